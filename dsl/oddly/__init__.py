@@ -1,0 +1,1 @@
+"""Oddly: a small language for exact probability."""

@@ -1,0 +1,1 @@
+"""From control-flow graphs to distributions: the part that picks the method."""

@@ -1,0 +1,76 @@
+"""Errors as data: what went wrong, where, and what to try."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+
+class Source(NamedTuple):
+    """Program text, with the name of its file if it has one."""
+
+    text: str
+    name: str | None = None
+    library: bool = False
+
+
+class Span(NamedTuple):
+    """The characters `start` up to `end` of a source."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+
+class OddlyError(Exception):
+    """Any failure of a program. `line` and `column` count from 1, and are `None` where no place is to blame."""
+
+    def __init__(self, message: str, hint: str | None = None, span: Span | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.span = span
+
+    @property
+    def line(self) -> int | None:
+        return self.span.line if self.span else None
+
+    @property
+    def column(self) -> int | None:
+        return self.span.column if self.span else None
+
+    def at(self, span: Span | None) -> Self:
+        """Blame `span`, unless a place in the person's own program is blamed already."""
+        if span is not None and (self.span is None or self.span.source.library):
+            self.span = span
+        return self
+
+    def __str__(self) -> str:
+        place = f"line {self.line}, column {self.column}: " if self.span else ""
+        return place + self.message + (f"\n{self.hint}" if self.hint else "")
+
+
+class LimitError(OddlyError):
+    """The work is too large for the session's limits, or was cancelled."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    """A hint that names the known word nearest to a misspelt one."""
+    from difflib import get_close_matches
+
+    words = sorted(known)
+    same_letters = [other for other in words if sorted(other.lower()) == sorted(word.lower())]
+    near = same_letters or get_close_matches(word, words, n=1, cutoff=0.7)
+    return f"Did you mean `{near[0]}`?" if near else None

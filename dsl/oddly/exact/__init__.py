@@ -1,0 +1,1 @@
+"""The mathematics of chance in whole numbers. Nothing here knows any syntax."""

@@ -1,0 +1,1 @@
+"""Markov chains and games on them: where they end, when, and with what totals."""

@@ -1,0 +1,38 @@
+"""The one shape that every loop, recursion and game is explored into."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# Small chains use lists, so that they need not import NumPy.
+Column: TypeAlias = "list[int] | NDArray[Any]"
+
+CHANCE, PLAYER, OPPONENT = 0, 1, -1
+
+
+class Chain(NamedTuple):
+    """States `0 .. size - 1`, every one reachable from state 0, and `exits` ways to end.
+
+    The edges of state `s` are `offsets[s]` up to `offsets[s + 1]`. Edge `e` leads to `targets[e]`, where
+    `~k` (that is, `-1 - k`) is exit `k`. It is taken with the chance `chances[labels[e]]` and adds the whole
+    number `rewards[c][e]` to counter `c`. Several edges may join the same two states.
+
+    Chances are positive `Fraction`s that add up to 1 in each state, or members of another field when they are
+    formulas. Where `owners[s]` is not `CHANCE`, each edge is an option instead, and has chance 1.
+    """
+
+    exits: int
+    offsets: Column
+    targets: Column
+    labels: Column
+    chances: Sequence[Any]
+    rewards: tuple[Column, ...] = ()
+    owners: Column | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1

@@ -1,0 +1,104 @@
+"""How much a program may use, and the meter that long work reports to."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+from oddly.errors import LimitError, OddlyError
+
+REPORT_INTERVAL = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Ceilings on one input. `source` and `memory` are in bytes; `number_digits` is for a single number."""
+
+    source: int = 1_000_000
+    nesting: int = 200
+    states: int = 20_000_000
+    memory: int = 4_000_000_000
+    number_digits: int = 1_000_000
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name == "seconds" and value is None:
+                continue
+            if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+                raise OddlyError(f"The limit `{field.name}` must be a number above 0, not {value!r}.")
+
+
+class Progress(NamedTuple):
+    """How far a long phase has come. `total` is `None` while nobody can know it."""
+
+    phase: str
+    done: int
+    total: int | None
+
+
+def over_limit(name: str, message: str, advice: str = "") -> LimitError:
+    """The refusal for passing the limit `name`, which says how to raise it."""
+    flag = name.replace("_", "-")
+    raising = f"The limit is `{name}`: raise it with --max-{flag}, or Limits({name}=...) from Python."
+    return LimitError(message, f"{advice} {raising}".strip())
+
+
+def roughly(number: float) -> str:
+    """A size for a message, however large."""
+    if number < 10**15:
+        return f"{int(number):,}"
+    return f"about 10^{int(int(number).bit_length() * 0.30103):,}" if number != float("inf") else "endlessly many"
+
+
+class Budget:
+    """The limits of one running input. Work is sized here before it is done, and ticks here while it goes on."""
+
+    def __init__(self, limits: Limits | None = None, progress: Callable[[Progress], object] | None = None) -> None:
+        self.limits = limits or Limits()
+        self.cancelled = False
+        self._progress = progress
+        self._reported = time.monotonic()
+        self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds
+
+    def tick(self, phase: str | None = None, done: int = 0, total: int | None = None) -> None:
+        """Stop if cancelled or out of time, and report progress now and then."""
+        if self.cancelled:
+            raise LimitError("The work was cancelled.")
+        now = time.monotonic()
+        if self._deadline is not None and now > self._deadline:
+            raise over_limit("seconds", f"This takes more than {self.limits.seconds:g} seconds.")
+        if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
+            self._reported = now
+            self._progress(Progress(phase, done, total))
+
+    def need_seconds(self, estimate: float, what: str) -> None:
+        """Refuse a call that cannot be interrupted, if it would run well past the deadline."""
+        if self._deadline is not None and time.monotonic() + estimate > self._deadline + 0.5:
+            raise over_limit("seconds", f"{what} would take more than {self.limits.seconds:g} seconds.")
+
+    def need_states(self, count: float, what: str, unit: str = "outcomes", advice: str = "") -> None:
+        if count > self.limits.states:
+            message = f"{what} has {roughly(count)} {unit}, and the most allowed is {self.limits.states:,}."
+            raise over_limit("states", message, advice)
+
+    def need_memory(self, size: float, what: str, advice: str = "") -> None:
+        if size > self.limits.memory:
+            message = f"{what} needs {roughly(size)} bytes of memory, and the most allowed is {self.limits.memory:,}."
+            raise over_limit("memory", message, advice)
+
+    def need_bits(self, bits: int, what: str, advice: str = "") -> None:
+        digits = bits * 30103 // 100000
+        if digits > self.limits.number_digits:
+            message = f"{what} has {roughly(digits)} digits, and the most allowed is {self.limits.number_digits:,}."
+            raise over_limit("number_digits", message, advice)
+
+
+# Per thread, so that sessions in separate threads do not share a budget. The default serves results
+# that are asked for more after their input has finished.
+RUNNING: ContextVar[Budget] = ContextVar("budget", default=Budget())  # noqa: B039
+budget = RUNNING.get

@@ -1,0 +1,252 @@
+"""The syntax tree: a program as it was written, with no name looked up yet.
+
+Brackets leave no node. `elif` is an `If` alone in the `otherwise` of another.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from oddly.errors import Span
+from oddly.records import Record
+
+
+class Node(Record):
+    span: Span
+
+
+class Literal(Node):
+    """`none`, a truth value, a number (`inf` is the only float) or text."""
+
+    value: bool | int | Fraction | float | str | None
+
+
+class Name(Node):
+    name: str
+
+
+class ListOf(Node):
+    items: tuple[Expression, ...]
+
+
+class MapOf(Node):
+    """A bare name as a key has become a text `Literal`."""
+
+    pairs: tuple[tuple[Expression, Expression], ...]
+
+
+class Range(Node):
+    first: Expression
+    last: Expression
+
+
+class Clause(Node):
+    """`for target in items`, with the `if` conditions that follow it."""
+
+    target: Target
+    items: Expression
+    conditions: tuple[Expression, ...]
+
+
+class Comprehension(Node):
+    """A list, a map if there is a `key`, or a generator argument if `lazy`."""
+
+    key: Expression | None
+    element: Expression
+    clauses: tuple[Clause, ...]
+    lazy: bool
+
+
+class Unary(Node):
+    """`-`, `+` or `not`."""
+
+    operator: str
+    operand: Expression
+
+
+class Binary(Node):
+    """`+ - * / // % ^`, `and` or `or`. `**` has become `^`."""
+
+    operator: str
+    left: Expression
+    right: Expression
+
+
+class Comparison(Node):
+    """A chain of `== != < <= > >=`, `in` and `not in`, with one more operand than operators."""
+
+    operators: tuple[str, ...]
+    operands: tuple[Expression, ...]
+
+
+class Conditional(Node):
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+
+
+class Given(Node):
+    value: Expression
+    condition: Expression
+
+
+class Index(Node):
+    """`m.winner` is an index whose key is the text `Literal` "winner"."""
+
+    container: Expression
+    key: Expression
+
+
+class Slice(Node):
+    container: Expression
+    start: Expression | None
+    stop: Expression | None
+    step: Expression | None
+
+
+class Argument(NamedTuple):
+    name: str | None
+    value: Expression
+
+
+class Call(Node):
+    function: Name
+    arguments: tuple[Argument, ...]
+
+
+class Faces(Node):
+    """The faces in `d{...}`. Either every one has a weight or none has; a `Range` stands for its items."""
+
+    faces: tuple[Expression, ...]
+    weights: tuple[Expression, ...] | None
+
+
+class Suffix(Node):
+    """`kh kl dh dl` with a count, `ro rr` with a `test` (`== < <= > >=`) and a face, or `!` or `!!` alone."""
+
+    kind: str
+    test: str | None
+    amount: Expression | None
+
+
+class Dice(Node):
+    """`count` is `None` for a single die. `d%` has 100 for its `faces`, and `dF` has `Faces`."""
+
+    count: Expression | None
+    faces: Expression | Faces
+    suffixes: tuple[Suffix, ...]
+
+
+class Show(Node):
+    """An expression used as a statement."""
+
+    value: Expression
+
+
+class Assign(Node):
+    """`operator` is `None` for `=`, and `+` for `+=`."""
+
+    target: Target
+    operator: str | None
+    value: Expression
+
+
+class If(Node):
+    condition: Expression
+    then: Block
+    otherwise: Block
+
+
+class While(Node):
+    condition: Expression
+    body: Block
+
+
+class For(Node):
+    target: Target
+    items: Expression
+    body: Block
+
+
+class Break(Node):
+    pass
+
+
+class Continue(Node):
+    pass
+
+
+class Return(Node):
+    value: Expression
+
+
+class Assert(Node):
+    condition: Expression
+    message: Expression | None
+
+
+class Observe(Node):
+    condition: Expression
+
+
+class Symbol(Node):
+    name: str
+    within: Range | None
+
+
+class Use(Node):
+    path: str
+
+
+class Parameter(Node):
+    name: str
+    dice: bool
+    default: Expression | None
+
+
+class Define(Node):
+    """A recipe has `None` for its parameters. A body after `=` is an expression; `doc` is the `##` text."""
+
+    name: str
+    parameters: tuple[Parameter, ...] | None
+    body: Expression | Block
+    doc: str
+
+
+Expression: TypeAlias = (
+    Literal
+    | Name
+    | ListOf
+    | MapOf
+    | Range
+    | Comprehension
+    | Unary
+    | Binary
+    | Comparison
+    | Conditional
+    | Given
+    | Index
+    | Slice
+    | Call
+    | Dice
+)
+# A `ListOf` of targets unpacks; an `Index` has a `Name` at its root.
+Target: TypeAlias = Name | Index | ListOf
+Statement: TypeAlias = (
+    Show | Assign | If | While | For | Break | Continue | Return | Assert | Observe | Symbol | Use | Define
+)
+Block: TypeAlias = tuple[Statement, ...]
+
+
+def walk(root: Node | tuple[object, ...]) -> Iterator[Node]:
+    """Every node at or below `root`, in the order written."""
+    pending: list[object] = [root]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Node):
+            yield item
+            pending.extend(getattr(item, name) for name in item.__match_args__[:0:-1])
+        elif isinstance(item, tuple):
+            pending.extend(reversed(item))

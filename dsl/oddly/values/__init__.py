@@ -1,0 +1,1 @@
+"""The values of the language and the operations on them that involve no chance."""
