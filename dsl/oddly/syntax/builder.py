@@ -1,0 +1,271 @@
+"""One method for each rule of the grammar. Spellings that parse but have two readings are refused here."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from oddly.errors import OddlyError, Source, Span
+from oddly.syntax import habits, tree
+from oddly.syntax.lexer import Token
+from oddly.syntax.tree import Block, Expression
+
+Pair = tuple[Expression, Expression]
+Die = tuple[Span, Expression | tree.Faces]
+
+
+class Builder:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.in_brackets: set[tree.Node] = set()
+
+    def bare(self, node: object, kind: type) -> bool:
+        return isinstance(node, kind) and node not in self.in_brackets
+
+    # Statements
+
+    def program(self, span: Span, *parts: Any) -> Block:
+        return tuple(part for part in parts if not isinstance(part, Token))
+
+    block = program
+
+    def only(self, span: Span, node: tree.If) -> tree.If:
+        return node.replace(span=span)
+
+    def show(self, span: Span, value: Expression) -> tree.Show:
+        return tree.Show(span, self.no_decimal_comma(value))
+
+    def assign(self, span: Span, target: Expression, value: Expression) -> tree.Assign:
+        if not isinstance(target, tree.ListOf):
+            self.no_decimal_comma(value)
+        return tree.Assign(span, self.target(target), None, value)
+
+    def augment(self, span: Span, target: Expression, operator: Token, value: Expression) -> tree.Assign:
+        if isinstance(target, tree.ListOf):
+            raise OddlyError(f"`{operator.value}` changes one variable at a time.", None, target.span)
+        return tree.Assign(span, self.target(target), operator.value[:-1], self.no_decimal_comma(value))
+
+    def no_decimal_comma(self, value: Expression) -> Expression:
+        if isinstance(value, tree.ListOf) and value.items and value.span.start == value.items[0].span.start:
+            for left, right in zip(value.items, value.items[1:]):
+                if re.fullmatch(r"[0-9],[0-9]", self.source.text[left.span.end - 1 : right.span.start + 1]):
+                    hint = "Write a decimal with a point, `0.5`, or a list with brackets, `[0, 5]`."
+                    raise OddlyError("This comma could be a decimal comma or make a list.", hint, value.span)
+        return value
+
+    def target(self, node: Expression) -> tree.Target:
+        root = node
+        while isinstance(root, tree.Index):
+            root = root.container
+        if isinstance(node, tree.ListOf):
+            for item in node.items:
+                self.target(item)
+            return node
+        if isinstance(node, tree.Name | tree.Index) and isinstance(root, tree.Name):
+            return node
+        if isinstance(root, tree.Dice):
+            raise OddlyError(f"`{root.span.text}` is a die, so it cannot be a name.", "Try `die1`.", root.span)
+        hint = "Write `==` to compare" + (", or `def` to define a function." if isinstance(node, tree.Call) else ".")
+        raise OddlyError("Only a variable, or an item of one, can be given a value with `=`.", hint, node.span)
+
+    def branch(self, span: Span, condition: Expression, then: Block, otherwise: Block | tree.If = ()) -> tree.If:
+        return tree.If(span, condition, then, (otherwise,) if isinstance(otherwise, tree.If) else otherwise)
+
+    while_loop = tree.While
+    for_loop = tree.For
+    leave = tree.Break
+    go_on = tree.Continue
+    give_back = tree.Return
+    observe = tree.Observe
+
+    def insist(self, span: Span, condition: Expression, message: Expression | None = None) -> tree.Assert:
+        return tree.Assert(span, condition, message)
+
+    def symbol(self, span: Span, name: Token, within: Expression | None = None) -> tree.Symbol:
+        if within is not None and not isinstance(within, tree.Range):
+            raise OddlyError("A symbol lies in a range.", f"Write `symbol {name.value} in 1..inf`.", within.span)
+        if within and (within.first.span.text, within.last.span.text) == ("0", "1"):
+            hint = f"For a probability write just `symbol {name.value}`."
+            raise OddlyError(f"`in 0..1` would make `{name.value}` a whole number, 0 or 1.", hint, within.span)
+        return tree.Symbol(span, name.value, within)
+
+    def use(self, span: Span, path: Token) -> tree.Use:
+        return tree.Use(span, path.value)
+
+    def define(self, span: Span, doc: Token, name: Token, *rest: Any) -> tree.Define:
+        return tree.Define(span, name.value, rest[0] if len(rest) == 2 else None, rest[-1], doc.value)
+
+    def parameters(self, span: Span, *parameters: tree.Parameter) -> tuple[tree.Parameter, ...]:
+        for index, parameter in enumerate(parameters):
+            if any(parameter.name == earlier.name for earlier in parameters[:index]):
+                raise OddlyError(f"There are two parameters called `{parameter.name}`.", None, parameter.span)
+        return parameters
+
+    def parameter(self, span: Span, name: Token, *rest: Any) -> tree.Parameter:
+        kind = rest[0].value if rest and isinstance(rest[0], Token) else None
+        if kind not in (None, "Dice"):
+            raise OddlyError(f"`{kind}` is not a kind of parameter.", "The only one is `Dice`.", span)
+        default = rest[-1] if rest and not isinstance(rest[-1], Token) else None
+        return tree.Parameter(span, name.value, bool(kind), default)
+
+    # Operators
+
+    given = tree.Given
+    range_of = tree.Range
+
+    def conditional(self, span: Span, then: Expression, condition: Expression, otherwise: Expression) -> Expression:
+        return tree.Conditional(span, condition, then, otherwise)
+
+    def either(self, span: Span, left: Expression, right: Expression) -> Expression:
+        return tree.Binary(span, "or", left, right)
+
+    def both(self, span: Span, left: Expression, right: Expression) -> Expression:
+        return tree.Binary(span, "and", left, right)
+
+    def negate(self, span: Span, operand: Expression) -> Expression:
+        return tree.Unary(span, "not", operand)
+
+    def compare(self, span: Span, *parts: Any) -> Expression:
+        return tree.Comparison(span, parts[1::2], parts[::2])
+
+    def comparer(self, span: Span, *words: Token) -> str:
+        return " ".join(word.value for word in words)
+
+    def binary(self, span: Span, left: Expression, operator: Token, right: Expression) -> Expression:
+        return tree.Binary(span, operator.value, left, right)
+
+    def unary(self, span: Span, operator: Token, operand: Expression) -> Expression:
+        return tree.Unary(span, operator.value, operand)
+
+    # Calls and indexes
+
+    def call(self, span: Span, function: Expression, *arguments: tree.Argument) -> Expression:
+        if isinstance(function, tree.Index) and isinstance(function.key, tree.Literal):
+            method = str(function.key.value)
+            hint = habits.METHODS.get(method, f"Write `{method}({function.container.span.text})`.")
+            raise OddlyError("Oddly has functions and no methods.", hint, span)
+        if not isinstance(function, tree.Name):
+            count, inner = function.span.text, ", ".join(argument.value.span.text for argument in arguments)
+            several = f", or `{count}{inner}` to add separate dice" if re.fullmatch(r"d\w+", inner) else ""
+            hint = f"Write `{count} * ({inner})` to multiply{several}."
+            raise OddlyError(f"`{count}` is not a function.", hint, span)
+        for earlier, later in zip(arguments, arguments[1:]):
+            if earlier.name and not later.name and function.name != "compare":
+                raise OddlyError("An argument by position cannot follow one by name.", None, later.value.span)
+        return tree.Call(span, function, arguments)
+
+    def call_on_generator(self, span: Span, function: Expression, element: Expression, *clauses: Any) -> Expression:
+        inner = Span(self.source, element.span.start, clauses[-1].span.end)
+        return self.call(span, function, tree.Argument(None, self.generator(inner, element, *clauses)))
+
+    def argument(self, span: Span, *parts: Any) -> tree.Argument:
+        return tree.Argument(parts[0].value if len(parts) == 2 else None, parts[-1])
+
+    index = tree.Index
+
+    def slice_of(self, span: Span, container: Expression, start: Any, stop: Any, step: Any = None) -> Expression:
+        return tree.Slice(span, container, start, stop, step)
+
+    def bound(self, span: Span, value: Expression | None = None) -> Expression | None:
+        return value
+
+    def field(self, span: Span, container: Expression, name: Token) -> Expression:
+        return tree.Index(span, container, tree.Literal(Span(self.source, name.start, name.end), name.value))
+
+    # Dice
+
+    def one_die(self, span: Span, die: Die, *suffixes: tree.Suffix) -> Expression:
+        return tree.Dice(span, None, die[1], self.in_order(suffixes))
+
+    def dice(self, span: Span, count: Expression, die: Die, *suffixes: tree.Suffix) -> Expression:
+        left, right = count.span.text, self.source.text[die[0].start : span.end]
+        if self.bare(count, tree.Dice):
+            hint = f"Write `({left}){right}` to roll that many dice, or `{left} + {right}` to add them."
+            raise OddlyError(f"`{span.text}` has two readings.", hint, span)
+        if self.bare(count, tree.Literal) and count.span.end != die[0].start:
+            raise OddlyError("A count must touch its `d`.", f"Write `{left}{right}`.", span)
+        return tree.Dice(span, count, die[1], self.in_order(suffixes))
+
+    def in_order(self, suffixes: tuple[tree.Suffix, ...]) -> tuple[tree.Suffix, ...]:
+        for index, later in enumerate(suffixes):
+            if later.kind[0] in "r!" and any(earlier.kind[0] in "kd" for earlier in suffixes[:index]):
+                raise OddlyError("Rerolls and explosions come before keep and drop.", "Write `4d6!kh3`.", later.span)
+            if later.kind[0] in "r!" and any(earlier.kind[0] == later.kind[0] for earlier in suffixes[:index]):
+                hint = "For more, see the functions `reroll` and `explode`."
+                raise OddlyError("A die takes one reroll and one explosion at most.", hint, later.span)
+        return suffixes
+
+    def numbered_die(self, span: Span, die: Token) -> Die:
+        if die.value == "F":
+            return span, tree.Faces(span, tuple(tree.Literal(span, face) for face in (-1, 0, 1)), None)
+        return span, tree.Literal(span, die.value)
+
+    def computed_die(self, span: Span, faces: Expression) -> Die:
+        return span, faces
+
+    def listed_die(self, span: Span, *faces: Expression) -> Die:
+        return span, tree.Faces(span, faces, None)
+
+    def weighted_die(self, span: Span, *pairs: Pair) -> Die:
+        faces, weights = zip(*self.keyed(pairs))
+        return span, tree.Faces(span, faces, weights)
+
+    def suffix(self, span: Span, token: Token, computed: Expression | None = None) -> tree.Suffix:
+        kind, test, written = token.value
+        amount = computed if written is None else tree.Literal(span, written)
+        if kind[0] == "!":
+            return tree.Suffix(span, kind, None, None)
+        if amount is None and kind in ("k", "ro", "rr"):
+            raise OddlyError(f"`{kind}` needs a number.", f"Write `4d6{kind}{3 if kind == 'k' else 1}`.", span)
+        if kind[0] == "r":
+            return tree.Suffix(span, kind, test, amount)
+        return tree.Suffix(span, "kh" if kind == "k" else kind, None, amount or tree.Literal(span, 1))
+
+    # Values
+
+    def name(self, span: Span, token: Token) -> Expression:
+        return tree.Name(span, token.value)
+
+    def literal(self, span: Span, token: Token) -> Expression:
+        return tree.Literal(span, token.value)
+
+    def bracketed(self, span: Span, inner: Expression) -> Expression:
+        self.in_brackets.add(inner)
+        return inner
+
+    def list_of(self, span: Span, *items: Expression) -> Expression:
+        return tree.ListOf(span, items)
+
+    def pair(self, span: Span, key: Expression, value: Expression) -> Pair:
+        return key, value
+
+    def map_of(self, span: Span, *pairs: Pair) -> Expression:
+        return tree.MapOf(span, self.keyed(pairs))
+
+    def keyed(self, pairs: tuple[Pair, ...]) -> tuple[Pair, ...]:
+        """Turn bare names into text keys."""
+        numbers = any(re.fullmatch(r"-?[0-9][0-9./]*", key.span.text) for key, _ in pairs)
+        keyed = []
+        for key, value in pairs:
+            word = key.span.text
+            readings = f'Write `({word})` for its value, or `"{word}"` for the text.'
+            if self.bare(key, tree.Dice):
+                raise OddlyError(f"The die `{word}` as a key has two readings.", readings, key.span)
+            if isinstance(key, tree.Name) and key not in self.in_brackets:
+                if numbers:
+                    raise OddlyError(f"The key `{word}` beside number keys has two readings.", readings, key.span)
+                key = tree.Literal(key.span, key.name)
+            keyed.append((key, value))
+        return tuple(keyed)
+
+    def clause(self, span: Span, target: tree.Target, items: Expression, *conditions: Expression) -> tree.Clause:
+        return tree.Clause(span, target, items, conditions)
+
+    def list_comprehension(self, span: Span, element: Expression, *clauses: tree.Clause) -> Expression:
+        return tree.Comprehension(span, None, element, clauses, False)
+
+    def generator(self, span: Span, element: Expression, *clauses: tree.Clause) -> Expression:
+        return tree.Comprehension(span, None, element, clauses, True)
+
+    def map_comprehension(self, span: Span, pair: Pair, *clauses: tree.Clause) -> Expression:
+        return tree.Comprehension(span, pair[0], pair[1], clauses, False)

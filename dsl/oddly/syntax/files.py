@@ -1,0 +1,47 @@
+"""Files as people save them."""
+
+import codecs
+import os
+
+from oddly.errors import OddlyError, Source
+from oddly.limits import budget, over_limit
+
+MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+]
+
+
+def decode(data: bytes, name: str) -> tuple[str, str]:
+    """The text and its encoding. A byte-order mark and the line ends stay, so encoding gives the same bytes."""
+    encoding = next((encoding for mark, encoding in MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        return data.decode(encoding), encoding
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        message = f"{name} is not {encoding.upper()} text: line {line} has the byte 0x{data[error.start]:02X}."
+        raise OddlyError(message, "It may be in an older encoding. Save it as UTF-8.") from None
+
+
+def plain_lines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: str | os.PathLike[str], most: int = -1) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(most)
+    except (OSError, ValueError) as error:
+        raise OddlyError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def read_program(path: str | os.PathLike[str]) -> Source:
+    most = int(budget().limits.source)
+    data = read_bytes(path, 4 * most + 5)  # the widest encoding, after its mark
+    if len(data) > 4 * most + 4:
+        raise over_limit("source", f"{path} is longer than {most:,} bytes.")
+    return Source(plain_lines(decode(data, str(path))[0]), str(path))

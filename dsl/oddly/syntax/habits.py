@@ -1,0 +1,104 @@
+"""What to say when a person writes Python, AnyDice or a chat command, or a dice term with two readings."""
+
+import re
+
+MARKS = {
+    "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
+    "||": "Write `or`.",
+    "&": "Write `and`.",
+    "&&": "Write `and`.",
+    "!": "Write `not x`, or `factorial(n)`. To explode a die, let `!` touch it: `d6!`.",
+    "?": "Write `a if condition else b`.",
+    "@": "Write `n d6` for a computed number of dice, or `pool(4d6)[0]` for the highest die.",
+    "...": "A range has two dots: `1..6`.",
+    "—": "Write `-` to subtract.",
+    "·": "Write `*` to multiply.",
+    "\ufffd": "The text was read in the wrong encoding. Save it as UTF-8.",
+}
+
+NAMES = {
+    "range": "Write `1..6` for a range. It includes both ends.",
+    "lambda": "Define a function with `def name(x) = ...`, and pass it by name.",
+    "is": "Write `==` or `!=`.",
+    "print": "Write the expression alone: each one at the top level is shown.",
+    "output": "Write the expression alone: AnyDice's `output 3d6` is `3d6`.",
+    "function": "Write `def name(x) { ... }`.",
+    "loop": "Write `for n in 1..6 { ... }`.",
+    "pass": "Leave the block empty: `{ }`.",
+    "let": "Write `name = value`.",
+    "var": "Write `name = value`, or `variance(x)`.",
+    "then": "Write `if condition { ... }`, or `a if condition else b`.",
+    "null": "Write `none`.",
+    "int": "Write `floor(x)` or `round(x)`.",
+    "set": "Write `unique(xs)`.",
+    "pow": "Write `a ^ b`.",
+    "mod": "Write `a % b`.",
+    "import": 'Write `use "file.odds"`.',
+}
+
+METHODS = {
+    "append": "Write `xs += [x]`.",
+    "sort": "Write `xs = sorted(xs)`.",
+    "reverse": "Write `xs = reversed(xs)`.",
+    "mean": "Write `E(x)`.",
+    "pop": "Write `xs = xs[:-1]`.",
+}
+
+
+def stray(mark: str) -> tuple[str, str | None]:
+    shown = f"`{mark}`" if mark.isprintable() else f"The character U+{ord(mark):04X}"
+    return f"{shown} has no meaning in Oddly.", MARKS.get(mark)
+
+
+def stuck(number: str, word: str) -> str:
+    """The hint for a word that touches a numeral."""
+    if re.fullmatch(r"[eE][0-9]*", word):
+        return f"Write `{number} * 10^{word[1:] or 'n'}`."
+    if word.lower() == "df":
+        return f"Write `{number}dF` for Fudge dice."
+    if word[0] in "dD":
+        return f"Write `{number}d6`, or `{number}d({word[1:] or 'sides'})` for computed sides."
+    return f"Write `{number} * {word}` to multiply."
+
+
+def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
+    """The length, message and hint for what touches the end of a dice term and should not."""
+    if dice.endswith("!") and (found := re.match(r"([<>=≤≥≠]=?|!=)?-?[0-9]+|[<>=≤≥≠]=?|!=", rest)):
+        if not found[1] and rest[0] == "-":
+            return None
+        test = found[1] or (found[0] if not found[0][-1].isdigit() else "")
+        face = found[0].removeprefix(test) or "4"
+        compared = f"`{dice} {test or '=='} {face}` to compare the total"
+        hint = f"Write {compared}, or `explode(d6, on=[5, 6])` to choose the faces that explode."
+        return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
+    if found := re.match(r"r((?:[<>]=?)?[0-9]*)(?![^\W\d])", rest):
+        test = found[1] or "1"
+        hint = f"Write `{dice}ro{test}` to reroll once, or `{dice}rr{test}` to reroll until it is something else."
+        return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
+    if found := re.match(r"[dD]([0-9]+)", rest):
+        hint = f"Write `{dice}dl{found[1]}` to drop the lowest, or `({dice})d{found[1]}` to roll that many dice."
+        return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
+    if found := re.match(r"\w+", rest):
+        hint = "The suffixes are kh, kl, dh, dl, ro, rr, ! and !!. For a floor or a ceiling write `max(d20, 10)`."
+        return len(found[0]), f"`{found[0]}` is not a dice suffix.", hint
+    return None
+
+
+def for_line(line: str) -> str | None:
+    """A hint for a line that could not be read, if it looks like another language."""
+    line = line.strip()
+    if chat := re.match(r"[/!](?:gm)?r(?:oll)?\s+(.*)", line):
+        return f"Leave out the chat command: write `{chat[1]}`."
+    if kept := re.search(r"\[(highest|lowest) (\d+) of (\d*d\d+)\]", line):
+        return f"AnyDice's `{kept[0]}` is `{kept[3]}k{kept[1][0]}{kept[2]}` in Oddly, with no `output`."
+    if exploded := re.search(r"\[explode (\d*d\d+)\]", line):
+        return f"AnyDice's `{exploded[0]}` is `{exploded[1]}!` in Oddly, with no `output`."
+    if output := re.match(r"output\s+(.+?)(\s+named\s.*)?$", line):
+        return f"Leave out AnyDice's `output`: write `{output[1]}`."
+    if re.match(r"(if|else|elif|while|for|def)\b.*:$", line):
+        return "A block goes in braces, with no colon: `if x > 3 { ... }`."
+    if re.search(r"[0-9]%(?!\s*[\w(-])", line):
+        return "Write a percentage as a fraction: `35/100`."
+    if re.match(r"[A-Z_]+\s*:", line):
+        return "Write `name = value` for one roll, or `def name = value` for a recipe."
+    return None

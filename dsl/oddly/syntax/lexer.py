@@ -1,0 +1,230 @@
+"""Text to tokens."""
+
+from __future__ import annotations
+
+import math
+import re
+from fractions import Fraction
+from typing import Any, NamedTuple, NoReturn
+
+from oddly.errors import OddlyError, Source, Span
+from oddly.limits import budget, over_limit
+from oddly.numerals import read_whole
+from oddly.syntax import habits
+
+KEYWORDS = frozenset(
+    "and assert break continue def elif else for given if in not observe or return while".split()  # noqa: SIM905
+)
+CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "none": None, "None": None, "inf": math.inf}
+
+# One character for one, so that places in the plain text are places in the original.
+PLAIN = str.maketrans("−–×÷\xa0\u202f\u2009\u2007\u200b\ufeff\r\f", "--*/        ")
+TYPESET = {"≤": "<=", "≥": ">=", "≠": "!=", "**": "^", "**=": "^=", "…": "..."}
+QUOTES = {'"': '"', "'": "'", "“": '”“"', "”": '”“"', "„": "“”", "‘": "’‘'", "’": "’‘'"}
+ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
+OPERATORS = {
+    **dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], "COMPARE"),
+    **dict.fromkeys(["+=", "-=", "*=", "/=", "//=", "%=", "^="], "AUGMENT"),
+    **dict.fromkeys(["*", "/", "//", "%"], "MULTIPLY"),
+    **{"+": "ADD", "-": "ADD", "^": "POWER", ";": "END"},
+    **{mark: mark for mark in ["=", ",", ":", ".", "..", "(", ")", "[", "]", "{", "}"]},
+}
+CLOSERS = {"(": ")", "d(": ")", "SUFFIX_OPEN": ")", "[": "]", "{": "}", "d{": "}", "BLOCK_OPEN": "}"}
+ENDS_A_VALUE = frozenset(["NAME", "NUMBER", "TEXT", "CONSTANT", "DIE", "SUFFIX", ")", "]", "}"])
+
+PIECE = re.compile(
+    r"[ \t]*(?:(?P<comment>#.*)|(?P<line>\n)|(?P<number>[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)"
+    r"|(?P<word>[^\W\d]\w*)|(?P<mark>\.\.\.?|(?:\*\*|//|[-+*/%^=!<>])=?|&&|\|\||.)|\Z)"
+)
+DIE = re.compile(r"[dD](?:[0-9]+|F|%)")
+SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!|!(?!=(?!=))")
+DICE_WORD = re.compile(r"[dD](?:[0-9]+|F)(?:(?:k[hl]?|d[hl]?|r[or]?)[0-9]*)*\Z")
+CONTINUES = re.compile(r"(?:\s|#.*)*+(?:else|elif)\b")
+
+
+class Token(NamedTuple):
+    kind: str
+    value: Any
+    start: int
+    end: int
+
+
+class Unfinished(OddlyError):
+    """A bracket is still open at the end: more lines could complete the program."""
+
+
+def tokens(source: Source) -> list[Token]:
+    return Lexer(source).run()
+
+
+class Lexer:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text.translate(PLAIN)
+        self.at = 0
+        self.found: list[Token] = []
+        self.open: list[Token] = []
+        self.doc: list[str] = []
+        self.joined_until = 0
+
+    def run(self) -> list[Token]:
+        while (piece := PIECE.match(self.text, self.at)) and (kind := piece.lastgroup):
+            self.at = piece.start(kind)
+            getattr(self, kind)(piece[kind])
+            if not len(self.found) % 4096:
+                budget().tick()
+        if self.open:
+            opener = self.open[-1]
+            span = Span(self.source, opener.start, opener.end)
+            raise Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
+        end = self.found[-1].end if self.found else 0
+        return [*self.found, Token("$END", None, end, end)]
+
+    def emit(self, kind: str, value: Any, length: int) -> None:
+        token = Token(kind, value, self.at, self.at + length)
+        self.found.append(token)
+        if kind in CLOSERS:
+            self.open.append(token)
+            if len(self.open) > (most := budget().limits.nesting):
+                span = Span(self.source, token.start, token.end)
+                raise over_limit("nesting", f"Brackets are nested more than {most} deep.").at(span)
+        self.at += length
+        self.doc = []
+
+    def refuse(self, length: int, message: str, hint: str | None = None) -> NoReturn:
+        raise OddlyError(message, hint, Span(self.source, self.at, self.at + length))
+
+    @property
+    def previous(self) -> str:
+        return self.found[-1].kind if self.found else "END"
+
+    def comment(self, text: str) -> None:
+        if text.startswith("##"):
+            self.doc.append(self.source.text[self.at + 2 : self.at + len(text)].removeprefix(" ").rstrip())
+        self.at += len(text)
+
+    def line(self, text: str) -> None:
+        if not self.text[self.text.rfind("\n", 0, self.at) + 1 : self.at].strip():
+            self.doc = []
+        in_brackets = self.open and self.open[-1].kind != "BLOCK_OPEN"
+        if in_brackets or self.previous == "END" or self.at < self.joined_until:
+            self.at += 1
+        elif joined := CONTINUES.match(self.text, self.at):
+            self.joined_until = joined.end()
+        else:
+            self.emit("END", text, 1)
+
+    def number(self, text: str) -> None:
+        whole, _, places = text.replace("_", "").partition(".")
+        budget().need_bits((len(whole) + len(places)) * 3322 // 1000, "This number")
+        value = Fraction(read_whole(whole + places), 10 ** len(places))
+        self.emit("NUMBER", value.numerator if value.denominator == 1 else value, len(text))
+        if not self.die() and (stuck := re.match(r"[^\W\d]\w*", self.text[self.at : self.at + 40])):
+            self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", habits.stuck(text, stuck[0]))
+
+    def word(self, text: str) -> None:
+        end = self.at + len(text)
+        while end < len(self.text) and (text + self.text[end]).isidentifier():  # vowel marks are not \w
+            text, end = text + self.text[end], end + 1
+        following = self.text[end : end + 80]
+        if self.previous == ".":
+            self.emit("NAME", text, len(text))
+        elif (text == "d" or DICE_WORD.match(text) or text + following[:1] == "D%") and self.die():
+            return
+        elif text in CONSTANTS:
+            self.emit("CONSTANT", CONSTANTS[text], len(text))
+        elif text in KEYWORDS or self.begins_statement(text, following):
+            if text == "def":
+                self.emit("DOC", "\n".join(self.doc), 0)
+            self.emit(text, text, len(text))
+        elif not text.isidentifier():
+            self.refuse(len(text), f"`{text}` cannot be a name.", "Write a power with `^` and a fraction with `/`.")
+        else:
+            self.emit("NAME", text if text.isascii() else _composed(text), len(text))
+
+    def begins_statement(self, word: str, following: str) -> bool:
+        """`symbol` and `use` are keywords only where nothing else could be meant."""
+        if word not in ("symbol", "use") or self.previous not in ("END", "BLOCK_OPEN"):
+            return False
+        if word == "use":
+            return following.lstrip(" \t")[:1] in QUOTES
+        name = re.match(r"[ \t]+([^\W\d]\w*)", following)
+        return bool(name and name[1] not in KEYWORDS and not DICE_WORD.match(name[1]))
+
+    def die(self) -> bool:
+        """Read a die here, if there is one."""
+        start = self.text[self.at : self.at + 2].lower()
+        if start in ("d(", "d{"):
+            self.emit(start, None, 2)
+        elif die := DIE.match(self.text, self.at):
+            sides = die[0][1:]
+            self.emit("DIE", {"%": 100, "F": "F"}.get(sides) or read_whole(sides), len(die[0]))
+            self.suffixes()
+        else:
+            return False
+        return True
+
+    def suffixes(self) -> None:
+        while suffix := SUFFIX.match(self.text, self.at):
+            kind, test, amount = suffix.groups()
+            if kind and kind[0] != "r" and (test or (amount or "").startswith("-")):
+                test = amount = None  # `2d20kh>=13` compares, and `2d20kh-1` subtracts
+            length = len(suffix[0]) if kind is None else len(kind + (test or "") + (amount or ""))
+            test = {None: "==", "=": "=="}.get(test) or TYPESET.get(test, test)
+            if amount == "(":
+                self.emit("SUFFIX_OPEN", (kind, test, None), length)
+                return
+            self.emit("SUFFIX", (kind or suffix[0], test, amount and read_whole(amount)), length)
+        if problem := habits.after_dice(self.dice_so_far(), self.text[self.at : self.at + 40]):
+            self.refuse(*problem)
+
+    def dice_so_far(self) -> str:
+        before = self.text[max(0, self.at - 60) : self.at]
+        term = re.search(r"[0-9]*[dD](?:[\w%!<>=]*|\(.*\)\S*|\{.*\}\S*)\Z", before)
+        return term[0] if term else "d6"
+
+    def mark(self, text: str) -> None:
+        plain = TYPESET.get(text, text)
+        if text in QUOTES:
+            self.quoted(QUOTES[text])
+        elif text.isspace():
+            self.at += 1
+        elif plain not in OPERATORS:
+            self.refuse(len(text), *habits.stray(text))
+        elif text == "{" and (self.previous in ENDS_A_VALUE or self.previous == "else"):
+            self.emit("BLOCK_OPEN", text, 1)
+        elif text in ")]}":
+            self.close(text)
+        else:
+            self.emit(OPERATORS[plain], plain, len(text))
+
+    def close(self, text: str) -> None:
+        if not self.open:
+            self.refuse(1, f"This `{text}` closes nothing.")
+        opener = self.open.pop()
+        if CLOSERS[opener.kind] != text:
+            self.refuse(1, f"A `{CLOSERS[opener.kind]}` is needed before this `{text}`.")
+        self.emit(text, text, 1)
+        if opener.kind in ("d(", "d{", "SUFFIX_OPEN"):
+            self.suffixes()
+
+    def quoted(self, closers: str) -> None:
+        text, end, letters = self.source.text, self.at + 1, []
+        while (letter := text[end : end + 1]) not in ("", "\n") and letter not in closers:
+            if letter == "\\":
+                end += 1
+                if text[end : end + 1] not in ESCAPES:
+                    self.refuse(end - self.at + 1, "This `\\` begins no known escape.", "Write `\\\\` for a backslash.")
+                letter = ESCAPES[text[end]]
+            letters.append(letter)
+            end += 1
+        if letter in ("", "\n"):
+            self.refuse(end - self.at, "This text is never closed.", f"End it with {closers[0]} on the same line.")
+        self.emit("TEXT", "".join(letters), end + 1 - self.at)
+
+
+def _composed(name: str) -> str:
+    """Editors save an accented letter in either of two ways."""
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name)
