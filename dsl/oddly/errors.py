@@ -66,6 +66,14 @@ class LimitError(OddlyError):
     """The work is too large for the session's limits, or was cancelled."""
 
 
+class NotExact(LimitError):
+    """No exact answer is within reach, though proven bounds may be."""
+
+
+class Unmet(OddlyError):
+    """An `assert` failed. Where it depends on a symbol, the formula assumes that it holds."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     """A hint that names the known word nearest to a misspelt one."""
     from difflib import get_close_matches

@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddly.errors import LimitError, OddlyError
 
 REPORT_INTERVAL = 0.1
+TRY_DIGITS = "Proven bounds may be within reach: try --digits 9, or Session(digits=9) from Python."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,8 @@ class Budget:
     def __init__(self, limits: Limits | None = None, progress: Callable[[Progress], object] | None = None) -> None:
         self.limits = limits or Limits()
         self.cancelled = False
+        self.bits: int | None = None  # the precision of bounds, where they are allowed
+        self.formulas: Callable[..., Any] | None = None  # the shortcuts for symbols, while a program has any
         self._progress = progress
         self._reported = time.monotonic()
         self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds

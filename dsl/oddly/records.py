@@ -10,7 +10,8 @@ class Record:
     __match_args__: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
-        cls.__match_args__ += tuple(cls.__annotations__)  # type: ignore[misc]
+        fields = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)]
+        cls.__match_args__ += tuple(fields)  # type: ignore[misc]
 
     def __init__(self, *values: Any, **named: Any) -> None:
         self.__dict__.update(zip(self.__match_args__, values), **named)

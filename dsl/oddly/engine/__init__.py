@@ -1,1 +1,7 @@
-"""From control-flow graphs to distributions: the part that picks the method."""
+"""From core forms and graphs to laws.
+
+Expressions call functions, functions run graphs and graphs evaluate expressions, so these modules import one another.
+Loading them in this order lets each find what it needs of the others.
+"""
+
+from oddly.engine import closures as closures

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -15,7 +16,9 @@ CHANCE, PLAYER, OPPONENT = 0, 1, -1
 
 
 class Chain(NamedTuple):
-    """States `0 .. size - 1`, every one reachable from state 0, and `exits` ways to end.
+    """States `0 .. size - 1` and `exits` ways to end.
+
+    State 0 is the start, which no edge leads back to. The others are numbered as a breadth-first search finds them.
 
     The edges of state `s` are `offsets[s]` up to `offsets[s + 1]`. Edge `e` leads to `targets[e]`, where
     `~k` (that is, `-1 - k`) is exit `k`. It is taken with the chance `chances[labels[e]]` and adds the whole
@@ -36,3 +39,19 @@ class Chain(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.offsets) - 1
+
+    def edges(self, state: int) -> range:
+        return range(self.offsets[state], self.offsets[state + 1])
+
+    @property
+    def rational(self) -> bool:
+        return all(isinstance(chance, int | Fraction) for chance in self.chances)
+
+    def in_lists(self) -> Chain:
+        """The same chain, for walking one edge at a time."""
+        offsets, targets, labels, *rewards = map(as_list, (self.offsets, self.targets, self.labels, *self.rewards))
+        return self._replace(offsets=offsets, targets=targets, labels=labels, rewards=tuple(rewards))
+
+
+def as_list(column: Column) -> list[int]:
+    return column if isinstance(column, list) else column.tolist()

@@ -1,0 +1,245 @@
+"""Expressions with every name resolved: the few forms that the engine has to know.
+
+Variables have unique names. A top-level variable that holds a roll is `^name`; one that is known has become a `Const`.
+`free` and `effects` look into called functions, so they may be read only once the `Linker` has finished.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from oddly.errors import Span
+from oddly.records import Record
+from oddly.values.model import Value
+
+if TYPE_CHECKING:
+    from oddly.analysis.graph import Function
+    from oddly.analysis.model import Model
+
+# It needs a law and not just a value; it really can roll; it conditions; it decides; it holds a query.
+RANDOM, ROLLS, OBSERVES, DECIDES, ASKS = 1, 2, 4, 8, 16
+CHANCY = ROLLS | OBSERVES | DECIDES
+TOP = "^"
+
+
+class Expr(Record):
+    span: Span
+
+    own: ClassVar[int] = 0  # the effects of the form itself
+    passes: ClassVar[int] = ~0  # which effects of its parts are also its own
+
+    @cached_property
+    def parts(self) -> tuple[Expr, ...]:
+        fields = (getattr(self, name) for name in self.__match_args__)
+        return tuple(x for field in fields for x in (field if type(field) is tuple else [field]) if isinstance(x, Expr))
+
+    def own_effects(self) -> int:
+        return self.own
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        """Its free variables, given those of its parts."""
+        return inner
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.reads(frozenset().union(*[part.free for part in self.parts]))
+
+    @cached_property
+    def effects(self) -> int:
+        effects = 0
+        for part in self.parts:
+            effects |= part.effects
+        return effects & self.passes | self.own_effects()
+
+    @cached_property
+    def compiled(self) -> dict[object, Any]:
+        """Where each way of running this keeps what it has prepared."""
+        return {}
+
+    def walk(self) -> Iterator[Expr]:
+        pending: list[Expr] = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += node.parts
+
+
+class Const(Expr):
+    """`name` is the variable it came from, if any."""
+
+    value: Value
+    name: str | None = None
+    parts = ()
+
+
+class Var(Expr):
+    """It is `unsure` if it may not have been given a value yet."""
+
+    name: str
+    unsure: bool = False
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return frozenset([self.name])
+
+
+class Op(Expr):
+    """One of `values.operations`."""
+
+    name: str
+    operands: tuple[Expr, ...]
+
+
+class If(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class Let(Expr):
+    name: str
+    value: Expr
+    body: Expr
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return inner - {self.name}
+
+
+class Each(Expr):
+    """`body` for each item, gathered as `items`, joined as `lists`, or reduced by `sum`, `any` or `all`."""
+
+    gather: str
+    name: str
+    items: Expr
+    body: Expr
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return inner - {self.name}
+
+
+class Roll(Expr):
+    """If `weighted`, `faces` is a list of pairs. Each suffix is a kind and a test, and has one of the `amounts`."""
+
+    count: Expr
+    faces: Expr
+    weighted: bool
+    suffixes: tuple[tuple[str, str | None], ...]
+    amounts: tuple[Expr, ...]
+    own = RANDOM | ROLLS
+
+
+class Draw(Expr):
+    count: Expr
+    deck: Expr
+    own = RANDOM | ROLLS
+
+
+class Repeat(Expr):
+    count: Expr
+    body: Expr
+    own = RANDOM
+
+
+class Pooled(Expr):
+    members: tuple[Expr, ...]
+    own = RANDOM
+
+
+class Recipe(Expr):
+    """The argument for a `Dice` parameter: `body`, unrolled, with its variables as they stand."""
+
+    body: Expr
+    passes = ~RANDOM
+
+
+class Mention(Expr):
+    """A new roll of a `Dice` parameter."""
+
+    name: str
+    own = RANDOM
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return frozenset([self.name])
+
+
+class Call(Expr):
+    function: Function
+    arguments: tuple[Expr, ...]
+
+    def own_effects(self) -> int:
+        return self.function.effects
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return inner.union(self.function.hidden)
+
+
+class Reference(Expr):
+    """A function as a value. What it may do counts here, since a call through a variable cannot know."""
+
+    function: Function
+
+    def own_effects(self) -> int:
+        return self.function.effects & ~RANDOM
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return frozenset(self.function.hidden)
+
+
+class CallValue(Expr):
+    callee: Expr
+    arguments: tuple[Expr, ...]
+    names: tuple[str | None, ...]
+    own = RANDOM
+
+
+class Given(Expr):
+    condition: Expr
+    value: Expr
+    own = RANDOM | OBSERVES
+
+
+class Choose(Expr):
+    options: Expr
+    owner: int
+    own = RANDOM | DECIDES
+
+
+class Played(Expr):
+    game: Expr
+    own = RANDOM | ROLLS
+    passes = ~DECIDES
+
+
+class Query(Expr):
+    """An experiment of its own on `subject`. Its top-level rolls come from the `model`, not from the caller."""
+
+    kind: str
+    subject: Expr
+    settings: tuple[Expr, ...]
+    model: Model
+    own = ASKS
+    passes = 0
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return frozenset(name for name in inner if not name.startswith(TOP))
+
+
+def is_chancy(expr: Expr) -> bool:
+    """Whether it rolls, conditions or decides, or names a top-level roll."""
+    return bool(expr.effects & CHANCY) or any(name.startswith(TOP) for name in expr.free)
+
+
+def rebuilt(expr: Expr, change: Any) -> Expr:
+    """The same form with `change` applied to each part."""
+
+    def field(value: Any) -> Any:
+        if isinstance(value, Expr):
+            return change(value)
+        return tuple(map(field, value)) if type(value) is tuple else value
+
+    return expr if not expr.parts else expr.replace(**{name: field(getattr(expr, name)) for name in expr.__match_args__})
+
+
+def shown_name(name: str) -> str:
+    """A variable as the person wrote it. Those of the engine's own making start with `#`, and give no text."""
+    return name.removeprefix(TOP).partition("#")[0]

@@ -1,0 +1,178 @@
+"""Statements as a control-flow graph.
+
+Instructions are numbered so that every edge goes forward, except the one from a loop's `Head` to its body. Taking the
+lowest-numbered instruction first therefore moves all states through a loop in step, and lets them merge.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from oddly.analysis import core
+from oddly.analysis.core import Expr
+from oddly.errors import Span
+from oddly.records import Record
+
+
+class Instruction(Record):
+    """Evaluates `value`, acts on the outcome, and goes on at one of `targets`."""
+
+    span: Span
+    value: Expr
+    targets: tuple[int, ...]
+
+
+class Assign(Instruction):
+    name: str
+
+
+class Branch(Instruction):
+    """Its targets are for true and for false."""
+
+
+class Head(Instruction):
+    """The start of another round. For a `for` loop, `value` is the number of rounds left; for `while`, `none`."""
+
+
+class Decide(Assign):
+    """`owner` chooses one of the items of `value`."""
+
+    owner: int
+
+
+class Tally(Assign):
+    """A loop over the rows of a tally of the pools in `value`. Its targets are the body and what follows."""
+
+
+class Resume(Instruction):
+    """The end of a tally's body. Its target is the `Tally`."""
+
+
+class Return(Instruction):
+    pass
+
+
+class Reject(Instruction):
+    pass
+
+
+class Fail(Instruction):
+    """`value` is the message. An `assumption` is an `assert`."""
+
+    hint: str | None
+    assumption: bool
+
+
+class Graph:
+    """`guards[i]` are the branches that decide whether instruction `i` runs."""
+
+    def __init__(self, code: Sequence[Instruction], start: int, guards: Sequence[Sequence[int]] = ()) -> None:
+        self.code, self.start, self.guards = code, start, guards
+        self.prepared: dict[object, Any] = {}
+
+    def reachable(self, starts: Sequence[int], within: range | set[int] | None = None) -> set[int]:
+        found, pending = set[int](), list(starts)
+        while pending:
+            place = pending.pop()
+            if place not in found and (within is None or place in within):
+                found.add(place)
+                pending += self.code[place].targets
+        return found
+
+    def reads(self, place: int) -> frozenset[str]:
+        instruction = self.code[place]
+        if isinstance(instruction, Resume):
+            return frozenset()
+        return instruction.value.free
+
+    @cached_property
+    def live(self) -> list[tuple[str, ...]]:
+        """The variables that may still be read, before each instruction."""
+        live = [frozenset[str]()] * len(self.code)
+        changed = True
+        while changed:
+            changed = False
+            for place in reversed(range(len(self.code))):
+                instruction = self.code[place]
+                targets = instruction.targets
+                if isinstance(instruction, Resume):  # on to the next row or past the loop; the pools are not rolled again
+                    instruction = self.code[targets[0]]
+                    targets = instruction.targets
+                needed = frozenset[str]().union(*[live[target] for target in targets])
+                if isinstance(instruction, Tally):
+                    needed = live[targets[0]] - {instruction.name} | live[targets[1]] | self.reads(place)
+                elif not isinstance(instruction, Assign):
+                    needed |= self.reads(place)
+                elif instruction.name in needed or not is_copy(instruction):
+                    needed = needed - {instruction.name} | self.reads(place)
+                if needed != live[place]:
+                    live[place], changed = needed, True
+        return [tuple(sorted(names)) for names in live]
+
+    def is_idle(self, place: int) -> bool:
+        """Whether this only copies a value to a variable that nothing reads."""
+        instruction = self.code[place]
+        return is_copy(instruction) and instruction.name not in self.live[instruction.targets[0]]  # type: ignore[attr-defined]
+
+    @cached_property
+    def holdable(self) -> frozenset[str]:
+        """Variables that are read at most once before they change. Such a one can hold a law, to be rolled then."""
+        once = {i.name for i in self.code if type(i) is Assign}
+        for place in self.reachable([self.start]):
+            instruction = self.code[place]
+            if self.is_idle(place):
+                continue
+            later = {name for target in instruction.targets for name in self.live[target]}
+            later -= {instruction.name} if isinstance(instruction, Assign) else set()
+            once -= {name for name, times in _readings(instruction.value).items() if times > 1 or name in later}
+        # Only a variable that is given a roll, or another such variable, ever holds a law.
+        held: set[str] = set()
+        assignments = [i for i in self.code if isinstance(i, Assign) and i.name in once]
+        while more := {i.name for i in assignments if i.value.effects & core.RANDOM or i.value.free & held} - held:
+            held |= more
+        return frozenset(held)
+
+
+def is_copy(instruction: Instruction) -> bool:
+    value = instruction.value
+    return type(instruction) is Assign and (isinstance(value, core.Const) or isinstance(value, core.Var) and not value.unsure)
+
+
+def _readings(expr: Expr) -> Counter[str]:
+    """How often each variable may be read, where 2 stands for more than once."""
+    match expr:
+        case core.Var():
+            return Counter([expr.name])
+        case core.If():
+            return _readings(expr.condition) + (_readings(expr.then) | _readings(expr.otherwise))
+        case core.Each(items=once, body=many) | core.Repeat(count=once, body=many):
+            return _readings(once) + Counter(dict.fromkeys(many.free, 2))
+        case core.Op() | core.Let() | core.Roll() | core.Draw() | core.Pooled() | core.Given() | core.Call():
+            readings = Counter(dict.fromkeys(expr.function.hidden if isinstance(expr, core.Call) else (), 2))
+            for part in expr.parts:
+                readings.update(_readings(part))
+            return readings
+    return Counter(dict.fromkeys(expr.free, 2))
+
+
+class Function:
+    """`hidden` are the top-level rolls that it reads; they are passed after the arguments."""
+
+    graph: Graph
+
+    def __init__(self, name: str, span: Span, parameters: Sequence[str], dice: Sequence[bool]) -> None:
+        self.name, self.span, self.parameters, self.dice = name, span, tuple(parameters), tuple(dice)
+        self.is_recipe = False
+        self.defaults: dict[str, Expr] = {}
+        self.effects = 0
+        self.hidden: tuple[str, ...] = ()
+        self.recursive = False
+
+    @cached_property
+    def expression(self) -> Expr | None:
+        """Its body, if that is a single `return`."""
+        first = self.graph.code[self.graph.start]
+        return first.value if isinstance(first, Return) else None

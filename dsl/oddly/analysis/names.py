@@ -1,0 +1,105 @@
+"""What names mean outside any function: a program's top level, then the library, then what is built in."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from oddly.analysis.model import Model
+from oddly.errors import Source
+from oddly.folders import data_folder
+from oddly.limits import RUNNING, Budget
+from oddly.syntax import tree
+from oddly.syntax.parser import parse
+from oddly.values.model import Value
+from oddly.values.operations import BUILTINS
+
+# Built-in names that do more than take values and give one: the signature of each, and what it gives.
+FORMS = {
+    "P": ("event", "The probability of an event."),
+    "E": ("x", "The mean."),
+    "mean": ("x", "The mean."),
+    "variance": ("x", "The variance."),
+    "sd": ("x", "The standard deviation, which may be a square root."),
+    "median": ("x", "The least outcome that is reached or undercut half of the time."),
+    "quantile": ("x, q", "The least outcome that is reached or undercut with chance `q`."),
+    "mode": ("x", "Every outcome that ties for likeliest."),
+    "dist": ("x", "A map from each outcome to its probability."),
+    "compare": ("x, ...", "A map from the label or text of each argument to its `dist`."),
+    "sample": ("n, x, seed = none", "A list of `n` simulated outcomes, the same for the same seed."),
+    "plot": ("x, at_least = false", "A picture of a distribution, comparison, sweep, sample, formula or strategy."),
+    "pool": ("dice, ...", "The separate kept dice as a list, highest first."),
+    "repeat": ("n, x", "A list of `n` fresh rolls of `x`."),
+    "draw": ("n, deck", "`n` cards without replacement, highest first."),
+    "tally": ("dice, ...", "`[face, count in each pool...]` for each face that shows, highest first."),
+    "solve": ("condition, symbol", "The simplest condition on `symbol` under which `condition` holds."),
+    "subs": ("formula, ...", "The formula with values filled in, as in `subs(f, N = 20)`."),
+    "choose": ("options", "A decision, made knowing everything rolled so far."),
+    "oppose": ("options", "An opponent's decision, made with the opposite aim."),
+    "best": ("x", "The largest mean of `x` that any way of choosing reaches."),
+    "least": ("x", "The smallest mean of `x` that any way of choosing reaches."),
+    "strategy": ("x", "The table behind `best(x)`: `{line, state, options}` for each decision that it can reach."),
+    "played": ("x", "`x` under best play, with ties going to the first option."),
+}
+
+
+class Known(NamedTuple):
+    value: Value
+
+
+class Rolled(NamedTuple):
+    """It is `changing` inside the statement that rolls it, and `unsure` if that may give it no value."""
+
+    unsure: bool = False
+    changing: bool = False
+
+
+class Names(NamedTuple):
+    """A top level. Statements make new ones and change none, so a failed input is undone by forgetting it."""
+
+    variables: Mapping[str, Known | Rolled] = {}
+    definitions: Mapping[str, tree.Define] = {}
+    model: Model = Model()
+    symbolic: bool = False  # whether a symbol has ever been declared
+
+    def definition(self, name: str) -> tree.Define | None:
+        return self.definitions.get(name) or library_definition(name)
+
+    def with_variables(self, variables: Mapping[str, Known | Rolled]) -> Names:
+        return self._replace(variables={**self.variables, **variables})
+
+    def with_definition(self, definition: tree.Define) -> Names:
+        variables = {name: binding for name, binding in self.variables.items() if name != definition.name}
+        return self._replace(variables=variables, definitions={**self.definitions, definition.name: definition})
+
+    def everything(self) -> set[str]:
+        return {*self.variables, *self.definitions, *library_index(), *BUILTINS, *FORMS}
+
+
+@cache
+def library_index() -> dict[str, Source]:
+    """The file that defines each name. Finding them needs no parsing."""
+    folder, index = data_folder("stdlib"), {}
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".odds"):
+            with open(os.path.join(folder, name), encoding="utf-8") as file:
+                source = Source(file.read(), name, library=True)
+            index.update(dict.fromkeys(re.findall(r"^def (\w+)", source.text, re.MULTILINE), source))
+    return index
+
+
+def library_definition(name: str) -> tree.Define | None:
+    source = library_index().get(name)
+    return _definitions(source)[name] if source else None
+
+
+@cache
+def _definitions(source: Source) -> dict[str, tree.Define]:
+    token = RUNNING.set(Budget())  # a session's limits on source are for its own programs
+    try:
+        return {statement.name: statement for statement in parse(source) if isinstance(statement, tree.Define)}
+    finally:
+        RUNNING.reset(token)

@@ -1,0 +1,93 @@
+"""Lowering what stands at the top level."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oddly.analysis import core, forms
+from oddly.analysis.assembler import Assembler
+from oddly.analysis.core import TOP, Const, Expr
+from oddly.analysis.expressions import Scope, known_value
+from oddly.analysis.graph import Function, Return
+from oddly.analysis.linker import Linker, Lowered, Outside
+from oddly.analysis.model import Piece
+from oddly.analysis.names import FORMS, Known, Names, Rolled
+from oddly.analysis.statements import Body, targets_of
+from oddly.errors import OddlyError, Span
+from oddly.syntax import tree
+
+RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch whose course is random."
+ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
+
+
+def _linked(assembler: Assembler, span: Span, outside: Outside) -> Function:
+    function = Function("the program", span, (), ())
+    function.graph = assembler.finish()
+    outside.anonymous(function)
+    outside.linker.finish()
+    return function
+
+
+def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> Expr:
+    outside, assembler = Outside(Linker(names, lowered)), Assembler()
+    expr = Scope(outside).lower(node)
+    assembler.emit(Return, node.span, expr, ())
+    _linked(assembler, node.span, outside)
+    return expr
+
+
+def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Piece, dict[str, Rolled], bool]:
+    """The statement, the variables that it writes, and whether it involves chance."""
+    written = list(dict(targets_of([node])))
+    compound = isinstance(node, tree.If | tree.For | tree.While)
+    before = {name: names.variables.get(name) for name in written}
+    unsure = {name: binding is None or (isinstance(binding, Rolled) and binding.unsure) for name, binding in before.items()}
+    if compound:
+        _refuse_questions(node, names)
+        names = names.with_variables({name: Rolled(unsure[name], changing=True) for name in written})
+    body = Body(scope := Scope(Outside(Linker(names, lowered))))
+    body.homes = {name: TOP + name for name in written}
+    if compound:
+        scope.variables, scope.sure = dict(body.homes), {TOP + name for name in written if not unsure[name]}
+        scope.data = set(body.homes.values())
+        for name, binding in before.items():
+            if isinstance(binding, Known):
+                body.assembler.assign(TOP + name, known_value(node.span, name, binding.value))
+    body.statement(node)
+    body.assembler.emit(Return, node.span, Const(node.span, None), ())
+    function = _linked(body.assembler, node.span, scope.outside)
+    own = {TOP + name for name, binding in before.items() if compound and not isinstance(binding, Rolled)}
+    piece = Piece(function, body.homes.values(), own if compound else body.homes.values(), own)
+    chancy = bool(function.effects & core.CHANCY or piece.reads)
+    return piece, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
+
+
+def _questions(node: tree.Statement, names: Names) -> Iterator[tree.Node]:
+    for part in tree.walk(node):
+        name = part.function.name if isinstance(part, tree.Call) else ""
+        if isinstance(part, tree.Show) or (name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)):
+            yield part
+
+
+def _refuse_questions(node: tree.Statement, names: Names) -> None:
+    for part in (*_questions(node, names), *_loose_jumps(node)):
+        raise OddlyError(RANDOM_COURSE, ASK_AFTERWARDS, part.span)
+
+
+def _loose_jumps(node: tree.Statement) -> Iterator[tree.Statement]:
+    """A `break` or `continue` whose loop is further out, and is being run round by round for its results."""
+    if isinstance(node, tree.Break | tree.Continue):
+        yield node
+    for inner in node.then + node.otherwise if isinstance(node, tree.If) else ():
+        yield from _loose_jumps(inner)
+
+
+def shows_or_asks(node: tree.Statement, names: Names, lowered: Lowered) -> bool:
+    """Whether a loop has results or queries, so that it must be run round by round."""
+    if any(_questions(node, names)):
+        return True
+    try:
+        piece, _, chancy = lower_statement(node, names, lowered)
+    except OddlyError:  # a called function may ask about the loop's own variables; any other error comes again
+        return True
+    return piece.asks and not chancy

@@ -1,0 +1,1 @@
+"""Running a whole frontier of states at once, in NumPy columns."""

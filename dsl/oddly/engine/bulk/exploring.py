@@ -1,0 +1,1 @@
+def explore_in_bulk(*a): return None

@@ -1,0 +1,236 @@
+"""Expressions as Python closures over a dictionary of variables. Program text never becomes Python source."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import itemgetter
+
+from oddly.analysis import core
+from oddly.analysis.arguments import builtin_call, function_call, plain_variable
+from oddly.analysis.core import Const, Expr, Var, shown_name
+from oddly.engine import calls, queries
+from oddly.engine.run import UNSET, Closure, Env, State, Unrolled, current
+from oddly.errors import OddlyError
+from oddly.exact.pools.views import View
+from oddly.limits import budget
+from oddly.values import expecting, lists
+from oddly.values.arithmetic import add, need_length
+from oddly.values.functions import BuiltinValue
+from oddly.values.model import FALSE, TRUE, Value, kind
+from oddly.values.operations import OPERATIONS
+from oddly.values.writing import describe
+
+Code = Callable[[Env], Value]
+
+
+def picker(names: tuple[str, ...]) -> Callable[[Env], State]:
+    if len(names) == 1:
+        name = names[0]
+        return lambda env: (env[name],)
+    return itemgetter(*names) if names else lambda env: ()
+
+
+class Compiler:
+    """For expressions that involve no chance. A subclass can add those that do."""
+
+    def closure(self, expr: Expr) -> Code:
+        code: Code | None = expr.compiled.get(type(self))
+        if code is None:
+            code = expr.compiled[type(self)] = getattr(self, type(expr).__name__.lower() + "_")(expr)
+        return code
+
+    def const_(self, expr: Const) -> Code:
+        value = expr.value
+        return lambda env: value
+
+    def var_(self, expr: Var) -> Code:
+        def checked(env: Env) -> Value:
+            if env[expr.name] is UNSET:
+                hint = "A variable that a function assigns belongs to it alone. Give it a value on every path."
+                raise OddlyError(f"`{shown_name(expr.name)}` has no value yet.", hint, expr.span)
+            return env[expr.name]
+
+        return checked if expr.unsure else itemgetter(expr.name)
+
+    def op_(self, expr: core.Op) -> Code:
+        function, span, operands = OPERATIONS[expr.name], expr.span, [self.closure(x) for x in expr.operands]
+        first, second = [*operands, None, None][:2]
+
+        def one(env: Env) -> Value:
+            try:
+                return function(first(env))  # type: ignore[misc]
+            except OddlyError as error:
+                raise error.at(span) from None
+
+        def two(env: Env) -> Value:
+            try:
+                return function(first(env), second(env))  # type: ignore[misc]
+            except OddlyError as error:
+                raise error.at(span) from None
+
+        def many(env: Env) -> Value:
+            try:
+                return function(*[operand(env) for operand in operands])
+            except OddlyError as error:
+                raise error.at(span) from None
+
+        return {1: one, 2: two}.get(len(operands), many)
+
+    def if_(self, expr: core.If) -> Code:
+        condition, then, otherwise = map(self.closure, expr.parts)
+
+        def choose(env: Env) -> Value:
+            holds = condition(env)
+            return then(env) if holds is TRUE or (holds is not FALSE and truth(holds, expr.condition)) else otherwise(env)
+
+        return choose
+
+    def let_(self, expr: core.Let) -> Code:
+        name, value, body = expr.name, self.closure(expr.value), self.closure(expr.body)
+
+        def let(env: Env) -> Value:
+            env[name] = value(env)
+            return body(env)
+
+        return let
+
+    def each_(self, expr: core.Each) -> Code:
+        items, over = self.closure(expr.items), self.each_over(expr)
+        return lambda env: over(items(env), env)
+
+    def each_over(self, expr: core.Each) -> Callable[[Value, Env], Value]:
+        name, gather, body = expr.name, expr.gather, self.closure(expr.body)
+        finish = {"sum": lists.total, "any": lists.any_of, "all": lists.all_of}.get(gather, lambda xs: xs)
+
+        def each(xs: Value, env: Env) -> Value:
+            def at(x: Value) -> Value:
+                env[name] = x
+                return body(env)
+
+            try:
+                if type(xs) is View and (view := _mapped(xs, gather, at)):
+                    return finish(view)
+                return GATHERERS[gather](expecting.items(xs, "What follows `in`"), at)
+            except OddlyError as error:
+                raise error.at(expr.span) from None
+
+        return each
+
+    def recipe_(self, expr: core.Recipe) -> Code:
+        body, names = expr.body, tuple(sorted(expr.free))
+        pick = picker(names)
+        variable = self.closure(body) if plain_variable(body) else None
+
+        def recipe(env: Env) -> Value:
+            if variable and kind(variable(env)) == "number":
+                name = body.span.text
+                hint = f"Write `def {name} = ...` for a recipe that rolls again, or `d{{{name}}}` for a constant."
+                raise OddlyError(f"`{name}` holds one number, and dice that can be rolled are needed here.", hint, body.span)
+            return Unrolled(body, names, pick(env))
+
+        return recipe
+
+    def reference_(self, expr: core.Reference) -> Code:
+        function, pick = expr.function, picker(expr.function.hidden)
+        return lambda env: Closure(function, function.hidden, pick(env))
+
+    def call_(self, expr: core.Call) -> Code:
+        function, arguments, hidden = expr.function, [self.closure(x) for x in expr.arguments], picker(expr.function.hidden)
+        run = self.caller(function)
+
+        def call(env: Env) -> Value:
+            try:
+                return run(function, (*[argument(env) for argument in arguments], *hidden(env)))
+            except OddlyError as error:
+                raise error.at(expr.span) from None
+
+        return call
+
+    def caller(self, function: calls.Function) -> Callable[[calls.Function, State], Value]:
+        return calls.value_of_call
+
+    def query_(self, expr: core.Query) -> Code:
+        return lambda env: queries.answer(expr, env)
+
+
+closure = Compiler().closure
+
+
+def each_over(expr: core.Each) -> Callable[[Value, Env], Value]:
+    if "over" not in expr.compiled:
+        expr.compiled["over"] = Compiler().each_over(expr)
+    over: Callable[[Value, Env], Value] = expr.compiled["over"]
+    return over
+
+
+def truth(value: Value, condition: Expr) -> bool:
+    try:
+        return expecting.truth(value)
+    except OddlyError as error:
+        raise error.at(condition.span) from None
+
+
+def called(expr: core.CallValue, callee: Value, env: Env) -> Expr:
+    """The call through a variable as a direct one, now that the function is known. Its hidden values go into `env`."""
+    if not isinstance(callee, Closure | BuiltinValue):
+        hint = f"Write `{expr.callee.span.text} * (...)` to multiply." if kind(callee) == "number" else None
+        raise OddlyError(f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called.", hint, expr.span)
+    key, memo = (expr, callee.code if isinstance(callee, Closure) else callee), current().memo
+    if key not in memo:
+        given = list(zip(expr.names, expr.arguments))
+        if isinstance(callee, Closure):
+            memo[key] = function_call(callee.code, expr.span, given)
+        else:
+            memo[key] = builtin_call(callee.name, expr.span, given)
+    if isinstance(callee, Closure):
+        env.update(callee.env() | env)
+    direct: Expr = memo[key]
+    return direct
+
+
+def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:
+    try:
+        return view.mapped(lambda x: expecting.items(at(x), "") if gather == "lists" else (at(x),))
+    except OddlyError:
+        if gather in ("any", "all"):  # they may stop before the face that fails
+            return None
+        raise
+
+
+def _items(xs: State, at: Callable[[Value], Value]) -> Value:
+    if len(xs) < 100:
+        return tuple([at(x) for x in xs])
+    return tuple([_ticking(at, x) for x in xs])
+
+
+def _ticking(at: Callable[[Value], Value], x: Value) -> Value:
+    budget().tick()
+    return at(x)
+
+
+def _lists(xs: State, at: Callable[[Value], Value]) -> Value:
+    found: list[Value] = []
+    for x in xs:
+        found += at(x) if len(xs) < 100 else _ticking(at, x)
+        need_length(len(found), tuple)
+    return tuple(found)
+
+
+def _sum(xs: State, at: Callable[[Value], Value]) -> Value:
+    total = 0
+    for x in xs:
+        total = add(total, at(x) if len(xs) < 100 else _ticking(at, x))
+    return total
+
+
+def _search(decisive: Value, otherwise: Value) -> Callable[[State, Callable[[Value], Value]], Value]:
+    def search(xs: State, at: Callable[[Value], Value]) -> Value:
+        for x in xs:
+            if lists.counted(at(x) if len(xs) < 100 else _ticking(at, x)) == decisive.number:
+                return decisive
+        return otherwise
+
+    return search
+
+
+GATHERERS = {"items": _items, "lists": _lists, "sum": _sum, "any": _search(TRUE, FALSE), "all": _search(FALSE, TRUE)}

@@ -1,0 +1,253 @@
+"""Finding every state of a part of a graph, and the chain between them."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddly.analysis.graph import Decide, Graph, Head
+from oddly.engine import frontier as frontiers
+from oddly.engine import growth
+from oddly.engine.run import Env, State
+from oddly.engine.steps import Step, program_of
+from oddly.errors import OddlyError
+from oddly.exact.chains.chain import CHANCE, Chain, Column, as_list
+from oddly.exact.drawing import leaves_in, transform
+from oddly.exact.law import Lost, Point, Table
+from oddly.limits import budget
+from oddly.values import expecting
+from oddly.values.arithmetic import divide, subtract
+from oddly.values.model import Special, Value, ratio, settled, specials_in
+from oddly.values.writing import describe
+
+# A place in the graph, and the state there.
+Position = tuple[int, State]
+BYTES_PER_STATE = 700
+# Whole frontiers go through NumPy once there are this many states, and this many of them are waiting.
+BULK_STATES = 2500
+BULK_STATES_ONCE_LOADED = 1000
+BULK_WIDTH = 100
+
+
+class Region(NamedTuple):
+    """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
+
+    The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
+    `clock`, except on leaving, and without a reward. `policy` makes the decisions, where they are not left open.
+    """
+
+    graph: Graph
+    inside: frozenset[int]
+    cuts: frozenset[int]
+    counters: Env
+    clock: Env
+    fixed: Env
+    through: frozenset[int] = frozenset()
+    policy: Callable[[int, Env], Value] | None = None
+
+
+class Explored(NamedTuple):
+    """`ends` are the exits. A counter gains its `unit` times its reward."""
+
+    chain: Chain
+    ends: list[Position | Lost]
+    units: list[Value]
+    position: Callable[[int], Position]
+    last_round: Callable[[Column, Env], tuple[Chain, list[Position | Lost]]]
+
+
+def explore(region: Region, start: Table, rounds: int | None = None, most: int | None = None) -> Explored:
+    """States first found after `rounds` rounds get no edges. Those past the first `most` lead to `UNEXPLORED`."""
+    return Explorer(region).explore(start, rounds, most)
+
+
+class Edges:
+    """A chain as it is being built."""
+
+    def __init__(self, counters: int) -> None:
+        self.offsets, self.targets, self.labels, self.owners = [0], list[int](), list[int](), list[int]()
+        self.gains: list[list[Value]] = [[] for _ in range(counters)]
+        self.chances: dict[Value, int] = {}
+        self.known: dict[tuple[Value, int], int] = {}
+        self.ends: dict[Position | Lost, int] = {}
+
+    def label(self, weight: Value, total: int) -> int:
+        if (weight, total) not in self.known:
+            self.known[weight, total] = self.chances.setdefault(ratio(weight, total), len(self.chances))
+        return self.known[weight, total]
+
+    def exit(self, end: Position | Lost) -> int:
+        # Weight that was rounded away may have gone round again, to any outcome.
+        return ~self.ends.setdefault(Lost.UNEXPLORED if end is Lost.ROUNDED else end, len(self.ends))
+
+    def close_state(self, owner: int = CHANCE) -> None:
+        self.offsets.append(len(self.targets))
+        self.owners.append(owner)
+
+    def chain(self) -> tuple[Chain, list[Value]]:
+        units = [_unit(set(gains)) for gains in self.gains]
+        rewards = tuple(gains if unit == 1 else [divide(g, unit) for g in gains] for gains, unit in zip(self.gains, units))
+        return Chain(len(self.ends), self.offsets, self.targets, self.labels, list(self.chances), rewards, self.owners), units
+
+
+def _unit(gains: set[Value]) -> Value:
+    """The largest amount that every gain is a whole multiple of."""
+    symbolic = next((gain for gain in gains if isinstance(gain, Special)), 1)
+    shares = [divide(gain, symbolic) for gain in gains]
+    for share in shares:
+        if not isinstance(share, int | Fraction):
+            raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.")
+    unit = ratio(math.gcd(*(share.numerator for share in shares)) or 1, math.lcm(*(s.denominator for s in shares)))
+    return unit * symbolic
+
+
+class Explorer:
+    def __init__(self, region: Region) -> None:
+        self.region, self.program = region, program_of(region.graph)
+        self.stops = (self.program.steps.keys() - region.inside) | region.cuts
+        self.positions: list[Position] = [(-1, ())]
+        self.numbers: dict[Position, int] = {}
+        self.edges = Edges(len(region.counters))
+        self.slots = {place: self.slots_at(place) for place in self.stops}
+
+    def slots_at(self, place: int) -> list[tuple[int, Value, int | None]]:
+        """Where each counter is in the state, its value between rounds, and the number of its reward."""
+        region, live = self.region, self.region.graph.live[place]
+        counters = [(name, base, n) for n, (name, base) in enumerate(region.counters.items())]
+        clock = [(name, base, None) for name, base in region.clock.items() if place in region.cuts]
+        return [(live.index(name), base, n) for name, base, n in (*counters, *clock) if name in live]
+
+    def explore(self, start: Table, rounds: int | None, most: int | None) -> Explored:
+        edges, positions = self.edges, self.positions
+        self.add(edges, start, self.numbered)
+        edges.close_state()
+        done, depth, level_end, bulk, known = 1, 0, len(positions), most is None, 0
+        enough = BULK_STATES_ONCE_LOADED if "numpy" in sys.modules else BULK_STATES
+        while done < len(positions):
+            if done == level_end:
+                depth, level_end = depth + 1, len(positions)
+            if bulk and len(positions) > enough and len(positions) - done >= BULK_WIDTH:
+                from oddly.engine.bulk.exploring import explore_in_bulk
+
+                if found := explore_in_bulk(self, start, rounds):
+                    return found
+                bulk = False
+            if most is not None and done > most:
+                self.add(edges, Point(Lost.UNEXPLORED), self.numbered)
+            owner = self.expand(edges, positions[done], self.numbered) if depth != rounds and done <= (most or done) else CHANCE
+            edges.close_state(owner)
+            done += 1
+            if not done & 63:
+                known = known or (self.scale(start) if done >= 256 else 0)
+                self.check(positions[-1], len(positions), depth, known if rounds is None and most is None else 0)
+        chain, units = edges.chain()
+        return Explored(chain, list(edges.ends), units, positions.__getitem__, self.last_round)
+
+    def scale(self, start: Table) -> int:
+        return growth.scale(self.region.graph, [end[1] for end in start.weights if type(end) is not Lost], self.region.fixed)
+
+    def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int = BYTES_PER_STATE) -> None:
+        meter, graph = budget(), self.region.graph
+        meter.tick("Exploring states", count, None)
+        if count > meter.limits.states:
+            raise growth.too_many(graph, *latest, count)
+        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop", growth.ADVICE)
+        if known:
+            growth.check(graph.live[latest[0]], latest[1], count, depth, known)
+
+    def numbered(self, position: Position) -> int:
+        number = self.numbers.setdefault(position, len(self.positions))
+        if number == len(self.positions):
+            self.positions.append(position)
+        return number
+
+    def expand(self, edges: Edges, position: Position, number: Callable[[Position], int] | None) -> int:
+        place, state = position
+        step, policy = self.program.steps[place], self.region.policy
+        env = step.env(state)
+        if not isinstance(step.instruction, Decide):
+            self.add(edges, self.kernel(place, env, first=True), number)
+            return CHANCE
+        for option in [policy(place, env)] if policy else options_at(step, env):
+            self.add(edges, self.kernel(step.next, env | {step.name: option}), number)
+        return CHANCE if policy else step.instruction.owner
+
+    def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
+        """Where one round leads. If `first`, `place` is the cut that it starts from."""
+        frontier, step = frontiers.Frontier(self.program, self.stops, self.region.through), self.program.steps[place]
+        if first and not isinstance(step.instruction, Head):
+            frontier.wait(place, step.pack(env))
+        else:
+            frontier.enter(step.next if first else place, env)
+        ends = frontier.run().table()
+        return transform(ends, self.looked_at) if frontier.drawer.own else ends
+
+    def looked_at(self, end: Position) -> Position:
+        """A roll that goes round the loop again must be plain data, or no state would ever be found twice."""
+        counters = [end[1][slot] for slot, _, _ in self.slots[end[0]]]
+        outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
+        look_at(end[1] if end[0] in self.region.cuts else counters, outer)
+        return end
+
+    def add(self, edges: Edges, ends: Table, number: Callable[[Position], int] | None, bases: Env | None = None) -> None:
+        for end, weight in ends.weights.items():
+            if weight == 0:
+                continue
+            gains = [0] * len(edges.gains)
+            if type(end) is not Lost and number and (slots := self.slots[end[0]]):
+                state = list(end[1])
+                for slot, base, counter in slots:
+                    if counter is not None:
+                        gains[counter] = subtract(state[slot], base)
+                    state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]
+                end = end[0], tuple(state)
+            goes_on = number and type(end) is not Lost and end[0] in self.region.cuts
+            edges.targets.append(number(end) if number and goes_on else edges.exit(end))
+            edges.labels.append(edges.label(weight, ends.total))
+            for column, gain in zip(edges.gains, gains):
+                column.append(gain)
+
+    def last_round(self, states: Column, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+        """One round from these states with the clock at another value, in which every edge is an exit."""
+        edges = Edges(0)
+        for done, number in enumerate(as_list(states)):
+            budget().tick("Playing the last round", done, len(states))
+            place, state = self.positions[number]
+            self.expand(edges, (place, self.program.steps[place].pack(self.program.steps[place].env(state) | clock)), None)
+            edges.close_state()
+        return edges.chain()[0], list(edges.ends)
+
+    def with_last_round(self, clock: Env) -> tuple[Chain, list[Position | Lost], list[Value]]:
+        """The chain with a second copy of each state, whose clock is at another value and whose edges all leave."""
+        region, edges = self.region, self.edges
+        late = Explorer(region._replace(counters=region.counters | clock))
+
+        def goes_on(position: Position) -> int:
+            raise OddlyError("This loop goes on after a symbol's number of rounds, so it has no formula.")
+
+        edges.close_state()
+        for place, state in self.positions[1:]:
+            ends = late.kernel(place, self.program.steps[place].env(state) | clock, first=True)
+            late.add(edges, ends, goes_on, region.counters)
+            edges.close_state()
+        chain, units = edges.chain()
+        return chain, list(edges.ends), units
+
+
+def options_at(step: Step, env: Env) -> Sequence[Value]:
+    options = expecting.items(step.closure(env), "The options")
+    if not options:
+        raise OddlyError("A decision needs at least one option.", None, step.value.span)
+    return options
+
+
+def look_at(values: Sequence[Value], but: set[Value]) -> None:
+    """Split on the first leaf in these values, if there is one."""
+    for special in specials_in(values):
+        if special.kind in ("list", "number") and not but.issuperset(leaves_in(special.inner())):
+            special.settle()
+
+

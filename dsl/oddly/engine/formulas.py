@@ -1,0 +1,63 @@
+"""Where the engine meets symbols: running by cases, `subs` and `solve`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from oddly.analysis import core
+from oddly.analysis.core import Expr
+from oddly.analysis.model import Model
+from oddly.engine import queries
+from oddly.engine.run import CURRENT, Env, Run
+from oddly.errors import OddlyError
+from oddly.exact import summaries
+from oddly.exact.law import Table
+from oddly.limits import budget
+from oddly.values.model import Value, settled
+
+
+def in_cases(attempt: Callable[[], Value]) -> Value:
+    from oddly.symbolic.cases import by_cases
+
+    def afresh() -> Value:
+        token = CURRENT.set(Run({}))  # what holds in one case need not hold in another
+        try:
+            return attempt()
+        finally:
+            CURRENT.reset(token)
+
+    return by_cases(afresh)
+
+
+def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
+    """A finished table if the subject involves chance, and otherwise its value."""
+    table = summaries.finished(queries.law_of(subject, model, env))
+    kept = summaries.Kept(table)
+    return table if core.is_chancy(subject) or len(kept.weights) > 1 or table.leaves else next(iter(kept.weights))
+
+
+def whole_value(query: core.Query, env: Env) -> Value:
+    """The subject in all its cases."""
+    if budget().formulas is None:
+        return outcome_of(query.subject, query.model, env)
+    return in_cases(lambda: outcome_of(query.subject, query.model, env))
+
+
+def answer(query: core.Query, env: Env, setting: Value) -> Value:
+    from oddly.symbolic.cases import Cases, Filling, cases_of, symbols_in
+    from oddly.symbolic.formula import Formula, Symbol, of_atom
+
+    subject = whole_value(query, env)
+    if any(isinstance(value, Table) for _, value in cases_of(subject)):
+        hint = "Give it a query, such as `P(...)`, `E(...)` or `dist(...)`."
+        raise OddlyError(f"`{query.kind}` takes a formula, and this is a roll.", hint, query.subject.span)
+    if query.kind == "solve":
+        from oddly.symbolic.solving import Solved
+
+        if not (isinstance(setting, Formula) and isinstance(symbol := setting.atoms[0], Symbol) and setting == of_atom(symbol)):
+            raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
+        return Solved(subject, symbol)
+    filled = in_cases(lambda: Filling(subject, dict(setting.items())).filled(subject))
+    if isinstance(subject, Cases) and subject.kind == "truth" and symbols_in(filled):
+        return type(subject)(filled, subject.symbol)  # type: ignore[call-arg, attr-defined, misc]
+    return settled(filled) if isinstance(filled, Cases) else filled

@@ -1,0 +1,145 @@
+"""Dynamic programming over a graph: every state moves forward in step, and equal states merge.
+
+A state is the values of the variables that are still to be read. `waiting` holds the weights of the states at each
+station, and the lowest-numbered station is always dealt with first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from oddly.analysis.graph import Decide, Graph, Head, Return, Tally
+from oddly.engine import laws, loops, tallies
+from oddly.engine.run import Env, Held, State
+from oddly.engine.steps import NEVER, Program, Step, program_of
+from oddly.errors import OddlyError
+from oddly.exact.drawing import Drawer, Split
+from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
+from oddly.values.model import Value
+
+ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
+# A state, with its chance as a weight over a total.
+Entry = tuple[State, Weight, int]
+
+
+class Frontier:
+    """What comes out is a returned value, or `(place, state)` at one of the `stops`."""
+
+    def __init__(self, program: Program, stops: Collection[int] = (), through: Collection[int] = ()) -> None:
+        self.program, self.stops, self.through = program, stops, through
+        self.waiting: dict[int, Weights] = {}
+        self.out = Weights()
+        self.drawer = Drawer()
+        self.arrivals = 0
+
+    def enter(self, place: int, env: Env, weight: Weight = 1, total: int = 1) -> None:
+        place = self.program.coast(place, env, self.stops, self.through)
+        if place < 0:
+            self.out.add(Lost.NEVER if place == NEVER else Lost.REJECTED, weight, total)
+        elif place in self.stops:
+            self.out.add((place, self.program.steps[place].pack(env)), weight, total)
+        else:
+            self.wait(place, self.program.steps[place].pack(env), weight, total)
+
+    def wait(self, place: int, state: State, weight: Weight = 1, total: int = 1) -> None:
+        waiting = self.waiting.get(place) or self.waiting.setdefault(place, Weights())
+        waiting.add(state, weight, total)
+        self.arrivals += 1
+        if not self.arrivals & 255:
+            waiting.check("This program", ADVICE)
+
+    def resume(self, ends: Table, weight: Weight = 1, total: int = 1) -> None:
+        """Go on from where a loop left off."""
+        ends = self.drawer.draw(ends)
+        for end, share in ends.weights.items():
+            if type(end) is Lost:
+                self.out.add(end, weight * share, total * ends.total)
+            else:
+                self.enter(end[0], self.program.steps[end[0]].env(end[1]), weight * share, total * ends.total)
+
+    def run(self) -> Law:
+        while self.waiting:
+            place = min(self.waiting)
+            step, states = self.program.steps[place], self.waiting.pop(place).table()
+            entries = [(state, weight, states.total) for state, weight in states.weights.items()]
+            try:
+                if isinstance(step.instruction, Head):
+                    loops.enter(self, place, entries)
+                elif isinstance(step.instruction, Tally):
+                    tallies.enter(self, place, self.evaluated(step, entries))
+                elif isinstance(step.instruction, Decide):
+                    raise laws.stray_decision()
+                elif not isinstance(step.instruction, Return):
+                    self.advance(step, entries)
+                elif lazy := self.give_back(step, entries):
+                    return lazy
+            except OddlyError as error:
+                raise error.at(step.instruction.span) from None
+        self.drawer.release()
+        return self.out.table()
+
+    def refined(self, entry: Entry, split: Split) -> Iterator[Entry]:
+        state, weight, total = entry
+        for case, share, whole in self.drawer.refine(state, split):
+            if type(case) is Lost:
+                self.out.add(case, weight * share, total * whole)
+            else:
+                yield case, weight * share, total * whole
+
+    def evaluated(self, step: Step, entries: list[Entry]) -> list[tuple[Value, list[Entry]]]:
+        """The laws of the instruction's value, each with the states that give it."""
+        found: dict[State, tuple[Value, list[Entry]]] = {}
+        evaluate = tallies.pools if isinstance(step.instruction, Tally) else laws.law
+        for done, entry in enumerate(entries):  # splitting a state adds its cases to the end
+            env = step.env(entry[0])
+            inputs = step.inputs(env)
+            if done & 63 == 63:
+                self.out.check()
+            try:
+                group = found.get(inputs) or found.setdefault(inputs, (evaluate(step.value, env), []))
+            except Split as split:
+                entries += self.refined(entry, split)
+            else:
+                group[1].append(entry)
+        return list(found.values())
+
+    def advance(self, step: Step, entries: list[Entry]) -> None:
+        groups = self.evaluated(step, entries)
+        for law, members in groups:
+            if step.unused and law.closed:
+                law = Point(None)
+            elif step.holds and not self.stops and (len(groups) == 1 or law.lazy) and _worth_holding(law):
+                law = Point(Held(law))
+            table = self.drawer.draw(law)
+            for state, weight, total in members:
+                before, whole = step.env(state), total * table.total
+                for outcome, share in table.weights.items():
+                    if type(outcome) is Lost:
+                        self.out.add(outcome, weight * share, whole)
+                    else:
+                        env = before.copy()
+                        self.enter(step.act(env, outcome), env, weight * share, whole)
+
+    def give_back(self, step: Step, entries: list[Entry]) -> Law | None:
+        """If this is the only way out, the law itself, which may then never need its table."""
+        groups = self.evaluated(step, entries)
+        for law, members in groups:
+            weights = Weights()
+            for _, weight, total in members:
+                weights.add(None, weight, total)
+            share = weights.table()
+            if share.weights[None] == share.total and not (self.waiting or self.out.over or self.drawer.own):
+                return law  # type: ignore[no-any-return]
+            self.out.mix(law.table(), share.weights[None], share.total)
+        return None
+
+
+def _worth_holding(law: Law) -> bool:
+    return law.closed and (law.lazy or not isinstance(law, Point))
+
+
+def run_graph(graph: Graph, env: Env) -> Law:
+    program = program_of(graph)
+    frontier = Frontier(program)
+    frontier.enter(graph.start, program.unset | env)
+    return frontier.run()

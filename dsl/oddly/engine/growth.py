@@ -1,0 +1,80 @@
+"""Telling a loop with endlessly many states from one that is only large, early enough to be useful.
+
+This cannot be decided in general, so it is a limit and not a proof: raising `states` makes it more patient. A loop is
+taken for endless when it has many states, has gone on for far more rounds than any number it mentions, and has a
+variable that has outgrown them all.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from fractions import Fraction
+
+from oddly.analysis import core
+from oddly.analysis.core import shown_name
+from oddly.analysis.graph import Graph
+from oddly.engine import closures
+from oddly.engine.run import Captured, Env, State
+from oddly.errors import LimitError, NotExact, OddlyError
+from oddly.limits import budget, over_limit
+from oddly.values.model import Map, Value
+
+PATIENCE = 400  # the limit on states, over the number at which growth is looked for
+OUTGROWN = 8
+SOON = 1000  # under --digits a false alarm costs nothing
+ADVICE = "Keep it within bounds, as by tracking a difference; or use --digits 9 for proven bounds on probabilities."
+
+
+class Endless(NotExact):
+    pass
+
+
+def size(value: Value) -> int:
+    if isinstance(value, int | Fraction):
+        return max(abs(value.numerator), value.denominator)
+    if isinstance(value, tuple | Map | Captured):
+        return max([length(value), *map(size, value.values if isinstance(value, Captured) else _parts(value))])
+    return length(value)
+
+
+def _parts(value: tuple[Value, ...] | Map) -> Iterable[Value]:
+    return value.items() if isinstance(value, Map) else value
+
+
+def length(value: Value) -> int:
+    return len(value) if isinstance(value, tuple | str | Map) else 0
+
+
+def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
+    """The largest number in the entry states or in the code, with what depends only on `fixed` worked out."""
+    largest, pending, seen = max([2, *map(size, values)]), [graph], {graph}
+    while pending:
+        code = pending.pop().code
+        for node in (node for instruction in code for node in instruction.value.walk()):
+            known = fixed if code is graph.code else {}
+            if isinstance(node, core.Const | core.Op) and not node.effects and node.free <= known.keys():
+                with contextlib.suppress(OddlyError):
+                    value = closures.closure(node)(dict(known))
+                    largest = max(largest, 0 if type(value) is str else size(value))
+            if isinstance(node, core.Call) and node.function.graph not in seen:
+                seen.add(node.function.graph)
+                pending.append(node.function.graph)
+    return largest
+
+
+def check(names: Iterable[str], state: State, count: int, depth: int, known: int, *, soon: bool = True) -> None:
+    """`state` is among the latest of `count`, found after `depth` rounds. `known` is the scale."""
+    many = count >= (SOON if soon and budget().bits else budget().limits.states // PATIENCE)
+    for name, value in zip(names, state):
+        long = length(value) > (known if many else OUTGROWN * known + SOON)
+        if long or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
+            message = f"This seems to have endlessly many states: `{shown_name(name) or 'a total'}` keeps growing."
+            raise Endless(message, over_limit("states", "", ADVICE).hint)
+
+
+def too_many(graph: Graph, place: int, state: State, count: int) -> LimitError:
+    named = [(size(value), shown_name(name)) for name, value in zip(graph.live[place], state) if shown_name(name)]
+    largest = f", and `{max(named)[1]}` is the largest variable" if named else ""
+    error = over_limit("states", f"This loop has more than {budget().limits.states:,} states{largest}.", ADVICE)
+    return error.at(graph.code[place].span)

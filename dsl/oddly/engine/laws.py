@@ -1,0 +1,309 @@
+"""The law of an expression, given the values of its variables. Its parts are independent, and combine as laws."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from oddly.analysis import core
+from oddly.analysis.arguments import plain_variable
+from oddly.analysis.core import RANDOM, Expr
+from oddly.engine import calls, closures
+from oddly.engine.run import Env, Forever, Held, State, current
+from oddly.errors import OddlyError
+from oddly.exact import dice
+from oddly.exact.drawing import bind, together, transform
+from oddly.exact.extremes import extreme_of
+from oddly.exact.law import Law, Lost, Point, Table
+from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.pool import Pool, merged
+from oddly.exact.pools.sequence import Independent
+from oddly.exact.shortcuts import fixed_value, operate
+from oddly.exact.sums import Compound, summed
+from oddly.limits import budget
+from oddly.values import expecting, lists
+from oddly.values.arithmetic import subtract
+from oddly.values.comparing import less
+from oddly.values.model import FALSE, TRUE, TRUTHS, Value, kind, settled
+
+ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "negative", "positive")
+
+
+def is_pure(expr: Expr, env: Env) -> bool:
+    return not expr.effects & RANDOM and Held not in map(type, map(env.__getitem__, expr.free))
+
+
+def law(expr: Expr, env: Env) -> Law:
+    try:
+        return Point(closures.closure(expr)(env)) if is_pure(expr, env) else METHODS[type(expr)](expr, env)
+    except Forever:
+        return Point(Lost.NEVER)
+    except OddlyError as error:
+        raise error.at(expr.span) from None
+
+
+def _all_lost(result: Law) -> bool:
+    return isinstance(result, Table) and result.kinds <= {Lost}
+
+
+def _in_turn(exprs: Iterable[Expr], env: Env, of: Callable[[Expr, Env], Law] = law) -> list[Law]:
+    """Left to right, as far as any run gets."""
+    found: list[Law] = []
+    for expr in exprs:
+        found.append(of(expr, env))
+        if _all_lost(found[-1]):
+            break
+    return found
+
+
+def _with_values(found: list[Law], then: Callable[[State], Law]) -> Law:
+    values = tuple([fixed_value(part) for part in found])
+    if any(value is NotImplemented or type(value) is Lost for value in values):
+        return bind(together(found), then)
+    return then(values)
+
+
+def _var(expr: core.Var, env: Env) -> Law:
+    held: Held = env[expr.name]
+    return held.law
+
+
+def _op(expr: core.Op, env: Env) -> Law:
+    operands = _in_turn(expr.operands, env)
+    return together(operands) if _all_lost(operands[-1]) else operate(expr.name, operands)
+
+
+def _if(expr: core.If, env: Env) -> Law:
+    def side(holds: Value) -> Law:
+        return law(expr.then if closures.truth(holds, expr.condition) else expr.otherwise, env)
+
+    return bind(law(expr.condition, env), side)
+
+
+def _given(expr: core.Given, env: Env) -> Law:
+    def kept(holds: Value) -> Law:
+        return law(expr.value, env) if closures.truth(holds, expr.condition) else Point(Lost.REJECTED)
+
+    return bind(law(expr.condition, env), kept)
+
+
+def _body_for(expr: core.Let | core.Each, env: Env) -> Callable[[Value], Law]:
+    def body(value: Value) -> Law:
+        env[expr.name] = value
+        return law(expr.body, env)
+
+    return body
+
+
+def _let(expr: core.Let, env: Env) -> Law:
+    return bind(law(expr.value, env), _body_for(expr, env))
+
+
+def _each(expr: core.Each, env: Env) -> Law:
+    body, ends = _body_for(expr, env), expr.items.parts
+    if getattr(expr.items, "name", "") == "range" and expr.name not in expr.body.free and all(is_pure(e, env) for e in ends):
+        first, last = (closures.closure(end)(env) for end in ends)
+        if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
+            return _gathered(expr.gather, [(body(None), times)] if less(0, times) else [])
+    items = law(expr.items, env)
+    pure = not expr.body.effects & RANDOM
+    runs: Sequence[tuple[Law, int]] | None = items.runs if isinstance(items, Independent) and items.closed else None
+    unordered = expr.gather in ("sum", "any", "all")
+    if isinstance(items, Pool) and unordered and items.independent and items.uncut and not (pure and items.plain):
+        runs = items.groups
+    if runs is not None and (expr.gather != "lists" or not pure):
+        return _gathered(expr.gather, ((bind(part, body), times) for part, times in runs))
+    if pure:
+        return transform(items, lambda xs: closures.each_over(expr)(xs, env))
+    return bind(items, lambda xs: _gathered(expr.gather, ((body(x), 1) for x in expecting.items(xs, "What follows `in`"))))
+
+
+def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
+    if gather in ("any", "all"):
+        return _searched(lazy_runs, TRUE if gather == "any" else FALSE)
+    runs = []
+    for run in lazy_runs:
+        budget().tick()
+        runs.append(run)
+        if _all_lost(run[0]):
+            break
+    if gather == "sum" and all(part.summable for part, _ in runs):
+        return summed((part, 1, times) for part, times in runs)
+    if gather == "items":
+        return Independent(runs)
+    total: Law = Point(0 if gather == "sum" else ())
+    for part, times in runs:
+        for _ in range(expecting.whole(times, "The number of items")):
+            total = operate("+", [total, part])
+    return total
+
+
+def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
+    """`any` or `all`: an item is only rolled in the runs that are still undecided."""
+    undecided = TRUTHS[1 - decisive.number]
+    result: Table = Point(undecided)
+    for part, times in runs:
+        test = transform(part, lambda x: TRUTHS[lists.counted(x)])
+        if test.closed and times != 1:
+            test = extreme_of([(test.map(lists.counted), times)], decisive is TRUE).table().map(TRUTHS.__getitem__)
+            times = 1
+        for _ in range(expecting.whole(times, "The number of items")):
+            result = bind(result, lambda so_far, test=test: test if so_far is undecided else Point(so_far)).table()  # type: ignore[misc]
+        budget().tick()
+        if undecided not in result.weights:
+            break
+    return result
+
+
+def _remembered(key: tuple[Any, ...], make: Callable[[], Law]) -> Law:
+    """The same object for the same dice, so that sums, holds and views can tell that they are alike."""
+    memo = current().memo
+    found: Law | None = memo.get(key)
+    if found is None:
+        found = memo[key] = make()
+    return found
+
+
+def die(expr: core.Roll, faces: Value) -> Law:
+    if type(faces) is int and faces > 0:
+        return dice.die_of(faces)
+    return _remembered((expr, faces), lambda: dice.weighted(map(settled, settled(faces))) if expr.weighted else dice.die_of(faces))
+
+
+def _pool(expr: core.Roll, count: Value, faces: Value, *amounts: Value) -> Pool:
+    return dice.pool_of(count, die(expr, faces), [(*suffix, amount) for suffix, amount in zip(expr.suffixes, amounts)])
+
+
+def _roll(expr: core.Roll, env: Env) -> Law:
+    def total(parts: State) -> Law:
+        if parts[0] == 1 and not expr.suffixes:
+            return die(expr, parts[1])
+        if parts[0] == 1 and all(test for _, test in expr.suffixes):
+            return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).groups[0].law)
+        return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
+
+    found = _in_turn(expr.parts, env)
+    counts = found[0]
+    keeps = any(suffix[0] in "kd" for suffix, _ in expr.suffixes)
+    if fixed_value(counts) is NotImplemented and counts.summable and not keeps and _are_counts(counts.table()):
+        rest = tuple(map(fixed_value, found[1:]))
+        if all(part is not NotImplemented and type(part) is not Lost for part in rest) and (one := total((1, *rest))).summable:
+            return Compound(counts.table(), one)
+    return _with_values(found, total)
+
+
+def _are_counts(table: Table) -> bool:
+    return all(
+        x >= 0 if type(x) is int else hasattr(x, "factors") and x.operate("whole", x) and x.direction() > 0 <= x.shift
+        for x in table.weights
+    )
+
+
+def _draw(expr: core.Draw, env: Env) -> Law:
+    return _with_values(_in_turn(expr.parts, env), lambda parts: _remembered((expr, parts), lambda: dice.hand_of(*parts)))
+
+
+def _repeat(expr: core.Repeat, env: Env) -> Law:
+    def repeated(count: Value) -> Law:
+        times = dice.dice_count(count, "repeats")
+        return Independent([(law(expr.body, env), times)]) if times != 0 else Point(())
+
+    return bind(law(expr.count, env), repeated)
+
+
+def _pooled(expr: core.Pooled, env: Env) -> Law:
+    members = _in_turn(expr.members, env, members_of)
+    return together(members) if _all_lost(members[-1]) else merged(members)
+
+
+def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:
+    """What a `Dice` parameter or a recipe stands for."""
+    for _ in range(budget().limits.nesting):
+        if isinstance(expr, core.Mention):
+            expr, env = env[expr.name].code, env[expr.name].env()
+        elif isinstance(expr, core.Call) and expr.function.is_recipe and expr.function.expression:
+            expr = expr.function.expression
+        else:
+            break
+    return expr, env
+
+
+def members_of(expr: Expr, env: Env) -> Law:
+    """The law of the list that an argument of `pool` or `tally` adds."""
+    expr, env = seen_through(expr, env)
+    try:
+        if isinstance(roll := expr, core.Roll):
+            return _with_values(_in_turn(expr.parts, env), lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
+        found = law(expr, env)
+        if isinstance(found, Pool | Independent):
+            return found.as_pool() if isinstance(found, Independent) and found.closed else found
+        kinds = {"number"} if found.summable and not isinstance(found, Table) else set(map(kind, found.table().weights))
+        if "number" in kinds:
+            refuse_number_in_pool(expr)
+        if "list" not in kinds and found.closed and not isinstance(found, Point):
+            return Pool([Dice(found, 1)])
+        return found if kinds == {"list"} else transform(found, lambda x: x if kind(x) == "list" else (x,))
+    except OddlyError as error:
+        raise error.at(expr.span) from None
+
+
+def refuse_number_in_pool(expr: Expr) -> None:
+    text = expr.span.text
+    if plain_variable(expr):
+        hint = f"Write `[{text}]` to add it as one item, or `{text} = pool(...)` to keep the separate dice."
+        raise OddlyError(f"`{text}` holds one number, so its separate dice are gone.", hint, expr.span)
+    if isinstance(expr, core.If) or (isinstance(expr, core.Op) and expr.name in ARITHMETIC and (expr.free or expr.effects)):
+        apart = ", ".join(part.span.text for part in expr.parts) if getattr(expr, "name", "") == "+" else "d6, 2d8"
+        hint = f"Write `pool({apart})` for separate dice, or `[{text}]` for the number as one item."
+        raise OddlyError(f"In a pool, `{text}` has two readings.", hint, expr.span)
+
+
+def _mention(expr: core.Mention, env: Env) -> Law:
+    recipe = env[expr.name]
+    if current().cycle or not recipe.code.parts:
+        return law(recipe.code, recipe.env())
+    return _remembered((recipe,), lambda: law(recipe.code, recipe.env()))
+
+
+def _call(expr: core.Call, env: Env) -> Law:
+    hidden = tuple([env[name] for name in expr.function.hidden])
+    return _with_values(_in_turn(expr.arguments, env), lambda given: calls.law_of_call(expr.function, given + hidden))
+
+
+def _call_value(expr: core.CallValue, env: Env) -> Law:
+    return bind(law(expr.callee, env), lambda callee: law(closures.called(expr, callee, env), env))
+
+
+def _choose(expr: core.Choose, env: Env) -> Law:
+    raise stray_decision()
+
+
+def stray_decision() -> OddlyError:
+    hint = "Ask for `best(x)`, `least(x)`, `strategy(x)` or `played(x)`, and call deciding functions by their own names."
+    return OddlyError("A decision needs an aim, and there is none here.", hint)
+
+
+def _played(expr: core.Played, env: Env) -> Law:
+    from oddly.engine import decisions
+
+    return _remembered((expr, *(env[name] for name in sorted(expr.free))), lambda: decisions.played(expr, env))
+
+
+METHODS: dict[type, Callable[[Any, Env], Law]] = {
+    core.Var: _var,
+    core.Op: _op,
+    core.If: _if,
+    core.Let: _let,
+    core.Each: _each,
+    core.Roll: _roll,
+    core.Draw: _draw,
+    core.Repeat: _repeat,
+    core.Pooled: _pooled,
+    core.Mention: _mention,
+    core.Call: _call,
+    core.CallValue: _call_value,
+    core.Given: _given,
+    core.Choose: _choose,
+    core.Played: _played,
+}

@@ -1,0 +1,225 @@
+"""States at the head of a loop: go round in step, or solve the loop as a chain."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from oddly.analysis.loops import Counter, Loop, loop_at
+from oddly.engine import closures, growth
+from oddly.engine import frontier as frontiers
+from oddly.engine.exploring import Explored, Position, Region, explore, look_at
+from oddly.engine.run import Env, Held, State
+from oddly.engine.steps import Step, rounds_left
+from oddly.errors import OddlyError
+from oddly.exact.chains.absorption import Ending, Reward
+from oddly.exact.chains.stepping import stepper_for
+from oddly.exact.drawing import Split, bind, together
+from oddly.exact.endless.forms import endless
+from oddly.exact.law import Lost, Point, Table, Weights
+from oddly.limits import budget
+from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.bounds import ends as both_ends
+from oddly.values.comparing import less
+from oddly.values.lists import larger
+from oddly.values.model import Special, Truth, Value, kind
+
+# Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
+FEW_ROUNDS = 20
+FEW_STATES = 24
+MANY_ROUNDS = 2000
+FIRST_CUT, LAST_CUT = 256, 300_000
+
+
+def enter(frontier: frontiers.Frontier, head: int, entries: list[frontiers.Entry]) -> None:
+    step, loop = frontier.program.steps[head], loop_at(frontier.program.graph, head)
+    left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
+    if all(type(rounds) is int and _in_step(rounds, len(entries)) for rounds in left):
+        return _go_round(frontier, step, entries)
+    # Loops that are entered with different constants or totals so far are different chains.
+    shared = [n for n, name in enumerate(step.live) if name not in loop.writes or name in loop.counters]
+    groups: dict[State, list[frontiers.Entry]] = {}
+    for entry in entries:
+        groups.setdefault(tuple([entry[0][n] for n in shared]), []).append(entry)
+    for members in groups.values():
+        try:
+            _enter_group(frontier, loop, members, len(entries))
+        except Split as split:
+            for entry in members:
+                for case in frontier.refined(entry, split):
+                    frontier.wait(head, *case)
+    return None
+
+
+def _in_step(rounds: int, states: int) -> bool:
+    return rounds < FEW_ROUNDS or (states < FEW_STATES and rounds < MANY_ROUNDS)
+
+
+def _go_round(frontier: frontiers.Frontier, step: Step, entries: list[frontiers.Entry]) -> None:
+    budget().tick()
+    for state, weight, total in entries:
+        frontier.enter(step.next, step.env(state), weight, total)
+
+
+def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontiers.Entry], crowd: int) -> None:
+    head, step = loop.head, frontier.program.steps[loop.head]
+    env = step.env(members[0][0])
+    horizons = {name: _horizon(counter, env) for name, counter in loop.counters.items()}
+    clocks = [name for name, rounds in horizons.items() if rounds is not None and rounds != math.inf]
+    clock = min(clocks, key=lambda name: 0 if isinstance(horizons[name], Special) else horizons[name], default=None)
+    rounds = horizons[clock] if clock else None
+    bounded = type(left := rounds_left(step, env)) is int
+    if (type(rounds) is int and _in_step(rounds, crowd)) or (bounded and not clock) or len(clocks) > 1:
+        if bounded and left >= MANY_ROUNDS and len(loop.exits) == 1:
+            budget().need_states(left, "This loop", "rounds")
+        return _go_round(frontier, step, members)
+    if isinstance(left, Special) and not isinstance(rounds, Special):
+        raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
+    touched = [n for n, name in enumerate(step.live) if name in loop.reads or name in loop.writes]
+    if any(type(state[n]) is Held for state, _, _ in members for n in touched):
+        for state, weight, total in members:
+            laws = [x.law if type(x) is Held and n in touched else Point(x) for n, x in enumerate(state)]
+            states = frontier.drawer.draw(together(laws))
+            for drawn, share in states.weights.items():
+                frontier.wait(head, drawn, weight * share, total * states.total)
+        return None
+    counters = {name: env[name] for name, horizon in horizons.items() if horizon == math.inf}
+    weights = Weights()
+    for state, weight, total in members:
+        look_at([state[n] for n in touched if step.live[n] in loop.writes and step.live[n] not in counters], set())
+        weights.add((head, state), weight, total)
+    start = weights.table()
+    share = sum(start.weights.values())
+    entry = Point(next(iter(start.weights))) if len(start.weights) == 1 else _normalised(start, share)
+    fixed = {name: value for name, value in env.items() if name not in loop.writes}
+    region = Region(loop.graph, frozenset(loop.inside), frozenset([head]), counters, {}, fixed)
+    if not clock:
+        result = solved(region._replace(cuts=region.cuts | loop.inner_heads()), entry)
+    elif isinstance(rounds, Special):
+        from oddly.engine.repeats import repeated
+
+        result = repeated(region, entry, loop.counters[clock], env[clock], rounds)
+    else:
+        result = _stepped(region._replace(counters={}, clock={clock: env[clock]}), entry, loop.counters[clock], rounds)
+    return frontier.resume(result, share, start.total)
+
+
+def _normalised(start: Table, share: Value) -> Table:
+    if type(share) is int:
+        return Table(start.weights, share or 1)
+    return Table.of((position, weight / share) for position, weight in start.weights.items())
+
+
+def _horizon(counter: Counter, env: Env) -> Value:
+    """For how many rounds no test of the counter changes its answer; `None` if it has to be part of the state."""
+    value, rounds = env[counter.name], math.inf
+    if type(value) is Truth or kind(value) != "number" or type(value) is float:
+        return None
+    for relation, limit, after_tick in counter.bounds:
+        try:
+            bound = closures.closure(limit)(dict(env))
+        except OddlyError:
+            return None
+        if type(bound) is float or kind(bound) not in ("number", "truth"):
+            continue
+        if not counter.tick or type(value) is not int or not (type(bound) is int or _symbolic(bound)):
+            return None
+        # The test sees the clock, or the clock after its tick. Its answer turns at the bound, or just past it.
+        distance = multiply(counter.tick, subtract(bound, value))
+        turns_late = relation in (("<=", ">") if counter.tick > 0 else (">=", "<"))
+        if not less(distance, 0):
+            calm = larger(add(distance, turns_late - after_tick), 0)
+            rounds = calm if rounds == math.inf or less(calm, rounds) else rounds
+    return rounds
+
+
+def _symbolic(bound: Value) -> bool:
+    return isinstance(bound, Special) and bound.operate("repeats", bound) is not NotImplemented
+
+
+def solved(region: Region, entry: Table) -> Table:
+    """The law of where the region is left."""
+    try:
+        explored = explore(region, entry)
+        ending = Ending(explored.chain)
+    except growth.Endless:
+        if (bits := budget().bits) is None:
+            raise
+        explored, ending = _cut_short(region, entry, bits)
+    names = list(region.counters)
+    read = [{k for k, end in enumerate(explored.ends) if _slot(region, end, name) is not None} for name in names]
+    unbounded = [ending.structure.unbounded_exits(n) if ways else ways for n, ways in enumerate(read)]
+    # A total with a largest value may as well be state, and then it is known jointly with everything else.
+    finite = {name for name, ways, far in zip(names, read, unbounded) if ways and not far}
+    if finite and not ending.may_never_end and Lost.UNEXPLORED not in explored.ends:
+        return solved(region._replace(counters={n: v for n, v in region.counters.items() if n not in finite}), entry)
+    ends = [*explored.ends, *([Lost.NEVER] if ending.may_never_end else [])]
+
+    def outcome(way: int) -> Table:
+        with_totals = any(way in ways for ways in read)
+        return _with_totals(region, explored, ending, way, unbounded) if with_totals else Point(ends[way])
+
+    return bind(Table.of(enumerate(ending.chances)), outcome).table()
+
+
+def _slot(region: Region, end: Position | Lost, name: str) -> int | None:
+    live = () if isinstance(end, Lost) else region.graph.live[end[0]]
+    return live.index(name) if name in live else None
+
+
+def _with_totals(region: Region, explored: Explored, ending: Ending, way: int, unbounded: list[set[int]]) -> Table:
+    end = explored.ends[way]
+    assert not isinstance(end, Lost)
+    slots = {n: slot for n, name in enumerate(region.counters) if (slot := _slot(region, end, name)) is not None}
+    state, family = list(end[1]), object() if len(slots) > 1 else None
+    for n, slot in slots.items():
+        count = Reward(ending, n, way)
+        unit, base = multiply(explored.units[n], count.sign), state[slot]
+        if way not in unbounded[n] and not family and not count.signed and isinstance(count.chance, Fraction):
+            sizes = Table.of(_all_terms(count))
+            return sizes.map(lambda k: (end[0], (*state[:slot], add(base, multiply(unit, k)), *state[slot + 1 :])))  # noqa: B023
+        state[slot] = endless(count, unit, base, family)
+    return Point((end[0], tuple(state)))
+
+
+def _all_terms(count: Reward) -> Iterator[tuple[int, Value]]:
+    first = 8
+    while both_ends(sum(count.terms(first)))[1] < 1:
+        first *= 2
+    return enumerate(count.terms(first))
+
+
+def _cut_short(region: Region, entry: Table, bits: int) -> tuple[Explored, Ending]:
+    """Explore more and more, until the weight that reaches the edge is too little to matter."""
+    most = FIRST_CUT
+    while True:
+        explored = explore(region, entry, most=most)
+        ending = Ending(explored.chain)
+        beyond = ending.chances[explored.ends.index(Lost.UNEXPLORED)] if Lost.UNEXPLORED in explored.ends else 0
+        if both_ends(beyond)[1] * 2 ** (bits + 1) <= 1:
+            return explored, ending
+        if most > LAST_CUT // 4:
+            message = f"After {most:,} states, runs with a chance of {float(beyond):.2g} are still not settled."
+            raise growth.Endless(message, "Ask for fewer --digits, or keep the growing variable within bounds.")
+        most *= 4
+
+
+def _stepped(region: Region, entry: Table, clock: Counter, rounds: int) -> Table:
+    """The rounds in which no test of the clock can turn are all alike. Then one is played with the clock as it is."""
+    explored = explore(region, entry, rounds)
+    stepper, chances = stepper_for(explored.chain, rounds), dict[Value, Value]()
+
+    def record(end: Position | Lost, chance: Value) -> None:
+        chances[end] = chances[end] + chance if end in chances else chance
+
+    for (done, way), chance in stepper.run(rounds).items():
+        end = explored.ends[way]
+        if not isinstance(end, Lost) and (slot := _slot(region, end, clock.name)) is not None:
+            end = end[0], (*end[1][:slot], end[1][slot] + done * clock.tick, *end[1][slot + 1 :])
+        record(end, chance)
+    if len(playing := stepper.in_play()):
+        last, ends = explored.last_round(playing, {clock.name: region.clock[clock.name] + rounds * clock.tick})
+        for end, chance in zip(ends, stepper.finish(last)):
+            record(end, chance)
+    return Table.of(chances.items())

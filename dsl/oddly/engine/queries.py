@@ -1,0 +1,137 @@
+"""Queries: each is an experiment of its own, over its subject and the top-level rolls that this reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NoReturn
+
+from oddly.analysis import core
+from oddly.analysis.core import DECIDES, TOP, Expr
+from oddly.analysis.graph import Graph
+from oddly.analysis.model import Model, experiment
+from oddly.engine import frontier, laws
+from oddly.engine.run import Env, current
+from oddly.errors import OddlyError
+from oddly.exact import summaries
+from oddly.exact.law import Law, Table
+from oddly.limits import budget
+from oddly.values.model import Map, Special, Value
+from oddly.values.roots import square_root
+
+
+class EndlessMap(Special):
+    """`dist` of endless outcomes."""
+
+    kind = "map"
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def operate(self, name: str, *operands: Value) -> Value:
+        return self.table if name == "die" else NotImplemented
+
+    def settle(self) -> NoReturn:
+        raise OddlyError("This has endlessly many outcomes, so it cannot be listed.", "Ask `P(x == k)` for one of them.")
+
+    def show(self) -> str:
+        return "a map of endlessly many outcomes"
+
+
+class Picture(Special):
+    """What `plot` gives. `subject` is a table, or a value."""
+
+    kind = "picture"
+
+    def __init__(self, subject: Value, title: str, style: str, at_least: bool) -> None:
+        self.subject, self.title, self.style, self.at_least = subject, title, style, at_least
+
+
+def graph_of(subject: Expr, model: Model) -> Graph:
+    """The statements behind the subject, and then the subject."""
+    if model not in subject.compiled:
+        subject.compiled[model] = experiment(model.slice(name for name in subject.free if name.startswith(TOP)), subject)
+    graph: Graph = subject.compiled[model]
+    return graph
+
+
+def law_of(subject: Expr, model: Model, env: Env) -> Law:
+    if subject.effects & DECIDES:
+        raise laws.stray_decision().at(subject.span)
+    if any(name.startswith(TOP) for name in subject.free):
+        return frontier.run_graph(graph_of(subject, model), env)
+    return laws.law(subject, env)
+
+
+def style_of(expr: Expr) -> str:
+    """Which query gives this value directly, where that says how to show it."""
+    while isinstance(expr, core.Let):
+        expr = expr.body
+    return expr.kind if isinstance(expr, core.Query) else "value"
+
+
+def as_map(law: Law) -> Value:
+    table = summaries.finished(law)
+    if not table.leaves:
+        return Map(summaries.distribution(table))
+    return EndlessMap(Table.of(summaries.distribution(table)))
+
+
+SUMMARIES: dict[str, Callable[..., Value]] = {
+    "E": summaries.mean,
+    "mean": summaries.mean,
+    "variance": summaries.variance,
+    "sd": lambda law: square_root(summaries.variance(law)),
+    "median": lambda law: summaries.quantile(law, Fraction(1, 2)),
+    "quantile": summaries.quantile,
+    "mode": summaries.mode,
+    "dist": as_map,
+}
+
+
+def answer(query: core.Query, outer: Env) -> Value:
+    run, env = current(), {name: outer[name] for name in query.free}
+    key = (query, *env.values())
+    if key in run.memo:
+        return run.memo[key]
+    budget().tick()
+    cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
+    try:
+        value = _answer(query, env, [env[setting.name] for setting in query.settings if isinstance(setting, core.Var)])
+    except OddlyError as error:
+        raise error.at(query.span) from None
+    finally:
+        run.cycle = cycle
+    if query.kind != "sample":
+        run.memo[key] = value
+    return value
+
+
+def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
+    kind, subject = query.kind, query.subject
+    if kind == "P":
+        law = law_of(subject, query.model, env)
+        current().memo[query, "out of"] = summaries.Kept(law).total
+        return summaries.chance(law)
+    if kind in SUMMARIES:
+        return SUMMARIES[kind](law_of(subject, query.model, env), *settings)
+    if kind == "sample":
+        from oddly.engine.sampling import sample
+
+        return sample(graph_of(subject, query.model), env, *settings)
+    if kind in ("best", "least", "strategy"):
+        from oddly.engine.decisions import decide
+
+        return decide(query, env)
+    from oddly.engine import formulas
+
+    return _picture(query, env, settings[0]) if kind == "plot" else formulas.answer(query, env, settings[0])
+
+
+def _picture(query: core.Query, env: Env, at_least: Value) -> Picture:
+    from oddly.engine import formulas
+    from oddly.values.expecting import truth
+
+    subject, cumulative = query.subject, truth(at_least, "`at_least`")
+    shown = subject.body if isinstance(subject, core.Mention) else subject
+    return Picture(formulas.whole_value(query, env), shown.span.text, style_of(subject), cumulative)

@@ -1,0 +1,109 @@
+"""A loop that goes round a symbol's number of times.
+
+Carry, for each state, some linear summary of a counter: its first moments, or its chances of the first few values. One
+round then multiplies by a fixed matrix, so by Cayley and Hamilton every answer obeys a linear recurrence no longer than
+that matrix is wide.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from oddly.analysis.loops import Counter
+from oddly.engine.exploring import Explorer, Position, Region
+from oddly.errors import OddlyError
+from oddly.exact.chains.chain import Chain
+from oddly.exact.endless.counts import Count
+from oddly.exact.endless.forms import endless
+from oddly.exact.law import Lost, Table
+from oddly.limits import budget
+from oddly.symbolic.recurrences import nth
+from oddly.values.arithmetic import add, multiply
+from oddly.values.model import Value, ratio
+
+MOST_STATES = 40
+WIDEST_MATRIX = 200
+# How a summary changes along an edge with a given reward.
+Carry = Callable[[list[Value], int], list[Value]]
+
+
+def _moments(summary: list[Value], reward: int) -> list[Value]:
+    return [sum(math.comb(n, k) * summary[k] * reward ** (n - k) for k in range(n + 1)) for n in range(len(summary))]
+
+
+def _first_values(summary: list[Value], reward: int) -> list[Value]:
+    return ([0] * min(abs(reward), len(summary)) + summary)[: len(summary)]
+
+
+class Repeats:
+    """`rounds` rounds of `early`, and then one of `late`, which has the same states and exits."""
+
+    def __init__(self, early: Chain, late: Chain, rounds: Value) -> None:
+        self.early, self.late, self.rounds = early, late, rounds
+
+    def summary(self, way: int, counter: int | None, width: int, carry: Carry) -> list[Value]:
+        order = self.early.size * width
+        if order > WIDEST_MATRIX:
+            raise OddlyError("With a symbol for its repeats, this loop is too large.", "Sweep the repeats instead.")
+
+        def step(chain: Chain, summaries: dict[int, list[Value]]) -> dict[int, list[Value]]:
+            following = {~way: summaries.get(~way, [0] * width)}
+            for state in (state for state in summaries if state >= 0):
+                budget().tick()
+                for e in chain.edges(state):
+                    moved = carry(summaries[state], 0 if counter is None else chain.rewards[counter][e])
+                    before = following.get(chain.targets[e], [0] * width)
+                    following[chain.targets[e]] = [x + y * chain.chances[chain.labels[e]] for x, y in zip(before, moved)]
+            return following
+
+        summaries, history = step(self.early, {0: [1] + [0] * (width - 1)}), []
+        for _ in range(2 * order):
+            history.append(step(self.late, summaries)[~way])
+            summaries = step(self.early, summaries)
+        return [nth(terms, self.rounds) for terms in zip(*history)]
+
+
+class Total(Count):
+    def __init__(self, repeats: Repeats, way: int, counter: int, chance: Value) -> None:
+        self.repeats, self.way, self.counter, self.chance = repeats, way, counter, chance
+        rewards = [*repeats.early.rewards[counter], *repeats.late.rewards[counter]]
+        self.signed = min(rewards) < 0 < max(rewards)
+        self.sign = -1 if max(rewards) <= 0 else 1
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return [ratio(x, self.chance) for x in self.repeats.summary(self.way, self.counter, count, _first_values)]
+
+    def moment(self, order: int) -> Value:
+        return ratio(self.repeats.summary(self.way, self.counter, order + 1, _moments)[order] * self.sign**order, self.chance)
+
+    def order(self) -> int:
+        raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
+
+
+def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: Value) -> Table:
+    region = region._replace(counters=region.counters | {clock.name: start})
+    explorer = Explorer(region)
+    explored = explorer.explore(entry, None, MOST_STATES)
+    if Lost.UNEXPLORED in explored.ends:
+        hint = "With a symbol for its repeats, a loop can have few states, besides totals that it only adds to."
+        raise OddlyError("This loop has too many states for a formula.", hint)
+    both, ends, units = explorer.with_last_round({clock.name: add(start, multiply(rounds, clock.tick))})
+    size = explored.chain.size
+    repeats = Repeats(both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds)
+    chances = [repeats.summary(way, None, 1, _moments)[0] for way in range(len(ends))]
+
+    def outcome(way: int, end: Position | Lost) -> Position | Lost:
+        if isinstance(end, Lost):
+            return end
+        state, live = list(end[1]), region.graph.live[end[0]]
+        family = object() if len(region.counters.keys() & live) > 1 else None
+        for counter, name in enumerate(region.counters):
+            if name in live:
+                total, slot = Total(repeats, way, counter, chances[way]), live.index(name)
+                unit, mean = multiply(units[counter], total.sign), total.moment(1)
+                certain = total.moment(2) == mean * mean
+                state[slot] = add(state[slot], multiply(unit, mean)) if certain else endless(total, unit, state[slot], family)
+        return end[0], tuple(state)
+
+    return Table.of((outcome(way, end), chance) for way, (end, chance) in enumerate(zip(ends, chances)) if chance != 0)

@@ -1,0 +1,114 @@
+"""What one input remembers while it runs, and the values that only the engine makes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+from oddly.analysis.core import Expr
+from oddly.analysis.graph import Function
+from oddly.exact.drawing import Changes, Holder, substitute
+from oddly.exact.law import Law, Table
+from oddly.values.functions import FunctionValue
+from oddly.values.model import Special, Value
+
+Env: TypeAlias = dict[str, Value]
+State: TypeAlias = tuple[Value, ...]
+CallKey: TypeAlias = tuple[Function, State]
+
+KEPT_ENTRIES = 5000
+KEPT_OUTCOMES = 2_000_000
+
+
+class Run:
+    """`memo` may come from earlier inputs at the same precision. Its keys hold all that a result depends on."""
+
+    def __init__(self, memo: dict[Hashable, Any]) -> None:
+        self.memo = memo
+        self.active: dict[CallKey, None] = {}  # the recursive calls under way, outermost first
+        self.depth = 0
+        self.cycle: Any = None  # while a cycle of calls is being solved, what stands in for their results
+        self.stand_ins = 0
+
+    def forget_most(self) -> None:
+        """Keep only the latest entries, so that a long session does not grow without end."""
+        kept, outcomes = [], 0
+        for key in reversed(self.memo):
+            law = self.memo[key]
+            table = vars(law).get("_table", law) if isinstance(law, Law) else None
+            outcomes += len(table.weights) if isinstance(table, Table) else 1
+            if len(kept) >= KEPT_ENTRIES or outcomes > KEPT_OUTCOMES:
+                self.memo.clear()
+                self.memo.update(reversed(kept))
+                return
+            kept.append((key, law))
+
+
+CURRENT: ContextVar[Run] = ContextVar("run")
+current = CURRENT.get
+
+
+class Forever(Exception):
+    """Code that involves no chance has come back to a state it was in."""
+
+
+class Unset(Special):
+    """In a variable that has not been given a value."""
+
+    kind = "variable with no value"
+
+
+UNSET = Unset()
+
+
+class Held(Special):
+    """In a variable that is read at most once: the roll is put off until then, so that it multiplies no states."""
+
+    __slots__ = ("law",)
+
+    def __init__(self, law: Law) -> None:
+        self.law = law
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Held) and self.law == other.law
+
+    def __hash__(self) -> int:
+        return hash(self.law)
+
+
+class Captured(Holder):
+    """Code, with the values of its variables as they stood."""
+
+    def __init__(self, code: Any, names: tuple[str, ...], values: State) -> None:
+        self.code, self.names, self.values = code, names, values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Captured) and self.code is other.code and self.values == other.values
+
+    def __hash__(self) -> int:
+        return hash((self.code, self.values))
+
+    def inner(self) -> State:
+        return self.values
+
+    def changed(self, changes: Changes) -> Value:
+        return type(self)(self.code, self.names, substitute(self.values, changes))
+
+    def env(self) -> Env:
+        return dict(zip(self.names, self.values))
+
+
+class Unrolled(Captured):
+    """The value of a `Dice` parameter."""
+
+    kind = "recipe"
+    code: Expr
+
+
+class Closure(Captured, FunctionValue):
+    code: Function
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.code.name

@@ -1,0 +1,201 @@
+"""Running a program's top level, one statement at a time.
+
+What involves no chance is worked out at once, and its variables are known values from then on. What does is added to
+the model, for later queries to run.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from oddly.analysis import core
+from oddly.analysis.core import TOP, Const, Expr
+from oddly.analysis.linker import Lowered
+from oddly.analysis.model import Model, Piece, experiment
+from oddly.analysis.names import Known, Names
+from oddly.analysis.top import lower_expression, lower_statement, shows_or_asks
+from oddly.engine import formulas, laws, queries
+from oddly.engine.frontier import run_graph
+from oddly.engine.run import UNSET, current
+from oddly.errors import OddlyError, Span
+from oddly.exact import summaries
+from oddly.limits import budget
+from oddly.syntax import tree
+from oddly.syntax.files import read_program
+from oddly.syntax.parser import parse
+from oddly.values import expecting, lists
+from oddly.values.model import Special, Value, kind
+
+
+class Shown(NamedTuple):
+    """`value` is a table if the result involves chance. A probability is a count `out_of` a total."""
+
+    span: Span
+    value: Value
+    style: str
+    out_of: int | None
+
+
+class Leave(Exception):
+    """`break` or `continue` in a loop that is being run one statement at a time."""
+
+    def __init__(self, done: bool) -> None:
+        self.done = done
+
+
+class TopLevel:
+    def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str]) -> None:
+        self.names, self.lowered, self.paths = names, lowered, paths
+        self.results: list[Shown] = []
+        self.using: list[str] = []
+
+    def run(self, program: tree.Block) -> list[Shown]:
+        self.block(program)
+        for _, piece in self.names.model.latest_first():
+            if not piece.checked:  # its errors count even though nothing has asked about it
+                self.check(piece)
+        return self.results
+
+    def check(self, piece: Piece) -> None:
+        graph = experiment(self.names.model.slice((), [piece]), Const(piece.span, None))
+        try:
+            self.by_cases(lambda: summaries.Kept(run_graph(graph, {})) and None)
+        except OddlyError as error:
+            raise error.at(piece.span) from None
+
+    def by_cases(self, attempt: Callable[[], Value]) -> Value:
+        return formulas.in_cases(attempt) if self.names.symbolic else attempt()
+
+    def block(self, block: tree.Block) -> None:
+        for statement in block:
+            budget().tick()
+            try:
+                self.statement(statement)
+            except OddlyError as error:
+                raise error.at(statement.span) from None
+
+    def statement(self, node: tree.Statement) -> None:
+        match node:
+            case tree.Define():
+                self.names = self.names.with_definition(node)
+            case tree.Show(value=value):
+                self.show(value)
+            case tree.Use(path=path):
+                self.use(path, node.span)
+            case tree.Symbol():
+                self.declare(node)
+            case tree.Break() | tree.Continue():
+                raise Leave(isinstance(node, tree.Break))
+            case tree.If(condition=condition) if (holds := self.known(condition)) is not NotImplemented:
+                self.block(node.then if expecting.truth(holds) else node.otherwise)
+            case tree.While() | tree.For() if shows_or_asks(node, self.names, self.lowered) and self.in_turn(node):
+                pass
+            case _:
+                self.whole(node)
+
+    def lower(self, node: tree.Expression) -> Expr:
+        return lower_expression(node, self.names, self.lowered)
+
+    def known(self, node: tree.Expression) -> Value:
+        """The value, or `NotImplemented` if it involves chance."""
+        expr = self.lower(node)
+        if core.is_chancy(expr):
+            return NotImplemented
+        value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
+        return NotImplemented if kind(value) == "cases" or (kind(value) == "truth" and isinstance(value, Special)) else value
+
+    def show(self, node: tree.Expression) -> None:
+        expr = self.lower(node)
+        if isinstance(node, tree.Comprehension) and node.key and core.is_chancy(expr.parts[0].parts[-1]):
+            hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
+            raise OddlyError("This sweep has random values, so it would be one joint roll of them all.", hint, node.span)
+        value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
+        if not self.using:
+            self.results.append(Shown(node.span, value, queries.style_of(expr), current().memo.get((expr, "out of"))))
+
+    def whole(self, node: tree.Statement) -> None:
+        piece, written, chancy = lower_statement(node, self.names, self.lowered)
+        if piece.decides:
+            raise laws.stray_decision()
+        if chancy:
+            self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, piece))
+            return
+        subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
+
+        def values() -> Value:
+            return next(iter(summaries.Kept(summaries.finished(run_graph(experiment([piece], subject), {}))).weights))
+
+        found = self.by_cases(values)
+        parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
+        self.names = self.names.with_variables({name: Known(x) for name, x in zip(written, parts) if x is not UNSET})
+
+    def in_turn(self, node: tree.While | tree.For) -> bool:
+        """Run a loop round by round, if its course involves no chance."""
+        rounds = self.rounds_of(node)
+        if rounds is None:
+            return False
+        for done, item in enumerate(rounds):
+            budget().need_states(done * 100, "This loop", "steps")
+            if isinstance(node, tree.For):
+                self.whole(tree.Assign(node.span, node.target, None, tree.Literal(node.items.span, item)))
+            elif (holds := self.known(node.condition)) is NotImplemented:
+                self.whole(node)
+                break
+            elif not expecting.truth(holds):
+                break
+            try:
+                self.block(node.body)
+            except Leave as leave:
+                if leave.done:
+                    break
+        return True
+
+    def rounds_of(self, node: tree.While | tree.For) -> Iterable[Value] | None:
+        if isinstance(node, tree.While):
+            return itertools.repeat(None)
+        ends = [node.items.first, node.items.last] if isinstance(node.items, tree.Range) else [node.items]
+        values = [self.known(end) for end in ends]
+        if any(value is NotImplemented for value in values):
+            return None
+        if len(values) == 1:
+            return expecting.items(values[0], "What follows `in`")
+        first = lists.first_of_range(values[0])
+        return itertools.count(first) if values[1] == math.inf else range(first, expecting.whole(values[1], "The end of a range") + 1)
+
+    def declare(self, node: tree.Symbol) -> None:
+        from oddly.symbolic.formula import Formula, Symbol, of_atom
+
+        within = None
+        if node.within:
+            low, high = within = self.known(node.within.first), self.known(node.within.last)
+            for end in (low, high) if high != math.inf else (low,):
+                if not (type(end) is int or (isinstance(end, Formula) and end.is_whole and end.linear())):
+                    raise OddlyError("The ends of a symbol's range must be whole numbers or earlier whole symbols.")
+            if type(low) is type(high) is int and low > high:
+                raise OddlyError(f"The range of `{node.name}` is empty.")
+        self.names = self.names.with_variables({node.name: Known(of_atom(Symbol(node.name, within)))})._replace(symbolic=True)
+
+    def use(self, name: str, span: Span) -> None:
+        """The file's definitions and variables join these; its results are not shown."""
+        if not self.paths:
+            raise OddlyError("This session may not read files.", "From Python, give it `Session(paths=[folder])`.")
+        beside = [os.path.dirname(os.path.abspath(span.source.name))] if span.source.name else []
+        places = [os.path.realpath(os.path.join(folder, name)) for folder in (*beside, *self.paths) if "\0" not in name]
+        allowed = [place for place in places if any(place.startswith(os.path.join(folder, "")) for folder in self.paths)]
+        if not allowed:
+            raise OddlyError(f"{name!r} is outside the folders that this program may read.", "Move the file beside it.")
+        path = next((place for place in allowed if os.path.isfile(place)), None)
+        if path is None:
+            raise OddlyError(f"There is no file {name!r}.", None if name.endswith(".odds") else "Its name ends in `.odds`.")
+        if path in self.using:
+            chain = " uses ".join(os.path.basename(link) for link in (*self.using[self.using.index(path) :], path))
+            raise OddlyError(f"These files use each other in a cycle: {chain}.")
+        self.using.append(path)
+        self.block(parse(read_program(path)))
+        self.using.pop()
+
+

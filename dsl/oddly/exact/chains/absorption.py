@@ -1,0 +1,193 @@
+"""How a chain ends: the chance of each exit, and the law of each counter there."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.elimination import Rows, Scalar, System, field
+from oddly.exact.chains.stepping import stepper_for
+from oddly.exact.chains.structure import structure_of
+from oddly.exact.endless.counts import Count
+from oddly.exact.law import Lost, Table, Weights
+from oddly.limits import budget
+from oddly.values.model import Value
+
+if TYPE_CHECKING:
+    from oddly.exact.chains.refinement import Refinement
+
+# Elimination is quickest up to this size of component, and bounds only save time past this size of chain.
+SMALL_COMPONENT = 120
+SMALL_CHAIN = 3000
+
+
+class Ending:
+    """If the chain `may_never_end`, doing so is one more exit, the last."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.structure = structure_of(chain)
+        trimmed = self.structure.without_traps()
+        self.may_never_end = trimmed is not None
+        self.chain = trimmed or chain
+        self.structure = structure_of(trimmed) if trimmed else self.structure
+        self.into, self.back = field(chain.rational, len(chain.targets))
+        self._moments: dict[tuple[int, int], list[Value]] = {}
+        self._visits: dict[tuple[int, int], dict[int, Scalar]] = {}
+        self._series: dict[int, list[dict[int, Value]]] = {}
+
+    @property
+    def chances(self) -> list[Value]:
+        return [1] if self.chain.exits == 1 else self.moments(0, 0)
+
+    def moments(self, counter: int, order: int) -> list[Value]:
+        """For each exit, the mean of this power of the counter, counting 0 where another exit is taken."""
+        key = (counter if order else 0, order)
+        if key not in self._moments and (found := self.refined(counter, order)):
+            self._moments.update({(counter if power else 0, power): row for power, row in enumerate(found)})
+        if key not in self._moments:
+            visits = self.visits(*key)
+            self._moments[key] = [self.back(visits.get(self.chain.size + k, 0)) for k in range(self.chain.exits)]
+        return self._moments[key]
+
+    def refined(self, counter: int, order: int) -> list[list[Value]] | None:
+        if self.refinement:
+            from oddly.exact.chains.refinement import Stalled
+
+            try:
+                return self.refinement.moments(counter, order)
+            except Stalled:
+                self.refinement = None
+        return None
+
+    @cached_property
+    def refinement(self) -> Refinement | None:
+        large = budget().bits is not None and self.chain.size > SMALL_CHAIN
+        if not self.chain.rational or not (large or self.structure.largest_component > SMALL_COMPONENT):
+            return None
+        from oddly.exact.chains.refinement import Refinement, Stalled
+
+        try:
+            return Refinement(self.chain)
+        except Stalled:
+            return None
+
+    @cached_property
+    def edges(self) -> list[tuple[int, int, Scalar, int]]:
+        """Source, target, chance and number of each edge, with the exits numbered after the states."""
+        chain = self.chain.in_lists()
+        chances, size = [self.into(chance) for chance in chain.chances], chain.size
+        return [
+            (state, t if (t := chain.targets[e]) >= 0 else size + ~t, chances[chain.labels[e]], e)
+            for state in range(size)
+            for e in chain.edges(state)
+        ]
+
+    def system_of(self, edges: list[tuple[int, int, Scalar, int]], wanted: Sequence[int] | None = None) -> System:
+        """The visits to a state are what flows into it."""
+        rows: Rows = {node: {} for node in range(self.chain.size + self.chain.exits)}
+        for state, target, chance, _ in edges:
+            rows[target][state] = rows[target].get(state, 0) + chance
+        return System(rows, wanted)
+
+    @cached_property
+    def system(self) -> System:
+        exits = range(self.chain.size, self.chain.size + self.chain.exits)
+        return self.system_of(self.edges, None if self.chain.rewards else exits)
+
+    def visits(self, counter: int, order: int) -> dict[int, Scalar]:
+        """The mean, summed over the visits to each state, of this power of the counter so far."""
+        if (counter, order) not in self._visits:
+            inflow: dict[int, Scalar] = {} if order else {0: self.into(1)}
+            for power in range(order):  # the binomial theorem, on (counter + reward)^order
+                lower, rewards = self.visits(counter if power else 0, power), self.chain.rewards[counter]
+                for state, target, chance, e in self.edges:
+                    if rewards[e] and state in lower:
+                        gain = math.comb(order, power) * int(rewards[e]) ** (order - power)
+                        inflow[target] = inflow.get(target, 0) + lower[state] * chance * gain
+            self._visits[counter, order] = self.system.solve(inflow)
+        return self._visits[counter, order]
+
+    def sign(self, counter: int) -> int:
+        """1 if the counter never falls, -1 if it never rises, and otherwise 0."""
+        least, most = self.structure.extent(counter)
+        return 1 if least >= 0 else -1 if most <= 0 else 0
+
+    def series(self, counter: int, count: int) -> list[dict[int, Value]]:
+        """For each of the first sizes of a counter that goes one way, the chance of each exit with that size."""
+        if len(self._series.get(counter, ())) < count:
+            clock = self.structure.as_clock(counter, self.sign(counter))
+            self._series[counter] = _by_stepping(*clock, count) if clock else self.by_levels(counter, count)
+        return self._series[counter]
+
+    def by_levels(self, counter: int, count: int) -> list[dict[int, Value]]:
+        """One solve for each size of the counter, over the edges that leave it alone."""
+        rewards, size = [abs(int(reward)) for reward in self.chain.rewards[counter]], self.chain.size
+        system = self.system_of([edge for edge in self.edges if not rewards[edge[3]]])
+        rising = [edge for edge in self.edges if rewards[edge[3]]]
+        inflows: dict[int, dict[int, Scalar]] = {0: {0: self.into(1)}}
+        series: list[dict[int, Value]] = []
+        for level in range(count):
+            visits = system.solve(inflows.pop(level)) if level in inflows else {}
+            series.append({node - size: self.back(x) for node, x in visits.items() if node >= size})
+            for state, target, chance, e in rising if visits else ():
+                if state in visits and level + rewards[e] < count:
+                    inflow = inflows.setdefault(level + rewards[e], {})
+                    inflow[target] = inflow.get(target, 0) + visits[state] * chance
+        return series
+
+
+def _by_stepping(chain: Chain, ends: list[tuple[int, int]], count: int) -> list[dict[int, Value]]:
+    series: list[dict[int, Value]] = [{} for _ in range(count)]
+    for (rounds, end), chance in stepper_for(chain, count).run(count).items():
+        way, last = ends[end]
+        if rounds + last < count:
+            series[rounds + last][way] = series[rounds + last].get(way, 0) + chance
+    return series
+
+
+class Reward(Count):
+    """The size of a counter, given the exit. One that goes both ways is `signed`, and has only moments."""
+
+    def __init__(self, ending: Ending, counter: int, way: int) -> None:
+        self.ending, self.counter, self.way = ending, counter, way
+        self.sign = ending.sign(counter) or 1
+        self.signed = not ending.sign(counter)
+        chance = ending.chances[way]
+        self.chance = Fraction(chance) if type(chance) is int else chance
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return [level.get(self.way, 0) / self.chance for level in self.ending.series(self.counter, count)[:count]]
+
+    def moment(self, order: int) -> Value:
+        return self.ending.moments(self.counter, order)[self.way] * self.sign**order / self.chance
+
+    def order(self) -> int:
+        # By Cramer's rule, neither polynomial has a degree above the sum of the largest rewards of the states.
+        return self.ending.chain.size * max(map(abs, self.ending.structure.extent(self.counter))) + 1
+
+    def cut_short(self, bits: int) -> Table:
+        """Follow states and totals together until little weight is still in play, rounding down."""
+        chain, one = self.ending.chain.in_lists(), 1 << bits + 64
+        most = getattr(self.chance, "high", self.chance)
+        playing, totals = {(0, 0): one}, dict[int, int]()
+        while sum(playing.values()) << bits > one * most:
+            following: dict[tuple[int, int], int] = {}
+            for (state, total), weight in playing.items():
+                for e in chain.edges(state):
+                    chance, target = chain.chances[chain.labels[e]], chain.targets[e]
+                    share, after = weight * chance.numerator // chance.denominator, total + chain.rewards[self.counter][e]
+                    if target >= 0 and share:
+                        following[target, after] = following.get((target, after), 0) + share
+                    elif target == ~self.way:
+                        totals[after] = totals.get(after, 0) + share
+            playing = following
+            budget().tick("Following totals", len(playing), None)
+            budget().need_states(len(playing), "This loop", "states")
+        weights, scale = Weights(), math.ceil(one * most)
+        for total, weight in [*totals.items(), (Lost.UNEXPLORED, scale - sum(totals.values()))]:
+            weights.add(total, weight, scale)
+        return weights.table()

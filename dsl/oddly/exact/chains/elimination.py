@@ -1,0 +1,107 @@
+"""Sparse linear systems over any field, by eliminating one unknown at a time."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Collection, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from oddly.exact.chains.structure import components
+from oddly.limits import TRY_DIGITS, budget
+from oddly.values.model import assume_nonzero
+
+Scalar = Any
+Rows = dict[int, dict[int, Scalar]]
+# Past this many entries, FLINT's fractions repay its import.
+PLAIN_ENTRIES = 400
+BYTES_PER_ENTRY = 300
+
+
+def field(rational: bool, entries: int) -> tuple[Callable[[Any], Scalar], Callable[[Scalar], Any]]:
+    """How to bring chances into the fastest field that holds them, and results back."""
+    if not rational or entries < PLAIN_ENTRIES:
+        return (lambda x: Fraction(x) if type(x) is int else x), (lambda x: x)
+    from oddly.exact.endless.generating import from_flint, to_flint
+
+    return to_flint, lambda x: x if type(x) is int else from_flint(x)
+
+
+class Pivot(NamedTuple):
+    """`unknown = scale * its constant + row`, which was put in place of it wherever `users` mention it."""
+
+    unknown: int
+    scale: Scalar
+    row: dict[int, Scalar]
+    users: list[tuple[int, Scalar]]
+
+
+class System:
+    """`x[i] = constant[i] + sum(rows[i][j] * x[j])`, prepared once for any constants. `rows` is used up.
+
+    Components are taken in order, so acyclic parts cost no elimination. Within one, unknowns that nothing outside
+    needs go first and are never evaluated: they only ever meet the short numbers of the rows.
+    """
+
+    def __init__(self, rows: Rows, wanted: Collection[int] | None = None) -> None:
+        parts = list(components(rows if wanted is None else wanted, lambda i: rows[i]))
+        self.needed = set(rows if wanted is None else wanted)
+        if wanted is not None:
+            for part in parts:
+                inside = set(part)
+                self.needed.update(j for i in part for j in rows[i] if j not in inside)
+        self.done, self.size = 0, len(rows)
+        self.parts = [self.eliminate(rows, part) for part in parts]
+
+    def eliminate(self, rows: Rows, part: list[int]) -> list[Pivot]:
+        users: dict[int, set[int]] = {i: set() for i in part}
+        for i in part:
+            for j in rows[i]:
+                if j in users and j != i:
+                    users[j].add(i)
+
+        def cost(i: int) -> tuple[bool, int, int]:
+            return i in self.needed, len(users[i]) * len(rows[i]), i
+
+        queue, pivots, entries = sorted(map(cost, part)), [], 0
+        while queue:
+            stale = heapq.heappop(queue)
+            if (fresh := cost(i := stale[2])) > stale:
+                heapq.heappush(queue, fresh)
+                continue
+            row, scale = rows.pop(i), 1
+            if i in row:
+                assume_nonzero(leaving := 1 - row.pop(i))
+                scale = 1 / leaving
+                row = {j: scale * x for j, x in row.items()}
+            uses = [(k, rows[k].pop(i)) for k in users.pop(i)]
+            for j in row.keys() & users.keys():
+                users[j].discard(i)
+                users[j].update(k for k, _ in uses if k != j)
+            for k, factor in uses:
+                other = rows[k]
+                for j, x in row.items():
+                    other[j] = other[j] + factor * x if j in other else factor * x
+                if len(row) > 16:
+                    budget().tick()
+            pivots.append(Pivot(i, scale, row if i in self.needed else {}, uses))
+            self.done, entries = self.done + 1, entries + len(row) + len(uses)
+            budget().tick("Eliminating", self.done, self.size)
+            budget().need_memory(entries * BYTES_PER_ENTRY, "Solving this loop exactly", TRY_DIGITS)
+        return pivots
+
+    def solve(self, constants: Mapping[int, Scalar]) -> dict[int, Scalar]:
+        """The needed unknowns that are not 0."""
+        pending, solution = dict(constants), dict[int, Scalar]()
+        for done, pivots in enumerate(self.parts):
+            for i, scale, _, users in pivots:
+                if i in pending:
+                    pending[i] = constant = pending[i] * scale
+                    for k, factor in users:
+                        pending[k] = pending.get(k, 0) + factor * constant
+            for i, _, row, _ in reversed(pivots):
+                terms = [solution[j] if x == 1 else x * solution[j] for j, x in row.items() if j in solution]
+                if i in self.needed and (i in pending or terms):
+                    solution[i] = sum(terms, pending[i]) if i in pending else sum(terms[1:], terms[0])
+                    budget().tick("Solving", done, len(self.parts))
+        return solution

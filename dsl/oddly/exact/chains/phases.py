@@ -1,0 +1,56 @@
+"""The matrices of one round, cut down to the states that can have weight then.
+
+Where players take turns, most states can only be occupied every p-th round. Their phase is their distance from the
+start, modulo p, unless they lie downstream of an edge that breaks the pattern.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.sparse import Array, Matrix, by_source, reachable, sources
+
+PERIODS = (8, 7, 6, 5, 4, 3, 2)
+
+
+class Phase(NamedTuple):
+    """`onward` takes the weights of `states` to those of the next phase. `out` takes those at `leaving` to the exits."""
+
+    states: Array
+    onward: Matrix
+    leaving: Array
+    out: Matrix
+
+
+def lags(chain: Chain) -> tuple[Array, Array]:
+    """The rounds before each state can first be reached, and how much later than that each edge arrives."""
+    targets, offsets = np.asarray(chain.targets), np.asarray(chain.offsets)
+    furthest, ends = np.maximum.accumulate(targets), [1]
+    while ends[-1] < chain.size:
+        ends.append(int(furthest[offsets[ends[-1]] - 1]) + 1)
+    depth = np.repeat(np.arange(-1, len(ends) - 1, dtype=np.int32), np.diff(ends, prepend=0))
+    return depth, np.where(targets < 0, 0, depth[sources(chain)] + 1 - depth[np.maximum(targets, 0)])
+
+
+def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase]:
+    """`entries` are the weights of the edges."""
+    graph, size = by_source(chain, entries), chain.size
+    members = [np.arange(1, size)]
+    counts = np.bincount(lag)
+    period = min(PERIODS, key=lambda p: (1 - counts[::p].sum() / len(lag)) * 8 + 1 / p)
+    irregular = reachable(graph, np.unique(np.asarray(chain.targets)[lag % period != 0]))[:size]
+    if irregular.sum() * (period + 2) < size * period:
+        members = [np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)]
+    found = []
+    for states, following in zip(members, members[1:] + members[:1]):
+        inflow = graph[states].T.tocsr()
+        inflow.sum_duplicates()
+        out = inflow[size:]
+        leaving, columns = np.unique(out.indices, return_inverse=True)
+        out = csr_array((out.data, columns, out.indptr), shape=(chain.exits, len(leaving)))
+        found.append(Phase(states, inflow[following], leaving, out))
+    return found

@@ -1,0 +1,220 @@
+"""Large cyclic chains, by numeric-symbolic refinement (Wan, 2006).
+
+Let y[s] be the mean number of visits to s, over the denominator d[s] of its chances. Then A y = e, where A is the
+integer matrix with d on its diagonal, less the numerators of the edges. Solve in floating point, scale by 2^k, round
+to integers and subtract: the residual r is exact, and is the next right-hand side. After K bits in all,
+A Y + r = 2^K e holds exactly, whatever the floats did. They only decide how fast K grows.
+
+Moments of a counter are further blocks of the same system. The error in y is at most T |r| / 2^K in the 1-norm, where
+T is the largest entry of a t >= 0 with A' t >= 1, checked in integers. Stopping early gives bounds. A is an M-matrix,
+so its determinant, a common denominator, is at most the product D of its diagonal; and once the error is below
+1 / (2 D^2), only one fraction with such a denominator is that near.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+from scipy.sparse import block_array, csr_array, diags_array
+from scipy.sparse.linalg import bicgstab, splu
+
+from oddly.errors import NotExact
+from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
+from oddly.limits import TRY_DIGITS, budget, over_limit
+from oddly.values.bounds import between
+from oddly.values.model import Value
+
+WORD = 62
+LARGEST_DENOMINATOR = 1 << 34
+# Bounds need only a few solves, which iteration gives sooner than factors would, from this size.
+ITERATE_FROM = 8000
+# States times bits of the determinant, for each state that the limits allow.
+WORK_PER_STATE = 300
+
+Solve = Callable[[Array, bool], Array]
+
+
+class Stalled(Exception):
+    """Floating point makes no progress on this chain, or its numbers do not fit machine words."""
+
+
+class Refinement:
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self.numerators, self.denominators = _whole_rows(chain)
+        self.matrix = (diags_array(self.denominators, dtype=np.int64) - self.inflow(0, 0)[: chain.size]).tocsr()
+        self.determinant_bits = int(np.log2(self.matrix.diagonal()).sum() * (1 + 1e-9)) + 2
+        self.factors: Solve | None = None
+
+    def inflow(self, counter: int, power: int) -> Matrix:
+        """Row t, column s: the numerator of the edge from s to t, times a power of its reward."""
+        entries = self.numerators
+        if power:
+            rewards = self.chain.rewards[counter]
+            if max(-int(np.min(rewards)), int(np.max(rewards))) ** power * int(entries.max()) >> 40:
+                raise Stalled
+            entries = entries * np.asarray(rewards, np.int64) ** power
+        return by_source(self.chain, entries).T.tocsr()
+
+    def moments(self, counter: int, order: int) -> list[list[Value]]:
+        """For each power up to `order` and each exit, the mean of that power of the counter, times reaching the exit."""
+        bits, size = budget().bits, self.chain.size
+        if bits is None:
+            self.need_room(order)
+        inflows = [self.inflow(counter, power) for power in range(order + 1)]
+
+        def blocks(part: Callable[[int, int], Matrix]) -> Matrix:
+            return block_array([[part(j, i) if i <= j else None for i in range(order + 1)] for j in range(order + 1)])
+
+        system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
+        exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
+        for iterate in (True, False) if bits is not None and size >= ITERATE_FROM else (False,):
+            try:
+                return self.refine(system, exits, order, self.iteration() if iterate else self.factorised())
+            except Stalled:
+                continue
+        raise Stalled
+
+    def need_room(self, order: int) -> None:
+        size, bits = self.chain.size, self.determinant_bits * (order + 1)
+        if size * bits > WORK_PER_STATE * budget().limits.states:
+            message = f"This loop has {size:,} states, and its exact answer may have {bits * 3 // 10:,} digits."
+            raise NotExact(f"{message} That is out of reach.", over_limit("states", "", TRY_DIGITS).hint)
+        budget().need_bits(bits, "The exact answer", TRY_DIGITS)
+
+    def factorised(self) -> Solve:
+        if self.factors is None:
+            budget().need_seconds(self.chain.size**2 * 1e-8 if self.chain.size > 5000 else 0, "Solving this loop")
+            budget().tick("Factorising", 0, None)
+            try:  # the diagonal of an M-matrix needs no pivoting
+                options = {"SymmetricMode": True}
+                lu = splu(self.matrix.astype(float).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=options)
+            except RuntimeError:
+                raise Stalled from None
+            self.factors = lambda b, transposed: lu.solve(b, "T" if transposed else "N")
+        return self.factors
+
+    def iteration(self) -> Solve:
+        matrix = self.matrix.astype(float)
+        start = np.random.default_rng(0).random(self.chain.size)  # a sparse residual makes the method break down
+
+        def solve(b: Array, transposed: bool) -> Array:
+            scale = np.linalg.norm(b) / np.linalg.norm(start) / self.denominators.max()
+            found: Array = bicgstab(
+                matrix.T if transposed else matrix,
+                b,
+                start * scale,
+                rtol=0.1 / math.sqrt(len(b)) if transposed else 1e-10,
+                maxiter=3000,
+                callback=lambda _: budget().tick("Solving", 0, None),
+            )[0]  # its verdict does not matter: the residual is checked exactly
+            return found
+
+        return solve
+
+    def error_factor(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> int:
+        """What the 1-norm of the residual is multiplied by to bound the error in any result."""
+        if order == 0:  # weight that is out of place can only leave by some exit
+            return 1
+        scale = 1024 * int(self.denominators.max())
+        guess = 2 * scale * solve(np.ones(self.chain.size), True)
+        if not np.abs(guess).max() * _norm(self.matrix, 0) < 2.0**WORD:
+            raise Stalled
+        times = np.ceil(guess).astype(np.int64)
+        if times.min() < 0 or (self.matrix.T @ times).min() < scale:
+            raise Stalled
+        longest = -(-int(times.max()) // scale)
+        return _norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order
+
+    def refine(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> list[list[Value]]:
+        size, wanted = self.chain.size, budget().bits
+        factor = self.error_factor(system, exits, order, solve)
+        rough, width = system.astype(float), _norm(system, 1)
+        lower = [rough[level * size : (level + 1) * size] for level in range(1, order + 1)]
+        widest = max(width, _norm(exits, 1))
+        denominator_bits = self.determinant_bits * (order + 1)
+        goal = 2 * denominator_bits + 1 if wanted is None else wanted + self.chain.exits.bit_length() + 2
+        residual = np.zeros(system.shape[0], np.int64)
+        residual[0] = 1
+        totals, shift, proven, setbacks = [0] * exits.shape[0], 0, -WORD * (order + 2), 0
+        while proven < goal:
+            budget().tick("Refining", max(proven, 0), goal)
+            z = np.zeros(len(residual))
+            for level in range(order + 1):
+                here = slice(level * size, (level + 1) * size)
+                z[here] = solve(residual[here] - (lower[level - 1] @ z if level else 0.0), False)
+            largest = max(np.abs(z).max() * widest, np.abs(residual).max())
+            if not 0 < largest < 2.0 ** (WORD - 4):
+                raise Stalled
+            miss = max(np.abs(residual - rough @ z).max(), np.abs(z).max() * 2.0**-52)
+            k = max(int(min(WORD - 1 - math.log2(largest), math.log2(width / miss))), 0)
+            digits = np.rint(np.ldexp(z, k)).astype(np.int64)
+            residual = (residual << k) - system @ digits
+            totals = [(total << k) + new for total, new in zip(totals, (exits @ digits).tolist())]
+            shift += k
+            error = factor * int(np.abs(residual).max()) * len(residual)
+            setbacks = 0 if shift - error.bit_length() > proven + 1 else setbacks + 1
+            proven = shift - error.bit_length() if error else goal
+            if setbacks > 2:
+                raise Stalled
+        if wanted is None and error:
+            found = _reconstructed(totals, shift, error, 1 << denominator_bits)
+        else:
+            found = [between(Fraction(x - error, 1 << shift), Fraction(x + error, 1 << shift)) for x in totals]
+        return [found[level * self.chain.exits : (level + 1) * self.chain.exits] for level in range(order + 1)]
+
+
+def _whole_rows(chain: Chain) -> tuple[Array, Array]:
+    """The numerator of each edge, and the denominator that each state's edges share."""
+    common, shares = common_denominator(chain)
+    if common < 1 << WORD:
+        numerators = np.array(shares, np.int64)[chain.labels]
+        divisors = np.gcd.reduceat(numerators, chain.offsets[:-1])
+        numerators, denominators = numerators // divisors[sources(chain)], common // divisors
+    else:
+        plain = chain.in_lists()
+        rows = [[plain.chances[plain.labels[e]] for e in plain.edges(s)] for s in range(plain.size)]
+        lcms = [math.lcm(*(chance.denominator for chance in row)) for row in rows]
+        if max(lcms) > LARGEST_DENOMINATOR:
+            raise Stalled
+        numerators = np.array([int(chance * lcm) for row, lcm in zip(rows, lcms) for chance in row], np.int64)
+        denominators = np.array(lcms, np.int64)
+    if denominators.max() > LARGEST_DENOMINATOR:
+        raise Stalled
+    return numerators, denominators
+
+
+def _norm(matrix: Matrix, axis: int) -> int:
+    """An upper bound on the sums of sizes along an axis. Adding in floats cannot wrap round."""
+    sums = csr_array((np.abs(matrix.data).astype(float), matrix.indices, matrix.indptr), matrix.shape).sum(axis)
+    return int(np.max(sums, initial=0) * (1 + 1e-6)) + 1
+
+
+def _reconstructed(totals: list[int], shift: int, error: int, largest: int) -> list[Value]:
+    """The one fraction near each `total / 2^shift` whose denominator is at most `largest`."""
+    found, common = [], 1
+    for total in totals:
+        budget().tick("Reconstructing", len(found), len(totals))
+        nearest = (total * common + (1 << shift - 1)) >> shift
+        if abs((nearest << shift) - total * common) <= error * common:  # the denominators so far will do
+            found.append(Fraction(nearest, common))
+        else:
+            found.append(_convergent(total, 1 << shift, largest))
+            common = math.lcm(common, found[-1].denominator)
+    return found
+
+
+def _convergent(top: int, bottom: int, largest: int) -> Fraction:
+    """The last convergent of `top / bottom` whose denominator is at most `largest`."""
+    p, q, p_before, q_before = 1, 0, 0, 1
+    while bottom:
+        quotient, rest = divmod(top, bottom)
+        if (following := quotient * q + q_before) > largest:
+            break
+        p, q, p_before, q_before, top, bottom = quotient * p + p_before, following, p, q, bottom, rest
+        budget().tick()
+    return Fraction(p, q)

@@ -1,0 +1,107 @@
+"""A chain as NumPy arrays and SciPy matrices."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.structure import Structure
+
+Array = NDArray[Any]
+Matrix = Any
+
+
+def sources(chain: Chain) -> Array:
+    """The state that each edge leaves."""
+    return np.repeat(np.arange(chain.size, dtype=np.int32), np.diff(chain.offsets))
+
+
+def nodes(chain: Chain) -> Array:
+    """The target of each edge, with the exits numbered after the states."""
+    targets = np.asarray(chain.targets)
+    return np.where(targets < 0, chain.size + ~targets, targets)
+
+
+def by_source(chain: Chain, entries: Array) -> Matrix:
+    """A row for each state, and a column for each state and exit. Parallel edges stay apart."""
+    return csr_array((entries, nodes(chain), np.array(chain.offsets)), shape=(chain.size, chain.size + chain.exits))
+
+
+def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:
+    """The least denominator of the edges from `first_edge` on, and each chance in use as a multiple of its inverse."""
+    used = np.bincount(chain.labels[first_edge:], minlength=len(chain.chances)) > 0
+    denominator = math.lcm(*(chance.denominator for chance, wanted in zip(chain.chances, used) if wanted))
+    return denominator, [int(chance * denominator) if wanted else 0 for chance, wanted in zip(chain.chances, used)]
+
+
+def spread(starts: Array, counts: Array) -> Array:
+    """The ranges `start .. start + count - 1`, joined."""
+    ends = np.cumsum(counts)
+    joined: Array = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+    return joined
+
+
+def reachable(graph: Matrix, starts: Array) -> Array:
+    """A mask of the columns that paths lead to from `starts`, which are among them."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    size = graph.shape[1]
+    last = graph.indptr[-1]
+    pointers = np.concatenate([graph.indptr, np.full(size - graph.shape[0], last), [last + len(starts)]])
+    indices = np.concatenate([graph.indices, starts]).astype(np.int32)
+    rooted = csr_array((np.ones(len(indices)), indices, pointers.astype(np.int32)), shape=(size + 1, size + 1))
+    mask = np.zeros(size + 1, bool)
+    mask[breadth_first_order(rooted, size, return_predecessors=False)] = True
+    return mask[:size]
+
+
+class SparseStructure(Structure):
+    @cached_property
+    def graph(self) -> Matrix:
+        graph = by_source(self.chain, np.ones(len(self.chain.targets), bool))
+        graph.resize(graph.shape[1], graph.shape[1])
+        graph.sum_duplicates()
+        return graph
+
+    @cached_property
+    def component_of(self) -> Array:
+        from scipy.sparse.csgraph import connected_components
+
+        labels: Array = connected_components(self.graph, connection="strong")[1]
+        return labels
+
+    @property
+    def largest_component(self) -> int:
+        return int(np.bincount(self.component_of).max())
+
+    def without_traps(self) -> Chain | None:
+        chain = self.chain
+        ending = reachable(self.graph.T.tocsr(), np.arange(chain.size, chain.size + chain.exits))
+        if ending.all():
+            return None
+        return chain._replace(exits=chain.exits + 1, targets=np.where(ending[nodes(chain)], chain.targets, ~chain.exits))
+
+    def unbounded_exits(self, counter: int) -> set[int]:
+        chain, targets = self.chain, nodes(self.chain)
+        cyclic = (self.component_of[sources(chain)] == self.component_of[targets]) & (chain.rewards[counter] != 0)
+        starts = np.flatnonzero(np.bincount(targets[cyclic], minlength=1))
+        return set(np.flatnonzero(reachable(self.graph, starts)[chain.size :]).tolist())
+
+    def extent(self, counter: int) -> tuple[int, int]:
+        return int(np.min(self.chain.rewards[counter])), int(np.max(self.chain.rewards[counter]))
+
+    def as_clock(self, counter: int, sign: int) -> tuple[Chain, list[tuple[int, int]]] | None:
+        chain, first = self.chain, self.chain.offsets[1]
+        targets, rewards = np.array(chain.targets), np.asarray(chain.rewards[counter]) * sign
+        if np.any((targets[first:] >= 0) & (rewards[first:] != 1)):
+            return None
+        leaving = targets < 0
+        ends, codes = np.unique(np.stack([~targets[leaving], rewards[leaving]], axis=1), axis=0, return_inverse=True)
+        targets[leaving] = ~codes.ravel()
+        return chain._replace(exits=len(ends), targets=targets), [(end, reward) for end, reward in ends.tolist()]

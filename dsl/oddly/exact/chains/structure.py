@@ -1,0 +1,97 @@
+"""What can happen in a chain, decided from its graph alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from oddly.exact.chains.chain import Chain
+from oddly.limits import budget
+
+
+def components(roots: Iterable[int], successors: Callable[[int], Iterable[int]]) -> Iterator[list[int]]:
+    """The strongly connected components, each after all that it leads to (Tarjan's algorithm, without recursion)."""
+    lowest: dict[int, float] = {}
+    open_nodes: list[int] = []
+    for root in roots:
+        if root in lowest:
+            continue
+        lowest[root] = 0
+        open_nodes.append(root)
+        path = [(root, 0, iter(successors(root)))]
+        while path:
+            node, place, rest = path[-1]
+            for other in rest:
+                if other not in lowest:
+                    lowest[other] = len(open_nodes)
+                    path.append((other, len(open_nodes), iter(successors(other))))
+                    open_nodes.append(other)
+                    if not len(lowest) & 4095:
+                        budget().tick()
+                    break
+                lowest[node] = min(lowest[node], lowest[other])
+            else:
+                path.pop()
+                if lowest[node] < place:
+                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
+                else:
+                    yield (found := open_nodes[place:])
+                    del open_nodes[place:]
+                    lowest.update(dict.fromkeys(found, float("inf")))
+
+
+class Structure:
+    """For a chain in lists. `sparse.SparseStructure` answers the same questions of a chain in arrays."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+
+    @cached_property
+    def parts(self) -> list[list[int]]:
+        targets, offsets = self.chain.targets, self.chain.offsets
+        return list(components([0], lambda s: (t for t in targets[offsets[s] : offsets[s + 1]] if t >= 0)))
+
+    @property
+    def largest_component(self) -> int:
+        return max(map(len, self.parts))
+
+    def without_traps(self) -> Chain | None:
+        """The chain with one more exit, in place of the states that can never end; `None` if there are none."""
+        chain, ending = self.chain, set[int]()
+        for part in self.parts:
+            if any(chain.targets[e] < 0 or chain.targets[e] in ending for s in part for e in chain.edges(s)):
+                ending.update(part)
+        if len(ending) == chain.size:
+            return None
+        targets = [t if t < 0 or t in ending else ~chain.exits for t in chain.targets]
+        return chain._replace(exits=chain.exits + 1, targets=targets)
+
+    def unbounded_exits(self, counter: int) -> set[int]:
+        """The exits that can be reached after a cycle that changes the counter."""
+        chain, rewards, after = self.chain, self.chain.rewards[counter], set[int]()
+        for part in reversed(self.parts):
+            inside, edges = set(part), [e for s in part for e in chain.edges(s)]
+            if not after.isdisjoint(part) or any(rewards[e] and chain.targets[e] in inside for e in edges):
+                after.update(chain.targets[e] for e in edges)
+        return {~target for target in after if target < 0}
+
+    def extent(self, counter: int) -> tuple[int, int]:
+        return min(self.chain.rewards[counter]), max(self.chain.rewards[counter])
+
+    def as_clock(self, counter: int, sign: int) -> tuple[Chain, list[tuple[int, int]]] | None:
+        """If every round that goes on adds `sign`: the chain with an exit for each old exit and last reward."""
+        chain = self.chain
+        edges = list(zip(chain.targets, chain.rewards[counter]))
+        if any(target >= 0 and reward != sign for target, reward in edges[chain.offsets[1] :]):
+            return None
+        ends: dict[tuple[int, int], int] = {}
+        targets = [t if t >= 0 else ~ends.setdefault((~t, reward * sign), len(ends)) for t, reward in edges]
+        return chain._replace(exits=len(ends), targets=targets), list(ends)
+
+
+def structure_of(chain: Chain) -> Structure:
+    if isinstance(chain.targets, list):
+        return Structure(chain)
+    from oddly.exact.chains.sparse import SparseStructure
+
+    return SparseStructure(chain)

@@ -1,0 +1,150 @@
+"""Sums of independent numbers, as products of polynomials."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
+from oddly.limits import budget
+from oddly.values.model import Value, tidy
+
+# Below this many multiplications, plain Python is done before FLINT would be imported.
+PLAIN_WORK = 3000
+SECONDS_PER_BIT = 1.5e-8
+
+
+class Polynomial:
+    """The few operations of FLINT's `fmpz_poly` that are used here, for small work and for weights that are formulas."""
+
+    def __init__(self, coefficients: Sequence[Weight]) -> None:
+        self.coefficients = list(coefficients)
+
+    def coeffs(self) -> list[Weight]:
+        return self.coefficients
+
+    def __add__(self, other: Polynomial) -> Polynomial:
+        short, long = sorted((self.coefficients, other.coefficients), key=len)
+        return Polynomial([a + b for a, b in zip(short, long)] + long[len(short) :])
+
+    def __mul__(self, other: Polynomial) -> Polynomial:
+        product = [0] * (len(self.coefficients) + len(other.coefficients) - 1)
+        budget().tick()
+        for i, a in enumerate(self.coefficients):
+            if a != 0:
+                for k, b in enumerate(other.coefficients, i):
+                    product[k] += a * b
+        return Polynomial(product)
+
+    def __pow__(self, exponent: int) -> Polynomial:
+        result = self if exponent else Polynomial([1])
+        for _ in range(exponent - 1):
+            result *= self
+        return result
+
+
+def polynomials(work: int, tables: Sequence[Table]) -> Any:
+    """The class of polynomials to use for about this many multiplications."""
+    if work < PLAIN_WORK or not all(table.plain_weights for table in tables):
+        return Polynomial
+    from flint import fmpz_poly
+
+    return fmpz_poly
+
+
+def coefficients(polynomial: Any) -> list[Weight]:
+    return polynomial.coeffs() if isinstance(polynomial, Polynomial) else list(map(int, polynomial.coeffs()))
+
+
+def spacing(tables: Sequence[Table]) -> Value:
+    """The largest step that divides every difference between two outcomes of one table."""
+    gaps = [x - first for table in tables for first in [next(iter(table.weights))] for x in table.weights]
+    return tidy(Fraction(math.gcd(*(gap.numerator for gap in gaps)) or 1, math.lcm(*(g.denominator for g in gaps))))
+
+
+def dense(table: Table, step: Value) -> list[Weight]:
+    """The weights of the least outcome and each step above it."""
+    least = min(table.weights)
+    row = [0] * ((max(table.weights) - least) // step + 1)
+    for x, weight in table.weights.items():
+        row[(x - least) // step] = weight
+    return row
+
+
+def from_dense(row: list[Weight], least: Value, step: Value, total: int) -> Table:
+    if type(least) is int and type(step) is int:
+        return Table({least + i * step: weight for i, weight in enumerate(row) if weight != 0}, total)
+    return Table({tidy(least + i * step): weight for i, weight in enumerate(row) if weight != 0}, total)
+
+
+def need_room(outcomes: int, bits: int) -> None:
+    meter = budget()
+    meter.need_states(outcomes, "This sum")
+    meter.need_bits(bits, "A probability of this sum")
+    meter.need_memory(outcomes * (BYTES_PER_OUTCOME + bits // 2), "This sum")
+    meter.need_seconds(outcomes * (bits + 100) * SECONDS_PER_BIT, "This sum")
+
+
+def bits_of(total: int, times: int) -> int:
+    return int(math.log2(total) * 1024) * times // 1024 + 1
+
+
+def convolve(parts: Sequence[tuple[Table, int]]) -> Table:
+    """The sum of so many draws from each table of rational numbers."""
+    tables = [table for table, _ in parts]
+    step = spacing(tables)
+    length = 1 + sum((max(table.weights) - min(table.weights)) // step * times for table, times in parts)
+    bits = sum(bits_of(table.total, times) for table, times in parts)
+    scattered = _most_sums(parts, length)
+    need_room(min(length, scattered), bits)
+    if scattered < length // 4:
+        return _convolve_scattered(parts)
+    ring = polynomials(length * sum(len(table.weights) * times for table, times in parts) // 2, tables)
+    factors = [ring(dense(table, step)) ** times for table, times in parts]
+    while len(factors) > 1:  # in pairs, so that the operands stay of like size
+        budget().tick()
+        factors = [a * b for a, b in zip(factors[::2], factors[1::2])] + factors[len(factors) & ~1 :]
+    least = sum(min(table.weights) * times for table, times in parts)
+    return from_dense(coefficients(factors[0]), least, step, math.prod(table.total**times for table, times in parts))
+
+
+def _most_sums(parts: Sequence[tuple[Table, int]], enough: int) -> int:
+    """How many different sums there can be, counted no further than `enough`."""
+    count = 1
+    for table, times in parts:
+        fewer, more = sorted((len(table.weights) - 1, times))
+        for i in range(1, fewer + 1):
+            count = count * (more + i) // i
+            if count >= enough:
+                return enough
+    return count
+
+
+def _convolve_scattered(parts: Sequence[tuple[Table, int]]) -> Table:
+    sums: dict[Value, Weight] = {0: 1}
+    for table, times in parts:
+        for _ in range(times):
+            longer: dict[Value, Weight] = {}
+            for x, share in table.weights.items():
+                budget().tick()
+                for partial, weight in sums.items():
+                    longer[partial + x] = longer.get(partial + x, 0) + weight * share
+            sums = longer
+    return Table({tidy(x): w for x, w in sums.items()}, math.prod(table.total**times for table, times in parts))
+
+
+def compound(counts: Table, die: Table) -> Table:
+    """The sum of a random number of dice with whole faces, none negative: one polynomial put inside another."""
+    most, highest = max(counts.weights), max(die.weights)
+    need_room(most * highest + 1, bits_of(die.total, most) + counts.total.bit_length())
+    outer = [counts.weights.get(n, 0) * die.total ** (most - n) for n in range(most + 1)]
+    ring = polynomials((most * highest) ** 2 // 2, [counts, die])
+    inner = ring([die.weights.get(face, 0) for face in range(highest + 1)])
+    terms = [ring([weight]) for weight in outer]
+    while len(terms) > 1:
+        budget().tick()
+        terms = [a + b * inner for a, b in zip(terms[::2], terms[1::2])] + terms[len(terms) & ~1 :]
+        inner = inner * inner if len(terms) > 1 else inner
+    return from_dense(coefficients(terms[0]), 0, 1, counts.total * die.total**most)

@@ -1,0 +1,139 @@
+"""Dice terms and decks, from their evaluated parts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from oddly.errors import OddlyError, Unmet
+from oddly.exact.drawing import bind
+from oddly.exact.law import Law, Point, Table
+from oddly.exact.pools.groups import Cards, Dice
+from oddly.exact.pools.pool import Pool
+from oddly.exact.sums import uniform
+from oddly.values import expecting
+from oddly.values.arithmetic import add, divide
+from oddly.values.comparing import compare, equal, less
+from oddly.values.model import Map, Special, Value, settled
+from oddly.values.writing import brief, describe
+
+# A suffix's kind, its test if it rerolls, and its count or face.
+Suffix = tuple[str, str | None, Value]
+
+
+def die_of(faces: Value) -> Law:
+    """From a number of sides, a list of faces or a map of weights."""
+    if isinstance(faces, Special) and (law := faces.operate("die", faces)) is not NotImplemented:
+        assert isinstance(law, Law)
+        return law
+    faces = settled(faces)
+    if type(faces) is tuple:
+        return weighted((face, 1) for face in faces)
+    if isinstance(faces, Map):
+        return weighted(faces.items())
+    if type(faces) is str or faces is None:
+        raise OddlyError(f"A die needs a number of sides, a list of faces or a map of weights, not {describe(faces)}.")
+    sides = expecting.whole(faces, "The number of sides")
+    if sides < 1:
+        raise OddlyError(f"A die needs at least one side, not {brief(sides)}.")
+    return uniform(sides)
+
+
+def weighted(pairs: Iterable[tuple[Value, Value]]) -> Table:
+    weights: dict[Value, Value] = {}
+    whole = True
+    for face, weight in pairs:
+        if type(weight) is not int or weight < 0:
+            weight = _checked(face, weight)
+            whole = whole and (type(weight) is int or (isinstance(weight, Special) and weight.operate("whole", weight)))
+        weights[face] = weights.get(face, 0) + weight
+    total = reduce(add, weights.values(), 0)
+    if total == 0:
+        raise Unmet("A die needs at least one face" + (" with a weight above 0." if weights else "."))
+    if not whole and not equal(total, 1):
+        hint = "Whole weights are relative, and need not add up to anything."
+        raise Unmet(f"These weights are chances, so they must add up to 1, not {brief(total)}.", hint)
+    if whole and type(total) is int and all(type(weight) is int for weight in weights.values()):
+        return Table({face: weight for face, weight in weights.items() if weight}, total)
+    return Table.of((face, divide(weight, total) if whole else weight) for face, weight in weights.items())
+
+
+def _checked(face: Value, weight: Value) -> Value:
+    if not isinstance(weight, Special) or weight.operate("weight", weight) is NotImplemented:
+        weight = expecting.number(weight, f"The weight of {brief(face)}")
+    if less(weight, 0) or weight == math.inf:
+        raise Unmet(f"A weight cannot be negative or endless, and that of {brief(face)} is {brief(weight)}.")
+    return weight
+
+
+def dice_count(count: Value, what: str = "dice") -> Value:
+    if isinstance(count, Special) and count.operate("repeats", count) is not NotImplemented:
+        if less(count, 0):
+            raise Unmet(f"The number of {what} cannot be negative.")
+        return count
+    return expecting.natural(count, f"The number of {what}")
+
+
+def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
+    """The dice that a term keeps."""
+    count = dice_count(count)
+    kinds = [kind for kind, _, _ in suffixes]
+    for kind, test, face in suffixes:
+        if test:
+            die = rerolled(die.table(), test, face, once=kind == "ro")
+    pool = Pool([Dice(die, count)])
+    if "!" in kinds or "!!" in kinds:
+        from oddly.exact.endless.counts import Added
+        from oddly.exact.endless.exploding import Exploding
+
+        exploding = Exploding(die.table())
+        if "!!" in kinds:
+            pool = Pool([Dice(exploding, count)])
+        elif count != 0:
+            explosions = Added([(exploding.explosions, 1, expecting.whole(count, "The number of dice"))])
+            pool = Pool([Dice(exploding.lower, count)], [(exploding.top, explosions)])
+    for kind, _, amount in suffixes:
+        if kind[0] in "kd":
+            pool = pool.window(*window(kind, amount))
+    return pool
+
+
+def window(kind: str, amount: Value) -> tuple[int | None, int | None]:
+    """The slice of the dice, highest first, that a keep or drop leaves."""
+    n = expecting.natural(amount, "The number of dice to " + ("keep" if kind[0] == "k" else "drop"))
+    if kind in ("kh", "dh"):
+        return (0, n) if kind == "kh" else (n, None)
+    return ((-n, None) if n else (0, 0)) if kind == "kl" else (0, -n or None)
+
+
+def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
+    again = {x for x in die.weights if expecting.truth(compare(test, x, face))}
+    if once:
+        return bind(die, lambda x: die if x in again else Point(x)).table()
+    if len(again) == len(die.weights):
+        raise OddlyError("Every face of this die is rerolled, so it never stops.")
+    kept = [(x, chance) for x, chance in die.chances() if x not in again]
+    total = sum(chance for _, chance in kept)
+    return Table.of((x, divide(chance, total)) for x, chance in kept)
+
+
+def deck_of(deck: Value) -> Table:
+    """From a list of cards or a map of counts."""
+    deck = settled(deck)
+    counts: dict[Value, int] = {}
+    if not isinstance(deck, tuple | Map):
+        raise OddlyError(f"A deck must be a list of cards or a map of counts, not {describe(deck)}.")
+    for card, count in deck.items() if isinstance(deck, Map) else ((card, 1) for card in deck):
+        if count := expecting.natural(count, f"The count of {brief(card)}"):
+            counts[card] = counts.get(card, 0) + count
+    return Table(counts, sum(counts.values()))
+
+
+def hand_of(count: Value, deck: Value) -> Pool:
+    cards, size = deck_of(deck), expecting.natural(count, "The number of cards")
+    if size > cards.total:
+        raise OddlyError(f"Cannot draw {brief(size)} cards from a deck of {cards.total}.")
+    if cards.specials:
+        raise OddlyError("The cards of a deck must be plain values.")
+    return Pool([Cards(cards, size)])

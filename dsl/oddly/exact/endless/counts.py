@@ -1,0 +1,249 @@
+"""Laws on 0, 1, 2, ... with no largest outcome. They are the sources of the leaves in endless numbers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from oddly.errors import NotExact
+from oddly.limits import TRY_DIGITS, budget
+from oddly.values.arithmetic import divide, power
+from oddly.values.model import Value
+
+if TYPE_CHECKING:
+    from oddly.exact.endless.generating import Generating
+
+
+def all_fractions(chances: Sequence[Value]) -> bool:
+    return all(isinstance(chance, int | Fraction) for chance in chances)
+
+
+class Count:
+    """Chances and moments are fractions, bounds or formulas. A `signed` count also takes negative values."""
+
+    signed = False
+    peelings = 0  # how many times its first values have been split off already
+    _known: Sequence[Value] = ()
+
+    def terms(self, count: int) -> Sequence[Value]:
+        """The chances of 0 to `count - 1`."""
+        if count > len(self._known):
+            if count > 1000:  # the k-th chance has about k bits, or more
+                budget().need_memory(count * (count if budget().bits is None else 400), "This tail", TRY_DIGITS)
+            self._known = self.first_terms(max(count, len(self._known) * 3 // 2))
+        return self._known[:count]
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        raise NotImplementedError
+
+    def moment(self, order: int) -> Value:
+        return self.generating.moment(order)
+
+    def order(self) -> int:
+        """A bound on the length of a linear recurrence for the terms."""
+        raise NotImplementedError
+
+    @cached_property
+    def generating(self) -> Generating:
+        from oddly.exact.endless.generating import Generating, need_order
+
+        need_order(order := self.order())
+        terms = self.terms(2 * order)
+        if not all_fractions(terms):
+            raise NotExact("These endless outcomes can only be combined where their chances are fractions.")
+        return Generating.through(terms)
+
+    def beyond(self, start: int) -> tuple[Value, Count]:
+        """The chance of reaching `start`, and the law of the excess when it is reached."""
+        chance = 1 - sum(self.terms(start))
+        return chance, Beyond(self, start, chance)
+
+    def section(self, modulus: int, residue: int) -> tuple[Value, Count]:
+        """The chance of leaving this residue, and then the law of the quotient."""
+        from oddly.exact.endless.generating import Generating, need_order
+
+        need_order(order := self.generating.order)
+        return normalised(Generating.through(self.terms(2 * order * modulus)[residue::modulus]))
+
+
+class Geometric(Count):
+    """The number of successes before the first failure."""
+
+    def __init__(self, success: Value) -> None:
+        self.success = success
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return list(accumulate([self.success] * (count - 1), lambda a, b: a * b, initial=1 - self.success))
+
+    def moment(self, order: int) -> Value:
+        # After a success the count starts afresh from 1.
+        lower = sum(math.comb(order, k) * self.moment(k) for k in range(1, order))
+        return (1 + lower) * self.success / (1 - self.success)
+
+    def order(self) -> int:
+        return 1
+
+    def beyond(self, start: int) -> tuple[Value, Count]:
+        return self.success**start, Geometric(self.success)
+
+
+class Rational(Count):
+    def __init__(self, generating: Generating) -> None:
+        self.generating = generating
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return self.generating.terms(count)
+
+
+def normalised(generating: Generating) -> tuple[Value, Count]:
+    """The sum of the terms, and the law that they are in proportion to."""
+    chance = generating.moment(0)
+    return chance, Rational(generating.scaled(1 / chance) if chance else generating)
+
+
+class Beyond(Count):
+    def __init__(self, whole: Count, start: int, chance: Value) -> None:
+        self.whole, self.start, self.chance = whole, start, chance
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return [term / self.chance for term in self.whole.terms(self.start + count)[self.start :]]
+
+    def moment(self, order: int) -> Value:
+        head = sum(term * (k - self.start) ** order for k, term in enumerate(self.whole.terms(self.start)))
+        return (shifted_moment(self.whole, -self.start, order) - head) / self.chance
+
+    def order(self) -> int:
+        return self.whole.generating.order
+
+    def beyond(self, start: int) -> tuple[Value, Count]:
+        chance, rest = self.whole.beyond(self.start + start)
+        return chance / self.chance, rest
+
+
+def shifted_moment(count: Count, shift: int, order: int) -> Value:
+    return shift**order + sum(math.comb(order, k) * shift ** (order - k) * count.moment(k) for k in range(1, order + 1))
+
+
+class Added(Count):
+    """The sum of independent counts, each with its whole factor and the number of times it is drawn."""
+
+    def __init__(self, parts: Sequence[tuple[Count, int, int]]) -> None:
+        self.parts = parts
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        total: Sequence[Value] = [1] + [0] * (count - 1)
+        for part, factor, times in self.parts:
+            spread: list[Value] = [0] * count
+            spread[::factor] = part.terms(-(-count // factor))
+            while times:
+                total = _product(total, spread) if times & 1 else total
+                times >>= 1
+                spread = _product(spread, spread) if times else spread
+        return total
+
+    def moment(self, order: int) -> Value:
+        # Cumulants of independent parts add up.
+        cumulants: list[Value] = [0] * (order + 1)
+        for part, factor, times in self.parts:
+            moments, own = [1] + [factor**k * part.moment(k) for k in range(1, order + 1)], [0]
+            for n in range(1, order + 1):
+                own.append(moments[n] - sum(math.comb(n - 1, k - 1) * own[k] * moments[n - k] for k in range(1, n)))
+                cumulants[n] += times * own[n]
+        moments = [1]
+        for n in range(1, order + 1):
+            moments.append(sum(math.comb(n - 1, k - 1) * cumulants[k] * moments[n - k] for k in range(1, n + 1)))
+        return moments[order]
+
+    @cached_property
+    def generating(self) -> Generating:
+        from oddly.exact.endless.generating import Generating, Z, need_order
+
+        need_order(sum(part.generating.order * factor * times for part, factor, times in self.parts))
+        return math.prod((part.generating.of(Z**f) ** times for part, f, times in self.parts), start=Generating(1))
+
+
+class Powered(Added):
+    """The sum of a symbol's number of draws, each with these chances of 0, 1, 2, ..."""
+
+    def __init__(self, chances: Sequence[Value], times: Value) -> None:
+        super().__init__([(Mixed([(chance, k, None) for k, chance in enumerate(chances)]), 1, times)])
+        self.chances, self.times = chances, times
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        # From g = f^n follows f g' = n f' g, which gives each term of g from those before.
+        f, terms = self.chances, [power(self.chances[0], self.times)]
+        for k in range(1, count):
+            parts = (((self.times + 1) * j - k) * f[j] * terms[k - j] for j in range(1, min(k, len(f) - 1) + 1))
+            terms.append(divide(sum(parts), k * f[0]))
+        return terms
+
+    @property
+    def generating(self) -> Generating:
+        raise NotExact("With a symbol for the number of dice, a sum can be averaged, or compared with a small number.")
+
+
+def _product(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
+    """As many terms of the product of two series as each has."""
+    budget().tick()
+    if len(a) > 24 and all_fractions(a) and all_fractions(b):
+        from oddly.exact.endless.generating import from_flint, polynomial
+
+        product = polynomial(a) * polynomial(b)
+        return [from_flint(product[k]) for k in range(len(a))]
+    terms: list[Value] = [0] * len(a)
+    for i, x in enumerate(a):
+        if x != 0:
+            budget().tick()
+            for k, y in enumerate(b[: len(a) - i], i):
+                terms[k] += x * y
+    return terms
+
+
+class Mixed(Count):
+    """With each chance, a shift plus a count, or the shift alone."""
+
+    def __init__(self, parts: Sequence[tuple[Value, int, Count | None]]) -> None:
+        self.parts = parts
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        terms: list[Value] = [0] * count
+        for chance, shift, part in self.parts:
+            budget().tick()
+            if shift < count:
+                for k, term in enumerate(part.terms(count)[: count - shift] if part else [1], shift):
+                    if term != 0:
+                        terms[k] += chance * term
+        return terms
+
+    def moment(self, order: int) -> Value:
+        return sum(p * (shifted_moment(part, shift, order) if part else shift**order) for p, shift, part in self.parts)
+
+    @cached_property
+    def generating(self) -> Generating:
+        from oddly.exact.endless.generating import Generating
+
+        if not all_fractions([chance for chance, _, _ in self.parts]):
+            raise NotExact("These endless outcomes can only be combined where their chances are fractions.")
+        parts = ((part.generating if part else Generating(1)).scaled(p, shift) for p, shift, part in self.parts)
+        return sum(parts, Generating(0))
+
+
+class Extreme(Count):
+    """The larger or smaller of two independent counts. The smaller reaches k when both do."""
+
+    def __init__(self, a: Count, b: Count, largest: bool) -> None:
+        self.a, self.b, self.largest = a, b, largest
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        a, b = self.a.terms(count), self.b.terms(count)
+        both = [(1 - x) * (1 - y) for x, y in zip(accumulate(a, initial=0), accumulate(b, initial=0))]
+        least = [both[k] - both[k + 1] for k in range(count)]
+        return [x + y - z for x, y, z in zip(a, b, least)] if self.largest else least
+
+    def order(self) -> int:
+        a, b = self.a.generating.order, self.b.generating.order
+        return a * b + (a + b if self.largest else 0)

@@ -1,0 +1,116 @@
+"""Generating functions that are quotients of polynomials: the coefficient of z^k is the chance of k."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpq_poly
+
+from oddly.errors import NotExact
+from oddly.limits import TRY_DIGITS, budget
+
+LARGEST_ORDER = 1500
+Z = fmpq_poly([0, 1])
+
+
+def to_flint(x: int | Fraction) -> Any:
+    return fmpq(x.numerator, x.denominator)
+
+
+def from_flint(x: Any) -> Fraction:
+    fraction = Fraction(int(x.p))
+    # FLINT has reduced it already, and Python's own gcd takes quadratic time.
+    fraction._denominator = int(x.q)  # type: ignore[attr-defined]
+    return fraction
+
+
+def polynomial(terms: Sequence[int | Fraction]) -> Any:
+    return fmpq_poly([to_flint(term) for term in terms])
+
+
+class Generating:
+    """`top / bottom` in lowest terms."""
+
+    def __init__(self, top: Any, bottom: Any = 1) -> None:
+        budget().tick()
+        top, bottom = fmpq_poly(top), fmpq_poly(bottom)
+        common = top.gcd(bottom)
+        self.top, self.bottom = top // common, bottom // common
+
+    @staticmethod
+    def through(terms: Sequence[int | Fraction]) -> Generating:
+        """The one function of order at most n that begins with these 2n terms (Berlekamp and Massey).
+
+        The caller must know that its sequence has such an order: this is then a proof and not a guess.
+        """
+        series = [to_flint(term) for term in terms]
+        bottom, before = fmpq_poly([1]), fmpq_poly([1])
+        order, gap, last = 0, 1, fmpq(1)
+        for n in range(len(series)):
+            budget().tick()
+            miss = sum((c * series[n - i] for i, c in enumerate(bottom.coeffs()) if c), fmpq(0))
+            if miss:
+                corrected = bottom - before.left_shift(gap) * (miss / last)
+                if 2 * order <= n:
+                    before, order, gap, last = bottom, n + 1 - order, 0, miss
+                bottom = corrected
+            gap += 1
+        return Generating((fmpq_poly(series[:order]) * bottom).truncate(order), bottom)
+
+    @property
+    def order(self) -> int:
+        """The length of the shortest linear recurrence that gives every term from the first few."""
+        return int(max(self.top.degree() + 1, self.bottom.degree()))
+
+    def __add__(self, other: Generating) -> Generating:
+        return Generating(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+
+    def __mul__(self, other: Generating) -> Generating:
+        return Generating(self.top * other.top, self.bottom * other.bottom)
+
+    def __pow__(self, times: int) -> Generating:
+        need_order(self.order * times)
+        return Generating(self.top**times, self.bottom**times)
+
+    def scaled(self, factor: int | Fraction, shift: int = 0) -> Generating:
+        need_order(shift)
+        return Generating(self.top.left_shift(shift) * to_flint(factor), self.bottom)
+
+    def of(self, inner: Any) -> Generating:
+        need_order(self.order * inner.degree())
+        return Generating(self.top(inner), self.bottom(inner))
+
+    def terms(self, count: int) -> list[Fraction]:
+        inverse, known = fmpq_poly([1 / self.bottom[0]]), 1
+        while known < count:  # Newton's method doubles the known terms of 1 / bottom
+            budget().tick()
+            known = min(2 * known, count)
+            inverse = (inverse * (2 - (self.bottom * inverse).truncate(known))).truncate(known)
+        series = self.top * inverse
+        return [from_flint(series[k]) for k in range(count)]
+
+    def moment(self, order: int) -> Fraction:
+        """Multiplying by z after differentiating multiplies the k-th term by k; z = 1 adds the terms up."""
+        top = self.top
+        for done in range(order):
+            top = (top.derivative() * self.bottom - (done + 1) * top * self.bottom.derivative()) * Z
+        return from_flint(top(1) / self.bottom(1) ** (order + 1))
+
+    def excess(self, other: Generating) -> Generating:
+        """The terms of the difference of two counts from 0 upwards.
+
+        The difference has the function self(z) * other(1/z). The poles of the first factor lie outside the unit circle
+        and those of the second inside, so partial fractions part the powers from 0 up from the negative ones.
+        """
+        size = other.order
+        top, inside = (fmpq_poly([part[size - k] for k in range(size + 1)]) for part in (other.top, other.bottom))
+        _, inverse, _ = inside.xgcd(self.bottom)
+        whole, rest = divmod(self.top * top, self.bottom * inside)
+        return Generating(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
+
+
+def need_order(order: int) -> None:
+    if order > LARGEST_ORDER:
+        raise NotExact("These endless outcomes are too intricate to combine exactly.", TRY_DIGITS)

@@ -1,0 +1,51 @@
+"""The largest or smallest of independent numbers, by whichever method suits their laws."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from oddly.exact import order
+from oddly.exact.drawing import together, transform
+from oddly.exact.law import Law, Table
+from oddly.limits import budget
+from oddly.values import expecting
+from oddly.values.arithmetic import add, multiply, power, subtract
+from oddly.values.lists import larger, smaller
+from oddly.values.model import Special, Value
+
+
+def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
+    """Each summable law comes with the number of times it is drawn, which is at least 1."""
+    if len(parts) == 1 and parts[0][1] == 1:
+        return parts[0][0]
+    if (symbolic := budget().formulas) and (found := symbolic("max" if largest else "min", parts)):
+        return found  # type: ignore[no-any-return]
+    tables = [(law.table(), times) for law, times in parts]
+    if all(table.rational for table, _ in tables):
+        any_count = any(isinstance(times, Special) for _, times in tables)
+        table = _for_any_count(tables, largest) if any_count else order.extreme(tables, largest)
+        table.origin = (parts, largest) if symbolic else None
+        return table
+    budget().need_states(sum(expecting.whole(times, "The number of dice") for _, times in tables), "This", "dice")
+    singles = [table for table, times in tables for _ in range(times)]
+    if len(unending := [table for table in singles if table.leaves]) > 1:
+        from oddly.exact.endless.combining import fused_extreme
+
+        if fused := fused_extreme(unending, largest):
+            singles = [fused, *(table for table in singles if not table.leaves)]
+    pick = larger if largest else smaller
+    return reduce(lambda a, b: transform(together([a, b]), lambda pair: pick(*pair)), singles)
+
+
+def _for_any_count(parts: Sequence[tuple[Table, Value]], largest: bool) -> Table:
+    """As `order.extreme`, with chances in place of whole weights, since a symbol may be their exponent."""
+    chances = [dict(table.chances()) for table, _ in parts]
+    passed: list[Value] = [0] * len(parts)
+    rows, before = [], 0
+    for x in sorted({x for table in chances for x in table}, reverse=not largest):
+        passed = [add(so_far, table.get(x, 0)) for so_far, table in zip(passed, chances)]
+        within = reduce(multiply, (power(p, times) if p else 0 for p, (_, times) in zip(passed, parts)))
+        rows.append((x, subtract(within, before)))
+        before = within
+    return Table.of(rows)

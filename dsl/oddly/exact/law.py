@@ -1,0 +1,243 @@
+"""A law says how likely each outcome is. Every law can give its table; some can answer more cheaply without."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from oddly.limits import budget
+from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.bounds import Bounds
+from oddly.values.model import ATOMS, FALSE, TRUE, Special, Truth, Value, ratio, specials_in
+
+# A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
+Weight: TypeAlias = Any
+BYTES_PER_OUTCOME = 250
+
+
+class Lost(Enum):
+    """The ways a run can end without a value. They stand among the outcomes, so that weights always add up."""
+
+    REJECTED = "an `observe` or `given` discarded it"
+    NEVER = "it never ends"
+    ROUNDED = "weights were rounded down, and this much belongs to the other outcomes"
+    UNEXPLORED = "exploring stopped, and this much belongs to outcomes that may not be listed"
+
+
+class Law:
+    @property
+    def closed(self) -> bool:
+        """Whether no weight is lost and no outcome hangs on a roll made elsewhere."""
+        return True
+
+    @property
+    def summable(self) -> bool:
+        """Whether it is closed, and has only finite numbers as outcomes."""
+        return False
+
+    @property
+    def lazy(self) -> bool:
+        """Whether its table would hold leaves."""
+        return False
+
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def mean(self) -> Value:
+        return self.table().mean()
+
+    def variance(self) -> Value:
+        return self.table().variance()
+
+    def apply(self, name: str, operands: list[Law]) -> Law | None:
+        """The law of an operation on this law and others, if this kind of law has a shortcut for it."""
+        return None
+
+
+class Table(Law):
+    """Outcome `x` has the chance `weights[x] / total`. An extreme keeps its `origin`, for symbolic targets."""
+
+    origin: tuple[Sequence[tuple[Law, Value]], bool] | None = None
+
+    def __init__(self, weights: dict[Value, Weight], total: int) -> None:
+        self.weights = weights
+        self.total = total
+
+    def table(self) -> Table:
+        return self
+
+    @staticmethod
+    def of(chances: Iterable[tuple[Value, Value]]) -> Table:
+        """From outcomes with their chances. Where those are bounds, the slack becomes `Lost.ROUNDED`."""
+        weights, known, slack = Weights(), Fraction(0), False
+        for outcome, chance in chances:
+            if isinstance(chance, Bounds):
+                scale = 1 << (int(1 / (chance.high - chance.low)).bit_length() // 32 + 2) * 32
+                chance, slack = Fraction(math.floor(max(chance.low, Fraction(0)) * scale), scale), True
+            elif chance == 0:
+                continue
+            if isinstance(chance, int | Fraction):
+                weights.add(outcome, chance.numerator, chance.denominator)
+                known += chance if budget().bits else 0
+            else:
+                weights.add(outcome, chance, 1)
+        if slack:
+            weights.add(Lost.ROUNDED, *(1 - known).as_integer_ratio())
+        return weights.table()
+
+    @cached_property
+    def kinds(self) -> frozenset[type]:
+        return frozenset(map(type, self.weights))
+
+    @cached_property
+    def specials(self) -> tuple[Special, ...]:
+        return () if self.kinds <= ATOMS else tuple(specials_in(self.weights))
+
+    @cached_property
+    def leaves(self) -> tuple[Leaf, ...]:
+        return tuple(dict.fromkeys(special for special in self.specials if isinstance(special, Leaf)))
+
+    @property
+    def closed(self) -> bool:
+        known = self.plain_weights or not any(hasattr(weight, "unknowns") for weight in self.weights.values())
+        return known and Lost not in self.kinds and bool(self.weights) and all(leaf.free for leaf in self.leaves)
+
+    @property
+    def lazy(self) -> bool:
+        return bool(self.leaves)
+
+    @property
+    def rational(self) -> bool:
+        return self.kinds <= {int, Fraction}
+
+    @property
+    def summable(self) -> bool:
+        return all(getattr(kind, "adds_up", False) for kind in self.kinds - {int, Fraction, Truth}) and self.closed
+
+    @cached_property
+    def plain_weights(self) -> bool:
+        return set(map(type, self.weights.values())) <= {int}
+
+    def chances(self) -> list[tuple[Value, Value]]:
+        return [(outcome, ratio(weight, self.total)) for outcome, weight in self.weights.items()]
+
+    def map(self, function: Callable[[Value], Value]) -> Table:
+        """For a table with no leaves."""
+        weights: dict[Value, Weight] = {}
+        for done, (outcome, weight) in enumerate(self.weights.items()):
+            result = outcome if type(outcome) is Lost else function(outcome)
+            weights[result] = weights[result] + weight if result in weights else weight
+            if done & 1023 == 1023:
+                budget().tick()
+        return Table(weights, self.total)
+
+    def moment(self, order: int) -> Value:
+        if self.kinds == {int}:
+            return ratio(sum(weight * x**order for x, weight in self.weights.items()), self.total)
+        result: Value = 0
+        for x, weight in self.weights.items():
+            result = add(result, multiply(weight, mean_of(x if order == 1 else multiply(x, x))))
+        return multiply(result, ratio(1, self.total))
+
+    def mean(self) -> Value:
+        return self.moment(1)
+
+    def variance(self) -> Value:
+        mean = self.mean()
+        return subtract(self.moment(2), multiply(mean, mean))
+
+
+def mean_of(outcome: Value) -> Value:
+    """An outcome may itself still be partly unrolled."""
+    mean = outcome.operate("mean", outcome) if isinstance(outcome, Special) else NotImplemented
+    return outcome if mean is NotImplemented else mean
+
+
+class Point(Table):
+    """A certain outcome."""
+
+    total = 1
+    plain_weights = True
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+        self.kinds = frozenset([type(value)])
+        if type(value) in ATOMS:
+            self.specials = self.leaves = ()
+
+    @cached_property
+    def weights(self) -> dict[Value, Weight]:  # type: ignore[override]
+        return {self.value: 1}
+
+
+def chance_table(weight: Weight, total: int) -> Table:
+    """True with the chance `weight / total`."""
+    return Table({outcome: w for outcome, w in ((FALSE, total - weight), (TRUE, weight)) if w != 0}, total)
+
+
+class Leaf(Special):
+    """A roll that has been made but not looked at, such as how often a die exploded.
+
+    In a law, a leaf is `free`: it stands for a new roll each time the law is drawn from. Drawing replaces it by a
+    bound copy, which is the same roll wherever it appears. Leaves of one `family` are not independent.
+    """
+
+    __slots__ = ("family", "free", "source")
+
+    def __init__(self, source: Any, family: object = None, free: bool = True) -> None:
+        self.source, self.family, self.free = source, family, free
+
+
+class Weights:
+    """Collects weights over many denominators, and brings them to a common one only at the end."""
+
+    __slots__ = ("over",)
+
+    def __init__(self) -> None:
+        self.over: dict[int, dict[Value, Weight]] = {}
+
+    def add(self, outcome: Value, weight: Weight, total: int) -> None:
+        bucket = self.over.get(total)
+        if bucket is None:
+            self.over[total] = {outcome: weight}
+        else:
+            bucket[outcome] = bucket.get(outcome, 0) + weight
+
+    def mix(self, table: Table, weight: Weight, total: int) -> None:
+        bucket = self.over.setdefault(total * table.total, {})
+        for outcome, share in table.weights.items():
+            bucket[outcome] = bucket.get(outcome, 0) + weight * share
+
+    def check(self, what: str = "This distribution", advice: str = "") -> None:
+        size = sum(map(len, self.over.values()))
+        budget().tick()
+        budget().need_states(size, what, advice=advice)
+        budget().need_memory(size * (BYTES_PER_OUTCOME + max(self.over, default=1).bit_length() // 8), what, advice)
+
+    def table(self) -> Table:
+        if len(self.over) == 1:
+            [(total, weights)] = self.over.items()
+        else:
+            total, weights = math.lcm(*self.over), {}
+            for denominator, bucket in self.over.items():
+                scale = total // denominator
+                for outcome, weight in bucket.items():
+                    weights[outcome] = weights.get(outcome, 0) + weight * scale
+        return reduced(weights, total)
+
+
+def reduced(weights: dict[Value, Weight], total: int) -> Table:
+    if total.bit_length() > 20_000:  # a common factor of such numbers costs more to find than to carry
+        budget().need_bits(total.bit_length(), "A probability here")
+        return Table(weights, total)
+    try:
+        common = math.gcd(total, *weights.values())
+    except TypeError:  # formulas
+        common = 1
+    if common > 1:
+        weights, total = {outcome: weight // common for outcome, weight in weights.items()}, total // common
+    return Table(weights, total)

@@ -1,0 +1,1 @@
+"""Lists of dice and cards, which answer questions without listing the rolls."""

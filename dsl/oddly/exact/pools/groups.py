@@ -1,0 +1,58 @@
+"""Like dice, or cards from one deck, given out to the faces one face at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from oddly.exact.law import Law, Table, Weight
+from oddly.values.comparing import outcome_order
+from oddly.values.model import Value
+
+
+class Dice(NamedTuple):
+    law: Law
+    size: Value
+
+
+class Cards(NamedTuple):
+    """The weights of the table `law` are the numbers of cards in the deck."""
+
+    law: Table
+    size: int
+
+
+Group = Dice | Cards
+
+
+def faces_of(groups: Sequence[Group]) -> tuple[Value, ...]:
+    """Highest first."""
+    faces = {face for group in groups for face in group.law.table().weights}
+    return tuple(sorted(faces, key=outcome_order, reverse=True))
+
+
+class Dealer:
+    """Counts the ways in which a group can show each face, given how many of it are still unassigned."""
+
+    def __init__(self, group: Group, faces: Sequence[Value]) -> None:
+        table = group.law.table()
+        self.cards = isinstance(group, Cards)
+        self.size: int = group.size
+        self.weights = [table.weights.get(face, 0) for face in faces]
+        self.onward = list(accumulate(reversed(self.weights), initial=0))[::-1]
+        self.total = math.comb(table.total, self.size) if self.cards else table.total**self.size
+
+    def completions(self, face: int, left: int) -> Weight:
+        """The weight of all ways for `left` of them to show this face or later ones."""
+        return math.comb(self.onward[face], left) if self.cards else self.onward[face] ** left
+
+    def ways(self, face: int, left: int) -> list[tuple[int, Weight]]:
+        """Each number that can show this face, with the weight of choosing which do."""
+        weight, later = self.weights[face], self.onward[face + 1]
+        if weight == 0 or not left:
+            return [(0, 1)]
+        if self.cards:
+            return [(k, math.comb(weight, k)) for k in range(max(0, left - later), min(left, weight) + 1)]
+        return [(k, math.comb(left, k) * weight**k) for k in ((left,) if later == 0 else range(left + 1))]

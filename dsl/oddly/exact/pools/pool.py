@@ -1,0 +1,243 @@
+"""The law of a pool: dice and cards as one list, highest first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property, cmp_to_key
+from typing import TYPE_CHECKING
+
+from oddly.errors import OddlyError
+from oddly.exact import order
+from oddly.exact.drawing import bind, together, transform
+from oddly.exact.extremes import extreme_of
+from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
+from oddly.exact.pools.folds import USE_TALLY, Fold, face_by_face
+from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
+from oddly.exact.pools.views import Cuts, Rolls, View, positions
+from oddly.exact.sums import summed
+from oddly.limits import budget
+from oddly.values import expecting, lists
+from oddly.values.comparing import equal, less, outcome_order
+from oddly.values.model import TRUTHS, Special, Value, kind
+from oddly.values.writing import describe
+
+if TYPE_CHECKING:
+    from oddly.exact.endless.counts import Count
+
+HIGHEST, LOWEST = (0, 1), (-1, None)
+
+
+class Pool(Law):
+    """`added` faces each come an endless number of times, as `!` adds dice. `cuts` say which dice are kept."""
+
+    def __init__(self, groups: Sequence[Group], added: Sequence[tuple[Value, Count]] = (), cuts: Cuts = ()) -> None:
+        self.groups = tuple(group for group in groups if group.size != 0)
+        self.added, self.cuts = tuple(added), cuts
+
+    lazy = True
+
+    @property
+    def closed(self) -> bool:
+        return all(group.law.closed for group in self.groups)
+
+    @staticmethod
+    def of(items: Sequence[Value]) -> Pool:
+        counts: dict[Value, int] = {}
+        for item in items:
+            counts[item] = counts.get(item, 0) + 1
+        return Pool([Dice(Point(item), count) for item, count in counts.items()])
+
+    def window(self, start: int | None, stop: int | None) -> Pool:
+        return Pool(self.groups, self.added, (*self.cuts, (start, stop)))
+
+    @cached_property
+    def size(self) -> int:
+        return sum(expecting.natural(group.size, "The number of dice") for group in self.groups)
+
+    @property
+    def kept(self) -> range:
+        return positions(self.cuts, self.size)
+
+    @property
+    def uncut(self) -> bool:
+        return not self.cuts or (not self.added and len(self.kept) == self.size)
+
+    @property
+    def independent(self) -> bool:
+        return not self.added and all(isinstance(group, Dice) for group in self.groups)
+
+    @property
+    def any_size(self) -> bool:
+        return any(isinstance(group.size, Special) for group in self.groups)
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether every face is plain data, so that the dice can go face by face."""
+        return not self.any_size and all(not table.specials and table.closed for group in self.groups for table in [group.law.table()])
+
+    def apply(self, name: str, operands: list[Law]) -> Law | None:
+        rest = [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
+        if name == "in" and self.any_size and isinstance(face := operands[0], Point) and self.uncut:
+            found = [(transform(law, lambda x: int(equal(x, face.value))), n) for law, n in self.groups]
+            return extreme_of(found, True).table().map(TRUTHS.__getitem__)
+        if operands[0] is not self:
+            return None
+        summable = all(group.law.summable for group in self.groups)
+        match name, *rest:
+            case ("slice", int() | None as start, int() | None as stop, None):
+                return self.window(start, stop)
+            case ("sum",) if summable:
+                return self.total()
+            case ("count", face) if self.any_size and self.uncut and not isinstance(face, Law):
+                return summed((transform(law, lambda x: int(equal(x, face))), 1, n) for law, n in self.groups)
+            case ("len",) if not self.added:
+                return Point(len(self.kept))
+        if self.added or not summable or not self.independent:
+            return None
+        index = {"max": [0], "min": [-1], "item": rest}.get(name, []) if name == "item" or not rest else []
+        if index and type(index[0]) is int:
+            one = self.window(index[0], index[0] + 1 or None)
+            if (one.single_end() or one.kept) and not any(_has_truths(group.law) for group in self.groups):
+                return one.total()
+        return None
+
+    def single_end(self) -> tuple[int | None, int | None] | None:
+        """`HIGHEST` or `LOWEST` if only that die is kept, even where the number of dice is a symbol."""
+        if self.any_size:
+            cut = (self.cuts[0][0] or 0, self.cuts[0][1]) if len(self.cuts) == 1 else None
+            return cut if cut in (HIGHEST, LOWEST) and all(less(0, group.size) for group in self.groups) else None
+        return None if len(self.kept) != 1 else HIGHEST if 0 in self.kept else LOWEST if self.size - 1 in self.kept else None
+
+    def total(self) -> Law:
+        """The sum of the kept dice."""
+        for group in self.groups:
+            if not group.law.summable:
+                for face in group.law.table().weights:
+                    if kind(face) not in ("number", "truth"):
+                        hint = "Write `pool(...)` for the separate dice."
+                        raise OddlyError(f"Dice add up only if their faces are numbers, not {describe(face)}.", hint)
+                return transform(self, lists.total)
+        if self.independent and self.cuts and (end := self.single_end()):
+            return summed([(extreme_of([(law, n) for law, n in self.groups], end == HIGHEST), 1, 1)])
+        if self.uncut and all(isinstance(group, Dice) for group in self.groups):
+            added = [(Point(count), face, 1) for face, count in self.added_counts()]
+            return summed([*((law, 1, n) for law, n in self.groups), *added])
+        if self.independent and len(self.groups) == 1:
+            die, kept = self.groups[0].law.table(), self.kept
+            if not kept:
+                return Point(0)
+            if die.rational and (kept.start == 0 or kept.stop == self.size):
+                return (order.lowest_sum if kept.start else order.highest_sum)(die, self.size, len(kept))
+            if getattr(die, "ordinary", False):
+                from oddly.exact.endless.exploding import kept_total
+
+                return kept_total(die, self.size, kept.start, kept.stop)  # type: ignore[arg-type]
+        return transform(self, lists.total)
+
+    def added_counts(self) -> tuple[tuple[Value, Value], ...]:
+        from oddly.exact.endless.forms import endless
+
+        return tuple((face, endless(count)) for face, count in self.added)
+
+    def table(self) -> Table:
+        return self._table
+
+    @cached_property
+    def _table(self) -> Table:
+        if self.plain:
+            rolls = Rolled([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
+            return Point(View(Leaf(rolls), self.added_counts() if self.added else (), self.cuts))
+        budget().need_states(self.size, "This pool", "dice")
+        parts = [Pool([group]) if isinstance(group, Cards) else None for group in self.groups]
+        dice = [group.law for group, part in zip(self.groups, parts) if not part for _ in range(group.size)]
+        others = Pool([part.groups[0] for part in parts if part], self.added)
+
+        def arranged(both: Value) -> Value:
+            items = (*both[1:], *expecting.items(both[0], ""))
+            chosen = positions(self.cuts, len(items))
+            return highest_first(items)[chosen.start : chosen.stop]
+
+        return transform(together([others, *dice], "This pool"), arranged)
+
+
+def _has_truths(law: Law) -> bool:
+    return isinstance(law, Table) and any(kind(face) == "truth" for face in law.weights)
+
+
+def highest_first(items: Sequence[Value]) -> tuple[Value, ...]:
+    def before(a: Value, b: Value) -> int:
+        if kind(a) == kind(b) == "number":
+            return -less(b, a)
+        return -(outcome_order(b) < outcome_order(a))
+
+    return tuple(sorted(items, key=cmp_to_key(before)))
+
+
+def merged(laws: Sequence[Law]) -> Law:
+    """One pool from laws of lists. Those that are not whole pools are listed, and their items join as fixed dice."""
+    if len(laws) == 1 and isinstance(laws[0], Pool):
+        return laws[0]
+    whole = [law for law in laws if isinstance(law, Pool) and law.uncut]
+    others = [law for law in laws if not any(law is pool for pool in whole)]
+    groups, added = [g for pool in whole for g in pool.groups], [a for pool in whole for a in pool.added]
+
+    def joined(found: Value) -> Law:
+        if not whole and len(found) == 1 and isinstance(view := found[0], View):
+            if view.mapping is None and view.leaf.source.descending:
+                return Point(view.but(backwards=False))
+        items = [item for xs in found for item in (lists.ascending(xs) if _sortable(xs) else expecting.items(xs, ""))]
+        return Pool([*groups, *Pool.of(items).groups], added) if whole else Point(highest_first(items))
+
+    if all(isinstance(law, Point) and not law.specials for law in others):
+        return joined([law.value for law in others if isinstance(law, Point)]) if others else Pool(groups, added)
+    return bind(together(others, "This pool"), joined)
+
+
+def _sortable(xs: Value) -> bool:
+    return isinstance(xs, View) and all(type(x) in (int, Fraction) for _, items in xs.pairs() for x in items)
+
+
+class Rolled(Rolls):
+    """The dice of a pool, before any are cut or added."""
+
+    descending = True
+
+    def __init__(self, groups: Sequence[Group], added: Sequence[tuple[Value, object]]) -> None:
+        super().__init__()
+        self.groups = groups
+        self.size = sum(group.size for group in groups)
+        self.faces = faces_of([*groups, *(Dice(Point(face), 1) for face, _ in added)])
+
+    def joint(self, folds: Sequence[Fold]) -> Table:
+        fold = folds[-1]
+        if fold.kind in ("list", "sorted"):
+            self.need_room(fold)
+        if len(folds) == 1 and (law := self.closed_form(fold)):
+            return law.table().map(lambda answer: (answer if fold.kind == "sum" else (answer,),))
+        return face_by_face(self.groups, self.faces, folds)
+
+    def closed_form(self, fold: Fold) -> Law | None:
+        """Sums and extremes of whole pools of dice, and the kept sum of like dice."""
+        dice = [group for group in self.groups if isinstance(group, Dice)]
+        if fold.added or len(dice) < len(self.groups):
+            return None
+        whole = (fold.start, fold.stop) == (0, self.size)
+        mapping = dict(fold.mapping or ((face, (face,)) for face in self.faces))
+        if fold.kind == "sum" and whole:
+            return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
+        if fold.kind == "sum" and fold.mapping is None and len(dice) == 1 and (not fold.start or fold.stop == self.size):
+            return Pool(dice).window(fold.start, fold.stop).total()
+        if fold.kind in ("max", "min") and whole and all(len(xs) == 1 and type(xs[0]) is int for xs in mapping.values()):
+            return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")
+        return None
+
+    def need_room(self, fold: Fold) -> None:
+        length = min(fold.stop - fold.start, self.size)
+        kinds = len(self.faces) if fold.mapping is None else len({items for _, items in fold.mapping})
+        count = math.comb(length + kinds - 1, min(length, kinds - 1, 200))
+        if len(self.groups) == 1 and isinstance(deck := self.groups[0], Cards):
+            count = min(count, math.comb(deck.law.total, min(deck.size, deck.law.total - deck.size, 200)))
+        budget().need_states(count, "This pool", "different rolls", USE_TALLY)
+        budget().need_memory(count * (2 * BYTES_PER_OUTCOME + 8 * length), "Listing this pool", USE_TALLY)

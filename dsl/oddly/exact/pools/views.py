@@ -1,0 +1,222 @@
+"""A list of rolls that has not been looked at, or a slice or comprehension of one.
+
+A view knows the answers already given about its roll, as facts. Asked a new question, it splits by the possible
+answers given those facts. So several questions about one named pool cost their joint answers, not its rolls.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddly.errors import OddlyError
+from oddly.exact.drawing import Changes, Holder, Split, substitute
+from oddly.exact.law import Law, Leaf, Table, Weight
+from oddly.exact.pools.folds import Fold, Mapping
+from oddly.values import expecting, lists
+from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.comparing import equal, in_order, less
+from oddly.values.model import TRUTHS, Special, Truth, Value, kind, specials_in
+
+# Slices applied in turn, with Python's meaning.
+Cuts = tuple[tuple[int | None, int | None], ...]
+
+
+class Fact(NamedTuple):
+    fold: Fold
+    answer: Value
+
+
+class Rolls(Law):
+    """A law of lists of `size` items from `faces`, which can give the joint law of several folds."""
+
+    faces: tuple[Value, ...]
+    size: int
+    descending = False
+
+    def __init__(self) -> None:
+        self._cases: dict[tuple[Fold, ...], dict[Value, Table]] = {}
+
+    def joint(self, folds: Sequence[Fold]) -> Table:
+        raise NotImplementedError
+
+    def cases(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
+        """The answers to `fold` given the facts."""
+        folds = (*(fact.fold for fact in facts), fold)
+        if folds not in self._cases:
+            grouped: dict[Value, dict[Value, Weight]] = {}
+            joint = self.joint(folds)
+            for answers, weight in joint.weights.items():
+                grouped.setdefault(answers[:-1], {})[Answer(fold, answers[-1])] = weight
+            self._cases[folds] = {known: _conditional(weights) for known, weights in grouped.items()}
+        return self._cases[folds][tuple(fact.answer for fact in facts)]
+
+
+class Answer:
+    """A fact on its way to the views of one leaf."""
+
+    __slots__ = ("fact",)
+
+    def __init__(self, fold: Fold, answer: Value) -> None:
+        self.fact = Fact(fold, answer)
+
+
+def _conditional(weights: dict[Value, Weight]) -> Table:
+    total = sum(weights.values())
+    return Table(weights, total) if type(total) is int else Table.of((x, w / total) for x, w in weights.items())
+
+
+def positions(cuts: Cuts, size: int) -> range:
+    chosen = range(size)
+    for start, stop in cuts:
+        chosen = chosen[start:stop]
+    return chosen
+
+
+class View(Holder):
+    """`added` are faces that the roll holds a given number of times, which may be an endless number."""
+
+    kind = "list"
+    rank = 6
+
+    def __init__(
+        self,
+        leaf: Leaf,
+        added: tuple[tuple[Value, Value], ...] = (),
+        cuts: Cuts = (),
+        mapping: Mapping | None = None,
+        backwards: bool = False,
+        facts: tuple[Fact, ...] = (),
+    ) -> None:
+        self.leaf, self.added, self.cuts = leaf, added, cuts
+        self.mapping, self.backwards, self.facts = mapping, backwards, facts
+
+    def but(self, **changes: Value) -> View:
+        return View(**vars(self) | changes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.leaf, self.added, self.cuts, tuple([fact.answer for fact in self.facts])))
+
+    def inner(self) -> Iterator[Value]:
+        return iter((self.leaf, self.added))
+
+    def show(self) -> str:
+        return "a list of rolls"
+
+    def changed(self, changes: Changes) -> Value:
+        new, added = changes.get(self.leaf, self.leaf), self.added and substitute(self.added, changes)
+        if isinstance(new, Leaf):
+            return self.but(leaf=new, added=added)
+        fold, answer = new.fact
+        if fold.kind == "list" and not self.added:
+            chosen = positions(self.cuts, self.leaf.source.size)
+            if fold.mapping is None and fold.start <= chosen.start and chosen.stop <= fold.stop:
+                answer = answer[chosen.start - fold.start : max(chosen.stop - fold.start, 0)]
+                if self.mapping is not None:
+                    mapping = dict(self.mapping)
+                    answer = tuple([item for face in answer for item in mapping[face]])
+                return answer[::-1] if self.backwards else answer
+            if fold == Fold("list", chosen.start, chosen.stop, self.mapping):
+                return answer[::-1] if self.backwards else answer
+        return self.but(facts=(*self.facts, new.fact))
+
+    def ask(self, question: str) -> Value:
+        source = self.leaf.source
+        # Past `reach` copies of an added face, one more can only land in the middle, where no cut falls.
+        reach = 1 + sum(abs(end or 0) for cut in self.cuts for end in cut)
+        added = tuple((face, expecting.whole(n, "") if less(n, reach) else reach) for face, n in self.added)
+        size = source.size + sum(count for _, count in added)
+        chosen = positions(self.cuts, size)
+        further: Value = 0
+        if len(positions(self.cuts, size + 1)) > len(chosen):
+            for (face, count), (_, taken) in zip(self.added, added):
+                items = (face,) if self.mapping is None else dict(self.mapping)[face]
+                if question == "sum":
+                    further = add(further, multiply(sum(items), subtract(count, taken)))
+                elif question in ("list", "sorted") and count != taken:
+                    added = tuple((face, expecting.whole(n, "")) for face, n in self.added)
+                    chosen = positions(self.cuts, source.size + sum(count for _, count in added))
+        fold = Fold(question, chosen.start, chosen.stop, self.mapping, added)
+        answer = self.answer_to(fold) if chosen else fold.empty
+        return add(answer, further) if question == "sum" else answer
+
+    def answer_to(self, fold: Fold) -> Value:
+        for fact in self.facts:
+            if fact.fold == fold:
+                return fact.answer
+        raise Split(self.leaf, self.leaf.source.cases(self.facts, fold))
+
+    def settle(self) -> Value:
+        return self.ask("list")[:: -1 if self.backwards else 1]
+
+    def pairs(self) -> Mapping:
+        return tuple((face, (face,)) for face in self.leaf.source.faces) if self.mapping is None else self.mapping
+
+    def mapped(self, items_for: Callable[[Value], tuple[Value, ...]]) -> View | None:
+        """A comprehension over this view, or `None` if it must be listed: a face that fails may not be in the roll."""
+        flip = -1 if self.backwards else 1
+        try:
+            mapping = tuple((face, tuple(y for x in xs for y in items_for(x)[::flip])) for face, xs in self.pairs())
+        except OddlyError as error:
+            if type(error) is not OddlyError or not (self.facts or self.cuts or not self.leaf.source.size):
+                raise
+            return None
+        return None if next(specials_in(items for _, items in mapping), None) else self.but(mapping=mapping)
+
+    def tested(self, test: Callable[[Value], int], question: str) -> Value:
+        marked = self.mapped(lambda x: (int(test(x)),))
+        return NotImplemented if marked is None else marked.ask(question)
+
+    def operate(self, name: str, *operands: Value) -> Value:
+        if operands[0] is not self:
+            return NotImplemented
+        items = [item for _, items in self.pairs() for item in items]
+        one_each = all(len(items) == 1 for _, items in self.pairs())
+        in_order_now = self.mapping is None and self.leaf.source.descending and _comparable(items)
+        match name, *operands[1:]:
+            case ("len",) if one_each and not self.added:
+                return len(positions(self.cuts, self.leaf.source.size))
+            case ("len",):
+                return self.tested(lambda x: 1, "sum")
+            case ("sum",) if all(type(item) in (int, Fraction, Truth) for item in items):
+                plain = Truth not in map(type, items)
+                view = self if plain else self.mapped(lambda x: (expecting.number(x, ""),))
+                return view.ask("sum") if view else NotImplemented
+            case ("count", value):
+                return self.tested(lists.counted if value is lists.MISSING else lambda x: equal(x, value), "sum")
+            case ("any",) | ("all",) | ("in", _):
+                test = lists.counted if name != "in" else lambda x: equal(x, operands[1])
+                found = self.tested(test, "min" if name == "all" else "max")
+                return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
+            case ("max",) | ("min",) if in_order_now:
+                found = self.but(cuts=(*self.cuts, (0, 1) if name == "max" else (-1, None))).ask("list")
+                return found[0] if found else lists.maximum(()) if name == "max" else lists.minimum(())
+            case ("max",) | ("min",) if _comparable(items) and len(set(map(kind, items))) == 1:
+                return (self.ask(name) or (NotImplemented,))[0]
+            case ("item", int() as index) if one_each:
+                return (self.sliced(index, index + 1 or None).ask("list") or (NotImplemented,))[0]
+            case ("slice", start, stop, None | 1) if one_each:
+                return self.sliced(start, stop)
+            case ("slice", None, None, -1) | ("reversed",):
+                return self.but(backwards=not self.backwards)
+            case ("sorted",) if in_order_now:
+                return self.but(backwards=True)
+            case ("sorted",) if _comparable(items) and len(set(map(kind, items))) == 1:
+                return self.ask("sorted")
+        return NotImplemented
+
+    def sliced(self, start: int | None, stop: int | None) -> View:
+        if self.backwards:
+            start, stop = (None if stop is None else -stop, -start if start else None) if stop != 0 else (0, 0)
+        return self.but(cuts=(*self.cuts, (start, stop)))
+
+
+def _comparable(items: list[Value]) -> bool:
+    try:
+        return not any(isinstance(item, Special | Truth) for item in items) and in_order(tuple(items)) is not None
+    except OddlyError:
+        return False

@@ -1,0 +1,105 @@
+"""The law of an operation on independent laws. Each shortcut declines unless its precondition holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from oddly.exact import order
+from oddly.exact.drawing import together, transform
+from oddly.exact.extremes import extreme_of
+from oddly.exact.law import Law, Point, Table
+from oddly.exact.pools.sequence import Independent
+from oddly.exact.sums import Uniform, summed
+from oddly.limits import budget
+from oddly.values.arithmetic import divide
+from oddly.values.comparing import RELATIONS, compare
+from oddly.values.model import Truth, Value
+from oddly.values.operations import OPERATIONS
+
+# A table this small is shifted outcome by outcome, sooner than a sum could be set up.
+FEW_OUTCOMES = 32
+
+
+def _constant(law: Law) -> bool:
+    return isinstance(law, Point) and law.summable and not law.leaves and type(law.value) is not Truth
+
+
+def _small(law: Law) -> bool:
+    if isinstance(law, Uniform):
+        return law.sides <= FEW_OUTCOMES
+    return isinstance(law, Table) and len(law.weights) <= FEW_OUTCOMES and not law.leaves
+
+
+def _linear(name: str, laws: list[Law]) -> Law | None:
+    if not all(law.summable for law in laws):
+        return None
+    if name == "negative":
+        return summed([(laws[0], -1, 1)])
+    a, b = laws
+    if ((_constant(a) and _small(b)) or (_constant(b) and _small(a))) and not budget().formulas:
+        return None
+    if name in ("+", "-"):
+        return summed([(a, 1, 1), (b, 1 if name == "+" else -1, 1)])
+    if isinstance(b, Point) and _constant(b):
+        return summed([(a, b.value if name == "*" else divide(1, b.value), 1)])
+    if isinstance(a, Point) and _constant(a) and name == "*":
+        return summed([(b, a.value, 1)])
+    return None
+
+
+def _comparison(name: str, laws: list[Law]) -> Law | None:
+    if not all(law.summable for law in laws):
+        return None
+    if (symbolic := budget().formulas) and (found := symbolic(name, [(law, 1) for law in laws])):
+        return found  # type: ignore[no-any-return]
+    if any(map(_constant, laws)):
+        return None
+    a, b = (law.table() for law in laws)
+    if a.rational and b.rational:
+        return order.compared(name, a, b)
+    return transform(summed([(a, 1, 1), (b, -1, 1)]), lambda difference: compare(name, difference, 0))
+
+
+def _extreme(name: str, laws: list[Law]) -> Law | None:
+    if len(laws) > 1 and all(law.summable and not (isinstance(law, Table) and Truth in law.kinds) for law in laws):
+        return extreme_of([(law, 1) for law in laws], name == "max")
+    return None
+
+
+def _list(name: str, laws: list[Law]) -> Law | None:
+    return Independent([(law, 1) for law in laws])
+
+
+def _own_rule(name: str, laws: list[Law]) -> Law | None:
+    return next((result for law in laws if (result := law.apply(name, laws))), None)
+
+
+SHORTCUTS: dict[str, Callable[[str, list[Law]], Law | None]] = {
+    **dict.fromkeys(["+", "-", "*", "/", "negative"], _linear),
+    **dict.fromkeys(RELATIONS, _comparison),
+    **dict.fromkeys(["max", "min"], _extreme),
+    "list": _list,
+}
+
+
+def operate(name: str, laws: list[Law]) -> Law:
+    shortcut = _own_rule(name, laws) or (name in SHORTCUTS and SHORTCUTS[name](name, laws))
+    if shortcut:
+        return shortcut
+    function = OPERATIONS[name]
+    open_places = [place for place, law in enumerate(laws) if not _fixed(law)]
+    if len(open_places) != 1:
+        return transform(together(laws), lambda operands: function(*operands))
+    [place] = open_places
+    before, after = ([law.value for law in side if isinstance(law, Point)] for side in (laws[:place], laws[place + 1 :]))
+    return transform(laws[place], lambda operand: function(*before, operand, *after))
+
+
+def _fixed(law: Law) -> bool:
+    return type(law) is Point and (type(law.value) in (int, Fraction, str) or not any(x.free for x in law.leaves))
+
+
+def fixed_value(law: Law) -> Value:
+    """The outcome of a law that needs no drawing, or `NotImplemented`."""
+    return law.value if isinstance(law, Point) and _fixed(law) else NotImplemented

@@ -1,0 +1,158 @@
+"""Laws of sums. They give their mean and variance without a table, so `E(1000000d6)` costs nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property, lru_cache, reduce
+
+from oddly.exact.convolution import compound, convolve, need_room
+from oddly.exact.drawing import bind, together, transform
+from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
+from oddly.limits import budget
+from oddly.values import expecting
+from oddly.values.arithmetic import add, multiply, positive
+from oddly.values.model import Special, Value, ratio
+
+# A law and the factor it is multiplied by. A sum holds each with the number of times it is drawn.
+Term = tuple[Law, Value]
+
+
+class Uniform(Law):
+    """The whole numbers 1 to `sides`."""
+
+    summable = True
+
+    def __init__(self, sides: int) -> None:
+        self.sides = sides
+
+    def table(self) -> Table:
+        if self.sides > 1000:
+            budget().need_states(self.sides, "This die", "sides")
+            budget().need_memory(self.sides * BYTES_PER_OUTCOME, "This die")
+            budget().need_seconds(self.sides * 2e-7, "This die")
+            return Table(dict.fromkeys(range(1, self.sides + 1), 1), self.sides)
+        return self._small_table
+
+    @cached_property
+    def _small_table(self) -> Table:
+        return Table(dict.fromkeys(range(1, self.sides + 1), 1), self.sides)
+
+    def mean(self) -> Value:
+        return ratio(self.sides + 1, 2)
+
+    def variance(self) -> Value:
+        return ratio(self.sides**2 - 1, 12)
+
+
+@lru_cache(maxsize=128)
+def uniform(sides: int) -> Uniform:
+    """The same object for the same die, so that sums can count its copies."""
+    return Uniform(sides)
+
+
+class Sum(Law):
+    summable = True
+
+    def __init__(self, terms: dict[Term, Value], shift: Value) -> None:
+        self.terms, self.shift = terms, shift
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sum) and (self.terms, self.shift) == (other.terms, other.shift)
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.terms.items()), self.shift))
+
+    @property
+    def lazy(self) -> bool:
+        return any(law.lazy for law, _ in self.terms)
+
+    def mean(self) -> Value:
+        means = (multiply(multiply(factor, times), law.mean()) for (law, factor), times in self.terms.items())
+        return reduce(add, means, self.shift)
+
+    def variance(self) -> Value:
+        parts = (multiply(multiply(multiply(f, f), times), law.variance()) for (law, f), times in self.terms.items())
+        return reduce(add, parts, 0)
+
+    def table(self) -> Table:
+        return self._table
+
+    @cached_property
+    def _table(self) -> Table:
+        finite, endless, others = [], [], []
+        for (law, factor), times in self.terms.items():
+            if isinstance(times, Special):
+                from oddly.exact.endless.combining import any_number_of
+
+                endless.append((any_number_of(law.table().map(positive), factor, times), 1))
+                continue
+            count = times
+            if isinstance(law, Uniform):
+                need_room(count * (law.sides - 1) + 1, 0)
+            table = law.table()
+            if not table.rational or factor != 1:
+                table = transform(table, lambda x, factor=factor: multiply(factor, positive(x)))  # type: ignore[misc]
+            if count:
+                (finite if table.rational else endless if table.leaves else others).append((table, count))
+        tables = [convolve(finite)] if finite else []
+        if endless:
+            from oddly.exact.endless.combining import fused_sum
+
+            fused, unfused = fused_sum(endless)
+            tables.append(fused)
+            others += unfused
+        for table, count in others:
+            budget().need_states(count, "This sum", "terms")
+            tables += [table] * count
+        total = reduce(lambda a, b: transform(together([a, b]), lambda pair: add(*pair)), tables or [Point(0)])
+        return total if self.shift == 0 else transform(total, lambda x: add(x, self.shift))
+
+
+def summed(parts: Iterable[tuple[Law, Value, Value]]) -> Law:
+    """The sum of summable laws, each given with its factor and the number of times it is drawn."""
+    terms: dict[Term, Value] = {}
+    shift: Value = 0
+    for law, factor, times in parts:
+        if factor == 0 or times == 0:
+            continue
+        if isinstance(law, Table) and len(law.weights) == 1 and not law.leaves:
+            shift = add(shift, multiply(multiply(factor, times), next(iter(law.weights))))
+            continue
+        inner = law if isinstance(law, Sum) else Sum({(law, 1): 1}, 0)
+        shift = add(shift, multiply(multiply(factor, times), inner.shift))
+        for (part, scale), count in inner.terms.items():
+            term = part, multiply(scale, factor)
+            terms[term] = add(terms.get(term, 0), multiply(count, times))
+    return Sum(terms, shift) if terms else Point(shift)
+
+
+class Compound(Law):
+    """The sum of a random number of dice. The counts are known to be whole and not negative."""
+
+    summable = True
+
+    def __init__(self, counts: Table, die: Law) -> None:
+        self.counts, self.die = counts, die
+
+    def mean(self) -> Value:
+        return multiply(self.counts.mean(), self.die.mean())
+
+    def variance(self) -> Value:
+        squared = multiply(self.die.mean(), self.die.mean())
+        return add(multiply(self.counts.mean(), self.die.variance()), multiply(self.counts.variance(), squared))
+
+    def table(self) -> Table:
+        return self._table
+
+    @cached_property
+    def _table(self) -> Table:
+        die = self.die.table()
+        if die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8:
+            if not self.counts.leaves:
+                return compound(self.counts, die)
+            from oddly.exact.endless.combining import compounded
+
+            if table := compounded(self.counts, die):
+                return table
+        return bind(self.counts, lambda n: summed([(die, 1, expecting.natural(n, "The number of dice"))])).table()

@@ -1,0 +1,1 @@
+"""The command line, the REPL, the notebook extension and the document runner."""

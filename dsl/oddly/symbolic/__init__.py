@@ -1,0 +1,1 @@
+"""Formulas in symbols. This is the only package that imports SymPy."""

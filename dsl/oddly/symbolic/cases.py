@@ -1,0 +1,155 @@
+"""Running a program once for each case of its symbols, and filling symbols in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from oddly.errors import OddlyError, Unmet
+from oddly.limits import budget
+from oddly.symbolic import sides
+from oddly.symbolic.facts import FACTS, Fact, Fork, decide
+from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.symbolic.operations import Condition
+from oddly.values import expecting
+from oddly.values.arithmetic import numeric, power
+from oddly.values.comparing import less
+from oddly.values.model import TRUTHS, Map, Special, Value, specials_in
+from oddly.values.roots import square_root
+from oddly.values.writing import brief
+
+MOST_RUNS = 100
+
+
+class Case(NamedTuple):
+    facts: tuple[Fact, ...]
+    value: Value
+
+
+class Cases(Special):
+    """A value for each case. Whatever no case covers is ruled out by the formula's assumptions."""
+
+    kind = "cases"
+
+    def __init__(self, cases: list[Case], *, complete: bool) -> None:
+        self.cases, self.complete = cases, complete
+
+    def settle(self) -> Value:
+        for facts, value in self.cases:
+            if all(decide(*fact) for fact in facts):
+                return value
+        raise Unmet("This formula is used outside its assumptions.")
+
+    def each(self, count: int) -> list[Cases]:
+        """For cases of a list: the cases of each item."""
+        return [Cases([Case(facts, xs[n]) for facts, xs in self.cases], complete=self.complete) for n in range(count)]
+
+
+def by_cases(attempt: Callable[[], Value]) -> Value:
+    """The value, or `Cases` of it. A case in which an assertion fails is left out, and so becomes an assumption."""
+    outer, meter = FACTS.get([]), budget()
+    pending, cases, unmet, complete = [list[Fact]()], list[Case](), None, True
+    hook, meter.formulas = meter.formulas, sides.shortcut
+    try:
+        for _ in range(MOST_RUNS):
+            chosen = pending.pop()
+            token = FACTS.set(known := [*outer, *chosen])
+            try:
+                value = attempt()
+                cases.append(Case(tuple(known[len(outer) :]), value))
+                complete = complete and len(known) == len(outer) + len(chosen)
+            except Fork as fork:
+                pending += [[*chosen, fact] for fact in reversed(fork.cases) if fact.signs]
+                obstacle = fork.cases[0].formula
+            except Unmet as error:
+                unmet, complete = unmet or error, False
+            finally:
+                FACTS.reset(token)
+            if not pending:
+                break
+        else:
+            names = ", ".join(sorted(f"`{symbol.name}`" for symbol in obstacle.symbols()))
+            hint = "A symbol cannot decide when a loop stops. Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
+            raise OddlyError(f"This compares {names} with so many values that there are too many cases.", hint)
+    finally:
+        meter.formulas = hook
+    if not cases:
+        raise unmet or Unmet("The assumptions contradict each other.")
+    if complete and all(case.value == cases[0].value for case in cases):
+        return cases[0].value
+    return Cases(cases, complete=complete)
+
+
+def cases_of(value: Value) -> list[Case]:
+    if not isinstance(value, Cases):
+        return [Case((), value)]
+    return [Case(facts + more, inner) for facts, outer in value.cases for more, inner in cases_of(outer)]
+
+
+def _formulas_in(value: Value) -> Iterator[Formula]:
+    for facts, inner in cases_of(value):
+        yield from (fact.formula for fact in facts)
+        for special in specials_in([inner]):
+            if isinstance(special, Formula | Condition):
+                yield special if isinstance(special, Formula) else special.formula
+
+
+def symbols_in(value: Value) -> list[Symbol]:
+    """In the order declared, with those that their ranges mention."""
+    found = {symbol for formula in _formulas_in(value) for symbol in formula.symbols()}
+    found.update(other for symbol in list(found) if symbol.within for other in symbols_in(symbol.within))
+    return sorted(found, key=lambda symbol: symbol.order)
+
+
+class Filling:
+    """Values for some symbols, by name. A symbol whose range mentions one of them gets the filled-in range."""
+
+    def __init__(self, subject: Value, given: Mapping[str, Value]) -> None:
+        self.given, self.values = given, dict[Symbol, Value]()
+        for symbol in symbols_in(subject):
+            within = symbol.within and self.filled(symbol.within)
+            if symbol.name in given:
+                self.values[symbol] = self.checked(symbol, numeric(given[symbol.name], f"The value of `{symbol.name}`"), within)
+            elif within != symbol.within:
+                self.values[symbol] = of_atom(Symbol(symbol.name, within))
+
+    @staticmethod
+    def checked(symbol: Symbol, value: Value, within: tuple[Value, Value] | None) -> Value:
+        if within and not (isinstance(value, Formula) and value.is_whole):
+            expecting.whole(value, f"The value of `{symbol.name}`")
+        if type(value) is float or (within and (less(value, within[0]) or less(within[1], value))):
+            low, high = map(brief, within or (-math.inf, math.inf))
+            raise Unmet(f"The formula assumes that `{symbol.name}` is in {low}..{high}, and it is {brief(value)}.")
+        return value
+
+    def atom(self, atom: Atom) -> Value:
+        if isinstance(atom, Symbol):
+            return self.values.get(atom, of_atom(atom))
+        if isinstance(atom, Power):
+            return power(self.filled(atom.base), self.atom(atom.exponent))
+        return square_root(self.filled(atom.square))
+
+    def filled(self, value: Value) -> Value:
+        match value:
+            case Cases():
+                return self.chosen(value)
+            case Formula():
+                return value.with_values(self.atom)
+            case Condition():
+                formula = self.filled(value.formula)
+                return Condition(formula, value.signs) if isinstance(formula, Formula) else TRUTHS[decide(formula, value.signs)]
+            case tuple():
+                return tuple(map(self.filled, value))
+            case Map():
+                return Map((key, self.filled(item)) for key, item in value.items())
+        return value
+
+    def chosen(self, value: Cases) -> Value:
+        from oddly.symbolic.export import assumptions
+
+        for facts, inner in value.cases:
+            if all(decide(self.filled(formula), signs) for formula, signs in facts):
+                return self.filled(inner)
+        given = ", ".join(f"{name} = {brief(number)}" for name, number in self.given.items())
+        raise Unmet(f"The formula assumes {assumptions(value)}, which is not so for {given}.")

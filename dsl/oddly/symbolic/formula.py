@@ -1,0 +1,210 @@
+"""A formula is a quotient of polynomials in lowest terms, so equal formulas are equal as keys.
+
+The variables are atoms: symbols, and the powers and roots that arise from them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import count
+from typing import Any, NamedTuple, NoReturn
+
+from flint import fmpz_mpoly_ctx
+
+from oddly.errors import LimitError, OddlyError
+from oddly.limits import budget
+from oddly.values.arithmetic import add, divide, multiply, power
+from oddly.values.comparing import RELATIONS, compare
+from oddly.values.model import Special, Value, tidy
+
+_SERIALS = count()
+MOST_TERMS = 20_000
+HIGHEST_DEGREE = 2000
+
+
+class Symbol:
+    """It is whole if it has a range, whose ends may be formulas."""
+
+    def __init__(self, name: str, within: tuple[Value, Value] | None = None) -> None:
+        self.name, self.within = name, within
+        self.order = (next(_SERIALS), "")
+
+
+class Power(NamedTuple):
+    base: Value
+    exponent: Symbol
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return self.exponent.order[0], repr(self.base)
+
+
+class Radical(NamedTuple):
+    square: Formula
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return -1, repr(self.square)
+
+
+Atom = Symbol | Power | Radical
+
+
+def _ring(size: int) -> Any:
+    return fmpz_mpoly_ctx.get(("x", size), "lex")
+
+
+def _moved(polynomial: Any, old: tuple[Atom, ...], new: tuple[Atom, ...]) -> Any:
+    if old == new:
+        return polynomial
+    places = [old.index(atom) if atom in old else None for atom in new]
+    terms = polynomial.to_dict().items()
+    return _ring(len(new)).from_dict({tuple(0 if p is None else powers[p] for p in places): c for powers, c in terms})
+
+
+def quotient(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Value:
+    """In lowest terms; a plain number if no atom is left."""
+    budget().tick()
+    if len(top) + len(bottom) > MOST_TERMS or max(top.total_degree(), bottom.total_degree()) > HIGHEST_DEGREE:
+        raise LimitError("This formula grows too long to work with.", "Fill in some symbols, or make the game smaller.")
+    if top.is_zero():
+        return 0
+    if not bottom.is_one():
+        common = top.gcd(bottom) * (1 if bottom.leading_coefficient() > 0 else -1)
+        top, bottom = top / common, bottom / common
+    used = tuple(atom for atom, a, b in zip(atoms, top.degrees(), bottom.degrees()) if a > 0 or b > 0)
+    if not used:
+        return tidy(Fraction(int(top.leading_coefficient()), int(bottom.leading_coefficient())))
+    return Formula(used, _moved(top, atoms, used), _moved(bottom, atoms, used))
+
+
+def of_atom(atom: Atom) -> Formula:
+    return Formula((atom,), _ring(1).gen(0), _ring(1).constant(1))
+
+
+class Formula(Special):
+    """Python's operators work on it, so that it can be a weight. They assume nothing about divisors."""
+
+    rank = 3
+    adds_up = True
+    symbolic = True
+
+    def __init__(self, atoms: tuple[Atom, ...], top: Any, bottom: Any) -> None:
+        self.atoms, self.top, self.bottom = atoms, top, bottom
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula) and self.atoms == other.atoms and (self.top, self.bottom) == (other.top, other.bottom)
+
+    def __hash__(self) -> int:
+        return hash((self.atoms, len(self.top), int(self.top.leading_coefficient()), int(self.top.coeffs()[-1])))
+
+    def __repr__(self) -> str:
+        return f"({self.top})/({self.bottom}) in {[atom.order for atom in self.atoms]}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = ({tuple(map(int, powers)): int(c) for powers, c in p.to_dict().items()} for p in (self.top, self.bottom))
+        return _restored, (self.atoms, *parts)
+
+    def combined(self, other: Any, rule: Callable[[Any, Any, Any, Any], tuple[Any, Any]]) -> Any:
+        if isinstance(other, int | Fraction):
+            return quotient(self.atoms, *rule(self.top, self.bottom, other.numerator, other.denominator))
+        if not isinstance(other, Formula):
+            return NotImplemented
+        atoms = tuple(sorted({*self.atoms, *other.atoms}, key=lambda atom: atom.order))
+        return quotient(atoms, *rule(*(_moved(p, x.atoms, atoms) for x in (self, other) for p in (x.top, x.bottom))))
+
+    def __add__(self, other: Any) -> Any:
+        return self.combined(other, lambda a, b, c, d: (a * d + c * b, b * d))
+
+    def __mul__(self, other: Any) -> Any:
+        return self.combined(other, lambda a, b, c, d: (a * c, b * d))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Formula:
+        return Formula(self.atoms, -self.top, self.bottom)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + other * -1
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        if other == 0:
+            raise OddlyError(f"Cannot divide {self.show()} by zero.")
+        return self.combined(other, lambda a, b, c, d: (a * d, b * c))
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return self.combined(other, lambda a, b, c, d: (c * b, d * a))
+
+    def __pow__(self, exponent: int) -> Any:
+        result: Value = 1
+        for bit in bin(abs(exponent))[2:]:
+            result = result * result * (self if bit == "1" else 1)
+        return result if exponent >= 0 else 1 / result
+
+    def terms(self, polynomial: Any) -> Iterator[tuple[int, list[tuple[Atom, int]]]]:
+        for powers, factor in polynomial.to_dict().items():
+            yield int(factor), [(atom, int(n)) for atom, n in zip(self.atoms, powers) if n]
+
+    def linear(self) -> tuple[Value, dict[Symbol, Value]] | None:
+        """Its constant and the factor of each symbol, if that is all there is to it."""
+        if not self.bottom.is_constant() or self.top.total_degree() > 1 or not all(isinstance(a, Symbol) for a in self.atoms):
+            return None
+        scale = int(self.bottom.leading_coefficient())
+        factors: dict[Any, Value] = {atoms[0][0] if atoms else None: divide(c, scale) for c, atoms in self.terms(self.top)}
+        return factors.pop(None, 0), factors
+
+    def factors(self) -> tuple[Fraction, list[tuple[Formula, int]]]:
+        """A number, and irreducible polynomials with their exponents, which are negative below the line."""
+        budget().tick()
+        (above, ups), (below, downs) = self.top.factor(), self.bottom.factor()
+        one = _ring(len(self.atoms)).constant(1)
+        parts = [(quotient(self.atoms, p, one), sign * int(n)) for sign, found in ((1, ups), (-1, downs)) for p, n in found]
+        return Fraction(int(above), int(below)), parts
+
+    def with_values(self, value_of: Callable[[Atom], Value]) -> Value:
+        values = {atom: value_of(atom) for atom in self.atoms}
+
+        def evaluated(polynomial: Any) -> Value:
+            total: Value = 0
+            for product, atoms in self.terms(polynomial):
+                for atom, exponent in atoms:
+                    product = multiply(product, power(values[atom], exponent))
+                total = add(total, product)
+            return total
+
+        return divide(evaluated(self.top), evaluated(self.bottom))
+
+    def symbols(self) -> set[Symbol]:
+        found: set[Symbol] = set()
+        for atom in self.atoms:
+            for part in [atom] if isinstance(atom, Symbol) else atom:
+                found |= part.symbols() if isinstance(part, Formula) else {part} if isinstance(part, Symbol) else set()
+        return found
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.bottom.is_one()) and all(isinstance(atom, Symbol) and atom.within for atom in self.atoms)
+
+    def operate(self, name: str, *operands: Value) -> Value:
+        from oddly.symbolic import operations
+
+        if name in RELATIONS and float in map(type, operands):
+            return compare(name, *(0 if x is self else x for x in operands))
+        return operations.operate(self, name, operands)
+
+    def settle(self) -> NoReturn:
+        hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."
+        raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", hint)
+
+    def show(self) -> str:
+        from oddly.symbolic.export import exported, written
+
+        return written(exported(self))
+
+
+def _restored(atoms: tuple[Atom, ...], top: dict[Any, int], bottom: dict[Any, int]) -> Formula:
+    return Formula(atoms, _ring(len(atoms)).from_dict(top), _ring(len(atoms)).from_dict(bottom))

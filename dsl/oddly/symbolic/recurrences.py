@@ -1,0 +1,70 @@
+"""The n-th term of a sequence that is known to obey a linear recurrence, such as entries of powers of a matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from oddly.errors import OddlyError
+from oddly.symbolic.formula import Formula, Symbol, of_atom
+from oddly.values.arithmetic import power
+from oddly.values.comparing import equal, less
+from oddly.values.model import Value, ratio, tidy
+
+
+def nth(terms: Sequence[Value], n: Value) -> Value:
+    """`terms` must be twice as many as the order that the recurrence is known not to exceed. Then they prove it.
+
+    Each root r of the recurrence, taken m times, adds r^n times a polynomial of degree below m. Roots at 0 only
+    disturb the first terms, which become cases of their own.
+    """
+    order, recurrence = _shortest(terms)
+    roots = _roots(recurrence)
+    start = order - sum(times for _, times in roots)
+    basis = [(root, degree) for root, times in roots for degree in range(times)]
+    rows = [[*(root**k * k**degree for root, degree in basis), terms[k]] for k in range(start, order)]
+    factors = _solved(rows)
+    if start and less(n, start):
+        return next(tidy(terms[k]) for k in range(start) if k == start - 1 or equal(n, k))
+    return tidy(sum(factor * power(root, n) * n**degree for factor, (root, degree) in zip(factors, basis)))
+
+
+def _shortest(terms: Sequence[Value]) -> tuple[int, list[Value]]:
+    """Berlekamp and Massey's algorithm, over any field."""
+    current, before = [1], [1]
+    order, gap, last = 0, 1, 1
+    for n in range(len(terms)):
+        miss = sum(c * terms[n - i] for i, c in enumerate(current) if c != 0)
+        if miss != 0:
+            corrected = current + [0] * (len(before) + gap - len(current))
+            for i, c in enumerate(before, gap):
+                corrected[i] -= c * ratio(miss, last)
+            if 2 * order <= n:
+                before, order, gap, last = current, n + 1 - order, 0, miss
+            current = corrected
+        gap += 1
+    return order, current
+
+
+def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:
+    x = Symbol("x")
+    polynomial = sum(c * of_atom(x) ** k for k, c in enumerate(reversed(recurrence)))
+    roots = []
+    for factor, times in polynomial.factors()[1] if isinstance(polynomial, Formula) else []:
+        if x in factor.atoms:
+            at_zero, at_one = (factor.with_values(lambda atom, k=k: k if atom is x else of_atom(atom)) for k in (0, 1))
+            if factor.top.degrees()[factor.atoms.index(x)] > 1:
+                hint = "Its formula needs irrational numbers. Sweep the number of repeats instead."
+                raise OddlyError("This loop has no formula in powers of fractions.", hint)
+            if at_zero != 0:
+                roots.append((ratio(at_zero, at_zero - at_one), times))
+    return roots
+
+
+def _solved(rows: list[list[Value]]) -> list[Value]:
+    """Gauss-Jordan elimination on a small square system, with the constants in the last column."""
+    for i in range(len(rows)):
+        rows[i:] = sorted(rows[i:], key=lambda row: row[i] == 0)  # noqa: B023
+        pivot = rows[i] = [x * Fraction(1) / rows[i][i] for x in rows[i]]
+        rows = [row if row is pivot else [x - row[i] * y for x, y in zip(row, pivot)] for row in rows]
+    return [row[-1] for row in rows]

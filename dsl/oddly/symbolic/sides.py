@@ -1,0 +1,164 @@
+"""Dice with a symbol for their sides, or compared with one, through their cumulative functions.
+
+The chance of at most k is a polynomial in k between breakpoints. The largest of several dice multiplies these
+functions, and a mean is a sum of polynomials over each stretch, which has a closed form.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import cmp_to_key
+from typing import NoReturn
+
+from oddly.errors import OddlyError
+from oddly.exact.law import Law, Point, Table
+from oddly.exact.sums import Sum, Uniform
+from oddly.symbolic.facts import FACTS, SIGNS, Fact, certainly
+from oddly.symbolic.formula import Formula, Symbol, of_atom
+from oddly.values.arithmetic import divide
+from oddly.values.comparing import MIRRORED, RELATIONS, less
+from oddly.values.model import FALSE, TRUE, Value, tidy
+
+MOST_STEPS = 40
+
+
+class Cumulative(Law):
+    """Whole outcomes. `at_most(k)` is 0 below the least of the `breaks` and 1 from the largest."""
+
+    summable = True
+
+    def __init__(self, at_most: Callable[[Value], Value], breaks: Iterable[Value]) -> None:
+        self.at_most, self.breaks = at_most, set(breaks)
+
+    def table(self) -> NoReturn:
+        hint = "It can be shifted, go through `min` and `max`, be compared once, or be added up for a mean or variance."
+        raise OddlyError("This needs each face in turn, and the number of sides is a symbol.", hint)
+
+    def mean(self) -> Value:
+        return tidy(_in_order(self.breaks)[0] + _total(lambda k: 1 - self.at_most(k), self.breaks))
+
+    def variance(self) -> Value:
+        square = _in_order(self.breaks)[0] ** 2 + _total(lambda k: (2 * k + 1) * (1 - self.at_most(k)), self.breaks)
+        return tidy(square - self.mean() ** 2)
+
+    def moved(self, sign: int, shift: Value) -> Cumulative:
+        if sign > 0:
+            return Cumulative(lambda k: self.at_most(k - shift), (x + shift for x in self.breaks))
+        return Cumulative(lambda k: 1 - self.at_most(shift - k - 1), (shift - x for x in self.breaks))
+
+
+def any_die(sides: Value) -> Cumulative:
+    def at_most(k: Value) -> Value:
+        if certainly(k, "<=") or (not certainly(k - sides, ">=") and less(k, 0)):
+            return 0
+        return 1 if certainly(k - sides, ">=") or less(sides, k) else divide(k, sides)
+
+    return Cumulative(at_most, [0, sides])
+
+
+def _whole(value: Value) -> bool:
+    return type(value) is int or (isinstance(value, Formula) and value.is_whole)
+
+
+def _cumulative(law: Law) -> Cumulative | None:
+    if isinstance(law, Cumulative | Uniform):
+        return law if isinstance(law, Cumulative) else any_die(law.sides)
+    if isinstance(law, Sum) and len(law.terms) == 1:
+        [((part, sign), times)] = law.terms.items()
+        if times == 1 and sign in (1, -1) and _whole(law.shift) and (inner := _cumulative(part)):
+            return inner.moved(sign, law.shift)
+    if not isinstance(law, Table):
+        return None
+    if law.origin:
+        return _extreme(*law.origin)
+    if len(law.weights) <= MOST_STEPS and all(map(_whole, law.weights)):
+        return Cumulative(lambda k: sum(chance for x, chance in law.chances() if not less(k, x)), law.weights)
+    return None
+
+
+def _extreme(parts: Iterable[tuple[Law, Value]], largest: bool) -> Cumulative | None:
+    converted = [(_cumulative(law), times) for law, times in parts]
+    dice = [(law, times) for law, times in converted if law and type(times) is int]
+    if len(dice) < len(converted):
+        return None
+
+    def at_most(k: Value) -> Value:
+        if largest:
+            return math.prod(law.at_most(k) ** times for law, times in dice)
+        return 1 - math.prod((1 - law.at_most(k)) ** times for law, times in dice)
+
+    return Cumulative(at_most, (x for law, _ in dice for x in law.breaks))
+
+
+def _has_symbol(law: Law) -> bool:
+    if isinstance(law, Sum):
+        return isinstance(law.shift, Formula) or any(_has_symbol(part) for part, _ in law.terms)
+    return isinstance(law, Cumulative) or (isinstance(law, Point) and isinstance(law.value, Formula))
+
+
+def shortcut(name: str, parts: list[tuple[Law, Value]]) -> Law | None:
+    """The law of a comparison or an extreme of summable laws, where a symbol is among their sides or targets."""
+    if not any(_has_symbol(law) for law, _ in parts) or all(isinstance(law, Point) for law, _ in parts):
+        return None
+    if name not in RELATIONS:
+        return _extreme(parts, name == "max")
+    (left, _), (right, _) = parts
+    if isinstance(left, Point):
+        name, left, right = MIRRORED[name], right, left
+    a, b = _cumulative(left), _cumulative(right)
+    if a and isinstance(right, Point) and (b or type(right.value) is Fraction):
+        target = right.value
+        low, high = (target - 1, target) if b else (math.floor(target),) * 2
+        below, up_to = (lambda: a.at_most(low)), (lambda: a.at_most(high))
+    elif a and b:
+        breaks = {x - back for x in a.breaks | b.breaks for back in (0, 1)}
+
+        def against(lead: int) -> Value:
+            return _total(lambda k: (b.at_most(k + 1) - b.at_most(k)) * a.at_most(k + lead), breaks)
+
+        below, up_to = (lambda: against(0)), (lambda: against(1))
+    else:
+        return None
+    chance = below() if name in ("<", ">=") else up_to() if name in ("<=", ">") else up_to() - below()
+    chance = tidy(chance if name in ("<", "<=", "==") else 1 - chance)
+    return Table.of([(FALSE, 1 - chance), (TRUE, chance)])
+
+
+def _in_order(breaks: set[Value]) -> list[Value]:
+    def order(a: Value, b: Value) -> int:
+        return -1 if certainly(a - b, "<=") else 1 if certainly(a - b, ">=") or less(b, a) else -1
+
+    return sorted(sorted(breaks, key=repr), key=cmp_to_key(order))
+
+
+def _total(term: Callable[[Value], Value], breaks: set[Value]) -> Value:
+    """The sum of `term(k)` from the least break up to, but not including, the largest."""
+    ends, total, known = _in_order(breaks), 0, FACTS.get()
+    for start, stop in zip(ends, ends[1:]):
+        if certainly(stop - start, "<="):
+            continue
+        symbol = Symbol("k", (start, stop - 1))
+        # An empty stretch adds 0 whatever the polynomial, so here it may be taken to be not empty.
+        token = FACTS.set([*known, Fact(stop - start, SIGNS[">"])] if isinstance(stop - start, Formula) else [*known])
+        try:
+            polynomial = term(of_atom(symbol))
+        finally:
+            FACTS.reset(token)
+        total += _sum_of(polynomial, symbol, start, stop)
+    return total
+
+
+def _sum_of(polynomial: Value, k: Symbol, start: Value, stop: Value) -> Value:
+    """Newton's series: the j-th difference at `start` is taken comb(stop - start, j + 1) times."""
+    total, times, done = 0, stop - start, 1
+
+    def at(value: Value, x: Value) -> Value:
+        return value.with_values(lambda atom: x if atom is k else of_atom(atom)) if isinstance(value, Formula) else value
+
+    while polynomial != 0:
+        total += at(polynomial, start) * times
+        polynomial = at(polynomial, of_atom(k) + 1) - polynomial
+        times, done = divide(times * (stop - start - done), done + 1), done + 1
+    return total

@@ -1,0 +1,191 @@
+"""The arithmetic operators. Each takes a short path for small whole numbers."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from oddly.errors import OddlyError
+from oddly.limits import budget
+from oddly.values import expecting
+from oddly.values.model import NUMBERS, Number, Special, Truth, Value, offer, settled, tidy
+from oddly.values.writing import brief, describe
+
+SMALL = 1 << 256
+LONG_LIST = 1000
+VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "divide", "%": "divide", "^": "raise"}
+
+
+def add(a: Value, b: Value) -> Value:
+    if type(a) is int and type(b) is int:
+        return a + b
+    if type(a) is type(b) and type(a) in (tuple, str):
+        need_length(len(a) + len(b), type(a))
+        return a + b
+    return _general("+", add, a, b)
+
+
+def subtract(a: Value, b: Value) -> Value:
+    return a - b if type(a) is int and type(b) is int else _general("-", subtract, a, b)
+
+
+def multiply(a: Value, b: Value) -> Value:
+    if type(a) is int and type(b) is int and -SMALL < a < SMALL and -SMALL < b < SMALL:
+        return a * b
+    for repeated, times in ((a, b), (b, a)):
+        if type(repeated) in (tuple, str):
+            count = max(expecting.whole(times, "The number of repeats"), 0)
+            need_length(len(repeated) * count, type(repeated))
+            return repeated * count if repeated else repeated
+    return _general("*", multiply, a, b)
+
+
+def divide(a: Value, b: Value) -> Value:
+    return _general("/", divide, a, b)
+
+
+def floor_divide(a: Value, b: Value) -> Value:
+    return a // b if type(a) is int and type(b) is int and 0 < b < SMALL else _general("//", floor_divide, a, b)
+
+
+def remainder(a: Value, b: Value) -> Value:
+    return a % b if type(a) is int and type(b) is int and 0 < b < SMALL else _general("%", remainder, a, b)
+
+
+def power(a: Value, b: Value) -> Value:
+    return _general("^", power, a, b)
+
+
+def negative(a: Value) -> Value:
+    return -a if type(a) is int else multiply(-1, numeric(a, "What follows `-`"))
+
+
+def positive(a: Value) -> Value:
+    return numeric(a, "What follows `+`")
+
+
+def numeric(value: Value, role: str) -> Value:
+    """A number, which may be a special one."""
+    return value if isinstance(value, Special) and value.kind == "number" else expecting.number(value, role)
+
+
+def need_length(length: int, kind: type) -> None:
+    if length > LONG_LIST:
+        budget().need_states(length, *(("This text", "letters") if kind is str else ("This list", "items")))
+
+
+def bits(number: Number) -> int:
+    return 0 if isinstance(number, float) else max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Value) -> Value:
+    a, b = a.number if type(a) is Truth else a, b.number if type(b) is Truth else b
+    if type(a) in NUMBERS and type(b) in NUMBERS:
+        if b == 0 and name in ("/", "//", "%"):
+            raise OddlyError(f"Cannot divide {brief(a)} by zero.")
+        if name == "^":
+            return _power(a, expecting.whole(b, "An exponent"))
+        return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
+    if isinstance(a, Special) or isinstance(b, Special):
+        result = offer(name, a, b)
+        return again(settled(a), settled(b)) if result is NotImplemented else result
+    hint = "Put the item in a list: `xs + [x]`." if name == "+" and tuple in (type(a), type(b)) else None
+    raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
+
+
+FINITE: dict[str, Callable[[Value, Value], Value]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: Fraction(a) / b,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
+
+
+def _finite(name: str, a: Number, b: Number) -> Value:
+    if (size := bits(a) + bits(b)) < 10_000:
+        return tidy(FINITE[name](a, b))
+    budget().tick()
+    budget().need_seconds(size * size * 3e-13 if name != "*" or Fraction in (type(a), type(b)) else 0, "This sum")
+    result = tidy(FINITE[name](a, b))
+    budget().need_bits(bits(result), "This number")
+    return result
+
+
+def _infinite(name: str, a: Number, b: Number) -> Value:
+    if name == "/" and type(a) is not float:
+        return 0
+    if name in ("+", "-", "*", "/"):
+        # Only the sign of a finite operand matters, and a large one would not fit a float.
+        x, y = (side if type(side) is float else float((side > 0) - (side < 0)) for side in (a, b))
+        result = x / y if name == "/" else FINITE[name](x, y)
+        if not math.isnan(result):
+            return result
+    raise OddlyError(f"`{brief(a)} {name} {brief(b)}` has no value.")
+
+
+def _power(base: Number, exponent: int) -> Value:
+    if base == 0 and exponent < 0:
+        raise OddlyError("A negative power of 0 divides by zero.")
+    if isinstance(base, float):
+        return int(exponent == 0) if exponent <= 0 else base if exponent % 2 else math.inf
+    if base in (0, 1, -1):
+        return base ** (2 - exponent % 2) if exponent else 1
+    largest = max(abs(base.numerator), base.denominator)
+    size = int(math.log2(largest) * 1024) * abs(exponent) // 1024
+    budget().need_bits(size, "This power")
+    budget().need_seconds(size**1.585 * 2e-11, "This power")
+    return tidy(Fraction(base) ** exponent)
+
+
+def floor(x: Value) -> Value:
+    return x if type(x) is int else _rounded("floor", math.floor, x)
+
+
+def ceil(x: Value) -> Value:
+    return x if type(x) is int else _rounded("ceil", math.ceil, x)
+
+
+def round_(x: Value, places: Value = 0) -> Value:
+    scale = power(10, expecting.whole(places, "The number of places"))
+
+    def away_from_zero(y: Fraction) -> int:
+        return int(abs(y) + Fraction(1, 2)) * (1 if y >= 0 else -1)
+
+    return divide(_rounded("round", away_from_zero, multiply(numeric(x, "What is rounded"), scale)), scale)
+
+
+def _rounded(name: str, rule: Callable[[Fraction], int], x: Value) -> Value:
+    """`rule` never decreases, so a number known only between two ends can be rounded where they agree."""
+    if isinstance(x, Special) and (result := x.operate("round", x, rule)) is not NotImplemented:
+        return result
+    checked = expecting.number(x, f"The argument of `{name}`")
+    return checked if isinstance(checked, float) else rule(Fraction(checked))
+
+
+def factorial(n: Value) -> int:
+    checked = expecting.natural(n, "The argument of `factorial`")
+    budget().need_bits(checked * max(checked.bit_length() - 2, 0), "This factorial")
+    if checked < 5000:
+        return math.factorial(checked)
+    from flint import fmpz
+
+    return int(fmpz.fac_ui(checked))
+
+
+def comb(n: Value, k: Value) -> int:
+    size, chosen = (expecting.natural(x, "An argument of `comb`") for x in (n, k))
+    if chosen > size:
+        return 0
+    fewer = min(chosen, size - chosen)
+    length = min(size, fewer * (size // max(fewer, 1) * 3).bit_length())
+    budget().need_bits(length, "This number of combinations")
+    if fewer < 2000 or size >> 63:
+        budget().need_seconds(length * length * 1e-12, "This number of combinations")
+        return math.comb(size, fewer)
+    from flint import fmpz
+
+    return int(fmpz.bin_uiui(size, fewer))

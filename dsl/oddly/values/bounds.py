@@ -1,0 +1,132 @@
+"""A number known only to lie between two fractions."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from oddly.errors import OddlyError
+from oddly.numerals import write_decimal, write_fraction
+from oddly.values.arithmetic import power
+from oddly.values.comparing import RELATIONS
+from oddly.values.model import TRUTHS, Special, Value, tidy
+
+
+class Imprecise(OddlyError):
+    """The bounds are too wide to answer. Narrower ones may do."""
+
+
+class Bounds(Special):
+    """Two fractions, `low` and `high`, proven to hold a number between them."""
+
+    __slots__ = ("high", "low")
+    rank = 2
+    low: Fraction
+    high: Fraction
+
+    def __init__(self, low: int | Fraction, high: int | Fraction) -> None:
+        object.__setattr__(self, "low", Fraction(low))
+        object.__setattr__(self, "high", Fraction(high))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("Bounds cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bounds, (self.low, self.high)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Bounds) and (self.low, self.high) == (other.low, other.high)
+
+    def __hash__(self) -> int:
+        return hash((self.low, self.high))
+
+    def __repr__(self) -> str:
+        return f"Bounds({write_fraction(self.low)}, {write_fraction(self.high)})"
+
+    def __float__(self) -> float:
+        return float((self.low + self.high) / 2)
+
+    def __add__(self, other: Any) -> Any:
+        low, high = ends(other)
+        return between(self.low + low, self.high + high)
+
+    def __mul__(self, other: Any) -> Any:
+        corners = [mine * theirs for mine in (self.low, self.high) for theirs in ends(other)]
+        return between(min(corners), max(corners))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Bounds:
+        return Bounds(-self.high, -self.low)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * (1 / other if isinstance(other, Bounds) else 1 / Fraction(other))
+
+    def __rtruediv__(self, other: Any) -> Any:
+        if self.low <= 0 <= self.high:
+            raise Imprecise(f"Cannot divide by {self.show()}, which may be zero.", "Ask for more digits.")
+        return Bounds(1 / self.high, 1 / self.low) * other
+
+    def __pow__(self, exponent: int) -> Any:
+        if exponent < 0:
+            return 1 / self ** (-exponent)
+        base = self.operate("abs", self) if exponent % 2 == 0 else self
+        return between(*(power(tidy(end), exponent) for end in ends(base)))
+
+    def operate(self, name: str, *operands: Value) -> Value:
+        if name == "abs":
+            return between(max(self.low, -self.high, Fraction(0)), max(-self.low, self.high))
+        if name == "round":
+            low, high = operands[1](self.low), operands[1](self.high)
+            return low if low == high else self.undecided("be rounded")
+        if len(operands) != 2:
+            return NotImplemented
+        a, b = (x.operate("bounds", x) if isinstance(x, Special) and x.rank < self.rank else x for x in operands)
+        if name in RELATIONS:
+            return self.related(name, a, b)
+        if name == "^" and type(b) is int:
+            return a**b
+        if not all(isinstance(x, int | Fraction | Bounds) for x in (a, b)) or name not in ("+", "-", "*", "/"):
+            return NotImplemented
+        if name == "/" and b == 0:
+            raise OddlyError("Cannot divide by zero.")
+        return a + b if name == "+" else a - b if name == "-" else a * b if name == "*" else a / b
+
+    def related(self, name: str, a: Value, b: Value) -> Value:
+        (a_low, a_high), (b_low, b_high) = ends(a), ends(b)
+        apart = a_high < b_low or b_high < a_low
+        verdicts = {RELATIONS[name](a_low, b_high), RELATIONS[name](a_high, b_low)}
+        if len(verdicts) > 1 or (name in ("==", "!=") and not apart):
+            self.undecided("settle this comparison")
+        return TRUTHS[verdicts.pop()]
+
+    def undecided(self, what: str) -> NoReturn:
+        hint = "The numbers may be exactly equal. Leave out --digits to compare them exactly."
+        raise Imprecise(f"The bounds {self.show()} are too wide to {what}.", hint)
+
+    def settle(self) -> NoReturn:
+        hint = "Bounds can be added, multiplied, compared and rounded. Leave out --digits to use it here."
+        raise OddlyError(f"An exact number is needed here, and this one is only known as {self.show()}.", hint)
+
+    def show(self) -> str:
+        """The most decimal places, up to 40, that are right to within one in the last."""
+        width = self.high - self.low
+        places = next((places for places in range(40, 0, -1) if width * 10**places <= 1), None)
+        if places is None:
+            return f"[{write_decimal(self.low.__floor__(), 0)} to {write_decimal(self.high.__ceil__(), 0)}]"
+        return "~" + write_decimal((self.low + self.high) / 2, places)
+
+
+def ends(number: Any) -> tuple[Any, Any]:
+    return (number.low, number.high) if isinstance(number, Bounds) else (number, number)
+
+
+def between(low: int | Fraction, high: int | Fraction) -> Value:
+    """Bounds, or the number itself if they meet."""
+    return tidy(low) if low == high else Bounds(low, high)

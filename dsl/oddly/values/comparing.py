@@ -1,0 +1,102 @@
+"""Equality and order, as the language means them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import cmp_to_key
+from typing import Any
+
+from oddly.errors import OddlyError
+from oddly.values.expecting import truth
+from oddly.values.model import FALSE, NUMBERS, TRUE, TRUTHS, Map, Special, Truth, Value, kind, offer, settled
+from oddly.values.writing import describe
+
+RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def _comparison(name: str) -> Callable[[Value, Value], Value]:
+    relation = RELATIONS[name]
+
+    def comparison(a: Value, b: Value) -> Value:
+        if type(a) is type(b) and (type(a) is int or type(a) is str):
+            return TRUE if relation(a, b) else FALSE
+        return compare(name, a, b)
+
+    return comparison
+
+
+COMPARISONS = {name: _comparison(name) for name in RELATIONS}
+
+
+def compare(name: str, a: Value, b: Value) -> Value:
+    """A truth value, or a condition if symbols are compared."""
+    a, b = a.number if type(a) is Truth else a, b.number if type(b) is Truth else b
+    if (type(a) in NUMBERS and type(b) in NUMBERS) or (type(a) is str and type(b) is str):
+        return TRUTHS[RELATIONS[name](a, b)]
+    if "truth" in (kind(a), kind(b)):
+        return compare(name, *(settled(side) if kind(side) == "truth" else side for side in (a, b)))
+    equality = name in ("==", "!=")
+    if kind(a) == kind(b) != "function" and (isinstance(a, Special) or isinstance(b, Special)):
+        result = offer(name, a, b)
+        return compare(name, settled(a), settled(b)) if result is NotImplemented else result
+    if equality:
+        return TRUTHS[_same(a, b) == (name == "==")]
+    if type(a) is tuple and type(b) is tuple:
+        for x, y in zip(a, b):
+            if not equal(x, y):
+                return compare(name, x, y)
+        return compare(name, len(a), len(b))
+    raise OddlyError(f"Cannot tell which is larger: {describe(a)} or {describe(b)}.")
+
+
+def _same(a: Value, b: Value) -> bool:
+    if type(a) is tuple and type(b) is tuple:
+        return len(a) == len(b) and all(map(equal, a, b))
+    if isinstance(a, Map) and isinstance(b, Map):
+        return len(a) == len(b) and all(key in b and equal(item, b.get(key)) for key, item in a.items())
+    return bool(a == b)
+
+
+def equal(a: Value, b: Value) -> bool:
+    if type(a) is type(b) and (type(a) is int or type(a) is str):
+        return bool(a == b)
+    return truth(compare("==", a, b))
+
+
+def less(a: Value, b: Value) -> bool:
+    return a < b if type(a) is int and type(b) is int else truth(compare("<", a, b))
+
+
+def in_order(values: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Sorted as `<` would have them."""
+    kinds = set(map(type, values))
+    if kinds <= NUMBERS or kinds == {str}:
+        return tuple(sorted(values))
+    return tuple(sorted(values, key=cmp_to_key(lambda a, b: -less(a, b))))
+
+
+def outcome_order(value: Value) -> tuple[Any, ...]:
+    """A sort key for outcomes, which may be of any mix of kinds."""
+    if type(value) in NUMBERS:
+        return 2, value
+    match value:
+        case None:
+            return (0,)
+        case Truth():
+            return 1, value.number
+        case str():
+            return 3, value
+        case tuple():
+            return 4, tuple(map(outcome_order, value))
+        case Map():
+            return 5, tuple(map(outcome_order, value.items()))
+    return 6, value.show()

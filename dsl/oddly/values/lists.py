@@ -1,0 +1,261 @@
+"""Operations on lists, text and maps."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import reduce
+
+from oddly.errors import OddlyError, did_you_mean
+from oddly.values import expecting
+from oddly.values.arithmetic import add, need_length, negative, numeric
+from oddly.values.comparing import compare, equal, in_order, less, outcome_order
+from oddly.values.model import TRUE, TRUTHS, Map, Special, Truth, Value, identity, offer, settled
+from oddly.values.writing import brief, describe
+
+MISSING = object()
+Items = tuple[Value, ...]
+
+
+def _shortcut(name: str, xs: Value, *rest: Value) -> Value:
+    """A pool can often answer without being listed."""
+    return xs.operate(name, xs, *rest) if isinstance(xs, Special) else NotImplemented
+
+
+def first_of_range(first: Value) -> int:
+    return expecting.whole(first, "The start of a range")
+
+
+def last_of_range(last: Value) -> Value:
+    """The end of a `for` loop's range, which may be endless or a symbol."""
+    if last == math.inf or (isinstance(last, Special) and last.operate("repeats", last) is not NotImplemented):
+        return last
+    return expecting.whole(last, "The end of a range")
+
+
+def range_of(first: Value, last: Value) -> Items:
+    if last == math.inf:
+        raise OddlyError("An endless range is not a list.", "`a..inf` can stand after `in`, or in a `for` loop.")
+    low, high = first_of_range(first), expecting.whole(last, "The end of a range")
+    need_length(high - low + 1, tuple)
+    return tuple(range(low, high + 1))
+
+
+def in_range(x: Value, first: Value, last: Value) -> Value:
+    low, high = first_of_range(first), last_of_range(last)
+    if isinstance(x, Special) and x.kind == "number" and not (less(x, low) or less(high, x)):
+        return TRUE if x.operate("whole", x) is True else in_range(x.settle(), low, high)
+    x = x.number if type(x) is Truth else x
+    return TRUTHS[type(x) is int and low <= x and not less(high, x)]
+
+
+def contains(x: Value, xs: Value) -> Value:
+    if type(xs) is not tuple:
+        if (result := _shortcut("in", xs, x)) is not NotImplemented:
+            return result
+        xs = settled(xs)
+        if type(xs) is str:
+            if type(x) is not str:
+                raise OddlyError(f"Only text can be in text, not {describe(x)}.")
+            return TRUTHS[x in xs]
+        if isinstance(xs, Map) and not isinstance(x, Special):
+            return TRUTHS[x in xs]
+    return TRUTHS[any(equal(x, item) for item in expecting.items(xs, "What follows `in`"))]
+
+
+def item(xs: Value, key: Value) -> Value:
+    if type(xs) is tuple and type(key) is int and -len(xs) <= key < len(xs):
+        return xs[key]
+    if (result := _shortcut("item", xs, key)) is not NotImplemented:
+        return result
+    xs = settled(xs)
+    if isinstance(xs, Map):
+        found = xs.get(key, MISSING)
+        if found is MISSING:
+            near = did_you_mean(key, [k for k in xs if type(k) is str]) if type(key) is str else None
+            raise OddlyError(f"The map has no key {brief(key)}.", near or f"Its keys are {brief(tuple(xs))}.")
+        return found
+    return xs[_position(xs, key)]
+
+
+def _position(xs: Value, key: Value) -> int:
+    if type(key) is str:
+        raise OddlyError(f"Only a map has fields such as {brief(key)}, and this is {describe(xs)}.")
+    size = len(expecting.items(xs, "What is indexed"))
+    position = expecting.whole(key, "An index")
+    if not -size <= position < size:
+        raise OddlyError(f"There is no item {brief(position)} in {describe(xs)}.", "Indexes count from 0.")
+    return position % size
+
+
+def with_item(xs: Value, key: Value, value: Value) -> Value:
+    xs = settled(xs)
+    if isinstance(xs, Map):
+        return Map((*xs.items(), (key, value)))
+    if type(xs) is str:
+        raise OddlyError("A letter of text cannot be replaced.", "Join slices: `t[:i] + letter + t[i + 1:]`.")
+    position = key if type(xs) is tuple and type(key) is int and 0 <= key < len(xs) else _position(xs, key)
+    return (*xs[:position], value, *xs[position + 1 :])
+
+
+def part(xs: Value, *ends: Value) -> Value:
+    start, stop, step = (None if end is None else expecting.whole(end, "An end of a slice") for end in ends)
+    if step == 0:
+        raise OddlyError("The step of a slice cannot be zero.")
+    if (result := _shortcut("slice", xs, start, stop, step)) is not NotImplemented:
+        return result
+    xs = settled(xs)
+    if isinstance(xs, Map):
+        raise OddlyError("A map cannot be sliced.", "Slice `items(m)`.")
+    return (xs if type(xs) is str else expecting.items(xs, "What is sliced"))[start:stop:step]
+
+
+def unpack(xs: Value, count: int) -> Items:
+    found = xs if type(xs) is tuple else expecting.items(xs, "What is unpacked")
+    if len(found) != count:
+        raise OddlyError(f"There are {count} names for the {len(found)} items of {brief(found)}.")
+    return found
+
+
+def length(xs: Value) -> Value:
+    result = _shortcut("len", xs)
+    return len(expecting.items(xs, "The argument of `len`")) if result is NotImplemented else result
+
+
+def total(xs: Value, start: Value = 0) -> Value:
+    if (result := _shortcut("sum", xs)) is not NotImplemented:
+        return add(start, result)
+    return reduce(add, expecting.items(xs, "The argument of `sum`"), start)
+
+
+def count(xs: Value, value: Value = MISSING) -> Value:
+    if (result := _shortcut("count", xs, value)) is not NotImplemented:
+        return result
+    if value is MISSING:
+        return sum(counted(x) for x in expecting.items(xs, "The argument of `count`"))
+    return sum(equal(x, value) for x in expecting.items(xs, "The first argument of `count`"))
+
+
+def counted(x: Value) -> int:
+    return int(expecting.truth(x, "An item that is counted or tested"))
+
+
+def any_of(xs: Value) -> Value:
+    result = _shortcut("any", xs)
+    return TRUTHS[any(map(counted, expecting.items(xs, "The argument of `any`")))] if result is NotImplemented else result
+
+
+def all_of(xs: Value) -> Value:
+    result = _shortcut("all", xs)
+    return TRUTHS[all(map(counted, expecting.items(xs, "The argument of `all`")))] if result is NotImplemented else result
+
+
+def larger(a: Value, b: Value) -> Value:
+    return b if less(a, b) else a
+
+
+def smaller(a: Value, b: Value) -> Value:
+    return b if less(b, a) else a
+
+
+def _extreme(name: str, pick: Callable[[Value, Value], Value]) -> Callable[..., Value]:
+    def extreme(first: Value, *others: Value, default: Value = MISSING) -> Value:
+        if others:
+            return reduce(pick, others, first)
+        if (result := _shortcut(name, first)) is not NotImplemented:
+            return result
+        found = expecting.items(first, f"The one argument of `{name}`")
+        if not found and default is MISSING:
+            raise OddlyError(f"An empty list has no `{name}`.", f"Write `{name}(xs, default = 0)`.")
+        return reduce(pick, found) if found else default
+
+    return extreme
+
+
+maximum, minimum = _extreme("max", larger), _extreme("min", smaller)
+
+
+def absolute(x: Value) -> Value:
+    x = numeric(x, "The argument of `abs`")
+    if not isinstance(x, Special):
+        return abs(x)
+    result = offer("abs", x)
+    return (negative(x) if less(x, 0) else x) if result is NotImplemented else result
+
+
+def ascending(xs: Value, reverse: Value = TRUTHS[0]) -> Value:
+    result = _shortcut("sorted", xs)
+    if result is NotImplemented:
+        result = in_order(expecting.items(xs, "The argument of `sorted`"))
+    return backwards(result) if expecting.truth(reverse, "`reverse`") else result
+
+
+def backwards(xs: Value) -> Value:
+    result = _shortcut("reversed", xs)
+    return expecting.items(xs, "The argument of `reversed`")[::-1] if result is NotImplemented else result
+
+
+def zipped(*lists: Value) -> Items:
+    return tuple(zip(*(expecting.items(xs, "An argument of `zip`") for xs in lists)))
+
+
+def numbered(xs: Value, start: Value = 0) -> Items:
+    return tuple(enumerate(expecting.items(xs, "The argument of `enumerate`"), expecting.whole(start, "`start`")))
+
+
+def index(xs: Value, value: Value) -> int:
+    if type(xs) is str and type(value) is str and value in xs:
+        return xs.index(value)
+    for position, x in enumerate(expecting.items(xs, "The first argument of `index`")):
+        if equal(x, value):
+            return position
+    raise OddlyError(f"{brief(value)} is not in {brief(xs)}.")
+
+
+def unique(xs: Value) -> Items:
+    first: dict[Value, Value] = {}
+    for x in expecting.items(xs, "The argument of `unique`"):
+        first.setdefault(identity(x), x)
+    return tuple(first.values())
+
+
+def tally(*pools: Value) -> Items:
+    counts = [Counter(map(identity, expecting.items(pool, "A pool"))) for pool in pools]
+    faces = unique(tuple(face for pool in pools for face in expecting.items(pool, "A pool")))
+    return tuple((face, *(n[identity(face)] for n in counts)) for face in sorted(faces, key=outcome_order, reverse=True))
+
+
+def get(m: Value, key: Value, default: Value = None) -> Value:
+    return expecting.mapping(m, "The first argument of `get`").get(key, default)
+
+
+def pairs(m: Value) -> Items:
+    return expecting.mapping(m, "The argument of `items`").items()
+
+
+def keys(m: Value) -> Items:
+    return tuple(expecting.mapping(m, "The argument of `keys`"))
+
+
+def values(m: Value) -> Items:
+    return expecting.mapping(m, "The argument of `values`").values()
+
+
+def _ties(name: str, beats: str) -> Callable[[Value], Items]:
+    def ties(m: Value) -> Items:
+        table = expecting.mapping(m, f"The argument of `{name}`")
+        if not table:
+            raise OddlyError(f"An empty map has no `{name}`.")
+        best: list[tuple[Value, Value]] = []
+        for key, value in table.items():
+            if not best or expecting.truth(compare(beats, value, best[0][1])):
+                best = [(key, value)]
+            elif equal(value, best[0][1]):
+                best.append((key, value))
+        return tuple(key for key, _ in best)
+
+    return ties
+
+
+argmax, argmin = _ties("argmax", ">"), _ties("argmin", "<")

@@ -1,0 +1,167 @@
+"""What a value is.
+
+Numbers are `int`, `Fraction` (never a whole one) and the two infinite floats; lists are tuples. Truth values have a
+class of their own, so that `==` and `hash` on values mean "indistinguishable": states and memo keys then tell `true`
+from 1 at any depth. The language's own, looser, equality is in `comparing`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from oddly.errors import OddlyError
+
+# The language is dynamically typed: operations check kinds themselves, to name the mistake.
+Value: TypeAlias = Any
+Number: TypeAlias = int | Fraction | float
+
+
+class Truth:
+    __slots__ = ("number",)
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def __repr__(self) -> str:
+        return "true" if self.number else "false"
+
+    def __reduce__(self) -> str:
+        return "TRUE" if self.number else "FALSE"
+
+
+FALSE, TRUE = TRUTHS = Truth(0), Truth(1)
+NUMBERS = frozenset([int, Fraction, float])
+ATOMS = NUMBERS | {Truth, str, type(None)}
+
+
+class Special:
+    """A value that stands for more than plain data: bounds, a formula, dice not yet looked at.
+
+    An operation first offers itself to `operate`. Where that declines, it asks for the plain value with `settle`.
+    Of two operands, the one with the higher `rank` is asked first.
+    """
+
+    __slots__ = ()
+    kind = "number"
+    rank = 0
+
+    def operate(self, name: str, *operands: Value) -> Value:
+        return NotImplemented
+
+    def settle(self) -> Value:
+        raise OddlyError(f"A {self.kind} cannot be used as a value here.")
+
+    def inner(self) -> Iterable[Value]:
+        """The values that this one holds."""
+        return ()
+
+    def show(self) -> str:
+        return f"<{self.kind}>"
+
+
+class Map:
+    """Pairs in the order they were added. As in Python, `true` and 1 are the same key."""
+
+    __slots__ = ("_hash", "_pairs")
+
+    def __init__(self, pairs: Iterable[tuple[Value, Value]] = ()) -> None:
+        self._pairs: dict[Value, tuple[Value, Value]] = {}
+        self._hash: int | None = None
+        for key, value in pairs:
+            found = identity(key)
+            self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
+
+    def get(self, key: Value, default: Value = None) -> Value:
+        pair = self._pairs.get(key if type(key) in (int, str) else identity(key))
+        return default if pair is None else pair[1]
+
+    def items(self) -> tuple[tuple[Value, Value], ...]:
+        return tuple(self._pairs.values())
+
+    def values(self) -> tuple[Value, ...]:
+        return tuple(value for _, value in self._pairs.values())
+
+    def __contains__(self, key: Value) -> bool:
+        return identity(key) in self._pairs
+
+    def __iter__(self) -> Iterator[Value]:
+        return (key for key, _ in self._pairs.values())
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Map) and self.items() == other.items()
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(self.items())
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.items(),)
+
+    def __repr__(self) -> str:
+        return f"Map({self.items()!r})"
+
+
+def identity(value: Value) -> Value:
+    """A key that is the same for all values that the language calls equal."""
+    if type(value) is Truth:
+        return value.number
+    if type(value) is tuple:
+        return tuple(map(identity, value))
+    if isinstance(value, Map):
+        return frozenset((identity(key), identity(item)) for key, item in value.items())
+    if isinstance(value, Special) and value.kind != "function":
+        return identity(value.settle())
+    return value
+
+
+def settled(value: Value) -> Value:
+    return value.settle() if isinstance(value, Special) else value
+
+
+def offer(name: str, *operands: Value) -> Value:
+    """The result of an operation by a special operand's own rule, or `NotImplemented`."""
+    specials = [operand for operand in operands if isinstance(operand, Special)]
+    return max(specials, key=lambda special: special.rank).operate(name, *operands) if specials else NotImplemented
+
+
+def specials_in(values: Iterable[Value]) -> Iterator[Special]:
+    """Every special value at any depth."""
+    for value in values:
+        if type(value) is tuple:
+            if not ATOMS.issuperset(map(type, value)):
+                yield from specials_in(value)
+        elif isinstance(value, Map):
+            yield from specials_in(value.values())
+        elif isinstance(value, Special):
+            yield value
+            yield from specials_in(value.inner())
+
+
+def kind(value: Value) -> str:
+    if type(value) in NUMBERS:
+        return "number"
+    if isinstance(value, Special):
+        return value.kind
+    return {type(None): "nothing", Truth: "truth", str: "text", tuple: "list"}.get(type(value), "map")
+
+
+def assume_nonzero(divisor: Value) -> None:
+    """Where a divisor is a formula, the answer only holds if it is not 0."""
+    if isinstance(divisor, Special):
+        divisor.operate("nonzero", divisor)
+
+
+def tidy(number: Value) -> Value:
+    """A whole fraction as an `int`."""
+    return number.numerator if type(number) is Fraction and number.denominator == 1 else number
+
+
+def ratio(top: Any, bottom: Any) -> Value:
+    """A quotient of weights, which are whole numbers unless they are formulas or bounds."""
+    return tidy(Fraction(top, bottom) if type(top) is int and type(bottom) is int else top / bottom)
