@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from oddly.analysis.core import RANDOM, Const, Expr, If, Op, Var
-from oddly.analysis.graph import Assign, Graph, Head, Tally
+from oddly.analysis.graph import Assign, Branch, Graph, Head, Tally
 from oddly.values.comparing import MIRRORED
 
 
@@ -73,6 +73,19 @@ class Loop:
                 skipping = graph.reachable([self.first], self.inside - {place})
                 tick = 0 if self.head in skipping else sign * amount
         return Counter(name, [Bound(relation, limit, place in later) for place, relation, limit in bounds], tick)
+
+    def tail(self, untouched: set[str]) -> frozenset[int]:
+        """What follows the loop, as far as it leaves these variables alone and has no random loop of its own."""
+        graph, plain = self.graph, set[int]()
+        for place in graph.reachable(list(self.exits), range(self.first, len(graph.code))) - self.inside:
+            instruction = graph.code[place]
+            if isinstance(instruction, Head):
+                fits = not loop_at(graph, place).random
+            else:
+                names = graph.reads(place) | {getattr(instruction, "name", "#")}
+                fits = type(instruction) in (Assign, Branch) and (graph.is_idle(place) or names.isdisjoint(untouched))
+            plain |= {place} if fits else set()
+        return frozenset(graph.reachable(list(self.exits), plain))
 
     def inner_heads(self) -> set[int]:
         """The `while` loops inside this one that roll, other than those in the body of a tally."""

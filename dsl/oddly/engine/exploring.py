@@ -37,6 +37,7 @@ class Region(NamedTuple):
 
     The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
     `clock`, except on leaving, and without a reward. `policy` makes the decisions, where they are not left open.
+    The `tail` is what follows that could as well be counted inside, so that many exits become few.
     """
 
     graph: Graph
@@ -47,6 +48,7 @@ class Region(NamedTuple):
     fixed: Env
     through: frozenset[int] = frozenset()
     policy: Callable[[int, Env], Value] | None = None
+    tail: frozenset[int] = frozenset()
 
 
 class Explored(NamedTuple):
@@ -124,7 +126,7 @@ class Explorer:
         edges, positions = self.edges, self.positions
         self.add(edges, start, self.numbered)
         edges.close_state()
-        done, depth, level_end, bulk, known = 1, 0, len(positions), most is None, 0
+        done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
         enough = BULK_STATES_ONCE_LOADED if "numpy" in sys.modules else BULK_STATES
         while done < len(positions):
             if done == level_end:
@@ -228,7 +230,7 @@ class Explorer:
         def goes_on(position: Position) -> int:
             raise OddlyError("This loop goes on after a symbol's number of rounds, so it has no formula.")
 
-        edges.close_state()
+        edges.close_state()  # in place of the start
         for place, state in self.positions[1:]:
             ends = late.kernel(place, self.program.steps[place].env(state) | clock, first=True)
             late.add(edges, ends, goes_on, region.counters)

@@ -11,7 +11,7 @@ from oddly.engine import queries
 from oddly.engine.run import CURRENT, Env, Run
 from oddly.errors import OddlyError
 from oddly.exact import summaries
-from oddly.exact.law import Table
+from oddly.exact.law import Law, Table
 from oddly.limits import budget
 from oddly.values.model import Value, settled
 
@@ -31,9 +31,19 @@ def in_cases(attempt: Callable[[], Value]) -> Value:
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
     """A finished table if the subject involves chance, and otherwise its value."""
-    table = summaries.finished(queries.law_of(subject, model, env))
-    kept = summaries.Kept(table)
-    return table if core.is_chancy(subject) or len(kept.weights) > 1 or table.leaves else next(iter(kept.weights))
+    law = queries.law_of(subject, model, env)
+    return certain(law) if not core.is_chancy(subject) else checked(summaries.finished(law))
+
+
+def checked(table: Table) -> Table:
+    summaries.Kept(table)
+    return table
+
+
+def certain(law: Law) -> Value:
+    """The outcome of code that cannot roll."""
+    table = law.table()
+    return next(iter(summaries.Kept(summaries.finished(table) if table.leaves else table).weights))
 
 
 def whole_value(query: core.Query, env: Env) -> Value:

@@ -23,7 +23,7 @@ from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import ends as both_ends
 from oddly.values.comparing import less
 from oddly.values.lists import larger
-from oddly.values.model import Special, Truth, Value, kind
+from oddly.values.model import Special, Truth, Value, kind, specials_in
 
 # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
 FEW_ROUNDS = 20
@@ -94,6 +94,9 @@ def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontie
     entry = Point(next(iter(start.weights))) if len(start.weights) == 1 else _normalised(start, share)
     fixed = {name: value for name, value in env.items() if name not in loop.writes}
     region = Region(loop.graph, frozenset(loop.inside), frozenset([head]), counters, {}, fixed)
+    if not frontier.stops:
+        unread = {*counters, clock or "", *(name for name, value in fixed.items() if any(specials_in([value])))}
+        region = region._replace(tail=loop.tail(unread))
     if not clock:
         result = solved(region._replace(cuts=region.cuts | loop.inner_heads()), entry)
     elif isinstance(rounds, Special):

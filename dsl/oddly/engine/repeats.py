@@ -18,6 +18,7 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.endless.forms import endless
 from oddly.exact.law import Lost, Table
 from oddly.limits import budget
+from oddly.symbolic.facts import supposing_positive
 from oddly.symbolic.recurrences import nth
 from oddly.values.arithmetic import add, multiply
 from oddly.values.model import Value, ratio
@@ -84,12 +85,13 @@ class Total(Count):
 def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: Value) -> Table:
     region = region._replace(counters=region.counters | {clock.name: start})
     explorer = Explorer(region)
-    explored = explorer.explore(entry, None, MOST_STATES)
+    with supposing_positive(rounds):  # with no early rounds, what they would do does not matter
+        explored = explorer.explore(entry, None, MOST_STATES)
     if Lost.UNEXPLORED in explored.ends:
         hint = "With a symbol for its repeats, a loop can have few states, besides totals that it only adds to."
         raise OddlyError("This loop has too many states for a formula.", hint)
-    both, ends, units = explorer.with_last_round({clock.name: add(start, multiply(rounds, clock.tick))})
     size = explored.chain.size
+    both, ends, units = explorer.with_last_round({clock.name: add(start, multiply(rounds, clock.tick))})
     repeats = Repeats(both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds)
     chances = [repeats.summary(way, None, 1, _moments)[0] for way in range(len(ends))]
 

@@ -125,11 +125,7 @@ class TopLevel:
             self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, piece))
             return
         subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
-
-        def values() -> Value:
-            return next(iter(summaries.Kept(summaries.finished(run_graph(experiment([piece], subject), {}))).weights))
-
-        found = self.by_cases(values)
+        found = self.by_cases(lambda: formulas.certain(run_graph(experiment([piece], subject), {})))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
         self.names = self.names.with_variables({name: Known(x) for name, x in zip(written, parts) if x is not UNSET})
 

@@ -13,7 +13,7 @@ from oddly.exact.law import Law, Lost, Table, Weight, mean_of
 from oddly.limits import budget
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
-from oddly.values.bounds import Bounds, Imprecise, between, ends
+from oddly.values.bounds import Imprecise, between, ends
 from oddly.values.comparing import compare, equal, less, outcome_order
 from oddly.values.model import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, assume_nonzero, identity, kind, ratio, settled, specials_in
 from oddly.values.writing import brief
@@ -95,22 +95,13 @@ def finished(law: Law) -> Table:
     table = law.table()
     if table.specials:
         table = transform(table, listed)
-    if table.kinds <= ATOMS and Truth not in table.kinds:
+    if len(table.weights) == 1 or (table.kinds <= ATOMS and Truth not in table.kinds):
         return table
     first: dict[Value, Value] = {}
-    keys = {x: x if table.specials and any(leaves_in([x])) else _key(x) for x in table.weights}
+    keys = {x: x if table.specials and any(specials_in([x])) else identity(x) for x in table.weights}
     for x, key in keys.items():
         first[key] = _numbers_win(first[key], x) if key in first else x
     return table if len(first) == len(keys) else table.map(lambda x: first[keys[x]])
-
-
-def _key(x: Value) -> Value:
-    try:
-        return identity(x)
-    except OddlyError:
-        if not any(isinstance(special, Bounds) for special in specials_in([x])):
-            return x
-        raise
 
 
 def listed(x: Value) -> Value:

@@ -8,7 +8,8 @@ is counted from an end of its range. Both may allow a sign that cannot occur, bu
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 from typing import NamedTuple
@@ -189,6 +190,17 @@ def decide(value: Value, signs: Signs) -> bool:
     if possible <= signs or not possible & signs:
         return possible <= signs
     raise Fork(simplest(value, signs), simplest(value, ANY - signs))
+
+
+@contextmanager
+def supposing_positive(value: Value) -> Iterator[None]:
+    known, supposed = FACTS.get(), [Fact(value, SIGNS[">"])] if isinstance(value, Formula) else []
+    place = len(known)
+    known += supposed
+    try:
+        yield
+    finally:
+        del known[place : place + len(supposed)]
 
 
 def assume_nonzero(formula: Formula) -> None:

@@ -15,7 +15,7 @@ from typing import NoReturn
 from oddly.errors import OddlyError
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.sums import Sum, Uniform
-from oddly.symbolic.facts import FACTS, SIGNS, Fact, certainly
+from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, of_atom
 from oddly.values.arithmetic import divide
 from oddly.values.comparing import MIRRORED, RELATIONS, less
@@ -135,17 +135,14 @@ def _in_order(breaks: set[Value]) -> list[Value]:
 
 def _total(term: Callable[[Value], Value], breaks: set[Value]) -> Value:
     """The sum of `term(k)` from the least break up to, but not including, the largest."""
-    ends, total, known = _in_order(breaks), 0, FACTS.get()
+    ends, total = _in_order(breaks), 0
     for start, stop in zip(ends, ends[1:]):
         if certainly(stop - start, "<="):
             continue
         symbol = Symbol("k", (start, stop - 1))
         # An empty stretch adds 0 whatever the polynomial, so here it may be taken to be not empty.
-        token = FACTS.set([*known, Fact(stop - start, SIGNS[">"])] if isinstance(stop - start, Formula) else [*known])
-        try:
+        with supposing_positive(stop - start):
             polynomial = term(of_atom(symbol))
-        finally:
-            FACTS.reset(token)
         total += _sum_of(polynomial, symbol, start, stop)
     return total
 
