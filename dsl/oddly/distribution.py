@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import random
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -125,9 +124,11 @@ class Distribution(Mapping[Any, Any]):
 
     def sample(self, n: int, seed: int | str | None = None) -> tuple[Any, ...]:
         """`n` outcomes drawn at random, the same for the same seed."""
+        from random import Random
+
         from oddly.exact.picking import pick
 
-        generator = random.Random(seed)
+        generator = Random(seed)
         found: tuple[Any, ...] = self._ask(
             lambda table, count: tuple(pick(table, generator) for _ in range(expecting.natural(count, "A sample's size"))), n
         )
@@ -135,6 +136,13 @@ class Distribution(Mapping[Any, Any]):
 
     def plot(self, *, at_least: bool = False) -> Plot:
         return Plot(Result("", self), at_least=at_least)
+
+    def _tails(self, outcomes: list[Any]) -> list[Any]:
+        """The chance of at least each of these numbers. If the outcomes are finitely many, these are all of them."""
+        if not self.finite:
+            return [self.at_least(outcome) for outcome in outcomes]
+        weights = itertools.accumulate(self._kept.weights[outcome] for outcome in reversed(outcomes))
+        return [self._kept.share(weight) for weight in weights][::-1]
 
     def _fields(self) -> dict[Any, Distribution] | None:
         """For maps that all have the same keys, the distribution of each."""

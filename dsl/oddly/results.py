@@ -53,6 +53,7 @@ class Plot:
     def __init__(self, result: Result, *, at_least: bool = False) -> None:
         from oddly.display.charts import chart_of
 
+        self._subject = result
         self._chart = chart_of(result, at_least)
 
     def save(self, path: Any) -> None:

@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.analysis.linker import Lowered
-from oddly.analysis.names import Known, Names
+from oddly.analysis.names import Entry, Known, Names, entries
 from oddly.conversion import KINDS, from_python, to_python
 from oddly.engine.run import CURRENT, Run
 from oddly.engine.toplevel import Shown, TopLevel
@@ -22,7 +22,7 @@ from oddly.exact.summaries import Kept
 from oddly.limits import RUNNING, Budget, Limits, Progress, over_limit
 from oddly.results import Result
 from oddly.syntax import tree
-from oddly.syntax.files import plain_lines
+from oddly.syntax.files import plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import Bounds, Imprecise
 from oddly.values.model import Map, Special, Value, specials_in
@@ -50,10 +50,8 @@ class Session:
             raise OddlyError("`paths` must be a list of folders.", f"Write `paths=[{str(paths)!r}]`.")
         self.digits, self.limits, self.progress = digits, limits or Limits(), progress
         self._paths = [os.path.realpath(path) for path in paths]
-        self._names = Names()
-        self._lowered: Lowered = {}
-        self._memos: dict[int | None, dict[Hashable, Any]] = {}
         self._budget = Budget()
+        self.reset()
 
     @property
     def digits(self) -> int | None:
@@ -76,16 +74,30 @@ class Session:
             raise OddlyError(f"A program is text, not {type(source).__name__}.")
         return self._run(Source(plain_lines(source)), values)
 
+    def run_file(self, path: str | os.PathLike[str], /, **values: Any) -> list[Result]:
+        """As `run`, for a program in a file."""
+        return self._run(path, values)
+
+    def names(self) -> dict[str, Entry]:
+        """Everything that a program could mention now."""
+        return entries(self._names)
+
+    def reset(self) -> None:
+        """Forget every definition and variable."""
+        self._names = Names()
+        self._lowered: Lowered = {}
+        self._memos: dict[int | None, dict[Hashable, Any]] = {}
+
     def cancel(self) -> None:
         """Make the input that is running, in another thread or around a progress call, stop with a `LimitError`."""
         self._budget.cancelled = True
 
-    def _run(self, source: Source, values: Mapping[str, Any]) -> list[Result]:
+    def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
         self._budget = Budget(self.limits, self.progress)
         token = RUNNING.set(self._budget)
         try:
             with _room_to_recurse(int(self.limits.nesting * FRAMES_PER_BRACKET)):
-                program = parse(source)
+                program = parse(source if isinstance(source, Source) else read_program(source))
                 _check_mentioned(values, program, self._names)
                 names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
                 results, self._names = self._precisely(program, names)

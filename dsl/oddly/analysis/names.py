@@ -79,6 +79,30 @@ class Names(NamedTuple):
         return {*self.variables, *self.definitions, *library_index(), *BUILTINS, *FORMS}
 
 
+class Entry(NamedTuple):
+    """What a name is: a "value", a "roll", a "recipe" or a "function". It is `own` if the program made it."""
+
+    kind: str
+    signature: str
+    doc: str = ""
+    source: str = ""
+    own: bool = False
+
+
+def entries(names: Names) -> dict[str, Entry]:
+    found = {name: Entry("function", f"{name}({builtin.signature})", builtin.doc) for name, builtin in BUILTINS.items()}
+    found |= {name: Entry("function", f"{name}({signature})", doc) for name, (signature, doc) in FORMS.items()}
+    for name in (*library_index(), *names.definitions):
+        if definition := names.definition(name):
+            parameters = definition.parameters
+            brackets = "" if parameters is None else f"({', '.join(' '.join(p.span.text.split()) for p in parameters)})"
+            kind = "function" if brackets else "recipe"
+            found[name] = Entry(kind, name + brackets, definition.doc, definition.span.text, name in names.definitions)
+    for name, binding in names.variables.items():
+        found[name] = Entry("value" if isinstance(binding, Known) else "roll", name, own=True)
+    return found
+
+
 @cache
 def library_index() -> dict[str, Source]:
     """The file that defines each name. Finding them needs no parsing."""

@@ -57,7 +57,7 @@ def symbol_of(symbol: Symbol) -> Any:
 def _atom(atom: Atom) -> Any:
     if isinstance(atom, Symbol):
         return symbol_of(atom)
-    return exported(atom.base) ** symbol_of(atom.exponent) if isinstance(atom, Power) else sympy.sqrt(exported(atom.square))
+    return exported(atom.base) ** symbol_of(atom.exponent) if isinstance(atom, Power) else sympy.sqrt(exported(atom.square), evaluate=False)
 
 
 def expanded(polynomial: Formula) -> Any:
@@ -159,6 +159,9 @@ def latex(expression: Any) -> str:
     return str(sympy.latex(expression))
 
 
-def approximately(expression: Any) -> float | None:
+def approximately(expression: Any) -> Fraction | None:
     """For showing beside a square root."""
-    return float(expression) if isinstance(expression, sympy.Expr) and expression.is_number else None
+    if not (isinstance(expression, sympy.Expr) and expression.is_number):
+        return None
+    near = sympy.Rational(expression.evalf(20))
+    return Fraction(int(near.p), int(near.q))

@@ -102,17 +102,22 @@ class Line:
             roots = polynomial.real_roots()
         else:
             raise Unordered
-        self.roots += [(sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str), sympy.factor), exponent) for root in roots]
+        self.roots += [(sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)), exponent) for root in roots]
 
-    def difference(self, a: Any, b: Any) -> Any:
-        shifted = sympy.expand(sympy.sympify(a - b).subs(self.shifts))
-        return sympy.collect(shifted, sorted(shifted.free_symbols, key=str))
+    def sign_of(self, value: Any) -> int:
+        """1 or -1 if that is its sign over the whole range of the other symbols, and otherwise 0."""
+        shifted = sympy.expand(sympy.sympify(value).subs(self.shifts))
+        unknowns = sorted(shifted.free_symbols, key=str)
+        if unknowns and all(x.is_nonnegative for x in unknowns) and shifted.is_polynomial(*unknowns):
+            polynomial = sympy.Poly(shifted, *unknowns, domain="EX")
+            signs = {self.sign_of(c) for c in (*polynomial.coeffs(), polynomial.coeff_monomial(1))}
+            return signs.pop() if len(signs) == 1 else 0
+        return 1 if shifted.is_positive else -1 if shifted.is_negative else 0
 
     def order(self, a: Any, b: Any) -> int:
-        difference = self.difference(a, b)
-        if not (difference.is_positive or difference.is_negative):
+        if not (sign := self.sign_of(a - b)):
             raise Unordered
-        return 1 if difference.is_positive else -1
+        return sign
 
     def holds(self, piece: int) -> bool:
         """Odd pieces are the points, and even ones the stretches around them."""
@@ -130,12 +135,13 @@ class Line:
             down = name in ("<=", ">")
             point = (sympy.floor if down else sympy.ceiling)(point) + {"<": -1, ">": 1}.get(name, 0)
             name = name[0] + "="
-        if point.is_Rational:
-            signs = signs_of(of_atom(self.symbol) * int(point.q) - int(point.p))
+        if point.is_number:
+            near = [point] if point.is_Rational else [rule(point * 10**9) / 10**9 for rule in (sympy.floor, sympy.ceiling)]
+            signs = {sign for end in near for sign in signs_of(of_atom(self.symbol) * int(end.q) - int(end.p))}
             verdicts = {bool(sympy.Rel(sign, 0, name)) for sign in signs}
             return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, point, name, evaluate=False)
         for end, outward in zip(self.symbol.within or (), (-1, 1)):
-            if end != math.inf and (self.difference(point, exported(end)) * outward).is_positive:
+            if end != math.inf and self.sign_of(point - exported(end)) == outward:
                 return (name[0] == "<") == (outward > 0)
         return sympy.Rel(self.x, point, name, evaluate=False)
 

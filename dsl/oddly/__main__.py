@@ -1,0 +1,5 @@
+import sys
+
+from oddly.shell.command import main
+
+sys.exit(main())

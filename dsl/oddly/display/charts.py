@@ -1,0 +1,106 @@
+"""What to draw for a result. Floats are good enough from here on."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from oddly.display.numbers import Style, is_formula, is_number
+from oddly.display.sheets import is_distribution, label
+from oddly.display.strategies import by_decision, choice
+from oddly.distribution import Distribution
+from oddly.errors import OddlyError
+from oddly.results import Result
+from oddly.values.writing import printable
+
+MOST_ENDLESS_OUTCOMES = 1000
+
+
+class Chart(NamedTuple):
+    """`form` is "bars", "lines", "dots" or "regions". Where the x axis has `categories`, x is a place among them."""
+
+    title: str
+    form: str
+    series: dict[str, list[tuple[float, float]]]
+    categories: list[str]
+    x_label: str
+    y_label: str
+
+
+def chart_of(result: Result, at_least: bool) -> Chart:
+    value, title = result.value, printable(" ".join(result.source.split()))
+    if result.kind == "strategy":
+        return _regions(value, title)
+    if isinstance(value, tuple) and value:
+        return _chart(title, "dots", {"": Counter(value)}, "outcome", "times")
+    if isinstance(value, Distribution) and value._fields():
+        raise OddlyError("These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, value._fields() or ()))}.")
+    if not isinstance(value, Mapping) or not value:
+        hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
+        raise OddlyError("A single value cannot be plotted.", hint)
+    several = not isinstance(value, Distribution) and all(isinstance(column, Mapping) for column in value.values())
+    columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
+    if not all(map(is_distribution, columns.values())):
+        if at_least:
+            raise OddlyError("Only distributions have at-least curves.")
+        return _chart(title, "lines", columns, "", "")
+    chances = {name: _nearly_all(column) for name, column in columns.items()}
+    if not at_least:
+        many = several and max(map(len, chances.values())) > 8
+        return _chart(title, "lines" if many else "bars", chances, "outcome", "probability")
+    outcomes = {x for column in chances.values() for x in column}
+    if not all(map(is_number, outcomes)):
+        raise OddlyError("At-least curves need outcomes that are numbers.")
+    curves = {}
+    for name, column in chances.items():
+        curves[name], left = {}, 1.0
+        for x in sorted(outcomes):
+            curves[name][x], left = max(left, 0.0), left - column.get(x, 0.0)
+    return _chart(title, "lines", curves, "outcome", "probability of at least this")
+
+
+def _height(y: Any) -> float:
+    if not (is_number(y) or (type(y) is float and math.isfinite(y)) or (is_formula(y) and y.is_number)):
+        raise OddlyError(f"Only numbers can be plotted, not {Style().value(y)}.")
+    try:
+        return float(y)
+    except OverflowError:
+        raise OddlyError("A number here is too large to plot.") from None
+
+
+def _nearly_all(column: Mapping[Any, Any]) -> dict[Any, float]:
+    count = 16
+    while isinstance(column, Distribution) and not column.finite:
+        head = {x: _height(chance) for x, chance in column.head(count).items()}
+        if sum(head.values()) > 0.998 or count > MOST_ENDLESS_OUTCOMES:
+            return head
+        count *= 2
+    return {x: _height(chance) for x, chance in column.items()}
+
+
+def _chart(title: str, form: str, columns: Mapping[str, Mapping[Any, Any]], x_label: str, y_label: str) -> Chart:
+    keys = list(dict.fromkeys(key for column in columns.values() for key in column))
+    numeric = all(map(is_number, keys))
+    places = {key: _height(key) if numeric else float(place) for place, key in enumerate(keys)}
+    series = {name: sorted((places[key], _height(y)) for key, y in column.items()) for name, column in columns.items()}
+    categories = [] if numeric else [label(key, Style()) for key in keys]
+    return Chart(title, "bars" if categories and form == "lines" else form, series, categories, x_label, y_label)
+
+
+def _regions(rows: Any, title: str) -> Chart:
+    """The first decision. With more than two variables, the others are held at their first values."""
+    groups = by_decision(rows)
+    names = [n for n in groups[0][0]["state"] if all(is_number(row["state"][n]) for row in groups[0])] if groups else []
+    if not names:
+        raise OddlyError("This strategy depends on no number, so there is nothing to plot it over.")
+    axes, first = names[-2:], groups[0][0]["state"]
+    held = {name: x for name, x in first.items() if name not in axes}
+    series: dict[str, list[tuple[float, float]]] = {}
+    for row in groups[0]:
+        if all(row["state"][name] == x for name, x in held.items()):
+            x, y, *_ = *(float(row["state"][name]) for name in axes), 0.0
+            series.setdefault(choice(row["options"], Style()), []).append((x, y))
+    where = ", ".join(f"{name} = {Style().value(x)}" for name, x in held.items())
+    return Chart(f"{title} at {where}" if where else title, "regions", series, [], axes[0], "".join(axes[1:]))

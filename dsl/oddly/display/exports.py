@@ -1,0 +1,111 @@
+"""Results for other programs: JSON and CSV. Nothing is rounded or left out, except in a column called `decimal`."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddly.display.numbers import Style, is_formula, is_number, middle, significant
+from oddly.display.sheets import likely
+from oddly.distribution import Distribution
+from oddly.numerals import write_fraction
+from oddly.results import Plot, Result
+from oddly.values.bounds import Bounds
+from oddly.values.writing import printable
+
+SAFE_IN_A_DOUBLE = 2**53
+
+
+def as_json(results: list[Result]) -> str:
+    entries = []
+    for result in results:
+        kind = "distribution" if isinstance(result.value, Distribution) else result.kind
+        value = _chance(result.value) if kind == "probability" else _plain(result.value)
+        assumed = {"assumptions": result.assumptions} if result.assumptions else {}
+        entries.append({"source": result.source, "kind": kind, "value": value, **assumed})
+    return json.dumps(entries, indent=2)
+
+
+def _chance(x: Any) -> Any:
+    return write_fraction(x) if type(x) is int else _plain(x)
+
+
+def _plain(x: Any) -> Any:
+    if x is None or isinstance(x, bool | str) or (type(x) is int and abs(x) < SAFE_IN_A_DOUBLE):
+        return x
+    if isinstance(x, int | Fraction | float):
+        return Style(full=True).value(x)
+    if isinstance(x, Bounds):
+        return {"low": write_fraction(x.low), "high": write_fraction(x.high)}
+    if isinstance(x, Plot):
+        return _plain(x._subject.value)
+    if isinstance(x, Distribution):
+        shown = likely(x)
+        outcomes = [{"outcome": _plain(outcome), "probability": _chance(chance)} for outcome, chance in shown.items()]
+        return {"outcomes": outcomes} | ({} if x.finite else {"other": _chance(1 - sum(shown.values()))})
+    if isinstance(x, Mapping):
+        texts = all(type(key) is str for key in x)
+        return {key if texts else Style(full=True).value(key): _plain(item) for key, item in x.items()}
+    if is_formula(x):
+        from oddly.symbolic.export import latex, written
+
+        return {"formula": written(x), "latex": latex(x)}
+    return [_plain(item) for item in x]
+
+
+def as_csv(results: list[Result]) -> str:
+    """A table for each result, with an empty line between."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    for place, result in enumerate(results):
+        writer.writerows([[]] * bool(place) + [[_cell(x) for x in row] for row in _rows(result)])
+    return out.getvalue().removesuffix("\n")
+
+
+def _rows(result: Result) -> Iterator[list[Any]]:
+    value = result.value
+    if isinstance(value, Plot):
+        yield from _rows(value._subject)
+    elif result.kind == "strategy":
+        names = list(dict.fromkeys(name for row in value for name in row["state"]))
+        yield ["line", *names, "options"]
+        for row in value:
+            options = row["options"]
+            yield [row["line"], *(row["state"].get(name, "") for name in names), options[0] if len(options) == 1 else options]
+    elif result.kind == "sample":
+        yield from ([outcome] for outcome in ("outcome", *value))
+    elif not isinstance(value, Mapping):
+        yield from (["source", "value", "decimal"], [result.source, value, _decimal(value)])
+    elif not isinstance(value, Distribution) and value and all(isinstance(column, Mapping) for column in value.values()):
+        keys = dict.fromkeys(key for column in value.values() for key in likely(column))
+        yield ["key", *value]
+        for key in sorted(keys) if all(map(is_number, keys)) else keys:
+            yield [key, *(column.get(key, "") for column in value.values())]
+        if not all(getattr(column, "finite", True) for column in value.values()):
+            yield ["other", *(1 - sum(column.get(key, 0) for key in keys) for column in value.values())]
+    else:
+        yield ["outcome", "probability", "decimal"] if isinstance(value, Distribution) else ["key", "value", "decimal"]
+        pairs = list(likely(value).items())
+        pairs += [] if getattr(value, "finite", True) else [("other", 1 - sum(chance for _, chance in pairs))]
+        yield from ([key, x, _decimal(x)] for key, x in pairs)
+
+
+def _decimal(x: Any) -> str:
+    if isinstance(x, Bounds):
+        return Style().value(x).removeprefix("~")
+    return significant(middle(x), 15) if is_number(x) else ""
+
+
+def _cell(x: Any) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(x, Bounds):
+        text = f"{write_fraction(x.low)}..{write_fraction(x.high)}"
+    else:
+        text = printable(x) if type(x) is str else Style(full=True).value(x)
+    runs = text.lstrip()[:1] in tuple("=+-@") and not re.fullmatch(r"-[0-9.]+(e-?[0-9]+)?", text)
+    return "'" + text if runs else text

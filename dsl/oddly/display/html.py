@@ -1,0 +1,41 @@
+"""Results for a notebook."""
+
+from __future__ import annotations
+
+import base64
+from html import escape
+
+from oddly.display.numbers import Style
+from oddly.display.sheets import Sheet, blocks
+from oddly.errors import OddlyError
+from oddly.results import Plot, Result
+
+BAR = '<td style="width:12em"><div style="background:#4477aa;height:0.9em;width:{:.1f}%"></div></td>'
+
+
+def as_html(result: Result, style: Style | None = None) -> str:
+    parts = []
+    for block in blocks(result, style or Style(width=120, switch="`dict(result)`")):
+        if isinstance(block, Plot):
+            parts.append(_picture(block))
+        else:
+            parts.append(_table(block) if isinstance(block, Sheet) else f"<pre>{escape(block)}</pre>")
+    return "\n".join(parts)
+
+
+def _table(sheet: Sheet) -> str:
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in sheet.headings)
+    bars = [BAR.format(100 * share) for share in sheet.bars] or [""] * len(sheet.rows)
+    rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) + bar for row, bar in zip(sheet.rows, bars))
+    # Notebooks would otherwise read text between dollar signs as mathematics.
+    return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{head}</tr>{"".join(f"<tr>{row}</tr>" for row in rows)}</table>'
+
+
+def _picture(plot: Plot) -> str:
+    from oddly.display.pictures import rendered
+
+    try:
+        data = base64.b64encode(rendered(plot._chart, "png")).decode()
+    except OddlyError as error:
+        return f"<pre>{escape(str(plot))}\n({escape(str(error))})</pre>"
+    return f'<img width="640" alt="{escape(plot._chart.title)}" src="data:image/png;base64,{data}">'

@@ -1,0 +1,153 @@
+"""Numbers and other values as text. A rounded figure is always marked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddly.distribution import Distribution
+from oddly.numerals import write_decimal, write_fraction
+from oddly.values.bounds import Bounds
+from oddly.values.writing import quote
+
+LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
+
+
+class Style:
+    """How to show results. It collects `notes` on whatever it had to shorten."""
+
+    def __init__(
+        self, *, width: int = 80, full: bool = False, counts: bool = False, digits: int | None = None, switch: str = "--full"
+    ) -> None:
+        self.width, self.full, self.counts, self.digits, self.switch = width, full, counts, digits, switch
+        self.notes: dict[str, None] = {}
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    def is_long(self, x: Any) -> bool:
+        return type(x) is Fraction and not self.full and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
+
+    def value(self, x: Any) -> str:
+        """As it would be typed, on one line."""
+        match x:
+            case None | bool():
+                return str(x).lower()
+            case Fraction() if self.is_long(x):
+                self.note(f"Long fractions are shown as decimals: {self.switch} shows them whole.")
+                return "≈" + significant(x, 12)
+            case int() | Fraction():
+                return write_fraction(x)
+            case float():
+                return str(x)
+            case str():
+                return quote(x)
+            case Bounds():
+                self.note("~ marks a proven bound: it is right to within 1 in its last digit.")
+                return "~" + write_decimal(middle(x), self.places(x)) if x.high - x.low <= 1 else x.show()
+            case tuple():
+                return f"[{', '.join(map(self.value, x))}]"
+            case Distribution() if not x.finite:
+                return self.value(x.head(5))[:-1] + ", ...}"
+            case Mapping():
+                return "{" + ", ".join(f"{self.key(key, x)}: {self.value(item)}" for key, item in x.items()) + "}"
+        if not is_formula(x):
+            return repr(x)
+        from oddly.symbolic.export import written
+
+        return written(x)
+
+    def key(self, key: Any, among: Mapping[Any, Any]) -> str:
+        bare = all(type(other) is str for other in among) and key.isidentifier() and not key[:2].lower().strip("d0123456789") == ""
+        return key if bare else self.value(key)
+
+    def places(self, x: Bounds) -> int:
+        proven = max(exponent(1 / (x.high - x.low)), 0) if x.high > x.low else 12
+        return min(proven, self.digits or proven)
+
+    def chance(self, x: Any, out_of: int | None = None) -> str:
+        if self.counts and out_of and isinstance(x, int | Fraction) and (self.full or out_of.bit_length() <= LONG_BITS):
+            return f"{write_fraction(x * out_of)}/{write_fraction(out_of)}"
+        return self.value(x)
+
+    def number(self, x: Any) -> str:
+        """With its decimal beside it."""
+        if type(x) is Fraction and not self.is_long(x):
+            return f"{write_fraction(x)} {marked(x, 6)}"
+        if is_formula(x) and (near := _approximately(x)) is not None:
+            text = self.value(x)
+            if len(text) <= 60 or self.full:
+                return f"{text} ≈ {significant(near, 6)}"
+            self.note(f"Long fractions are shown as decimals: {self.switch} shows them whole.")
+            return "≈" + significant(near, 12)
+        return self.value(x)
+
+    def probability(self, x: Any, out_of: int | None = None) -> str:
+        if not isinstance(x, int | Fraction | Bounds):
+            return self.value(x)
+        shown = percent(x)
+        if shown[0] == ">":
+            return f"{self.chance(x, out_of)} > {shown[1:]}"
+        exact = isinstance(x, int | Fraction) and "e" not in shown and Fraction(shown[:-1]) == 100 * x
+        return f"{self.chance(x, out_of)} {'=' if exact else '≈'} {shown}"
+
+
+def is_formula(x: Any) -> bool:
+    return hasattr(x, "free_symbols")
+
+
+def is_number(x: Any) -> bool:
+    return isinstance(x, int | Fraction | Bounds) and type(x) is not bool
+
+
+def _approximately(x: Any) -> Fraction | None:
+    from oddly.symbolic.export import approximately
+
+    return approximately(x)
+
+
+def middle(x: Any) -> Fraction:
+    return (x.low + x.high) / 2 if isinstance(x, Bounds) else Fraction(x)
+
+
+def exponent(x: Fraction) -> int:
+    """The power of ten of the first digit."""
+    guess = math.floor(math.log10(abs(x.numerator)) - math.log10(x.denominator))
+    return next(e for e in (guess + 1, guess, guess - 1) if abs(x) >= Fraction(10) ** e)
+
+
+def significant(x: int | Fraction, digits: int) -> str:
+    if not x:
+        return "0"
+    power = exponent(x := Fraction(x))
+    if not -7 < power < 15:
+        return f"{significant(x / Fraction(10) ** power, digits)}e{power}"
+    text = write_decimal(x, max(digits - 1 - power, 0))
+    return text.rstrip("0").rstrip(".") if "." in text and Fraction(text) == x else text
+
+
+def marked(x: int | Fraction, digits: int) -> str:
+    text = significant(x, digits)
+    return f"{'=' if 'e' not in text and Fraction(text) == x else '≈'} {text}"
+
+
+def percent(x: Any) -> str:
+    """To four figures, but never rounded to 100, and with no digit that bounds do not prove."""
+    share = 100 * middle(x)
+    if isinstance(x, Bounds) and x.high > x.low and (x.high - x.low) * 10**6 > share / 100:
+        return write_decimal(share, min(max(exponent(1 / (x.high - x.low)) - 2, 0), 4 - exponent(share or Fraction(1)))) + "%"
+    if 100 - Fraction(1, 100) < share < 100:
+        return ">99.99%"
+    return significant(share, 4) + "%"
+
+
+def root(x: Any, digits: int = 6) -> str:
+    """The square root of a variance."""
+    from oddly.values.roots import Root, square_root
+
+    found = square_root(x)
+    if isinstance(found, Bounds):
+        return "~" + write_decimal(middle(found), min(Style().places(found), 4))
+    return "≈ " + significant(found.bounds(200).low, digits) if isinstance(found, Root) else marked(found, digits).removeprefix("= ")

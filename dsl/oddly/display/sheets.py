@@ -1,0 +1,178 @@
+"""Results laid out as lines and tables, for a terminal or a page."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
+from oddly.display.strategies import strategy_lines
+from oddly.distribution import Distribution
+from oddly.errors import OddlyError
+from oddly.results import Plot, Result
+from oddly.values.bounds import Bounds, ends
+from oddly.values.writing import printable
+
+MOST_ROWS = 60
+ROWS_OF_MANY = 30
+ENDLESS_ROWS = 20
+
+
+class Sheet(NamedTuple):
+    """`bars` are between 0 and 1. The `optional` columns are dropped, first to last, where there is no room."""
+
+    headings: list[str]
+    rows: list[list[str]]
+    bars: Sequence[float] = ()
+    optional: Sequence[int] = ()
+
+
+Block = str | Sheet | Plot
+
+
+def blocks(result: Result, style: Style) -> list[Block]:
+    style.notes = {}
+    found = _blocks(result, style)
+    return [*found, *([f"assuming {result.assumptions}"] if result.assumptions else []), *(f"({note})" for note in style.notes)]
+
+
+def _blocks(result: Result, style: Style) -> list[Block]:
+    value = result.value
+    if isinstance(value, Plot):
+        return [value]
+    if result.kind == "strategy":
+        return [*strategy_lines(value, style)]
+    if result.kind == "probability":
+        return [style.probability(value, result.out_of)]
+    if isinstance(value, Distribution):
+        if fields := value._fields():
+            return [block for key, field in fields.items() for block in (f"{label(key, style)}:", *_distribution(field, style))]
+        return _distribution(value, style)
+    if isinstance(value, Mapping) and value:
+        if all(isinstance(column, Mapping) and column for column in value.values()):
+            return _side_by_side(value, style)
+        if all(is_number(x) or is_formula(x) for x in value.values()) or len(style.value(value)) > style.width:
+            return [_sweep(value, style)]
+    return [style.number(value)]
+
+
+def label(key: Any, style: Style) -> str:
+    return printable(key) if type(key) is str and key and key == key.strip() and key[0] not in ">.`~" else style.value(key)
+
+
+def is_distribution(value: Mapping[Any, Any]) -> bool:
+    if isinstance(value, Distribution):
+        return True
+    if not all(is_number(x) and ends(x)[1] >= 0 for x in value.values()):
+        return False
+    low, high = ends(sum(value.values()))
+    return bool(low <= 1 <= high) and not all(type(x) is int for x in value.values())
+
+
+def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """All the outcomes, or the likeliest if they are endless."""
+    if not isinstance(value, Distribution) or value.finite:
+        return value
+    head = value.head(ENDLESS_ROWS)
+    return dict(sorted(head.items())) if all(map(is_number, head)) else head
+
+
+def _distribution(value: Distribution, style: Style) -> list[Block]:
+    if not value.finite and not value._table.plain_weights:
+        return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
+    numeric = all(is_number(x) or type(x) is float for x in (likely(value) if not value.finite else value))
+    outcomes = list(value if value.finite else likely(value))
+    after: list[tuple[str, Any, Any]] = []
+    if value.finite and len(outcomes) > MOST_ROWS and not style.full and value._table.plain_weights:
+        style.note(f"There are {len(outcomes):,} outcomes: {style.switch} shows them all.")
+        if numeric:
+            return [_in_bands(value, outcomes, style), *_summary(value, style)]
+        outcomes = list(value.head(ROWS_OF_MANY))
+    chances = [value[x] for x in outcomes]
+    if not all(map(is_number, chances)):
+        return [Sheet(["outcome", "probability"], [[style.value(x), style.value(p)] for x, p in zip(outcomes, chances)])]
+    if not value.finite or len(outcomes) < len(value):
+        after = [("other", 1 - sum(chances), None)]
+    tails = value._tails(outcomes) if numeric else itertools.repeat(None)
+    rows = [*zip(map(style.value, outcomes), chances, tails), *after]
+    return [_chances(rows, value._kept.total if value.finite else None, style), *(_summary(value, style) if numeric else ())]
+
+
+def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
+    """Neighbouring outcomes share a row. The far tails get one row each."""
+    weights = list(itertools.accumulate(value._kept.weights[x] for x in outcomes))
+    first = next(n for n, weight in enumerate(weights) if weight * 2000 > weights[-1])
+    last = next(n for n, weight in enumerate(weights) if (weights[-1] - weight) * 2000 < weights[-1])
+    step = next(s * 10**e for e in itertools.count() for s in (1, 2, 5) if s * 10**e * ROWS_OF_MANY > last - first)
+    aligned = first - (outcomes[first] % step if type(outcomes[first]) is int else 0)
+    starts = sorted({0, *(n for n in range(aligned, last + step + 1, step) if 0 < n < len(outcomes))})
+    rows = []
+    for start, stop in zip(starts, [*starts[1:], len(outcomes)]):
+        below = weights[start - 1] if start else 0
+        name = "..".join(style.value(outcomes[n]) for n in dict.fromkeys([start, stop - 1]))
+        rows.append((name, value._kept.share(weights[stop - 1] - below), value._kept.share(weights[-1] - below)))
+    return _chances(rows, value._kept.total, style)
+
+
+def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style) -> Sheet:
+    with_tails = rows[0][2] is not None
+    long = not style.counts and any(style.is_long(chance) for _, chance, _ in rows)
+
+    def cell(chance: Any) -> str:
+        if long and type(chance) is Fraction and chance.denominator > 1:
+            style.note(f"Long fractions are shown as decimals: {style.switch} shows them whole.")
+            return "≈" + significant(chance, 10)
+        return style.chance(chance, out_of)
+
+    cells = [[name, cell(p), percent(p), *([percent(tail) if tail is not None else ""] * with_tails)] for name, p, tail in rows]
+    peak = max(middle(chance) for name, chance, _ in rows if name != "other") or 1
+    bars = [0.0 if name == "other" else float(middle(chance) / peak) for name, chance, _ in rows]
+    return Sheet(["outcome", "probability", "percent", *["at least"] * with_tails], cells, bars, [3, 2] if with_tails else [2])
+
+
+def _summary(value: Distribution, style: Style) -> list[Block]:
+    try:
+        mean, variance = value.mean(), value.variance()
+    except OddlyError:  # the table stands without them
+        return []
+    return [f"mean {style.number(mean)}, sd {root(variance)}"]
+
+
+def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
+    if is_distribution(value):
+        return _chances([(style.value(x), chance, None) for x, chance in value.items()], None, style)
+    rows = [[label(key, style), style.value(x)] for key, x in value.items()]
+    if not all(map(is_number, value.values())):
+        return Sheet(["key", "value"], rows)
+    peak = max(map(middle, value.values()))
+    bars = [float(middle(x) / peak) for x in value.values()] if peak > 0 <= min(map(middle, value.values())) else []
+    if all(type(x) is not Fraction or style.is_long(x) for x in value.values()):
+        return Sheet(["key", "value"], rows, bars)
+    decimals = ["" if isinstance(x, Bounds) else significant(x, 6) for x in value.values()]
+    return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
+
+
+def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[Block]:
+    chances = all(map(is_distribution, value.values()))
+    keys = list(dict.fromkeys(key for column in value.values() for key in likely(column)))
+    numeric = all(map(is_number, keys))
+    keys = sorted(keys) if numeric and chances else keys
+
+    def sheet(cell: Any) -> Sheet:
+        rows = [[style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())] for k in keys]
+        if chances and not all(getattr(column, "finite", True) for column in value.values()):
+            rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
+        if chances and numeric:
+            means = [c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()]
+            rows.append(["mean", *(style.value(m) if isinstance(m, Bounds) or style.full else significant(m, 6) for m in means)])
+        return Sheet(["outcome" if chances else "", *(label(key, style) for key in value)], rows)
+
+    exact = sheet(style.value)
+    fits = sum(max(map(len, column)) + 2 for column in zip(exact.headings, *exact.rows)) <= style.width
+    short = all(type(x) is not Fraction or x.denominator < 1000 for c in value.values() for x in likely(c).values())
+    if style.full or (fits and short and not chances) or not all(is_number(x) for c in value.values() for x in likely(c).values()):
+        return [exact]
+    style.notes = {f"These are rounded: {style.switch} shows the fractions.": None}
+    return [sheet(percent if chances else lambda x: style.value(x) if isinstance(x, Bounds) else significant(x, 6))]

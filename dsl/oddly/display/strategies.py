@@ -1,0 +1,60 @@
+"""A strategy as lines that a person can play from."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from oddly.display.numbers import Style, is_number
+from oddly.values.writing import printable
+
+MOST_LINES = 24
+Rows = Sequence[Mapping[str, Any]]
+
+
+def by_decision(rows: Rows) -> list[Rows]:
+    return [list(group) for _, group in itertools.groupby(rows, lambda row: (row["line"], tuple(row["state"])))]
+
+
+def choice(options: Sequence[Any], style: Style) -> str:
+    return " or ".join(printable(option) if type(option) is str and option else style.value(option) for option in options)
+
+
+def strategy_lines(rows: Rows, style: Style) -> list[str]:
+    lines = []
+    for group in by_decision(rows):
+        names = list(group[0]["state"])
+        numeric = [name for name in names if all(is_number(row["state"][name]) for row in group)]
+        # Runs along some variable are merged: the one that leaves the least to read.
+        along = min(numeric, key=lambda name: sum(map(len, _runs(group, name).values())), default=None)
+        runs = _runs(group, along)
+        shown = list(runs.items())[: None if style.full else MOST_LINES]
+        lines.append(f"The decision on line {group[0]['line']}:")
+        for others, found in shown:
+            fixed = ", ".join(f"{name} {style.value(x)}" for name, x in zip([n for n in names if n != along], others))
+            parts = [f"{_stretch(run, run is found[-1], style)}{choice(run[0], style)}" if along else choice(run[0], style) for run in found]
+            start = f"{fixed}{', ' if along else ': '}" if fixed else ""
+            lines.append(f"  {start}{along + ' ' if along else ''}{'; '.join(parts)}")
+        if len(shown) < len(runs):
+            lines.append(f"  and {len(runs) - len(shown):,} more lines")
+            style.note(f"{style.switch} shows every line, and --csv writes a table.")
+    return lines or ["No decision is ever reached."]
+
+
+def _runs(rows: Rows, along: str | None) -> dict[tuple[Any, ...], list[list[Any]]]:
+    """For each setting of the other variables: the options, and the first and last value at which they are best."""
+    runs: dict[tuple[Any, ...], list[list[Any]]] = {}
+    for row in rows:  # they come sorted by state
+        state = row["state"]
+        found = runs.setdefault(tuple([x for name, x in state.items() if name != along]), [])
+        if found and found[-1][0] == row["options"]:
+            found[-1][2] = state.get(along)
+        else:
+            found.append([row["options"], state.get(along), state.get(along)])
+    return runs
+
+
+def _stretch(run: list[Any], last: bool, style: Style) -> str:
+    first, final = style.value(run[1]), style.value(run[2])
+    return f"{first}: " if first == final else f"{first} and up: " if last else f"{first} to {final}: "

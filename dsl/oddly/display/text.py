@@ -1,0 +1,90 @@
+"""Results and errors for a terminal."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from oddly.display.numbers import Style
+from oddly.display.sheets import Sheet, blocks
+from oddly.errors import OddlyError
+from oddly.results import Plot, Result
+from oddly.values.writing import printable
+
+LONGEST_BAR = 30
+EIGHTHS = " ▏▎▍▌▋▊▉"
+ASCII = str.maketrans({"≈": "~", "█": "#", "●": "o", "·": ".", "│": "|", "└": "+", "─": "-", "┤": "|"} | dict.fromkeys(EIGHTHS[1:], ""))
+
+
+def as_text(result: Result, style: Style) -> str:
+    lines: list[str] = []
+    for block in blocks(result, style):
+        if isinstance(block, Plot):
+            from oddly.display.sketches import sketch
+
+            lines += sketch(block._chart, style.width)
+        else:
+            lines += aligned(block, style.width) if isinstance(block, Sheet) else [block]
+    return "\n".join(lines)
+
+
+def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
+    """Where there are several, each follows its source."""
+    if len(results) == 1:
+        return as_text(results[0], style)
+    shown = []
+    for result in results:
+        source, text = printable(" ".join(result.source.split())), as_text(result, style)
+        shown.append(f"{source}:{' ' if len(source + text) < style.width and chr(10) not in text else chr(10)}{text}")
+    return f"\n{gap}".join(shown)
+
+
+def breadth(text: str) -> int:
+    """The number of columns that text takes up."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def bar(share: float, width: int) -> str:
+    full, part = divmod(round(share * width * 8), 8)
+    return "█" * full + EIGHTHS[part].strip()
+
+
+def aligned(sheet: Sheet, width: int) -> list[str]:
+    widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(sheet.headings, *sheet.rows))}
+    for column in sheet.optional:
+        if sum(widths.values()) + 2 * (len(widths) - 1) > width:
+            del widths[column]
+    room = min(width - sum(widths.values()) - 2 * len(widths) - 1, LONGEST_BAR)
+    bars = ["", *(bar(share, room) for share in sheet.bars)] if room >= 5 and sheet.bars else [""] * (len(sheet.rows) + 1)
+
+    def padded(cell: str, size: int) -> str:
+        space = " " * (size - breadth(cell))
+        return space + cell if size <= 40 else cell + space
+
+    rows = ([padded(row[n], size) for n, size in widths.items()] for row in (sheet.headings, *sheet.rows))
+    return ["  ".join([*cells, drawn]).rstrip() for cells, drawn in zip(rows, bars)]
+
+
+def error_text(error: OddlyError, width: int = 80) -> str:
+    lines = [f"error: {printable(error.message)}"]
+    if span := error.span:
+        source, start = span.source, span.column - 1
+        if source.name or "\n" in source.text.strip():
+            lines.append(f"  at {printable(source.name) + ', ' if source.name else ''}line {span.line}, column {span.column}")
+        line = source.text.split("\n")[span.line - 1].replace("\t", " ")
+        skipped = max(start - width // 2, 0) if len(line) > width - 4 else 0
+        before, marked = (printable(line[a:b]) for a, b in ((skipped, start), (start, start + span.end - span.start)))
+        shown = printable(line[skipped : skipped + width - 4])
+        carets = "^" * max(min(breadth(marked), width - 4 - breadth(before)), 1)
+        lines += [f"  | {shown}", f"  | {' ' * breadth(before)}{carets}"]
+    return "\n".join([*lines, *([f"hint: {printable(error.hint)}"] if error.hint else [])])
+
+
+def encodable(text: str, encoding: str | None) -> str:
+    """With plain stand-ins for whatever the output cannot carry."""
+    try:
+        "≈█▏●".encode(encoding or "utf-8")
+    except UnicodeEncodeError:
+        text = text.translate(ASCII)
+    return text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")

@@ -1,0 +1,57 @@
+"""`%oddly` and `%%oddly` for IPython and Jupyter. They share one session."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from oddly import OddlyError, Result, Session
+from oddly.display.html import as_html
+from oddly.display.numbers import Style, is_formula
+from oddly.display.text import as_text, error_text
+from oddly.shell.conversation import Conversation
+from oddly.shell.terminal import write
+
+
+class ProgramError(Exception):
+    """Stops a run of cells, and shows the program's line in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).split("\n")
+
+
+def _bundle(result: Result, style: Style) -> dict[str, str]:
+    bundle = {"text/plain": as_text(result, style)}
+    if not is_formula(result.value):
+        return bundle | {"text/html": as_html(result, style)}
+    from oddly.symbolic.export import latex
+
+    assumed = f" assuming `{result.assumptions}`" if result.assumptions else ""
+    formula = f"$\\displaystyle {latex(result.value)}$"
+    return bundle | {"text/latex": formula, "text/markdown": formula + assumed}
+
+
+def install(ipython: Any) -> None:
+    from IPython.core.magic import no_var_expand
+    from IPython.display import publish_display_data
+
+    talk = Conversation(Session(paths=["."]), Style(width=100))
+
+    def oddly(line: str, cell: str | None = None) -> Any:
+        """`%oddly EXPR` gives its value to Python. `%%oddly` shows every result of a cell. `%oddly :help` is a tour."""
+        text = line if cell is None else f"{line}\n{cell}" if line.strip() else cell
+        try:
+            if text.lstrip().startswith(":"):
+                return write(talk.answer(text), sys.stdout)
+            results = talk.session.run(text)
+            talk.inputs, talk.last = [*talk.inputs, text], results or talk.last
+            if cell is None:
+                return results[-1].value if results else None
+            for result in results:
+                publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
+        except OddlyError as error:
+            raise ProgramError(error_text(error)) from None
+        return None
+
+    # Braces and dollar signs are Oddly's own, not Python's to fill in.
+    ipython.register_magic_function(no_var_expand(oddly), "line_cell")  # type: ignore[no-untyped-call, unused-ignore]

@@ -1,0 +1,115 @@
+"""The options of the command line. A wrong call ends with status 2."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from typing import Any
+
+import oddly
+from oddly.shell.command import is_file
+
+EXAMPLES = """examples:
+  oddly                                 start the REPL
+  oddly 'P(adv(d20) >= 13)'             answer a question
+  oddly game.odds --set goal=30         run a file
+  oddly 'pig(hold=20)' --plot pig.png   draw a picture
+  oddly test README.md                  check the examples in a document
+
+exit status: 0; 1 for an error in the program; 2 for a wrong call; 3 for a limit"""
+
+LIMITS = {
+    "source": "bytes of source",
+    "nesting": "depth of brackets",
+    "states": "states or outcomes",
+    "memory": "bytes of working memory",
+    "number_digits": "digits in one number",
+    "seconds": "time for one input",
+}
+SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+
+
+class Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("oddly", version("oddly"))
+        parser.exit()
+
+
+def _amount(text: str) -> int | float:
+    found = re.fullmatch(r"([0-9_]*\.?[0-9]+(?:e[0-9]{1,2})?)([kmg]?)b?", text.lower())
+    if not found or not (amount := float(found[1].replace("_", "")) * SCALES[found[2]]):
+        raise ArgumentTypeError(f"{text!r} is not a number above 0, such as 30, 50M or 8G")
+    return int(amount) if amount.is_integer() else amount
+
+
+def _digits(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and 1 <= int(text) <= 10_000):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10000")
+    return int(text)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = map(str.strip, text.partition("="))
+    if not (name.isidentifier() and equals and value):
+        raise ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    try:
+        found = oddly.evaluate(value)
+    except oddly.OddlyError as error:
+        if not value.isidentifier():
+            raise ArgumentTypeError(f"{name}: {error.message}") from None
+        found = value  # a bare word is text
+    if isinstance(found, oddly.Distribution):
+        raise ArgumentTypeError(f"{name} must be a value and not a roll; write `dist({value})` and roll it with `d({name})`")
+    return name, found
+
+
+def for_programs(arguments: list[str]) -> Namespace:
+    parser = ArgumentParser("oddly", description="Exact probability.", epilog=EXAMPLES, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False)
+    add = parser.add_argument
+    add("given", nargs="*", metavar="PROGRAM", help="files ending in .odds, then a program's text")
+    add("-e", dest="programs", action="append", type=lambda text: ("-e", text), metavar="TEXT", help="run this text")
+    add("-f", dest="programs", action="append", type=lambda path: ("-f", path), metavar="FILE", help="run this file")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="write JSON, with fractions as strings")
+    form.add_argument("--csv", action="store_true", help="write CSV")
+    add("--digits", type=_digits, metavar="N", help="allow proven bounds, at most 10^-N apart, where they are quicker")
+    add("--full", action="store_true", help="show long fractions and long tables whole")
+    add("--counts", action="store_true", help="show 6/36 in place of 1/6")
+    add("--plot", metavar="FILE", help="draw the last result in a .png or .svg file")
+    add("--set", action="append", type=_setting, default=[], metavar="NAME=VALUE", help="give a variable a value")
+    add("--version", action=Version, nargs=0, help="show the version")
+    limits = parser.add_argument_group("limits")
+    for name, what in LIMITS.items():
+        usual = getattr(oddly.Limits(), name)
+        limits.add_argument(f"--max-{name.replace('_', '-')}", type=_amount, metavar="N", help=f"{what} ({f'{usual:,}' if usual else 'no limit'})")
+    # A program may begin with a minus sign.
+    chosen = parser.parse_intermixed_args([f" {text}" if re.match(r"-([0-9(]|[dD][0-9({%F])", text) else text for text in arguments])
+    if sum(not is_file(text) for text in chosen.given) > 1:
+        parser.error("put the program in quotes, so that the shell passes it whole")
+    chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]
+    if chosen.given:  # files come first, so that the text can use them
+        chosen.programs.sort(key=lambda program: program[0] != "-f")
+    _need_files(parser, [path for flag, path in chosen.programs if flag == "-f"])
+    if chosen.plot and not chosen.plot.lower().endswith((".png", ".svg")):
+        parser.error("the name after --plot must end in .png or .svg")
+    chosen.limits = {name: amount for name in LIMITS if (amount := getattr(chosen, f"max_{name}"))}
+    chosen.values = dict(chosen.set)
+    return chosen
+
+
+def for_test(arguments: list[str]) -> Namespace:
+    parser = ArgumentParser("oddly test", description="Check the examples in Markdown and .odds files.")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, or a folder to search")
+    parser.add_argument("--update", action="store_true", help="rewrite the outputs that differ")
+    chosen = parser.parse_intermixed_args(arguments)
+    _need_files(parser, chosen.files)
+    return chosen
+
+
+def _need_files(parser: ArgumentParser, paths: list[str]) -> None:
+    for path in paths:
+        if not os.path.exists(path):
+            parser.error(f"there is no file {path!r}")

@@ -1,0 +1,98 @@
+"""The REPL."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from typing import Any
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from rich.console import Console
+from rich.text import Text
+
+from oddly import OddlyError, Session
+from oddly.display.numbers import Style
+from oddly.display.text import encodable, error_text
+from oddly.folders import history_folder
+from oddly.shell.conversation import Conversation
+from oddly.shell.editing import COLOURS, Completions, Highlighter, habit_hint, wants_more
+from oddly.shell.terminal import ProgressLine, columns, write
+
+GREETING = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
+
+
+def _history() -> History:
+    path = os.path.join(history_folder(), "history")
+    try:
+        os.makedirs(history_folder(), exist_ok=True)
+        open(path, "ab").close()
+    except OSError:
+        return InMemoryHistory()
+    return FileHistory(path)
+
+
+def _keys() -> KeyBindings:
+    keys = KeyBindings()
+
+    @keys.add("enter")
+    def enter(event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        if buffer.complete_state and buffer.complete_state.current_completion:
+            buffer.complete_state = None
+        elif wants_more(buffer.text):
+            buffer.insert_text("\n")
+        else:
+            buffer.validate_and_handle()
+
+    return keys
+
+
+def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
+    talk, console = Conversation(session, style), Console(highlight=False, soft_wrap=True)
+    completions = Completions(session, [*talk.commands, "quit"])
+    prompt: PromptSession[str] = PromptSession(
+        "> ",
+        multiline=True,
+        prompt_continuation=". ",
+        history=_history(),
+        key_bindings=_keys(),
+        lexer=Highlighter(),
+        style=COLOURS,
+        completer=completions,
+        complete_while_typing=False,
+        reserve_space_for_menu=4,
+    )
+    prompt.rprompt = lambda: completions.signature_at(prompt.default_buffer.document.text_before_cursor)
+    for name, value in values.items():
+        session.run(f"[{name}]", **{name: value})
+    write(GREETING)
+    hinted: set[str] = set()
+
+    def say(text: str, colour: str) -> None:
+        console.print(Text(encodable(text, sys.stdout.encoding), colour))
+
+    while True:
+        try:
+            text = prompt.prompt()
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return 0
+        if re.fullmatch(r"\s*(:q|:quit|:exit)\s*", text) or (text.strip() in ("quit", "exit") and text.strip() not in session.names()):
+            return 0
+        style.width = columns()
+        try:
+            with ProgressLine() as session.progress:
+                answer = talk.answer(text)
+            if answer:
+                write(answer)
+            if (hint := habit_hint(text)) and hint[0] not in hinted:
+                hinted.add(hint[0])
+                say(f"note: {hint[1]}", "dim")
+        except OddlyError as error:
+            say(error_text(error, style.width), "red")
+        except KeyboardInterrupt:
+            say("Stopped. Your definitions are as they were.", "yellow")
