@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from oddly import conversion
+from oddly.records import cached
 from oddly.errors import OddlyError
 from oddly.exact import summaries
 from oddly.exact.drawing import transform
@@ -48,11 +48,11 @@ class Distribution(Mapping[Any, Any]):
     def finite(self) -> bool:
         return not self._table.leaves
 
-    @cached_property
+    @cached
     def _kept(self) -> summaries.Kept:
         return summaries.Kept(self._table)
 
-    @cached_property
+    @cached
     def _outcomes(self) -> dict[Any, Value]:
         if not self.finite:
             raise OddlyError("This distribution has endlessly many outcomes.", "`head(n)` gives the n likeliest.")

@@ -1,6 +1,9 @@
-"""A base for tree nodes. Like a dataclass, but defining sixty of them costs start-up nothing."""
+"""Light stand-ins for dataclasses and cached properties, where the standard ones cost too much time."""
 
-from typing import Any, ClassVar, Self, dataclass_transform
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
+
+T = TypeVar("T")
 
 
 @dataclass_transform(eq_default=False)
@@ -22,3 +25,16 @@ class Record:
     def __repr__(self) -> str:
         shown = (repr(getattr(self, name)) for name in self.__match_args__ if name != "span")
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class cached(Generic[T]):
+    """As `functools.cached_property`, without the lock that makes it slow, and shared by all threads, in Python 3.11."""
+
+    def __init__(self, method: Callable[[Any], T]) -> None:
+        self.method, self.__doc__ = method, method.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.method.__name__] = self.method(instance)
+        return value

@@ -7,11 +7,10 @@ Variables have unique names. A top-level variable that holds a roll is `^name`; 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from oddly.errors import Span
-from oddly.records import Record
+from oddly.records import Record, cached
 from oddly.values.model import Value
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ class Expr(Record):
     own: ClassVar[int] = 0  # the effects of the form itself
     passes: ClassVar[int] = ~0  # which effects of its parts are also its own
 
-    @cached_property
+    @cached
     def parts(self) -> tuple[Expr, ...]:
         fields = (getattr(self, name) for name in self.__match_args__)
         return tuple(x for field in fields for x in (field if type(field) is tuple else [field]) if isinstance(x, Expr))
@@ -42,18 +41,18 @@ class Expr(Record):
         """Its free variables, given those of its parts."""
         return inner
 
-    @cached_property
+    @cached
     def free(self) -> frozenset[str]:
         return self.reads(frozenset().union(*[part.free for part in self.parts]))
 
-    @cached_property
+    @cached
     def effects(self) -> int:
         effects = 0
         for part in self.parts:
             effects |= part.effects
         return effects & self.passes | self.own_effects()
 
-    @cached_property
+    @cached
     def compiled(self) -> dict[object, Any]:
         """Where each way of running this keeps what it has prepared."""
         return {}

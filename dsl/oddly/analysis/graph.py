@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 from oddly.analysis import core
 from oddly.analysis.core import Expr
 from oddly.errors import Span
-from oddly.records import Record
+from oddly.records import Record, cached
 
 
 class Instruction(Record):
@@ -88,7 +87,7 @@ class Graph:
             return frozenset()
         return instruction.value.free
 
-    @cached_property
+    @cached
     def live(self) -> list[tuple[str, ...]]:
         """The variables that may still be read, before each instruction."""
         live = [frozenset[str]()] * len(self.code)
@@ -117,7 +116,7 @@ class Graph:
         instruction = self.code[place]
         return is_copy(instruction) and instruction.name not in self.live[instruction.targets[0]]  # type: ignore[attr-defined]
 
-    @cached_property
+    @cached
     def holdable(self) -> frozenset[str]:
         """Variables that are read at most once before they change. Such a one can hold a law, to be rolled then."""
         once = {i.name for i in self.code if type(i) is Assign}
@@ -171,7 +170,7 @@ class Function:
         self.hidden: tuple[str, ...] = ()
         self.recursive = False
 
-    @cached_property
+    @cached
     def expression(self) -> Expr | None:
         """Its body, if that is a single `return`."""
         first = self.graph.code[self.graph.start]

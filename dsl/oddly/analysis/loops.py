@@ -8,9 +8,9 @@ exactly one in every round, so it is known in advance how long its bounds stay o
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
+from oddly.records import cached
 from oddly.analysis.core import RANDOM, Const, Expr, If, Op, Var
 from oddly.analysis.graph import Assign, Branch, Graph, Head, Tally
 from oddly.values.comparing import MIRRORED
@@ -47,7 +47,7 @@ class Loop:
         self.exits = {target for instruction in code for target in instruction.targets} - self.inside
         self.counts_rounds = not isinstance(graph.code[head].value, Const)
 
-    @cached_property
+    @cached
     def counters(self) -> dict[str, Counter]:
         found = (self.counter(name) for name in self.graph.live[self.head] if name in self.writes)
         return {counter.name: counter for counter in found if counter}

@@ -9,13 +9,16 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from oddly.analysis import core
 from oddly.analysis.graph import Resume
 from oddly.engine import frontier as frontiers
 from oddly.engine import laws
-from oddly.engine.run import Env, State
+from oddly.engine.run import Env, Held, State
+from oddly.engine.steps import NEVER, Step
 from oddly.exact.drawing import Split, together, transform
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.groups import Dealer, faces_of
@@ -24,7 +27,11 @@ from oddly.exact.summaries import listed
 from oddly.limits import budget
 from oddly.values.model import Value
 
+# How many of each group are unassigned; the weights of numbered states; and those by denominator and what is left.
 Left = tuple[int, ...]
+Numbered = dict[int, Weight]
+States = dict[int, dict[Left, Numbered]]
+Pick = tuple[tuple[int, ...], Left, Weight]
 
 
 def pools(tally: core.Expr, env: Env) -> Table:
@@ -50,6 +57,17 @@ def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, li
                 Walk(body, chosen).run(entries)
 
 
+class Moves(dict[int, Any]):
+    """Where the body takes each state for one row: to a number, or a table of them. Worked out on first use."""
+
+    def __init__(self, move: Callable[[int], int | Table]) -> None:
+        self.move = move
+
+    def __missing__(self, number: int) -> int | Table:
+        self[number] = target = self.move(number)
+        return target
+
+
 class Body:
     """One round of the loop. States are numbered, as are the places where a round can leave the loop."""
 
@@ -62,7 +80,19 @@ class Body:
         self.names = graph.live[self.end]
         self.numbers: dict[Value, int] = {}
         self.states: list[Value] = []
-        self.moves: dict[State, dict[int, int | Table]] = {}
+        self.moves: dict[State, Moves] = {}
+        steps = [step for p, step in self.program.steps.items() if place < p < self.end]
+        unread = _unread_items(steps, self.step.name)
+        self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != set(range(len(self.step.value.parts) + 1))
+        self.rolls = any(step.value.effects & core.RANDOM for step in steps if step.instruction.targets)
+
+    def moves_for(self, face: Value, counts: tuple[int, ...]) -> Moves:
+        if not any(counts):
+            return Moves(lambda number: number)
+        key = (face if self.reads_face else None, counts if self.reads_counts else None)
+        if key not in self.moves:
+            self.moves[key] = Moves(lambda number: self.move(number, (face, *counts)))
+        return self.moves[key]
 
     def number(self, state: Value, *, leaves: bool = False) -> int:
         """The number of a way out is negative."""
@@ -77,14 +107,24 @@ class Body:
         place = self.program.coast(self.step.next, env, self.stops)
         if place in self.stops:
             return self.arrival((place, self.program.steps[place].pack(env)))
+        if place < 0:
+            return self.arrival(Lost.NEVER if place == NEVER else Lost.REJECTED)
         inner = frontiers.Frontier(self.program, self.stops)
         inner.enter(place, env)
         ends = self.frontier.drawer.draw(inner.run())
         weights = {self.arrival(end): weight for end, weight in ends.weights.items()}
-        return Table(weights, ends.total)
+        return Table(weights, ends.total) if self.rolls else next(iter(weights))
 
     def arrival(self, end: Value) -> int:
         return self.number(end[1]) if type(end) is not Lost and end[0] == self.end else self.number(end, leaves=True)
+
+
+def _unread_items(steps: list[Step], row: str) -> set[int]:
+    """The places in the row that are unpacked into variables which nothing reads."""
+    whole = [step.name for step in steps if row in step.value.free and getattr(step.value, "name", "") == "unpack"]
+    if len(whole) != 1 or sum(row in step.value.free for step in steps) != 1:
+        return set()
+    return {step.value.parts[1].value for step in steps if whole[0] in step.value.free and step.unused}  # type: ignore[attr-defined]
 
 
 class Walk:
@@ -95,18 +135,22 @@ class Walk:
         ends = list(itertools.accumulate((len(pool.groups) for pool in chosen), initial=0))
         self.parts = [(slice(a, b), pool.size, pool.kept) for a, b, pool in zip(ends, ends[1:], chosen)]
         self.out = Weights()
+        self.known: dict[tuple[int, int, Left], list[Pick]] = {}
 
     def run(self, entries: list[frontiers.Entry]) -> None:
+        if not entries:
+            return
         body, frontier, start = self.body, self.body.frontier, Weights()
         for state, weight, total in entries:
             env = body.step.env(state)
-            start.add(body.number(tuple([env[name] for name in body.names])), weight, total)
+            start.add(body.number(kept := tuple([env[name] for name in body.names])), weight, total)
+            if Held in map(type, kept):  # reading it will roll it
+                body.rolls = True
         try:
             self.walk(start.table())
         except Split as split:  # about a roll made before the loop
             for entry in entries:
-                self.__init__(body, self.pools)  # type: ignore[misc]
-                self.run(list(frontier.refined(entry, split)))
+                Walk(body, self.pools).run(list(frontier.refined(entry, split)))
             return
         ends = self.out.table()
         for number, weight in ends.weights.items():
@@ -117,54 +161,82 @@ class Walk:
             else:
                 frontier.enter(end[0], body.program.steps[end[0]].env(end[1]), weight, ends.total)
 
-    def options(self, face: int, left: Left) -> Iterator[tuple[State | None, Left, Weight]]:
-        """Each row that this face can make (`None` if it does not show), what is then left, and its weight."""
-        for picks in itertools.product(*[dealer.ways(face, n) for dealer, n in zip(self.dealers, left)]):
-            counts, weights = zip(*picks) if picks else ((), ())
-            row = []
-            for part, size, kept in self.parts:
-                position = size - sum(left[part])
-                row.append(max(min(position + sum(counts[part]), kept.stop) - max(position, kept.start), 0))
-            after = tuple([n - count for n, count in zip(left, counts)])
-            yield (self.faces[face], *row) if any(row) else None, after, math.prod(weights)
+    def picks(self, pool: int, face: int, left: Left) -> list[Pick]:
+        """How many kept dice of one pool can show this face, what is then left of it, and the weight of that."""
+        if (pool, face, left) not in self.known:
+            part, size, kept = self.parts[pool]
+            position, found = size - sum(left), []
+            for ways in itertools.product(*[dealer.ways(face, n) for dealer, n in zip(self.dealers[part], left)]):
+                after = tuple([n - count for n, (count, _) in zip(left, ways)])
+                shown = max(min(size - sum(after), kept.stop) - max(position, kept.start), 0)
+                found.append(((shown,), after, math.prod([weight for _, weight in ways])))
+            self.known[pool, face, left] = found
+        return self.known[pool, face, left]
+
+    def options(self, face: int, left: Left) -> list[Pick]:
+        first, *others = [self.picks(pool, face, left[part]) for pool, (part, _, _) in enumerate(self.parts)]
+        for picks in others:
+            first = [(a + b, x + y, v * w) for a, x, v in first for b, y, w in picks]
+        return first
 
     def walk(self, start: Table) -> None:
         """A body that rolls brings denominators of its own, so states are kept apart by those as well."""
         total = start.total * math.prod(dealer.total for dealer in self.dealers)
-        states = {(tuple(dealer.size for dealer in self.dealers), total): start.weights}
+        states: States = {total: {tuple(dealer.size for dealer in self.dealers): start.weights}}
         for face in range(len(self.faces)):
-            following: dict[tuple[Left, int], dict[int, Weight]] = {}
-            for (left, total), weights in states.items():
-                budget().tick("Going face by face", face, len(self.faces))
-                for row, after, ways in self.options(face, left):
-                    into = following.setdefault((after, total), {})
-                    moves = self.body.moves.setdefault(row, {}) if row else {number: number for number in weights}
-                    for number, weight in weights.items():
-                        target = moves.get(number)
-                        if target is None:
-                            target = moves[number] = self.body.move(number, row or ())
-                        if type(target) is int:
-                            into[target] = into.get(target, 0) + weight * ways
-                        else:
-                            assert isinstance(target, Table)
-                            mixed = following.setdefault((after, total * target.total), {})
-                            for other, share in target.weights.items():
-                                mixed[other] = mixed.get(other, 0) + weight * ways * share
-                if len(self.body.states) > 10_000:
-                    self.check(following)
-            states = {}
-            for (left, total), weights in following.items():
-                over = all(size - sum(left[part]) >= kept.stop for part, size, kept in self.parts)
-                rest = math.prod(dealer.completions(face + 1, n) for dealer, n in zip(self.dealers, left))
-                for number in [number for number in weights if over or number < 0]:
-                    self.out.add(number, weights.pop(number) * rest, total)
-                if weights:
-                    states[left, total] = weights
-            self.check(states)
-        for (_, total), weights in states.items():  # there are no faces at all
-            self.out.mix(Table(weights, total), 1, 1)
+            following: States = defaultdict(lambda: defaultdict(lambda: defaultdict(int)))
+            rounds: dict[tuple[int, ...], Moves] = {}
+            for total, by_left in states.items():
+                for left, weights in by_left.items():
+                    budget().tick("Going face by face", face, len(self.faces))
+                    self.advance(face, left, weights, total, rounds, following)
+                    if len(self.body.states) > 10_000:
+                        self.check(following)
+            self.check(states := self.going_on(face, following))
+        for total, by_left in states.items():  # there are no faces at all
+            for weights in by_left.values():
+                self.out.mix(Table(weights, total), 1, 1)
 
-    def check(self, states: dict[tuple[Left, int], dict[int, Weight]]) -> None:
-        size = sum(map(len, states.values())) + 4 * len(self.body.states)
+    def advance(
+        self, face: int, left: Left, weights: Numbered, total: int, rounds: dict[tuple[int, ...], Moves], following: States
+    ) -> None:
+        into_by_left, items, merged_for, merged = following[total], list(weights.items()), None, {}
+        for counts, after, ways in self.options(face, left):
+            into, moves = into_by_left[after], rounds.get(counts)
+            if moves is None:
+                moves = rounds[counts] = self.body.moves_for(self.faces[face], counts)
+            if self.body.rolls:
+                for number, weight in items:
+                    ends = moves[number]
+                    ends = ends if isinstance(ends, Table) else Table({ends: 1}, 1)
+                    for target, share in ends.weights.items():
+                        following[total * ends.total][after][target] += weight * ways * share
+            elif self.body.reads_counts:
+                for number, weight in items:
+                    into[moves[number]] += weight * ways
+            else:  # every count makes the same moves, so states can be merged once for all of them
+                if moves is not merged_for:
+                    merged_for, merged = moves, defaultdict(int)
+                    for number, weight in items:
+                        merged[moves[number]] += weight
+                for number, weight in merged.items():
+                    into[number] += weight * ways
+
+    def going_on(self, face: int, states: States) -> States:
+        """Let go of the states that have left the loop or have no kept dice to come."""
+        kept: States = {}
+        for total, by_left in states.items():
+            for left, weights in by_left.items():
+                over = all(size - sum(left[part]) >= window.stop for part, size, window in self.parts)
+                if done := [number for number in weights if over or number < 0]:
+                    rest = math.prod(dealer.completions(face + 1, n) for dealer, n in zip(self.dealers, left))
+                    for number in done:
+                        self.out.add(number, weights.pop(number) * rest, total)
+                if weights:
+                    kept.setdefault(total, {})[left] = weights
+        return kept
+
+    def check(self, states: States) -> None:
+        size = sum(len(weights) for by_left in states.values() for weights in by_left.values()) + 4 * len(self.body.states)
         budget().need_states(size, "This loop over a tally", "states")
         budget().need_memory(size * BYTES_PER_OUTCOME, "This loop over a tally")

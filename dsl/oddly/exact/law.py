@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, TypeAlias
 
+from oddly.records import cached
 from oddly.limits import budget
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds
@@ -89,15 +89,15 @@ class Table(Law):
             weights.add(Lost.ROUNDED, *(1 - known).as_integer_ratio())
         return weights.table()
 
-    @cached_property
+    @cached
     def kinds(self) -> frozenset[type]:
         return frozenset(map(type, self.weights))
 
-    @cached_property
+    @cached
     def specials(self) -> tuple[Special, ...]:
         return () if self.kinds <= ATOMS else tuple(specials_in(self.weights))
 
-    @cached_property
+    @cached
     def leaves(self) -> tuple[Leaf, ...]:
         return tuple(dict.fromkeys(special for special in self.specials if isinstance(special, Leaf)))
 
@@ -118,7 +118,7 @@ class Table(Law):
     def summable(self) -> bool:
         return all(getattr(kind, "adds_up", False) for kind in self.kinds - {int, Fraction, Truth}) and self.closed
 
-    @cached_property
+    @cached
     def plain_weights(self) -> bool:
         return set(map(type, self.weights.values())) <= {int}
 
@@ -169,7 +169,7 @@ class Point(Table):
         if type(value) in ATOMS:
             self.specials = self.leaves = ()
 
-    @cached_property
+    @cached
     def weights(self) -> dict[Value, Weight]:  # type: ignore[override]
         return {self.value: 1}
 

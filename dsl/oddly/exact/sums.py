@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 
+from oddly.records import cached
 from oddly.exact.convolution import compound, convolve, need_room
 from oddly.exact.drawing import bind, together, transform
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
@@ -34,7 +35,7 @@ class Uniform(Law):
             return Table(dict.fromkeys(range(1, self.sides + 1), 1), self.sides)
         return self._small_table
 
-    @cached_property
+    @cached
     def _small_table(self) -> Table:
         return Table(dict.fromkeys(range(1, self.sides + 1), 1), self.sides)
 
@@ -78,7 +79,7 @@ class Sum(Law):
     def table(self) -> Table:
         return self._table
 
-    @cached_property
+    @cached
     def _table(self) -> Table:
         finite, endless, others = [], [], []
         for (law, factor), times in self.terms.items():
@@ -145,7 +146,7 @@ class Compound(Law):
     def table(self) -> Table:
         return self._table
 
-    @cached_property
+    @cached
     def _table(self) -> Table:
         die = self.die.table()
         if die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8:

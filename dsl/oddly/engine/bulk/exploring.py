@@ -20,7 +20,7 @@ from oddly.exact.law import Lost, Table
 from oddly.limits import budget
 from oddly.values.model import specials_in
 
-ROWS_AT_ONCE = 120_000
+ROWS_AT_ONCE = 250_000
 WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw is worth more than columns are
 OPTION_BITS = 16
 BYTES_PER_STATE = 150

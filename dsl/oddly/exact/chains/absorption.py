@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from oddly.records import cached
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
 from oddly.exact.chains.stepping import stepper_for
@@ -55,7 +55,7 @@ class Ending:
 
     def refined(self, counter: int, order: int) -> list[list[Value]] | None:
         if self.refinement:
-            from oddly.exact.chains.refinement import Stalled
+            from oddly.exact.chains.floating import Stalled
 
             try:
                 return self.refinement.moments(counter, order)
@@ -63,19 +63,20 @@ class Ending:
                 self.refinement = None
         return None
 
-    @cached_property
+    @cached
     def refinement(self) -> Refinement | None:
         large = budget().bits is not None and self.chain.size > SMALL_CHAIN
         if not self.chain.rational or not (large or self.structure.largest_component > SMALL_COMPONENT):
             return None
-        from oddly.exact.chains.refinement import Refinement, Stalled
+        from oddly.exact.chains.floating import Stalled
+        from oddly.exact.chains.refinement import Refinement
 
         try:
             return Refinement(self.chain)
         except Stalled:
             return None
 
-    @cached_property
+    @cached
     def edges(self) -> list[tuple[int, int, Scalar, int]]:
         """Source, target, chance and number of each edge, with the exits numbered after the states."""
         chain = self.chain.in_lists()
@@ -93,7 +94,7 @@ class Ending:
             rows[target][state] = rows[target].get(state, 0) + chance
         return System(rows, wanted)
 
-    @cached_property
+    @cached
     def system(self) -> System:
         exits = range(self.chain.size, self.chain.size + self.chain.exits)
         return self.system_of(self.edges, None if self.chain.rewards else exits)

@@ -143,13 +143,12 @@ class Game:
         """The values of the policy, and a proven bound on their error, which is infinite if floats are no use."""
         size, played = self.chain.size, self.played()
         budget().tick("Searching for the strategy", 0, None)
-        budget().need_seconds(size * 1e-6, "Solving this game")
         inner = played & (self.target < size)
         step = csr_array((self.chances[inner], (self.source[inner], self.target[inner])), shape=(size, size))
         gains = np.bincount(self.source[played], (self.chances * self.gains)[played], size)
         try:
             matrix = (identity(size, format="csr") - step)[self.order][:, self.order].T
-            factors = splu(matrix.tocsc(), "NATURAL", diag_pivot_thresh=0.0, relax=1, panel_size=1)
+            factors = budget().wait_for("Searching for the strategy", splu, matrix.tocsc(), "NATURAL", 0.0, 1, 1)
         except RuntimeError:
             return np.zeros(size), math.inf
         values, times = np.empty(size), np.empty(size)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from oddly.limits import budget
 from oddly.values.bounds import between
 from oddly.values.model import Value, ratio
 
-LIMB = 40
+LIMB = 44
 BLOCK = 8  # limbs that are stepped together: one cache line for each state
 THREADS = 2
 THREADED_FROM = 2000
@@ -36,7 +37,7 @@ def array_stepper(chain: Chain, rounds: int) -> Stepper | None:
             if (rounds * (fan_in + 8) + len(labels) // 8) * np.finfo(kind).eps < 2.0 ** -(bits - 2):
                 return FloatStepper(chain, phases(chain, _floats(chain, kind)[labels], depth, lag), kind)
     denominator, shares = common_denominator(chain, chain.offsets[1])
-    if denominator >> 20:
+    if denominator >> 19:
         return None
     found = phases(chain, np.array(shares, np.uint64)[labels], depth, lag)
     return LimbStepper(chain, found, denominator, burst) if (burst := _burst(found)) else None
@@ -52,7 +53,7 @@ def _burst(found: list[Phase]) -> int:
     """How many rounds can pass between carries. After a carry, limbs are below 2^(LIMB + 1)."""
     growth = [np.ones(len(phase.states), np.uint64) for phase in found]
     for steps in range(32):
-        # No overflow here: the first pass proves every row sum below 2^23, and so are the entries it multiplies.
+        # No overflow here: the first pass proves every row sum below 2^19, and so are the entries it multiplies.
         growth = [found[(start + steps) % len(found)].onward @ ones for start, ones in enumerate(growth)]
         if max(int(ones.max(initial=0)) for ones in growth) >> 63 - LIMB:
             return steps
@@ -180,21 +181,24 @@ class FloatStepper(Stepper):
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
         costs = [[_fan_in(matrix) + self.parallel + 3 for matrix in (p.onward, p.out)] for p in self.phases]
         safe_steps = max(TINY_BITS // int(1 / min(self.chain.chances)).bit_length(), 1)
-        for self.done in range(rounds):
-            budget().tick("Stepping", self.done, rounds)
-            if self.done % safe_steps == 0:
-                if not self.vector.any():
-                    break
-                budget().need_states(len(self.ended), "This loop", "ways to end")
-                self.keep_from_zero()
-            turn = self.done % len(self.phases)
-            ended = self.phases[turn].out @ self.vector[self.phases[turn].leaving]
-            for way in np.flatnonzero(ended).tolist():
-                self.ended[self.done, way] = self.bounds(ended[way], self.roundings + costs[turn][1])
-            self.vector = self.phases[turn].onward @ self.vector
-            self.roundings += costs[turn][0]
-        else:
-            self.done = rounds
+        parts = THREADS if len(self.vector) >= BLOCK * THREADED_FROM else 1
+        onward = [_by_rows(phase.onward, parts) for phase in self.phases]
+        with ThreadPoolExecutor(THREADS) as threads:
+            while self.done < rounds:
+                budget().tick("Stepping", self.done, rounds)
+                if self.done % safe_steps == 0:
+                    budget().need_states(len(self.ended), "This loop", "ways to end")
+                    self.keep_from_zero()
+                    if not self.vector.any():
+                        break
+                turn = self.done % len(self.phases)
+                others = [threads.submit(part.dot, self.vector) for part in onward[turn][1:]]
+                ended = self.phases[turn].out @ self.vector[self.phases[turn].leaving]
+                self.vector = np.concatenate([onward[turn][0] @ self.vector, *(other.result() for other in others)])
+                for way in np.flatnonzero(ended).tolist():
+                    self.ended[self.done, way] = self.bounds(ended[way], self.roundings + costs[turn][1])
+                self.roundings += costs[turn][0]
+                self.done += 1
         return self.ended
 
     def keep_from_zero(self) -> None:
@@ -213,3 +217,9 @@ class FloatStepper(Stepper):
 
 def _fan_in(matrix: Matrix) -> int:
     return int(np.diff(matrix.indptr).max(initial=0))
+
+
+def _by_rows(matrix: Matrix, parts: int) -> list[Matrix]:
+    """Slices with about the same number of entries."""
+    cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * matrix.nnz // parts), matrix.shape[0]]
+    return [matrix[start:stop] for start, stop in pairwise(cuts)]

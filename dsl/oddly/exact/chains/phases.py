@@ -15,6 +15,8 @@ from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.sparse import Array, Matrix, by_source, reachable, sources
 
 PERIODS = (8, 7, 6, 5, 4, 3, 2)
+REGULAR_SHARE = 0.7  # of the edges, for a period to be tried
+WORTH_IT = 0.9
 
 
 class Phase(NamedTuple):
@@ -39,12 +41,12 @@ def lags(chain: Chain) -> tuple[Array, Array]:
 def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase]:
     """`entries` are the weights of the edges."""
     graph, size = by_source(chain, entries), chain.size
-    members = [np.arange(1, size)]
-    counts = np.bincount(lag)
-    period = min(PERIODS, key=lambda p: (1 - counts[::p].sum() / len(lag)) * 8 + 1 / p)
-    irregular = reachable(graph, np.unique(np.asarray(chain.targets)[lag % period != 0]))[:size]
-    if irregular.sum() * (period + 2) < size * period:
-        members = [np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)]
+    counts, members = np.bincount(lag), [np.arange(1, size)]
+    for period in PERIODS:
+        if counts[::period].sum() > REGULAR_SHARE * len(lag):
+            irregular = reachable(graph, np.flatnonzero(np.bincount(np.maximum(chain.targets, 0), lag % period)))[:size]
+            if size / period + irregular.sum() * (1 - 1 / period) < WORTH_IT * len(members[0]):
+                members = [np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)]
     found = []
     for states, following in zip(members, members[1:] + members[:1]):
         inflow = graph[states].T.tocsr()

@@ -14,17 +14,17 @@ so its determinant, a common denominator, is at most the product D of its diagon
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array
-from scipy.sparse.linalg import bicgstab, splu
 
 from oddly.errors import NotExact
 from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.floating import Solve, Stalled, factorised, iterated
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
 from oddly.limits import TRY_DIGITS, budget, over_limit
+from oddly.records import cached
 from oddly.values.bounds import between
 from oddly.values.model import Value
 
@@ -35,20 +35,12 @@ ITERATE_FROM = 8000
 # States times bits of the determinant, for each state that the limits allow.
 WORK_PER_STATE = 300
 
-Solve = Callable[[Array, bool], Array]
-
-
-class Stalled(Exception):
-    """Floating point makes no progress on this chain, or its numbers do not fit machine words."""
-
-
 class Refinement:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
         self.numerators, self.denominators = _whole_rows(chain)
         self.matrix = (diags_array(self.denominators, dtype=np.int64) - self.inflow(0, 0)[: chain.size]).tocsr()
         self.determinant_bits = int(np.log2(self.matrix.diagonal()).sum() * (1 + 1e-9)) + 2
-        self.factors: Solve | None = None
 
     def inflow(self, counter: int, power: int) -> Matrix:
         """Row t, column s: the numerator of the edge from s to t, times a power of its reward."""
@@ -74,7 +66,7 @@ class Refinement:
         exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
         for iterate in (True, False) if bits is not None and size >= ITERATE_FROM else (False,):
             try:
-                return self.refine(system, exits, order, self.iteration() if iterate else self.factorised())
+                return self.refine(system, exits, order, iterated(self.matrix) if iterate else self.factors)
             except Stalled:
                 continue
         raise Stalled
@@ -86,35 +78,9 @@ class Refinement:
             raise NotExact(f"{message} That is out of reach.", over_limit("states", "", TRY_DIGITS).hint)
         budget().need_bits(bits, "The exact answer", TRY_DIGITS)
 
-    def factorised(self) -> Solve:
-        if self.factors is None:
-            budget().need_seconds(self.chain.size**2 * 1e-8 if self.chain.size > 5000 else 0, "Solving this loop")
-            budget().tick("Factorising", 0, None)
-            try:  # the diagonal of an M-matrix needs no pivoting
-                options = {"SymmetricMode": True}
-                lu = splu(self.matrix.astype(float).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=options)
-            except RuntimeError:
-                raise Stalled from None
-            self.factors = lambda b, transposed: lu.solve(b, "T" if transposed else "N")
-        return self.factors
-
-    def iteration(self) -> Solve:
-        matrix = self.matrix.astype(float)
-        start = np.random.default_rng(0).random(self.chain.size)  # a sparse residual makes the method break down
-
-        def solve(b: Array, transposed: bool) -> Array:
-            scale = np.linalg.norm(b) / np.linalg.norm(start) / self.denominators.max()
-            found: Array = bicgstab(
-                matrix.T if transposed else matrix,
-                b,
-                start * scale,
-                rtol=0.1 / math.sqrt(len(b)) if transposed else 1e-10,
-                maxiter=3000,
-                callback=lambda _: budget().tick("Solving", 0, None),
-            )[0]  # its verdict does not matter: the residual is checked exactly
-            return found
-
-        return solve
+    @cached
+    def factors(self) -> Solve:
+        return factorised(self.matrix)
 
     def error_factor(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> int:
         """What the 1-norm of the residual is multiplied by to bound the error in any result."""
@@ -156,7 +122,7 @@ class Refinement:
             residual = (residual << k) - system @ digits
             totals = [(total << k) + new for total, new in zip(totals, (exits @ digits).tolist())]
             shift += k
-            error = factor * int(np.abs(residual).max()) * len(residual)
+            error = factor * math.ceil(np.abs(residual).sum(dtype=float) * (1 + 1e-6))
             setbacks = 0 if shift - error.bit_length() > proven + 1 else setbacks + 1
             proven = shift - error.bit_length() if error else goal
             if setbacks > 2:

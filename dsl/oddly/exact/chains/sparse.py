@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from oddly.records import cached
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.structure import Structure
 
@@ -25,12 +25,12 @@ def sources(chain: Chain) -> Array:
 def nodes(chain: Chain) -> Array:
     """The target of each edge, with the exits numbered after the states."""
     targets = np.asarray(chain.targets)
-    return np.where(targets < 0, chain.size + ~targets, targets)
+    return np.where(targets < 0, chain.size + ~targets, targets).astype(np.int32)
 
 
 def by_source(chain: Chain, entries: Array) -> Matrix:
     """A row for each state, and a column for each state and exit. Parallel edges stay apart."""
-    return csr_array((entries, nodes(chain), np.array(chain.offsets)), shape=(chain.size, chain.size + chain.exits))
+    return csr_array((entries, nodes(chain), np.array(chain.offsets, np.int32)), shape=(chain.size, chain.size + chain.exits))
 
 
 def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:
@@ -62,14 +62,14 @@ def reachable(graph: Matrix, starts: Array) -> Array:
 
 
 class SparseStructure(Structure):
-    @cached_property
+    @cached
     def graph(self) -> Matrix:
         graph = by_source(self.chain, np.ones(len(self.chain.targets), bool))
         graph.resize(graph.shape[1], graph.shape[1])
         graph.sum_duplicates()
         return graph
 
-    @cached_property
+    @cached
     def component_of(self) -> Array:
         from scipy.sparse.csgraph import connected_components
 

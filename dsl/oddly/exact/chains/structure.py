@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 
+from oddly.records import cached
 from oddly.exact.chains.chain import Chain
 from oddly.limits import budget
 
@@ -46,7 +46,7 @@ class Structure:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
 
-    @cached_property
+    @cached
     def parts(self) -> list[list[int]]:
         targets, offsets = self.chain.targets, self.chain.offsets
         return list(components([0], lambda s: (t for t in targets[offsets[s] : offsets[s + 1]] if t >= 0)))

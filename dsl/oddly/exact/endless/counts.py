@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from oddly.records import cached
 from oddly.errors import NotExact
 from oddly.limits import TRY_DIGITS, budget
 from oddly.values.arithmetic import divide, power
@@ -47,7 +47,7 @@ class Count:
         """A bound on the length of a linear recurrence for the terms."""
         raise NotImplementedError
 
-    @cached_property
+    @cached
     def generating(self) -> Generating:
         from oddly.exact.endless.generating import Generating, need_order
 
@@ -158,7 +158,7 @@ class Added(Count):
             moments.append(sum(math.comb(n - 1, k - 1) * cumulants[k] * moments[n - k] for k in range(1, n + 1)))
         return moments[order]
 
-    @cached_property
+    @cached
     def generating(self) -> Generating:
         from oddly.exact.endless.generating import Generating, Z, need_order
 
@@ -222,7 +222,7 @@ class Mixed(Count):
     def moment(self, order: int) -> Value:
         return sum(p * (shifted_moment(part, shift, order) if part else shift**order) for p, shift, part in self.parts)
 
-    @cached_property
+    @cached
     def generating(self) -> Generating:
         from oddly.exact.endless.generating import Generating
 

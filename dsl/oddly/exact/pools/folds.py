@@ -6,19 +6,47 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from oddly.errors import OddlyError
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight, reduced
 from oddly.exact.pools.groups import Dealer, Group
 from oddly.limits import budget
+from oddly.records import cached
 from oddly.values.arithmetic import add
 from oddly.values.comparing import in_order
 from oddly.values.lists import larger, smaller
-from oddly.values.model import Value
+from oddly.values.model import Truth, Value, identity
 
 USE_TALLY = "Write the rule as a `for` loop over `tally(...)`, which goes face by face."
 
-# What each face becomes: any number of items, in a comprehension's result.
-Mapping = tuple[tuple[Value, tuple[Value, ...]], ...]
 Step = Callable[[Value, int, int], Value]
+
+
+class Mapping(dict[Value, tuple[Value, ...]]):
+    """What each face becomes in a comprehension's result: any number of items. It is never changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+    @cached
+    def _hash(self) -> int:
+        return hash(tuple(self.values()))
+
+    @cached
+    def kinds(self) -> set[type]:
+        return {type(item) for items in self.values() for item in items}
+
+    @cached
+    def one_each(self) -> bool:
+        return all(len(items) == 1 for items in self.values())
+
+    @cached
+    def comparable(self) -> bool:
+        """Whether `<` puts all the items in order, with no two that tie and yet differ."""
+        items = tuple([item for items in self.values() for item in items])
+        try:
+            return Truth not in self.kinds and len(set(map(identity, in_order(items)))) == len(set(items))
+        except OddlyError:
+            return False
 
 
 class Fold(NamedTuple):
@@ -60,10 +88,9 @@ class Fold(NamedTuple):
 
 def steppers(folds: Sequence[Fold], faces: Sequence[Value]) -> list[tuple[list[Step], list[Step], list[int]]]:
     """For each face: every fold's step for its added copies, then its step for rolled ones, and the copies added."""
-    mappings = [None if fold.mapping is None else dict(fold.mapping) for fold in folds]
     offsets, plan = [0] * len(folds), []
     for face in faces:
-        items = [(face,) if mapping is None else mapping.get(face, ()) for mapping in mappings]
+        items = [(face,) if fold.mapping is None else fold.mapping[face] for fold in folds]
         added = [sum(count for other, count in fold.added if other == face) for fold in folds]
         before = [fold.stepper(face, *rest) for fold, *rest in zip(folds, items, offsets)]
         offsets = [offset + count for offset, count in zip(offsets, added)]

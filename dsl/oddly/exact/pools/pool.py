@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 from typing import TYPE_CHECKING
 
+from oddly.records import cached
 from oddly.errors import OddlyError
 from oddly.exact import order
 from oddly.exact.drawing import bind, together, transform
@@ -52,7 +52,7 @@ class Pool(Law):
     def window(self, start: int | None, stop: int | None) -> Pool:
         return Pool(self.groups, self.added, (*self.cuts, (start, stop)))
 
-    @cached_property
+    @cached
     def size(self) -> int:
         return sum(expecting.natural(group.size, "The number of dice") for group in self.groups)
 
@@ -72,7 +72,7 @@ class Pool(Law):
     def any_size(self) -> bool:
         return any(isinstance(group.size, Special) for group in self.groups)
 
-    @cached_property
+    @cached
     def plain(self) -> bool:
         """Whether every face is plain data, so that the dice can go face by face."""
         return not self.any_size and all(not table.specials and table.closed for group in self.groups for table in [group.law.table()])
@@ -144,7 +144,7 @@ class Pool(Law):
     def table(self) -> Table:
         return self._table
 
-    @cached_property
+    @cached
     def _table(self) -> Table:
         if self.plain:
             rolls = Rolled([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
@@ -187,7 +187,7 @@ def merged(laws: Sequence[Law]) -> Law:
         if not whole and len(found) == 1 and isinstance(view := found[0], View):
             if view.mapping is None and view.leaf.source.descending:
                 return Point(view.but(backwards=False))
-        items = [item for xs in found for item in (lists.ascending(xs) if _sortable(xs) else expecting.items(xs, ""))]
+        items = [item for xs in found for item in expecting.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
         return Pool([*groups, *Pool.of(items).groups], added) if whole else Point(highest_first(items))
 
     if all(isinstance(law, Point) and not law.specials for law in others):
@@ -196,7 +196,7 @@ def merged(laws: Sequence[Law]) -> Law:
 
 
 def _sortable(xs: Value) -> bool:
-    return isinstance(xs, View) and all(type(x) in (int, Fraction) for _, items in xs.pairs() for x in items)
+    return isinstance(xs, View) and xs.items.comparable
 
 
 class Rolled(Rolls):
@@ -224,18 +224,18 @@ class Rolled(Rolls):
         if fold.added or len(dice) < len(self.groups):
             return None
         whole = (fold.start, fold.stop) == (0, self.size)
-        mapping = dict(fold.mapping or ((face, (face,)) for face in self.faces))
+        mapping = fold.mapping or self.unmapped
         if fold.kind == "sum" and whole:
             return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
         if fold.kind == "sum" and fold.mapping is None and len(dice) == 1 and (not fold.start or fold.stop == self.size):
             return Pool(dice).window(fold.start, fold.stop).total()
-        if fold.kind in ("max", "min") and whole and all(len(xs) == 1 and type(xs[0]) is int for xs in mapping.values()):
+        if fold.kind in ("max", "min") and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")
         return None
 
     def need_room(self, fold: Fold) -> None:
         length = min(fold.stop - fold.start, self.size)
-        kinds = len(self.faces) if fold.mapping is None else len({items for _, items in fold.mapping})
+        kinds = len(self.faces) if fold.mapping is None else len(set(fold.mapping.values()))
         count = math.comb(length + kinds - 1, min(length, kinds - 1, 200))
         if len(self.groups) == 1 and isinstance(deck := self.groups[0], Cards):
             count = min(count, math.comb(deck.law.total, min(deck.size, deck.law.total - deck.size, 200)))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
+from oddly.records import cached
 from oddly.exact.drawing import together
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
@@ -43,11 +43,14 @@ class Independent(Rolls):
             copies[law] = copies.get(law, 0) + times
         return Pool([Dice(law, times) for law, times in copies.items()])
 
-    @cached_property
+    @cached
     def faces(self) -> tuple[Value, ...]:  # type: ignore[override]
         return tuple(dict.fromkeys(face for law, _ in self.runs for face in law.table().weights))
 
     def apply(self, name: str, operands: list[Law]) -> Law | None:
+        if name == "item" and operands[0] is self and self.closed and len(self.runs) == self.size:
+            index = operands[1].value if isinstance(operands[1], Point) else None
+            return self.runs[index][0] if type(index) is int and -self.size <= index < self.size else None
         if operands[0] is not self or len(operands) > 1 or not self.runs:
             return None
         if not all(law.summable for law, _ in self.runs):
@@ -61,7 +64,7 @@ class Independent(Rolls):
     def table(self) -> Table:
         return self._table
 
-    @cached_property
+    @cached
     def _table(self) -> Table:
         budget().need_states(expecting.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]

@@ -14,10 +14,11 @@ from oddly.errors import OddlyError
 from oddly.exact.drawing import Changes, Holder, Split, substitute
 from oddly.exact.law import Law, Leaf, Table, Weight
 from oddly.exact.pools.folds import Fold, Mapping
+from oddly.records import cached
 from oddly.values import expecting, lists
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.comparing import equal, in_order, less
-from oddly.values.model import TRUTHS, Special, Truth, Value, kind, specials_in
+from oddly.values.comparing import equal, less
+from oddly.values.model import TRUTHS, Truth, Value, specials_in
 
 # Slices applied in turn, with Python's meaning.
 Cuts = tuple[tuple[int | None, int | None], ...]
@@ -37,6 +38,10 @@ class Rolls(Law):
 
     def __init__(self) -> None:
         self._cases: dict[tuple[Fold, ...], dict[Value, Table]] = {}
+
+    @cached
+    def unmapped(self) -> Mapping:
+        return Mapping((face, (face,)) for face in self.faces)
 
     def joint(self, folds: Sequence[Fold]) -> Table:
         raise NotImplementedError
@@ -117,8 +122,7 @@ class View(Holder):
             if fold.mapping is None and fold.start <= chosen.start and chosen.stop <= fold.stop:
                 answer = answer[chosen.start - fold.start : max(chosen.stop - fold.start, 0)]
                 if self.mapping is not None:
-                    mapping = dict(self.mapping)
-                    answer = tuple([item for face in answer for item in mapping[face]])
+                    answer = tuple([item for face in answer for item in self.mapping[face]])
                 return answer[::-1] if self.backwards else answer
             if fold == Fold("list", chosen.start, chosen.stop, self.mapping):
                 return answer[::-1] if self.backwards else answer
@@ -134,7 +138,7 @@ class View(Holder):
         further: Value = 0
         if len(positions(self.cuts, size + 1)) > len(chosen):
             for (face, count), (_, taken) in zip(self.added, added):
-                items = (face,) if self.mapping is None else dict(self.mapping)[face]
+                items = self.items[face]
                 if question == "sum":
                     further = add(further, multiply(sum(items), subtract(count, taken)))
                 elif question in ("list", "sorted") and count != taken:
@@ -153,19 +157,20 @@ class View(Holder):
     def settle(self) -> Value:
         return self.ask("list")[:: -1 if self.backwards else 1]
 
-    def pairs(self) -> Mapping:
-        return tuple((face, (face,)) for face in self.leaf.source.faces) if self.mapping is None else self.mapping
+    @property
+    def items(self) -> Mapping:
+        return self.leaf.source.unmapped if self.mapping is None else self.mapping
 
     def mapped(self, items_for: Callable[[Value], tuple[Value, ...]]) -> View | None:
         """A comprehension over this view, or `None` if it must be listed: a face that fails may not be in the roll."""
         flip = -1 if self.backwards else 1
         try:
-            mapping = tuple((face, tuple(y for x in xs for y in items_for(x)[::flip])) for face, xs in self.pairs())
+            mapping = Mapping((face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items())
         except OddlyError as error:
             if type(error) is not OddlyError or not (self.facts or self.cuts or not self.leaf.source.size):
                 raise
             return None
-        return None if next(specials_in(items for _, items in mapping), None) else self.but(mapping=mapping)
+        return None if next(specials_in(mapping.values()), None) else self.but(mapping=mapping)
 
     def tested(self, test: Callable[[Value], int], question: str) -> Value:
         marked = self.mapped(lambda x: (int(test(x)),))
@@ -174,17 +179,15 @@ class View(Holder):
     def operate(self, name: str, *operands: Value) -> Value:
         if operands[0] is not self:
             return NotImplemented
-        items = [item for _, items in self.pairs() for item in items]
-        one_each = all(len(items) == 1 for _, items in self.pairs())
-        in_order_now = self.mapping is None and self.leaf.source.descending and _comparable(items)
+        items = self.items
+        in_order_now = self.mapping is None and self.leaf.source.descending and items.comparable
         match name, *operands[1:]:
-            case ("len",) if one_each and not self.added:
+            case ("len",) if items.one_each and not self.added:
                 return len(positions(self.cuts, self.leaf.source.size))
             case ("len",):
                 return self.tested(lambda x: 1, "sum")
-            case ("sum",) if all(type(item) in (int, Fraction, Truth) for item in items):
-                plain = Truth not in map(type, items)
-                view = self if plain else self.mapped(lambda x: (expecting.number(x, ""),))
+            case ("sum",) if items.kinds <= {int, Fraction, Truth}:
+                view = self if Truth not in items.kinds else self.mapped(lambda x: (expecting.number(x, ""),))
                 return view.ask("sum") if view else NotImplemented
             case ("count", value):
                 return self.tested(lists.counted if value is lists.MISSING else lambda x: equal(x, value), "sum")
@@ -195,17 +198,17 @@ class View(Holder):
             case ("max",) | ("min",) if in_order_now:
                 found = self.but(cuts=(*self.cuts, (0, 1) if name == "max" else (-1, None))).ask("list")
                 return found[0] if found else lists.maximum(()) if name == "max" else lists.minimum(())
-            case ("max",) | ("min",) if _comparable(items) and len(set(map(kind, items))) == 1:
+            case ("max",) | ("min",) if items.comparable:
                 return (self.ask(name) or (NotImplemented,))[0]
-            case ("item", int() as index) if one_each:
+            case ("item", int() as index) if items.one_each:
                 return (self.sliced(index, index + 1 or None).ask("list") or (NotImplemented,))[0]
-            case ("slice", start, stop, None | 1) if one_each:
+            case ("slice", start, stop, None | 1) if items.one_each:
                 return self.sliced(start, stop)
             case ("slice", None, None, -1) | ("reversed",):
                 return self.but(backwards=not self.backwards)
             case ("sorted",) if in_order_now:
                 return self.but(backwards=True)
-            case ("sorted",) if _comparable(items) and len(set(map(kind, items))) == 1:
+            case ("sorted",) if items.comparable:
                 return self.ask("sorted")
         return NotImplemented
 
@@ -213,10 +216,3 @@ class View(Holder):
         if self.backwards:
             start, stop = (None if stop is None else -stop, -start if start else None) if stop != 0 else (0, 0)
         return self.but(cuts=(*self.cuts, (start, stop)))
-
-
-def _comparable(items: list[Value]) -> bool:
-    try:
-        return not any(isinstance(item, Special | Truth) for item in items) and in_order(tuple(items)) is not None
-    except OddlyError:
-        return False

@@ -1,0 +1,131 @@
+"""The same questions put to Icepool, Storm and plain Python. Each gives a number or a dictionary of chances."""
+
+import random
+import time
+from fractions import Fraction
+
+FACES = ("nun", "gimel", "he", "shin")
+OUT = -1
+
+
+def chances(die):
+    return {outcome: Fraction(quantity, die.denominator()) for outcome, quantity in die.items() if quantity}
+
+
+def spin(state, face):
+    """One turn of the library's dreidel, with a Shin of 1. A player who is out has the purse `OUT`."""
+    purses, pot, seat = state
+    purses = list(purses)
+    if face == "shin":
+        pot += purses[seat] > 0
+        purses[seat] -= 1
+    elif face != "nun":
+        share = pot if face == "gimel" else pot // 2
+        purses[seat] += share
+        pot -= share
+    if pot == 0:
+        purses = [max(purse - 1, OUT) for purse in purses]
+        pot = len(purses) - purses.count(OUT)
+    seat = (seat + 1) % len(purses)
+    while purses[seat] == OUT:
+        seat = (seat + 1) % len(purses)
+    return tuple(purses), pot, seat
+
+
+def is_over(state):
+    return state[0].count(OUT) == len(state[0]) - 1
+
+
+def richest(state):
+    return [seat for seat, purse in enumerate(state[0], 1) if purse == max(state[0])]
+
+
+def icepool_dreidel(players, coins, limit):
+    from icepool import Die
+
+    start = Die([((coins,) * players, players, 0)])
+    last = start.map(lambda state, face: state if is_over(state) else spin(state, face), Die(FACES), repeat=limit, star=False)
+    return chances(last.map(lambda state: Die(richest(state)), star=False))
+
+
+def storm_dreidel(players, coins):
+    """Storm is handed the finished matrix, and only its solving is timed. One solve gives the first seat's chance."""
+    import stormpy
+
+    states = [((coins,) * players, players, 0)]
+    numbers, builder = {states[0]: 0}, stormpy.ExactSparseMatrixBuilder()
+    for number, state in enumerate(states):
+        row = {}
+        for following in (state if is_over(state) else spin(state, face) for face in FACES):
+            if numbers.setdefault(following, len(states)) == len(states):
+                states.append(following)
+            row[numbers[following]] = row.get(numbers[following], 0) + Fraction(1, len(FACES))
+        for target, chance in sorted(row.items()):
+            builder.add_next_value(number, target, stormpy.Rational(str(chance)))
+    labels = stormpy.StateLabeling(len(states))
+    for label, marked in (("init", states[:1]), ("first", [s for s in states if is_over(s) and richest(s) == [1]])):
+        labels.add_label(label)
+        for state in marked:
+            labels.add_label_to_state(label, numbers[state])
+    model = stormpy.SparseExactDtmc(stormpy.SparseExactModelComponents(builder.build(), labels))
+    started = time.perf_counter()
+    result = stormpy.model_checking(model, stormpy.parse_properties('P=? [F "first"]')[0])
+    return Timed(Fraction(str(result.at(0))), time.perf_counter() - started)
+
+
+class Timed:
+    """An answer, with the part of the time that counts."""
+
+    def __init__(self, answer, seconds):
+        self.answer, self.seconds = answer, seconds
+
+
+def simulated_dreidel(players, coins, limit, games):
+    random.seed(1)
+    wins = [0] * players
+    for _ in range(games):
+        purses, pot, seat, left = [coins] * players, players, 0, players
+        for _ in range(limit):
+            face = random.randrange(4)
+            if face == 3:
+                if purses[seat]:
+                    pot += 1
+                else:
+                    left -= 1
+                purses[seat] -= 1
+            elif face:
+                share = pot if face == 1 else pot // 2
+                purses[seat] += share
+                pot -= share
+            if not pot:
+                purses = [purse - 1 if purse > 0 else OUT for purse in purses]
+                pot = left = players - purses.count(OUT)
+            if left == 1:
+                break
+            seat = (seat + 1) % players
+            while purses[seat] == OUT:
+                seat = (seat + 1) % players
+        wins[random.choice(richest((purses,))) - 1] += 1
+    return {seat: count / games for seat, count in enumerate(wins, 1)}
+
+
+def pig_by_value_iteration(goal, tolerance=1e-11):
+    """Pairs of scores in falling order of their sum, each iterated until it stops moving. No error is proved."""
+    start = [[0.5] * goal for _ in range(goal)]
+
+    def turn(me, you):
+        bust, later = 1 - start[you][me], [1.0] * (goal + 6)
+        for total in range(goal - me - 1, -1, -1):
+            roll = (bust + sum(later[total + 2 : total + 7])) / 6
+            later[total] = max(roll, 1 - start[you][me + total]) if total else roll
+        return later[0]
+
+    for both in range(2 * goal - 2, -1, -1):
+        for me in range(max(0, both - goal + 1), both // 2 + 1):
+            you, change = both - me, 1.0
+            while change > tolerance:
+                before = start[me][you]
+                start[me][you] = turn(me, you)
+                start[you][me] = turn(you, me)
+                change = abs(start[me][you] - before)
+    return start[0][0]

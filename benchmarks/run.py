@@ -1,0 +1,154 @@
+"""Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
+
+    python benchmarks/run.py [start-up exploring sums pools everyday games large]
+
+Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
+Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
+"""
+
+import importlib
+import multiprocessing
+import os
+import pkgutil
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+
+import peers
+import tasks
+
+SECONDS_OF_REPEATS = 1.5
+MOST_REPEATS = 21
+
+
+def in_child(work):
+    ours, theirs = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(target=lambda: theirs.send(work()))
+    child.start()
+    theirs.close()
+    found = ours.recv()
+    child.join()
+    return found
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def measured(load, work, plain=lambda answer: answer):
+    """The answer, the seconds and the peak memory."""
+
+    def once():
+        started = time.perf_counter()
+        answer = work()
+        seconds = time.perf_counter() - started
+        answer, seconds = (answer.answer, answer.seconds) if isinstance(answer, peers.Timed) else (answer, seconds)
+        return plain(answer), seconds, peak_megabytes()
+
+    def repeatedly():
+        load()
+        runs = [in_child(once)]
+        while len(runs) < MOST_REPEATS and sum(seconds for _, seconds, _ in runs) < SECONDS_OF_REPEATS:
+            runs.append(in_child(once))
+        return runs[0][0], statistics.median(seconds for _, seconds, _ in runs), runs[0][2]
+
+    return in_child(repeatedly)
+
+
+def load_oddly():
+    import oddly
+    import oddly.session
+
+    for package in (oddly.exact, oddly.engine):
+        for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+            if not module.name.endswith("repeats"):
+                importlib.import_module(module.name)
+    importlib.import_module("scipy.sparse.csgraph")
+    oddly.Session().names()  # reads the grammar and the library
+
+
+def with_oddly(task):
+    def work():
+        import oddly
+
+        return oddly.Session(digits=task.digits).evaluate(task.program)
+
+    return measured(load_oddly, work, lambda answer: dict(answer) if isinstance(answer, Mapping) else answer)
+
+
+def agree(ours, theirs, tolerance):
+    if isinstance(ours, dict):
+        return ours.keys() == theirs.keys() and all(agree(ours[key], theirs[key], tolerance) for key in ours)
+    return abs(float(ours) - theirs) <= tolerance if tolerance else ours == theirs
+
+
+def duration(seconds):
+    return f"{seconds:.3g} s" if seconds >= 0.1 else f"{1000 * seconds:.3g} ms"
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def compare(group):
+    row("Program", "Oddly", "Memory", "Peer", "Its time", "Its memory", "Ratio")
+    row("---", "--:", "--:", "---", "--:", "--:", "--:")
+    for task in group:
+        ours, seconds, memory = with_oddly(task)
+        name = (task.label or f"`{task.program}`") + (f", {task.digits} digits" if task.digits else "")
+        beside = ["", "", "", ""]
+        if task.peer:
+            module = {"Icepool": "icepool", "Storm": "stormpy"}.get(task.peer, "random")
+            theirs, their_seconds, their_memory = measured(lambda m=module: importlib.import_module(m), task.answer)
+            if not agree(ours, theirs, task.tolerance):
+                sys.exit(f"The answers differ for {name}")
+            beside = [task.peer, duration(their_seconds), f"{their_memory:.0f} MB", f"{their_seconds / seconds:.3g}"]
+        row(name, duration(seconds), f"{memory:.0f} MB", *beside)
+
+
+def start_up():
+    """Whole processes, taken in turn, with bytecode compiled."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    ours = [os.path.join(os.path.dirname(sys.executable), "oddly"), "3d6"]
+    theirs = [sys.executable, "-c", "import icepool; print(3 @ icepool.d6)"]
+    times = [], []
+    for _ in range(MOST_REPEATS):
+        for command, found in zip((ours, theirs), times):
+            started = time.perf_counter()
+            subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+            found.append(time.perf_counter() - started)
+    mine, other = map(statistics.median, times)
+    print(f"`oddly 3d6`: {duration(mine)}. Icepool: {duration(other)}. Oddly takes {mine / other:.2f} times as long.")
+
+
+def exploring():
+    """Four-player dreidel with no limit, stopped as soon as its chain is known."""
+
+    def explored(coins):
+        import oddly
+        from oddly.engine import loops
+
+        def stop(chain):
+            raise StopIteration(chain.size, peak_megabytes() - before)
+
+        loops.Ending, before = stop, peak_megabytes()
+        try:
+            oddly.evaluate("dreidel(coins=coins, limit=inf)", coins=coins)
+        except StopIteration as found:
+            return found.args
+
+    row("Coins", "States", "Time", "For each state", "Memory for each state")
+    row(*["--:"] * 5)
+    for coins in (5, 7, 10, 13):
+        (states, memory), seconds, _ = measured(load_oddly, lambda coins=coins: explored(coins))
+        row(str(coins), f"{states:,}", duration(seconds), f"{1e6 * seconds / states:.2f} µs", f"{memory * 2**20 / states:.0f} bytes")
+
+
+if __name__ == "__main__":
+    special = {"start-up": start_up, "exploring": exploring}
+    for name in sys.argv[1:] or [*special, *tasks.GROUPS]:
+        print(f"\n### {name.capitalize()}\n")
+        special[name]() if name in special else compare(tasks.GROUPS[name])

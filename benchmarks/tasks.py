@@ -1,0 +1,110 @@
+"""What is measured. A task with a `tolerance` has a peer that is not exact."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import peers
+from peers import chances
+
+
+class Task(NamedTuple):
+    program: str
+    peer: str | None = None
+    answer: Callable | None = None
+    digits: int | None = None
+    tolerance: float = 0
+    label: str | None = None
+
+
+def icepool(program, build):
+    def answer():
+        import icepool
+
+        found = build(icepool)
+        return chances(found) if isinstance(found, icepool.Die) else found
+
+    return Task(program, "Icepool", answer)
+
+
+def simulated():
+    return peers.simulated_dreidel(4, 10, 1000, 10_000)
+
+
+def iterated():
+    return peers.pig_by_value_iteration(100)
+
+
+# The library's rules, written another way: one list, a `for` loop, helpers and early returns.
+OTHER_DREIDEL = """
+def next_seat(coins, seat) {
+    for step in 1..4 {
+        if coins[(seat + step) % 4] >= 0 { return (seat + step) % 4 }
+    }
+    return seat
+}
+def game(start) {
+    coins = [start, start, start, start]; pot = 4; who = 0
+    for spin in 1..1000 {
+        side = d4
+        gain = pot if side == 1 else floor(pot / 2) if side == 2 else 0
+        if side == 3 and coins[who] > 0 { pot += 1 }
+        coins[who] += -1 if side == 3 else gain
+        pot -= gain
+        if pot == 0 {
+            for i in 0..3 {
+                if coins[i] > 0 { pot += 1 }
+                if coins[i] >= 0 { coins[i] -= 1 }
+            }
+        }
+        if count(c >= 0 for c in coins) == 1 { return index(coins, max(coins)) + 1 }
+        who = next_seat(coins, who)
+    }
+    return d([i + 1 for i, c in enumerate(coins) if c == max(coins)])
+}
+game(10)
+"""
+
+GROUPS = {
+    "sums": [
+        icepool("60d100", lambda i: 60 @ i.d100),
+        icepool("500d6", lambda i: 500 @ i.d6),
+    ],
+    "pools": [
+        icepool("100d20kh50", lambda i: i.d20.highest(100, 50)),
+        icepool("largest_set(100d10)", lambda i: i.d10.pool(100).largest_count()),
+        icepool("longest_run(50d12)", lambda i: i.d12.pool(50).largest_straight()),
+        icepool("pairs_won(12d6, 12d6)", lambda i: i.d6.pool(12).sort_pair(">", i.d6.pool(12)).size()),
+    ],
+    "everyday": [
+        icepool("4d6kh3", lambda i: i.d6.highest(4, 3)),
+        icepool("8d6", lambda i: 8 @ i.d6),
+        icepool("adv(d20) + 5 >= 15", lambda i: i.d20.highest(2) + 5 >= 15),
+        icepool("2d6ro<3 + 4", lambda i: 2 @ i.d6.reroll([1, 2], depth=1) + 4),
+        icepool("4d6kh3 > 4d6kh3", lambda i: i.d6.highest(4, 3) > i.d6.highest(4, 3)),
+        icepool("successes(10d10, 8)", lambda i: 10 @ (i.d10 >= 8)),
+        icepool("highest(2, pool(d6, 2d8, d10))", lambda i: i.Pool([i.d6, i.d8, i.d8, i.d10]).highest(2).sum()),
+        icepool("pairs_won(3d6, 2d6)", lambda i: i.d6.pool(3).sort_pair(">", i.d6.pool(2)).size()),
+        icepool("matching_sets(5d6)", lambda i: i.d6.pool(5).all_counts(filter=2)),
+        icepool("P(max(d8!, d6!) >= 8)", lambda i: i.highest(i.d8.explode(), i.d6.explode()).probability(">=", 8)),
+        icepool(
+            'count(draw(7, {land: 24, other: 36}), "land")',
+            lambda i: i.Deck({"land": 24, "other": 36}).deal(7).keep_outcomes(["land"]).size(),
+        ),
+        icepool("sum(repeat(6, 4d6kh3))", lambda i: 6 @ i.d6.highest(4, 3)),
+    ],
+    "games": [
+        Task("dreidel(coins=2, limit=100).winner", "Icepool", lambda: peers.icepool_dreidel(4, 2, 100)),
+        Task("dreidel(coins=3).winner"),
+        Task("P(dreidel(players=2, coins=14, limit=inf).winner == 1)", "Storm", lambda: peers.storm_dreidel(2, 14)),
+        Task("dreidel(coins=10).winner", "10,000 games", simulated, digits=9, tolerance=0.02),
+        Task(OTHER_DREIDEL, "10,000 games", simulated, digits=9, tolerance=0.02, label="the same, written differently"),
+    ],
+    "large": [
+        Task("dreidel(coins=10).winner"),
+        Task("dreidel(coins=2, limit=inf).winner"),
+        Task("dreidel(coins=3, limit=inf).winner"),
+        Task("dreidel(coins=10, limit=inf).winner", digits=9),
+        Task("best(pig_race(goal=100))", "value iteration", iterated, digits=10, tolerance=1e-8),
+        Task("best(pig_race(goal=100))", "value iteration", iterated, tolerance=1e-8),
+    ],
+}

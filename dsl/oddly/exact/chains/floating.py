@@ -1,0 +1,71 @@
+"""Approximate solvers for a chain's matrix. Nothing rests on their accuracy: callers check residuals exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import bicgstab, splu
+
+from oddly.exact.chains.sparse import Array, Matrix
+from oddly.limits import budget
+
+# Takes a right-hand side, and whether to solve with the transpose.
+Solve = Callable[[Array, bool], Array]
+SMALLEST_BLOCK = 1000
+
+
+class Stalled(Exception):
+    """Floating point makes no progress on this chain, or its numbers do not fit machine words."""
+
+
+def factorised(matrix: Matrix) -> Solve:
+    """Sparse LU, one strongly connected component at a time, since factors of the whole would fill in between them."""
+    labels = connected_components(matrix, connection="strong")[1]
+    order = np.argsort(labels, kind="stable")
+    matrix, cuts = matrix[order][:, order].astype(float), [0]
+    entries = matrix.tocoo()
+    if np.all(labels[order][entries.row] >= labels[order][entries.col]):  # SciPy does number them so, but makes no promise
+        for end in np.cumsum(np.bincount(labels))[:-1].tolist():
+            cuts += [end] if end - cuts[-1] >= SMALLEST_BLOCK else []
+    blocks, transposed = [], matrix.T.tocsr()
+    for start, stop in pairwise([*cuts, len(order)]):
+        here = slice(start, stop)
+        block = matrix[here, here].tocsc()
+        try:  # the diagonal of an M-matrix needs no pivoting
+            lu = budget().wait_for("Factorising", splu, block, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
+        except RuntimeError:
+            raise Stalled from None
+        blocks.append((here, lu, matrix[here], transposed[here]))
+
+    def solve(b: Array, transpose: bool) -> Array:
+        b, x, solution = b[order], np.zeros(len(b)), np.empty(len(b))
+        for here, lu, rows, columns in reversed(blocks) if transpose else blocks:
+            x[here] = lu.solve(b[here] - (columns if transpose else rows) @ x, "T" if transpose else "N")
+        solution[order] = x
+        return solution
+
+    return solve
+
+
+def iterated(matrix: Matrix) -> Solve:
+    """BiCGSTAB, for chains whose factors would not fit. The transpose is only solved roughly."""
+    matrix = matrix.astype(float)
+    start = np.random.default_rng(0).random(matrix.shape[0])  # a sparse residual makes the method break down
+    start /= np.linalg.norm(start) * matrix.diagonal().max()
+
+    def solve(b: Array, transpose: bool) -> Array:
+        found: Array = bicgstab(
+            matrix.T if transpose else matrix,
+            b,
+            start * np.linalg.norm(b),
+            rtol=0.1 / math.sqrt(len(b)) if transpose else 1e-10,
+            maxiter=3000,
+            callback=lambda _: budget().tick("Solving", 0, None),
+        )[0]
+        return found
+
+    return solve

@@ -1,0 +1,1 @@
+"""A second evaluator and a program generator, to check the engine against."""
