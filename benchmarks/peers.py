@@ -51,9 +51,10 @@ def icepool_dreidel(players, coins, limit):
 def storm_dreidel(players, coins):
     """Storm is handed the finished matrix, and only its solving is timed. One solve gives the first seat's chance."""
     import stormpy
+    from stormpy import Rational, datastructures, models
 
     states = [((coins,) * players, players, 0)]
-    numbers, builder = {states[0]: 0}, stormpy.ExactSparseMatrixBuilder()
+    numbers, builder = {states[0]: 0}, datastructures.SparseMatrixBuilder[Rational]()
     for number, state in enumerate(states):
         row = {}
         for following in (state if is_over(state) else spin(state, face) for face in FACES):
@@ -61,16 +62,16 @@ def storm_dreidel(players, coins):
                 states.append(following)
             row[numbers[following]] = row.get(numbers[following], 0) + Fraction(1, len(FACES))
         for target, chance in sorted(row.items()):
-            builder.add_next_value(number, target, stormpy.Rational(str(chance)))
-    labels = stormpy.StateLabeling(len(states))
+            builder.add_next_value(number, target, Rational(str(chance)))
+    labels = models.StateLabeling(len(states))
     for label, marked in (("init", states[:1]), ("first", [s for s in states if is_over(s) and richest(s) == [1]])):
         labels.add_label(label)
         for state in marked:
             labels.add_label_to_state(label, numbers[state])
-    model = stormpy.SparseExactDtmc(stormpy.SparseExactModelComponents(builder.build(), labels))
+    model = models.SparseDtmc[Rational](models.SparseModelComponents[Rational](builder.build(), labels))
     started = time.perf_counter()
     result = stormpy.model_checking(model, stormpy.parse_properties('P=? [F "first"]')[0])
-    return Timed(Fraction(str(result.at(0))), time.perf_counter() - started)
+    return Timed(Fraction(str(result.get_value(0))), time.perf_counter() - started)
 
 
 class Timed:

@@ -80,7 +80,7 @@ def to_python(value: Value) -> Any:
         value.settle()
     from oddly.symbolic.results import formula_to_python
 
-    return formula_to_python(value, to_python)
+    return formula_to_python(value, to_python, FrozenMap)
 
 
 def _plot(picture: Picture) -> Plot:

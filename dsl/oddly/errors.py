@@ -74,6 +74,10 @@ class Unmet(OddlyError):
     """An `assert` failed. Where it depends on a symbol, the formula assumes that it holds."""
 
 
+class Undecided(Exception):
+    """What happens next depends on a symbol."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     """A hint that names the known word nearest to a misspelt one."""
     from difflib import get_close_matches

@@ -56,11 +56,12 @@ class Plot:
         self._subject = result
         self._chart = chart_of(result, at_least)
 
-    def save(self, path: Any) -> None:
-        """Write a PNG or SVG file, according to the name. Needs the extra `plot`."""
+    def save(self, path: Any, *, title: str | None = None, across: str | None = None, up: str | None = None) -> None:
+        """Write a PNG or SVG file, according to the name. `across` and `up` name the axes. Needs the extra `plot`."""
         from oddly.display.pictures import save
 
-        save(self._chart, path)
+        names = {"title": title, "x_label": across, "y_label": up}
+        save(self._chart._replace(**{field: name for field, name in names.items() if name is not None}), path)  # type: ignore[arg-type]
 
     def __str__(self) -> str:
         from oddly.display.sketches import sketch

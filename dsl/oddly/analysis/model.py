@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 from oddly.analysis.assembler import Assembler, Label
 from oddly.analysis.core import ASKS, DECIDES, OBSERVES, Expr
 from oddly.analysis.graph import Function, Graph, Instruction, Return
+
+LONG_MODEL = 64
 
 
 class Piece:
@@ -52,6 +55,13 @@ class Model:
         while more := [support for support in supports.values() if support & chosen and support - chosen]:
             chosen = chosen.union(*more)
         return [piece for _, piece in reversed(pieces) if piece in chosen]
+
+    def pruned(self, names: Iterable[str]) -> Model:
+        """Without the statements that no longer bear on these variables, once those are most of a long model."""
+        length = sum(1 for _ in self.latest_first())
+        if length < LONG_MODEL or 2 * len(pieces := self.slice(names)) > length:
+            return self
+        return reduce(Model, pieces, Model())
 
 
 def experiment(pieces: Sequence[Piece], subject: Expr) -> Graph:

@@ -137,7 +137,7 @@ def percent(x: Any) -> str:
     """To four figures, but never rounded to 100, and with no digit that bounds do not prove."""
     share = 100 * middle(x)
     if isinstance(x, Bounds) and x.high > x.low and (x.high - x.low) * 10**6 > share / 100:
-        return write_decimal(share, min(max(exponent(1 / (x.high - x.low)) - 2, 0), 4 - exponent(share or Fraction(1)))) + "%"
+        return write_decimal(share, min(max(exponent(1 / (x.high - x.low)) - 2, 0), 3 - exponent(share or Fraction(1)))) + "%"
     if 100 - Fraction(1, 100) < share < 100:
         return ">99.99%"
     return significant(share, 4) + "%"

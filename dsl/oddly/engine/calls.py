@@ -31,7 +31,7 @@ class CameBack(Exception):
 def value_of_call(function: Function, arguments: State) -> Value:
     """For a function that involves no chance."""
     law = law_of_call(function, arguments)
-    value = law.value if isinstance(law, Point) else next(iter(law.table().weights))
+    [value] = [law.value] if isinstance(law, Point) else law.table().weights
     if value is Lost.NEVER:
         raise Forever
     return value

@@ -46,7 +46,8 @@ class Compiler:
     def var_(self, expr: Var) -> Code:
         def checked(env: Env) -> Value:
             if env[expr.name] is UNSET:
-                hint = "A variable that a function assigns belongs to it alone. Give it a value on every path."
+                own = "" if expr.name.startswith(core.TOP) else " A variable that a function assigns is its own."
+                hint = f"Give it a value on every path before it is read.{own}"
                 raise OddlyError(f"`{shown_name(expr.name)}` has no value yet.", hint, expr.span)
             return env[expr.name]
 

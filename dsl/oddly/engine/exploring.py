@@ -13,7 +13,7 @@ from oddly.engine import frontier as frontiers
 from oddly.engine import growth
 from oddly.engine.run import Env, State
 from oddly.engine.steps import Step, program_of
-from oddly.errors import OddlyError
+from oddly.errors import OddlyError, Undecided
 from oddly.exact.chains.chain import CHANCE, Chain, Column, as_list
 from oddly.exact.drawing import leaves_in, transform
 from oddly.exact.law import Lost, Point, Table
@@ -26,6 +26,7 @@ from oddly.values.writing import describe
 # A place in the graph, and the state there.
 Position = tuple[int, State]
 BYTES_PER_STATE = 700
+FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
 # Whole frontiers go through NumPy once there are this many states, and this many of them are waiting.
 BULK_STATES = 2500
 BULK_STATES_ONCE_LOADED = 1000
@@ -139,14 +140,24 @@ class Explorer:
                 bulk = False
             if most is not None and done > most:
                 self.add(edges, Point(Lost.UNEXPLORED), self.numbered)
-            owner = self.expand(edges, positions[done], self.numbered) if depth != rounds and done <= (most or done) else CHANCE
-            edges.close_state(owner)
+                edges.close_state()
+            else:
+                edges.close_state(CHANCE if depth == rounds else self.expand_next(done))
             done += 1
             if not done & 63:
                 known = known or (self.scale(start) if done >= 256 else 0)
                 self.check(positions[-1], len(positions), depth, known if rounds is None and most is None else 0)
         chain, units = edges.chain()
         return Explored(chain, list(edges.ends), units, positions.__getitem__, self.last_round)
+
+    def expand_next(self, number: int) -> int:
+        try:
+            return self.expand(self.edges, self.positions[number], self.numbered)
+        except Undecided:
+            if number < FORKING_STATES:
+                raise
+            hint = "Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
+            raise OddlyError("This loop compares a symbol with ever new values, so it has no formula.", hint) from None
 
     def scale(self, start: Table) -> int:
         return growth.scale(self.region.graph, [end[1] for end in start.weights if type(end) is not Lost], self.region.fixed)

@@ -43,7 +43,8 @@ def checked(table: Table) -> Table:
 def certain(law: Law) -> Value:
     """The outcome of code that cannot roll."""
     table = law.table()
-    return next(iter(summaries.Kept(summaries.finished(table) if table.leaves else table).weights))
+    [outcome] = summaries.Kept(summaries.finished(table) if table.leaves else table).weights
+    return outcome
 
 
 def whole_value(query: core.Query, env: Env) -> Value:

@@ -195,7 +195,7 @@ def _roll(expr: core.Roll, env: Env) -> Law:
 
 def _are_counts(table: Table) -> bool:
     return all(
-        x >= 0 if type(x) is int else hasattr(x, "factors") and x.operate("whole", x) and x.direction() > 0 <= x.shift
+        x >= 0 if type(x) is int else hasattr(x, "factors") and x.operate("whole", x) and x.direction() > 0 and x.shift >= 0
         for x in table.weights
     )
 

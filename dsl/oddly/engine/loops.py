@@ -35,7 +35,7 @@ FIRST_CUT, LAST_CUT = 256, 300_000
 def enter(frontier: frontiers.Frontier, head: int, entries: list[frontiers.Entry]) -> None:
     step, loop = frontier.program.steps[head], loop_at(frontier.program.graph, head)
     left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
-    if all(type(rounds) is int and _in_step(rounds, len(entries)) for rounds in left):
+    if all(type(rounds) is int and _in_step(loop, rounds, len(entries)) for rounds in left):
         return _go_round(frontier, step, entries)
     # Loops that are entered with different constants or totals so far are different chains.
     shared = [n for n, name in enumerate(step.live) if name not in loop.writes or name in loop.counters]
@@ -52,8 +52,11 @@ def enter(frontier: frontiers.Frontier, head: int, entries: list[frontiers.Entry
     return None
 
 
-def _in_step(rounds: int, states: int) -> bool:
-    return rounds < FEW_ROUNDS or (states < FEW_STATES and rounds < MANY_ROUNDS)
+def _in_step(loop: Loop, rounds: int, states: int) -> bool:
+    if rounds >= MANY_ROUNDS and len(loop.exits) == 1:  # nothing can end it early
+        budget().need_states(rounds, "This loop", "rounds")
+    holds = loop.writes.intersection(loop.graph.live[loop.head], loop.graph.holdable)  # a held total is one state
+    return rounds < FEW_ROUNDS or (states < FEW_STATES and (rounds < MANY_ROUNDS or bool(holds)))
 
 
 def _go_round(frontier: frontiers.Frontier, step: Step, entries: list[frontiers.Entry]) -> None:
@@ -70,9 +73,7 @@ def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontie
     clock = min(clocks, key=lambda name: 0 if isinstance(horizons[name], Special) else horizons[name], default=None)
     rounds = horizons[clock] if clock else None
     bounded = type(left := rounds_left(step, env)) is int
-    if (type(rounds) is int and _in_step(rounds, crowd)) or (bounded and not clock) or len(clocks) > 1:
-        if bounded and left >= MANY_ROUNDS and len(loop.exits) == 1:
-            budget().need_states(left, "This loop", "rounds")
+    if (type(rounds) is int and _in_step(loop, rounds, crowd)) or (bounded and not clock) or len(clocks) > 1:
         return _go_round(frontier, step, members)
     if isinstance(left, Special) and not isinstance(rounds, Special):
         raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
@@ -102,7 +103,7 @@ def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontie
     elif isinstance(rounds, Special):
         from oddly.engine.repeats import repeated
 
-        result = repeated(region, entry, loop.counters[clock], env[clock], rounds)
+        result = repeated(region, entry, loop.counters[clock], env[clock], rounds, rolls=loop.random)
     else:
         result = _stepped(region._replace(counters={}, clock={clock: env[clock]}), entry, loop.counters[clock], rounds)
     return frontier.resume(result, share, start.total)

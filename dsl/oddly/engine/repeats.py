@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 from oddly.analysis.loops import Counter
 from oddly.engine.exploring import Explorer, Position, Region
@@ -16,12 +17,12 @@ from oddly.errors import OddlyError
 from oddly.exact.chains.chain import Chain
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.forms import endless
-from oddly.exact.law import Lost, Table
+from oddly.exact.law import Lost, Point, Table
 from oddly.limits import budget
 from oddly.symbolic.facts import supposing_positive
 from oddly.symbolic.recurrences import nth
 from oddly.values.arithmetic import add, multiply
-from oddly.values.model import Value, ratio
+from oddly.values.model import Value, kind, ratio
 
 MOST_STATES = 40
 WIDEST_MATRIX = 200
@@ -82,7 +83,7 @@ class Total(Count):
         raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
 
 
-def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: Value) -> Table:
+def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: Value, *, rolls: bool) -> Table:
     region = region._replace(counters=region.counters | {clock.name: start})
     explorer = Explorer(region)
     with supposing_positive(rounds):  # with no early rounds, what they would do does not matter
@@ -94,6 +95,7 @@ def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: V
     both, ends, units = explorer.with_last_round({clock.name: add(start, multiply(rounds, clock.tick))})
     repeats = Repeats(both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds)
     chances = [repeats.summary(way, None, 1, _moments)[0] for way in range(len(ends))]
+    alone = not rolls and len(entry.weights) == 1
 
     def outcome(way: int, end: Position | Lost) -> Position | Lost:
         if isinstance(end, Lost):
@@ -104,8 +106,25 @@ def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: V
             if name in live:
                 total, slot = Total(repeats, way, counter, chances[way]), live.index(name)
                 unit, mean = multiply(units[counter], total.sign), total.moment(1)
-                certain = total.moment(2) == mean * mean
+                certain = alone or total.moment(2) == mean * mean
                 state[slot] = add(state[slot], multiply(unit, mean)) if certain else endless(total, unit, state[slot], family)
         return end[0], tuple(state)
 
-    return Table.of((outcome(way, end), chance) for way, (end, chance) in enumerate(zip(ends, chances)) if chance != 0)
+    outcomes = [(outcome(way, end), chance) for way, (end, chance) in enumerate(zip(ends, chances)) if chance != 0]
+    if not alone:
+        return Table.of(outcomes)
+    if len({end if isinstance(end, Lost) else end[0] for end, _ in outcomes}) > 1:
+        raise OddlyError("Where this loop ends depends on its symbol.", "Fill the symbol in with a number.")
+    return Point(_blended(outcomes))
+
+
+def _blended(outcomes: Sequence[tuple[Value, Value]]) -> Value:
+    """Without dice, each chance is 0 or 1 according to the symbol, so the weighted sum is the one outcome."""
+    values = [value for value, _ in outcomes]
+    if len(set(values)) == 1:
+        return values[0]
+    if all(type(value) is tuple and len(value) == len(values[0]) for value in values):
+        return tuple(_blended([(x, chance) for x, (_, chance) in zip(items, outcomes)]) for items in zip(*values))
+    if any(type(value) is Lost or kind(value) != "number" for value in values):
+        raise OddlyError("How this loop ends depends on its symbol in a way that has no formula.")
+    return reduce(add, (multiply(value, chance) for value, chance in outcomes))

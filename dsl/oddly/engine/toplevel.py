@@ -58,6 +58,8 @@ class TopLevel:
         for _, piece in self.names.model.latest_first():
             if not piece.checked:  # its errors count even though nothing has asked about it
                 self.check(piece)
+        rolled = (TOP + name for name, binding in self.names.variables.items() if not isinstance(binding, Known))
+        self.names = self.names._replace(model=self.names.model.pruned(rolled))
         return self.results
 
     def check(self, piece: Piece) -> None:

@@ -66,7 +66,10 @@ def _moment(kept: Kept, what: str, of: Callable[[Value], Value]) -> Value:
     if kept.unexplored:
         hint = "With endlessly many states, --digits gives bounds on probabilities only."
         raise NotExact(f"The {what} has no proven bounds: the runs that were not explored could have any value.", hint)
-    means = [mean_of(of(numeric(x, f"An outcome, to have a {what},"))) for x in kept.weights]
+    if any(kind(x) == "list" for x in kept.weights):
+        hint = f"For the {what} of a list's items, roll it as a die: `d(xs)`."
+        raise OddlyError(f"A {what} needs outcomes that are numbers, not lists.", hint)
+    means = [mean_of(of(numeric(x, f"For a {what}, each outcome"))) for x in kept.weights]
     if infinite := [mean for mean in means if type(mean) is float]:
         return reduce(add, infinite)
     total = reduce(add, map(multiply, kept.weights.values(), means))
@@ -187,8 +190,8 @@ def quantile(law: Law, level: Value) -> Value:
     if not 0 <= level <= 1:
         raise OddlyError(f"The level of a quantile must be between 0 and 1, not {brief(level)}.")
     table, depth = finished(law), 8
-    if table.leaves and any(kind(x) != "number" for x in Kept(table).weights):
-        raise OddlyError("Endless outcomes have quantiles only if they are numbers.")
+    if table.leaves and (any(kind(x) != "number" for x in Kept(table).weights) or not table.plain_weights or budget().formulas and any(hasattr(getattr(x, "shift", 0), "symbolic") for x in table.weights)):
+        raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
     while True:
         opened = finished(unfolded(table, depth)) if table.leaves else table
         kept = Kept(opened)

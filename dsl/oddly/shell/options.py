@@ -86,7 +86,7 @@ def for_programs(arguments: list[str]) -> Namespace:
         usual = getattr(oddly.Limits(), name)
         limits.add_argument(f"--max-{name.replace('_', '-')}", type=_amount, metavar="N", help=f"{what} ({f'{usual:,}' if usual else 'no limit'})")
     # A program may begin with a minus sign.
-    chosen = parser.parse_intermixed_args([f" {text}" if re.match(r"-([0-9(]|[dD][0-9({%F])", text) else text for text in arguments])
+    chosen = parser.parse_intermixed_args([f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments])
     if sum(not is_file(text) for text in chosen.given) > 1:
         parser.error("put the program in quotes, so that the shell passes it whole")
     chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]

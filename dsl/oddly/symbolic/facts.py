@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.errors import Unmet
+from oddly.errors import Undecided, Unmet
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
 from oddly.values.model import Value
 
@@ -37,7 +37,7 @@ class Fact(NamedTuple):
     signs: Signs
 
 
-class Fork(Exception):
+class Fork(Undecided):
     """The answer depends on which of two facts holds."""
 
     def __init__(self, *cases: Fact) -> None:

@@ -11,7 +11,6 @@ from typing import Any
 from oddly.errors import OddlyError, Unmet
 from oddly.exact import summaries
 from oddly.exact.law import Table
-from oddly.results import FrozenMap
 from oddly.symbolic.cases import Case, Cases, Filling, cases_of, symbols_in
 from oddly.symbolic.export import exported, piecewise
 from oddly.symbolic.solving import Solved
@@ -20,7 +19,7 @@ from oddly.values.model import Map, Value, kind, tidy
 POINTS_OF_A_CURVE = 40
 
 
-def formula_to_python(value: Value, to_python: Callable[[Value], Any]) -> Any:
+def formula_to_python(value: Value, to_python: Callable[[Value], Any], mapping: Callable[..., Any]) -> Any:
     """A SymPy object. A list or map in cases has its cases item by item."""
     if isinstance(value, Solved):
         limits = value.limits()
@@ -34,13 +33,13 @@ def formula_to_python(value: Value, to_python: Callable[[Value], Any]) -> Any:
     kinds = set(map(kind, values))
 
     def part(pick: Callable[[Value], Value]) -> Any:
-        return formula_to_python(Cases([Case(c.facts, pick(x)) for c, x in zip(cases, values)], complete=True), to_python)
+        return to_python(Cases([Case(case.facts, pick(x)) for case, x in zip(cases, values)], complete=True))
 
     if kinds == {"list"} and len(set(map(len, values))) == 1:
         return tuple(part(lambda xs, n=n: xs[n]) for n in range(len(values[0])))  # type: ignore[misc]
     if kinds == {"map"} and (isinstance(cases[0].value, Table) or len(set(map(frozenset, values))) == 1):
         keys = dict.fromkeys(key for pairs in values for key in pairs)
-        return FrozenMap((to_python(key), part(lambda m, key=key: m.get(key, 0))) for key in keys)  # type: ignore[misc]
+        return mapping((to_python(key), part(lambda m, key=key: m.get(key, 0))) for key in keys)  # type: ignore[misc]
     if kinds not in ({"number"}, {"truth"}):
         raise OddlyError("The shape of this result depends on a symbol.", "Fill the symbol in with `subs`.")
     return piecewise([(case.facts, exported(x)) for case, x in zip(cases, values)])

@@ -70,6 +70,7 @@ class Map:
         self._pairs: dict[Value, tuple[Value, Value]] = {}
         self._hash: int | None = None
         for key, value in pairs:
+            key = key if type(key) in ATOMS else _as_key(key)
             found = identity(key)
             self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
 
@@ -105,6 +106,14 @@ class Map:
 
     def __repr__(self) -> str:
         return f"Map({self.items()!r})"
+
+
+def _as_key(value: Value) -> Value:
+    if isinstance(value, Special) and value.kind != "function":
+        value = value.settle()
+    if type(value) is Map:
+        return Map((key, _as_key(item)) for key, item in value.items())
+    return tuple(map(_as_key, value)) if type(value) is tuple else value
 
 
 def identity(value: Value) -> Value:

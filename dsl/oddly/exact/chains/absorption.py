@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from oddly.records import cached
 from oddly.exact.chains.chain import Chain
@@ -39,9 +39,13 @@ class Ending:
         self._visits: dict[tuple[int, int], dict[int, Scalar]] = {}
         self._series: dict[int, list[dict[int, Value]]] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ending, (self.chain,)
+
     @property
     def chances(self) -> list[Value]:
-        return [1] if self.chain.exits == 1 else self.moments(0, 0)
+        # With a symbol, solving also finds what must be assumed for it to end at all.
+        return [1] if self.chain.exits == 1 and self.chain.rational else self.moments(0, 0)
 
     def moments(self, counter: int, order: int) -> list[Value]:
         """For each exit, the mean of this power of the counter, counting 0 where another exit is taken."""

@@ -14,14 +14,14 @@ from oddly.exact.endless.forms import Form, endless
 from oddly.exact.law import Point, Table
 from oddly.limits import budget
 from oddly.values.arithmetic import multiply
-from oddly.values.model import Value, ratio, tidy
+from oddly.values.model import Special, Value, ratio, tidy
 
 
 def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
     """The shift of `x` and its counts with their factors, if it moves one way with independent counts."""
     if isinstance(x, int | Fraction):
         return x, []
-    if not isinstance(x, Form) or not x.direction() or any(len(product) > 1 for product in x.factors):
+    if not isinstance(x, Form) or not x.direction() or isinstance(x.shift, Special) or any(len(product) > 1 for product in x.factors):
         return None
     families = [leaf.family for leaf in x.inner() if leaf.family]
     if len(set(families)) < len(families):

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from oddly.errors import OddlyError
 from oddly.exact.endless.counts import Geometric, Rational
 from oddly.exact.endless.forms import endless
 from oddly.exact.law import Point, Table
+from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.pool import Pool
 from oddly.values.arithmetic import add
 from oddly.values.model import Value, ratio
 
@@ -31,36 +36,50 @@ class Exploding(Table):
     @property
     def ordinary(self) -> bool:
         """Whether a die that exploded beats every die that did not."""
-        return self.plain_weights and self.lower.kinds == {int} and type(self.top) is int and min(self.lower.weights) >= 0
+        return type(self.top) is int and type(self.explosions.success) is Fraction and _is_plain(self.lower)
+
+    def short_of(self, level: int) -> tuple[Value, Table]:
+        """The chance of exploding all the way to a multiple of the top face, and the law of the total otherwise."""
+        terms = self.explosions.terms(level // self.top)
+        totals = ((k * self.top + face, term * p / sum(terms)) for k, term in enumerate(terms) for face, p in self.lower.chances())
+        return 1 - sum(terms), Table.of(totals)
 
 
-def kept_total(die: Exploding, dice: int, start: int, stop: int) -> Table:
-    """The sum of the ordinary exploding dice ranked `start` up to `stop`, highest first.
+def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Table | None:
+    """The sum of the dice ranked `start` up to `stop`, highest first, where some of them explode.
 
-    The j dice that explode at once outrank the others, and above their first `top` they are j fresh dice. So the
-    generating function for n dice is a mix, over j, of that for j dice times that of the n - j lower ones. The term
-    j = n holds the function itself, and is solved for.
+    Let L be a multiple of every top face. The dice that explode all the way to L outrank the others, and above L they
+    are fresh dice again. So the generating function for a handful is a mix, over which of them get that far, of the
+    function for those times that of the lower ones. Where all do, it holds the function itself, and is solved for.
     """
     from oddly.exact.endless.generating import Generating, Z, need_order, polynomial, to_flint
-    from oddly.exact.pools.pool import Dice, Pool
 
-    need_order(dice * (stop - start) * die.top // 4)
+    dice, sizes = zip(*groups)
+    if not all(die.ordinary if isinstance(die, Exploding) else _is_plain(die) for die in dice):
+        return None
+    level = math.lcm(*(die.top for die in dice if isinstance(die, Exploding)))
+    level *= max([1, *(-(-max(die.weights) // level) for die in dice if not isinstance(die, Exploding))])
+    need_order(math.prod(size + 1 for size in sizes) * (stop - start) * level // 8)
+    chances, lowers = zip(*(die.short_of(level) if isinstance(die, Exploding) else (Fraction(0), die) for die in dice))
 
-    def lower_total(count: int, first: int, last: int) -> Generating:
-        table = Pool((Dice(die.lower, count),)).window(max(first, 0), max(last, 0)).total().table()
+    def lower_total(counts: Iterable[int], above: int) -> Generating:
+        pool = Pool(list(map(Dice, lowers, counts))).window(max(start - above, 0), max(stop - above, 0))
+        table = pool.total().table()
         return Generating(polynomial([Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]))
 
-    chance: Value = die.explosions.success
-    functions: list[Generating] = []
-    for n in range(dice + 1):
-        kept = min(stop, n) - start
-        if kept <= 0:
-            functions.append(Generating(1))
-            continue
-        total = Generating(0)
-        for j in range(n):
-            share = math.comb(n, j) * chance**j * (1 - chance) ** (n - j)
-            both = functions[j] * lower_total(n - j, start - j, stop - j)
-            total += both.scaled(share, die.top * max(min(stop, j) - start, 0))
-        functions.append(total * Generating(1, 1 - to_flint(chance**n) * Z ** (die.top * kept)))
-    return Point(endless(Rational(functions[dice])))
+    functions: dict[tuple[int, ...], Generating] = {}
+    for handful in itertools.product(*(range(size + 1) for size in sizes)):
+        total, again = Generating(0), 0 * Z
+        for far in itertools.product(*(range(n + 1) for n in handful)) if sum(handful) > start else ():
+            share = math.prod(math.comb(n, j) * p**j * (1 - p) ** (n - j) for n, j, p in zip(handful, far, chances))
+            lift = level * max(min(stop, sum(far)) - start, 0)
+            if far == handful:
+                again = to_flint(share) * Z**lift
+            elif share:
+                total += (functions[far] * lower_total(map(operator.sub, handful, far), sum(far))).scaled(share, lift)
+        functions[handful] = total * Generating(1, 1 - again) if sum(handful) > start else Generating(1)
+    return Point(endless(Rational(functions[sizes])))
+
+
+def _is_plain(die: Table) -> bool:
+    return die.plain_weights and die.kinds == {int} and min(die.weights) >= 0

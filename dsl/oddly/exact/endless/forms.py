@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -15,9 +16,9 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.law import Leaf, Lost, Table
 from oddly.limits import TRY_DIGITS, budget
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
-from oddly.values.bounds import ends
+from oddly.values.bounds import Bounds, ends
 from oddly.values.comparing import RELATIONS, compare, less
-from oddly.values.model import TRUTHS, Value, kind, tidy
+from oddly.values.model import TRUTHS, Special, Value, kind, tidy
 
 # Leaves that are multiplied together, in order of `id`. The empty product holds the constant term.
 Product = tuple[Leaf, ...]
@@ -106,7 +107,7 @@ class Form(Holder):
         """1 if this can only grow as its counts do, -1 if only shrink, and otherwise 0."""
         if any(leaf.source.signed for leaf in self.inner()):
             return 0
-        if not all(isinstance(factor, int | Fraction) for _, factor in _terms(self)):
+        if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()) or isinstance(self.shift, Bounds):
             return 0
         signs = {1 if factor > 0 else -1 for factor in self.factors.values()}
         return signs.pop() if len(signs) == 1 else 0
@@ -116,8 +117,12 @@ class Form(Holder):
         sign = self.direction()
         if not sign:
             self.settle()
-        relation, distance = RELATIONS[name], -sign * self.shift
-        zero_is_far = relation(0, 0) == relation(sign, 0)
+        relation, distance = RELATIONS[name], multiply(-sign, self.shift)
+        if isinstance(distance, Special):  # a formula: take its values case by case
+            distance = -1 if less(distance, 0) else next(k for k in itertools.count() if not less(k, distance))
+            zero_is_far = False
+        else:
+            zero_is_far = relation(0, 0) == relation(sign, 0)
         if distance < 0 or (distance == 0 and zero_is_far):
             return TRUTHS[relation(sign, 0)]
         product, factor = max(self.factors.items(), key=lambda term: abs(term[1]))
@@ -126,7 +131,7 @@ class Form(Holder):
         raise Split(product[0], peeled(product[0].source, count if len(product) == 1 else min(count, 16)))
 
     def rounded(self, rule: Value) -> Value:
-        if not self.direction():
+        if not self.direction() or isinstance(self.shift, Special):
             self.settle()
         for product, factor in self.factors.items():
             if type(factor) is not int:

@@ -39,6 +39,9 @@ class Generating:
         common = top.gcd(bottom)
         self.top, self.bottom = top // common, bottom // common
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, tuple([from_flint(c) for c in part.coeffs()] for part in (self.top, self.bottom))
+
     @staticmethod
     def through(terms: Sequence[int | Fraction]) -> Generating:
         """The one function of order at most n that begins with these 2n terms (Berlekamp and Massey).
@@ -109,6 +112,10 @@ class Generating:
         _, inverse, _ = inside.xgcd(self.bottom)
         whole, rest = divmod(self.top * top, self.bottom * inside)
         return Generating(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
+
+
+def _restored(top: list[Fraction], bottom: list[Fraction]) -> Generating:
+    return Generating(polynomial(top), polynomial(bottom))
 
 
 def need_order(order: int) -> None:

@@ -124,16 +124,17 @@ class Pool(Law):
         if self.uncut and all(isinstance(group, Dice) for group in self.groups):
             added = [(Point(count), face, 1) for face, count in self.added_counts()]
             return summed([*((law, 1, n) for law, n in self.groups), *added])
-        if self.independent and len(self.groups) == 1:
-            die, kept = self.groups[0].law.table(), self.kept
+        if self.independent:
+            dice, kept = [(law.table(), n) for law, n in self.groups], self.kept
             if not kept:
                 return Point(0)
-            if die.rational and (kept.start == 0 or kept.stop == self.size):
-                return (order.lowest_sum if kept.start else order.highest_sum)(die, self.size, len(kept))
-            if getattr(die, "ordinary", False):
+            if len(dice) == 1 and dice[0][0].rational and (kept.start == 0 or kept.stop == self.size):
+                return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
+            if any(hasattr(die, "explosions") for die, _ in dice):
                 from oddly.exact.endless.exploding import kept_total
 
-                return kept_total(die, self.size, kept.start, kept.stop)  # type: ignore[arg-type]
+                if found := kept_total(dice, kept.start, kept.stop):
+                    return found
         return transform(self, lists.total)
 
     def added_counts(self) -> tuple[tuple[Value, Value], ...]:
@@ -236,8 +237,8 @@ class Rolled(Rolls):
     def need_room(self, fold: Fold) -> None:
         length = min(fold.stop - fold.start, self.size)
         kinds = len(self.faces) if fold.mapping is None else len(set(fold.mapping.values()))
-        count = math.comb(length + kinds - 1, min(length, kinds - 1, 200))
+        count = math.comb(length + kinds - 1, min(length, kinds - 1, 2000))
         if len(self.groups) == 1 and isinstance(deck := self.groups[0], Cards):
-            count = min(count, math.comb(deck.law.total, min(deck.size, deck.law.total - deck.size, 200)))
+            count = min(count, math.comb(deck.law.total, min(deck.size, deck.law.total - deck.size, 2000)))
         budget().need_states(count, "This pool", "different rolls", USE_TALLY)
         budget().need_memory(count * (2 * BYTES_PER_OUTCOME + 8 * length), "Listing this pool", USE_TALLY)

@@ -1,0 +1,153 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import oddly
+
+ODDLY = [sys.executable, "-m", "oddly"]
+PROGRAM = '# Café\ndef f(n) {\n\treturn n d6 - 1\n}\nP(f(2) >= 7 and "x" != "y")\n'
+TYPESET = PROGRAM.replace(" - ", "\xa0– ").replace(">=", "≥").replace('"x"', "“x”").replace('"y"', "‘y’")
+HOSTILE = '"<b>&[red]$x$\x1b[31m"'
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        PROGRAM.encode(),
+        PROGRAM.encode("utf-8-sig"),
+        PROGRAM.encode("utf-16"),
+        PROGRAM.encode("utf-16-be"),
+        PROGRAM.replace("\n", "\r\n").encode(),
+        PROGRAM.replace("\n", "\r").encode(),
+        PROGRAM.rstrip().encode(),
+        TYPESET.encode(),
+    ],
+)
+def test_files_as_people_save_them(command, tmp_path, data):
+    (path := tmp_path / "game.odds").write_bytes(data)
+    assert command(path) == (0, "5/12 ≈ 41.67%\n", "")
+
+
+def test_an_older_encoding_is_named(command, tmp_path):
+    (path := tmp_path / "game.odds").write_bytes(PROGRAM.encode("cp1252"))
+    status, _, errors = command(path)
+    assert status == 1 and "line 1 has the byte 0xE9" in errors and "UTF-8" in errors
+
+
+def test_use_finds_files_beside_the_program_and_reports_cycles(command, tmp_path):
+    for name, text in {"a": 'use "b.odds"\nE(hit)', "b": "def hit = d4", "c": 'use "d.odds"', "d": 'use "c.odds"', "e": 'use "z.odds"'}.items():
+        (tmp_path / f"{name}.odds").write_text(text)
+    assert command(tmp_path / "a.odds")[1] == command(tmp_path / "b.odds", "E(hit)")[1] == "5/2 = 2.5\n"
+    assert "cycle: d.odds uses c.odds uses d.odds" in command(tmp_path / "c.odds")[2]
+    assert "no file 'z.odds'" in command(tmp_path / "e.odds")[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "out"),
+    [
+        (["P(2d6 == 7)", "--counts"], "6/36 ≈ 16.67%"),
+        (["--set", "n=2", "--set", "side=up", "[n / 3, side]"], '[2/3, "up"]'),
+        (["-1 + E(d3)"], "1"),
+        (["-e", "-2^2"], "-4"),
+        (["1/3^70", "--full"], f"1/{3**70} ≈ 3.99496e-34"),
+        (["P(d(10^6) > 1)"], "999999/1000000 > 99.99%"),
+        (["x = 0; while flip() { x += d{-1, 1} }; P(x == 0)", "--digits", "4"], "~0.5774 ≈ 57.73%"),
+    ],
+)
+def test_options(command, arguments, out):
+    assert command(*arguments)[1].split("\n")[0] == out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["--what"], ["3d6", "+", "2"], ["missing.odds"], ["d6", "--digits", "0"], ["n", "--set", "n"], ["n", "--set", "n=d6"], ["d6", "--plot", "x.gif"], ["test"]],
+)
+def test_a_wrong_call_has_status_2(command, arguments):
+    assert command(*arguments)[:2] == (2, "")
+
+
+def test_json(command):
+    program = 'd2; P(true); 10^20; {1: 1/2}; d2!; symbol p; P(flip(p) and flip(p))'
+    die, sure, large, sweep, endless, formula = json.loads(command(program, "--json")[1])
+    assert die["value"] == {"outcomes": [{"outcome": n, "probability": "1/2"} for n in (1, 2)]}
+    assert (sure["value"], large["value"], sweep["value"]) == ("1", str(10**20), {"1": "1/2"})
+    assert endless["value"]["other"] == f"1/{2**20}"
+    assert formula["value"] == {"formula": "p^2", "latex": "p^{2}"} and formula["assumptions"] == "p >= 0 and p <= 1"
+    [bounds] = json.loads(command("x = 0; while flip() { x += d{-1, 1} }; P(x == 0)", "--json", "--digits", "3")[1])
+    assert bounds["value"].keys() == {"low", "high"}
+
+
+def test_csv_has_nothing_that_a_spreadsheet_would_run(command):
+    rows = list(csv.reader(io.StringIO(command('d{"=1+1", " @x", -2, "a,b"}', "--csv")[1])))
+    assert [row[0] for row in rows] == ["outcome", "-2", "' @x", "'=1+1", "a,b"] and rows[1][1:] == ["1/4", "0.25"]
+    assert "61,20,\"[\"\"roll\"\", \"\"hold\"\"]\"".partition(",")[2] in command("strategy(pig_choice())", "--csv")[1]
+
+
+@pytest.mark.parametrize("program", ["d{{{0}, 1}}", "{{({0}): 1}}", "assert false, {0}", "{0} + 1", "plot(d{{{0}}})", "{0}; {0}"])
+def test_text_cannot_steer_a_terminal(command, program):
+    shown = "".join(command(program.format(HOSTILE))[1:])
+    assert "\x1b" not in shown and "[red]$x$\\x1b" in shown
+
+
+def test_text_stays_text_in_html_and_svg(tmp_path):
+    die = oddly.evaluate(f"d{{{HOSTILE}, 'b'}}")
+    assert "&lt;b&gt;&amp;" in die._repr_html_() and "<b>" not in die._repr_html_()
+    die.plot().save(tmp_path / "die.svg")
+    assert any("<b>&[red]$x$" in text for text in ElementTree.parse(tmp_path / "die.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "3d6",
+        "d6!",
+        "plot(compare(adv(), d20), at_least=true)",
+        "{n: E(n d6kh1) for n in 1..5}",
+        "sample(20, pig(), seed=1)",
+        "strategy(pig_race(goal=25))",
+        "symbol p; P(binomial(3, p) == 2)",
+    ],
+)
+def test_pictures(command, tmp_path, program):
+    assert command(program, "--plot", tmp_path / "out.png")[0] == 0
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_without_matplotlib_it_says_how_to_get_it(command, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    status, _, errors = command("d6", "--plot", tmp_path / "out.png")
+    assert status == 1 and "pip install matplotlib" in errors and "█" in command("plot(d6)")[1]
+
+
+@pytest.mark.parametrize("program", ["pig()", "plot(10d6)", "100d6", "{n: E(pig(rolls=n)) for n in 1..4}"])
+def test_a_narrow_window(command, monkeypatch, program):
+    monkeypatch.setenv("COLUMNS", "36")
+    assert max(len(line) for line in command(program)[1].split("\n") if not line.startswith(("mean", "("))) <= 36
+
+
+def test_standard_input_and_an_output_that_is_not_utf_8():
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(ODDLY, input='d{"ג": 1, "b": 2}\nP(d3 == 1)'.encode(), capture_output=True, env=environment)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"###" in done.stdout and b"\\u05d2" in done.stdout and b"1/3 ~ 33.33%" in done.stdout
+
+
+def test_a_closed_pipe_is_quiet():
+    with subprocess.Popen([*ODDLY, "300d6", "--full"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_the_engine_knows_no_library_name():
+    names = {name for name, entry in oddly.Session().names().items() if entry.source}
+    for layer in ("analysis", "engine", "exact", "symbolic", "values"):
+        for path in (Path(oddly.__file__).parent / layer).rglob("*.py"):
+            assert not [name for name in names if f'"{name}"' in path.read_text(encoding="utf-8")], path

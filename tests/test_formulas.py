@@ -1,0 +1,78 @@
+"""A formula with its symbols filled in is what the numeric engine gives, at the ends of the ranges too."""
+
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oddly
+from oddly.display.numbers import Style
+
+DECLARED = "symbol N in 1..inf; symbol b in 1..N; symbol n in 0..inf; symbol p; symbol t\n"
+
+
+def filled(template, *parts):
+    return st.builds(template.format, *parts)
+
+
+DICE = st.recursive(
+    st.sampled_from(["d(N)", "d(N)", "d4", "d(N + 1)", "2d(N)kl", "3d(N)kh1", "d{1, 1, 3}"]),
+    lambda inner: st.one_of(
+        filled("max({}, {})", inner, inner),
+        filled("min({}, {})", inner, inner | st.just("b")),
+        filled("({} + {})", inner, st.sampled_from(["1", "-2", "b"])),
+        filled("(N - {})", inner),
+        filled("dis({})", inner),
+    ),
+    max_leaves=3,
+)
+RELATIONS = st.sampled_from(["<", "<=", "==", "!=", ">", ">="])
+WEIGHTED = st.sampled_from(["binomial(3, p)", "geometric(p)", "(flip(p) + d2)", "max(binomial(2, p), d{0, 1})", "2d{1: p, 3: 1 - p}kh"])
+COUNTED = st.sampled_from(["n d4", "binomial(n, 1/3)", "successes(n d6, 5)", "(n + 1)d4kh", "pig(rolls=n + 1, sides=3)"])
+ROUNDS = st.sampled_from(
+    ["k += d3", "if flip(p) { k += 1 }", "k += 2", "if d3 == 1 { break }; k += d2", "s = 1 - s; k += s", "if flip() { s = 1 }; k += s"]
+)
+QUESTIONS = st.one_of(
+    filled("P({} {} {})", DICE, RELATIONS, st.sampled_from(["b", "3", "N", "d(N)", "5/2"])),
+    filled("{}({} + {})", st.sampled_from(["E", "variance"]), DICE | WEIGHTED | COUNTED, st.sampled_from(["0", "t * d2", "d(N)"])),
+    filled("P({} {} {})", WEIGHTED | COUNTED, RELATIONS, st.sampled_from(["0", "2"])),
+    filled("k = 0; s = 0; for i in 1..n {{ {} }}\n{}", ROUNDS, st.sampled_from(["E(k)", "variance(k)"])),
+)
+POINTS = [
+    {"N": 1, "b": 1, "n": 0, "p": Fraction(1), "t": 0},
+    {"N": 2, "b": 2, "n": 1, "p": Fraction(1, 3), "t": -2},
+    {"N": 3, "b": 1, "n": 2, "p": Fraction(1, 2), "t": Fraction(1, 2)},
+    {"N": 7, "b": 4, "n": 5, "p": Fraction(2, 7), "t": 3},
+]
+
+
+@given(QUESTIONS)
+@settings(max_examples=120)
+def test_formulas_agree_with_numbers(question):
+    setup, _, query = question.rpartition("\n")
+    session = oddly.Session()
+    formula = session.evaluate(f"{DECLARED}{setup}\nf = {query}\nf")
+    for point in POINTS:
+        number = oddly.evaluate("; ".join(f"{name} = {value}" for name, value in point.items()) + "\n" + question)
+        assert session.evaluate(f"subs(f, {', '.join(f'{name} = {value}' for name, value in point.items())})") == number
+        shown = sympy.sympify(formula)
+        assert shown.subs({s: sympy.Rational(point[s.name]) for s in shown.free_symbols}) == number
+
+
+@pytest.mark.parametrize("relation", ["<", "<=", "==", "!=", ">", ">="])
+@pytest.mark.parametrize("left", ["P(dis(adv(d(N))) >= b)", "P(adv(dis(d(N))) >= b)", "1/2", "P(d6 >= b)"])
+def test_solved_conditions_hold_where_the_originals_do(left, relation):
+    condition = f"{left} {relation} P(d(N) >= b)"
+    solved = sympy.sympify(oddly.evaluate(f"{DECLARED}solve({condition}, b)"))
+    for sides, target in [(1, 1), (2, 2), (6, 3), (6, 4), (8, 5), (8, 6), (13, 5), (13, 6), (13, 13)]:
+        point = {s: {"N": sides, "b": target}[s.name] for s in solved.free_symbols}
+        assert bool(solved.subs(point)) == oddly.evaluate(condition, N=sides, b=target)
+
+
+@pytest.mark.parametrize("query", ["P(d(N) >= 13)", "E(pig(rolls=n + 1))", "P(binomial(3, p) == 2)", "E(max(d(N), d4))"])
+def test_a_formula_can_be_typed_back_in(query):
+    text = Style().value(oddly.evaluate(DECLARED + query))
+    for values in ("N = 3; n = 0; p = 1/4\n", "N = 20; n = 4; p = 1\n"):
+        assert oddly.evaluate(values + text) == oddly.evaluate(values + query)

@@ -1,0 +1,129 @@
+"""Oversized work is refused, with the limit's name. That this is quick is measured in `benchmarks/`."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oddly
+from oddly.display.exports import as_csv, as_json
+from oddly.display.numbers import Style
+from oddly.display.text import all_as_text, error_text
+from oddly.syntax import tables
+
+OVERSIZED = {
+    "(" * 50_000 + "1" + ")" * 50_000: "nesting",
+    "-" * 50_000 + "1": "nesting",
+    "1" + " + 1" * 50_000: "nesting",
+    "x = []; for i in 1..100000 { x = [x] }; len(x)": "nesting",
+    "#" * 1_000_001: "source",
+    "1418750000d20": "states",
+    "d" + "9" * 69: "states",
+    "10^10^10": "number-digits",
+    "[0] * 10^12": "states",
+    '"a" * 10^12': "states",
+    "sorted(1..10^12)": "states",
+    "pool(500d500)": "states",
+    "factorial(10^9)": "number-digits",
+    "comb(10^9, 10^8)": "number-digits",
+    "round(1, 10^9)": "number-digits",
+    "x = 3; while true { x *= x }": "number-digits",
+    "x = [1]; while true { x += x }": "states",
+    "300000d6": "memory",
+    "10^9 * d2 + (10^9)d6kh3": "number-digits",
+    "P(d6! > 10^9)": "memory",
+    "repeat(10^9, d6)": "states",
+    "sample(10^12, d6)": "states",
+    "t = 0; for i in 1..10^12 { t += d6 }; t": "states",
+}
+
+
+@pytest.mark.parametrize(("program", "limit"), OVERSIZED.items(), ids=[program[:30] for program in OVERSIZED])
+def test_oversized_work_is_refused(command, program, limit):
+    status, out, errors = command("-e", program)
+    assert (status, out) == (3, "") and f"--max-{limit}" in errors
+
+
+@pytest.mark.parametrize(
+    ("option", "low", "program"),
+    [
+        ("source", 5, "1 + 2 + 3"),
+        ("nesting", 2, "(((1)))"),
+        ("states", 100, "50d6"),
+        ("memory", 1000, "50d6"),
+        ("number-digits", 10, "10^20"),
+        ("seconds", 0.001, "dreidel(coins=1, limit=40)"),
+    ],
+)
+def test_each_limit_can_be_set(command, option, low, program):
+    assert command(program, f"--max-{option}", low)[0] == 3
+    assert command(program, f"--max-{option}", "1k" if option == "nesting" else "1G")[0] == 0
+
+
+def test_an_exact_answer_out_of_reach_names_digits():
+    with pytest.raises(oddly.LimitError, match="26,929 states.*\n.*--digits"):
+        oddly.Session(limits=oddly.Limits(states=10**5)).evaluate("dreidel(limit=inf).winner")
+
+
+def test_files_outside_the_paths_cannot_be_reached(tmp_path):
+    (inside := tmp_path / "in").mkdir()
+    (tmp_path / "inner.odds").write_text("secret = 1")
+    (inside / "ok.odds").write_text("fine = 2\nd6")
+    (inside / "link.odds").symlink_to(tmp_path / "inner.odds")
+    session = oddly.Session(paths=[inside])
+    assert [result.value for result in session.run('use "ok.odds"; fine')] == [2]
+    for name in ("../inner.odds", "link.odds", tmp_path / "inner.odds", "../missing.odds"):
+        with pytest.raises(oddly.OddlyError, match="outside"):
+            session.run(f'use "{name}"')
+    with pytest.raises(oddly.OddlyError, match="may not read"):
+        oddly.evaluate(f'use "{inside / "ok.odds"}"')
+
+
+@pytest.mark.parametrize("program", ["(1).__class__", '"".join', "pig.graph", "max.name", "__import__('os')", "sd(d6).square"])
+def test_python_objects_cannot_be_reached(program):
+    with pytest.raises(oddly.OddlyError):
+        oddly.evaluate(program)
+
+
+@pytest.mark.parametrize("damage", [b"", b"junk", b"1\n[]", None])
+def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    good = tables.tables.__wrapped__()
+    [saved] = (tmp_path / "oddly").iterdir()
+    assert tables.tables.__wrapped__() == good
+    if damage is None:
+        monkeypatch.setenv("XDG_CACHE_HOME", str(saved))
+    else:
+        saved.write_bytes(damage)
+    monkeypatch.setattr("oddly.syntax.parser.tables", tables.tables.__wrapped__)
+    assert oddly.evaluate("1 + 2 * 3") == 7
+
+
+def test_small_queries_load_no_large_library():
+    script = "import sys; from oddly.shell.command import main; main(['3d6; pig(); P(d6! > 9)']); print(*sys.modules)"
+    for _ in range(2):  # the first run fills the cache
+        loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True, env=os.environ).stdout.split()
+    assert not {b"lark", b"numpy", b"sympy", b"flint", b"rich", b"prompt_toolkit", b"matplotlib"} & set(loaded)
+
+
+VALUES = ["0", "1", "-2", "1/2", "inf", "true", "none", '"a"', "[]", "[1, 2]", "{a: 1}", "d2", "2d3!", "pool(2d2)", "p", "n", "max", "adv"]
+VALUES += ["sd(d4)", "dist(d2)", "dist(d2!)", "plot(d2)", "p > 0", "[d2, 'a']", "(1 given d2 == n)", "pool(d2!)", "d(n)", "flip(p)"]
+SHAPES = [f"({{}}) {operator} ({{}})" for operator in ("+", "-", "*", "/", "//", "%", "^", "<", "==", "in", "..", "and")]
+SHAPES += ["({})[{}]", "({})[{}:]", "({})d({})", "2d({})kh({})", "d{{({}): {}}}", "[x for x in ({}) if ({})]", "{{({}): {}}}", "(d({})!, -({}))"]
+NAMES = [name for name, entry in oddly.Session().names().items() if name not in ("dreidel", "pig_race")]
+CALLS = st.builds(lambda name, given: f"{name}({', '.join(given)})", st.sampled_from(NAMES), st.lists(st.sampled_from(VALUES), min_size=1, max_size=2))
+ILL_TYPED = CALLS | st.builds(str.format, st.sampled_from(SHAPES), st.sampled_from(VALUES) | CALLS, st.sampled_from(VALUES))
+WORDS = [*"()[]{},:;.=+-*!<\n\"#", "d", "d6", "2", "x", " ", "if ", " else ", "def ", "for ", " in ", "kh", "..", "while ", "return ", "é", "\0"]
+
+
+@given(ILL_TYPED.map("symbol p; symbol n in 1..inf\n".__add__) | st.lists(st.sampled_from(WORDS)).map("".join) | st.text())
+@settings(max_examples=600)
+def test_any_text_gives_a_result_or_an_oddly_error(program):
+    try:
+        results = oddly.Session(limits=oddly.Limits(states=10**5, seconds=2)).run(program)
+        assert isinstance(all_as_text(results, Style()) + as_json(results) + as_csv(results), str)
+    except oddly.OddlyError as error:
+        assert error_text(error).startswith("error: ")

@@ -1,0 +1,202 @@
+"""Each of these is a way to print a wrong "exact" number, and the test that would show it."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import oddly
+from oddly.exact.chains import floating, refinement
+from oracle.comparing import ends, using
+
+WALK = """
+def walk(n, p) {
+    at = n; steps = 0
+    while 0 < at < 2 * n { at += 1 if flip(p) else -1; steps += 1 }
+    return {won: at > 0, steps: steps}
+}
+"""
+TRAP = """
+at = 0; steps = 0
+while abs(at) < 80 {
+    if at == 0 { at = -1 if flip(0.7) else 1 } else if flip() { at += 1 if at > 0 else -1 } else { at = 0 }
+    steps += 1
+}
+"""
+FIGURES = "[P(walk(70, 2/5).won), E(walk(70, 2/5).steps), variance(walk(70, 2/5).steps)]"
+
+
+@pytest.fixture(scope="module")
+def by_elimination():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("oddly.exact.chains.absorption.SMALL_COMPONENT", 10**6)
+        figures = oddly.evaluate(WALK + FIGURES)
+    assert figures[0] == 1 / (1 + Fraction(3, 2) ** 70)
+    return figures
+
+
+@pytest.fixture
+def no_elimination(monkeypatch):
+    monkeypatch.delattr("oddly.exact.chains.absorption.Ending.visits")
+
+
+def test_reconstruction_gives_long_fractions_and_their_variance(by_elimination, no_elimination):
+    with using("bulk") as session:
+        assert session.evaluate(WALK + FIGURES) == by_elimination
+
+
+@pytest.mark.parametrize("digits", [None, 3, 12, 30])
+def test_a_sloppy_float_solver_only_costs_time(by_elimination, no_elimination, monkeypatch, digits):
+    def sloppy(matrix):
+        solve, noise = floating.factorised(matrix), np.random.default_rng(0)
+        return lambda b, transpose: solve(b, transpose) * (1 + 1e-9 * noise.standard_normal(len(b)))
+
+    monkeypatch.setattr(refinement, "factorised", sloppy)
+    monkeypatch.setattr("oddly.exact.chains.absorption.SMALL_COMPONENT", 10)
+    for got, exact in zip(oddly.Session(digits=digits).evaluate(WALK + FIGURES), by_elimination):
+        low, high = ends(got)
+        assert low <= exact <= high and (high - low) * 10 ** (digits or 0) <= bool(digits)
+
+
+def test_a_lying_float_solver_is_caught(by_elimination, monkeypatch):
+    monkeypatch.setattr(refinement, "factorised", lambda matrix: lambda b, transpose: b * 0.5)
+    assert oddly.evaluate(WALK + FIGURES) == by_elimination
+
+
+@pytest.mark.parametrize("digits", [None, 9])
+def test_floats_are_useless_on_a_haddad_monmege_chain(digits):
+    left, steps = oddly.Session(digits=digits).evaluate(TRAP + "[P(at < 0), E(steps)]")
+    assert ends(left)[0] <= Fraction(7, 10) <= ends(left)[1]
+    assert ends(steps)[0] <= 3 * 2**79 - 2 <= ends(steps)[1]
+
+
+@pytest.mark.parametrize("p", ["1/3", "1/99991", "1/10^12"])
+def test_words_do_not_wrap_round_in_stepping(p):
+    program = f"x = d(40)\nfor i in 1..150 {{ x = 1 if flip({p}) else (x * 7 + d2) % 41; if x == 5 {{ break }} }}\nx"
+    with using("bulk") as session:
+        assert session.evaluate(program) == oddly.evaluate(program)
+
+
+def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
+    program = "x = 0\nfor i in 1..400 { x = x + 1 if flip(1/10) else 0 }\nx"
+    with using("bounds") as session:
+        bounds, exact = session.evaluate(program), oddly.evaluate(program)
+    assert list(bounds) == list(exact) == list(range(401))  # 10^-400 is less than any float
+    assert all(bounds[x].low <= exact[x] <= bounds[x].high <= bounds[x].low + Fraction(1, 10**8) for x in exact)
+
+
+@pytest.mark.parametrize("method", ["chains", "bulk", "bounds"])
+def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
+    program = "x = 0; t = 0\nwhile t < {} {{ t += 1; x += d2 - 1; y = 1 / (x - 31) }}\nP(x < 31)"
+    only_late = "x = 0; t = 0\nwhile t < 30 { t += 1; x = (x + 2 * d2 - 1) % 4; if t == 30 { y = 1 / (1 - x % 2) } }\nP(x < 4)"
+    with using(method) as session:
+        assert session.evaluate(program.format(30)) == session.evaluate(only_late) == 1
+        with pytest.raises(oddly.OddlyError, match="zero"):
+            session.evaluate(program.format(31))
+
+
+def test_a_total_that_is_reset_or_read_is_state():
+    assert oddly.evaluate("n = 0; while flip() { n += 1; if n == 3 { n = 0 } }; P(n == 0)") == Fraction(4, 7)
+    with pytest.raises(oddly.LimitError, match="`n` keeps growing"):
+        oddly.Session(limits=oddly.Limits(states=10**6)).evaluate("n = 0; while flip() { n += 1; if flip() { n = 0 } }; E(n)")
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "E(3^geometric(1/2))",
+        "x = 0; while flip() { x += d{-1, 1} }; P(x == 0)",
+        "a = 0; b = 0; while flip() { a += 1; b += d2 }; variance(a + b)",
+        "a = 0; b = 0; while flip() { a += 1; b += d2 }; P(a > 1 and b > 3)",
+    ],
+)
+def test_what_has_no_proved_value_is_refused(program):
+    with pytest.raises(oddly.LimitError):
+        oddly.evaluate(program)
+
+
+def test_bounds_on_unexplored_runs_give_no_mean():
+    with pytest.raises(oddly.LimitError, match="no proven bounds"):
+        oddly.Session(digits=9).evaluate("E(3^geometric(1/2))")
+
+
+def test_one_endless_roll_is_not_independent_of_itself():
+    assert oddly.evaluate("x = d6!; [variance(x + x), E(x * x), P(x > x), P(max(x, x) >= 7)]") == (
+        4 * Fraction(266, 25),
+        Fraction(266 + 441, 25),
+        0,
+        Fraction(1, 6),
+    )
+
+
+@pytest.mark.parametrize("digits", [None, 5])
+def test_the_slightest_chance_of_never_ending_or_failing_counts(digits):
+    with pytest.raises(oddly.OddlyError, match="never end"):
+        oddly.Session(digits=digits).evaluate(WALK + "x = walk(70, 1/1000); while x.won { }; x.won")
+    with pytest.raises(oddly.OddlyError, match="zero"):
+        oddly.Session(digits=digits).evaluate(WALK + "P(1 / (1 - walk(70, 1/1000).won) == 1)")
+
+
+def test_conditioning_is_normalised_once_for_the_whole_query():
+    program = "def f(n) { observe d(n) == 1; return n }\ndef g() = f(d2) if flip() else 0\ng()"
+    assert oddly.evaluate(program) == {0: Fraction(4, 7), 1: Fraction(2, 7), 2: Fraction(1, 7)}
+
+
+def test_memo_keys():
+    session = oddly.Session()
+    assert session.evaluate("def k(x) = kind(x[0].a); [k([{a: 1}]), k([{a: true}])]") == ("number", "truth")
+    assert session.evaluate("n = 1; def g() = n; def f() = g() + E(d(n)); f()") == 2
+    assert session.evaluate("n = 3; f()") == 5
+    assert session.evaluate("def g() = 10; f()") == 12
+    assert session.evaluate("x = d6; def h() = E(x); h()") == Fraction(7, 2)
+    assert session.evaluate("observe x > 4; h()") == Fraction(11, 2)
+    assert session.evaluate("[E(adv(d2 + k)) for k in [0, 10]]") == (Fraction(7, 4), Fraction(47, 4))
+    session.digits = 5
+    assert isinstance(session.evaluate(WALK + "E(walk(70, 2/5).steps)"), oddly.Bounds)
+    session.digits = None
+    assert isinstance(session.evaluate("E(walk(70, 2/5).steps)"), Fraction)
+
+
+def test_bounds_that_overlap_decide_nothing():
+    session = oddly.Session(digits=6)
+    assert session.evaluate(WALK + "P(walk(70, 1/2).won) == 1/2") is True
+    assert session.evaluate("[round(P(walk(70, 1/2).won)), floor(E(walk(70, 1/2).steps))]") == (1, 4900)
+    tennis = "a = 0; b = 0; while abs(a - b) < 2 { if flip() { a += 1 } else { b += 1 } }\n"
+    with pytest.raises(oddly.OddlyError, match="too wide"):
+        oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(tennis + "P(a > b) == 1/2")
+    for program in ("flip(P(walk(70, 1/3).won))", "{(P(walk(70, 1/3).won)): 1}", "d6 + P(walk(70, 1/3).won)"):
+        with pytest.raises(oddly.OddlyError, match="exact number is needed"):
+            session.evaluate(program)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "subs(P(flip(p)), p = 2)",
+        "subs(E(d(N - 1)), N = 1)",
+        "subs((N^2 - 1) / (N - 1), N = 1)",
+        "subs(E(d(N)), N = 0)",
+        "subs(E(d(N)), N = 3/2)",
+        "x = 0; while not flip(p) { x = 0 }; subs(P(x == 0), p = 0)",
+        "x = flip(p); subs(P(x given x), p = 0)",
+    ],
+)
+def test_formulas_carry_their_conditions(program):
+    with pytest.raises(oddly.OddlyError, match="assum|whole"):
+        oddly.evaluate("symbol p; symbol N in 1..inf\n" + program)
+
+
+def test_no_roll_moves_across_a_decision():
+    assert oddly.evaluate("best(d6 == choose(1..6))") == 1
+    assert oddly.evaluate("best(choose(1..6) == d6)") == Fraction(1, 6)
+    assert oddly.evaluate("def f() { x = d6; y = choose(1..6); return x == y }; best(f())") == 1
+
+
+def test_a_stall_is_refused_even_if_best_play_avoids_it():
+    with pytest.raises(oddly.OddlyError, match="never end"):
+        oddly.evaluate("def f() { n = 0; while choose([true, false]) { n -= 1 }; return n }; best(f())")
+
+
+def test_a_total_that_the_payoff_inspects_is_state():
+    game = "def f() { t = 0; for i in 1..2 { t += d4 if choose([true, false]) else 2 }; return t }\n"
+    assert oddly.evaluate(game + "[best(f()), best(f() >= 4), best(f() * 0 + 1)]") == (5, 1, 1)
