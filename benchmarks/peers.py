@@ -44,7 +44,9 @@ def icepool_dreidel(players, coins, limit):
     from icepool import Die
 
     start = Die([((coins,) * players, players, 0)])
-    last = start.map(lambda state, face: state if is_over(state) else spin(state, face), Die(FACES), repeat=limit, star=False)
+    last = start.map(
+        lambda state, face: state if is_over(state) else spin(state, face), Die(FACES), repeat=limit, star=False
+    )
     return chances(last.map(lambda state: Die(richest(state)), star=False))
 
 

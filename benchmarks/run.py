@@ -144,7 +144,13 @@ def exploring():
     row(*["--:"] * 5)
     for coins in (5, 7, 10, 13):
         (states, memory), seconds, _ = measured(load_oddly, lambda coins=coins: explored(coins))
-        row(str(coins), f"{states:,}", duration(seconds), f"{1e6 * seconds / states:.2f} µs", f"{memory * 2**20 / states:.0f} bytes")
+        row(
+            str(coins),
+            f"{states:,}",
+            duration(seconds),
+            f"{1e6 * seconds / states:.2f} µs",
+            f"{memory * 2**20 / states:.0f} bytes",
+        )
 
 
 if __name__ == "__main__":

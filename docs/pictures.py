@@ -5,14 +5,21 @@ from pathlib import Path
 
 import oddly
 
-STUDY = '{{label: {{shin: {} for shin in 1..4}} for label, coins in items({{"3 coins": 3, "5 coins": 5, "10 coins": 10}})}}'
+STUDY = (
+    '{{label: {{shin: {} for shin in 1..4}} for label, coins in items({{"3 coins": 3, "5 coins": 5, "10 coins": 10}})}}'
+)
 WAYS = "compare(dis(adv(d20)), d20, adv(dis(d20)))"
 # The program, the title, and the names of the axes where the program does not say.
 PICTURES = {
     "pig-sample": ("sample(20, pig(hold=20), seed=1)", "Twenty simulated turns, holding at 20", "score", None),
     "pig-exact": ("pig(hold=20)", "The exact chances, holding at 20", "score", None),
     "pig-rolls": ("{n: E(pig(rolls=n)) for n in 1..15}", "Rolling a fixed number of times", "rolls", "mean score"),
-    "pig-race": ("strategy(pig_race(goal=100))", "The race to 100, with nothing banked", "opponent's score", "turn total"),
+    "pig-race": (
+        "strategy(pig_race(goal=100))",
+        "The race to 100, with nothing banked",
+        "opponent's score",
+        "turn total",
+    ),
     "advantage": (WAYS, "Three ways to roll a d20", None, None),
     "advantage-at-least": (f"{WAYS}, at_least=true", "The chance of reaching a target", "target", None),
     "dreidel-length": (

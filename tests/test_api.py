@@ -144,7 +144,9 @@ def test_progress_and_cancelling(monkeypatch):
 def test_sessions_in_separate_threads():
     def work(n):
         session = oddly.Session()
-        return [session.evaluate(f"k = {n}; [E(pig(hold=k + {i})), E(largest_set(k d6)), P(d6! > k)]") for i in range(5)]
+        return [
+            session.evaluate(f"k = {n}; [E(pig(hold=k + {i})), E(largest_set(k d6)), P(d6! > k)]") for i in range(5)
+        ]
 
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(work, range(2, 10))) == [work(n) for n in range(2, 10)]
@@ -160,7 +162,13 @@ def test_a_long_session_forgets(monkeypatch):
 
 
 def test_samples_follow_the_exact_distribution():
-    for subject in ("4d4!kh2", "3d6ro1dl1 + d{1: 3, 5: 1}", "pig(hold=6)", "pairs_won(3d4, draw(2, 1..4))", "x given x > d6"):
+    for subject in (
+        "4d4!kh2",
+        "3d6ro1dl1 + d{1: 3, 5: 1}",
+        "pig(hold=6)",
+        "pairs_won(3d4, draw(2, 1..4))",
+        "x given x > d6",
+    ):
         exact, sample = (oddly.evaluate(f"x = 2d4\n{query}") for query in (subject, f"sample(3000, {subject}, seed=7)"))
         assert abs(sum(sample) / 3000 - exact.mean()) < 4 * math.sqrt(exact.variance() / 3000)
         assert all(outcome in exact for outcome in set(sample))

@@ -33,7 +33,11 @@ def matches(got, node, text):
             fits = all(len(found) == 1 and matches(got[found[0]], value, text) for _, value, found in pairs)
             return isinstance(got, Mapping) and len(got) == len(keys) and fits
         case ast.List(items):
-            return isinstance(got, tuple) and len(got) == len(items) and all(matches(*pair, text) for pair in zip(got, items))
+            return (
+                isinstance(got, tuple)
+                and len(got) == len(items)
+                and all(matches(*pair, text) for pair in zip(got, items))
+            )
         case ast.Name(name):
             want = {"true": True, "false": False, "none": None, "inf": math.inf}[name]
             return type(got) is type(want) and got == want

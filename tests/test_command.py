@@ -42,7 +42,13 @@ def test_an_older_encoding_is_named(command, tmp_path):
 
 
 def test_use_finds_files_beside_the_program_and_reports_cycles(command, tmp_path):
-    for name, text in {"a": 'use "b.odds"\nE(hit)', "b": "def hit = d4", "c": 'use "d.odds"', "d": 'use "c.odds"', "e": 'use "z.odds"'}.items():
+    for name, text in {
+        "a": 'use "b.odds"\nE(hit)',
+        "b": "def hit = d4",
+        "c": 'use "d.odds"',
+        "d": 'use "c.odds"',
+        "e": 'use "z.odds"',
+    }.items():
         (tmp_path / f"{name}.odds").write_text(text)
     assert command(tmp_path / "a.odds")[1] == command(tmp_path / "b.odds", "E(hit)")[1] == "5/2 = 2.5\n"
     assert "cycle: d.odds uses c.odds uses d.odds" in command(tmp_path / "c.odds")[2]
@@ -67,14 +73,23 @@ def test_options(command, arguments, out):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--what"], ["3d6", "+", "2"], ["missing.odds"], ["d6", "--digits", "0"], ["n", "--set", "n"], ["n", "--set", "n=d6"], ["d6", "--plot", "x.gif"], ["test"]],
+    [
+        ["--what"],
+        ["3d6", "+", "2"],
+        ["missing.odds"],
+        ["d6", "--digits", "0"],
+        ["n", "--set", "n"],
+        ["n", "--set", "n=d6"],
+        ["d6", "--plot", "x.gif"],
+        ["test"],
+    ],
 )
 def test_a_wrong_call_has_status_2(command, arguments):
     assert command(*arguments)[:2] == (2, "")
 
 
 def test_json(command):
-    program = 'd2; P(true); 10^20; {1: 1/2}; d2!; symbol p; P(flip(p) and flip(p))'
+    program = "d2; P(true); 10^20; {1: 1/2}; d2!; symbol p; P(flip(p) and flip(p))"
     die, sure, large, sweep, endless, formula = json.loads(command(program, "--json")[1])
     assert die["value"] == {"outcomes": [{"outcome": n, "probability": "1/2"} for n in (1, 2)]}
     assert (sure["value"], large["value"], sweep["value"]) == ("1", str(10**20), {"1": "1/2"})
@@ -87,10 +102,12 @@ def test_json(command):
 def test_csv_has_nothing_that_a_spreadsheet_would_run(command):
     rows = list(csv.reader(io.StringIO(command('d{"=1+1", " @x", -2, "a,b"}', "--csv")[1])))
     assert [row[0] for row in rows] == ["outcome", "-2", "' @x", "'=1+1", "a,b"] and rows[1][1:] == ["1/4", "0.25"]
-    assert "61,20,\"[\"\"roll\"\", \"\"hold\"\"]\"".partition(",")[2] in command("strategy(pig_choice())", "--csv")[1]
+    assert '61,20,"[""roll"", ""hold""]"'.partition(",")[2] in command("strategy(pig_choice())", "--csv")[1]
 
 
-@pytest.mark.parametrize("program", ["d{{{0}, 1}}", "{{({0}): 1}}", "assert false, {0}", "{0} + 1", "plot(d{{{0}}})", "{0}; {0}"])
+@pytest.mark.parametrize(
+    "program", ["d{{{0}, 1}}", "{{({0}): 1}}", "assert false, {0}", "{0} + 1", "plot(d{{{0}}})", "{0}; {0}"]
+)
 def test_text_cannot_steer_a_terminal(command, program):
     shown = "".join(command(program.format(HOSTILE))[1:])
     assert "\x1b" not in shown and "[red]$x$\\x1b" in shown

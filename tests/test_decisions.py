@@ -13,7 +13,9 @@ from oddly.exact.chains import games
 
 STATES = 3
 # An option pays at once, and then leads to one of a few states. The states from `STATES` on are the ends.
-OPTIONS = st.lists(st.tuples(st.integers(-2, 2), st.lists(st.integers(0, STATES + 1), min_size=1, max_size=3)), min_size=1, max_size=2)
+OPTIONS = st.lists(
+    st.tuples(st.integers(-2, 2), st.lists(st.integers(0, STATES + 1), min_size=1, max_size=3)), min_size=1, max_size=2
+)
 PROGRAM = """
 def game() {
     at = 0; total = 0
@@ -44,7 +46,10 @@ def value_of(moves, picks):
 
 
 @pytest.mark.parametrize("floats", ["help", "are useless"])
-@given(moves=st.lists(OPTIONS, min_size=STATES, max_size=STATES), mine=st.lists(st.booleans(), min_size=STATES, max_size=STATES))
+@given(
+    moves=st.lists(OPTIONS, min_size=STATES, max_size=STATES),
+    mine=st.lists(st.booleans(), min_size=STATES, max_size=STATES),
+)
 def test_best_play_is_the_best_of_all_strategies(floats, moves, mine):
     values = {picks: value_of(moves, picks) for picks in itertools.product(*(range(len(options)) for options in moves))}
     session = oddly.Session()
@@ -75,7 +80,9 @@ def test_every_tie_is_reported():
 
 
 def test_a_lead_too_small_for_floats_is_not_a_tie():
-    assert oddly.evaluate('strategy(1 + 10^-40 if choose(["less", "more"]) == "more" else 1)')[0]["options"] == ("more",)
+    assert oddly.evaluate('strategy(1 + 10^-40 if choose(["less", "more"]) == "more" else 1)')[0]["options"] == (
+        "more",
+    )
 
 
 def test_a_large_game_is_the_same_in_bulk_and_in_bounds():

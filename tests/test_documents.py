@@ -8,7 +8,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "tests/errors.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("stdlib/*.odds"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "tests/errors.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("stdlib/*.odds")),
+]
 DOCUMENT = """# Title
 
 ```oddly
@@ -62,7 +67,9 @@ def test_the_python_page():
 
 
 def test_the_library_reference_is_up_to_date():
-    made = subprocess.run([sys.executable, "-X", "utf8", ROOT / "docs/library.py"], capture_output=True, check=True).stdout
+    made = subprocess.run(
+        [sys.executable, "-X", "utf8", ROOT / "docs/library.py"], capture_output=True, check=True
+    ).stdout
     assert made.decode() == (ROOT / "docs/library.md").read_text(encoding="utf-8")
 
 
@@ -72,7 +79,9 @@ def test_a_mismatch_gives_file_line_and_diff(command, tmp_path):
     assert status == 1 and f"{path}:33:" in out and "-5\n+4" in out and "5 examples, 1 failed" in out
 
 
-@pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
 def test_update_keeps_every_other_byte(command, tmp_path, encoding, ending):
     def saved(*outputs):
         return DOCUMENT.format(*outputs).replace("\n", ending).encode(encoding)

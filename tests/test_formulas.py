@@ -29,14 +29,30 @@ DICE = st.recursive(
     max_leaves=3,
 )
 RELATIONS = st.sampled_from(["<", "<=", "==", "!=", ">", ">="])
-WEIGHTED = st.sampled_from(["binomial(3, p)", "geometric(p)", "(flip(p) + d2)", "max(binomial(2, p), d{0, 1})", "2d{1: p, 3: 1 - p}kh"])
-COUNTED = st.sampled_from(["n d4", "binomial(n, 1/3)", "successes(n d6, 5)", "(n + 1)d4kh", "pig(rolls=n + 1, sides=3)"])
+WEIGHTED = st.sampled_from(
+    ["binomial(3, p)", "geometric(p)", "(flip(p) + d2)", "max(binomial(2, p), d{0, 1})", "2d{1: p, 3: 1 - p}kh"]
+)
+COUNTED = st.sampled_from(
+    ["n d4", "binomial(n, 1/3)", "successes(n d6, 5)", "(n + 1)d4kh", "pig(rolls=n + 1, sides=3)"]
+)
 ROUNDS = st.sampled_from(
-    ["k += d3", "if flip(p) { k += 1 }", "k += 2", "if d3 == 1 { break }; k += d2", "s = 1 - s; k += s", "if flip() { s = 1 }; k += s"]
+    [
+        "k += d3",
+        "if flip(p) { k += 1 }",
+        "k += 2",
+        "if d3 == 1 { break }; k += d2",
+        "s = 1 - s; k += s",
+        "if flip() { s = 1 }; k += s",
+    ]
 )
 QUESTIONS = st.one_of(
     filled("P({} {} {})", DICE, RELATIONS, st.sampled_from(["b", "3", "N", "d(N)", "5/2"])),
-    filled("{}({} + {})", st.sampled_from(["E", "variance"]), DICE | WEIGHTED | COUNTED, st.sampled_from(["0", "t * d2", "d(N)"])),
+    filled(
+        "{}({} + {})",
+        st.sampled_from(["E", "variance"]),
+        DICE | WEIGHTED | COUNTED,
+        st.sampled_from(["0", "t * d2", "d(N)"]),
+    ),
     filled("P({} {} {})", WEIGHTED | COUNTED, RELATIONS, st.sampled_from(["0", "2"])),
     filled("k = 0; s = 0; for i in 1..n {{ {} }}\n{}", ROUNDS, st.sampled_from(["E(k)", "variance(k)"])),
 )
@@ -71,7 +87,9 @@ def test_solved_conditions_hold_where_the_originals_do(left, relation):
         assert bool(solved.subs(point)) == oddly.evaluate(condition, N=sides, b=target)
 
 
-@pytest.mark.parametrize("query", ["P(d(N) >= 13)", "E(pig(rolls=n + 1))", "P(binomial(3, p) == 2)", "E(max(d(N), d4))"])
+@pytest.mark.parametrize(
+    "query", ["P(d(N) >= 13)", "E(pig(rolls=n + 1))", "P(binomial(3, p) == 2)", "E(max(d(N), d4))"]
+)
 def test_a_formula_can_be_typed_back_in(query):
     text = Style().value(oddly.evaluate(DECLARED + query))
     for values in ("N = 3; n = 0; p = 1/4\n", "N = 20; n = 4; p = 1\n"):

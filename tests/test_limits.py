@@ -64,7 +64,7 @@ def test_each_limit_can_be_set(command, option, low, program):
 
 
 def test_an_exact_answer_out_of_reach_names_digits():
-    with pytest.raises(oddly.LimitError, match="26,929 states.*\n.*--digits"):
+    with pytest.raises(oddly.LimitError, match=r"26,929 states.*\n.*--digits"):
         oddly.Session(limits=oddly.Limits(states=10**5)).evaluate("dreidel(limit=inf).winner")
 
 
@@ -82,7 +82,9 @@ def test_files_outside_the_paths_cannot_be_reached(tmp_path):
         oddly.evaluate(f'use "{inside / "ok.odds"}"')
 
 
-@pytest.mark.parametrize("program", ["(1).__class__", '"".join', "pig.graph", "max.name", "__import__('os')", "sd(d6).square"])
+@pytest.mark.parametrize(
+    "program", ["(1).__class__", '"".join', "pig.graph", "max.name", "__import__('os')", "sd(d6).square"]
+)
 def test_python_objects_cannot_be_reached(program):
     with pytest.raises(oddly.OddlyError):
         oddly.evaluate(program)
@@ -105,21 +107,90 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch, da
 def test_small_queries_load_no_large_library():
     script = "import sys; from oddly.shell.command import main; main(['3d6; pig(); P(d6! > 9)']); print(*sys.modules)"
     for _ in range(2):  # the first run fills the cache
-        loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True, env=os.environ).stdout.split()
+        loaded = subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, check=True, env=os.environ
+        ).stdout.split()
     assert not {b"lark", b"numpy", b"sympy", b"flint", b"rich", b"prompt_toolkit", b"matplotlib"} & set(loaded)
 
 
-VALUES = ["0", "1", "-2", "1/2", "inf", "true", "none", '"a"', "[]", "[1, 2]", "{a: 1}", "d2", "2d3!", "pool(2d2)", "p", "n", "max", "adv"]
-VALUES += ["sd(d4)", "dist(d2)", "dist(d2!)", "plot(d2)", "p > 0", "[d2, 'a']", "(1 given d2 == n)", "pool(d2!)", "d(n)", "flip(p)"]
-SHAPES = [f"({{}}) {operator} ({{}})" for operator in ("+", "-", "*", "/", "//", "%", "^", "<", "==", "in", "..", "and")]
-SHAPES += ["({})[{}]", "({})[{}:]", "({})d({})", "2d({})kh({})", "d{{({}): {}}}", "[x for x in ({}) if ({})]", "{{({}): {}}}", "(d({})!, -({}))"]
+VALUES = [
+    "0",
+    "1",
+    "-2",
+    "1/2",
+    "inf",
+    "true",
+    "none",
+    '"a"',
+    "[]",
+    "[1, 2]",
+    "{a: 1}",
+    "d2",
+    "2d3!",
+    "pool(2d2)",
+    "p",
+    "n",
+    "max",
+    "adv",
+]
+VALUES += [
+    "sd(d4)",
+    "dist(d2)",
+    "dist(d2!)",
+    "plot(d2)",
+    "p > 0",
+    "[d2, 'a']",
+    "(1 given d2 == n)",
+    "pool(d2!)",
+    "d(n)",
+    "flip(p)",
+]
+SHAPES = [
+    f"({{}}) {operator} ({{}})" for operator in ("+", "-", "*", "/", "//", "%", "^", "<", "==", "in", "..", "and")
+]
+SHAPES += [
+    "({})[{}]",
+    "({})[{}:]",
+    "({})d({})",
+    "2d({})kh({})",
+    "d{{({}): {}}}",
+    "[x for x in ({}) if ({})]",
+    "{{({}): {}}}",
+    "(d({})!, -({}))",
+]
 NAMES = [name for name, entry in oddly.Session().names().items() if name not in ("dreidel", "pig_race")]
-CALLS = st.builds(lambda name, given: f"{name}({', '.join(given)})", st.sampled_from(NAMES), st.lists(st.sampled_from(VALUES), min_size=1, max_size=2))
-ILL_TYPED = CALLS | st.builds(str.format, st.sampled_from(SHAPES), st.sampled_from(VALUES) | CALLS, st.sampled_from(VALUES))
-WORDS = [*"()[]{},:;.=+-*!<\n\"#", "d", "d6", "2", "x", " ", "if ", " else ", "def ", "for ", " in ", "kh", "..", "while ", "return ", "é", "\0"]
+CALLS = st.builds(
+    lambda name, given: f"{name}({', '.join(given)})",
+    st.sampled_from(NAMES),
+    st.lists(st.sampled_from(VALUES), min_size=1, max_size=2),
+)
+ILL_TYPED = CALLS | st.builds(
+    str.format, st.sampled_from(SHAPES), st.sampled_from(VALUES) | CALLS, st.sampled_from(VALUES)
+)
+WORDS = [
+    *'()[]{},:;.=+-*!<\n"#',
+    "d",
+    "d6",
+    "2",
+    "x",
+    " ",
+    "if ",
+    " else ",
+    "def ",
+    "for ",
+    " in ",
+    "kh",
+    "..",
+    "while ",
+    "return ",
+    "é",
+    "\0",
+]
 
 
-@given(ILL_TYPED.map("symbol p; symbol n in 1..inf\n".__add__) | st.lists(st.sampled_from(WORDS)).map("".join) | st.text())
+@given(
+    ILL_TYPED.map("symbol p; symbol n in 1..inf\n".__add__) | st.lists(st.sampled_from(WORDS)).map("".join) | st.text()
+)
 @settings(max_examples=600)
 def test_any_text_gives_a_result_or_an_oddly_error(program):
     try:

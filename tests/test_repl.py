@@ -12,8 +12,12 @@ pexpect = pytest.importorskip("pexpect")
 
 class Terminal:
     def __init__(self, folder, **environment):
-        environment = os.environ | {"TERM": "xterm", "XDG_STATE_HOME": str(folder), "PROMPT_TOOLKIT_NO_CPR": "1"} | environment
-        self.child = pexpect.spawn(sys.executable, ["-m", "oddly"], cwd=folder, env=environment, encoding="utf-8", timeout=60)
+        environment = (
+            os.environ | {"TERM": "xterm", "XDG_STATE_HOME": str(folder), "PROMPT_TOOLKIT_NO_CPR": "1"} | environment
+        )
+        self.child = pexpect.spawn(
+            sys.executable, ["-m", "oddly"], cwd=folder, env=environment, encoding="utf-8", timeout=60
+        )
         self.seen = ""
         self.ready()
 
@@ -112,6 +116,8 @@ def test_ipython(tmp_path):
         "print(shell.run_cell('%oddly hti').success)\n"
     )
     environment = os.environ | {"IPYTHONDIR": str(tmp_path)}
-    out = subprocess.run([sys.executable, "-m", "IPython", script], capture_output=True, text=True, env=environment).stdout
+    out = subprocess.run(
+        [sys.executable, "-m", "IPython", script], capture_output=True, text=True, env=environment
+    ).stdout
     assert "[['text/html', 'text/plain'], ['text/latex'," in out and "p^{2}" in out and "Fraction(9, 2)" in out
     assert "Did you mean `hit`?" in out and "Traceback" not in out and out.strip().endswith("False")

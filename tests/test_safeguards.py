@@ -88,7 +88,9 @@ def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
 @pytest.mark.parametrize("method", ["chains", "bulk", "bounds"])
 def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
     program = "x = 0; t = 0\nwhile t < {} {{ t += 1; x += d2 - 1; y = 1 / (x - 31) }}\nP(x < 31)"
-    only_late = "x = 0; t = 0\nwhile t < 30 { t += 1; x = (x + 2 * d2 - 1) % 4; if t == 30 { y = 1 / (1 - x % 2) } }\nP(x < 4)"
+    only_late = (
+        "x = 0; t = 0\nwhile t < 30 { t += 1; x = (x + 2 * d2 - 1) % 4; if t == 30 { y = 1 / (1 - x % 2) } }\nP(x < 4)"
+    )
     with using(method) as session:
         assert session.evaluate(program.format(30)) == session.evaluate(only_late) == 1
         with pytest.raises(oddly.OddlyError, match="zero"):
@@ -98,7 +100,9 @@ def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
 def test_a_total_that_is_reset_or_read_is_state():
     assert oddly.evaluate("n = 0; while flip() { n += 1; if n == 3 { n = 0 } }; P(n == 0)") == Fraction(4, 7)
     with pytest.raises(oddly.LimitError, match="`n` keeps growing"):
-        oddly.Session(limits=oddly.Limits(states=10**6)).evaluate("n = 0; while flip() { n += 1; if flip() { n = 0 } }; E(n)")
+        oddly.Session(limits=oddly.Limits(states=10**6)).evaluate(
+            "n = 0; while flip() { n += 1; if flip() { n = 0 } }; E(n)"
+        )
 
 
 @pytest.mark.parametrize(
@@ -182,7 +186,7 @@ def test_bounds_that_overlap_decide_nothing():
     ],
 )
 def test_formulas_carry_their_conditions(program):
-    with pytest.raises(oddly.OddlyError, match="assum|whole"):
+    with pytest.raises(oddly.OddlyError, match=r"assum|whole"):
         oddly.evaluate("symbol p; symbol N in 1..inf\n" + program)
 
 

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     from oddly.session import Session, evaluate
     from oddly.values.bounds import Bounds
 
-__all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "Plot", "Progress", "Result", "Session", "evaluate"]
+__all__ = [
+    "Bounds",
+    "Distribution",
+    "LimitError",
+    "Limits",
+    "OddlyError",
+    "Plot",
+    "Progress",
+    "Result",
+    "Session",
+    "evaluate",
+]
 
 # Loaded on first use: pytest imports this package for its plugin in every run, wanted or not.
 _HOMES = {

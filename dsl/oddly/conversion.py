@@ -31,7 +31,7 @@ def from_python(value: Any) -> Value:
     if isinstance(value, numbers.Rational):
         return tidy(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, numbers.Number) and not isinstance(value, complex) and value == value:
-        return float(value) if value in (math.inf, -math.inf) else tidy(Fraction(str(value)))  # type: ignore[arg-type]
+        return float(str(value)) if "inf" in str(value).lower() else tidy(Fraction(str(value)))
     if isinstance(value, distribution.Distribution):
         return as_map(value._table)
     if isinstance(value, Mapping):

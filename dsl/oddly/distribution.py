@@ -8,12 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 from oddly import conversion
-from oddly.records import cached
 from oddly.errors import OddlyError
 from oddly.exact import summaries
 from oddly.exact.drawing import transform
 from oddly.exact.law import Table
 from oddly.limits import RUNNING, Budget, Limits
+from oddly.records import cached
 from oddly.results import Plot, Result, short_repr
 from oddly.values import expecting, lists
 from oddly.values.comparing import compare
@@ -26,7 +26,7 @@ SHOWN_IN_REPR = 12
 class Distribution(Mapping[Any, Any]):
     """A read-only mapping from outcome to probability, in outcome order. An impossible outcome gives 0.
 
-    Where `finite` is false there are endlessly many outcomes: `len` and iteration raise, and `head` gives the likeliest.
+    Where `finite` is false the outcomes are endless: `len` and iteration raise, and `head` gives the likeliest.
     """
 
     def __init__(self, table: Table, limits: Limits, bits: int | None = None) -> None:
@@ -71,7 +71,7 @@ class Distribution(Mapping[Any, Any]):
         return conversion.frozen(outcome) in self._outcomes if self.finite else bool(self[outcome] != 0)
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self else default
+        return self[key] if key in self else default  # noqa: SIM401
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._outcomes)
@@ -130,7 +130,10 @@ class Distribution(Mapping[Any, Any]):
 
         generator = Random(seed)
         found: tuple[Any, ...] = self._ask(
-            lambda table, count: tuple(pick(table, generator) for _ in range(expecting.natural(count, "A sample's size"))), n
+            lambda table, count: tuple(
+                pick(table, generator) for _ in range(expecting.natural(count, "A sample's size"))
+            ),
+            n,
         )
         return found
 

@@ -20,5 +20,5 @@ def history_folder() -> str:
 
 
 def _user_folder(variable: str, usual: str) -> str:
-    root = os.environ.get(variable) or (sys.platform == "win32" and os.environ.get("LOCALAPPDATA"))
+    root = os.environ.get(variable) or (os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None)
     return os.path.join(root or os.path.expanduser(usual), "oddly")

@@ -19,6 +19,10 @@ class Record:
     def __init__(self, *values: Any, **named: Any) -> None:
         self.__dict__.update(zip(self.__match_args__, values), **named)
 
+    def fields(self) -> list[Any]:
+        names: tuple[str, ...] = self.__match_args__
+        return [getattr(self, name) for name in names]
+
     def replace(self, **changes: Any) -> Self:
         return type(self)(**{name: getattr(self, name) for name in self.__match_args__} | changes)
 
@@ -28,7 +32,7 @@ class Record:
 
 
 class cached(Generic[T]):
-    """As `functools.cached_property`, without the lock that makes it slow, and shared by all threads, in Python 3.11."""
+    """As `functools.cached_property`, without the slow lock that Python 3.11 shares between threads."""
 
     def __init__(self, method: Callable[[Any], T]) -> None:
         self.method, self.__doc__ = method, method.__doc__

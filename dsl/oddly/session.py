@@ -164,11 +164,10 @@ def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Name
         mentions = [node for node in tree.walk((*program, *names.definitions.values())) if _is_name(node, name)]
         if not mentions and not any(isinstance(statement, tree.Use) for statement in program):
             raise OddlyError(f"A value was given for `{name}`, but the program never mentions it.")
-        for statement in program:
-            if isinstance(statement, tree.Assign) and mentions[:1] == [statement.target] and not statement.operator:
-                if not any(_is_name(node, name) for node in tree.walk(statement.value)):
-                    hint = "Take that line out, or the value given would have no effect."
-                    raise OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, statement.span)
+        first = next((s for s in program if isinstance(s, tree.Assign) and mentions[:1] == [s.target]), None)
+        if first and not first.operator and not any(_is_name(node, name) for node in tree.walk(first.value)):
+            hint = "Take that line out, or the value given would have no effect."
+            raise OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, first.span)
 
 
 def _is_name(node: tree.Node, name: str) -> bool:

@@ -38,7 +38,7 @@ METHODS = {
         "engine.exploring.BULK_STATES": 0,
         "engine.exploring.BULK_STATES_ONCE_LOADED": 0,
         "engine.exploring.BULK_WIDTH": 0,
-        "engine.bulk.batches.FEW_CALLS": 0,
+        "engine.bulk.evaluating.FEW_CALLS": 0,
     },
 }
 METHODS["bounds"] = METHODS["bulk"]
@@ -98,6 +98,8 @@ def _check(got, expected, answers, method):
     if not finite and method != "bounds" and all(isinstance(x, int | Fraction) for x in weights) and weights:
         figures += [got.mean(), got.variance()]
     for earlier in answers:  # the methods must also agree with each other, exactly
-        assert all(ends(a)[0] <= ends(b)[1] and ends(b)[0] <= ends(a)[1] for a, b in zip(earlier, figures)), "methods differ"
+        assert all(ends(a)[0] <= ends(b)[1] and ends(b)[0] <= ends(a)[1] for a, b in zip(earlier, figures)), (
+            "methods differ"
+        )
     answers.append(figures)
     return "bounded" if unfollowed < Fraction(1, 10) else "unknown"

@@ -201,7 +201,9 @@ class Run:
                 return node.value
             case tree.Name():
                 recipe = self.recipe(node, scope)
-                return self.value(*recipe) if recipe else scope[node.name] if node.name in scope else self.top[node.name]
+                return (
+                    self.value(*recipe) if recipe else scope[node.name] if node.name in scope else self.top[node.name]
+                )
             case tree.ListOf():
                 return tuple(of(item) for item in node.items)
             case tree.Range():
@@ -232,7 +234,9 @@ class Run:
             case tree.Index():
                 return of(node.container)[whole(of(node.key))]
             case tree.Slice():
-                return of(node.container)[slice(*(end and whole(of(end)) for end in (node.start, node.stop, node.step)))]
+                return of(node.container)[
+                    slice(*(end and whole(of(end)) for end in (node.start, node.stop, node.step)))
+                ]
             case tree.Dice():
                 kept = self.dice(node, scope)
                 return kept[0] if len(kept) == 1 else tidy(sum(kept))

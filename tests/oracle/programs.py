@@ -32,10 +32,14 @@ class Writer:
 
     def term(self):
         count = self.pick("", "", "", "2", "2", "3", "0", "(d2)", "(d2 - 1)")
-        die = self.pick("d2", "d2", "d3", "d3", "d4", "d{0, 0, 1}", "d{-1, 2}", "d{1: 2, 3: 1, 4: 0}", "d{1/2, 2}", "d(d2 + 1)")
+        die = self.pick(
+            "d2", "d2", "d3", "d3", "d4", "d{0, 0, 1}", "d{-1, 2}", "d{1: 2, 3: 1, 4: 0}", "d{1/2, 2}", "d(d2 + 1)"
+        )
         reroll = self.pick(*[""] * 8, "ro1", "ro<3", "rr1", "rr>=3")
         explosion = self.pick("", "", "!", "!!") if self.endless else ""
-        keeps = [self.pick("kh", "kl", "dh", "dl") + self.small() for _ in range(self.pick(0, 0, 0, 1, 1, 2) if count else 0)]
+        keeps = [
+            self.pick("kh", "kl", "dh", "dl") + self.small() for _ in range(self.pick(0, 0, 0, 1, 1, 2) if count else 0)
+        ]
         return count + die + reroll + explosion + "".join(keeps)
 
     def number(self, depth=2):
@@ -53,11 +57,15 @@ class Writer:
             lambda: self.pick(*simple),
             lambda: f"({x()} {self.pick('+', '+', '-', '*')} {x()})",
             lambda: f"({x()} {self.pick('+', '-')} {x()})",
-            lambda: self.pick(f"({x()} // 2)", f"({x()} % 3)", f"({x()} / 2)", f"abs({x()})", f"round({x()} / 2)", f"(-{x()})"),
+            lambda: self.pick(
+                f"({x()} // 2)", f"({x()} % 3)", f"({x()} / 2)", f"abs({x()})", f"round({x()} / 2)", f"(-{x()})"
+            ),
             lambda: f"{self.pick('min', 'max')}({x()}, {x()})",
             lambda: f"({x()} if {self.truth(depth - 1)} else {x()})",
             lambda: f"{self.pick('sum', 'sum', 'len')}({xs()})",
-            lambda: self.pick(f"max({xs()})", f"min({xs()})", f"{xs()}[{self.pick(0, 0, -1, 1)}]", f"count({xs()}, {self.small()})"),
+            lambda: self.pick(
+                f"max({xs()})", f"min({xs()})", f"{xs()}[{self.pick(0, 0, -1, 1)}]", f"count({xs()}, {self.small()})"
+            ),
             lambda: f"sum({self.each(lambda w: w.number(depth - 1), depth)})",
             lambda: f"count({self.each(lambda w: w.truth(0), depth)})",
             lambda: self.call(depth) if self.functions else self.pick(f"(6 / {x()})", f"(0 + ({self.truth(0)}))", x, x),
@@ -66,7 +74,8 @@ class Writer:
 
     def call(self, depth):
         name, dice = self.random.choice(self.functions)
-        return f"{name}({self.pick(self.term, *self.dice, lambda: f'[{self.number(0)}][0]') if dice else self.number(depth - 1)})"
+        unrolled = [self.term, *self.dice, lambda: f"[{self.number(0)}][0]"]
+        return f"{name}({self.pick(*unrolled) if dice else self.number(depth - 1)})"
 
     def truth(self, depth=1):
         def compared():
@@ -93,7 +102,9 @@ class Writer:
         return f"{element(inner)} for {self.fresh('x')}, {name} in tally({self.member()}){condition}"
 
     def member(self):
-        return self.pick(self.term, self.term, self.term, *self.lists, f"draw({self.small()}, [1, 1, 2, 3])", f"[{self.number(0)}]")
+        return self.pick(
+            self.term, self.term, self.term, *self.lists, f"draw({self.small()}, [1, 1, 2, 3])", f"[{self.number(0)}]"
+        )
 
     def items(self, depth=1):
         simple = [
@@ -125,7 +136,9 @@ class Writer:
     def statement(self, depth):
         simple = [lambda: self.new("v", self.number(1), self.numbers), lambda: self.new("s", self.items(), self.lists)]
         if self.mine:
-            simple += [lambda: f"{self.pick(*self.mine)} {self.pick('=', '+=', '+=', '-=')} {self.number(self.pick(0, 1))}"] * 4
+            simple += [
+                lambda: f"{self.pick(*self.mine)} {self.pick('=', '+=', '+=', '-=')} {self.number(self.pick(0, 1))}"
+            ] * 4
         if not self.random.randint(0, 11):
             return f"observe {self.truth(0)}"
         leaving = [*["break", "continue"] * (self.in_loop == "for"), *["break"] * bool(self.in_loop)]
@@ -142,9 +155,14 @@ class Writer:
             lambda: f"if {self.truth()} {{ {self.inner().block(depth)} }} else {{ {self.inner().block(depth)} }}",
             lambda: f"for {name} in 1..{self.pick(2, 3, 'd2')} {{ {self.pick(counted, plain).block(depth)} }}",
             lambda: f"for {name} in {self.items(0)} {{ {counted.block(depth)} }}",
-            lambda: f"for {other}, {name} in tally({self.member()}) {{ {counted.inner(numbers=[other]).block(depth)} }}",
+            lambda: (
+                f"for {other}, {name} in tally({self.member()}) {{ {counted.inner(numbers=[other]).block(depth)} }}"
+            ),
             lambda: f"{name} = {start}; while {name} {test} {{ {name} {tick}; {plain.block(depth)} }}",
-            lambda: f"{name} = {start}; while true {{ {plain.block(depth)}; if not {name} {test} {{ break }}; {name} {tick} }}",
+            lambda: (
+                f"{name} = {start}; while true {{ {plain.block(depth)}; "
+                f"if not {name} {test} {{ break }}; {name} {tick} }}"
+            ),
         ]
         return self.pick(*loops, *[self.cycle] * (6 if self.endless else 0))
 
@@ -153,7 +171,9 @@ class Writer:
         name, total = self.fresh("i"), self.pick(*self.mine)
         gain = self.pick("1", "1", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}")
         move = self.pick(f"({name} + d3) % 4", "d{0, 0, 1}", f"d{{0, 0, 1, 2}} * {name} % 3", f"d(1 + {name}) - 1")
-        extra = self.pick("", "", f"; observe d3 > 1 or {name} == 0", f"; if d2 == 1 {{ {self.pick(*self.mine)} += 1 }}")
+        extra = self.pick(
+            "", "", f"; observe d3 > 1 or {name} == 0", f"; if d2 == 1 {{ {self.pick(*self.mine)} += 1 }}"
+        )
         self.numbers.append(name)
         return f"{name} = d2; while {name} != 0 and d4 > 1 {{ {total} += {gain}; {name} = {move}{extra} }}"
 
@@ -163,7 +183,10 @@ class Writer:
         inner.mine = []
         if dice or self.random.randint(0, 2):
             local = inner.new("v", inner.number(0), inner.numbers)
-            body = self.pick(f"= {self.inner(dice=inner.dice).number()}", lambda: f"{{ {local}; {inner.block(1)}; return {inner.number(1)} }}")
+            body = self.pick(
+                f"= {self.inner(dice=inner.dice).number()}",
+                lambda: f"{{ {local}; {inner.block(1)}; return {inner.number(1)} }}",
+            )
         else:
             smaller = f"{name}(({parameter} + d2) % 3)" if self.endless else f"{name}({parameter} - d2)"
             call = self.pick(smaller, f"{inner.number(0)} + {smaller}", f"1 - {smaller}", f"min(2, {smaller} + 1)")
@@ -194,4 +217,5 @@ def pool_program(random, endless=False):
     line = writer.new("s", f"pool({', '.join(writer.member() for _ in range(random.randint(1, 2)))})", writer.lists)
     writer.lists *= 20
     writer.term = writer.small
-    return f"{line}\n[{', '.join(writer.pick(writer.number, writer.truth, writer.items) for _ in range(random.randint(1, 3)))}]"
+    questions = [writer.pick(writer.number, writer.truth, writer.items) for _ in range(random.randint(1, 3))]
+    return f"{line}\n[{', '.join(questions)}]"

@@ -14,7 +14,9 @@ T = TypeVar("T")
 Given = Sequence[tuple[str | None, T]]
 
 
-def matched(name: str, span: Span, parameters: Sequence[str], optional: Collection[str], given: Given[T]) -> dict[str, T]:
+def matched(
+    name: str, span: Span, parameters: Sequence[str], optional: Collection[str], given: Given[T]
+) -> dict[str, T]:
     usage = f"It is `{name}({', '.join(parameters)})`."
     found: dict[str, T] = {}
     for position, (label, argument) in enumerate(given):
@@ -61,7 +63,9 @@ def builtin_call(name: str, span: Span, given: Given[Expr]) -> Expr:
 
 def function_call(function: Function, span: Span, given: Given[Expr]) -> Call:
     found = function.defaults | matched(function.name, span, function.parameters, function.defaults, given)
-    arguments = (unrolled(found[name]) if dice else found[name] for name, dice in zip(function.parameters, function.dice))
+    arguments = (
+        unrolled(found[name]) if dice else found[name] for name, dice in zip(function.parameters, function.dice)
+    )
     return Call(span, function, tuple(arguments))
 
 

@@ -72,7 +72,7 @@ class Assembler:
 
     def either(self, condition: Expr, then: Callable[[], object], otherwise: Callable[[], object]) -> None:
         yes, no, after = Label(), Label(), Label()
-        self.open_guards.append(guards := [])
+        self.open_guards.append(guards := list[int]())
         self.branch(condition, yes, no, guards)
         for label, side in ((yes, then), (no, otherwise)):
             self.mark(label)
@@ -155,7 +155,9 @@ class Assembler:
             sides = [lambda: self.leave(done=True), lambda: None]
             self.either(total, *(sides if each.gather == "any" else sides[::-1]))
         else:
-            self.assign(total.name, Op(span, "+", (total, Op(span, "list", (part,)) if each.gather == "items" else part)))
+            self.assign(
+                total.name, Op(span, "+", (total, Op(span, "list", (part,)) if each.gather == "items" else part))
+            )
 
     def splice(self, graph: Graph, copy: Callable[[Instruction, tuple[Label, ...]], object]) -> None:
         """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
@@ -166,7 +168,7 @@ class Assembler:
             copy(graph.code[place], tuple(labels[target] for target in graph.code[place].targets))
 
     def copy(self, instruction: Instruction, targets: tuple[Label, ...]) -> None:
-        rest = [getattr(instruction, name) for name in instruction.__match_args__[3:]]
+        rest = instruction.fields()[3:]
         self.emit(type(instruction), instruction.span, instruction.value, targets, *rest)
 
     def finish(self) -> Graph:

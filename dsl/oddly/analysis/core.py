@@ -31,7 +31,7 @@ class Expr(Record):
 
     @cached
     def parts(self) -> tuple[Expr, ...]:
-        fields = (getattr(self, name) for name in self.__match_args__)
+        fields = self.fields()
         return tuple(x for field in fields for x in (field if type(field) is tuple else [field]) if isinstance(x, Expr))
 
     def own_effects(self) -> int:
@@ -236,7 +236,9 @@ def rebuilt(expr: Expr, change: Any) -> Expr:
             return change(value)
         return tuple(map(field, value)) if type(value) is tuple else value
 
-    return expr if not expr.parts else expr.replace(**{name: field(getattr(expr, name)) for name in expr.__match_args__})
+    return (
+        expr if not expr.parts else expr.replace(**{name: field(getattr(expr, name)) for name in expr.__match_args__})
+    )
 
 
 def shown_name(name: str) -> str:

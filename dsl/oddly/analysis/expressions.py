@@ -49,8 +49,8 @@ class Scope:
             case tree.Comprehension(key=None):
                 return self.comprehension(node, "items", lambda: self.lower(node.element))
             case tree.Comprehension(key=tree.Node() as key):
-                pairs = self.comprehension(node, "items", lambda: self.op(span, "list", key, node.element))
-                return Op(span, "map of pairs", (pairs,))
+                entries = self.comprehension(node, "items", lambda: self.op(span, "list", key, node.element))
+                return Op(span, "map of pairs", (entries,))
             case tree.Unary(operator=operator, operand=operand):
                 if operator == "-" and isinstance(operand, tree.Literal) and type(operand.value) is int:
                     return Const(span, -operand.value)
@@ -184,9 +184,7 @@ class Scope:
             weight = self.lower(node.weights[place]) if node.weights else None
             item = self.lower(face)
             if isinstance(face, tree.Range):
-                each = Var(span, fresh())
-                pairs = weight and once(weight, lambda w: Each(span, "items", each.name, item, Op(span, "list", (each, w))))  # noqa: B023
-                runs.append(pairs or item)
+                runs.append(_each_with(item, weight) if weight else item)
                 continue
             before = runs.pop().parts if runs and isinstance(runs[-1], Op) and runs[-1].name == "list" else ()
             runs.append(Op(span, "list", (*before, Op(span, "list", (item, weight)) if weight else item)))
@@ -238,6 +236,11 @@ class Scope:
         for place, part in enumerate(target.items):
             bindings += self.bind(part, Op(span, "item", (Var(span, whole), Const(span, place))))
         return bindings
+
+
+def _each_with(faces: Expr, weight: Expr) -> Expr:
+    span, face = faces.span, Var(faces.span, fresh())
+    return once(weight, lambda known: Each(span, "items", face.name, faces, Op(span, "list", (face, known))))
 
 
 def known_value(span: Span, name: str, value: Value) -> Expr:

@@ -20,7 +20,9 @@ class Layout:
         reached = graph.reachable([graph.start])
         decisions = {place for place in reached if isinstance(code[place], Decide)}
         self.inside = leading_to(graph, decisions, reached)
-        tallied = {p for place in reached if isinstance(i := code[place], Tally) for p in range(place + 1, i.targets[1])}
+        tallied = {
+            p for place in reached if isinstance(i := code[place], Tally) for p in range(place + 1, i.targets[1])
+        }
         for place in decisions & tallied:
             hint = "Name the rows first, `rows = tally(dice)`, and loop over those."
             raise OddlyError("A decision cannot be made inside a loop over `tally`.", hint, code[place].span)
@@ -47,7 +49,9 @@ class Layout:
             writes = isinstance(instruction, Assign) and instruction.name == name
             if isinstance(instruction, Assign) and writes and increments(instruction, name) is not None:
                 additions.add(place)
-            elif isinstance(instruction, Decide | Tally) and writes or (name in graph.reads(place) and not graph.is_idle(place)):
+            elif (isinstance(instruction, Decide | Tally) and writes) or (
+                name in graph.reads(place) and not graph.is_idle(place)
+            ):
                 return False
             elif writes:
                 settings.add(place)

@@ -97,7 +97,9 @@ class Graph:
             for place in reversed(range(len(self.code))):
                 instruction = self.code[place]
                 targets = instruction.targets
-                if isinstance(instruction, Resume):  # on to the next row or past the loop; the pools are not rolled again
+                if isinstance(
+                    instruction, Resume
+                ):  # on to the next row or past the loop; the pools are not rolled again
                     instruction = self.code[targets[0]]
                     targets = instruction.targets
                 needed = frozenset[str]().union(*[live[target] for target in targets])
@@ -137,7 +139,9 @@ class Graph:
 
 def is_copy(instruction: Instruction) -> bool:
     value = instruction.value
-    return type(instruction) is Assign and (isinstance(value, core.Const) or isinstance(value, core.Var) and not value.unsure)
+    return type(instruction) is Assign and (
+        isinstance(value, core.Const) or (isinstance(value, core.Var) and not value.unsure)
+    )
 
 
 def _readings(expr: Expr) -> Counter[str]:

@@ -82,7 +82,7 @@ class Inliner:
             case core.If(condition=condition, then=then, otherwise=otherwise):
                 if not (then.effects | otherwise.effects) & DECIDES:
                     return expr.replace(condition=self.value(condition))
-                sides = [lambda side=side: assembler.assign(result, self.value(side)) for side in (then, otherwise)]  # type: ignore[misc]
+                sides = [lambda side=side: assembler.assign(result, self.value(side)) for side in (then, otherwise)]
                 assembler.either(self.value(condition), *sides)
                 return Var(span, result)
             case core.Let(name=name, value=value, body=body):
@@ -142,7 +142,9 @@ class Inliner:
 
         def copy(old: graph.Instruction, targets: tuple[Label, ...]) -> None:
             new = old.replace(value=_renamed(old.value, rename, known))
-            self.instruction(new.replace(name=rename(new.name)) if isinstance(new, graph.Assign) else new, targets, result)
+            self.instruction(
+                new.replace(name=rename(new.name)) if isinstance(new, graph.Assign) else new, targets, result
+            )
 
         def body() -> None:
             if function.recursive:
@@ -160,7 +162,7 @@ class Inliner:
     def give_back(self, expr: Expr, result: Result) -> None:
         assembler, span = self.assembler, expr.span
         if isinstance(expr, core.If) and expr.effects & DECIDES:
-            sides = [lambda side=side: self.give_back(side, result) for side in (expr.then, expr.otherwise)]  # type: ignore[misc]
+            sides = [lambda side=side: self.give_back(side, result) for side in (expr.then, expr.otherwise)]
             assembler.either(self.value(expr.condition), *sides)
             return
         terms = list(summands(expr))
@@ -188,5 +190,7 @@ def _recursive_decider(expr: Expr) -> bool:
 
 
 def _adds_to_calls(function: Function) -> bool:
-    sums = (node for i in function.graph.code for node in i.value.walk() if isinstance(node, Op) and node.name in ("+", "-"))
+    sums = (
+        node for i in function.graph.code for node in i.value.walk() if isinstance(node, Op) and node.name in ("+", "-")
+    )
     return any(_recursive_decider(part) for node in sums for part in node.operands)

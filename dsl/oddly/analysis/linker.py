@@ -66,7 +66,11 @@ class Linker:
         self.waiting: list[tuple[tree.Define, Function]] = []
 
     def meaning(self, name: str) -> tuple[object, object]:
-        return (self.names.model, None) if name == MODEL else (self.names.variables.get(name), self.names.definitions.get(name))
+        return (
+            (self.names.model, None)
+            if name == MODEL
+            else (self.names.variables.get(name), self.names.definitions.get(name))
+        )
 
     def function(self, definition: tree.Define) -> Function:
         if definition in self.found:
@@ -78,7 +82,9 @@ class Linker:
             self.found[definition] = function
             return function
         parameters = definition.parameters or ()
-        function = Function(definition.name, definition.span, [p.name for p in parameters], [p.dice for p in parameters])
+        function = Function(
+            definition.name, definition.span, [p.name for p in parameters], [p.dice for p in parameters]
+        )
         function.is_recipe = definition.parameters is None
         self.found[definition], self.new[function] = function, Outside(self)
         # Calls need to know at once which parameters have defaults, and a default may itself call this function.
@@ -96,7 +102,9 @@ class Linker:
         return Scope(self.new[function]).lower(node)
 
     def lower(self, definition: tree.Define, function: Function, *, as_loop: bool = False) -> None:
-        block = definition.body if isinstance(definition.body, tuple) else (tree.Return(definition.span, definition.body),)
+        block = (
+            definition.body if isinstance(definition.body, tuple) else (tree.Return(definition.span, definition.body),)
+        )
         body = Body(scope := Scope(self.new[function]), function if as_loop else None)
         assigned = list(targets_of(block))
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
@@ -118,7 +126,7 @@ class Linker:
             pass
         for function in self.new:
             check_questions(function, self.names)
-        known = {function: meanings for function, meanings in self.lowered.values()}
+        known = dict(self.lowered.values())
         for definition, function in self.found.items():
             if function in self.new:
                 reached = _reached(function, callees)
@@ -140,7 +148,9 @@ def library_function(definition: tree.Define) -> Function:
 def _is_data(value: tree.Expression | None, outside: Outside) -> bool:
     if isinstance(value, tree.Call):
         name = value.function.name
-        return name != "get" and (not outside.defines(name) or outside.names.definition(name) is library_definition(name))
+        return name != "get" and (
+            not outside.defines(name) or outside.names.definition(name) is library_definition(name)
+        )
     return value is not None and not isinstance(value, tree.Name | tree.Index | tree.Conditional | tree.Given)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from oddly.analysis import core, graph
 from oddly.analysis.assembler import Assembler, Label, fresh
@@ -26,7 +27,13 @@ def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expr
 def _roots(target: tree.Expression) -> Iterator[str]:
     if isinstance(target, tree.Name):
         yield target.name
-    for part in target.items if isinstance(target, tree.ListOf) else [target.container] if isinstance(target, tree.Index) else []:
+    for part in (
+        target.items
+        if isinstance(target, tree.ListOf)
+        else [target.container]
+        if isinstance(target, tree.Index)
+        else []
+    ):
         yield from _roots(part)
 
 
@@ -59,7 +66,7 @@ class Body:
                 self.update(target, lambda old: Op(span, operator, (old, lower(value))))
             case tree.If(condition=condition, then=then, otherwise=otherwise):
                 sure: list[set[str]] = []
-                sides = [lambda side=side: sure.append(self.maybe(side)) for side in (then, otherwise)]  # type: ignore[misc]
+                sides = [lambda side=side: sure.append(self.maybe(side)) for side in (then, otherwise)]
                 assembler.either(lower(condition), *sides)
                 self.scope.sure |= sure[0] & sure[1]
             case tree.While(condition=condition, body=body):
@@ -79,7 +86,9 @@ class Body:
                 self.unless(lower(condition), graph.Reject, span, Const(span, None))
             case _:
                 hint = "Keep the value in a variable, and ask about it after the loop or branch."
-                raise OddlyError("A result cannot stand in a `while` loop, or in a loop or branch that is random.", hint, span)
+                raise OddlyError(
+                    "A result cannot stand in a `while` loop, or in a loop or branch that is random.", hint, span
+                )
 
     def unless(self, condition: Expr, kind: type[graph.Instruction], span: Span, value: Expr, *rest: object) -> None:
         holds, fails = Label(), Label()
@@ -92,7 +101,9 @@ class Body:
         span = target.span
         if isinstance(target, tree.Name):
             if (home := self.homes[target.name]) in self.scope.dice:
-                raise OddlyError(f"`{target.name}` is a `Dice` parameter, so it cannot be assigned.", "Use a new name.", span)
+                raise OddlyError(
+                    f"`{target.name}` is a `Dice` parameter, so it cannot be assigned.", "Use a new name.", span
+                )
             self.assembler.assign(home, value)
             self.scope.sure.add(home)
         elif isinstance(target, tree.ListOf):
@@ -114,7 +125,8 @@ class Body:
         """Replace a variable, or an item deep inside one, by `change` of what it was."""
         span, keys = target.span, list[tree.Expression]()
         while isinstance(target, tree.Index):
-            target, keys = target.container, [target.key, *keys]
+            keys.insert(0, target.key)
+            target = target.container
         levels = [self.scope.lower(target)]
         fixed = [self.simple(self.scope.lower(key)) for key in keys]
         for key in fixed:
@@ -160,9 +172,13 @@ class Body:
     def give_back(self, value: Expr) -> None:
         assembler, function = self.assembler, self.function
         if function and isinstance(value, core.If) and any(_calls(value, function)):
-            assembler.either(value.condition, lambda: self.give_back(value.then), lambda: self.give_back(value.otherwise))
+            assembler.either(
+                value.condition, partial(self.give_back, value.then), partial(self.give_back, value.otherwise)
+            )
         elif function and isinstance(value, core.Call) and value.function is function:
-            changed = [(p, a) for p, a in zip(function.parameters, value.arguments) if not (isinstance(a, Var) and a.name == p)]
+            changed = [
+                (p, a) for p, a in zip(function.parameters, value.arguments) if not (isinstance(a, Var) and a.name == p)
+            ]
             saved = [assembler.assign(fresh(), a) if len(changed) > 1 else a for _, a in changed[:-1]]
             for (parameter, _), new in reversed(list(zip(changed, [*saved, *(a for _, a in changed[-1:])]))):
                 assembler.assign(parameter, new)

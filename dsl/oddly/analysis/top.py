@@ -41,7 +41,9 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     written = list(dict(targets_of([node])))
     compound = isinstance(node, tree.If | tree.For | tree.While)
     before = {name: names.variables.get(name) for name in written}
-    unsure = {name: binding is None or (isinstance(binding, Rolled) and binding.unsure) for name, binding in before.items()}
+    unsure = {
+        name: binding is None or (isinstance(binding, Rolled) and binding.unsure) for name, binding in before.items()
+    }
     if compound:
         _refuse_questions(node, names)
         names = names.with_variables({name: Rolled(unsure[name], changing=True) for name in written})
@@ -65,7 +67,9 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
 def _questions(node: tree.Statement, names: Names) -> Iterator[tree.Node]:
     for part in tree.walk(node):
         name = part.function.name if isinstance(part, tree.Call) else ""
-        if isinstance(part, tree.Show) or (name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)):
+        if isinstance(part, tree.Show) or (
+            name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)
+        ):
             yield part
 
 

@@ -36,7 +36,9 @@ def chart_of(result: Result, at_least: bool) -> Chart:
     if isinstance(value, tuple) and value:
         return _chart(title, "dots", {"": Counter(value)}, "outcome", "times")
     if isinstance(value, Distribution) and value._fields():
-        raise OddlyError("These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, value._fields() or ()))}.")
+        raise OddlyError(
+            "These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, value._fields() or ()))}."
+        )
     if not isinstance(value, Mapping) or not value:
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)
@@ -53,7 +55,7 @@ def chart_of(result: Result, at_least: bool) -> Chart:
     outcomes = {x for column in chances.values() for x in column}
     if not all(map(is_number, outcomes)):
         raise OddlyError("At-least curves need outcomes that are numbers.")
-    curves = {}
+    curves: dict[str, dict[Any, float]] = {}
     for name, column in chances.items():
         curves[name], left = {}, 1.0
         for x in sorted(outcomes):

@@ -76,12 +76,18 @@ def _rows(result: Result) -> Iterator[list[Any]]:
         yield ["line", *names, "options"]
         for row in value:
             options = row["options"]
-            yield [row["line"], *(row["state"].get(name, "") for name in names), options[0] if len(options) == 1 else options]
+            yield [
+                row["line"],
+                *(row["state"].get(name, "") for name in names),
+                options[0] if len(options) == 1 else options,
+            ]
     elif result.kind == "sample":
         yield from ([outcome] for outcome in ("outcome", *value))
     elif not isinstance(value, Mapping):
         yield from (["source", "value", "decimal"], [result.source, value, _decimal(value)])
-    elif not isinstance(value, Distribution) and value and all(isinstance(column, Mapping) for column in value.values()):
+    elif (
+        not isinstance(value, Distribution) and value and all(isinstance(column, Mapping) for column in value.values())
+    ):
         keys = dict.fromkeys(key for column in value.values() for key in likely(column))
         yield ["key", *value]
         for key in sorted(keys) if all(map(is_number, keys)) else keys:

@@ -28,7 +28,8 @@ def _table(sheet: Sheet) -> str:
     bars = [BAR.format(100 * share) for share in sheet.bars] or [""] * len(sheet.rows)
     rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) + bar for row, bar in zip(sheet.rows, bars))
     # Notebooks would otherwise read text between dollar signs as mathematics.
-    return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{head}</tr>{"".join(f"<tr>{row}</tr>" for row in rows)}</table>'
+    body = "".join(f"<tr>{row}</tr>" for row in (head, *rows))
+    return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
 
 
 def _picture(plot: Plot) -> str:

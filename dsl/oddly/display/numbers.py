@@ -19,7 +19,13 @@ class Style:
     """How to show results. It collects `notes` on whatever it had to shorten."""
 
     def __init__(
-        self, *, width: int = 80, full: bool = False, counts: bool = False, digits: int | None = None, switch: str = "--full"
+        self,
+        *,
+        width: int = 80,
+        full: bool = False,
+        counts: bool = False,
+        digits: int | None = None,
+        switch: str = "--full",
     ) -> None:
         self.width, self.full, self.counts, self.digits, self.switch = width, full, counts, digits, switch
         self.notes: dict[str, None] = {}
@@ -28,7 +34,9 @@ class Style:
         self.notes[text] = None
 
     def is_long(self, x: Any) -> bool:
-        return type(x) is Fraction and not self.full and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
+        return (
+            type(x) is Fraction and not self.full and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
+        )
 
     def value(self, x: Any) -> str:
         """As it would be typed, on one line."""
@@ -60,7 +68,11 @@ class Style:
         return written(x)
 
     def key(self, key: Any, among: Mapping[Any, Any]) -> str:
-        bare = all(type(other) is str for other in among) and key.isidentifier() and not key[:2].lower().strip("d0123456789") == ""
+        bare = (
+            all(type(other) is str for other in among)
+            and key.isidentifier()
+            and key[:2].lower().strip("d0123456789") != ""
+        )
         return key if bare else self.value(key)
 
     def places(self, x: Bounds) -> int:
@@ -137,7 +149,10 @@ def percent(x: Any) -> str:
     """To four figures, but never rounded to 100, and with no digit that bounds do not prove."""
     share = 100 * middle(x)
     if isinstance(x, Bounds) and x.high > x.low and (x.high - x.low) * 10**6 > share / 100:
-        return write_decimal(share, min(max(exponent(1 / (x.high - x.low)) - 2, 0), 3 - exponent(share or Fraction(1)))) + "%"
+        return (
+            write_decimal(share, min(max(exponent(1 / (x.high - x.low)) - 2, 0), 3 - exponent(share or Fraction(1))))
+            + "%"
+        )
     if 100 - Fraction(1, 100) < share < 100:
         return ">99.99%"
     return significant(share, 4) + "%"
@@ -150,4 +165,8 @@ def root(x: Any, digits: int = 6) -> str:
     found = square_root(x)
     if isinstance(found, Bounds):
         return "~" + write_decimal(middle(found), min(Style().places(found), 4))
-    return "≈ " + significant(found.bounds(200).low, digits) if isinstance(found, Root) else marked(found, digits).removeprefix("= ")
+    return (
+        "≈ " + significant(found.bounds(200).low, digits)
+        if isinstance(found, Root)
+        else marked(found, digits).removeprefix("= ")
+    )

@@ -35,7 +35,11 @@ Block = str | Sheet | Plot
 def blocks(result: Result, style: Style) -> list[Block]:
     style.notes = {}
     found = _blocks(result, style)
-    return [*found, *([f"assuming {result.assumptions}"] if result.assumptions else []), *(f"({note})" for note in style.notes)]
+    return [
+        *found,
+        *([f"assuming {result.assumptions}"] if result.assumptions else []),
+        *(f"({note})" for note in style.notes),
+    ]
 
 
 def _blocks(result: Result, style: Style) -> list[Block]:
@@ -48,7 +52,11 @@ def _blocks(result: Result, style: Style) -> list[Block]:
         return [style.probability(value, result.out_of)]
     if isinstance(value, Distribution):
         if fields := value._fields():
-            return [block for key, field in fields.items() for block in (f"{label(key, style)}:", *_distribution(field, style))]
+            return [
+                block
+                for key, field in fields.items()
+                for block in (f"{label(key, style)}:", *_distribution(field, style))
+            ]
         return _distribution(value, style)
     if isinstance(value, Mapping) and value:
         if all(isinstance(column, Mapping) and column for column in value.values()):
@@ -59,7 +67,9 @@ def _blocks(result: Result, style: Style) -> list[Block]:
 
 
 def label(key: Any, style: Style) -> str:
-    return printable(key) if type(key) is str and key and key == key.strip() and key[0] not in ">.`~" else style.value(key)
+    return (
+        printable(key) if type(key) is str and key and key == key.strip() and key[0] not in ">.`~" else style.value(key)
+    )
 
 
 def is_distribution(value: Mapping[Any, Any]) -> bool:
@@ -92,12 +102,17 @@ def _distribution(value: Distribution, style: Style) -> list[Block]:
         outcomes = list(value.head(ROWS_OF_MANY))
     chances = [value[x] for x in outcomes]
     if not all(map(is_number, chances)):
-        return [Sheet(["outcome", "probability"], [[style.value(x), style.value(p)] for x, p in zip(outcomes, chances)])]
+        return [
+            Sheet(["outcome", "probability"], [[style.value(x), style.value(p)] for x, p in zip(outcomes, chances)])
+        ]
     if not value.finite or len(outcomes) < len(value):
         after = [("other", 1 - sum(chances), None)]
     tails = value._tails(outcomes) if numeric else itertools.repeat(None)
     rows = [*zip(map(style.value, outcomes), chances, tails), *after]
-    return [_chances(rows, value._kept.total if value.finite else None, style), *(_summary(value, style) if numeric else ())]
+    return [
+        _chances(rows, value._kept.total if value.finite else None, style),
+        *(_summary(value, style) if numeric else ()),
+    ]
 
 
 def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
@@ -126,10 +141,15 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
             return "≈" + significant(chance, 10)
         return style.chance(chance, out_of)
 
-    cells = [[name, cell(p), percent(p), *([percent(tail) if tail is not None else ""] * with_tails)] for name, p, tail in rows]
+    cells = [
+        [name, cell(p), percent(p), *([percent(tail) if tail is not None else ""] * with_tails)]
+        for name, p, tail in rows
+    ]
     peak = max(middle(chance) for name, chance, _ in rows if name != "other") or 1
     bars = [0.0 if name == "other" else float(middle(chance) / peak) for name, chance, _ in rows]
-    return Sheet(["outcome", "probability", "percent", *["at least"] * with_tails], cells, bars, [3, 2] if with_tails else [2])
+    return Sheet(
+        ["outcome", "probability", "percent", *["at least"] * with_tails], cells, bars, [3, 2] if with_tails else [2]
+    )
 
 
 def _summary(value: Distribution, style: Style) -> list[Block]:
@@ -161,18 +181,29 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     keys = sorted(keys) if numeric and chances else keys
 
     def sheet(cell: Any) -> Sheet:
-        rows = [[style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())] for k in keys]
+        rows = [
+            [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())]
+            for k in keys
+        ]
         if chances and not all(getattr(column, "finite", True) for column in value.values()):
             rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
         if chances and numeric:
-            means = [c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()]
-            rows.append(["mean", *(style.value(m) if isinstance(m, Bounds) or style.full else significant(m, 6) for m in means)])
+            means = [
+                c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()
+            ]
+            rows.append(
+                ["mean", *(style.value(m) if isinstance(m, Bounds) or style.full else significant(m, 6) for m in means)]
+            )
         return Sheet(["outcome" if chances else "", *(label(key, style) for key in value)], rows)
 
     exact = sheet(style.value)
     fits = sum(max(map(len, column)) + 2 for column in zip(exact.headings, *exact.rows)) <= style.width
     short = all(type(x) is not Fraction or x.denominator < 1000 for c in value.values() for x in likely(c).values())
-    if style.full or (fits and short and not chances) or not all(is_number(x) for c in value.values() for x in likely(c).values()):
+    if (
+        style.full
+        or (fits and short and not chances)
+        or not all(is_number(x) for c in value.values() for x in likely(c).values())
+    ):
         return [exact]
     style.notes = {f"These are rounded: {style.switch} shows the fractions.": None}
     return [sheet(percent if chances else lambda x: style.value(x) if isinstance(x, Bounds) else significant(x, 6))]

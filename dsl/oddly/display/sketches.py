@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from oddly.display.charts import Chart
 from oddly.display.sheets import Sheet
 from oddly.display.text import aligned
@@ -33,7 +35,7 @@ def _upright(chart: Chart, width: int) -> list[str]:
     ticks = {0: _figure(low, chart), height - 1: _figure(high, chart)} if high > low else {}
     margin = max(map(len, ticks.values()), default=0)
     room, span = max(width - margin - 4, 10), xs[-1] - xs[0]
-    steps = round(span / min((b - a for a, b in zip(xs, xs[1:])), default=1))
+    steps = round(span / min((b - a for a, b in itertools.pairwise(xs)), default=1))
     columns = steps * min(room // steps, 3) if 0 < steps <= room else room * bool(steps)
     grid = [[" "] * (columns + 1) for _ in range(height)]
     filled = chart.form == "dots" or (chart.form == "bars" and len(chart.series) == 1)
@@ -46,7 +48,10 @@ def _upright(chart: Chart, width: int) -> list[str]:
     rows = [row for row in reversed(range(height)) if row or not filled or "·" in grid[0]]
     lines = [f"{ticks.get(row, ''):>{margin}} │{''.join(grid[row])}".rstrip() for row in rows]
     left, right = f"{xs[0]:g}", f"{xs[-1]:g}" if span else ""
-    lines += [f"{'':{margin}} └{'─' * (columns + 1)}", f"{'':{margin}}  {left} {right:>{max(columns - len(left), 0)}}".rstrip()]
+    lines += [
+        f"{'':{margin}} └{'─' * (columns + 1)}",
+        f"{'':{margin}}  {left} {right:>{max(columns - len(left), 0)}}".rstrip(),
+    ]
     legend = [f"{MARKS[n % len(MARKS)]} {name}" for n, name in enumerate(chart.series) if name]
     axes = f"across: {chart.x_label}" + (f", up: {chart.y_label}" if chart.y_label else "")
     return [*lines, *(["   ".join(legend)] if legend else []), *([axes] if chart.form == "regions" else [])]

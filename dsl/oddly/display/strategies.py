@@ -18,7 +18,9 @@ def by_decision(rows: Rows) -> list[Rows]:
 
 
 def choice(options: Sequence[Any], style: Style) -> str:
-    return " or ".join(printable(option) if type(option) is str and option else style.value(option) for option in options)
+    return " or ".join(
+        printable(option) if type(option) is str and option else style.value(option) for option in options
+    )
 
 
 def strategy_lines(rows: Rows, style: Style) -> list[str]:
@@ -33,7 +35,10 @@ def strategy_lines(rows: Rows, style: Style) -> list[str]:
         lines.append(f"The decision on line {group[0]['line']}:")
         for others, found in shown:
             fixed = ", ".join(f"{name} {style.value(x)}" for name, x in zip([n for n in names if n != along], others))
-            parts = [f"{_stretch(run, run is found[-1], style)}{choice(run[0], style)}" if along else choice(run[0], style) for run in found]
+            parts = [
+                f"{_stretch(run, run is found[-1], style)}{choice(run[0], style)}" if along else choice(run[0], style)
+                for run in found
+            ]
             start = f"{fixed}{', ' if along else ': '}" if fixed else ""
             lines.append(f"  {start}{along + ' ' if along else ''}{'; '.join(parts)}")
         if len(shown) < len(runs):

@@ -73,7 +73,11 @@ def _remember(run: Run, key: CallKey) -> Law:
         if not len(run.memo) & 255:
             budget().tick("Calling functions", len(run.memo), None)
             budget().need_states(len(run.memo), "This program", "different calls")
-            if not key[0].recursive and len(run.memo) * 8 * BYTES_PER_OUTCOME > budget().limits.memory and not run.depth:
+            if (
+                not key[0].recursive
+                and len(run.memo) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
+                and not run.depth
+            ):
                 run.forget_most()
             budget().need_memory(len(run.memo) * 4 * BYTES_PER_OUTCOME, "Remembering these calls")
     return law
@@ -124,7 +128,9 @@ def _solve(run: Run, cycle: CameBack) -> CallKey:
     name = cycle.key[0].name
     if not any(function.effects & RANDOM for function in functions):
         if any(function.effects & ASKS for function in functions):
-            raise OddlyError(f"`{name}` asks a question about its own result.", "Write the game as a loop, and ask once.")
+            raise OddlyError(
+                f"`{name}` asks a question about its own result.", "Write the game as a loop, and ask once."
+            )
         run.memo[cycle.key] = Point(Lost.NEVER)
         return cycle.key
     outermost = next(key for key in cycle.path if key[0] in functions)
@@ -134,5 +140,7 @@ def _solve(run: Run, cycle: CameBack) -> CallKey:
             return key
         except (Tangled, Split):
             continue
-    hint = "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes."
+    hint = (
+        "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes."
+    )
     raise OddlyError(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)

@@ -8,6 +8,7 @@ from operator import itemgetter
 from oddly.analysis import core
 from oddly.analysis.arguments import builtin_call, function_call, plain_variable
 from oddly.analysis.core import Const, Expr, Var, shown_name
+from oddly.analysis.graph import Function
 from oddly.engine import calls, queries
 from oddly.engine.run import UNSET, Closure, Env, State, Unrolled, current
 from oddly.errors import OddlyError
@@ -82,7 +83,9 @@ class Compiler:
 
         def choose(env: Env) -> Value:
             holds = condition(env)
-            return then(env) if holds is TRUE or (holds is not FALSE and truth(holds, expr.condition)) else otherwise(env)
+            return (
+                then(env) if holds is TRUE or (holds is not FALSE and truth(holds, expr.condition)) else otherwise(env)
+            )
 
         return choose
 
@@ -126,7 +129,9 @@ class Compiler:
             if variable and kind(variable(env)) == "number":
                 name = body.span.text
                 hint = f"Write `def {name} = ...` for a recipe that rolls again, or `d{{{name}}}` for a constant."
-                raise OddlyError(f"`{name}` holds one number, and dice that can be rolled are needed here.", hint, body.span)
+                raise OddlyError(
+                    f"`{name}` holds one number, and dice that can be rolled are needed here.", hint, body.span
+                )
             return Unrolled(body, names, pick(env))
 
         return recipe
@@ -136,7 +141,11 @@ class Compiler:
         return lambda env: Closure(function, function.hidden, pick(env))
 
     def call_(self, expr: core.Call) -> Code:
-        function, arguments, hidden = expr.function, [self.closure(x) for x in expr.arguments], picker(expr.function.hidden)
+        function, arguments, hidden = (
+            expr.function,
+            [self.closure(x) for x in expr.arguments],
+            picker(expr.function.hidden),
+        )
         run = self.caller(function)
 
         def call(env: Env) -> Value:
@@ -147,7 +156,7 @@ class Compiler:
 
         return call
 
-    def caller(self, function: calls.Function) -> Callable[[calls.Function, State], Value]:
+    def caller(self, function: Function) -> Callable[[Function, State], Value]:
         return calls.value_of_call
 
     def query_(self, expr: core.Query) -> Code:
@@ -175,7 +184,9 @@ def called(expr: core.CallValue, callee: Value, env: Env) -> Expr:
     """The call through a variable as a direct one, now that the function is known. Its hidden values go into `env`."""
     if not isinstance(callee, Closure | BuiltinValue):
         hint = f"Write `{expr.callee.span.text} * (...)` to multiply." if kind(callee) == "number" else None
-        raise OddlyError(f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called.", hint, expr.span)
+        raise OddlyError(
+            f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called.", hint, expr.span
+        )
     key, memo = (expr, callee.code if isinstance(callee, Closure) else callee), current().memo
     if key not in memo:
         given = list(zip(expr.names, expr.arguments))

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any, NoReturn
 
+from oddly.analysis.graph import Function
 from oddly.engine import calls, growth
 from oddly.engine.exploring import Edges
 from oddly.engine.run import CallKey, Run
@@ -90,7 +91,7 @@ class Pending(Special):
 class Cycle:
     """The calls found so far, numbered from 1, and what stands in for the result of each."""
 
-    def __init__(self, run: Run, root: CallKey, functions: set[calls.Function], result: Callable[[int], Law]) -> None:
+    def __init__(self, run: Run, root: CallKey, functions: set[Function], result: Callable[[int], Law]) -> None:
         self.run, self.result = run, result
         self.functions = functions | (run.cycle.functions if run.cycle else set())
         self.keys, self.numbers, self.known = [root, root], {root: 1}, 0
@@ -115,7 +116,7 @@ class Cycle:
             run.cycle, run.active, run.depth, run.stand_ins = saved
 
 
-def solve_cycle(run: Run, root: CallKey, functions: set[calls.Function]) -> Law:
+def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
     try:
         return _as_chain(Cycle(run, root, functions, lambda call: Table({Pending(call): Linear({call: 1})}, 1)))
     except Tangled:
@@ -128,7 +129,9 @@ def _as_chain(cycle: Cycle) -> Law:
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.call if isinstance(outcome, Pending) else None
-            if terms_of(weight).keys() != {call} or any(isinstance(x, Pending) for x in specials_in([(call or outcome,)])):
+            if terms_of(weight).keys() != {call} or any(
+                isinstance(x, Pending) for x in specials_in([(call or outcome,)])
+            ):
                 raise Tangled
             adds = adds or (call is not None and outcome.gain is not None)
             edges.targets.append(call or edges.exit(outcome if type(outcome) is Lost else (0, (outcome,))))
@@ -145,14 +148,18 @@ def _as_chain(cycle: Cycle) -> Law:
     ending = Ending(chain)
     outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [Lost.NEVER] * ending.may_never_end
     if adds:
-        if any(type(x) is not Lost and kind(x) != "number" for x in outcomes) or not ending.structure.unbounded_exits(0):
+        if any(type(x) is not Lost and kind(x) != "number" for x in outcomes) or not ending.structure.unbounded_exits(
+            0
+        ):
             raise Tangled
         counts = [Reward(ending, 0, way) for way in range(len(outcomes))]
-        outcomes = [x if type(x) is Lost else add(x, endless(c, multiply(unit, c.sign))) for x, c in zip(outcomes, counts)]
+        outcomes = [
+            x if type(x) is Lost else add(x, endless(c, multiply(unit, c.sign))) for x, c in zip(outcomes, counts)
+        ]
     return Table.of(zip(outcomes, ending.chances))
 
 
-def _as_system(run: Run, root: CallKey, functions: set[calls.Function]) -> Law:
+def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
     unknowns: dict[tuple[int, Value], int] = {}
     outcomes: dict[int, dict[Value, int]] = {}
     callers: dict[int, set[int]] = {}
@@ -177,7 +184,9 @@ def _as_system(run: Run, root: CallKey, functions: set[calls.Function]) -> Law:
             if passes[number] > MOST_PASSES or len(known) > MOST_PASSES**2 or table.leaves:
                 raise Tangled
     terms = {unknown: terms_of(tables[call].weights[x]) for (call, x), unknown in unknowns.items()}
-    into, back = field(all(type(w) is int for row in terms.values() for w in row.values()), sum(map(len, terms.values())))
+    into, back = field(
+        all(type(w) is int for row in terms.values() for w in row.values()), sum(map(len, terms.values()))
+    )
     rows: Rows = {}
     for (call, _), unknown in unknowns.items():
         rows[unknown] = {other: into(ratio(w, tables[call].total)) for other, w in terms[unknown].items()}  # type: ignore[misc]

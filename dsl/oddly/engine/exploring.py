@@ -92,8 +92,12 @@ class Edges:
 
     def chain(self) -> tuple[Chain, list[Value]]:
         units = [_unit(set(gains)) for gains in self.gains]
-        rewards = tuple(gains if unit == 1 else [divide(g, unit) for g in gains] for gains, unit in zip(self.gains, units))
-        return Chain(len(self.ends), self.offsets, self.targets, self.labels, list(self.chances), rewards, self.owners), units
+        rewards = tuple(
+            gains if unit == 1 else [divide(g, unit) for g in gains] for gains, unit in zip(self.gains, units)
+        )
+        return Chain(
+            len(self.ends), self.offsets, self.targets, self.labels, list(self.chances), rewards, self.owners
+        ), units
 
 
 def _unit(gains: set[Value]) -> Value:
@@ -160,7 +164,9 @@ class Explorer:
             raise OddlyError("This loop compares a symbol with ever new values, so it has no formula.", hint) from None
 
     def scale(self, start: Table) -> int:
-        return growth.scale(self.region.graph, [end[1] for end in start.weights if type(end) is not Lost], self.region.fixed)
+        return growth.scale(
+            self.region.graph, [end[1] for end in start.weights if type(end) is not Lost], self.region.fixed
+        )
 
     def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int = BYTES_PER_STATE) -> None:
         meter, graph = budget(), self.region.graph
@@ -205,7 +211,9 @@ class Explorer:
         look_at(end[1] if end[0] in self.region.cuts else counters, outer)
         return end
 
-    def add(self, edges: Edges, ends: Table, number: Callable[[Position], int] | None, bases: Env | None = None) -> None:
+    def add(
+        self, edges: Edges, ends: Table, number: Callable[[Position], int] | None, bases: Env | None = None
+    ) -> None:
         for end, weight in ends.weights.items():
             if weight == 0:
                 continue
@@ -229,7 +237,9 @@ class Explorer:
         for done, number in enumerate(as_list(states)):
             budget().tick("Playing the last round", done, len(states))
             place, state = self.positions[number]
-            self.expand(edges, (place, self.program.steps[place].pack(self.program.steps[place].env(state) | clock)), None)
+            self.expand(
+                edges, (place, self.program.steps[place].pack(self.program.steps[place].env(state) | clock)), None
+            )
             edges.close_state()
         return edges.chain()[0], list(edges.ends)
 
@@ -262,5 +272,3 @@ def look_at(values: Sequence[Value], but: set[Value]) -> None:
     for special in specials_in(values):
         if special.kind in ("list", "number") and not but.issuperset(leaves_in(special.inner())):
             special.settle()
-
-

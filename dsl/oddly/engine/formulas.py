@@ -57,18 +57,21 @@ def whole_value(query: core.Query, env: Env) -> Value:
 def answer(query: core.Query, env: Env, setting: Value) -> Value:
     from oddly.symbolic.cases import Cases, Filling, cases_of, symbols_in
     from oddly.symbolic.formula import Formula, Symbol, of_atom
+    from oddly.symbolic.solving import Solved
 
     subject = whole_value(query, env)
     if any(isinstance(value, Table) for _, value in cases_of(subject)):
         hint = "Give it a query, such as `P(...)`, `E(...)` or `dist(...)`."
         raise OddlyError(f"`{query.kind}` takes a formula, and this is a roll.", hint, query.subject.span)
     if query.kind == "solve":
-        from oddly.symbolic.solving import Solved
-
-        if not (isinstance(setting, Formula) and isinstance(symbol := setting.atoms[0], Symbol) and setting == of_atom(symbol)):
+        if not (
+            isinstance(setting, Formula)
+            and isinstance(symbol := setting.atoms[0], Symbol)
+            and setting == of_atom(symbol)
+        ):
             raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
         return Solved(subject, symbol)
     filled = in_cases(lambda: Filling(subject, dict(setting.items())).filled(subject))
-    if isinstance(subject, Cases) and subject.kind == "truth" and symbols_in(filled):
-        return type(subject)(filled, subject.symbol)  # type: ignore[call-arg, attr-defined, misc]
+    if isinstance(subject, Solved) and symbols_in(filled):
+        return Solved(filled, subject.symbol)
     return settled(filled) if isinstance(filled, Cases) else filled

@@ -102,7 +102,11 @@ def _let(expr: core.Let, env: Env) -> Law:
 
 def _each(expr: core.Each, env: Env) -> Law:
     body, ends = _body_for(expr, env), expr.items.parts
-    if getattr(expr.items, "name", "") == "range" and expr.name not in expr.body.free and all(is_pure(e, env) for e in ends):
+    if (
+        getattr(expr.items, "name", "") == "range"
+        and expr.name not in expr.body.free
+        and all(is_pure(e, env) for e in ends)
+    ):
         first, last = (closures.closure(end)(env) for end in ends)
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
             return _gathered(expr.gather, [(body(None), times)] if less(0, times) else [])
@@ -116,7 +120,9 @@ def _each(expr: core.Each, env: Env) -> Law:
         return _gathered(expr.gather, ((bind(part, body), times) for part, times in runs))
     if pure:
         return transform(items, lambda xs: closures.each_over(expr)(xs, env))
-    return bind(items, lambda xs: _gathered(expr.gather, ((body(x), 1) for x in expecting.items(xs, "What follows `in`"))))
+    return bind(
+        items, lambda xs: _gathered(expr.gather, ((body(x), 1) for x in expecting.items(xs, "What follows `in`")))
+    )
 
 
 def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
@@ -168,7 +174,9 @@ def _remembered(key: tuple[Any, ...], make: Callable[[], Law]) -> Law:
 def die(expr: core.Roll, faces: Value) -> Law:
     if type(faces) is int and faces > 0:
         return dice.die_of(faces)
-    return _remembered((expr, faces), lambda: dice.weighted(map(settled, settled(faces))) if expr.weighted else dice.die_of(faces))
+    return _remembered(
+        (expr, faces), lambda: dice.weighted(map(settled, settled(faces))) if expr.weighted else dice.die_of(faces)
+    )
 
 
 def _pool(expr: core.Roll, count: Value, faces: Value, *amounts: Value) -> Pool:
@@ -188,20 +196,27 @@ def _roll(expr: core.Roll, env: Env) -> Law:
     keeps = any(suffix[0] in "kd" for suffix, _ in expr.suffixes)
     if fixed_value(counts) is NotImplemented and counts.summable and not keeps and _are_counts(counts.table()):
         rest = tuple(map(fixed_value, found[1:]))
-        if all(part is not NotImplemented and type(part) is not Lost for part in rest) and (one := total((1, *rest))).summable:
+        if (
+            all(part is not NotImplemented and type(part) is not Lost for part in rest)
+            and (one := total((1, *rest))).summable
+        ):
             return Compound(counts.table(), one)
     return _with_values(found, total)
 
 
 def _are_counts(table: Table) -> bool:
     return all(
-        x >= 0 if type(x) is int else hasattr(x, "factors") and x.operate("whole", x) and x.direction() > 0 and x.shift >= 0
+        x >= 0
+        if type(x) is int
+        else hasattr(x, "factors") and x.operate("whole", x) and x.direction() > 0 and x.shift >= 0
         for x in table.weights
     )
 
 
 def _draw(expr: core.Draw, env: Env) -> Law:
-    return _with_values(_in_turn(expr.parts, env), lambda parts: _remembered((expr, parts), lambda: dice.hand_of(*parts)))
+    return _with_values(
+        _in_turn(expr.parts, env), lambda parts: _remembered((expr, parts), lambda: dice.hand_of(*parts))
+    )
 
 
 def _repeat(expr: core.Repeat, env: Env) -> Law:
@@ -234,7 +249,9 @@ def members_of(expr: Expr, env: Env) -> Law:
     expr, env = seen_through(expr, env)
     try:
         if isinstance(roll := expr, core.Roll):
-            return _with_values(_in_turn(expr.parts, env), lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
+            return _with_values(
+                _in_turn(expr.parts, env), lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x))
+            )
         found = law(expr, env)
         if isinstance(found, Pool | Independent):
             return found.as_pool() if isinstance(found, Independent) and found.closed else found
@@ -253,7 +270,9 @@ def refuse_number_in_pool(expr: Expr) -> None:
     if plain_variable(expr):
         hint = f"Write `[{text}]` to add it as one item, or `{text} = pool(...)` to keep the separate dice."
         raise OddlyError(f"`{text}` holds one number, so its separate dice are gone.", hint, expr.span)
-    if isinstance(expr, core.If) or (isinstance(expr, core.Op) and expr.name in ARITHMETIC and (expr.free or expr.effects)):
+    if isinstance(expr, core.If) or (
+        isinstance(expr, core.Op) and expr.name in ARITHMETIC and (expr.free or expr.effects)
+    ):
         apart = ", ".join(part.span.text for part in expr.parts) if getattr(expr, "name", "") == "+" else "d6, 2d8"
         hint = f"Write `pool({apart})` for separate dice, or `[{text}]` for the number as one item."
         raise OddlyError(f"In a pool, `{text}` has two readings.", hint, expr.span)
@@ -280,7 +299,9 @@ def _choose(expr: core.Choose, env: Env) -> Law:
 
 
 def stray_decision() -> OddlyError:
-    hint = "Ask for `best(x)`, `least(x)`, `strategy(x)` or `played(x)`, and call deciding functions by their own names."
+    hint = (
+        "Ask for `best(x)`, `least(x)`, `strategy(x)` or `played(x)`, and call deciding functions by their own names."
+    )
     return OddlyError("A decision needs an aim, and there is none here.", hint)
 
 

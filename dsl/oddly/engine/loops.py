@@ -71,7 +71,7 @@ def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontie
     horizons = {name: _horizon(counter, env) for name, counter in loop.counters.items()}
     clocks = [name for name, rounds in horizons.items() if rounds is not None and rounds != math.inf]
     clock = min(clocks, key=lambda name: 0 if isinstance(horizons[name], Special) else horizons[name], default=None)
-    rounds = horizons[clock] if clock else None
+    rounds: Value = horizons[clock] if clock else None
     bounded = type(left := rounds_left(step, env)) is int
     if (type(rounds) is int and _in_step(loop, rounds, crowd)) or (bounded and not clock) or len(clocks) > 1:
         return _go_round(frontier, step, members)

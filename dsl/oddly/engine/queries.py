@@ -16,6 +16,7 @@ from oddly.errors import OddlyError
 from oddly.exact import summaries
 from oddly.exact.law import Law, Table
 from oddly.limits import budget
+from oddly.values.expecting import truth
 from oddly.values.model import Map, Special, Value
 from oddly.values.roots import square_root
 
@@ -32,7 +33,9 @@ class EndlessMap(Special):
         return self.table if name == "die" else NotImplemented
 
     def settle(self) -> NoReturn:
-        raise OddlyError("This has endlessly many outcomes, so it cannot be listed.", "Ask `P(x == k)` for one of them.")
+        raise OddlyError(
+            "This has endlessly many outcomes, so it cannot be listed.", "Ask `P(x == k)` for one of them."
+        )
 
     def show(self) -> str:
         return "a map of endlessly many outcomes"
@@ -50,7 +53,9 @@ class Picture(Special):
 def graph_of(subject: Expr, model: Model) -> Graph:
     """The statements behind the subject, and then the subject."""
     if model not in subject.compiled:
-        subject.compiled[model] = experiment(model.slice(name for name in subject.free if name.startswith(TOP)), subject)
+        subject.compiled[model] = experiment(
+            model.slice(name for name in subject.free if name.startswith(TOP)), subject
+        )
     graph: Graph = subject.compiled[model]
     return graph
 
@@ -130,8 +135,6 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
 
 def _picture(query: core.Query, env: Env, at_least: Value) -> Picture:
     from oddly.engine import formulas
-    from oddly.values.expecting import truth
 
     subject, cumulative = query.subject, truth(at_least, "`at_least`")
-    shown = subject.body if isinstance(subject, core.Mention) else subject
-    return Picture(formulas.whole_value(query, env), shown.span.text, style_of(subject), cumulative)
+    return Picture(formulas.whole_value(query, env), subject.span.text, style_of(subject), cumulative)

@@ -56,7 +56,9 @@ class Repeats:
                 for e in chain.edges(state):
                     moved = carry(summaries[state], 0 if counter is None else chain.rewards[counter][e])
                     before = following.get(chain.targets[e], [0] * width)
-                    following[chain.targets[e]] = [x + y * chain.chances[chain.labels[e]] for x, y in zip(before, moved)]
+                    following[chain.targets[e]] = [
+                        x + y * chain.chances[chain.labels[e]] for x, y in zip(before, moved)
+                    ]
             return following
 
         summaries, history = step(self.early, {0: [1] + [0] * (width - 1)}), []
@@ -77,7 +79,9 @@ class Total(Count):
         return [ratio(x, self.chance) for x in self.repeats.summary(self.way, self.counter, count, _first_values)]
 
     def moment(self, order: int) -> Value:
-        return ratio(self.repeats.summary(self.way, self.counter, order + 1, _moments)[order] * self.sign**order, self.chance)
+        return ratio(
+            self.repeats.summary(self.way, self.counter, order + 1, _moments)[order] * self.sign**order, self.chance
+        )
 
     def order(self) -> int:
         raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
@@ -93,7 +97,9 @@ def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: V
         raise OddlyError("This loop has too many states for a formula.", hint)
     size = explored.chain.size
     both, ends, units = explorer.with_last_round({clock.name: add(start, multiply(rounds, clock.tick))})
-    repeats = Repeats(both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds)
+    repeats = Repeats(
+        both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds
+    )
     chances = [repeats.summary(way, None, 1, _moments)[0] for way in range(len(ends))]
     alone = not rolls and len(entry.weights) == 1
 
@@ -107,7 +113,9 @@ def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: V
                 total, slot = Total(repeats, way, counter, chances[way]), live.index(name)
                 unit, mean = multiply(units[counter], total.sign), total.moment(1)
                 certain = alone or total.moment(2) == mean * mean
-                state[slot] = add(state[slot], multiply(unit, mean)) if certain else endless(total, unit, state[slot], family)
+                state[slot] = (
+                    add(state[slot], multiply(unit, mean)) if certain else endless(total, unit, state[slot], family)
+                )
         return end[0], tuple(state)
 
     outcomes = [(outcome(way, end), chance) for way, (end, chance) in enumerate(zip(ends, chances)) if chance != 0]

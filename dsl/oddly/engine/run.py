@@ -33,7 +33,7 @@ class Run:
 
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
-        kept, outcomes = [], 0
+        kept, outcomes = list[tuple[Hashable, Any]](), 0
         for key in reversed(self.memo):
             law = self.memo[key]
             table = vars(law).get("_table", law) if isinstance(law, Law) else None

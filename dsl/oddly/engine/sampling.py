@@ -53,7 +53,9 @@ def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...
             except Discarded:
                 if (discards := discards + 1) > budget().limits.states // DISCARDS_SHARE:
                     advice = "It may be impossible, or too rare to sample."
-                    raise over_limit("states", f"The condition was false in {discards:,} runs in a row.", advice) from None
+                    raise over_limit(
+                        "states", f"The condition was false in {discards:,} runs in a row.", advice
+                    ) from None
     except Forever:
         raise OddlyError("A loop or recursion here never ends.") from None
     finally:
@@ -63,7 +65,9 @@ def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...
 
 def run(graph: Graph, env: Env) -> Value:
     if Roller not in graph.prepared:
-        closures = {p: ROLLER.closure(graph.code[p].value) for p in graph.reachable([graph.start]) if not graph.is_idle(p)}
+        closures = {
+            p: ROLLER.closure(graph.code[p].value) for p in graph.reachable([graph.start]) if not graph.is_idle(p)
+        }
         graph.prepared[Roller] = dict.fromkeys(graph.live[graph.start], UNSET), closures
     unset, closures = graph.prepared[Roller]
     env, place, rounds, rows = unset | env, graph.start, 0, {}
@@ -130,7 +134,11 @@ class Roller(Compiler):
 
         def draw(env: Env) -> Value:
             groups = dice.hand_of(count(env), deck(env)).groups
-            hand = [GENERATOR.get().sample(list(t.weights), n, counts=t.weights.values()) for law, n in groups for t in [law.table()]]
+            hand = [
+                GENERATOR.get().sample(list(t.weights), n, counts=t.weights.values())
+                for law, n in groups
+                for t in [law.table()]
+            ]
             return highest_first(hand[0] if hand else ())
 
         return draw

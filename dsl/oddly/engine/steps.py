@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NoReturn
 
 from oddly.analysis import graph as instructions
@@ -34,7 +34,8 @@ class Step:
         self.name = instruction.name if isinstance(instruction, instructions.Assign) else ""
         self.next, self.otherwise = [*instruction.targets, REJECTED, REJECTED][:2]
         self.inputs = closures.picker(tuple(value.free))
-        self.held = closures.picker(tuple(held)) if (held := value.free & graph.holdable) else None
+        held = tuple(value.free & graph.holdable)
+        self.held: Callable[[Env], State] | None = closures.picker(held) if held else None
         self.holds = self.name in graph.holdable
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
         self.kind = STATION

@@ -165,7 +165,7 @@ class Walk:
         """How many kept dice of one pool can show this face, what is then left of it, and the weight of that."""
         if (pool, face, left) not in self.known:
             part, size, kept = self.parts[pool]
-            position, found = size - sum(left), []
+            position, found = size - sum(left), list[Pick]()
             for ways in itertools.product(*[dealer.ways(face, n) for dealer, n in zip(self.dealers[part], left)]):
                 after = tuple([n - count for n, (count, _) in zip(left, ways)])
                 shown = max(min(size - sum(after), kept.stop) - max(position, kept.start), 0)
@@ -198,9 +198,15 @@ class Walk:
                 self.out.mix(Table(weights, total), 1, 1)
 
     def advance(
-        self, face: int, left: Left, weights: Numbered, total: int, rounds: dict[tuple[int, ...], Moves], following: States
+        self,
+        face: int,
+        left: Left,
+        weights: Numbered,
+        total: int,
+        rounds: dict[tuple[int, ...], Moves],
+        following: States,
     ) -> None:
-        into_by_left, items, merged_for, merged = following[total], list(weights.items()), None, {}
+        into_by_left, items, merged_for, merged = following[total], list(weights.items()), None, Numbered()
         for counts, after, ways in self.options(face, left):
             into, moves = into_by_left[after], rounds.get(counts)
             if moves is None:
@@ -237,6 +243,8 @@ class Walk:
         return kept
 
     def check(self, states: States) -> None:
-        size = sum(len(weights) for by_left in states.values() for weights in by_left.values()) + 4 * len(self.body.states)
+        size = sum(len(weights) for by_left in states.values() for weights in by_left.values()) + 4 * len(
+            self.body.states
+        )
         budget().need_states(size, "This loop over a tally", "states")
         budget().need_memory(size * BYTES_PER_OUTCOME, "This loop over a tally")

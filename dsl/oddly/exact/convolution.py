@@ -17,7 +17,7 @@ SECONDS_PER_BIT = 1.5e-8
 
 
 class Polynomial:
-    """The few operations of FLINT's `fmpz_poly` that are used here, for small work and for weights that are formulas."""
+    """As FLINT's `fmpz_poly`, for small work and for weights that are formulas."""
 
     def __init__(self, coefficients: Sequence[Weight]) -> None:
         self.coefficients = list(coefficients)

@@ -92,7 +92,9 @@ class Drawer:
             raise split
         spoilt: Changes = {}
         if leaf.family:
-            spoilt = {other: Leaf(Entangled(), free=False) for other in leaves_in([value]) if other.family is leaf.family}
+            spoilt = {
+                other: Leaf(Entangled(), free=False) for other in leaves_in([value]) if other.family is leaf.family
+            }
             self.own.update(spoilt.values())
         cases = self.draw(split.cases)
         for case, weight in cases.weights.items():

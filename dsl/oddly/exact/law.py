@@ -8,8 +8,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from oddly.records import cached
 from oddly.limits import budget
+from oddly.records import cached
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds
 from oddly.values.model import ATOMS, FALSE, TRUE, Special, Truth, Value, ratio, specials_in
@@ -170,7 +170,7 @@ class Point(Table):
             self.specials = self.leaves = ()
 
     @cached
-    def weights(self) -> dict[Value, Weight]:  # type: ignore[override]
+    def weights(self) -> dict[Value, Weight]:
         return {self.value: 1}
 
 

@@ -92,7 +92,9 @@ def operate(name: str, laws: list[Law]) -> Law:
     if len(open_places) != 1:
         return transform(together(laws), lambda operands: function(*operands))
     [place] = open_places
-    before, after = ([law.value for law in side if isinstance(law, Point)] for side in (laws[:place], laws[place + 1 :]))
+    before, after = (
+        [law.value for law in side if isinstance(law, Point)] for side in (laws[:place], laws[place + 1 :])
+    )
     return transform(laws[place], lambda operand: function(*before, operand, *after))
 
 

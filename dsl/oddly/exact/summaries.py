@@ -15,7 +15,21 @@ from oddly.values import expecting
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
 from oddly.values.bounds import Imprecise, between, ends
 from oddly.values.comparing import compare, equal, less, outcome_order
-from oddly.values.model import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, assume_nonzero, identity, kind, ratio, settled, specials_in
+from oddly.values.model import (
+    ATOMS,
+    TRUE,
+    TRUTHS,
+    Map,
+    Special,
+    Truth,
+    Value,
+    assume_nonzero,
+    identity,
+    kind,
+    ratio,
+    settled,
+    specials_in,
+)
 from oddly.values.writing import brief
 
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
@@ -35,7 +49,9 @@ class Kept:
         self.total = sum(self.weights.values()) + self.slack
         if Lost.NEVER in table.weights:
             never = table.weights[Lost.NEVER]
-            chance = between(Fraction(never, table.total), Fraction(never + self.slack, table.total)) if self.slack else None
+            chance = (
+                between(Fraction(never, table.total), Fraction(never + self.slack, table.total)) if self.slack else None
+            )
             chance = chance or ratio(never, table.total)
             how = "never ends" if chance == 1 else f"may never end: the chance that it runs for ever is {brief(chance)}"
             raise OddlyError(f"A loop or recursion here {how}.", "Check that every run can reach a way out.")
@@ -190,7 +206,11 @@ def quantile(law: Law, level: Value) -> Value:
     if not 0 <= level <= 1:
         raise OddlyError(f"The level of a quantile must be between 0 and 1, not {brief(level)}.")
     table, depth = finished(law), 8
-    if table.leaves and (any(kind(x) != "number" for x in Kept(table).weights) or not table.plain_weights or budget().formulas and any(hasattr(getattr(x, "shift", 0), "symbolic") for x in table.weights)):
+    if table.leaves and (
+        any(kind(x) != "number" for x in Kept(table).weights)
+        or not table.plain_weights
+        or (budget().formulas and any(hasattr(getattr(x, "shift", 0), "symbolic") for x in table.weights))
+    ):
         raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
     while True:
         opened = finished(unfolded(table, depth)) if table.leaves else table
@@ -199,7 +219,11 @@ def quantile(law: Law, level: Value) -> Value:
         # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
         low = max((x.shift for x in forms if x.direction() < 0), default=-math.inf)
         high = min((x.shift for x in forms if x.direction() > 0), default=math.inf)
-        if any(not x.direction() for x in forms) or (level == 0 and low > -math.inf) or (level == 1 and high < math.inf):
+        if (
+            any(not x.direction() for x in forms)
+            or (level == 0 and low > -math.inf)
+            or (level == 1 and high < math.inf)
+        ):
             raise OddlyError("These endless outcomes have no such quantile.")
         passed = sum(weight for x, weight in kept.weights.items() if x in forms and x.direction() < 0)
         for x in sorted(kept.weights.keys() - set(forms), key=outcome_order):

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from oddly.records import cached
 from oddly.exact.convolution import compound, convolve, need_room
 from oddly.exact.drawing import bind, together, transform
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
 from oddly.limits import budget
+from oddly.records import cached
 from oddly.values import expecting
 from oddly.values.arithmetic import add, multiply, positive
 from oddly.values.model import Special, Value, ratio
@@ -81,7 +81,7 @@ class Sum(Law):
 
     @cached
     def _table(self) -> Table:
-        finite, endless, others = [], [], []
+        finite, endless, others = (list[tuple[Table, int]]() for _ in range(3))
         for (law, factor), times in self.terms.items():
             if isinstance(times, Special):
                 from oddly.exact.endless.combining import any_number_of

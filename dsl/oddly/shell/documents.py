@@ -26,7 +26,11 @@ class Mismatch(NamedTuple):
     def report(self, path: str) -> str:
         source = [f"{'.' if n else '>'} {line}" for n, line in enumerate(self.example.source.split("\n"))]
         diff = difflib.unified_diff(self.example.expected or [], self.output, "expected", "got", lineterm="")
-        lines = [f"{path}:{self.example.line + 1}: the output differs", *source, *(line for line in diff if line[:2] != "@@")]
+        lines = [
+            f"{path}:{self.example.line + 1}: the output differs",
+            *source,
+            *(line for line in diff if line[:2] != "@@"),
+        ]
         return "\n".join(map(printable, lines))
 
 
@@ -71,7 +75,11 @@ def test_files(paths: Sequence[str], *, update: bool) -> int:
             failed += 1
             continue
         for mismatch in mismatches:
-            write(f"{path}:{mismatch.example.line + 1}: updated" if mismatch.example.line in fixed else mismatch.report(path) + "\n")
+            write(
+                f"{path}:{mismatch.example.line + 1}: updated"
+                if mismatch.example.line in fixed
+                else mismatch.report(path) + "\n"
+            )
         total, failed, updated = total + count, failed + len(mismatches) - len(fixed), updated + len(fixed)
     write(f"{total} example{'' if total == 1 else 's'}, {failed} failed" + (f", {updated} updated" if update else ""))
     return failed

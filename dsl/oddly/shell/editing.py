@@ -18,17 +18,28 @@ from oddly.syntax.lexer import CONSTANTS, KEYWORDS
 from oddly.syntax.parser import is_unfinished, parse
 
 COLOURS = Style.from_dict(
-    {"keyword": "ansiblue bold", "dice": "ansimagenta bold", "number": "ansicyan", "text": "ansigreen", "comment": "ansibrightblack", "rprompt": "ansibrightblack"}
+    {
+        "keyword": "ansiblue bold",
+        "dice": "ansimagenta bold",
+        "number": "ansicyan",
+        "text": "ansigreen",
+        "comment": "ansibrightblack",
+        "rprompt": "ansibrightblack",
+    }
 )
 PIECES = re.compile(
-    r"""(?P<comment>#.*)|(?P<text>"[^"]*"?|'[^']*'?)|(?P<dice>\b[0-9]*[dD](?:(?:[0-9]+|F|%)(?:[kdr]\w*|!+(?!=))*(?!\w)|(?=[({])))"""
-    rf"|(?P<number>\b[0-9]+(?:\.[0-9]+)?)|(?P<keyword>^:\w+|\b(?:{'|'.join([*KEYWORDS, *CONSTANTS, 'symbol', 'use'])})\b)|\w+|."
+    r"""(?P<comment>#.*)|(?P<text>"[^"]*"?|'[^']*'?)"""
+    r"""|(?P<dice>\b[0-9]*[dD](?:(?:[0-9]+|F|%)(?:[kdr]\w*|!+(?!=))*(?!\w)|(?=[({])))"""
+    r"|(?P<number>\b[0-9]+(?:\.[0-9]+)?)"
+    rf"|(?P<keyword>^:\w+|\b(?:{'|'.join([*KEYWORDS, *CONSTANTS, 'symbol', 'use'])})\b)|\w+|."
 )
 
 
 class Highlighter(Lexer):
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
-        return lambda n: [(f"class:{piece.lastgroup or 'plain'}", piece[0]) for piece in PIECES.finditer(document.lines[n])]
+        return lambda n: [
+            (f"class:{piece.lastgroup or 'plain'}", piece[0]) for piece in PIECES.finditer(document.lines[n])
+        ]
 
 
 class Completions(Completer):
@@ -37,7 +48,7 @@ class Completions(Completer):
 
     def signature_at(self, before: str) -> str:
         """That of the innermost call that is still open."""
-        opened = []
+        opened: list[str] = []
         for bracket in re.finditer(r"(\w*)\(|\)", before[-2000:]):
             opened = [*opened, bracket[1]] if bracket[0] != ")" else opened[:-1]
         entry = self.session.names().get(opened[-1]) if opened else None
@@ -55,7 +66,9 @@ class Completions(Completer):
             parameters = re.findall(r"[(,] ?(\w+)", re.sub(r"= [^,]*", "", self.signature_at(before)))
             offers = {f"{name}=": "parameter" for name in parameters}
             if word:
-                offers |= {name: entry.signature for name, entry in self.session.names().items()} | dict.fromkeys(KEYWORDS, "")
+                offers |= {name: entry.signature for name, entry in self.session.names().items()} | dict.fromkeys(
+                    KEYWORDS, ""
+                )
         for text, meta in offers.items():
             if text.startswith(word):
                 yield Completion(text, -len(word), display_meta=meta)
@@ -89,12 +102,22 @@ def habit_hint(text: str) -> tuple[str, str] | None:
         match node:
             case tree.Comparison(
                 operators=(">=" | ">" | "==" as test,),
-                operands=(tree.Dice(count=tree.Literal(value=int() as n), faces=tree.Literal(value=int() as sides), suffixes=()) as dice, tree.Literal(value=int() as target)),
+                operands=(
+                    tree.Dice(
+                        count=tree.Literal(value=int() as n), faces=tree.Literal(value=int() as sides), suffixes=()
+                    ) as dice,
+                    tree.Literal(value=int() as target),
+                ),
             ) if n > 1 and target <= sides:
                 counted = f"count(x {test} {target} for x in pool({dice.span.text}))"
                 return "sum", f"`{node.span.text}` compares the sum. To count the dice that pass, write `{counted}`."
-            case tree.Binary(operator="*", left=tree.Literal(value=int() as n), right=tree.Dice(count=None) as die) if n > 1:
+            case tree.Binary(operator="*", left=tree.Literal(value=int() as n), right=tree.Dice(count=None) as die) if (
+                n > 1
+            ):
                 return "times", f"`{node.span.text}` multiplies one roll. For separate dice write `{n}{die.span.text}`."
             case tree.Assign(target=tree.Name(name=name), operator=None, value=tree.Dice() as dice):
-                return "roll", f"`{name}` is one roll, the same at every mention. To roll each time, write `def {name} = {dice.span.text}`."
+                return (
+                    "roll",
+                    f"`{name}` is one roll. To roll at every mention, write `def {name} = {dice.span.text}`.",
+                )
     return None

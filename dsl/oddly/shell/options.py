@@ -62,12 +62,20 @@ def _setting(text: str) -> tuple[str, Any]:
             raise ArgumentTypeError(f"{name}: {error.message}") from None
         found = value  # a bare word is text
     if isinstance(found, oddly.Distribution):
-        raise ArgumentTypeError(f"{name} must be a value and not a roll; write `dist({value})` and roll it with `d({name})`")
+        raise ArgumentTypeError(
+            f"{name} must be a value and not a roll; write `dist({value})` and roll it with `d({name})`"
+        )
     return name, found
 
 
 def for_programs(arguments: list[str]) -> Namespace:
-    parser = ArgumentParser("oddly", description="Exact probability.", epilog=EXAMPLES, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False)
+    parser = ArgumentParser(
+        "oddly",
+        description="Exact probability.",
+        epilog=EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
     add = parser.add_argument
     add("given", nargs="*", metavar="PROGRAM", help="files ending in .odds, then a program's text")
     add("-e", dest="programs", action="append", type=lambda text: ("-e", text), metavar="TEXT", help="run this text")
@@ -84,9 +92,16 @@ def for_programs(arguments: list[str]) -> Namespace:
     limits = parser.add_argument_group("limits")
     for name, what in LIMITS.items():
         usual = getattr(oddly.Limits(), name)
-        limits.add_argument(f"--max-{name.replace('_', '-')}", type=_amount, metavar="N", help=f"{what} ({f'{usual:,}' if usual else 'no limit'})")
+        limits.add_argument(
+            f"--max-{name.replace('_', '-')}",
+            type=_amount,
+            metavar="N",
+            help=f"{what} ({f'{usual:,}' if usual else 'no limit'})",
+        )
     # A program may begin with a minus sign.
-    chosen = parser.parse_intermixed_args([f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments])
+    chosen = parser.parse_intermixed_args(
+        [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
+    )
     if sum(not is_file(text) for text in chosen.given) > 1:
         parser.error("put the program in quotes, so that the shell passes it whole")
     chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]

@@ -81,7 +81,9 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
             continue
         except EOFError:
             return 0
-        if re.fullmatch(r"\s*(:q|:quit|:exit)\s*", text) or (text.strip() in ("quit", "exit") and text.strip() not in session.names()):
+        if re.fullmatch(r"\s*(:q|:quit|:exit)\s*", text) or (
+            text.strip() in ("quit", "exit") and text.strip() not in session.names()
+        ):
             return 0
         style.width = columns()
         try:

@@ -58,6 +58,8 @@ def _display() -> Any:
     from rich.console import Console
 
     parts = progress.BarColumn(), progress.TaskProgressColumn(), "{task.fields[count]}", progress.TimeRemainingColumn()
-    display = progress.Progress("{task.description}", *parts, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    display = progress.Progress(
+        "{task.description}", *parts, console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
     display.start()
     return display

@@ -110,7 +110,9 @@ class Filling:
         for symbol in symbols_in(subject):
             within = symbol.within and self.filled(symbol.within)
             if symbol.name in given:
-                self.values[symbol] = self.checked(symbol, numeric(given[symbol.name], f"The value of `{symbol.name}`"), within)
+                self.values[symbol] = self.checked(
+                    symbol, numeric(given[symbol.name], f"The value of `{symbol.name}`"), within
+                )
             elif within != symbol.within:
                 self.values[symbol] = of_atom(Symbol(symbol.name, within))
 
@@ -138,7 +140,11 @@ class Filling:
                 return value.with_values(self.atom)
             case Condition():
                 formula = self.filled(value.formula)
-                return Condition(formula, value.signs) if isinstance(formula, Formula) else TRUTHS[decide(formula, value.signs)]
+                return (
+                    Condition(formula, value.signs)
+                    if isinstance(formula, Formula)
+                    else TRUTHS[decide(formula, value.signs)]
+                )
             case tuple():
                 return tuple(map(self.filled, value))
             case Map():

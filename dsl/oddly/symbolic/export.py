@@ -57,7 +57,11 @@ def symbol_of(symbol: Symbol) -> Any:
 def _atom(atom: Atom) -> Any:
     if isinstance(atom, Symbol):
         return symbol_of(atom)
-    return exported(atom.base) ** symbol_of(atom.exponent) if isinstance(atom, Power) else sympy.sqrt(exported(atom.square), evaluate=False)
+    return (
+        exported(atom.base) ** symbol_of(atom.exponent)
+        if isinstance(atom, Power)
+        else sympy.sqrt(exported(atom.square), evaluate=False)
+    )
 
 
 def expanded(polynomial: Formula) -> Any:
@@ -70,10 +74,18 @@ def _factored(formula: Formula) -> Any:
     # A minus sign reads better inside a difference: p*(1 - p).
     for place, (factor, exponent) in enumerate(factors):
         signs = [c > 0 for c, _ in factor.terms(factor.top)]
-        if not signs[-1] and len(signs) > 1 and (number < 0 if exponent % 2 else len(signs) == 2 and not factor.is_whole):
+        if (
+            not signs[-1]
+            and len(signs) > 1
+            and (number < 0 if exponent % 2 else len(signs) == 2 and not factor.is_whole)
+        ):
             number, factors[place] = number * (-1) ** abs(exponent), (-factor, exponent)
     product = sympy.Mul(*(expanded(factor) ** exponent for factor, exponent in factors))
-    return sympy.Mul(exported(number), product, evaluate=False) if product.is_Add and number != 1 else exported(number) * product
+    return (
+        sympy.Mul(exported(number), product, evaluate=False)
+        if product.is_Add and number != 1
+        else exported(number) * product
+    )
 
 
 def relation(fact: Fact) -> Any:
@@ -86,7 +98,9 @@ def relation(fact: Fact) -> Any:
     symbol = max(line[1], key=lambda symbol: symbol.order)
     factor = line[1][symbol]
     rest = exported(of_atom(symbol) - formula / factor)
-    return sympy.Rel(symbol_of(symbol), rest, RELATION_OF[frozenset(s * (1 if factor > 0 else -1) for s in signs)], evaluate=False)
+    return sympy.Rel(
+        symbol_of(symbol), rest, RELATION_OF[frozenset(s * (1 if factor > 0 else -1) for s in signs)], evaluate=False
+    )
 
 
 def all_of(facts: Iterable[Fact]) -> Any:
@@ -131,7 +145,10 @@ class Printer(StrPrinter):  # type: ignore[misc]
         return f"{self._print(test.lhs)} {test.rel_op} {self._print(test.rhs)}"
 
     def _print_And(self, test: Any) -> str:
-        return " and ".join(f"({self._print(x)})" if isinstance(x, sympy.Or) else self._print(x) for x in sorted(test.args, key=_by_side))
+        return " and ".join(
+            f"({self._print(x)})" if isinstance(x, sympy.Or) else self._print(x)
+            for x in sorted(test.args, key=_by_side)
+        )
 
     def _print_Or(self, test: Any) -> str:
         return " or ".join(map(self._print, test.args))
@@ -143,7 +160,9 @@ class Printer(StrPrinter):  # type: ignore[misc]
         return "false"
 
     def _print_Piecewise(self, pieces: Any) -> str:
-        parts = [f"{self.parenthesize(value, PRECEDENCE['Or'])} if {self._print(test)}" for value, test in pieces.args[:-1]]
+        parts = [
+            f"{self.parenthesize(value, PRECEDENCE['Or'])} if {self._print(test)}" for value, test in pieces.args[:-1]
+        ]
         return " else ".join([*parts, self._print(pieces.args[-1][0])])
 
 

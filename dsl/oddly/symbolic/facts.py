@@ -15,7 +15,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.errors import Undecided, Unmet
-from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
 from oddly.values.model import Value
 
 Signs = frozenset[int]
@@ -73,7 +73,8 @@ def _factor_signs(factor: Formula) -> Signs:
     if (line := factor.linear()) is None:
         return _recorded(factor) & _by_coefficients(factor)
     known = _inequalities(factor)
-    above, below = Inequality(*line, True), Inequality(*(-factor).linear(), True)  # type: ignore[misc]
+    above = Inequality(line[0], line[1], True)
+    below = Inequality(-line[0], {symbol: -x for symbol, x in line[1].items()}, True)
     tests = {1: [above], -1: [below], 0: [above._replace(strict=False), below._replace(strict=False)]}
     return frozenset(sign for sign in _recorded(factor) if _feasible([*known, *tests[sign]]))
 
@@ -85,7 +86,7 @@ def _by_coefficients(polynomial: Formula) -> Signs:
             if symbol.within and isinstance(shifted, Formula):
                 low, high = symbol.within
                 start = high - of_atom(symbol) if from_top and high != math.inf else low + of_atom(symbol)
-                shifted = shifted.with_values(lambda atom, s=symbol, x=start: x if atom is s else of_atom(atom))  # type: ignore[misc]
+                shifted = at(shifted, symbol, start)
         if not isinstance(shifted, Formula):
             return signs_of(shifted)
         signs = [_term_signs(factor, atoms, polynomial) for factor, atoms in shifted.terms(shifted.top)]
@@ -154,7 +155,9 @@ def _feasible(system: list[Inequality]) -> bool:
             break
         symbol = max(symbols, key=lambda symbol: symbol.order)
         lower, upper = ([i for i in system if i.factors.get(symbol, 0) * side > 0] for side in (1, -1))
-        system = [i for i in system if i.factors and symbol not in i.factors] + [_without(symbol, a, b) for a in lower for b in upper]
+        system = [i for i in system if i.factors and symbol not in i.factors] + [
+            _without(symbol, a, b) for a in lower for b in upper
+        ]
     return True
 
 

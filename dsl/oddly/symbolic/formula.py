@@ -83,6 +83,13 @@ def of_atom(atom: Atom) -> Formula:
     return Formula((atom,), _ring(1).gen(0), _ring(1).constant(1))
 
 
+def at(value: Value, symbol: Symbol, x: Value) -> Value:
+    """With `x` in place of the symbol, outside any power or root."""
+    return (
+        value.with_values(lambda atom: x if atom is symbol else of_atom(atom)) if isinstance(value, Formula) else value
+    )
+
+
 class Formula(Special):
     """Python's operators work on it, so that it can be a weight. They assume nothing about divisors."""
 
@@ -94,7 +101,11 @@ class Formula(Special):
         self.atoms, self.top, self.bottom = atoms, top, bottom
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Formula) and self.atoms == other.atoms and (self.top, self.bottom) == (other.top, other.bottom)
+        return (
+            isinstance(other, Formula)
+            and self.atoms == other.atoms
+            and (self.top, self.bottom) == (other.top, other.bottom)
+        )
 
     def __hash__(self) -> int:
         return hash((self.atoms, len(self.top), int(self.top.leading_coefficient()), int(self.top.coeffs()[-1])))
@@ -103,7 +114,9 @@ class Formula(Special):
         return f"({self.top})/({self.bottom}) in {[atom.order for atom in self.atoms]}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = ({tuple(map(int, powers)): int(c) for powers, c in p.to_dict().items()} for p in (self.top, self.bottom))
+        parts = (
+            {tuple(map(int, powers)): int(c) for powers, c in p.to_dict().items()} for p in (self.top, self.bottom)
+        )
         return _restored, (self.atoms, *parts)
 
     def combined(self, other: Any, rule: Callable[[Any, Any, Any, Any], tuple[Any, Any]]) -> Any:
@@ -151,10 +164,16 @@ class Formula(Special):
 
     def linear(self) -> tuple[Value, dict[Symbol, Value]] | None:
         """Its constant and the factor of each symbol, if that is all there is to it."""
-        if not self.bottom.is_constant() or self.top.total_degree() > 1 or not all(isinstance(a, Symbol) for a in self.atoms):
+        if (
+            not self.bottom.is_constant()
+            or self.top.total_degree() > 1
+            or not all(isinstance(a, Symbol) for a in self.atoms)
+        ):
             return None
         scale = int(self.bottom.leading_coefficient())
-        factors: dict[Any, Value] = {atoms[0][0] if atoms else None: divide(c, scale) for c, atoms in self.terms(self.top)}
+        factors: dict[Any, Value] = {
+            atoms[0][0] if atoms else None: divide(c, scale) for c, atoms in self.terms(self.top)
+        }
         return factors.pop(None, 0), factors
 
     def factors(self) -> tuple[Fraction, list[tuple[Formula, int]]]:
@@ -162,7 +181,9 @@ class Formula(Special):
         budget().tick()
         (above, ups), (below, downs) = self.top.factor(), self.bottom.factor()
         one = _ring(len(self.atoms)).constant(1)
-        parts = [(quotient(self.atoms, p, one), sign * int(n)) for sign, found in ((1, ups), (-1, downs)) for p, n in found]
+        parts = [
+            (quotient(self.atoms, p, one), sign * int(n)) for sign, found in ((1, ups), (-1, downs)) for p, n in found
+        ]
         return Fraction(int(above), int(below)), parts
 
     def with_values(self, value_of: Callable[[Atom], Value]) -> Value:

@@ -61,7 +61,11 @@ def operate(formula: Formula, name: str, operands: tuple[Value, ...]) -> Value:
 def _binary(name: str, a: Value, b: Value) -> Value:
     if name in RELATIONS:
         difference = a - b
-        return Condition(difference, SIGNS[name]) if isinstance(difference, Formula) else TRUTHS[RELATIONS[name](difference, 0)]
+        return (
+            Condition(difference, SIGNS[name])
+            if isinstance(difference, Formula)
+            else TRUTHS[RELATIONS[name](difference, 0)]
+        )
     if name == "^" and isinstance(b, Formula):
         return _to_the(a, b)
     divisor = b if name == "/" else a if name == "^" and b < 0 else None
@@ -69,7 +73,17 @@ def _binary(name: str, a: Value, b: Value) -> Value:
         facts.assume_nonzero(divisor)
     if name == "^":
         return a**b if type(b) is int else NotImplemented
-    return a + b if name == "+" else a - b if name == "-" else a * b if name == "*" else a / b if name == "/" else NotImplemented
+    return (
+        a + b
+        if name == "+"
+        else a - b
+        if name == "-"
+        else a * b
+        if name == "*"
+        else a / b
+        if name == "/"
+        else NotImplemented
+    )
 
 
 def _to_the(base: Value, exponent: Formula) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddly.errors import OddlyError
-from oddly.symbolic.formula import Formula, Symbol, of_atom
+from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.values.arithmetic import power
 from oddly.values.comparing import equal, less
 from oddly.values.model import Value, ratio, tidy
@@ -52,7 +52,7 @@ def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:
     roots = []
     for factor, times in polynomial.factors()[1] if isinstance(polynomial, Formula) else []:
         if x in factor.atoms:
-            at_zero, at_one = (factor.with_values(lambda atom, k=k: k if atom is x else of_atom(atom)) for k in (0, 1))
+            at_zero, at_one = at(factor, x, 0), at(factor, x, 1)
             if factor.top.degrees()[factor.atoms.index(x)] > 1:
                 hint = "Its formula needs irrational numbers. Sweep the number of repeats instead."
                 raise OddlyError("This loop has no formula in powers of fractions.", hint)
@@ -64,7 +64,7 @@ def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:
 def _solved(rows: list[list[Value]]) -> list[Value]:
     """Gauss-Jordan elimination on a small square system, with the constants in the last column."""
     for i in range(len(rows)):
-        rows[i:] = sorted(rows[i:], key=lambda row: row[i] == 0)  # noqa: B023
+        rows[i:] = sorted(rows[i:], key=lambda row: row[i] == 0)
         pivot = rows[i] = [x * Fraction(1) / rows[i][i] for x in rows[i]]
         rows = [row if row is pivot else [x - row[i] * y for x, y in zip(row, pivot)] for row in rows]
     return [row[-1] for row in rows]

@@ -6,6 +6,7 @@ functions, and a mean is a sum of polynomials over each stretch, which has a clo
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -16,7 +17,7 @@ from oddly.errors import OddlyError
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.sums import Sum, Uniform
 from oddly.symbolic.facts import certainly, supposing_positive
-from oddly.symbolic.formula import Formula, Symbol, of_atom
+from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.values.arithmetic import divide
 from oddly.values.comparing import MIRRORED, RELATIONS, less
 from oddly.values.model import FALSE, TRUE, Value, tidy
@@ -108,20 +109,18 @@ def shortcut(name: str, parts: list[tuple[Law, Value]]) -> Law | None:
     if isinstance(left, Point):
         name, left, right = MIRRORED[name], right, left
     a, b = _cumulative(left), _cumulative(right)
-    if a and isinstance(right, Point) and (b or type(right.value) is Fraction):
-        target = right.value
-        low, high = (target - 1, target) if b else (math.floor(target),) * 2
-        below, up_to = (lambda: a.at_most(low)), (lambda: a.at_most(high))
-    elif a and b:
-        breaks = {x - back for x in a.breaks | b.breaks for back in (0, 1)}
-
-        def against(lead: int) -> Value:
-            return _total(lambda k: (b.at_most(k + 1) - b.at_most(k)) * a.at_most(k + lead), breaks)
-
-        below, up_to = (lambda: against(0)), (lambda: against(1))
-    else:
+    if not a or not (b or (isinstance(right, Point) and type(right.value) is Fraction)):
         return None
-    chance = below() if name in ("<", ">=") else up_to() if name in ("<=", ">") else up_to() - below()
+
+    def short_by(gap: int) -> Value:
+        """The chance that the left is less than the right, if `gap` is 1, or no more, if it is 0."""
+        if isinstance(right, Point):
+            return a.at_most(right.value - gap if b else math.floor(right.value))
+        assert b
+        breaks = {x - back for x in a.breaks | b.breaks for back in (0, 1)}
+        return _total(lambda k: (b.at_most(k + 1) - b.at_most(k)) * a.at_most(k + 1 - gap), breaks)
+
+    chance = short_by(0) - short_by(1) if name in ("==", "!=") else short_by(name in ("<", ">="))
     chance = tidy(chance if name in ("<", "<=", "==") else 1 - chance)
     return Table.of([(FALSE, 1 - chance), (TRUE, chance)])
 
@@ -136,7 +135,7 @@ def _in_order(breaks: set[Value]) -> list[Value]:
 def _total(term: Callable[[Value], Value], breaks: set[Value]) -> Value:
     """The sum of `term(k)` from the least break up to, but not including, the largest."""
     ends, total = _in_order(breaks), 0
-    for start, stop in zip(ends, ends[1:]):
+    for start, stop in itertools.pairwise(ends):
         if certainly(stop - start, "<="):
             continue
         symbol = Symbol("k", (start, stop - 1))
@@ -150,12 +149,8 @@ def _total(term: Callable[[Value], Value], breaks: set[Value]) -> Value:
 def _sum_of(polynomial: Value, k: Symbol, start: Value, stop: Value) -> Value:
     """Newton's series: the j-th difference at `start` is taken comb(stop - start, j + 1) times."""
     total, times, done = 0, stop - start, 1
-
-    def at(value: Value, x: Value) -> Value:
-        return value.with_values(lambda atom: x if atom is k else of_atom(atom)) if isinstance(value, Formula) else value
-
     while polynomial != 0:
-        total += at(polynomial, start) * times
-        polynomial = at(polynomial, of_atom(k) + 1) - polynomial
+        total += at(polynomial, k, start) * times
+        polynomial = at(polynomial, k, of_atom(k) + 1) - polynomial
         times, done = divide(times * (stop - start - done), done + 1), done + 1
     return total

@@ -75,7 +75,9 @@ class Line:
         self.fact, self.symbol, self.x = fact, symbol, symbol_of(symbol)
         others = [other for other in symbols_in(fact.formula) if other is not symbol and other.within]
         # Counted from the low end of its range, each other symbol is not negative, which SymPy can use.
-        self.shifts = [(symbol_of(s), exported(s.within[0]) + sympy.Dummy(nonnegative=True)) for s in others[::-1] if s.within]
+        self.shifts = [
+            (symbol_of(s), exported(s.within[0]) + sympy.Dummy(nonnegative=True)) for s in others[::-1] if s.within
+        ]
         number, factors = fact.formula.factors()
         self.sign, self.roots = 1 if number > 0 else -1, list[tuple[Any, int]]()
         for factor, exponent in factors:
@@ -102,7 +104,9 @@ class Line:
             roots = polynomial.real_roots()
         else:
             raise Unordered
-        self.roots += [(sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)), exponent) for root in roots]
+        self.roots += [
+            (sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)), exponent) for root in roots
+        ]
 
     def sign_of(self, value: Any) -> int:
         """1 or -1 if that is its sign over the whole range of the other symbols, and otherwise 0."""
@@ -136,7 +140,9 @@ class Line:
             point = (sympy.floor if down else sympy.ceiling)(point) + {"<": -1, ">": 1}.get(name, 0)
             name = name[0] + "="
         if point.is_number:
-            near = [point] if point.is_Rational else [rule(point * 10**9) / 10**9 for rule in (sympy.floor, sympy.ceiling)]
+            near = (
+                [point] if point.is_Rational else [rule(point * 10**9) / 10**9 for rule in (sympy.floor, sympy.ceiling)]
+            )
             signs = {sign for end in near for sign in signs_of(of_atom(self.symbol) * int(end.q) - int(end.p))}
             verdicts = {bool(sympy.Rel(sign, 0, name)) for sign in signs}
             return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, point, name, evaluate=False)
@@ -151,5 +157,7 @@ class Line:
             if piece == 0 or not self.holds(piece - 1):
                 above = piece == 0 or self.side(self.points[(piece - 1) // 2], ">=" if piece % 2 else ">")
             if piece == last or not self.holds(piece + 1):
-                runs.append(sympy.And(above, piece == last or self.side(self.points[piece // 2], "<=" if piece % 2 else "<")))
+                runs.append(
+                    sympy.And(above, piece == last or self.side(self.points[piece // 2], "<=" if piece % 2 else "<"))
+                )
         return sympy.Or(*runs)

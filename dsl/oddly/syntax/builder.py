@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from typing import Any
 
@@ -149,7 +150,7 @@ class Builder:
             several = f", or `{count}{inner}` to add separate dice" if re.fullmatch(r"d\w+", inner) else ""
             hint = f"Write `{count} * ({inner})` to multiply{several}."
             raise OddlyError(f"`{count}` is not a function.", hint, span)
-        for earlier, later in zip(arguments, arguments[1:]):
+        for earlier, later in itertools.pairwise(arguments):
             if earlier.name and not later.name and function.name != "compare":
                 raise OddlyError("An argument by position cannot follow one by name.", None, later.value.span)
         return tree.Call(span, function, arguments)

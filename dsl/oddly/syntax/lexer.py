@@ -26,7 +26,10 @@ OPERATORS = {
     **dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], "COMPARE"),
     **dict.fromkeys(["+=", "-=", "*=", "/=", "//=", "%=", "^="], "AUGMENT"),
     **dict.fromkeys(["*", "/", "//", "%"], "MULTIPLY"),
-    **{"+": "ADD", "-": "ADD", "^": "POWER", ";": "END"},
+    "+": "ADD",
+    "-": "ADD",
+    "^": "POWER",
+    ";": "END",
     **{mark: mark for mark in ["=", ",", ":", ".", "..", "(", ")", "[", "]", "{", "}"]},
 }
 CLOSERS = {"(": ")", "d(": ")", "SUFFIX_OPEN": ")", "[": "]", "{": "}", "d{": "}", "BLOCK_OPEN": "}"}

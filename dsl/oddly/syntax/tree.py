@@ -247,6 +247,6 @@ def walk(root: Node | tuple[object, ...]) -> Iterator[Node]:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
-            pending.extend(getattr(item, name) for name in item.__match_args__[:0:-1])
+            pending.extend(item.fields()[:0:-1])
         elif isinstance(item, tuple):
             pending.extend(reversed(item))

@@ -143,12 +143,16 @@ def counted(x: Value) -> int:
 
 def any_of(xs: Value) -> Value:
     result = _shortcut("any", xs)
-    return TRUTHS[any(map(counted, expecting.items(xs, "The argument of `any`")))] if result is NotImplemented else result
+    return (
+        TRUTHS[any(map(counted, expecting.items(xs, "The argument of `any`")))] if result is NotImplemented else result
+    )
 
 
 def all_of(xs: Value) -> Value:
     result = _shortcut("all", xs)
-    return TRUTHS[all(map(counted, expecting.items(xs, "The argument of `all`")))] if result is NotImplemented else result
+    return (
+        TRUTHS[all(map(counted, expecting.items(xs, "The argument of `all`")))] if result is NotImplemented else result
+    )
 
 
 def larger(a: Value, b: Value) -> Value:
@@ -223,7 +227,9 @@ def unique(xs: Value) -> Items:
 def tally(*pools: Value) -> Items:
     counts = [Counter(map(identity, expecting.items(pool, "A pool"))) for pool in pools]
     faces = unique(tuple(face for pool in pools for face in expecting.items(pool, "A pool")))
-    return tuple((face, *(n[identity(face)] for n in counts)) for face in sorted(faces, key=outcome_order, reverse=True))
+    return tuple(
+        (face, *(n[identity(face)] for n in counts)) for face in sorted(faces, key=outcome_order, reverse=True)
+    )
 
 
 def get(m: Value, key: Value, default: Value = None) -> Value:

@@ -36,7 +36,9 @@ def printable(text: str) -> str:
     """Control characters spelt out, so that a program's text cannot steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or c in "\u200c\u200d\xa0" else c.encode("unicode_escape").decode() for c in text)
+    return "".join(
+        c if c.isprintable() or c in "\u200c\u200d\xa0" else c.encode("unicode_escape").decode() for c in text
+    )
 
 
 def brief(value: Value) -> str:

@@ -1,12 +1,8 @@
-"""Running a graph on many rows at once: branches part the rows, and draws repeat them.
-
-Whatever has no operation on columns is done by the scalar engine, once for each different combination of inputs. That
-is also how errors are raised, so the two agree on those.
-"""
+"""Running a graph on many rows at once: branches part the rows, and draws repeat them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -17,42 +13,31 @@ from oddly.analysis import graph as instructions
 from oddly.analysis.core import RANDOM, Expr, Var
 from oddly.analysis.graph import Function, Graph
 from oddly.analysis.loops import loop_at
-from oddly.engine import closures, laws
-from oddly.engine.bulk import operations
+from oddly.engine import laws
 from oddly.engine.bulk.columns import (
     Cells,
-    Coded,
     Column,
-    Flags,
     Regroup,
     Unsupported,
-    arrays_in,
-    as_row,
     column_of,
     distinct,
-    either,
     joined,
-    row_of,
-    scattered,
     shape_of,
     take,
     values_at,
 )
+from oddly.engine.bulk.evaluating import RESULT, Evaluator, inputs_of, mask_of
 from oddly.engine.run import UNSET, Env, Held, State
 from oddly.engine.steps import fail
-from oddly.errors import OddlyError
 from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.drawing import transform
 from oddly.exact.law import Lost, Table
 from oddly.exact.summaries import listed
 from oddly.limits import budget
-from oddly.values.model import FALSE, TRUE, Value
-from oddly.values.operations import OPERATIONS
+from oddly.values.model import Value
 
 MOST_ROWS = 6_000_000
 MOST_ROUNDS = 500
-FEW_CALLS = 50  # with no more different arguments than this, a function is called in the scalar engine
-RESULT = "#result"
 
 
 class Batch(NamedTuple):
@@ -74,7 +59,7 @@ class Batch(NamedTuple):
         return self._replace(env=self.env | {name: cells})
 
 
-class Machine:
+class Machine(Evaluator):
     def __init__(self) -> None:
         self.chances: list[Fraction] = [Fraction(1)]
         self.labels: dict[Value, int] = {1: 0}
@@ -99,7 +84,14 @@ class Machine:
     # Statements
 
     def run(
-        self, graph: Graph, place: int, batches: Sequence[Batch], stops: Collection[int], through: Collection[int] = (), *, first: bool = False
+        self,
+        graph: Graph,
+        place: int,
+        batches: Sequence[Batch],
+        stops: Collection[int],
+        through: Collection[int] = (),
+        *,
+        first: bool = False,
     ) -> Iterator[tuple[int, Batch]]:
         """The rows that reach a stop or return. If `first`, they start at `place` even though it is a stop."""
         waiting, rounds = {place: list(batches)}, 0
@@ -152,7 +144,11 @@ class Machine:
             examples, codes = distinct([regroup.keys], batch.size)
             if not 1 < len(examples) < 200:
                 raise Unsupported from None
-            return [part for code in range(len(examples)) for part in self.assign(name, expr, batch.rows(np.flatnonzero(codes == code)))]
+            return [
+                part
+                for code in range(len(examples))
+                for part in self.assign(name, expr, batch.rows(np.flatnonzero(codes == code)))
+            ]
 
     # Expressions that roll
 
@@ -184,26 +180,30 @@ class Machine:
                 expr.compiled["scalar only"] = True
                 del self.lost[before:]
             else:
-                self.lost[before:] = [(way, rows._replace(origins=batch.origins[rows.origins])) for way, rows in self.lost[before:]]
-                return [batch.rows(rows.origins)._replace(labels=rows.labels).plus(name, rows.env[RESULT]) for rows in found]
+                self.lost[before:] = [
+                    (way, rows._replace(origins=batch.origins[rows.origins])) for way, rows in self.lost[before:]
+                ]
+                return [
+                    batch.rows(rows.origins)._replace(labels=rows.labels).plus(name, rows.env[RESULT]) for rows in found
+                ]
         return self.by_laws(name, expr, batch)
 
-    def worth_entering(self, call: core.Call, env: Env, size: int) -> bool:
-        if call.function.recursive or call.function.effects & core.ASKS or any(call.function.dice) or "scalar only" in call.compiled:
-            return False
-        return len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0]) > FEW_CALLS
+    def returned(self, call: core.Call, env: Env, size: int) -> list[tuple[Cells, Array]]:
+        return [(rows.env[RESULT], rows.origins) for rows in self.entered(call, env, np.zeros(size, np.int32))]
 
     def entered(self, call: core.Call, env: Env, labels: Array) -> Iterator[Batch]:
         """The rows that return from the function. Their origins are the caller's rows."""
         function: Function = call.function
-        given = [self.value(argument, env, len(labels)) for argument in call.arguments] + [env[name] for name in function.hidden]
+        given = [self.value(argument, env, len(labels)) for argument in call.arguments] + [
+            env[name] for name in function.hidden
+        ]
         graph = function.graph
         inner = dict.fromkeys(graph.live[graph.start], UNSET) | dict(zip(function.parameters + function.hidden, given))
         return (rows for _, rows in self.run(graph, graph.start, [Batch(inner, np.arange(len(labels)), labels)], ()))
 
     def by_laws(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
         names = sorted(expr.free)
-        inputs, codes = _inputs([batch.env[variable] for variable in names], batch.size)
+        inputs, codes = inputs_of([batch.env[variable] for variable in names], batch.size)
         found = [self.tables.get((expr, values)) or self.table(expr, names, values) for values in inputs]
         lengths = np.array([len(outcomes) for outcomes, _ in found])
         counts = lengths[codes]
@@ -212,7 +212,9 @@ class Machine:
         places = spread((np.cumsum(lengths) - lengths)[codes], counts)
         outcomes = [outcome for outcomes, _ in found for outcome in outcomes]
         batch = batch.rows(np.repeat(np.arange(batch.size), counts))
-        batch = batch._replace(labels=self.product(batch.labels, np.array([n for _, labels in found for n in labels], np.int32)[places]))
+        batch = batch._replace(
+            labels=self.product(batch.labels, np.array([n for _, labels in found for n in labels], np.int32)[places])
+        )
         palette: dict[Value, int] = {}
         places = np.array([palette.setdefault(outcome, len(palette)) for outcome in outcomes])[places]
         for way in Lost:
@@ -220,7 +222,11 @@ class Machine:
                 self.lost.append((way, batch.rows(np.flatnonzero(gone), ())))
                 batch, places = batch.rows(np.flatnonzero(~gone)), places[~gone]
         kept = next((outcome for outcome in palette if type(outcome) is not Lost), None)
-        return [batch.plus(name, column_of([kept if type(x) is Lost else x for x in palette], places))] if batch.size else []
+        return (
+            [batch.plus(name, column_of([kept if type(x) is Lost else x for x in palette], places))]
+            if batch.size
+            else []
+        )
 
     def table(self, expr: Expr, names: Sequence[str], values: State) -> tuple[list[Value], list[int]]:
         table: Table = laws.law(expr, dict(zip(names, values))).table()
@@ -231,72 +237,6 @@ class Machine:
         outcomes, chances = zip(*table.chances())
         self.tables[expr, values] = list(outcomes), list(map(self.label, chances))
         return self.tables[expr, values]
-
-    # Expressions that do not
-
-    def value(self, expr: Expr, env: Env, size: int) -> Cells:
-        if isinstance(expr, Var) and not (expr.unsure and (env[expr.name] is UNSET or isinstance(env[expr.name], Coded))):
-            return env[expr.name]
-        if not any(isinstance(env[name], Column) for name in expr.free):
-            return closures.closure(expr)(env)
-        match expr:
-            case core.Op(name=name, operands=operands):
-                return _operated(name, [self.value(operand, env, size) for operand in operands], size, expr)
-            case core.If():
-                return self.conditional(expr, env, size)
-            case core.Let(name=name, value=value, body=body):
-                env[name] = self.value(value, env, size)
-                return self.value(body, env, size)
-            case core.Each() if (row := as_row(self.value(expr.items, env, size))) and row.keys is None:
-                return self.unrolled(expr, row.items, env, size)
-            case core.Call() if self.worth_entering(expr, env, size):
-                returned = list(self.entered(expr, env, np.zeros(size, np.int32)))
-                return _gathered([rows.env[RESULT] for rows in returned], [rows.origins for rows in returned], size)
-        names, closure = sorted(expr.free), closures.closure(expr)
-        return _by_values(lambda *values: closure(dict(zip(names, values))), [env[name] for name in names], size)
-
-    def conditional(self, expr: core.If, env: Env, size: int) -> Cells:
-        mask = _mask(self.value(expr.condition, env, size), expr.condition, size)
-        return self.masked(mask, expr.then, expr.otherwise, env, size)
-
-    def masked(self, mask: Array | bool, then: Expr, otherwise: Expr, env: Env, size: int) -> Cells:
-        if isinstance(mask, bool):
-            return self.value(then if mask else otherwise, env, size)
-        if _cannot_fail(then) and _cannot_fail(otherwise):
-            return either(mask, self.value(then, env, size), self.value(otherwise, env, size))
-        places, parts = [np.flatnonzero(mask), np.flatnonzero(~mask)], []
-        for rows, side in zip(places, (then, otherwise)):
-            try:
-                parts.append(self.value(side, {name: take(env[name], rows) for name in side.free}, len(rows)))
-            except Regroup as regroup:
-                keys = np.full(size, -1)
-                keys[rows] = regroup.keys
-                raise Regroup(keys) from None
-        return _gathered(parts, places, size)
-
-    def unrolled(self, expr: core.Each, items: Sequence[Cells], env: Env, size: int) -> Cells:
-        found: list[Cells] = []
-        total: Cells = {"lists": (), "sum": 0, "any": FALSE, "all": TRUE}.get(expr.gather)
-        for item in items:
-            env[expr.name] = item
-            if expr.gather in ("any", "all"):  # only the rows still undecided look at the next item
-                test, decided = _named(expr, "truth", expr.body), Var(expr.span, RESULT)
-                env[RESULT], sides = total, (decided, test) if expr.gather == "any" else (test, decided)
-                total = self.masked(_mask(total, expr, size), *sides, env, size)
-            elif expr.gather == "items":
-                found.append(self.value(expr.body, env, size))
-            else:
-                total = _operated("+", [total, self.value(expr.body, env, size)], size, expr)
-        return row_of(found) if expr.gather == "items" else total
-
-
-def _named(owner: Expr, name: str, operand: Expr) -> Expr:
-    wrapped: Expr = owner.compiled.setdefault(name, core.Op(operand.span, name, (operand,)))
-    return wrapped
-
-
-def _cannot_fail(expr: Expr) -> bool:
-    return isinstance(expr, core.Const) or (isinstance(expr, Var) and not expr.unsure)
 
 
 def _has_lazy_part(expr: Expr) -> bool:
@@ -319,47 +259,9 @@ def _with_parts_named(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]]:
     return found
 
 
-def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
-    try:
-        found = operations.operate(name, operands, size) if any(isinstance(x, Column) for x in operands) else None
-        return found[0] if found else _by_values(OPERATIONS[name], operands, size)
-    except OddlyError as error:
-        raise error.at(expr.span) from None
-
-
-def _inputs(columns: Sequence[Cells], size: int) -> tuple[list[State], Array]:
-    examples, codes = distinct([array for cells in columns for array in arrays_in(cells)], size)
-    return list(zip(*[values_at(cells, examples) for cells in columns])) or [()], codes
-
-
-def _by_values(function: Callable[..., Value], columns: Sequence[Cells], size: int) -> Cells:
-    if not any(isinstance(cells, Column) for cells in columns):
-        return function(*columns)
-    inputs, codes = _inputs(columns, size)
-    return column_of([function(*values) for values in inputs], codes)
-
-
-def _gathered(parts: list[Cells], places: list[Array], size: int) -> Cells:
-    shapes: dict[Any, int] = {}
-    numbers = [shapes.setdefault(shape_of(part), len(shapes)) for part in parts]
-    if len(shapes) > 1 and any(isinstance(part, Column) and as_row(part) for part in parts):
-        raise Regroup(scattered(numbers, places, size).array)
-    return scattered(parts, places, size)
-
-
-def _mask(cells: Cells, condition: Expr, size: int) -> Array | bool:
-    """Where a condition holds; a plain truth value if that is everywhere or nowhere."""
-    if not isinstance(cells, Flags):
-        cells = _by_values(lambda value: TRUE if closures.truth(value, condition) else FALSE, [cells], size)
-    if not isinstance(cells, Flags):
-        return cells is TRUE
-    held = np.count_nonzero(cells.array)
-    return cells.array if 0 < held < size else bool(held)
-
-
 def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]) -> Iterator[tuple[int, Batch]]:
     """Side 0 where the condition in `RESULT` holds and side 1 elsewhere, each with only the variables it needs."""
-    mask = _mask(batch.env[RESULT], condition, batch.size)
+    mask = mask_of(batch.env[RESULT], condition, batch.size)
     if isinstance(mask, bool):
         yield 1 - mask, batch
     else:
@@ -380,4 +282,3 @@ def _merged(batches: list[Batch], names: Sequence[str]) -> list[Batch]:
         env = {name: joined([batch.env[name] for batch in group], sizes) for name in names}
         merged.append(Batch(env, np.concatenate([b.origins for b in group]), np.concatenate([b.labels for b in group])))
     return merged
-

@@ -165,18 +165,25 @@ def as_coded(cells: Cells, size: int) -> Coded:
 def joined(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
     """One after another."""
     first = parts[0]
-    if not isinstance(first, Column) and all(part is first or (not isinstance(part, Column) and part == first) for part in parts):
+    if not isinstance(first, Column) and all(
+        part is first or (not isinstance(part, Column) and part == first) for part in parts
+    ):
         return first
     for kind, test, dtype in ((Wholes, is_whole, np.int64), (Flags, is_flag, bool)):
         if all(map(test, parts)):
-            arrays = [part.array if isinstance(part, Atoms) else np.full(size, raw(part), dtype) for part, size in zip(parts, sizes)]
+            arrays = [
+                part.array if isinstance(part, Atoms) else np.full(size, raw(part), dtype)
+                for part, size in zip(parts, sizes)
+            ]
             return kind(np.concatenate(arrays))
     rows = [row for part in parts if (row := as_row(part))]
     if len(rows) == len(parts) and len({(row.keys, len(row.items)) for row in rows}) == 1:
         return Row([joined(items, sizes) for items in zip(*[row.items for row in rows])], rows[0].keys)
     palette: dict[Value, int] = {}
     coded = [as_coded(part, size) for part, size in zip(parts, sizes)]
-    codes = [np.array([palette.setdefault(value, len(palette)) for value in part.palette])[part.array] for part in coded]
+    codes = [
+        np.array([palette.setdefault(value, len(palette)) for value in part.palette])[part.array] for part in coded
+    ]
     return Coded(np.concatenate(codes), list(palette))
 
 

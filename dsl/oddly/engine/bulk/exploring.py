@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddly.analysis.graph import Decide
-from oddly.engine.bulk.batches import RESULT, Batch, Machine
+from oddly.engine.bulk.batches import Batch, Machine
 from oddly.engine.bulk.columns import Coded, Unsupported, as_row, is_whole, raw, shape_of
+from oddly.engine.bulk.evaluating import RESULT
 from oddly.engine.bulk.numbering import Alphabet, Shelf
 from oddly.engine.exploring import Explored, Explorer, Position, Region
 from oddly.engine.run import Env, Forever
@@ -55,7 +56,9 @@ class Catalogue:
         self.runs: list[tuple[Kind | Lost, int]] = []  # with `starts`: where on which shelf each stretch of numbers is
 
     def number(self, place: int, batch: Batch) -> Array:
-        names = tuple(name for name in self.live[place] if name not in self.usual or batch.env[name] is not self.usual[name])
+        names = tuple(
+            name for name in self.live[place] if name not in self.usual or batch.env[name] is not self.usual[name]
+        )
         kind = Kind(place, names, tuple([shape_of(batch.env[name]) for name in names]))
         letters = [array for name in names for array in self.alphabet.spell(batch.env[name], batch.size)]
         shelf = self.shelves.get(kind) or self.shelves.setdefault(kind, Shelf(len(letters)))
@@ -82,7 +85,9 @@ class Catalogue:
             return kind
         shelf = self.shelves[kind]
         letters = iter(shelf.unpack(int(shelf.keys[row + number - self.starts[run]])))
-        env = self.usual | {name: self.alphabet.read_one(shape, letters) for name, shape in zip(kind.names, kind.shapes)}
+        env = self.usual | {
+            name: self.alphabet.read_one(shape, letters) for name, shape in zip(kind.names, kind.shapes)
+        }
         return kind.place, tuple([env[name] for name in self.live[kind.place]])
 
     def batch(self, kind: Kind, rows: Array | slice, origins: Array) -> Batch:
@@ -106,14 +111,18 @@ class BulkExplorer:
         exits = Catalogue(self.region, self.alphabet, self.region.fixed | self.region.counters, 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
         done, depth, known, owners = dict[Kind, int](), 0, self.scalar.scale(start) if rounds is None else 0, []
-        while depth != rounds and (fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.shelves.items() if s.count > done.get(k, 0)]):
-            edges = []
+        while depth != rounds and (
+            fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.shelves.items() if s.count > done.get(k, 0)]
+        ):
+            edges: list[list[Array]] = []
             for kind, row, end in fresh:
                 while row < end:
                     rows = slice(row, row := min(row + self.at_once, end))
                     numbers = self.states.shelves[kind].numbers[rows]
                     owners.append((numbers, getattr(self.graph.code[kind.place], "owner", 0)))
-                    edges += self.edges(self.round(kind.place, self.states.batch(kind, rows, numbers)), exits, self.states)
+                    edges += self.edges(
+                        self.round(kind.place, self.states.batch(kind, rows, numbers)), exits, self.states
+                    )
                 done[kind] = end
             levels.append(self.sorted_edges(edges))
             depth += 1
@@ -135,7 +144,10 @@ class BulkExplorer:
                 raise Unsupported
             env = {} if type(end) is Lost else dict(zip(self.graph.live[end[0]], end[1]))
             env |= {name: usual for name, usual in self.region.fixed.items() if name in env}
-            yield end if type(end) is Lost else end[0], Batch(env, np.zeros(1, np.int64), np.array([self.machine.label(chance)], np.int32))
+            yield (
+                end if type(end) is Lost else end[0],
+                Batch(env, np.zeros(1, np.int64), np.array([self.machine.label(chance)], np.int32)),
+            )
 
     def round(self, place: int, batch: Batch) -> list[tuple[int | Lost, Batch]]:
         machine, instruction, through = self.machine, self.graph.code[place], self.region.through
@@ -151,7 +163,9 @@ class BulkExplorer:
                     items = listed if type(listed) is tuple else (row := as_row(listed)) and row.items
                     if not items or len(items) >> OPTION_BITS:
                         raise Unsupported
-                    chosen += [part._replace(origins=part.origins + n).plus(instruction.name, x) for n, x in enumerate(items)]
+                    chosen += [
+                        part._replace(origins=part.origins + n).plus(instruction.name, x) for n, x in enumerate(items)
+                    ]
             ends = list(machine.run(self.graph, instruction.targets[0], chosen, self.stops, through))
         else:
             ends = list(machine.run(self.graph, place, [batch], self.stops, through, first=True))

@@ -94,7 +94,10 @@ class Shelf:
             least, most = int(array.min()), int(array.max())
             low = low if self.count else least
             top = max(most, low + (((1 << bits) - 1) << coarse))
-            if coarse and (int(np.bitwise_and.reduce(array)) & 1, int(np.bitwise_or.reduce(array)) & 1) != (low & 1,) * 2:
+            if (
+                coarse
+                and (int(np.bitwise_and.reduce(array)) & 1, int(np.bitwise_or.reduce(array)) & 1) != (low & 1,) * 2
+            ):
                 coarse = 0
             if least < low:  # room to spare, so that a falling number is not packed afresh each time
                 low = least - 2 * ((top - least) // 4) if least < 0 else least & 1
@@ -107,7 +110,8 @@ class Shelf:
             self.low, self.bits, self.coarse = map(list, zip(*layout))
             self.keys[: self.count] = self.pack(known, self.count)
         if self.count + size > len(self.keys):
-            self.keys, self.numbers = (np.resize(array, 2 * (self.count + size)) for array in (self.keys, self.numbers))
+            self.keys = np.resize(self.keys, 2 * (self.count + size))
+            self.numbers = np.resize(self.numbers, len(self.keys))
         if changed or 2 * (self.count + size) > len(self.slot_keys):
             slots = 1 << (3 * (self.count + size)).bit_length()
             self.slot_keys, self.slot_rows = np.full(slots, -1), np.full(slots, -1, np.int32)
@@ -136,7 +140,10 @@ class Shelf:
         new = unseen[self.slot_rows[slots[unseen]] == unseen]
         new = new[np.argsort(keys[new])]  # neighbours get nearby numbers, which makes stepping kinder to the cache
         rows = np.arange(self.count, self.count + len(new))
-        self.slot_rows[slots[new]], self.keys[rows], self.numbers[rows] = rows, keys[new], rows - self.count + first_free
+        self.slot_rows[slots[new]], self.keys[rows], self.numbers[rows] = (
+            rows,
+            keys[new],
+            rows - self.count + first_free,
+        )
         self.count += len(new)
         return self.numbers[self.slot_rows[slots]], len(new)
-

@@ -36,7 +36,14 @@ Found = tuple[Cells] | None
 
 def _numbers(operands: Sequence[Cells]) -> list[Any] | None:
     if all(is_whole(x) or is_flag(x) for x in operands):
-        return [x.array.view(np.int8).astype(np.int64) if type(x) is Flags else raw(x) + 0 if type(x) is not Wholes else x.array for x in operands]
+        return [
+            x.array.view(np.int8).astype(np.int64)
+            if type(x) is Flags
+            else raw(x) + 0
+            if type(x) is not Wholes
+            else x.array
+            for x in operands
+        ]
     return None
 
 
@@ -59,11 +66,15 @@ def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
     if name == "list":
         return (Row(operands),)
     if name == "map" and not any(isinstance(key, Column) for key in operands[::2]):
-        return (Row(operands[1::2], tuple(operands[::2])),) if len(set(map(identity, operands[::2]))) * 2 == len(operands) else None
+        return (
+            (Row(operands[1::2], tuple(operands[::2])),)
+            if len(set(map(identity, operands[::2]))) * 2 == len(operands)
+            else None
+        )
     if name in ("min", "max") and all(map(is_whole, choices := operands if len(operands) > 1 else items or [None])):
         return (Wholes(reduce(np.minimum if name == "min" else np.maximum, map(raw, choices))),)
-    if name == "in" and (choices := _items(operands[1])) and (isinstance(operands[1], Row) or len(choices) < 8):
-        return _folded(operator.or_, [_binary("==", first, choice, size) for choice in choices])
+    if name == "in" and (among := _items(operands[1])) and (isinstance(operands[1], Row) or len(among) < 8):
+        return _folded(operator.or_, [_binary("==", first, choice, size) for choice in among])
     if name == "range":
         return (tuple(range(uniform(first, size), uniform(operands[1], size) + 1)),) if _small_range(operands) else None
     if isinstance(first, Row):
@@ -73,7 +84,11 @@ def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
         same = name in ("positive", "floor", "ceil", "round", "first of range", "last of range")
         return (Wholes(rule(first.array)),) if rule else (first,) if same else None
     if len(operands) == 1 and type(first) is Flags:
-        return {"not": (Flags(~first.array),), "truth": (first,), "counted": (Wholes(first.array.astype(np.int64)),)}.get(name)
+        return {
+            "not": (Flags(~first.array),),
+            "truth": (first,),
+            "counted": (Wholes(first.array.astype(np.int64)),),
+        }.get(name)
     return None
 
 
@@ -96,7 +111,9 @@ def _binary(name: str, a: Cells, b: Cells, size: int) -> Found:
     if name == "+":
         return (Row(xs + ys),)
     if name in ("==", "!=") and len(xs) == len(ys) > 0:
-        return _folded(operator.and_ if name == "==" else operator.or_, [_binary(name, x, y, size) for x, y in zip(xs, ys)])
+        return _folded(
+            operator.and_ if name == "==" else operator.or_, [_binary(name, x, y, size) for x, y in zip(xs, ys)]
+        )
     return None
 
 
@@ -125,7 +142,7 @@ def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
         case ("enumerate",):
             return (Row([row_of(pair) for pair in enumerate(items)]),)
         case ("zip", *others) if all(lists := [_items(other) for other in others]):
-            return (row_of([row_of(group) for group in zip(items, *lists)]),)  # type: ignore[call-overload]
+            return (row_of([row_of(group) for group in zip(items, *lists)]),)
         case ("slice", *ends) if all(end is None or is_whole(end) for end in ends):
             start, stop, step = (uniform(end, size) for end in ends)
             return None if step == 0 else (row_of(items[start:stop:step]),)
@@ -176,4 +193,3 @@ def _places(row: Row, key: Cells, size: int) -> Any:
     coded = as_coded(key, size)
     places = np.array([where.get(identity(name), -1) for name in coded.palette])[coded.array]
     return None if places.min() < 0 else places
-

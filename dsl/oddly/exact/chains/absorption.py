@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from oddly.records import cached
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
 from oddly.exact.chains.stepping import stepper_for
 from oddly.exact.chains.structure import structure_of
 from oddly.exact.endless.counts import Count
-from oddly.exact.law import Lost, Table, Weights
+from oddly.exact.law import Lost, Table
 from oddly.limits import budget
+from oddly.records import cached
 from oddly.values.model import Value
 
 if TYPE_CHECKING:
@@ -178,13 +178,16 @@ class Reward(Count):
         """Follow states and totals together until little weight is still in play, rounding down."""
         chain, one = self.ending.chain.in_lists(), 1 << bits + 64
         most = getattr(self.chance, "high", self.chance)
-        playing, totals = {(0, 0): one}, dict[int, int]()
+        playing, totals = {(0, 0): one}, dict[Value, int]()
         while sum(playing.values()) << bits > one * most:
             following: dict[tuple[int, int], int] = {}
             for (state, total), weight in playing.items():
                 for e in chain.edges(state):
                     chance, target = chain.chances[chain.labels[e]], chain.targets[e]
-                    share, after = weight * chance.numerator // chance.denominator, total + chain.rewards[self.counter][e]
+                    share, after = (
+                        weight * chance.numerator // chance.denominator,
+                        total + chain.rewards[self.counter][e],
+                    )
                     if target >= 0 and share:
                         following[target, after] = following.get((target, after), 0) + share
                     elif target == ~self.way:
@@ -192,7 +195,5 @@ class Reward(Count):
             playing = following
             budget().tick("Following totals", len(playing), None)
             budget().need_states(len(playing), "This loop", "states")
-        weights, scale = Weights(), math.ceil(one * most)
-        for total, weight in [*totals.items(), (Lost.UNEXPLORED, scale - sum(totals.values()))]:
-            weights.add(total, weight, scale)
-        return weights.table()
+        scale = math.ceil(one * most)
+        return Table({**totals, Lost.UNEXPLORED: scale - sum(totals.values())}, scale)

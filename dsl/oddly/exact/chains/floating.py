@@ -28,7 +28,9 @@ def factorised(matrix: Matrix) -> Solve:
     order = np.argsort(labels, kind="stable")
     matrix, cuts = matrix[order][:, order].astype(float), [0]
     entries = matrix.tocoo()
-    if np.all(labels[order][entries.row] >= labels[order][entries.col]):  # SciPy does number them so, but makes no promise
+    if np.all(
+        labels[order][entries.row] >= labels[order][entries.col]
+    ):  # SciPy does number them so, but makes no promise
         for end in np.cumsum(np.bincount(labels))[:-1].tolist():
             cuts += [end] if end - cuts[-1] >= SMALLEST_BLOCK else []
     blocks, transposed = [], matrix.T.tocsr()

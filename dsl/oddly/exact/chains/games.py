@@ -91,7 +91,7 @@ class Game:
             raise OddlyError("There is a way of choosing with which this game may never end.", hint)
 
     def played(self) -> Array:
-        mask = ~self.is_option
+        mask: Array = ~self.is_option
         mask[self.policy] = True
         return mask
 
@@ -152,10 +152,15 @@ class Game:
         except RuntimeError:
             return np.zeros(size), math.inf
         values, times = np.empty(size), np.empty(size)
-        values[self.order], times[self.order] = factors.solve(gains[self.order], "T"), factors.solve(np.full(size, 2.0), "T")
+        values[self.order], times[self.order] = (
+            factors.solve(gains[self.order], "T"),
+            factors.solve(np.full(size, 2.0), "T"),
+        )
         rounding = (np.diff(self.offsets).max() + len(self.worth) + 8) * EPS
         noise = rounding * (2 * np.abs(values).max() + self.largest_gain) + 1e-300
-        if not (times.min() >= 0 and (times - step @ times).min() - 2 * rounding * times.max() >= 1 and noise < math.inf):
+        if not (
+            times.min() >= 0 and (times - step @ times).min() - 2 * rounding * times.max() >= 1 and noise < math.inf
+        ):
             return np.zeros(size), math.inf
         return values, float((np.abs(values - step @ values - gains).max() + noise) * times.max() * 1.001 + noise)
 

@@ -46,7 +46,10 @@ def array_stepper(chain: Chain, rounds: int) -> Stepper | None:
 def _floats(chain: Chain, kind: Any) -> Array:
     """The chances, each within three roundings."""
     heads = [float(chance) for chance in chain.chances]
-    return np.array(heads, kind) + np.array([float(p - Fraction(head)) for p, head in zip(chain.chances, heads)], kind)
+    chances: Array = np.array(heads, kind) + np.array(
+        [float(p - Fraction(head)) for p, head in zip(chain.chances, heads)], kind
+    )
+    return chances
 
 
 def _burst(found: list[Phase]) -> int:
@@ -144,7 +147,9 @@ def _in_halves(out: Matrix, block: Array) -> tuple[Array, Array]:
     halves = block & np.uint64(0xFFFFFFFF), block >> np.uint64(32)
     if int(out.data.sum()) >> 32:
         rows = [slice(out.indptr[way], out.indptr[way + 1]) for way in range(out.shape[0])]
-        low, high = (np.array([out.data[r].astype(object) @ h[out.indices[r]].astype(object) for r in rows]) for h in halves)
+        low, high = (
+            np.array([out.data[r].astype(object) @ h[out.indices[r]].astype(object) for r in rows]) for h in halves
+        )
         return low, high
     return out @ halves[0], out @ halves[1]
 

@@ -20,7 +20,7 @@ WORTH_IT = 0.9
 
 
 class Phase(NamedTuple):
-    """`onward` takes the weights of `states` to those of the next phase. `out` takes those at `leaving` to the exits."""
+    """`onward` takes the weights of `states` to the next phase, and `out` those at `leaving` to the exits."""
 
     states: Array
     onward: Matrix
@@ -46,7 +46,9 @@ def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase
         if counts[::period].sum() > REGULAR_SHARE * len(lag):
             irregular = reachable(graph, np.flatnonzero(np.bincount(np.maximum(chain.targets, 0), lag % period)))[:size]
             if size / period + irregular.sum() * (1 - 1 / period) < WORTH_IT * len(members[0]):
-                members = [np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)]
+                members = [
+                    np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)
+                ]
     found = []
     for states, following in zip(members, members[1:] + members[:1]):
         inflow = graph[states].T.tocsr()

@@ -14,6 +14,7 @@ so its determinant, a common denominator, is at most the product D of its diagon
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -35,6 +36,7 @@ ITERATE_FROM = 8000
 # States times bits of the determinant, for each state that the limits allow.
 WORK_PER_STATE = 300
 
+
 class Refinement:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
@@ -53,7 +55,7 @@ class Refinement:
         return by_source(self.chain, entries).T.tocsr()
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
-        """For each power up to `order` and each exit, the mean of that power of the counter, times reaching the exit."""
+        """As `Ending.moments`, for every power up to `order`."""
         bits, size = budget().bits, self.chain.size
         if bits is None:
             self.need_room(order)
@@ -94,7 +96,7 @@ class Refinement:
         if times.min() < 0 or (self.matrix.T @ times).min() < scale:
             raise Stalled
         longest = -(-int(times.max()) // scale)
-        return _norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order
+        return int(_norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order)
 
     def refine(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> list[list[Value]]:
         size, wanted = self.chain.size, budget().bits
@@ -162,7 +164,7 @@ def _norm(matrix: Matrix, axis: int) -> int:
 
 def _reconstructed(totals: list[int], shift: int, error: int, largest: int) -> list[Value]:
     """The one fraction near each `total / 2^shift` whose denominator is at most `largest`."""
-    found, common = [], 1
+    found, common = list[Value](), 1
     for total in totals:
         budget().tick("Reconstructing", len(found), len(totals))
         nearest = (total * common + (1 << shift - 1)) >> shift

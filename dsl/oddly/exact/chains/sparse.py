@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from oddly.records import cached
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.structure import Structure
+from oddly.records import cached
 
 Array = NDArray[Any]
 Matrix = Any
@@ -30,7 +30,9 @@ def nodes(chain: Chain) -> Array:
 
 def by_source(chain: Chain, entries: Array) -> Matrix:
     """A row for each state, and a column for each state and exit. Parallel edges stay apart."""
-    return csr_array((entries, nodes(chain), np.array(chain.offsets, np.int32)), shape=(chain.size, chain.size + chain.exits))
+    return csr_array(
+        (entries, nodes(chain), np.array(chain.offsets, np.int32)), shape=(chain.size, chain.size + chain.exits)
+    )
 
 
 def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:
@@ -85,7 +87,9 @@ class SparseStructure(Structure):
         ending = reachable(self.graph.T.tocsr(), np.arange(chain.size, chain.size + chain.exits))
         if ending.all():
             return None
-        return chain._replace(exits=chain.exits + 1, targets=np.where(ending[nodes(chain)], chain.targets, ~chain.exits))
+        return chain._replace(
+            exits=chain.exits + 1, targets=np.where(ending[nodes(chain)], chain.targets, ~chain.exits)
+        )
 
     def unbounded_exits(self, counter: int) -> set[int]:
         chain, targets = self.chain, nodes(self.chain)

@@ -8,9 +8,9 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from oddly.records import cached
 from oddly.errors import NotExact
 from oddly.limits import TRY_DIGITS, budget
+from oddly.records import cached
 from oddly.values.arithmetic import divide, power
 from oddly.values.model import Value
 

@@ -41,7 +41,11 @@ class Exploding(Table):
     def short_of(self, level: int) -> tuple[Value, Table]:
         """The chance of exploding all the way to a multiple of the top face, and the law of the total otherwise."""
         terms = self.explosions.terms(level // self.top)
-        totals = ((k * self.top + face, term * p / sum(terms)) for k, term in enumerate(terms) for face, p in self.lower.chances())
+        totals = (
+            (k * self.top + face, term * p / sum(terms))
+            for k, term in enumerate(terms)
+            for face, p in self.lower.chances()
+        )
         return 1 - sum(terms), Table.of(totals)
 
 
@@ -65,7 +69,9 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Ta
     def lower_total(counts: Iterable[int], above: int) -> Generating:
         pool = Pool(list(map(Dice, lowers, counts))).window(max(start - above, 0), max(stop - above, 0))
         table = pool.total().table()
-        return Generating(polynomial([Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]))
+        return Generating(
+            polynomial([Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)])
+        )
 
     functions: dict[tuple[int, ...], Generating] = {}
     for handful in itertools.product(*(range(size + 1) for size in sizes)):

@@ -101,13 +101,17 @@ class Form(Holder):
         if name == "^":
             return reduce(multiply, [a] * b, 1) if type(b) is int and 0 <= b <= LARGEST_POWER else NotImplemented
         quotient = multiply(a, divide(1, b))
-        return quotient if name == "/" else floor(quotient) if name == "//" else subtract(a, multiply(b, floor(quotient)))
+        return (
+            quotient if name == "/" else floor(quotient) if name == "//" else subtract(a, multiply(b, floor(quotient)))
+        )
 
     def direction(self) -> int:
         """1 if this can only grow as its counts do, -1 if only shrink, and otherwise 0."""
         if any(leaf.source.signed for leaf in self.inner()):
             return 0
-        if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()) or isinstance(self.shift, Bounds):
+        if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()) or isinstance(
+            self.shift, Bounds
+        ):
             return 0
         signs = {1 if factor > 0 else -1 for factor in self.factors.values()}
         return signs.pop() if len(signs) == 1 else 0

@@ -92,9 +92,11 @@ def steppers(folds: Sequence[Fold], faces: Sequence[Value]) -> list[tuple[list[S
     for face in faces:
         items = [(face,) if fold.mapping is None else fold.mapping[face] for fold in folds]
         added = [sum(count for other, count in fold.added if other == face) for fold in folds]
-        before = [fold.stepper(face, *rest) for fold, *rest in zip(folds, items, offsets)]
+        before = [fold.stepper(face, xs, offset) for fold, xs, offset in zip(folds, items, offsets)]
         offsets = [offset + count for offset, count in zip(offsets, added)]
-        plan.append((before, [fold.stepper(face, *rest) for fold, *rest in zip(folds, items, offsets)], added))
+        plan.append(
+            (before, [fold.stepper(face, xs, offset) for fold, xs, offset in zip(folds, items, offsets)], added)
+        )
     return plan
 
 
@@ -126,7 +128,9 @@ def face_by_face(groups: Sequence[Group], faces: Sequence[Value], folds: Sequenc
                         rest = (other.completions(face + (h <= g), after[h]) for h, other in enumerate(dealers))
                         filled += ways * math.prod(rest)
                     else:
-                        _advance(following.setdefault(after, {}), answers, for_rolled, position, [count] * len(folds), ways)
+                        _advance(
+                            following.setdefault(after, {}), answers, for_rolled, position, [count] * len(folds), ways
+                        )
                 if filled != 0:
                     _advance(done, answers, for_rolled, position, [needed - position] * len(folds), filled)
             states = following

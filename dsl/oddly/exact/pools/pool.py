@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cmp_to_key
 from typing import TYPE_CHECKING
 
-from oddly.records import cached
 from oddly.errors import OddlyError
 from oddly.exact import order
 from oddly.exact.drawing import bind, together, transform
@@ -18,6 +17,7 @@ from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
 from oddly.exact.pools.views import Cuts, Rolls, View, positions
 from oddly.exact.sums import summed
 from oddly.limits import budget
+from oddly.records import cached
 from oddly.values import expecting, lists
 from oddly.values.comparing import equal, less, outcome_order
 from oddly.values.model import TRUTHS, Special, Value, kind
@@ -75,13 +75,14 @@ class Pool(Law):
     @cached
     def plain(self) -> bool:
         """Whether every face is plain data, so that the dice can go face by face."""
-        return not self.any_size and all(not table.specials and table.closed for group in self.groups for table in [group.law.table()])
+        return not self.any_size and all(
+            not table.specials and table.closed for group in self.groups for table in [group.law.table()]
+        )
 
     def apply(self, name: str, operands: list[Law]) -> Law | None:
         rest = [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
-        if name == "in" and self.any_size and isinstance(face := operands[0], Point) and self.uncut:
-            found = [(transform(law, lambda x: int(equal(x, face.value))), n) for law, n in self.groups]
-            return extreme_of(found, True).table().map(TRUTHS.__getitem__)
+        if name == "in" and self.any_size and isinstance(sought := operands[0], Point) and self.uncut:
+            return extreme_of(self.showing(sought.value), True).table().map(TRUTHS.__getitem__)
         if operands[0] is not self:
             return None
         summable = all(group.law.summable for group in self.groups)
@@ -91,24 +92,36 @@ class Pool(Law):
             case ("sum",) if summable:
                 return self.total()
             case ("count", face) if self.any_size and self.uncut and not isinstance(face, Law):
-                return summed((transform(law, lambda x: int(equal(x, face))), 1, n) for law, n in self.groups)
+                return summed((law, 1, n) for law, n in self.showing(face))
             case ("len",) if not self.added:
                 return Point(len(self.kept))
         if self.added or not summable or not self.independent:
             return None
-        index = {"max": [0], "min": [-1], "item": rest}.get(name, []) if name == "item" or not rest else []
-        if index and type(index[0]) is int:
-            one = self.window(index[0], index[0] + 1 or None)
+        index = rest[0] if name == "item" else None if rest else {"max": 0, "min": -1}.get(name)
+        if type(index) is int:
+            one = self.window(index, index + 1 or None)
             if (one.single_end() or one.kept) and not any(_has_truths(group.law) for group in self.groups):
                 return one.total()
         return None
+
+    def showing(self, face: Value) -> list[tuple[Law, Value]]:
+        """For each group, the law of 1 if a die shows this face and 0 if not, with the number of dice."""
+        return [(transform(law, lambda x: int(equal(x, face))), n) for law, n in self.groups]
 
     def single_end(self) -> tuple[int | None, int | None] | None:
         """`HIGHEST` or `LOWEST` if only that die is kept, even where the number of dice is a symbol."""
         if self.any_size:
             cut = (self.cuts[0][0] or 0, self.cuts[0][1]) if len(self.cuts) == 1 else None
             return cut if cut in (HIGHEST, LOWEST) and all(less(0, group.size) for group in self.groups) else None
-        return None if len(self.kept) != 1 else HIGHEST if 0 in self.kept else LOWEST if self.size - 1 in self.kept else None
+        return (
+            None
+            if len(self.kept) != 1
+            else HIGHEST
+            if 0 in self.kept
+            else LOWEST
+            if self.size - 1 in self.kept
+            else None
+        )
 
     def total(self) -> Law:
         """The sum of the kept dice."""
@@ -185,9 +198,9 @@ def merged(laws: Sequence[Law]) -> Law:
     groups, added = [g for pool in whole for g in pool.groups], [a for pool in whole for a in pool.added]
 
     def joined(found: Value) -> Law:
-        if not whole and len(found) == 1 and isinstance(view := found[0], View):
-            if view.mapping is None and view.leaf.source.descending:
-                return Point(view.but(backwards=False))
+        view = found[0] if not whole and len(found) == 1 else None
+        if isinstance(view, View) and view.mapping is None and view.leaf.source.descending:
+            return Point(view.but(backwards=False))
         items = [item for xs in found for item in expecting.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
         return Pool([*groups, *Pool.of(items).groups], added) if whole else Point(highest_first(items))
 
@@ -228,7 +241,12 @@ class Rolled(Rolls):
         mapping = fold.mapping or self.unmapped
         if fold.kind == "sum" and whole:
             return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
-        if fold.kind == "sum" and fold.mapping is None and len(dice) == 1 and (not fold.start or fold.stop == self.size):
+        if (
+            fold.kind == "sum"
+            and fold.mapping is None
+            and len(dice) == 1
+            and (not fold.start or fold.stop == self.size)
+        ):
             return Pool(dice).window(fold.start, fold.stop).total()
         if fold.kind in ("max", "min") and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from oddly.records import cached
 from oddly.exact.drawing import together
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
@@ -15,6 +14,7 @@ from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.views import Rolls, View
 from oddly.exact.sums import summed
 from oddly.limits import budget
+from oddly.records import cached
 from oddly.values import expecting
 from oddly.values.model import Truth, Value
 
@@ -44,7 +44,7 @@ class Independent(Rolls):
         return Pool([Dice(law, times) for law, times in copies.items()])
 
     @cached
-    def faces(self) -> tuple[Value, ...]:  # type: ignore[override]
+    def faces(self) -> tuple[Value, ...]:
         return tuple(dict.fromkeys(face for law, _ in self.runs for face in law.table().weights))
 
     def apply(self, name: str, operands: list[Law]) -> Law | None:

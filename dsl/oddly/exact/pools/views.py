@@ -165,7 +165,9 @@ class View(Holder):
         """A comprehension over this view, or `None` if it must be listed: a face that fails may not be in the roll."""
         flip = -1 if self.backwards else 1
         try:
-            mapping = Mapping((face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items())
+            mapping = Mapping(
+                (face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items()
+            )
         except OddlyError as error:
             if type(error) is not OddlyError or not (self.facts or self.cuts or not self.leaf.source.size):
                 raise
