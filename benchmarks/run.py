@@ -6,6 +6,7 @@ Each measurement is made in a process of its own, forked after the imports, so t
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
 """
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -38,10 +39,11 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def measured(load, work, plain=lambda answer: answer):
+def measured(load, work, warm_up=lambda: None, plain=lambda answer: answer):
     """The answer, the seconds and the peak memory."""
 
     def once():
+        warm_up()
         started = time.perf_counter()
         answer = work()
         seconds = time.perf_counter() - started
@@ -50,6 +52,7 @@ def measured(load, work, plain=lambda answer: answer):
 
     def repeatedly():
         load()
+        gc.freeze()  # or collecting would copy every page of the parent
         runs = [in_child(once)]
         while len(runs) < MOST_REPEATS and sum(seconds for _, seconds, _ in runs) < SECONDS_OF_REPEATS:
             runs.append(in_child(once))
@@ -76,7 +79,9 @@ def with_oddly(task):
 
         return oddly.Session(digits=task.digits).evaluate(task.program)
 
-    return measured(load_oddly, work, lambda answer: dict(answer) if isinstance(answer, Mapping) else answer)
+    return measured(
+        load_oddly, work, task.warm_ups[0], lambda answer: dict(answer) if isinstance(answer, Mapping) else answer
+    )
 
 
 def agree(ours, theirs, tolerance):
@@ -102,7 +107,9 @@ def compare(group):
         beside = ["", "", "", ""]
         if task.peer:
             module = {"Icepool": "icepool", "Storm": "stormpy"}.get(task.peer, "random")
-            theirs, their_seconds, their_memory = measured(lambda m=module: importlib.import_module(m), task.answer)
+            theirs, their_seconds, their_memory = measured(
+                lambda m=module: importlib.import_module(m), task.answer, task.warm_ups[1]
+            )
             if not agree(ours, theirs, task.tolerance):
                 sys.exit(f"The answers differ for {name}")
             beside = [task.peer, duration(their_seconds), f"{their_memory:.0f} MB", f"{their_seconds / seconds:.3g}"]

@@ -1,6 +1,8 @@
 """What is measured. A task with a `tolerance` has a peer that is not exact."""
 
+import re
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import peers
@@ -14,6 +16,7 @@ class Task(NamedTuple):
     digits: int | None = None
     tolerance: float = 0
     label: str | None = None
+    warm_ups: tuple[Callable, Callable] = (lambda: None,) * 2
 
 
 def icepool(program, build):
@@ -24,6 +27,29 @@ def icepool(program, build):
         return chances(found) if isinstance(found, icepool.Die) else found
 
     return Task(program, "Icepool", answer)
+
+
+def everyday(program, build):
+    """These take about a millisecond, so each tool first warms up on the same question with other dice."""
+
+    def warm_ours():
+        import oddly
+
+        oddly.evaluate(
+            re.sub(r"d(\d+)", lambda die: f"d{int(die[1]) + 1}", program).replace("other:", "odd: 1, other:")
+        )
+
+    def warm_theirs():
+        import icepool
+
+        dice = {f"d{sides}": icepool.d(sides + 1) + 100 for sides in (6, 8, 10, 20)}
+        build(
+            SimpleNamespace(
+                **vars(icepool) | dice | {"Deck": lambda cards: icepool.Deck(cards | {"land": 9, "other": 9})}
+            )
+        )
+
+    return icepool(program, build)._replace(warm_ups=(warm_ours, warm_theirs))
 
 
 def simulated():
@@ -76,21 +102,21 @@ GROUPS = {
         icepool("pairs_won(12d6, 12d6)", lambda i: i.d6.pool(12).sort_pair(">", i.d6.pool(12)).size()),
     ],
     "everyday": [
-        icepool("4d6kh3", lambda i: i.d6.highest(4, 3)),
-        icepool("8d6", lambda i: 8 @ i.d6),
-        icepool("adv(d20) + 5 >= 15", lambda i: i.d20.highest(2) + 5 >= 15),
-        icepool("2d6ro<3 + 4", lambda i: 2 @ i.d6.reroll([1, 2], depth=1) + 4),
-        icepool("4d6kh3 > 4d6kh3", lambda i: i.d6.highest(4, 3) > i.d6.highest(4, 3)),
-        icepool("successes(10d10, 8)", lambda i: 10 @ (i.d10 >= 8)),
-        icepool("highest(2, pool(d6, 2d8, d10))", lambda i: i.Pool([i.d6, i.d8, i.d8, i.d10]).highest(2).sum()),
-        icepool("pairs_won(3d6, 2d6)", lambda i: i.d6.pool(3).sort_pair(">", i.d6.pool(2)).size()),
-        icepool("matching_sets(5d6)", lambda i: i.d6.pool(5).all_counts(filter=2)),
-        icepool("P(max(d8!, d6!) >= 8)", lambda i: i.highest(i.d8.explode(), i.d6.explode()).probability(">=", 8)),
-        icepool(
+        everyday("4d6kh3", lambda i: i.d6.highest(4, 3)),
+        everyday("8d6", lambda i: 8 @ i.d6),
+        everyday("adv(d20) + 5 >= 15", lambda i: i.d20.highest(2) + 5 >= 15),
+        everyday("2d6ro<3 + 4", lambda i: 2 @ i.d6.reroll([1, 2], depth=1) + 4),
+        everyday("4d6kh3 > 4d6kh3", lambda i: i.d6.highest(4, 3) > i.d6.highest(4, 3)),
+        everyday("successes(10d10, 8)", lambda i: 10 @ (i.d10 >= 8)),
+        everyday("highest(2, pool(d6, 2d8, d10))", lambda i: i.Pool([i.d6, i.d8, i.d8, i.d10]).highest(2).sum()),
+        everyday("pairs_won(3d6, 2d6)", lambda i: i.d6.pool(3).sort_pair(">", i.d6.pool(2)).size()),
+        everyday("matching_sets(5d6)", lambda i: i.d6.pool(5).all_counts(filter=2)),
+        everyday("P(max(d8!, d6!) >= 8)", lambda i: i.highest(i.d8.explode(), i.d6.explode()).probability(">=", 8)),
+        everyday(
             'count(draw(7, {land: 24, other: 36}), "land")',
             lambda i: i.Deck({"land": 24, "other": 36}).deal(7).keep_outcomes(["land"]).size(),
         ),
-        icepool("sum(repeat(6, 4d6kh3))", lambda i: 6 @ i.d6.highest(4, 3)),
+        everyday("sum(repeat(6, 4d6kh3))", lambda i: 6 @ i.d6.highest(4, 3)),
     ],
     "games": [
         Task("dreidel(coins=2, limit=100).winner", "Icepool", lambda: peers.icepool_dreidel(4, 2, 100)),

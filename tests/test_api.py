@@ -177,3 +177,9 @@ def test_samples_follow_the_exact_distribution():
 def test_a_sample_repeats_for_its_seed_and_needs_no_solving():
     program = "game = dreidel(players=6, coins=50, limit=30); sample(9, game.winner, seed={})"
     assert oddly.evaluate(program.format(1)) == oddly.evaluate(program.format(1)) != oddly.evaluate(program.format(2))
+
+
+def test_a_sample_without_a_seed_is_not_remembered():
+    session = oddly.Session()
+    session.run("def rolls() = sample(30, d1000)")
+    assert session.evaluate("rolls()") != session.evaluate("rolls()")

@@ -65,6 +65,7 @@ class Budget:
         self.cancelled = False
         self.bits: int | None = None  # the precision of bounds, where they are allowed
         self.formulas: Callable[..., Any] | None = None  # the shortcuts for symbols, while a program has any
+        self.assumed: tuple[Any, ...] = ()  # what its top level asserts about them
         self._progress = progress
         self._reported = time.monotonic()
         self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds

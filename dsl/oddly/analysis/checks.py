@@ -11,6 +11,10 @@ from oddly.errors import OddlyError
 CHECKED = (core.Query, core.Given, core.Choose)
 
 
+class AsksTooSoon(OddlyError):
+    """A query reads a top-level variable that the statement being lowered is changing."""
+
+
 def check_questions(function: Function, names: Names) -> None:
     graph = function.graph
     if any(isinstance(node, CHECKED) for instruction in graph.code for node in instruction.value.walk()):
@@ -62,7 +66,7 @@ def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: 
             for name in map(shown_name, filter(lambda name: name.startswith(TOP), subject.free)):
                 if isinstance(binding := names.variables.get(name), Rolled) and binding.changing:
                     hint = f"Pass `{name}` to the function as a parameter."
-                    raise OddlyError(
+                    raise AsksTooSoon(
                         f"This query reads `{name}` while a random loop or branch changes it.", hint, expr.span
                     )
         case core.Given(condition=condition, value=value):

@@ -53,6 +53,26 @@ class Expr(Record):
         return effects & self.passes | self.own_effects()
 
     @cached
+    def shared(self) -> frozenset[str]:
+        """The variables that its parts must see the same roll of. Each of the others can be rolled where it is read."""
+        match self:
+            case Var():
+                return frozenset()
+            case If(condition=condition, then=then, otherwise=otherwise):
+                return condition.free & (then.free | otherwise.free)
+            case Each(body=body) | Repeat(body=body):
+                return body.free & self.free
+            case Pooled() | Op(name="tally"):  # these look inside their parts
+                return self.free - _read_once(self)
+            case Op() | Let() | Roll() | Draw() | Given() | Call():
+                seen = self.reads(frozenset())
+                shared = seen
+                for part in self.parts:
+                    seen, shared = seen | part.free, shared | seen & part.free
+                return shared & self.free
+        return self.free
+
+    @cached
     def compiled(self) -> dict[object, Any]:
         """Where each way of running this keeps what it has prepared."""
         return {}
@@ -221,6 +241,12 @@ class Query(Expr):
 
     def reads(self, inner: frozenset[str]) -> frozenset[str]:
         return frozenset(name for name in inner if not name.startswith(TOP))
+
+
+def _read_once(expr: Expr) -> set[str]:
+    direct = [node.name for node in expr.walk() if isinstance(node, Var)]
+    inner = [node.shared for node in expr.walk() if not isinstance(node, Pooled) and node is not expr]
+    return {name for name in direct if direct.count(name) == 1}.difference(*inner)
 
 
 def is_chancy(expr: Expr) -> bool:

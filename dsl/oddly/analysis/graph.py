@@ -6,7 +6,6 @@ lowest-numbered instruction first therefore moves all states through a loop in s
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -120,7 +119,7 @@ class Graph:
 
     @cached
     def holdable(self) -> frozenset[str]:
-        """Variables that are read at most once before they change. Such a one can hold a law, to be rolled then."""
+        """Variables that only one instruction reads before they change. Such a one can hold a law, to be rolled then."""
         once = {i.name for i in self.code if type(i) is Assign}
         for place in self.reachable([self.start]):
             instruction = self.code[place]
@@ -128,7 +127,7 @@ class Graph:
                 continue
             later = {name for target in instruction.targets for name in self.live[target]}
             later -= {instruction.name} if isinstance(instruction, Assign) else set()
-            once -= {name for name, times in _readings(instruction.value).items() if times > 1 or name in later}
+            once -= instruction.value.free & later
         # Only a variable that is given a roll, or another such variable, ever holds a law.
         held: set[str] = set()
         assignments = [i for i in self.code if isinstance(i, Assign) and i.name in once]
@@ -142,23 +141,6 @@ def is_copy(instruction: Instruction) -> bool:
     return type(instruction) is Assign and (
         isinstance(value, core.Const) or (isinstance(value, core.Var) and not value.unsure)
     )
-
-
-def _readings(expr: Expr) -> Counter[str]:
-    """How often each variable may be read, where 2 stands for more than once."""
-    match expr:
-        case core.Var():
-            return Counter([expr.name])
-        case core.If():
-            return _readings(expr.condition) + (_readings(expr.then) | _readings(expr.otherwise))
-        case core.Each(items=once, body=many) | core.Repeat(count=once, body=many):
-            return _readings(once) + Counter(dict.fromkeys(many.free, 2))
-        case core.Op() | core.Let() | core.Roll() | core.Draw() | core.Pooled() | core.Given() | core.Call():
-            readings = Counter(dict.fromkeys(expr.function.hidden if isinstance(expr, core.Call) else (), 2))
-            for part in expr.parts:
-                readings.update(_readings(part))
-            return readings
-    return Counter(dict.fromkeys(expr.free, 2))
 
 
 class Function:

@@ -64,6 +64,7 @@ class Names(NamedTuple):
     definitions: Mapping[str, tree.Define] = {}
     model: Model = Model()
     symbolic: bool = False  # whether a symbol has ever been declared
+    assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
 
     def definition(self, name: str) -> tree.Define | None:
         return self.definitions.get(name) or library_definition(name)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from oddly.analysis import core, forms
 from oddly.analysis.assembler import Assembler
+from oddly.analysis.checks import AsksTooSoon
 from oddly.analysis.core import TOP, Const, Expr
 from oddly.analysis.expressions import Scope, known_value
 from oddly.analysis.graph import Function, Return
@@ -92,6 +93,6 @@ def shows_or_asks(node: tree.Statement, names: Names, lowered: Lowered) -> bool:
         return True
     try:
         piece, _, chancy = lower_statement(node, names, lowered)
-    except OddlyError:  # a called function may ask about the loop's own variables; any other error comes again
+    except AsksTooSoon:
         return True
     return piece.asks and not chancy

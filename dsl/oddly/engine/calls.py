@@ -66,9 +66,9 @@ def body(key: CallKey) -> Law:
 
 
 def _remember(run: Run, key: CallKey) -> Law:
-    before = run.stand_ins
+    stand_ins, samples = run.stand_ins, run.samples
     law = body(key)
-    if run.stand_ins == before:
+    if run.stand_ins == stand_ins and (run.samples == samples or key[0].recursive):
         run.memo[key] = law
         if not len(run.memo) & 255:
             budget().tick("Calling functions", len(run.memo), None)

@@ -16,12 +16,14 @@ from oddly.limits import budget
 from oddly.values.model import Value, settled
 
 
-def in_cases(attempt: Callable[[], Value]) -> Value:
+def in_cases(attempt: Callable[[], Value], *, assuming: bool = True) -> Value:
     from oddly.symbolic.cases import by_cases
 
     def afresh() -> Value:
         token = CURRENT.set(Run({}))  # what holds in one case need not hold in another
         try:
+            for assertion in budget().assumed if assuming else ():
+                assertion.settle()
             return attempt()
         finally:
             CURRENT.reset(token)
@@ -51,7 +53,11 @@ def whole_value(query: core.Query, env: Env) -> Value:
     """The subject in all its cases."""
     if budget().formulas is None:
         return outcome_of(query.subject, query.model, env)
-    return in_cases(lambda: outcome_of(query.subject, query.model, env))
+    from oddly.symbolic.cases import apart
+
+    # Local variables were worked out in the case at hand, so they are only good for that.
+    reads_locals = bool(query.subject.free & env.keys())
+    return apart(lambda: in_cases(lambda: outcome_of(query.subject, query.model, env)), same_case=reads_locals)
 
 
 def answer(query: core.Query, env: Env, setting: Value) -> Value:
@@ -71,7 +77,7 @@ def answer(query: core.Query, env: Env, setting: Value) -> Value:
         ):
             raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
         return Solved(subject, symbol)
-    filled = in_cases(lambda: Filling(subject, dict(setting.items())).filled(subject))
+    filled = in_cases(lambda: Filling(subject, dict(setting.items())).filled(subject), assuming=False)
     if isinstance(subject, Solved) and symbols_in(filled):
         return Solved(filled, subject.symbol)
     return settled(filled) if isinstance(filled, Cases) else filled

@@ -36,11 +36,19 @@ def is_pure(expr: Expr, env: Env) -> bool:
 
 def law(expr: Expr, env: Env) -> Law:
     try:
-        return Point(closures.closure(expr)(env)) if is_pure(expr, env) else METHODS[type(expr)](expr, env)
+        if is_pure(expr, env):
+            return Point(closures.closure(expr)(env))
+        return with_shared_rolled(expr, env, law) or METHODS[type(expr)](expr, env)
     except Forever:
         return Point(Lost.NEVER)
     except OddlyError as error:
         raise error.at(expr.span) from None
+
+
+def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) -> Law | None:
+    """A held variable is rolled at the smallest part of an expression that has all its mentions, if this is that."""
+    name = min((name for name in expr.shared if type(env[name]) is Held), default=None) if expr.free else None
+    return bind(env[name].law, lambda value: again(expr, env | {name: value})) if name else None
 
 
 def _all_lost(result: Law) -> bool:

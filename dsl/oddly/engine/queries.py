@@ -100,6 +100,7 @@ def answer(query: core.Query, outer: Env) -> Value:
     if key in run.memo:
         return run.memo[key]
     budget().tick()
+    samples = run.samples
     cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
     try:
         value = _answer(query, env, [env[setting.name] for setting in query.settings if isinstance(setting, core.Var)])
@@ -107,7 +108,7 @@ def answer(query: core.Query, outer: Env) -> Value:
         raise error.at(query.span) from None
     finally:
         run.cycle = cycle
-    if query.kind != "sample":
+    if run.samples == samples:
         run.memo[key] = value
     return value
 
@@ -123,6 +124,7 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     if kind == "sample":
         from oddly.engine.sampling import sample
 
+        current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
     if kind in ("best", "least", "strategy"):
         from oddly.engine.decisions import decide

@@ -30,6 +30,7 @@ class Run:
         self.depth = 0
         self.cycle: Any = None  # while a cycle of calls is being solved, what stands in for their results
         self.stand_ins = 0
+        self.samples = 0  # those without a seed, which must not be remembered
 
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
@@ -63,7 +64,7 @@ UNSET = Unset()
 
 
 class Held(Special):
-    """In a variable that is read at most once: the roll is put off until then, so that it multiplies no states."""
+    """In a variable that only one instruction reads: the roll is put off until then, so that it multiplies no states."""
 
     __slots__ = ("law",)
 

@@ -42,7 +42,8 @@ def pools(tally: core.Expr, env: Env) -> Table:
             return Point(law)
         return transform(law, lambda xs: Pool.of(listed(xs)))
 
-    return together([as_pools(laws.law(member, env)) for member in tally.parts])
+    rolled = laws.with_shared_rolled(tally, env, pools)
+    return rolled.table() if rolled else together([as_pools(laws.law(member, env)) for member in tally.parts])
 
 
 def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, list[frontiers.Entry]]]) -> None:

@@ -70,6 +70,7 @@ class TopLevel:
             raise error.at(piece.span) from None
 
     def by_cases(self, attempt: Callable[[], Value]) -> Value:
+        budget().assumed = self.names.assumed
         return formulas.in_cases(attempt) if self.names.symbolic else attempt()
 
     def block(self, block: tree.Block) -> None:
@@ -108,6 +109,8 @@ class TopLevel:
         if core.is_chancy(expr):
             return NotImplemented
         value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
+        if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
+            value = value.cases[0].value
         return (
             NotImplemented
             if kind(value) == "cases" or (kind(value) == "truth" and isinstance(value, Special))
@@ -134,6 +137,8 @@ class TopLevel:
             return
         subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
         found = self.by_cases(lambda: formulas.certain(run_graph(experiment([piece], subject), {})))
+        if isinstance(node, tree.Assert) and isinstance(found, Special):
+            self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
         self.names = self.names.with_variables({name: Known(x) for name, x in zip(written, parts) if x is not UNSET})
 

@@ -81,6 +81,16 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
     return Cases(cases, complete=complete)
 
 
+def apart(find: Callable[[], Value], *, same_case: bool) -> Value:
+    """A value that stands by itself: found with no facts, or else with those of this case attached."""
+    known = FACTS.get() if same_case else []
+    token = FACTS.set(known)
+    try:
+        return Cases([Case(tuple(known), find())], complete=False) if known else find()
+    finally:
+        FACTS.reset(token)
+
+
 def cases_of(value: Value) -> list[Case]:
     if not isinstance(value, Cases):
         return [Case((), value)]

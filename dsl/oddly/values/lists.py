@@ -114,7 +114,7 @@ def part(xs: Value, *ends: Value) -> Value:
 def unpack(xs: Value, count: int) -> Items:
     found = xs if type(xs) is tuple else expecting.items(xs, "What is unpacked")
     if len(found) != count:
-        raise OddlyError(f"There are {count} names for the {len(found)} items of {brief(found)}.")
+        raise OddlyError(f"{brief(found)} has {len(found)} item{'s' * (len(found) != 1)}, and {count} are needed.")
     return found
 
 
