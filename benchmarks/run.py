@@ -1,6 +1,6 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
-    python benchmarks/run.py [start-up exploring sums pools everyday games large]
+    python benchmarks/run.py [start-up exploring limits sums pools everyday games large]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
@@ -160,8 +160,31 @@ def exploring():
         )
 
 
+def limits():
+    """Whole processes under a 6 GB address-space cap, which must end with status 3."""
+
+    def refused(program, *options):
+        started = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-m", "oddly", *options],
+            input=program.encode(),
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9,) * 2),
+        )
+        if done.returncode != 3:
+            sys.exit(f"{program[:60]} ended with status {done.returncode}")
+        return time.perf_counter() - started, program[:40]
+
+    seconds, _ = max(map(refused, tasks.OVERSIZED))
+    print(f"The slowest of {len(tasks.OVERSIZED)} oversized programs is refused in {duration(seconds)}.")
+    seconds, program = max(refused(program, "--max-seconds", "3") for program in tasks.INTERRUPTED)
+    print(
+        f"With `--max-seconds 3`, the slowest of {len(tasks.INTERRUPTED)} ends after {duration(seconds)}: `{program}`."
+    )
+
+
 if __name__ == "__main__":
-    special = {"start-up": start_up, "exploring": exploring}
+    special = {"start-up": start_up, "exploring": exploring, "limits": limits}
     for name in sys.argv[1:] or [*special, *tasks.GROUPS]:
         print(f"\n### {name.capitalize()}\n")
         special[name]() if name in special else compare(tasks.GROUPS[name])

@@ -134,3 +134,27 @@ GROUPS = {
         Task("best(pig_race(goal=100))", "value iteration", iterated, tolerance=1e-8),
     ],
 }
+
+OVERSIZED = [
+    "(" * 50_000 + "1" + ")" * 50_000,
+    "1418750000d20",
+    "d" + "9" * 69,
+    "10^10^10",
+    "[0] * 10^12",
+    '"a" * 10^12',
+    "sorted(1..10^12)",
+    "pool(500d500)",
+    "factorial(10^9)",
+]
+# Each is stopped in a different phase.
+INTERRUPTED = [
+    "dreidel(coins=12)",
+    "dreidel(coins=4)",
+    "dreidel(coins=3, limit=inf)",
+    "best(pig_race(goal=70))",
+    "3000d100",
+    "largest_set(500d20)",
+    "sorted([x * 7919 % 10007 for x in 1..10^7])",
+    "x = 1; while true { x = x * 3 % (10^900000 + 1) }",
+    "symbol p; symbol q; symbol r; E(sum(d{1: p * q, 2: r, 3: 1 - r - p * q} for i in 1..90) % 7)",
+]

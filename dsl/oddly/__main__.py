@@ -1,5 +1,3 @@
-import sys
+from oddly.shell.command import start
 
-from oddly.shell.command import main
-
-sys.exit(main())
+start()

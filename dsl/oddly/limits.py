@@ -91,7 +91,7 @@ class Budget:
             except Exception as error:
                 outcome.append(error)
 
-        thread = threading.Thread(target=work, daemon=True)
+        thread = threading.Thread(target=work)  # not a daemon: unloading the libraries under it would crash
         thread.start()
         while thread.is_alive():
             self.tick(phase)

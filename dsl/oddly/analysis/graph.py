@@ -6,6 +6,7 @@ lowest-numbered instruction first therefore moves all states through a loop in s
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -112,6 +113,12 @@ class Graph:
                     live[place], changed = needed, True
         return [tuple(sorted(names)) for names in live]
 
+    @cached
+    def joins(self) -> set[int]:
+        """The instructions that more than one edge leads to."""
+        edges = Counter(target for instruction in self.code for target in instruction.targets)
+        return {place for place, count in edges.items() if count > 1}
+
     def is_idle(self, place: int) -> bool:
         """Whether this only copies a value to a variable that nothing reads."""
         instruction = self.code[place]
@@ -119,7 +126,7 @@ class Graph:
 
     @cached
     def holdable(self) -> frozenset[str]:
-        """Variables that only one instruction reads before they change. Such a one can hold a law, to be rolled then."""
+        """Variables that only one instruction reads before they change. These can hold a law until then."""
         once = {i.name for i in self.code if type(i) is Assign}
         for place in self.reachable([self.start]):
             instruction = self.code[place]

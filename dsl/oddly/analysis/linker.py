@@ -105,7 +105,7 @@ class Linker:
         block = (
             definition.body if isinstance(definition.body, tuple) else (tree.Return(definition.span, definition.body),)
         )
-        body = Body(scope := Scope(self.new[function]), function if as_loop else None)
+        body = Body(scope := Scope(self.new[function]), function, as_loop=as_loop)
         assigned = list(targets_of(block))
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
         scope.variables, scope.sure = dict(body.homes), set(function.parameters)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
-from oddly.analysis.assembler import Assembler, Label
+from oddly.analysis.assembler import Assembler, Label, fresh
 from oddly.analysis.core import ASKS, DECIDES, OBSERVES, Expr
-from oddly.analysis.graph import Function, Graph, Instruction, Return
+from oddly.analysis.graph import Function, Graph, Head, Instruction, Return
 
 LONG_MODEL = 64
 
@@ -83,5 +83,7 @@ def experiment(pieces: Sequence[Piece], subject: Expr) -> Graph:
         assembler.splice(piece.graph, copy)
         assembler.mark(after)
         piece.checked = True
+    if any(isinstance(instruction, Head) for instruction in assembler.code):  # as for a `return` after a loop
+        subject = assembler.assign(fresh(), subject)
     assembler.emit(Return, subject.span, subject, ())
     return assembler.finish()

@@ -38,10 +38,10 @@ def _roots(target: tree.Expression) -> Iterator[str]:
 
 
 class Body:
-    """`function` is the one being lowered, if its calls to itself in a `return` are to become a loop."""
+    """`owner` is the function being lowered. If `as_loop`, its calls to itself in a `return` become jumps."""
 
-    def __init__(self, scope: Scope, function: Function | None = None) -> None:
-        self.scope, self.function = scope, function
+    def __init__(self, scope: Scope, owner: Function | None = None, *, as_loop: bool = False) -> None:
+        self.scope, self.owner, self.function = scope, owner, owner if as_loop else None
         self.assembler = Assembler()
         self.homes: dict[str, str] = {}  # where each variable is written
         self.has_loop = False
@@ -184,9 +184,11 @@ class Body:
                 assembler.assign(parameter, new)
             assembler.jump(assembler.loops[0].again)
         else:
+            # Worked out before the `return`, whatever reads no counter can be done in bulk with the loop.
             if self.has_loop and isinstance(value, Op) and value.name in ("list", "map"):
-                # Worked out one by one, the parts that read no counter can still be done in bulk with the loop.
                 value = value.replace(operands=tuple(map(self.simple, value.operands)))
+            elif self.has_loop and not any(getattr(node, "function", None) is self.owner for node in value.walk()):
+                value = self.simple(value)
             assembler.emit(graph.Return, value.span, value, ())
 
     def whole_function(self, name: str, span: Span, body: Sequence[tree.Statement]) -> None:

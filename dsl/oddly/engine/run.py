@@ -64,7 +64,7 @@ UNSET = Unset()
 
 
 class Held(Special):
-    """In a variable that only one instruction reads: the roll is put off until then, so that it multiplies no states."""
+    """In a variable that only one instruction reads: the roll is put off until then, and multiplies no states."""
 
     __slots__ = ("law",)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
     from argparse import Namespace
 
 FAILED, WRONG_CALL, LIMIT, INTERRUPTED = 1, 2, 3, 130
+
+
+def start() -> None:
+    """The program `oddly`. It does not wait for a factorisation that a limit or Ctrl-C left running."""
+    status = main()
+    if threading.active_count() > 1:
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

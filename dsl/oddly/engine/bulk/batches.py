@@ -38,6 +38,7 @@ from oddly.values.model import Value
 
 MOST_ROWS = 6_000_000
 MOST_ROUNDS = 500
+FEW_OUTCOMES = 6
 
 
 class Batch(NamedTuple):
@@ -51,9 +52,9 @@ class Batch(NamedTuple):
     def size(self) -> int:
         return len(self.origins)
 
-    def rows(self, rows: Array | slice, names: Iterable[str] | None = None) -> Batch:
+    def rows(self, rows: Array, names: Iterable[str] | None = None) -> Batch:
         env = {name: take(self.env[name], rows) for name in (self.env if names is None else names)}
-        return Batch(env, self.origins[rows], self.labels[rows])
+        return Batch(env, self.origins.take(rows), self.labels.take(rows))
 
     def plus(self, name: str, cells: Cells) -> Batch:
         return self._replace(env=self.env | {name: cells})
@@ -97,7 +98,9 @@ class Machine(Evaluator):
         waiting, rounds = {place: list(batches)}, 0
         while waiting:
             place = min(waiting)
-            instruction, arrived = graph.code[place], _merged(waiting.pop(place), graph.live[place])
+            instruction, arrived = graph.code[place], waiting.pop(place)
+            if place in graph.joins or place in stops or len(arrived) > FEW_OUTCOMES:
+                arrived = _merged(arrived, graph.live[place])
             if place in stops and not first:
                 yield from ((place, batch) for batch in arrived)
                 continue
@@ -205,6 +208,8 @@ class Machine(Evaluator):
         names = sorted(expr.free)
         inputs, codes = inputs_of([batch.env[variable] for variable in names], batch.size)
         found = [self.tables.get((expr, values)) or self.table(expr, names, values) for values in inputs]
+        if len(found) == 1 and len(found[0][0]) <= FEW_OUTCOMES and Lost not in map(type, found[0][0]):
+            return self.side_by_side(name, batch, *found[0])
         lengths = np.array([len(outcomes) for outcomes, _ in found])
         counts = lengths[codes]
         if counts.sum() > MOST_ROWS:
@@ -227,6 +232,13 @@ class Machine(Evaluator):
             if batch.size
             else []
         )
+
+    def side_by_side(self, name: str, batch: Batch, outcomes: list[Value], labels: list[int]) -> list[Batch]:
+        """A batch for each outcome. They share their columns, and a branch on the outcome copies nothing."""
+        if batch.size * len(outcomes) > MOST_ROWS:
+            raise Unsupported
+        products = {label: self.product(batch.labels, np.full(batch.size, label, np.int32)) for label in set(labels)}
+        return [batch._replace(labels=products[label]).plus(name, x) for x, label in zip(outcomes, labels)]
 
     def table(self, expr: Expr, names: Sequence[str], values: State) -> tuple[list[Value], list[int]]:
         table: Table = laws.law(expr, dict(zip(names, values))).table()

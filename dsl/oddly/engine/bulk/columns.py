@@ -10,8 +10,8 @@ import numpy as np
 from oddly.exact.chains.sparse import Array
 from oddly.values.model import TRUE, TRUTHS, Map, Truth, Value
 
-# Whole numbers stay below this, so that the product of two cannot wrap round.
-LARGEST = 1 << 31
+# Whole numbers stay below this, so that the sum of two cannot wrap round in 32 bits, nor their product in 64.
+LARGEST = 1 << 30
 LONGEST_ROW = 64
 Cells: TypeAlias = Any  # a column, or a plain value
 
@@ -95,12 +95,12 @@ def shape_of(cells: Cells) -> Any:
     return None if row is None else (row.keys, tuple(map(shape_of, row.items)))
 
 
-def take(cells: Cells, rows: Array | slice) -> Cells:
+def take(cells: Cells, rows: Array) -> Cells:
     if isinstance(cells, Row):
         return Row([take(item, rows) for item in cells.items], cells.keys)
     if isinstance(cells, Coded):
-        return Coded(cells.array[rows], cells.palette)
-    return type(cells)(cells.array[rows]) if isinstance(cells, Atoms) else cells
+        return Coded(cells.array.take(rows), cells.palette)
+    return type(cells)(cells.array.take(rows)) if isinstance(cells, Atoms) else cells
 
 
 def values_at(cells: Cells, rows: Array) -> list[Value]:
@@ -119,7 +119,7 @@ def column_of(palette: Sequence[Value], codes: Array) -> Cells:
     if len(set(palette)) == 1:
         return palette[0]
     if all(map(is_whole, palette)):
-        return Wholes(np.array(palette, np.int64)[codes])
+        return Wholes(np.array(palette, np.int32).take(codes))
     if all(map(is_flag, palette)):
         return Flags(np.array([value is TRUE for value in palette])[codes])
     rows = [row for value in palette if (row := as_row(value))]
@@ -169,7 +169,7 @@ def joined(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
         part is first or (not isinstance(part, Column) and part == first) for part in parts
     ):
         return first
-    for kind, test, dtype in ((Wholes, is_whole, np.int64), (Flags, is_flag, bool)):
+    for kind, test, dtype in ((Wholes, is_whole, np.int32), (Flags, is_flag, bool)):
         if all(map(test, parts)):
             arrays = [
                 part.array if isinstance(part, Atoms) else np.full(size, raw(part), dtype)
@@ -199,7 +199,7 @@ def either(mask: Array, a: Cells, b: Cells) -> Cells:
     if a is b:
         return a
     if is_whole(a) and is_whole(b):
-        return Wholes(np.where(mask, raw(a), raw(b)))
+        return Wholes(raw(b) + mask.astype(np.int32) * (raw(a) - raw(b)))  # quicker than `where`, which branches
     if is_flag(a) and is_flag(b):
         return Flags((mask & raw(a)) | (~mask & raw(b)))
     x, y = as_row(a), as_row(b)

@@ -33,7 +33,7 @@ class Alphabet:
             for item in row.items:
                 yield from self.spell(item, size)
         elif isinstance(cells, Wholes | Flags):
-            yield cells.array * 2 + isinstance(cells, Flags)
+            yield cells.array * np.int32(2) + isinstance(cells, Flags)
         elif isinstance(cells, Coded):
             yield np.array([self.letter(value) for value in cells.palette])[cells.array]
         else:
@@ -48,7 +48,7 @@ class Alphabet:
             return self.value(low)
         odd = np.count_nonzero(array & 1)
         if not odd:
-            return Wholes(array >> 1)
+            return Wholes((array >> 1).astype(np.int32))
         if odd == len(array) and high == 3:
             return Flags(array == 3)
         found, codes = np.unique(array, return_inverse=True)
@@ -84,7 +84,7 @@ class Shelf:
         keys, shift = np.zeros(size, np.int64), 0
         for array, low, bits, coarse in zip(letters, self.low, self.bits, self.coarse):
             if bits:
-                keys |= (array - low) >> coarse << shift
+                keys |= np.subtract(array, low, dtype=np.int64) >> coarse << shift
             shift += bits
         return keys
 
@@ -121,7 +121,7 @@ class Shelf:
         """Open addressing. Of several keys that want one empty slot, the last written gets it and the others go on."""
         mask = len(self.slot_keys) - 1
         slots = (keys.view(np.uint64) * GOLDEN >> np.uint64(64 - mask.bit_length())).view(np.int64)
-        pending = np.flatnonzero(self.slot_keys[slots] != keys)
+        pending = np.flatnonzero(self.slot_keys.take(slots) != keys)
         while len(pending):
             tried, wanted = slots[pending], keys[pending]
             empty = self.slot_keys[tried] == -1
@@ -135,7 +135,7 @@ class Shelf:
         self.make_room(letters, size)
         keys = self.pack(letters, size)
         slots = self.slots_for(keys)
-        unseen = np.flatnonzero(self.slot_rows[slots] < 0)
+        unseen = np.flatnonzero(self.slot_rows.take(slots) < 0)
         self.slot_rows[slots[unseen]] = unseen
         new = unseen[self.slot_rows[slots[unseen]] == unseen]
         new = new[np.argsort(keys[new])]  # neighbours get nearby numbers, which makes stepping kinder to the cache
@@ -146,4 +146,4 @@ class Shelf:
             rows - self.count + first_free,
         )
         self.count += len(new)
-        return self.numbers[self.slot_rows[slots]], len(new)
+        return self.numbers.take(self.slot_rows.take(slots)), len(new)

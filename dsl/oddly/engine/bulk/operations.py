@@ -11,6 +11,7 @@ import numpy as np
 
 from oddly.engine.bulk.columns import (
     LARGEST,
+    Atoms,
     Cells,
     Column,
     Flags,
@@ -35,20 +36,13 @@ Found = tuple[Cells] | None
 
 
 def _numbers(operands: Sequence[Cells]) -> list[Any] | None:
-    if all(is_whole(x) or is_flag(x) for x in operands):
-        return [
-            x.array.view(np.int8).astype(np.int64)
-            if type(x) is Flags
-            else raw(x) + 0
-            if type(x) is not Wholes
-            else x.array
-            for x in operands
-        ]
-    return None
+    if not all(is_whole(x) or is_flag(x) for x in operands):
+        return None
+    return [x.array.astype(np.int32, copy=False) if isinstance(x, Atoms) else int(raw(x)) for x in operands]
 
 
 def _wholes(array: Any) -> Found:
-    return (Wholes(array),) if array.min() > -LARGEST and array.max() < LARGEST else None
+    return (Wholes(array.astype(np.int32, copy=False)),) if array.min() > -LARGEST and array.max() < LARGEST else None
 
 
 def _items(cells: Cells) -> tuple[Cells, ...] | None:
@@ -87,7 +81,7 @@ def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
         return {
             "not": (Flags(~first.array),),
             "truth": (first,),
-            "counted": (Wholes(first.array.astype(np.int64)),),
+            "counted": (Wholes(first.array.astype(np.int32)),),
         }.get(name)
     return None
 
@@ -104,6 +98,8 @@ def _binary(name: str, a: Cells, b: Cells, size: int) -> Found:
     if numbers := _numbers([a, b]):
         if name in RELATIONS:
             return (Flags(RELATIONS[name](*numbers)),)
+        if name == "*":
+            return _wholes(np.multiply(*numbers, dtype=np.int64))
         return None if name in ("//", "%") and not np.all(numbers[1]) else _wholes(ARITHMETIC[name](*numbers))
     xs, ys = _items(a), _items(b)
     if xs is None or ys is None:
@@ -147,14 +143,14 @@ def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
             start, stop, step = (uniform(end, size) for end in ends)
             return None if step == 0 else (row_of(items[start:stop:step]),)
         case ("sum" | "count",) if (name == "sum" or all(map(is_flag, items))) and (numbers := _numbers(items)):
-            return _wholes(sum(numbers, np.zeros(size, np.int64)))
+            return _wholes(sum(numbers, np.zeros(size, np.int64 if name == "sum" else np.int32)))
         case ("count", value) if all(tests := [_binary("==", item, value, size) for item in items]):
             return _of_row("count", Row([test[0] for test in tests if test]), [], size)
         case ("any" | "all",):
             return _folded(operator.or_ if name == "any" else operator.and_, [(item,) for item in items])
         case ("index", value) if all(tests := [_binary("==", item, value, size) for item in items]):
             hits = np.stack([np.broadcast_to(raw(test[0]), size) for test in tests if test])
-            return (Wholes(hits.argmax(axis=0)),) if hits.any(axis=0).all() else None
+            return (Wholes(hits.argmax(axis=0).astype(np.int32)),) if hits.any(axis=0).all() else None
         case ("sorted",) if all(map(is_whole, items)):
             return (Row([Wholes(array) for array in np.sort([np.broadcast_to(raw(x), size) for x in items], axis=0)]),)
     return None

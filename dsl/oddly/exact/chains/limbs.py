@@ -14,7 +14,7 @@ from oddly.exact.chains.phases import Phase, lags, phases
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepping import Stepper, flow, need_room, whole_shares
 from oddly.limits import budget
-from oddly.values.bounds import between
+from oddly.values.bounds import Bounds
 from oddly.values.model import Value, ratio
 
 LIMB = 44
@@ -23,6 +23,7 @@ THREADS = 2
 THREADED_FROM = 2000
 # Floats are kept from reaching zero, so that a state has weight exactly when it can be occupied.
 TINY_BITS = 500
+GRID_BITS = 128  # bounds are rounded outwards to this, which also covers the weight added to keep floats from zero
 
 
 def array_stepper(chain: Chain, rounds: int) -> Stepper | None:
@@ -70,6 +71,12 @@ def _start(chain: Chain) -> tuple[int, dict[int, int]]:
     return total, flow(start, shares, {0: 1})
 
 
+def _rows_of(phase: Phase, chain: Chain) -> Array:
+    rows = np.zeros(chain.size, np.int32)
+    rows[phase.states] = np.arange(len(phase.states))
+    return rows
+
+
 class LimbStepper(Stepper):
     """Each state's weight is a row of limbs. Between carries the columns are independent, so blocks run in threads."""
 
@@ -79,8 +86,9 @@ class LimbStepper(Stepper):
         self.done, self.ended = 0, {}
         self.blocks: list[Array] = []
         self.grow(0)
+        rows = _rows_of(found[0], chain)
         for state, weight in weights.items():
-            row = np.searchsorted(found[0].states, state)
+            row = rows[state]
             for limb in range(weight.bit_length() // LIMB + 1):
                 self.blocks[limb // BLOCK][row, limb % BLOCK] = weight >> limb * LIMB & (1 << LIMB) - 1
 
@@ -172,22 +180,23 @@ class FloatStepper(Stepper):
         self.chain, self.phases, self.kind = chain, found, kind
         first = int(chain.offsets[1])
         self.vector = np.zeros(len(found[0].states), kind)
-        rows = np.searchsorted(found[0].states, chain.targets[:first])
+        rows = _rows_of(found[0], chain)[chain.targets[:first]]
         np.add.at(self.vector, rows, _floats(chain, kind)[chain.labels[:first]])
-        self.parallel = int(np.diff(chain.offsets[1:]).max())  # edges that may have been added into one entry
-        self.roundings, self.done, self.ended = 4, 0, {}
+        self.roundings, self.done, self.ended = first + 3, 0, {}
 
     def bounds(self, weight: Any, roundings: int) -> Value:
-        """`eps` is twice the largest error of one rounding, which covers the products of errors."""
-        middle = Fraction(*weight.as_integer_ratio())
-        error = middle * roundings * Fraction(*np.finfo(self.kind).eps.as_integer_ratio()) * Fraction(51, 100)
-        return between(max(middle - error - Fraction(1, 1 << TINY_BITS - 100), Fraction(0)), middle + error)
+        """One rounding errs by half of `eps` at most. The extra hundredth covers the products of errors."""
+        top, bottom = weight.as_integer_ratio()
+        scaled = (top << GRID_BITS) // bottom
+        error = (scaled * roundings * 51 // 100 >> int(np.finfo(self.kind).nmant)) + 3
+        return Bounds(Fraction(max(scaled - error, 0), 1 << GRID_BITS), Fraction(scaled + error, 1 << GRID_BITS))
 
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
-        costs = [[_fan_in(matrix) + self.parallel + 3 for matrix in (p.onward, p.out)] for p in self.phases]
+        costs = [[_fan_in(matrix) + 3 for matrix in (p.onward, p.out)] for p in self.phases]
         safe_steps = max(TINY_BITS // int(1 / min(self.chain.chances)).bit_length(), 1)
         parts = THREADS if len(self.vector) >= BLOCK * THREADED_FROM else 1
         onward = [_by_rows(phase.onward, parts) for phase in self.phases]
+        spare = [np.empty(len(phase.states), self.kind) for phase in self.phases for _ in range(2)]
         with ThreadPoolExecutor(THREADS) as threads:
             while self.done < rounds:
                 budget().tick("Stepping", self.done, rounds)
@@ -197,9 +206,13 @@ class FloatStepper(Stepper):
                     if not self.vector.any():
                         break
                 turn = self.done % len(self.phases)
-                others = [threads.submit(part.dot, self.vector) for part in onward[turn][1:]]
+                following = spare[2 * ((turn + 1) % len(self.phases)) + self.done % 2]
+                others = [threads.submit(_multiply, *part, self.vector, following) for part in onward[turn][1:]]
+                _multiply(*onward[turn][0], self.vector, following)
                 ended = self.phases[turn].out @ self.vector[self.phases[turn].leaving]
-                self.vector = np.concatenate([onward[turn][0] @ self.vector, *(other.result() for other in others)])
+                for other in others:
+                    other.result()
+                self.vector = following
                 for way in np.flatnonzero(ended).tolist():
                     self.ended[self.done, way] = self.bounds(ended[way], self.roundings + costs[turn][1])
                 self.roundings += costs[turn][0]
@@ -224,7 +237,11 @@ def _fan_in(matrix: Matrix) -> int:
     return int(np.diff(matrix.indptr).max(initial=0))
 
 
-def _by_rows(matrix: Matrix, parts: int) -> list[Matrix]:
+def _multiply(rows: slice, part: Matrix, vector: Array, into: Array) -> None:
+    into[rows] = part @ vector
+
+
+def _by_rows(matrix: Matrix, parts: int) -> list[tuple[slice, Matrix]]:
     """Slices with about the same number of entries."""
     cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * matrix.nnz // parts), matrix.shape[0]]
-    return [matrix[start:stop] for start, stop in pairwise(cuts)]
+    return [(slice(start, stop), matrix[start:stop]) for start, stop in pairwise(cuts)]

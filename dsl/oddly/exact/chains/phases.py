@@ -17,6 +17,7 @@ from oddly.exact.chains.sparse import Array, Matrix, by_source, reachable, sourc
 PERIODS = (8, 7, 6, 5, 4, 3, 2)
 REGULAR_SHARE = 0.7  # of the edges, for a period to be tried
 WORTH_IT = 0.9
+NEIGHBOURHOOD = 4096
 
 
 class Phase(NamedTuple):
@@ -49,10 +50,12 @@ def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase
                 members = [
                     np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)
                 ]
+    # Rows of like length side by side spare the processor a wrong guess at the end of each.
+    fan_in = np.minimum(np.bincount(graph.indices, minlength=size), 15)
+    members = [states[np.argsort(states // NEIGHBOURHOOD * 16 + fan_in[states], kind="stable")] for states in members]
     found = []
     for states, following in zip(members, members[1:] + members[:1]):
         inflow = graph[states].T.tocsr()
-        inflow.sum_duplicates()
         out = inflow[size:]
         leaving, columns = np.unique(out.indices, return_inverse=True)
         out = csr_array((out.data, columns, out.indptr), shape=(chain.exits, len(leaving)))
