@@ -164,15 +164,27 @@ class Writer:
                 f"if not {name} {test} {{ break }}; {name} {tick} }}"
             ),
         ]
+        total = self.pick(*self.mine)
+        loops.append(
+            lambda: (
+                f"{other} = {self.small()}; for {name} in 1..4 {{ {other} {tick}; "
+                f"{total} += d2 * (({self.pick(name, other)} + 1) % {self.pick(2, 3)}); "
+                f"{plain.block(0, 1)} }}; {total} += {other}"
+            )
+        )
         return self.pick(*loops, *[self.cycle] * (6 if self.endless else 0))
 
     def cycle(self):
         """A loop with finitely many states, besides a total."""
         name, total = self.fresh("i"), self.pick(*self.mine)
-        gain = self.pick("1", "1", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}")
+        gain = self.pick("1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}")
         move = self.pick(f"({name} + d3) % 4", "d{0, 0, 1}", f"d{{0, 0, 1, 2}} * {name} % 3", f"d(1 + {name}) - 1")
         extra = self.pick(
-            "", "", f"; observe d3 > 1 or {name} == 0", f"; if d2 == 1 {{ {self.pick(*self.mine)} += 1 }}"
+            f"; if {total} % 3 == 1 {{ {name} = 1 }}",
+            "",
+            "",
+            f"; observe d3 > 1 or {name} == 0",
+            f"; if d2 == 1 {{ {self.pick(*self.mine)} += 1 }}",
         )
         self.numbers.append(name)
         return f"{name} = d2; while {name} != 0 and d4 > 1 {{ {total} += {gain}; {name} = {move}{extra} }}"

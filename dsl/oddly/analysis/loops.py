@@ -2,7 +2,8 @@
 
 A counter is only added to, and at most compared with bounds that the loop does not change. Where no bound is in
 reach, rounds do not depend on it, so it can be a reward on the edges of a chain. A clock is a counter that moves by
-exactly one in every round, so it is known in advance how long its bounds stay out of reach.
+exactly one in every round, so it is known in advance how long its bounds stay out of reach. A counter may also be read
+modulo a constant, as in `turns % players`: then only its remainder is part of the state.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from oddly.values.comparing import MIRRORED
 
 
 class Bound(NamedTuple):
-    """`counter relation limit`, which may be tested after the counter has moved in that round."""
+    """`counter relation limit`, which may come after the counter has moved in that round. `%` is a relation too."""
 
     relation: str
     limit: Expr
@@ -139,6 +140,11 @@ def _comparisons(expr: Expr, name: str) -> Iterator[tuple[str, Expr | None]]:
             if isinstance(mine, Var) and mine.name == name:
                 yield relation, other
                 return
+    if isinstance(expr, Op) and expr.name == "%":
+        own = [term for _, term in summands(expr.operands[0]) if name in term.free]
+        if own and all(isinstance(term, Var) for term in own):
+            yield "%", expr.operands[1]
+            return
     readers = [part for part in expr.parts if name in part.free]
     if not isinstance(expr, Op | If):
         yield "", None

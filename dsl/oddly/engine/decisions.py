@@ -67,7 +67,7 @@ class Problem:
     def explore(self, totals: list[str]) -> tuple[list[Value], list[Value]]:
         layout = self.layout
         inside, cuts, through = map(frozenset, (layout.inside, layout.cuts, layout.through))
-        self.region = Region(self.graph, inside, cuts, dict.fromkeys(totals, 0), {}, {}, through)
+        self.region = Region(self.graph, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)
         explorer = Explorer(self.region)
         try:
             self.start = explorer.kernel(self.graph.start, dict(self.env))

@@ -19,7 +19,7 @@ from oddly.exact.drawing import leaves_in, transform
 from oddly.exact.law import Lost, Point, Table
 from oddly.limits import budget
 from oddly.values import expecting
-from oddly.values.arithmetic import divide, subtract
+from oddly.values.arithmetic import add, divide, remainder, subtract
 from oddly.values.model import Special, Value, ratio, settled, specials_in
 from oddly.values.writing import describe
 
@@ -37,7 +37,8 @@ class Region(NamedTuple):
     """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
 
     The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
-    `clock`, except on leaving, and without a reward. `policy` makes the decisions, where they are not left open.
+    `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
+    `policy` makes the decisions, where they are not left open.
     The `tail` is what follows that could as well be counted inside, so that many exits become few.
     """
 
@@ -47,6 +48,7 @@ class Region(NamedTuple):
     counters: Env
     clock: Env
     fixed: Env
+    moduli: dict[str, int]
     through: frozenset[int] = frozenset()
     policy: Callable[[int, Env], Value] | None = None
     tail: frozenset[int] = frozenset()
@@ -120,12 +122,16 @@ class Explorer:
         self.edges = Edges(len(region.counters))
         self.slots = {place: self.slots_at(place) for place in self.stops}
 
-    def slots_at(self, place: int) -> list[tuple[int, Value, int | None]]:
-        """Where each counter is in the state, its value between rounds, and the number of its reward."""
+    def slots_at(self, place: int) -> list[tuple[int, Value, int | None, int]]:
+        """Where each counter is in the state, its value between rounds, the number of its reward, and its modulus."""
         region, live = self.region, self.region.graph.live[place]
         counters = [(name, base, n) for n, (name, base) in enumerate(region.counters.items())]
         clock = [(name, base, None) for name, base in region.clock.items() if place in region.cuts]
-        return [(live.index(name), base, n) for name, base, n in (*counters, *clock) if name in live]
+        return [
+            (live.index(name), base, n, region.moduli.get(name, 0))
+            for name, base, n in (*counters, *clock)
+            if name in live
+        ]
 
     def explore(self, start: Table, rounds: int | None, most: int | None) -> Explored:
         edges, positions = self.edges, self.positions
@@ -206,7 +212,7 @@ class Explorer:
 
     def looked_at(self, end: Position) -> Position:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice."""
-        counters = [end[1][slot] for slot, _, _ in self.slots[end[0]]]
+        counters = [end[1][slot] for slot, *_ in self.slots[end[0]]]
         outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
         look_at(end[1] if end[0] in self.region.cuts else counters, outer)
         return end
@@ -220,7 +226,9 @@ class Explorer:
             gains = [0] * len(edges.gains)
             if type(end) is not Lost and number and (slots := self.slots[end[0]]):
                 state = list(end[1])
-                for slot, base, counter in slots:
+                for slot, base, counter, modulus in slots:
+                    if modulus:
+                        base = add(base, remainder(subtract(state[slot], base), modulus))
                     if counter is not None:
                         gains[counter] = subtract(state[slot], base)
                     state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]

@@ -6,9 +6,10 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from oddly.analysis.loops import Counter, Loop, loop_at
-from oddly.engine import closures, growth
+from oddly.analysis.loops import Loop, loop_at
 from oddly.engine import frontier as frontiers
+from oddly.engine import growth
+from oddly.engine.counters import Plan
 from oddly.engine.exploring import Explored, Position, Region, explore, look_at
 from oddly.engine.run import Env, Held, State
 from oddly.engine.steps import Step, rounds_left
@@ -19,11 +20,9 @@ from oddly.exact.drawing import Split, bind, together
 from oddly.exact.endless.forms import endless
 from oddly.exact.law import Lost, Point, Table, Weights
 from oddly.limits import budget
-from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
-from oddly.values.comparing import less
-from oddly.values.lists import larger
-from oddly.values.model import Special, Truth, Value, kind, specials_in
+from oddly.values.model import Special, Value, specials_in
 
 # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
 FEW_ROUNDS = 20
@@ -66,80 +65,58 @@ def _go_round(frontier: frontiers.Frontier, step: Step, entries: list[frontiers.
 
 
 def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontiers.Entry], crowd: int) -> None:
-    head, step = loop.head, frontier.program.steps[loop.head]
+    step = frontier.program.steps[loop.head]
     env = step.env(members[0][0])
-    horizons = {name: _horizon(counter, env) for name, counter in loop.counters.items()}
-    clocks = [name for name, rounds in horizons.items() if rounds is not None and rounds != math.inf]
-    clock = min(clocks, key=lambda name: 0 if isinstance(horizons[name], Special) else horizons[name], default=None)
-    rounds: Value = horizons[clock] if clock else None
-    bounded = type(left := rounds_left(step, env)) is int
-    if (type(rounds) is int and _in_step(loop, rounds, crowd)) or (bounded and not clock) or len(clocks) > 1:
+    plan, left = Plan(loop, env), rounds_left(step, env)
+    if _in_step(loop, plan.rounds, crowd) if type(plan.rounds) is int else type(left) is int:
         return _go_round(frontier, step, members)
-    if isinstance(left, Special) and not isinstance(rounds, Special):
+    symbolic = isinstance(plan.rounds, Special)
+    if (isinstance(left, Special) and not symbolic) or (symbolic and plan.moduli):
         raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
     touched = [n for n, name in enumerate(step.live) if name in loop.reads or name in loop.writes]
     if any(type(state[n]) is Held for state, _, _ in members for n in touched):
-        for state, weight, total in members:
-            laws = [x.law if type(x) is Held and n in touched else Point(x) for n, x in enumerate(state)]
-            states = frontier.drawer.draw(together(laws))
-            for drawn, share in states.weights.items():
-                frontier.wait(head, drawn, weight * share, total * states.total)
-        return None
-    counters = {name: env[name] for name, horizon in horizons.items() if horizon == math.inf}
-    weights = Weights()
+        return _roll_held(frontier, loop.head, members, touched)
+    weights, changing = Weights(), [n for n, name in enumerate(step.live) if name in loop.writes - plan.counters.keys()]
     for state, weight, total in members:
-        look_at([state[n] for n in touched if step.live[n] in loop.writes and step.live[n] not in counters], set())
-        weights.add((head, state), weight, total)
-    start = weights.table()
+        look_at([state[n] for n in changing], set())
+        if weight == 0:  # it was rounded down, and where it leads is not explored
+            frontier.out.add(Lost.UNEXPLORED, 0, 1)
+        else:
+            weights.add((loop.head, state), weight, total)
+    if not (start := weights.table()).weights:
+        return None
     share = sum(start.weights.values())
     entry = Point(next(iter(start.weights))) if len(start.weights) == 1 else _normalised(start, share)
+    return frontier.resume(_ends(loop, plan, env, entry, with_tail=not frontier.stops), share, start.total)
+
+
+def _roll_held(frontier: frontiers.Frontier, head: int, members: list[frontiers.Entry], touched: list[int]) -> None:
+    for state, weight, total in members:
+        laws = [x.law if type(x) is Held and n in touched else Point(x) for n, x in enumerate(state)]
+        states = frontier.drawer.draw(together(laws))
+        for drawn, share in states.weights.items():
+            frontier.wait(head, drawn, weight * share, total * states.total)
+
+
+def _ends(loop: Loop, plan: Plan, env: Env, entry: Table, *, with_tail: bool) -> Table:
     fixed = {name: value for name, value in env.items() if name not in loop.writes}
-    region = Region(loop.graph, frozenset(loop.inside), frozenset([head]), counters, {}, fixed)
-    if not frontier.stops:
-        unread = {*counters, clock or "", *(name for name, value in fixed.items() if any(specials_in([value])))}
+    region = Region(loop.graph, frozenset(loop.inside), frozenset([loop.head]), plan.counters, {}, fixed, plan.moduli)
+    if with_tail:
+        unread = {*plan.counters, *(name for name, value in fixed.items() if any(specials_in([value])))}
         region = region._replace(tail=loop.tail(unread))
-    if not clock:
-        result = solved(region._replace(cuts=region.cuts | loop.inner_heads()), entry)
-    elif isinstance(rounds, Special):
+    if plan.rounds == math.inf:
+        return solved(region._replace(cuts=region.cuts | loop.inner_heads()), entry)
+    if isinstance(plan.rounds, Special):
         from oddly.engine.repeats import repeated
 
-        result = repeated(region, entry, loop.counters[clock], env[clock], rounds, rolls=loop.random)
-    else:
-        result = _stepped(region._replace(counters={}, clock={clock: env[clock]}), entry, loop.counters[clock], rounds)
-    return frontier.resume(result, share, start.total)
+        return repeated(region, entry, plan, rolls=loop.random)
+    return _stepped(region._replace(counters={}, clock=plan.clocks_after(0)), entry, plan)
 
 
 def _normalised(start: Table, share: Value) -> Table:
     if type(share) is int:
-        return Table(start.weights, share or 1)
+        return Table(start.weights, share)
     return Table.of((position, weight / share) for position, weight in start.weights.items())
-
-
-def _horizon(counter: Counter, env: Env) -> Value:
-    """For how many rounds no test of the counter changes its answer; `None` if it has to be part of the state."""
-    value, rounds = env[counter.name], math.inf
-    if type(value) is Truth or kind(value) != "number" or type(value) is float:
-        return None
-    for relation, limit, after_tick in counter.bounds:
-        try:
-            bound = closures.closure(limit)(dict(env))
-        except OddlyError:
-            return None
-        if type(bound) is float or kind(bound) not in ("number", "truth"):
-            continue
-        if not counter.tick or type(value) is not int or not (type(bound) is int or _symbolic(bound)):
-            return None
-        # The test sees the clock, or the clock after its tick. Its answer turns at the bound, or just past it.
-        distance = multiply(counter.tick, subtract(bound, value))
-        turns_late = relation in (("<=", ">") if counter.tick > 0 else (">=", "<"))
-        if not less(distance, 0):
-            calm = larger(add(distance, turns_late - after_tick), 0)
-            rounds = calm if rounds == math.inf or less(calm, rounds) else rounds
-    return rounds
-
-
-def _symbolic(bound: Value) -> bool:
-    return isinstance(bound, Special) and bound.operate("repeats", bound) is not NotImplemented
 
 
 def solved(region: Region, entry: Table) -> Table:
@@ -209,9 +186,9 @@ def _cut_short(region: Region, entry: Table, bits: int) -> tuple[Explored, Endin
         most *= 4
 
 
-def _stepped(region: Region, entry: Table, clock: Counter, rounds: int) -> Table:
-    """The rounds in which no test of the clock can turn are all alike. Then one is played with the clock as it is."""
-    explored = explore(region, entry, rounds)
+def _stepped(region: Region, entry: Table, plan: Plan) -> Table:
+    """The rounds in which no test of a clock can turn are all alike. Then one is played with the clocks as they are."""
+    explored = explore(region, entry, rounds := plan.rounds)
     stepper, chances = stepper_for(explored.chain, rounds), dict[Value, Value]()
 
     def record(end: Position | Lost, chance: Value) -> None:
@@ -219,11 +196,12 @@ def _stepped(region: Region, entry: Table, clock: Counter, rounds: int) -> Table
 
     for (done, way), chance in stepper.run(rounds).items():
         end = explored.ends[way]
-        if not isinstance(end, Lost) and (slot := _slot(region, end, clock.name)) is not None:
-            end = end[0], (*end[1][:slot], end[1][slot] + done * clock.tick, *end[1][slot + 1 :])
+        if not isinstance(end, Lost):
+            named = zip(region.graph.live[end[0]], end[1])
+            end = end[0], tuple([add(x, plan.put_back(name, done)) if name in plan.ticks else x for name, x in named])
         record(end, chance)
     if len(playing := stepper.in_play()):
-        last, ends = explored.last_round(playing, {clock.name: region.clock[clock.name] + rounds * clock.tick})
+        last, ends = explored.last_round(playing, plan.clocks_after(rounds))
         for end, chance in zip(ends, stepper.finish(last)):
             record(end, chance)
     return Table.of(chances.items())

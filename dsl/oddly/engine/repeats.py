@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from oddly.analysis.loops import Counter
+from oddly.engine.counters import Plan
 from oddly.engine.exploring import Explorer, Position, Region
 from oddly.errors import OddlyError
 from oddly.exact.chains.chain import Chain
@@ -87,16 +87,15 @@ class Total(Count):
         raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
 
 
-def repeated(region: Region, entry: Table, clock: Counter, start: int, rounds: Value, *, rolls: bool) -> Table:
-    region = region._replace(counters=region.counters | {clock.name: start})
-    explorer = Explorer(region)
+def repeated(region: Region, entry: Table, plan: Plan, *, rolls: bool) -> Table:
+    explorer, rounds = Explorer(region), plan.rounds
     with supposing_positive(rounds):  # with no early rounds, what they would do does not matter
         explored = explorer.explore(entry, None, MOST_STATES)
     if Lost.UNEXPLORED in explored.ends:
         hint = "With a symbol for its repeats, a loop can have few states, besides totals that it only adds to."
         raise OddlyError("This loop has too many states for a formula.", hint)
     size = explored.chain.size
-    both, ends, units = explorer.with_last_round({clock.name: add(start, multiply(rounds, clock.tick))})
+    both, ends, units = explorer.with_last_round(plan.clocks_after(rounds))
     repeats = Repeats(
         both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds
     )

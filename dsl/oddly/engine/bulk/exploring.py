@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddly.analysis.graph import Decide
 from oddly.engine.bulk.batches import Batch, Machine
-from oddly.engine.bulk.columns import Coded, Unsupported, as_row, is_whole, raw, shape_of
+from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, raw, shape_of
 from oddly.engine.bulk.evaluating import RESULT
 from oddly.engine.bulk.numbering import Alphabet, Shelf
 from oddly.engine.exploring import Explored, Explorer, Position, Region
@@ -102,13 +102,17 @@ class BulkExplorer:
         self.scalar, self.region, self.graph = scalar, region, region.graph
         self.stops = (scalar.program.steps.keys() - region.inside) | region.cuts
         self.machine, self.alphabet = Machine(), Alphabet()
-        self.states = Catalogue(region, self.alphabet, region.fixed | region.counters | region.clock, 1)
+        self.states = Catalogue(region, self.alphabet, self.usual(region.counters | region.clock), 1)
         self.at_once = 256
         if not all(map(is_whole, region.counters.values())):
             raise Unsupported
 
+    def usual(self, counters: Env) -> Env:
+        """What need not be stored with each state."""
+        return self.region.fixed | {name: base for name, base in counters.items() if name not in self.region.moduli}
+
     def explore(self, start: Table, rounds: int | None) -> Explored:
-        exits = Catalogue(self.region, self.alphabet, self.region.fixed | self.region.counters, 0)
+        exits = Catalogue(self.region, self.alphabet, self.usual(self.region.counters), 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
         done, depth, known, owners = dict[Kind, int](), 0, self.scalar.scale(start) if rounds is None else 0, []
         while depth != rounds and (
@@ -181,20 +185,32 @@ class BulkExplorer:
         """Columns of origins, targets, labels and then rewards. With no `states`, every edge is an exit."""
         region = self.region
         for place, batch in ends:
-            gains = []
-            for name, base in region.counters.items():
-                total = batch.env[name] if not isinstance(place, Lost) and name in self.graph.live[place] else base
-                if not is_whole(total):
-                    raise Unsupported
-                gains.append(np.broadcast_to(raw(total) - base, batch.size))
-            batch = batch._replace(env=batch.env | region.counters)
+            live = () if isinstance(place, Lost) else self.graph.live[place]
+            kept = self.put_back(region.counters, batch, live)
+            gains = [
+                np.broadcast_to(raw(batch.env[n]) - raw(x) if n in live else 0, batch.size) for n, x in kept.items()
+            ]
+            batch = batch._replace(env=batch.env | kept)
             if isinstance(place, Lost):
                 targets = np.full(batch.size, ~exits.way(place), np.int32)
             elif states and place in region.cuts:
-                targets = states.number(place, batch._replace(env=batch.env | region.clock))
+                targets = states.number(place, batch._replace(env=batch.env | self.put_back(region.clock, batch, live)))
             else:
                 targets = ~exits.number(place, batch)
             yield [batch.origins, targets, batch.labels, *gains]
+
+    def put_back(self, bases: Env, batch: Batch, live: Collection[str]) -> Env:
+        """The values that these counters keep."""
+        kept = dict(bases)
+        for name, base in bases.items():
+            if name in live and not is_whole(batch.env[name]):
+                raise Unsupported
+            if name in live and (modulus := self.region.moduli.get(name)):
+                if not (is_whole(modulus) and is_whole(base + modulus)):
+                    raise Unsupported
+                value = base + (raw(batch.env[name]) - base) % modulus
+                kept[name] = Wholes(np.full(batch.size, value, np.int32))
+        return kept
 
     @staticmethod
     def sorted_edges(edges: list[list[Array]]) -> list[Array]:
