@@ -64,7 +64,7 @@ def test_use_finds_files_beside_the_program_and_reports_cycles(command, tmp_path
         (["-e", "-2^2"], "-4"),
         (["1/3^70", "--full"], f"1/{3**70} ≈ 3.99496e-34"),
         (["P(d(10^6) > 1)"], "999999/1000000 > 99.99%"),
-        (["x = 0; while flip() { x += d{-1, 1} }; P(x == 0)", "--digits", "4"], "~0.5774 ≈ 57.73%"),
+        (["x = 0; while flip() { x += d{-1, 1} }; P(x == 1)", "--digits", "4"], "~0.1547 ≈ 15.47%"),
     ],
 )
 def test_options(command, arguments, out):
