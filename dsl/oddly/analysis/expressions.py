@@ -128,14 +128,6 @@ class Scope:
         hint = hint or habits.for_line(line) or did_you_mean(name, self.outside.everything() | self.variables.keys())
         return OddlyError(f"Nothing is called `{name}`.", hint, node.span)
 
-    def builtin(self, node: tree.Node) -> str | None:
-        """The built-in name that this calls, unless something hides it."""
-        if not isinstance(node, tree.Call):
-            return None
-        name = node.function.name
-        hidden = self.may_hold_function(name) or self.outside.defines(name)
-        return name if (name in BUILTINS or name in FORMS) and not hidden else None
-
     def may_hold_function(self, name: str) -> bool:
         if name in self.variables:
             return self.variables[name] not in self.data
@@ -190,7 +182,9 @@ class Scope:
             runs.append(Op(span, "list", (*before, Op(span, "list", (item, weight)) if weight else item)))
         return reduce(lambda a, b: Op(span, "+", (a, b)), runs or [Op(span, "list", ())])
 
-    def comprehension(self, node: tree.Comprehension, gather: str, element: Callable[[], Expr], start: int = 0) -> Expr:
+    def comprehension(
+        self, node: tree.Comprehension, gather: str, element: Callable[[], Expr], start: int = 0, use: str | None = None
+    ) -> Expr:
         span, clause = node.span, node.clauses[start]
         simple = start == len(node.clauses) - 1 and not clause.conditions
         items, outer, item = self.lower(clause.items), dict(self.variables), fresh()
@@ -209,16 +203,28 @@ class Scope:
         for name, value in reversed(bindings):
             body = Let(span, name, value, body)
         each = Each(span, gather, item, items, body)
-        return self.over_tally(each) if isinstance(items, Op) and items.name == "tally" else each
+        return self.over_tally(each, use) if isinstance(items, Op) and items.name == "tally" else each
 
-    def over_tally(self, each: Each) -> Expr:
-        """As a call to a function with a `for` loop in it, which goes face by face."""
+    def over_tally(self, each: Each, use: str | None) -> Expr:
+        """As a call to a function with a `for` loop in it, which goes face by face.
+
+        If the list's only `use` is to be sorted or to give an extreme, that is done as it grows, so that states merge.
+        """
         span, assembler = each.span, Assembler()
         mentioned = {node.name for node in each.walk() if isinstance(node, Var | core.Mention)}
         names = sorted(name for name in mentioned.intersection(self.variables.values()) if not name.startswith(TOP))
         function = Function("a comprehension", span, names, [False] * len(names))
         total = assembler.assign(fresh(), Const(span, forms.NOTHING.get(each.gather, ())))
-        assembler.tally_loop(each.items, lambda row: assembler.gather(total, each, row, lambda: each.body))
+
+        def body(row: Expr) -> None:
+            assembler.gather(total, each, row, lambda: each.body)
+            if use:
+                ends = [Const(span, end) for end in {"max": (-1, None), "min": (0, 1)}.get(use, (0, None))]
+                assembler.assign(
+                    total.name, Op(span, "slice", (Op(span, "sorted", (total,)), *ends, Const(span, None)))
+                )
+
+        assembler.tally_loop(each.items, body)
         assembler.emit(Return, span, total, ())
         function.graph = assembler.finish()
         self.outside.anonymous(function)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # What an item that is filtered out adds to each kind of comprehension.
 NOTHING: dict[str, Value] = {"lists": (), "sum": 0, "any": FALSE, "all": TRUE}
-OWNERS = {"choose": 1, "oppose": -1}
+OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played")
 
 
@@ -96,7 +96,7 @@ def _unsettled(scope: Scope, node: tree.Expression) -> Expr:
 
 
 def _reduced(scope: Scope, node: tree.Call) -> Expr | None:
-    """`sum`, `count`, `any` or `all` of a comprehension never needs the list."""
+    """A comprehension that is only reduced, or a tally that is only counted, never needs the whole list."""
     name = node.function.name
     match node.arguments:
         case [tree.Argument(None, tree.Comprehension(key=None, element=element) as inner)]:
@@ -106,4 +106,12 @@ def _reduced(scope: Scope, node: tree.Call) -> Expr | None:
                 return scope.comprehension(inner, "sum", lambda: scope.op(element.span, "counted", element))
             if name in ("any", "all") and inner.lazy:
                 return scope.comprehension(inner, name, lambda: scope.lower(element))
+            if name in ("max", "min", "sorted"):
+                items = scope.comprehension(inner, "items", lambda: scope.lower(element), use=name)
+                return Op(node.span, name, (items,))
+        case [tree.Argument(None, tree.Call(function=tree.Name(name="tally")) as rows)] if name == "len":
+            one = tree.Literal(node.span, 1)
+            clause = tree.Clause(node.span, tree.Name(node.span, fresh()), rows, ())
+            each = tree.Comprehension(node.span, None, one, (clause,), False)
+            return scope.comprehension(each, "sum", lambda: scope.lower(one))
     return None

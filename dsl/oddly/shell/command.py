@@ -18,7 +18,7 @@ from oddly.syntax.files import decode
 if TYPE_CHECKING:
     from argparse import Namespace
 
-FAILED, WRONG_CALL, LIMIT, INTERRUPTED = 1, 2, 3, 130
+FAILED, LIMIT, INTERRUPTED = 1, 3, 130  # a wrong call is 2, from argparse
 
 
 def start() -> None:
