@@ -12,7 +12,7 @@ from oddly.errors import NotExact
 from oddly.limits import TRY_DIGITS, budget
 from oddly.records import cached
 from oddly.values.arithmetic import divide, power
-from oddly.values.model import Value
+from oddly.values.model import Value, ratio
 
 if TYPE_CHECKING:
     from oddly.exact.endless.generating import Generating
@@ -110,18 +110,18 @@ class Beyond(Count):
         self.whole, self.start, self.chance = whole, start, chance
 
     def first_terms(self, count: int) -> Sequence[Value]:
-        return [term / self.chance for term in self.whole.terms(self.start + count)[self.start :]]
+        return [ratio(term, self.chance) for term in self.whole.terms(self.start + count)[self.start :]]
 
     def moment(self, order: int) -> Value:
         head = sum(term * (k - self.start) ** order for k, term in enumerate(self.whole.terms(self.start)))
-        return (shifted_moment(self.whole, -self.start, order) - head) / self.chance
+        return ratio(shifted_moment(self.whole, -self.start, order) - head, self.chance)
 
     def order(self) -> int:
         return self.whole.generating.order
 
     def beyond(self, start: int) -> tuple[Value, Count]:
         chance, rest = self.whole.beyond(self.start + start)
-        return chance / self.chance, rest
+        return ratio(chance, self.chance), rest
 
 
 def shifted_moment(count: Count, shift: int, order: int) -> Value:
