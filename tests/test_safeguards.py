@@ -218,3 +218,12 @@ def test_a_stall_is_refused_even_if_best_play_avoids_it():
 def test_a_total_that_the_payoff_inspects_is_state():
     game = "def f() { t = 0; for i in 1..2 { t += d4 if choose([true, false]) else 2 }; return t }\n"
     assert oddly.evaluate(game + "[best(f()), best(f() >= 4), best(f() * 0 + 1)]") == (5, 1, 1)
+
+
+def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
+    question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
+    exact = oddly.evaluate(question)
+    monkeypatch.setattr(refinement, "ITERATE_FROM", 0)
+    monkeypatch.delattr(refinement.Refinement, "factors")
+    for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
+        assert bounds.low <= number <= bounds.high <= bounds.low + Fraction(1, 10**12)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import diags_array
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import bicgstab, splu
+from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from oddly.exact.chains.sparse import Array, Matrix
 from oddly.limits import budget
@@ -16,6 +18,7 @@ from oddly.limits import budget
 # Takes a right-hand side, and whether to solve with the transpose.
 Solve = Callable[[Array, bool], Array]
 SMALLEST_BLOCK = 1000
+STEPS_AT_ONCE = 12  # a multiple of the usual numbers of players
 
 
 class Stalled(Exception):
@@ -54,20 +57,34 @@ def factorised(matrix: Matrix) -> Solve:
 
 
 def iterated(matrix: Matrix) -> Solve:
-    """BiCGSTAB, for chains whose factors would not fit. The transpose is only solved roughly."""
-    matrix = matrix.astype(float)
-    start = np.random.default_rng(0).random(matrix.shape[0])  # a sparse residual makes the method break down
-    start /= np.linalg.norm(start) * matrix.diagonal().max()
+    """BiCGSTAB, for chains whose factors would not fit. The transpose is only solved roughly.
+
+    With the matrix scaled to I - Q, it solves (I - Q^n) y = b, and then x = (I + Q + ... + Q^(n-1)) y. Turn order puts
+    eigenvalues of Q near roots of unity, where they slow the method down; the power gathers them near 1.
+    """
+    diagonal = matrix.diagonal().astype(float)
+    start = np.random.default_rng(0).random(len(diagonal))  # a sparse residual makes the method break down
+
+    @cache
+    def one_step(transpose: bool) -> Matrix:
+        return (diags_array(1 / diagonal) @ (diags_array(diagonal) - (matrix.T if transpose else matrix))).tocsr()
 
     def solve(b: Array, transpose: bool) -> Array:
-        found: Array = bicgstab(
-            matrix.T if transpose else matrix,
-            b,
-            start * np.linalg.norm(b),
-            rtol=0.1 / math.sqrt(len(b)) if transpose else 1e-10,
-            maxiter=3000,
-            callback=lambda _: budget().tick("Solving", 0, None),
-        )[0]
-        return found
+        step, b = one_step(transpose), b / diagonal
+
+        def leap(y: Array) -> Array:
+            later = y
+            for _ in range(STEPS_AT_ONCE):
+                budget().tick("Solving", 0, None)
+                later = step @ later
+            return y - later
+
+        operator: Matrix = LinearOperator(step.shape, matvec=leap, dtype=float)  # type: ignore[call-overload, unused-ignore]
+        tolerance = 0.1 / math.sqrt(len(b)) if transpose else 1e-10
+        y = bicgstab(operator, b, start * np.linalg.norm(b) / np.linalg.norm(start), rtol=tolerance, maxiter=400)[0]
+        x: Array = y
+        for _ in range(STEPS_AT_ONCE - 1):
+            x = y + step @ x
+        return x
 
     return solve

@@ -30,6 +30,7 @@ from oddly.values.bounds import between
 from oddly.values.model import Value
 
 WORD = 62
+SPARE_BITS = 12  # a mean multiplies the error in the chances, and these cost less than starting again
 LARGEST_DENOMINATOR = 1 << 34
 # Bounds need only a few solves, which iteration gives sooner than factors would, from this size.
 ITERATE_FROM = 8000
@@ -105,7 +106,7 @@ class Refinement:
         lower = [rough[level * size : (level + 1) * size] for level in range(1, order + 1)]
         widest = max(width, _norm(exits, 1))
         denominator_bits = self.determinant_bits * (order + 1)
-        goal = 2 * denominator_bits + 1 if wanted is None else wanted + self.chain.exits.bit_length() + 2
+        goal = 2 * denominator_bits + 1 if wanted is None else wanted + self.chain.exits.bit_length() + SPARE_BITS
         residual = np.zeros(system.shape[0], np.int64)
         residual[0] = 1
         totals, shift, proven, setbacks = [0] * exits.shape[0], 0, -WORD * (order + 2), 0
