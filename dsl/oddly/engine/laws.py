@@ -111,7 +111,8 @@ def _let(expr: core.Let, env: Env) -> Law:
 def _each(expr: core.Each, env: Env) -> Law:
     body, ends = _body_for(expr, env), expr.items.parts
     if (
-        getattr(expr.items, "name", "") == "range"
+        isinstance(expr.items, core.Op)
+        and expr.items.name == "range"
         and expr.name not in expr.body.free
         and all(is_pure(e, env) for e in ends)
     ):
