@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -20,7 +19,7 @@ from oddly.exact.law import Lost, Point, Table
 from oddly.limits import budget
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide, remainder, subtract
-from oddly.values.model import Special, Value, ratio, settled, specials_in
+from oddly.values.model import Special, Value, common_step, ratio, settled, specials_in, tidy
 from oddly.values.writing import describe
 
 # A place in the graph, and the state there.
@@ -109,7 +108,7 @@ def _unit(gains: set[Value]) -> Value:
     for share in shares:
         if not isinstance(share, int | Fraction):
             raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.")
-    unit = ratio(math.gcd(*(share.numerator for share in shares)) or 1, math.lcm(*(s.denominator for s in shares)))
+    unit = tidy(common_step(shares))
     return unit * symbolic
 
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.limits import budget
-from oddly.values.model import Value, tidy
+from oddly.values.model import Value, common_step, tidy
 
 # Below this many multiplications, plain Python is done before FLINT would be imported.
 PLAIN_WORK = 3000
@@ -61,7 +60,7 @@ def coefficients(polynomial: Any) -> list[Weight]:
 def spacing(tables: Sequence[Table]) -> Value:
     """The largest step that divides every difference between two outcomes of one table."""
     gaps = [x - first for table in tables for first in [next(iter(table.weights))] for x in table.weights]
-    return tidy(Fraction(math.gcd(*(gap.numerator for gap in gaps)) or 1, math.lcm(*(g.denominator for g in gaps))))
+    return tidy(common_step(gaps))
 
 
 def dense(table: Table, step: Value) -> list[Weight]:

@@ -11,12 +11,11 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.errors import Undecided, Unmet
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
-from oddly.values.model import Value
+from oddly.values.model import Value, common_step
 
 Signs = frozenset[int]
 ANY: Signs = frozenset([-1, 0, 1])
@@ -119,8 +118,7 @@ class Inequality(NamedTuple):
         """Whole symbols can only reach multiples of their factors' common divisor."""
         if not self.factors or not all(symbol.within for symbol in self.factors):
             return self
-        values = self.factors.values()
-        step = Fraction(math.gcd(*(x.numerator for x in values)), math.lcm(*(x.denominator for x in values)))
+        step = common_step(self.factors.values())
         constant = math.ceil(self.constant / step) - 1 if self.strict else math.floor(self.constant / step)
         return Inequality(constant, {symbol: factor / step for symbol, factor in self.factors.items()}, False)
 

@@ -7,7 +7,8 @@ from 1 at any depth. The language's own, looser, equality is in `comparing`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -169,6 +170,11 @@ def assume_nonzero(divisor: Value) -> None:
 def tidy(number: Value) -> Value:
     """A whole fraction as an `int`."""
     return number.numerator if type(number) is Fraction and number.denominator == 1 else number
+
+
+def common_step(numbers: Collection[int | Fraction]) -> Fraction:
+    """The largest fraction that each is a whole multiple of, or 1 if all are 0."""
+    return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
 
 
 def ratio(top: Any, bottom: Any) -> Value:

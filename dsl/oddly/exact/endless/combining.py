@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
@@ -14,7 +13,7 @@ from oddly.exact.endless.forms import Form, endless
 from oddly.exact.law import Point, Table
 from oddly.limits import budget
 from oddly.values.arithmetic import multiply
-from oddly.values.model import Special, Value, ratio, tidy
+from oddly.values.model import Special, Value, common_step, ratio, tidy
 
 
 def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
@@ -44,7 +43,7 @@ def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | Non
     sign = 1 if factors[0] > 0 else -1
     start = sign * min(sign * shift for shift, _ in lines)
     gaps = factors + [shift - start for shift, _ in lines]
-    step = sign * Fraction(math.gcd(*(gap.numerator for gap in gaps)), math.lcm(*(gap.denominator for gap in gaps)))
+    step = sign * common_step(gaps)
     shared: dict[tuple[tuple[Count, Value], ...], Count] = {}
 
     def count_of(counts: list[tuple[Count, Value]]) -> Count | None:
@@ -75,7 +74,7 @@ def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Tab
     if not fused:
         return Point(0), others
     steps = [step for _, step, _ in fused]
-    unit = Fraction(math.gcd(*(step.numerator for step in steps)), math.lcm(*(step.denominator for step in steps)))
+    unit = common_step(steps)
     up, down = (Added([(c, int(abs(s) / unit), n) for c, s, n in fused if s * sign > 0]) for sign in (1, -1))
     shift, step = tidy(shift), tidy(unit)
     if not (up.parts and down.parts):
