@@ -88,6 +88,20 @@ def test_solved_conditions_hold_where_the_originals_do(left, relation):
 
 
 @pytest.mark.parametrize(
+    ("condition", "simplest"),
+    [
+        ("P(d(N) >= 13) < 1/2, N", "N <= 23"),
+        ("N^3 - 5 * N > 100, N", "N >= 6"),
+        ("N^2 == 49, N", "N == 7"),
+        ("N^2 > 10^28 + 1, N", "N >= 100000000000001"),
+        ("1 / t > 2, t", "t > 0 and t < 1/2"),
+    ],
+)
+def test_solved_conditions_are_simple(condition, simplest):
+    assert Style().value(oddly.evaluate(f"{DECLARED}solve({condition})")) == simplest
+
+
+@pytest.mark.parametrize(
     "query", ["P(d(N) >= 13)", "E(pig(rolls=n + 1))", "P(binomial(3, p) == 2)", "E(max(d(N), d4))"]
 )
 def test_a_formula_can_be_typed_back_in(query):

@@ -1,5 +1,7 @@
 """Oversized work is refused, with the limit's name. That this is quick is measured in `benchmarks/`."""
 
+import contextlib
+import itertools
 import os
 import subprocess
 import sys
@@ -13,12 +15,24 @@ from oddly.display.exports import as_csv, as_json
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text, error_text
 from oddly.syntax import tables
+from oddly.values.operations import OPERATIONS
 
 OVERSIZED = {
     "(" * 50_000 + "1" + ")" * 50_000: "nesting",
     "-" * 50_000 + "1": "nesting",
     "1" + " + 1" * 50_000: "nesting",
     "x = []; for i in 1..100000 { x = [x] }; len(x)": "nesting",
+    "x = [1]; for i in 1..60 { x = [x, x] }; x": "states",
+    "x = {a: 1}; for i in 1..60 { x = {a: x, b: x} }; x": "states",
+    "x = [1]; for i in 1..60 { x = zip(x, x) }; x": "states",
+    "x = [1, 1]; for i in 1..60 { y = x; x[0] = y; x[1] = y }; x": "states",
+    "x = [1]; for i in 1..60 { x = repeat(9000, x) }; x": "states",
+    "def f(x) = f([x, x]); f(0)": "states",
+    "[[0] * 10^6] * 10^6": "states",
+    "[[0] * 10^6 for i in 1..1000]": "states",
+    '["a" * 10^7] * 10^6': "states",
+    "[10^99999] * 10^6": "states",
+    "pool((10^6)d2)[500000]": "memory",
     "#" * 1_000_001: "source",
     "1418750000d20": "states",
     "d" + "9" * 69: "states",
@@ -61,6 +75,33 @@ def test_oversized_work_is_refused(command, program, limit):
 def test_each_limit_can_be_set(command, option, low, program):
     assert command(program, f"--max-{option}", low)[0] == 3
     assert command(program, f"--max-{option}", "1k" if option == "nesting" else "1G")[0] == 0
+
+
+def test_work_that_never_ticks_is_interrupted(monkeypatch):
+    def stubborn(*operands):
+        while True:
+            with contextlib.suppress(Exception):
+                sum(range(1000))
+
+    monkeypatch.setitem(OPERATIONS, "floor", stubborn)
+    session = oddly.Session(limits=oddly.Limits(seconds=0.05))
+    with pytest.raises(oddly.LimitError, match="--max-seconds"):
+        session.run("kept = 1; floor(2)")
+    assert "kept" not in session.names()
+
+
+def test_laying_out_a_result_counts_towards_the_time(command, monkeypatch):
+    monkeypatch.setattr("oddly.shell.command.all_as_text", lambda *_, **__: any(False for _ in itertools.count()))
+    status, out, errors = command("1", "--max-seconds", "0.05")
+    assert (status, out) == (3, "") and "--max-seconds" in errors
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the size of a process is read from /proc")
+def test_values_that_are_only_too_large_together(monkeypatch):
+    monkeypatch.setattr("oddly.limits.BYTES_OF_LIBRARIES", 0)
+    monkeypatch.setattr("oddly.limits.REPORT_INTERVAL", 0)
+    with pytest.raises(oddly.LimitError, match="--max-memory"):
+        oddly.Session(limits=oddly.Limits(memory=10**8)).run("\n".join(f"x{n} = [{n}] * 10^7" for n in range(9)))
 
 
 def test_an_exact_answer_out_of_reach_names_digits():

@@ -8,7 +8,6 @@ import pytest
 import oddly
 from oddly.exact.chains import floating, refinement
 from oddly.exact.chains.chain import Chain
-from oddly.limits import budget
 from oracle.comparing import ends, using
 
 WALK = """
@@ -65,7 +64,7 @@ def test_bounds_on_a_mean_allow_for_how_long_the_chain_lasts(monkeypatch):
     steps = [target if 0 < target <= size else ~0 for at in range(1, size + 1) for target in (at - 1, at + 1)]
     offsets, ones = [0, *range(1, 2 * size + 2, 2)], [1] * len(steps)
     chain = Chain(1, offsets, [151, *steps], [0, *ones], [1, Fraction(1, 2)], ([0, *ones],))
-    monkeypatch.setattr(budget(), "bits", 20)
+    monkeypatch.setattr(refinement, "precision", lambda: 20)
     solve = floating.factorised(refinement.Refinement(chain).matrix)
     monkeypatch.setattr(refinement, "factorised", lambda matrix: lambda b, transpose: solve(b, transpose) * (1 + 1e-7))
     low, high = ends(refinement.Refinement(chain).moments(0, 1)[1][0])

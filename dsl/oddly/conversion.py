@@ -14,7 +14,7 @@ from oddly.errors import OddlyError
 from oddly.exact.law import Table
 from oddly.limits import budget
 from oddly.results import FrozenMap, Plot, Result
-from oddly.values.bounds import Bounds
+from oddly.values.bounds import Bounds, precision
 from oddly.values.model import TRUTHS, Map, Special, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
@@ -70,7 +70,7 @@ def to_python(value: Value) -> Any:
             for special in value.specials:
                 if special.kind in ("function", "picture", "recipe") or isinstance(special, Bounds):
                     special.settle()
-            return distribution.Distribution(value, budget().limits, budget().bits)
+            return distribution.Distribution(value, budget().limits, precision())
         case EndlessMap():
             return to_python(value.table)
         case Picture():

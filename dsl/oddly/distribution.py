@@ -8,14 +8,17 @@ from fractions import Fraction
 from typing import Any
 
 from oddly import conversion
+from oddly.ambient import setting
+from oddly.enforcing import enforce
 from oddly.errors import OddlyError
 from oddly.exact import summaries
 from oddly.exact.drawing import transform
 from oddly.exact.law import Table
-from oddly.limits import RUNNING, Budget, Limits
+from oddly.limits import Budget, Limits
 from oddly.records import cached
 from oddly.results import Plot, Result, short_repr
 from oddly.values import expecting, lists
+from oddly.values.bounds import PRECISION
 from oddly.values.comparing import compare
 from oddly.values.model import Map, Value
 from oddly.values.roots import square_root
@@ -36,13 +39,11 @@ class Distribution(Mapping[Any, Any]):
         return Distribution, (Table(self._table.weights, self._table.total), self._limits, self._bits)
 
     def _ask(self, question: Callable[..., Value], *arguments: Any) -> Any:
-        budget = Budget(self._limits)
-        budget.bits = self._bits
-        token = RUNNING.set(budget)
-        try:
+        def work() -> Any:
             return conversion.to_python(question(self._table, *map(conversion.from_python, arguments)))
-        finally:
-            RUNNING.reset(token)
+
+        with setting(PRECISION, self._bits):
+            return enforce(Budget(self._limits), work)
 
     @property
     def finite(self) -> bool:
@@ -83,7 +84,7 @@ class Distribution(Mapping[Any, Any]):
         return True
 
     def __eq__(self, other: object) -> bool:
-        both_finite = self.finite and getattr(other, "finite", True)
+        both_finite = self.finite and not is_endless(other)
         return super().__eq__(other) if both_finite else self is other
 
     def __hash__(self) -> int:
@@ -140,25 +141,6 @@ class Distribution(Mapping[Any, Any]):
     def plot(self, *, at_least: bool = False) -> Plot:
         return Plot(Result("", self), at_least=at_least)
 
-    def _tails(self, outcomes: list[Any]) -> list[Any]:
-        """The chance of at least each of these numbers. If the outcomes are finitely many, these are all of them."""
-        if not self.finite:
-            return [self.at_least(outcome) for outcome in outcomes]
-        weights = itertools.accumulate(self._kept.weights[outcome] for outcome in reversed(outcomes))
-        return [self._kept.share(weight) for weight in weights][::-1]
-
-    def _fields(self) -> dict[Any, Distribution] | None:
-        """For maps that all have the same keys, the distribution of each."""
-        outcomes = self._kept.weights
-        if not all(type(x) is Map for x in outcomes) or len({frozenset(x) for x in outcomes}) != 1:
-            return None
-
-        def field(key: Value) -> Distribution:
-            table = summaries.finished(transform(self._table, lambda x: lists.item(x, key)))
-            return Distribution(table, self._limits, self._bits)
-
-        return {conversion.to_python(key): field(key) for key in next(iter(outcomes))} or None
-
     def __repr__(self) -> str:
         shown = dict(itertools.islice(self.items(), SHOWN_IN_REPR) if self.finite else self.head(3).items())
         more = "" if self.finite and len(self) <= SHOWN_IN_REPR else ", ..."
@@ -168,3 +150,31 @@ class Distribution(Mapping[Any, Any]):
         from oddly.display.html import as_html
 
         return as_html(Result("", self))
+
+
+# For the layout of results, and no part of the public class.
+
+
+def is_endless(value: object) -> bool:
+    return isinstance(value, Distribution) and not value.finite
+
+
+def weights_of(distribution: Distribution) -> summaries.Kept:
+    return distribution._kept
+
+
+def has_formulas(distribution: Distribution) -> bool:
+    """Whether its chances are formulas."""
+    return not distribution._table.plain_weights
+
+
+def fields_of(distribution: Distribution) -> dict[Any, Distribution]:
+    """For maps that all have the same keys, the distribution of each; and otherwise nothing."""
+    outcomes = distribution._kept.weights
+    if not all(type(x) is Map for x in outcomes) or len({frozenset(x) for x in outcomes}) != 1:
+        return {}
+
+    def field(table: Table, key: Value) -> Table:
+        return summaries.finished(transform(table, lambda x: lists.item(x, key)))
+
+    return {key: distribution._ask(field, key) for key in map(conversion.to_python, next(iter(outcomes)))}

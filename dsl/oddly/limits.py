@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from oddly.errors import LimitError, OddlyError
 
+T = TypeVar("T")
 REPORT_INTERVAL = 0.1
+BYTES_OF_LIBRARIES = 300_000_000  # which a program may cause to be loaded
 TRY_DIGITS = "Proven bounds may be within reach: try --digits 9, or Session(digits=9) from Python."
 
 
@@ -57,26 +61,42 @@ def roughly(number: float) -> str:
     return f"about 10^{int(int(number).bit_length() * 0.30103):,}" if number != float("inf") else "endlessly many"
 
 
+def _resident_bytes() -> int:
+    """The size of this process, or 0 where the system does not tell."""
+    try:
+        with open("/proc/self/statm", "rb") as file:
+            return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
+
+
 class Budget:
     """The limits of one running input. Work is sized here before it is done, and ticks here while it goes on."""
 
     def __init__(self, limits: Limits | None = None, progress: Callable[[Progress], object] | None = None) -> None:
         self.limits = limits or Limits()
         self.cancelled = False
-        self.bits: int | None = None  # the precision of bounds, where they are allowed
-        self.formulas: Callable[..., Any] | None = None  # the shortcuts for symbols, while a program has any
-        self.assumed: tuple[Any, ...] = ()  # what its top level asserts about them
+        self.sizes: dict[int, tuple[object, int, int]] = {}  # of the latest large lists, by `id`
         self._progress = progress
         self._reported = time.monotonic()
         self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds
+        self._looked, self._resident = self._reported, 0
 
-    def tick(self, phase: str | None = None, done: int = 0, total: int | None = None) -> None:
-        """Stop if cancelled or out of time, and report progress now and then."""
+    def need_to_go_on(self) -> None:
         if self.cancelled:
             raise LimitError("The work was cancelled.")
-        now = time.monotonic()
-        if self._deadline is not None and now > self._deadline:
+        if self._deadline is not None and time.monotonic() > self._deadline:
             raise over_limit("seconds", f"This takes more than {self.limits.seconds:g} seconds.")
+
+    def tick(self, phase: str | None = None, done: int = 0, total: int | None = None) -> None:
+        """Stop if cancelled, out of time or out of memory, and report progress now and then."""
+        self.need_to_go_on()
+        now = time.monotonic()
+        if now - self._looked >= REPORT_INTERVAL:
+            # Estimates are for one structure each, so this catches many that are too large together.
+            self._looked, self._resident = now, self._resident or _resident_bytes()
+            if _resident_bytes() - self._resident > self.limits.memory + BYTES_OF_LIBRARIES:
+                raise over_limit("memory", f"This takes more than {self.limits.memory:,} bytes of memory.")
         if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
             self._reported = now
             self._progress(Progress(phase, done, total))
@@ -102,6 +122,7 @@ class Budget:
 
     def need_seconds(self, estimate: float, what: str) -> None:
         """Refuse a call that cannot be interrupted, if it would run well past the deadline."""
+        self.need_to_go_on()
         if self._deadline is not None and time.monotonic() + estimate > self._deadline + 0.5:
             raise over_limit("seconds", f"{what} would take more than {self.limits.seconds:g} seconds.")
 
@@ -122,7 +143,14 @@ class Budget:
             raise over_limit("number_digits", message, advice)
 
 
-# Per thread, so that sessions in separate threads do not share a budget. The default serves results
-# that are asked for more after their input has finished.
-RUNNING: ContextVar[Budget] = ContextVar("budget", default=Budget())  # noqa: B039
+# Per thread, so that sessions in separate threads do not share a budget. The default serves the layout of results,
+# and lasts as long as the process, whose growth is not its concern.
+RUNNING: ContextVar[Budget] = ContextVar("budget", default=Budget(Limits(memory=sys.maxsize)))  # noqa: B039
 budget = RUNNING.get
+
+
+def ticking(items: Iterable[T]) -> Iterator[T]:
+    meter = budget()
+    for item in items:
+        meter.tick()
+        yield item

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from oddly.display.charts import Chart
 
 
 class FrozenMap(Mapping[Any, Any]):
@@ -75,6 +78,14 @@ class Plot:
         from oddly.display.html import as_html
 
         return as_html(Result("", self))
+
+
+def subject_of(plot: Plot) -> Result:
+    return plot._subject
+
+
+def chart_in(plot: Plot) -> Chart:
+    return plot._chart
 
 
 def short_repr(value: Any) -> str:

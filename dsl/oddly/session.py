@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-import math
 import os
-import sys
-import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from fractions import Fraction
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
+from oddly.ambient import setting
 from oddly.analysis.linker import Lowered
 from oddly.analysis.names import Entry, Known, Names, entries
 from oddly.conversion import KINDS, from_python, to_python
+from oddly.enforcing import enforce
 from oddly.engine.run import CURRENT, Run
 from oddly.engine.toplevel import Shown, TopLevel
-from oddly.errors import NotExact, OddlyError, Source
-from oddly.exact.law import Table
-from oddly.exact.summaries import Kept
-from oddly.limits import RUNNING, Budget, Limits, Progress, over_limit
+from oddly.errors import OddlyError, Source
+from oddly.limits import Budget, Limits, Progress
+from oddly.narrowing import TRIES, precisely, within
 from oddly.results import Result
 from oddly.syntax import tree
 from oddly.syntax.files import plain_lines, read_program
 from oddly.syntax.parser import parse
-from oddly.values.bounds import Bounds, Imprecise
-from oddly.values.model import Map, Special, Value, specials_in
-
-FRAMES_PER_BRACKET = 70
-TRIES = 4
+from oddly.values.bounds import precision
+from oddly.values.model import Special
 
 
 class Session:
@@ -93,63 +86,38 @@ class Session:
         self._budget.cancelled = True
 
     def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
+        def work() -> tuple[list[Result], Names]:
+            program = parse(source if isinstance(source, Source) else read_program(source))
+            _check_mentioned(values, program, self._names)
+            names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
+            return precisely(lambda: self._once(program, names), self.digits)
+
         self._budget = Budget(self.limits, self.progress)
-        token = RUNNING.set(self._budget)
-        try:
-            with _room_to_recurse(int(self.limits.nesting * FRAMES_PER_BRACKET)):
-                program = parse(source if isinstance(source, Source) else read_program(source))
-                _check_mentioned(values, program, self._names)
-                names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
-                results, self._names = self._precisely(program, names)
-                return results
-        except RecursionError:
-            raise over_limit("nesting", "Calls or values are nested too deeply.") from None
-        except (MemoryError, OverflowError):
-            raise over_limit("memory", "This needs more memory than there is.") from None
-        finally:
-            RUNNING.reset(token)
+        results, self._names = enforce(self._budget, work)
+        return results
 
-    def _precisely(self, program: tree.Block, names: Names) -> tuple[list[Result], Names]:
-        """Run with more and more bits, until every bound is as narrow as was asked; or else exactly."""
-        if self.digits is None:
-            return self._once(program, names, None)
-        bits = math.ceil(self.digits * math.log2(10)) + 2
-        for _ in range(TRIES):
-            try:
-                return self._once(program, names, bits)
-            except Imprecise as error:
-                failure, bits = error, bits + getattr(error, "lacking", bits)
-        try:
-            return self._once(program, names, None)
-        except NotExact:
-            raise failure from None
-
-    def _once(self, program: tree.Block, names: Names, bits: int | None) -> tuple[list[Result], Names]:
-        self._budget.bits = bits
-        run = Run(self._memos.setdefault(bits, {}))
+    def _once(self, program: tree.Block, names: Names) -> tuple[list[Result], Names]:
+        run = Run(self._memos.setdefault(precision(), {}))
         self._memos = dict(list(self._memos.items())[-TRIES:])
-        token = CURRENT.set(run)
+        top = TopLevel(names, self._lowered, self._paths)
         try:
-            top = TopLevel(names, self._lowered, self._paths)
-            results = [self._result(shown) for shown in top.run(program)]
-            kept = set(top.names.definitions.values())
-            self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}
-            return results, top.names
+            with setting(CURRENT, run):
+                results = [self._result(shown) for shown in top.run(program)]
+            names = top.names
+            return results, names
         finally:
-            CURRENT.reset(token)
+            kept = set(names.definitions.values())
+            self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}
             run.forget_most()
 
     def _result(self, shown: Shown) -> Result:
         try:
-            value, assumed = shown.value, None
-            if self.digits:
-                value = _within(value, self.digits)
-            if isinstance(value, Special) and hasattr(value, "cases"):
+            value, assumed = within(shown.value, self.digits) if self.digits else shown.value, None
+            if isinstance(value, Special) and value.kind in ("cases", "truth"):
                 from oddly.symbolic.export import assumptions
 
                 assumed = assumptions(value)
-            out_of = shown.out_of if type(shown.out_of) is int else None
-            return Result(shown.span.text, to_python(value), KINDS.get(shown.style, "value"), out_of, assumed)
+            return Result(shown.span.text, to_python(value), KINDS.get(shown.style, "value"), shown.out_of, assumed)
         except OddlyError as error:
             raise error.at(shown.span) from None
 
@@ -172,42 +140,3 @@ def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Name
 
 def _is_name(node: tree.Node, name: str) -> bool:
     return isinstance(node, tree.Name) and node.name == name
-
-
-def _within(value: Value, digits: int) -> Value:
-    """The value with its bounds rounded outwards to short decimals, if they are narrow enough."""
-    tables = [value] if isinstance(value, Table) else [x.table for x in specials_in([value]) if hasattr(x, "table")]
-    widths = [Fraction(kept.slack, kept.total) for kept in map(Kept, tables) if kept.slack]
-    widths += [x.high - x.low for x in specials_in([value]) if isinstance(x, Bounds)]
-    if (excess := max(widths, default=0) * 10**digits * Fraction(10, 9)) > 1:
-        error = Imprecise(f"The bounds could not be narrowed to {digits} digits.", "Ask for fewer digits.")
-        vars(error)["lacking"] = int(excess).bit_length() + 6
-        raise error
-    return _shortened(value, 10 ** (digits + 2)) if widths else value
-
-
-def _shortened(value: Value, scale: int) -> Value:
-    if isinstance(value, Bounds):
-        return Bounds(Fraction(math.floor(value.low * scale), scale), Fraction(math.ceil(value.high * scale), scale))
-    if type(value) is Map:
-        return Map((key, _shortened(item, scale)) for key, item in value.items())
-    return tuple(_shortened(item, scale) for item in value) if type(value) is tuple else value
-
-
-_RECURSION_LOCK = threading.Lock()
-_RECURSION_LIMITS: list[int] = []
-
-
-@contextmanager
-def _room_to_recurse(frames: int) -> Iterator[None]:
-    """Python's limit is shared by all threads, so the last session to finish puts it back."""
-    with _RECURSION_LOCK:
-        _RECURSION_LIMITS.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(_RECURSION_LIMITS[-1], min(frames, 100_000)))
-    try:
-        yield
-    finally:
-        with _RECURSION_LOCK:
-            earlier = _RECURSION_LIMITS.pop()
-            if not _RECURSION_LIMITS:
-                sys.setrecursionlimit(earlier)

@@ -249,6 +249,10 @@ def _read_once(expr: Expr) -> set[str]:
     return {name for name in direct if direct.count(name) == 1}.difference(*inner)
 
 
+def is_op(expr: Expr, *names: str) -> bool:
+    return isinstance(expr, Op) and expr.name in names
+
+
 def is_chancy(expr: Expr) -> bool:
     """Whether it rolls, conditions or decides, or names a top-level roll."""
     return bool(expr.effects & CHANCY) or any(name.startswith(TOP) for name in expr.free)
@@ -262,9 +266,7 @@ def rebuilt(expr: Expr, change: Any) -> Expr:
             return change(value)
         return tuple(map(field, value)) if type(value) is tuple else value
 
-    return (
-        expr if not expr.parts else expr.replace(**{name: field(getattr(expr, name)) for name in expr.__match_args__})
-    )
+    return type(expr)(*map(field, expr.fields())) if expr.parts else expr
 
 
 def shown_name(name: str) -> str:

@@ -8,10 +8,10 @@ from oddly.analysis import core
 from oddly.analysis.arguments import by_signature, several
 from oddly.analysis.assembler import fresh
 from oddly.analysis.core import Const, Expr, Let, Op, Query, Var
-from oddly.analysis.names import FORMS
+from oddly.analysis.names import FORMS, Known
 from oddly.errors import OddlyError, Span
 from oddly.syntax import tree
-from oddly.values.model import FALSE, TRUE, Value
+from oddly.values.model import FALSE, TRUE, Value, is_symbolic
 
 if TYPE_CHECKING:
     from oddly.analysis.expressions import Scope
@@ -82,7 +82,7 @@ def _substitution(scope: Scope, node: tree.Call) -> Expr:
     if [bool(label) for label, _ in node.arguments] != [False] + [True] * (len(node.arguments) - 1):
         raise OddlyError("`subs` takes a formula and then values by name.", "Write `subs(f, N = 20)`.", node.span)
     for label, value in node.arguments[1:]:
-        if not hasattr(getattr(scope.outside.variable(label or ""), "value", None), "symbolic"):
+        if not (isinstance(binding := scope.outside.variable(label or ""), Known) and is_symbolic(binding.value)):
             raise OddlyError(f"`{label}` is not a symbol.", f"Declare it with `symbol {label}`.", value.span)
     pairs = [(Const(node.span, label), scope.lower(value)) for label, value in node.arguments[1:]]
     values = Op(node.span, "map", tuple(part for pair in pairs for part in pair))

@@ -87,7 +87,7 @@ class Loop:
             if isinstance(instruction, Head):
                 fits = not loop_at(graph, place).random
             else:
-                names = graph.reads(place) | {getattr(instruction, "name", "#")}
+                names = graph.reads(place) | ({instruction.name} if isinstance(instruction, Assign) else set())
                 fits = type(instruction) in (Assign, Branch) and (graph.is_idle(place) or names.isdisjoint(untouched))
             plain |= {place} if fits else set()
         return frozenset(graph.reachable(list(self.exits), plain))

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
+from oddly.ambient import setting
 from oddly.analysis.model import Model
 from oddly.errors import Source
 from oddly.folders import data_folder
@@ -123,8 +124,5 @@ def library_definition(name: str) -> tree.Define | None:
 
 @cache
 def _definitions(source: Source) -> dict[str, tree.Define]:
-    token = RUNNING.set(Budget())  # a session's limits on source are for its own programs
-    try:
+    with setting(RUNNING, Budget()):  # a session's limits on source are for its own programs
         return {statement.name: statement for statement in parse(source) if isinstance(statement, tree.Define)}
-    finally:
-        RUNNING.reset(token)

@@ -25,16 +25,14 @@ def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expr
 
 
 def _roots(target: tree.Expression) -> Iterator[str]:
-    if isinstance(target, tree.Name):
-        yield target.name
-    for part in (
-        target.items
-        if isinstance(target, tree.ListOf)
-        else [target.container]
-        if isinstance(target, tree.Index)
-        else []
-    ):
-        yield from _roots(part)
+    match target:
+        case tree.Name(name=name):
+            yield name
+        case tree.Index(container=container):
+            yield from _roots(container)
+        case tree.ListOf(items=items):
+            for item in items:
+                yield from _roots(item)
 
 
 class Body:
@@ -187,7 +185,7 @@ class Body:
             # Worked out before the `return`, whatever reads no counter can be done in bulk with the loop.
             if self.has_loop and isinstance(value, Op) and value.name in ("list", "map"):
                 value = value.replace(operands=tuple(map(self.simple, value.operands)))
-            elif self.has_loop and not any(getattr(node, "function", None) is self.owner for node in value.walk()):
+            elif self.has_loop and not any(_calls(value, self.owner)):
                 value = self.simple(value)
             assembler.emit(graph.Return, value.span, value, ())
 
@@ -204,7 +202,7 @@ class Body:
             run()
 
 
-def _calls(expr: Expr, function: Function) -> Iterator[core.Call]:
+def _calls(expr: Expr, function: Function | None) -> Iterator[core.Call]:
     return (node for node in expr.walk() if isinstance(node, core.Call) and node.function is function)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from oddly.display.numbers import Style, is_formula, is_number
 from oddly.display.sheets import is_distribution, label
 from oddly.display.strategies import by_decision, choice
-from oddly.distribution import Distribution
+from oddly.distribution import Distribution, fields_of
 from oddly.errors import OddlyError
 from oddly.results import Result
 from oddly.values.writing import printable
@@ -35,10 +35,8 @@ def chart_of(result: Result, at_least: bool) -> Chart:
         return _regions(value, title)
     if isinstance(value, tuple) and value:
         return _chart(title, "dots", {"": Counter(value)}, "outcome", "times")
-    if isinstance(value, Distribution) and value._fields():
-        raise OddlyError(
-            "These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, value._fields() or ()))}."
-        )
+    if isinstance(value, Distribution) and (fields := fields_of(value)):
+        raise OddlyError("These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, fields))}.")
     if not isinstance(value, Mapping) or not value:
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)

@@ -12,9 +12,9 @@ from typing import Any
 
 from oddly.display.numbers import Style, is_formula, is_number, middle, significant
 from oddly.display.sheets import likely
-from oddly.distribution import Distribution
+from oddly.distribution import Distribution, is_endless
 from oddly.numerals import write_fraction
-from oddly.results import Plot, Result
+from oddly.results import Plot, Result, subject_of
 from oddly.values.bounds import Bounds
 from oddly.values.writing import printable
 
@@ -43,7 +43,7 @@ def _plain(x: Any) -> Any:
     if isinstance(x, Bounds):
         return {"low": write_fraction(x.low), "high": write_fraction(x.high)}
     if isinstance(x, Plot):
-        return _plain(x._subject.value)
+        return _plain(subject_of(x).value)
     if isinstance(x, Distribution):
         shown = likely(x)
         outcomes = [{"outcome": _plain(outcome), "probability": _chance(chance)} for outcome, chance in shown.items()]
@@ -70,7 +70,7 @@ def as_csv(results: list[Result]) -> str:
 def _rows(result: Result) -> Iterator[list[Any]]:
     value = result.value
     if isinstance(value, Plot):
-        yield from _rows(value._subject)
+        yield from _rows(subject_of(value))
     elif result.kind == "strategy":
         names = list(dict.fromkeys(name for row in value for name in row["state"]))
         yield ["line", *names, "options"]
@@ -92,12 +92,12 @@ def _rows(result: Result) -> Iterator[list[Any]]:
         yield ["key", *value]
         for key in sorted(keys) if all(map(is_number, keys)) else keys:
             yield [key, *(column.get(key, "") for column in value.values())]
-        if not all(getattr(column, "finite", True) for column in value.values()):
+        if any(map(is_endless, value.values())):
             yield ["other", *(1 - sum(column.get(key, 0) for key in keys) for column in value.values())]
     else:
         yield ["outcome", "probability", "decimal"] if isinstance(value, Distribution) else ["key", "value", "decimal"]
         pairs = list(likely(value).items())
-        pairs += [] if getattr(value, "finite", True) else [("other", 1 - sum(chance for _, chance in pairs))]
+        pairs += [("other", 1 - sum(chance for _, chance in pairs))] if is_endless(value) else []
         yield from ([key, x, _decimal(x)] for key, x in pairs)
 
 

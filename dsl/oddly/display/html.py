@@ -8,7 +8,7 @@ from html import escape
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, blocks
 from oddly.errors import OddlyError
-from oddly.results import Plot, Result
+from oddly.results import Plot, Result, chart_in
 
 BAR = '<td style="width:12em"><div style="background:#4477aa;height:0.9em;width:{:.1f}%"></div></td>'
 
@@ -36,7 +36,7 @@ def _picture(plot: Plot) -> str:
     from oddly.display.pictures import rendered
 
     try:
-        data = base64.b64encode(rendered(plot._chart, "png")).decode()
+        data = base64.b64encode(rendered(chart_in(plot), "png")).decode()
     except OddlyError as error:
         return f"<pre>{escape(str(plot))}\n({escape(str(error))})</pre>"
-    return f'<img width="640" alt="{escape(plot._chart.title)}" src="data:image/png;base64,{data}">'
+    return f'<img width="640" alt="{escape(chart_in(plot).title)}" src="data:image/png;base64,{data}">'

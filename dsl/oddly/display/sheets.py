@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
-from oddly.distribution import Distribution
+from oddly.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
 from oddly.errors import OddlyError
 from oddly.results import Plot, Result
 from oddly.values.bounds import Bounds, ends
@@ -51,7 +51,7 @@ def _blocks(result: Result, style: Style) -> list[Block]:
     if result.kind == "probability":
         return [style.probability(value, result.out_of)]
     if isinstance(value, Distribution):
-        if fields := value._fields():
+        if fields := fields_of(value):
             return [
                 block
                 for key, field in fields.items()
@@ -67,9 +67,8 @@ def _blocks(result: Result, style: Style) -> list[Block]:
 
 
 def label(key: Any, style: Style) -> str:
-    return (
-        printable(key) if type(key) is str and key and key == key.strip() and key[0] not in ">.`~" else style.value(key)
-    )
+    bare = type(key) is str and key and key == key.strip() and key[0] not in ">.`~"
+    return printable(key) if bare else style.value(key)
 
 
 def is_distribution(value: Mapping[Any, Any]) -> bool:
@@ -90,12 +89,12 @@ def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
 
 
 def _distribution(value: Distribution, style: Style) -> list[Block]:
-    if not value.finite and not value._table.plain_weights:
+    if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     numeric = all(is_number(x) or type(x) is float for x in (likely(value) if not value.finite else value))
     outcomes = list(value if value.finite else likely(value))
     after: list[tuple[str, Any, Any]] = []
-    if value.finite and len(outcomes) > MOST_ROWS and not style.full and value._table.plain_weights:
+    if value.finite and len(outcomes) > MOST_ROWS and not style.full and not has_formulas(value):
         style.note(f"There are {len(outcomes):,} outcomes: {style.switch} shows them all.")
         if numeric:
             return [_in_bands(value, outcomes, style), *_summary(value, style)]
@@ -107,17 +106,26 @@ def _distribution(value: Distribution, style: Style) -> list[Block]:
         ]
     if not value.finite or len(outcomes) < len(value):
         after = [("other", 1 - sum(chances), None)]
-    tails = value._tails(outcomes) if numeric else itertools.repeat(None)
+    tails = _tails(value, outcomes) if numeric else itertools.repeat(None)
     rows = [*zip(map(style.value, outcomes), chances, tails), *after]
     return [
-        _chances(rows, value._kept.total if value.finite else None, style),
+        _chances(rows, weights_of(value).total if value.finite else None, style),
         *(_summary(value, style) if numeric else ()),
     ]
 
 
+def _tails(value: Distribution, outcomes: list[Any]) -> list[Any]:
+    """The chance of at least each of these numbers. If the outcomes are finitely many, these are all of them."""
+    if not value.finite:
+        return [value.at_least(outcome) for outcome in outcomes]
+    kept = weights_of(value)
+    return [kept.share(weight) for weight in itertools.accumulate(kept.weights[x] for x in reversed(outcomes))][::-1]
+
+
 def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
     """Neighbouring outcomes share a row. The far tails get one row each."""
-    weights = list(itertools.accumulate(value._kept.weights[x] for x in outcomes))
+    kept = weights_of(value)
+    weights = list(itertools.accumulate(kept.weights[x] for x in outcomes))
     first = next(n for n, weight in enumerate(weights) if weight * 2000 > weights[-1])
     last = next(n for n, weight in enumerate(weights) if (weights[-1] - weight) * 2000 < weights[-1])
     step = next(s * 10**e for e in itertools.count() for s in (1, 2, 5) if s * 10**e * ROWS_OF_MANY > last - first)
@@ -127,8 +135,8 @@ def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
     for start, stop in zip(starts, [*starts[1:], len(outcomes)]):
         below = weights[start - 1] if start else 0
         name = "..".join(style.value(outcomes[n]) for n in dict.fromkeys([start, stop - 1]))
-        rows.append((name, value._kept.share(weights[stop - 1] - below), value._kept.share(weights[-1] - below)))
-    return _chances(rows, value._kept.total, style)
+        rows.append((name, kept.share(weights[stop - 1] - below), kept.share(weights[-1] - below)))
+    return _chances(rows, kept.total, style)
 
 
 def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style) -> Sheet:
@@ -185,7 +193,7 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
             [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())]
             for k in keys
         ]
-        if chances and not all(getattr(column, "finite", True) for column in value.values()):
+        if chances and any(map(is_endless, value.values())):
             rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
         if chances and numeric:
             means = [

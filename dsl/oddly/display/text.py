@@ -7,7 +7,7 @@ import unicodedata
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, blocks
 from oddly.errors import OddlyError
-from oddly.results import Plot, Result
+from oddly.results import Plot, Result, chart_in
 from oddly.values.writing import printable
 
 LONGEST_BAR = 30
@@ -23,7 +23,7 @@ def as_text(result: Result, style: Style) -> str:
         if isinstance(block, Plot):
             from oddly.display.sketches import sketch
 
-            lines += sketch(block._chart, style.width)
+            lines += sketch(chart_in(block), style.width)
         else:
             lines += aligned(block, style.width) if isinstance(block, Sheet) else [block]
     return "\n".join(lines)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
+from itertools import chain
 from operator import itemgetter
 
 from oddly.analysis import core
@@ -13,12 +15,13 @@ from oddly.engine import calls, queries
 from oddly.engine.run import UNSET, Closure, Env, State, Unrolled, current
 from oddly.errors import OddlyError
 from oddly.exact.pools.views import View
-from oddly.limits import budget
+from oddly.limits import ticking
 from oddly.values import expecting, lists
-from oddly.values.arithmetic import add, need_length
+from oddly.values.arithmetic import add
 from oddly.values.functions import BuiltinValue
 from oddly.values.model import FALSE, TRUE, Value, kind
 from oddly.values.operations import OPERATIONS
+from oddly.values.sizes import collected
 from oddly.values.writing import describe
 
 Code = Callable[[Env], Value]
@@ -209,36 +212,26 @@ def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | Non
         raise
 
 
+def _ticking(xs: State) -> Iterable[Value]:
+    return xs if len(xs) < 100 else ticking(xs)
+
+
 def _items(xs: State, at: Callable[[Value], Value]) -> Value:
-    if len(xs) < 100:
-        return tuple([at(x) for x in xs])
-    return tuple([_ticking(at, x) for x in xs])
-
-
-def _ticking(at: Callable[[Value], Value], x: Value) -> Value:
-    budget().tick()
-    return at(x)
+    return collected(map(at, xs))
 
 
 def _lists(xs: State, at: Callable[[Value], Value]) -> Value:
-    found: list[Value] = []
-    for x in xs:
-        found += at(x) if len(xs) < 100 else _ticking(at, x)
-        need_length(len(found), tuple)
-    return tuple(found)
+    return collected(chain.from_iterable(map(at, _ticking(xs))))
 
 
 def _sum(xs: State, at: Callable[[Value], Value]) -> Value:
-    total = 0
-    for x in xs:
-        total = add(total, at(x) if len(xs) < 100 else _ticking(at, x))
-    return total
+    return reduce(add, map(at, _ticking(xs)), 0)
 
 
 def _search(decisive: Value, otherwise: Value) -> Callable[[State, Callable[[Value], Value]], Value]:
     def search(xs: State, at: Callable[[Value], Value]) -> Value:
-        for x in xs:
-            if lists.counted(at(x) if len(xs) < 100 else _ticking(at, x)) == decisive.number:
+        for x in _ticking(xs):
+            if lists.counted(at(x)) == decisive.number:
                 return decisive
         return otherwise
 

@@ -11,7 +11,7 @@ from oddly.errors import OddlyError
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparing import less
 from oddly.values.lists import larger, smaller
-from oddly.values.model import Special, Value, kind
+from oddly.values.model import Value, is_whole_formula, kind
 
 
 class Plan:
@@ -56,7 +56,7 @@ def _horizon(counter: Counter, env: Env) -> tuple[Value, int] | None:
                 return None
             modulus = math.lcm(modulus, bound)
         elif type(bound) is not float and kind(bound) in ("number", "truth"):
-            if not counter.tick or type(value) is not int or not (type(bound) is int or _symbolic(bound)):
+            if not counter.tick or type(value) is not int or not (type(bound) is int or is_whole_formula(bound)):
                 return None
             # The test sees the clock, or the clock after its tick. Its answer turns at the bound, or just past it.
             distance = multiply(counter.tick, subtract(bound, value))
@@ -64,7 +64,3 @@ def _horizon(counter: Counter, env: Env) -> tuple[Value, int] | None:
             if not less(distance, 0):
                 rounds = smaller(rounds, larger(add(distance, turns_late - after_tick), 0))
     return rounds, modulus
-
-
-def _symbolic(bound: Value) -> bool:
-    return isinstance(bound, Special) and bound.operate("repeats", bound) is not NotImplemented

@@ -19,7 +19,7 @@ from oddly.errors import OddlyError
 from oddly.exact.chains.absorption import Ending, Reward
 from oddly.exact.chains.elimination import Rows, System, field
 from oddly.exact.endless.forms import endless
-from oddly.exact.law import Law, Lost, Table, Weight
+from oddly.exact.law import Law, Lost, Table, Unknown, Weight
 from oddly.limits import budget
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.model import Special, Value, kind, ratio, specials_in
@@ -31,7 +31,7 @@ class Tangled(Exception):
     """The cycle is not of the shape being tried."""
 
 
-class Linear:
+class Linear(Unknown):
     """A weight: a sum of multiples of unknowns, with the constant under `None`."""
 
     __slots__ = ("unknowns",)
@@ -81,9 +81,9 @@ class Pending(Special):
     def settle(self) -> NoReturn:
         raise Tangled
 
-    def operate(self, name: str, *operands: Value) -> Value:
-        other = operands[-1] if operands[0] is self else operands[0]
-        if not (name == "+" or (name == "-" and operands[0] is self)) or not isinstance(other, int | Fraction):
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        other = b if a is self else a
+        if not (name == "+" or (name == "-" and a is self)) or not isinstance(other, int | Fraction):
             raise Tangled
         return Pending(self.call, (add if name == "+" else subtract)(self.gain or 0, other))
 

@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
+from oddly.ambient import setting
 from oddly.analysis import core
 from oddly.analysis.core import Expr
 from oddly.analysis.model import Model
 from oddly.engine import queries
-from oddly.engine.run import CURRENT, Env, Run
+from oddly.engine.run import CURRENT, Env, Run, current
 from oddly.errors import OddlyError
 from oddly.exact import summaries
-from oddly.exact.law import Law, Table
-from oddly.limits import budget
+from oddly.exact.law import SYMBOL_RULE, Law, Table
 from oddly.values.model import Value, settled
 
 
-def in_cases(attempt: Callable[[], Value], *, assuming: bool = True) -> Value:
+def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
+    """`assumed` are the cases that each top-level `assert` on a symbol leaves."""
     from oddly.symbolic.cases import by_cases
 
     def afresh() -> Value:
-        token = CURRENT.set(Run({}))  # what holds in one case need not hold in another
-        try:
-            for assertion in budget().assumed if assuming else ():
+        with setting(CURRENT, Run({}, assumed)):  # what holds in one case need not hold in another
+            for assertion in assumed:
                 assertion.settle()
             return attempt()
-        finally:
-            CURRENT.reset(token)
 
     return by_cases(afresh)
 
@@ -34,10 +33,11 @@ def in_cases(attempt: Callable[[], Value], *, assuming: bool = True) -> Value:
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
     """A finished table if the subject involves chance, and otherwise its value."""
     law = queries.law_of(subject, model, env)
-    return certain(law) if not core.is_chancy(subject) else checked(summaries.finished(law))
+    return certain(law) if not core.is_chancy(subject) else _possible(summaries.finished(law))
 
 
-def checked(table: Table) -> Table:
+def _possible(table: Table) -> Table:
+    """The table, unless every run is discarded or some never end."""
     summaries.Kept(table)
     return table
 
@@ -51,16 +51,17 @@ def certain(law: Law) -> Value:
 
 def whole_value(query: core.Query, env: Env) -> Value:
     """The subject in all its cases."""
-    if budget().formulas is None:
+    if SYMBOL_RULE.get() is None:
         return outcome_of(query.subject, query.model, env)
     from oddly.symbolic.cases import apart
 
     # Local variables were worked out in the case at hand, so they are only good for that.
     reads_locals = bool(query.subject.free & env.keys())
-    return apart(lambda: in_cases(lambda: outcome_of(query.subject, query.model, env)), same_case=reads_locals)
+    attempt = partial(outcome_of, query.subject, query.model, env)
+    return apart(partial(in_cases, attempt, current().assumed), same_case=reads_locals)
 
 
-def answer(query: core.Query, env: Env, setting: Value) -> Value:
+def answer(query: core.Query, env: Env, argument: Value) -> Value:
     from oddly.symbolic.cases import Cases, Filling, cases_of, symbols_in
     from oddly.symbolic.formula import Formula, Symbol, of_atom
     from oddly.symbolic.solving import Solved
@@ -71,13 +72,13 @@ def answer(query: core.Query, env: Env, setting: Value) -> Value:
         raise OddlyError(f"`{query.kind}` takes a formula, and this is a roll.", hint, query.subject.span)
     if query.kind == "solve":
         if not (
-            isinstance(setting, Formula)
-            and isinstance(symbol := setting.atoms[0], Symbol)
-            and setting == of_atom(symbol)
+            isinstance(argument, Formula)
+            and isinstance(symbol := argument.atoms[0], Symbol)
+            and argument == of_atom(symbol)
         ):
             raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
         return Solved(subject, symbol)
-    filled = in_cases(lambda: Filling(subject, dict(setting.items())).filled(subject), assuming=False)
+    filled = in_cases(lambda: Filling(subject, dict(argument.items())).filled(subject), ())
     if isinstance(subject, Solved) and symbols_in(filled):
         return Solved(filled, subject.symbol)
     return settled(filled) if isinstance(filled, Cases) else filled

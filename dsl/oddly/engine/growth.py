@@ -18,6 +18,7 @@ from oddly.engine import closures
 from oddly.engine.run import Captured, Env, State
 from oddly.errors import LimitError, NotExact, OddlyError
 from oddly.limits import budget, over_limit
+from oddly.values.bounds import precision
 from oddly.values.model import Map, Value
 
 PATIENCE = 400  # the limit on states, over the number at which growth is looked for
@@ -65,7 +66,7 @@ def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
 
 def check(names: Iterable[str], state: State, count: int, depth: int, known: int, *, soon: bool = True) -> None:
     """`state` is among the latest of `count`, found after `depth` rounds. `known` is the scale."""
-    many = count >= (SOON if soon and budget().bits else budget().limits.states // PATIENCE)
+    many = count >= (SOON if soon and precision() else budget().limits.states // PATIENCE)
     for name, value in zip(names, state):
         long = length(value) > (known if many else OUTGROWN * known + SOON)
         if long or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):

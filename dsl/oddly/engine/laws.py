@@ -14,6 +14,7 @@ from oddly.engine.run import Env, Forever, Held, State, current
 from oddly.errors import OddlyError
 from oddly.exact import dice
 from oddly.exact.drawing import bind, together, transform
+from oddly.exact.endless.forms import Form
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Dice
@@ -65,11 +66,15 @@ def _in_turn(exprs: Iterable[Expr], env: Env, of: Callable[[Expr, Env], Law] = l
     return found
 
 
-def _with_values(found: list[Law], then: Callable[[State], Law]) -> Law:
+def _fixed_values(found: list[Law]) -> State | None:
+    """The outcomes, if none needs drawing."""
     values = tuple([fixed_value(part) for part in found])
-    if any(value is NotImplemented or type(value) is Lost for value in values):
-        return bind(together(found), then)
-    return then(values)
+    return None if any(value is NotImplemented or type(value) is Lost for value in values) else values
+
+
+def _with_values(found: list[Law], then: Callable[[State], Law]) -> Law:
+    values = _fixed_values(found)
+    return bind(together(found), then) if values is None else then(values)
 
 
 def _var(expr: core.Var, env: Env) -> Law:
@@ -110,12 +115,7 @@ def _let(expr: core.Let, env: Env) -> Law:
 
 def _each(expr: core.Each, env: Env) -> Law:
     body, ends = _body_for(expr, env), expr.items.parts
-    if (
-        isinstance(expr.items, core.Op)
-        and expr.items.name == "range"
-        and expr.name not in expr.body.free
-        and all(is_pure(e, env) for e in ends)
-    ):
+    if core.is_op(expr.items, "range") and expr.name not in expr.body.free and all(is_pure(e, env) for e in ends):
         first, last = (closures.closure(end)(env) for end in ends)
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
             return _gathered(expr.gather, [(body(None), times)] if less(0, times) else [])
@@ -201,25 +201,19 @@ def _roll(expr: core.Roll, env: Env) -> Law:
         return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
 
     found = _in_turn(expr.parts, env)
-    counts = found[0]
-    keeps = any(suffix[0] in "kd" for suffix, _ in expr.suffixes)
-    if fixed_value(counts) is NotImplemented and counts.summable and not keeps and _are_counts(counts.table()):
-        rest = tuple(map(fixed_value, found[1:]))
-        if (
-            all(part is not NotImplemented and type(part) is not Lost for part in rest)
-            and (one := total((1, *rest))).summable
-        ):
+    counts, keeps = found[0], any(suffix[0] in "kd" for suffix, _ in expr.suffixes)
+    if fixed_value(counts) is NotImplemented and counts.summable and not keeps:
+        rest = _fixed_values(found[1:])
+        if rest and all(map(_is_count, counts.table().weights)) and (one := total((1, *rest))).summable:
             return Compound(counts.table(), one)
     return _with_values(found, total)
 
 
-def _are_counts(table: Table) -> bool:
-    return all(
-        x >= 0
-        if type(x) is int
-        else hasattr(x, "factors") and x.operate("whole", x) and x.direction() > 0 and x.shift >= 0
-        for x in table.weights
-    )
+def _is_count(x: Value) -> bool:
+    """Whether it is certain to be whole and not negative."""
+    if isinstance(x, Form):
+        return x.is_whole and x.direction() > 0 and x.shift >= 0
+    return type(x) is int and x >= 0
 
 
 def _draw(expr: core.Draw, env: Env) -> Law:
@@ -279,10 +273,8 @@ def refuse_number_in_pool(expr: Expr) -> None:
     if plain_variable(expr):
         hint = f"Write `[{text}]` to add it as one item, or `{text} = pool(...)` to keep the separate dice."
         raise OddlyError(f"`{text}` holds one number, so its separate dice are gone.", hint, expr.span)
-    if isinstance(expr, core.If) or (
-        isinstance(expr, core.Op) and expr.name in ARITHMETIC and (expr.free or expr.effects)
-    ):
-        apart = ", ".join(part.span.text for part in expr.parts) if getattr(expr, "name", "") == "+" else "d6, 2d8"
+    if isinstance(expr, core.If) or (core.is_op(expr, *ARITHMETIC) and (expr.free or expr.effects)):
+        apart = ", ".join(part.span.text for part in expr.parts) if core.is_op(expr, "+") else "d6, 2d8"
         hint = f"Write `pool({apart})` for separate dice, or `[{text}]` for the number as one item."
         raise OddlyError(f"In a pool, `{text}` has two readings.", hint, expr.span)
 

@@ -22,6 +22,7 @@ from oddly.exact.law import Lost, Point, Table, Weights
 from oddly.limits import budget
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
+from oddly.values.bounds import precision
 from oddly.values.model import Special, Value, specials_in
 
 # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
@@ -125,7 +126,7 @@ def solved(region: Region, entry: Table) -> Table:
         explored = explore(region, entry)
         ending = Ending(explored.chain)
     except growth.Endless:
-        if (bits := budget().bits) is None:
+        if (bits := precision()) is None:
             raise
         explored, ending = _cut_short(region, entry, bits)
     names = list(region.counters)

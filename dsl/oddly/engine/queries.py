@@ -14,7 +14,7 @@ from oddly.engine import frontier, laws
 from oddly.engine.run import Env, current
 from oddly.errors import OddlyError
 from oddly.exact import summaries
-from oddly.exact.law import Law, Table
+from oddly.exact.law import Law, Lost, Table
 from oddly.limits import budget
 from oddly.values.expecting import truth
 from oddly.values.model import Map, Special, Value
@@ -29,8 +29,8 @@ class EndlessMap(Special):
     def __init__(self, table: Table) -> None:
         self.table = table
 
-    def operate(self, name: str, *operands: Value) -> Value:
-        return self.table if name == "die" else NotImplemented
+    def as_die(self) -> Table:
+        return self.table
 
     def settle(self) -> NoReturn:
         raise OddlyError(
@@ -116,9 +116,10 @@ def answer(query: core.Query, outer: Env) -> Value:
 def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     kind, subject = query.kind, query.subject
     if kind == "P":
-        law = law_of(subject, query.model, env)
-        current().memo[query, "out of"] = summaries.Kept(law).total
-        return summaries.chance(law)
+        table = law_of(subject, query.model, env).table()
+        ways = sum(weight for outcome, weight in table.weights.items() if outcome is not Lost.REJECTED)
+        current().out_of = ways if type(ways) is int else None
+        return summaries.chance(table)
     if kind in SUMMARIES:
         return SUMMARIES[kind](law_of(subject, query.model, env), *settings)
     if kind == "sample":

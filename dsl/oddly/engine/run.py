@@ -24,8 +24,10 @@ KEPT_OUTCOMES = 2_000_000
 class Run:
     """`memo` may come from earlier inputs at the same precision. Its keys hold all that a result depends on."""
 
-    def __init__(self, memo: dict[Hashable, Any]) -> None:
+    def __init__(self, memo: dict[Hashable, Any], assumed: tuple[Value, ...] = ()) -> None:
         self.memo = memo
+        self.assumed = assumed  # about symbols, by the top level
+        self.out_of: int | None = None  # the number of ways that the latest `P` was counted over
         self.active: dict[CallKey, None] = {}  # the recursive calls under way, outermost first
         self.depth = 0
         self.cycle: Any = None  # while a cycle of calls is being solved, what stands in for their results

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from random import Random
 
+from oddly.ambient import setting
 from oddly.analysis import core
 from oddly.analysis import graph as instructions
 from oddly.analysis.core import DECIDES, RANDOM, Expr
@@ -24,8 +25,8 @@ from oddly.exact.pools.views import positions
 from oddly.exact.summaries import finished
 from oddly.limits import budget, over_limit
 from oddly.values import expecting, lists
-from oddly.values.arithmetic import need_length
 from oddly.values.model import Value, kind
+from oddly.values.sizes import collected, need_length
 
 GENERATOR: ContextVar[Random] = ContextVar("generator")
 # Fractions of the limit on states: the rounds of one run, and the runs in a row that may be discarded.
@@ -38,29 +39,28 @@ class Discarded(Exception):
 
 def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...]:
     count = expecting.natural(size, "The size of a sample")
-    need_length(count, tuple)
+    need_length(count)
     if not (seed is None or type(seed) in (int, str)):
         raise OddlyError("A seed must be a whole number or text.")
     if any(instruction.value.effects & DECIDES for instruction in graph.code):
         raise laws.stray_decision()
-    outcomes, discards, token = list[Value](), 0, GENERATOR.set(Random(seed))
-    try:
-        while len(outcomes) < count:
-            budget().tick("Sampling", len(outcomes), count)
-            try:
-                outcomes.append(run(graph, dict(env)))
-                discards = 0
-            except Discarded:
-                if (discards := discards + 1) > budget().limits.states // DISCARDS_SHARE:
-                    advice = "It may be impossible, or too rare to sample."
-                    raise over_limit(
-                        "states", f"The condition was false in {discards:,} runs in a row.", advice
-                    ) from None
-    except Forever:
-        raise OddlyError("A loop or recursion here never ends.") from None
-    finally:
-        GENERATOR.reset(token)
-    return tuple(outcomes)
+    with setting(GENERATOR, Random(seed)):
+        return collected(_kept_run(graph, env, done, count) for done in range(count))
+
+
+def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
+    """The outcome of the next run that is not discarded."""
+    tries = int(budget().limits.states // DISCARDS_SHARE) + 1
+    for _ in range(tries):
+        budget().tick("Sampling", done, count)
+        try:
+            return run(graph, env)
+        except Discarded:
+            continue
+        except Forever:
+            raise OddlyError("A loop or recursion here never ends.") from None
+    advice = "It may be impossible, or too rare to sample."
+    raise over_limit("states", f"The condition was false in {tries:,} runs in a row.", advice)
 
 
 def run(graph: Graph, env: Env) -> Value:
@@ -147,8 +147,8 @@ class Roller(Compiler):
         count, body = map(self.closure, expr.parts)
 
         def repeat(env: Env) -> Value:
-            need_length(times := expecting.natural(count(env), "The number of repeats"), tuple)
-            return tuple([budget().tick() or body(env) for _ in range(times)])  # type: ignore[func-returns-value]
+            need_length(times := expecting.natural(count(env), "The number of repeats"))
+            return collected(body(env) for _ in range(times))
 
         return repeat
 
@@ -190,7 +190,7 @@ ROLLER = Roller()
 
 def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
     generator, cuts, explodes, top = GENERATOR.get(), [], "", None
-    need_length(count, tuple)
+    need_length(count)
     for (suffix, test), amount in zip(expr.suffixes, amounts):
         if test:
             die = dice.rerolled(die.table(), test, amount, once=suffix == "ro")

@@ -124,7 +124,6 @@ class Watch:
             raise Forever
         if not self.rounds & self.rounds - 1:
             self.marked = state
-            growth.size(state[1])  # a list nested ever deeper must fail here, before hashing it overflows the C stack
         if not self.rounds & 255:
             budget().tick("Looping", self.rounds, None)
             if self.rounds > budget().limits.states:

@@ -21,10 +21,11 @@ from oddly.engine.run import Env, Held, State
 from oddly.engine.steps import NEVER, Step
 from oddly.exact.drawing import Split, together, transform
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point, Table, Weight, Weights
-from oddly.exact.pools.groups import Dealer, faces_of
+from oddly.exact.pools.groups import Dealer, Group, faces_of
 from oddly.exact.pools.pool import Pool
 from oddly.exact.summaries import listed
 from oddly.limits import budget
+from oddly.values.comparing import representatives
 from oddly.values.model import Value
 
 # How many of each group are unassigned; the weights of numbered states; and those by denominator and what is left.
@@ -122,17 +123,26 @@ class Body:
 
 def _unread_items(steps: list[Step], row: str) -> set[int]:
     """The places in the row that are unpacked into variables which nothing reads."""
-    whole = [step.name for step in steps if row in step.value.free and getattr(step.value, "name", "") == "unpack"]
+    whole = [step.name for step in steps if row in step.value.free and core.is_op(step.value, "unpack")]
     if len(whole) != 1 or sum(row in step.value.free for step in steps) != 1:
         return set()
-    return {step.value.parts[1].value for step in steps if whole[0] in step.value.free and step.unused}  # type: ignore[attr-defined]
+    places = (step.value.parts[1] for step in steps if whole[0] in step.value.free and step.unused)
+    return {place.value for place in places if isinstance(place, core.Const)}
+
+
+def _with_equal_faces_merged(groups: list[Group]) -> list[Group]:
+    """`true` and 1 share a row, as do maps that differ only in their order."""
+    tables = [group.law.table() for group in groups]
+    one_for = representatives([face for table in tables for face in table.weights])
+    return [type(g)(table.map(one_for.__getitem__), g.size) for g, table in zip(groups, tables)] if one_for else groups
 
 
 class Walk:
     def __init__(self, body: Body, chosen: Sequence[Pool]) -> None:
         self.body, self.pools = body, chosen
-        self.faces = faces_of([group for pool in chosen for group in pool.groups])
-        self.dealers = [Dealer(group, self.faces) for pool in chosen for group in pool.groups]
+        groups = _with_equal_faces_merged([group for pool in chosen for group in pool.groups])
+        self.faces = faces_of(groups)
+        self.dealers = [Dealer(group, self.faces) for group in groups]
         ends = list(itertools.accumulate((len(pool.groups) for pool in chosen), initial=0))
         self.parts = [(slice(a, b), pool.size, pool.kept) for a, b, pool in zip(ends, ends[1:], chosen)]
         self.out = Weights()
@@ -244,8 +254,7 @@ class Walk:
         return kept
 
     def check(self, states: States) -> None:
-        size = sum(len(weights) for by_left in states.values() for weights in by_left.values()) + 4 * len(
-            self.body.states
-        )
+        size = sum(len(weights) for by_left in states.values() for weights in by_left.values())
+        size += 4 * len(self.body.states)
         budget().need_states(size, "This loop over a tally", "states")
         budget().need_memory(size * BYTES_PER_OUTCOME, "This loop over a tally")

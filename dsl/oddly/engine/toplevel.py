@@ -70,8 +70,7 @@ class TopLevel:
             raise error.at(piece.span) from None
 
     def by_cases(self, attempt: Callable[[], Value]) -> Value:
-        budget().assumed = self.names.assumed
-        return formulas.in_cases(attempt) if self.names.symbolic else attempt()
+        return formulas.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
 
     def block(self, block: tree.Block) -> None:
         for statement in block:
@@ -126,7 +125,8 @@ class TopLevel:
             )
         value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
         if not self.using:
-            self.results.append(Shown(node.span, value, queries.style_of(expr), current().memo.get((expr, "out of"))))
+            style = queries.style_of(expr)
+            self.results.append(Shown(node.span, value, style, current().out_of if style == "P" else None))
 
     def whole(self, node: tree.Statement) -> None:
         piece, written, chancy = lower_statement(node, self.names, self.lowered)

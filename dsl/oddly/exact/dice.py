@@ -15,7 +15,7 @@ from oddly.exact.sums import uniform
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide
 from oddly.values.comparing import compare, equal, less
-from oddly.values.model import Map, Special, Value, settled
+from oddly.values.model import Map, Special, Value, is_symbolic, is_whole_formula, settled
 from oddly.values.writing import brief, describe
 
 # A suffix's kind, its test if it rerolls, and its count or face.
@@ -24,7 +24,7 @@ Suffix = tuple[str, str | None, Value]
 
 def die_of(faces: Value) -> Law:
     """From a number of sides, a list of faces or a map of weights."""
-    if isinstance(faces, Special) and (law := faces.operate("die", faces)) is not NotImplemented:
+    if isinstance(faces, Special) and (law := faces.as_die()) is not NotImplemented:
         assert isinstance(law, Law)
         return law
     faces = settled(faces)
@@ -46,7 +46,7 @@ def weighted(pairs: Iterable[tuple[Value, Value]]) -> Table:
     for face, weight in pairs:
         if type(weight) is not int or weight < 0:
             weight = _checked(face, weight)
-            whole = whole and (type(weight) is int or (isinstance(weight, Special) and weight.operate("whole", weight)))
+            whole = whole and (type(weight) is int or is_whole_formula(weight))
         weights[face] = weights.get(face, 0) + weight
     total = reduce(add, weights.values(), 0)
     if total == 0:
@@ -60,7 +60,7 @@ def weighted(pairs: Iterable[tuple[Value, Value]]) -> Table:
 
 
 def _checked(face: Value, weight: Value) -> Value:
-    if not isinstance(weight, Special) or weight.operate("weight", weight) is NotImplemented:
+    if not is_symbolic(weight):
         weight = expecting.number(weight, f"The weight of {brief(face)}")
     if less(weight, 0) or weight == math.inf:
         raise Unmet(f"A weight cannot be negative or endless, and that of {brief(face)} is {brief(weight)}.")
@@ -68,7 +68,7 @@ def _checked(face: Value, weight: Value) -> Value:
 
 
 def dice_count(count: Value, what: str = "dice") -> Value:
-    if isinstance(count, Special) and count.operate("repeats", count) is not NotImplemented:
+    if is_whole_formula(count):
         if less(count, 0):
             raise Unmet(f"The number of {what} cannot be negative.")
         return count

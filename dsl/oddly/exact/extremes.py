@@ -7,7 +7,7 @@ from functools import reduce
 
 from oddly.exact import order
 from oddly.exact.drawing import together, transform
-from oddly.exact.law import Law, Table
+from oddly.exact.law import SYMBOL_RULE, Law, Table
 from oddly.limits import budget
 from oddly.values import expecting
 from oddly.values.arithmetic import add, multiply, power, subtract
@@ -19,8 +19,8 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
     """Each summable law comes with the number of times it is drawn, which is at least 1."""
     if len(parts) == 1 and parts[0][1] == 1:
         return parts[0][0]
-    if (symbolic := budget().formulas) and (found := symbolic("max" if largest else "min", parts)):
-        return found  # type: ignore[no-any-return]
+    if (symbolic := SYMBOL_RULE.get()) and (found := symbolic("max" if largest else "min", parts)):
+        return found
     tables = [(law.table(), times) for law, times in parts]
     if all(table.rational for table, _ in tables):
         any_count = any(isinstance(times, Special) for _, times in tables)

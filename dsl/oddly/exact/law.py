@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from enum import Enum
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 from oddly.limits import budget
 from oddly.records import cached
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.bounds import Bounds
+from oddly.values.bounds import Bounds, precision
 from oddly.values.model import ATOMS, FALSE, TRUE, Special, Truth, Value, ratio, specials_in
 
 # A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
@@ -26,6 +28,12 @@ class Lost(Enum):
     NEVER = "it never ends"
     ROUNDED = "weights were rounded down, and this much belongs to the other outcomes"
     UNEXPLORED = "exploring stopped, and this much belongs to outcomes that may not be listed"
+
+
+class Unknown:
+    """A weight that hangs on a call which is still being solved."""
+
+    __slots__ = ()
 
 
 class Law:
@@ -58,6 +66,11 @@ class Law:
         return None
 
 
+# While a program has symbols: gives the law of a comparison or an extreme that involves them, or `None`.
+SYMBOL_RULE: ContextVar[Callable[[str, Sequence[tuple[Law, Value]]], Law | None] | None]
+SYMBOL_RULE = ContextVar("symbol rule", default=None)
+
+
 class Table(Law):
     """Outcome `x` has the chance `weights[x] / total`. An extreme keeps its `origin`, for symbolic targets."""
 
@@ -73,7 +86,7 @@ class Table(Law):
     @staticmethod
     def of(chances: Iterable[tuple[Value, Value]]) -> Table:
         """From outcomes with their chances. Where those are bounds, the slack becomes `Lost.ROUNDED`."""
-        weights, known, slack = Weights(), Fraction(0), False
+        weights, known, slack, bounded = Weights(), Fraction(0), False, precision() is not None
         for outcome, chance in chances:
             if isinstance(chance, Bounds):
                 scale = 1 << (int(1 / (chance.high - chance.low)).bit_length() // 32 + 2) * 32
@@ -82,7 +95,7 @@ class Table(Law):
                 continue
             if isinstance(chance, int | Fraction):
                 weights.add(outcome, chance.numerator, chance.denominator)
-                known += chance if budget().bits else 0
+                known += chance if bounded else 0
             else:
                 weights.add(outcome, chance, 1)
         if slack:
@@ -103,7 +116,7 @@ class Table(Law):
 
     @property
     def closed(self) -> bool:
-        known = self.plain_weights or not any(hasattr(weight, "unknowns") for weight in self.weights.values())
+        known = self.plain_weights or not any(isinstance(weight, Unknown) for weight in self.weights.values())
         return known and Lost not in self.kinds and bool(self.weights) and all(leaf.free for leaf in self.leaves)
 
     @property
@@ -116,11 +129,18 @@ class Table(Law):
 
     @property
     def summable(self) -> bool:
-        return all(getattr(kind, "adds_up", False) for kind in self.kinds - {int, Fraction, Truth}) and self.closed
+        others = self.kinds - {int, Fraction, Truth}
+        return all(issubclass(kind, Special) and kind.adds_up for kind in others) and self.closed
 
     @cached
     def plain_weights(self) -> bool:
         return set(map(type, self.weights.values())) <= {int}
+
+    @cached
+    def running_totals(self) -> tuple[list[Value], list[int]]:
+        """The outcomes that are not lost, and their weights added up as far as each."""
+        kept = [outcome for outcome in self.weights if type(outcome) is not Lost]
+        return kept, list(accumulate(self.weights[outcome] for outcome in kept))
 
     def chances(self) -> list[tuple[Value, Value]]:
         return [(outcome, ratio(weight, self.total)) for outcome, weight in self.weights.items()]
@@ -153,8 +173,7 @@ class Table(Law):
 
 def mean_of(outcome: Value) -> Value:
     """An outcome may itself still be partly unrolled."""
-    mean = outcome.operate("mean", outcome) if isinstance(outcome, Special) else NotImplemented
-    return outcome if mean is NotImplemented else mean
+    return outcome.mean() if isinstance(outcome, Special) else outcome
 
 
 class Point(Table):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import accumulate
 from random import Random
 
 from oddly.errors import OddlyError
@@ -31,10 +30,7 @@ def pick(law: Law, generator: Random) -> Value:
 
 
 def _pick_row(table: Table, generator: Random) -> Value:
-    if "rows" not in vars(table):
-        if not table.plain_weights or Lost.UNEXPLORED in table.weights or Lost.ROUNDED in table.weights:
-            raise OddlyError("Outcomes can only be picked where their chances are exact fractions.")
-        kept = [outcome for outcome in table.weights if type(outcome) is not Lost]
-        vars(table)["rows"] = kept, list(accumulate(table.weights[outcome] for outcome in kept))
-    outcomes, ends = vars(table)["rows"]
+    if not table.plain_weights or Lost.UNEXPLORED in table.weights or Lost.ROUNDED in table.weights:
+        raise OddlyError("Outcomes can only be picked where their chances are exact fractions.")
+    outcomes, ends = table.running_totals
     return outcomes[bisect_right(ends, generator.randrange(ends[-1]))]

@@ -8,10 +8,9 @@ from fractions import Fraction
 from oddly.exact import order
 from oddly.exact.drawing import together, transform
 from oddly.exact.extremes import extreme_of
-from oddly.exact.law import Law, Point, Table
+from oddly.exact.law import SYMBOL_RULE, Law, Point, Table
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.sums import Uniform, summed
-from oddly.limits import budget
 from oddly.values.arithmetic import divide
 from oddly.values.comparing import RELATIONS, compare
 from oddly.values.model import Truth, Value
@@ -37,7 +36,7 @@ def _linear(name: str, laws: list[Law]) -> Law | None:
     if name == "negative":
         return summed([(laws[0], -1, 1)])
     a, b = laws
-    if ((_constant(a) and _small(b)) or (_constant(b) and _small(a))) and not budget().formulas:
+    if ((_constant(a) and _small(b)) or (_constant(b) and _small(a))) and not SYMBOL_RULE.get():
         return None
     if name in ("+", "-"):
         return summed([(a, 1, 1), (b, 1 if name == "+" else -1, 1)])
@@ -51,8 +50,8 @@ def _linear(name: str, laws: list[Law]) -> Law | None:
 def _comparison(name: str, laws: list[Law]) -> Law | None:
     if not all(law.summable for law in laws):
         return None
-    if (symbolic := budget().formulas) and (found := symbolic(name, [(law, 1) for law in laws])):
-        return found  # type: ignore[no-any-return]
+    if (symbolic := SYMBOL_RULE.get()) and (found := symbolic(name, [(law, 1) for law in laws])):
+        return found
     if any(map(_constant, laws)):
         return None
     a, b = (law.table() for law in laws)

@@ -9,26 +9,25 @@ from functools import reduce
 
 from oddly.errors import NotExact, OddlyError
 from oddly.exact.drawing import Split, leaves_in, transform
+from oddly.exact.endless.forms import Form, cut_short, peeled
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
 from oddly.limits import budget
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
 from oddly.values.bounds import Imprecise, between, ends
-from oddly.values.comparing import compare, equal, less, outcome_order
+from oddly.values.comparing import compare, equal, less, outcome_order, representatives
 from oddly.values.model import (
     ATOMS,
     TRUE,
     TRUTHS,
     Map,
     Special,
-    Truth,
     Value,
     assume_nonzero,
-    identity,
+    is_symbolic,
     kind,
     ratio,
     settled,
-    specials_in,
 )
 from oddly.values.writing import brief
 
@@ -114,13 +113,8 @@ def finished(law: Law) -> Table:
     table = law.table()
     if table.specials:
         table = transform(table, listed)
-    if len(table.weights) == 1 or (table.kinds <= ATOMS and Truth not in table.kinds):
-        return table
-    first: dict[Value, Value] = {}
-    keys = {x: x if table.specials and any(specials_in([x])) else identity(x) for x in table.weights}
-    for x, key in keys.items():
-        first[key] = _numbers_win(first[key], x) if key in first else x
-    return table if len(first) == len(keys) else table.map(lambda x: first[keys[x]])
+    one_for = representatives(table.weights) if len(table.weights) > 1 else None
+    return table.map(one_for.__getitem__) if one_for else table
 
 
 def listed(x: Value) -> Value:
@@ -131,16 +125,6 @@ def listed(x: Value) -> Value:
     return Map((key, listed(item)) for key, item in x.items()) if type(x) is Map else x
 
 
-def _numbers_win(a: Value, b: Value) -> Value:
-    """One value for two equal ones: where one has a truth value and the other a number, the number."""
-    if type(a) is tuple:
-        return tuple(map(_numbers_win, a, b))
-    if isinstance(a, Map):
-        a, b = sorted((a, b), key=outcome_order)
-        return Map((key, _numbers_win(item, b.get(key))) for key, item in a.items())
-    return b if type(a) is Truth else a
-
-
 def distribution(table: Table) -> list[tuple[Value, Value]]:
     """The outcomes of a finished, finite table in order, with their chances."""
     kept = Kept(table)
@@ -149,7 +133,6 @@ def distribution(table: Table) -> list[tuple[Value, Value]]:
 
 def unfolded(table: Table, depth: int) -> Table:
     """The table with the first `depth` values of each endless count written out."""
-    from oddly.exact.endless.forms import cut_short, peeled
 
     seen = {leaf.source for leaf in table.leaves}
 
@@ -209,7 +192,7 @@ def quantile(law: Law, level: Value) -> Value:
     if table.leaves and (
         any(kind(x) != "number" for x in Kept(table).weights)
         or not table.plain_weights
-        or (budget().formulas and any(hasattr(getattr(x, "shift", 0), "symbolic") for x in table.weights))
+        or any(is_symbolic(x.shift if isinstance(x, Form) else x) for x in table.weights)
     ):
         raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
     while True:

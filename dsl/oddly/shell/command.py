@@ -10,8 +10,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly import LimitError, Limits, OddlyError, Plot, Result, Session
-from oddly.display.numbers import Style
+from oddly.display.numbers import Style, is_formula
 from oddly.display.text import all_as_text, error_text
+from oddly.enforcing import enforce
+from oddly.limits import Budget
 from oddly.shell.terminal import ProgressLine, columns, write
 from oddly.syntax.files import decode
 
@@ -50,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _dispatch(arguments: list[str]) -> int:
     if len(arguments) == 1 and re.match(r"(?!test\Z)[\w(\[{]", arguments[0]) and not is_file(arguments[0]):
         # The commonest call, without the milliseconds that the options cost.
-        return _print(_run(Session(paths=["."]), [("-e", arguments[0])], {}), Style(width=columns()))
+        return _print(_as_text(_run(Session(paths=["."]), [("-e", arguments[0])], {}), Style(width=columns())))
     from oddly.shell import options
 
     if arguments[:1] == ["test"]:
@@ -74,7 +76,17 @@ def _with_options(chosen: Namespace) -> int:
 
         return repl(session, style, chosen.values)
     programs = chosen.programs or [("-e", decode(sys.stdin.buffer.read(4 * session.limits.source + 8), "The input")[0])]
-    results = _run(session, programs, chosen.values)
+    # Laying out a long result takes time too, and counts towards that of the last program.
+    results = _run(session, programs[:-1], chosen.values)
+    values = chosen.values if len(programs) == 1 else {}
+
+    def finish() -> str | None:
+        return _output(results + _run(session, programs[-1:], values), session, style, chosen)
+
+    return _print(enforce(Budget(session.limits), finish))
+
+
+def _output(results: list[Result], session: Session, style: Style, chosen: Namespace) -> str | None:
     if chosen.plot:
         if not results:
             raise OddlyError("There is no result to plot.")
@@ -82,16 +94,14 @@ def _with_options(chosen: Namespace) -> int:
         (plots[-1] if plots else _plot_of(session, results[-1])).save(chosen.plot)
         results = [result for result in results if not isinstance(result.value, Plot)]
     if not (chosen.json or chosen.csv):
-        return _print(results, style)
+        return _as_text(results, style)
     from oddly.display.exports import as_csv, as_json
 
-    write((as_json if chosen.json else as_csv)(results))
-    return 0
+    return (as_json if chosen.json else as_csv)(results)
 
 
 def _plot_of(session: Session, result: Result) -> Any:
-    is_formula = hasattr(result.value, "free_symbols")
-    return session.evaluate(f"plot({result.source})") if is_formula else Plot(result)
+    return session.evaluate(f"plot({result.source})") if is_formula(result.value) else Plot(result)
 
 
 def _run(session: Session, programs: list[tuple[str, str]], values: dict[str, Any]) -> list[Result]:
@@ -103,7 +113,11 @@ def _run(session: Session, programs: list[tuple[str, str]], values: dict[str, An
     return results
 
 
-def _print(results: list[Result], style: Style) -> int:
-    if results:
-        write(all_as_text(results, style, gap="\n"))
+def _as_text(results: list[Result], style: Style) -> str | None:
+    return all_as_text(results, style, gap="\n") if results else None
+
+
+def _print(text: str | None) -> int:
+    if text is not None:
+        write(text)
     return 0

@@ -6,8 +6,9 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from oddly.ambient import setting
 from oddly.errors import OddlyError, Unmet
-from oddly.limits import budget
+from oddly.exact.law import SYMBOL_RULE
 from oddly.symbolic import sides
 from oddly.symbolic.facts import FACTS, Fact, Fork, decide
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
@@ -48,32 +49,26 @@ class Cases(Special):
 
 def by_cases(attempt: Callable[[], Value]) -> Value:
     """The value, or `Cases` of it. A case in which an assertion fails is left out, and so becomes an assumption."""
-    outer, meter = FACTS.get([]), budget()
-    pending, cases, unmet, complete = [list[Fact]()], list[Case](), None, True
-    hook, meter.formulas = meter.formulas, sides.shortcut
-    try:
-        for _ in range(MOST_RUNS):
-            chosen = pending.pop()
-            token = FACTS.set(known := [*outer, *chosen])
-            try:
+    outer, unmet, complete = FACTS.get([]), None, True
+    pending, cases = [list[Fact]()], list[Case]()
+    for _ in range(MOST_RUNS):
+        chosen = pending.pop()
+        try:
+            with setting(SYMBOL_RULE, sides.shortcut), setting(FACTS, [*outer, *chosen]) as known:
                 value = attempt()
-                cases.append(Case(tuple(known[len(outer) :]), value))
-                complete = complete and len(known) == len(outer) + len(chosen)
-            except Fork as fork:
-                pending += [[*chosen, fact] for fact in reversed(fork.cases) if fact.signs]
-                obstacle = fork.cases[0].formula
-            except Unmet as error:
-                unmet, complete = unmet or error, False
-            finally:
-                FACTS.reset(token)
-            if not pending:
-                break
-        else:
-            names = ", ".join(sorted(f"`{symbol.name}`" for symbol in obstacle.symbols()))
-            hint = "A symbol cannot decide when a loop stops. Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
-            raise OddlyError(f"This compares {names} with so many values that there are too many cases.", hint)
-    finally:
-        meter.formulas = hook
+            cases.append(Case(tuple(known[len(outer) :]), value))
+            complete = complete and len(known) == len(outer) + len(chosen)
+        except Fork as fork:
+            pending += [[*chosen, fact] for fact in reversed(fork.cases) if fact.signs]
+            obstacle = fork.cases[0].formula
+        except Unmet as error:
+            unmet, complete = unmet or error, False
+        if not pending:
+            break
+    else:
+        names = ", ".join(sorted(f"`{symbol.name}`" for symbol in obstacle.symbols()))
+        hint = "A symbol cannot decide when a loop stops. Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
+        raise OddlyError(f"This compares {names} with so many values that there are too many cases.", hint)
     if not cases:
         raise unmet or Unmet("The assumptions contradict each other.")
     if complete and all(case.value == cases[0].value for case in cases):
@@ -84,11 +79,8 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
 def apart(find: Callable[[], Value], *, same_case: bool) -> Value:
     """A value that stands by itself: found with no facts, or else with those of this case attached."""
     known = FACTS.get() if same_case else []
-    token = FACTS.set(known)
-    try:
+    with setting(FACTS, known):
         return Cases([Case(tuple(known), find())], complete=False) if known else find()
-    finally:
-        FACTS.reset(token)
 
 
 def cases_of(value: Value) -> list[Case]:

@@ -10,6 +10,7 @@ import sympy
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from oddly.ambient import setting
 from oddly.numerals import write_fraction
 from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY, FACTS, SIGNS, Fact, certainly, signs_of, simplest
@@ -46,11 +47,8 @@ def exported(value: Value) -> Any:
 def symbol_of(symbol: Symbol) -> Any:
     if not symbol.within:
         return sympy.Symbol(symbol.name, real=True)
-    token = FACTS.set([])
-    try:
+    with setting(FACTS, []):
         signs = {"positive": True} if certainly(of_atom(symbol), ">") else {}
-    finally:
-        FACTS.reset(token)
     return sympy.Symbol(symbol.name, integer=True, **signs)
 
 
@@ -107,12 +105,9 @@ def all_of(facts: Iterable[Fact]) -> Any:
     """Without those that the others imply."""
     kept = list(dict.fromkeys(facts))
     for fact in list(kept):
-        token = FACTS.set([other for other in kept if other != fact])
-        try:
+        with setting(FACTS, [other for other in kept if other != fact]):
             if signs_of(fact.formula) <= fact.signs:
                 kept.remove(fact)
-        finally:
-            FACTS.reset(token)
     return sympy.And(*map(relation, kept))
 
 

@@ -15,12 +15,12 @@ from flint import fmpz_mpoly_ctx
 from oddly.errors import LimitError, OddlyError
 from oddly.limits import budget
 from oddly.values.arithmetic import add, divide, multiply, power
-from oddly.values.comparing import RELATIONS, compare
 from oddly.values.model import Special, Value, tidy
 
 _SERIALS = count()
 MOST_TERMS = 20_000
 HIGHEST_DEGREE = 2000
+HARD_DEGREE, HARD_BITS = 200, 20_000
 
 
 class Symbol:
@@ -79,6 +79,18 @@ def quotient(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Value:
     return Formula(used, _moved(top, atoms, used), _moved(bottom, atoms, used))
 
 
+def _factored(polynomial: Any) -> Any:
+    """Into irreducible factors; or, where that could take seconds, only as far as repeated ones."""
+    content, parts = polynomial.factor_squarefree()
+    found = []
+    for part, times in parts:
+        hard = part.total_degree() > HARD_DEGREE or max(c.bit_length() for c in part.coeffs()) > HARD_BITS
+        unit, factors = (1, [(part, 1)]) if hard or part.total_degree() == 1 else part.factor()
+        content *= unit**times
+        found += [(factor, times * n) for factor, n in factors]
+    return content, found
+
+
 def of_atom(atom: Atom) -> Formula:
     return Formula((atom,), _ring(1).gen(0), _ring(1).constant(1))
 
@@ -93,7 +105,7 @@ def at(value: Value, symbol: Symbol, x: Value) -> Value:
 class Formula(Special):
     """Python's operators work on it, so that it can be a weight. They assume nothing about divisors."""
 
-    rank = 3
+    rank = 4
     adds_up = True
     symbolic = True
 
@@ -177,9 +189,9 @@ class Formula(Special):
         return factors.pop(None, 0), factors
 
     def factors(self) -> tuple[Fraction, list[tuple[Formula, int]]]:
-        """A number, and irreducible polynomials with their exponents, which are negative below the line."""
+        """A number, and polynomials with their exponents, which are negative below the line."""
         budget().tick()
-        (above, ups), (below, downs) = self.top.factor(), self.bottom.factor()
+        (above, ups), (below, downs) = _factored(self.top), _factored(self.bottom)
         one = _ring(len(self.atoms)).constant(1)
         parts = [
             (quotient(self.atoms, p, one), sign * int(n)) for sign, found in ((1, ups), (-1, downs)) for p, n in found
@@ -210,12 +222,28 @@ class Formula(Special):
     def is_whole(self) -> bool:
         return bool(self.bottom.is_one()) and all(isinstance(atom, Symbol) and atom.within for atom in self.atoms)
 
-    def operate(self, name: str, *operands: Value) -> Value:
-        from oddly.symbolic import operations
+    def rounded(self, rule: Callable[[Fraction], int]) -> Value:
+        return self if self.is_whole else NotImplemented
 
-        if name in RELATIONS and float in map(type, operands):
-            return compare(name, *(0 if x is self else x for x in operands))
-        return operations.operate(self, name, operands)
+    def square_root(self) -> Formula:
+        return of_atom(Radical(self))
+
+    # These need to know the facts of the case at hand, which are made of formulas.
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        from oddly.symbolic.operations import operate
+
+        return operate(name, a, b)
+
+    def as_die(self) -> Any:
+        from oddly.symbolic.sides import die_with
+
+        return die_with(self)
+
+    def assume_nonzero(self) -> None:
+        from oddly.symbolic.facts import assume_nonzero
+
+        assume_nonzero(self)
 
     def settle(self) -> NoReturn:
         hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."

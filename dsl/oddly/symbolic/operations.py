@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from oddly.errors import OddlyError, Unmet
+from oddly.errors import Unmet
 from oddly.symbolic import facts
 from oddly.symbolic.facts import SIGNS, Signs
-from oddly.symbolic.formula import Formula, Power, Radical, of_atom
-from oddly.symbolic.sides import any_die
-from oddly.values.arithmetic import add, multiply, power, subtract
-from oddly.values.comparing import RELATIONS, equal, less
-from oddly.values.model import TRUTHS, Special, Value
+from oddly.symbolic.formula import Formula, Power, of_atom
+from oddly.values.arithmetic import FIELD, multiply, power
+from oddly.values.comparing import RELATIONS, beside_infinity, equal, less
+from oddly.values.model import TRUTHS, Special, Value, assume_nonzero
 
 
 class Condition(Special):
     """That a formula has one of these signs."""
 
     kind = "truth"
-    rank = 3
 
     def __init__(self, formula: Formula, signs: Signs) -> None:
         self.formula, self.signs = formula, signs
@@ -33,57 +31,22 @@ class Condition(Special):
         return TRUTHS[facts.decide(self.formula, self.signs)]
 
 
-def operate(formula: Formula, name: str, operands: tuple[Value, ...]) -> Value:
-    match name, *operands:
-        case "whole", _:
-            return formula.is_whole
-        case "repeats" | "round", *_:
-            return formula if formula.is_whole else NotImplemented
-        case "weight", _:
-            return formula
-        case "nonzero", _:
-            return facts.assume_nonzero(formula)
-        case "root", _:
-            return of_atom(Radical(formula))
-        case "die", _:
-            if not formula.is_whole:
-                raise OddlyError(f"`{formula.show()}` sides may not be a whole number.", "Write `symbol N in 1..inf`.")
-            if less(formula, 1):
-                raise Unmet("A die needs at least one side.")
-            return any_die(formula)
-        case _, a, b if name in ("+", "-") and float in (type(a), type(b)):
-            return (add if name == "+" else subtract)(*(0 if x is formula else x for x in operands))
-        case _, int() | Fraction() | Formula() as a, int() | Fraction() | Formula() as b:
-            return _binary(name, a, b)
-    return NotImplemented
-
-
-def _binary(name: str, a: Value, b: Value) -> Value:
+def operate(name: str, a: Value, b: Value) -> Value:
+    if float in (type(a), type(b)):
+        return beside_infinity(name, a, b)
+    if not all(isinstance(x, int | Fraction | Formula) for x in (a, b)):
+        return NotImplemented
     if name in RELATIONS:
-        difference = a - b
-        return (
-            Condition(difference, SIGNS[name])
-            if isinstance(difference, Formula)
-            else TRUTHS[RELATIONS[name](difference, 0)]
-        )
+        if isinstance(difference := a - b, Formula):
+            return Condition(difference, SIGNS[name])
+        return TRUTHS[RELATIONS[name](difference, 0)]
     if name == "^" and isinstance(b, Formula):
         return _to_the(a, b)
-    divisor = b if name == "/" else a if name == "^" and b < 0 else None
-    if isinstance(divisor, Formula):
-        facts.assume_nonzero(divisor)
-    if name == "^":
-        return a**b if type(b) is int else NotImplemented
-    return (
-        a + b
-        if name == "+"
-        else a - b
-        if name == "-"
-        else a * b
-        if name == "*"
-        else a / b
-        if name == "/"
-        else NotImplemented
-    )
+    if name == "^" and type(b) is int:
+        assume_nonzero(a if b < 0 else 1)
+        return a**b
+    assume_nonzero(b if name == "/" else 1)
+    return FIELD[name](a, b) if name in FIELD else NotImplemented
 
 
 def _to_the(base: Value, exponent: Formula) -> Value:

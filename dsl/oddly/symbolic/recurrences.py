@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddly.errors import OddlyError
+from oddly.exact.endless.recurrence import shortest_recurrence
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.values.arithmetic import power
 from oddly.values.comparing import equal, less
@@ -18,7 +19,7 @@ def nth(terms: Sequence[Value], n: Value) -> Value:
     Each root r of the recurrence, taken m times, adds r^n times a polynomial of degree below m. Roots at 0 only
     disturb the first terms, which become cases of their own.
     """
-    order, recurrence = _shortest(terms)
+    order, recurrence = shortest_recurrence(terms, Fraction(1))
     roots = _roots(recurrence)
     start = order - sum(times for _, times in roots)
     basis = [(root, degree) for root, times in roots for degree in range(times)]
@@ -29,26 +30,9 @@ def nth(terms: Sequence[Value], n: Value) -> Value:
     return tidy(sum(factor * power(root, n) * n**degree for factor, (root, degree) in zip(factors, basis)))
 
 
-def _shortest(terms: Sequence[Value]) -> tuple[int, list[Value]]:
-    """Berlekamp and Massey's algorithm, over any field."""
-    current, before = [1], [1]
-    order, gap, last = 0, 1, 1
-    for n in range(len(terms)):
-        miss = sum(c * terms[n - i] for i, c in enumerate(current) if c != 0)
-        if miss != 0:
-            corrected = current + [0] * (len(before) + gap - len(current))
-            for i, c in enumerate(before, gap):
-                corrected[i] -= c * ratio(miss, last)
-            if 2 * order <= n:
-                before, order, gap, last = current, n + 1 - order, 0, miss
-            current = corrected
-        gap += 1
-    return order, current
-
-
 def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:
     x = Symbol("x")
-    polynomial = sum(c * of_atom(x) ** k for k, c in enumerate(reversed(recurrence)))
+    polynomial = sum(tidy(c) * of_atom(x) ** k for k, c in enumerate(reversed(recurrence)))
     roots = []
     for factor, times in polynomial.factors()[1] if isinstance(polynomial, Formula) else []:
         if x in factor.atoms:

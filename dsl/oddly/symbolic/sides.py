@@ -8,19 +8,19 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cmp_to_key
 from typing import NoReturn
 
-from oddly.errors import OddlyError
+from oddly.errors import OddlyError, Unmet
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.sums import Sum, Uniform
 from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.values.arithmetic import divide
 from oddly.values.comparing import MIRRORED, RELATIONS, less
-from oddly.values.model import FALSE, TRUE, Value, tidy
+from oddly.values.model import FALSE, TRUE, Value, is_whole_formula, tidy
 
 MOST_STEPS = 40
 
@@ -50,7 +50,15 @@ class Cumulative(Law):
         return Cumulative(lambda k: 1 - self.at_most(shift - k - 1), (shift - x for x in self.breaks))
 
 
-def any_die(sides: Value) -> Cumulative:
+def die_with(sides: Formula) -> Cumulative:
+    if not sides.is_whole:
+        raise OddlyError(f"`{sides.show()}` sides may not be a whole number.", "Write `symbol N in 1..inf`.")
+    if less(sides, 1):
+        raise Unmet("A die needs at least one side.")
+    return _any_die(sides)
+
+
+def _any_die(sides: Value) -> Cumulative:
     def at_most(k: Value) -> Value:
         if certainly(k, "<=") or (not certainly(k - sides, ">=") and less(k, 0)):
             return 0
@@ -60,12 +68,12 @@ def any_die(sides: Value) -> Cumulative:
 
 
 def _whole(value: Value) -> bool:
-    return type(value) is int or (isinstance(value, Formula) and value.is_whole)
+    return type(value) is int or is_whole_formula(value)
 
 
 def _cumulative(law: Law) -> Cumulative | None:
     if isinstance(law, Cumulative | Uniform):
-        return law if isinstance(law, Cumulative) else any_die(law.sides)
+        return law if isinstance(law, Cumulative) else _any_die(law.sides)
     if isinstance(law, Sum) and len(law.terms) == 1:
         [((part, sign), times)] = law.terms.items()
         if times == 1 and sign in (1, -1) and _whole(law.shift) and (inner := _cumulative(part)):
@@ -99,7 +107,7 @@ def _has_symbol(law: Law) -> bool:
     return isinstance(law, Cumulative) or (isinstance(law, Point) and isinstance(law.value, Formula))
 
 
-def shortcut(name: str, parts: list[tuple[Law, Value]]) -> Law | None:
+def shortcut(name: str, parts: Sequence[tuple[Law, Value]]) -> Law | None:
     """The law of a comparison or an extreme of summable laws, where a symbol is among their sides or targets."""
     if not any(_has_symbol(law) for law, _ in parts) or all(isinstance(law, Point) for law, _ in parts):
         return None

@@ -9,20 +9,28 @@ from fractions import Fraction
 
 from oddly.errors import OddlyError
 from oddly.limits import budget
-from oddly.values import expecting
+from oddly.values import expecting, sizes
 from oddly.values.model import NUMBERS, Number, Special, Truth, Value, offer, settled, tidy
 from oddly.values.writing import brief, describe
 
 SMALL = 1 << 256
-LONG_LIST = 1000
+# The operators that bounds and formulas have in Python too.
+FIELD: dict[str, Callable[[Value, Value], Value]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
 VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "divide", "%": "divide", "^": "raise"}
 
 
 def add(a: Value, b: Value) -> Value:
     if type(a) is int and type(b) is int:
         return a + b
-    if type(a) is type(b) and type(a) in (tuple, str):
-        need_length(len(a) + len(b), type(a))
+    if type(a) is tuple and type(b) is tuple:
+        return sizes.joined(a, b)
+    if type(a) is str and type(b) is str:
+        sizes.need_length(len(a) + len(b), str)
         return a + b
     return _general("+", add, a, b)
 
@@ -36,9 +44,9 @@ def multiply(a: Value, b: Value) -> Value:
         return a * b
     for repeated, times in ((a, b), (b, a)):
         if type(repeated) in (tuple, str):
-            count = max(expecting.whole(times, "The number of repeats"), 0)
-            need_length(len(repeated) * count, type(repeated))
-            return repeated * count if repeated else repeated
+            count = max(expecting.whole(times, "The number of repeats"), 0) * bool(repeated)
+            sizes.need_length(len(repeated) * count, type(repeated))
+            return sizes.repeated(repeated, count) if type(repeated) is tuple else repeated * count
     return _general("*", multiply, a, b)
 
 
@@ -71,11 +79,6 @@ def numeric(value: Value, role: str) -> Value:
     return value if isinstance(value, Special) and value.kind == "number" else expecting.number(value, role)
 
 
-def need_length(length: int, kind: type) -> None:
-    if length > LONG_LIST:
-        budget().need_states(length, *(("This text", "letters") if kind is str else ("This list", "items")))
-
-
 def bits(number: Number) -> int:
     return 0 if isinstance(number, float) else max(number.numerator.bit_length(), number.denominator.bit_length())
 
@@ -95,21 +98,15 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
 
 
-FINITE: dict[str, Callable[[Value, Value], Value]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: Fraction(a) / b,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
+FINITE = FIELD | {"/": lambda a, b: Fraction(a) / b, "//": operator.floordiv, "%": operator.mod}
 
 
 def _finite(name: str, a: Number, b: Number) -> Value:
     if (size := bits(a) + bits(b)) < 10_000:
         return tidy(FINITE[name](a, b))
     budget().tick()
-    budget().need_seconds(size * size * 3e-13 if name != "*" or Fraction in (type(a), type(b)) else 0, "This sum")
+    divides = name in ("/", "//", "%") or Fraction in (type(a), type(b))
+    budget().need_seconds(size * size * 3e-13 if divides else 0, "This arithmetic")
     result = tidy(FINITE[name](a, b))
     budget().need_bits(bits(result), "This number")
     return result
@@ -118,10 +115,10 @@ def _finite(name: str, a: Number, b: Number) -> Value:
 def _infinite(name: str, a: Number, b: Number) -> Value:
     if name == "/" and type(a) is not float:
         return 0
-    if name in ("+", "-", "*", "/"):
+    if name in FIELD:
         # Only the sign of a finite operand matters, and a large one would not fit a float.
         x, y = (side if type(side) is float else float((side > 0) - (side < 0)) for side in (a, b))
-        result = x / y if name == "/" else FINITE[name](x, y)
+        result = FIELD[name](x, y)
         if not math.isnan(result):
             return result
     raise OddlyError(f"`{brief(a)} {name} {brief(b)}` has no value.")
@@ -160,7 +157,7 @@ def round_(x: Value, places: Value = 0) -> Value:
 
 def _rounded(name: str, rule: Callable[[Fraction], int], x: Value) -> Value:
     """`rule` never decreases, so a number known only between two ends can be rounded where they agree."""
-    if isinstance(x, Special) and (result := x.operate("round", x, rule)) is not NotImplemented:
+    if isinstance(x, Special) and (result := x.rounded(rule)) is not NotImplemented:
         return result
     checked = expecting.number(x, f"The argument of `{name}`")
     return checked if isinstance(checked, float) else rule(Fraction(checked))

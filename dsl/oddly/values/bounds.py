@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any, NoReturn
 
 from oddly.errors import OddlyError
 from oddly.numerals import write_decimal, write_fraction
-from oddly.values.arithmetic import power
-from oddly.values.comparing import RELATIONS
+from oddly.values.arithmetic import FIELD, power
+from oddly.values.comparing import RELATIONS, beside_infinity
 from oddly.values.model import TRUTHS, Special, Value, tidy
+
+# How many bits a solver's bounds must be good to, or `None` while only exact answers are allowed.
+PRECISION: ContextVar[int | None] = ContextVar("precision", default=None)
+precision = PRECISION.get
 
 
 class Imprecise(OddlyError):
-    """The bounds are too wide to answer. Narrower ones may do."""
+    """The bounds are too wide to answer. Narrower ones may do, and `lacking` more bits should, where that is known."""
+
+    lacking: int | None = None
 
 
 class Bounds(Special):
@@ -76,27 +84,27 @@ class Bounds(Special):
     def __pow__(self, exponent: int) -> Any:
         if exponent < 0:
             return 1 / self ** (-exponent)
-        base = self.operate("abs", self) if exponent % 2 == 0 else self
+        base = self.absolute() if exponent % 2 == 0 else self
         return between(*(power(tidy(end), exponent) for end in ends(base)))
 
-    def operate(self, name: str, *operands: Value) -> Value:
-        if name == "abs":
-            return between(max(self.low, -self.high, Fraction(0)), max(-self.low, self.high))
-        if name == "round":
-            low, high = operands[1](self.low), operands[1](self.high)
-            return low if low == high else self.undecided("be rounded")
-        if len(operands) != 2:
-            return NotImplemented
-        a, b = (x.operate("bounds", x) if isinstance(x, Special) and x.rank < self.rank else x for x in operands)
-        if name in RELATIONS:
-            return self.related(name, a, b)
+    def absolute(self) -> Value:
+        return between(max(self.low, -self.high, Fraction(0)), max(-self.low, self.high))
+
+    def rounded(self, rule: Callable[[Fraction], int]) -> Value:
+        return rule(self.low) if rule(self.low) == rule(self.high) else self.undecided("be rounded")
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
         if name == "^" and type(b) is int:
             return a**b
-        if not all(isinstance(x, int | Fraction | Bounds) for x in (a, b)) or name not in ("+", "-", "*", "/"):
+        if float in (type(a), type(b)):
+            return beside_infinity(name, a, b)
+        if not all(isinstance(x, int | Fraction | Bounds) for x in (a, b)):
             return NotImplemented
+        if name in RELATIONS:
+            return self.related(name, a, b)
         if name == "/" and b == 0:
             raise OddlyError("Cannot divide by zero.")
-        return a + b if name == "+" else a - b if name == "-" else a * b if name == "*" else a / b
+        return FIELD[name](a, b) if name in FIELD else NotImplemented
 
     def related(self, name: str, a: Value, b: Value) -> Value:
         (a_low, a_high), (b_low, b_high) = ends(a), ends(b)

@@ -3,13 +3,28 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cmp_to_key
 from typing import Any
 
 from oddly.errors import OddlyError
 from oddly.values.expecting import truth
-from oddly.values.model import FALSE, NUMBERS, TRUE, TRUTHS, Map, Special, Truth, Value, kind, offer, settled
+from oddly.values.model import (
+    ATOMS,
+    FALSE,
+    NUMBERS,
+    TRUE,
+    TRUTHS,
+    Map,
+    Special,
+    Truth,
+    Value,
+    identity,
+    kind,
+    offer,
+    settled,
+    specials_in,
+)
 from oddly.values.writing import describe
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -58,6 +73,14 @@ def compare(name: str, a: Value, b: Value) -> Value:
     raise OddlyError(f"Cannot tell which is larger: {describe(a)} or {describe(b)}.")
 
 
+def beside_infinity(name: str, a: Value, b: Value) -> Value:
+    """An operator between `inf` and a special number. Which finite number that is matters to no comparison or sum."""
+    a, b = (x if type(x) is float else 0 for x in (a, b))
+    if name in RELATIONS:
+        return compare(name, a, b)
+    return a + b if name == "+" else a - b if name == "-" else NotImplemented
+
+
 def _same(a: Value, b: Value) -> bool:
     if type(a) is tuple and type(b) is tuple:
         return len(a) == len(b) and all(map(equal, a, b))
@@ -84,6 +107,27 @@ def in_order(values: tuple[Value, ...]) -> tuple[Value, ...]:
     return tuple(sorted(values, key=cmp_to_key(lambda a, b: -less(a, b))))
 
 
+def representatives(values: Collection[Value]) -> dict[Value, Value] | None:
+    """One value to stand for all that are equal to each, or `None` if the only equal ones are the same already."""
+    if set(map(type, values)).isdisjoint((Truth, tuple, Map)):
+        return None
+    keys = {x: x if type(x) not in ATOMS and any(specials_in([x])) else identity(x) for x in values}
+    first: dict[Value, Value] = {}
+    for x, key in keys.items():
+        first[key] = _numbers_win(first[key], x) if key in first else x
+    return None if len(first) == len(keys) else {x: first[key] for x, key in keys.items()}
+
+
+def _numbers_win(a: Value, b: Value) -> Value:
+    """One value for two equal ones: where one has a truth value and the other a number, the number."""
+    if type(a) is tuple:
+        return tuple(map(_numbers_win, a, b))
+    if isinstance(a, Map):
+        a, b = sorted((a, b), key=outcome_order)
+        return Map((key, _numbers_win(item, b.get(key))) for key, item in a.items())
+    return b if type(a) is Truth else a
+
+
 def outcome_order(value: Value) -> tuple[Any, ...]:
     """A sort key for outcomes, which may be of any mix of kinds."""
     if type(value) in NUMBERS:
@@ -100,3 +144,10 @@ def outcome_order(value: Value) -> tuple[Any, ...]:
         case Map():
             return 5, tuple(map(outcome_order, value.items()))
     return 6, value.show()
+
+
+def face_order(value: Value) -> tuple[Any, ...]:
+    """A sort key for the faces in a pool, where a truth value is as high as the number that it equals."""
+    if type(value) is Truth:
+        return 2, value.number
+    return (4, tuple(map(face_order, value))) if type(value) is tuple else outcome_order(value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from oddly.errors import OddlyError
-from oddly.values.model import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, settled
+from oddly.values.model import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, is_symbolic, settled
 from oddly.values.writing import describe
 
 
@@ -18,7 +18,7 @@ def truth(value: Value, role: str = "A condition") -> bool:
 
 
 def _plain(value: Value, role: str) -> Value:
-    if hasattr(value, "symbolic"):
+    if is_symbolic(value):
         hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."
         raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", hint)
     return settled(value)

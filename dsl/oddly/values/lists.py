@@ -8,10 +8,21 @@ from collections.abc import Callable
 from functools import reduce
 
 from oddly.errors import OddlyError, did_you_mean
-from oddly.values import expecting
-from oddly.values.arithmetic import add, need_length, negative, numeric
-from oddly.values.comparing import compare, equal, in_order, less, outcome_order
-from oddly.values.model import TRUE, TRUTHS, Map, Special, Truth, Value, identity, offer, settled
+from oddly.values import expecting, sizes
+from oddly.values.arithmetic import add, negative, numeric
+from oddly.values.comparing import compare, equal, face_order, in_order, less, representatives
+from oddly.values.model import (
+    ATOMS,
+    TRUE,
+    TRUTHS,
+    Map,
+    Special,
+    Truth,
+    Value,
+    identity,
+    is_whole_formula,
+    settled,
+)
 from oddly.values.writing import brief, describe
 
 MISSING = object()
@@ -20,7 +31,12 @@ Items = tuple[Value, ...]
 
 def _shortcut(name: str, xs: Value, *rest: Value) -> Value:
     """A pool can often answer without being listed."""
-    return xs.operate(name, xs, *rest) if isinstance(xs, Special) else NotImplemented
+    return xs.as_list(name, *rest) if isinstance(xs, Special) else NotImplemented
+
+
+def _opened(xs: Value) -> Value:
+    """A special number is left as it is, to be refused as a number."""
+    return xs if isinstance(xs, Special) and xs.kind == "number" else settled(xs)
 
 
 def first_of_range(first: Value) -> int:
@@ -29,7 +45,7 @@ def first_of_range(first: Value) -> int:
 
 def last_of_range(last: Value) -> Value:
     """The end of a `for` loop's range, which may be endless or a symbol."""
-    if last == math.inf or (isinstance(last, Special) and last.operate("repeats", last) is not NotImplemented):
+    if last == math.inf or is_whole_formula(last):
         return last
     return expecting.whole(last, "The end of a range")
 
@@ -38,14 +54,14 @@ def range_of(first: Value, last: Value) -> Items:
     if last == math.inf:
         raise OddlyError("An endless range is not a list.", "`a..inf` can stand after `in`, or in a `for` loop.")
     low, high = first_of_range(first), expecting.whole(last, "The end of a range")
-    need_length(high - low + 1, tuple)
+    sizes.need_length(high - low + 1)
     return tuple(range(low, high + 1))
 
 
 def in_range(x: Value, first: Value, last: Value) -> Value:
     low, high = first_of_range(first), last_of_range(last)
     if isinstance(x, Special) and x.kind == "number" and not (less(x, low) or less(high, x)):
-        return TRUE if x.operate("whole", x) is True else in_range(x.settle(), low, high)
+        return TRUE if x.is_whole else in_range(x.settle(), low, high)
     x = x.number if type(x) is Truth else x
     return TRUTHS[type(x) is int and low <= x and not less(high, x)]
 
@@ -54,7 +70,7 @@ def contains(x: Value, xs: Value) -> Value:
     if type(xs) is not tuple:
         if (result := _shortcut("in", xs, x)) is not NotImplemented:
             return result
-        xs = settled(xs)
+        xs = _opened(xs)
         if type(xs) is str:
             if type(x) is not str:
                 raise OddlyError(f"Only text can be in text, not {describe(x)}.")
@@ -69,7 +85,7 @@ def item(xs: Value, key: Value) -> Value:
         return xs[key]
     if (result := _shortcut("item", xs, key)) is not NotImplemented:
         return result
-    xs = settled(xs)
+    xs = _opened(xs)
     if isinstance(xs, Map):
         found = xs.get(key, MISSING)
         if found is MISSING:
@@ -90,7 +106,9 @@ def _position(xs: Value, key: Value) -> int:
 
 
 def with_item(xs: Value, key: Value, value: Value) -> Value:
-    xs = settled(xs)
+    xs = _opened(xs)
+    if type(value) not in ATOMS or type(key) not in ATOMS:
+        sizes.listed(xs, key, value)
     if isinstance(xs, Map):
         return Map((*xs.items(), (key, value)))
     if type(xs) is str:
@@ -105,7 +123,7 @@ def part(xs: Value, *ends: Value) -> Value:
         raise OddlyError("The step of a slice cannot be zero.")
     if (result := _shortcut("slice", xs, start, stop, step)) is not NotImplemented:
         return result
-    xs = settled(xs)
+    xs = _opened(xs)
     if isinstance(xs, Map):
         raise OddlyError("A map cannot be sliced.", "Slice `items(m)`.")
     return (xs if type(xs) is str else expecting.items(xs, "What is sliced"))[start:stop:step]
@@ -134,6 +152,8 @@ def count(xs: Value, value: Value = MISSING) -> Value:
         return result
     if value is MISSING:
         return sum(counted(x) for x in expecting.items(xs, "The argument of `count`"))
+    if type(xs) is str and type(value) is str:
+        return xs.count(value)
     return sum(equal(x, value) for x in expecting.items(xs, "The first argument of `count`"))
 
 
@@ -142,17 +162,15 @@ def counted(x: Value) -> int:
 
 
 def any_of(xs: Value) -> Value:
-    result = _shortcut("any", xs)
-    return (
-        TRUTHS[any(map(counted, expecting.items(xs, "The argument of `any`")))] if result is NotImplemented else result
-    )
+    if (result := _shortcut("any", xs)) is not NotImplemented:
+        return result
+    return TRUTHS[any(map(counted, expecting.items(xs, "The argument of `any`")))]
 
 
 def all_of(xs: Value) -> Value:
-    result = _shortcut("all", xs)
-    return (
-        TRUTHS[all(map(counted, expecting.items(xs, "The argument of `all`")))] if result is NotImplemented else result
-    )
+    if (result := _shortcut("all", xs)) is not NotImplemented:
+        return result
+    return TRUTHS[all(map(counted, expecting.items(xs, "The argument of `all`")))]
 
 
 def larger(a: Value, b: Value) -> Value:
@@ -184,7 +202,7 @@ def absolute(x: Value) -> Value:
     x = numeric(x, "The argument of `abs`")
     if not isinstance(x, Special):
         return abs(x)
-    result = offer("abs", x)
+    result = x.absolute()
     return (negative(x) if less(x, 0) else x) if result is NotImplemented else result
 
 
@@ -201,7 +219,10 @@ def backwards(xs: Value) -> Value:
 
 
 def zipped(*lists: Value) -> Items:
-    return tuple(zip(*(expecting.items(xs, "An argument of `zip`") for xs in lists)))
+    columns = [expecting.items(xs, "An argument of `zip`") for xs in lists]
+    length = min(map(len, columns))
+    sizes.need_length(length * (1 + len(columns)))
+    return tuple(zip(*sizes.listed(*(column[:length] for column in columns))))
 
 
 def numbered(xs: Value, start: Value = 0) -> Items:
@@ -226,10 +247,11 @@ def unique(xs: Value) -> Items:
 
 def tally(*pools: Value) -> Items:
     counts = [Counter(map(identity, expecting.items(pool, "A pool"))) for pool in pools]
-    faces = unique(tuple(face for pool in pools for face in expecting.items(pool, "A pool")))
-    return tuple(
-        (face, *(n[identity(face)] for n in counts)) for face in sorted(faces, key=outcome_order, reverse=True)
-    )
+    shown = [face for pool in pools for face in expecting.items(pool, "A pool")]
+    one_for = representatives(shown)
+    faces = unique(tuple(one_for.values() if one_for else shown))
+    rows = [(face, *(n[identity(face)] for n in counts)) for face in sorted(faces, key=face_order)]
+    return tuple(reversed(rows))
 
 
 def get(m: Value, key: Value, default: Value = None) -> Value:

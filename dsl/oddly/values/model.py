@@ -8,7 +8,7 @@ from 1 at any depth. The language's own, looser, equality is in `comparing`.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -40,16 +40,49 @@ ATOMS = NUMBERS | {Truth, str, type(None)}
 class Special:
     """A value that stands for more than plain data: bounds, a formula, dice not yet looked at.
 
-    An operation first offers itself to `operate`. Where that declines, it asks for the plain value with `settle`.
-    Of two operands, the one with the higher `rank` is asked first.
+    An operation first tries the method for it here. Where that gives `NotImplemented`, it asks for the plain value
+    with `settle`. Of two operands, the one with the higher `rank` is asked.
     """
 
     __slots__ = ()
     kind = "number"
     rank = 0
+    adds_up = False  # whether it is a finite number that can be a term of an exact sum
+    symbolic = False  # whether it is a formula
 
-    def operate(self, name: str, *operands: Value) -> Value:
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is certain to be a whole number."""
+        return False
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        """An arithmetic operator or a comparison. This is one of the operands."""
         return NotImplemented
+
+    def rounded(self, rule: Callable[[Fraction], int]) -> Value:
+        """`rule` never decreases."""
+        return NotImplemented
+
+    def absolute(self) -> Value:
+        return NotImplemented
+
+    def square_root(self) -> Value:
+        return NotImplemented
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        """An operation on lists, such as `len` or `item`."""
+        return NotImplemented
+
+    def as_die(self) -> Any:
+        """The law of `d(self)`."""
+        return NotImplemented
+
+    def mean(self) -> Value:
+        """Its mean over the rolls in it that have not been looked at."""
+        return self
+
+    def assume_nonzero(self) -> None:
+        """It is about to be a divisor."""
 
     def settle(self) -> Value:
         raise OddlyError(f"A {self.kind} cannot be used as a value here.")
@@ -134,10 +167,18 @@ def settled(value: Value) -> Value:
     return value.settle() if isinstance(value, Special) else value
 
 
-def offer(name: str, *operands: Value) -> Value:
-    """The result of an operation by a special operand's own rule, or `NotImplemented`."""
-    specials = [operand for operand in operands if isinstance(operand, Special)]
-    return max(specials, key=lambda special: special.rank).operate(name, *operands) if specials else NotImplemented
+def offer(name: str, a: Value, b: Value) -> Value:
+    """The result of an operator by the rule of a special operand, or `NotImplemented`."""
+    first = isinstance(a, Special) and not (isinstance(b, Special) and b.rank > a.rank)
+    return (a if first else b).operate(name, a, b)
+
+
+def is_symbolic(value: Value) -> bool:
+    return isinstance(value, Special) and value.symbolic
+
+
+def is_whole_formula(value: Value) -> bool:
+    return is_symbolic(value) and value.is_whole
 
 
 def specials_in(values: Iterable[Value]) -> Iterator[Special]:
@@ -164,7 +205,7 @@ def kind(value: Value) -> str:
 def assume_nonzero(divisor: Value) -> None:
     """Where a divisor is a formula, the answer only holds if it is not 0."""
     if isinstance(divisor, Special):
-        divisor.operate("nonzero", divisor)
+        divisor.assume_nonzero()
 
 
 def tidy(number: Value) -> Value:

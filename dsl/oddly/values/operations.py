@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddly.values import arithmetic, expecting, lists
+from oddly.values import arithmetic, expecting, lists, sizes
 from oddly.values.comparing import COMPARISONS
 from oddly.values.model import FALSE, TRUE, TRUTHS, Map, Value, kind, settled
 
@@ -71,9 +71,9 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "in range": lists.in_range,
     "first of range": lists.first_of_range,
     "last of range": lists.last_of_range,
-    "list": lambda *items: items,
+    "list": sizes.listed,
     "listed": lambda xs: expecting.items(xs, "What follows `in`"),
-    "map": lambda *parts: Map(zip(parts[::2], parts[1::2])),
+    "map": lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])),
     "map of pairs": lambda pairs: Map(settled(pairs)),
     "item": lists.item,
     "with item": lists.with_item,

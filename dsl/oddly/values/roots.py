@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
 from typing import NoReturn
 
 from oddly.errors import OddlyError
 from oddly.numerals import write_fraction
+from oddly.values.arithmetic import FIELD, divide, multiply
 from oddly.values.bounds import Bounds, between, ends
-from oddly.values.comparing import RELATIONS
-from oddly.values.model import TRUTHS, Special, Value, tidy
+from oddly.values.comparing import RELATIONS, beside_infinity
+from oddly.values.model import TRUTHS, Special, Value, offer, tidy
+
+BITS_BESIDE_BOUNDS = 400
+LARGEST_POWER = 64
 
 
 def square_root(x: Value) -> Value:
@@ -18,7 +24,7 @@ def square_root(x: Value) -> Value:
         bits = 16 + int(1 / (x.high - x.low)).bit_length()
         return between(_root_bounds(max(x.low, Fraction(0)), bits)[0], _root_bounds(x.high, bits)[1])
     if isinstance(x, Special):
-        return x.operate("root", x)
+        return x.square_root()
     top, bottom = math.isqrt(x.numerator), math.isqrt(x.denominator)
     if (top * top, bottom * bottom) == (x.numerator, x.denominator):
         return tidy(Fraction(top, bottom))
@@ -33,7 +39,7 @@ def _root_bounds(x: Fraction, bits: int) -> tuple[Fraction, Fraction]:
 class Root(Special):
     """The irrational number `shift + scale * sqrt(square)`."""
 
-    rank = 1
+    rank = 3
 
     def __init__(self, shift: Fraction, scale: Fraction, square: Fraction) -> None:
         self.shift, self.scale, self.square = shift, scale, square
@@ -52,19 +58,17 @@ class Root(Special):
         return within
 
     def operate(self, name: str, *operands: Value) -> Value:
-        if name == "bounds":
-            return self.bounds(400)
-        if name == "round":
-            return self.rounded(operands[1])
+        if any(isinstance(x, Bounds) for x in operands):
+            return offer(name, *(self.bounds(BITS_BESIDE_BOUNDS) if x is self else x for x in operands))
+        if float in map(type, operands):
+            return beside_infinity(name, *operands)
         if name in RELATIONS:
             return TRUTHS[RELATIONS[name](_order(*operands), 0)]
-        if name == "^" and type(operands[1]) is int and 0 <= operands[1] <= 64:
-            result: Value = 1
-            for _ in range(operands[1]):
-                result = self.operate("*", result, self)
-            return result
+        if name == "^" and type(exponent := operands[1]) is int and abs(exponent) <= LARGEST_POWER:
+            product = reduce(multiply, [self] * abs(exponent), 1)
+            return product if exponent >= 0 else divide(1, product)
         parts = [self.parts(operand) for operand in operands]
-        if name not in ("+", "-", "*", "/") or parts[0] is None or parts[1] is None:
+        if name not in FIELD or parts[0] is None or parts[1] is None:
             return NotImplemented
         (a, b), (c, d) = parts[0], parts[1]
         if name == "/":
@@ -72,7 +76,7 @@ class Root(Special):
             if not norm:
                 raise OddlyError("Cannot divide by zero.")
             c, d = c / norm, -d / norm
-        if name in "*/":
+        if name in ("*", "/"):
             shift, scale = a * c + b * d * self.square, a * d + b * c
         else:
             shift, scale = (a + c, b + d) if name == "+" else (a - c, b - d)
@@ -85,7 +89,7 @@ class Root(Special):
             return None if isinstance(factor, Root) else (x.shift, x.scale * factor)
         return (Fraction(x), Fraction(0)) if isinstance(x, int | Fraction) else None
 
-    def rounded(self, rule: Value) -> Value:
+    def rounded(self, rule: Callable[[Fraction], int]) -> Value:
         bits = 64
         while rule((within := self.bounds(bits)).low) != rule(within.high):
             bits *= 2

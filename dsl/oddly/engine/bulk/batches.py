@@ -32,6 +32,7 @@ from oddly.engine.steps import fail
 from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.drawing import transform
 from oddly.exact.law import Lost, Table
+from oddly.exact.pools.views import Rolls
 from oddly.exact.summaries import listed
 from oddly.limits import budget
 from oddly.values.model import Value
@@ -39,6 +40,7 @@ from oddly.values.model import Value
 MOST_ROWS = 6_000_000
 MOST_ROUNDS = 500
 FEW_OUTCOMES = 6
+LONGEST_POOL = 6
 
 
 class Batch(NamedTuple):
@@ -127,7 +129,8 @@ class Machine(Evaluator):
         elif form in (instructions.Tally, instructions.Decide):
             raise Unsupported
         else:
-            for rows in self.assign(getattr(instruction, "name", RESULT), instruction.value, batch):
+            name = instruction.name if isinstance(instruction, instructions.Assign) else RESULT
+            for rows in self.assign(name, instruction.value, batch):
                 if isinstance(instruction, instructions.Fail):
                     fail(instruction, values_at(rows.env[RESULT], np.array([0]))[0])
                 if form is instructions.Branch:
@@ -243,7 +246,7 @@ class Machine(Evaluator):
     def table(self, expr: Expr, names: Sequence[str], values: State) -> tuple[list[Value], list[int]]:
         table: Table = laws.law(expr, dict(zip(names, values))).table()
         if table.leaves:
-            if any(getattr(leaf.source, "size", 99) > 6 for leaf in table.leaves):
+            if not all(isinstance(leaf.source, Rolls) and leaf.source.size <= LONGEST_POOL for leaf in table.leaves):
                 raise Unsupported
             table = transform(table, listed)
         outcomes, chances = zip(*table.chances())

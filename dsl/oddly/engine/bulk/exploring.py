@@ -17,9 +17,9 @@ from oddly.engine.exploring import Explored, Explorer, Position, Region
 from oddly.engine.run import Env, Forever
 from oddly.exact.chains.chain import Chain, Column
 from oddly.exact.chains.sparse import Array
+from oddly.exact.drawing import leaves_in
 from oddly.exact.law import Lost, Table
-from oddly.limits import budget
-from oddly.values.model import specials_in
+from oddly.limits import ticking
 
 ROWS_AT_ONCE = 250_000
 WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw is worth more than columns are
@@ -123,7 +123,8 @@ class BulkExplorer:
                 while row < end:
                     rows = slice(row, row := min(row + self.at_once, end))
                     numbers = self.states.shelves[kind].numbers[rows]
-                    owners.append((numbers, getattr(self.graph.code[kind.place], "owner", 0)))
+                    if isinstance(instruction := self.graph.code[kind.place], Decide):
+                        owners.append((numbers, instruction.owner))
                     edges += self.edges(
                         self.round(kind.place, self.states.batch(kind, rows, numbers)), exits, self.states
                     )
@@ -133,18 +134,18 @@ class BulkExplorer:
             for number in {self.states.count - 1, self.states.starts[-1]}:
                 self.scalar.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
         chain = self.chain(levels, self.states.count, exits.count)
-        if any(owner for _, owner in owners):
+        if owners:
             chain = chain._replace(owners=(column := np.zeros(chain.size, np.int8)))
             for numbers, owner in owners:
                 column[numbers] = owner
         return Explored(chain, self.ends(exits), [1] * len(chain.rewards), self.states.position, self.last_round)
 
     def ends(self, exits: Catalogue) -> list[Position | Lost]:
-        return [budget().tick() or exits.position(number) for number in range(exits.count)]  # type: ignore[func-returns-value]
+        return [exits.position(number) for number in ticking(range(exits.count))]
 
     def entries(self, start: Table) -> Iterator[tuple[int | Lost, Batch]]:
         for end, chance in start.chances():
-            if type(end) is not Lost and any(getattr(x, "free", False) for x in specials_in(end[1])):
+            if type(end) is not Lost and any(leaf.free for leaf in leaves_in(end[1])):
                 raise Unsupported
             env = {} if type(end) is Lost else dict(zip(self.graph.live[end[0]], end[1]))
             env |= {name: usual for name, usual in self.region.fixed.items() if name in env}

@@ -15,6 +15,7 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.law import Lost, Table
 from oddly.limits import budget
 from oddly.records import cached
+from oddly.values.bounds import ends, precision
 from oddly.values.model import Value
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ class Ending:
 
     @cached
     def refinement(self) -> Refinement | None:
-        large = budget().bits is not None and self.chain.size > SMALL_CHAIN
+        large = precision() is not None and self.chain.size > SMALL_CHAIN
         if not self.chain.rational or not (large or self.structure.largest_component > SMALL_COMPONENT):
             return None
         from oddly.exact.chains.floating import Stalled
@@ -145,10 +146,10 @@ class Ending:
         return series
 
 
-def _by_stepping(chain: Chain, ends: list[tuple[int, int]], count: int) -> list[dict[int, Value]]:
+def _by_stepping(chain: Chain, exits: list[tuple[int, int]], count: int) -> list[dict[int, Value]]:
     series: list[dict[int, Value]] = [{} for _ in range(count)]
     for (rounds, end), chance in stepper_for(chain, count).run(count).items():
-        way, last = ends[end]
+        way, last = exits[end]
         if rounds + last < count:
             series[rounds + last][way] = series[rounds + last].get(way, 0) + chance
     return series
@@ -174,10 +175,10 @@ class Reward(Count):
         # By Cramer's rule, neither polynomial has a degree above the sum of the largest rewards of the states.
         return self.ending.chain.size * max(map(abs, self.ending.structure.extent(self.counter))) + 1
 
-    def cut_short(self, bits: int) -> Table:
+    def signed_values(self, bits: int) -> Table:
         """Follow states and totals together until little weight is still in play, rounding down."""
         chain, one = self.ending.chain.in_lists(), 1 << bits + 64
-        most = getattr(self.chance, "high", self.chance)
+        most = ends(self.chance)[1]
         playing, totals = {(0, 0): one}, dict[Value, int]()
         while sum(playing.values()) << bits > one * most:
             following: dict[tuple[int, int], int] = {}

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # Small chains use lists, so that they need not import NumPy.
 Column: TypeAlias = "list[int] | NDArray[Any]"
 
-CHANCE, PLAYER, OPPONENT = 0, 1, -1
+CHANCE, OPPONENT = 0, -1  # owners of states; the player is 1
 
 
 class Chain(NamedTuple):

@@ -23,7 +23,7 @@ from oddly.exact.chains.elimination import Rows, Scalar, System
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
 from oddly.exact.endless.generating import from_flint, to_flint
 from oddly.limits import budget
-from oddly.values.bounds import between
+from oddly.values.bounds import between, precision
 from oddly.values.model import Value, tidy
 
 EPS = 2.0**-52
@@ -61,7 +61,7 @@ class Game:
             values, error = self.float_search()
             while True:
                 doubts = self.doubts(values, error)
-                bits = budget().bits
+                bits = precision()
                 if not doubts.any() and bits is not None and error < 2.0 ** -(bits + 1):
                     value = between(Fraction(values[0]) - Fraction(error), Fraction(values[0]) + Fraction(error))
                     break

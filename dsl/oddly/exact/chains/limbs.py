@@ -14,7 +14,7 @@ from oddly.exact.chains.phases import Phase, lags, phases
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepping import Stepper, flow, need_room, whole_shares
 from oddly.limits import budget
-from oddly.values.bounds import Bounds
+from oddly.values.bounds import Bounds, precision
 from oddly.values.model import Value, ratio
 
 LIMB = 44
@@ -31,7 +31,7 @@ def array_stepper(chain: Chain, rounds: int) -> Stepper | None:
     depth, lag = lags(chain)
     if not lag.any():
         return None
-    labels, bits = np.asarray(chain.labels), budget().bits
+    labels, bits = np.asarray(chain.labels), precision()
     if bits is not None and min(chain.chances) * 2**TINY_BITS > 1:
         fan_in = np.bincount(np.maximum(np.asarray(chain.targets), 0))[1:].max()
         for kind in (np.float64, np.longdouble):

@@ -26,7 +26,7 @@ from oddly.exact.chains.floating import Solve, Stalled, factorised, iterated
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
 from oddly.limits import TRY_DIGITS, budget, over_limit
 from oddly.records import cached
-from oddly.values.bounds import between
+from oddly.values.bounds import between, precision
 from oddly.values.model import Value
 
 WORD = 62
@@ -57,7 +57,7 @@ class Refinement:
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
         """As `Ending.moments`, for every power up to `order`."""
-        bits, size = budget().bits, self.chain.size
+        bits, size = precision(), self.chain.size
         if bits is None:
             self.need_room(order)
         inflows = [self.inflow(counter, power) for power in range(order + 1)]
@@ -100,7 +100,7 @@ class Refinement:
         return int(_norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order)
 
     def refine(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> list[list[Value]]:
-        size, wanted = self.chain.size, budget().bits
+        size, wanted = self.chain.size, precision()
         factor = self.error_factor(system, exits, order, solve)
         rough, width = system.astype(float), _norm(system, 1)
         lower = [rough[level * size : (level + 1) * size] for level in range(1, order + 1)]

@@ -11,8 +11,8 @@ from oddly.exact.convolution import dense, spacing
 from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, normalised
 from oddly.exact.endless.forms import Form, endless
 from oddly.exact.law import Point, Table
-from oddly.limits import budget
 from oddly.values.arithmetic import multiply
+from oddly.values.bounds import precision
 from oddly.values.model import Special, Value, common_step, ratio, tidy
 
 
@@ -83,7 +83,7 @@ def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Tab
         ahead = normalised(up.generating.excess(down.generating))
         behind = normalised(down.generating.excess(up.generating.scaled(1, 1)))
     except NotExact:
-        if budget().bits is None:
+        if precision() is None:
             raise
         return Point(endless(up, step, shift)), [*others, (Point(endless(down, -step)), 1)]
     cases = [(endless(ahead[1], step, shift), ahead[0]), (endless(behind[1], -step, tidy(shift - step)), behind[0])]

@@ -9,9 +9,11 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from oddly.errors import NotExact
+from oddly.exact.law import Table
 from oddly.limits import TRY_DIGITS, budget
 from oddly.records import cached
 from oddly.values.arithmetic import divide, power
+from oddly.values.bounds import precision
 from oddly.values.model import Value, ratio
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ class Count:
         """The chances of 0 to `count - 1`."""
         if count > len(self._known):
             if count > 1000:  # the k-th chance has about k bits, or more
-                budget().need_memory(count * (count if budget().bits is None else 400), "This tail", TRY_DIGITS)
+                budget().need_memory(count * (count if precision() is None else 400), "This tail", TRY_DIGITS)
             self._known = self.first_terms(max(count, len(self._known) * 3 // 2))
         return self._known[:count]
 
@@ -42,6 +44,10 @@ class Count:
 
     def moment(self, order: int) -> Value:
         return self.generating.moment(order)
+
+    def signed_values(self, bits: int) -> Table:
+        """The values of a signed count, short of a weight below 2^-bits."""
+        raise NotExact("This total can both rise and fall, so it has only a mean and a variance here.")
 
     def order(self) -> int:
         """A bound on the length of a linear recurrence for the terms."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
@@ -14,10 +14,10 @@ from oddly.errors import NotExact
 from oddly.exact.drawing import Changes, Holder, Split, entangled
 from oddly.exact.endless.counts import Count
 from oddly.exact.law import Leaf, Lost, Table
-from oddly.limits import TRY_DIGITS, budget
+from oddly.limits import TRY_DIGITS
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
-from oddly.values.bounds import Bounds, ends
-from oddly.values.comparing import RELATIONS, compare, less
+from oddly.values.bounds import Bounds, ends, precision
+from oddly.values.comparing import RELATIONS, beside_infinity, compare, less
 from oddly.values.model import TRUTHS, Special, Value, kind, tidy
 
 # Leaves that are multiplied together, in order of `id`. The empty product holds the constant term.
@@ -74,21 +74,18 @@ class Form(Holder):
             total = add(total, factor)
         return total
 
-    def operate(self, name: str, *operands: Value) -> Value:
-        if name == "mean":
-            return reduce(add, (multiply(f, _mean(product)) for product, f in self.factors.items()), self.shift)
-        if name == "whole":
-            return all(type(factor) is int for _, factor in _terms(self))
-        if name == "round":
-            return self.rounded(operands[1])
-        if len(operands) != 2 or any(kind(operand) != "number" for operand in operands):
+    @property
+    def is_whole(self) -> bool:
+        return all(type(factor) is int for _, factor in _terms(self))
+
+    def mean(self) -> Value:
+        return reduce(add, (multiply(factor, _mean(product)) for product, factor in self.factors.items()), self.shift)
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        if kind(a) != "number" or kind(b) != "number":
             return NotImplemented
-        a, b = operands
-        if float in (type(a), type(b)):  # beside `inf`, only the sign can matter
-            if name in RELATIONS or name in "+-":
-                a, b = (0 if x is self else x for x in (a, b))
-                return compare(name, a, b) if name in RELATIONS else add(a, b) if name == "+" else subtract(a, b)
-            return NotImplemented
+        if float in (type(a), type(b)):
+            return beside_infinity(name, a, b)
         if name in RELATIONS:
             difference = subtract(a, b)
             return difference.related(name) if isinstance(difference, Form) else compare(name, difference, 0)
@@ -101,17 +98,15 @@ class Form(Holder):
         if name == "^":
             return reduce(multiply, [a] * b, 1) if type(b) is int and 0 <= b <= LARGEST_POWER else NotImplemented
         quotient = multiply(a, divide(1, b))
-        return (
-            quotient if name == "/" else floor(quotient) if name == "//" else subtract(a, multiply(b, floor(quotient)))
-        )
+        if name == "/":
+            return quotient
+        return floor(quotient) if name == "//" else subtract(a, multiply(b, floor(quotient)))
 
     def direction(self) -> int:
         """1 if this can only grow as its counts do, -1 if only shrink, and otherwise 0."""
-        if any(leaf.source.signed for leaf in self.inner()):
+        if any(leaf.source.signed for leaf in self.inner()) or isinstance(self.shift, Bounds):
             return 0
-        if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()) or isinstance(
-            self.shift, Bounds
-        ):
+        if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()):
             return 0
         signs = {1 if factor > 0 else -1 for factor in self.factors.values()}
         return signs.pop() if len(signs) == 1 else 0
@@ -134,7 +129,7 @@ class Form(Holder):
         count = math.ceil(steps) if zero_is_far else math.floor(steps) + 1
         raise Split(product[0], peeled(product[0].source, count if len(product) == 1 else min(count, 16)))
 
-    def rounded(self, rule: Value) -> Value:
+    def rounded(self, rule: Callable[[Fraction], int]) -> Value:
         if not self.direction() or isinstance(self.shift, Special):
             self.settle()
         for product, factor in self.factors.items():
@@ -175,11 +170,11 @@ def sections(count: Count, modulus: int) -> Table:
 
 def cut_short(count: Count) -> Table:
     """Values one by one, until so little weight is left that it can stand as the width of the bounds."""
-    bits = budget().bits
+    bits = precision()
     if bits is None:
         raise NotExact("This needs infinitely many outcomes one by one, so it has no exact answer here.", TRY_DIGITS)
     if count.signed:
-        return count.cut_short(bits)  # type: ignore[attr-defined, no-any-return]
+        return count.signed_values(bits)
     first = 8
     while ends(1 - sum(count.terms(first)))[0] * 2**bits > 1:
         first += first // 2

@@ -9,6 +9,7 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 
 from oddly.errors import NotExact
+from oddly.exact.endless.recurrence import shortest_recurrence
 from oddly.limits import TRY_DIGITS, budget
 
 LARGEST_ORDER = 1500
@@ -44,22 +45,10 @@ class Generating:
 
     @staticmethod
     def through(terms: Sequence[int | Fraction]) -> Generating:
-        """The one function of order at most n that begins with these 2n terms (Berlekamp and Massey).
-
-        The caller must know that its sequence has such an order: this is then a proof and not a guess.
-        """
+        """The one function of order at most n that begins with these 2n terms."""
         series = [to_flint(term) for term in terms]
-        bottom, before = fmpq_poly([1]), fmpq_poly([1])
-        order, gap, last = 0, 1, fmpq(1)
-        for n in range(len(series)):
-            budget().tick()
-            miss = sum((c * series[n - i] for i, c in enumerate(bottom.coeffs()) if c), fmpq(0))
-            if miss:
-                corrected = bottom - before.left_shift(gap) * (miss / last)
-                if 2 * order <= n:
-                    before, order, gap, last = bottom, n + 1 - order, 0, miss
-                bottom = corrected
-            gap += 1
+        order, factors = shortest_recurrence(series, fmpq(1))
+        bottom = fmpq_poly(factors)
         return Generating((fmpq_poly(series[:order]) * bottom).truncate(order), bottom)
 
     @property

@@ -8,7 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from oddly.exact.law import Law, Table, Weight
-from oddly.values.comparing import outcome_order
+from oddly.limits import budget
+from oddly.values.comparing import face_order
 from oddly.values.model import Value
 
 
@@ -29,8 +30,8 @@ Group = Dice | Cards
 
 def faces_of(groups: Sequence[Group]) -> tuple[Value, ...]:
     """Highest first."""
-    faces = {face for group in groups for face in group.law.table().weights}
-    return tuple(sorted(faces, key=outcome_order, reverse=True))
+    faces = dict.fromkeys(face for group in groups for face in group.law.table().weights)
+    return tuple(sorted(faces, key=face_order, reverse=True))
 
 
 class Dealer:
@@ -42,6 +43,9 @@ class Dealer:
         self.size: int = group.size
         self.weights = [table.weights.get(face, 0) for face in faces]
         self.onward = list(accumulate(reversed(self.weights), initial=0))[::-1]
+        bits = table.total.bit_length() * self.size
+        if self.size > 100:  # `ways` lists a long number for each count
+            budget().need_memory(bits * self.size // 8, "Going through this pool face by face")
         self.total = math.comb(table.total, self.size) if self.cards else table.total**self.size
 
     def completions(self, face: int, left: int) -> Weight:
@@ -55,4 +59,10 @@ class Dealer:
             return [(0, 1)]
         if self.cards:
             return [(k, math.comb(weight, k)) for k in range(max(0, left - later), min(left, weight) + 1)]
-        return [(k, math.comb(left, k) * weight**k) for k in ((left,) if later == 0 else range(left + 1))]
+        if later == 0:
+            return [(left, weight**left)]
+        found, choices, power = [(0, 1)], 1, 1
+        for k in range(1, left + 1):
+            choices, power = choices * (left - k + 1) // k, power * weight
+            found.append((k, choices * power))
+        return found

@@ -19,8 +19,9 @@ from oddly.exact.sums import summed
 from oddly.limits import budget
 from oddly.records import cached
 from oddly.values import expecting, lists
-from oddly.values.comparing import equal, less, outcome_order
+from oddly.values.comparing import equal, face_order, less
 from oddly.values.model import TRUTHS, Special, Value, kind
+from oddly.values.sizes import need_room_for
 from oddly.values.writing import describe
 
 if TYPE_CHECKING:
@@ -113,15 +114,9 @@ class Pool(Law):
         if self.any_size:
             cut = (self.cuts[0][0] or 0, self.cuts[0][1]) if len(self.cuts) == 1 else None
             return cut if cut in (HIGHEST, LOWEST) and all(less(0, group.size) for group in self.groups) else None
-        return (
-            None
-            if len(self.kept) != 1
-            else HIGHEST
-            if 0 in self.kept
-            else LOWEST
-            if self.size - 1 in self.kept
-            else None
-        )
+        if len(self.kept) != 1:
+            return None
+        return HIGHEST if 0 in self.kept else LOWEST if self.size - 1 in self.kept else None
 
     def total(self) -> Law:
         """The sum of the kept dice."""
@@ -143,7 +138,7 @@ class Pool(Law):
                 return Point(0)
             if len(dice) == 1 and dice[0][0].rational and (kept.start == 0 or kept.stop == self.size):
                 return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
-            if any(hasattr(die, "explosions") for die, _ in dice):
+            if any(die.leaves for die, _ in dice):
                 from oddly.exact.endless.exploding import kept_total
 
                 if found := kept_total(dice, kept.start, kept.stop):
@@ -164,6 +159,7 @@ class Pool(Law):
             rolls = Rolled([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
             return Point(View(Leaf(rolls), self.added_counts() if self.added else (), self.cuts))
         budget().need_states(self.size, "This pool", "dice")
+        need_room_for((law.table().weights, n) for law, n in self.groups)
         parts = [Pool([group]) if isinstance(group, Cards) else None for group in self.groups]
         dice = [group.law for group, part in zip(self.groups, parts) if not part for _ in range(group.size)]
         others = Pool([part.groups[0] for part in parts if part], self.added)
@@ -182,9 +178,9 @@ def _has_truths(law: Law) -> bool:
 
 def highest_first(items: Sequence[Value]) -> tuple[Value, ...]:
     def before(a: Value, b: Value) -> int:
-        if kind(a) == kind(b) == "number":
+        if {kind(a), kind(b)} in ({"number"}, {"number", "truth"}):
             return -less(b, a)
-        return -(outcome_order(b) < outcome_order(a))
+        return -(face_order(b) < face_order(a))
 
     return tuple(sorted(items, key=cmp_to_key(before)))
 
@@ -254,6 +250,7 @@ class Rolled(Rolls):
 
     def need_room(self, fold: Fold) -> None:
         length = min(fold.stop - fold.start, self.size)
+        need_room_for([(self.faces if fold.mapping is None else fold.mapping.values(), length)])
         kinds = len(self.faces) if fold.mapping is None else len(set(fold.mapping.values()))
         count = math.comb(length + kinds - 1, min(length, kinds - 1, 2000))
         if len(self.groups) == 1 and isinstance(deck := self.groups[0], Cards):

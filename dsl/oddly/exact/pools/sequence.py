@@ -17,6 +17,7 @@ from oddly.limits import budget
 from oddly.records import cached
 from oddly.values import expecting
 from oddly.values.model import Truth, Value
+from oddly.values.sizes import need_room_for
 
 # A list with no more outcomes than this is simply listed.
 FEW_LISTS = 1000
@@ -68,6 +69,7 @@ class Independent(Rolls):
     def _table(self) -> Table:
         budget().need_states(expecting.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]
+        need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
         if lists > math.log2(FEW_LISTS or 0.5) and all(table.closed and not table.specials for table in tables):
             return Point(View(Leaf(self)))

@@ -178,12 +178,10 @@ class View(Holder):
         marked = self.mapped(lambda x: (int(test(x)),))
         return NotImplemented if marked is None else marked.ask(question)
 
-    def operate(self, name: str, *operands: Value) -> Value:
-        if operands[0] is not self:
-            return NotImplemented
+    def as_list(self, name: str, *arguments: Value) -> Value:
         items = self.items
         in_order_now = self.mapping is None and self.leaf.source.descending and items.comparable
-        match name, *operands[1:]:
+        match name, *arguments:
             case ("len",) if items.one_each and not self.added:
                 return len(positions(self.cuts, self.leaf.source.size))
             case ("len",):
@@ -194,7 +192,7 @@ class View(Holder):
             case ("count", value):
                 return self.tested(lists.counted if value is lists.MISSING else lambda x: equal(x, value), "sum")
             case ("any",) | ("all",) | ("in", _):
-                test = lists.counted if name != "in" else lambda x: equal(x, operands[1])
+                test = lists.counted if name != "in" else lambda x: equal(x, arguments[0])
                 found = self.tested(test, "min" if name == "all" else "max")
                 return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
             case ("max",) | ("min",) if in_order_now:
@@ -204,7 +202,7 @@ class View(Holder):
                 return (self.ask(name) or (NotImplemented,))[0]
             case ("item", int() as index) if items.one_each:
                 return (self.sliced(index, index + 1 or None).ask("list") or (NotImplemented,))[0]
-            case ("slice", start, stop, None | 1) if items.one_each:
+            case ("slice", int() | None as start, int() | None as stop, None | 1) if items.one_each:
                 return self.sliced(start, stop)
             case ("slice", None, None, -1) | ("reversed",):
                 return self.but(backwards=not self.backwards)

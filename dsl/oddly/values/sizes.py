@@ -1,0 +1,132 @@
+"""Keeping lists and maps within the limits, as large as they are when written out.
+
+A value can hold another many times over without copying it, so sixty rounds of `x = [x, x]` take no time or memory.
+But hashing the result would take for ever, in C, where nothing can interrupt it. So whatever builds a list or a map
+checks it here. Long numbers and long text count as one item for every 64 bytes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+from itertools import chain
+from typing import NamedTuple
+
+from oddly.limits import budget, over_limit
+from oddly.values.model import ATOMS, Map, Value
+
+Items = tuple[Value, ...]
+SHORT_LIST = 64
+LONG_LIST = 1000
+DEPTH_PER_BRACKET = 10
+SECONDS_PER_ITEM = 5e-8
+
+
+class Size(NamedTuple):
+    items: int
+    depth: int
+
+
+def need_length(length: int, kind: type = tuple) -> None:
+    if length > LONG_LIST:
+        what, unit = ("This text", "letters") if kind is str else ("This list", "items")
+        budget().need_states(length, what, unit)
+        budget().need_seconds(0 if kind is str else length * SECONDS_PER_ITEM, what)
+
+
+def _need_room(size: Size) -> None:
+    if size.items > SHORT_LIST:
+        budget().need_states(size.items, "This list, with all that is in it,", "items")
+    if size.depth > DEPTH_PER_BRACKET and size.depth > (most := budget().limits.nesting * DEPTH_PER_BRACKET):
+        raise over_limit("nesting", f"Lists and maps are nested more than {most:,} deep.")
+
+
+def _measured(value: Value, seen: dict[int, Size]) -> Size:
+    kind = type(value)
+    if kind is not tuple and kind is not Map:
+        bits = 8 * len(value) if kind is str else 0
+        if kind is int or kind is Fraction:
+            bits = value.numerator.bit_length() + value.denominator.bit_length()
+        return Size(bits >> 9, 0)
+    if known := budget().sizes.get(id(value)):
+        return Size(*known[1:])
+    if id(value) not in seen:
+        parts = value if kind is tuple else tuple(chain.from_iterable(value.items()))
+        if {int}.issuperset(map(type, parts)):
+            seen[id(value)] = Size(len(value) + (sum(map(int.bit_length, parts)) >> 9), 1)
+        else:
+            items, depths = zip(*[_measured(part, seen) for part in parts])
+            seen[id(value)] = Size(len(value) + sum(items), 1 + max(depths))
+    return seen[id(value)]
+
+
+def size_of(value: Value) -> Size:
+    return _measured(value, {})
+
+
+def _remembered(value: Value, size: Size) -> Value:
+    """A loop often builds on what it built last. The entry holds the value, so that its `id` is not reused."""
+    if size.items > SHORT_LIST:
+        sizes = budget().sizes
+        sizes[id(value)] = value, *size
+        if len(sizes) > 8:
+            del sizes[next(iter(sizes))]
+    return value
+
+
+def _slight(xs: Collection[Value]) -> bool:
+    return len(xs) <= SHORT_LIST and ATOMS.issuperset(map(type, xs))
+
+
+def listed(*items: Value) -> Value:
+    if _slight(items):
+        return items
+    _need_room(size := size_of(items))
+    return _remembered(items, size)
+
+
+def mapped(pairs: Iterable[tuple[Value, Value]]) -> Value:
+    found = Map(pairs)
+    if _slight(found) and _slight(found.values()):
+        return found
+    _need_room(size := size_of(found))
+    return _remembered(found, size)
+
+
+def joined(a: Items, b: Items) -> Value:
+    if _slight(a) and _slight(b):
+        return a + b
+    need_length(len(a) + len(b))
+    x, y = size_of(a), size_of(b)
+    _need_room(size := Size(x.items + y.items, max(x.depth, y.depth)))
+    return _remembered(a + b, size)
+
+
+def repeated(xs: Items, times: int) -> Value:
+    one = size_of(xs)
+    _need_room(size := Size(one.items * times, one.depth))
+    return _remembered(xs * times, size)
+
+
+def collected(items: Iterable[Value]) -> Items:
+    """The list of these, which stops being made once it is too large."""
+    found, inside, depth = [], 0, 0
+    for item in items:
+        found.append(item)
+        if type(item) is not int or item.bit_length() >> 9:
+            size = size_of(item)
+            _need_room(Size(len(found) + (inside := inside + size.items), 1 + (depth := max(depth, size.depth))))
+        if not len(found) & 15:
+            budget().tick()
+            need_length(len(found))
+    return tuple(found)
+
+
+def need_room_for(choices: Iterable[tuple[Collection[Value], int]]) -> None:
+    """For a list that is to hold so many items from each collection."""
+    items = depth = 0
+    for values, times in choices:
+        if times > SHORT_LIST or not ATOMS.issuperset(map(type, values)):
+            largest, deepest = map(max, zip(Size(0, 0), *map(size_of, values), Size(0, 0)))
+            items, depth = items + times * largest, max(depth, deepest)
+    _need_room(Size(items, 1 + depth))
