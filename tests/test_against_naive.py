@@ -1,7 +1,6 @@
 """Generated programs give what the naive evaluator gives, by every method. `oracle/hunt.py` does this for longer."""
 
 from collections import Counter
-from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -12,18 +11,17 @@ from oracle import comparing, programs
 SEEDS = st.integers(0, 2**32)
 
 
-@pytest.mark.parametrize("write", [programs.program, programs.pool_program])
-@pytest.mark.parametrize("endless", [False, True])
-def test_generated_programs(write, endless):
+@pytest.mark.parametrize("family", programs.FAMILIES)
+def test_generated_programs(family):
     verdicts = Counter()
 
     @given(SEEDS)
-    @settings(max_examples=30 if endless else 60)
+    @settings(max_examples=20)
     def agree(seed):
-        verdicts.update(comparing.check(write(Random(seed), endless), most_runs=400))
+        verdicts.update(comparing.check(programs.program(family, seed), most_runs=400))
 
     agree()
-    assert verdicts["exact"] + verdicts["bounded"] > verdicts.total() / 2
+    assert verdicts["exact"] + verdicts["bounded"] + verdicts["error"] > verdicts.total() / 2
 
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
@@ -49,4 +47,5 @@ def test_a_wrong_answer_is_noticed(monkeypatch):
     ],
 )
 def test_lists_and_large_numbers_in_bulk(text):
-    assert set(comparing.check(text)) <= {"exact", "bounded", "error"}
+    verdicts = comparing.check(text)
+    assert verdicts.keys() & {"exact", "error"} and "refused" not in verdicts

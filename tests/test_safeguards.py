@@ -181,9 +181,14 @@ def test_bounds_that_overlap_decide_nothing():
     tennis = "a = 0; b = 0; while abs(a - b) < 2 { if flip() { a += 1 } else { b += 1 } }\n"
     with pytest.raises(oddly.OddlyError, match="too wide"):
         oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(tennis + "P(a > b) == 1/2")
-    for program in ("flip(P(walk(70, 1/3).won))", "{(P(walk(70, 1/3).won)): 1}", "d6 + P(walk(70, 1/3).won)"):
-        with pytest.raises(oddly.OddlyError, match="exact number is needed"):
-            session.evaluate(program)
+
+
+@pytest.mark.parametrize("use", ["P(flip({}))", "keys({{({}): 1}})[0]", "min(keys(dist(d2 - 1 + {})))"])
+def test_bounds_are_never_keys_weights_or_outcomes(use):
+    session = oddly.Session(digits=6, limits=oddly.Limits(states=10**6))
+    assert session.evaluate(WALK + use.format("P(walk(70, 1/3).won)")) == Fraction(1, 1 + 2**70)
+    with pytest.raises(oddly.OddlyError, match="exact number is needed"):
+        session.evaluate("x = 0; while flip() { x += d{-1, 1} }\n" + use.format("P(x == 0)"))
 
 
 @pytest.mark.parametrize(

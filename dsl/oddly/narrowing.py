@@ -16,7 +16,7 @@ from oddly.engine.queries import EndlessMap
 from oddly.errors import NotExact
 from oddly.exact.law import Table
 from oddly.exact.summaries import Kept
-from oddly.values.bounds import PRECISION, Bounds, Imprecise
+from oddly.values.bounds import PRECISION, Bounds, Imprecise, NeedsExact
 from oddly.values.model import Map, Value, specials_in
 
 T = TypeVar("T")
@@ -25,13 +25,16 @@ TRIES = 4
 
 def precisely(attempt: Callable[[], T], digits: int | None) -> T:
     """Attempt it with more and more bits while it is `Imprecise`, and then exactly."""
-    failure = None
+    failure: Imprecise | None = None
     if digits is not None:
         bits = math.ceil(digits * math.log2(10)) + 2
         for _ in range(TRIES):
             try:
                 with setting(PRECISION, bits):
                     return attempt()
+            except NeedsExact as error:
+                failure = error
+                break
             except Imprecise as error:
                 failure, bits = error, bits + (error.lacking or bits)
     try:

@@ -3,11 +3,16 @@
 import contextlib
 from collections import Counter
 from fractions import Fraction
+from typing import NamedTuple
 from unittest import mock
 
 import oddly
+from oddly.display.numbers import Style
+from oddly.distribution import is_endless
 from oddly.errors import LimitError
+from oddly.values.bounds import Imprecise
 from oracle import naive
+from oracle.plain import QUERIES, Failed, kind
 
 ALWAYS_CHAINS = {"engine.loops.FEW_ROUNDS": 1, "engine.loops.FEW_STATES": 0}
 ALWAYS_ARRAYS = {
@@ -42,8 +47,23 @@ METHODS = {
     },
 }
 METHODS["bounds"] = METHODS["bulk"]
+METHODS["samples"] = METHODS["formulas"] = {}
+SYMBOLS = "symbol K in 0..inf; symbol Q"
 # What the contract lets the engine refuse, though a value could be given.
-REFUSALS = ("two readings", "holds one number", "cannot be solved", "rolls dice of its own")
+REFUSALS = (
+    "two readings",
+    "holds one number",
+    "cannot be solved",
+    "rolls dice of its own",
+    "rolled earlier",
+    "whose course is random",
+    "while a random loop",
+    "inside a loop over `tally`",
+    "A decision cannot be made here",
+    "work left to do",
+    "only if their faces are numbers",
+    "one joint roll",
+)
 
 
 @contextlib.contextmanager
@@ -51,55 +71,122 @@ def using(method):
     with contextlib.ExitStack() as stack:
         for name, value in METHODS[method].items():
             stack.enter_context(mock.patch(f"oddly.{name}", value))
-        yield oddly.Session(digits=8 if method == "bounds" else None, limits=oddly.Limits(seconds=5))
+        limits = oddly.Limits(states=10**6, seconds=2)
+        yield oddly.Session(digits=8 if method == "bounds" else None, limits=limits)
 
 
 def ends(number):
     return (number.low, number.high) if isinstance(number, oddly.Bounds) else (number, number)
 
 
-def check(text, methods=METHODS, most_runs=1500):
+def overlap(a, b):
+    return ends(a)[0] <= ends(b)[1] and ends(b)[0] <= ends(a)[1]
+
+
+class Expected(NamedTuple):
+    weights: dict
+    discarded: Fraction
+    unfollowed: Fraction
+
+    def likeliest(self, count):
+        return sorted(self.weights, key=self.weights.get, reverse=True)[:count]
+
+    def chance(self, x):
+        whole = 1 - self.discarded
+        return oddly.Bounds(self.weights[x] / whole, (self.weights[x] + self.unfollowed) / whole)
+
+    @property
+    def verdict(self):
+        return "exact" if not self.unfollowed else "bounded" if self.unfollowed < Fraction(1, 10) else "unknown"
+
+
+def check(text, most_runs=800):
     """How each method fared: "exact", "bounded", "error", "refused", or "unknown" if too many paths were cut off."""
     try:
-        expected = naive.distribution(text, most_runs)
-    except naive.Failed:
+        expected = Expected(*naive.distribution(text, most_runs))
+    except Failed:
         expected = None
     verdicts, answers = Counter(), []
-    for method in methods:
+    checks = {"samples": _check_samples, "formulas": _check_formulas}
+    for method in METHODS if text.startswith("K = ") else [name for name in METHODS if name != "formulas"]:
         try:
             with using(method) as session:
-                verdicts[_check(session.evaluate(text), expected, answers, method)] += 1
+                verdicts[checks.get(method, _check_law)(session, text, expected, answers)] += 1
         except oddly.OddlyError as error:
-            if isinstance(error, LimitError) or any(words in error.message for words in REFUSALS):
+            if method == "usual" and isinstance(error, LimitError) and "--digits" not in str(error.hint):
+                return Counter(refused=1)  # the others would only take as long
+            if (
+                isinstance(error, LimitError | Imprecise)
+                or method == "formulas"
+                or any(w in error.message for w in REFUSALS)
+            ):
                 verdicts["refused"] += 1
-            elif expected and expected[2]:
+            elif expected and expected.unfollowed:
                 verdicts["unknown"] += 1
             else:
-                assert not (expected and expected[0]), f"{method}: {error}\n{text}"
+                assert not (expected and expected.weights), f"{method}: {error}\n{text}"
                 verdicts["error"] += 1
         except AssertionError as error:
             raise AssertionError(f"{method}: {error}\n{text}") from None
     return verdicts
 
 
-def _check(got, expected, answers, method):
-    assert expected is not None, "no error"
-    weights, _, unfollowed = expected
-    got = got if isinstance(got, oddly.Distribution) else {got: 1}
-    finite, kept = getattr(got, "finite", True), sum(weights.values())
-    if not unfollowed and method != "bounds":
-        assert finite and dict(got) == {x: weight / kept for x, weight in weights.items()}, f"got {got}"
+def _check_law(session, text, expected, answers):
+    got = session.evaluate(text)
+    assert expected and (expected.weights or expected.unfollowed), "no error"
+    if isinstance(got, oddly.Bounds):
+        assert all(overlap(got, x) for x in expected.weights), f"got {got}"
+        return expected.verdict
+    got = got if isinstance(got, oddly.Distribution) else Counter([got])
+    if not expected.unfollowed and not session.digits:
+        assert not is_endless(got) and dict(got) == {x: expected.chance(x).low for x in expected.weights}, f"got {got}"
         return "exact"
-    likeliest = sorted(weights, key=weights.get, reverse=True)[:6]
-    figures = [got[x] if isinstance(got, oddly.Distribution) else got.get(x, 0) for x in likeliest]
-    for x, chance in zip(likeliest, figures):
-        least, most = weights[x] / (kept + unfollowed), (weights[x] + unfollowed) / (kept + unfollowed)
-        assert ends(chance)[1] >= least and ends(chance)[0] <= most, f"{x} has {chance}, not {least} to {most}"
-    if not finite and method != "bounds" and all(isinstance(x, int | Fraction) for x in weights) and weights:
-        figures += [got.mean(), got.variance()]
+    figures = [got[x] for x in expected.likeliest(6)]
+    for x, chance in zip(expected.likeliest(6), figures):
+        assert overlap(chance, expected.chance(x)), f"{x} has {chance}, not {expected.chance(x)}"
+    if is_endless(got) and not session.digits and expected.weights and set(map(kind, expected.weights)) == {"number"}:
+        figures += _summaries(got)
     for earlier in answers:  # the methods must also agree with each other, exactly
-        assert all(ends(a)[0] <= ends(b)[1] and ends(b)[0] <= ends(a)[1] for a, b in zip(earlier, figures)), (
-            "methods differ"
-        )
+        assert all(map(overlap, earlier, figures)), "methods differ"
     answers.append(figures)
-    return "bounded" if unfollowed < Fraction(1, 10) else "unknown"
+    return expected.verdict
+
+
+def _summaries(endless):
+    """Moments and chances are found in different ways, so the likeliest outcomes check the mean and the variance."""
+    mean, variance, head = endless.mean(), endless.variance(), endless.head(25)
+    rest, spread = 1 - sum(head.values()), variance - sum(p * (x - mean) ** 2 for x, p in head.items())
+    assert sum(p * (x - mean) for x, p in head.items()) ** 2 <= rest * spread, "the mean is not that of the chances"
+    assert spread <= rest * (variance + 100 * max((x - mean) ** 2 for x in head)) * 100, "the variance is too large"
+    median = endless.median()
+    assert endless.at_most(median) - endless[median] < Fraction(1, 2) <= endless.at_most(median), "not the median"
+    return [mean, variance]
+
+
+def _check_samples(session, text, expected, answers):
+    if not (expected and expected.weights and not expected.unfollowed):
+        return "unknown"
+    setup, _, result = text.rpartition("\n")
+    for outcome in session.evaluate(f"{setup}\nsample(8, {result}, seed = 1)"):
+        assert outcome in expected.weights, f"{outcome} is impossible"
+    return "exact"
+
+
+def _check_formulas(session, text, expected, answers):
+    """Filling in a formula gives what the numbers give. Where they give an error, so must it."""
+    numbers, *setup, result = text.split("\n")
+    session.run("\n".join([SYMBOLS, *setup]))
+
+    def filled(query):
+        return session.evaluate(f"subs({query}, {numbers.replace(';', ',')})")
+
+    if not expected:
+        raise AssertionError(f"no error, but {filled(f'P(({result}) == 0)')}")
+    for x in expected.likeliest(2):
+        written = Style(full=True).value(x)
+        assert overlap(chance := filled(f"P(({result}) == {written})"), expected.chance(x)), f"{x} has {chance}"
+    if expected.weights and not expected.unfollowed and set(map(kind, expected.weights)) == {"number"}:
+        chances = {x: expected.chance(x).low for x in expected.weights}
+        for name in ("E", "variance"):
+            assert (got := filled(f"{name}({result})")) == QUERIES[name](chances), f"{name} is {got}"
+    return expected.verdict

@@ -1,30 +1,29 @@
-"""Look for wrong answers for a long while. From `tests/`: python -m oracle.hunt FIRST_SEED SECONDS"""
+"""Look for wrong answers for a long while. From `tests/`: python -m oracle.hunt FIRST_SEED SECONDS [FAMILY ...]"""
 
 import itertools
 import sys
 import time
 import traceback
 from collections import Counter
-from random import Random
 
 from oracle import comparing, programs
 
 
-def hunt(first, seconds):
-    verdicts, end = Counter(), time.monotonic() + seconds
+def hunt(first, seconds, families):
+    verdicts, end = {family: Counter() for family in families}, time.monotonic() + seconds
     for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count(first)):
-        random = Random(seed)
-        text = (programs.program if seed % 4 else programs.pool_program)(random, endless=seed % 3 == 0)
-        try:
-            verdicts += comparing.check(text)
-        except Exception as error:
-            detail = str(error) if isinstance(error, AssertionError) else traceback.format_exc(-2) + text
-            print(f"seed {seed}: {detail[-700:]}\n", flush=True)
-            verdicts["FAULTS"] += 1
-        verdicts["programs"] += 1
-    print(dict(verdicts))
-    return verdicts["FAULTS"]
+        for family, counts in verdicts.items():
+            text = programs.program(family, seed)
+            try:
+                counts.update(comparing.check(text), programs=1)
+            except Exception as error:
+                detail = str(error) if isinstance(error, AssertionError) else traceback.format_exc(-2) + text
+                print(f"{family} {seed}: {detail[-1000:]}\n", flush=True)
+                counts.update(programs=1, FAULTS=1)
+    for family, counts in verdicts.items():
+        print(family, dict(sorted(counts.items())))
+    return any(counts["FAULTS"] for counts in verdicts.values())
 
 
 if __name__ == "__main__":
-    sys.exit(bool(hunt(int(sys.argv[1]), float(sys.argv[2]))))
+    sys.exit(hunt(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3:] or programs.FAMILIES))

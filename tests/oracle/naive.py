@@ -1,146 +1,94 @@
-"""A naive evaluator. It shares only the parser with the engine.
+"""A naive evaluator. It shares only the parser and the library's text with the engine.
 
 It runs the program once for every sequence of rolls, with Python's own values. Paths too unlikely to matter are cut
 off, and their weight is reported, so that endless programs can be checked to within that.
 """
 
-import heapq
 import itertools
 import math
-import operator
 from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 from oddly.errors import Source
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
+from oracle import paths
+from oracle.plain import (
+    FUNCTIONS,
+    OPERATORS,
+    QUERIES,
+    Failed,
+    Record,
+    highest_first,
+    kind,
+    need,
+    number,
+    tally,
+    tidy,
+    truth,
+    whole,
+)
 
-
-class Failed(Exception):
-    pass
-
-
-class Discarded(Exception):
-    pass
-
-
-class TooLong(Exception):
-    pass
-
-
-class Fork(Exception):
-    pass
+MOST_STEPS = 60
 
 
 class Jump(Exception):
     pass
 
 
+class Unrolled(NamedTuple):
+    node: tree.Node
+    scope: dict
+
+
+@cache
+def library():
+    texts = (path.read_text(encoding="utf-8") for path in Path(__file__).parents[2].glob("stdlib/*.odds"))
+    return {node.name: node for text in texts for node in parse(Source(text))}
+
+
 def distribution(text, most_runs=3000):
     """The weight of each value of the last statement, of the discarded runs, and of the runs not followed."""
-    program = parse(Source(text))
-    weights, discarded, order = {}, 0, itertools.count()
-    paths, unfollowed = [(-Fraction(1), 0, ())], 0
-    for _ in range(most_runs):
-        if not paths:
-            break
-        weight, _, path = heapq.heappop(paths)
-        try:
-            value = Run(path).program(program)
-            weights[value] = weights.get(value, 0) - weight
-        except Discarded:
-            discarded -= weight
-        except TooLong:
-            unfollowed -= weight
-        except Fork as fork:
-            for face, chance in fork.args[0]:
-                heapq.heappush(paths, (weight * chance, next(order), (*path, face)))
-        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise Failed(repr(error)) from None
-    return weights, discarded, unfollowed - sum(weight for weight, _, _ in paths)
-
-
-def truth(value):
-    if not isinstance(value, bool):
-        raise Failed("not a truth value")
-    return value
-
-
-def whole(value, least=-math.inf):
-    if value != int(value) or value < least:
-        raise Failed("not a whole number in range")
-    return int(value)
-
-
-def tidy(value):
-    return int(value) if isinstance(value, Fraction) and value.denominator == 1 else value
-
-
-def tally(*pools):
-    faces = sorted({face for pool in pools for face in pool}, reverse=True)
-    return tuple((face, *(pool.count(face) for pool in pools)) for face in faces)
-
-
-OPERATORS = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: Fraction(a) / b,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "^": lambda a, b: Fraction(a) ** whole(b),
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "in": lambda a, b: a in b,
-    "not in": lambda a, b: a not in b,
-}
-
-FUNCTIONS = {
-    "min": min,
-    "max": max,
-    "sum": sum,
-    "len": len,
-    "abs": abs,
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "round": lambda x: math.floor(abs(x) + Fraction(1, 2)) * (1 if x >= 0 else -1),
-    "count": lambda xs, *value: sum(x == value[0] if value else truth(x) for x in xs),
-    "any": lambda xs: any(map(truth, xs)),
-    "all": lambda xs: all(map(truth, xs)),
-    "sorted": lambda xs: tuple(sorted(xs)),
-    "reversed": lambda xs: tuple(xs)[::-1],
-    "unique": lambda xs: tuple(dict.fromkeys(xs)),
-    "enumerate": lambda xs: tuple(enumerate(xs)),
-    "zip": lambda *lists: tuple(zip(*lists)),
-    "index": lambda xs, x: xs.index(x),
-}
+    *statements, last = parse(Source(text))
+    answers = {}
+    return paths.weights_of(lambda path: Run(path, answers, most_runs).after(statements, last.value, {}), most_runs)
 
 
 class Run:
-    def __init__(self, path):
-        self.path = iter(path)
-        self.definitions, self.top, self.steps = {}, {}, 0
+    """A scope holds local variables only. `answers` are those of the queries, which all runs share."""
+
+    def __init__(self, path, answers, most_runs):
+        self.path, self.answers, self.most_runs = iter(path), answers, most_runs
+        self.definitions, self.top, self.done, self.steps = dict(library()), {}, [], 0
+
+    def after(self, statements, subject, scope):
+        for statement in statements:
+            self.block([statement], self.top)
+            self.done.append(statement)
+        return self.value(subject, dict(scope))
 
     def roll(self, weights):
         total = sum(weights.values())
         options = [(face, Fraction(weight) / total) for face, weight in weights.items() if weight]
-        if not options:
-            raise Failed("no faces")
+        need(options, "no faces")
         for face in self.path if len(options) > 1 else [options[0][0]]:
             return face
-        raise Fork(options)
+        raise paths.Fork(options)
+
+    def decide(self, options, owner):
+        need(options, "no options")
+        for option in self.path:
+            return option
+        raise paths.Decision(options, owner)
 
     def tick(self):
         self.steps += 1
-        if self.steps > 60:
-            raise TooLong
+        if self.steps > MOST_STEPS:
+            raise paths.TooLong
 
-    def program(self, statements):
-        self.block(statements[:-1], self.top)
-        return self.value(statements[-1].value, self.top)
+    # Statements
 
     def block(self, statements, scope):
         for node in statements:
@@ -158,18 +106,23 @@ class Run:
                     while truth(self.value(node.condition, scope)) and self.round(node.body, scope):
                         pass
                 case tree.For():
-                    for item in self.value(node.items, scope):
+                    for item in self.sequence(node.items, scope):
                         self.assign(node.target, item, scope)
                         if not self.round(node.body, scope):
                             break
                 case tree.Observe():
                     if not truth(self.value(node.condition, scope)):
-                        raise Discarded
+                        raise paths.Discarded
                 case tree.Assert():
-                    if not truth(self.value(node.condition, scope)):
-                        raise Failed("assertion")
+                    need(truth(self.value(node.condition, scope)), "assertion")
                 case _:
                     raise Jump(node, self.value(node.value, scope) if isinstance(node, tree.Return) else None)
+
+    def sequence(self, node, scope):
+        if not isinstance(node, tree.Range):
+            return self.value(node, scope)
+        first, last = whole(self.value(node.first, scope)), self.value(node.last, scope)
+        return itertools.count(first) if last == math.inf else range(first, whole(last) + 1)
 
     def round(self, body, scope):
         self.tick()
@@ -188,9 +141,14 @@ class Run:
             for part, item in zip(target.items, value, strict=True):
                 self.assign(part, item, scope)
         else:
-            items = list(self.value(target.container, scope))
-            items[whole(self.value(target.key, scope))] = value
+            old, key = self.value(target.container, scope), self.value(target.key, scope)
+            if isinstance(old, Record):
+                return self.assign(target.container, Record({**old, key: value}), scope)
+            need(kind(old) == "list", "not a list")
+            (items := list(old))[whole(key)] = value
             self.assign(target.container, tuple(items), scope)
+
+    # Expressions
 
     def value(self, node, scope):
         def of(part):
@@ -200,17 +158,20 @@ class Run:
             case tree.Literal():
                 return node.value
             case tree.Name():
-                recipe = self.recipe(node, scope)
-                return (
-                    self.value(*recipe) if recipe else scope[node.name] if node.name in scope else self.top[node.name]
-                )
+                found = self.meaning(node.name, scope)
+                return self.value(*found) if isinstance(found, Unrolled) else found
             case tree.ListOf():
                 return tuple(of(item) for item in node.items)
+            case tree.MapOf():
+                return Record([(of(key), of(item)) for key, item in node.pairs])
             case tree.Range():
                 return tuple(range(whole(of(node.first)), whole(of(node.last)) + 1))
-            case tree.Comprehension():
-                items = self.each(node.element, node.clauses, dict(scope))
+            case tree.Comprehension(key=None):
+                items = self.each(node.element, node.clauses, self.locals(scope))
                 return items if node.lazy else tuple(items)
+            case tree.Comprehension():
+                pair = tree.ListOf(node.span, (node.key, node.element))
+                return Record(list(self.each(pair, node.clauses, self.locals(scope))))
             case tree.Unary():
                 return not truth(of(node.operand)) if node.operator == "not" else -of(node.operand)
             case tree.Binary(operator="and"):
@@ -219,6 +180,8 @@ class Run:
                 return truth(of(node.left)) or truth(of(node.right))
             case tree.Binary():
                 return tidy(OPERATORS[node.operator](of(node.left), of(node.right)))
+            case tree.Comparison(operators=("in",), operands=(x, tree.Range(last=tree.Literal(value=math.inf)) as xs)):
+                return isinstance(x := of(x), int) and x >= of(xs.first)
             case tree.Comparison():
                 left = of(node.operands[0])
                 for name, operand in zip(node.operators, node.operands[1:]):
@@ -229,26 +192,30 @@ class Run:
                 return of(node.then if truth(of(node.condition)) else node.otherwise)
             case tree.Given():
                 if not truth(of(node.condition)):
-                    raise Discarded
+                    raise paths.Discarded
                 return of(node.value)
             case tree.Index():
-                return of(node.container)[whole(of(node.key))]
+                container, key = of(node.container), of(node.key)
+                return container[key if isinstance(container, Record) else whole(key)]
             case tree.Slice():
-                return of(node.container)[
-                    slice(*(end and whole(of(end)) for end in (node.start, node.stop, node.step)))
-                ]
+                container, ends = of(node.container), [end and of(end) for end in (node.start, node.stop, node.step)]
+                return container[slice(*(None if end is None else whole(end) for end in ends))]
             case tree.Dice():
                 kept = self.dice(node, scope)
                 return kept[0] if len(kept) == 1 else tidy(sum(kept))
-        return self.call(node.function.name, [argument for _, argument in node.arguments], scope)
+        return self.call(node, scope)
 
-    def recipe(self, node, scope):
-        if not isinstance(node, tree.Name):
-            return None
-        if isinstance(scope.get(node.name), list):
-            return scope[node.name]
-        known = node.name in scope or node.name in self.top
-        return None if known else (self.definitions[node.name].body, {})
+    def locals(self, scope):
+        return {} if scope is self.top else dict(scope)
+
+    def meaning(self, name, scope):
+        for variables in (scope, self.top):
+            if name in variables:
+                return variables[name]
+        if name not in self.definitions:
+            return FUNCTIONS[name]
+        definition = self.definitions[name]
+        return Unrolled(definition.body, {}) if definition.parameters is None else definition
 
     def each(self, element, clauses, scope):
         if not clauses:
@@ -259,64 +226,122 @@ class Run:
             if all(truth(self.value(condition, scope)) for condition in clauses[0].conditions):
                 yield from self.each(element, clauses[1:], scope)
 
-    def call(self, name, arguments, scope):
-        if definition := self.definitions.get(name):
-            self.tick()
-            pairs = zip(definition.parameters, arguments, strict=True)
-            inner = {p.name: [a, dict(scope)] if p.dice else self.value(a, scope) for p, a in pairs}
-            if not isinstance(definition.body, tuple):
-                return self.value(definition.body, inner)
-            try:
-                self.block(definition.body, inner)
-            except Jump as jump:
-                return jump.args[1]
-            raise Failed("no return")
+    def call(self, node, scope):
+        name, arguments = node.function.name, [argument for _, argument in node.arguments]
+        if name in QUERIES or name in ("best", "least"):
+            return self.query(name, arguments[0], [self.value(x, scope) for x in arguments[1:]], self.locals(scope))
+        if name == "played":
+            return self.roll(self.played(arguments[0], self.locals(scope)))
+        if name in ("choose", "oppose"):
+            return self.decide(tuple(self.value(arguments[0], scope)), 1 if name == "choose" else -1)
         if name in ("pool", "tally"):
             pools = [self.members(argument, scope) for argument in arguments]
-            return tally(*pools) if name == "tally" else tuple(sorted(itertools.chain(*pools), reverse=True))
+            return tally(*pools) if name == "tally" else highest_first(itertools.chain(*pools))
         if name == "repeat":
             return tuple(self.value(arguments[1], scope) for _ in range(whole(self.value(arguments[0], scope), 0)))
-        values = [self.value(argument, scope) for argument in arguments]
         if name == "draw":
-            deck, hand = list(values[1]), []
-            for _ in range(whole(values[0], 0)):
-                hand.append(self.roll({card: deck.count(card) for card in deck}))
-                deck.remove(hand[-1])
-            return tuple(sorted(hand, reverse=True))
-        return tidy(FUNCTIONS[name](*values))
+            return self.draw(*(self.value(argument, scope) for argument in arguments))
+        function = scope.get(name)
+        if not (callable(function) or isinstance(function, tree.Define)):
+            function = self.meaning(name, {})
+        if isinstance(function, tree.Define):
+            return self.enter(function, node.arguments, scope)
+        return tidy(function(*[self.value(argument, scope) for argument in arguments]))
+
+    def enter(self, definition, arguments, scope):
+        self.tick()
+        given = {label or definition.parameters[n].name: (x, scope) for n, (label, x) in enumerate(arguments)}
+        inner = {}
+        for parameter in definition.parameters:
+            node, outer = given.get(parameter.name, (parameter.default, {}))
+            inner[parameter.name] = Unrolled(node, self.locals(outer)) if parameter.dice else self.value(node, outer)
+        if not isinstance(definition.body, tuple):
+            return self.value(definition.body, inner)
+        try:
+            self.block(definition.body, inner)
+        except Jump as jump:
+            return jump.args[1]
+        raise Failed("no return")
+
+    # Experiments of their own
+
+    def query(self, name, subject, settings, scope):
+        """It rolls the top level afresh, as far as that has come."""
+
+        def experiment(path):
+            return Run(path, self.answers, self.most_runs).after(self.done, subject, scope)
+
+        key = subject, len(self.done), repr((settings, scope))
+        if key not in self.answers:
+            self.answers[key] = paths.TooLong
+            if name in QUERIES:
+                self.answers[key] = QUERIES[name](paths.chances_of(experiment, self.most_runs), *settings)
+            else:
+                self.answers[key] = tidy(paths.best_play(experiment, 1 if name == "best" else -1, self.most_runs)[0])
+        if self.answers[key] is paths.TooLong:
+            raise paths.TooLong
+        return self.answers[key]
+
+    def played(self, subject, scope):
+        """It goes on from the top level as that has been rolled."""
+
+        def experiment(path):
+            run = Run(path, self.answers, self.most_runs)
+            run.definitions, run.top, run.done = self.definitions, self.top, self.done
+            return run.value(subject, dict(scope))
+
+        key = subject, repr((self.top, scope))
+        if key not in self.answers:
+            self.answers[key] = None
+            self.answers[key] = paths.best_play(experiment, 1, self.most_runs)[1]
+        if self.answers[key] is None:
+            raise paths.TooLong
+        return self.answers[key]
+
+    # Dice and cards
+
+    def draw(self, count, deck):
+        need(kind(deck) in ("list", "map"), "not a deck")
+        deck = [card for card in deck for _ in range(whole(deck[card], 0) if isinstance(deck, Record) else 1)]
+        hand = []
+        for _ in range(whole(count, 0)):
+            hand.append(self.roll({card: deck.count(card) for card in deck}))
+            deck.remove(hand[-1])
+        return highest_first(hand)
 
     def members(self, node, scope):
-        if recipe := self.recipe(node, scope):
-            return self.members(*recipe)
-        value = self.dice(node, scope) if isinstance(node, tree.Dice) else self.value(node, scope)
-        return tuple(value) if isinstance(value, list | tuple) else (value,)
+        if isinstance(node, tree.Name) and isinstance(found := self.meaning(node.name, scope), Unrolled):
+            return self.members(*found)
+        if isinstance(node, tree.Dice):
+            return tuple(self.dice(node, scope))
+        value = self.value(node, scope)
+        return value if kind(value) == "list" else (value,)
 
     def faces(self, node, scope):
-        weights = {}
         if isinstance(node, tree.Faces):
-            for place, face in enumerate(node.faces):
-                face, weight = self.value(face, scope), self.value(node.weights[place], scope) if node.weights else 1
-                weights[face] = weights.get(face, 0) + weight
-        elif isinstance(faces := self.value(node, scope), tuple):
-            weights = {face: faces.count(face) for face in faces}
+            pairs = []
+            for place, written in enumerate(node.faces):
+                face, weight = self.value(written, scope), self.value(node.weights[place], scope) if node.weights else 1
+                pairs += [(x, weight) for x in (face if isinstance(written, tree.Range) else [face])]
+        elif isinstance(faces := self.value(node, scope), Record):
+            pairs = list(faces.items())
         else:
-            weights = dict.fromkeys(range(1, whole(faces, 1) + 1), 1)
-        if not any(weights.values()):
-            raise Failed("no faces")
-        return {face: weight for face, weight in weights.items() if weight}
+            pairs = [(x, 1) for x in (faces if kind(faces) == "list" else range(1, whole(faces, 1) + 1))]
+        shares = [number(weight) for _, weight in pairs]
+        need(any(shares) and min(shares) >= 0 and (sum(shares) == 1 or all(w == int(w) for w in shares)), "weights")
+        return {face: sum(w for x, w in pairs if x == face) for face, weight in pairs if weight}
 
     def dice(self, node, scope):
         count = 1 if node.count is None else self.value(node.count, scope)
         faces = self.faces(node.faces, scope)
         suffixes = [(s.kind, s.test, s.amount and self.value(s.amount, scope)) for s in node.suffixes]
-        kinds, rerolled = [kind for kind, _, _ in suffixes], set()
+        kinds, rerolled = [suffix for suffix, _, _ in suffixes], set()
         for _, test, amount in suffixes:
             rerolled |= {face for face in faces if test and OPERATORS[test](face, amount)}
         if "rr" in kinds:
             faces = {face: weight for face, weight in faces.items() if face not in rerolled}
         explodes = "!" in kinds or "!!" in kinds
-        if len(faces) < 1 + explodes:
-            raise Failed("never stops")
+        need(len(faces) > explodes, "never stops")
 
         def one():
             face = self.roll(faces)
@@ -327,9 +352,9 @@ class Run:
             rolls = [one()]
             while explodes and rolls[-1] == max(faces):
                 rolls.append(one())
-            dice += [sum(rolls)] if "!!" in kinds else rolls
-        for kind, _, amount in suffixes:
-            if kind[0] in "kd":
-                dice = sorted(dice, reverse=kind[1] == "h")
-                dice = dice[: whole(amount, 0)] if kind[0] == "k" else dice[whole(amount, 0) :]
+            dice += [tidy(sum(rolls))] if "!!" in kinds else rolls
+        for suffix, _, amount in suffixes:
+            if suffix[0] in "kd":
+                dice = highest_first(dice)[:: 1 if suffix[1] == "h" else -1]
+                dice = dice[: whole(amount, 0)] if suffix[0] == "k" else dice[whole(amount, 0) :]
         return dice

@@ -1,233 +1,255 @@
-"""Small random programs that mix the features of the language."""
+"""Small random programs. Each family mixes the core language with one further part of it."""
 
-import copy
+from random import Random
+
+from oracle.writer import Writer
 
 
-class Writer:
-    """`numbers`, `lists` and `dice` are the names in sight. Only the `mine` among them may be assigned."""
+class Sprinkled(Writer):
+    """Now and then a number, list or statement is one of a subclass's own."""
 
-    def __init__(self, random, endless=False):
-        self.random, self.endless = random, endless
-        self.numbers, self.lists, self.dice, self.functions, self.mine = [], [], [], [], []
-        self.serial = [0]
-        self.in_loop = self.in_function = False
-
-    def pick(self, *options):
-        option = self.random.choice(options)
-        return option() if callable(option) else option
-
-    def fresh(self, letter):
-        self.serial[0] += 1
-        return f"{letter}{self.serial[0]}"
-
-    def inner(self, **changes):
-        writer = copy.copy(self)
-        for name in ("numbers", "lists", "dice", "mine"):
-            setattr(writer, name, getattr(self, name) + changes.pop(name, []))
-        vars(writer).update(changes)
-        return writer
-
-    def small(self):
-        return str(self.random.randint(0, 3))
-
-    def term(self):
-        count = self.pick("", "", "", "2", "2", "3", "0", "(d2)", "(d2 - 1)")
-        die = self.pick(
-            "d2", "d2", "d3", "d3", "d4", "d{0, 0, 1}", "d{-1, 2}", "d{1: 2, 3: 1, 4: 0}", "d{1/2, 2}", "d(d2 + 1)"
-        )
-        reroll = self.pick(*[""] * 8, "ro1", "ro<3", "rr1", "rr>=3")
-        explosion = self.pick("", "", "!", "!!") if self.endless else ""
-        keeps = [
-            self.pick("kh", "kl", "dh", "dl") + self.small() for _ in range(self.pick(0, 0, 0, 1, 1, 2) if count else 0)
-        ]
-        return count + die + reroll + explosion + "".join(keeps)
+    def sometimes(self, own, usual, depth):
+        return self.pick(*own) if own and self.random.random() < (0.4 if depth > 0 else 0.15) else usual(depth)
 
     def number(self, depth=2):
-        simple = [self.small, self.term, *self.numbers * 2, *self.dice * 2]
-        if depth <= 0:
-            return self.pick(*simple)
-
-        def x():
-            return self.number(depth - 1)
-
-        def xs():
-            return self.items(depth - 1)
-
-        return self.pick(
-            lambda: self.pick(*simple),
-            lambda: f"({x()} {self.pick('+', '+', '-', '*')} {x()})",
-            lambda: f"({x()} {self.pick('+', '-')} {x()})",
-            lambda: self.pick(
-                f"({x()} // 2)", f"({x()} % 3)", f"({x()} / 2)", f"abs({x()})", f"round({x()} / 2)", f"(-{x()})"
-            ),
-            lambda: f"{self.pick('min', 'max')}({x()}, {x()})",
-            lambda: f"({x()} if {self.truth(depth - 1)} else {x()})",
-            lambda: f"{self.pick('sum', 'sum', 'len')}({xs()})",
-            lambda: self.pick(
-                f"max({xs()})", f"min({xs()})", f"{xs()}[{self.pick(0, 0, -1, 1)}]", f"count({xs()}, {self.small()})"
-            ),
-            lambda: f"sum({self.each(lambda w: w.number(depth - 1), depth)})",
-            lambda: f"count({self.each(lambda w: w.truth(0), depth)})",
-            lambda: self.call(depth) if self.functions else self.pick(f"(6 / {x()})", f"(0 + ({self.truth(0)}))", x, x),
-            lambda: self.call(depth) if self.functions else x(),
-        )
-
-    def call(self, depth):
-        name, dice = self.random.choice(self.functions)
-        unrolled = [self.term, *self.dice, lambda: f"[{self.number(0)}][0]"]
-        return f"{name}({self.pick(*unrolled) if dice else self.number(depth - 1)})"
-
-    def truth(self, depth=1):
-        def compared():
-            return f"{self.number(depth)} {self.pick('<', '<=', '==', '!=', '>', '>=')} {self.number(0)}"
-
-        if depth <= 0:
-            return compared()
-        return self.pick(
-            compared,
-            compared,
-            lambda: f"({self.truth(0)} {self.pick('and', 'or')} {self.truth(0)})",
-            lambda: f"(not {self.truth(0)})",
-            lambda: f"{self.small()} <= {self.number(0)} < {self.number(0)}",
-            lambda: f"{self.number(0)} in {self.items(0)}",
-            lambda: f"{self.pick('any', 'all')}({self.each(lambda w: w.truth(0), 1)})",
-        )
-
-    def each(self, element, depth):
-        name = self.fresh("x")
-        inner = self.inner(numbers=[name] * 2)
-        condition = self.pick("", "", lambda: f" if {inner.truth(0)}")
-        if self.random.randint(0, 5):
-            return f"{element(inner)} for {name} in {self.items(depth - 1)}{condition}"
-        return f"{element(inner)} for {self.fresh('x')}, {name} in tally({self.member()}){condition}"
-
-    def member(self):
-        return self.pick(
-            self.term, self.term, self.term, *self.lists, f"draw({self.small()}, [1, 1, 2, 3])", f"[{self.number(0)}]"
-        )
+        return self.sometimes(self.own_numbers(max(depth - 1, 0)), super().number, depth)
 
     def items(self, depth=1):
-        simple = [
-            lambda: f"pool({self.member()})",
-            lambda: f"pool({self.member()}, {self.member()})",
-            lambda: f"[{self.number(0)}, {self.number(0)}]",
-            lambda: f"repeat({self.small()}, {self.number(0)})",
-            lambda: f"draw({self.small()}, [1, 2, 2, 3, 3])",
-            lambda: f"(1..{self.pick(self.small, 'd2')})",
-            *self.lists * 4,
-        ]
-        if depth <= 0:
-            return self.pick(*simple)
-        return self.pick(
-            lambda: self.pick(*simple),
-            lambda: f"{self.items(depth - 1)}[{self.pick(':1', ':2', '1:', ':-1', '-2:', '1:2', '::-1', ':0')}]",
-            lambda: f"{self.pick('sorted', 'reversed')}({self.items(depth - 1)})",
-            lambda: f"[{self.each(lambda w: w.number(1), depth)}]",
-        )
-
-    def block(self, depth, count=None):
-        return "; ".join(self.statement(depth) for _ in range(count or self.random.randint(1, 2)))
-
-    def new(self, letter, value, names):
-        names.append(name := self.fresh(letter))
-        self.mine += [name] * (letter == "v")
-        return f"{name} = {value}"
+        return self.sometimes(self.own_lists(), super().items, depth)
 
     def statement(self, depth):
-        simple = [lambda: self.new("v", self.number(1), self.numbers), lambda: self.new("s", self.items(), self.lists)]
-        if self.mine:
-            simple += [
-                lambda: f"{self.pick(*self.mine)} {self.pick('=', '+=', '+=', '-=')} {self.number(self.pick(0, 1))}"
-            ] * 4
-        if not self.random.randint(0, 11):
-            return f"observe {self.truth(0)}"
-        leaving = [*["break", "continue"] * (self.in_loop == "for"), *["break"] * bool(self.in_loop)]
-        leaving += [lambda: f"return {self.number(0)}"] * self.in_function
-        if leaving and not self.random.randint(0, 3):
-            return f"if {self.truth(0)} {{ {self.pick(*leaving)} }}"
-        return self.pick(*simple, *[lambda: self.compound(depth - 1)] * (4 if depth > 0 and self.mine else 0))
+        return self.sometimes(self.own_statements(max(depth - 1, 0)), super().statement, depth)
+
+    def own_numbers(self, depth):
+        return []
+
+    def own_lists(self):
+        return []
+
+    def own_statements(self, depth):
+        return []
+
+    def prelude(self):
+        return []
+
+
+class Data(Sprinkled):
+    """Maps, text, truth values as numbers, unpacking, named arguments and functions as values."""
+
+    def prelude(self):
+        self.lists.append("row")
+        return [
+            "def twice(f, x, again = true) = f(f(x)) if again else f(x)",
+            "def bump(x, by: Dice = d2) = x + by",
+            f"row = [{self.pick(self.small, 'd2')}, 1]; box = {{a: {self.pick(self.small, 'd2')}, b: 1}}",
+        ]
+
+    def word(self):
+        return self.pick('"a"', 'd{"a", "b"}', 'd{"a": 2, "b": 1}', '"ab"[d2 - 1]', "max(d(keys(box)), 'a')")
+
+    def own_numbers(self, depth):
+        def x():
+            return self.number(depth)
+
+        return [
+            lambda: self.pick("box.a", "box.b", f"box[{self.word()}]", "sum(values(box))", "len(argmax(box))"),
+            lambda: f"{{a: {x()}, b: {x()}}}[{self.word()}]",
+            lambda: f"get({{0: 5, 1: {x()}}}, {x()}, -1)",
+            lambda: f"len({{k: d2 for k in {self.items(0)}}})",
+            lambda: f"count({self.word()} + {self.word()}, 'a')",
+            lambda: f"({self.truth(0)})",
+            lambda: f"count(pool(2d{{true, 1, 0}}), {self.small()})",
+            lambda: f"d({{k: k for k in 1..{self.pick(2, 'd2')}}})",
+            lambda: f"twice({self.pick('abs', 'bump')}, {x()}{self.pick('', ', again = d2 == 1')})",
+            lambda: self.pick(f"bump({x()})", f"bump(by = {self.term()}, x = {x()})"),
+            lambda: f"len(unique({self.items(0)}))",
+            lambda: f"index({self.items(0)} + [1], 1)",
+            lambda: f"sum(a * b for a, b in {self.pick(f'enumerate({self.items(0)})', f'zip({self.items(0)}, row)')})",
+            lambda: f"draw(2, [[1, 'a'], [1, 'b'], [2, 'a']])[{self.pick(0, 1)}][0]",
+        ]
+
+    def own_lists(self):
+        return [
+            "values(box)",
+            lambda: f"({self.items(0)} + {self.items(0)})",
+            lambda: f"([{self.number(0)}] * {self.pick(2, 'd2')})",
+            lambda: f"draw({self.small()}, {{1: 2, 3: 1, 4: d2}})",
+            lambda: f"[y for z in {self.items(0)} for y in [z, d2]]",
+        ]
+
+    def own_statements(self, depth):
+        if self.in_function:
+            return []
+        return [
+            lambda: f"box.{self.pick('a', 'b')} {self.pick('=', '+=')} {self.number(depth)}",
+            lambda: f"row[{self.pick(0, -1)}] {self.pick('=', '+=')} {self.number(depth)}",
+            lambda: f"row[d2 - 1] = {self.number(0)}",
+            lambda: self.pick("row[0], row[1] = row[1], row[0]", "box.a, box.b = pool(2d3)", "row = sorted(row)"),
+        ]
+
+
+class Library(Sprinkled):
+    def own_numbers(self, depth):
+        def dice():
+            return self.pick(self.term, self.term, *self.dice)
+
+        def several():
+            return self.pick(self.term, self.term, *self.lists, lambda: f"pool({self.member()}, {self.member()})")
+
+        limit = self.pick(0, 1, 2, *["inf"] * 3 * self.endless)
+        return [
+            lambda: f"{self.pick('adv', 'dis')}({dice()})",
+            lambda: f"{self.pick('highest', 'lowest', 'highest', 'middle')}({self.small()}, {several()})",
+            lambda: f"{self.pick('largest_set', 'longest_run')}({several()})",
+            lambda: f"successes({several()}, {self.small()})",
+            lambda: f"sum(matching_sets({several()}))",
+            lambda: f"pairs_won({several()}, {several()})",
+            lambda: f"{self.pick('explode', 'reroll')}({dice()}, [{self.small()}], {limit})",
+            lambda: f"binomial({self.pick(self.small, 'd2')}, 1/3)",
+            lambda: self.pick("geometric(2/3)", "(geometric(1/2) - 1)") if self.endless else "pig(rolls=2, sides=2)",
+            lambda: f"pig_game({dice()}, 2)",
+            lambda: f"deal(2, [1, 2, 2])[{self.pick(0, 1)}]",
+        ]
+
+
+class Asking(Sprinkled):
+    """Queries inside expressions. They may read the top level, parameters and comprehension variables."""
+
+    def own_numbers(self, depth):
+        if self.in_loop or self.nested:
+            return []
+        inner = self.inner(nested=True)
+        inner.numbers = [name for name in self.numbers if name[0] == "p" or not self.in_function]
+        inner.lists, inner.dice = [] if self.in_function else self.lists, [d for d in self.dice if d[0] == "r"]
+        condition = self.pick("", "", lambda: f" given {self.pick(*inner.numbers, 1)} >= {self.small()}")
+        return [
+            lambda: f"{self.pick('E', 'E', 'variance', 'median')}({inner.number(depth)}{condition})",
+            lambda: f"P({inner.truth(0)}{condition})",
+            lambda: f"quantile({inner.number(depth)}{condition}, {self.pick('1/3', '3/4', '1')})",
+            lambda: f"mode({inner.number(depth)}{condition})[-1]",
+            lambda: f"d(dist({inner.number(depth)}{condition}))",
+        ]
 
     def compound(self, depth):
-        name, other = self.fresh("i"), self.fresh("i")
-        counted, plain = self.inner(numbers=[name], in_loop="for"), self.inner(in_loop="while")
-        start, tick, test = self.pick((0, "+= 1", "< 3"), (0, "+= 1", "<= 2"), (3, "-= 1", "> 0"), (0, "+= 1", "!= 2"))
-        loops = [
-            lambda: f"if {self.truth()} {{ {self.inner().block(depth)} }} else {{ {self.inner().block(depth)} }}",
-            lambda: f"for {name} in 1..{self.pick(2, 3, 'd2')} {{ {self.pick(counted, plain).block(depth)} }}",
-            lambda: f"for {name} in {self.items(0)} {{ {counted.block(depth)} }}",
-            lambda: (
-                f"for {other}, {name} in tally({self.member()}) {{ {counted.inner(numbers=[other]).block(depth)} }}"
-            ),
-            lambda: f"{name} = {start}; while {name} {test} {{ {name} {tick}; {plain.block(depth)} }}",
-            lambda: (
-                f"{name} = {start}; while true {{ {plain.block(depth)}; "
-                f"if not {name} {test} {{ break }}; {name} {tick} }}"
-            ),
+        return Writer.compound(self.inner(nested=True), depth)
+
+
+class Deciding(Sprinkled):
+    observes = False
+
+    def prelude(self):
+        name, parameter = self.fresh("f"), self.fresh("p")
+        inner = self.inner(numbers=[parameter], in_function=True, nested=True)
+        local = inner.new("v", inner.number(0), inner.numbers)
+        again = f"{name}({parameter} - {self.pick(1, 'd2')})"
+        stops = f"{parameter} <= 0 or {self.pick('choose', 'oppose')}([true, false])"
+        body = self.pick(
+            lambda: f"{{ {local}; {inner.block(1)}; {inner.block(1)}; return {inner.number(1)} }}",
+            lambda: f"{{ {local}; {inner.compound(0)}; return {inner.mine[0]} }}",
+            lambda: f"{{ {local}; if {stops} {{ return {inner.mine[0]} }}; return {self.pick('', 'd2 + ')}{again} }}",
+        )
+        self.games = [name]
+        return [f"def {name}({parameter}) {body}"]
+
+    def own_numbers(self, depth):
+        who = self.pick("choose", "choose", "oppose")
+        options = [self.small(), self.pick(self.small, *self.numbers), self.pick(self.small, "-1")]
+        decisions = [
+            f"{who}([{', '.join(options[: self.pick(2, 2, 3)])}])",
+            lambda: f"({self.number(depth)} if {who}([true, false]) else {self.number(depth)})",
         ]
-        total = self.pick(*self.mine)
-        loops.append(
-            lambda: (
-                f"{other} = {self.small()}; for {name} in 1..4 {{ {other} {tick}; "
-                f"{total} += d2 * (({self.pick(name, other)} + 1) % {self.pick(2, 3)}); "
-                f"{plain.block(0, 1)} }}; {total} += {other}"
-            )
-        )
-        return self.pick(*loops, *[self.cycle] * (6 if self.endless else 0))
+        return decisions * self.nested
 
-    def cycle(self):
-        """A loop with finitely many states, besides a total."""
-        name, total = self.fresh("i"), self.pick(*self.mine)
-        gain = self.pick("1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}")
-        move = self.pick(f"({name} + d3) % 4", "d{0, 0, 1}", f"d{{0, 0, 1, 2}} * {name} % 3", f"d(1 + {name}) - 1")
-        extra = self.pick(
-            f"; if {total} % 3 == 1 {{ {name} = 1 }}",
-            "",
-            "",
-            f"; observe d3 > 1 or {name} == 0",
-            f"; if d2 == 1 {{ {self.pick(*self.mine)} += 1 }}",
-        )
-        self.numbers.append(name)
-        return f"{name} = d2; while {name} != 0 and d4 > 1 {{ {total} += {gain}; {name} = {move}{extra} }}"
-
-    def definition(self):
-        name, parameter, dice = self.fresh("f"), self.fresh("p"), self.pick(False, False, True)
-        inner = self.inner(**{"dice" if dice else "numbers": [parameter] * 2}, in_function=True)
-        inner.mine = []
-        if dice or self.random.randint(0, 2):
-            local = inner.new("v", inner.number(0), inner.numbers)
-            body = self.pick(
-                f"= {self.inner(dice=inner.dice).number()}",
-                lambda: f"{{ {local}; {inner.block(1)}; return {inner.number(1)} }}",
-            )
-        else:
-            smaller = f"{name}(({parameter} + d2) % 3)" if self.endless else f"{name}({parameter} - d2)"
-            call = self.pick(smaller, f"{inner.number(0)} + {smaller}", f"1 - {smaller}", f"min(2, {smaller} + 1)")
-            body = f"= {inner.number(0)} if {parameter} <= 0 or d2 == 1 else {call}"
-        self.functions.append((name, dice))
-        return f"def {name}({parameter}{': Dice' * dice}) {body}"
-
-    def recipe(self):
-        body = self.pick(self.term, lambda: self.number(1))
-        self.dice.append(name := self.fresh("r"))
-        return f"def {name} = {body}"
+    def result(self):
+        inner = self.inner(nested=True)
+        call = f"{self.games[0]}({self.pick(self.small, 'd2', *self.numbers)})"
+        subject = self.pick(call, call, f"{call} >= {self.small()}", f"{call} * {inner.number(0)}", inner.number)
+        return f"{self.pick('best', 'least', 'played')}({subject})"
 
 
-def program(random, endless=False):
-    writer = Writer(random, endless)
-    lines = [writer.new("v", writer.number(0), writer.numbers) for _ in range(random.randint(0, 1))]
+class Symbolic(Sprinkled):
+    """`K` and `Q` are numbers here, and symbols in the method "formulas"."""
+
+    def prelude(self):
+        return [f"K = {self.small()}; Q = {self.pick('1/3', '1/3', '3/4', '0', '1')}"]
+
+    def own_numbers(self, depth):
+        return [
+            "K",
+            "d{1: Q, 0: 1 - Q}",
+            "d{1: Q, 3: 1 - Q}",
+            lambda: f"({self.number(depth)} if flip(Q) else {self.number(0)})",
+            lambda: self.pick("d(K)", "d(K + 1)", "2d(K + 1)kh", "K d2", "(K + 1)d3kl", "binomial(K, Q)", "(1 / K)"),
+            lambda: self.pick("d{1: K, 2: 1}", "(2 ^ K)", "(Q * d2)", "geometric(Q)" if self.endless else "Q"),
+        ]
+
+    def own_statements(self, depth):
+        inner = self.inner(in_loop="for")
+        loops = [lambda: f"for {self.fresh('i')} in 1..K {{ {inner.block(0)} }}"]
+        loops += [lambda: f"while flip(Q) and d2 == 1 {{ {self.inner(in_loop='while').block(0)} }}"] * self.endless
+        return loops if self.mine and not self.in_loop else []
+
+
+class Careless(Sprinkled):
+    """Values of the wrong kind, which must fail exactly where the naive evaluator does."""
+
+    def anything(self):
+        plain = ["none", "true", '"a"', "{a: 1}", "d{1, 'a'}", "d{[1], 2}", "[]"]
+        return self.pick(*plain, *[lambda: Writer.number(self, 0), lambda: Writer.items(self, 0)] * 4)
+
+    def own_numbers(self, depth):
+        return [self.anything, lambda: f"({self.anything()} {self.pick('in', '==', '<')} {self.anything()})"]
+
+    def own_lists(self):
+        return [lambda: f"({self.anything()})"]
+
+
+def mixed(writer):
+    random = writer.random
+    lines = writer.prelude() if isinstance(writer, Sprinkled) else []
+    lines += [writer.new("v", writer.number(0), writer.numbers) for _ in range(random.randint(0, 1))]
+    if isinstance(writer, Deciding):
+        return [*lines, writer.result()]
     lines += [writer.pick(writer.definition, writer.definition, writer.recipe) for _ in range(random.randint(0, 1))]
     lines += [writer.statement(2) for _ in range(random.randint(0, 2))]
     results = [writer.number, writer.number, writer.truth, lambda: writer.number(1), *writer.numbers[-2:]]
-    result = writer.pick(*results, writer.truth if endless else writer.items)
+    result = writer.pick(*results, writer.truth if writer.endless else writer.items)
     condition = f" given {writer.mine[0]} >= {writer.small()}" if writer.mine and not random.randint(0, 5) else ""
-    return "\n".join([*lines, result + condition])
+    return [*lines, result + condition]
 
 
-def pool_program(random, endless=False):
+def one_pool(writer):
     """Several questions about one named pool."""
-    writer = Writer(random, endless)
-    line = writer.new("s", f"pool({', '.join(writer.member() for _ in range(random.randint(1, 2)))})", writer.lists)
+    members = [writer.member() for _ in range(writer.random.randint(1, 2))]
+    line = writer.new("s", f"pool({', '.join(members)})", writer.lists)
     writer.lists *= 20
     writer.term = writer.small
-    questions = [writer.pick(writer.number, writer.truth, writer.items) for _ in range(random.randint(1, 3))]
-    return f"{line}\n[{', '.join(questions)}]"
+    questions = [writer.pick(writer.number, writer.truth, writer.items) for _ in range(writer.random.randint(1, 3))]
+    return [line, f"[{', '.join(questions)}]"]
+
+
+def one_loop(writer):
+    """A loop, and a question about its variables. Few rolls are spent on anything else."""
+    writer.term = lambda: writer.pick("d2", "d2", "d3", "d{0, 0, 1}", *["d3!"] * writer.endless)
+    lines = [writer.new("v", writer.small(), writer.numbers) for _ in range(2)]
+    lines.append(writer.cycle() if writer.endless else writer.compound(1))
+    return [*lines, writer.pick(lambda: writer.number(1), lambda: writer.truth(0), *writer.mine)]
+
+
+FAMILIES = {
+    "core": (Writer, mixed),
+    "pools": (Writer, one_pool),
+    "loops": (Writer, one_loop),
+    "data": (Data, mixed),
+    "library": (Library, mixed),
+    "queries": (Asking, mixed),
+    "decisions": (Deciding, mixed),
+    "formulas": (Symbolic, mixed),
+    "mistakes": (Careless, mixed),
+}
+
+
+def program(family, seed):
+    """A third of the seeds give programs that can go on without end."""
+    writer, write = FAMILIES[family]
+    return "\n".join(write(writer(Random(seed), endless=seed % 3 == 0 and family not in ("queries", "decisions"))))

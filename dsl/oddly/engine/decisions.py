@@ -28,8 +28,9 @@ from oddly.exact.endless.forms import Form
 from oddly.exact.law import Law, Leaf, Lost, Table
 from oddly.limits import budget
 from oddly.values.arithmetic import add, multiply, numeric
+from oddly.values.bounds import Bounds, NeedsExact
 from oddly.values.comparing import outcome_order
-from oddly.values.model import Map, Value, kind
+from oddly.values.model import Map, Value, kind, settled
 from oddly.values.writing import describe
 
 
@@ -91,14 +92,16 @@ class Problem:
             for leaf, unit in zip(leaves.values(), self.explored.units)
         ]
         for amount in (*payoffs, *worth):
-            if not isinstance(amount, int | Fraction):
+            if not isinstance(settled(amount) if isinstance(amount, Bounds) else amount, int | Fraction):
                 raise OddlyError(f"The best choice needs outcomes that are known fractions, not {describe(amount)}.")
         return payoffs, worth
 
     def payoff(self, end: Position | Lost, leaves: dict[str, Leaf]) -> Value:
         """The mean outcome once no decision is left, in terms of the totals."""
+        if end is Lost.UNEXPLORED:
+            raise NeedsExact("The best choice needs exact chances, and some here are only known as bounds.")
         if isinstance(end, Lost):
-            raise OddlyError("There is a way of choosing with which this game may never end, or cannot be worked out.")
+            raise OddlyError("There is a way of choosing with which this game may never end.")
         budget().tick()
         frontier, env = Frontier(self.program), self.program.steps[end[0]].env(end[1])
         frontier.enter(end[0], env | {name: Form({(leaf,): 1}, 0) for name, leaf in leaves.items()})

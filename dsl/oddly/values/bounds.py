@@ -24,6 +24,10 @@ class Imprecise(OddlyError):
     lacking: int | None = None
 
 
+class NeedsExact(Imprecise):
+    """No bounds will do, however narrow."""
+
+
 class Bounds(Special):
     """Two fractions, `low` and `high`, proven to hold a number between them."""
 
@@ -115,12 +119,12 @@ class Bounds(Special):
         return TRUTHS[verdicts.pop()]
 
     def undecided(self, what: str) -> NoReturn:
-        hint = "The numbers may be exactly equal. Leave out --digits to compare them exactly."
+        hint = "The numbers may be exactly equal, and their exact values are out of reach."
         raise Imprecise(f"The bounds {self.show()} are too wide to {what}.", hint)
 
     def settle(self) -> NoReturn:
-        hint = "Bounds can be added, multiplied, compared and rounded. Leave out --digits to use it here."
-        raise OddlyError(f"An exact number is needed here, and this one is only known as {self.show()}.", hint)
+        hint = "Bounds can be added, multiplied, compared and rounded, but cannot be keys, weights or outcomes."
+        raise NeedsExact(f"An exact number is needed here, and this one is only known as {self.show()}.", hint)
 
     def show(self) -> str:
         """The most decimal places, up to 40, that are right to within one in the last."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from oddly.values import arithmetic, expecting, lists, sizes
 from oddly.values.comparing import COMPARISONS
-from oddly.values.model import FALSE, TRUE, TRUTHS, Map, Value, kind, settled
+from oddly.values.model import FALSE, TRUE, TRUTHS, Value, kind, settled
 
 
 class Builtin(NamedTuple):
@@ -74,7 +74,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "list": sizes.listed,
     "listed": lambda xs: expecting.items(xs, "What follows `in`"),
     "map": lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])),
-    "map of pairs": lambda pairs: Map(settled(pairs)),
+    "map of pairs": lambda pairs: sizes.mapped(map(settled, settled(pairs))),
     "item": lists.item,
     "with item": lists.with_item,
     "slice": lists.part,

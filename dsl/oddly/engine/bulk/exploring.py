@@ -133,11 +133,10 @@ class BulkExplorer:
             depth += 1
             for number in {self.states.count - 1, self.states.starts[-1]}:
                 self.scalar.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
-        chain = self.chain(levels, self.states.count, exits.count)
-        if owners:
-            chain = chain._replace(owners=(column := np.zeros(chain.size, np.int8)))
-            for numbers, owner in owners:
-                column[numbers] = owner
+        column = np.zeros(self.states.count, np.int8)
+        for numbers, owner in owners:
+            column[numbers] = owner
+        chain = self.chain(levels, self.states.count, exits.count)._replace(owners=column)
         return Explored(chain, self.ends(exits), [1] * len(chain.rewards), self.states.position, self.last_round)
 
     def ends(self, exits: Catalogue) -> list[Position | Lost]:
