@@ -179,7 +179,9 @@ class Writer:
     def cycle(self):
         """A loop with finitely many states, besides a total."""
         name, total = self.fresh("i"), self.pick(*self.mine)
-        gain = self.pick("1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}")
+        gain = self.pick(
+            "1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "d2!", "(geometric(2/3) / 2)", "-1", "1/2", "d{-1, 1}"
+        )
         move = self.pick(f"({name} + d3) % 4", "d{0, 0, 1}", f"d{{0, 0, 1, 2}} * {name} % 3", f"d(1 + {name}) - 1")
         extra = self.pick(
             f"; if {total} % 3 == 1 {{ {name} = 1 }}",

@@ -198,10 +198,10 @@ class Reference(Expr):
     function: Function
 
     def own_effects(self) -> int:
-        return self.function.effects & ~RANDOM
+        return self.function.effects_as_value & ~RANDOM
 
     def reads(self, inner: frozenset[str]) -> frozenset[str]:
-        return frozenset(self.function.hidden)
+        return frozenset(self.function.hidden_as_value)
 
 
 class CallValue(Expr):

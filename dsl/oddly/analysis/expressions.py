@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -203,10 +204,12 @@ class Scope:
         for name, value in reversed(bindings):
             body = Let(span, name, value, body)
         each = Each(span, gather, item, items, body)
-        return self.over_tally(each, use) if isinstance(items, Op) and items.name == "tally" else each
+        endless = core.is_op(items, "range") and isinstance(last := items.parts[1], Const) and last.value == math.inf
+        as_loop = core.is_op(items, "tally") or (endless and gather in ("any", "all"))
+        return self.as_loop(each, use) if as_loop else each
 
-    def over_tally(self, each: Each, use: str | None) -> Expr:
-        """As a call to a function with a `for` loop in it, which goes face by face.
+    def as_loop(self, each: Each, use: str | None) -> Expr:
+        """As a call to a function with a `for` loop in it, which can go face by face, or on without end.
 
         If the list's only `use` is to be sorted or to give an extreme, that is done as it grows, so that states merge.
         """
@@ -220,11 +223,14 @@ class Scope:
             assembler.gather(total, each, row, lambda: each.body)
             if use:
                 ends = [Const(span, end) for end in {"max": (-1, None), "min": (0, 1)}.get(use, (0, None))]
-                assembler.assign(
-                    total.name, Op(span, "slice", (Op(span, "sorted", (total,)), *ends, Const(span, None)))
-                )
+                kept = Op(span, "slice", (Op(span, "sorted", (total,)), *ends, Const(span, None)))
+                assembler.assign(total.name, kept)
 
-        assembler.tally_loop(each.items, body)
+        if core.is_op(each.items, "tally"):
+            assembler.tally_loop(each.items, body)
+        else:
+            first, last = each.items.parts
+            assembler.counting_loop(Op(span, "first of range", (first,)), last, "", body, lambda i: None)
         assembler.emit(Return, span, total, ())
         function.graph = assembler.finish()
         self.outside.anonymous(function)

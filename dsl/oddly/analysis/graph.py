@@ -162,6 +162,8 @@ class Function:
         self.effects = 0
         self.hidden: tuple[str, ...] = ()
         self.recursive = False
+        # As a value it can be called in any way, so there its defaults count too.
+        self.effects_as_value, self.hidden_as_value = 0, tuple[str, ...]()
 
     @cached
     def expression(self) -> Expr | None:

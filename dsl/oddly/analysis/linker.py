@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from oddly.analysis import core, graph
@@ -174,15 +174,21 @@ def _reached(function: Function, callees: dict[Function, set[Function]]) -> set[
 
 def _summarise(function: Function) -> bool:
     """Bring its effects and hidden variables up to date with those of its callees, and say whether they changed."""
-    code, effects, hidden = function.graph.code, 0, set[str]()
-    for expr in _expressions(function):
-        more, names = _summary(expr)
-        effects, hidden = effects | more, hidden | names
+    code, before = function.graph.code, dict(vars(function))
+    function.effects, function.hidden = _summary_of_all(_expressions(function))
     if any(isinstance(code[place], graph.Reject) for place in function.graph.reachable([function.graph.start])):
-        effects |= core.RANDOM | core.OBSERVES
-    before = function.effects, function.hidden
-    function.effects, function.hidden = effects, tuple(sorted(name for name in hidden if name.startswith(TOP)))
-    return before != (function.effects, function.hidden)
+        function.effects |= core.RANDOM | core.OBSERVES
+    effects, hidden = _summary_of_all(function.defaults.values())
+    function.effects_as_value = function.effects | effects
+    function.hidden_as_value = tuple(sorted({*function.hidden, *hidden}))
+    return before != vars(function)
+
+
+def _summary_of_all(exprs: Iterable[Expr]) -> tuple[int, tuple[str, ...]]:
+    effects, hidden = 0, set[str]()
+    for more, names in map(_summary, exprs):
+        effects, hidden = effects | more, hidden | names
+    return effects, tuple(sorted(name for name in hidden if name.startswith(TOP)))
 
 
 def _summary(expr: Expr) -> tuple[int, frozenset[str]]:

@@ -105,8 +105,8 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
                 if not len(stack) & 63:
                     function, depth = deeper.key[0], len(stack) * NESTED_CALLS
                     known = known or growth.scale(function.graph, root[1], {})
-                    budget().need_memory(depth * BYTES_PER_OUTCOME, "This recursion", growth.ADVICE)
-                    growth.check(function.parameters, deeper.key[1], depth, depth, known, soon=False)
+                    budget().need_memory(depth * BYTES_PER_OUTCOME, "This recursion", growth.FOR_CALLS)
+                    growth.check(function.parameters, deeper.key[1], depth, depth, known, calls=True)
             except CameBack as cycle:
                 solved = _solve(run, cycle)
                 while solved in stack[:-1]:

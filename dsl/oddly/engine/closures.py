@@ -86,9 +86,9 @@ class Compiler:
 
         def choose(env: Env) -> Value:
             holds = condition(env)
-            return (
-                then(env) if holds is TRUE or (holds is not FALSE and truth(holds, expr.condition)) else otherwise(env)
-            )
+            if holds is TRUE or (holds is not FALSE and truth(holds, expr.condition)):
+                return then(env)
+            return otherwise(env)
 
         return choose
 
@@ -140,16 +140,12 @@ class Compiler:
         return recipe
 
     def reference_(self, expr: core.Reference) -> Code:
-        function, pick = expr.function, picker(expr.function.hidden)
-        return lambda env: Closure(function, function.hidden, pick(env))
+        function, pick = expr.function, picker(names := expr.function.hidden_as_value)
+        return lambda env: Closure(function, names, pick(env))
 
     def call_(self, expr: core.Call) -> Code:
-        function, arguments, hidden = (
-            expr.function,
-            [self.closure(x) for x in expr.arguments],
-            picker(expr.function.hidden),
-        )
-        run = self.caller(function)
+        function, arguments = expr.function, [self.closure(x) for x in expr.arguments]
+        run, hidden = self.caller(function), picker(function.hidden)
 
         def call(env: Env) -> Value:
             try:

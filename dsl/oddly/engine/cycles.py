@@ -13,11 +13,12 @@ from typing import Any, NoReturn
 
 from oddly.analysis.graph import Function
 from oddly.engine import calls, growth
-from oddly.engine.exploring import Edges
+from oddly.engine.edges import Edges
 from oddly.engine.run import CallKey, Run
 from oddly.errors import OddlyError
-from oddly.exact.chains.absorption import Ending, Reward
+from oddly.exact.chains.absorption import Ending
 from oddly.exact.chains.elimination import Rows, System, field
+from oddly.exact.chains.rewards import Reward
 from oddly.exact.endless.forms import endless
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
 from oddly.limits import budget
@@ -101,7 +102,7 @@ class Cycle:
             self.keys.append(key)
             if not number & 1023:
                 self.known = self.known or growth.scale(key[0].graph, self.keys[1][1], {})
-                growth.check(key[0].parameters, key[1], number, number, self.known, soon=False)
+                growth.check(key[0].parameters, key[1], number, number, self.known, calls=True)
                 budget().need_states(number, "This recursion", "different calls")
         return self.result(number)
 
@@ -129,14 +130,12 @@ def _as_chain(cycle: Cycle) -> Law:
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.call if isinstance(outcome, Pending) else None
-            if terms_of(weight).keys() != {call} or any(
-                isinstance(x, Pending) for x in specials_in([(call or outcome,)])
-            ):
+            wrapped = call is None and any(isinstance(x, Pending) for x in specials_in([outcome]))
+            if wrapped or terms_of(weight).keys() != {call}:
                 raise Tangled
             adds = adds or (call is not None and outcome.gain is not None)
-            edges.targets.append(call or edges.exit(outcome if type(outcome) is Lost else (0, (outcome,))))
-            edges.labels.append(edges.label(terms_of(weight)[call], table.total))
-            edges.gains[0].append((call and outcome.gain) or 0)
+            target = call or edges.exit(outcome if type(outcome) is Lost else (0, (outcome,)))
+            edges.add(target, terms_of(weight)[call], table.total, [(call and outcome.gain) or 0])
         edges.close_state()
         if (number := number + 1) == len(cycle.keys):
             break
@@ -148,9 +147,8 @@ def _as_chain(cycle: Cycle) -> Law:
     ending = Ending(chain)
     outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [Lost.NEVER] * ending.may_never_end
     if adds:
-        if any(type(x) is not Lost and kind(x) != "number" for x in outcomes) or not ending.structure.unbounded_exits(
-            0
-        ):
+        numbers = all(type(x) is Lost or kind(x) == "number" for x in outcomes)
+        if not numbers or not ending.structure.unbounded_exits(0):
             raise Tangled
         counts = [Reward(ending, 0, way) for way in range(len(outcomes))]
         outcomes = [

@@ -16,9 +16,9 @@ from oddly.analysis.graph import Graph, Reject
 from oddly.analysis.inlining import inlined
 from oddly.analysis.model import experiment
 from oddly.engine import growth, loops, queries
-from oddly.engine.exploring import Explored, Explorer, Position, Region, options_at
+from oddly.engine.exploring import Explored, Explorer, Region, options_at
 from oddly.engine.frontier import Frontier
-from oddly.engine.run import Env
+from oddly.engine.run import Env, Position
 from oddly.engine.steps import program_of
 from oddly.errors import LimitError, OddlyError
 from oddly.exact import summaries
@@ -69,7 +69,7 @@ class Problem:
         layout = self.layout
         inside, cuts, through = map(frozenset, (layout.inside, layout.cuts, layout.through))
         self.region = Region(self.graph, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)
-        explorer = Explorer(self.region)
+        explorer = Explorer(self.region, may_owe=True)
         try:
             self.start = explorer.kernel(self.graph.start, dict(self.env))
             self.explored: Explored = explorer.explore(self.start, None, None)

@@ -1,29 +1,35 @@
-"""Finding every state of a part of a graph, and the chain between them."""
+"""Finding every state of a part of a graph, and the chain between them.
+
+A round may add an endless roll to a counter, as in `total += d6!`. The edge then leads through states of its own, in
+which what is still owed is unfolded: for each explosion, one more trip round a cycle that adds 6.
+"""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.analysis.graph import Decide, Graph, Head
 from oddly.engine import frontier as frontiers
 from oddly.engine import growth
-from oddly.engine.run import Env, State
+from oddly.engine.edges import Edges
+from oddly.engine.run import Env, Position
 from oddly.engine.steps import Step, program_of
 from oddly.errors import OddlyError, Undecided
 from oddly.exact.chains.chain import CHANCE, Chain, Column, as_list
 from oddly.exact.drawing import leaves_in, transform
+from oddly.exact.endless.counts import Count
+from oddly.exact.endless.forms import Form
 from oddly.exact.law import Lost, Point, Table
 from oddly.limits import budget
 from oddly.values import expecting
-from oddly.values.arithmetic import add, divide, remainder, subtract
-from oddly.values.model import Special, Value, common_step, ratio, settled, specials_in, tidy
-from oddly.values.writing import describe
+from oddly.values.arithmetic import add, multiply, remainder, subtract
+from oddly.values.model import Value, specials_in
 
-# A place in the graph, and the state there.
-Position = tuple[int, State]
+# Endless counts that are still to be added, each with the number of its counter and a factor.
+Owed = tuple[tuple[int, Count, Value], ...]
+OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
 BYTES_PER_STATE = 700
 FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
 # Whole frontiers go through NumPy once there are this many states, and this many of them are waiting.
@@ -65,60 +71,17 @@ class Explored(NamedTuple):
 
 def explore(region: Region, start: Table, rounds: int | None = None, most: int | None = None) -> Explored:
     """States first found after `rounds` rounds get no edges. Those past the first `most` lead to `UNEXPLORED`."""
-    return Explorer(region).explore(start, rounds, most)
-
-
-class Edges:
-    """A chain as it is being built."""
-
-    def __init__(self, counters: int) -> None:
-        self.offsets, self.targets, self.labels, self.owners = [0], list[int](), list[int](), list[int]()
-        self.gains: list[list[Value]] = [[] for _ in range(counters)]
-        self.chances: dict[Value, int] = {}
-        self.known: dict[tuple[Value, int], int] = {}
-        self.ends: dict[Position | Lost, int] = {}
-
-    def label(self, weight: Value, total: int) -> int:
-        if (weight, total) not in self.known:
-            self.known[weight, total] = self.chances.setdefault(ratio(weight, total), len(self.chances))
-        return self.known[weight, total]
-
-    def exit(self, end: Position | Lost) -> int:
-        # Weight that was rounded away may have gone round again, to any outcome.
-        return ~self.ends.setdefault(Lost.UNEXPLORED if end is Lost.ROUNDED else end, len(self.ends))
-
-    def close_state(self, owner: int = CHANCE) -> None:
-        self.offsets.append(len(self.targets))
-        self.owners.append(owner)
-
-    def chain(self) -> tuple[Chain, list[Value]]:
-        units = [_unit(set(gains)) for gains in self.gains]
-        rewards = tuple(
-            gains if unit == 1 else [divide(g, unit) for g in gains] for gains, unit in zip(self.gains, units)
-        )
-        return Chain(
-            len(self.ends), self.offsets, self.targets, self.labels, list(self.chances), rewards, self.owners
-        ), units
-
-
-def _unit(gains: set[Value]) -> Value:
-    """The largest amount that every gain is a whole multiple of."""
-    symbolic = next((gain for gain in gains if isinstance(gain, Special)), 1)
-    shares = [divide(gain, symbolic) for gain in gains]
-    for share in shares:
-        if not isinstance(share, int | Fraction):
-            raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.")
-    unit = tidy(common_step(shares))
-    return unit * symbolic
+    return Explorer(region, may_owe=rounds is None and most is None).explore(start, rounds, most)
 
 
 class Explorer:
-    def __init__(self, region: Region) -> None:
+    def __init__(self, region: Region, *, may_owe: bool = False) -> None:
         self.region, self.program = region, program_of(region.graph)
         self.stops = (self.program.steps.keys() - region.inside) | region.cuts
         self.positions: list[Position] = [(-1, ())]
         self.numbers: dict[Position, int] = {}
         self.edges = Edges(len(region.counters))
+        self.may_owe = may_owe  # only where nobody counts rounds, or states
         self.slots = {place: self.slots_at(place) for place in self.stops}
 
     def slots_at(self, place: int) -> list[tuple[int, Value, int | None, int]]:
@@ -155,11 +118,14 @@ class Explorer:
             done += 1
             if not done & 63:
                 known = known or (self.scale(start) if done >= 256 else 0)
-                self.check(positions[-1], len(positions), depth, known if rounds is None and most is None else 0)
+                latest = next(position for position in reversed(positions) if position[0] != OWING)
+                self.check(latest, len(positions), depth, known if rounds is None and most is None else 0)
         chain, units = edges.chain()
         return Explored(chain, list(edges.ends), units, positions.__getitem__, self.last_round)
 
     def expand_next(self, number: int) -> int:
+        if self.positions[number][0] == OWING:
+            return self.unfold(*self.positions[number][1])
         try:
             return self.expand(self.edges, self.positions[number], self.numbered)
         except Undecided:
@@ -167,6 +133,15 @@ class Explorer:
                 raise
             hint = "Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
             raise OddlyError("This loop compares a symbol with ever new values, so it has no formula.", hint) from None
+
+    def unfold(self, end: Position, owed: Owed) -> int:
+        (counter, count, factor), *later = owed
+        for chance, gain, rest in count.unfolded():
+            gains = [multiply(factor, gain) if n == counter else 0 for n in range(len(self.edges.gains))]
+            still = (*((counter, part, multiply(factor, times)) for part, times in rest), *later)
+            if chance != 0:
+                self.edges.add(self.target(self.edges, end, still, self.numbered), chance, 1, gains)
+        return CHANCE
 
     def scale(self, start: Table) -> int:
         return growth.scale(
@@ -211,32 +186,49 @@ class Explorer:
 
     def looked_at(self, end: Position) -> Position:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice."""
-        counters = [end[1][slot] for slot, *_ in self.slots[end[0]]]
+        place, state = end
         outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
-        look_at(end[1] if end[0] in self.region.cuts else counters, outer)
+        owing = self.owing_slots(end)
+        slots = range(len(state)) if place in self.region.cuts else [slot for slot, *_ in self.slots[place]]
+        look_at([state[slot] for slot in slots if slot not in owing], outer)
         return end
+
+    def owing_slots(self, end: Position) -> set[int]:
+        """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
+        found, held = set(), list(leaves_in(end[1]))
+        for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
+            if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), Form):
+                leaves = gain.inner()
+                alone = all(held.count(leaf) == 1 and not leaf.family and leaf.source.unfolds for leaf in leaves)
+                found |= {slot} if alone and len(leaves) == len(gain.factors) else set()
+        return found
 
     def add(
         self, edges: Edges, ends: Table, number: Callable[[Position], int] | None, bases: Env | None = None
     ) -> None:
+        """With no `number` for new states, every edge is an exit and no counter is put back."""
         for end, weight in ends.weights.items():
             if weight == 0:
                 continue
-            gains = [0] * len(edges.gains)
+            gains, owed = [0] * len(edges.gains), list[tuple[int, Count, Value]]()
             if type(end) is not Lost and number and (slots := self.slots[end[0]]):
                 state = list(end[1])
                 for slot, base, counter, modulus in slots:
                     if modulus:
                         base = add(base, remainder(subtract(state[slot], base), modulus))
                     if counter is not None:
-                        gains[counter] = subtract(state[slot], base)
+                        gains[counter] = gain = subtract(state[slot], base)
+                        if type(gain) is Form and self.may_owe and all(leaf.free for leaf in gain.inner()):
+                            gains[counter] = gain.shift
+                            owed += [(counter, leaf.source, factor) for (leaf,), factor in gain.factors.items()]
                     state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]
                 end = end[0], tuple(state)
-            goes_on = number and type(end) is not Lost and end[0] in self.region.cuts
-            edges.targets.append(number(end) if number and goes_on else edges.exit(end))
-            edges.labels.append(edges.label(weight, ends.total))
-            for column, gain in zip(edges.gains, gains):
-                column.append(gain)
+            edges.add(self.target(edges, end, tuple(owed), number), weight, ends.total, gains)
+
+    def target(self, edges: Edges, end: Position | Lost, owed: Owed, number: Callable[[Position], int] | None) -> int:
+        if number and owed:
+            return number((OWING, (end, owed)))
+        return number(end) if number and not isinstance(end, Lost) and end[0] in self.region.cuts else edges.exit(end)
 
     def last_round(self, states: Column, clock: Env) -> tuple[Chain, list[Position | Lost]]:
         """One round from these states with the clock at another value, in which every edge is an exit."""
@@ -244,9 +236,8 @@ class Explorer:
         for done, number in enumerate(as_list(states)):
             budget().tick("Playing the last round", done, len(states))
             place, state = self.positions[number]
-            self.expand(
-                edges, (place, self.program.steps[place].pack(self.program.steps[place].env(state) | clock)), None
-            )
+            step = self.program.steps[place]
+            self.expand(edges, (place, step.pack(step.env(state) | clock)), None)
             edges.close_state()
         return edges.chain()[0], list(edges.ends)
 

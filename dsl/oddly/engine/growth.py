@@ -25,6 +25,7 @@ PATIENCE = 400  # the limit on states, over the number at which growth is looked
 OUTGROWN = 8
 SOON = 1000  # under --digits a false alarm costs nothing
 ADVICE = "Keep it within bounds, as by tracking a difference; or use --digits 9 for proven bounds on probabilities."
+FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
 class Endless(NotExact):
@@ -64,14 +65,14 @@ def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
     return largest
 
 
-def check(names: Iterable[str], state: State, count: int, depth: int, known: int, *, soon: bool = True) -> None:
-    """`state` is among the latest of `count`, found after `depth` rounds. `known` is the scale."""
-    many = count >= (SOON if soon and precision() else budget().limits.states // PATIENCE)
+def check(names: Iterable[str], state: State, count: int, depth: int, known: int, *, calls: bool = False) -> None:
+    """`state` is among the latest of `count`, found after `depth` rounds or `calls`. `known` is the scale."""
+    many = count >= (SOON if precision() and not calls else budget().limits.states // PATIENCE)
     for name, value in zip(names, state):
         long = length(value) > (known if many else OUTGROWN * known + SOON)
         if long or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
             message = f"This seems to have endlessly many states: `{shown_name(name) or 'a total'}` keeps growing."
-            raise Endless(message, over_limit("states", "", ADVICE).hint)
+            raise Endless(message, over_limit("states", "", FOR_CALLS if calls else ADVICE).hint)
 
 
 def too_many(graph: Graph, place: int, state: State, count: int) -> LimitError:

@@ -10,11 +10,12 @@ from oddly.analysis.loops import Loop, loop_at
 from oddly.engine import frontier as frontiers
 from oddly.engine import growth
 from oddly.engine.counters import Plan
-from oddly.engine.exploring import Explored, Position, Region, explore, look_at
-from oddly.engine.run import Env, Held, State
+from oddly.engine.exploring import Explored, Region, explore, look_at
+from oddly.engine.run import Env, Held, Position, State
 from oddly.engine.steps import Step, rounds_left
 from oddly.errors import OddlyError
-from oddly.exact.chains.absorption import Ending, Reward
+from oddly.exact.chains.absorption import Ending
+from oddly.exact.chains.rewards import Reward
 from oddly.exact.chains.stepping import stepper_for
 from oddly.exact.drawing import Split, bind, together
 from oddly.exact.endless.forms import endless

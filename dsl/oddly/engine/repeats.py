@@ -12,7 +12,8 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from oddly.engine.counters import Plan
-from oddly.engine.exploring import Explorer, Position, Region
+from oddly.engine.exploring import Explorer, Region
+from oddly.engine.run import Position
 from oddly.errors import OddlyError
 from oddly.exact.chains.chain import Chain
 from oddly.exact.endless.counts import Count

@@ -15,6 +15,7 @@ from oddly.values.model import Special, Value
 
 Env: TypeAlias = dict[str, Value]
 State: TypeAlias = tuple[Value, ...]
+Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state there
 CallKey: TypeAlias = tuple[Function, State]
 
 KEPT_ENTRIES = 5000

@@ -10,7 +10,8 @@ from __future__ import annotations
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from oddly.analysis import core
@@ -21,27 +22,30 @@ from oddly.engine.run import Env, Held, State
 from oddly.engine.steps import NEVER, Step
 from oddly.exact.drawing import Split, together, transform
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point, Table, Weight, Weights
-from oddly.exact.pools.groups import Dealer, Group, faces_of
+from oddly.exact.pools.groups import Dealer, Dice, Group, faces_of
 from oddly.exact.pools.pool import Pool
-from oddly.exact.summaries import listed
 from oddly.limits import budget
-from oddly.values.comparing import representatives
-from oddly.values.model import Value
+from oddly.values.arithmetic import add
+from oddly.values.comparing import less, representatives
+from oddly.values.model import Value, plain
 
 # How many of each group are unassigned; the weights of numbered states; and those by denominator and what is left.
 Left = tuple[int, ...]
 Numbered = dict[int, Weight]
 States = dict[int, dict[Left, Numbered]]
+# The faces that explosions add to a pool, each with how many: an endless number, until it has been looked at.
+Added = tuple[tuple[Value, Value], ...]
+Chosen = tuple[tuple[Pool, Added], ...]
 Pick = tuple[tuple[int, ...], Left, Weight]
 
 
 def pools(tally: core.Expr, env: Env) -> Table:
-    """The law of the pools to go through. One that cannot go face by face is listed, and comes as fixed dice."""
+    """The law of the pools to go through, each with its `Added`."""
 
     def as_pools(law: Law) -> Law:
-        if isinstance(law, Pool) and law.plain and not law.added:
-            return Point(law)
-        return transform(law, lambda xs: Pool.of(listed(xs)))
+        if isinstance(law, Pool) and law.plain and (not law.added or law.uncut):
+            return Point((Pool(law.groups, (), law.cuts), law.added_counts()))
+        return transform(law, lambda xs: (Pool.of(plain(xs)), ()))  # it is listed, and comes as fixed dice
 
     rolled = laws.with_shared_rolled(tally, env, pools)
     return rolled.table() if rolled else together([as_pools(laws.law(member, env)) for member in tally.parts])
@@ -49,14 +53,30 @@ def pools(tally: core.Expr, env: Env) -> Table:
 
 def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, list[frontiers.Entry]]]) -> None:
     body = Body(frontier, place)
-    for table, members in groups:
+    for law, members in groups:
+        table = frontier.drawer.draw(law)
         for chosen, share in table.weights.items():
             entries = [(state, weight * share, total * table.total) for state, weight, total in members]
             if type(chosen) is Lost:
                 for _, weight, total in entries:
                     frontier.out.add(chosen, weight, total)
             else:
-                Walk(body, chosen).run(entries)
+                _walk(body, chosen, entries)
+
+
+def _walk(body: Body, chosen: Chosen, entries: list[frontiers.Entry]) -> None:
+    """If the body looks at a roll made before the loop, or at how many dice were added, start again for each case."""
+    pending = [(chosen, entries)]
+    while pending:
+        chosen, entries = pending.pop()
+        try:
+            Walk(body, chosen).run(entries)
+        except Split as split:
+            cases: dict[Chosen, list[frontiers.Entry]] = {}
+            for entry in [((state, chosen), weight, total) for state, weight, total in entries]:
+                for (case, refined), weight, total in body.frontier.refined(entry, split):
+                    cases.setdefault(refined, []).append((case, weight, total))
+            pending += cases.items()
 
 
 class Moves(dict[int, Any]):
@@ -137,32 +157,33 @@ def _with_equal_faces_merged(groups: list[Group]) -> list[Group]:
     return [type(g)(table.map(one_for.__getitem__), g.size) for g, table in zip(groups, tables)] if one_for else groups
 
 
+def _copies(face: Value, added: Added) -> Value:
+    """How many of this face are added. Whether that is any at all decides whether it has a row, so it is settled."""
+    count = reduce(add, (n for other, n in added if other == face), 0)
+    return count if less(0, count) else 0
+
+
 class Walk:
-    def __init__(self, body: Body, chosen: Sequence[Pool]) -> None:
-        self.body, self.pools = body, chosen
-        groups = _with_equal_faces_merged([group for pool in chosen for group in pool.groups])
-        self.faces = faces_of(groups)
-        self.dealers = [Dealer(group, self.faces) for group in groups]
+    def __init__(self, body: Body, pools_and_added: Chosen) -> None:
+        self.body, (chosen, added) = body, zip(*pools_and_added)
+        groups = [group for pool in chosen for group in pool.groups]
+        merged = _with_equal_faces_merged([*groups, *(Dice(Point(face), 1) for pairs in added for face, _ in pairs)])
+        self.faces = faces_of(merged)
+        self.dealers = [Dealer(group, self.faces) for group in merged[: len(groups)]]
+        self.added = [[_copies(face, pairs) for pairs in added] for face in self.faces] if any(added) else None
         ends = list(itertools.accumulate((len(pool.groups) for pool in chosen), initial=0))
         self.parts = [(slice(a, b), pool.size, pool.kept) for a, b, pool in zip(ends, ends[1:], chosen)]
         self.out = Weights()
         self.known: dict[tuple[int, int, Left], list[Pick]] = {}
 
     def run(self, entries: list[frontiers.Entry]) -> None:
-        if not entries:
-            return
         body, frontier, start = self.body, self.body.frontier, Weights()
         for state, weight, total in entries:
             env = body.step.env(state)
             start.add(body.number(kept := tuple([env[name] for name in body.names])), weight, total)
             if Held in map(type, kept):  # reading it will roll it
                 body.rolls = True
-        try:
-            self.walk(start.table())
-        except Split as split:  # about a roll made before the loop
-            for entry in entries:
-                Walk(body, self.pools).run(list(frontier.refined(entry, split)))
-            return
+        self.walk(start.table())
         ends = self.out.table()
         for number, weight in ends.weights.items():
             if number >= 0:
@@ -221,7 +242,8 @@ class Walk:
         for counts, after, ways in self.options(face, left):
             into, moves = into_by_left[after], rounds.get(counts)
             if moves is None:
-                moves = rounds[counts] = self.body.moves_for(self.faces[face], counts)
+                shown = tuple(map(add, counts, self.added[face])) if self.added else counts
+                moves = rounds[counts] = self.body.moves_for(self.faces[face], shown)
             if self.body.rolls:
                 for number, weight in items:
                     ends = moves[number]

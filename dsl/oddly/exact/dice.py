@@ -8,6 +8,7 @@ from functools import reduce
 
 from oddly.errors import OddlyError, Unmet
 from oddly.exact.drawing import bind
+from oddly.exact.endless.counts import Added
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
@@ -84,14 +85,14 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
             die = rerolled(die.table(), test, face, once=kind == "ro")
     pool = Pool([Dice(die, count)])
     if "!" in kinds or "!!" in kinds:
-        from oddly.exact.endless.counts import Added
         from oddly.exact.endless.exploding import Exploding
 
         exploding = Exploding(die.table())
         if "!!" in kinds:
             pool = Pool([Dice(exploding, count)])
         elif count != 0:
-            explosions = Added([(exploding.explosions, 1, expecting.whole(count, "The number of dice"))])
+            dice = expecting.whole(count, "The number of dice")
+            explosions = exploding.explosions if dice == 1 else Added([(exploding.explosions, 1, dice)])
             pool = Pool([Dice(exploding.lower, count)], [(exploding.top, explosions)])
     for kind, _, amount in suffixes:
         if kind[0] in "kd":

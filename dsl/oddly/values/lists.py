@@ -52,7 +52,9 @@ def last_of_range(last: Value) -> Value:
 
 def range_of(first: Value, last: Value) -> Items:
     if last == math.inf:
-        raise OddlyError("An endless range is not a list.", "`a..inf` can stand after `in`, or in a `for` loop.")
+        raise OddlyError(
+            "An endless range is not a list.", "`a..inf` can follow `in` in a test, a `for` loop, `any` or `all`."
+        )
     low, high = first_of_range(first), expecting.whole(last, "The end of a range")
     sizes.need_length(high - low + 1)
     return tuple(range(low, high + 1))

@@ -104,7 +104,7 @@ class Map:
         self._pairs: dict[Value, tuple[Value, Value]] = {}
         self._hash: int | None = None
         for key, value in pairs:
-            key = key if type(key) in ATOMS else _as_key(key)
+            key = key if type(key) in ATOMS else plain(key)
             found = identity(key)
             self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
 
@@ -142,12 +142,13 @@ class Map:
         return f"Map({self.items()!r})"
 
 
-def _as_key(value: Value) -> Value:
+def plain(value: Value) -> Value:
+    """With everything special in it settled, as a key must be."""
     if isinstance(value, Special) and value.kind != "function":
         value = value.settle()
     if type(value) is Map:
-        return Map((key, _as_key(item)) for key, item in value.items())
-    return tuple(map(_as_key, value)) if type(value) is tuple else value
+        return Map((key, plain(item)) for key, item in value.items())
+    return tuple(map(plain, value)) if type(value) is tuple else value
 
 
 def identity(value: Value) -> Value:

@@ -13,8 +13,8 @@ from oddly.engine.bulk.batches import Batch, Machine
 from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, raw, shape_of
 from oddly.engine.bulk.evaluating import RESULT
 from oddly.engine.bulk.numbering import Alphabet, Shelf
-from oddly.engine.exploring import Explored, Explorer, Position, Region
-from oddly.engine.run import Env, Forever
+from oddly.engine.exploring import Explored, Explorer, Region
+from oddly.engine.run import Env, Forever, Position
 from oddly.exact.chains.chain import Chain, Column
 from oddly.exact.chains.sparse import Array
 from oddly.exact.drawing import leaves_in

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
 from oddly.exact.chains.stepping import stepper_for
 from oddly.exact.chains.structure import structure_of
-from oddly.exact.endless.counts import Count
-from oddly.exact.law import Lost, Table
-from oddly.limits import budget
 from oddly.records import cached
-from oddly.values.bounds import ends, precision
+from oddly.values.bounds import precision
 from oddly.values.model import Value
 
 if TYPE_CHECKING:
@@ -153,48 +149,3 @@ def _by_stepping(chain: Chain, exits: list[tuple[int, int]], count: int) -> list
         if rounds + last < count:
             series[rounds + last][way] = series[rounds + last].get(way, 0) + chance
     return series
-
-
-class Reward(Count):
-    """The size of a counter, given the exit. One that goes both ways is `signed`, and has only moments."""
-
-    def __init__(self, ending: Ending, counter: int, way: int) -> None:
-        self.ending, self.counter, self.way = ending, counter, way
-        self.sign = ending.sign(counter) or 1
-        self.signed = not ending.sign(counter)
-        chance = ending.chances[way]
-        self.chance = Fraction(chance) if type(chance) is int else chance
-
-    def first_terms(self, count: int) -> Sequence[Value]:
-        return [level.get(self.way, 0) / self.chance for level in self.ending.series(self.counter, count)[:count]]
-
-    def moment(self, order: int) -> Value:
-        return self.ending.moments(self.counter, order)[self.way] * self.sign**order / self.chance
-
-    def order(self) -> int:
-        # By Cramer's rule, neither polynomial has a degree above the sum of the largest rewards of the states.
-        return self.ending.chain.size * max(map(abs, self.ending.structure.extent(self.counter))) + 1
-
-    def signed_values(self, bits: int) -> Table:
-        """Follow states and totals together until little weight is still in play, rounding down."""
-        chain, one = self.ending.chain.in_lists(), 1 << bits + 64
-        most = ends(self.chance)[1]
-        playing, totals = {(0, 0): one}, dict[Value, int]()
-        while sum(playing.values()) << bits > one * most:
-            following: dict[tuple[int, int], int] = {}
-            for (state, total), weight in playing.items():
-                for e in chain.edges(state):
-                    chance, target = chain.chances[chain.labels[e]], chain.targets[e]
-                    share, after = (
-                        weight * chance.numerator // chance.denominator,
-                        total + chain.rewards[self.counter][e],
-                    )
-                    if target >= 0 and share:
-                        following[target, after] = following.get((target, after), 0) + share
-                    elif target == ~self.way:
-                        totals[after] = totals.get(after, 0) + share
-            playing = following
-            budget().tick("Following totals", len(playing), None)
-            budget().need_states(len(playing), "This loop", "states")
-        scale = math.ceil(one * most)
-        return Table({**totals, Lost.UNEXPLORED: scale - sum(totals.values())}, scale)

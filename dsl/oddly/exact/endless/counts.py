@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from oddly.errors import NotExact
 from oddly.exact.law import Table
@@ -19,9 +19,19 @@ from oddly.values.model import Value, ratio
 if TYPE_CHECKING:
     from oddly.exact.endless.generating import Generating
 
+MOST_UNFOLDED = 200
+
 
 def all_fractions(chances: Sequence[Value]) -> bool:
     return all(isinstance(chance, int | Fraction) for chance in chances)
+
+
+class Unfolding(NamedTuple):
+    """With this chance, a count is `gain` plus the `rest`: fresh counts, each with a whole factor."""
+
+    chance: Value
+    gain: int
+    rest: Sequence[tuple[Count, int]] = ()
 
 
 class Count:
@@ -44,6 +54,14 @@ class Count:
 
     def moment(self, order: int) -> Value:
         return self.generating.moment(order)
+
+    @property
+    def unfolds(self) -> bool:
+        """Whether `unfolded`, applied again and again, meets only finitely many counts. It is then a small chain."""
+        return False
+
+    def unfolded(self) -> list[Unfolding]:
+        raise NotImplementedError
 
     def signed_values(self, bits: int) -> Table:
         """The values of a signed count, short of a weight below 2^-bits."""
@@ -79,8 +97,13 @@ class Count:
 class Geometric(Count):
     """The number of successes before the first failure."""
 
+    unfolds = True
+
     def __init__(self, success: Value) -> None:
         self.success = success
+
+    def unfolded(self) -> list[Unfolding]:
+        return [Unfolding(self.success, 1, [(self, 1)]), Unfolding(1 - self.success, 0)]
 
     def first_terms(self, count: int) -> Sequence[Value]:
         return list(accumulate([self.success] * (count - 1), lambda a, b: a * b, initial=1 - self.success))
@@ -139,6 +162,13 @@ class Added(Count):
 
     def __init__(self, parts: Sequence[tuple[Count, int, int]]) -> None:
         self.parts = parts
+
+    @property
+    def unfolds(self) -> bool:
+        return all(part.unfolds and type(times) is int and times <= MOST_UNFOLDED for part, _, times in self.parts)
+
+    def unfolded(self) -> list[Unfolding]:
+        return [Unfolding(1, 0, [(part, factor) for part, factor, times in self.parts for _ in range(times)])]
 
     def first_terms(self, count: int) -> Sequence[Value]:
         total: Sequence[Value] = [1] + [0] * (count - 1)
@@ -214,6 +244,13 @@ class Mixed(Count):
 
     def __init__(self, parts: Sequence[tuple[Value, int, Count | None]]) -> None:
         self.parts = parts
+
+    @property
+    def unfolds(self) -> bool:
+        return all(part.unfolds for _, _, part in self.parts if part)
+
+    def unfolded(self) -> list[Unfolding]:
+        return [Unfolding(chance, shift, [(part, 1)] if part else ()) for chance, shift, part in self.parts]
 
     def first_terms(self, count: int) -> Sequence[Value]:
         terms: list[Value] = [0] * count

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cmp_to_key
-from typing import TYPE_CHECKING
 
 from oddly.errors import OddlyError
 from oddly.exact import order
 from oddly.exact.drawing import bind, together, transform
+from oddly.exact.endless.counts import Count
+from oddly.exact.endless.forms import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
 from oddly.exact.pools.folds import USE_TALLY, Fold, face_by_face
@@ -23,9 +24,6 @@ from oddly.values.comparing import equal, face_order, less
 from oddly.values.model import TRUTHS, Special, Value, kind
 from oddly.values.sizes import need_room_for
 from oddly.values.writing import describe
-
-if TYPE_CHECKING:
-    from oddly.exact.endless.counts import Count
 
 HIGHEST, LOWEST = (0, 1), (-1, None)
 
@@ -146,8 +144,6 @@ class Pool(Law):
         return transform(self, lists.total)
 
     def added_counts(self) -> tuple[tuple[Value, Value], ...]:
-        from oddly.exact.endless.forms import endless
-
         return tuple((face, endless(count)) for face, count in self.added)
 
     def table(self) -> Table:
@@ -157,7 +153,7 @@ class Pool(Law):
     def _table(self) -> Table:
         if self.plain:
             rolls = Rolled([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
-            return Point(View(Leaf(rolls), self.added_counts() if self.added else (), self.cuts))
+            return Point(View(Leaf(rolls), self.added_counts(), self.cuts))
         budget().need_states(self.size, "This pool", "dice")
         need_room_for((law.table().weights, n) for law, n in self.groups)
         parts = [Pool([group]) if isinstance(group, Cards) else None for group in self.groups]

@@ -1,0 +1,63 @@
+"""A chain as it is being built, one state at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from oddly.engine.run import Position
+from oddly.errors import OddlyError
+from oddly.exact.chains.chain import CHANCE, Chain
+from oddly.exact.law import Lost, Weight
+from oddly.values.arithmetic import divide
+from oddly.values.model import Special, Value, common_step, ratio, settled, tidy
+from oddly.values.writing import describe
+
+
+class Edges:
+    def __init__(self, counters: int) -> None:
+        self.offsets, self.targets, self.labels, self.owners = [0], list[int](), list[int](), list[int]()
+        self.gains: list[list[Value]] = [[] for _ in range(counters)]
+        self.chances: dict[Value, int] = {}
+        self.known: dict[tuple[Value, int], int] = {}
+        self.ends: dict[Position | Lost, int] = {}
+
+    def add(self, target: int, weight: Weight, total: int, gains: Sequence[Value]) -> None:
+        self.targets.append(target)
+        self.labels.append(self.label(weight, total))
+        for column, gain in zip(self.gains, gains):
+            column.append(gain)
+
+    def label(self, weight: Value, total: int) -> int:
+        if (weight, total) not in self.known:
+            self.known[weight, total] = self.chances.setdefault(ratio(weight, total), len(self.chances))
+        return self.known[weight, total]
+
+    def exit(self, end: Position | Lost) -> int:
+        # Weight that was rounded away may have gone round again, to any outcome.
+        return ~self.ends.setdefault(Lost.UNEXPLORED if end is Lost.ROUNDED else end, len(self.ends))
+
+    def close_state(self, owner: int = CHANCE) -> None:
+        self.offsets.append(len(self.targets))
+        self.owners.append(owner)
+
+    def chain(self) -> tuple[Chain, list[Value]]:
+        units = [_unit(set(gains)) for gains in self.gains]
+        rewards = tuple(map(_in_units, self.gains, units))
+        chances = list(self.chances)
+        return Chain(len(self.ends), self.offsets, self.targets, self.labels, chances, rewards, self.owners), units
+
+
+def _in_units(gains: list[Value], unit: Value) -> list[int]:
+    return gains if unit == 1 else [divide(gain, unit) for gain in gains]
+
+
+def _unit(gains: set[Value]) -> Value:
+    """The largest amount that every gain is a whole multiple of."""
+    symbolic = next((gain for gain in gains if isinstance(gain, Special)), 1)
+    shares = [divide(gain, symbolic) for gain in gains]
+    for share in shares:
+        if not isinstance(share, int | Fraction):
+            raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.")
+    unit = tidy(common_step(shares))
+    return unit * symbolic

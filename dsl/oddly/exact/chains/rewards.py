@@ -1,0 +1,98 @@
+"""What a counter comes to when its chain ends, as an endless count."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from oddly.exact.chains.absorption import Ending
+from oddly.exact.chains.elimination import Rows, System
+from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
+from oddly.exact.law import Lost, Table
+from oddly.limits import budget
+from oddly.records import cached
+from oddly.values.bounds import ends
+from oddly.values.model import Value
+
+
+class Reward(Count):
+    """The size of a counter, given the exit. One that goes both ways is `signed`, and has only moments."""
+
+    def __init__(self, ending: Ending, counter: int, way: int) -> None:
+        self.ending, self.counter, self.way = ending, counter, way
+        self.sign = ending.sign(counter) or 1
+        self.signed = not ending.sign(counter)
+        chance = ending.chances[way]
+        self.chance = Fraction(chance) if type(chance) is int else chance
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return [level.get(self.way, 0) / self.chance for level in self.ending.series(self.counter, count)[:count]]
+
+    def moment(self, order: int) -> Value:
+        return self.ending.moments(self.counter, order)[self.way] * self.sign**order / self.chance
+
+    def order(self) -> int:
+        # By Cramer's rule, neither polynomial has a degree above the sum of the largest rewards of the states.
+        return self.ending.chain.size * max(map(abs, self.ending.structure.extent(self.counter))) + 1
+
+    @property
+    def unfolds(self) -> bool:
+        return self.ending.chain.size <= MOST_UNFOLDED
+
+    def unfolded(self) -> list[Unfolding]:
+        return self.remainders[0].unfolded()
+
+    @cached
+    def remainders(self) -> list[Remainder]:
+        return [Remainder(self, state) for state in range(self.ending.chain.size)]
+
+    @cached
+    def prospects(self) -> dict[int, Value]:
+        """The chance of this exit from each target of an edge that can lead to it."""
+        chain = self.ending.chain.in_lists()
+        rows: Rows = {node: {} for node in range(-chain.exits, chain.size)}
+        for state in range(chain.size):
+            for e in chain.edges(state):
+                row, target = rows[state], chain.targets[e]
+                row[target] = row.get(target, Fraction(0)) + chain.chances[chain.labels[e]]
+        return System(rows, list(rows)).solve({~self.way: Fraction(1)})
+
+    def signed_values(self, bits: int) -> Table:
+        """Follow states and totals together until little weight is still in play, rounding down."""
+        chain, one = self.ending.chain.in_lists(), 1 << bits + 64
+        most = ends(self.chance)[1]
+        playing, totals = {(0, 0): one}, dict[Value, int]()
+        while sum(playing.values()) << bits > one * most:
+            following: dict[tuple[int, int], int] = {}
+            for (state, total), weight in playing.items():
+                for e in chain.edges(state):
+                    chance, target = chain.chances[chain.labels[e]], chain.targets[e]
+                    share = weight * chance.numerator // chance.denominator
+                    after = total + chain.rewards[self.counter][e]
+                    if target >= 0 and share:
+                        following[target, after] = following.get((target, after), 0) + share
+                    elif target == ~self.way:
+                        totals[after] = totals.get(after, 0) + share
+            playing = following
+            budget().tick("Following totals", len(playing), None)
+            budget().need_states(len(playing), "This loop", "states")
+        scale = math.ceil(one * most)
+        return Table({**totals, Lost.UNEXPLORED: scale - sum(totals.values())}, scale)
+
+
+class Remainder(Count):
+    """What a reward has still to gain from one state of its chain. It is only ever unfolded."""
+
+    def __init__(self, reward: Reward, state: int) -> None:
+        self.reward, self.state = reward, state
+
+    def unfolded(self) -> list[Unfolding]:
+        """Given the exit, an edge is as likely as it was, times the chance of that exit after it over that before."""
+        reward, chain, found = self.reward, self.reward.ending.chain, []
+        for e in chain.edges(self.state):
+            if (target := int(chain.targets[e])) in reward.prospects:
+                chance = chain.chances[chain.labels[e]] * reward.prospects[target] / reward.prospects[self.state]
+                rest = [(reward.remainders[target], 1)] if target >= 0 else []
+                found.append(Unfolding(chance, int(chain.rewards[reward.counter][e]) * reward.sign, rest))
+        return found
