@@ -1,11 +1,12 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
-    python benchmarks/run.py [start-up exploring limits sums pools everyday games large]
+    python benchmarks/run.py [start-up exploring limits session sums pools everyday games large]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
 """
 
+import contextlib
 import gc
 import importlib
 import multiprocessing
@@ -183,8 +184,26 @@ def limits():
     )
 
 
+def session():
+    """One session, and ever different inputs. A tenth of them fail."""
+
+    def work():
+        import oddly
+
+        session, sizes = oddly.Session(), []
+        for n in range(1, 100_001):
+            with contextlib.suppress(oddly.OddlyError):
+                session.run(tasks.VARIED[n % len(tasks.VARIED)].replace("#", str(n)))
+            sizes += [peak_megabytes()] * (n % 20_000 == 0)
+        return sizes
+
+    sizes, seconds, _ = measured(load_oddly, work)
+    shown = ", ".join(f"{size:.0f}" for size in sizes)
+    print(f"100,000 varied inputs to one session take {duration(seconds)}. After every 20,000 its peak is {shown} MB.")
+
+
 if __name__ == "__main__":
-    special = {"start-up": start_up, "exploring": exploring, "limits": limits}
+    special = {"start-up": start_up, "exploring": exploring, "limits": limits, "session": session}
     for name in sys.argv[1:] or [*special, *tasks.GROUPS]:
         print(f"\n### {name.capitalize()}\n")
         special[name]() if name in special else compare(tasks.GROUPS[name])

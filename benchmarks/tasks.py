@@ -145,6 +145,8 @@ OVERSIZED = [
     "sorted(1..10^12)",
     "pool(500d500)",
     "factorial(10^9)",
+    "x = [1]; for i in 1..60 { x = [x, x] }; x",
+    "[[0] * 10^6 for i in 1..1000]",
 ]
 # Each is stopped in a different phase.
 INTERRUPTED = [
@@ -157,4 +159,20 @@ INTERRUPTED = [
     "sorted([x * 7919 % 10007 for x in 1..10^7])",
     "x = 1; while true { x = x * 3 % (10^900000 + 1) }",
     "symbol p; symbol q; symbol r; E(sum(d{1: p * q, 2: r, 3: 1 - r - p * q} for i in 1..90) % 7)",
+    "symbol N in 1..inf; solve(N^12 - 10^25 * N^5 + 77777777777 * N > 3, N); (N + 1)^1500 + N",
+    "max([1/3] * 10^7)",
+    "1..10^7",
+]
+# `#` is the number of the input.
+VARIED = [
+    "P(adv(d6 + #) > # + 3)",
+    "def f(x) = x + #\nE(f(2d4))",
+    "x = d4 + #; observe x > # + 1; E(x)",
+    "E(highest(2, 3d{#, 0, 1}))",
+    "def g() { t = #; while flip() { t += 1 }; return t }\nE(g())",
+    "E(largest_set(3d{#, 0}))",
+    "P(d4! + # > 6 + #)",
+    "def broken(x) = x / 0 + #\nbroken(d2)",
+    "sample(2, binomial(2, 1/#))",
+    "m = {k: k + # for k in 1..3}; max(values(m))",
 ]

@@ -5,6 +5,7 @@ import itertools
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ import oddly
 from oddly.display.exports import as_csv, as_json
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text, error_text
+from oddly.exact.chains import factorising
 from oddly.syntax import tables
 from oddly.values.operations import OPERATIONS
 
@@ -102,6 +104,24 @@ def test_values_that_are_only_too_large_together(monkeypatch):
     monkeypatch.setattr("oddly.limits.REPORT_INTERVAL", 0)
     with pytest.raises(oddly.LimitError, match="--max-memory"):
         oddly.Session(limits=oddly.Limits(memory=10**8)).run("\n".join(f"x{n} = [{n}] * 10^7" for n in range(9)))
+
+
+@pytest.mark.parametrize("program", ["best(pig_choice(20))", "dreidel(players=2, coins=7, limit=inf).winner"])
+def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch, program):
+    """Otherwise SciPy leaks them."""
+    made, freed, splu = [], [], factorising.splu
+
+    class Watched:
+        def __init__(self, *arguments, **named):
+            self.solve = splu(*arguments, **named).solve
+            made.append(threading.current_thread())
+
+        def __del__(self):
+            freed.append(threading.current_thread())
+
+    monkeypatch.setattr(factorising, "splu", Watched)
+    oddly.evaluate(program)
+    assert made and made == freed
 
 
 def test_an_exact_answer_out_of_reach_names_digits():

@@ -48,8 +48,8 @@ def test_reconstruction_gives_long_fractions_and_their_variance(by_elimination, 
 
 @pytest.mark.parametrize("digits", [None, 3, 12, 30])
 def test_a_sloppy_float_solver_only_costs_time(by_elimination, no_elimination, monkeypatch, digits):
-    def sloppy(matrix):
-        solve, noise = floating.factorised(matrix), np.random.default_rng(0)
+    def sloppy(*arguments):
+        solve, noise = floating.factorised(*arguments), np.random.default_rng(0)
         return lambda b, transpose: solve(b, transpose) * (1 + 1e-9 * noise.standard_normal(len(b)))
 
     monkeypatch.setattr(refinement, "factorised", sloppy)
@@ -65,14 +65,18 @@ def test_bounds_on_a_mean_allow_for_how_long_the_chain_lasts(monkeypatch):
     offsets, ones = [0, *range(1, 2 * size + 2, 2)], [1] * len(steps)
     chain = Chain(1, offsets, [151, *steps], [0, *ones], [1, Fraction(1, 2)], ([0, *ones],))
     monkeypatch.setattr(refinement, "precision", lambda: 20)
-    solve = floating.factorised(refinement.Refinement(chain).matrix)
-    monkeypatch.setattr(refinement, "factorised", lambda matrix: lambda b, transpose: solve(b, transpose) * (1 + 1e-7))
+
+    def biased(*arguments):
+        solve = floating.factorised(*arguments)
+        return lambda b, transpose: solve(b, transpose) * (1 + 1e-7)
+
+    monkeypatch.setattr(refinement, "factorised", biased)
     low, high = ends(refinement.Refinement(chain).moments(0, 1)[1][0])
     assert low <= 151**2 <= high and high - low < Fraction(1, 2**20)
 
 
 def test_a_lying_float_solver_is_caught(by_elimination, monkeypatch):
-    monkeypatch.setattr(refinement, "factorised", lambda matrix: lambda b, transpose: b * 0.5)
+    monkeypatch.setattr(refinement, "factorised", lambda *_: lambda b, transpose: b * 0.5)
     assert oddly.evaluate(WALK + FIGURES) == by_elimination
 
 
@@ -228,6 +232,6 @@ def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
     question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
     exact = oddly.evaluate(question)
     monkeypatch.setattr(refinement, "ITERATE_FROM", 0)
-    monkeypatch.delattr(refinement.Refinement, "factors")
+    monkeypatch.delattr(refinement, "factorised")
     for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
         assert bounds.low <= number <= bounds.high <= bounds.low + Fraction(1, 10**12)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from oddly.errors import LimitError, OddlyError
 
@@ -100,25 +99,6 @@ class Budget:
         if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
             self._reported = now
             self._progress(Progress(phase, done, total))
-
-    def wait_for(self, phase: str, call: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
-        """Make a long call that lets go of the interpreter, in a thread that can be abandoned when time is up."""
-        outcome: list[Any] = []
-
-        def work() -> None:
-            try:
-                outcome.append(call(*arguments, **named))
-            except Exception as error:
-                outcome.append(error)
-
-        thread = threading.Thread(target=work)  # not a daemon: unloading the libraries under it would crash
-        thread.start()
-        while thread.is_alive():
-            self.tick(phase)
-            thread.join(REPORT_INTERVAL)
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
 
     def need_seconds(self, estimate: float, what: str) -> None:
         """Refuse a call that cannot be interrupted, if it would run well past the deadline."""

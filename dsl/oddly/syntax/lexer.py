@@ -69,6 +69,7 @@ class Lexer:
         self.open: list[Token] = []
         self.doc: list[str] = []
         self.joined_until = 0
+        self.block_end = -1  # how many tokens there were when a block was last closed
 
     def run(self) -> list[Token]:
         while (piece := PIECE.match(self.text, self.at)) and (kind := piece.lastgroup):
@@ -100,6 +101,11 @@ class Lexer:
     @property
     def previous(self) -> str:
         return self.found[-1].kind if self.found else "END"
+
+    @property
+    def after_else_statement(self) -> bool:
+        """The `else` of a conditional expression follows no block, and a brace after it opens a map."""
+        return self.previous == "else" and self.block_end == len(self.found) - 1
 
     def comment(self, text: str) -> None:
         if text.startswith("##"):
@@ -194,7 +200,7 @@ class Lexer:
             self.at += 1
         elif plain not in OPERATORS:
             self.refuse(len(text), *habits.stray(text))
-        elif text == "{" and (self.previous in ENDS_A_VALUE or self.previous == "else"):
+        elif text == "{" and (self.previous in ENDS_A_VALUE or self.after_else_statement):
             self.emit("BLOCK_OPEN", text, 1)
         elif text in ")]}":
             self.close(text)
@@ -208,6 +214,8 @@ class Lexer:
         if CLOSERS[opener.kind] != text:
             self.refuse(1, f"A `{CLOSERS[opener.kind]}` is needed before this `{text}`.")
         self.emit(text, text, 1)
+        if opener.kind == "BLOCK_OPEN":
+            self.block_end = len(self.found)
         if opener.kind in ("d(", "d{", "SUFFIX_OPEN"):
             self.suffixes()
 

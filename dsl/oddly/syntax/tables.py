@@ -47,7 +47,7 @@ def _build(grammar: str) -> Any:
     from lark.parsers.lalr_analysis import Shift
 
     lark = Lark(grammar, parser="lalr", lexer="basic", start="program", maybe_placeholders=False)
-    table = lark.parser.parser._parse_table
+    table = lark.parser.parser._parse_table  # Lark has no public way to this, hence the cap on its version
     spelling = {terminal.name: terminal.pattern.value for terminal in lark.terminals}
     number = {rule: index for index, rule in enumerate(lark.rules)}
     actions = [

@@ -56,7 +56,7 @@ class Ending:
 
     def refined(self, counter: int, order: int) -> list[list[Value]] | None:
         if self.refinement:
-            from oddly.exact.chains.floating import Stalled
+            from oddly.exact.chains.factorising import Stalled
 
             try:
                 return self.refinement.moments(counter, order)
@@ -69,7 +69,7 @@ class Ending:
         large = precision() is not None and self.chain.size > SMALL_CHAIN
         if not self.chain.rational or not (large or self.structure.largest_component > SMALL_COMPONENT):
             return None
-        from oddly.exact.chains.floating import Stalled
+        from oddly.exact.chains.factorising import Stalled
         from oddly.exact.chains.refinement import Refinement
 
         try:

@@ -10,8 +10,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import diags_array
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import LinearOperator, bicgstab, splu
+from scipy.sparse.linalg import LinearOperator, bicgstab
 
+from oddly.exact.chains.factorising import Factoriser
 from oddly.exact.chains.sparse import Array, Matrix
 from oddly.limits import budget
 
@@ -21,35 +22,26 @@ SMALLEST_BLOCK = 1000
 STEPS_AT_ONCE = 12  # a multiple of the usual numbers of players
 
 
-class Stalled(Exception):
-    """Floating point makes no progress on this chain, or its numbers do not fit machine words."""
-
-
-def factorised(matrix: Matrix) -> Solve:
+def factorised(matrix: Matrix, factoriser: Factoriser) -> Solve:
     """Sparse LU, one strongly connected component at a time, since factors of the whole would fill in between them."""
     labels = connected_components(matrix, connection="strong")[1]
     order = np.argsort(labels, kind="stable")
     matrix, cuts = matrix[order][:, order].astype(float), [0]
     entries = matrix.tocoo()
-    if np.all(
-        labels[order][entries.row] >= labels[order][entries.col]
-    ):  # SciPy does number them so, but makes no promise
+    # SciPy does number the components so that this is block triangular, but makes no promise of it.
+    if np.all(labels[order][entries.row] >= labels[order][entries.col]):
         for end in np.cumsum(np.bincount(labels))[:-1].tolist():
             cuts += [end] if end - cuts[-1] >= SMALLEST_BLOCK else []
     blocks, transposed = [], matrix.T.tocsr()
     for start, stop in pairwise([*cuts, len(order)]):
         here = slice(start, stop)
-        block = matrix[here, here].tocsc()
-        try:  # the diagonal of an M-matrix needs no pivoting
-            lu = budget().wait_for("Factorising", splu, block, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
-        except RuntimeError:
-            raise Stalled from None
+        lu = factoriser.add(matrix[here, here], "MMD_AT_PLUS_A", options={"SymmetricMode": True})
         blocks.append((here, lu, matrix[here], transposed[here]))
 
     def solve(b: Array, transpose: bool) -> Array:
         b, x, solution = b[order], np.zeros(len(b)), np.empty(len(b))
         for here, lu, rows, columns in reversed(blocks) if transpose else blocks:
-            x[here] = lu.solve(b[here] - (columns if transpose else rows) @ x, "T" if transpose else "N")
+            x[here] = factoriser.solve(lu, b[here] - (columns if transpose else rows) @ x, transpose)
         solution[order] = x
         return solution
 
@@ -81,6 +73,7 @@ def iterated(matrix: Matrix) -> Solve:
 
         operator: Matrix = LinearOperator(step.shape, matvec=leap, dtype=float)  # type: ignore[call-overload, unused-ignore]
         tolerance = 0.1 / math.sqrt(len(b)) if transpose else 1e-10
+        # Its return code is not needed: the caller sees from the residual whether it got anywhere.
         y = bicgstab(operator, b, start * np.linalg.norm(b) / np.linalg.norm(start), rtol=tolerance, maxiter=400)[0]
         x: Array = y
         for _ in range(STEPS_AT_ONCE - 1):

@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, identity
-from scipy.sparse.linalg import splu
 
 from oddly.errors import OddlyError
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
 from oddly.exact.chains.elimination import Rows, Scalar, System
+from oddly.exact.chains.factorising import Factoriser, Stalled
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
 from oddly.exact.endless.generating import from_flint, to_flint
 from oddly.limits import budget
@@ -146,21 +146,19 @@ class Game:
         inner = played & (self.target < size)
         step = csr_array((self.chances[inner], (self.source[inner], self.target[inner])), shape=(size, size))
         gains = np.bincount(self.source[played], (self.chances * self.gains)[played], size)
-        try:
-            matrix = (identity(size, format="csr") - step)[self.order][:, self.order].T
-            factors = budget().wait_for("Searching for the strategy", splu, matrix.tocsc(), "NATURAL", 0.0, 1, 1)
-        except RuntimeError:
-            return np.zeros(size), math.inf
+        matrix = (identity(size, format="csr") - step)[self.order][:, self.order].T
         values, times = np.empty(size), np.empty(size)
-        values[self.order], times[self.order] = (
-            factors.solve(gains[self.order], "T"),
-            factors.solve(np.full(size, 2.0), "T"),
-        )
+        try:
+            with Factoriser("Searching for the strategy") as factoriser:
+                lu = factoriser.add(matrix, "NATURAL", relax=1, panel_size=1)
+                values[self.order] = factoriser.solve(lu, gains[self.order], transpose=True)
+                times[self.order] = factoriser.solve(lu, np.full(size, 2.0), transpose=True)
+        except Stalled:
+            return np.zeros(size), math.inf
         rounding = (np.diff(self.offsets).max() + len(self.worth) + 8) * EPS
         noise = rounding * (2 * np.abs(values).max() + self.largest_gain) + 1e-300
-        if not (
-            times.min() >= 0 and (times - step @ times).min() - 2 * rounding * times.max() >= 1 and noise < math.inf
-        ):
+        times_proved = times.min() >= 0 and (times - step @ times).min() - 2 * rounding * times.max() >= 1
+        if not (times_proved and noise < math.inf):
             return np.zeros(size), math.inf
         return values, float((np.abs(values - step @ values - gains).max() + noise) * times.max() * 1.001 + noise)
 

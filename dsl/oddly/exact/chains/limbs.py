@@ -34,7 +34,8 @@ def array_stepper(chain: Chain, rounds: int) -> Stepper | None:
     labels, bits = np.asarray(chain.labels), precision()
     if bits is not None and min(chain.chances) * 2**TINY_BITS > 1:
         fan_in = np.bincount(np.maximum(np.asarray(chain.targets), 0))[1:].max()
-        for kind in (np.float64, np.longdouble):
+        # Not the long double of PowerPC, which is a pair of doubles and does not round as the proof needs.
+        for kind in (np.float64, np.longdouble)[: 1 + (np.finfo(np.longdouble).nmant in (63, 112))]:
             if (rounds * (fan_in + 8) + len(labels) // 8) * np.finfo(kind).eps < 2.0 ** -(bits - 2):
                 return FloatStepper(chain, phases(chain, _floats(chain, kind)[labels], depth, lag), kind)
     denominator, shares = common_denominator(chain, chain.offsets[1])
@@ -47,9 +48,8 @@ def array_stepper(chain: Chain, rounds: int) -> Stepper | None:
 def _floats(chain: Chain, kind: Any) -> Array:
     """The chances, each within three roundings."""
     heads = [float(chance) for chance in chain.chances]
-    chances: Array = np.array(heads, kind) + np.array(
-        [float(p - Fraction(head)) for p, head in zip(chain.chances, heads)], kind
-    )
+    tails = [float(chance - Fraction(head)) for chance, head in zip(chain.chances, heads)]
+    chances: Array = np.array(heads, kind) + np.array(tails, kind)
     return chances
 
 

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -22,10 +23,10 @@ from scipy.sparse import block_array, csr_array, diags_array
 
 from oddly.errors import NotExact
 from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.floating import Solve, Stalled, factorised, iterated
+from oddly.exact.chains.factorising import Factoriser, Stalled
+from oddly.exact.chains.floating import Solve, factorised, iterated
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
 from oddly.limits import TRY_DIGITS, budget, over_limit
-from oddly.records import cached
 from oddly.values.bounds import between, precision
 from oddly.values.model import Value
 
@@ -67,12 +68,11 @@ class Refinement:
 
         system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
         exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
-        for iterate in (True, False) if bits is not None and size >= ITERATE_FROM else (False,):
-            try:
-                return self.refine(system, exits, order, iterated(self.matrix) if iterate else self.factors)
-            except Stalled:
-                continue
-        raise Stalled
+        if bits is not None and size >= ITERATE_FROM:
+            with suppress(Stalled):
+                return self.refine(system, exits, order, iterated(self.matrix))
+        with Factoriser("Factorising") as factoriser:
+            return self.refine(system, exits, order, factorised(self.matrix, factoriser))
 
     def need_room(self, order: int) -> None:
         size, bits = self.chain.size, self.determinant_bits * (order + 1)
@@ -80,10 +80,6 @@ class Refinement:
             message = f"This loop has {size:,} states, and its exact answer may have {bits * 3 // 10:,} digits."
             raise NotExact(f"{message} That is out of reach.", over_limit("states", "", TRY_DIGITS).hint)
         budget().need_bits(bits, "The exact answer", TRY_DIGITS)
-
-    @cached
-    def factors(self) -> Solve:
-        return factorised(self.matrix)
 
     def error_factor(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> int:
         """What the 1-norm of the residual is multiplied by to bound the error in any result."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from oddly.errors import LimitError
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.structure import Structure
 from oddly.records import cached
@@ -30,9 +31,10 @@ def nodes(chain: Chain) -> Array:
 
 def by_source(chain: Chain, entries: Array) -> Matrix:
     """A row for each state, and a column for each state and exit. Parallel edges stay apart."""
-    return csr_array(
-        (entries, nodes(chain), np.array(chain.offsets, np.int32)), shape=(chain.size, chain.size + chain.exits)
-    )
+    if len(entries) + chain.size + chain.exits >> 31:  # SciPy's graph routines count in 32 bits
+        raise LimitError("This loop has more than two thousand million steps between its states.")
+    offsets = np.array(chain.offsets, np.int32)
+    return csr_array((entries, nodes(chain), offsets), shape=(chain.size, chain.size + chain.exits))
 
 
 def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
@@ -20,11 +21,16 @@ def to_flint(x: int | Fraction) -> Any:
     return fmpq(x.numerator, x.denominator)
 
 
+@numbers.Rational.register
+class _Reduced(NamedTuple):
+    """`Fraction` trusts a rational to be in lowest terms, and so skips its gcd, which takes quadratic time."""
+
+    numerator: int
+    denominator: int
+
+
 def from_flint(x: Any) -> Fraction:
-    fraction = Fraction(int(x.p))
-    # FLINT has reduced it already, and Python's own gcd takes quadratic time.
-    fraction._denominator = int(x.q)  # type: ignore[attr-defined]
-    return fraction
+    return Fraction(_Reduced(int(x.p), int(x.q)))  # type: ignore[call-overload, no-any-return]
 
 
 def polynomial(terms: Sequence[int | Fraction]) -> Any:
