@@ -205,6 +205,10 @@ def test_bounds_are_never_keys_weights_or_outcomes(use):
         "subs(E(d(N)), N = 3/2)",
         "x = 0; while not flip(p) { x = 0 }; subs(P(x == 0), p = 0)",
         "x = flip(p); subs(P(x given x), p = 0)",
+        "subs(E(d{1: 1/2, 2: 1/2 - p, 3: p}!), p = 0)",
+        "subs(E(d{inf: p, 2: 1 - p}), p = 0)",
+        "subs(quantile(d{1: p, 2: 1 - p}, 0), p = 0)",
+        "subs(E(max(repeat(N - 1, d6))), N = 1)",
     ],
 )
 def test_formulas_carry_their_conditions(program):

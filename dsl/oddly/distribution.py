@@ -11,7 +11,7 @@ from oddly import conversion
 from oddly.ambient import setting
 from oddly.enforcing import enforce
 from oddly.errors import OddlyError
-from oddly.exact import summaries
+from oddly.exact import ranking, summaries
 from oddly.exact.drawing import transform
 from oddly.exact.law import Table
 from oddly.limits import Budget, Limits
@@ -22,6 +22,7 @@ from oddly.values.bounds import PRECISION
 from oddly.values.comparing import compare
 from oddly.values.model import Map, Value
 from oddly.values.roots import square_root
+from oddly.values.sizes import collected, need_length
 
 SHOWN_IN_REPR = 12
 
@@ -105,11 +106,11 @@ class Distribution(Mapping[Any, Any]):
 
     def quantile(self, q: Any) -> Any:
         """The least outcome that is reached or undercut with at least the chance `q`."""
-        return self._ask(summaries.quantile, q)
+        return self._ask(ranking.quantile, q)
 
     def mode(self) -> Any:
         """Every outcome that ties for likeliest."""
-        return self._ask(summaries.mode)
+        return self._ask(ranking.mode)
 
     def at_least(self, outcome: Any) -> Any:
         return self._ask(summaries.at_least, outcome)
@@ -120,7 +121,7 @@ class Distribution(Mapping[Any, Any]):
     def head(self, n: int) -> Mapping[Any, Any]:
         """The `n` likeliest outcomes with their probabilities, likeliest first."""
         count = expecting.natural(conversion.from_python(n), "The number of outcomes")
-        head: Mapping[Any, Any] = self._ask(lambda table: Map(summaries.likeliest(table, count) if count else ()))
+        head: Mapping[Any, Any] = self._ask(lambda table: Map(ranking.likeliest(table, count) if count else ()))
         return head
 
     def sample(self, n: int, seed: int | str | None = None) -> tuple[Any, ...]:
@@ -130,12 +131,12 @@ class Distribution(Mapping[Any, Any]):
         from oddly.exact.picking import pick
 
         generator = Random(seed)
-        found: tuple[Any, ...] = self._ask(
-            lambda table, count: tuple(
-                pick(table, generator) for _ in range(expecting.natural(count, "A sample's size"))
-            ),
-            n,
-        )
+
+        def picked(table: Table, count: Value) -> Value:
+            need_length(size := expecting.natural(count, "A sample's size"))
+            return collected(pick(table, generator) for _ in range(size))
+
+        found: tuple[Any, ...] = self._ask(picked, n)
         return found
 
     def plot(self, *, at_least: bool = False) -> Plot:

@@ -63,9 +63,8 @@ def builtin_call(name: str, span: Span, given: Given[Expr]) -> Expr:
 
 def function_call(function: Function, span: Span, given: Given[Expr]) -> Call:
     found = function.defaults | matched(function.name, span, function.parameters, function.defaults, given)
-    arguments = (
-        unrolled(found[name]) if dice else found[name] for name, dice in zip(function.parameters, function.dice)
-    )
+    arguments = [found[name] for name in function.parameters]
+    arguments = [unrolled(argument) if dice else argument for argument, dice in zip(arguments, function.dice)]
     return Call(span, function, tuple(arguments))
 
 

@@ -155,9 +155,8 @@ class Assembler:
             sides = [lambda: self.leave(done=True), lambda: None]
             self.either(total, *(sides if each.gather == "any" else sides[::-1]))
         else:
-            self.assign(
-                total.name, Op(span, "+", (total, Op(span, "list", (part,)) if each.gather == "items" else part))
-            )
+            addition = Op(span, "list", (part,)) if each.gather == "items" else part
+            self.assign(total.name, Op(span, "+", (total, addition)))
 
     def splice(self, graph: Graph, copy: Callable[[Instruction, tuple[Label, ...]], object]) -> None:
         """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""

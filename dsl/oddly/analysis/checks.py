@@ -28,11 +28,9 @@ def _is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
 
 
 def _outside_queries(expr: Expr) -> list[Expr]:
-    return (
-        []
-        if isinstance(expr, core.Query)
-        else [expr, *(node for part in expr.parts for node in _outside_queries(part))]
-    )
+    if isinstance(expr, core.Query):
+        return []
+    return [expr, *(node for part in expr.parts for node in _outside_queries(part))]
 
 
 def _rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
@@ -60,27 +58,22 @@ def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: 
             if local := sorted(name for name in subject.free & rolled if not name.startswith(TOP)):
                 name = shown_name(local[0])
                 hint = f"Put the query in a helper and pass `{name}` as a parameter, or roll afresh inside the query."
-                raise OddlyError(
-                    f"This query reads `{name}`, which was rolled earlier in the same function.", hint, expr.span
-                )
+                message = f"This query reads `{name}`, which was rolled earlier in the same function."
+                raise OddlyError(message, hint, expr.span)
             for name in map(shown_name, filter(lambda name: name.startswith(TOP), subject.free)):
                 if isinstance(binding := names.variables.get(name), Rolled) and binding.changing:
                     hint = f"Pass `{name}` to the function as a parameter."
-                    raise AsksTooSoon(
-                        f"This query reads `{name}` while a random loop or branch changes it.", hint, expr.span
-                    )
+                    message = f"This query reads `{name}` while a random loop or branch changes it."
+                    raise AsksTooSoon(message, hint, expr.span)
         case core.Given(condition=condition, value=value):
-            if condition.effects & core.ROLLS and not any(
-                name in rolled or name in variable or name.startswith(TOP) for name in condition.free
-            ):
-                dice = next(
-                    (node for node in condition.walk() if isinstance(node, core.Roll | core.Call)), condition
-                ).span.text
+            reads_a_roll = any(name in rolled or name in variable or name.startswith(TOP) for name in condition.free)
+            if condition.effects & core.ROLLS and not reads_a_roll:
+                rolls = (node for node in condition.walk() if isinstance(node, core.Roll | core.Call))
+                dice = next(rolls, condition).span.text
                 named = " given ".join(part.span.text.replace(dice, "x") for part in (value, condition))
                 hint = f"Name the roll first: `x = {dice}; P({named})`."
-                raise OddlyError(
-                    "This `given` rolls dice of its own, so it says nothing about the others.", hint, condition.span
-                )
+                message = "This `given` rolls dice of its own, so it says nothing about the others."
+                raise OddlyError(message, hint, condition.span)
         case core.Choose(options=options) if options.effects & core.RANDOM and _is_rolled(options, frozenset()):
             hint = 'Choose a word first, and roll afterwards: `d6 if choose(["keep", "again"]) == "again" else x`.'
             raise OddlyError("The options of a decision cannot roll dice.", hint, options.span)

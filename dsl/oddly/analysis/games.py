@@ -20,9 +20,7 @@ class Layout:
         reached = graph.reachable([graph.start])
         decisions = {place for place in reached if isinstance(code[place], Decide)}
         self.inside = leading_to(graph, decisions, reached)
-        tallied = {
-            p for place in reached if isinstance(i := code[place], Tally) for p in range(place + 1, i.targets[1])
-        }
+        tallied = graph.in_tallies(reached)
         for place in decisions & tallied:
             hint = "Name the rows first, `rows = tally(dice)`, and loop over those."
             raise OddlyError("A decision cannot be made inside a loop over `tally`.", hint, code[place].span)
@@ -47,11 +45,10 @@ class Layout:
         for place in self.inside:
             instruction = graph.code[place]
             writes = isinstance(instruction, Assign) and instruction.name == name
+            reads = name in graph.reads(place) and not graph.is_idle(place)
             if isinstance(instruction, Assign) and writes and increments(instruction, name) is not None:
                 additions.add(place)
-            elif (isinstance(instruction, Decide | Tally) and writes) or (
-                name in graph.reads(place) and not graph.is_idle(place)
-            ):
+            elif reads or (writes and isinstance(instruction, Decide | Tally)):
                 return False
             elif writes:
                 settings.add(place)

@@ -7,7 +7,7 @@ lowest-numbered instruction first therefore moves all states through a loop in s
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from oddly.analysis import core
@@ -81,6 +81,11 @@ class Graph:
                 pending += self.code[place].targets
         return found
 
+    def in_tallies(self, places: Collection[int]) -> set[int]:
+        """The bodies of the loops over `tally` that start at any of these places."""
+        starts = [place for place in places if isinstance(self.code[place], Tally)]
+        return {place for start in starts for place in range(start + 1, self.code[start].targets[1])}
+
     def reads(self, place: int) -> frozenset[str]:
         instruction = self.code[place]
         if isinstance(instruction, Resume):
@@ -97,9 +102,8 @@ class Graph:
             for place in reversed(range(len(self.code))):
                 instruction = self.code[place]
                 targets = instruction.targets
-                if isinstance(
-                    instruction, Resume
-                ):  # on to the next row or past the loop; the pools are not rolled again
+                # On to the next row or past the loop. The pools are not rolled again.
+                if isinstance(instruction, Resume):
                     instruction = self.code[targets[0]]
                     targets = instruction.targets
                 needed = frozenset[str]().union(*[live[target] for target in targets])
@@ -122,7 +126,8 @@ class Graph:
     def is_idle(self, place: int) -> bool:
         """Whether this only copies a value to a variable that nothing reads."""
         instruction = self.code[place]
-        return is_copy(instruction) and instruction.name not in self.live[instruction.targets[0]]  # type: ignore[attr-defined]
+        unread = isinstance(instruction, Assign) and instruction.name not in self.live[instruction.targets[0]]
+        return unread and is_copy(instruction)
 
     @cached
     def holdable(self) -> frozenset[str]:
@@ -145,9 +150,8 @@ class Graph:
 
 def is_copy(instruction: Instruction) -> bool:
     value = instruction.value
-    return type(instruction) is Assign and (
-        isinstance(value, core.Const) or (isinstance(value, core.Var) and not value.unsure)
-    )
+    certain = isinstance(value, core.Const) or (isinstance(value, core.Var) and not value.unsure)
+    return type(instruction) is Assign and certain
 
 
 class Function:

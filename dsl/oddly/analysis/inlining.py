@@ -142,9 +142,8 @@ class Inliner:
 
         def copy(old: graph.Instruction, targets: tuple[Label, ...]) -> None:
             new = old.replace(value=_renamed(old.value, rename, known))
-            self.instruction(
-                new.replace(name=rename(new.name)) if isinstance(new, graph.Assign) else new, targets, result
-            )
+            new = new.replace(name=rename(new.name)) if isinstance(new, graph.Assign) else new
+            self.instruction(new, targets, result)
 
         def body() -> None:
             if function.recursive:
@@ -190,7 +189,5 @@ def _recursive_decider(expr: Expr) -> bool:
 
 
 def _adds_to_calls(function: Function) -> bool:
-    sums = (
-        node for i in function.graph.code for node in i.value.walk() if isinstance(node, Op) and node.name in ("+", "-")
-    )
-    return any(_recursive_decider(part) for node in sums for part in node.operands)
+    sums = (node for i in function.graph.code for node in i.value.walk() if core.is_op(node, "+", "-"))
+    return any(_recursive_decider(part) for node in sums for part in node.parts)

@@ -11,8 +11,9 @@ from oddly.analysis.checks import check_questions
 from oddly.analysis.core import TOP, Expr
 from oddly.analysis.expressions import Scope
 from oddly.analysis.graph import Function
+from oddly.analysis.library import library_definition
 from oddly.analysis.model import Model
-from oddly.analysis.names import Known, Names, Rolled, library_definition
+from oddly.analysis.names import Known, Names, Rolled
 from oddly.analysis.statements import Body, only_tail_calls, targets_of
 from oddly.errors import OddlyError
 from oddly.syntax import tree
@@ -66,11 +67,9 @@ class Linker:
         self.waiting: list[tuple[tree.Define, Function]] = []
 
     def meaning(self, name: str) -> tuple[object, object]:
-        return (
-            (self.names.model, None)
-            if name == MODEL
-            else (self.names.variables.get(name), self.names.definitions.get(name))
-        )
+        if name == MODEL:
+            return self.names.model, None
+        return self.names.variables.get(name), self.names.definitions.get(name)
 
     def function(self, definition: tree.Define) -> Function:
         if definition in self.found:
@@ -82,9 +81,8 @@ class Linker:
             self.found[definition] = function
             return function
         parameters = definition.parameters or ()
-        function = Function(
-            definition.name, definition.span, [p.name for p in parameters], [p.dice for p in parameters]
-        )
+        names, dice = [p.name for p in parameters], [p.dice for p in parameters]
+        function = Function(definition.name, definition.span, names, dice)
         function.is_recipe = definition.parameters is None
         self.found[definition], self.new[function] = function, Outside(self)
         # Calls need to know at once which parameters have defaults, and a default may itself call this function.
@@ -102,9 +100,8 @@ class Linker:
         return Scope(self.new[function]).lower(node)
 
     def lower(self, definition: tree.Define, function: Function, *, as_loop: bool = False) -> None:
-        block = (
-            definition.body if isinstance(definition.body, tuple) else (tree.Return(definition.span, definition.body),)
-        )
+        written = definition.body
+        block = written if isinstance(written, tuple) else (tree.Return(definition.span, written),)
         body = Body(scope := Scope(self.new[function]), function, as_loop=as_loop)
         assigned = list(targets_of(block))
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
@@ -148,9 +145,8 @@ def library_function(definition: tree.Define) -> Function:
 def _is_data(value: tree.Expression | None, outside: Outside) -> bool:
     if isinstance(value, tree.Call):
         name = value.function.name
-        return name != "get" and (
-            not outside.defines(name) or outside.names.definition(name) is library_definition(name)
-        )
+        own = outside.defines(name) and outside.names.definition(name) is not library_definition(name)
+        return name != "get" and not own
     return value is not None and not isinstance(value, tree.Name | tree.Index | tree.Conditional | tree.Given)
 
 

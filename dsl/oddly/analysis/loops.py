@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from oddly.analysis.core import RANDOM, Const, Expr, If, Op, Var
-from oddly.analysis.graph import Assign, Branch, Graph, Head, Tally
+from oddly.analysis.graph import Assign, Branch, Graph, Head
 from oddly.records import cached
 from oddly.values.comparing import MIRRORED
 
@@ -63,11 +63,8 @@ class Loop:
                 steps[place] = added
             elif name in instruction.value.free and not graph.is_idle(place):
                 for relation, limit in _comparisons(instruction.value, name):
-                    if (
-                        limit is None
-                        or limit.effects & RANDOM
-                        or not limit.free <= set(graph.live[self.head]) - self.writes
-                    ):
+                    constants = set(graph.live[self.head]) - self.writes
+                    if limit is None or limit.effects & RANDOM or not limit.free <= constants:
                         return None
                     bounds.append((place, relation, limit))
         within_round = self.inside - {self.head}
@@ -95,9 +92,7 @@ class Loop:
     def inner_heads(self) -> set[int]:
         """The `while` loops inside this one that roll, other than those in the body of a tally."""
         graph = self.graph
-        tallied = {
-            p for place in self.inside if isinstance(i := graph.code[place], Tally) for p in range(place, i.targets[1])
-        }
+        tallied = graph.in_tallies(self.inside)
         heads = (place for place in self.inside - tallied - {self.head} if isinstance(graph.code[place], Head))
         return {place for place in heads if (loop := loop_at(graph, place)).random and not loop.counts_rounds}
 

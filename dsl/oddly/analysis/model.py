@@ -17,11 +17,8 @@ class Piece:
 
     def __init__(self, function: Function, writes: Iterable[str], replaces: Iterable[str], own: set[str]) -> None:
         self.graph, self.span = function.graph, function.span
-        self.writes, self.replaces, self.reads = (
-            frozenset(writes),
-            frozenset(replaces),
-            frozenset(function.hidden) - own,
-        )
+        self.writes, self.replaces = frozenset(writes), frozenset(replaces)
+        self.reads = frozenset(function.hidden) - own
         self.reads |= self.writes - self.replaces
         self.observes, self.decides, self.asks = (bool(function.effects & bit) for bit in (OBSERVES, DECIDES, ASKS))
         self.checked = False  # whether it has been run, so that its errors have been seen

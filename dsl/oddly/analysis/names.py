@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Mapping
-from functools import cache
 from typing import NamedTuple
 
-from oddly.ambient import setting
+from oddly.analysis.library import library_definition, library_index
 from oddly.analysis.model import Model
-from oddly.errors import Source
-from oddly.folders import data_folder
-from oddly.limits import RUNNING, Budget
 from oddly.syntax import tree
-from oddly.syntax.parser import parse
 from oddly.values.model import Value
 from oddly.values.operations import BUILTINS
 
@@ -103,26 +96,3 @@ def entries(names: Names) -> dict[str, Entry]:
     for name, binding in names.variables.items():
         found[name] = Entry("value" if isinstance(binding, Known) else "roll", name, own=True)
     return found
-
-
-@cache
-def library_index() -> dict[str, Source]:
-    """The file that defines each name. Finding them needs no parsing."""
-    folder, index = data_folder("stdlib"), {}
-    for name in sorted(os.listdir(folder)):
-        if name.endswith(".odds"):
-            with open(os.path.join(folder, name), encoding="utf-8") as file:
-                source = Source(file.read(), name, library=True)
-            index.update(dict.fromkeys(re.findall(r"^def (\w+)", source.text, re.MULTILINE), source))
-    return index
-
-
-def library_definition(name: str) -> tree.Define | None:
-    source = library_index().get(name)
-    return _definitions(source)[name] if source else None
-
-
-@cache
-def _definitions(source: Source) -> dict[str, tree.Define]:
-    with setting(RUNNING, Budget()):  # a session's limits on source are for its own programs
-        return {statement.name: statement for statement in parse(source) if isinstance(statement, tree.Define)}

@@ -84,9 +84,8 @@ class Body:
                 self.unless(lower(condition), graph.Reject, span, Const(span, None))
             case _:
                 hint = "Keep the value in a variable, and ask about it after the loop or branch."
-                raise OddlyError(
-                    "A result cannot stand in a `while` loop, or in a loop or branch that is random.", hint, span
-                )
+                refusal = "A result cannot stand in a `while` loop, or in a loop or branch that is random."
+                raise OddlyError(refusal, hint, span)
 
     def unless(self, condition: Expr, kind: type[graph.Instruction], span: Span, value: Expr, *rest: object) -> None:
         holds, fails = Label(), Label()
@@ -99,9 +98,8 @@ class Body:
         span = target.span
         if isinstance(target, tree.Name):
             if (home := self.homes[target.name]) in self.scope.dice:
-                raise OddlyError(
-                    f"`{target.name}` is a `Dice` parameter, so it cannot be assigned.", "Use a new name.", span
-                )
+                message = f"`{target.name}` is a `Dice` parameter, so it cannot be assigned."
+                raise OddlyError(message, "Use a new name.", span)
             self.assembler.assign(home, value)
             self.scope.sure.add(home)
         elif isinstance(target, tree.ListOf):
@@ -170,9 +168,8 @@ class Body:
     def give_back(self, value: Expr) -> None:
         assembler, function = self.assembler, self.function
         if function and isinstance(value, core.If) and any(_calls(value, function)):
-            assembler.either(
-                value.condition, partial(self.give_back, value.then), partial(self.give_back, value.otherwise)
-            )
+            sides = [partial(self.give_back, side) for side in (value.then, value.otherwise)]
+            assembler.either(value.condition, *sides)
         elif function and isinstance(value, core.Call) and value.function is function:
             changed = [
                 (p, a) for p, a in zip(function.parameters, value.arguments) if not (isinstance(a, Var) and a.name == p)

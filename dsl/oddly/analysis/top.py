@@ -68,9 +68,8 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
 def _questions(node: tree.Statement, names: Names) -> Iterator[tree.Node]:
     for part in tree.walk(node):
         name = part.function.name if isinstance(part, tree.Call) else ""
-        if isinstance(part, tree.Show) or (
-            name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)
-        ):
+        asks = name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)
+        if asks or isinstance(part, tree.Show):
             yield part
 
 

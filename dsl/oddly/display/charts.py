@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from oddly.display.numbers import Style, is_formula, is_number
-from oddly.display.sheets import is_distribution, label
+from oddly.display.sheets import has_columns, is_distribution, label
 from oddly.display.strategies import by_decision, choice
 from oddly.distribution import Distribution, fields_of
 from oddly.errors import OddlyError
@@ -40,7 +40,7 @@ def chart_of(result: Result, at_least: bool) -> Chart:
     if not isinstance(value, Mapping) or not value:
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)
-    several = not isinstance(value, Distribution) and all(isinstance(column, Mapping) for column in value.values())
+    several = has_columns(value)
     columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
     if not all(map(is_distribution, columns.values())):
         if at_least:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.display.numbers import Style, is_formula, is_number, middle, significant
-from oddly.display.sheets import likely
+from oddly.display.sheets import has_columns, likely
 from oddly.distribution import Distribution, is_endless
 from oddly.numerals import write_fraction
 from oddly.results import Plot, Result, subject_of
@@ -76,18 +76,13 @@ def _rows(result: Result) -> Iterator[list[Any]]:
         yield ["line", *names, "options"]
         for row in value:
             options = row["options"]
-            yield [
-                row["line"],
-                *(row["state"].get(name, "") for name in names),
-                options[0] if len(options) == 1 else options,
-            ]
+            state = [row["state"].get(name, "") for name in names]
+            yield [row["line"], *state, options[0] if len(options) == 1 else options]
     elif result.kind == "sample":
         yield from ([outcome] for outcome in ("outcome", *value))
     elif not isinstance(value, Mapping):
         yield from (["source", "value", "decimal"], [result.source, value, _decimal(value)])
-    elif (
-        not isinstance(value, Distribution) and value and all(isinstance(column, Mapping) for column in value.values())
-    ):
+    elif has_columns(value):
         keys = dict.fromkeys(key for column in value.values() for key in likely(column))
         yield ["key", *value]
         for key in sorted(keys) if all(map(is_number, keys)) else keys:

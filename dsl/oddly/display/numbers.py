@@ -34,9 +34,8 @@ class Style:
         self.notes[text] = None
 
     def is_long(self, x: Any) -> bool:
-        return (
-            type(x) is Fraction and not self.full and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
-        )
+        shortens = type(x) is Fraction and not self.full
+        return shortens and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
 
     def value(self, x: Any) -> str:
         """As it would be typed, on one line."""
@@ -68,11 +67,8 @@ class Style:
         return written(x)
 
     def key(self, key: Any, among: Mapping[Any, Any]) -> str:
-        bare = (
-            all(type(other) is str for other in among)
-            and key.isidentifier()
-            and key[:2].lower().strip("d0123456789") != ""
-        )
+        all_text = all(type(other) is str for other in among)
+        bare = all_text and key.isidentifier() and key[:2].lower().strip("d0123456789") != ""
         return key if bare else self.value(key)
 
     def places(self, x: Bounds) -> int:
@@ -149,10 +145,8 @@ def percent(x: Any) -> str:
     """To four figures, but never rounded to 100, and with no digit that bounds do not prove."""
     share = 100 * middle(x)
     if isinstance(x, Bounds) and x.high > x.low and (x.high - x.low) * 10**6 > share / 100:
-        return (
-            write_decimal(share, min(max(exponent(1 / (x.high - x.low)) - 2, 0), 3 - exponent(share or Fraction(1))))
-            + "%"
-        )
+        proven, wanted = max(exponent(1 / (x.high - x.low)) - 2, 0), 3 - exponent(share or Fraction(1))
+        return write_decimal(share, min(proven, wanted)) + "%"
     if 100 - Fraction(1, 100) < share < 100:
         return ">99.99%"
     return significant(share, 4) + "%"
@@ -165,8 +159,6 @@ def root(x: Any, digits: int = 6) -> str:
     found = square_root(x)
     if isinstance(found, Bounds):
         return "~" + write_decimal(middle(found), min(Style().places(found), 4))
-    return (
-        "≈ " + significant(found.bounds(200).low, digits)
-        if isinstance(found, Root)
-        else marked(found, digits).removeprefix("= ")
-    )
+    if isinstance(found, Root):
+        return "≈ " + significant(found.bounds(200).low, digits)
+    return marked(found, digits).removeprefix("= ")

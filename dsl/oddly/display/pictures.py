@@ -45,9 +45,8 @@ def rendered(chart: Chart, form: str) -> bytes:
         handles = [_draw(axes, chart, n, points) for n, points in enumerate(chart.series.values())]
         _label(axes, chart)
         if any(chart.series):
-            figure.legend(
-                handles, list(chart.series), loc="outside lower center", frameon=False, ncols=min(len(handles), 4)
-            )
+            names, columns = list(chart.series), min(len(handles), 4)
+            figure.legend(handles, names, loc="outside lower center", frameon=False, ncols=columns)
         out = io.BytesIO()
         figure.savefig(out, format=form, dpi=130, metadata={"Date": None} if form == "svg" else {"Software": None})
     return out.getvalue()
@@ -64,9 +63,8 @@ def _draw(axes: Any, chart: Chart, n: int, points: list[tuple[float, float]]) ->
             [(x - gap / 2, y - 0.5), (x + gap / 2, y - 0.5), (x + gap / 2, y + 0.5), (x - gap / 2, y + 0.5)]
             for x, y in points
         ]
-        drawn = axes.add_collection(
-            PolyCollection(cells, facecolors=colour, edgecolors="white", linewidths=0.5 * (len(places) < 45))
-        )
+        border = 0.5 if len(places) < 45 else 0
+        drawn = axes.add_collection(PolyCollection(cells, facecolors=colour, edgecolors="white", linewidths=border))
         axes.autoscale_view()
         return drawn
     if chart.form == "dots" and max(ys) <= TALLEST_DOTS:
@@ -74,9 +72,8 @@ def _draw(axes: Any, chart: Chart, n: int, points: list[tuple[float, float]]) ->
         axes.set_ylim(0.3, max(*ys, 6) + 0.7)
         return axes.scatter(*zip(*dots), color=colour, s=min(70, (130 / max(ys)) ** 2), zorder=3)
     if chart.form == "lines":
-        return axes.plot(
-            xs, ys, color=colour, marker=MARKERS[n % len(MARKERS)] if len(xs) <= 40 else "", markersize=4.5
-        )[0]
+        marker = MARKERS[n % len(MARKERS)] if len(xs) <= 40 else ""
+        return axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5)[0]
     if len(xs) > 200 and len(chart.series) == 1:
         return axes.vlines(xs, 0, ys, color=colour)
     width = max(0.8 * gap, (places[-1] - places[0]) / 250) / len(chart.series)
@@ -92,13 +89,11 @@ def _label(axes: Any, chart: Chart) -> None:
     points = [point for series in chart.series.values() for point in series]
     if chart.categories:
         crowded = sum(map(len, chart.categories)) > 55
-        axes.set_xticks(
-            range(len(chart.categories)), chart.categories, **({"rotation": 45, "ha": "right"} if crowded else {})
-        )
+        slant = {"rotation": 45, "ha": "right"} if crowded else {}
+        axes.set_xticks(range(len(chart.categories)), chart.categories, **slant)
     elif all(x.is_integer() for x, _ in points):
-        axes.xaxis.set_major_locator(
-            MaxNLocator(nbins="auto" if len(points) > 100 else 20, integer=True, steps=[1, 2, 5, 10])
-        )
+        ticks = MaxNLocator(nbins="auto" if len(points) > 100 else 20, integer=True, steps=[1, 2, 5, 10])
+        axes.xaxis.set_major_locator(ticks)
     if chart.y_label.startswith("probability"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set_ylim(bottom=0)

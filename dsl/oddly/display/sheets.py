@@ -71,6 +71,11 @@ def label(key: Any, style: Style) -> str:
     return printable(key) if bare else style.value(key)
 
 
+def has_columns(value: Mapping[Any, Any]) -> bool:
+    """Whether it is a map of maps."""
+    return not isinstance(value, Distribution) and {isinstance(x, Mapping) for x in value.values()} == {True}
+
+
 def is_distribution(value: Mapping[Any, Any]) -> bool:
     if isinstance(value, Distribution):
         return True
@@ -91,6 +96,8 @@ def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
 def _distribution(value: Distribution, style: Style) -> list[Block]:
     if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
+    if value.finite and weights_of(value).unexplored:
+        style.note("The least likely runs were not explored, and may have other outcomes.")
     numeric = all(is_number(x) or type(x) is float for x in (likely(value) if not value.finite else value))
     outcomes = list(value if value.finite else likely(value))
     after: list[tuple[str, Any, Any]] = []
@@ -155,9 +162,8 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     ]
     peak = max(middle(chance) for name, chance, _ in rows if name != "other") or 1
     bars = [0.0 if name == "other" else float(middle(chance) / peak) for name, chance, _ in rows]
-    return Sheet(
-        ["outcome", "probability", "percent", *["at least"] * with_tails], cells, bars, [3, 2] if with_tails else [2]
-    )
+    headings = ["outcome", "probability", "percent", *["at least"] * with_tails]
+    return Sheet(headings, cells, bars, [3, 2] if with_tails else [2])
 
 
 def _summary(value: Distribution, style: Style) -> list[Block]:
@@ -199,19 +205,15 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
             means = [
                 c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()
             ]
-            rows.append(
-                ["mean", *(style.value(m) if isinstance(m, Bounds) or style.full else significant(m, 6) for m in means)]
-            )
+            shown = [style.value(m) if isinstance(m, Bounds) or style.full else significant(m, 6) for m in means]
+            rows.append(["mean", *shown])
         return Sheet(["outcome" if chances else "", *(label(key, style) for key in value)], rows)
 
     exact = sheet(style.value)
     fits = sum(max(map(len, column)) + 2 for column in zip(exact.headings, *exact.rows)) <= style.width
     short = all(type(x) is not Fraction or x.denominator < 1000 for c in value.values() for x in likely(c).values())
-    if (
-        style.full
-        or (fits and short and not chances)
-        or not all(is_number(x) for c in value.values() for x in likely(c).values())
-    ):
+    numbers = all(is_number(x) for c in value.values() for x in likely(c).values())
+    if style.full or (fits and short and not chances) or not numbers:
         return [exact]
     style.notes = {f"These are rounded: {style.switch} shows the fractions.": None}
     return [sheet(percent if chances else lambda x: style.value(x) if isinstance(x, Bounds) else significant(x, 6))]

@@ -18,9 +18,7 @@ def by_decision(rows: Rows) -> list[Rows]:
 
 
 def choice(options: Sequence[Any], style: Style) -> str:
-    return " or ".join(
-        printable(option) if type(option) is str and option else style.value(option) for option in options
-    )
+    return " or ".join(printable(x) if type(x) is str and x else style.value(x) for x in options)
 
 
 def strategy_lines(rows: Rows, style: Style) -> list[str]:

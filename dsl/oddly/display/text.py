@@ -58,9 +58,8 @@ def aligned(sheet: Sheet, width: int) -> list[str]:
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
             del widths[column]
     room = min(width - sum(widths.values()) - 2 * len(widths) - 1, LONGEST_BAR)
-    bars = (
-        ["", *(bar(share, room) for share in sheet.bars)] if room >= 5 and sheet.bars else [""] * (len(sheet.rows) + 1)
-    )
+    bars = ["", *(bar(share, room) for share in sheet.bars)] if room >= 5 else []
+    bars += [""] * (len(sheet.rows) + 1 - len(bars))
 
     def padded(cell: str, size: int) -> str:
         space = " " * (size - breadth(cell))
@@ -75,9 +74,8 @@ def error_text(error: OddlyError, width: int = 80) -> str:
     if span := error.span:
         source, start = span.source, span.column - 1
         if source.name or "\n" in source.text.strip():
-            lines.append(
-                f"  at {printable(source.name) + ', ' if source.name else ''}line {span.line}, column {span.column}"
-            )
+            file = f"{printable(source.name)}, " if source.name else ""
+            lines.append(f"  at {file}line {span.line}, column {span.column}")
         line = source.text.split("\n")[span.line - 1].replace("\t", " ")
         skipped = max(start - width // 2, 0) if len(line) > width - 4 else 0
         before, marked = (printable(line[a:b]) for a, b in ((skipped, start), (start, start + span.end - span.start)))

@@ -73,11 +73,8 @@ def _remember(run: Run, key: CallKey) -> Law:
         if not len(run.memo) & 255:
             budget().tick("Calling functions", len(run.memo), None)
             budget().need_states(len(run.memo), "This program", "different calls")
-            if (
-                not key[0].recursive
-                and len(run.memo) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
-                and not run.depth
-            ):
+            crowded = len(run.memo) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
+            if crowded and not key[0].recursive and not run.depth:
                 run.forget_most()
             budget().need_memory(len(run.memo) * 4 * BYTES_PER_OUTCOME, "Remembering these calls")
     return law
@@ -128,9 +125,8 @@ def _solve(run: Run, cycle: CameBack) -> CallKey:
     name = cycle.key[0].name
     if not any(function.effects & RANDOM for function in functions):
         if any(function.effects & ASKS for function in functions):
-            raise OddlyError(
-                f"`{name}` asks a question about its own result.", "Write the game as a loop, and ask once."
-            )
+            hint = "Write the game as a loop, and ask once."
+            raise OddlyError(f"`{name}` asks a question about its own result.", hint)
         run.memo[cycle.key] = Point(Lost.NEVER)
         return cycle.key
     outermost = next(key for key in cycle.path if key[0] in functions)

@@ -132,9 +132,8 @@ class Compiler:
             if variable and kind(variable(env)) == "number":
                 name = body.span.text
                 hint = f"Write `def {name} = ...` for a recipe that rolls again, or `d{{{name}}}` for a constant."
-                raise OddlyError(
-                    f"`{name}` holds one number, and dice that can be rolled are needed here.", hint, body.span
-                )
+                message = f"`{name}` holds one number, and dice that can be rolled are needed here."
+                raise OddlyError(message, hint, body.span)
             return Unrolled(body, names, pick(env))
 
         return recipe
@@ -183,9 +182,8 @@ def called(expr: core.CallValue, callee: Value, env: Env) -> Expr:
     """The call through a variable as a direct one, now that the function is known. Its hidden values go into `env`."""
     if not isinstance(callee, Closure | BuiltinValue):
         hint = f"Write `{expr.callee.span.text} * (...)` to multiply." if kind(callee) == "number" else None
-        raise OddlyError(
-            f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called.", hint, expr.span
-        )
+        message = f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called."
+        raise OddlyError(message, hint, expr.span)
     key, memo = (expr, callee.code if isinstance(callee, Closure) else callee), current().memo
     if key not in memo:
         given = list(zip(expr.names, expr.arguments))

@@ -182,9 +182,8 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
             if passes[number] > MOST_PASSES or len(known) > MOST_PASSES**2 or table.leaves:
                 raise Tangled
     terms = {unknown: terms_of(tables[call].weights[x]) for (call, x), unknown in unknowns.items()}
-    into, back = field(
-        all(type(w) is int for row in terms.values() for w in row.values()), sum(map(len, terms.values()))
-    )
+    weights = [weight for row in terms.values() for weight in row.values()]
+    into, back = field(all(type(weight) is int for weight in weights), len(weights))
     rows: Rows = {}
     for (call, _), unknown in unknowns.items():
         rows[unknown] = {other: into(ratio(w, tables[call].total)) for other, w in terms[unknown].items()}  # type: ignore[misc]

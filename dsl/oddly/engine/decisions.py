@@ -82,9 +82,7 @@ class Problem:
         leaves = {name: Leaf(Unseen(), free=False) for name in totals}
         means = [self.payoff(end, leaves) for end in self.explored.ends]
         slopes = [mean.factors if isinstance(mean, Form) else {} for mean in means]
-        if any(slope != slopes[0] for slope in slopes) or any(
-            len(product) > 1 for slope in slopes for product in slope
-        ):
+        if any(slope != slopes[0] or any(len(product) > 1 for product in slope) for slope in slopes):
             raise Inspected
         payoffs = [mean.shift if isinstance(mean, Form) else mean for mean in means]
         worth = [
@@ -109,9 +107,8 @@ class Problem:
         if not leaves.keys() & env.keys():
             return summaries.mean(law)
         kept = summaries.Kept(law)
-        if any(leaf.free for leaf in law.table().leaves) or any(
-            kind(x) not in ("number", "truth") for x in kept.weights
-        ):
+        numbers = all(kind(x) in ("number", "truth") for x in kept.weights)
+        if not numbers or any(leaf.free for leaf in law.table().leaves):
             raise Inspected
         return reduce(add, (multiply(kept.share(w), numeric(x, "An outcome")) for x, w in kept.weights.items()))
 
@@ -125,9 +122,8 @@ class Problem:
             budget().tick("Listing decisions", done, len(states))
             position = self.explored.position(state)
             step = self.program.steps[position[0]]
-            chosen = zip(
-                options_at(step, step.env(position[1])), self.best[chain.offsets[state] : chain.offsets[state + 1]]
-            )
+            marks = self.best[chain.offsets[state] : chain.offsets[state + 1]]
+            chosen = zip(options_at(step, step.env(position[1])), marks)
             yield position, list(dict.fromkeys(option for option, is_best in chosen if is_best))
 
     def strategy(self) -> tuple[Map, ...]:
@@ -139,9 +135,8 @@ class Problem:
             line, labels = self.graph.code[place].span.line, self.layout.labels(place)
             varying = [n for n in range(len(labels)) if len({state[n] for state, _ in found}) > 1]
             varying = [n for n in varying if kind(found[0][0][n]) != "recipe"]
-            for values, options in sorted(
-                ((tuple([s[n] for n in varying]), o) for s, o in found), key=lambda row: outcome_order(row[0])
-            ):
+            cut_down = [(tuple([state[n] for n in varying]), options) for state, options in found]
+            for values, options in sorted(cut_down, key=lambda row: outcome_order(row[0])):
                 shown = Map(zip([labels[n] for n in varying], values))
                 rows.append(Map([("line", line), ("state", shown), ("options", tuple(options))]))
         return tuple(rows)

@@ -144,9 +144,8 @@ class Explorer:
         return CHANCE
 
     def scale(self, start: Table) -> int:
-        return growth.scale(
-            self.region.graph, [end[1] for end in start.weights if type(end) is not Lost], self.region.fixed
-        )
+        states = [end[1] for end in start.weights if type(end) is not Lost]
+        return growth.scale(self.region.graph, states, self.region.fixed)
 
     def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int = BYTES_PER_STATE) -> None:
         meter, graph = budget(), self.region.graph

@@ -71,11 +71,8 @@ def answer(query: core.Query, env: Env, argument: Value) -> Value:
         hint = "Give it a query, such as `P(...)`, `E(...)` or `dist(...)`."
         raise OddlyError(f"`{query.kind}` takes a formula, and this is a roll.", hint, query.subject.span)
     if query.kind == "solve":
-        if not (
-            isinstance(argument, Formula)
-            and isinstance(symbol := argument.atoms[0], Symbol)
-            and argument == of_atom(symbol)
-        ):
+        symbol = argument.atoms[0] if isinstance(argument, Formula) else None
+        if not isinstance(symbol, Symbol) or argument != of_atom(symbol):
             raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
         return Solved(subject, symbol)
     filled = in_cases(lambda: Filling(subject, dict(argument.items())).filled(subject), ())

@@ -129,9 +129,11 @@ def _each(expr: core.Each, env: Env) -> Law:
         return _gathered(expr.gather, ((bind(part, body), times) for part, times in runs))
     if pure:
         return transform(items, lambda xs: closures.each_over(expr)(xs, env))
-    return bind(
-        items, lambda xs: _gathered(expr.gather, ((body(x), 1) for x in expecting.items(xs, "What follows `in`")))
-    )
+
+    def one_by_one(xs: Value) -> Law:
+        return _gathered(expr.gather, ((body(x), 1) for x in expecting.items(xs, "What follows `in`")))
+
+    return bind(items, one_by_one)
 
 
 def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
@@ -161,7 +163,8 @@ def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
     for part, times in runs:
         test = transform(part, lambda x: TRUTHS[lists.counted(x)])
         if test.closed and times != 1:
-            test = extreme_of([(test.map(lists.counted), times)], decisive is TRUE).table().map(TRUTHS.__getitem__)
+            parts = [(Point(undecided.number), 1), (test.map(lists.counted), times)]
+            test = extreme_of(parts, decisive is TRUE).table().map(TRUTHS.__getitem__)
             times = 1
         for _ in range(expecting.whole(times, "The number of items")):
             result = bind(result, lambda so_far, test=test: test if so_far is undecided else Point(so_far)).table()  # type: ignore[misc]
@@ -183,9 +186,9 @@ def _remembered(key: tuple[Any, ...], make: Callable[[], Law]) -> Law:
 def die(expr: core.Roll, faces: Value) -> Law:
     if type(faces) is int and faces > 0:
         return dice.die_of(faces)
-    return _remembered(
-        (expr, faces), lambda: dice.weighted(map(settled, settled(faces))) if expr.weighted else dice.die_of(faces)
-    )
+    if expr.weighted:
+        return _remembered((expr, faces), lambda: dice.weighted(map(settled, settled(faces))))
+    return _remembered((expr, faces), lambda: dice.die_of(faces))
 
 
 def _pool(expr: core.Roll, count: Value, faces: Value, *amounts: Value) -> Pool:
@@ -217,9 +220,10 @@ def _is_count(x: Value) -> bool:
 
 
 def _draw(expr: core.Draw, env: Env) -> Law:
-    return _with_values(
-        _in_turn(expr.parts, env), lambda parts: _remembered((expr, parts), lambda: dice.hand_of(*parts))
-    )
+    def hand(parts: State) -> Law:
+        return _remembered((expr, parts), lambda: dice.hand_of(*parts))
+
+    return _with_values(_in_turn(expr.parts, env), hand)
 
 
 def _repeat(expr: core.Repeat, env: Env) -> Law:
@@ -252,9 +256,8 @@ def members_of(expr: Expr, env: Env) -> Law:
     expr, env = seen_through(expr, env)
     try:
         if isinstance(roll := expr, core.Roll):
-            return _with_values(
-                _in_turn(expr.parts, env), lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x))
-            )
+            parts = _in_turn(expr.parts, env)
+            return _with_values(parts, lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
         found = law(expr, env)
         if isinstance(found, Pool | Independent):
             return found.as_pool() if isinstance(found, Independent) and found.closed else found

@@ -13,29 +13,35 @@ from oddly.analysis.model import Model, experiment
 from oddly.engine import frontier, laws
 from oddly.engine.run import Env, current
 from oddly.errors import OddlyError
-from oddly.exact import summaries
+from oddly.exact import ranking, summaries
 from oddly.exact.law import Law, Lost, Table
 from oddly.limits import budget
+from oddly.values.comparing import compare
 from oddly.values.expecting import truth
-from oddly.values.model import Map, Special, Value
+from oddly.values.model import TRUTHS, Map, Special, Value
 from oddly.values.roots import square_root
 
 
 class EndlessMap(Special):
-    """`dist` of endless outcomes."""
+    """`dist` of endless outcomes, or of a loop that was not explored to its end. It cannot be listed."""
 
     kind = "map"
 
     def __init__(self, table: Table) -> None:
         self.table = table
 
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        if name in ("item", "get"):
+            chance = summaries.chance(self.table, lambda x: compare("==", x, arguments[0]))
+            return chance if chance != 0 else arguments[1] if name == "get" else NotImplemented
+        return ranking.mode(self.table) if name == "argmax" else NotImplemented
+
     def as_die(self) -> Table:
         return self.table
 
     def settle(self) -> NoReturn:
-        raise OddlyError(
-            "This has endlessly many outcomes, so it cannot be listed.", "Ask `P(x == k)` for one of them."
-        )
+        hint = "Ask `P(x == k)` for one of them."
+        raise OddlyError("This has endlessly many outcomes, so it cannot be listed.", hint)
 
     def show(self) -> str:
         return "a map of endlessly many outcomes"
@@ -53,9 +59,8 @@ class Picture(Special):
 def graph_of(subject: Expr, model: Model) -> Graph:
     """The statements behind the subject, and then the subject."""
     if model not in subject.compiled:
-        subject.compiled[model] = experiment(
-            model.slice(name for name in subject.free if name.startswith(TOP)), subject
-        )
+        pieces = model.slice(name for name in subject.free if name.startswith(TOP))
+        subject.compiled[model] = experiment(pieces, subject)
     graph: Graph = subject.compiled[model]
     return graph
 
@@ -77,6 +82,9 @@ def style_of(expr: Expr) -> str:
 
 def as_map(law: Law) -> Value:
     table = summaries.finished(law)
+    kept = summaries.Kept(table)
+    if kept.unexplored and kept.weights.keys() != set(TRUTHS):
+        return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total))
     if not table.leaves:
         return Map(summaries.distribution(table))
     return EndlessMap(Table.of(summaries.distribution(table)))
@@ -87,9 +95,9 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
     "mean": summaries.mean,
     "variance": summaries.variance,
     "sd": lambda law: square_root(summaries.variance(law)),
-    "median": lambda law: summaries.quantile(law, Fraction(1, 2)),
-    "quantile": summaries.quantile,
-    "mode": summaries.mode,
+    "median": lambda law: ranking.quantile(law, Fraction(1, 2)),
+    "quantile": ranking.quantile,
+    "mode": ranking.mode,
     "dist": as_map,
 }
 

@@ -80,9 +80,8 @@ class Total(Count):
         return [ratio(x, self.chance) for x in self.repeats.summary(self.way, self.counter, count, _first_values)]
 
     def moment(self, order: int) -> Value:
-        return ratio(
-            self.repeats.summary(self.way, self.counter, order + 1, _moments)[order] * self.sign**order, self.chance
-        )
+        moments = self.repeats.summary(self.way, self.counter, order + 1, _moments)
+        return ratio(moments[order] * self.sign**order, self.chance)
 
     def order(self) -> int:
         raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
@@ -97,9 +96,8 @@ def repeated(region: Region, entry: Table, plan: Plan, *, rolls: bool) -> Table:
         raise OddlyError("This loop has too many states for a formula.", hint)
     size = explored.chain.size
     both, ends, units = explorer.with_last_round(plan.clocks_after(rounds))
-    repeats = Repeats(
-        both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:]), rounds
-    )
+    early, late = both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:])
+    repeats = Repeats(early, late, rounds)
     chances = [repeats.summary(way, None, 1, _moments)[0] for way in range(len(ends))]
     alone = not rolls and len(entry.weights) == 1
 
@@ -113,9 +111,8 @@ def repeated(region: Region, entry: Table, plan: Plan, *, rolls: bool) -> Table:
                 total, slot = Total(repeats, way, counter, chances[way]), live.index(name)
                 unit, mean = multiply(units[counter], total.sign), total.moment(1)
                 certain = alone or total.moment(2) == mean * mean
-                state[slot] = (
-                    add(state[slot], multiply(unit, mean)) if certain else endless(total, unit, state[slot], family)
-                )
+                gain = multiply(unit, mean) if certain else endless(total, unit, 0, family)
+                state[slot] = add(state[slot], gain)
         return end[0], tuple(state)
 
     outcomes = [(outcome(way, end), chance) for way, (end, chance) in enumerate(zip(ends, chances)) if chance != 0]

@@ -25,7 +25,7 @@ from oddly.errors import OddlyError, Span
 from oddly.exact import summaries
 from oddly.limits import budget
 from oddly.syntax import tree
-from oddly.syntax.files import read_program
+from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import expecting, lists
 from oddly.values.model import Special, Value, kind
@@ -110,19 +110,15 @@ class TopLevel:
         value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
             value = value.cases[0].value
-        return (
-            NotImplemented
-            if kind(value) == "cases" or (kind(value) == "truth" and isinstance(value, Special))
-            else value
-        )
+        hangs_on_a_symbol = isinstance(value, Special) and value.kind in ("cases", "truth")
+        return NotImplemented if hangs_on_a_symbol else value
 
     def show(self, node: tree.Expression) -> None:
         expr = self.lower(node)
         if isinstance(node, tree.Comprehension) and node.key and core.is_chancy(expr.parts[0].parts[-1]):
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
-            raise OddlyError(
-                "This sweep has random values, so it would be one joint roll of them all.", hint, node.span
-            )
+            message = "This sweep has random values, so it would be one joint roll of them all."
+            raise OddlyError(message, hint, node.span)
         value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
         if not self.using:
             style = queries.style_of(expr)
@@ -173,11 +169,9 @@ class TopLevel:
         if len(values) == 1:
             return expecting.items(values[0], "What follows `in`")
         first = lists.first_of_range(values[0])
-        return (
-            itertools.count(first)
-            if values[1] == math.inf
-            else range(first, expecting.whole(values[1], "The end of a range") + 1)
-        )
+        if values[1] == math.inf:
+            return itertools.count(first)
+        return range(first, expecting.whole(values[1], "The end of a range") + 1)
 
     def declare(self, node: tree.Symbol) -> None:
         from oddly.symbolic.formula import Formula, Symbol, of_atom
@@ -190,26 +184,12 @@ class TopLevel:
                     raise OddlyError("The ends of a symbol's range must be whole numbers or earlier whole symbols.")
             if type(low) is type(high) is int and low > high:
                 raise OddlyError(f"The range of `{node.name}` is empty.")
-        self.names = self.names.with_variables({node.name: Known(of_atom(Symbol(node.name, within)))})._replace(
-            symbolic=True
-        )
+        symbol = Known(of_atom(Symbol(node.name, within)))
+        self.names = self.names.with_variables({node.name: symbol})._replace(symbolic=True)
 
     def use(self, name: str, span: Span) -> None:
         """The file's definitions and variables join these; its results are not shown."""
-        if not self.paths:
-            raise OddlyError("This session may not read files.", "From Python, give it `Session(paths=[folder])`.")
-        beside = [os.path.dirname(os.path.abspath(span.source.name))] if span.source.name else []
-        places = [os.path.realpath(os.path.join(folder, name)) for folder in (*beside, *self.paths) if "\0" not in name]
-        allowed = [
-            place for place in places if any(place.startswith(os.path.join(folder, "")) for folder in self.paths)
-        ]
-        if not allowed:
-            raise OddlyError(f"{name!r} is outside the folders that this program may read.", "Move the file beside it.")
-        path = next((place for place in allowed if os.path.isfile(place)), None)
-        if path is None:
-            raise OddlyError(
-                f"There is no file {name!r}.", None if name.endswith(".odds") else "Its name ends in `.odds`."
-            )
+        path = find_program(name, span.source, self.paths)
         if path in self.using:
             chain = " uses ".join(os.path.basename(link) for link in (*self.using[self.using.index(path) :], path))
             raise OddlyError(f"These files use each other in a cycle: {chain}.")

@@ -16,7 +16,7 @@ from oddly.values.model import Special, Value
 
 
 def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
-    """Each summable law comes with the number of times it is drawn, which is at least 1."""
+    """Each summable law comes with the number of times it is drawn, and at least one is drawn."""
     if len(parts) == 1 and parts[0][1] == 1:
         return parts[0][0]
     if (symbolic := SYMBOL_RULE.get()) and (found := symbolic("max" if largest else "min", parts)):
@@ -45,7 +45,7 @@ def _for_any_count(parts: Sequence[tuple[Table, Value]], largest: bool) -> Table
     rows, before = [], 0
     for x in sorted({x for table in chances for x in table}, reverse=not largest):
         passed = [add(so_far, table.get(x, 0)) for so_far, table in zip(passed, chances)]
-        within = reduce(multiply, (power(p, times) if p else 0 for p, (_, times) in zip(passed, parts)))
+        within = reduce(multiply, (power(p, times) for p, (_, times) in zip(passed, parts)))
         rows.append((x, subtract(within, before)))
         before = within
     return Table.of(rows)

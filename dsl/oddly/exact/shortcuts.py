@@ -91,9 +91,8 @@ def operate(name: str, laws: list[Law]) -> Law:
     if len(open_places) != 1:
         return transform(together(laws), lambda operands: function(*operands))
     [place] = open_places
-    before, after = (
-        [law.value for law in side if isinstance(law, Point)] for side in (laws[:place], laws[place + 1 :])
-    )
+    values = [fixed_value(law) for law in laws]
+    before, after = values[:place], values[place + 1 :]
     return transform(laws[place], lambda operand: function(*before, operand, *after))
 
 

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
 from oddly.errors import NotExact, OddlyError
-from oddly.exact.drawing import Split, leaves_in, transform
-from oddly.exact.endless.forms import Form, cut_short, peeled
+from oddly.exact.drawing import transform
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
-from oddly.limits import budget
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
 from oddly.values.bounds import Imprecise, between, ends
-from oddly.values.comparing import compare, equal, less, outcome_order, representatives
+from oddly.values.comparing import compare, outcome_order, representatives
 from oddly.values.model import (
     ATOMS,
     TRUE,
@@ -24,7 +21,6 @@ from oddly.values.model import (
     Special,
     Value,
     assume_nonzero,
-    is_symbolic,
     kind,
     ratio,
     settled,
@@ -48,10 +44,8 @@ class Kept:
         self.total = sum(self.weights.values()) + self.slack
         if Lost.NEVER in table.weights:
             never = table.weights[Lost.NEVER]
-            chance = (
-                between(Fraction(never, table.total), Fraction(never + self.slack, table.total)) if self.slack else None
-            )
-            chance = chance or ratio(never, table.total)
+            chance = ratio(never, table.total)
+            chance = between(chance, ratio(never + self.slack, table.total)) if self.slack else chance
             how = "never ends" if chance == 1 else f"may never end: the chance that it runs for ever is {brief(chance)}"
             raise OddlyError(f"A loop or recursion here {how}.", "Check that every run can reach a way out.")
         assume_nonzero(self.total)
@@ -85,8 +79,9 @@ def _moment(kept: Kept, what: str, of: Callable[[Value], Value]) -> Value:
         hint = f"For the {what} of a list's items, roll it as a die: `d(xs)`."
         raise OddlyError(f"A {what} needs outcomes that are numbers, not lists.", hint)
     means = [mean_of(of(numeric(x, f"For a {what}, each outcome"))) for x in kept.weights]
-    if infinite := [mean for mean in means if type(mean) is float]:
-        return reduce(add, infinite)
+    if infinite := [(mean, weight) for mean, weight in zip(means, kept.weights.values()) if type(mean) is float]:
+        assume_nonzero(sum(weight for _, weight in infinite))
+        return reduce(add, (mean for mean, _ in infinite))
     total = reduce(add, map(multiply, kept.weights.values(), means))
     if kept.slack:
         spread = between(min(ends(mean)[0] for mean in means), max(ends(mean)[1] for mean in means))
@@ -129,96 +124,6 @@ def distribution(table: Table) -> list[tuple[Value, Value]]:
     """The outcomes of a finished, finite table in order, with their chances."""
     kept = Kept(table)
     return [(x, kept.share(kept.weights[x])) for x in kept.in_order()]
-
-
-def unfolded(table: Table, depth: int) -> Table:
-    """The table with the first `depth` values of each endless count written out."""
-
-    seen = {leaf.source for leaf in table.leaves}
-
-    def unfold(x: Value) -> Value:
-        for leaf in leaves_in([x]):
-            if leaf.source in seen:
-                raise Split(leaf, cut_short(leaf.source) if leaf.source.signed else peeled(leaf.source, depth))
-        return x
-
-    return transform(table, unfold)
-
-
-def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Value, Value]]:
-    """The likeliest outcomes of a finished table, with their chances, likeliest first.
-
-    An endless table is unfolded until all the weight still folded is less than the chance of the last one chosen,
-    so that nothing unseen can beat it.
-    """
-    depth = 8
-    while True:
-        opened = finished(unfolded(table, depth)) if table.leaves else table
-        kept = Kept(opened)
-        folded = {x: weight for x, weight in kept.weights.items() if opened.leaves and any(leaves_in([x]))}
-        weights = {x: weight for x, weight in kept.weights.items() if x not in folded}
-        if not all(type(weight) is int for weight in weights.values()):
-            raise OddlyError("Which outcome is likeliest depends on a symbol.", "Fill it in with `subs` first.")
-        doubt = sum(folded.values())
-        ranked = sorted(weights, key=lambda x: (-weights[x], outcome_order(x)))
-        if not folded or (len(ranked) >= count and weights[ranked[count - 1]] > doubt):
-            break
-        if depth > 64 and len(ranked) >= count and weights[ranked[count - 1]] <= kept.slack:
-            raise Imprecise("The bounds are too wide to tell the likeliest outcomes.", "Ask for more digits.")
-        depth *= 2
-    floor = weights[ranked[min(count, len(ranked)) - 1]] - doubt - kept.slack
-    exact = {x: Fraction(weights[x]) for x in ranked if weights[x] >= floor}
-    for x in exact if folded else ():
-        same = transform(Table(folded, 1), lambda y, x=x: TRUTHS[equal(x, y)])  # type: ignore[misc]
-        exact[x] += Fraction(same.weights.get(TRUE, 0), same.total)
-    ranked = sorted(exact, key=lambda x: (-exact[x], outcome_order(x)))
-    if ties:
-        if kept.slack and len(ranked) > 1 and exact[ranked[1]] + kept.slack >= exact[ranked[0]]:
-            raise Imprecise("The bounds are too wide to tell the likeliest outcome.", "Leave out --digits.")
-        count = sum(exact[x] == exact[ranked[0]] for x in ranked)
-    return [(x, kept.share(exact[x]) if kept.slack else ratio(exact[x], kept.total)) for x in ranked[:count]]
-
-
-def mode(law: Law) -> tuple[Value, ...]:
-    return tuple(x for x, _ in likeliest(finished(law), 1, ties=True))
-
-
-def quantile(law: Law, level: Value) -> Value:
-    """The least outcome that is reached or undercut with at least this chance."""
-    level = expecting.number(level, "The level of a quantile")
-    if not 0 <= level <= 1:
-        raise OddlyError(f"The level of a quantile must be between 0 and 1, not {brief(level)}.")
-    table, depth = finished(law), 8
-    if table.leaves and (
-        any(kind(x) != "number" for x in Kept(table).weights)
-        or not table.plain_weights
-        or any(is_symbolic(x.shift if isinstance(x, Form) else x) for x in table.weights)
-    ):
-        raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
-    while True:
-        opened = finished(unfolded(table, depth)) if table.leaves else table
-        kept = Kept(opened)
-        forms = [x for x in kept.weights if opened.leaves and any(leaves_in([x]))]
-        # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
-        low = max((x.shift for x in forms if x.direction() < 0), default=-math.inf)
-        high = min((x.shift for x in forms if x.direction() > 0), default=math.inf)
-        if (
-            any(not x.direction() for x in forms)
-            or (level == 0 and low > -math.inf)
-            or (level == 1 and high < math.inf)
-        ):
-            raise OddlyError("These endless outcomes have no such quantile.")
-        passed = sum(weight for x, weight in kept.weights.items() if x in forms and x.direction() < 0)
-        for x in sorted(kept.weights.keys() - set(forms), key=outcome_order):
-            passed += kept.weights[x]
-            if not less(kept.share(passed), level):
-                if not forms or (low < x < high and less(kept.share(passed - kept.weights[x]), level or 1)):
-                    return x
-                break
-        if not forms:
-            raise Imprecise("The bounds are too wide to find this quantile.", "Ask for more digits.")
-        budget().tick()
-        depth *= 2
 
 
 def at_least(law: Law, least: Value) -> Value:

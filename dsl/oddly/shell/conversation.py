@@ -65,9 +65,8 @@ class Conversation:
         if not command:
             return self.shown(self.session.run(text), text)
         if command[1] not in self.commands:
-            raise OddlyError(
-                f"There is no command `:{command[1]}`.", did_you_mean(command[1], self.commands) or "Try `:help`."
-            )
+            hint = did_you_mean(command[1], self.commands) or "Try `:help`."
+            raise OddlyError(f"There is no command `:{command[1]}`.", hint)
         return self.commands[command[1]](command[2].strip())
 
     def shown(self, results: list[Result], text: str | None = None) -> str:
@@ -85,23 +84,19 @@ class Conversation:
         if not name:
             return TOUR
         entry = self.entry(name)
-        return _lines(
-            entry.signature + "\n" + "\n".join(f"  {line}" for line in (entry.doc or KINDS[entry.kind]).split("\n"))
-        )
+        doc = (entry.doc or KINDS[entry.kind]).split("\n")
+        return _lines("\n  ".join([entry.signature, *doc]))
 
     def source(self, name: str) -> str:
         entry = self.entry(name)
-        return _lines(
-            entry.source or f"`{name}` is {KINDS[entry.kind] if entry.own else 'built in'}, and has no source."
-        )
+        what = KINDS[entry.kind] if entry.own else "built in"
+        return _lines(entry.source or f"`{name}` is {what}, and has no source.")
 
     def names(self, _: str) -> str:
         own = [entry for entry in self.session.names().values() if entry.own]
         width = max((len(entry.signature) for entry in own), default=0)
-        return (
-            _lines("\n".join(f"{entry.signature:{width}}  {KINDS[entry.kind]}" for entry in own))
-            or "Nothing is defined yet."
-        )
+        rows = [f"{entry.signature:{width}}  {KINDS[entry.kind]}" for entry in own]
+        return _lines("\n".join(rows)) or "Nothing is defined yet."
 
     def roll(self, expression: str) -> str:
         if not expression:
@@ -120,11 +115,8 @@ class Conversation:
             raise OddlyError("`:digits` takes a number, or `off`.")
         if setting:
             self.session.digits = self.style.digits = None if setting == "off" else int(setting)
-        return (
-            f"Answers may be proven bounds, to {self.session.digits} places."
-            if self.session.digits
-            else "Answers are exact."
-        )
+        digits = self.session.digits
+        return f"Answers may be proven bounds, to {digits} places." if digits else "Answers are exact."
 
     def load(self, name: str) -> str:
         if not name:
@@ -138,10 +130,8 @@ class Conversation:
     def save(self, name: str) -> str:
         replace, path = name.startswith("!"), os.path.expanduser(name.removeprefix("!").strip().strip("\"'"))
         if self.folder is not None or not path:
-            raise OddlyError(
-                "A document cannot save." if path else "Say which file to write.",
-                "In the REPL, write `:save game.odds`.",
-            )
+            message = "A document cannot save." if path else "Say which file to write."
+            raise OddlyError(message, "In the REPL, write `:save game.odds`.")
         try:
             with open(path, "w" if replace else "x", encoding="utf-8") as file:
                 file.writelines(f"{text.rstrip()}\n" for text in self.inputs)

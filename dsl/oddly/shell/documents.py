@@ -75,11 +75,8 @@ def test_files(paths: Sequence[str], *, update: bool) -> int:
             failed += 1
             continue
         for mismatch in mismatches:
-            write(
-                f"{path}:{mismatch.example.line + 1}: updated"
-                if mismatch.example.line in fixed
-                else mismatch.report(path) + "\n"
-            )
+            line = mismatch.example.line
+            write(f"{path}:{line + 1}: updated" if line in fixed else mismatch.report(path) + "\n")
         total, failed, updated = total + count, failed + len(mismatches) - len(fixed), updated + len(fixed)
     write(f"{total} example{'' if total == 1 else 's'}, {failed} failed" + (f", {updated} updated" if update else ""))
     return failed

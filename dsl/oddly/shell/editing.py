@@ -66,9 +66,8 @@ class Completions(Completer):
             parameters = re.findall(r"[(,] ?(\w+)", re.sub(r"= [^,]*", "", self.signature_at(before)))
             offers = {f"{name}=": "parameter" for name in parameters}
             if word:
-                offers |= {name: entry.signature for name, entry in self.session.names().items()} | dict.fromkeys(
-                    KEYWORDS, ""
-                )
+                offers |= {name: entry.signature for name, entry in self.session.names().items()}
+                offers |= dict.fromkeys(KEYWORDS, "")
         for text, meta in offers.items():
             if text.startswith(word):
                 yield Completion(text, -len(word), display_meta=meta)
@@ -116,8 +115,6 @@ def habit_hint(text: str) -> tuple[str, str] | None:
             ):
                 return "times", f"`{node.span.text}` multiplies one roll. For separate dice write `{n}{die.span.text}`."
             case tree.Assign(target=tree.Name(name=name), operator=None, value=tree.Dice() as dice):
-                return (
-                    "roll",
-                    f"`{name}` is one roll. To roll at every mention, write `def {name} = {dice.span.text}`.",
-                )
+                recipe = f"def {name} = {dice.span.text}"
+                return "roll", f"`{name}` is one roll. To roll at every mention, write `{recipe}`."
     return None

@@ -41,21 +41,16 @@ class Document:
             if not self.is_program and (setup := "\n".join(block[: starts[0] if starts else None])).strip():
                 yield Example(first, setup, None, range(0), "")
             for start, stop in zip(starts, [*starts[1:], len(block)]):
-                end = next(
-                    (n for n in range(start + 1, stop) if block[n].rstrip() != "." and block[n][:2] != ". "), stop
-                )
+                outputs = (n for n in range(start + 1, stop) if block[n].rstrip() != "." and block[n][:2] != ". ")
+                end = next(outputs, stop)
                 if self.is_program:  # prose may follow an empty line
                     stop = next((n for n in range(end, stop) if not block[n].strip()), stop)
                 while stop > end and not block[stop - 1].strip():
                     stop -= 1
                 whole = self.lines[first + start].rstrip("\r\n")
-                source, expected = (
-                    "\n".join(line[2:] for line in block[start:end]),
-                    [line.rstrip() for line in block[end:stop]],
-                )
-                yield Example(
-                    first + start, source, expected, range(first + end, first + stop), whole[: -len(block[start])]
-                )
+                source = "\n".join(line[2:] for line in block[start:end])
+                expected, margin = [line.rstrip() for line in block[end:stop]], whole[: -len(block[start])]
+                yield Example(first + start, source, expected, range(first + end, first + stop), margin)
 
     def fences(self) -> Iterator[tuple[int, list[str]]]:
         from markdown_it import MarkdownIt

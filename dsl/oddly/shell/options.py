@@ -62,9 +62,8 @@ def _setting(text: str) -> tuple[str, Any]:
             raise ArgumentTypeError(f"{name}: {error.message}") from None
         found = value  # a bare word is text
     if isinstance(found, oddly.Distribution):
-        raise ArgumentTypeError(
-            f"{name} must be a value and not a roll; write `dist({value})` and roll it with `d({name})`"
-        )
+        hint = f"write `dist({value})` and roll it with `d({name})`"
+        raise ArgumentTypeError(f"{name} must be a value and not a roll; {hint}")
     return name, found
 
 
@@ -99,9 +98,8 @@ def for_programs(arguments: list[str]) -> Namespace:
             help=f"{what} ({f'{usual:,}' if usual else 'no limit'})",
         )
     # A program may begin with a minus sign.
-    chosen = parser.parse_intermixed_args(
-        [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
-    )
+    arguments = [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
+    chosen = parser.parse_intermixed_args(arguments)
     if sum(not is_file(text) for text in chosen.given) > 1:
         parser.error("put the program in quotes, so that the shell passes it whole")
     chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]

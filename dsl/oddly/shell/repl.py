@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from typing import Any
 
@@ -81,9 +80,8 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
             continue
         except EOFError:
             return 0
-        if re.fullmatch(r"\s*(:q|:quit|:exit)\s*", text) or (
-            text.strip() in ("quit", "exit") and text.strip() not in session.names()
-        ):
+        word = text.strip()
+        if word in (":q", ":quit", ":exit") or (word in ("quit", "exit") and word not in session.names()):
             return 0
         style.width = columns()
         try:

@@ -112,9 +112,8 @@ class Filling:
         for symbol in symbols_in(subject):
             within = symbol.within and self.filled(symbol.within)
             if symbol.name in given:
-                self.values[symbol] = self.checked(
-                    symbol, numeric(given[symbol.name], f"The value of `{symbol.name}`"), within
-                )
+                value = numeric(given[symbol.name], f"The value of `{symbol.name}`")
+                self.values[symbol] = self.checked(symbol, value, within)
             elif within != symbol.within:
                 self.values[symbol] = of_atom(Symbol(symbol.name, within))
 
@@ -142,11 +141,9 @@ class Filling:
                 return value.with_values(self.atom)
             case Condition():
                 formula = self.filled(value.formula)
-                return (
-                    Condition(formula, value.signs)
-                    if isinstance(formula, Formula)
-                    else TRUTHS[decide(formula, value.signs)]
-                )
+                if isinstance(formula, Formula):
+                    return Condition(formula, value.signs)
+                return TRUTHS[decide(formula, value.signs)]
             case tuple():
                 return tuple(map(self.filled, value))
             case Map():

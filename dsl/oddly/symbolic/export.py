@@ -16,6 +16,7 @@ from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY, FACTS, SIGNS, Fact, certainly, signs_of, simplest
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
 from oddly.symbolic.operations import Condition
+from oddly.values.comparing import MIRRORED
 from oddly.values.model import Truth, Value
 from oddly.values.roots import Root
 
@@ -55,11 +56,9 @@ def symbol_of(symbol: Symbol) -> Any:
 def _atom(atom: Atom) -> Any:
     if isinstance(atom, Symbol):
         return symbol_of(atom)
-    return (
-        exported(atom.base) ** symbol_of(atom.exponent)
-        if isinstance(atom, Power)
-        else sympy.sqrt(exported(atom.square), evaluate=False)
-    )
+    if isinstance(atom, Power):
+        return exported(atom.base) ** symbol_of(atom.exponent)
+    return sympy.sqrt(exported(atom.square), evaluate=False)
 
 
 def expanded(polynomial: Formula) -> Any:
@@ -72,18 +71,13 @@ def _factored(formula: Formula) -> Any:
     # A minus sign reads better inside a difference: p*(1 - p).
     for place, (factor, exponent) in enumerate(factors):
         signs = [c > 0 for c, _ in factor.terms(factor.top)]
-        if (
-            not signs[-1]
-            and len(signs) > 1
-            and (number < 0 if exponent % 2 else len(signs) == 2 and not factor.is_whole)
-        ):
+        worth_turning = number < 0 if exponent % 2 else len(signs) == 2 and not factor.is_whole
+        if len(signs) > 1 and not signs[-1] and worth_turning:
             number, factors[place] = number * (-1) ** abs(exponent), (-factor, exponent)
     product = sympy.Mul(*(expanded(factor) ** exponent for factor, exponent in factors))
-    return (
-        sympy.Mul(exported(number), product, evaluate=False)
-        if product.is_Add and number != 1
-        else exported(number) * product
-    )
+    if product.is_Add and number != 1:  # or SymPy would multiply it out
+        return sympy.Mul(exported(number), product, evaluate=False)
+    return exported(number) * product
 
 
 def relation(fact: Fact) -> Any:
@@ -96,9 +90,8 @@ def relation(fact: Fact) -> Any:
     symbol = max(line[1], key=lambda symbol: symbol.order)
     factor = line[1][symbol]
     rest = exported(of_atom(symbol) - formula / factor)
-    return sympy.Rel(
-        symbol_of(symbol), rest, RELATION_OF[frozenset(s * (1 if factor > 0 else -1) for s in signs)], evaluate=False
-    )
+    name = name if factor > 0 else MIRRORED[name]
+    return sympy.Rel(symbol_of(symbol), rest, name, evaluate=False)
 
 
 def all_of(facts: Iterable[Fact]) -> Any:
@@ -140,10 +133,8 @@ class Printer(StrPrinter):  # type: ignore[misc]
         return f"{self._print(test.lhs)} {test.rel_op} {self._print(test.rhs)}"
 
     def _print_And(self, test: Any) -> str:
-        return " and ".join(
-            f"({self._print(x)})" if isinstance(x, sympy.Or) else self._print(x)
-            for x in sorted(test.args, key=_by_side)
-        )
+        parts = sorted(test.args, key=_by_side)
+        return " and ".join(f"({self._print(x)})" if isinstance(x, sympy.Or) else self._print(x) for x in parts)
 
     def _print_Or(self, test: Any) -> str:
         return " or ".join(map(self._print, test.args))

@@ -153,9 +153,8 @@ def _feasible(system: list[Inequality]) -> bool:
             break
         symbol = max(symbols, key=lambda symbol: symbol.order)
         lower, upper = ([i for i in system if i.factors.get(symbol, 0) * side > 0] for side in (1, -1))
-        system = [i for i in system if i.factors and symbol not in i.factors] + [
-            _without(symbol, a, b) for a in lower for b in upper
-        ]
+        system = [i for i in system if i.factors and symbol not in i.factors]
+        system += [_without(symbol, a, b) for a in lower for b in upper]
     return True
 
 

@@ -97,9 +97,9 @@ def of_atom(atom: Atom) -> Formula:
 
 def at(value: Value, symbol: Symbol, x: Value) -> Value:
     """With `x` in place of the symbol, outside any power or root."""
-    return (
-        value.with_values(lambda atom: x if atom is symbol else of_atom(atom)) if isinstance(value, Formula) else value
-    )
+    if not isinstance(value, Formula):
+        return value
+    return value.with_values(lambda atom: x if atom is symbol else of_atom(atom))
 
 
 class Formula(Special):
@@ -113,11 +113,9 @@ class Formula(Special):
         self.atoms, self.top, self.bottom = atoms, top, bottom
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Formula)
-            and self.atoms == other.atoms
-            and (self.top, self.bottom) == (other.top, other.bottom)
-        )
+        if not isinstance(other, Formula) or self.atoms != other.atoms:
+            return False
+        return (self.top, self.bottom) == (other.top, other.bottom)
 
     def __hash__(self) -> int:
         return hash((self.atoms, len(self.top), int(self.top.leading_coefficient()), int(self.top.coeffs()[-1])))
@@ -176,11 +174,8 @@ class Formula(Special):
 
     def linear(self) -> tuple[Value, dict[Symbol, Value]] | None:
         """Its constant and the factor of each symbol, if that is all there is to it."""
-        if (
-            not self.bottom.is_constant()
-            or self.top.total_degree() > 1
-            or not all(isinstance(a, Symbol) for a in self.atoms)
-        ):
+        only_symbols = all(isinstance(atom, Symbol) for atom in self.atoms)
+        if not (only_symbols and self.bottom.is_constant() and self.top.total_degree() <= 1):
             return None
         scale = int(self.bottom.leading_coefficient())
         factors: dict[Any, Value] = {

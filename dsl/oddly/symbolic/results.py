@@ -53,9 +53,8 @@ def curve(formula: Value) -> Map:
     [symbol] = symbols
     if symbol.within:
         low, high = symbol.within
-        places: list[Value] = list(
-            range(low, 1 + (low + POINTS_OF_A_CURVE // 2 if high == math.inf else min(high, low + 500)))
-        )
+        last = low + POINTS_OF_A_CURVE // 2 if high == math.inf else min(high, low + 500)
+        places: list[Value] = list(range(low, last + 1))
     else:
         places = [tidy(Fraction(k, POINTS_OF_A_CURVE)) for k in range(POINTS_OF_A_CURVE + 1)]
     points = []

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Sequence
 
 from oddly.errors import OddlyError, Source
 from oddly.limits import budget, over_limit
@@ -45,3 +46,18 @@ def read_program(path: str | os.PathLike[str]) -> Source:
     if len(data) > 4 * most + 4:
         raise over_limit("source", f"{path} is longer than {most:,} bytes.")
     return Source(plain_lines(decode(data, str(path))[0]), str(path))
+
+
+def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
+    """The real path of the file that `user` names: beside it or in one of the folders, and never outside those."""
+    if not folders:
+        raise OddlyError("This session may not read files.", "From Python, give it `Session(paths=[folder])`.")
+    beside = [os.path.dirname(os.path.abspath(user.name))] if user.name else []
+    places = [os.path.realpath(os.path.join(folder, name)) for folder in (*beside, *folders) if "\0" not in name]
+    allowed = [place for place in places if place.startswith(tuple(os.path.join(folder, "") for folder in folders))]
+    if not allowed:
+        raise OddlyError(f"{name!r} is outside the folders that this program may read.", "Move the file beside it.")
+    for place in allowed:
+        if os.path.isfile(place):
+            return place
+    raise OddlyError(f"There is no file {name!r}.", None if name.endswith(".odds") else "Its name ends in `.odds`.")

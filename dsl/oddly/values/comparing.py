@@ -129,7 +129,7 @@ def _numbers_win(a: Value, b: Value) -> Value:
 
 
 def outcome_order(value: Value) -> tuple[Any, ...]:
-    """A sort key for outcomes, which may be of any mix of kinds."""
+    """A sort key for outcomes, which may be of any mix of kinds. It cannot place every special one: see `sorting`."""
     if type(value) in NUMBERS:
         return 2, value
     match value:
@@ -143,7 +143,8 @@ def outcome_order(value: Value) -> tuple[Any, ...]:
             return 4, tuple(map(outcome_order, value))
         case Map():
             return 5, tuple(map(outcome_order, value.items()))
-    return 6, value.show()
+    key: tuple[Any, ...] = value.sort_key()
+    return key
 
 
 def face_order(value: Value) -> tuple[Any, ...]:
@@ -151,3 +152,22 @@ def face_order(value: Value) -> tuple[Any, ...]:
     if type(value) is Truth:
         return 2, value.number
     return (4, tuple(map(face_order, value))) if type(value) is tuple else outcome_order(value)
+
+
+def sorting(values: Collection[Value], key: Callable[[Value], tuple[Any, ...]]) -> list[Value]:
+    """Sorted by one of the keys above, but with special values looked at as far as it takes to place them."""
+    if not any(specials_in(values)):
+        return sorted(values, key=key)
+
+    def order(a: Value, b: Value) -> int:
+        a, b = (x if kind(x) == "number" else settled(x) for x in (a, b))
+        if isinstance(a, Special) or isinstance(b, Special):
+            if {kind(a), kind(b)} == {"number"} or (key is face_order and "truth" in (kind(a), kind(b))):
+                return less(b, a) - less(a, b)
+            a, b = (0 if isinstance(x, Special) else x for x in (a, b))
+        if type(a) is type(b) and type(a) in (tuple, Map):
+            a, b = (x.items() if type(x) is Map else x for x in (a, b))
+            return next((found for found in map(order, a, b) if found), len(a) - len(b))
+        return (key(a) > key(b)) - (key(a) < key(b))
+
+    return sorted(values, key=cmp_to_key(order))

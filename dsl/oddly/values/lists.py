@@ -52,9 +52,8 @@ def last_of_range(last: Value) -> Value:
 
 def range_of(first: Value, last: Value) -> Items:
     if last == math.inf:
-        raise OddlyError(
-            "An endless range is not a list.", "`a..inf` can follow `in` in a test, a `for` loop, `any` or `all`."
-        )
+        hint = "`a..inf` can follow `in` in a test, in a `for` loop, and in `any` or `all`."
+        raise OddlyError("An endless range is not a list.", hint)
     low, high = first_of_range(first), expecting.whole(last, "The end of a range")
     sizes.need_length(high - low + 1)
     return tuple(range(low, high + 1))
@@ -257,6 +256,8 @@ def tally(*pools: Value) -> Items:
 
 
 def get(m: Value, key: Value, default: Value = None) -> Value:
+    if (result := _shortcut("get", m, key, default)) is not NotImplemented:
+        return result
     return expecting.mapping(m, "The first argument of `get`").get(key, default)
 
 
@@ -274,6 +275,8 @@ def values(m: Value) -> Items:
 
 def _ties(name: str, beats: str) -> Callable[[Value], Items]:
     def ties(m: Value) -> Items:
+        if (result := _shortcut(name, m)) is not NotImplemented:
+            return tuple(result)
         table = expecting.mapping(m, f"The argument of `{name}`")
         if not table:
             raise OddlyError(f"An empty map has no `{name}`.")

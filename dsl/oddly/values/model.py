@@ -91,6 +91,10 @@ class Special:
         """The values that this one holds."""
         return ()
 
+    def sort_key(self) -> tuple[Any, ...]:
+        """Where it is listed among outcomes."""
+        return 6, self.show()
+
     def show(self) -> str:
         return f"<{self.kind}>"
 

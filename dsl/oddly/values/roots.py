@@ -99,6 +99,9 @@ class Root(Special):
         hint = "A square root can be shown, rounded and compared. Round it first, or use `variance`."
         raise OddlyError(f"{self.show()} is not a fraction, and one is needed here.", hint)
 
+    def sort_key(self) -> tuple[int, Fraction]:
+        return 2, self.bounds(BITS_BESIDE_BOUNDS).low
+
     def show(self) -> str:
         root = f"sqrt({write_fraction(self.scale**2 * self.square)})"
         sign = "+" if self.scale > 0 else "-"

@@ -200,9 +200,8 @@ class Machine(Evaluator):
     def entered(self, call: core.Call, env: Env, labels: Array) -> Iterator[Batch]:
         """The rows that return from the function. Their origins are the caller's rows."""
         function: Function = call.function
-        given = [self.value(argument, env, len(labels)) for argument in call.arguments] + [
-            env[name] for name in function.hidden
-        ]
+        given = [self.value(argument, env, len(labels)) for argument in call.arguments]
+        given += [env[name] for name in function.hidden]
         graph = function.graph
         inner = dict.fromkeys(graph.live[graph.start], UNSET) | dict(zip(function.parameters + function.hidden, given))
         return (rows for _, rows in self.run(graph, graph.start, [Batch(inner, np.arange(len(labels)), labels)], ()))
@@ -220,9 +219,8 @@ class Machine(Evaluator):
         places = spread((np.cumsum(lengths) - lengths)[codes], counts)
         outcomes = [outcome for outcomes, _ in found for outcome in outcomes]
         batch = batch.rows(np.repeat(np.arange(batch.size), counts))
-        batch = batch._replace(
-            labels=self.product(batch.labels, np.array([n for _, labels in found for n in labels], np.int32)[places])
-        )
+        shares = np.array([label for _, labels in found for label in labels], np.int32)[places]
+        batch = batch._replace(labels=self.product(batch.labels, shares))
         palette: dict[Value, int] = {}
         places = np.array([palette.setdefault(outcome, len(palette)) for outcome in outcomes])[places]
         for way in Lost:
@@ -230,11 +228,8 @@ class Machine(Evaluator):
                 self.lost.append((way, batch.rows(np.flatnonzero(gone), ())))
                 batch, places = batch.rows(np.flatnonzero(~gone)), places[~gone]
         kept = next((outcome for outcome in palette if type(outcome) is not Lost), None)
-        return (
-            [batch.plus(name, column_of([kept if type(x) is Lost else x for x in palette], places))]
-            if batch.size
-            else []
-        )
+        values = [kept if type(x) is Lost else x for x in palette]
+        return [batch.plus(name, column_of(values, places))] if batch.size else []
 
     def side_by_side(self, name: str, batch: Batch, outcomes: list[Value], labels: list[int]) -> list[Batch]:
         """A batch for each outcome. They share their columns, and a branch on the outcome copies nothing."""

@@ -165,9 +165,7 @@ def as_coded(cells: Cells, size: int) -> Coded:
 def joined(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
     """One after another."""
     first = parts[0]
-    if not isinstance(first, Column) and all(
-        part is first or (not isinstance(part, Column) and part == first) for part in parts
-    ):
+    if not any(isinstance(part, Column) for part in parts) and all(part is first or part == first for part in parts):
         return first
     for kind, test, dtype in ((Wholes, is_whole, np.int32), (Flags, is_flag, bool)):
         if all(map(test, parts)):

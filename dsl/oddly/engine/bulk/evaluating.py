@@ -48,19 +48,13 @@ class Evaluator:
         raise NotImplementedError
 
     def worth_entering(self, call: core.Call, env: Env, size: int) -> bool:
-        if (
-            call.function.recursive
-            or call.function.effects & core.ASKS
-            or any(call.function.dice)
-            or "scalar only" in call.compiled
-        ):
+        function = call.function
+        if function.recursive or function.effects & core.ASKS or any(function.dice) or "scalar only" in call.compiled:
             return False
         return len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0]) > FEW_CALLS
 
     def value(self, expr: Expr, env: Env, size: int) -> Cells:
-        if isinstance(expr, Var) and not (
-            expr.unsure and (env[expr.name] is UNSET or isinstance(env[expr.name], Coded))
-        ):
+        if isinstance(expr, Var) and not (expr.unsure and _may_be_unset(env[expr.name])):
             return env[expr.name]
         if not any(isinstance(env[name], Column) for name in expr.free):
             return closures.closure(expr)(env)
@@ -119,6 +113,10 @@ class Evaluator:
 def _named(owner: Expr, name: str, operand: Expr) -> Expr:
     wrapped: Expr = owner.compiled.setdefault(name, core.Op(operand.span, name, (operand,)))
     return wrapped
+
+
+def _may_be_unset(cells: Cells) -> bool:
+    return cells is UNSET or isinstance(cells, Coded)
 
 
 def _cannot_fail(expr: Expr) -> bool:

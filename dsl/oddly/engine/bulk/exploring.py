@@ -56,9 +56,8 @@ class Catalogue:
         self.runs: list[tuple[Kind | Lost, int]] = []  # with `starts`: where on which shelf each stretch of numbers is
 
     def number(self, place: int, batch: Batch) -> Array:
-        names = tuple(
-            name for name in self.live[place] if name not in self.usual or batch.env[name] is not self.usual[name]
-        )
+        env, usual = batch.env, self.usual
+        names = tuple(name for name in self.live[place] if name not in usual or env[name] is not usual[name])
         kind = Kind(place, names, tuple([shape_of(batch.env[name]) for name in names]))
         letters = [array for name in names for array in self.alphabet.spell(batch.env[name], batch.size)]
         shelf = self.shelves.get(kind) or self.shelves.setdefault(kind, Shelf(len(letters)))
@@ -85,9 +84,7 @@ class Catalogue:
             return kind
         shelf = self.shelves[kind]
         letters = iter(shelf.unpack(int(shelf.keys[row + number - self.starts[run]])))
-        env = self.usual | {
-            name: self.alphabet.read_one(shape, letters) for name, shape in zip(kind.names, kind.shapes)
-        }
+        env = self.usual | {n: self.alphabet.read_one(shape, letters) for n, shape in zip(kind.names, kind.shapes)}
         return kind.place, tuple([env[name] for name in self.live[kind.place]])
 
     def batch(self, kind: Kind, rows: Array | slice, origins: Array) -> Batch:
@@ -125,9 +122,8 @@ class BulkExplorer:
                     numbers = self.states.shelves[kind].numbers[rows]
                     if isinstance(instruction := self.graph.code[kind.place], Decide):
                         owners.append((numbers, instruction.owner))
-                    edges += self.edges(
-                        self.round(kind.place, self.states.batch(kind, rows, numbers)), exits, self.states
-                    )
+                    ends = self.round(kind.place, self.states.batch(kind, rows, numbers))
+                    edges += self.edges(ends, exits, self.states)
                 done[kind] = end
             levels.append(self.sorted_edges(edges))
             depth += 1
@@ -148,10 +144,8 @@ class BulkExplorer:
                 raise Unsupported
             env = {} if type(end) is Lost else dict(zip(self.graph.live[end[0]], end[1]))
             env |= {name: usual for name, usual in self.region.fixed.items() if name in env}
-            yield (
-                end if type(end) is Lost else end[0],
-                Batch(env, np.zeros(1, np.int64), np.array([self.machine.label(chance)], np.int32)),
-            )
+            batch = Batch(env, np.zeros(1, np.int64), np.array([self.machine.label(chance)], np.int32))
+            yield end if type(end) is Lost else end[0], batch
 
     def round(self, place: int, batch: Batch) -> list[tuple[int | Lost, Batch]]:
         machine, instruction, through = self.machine, self.graph.code[place], self.region.through

@@ -94,10 +94,7 @@ class Shelf:
             least, most = int(array.min()), int(array.max())
             low = low if self.count else least
             top = max(most, low + (((1 << bits) - 1) << coarse))
-            if (
-                coarse
-                and (int(np.bitwise_and.reduce(array)) & 1, int(np.bitwise_or.reduce(array)) & 1) != (low & 1,) * 2
-            ):
+            if coarse and {int(rule.reduce(array)) & 1 for rule in (np.bitwise_and, np.bitwise_or)} != {low & 1}:
                 coarse = 0
             if least < low:  # room to spare, so that a falling number is not packed afresh each time
                 low = least - 2 * ((top - least) // 4) if least < 0 else least & 1
@@ -140,10 +137,7 @@ class Shelf:
         new = unseen[self.slot_rows[slots[unseen]] == unseen]
         new = new[np.argsort(keys[new])]  # neighbours get nearby numbers, which makes stepping kinder to the cache
         rows = np.arange(self.count, self.count + len(new))
-        self.slot_rows[slots[new]], self.keys[rows], self.numbers[rows] = (
-            rows,
-            keys[new],
-            rows - self.count + first_free,
-        )
+        self.slot_rows[slots[new]], self.keys[rows] = rows, keys[new]
+        self.numbers[rows] = rows - self.count + first_free
         self.count += len(new)
         return self.numbers.take(self.slot_rows.take(slots)), len(new)

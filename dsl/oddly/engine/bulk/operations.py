@@ -60,11 +60,8 @@ def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
     if name == "list":
         return (Row(operands),)
     if name == "map" and not any(isinstance(key, Column) for key in operands[::2]):
-        return (
-            (Row(operands[1::2], tuple(operands[::2])),)
-            if len(set(map(identity, operands[::2]))) * 2 == len(operands)
-            else None
-        )
+        keys = tuple(operands[::2])
+        return (Row(operands[1::2], keys),) if len(set(map(identity, keys))) == len(keys) else None
     if name in ("min", "max") and all(map(is_whole, choices := operands if len(operands) > 1 else items or [None])):
         return (Wholes(reduce(np.minimum if name == "min" else np.maximum, map(raw, choices))),)
     if name == "in" and (among := _items(operands[1])) and (isinstance(operands[1], Row) or len(among) < 8):
@@ -78,11 +75,9 @@ def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
         same = name in ("positive", "floor", "ceil", "round", "first of range", "last of range")
         return (Wholes(rule(first.array)),) if rule else (first,) if same else None
     if len(operands) == 1 and type(first) is Flags:
-        return {
-            "not": (Flags(~first.array),),
-            "truth": (first,),
-            "counted": (Wholes(first.array.astype(np.int32)),),
-        }.get(name)
+        if name == "counted":
+            return (Wholes(first.array.astype(np.int32)),)
+        return (Flags(~first.array),) if name == "not" else (first,) if name == "truth" else None
     return None
 
 
@@ -107,9 +102,8 @@ def _binary(name: str, a: Cells, b: Cells, size: int) -> Found:
     if name == "+":
         return (Row(xs + ys),)
     if name in ("==", "!=") and len(xs) == len(ys) > 0:
-        return _folded(
-            operator.and_ if name == "==" else operator.or_, [_binary(name, x, y, size) for x, y in zip(xs, ys)]
-        )
+        tests = [_binary(name, x, y, size) for x, y in zip(xs, ys)]
+        return _folded(operator.and_ if name == "==" else operator.or_, tests)
     return None
 
 

@@ -18,6 +18,7 @@ PERIODS = (8, 7, 6, 5, 4, 3, 2)
 REGULAR_SHARE = 0.7  # of the edges, for a period to be tried
 WORTH_IT = 0.9
 NEIGHBOURHOOD = 4096
+THREADS = 2  # products are limited by memory, so more would not help
 
 
 class Phase(NamedTuple):
@@ -61,3 +62,10 @@ def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase
         out = csr_array((out.data, columns, out.indptr), shape=(chain.exits, len(leaving)))
         found.append(Phase(states, inflow[following], leaving, out))
     return found
+
+
+def rows_of(phase: Phase, chain: Chain) -> Array:
+    """Where each state of the phase is in its vector."""
+    rows = np.zeros(chain.size, np.int32)
+    rows[phase.states] = np.arange(len(phase.states))
+    return rows

@@ -89,9 +89,8 @@ class SparseStructure(Structure):
         ending = reachable(self.graph.T.tocsr(), np.arange(chain.size, chain.size + chain.exits))
         if ending.all():
             return None
-        return chain._replace(
-            exits=chain.exits + 1, targets=np.where(ending[nodes(chain)], chain.targets, ~chain.exits)
-        )
+        targets = np.where(ending[nodes(chain)], chain.targets, ~chain.exits)
+        return chain._replace(exits=chain.exits + 1, targets=targets)
 
     def unbounded_exits(self, counter: int) -> set[int]:
         chain, targets = self.chain, nodes(self.chain)

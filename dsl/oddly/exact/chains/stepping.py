@@ -10,6 +10,7 @@ from fractions import Fraction
 from oddly.exact.chains.chain import Chain, Column
 from oddly.exact.law import Weight
 from oddly.limits import TRY_DIGITS, budget
+from oddly.values.bounds import precision
 from oddly.values.model import Value, ratio
 
 # Edges times rounds that plain Python gets through while NumPy and SciPy would still be loading, or setting up.
@@ -77,9 +78,17 @@ def need_room(rounds: int, denominator: int, states: int) -> None:
 
 def stepper_for(chain: Chain, rounds: int) -> Stepper:
     enough = WORK_BEFORE_ARRAYS if "scipy.sparse" in sys.modules else WORK_BEFORE_IMPORT
-    if chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > enough:
-        from oddly.exact.chains.limbs import array_stepper
+    worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > enough
+    return (_with_arrays(chain, rounds) if worth_arrays else None) or Stepper(chain)
 
-        if stepper := array_stepper(chain, rounds):
-            return stepper
-    return Stepper(chain)
+
+def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
+    from oddly.exact.chains.limbs import limb_stepper
+    from oddly.exact.chains.phases import lags
+    from oddly.exact.chains.rounding import float_stepper
+
+    depth, lag = lags(chain)
+    if not lag.any():  # no state comes round again
+        return None
+    bits = precision()
+    return (float_stepper(chain, rounds, bits, depth, lag) if bits else None) or limb_stepper(chain, depth, lag)

@@ -20,12 +20,9 @@ def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
     """The shift of `x` and its counts with their factors, if it moves one way with independent counts."""
     if isinstance(x, int | Fraction):
         return x, []
-    if (
-        not isinstance(x, Form)
-        or not x.direction()
-        or isinstance(x.shift, Special)
-        or any(len(product) > 1 for product in x.factors)
-    ):
+    if not isinstance(x, Form) or not x.direction() or isinstance(x.shift, Special):
+        return None
+    if any(len(product) > 1 for product in x.factors):
         return None
     families = [leaf.family for leaf in x.inner() if leaf.family]
     if len(set(families)) < len(families):
@@ -52,11 +49,8 @@ def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | Non
         return shared.setdefault(tuple(counts), Added([(c, int(f / step), 1) for c, f in counts])) if counts else None
 
     mixes = [[(p, int((line[0] - start) / step), count_of(line[1])) for line, p in part if line] for part in parts]
-    return (
-        start,
-        tidy(step),
-        [mix[0][2] if len(mix) == 1 and mix[0][1] == 0 and mix[0][2] else Mixed(mix) for mix in mixes],
-    )
+    counts = [mix[0][2] if len(mix) == 1 and mix[0][1] == 0 and mix[0][2] else Mixed(mix) for mix in mixes]
+    return start, tidy(step), counts
 
 
 def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Table, int]]]:

@@ -15,7 +15,7 @@ from oddly.exact.law import Point, Table
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool
 from oddly.values.arithmetic import add
-from oddly.values.model import Value, ratio
+from oddly.values.model import Value, assume_nonzero, ratio
 
 
 class Exploding(Table):
@@ -29,6 +29,7 @@ class Exploding(Table):
         self.top = max(die.weights)
         self.explosions = Geometric(ratio(die.weights[self.top], die.total))
         rest = 1 - self.explosions.success
+        assume_nonzero(rest * self.explosions.success)  # or another face would be the largest, or the only one
         self.lower = Table.of((face, chance / rest) for face, chance in die.chances() if face != self.top)
         added = endless(self.explosions, self.top)
         super().__init__({add(added, face): w for face, w in self.lower.weights.items()}, self.lower.total)
@@ -41,11 +42,8 @@ class Exploding(Table):
     def short_of(self, level: int) -> tuple[Value, Table]:
         """The chance of exploding all the way to a multiple of the top face, and the law of the total otherwise."""
         terms = self.explosions.terms(level // self.top)
-        totals = (
-            (k * self.top + face, term * p / sum(terms))
-            for k, term in enumerate(terms)
-            for face, p in self.lower.chances()
-        )
+        short, faces = sum(terms), self.lower.chances()
+        totals = ((k * self.top + face, term * p / short) for k, term in enumerate(terms) for face, p in faces)
         return 1 - sum(terms), Table.of(totals)
 
 
@@ -69,9 +67,8 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Ta
     def lower_total(counts: Iterable[int], above: int) -> Generating:
         pool = Pool(list(map(Dice, lowers, counts))).window(max(start - above, 0), max(stop - above, 0))
         table = pool.total().table()
-        return Generating(
-            polynomial([Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)])
-        )
+        terms = [Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]
+        return Generating(polynomial(terms))
 
     functions: dict[tuple[int, ...], Generating] = {}
     for handful in itertools.product(*(range(size + 1) for size in sizes)):

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
 
-from oddly.errors import NotExact
+from oddly.errors import NotExact, OddlyError
 from oddly.exact.drawing import Changes, Holder, Split, entangled
 from oddly.exact.endless.counts import Count
 from oddly.exact.law import Leaf, Lost, Table
@@ -25,6 +25,7 @@ Product = tuple[Leaf, ...]
 LARGEST_POWER = 16
 LARGEST_MODULUS = 200
 MOST_PEELINGS = 300
+FARTHEST_TARGET = 60
 
 
 def endless(count: Count, factor: Value = 1, shift: Value = 0, family: object = None) -> Value:
@@ -118,6 +119,9 @@ class Form(Holder):
             self.settle()
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         if isinstance(distance, Special):  # a formula: take its values case by case
+            if not less(distance, FARTHEST_TARGET):
+                hint = "Give the symbol a short range, or sweep it: `{b: P(x >= b) for b in 1..30}`."
+                raise OddlyError("Comparing endless outcomes with a symbol would take endlessly many cases.", hint)
             distance = -1 if less(distance, 0) else next(k for k in itertools.count() if not less(k, distance))
             zero_is_far = False
         else:

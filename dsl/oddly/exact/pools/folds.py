@@ -94,9 +94,8 @@ def steppers(folds: Sequence[Fold], faces: Sequence[Value]) -> list[tuple[list[S
         added = [sum(count for other, count in fold.added if other == face) for fold in folds]
         before = [fold.stepper(face, xs, offset) for fold, xs, offset in zip(folds, items, offsets)]
         offsets = [offset + count for offset, count in zip(offsets, added)]
-        plan.append(
-            (before, [fold.stepper(face, xs, offset) for fold, xs, offset in zip(folds, items, offsets)], added)
-        )
+        after = [fold.stepper(face, xs, offset) for fold, xs, offset in zip(folds, items, offsets)]
+        plan.append((before, after, added))
     return plan
 
 
@@ -128,9 +127,8 @@ def face_by_face(groups: Sequence[Group], faces: Sequence[Value], folds: Sequenc
                         rest = (other.completions(face + (h <= g), after[h]) for h, other in enumerate(dealers))
                         filled += ways * math.prod(rest)
                     else:
-                        _advance(
-                            following.setdefault(after, {}), answers, for_rolled, position, [count] * len(folds), ways
-                        )
+                        into = following.setdefault(after, {})
+                        _advance(into, answers, for_rolled, position, [count] * len(folds), ways)
                 if filled != 0:
                     _advance(done, answers, for_rolled, position, [needed - position] * len(folds), filled)
             states = following

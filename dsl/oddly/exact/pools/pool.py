@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cmp_to_key
 
 from oddly.errors import OddlyError
 from oddly.exact import order
@@ -20,7 +19,7 @@ from oddly.exact.sums import summed
 from oddly.limits import budget
 from oddly.records import cached
 from oddly.values import expecting, lists
-from oddly.values.comparing import equal, face_order, less
+from oddly.values.comparing import equal, face_order, less, sorting
 from oddly.values.model import TRUTHS, Special, Value, kind
 from oddly.values.sizes import need_room_for
 from oddly.values.writing import describe
@@ -74,14 +73,13 @@ class Pool(Law):
     @cached
     def plain(self) -> bool:
         """Whether every face is plain data, so that the dice can go face by face."""
-        return not self.any_size and all(
-            not table.specials and table.closed for group in self.groups for table in [group.law.table()]
-        )
+        tables = (group.law.table() for group in self.groups)
+        return not self.any_size and all(table.closed and not table.specials for table in tables)
 
     def apply(self, name: str, operands: list[Law]) -> Law | None:
         rest = [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
         if name == "in" and self.any_size and isinstance(sought := operands[0], Point) and self.uncut:
-            return extreme_of(self.showing(sought.value), True).table().map(TRUTHS.__getitem__)
+            return extreme_of([(Point(0), 1), *self.showing(sought.value)], True).table().map(TRUTHS.__getitem__)
         if operands[0] is not self:
             return None
         summable = all(group.law.summable for group in self.groups)
@@ -173,12 +171,7 @@ def _has_truths(law: Law) -> bool:
 
 
 def highest_first(items: Sequence[Value]) -> tuple[Value, ...]:
-    def before(a: Value, b: Value) -> int:
-        if {kind(a), kind(b)} in ({"number"}, {"number", "truth"}):
-            return -less(b, a)
-        return -(face_order(b) < face_order(a))
-
-    return tuple(sorted(items, key=cmp_to_key(before)))
+    return tuple(reversed(sorting(items, face_order)))
 
 
 def merged(laws: Sequence[Law]) -> Law:
@@ -233,12 +226,8 @@ class Rolled(Rolls):
         mapping = fold.mapping or self.unmapped
         if fold.kind == "sum" and whole:
             return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
-        if (
-            fold.kind == "sum"
-            and fold.mapping is None
-            and len(dice) == 1
-            and (not fold.start or fold.stop == self.size)
-        ):
+        at_an_end = not fold.start or fold.stop == self.size
+        if fold.kind == "sum" and fold.mapping is None and len(dice) == 1 and at_an_end:
             return Pool(dice).window(fold.start, fold.stop).total()
         if fold.kind in ("max", "min") and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")

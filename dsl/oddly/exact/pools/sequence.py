@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from oddly.errors import Unmet
 from oddly.exact.drawing import together
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
@@ -16,6 +17,7 @@ from oddly.exact.sums import summed
 from oddly.limits import budget
 from oddly.records import cached
 from oddly.values import expecting
+from oddly.values.comparing import less
 from oddly.values.model import Truth, Value
 from oddly.values.sizes import need_room_for
 
@@ -59,6 +61,8 @@ class Independent(Rolls):
         if name == "sum":
             return summed((law, 1, times) for law, times in self.runs)
         if name in ("max", "min") and not any(isinstance(law, Table) and Truth in law.kinds for law, _ in self.runs):
+            if not less(0, self.size):
+                raise Unmet(f"An empty list has no `{name}`.")
             return extreme_of(self.runs, name == "max")
         return Point(self.size) if name == "len" else None
 

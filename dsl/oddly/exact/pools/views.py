@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.errors import OddlyError
+from oddly.errors import LimitError, OddlyError
 from oddly.exact.drawing import Changes, Holder, Split, substitute
 from oddly.exact.law import Law, Leaf, Table, Weight
 from oddly.exact.pools.folds import Fold, Mapping
 from oddly.records import cached
 from oddly.values import expecting, lists
 from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.bounds import Imprecise
 from oddly.values.comparing import equal, less
 from oddly.values.model import TRUTHS, Truth, Value, specials_in
 
@@ -165,11 +166,10 @@ class View(Holder):
         """A comprehension over this view, or `None` if it must be listed: a face that fails may not be in the roll."""
         flip = -1 if self.backwards else 1
         try:
-            mapping = Mapping(
-                (face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items()
-            )
+            pairs = [(face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items()]
+            mapping = Mapping(pairs)
         except OddlyError as error:
-            if type(error) is not OddlyError or not (self.facts or self.cuts or not self.leaf.source.size):
+            if isinstance(error, LimitError | Imprecise) or not (self.facts or self.cuts or not self.leaf.source.size):
                 raise
             return None
         return None if next(specials_in(mapping.values()), None) else self.but(mapping=mapping)
