@@ -165,6 +165,7 @@ class Function:
         self.defaults: dict[str, Expr] = {}
         self.effects = 0
         self.hidden: tuple[str, ...] = ()
+        self.callees: set[Function] = set()
         self.recursive = False
         # As a value it can be called in any way, so there its defaults count too.
         self.effects_as_value, self.hidden_as_value = 0, tuple[str, ...]()

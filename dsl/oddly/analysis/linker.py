@@ -107,7 +107,7 @@ class Linker:
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
         scope.variables, scope.sure = dict(body.homes), set(function.parameters)
         scope.dice = {name for name, dice in zip(function.parameters, function.dice) if dice}
-        doubtful = {name for name, value in assigned if not _is_data(value, scope.outside)}
+        doubtful = {name for name, value in assigned if not is_data(value, scope.outside)}
         scope.data = scope.dice | (body.homes.keys() - doubtful - set(function.parameters))
         start = definition.span.start + definition.span.text.index(definition.name, 3)
         body.whole_function(function.name, definition.span._replace(start=start, end=start + len(function.name)), block)
@@ -118,7 +118,8 @@ class Linker:
     def finish(self) -> None:
         while self.waiting:
             self.lower(*self.waiting.pop())
-        callees = {function: set(_callees(function)) for function in self.new}
+        for function in self.new:
+            function.callees = set(_callees(function))
         while any([_summarise(function) for function in reversed(self.new)]):  # noqa: C419
             pass
         for function in self.new:
@@ -126,7 +127,7 @@ class Linker:
         known = dict(self.lowered.values())
         for definition, function in self.found.items():
             if function in self.new:
-                reached = _reached(function, callees)
+                reached = called_from(function)
                 function.recursive = function in reached
                 asked = [self.new[f].asked if f in self.new else known.get(f, ()) for f in (function, *reached)]
                 self.lowered[definition] = function, {name: self.meaning(name) for names in asked for name in names}
@@ -142,7 +143,10 @@ def library_function(definition: tree.Define) -> Function:
         return _LIBRARY[definition][0]
 
 
-def _is_data(value: tree.Expression | None, outside: Outside) -> bool:
+def is_data(value: tree.Expression | None, outside: Outside) -> bool:
+    """Whether a variable that is given this certainly holds no function, so that a call by its name can skip it."""
+    if isinstance(value, tree.Dice):
+        return not any(isinstance(node, tree.Name) for node in tree.walk(value.faces))
     if isinstance(value, tree.Call):
         name = value.function.name
         own = outside.defines(name) and outside.names.definition(name) is not library_definition(name)
@@ -159,10 +163,10 @@ def _callees(function: Function) -> Iterator[Function]:
         yield from (node.function for node in expr.walk() if isinstance(node, core.Call | core.Reference))
 
 
-def _reached(function: Function, callees: dict[Function, set[Function]]) -> set[Function]:
+def called_from(function: Function) -> set[Function]:
     reached, pending = set[Function](), [function]
     while pending:
-        more = callees.get(pending.pop(), set()) - reached
+        more = pending.pop().callees - reached
         reached |= more
         pending += more
     return reached

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 
 from oddly.analysis import core, forms
 from oddly.analysis.assembler import Assembler
-from oddly.analysis.checks import AsksTooSoon
+from oddly.analysis.checks import AsksTooSoon, check_questions
 from oddly.analysis.core import TOP, Const, Expr
 from oddly.analysis.expressions import Scope, known_value
 from oddly.analysis.graph import Function, Return
-from oddly.analysis.linker import Linker, Lowered, Outside
+from oddly.analysis.linker import Linker, Lowered, Outside, called_from, is_data
 from oddly.analysis.model import Piece
 from oddly.analysis.names import FORMS, Known, Names, Rolled
 from oddly.analysis.statements import Body, targets_of
 from oddly.errors import OddlyError, Span
 from oddly.syntax import tree
+from oddly.values.model import kind
 
 RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch whose course is random."
 ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
@@ -52,7 +53,9 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     body.homes = {name: TOP + name for name in written}
     if compound:
         scope.variables, scope.sure = dict(body.homes), {TOP + name for name in written if not unsure[name]}
-        scope.data = set(body.homes.values())
+        doubtful = {name for name, value in targets_of([node]) if not is_data(value, scope.outside)}
+        doubtful |= {name for name, was in before.items() if isinstance(was, Known) and kind(was.value) == "function"}
+        scope.data = {TOP + name for name in written if name not in doubtful}
         for name, binding in before.items():
             if isinstance(binding, Known):
                 body.assembler.assign(TOP + name, known_value(node.span, name, binding.value))
@@ -60,9 +63,18 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     body.assembler.emit(Return, node.span, Const(node.span, None), ())
     function = _linked(body.assembler, node.span, scope.outside)
     own = {TOP + name for name, binding in before.items() if compound and not isinstance(binding, Rolled)}
+    if compound and function.effects & core.OBSERVES and function.effects & core.ASKS:
+        _refuse_stale_queries(function, names)
     piece = Piece(function, body.homes.values(), own if compound else body.homes.values(), own)
     chancy = bool(function.effects & core.CHANCY or piece.reads)
     return piece, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
+
+
+def _refuse_stale_queries(statement: Function, names: Names) -> None:
+    """A query would not know of what the same statement has observed about the rolls that it reads."""
+    rolls = {name: Rolled(changing=True) for name, binding in names.variables.items() if isinstance(binding, Rolled)}
+    for function in (statement, *called_from(statement)):
+        check_questions(function, names.with_variables(rolls))
 
 
 def _questions(node: tree.Statement, names: Names) -> Iterator[tree.Node]:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Hashable
 from contextvars import ContextVar
+from itertools import accumulate, islice
 from typing import Any, TypeAlias
 
 from oddly.analysis.core import Expr
 from oddly.analysis.graph import Function
 from oddly.exact.drawing import Changes, Holder, substitute
-from oddly.exact.law import Law, Table
+from oddly.exact.law import Law
 from oddly.values.functions import FunctionValue
-from oddly.values.model import Special, Value
+from oddly.values.model import Map, Special, Value
 
 Env: TypeAlias = dict[str, Value]
 State: TypeAlias = tuple[Value, ...]
 Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state there
 CallKey: TypeAlias = tuple[Function, State]
 
-KEPT_ENTRIES = 5000
+KEPT_ENTRIES = 600
 KEPT_OUTCOMES = 2_000_000
 
 
@@ -37,16 +39,18 @@ class Run:
 
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
-        kept, outcomes = list[tuple[Hashable, Any]](), 0
-        for key in reversed(self.memo):
-            law = self.memo[key]
-            table = vars(law).get("_table", law) if isinstance(law, Law) else None
-            outcomes += len(table.weights) if isinstance(table, Table) else 1
-            if len(kept) >= KEPT_ENTRIES or outcomes > KEPT_OUTCOMES:
-                self.memo.clear()
-                self.memo.update(reversed(kept))
-                return
-            kept.append((key, law))
+        sizes = list(accumulate(map(_size, reversed(self.memo.values()))))
+        if len(sizes) > KEPT_ENTRIES or (sizes and sizes[-1] > KEPT_OUTCOMES):
+            kept = list(islice(reversed(self.memo.items()), min(KEPT_ENTRIES // 2, bisect(sizes, KEPT_OUTCOMES // 2))))
+            self.memo.clear()
+            self.memo.update(reversed(kept))
+
+
+def _size(entry: Any) -> int:
+    """Roughly, in outcomes or items."""
+    if isinstance(entry, Law):
+        return entry.held
+    return len(entry) if isinstance(entry, tuple | Map) else 1
 
 
 CURRENT: ContextVar[Run] = ContextVar("run")

@@ -52,6 +52,12 @@ class Law:
         """Whether its table would hold leaves."""
         return False
 
+    @property
+    def held(self) -> int:
+        """Roughly how many outcomes or items it keeps in memory now."""
+        table = vars(self).get("_table")
+        return table.held if table else 1
+
     def table(self) -> Table:
         raise NotImplementedError
 
@@ -79,6 +85,12 @@ class Table(Law):
     def __init__(self, weights: dict[Value, Weight], total: int) -> None:
         self.weights = weights
         self.total = total
+
+    @cached
+    def held(self) -> int:
+        first = next(iter(self.weights), None)
+        length = len(first) if isinstance(first, tuple | str) else 0
+        return len(self.weights) * (1 + self.total.bit_length() // 2000 + length // 8)
 
     def table(self) -> Table:
         return self

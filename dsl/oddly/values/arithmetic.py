@@ -10,7 +10,7 @@ from fractions import Fraction
 from oddly.errors import OddlyError
 from oddly.limits import budget
 from oddly.values import expecting, sizes
-from oddly.values.model import NUMBERS, Number, Special, Truth, Value, offer, settled, tidy
+from oddly.values.model import NUMBERS, Number, Special, Truth, Value, kind, offer, settled, tidy
 from oddly.values.writing import brief, describe
 
 SMALL = 1 << 256
@@ -92,9 +92,11 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
             return _power(a, expecting.whole(b, "An exponent"))
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
     if isinstance(a, Special) or isinstance(b, Special):
-        result = offer(name, a, b)
-        return again(settled(a), settled(b)) if result is NotImplemented else result
-    hint = "Put the item in a list: `xs + [x]`." if name == "+" and tuple in (type(a), type(b)) else None
+        if (result := offer(name, a, b)) is not NotImplemented:
+            return result
+        if "number" not in (kinds := {kind(a), kind(b)}) or kinds <= {"number", "truth", "function"}:
+            return again(settled(a), settled(b))
+    hint = "Put the item in a list: `xs + [x]`." if name == "+" and "list" in (kind(a), kind(b)) else None
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
 
 
