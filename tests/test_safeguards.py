@@ -41,6 +41,9 @@ def no_elimination(monkeypatch):
     monkeypatch.delattr("oddly.exact.chains.absorption.Ending.visits")
 
 
+# Reconstructing a fraction, and bounds
+
+
 def test_reconstruction_gives_long_fractions_and_their_variance(by_elimination, no_elimination):
     with using("bulk") as session:
         assert session.evaluate(WALK + FIGURES) == by_elimination
@@ -87,6 +90,18 @@ def test_floats_are_useless_on_a_haddad_monmege_chain(digits):
     assert ends(steps)[0] <= 3 * 2**79 - 2 <= ends(steps)[1]
 
 
+def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
+    question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
+    exact = oddly.evaluate(question)
+    monkeypatch.setattr(refinement, "ITERATE_FROM", 0)
+    monkeypatch.delattr(refinement, "factorised")
+    for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
+        assert bounds.low <= number <= bounds.high <= bounds.low + Fraction(1, 10**12)
+
+
+# Machine numbers
+
+
 @pytest.mark.parametrize("p", ["1/3", "1/99991", "1/10^12"])
 def test_words_do_not_wrap_round_in_stepping(p):
     program = f"x = d(40)\nfor i in 1..150 {{ x = 1 if flip({p}) else (x * 7 + d2) % 41; if x == 5 {{ break }} }}\nx"
@@ -102,6 +117,9 @@ def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
     assert all(bounds[x].low <= exact[x] <= bounds[x].high <= bounds[x].low + Fraction(1, 10**8) for x in exact)
 
 
+# Removing a clock
+
+
 @pytest.mark.parametrize("method", ["chains", "bulk", "bounds"])
 def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
     program = "x = 0; t = 0\nwhile t < {} {{ t += 1; x += d2 - 1; y = 1 / (x - 31) }}\nP(x < 31)"
@@ -112,6 +130,9 @@ def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
         assert session.evaluate(program.format(30)) == session.evaluate(only_late) == 1
         with pytest.raises(oddly.OddlyError, match="zero"):
             session.evaluate(program.format(31))
+
+
+# Rewards and infinite sums
 
 
 def test_a_total_that_is_reset_or_read_is_state():
@@ -150,6 +171,9 @@ def test_one_endless_roll_is_not_independent_of_itself():
     )
 
 
+# Failing, rejected and unending runs
+
+
 @pytest.mark.parametrize("digits", [None, 5])
 def test_the_slightest_chance_of_never_ending_or_failing_counts(digits):
     with pytest.raises(oddly.OddlyError, match="never end"):
@@ -161,6 +185,9 @@ def test_the_slightest_chance_of_never_ending_or_failing_counts(digits):
 def test_conditioning_is_normalised_once_for_the_whole_query():
     program = "def f(n) { observe d(n) == 1; return n }\ndef g() = f(d2) if flip() else 0\ng()"
     assert oddly.evaluate(program) == {0: Fraction(4, 7), 1: Fraction(2, 7), 2: Fraction(1, 7)}
+
+
+# Memo and state keys
 
 
 def test_memo_keys():
@@ -178,6 +205,9 @@ def test_memo_keys():
     assert isinstance(session.evaluate("E(walk(70, 2/5).steps)"), Fraction)
 
 
+# Comparing bounds
+
+
 def test_bounds_that_overlap_decide_nothing():
     session = oddly.Session(digits=6)
     assert session.evaluate(WALK + "P(walk(70, 1/2).won) == 1/2") is True
@@ -193,6 +223,9 @@ def test_bounds_are_never_keys_weights_or_outcomes(use):
     assert session.evaluate(WALK + use.format("P(walk(70, 1/3).won)")) == Fraction(1, 1 + 2**70)
     with pytest.raises(oddly.OddlyError, match="exact number is needed"):
         session.evaluate("x = 0; while flip() { x += d{-1, 1} }\n" + use.format("P(x == 0)"))
+
+
+# Formulas
 
 
 @pytest.mark.parametrize(
@@ -216,6 +249,9 @@ def test_formulas_carry_their_conditions(program):
         oddly.evaluate("symbol p; symbol N in 1..inf\n" + program)
 
 
+# Decisions
+
+
 def test_no_roll_moves_across_a_decision():
     assert oddly.evaluate("best(d6 == choose(1..6))") == 1
     assert oddly.evaluate("best(choose(1..6) == d6)") == Fraction(1, 6)
@@ -230,12 +266,3 @@ def test_a_stall_is_refused_even_if_best_play_avoids_it():
 def test_a_total_that_the_payoff_inspects_is_state():
     game = "def f() { t = 0; for i in 1..2 { t += d4 if choose([true, false]) else 2 }; return t }\n"
     assert oddly.evaluate(game + "[best(f()), best(f() >= 4), best(f() * 0 + 1)]") == (5, 1, 1)
-
-
-def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
-    question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
-    exact = oddly.evaluate(question)
-    monkeypatch.setattr(refinement, "ITERATE_FROM", 0)
-    monkeypatch.delattr(refinement, "factorised")
-    for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
-        assert bounds.low <= number <= bounds.high <= bounds.low + Fraction(1, 10**12)
