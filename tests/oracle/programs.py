@@ -1,5 +1,6 @@
 """Small random programs. Each family mixes the core language with one further part of it."""
 
+import re
 from random import Random
 
 from oracle.writer import Writer
@@ -85,6 +86,7 @@ class Data(Sprinkled):
             lambda: f"row[{self.pick(0, -1)}] {self.pick('=', '+=')} {self.number(depth)}",
             lambda: f"row[d2 - 1] = {self.number(0)}",
             lambda: self.pick("row[0], row[1] = row[1], row[0]", "box.a, box.b = pool(2d3)", "row = sorted(row)"),
+            lambda: f"row[{self.pick(0, 1)}], box.a, row[0] = {self.number(0)}, row[0], box.a",
         ]
 
 
@@ -156,6 +158,7 @@ class Deciding(Sprinkled):
         options = [self.small(), self.pick(self.small, *self.numbers), self.pick(self.small, "-1")]
         decisions = [
             f"{who}([{', '.join(options[: self.pick(2, 2, 3)])}])",
+            lambda: f"len(tally({who}([1, 2]) d2))",
             lambda: f"({self.number(depth)} if {who}([true, false]) else {self.number(depth)})",
         ]
         return decisions * self.nested
@@ -236,11 +239,22 @@ def one_loop(writer):
     return [*lines, writer.pick(lambda: writer.number(1), lambda: writer.truth(0), *writer.mine)]
 
 
+def no_dice(writer):
+    """One run tells all, so this can be long. What is known at the top level takes its own way through the engine."""
+    writer.term = writer.small
+    lines = [*writer.prelude(), writer.new("v", writer.small(), writer.numbers)]
+    for _ in range(writer.random.randint(2, 5)):
+        lines.append(writer.pick(*[lambda: writer.statement(2)] * 4, writer.definition))
+    lines.append(f"[row, box, {', '.join(writer.mine)}, {writer.number()}]")
+    return [re.sub(r"(?<![\w)])d[234]\b(?!!)", "2", line) for line in lines]
+
+
 FAMILIES = {
     "core": (Writer, mixed),
     "pools": (Writer, one_pool),
     "loops": (Writer, one_loop),
     "data": (Data, mixed),
+    "no dice": (Data, no_dice),
     "library": (Library, mixed),
     "queries": (Asking, mixed),
     "decisions": (Deciding, mixed),

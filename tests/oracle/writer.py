@@ -146,7 +146,8 @@ class Writer:
         leaving = [*["break", "continue"] * (self.in_loop == "for"), *["break"] * bool(self.in_loop)]
         leaving += [lambda: f"return {self.number(0)}"] * self.in_function
         if leaving and not self.random.randint(0, 3):
-            return f"if {self.truth(0)} {{ {self.pick(*leaving)} }}"
+            way = self.pick(*leaving)
+            return f"if {self.truth(0)} {{ {way} }}" if self.random.randint(0, 5) else way
         return self.pick(*simple, *[lambda: self.compound(depth - 1)] * (4 if depth > 0 and self.mine else 0))
 
     def compound(self, depth):
@@ -179,9 +180,8 @@ class Writer:
     def cycle(self):
         """A loop with finitely many states, besides a total."""
         name, total = self.fresh("i"), self.pick(*self.mine)
-        gain = self.pick(
-            "1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "d2!", "(geometric(2/3) / 2)", "-1", "1/2", "d{-1, 1}"
-        )
+        gains = ["1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}"]
+        gain = self.pick(*gains, "d2!", "d3!", "(geometric(2/3) / 2)")
         move = self.pick(f"({name} + d3) % 4", "d{0, 0, 1}", f"d{{0, 0, 1, 2}} * {name} % 3", f"d(1 + {name}) - 1")
         extra = self.pick(
             f"; if {total} % 3 == 1 {{ {name} = 1 }}",

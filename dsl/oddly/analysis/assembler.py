@@ -162,9 +162,15 @@ class Assembler:
         """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
         labels = [Label() for _ in graph.code]
         self.jump(labels[graph.start])
-        for place in sorted(graph.reachable([graph.start])):
+        reached = graph.reachable([graph.start])
+        # A tally is found by its `Resume`, even if every round breaks off before that.
+        reached |= {p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets[0] in reached}
+        for place in sorted(reached):
             self.mark(labels[place])
             copy(graph.code[place], tuple(labels[target] for target in graph.code[place].targets))
+            if isinstance(graph.code[place], Tally):  # it resumes after whatever `copy` put before it
+                labels[place] = Label()
+                labels[place].place = len(self.code) - 1
 
     def copy(self, instruction: Instruction, targets: tuple[Label, ...]) -> None:
         rest = instruction.fields()[3:]

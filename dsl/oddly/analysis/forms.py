@@ -109,9 +109,21 @@ def _reduced(scope: Scope, node: tree.Call) -> Expr | None:
             if name in ("max", "min", "sorted"):
                 items = scope.comprehension(inner, "items", lambda: scope.lower(element), use=name)
                 return Op(node.span, name, (items,))
-        case [tree.Argument(None, tree.Call(function=tree.Name(name="tally")) as rows)] if name == "len":
-            one = tree.Literal(node.span, 1)
-            clause = tree.Clause(node.span, tree.Name(node.span, fresh()), rows, ())
-            each = tree.Comprehension(node.span, None, one, (clause,), False)
-            return scope.comprehension(each, "sum", lambda: scope.lower(one))
+    if name == "len" and [label for label, _ in node.arguments] == [None]:
+        return _length(scope, node.span, scope.lower(node.arguments[0].value))
     return None
+
+
+def _length(scope: Scope, span: Span, items: Expr) -> Expr:
+    """The different faces among rolls are the rows of their tally, and rows are counted face by face."""
+    if core.is_op(items, "unique") and _lists_rolls(rolls := items.parts[0]):
+        items = Op(span, "tally", (core.Pooled(span, (rolls,)),))
+    if core.is_op(items, "tally"):
+        return scope.as_loop(core.Each(span, "sum", fresh(), items, Const(span, 1)), None)
+    return Op(span, "len", (items,))
+
+
+def _lists_rolls(expr: Expr) -> bool:
+    if isinstance(expr, core.Each):
+        return expr.gather == "items" and isinstance(expr.body, core.Roll)
+    return isinstance(expr, core.Pooled | core.Repeat | core.Draw)

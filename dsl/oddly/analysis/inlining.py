@@ -92,6 +92,8 @@ class Inliner:
                 return self.value(core.Each(span, "items", fresh(), Op(span, "range", (Const(span, 1), count)), body))
             case core.Each():
                 return self.each(expr)
+            case core.Pooled(members=(core.Repeat() | core.Each() | core.Draw() as member,)):
+                return expr.replace(members=(self.saved(member),))
             case core.CallValue(callee=core.Reference(function=function), arguments=arguments, names=names):
                 return self.value(function_call(function, span, list(zip(names, arguments))))
             case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):

@@ -102,6 +102,7 @@ class Body:
                 raise OddlyError(message, "Use a new name.", span)
             self.assembler.assign(home, value)
             self.scope.sure.add(home)
+            self.scope.variables.setdefault(target.name, home)  # at the top level, for the rest of this statement
         elif isinstance(target, tree.ListOf):
             if isinstance(value, core.Draw):
                 hint = "Write `deal(n, deck)` for the order they come in. To unpack them sorted, name the hand first."

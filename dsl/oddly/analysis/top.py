@@ -62,7 +62,7 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     body.statement(node)
     body.assembler.emit(Return, node.span, Const(node.span, None), ())
     function = _linked(body.assembler, node.span, scope.outside)
-    own = {TOP + name for name, binding in before.items() if compound and not isinstance(binding, Rolled)}
+    own = {TOP + name for name, binding in before.items() if not isinstance(binding, Rolled)}
     if compound and function.effects & core.OBSERVES and function.effects & core.ASKS:
         _refuse_stale_queries(function, names)
     piece = Piece(function, body.homes.values(), own if compound else body.homes.values(), own)

@@ -32,6 +32,10 @@ NAMES = {
     "int": "Write `floor(x)` or `round(x)`.",
     "set": "Write `unique(xs)`.",
     "pow": "Write `a ^ b`.",
+    "sqrt": "Numbers are fractions. `sd(x)` gives the one square root that Oddly has.",
+    "drop": "Write `4d6dl1` to drop the lowest, or `4d6dh1` the highest.",
+    "keep": "Write `4d6kh3` to keep the highest three, or `4d6kl3` the lowest.",
+    "vs": "Write `P(a >= b)` for a chance, or `compare(a, b)` for a table.",
     "mod": "Write `a % b`.",
     "import": 'Write `use "file.odds"`.',
 }
@@ -95,7 +99,7 @@ def for_line(line: str) -> str | None:
         return f"AnyDice's `{exploded[0]}` is `{exploded[1]}!` in Oddly, with no `output`."
     if output := re.match(r"output\s+(.+?)(\s+named\s.*)?$", line):
         return f"Leave out AnyDice's `output`: write `{output[1]}`."
-    if re.match(r"(if|else|elif|while|for|def)\b.*:$", line):
+    if re.match(r"(if|else|elif|while|for|def)\b([^{\[#]*|.*(?=:$)):(?! *Dice)", line):
         return "A block goes in braces, with no colon: `if x > 3 { ... }`."
     if re.search(r"[0-9]%(?!\s*[\w(-])", line):
         return "Write a percentage as a fraction: `35/100`."

@@ -98,7 +98,8 @@ def item(xs: Value, key: Value) -> Value:
 
 def _position(xs: Value, key: Value) -> int:
     if type(key) is str:
-        raise OddlyError(f"Only a map has fields such as {brief(key)}, and this is {describe(xs)}.")
+        hint = "Write `len(xs)`." if key in ("length", "size", "len") else None
+        raise OddlyError(f"Only a map has fields such as {brief(key)}, and this is {describe(xs)}.", hint)
     size = len(expecting.items(xs, "What is indexed"))
     position = expecting.whole(key, "An index")
     if not -size <= position < size:
