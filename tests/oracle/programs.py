@@ -158,7 +158,7 @@ class Deciding(Sprinkled):
         options = [self.small(), self.pick(self.small, *self.numbers), self.pick(self.small, "-1")]
         decisions = [
             f"{who}([{', '.join(options[: self.pick(2, 2, 3)])}])",
-            lambda: f"len(tally({who}([1, 2]) d2))",
+            lambda: f"{self.pick('max(pool', 'len(tally')}({self.pick('', 'd3, ')}{who}([1, 2]) d2))",
             lambda: f"({self.number(depth)} if {who}([true, false]) else {self.number(depth)})",
         ]
         return decisions * self.nested

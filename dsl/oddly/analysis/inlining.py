@@ -92,8 +92,10 @@ class Inliner:
                 return self.value(core.Each(span, "items", fresh(), Op(span, "range", (Const(span, 1), count)), body))
             case core.Each():
                 return self.each(expr)
-            case core.Pooled(members=(core.Repeat() | core.Each() | core.Draw() as member,)):
-                return expr.replace(members=(self.saved(member),))
+            case core.Pooled(members=members):
+                place = max(n for n, member in enumerate(members) if member.effects & DECIDES)
+                earlier = [self.saved(core.Pooled(member.span, (member,))) for member in members[:place]]
+                return expr.replace(members=(*earlier, self.value(members[place]), *members[place + 1 :]))
             case core.CallValue(callee=core.Reference(function=function), arguments=arguments, names=names):
                 return self.value(function_call(function, span, list(zip(names, arguments))))
             case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):

@@ -94,7 +94,8 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
     if isinstance(a, Special) or isinstance(b, Special):
         if (result := offer(name, a, b)) is not NotImplemented:
             return result
-        if "number" not in (kinds := {kind(a), kind(b)}) or kinds <= {"number", "truth", "function"}:
+        # An endless number is not listed only to find that it cannot be added to text.
+        if name == "*" or "number" not in (kinds := {kind(a), kind(b)}) or kinds <= {"number", "truth", "function"}:
             return again(settled(a), settled(b))
     hint = "Put the item in a list: `xs + [x]`." if name == "+" and "list" in (kind(a), kind(b)) else None
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
