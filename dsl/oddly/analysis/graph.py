@@ -170,6 +170,12 @@ class Function:
         # As a value it can be called in any way, so there its defaults count too.
         self.effects_as_value, self.hidden_as_value = 0, tuple[str, ...]()
 
+    def unsure(self) -> list[str]:
+        """Its own variables that may be read before they have values. Each call starts without those."""
+        variables = (node for instruction in self.graph.code for node in instruction.value.walk())
+        names = {node.name for node in variables if isinstance(node, core.Var) and node.unsure}
+        return sorted(name for name in names if not name.startswith(core.TOP))
+
     @cached
     def expression(self) -> Expr | None:
         """Its body, if that is a single `return`."""

@@ -18,7 +18,7 @@ from oddly.analysis.forms import NOTHING
 from oddly.analysis.graph import Function, Graph
 from oddly.analysis.loops import summands
 from oddly.errors import LimitError, OddlyError
-from oddly.values.model import TRUE
+from oddly.values.model import TRUE, UNSET
 
 LARGEST_GRAPH = 20_000
 
@@ -152,6 +152,8 @@ class Inliner:
         def body() -> None:
             if function.recursive:
                 result.entries[function] = Entry(assembler.loops[-1].again, rename)
+            for name in function.unsure():
+                assembler.assign(rename(name), Const(span, UNSET))
             self.active.append(function)
             assembler.splice(function.graph, copy)
             self.active.pop()

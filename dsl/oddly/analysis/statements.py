@@ -12,7 +12,7 @@ from oddly.analysis.expressions import Scope
 from oddly.analysis.graph import Function
 from oddly.errors import OddlyError, Span
 from oddly.syntax import tree
-from oddly.values.model import TRUE
+from oddly.values.model import TRUE, UNSET
 
 
 def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expression | None]]:
@@ -189,6 +189,8 @@ class Body:
 
     def whole_function(self, name: str, span: Span, body: Sequence[tree.Statement]) -> None:
         def run() -> None:
+            for variable in self.function.unsure() if self.function else ():
+                self.assembler.assign(variable, Const(span, UNSET))
             self.block(body)
             message = Const(span, f"`{name}` can reach its end without a `return`.")
             self.assembler.emit(graph.Fail, span, message, (), "Give every path a `return`.", False)

@@ -12,14 +12,14 @@ from oddly.analysis.arguments import builtin_call, function_call, plain_variable
 from oddly.analysis.core import Const, Expr, Var, shown_name
 from oddly.analysis.graph import Function
 from oddly.engine import calls, queries
-from oddly.engine.run import UNSET, Closure, Env, State, Unrolled, current
+from oddly.engine.run import Closure, Env, State, Unrolled, current
 from oddly.errors import OddlyError
 from oddly.exact.pools.views import View
 from oddly.limits import ticking
 from oddly.values import expecting, lists
 from oddly.values.arithmetic import add
 from oddly.values.functions import BuiltinValue
-from oddly.values.model import FALSE, TRUE, Value, kind
+from oddly.values.model import FALSE, TRUE, UNSET, Value, kind
 from oddly.values.operations import OPERATIONS
 from oddly.values.sizes import collected
 from oddly.values.writing import describe

@@ -61,15 +61,6 @@ class Forever(Exception):
     """Code that involves no chance has come back to a state it was in."""
 
 
-class Unset(Special):
-    """In a variable that has not been given a value."""
-
-    kind = "variable with no value"
-
-
-UNSET = Unset()
-
-
 class Held(Special):
     """In a variable that only one instruction reads: the roll is put off until then, and multiplies no states."""
 

@@ -13,7 +13,7 @@ from oddly.analysis.core import DECIDES, RANDOM, Expr
 from oddly.analysis.graph import Function, Graph
 from oddly.engine import calls, laws
 from oddly.engine.closures import Code, Compiler, called, truth
-from oddly.engine.run import UNSET, Env, Forever, State
+from oddly.engine.run import Env, Forever, State
 from oddly.engine.steps import fail
 from oddly.errors import OddlyError
 from oddly.exact import dice
@@ -25,7 +25,7 @@ from oddly.exact.pools.views import positions
 from oddly.exact.summaries import finished
 from oddly.limits import budget, over_limit
 from oddly.values import expecting, lists
-from oddly.values.model import Value, kind
+from oddly.values.model import UNSET, Value, kind
 from oddly.values.sizes import collected, need_length
 
 GENERATOR: ContextVar[Random] = ContextVar("generator")

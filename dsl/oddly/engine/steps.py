@@ -10,12 +10,12 @@ from oddly.analysis.core import RANDOM
 from oddly.analysis.graph import Graph
 from oddly.analysis.loops import loop_at
 from oddly.engine import closures, growth
-from oddly.engine.run import UNSET, Env, Forever, Held, State
+from oddly.engine.run import Env, Forever, Held, State
 from oddly.errors import OddlyError, Unmet
 from oddly.exact.drawing import Split
 from oddly.limits import budget
 from oddly.values import expecting
-from oddly.values.model import FALSE, TRUE, Special, Value, settled
+from oddly.values.model import FALSE, TRUE, UNSET, Special, Value, settled
 from oddly.values.writing import printable, write
 
 # Where `coast` can end up other than at an instruction.

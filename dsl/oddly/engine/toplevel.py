@@ -20,7 +20,7 @@ from oddly.analysis.names import Known, Names
 from oddly.analysis.top import lower_expression, lower_statement, shows_or_asks
 from oddly.engine import formulas, laws, queries
 from oddly.engine.frontier import run_graph
-from oddly.engine.run import UNSET, current
+from oddly.engine.run import current
 from oddly.errors import OddlyError, Span
 from oddly.exact import summaries
 from oddly.limits import budget
@@ -28,7 +28,7 @@ from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import expecting, lists
-from oddly.values.model import Special, Value, kind
+from oddly.values.model import UNSET, Special, Value, kind
 
 
 class Shown(NamedTuple):

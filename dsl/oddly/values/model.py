@@ -99,6 +99,15 @@ class Special:
         return f"<{self.kind}>"
 
 
+class Unset(Special):
+    """In a variable that has not been given a value."""
+
+    kind = "variable with no value"
+
+
+UNSET = Unset()
+
+
 class Map:
     """Pairs in the order they were added. As in Python, `true` and 1 are the same key."""
 

@@ -27,7 +27,7 @@ from oddly.engine.bulk.columns import (
     values_at,
 )
 from oddly.engine.bulk.evaluating import RESULT, Evaluator, inputs_of, mask_of
-from oddly.engine.run import UNSET, Env, Held, State
+from oddly.engine.run import Env, Held, State
 from oddly.engine.steps import fail
 from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.drawing import transform
@@ -35,7 +35,7 @@ from oddly.exact.law import Lost, Table
 from oddly.exact.pools.views import Rolls
 from oddly.exact.summaries import listed
 from oddly.limits import budget
-from oddly.values.model import Value
+from oddly.values.model import UNSET, Value
 
 MOST_ROWS = 6_000_000
 MOST_ROUNDS = 500

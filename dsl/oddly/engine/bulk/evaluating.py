@@ -32,10 +32,10 @@ from oddly.engine.bulk.columns import (
     take,
     values_at,
 )
-from oddly.engine.run import UNSET, Env, State
+from oddly.engine.run import Env, State
 from oddly.errors import OddlyError
 from oddly.exact.chains.sparse import Array
-from oddly.values.model import FALSE, TRUE, Value
+from oddly.values.model import FALSE, TRUE, UNSET, Value
 from oddly.values.operations import OPERATIONS
 
 FEW_CALLS = 50  # with no more different arguments than this, a function is called in the scalar engine
