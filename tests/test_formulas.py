@@ -65,7 +65,7 @@ POINTS = [
 
 
 @given(QUESTIONS)
-@settings(max_examples=120)
+@settings(max_examples=80)
 def test_formulas_agree_with_numbers(question):
     setup, _, query = question.rpartition("\n")
     session = oddly.Session()

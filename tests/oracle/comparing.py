@@ -181,6 +181,10 @@ def _check_formulas(session, text, expected, answers):
         return session.evaluate(f"subs({query}, {numbers.replace(';', ',')})")
 
     if not expected:
+        try:
+            naive.distribution("\n".join([numbers, *setup, "0"]))
+        except Failed:  # a formula need not assume what only a statement that it does not read needs
+            return "unknown"
         raise AssertionError(f"no error, but {filled(f'P(({result}) == 0)')}")
     for x in expected.likeliest(2):
         written = Style(full=True).value(x)

@@ -119,7 +119,7 @@ class Form(Holder):
             self.settle()
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         if isinstance(distance, Special):  # a formula: take its values case by case
-            if not less(distance, FARTHEST_TARGET):
+            if less(FARTHEST_TARGET, distance):
                 hint = "Give the symbol a short range, or sweep it: `{b: P(x >= b) for b in 1..30}`."
                 raise OddlyError("Comparing endless outcomes with a symbol would take endlessly many cases.", hint)
             distance = -1 if less(distance, 0) else next(k for k in itertools.count() if not less(k, distance))
