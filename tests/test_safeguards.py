@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import oddly
-from oddly.exact.chains import floating, refinement
+from oddly.exact.chains import floating, games, refinement
 from oddly.exact.chains.chain import Chain
 from oracle.comparing import ends, using
 
@@ -126,8 +126,9 @@ def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
     only_late = (
         "x = 0; t = 0\nwhile t < 30 { t += 1; x = (x + 2 * d2 - 1) % 4; if t == 30 { y = 1 / (1 - x % 2) } }\nP(x < 4)"
     )
+    only_early = "x = 0; t = 0\nwhile t < 30 { t += 1; x += d2 - 1; if t < 30 { y = 1 / (x - 30) } }\nP(x < 31)"
     with using(method) as session:
-        assert session.evaluate(program.format(30)) == session.evaluate(only_late) == 1
+        assert {session.evaluate(text) for text in (program.format(30), only_late, only_early)} == {1}
         with pytest.raises(oddly.OddlyError, match="zero"):
             session.evaluate(program.format(31))
 
@@ -256,6 +257,21 @@ def test_no_roll_moves_across_a_decision():
     assert oddly.evaluate("best(d6 == choose(1..6))") == 1
     assert oddly.evaluate("best(choose(1..6) == d6)") == Fraction(1, 6)
     assert oddly.evaluate("def f() { x = d6; y = choose(1..6); return x == y }; best(f())") == 1
+
+
+def test_one_side_at_a_time_changes_its_strategy(monkeypatch):
+    """If both did at once, they could chase each other for ever."""
+    check, movers = games.Game.exact_check, []
+
+    def watched(game, doubts):
+        before, found = game.policy.copy(), check(game, doubts)
+        movers.append(set(game.owners[game.deciders[before != game.policy]]))
+        return found
+
+    monkeypatch.setattr(games.Game, "exact_check", watched)
+    monkeypatch.setattr(games.Game, "float_search", lambda game: (np.zeros(game.chain.size), np.inf))
+    assert oddly.evaluate("best(choose([1, 2]) * oppose([4, 3]))") == 6
+    assert movers == [{-1}, {1}, set()]
 
 
 def test_a_stall_is_refused_even_if_best_play_avoids_it():
