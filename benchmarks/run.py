@@ -199,7 +199,7 @@ def session():
 
     sizes, seconds, _ = measured(load_oddly, work)
     shown = ", ".join(f"{size:.0f}" for size in sizes)
-    print(f"100,000 varied inputs to one session take {duration(seconds)}. After every 20,000 its peak is {shown} MB.")
+    print(f"100,000 varied inputs to one session take {seconds:.0f} s. After every 20,000 its peak is {shown} MB.")
 
 
 if __name__ == "__main__":

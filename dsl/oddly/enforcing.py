@@ -72,7 +72,7 @@ class Watchdog:
                 reason, overdue = error, overdue + 1
             with self.lock:
                 # The work gets time to stop by itself, and an import is never broken off: NumPy cannot be loaded twice.
-                if overdue > 2 and not self.done.is_set() and not _importing(sys._current_frames().get(self.thread)):
+                if overdue > 1 and not self.done.is_set() and not _importing(sys._current_frames().get(self.thread)):
                     self.reason = reason
                     return _interrupt(self.thread, Interruption)
 

@@ -109,6 +109,12 @@ def convolve(parts: Sequence[tuple[Table, int]]) -> Table:
     return from_dense(coefficients(factors[0]), least, step, math.prod(table.total**times for table, times in parts))
 
 
+def is_scattered(die: Table, times: int) -> bool:
+    """Whether the sums of so many dice lie too far apart for a polynomial to be worth it."""
+    length = 1 + (max(die.weights) - min(die.weights)) // spacing([die]) * times
+    return bool(_most_sums([(die, times)], length) < length // 4)
+
+
 def _most_sums(parts: Sequence[tuple[Table, int]], enough: int) -> int:
     """How many different sums there can be, counted no further than `enough`."""
     count = 1

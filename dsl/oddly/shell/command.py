@@ -24,9 +24,10 @@ FAILED, LIMIT, INTERRUPTED = 1, 3, 130  # a wrong call is 2, from argparse
 
 
 def start() -> None:
-    """The program `oddly`. It does not wait for a factorisation that a limit or Ctrl-C left running."""
+    """The program `oddly`. It does not wait for what a limit or Ctrl-C left: a factorisation, or memory to free."""
     status = main()
-    if threading.active_count() > 1:
+    if status in (LIMIT, INTERRUPTED) or threading.active_count() > 1:
+        sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status)
     sys.exit(status)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from oddly.errors import OddlyError
 from oddly.exact import order
+from oddly.exact.convolution import is_scattered
 from oddly.exact.drawing import bind, together, transform
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.forms import endless
@@ -105,6 +106,13 @@ class Pool(Law):
         """For each group, the law of 1 if a die shows this face and 0 if not, with the number of dice."""
         return [(transform(law, lambda x: int(equal(x, face))), n) for law, n in self.groups]
 
+    @property
+    def keeps_an_end(self) -> bool:
+        """Whether it is the highest or lowest of like dice, whose sum has a formula in polynomials."""
+        kept, die = self.kept, self.groups[0].law.table()
+        at_an_end = len(self.groups) == 1 and (kept.start == 0 or kept.stop == self.size)
+        return at_an_end and die.rational and not is_scattered(die, len(kept))
+
     def single_end(self) -> tuple[int | None, int | None] | None:
         """`HIGHEST` or `LOWEST` if only that die is kept, even where the number of dice is a symbol."""
         if self.any_size:
@@ -132,7 +140,7 @@ class Pool(Law):
             dice, kept = [(law.table(), n) for law, n in self.groups], self.kept
             if not kept:
                 return Point(0)
-            if len(dice) == 1 and dice[0][0].rational and (kept.start == 0 or kept.stop == self.size):
+            if self.keeps_an_end:
                 return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
             if any(die.leaves for die, _ in dice):
                 from oddly.exact.endless.exploding import kept_total
@@ -226,9 +234,9 @@ class Rolled(Rolls):
         mapping = fold.mapping or self.unmapped
         if fold.kind == "sum" and whole:
             return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
-        at_an_end = not fold.start or fold.stop == self.size
-        if fold.kind == "sum" and fold.mapping is None and len(dice) == 1 and at_an_end:
-            return Pool(dice).window(fold.start, fold.stop).total()
+        kept = Pool(dice).window(fold.start, fold.stop)
+        if fold.kind == "sum" and fold.mapping is None and kept.keeps_an_end:
+            return kept.total()
         if fold.kind in ("max", "min") and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")
         return None
