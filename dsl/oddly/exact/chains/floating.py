@@ -73,8 +73,9 @@ def iterated(matrix: Matrix) -> Solve:
 
         operator: Matrix = LinearOperator(step.shape, matvec=leap, dtype=float)  # type: ignore[call-overload, unused-ignore]
         tolerance = 0.1 / math.sqrt(len(b)) if transpose else 1e-10
+        guess = start * np.linalg.norm(b) / np.linalg.norm(start)
         # Its return code is not needed: the caller sees from the residual whether it got anywhere.
-        y = bicgstab(operator, b, start * np.linalg.norm(b) / np.linalg.norm(start), rtol=tolerance, maxiter=400)[0]
+        y = bicgstab(operator, b, x0=guess, rtol=tolerance, maxiter=400)[0]
         x: Array = y
         for _ in range(STEPS_AT_ONCE - 1):
             x = y + step @ x
