@@ -47,6 +47,8 @@ def test_a_value_that_would_have_no_effect_is_an_error():
         oddly.evaluate("d6", n=3)
     with pytest.raises(oddly.OddlyError, match="sets it itself"):
         oddly.evaluate("n = 2; n d6", n=3)
+    with pytest.raises(oddly.OddlyError, match="makes it a symbol"):
+        oddly.evaluate("symbol p; P(flip(p))", p=0.5)
     assert oddly.evaluate("source + self", source=1, self=2) == 3
 
 

@@ -94,6 +94,9 @@ def test_solved_conditions_hold_where_the_originals_do(left, relation):
         ("N^3 - 5 * N > 100, N", "N >= 6"),
         ("N^2 == 49, N", "N == 7"),
         ("N^2 > 10^28 + 1, N", "N >= 100000000000001"),
+        ("P(binomial(5, p) >= 3) > 1/2, p", "p > 1/2"),
+        ("t^2 - t + 1 > 0, t", "true"),
+        ("t^3 - t > 1, t", "t^3 - t - 1 > 0"),
         ("1 / t > 2, t", "t > 0 and t < 1/2"),
     ],
 )

@@ -132,6 +132,10 @@ def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Name
         mentions = [node for node in tree.walk((*program, *names.definitions.values())) if _is_name(node, name)]
         if not mentions and not any(isinstance(statement, tree.Use) for statement in program):
             raise OddlyError(f"A value was given for `{name}`, but the program never mentions it.")
+        declared = next((s for s in program if isinstance(s, tree.Symbol) and s.name == name), None)
+        if declared and not any(node.span.start < declared.span.start for node in mentions):
+            hint = f"Take that line out, or fill the formula in with `subs(f, {name} = ...)`."
+            raise OddlyError(f"A value was given for `{name}`, but the program makes it a symbol.", hint, declared.span)
         first = next((s for s in program if isinstance(s, tree.Assign) and mentions[:1] == [s.target]), None)
         if first and not first.operator and not any(_is_name(node, name) for node in tree.walk(first.value)):
             hint = "Take that line out, or the value given would have no effect."

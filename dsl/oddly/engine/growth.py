@@ -70,7 +70,8 @@ def check(names: Iterable[str], state: State, count: int, depth: int, known: int
     many = count >= (SOON if precision() and not calls else budget().limits.states // PATIENCE)
     for name, value in zip(names, state):
         long = length(value) > (known if many else OUTGROWN * known + SOON)
-        if long or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
+        doubling = depth > OUTGROWN * known + SOON and size(value).bit_length() > OUTGROWN * known + SOON
+        if long or doubling or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
             message = f"This seems to have endlessly many states: `{shown_name(name) or 'a total'}` keeps growing."
             raise Endless(message, over_limit("states", "", FOR_CALLS if calls else ADVICE).hint)
 

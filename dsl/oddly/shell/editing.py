@@ -110,6 +110,11 @@ def habit_hint(text: str) -> tuple[str, str] | None:
             ) if n > 1 and target <= sides:
                 counted = f"count(x {test} {target} for x in pool({dice.span.text}))"
                 return "sum", f"`{node.span.text}` compares the sum. To count the dice that pass, write `{counted}`."
+            case tree.Comparison(
+                operators=("==" | "!=",),
+                operands=(tree.Call(function=tree.Name(name="draw" | "deal" | "pool")) as items, tree.Literal()),
+            ):
+                return "list", f"`{items.span.text}` is a list, even of one. Its first item is `{items.span.text}[0]`."
             case tree.Binary(operator="*", left=tree.Literal(value=int() as n), right=tree.Dice(count=None) as die) if (
                 n > 1
             ):

@@ -100,6 +100,8 @@ def for_programs(arguments: list[str]) -> Namespace:
     # A program may begin with a minus sign.
     arguments = [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
     chosen = parser.parse_intermixed_args(arguments)
+    if chosen.given[:1] == ["test"] and any(text.endswith((".md", ".markdown")) for text in chosen.given):
+        parser.error("`test` comes first, and its only option is --update")
     if sum(not is_file(text) for text in chosen.given) > 1:
         parser.error("put the program in quotes, so that the shell passes it whole")
     chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]

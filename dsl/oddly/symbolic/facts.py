@@ -70,7 +70,7 @@ def _recorded(formula: Formula) -> Signs:
 
 def _factor_signs(factor: Formula) -> Signs:
     if (line := factor.linear()) is None:
-        return _recorded(factor) & _by_coefficients(factor)
+        return _recorded(factor) & _by_coefficients(factor) & _by_discriminant(factor)
     known = _inequalities(factor)
     above = Inequality(line[0], line[1], True)
     below = Inequality(-line[0], {symbol: -x for symbol, x in line[1].items()}, True)
@@ -93,6 +93,15 @@ def _by_coefficients(polynomial: Formula) -> Signs:
             if all(-side not in term for term in signs):
                 return frozenset([side] if any(0 not in term for term in signs) else [0, side])
     return ANY
+
+
+def _by_discriminant(polynomial: Formula) -> Signs:
+    """A quadratic in one atom that has no real root keeps its sign."""
+    if len(polynomial.atoms) != 1 or polynomial.top.total_degree() != 2:
+        return ANY
+    factors = {sum(n for _, n in atoms): factor for factor, atoms in polynomial.terms(polynomial.top)}
+    a, b, c = (factors.get(degree, 0) for degree in (2, 1, 0))
+    return signs_of(a) if b * b < 4 * a * c else ANY
 
 
 def _term_signs(factor: int, atoms: list[tuple[Atom, int]], whole: Formula) -> Signs:

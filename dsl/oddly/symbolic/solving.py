@@ -119,7 +119,7 @@ class Line:
             a, b, c = polynomial.all_coeffs()
             square = sympy.factor(b * b - 4 * a * c)
             roots = [(-b + side * sympy.sqrt(square)) / (2 * a) for side in (1, -1) if self.order(square, 0) > 0]
-        elif len(factor.atoms) == 1 and polynomial.degree() <= HIGHEST_DEGREE and self.symbol.within:
+        elif len(factor.atoms) == 1 and polynomial.degree() <= HIGHEST_DEGREE:
             roots = polynomial.real_roots()
         else:
             raise Unordered
@@ -168,6 +168,8 @@ class Line:
             point, name = sympy.Integer(_nearest_whole(point, name)), name[0] + "="
         near = next(enclosing.enclosures(point))
         verdicts = {RELATIONS[name](sign, 0) for end in near for sign in signs_of(of_atom(self.symbol) - end)}
+        if len(verdicts) > 1 and point.has(sympy.CRootOf):  # it has no form that a person could read
+            raise Unordered
         return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, point, name, evaluate=False)
 
     def runs(self) -> Iterator[tuple[int, int]]:

@@ -70,7 +70,8 @@ def compare(name: str, a: Value, b: Value) -> Value:
             if not equal(x, y):
                 return compare(name, x, y)
         return compare(name, len(a), len(b))
-    raise OddlyError(f"Cannot tell which is larger: {describe(a)} or {describe(b)}.")
+    hint = "To roll a map of chances, write `d(m)`." if {kind(a), kind(b)} == {"map", "number"} else None
+    raise OddlyError(f"Cannot tell which is larger: {describe(a)} or {describe(b)}.", hint)
 
 
 def beside_infinity(name: str, a: Value, b: Value) -> Value:

@@ -14,7 +14,8 @@ def truth(value: Value, role: str = "A condition") -> bool:
         return False
     if isinstance(value, Special) and value.kind == "truth":
         return truth(value.settle(), role)
-    raise OddlyError(f"{role} must be true or false, not {describe(value)}.", "Compare it with something: `x > 0`.")
+    hint = "Compare it with something: `x > 0`, or `x in [1, 2]`."
+    raise OddlyError(f"{role} must be true or false, not {describe(value)}.", hint)
 
 
 def _plain(value: Value, role: str) -> Value:
