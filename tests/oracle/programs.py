@@ -249,10 +249,22 @@ def no_dice(writer):
     return [re.sub(r"(?<![\w)])d[234]\b(?!!)", "2", line) for line in lines]
 
 
+def contest(writer):
+    """Several questions about two named endless rolls."""
+    rolls = ["d2!", "d3!", "d4!", "2d2!", "d{-1, 2}!", "geometric(2/3)", "(d3! / 2)", "(1 - d3!)"]
+    lines = [writer.new("v", writer.pick(*rolls), writer.numbers) for _ in range(2)]
+    writer.term = lambda: writer.pick(*writer.mine)
+    a, b = writer.mine
+    tests = [f"{a} {writer.pick('<', '==', '>=')} {writer.pick(b, f'2 * {b}', f'{b} + 1')}" for _ in range(2)]
+    choice = f"{writer.number(1)} if {tests[0]} else {writer.number(0)}"
+    return [*lines, writer.pick(f"[{', '.join(tests)}, {writer.truth(0)}]", choice, f"{a} - {b} given {tests[1]}")]
+
+
 FAMILIES = {
     "core": (Writer, mixed),
     "pools": (Writer, one_pool),
     "loops": (Writer, one_loop),
+    "contests": (Writer, contest),
     "data": (Data, mixed),
     "no dice": (Data, no_dice),
     "library": (Library, mixed),

@@ -105,14 +105,9 @@ class Inliner:
                 assembler.mark(end.after)
                 return Var(span, result)
             case core.Op() | core.Call() | core.Roll() | core.Draw():
-                last = [part for part in expr.parts if part.effects & DECIDES][-1]
-                passed: list[Expr] = []
-
-                def in_turn(part: Expr) -> Expr:
-                    passed.append(part)
-                    return part if any(earlier is last for earlier in passed[:-1]) else self.saved(part)
-
-                return rebuilt(expr, in_turn)
+                last = max(n for n, part in enumerate(expr.parts) if part.effects & DECIDES)
+                places = iter(range(len(expr.parts)))
+                return rebuilt(expr, lambda part: self.saved(part) if next(places) <= last else part)
         raise OddlyError("A decision cannot be made here.", "Give its result a name first, and use that.", span)
 
     def each(self, expr: core.Each) -> Expr:

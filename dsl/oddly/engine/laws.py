@@ -11,7 +11,7 @@ from oddly.analysis.arguments import plain_variable
 from oddly.analysis.core import RANDOM, Expr
 from oddly.engine import calls, closures
 from oddly.engine.run import Env, Forever, Held, State, current
-from oddly.errors import OddlyError
+from oddly.errors import NotExact, OddlyError
 from oddly.exact import dice
 from oddly.exact.drawing import bind, together, transform
 from oddly.exact.endless.forms import Form
@@ -49,7 +49,15 @@ def law(expr: Expr, env: Env) -> Law:
 def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) -> Law | None:
     """A held variable is rolled at the smallest part of an expression that has all its mentions, if this is that."""
     name = min((name for name in expr.shared if type(env[name]) is Held), default=None) if expr.free else None
-    return bind(env[name].law, lambda value: again(expr, env | {name: value})) if name else None
+    if name is None:
+        return None
+    try:
+        return bind(env[name].law, lambda value: again(expr, env | {name: value}))
+    except NotExact:  # endless rolls can only be split together if they are drawn together
+        endless = sorted(n for n in expr.free if type(env[n]) is Held and env[n].law.summable and env[n].law.lazy)
+        if name not in endless or len(endless) == 1:
+            raise
+    return bind(together([env[n].law for n in endless]), lambda values: again(expr, env | dict(zip(endless, values))))
 
 
 def _all_lost(result: Law) -> bool:

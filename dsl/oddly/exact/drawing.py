@@ -25,6 +25,14 @@ class Split(Exception):
         self.leaf, self.cases = leaf, cases
 
 
+class JointSplit(Split):
+    """`cases` is a table of pairs, for `leaf` and `other`. If those have different owners, `alone` splits just one."""
+
+    def __init__(self, leaf: Leaf, other: Leaf, cases: Table, alone: Callable[[Leaf], Table]) -> None:
+        super().__init__(leaf, cases)
+        self.other, self.alone = other, alone
+
+
 class Holder(Special):
     """A value with leaves inside it."""
 
@@ -87,9 +95,12 @@ class Drawer:
 
     def refine(self, value: Value, split: Split) -> Iterator[tuple[Value, Weight, int]]:
         """`value` in each case of the split, with that case's chance. Another's leaf is passed up to them."""
-        leaf = split.leaf
-        if leaf not in self.own:
+        leaves = (split.leaf, split.other) if isinstance(split, JointSplit) else (split.leaf,)
+        leaf = next((leaf for leaf in leaves if leaf in self.own), None)
+        if leaf is None:
             raise split
+        if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
+            split, leaves = Split(leaf, split.alone(leaf)), (leaf,)
         spoilt: Changes = {}
         if leaf.family:
             spoilt = {
@@ -98,7 +109,9 @@ class Drawer:
             self.own.update(spoilt.values())
         cases = self.draw(split.cases)
         for case, weight in cases.weights.items():
-            yield case if type(case) is Lost else substitute(value, spoilt | {leaf: case}), weight, cases.total
+            if type(case) is not Lost:
+                case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {leaf: case}))
+            yield case, weight, cases.total
 
     def release(self) -> None:
         for leaf in self.own:

@@ -116,7 +116,9 @@ class Form(Holder):
         """Compare with 0. Far enough out the answer no longer changes, so split off the values before that."""
         sign = self.direction()
         if not sign:
-            self.settle()
+            from oddly.exact.endless.racing import race
+
+            raise race(self) or Split(leaf := self.inner()[0], cut_short(leaf.source))
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         if isinstance(distance, Special):  # a formula: take its values case by case
             if less(FARTHEST_TARGET, distance):
