@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from types import FrameType
 from typing import TypeVar
 
@@ -70,6 +71,7 @@ class Watchdog:
                 continue
             except LimitError as error:
                 reason, overdue = error, overdue + 1
+            import_module("ctypes")  # now, and not between the look below and the interruption
             with self.lock:
                 # The work gets time to stop by itself, and an import is never broken off: NumPy cannot be loaded twice.
                 if overdue > 1 and not self.done.is_set() and not _importing(sys._current_frames().get(self.thread)):

@@ -21,7 +21,7 @@ from oddly.exact.chains.chain import CHANCE, Chain, Column, as_list
 from oddly.exact.drawing import leaves_in, transform
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.forms import Form
-from oddly.exact.law import Lost, Point, Table
+from oddly.exact.law import Leaf, Lost, Point, Table
 from oddly.limits import budget
 from oddly.values import expecting
 from oddly.values.arithmetic import add, multiply, remainder, subtract
@@ -187,14 +187,14 @@ class Explorer:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice."""
         place, state = end
         outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
-        owing = self.owing_slots(end)
+        owing = self.owing_slots(end, outer)
         slots = range(len(state)) if place in self.region.cuts else [slot for slot, *_ in self.slots[place]]
         look_at([state[slot] for slot in slots if slot not in owing], outer)
         return end
 
-    def owing_slots(self, end: Position) -> set[int]:
+    def owing_slots(self, end: Position, outer: set[Leaf]) -> set[int]:
         """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
-        found, held = set(), list(leaves_in(end[1]))
+        found, held = set(), [leaf for leaf in leaves_in(end[1]) if leaf not in outer]
         for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
             if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), Form):
                 leaves = gain.inner()
