@@ -26,10 +26,9 @@ LOOK_INTERVAL = 0.1
 
 
 def enforce(budget: Budget, work: Callable[[], T]) -> T:
-    watchdog = Watchdog(budget)
     try:
         with setting(RUNNING, budget), _room_to_recurse(int(budget.limits.nesting * FRAMES_PER_BRACKET)):
-            return watchdog.watch(work) if budget.limits.seconds is not None else work()
+            return Watchdog(budget).watch(work) if budget.limits.seconds is not None else work()
     except RecursionError:
         raise over_limit("nesting", "Calls or values are nested too deeply.") from None
     except (MemoryError, OverflowError):

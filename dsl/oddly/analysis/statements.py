@@ -160,7 +160,7 @@ class Body:
                 assembler.counting_loop(first, last, target.name, counted, lambda i: self.assign(target, i))
             else:
                 assembler.counting_loop(first, last, "", body, lambda i: None)
-        elif isinstance(items := scope.lower(node.items), Op) and items.name == "tally":
+        elif core.is_op(items := scope.lower(node.items), "tally"):
             assembler.tally_loop(items, body)
         else:
             assembler.list_loop(items, body)

@@ -13,6 +13,7 @@ import numpy as np
 
 from oddly.analysis import core
 from oddly.analysis.core import Expr, Var
+from oddly.analysis.forms import NOTHING
 from oddly.engine import closures
 from oddly.engine.bulk import operations
 from oddly.engine.bulk.columns import (
@@ -95,7 +96,7 @@ class Evaluator:
 
     def unrolled(self, expr: core.Each, items: Sequence[Cells], env: Env, size: int) -> Cells:
         found: list[Cells] = []
-        total: Cells = {"lists": (), "sum": 0, "any": FALSE, "all": TRUE}.get(expr.gather)
+        total: Cells = NOTHING.get(expr.gather)
         for item in items:
             env[expr.name] = item
             if expr.gather in ("any", "all"):  # only the rows still undecided look at the next item

@@ -44,7 +44,7 @@ class Exploding(Table):
         terms = self.explosions.terms(level // self.top)
         short, faces = sum(terms), self.lower.chances()
         totals = ((k * self.top + face, term * p / short) for k, term in enumerate(terms) for face, p in faces)
-        return 1 - sum(terms), Table.of(totals)
+        return 1 - short, Table.of(totals)
 
 
 def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Table | None:

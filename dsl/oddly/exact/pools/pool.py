@@ -234,9 +234,9 @@ class Rolled(Rolls):
         mapping = fold.mapping or self.unmapped
         if fold.kind == "sum" and whole:
             return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
-        kept = Pool(dice).window(fold.start, fold.stop)
-        if fold.kind == "sum" and fold.mapping is None and kept.keeps_an_end:
-            return kept.total()
+        if fold.kind == "sum" and fold.mapping is None:
+            kept = Pool(dice).window(fold.start, fold.stop)
+            return kept.total() if kept.keeps_an_end else None
         if fold.kind in ("max", "min") and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")
         return None
