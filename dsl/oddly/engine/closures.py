@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
 from oddly.analysis import core
 from oddly.analysis.arguments import builtin_call, function_call, plain_variable
@@ -178,8 +179,21 @@ def truth(value: Value, condition: Expr) -> bool:
         raise error.at(condition.span) from None
 
 
-def called(expr: core.CallValue, callee: Value, env: Env) -> Expr:
-    """The call through a variable as a direct one, now that the function is known. Its hidden values go into `env`."""
+class Direct(NamedTuple):
+    """A call through a variable, now that the function is known.
+
+    The `arguments` read the caller's variables. The `call` reads their values, and the top-level rolls that the
+    function captured, which may have been replaced since.
+    """
+
+    arguments: dict[str, Expr]
+    call: Expr
+
+    def scope(self, callee: Value, values: Iterable[Value], env: Env) -> Env:
+        return callee.env() | dict(zip(self.arguments, values)) if isinstance(callee, Closure) else env
+
+
+def called(expr: core.CallValue, callee: Value) -> Direct:
     if not isinstance(callee, Closure | BuiltinValue):
         hint = f"Write `{expr.callee.span.text} * (...)` to multiply." if kind(callee) == "number" else None
         message = f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called."
@@ -188,13 +202,23 @@ def called(expr: core.CallValue, callee: Value, env: Env) -> Expr:
     if key not in memo:
         given = list(zip(expr.names, expr.arguments))
         if isinstance(callee, Closure):
-            memo[key] = function_call(callee.code, expr.span, given)
+            memo[key] = _arguments_apart(function_call(callee.code, expr.span, given))
         else:
-            memo[key] = builtin_call(callee.name, expr.span, given)
-    if isinstance(callee, Closure):
-        env.update(callee.env() | env)
-    direct: Expr = memo[key]
+            memo[key] = Direct({}, builtin_call(callee.name, expr.span, given))
+    direct: Direct = memo[key]
     return direct
+
+
+def _arguments_apart(call: core.Call) -> Direct:
+    """Defaults stay in the call, since they are part of the function."""
+    function = call.function
+    given = {
+        name: argument
+        for name, argument in zip(function.parameters, call.arguments)
+        if function.defaults.get(name) not in (argument, *argument.parts)
+    }
+    arguments = (Var(x.span, name) if name in given else x for name, x in zip(function.parameters, call.arguments))
+    return Direct(given, call.replace(arguments=tuple(arguments)))
 
 
 def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:

@@ -303,7 +303,12 @@ def _call(expr: core.Call, env: Env) -> Law:
 
 
 def _call_value(expr: core.CallValue, env: Env) -> Law:
-    return bind(law(expr.callee, env), lambda callee: law(closures.called(expr, callee, env), env))
+    def call(callee: Value) -> Law:
+        direct = closures.called(expr, callee)
+        arguments = _in_turn(direct.arguments.values(), env)
+        return _with_values(arguments, lambda values: law(direct.call, direct.scope(callee, values, env)))
+
+    return bind(law(expr.callee, env), call)
 
 
 def _choose(expr: core.Choose, env: Env) -> Law:

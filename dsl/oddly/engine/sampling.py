@@ -168,8 +168,14 @@ class Roller(Compiler):
         return lambda env: self.closure(env[expr.name].code)(env[expr.name].env())
 
     def callvalue_(self, expr: core.CallValue) -> Code:
-        callee = self.closure(expr.callee)
-        return lambda env: self.closure(called(expr, callee(env), env))(env)
+        function = self.closure(expr.callee)
+
+        def call(env: Env) -> Value:
+            direct = called(expr, callee := function(env))
+            values = [self.closure(argument)(env) for argument in direct.arguments.values()]
+            return self.closure(direct.call)(direct.scope(callee, values, env))
+
+        return call
 
     def given_(self, expr: core.Given) -> Code:
         condition, value = map(self.closure, expr.parts)
