@@ -337,7 +337,8 @@ class Run:
         suffixes = [(s.kind, s.test, s.amount and self.value(s.amount, scope)) for s in node.suffixes]
         kinds, rerolled = [suffix for suffix, _, _ in suffixes], set()
         for _, test, amount in suffixes:
-            rerolled |= {face for face in faces if test and OPERATORS[test](face, amount)}
+            named = amount if test == "==" and kind(amount) == "list" else [amount]
+            rerolled |= {face for face in faces for x in named if test and OPERATORS[test](face, x)}
         if "rr" in kinds:
             faces = {face: weight for face, weight in faces.items() if face not in rerolled}
         explodes = "!" in kinds or "!!" in kinds

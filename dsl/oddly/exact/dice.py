@@ -13,10 +13,11 @@ from oddly.exact.law import Law, Point, Table
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
 from oddly.exact.sums import uniform
+from oddly.limits import ticking
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide
 from oddly.values.comparing import compare, equal, less
-from oddly.values.model import Map, Special, Value, is_symbolic, is_whole_formula, settled
+from oddly.values.model import Map, Special, Value, is_symbolic, is_whole_formula, kind, settled
 from oddly.values.writing import brief, describe
 
 # A suffix's kind, its test if it rerolls, and its count or face.
@@ -79,10 +80,10 @@ def dice_count(count: Value, what: str = "dice") -> Value:
 def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
     """The dice that a term keeps."""
     count = dice_count(count)
-    kinds = [kind for kind, _, _ in suffixes]
-    for kind, test, face in suffixes:
+    kinds = [suffix for suffix, _, _ in suffixes]
+    for suffix, test, face in suffixes:
         if test:
-            die = rerolled(die.table(), test, face, once=kind == "ro")
+            die = rerolled(die.table(), test, face, once=suffix == "ro")
     pool = Pool([Dice(die, count)])
     if "!" in kinds or "!!" in kinds:
         from oddly.exact.endless.exploding import Exploding
@@ -94,22 +95,37 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
             dice = expecting.whole(count, "The number of dice")
             explosions = exploding.explosions if dice == 1 else Added([(exploding.explosions, 1, dice)])
             pool = Pool([Dice(exploding.lower, count)], [(exploding.top, explosions)])
-    for kind, _, amount in suffixes:
-        if kind[0] in "kd":
-            pool = pool.window(*window(kind, amount))
+    for suffix, _, amount in suffixes:
+        if suffix[0] in "kd":
+            pool = pool.window(*window(suffix, amount))
     return pool
 
 
-def window(kind: str, amount: Value) -> tuple[int | None, int | None]:
+def window(suffix: str, amount: Value) -> tuple[int | None, int | None]:
     """The slice of the dice, highest first, that a keep or drop leaves."""
-    n = expecting.natural(amount, "The number of dice to " + ("keep" if kind[0] == "k" else "drop"))
-    if kind in ("kh", "dh"):
-        return (0, n) if kind == "kh" else (n, None)
-    return ((-n, None) if n else (0, 0)) if kind == "kl" else (0, -n or None)
+    n = expecting.natural(amount, "The number of dice to " + ("keep" if suffix[0] == "k" else "drop"))
+    if suffix in ("kh", "dh"):
+        return (0, n) if suffix == "kh" else (n, None)
+    return ((-n, None) if n else (0, 0)) if suffix == "kl" else (0, -n or None)
+
+
+def _faces_named(die: Table, named: Value) -> tuple[Value, ...]:
+    """A list stands for its items, unless it is a face itself. `none` names no face."""
+    kinds = {kind(face) for face in die.weights} | {"nothing"}
+    kinds |= {"number", "truth"} if kinds & {"number", "truth"} else set()
+    faces: tuple[Value, ...] = (named,)
+    if kind(named) == "list" and not any(equal(face, named) for face in die.weights if kind(face) == "list"):
+        faces = settled(named)
+    for face in faces:
+        if kind(face) not in kinds and kind(named) not in kinds:
+            hint = "Name one of its faces, or a list of them."
+            raise OddlyError(f"No face of this die is like {describe(face)}, so that cannot be rerolled.", hint)
+    return faces
 
 
 def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
-    again = {x for x in die.weights if expecting.truth(compare(test, x, face))}
+    sought = _faces_named(die, face) if test == "==" else (face,)
+    again = {x for x in ticking(die.weights) if any(expecting.truth(compare(test, x, y)) for y in sought)}
     if once:
         return bind(die, lambda x: die if x in again else Point(x)).table()
     if len(again) == len(die.weights):
