@@ -48,7 +48,7 @@ def within(value: Value, digits: int) -> Value:
     """The value with its bounds rounded outwards to short decimals, if they are narrow enough."""
     specials = list(specials_in([value]))
     tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
-    widths = [Fraction(kept.slack, kept.total) for kept in map(Kept, tables) if kept.slack]
+    widths = [kept.width for kept in map(Kept, tables) if kept.slack]
     widths += [x.high - x.low for x in specials if isinstance(x, Bounds)]
     if (excess := max(widths, default=0) * 10**digits * Fraction(10, 9)) > 1:
         error = Imprecise(f"The bounds could not be narrowed to {digits} digits.", "Ask for fewer digits.")

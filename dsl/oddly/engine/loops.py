@@ -23,7 +23,7 @@ from oddly.exact.law import Lost, Point, Table, Weights
 from oddly.limits import budget
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
-from oddly.values.bounds import precision
+from oddly.values.bounds import no_bounds_on_formulas, precision
 from oddly.values.model import Special, Value, specials_in
 
 # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
@@ -178,6 +178,8 @@ def _cut_short(region: Region, entry: Table, bits: int) -> tuple[Explored, Endin
     most = FIRST_CUT
     while True:
         explored = explore(region, entry, most=most)
+        if not explored.chain.rational:
+            raise no_bounds_on_formulas()
         ending = Ending(explored.chain)
         beyond = ending.chances[explored.ends.index(Lost.UNEXPLORED)] if Lost.UNEXPLORED in explored.ends else 0
         if both_ends(beyond)[1] * 2 ** (bits + 1) <= 1:

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 from oddly.limits import budget
 from oddly.records import cached
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.bounds import Bounds, precision
-from oddly.values.model import ATOMS, FALSE, TRUE, Special, Truth, Value, ratio, specials_in
+from oddly.values.bounds import Bounds, no_bounds_on_formulas, precision
+from oddly.values.model import ATOMS, FALSE, TRUE, Special, Truth, Value, is_symbolic, ratio, specials_in
 
 # A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
 Weight: TypeAlias = Any
@@ -98,7 +98,8 @@ class Table(Law):
     @staticmethod
     def of(chances: Iterable[tuple[Value, Value]]) -> Table:
         """From outcomes with their chances. Where those are bounds, the slack becomes `Lost.ROUNDED`."""
-        weights, known, slack, bounded = Weights(), Fraction(0), False, precision() is not None
+        weights, known, bounded = Weights(), Fraction(0), precision() is not None
+        slack = symbolic = False
         for outcome, chance in chances:
             if isinstance(chance, Bounds):
                 scale = 1 << (int(1 / (chance.high - chance.low)).bit_length() // 32 + 2) * 32
@@ -110,6 +111,9 @@ class Table(Law):
                 known += chance if bounded else 0
             else:
                 weights.add(outcome, chance, 1)
+                symbolic = symbolic or is_symbolic(chance)
+        if slack and symbolic:
+            raise no_bounds_on_formulas()
         if slack:
             weights.add(Lost.ROUNDED, *(1 - known).as_integer_ratio())
         return weights.table()

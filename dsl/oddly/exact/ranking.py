@@ -12,7 +12,7 @@ from oddly.exact.law import Law, Table
 from oddly.exact.summaries import Kept, finished
 from oddly.limits import budget
 from oddly.values import expecting
-from oddly.values.bounds import Imprecise, NeedsExact
+from oddly.values.bounds import Bounds, Imprecise, NeedsExact
 from oddly.values.comparing import equal, less, outcome_order, sorting
 from oddly.values.model import (
     TRUE,
@@ -76,6 +76,9 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
 
 def mode(law: Law) -> tuple[Value, ...]:
     table = finished(law)
+    for special in table.specials:
+        if isinstance(special, Bounds):  # different numbers may have the same bounds
+            special.settle()
     if any(map(is_symbolic, table.specials)) and not table.leaves:  # different formulas may be the same number
         outcomes = list(Kept(table).weights)
         table = table.map(lambda x: next(y for y in outcomes if equal(x, y)))

@@ -11,7 +11,7 @@ from oddly.exact.drawing import transform
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
-from oddly.values.bounds import Imprecise, between, ends
+from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas
 from oddly.values.comparing import compare, outcome_order, representatives
 from oddly.values.model import (
     ATOMS,
@@ -21,6 +21,7 @@ from oddly.values.model import (
     Special,
     Value,
     assume_nonzero,
+    is_symbolic,
     kind,
     ratio,
     settled,
@@ -36,7 +37,7 @@ class Kept:
     def __init__(self, law: Law) -> None:
         table = law.table()
         self.weights, self.slack, self.total = table.weights, 0, table.total
-        self.unexplored = Lost.UNEXPLORED in table.weights
+        self.unexplored, self.plain = Lost.UNEXPLORED in table.weights, table.plain_weights
         if Lost not in table.kinds:
             return
         self.weights = {x: weight for x, weight in table.weights.items() if type(x) is not Lost}
@@ -45,7 +46,8 @@ class Kept:
         if Lost.NEVER in table.weights:
             never = table.weights[Lost.NEVER]
             chance = ratio(never, table.total)
-            chance = between(chance, ratio(never + self.slack, table.total)) if self.slack else chance
+            if self.slack and self.plain:
+                chance = between(chance, ratio(never + self.slack, table.total))
             how = "never ends" if chance == 1 else f"may never end: the chance that it runs for ever is {brief(chance)}"
             raise OddlyError(f"A loop or recursion here {how}.", "Check that every run can reach a way out.")
         assume_nonzero(self.total)
@@ -58,9 +60,16 @@ class Kept:
         plain = set(map(type, self.weights)) <= {int, Fraction}
         return sorted(self.weights, key=None if plain else outcome_order)
 
+    @property
+    def width(self) -> Fraction:
+        """That of the bounds on each chance."""
+        if self.slack and not self.plain:
+            raise no_bounds_on_formulas()
+        return Fraction(self.slack, self.total) if self.slack else Fraction(0)
+
     def share(self, weight: Weight) -> Value:
         if self.slack:
-            return between(Fraction(weight, self.total), Fraction(weight + self.slack, self.total))
+            return between(0, self.width) + Fraction(weight, self.total)
         return ratio(weight, self.total)
 
 
@@ -83,7 +92,9 @@ def _moment(kept: Kept, what: str, of: Callable[[Value], Value]) -> Value:
         assume_nonzero(sum(weight for _, weight in infinite))
         return reduce(add, (mean for mean, _ in infinite))
     total = reduce(add, map(multiply, kept.weights.values(), means))
-    if kept.slack:
+    if kept.width:
+        if any(map(is_symbolic, means)):
+            raise no_bounds_on_formulas()
         spread = between(min(ends(mean)[0] for mean in means), max(ends(mean)[1] for mean in means))
         total = add(total, multiply(kept.slack, spread))
     return divide(total, kept.total)

@@ -28,6 +28,11 @@ class NeedsExact(Imprecise):
     """No bounds will do, however narrow."""
 
 
+def no_bounds_on_formulas() -> NeedsExact:
+    hint = "Fill the symbol in with a number, or sweep it."
+    return NeedsExact("This has no exact answer within reach, and bounds need chances that hold no symbol.", hint)
+
+
 class Bounds(Special):
     """Two fractions, `low` and `high`, proven to hold a number between them."""
 

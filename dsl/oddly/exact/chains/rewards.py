@@ -12,7 +12,7 @@ from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
 from oddly.exact.law import Lost, Table
 from oddly.limits import budget
 from oddly.records import cached
-from oddly.values.bounds import ends
+from oddly.values.bounds import ends, no_bounds_on_formulas
 from oddly.values.model import Value
 
 
@@ -60,6 +60,8 @@ class Reward(Count):
 
     def signed_values(self, bits: int) -> Table:
         """Follow states and totals together until little weight is still in play, rounding down."""
+        if not self.ending.chain.rational:
+            raise no_bounds_on_formulas()
         chain, one = self.ending.chain.in_lists(), 1 << bits + 64
         most = ends(self.chance)[1]
         playing, totals = {(0, 0): one}, dict[Value, int]()

@@ -16,9 +16,9 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.law import Leaf, Lost, Table
 from oddly.limits import TRY_DIGITS
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
-from oddly.values.bounds import Bounds, ends, precision
+from oddly.values.bounds import Bounds, ends, no_bounds_on_formulas, precision
 from oddly.values.comparing import RELATIONS, beside_infinity, compare, less
-from oddly.values.model import TRUTHS, Special, Value, kind, tidy
+from oddly.values.model import TRUTHS, Special, Value, is_symbolic, kind, tidy
 
 # Leaves that are multiplied together, in order of `id`. The empty product holds the constant term.
 Product = tuple[Leaf, ...]
@@ -182,6 +182,8 @@ def cut_short(count: Count) -> Table:
     if count.signed:
         return count.signed_values(bits)
     first = 8
-    while ends(1 - sum(count.terms(first)))[0] * 2**bits > 1:
+    while not is_symbolic(rest := 1 - sum(count.terms(first))):
+        if ends(rest)[0] * 2**bits <= 1:
+            return Table.of([*enumerate(count.terms(first)), (Lost.UNEXPLORED, rest)])
         first += first // 2
-    return Table.of([*enumerate(count.terms(first)), (Lost.UNEXPLORED, 1 - sum(count.terms(first)))])
+    raise no_bounds_on_formulas()
