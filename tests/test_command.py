@@ -63,6 +63,7 @@ def test_use_finds_files_beside_the_program_and_reports_cycles(command, tmp_path
         (["-1 + E(d3)"], "1"),
         (["-e", "-2^2"], "-4"),
         (["1/3^70", "--full"], f"1/{3**70} ≈ 3.99496e-34"),
+        (["P(d{1: 1, 2: 10^30} == 1)", "--full"], f"1/{10**30 + 1} ≈ 1.000e-28%"),
         (["P(d(10^6) > 1)"], "999999/1000000 > 99.99%"),
         (["x = 0; while flip() { x += d{-1, 1} }; P(x == 1)", "--digits", "4"], "~0.1547 ≈ 15.47%"),
     ],
@@ -97,6 +98,23 @@ def test_json(command):
     assert formula["value"] == {"formula": "p^2", "latex": "p^{2}"} and formula["assumptions"] == "p >= 0 and p <= 1"
     [bounds] = json.loads(command("x = 0; while flip() { x += d{-1, 1} }; P(x == 0)", "--json", "--digits", "3")[1])
     assert bounds["value"].keys() == {"low", "high"}
+
+
+@pytest.mark.parametrize(
+    ("program", "latex"),
+    [
+        ("symbol critical; symbol hit; critical * hit", r"\mathit{critical} \cdot \mathit{hit}"),
+        ("symbol p1; symbol p_1; p1 - p_1^2", r"\mathit{p1} - p_{1}^{2}"),
+        ("symbol _; symbol a__b; _ + a__b", r"\mathit{\_} + \mathit{a\_\_b}"),
+        ("symbol alpha; symbol p_hat; alpha * p_hat", r"\alpha p_{\mathit{hat}}"),
+        ("symbol шанс; шанс", r"\text{шанс}"),
+        ("symbol p; p * 10^5000", "1" + "0" * 5000 + " p"),
+        ("symbol p; p > -1/10^5000", r"p > - \frac{1}{1" + "0" * 5000 + "}"),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_latex_keeps_names_and_long_numbers(command, program, latex):
+    assert json.loads(command(program, "--json")[1])[0]["value"]["latex"] == latex
 
 
 def test_csv_has_nothing_that_a_spreadsheet_would_run(command):

@@ -1,5 +1,6 @@
 """A formula with its symbols filled in is what the numeric engine gives, at the ends of the ranges too."""
 
+import itertools
 from fractions import Fraction
 
 import pytest
@@ -77,6 +78,30 @@ def test_formulas_agree_with_numbers(question):
         assert shown.subs({s: sympy.Rational(point[s.name]) for s in shown.free_symbols}) == number
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if not flip(p) { break }; k += 1",
+        "if flip(p) { s = 1 - s }; k += s",
+        "if s == 0 { if flip(p) { s = 1 } } else if flip() { break }; k += 1",
+        "if s == 0 { if flip(p) { s = 1 } } else if flip(t) { break }; k += 1",
+        "if flip(p) and flip(t) { break }; k += 1",
+    ],
+)
+def test_a_formula_holds_wherever_its_assumptions_do(body):
+    setup, session, answered = f"k = 0; s = 0; for i in 1..n {{ {body} }}\n", oddly.Session(), 0
+    session.run(f"{DECLARED}{setup}f = E(k)")
+    for p, t in itertools.product(["0", "1/2", "1"], repeat=2):
+        try:
+            found = session.evaluate(f"subs(f, n = 3, p = {p}, t = {t})")
+        except oddly.OddlyError as error:
+            assert "The formula assumes" in error.message
+        else:
+            answered += 1
+            assert found == oddly.evaluate(f"n = 3; p = {p}; t = {t}\n{setup}E(k)")
+    assert answered >= 4
+
+
 @pytest.mark.parametrize("relation", ["<", "<=", "==", "!=", ">", ">="])
 @pytest.mark.parametrize("left", ["P(dis(adv(d(N))) >= b)", "P(adv(dis(d(N))) >= b)", "1/2", "P(d6 >= b)"])
 def test_solved_conditions_hold_where_the_originals_do(left, relation):
@@ -97,6 +122,8 @@ def test_solved_conditions_hold_where_the_originals_do(left, relation):
         ("P(binomial(5, p) >= 3) > 1/2, p", "p > 1/2"),
         ("t^2 - t + 1 > 0, t", "true"),
         ("t^3 - t > 1, t", "t^3 - t - 1 > 0"),
+        ("t^3 > 1/2, t", "2*t^3 - 1 > 0"),
+        ("N^3 > 100, N", "N >= 5"),
         ("1 / t > 2, t", "t > 0 and t < 1/2"),
     ],
 )

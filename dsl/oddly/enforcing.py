@@ -31,8 +31,10 @@ def enforce(budget: Budget, work: Callable[[], T]) -> T:
             return Watchdog(budget).watch(work) if budget.limits.seconds is not None else work()
     except RecursionError:
         raise over_limit("nesting", "Calls or values are nested too deeply.") from None
-    except (MemoryError, OverflowError):
+    except MemoryError:
         raise over_limit("memory", "This needs more memory than there is.") from None
+    except OverflowError:
+        raise LimitError("A number here is too large for what is done with it.") from None
 
 
 class Interruption(BaseException):

@@ -17,7 +17,7 @@ from oddly.errors import NotExact
 from oddly.exact.law import Table
 from oddly.exact.summaries import Kept
 from oddly.values.bounds import PRECISION, Bounds, Imprecise, NeedsExact
-from oddly.values.model import Map, Value, specials_in
+from oddly.values.model import Map, Value, kind, specials_in
 
 T = TypeVar("T")
 TRIES = 4
@@ -46,6 +46,8 @@ def precisely(attempt: Callable[[], T], digits: int | None) -> T:
 
 def within(value: Value, digits: int) -> Value:
     """The value with its bounds rounded outwards to short decimals, if they are narrow enough."""
+    if kind(value) == "cases":
+        return value.mapped(lambda x: within(x, digits))
     specials = list(specials_in([value]))
     tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
     widths = [kept.width for kept in map(Kept, tables) if kept.slack]

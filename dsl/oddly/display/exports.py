@@ -52,7 +52,8 @@ def _plain(x: Any) -> Any:
         texts = all(type(key) is str for key in x)
         return {key if texts else Style(full=True).value(key): _plain(item) for key, item in x.items()}
     if is_formula(x):
-        from oddly.symbolic.export import latex, written
+        from oddly.symbolic.export import written
+        from oddly.symbolic.latex import latex
 
         return {"formula": written(x), "latex": latex(x)}
     return [_plain(item) for item in x]

@@ -131,7 +131,10 @@ def significant(x: int | Fraction, digits: int) -> str:
         return "0"
     power = exponent(x := Fraction(x))
     if not -7 < power < 15:
-        return f"{significant(x / Fraction(10) ** power, digits)}e{power}"
+        first = significant(x / Fraction(10) ** power, digits)
+        if abs(Fraction(first)) == 10:  # it was rounded up
+            first, power = write_decimal(Fraction(first) / 10, digits - 1), power + 1
+        return f"{first}e{power}"
     text = write_decimal(x, max(digits - 1 - power, 0))
     return text.rstrip("0").rstrip(".") if "." in text and Fraction(text) == x else text
 

@@ -20,6 +20,7 @@ from oddly.values.comparing import compare
 from oddly.values.expecting import truth
 from oddly.values.model import TRUTHS, Map, Special, Value
 from oddly.values.roots import square_root
+from oddly.values.writing import brief
 
 
 class EndlessMap(Special):
@@ -33,7 +34,9 @@ class EndlessMap(Special):
     def as_list(self, name: str, *arguments: Value) -> Value:
         if name in ("item", "get"):
             chance = summaries.chance(self.table, lambda x: compare("==", x, arguments[0]))
-            return chance if chance != 0 else arguments[1] if name == "get" else NotImplemented
+            if chance == 0 and name == "item":
+                raise OddlyError(f"The map has no key {brief(arguments[0])}.", "That is not among its outcomes.")
+            return chance if chance != 0 else arguments[1]
         return ranking.mode(self.table) if name == "argmax" else NotImplemented
 
     def as_die(self) -> Table:

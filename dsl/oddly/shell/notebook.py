@@ -24,7 +24,7 @@ def _bundle(result: Result, style: Style) -> dict[str, str]:
     bundle = {"text/plain": as_text(result, style)}
     if not is_formula(result.value):
         return bundle | {"text/html": as_html(result, style)}
-    from oddly.symbolic.export import latex
+    from oddly.symbolic.latex import latex
 
     assumed = f" assuming `{result.assumptions}`" if result.assumptions else ""
     formula = f"$\\displaystyle {latex(result.value)}$"

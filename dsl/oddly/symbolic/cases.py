@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 from oddly.ambient import setting
 from oddly.errors import OddlyError, Unmet
-from oddly.exact.law import SYMBOL_RULE
+from oddly.exact.law import SYMBOL_RULE, Table
 from oddly.symbolic import sides
-from oddly.symbolic.facts import FACTS, Fact, Fork, decide
-from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.symbolic.facts import FACTS, SIGNS, Fact, Fork, decide
+from oddly.symbolic.formula import Atom, Formula, Power, Symbol, divisors, of_atom
 from oddly.symbolic.operations import Condition
 from oddly.values import expecting
 from oddly.values.arithmetic import numeric, power
@@ -42,13 +43,19 @@ class Cases(Special):
                 return value
         raise Unmet("This formula is used outside its assumptions.")
 
+    def mapped(self, function: Callable[[Value], Value]) -> Cases:
+        return Cases([Case(facts, function(value)) for facts, value in self.cases], complete=self.complete)
+
     def each(self, count: int) -> list[Cases]:
         """For cases of a list: the cases of each item."""
-        return [Cases([Case(facts, xs[n]) for facts, xs in self.cases], complete=self.complete) for n in range(count)]
+        return [self.mapped(itemgetter(n)) for n in range(count)]
 
 
 def by_cases(attempt: Callable[[], Value]) -> Value:
-    """The value, or `Cases` of it. A case in which an assertion fails is left out, and so becomes an assumption."""
+    """The value, or `Cases` of it. A case in which an assertion fails is left out, and so becomes an assumption.
+
+    Where the value would divide by zero is a case of its own, which is left out unless it has another formula.
+    """
     outer, unmet, complete = FACTS.get([]), None, True
     pending, cases = [list[Fact]()], list[Case]()
     for _ in range(MOST_RUNS):
@@ -56,8 +63,10 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
         try:
             with setting(SYMBOL_RULE, sides.shortcut), setting(FACTS, [*outer, *chosen]) as known:
                 value = attempt()
-            cases.append(Case(tuple(known[len(outer) :]), value))
-            complete = complete and len(known) == len(outer) + len(chosen)
+                complete = complete and len(known) == len(outer) + len(chosen)
+                chosen = known[len(outer) :]
+                _avoid_poles(value)
+            cases.append(Case(tuple(chosen), value))
         except Fork as fork:
             pending += [[*chosen, fact] for fact in reversed(fork.cases) if fact.signs]
             obstacle = fork.cases[0].formula
@@ -74,6 +83,14 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
     if complete and all(case.value == cases[0].value for case in cases):
         return cases[0].value
     return Cases(cases, complete=complete)
+
+
+def _avoid_poles(value: Value) -> None:
+    parts = [*value.weights, *value.weights.values()] if isinstance(value, Table) else [value]
+    found = (x.formula if isinstance(x, Condition) else x for x in specials_in(parts))
+    for divisor in divisors(found):
+        if decide(divisor, SIGNS["=="]):
+            raise Unmet(f"Cannot divide by {divisor.show()}, which is zero here.")
 
 
 def apart(find: Callable[[], Value], *, same_case: bool) -> Value:

@@ -16,6 +16,7 @@ from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY, FACTS, SIGNS, Fact, certainly, signs_of, simplest
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
 from oddly.symbolic.operations import Condition
+from oddly.values.bounds import Bounds, no_bounds_on_formulas
 from oddly.values.comparing import MIRRORED
 from oddly.values.model import Truth, Value
 from oddly.values.roots import Root
@@ -40,6 +41,8 @@ def exported(value: Value) -> Any:
             return sympy.Add(exported(value.shift), scaled, evaluate=short) if value.shift else scaled
         case Formula():
             return _factored(value)
+        case Bounds():
+            raise no_bounds_on_formulas()
         case Condition():
             return relation(simplest(value.formula, value.signs))
     return piecewise([(facts, exported(inner)) for facts, inner in cases_of(value)])
@@ -118,9 +121,21 @@ def assumptions(value: Value) -> str | None:
     """What must hold for some case to apply, beyond the ranges of the symbols."""
     if not isinstance(value, Cases) or value.complete:
         return None
-    cases = [facts for facts, _ in cases_of(value)]
+    cases: list[tuple[Fact, ...]] = []
+    for facts, _ in cases_of(value):
+        while cases and _around_a_point(cases[-1], facts):
+            facts = cases.pop()[:-1]
+        cases.append(facts)
     shared = [fact for fact in cases[0] if all(fact in facts for facts in cases)]
     return written(all_of(shared) if shared else sympy.Or(*map(all_of, cases)))
+
+
+def _around_a_point(a: tuple[Fact, ...], b: tuple[Fact, ...]) -> bool:
+    """Whether these two cases are the same, but that one factor is 0 in the first and anything else in the second."""
+    if not (a and b and a[:-1] == b[:-1] and a[-1] == (b[-1].formula, SIGNS["=="])):
+        return False
+    with setting(FACTS, list(a[:-1])):
+        return signs_of(a[-1].formula) <= a[-1].signs | b[-1].signs
 
 
 class Printer(StrPrinter):  # type: ignore[misc]
@@ -153,15 +168,11 @@ class Printer(StrPrinter):  # type: ignore[misc]
 
 
 def _by_side(test: Any) -> tuple[str, bool]:
-    return (str(test.lhs), test.rel_op[0] != ">") if test.is_Relational else ("~", True)
+    return (written(test.lhs), test.rel_op[0] != ">") if test.is_Relational else ("~", True)
 
 
 def written(expression: Any) -> str:
     return str(Printer().doprint(expression)).replace("**", "^")
-
-
-def latex(expression: Any) -> str:
-    return str(sympy.latex(expression))
 
 
 def approximately(expression: Any) -> Fraction | None:

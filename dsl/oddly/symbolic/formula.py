@@ -5,17 +5,18 @@ The variables are atoms: symbols, and the powers and roots that arise from them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple, NoReturn
 
-from flint import fmpz_mpoly_ctx
+from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
 
 from oddly.errors import LimitError, OddlyError
 from oddly.limits import budget
 from oddly.values.arithmetic import add, divide, multiply, power
 from oddly.values.model import Special, Value, tidy
+from oddly.values.writing import write
 
 _SERIALS = count()
 MOST_TERMS = 20_000
@@ -37,7 +38,7 @@ class Power(NamedTuple):
 
     @property
     def order(self) -> tuple[int, str]:
-        return self.exponent.order[0], repr(self.base)
+        return self.exponent.order[0], repr(self.base) if isinstance(self.base, Formula) else write(self.base)
 
 
 class Radical(NamedTuple):
@@ -85,10 +86,18 @@ def _factored(polynomial: Any) -> Any:
     found = []
     for part, times in parts:
         hard = part.total_degree() > HARD_DEGREE or max(c.bit_length() for c in part.coeffs()) > HARD_BITS
-        unit, factors = (1, [(part, 1)]) if hard or part.total_degree() == 1 else part.factor()
+        unit, factors = (1, [(part, 1)]) if hard or part.total_degree() == 1 else _irreducible(part)
         content *= unit**times
         found += [(factor, times * n) for factor, n in factors]
     return content, found
+
+
+def _irreducible(polynomial: Any) -> tuple[int, list[tuple[Any, int]]]:
+    """Over the fractions, since python-flint 0.9 overflows as it sorts integer factors. They still come out whole."""
+    ring = polynomial.context()
+    unit, factors = fmpq_mpoly_ctx.get(ring.names(), "lex").from_dict(polynomial.to_dict()).factor()
+    whole = [(ring.from_dict({powers: c.p for powers, c in factor.to_dict().items()}), n) for factor, n in factors]
+    return int(unit), whole
 
 
 def of_atom(atom: Atom) -> Formula:
@@ -100,6 +109,13 @@ def at(value: Value, symbol: Symbol, x: Value) -> Value:
     if not isinstance(value, Formula):
         return value
     return value.with_values(lambda atom: x if atom is symbol else of_atom(atom))
+
+
+def divisors(values: Iterable[Value]) -> list[Formula]:
+    """The factors below the line in any of these."""
+    quotients = (x for x in values if isinstance(x, Formula) and not x.bottom.is_constant())
+    bottoms = dict.fromkeys(quotient(x.atoms, x.bottom, _ring(len(x.atoms)).constant(1)) for x in quotients)
+    return list(dict.fromkeys(factor for bottom in bottoms for factor, _ in bottom.factors()[1]))
 
 
 class Formula(Special):

@@ -7,7 +7,8 @@ from fractions import Fraction
 
 from oddly.errors import OddlyError
 from oddly.exact.endless.recurrence import shortest_recurrence
-from oddly.symbolic.formula import Formula, Symbol, at, of_atom
+from oddly.symbolic.facts import certainly
+from oddly.symbolic.formula import Formula, Symbol, at, divisors, of_atom
 from oddly.values.arithmetic import power
 from oddly.values.comparing import equal, less
 from oddly.values.model import Value, ratio, tidy
@@ -17,7 +18,8 @@ def nth(terms: Sequence[Value], n: Value) -> Value:
     """`terms` must be twice as many as the order that the recurrence is known not to exceed. Then they prove it.
 
     Each root r of the recurrence, taken m times, adds r^n times a polynomial of degree below m. Roots at 0 only
-    disturb the first terms, which become cases of their own.
+    disturb the first terms, which become cases of their own. The formula divides by differences of roots, so in a
+    case where two roots meet, the symbol is filled in first.
     """
     order, recurrence = shortest_recurrence(terms, Fraction(1))
     roots = _roots(recurrence)
@@ -27,7 +29,21 @@ def nth(terms: Sequence[Value], n: Value) -> Value:
     factors = _solved(rows)
     if start and less(n, start):
         return next(tidy(terms[k]) for k in range(start) if k == start - 1 or equal(n, k))
+    for divisor in divisors(factors):
+        if certainly(divisor, "==") and (zero := _zero_of(divisor)):
+            return nth([at(term, *zero) for term in terms], n)
     return tidy(sum(factor * power(root, n) * n**degree for factor, (root, degree) in zip(factors, basis)))
+
+
+def _zero_of(polynomial: Formula) -> tuple[Symbol, Value] | None:
+    """A symbol that it can be solved for with no further division, and the value of that which makes it 0."""
+    for symbol in reversed(polynomial.atoms):
+        if isinstance(symbol, Symbol):
+            rest = at(polynomial, symbol, 0)
+            slope = (polynomial - rest) / of_atom(symbol)
+            if not isinstance(slope, Formula):
+                return symbol, ratio(-rest, slope)
+    return None
 
 
 def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:

@@ -120,7 +120,7 @@ class Line:
             square = sympy.factor(b * b - 4 * a * c)
             roots = [(-b + side * sympy.sqrt(square)) / (2 * a) for side in (1, -1) if self.order(square, 0) > 0]
         elif len(factor.atoms) == 1 and polynomial.degree() <= HIGHEST_DEGREE:
-            roots = polynomial.real_roots()
+            roots = polynomial.real_roots(radicals=False)
         else:
             raise Unordered
         tidied = [sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)) for root in roots]

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array, identity
 
 from oddly.errors import OddlyError
-from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
+from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Column
 from oddly.exact.chains.elimination import Rows, Scalar, System
 from oddly.exact.chains.factorising import Factoriser, Stalled
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
@@ -99,7 +99,7 @@ class Game:
         size = self.chain.size
         self.chances = np.array([float(chance) for chance in self.chain.chances])[self.labels]
         prizes = np.concatenate([np.zeros(size), [_float(payoff) for payoff in self.payoffs]])[self.target]
-        terms = [_float(w) * np.asarray(rewards, float) for w, rewards in zip(self.worth, self.chain.rewards)]
+        terms = [_float(w) * _floats(rewards) for w, rewards in zip(self.worth, self.chain.rewards)]
         self.gains = sum(terms, prizes)
         self.largest_gain = sum(np.abs(term).max() for term in (prizes, *terms))
         self.onward = by_source(self.chain, self.chances)[:, :size]
@@ -206,6 +206,10 @@ class Game:
             if gain:
                 constants[state] = constants.get(state, 0) + chances[label] * gain
         return System(rows, wanted.tolist()).solve(constants)
+
+
+def _floats(numbers: Column) -> Array:
+    return np.asarray(numbers, float) if isinstance(numbers, np.ndarray) else np.array([_float(x) for x in numbers])
 
 
 def _float(number: Value) -> float:

@@ -1,0 +1,42 @@
+"""Formulas in LaTeX. A symbol's name stays the person's text: SymPy would read `critical` as `criti` in calligraphy."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter, greek_letters_set
+
+from oddly.numerals import write_whole
+
+# Those that LaTeX has a command for.
+GREEK = greek_letters_set - {"omicron"} | set("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split())  # noqa: SIM905
+
+
+class Printer(LatexPrinter):  # type: ignore[misc]
+    def _print_Rational(self, number: Any) -> str:
+        top, bottom = write_whole(abs(int(number.p))), write_whole(int(number.q))
+        if number.q == 1:
+            return "-" * (number.p < 0) + top
+        return "- " * (number.p < 0) + rf"\frac{{{top}}}{{{bottom}}}"
+
+    def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
+        indexed = re.fullmatch(r"([^_]+)_([^_]+)", symbol.name)
+        return f"{_word(indexed[1])}_{{{_word(indexed[2])}}}" if indexed else _word(symbol.name)
+
+
+def _word(word: str) -> str:
+    if word in GREEK:
+        return "\\" + word
+    if re.fullmatch(r"[A-Za-z]|[0-9]+", word):
+        return word
+    return (r"\mathit{%s}" if word.isascii() else r"\text{%s}") % word.replace("_", r"\_")
+
+
+def latex(expression: Any) -> str:
+    """Words are multiplied with a dot, or they would run together."""
+    words = any(
+        len(name := x.name.partition("_")[0]) != 1 and name not in GREEK for x in expression.atoms(sympy.Symbol)
+    )
+    return str(Printer({"mul_symbol": "dot" if words else None}).doprint(expression))
