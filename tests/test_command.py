@@ -146,6 +146,8 @@ def test_text_stays_text_in_html_and_svg(tmp_path):
         "plot(compare(adv(), d20), at_least=true)",
         "{n: E(n d6kh1) for n in 1..5}",
         "sample(20, pig(), seed=1)",
+        "{a: {}, b: {1: 2}}",
+        "{a: {}, b: {x: 2}}",
         "strategy(pig_race(goal=25))",
         "symbol p; P(binomial(3, p) == 2)",
     ],
@@ -153,6 +155,26 @@ def test_text_stays_text_in_html_and_svg(tmp_path):
 def test_pictures(command, tmp_path, program):
     assert command(program, "--plot", tmp_path / "out.png")[0] == 0
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("subject", "cause"),
+    [("{a: {}}", "empty"), ("{}", "empty"), ("sample(0, d6)", "empty"), ("{1: 10^308, 2: -10^308}", "too large")],
+)
+def test_what_cannot_be_plotted(command, subject, cause):
+    status, _, errors = command(f"plot({subject})")
+    assert status == 1 and cause in errors
+
+
+def test_a_persons_matplotlib_settings_change_no_picture(tmp_path):
+    import matplotlib
+
+    plot, theirs = oddly.evaluate("plot(d6)"), {"axes.facecolor": "red", "savefig.bbox": "tight", "text.usetex": True}
+    plot.save(tmp_path / "plain.png")
+    with matplotlib.rc_context(theirs):
+        plot.save(tmp_path / "styled.png")
+        assert matplotlib.rcParams["axes.facecolor"] == "red"
+    assert (tmp_path / "plain.png").read_bytes() == (tmp_path / "styled.png").read_bytes()
 
 
 def test_without_matplotlib_it_says_how_to_get_it(command, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections import Counter
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ from oddly.results import Result
 from oddly.values.writing import printable
 
 MOST_ENDLESS_OUTCOMES = 1000
+LARGEST = 1e300  # so that the span of an axis is a float too
 
 
 class Chart(NamedTuple):
@@ -37,11 +39,14 @@ def chart_of(result: Result, at_least: bool) -> Chart:
         return _chart(title, "dots", {"": Counter(value)}, "outcome", "times")
     if isinstance(value, Distribution) and (fields := fields_of(value)):
         raise OddlyError("These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, fields))}.")
-    if not isinstance(value, Mapping) or not value:
+    if not isinstance(value, tuple | Mapping):
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)
+    value = value or {}
     several = has_columns(value)
     columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
+    if not any(columns.values()):
+        raise OddlyError("There is nothing to plot: this is empty.")
     if not all(map(is_distribution, columns.values())):
         if at_least:
             raise OddlyError("Only distributions have at-least curves.")
@@ -64,10 +69,10 @@ def chart_of(result: Result, at_least: bool) -> Chart:
 def _height(y: Any) -> float:
     if not (is_number(y) or (type(y) is float and math.isfinite(y)) or (is_formula(y) and y.is_number)):
         raise OddlyError(f"Only numbers can be plotted, not {Style().value(y)}.")
-    try:
-        return float(y)
-    except OverflowError:
-        raise OddlyError("A number here is too large to plot.") from None
+    with contextlib.suppress(OverflowError):
+        if abs(float(y)) < LARGEST:
+            return float(y)
+    raise OddlyError("A number here is too large to plot.")
 
 
 def _nearly_all(column: Mapping[Any, Any]) -> dict[Any, float]:
@@ -100,7 +105,7 @@ def _regions(rows: Any, title: str) -> Chart:
     series: dict[str, list[tuple[float, float]]] = {}
     for row in groups[0]:
         if all(row["state"][name] == x for name, x in held.items()):
-            x, y, *_ = *(float(row["state"][name]) for name in axes), 0.0
+            x, y, *_ = *(_height(row["state"][name]) for name in axes), 0.0
             series.setdefault(choice(row["options"], Style()), []).append((x, y))
     where = ", ".join(f"{name} = {Style().value(x)}" for name, x in held.items())
     return Chart(f"{title} at {where}" if where else title, "regions", series, [], axes[0], "".join(axes[1:]))

@@ -33,11 +33,12 @@ def save(chart: Chart, path: str | os.PathLike[str]) -> None:
 
 def rendered(chart: Chart, form: str) -> bytes:
     try:
-        import matplotlib
+        from matplotlib import style
         from matplotlib.figure import Figure
     except ImportError:
         raise OddlyError("Pictures need matplotlib.", "Install it with: pip install matplotlib") from None
-    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+    # The person's own matplotlibrc is for their own pictures.
+    with style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         flat = chart.form == "regions" and not chart.y_label
         figure = Figure(figsize=(7, 2.2 if flat else 3 if chart.form == "dots" else 4), layout="constrained")
@@ -53,7 +54,7 @@ def rendered(chart: Chart, form: str) -> bytes:
 
 
 def _draw(axes: Any, chart: Chart, n: int, points: list[tuple[float, float]]) -> Any:
-    xs, ys = zip(*points)
+    xs, ys = [x for x, _ in points], [y for _, y in points]
     colour, places = COLOURS[n % len(COLOURS)], sorted({x for series in chart.series.values() for x, _ in series})
     gap = min((b - a for a, b in itertools.pairwise(places)), default=1)
     if chart.form == "regions":
@@ -74,6 +75,8 @@ def _draw(axes: Any, chart: Chart, n: int, points: list[tuple[float, float]]) ->
     if chart.form == "lines":
         marker = MARKERS[n % len(MARKERS)] if len(xs) <= 40 else ""
         return axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5)[0]
+    if not xs:  # it still has a place in the legend
+        return axes.bar(places[0], 0, 0, color=colour)
     if len(xs) > 200 and len(chart.series) == 1:
         return axes.vlines(xs, 0, ys, color=colour)
     width = max(0.8 * gap, (places[-1] - places[0]) / 250) / len(chart.series)
