@@ -22,7 +22,7 @@ from oddly.values.operations import OPERATIONS
 OVERSIZED = {
     "(" * 50_000 + "1" + ")" * 50_000: "nesting",
     "-" * 50_000 + "1": "nesting",
-    "1" + " + 1" * 50_000: "nesting",
+    "1" + " ^ 1" * 50_000: "nesting",
     "x = []; for i in 1..100000 { x = [x] }; len(x)": "nesting",
     "x = [1]; for i in 1..60 { x = [x, x] }; x": "states",
     "x = {a: 1}; for i in 1..60 { x = {a: x, b: x} }; x": "states",
@@ -77,6 +77,39 @@ def test_oversized_work_is_refused(command, program, limit):
 def test_each_limit_can_be_set(command, option, low, program):
     assert command(program, f"--max-{option}", low)[0] == 3
     assert command(program, f"--max-{option}", "1k" if option == "nesting" else "1G")[0] == 0
+
+
+CHAINS = {
+    "1" + " + 1" * 1499: 1500,
+    "E(0" + " - d3 + 3 - -d3" * 500 + ")": 1500,
+    "E(d3" + " * 6 // 2 / 3 % 7" * 375 + ")": 2,
+    "len('a'" + " + 'b'" * 1499 + ")": 1500,
+    "x = d4; 4 * P(x > 1" + " and x > 2" * 1499 + ")": 2,
+    "false" + " or false" * 1499 + " or true or 1 / 0 > 1": True,
+    "t = 0; while flip() { t = t" + " + 1" * 1500 + " }; E(t)": 1500,
+}
+
+
+@pytest.mark.parametrize(("program", "value"), CHAINS.items(), ids=[program[:20] for program in CHAINS])
+def test_a_flat_chain_is_not_nesting(program, value):
+    assert oddly.Session(limits=oddly.Limits(nesting=3)).evaluate(program) == value
+
+
+def test_long_chains_need_no_large_stack():
+    script = """if True:
+        import threading, oddly
+        programs = [
+            "1" + " + 1" * 4999,
+            "1" + " <= 1" * 1500,
+            "0 if false else " * 1500 + "2",
+            "def f(x) { if x == 0 { return 0 }" + " elif x == 1 { return 1 }" * 1500 + "; return 3 }; f(2)",
+        ]
+        threading.stack_size(2**19)
+        threading.Thread(target=lambda: print(*map(oddly.evaluate, programs))).start()
+    """
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True).stdout.split() == b"5000 True 2 3".split()
+    )
 
 
 def test_work_that_never_ticks_is_interrupted(monkeypatch):

@@ -43,14 +43,11 @@ class Expr(Record):
 
     @cached
     def free(self) -> frozenset[str]:
-        return self.reads(frozenset().union(*[part.free for part in self.parts]))
+        return _summarised(self).free
 
     @cached
     def effects(self) -> int:
-        effects = 0
-        for part in self.parts:
-            effects |= part.effects
-        return effects & self.passes | self.own_effects()
+        return _summarised(self).effects
 
     @cached
     def shared(self) -> frozenset[str]:
@@ -243,6 +240,17 @@ class Query(Expr):
         return frozenset(name for name in inner if not name.startswith(TOP))
 
 
+def _summarised(expr: Expr) -> Expr:
+    """With `free` and `effects` filled in. Recursing through the descriptors would use the C stack, which is short."""
+    if "free" not in expr.__dict__:
+        effects = 0
+        for part in expr.parts:
+            effects |= _summarised(part).effects
+        expr.effects = effects & expr.passes | expr.own_effects()
+        expr.free = expr.reads(frozenset().union(*[part.free for part in expr.parts]))
+    return expr
+
+
 def _read_once(expr: Expr) -> set[str]:
     direct = [node.name for node in expr.walk() if isinstance(node, Var)]
     inner = [node.shared for node in expr.walk() if not isinstance(node, Pooled) and node is not expr]
@@ -264,9 +272,9 @@ def rebuilt(expr: Expr, change: Any) -> Expr:
     def field(value: Any) -> Any:
         if isinstance(value, Expr):
             return change(value)
-        return tuple(map(field, value)) if type(value) is tuple else value
+        return tuple([field(item) for item in value]) if type(value) is tuple else value
 
-    return type(expr)(*map(field, expr.fields())) if expr.parts else expr
+    return type(expr)(*[field(value) for value in expr.fields()]) if expr.parts else expr
 
 
 def shown_name(name: str) -> str:

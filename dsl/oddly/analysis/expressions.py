@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from oddly.analysis import core, forms
+from oddly.analysis import chains, core, forms
 from oddly.analysis.arguments import builtin_call, function_call
 from oddly.analysis.assembler import Assembler, fresh
 from oddly.analysis.core import TOP, Const, Each, Expr, If, Let, Op, Var
@@ -56,6 +56,11 @@ class Scope:
                 if operator == "-" and isinstance(operand, tree.Literal) and type(operand.value) is int:
                     return Const(span, -operand.value)
                 return self.op(span, {"-": "negative", "+": "positive"}.get(operator, operator), operand)
+            case tree.Binary(left=tree.Binary()) if len(links := chains.links_of(node)) > chains.LONG_CHAIN:
+                if links[0].operator != "*":
+                    return self.lower(chains.balanced(links))
+                operators = Const(span, tuple(link.operator for link in links[1:]))  # these cannot be regrouped
+                return Op(span, "in turn", (operators, *[self.lower(link.operand) for link in links]))
             case tree.Binary(operator="and", left=left, right=right):
                 return If(span, self.lower(left), self.as_truth(right), Const(span, FALSE))
             case tree.Binary(operator="or", left=left, right=right):

@@ -64,8 +64,9 @@ class Body:
                 self.update(target, lambda old: Op(span, operator, (old, lower(value))))
             case tree.If(condition=condition, then=then, otherwise=otherwise):
                 sure: list[set[str]] = []
-                sides = [lambda side=side: sure.append(self.maybe(side)) for side in (then, otherwise)]
-                assembler.either(lower(condition), *sides)
+                assembler.either(
+                    lower(condition), lambda: sure.append(self.maybe(then)), lambda: sure.append(self.maybe(otherwise))
+                )
                 self.scope.sure |= sure[0] & sure[1]
             case tree.While(condition=condition, body=body):
                 self.has_loop = True

@@ -83,7 +83,7 @@ class Compiler:
         return {1: one, 2: two}.get(len(operands), many)
 
     def if_(self, expr: core.If) -> Code:
-        condition, then, otherwise = map(self.closure, expr.parts)
+        condition, then, otherwise = [self.closure(part) for part in expr.parts]
 
         def choose(env: Env) -> Value:
             holds = condition(env)

@@ -28,7 +28,7 @@ from oddly.values.arithmetic import subtract
 from oddly.values.comparing import less
 from oddly.values.model import FALSE, TRUE, TRUTHS, Value, kind, settled
 
-ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "negative", "positive")
+ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positive")
 
 
 def is_pure(expr: Expr, env: Env) -> bool:

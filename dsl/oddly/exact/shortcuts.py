@@ -70,6 +70,13 @@ def _list(name: str, laws: list[Law]) -> Law | None:
     return Independent([(law, 1) for law in laws])
 
 
+def _in_turn(name: str, laws: list[Law]) -> Law | None:
+    operators, result, *operands = laws
+    for operator, operand in zip(fixed_value(operators), operands):
+        result = operate(operator, [result, operand])
+    return result
+
+
 def _own_rule(name: str, laws: list[Law]) -> Law | None:
     return next((result for law in laws if (result := law.apply(name, laws))), None)
 
@@ -79,6 +86,7 @@ SHORTCUTS: dict[str, Callable[[str, list[Law]], Law | None]] = {
     **dict.fromkeys(RELATIONS, _comparison),
     **dict.fromkeys(["max", "min"], _extreme),
     "list": _list,
+    "in turn": _in_turn,
 }
 
 

@@ -11,9 +11,9 @@ from oddly.syntax.builder import Builder
 from oddly.syntax.lexer import KEYWORDS, Token, Unfinished, tokens
 from oddly.syntax.placement import check_placement
 from oddly.syntax.tables import tables
-from oddly.syntax.tree import Block
+from oddly.syntax.tree import LEVELS, Binary, Block
 
-# `a + b + c + ...` nests in the tree though not on the page, so the tree may be deeper than the brackets.
+# `a if b else c if ...` nests in the tree though not on the page, so the tree may be deeper than the brackets.
 TREE_DEPTH_PER_BRACKET = 10
 
 
@@ -60,10 +60,12 @@ def _reduce(source: Source, found: list[Token]) -> Block:
                         children += part[1]
                     elif keep:
                         children = part[1]
+                built = [getattr(builder, method)(span, *children)] if method else children
                 depth = max(part[4] for part in parts) + bool(method)
+                if method in ("either", "both", "binary") and _goes_on(built[0]):
+                    depth = max(parts[0][4], parts[-1][4] + 1)
                 if depth > deepest:
                     raise over_limit("nesting", f"This is nested more than {deepest:,} operations deep.").at(span)
-                built = [getattr(builder, method)(span, *children)] if method else children
                 stack.append((state, built, span.start, span.end, depth))
             state = actions[stack[-1][0]][origin]
             if state == accept:
@@ -74,6 +76,11 @@ def _reduce(source: Source, found: list[Token]) -> Block:
         stack.append((state, [token], token.start, token.end, 0))
         state = action
     raise AssertionError("the last token is accepted or refused")
+
+
+def _goes_on(node: object) -> bool:
+    """Whether it is one more link of a flat chain, which is no deeper for that."""
+    return type(node) is Binary and type(node.left) is Binary and node.left.operator in LEVELS.get(node.operator, ())
 
 
 def _unexpected(source: Source, found: list[Token], position: int, wanted: dict[str, int]) -> OddlyError:

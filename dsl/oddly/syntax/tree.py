@@ -74,6 +74,10 @@ class Binary(Node):
     right: Expression
 
 
+# The operators that chain from left to right, each with those that bind as tightly.
+LEVELS = {x: level for level in [("or",), ("and",), ("+", "-"), ("*", "/", "//", "%")] for x in level}
+
+
 class Comparison(Node):
     """A chain of `== != < <= > >=`, `in` and `not in`, with one more operand than operators."""
 

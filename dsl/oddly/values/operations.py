@@ -52,6 +52,12 @@ def _opposite(x: Value) -> Value:
     return FALSE if expecting.truth(x, "What follows `not`") else TRUE
 
 
+def _in_turn(operators: tuple[str, ...], result: Value, *operands: Value) -> Value:
+    for operator, operand in zip(operators, operands):
+        result = OPERATIONS[operator](result, operand)
+    return result
+
+
 OPERATIONS: dict[str, Callable[..., Value]] = {
     **{name: builtin.run for name, builtin in BUILTINS.items()},
     **COMPARISONS,
@@ -62,6 +68,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "//": arithmetic.floor_divide,
     "%": arithmetic.remainder,
     "^": arithmetic.power,
+    "in turn": _in_turn,
     "negative": arithmetic.negative,
     "positive": arithmetic.positive,
     "not": _opposite,
