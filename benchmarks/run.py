@@ -1,6 +1,6 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
-    python benchmarks/run.py [start-up exploring limits session sums pools everyday games large]
+    python benchmarks/run.py [start-up exploring limits ctrl-c session sums pools everyday games large]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
@@ -13,6 +13,7 @@ import multiprocessing
 import os
 import pkgutil
 import resource
+import signal
 import statistics
 import subprocess
 import sys
@@ -184,6 +185,23 @@ def limits():
     )
 
 
+def interrupting():
+    """Whole processes, sent Ctrl-C at several moments."""
+
+    def stopped(program, after):
+        command = [sys.executable, "-m", "oddly", program]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            time.sleep(after)
+            process.send_signal(signal.SIGINT)
+            started = time.perf_counter()
+        return time.perf_counter() - started, program[:40]
+
+    programs = [*tasks.LONG_SUMS, *tasks.INTERRUPTED]
+    waits = sorted(max(stopped(program, after) for after in (1, 4)) for program in programs)
+    print(f"Ctrl-C stops the slowest of {len(programs)} in {duration(waits[-1][0])}: `{waits[-1][1]}`.")
+    print(f"It stops `{tasks.LONG_SUMS[0]}` in {duration(next(s for s, p in waits if p == tasks.LONG_SUMS[0]))}.")
+
+
 def session():
     """One session, and ever different inputs. A tenth of them fail."""
 
@@ -203,7 +221,13 @@ def session():
 
 
 if __name__ == "__main__":
-    special = {"start-up": start_up, "exploring": exploring, "limits": limits, "session": session}
+    special = {
+        "start-up": start_up,
+        "exploring": exploring,
+        "limits": limits,
+        "ctrl-c": interrupting,
+        "session": session,
+    }
     for name in sys.argv[1:] or [*special, *tasks.GROUPS]:
         print(f"\n### {name.capitalize()}\n")
         special[name]() if name in special else compare(tasks.GROUPS[name])

@@ -163,6 +163,7 @@ INTERRUPTED = [
     "max([1/3] * 10^7)",
     "1..10^7",
 ]
+LONG_SUMS = ["P(3000d100 > 150000)", "P(1000d100 + 1000d99 > 5)", "P((200d6)d100 > 5)", "P(600d100kh500 > 5)"]
 # `#` is the number of the input.
 VARIED = [
     "P(adv(d6 + #) > # + 3)",

@@ -3,15 +3,18 @@
 import contextlib
 import itertools
 import os
+import signal
 import subprocess
 import sys
 import threading
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oddly
+from oddly import workers
 from oddly.display.exports import as_csv, as_json
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text, error_text
@@ -123,6 +126,29 @@ def test_work_that_never_ticks_is_interrupted(monkeypatch):
     with pytest.raises(oddly.LimitError, match="--max-seconds"):
         session.run("kept = 1; floor(2)")
     assert "kept" not in session.names()
+
+
+@pytest.mark.parametrize("program", ["40d20 + 30d7", "(10d6)d20", "P(2d2! > 70)", "P(d2! - d3! == 1)"])
+@pytest.mark.parametrize("python", [sys.executable, "missing"])
+def test_a_worker_gives_the_same_sum(monkeypatch, program, python):
+    expected, delegated = oddly.evaluate(program), mock.Mock(wraps=workers._exchange)
+    monkeypatch.setattr("oddly.exact.convolution.WORKER_BITS", 0)
+    monkeypatch.setattr(workers, "_exchange", delegated)
+    monkeypatch.setattr(sys, "executable", python)
+    if python != "missing":
+        monkeypatch.setattr(workers, "suppress", lambda *_: contextlib.nullcontext())
+    assert oddly.evaluate(program) == expected and delegated.called == (python != "missing")
+
+
+def test_ctrl_c_is_heard_during_a_long_product_and_ends_its_worker(monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *given, **named: started.append(popen(*given, **named)) or started[0]
+    )
+    session = oddly.Session(progress=lambda progress: started and signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        session.run("P(3000d100 > 150000)")
+    assert started[0].returncode not in (None, 0)
 
 
 def test_laying_out_a_result_counts_towards_the_time(command, monkeypatch):

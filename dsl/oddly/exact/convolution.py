@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
@@ -13,6 +13,9 @@ from oddly.values.model import Value, common_step, tidy
 # Below this many multiplications, plain Python is done before FLINT would be imported.
 PLAIN_WORK = 3000
 SECONDS_PER_BIT = 1.5e-8
+# From this many bits in the result, a product can take FLINT a second.
+WORKER_BITS = 100_000_000
+WORDS_OF_A_PRODUCT = 100  # a power of a polynomial with fewer words than this costs less in proportion
 
 
 class Polynomial:
@@ -20,9 +23,6 @@ class Polynomial:
 
     def __init__(self, coefficients: Sequence[Weight]) -> None:
         self.coefficients = list(coefficients)
-
-    def coeffs(self) -> list[Weight]:
-        return self.coefficients
 
     def __add__(self, other: Polynomial) -> Polynomial:
         short, long = sorted((self.coefficients, other.coefficients), key=len)
@@ -53,8 +53,19 @@ def polynomials(work: int, tables: Sequence[Table]) -> Any:
     return fmpz_poly
 
 
-def coefficients(polynomial: Any) -> list[Weight]:
-    return polynomial.coeffs() if isinstance(polynomial, Polynomial) else list(map(int, polynomial.coeffs()))
+def coefficients(polynomial: Any) -> Iterable[Weight]:
+    if isinstance(polynomial, Polynomial):
+        return polynomial.coefficients
+    return (int(polynomial[k]) for k in range(len(polynomial)))
+
+
+def interruptibly(bits: float, work: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:
+    """`work(*arguments)`, which multiplies polynomials of about so many bits in all."""
+    if bits < WORKER_BITS or Polynomial in arguments:
+        return work(*arguments)
+    from oddly.workers import in_worker
+
+    return in_worker("Adding up", work, *arguments)
 
 
 def spacing(tables: Sequence[Table]) -> Value:
@@ -72,7 +83,7 @@ def dense(table: Table, step: Value) -> list[Weight]:
     return row
 
 
-def from_dense(row: list[Weight], least: Value, step: Value, total: int) -> Table:
+def from_dense(row: Iterable[Weight], least: Value, step: Value, total: int) -> Table:
     if type(least) is int and type(step) is int:
         return Table({least + i * step: weight for i, weight in enumerate(row) if weight != 0}, total)
     return Table({tidy(least + i * step): weight for i, weight in enumerate(row) if weight != 0}, total)
@@ -101,12 +112,19 @@ def convolve(parts: Sequence[tuple[Table, int]]) -> Table:
     if scattered < length // 4:
         return _convolve_scattered(parts)
     ring = polynomials(length * sum(len(table.weights) * times for table, times in parts) // 2, tables)
-    factors = [ring(dense(table, step)) ** times for table, times in parts]
+    powers = [(dense(table, step), times) for table, times in parts]
+    words = len(powers[0][0]) * (1 + tables[0].total.bit_length() // 64) if len(parts) == 1 else WORDS_OF_A_PRODUCT
+    row = interruptibly(length * bits * min(words / WORDS_OF_A_PRODUCT, 1), _product, ring, powers)
+    least = sum(min(table.weights) * times for table, times in parts)
+    return from_dense(row, least, step, math.prod(table.total**times for table, times in parts))
+
+
+def _product(ring: Any, powers: Sequence[tuple[list[Weight], int]]) -> Iterable[Weight]:
+    factors = [ring(row) ** times for row, times in powers]
     while len(factors) > 1:  # in pairs, so that the operands stay of like size
         budget().tick()
         factors = [a * b for a, b in zip(factors[::2], factors[1::2])] + factors[len(factors) & ~1 :]
-    least = sum(min(table.weights) * times for table, times in parts)
-    return from_dense(coefficients(factors[0]), least, step, math.prod(table.total**times for table, times in parts))
+    return coefficients(factors[0])
 
 
 def is_scattered(die: Table, times: int) -> bool:
@@ -143,13 +161,19 @@ def _convolve_scattered(parts: Sequence[tuple[Table, int]]) -> Table:
 def compound(counts: Table, die: Table) -> Table:
     """The sum of a random number of dice with whole faces, none negative: one polynomial put inside another."""
     most, highest = max(counts.weights), max(die.weights)
-    need_room(most * highest + 1, bits_of(die.total, most) + counts.total.bit_length())
+    length, bits = most * highest + 1, bits_of(die.total, most) + counts.total.bit_length()
+    need_room(length, bits)
     outer = [counts.weights.get(n, 0) * die.total ** (most - n) for n in range(most + 1)]
     ring = polynomials((most * highest) ** 2 // 2, [counts, die])
-    inner = ring([die.weights.get(face, 0) for face in range(highest + 1)])
-    terms = [ring([weight]) for weight in outer]
+    faces = [die.weights.get(face, 0) for face in range(highest + 1)]
+    row = interruptibly(length * bits, _composition, ring, outer, faces)
+    return from_dense(row, 0, 1, counts.total * die.total**most)
+
+
+def _composition(ring: Any, outer: list[Weight], faces: list[Weight]) -> Iterable[Weight]:
+    terms, inner = [ring([weight]) for weight in outer], ring(faces)
     while len(terms) > 1:
         budget().tick()
         terms = [a + b * inner for a, b in zip(terms[::2], terms[1::2])] + terms[len(terms) & ~1 :]
         inner = inner * inner if len(terms) > 1 else inner
-    return from_dense(coefficients(terms[0]), 0, 1, counts.total * die.total**most)
+    return coefficients(terms[0])

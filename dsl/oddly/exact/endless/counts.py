@@ -226,10 +226,9 @@ def _product(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
     """As many terms of the product of two series as each has."""
     budget().tick()
     if len(a) > 24 and all_fractions(a) and all_fractions(b):
-        from oddly.exact.endless.generating import from_flint, polynomial
+        from oddly.exact.endless.generating import series_product
 
-        product = polynomial(a) * polynomial(b)
-        return [from_flint(product[k]) for k in range(len(a))]
+        return series_product(a, b)
     terms: list[Value] = [0] * len(a)
     for i, x in enumerate(a):
         if x != 0:

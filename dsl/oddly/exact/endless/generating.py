@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
 from oddly.errors import NotExact
+from oddly.exact.convolution import interruptibly
 from oddly.exact.endless.recurrence import shortest_recurrence
 from oddly.limits import TRY_DIGITS, budget
 
@@ -81,13 +82,8 @@ class Generating:
         return Generating(self.top(inner), self.bottom(inner))
 
     def terms(self, count: int) -> list[Fraction]:
-        inverse, known = fmpq_poly([1 / self.bottom[0]]), 1
-        while known < count:  # Newton's method doubles the known terms of 1 / bottom
-            budget().tick()
-            known = min(2 * known, count)
-            inverse = (inverse * (2 - (self.bottom * inverse).truncate(known))).truncate(known)
-        series = self.top * inverse
-        return [from_flint(series[k]) for k in range(count)]
+        bits_a_term = (self.bottom / self.bottom[0]).denom().bit_length() / max(self.bottom.degree(), 1)
+        return list(map(Fraction, interruptibly(count * count * bits_a_term, _expanded, self, count)))
 
     def moment(self, order: int) -> Fraction:
         """Multiplying by z after differentiating multiplies the k-th term by k; z = 1 adds the terms up."""
@@ -107,6 +103,30 @@ class Generating:
         _, inverse, _ = inside.xgcd(self.bottom)
         whole, rest = divmod(self.top * top, self.bottom * inside)
         return Generating(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
+
+
+def _expanded(function: Generating, count: int) -> Iterator[Any]:
+    inverse, known = fmpq_poly([1 / function.bottom[0]]), 1
+    while known < count:  # Newton's method doubles the known terms of 1 / bottom
+        budget().tick()
+        known = min(2 * known, count)
+        inverse = (inverse * (2 - (function.bottom * inverse).truncate(known))).truncate(known)
+    return _first_terms(function.top * inverse, count)
+
+
+def series_product(a: Sequence[int | Fraction], b: Sequence[int | Fraction]) -> list[Fraction]:
+    """As many terms of the product as each series has."""
+    bits = len(a) * sum(max(x.denominator for x in series).bit_length() for series in (a, b))
+    pairs = ([_Reduced(x.numerator, x.denominator) for x in series] for series in (a, b))
+    return list(map(Fraction, interruptibly(2 * bits, _multiplied, *pairs)))
+
+
+def _multiplied(a: Sequence[Any], b: Sequence[Any]) -> Iterator[Any]:
+    return _first_terms(polynomial(a) * polynomial(b), len(a))
+
+
+def _first_terms(series: Any, count: int) -> Iterator[_Reduced]:
+    return (_Reduced(int((term := series[k]).p), int(term.q)) for k in range(count))
 
 
 def _restored(top: list[Fraction], bottom: list[Fraction]) -> Generating:
