@@ -1,6 +1,6 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
-    python benchmarks/run.py [start-up exploring limits ctrl-c session sums pools everyday games large]
+    python benchmarks/run.py [start-up exploring stepping limits ctrl-c session sums pools everyday games large]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
@@ -162,6 +162,24 @@ def exploring():
         )
 
 
+def stepping():
+    """More digits than a double can prove, as on this machine and as where a long double is only a double."""
+
+    def seconds(long_double):
+        def work():
+            import numpy
+
+            import oddly
+
+            numpy.longdouble = numpy.longdouble if long_double else numpy.float64
+            return float(oddly.Session(digits=13).evaluate("P(dreidel(coins=6).winner == 1)"))
+
+        return measured(load_oddly, work)[1]
+
+    having, lacking = duration(seconds(True)), duration(seconds(False))
+    print(f"`P(dreidel(coins=6).winner == 1)` to 13 digits takes {having} with a long double, and {lacking} without.")
+
+
 def limits():
     """Whole processes under a 6 GB address-space cap, which must end with status 3."""
 
@@ -224,6 +242,7 @@ if __name__ == "__main__":
     special = {
         "start-up": start_up,
         "exploring": exploring,
+        "stepping": stepping,
         "limits": limits,
         "ctrl-c": interrupting,
         "session": session,

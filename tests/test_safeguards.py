@@ -8,6 +8,9 @@ import pytest
 import oddly
 from oddly.exact.chains import floating, games, refinement
 from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.limbs import limb_stepper
+from oddly.exact.chains.phases import lags
+from oddly.exact.chains.stepping import Stepper
 from oracle.comparing import ends, using
 
 WALK = """
@@ -115,6 +118,33 @@ def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
         bounds, exact = session.evaluate(program), oddly.evaluate(program)
     assert list(bounds) == list(exact) == list(range(401))  # 10^-400 is less than any float
     assert all(bounds[x].low <= exact[x] <= bounds[x].high <= bounds[x].low + Fraction(1, 10**8) for x in exact)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "x = 0\nfor i in 1..400 { x = x + 1 if flip(1/10) else 0 }\nx",
+        "x = d{1: 1, 2: 10^90}\nfor i in 1..300 { x = (x * 7 + d3) % 41; if x == 5 and flip(1/99) { break } }\n[i % 7, x]",
+    ],
+)
+@pytest.mark.parametrize("digits", [8, 40])
+def test_fixed_point_bounds_hold_the_exact_answer_and_every_outcome(monkeypatch, program, digits):
+    exact = oddly.evaluate(program)
+    monkeypatch.setattr("oddly.exact.chains.rounding.float_stepper", lambda *_: None)
+    with using("bounds") as session:
+        session.digits, session.limits = digits, oddly.Limits()
+        bounds = session.evaluate(program)
+    assert list(bounds) == list(exact)
+    assert all(bounds[x].low <= exact[x] <= bounds[x].high <= bounds[x].low + Fraction(1, 10**digits) for x in exact)
+
+
+def test_each_fixed_point_bound_holds_by_itself():
+    chain = Chain(1, [0, 1, 4, 6], [1, 1, 2, ~0, 1, 2], [0, 1, 1, 1, 2, 3], [1, *(Fraction(n, 21) for n in (7, 1, 20))])
+    chain = chain._replace(targets=np.array(chain.targets), labels=np.array(chain.labels))
+    exact, stepper = Stepper(chain).run(200), limb_stepper(chain, 200, 10, *lags(chain))
+    bounds = stepper.run(200)
+    assert stepper.dropped and bounds.keys() == exact.keys()
+    assert all(bounds[end].low <= exact[end] <= bounds[end].high for end in exact)
 
 
 # Removing a clock

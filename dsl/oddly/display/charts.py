@@ -42,7 +42,7 @@ def chart_of(result: Result, at_least: bool) -> Chart:
     if not isinstance(value, tuple | Mapping):
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)
-    value = value or {}
+    value = value if isinstance(value, Mapping) else {}
     several = has_columns(value)
     columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
     if not any(columns.values()):

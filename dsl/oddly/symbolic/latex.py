@@ -17,9 +17,10 @@ GREEK = greek_letters_set - {"omicron"} | set("Gamma Delta Theta Lambda Xi Pi Si
 class Printer(LatexPrinter):  # type: ignore[misc]
     def _print_Rational(self, number: Any) -> str:
         top, bottom = write_whole(abs(int(number.p))), write_whole(int(number.q))
+        negative = bool(number.p < 0)
         if number.q == 1:
-            return "-" * (number.p < 0) + top
-        return "- " * (number.p < 0) + rf"\frac{{{top}}}{{{bottom}}}"
+            return "-" * negative + top
+        return "- " * negative + rf"\frac{{{top}}}{{{bottom}}}"
 
     def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
         indexed = re.fullmatch(r"([^_]+)_([^_]+)", symbol.name)

@@ -1,8 +1,9 @@
-"""Stepping a large chain exactly, with sparse products in machine words."""
+"""Stepping a large chain with sparse products in machine words: exactly, or in fixed point with a proven error."""
 
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,20 +13,28 @@ from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepping import Stepper, flow, need_room, whole_shares
 from oddly.limits import budget
+from oddly.values.bounds import Bounds
 from oddly.values.model import Value, ratio
 
 LIMB = 44
+SHIFT, MASK = np.uint64(LIMB), np.uint64((1 << LIMB) - 1)
 BLOCK = 8  # limbs that are stepped together: one cache line for each state
 THREADED_FROM = 2000
 
 
-def limb_stepper(chain: Chain, depth: Array, lag: Array) -> Stepper | None:
-    """`None` where the chances are too long for words."""
+def limb_stepper(chain: Chain, rounds: int, bits: int | None, depth: Array, lag: Array) -> Stepper | None:
+    """`None` where the chances are too long for words. With `bits`, it may give bounds."""
     denominator, shares = common_denominator(chain, chain.offsets[1])
     if denominator >> 19:
         return None
     found = phases(chain, np.array(shares, np.uint64)[chain.labels], depth, lag)
-    return LimbStepper(chain, found, denominator, burst) if (burst := _burst(found)) else None
+    if not (burst := _burst(found)):
+        return None
+    # Each exit in each round can err by a unit for each state and each time that limbs were dropped.
+    width = bits and 2 + (bits + (chain.exits * rounds * chain.size * (rounds // burst + 1)).bit_length()) // LIMB
+    if width and 2 * width * LIMB < rounds * denominator.bit_length():
+        return FixedPointStepper(chain, found, denominator, burst, width)
+    return LimbStepper(chain, found, denominator, burst)
 
 
 def _burst(found: list[Phase]) -> int:
@@ -70,29 +79,36 @@ class LimbStepper(Stepper):
         while len(self.blocks) * BLOCK * LIMB < (self.total * self.denominator**steps).bit_length():
             self.blocks.append(np.zeros((len(self.phase.states), BLOCK), np.uint64))
 
+    def make_room(self, steps: int, rounds: int) -> None:
+        """Before the next steps."""
+        budget().tick("Stepping", self.done**2, rounds**2)  # each round has longer numbers than the last
+        if self.done >= min(self.chain.size, 200):
+            need_room(rounds, self.denominator, 2 * len(self.phase.states))
+        self.grow(steps)
+
+    def chance(self, weight: int, total: int) -> Value:
+        return ratio(weight, total)
+
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
         with ThreadPoolExecutor(THREADS) as threads:
             each = threads.map if len(self.phase.states) >= THREADED_FROM else map
             while self.done < rounds and any(block.any() for block in self.blocks):
-                budget().tick("Stepping", self.done**2, rounds**2)  # each round has longer numbers than the last
-                if self.done >= min(self.chain.size, 200):
-                    need_room(rounds, self.denominator, 2 * len(self.phase.states))
                 steps = min(self.burst, rounds - self.done)
-                self.grow(steps)
-                carries = [0, *(block[:, -1] >> np.uint64(LIMB) for block in self.blocks[:-1])]
+                self.make_room(steps, rounds)
+                carries = [0, *(block[:, -1] >> SHIFT for block in self.blocks[:-1])]
                 results = list(each(self.advance, self.blocks, carries, [steps] * len(carries)))
                 self.blocks = [block for block, _ in results]
                 for step in range(steps):
                     self.total *= self.denominator
                     for way, weight in _joined([outs[step] for _, outs in results]).items():
-                        self.ended[self.done + step, way] = ratio(weight, self.total)
+                        self.ended[self.done + step, way] = self.chance(weight, self.total)
                 self.done += steps
         return self.ended
 
     def advance(self, block: Array, carry: Any, steps: int) -> tuple[Array, list[tuple[Array, Array]]]:
-        high = block >> np.uint64(LIMB)
+        high = block >> SHIFT
         high[:, -1] = 0
-        block &= np.uint64((1 << LIMB) - 1)
+        block &= MASK
         block.ravel()[1:] += high.ravel()[:-1]
         block[:, 0] += carry
         outs = []
@@ -116,7 +132,42 @@ class LimbStepper(Stepper):
             out = by_source(last, digits[last.labels]).T.tocsr()[last.size :]
             for way, weight in _joined([_in_halves(out, block[rows]) for block in self.blocks]).items():
                 weights[way] = weights.get(way, 0) + (weight << shift)
-        return [ratio(weights.get(way, 0), self.total * denominator) for way in range(last.exits)]
+        return [self.chance(weights.get(way, 0), self.total * denominator) for way in range(last.exits)]
+
+
+class FixedPointStepper(LimbStepper):
+    """Only the highest `width` limbs are kept, so every round costs the same.
+
+    After a carry, the limbs that are dropped come to less than three units of the lowest that stays, and a state that
+    loses anything gets those three. So no weight is too small, and a state has weight exactly when it can be occupied.
+    Rounds only move the weight that was added, so no chance is too large by more than all of that, the `excess`.
+    """
+
+    def __init__(self, chain: Chain, found: list[Phase], denominator: int, burst: int, width: int) -> None:
+        super().__init__(chain, found, denominator, burst)
+        self.width, self.grid = width, 1 << width * LIMB  # bounds and the excess are whole parts of the grid
+        self.dropped = self.excess = 0
+
+    def make_room(self, steps: int, rounds: int) -> None:
+        budget().tick("Stepping", self.done, rounds)
+        budget().need_states(len(self.ended), "This loop", "ways to end")
+        # Twice the total fits in what stays, so there is room for the excess too.
+        drop = max(self.total.bit_length() // LIMB + 1 - self.width - self.dropped, 0)
+        old = [block[:, n] for block in self.blocks for n in range(block.shape[1])]
+        nothing = np.zeros_like(old[0])
+        limbs = [(own & MASK) + (below >> SHIFT) for own, below in zip([*old, nothing], [nothing, *old])]
+        kept = np.zeros((len(self.phase.states), self.width), np.uint64)
+        for n, limb in enumerate(limbs[drop : drop + self.width]):
+            kept[:, n] = limb
+        if drop:
+            kept[:, 0] += np.logical_or.reduce(limbs[:drop]) * np.uint64(3)
+            self.dropped += drop
+            self.excess += (3 * len(kept) * self.grid << self.dropped * LIMB) // self.total + 1
+        self.blocks = [kept]
+
+    def chance(self, weight: int, total: int) -> Value:
+        most = (weight * self.grid << self.dropped * LIMB) // total + 1
+        return Bounds(Fraction(max(most - 1 - self.excess, 0), self.grid), Fraction(most, self.grid)) if weight else 0
 
 
 def _in_halves(out: Matrix, block: Array) -> tuple[Array, Array]:

@@ -91,4 +91,5 @@ def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
     if not lag.any():  # no state comes round again
         return None
     bits = precision()
-    return (float_stepper(chain, rounds, bits, depth, lag) if bits else None) or limb_stepper(chain, depth, lag)
+    in_floats = float_stepper(chain, rounds, bits, depth, lag) if bits else None
+    return in_floats or limb_stepper(chain, rounds, bits, depth, lag)
