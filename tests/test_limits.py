@@ -318,3 +318,12 @@ def test_any_text_gives_a_result_or_an_oddly_error(program):
         assert isinstance(all_as_text(results, Style()) + as_json(results) + as_csv(results), str)
     except oddly.OddlyError as error:
         assert error_text(error).startswith("error: ")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is read on Linux only")
+@pytest.mark.parametrize(("megabytes", "status"), [(200, 3), (330, 3), (700, 0)])
+@pytest.mark.parametrize("program", ["best(pig_race(goal=10))", "dreidel(players=2, coins=14, limit=inf).winner"])
+def test_a_cap_on_the_address_space(program, megabytes, status):
+    capped = ["sh", "-c", f'ulimit -v {megabytes * 976}; exec "$@"', "sh", sys.executable, "-m", "oddly", program]
+    done = subprocess.run(capped, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    assert done.returncode == status and ("address space" in done.stderr) == bool(status)

@@ -124,7 +124,8 @@ def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
     "program",
     [
         "x = 0\nfor i in 1..400 { x = x + 1 if flip(1/10) else 0 }\nx",
-        "x = d{1: 1, 2: 10^90}\nfor i in 1..300 { x = (x * 7 + d3) % 41; if x == 5 and flip(1/99) { break } }\n[i % 7, x]",
+        "x = d{1: 1, 2: 10^90}\n"
+        "for i in 1..300 { x = (x * 7 + d3) % 41; if x == 5 and flip(1/99) { break } }\n[i % 7, x]",
     ],
 )
 @pytest.mark.parametrize("digits", [8, 40])

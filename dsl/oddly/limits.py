@@ -14,7 +14,10 @@ from oddly.errors import LimitError, OddlyError
 
 T = TypeVar("T")
 REPORT_INTERVAL = 0.1
+MAPPED, RESIDENT = 0, 1  # fields of /proc/self/statm
 BYTES_OF_LIBRARIES = 300_000_000  # which a program may cause to be loaded
+# The address space that NumPy, SciPy and matplotlib map as they start, and what OpenBLAS adds for each thread.
+SPACE_OF_ARRAYS, SPACE_OF_THREAD = 300_000_000, 100_000_000
 TRY_DIGITS = "Proven bounds may be within reach: try --digits 9, or Session(digits=9) from Python."
 
 
@@ -60,13 +63,28 @@ def roughly(number: float) -> str:
     return f"about 10^{int(int(number).bit_length() * 0.30103):,}" if number != float("inf") else "endlessly many"
 
 
-def _resident_bytes() -> int:
+def _process_bytes(field: int) -> int:
     """The size of this process, or 0 where the system does not tell."""
     try:
         with open("/proc/self/statm", "rb") as file:
-            return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+            return int(file.read().split()[field]) * os.sysconf("SC_PAGE_SIZE")
     except OSError:
         return 0
+
+
+def need_room_for_arrays() -> None:
+    """Call before loading NumPy: under a small cap on the address space, OpenBLAS aborts or hangs."""
+    if "numpy" in sys.modules or sys.platform != "linux":
+        return
+    import resource
+
+    cap, threads = resource.getrlimit(resource.RLIMIT_AS)[0], len(os.sched_getaffinity(0))
+    asked = os.environ.get("OPENBLAS_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
+    threads = min(threads, int(asked) or threads) if asked.isdecimal() else threads
+    needed = _process_bytes(MAPPED) + SPACE_OF_ARRAYS + SPACE_OF_THREAD * threads
+    if cap != resource.RLIM_INFINITY and cap < needed:
+        message = f"This needs NumPy, and so {needed:,} bytes of address space. The process is allowed {cap:,}."
+        raise LimitError(message, "Raise that cap on memory (`ulimit -v`), or set OPENBLAS_NUM_THREADS=1.")
 
 
 class Budget:
@@ -93,8 +111,8 @@ class Budget:
         now = time.monotonic()
         if now - self._looked >= REPORT_INTERVAL:
             # Estimates are for one structure each, so this catches many that are too large together.
-            self._looked, self._resident = now, self._resident or _resident_bytes()
-            if _resident_bytes() - self._resident > self.limits.memory + BYTES_OF_LIBRARIES:
+            self._looked, self._resident = now, self._resident or _process_bytes(RESIDENT)
+            if _process_bytes(RESIDENT) - self._resident > self.limits.memory + BYTES_OF_LIBRARIES:
                 raise over_limit("memory", f"This takes more than {self.limits.memory:,} bytes of memory.")
         if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
             self._reported = now

@@ -11,6 +11,7 @@ from typing import Any
 
 from oddly.display.charts import Chart
 from oddly.errors import OddlyError
+from oddly.limits import need_room_for_arrays
 
 # Colours that stay apart for colour-blind readers, and markers that stay apart in a photocopy.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
@@ -32,6 +33,7 @@ def save(chart: Chart, path: str | os.PathLike[str]) -> None:
 
 
 def rendered(chart: Chart, form: str) -> bytes:
+    need_room_for_arrays()
     try:
         from matplotlib import style
         from matplotlib.figure import Figure

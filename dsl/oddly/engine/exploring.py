@@ -22,7 +22,7 @@ from oddly.exact.drawing import leaves_in, transform
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.forms import Form
 from oddly.exact.law import Leaf, Lost, Point, Table
-from oddly.limits import budget
+from oddly.limits import budget, need_room_for_arrays
 from oddly.values import expecting
 from oddly.values.arithmetic import add, multiply, remainder, subtract
 from oddly.values.model import Value, specials_in
@@ -105,6 +105,7 @@ class Explorer:
             if done == level_end:
                 depth, level_end = depth + 1, len(positions)
             if bulk and len(positions) > enough and len(positions) - done >= BULK_WIDTH:
+                need_room_for_arrays()
                 from oddly.engine.bulk.exploring import explore_in_bulk
 
                 if found := explore_in_bulk(self, start, rounds):

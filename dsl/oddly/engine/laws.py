@@ -22,7 +22,7 @@ from oddly.exact.pools.pool import Pool, merged
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.shortcuts import fixed_value, operate
 from oddly.exact.sums import Compound, summed
-from oddly.limits import budget
+from oddly.limits import budget, need_room_for_arrays
 from oddly.values import expecting, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparing import less
@@ -323,6 +323,7 @@ def stray_decision() -> OddlyError:
 
 
 def _played(expr: core.Played, env: Env) -> Law:
+    need_room_for_arrays()
     from oddly.engine import decisions
 
     return _remembered((expr, *(env[name] for name in sorted(expr.free))), lambda: decisions.played(expr, env))

@@ -15,7 +15,7 @@ from oddly.engine.run import Env, current
 from oddly.errors import OddlyError
 from oddly.exact import ranking, summaries
 from oddly.exact.law import Law, Lost, Table
-from oddly.limits import budget
+from oddly.limits import budget, need_room_for_arrays
 from oddly.values.comparing import compare
 from oddly.values.expecting import truth
 from oddly.values.model import TRUTHS, Map, Special, Value
@@ -139,6 +139,7 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
     if kind in ("best", "least", "strategy"):
+        need_room_for_arrays()
         from oddly.engine.decisions import decide
 
         return decide(query, env)

@@ -10,6 +10,7 @@ from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
 from oddly.exact.chains.stepping import stepper_for
 from oddly.exact.chains.structure import structure_of
+from oddly.limits import need_room_for_arrays
 from oddly.records import cached
 from oddly.values.bounds import precision
 from oddly.values.model import Value
@@ -69,6 +70,7 @@ class Ending:
         large = precision() is not None and self.chain.size > SMALL_CHAIN
         if not self.chain.rational or not (large or self.structure.largest_component > SMALL_COMPONENT):
             return None
+        need_room_for_arrays()
         from oddly.exact.chains.factorising import Stalled
         from oddly.exact.chains.refinement import Refinement
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from oddly.exact.chains.chain import Chain, Column
 from oddly.exact.law import Weight
-from oddly.limits import TRY_DIGITS, budget
+from oddly.limits import TRY_DIGITS, budget, need_room_for_arrays
 from oddly.values.bounds import precision
 from oddly.values.model import Value, ratio
 
@@ -83,6 +83,7 @@ def stepper_for(chain: Chain, rounds: int) -> Stepper:
 
 
 def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
+    need_room_for_arrays()
     from oddly.exact.chains.limbs import limb_stepper
     from oddly.exact.chains.phases import lags
     from oddly.exact.chains.rounding import float_stepper
