@@ -1,15 +1,21 @@
 import csv
+import errno
 import io
 import json
+import ntpath
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
 
 import oddly
+from oddly.errors import Source
+from oddly.syntax import files
 
 ODDLY = [sys.executable, "-m", "oddly"]
 PROGRAM = '# Café\ndef f(n) {\n\treturn n d6 - 1\n}\nP(f(2) >= 7 and "x" != "y")\n'
@@ -193,7 +199,72 @@ def test_standard_input_and_an_output_that_is_not_utf_8():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = subprocess.run(ODDLY, input='d{"ג": 1, "b": 2}\nP(d3 == 1)'.encode(), capture_output=True, env=environment)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"###" in done.stdout and b"\\u05d2" in done.stdout and b"1/3 ~ 33.33%" in done.stdout
+    assert b"###" in done.stdout and b"\\u05d2" in done.stdout and b"1/3 about 33.33%" in done.stdout
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_an_encoding_changes_no_meaning(encoding):
+    def shown(*arguments):
+        return subprocess.run(
+            [*ODDLY, *arguments], capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding}
+        )
+
+    assert "é≈ג" in shown('d{"é≈ג"}', "--csv").stdout.decode()
+    assert json.loads(shown('"é≈ג"', "--json").stdout.decode())[0]["value"] == "é≈ג"
+    assert shown('"≈█"').stdout.strip() == rb'"\u2248\u2588"'
+    own_marks = shown("3d6; 1/3^70; sd(d6); plot(compare(d4, d6)); plot(d6); d{1: 1, 2: 3^70}").stdout
+    assert b"~" not in own_marks and b"\\u" not in own_marks
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("3d6 > /dev/full", 1, "No space left"),
+        ("300d6 --full --csv > /dev/full", 1, "No space left"),
+        ("--version > /dev/full", 1, "No space left"),
+        ("3d6 >&-", 1, "output is closed"),
+        ("<&-", 1, "input is closed"),
+        ("0> /dev/null", 1, "Cannot read standard input"),
+        ("3d6 <&- 2>&-", 0, ""),
+        ("oops 2>&-", 1, ""),
+        ("1..10^12 2> /dev/full", 3, ""),
+    ],
+)
+def test_streams_that_fail(line, status, cause):
+    done = subprocess.run(["sh", "-c", f'"$@" {line}', "sh", *ODDLY], capture_output=True, text=True)
+    assert done.returncode == status and cause in done.stderr and "Error" not in done.stderr
+    assert "error" not in done.stdout
+
+
+def test_a_closed_pipe_on_windows_is_quiet(command, monkeypatch):
+    monkeypatch.setattr("oddly.shell.command.write", mock.Mock(side_effect=OSError(errno.EINVAL, "Invalid argument")))
+    monkeypatch.setattr("oddly.shell.command.abandon", mock.Mock())
+    assert command("1")[0] == 1
+    monkeypatch.setattr("sys.platform", "win32")
+    assert command("1") == (0, "", "")
+
+
+@pytest.mark.parametrize("name", [r"\\host\share\a.odds", "//host/share/a.odds", r"\\?\UNC\host\share\a.odds"])
+def test_a_windows_share_is_not_even_resolved(monkeypatch, name):
+    resolve = mock.Mock()
+    monkeypatch.setattr(ntpath, "realpath", resolve)
+    monkeypatch.setattr(files, "os", SimpleNamespace(path=ntpath))
+    with pytest.raises(oddly.OddlyError, match="outside"):
+        files.find_program(name, Source(""), [r"C:\games"])
+    resolve.assert_not_called()
+
+
+def test_a_program_can_set_its_digits(command, tmp_path):
+    walk = "x = 0; while flip() { x += d{-1, 1} }; P(x == 1)"
+    assert command("-e", f":digits 4\n{walk}")[1].startswith("~0.1547 ≈")
+    assert command("-e", f":digits off\n{walk}", "--digits", "4")[0] == 3
+    session = oddly.Session(digits=3, paths=[tmp_path])
+    (tmp_path / "used.odds").write_text(":digits 5")
+    with pytest.raises(oddly.OddlyError):
+        session.run(":digits 6\n1 / 0")
+    assert session.run('use "used.odds"') == [] and session.digits == 3
+    assert session.run(":digits 6") == [] and session.digits == 6
 
 
 def test_a_closed_pipe_is_quiet():

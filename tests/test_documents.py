@@ -4,6 +4,7 @@ import doctest
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -47,7 +48,8 @@ hint: To go on over several lines, put the expression in brackets.
 ```oddly
 > x = two
 > x * 2
-{}"""
+{}
+```"""
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -86,7 +88,7 @@ def test_update_keeps_every_other_byte(command, tmp_path, encoding, ending):
     def saved(*outputs):
         return DOCUMENT.format(*outputs).replace("\n", ending).encode(encoding)
 
-    (path := tmp_path / "page.md").write_bytes(saved("old\n  > lines", 5))
+    (path := tmp_path / "page.md").write_bytes(saved("error: Old\n  > hint: lines.", 5))
     path.chmod(0o640)
     (link := tmp_path / "link.md").symlink_to(path)
     assert command("test", link, "--update")[0] == command("test", path)[0] == 0
@@ -94,12 +96,10 @@ def test_update_keeps_every_other_byte(command, tmp_path, encoding, ending):
     assert link.is_symlink() and len(list(tmp_path.iterdir())) == 2
 
 
-def test_a_failed_update_loses_nothing(command, tmp_path, monkeypatch):
-    def full_disk(*_):
-        raise OSError(28, "No space left on device")
-
+@pytest.mark.parametrize("writes", [0, 1])
+def test_a_failed_update_loses_nothing(command, tmp_path, monkeypatch, writes):
     (path := tmp_path / "page.md").write_text(DOCUMENT.format(0, 0))
-    monkeypatch.setattr("os.fsync", full_disk)
+    monkeypatch.setattr("os.fsync", mock.Mock(side_effect=[*[None] * writes, OSError(28, "No space left"), None]))
     status, _, errors = command("test", path, "--update")
     assert status == 1 and "No space" in errors
     assert path.read_text() == DOCUMENT.format(0, 0) and list(tmp_path.iterdir()) == [path]
@@ -110,6 +110,39 @@ def test_examples_in_comments(command, tmp_path):
     (path := tmp_path / "game.odds").write_text(text.format(""))
     assert [command("test", path, *flag)[0] for flag in ([], ["--update"], [])] == [1, 0, 0]
     assert path.read_text() == text.format("## 4\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "examples"),
+    [
+        ("<details>\n<summary>More</summary>\n```oddly\n> 1\n1\n\n> 2\n2\n```\n</details>", 2),
+        ("<details>\n\n    ```oddly\n    > 1\n    1\n    ```\n</details>\n\n    ```oddly\n    > 1\n    ```", 1),
+        ("<div>\n```Oddly\n> 1\n1\n```\n</div>\n\n~~~ODDLY\n> 2\n2\n~~~", 2),
+        ("<!--\n```oddly\n> 1\n```\n-->\n<pre>\n```oddly\n> 1\n```\n</pre>\n```oddly\n> 1\n1\n```", 1),
+        ("```oddly\n> 1\n1\n\n# A comment.\n> {'#1': 1}\nkey  value\n #1      1  " + "█" * 30 + "\n```", 2),
+        ("```oddly\n> :digits 3\n. 1\nAnswers may be proven bounds, to 3 places.\n1\n```", 1),
+    ],
+)
+def test_which_examples_run(command, tmp_path, text, examples):
+    (path := tmp_path / "page.md").write_text(text, encoding="utf-8")
+    status, out, errors = command("test", path)
+    assert (status, out.split()[0], errors) == (0, str(examples), "")
+
+
+@pytest.mark.parametrize(("text", "cause"), [("Prose.", "no example"), ("```oddly\n> 1\n1\n", "line 1 is not closed")])
+def test_what_is_only_remarked_on(command, tmp_path, text, cause):
+    (path := tmp_path / "page.md").write_text(text)
+    status, _, errors = command("test", path)
+    assert status == 0 and cause in errors and command("test", path, "--strict")[0] == 1
+
+
+def test_documents_have_limits(command, tmp_path):
+    (path := tmp_path / "page.md").write_text("```oddly\n> len(1..50000)\n50000\n```\n" + "Prose.\n" * 150_000)
+    status, _, errors = command("test", path)
+    assert status == 3 and "--max-source" in errors
+    path.write_text("```oddly\n> len(1..50000)\n50000\n```\n")
+    assert command("test", path, "--max-source", "20")[0] == 3 and command("test", path)[0] == 0
+    assert "--max-states" in command("test", path, "--max-states", "100")[1]
 
 
 def test_a_document_cannot_write_files(command, tmp_path):

@@ -1,22 +1,28 @@
 """The REPL through a real pseudo-terminal, and the magics in a real IPython."""
 
+import io
 import os
 import re
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
+
+import oddly
+from oddly.display.numbers import Style
+from oddly.shell import repl
 
 pexpect = pytest.importorskip("pexpect")
 
 
 class Terminal:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, *options, **environment):
         environment = (
             os.environ | {"TERM": "xterm", "XDG_STATE_HOME": str(folder), "PROMPT_TOOLKIT_NO_CPR": "1"} | environment
         )
         self.child = pexpect.spawn(
-            sys.executable, ["-m", "oddly"], cwd=folder, env=environment, encoding="utf-8", timeout=60
+            sys.executable, ["-m", "oddly", *options], cwd=folder, env=environment, encoding="utf-8", timeout=60
         )
         self.seen = ""
         self.ready()
@@ -68,6 +74,34 @@ def test_saving_and_loading(terminal):
     assert "Nothing is called" in terminal.ask("a")
     terminal.ask(":load mine.odds")
     assert terminal.ask("a + 1") == "42"
+
+
+def test_what_was_saved_runs(tmp_path, command):
+    terminal = Terminal(tmp_path, "--set", "goal=1", "--set", "side=up")
+    pasted = ":digits 4\nx = 0; while flip() { x += d{-1, 1} }\nP(x == goal)\n:digits off\nside"
+    assert re.search(
+        r'4 places.\n~0.1547 .*\n.*\nAnswers are exact.\n"up"', terminal.ask(f"\x1b[200~{pasted}\x1b[201~")
+    )
+    terminal.ask(":save mine.odds")
+    terminal.close()
+    status, out, _ = command(tmp_path / "mine.odds")
+    assert status == 0 and "~0.1547" in out and '"up"' in out
+
+
+def test_saving_never_empties_a_file(terminal, tmp_path):
+    (path := tmp_path / "mine.odds").write_text("def kept = 1")
+    os.write(terminal.child.child_fd, b"x = 'caf\xe9' ")
+    assert "0xE9 is not UTF-8" in terminal.ask("")
+    assert "nothing to save" in terminal.ask(":save! mine.odds") and path.read_text() == "def kept = 1"
+    terminal.ask("def other = 2")
+    assert "Saved 1" in terminal.ask(":save! mine.odds") and path.read_text() == "def other = 2\n"
+
+
+def test_with_no_console_it_reads_plain_lines(monkeypatch, capsys):
+    monkeypatch.setattr(repl, "NO_CONSOLE", (LookupError,))
+    monkeypatch.setattr(repl, "PromptSession", mock.Mock(side_effect=LookupError))
+    monkeypatch.setattr("sys.stdin", io.StringIO("(6 *\n7)\n"))
+    assert repl.repl(oddly.Session(), Style(), {}) == 0 and "> . 42" in capsys.readouterr().out
 
 
 def test_an_else_may_follow_whether_typed_or_pasted(terminal):

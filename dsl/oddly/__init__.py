@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from oddly.distribution import Distribution
-    from oddly.errors import LimitError, OddlyError
+    from oddly.errors import LimitError, OddlyError, OddlyWarning
     from oddly.limits import Limits, Progress
     from oddly.results import Plot, Result
     from oddly.session import Session, evaluate
@@ -22,6 +22,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "OddlyError",
+    "OddlyWarning",
     "Plot",
     "Progress",
     "Result",
@@ -36,6 +37,7 @@ _HOMES = {
     "LimitError": "errors",
     "Limits": "limits",
     "OddlyError": "errors",
+    "OddlyWarning": "errors",
     "Plot": "results",
     "Progress": "limits",
     "Result": "results",

@@ -1,4 +1,4 @@
-"""Errors as data: what went wrong, where, and what to try."""
+"""Errors and warnings as data: what is wrong, where, and what to try."""
 
 from __future__ import annotations
 
@@ -34,8 +34,8 @@ class Span(NamedTuple):
         return self.start - self.source.text.rfind("\n", 0, self.start)
 
 
-class OddlyError(Exception):
-    """Any failure of a program. `line` and `column` count from 1, and are `None` where no place is to blame."""
+class Diagnostic(Exception):
+    """`line` and `column` count from 1, and are `None` where no place is to blame."""
 
     def __init__(self, message: str, hint: str | None = None, span: Span | None = None) -> None:
         super().__init__(message)
@@ -60,6 +60,14 @@ class OddlyError(Exception):
     def __str__(self) -> str:
         place = f"line {self.line}, column {self.column}: " if self.span else ""
         return place + self.message + (f"\n{self.hint}" if self.hint else "")
+
+
+class OddlyError(Diagnostic):
+    """Any failure of a program, with its `message`, `hint`, `line` and `column`."""
+
+
+class OddlyWarning(Diagnostic, UserWarning):
+    """A program that runs, but probably means something else. It has the same fields as an error."""
 
 
 class LimitError(OddlyError):

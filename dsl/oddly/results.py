@@ -67,9 +67,10 @@ class Plot:
         save(self._chart._replace(**{field: name for field, name in names.items() if name is not None}), path)  # type: ignore[arg-type]
 
     def __str__(self) -> str:
+        from oddly.display.numbers import Style
         from oddly.display.sketches import sketch
 
-        return "\n".join(sketch(self._chart))
+        return "\n".join(sketch(self._chart, Style()))
 
     def __repr__(self) -> str:
         return f"<Plot of {self._chart.title}>"

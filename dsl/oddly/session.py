@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any
+import sys
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
 from oddly.ambient import setting
 from oddly.analysis.linker import Lowered
@@ -13,7 +16,7 @@ from oddly.conversion import KINDS, from_python, to_python
 from oddly.enforcing import enforce
 from oddly.engine.run import CURRENT, Run
 from oddly.engine.toplevel import Shown, TopLevel
-from oddly.errors import OddlyError, Source
+from oddly.errors import OddlyError, OddlyWarning, Source
 from oddly.limits import Budget, Limits, Progress
 from oddly.narrowing import TRIES, precisely, within
 from oddly.results import Result
@@ -22,6 +25,14 @@ from oddly.syntax.files import plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
 from oddly.values.model import Special
+
+
+class Answers(NamedTuple):
+    """What statements gave, and the top level after them."""
+
+    results: list[Result]
+    warnings: list[OddlyWarning]
+    names: Names
 
 
 class Session:
@@ -86,33 +97,40 @@ class Session:
         self._budget.cancelled = True
 
     def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
-        def work() -> tuple[list[Result], Names]:
+        def work() -> tuple[Answers, int | None]:
             program = parse(source if isinstance(source, Source) else read_program(source))
             _check_mentioned(values, program, self._names)
             names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
-            return precisely(lambda: self._once(program, names), self.digits)
+            answers = Answers([], [], names)
+            for digits, part in _by_digits(program, self.digits):
+                more = precisely(partial(self._once, part, answers.names, digits), digits)
+                answers = Answers(answers.results + more.results, answers.warnings + more.warnings, more.names)
+            return answers, digits
 
         self._budget = Budget(self.limits, self.progress)
-        results, self._names = enforce(self._budget, work)
-        return results
+        answers, digits = enforce(self._budget, work)
+        for warning in answers.warnings:  # first, since a filter can make it an error
+            warnings.warn(warning, stacklevel=_callers_level())
+        self._names, self.digits = answers.names, digits
+        return answers.results
 
-    def _once(self, program: tree.Block, names: Names) -> tuple[list[Result], Names]:
+    def _once(self, program: tree.Block, names: Names, digits: int | None) -> Answers:
         run = Run(self._memos.setdefault(precision(), {}))
         self._memos = dict(list(self._memos.items())[-TRIES:])
         top = TopLevel(names, self._lowered, self._paths)
         try:
             with setting(CURRENT, run):
-                results = [self._result(shown) for shown in top.run(program)]
+                results = [self._result(shown, digits) for shown in top.run(program)]
             names = top.names
-            return results, names
+            return Answers(results, top.warnings, names)
         finally:
             kept = set(names.definitions.values())
             self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}
             run.forget_most()
 
-    def _result(self, shown: Shown) -> Result:
+    def _result(self, shown: Shown, digits: int | None) -> Result:
         try:
-            value, assumed = within(shown.value, self.digits) if self.digits else shown.value, None
+            value, assumed = within(shown.value, digits) if digits else shown.value, None
             if isinstance(value, Special) and value.kind in ("cases", "truth"):
                 from oddly.symbolic.export import assumptions
 
@@ -125,6 +143,24 @@ class Session:
 def evaluate(source: str, /, **values: Any) -> Any:
     """The value of a program's last result, or `None` if there is none. `values` become variables."""
     return Session().evaluate(source, **values)
+
+
+def _by_digits(program: tree.Block, digits: int | None) -> Iterator[tuple[int | None, tree.Block]]:
+    """The stretches between `:digits` lines, each with the setting that holds in it."""
+    start = 0
+    for place, statement in enumerate(program):
+        if isinstance(statement, tree.Digits):
+            yield digits, program[start:place]
+            digits, start = statement.places, place + 1
+    yield digits, program[start:]
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the first frame outside this module."""
+    level, frame = 0, sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Names) -> None:

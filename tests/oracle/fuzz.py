@@ -32,11 +32,12 @@ def one(data, folder):
         return run(data.decode(errors="replace"))
     (path := folder / ("page.md" if b"```" in data else "page.odds")).write_bytes(data)
     with contextlib.suppress(oddly.OddlyError):
-        examples = list((document := Document(str(path))).examples())
+        examples = list((document := Document(str(path), LIMITS)).examples())
         for example in examples:
             run(example.source)
-        document.rewrite({example.line: (example, ["new"]) for example in examples if example.expected is not None})
-        assert [example.source for example in Document(str(path)).examples()] == [e.source for e in examples]
+        if not document.open_fences():
+            document.rewrite([(example, ["new"]) for example in examples if example.expected is not None])
+        assert [e.source for e in Document(str(path), LIMITS).examples()] == [e.source for e in examples]
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -13,10 +14,11 @@ from oddly.values.bounds import Bounds
 from oddly.values.writing import quote
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
+STAND_INS = str.maketrans("█●·│└─", "#o.|+-", "▏▎▍▌▋▊▉")
 
 
 class Style:
-    """How to show results. It collects `notes` on whatever it had to shorten."""
+    """How to show results. It collects `notes` on whatever it had to shorten. If `plain`, its own marks are ASCII."""
 
     def __init__(
         self,
@@ -26,9 +28,15 @@ class Style:
         counts: bool = False,
         digits: int | None = None,
         switch: str = "--full",
+        plain: bool = False,
     ) -> None:
         self.width, self.full, self.counts, self.digits, self.switch = width, full, counts, digits, switch
+        self.plain = plain
         self.notes: dict[str, None] = {}
+
+    def marks(self, text: str) -> str:
+        """For text that holds none of a person's own. `~` cannot stand in for `≈`, since it means a proven bound."""
+        return re.sub("≈ ?", "about ", text).translate(STAND_INS) if self.plain else text
 
     def note(self, text: str) -> None:
         self.notes[text] = None
@@ -44,7 +52,7 @@ class Style:
                 return str(x).lower()
             case Fraction() if self.is_long(x):
                 self.note(f"Long fractions are shown as decimals: {self.switch} shows them whole.")
-                return "≈" + significant(x, 12)
+                return self.marks("≈") + significant(x, 12)
             case int() | Fraction():
                 return write_fraction(x)
             case float():
@@ -83,13 +91,13 @@ class Style:
     def number(self, x: Any) -> str:
         """With its decimal beside it."""
         if type(x) is Fraction and not self.is_long(x):
-            return f"{write_fraction(x)} {marked(x, 6)}"
+            return self.marks(f"{write_fraction(x)} {marked(x, 6)}")
         if is_formula(x) and (near := _approximately(x)) is not None:
             text = self.value(x)
             if len(text) <= 60 or self.full:
-                return f"{text} ≈ {significant(near, 6)}"
+                return text + self.marks(f" ≈ {significant(near, 6)}")
             self.note(f"Long fractions are shown as decimals: {self.switch} shows them whole.")
-            return "≈" + significant(near, 12)
+            return self.marks("≈") + significant(near, 12)
         return self.value(x)
 
     def probability(self, x: Any, out_of: int | None = None) -> str:
@@ -99,7 +107,7 @@ class Style:
         if shown[0] == ">":
             return f"{self.chance(x, out_of)} > {shown[1:]}"
         exact = isinstance(x, int | Fraction) and "e" not in shown and Fraction(shown[:-1]) == 100 * x
-        return f"{self.chance(x, out_of)} {'=' if exact else '≈'} {shown}"
+        return self.marks(f"{self.chance(x, out_of)} {'=' if exact else '≈'} {shown}")
 
 
 def is_formula(x: Any) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from oddly.display.charts import Chart
 from oddly.errors import OddlyError
 from oddly.limits import need_room_for_arrays
+from oddly.saving import save_bytes
 
 # Colours that stay apart for colour-blind readers, and markers that stay apart in a photocopy.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
@@ -24,12 +25,7 @@ def save(chart: Chart, path: str | os.PathLike[str]) -> None:
     form = os.path.splitext(path)[1].lower().lstrip(".")
     if form not in ("png", "svg"):
         raise OddlyError(f"Cannot tell what kind of picture {os.fspath(path)!r} is.", "End its name in .png or .svg.")
-    data = rendered(chart, form)
-    try:
-        with open(path, "wb") as file:
-            file.write(data)
-    except OSError as error:
-        raise OddlyError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from None
+    save_bytes(path, rendered(chart, form))
 
 
 def rendered(chart: Chart, form: str) -> bytes:

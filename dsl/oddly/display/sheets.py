@@ -153,7 +153,7 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     def cell(chance: Any) -> str:
         if long and type(chance) is Fraction and chance.denominator > 1:
             style.note(f"Long fractions are shown as decimals: {style.switch} shows them whole.")
-            return "≈" + significant(chance, 10)
+            return style.marks("≈") + significant(chance, 10)
         return style.chance(chance, out_of)
 
     cells = [
@@ -171,7 +171,7 @@ def _summary(value: Distribution, style: Style) -> list[Block]:
         mean, variance = value.mean(), value.variance()
     except OddlyError:  # the table stands without them
         return []
-    return [f"mean {style.number(mean)}, sd {root(variance)}"]
+    return [f"mean {style.number(mean)}, sd {style.marks(root(variance))}"]
 
 
 def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:

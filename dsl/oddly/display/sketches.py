@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 
 from oddly.display.charts import Chart
+from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet
 from oddly.display.text import aligned
 
@@ -12,29 +13,29 @@ HEIGHT = 12
 MARKS = "●x+*#@%="
 
 
-def sketch(chart: Chart, width: int = 80) -> list[str]:
-    return [*([chart.title] if chart.title else []), *(_sideways if chart.categories else _upright)(chart, width)]
+def sketch(chart: Chart, style: Style) -> list[str]:
+    return [*([chart.title] if chart.title else []), *(_sideways if chart.categories else _upright)(chart, style)]
 
 
 def _figure(y: float, chart: Chart) -> str:
     return f"{100 * y:.3g}%" if chart.y_label.startswith("probability") else f"{y:.4g}"
 
 
-def _sideways(chart: Chart, width: int) -> list[str]:
+def _sideways(chart: Chart, style: Style) -> list[str]:
     points = sorted((x, n, name, y) for n, (name, series) in enumerate(chart.series.items()) for x, y in series)
     peak = max(y for *_, y in points) or 1.0
     rows = [[f"{chart.categories[int(x)]} {name}".strip(), _figure(y, chart)] for x, _, name, y in points]
-    return aligned(Sheet(["", ""], rows, [max(y / peak, 0.0) for *_, y in points]), width)[1:]
+    return aligned(Sheet(["", ""], rows, [max(y / peak, 0.0) for *_, y in points]), style)[1:]
 
 
-def _upright(chart: Chart, width: int) -> list[str]:
+def _upright(chart: Chart, style: Style) -> list[str]:
     xs, ys = (sorted({point[axis] for series in chart.series.values() for point in series}) for axis in (0, 1))
     low, high = min(ys[0], 0.0) if chart.form != "regions" else ys[0], ys[-1]
     whole_rows = chart.form in ("dots", "regions") and high - low < 2 * HEIGHT and all(y.is_integer() for y in ys)
     height = int(high - low) + 1 if whole_rows else HEIGHT + 1
     ticks = {0: _figure(low, chart), height - 1: _figure(high, chart)} if high > low else {}
     margin = max(map(len, ticks.values()), default=0)
-    room, span = max(width - margin - 4, 10), xs[-1] - xs[0]
+    room, span = max(style.width - margin - 4, 10), xs[-1] - xs[0]
     steps = round(span / min((b - a for a, b in itertools.pairwise(xs)), default=1))
     columns = steps * min(room // steps, 3) if 0 < steps <= room else room * bool(steps)
     grid = [[" "] * (columns + 1) for _ in range(height)]
@@ -52,6 +53,10 @@ def _upright(chart: Chart, width: int) -> list[str]:
         f"{'':{margin}} └{'─' * (columns + 1)}",
         f"{'':{margin}}  {left} {right:>{max(columns - len(left), 0)}}".rstrip(),
     ]
-    legend = [f"{MARKS[n % len(MARKS)]} {name}" for n, name in enumerate(chart.series) if name]
+    legend = [f"{style.marks(MARKS[n % len(MARKS)])} {name}" for n, name in enumerate(chart.series) if name]
     axes = f"across: {chart.x_label}" + (f", up: {chart.y_label}" if chart.y_label else "")
-    return [*lines, *(["   ".join(legend)] if legend else []), *([axes] if chart.form == "regions" else [])]
+    return [
+        *map(style.marks, lines),
+        *(["   ".join(legend)] if legend else []),
+        *([axes] if chart.form == "regions" else []),
+    ]

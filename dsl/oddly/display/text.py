@@ -6,15 +6,12 @@ import unicodedata
 
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, blocks
-from oddly.errors import OddlyError
+from oddly.errors import Diagnostic
 from oddly.results import Plot, Result, chart_in
 from oddly.values.writing import printable
 
 LONGEST_BAR = 30
 EIGHTHS = " ▏▎▍▌▋▊▉"
-ASCII = str.maketrans(
-    {"≈": "~", "█": "#", "●": "o", "·": ".", "│": "|", "└": "+", "─": "-", "┤": "|"} | dict.fromkeys(EIGHTHS[1:], "")
-)
 
 
 def as_text(result: Result, style: Style) -> str:
@@ -23,9 +20,9 @@ def as_text(result: Result, style: Style) -> str:
         if isinstance(block, Plot):
             from oddly.display.sketches import sketch
 
-            lines += sketch(chart_in(block), style.width)
+            lines += sketch(chart_in(block), style)
         else:
-            lines += aligned(block, style.width) if isinstance(block, Sheet) else [block]
+            lines += aligned(block, style) if isinstance(block, Sheet) else [block]
     return "\n".join(lines)
 
 
@@ -52,13 +49,14 @@ def bar(share: float, width: int) -> str:
     return "█" * full + EIGHTHS[part].strip()
 
 
-def aligned(sheet: Sheet, width: int) -> list[str]:
+def aligned(sheet: Sheet, style: Style) -> list[str]:
+    width = style.width
     widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(sheet.headings, *sheet.rows))}
     for column in sheet.optional:
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
             del widths[column]
     room = min(width - sum(widths.values()) - 2 * len(widths) - 1, LONGEST_BAR)
-    bars = ["", *(bar(share, room) for share in sheet.bars)] if room >= 5 else []
+    bars = ["", *(style.marks(bar(share, room)) for share in sheet.bars)] if room >= 5 else []
     bars += [""] * (len(sheet.rows) + 1 - len(bars))
 
     def padded(cell: str, size: int) -> str:
@@ -69,8 +67,9 @@ def aligned(sheet: Sheet, width: int) -> list[str]:
     return ["  ".join([*cells, drawn]).rstrip() for cells, drawn in zip(rows, bars)]
 
 
-def error_text(error: OddlyError, width: int = 80) -> str:
-    lines = [f"error: {printable(error.message)}"]
+def error_text(error: Diagnostic, width: int = 80) -> str:
+    """An error or a warning, with its place marked."""
+    lines = [f"{'warning' if isinstance(error, Warning) else 'error'}: {printable(error.message)}"]
     if span := error.span:
         source, start = span.source, span.column - 1
         if source.name or "\n" in source.text.strip():
@@ -83,12 +82,3 @@ def error_text(error: OddlyError, width: int = 80) -> str:
         carets = "^" * max(min(breadth(marked), width - 4 - breadth(before)), 1)
         lines += [f"  | {shown}", f"  | {' ' * breadth(before)}{carets}"]
     return "\n".join([*lines, *([f"hint: {printable(error.hint)}"] if error.hint else [])])
-
-
-def encodable(text: str, encoding: str | None) -> str:
-    """With plain stand-ins for whatever the output cannot carry."""
-    try:
-        "≈█▏●".encode(encoding or "utf-8")
-    except UnicodeEncodeError:
-        text = text.translate(ASCII)
-    return text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")

@@ -21,7 +21,7 @@ from oddly.analysis.top import lower_expression, lower_statement, shows_or_asks
 from oddly.engine import formulas, laws, queries
 from oddly.engine.frontier import run_graph
 from oddly.engine.run import current
-from oddly.errors import OddlyError, Span
+from oddly.errors import OddlyError, OddlyWarning, Span
 from oddly.exact import summaries
 from oddly.limits import budget
 from oddly.syntax import tree
@@ -51,6 +51,7 @@ class TopLevel:
     def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str]) -> None:
         self.names, self.lowered, self.paths = names, lowered, paths
         self.results: list[Shown] = []
+        self.warnings: list[OddlyWarning] = []
         self.using: list[str] = []
 
     def run(self, program: tree.Block) -> list[Shown]:
@@ -88,6 +89,8 @@ class TopLevel:
                 self.show(value)
             case tree.Use(path=path):
                 self.use(path, node.span)
+            case tree.Digits():
+                pass  # in a file that is used, whose user says what is wanted
             case tree.Symbol():
                 self.declare(node)
             case tree.Break() | tree.Continue():

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly import LimitError, Limits, OddlyError, Plot, Result, Session
@@ -14,7 +15,16 @@ from oddly.display.numbers import Style, is_formula
 from oddly.display.text import all_as_text, error_text
 from oddly.enforcing import enforce
 from oddly.limits import Budget
-from oddly.shell.terminal import ProgressLine, columns, write
+from oddly.shell.terminal import (
+    ProgressLine,
+    abandon,
+    columns,
+    complain,
+    gathered_warnings,
+    needs_plain_marks,
+    write,
+    write_data,
+)
 from oddly.syntax.files import decode
 
 if TYPE_CHECKING:
@@ -25,42 +35,49 @@ FAILED, LIMIT, INTERRUPTED = 1, 3, 130  # a wrong call is 2, from argparse
 
 def start() -> None:
     """The program `oddly`. It does not wait for what a limit or Ctrl-C left: a factorisation, or memory to free."""
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     status = main()
     if status in (LIMIT, INTERRUPTED) or threading.active_count() > 1:
-        sys.stdout.flush()
-        sys.stderr.flush()
         os._exit(status)
     sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if sys.stdout is None:
+        complain("error: Standard output is closed, so there is nowhere to write.")
+        return FAILED
     try:
-        status = _dispatch(arguments)
-        sys.stdout.flush()
-        return status
+        try:
+            return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        finally:
+            sys.stdout.flush()
     except OddlyError as error:
-        write(error_text(error, columns()), sys.stderr)
+        complain(error_text(error, columns()))
         return LIMIT if isinstance(error, LimitError) else FAILED
     except KeyboardInterrupt:
-        write("Stopped.", sys.stderr)
+        complain("Stopped.")
         return INTERRUPTED
-    except BrokenPipeError:  # the reader has all it wants; Python must not try to flush again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except OSError as error:  # files report their own failures
+        abandon(sys.stdout)
+        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL):
+            return 0  # the reader has all it wants
+        complain(f"error: Cannot write the output: {error.strerror}.")
+        return FAILED
 
 
 def _dispatch(arguments: list[str]) -> int:
     if len(arguments) == 1 and re.match(r"(?!test\Z)[\w(\[{]", arguments[0]) and not is_file(arguments[0]):
         # The commonest call, without the milliseconds that the options cost.
-        return _print(_as_text(_run(Session(paths=["."]), [("-e", arguments[0])], {}), Style(width=columns())))
+        session, style = Session(paths=["."]), Style(width=columns(), plain=needs_plain_marks())
+        return _answer(lambda: _as_text(_run(session, [("-e", arguments[0])], {}), session, style), write, strict=False)
     from oddly.shell import options
 
     if arguments[:1] == ["test"]:
         from oddly.shell.documents import test_files
 
         chosen = options.for_test(arguments[1:])
-        return FAILED if test_files(chosen.files, update=chosen.update) else 0
+        totals = test_files(chosen.files, Limits(**chosen.limits), update=chosen.update, strict=chosen.strict)
+        return LIMIT if totals.limited else FAILED if totals.failed else 0
     return _with_options(options.for_programs(arguments))
 
 
@@ -71,20 +88,45 @@ def is_file(argument: str) -> bool:
 def _with_options(chosen: Namespace) -> int:
     folders = [".", *(os.path.dirname(path) or "." for flag, path in chosen.programs if flag == "-f")]
     session = Session(digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders)
-    style = Style(width=columns(), full=chosen.full, counts=chosen.counts, digits=chosen.digits)
-    if not chosen.programs and sys.stdin.isatty():
+    plain = needs_plain_marks()
+    style = Style(width=columns(), full=chosen.full, counts=chosen.counts, digits=chosen.digits, plain=plain)
+    if not chosen.programs and sys.stdin and sys.stdin.isatty():
         from oddly.shell.repl import repl
 
         return repl(session, style, chosen.values)
-    programs = chosen.programs or [("-e", decode(sys.stdin.buffer.read(4 * session.limits.source + 8), "The input")[0])]
-    # Laying out a long result takes time too, and counts towards that of the last program.
-    results = _run(session, programs[:-1], chosen.values)
-    values = chosen.values if len(programs) == 1 else {}
+    programs = chosen.programs or [("-e", _standard_input(int(session.limits.source)))]
 
-    def finish() -> str | None:
-        return _output(results + _run(session, programs[-1:], values), session, style, chosen)
+    def work() -> str | None:
+        # Laying out a long result takes time too, and counts towards that of the last program.
+        results = _run(session, programs[:-1], chosen.values)
+        values = chosen.values if len(programs) == 1 else {}
+        return enforce(
+            Budget(session.limits),
+            lambda: _output(results + _run(session, programs[-1:], values), session, style, chosen),
+        )
 
-    return _print(enforce(Budget(session.limits), finish))
+    return _answer(work, write_data if chosen.json or chosen.csv else write, strict=chosen.strict)
+
+
+def _standard_input(most: int) -> str:
+    if sys.stdin is None:
+        raise OddlyError("No program was given, and standard input is closed.", "Write `oddly '3d6'`.")
+    try:
+        return decode(sys.stdin.buffer.read(4 * most + 8), "The input")[0]
+    except OSError as error:
+        raise OddlyError(f"Cannot read standard input: {error.strerror}.") from None
+
+
+def _answer(work: Callable[[], str | None], show: Callable[[str], None], *, strict: bool) -> int:
+    """The results, and then the warnings, where the eye is."""
+    with gathered_warnings() as warnings:
+        text = work()
+    if text is not None:
+        show(text)
+        sys.stdout.flush()
+    for warning in warnings:
+        complain(error_text(warning, columns()))
+    return FAILED if strict and warnings else 0
 
 
 def _output(results: list[Result], session: Session, style: Style, chosen: Namespace) -> str | None:
@@ -95,7 +137,7 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
         (plots[-1] if plots else _plot_of(session, results[-1])).save(chosen.plot)
         results = [result for result in results if not isinstance(result.value, Plot)]
     if not (chosen.json or chosen.csv):
-        return _as_text(results, style)
+        return _as_text(results, session, style)
     from oddly.display.exports import as_csv, as_json
 
     return (as_json if chosen.json else as_csv)(results)
@@ -114,11 +156,6 @@ def _run(session: Session, programs: list[tuple[str, str]], values: dict[str, An
     return results
 
 
-def _as_text(results: list[Result], style: Style) -> str | None:
+def _as_text(results: list[Result], session: Session, style: Style) -> str | None:
+    style.digits = session.digits  # the program may have set them
     return all_as_text(results, style, gap="\n") if results else None
-
-
-def _print(text: str | None) -> int:
-    if text is not None:
-        write(text)
-    return 0

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 from collections.abc import Callable
+from typing import Any
 
 from oddly import OddlyError, Result, Session
 from oddly.analysis.names import Entry
+from oddly.conversion import from_python
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text
 from oddly.errors import did_you_mean
-from oddly.syntax.files import read_program
-from oddly.values.writing import printable
+from oddly.saving import save_bytes
+from oddly.syntax.files import plain_lines, read_program
+from oddly.syntax.parser import is_unfinished
+from oddly.values.writing import printable, write
 
 TOUR = """Type dice or a question, and get exact answers.
   3d6     4d6kh3     d6!           a table of every outcome
@@ -40,6 +45,20 @@ KINDS = {
 }
 
 
+COMMAND = re.compile(r"\s*:(\w*)")
+
+
+def pieces(text: str) -> list[str]:
+    """Pasted text as commands, each on a line of its own unless a bracket is open, and the programs between them."""
+    found: list[list[str]] = []
+    for line in plain_lines(text).split("\n"):
+        after_command = found and line.strip() and COMMAND.match(found[-1][0])
+        if not found or ((after_command or COMMAND.match(line)) and not is_unfinished("\n".join(found[-1]))):
+            found.append([])
+        found[-1].append(line)
+    return ["\n".join(lines) for lines in found]
+
+
 class Conversation:
     """`folder` is where `:load` looks. A document may read only there, and may not save."""
 
@@ -47,6 +66,7 @@ class Conversation:
         self.session, self.style, self.folder = session, style, folder
         style.switch = ":full"
         self.inputs: list[str] = []
+        self.digits_kept: int | None = None  # what running those would leave
         self.last: list[Result] = []
         self.commands: dict[str, Callable[[str], str]] = {
             "help": self.help,
@@ -61,18 +81,31 @@ class Conversation:
         }
 
     def answer(self, text: str) -> str:
-        command = re.match(r"\s*:(\w*)(.*)", text, re.DOTALL)
+        if byte := re.search("[\udc80-\udcff]", text):
+            message = f"The byte 0x{ord(byte[0]) & 0xFF:02X} is not UTF-8 text."
+            raise OddlyError(message, "Set the terminal to UTF-8, and type it again.")
+        command = COMMAND.match(text)
         if not command:
-            return self.shown(self.session.run(text), text)
+            return all_as_text(self.run(text), self.style)
         if command[1] not in self.commands:
             hint = did_you_mean(command[1], self.commands) or "Try `:help`."
             raise OddlyError(f"There is no command `:{command[1]}`.", hint)
-        return self.commands[command[1]](command[2].strip())
+        return self.commands[command[1]](text[command.end() :].strip())
 
-    def shown(self, results: list[Result], text: str | None = None) -> str:
-        self.inputs += [text] if text else []
+    def run(self, text: str, path: str | None = None) -> list[Result]:
+        """It is kept for `:save`, after the setting of `:digits` that it ran with."""
+        digits = self.session.digits
+        results = self.session.run_file(path) if path else self.session.run(text)
+        if text.strip():
+            self.inputs += [f":digits {digits or 'off'}"] * (digits != self.digits_kept) + [text.rstrip()]
+            self.digits_kept = self.style.digits = self.session.digits
         self.last = results or self.last
-        return all_as_text(results, self.style)
+        return results
+
+    def give(self, name: str, value: Any) -> None:
+        """A variable from the command line."""
+        self.session.run(f"[{name}]", **{name: value})
+        self.inputs.append(f"{name} = {write(from_python(value))}")
 
     def entry(self, name: str) -> Entry:
         names = self.session.names()
@@ -107,7 +140,8 @@ class Conversation:
             raise type(error)(error.message, error.hint) from None
 
     def full(self, _: str) -> str:
-        style = Style(width=self.style.width, full=True, counts=self.style.counts, digits=self.style.digits)
+        style = copy.copy(self.style)
+        style.full = True
         return all_as_text(self.last, style) or "There is no result yet."
 
     def digits(self, setting: str) -> str:
@@ -125,25 +159,23 @@ class Conversation:
             self.session.run(f"use {Style().value(name)}")
             return ""
         path = os.path.expanduser(name.strip("\"'"))
-        return self.shown(self.session.run_file(path), read_program(path).text.rstrip()) or f"Loaded {printable(name)}."
+        return all_as_text(self.run(read_program(path).text, path), self.style) or f"Loaded {printable(name)}."
 
     def save(self, name: str) -> str:
         replace, path = name.startswith("!"), os.path.expanduser(name.removeprefix("!").strip().strip("\"'"))
         if self.folder is not None or not path:
             message = "A document cannot save." if path else "Say which file to write."
             raise OddlyError(message, "In the REPL, write `:save game.odds`.")
-        try:
-            with open(path, "w" if replace else "x", encoding="utf-8") as file:
-                file.writelines(f"{text.rstrip()}\n" for text in self.inputs)
-        except FileExistsError:
-            raise OddlyError(f"{path} exists already.", f"Write `:save! {path}` to replace it.") from None
-        except OSError as error:
-            raise OddlyError(f"Cannot write {path}: {error.strerror}.") from None
+        if os.path.lexists(path) and not replace:
+            raise OddlyError(f"{path} exists already.", f"Write `:save! {path}` to replace it.")
+        if os.path.lexists(path) and not self.inputs:
+            raise OddlyError(f"There is nothing to save, so {path} was left alone.")
+        save_bytes(path, "".join(f"{text}\n" for text in self.inputs).replace("\n", os.linesep).encode())
         return f"Saved {len(self.inputs)} input{'' if len(self.inputs) == 1 else 's'} to {printable(path)}."
 
     def reset(self, _: str) -> str:
         self.session.reset()
-        self.inputs, self.last = [], []
+        self.inputs, self.digits_kept, self.last = [], None, []
         return "Everything you defined is forgotten."
 
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import difflib
 import os
-import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
-from oddly import OddlyError, Session
+from oddly import LimitError, Limits, OddlyError, OddlyWarning, Session
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
-from oddly.shell.conversation import Conversation
-from oddly.shell.examples import Document, Example
-from oddly.shell.terminal import write
+from oddly.enforcing import enforce
+from oddly.limits import Budget
+from oddly.shell.conversation import Conversation, pieces
+from oddly.shell.examples import LEFT_ALONE, Document, Example
+from oddly.shell.terminal import complain, gathered_warnings, write
 from oddly.values.writing import printable
 
 ENDINGS = (".md", ".markdown", ".odds")
@@ -23,9 +26,13 @@ class Mismatch(NamedTuple):
     example: Example
     output: list[str]
 
+    @property
+    def mendable(self) -> bool:
+        return self.example.expected is not None
+
     def report(self, path: str) -> str:
         source = [f"{'.' if n else '>'} {line}" for n, line in enumerate(self.example.source.split("\n"))]
-        diff = difflib.unified_diff(self.example.expected or [], self.output, "expected", "got", lineterm="")
+        diff = difflib.unified_diff(self.example.recorded(self.output), self.output, "expected", "got", lineterm="")
         lines = [
             f"{path}:{self.example.line + 1}: the output differs",
             *source,
@@ -34,22 +41,61 @@ class Mismatch(NamedTuple):
         return "\n".join(map(printable, lines))
 
 
-def check(document: Document) -> tuple[int, list[Mismatch]]:
-    """The number of examples, and those whose output differs."""
-    folder = os.path.dirname(os.path.abspath(document.path))
-    talk, examples = Conversation(Session(paths=[folder]), Style(), folder), list(document.examples())
+@dataclass
+class Findings:
+    """`remarks` are warnings that fail no example."""
+
+    examples: int = 0
+    mismatches: list[Mismatch] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Totals:
+    examples: int = 0
+    failed: int = 0
+    updated: int = 0
+    limited: bool = False
+
+
+def check(document: Document, limits: Limits, *, strict: bool = False) -> Findings:
+    """Unless `strict`, an example need not show its warnings."""
+    path, folder = document.path, os.path.dirname(os.path.abspath(document.path))
+    talk = Conversation(Session(limits=limits, paths=[folder]), Style(), folder)
+    found = Findings(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
     if document.is_program:
-        talk.session.run_file(document.path)
-    mismatches = []
-    for example in examples:
-        try:
-            text = talk.answer(example.source)
-            text = "" if example.expected is None else text
-        except OddlyError as error:
-            text = error_text(error)
-        if (output := [line.rstrip() for line in text.split("\n")] if text else []) != (example.expected or []):
-            mismatches.append(Mismatch(example, output))
-    return len(examples), mismatches
+        with gathered_warnings() as warnings:
+            talk.session.run_file(path)
+        found.remarks += [f"{path}: {error_text(warning)}" for warning in warnings]
+    for example in document.examples():
+        texts = _replies(talk, example)
+        output, quiet = _lines(texts), _lines([text for text in texts if isinstance(text, str)])
+        found.examples += 1
+        if output == example.recorded(output):
+            continue
+        if quiet == example.recorded(output) and not strict:
+            found.remarks += [f"{path}:{example.line + 1}: {error_text(x)}" for x in texts if not isinstance(x, str)]
+        else:
+            found.mismatches.append(Mismatch(example, output))
+    return found
+
+
+def _replies(talk: Conversation, example: Example) -> list[str | OddlyWarning]:
+    """What the REPL would show."""
+    texts: list[str | OddlyWarning] = []
+    try:
+        for piece in pieces(example.source):
+            with gathered_warnings() as warnings:
+                answer = enforce(Budget(talk.session.limits), partial(talk.answer, piece))
+            texts += warnings if example.expected is None else [answer, *warnings]
+    except OddlyError as error:
+        texts.append(error_text(error))
+    return texts
+
+
+def _lines(texts: Sequence[str | OddlyWarning]) -> list[str]:
+    shown = (text if isinstance(text, str) else error_text(text) for text in texts)
+    return [line.rstrip() for text in shown if text for line in text.split("\n")]
 
 
 def _files(paths: Sequence[str]) -> Iterator[str]:
@@ -61,22 +107,38 @@ def _files(paths: Sequence[str]) -> Iterator[str]:
             yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(ENDINGS))
 
 
-def test_files(paths: Sequence[str], *, update: bool) -> int:
-    """The number of failures."""
-    total = failed = updated = 0
+def test_files(paths: Sequence[str], limits: Limits, *, update: bool, strict: bool) -> Totals:
+    totals = Totals()
     for path in _files(paths):
         try:
-            count, mismatches = check(document := Document(path))
-            fixed = {m.example.line: m for m in mismatches if update and m.example.expected is not None}
-            if fixed:
-                document.rewrite(fixed)
+            document = Document(path, limits)
+            if update and (open_fences := document.open_fences()):
+                raise OddlyError(f"{open_fences[0]}, {LEFT_ALONE}", "End it with a line of the marks that open it.")
+            found = check(document, limits, strict=strict)
+            if path in paths and not found.examples:
+                found.remarks.append(f"{path}: warning: There is no example in this file.")
+            _report(document, found, totals, update=update)
+            totals.failed += len(found.remarks) * strict
         except OddlyError as error:
-            write(f"{path}: {error_text(error)}", sys.stderr)
-            failed += 1
-            continue
-        for mismatch in mismatches:
-            line = mismatch.example.line
-            write(f"{path}:{line + 1}: updated" if line in fixed else mismatch.report(path) + "\n")
-        total, failed, updated = total + count, failed + len(mismatches) - len(fixed), updated + len(fixed)
-    write(f"{total} example{'' if total == 1 else 's'}, {failed} failed" + (f", {updated} updated" if update else ""))
-    return failed
+            complain(f"{printable(path)}: {error_text(error)}")
+            totals.failed += 1
+            totals.limited |= isinstance(error, LimitError)
+    counted = f"{totals.examples} example{'' if totals.examples == 1 else 's'}, {totals.failed} failed"
+    write(counted + (f", {totals.updated} updated" if update else ""))
+    return totals
+
+
+def _report(document: Document, found: Findings, totals: Totals, *, update: bool) -> None:
+    totals.examples += found.examples
+    for remark in found.remarks:
+        complain(remark)
+    mended = [mismatch for mismatch in found.mismatches if update and mismatch.mendable]
+    if mended:
+        document.rewrite([(mismatch.example, mismatch.output) for mismatch in mended])
+    totals.updated += len(mended)
+    for mismatch in found.mismatches:
+        if update and mismatch.mendable:
+            write(f"{printable(document.path)}:{mismatch.example.line + 1}: updated")
+        else:
+            write(mismatch.report(document.path) + "\n")
+            totals.failed += 1

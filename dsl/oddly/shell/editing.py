@@ -13,6 +13,7 @@ from prompt_toolkit.styles import Style
 
 from oddly import OddlyError, Session
 from oddly.errors import Source
+from oddly.shell.conversation import COMMAND, pieces
 from oddly.syntax import tree
 from oddly.syntax.lexer import CONSTANTS, KEYWORDS
 from oddly.syntax.parser import is_unfinished, parse
@@ -75,8 +76,9 @@ class Completions(Completer):
 
 def wants_more(text: str) -> bool:
     """While a bracket is open; and, until an empty line, where an `else` or a `def` could follow."""
+    text = pieces(text)[-1]
     last = text.split("\n")[-1].strip()
-    if text.lstrip().startswith(":") or (not last and not is_unfinished(text)):
+    if COMMAND.match(text) or (not last and not is_unfinished(text)):
         return False
     if is_unfinished(text) or last.startswith("##"):
         return True
@@ -110,11 +112,6 @@ def habit_hint(text: str) -> tuple[str, str] | None:
             ) if n > 1 and target <= sides:
                 counted = f"count(x {test} {target} for x in pool({dice.span.text}))"
                 return "sum", f"`{node.span.text}` compares the sum. To count the dice that pass, write `{counted}`."
-            case tree.Comparison(
-                operators=("==" | "!=",),
-                operands=(tree.Call(function=tree.Name(name="draw" | "deal" | "pool")) as items, tree.Literal()),
-            ):
-                return "list", f"`{items.span.text}` is a list, even of one. Its first item is `{items.span.text}[0]`."
             case tree.Binary(operator="*", left=tree.Literal(value=int() as n), right=tree.Dice(count=None) as die) if (
                 n > 1
             ):

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly import OddlyError
+from oddly import Limits, OddlyError
+from oddly.limits import over_limit
+from oddly.saving import save_bytes
+from oddly.shell.fences import Fence, fences
+from oddly.shell.outputs import first_stray
 from oddly.syntax.files import decode, read_bytes
+
+LEFT_ALONE = "so the file was left as it was."
 
 
 class Example(NamedTuple):
-    """Lines count from 0. The expected output is at `output`, each line after `margin`.
+    """Lines count from 0. The expected output starts at `output`, and each of its lines follows `margin`.
 
     Text before the first prompt of a block is a program whose results are not checked: its `expected` is `None`.
     """
@@ -22,77 +25,83 @@ class Example(NamedTuple):
     line: int
     source: str
     expected: list[str] | None
-    output: range
+    output: int
     margin: str
+
+    def recorded(self, got: Sequence[str]) -> list[str]:
+        """The expected output, less any comments at its end. A line that was `got` is no comment."""
+        lines = list(self.expected or [])
+        while lines and (not lines[-1] or (lines[-1].lstrip().startswith("#") and lines[-1] not in got)):
+            lines.pop()
+        return lines
 
 
 class Document:
-    def __init__(self, path: str) -> None:
-        self.path, self.data = path, read_bytes(path)
+    def __init__(self, path: str, limits: Limits) -> None:
+        self.path, self.most = path, int(limits.source)
+        self.data = read_bytes(path, self.most)
         text, self.encoding = decode(self.data, path)
+        if len(text.encode()) > self.most:
+            raise over_limit("source", f"{path} is longer than {self.most:,} bytes.")
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text.removeprefix(self.mark))
         self.is_program = path.endswith(".odds")
+        self.blocks = list(self.comments() if self.is_program else fences(self.lines))
 
-    def examples(self) -> Iterator[Example]:
-        for first, block in self.comments() if self.is_program else self.fences():
-            block = [re.sub(r"\A([>.])\xa0", r"\1 ", line) for line in block]
-            starts = [n for n, line in enumerate(block) if line.startswith("> ")]
-            if not self.is_program and (setup := "\n".join(block[: starts[0] if starts else None])).strip():
-                yield Example(first, setup, None, range(0), "")
-            for start, stop in zip(starts, [*starts[1:], len(block)]):
-                outputs = (n for n in range(start + 1, stop) if block[n].rstrip() != "." and block[n][:2] != ". ")
-                end = next(outputs, stop)
-                if self.is_program:  # prose may follow an empty line
-                    stop = next((n for n in range(end, stop) if not block[n].strip()), stop)
-                while stop > end and not block[stop - 1].strip():
-                    stop -= 1
-                whole = self.lines[first + start].rstrip("\r\n")
-                source = "\n".join(line[2:] for line in block[start:end])
-                expected, margin = [line.rstrip() for line in block[end:stop]], whole[: -len(block[start])]
-                yield Example(first + start, source, expected, range(first + end, first + stop), margin)
-
-    def fences(self) -> Iterator[tuple[int, list[str]]]:
-        from markdown_it import MarkdownIt
-
-        for token in MarkdownIt().parse("".join(self.lines)):
-            if token.type == "fence" and token.map and token.info.split()[:1] == ["oddly"]:
-                yield token.map[0] + 1, token.content.removesuffix("\n").split("\n")
-
-    def comments(self) -> Iterator[tuple[int, list[str]]]:
+    def comments(self) -> Iterator[Fence]:
         block: list[str] = []
         for number, line in enumerate([*self.lines, ""]):
             if comment := re.match(r"\s*##[ \xa0]?([^\r\n]*)", line):
                 block.append(comment[1])
             elif block:
-                yield number - len(block), block
+                yield Fence(number - len(block) - 1, block, True)
                 block = []
 
-    def rewrite(self, outputs: Mapping[int, tuple[Example, list[str]]]) -> None:
-        """Every other byte stays. The file is replaced in one step, so it is never left half written."""
-        lines = list(self.lines)
+    def examples(self) -> Iterator[Example]:
+        for fence in self.blocks:
+            first, block = fence.line + 1, [re.sub(r"\A([>.])\xa0", r"\1 ", line) for line in fence.content]
+            starts = [n for n, line in enumerate(block) if line.startswith("> ")]
+            if not self.is_program and (setup := "\n".join(block[: starts[0] if starts else None])).strip():
+                yield Example(first, setup, None, 0, "")
+            for start, stop in zip(starts, [*starts[1:], len(block)]):
+                outputs = (n for n in range(start + 1, stop) if block[n].rstrip() != "." and block[n][:2] != ". ")
+                end = next(outputs, stop)
+                if self.is_program:  # prose may follow an empty line
+                    stop = next((n for n in range(end, stop) if not block[n].strip()), stop)
+                whole = self.lines[first + start].rstrip("\r\n")
+                source = "\n".join(line[2:] for line in block[start:end])
+                expected, margin = [line.rstrip() for line in block[end:stop]], whole[: -len(block[start])]
+                yield Example(first + start, source, expected, first + end, margin)
+
+    def open_fences(self) -> list[str]:
+        """A message for each."""
+        return [f"The fence that opens on line {f.line + 1} is not closed" for f in self.blocks if not f.closed]
+
+    def rewrite(self, outputs: Sequence[tuple[Example, list[str]]]) -> None:
+        """Every other byte stays."""
+        lines, symbols = list(self.lines), re.findall(r"\bsymbol +(\w+)", "".join(self.lines))
         usual = next((found[0] for line in lines if (found := re.search(r"\r\n|\r|\n", line))), "\n")
-        for _, (example, output) in sorted(outputs.items(), reverse=True):
-            start, stop = example.output.start, example.output.stop
+        for example, output in outputs:
+            if (stray := first_stray(example.source, example.recorded(output), output, symbols)) is not None:
+                raise self.refusal(example.output + stray, example.margin)
+        for example, output in reversed(outputs):
+            start, stop = example.output, example.output + len(example.recorded(output))
             open_ended = not lines[stop - 1].endswith(("\r", "\n"))
             before = lines[start - 1].rstrip("\r\n")
             ending = lines[start - 1][len(before) :] or usual
             new = [before, *((example.margin + line).rstrip() for line in output)]
             lines[start - 1 : stop] = [ending.join(new) + ("" if open_ended else ending)]
-        path = os.path.realpath(self.path)
-        if read_bytes(path) != self.data:
-            raise OddlyError(f"{self.path} changed while its examples ran, so it was left alone.")
-        draft = None
-        try:
-            handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".oddly-")
-            with os.fdopen(handle, "wb") as file:
-                file.write((self.mark + "".join(lines)).encode(self.encoding))
-                file.flush()
-                os.fsync(handle)
-            shutil.copymode(path, draft)
-            os.replace(draft, path)
-        except OSError as error:
-            raise OddlyError(f"Cannot write {self.path}: {error.strerror}.") from None
-        finally:
-            if draft and os.path.exists(draft):
-                os.remove(draft)
+        if read_bytes(self.path, self.most) != self.data:
+            raise OddlyError(f"The text changed while its examples ran, {LEFT_ALONE}")
+        save_bytes(self.path, (self.mark + "".join(lines)).encode(self.encoding))
+
+    def refusal(self, stray: int, margin: str) -> OddlyError:
+        while not (text := self.lines[stray].removeprefix(margin.rstrip()).strip()):
+            stray += 1
+        opening = max(fence.line for fence in self.blocks if fence.line < stray)
+        ending = "put an empty `##` line" if self.is_program else f"close the fence of line {opening + 1}"
+        hint = (
+            "An input starts with `> ` and goes on with `. `, and a comment after its output starts with `#`. "
+            f"If this is prose, {ending} before it. If it is old output, delete it."
+        )
+        return OddlyError(f"Line {stray + 1}, `{text[:40]}`, does not look like output, {LEFT_ALONE}", hint)

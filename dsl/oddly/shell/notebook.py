@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 from oddly import OddlyError, Result, Session
 from oddly.display.html import as_html
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import as_text, error_text
-from oddly.shell.conversation import Conversation
-from oddly.shell.terminal import write
+from oddly.shell.conversation import COMMAND, Conversation, pieces
+from oddly.shell.terminal import complain, gathered_warnings, write
 
 
 class ProgramError(Exception):
@@ -37,21 +36,28 @@ def install(ipython: Any) -> None:
 
     talk = Conversation(Session(paths=["."]), Style(width=100))
 
+    def show(piece: str, *, whole_cell: bool) -> Any:
+        if COMMAND.match(piece):
+            return write(talk.answer(piece))
+        results = talk.run(piece)
+        if not whole_cell:
+            return results[-1].value if results else None
+        for result in results:
+            publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
+        return None
+
     def oddly(line: str, cell: str | None = None) -> Any:
         """`%oddly EXPR` gives its value to Python. `%%oddly` shows every result of a cell. `%oddly :help` is a tour."""
-        text = line if cell is None else f"{line}\n{cell}" if line.strip() else cell
-        try:
-            if text.lstrip().startswith(":"):
-                return write(talk.answer(text), sys.stdout)
-            results = talk.session.run(text)
-            talk.inputs, talk.last = [*talk.inputs, text], results or talk.last
-            if cell is None:
-                return results[-1].value if results else None
-            for result in results:
-                publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
-        except OddlyError as error:
-            raise ProgramError(error_text(error)) from None
-        return None
+        text, value = line if cell is None else f"{line}\n{cell}" if line.strip() else cell, None
+        for piece in pieces(text):
+            try:
+                with gathered_warnings() as warnings:
+                    value = show(piece, whole_cell=cell is not None)
+            except OddlyError as error:
+                raise ProgramError(error_text(error)) from None
+            for warning in warnings:
+                complain(error_text(warning))
+        return value
 
     # Braces and dollar signs are Oddly's own, not Python's to fill in.
     ipython.register_magic_function(no_var_expand(oddly), "line_cell")  # type: ignore[no-untyped-call, unused-ignore]

@@ -87,7 +87,39 @@ def for_programs(arguments: list[str]) -> Namespace:
     add("--counts", action="store_true", help="show 6/36 in place of 1/6")
     add("--plot", metavar="FILE", help="draw the last result in a .png or .svg file")
     add("--set", action="append", type=_setting, default=[], metavar="NAME=VALUE", help="give a variable a value")
+    add("--strict", action="store_true", help="exit with status 1 if there is a warning")
     add("--version", action=Version, nargs=0, help="show the version")
+    _add_limits(parser)
+    # A program may begin with a minus sign.
+    arguments = [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
+    chosen = parser.parse_intermixed_args(arguments)
+    if chosen.given[:1] == ["test"] and any(text.endswith((".md", ".markdown")) for text in chosen.given):
+        parser.error("`test` comes first, before its options")
+    if sum(not is_file(text) for text in chosen.given) > 1:
+        parser.error("put the program in quotes, so that the shell passes it whole")
+    chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]
+    if chosen.given:  # files come first, so that the text can use them
+        chosen.programs.sort(key=lambda program: program[0] != "-f")
+    _need_files(parser, [path for flag, path in chosen.programs if flag == "-f"])
+    if chosen.plot and not chosen.plot.lower().endswith((".png", ".svg")):
+        parser.error("the name after --plot must end in .png or .svg")
+    chosen.limits, chosen.values = _limits_in(chosen), dict(chosen.set)
+    return chosen
+
+
+def for_test(arguments: list[str]) -> Namespace:
+    parser = ArgumentParser("oddly test", description="Check the examples in Markdown and .odds files.")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, or a folder to search")
+    parser.add_argument("--update", action="store_true", help="rewrite the outputs that differ")
+    parser.add_argument("--strict", action="store_true", help="fail on a warning that the document does not show")
+    _add_limits(parser)
+    chosen = parser.parse_intermixed_args(arguments)
+    _need_files(parser, chosen.files)
+    chosen.limits = _limits_in(chosen)
+    return chosen
+
+
+def _add_limits(parser: ArgumentParser) -> None:
     limits = parser.add_argument_group("limits")
     for name, what in LIMITS.items():
         usual = getattr(oddly.Limits(), name)
@@ -97,31 +129,10 @@ def for_programs(arguments: list[str]) -> Namespace:
             metavar="N",
             help=f"{what} ({f'{usual:,}' if usual else 'no limit'})",
         )
-    # A program may begin with a minus sign.
-    arguments = [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
-    chosen = parser.parse_intermixed_args(arguments)
-    if chosen.given[:1] == ["test"] and any(text.endswith((".md", ".markdown")) for text in chosen.given):
-        parser.error("`test` comes first, and its only option is --update")
-    if sum(not is_file(text) for text in chosen.given) > 1:
-        parser.error("put the program in quotes, so that the shell passes it whole")
-    chosen.programs = [*(chosen.programs or []), *(("-f" if is_file(text) else "-e", text) for text in chosen.given)]
-    if chosen.given:  # files come first, so that the text can use them
-        chosen.programs.sort(key=lambda program: program[0] != "-f")
-    _need_files(parser, [path for flag, path in chosen.programs if flag == "-f"])
-    if chosen.plot and not chosen.plot.lower().endswith((".png", ".svg")):
-        parser.error("the name after --plot must end in .png or .svg")
-    chosen.limits = {name: amount for name in LIMITS if (amount := getattr(chosen, f"max_{name}"))}
-    chosen.values = dict(chosen.set)
-    return chosen
 
 
-def for_test(arguments: list[str]) -> Namespace:
-    parser = ArgumentParser("oddly test", description="Check the examples in Markdown and .odds files.")
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, or a folder to search")
-    parser.add_argument("--update", action="store_true", help="rewrite the outputs that differ")
-    chosen = parser.parse_intermixed_args(arguments)
-    _need_files(parser, chosen.files)
-    return chosen
+def _limits_in(chosen: Namespace) -> dict[str, float]:
+    return {name: amount for name in LIMITS if (amount := getattr(chosen, f"max_{name}"))}
 
 
 def _need_files(parser: ArgumentParser, paths: list[str]) -> None:

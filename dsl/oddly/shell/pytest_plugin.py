@@ -27,11 +27,11 @@ class Collector:
 
 class DocumentFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from oddly import OddlyError
+        from oddly import Limits, OddlyError
         from oddly.shell.examples import Document
 
         try:
-            wanted = any(Document(str(self.path)).examples())
+            wanted = any(Document(str(self.path), Limits()).examples())
         except OddlyError:  # it fails as a test, and not the whole collection
             wanted = True
         if wanted:
@@ -42,13 +42,14 @@ class Examples(pytest.Item):
     """All of a file's examples are one test, since each builds on those before."""
 
     def runtest(self) -> None:
-        from oddly import OddlyError
+        from oddly import Limits, OddlyError
         from oddly.display.text import error_text
         from oddly.shell.documents import check
         from oddly.shell.examples import Document
 
         try:
-            reports = [mismatch.report(str(self.path)) for mismatch in check(Document(str(self.path)))[1]]
+            found = check(Document(str(self.path), Limits()), Limits())
+            reports = [mismatch.report(str(self.path)) for mismatch in found.mismatches]
         except OddlyError as error:
             reports = [error_text(error)]
         if reports:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from prompt_toolkit import PromptSession
@@ -14,13 +15,20 @@ from rich.text import Text
 
 from oddly import OddlyError, Session
 from oddly.display.numbers import Style
-from oddly.display.text import encodable, error_text
+from oddly.display.text import error_text
 from oddly.folders import history_folder
-from oddly.shell.conversation import Conversation
+from oddly.shell.conversation import Conversation, pieces
 from oddly.shell.editing import COLOURS, Completions, Highlighter, habit_hint, wants_more
-from oddly.shell.terminal import ProgressLine, columns, write
+from oddly.shell.terminal import ProgressLine, columns, encodable, gathered_warnings, write
 
 GREETING = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
+
+if sys.platform == "win32":  # where a terminal such as Git Bash's has no console behind it
+    from prompt_toolkit.output.win32 import NoConsoleScreenBufferError
+
+    NO_CONSOLE: tuple[type[Exception], ...] = (NoConsoleScreenBufferError,)
+else:
+    NO_CONSOLE: tuple[type[Exception], ...] = ()
 
 
 def _history() -> History:
@@ -49,8 +57,8 @@ def _keys() -> KeyBindings:
     return keys
 
 
-def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
-    talk, console = Conversation(session, style), Console(highlight=False, soft_wrap=True)
+def _editor(talk: Conversation) -> Callable[[], str]:
+    session = talk.session
     completions = Completions(session, [*talk.commands, "quit"])
     prompt: PromptSession[str] = PromptSession(
         "> ",
@@ -65,17 +73,33 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
         reserve_space_for_menu=4,
     )
     prompt.rprompt = lambda: completions.signature_at(prompt.default_buffer.document.text_before_cursor)
+    return prompt.prompt
+
+
+def _plain_input() -> str:
+    text = input("> ")
+    while wants_more(text):
+        text += "\n" + input(". ")
+    return text
+
+
+def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
+    talk, console = Conversation(session, style), Console(highlight=False, soft_wrap=True)
+    try:
+        read = _editor(talk)
+    except NO_CONSOLE:
+        read = _plain_input
     for name, value in values.items():
-        session.run(f"[{name}]", **{name: value})
+        talk.give(name, value)
     write(GREETING)
     hinted: set[str] = set()
 
     def say(text: str, colour: str) -> None:
-        console.print(Text(encodable(text, sys.stdout.encoding), colour))
+        console.print(Text(encodable(text, sys.stdout), colour))
 
     while True:
         try:
-            text = prompt.prompt()
+            text = read()
         except KeyboardInterrupt:
             continue
         except EOFError:
@@ -85,10 +109,13 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
             return 0
         style.width = columns()
         try:
-            with ProgressLine() as session.progress:
-                answer = talk.answer(text)
-            if answer:
-                write(answer)
+            for piece in pieces(text):
+                with ProgressLine() as session.progress, gathered_warnings() as warnings:
+                    answer = talk.answer(piece)
+                if answer:
+                    write(answer)
+                for warning in warnings:
+                    say(error_text(warning, style.width), "yellow")
             if (hint := habit_hint(text)) and hint[0] not in hinted:
                 hinted.add(hint[0])
                 say(f"note: {hint[1]}", "dim")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
 
-from oddly import Progress
-from oddly.display.text import encodable
+from oddly import OddlyWarning, Progress
 
 QUIET_SECONDS = 1.0
 
@@ -20,9 +23,52 @@ def columns() -> int:
         return 80
 
 
-def write(text: str, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
-    print(encodable(text, stream.encoding), file=stream)
+def encodable(text: str, stream: TextIO) -> str:
+    """With escapes for whatever the stream cannot carry."""
+    encoding = stream.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def needs_plain_marks() -> bool:
+    return encodable("≈█▏●", sys.stdout) != "≈█▏●"
+
+
+def write(text: str) -> None:
+    print(encodable(text, sys.stdout))
+
+
+def write_data(text: str) -> None:
+    """In UTF-8, whatever the terminal takes."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    write(text)
+
+
+def complain(text: str) -> None:
+    """If standard error fails there is nowhere to say so, and the exit status must do."""
+    try:
+        print(encodable(text, sys.stderr), file=sys.stderr, flush=True)
+    except OSError:
+        abandon(sys.stderr)
+
+
+def abandon(stream: TextIO) -> None:
+    """So that Python does not try to flush it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def gathered_warnings() -> Iterator[list[OddlyWarning]]:
+    """Oddly's warnings go to the list, and any others where they would have gone."""
+    found: list[OddlyWarning] = []
+    usual = warnings.showwarning
+
+    def show(message: Any, *rest: Any) -> None:
+        found.append(message) if isinstance(message, OddlyWarning) else usual(message, *rest)
+
+    with warnings.catch_warnings(action="always", category=OddlyWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield found
 
 
 class ProgressLine:

@@ -93,6 +93,9 @@ class Builder:
     def use(self, span: Span, path: Token) -> tree.Use:
         return tree.Use(span, path.value)
 
+    def digits(self, span: Span, places: Token) -> tree.Digits:
+        return tree.Digits(span, places.value)
+
     def define(self, span: Span, doc: Token, name: Token, *rest: Any) -> tree.Define:
         return tree.Define(span, name.value, rest[0] if len(rest) == 2 else None, rest[-1], doc.value)
 

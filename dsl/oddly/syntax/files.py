@@ -32,19 +32,20 @@ def plain_lines(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_bytes(path: str | os.PathLike[str], most: int = -1) -> bytes:
+def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
+    """Refused if it is longer than `most` characters could be."""
     try:
         with open(path, "rb") as file:
-            return file.read(most)
+            data = file.read(4 * most + 5)  # the widest encoding, after its mark
     except (OSError, ValueError) as error:
         raise OddlyError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    if len(data) > 4 * most + 4:
+        raise over_limit("source", f"{path} is longer than {most:,} bytes.")
+    return data
 
 
 def read_program(path: str | os.PathLike[str]) -> Source:
-    most = int(budget().limits.source)
-    data = read_bytes(path, 4 * most + 5)  # the widest encoding, after its mark
-    if len(data) > 4 * most + 4:
-        raise over_limit("source", f"{path} is longer than {most:,} bytes.")
+    data = read_bytes(path, int(budget().limits.source))
     return Source(plain_lines(decode(data, str(path))[0]), str(path))
 
 
@@ -53,7 +54,10 @@ def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
     if not folders:
         raise OddlyError("This session may not read files.", "From Python, give it `Session(paths=[folder])`.")
     beside = [os.path.dirname(os.path.abspath(user.name))] if user.name else []
-    places = [os.path.realpath(os.path.join(folder, name)) for folder in (*beside, *folders) if "\0" not in name]
+    named = [os.path.join(folder, name) for folder in (*beside, *folders) if "\0" not in name]
+    # On Windows, even resolving a path on another machine's share sends that machine the user's credentials.
+    drives = {_drive(folder) for folder in (*beside, *folders)}
+    places = [os.path.realpath(place) for place in named if _drive(place) in drives]
     allowed = [place for place in places if place.startswith(tuple(os.path.join(folder, "") for folder in folders))]
     if not allowed:
         raise OddlyError(f"{name!r} is outside the folders that this program may read.", "Move the file beside it.")
@@ -61,3 +65,7 @@ def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
         if os.path.isfile(place):
             return place
     raise OddlyError(f"There is no file {name!r}.", None if name.endswith(".odds") else "Its name ends in `.odds`.")
+
+
+def _drive(path: str) -> str:
+    return os.path.normcase(os.path.splitdrive(os.path.abspath(path))[0])

@@ -42,6 +42,7 @@ PIECE = re.compile(
 DIE = re.compile(r"[dD](?:[0-9]+|F|%)")
 SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!|!(?!=(?!=))")
 DICE_WORD = re.compile(r"[dD](?:[0-9]+|F)(?:(?:k[hl]?|d[hl]?|r[or]?)[0-9]*)*\Z")
+DIGITS = re.compile(r":digits\b[ \t]*(\w*)")
 CONTINUES = re.compile(r"(?:\s|#.*)*+(?:else|elif)\b")
 
 
@@ -198,6 +199,8 @@ class Lexer:
             self.quoted(QUOTES[text])
         elif text.isspace():
             self.at += 1
+        elif text == ":" and self.previous == "END" and (setting := DIGITS.match(self.text, self.at)):
+            self.digits(setting)
         elif plain not in OPERATORS:
             self.refuse(len(text), *habits.stray(text))
         elif text == "{" and (self.previous in ENDS_A_VALUE or self.after_else_statement):
@@ -206,6 +209,11 @@ class Lexer:
             self.close(text)
         else:
             self.emit(OPERATORS[plain], plain, len(text))
+
+    def digits(self, setting: re.Match[str]) -> None:
+        if not re.fullmatch(r"off|0*([1-9][0-9]{0,3}|10000)", setting[1]):
+            self.refuse(len(setting[0]), "`:digits` takes a whole number from 1 to 10000, or `off`.")
+        self.emit("DIGITS", None if setting[1] == "off" else int(setting[1][-5:]), len(setting[0]))
 
     def close(self, text: str) -> None:
         if not self.open:

@@ -9,7 +9,7 @@ def check_placement(block: tree.Block, *, top: bool = True, function: bool = Fal
         span = statement.span
         word = span.text.split(None, 1)[0] if span.text else ""
         match statement:
-            case tree.Define() | tree.Symbol() | tree.Use() if not top:
+            case tree.Define() | tree.Symbol() | tree.Use() | tree.Digits() if not top:
                 raise OddlyError(f"`{word}` belongs at the top level.", "Move it out of the braces.", span)
             case tree.Define(body=tuple() as body):
                 check_placement(body, top=False, function=True)

@@ -204,6 +204,12 @@ class Use(Node):
     path: str
 
 
+class Digits(Node):
+    """`:digits 6`, or `:digits off`, whose `places` are `None`."""
+
+    places: int | None
+
+
 class Parameter(Node):
     name: str
     dice: bool
@@ -239,7 +245,7 @@ Expression: TypeAlias = (
 # A `ListOf` of targets unpacks; an `Index` has a `Name` at its root.
 Target: TypeAlias = Name | Index | ListOf
 Statement: TypeAlias = (
-    Show | Assign | If | While | For | Break | Continue | Return | Assert | Observe | Symbol | Use | Define
+    Show | Assign | If | While | For | Break | Continue | Return | Assert | Observe | Symbol | Use | Digits | Define
 )
 Block: TypeAlias = tuple[Statement, ...]
 

@@ -1,0 +1,84 @@
+"""Telling Oddly's output from a person's text, so that `--update` replaces only the first.
+
+An old output cannot be worked out again, so it is known by its layout: a value, a table, a plot, a strategy, a note, an
+error. A line that fits none of these, or is in a place where Oddly would not have put it, is taken for the person's.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from oddly.errors import OddlyError, Source
+from oddly.syntax.parser import parse
+
+ANYWHERE = re.compile(
+    r"(error|warning|hint): .*|  at .*line \d+, column \d+|  \|( .*)?"
+    r"|\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
+    r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
+    r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
+)
+PLACEHOLDER = re.compile(r"[?.…]+|[A-Za-z]+( [a-z]+){0,2}")
+TEXT_OR_KEY = re.compile(r'"(\\.|[^"\\])*"|(?<=[{ ])\w+: ')
+WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
+FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
+
+
+def first_stray(source: str, old: Sequence[str], new: Sequence[str], symbols: Collection[str]) -> int | None:
+    """The place of the first of the `old` lines under this input that cannot have been output."""
+    if old and not source.lstrip().startswith(":") and not old[0].startswith("error: ") and not _parses(source):
+        return 0  # it goes on, with no dot
+    if new and len(old) == 1 and PLACEHOLDER.fullmatch(old[0]):
+        return None
+    layout = Layout(source, old, symbols)
+    return next((n for n, line in enumerate(old) if line not in new and not layout.fits(n)), None)
+
+
+def _parses(source: str) -> bool:
+    try:
+        parse(Source(source))
+    except OddlyError:
+        return False
+    return True
+
+
+class Layout:
+    def __init__(self, source: str, lines: Sequence[str], symbols: Collection[str]) -> None:
+        self.source, self.lines, self.symbols = source, lines, symbols
+
+    def fits(self, n: int) -> bool:
+        line, before, after = self.lines[n], self.line(n - 1), self.line(n + 1)
+        if ANYWHERE.fullmatch(line) or self.is_row(line):
+            return True
+        if re.match(r"\s*:(help|source|names|digits|reset)\b", self.source):
+            return line[:1] not in (">", "#") if n == 0 else bool(re.match(r"  |Commands$|[})\]]$|$|\S.*  a?.* ", line))
+        if self.is_value(line):  # alone, under its source, or the ends of a plot's axis
+            return n == 0 or before.endswith(":") or "└" in before
+        if line.startswith("  ") and re.search(r": |more lines$", line):  # of a strategy
+            return before.startswith(("The decision", "  "))
+        if self.is_row(after) or "│" in after:  # the headings of a table, or the title of a plot
+            return bool(re.match(r" *(outcome|key)  |  ", line)) or "plot" in self.source
+        if line.startswith("● "):  # a legend
+            return "└" in self.line(n - 2)
+        # Several results follow their sources, and so do the fields of a map.
+        return all(map(self.is_labelled, (line, self.lines[0]))) and bool(after or not line.endswith(":"))
+
+    def line(self, n: int) -> str:
+        return self.lines[n] if 0 <= n < len(self.lines) else ""
+
+    def is_labelled(self, line: str) -> bool:
+        values = (line[colon.end() :] for colon in re.finditer(": ", line))
+        return not line.startswith(("#", ">", ".")) and (line.endswith(":") or any(map(self.is_value, values)))
+
+    def is_row(self, line: str) -> bool:
+        name, *cells = re.split(r"  +", line.strip().rstrip(" █▏▎▍▌▋▊▉"))
+        return bool(cells) and name[0] not in ">." and all(self.is_value(cell.removeprefix(">")) for cell in cells)
+
+    def is_value(self, text: str) -> bool:
+        bare = TEXT_OR_KEY.sub("0", text.strip())
+        if not re.fullmatch(r"(-(?! )|[\w~≈(\[{])[-+*/^%<=>!~≈\w.,:()\[\]{} ]*", bare):
+            return False
+        words = {word for word in re.findall(r"[^\W\d]\w*", bare) if not WORDS.fullmatch(word)}
+        if not words.isdisjoint(self.symbols):
+            return all(word in self.symbols or FORMULA_WORDS.fullmatch(word) for word in words)
+        return not words and ("sqrt" in bare or not re.search(r"[*^(]|\d ?[-+]|[=!<>]=", bare))
