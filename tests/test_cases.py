@@ -1,7 +1,7 @@
 """Short programs with their answers, from `cases/`.
 
 A case is a program and then one line about its last result: `=>` exactly this, `~>` this to the decimals shown,
-`$>` this formula, or `!>` an error that holds these words. `@digits N` allows bounds.
+`$>` this formula, or `!>` an error that holds these words. `@digits N` allows bounds. None may draw a warning.
 """
 
 import ast

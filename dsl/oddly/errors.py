@@ -87,10 +87,15 @@ class Undecided(Exception):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:
-    """A hint that names the known word nearest to a misspelt one."""
+    near = nearest(word, known)
+    return None if near is None else f"Did you mean `{near}`?"
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that a misspelt one is most like, if any is close."""
     from difflib import get_close_matches
 
     words = sorted(known)
     same_letters = [other for other in words if sorted(other.lower()) == sorted(word.lower())]
     near = same_letters or get_close_matches(word, words, n=1, cutoff=0.7)
-    return f"Did you mean `{near[0]}`?" if near else None
+    return near[0] if near else None

@@ -122,7 +122,7 @@ class Session:
             with setting(CURRENT, run):
                 results = [self._result(shown, digits) for shown in top.run(program)]
             names = top.names
-            return Answers(results, top.warnings, names)
+            return Answers(results, list(top.linter.warnings.values()), names)
         finally:
             kept = set(names.definitions.values())
             self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}

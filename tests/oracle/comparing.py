@@ -1,6 +1,7 @@
 """Checking one generated program against the naive evaluator, with the engine set to use one method or another."""
 
 import contextlib
+import warnings
 from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
@@ -71,6 +72,7 @@ def using(method):
     with contextlib.ExitStack() as stack:
         for name, value in METHODS[method].items():
             stack.enter_context(mock.patch(f"oddly.{name}", value))
+        stack.enter_context(warnings.catch_warnings(action="ignore", category=oddly.OddlyWarning))
         limits = oddly.Limits(states=10**6, seconds=2)
         yield oddly.Session(digits=8 if method == "bounds" else None, limits=limits)
 

@@ -18,13 +18,17 @@ class AsksTooSoon(OddlyError):
 def check_questions(function: Function, names: Names) -> None:
     graph = function.graph
     if any(isinstance(node, CHECKED) for instruction in graph.code for node in instruction.value.walk()):
-        for place, rolled in _rolled_variables(graph).items():
+        for place, rolled in rolled_variables(graph).items():
             _check(graph.code[place].value, rolled, frozenset(function.parameters), names)
 
 
-def _is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
-    mentions = expr.effects & core.RANDOM and any(isinstance(node, core.Mention) for node in _outside_queries(expr))
-    return bool(core.is_chancy(expr) or expr.free & rolled or mentions)
+def is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
+    return bool(core.is_chancy(expr) or expr.free & rolled or mentions_dice(expr))
+
+
+def mentions_dice(expr: Expr) -> bool:
+    """Whether it rolls a `Dice` parameter."""
+    return bool(expr.effects & core.RANDOM) and any(isinstance(node, core.Mention) for node in _outside_queries(expr))
 
 
 def _outside_queries(expr: Expr) -> list[Expr]:
@@ -33,7 +37,7 @@ def _outside_queries(expr: Expr) -> list[Expr]:
     return [expr, *(node for part in expr.parts for node in _outside_queries(part))]
 
 
-def _rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
+def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
     """Before each instruction, the variables whose values hang on a roll, or on a branch that does."""
     rolled = {graph.start: frozenset[str]()}
     while True:
@@ -43,7 +47,7 @@ def _rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
                 instruction, after = graph.code[place], rolled[place]
                 if isinstance(instruction, Assign):
                     causes = [cause for cause in (place, *graph.guards[place]) if cause in rolled]
-                    random = any(_is_rolled(graph.code[cause].value, rolled[cause]) for cause in causes)
+                    random = any(is_rolled(graph.code[cause].value, rolled[cause]) for cause in causes)
                     after = after | {instruction.name} if random else after - {instruction.name}
                 for target in instruction.targets:
                     rolled[target] = rolled.get(target, after) | after
@@ -74,10 +78,10 @@ def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: 
                 hint = f"Name the roll first: `x = {dice}; P({named})`."
                 message = "This `given` rolls dice of its own, so it says nothing about the others."
                 raise OddlyError(message, hint, condition.span)
-        case core.Choose(options=options) if options.effects & core.RANDOM and _is_rolled(options, frozenset()):
+        case core.Choose(options=options) if options.effects & core.RANDOM and is_rolled(options, frozenset()):
             hint = 'Choose a word first, and roll afterwards: `d6 if choose(["keep", "again"]) == "again" else x`.'
             raise OddlyError("The options of a decision cannot roll dice.", hint, options.span)
         case core.Each(name=name, items=source) | core.Let(name=name, value=source):
-            variable |= {name} if _is_rolled(source, rolled | variable) else set()
+            variable |= {name} if is_rolled(source, rolled | variable) else set()
     for part in expr.parts:
         _check(part, rolled, variable, names)

@@ -12,7 +12,7 @@ from typing import Any
 from oddly.display.charts import Chart
 from oddly.errors import OddlyError
 from oddly.limits import need_room_for_arrays
-from oddly.saving import save_bytes
+from oddly.storage import save_bytes
 
 # Colours that stay apart for colour-blind readers, and markers that stay apart in a photocopy.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]

@@ -9,14 +9,17 @@ from typing import NoReturn
 from oddly.analysis import core
 from oddly.analysis.core import DECIDES, TOP, Expr
 from oddly.analysis.graph import Graph
+from oddly.analysis.inference import shape_in
 from oddly.analysis.model import Model, experiment
+from oddly.analysis.shapes import ANY, Shape, may_equal, shape_of
 from oddly.engine import frontier, laws
 from oddly.engine.run import Env, current
 from oddly.errors import OddlyError
 from oddly.exact import ranking, summaries
 from oddly.exact.law import Law, Lost, Table
 from oddly.limits import budget, need_room_for_arrays
-from oddly.values.comparing import compare
+from oddly.values.bounds import Bounds, Imprecise
+from oddly.values.comparing import compare, equal
 from oddly.values.expecting import truth
 from oddly.values.model import TRUTHS, Map, Special, Value
 from oddly.values.roots import square_root
@@ -28,16 +31,25 @@ class EndlessMap(Special):
 
     kind = "map"
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, outcomes: Shape = ANY) -> None:
+        self.table, self.outcomes = table, outcomes
 
     def as_list(self, name: str, *arguments: Value) -> Value:
         if name in ("item", "get"):
-            chance = summaries.chance(self.table, lambda x: compare("==", x, arguments[0]))
+            chance = self.chance(arguments[0])
+            if name == "get" and isinstance(chance, Bounds) and chance.low <= 0 and not equal(arguments[1], 0):
+                message = f"The bounds cannot tell whether {brief(arguments[0])} is an outcome, or the default is due."
+                raise Imprecise(message, "Give 0 as the default, which is right either way.")
             if chance == 0 and name == "item":
                 raise OddlyError(f"The map has no key {brief(arguments[0])}.", "That is not among its outcomes.")
             return chance if chance != 0 else arguments[1]
         return ranking.mode(self.table) if name == "argmax" else NotImplemented
+
+    def chance(self, outcome: Value) -> Value:
+        """Runs that were not explored could end in anything of the right shape."""
+        if not may_equal(self.outcomes, shape_of(outcome)):
+            return 0
+        return summaries.chance(self.table, lambda x: compare("==", x, outcome))
 
     def as_die(self) -> Table:
         return self.table
@@ -83,14 +95,14 @@ def style_of(expr: Expr) -> str:
     return expr.kind if isinstance(expr, core.Query) else "value"
 
 
-def as_map(law: Law) -> Value:
+def as_map(law: Law, outcomes: Callable[[], Shape] = lambda: ANY) -> Value:
     table = summaries.finished(law)
     kept = summaries.Kept(table)
     if kept.unexplored and kept.weights.keys() != set(TRUTHS):
-        return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total))
+        return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total), outcomes())
     if not table.leaves:
         return Map(summaries.distribution(table))
-    return EndlessMap(Table.of(summaries.distribution(table)))
+    return EndlessMap(Table.of(summaries.distribution(table)), outcomes())
 
 
 SUMMARIES: dict[str, Callable[..., Value]] = {
@@ -101,7 +113,6 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
     "median": lambda law: ranking.quantile(law, Fraction(1, 2)),
     "quantile": ranking.quantile,
     "mode": ranking.mode,
-    "dist": as_map,
 }
 
 
@@ -131,6 +142,8 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         ways = sum(weight for outcome, weight in table.weights.items() if outcome is not Lost.REJECTED)
         current().out_of = ways if type(ways) is int else None
         return summaries.chance(table)
+    if kind == "dist":
+        return as_map(law_of(subject, query.model, env), lambda: shape_in(graph_of(subject, query.model), env))
     if kind in SUMMARIES:
         return SUMMARIES[kind](law_of(subject, query.model, env), *settings)
     if kind == "sample":

@@ -17,13 +17,15 @@ from oddly.analysis.core import TOP, Const, Expr
 from oddly.analysis.linker import Lowered
 from oddly.analysis.model import Model, Piece, experiment
 from oddly.analysis.names import Known, Names
+from oddly.analysis.statements import targets_of
 from oddly.analysis.top import lower_expression, lower_statement, shows_or_asks
 from oddly.engine import formulas, laws, queries
 from oddly.engine.frontier import run_graph
 from oddly.engine.run import current
-from oddly.errors import OddlyError, OddlyWarning, Span
+from oddly.errors import OddlyError, Span
 from oddly.exact import summaries
 from oddly.limits import budget
+from oddly.lint.linter import Linter
 from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
@@ -51,7 +53,7 @@ class TopLevel:
     def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str]) -> None:
         self.names, self.lowered, self.paths = names, lowered, paths
         self.results: list[Shown] = []
-        self.warnings: list[OddlyWarning] = []
+        self.linter = Linter()
         self.using: list[str] = []
 
     def run(self, program: tree.Block) -> list[Shown]:
@@ -103,7 +105,9 @@ class TopLevel:
                 self.whole(node)
 
     def lower(self, node: tree.Expression) -> Expr:
-        return lower_expression(node, self.names, self.lowered)
+        expr = lower_expression(node, self.names, self.lowered)
+        self.linter.expression(expr, self.names.model)
+        return expr
 
     def known(self, node: tree.Expression) -> Value:
         """The value, or `NotImplemented` if it involves chance."""
@@ -131,6 +135,7 @@ class TopLevel:
         piece, written, chancy = lower_statement(node, self.names, self.lowered)
         if piece.decides:
             raise laws.stray_decision()
+        self.linter.statement(piece.graph, node.span, self.names.model, piece.writes)
         if chancy:
             self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, piece))
             return
@@ -143,6 +148,7 @@ class TopLevel:
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
         """Run a loop round by round, if its course involves no chance."""
+        self.linter.varying |= {name for name, _ in targets_of([node])}
         rounds = self.rounds_of(node)
         if rounds is None:
             return False

@@ -14,7 +14,7 @@ from oddly.conversion import from_python
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text
 from oddly.errors import did_you_mean
-from oddly.saving import save_bytes
+from oddly.storage import save_bytes
 from oddly.syntax.files import plain_lines, read_program
 from oddly.syntax.parser import is_unfinished
 from oddly.values.writing import printable, write

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from oddly import Limits, OddlyError
 from oddly.limits import over_limit
-from oddly.saving import save_bytes
 from oddly.shell.fences import Fence, fences
 from oddly.shell.outputs import first_stray
+from oddly.storage import save_bytes
 from oddly.syntax.files import decode, read_bytes
 
 LEFT_ALONE = "so the file was left as it was."

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from oddly.errors import OddlyError, Source, Span
 from oddly.limits import budget, over_limit
-from oddly.syntax import habits
+from oddly.syntax import habits, tree
 from oddly.syntax.builder import Builder
 from oddly.syntax.lexer import KEYWORDS, Token, Unfinished, tokens
 from oddly.syntax.placement import check_placement
 from oddly.syntax.tables import tables
 from oddly.syntax.tree import LEVELS, Binary, Block
 
+N = TypeVar("N", bound=tree.Node)
 # `a if b else c if ...` nests in the tree though not on the page, so the tree may be deeper than the brackets.
 TREE_DEPTH_PER_BRACKET = 10
 
@@ -110,3 +112,12 @@ def _unexpected(source: Source, found: list[Token], position: int, wanted: dict[
         hint = hint or "An operator or a comma is missing between them."
     place = f"after `{last}`" if position and before.kind != "END" else "at the start of a statement"
     return OddlyError(f"`{word or 'def'}` cannot come {place}.", hint, span)
+
+
+def node_at(span: Span, kind: type[N]) -> N | None:
+    """The innermost node of this kind that was written at exactly this place, in a source that parses."""
+    nodes = [node for node in tree.walk(_parsed_again(span.source)) if isinstance(node, kind) and node.span == span]
+    return nodes[-1] if nodes else None
+
+
+_parsed_again = lru_cache(maxsize=1)(parse)

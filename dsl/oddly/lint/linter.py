@@ -1,0 +1,88 @@
+"""Applying the rules to each top-level statement, and to the person's functions that it reaches."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+
+from oddly.analysis import core
+from oddly.analysis.checks import is_rolled, rolled_variables
+from oddly.analysis.core import Expr
+from oddly.analysis.graph import Function, Graph
+from oddly.analysis.inference import Inference, TooLong
+from oddly.analysis.model import Model, experiment
+from oddly.analysis.shapes import ANY, Shape
+from oddly.errors import OddlyWarning, Span
+from oddly.lint import comparisons, dice, queries
+from oddly.lint.context import Context, Doubt
+
+MEANT = "If this is as you meant it, end the line with `# meant`."
+RULES: Mapping[type, list[Callable[..., Doubt | None]]] = {
+    core.Op: [comparisons.never_equal, comparisons.never_among, dice.faces_joined, queries.one_column],
+    core.Roll: [dice.rolled_once_for_all],
+    core.Call: [dice.total_tested_for_faces],
+    core.Query: [queries.list_as_outcome],
+}
+
+
+class Linter:
+    """For one input. `varying` are the variables of the top-level loops that are run round by round."""
+
+    def __init__(self) -> None:
+        self.warnings: dict[Span, OddlyWarning] = {}
+        self.varying: frozenset[str] = frozenset()
+        self.done: set[Span] = set()
+
+    def expression(self, expr: Expr, model: Model) -> None:
+        if expr.span not in self.done:
+            self.statement(experiment((), expr), expr.span, model)
+
+    def statement(self, graph: Graph, span: Span, model: Model, writes: Iterable[str] = ()) -> None:
+        pending: list[tuple[Graph, Span, Iterable[str]]] = [(graph, span, ())]
+        while pending:
+            graph, span, unknown = pending.pop()
+            if span not in self.done and not span.source.library:
+                self.done.add(span)
+                for function in Walk(self, graph, model, unknown).callees:
+                    pending.append((function.graph, function.span, (*function.parameters, *writes)))
+
+    def warn(self, span: Span, doubt: Doubt) -> None:
+        text = span.source.text
+        lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
+        if not re.search(r"#\s*meant\b", lines, re.IGNORECASE):
+            self.warnings.setdefault(span, OddlyWarning(doubt.message, f"{doubt.hint} {MEANT}", span))
+
+
+class Walk:
+    """Over one graph. Its shapes are worked out only if a rule asks for one."""
+
+    def __init__(self, linter: Linter, graph: Graph, model: Model, unknown: Iterable[str]) -> None:
+        self.linter, self.graph, self.model, self.unknown = linter, graph, model, unknown
+        self.callees: list[Function] = []
+        self.shapes = cache(self.infer)
+        for place, rolled in sorted(rolled_variables(graph).items()):
+            self.visit(graph.code[place].value, (), rolled)
+
+    def infer(self) -> Mapping[Expr, Shape]:
+        inference = Inference(self.linter.varying)
+        try:
+            names = frozenset[str]().union(*[instruction.value.free for instruction in self.graph.code])
+            inference.run(self.graph, {**inference.top_level(self.model, names), **dict.fromkeys(self.unknown, ANY)})
+        except TooLong:
+            return {}
+        return inference.seen
+
+    def shape(self, expr: Expr) -> Shape:
+        return self.shapes().get(expr, ANY)
+
+    def visit(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> None:
+        if isinstance(expr, core.Call | core.Reference):
+            self.callees.append(expr.function)
+        for rule in () if expr.span.source.library else RULES.get(type(expr), ()):
+            if doubt := rule(expr, Context(around, rolled, self.shape)):
+                self.linter.warn(expr.span, doubt)
+        if isinstance(expr, core.Each | core.Let) and is_rolled(expr.parts[0], rolled):
+            rolled |= {expr.name}
+        for part in expr.parts:
+            self.visit(part, (expr, *around[:1]), rolled)

@@ -1,0 +1,64 @@
+"""Pieces of a person's program, for hints that are written in their own words."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from oddly.errors import Span
+from oddly.syntax import tree
+from oddly.syntax.lexer import DICE_WORD
+
+TIGHT = (tree.Literal, tree.Name, tree.MapOf, tree.Index, tree.Slice, tree.Call)
+
+
+def quoted(span: Span) -> str:
+    """On one line, without its comments."""
+    return _one_line(span.text)
+
+
+def edited(span: Span, *changes: tuple[Span, str]) -> str:
+    """With these parts of it replaced."""
+    text = span.text
+    for part, new in sorted(changes, key=lambda change: -change[0].start):
+        text = text[: part.start - span.start] + new + text[part.end - span.start :]
+    return _one_line(text)
+
+
+def _one_line(text: str) -> str:
+    pieces = r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?:[ \t]*(?:#.*)?\n)+[ \t]*"""
+    return re.sub(pieces, lambda found: found[1] or " ", text)
+
+
+def operand(node: tree.Node) -> str:
+    """In brackets, unless it can stand beside any operator."""
+    text = quoted(node.span)
+    closed = isinstance(node, tree.ListOf | tree.Comprehension) and text.endswith(("]", "}"))
+    return text if isinstance(node, TIGHT) or closed else f"({text})"
+
+
+def unused_name(text: str, *choices: str) -> str:
+    words = set(re.findall(r"\w+", text))
+    return next((name for name in choices if name not in words), "_" * len(text))
+
+
+class DiceText(NamedTuple):
+    """`(n + 1)d6kh2` is `n + 1`, `d6` and `kh2`."""
+
+    number: str
+    die: str
+    suffixes: str
+
+    @classmethod
+    def of(cls, node: tree.Dice) -> DiceText:
+        span = node.span
+        start = node.count.span.end if node.count else span.start
+        end = node.suffixes[0].span.start if node.suffixes else span.end
+        die = quoted(span._replace(start=start, end=end)).lstrip(") ")
+        return cls(quoted(node.count.span) if node.count else "1", die, quoted(span._replace(start=end)))
+
+    @property
+    def text(self) -> str:
+        plain = self.number.isidentifier() and not DICE_WORD.match(self.number)
+        count = self.number if self.number.isdigit() else f"{self.number} " if plain else f"({self.number})"
+        return count + self.die + self.suffixes

@@ -1,0 +1,59 @@
+"""Shapes allow every outcome that the naive evaluator finds. Warnings rest on that, and so does `get`'s default."""
+
+import pytest
+
+import oddly
+from oddly.analysis.inference import shape_in
+from oddly.analysis.shapes import ANY, FALLING, WHOLE, list_of, may_equal, shape_of
+from oddly.analysis.top import lower_expression
+from oddly.conversion import from_python
+from oddly.engine.queries import graph_of
+from oddly.errors import Source
+from oddly.syntax.parser import parse
+from oracle import naive, programs
+from oracle.plain import Failed
+
+
+def shape_of_result(text):
+    setup, _, result = text.rpartition("\n")
+    session = oddly.Session(limits=oddly.Limits(states=10**5))
+    session.run(setup)
+    expr = lower_expression(parse(Source(result))[0].value, session._names, {})
+    return shape_in(graph_of(expr, session._names.model), {})
+
+
+def is_informative(text):
+    """After checking it against the outcomes."""
+    try:
+        outcomes, shape = naive.distribution(text, 200)[0], shape_of_result(text)
+    except (Failed, oddly.OddlyError):
+        return False
+    for outcome in outcomes:
+        assert may_equal(shape, shape_of(from_python(outcome))), f"{outcome} is not {shape}\n{text}"
+    return bool(outcomes) and shape.kinds != ANY.kinds
+
+
+@pytest.mark.filterwarnings("ignore::oddly.OddlyWarning")
+@pytest.mark.parametrize("family", programs.FAMILIES)
+def test_shapes_allow_every_outcome(family):
+    assert sum(is_informative(programs.program(family, seed)) for seed in range(20)) >= 5
+
+
+@pytest.mark.parametrize(
+    ("text", "impossible"),
+    [
+        ("coin", "heads"),
+        ("d6 - 2 * d4", 0.5),
+        ("pool(3d6)", (1, 2, 3)),
+        ("pool(3d6)", (6, 6)),
+        ("{a: coin, b: d6}.a", 1),
+        ("x = [0]\nfor i in 1..d9 { x = [x] }\nx", ()),
+    ],
+)
+def test_shapes_rule_something_out(text, impossible):
+    assert not may_equal(shape_of_result(text), shape_of(from_python(impossible)))
+
+
+def test_a_sorted_list_allows_only_its_order():
+    falling = list_of(WHOLE, 2, FALLING)
+    assert [may_equal(falling, shape_of(xs)) for xs in [(2, 1), (1, 1), (1, 2)]] == [True, True, False]
