@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from oddly.ambient import setting
 from oddly.analysis.linker import Lowered
@@ -16,15 +16,17 @@ from oddly.conversion import KINDS, from_python, to_python
 from oddly.enforcing import enforce
 from oddly.engine.run import CURRENT, Run
 from oddly.engine.toplevel import Shown, TopLevel
-from oddly.errors import OddlyError, OddlyWarning, Source
+from oddly.errors import LimitError, OddlyError, OddlyWarning, Source
 from oddly.limits import Budget, Limits, Progress
 from oddly.narrowing import TRIES, precisely, within
 from oddly.results import Result
-from oddly.syntax import tree
+from oddly.syntax import hints, tree
 from oddly.syntax.files import plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
 from oddly.values.model import Special
+
+T = TypeVar("T")
 
 
 class Answers(NamedTuple):
@@ -108,11 +110,19 @@ class Session:
             return answers, digits
 
         self._budget = Budget(self.limits, self.progress)
-        answers, digits = enforce(self._budget, work)
+        answers, digits = enforce(self._budget, partial(self._with_hints, work))
         for warning in answers.warnings:  # first, since a filter can make it an error
             warnings.warn(warning, stacklevel=_callers_level())
         self._names, self.digits = answers.names, digits
         return answers.results
+
+    def _with_hints(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except OddlyError as error:
+            if not isinstance(error, LimitError):
+                hints.improve(error, self._names.kind)
+            raise
 
     def _once(self, program: tree.Block, names: Names, digits: int | None) -> Answers:
         run = Run(self._memos.setdefault(precision(), {}))

@@ -15,7 +15,7 @@ from oddly.analysis.core import TOP, Const, Each, Expr, If, Let, Op, Var
 from oddly.analysis.graph import Function, Return
 from oddly.analysis.names import FORMS, Known, Rolled
 from oddly.errors import OddlyError, Span, did_you_mean
-from oddly.syntax import habits, tree
+from oddly.syntax import habits, idioms, tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.model import FALSE, TRUE, TRUTHS, Special, Value
 from oddly.values.operations import BUILTINS
@@ -145,7 +145,9 @@ class Scope:
         variable = name in self.variables or self.outside.variable(name) is not None
         direct = self.outside.defines(name) or name in BUILTINS or name in FORMS
         if not variable and not direct:
-            raise self.unknown(node.function)
+            error = self.unknown(node.function)
+            error.hint = idioms.for_function(name, node.arguments) or error.hint
+            raise error
         if self.may_hold_function(name) or not direct:
             labels = tuple(label for label, _ in node.arguments)
             arguments = tuple(self.lower(argument) for _, argument in node.arguments)

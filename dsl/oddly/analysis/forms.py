@@ -10,7 +10,7 @@ from oddly.analysis.assembler import fresh
 from oddly.analysis.core import Const, Expr, Let, Op, Query, Var
 from oddly.analysis.names import FORMS, Known
 from oddly.errors import OddlyError, Span
-from oddly.syntax import tree
+from oddly.syntax import idioms, tree
 from oddly.values.model import FALSE, TRUE, Value, is_symbolic
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def lower(scope: Scope, node: tree.Call) -> Expr | None:
         return _comparison(scope, node)
     if name == "subs":
         return _substitution(scope, node)
+    if name in OWNERS and len(node.arguments) > 1:
+        raise OddlyError(f"`{name}` takes one list of options.", idioms.for_options(name, node.arguments), span)
     found = by_signature(name, span, FORMS[name][0], node.arguments)
     if name == "solve":
         return query(scope, span, name, _unsettled(scope, found["condition"]), scope.lower(found["symbol"]))

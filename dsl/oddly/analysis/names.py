@@ -70,6 +70,14 @@ class Names(NamedTuple):
         variables = {name: binding for name, binding in self.variables.items() if name != definition.name}
         return self._replace(variables=variables, definitions={**self.definitions, definition.name: definition})
 
+    def kind(self, name: str) -> str | None:
+        """As in an `Entry`, for a variable or a definition."""
+        if binding := self.variables.get(name):
+            return "value" if isinstance(binding, Known) else "roll"
+        if definition := self.definition(name):
+            return "recipe" if definition.parameters is None else "function"
+        return None
+
     def everything(self) -> set[str]:
         return {*self.variables, *self.definitions, *library_index(), *BUILTINS, *FORMS}
 

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from oddly.errors import OddlyError, Source, Span
-from oddly.syntax import habits, tree
+from oddly.syntax import habits, idioms, tree
 from oddly.syntax.lexer import Token
 from oddly.syntax.tree import Block, Expression
 
@@ -50,7 +50,8 @@ class Builder:
         if isinstance(value, tree.ListOf) and value.items and value.span.start == value.items[0].span.start:
             for left, right in zip(value.items, value.items[1:]):
                 if re.fullmatch(r"[0-9],[0-9]", self.source.text[left.span.end - 1 : right.span.start + 1]):
-                    hint = "Write a decimal with a point, `0.5`, or a list with brackets, `[0, 5]`."
+                    a, b = left.span.text, right.span.text
+                    hint = f"Write a decimal with a point, `{a}.{b}`, or a list with brackets, `[{a}, {b}]`."
                     raise OddlyError("This comma could be a decimal comma or make a list.", hint, value.span)
         return value
 
@@ -145,8 +146,7 @@ class Builder:
 
     def call(self, span: Span, function: Expression, *arguments: tree.Argument) -> Expression:
         if isinstance(function, tree.Index) and isinstance(function.key, tree.Literal):
-            method = str(function.key.value)
-            hint = habits.METHODS.get(method, f"Write `{method}({function.container.span.text})`.")
+            hint = idioms.for_method(function.container, str(function.key.value), arguments)
             raise OddlyError("Oddly has functions and no methods.", hint, span)
         if not isinstance(function, tree.Name):
             count, inner = function.span.text, ", ".join(argument.value.span.text for argument in arguments)
@@ -179,7 +179,7 @@ class Builder:
     # Dice
 
     def one_die(self, span: Span, die: Die, *suffixes: tree.Suffix) -> Expression:
-        return tree.Dice(span, None, die[1], self.in_order(suffixes))
+        return self.in_order(tree.Dice(span, None, die[1], suffixes))
 
     def dice(self, span: Span, count: Expression, die: Die, *suffixes: tree.Suffix) -> Expression:
         left, right = count.span.text, self.source.text[die[0].start : span.end]
@@ -188,16 +188,19 @@ class Builder:
             raise OddlyError(f"`{span.text}` has two readings.", hint, span)
         if self.bare(count, tree.Literal) and count.span.end != die[0].start:
             raise OddlyError("A count must touch its `d`.", f"Write `{left}{right}`.", span)
-        return tree.Dice(span, count, die[1], self.in_order(suffixes))
+        return self.in_order(tree.Dice(span, count, die[1], suffixes))
 
-    def in_order(self, suffixes: tuple[tree.Suffix, ...]) -> tuple[tree.Suffix, ...]:
-        for index, later in enumerate(suffixes):
-            if later.kind[0] in "r!" and any(earlier.kind[0] in "kd" for earlier in suffixes[:index]):
-                raise OddlyError("Rerolls and explosions come before keep and drop.", "Write `4d6!kh3`.", later.span)
-            if later.kind[0] in "r!" and any(earlier.kind[0] == later.kind[0] for earlier in suffixes[:index]):
+    def in_order(self, dice: tree.Dice) -> tree.Dice:
+        earlier: set[str] = set()
+        for suffix in dice.suffixes:
+            if suffix.kind[0] in earlier & {"r", "!"}:
                 hint = "For more, see the functions `reroll` and `explode`."
-                raise OddlyError("A die takes one reroll and one explosion at most.", hint, later.span)
-        return suffixes
+                raise OddlyError("A die takes one reroll and one explosion at most.", hint, suffix.span)
+            if suffix.kind[0] in "r!" and earlier & {"k", "d"}:
+                message = "Rerolls and explosions come before keep and drop."
+                raise OddlyError(message, habits.after_keeping(dice, suffix), suffix.span)
+            earlier.add(suffix.kind[0])
+        return dice
 
     def numbered_die(self, span: Span, die: Token) -> Die:
         if die.value == "F":
@@ -220,7 +223,7 @@ class Builder:
         if kind[0] == "!":
             return tree.Suffix(span, kind, None, None)
         if amount is None and kind in ("k", "ro", "rr"):
-            raise OddlyError(f"`{kind}` needs a number.", f"Write `4d6{kind}{3 if kind == 'k' else 1}`.", span)
+            raise OddlyError(f"`{kind}` needs a number.", f"Put it straight after: `{kind}1`.", span)
         if kind[0] == "r":
             return tree.Suffix(span, kind, test, amount)
         return tree.Suffix(span, "kh" if kind == "k" else kind, None, amount or tree.Literal(span, 1))

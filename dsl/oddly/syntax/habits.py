@@ -2,6 +2,9 @@
 
 import re
 
+from oddly.syntax import tree
+from oddly.syntax.quotes import DiceText, quoted, unused_name
+
 MARKS = {
     "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
     "||": "Write `or`.",
@@ -9,7 +12,7 @@ MARKS = {
     "&&": "Write `and`.",
     "!": "Write `not x`, or `factorial(n)`. To explode a die, let `!` touch it: `d6!`.",
     "?": "Write `a if condition else b`.",
-    "@": "Write `n d6` for a computed number of dice, or `pool(4d6)[0]` for the highest die.",
+    "@": "Write `sum(repeat(n, x))` to add up `n` rolls of `x`, or `pool(4d6)[0]` for the highest die.",
     "...": "A range has two dots: `1..6`.",
     "—": "Write `-` to subtract.",
     "·": "Write `*` to multiply.",
@@ -40,14 +43,6 @@ NAMES = {
     "import": 'Write `use "file.odds"`.',
 }
 
-METHODS = {
-    "append": "Write `xs += [x]`.",
-    "sort": "Write `xs = sorted(xs)`.",
-    "reverse": "Write `xs = reversed(xs)`.",
-    "mean": "Write `E(x)`.",
-    "pop": "Write `xs = xs[:-1]`.",
-}
-
 
 def stray(mark: str) -> tuple[str, str | None]:
     shown = f"`{mark}`" if mark.isprintable() else f"The character U+{ord(mark):04X}"
@@ -61,7 +56,7 @@ def stuck(number: str, word: str) -> str:
     if word.lower() == "df":
         return f"Write `{number}dF` for Fudge dice."
     if word[0] in "dD":
-        return f"Write `{number}d6`, or `{number}d({word[1:] or 'sides'})` for computed sides."
+        return f"Write `{number}d({word[1:]})` for computed sides." if word[1:] else f"Give the sides: `{number}d6`."
     return f"Write `{number} * {word}` to multiply."
 
 
@@ -72,8 +67,7 @@ def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
             return None
         test = found[1] or (found[0] if not found[0][-1].isdigit() else "")
         face = found[0].removeprefix(test) or "4"
-        compared = f"`{dice} {test or '=='} {face}` to compare the total"
-        hint = f"Write {compared}, or `explode(d6, on=[5, 6])` to choose the faces that explode."
+        hint = f"Write `{dice} {test or '=='} {face}` to compare the total{_exploding_on(dice, test or '==', face)}."
         return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
     if found := re.match(r"r((?:[<>]=?)?[0-9]*)(?![^\W\d])", rest):
         test = found[1] or "1"
@@ -86,6 +80,36 @@ def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
         hint = "The suffixes are kh, kl, dh, dl, ro, rr, ! and !!. For a floor or a ceiling write `max(d20, 10)`."
         return len(found[0]), f"`{found[0]}` is not a dice suffix.", hint
     return None
+
+
+def _exploding_on(dice: str, test: str, face: str) -> str:
+    if (plain := re.fullmatch(r"([0-9]*)[dD]([0-9]{1,9})!!?", dice)) and len(face) < 10:
+        sides, n = int(plain[2]), int(face)
+        ends = {"=": (n, n), "==": (n, n), ">": (n + 1, sides), ">=": (n, sides), "<": (1, n - 1), "<=": (1, n)}
+        low, high = ends.get(test, (1, 0))
+        if 1 <= low <= high <= sides and high - low + 1 < sides:
+            one = f"explode(d{sides}, on={f'[{low}]' if low == high else f'{low}..{high}'})"
+            return f", or `{f'sum(repeat({plain[1]}, {one}))' if plain[1] else one}` to explode on those faces"
+    return ". The function `explode` lets you choose the faces"
+
+
+def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
+    """The hint for a reroll or explosion that was written after keep or drop, and so for the kept dice alone."""
+    text, mark = DiceText.of(dice), quoted(late.span)
+    early = "".join(quoted(suffix.span) for suffix in dice.suffixes[:-1] if suffix.kind[0] in "r!")
+    cuts = "".join(quoted(suffix.span) for suffix in dice.suffixes if suffix.kind[0] in "kd")
+    if late is not dice.suffixes[-1]:
+        return None
+    x, kept = unused_name(dice.span.text, "x", "face"), text._replace(suffixes=early + cuts).text
+    if late.kind[0] == "!":
+        top = quoted(dice.faces.span)[1:] if re.fullmatch(r"[dD][0-9]+", text.die) else f"max(dist({text.die}))"
+        each = f"{x} + ({text.die}{early}! if {x} == {top} else 0)"
+        return f"To explode only the dice that are kept, write `sum({each} for {x} in pool({kept}))`."
+    hint = f"Write `{text._replace(suffixes=early + mark + cuts).text}` to reroll before keeping"
+    if early or not isinstance(late.amount, tree.Literal):
+        return f"{hint}."
+    each = f"{text.die}{mark * (late.kind == 'rr')} if {x} {late.test} {late.amount.value} else {x}"
+    return f"{hint}, or `sum({each} for {x} in pool({kept}))` to reroll only the dice that are kept."
 
 
 def for_line(line: str) -> str | None:
@@ -101,8 +125,8 @@ def for_line(line: str) -> str | None:
         return f"Leave out AnyDice's `output`: write `{output[1]}`."
     if re.match(r"(if|else|elif|while|for|def)\b([^{\[#]*|.*(?=:$)):(?! *Dice)", line):
         return "A block goes in braces, with no colon: `if x > 3 { ... }`."
-    if re.search(r"[0-9]%(?!\s*[\w(-])", line):
-        return "Write a percentage as a fraction: `35/100`."
+    if percentage := re.search(r"([0-9.]*[0-9])%(?!\s*[\w(-])", line):
+        return f"Write a percentage as a fraction: `{percentage[1]}/100`."
     if re.match(r"[A-Z_]+\s*:", line):
         return "Write `name = value` for one roll, or `def name = value` for a recipe."
     return None

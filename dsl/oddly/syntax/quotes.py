@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from oddly.errors import Span
 from oddly.syntax import tree
-from oddly.syntax.lexer import DICE_WORD
 
+TEXT = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 TIGHT = (tree.Literal, tree.Name, tree.MapOf, tree.Index, tree.Slice, tree.Call)
 
 
@@ -26,8 +26,7 @@ def edited(span: Span, *changes: tuple[Span, str]) -> str:
 
 
 def _one_line(text: str) -> str:
-    pieces = r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?:[ \t]*(?:#.*)?\n)+[ \t]*"""
-    return re.sub(pieces, lambda found: found[1] or " ", text)
+    return re.sub(rf"({TEXT})|(?:[ \t]*(?:#.*)?\n)+[ \t]*", lambda found: found[1] or " ", text)
 
 
 def operand(node: tree.Node) -> str:
@@ -39,7 +38,8 @@ def operand(node: tree.Node) -> str:
 
 def unused_name(text: str, *choices: str) -> str:
     words = set(re.findall(r"\w+", text))
-    return next((name for name in choices if name not in words), "_" * len(text))
+    numbered = (f"{choices[0]}{n}" for n in range(2, len(words) + 3))
+    return next(name for name in (*choices, *numbered) if name not in words)
 
 
 class DiceText(NamedTuple):
@@ -59,6 +59,6 @@ class DiceText(NamedTuple):
 
     @property
     def text(self) -> str:
-        plain = self.number.isidentifier() and not DICE_WORD.match(self.number)
+        plain = self.number.isidentifier() and not re.match("[dD][0-9F]", self.number)
         count = self.number if self.number.isdigit() else f"{self.number} " if plain else f"({self.number})"
         return count + self.die + self.suffixes

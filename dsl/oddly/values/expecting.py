@@ -61,7 +61,7 @@ def items(value: Value, role: str) -> tuple[Value, ...]:
         value = value.settle()
     if isinstance(value, tuple | str | Map):
         return tuple(value)
-    hint = "Dice give their sum. Write `pool(3d6)` for the separate dice." if type(value) is int else None
+    hint = "Dice give their sum. Write `pool(...)` for the separate dice." if type(value) is int else None
     raise OddlyError(f"{role} must be a list, text or a map, not {describe(value)}.", hint)
 
 

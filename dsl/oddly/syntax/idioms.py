@@ -1,0 +1,70 @@
+"""Calls as Python and other languages spell them, and how each is written in Oddly with the same arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from oddly.syntax import tree
+from oddly.syntax.quotes import operand, quoted
+
+# By name and number of arguments. `{0}` is the first argument, and `{a}` is the same in brackets if it needs them.
+# `{before}` is one less than the last.
+FUNCTIONS = {
+    ("remove", 2): "without({0}, [{1}])",
+    ("choice", 1): "d({0})",
+    ("randint", 2): "d({a}..{b})",
+    ("range", 1): "0..{before}",
+    ("range", 2): "{a}..{before}",
+    ("int", 1): "floor({0})",
+    ("set", 1): "unique({0})",
+    ("pow", 2): "{a} ^ {b}",
+    ("print", 1): "{0}",
+    **{(name, 2): "comb({0}, {1})" for name in ("C", "nCr", "ncr", "binom")},
+}
+# The receiver is the first argument. Values never change, so these give the variable a new one.
+METHODS = {
+    ("append", 2): "{0} += [{1}]",
+    ("extend", 2): "{0} += {1}",
+    ("remove", 2): "{0} = without({0}, [{1}])",
+    ("sort", 1): "{0} = sorted({0})",
+    ("reverse", 1): "{0} = reversed({0})",
+    ("pop", 1): "{0} = {0}[:-1]",
+}
+MODULES = ("math", "random")
+
+
+def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
+    if name == "choice" and len(arguments) > 1:
+        return f"Write `d{{{_listed(arguments)}}}`."
+    form = FUNCTIONS.get((name, len(arguments)))
+    return f"Write `{_filled(form, arguments)}`." if form else None
+
+
+def for_method(receiver: tree.Expression, name: str, arguments: Sequence[tree.Argument]) -> str:
+    if not (isinstance(receiver, tree.Name) and receiver.name in MODULES):
+        arguments = [tree.Argument(None, receiver), *arguments]
+        if form := METHODS.get((name, len(arguments))):
+            if not isinstance(receiver, tree.Name | tree.Index):
+                form = form.removeprefix("{0} = ").replace("+=", "+")
+            return f"Write `{_filled(form, arguments)}`."
+    return for_function(name, arguments) or f"Write `{name}({_listed(arguments)})`."
+
+
+def for_options(name: str, arguments: Sequence[tree.Argument]) -> str:
+    """A decision is given several arguments, where it takes one list."""
+    options = _listed([tree.Argument(None, value) for _, value in arguments])
+    words = any(isinstance(value, tree.Literal) and type(value.value) is not int for _, value in arguments)
+    if name == "choose" and len(arguments) == 2 and not words:
+        return f"Write `comb({options})` for the number of ways to choose, or `{name}([{options}])` for a decision."
+    return f"Write `{name}([{options}])`."
+
+
+def _filled(form: str, arguments: Sequence[tree.Argument]) -> str:
+    nodes = [value for _, value in arguments]
+    last = operand(nodes[-1])
+    before = int(last) - 1 if last.isdecimal() and len(last) < 20 else f"{last} - 1"
+    return form.format(*[quoted(node.span) for node in nodes], **dict(zip("ab", map(operand, nodes))), before=before)
+
+
+def _listed(arguments: Sequence[tree.Argument]) -> str:
+    return ", ".join((f"{label} = " if label else "") + quoted(value.span) for label, value in arguments)
