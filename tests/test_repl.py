@@ -66,6 +66,11 @@ def test_a_conversation(terminal):
     assert re.search(r"\x1b\[[0-9;]*35[0-9;]*md6", terminal.seen)
 
 
+def test_a_warning_stands_under_the_result(terminal):
+    for _ in range(2):  # Python would show it only once
+        assert terminal.ask('P(coin == "heads")').startswith("0 = 0%\nwarning: This can never be true")
+
+
 def test_saving_and_loading(terminal):
     terminal.ask("def a = 41")
     terminal.ask("1 / 0")
@@ -147,6 +152,9 @@ def test_ipython(tmp_path):
         "    shell.run_cell('%%oddly\\ndef hit = d{1, 2}\\nhit\\nsymbol p\\nP(flip(p) and flip(p))')\n"
         "print([sorted(output.data) for output in shown.outputs], shown.outputs[1].data['text/latex'])\n"
         "shell.run_cell('mean = %oddly E(hit + d{3})\\nprint(repr(mean))')\n"
+        "with capture_output() as shown:\n"
+        "    shell.run_cell('%%oddly\\nP(coin == 1)')\n"
+        "print(len(shown.outputs), 'result, then', shown.stderr)\n"
         "print(shell.run_cell('%oddly hti').success)\n"
     )
     environment = os.environ | {"IPYTHONDIR": str(tmp_path)}
@@ -154,4 +162,5 @@ def test_ipython(tmp_path):
         [sys.executable, "-m", "IPython", script], capture_output=True, text=True, env=environment
     ).stdout
     assert "[['text/html', 'text/plain'], ['text/latex'," in out and "p^{2}" in out and "Fraction(9, 2)" in out
+    assert "1 result, then warning: This can never be true" in out
     assert "Did you mean `hit`?" in out and "Traceback" not in out and out.strip().endswith("False")
