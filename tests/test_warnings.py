@@ -123,6 +123,11 @@ def test_a_place_is_warned_of_once_however_often_it_runs():
     assert (warning.line, warning.column) == (1, 11)
 
 
+def test_a_warning_explains_the_failure_that_follows_it(command):
+    status, _, err = command('n = 1; while coin != "heads" { n += 1 }; E(n)')
+    assert status == 1 and re.findall(r"(?m)^\w+(?=:)", err) == ["warning", "hint", "error", "hint"]
+
+
 def test_python_gets_a_warning_at_the_callers_line():
     with pytest.warns(oddly.OddlyWarning, match="never be true") as caught:
         assert oddly.evaluate(DOUBTFUL) == 0

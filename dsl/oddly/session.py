@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from oddly.ambient import setting
 from oddly.analysis.linker import Lowered
@@ -16,8 +16,9 @@ from oddly.conversion import KINDS, from_python, to_python
 from oddly.enforcing import enforce
 from oddly.engine.run import CURRENT, Run
 from oddly.engine.toplevel import Shown, TopLevel
-from oddly.errors import LimitError, OddlyError, OddlyWarning, Source
+from oddly.errors import LimitError, OddlyError, Source
 from oddly.limits import Budget, Limits, Progress
+from oddly.lint.linter import Linter, Warnings
 from oddly.narrowing import TRIES, precisely, within
 from oddly.results import Result
 from oddly.syntax import hints, tree
@@ -27,14 +28,6 @@ from oddly.values.bounds import precision
 from oddly.values.model import Special
 
 T = TypeVar("T")
-
-
-class Answers(NamedTuple):
-    """What statements gave, and the top level after them."""
-
-    results: list[Result]
-    warnings: list[OddlyWarning]
-    names: Names
 
 
 class Session:
@@ -99,22 +92,26 @@ class Session:
         self._budget.cancelled = True
 
     def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
-        def work() -> tuple[Answers, int | None]:
+        doubts: Warnings = {}
+
+        def work() -> tuple[list[Result], Names, int | None]:
             program = parse(source if isinstance(source, Source) else read_program(source))
             _check_mentioned(values, program, self._names)
             names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
-            answers = Answers([], [], names)
+            results: list[Result] = []
             for digits, part in _by_digits(program, self.digits):
-                more = precisely(partial(self._once, part, answers.names, digits), digits)
-                answers = Answers(answers.results + more.results, answers.warnings + more.warnings, more.names)
-            return answers, digits
+                more, names = precisely(partial(self._once, part, names, digits, doubts), digits)
+                results += more
+            return results, names, digits
 
         self._budget = Budget(self.limits, self.progress)
-        answers, digits = enforce(self._budget, partial(self._with_hints, work))
-        for warning in answers.warnings:  # first, since a filter can make it an error
-            warnings.warn(warning, stacklevel=_callers_level())
-        self._names, self.digits = answers.names, digits
-        return answers.results
+        try:
+            results, names, digits = enforce(self._budget, partial(self._with_hints, work))
+        finally:  # a warning may explain a failure, and a filter can make it one
+            for warning in doubts.values():
+                warnings.warn(warning, stacklevel=_callers_level())
+        self._names, self.digits = names, digits
+        return results
 
     def _with_hints(self, work: Callable[[], T]) -> T:
         try:
@@ -124,15 +121,17 @@ class Session:
                 hints.improve(error, self._names.kind)
             raise
 
-    def _once(self, program: tree.Block, names: Names, digits: int | None) -> Answers:
+    def _once(
+        self, program: tree.Block, names: Names, digits: int | None, doubts: Warnings
+    ) -> tuple[list[Result], Names]:
         run = Run(self._memos.setdefault(precision(), {}))
         self._memos = dict(list(self._memos.items())[-TRIES:])
-        top = TopLevel(names, self._lowered, self._paths)
+        top = TopLevel(names, self._lowered, self._paths, Linter(doubts))
         try:
             with setting(CURRENT, run):
                 results = [self._result(shown, digits) for shown in top.run(program)]
             names = top.names
-            return Answers(results, list(top.linter.warnings.values()), names)
+            return results, names
         finally:
             kept = set(names.definitions.values())
             self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}

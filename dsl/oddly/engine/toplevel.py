@@ -50,10 +50,9 @@ class Leave(Exception):
 
 
 class TopLevel:
-    def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str]) -> None:
-        self.names, self.lowered, self.paths = names, lowered, paths
+    def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str], linter: Linter) -> None:
+        self.names, self.lowered, self.paths, self.linter = names, lowered, paths, linter
         self.results: list[Shown] = []
-        self.linter = Linter()
         self.using: list[str] = []
 
     def run(self, program: tree.Block) -> list[Shown]:

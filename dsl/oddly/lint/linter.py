@@ -17,6 +17,7 @@ from oddly.errors import OddlyWarning, Span
 from oddly.lint import comparisons, dice, queries
 from oddly.lint.context import Context, Doubt
 
+Warnings = dict[Span, OddlyWarning]
 MEANT = "If this is as you meant it, end the line with `# meant`."
 RULES: Mapping[type, list[Callable[..., Doubt | None]]] = {
     core.Op: [comparisons.never_equal, comparisons.never_among, dice.faces_joined, queries.one_column],
@@ -27,10 +28,10 @@ RULES: Mapping[type, list[Callable[..., Doubt | None]]] = {
 
 
 class Linter:
-    """For one input. `varying` are the variables of the top-level loops that are run round by round."""
+    """It adds to `warnings`. `varying` are the variables of the top-level loops that are run round by round."""
 
-    def __init__(self) -> None:
-        self.warnings: dict[Span, OddlyWarning] = {}
+    def __init__(self, warnings: Warnings) -> None:
+        self.warnings = warnings
         self.varying: frozenset[str] = frozenset()
         self.done: set[Span] = set()
 

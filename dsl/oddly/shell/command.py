@@ -20,7 +20,7 @@ from oddly.shell.terminal import (
     abandon,
     columns,
     complain,
-    gathered_warnings,
+    deferred_warnings,
     needs_plain_marks,
     write,
     write_data,
@@ -118,14 +118,10 @@ def _standard_input(most: int) -> str:
 
 
 def _answer(work: Callable[[], str | None], show: Callable[[str], None], *, strict: bool) -> int:
-    """The results, and then the warnings, where the eye is."""
-    with gathered_warnings() as warnings:
-        text = work()
-    if text is not None:
-        show(text)
-        sys.stdout.flush()
-    for warning in warnings:
-        complain(error_text(warning, columns()))
+    with deferred_warnings(lambda warning: complain(error_text(warning, columns()))) as warnings:
+        if (text := work()) is not None:
+            show(text)
+            sys.stdout.flush()
     return FAILED if strict and warnings else 0
 
 

@@ -16,7 +16,7 @@ from oddly.enforcing import enforce
 from oddly.limits import Budget
 from oddly.shell.conversation import Conversation, pieces
 from oddly.shell.examples import LEFT_ALONE, Document, Example
-from oddly.shell.terminal import complain, gathered_warnings, write
+from oddly.shell.terminal import complain, deferred_warnings, write
 from oddly.values.writing import printable
 
 ENDINGS = (".md", ".markdown", ".odds")
@@ -64,9 +64,8 @@ def check(document: Document, limits: Limits, *, strict: bool = False) -> Findin
     talk = Conversation(Session(limits=limits, paths=[folder]), Style(), folder)
     found = Findings(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
     if document.is_program:
-        with gathered_warnings() as warnings:
+        with deferred_warnings(lambda warning: found.remarks.append(f"{path}: {error_text(warning)}")):
             talk.session.run_file(path)
-        found.remarks += [f"{path}: {error_text(warning)}" for warning in warnings]
     for example in document.examples():
         texts = _replies(talk, example)
         output, quiet = _lines(texts), _lines([text for text in texts if isinstance(text, str)])
@@ -85,9 +84,9 @@ def _replies(talk: Conversation, example: Example) -> list[str | OddlyWarning]:
     texts: list[str | OddlyWarning] = []
     try:
         for piece in pieces(example.source):
-            with gathered_warnings() as warnings:
+            with deferred_warnings(texts.append):
                 answer = enforce(Budget(talk.session.limits), partial(talk.answer, piece))
-            texts += warnings if example.expected is None else [answer, *warnings]
+                texts += [] if example.expected is None else [answer]
     except OddlyError as error:
         texts.append(error_text(error))
     return texts

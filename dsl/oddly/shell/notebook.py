@@ -9,7 +9,7 @@ from oddly.display.html import as_html
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import as_text, error_text
 from oddly.shell.conversation import COMMAND, Conversation, pieces
-from oddly.shell.terminal import complain, gathered_warnings, write
+from oddly.shell.terminal import complain, deferred_warnings, write
 
 
 class ProgramError(Exception):
@@ -51,12 +51,10 @@ def install(ipython: Any) -> None:
         text, value = line if cell is None else f"{line}\n{cell}" if line.strip() else cell, None
         for piece in pieces(text):
             try:
-                with gathered_warnings() as warnings:
+                with deferred_warnings(lambda warning: complain(error_text(warning))):
                     value = show(piece, whole_cell=cell is not None)
             except OddlyError as error:
                 raise ProgramError(error_text(error)) from None
-            for warning in warnings:
-                complain(error_text(warning))
         return value
 
     # Braces and dollar signs are Oddly's own, not Python's to fill in.

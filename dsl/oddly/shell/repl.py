@@ -19,7 +19,7 @@ from oddly.display.text import error_text
 from oddly.folders import history_folder
 from oddly.shell.conversation import Conversation, pieces
 from oddly.shell.editing import COLOURS, Completions, Highlighter, habit_hint, wants_more
-from oddly.shell.terminal import ProgressLine, columns, encodable, gathered_warnings, write
+from oddly.shell.terminal import ProgressLine, columns, deferred_warnings, encodable, write
 
 GREETING = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
 
@@ -110,12 +110,11 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
         style.width = columns()
         try:
             for piece in pieces(text):
-                with ProgressLine() as session.progress, gathered_warnings() as warnings:
-                    answer = talk.answer(piece)
-                if answer:
-                    write(answer)
-                for warning in warnings:
-                    say(error_text(warning, style.width), "yellow")
+                with deferred_warnings(lambda warning: say(error_text(warning, style.width), "yellow")):
+                    with ProgressLine() as session.progress:
+                        answer = talk.answer(piece)
+                    if answer:
+                        write(answer)
             if (hint := habit_hint(text)) and hint[0] not in hinted:
                 hinted.add(hint[0])
                 say(f"note: {hint[1]}", "dim")

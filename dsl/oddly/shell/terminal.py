@@ -7,7 +7,7 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -58,8 +58,8 @@ def abandon(stream: TextIO) -> None:
 
 
 @contextmanager
-def gathered_warnings() -> Iterator[list[OddlyWarning]]:
-    """Oddly's warnings go to the list, and any others where they would have gone."""
+def deferred_warnings(report: Callable[[OddlyWarning], None]) -> Iterator[list[OddlyWarning]]:
+    """Oddly's warnings are reported at the end, and so under a result or above an error. Others go as usual."""
     found: list[OddlyWarning] = []
     usual = warnings.showwarning
 
@@ -68,7 +68,11 @@ def gathered_warnings() -> Iterator[list[OddlyWarning]]:
 
     with warnings.catch_warnings(action="always", category=OddlyWarning):
         warnings.showwarning = show  # type: ignore[assignment]
-        yield found
+        try:
+            yield found
+        finally:
+            for warning in found:
+                report(warning)
 
 
 class ProgressLine:
