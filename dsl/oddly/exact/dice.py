@@ -7,13 +7,12 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from oddly.errors import OddlyError, Unmet
-from oddly.exact.drawing import bind
+from oddly.exact.drawing import bind, transform
 from oddly.exact.endless.counts import Added
-from oddly.exact.law import Law, Point, Table
+from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
 from oddly.exact.sums import uniform
-from oddly.limits import ticking
 from oddly.values import expecting
 from oddly.values.arithmetic import add, divide
 from oddly.values.comparing import compare, equal, less
@@ -125,12 +124,15 @@ def _faces_named(die: Table, named: Value) -> tuple[Value, ...]:
 
 def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
     sought = _faces_named(die, face) if test == "==" else (face,)
-    again = {x for x in ticking(die.weights) if any(expecting.truth(compare(test, x, y)) for y in sought)}
+
+    def again(x: Value) -> bool:  # it can split an endless face, so it is asked only while drawing
+        return any(expecting.truth(compare(test, x, y)) for y in sought)
+
     if once:
-        return bind(die, lambda x: die if x in again else Point(x)).table()
-    if len(again) == len(die.weights):
+        return bind(die, lambda x: die if again(x) else Point(x)).table()
+    first = transform(die, lambda x: Lost.REJECTED if again(x) else x)
+    if not (kept := [(x, chance) for x, chance in first.chances() if x is not Lost.REJECTED]):
         raise OddlyError("Every face of this die is rerolled, so it never stops.")
-    kept = [(x, chance) for x, chance in die.chances() if x not in again]
     total = sum(chance for _, chance in kept)
     return Table.of((x, divide(chance, total)) for x, chance in kept)
 
