@@ -24,6 +24,15 @@ MISTAKES = [
     (BOOST + "«(1 + 1)dboost»", "2d{1, 1, 2}"),
     (BOOST + "E(«dboost»)", "4/3"),
     ("def hit(n) = d(n) > 1\nE(«3dhit(4)»)", "9/4"),
+    (BOOST + "«3d boost»", "3d{1, 1, 2}"),
+    (BOOST + "E(highest(1, «2dboost»))", "14/9", "8/3"),
+    ("def f(x: Dice) = «2dx»\nf(d4 + 1)", "2d4 + 2"),
+    ("«d [1, 2]»", "d2"),
+    ("«52 choose 5»", "2598960"),
+    ("«count(9 <= 5d10 + 1)»", "binomial(5, 3/10)"),
+    ("deck = [1, 2, 3]; «deck.pop(0)»", "1", "[2, 3]"),
+    ("sum(«random.sample([1, 2, 3], 2)»)", "d{3, 4, 5}"),
+    ('«choice("HT")»', "coin"),
     ("s = 4; «3ds»", "3d4"),
     ("n = 3; «nd6»", "3d6"),
     ('«d["S", "A"]»', 'd{"S": 1, "A": 1}'),
@@ -104,6 +113,7 @@ def test_a_hint_knows_what_earlier_inputs_defined():
     session.run(BOOST + "once = d4; d = [1, 2]")
     assert "`sum(repeat(3, boost))`" in hint_for("3dboost", session)
     assert "Put `def` before" in hint_for("3donce", session)
+    assert "Put `def` before" in hint_for("3 @ once", session)
     assert "d{" not in (hint_for("d[2]", session) or "")
 
 

@@ -54,6 +54,11 @@ def test_shapes_rule_something_out(text, impossible):
     assert not may_equal(shape_of_result(text), shape_of(from_python(impossible)))
 
 
+def test_a_query_reads_the_top_level_as_it_was():
+    shape = shape_of_result("x = coin; y = x\nx = d6; z = [median(x), d2]\n[y, z[0]]")
+    assert may_equal(shape, shape_of(("H", 3)))
+
+
 def test_a_sorted_list_allows_only_its_order():
     falling = list_of(WHOLE, 2, FALLING)
     assert [may_equal(falling, shape_of(xs)) for xs in [(2, 1), (1, 1), (1, 2)]] == [True, True, False]

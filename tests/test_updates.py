@@ -35,6 +35,8 @@ THEIRS = [
     "1. An item",
     "| a | b |",
     "Two  spaces",
+    "hint: try a bigger die",
+    "warning: do not try this at home",
     ">2 + 2",
     "2 + 2",
     "+ 2",
@@ -97,6 +99,13 @@ def test_an_update_refuses_or_changes_only_outputs(tmp_path_factory, lines, marg
         ("```oddly\n> (1 +\n2)\n3\n```\n", "Line 3"),
         ("```oddly\n> 1 +\n2\n```\n", "Line 3"),
         ("```oddly\n> x = 1\nx\n```\n", "Line 3"),
+        ("```oddly\n> :names\nThese are the names that we have so far.\n```\n", "Line 3"),
+        ("```oddly\n> :help flip\nThis is how to toss a coin, if you need one.\n```\n", "Line 3"),
+        ("```oddly\n> 1 / 0\nerror: Cannot divide.  # they all do this\n```\n", "Line 3"),
+        (
+            "```oddly\n> d2\noutcome  probability\n      1   1/2  ██  a note\n      2   1/2  ██\n```\n",
+            "does not look like output",
+        ),
         ("```oddly\n> 1\n# why\n2\n```\n", "Line 3"),
     ],
 )

@@ -66,6 +66,29 @@ MISREAD = [
     (f'P(draw(2, {BAG}) == ["blue", "red"])', "highest first", "3/5"),
     (f'P(draw(2, {BAG}) in [["blue", "red"]])', "highest first", "3/5"),
     ("P(sorted(repeat(2, d6)) == [2, 1])", "lowest first", "1/18"),
+    ('c = coin; P(c == "heads")', "never be true", "1/2"),
+    (f'deck = {BAG}; c = draw(1, deck); P(c == "Red")', "a list of 1", "3/5"),
+    ('hand = draw(1, standard_deck); P(any(s == "Hearts" for r, s in hand))', "never be true", "1/4"),
+    ("r = pool(3d6); dist(median(r))", "a list itself", "dist(middle(1, 3d6))"),
+    ("P(median([d6, d6, d6]) == 4)", "a list itself", "P(middle(1, 3d6) == 4)"),
+    ("median(x * x for x in 1..5)", "whole list", "9"),
+    ("compare([dist(n d2) for n in 1..2])", "one column", "{1: dist(d2), 2: dist(2d2)}"),
+    ('P(repeat(3, coin) == "HTH")', "a list of 3", "1/8"),
+    ('P(coin + coin == "hh")', "never be true", "1/4"),
+    ('P(coin in ["H", "tails"])', "never some of", "1"),
+    ("P(pool(2d6) == 7)", "a list of 2", "1/6"),
+    ("P(pool(2d6) in [[1, 2], [6, 6]])", "never some of", "3/36"),
+    ("P(pool(3d4) in [1..3, 2..4])", "highest first", "12/64"),
+    ("P(pool(3d2)[:2] == [1, 2])", "highest first", "3/8"),
+    ("P(matching_sets(5d6) == [2, 3])", "highest first", "25/648"),
+    ("dist(reroll(2d6 + 3, on=[1, 2], times=1))", "not each die", "dist(2d6ro<=2 + 3)"),
+    ("dist(reroll(3d6ro1dl1, on=[3]))", "not each die", "dist(3d(dist(d6ro1))rr3kh2)"),
+    ("E(explode(2d4, on=[4]))", "not each die", "E(2d4!)"),
+    ("def f(k) { s = d2; return 2d(s + d2)kh }\nE(f(1))", "number of sides", "E(d2 + 2d2kh)"),
+    ("def f(x: Dice) = 3d(x)\nE(f(d4 + 1))", "number of sides", "21/2"),
+    (PAIRS + "dist(a + a + a)", "joins", "n = binomial(3, 1/2); dist([n, 3 - n])"),
+    ("def b = d{(1, 2), (2, 1)}\nP(b + b == [3, 3])", "joins", "1/2"),
+    ("def b = d{(1, 2), (2, 1)}\nE((b + b)[0])", "joins", "3"),
     (PAIRS + "r = a + a\nP(r[0] >= 1)", "joins", "3/4"),
     (PAIRS + "t = [0, 0]\nfor i in 1..2 { t += a }\nP(t[0] >= 1)", "joins", "3/4"),
 ]
@@ -90,6 +113,13 @@ def test_a_comment_says_that_it_was_meant(program):
     "program",
     [
         "P(2d6 == 13)",
+        'def red = d{"hit", "crit"}; def blue = d{"hit", "miss"}; compare(red == "crit", blue == "crit")',
+        'wild = ["joker"]; deck = ["a", "b"]; P(d(deck) in wild)',
+        'P(coin in ["H", "edge"])',
+        'c = coin; assert c != "edge", "no edge"; c',
+        PAIRS + "P(a + a == [1, 0, 0, 1]) + E(largest_set(a + a)) + E(d(a + a)) + E((a + a)[2])",
+        PAIRS + "w, x, y, z = a + a; E(w)",
+        "def chest = d{[1, 5], [10, 20]}; loot = chest + chest; E(sum(loot))",
         "P(d6 in [7, 8])",
         "E(3d(d4))",
         "def sides = d{6, 8}\nE(2d(sides))",
@@ -116,6 +146,19 @@ def test_a_comment_says_that_it_was_meant(program):
 )
 def test_no_false_alarm(program):
     assert run(program)[1] == []
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        'P(d{"red", "blue"} == "green") + P(d{"red"} == "green")',
+        DOUBTFUL + " # meant to be heads",
+        'P(coin == "# meant")',
+        "m = {n: n d2 for n in 1..2}; compare(m)",
+    ],
+)
+def test_a_warning_with_no_code_to_offer(program):
+    assert run(program)[1]
 
 
 def test_a_place_is_warned_of_once_however_often_it_runs():

@@ -33,6 +33,9 @@ class Span(NamedTuple):
     def column(self) -> int:
         return self.start - self.source.text.rfind("\n", 0, self.start)
 
+    def holds(self, other: Span) -> bool:
+        return self.start <= other.start and other.end <= self.end and self.source == other.source
+
 
 class Diagnostic(Exception):
     """`line` and `column` count from 1, and are `None` where no place is to blame."""

@@ -106,19 +106,22 @@ class Session:
 
         self._budget = Budget(self.limits, self.progress)
         try:
-            results, names, digits = enforce(self._budget, partial(self._with_hints, work))
+            results, names, digits = enforce(self._budget, partial(self._explaining, work, doubts))
         finally:  # a warning may explain a failure, and a filter can make it one
             for warning in doubts.values():
                 warnings.warn(warning, stacklevel=_callers_level())
         self._names, self.digits = names, digits
         return results
 
-    def _with_hints(self, work: Callable[[], T]) -> T:
+    def _explaining(self, work: Callable[[], T], doubts: Warnings) -> T:
+        """A failure gets a hint in the person's own words, and makes any doubt about what holds it idle."""
         try:
             return work()
         except OddlyError as error:
             if not isinstance(error, LimitError):
                 hints.improve(error, self._names.kind)
+            for span in [span for span in doubts if error.span and span.holds(error.span)]:
+                del doubts[span]
             raise
 
     def _once(

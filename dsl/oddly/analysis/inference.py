@@ -45,7 +45,7 @@ class Inference:
         self.constants: dict[Expr, Shape] = {}
         self.seen: dict[Expr, Shape] = {}  # the latest shape of each expression outside any call
 
-    def top_level(self, model: Model, names: Iterable[str]) -> Env:
+    def top_level(self, model: Model, names: Iterable[str]) -> dict[str, Shape]:
         """The shapes of these rolled variables."""
         env: dict[str, Shape] = {}
         for piece in model.slice(name for name in names if name.startswith(TOP)):
@@ -101,6 +101,8 @@ class Inference:
         return list_of(body.elements) if expr.gather == "lists" else TRANSFERS["sum"](list_of(body))
 
     def formed(self, expr: Expr, env: Env) -> Shape:
+        if isinstance(expr, core.Query):  # an experiment of its own, with its own top-level rolls
+            env = {name: env.get(name, ANY) for name in expr.free} | self.top_level(expr.model, expr.subject.free)
         parts = [self.shape(part, env) for part in expr.parts]
         match expr:
             case core.Const(value=value, name=name) if name not in self.varying:
@@ -146,7 +148,7 @@ class Inference:
         """The dice that an argument of `pool` adds, and how many."""
         if isinstance(expr, core.Roll):
             faces, count = faces_of(expr, self.shape(expr.faces, env)), _count(self.shape(expr.count, env))
-            return join(faces, shape), None if expr.suffixes else count
+            return join(faces, shape) if ("!!", None) in expr.suffixes else faces, None if expr.suffixes else count
         if isinstance(expr, core.Mention) or (isinstance(expr, core.Call) and expr.function.is_recipe):
             return join(shape, shape.elements if "list" in shape.kinds else NEVER), None  # it may be a dice term
         return (shape.elements, shape.length) if shape.only("list") else (join(shape, shape.item or ANY), None)

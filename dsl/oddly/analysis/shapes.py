@@ -15,6 +15,7 @@ from typing import NamedTuple
 from oddly.values.model import Map, Special, Truth, Value, kind
 
 MOST_ATOMS = 100
+LONGEST_TEXT = 32
 MOST_FIELDS = 16
 MOST_ITEMS = 500
 DEEPEST = 3
@@ -59,6 +60,7 @@ NEVER = Shape(frozenset())
 ANY = Shape(frozenset(["nothing", "number", "text", "list", "map", "function"]))
 NUMBER, WHOLE = Shape(frozenset(["number"])), Shape(frozenset(["number"]), whole=True)
 TEXT, LIST, MAP = (Shape(frozenset([name])) for name in ("text", "list", "map"))
+TRUTH = WHOLE._replace(numbers=frozenset([0, 1]))
 COLLECTIONS = frozenset(["list", "map"])
 
 
@@ -125,7 +127,7 @@ def join(a: Shape, b: Shape) -> Shape:
         fields=fields,
         length=x.length if x.length == y.length else None,
         shortest=min(x.shortest, y.shortest),
-        order=x.order if x.order == y.order else 0,
+        order=y.order if x.length == 0 else x.order if x.order == y.order or y.length == 0 else 0,
         is_face=x.is_face and y.is_face,
     )
 

@@ -15,11 +15,18 @@ def _arithmetic(*operands: Shape) -> Shape:
 
 def _sum(a: Shape, b: Shape) -> Shape:
     kinds = a.kinds & b.kinds
-    results = {"number": _arithmetic(a, b), "text": TEXT}
+    results = {"number": _arithmetic(a, b), "text": _joined(a.texts, b.texts)}
     if "list" in kinds:
         length = None if a.length is None or b.length is None else a.length + b.length
         results["list"] = list_of(join(a.item or ANY, b.item or ANY), length)._replace(shortest=a.shortest + b.shortest)
     return union(result for name, result in results.items() if name in kinds)
+
+
+def _joined(a: shapes.Atoms, b: shapes.Atoms) -> Shape:
+    if a is None or b is None or len(a) * len(b) > shapes.MOST_ATOMS:
+        return TEXT
+    texts = frozenset(x + y for x in a for y in b)
+    return TEXT if any(len(text) > shapes.LONGEST_TEXT for text in texts) else TEXT._replace(texts=texts)
 
 
 def _product(a: Shape, b: Shape) -> Shape:
@@ -31,6 +38,10 @@ def _some_of(xs: Shape, *_: Shape) -> Shape:
     """A list or text made from parts of this one."""
     parts = {"list": list_of(xs.item or ANY), "text": TEXT}
     return union(part for name, part in parts.items() if name in xs.kinds)
+
+
+def _slice(xs: Shape, start: Shape, stop: Shape, step: Shape) -> Shape:
+    return _some_of(xs)._replace(order=xs.order if step.only("nothing") else 0)
 
 
 def _total(xs: Shape, start: Shape = WHOLE) -> Shape:
@@ -65,7 +76,7 @@ def _extreme(first: Shape, *others: Shape) -> Shape:
 def _range(first: Shape, last: Shape) -> Shape:
     low, high = first.atom, last.atom
     if type(low) is type(high) is int and 0 <= high - low < shapes.MOST_ATOMS:
-        return list_of(WHOLE._replace(numbers=frozenset(range(low, high + 1))), high - low + 1)
+        return shapes.shape_of(tuple(range(low, high + 1)))
     return list_of(WHOLE)
 
 
@@ -80,14 +91,14 @@ def _always(shape: Shape) -> Callable[..., Shape]:
 
 TESTS = (*COMPARISONS, "not", "truth", "in", "in range", "any", "all", "is function")
 TRANSFERS: dict[str, Callable[..., Shape]] = {
-    **dict.fromkeys(
-        (*TESTS, "count", "counted", "len", "index", "comb", "factorial", "first of range"), _always(WHOLE)
-    ),
+    **dict.fromkeys(TESTS, _always(shapes.TRUTH)),
+    **dict.fromkeys(("count", "counted", "len", "index", "comb", "factorial", "first of range"), _always(WHOLE)),
     **dict.fromkeys(("/", "^", "round", "floor", "ceil"), _always(NUMBER)),
     **dict.fromkeys(("-", "//", "%", "negative", "positive", "abs", "last of range"), _arithmetic),
     **dict.fromkeys(("min", "max"), _extreme),
     **dict.fromkeys(("listed", "unpack"), _listed),
-    **dict.fromkeys(("unique", "keys", "argmax", "argmin"), lambda xs: list_of(xs.elements)),
+    **dict.fromkeys(("keys", "argmax", "argmin"), lambda xs: list_of(xs.elements)),
+    "unique": lambda xs: list_of(xs.elements, None, xs.order if xs.only("list") else 0),
     "+": _sum,
     "*": _product,
     "sum": _total,
@@ -99,7 +110,7 @@ TRANSFERS: dict[str, Callable[..., Shape]] = {
     "item": _item,
     "get": lambda m, key, *default: join(_item(m, key), default[0] if default else shapes.shape_of(None)),
     "with item": _with_item,
-    "slice": _some_of,
+    "slice": _slice,
     "sorted": lambda xs, *reverse: _reordered(xs, 0 if reverse else shapes.RISING),
     "reversed": lambda xs: _reordered(xs, -xs.order if xs.only("list") else 0),
     "values": lambda m: list_of(m.item or ANY),

@@ -10,16 +10,15 @@ from typing import TypeGuard
 
 from oddly.analysis import core
 from oddly.analysis.core import Expr
-from oddly.analysis.shapes import FALLING, Shape, breaks_order, may_equal
+from oddly.analysis.shapes import FALLING, TRUTH, Shape, breaks_order, may_equal, union
 from oddly.errors import Span, nearest
 from oddly.lint.context import Context, Doubt
 from oddly.syntax import tree
-from oddly.syntax.parser import node_at
+from oddly.syntax.parser import node_at, parsed
 from oddly.syntax.quotes import edited, operand, quoted, unused_name
-from oddly.values.writing import quote
+from oddly.values.writing import quote, write
 
 NOUNS = {"nothing": "none", "text": "text"}
-BITS = frozenset([0, 1])
 MOST_LISTED = 8
 
 
@@ -37,11 +36,13 @@ def never_equal(expr: core.Op, context: Context) -> Doubt | None:
         return Doubt(
             f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`."
         )
-    hint = _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x) or _respelt(expr, x, b)
+    hint = _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x) or _respelt(expr, x, b, y)
+    if not hint and _is_known_elsewhere(x, y, expr.span):
+        return None
     reason = f"`{quoted(a.span)}` is {_described(x, y)}"
     if not _is_literal(b):
         reason += f", but `{quoted(b.span)}` is {_described(y, x)}"
-    return Doubt(f"This {verdict}: {reason}.", hint)
+    return Doubt(f"This {verdict}: {reason}.", hint or _in_general(x))
 
 
 def never_among(expr: core.Op, context: Context) -> Doubt | None:
@@ -52,21 +53,25 @@ def never_among(expr: core.Op, context: Context) -> Doubt | None:
     if not (items.only("list") or items.only("map")):
         return None
     each = [item for _, item in items.fields] if items.fields and items.only("list") else [items.elements]
-    if not all(_apart(x, y) for y in each):
+    if not (dead := [y for y in each if _apart(x, y)]):
         return None
-    start, y = f"`{quoted(sought.span)}` is never among `{quoted(among.span)}`", items.elements
-    if x.only("list") and all(breaks_order(x, item) for item in each):
+    some, y = len(dead) < len(each), union(dead)
+    start = f"`{quoted(sought.span)}` is never {'some of' if some else 'among'} `{quoted(among.span)}`"
+    if x.only("list") and all(breaks_order(x, item) for item in dead):
         name = unused_name(expr.span.text, "xs", "ys")
         anyhow = edited(expr.span, _sorted(sought), (among.span, f"[sorted({name}) for {name} in {_operand(among)}]"))
         return Doubt(
             f"{start}: it is sorted, {_direction(x.order)}, and they are not.", f"For any order, write `{anyhow}`."
         )
+    outcomes, other, written = (x, y, among) if context.is_rolled(sought) else (y, x, sought)
     if x.only("list") and x.length == 1 and not _apart(x.elements, y):
-        hint = f"For its one item, write `{edited(expr.span, (sought.span, f'{_operand(sought)}[0]'))}`."
+        hint: str | None = f"For its one item, write `{edited(expr.span, (sought.span, f'{_operand(sought)}[0]'))}`."
     else:
-        hint = _respelt(expr, x, among) if context.is_rolled(sought) else _respelt(expr, y, sought)
+        hint = _respelt(expr, outcomes, written, other)
+    if (some and not hint) or ((some or not hint) and _is_known_elsewhere(outcomes, other, expr.span)):
+        return None
     reason = "" if _is_literal(sought) else f"it is {_described(x, y)}, but "
-    return Doubt(f"{start}: {reason}each of those is {_described(y, x)}.", hint)
+    return Doubt(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
 
 
 def _apart(x: Shape, y: Shape) -> bool:
@@ -74,24 +79,52 @@ def _apart(x: Shape, y: Shape) -> bool:
     return not guards and not may_equal(x, y, by_size=False)
 
 
+def _is_known_elsewhere(outcomes: Shape, sought: Shape, span: Span) -> bool:
+    """Text that the program also uses outside its tests is no slip: it is a face of another die, or a setting."""
+    if not (outcomes.only("text") and sought.only("text") and sought.texts):
+        return False
+    nodes = list(tree.walk(parsed(span.source)))
+    tests = [node for node in nodes if isinstance(node, tree.Comparison) or node.span == span]
+    sides = [side for test in tests for side in tree.walk(test) if isinstance(side, tree.Literal)]
+    return sought.texts <= {node.value for node in set(nodes).difference(sides) if isinstance(node, tree.Literal)}
+
+
 def _as_item(expr: core.Op, whole: Expr, x: Shape, part: Expr, y: Shape) -> str | None:
-    """Where a list is compared with what could be one of its items."""
-    if not x.only("list") or _apart(x.elements, y):
+    """Where a list is compared with what could be one of its items, their total, or their letters."""
+    if not x.only("list"):
         return None
-    if x.length == 1:
-        return f"For its one item, write `{edited(expr.span, (whole.span, f'{_operand(whole)}[0]'))}`."
+    item, word = x.elements, y.atom
+    if x.length == 1 and item.kinds & y.kinds:
+        changes = [(whole.span, f"{_operand(whole)}[0]"), *_respellings(item, part)]
+        return f"For its one item, write `{edited(expr.span, *changes)}`."
+    if type(word) is str and len(word) == x.length and item.texts and item.texts >= set(word):
+        return f"For its items in turn, write `{edited(expr.span, (part.span, write(tuple(word))))}`."
+    if item.only("number") and y.only("number") and not may_equal(item, y):
+        return f"For its total, write `{edited(expr.span, (whole.span, f'sum({quoted(whole.span)})'))}`."
+    if _apart(item, y):
+        return None
     test = "in" if expr.name == "==" else "not in"
     items = quoted(whole.span) if core.is_op(whole, "range") else _operand(whole)
     return f"To look among its items, write `{_operand(part)} {test} {items}`."
 
 
-def _respelt(expr: Expr, outcomes: Shape, sought: Expr) -> str:
-    """With each text that is written in `sought` turned into the one among the outcomes that it is most like."""
-    texts = (outcomes.elements if outcomes.only("list") else outcomes).texts or frozenset()
+def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | None:
+    both_lists = outcomes.only("list") and shape.only("list")
+    changes = (
+        _respellings(outcomes.elements if both_lists else outcomes, sought) if outcomes.kinds & shape.kinds else []
+    )
+    return f"Did you mean `{edited(expr.span, *changes)}`?" if changes else None
+
+
+def _respellings(outcomes: Shape, sought: Expr) -> list[tuple[Span, str]]:
+    """Each text that is written in `sought` and is no outcome, with the outcome that it is most like."""
+    texts = outcomes.texts or frozenset()
     written = [node for node in sought.walk() if _is_literal(node) and type(node.value) is str]
     likenesses = [(node.span, _most_like(node.value, texts)) for node in written if node.value not in texts]
-    if changes := [(span, quote(text)) for span, text in likenesses if text]:
-        return f"Did you mean `{edited(expr.span, *changes)}`?"
+    return [(span, quote(text)) for span, text in likenesses if text]
+
+
+def _in_general(outcomes: Shape) -> str:
     if outcomes.only("map") and outcomes.fields:
         return f"Compare one of its fields: {', '.join(str(key) for key, _ in outcomes.fields)}."
     return "Compare it with something that can be rolled."
@@ -114,7 +147,7 @@ def _described(shape: Shape, other: Shape) -> str:
             counted = "a list" if shape.length is None else f"a list of {shape.length}"
             by_items = other.only("list") and len({shape.length, other.length} - {None}) < 2
             return f"{counted} in which each is {_described(shape.elements, other.elements)}" if by_items else counted
-        if name == "number" and (shape.numbers or BITS) <= BITS:
+        if name == "number" and shape.numbers == TRUTH.numbers:
             return "a number or truth value"
         return NOUNS.get(name, f"a {name}")
 
@@ -130,7 +163,8 @@ def _is_literal(expr: Expr) -> TypeGuard[core.Const]:
 
 
 def _sorted(expr: Expr) -> tuple[Span, str]:
-    return expr.span, f"sorted({quoted(expr.span)})"
+    text = quoted(expr.span)
+    return expr.span, text if core.is_op(expr, "sorted") and len(expr.parts) == 1 else f"sorted({text})"
 
 
 def _operand(expr: Expr) -> str:

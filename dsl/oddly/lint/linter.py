@@ -9,18 +9,19 @@ from functools import cache
 from oddly.analysis import core
 from oddly.analysis.checks import is_rolled, rolled_variables
 from oddly.analysis.core import Expr
-from oddly.analysis.graph import Function, Graph
+from oddly.analysis.graph import Fail, Function, Graph
 from oddly.analysis.inference import Inference, TooLong
 from oddly.analysis.model import Model, experiment
 from oddly.analysis.shapes import ANY, Shape
 from oddly.errors import OddlyWarning, Span
-from oddly.lint import comparisons, dice, queries
+from oddly.lint import comparisons, dice, faces, queries
 from oddly.lint.context import Context, Doubt
+from oddly.syntax.quotes import TEXT
 
 Warnings = dict[Span, OddlyWarning]
 MEANT = "If this is as you meant it, end the line with `# meant`."
 RULES: Mapping[type, list[Callable[..., Doubt | None]]] = {
-    core.Op: [comparisons.never_equal, comparisons.never_among, dice.faces_joined, queries.one_column],
+    core.Op: [comparisons.never_equal, comparisons.never_among, faces.joined, queries.one_column],
     core.Roll: [dice.rolled_once_for_all],
     core.Call: [dice.total_tested_for_faces],
     core.Query: [queries.list_as_outcome],
@@ -51,7 +52,7 @@ class Linter:
     def warn(self, span: Span, doubt: Doubt) -> None:
         text = span.source.text
         lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
-        if not re.search(r"#\s*meant\b", lines, re.IGNORECASE):
+        if not re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)):
             self.warnings.setdefault(span, OddlyWarning(doubt.message, f"{doubt.hint} {MEANT}", span))
 
 
@@ -63,7 +64,11 @@ class Walk:
         self.callees: list[Function] = []
         self.shapes = cache(self.infer)
         for place, rolled in sorted(rolled_variables(graph).items()):
-            self.visit(graph.code[place].value, (), rolled)
+            instruction = graph.code[place]
+            targets = (graph.code[target] for target in instruction.targets)
+            asserts = len(instruction.targets) == 2 and any(isinstance(x, Fail) and x.assumption for x in targets)
+            if not asserts:  # an assertion is meant to be always true
+                self.visit(instruction.value, (), rolled)
 
     def infer(self) -> Mapping[Expr, Shape]:
         inference = Inference(self.linter.varying)
@@ -77,13 +82,16 @@ class Walk:
     def shape(self, expr: Expr) -> Shape:
         return self.shapes().get(expr, ANY)
 
-    def visit(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> None:
+    def visit(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> bool:
+        """Whether there is a doubt in it. Only the innermost is given, as that is the cause of those around it."""
         if isinstance(expr, core.Call | core.Reference):
             self.callees.append(expr.function)
+        if isinstance(expr, core.Each | core.Let) and is_rolled(expr.parts[0], rolled):
+            rolled |= {expr.name}
+        if sum([self.visit(part, (expr, *around[:1]), rolled) for part in expr.parts]):
+            return True
         for rule in () if expr.span.source.library else RULES.get(type(expr), ()):
             if doubt := rule(expr, Context(around, rolled, self.shape)):
                 self.linter.warn(expr.span, doubt)
-        if isinstance(expr, core.Each | core.Let) and is_rolled(expr.parts[0], rolled):
-            rolled |= {expr.name}
-        for part in expr.parts:
-            self.visit(part, (expr, *around[:1]), rolled)
+                return True
+        return False

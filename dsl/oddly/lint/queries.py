@@ -6,7 +6,7 @@ from oddly.analysis import core
 from oddly.lint.context import Context, Doubt
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
-from oddly.syntax.quotes import edited, quoted, unused_name
+from oddly.syntax.quotes import edited, quoted, unused_name, whole
 
 OF_OUTCOMES = ("median", "quantile", "mode", "sample")
 
@@ -17,7 +17,10 @@ def list_as_outcome(query: core.Query, context: Context) -> Doubt | None:
     subject, shape = quoted(query.subject.span), context.shape(query.subject)
     if not context.is_rolled(query.subject) and (shape.only("list") or shape.only("map")):
         [noun] = shape.kinds
-        hint = f"To roll it as a die, write `{edited(query.span, (query.subject.span, f'd({subject})'))}`."
+        node = node_at(query.subject.span, tree.Node)
+        die = f"d({whole(node) if node else subject})"
+        lower = ", which gives the lower of two middle values" * (query.kind == "median")
+        hint = f"To roll it as a die, write `{edited(query.span, (query.subject.span, die))}`{lower}."
         return Doubt(f"`{query.kind}` takes this whole {noun} for one certain outcome, and does not look inside.", hint)
     if not shape.only("list"):
         return None
@@ -43,6 +46,9 @@ def one_column(expr: core.Op, context: Context) -> Doubt | None:
         shape = context.shape(subject)
         if shape.only("map") and shape.item and shape.item.only("map"):
             return Doubt(message, f"A map of `dist`s is shown side by side already: write just `{text}`.")
+        if shape.only("list") and shape.elements.only("map") and node:
+            columns = f"{{n: column for n, column in enumerate({whole(node)}, 1)}}"
+            return Doubt(message, f"A map of `dist`s is shown side by side: write `{columns}`.")
         return None
     match node:
         case tree.Comprehension(key=tree.Node(), element=element):
@@ -56,6 +62,8 @@ def one_column(expr: core.Op, context: Context) -> Doubt | None:
             columns = edited(node.span, *((value.span, f"dist({quoted(value.span)})") for _, value in pairs))
         case tree.ListOf(items=items):
             columns = f"compare({', '.join(quoted(item.span) for item in items)})"
+        case tree.Name() if (keys := context.shape(subject).key) and keys.only("number"):
+            return Doubt(message, f"Put `dist(...)` around each value where `{text}` is made, and write just `{text}`.")
         case _:
             return None
     return Doubt(message, f"For a column with the `dist` of each, write `{columns}`.")

@@ -13,11 +13,13 @@ from oddly.errors import OddlyError, Source
 from oddly.syntax.parser import parse
 
 ANYWHERE = re.compile(
-    r"(error|warning|hint): .*|  at .*line \d+, column \d+|  \|( .*)?"
-    r"|\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
+    r"\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
     r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
 )
+PLACE = re.compile(r"  at .*line \d+, column \d+|  \|( .*)?")
+NOTE = re.compile(r"\s(#\s|<-|←)")
+REPLY = re.compile(r"def |## |Type dice|Answers (are exact|may be)|Everything you def|Nothing is def|`\w+` is ")
 PLACEHOLDER = re.compile(r"[?.…]+|[A-Za-z]+( [a-z]+){0,2}")
 TEXT_OR_KEY = re.compile(r'"(\\.|[^"\\])*"|(?<=[{ ])\w+: ')
 WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
@@ -48,16 +50,26 @@ class Layout:
 
     def fits(self, n: int) -> bool:
         line, before, after = self.lines[n], self.line(n - 1), self.line(n + 1)
+        if command := re.match(r"\s*:(help|source|names|digits|reset)\b\s*(\w*)", self.source):
+            begins = REPLY.match(line) or re.fullmatch(rf"{command[2]}(\(.*\))?|\w+(\(.*\))?  +\w.*", line)
+            if begins if n == 0 else re.match(r"  |Commands$|[})\]]$|$|\S.*  a?.* ", line):
+                return True
+        if PLACE.fullmatch(line):
+            return True
+        if NOTE.search(re.sub(r"`.*?`|\".*?\"", "", line)):
+            return False
+        if line.startswith(("error: ", "warning: ")):  # only an error can have no place
+            return bool(PLACE.fullmatch(after)) or (n == 0 and line.startswith("error"))
+        if line.startswith("hint: "):
+            return bool(PLACE.fullmatch(before)) or before.startswith("error: ")
         if ANYWHERE.fullmatch(line) or self.is_row(line):
             return True
-        if re.match(r"\s*:(help|source|names|digits|reset)\b", self.source):
-            return line[:1] not in (">", "#") if n == 0 else bool(re.match(r"  |Commands$|[})\]]$|$|\S.*  a?.* ", line))
         if self.is_value(line):  # alone, under its source, or the ends of a plot's axis
             return n == 0 or before.endswith(":") or "└" in before
         if line.startswith("  ") and re.search(r": |more lines$", line):  # of a strategy
             return before.startswith(("The decision", "  "))
         if self.is_row(after) or "│" in after:  # the headings of a table, or the title of a plot
-            return bool(re.match(r" *(outcome|key)  |  ", line)) or "plot" in self.source
+            return bool(re.match(r" *(outcome|key)  |  [^█]*$", line)) or "plot" in self.source
         if line.startswith("● "):  # a legend
             return "└" in self.line(n - 2)
         # Several results follow their sources, and so do the fields of a map.

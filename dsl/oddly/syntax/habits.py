@@ -77,7 +77,7 @@ def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
         hint = f"Write `{dice}dl{found[1]}` to drop the lowest, or `({dice})d{found[1]}` to roll that many dice."
         return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
     if found := re.match(r"\w+", rest):
-        hint = "The suffixes are kh, kl, dh, dl, ro, rr, ! and !!. For a floor or a ceiling write `max(d20, 10)`."
+        hint = "The suffixes are kh, kl, dh, dl, ro, rr, ! and !!. See also `successes`, `max` and `min`."
         return len(found[0]), f"`{found[0]}` is not a dice suffix.", hint
     return None
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from oddly.errors import OddlyError
 from oddly.syntax import tree
-from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, unused_name
+from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, unused_name, whole
 from oddly.syntax.sites import Site, expression
 
 LONGEST_QUOTE = 1000
@@ -31,22 +31,32 @@ def _rolls_of(count: str, one: str) -> str:
     return "sum(repeat({}, {}))".format(*[quoted(node.span) if node else "..." for node in nodes])
 
 
+def _separately(site: Site, count: str, one: str) -> str:
+    """The hint for so many rolls of `one`, where that is all that was meant."""
+    total, start = _rolls_of(count, one), site.enclosing()
+    if one.isidentifier() and site.kind(one) == "roll":
+        return f"`{one}` is one roll. Put `def` before its definition, and write `{total}`."
+    function = site.term(start - 1, -1) if start else ""
+    if function in ("pool", "tally") or (function.isidentifier() and site.kind(function) == "function"):
+        return f"Write `{total[4:-1]}` for the separate rolls, or `{total}` to add them up."
+    return f"Write `{total}` to add up separate rolls."
+
+
 def name_as_die(site: Site) -> str | None:
-    """`3dboost`, where `3d(boost)` would roll it once, for the number of sides."""
+    """`3dboost` and `3d boost`, where `3d(boost)` would roll it once, for the number of sides."""
     start = site.span.start
-    if not (found := re.fullmatch(r"[dD]([^\W\d]\w*)", site.span.text)) or site.kind(found[0]):
+    found = re.compile(r"[dD] ?([^\W\d]\w*)").match(site.code, start)
+    if not found or not site.span.text.isidentifier() or site.kind(site.span.text):
         return None
     name, kind, count = found[1], site.kind(found[1]), site.term(start - 1, -1)
-    one = site.term(start + 1, 1) if kind == "function" else name
-    if kind == "roll" and count:
-        return f"`{name}` is one roll. Put `def` before its definition, and write `{_rolls_of(count, one)}`."
-    if kind in ("recipe", "function"):
-        return f"Write `{_rolls_of(count, one)}` to add up separate rolls." if count else f"Write just `{one}`."
-    return None
+    one = site.term(found.start(1), 1) if kind == "function" else name
+    if kind in ("recipe", "function", "roll") and count:
+        return _separately(site, count, one)
+    return f"Write just `{one}`." if kind in ("recipe", "function") else None
 
 
 def faces_in_square_brackets(site: Site) -> str | None:
-    for found in re.finditer(r"\b([0-9]*[dD])\[", site.code):
+    for found in re.finditer(r"\b([0-9]*[dD]) ?\[", site.code):
         end = site.partners.get(found.end() - 1, -1)
         if found.start() <= site.span.start < end and not site.kind(found[1]):
             faces = site.text(found.end(), end)
@@ -55,18 +65,22 @@ def faces_in_square_brackets(site: Site) -> str | None:
     return None
 
 
-def at_sign(site: Site) -> str | None:
-    """Icepool's `3 @ x` adds up three rolls, and AnyDice's `1@4d6` is the highest die."""
-    if site.span.text != "@":
+def infix(site: Site) -> str | None:
+    """Icepool's `3 @ x` adds up three rolls, AnyDice's `1@4d6` is the highest die, and `52 choose 5` counts."""
+    if site.span.text not in ("@", "choose"):
         return None
-    count, one = site.term(site.span.start - 1, -1), site.term(site.span.end, 1)
-    match expression(count), expression(one):
+    left, right = site.term(site.span.start - 1, -1), site.term(site.span.end, 1)
+    if site.code[site.span.end :].lstrip()[len(right) :].lstrip().startswith("@"):
+        return None
+    match expression(left), expression(right):
         case (None, _) | (_, None) | (tree.ListOf(), _):
             return None
+        case _ if site.span.text == "choose":
+            return f"Write `comb({left}, {right})`."
         case tree.Literal(value=int(place)), tree.Dice(count=tree.Literal(value=int(dice))) if 0 < place <= dice:
-            ranked = f"`pool({one})[{place - 1}]` for die number {place} from the highest"
-            return f"Write {ranked}, or `{_rolls_of(count, one)}` to add up separate rolls."
-    return f"Write `{_rolls_of(count, one)}` to add up separate rolls."
+            ranked = f"`pool({right})[{place - 1}]` for die number {place} from the highest"
+            return f"Write {ranked}, or `{_rolls_of(left, right)}` to add up separate rolls."
+    return _separately(site, left, right)
 
 
 def labels(site: Site) -> str | None:
@@ -115,10 +129,15 @@ def condition_on_each_die(site: Site) -> str | None:
             name = ""
         case _:
             return None
-    dice, x = test.operands[0], unused_name(test.span.text, "x", "face")
-    if name and not (isinstance(dice, tree.Dice) or _may_roll(dice, site)):
-        return None
-    if name == "count" and test.operators == (">=",):
+    dice: tree.Node = test.operands[0]
+    x = unused_name(test.span.text, "x", "face")
+    if name:
+        match [node for node in tree.walk(test) if _may_roll(node, site)]:
+            case [only]:
+                dice = only
+            case _:
+                return "Dice give their sum. To test each die, loop over `pool(...)`."
+    if name == "count" and test.operators == (">=",) and dice is test.operands[0]:
         return f"Dice give their sum. Write `successes({quoted(dice.span)}, {quoted(test.operands[1].span)})`."
     each = f"{edited(test.span, (dice.span, x))} for {x} in "
     if name:
@@ -136,8 +155,8 @@ def separate_dice(site: Site) -> str | None:
             | tree.Comparison(operators=["in" | "not in"], operands=[_, dice])
             | tree.Comprehension(clauses=[tree.Clause(items=dice)])
             | (tree.Dice() as dice)
-        ) as whole if _may_roll(dice, site):
-            return site.hint.replace("pool(...)", edited(whole.span, (dice.span, f"pool({quoted(dice.span)})")))
+        ) as node if _may_roll(dice, site):
+            return site.hint.replace("pool(...)", edited(node.span, (dice.span, f"pool({quoted(dice.span)})")))
     return None
 
 
@@ -146,11 +165,11 @@ def placeholders(site: Site) -> str | None:
     example = re.findall(r"`([^`]+)`", site.hint)[-1:]
     match example, site.node:
         case ["d(xs)"], tree.Call(arguments=[(_, xs)]) as call:
-            code = edited(call.span, (xs.span, f"d({_whole(xs)})"))
+            code = edited(call.span, (xs.span, f"d({whole(xs)})"))
         case ["len(xs)"], tree.Index(container=xs):
             code = f"len({quoted(xs.span)})"
         case ["max(xs, default = 0)" | "min(xs, default = 0)"], tree.Call(function=name, arguments=[(_, xs)]):
-            code = f"{name.name}({_whole(xs)}, default = 0)"
+            code = f"{name.name}({whole(xs)}, default = 0)"
         case ["xs + [x]"], tree.Binary(left=a, right=b) as total:
             x = b if re.search(r"here are (a|the) list", site.message) else a
             code = edited(total.span, (x.span, f"[{quoted(x.span)}]"))
@@ -162,15 +181,10 @@ def placeholders(site: Site) -> str | None:
     return site.hint.replace(example[0], code)
 
 
-def _whole(node: tree.Expression) -> str:
-    """A generator has no brackets of its own."""
-    return f"[{quoted(node.span)}]" if isinstance(node, tree.Comprehension) and node.lazy else quoted(node.span)
-
-
 RULES = (
     name_as_die,
     faces_in_square_brackets,
-    at_sign,
+    infix,
     labels,
     condition_as_sides,
     condition_on_each_die,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from oddly.syntax import tree
 from oddly.syntax.quotes import operand, quoted
+from oddly.values.operations import BUILTINS
 
 # By name and number of arguments. `{0}` is the first argument, and `{a}` is the same in brackets if it needs them.
 # `{before}` is one less than the last.
@@ -13,6 +14,8 @@ FUNCTIONS = {
     ("remove", 2): "without({0}, [{1}])",
     ("choice", 1): "d({0})",
     ("randint", 2): "d({a}..{b})",
+    ("randrange", 1): "d(0..{before})",
+    ("Die", 1): "d({0})",
     ("range", 1): "0..{before}",
     ("range", 2): "{a}..{before}",
     ("int", 1): "floor({0})",
@@ -28,26 +31,40 @@ METHODS = {
     ("remove", 2): "{0} = without({0}, [{1}])",
     ("sort", 1): "{0} = sorted({0})",
     ("reverse", 1): "{0} = reversed({0})",
-    ("pop", 1): "{0} = {0}[:-1]",
 }
 MODULES = ("math", "random")
+ALSO_FUNCTIONS = ("mean", "variance", "sd", "median", "mode", "quantile", "shuffle")
 
 
 def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
     if name == "choice" and len(arguments) > 1:
         return f"Write `d{{{_listed(arguments)}}}`."
+    if name == "choice" and arguments and isinstance(word := arguments[0].value, tree.Literal):
+        return f"Write `d([letter for letter in {quoted(word.span)}])`." if type(word.value) is str else None
     form = FUNCTIONS.get((name, len(arguments)))
     return f"Write `{_filled(form, arguments)}`." if form else None
 
 
-def for_method(receiver: tree.Expression, name: str, arguments: Sequence[tree.Argument]) -> str:
-    if not (isinstance(receiver, tree.Name) and receiver.name in MODULES):
+def for_method(receiver: tree.Expression, name: str, arguments: Sequence[tree.Argument]) -> str | None:
+    if name == "pop" and (taken := _popped(operand(receiver), arguments)):
+        return taken
+    if isinstance(receiver, tree.Name) and receiver.name in MODULES:
+        if name == "sample" and len(arguments) == 2:
+            return f"Write `deal({_listed(arguments[::-1])})`."
+    else:
         arguments = [tree.Argument(None, receiver), *arguments]
         if form := METHODS.get((name, len(arguments))):
             if not isinstance(receiver, tree.Name | tree.Index):
                 form = form.removeprefix("{0} = ").replace("+=", "+")
             return f"Write `{_filled(form, arguments)}`."
-    return for_function(name, arguments) or f"Write `{name}({_listed(arguments)})`."
+    if name in BUILTINS or name in ALSO_FUNCTIONS:
+        return f"Write `{name}({_listed(arguments)})`."
+    return for_function(name, arguments)
+
+
+def _popped(items: str, arguments: Sequence[tree.Argument]) -> str | None:
+    ends = {"": ("-1", ":-1"), "0": ("0", "1:")}.get(_listed(arguments))
+    return f"The item is `{items}[{ends[0]}]`, and what is left is `{items}[{ends[1]}]`." if ends else None
 
 
 def for_options(name: str, arguments: Sequence[tree.Argument]) -> str:

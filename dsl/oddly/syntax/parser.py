@@ -116,8 +116,8 @@ def _unexpected(source: Source, found: list[Token], position: int, wanted: dict[
 
 def node_at(span: Span, kind: type[N]) -> N | None:
     """The innermost node of this kind that was written at exactly this place, in a source that parses."""
-    nodes = [node for node in tree.walk(_parsed_again(span.source)) if isinstance(node, kind) and node.span == span]
+    nodes = [node for node in tree.walk(parsed(span.source)) if isinstance(node, kind) and node.span == span]
     return nodes[-1] if nodes else None
 
 
-_parsed_again = lru_cache(maxsize=1)(parse)
+parsed = lru_cache(maxsize=1)(parse)  # for the few warnings that need the tree again

@@ -36,6 +36,12 @@ def operand(node: tree.Node) -> str:
     return text if isinstance(node, TIGHT) or closed else f"({text})"
 
 
+def whole(node: tree.Node) -> str:
+    """A generator has no brackets of its own, and needs them anywhere but as the only argument."""
+    text = quoted(node.span)
+    return f"[{text}]" if isinstance(node, tree.Comprehension) and node.lazy else text
+
+
 def unused_name(text: str, *choices: str) -> str:
     words = set(re.findall(r"\w+", text))
     numbered = (f"{choices[0]}{n}" for n in range(2, len(words) + 3))

@@ -52,6 +52,8 @@ class Site:
     def kind(self, name: str) -> str | None:
         if defined := re.search(rf"\bdef\s+{name}\b\s*(\()?", self.code):
             return "function" if defined[1] else "recipe"
+        if re.search(rf"\b{name}\s*:\s*Dice\b", self.code):
+            return "recipe"
         if assigned := re.search(rf"\b{name}\s*=(?!=)\s*([0-9]*[dD][0-9F%({{])?", self.code):
             return "roll" if assigned[1] else "value"
         return self.earlier(name)
