@@ -114,7 +114,7 @@ class Session:
         return results
 
     def _explaining(self, work: Callable[[], T], doubts: Warnings) -> T:
-        """A failure gets a hint in the person's own words, and makes any doubt about what holds it idle."""
+        """An error gets a hint in the person's own words, and replaces any warning about an expression around it."""
         try:
             return work()
         except OddlyError as error:

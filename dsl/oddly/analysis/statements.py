@@ -12,7 +12,6 @@ from oddly.analysis.expressions import Scope
 from oddly.analysis.graph import Function
 from oddly.errors import OddlyError, Span
 from oddly.syntax import tree
-from oddly.syntax.quotes import quoted
 from oddly.values.model import TRUE, UNSET
 
 
@@ -107,8 +106,7 @@ class Body:
             self.scope.variables.setdefault(target.name, home)  # at the top level, for the rest of this statement
         elif isinstance(target, tree.ListOf):
             if isinstance(value, core.Draw):
-                dealt = "deal" + quoted(value.span).removeprefix("draw")
-                hint = f"Write `{dealt}` for the order they come in. To unpack them sorted, name the hand first."
+                hint = "Write `deal(n, deck)` for the order they come in. To unpack them sorted, name the hand first."
                 raise OddlyError("`draw` gives its cards highest first, not in the order dealt.", hint, value.span)
             if isinstance(value, Op) and value.name == "list" and len(value.operands) == len(target.items):
                 parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.operands]

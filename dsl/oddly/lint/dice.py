@@ -59,9 +59,8 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
         lists = [context.shape(other) for other in call.arguments if other is not argument]
         node = node_at(roll.span, tree.Dice)
         if node and faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists):
-            each = _several(
-                node, edited(call.span, (argument.span, DiceText.of(node).die + _own_suffixes(node))), context
-            )
+            one = edited(call.span, (argument.span, DiceText.of(node).die + _own_suffixes(node)))
+            each = _several(node, one, context)
             each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
             message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
             return Doubt(message, f"For each die by itself, write `{each}`.")

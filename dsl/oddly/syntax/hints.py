@@ -166,6 +166,8 @@ def placeholders(site: Site) -> str | None:
     match example, site.node:
         case ["d(xs)"], tree.Call(arguments=[(_, xs)]) as call:
             code = edited(call.span, (xs.span, f"d({whole(xs)})"))
+        case ["deal(n, deck)"], tree.Call(function=name) as call:
+            code = edited(call.span, (name.span, "deal"))
         case ["len(xs)"], tree.Index(container=xs):
             code = f"len({quoted(xs.span)})"
         case ["max(xs, default = 0)" | "min(xs, default = 0)"], tree.Call(function=name, arguments=[(_, xs)]):
