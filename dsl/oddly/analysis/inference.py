@@ -14,7 +14,7 @@ from oddly.analysis.core import TOP, Expr
 from oddly.analysis.graph import Function, Graph
 from oddly.analysis.model import Model, Piece
 from oddly.analysis.shapes import ANY, FALLING, MAP, NEVER, NUMBER, WHOLE, Shape, join, list_of, union
-from oddly.analysis.transfer import TRANSFERS, halves
+from oddly.analysis.transfer import TRANSFERS, between, halves
 from oddly.limits import budget
 from oddly.values.model import Value
 
@@ -165,7 +165,7 @@ def shape_in(code: Graph, variables: Mapping[str, Value]) -> Shape:
 def faces_of(roll: core.Roll, faces: Shape) -> Shape:
     listed = halves(faces)[0] if roll.weighted else faces._replace(kinds=faces.kinds & shapes.COLLECTIONS).elements
     if "number" in faces.kinds:
-        listed = join(listed, TRANSFERS["range"](shapes.shape_of(1), faces).elements)
+        listed = join(listed, between(shapes.shape_of(1), faces))
     return listed._replace(is_face=True) if listed.only("list") else listed
 
 

@@ -34,7 +34,7 @@ def _product(a: Shape, b: Shape) -> Shape:
     return union([number, _some_of(a), _some_of(b)])
 
 
-def _some_of(xs: Shape, *_: Shape) -> Shape:
+def _some_of(xs: Shape) -> Shape:
     """A list or text made from parts of this one."""
     parts = {"list": list_of(xs.item or ANY), "text": TEXT}
     return union(part for name, part in parts.items() if name in xs.kinds)
@@ -73,11 +73,17 @@ def _extreme(first: Shape, *others: Shape) -> Shape:
     return union([first, *others]) if others else first.elements
 
 
-def _range(first: Shape, last: Shape) -> Shape:
+def between(first: Shape, last: Shape) -> Shape:
+    """Any item of a range."""
     low, high = first.atom, last.atom
     if type(low) is type(high) is int and 0 <= high - low < shapes.MOST_ATOMS:
-        return shapes.shape_of(tuple(range(low, high + 1)))
-    return list_of(WHOLE)
+        return WHOLE._replace(numbers=frozenset(range(low, high + 1)))
+    return WHOLE
+
+
+def _range(first: Shape, last: Shape) -> Shape:
+    numbers = between(first, last).numbers
+    return shapes.shape_of(tuple(sorted(numbers))) if numbers else list_of(WHOLE)
 
 
 def halves(pairs: Shape) -> tuple[Shape, Shape]:

@@ -26,7 +26,8 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Doubt | None:
     text, sides = DiceText.of(node), context.shape(roll.faces)
     if isinstance(node.faces, tree.Faces):
         faces = node.faces.faces
-        if not any(_rolls(part) for part in roll.faces.walk() if part.span in [face.span for face in faces]):
+        places = {face.span for face in faces}
+        if not any(_rolls(part) for part in roll.faces.walk() if part.span in places):
             return None
         one = quoted(faces[0].span) if len(faces) == 1 and not isinstance(faces[0], tree.Range) else text.die
         message = f"What is in `{text.die}` is rolled once, and all the dice share that roll."
@@ -57,8 +58,8 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
         sides = roll.faces.value if isinstance(roll.faces, core.Const) else None
         faces = faces_of(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
         lists = [context.shape(other) for other in call.arguments if other is not argument]
-        node = node_at(roll.span, tree.Dice)
-        if node and faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists):
+        doubtful = faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists)
+        if doubtful and (node := node_at(roll.span, tree.Dice)):
             one = edited(call.span, (argument.span, DiceText.of(node).die + _own_suffixes(node)))
             each = _several(node, one, context)
             each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
