@@ -72,11 +72,8 @@ class Names(NamedTuple):
 
     def kind(self, name: str) -> str | None:
         """As in an `Entry`, for a variable or a definition."""
-        if binding := self.variables.get(name):
-            return "value" if isinstance(binding, Known) else "roll"
-        if definition := self.definition(name):
-            return "recipe" if definition.parameters is None else "function"
-        return None
+        meaning = self.variables.get(name) or self.definition(name)
+        return None if meaning is None else _kind(meaning)
 
     def everything(self) -> set[str]:
         return {*self.variables, *self.definitions, *library_index(), *BUILTINS, *FORMS}
@@ -92,6 +89,12 @@ class Entry(NamedTuple):
     own: bool = False
 
 
+def _kind(meaning: Known | Rolled | tree.Define) -> str:
+    if isinstance(meaning, tree.Define):
+        return "recipe" if meaning.parameters is None else "function"
+    return "value" if isinstance(meaning, Known) else "roll"
+
+
 def entries(names: Names) -> dict[str, Entry]:
     found = {name: Entry("function", f"{name}({builtin.signature})", builtin.doc) for name, builtin in BUILTINS.items()}
     found |= {name: Entry("function", f"{name}({signature})", doc) for name, (signature, doc) in FORMS.items()}
@@ -99,8 +102,8 @@ def entries(names: Names) -> dict[str, Entry]:
         if definition := names.definition(name):
             parameters = definition.parameters
             brackets = "" if parameters is None else f"({', '.join(' '.join(p.span.text.split()) for p in parameters)})"
-            kind = "function" if brackets else "recipe"
+            kind = _kind(definition)
             found[name] = Entry(kind, name + brackets, definition.doc, definition.span.text, name in names.definitions)
     for name, binding in names.variables.items():
-        found[name] = Entry("value" if isinstance(binding, Known) else "roll", name, own=True)
+        found[name] = Entry(_kind(binding), name, own=True)
     return found

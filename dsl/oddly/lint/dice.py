@@ -11,7 +11,7 @@ from oddly.analysis.shapes import COLLECTIONS, Shape, shape_of
 from oddly.lint.context import Context, Doubt
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
-from oddly.syntax.quotes import DiceText, edited, operand, quoted
+from oddly.syntax.quotes import DiceText, edited, operand, quoted, suffixes_of
 
 USUAL_SIDES = frozenset([4, 6, 8, 10, 12, 20, 100])
 CUTS = {"kh": "[:{}]", "kl": "[-{}:]", "dh": "[{}:]", "dl": "[:-{}]"}
@@ -36,7 +36,7 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Doubt | None:
     else:
         one = quoted(node.faces.span)
         message = f"`{one}` is rolled once, and that is the number of sides of all the dice."
-    one = f"d(dist({one})){own}" if (own := _own_suffixes(node)) else one
+    one = f"d(dist({one})){own}" if (own := suffixes_of(node.suffixes, "r!")) else one
     return Doubt(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
 
 
@@ -60,7 +60,7 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
         lists = [context.shape(other) for other in call.arguments if other is not argument]
         doubtful = faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists)
         if doubtful and (node := node_at(roll.span, tree.Dice)):
-            one = edited(call.span, (argument.span, DiceText.of(node).die + _own_suffixes(node)))
+            one = edited(call.span, (argument.span, DiceText.of(node).die + suffixes_of(node.suffixes, "r!")))
             each = _several(node, one, context)
             each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
             message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
@@ -104,11 +104,6 @@ def _several(dice: tree.Dice, one: str, context: Context) -> str:
 
 def _amount(node: tree.Expression) -> object:
     return node.value if isinstance(node, tree.Literal) else operand(node)
-
-
-def _own_suffixes(dice: tree.Dice) -> str:
-    """Rerolls and explosions, which each die has by itself."""
-    return "".join(quoted(suffix.span) for suffix in dice.suffixes if suffix.kind not in CUTS)
 
 
 def _takes_total(function: Function, place: int, depth: int = 5) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from oddly.syntax import tree
-from oddly.syntax.quotes import DiceText, quoted, unused_name
+from oddly.syntax.quotes import DiceText, quoted, suffixes_of, unused_name
 
 MARKS = {
     "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
@@ -95,11 +95,10 @@ def _exploding_on(dice: str, test: str, face: str) -> str:
 
 def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
     """The hint for a reroll or explosion that was written after keep or drop, and so for the kept dice alone."""
-    text, mark = DiceText.of(dice), quoted(late.span)
-    early = "".join(quoted(suffix.span) for suffix in dice.suffixes[:-1] if suffix.kind[0] in "r!")
-    cuts = "".join(quoted(suffix.span) for suffix in dice.suffixes if suffix.kind[0] in "kd")
     if late is not dice.suffixes[-1]:
         return None
+    text, mark = DiceText.of(dice), quoted(late.span)
+    early, cuts = suffixes_of(dice.suffixes[:-1], "r!"), suffixes_of(dice.suffixes, "kd")
     x, kept = unused_name(dice.span.text, "x", "face"), text._replace(suffixes=early + cuts).text
     if late.kind[0] == "!":
         top = quoted(dice.faces.span)[1:] if re.fullmatch(r"[dD][0-9]+", text.die) else f"max(dist({text.die}))"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from oddly.errors import Span
@@ -40,6 +41,11 @@ def whole(node: tree.Node) -> str:
     """A generator has no brackets of its own, and needs them anywhere but as the only argument."""
     text = quoted(node.span)
     return f"[{text}]" if isinstance(node, tree.Comprehension) and node.lazy else text
+
+
+def suffixes_of(suffixes: Iterable[tree.Suffix], kinds: str) -> str:
+    """Those that begin with one of these letters: "kd" for keep and drop, "r!" for what each die has by itself."""
+    return "".join(quoted(suffix.span) for suffix in suffixes if suffix.kind[0] in kinds)
 
 
 def unused_name(text: str, *choices: str) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 
 from oddly.errors import OddlyError, Source, Span
+from oddly.records import cached
 from oddly.syntax import tree
 from oddly.syntax.lexer import KEYWORDS
 from oddly.syntax.parser import parse
@@ -41,7 +41,7 @@ class Site:
                 start = opened.pop()
                 self.partners[start], self.partners[bracket.start()] = bracket.start(), start
 
-    @cached_property
+    @cached
     def node(self) -> tree.Expression | None:
         """What is blamed, if that is an expression."""
         return expression(quoted(self.span))
