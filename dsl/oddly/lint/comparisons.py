@@ -68,7 +68,10 @@ def never_among(expr: core.Op, context: Context) -> Doubt | None:
         hint: str | None = f"For its one item, write `{edited(expr.span, (sought.span, f'{_operand(sought)}[0]'))}`."
     else:
         hint = _respelt(expr, outcomes, written, other)
-    if (some and not hint) or ((some or not hint) and _is_known_elsewhere(outcomes, other, expr.span)):
+    # Where other items can match, it takes both signs of a slip: a respelling, and text that is used nowhere else.
+    if some and (not hint or _is_known_elsewhere(outcomes, other, expr.span)):
+        return None
+    if not hint and _is_known_elsewhere(outcomes, other, expr.span):
         return None
     reason = "" if _is_literal(sought) else f"it is {_described(x, y)}, but "
     return Doubt(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
@@ -109,10 +112,10 @@ def _as_item(expr: core.Op, whole: Expr, x: Shape, part: Expr, y: Shape) -> str 
 
 
 def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | None:
+    if outcomes.kinds.isdisjoint(shape.kinds):
+        return None
     both_lists = outcomes.only("list") and shape.only("list")
-    changes = (
-        _respellings(outcomes.elements if both_lists else outcomes, sought) if outcomes.kinds & shape.kinds else []
-    )
+    changes = _respellings(outcomes.elements if both_lists else outcomes, sought)
     return f"Did you mean `{edited(expr.span, *changes)}`?" if changes else None
 
 

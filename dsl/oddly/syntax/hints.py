@@ -26,20 +26,20 @@ def improve(error: OddlyError, earlier: Callable[[str], str | None]) -> None:
         error.hint = next(hints, error.hint)
 
 
-def _rolls_of(count: str, one: str) -> str:
+def _repeated(count: str, one: str) -> str:
     nodes = [expression(text) for text in (count, one)]
-    return "sum(repeat({}, {}))".format(*[quoted(node.span) if node else "..." for node in nodes])
+    return "repeat({}, {})".format(*[quoted(node.span) if node else "..." for node in nodes])
 
 
 def _separately(site: Site, count: str, one: str) -> str:
     """The hint for so many rolls of `one`, where that is all that was meant."""
-    total, start = _rolls_of(count, one), site.enclosing()
+    rolls, start = _repeated(count, one), site.enclosing()
     if one.isidentifier() and site.kind(one) == "roll":
-        return f"`{one}` is one roll. Put `def` before its definition, and write `{total}`."
+        return f"`{one}` is one roll. Put `def` before its definition, and write `sum({rolls})`."
     function = site.term(start - 1, -1) if start else ""
     if function in ("pool", "tally") or (function.isidentifier() and site.kind(function) == "function"):
-        return f"Write `{total[4:-1]}` for the separate rolls, or `{total}` to add them up."
-    return f"Write `{total}` to add up separate rolls."
+        return f"Write `{rolls}` for the separate rolls, or `sum({rolls})` to add them up."
+    return f"Write `sum({rolls})` to add up separate rolls."
 
 
 def name_as_die(site: Site) -> str | None:
@@ -79,7 +79,7 @@ def infix(site: Site) -> str | None:
             return f"Write `comb({left}, {right})`."
         case tree.Literal(value=int(place)), tree.Dice(count=tree.Literal(value=int(dice))) if 0 < place <= dice:
             ranked = f"`pool({right})[{place - 1}]` for die number {place} from the highest"
-            return f"Write {ranked}, or `{_rolls_of(left, right)}` to add up separate rolls."
+            return f"Write {ranked}, or `sum({_repeated(left, right)})` to add up separate rolls."
     return _separately(site, left, right)
 
 
@@ -110,7 +110,7 @@ def condition_as_sides(site: Site) -> str | None:
             handful = text._replace(die=quoted(die.span)).text
             return f"Write `successes({handful}, {quoted(target.span)})` to count the dice that reach it."
     if any(_may_roll(node, site) for node in tree.walk(dice.faces)):
-        return f"Write `{_rolls_of(text.number, quoted(dice.faces.span))}` to add up separate rolls."
+        return f"Write `sum({_repeated(text.number, quoted(dice.faces.span))})` to add up separate rolls."
     return None
 
 
@@ -118,31 +118,36 @@ def _may_roll(node: tree.Node, site: Site) -> bool:
     return isinstance(node, tree.Dice) or (isinstance(node, tree.Name) and site.kind(node.name) == "recipe")
 
 
-def condition_on_each_die(site: Site) -> str | None:
-    """`count(5d10 >= 8)` compares the total, and `pool(5d10) >= 8` the whole list."""
+def condition_on_a_total(site: Site) -> str | None:
+    """`count(5d10 >= 8)` compares the sum of the dice."""
     match site.node:
         case tree.Call(function=tree.Name(name=name), arguments=[(None, tree.Comparison() as test)]) if (
             name in ("count", "sum", "len", "any", "all") and "must be a list" in site.message
         ):
             name = name if name in ("any", "all") else "count"
-        case tree.Comparison() as test if re.search(r"larger: (a|the) list.* or the number", site.message):
-            name = ""
         case _:
             return None
-    dice: tree.Node = test.operands[0]
-    x = unused_name(test.span.text, "x", "face")
-    if name:
-        match [node for node in tree.walk(test) if _may_roll(node, site)]:
-            case [only]:
-                dice = only
-            case _:
-                return "Dice give their sum. To test each die, loop over `pool(...)`."
+    rolls = [node for node in tree.walk(test) if _may_roll(node, site)]
+    if len(rolls) != 1:
+        return "Dice give their sum. To test each die, loop over `pool(...)`."
+    [dice] = rolls
     if name == "count" and test.operators == (">=",) and dice is test.operands[0]:
         return f"Dice give their sum. Write `successes({quoted(dice.span)}, {quoted(test.operands[1].span)})`."
-    each = f"{edited(test.span, (dice.span, x))} for {x} in "
-    if name:
-        return f"Dice give their sum. Write `{name}({each}pool({quoted(dice.span)}))`."
-    return f"To test each item, write `[{each}{operand(dice)}]`."
+    return f"Dice give their sum. Write `{name}({_for_each(test, dice, f'pool({quoted(dice.span)})')})`."
+
+
+def condition_on_a_list(site: Site) -> str | None:
+    """`pool(5d10) >= 8` compares the whole list."""
+    test = site.node
+    if isinstance(test, tree.Comparison) and re.search(r"larger: (a|the) list.* or the number", site.message):
+        return f"To test each item, write `[{_for_each(test, test.operands[0], operand(test.operands[0]))}]`."
+    return None
+
+
+def _for_each(test: tree.Comparison, part: tree.Node, items: str) -> str:
+    """The test, with each of the items in the place of that part."""
+    x = unused_name(test.span.text, "x", "face")
+    return f"{edited(test.span, (part.span, x))} for {x} in {items}"
 
 
 def separate_dice(site: Site) -> str | None:
@@ -189,7 +194,8 @@ RULES = (
     infix,
     labels,
     condition_as_sides,
-    condition_on_each_die,
+    condition_on_a_total,
+    condition_on_a_list,
     separate_dice,
     placeholders,
 )
