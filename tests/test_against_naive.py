@@ -1,18 +1,40 @@
 """Generated programs give what the naive evaluator gives, by every method. `oracle/hunt.py` does this for longer."""
 
-from collections import Counter
+from unittest import mock
 
 import pytest
 
-from oracle import comparing, programs
+import oddly
+from oracle import comparing, ledger, programs
+
+LEDGER = ledger.read()
 
 
+@pytest.mark.parametrize("seed", ledger.SEEDS)
 @pytest.mark.parametrize("family", programs.FAMILIES)
-def test_generated_programs(family):
-    verdicts = Counter()
-    for seed in range(20):
-        verdicts.update(comparing.check(programs.program(family, seed), most_runs=400))
-    assert verdicts["exact"] + verdicts["bounded"] + verdicts["error"] > verdicts.total() / 3
+def test_generated_programs(family, seed):
+    assert ledger.key(family, seed) in LEDGER, "the generator has changed, so record the ledger again"
+    text = programs.program(family, seed)
+    assert not ledger.check(text, LEDGER[ledger.key(family, seed)]), text
+
+
+def test_a_lost_shortcut_is_noticed(monkeypatch):
+    before = comparing.check("sum(pool(8d6))")
+    monkeypatch.setattr("oddly.exact.pools.pool.Pool.apply", lambda *_: None)
+    monkeypatch.setattr("oddly.exact.pools.views.View.as_list", lambda *_: NotImplemented)
+    assert "usual" in ledger.check("sum(pool(8d6))", before)
+
+
+def test_a_new_refusal_is_noticed(monkeypatch):
+    before = comparing.check("3d4kh2")
+    monkeypatch.setattr("oddly.exact.order.highest_sum", mock.Mock(side_effect=oddly.LimitError("Too large.")))
+    assert "usual" in ledger.check("3d4kh2", before)
+
+
+def test_a_crash_in_a_formula_is_noticed(monkeypatch):
+    monkeypatch.setattr("oddly.symbolic.cases.Filling.filled", mock.Mock(side_effect=oddly.OddlyError("Cannot add.")))
+    with pytest.raises(AssertionError, match="formulas: Cannot add"):
+        comparing.check("K = 2; Q = 1/3\nd2 + K")
 
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
@@ -38,5 +60,5 @@ def test_a_wrong_answer_is_noticed(monkeypatch):
     ],
 )
 def test_lists_and_large_numbers_in_bulk(text):
-    verdicts = comparing.check(text)
-    assert verdicts.keys() & {"exact", "error"} and "refused" not in verdicts
+    results = {verdict.result for verdict in comparing.check(text).values()}
+    assert results & {"exact", "error"} and "refused" not in results

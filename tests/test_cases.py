@@ -1,7 +1,8 @@
 """Short programs with their answers, from `cases/`.
 
 A case is a program and then one line about its last result: `=>` exactly this, `~>` this to the decimals shown,
-`$>` this formula, or `!>` an error that holds these words. `@digits N` allows bounds. None may draw a warning.
+`$>` this formula, or `!>` an error with this whole message, perhaps followed by its hint. `LIMIT` before the message
+marks a `LimitError`. `@digits N` allows bounds. None may draw a warning.
 """
 
 import ast
@@ -55,11 +56,10 @@ def test_case(program, mark, want):
     digits = re.search(r"^@digits (\d+)\n", program, re.MULTILINE)
     session, program = oddly.Session(digits=digits and int(digits[1])), re.sub(r"(?m)^@.*\n", "", program)
     if mark == "!":
-        with pytest.raises(oddly.LimitError if want == "LIMIT" else oddly.OddlyError) as caught:
+        with pytest.raises(oddly.OddlyError) as caught:
             session.evaluate(program)
-        said = f"{caught.value.message} {caught.value.hint}".lower()
-        for part in [] if want == "LIMIT" else want.lower().split(","):
-            assert any(word in said for word in part.strip().split("|"))
+        said = "LIMIT " * isinstance(caught.value, oddly.LimitError) + caught.value.message
+        assert want in (said, f"{said} {caught.value.hint}")
     elif mark == "$":
         got = session.evaluate(program)
         assert sympy.simplify(got - sympy.sympify(want, locals={s.name: s for s in got.free_symbols})) == 0

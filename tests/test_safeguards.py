@@ -160,7 +160,7 @@ def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
     only_early = "x = 0; t = 0\nwhile t < 30 { t += 1; x += d2 - 1; if t < 30 { y = 1 / (x - 30) } }\nP(x < 31)"
     with using(method) as session:
         assert {session.evaluate(text) for text in (program.format(30), only_late, only_early)} == {1}
-        with pytest.raises(oddly.OddlyError, match="zero"):
+        with pytest.raises(oddly.OddlyError, match="Cannot divide 1 by zero"):
             session.evaluate(program.format(31))
 
 
@@ -208,9 +208,9 @@ def test_one_endless_roll_is_not_independent_of_itself():
 
 @pytest.mark.parametrize("digits", [None, 5])
 def test_the_slightest_chance_of_never_ending_or_failing_counts(digits):
-    with pytest.raises(oddly.OddlyError, match="never end"):
+    with pytest.raises(oddly.OddlyError, match="the chance that it runs for ever"):
         oddly.Session(digits=digits).evaluate(WALK + "x = walk(70, 1/1000); while x.won { }; x.won")
-    with pytest.raises(oddly.OddlyError, match="zero"):
+    with pytest.raises(oddly.OddlyError, match="Cannot divide 1 by zero"):
         oddly.Session(digits=digits).evaluate(WALK + "P(1 / (1 - walk(70, 1/1000).won) == 1)")
 
 
@@ -245,7 +245,7 @@ def test_bounds_that_overlap_decide_nothing():
     assert session.evaluate(WALK + "P(walk(70, 1/2).won) == 1/2") is True
     assert session.evaluate("[round(P(walk(70, 1/2).won)), floor(E(walk(70, 1/2).steps))]") == (1, 4900)
     tennis = "a = 0; b = 0; while abs(a - b) < 2 { if flip() { a += 1 } else { b += 1 } }\n"
-    with pytest.raises(oddly.OddlyError, match="too wide"):
+    with pytest.raises(oddly.OddlyError, match="too wide to settle this comparison"):
         oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(tennis + "P(a > b) == 1/2")
 
 
@@ -277,7 +277,7 @@ def test_bounds_are_never_keys_weights_or_outcomes(use):
     ],
 )
 def test_formulas_carry_their_conditions(program):
-    with pytest.raises(oddly.OddlyError, match=r"assum|whole"):
+    with pytest.raises(oddly.OddlyError, match="The formula assumes|The value of `N` must be a whole number"):
         oddly.evaluate("symbol p; symbol N in 1..inf\n" + program)
 
 
@@ -306,7 +306,7 @@ def test_one_side_at_a_time_changes_its_strategy(monkeypatch):
 
 
 def test_a_stall_is_refused_even_if_best_play_avoids_it():
-    with pytest.raises(oddly.OddlyError, match="never end"):
+    with pytest.raises(oddly.OddlyError, match="a way of choosing with which this game may never end"):
         oddly.evaluate("def f() { n = 0; while choose([true, false]) { n -= 1 }; return n }; best(f())")
 
 

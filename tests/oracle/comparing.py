@@ -11,6 +11,8 @@ import oddly
 from oddly.display.numbers import Style
 from oddly.distribution import is_endless
 from oddly.errors import LimitError
+from oddly.exact.law import Table
+from oddly.limits import Budget
 from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.plain import QUERIES, Failed, kind
@@ -65,6 +67,55 @@ REFUSALS = (
     "only if their faces are numbers",
     "one joint roll",
 )
+# What the contract lets it refuse where a number is a symbol.
+NO_FORMULA = (
+    "holds a symbol",
+    "the number of sides is a symbol",
+    "no formula",
+    "too many cases",
+    "endlessly many cases",
+    "too many states for a formula",
+    "symbol's number of",
+    "With a symbol for",
+    "depends on its symbol",
+    "depends on a symbol",
+)
+# Work is the outcomes put in tables and the ticks of the budget, on any machine. The clock is only a backstop.
+MOST_WORK, WORK_OF_A_TICK = 200_000, 10
+MOST_SECONDS = 120
+
+
+class Meter:
+    """Counts work, and refuses the program once there has been more than `most`."""
+
+    def __init__(self, most):
+        self.most, self.work = most, 0
+
+    def counting(self, owner, name, cost):
+        method = getattr(owner, name)
+
+        def counted(instance, *given):
+            self.work += cost(*given)
+            if self.work > self.most:
+                raise LimitError("This is too much work for a test.")
+            method(instance, *given)
+
+        return mock.patch.object(owner, name, counted)
+
+    @contextlib.contextmanager
+    def running(self):
+        with (
+            self.counting(Budget, "tick", lambda *progress: WORK_OF_A_TICK),
+            self.counting(Table, "__init__", lambda weights, total: len(weights)),
+        ):
+            yield
+
+
+class Verdict(NamedTuple):
+    """`result` is "exact", "bounded", "error", "refused", or "unknown" if too many paths were cut off."""
+
+    result: str
+    work: int
 
 
 @contextlib.contextmanager
@@ -73,7 +124,7 @@ def using(method):
         for name, value in METHODS[method].items():
             stack.enter_context(mock.patch(f"oddly.{name}", value))
         stack.enter_context(warnings.catch_warnings(action="ignore", category=oddly.OddlyWarning))
-        limits = oddly.Limits(states=10**6, seconds=2)
+        limits = oddly.Limits(states=10**6, seconds=MOST_SECONDS)
         yield oddly.Session(digits=8 if method == "bounds" else None, limits=limits)
 
 
@@ -102,35 +153,36 @@ class Expected(NamedTuple):
         return "exact" if not self.unfollowed else "bounded" if self.unfollowed < Fraction(1, 10) else "unknown"
 
 
-def check(text, most_runs=800):
-    """How each method fared: "exact", "bounded", "error", "refused", or "unknown" if too many paths were cut off."""
+def check(text, most_runs=800, most_work=MOST_WORK):
+    """The verdict on each method. A wrong answer, a wrong error or a crash is an `AssertionError`."""
     try:
         expected = Expected(*naive.distribution(text, most_runs))
     except Failed:
         expected = None
-    verdicts, answers = Counter(), []
-    checks = {"samples": _check_samples, "formulas": _check_formulas}
+    verdicts, answers = {}, []
     for method in METHODS if text.startswith("K = ") else [name for name in METHODS if name != "formulas"]:
+        meter = Meter(most_work)
         try:
-            with using(method) as session:
-                verdicts[checks.get(method, _check_law)(session, text, expected, answers)] += 1
-        except oddly.OddlyError as error:
-            if method == "usual" and isinstance(error, LimitError) and "--digits" not in str(error.hint):
-                return Counter(refused=1)  # the others would only take as long
-            if (
-                isinstance(error, LimitError | Imprecise)
-                or method == "formulas"
-                or any(w in error.message for w in REFUSALS)
-            ):
-                verdicts["refused"] += 1
-            elif expected and expected.unfollowed:
-                verdicts["unknown"] += 1
-            else:
-                assert not (expected and expected.weights), f"{method}: {error}\n{text}"
-                verdicts["error"] += 1
+            with using(method) as session, meter.running():
+                verdicts[method] = Verdict(_result(method, session, text, expected, answers), meter.work)
         except AssertionError as error:
             raise AssertionError(f"{method}: {error}\n{text}") from None
     return verdicts
+
+
+def _result(method, session, text, expected, answers):
+    checks = {"samples": _check_samples, "formulas": _check_formulas}
+    try:
+        return checks.get(method, _check_law)(session, text, expected, answers)
+    except oddly.OddlyError as error:
+        assert "--max-seconds" not in str(error.hint), "it takes minutes, with little work counted"
+        allowed = REFUSALS + NO_FORMULA * (method == "formulas")
+        if isinstance(error, LimitError | Imprecise) or any(words in error.message for words in allowed):
+            return "refused"
+        if expected and expected.unfollowed:
+            return "unknown"
+        assert not (expected and expected.weights), error
+        return "error"
 
 
 def _check_law(session, text, expected, answers):

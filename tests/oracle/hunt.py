@@ -15,7 +15,7 @@ def hunt(first, seconds, families):
         for family, counts in verdicts.items():
             text = programs.program(family, seed)
             try:
-                counts.update(comparing.check(text), programs=1)
+                counts.update([verdict.result for verdict in comparing.check(text).values()], programs=1)
             except Exception as error:
                 detail = str(error) if isinstance(error, AssertionError) else traceback.format_exc(-2) + text
                 print(f"{family} {seed}: {detail[-1000:]}\n", flush=True)
