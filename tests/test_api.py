@@ -12,6 +12,7 @@ import pytest
 import sympy
 
 import oddly
+from oddly.thresholds import THRESHOLDS
 
 
 @pytest.mark.parametrize(
@@ -155,7 +156,7 @@ def test_sessions_in_separate_threads():
 
 
 def test_a_long_session_forgets(monkeypatch):
-    monkeypatch.setattr("oddly.engine.run.KEPT_ENTRIES", 50)
+    monkeypatch.setattr(THRESHOLDS, "kept_entries", 50)
     session = oddly.Session()
     for n in range(1, 300):
         session.evaluate(f"def f(x) = x + {n}\ny = d({n % 7 + 1})\nE(f(y) + 2d({n}))")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import oddly
 from oddly.exact.chains import games
+from oddly.thresholds import THRESHOLDS
 
 STATES = 3
 # An option pays at once, and then leads to one of a few states. The states from `STATES` on are the ends.
@@ -64,7 +65,7 @@ def test_best_play_is_the_best_of_all_strategies(floats, moves, mine):
     with pytest.MonkeyPatch.context() as patch:
         if floats == "are useless":
             patch.setattr(games, "EPS", 1.0)
-            patch.setattr(games, "WARM_UP_SWEEPS", 0)
+            patch.setattr(THRESHOLDS, "warm_up_sweeps", 0)
         best, least, played = session.evaluate("[best(game()), least(game()), E(played(game()))]")
     assert best == played == max(map(min, replies.values()))
     assert least == min(map(max, replies.values()))

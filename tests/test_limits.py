@@ -20,6 +20,7 @@ from oddly.display.numbers import Style
 from oddly.display.text import all_as_text, error_text
 from oddly.exact.chains import factorising
 from oddly.syntax import tables
+from oddly.thresholds import THRESHOLDS
 from oddly.values.operations import OPERATIONS
 
 OVERSIZED = {
@@ -132,7 +133,7 @@ def test_work_that_never_ticks_is_interrupted(monkeypatch):
 @pytest.mark.parametrize("python", [sys.executable, "missing"])
 def test_a_worker_gives_the_same_sum(monkeypatch, program, python):
     expected, delegated = oddly.evaluate(program), mock.Mock(wraps=workers._exchange)
-    monkeypatch.setattr("oddly.exact.convolution.WORKER_BITS", 0)
+    monkeypatch.setattr(THRESHOLDS, "worker_bits", 0)
     monkeypatch.setattr(workers, "_exchange", delegated)
     monkeypatch.setattr(sys, "executable", python)
     if python != "missing":

@@ -11,6 +11,7 @@ from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.limbs import limb_stepper
 from oddly.exact.chains.phases import lags
 from oddly.exact.chains.stepping import Stepper
+from oddly.thresholds import THRESHOLDS
 from oracle.comparing import ends, using
 
 WALK = """
@@ -33,7 +34,7 @@ FIGURES = "[P(walk(70, 2/5).won), E(walk(70, 2/5).steps), variance(walk(70, 2/5)
 @pytest.fixture(scope="module")
 def by_elimination():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("oddly.exact.chains.absorption.SMALL_COMPONENT", 10**6)
+        patch.setattr(THRESHOLDS, "small_component", 10**6)
         figures = oddly.evaluate(WALK + FIGURES)
     assert figures[0] == 1 / (1 + Fraction(3, 2) ** 70)
     return figures
@@ -59,7 +60,7 @@ def test_a_sloppy_float_solver_only_costs_time(by_elimination, no_elimination, m
         return lambda b, transpose: solve(b, transpose) * (1 + 1e-9 * noise.standard_normal(len(b)))
 
     monkeypatch.setattr(refinement, "factorised", sloppy)
-    monkeypatch.setattr("oddly.exact.chains.absorption.SMALL_COMPONENT", 10)
+    monkeypatch.setattr(THRESHOLDS, "small_component", 10)
     for got, exact in zip(oddly.Session(digits=digits).evaluate(WALK + FIGURES), by_elimination):
         low, high = ends(got)
         assert low <= exact <= high and (high - low) * 10 ** (digits or 0) <= bool(digits)
@@ -96,7 +97,7 @@ def test_floats_are_useless_on_a_haddad_monmege_chain(digits):
 def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
     question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
     exact = oddly.evaluate(question)
-    monkeypatch.setattr(refinement, "ITERATE_FROM", 0)
+    monkeypatch.setattr(THRESHOLDS, "iterate_from", 0)
     monkeypatch.delattr(refinement, "factorised")
     for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
         assert bounds.low <= number <= bounds.high <= bounds.low + Fraction(1, 10**12)
@@ -277,7 +278,7 @@ def test_bounds_are_never_keys_weights_or_outcomes(use):
     ],
 )
 def test_formulas_carry_their_conditions(program):
-    with pytest.raises(oddly.OddlyError, match="The formula assumes|The value of `N` must be a whole number"):
+    with pytest.raises(oddly.OddlyError, match=r"The formula assumes|The value of `N` must be a whole number"):
         oddly.evaluate("symbol p; symbol N in 1..inf\n" + program)
 
 

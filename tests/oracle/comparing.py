@@ -13,41 +13,22 @@ from oddly.distribution import is_endless
 from oddly.errors import LimitError
 from oddly.exact.law import Table
 from oddly.limits import Budget
+from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.plain import QUERIES, Failed, kind
 
-ALWAYS_CHAINS = {"engine.loops.FEW_ROUNDS": 1, "engine.loops.FEW_STATES": 0}
-ALWAYS_ARRAYS = {
-    "exact.chains.absorption.SMALL_COMPONENT": 0,
-    "exact.chains.absorption.SMALL_CHAIN": 0,
-    "exact.chains.stepping.WORK_BEFORE_IMPORT": 0,
-    "exact.chains.stepping.WORK_BEFORE_ARRAYS": 0,
-}
+ALWAYS_CHAINS = {"few_rounds": 1, "few_states": 0}
+ALWAYS_ARRAYS = dict.fromkeys(
+    ["small_component", "small_chain", "plain_steps", "bulk_states", "bulk_width", "few_calls"], 0
+)
+# The thresholds that send a small program down each path.
 METHODS = {
     "usual": {},
-    "no shortcuts": {
-        "exact.shortcuts.SHORTCUTS": {},
-        "exact.shortcuts._own_rule": lambda name, laws: None,
-        "exact.pools.pool.Rolled.closed_form": lambda self, fold: None,
-        "engine.frontier._worth_holding": lambda law: False,
-    },
-    "lazy": {
-        "exact.pools.sequence.FEW_LISTS": 0,
-        "exact.shortcuts.FEW_OUTCOMES": 0,
-        "exact.convolution.PLAIN_WORK": 0,
-        "exact.chains.elimination.PLAIN_ENTRIES": 0,
-        "engine.calls.NESTED_CALLS": 1,
-    },
+    "no shortcuts": {"shortcuts": False},
+    "lazy": {"few_lists": 0, "few_outcomes": 0, "plain_products": 0, "plain_entries": 0, "nested_calls": 1},
     "chains": ALWAYS_CHAINS,
-    "bulk": ALWAYS_CHAINS
-    | ALWAYS_ARRAYS
-    | {
-        "engine.exploring.BULK_STATES": 0,
-        "engine.exploring.BULK_STATES_ONCE_LOADED": 0,
-        "engine.exploring.BULK_WIDTH": 0,
-        "engine.bulk.evaluating.FEW_CALLS": 0,
-    },
+    "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS,
 }
 METHODS["bounds"] = METHODS["bulk"]
 METHODS["samples"] = METHODS["formulas"] = {}
@@ -122,7 +103,7 @@ class Verdict(NamedTuple):
 def using(method):
     with contextlib.ExitStack() as stack:
         for name, value in METHODS[method].items():
-            stack.enter_context(mock.patch(f"oddly.{name}", value))
+            stack.enter_context(mock.patch.object(THRESHOLDS, name, value))
         stack.enter_context(warnings.catch_warnings(action="ignore", category=oddly.OddlyWarning))
         limits = oddly.Limits(states=10**6, seconds=MOST_SECONDS)
         yield oddly.Session(digits=8 if method == "bounds" else None, limits=limits)

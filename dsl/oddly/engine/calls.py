@@ -10,10 +10,8 @@ from oddly.errors import OddlyError
 from oddly.exact.drawing import Split, leaves_in
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
 from oddly.limits import budget
+from oddly.thresholds import THRESHOLDS
 from oddly.values.model import Value
-
-# Recursive calls nest on Python's stack to this depth. Deeper ones are put off, and done first.
-NESTED_CALLS = 16
 
 
 class PutOff(Exception):
@@ -52,7 +50,7 @@ def law_of_call(function: Function, arguments: State) -> Law:
         raise CameBack(key, list(run.active))
     if not run.depth:
         return _from_outermost(run, key)
-    if run.depth >= NESTED_CALLS and not run.cycle and not any(leaves_in(arguments)):
+    if run.depth >= THRESHOLDS.nested_calls and not run.cycle and not any(leaves_in(arguments)):
         raise PutOff(key)
     return _nested(run, key)
 
@@ -100,7 +98,7 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
                 run.active[stack[-1]] = None
                 stack.append(deeper.key)
                 if not len(stack) & 63:
-                    function, depth = deeper.key[0], len(stack) * NESTED_CALLS
+                    function, depth = deeper.key[0], len(stack) * THRESHOLDS.nested_calls
                     known = known or growth.scale(function.graph, root[1], {})
                     budget().need_memory(depth * BYTES_PER_OUTCOME, "This recursion", growth.FOR_CALLS)
                     growth.check(function.parameters, deeper.key[1], depth, depth, known, calls=True)

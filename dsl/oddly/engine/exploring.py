@@ -6,7 +6,6 @@ which what is still owed is unfolded: for each explosion, one more trip round a 
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.endless.forms import Form
 from oddly.exact.law import Leaf, Lost, Point, Table
 from oddly.limits import budget, need_room_for_arrays
+from oddly.thresholds import THRESHOLDS
 from oddly.values import expecting
 from oddly.values.arithmetic import add, multiply, remainder, subtract
 from oddly.values.model import Value, specials_in
@@ -32,10 +32,6 @@ Owed = tuple[tuple[int, Count, Value], ...]
 OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
 BYTES_PER_STATE = 700
 FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
-# Whole frontiers go through NumPy once there are this many states, and this many of them are waiting.
-BULK_STATES = 2500
-BULK_STATES_ONCE_LOADED = 1000
-BULK_WIDTH = 100
 
 
 class Region(NamedTuple):
@@ -100,11 +96,10 @@ class Explorer:
         self.add(edges, start, self.numbered)
         edges.close_state()
         done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
-        enough = BULK_STATES_ONCE_LOADED if "numpy" in sys.modules else BULK_STATES
         while done < len(positions):
             if done == level_end:
                 depth, level_end = depth + 1, len(positions)
-            if bulk and len(positions) > enough and len(positions) - done >= BULK_WIDTH:
+            if bulk and len(positions) > THRESHOLDS.bulk_states and len(positions) - done >= THRESHOLDS.bulk_width:
                 need_room_for_arrays()
                 from oddly.engine.bulk.exploring import explore_in_bulk
 

@@ -15,6 +15,7 @@ from oddly.engine.steps import NEVER, Program, Step, program_of
 from oddly.errors import OddlyError
 from oddly.exact.drawing import Drawer, Split
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
+from oddly.thresholds import THRESHOLDS
 from oddly.values.model import Value
 
 ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
@@ -135,7 +136,7 @@ class Frontier:
 
 
 def _worth_holding(law: Law) -> bool:
-    return law.closed and (law.lazy or not isinstance(law, Point))
+    return THRESHOLDS.shortcuts and law.closed and (law.lazy or not isinstance(law, Point))
 
 
 def run_graph(graph: Graph, env: Env) -> Law:

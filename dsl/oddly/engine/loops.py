@@ -21,15 +21,12 @@ from oddly.exact.drawing import Split, bind, together
 from oddly.exact.endless.forms import endless
 from oddly.exact.law import Lost, Point, Table, Weights
 from oddly.limits import budget
+from oddly.thresholds import THRESHOLDS
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
 from oddly.values.bounds import no_bounds_on_formulas, precision
 from oddly.values.model import Special, Value, specials_in
 
-# Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
-FEW_ROUNDS = 20
-FEW_STATES = 24
-MANY_ROUNDS = 2000
 FIRST_CUT, LAST_CUT = 256, 300_000
 
 
@@ -54,10 +51,12 @@ def enter(frontier: frontiers.Frontier, head: int, entries: list[frontiers.Entry
 
 
 def _in_step(loop: Loop, rounds: int, states: int) -> bool:
-    if rounds >= MANY_ROUNDS and len(loop.exits) == 1:  # nothing can end it early
+    if rounds >= THRESHOLDS.many_rounds and len(loop.exits) == 1:  # nothing can end it early
         budget().need_states(rounds, "This loop", "rounds")
     holds = loop.writes.intersection(loop.graph.live[loop.head], loop.graph.holdable)  # a held total is one state
-    return rounds < FEW_ROUNDS or (states < FEW_STATES and (rounds < MANY_ROUNDS or bool(holds)))
+    return rounds < THRESHOLDS.few_rounds or (
+        states < THRESHOLDS.few_states and (rounds < THRESHOLDS.many_rounds or bool(holds))
+    )
 
 
 def _go_round(frontier: frontiers.Frontier, step: Step, entries: list[frontiers.Entry]) -> None:

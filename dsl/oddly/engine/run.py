@@ -12,6 +12,7 @@ from oddly.analysis.core import Expr
 from oddly.analysis.graph import Function
 from oddly.exact.drawing import Changes, Holder, substitute
 from oddly.exact.law import Law
+from oddly.thresholds import THRESHOLDS
 from oddly.values.functions import FunctionValue
 from oddly.values.model import Map, Special, Value
 
@@ -19,9 +20,6 @@ Env: TypeAlias = dict[str, Value]
 State: TypeAlias = tuple[Value, ...]
 Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state there
 CallKey: TypeAlias = tuple[Function, State]
-
-KEPT_ENTRIES = 600
-KEPT_OUTCOMES = 2_000_000
 
 
 class Run:
@@ -40,8 +38,13 @@ class Run:
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
         sizes = list(accumulate(map(_size, reversed(self.memo.values()))))
-        if len(sizes) > KEPT_ENTRIES or (sizes and sizes[-1] > KEPT_OUTCOMES):
-            kept = list(islice(reversed(self.memo.items()), min(KEPT_ENTRIES // 2, bisect(sizes, KEPT_OUTCOMES // 2))))
+        if len(sizes) > THRESHOLDS.kept_entries or (sizes and sizes[-1] > THRESHOLDS.kept_outcomes):
+            kept = list(
+                islice(
+                    reversed(self.memo.items()),
+                    min(THRESHOLDS.kept_entries // 2, bisect(sizes, THRESHOLDS.kept_outcomes // 2)),
+                )
+            )
             self.memo.clear()
             self.memo.update(reversed(kept))
 

@@ -8,13 +8,10 @@ from typing import Any
 
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.limits import budget
+from oddly.thresholds import THRESHOLDS
 from oddly.values.model import Value, common_step, tidy
 
-# Below this many multiplications, plain Python is done before FLINT would be imported.
-PLAIN_WORK = 3000
 SECONDS_PER_BIT = 1.5e-8
-# From this many bits in the result, a product can take FLINT a second.
-WORKER_BITS = 100_000_000
 WORDS_OF_A_PRODUCT = 100  # a power of a polynomial with fewer words than this costs less in proportion
 
 
@@ -46,7 +43,7 @@ class Polynomial:
 
 def polynomials(work: int, tables: Sequence[Table]) -> Any:
     """The class of polynomials to use for about this many multiplications."""
-    if work < PLAIN_WORK or not all(table.plain_weights for table in tables):
+    if work < THRESHOLDS.plain_products or not all(table.plain_weights for table in tables):
         return Polynomial
     from flint import fmpz_poly
 
@@ -61,7 +58,7 @@ def coefficients(polynomial: Any) -> Iterable[Weight]:
 
 def interruptibly(bits: float, work: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:
     """`work(*arguments)`, which multiplies polynomials of about so many bits in all."""
-    if bits < WORKER_BITS or Polynomial in arguments:
+    if bits < THRESHOLDS.worker_bits or Polynomial in arguments:
         return work(*arguments)
     from oddly.workers import in_worker
 

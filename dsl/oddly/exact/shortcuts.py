@@ -11,13 +11,11 @@ from oddly.exact.extremes import extreme_of
 from oddly.exact.law import SYMBOL_RULE, Law, Point, Table
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.sums import Uniform, summed
+from oddly.thresholds import THRESHOLDS
 from oddly.values.arithmetic import divide
 from oddly.values.comparing import RELATIONS, compare
 from oddly.values.model import Truth, Value
 from oddly.values.operations import OPERATIONS
-
-# A table this small is shifted outcome by outcome, sooner than a sum could be set up.
-FEW_OUTCOMES = 32
 
 
 def _constant(law: Law) -> bool:
@@ -26,8 +24,8 @@ def _constant(law: Law) -> bool:
 
 def _small(law: Law) -> bool:
     if isinstance(law, Uniform):
-        return law.sides <= FEW_OUTCOMES
-    return isinstance(law, Table) and len(law.weights) <= FEW_OUTCOMES and not law.leaves
+        return law.sides <= THRESHOLDS.few_outcomes
+    return isinstance(law, Table) and len(law.weights) <= THRESHOLDS.few_outcomes and not law.leaves
 
 
 def _linear(name: str, laws: list[Law]) -> Law | None:
@@ -91,8 +89,9 @@ SHORTCUTS: dict[str, Callable[[str, list[Law]], Law | None]] = {
 
 
 def operate(name: str, laws: list[Law]) -> Law:
-    shortcut = _own_rule(name, laws) or (name in SHORTCUTS and SHORTCUTS[name](name, laws))
-    if shortcut:
+    if THRESHOLDS.shortcuts and (
+        shortcut := _own_rule(name, laws) or (name in SHORTCUTS and SHORTCUTS[name](name, laws))
+    ):
         return shortcut
     function = OPERATIONS[name]
     open_places = [place for place, law in enumerate(laws) if not _fixed(law)]

@@ -36,10 +36,10 @@ from oddly.engine.bulk.columns import (
 from oddly.engine.run import Env, State
 from oddly.errors import OddlyError
 from oddly.exact.chains.sparse import Array
+from oddly.thresholds import THRESHOLDS
 from oddly.values.model import FALSE, TRUE, UNSET, Value
 from oddly.values.operations import OPERATIONS
 
-FEW_CALLS = 50  # with no more different arguments than this, a function is called in the scalar engine
 RESULT = "#result"
 
 
@@ -52,7 +52,10 @@ class Evaluator:
         function = call.function
         if function.recursive or function.effects & core.ASKS or any(function.dice) or "scalar only" in call.compiled:
             return False
-        return len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0]) > FEW_CALLS
+        return (
+            len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0])
+            > THRESHOLDS.few_calls
+        )
 
     def value(self, expr: Expr, env: Env, size: int) -> Cells:
         if isinstance(expr, Var) and not (expr.unsure and _may_be_unset(env[expr.name])):

@@ -12,15 +12,12 @@ from oddly.exact.chains.stepping import stepper_for
 from oddly.exact.chains.structure import structure_of
 from oddly.limits import need_room_for_arrays
 from oddly.records import cached
+from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import precision
 from oddly.values.model import Value
 
 if TYPE_CHECKING:
     from oddly.exact.chains.refinement import Refinement
-
-# Elimination is quickest up to this size of component, and bounds only save time past this size of chain.
-SMALL_COMPONENT = 120
-SMALL_CHAIN = 3000
 
 
 class Ending:
@@ -67,8 +64,8 @@ class Ending:
 
     @cached
     def refinement(self) -> Refinement | None:
-        large = precision() is not None and self.chain.size > SMALL_CHAIN
-        if not self.chain.rational or not (large or self.structure.largest_component > SMALL_COMPONENT):
+        large = precision() is not None and self.chain.size > THRESHOLDS.small_chain
+        if not self.chain.rational or not (large or self.structure.largest_component > THRESHOLDS.small_component):
             return None
         need_room_for_arrays()
         from oddly.exact.chains.factorising import Stalled

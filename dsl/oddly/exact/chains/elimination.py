@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 
 from oddly.exact.chains.structure import components
 from oddly.limits import TRY_DIGITS, budget
+from oddly.thresholds import THRESHOLDS
 from oddly.values.model import assume_nonzero
 
 Scalar = Any
 Rows = dict[int, dict[int, Scalar]]
-# Past this many entries, FLINT's fractions repay its import.
-PLAIN_ENTRIES = 400
 BYTES_PER_ENTRY = 300
 
 
 def field(rational: bool, entries: int) -> tuple[Callable[[Any], Scalar], Callable[[Scalar], Any]]:
     """How to bring chances into the fastest field that holds them, and results back."""
-    if not rational or entries < PLAIN_ENTRIES:
+    if not rational or entries < THRESHOLDS.plain_entries:
         return (lambda x: Fraction(x) if type(x) is int else x), (lambda x: x)
     from oddly.exact.endless.generating import from_flint, to_flint
 

@@ -23,12 +23,12 @@ from oddly.exact.chains.factorising import Factoriser, Stalled
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
 from oddly.exact.endless.generating import from_flint, to_flint
 from oddly.limits import budget
+from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import between, precision
 from oddly.values.model import Value, tidy
 
 EPS = 2.0**-52
 FLOAT_ROUNDS = 40
-WARM_UP_SWEEPS = 150
 
 
 class Solution(NamedTuple):
@@ -128,7 +128,7 @@ class Game:
         if not len(self.deciders):
             return self.evaluate()
         values = np.zeros(self.chain.size)
-        for sweep in range(WARM_UP_SWEEPS):
+        for sweep in range(THRESHOLDS.warm_up_sweeps):
             budget().tick("Searching for the strategy", sweep, None)
             values = np.where(self.owners == CHANCE, self.onward @ values + self.mean_gains, values)
             values[self.deciders] = np.maximum.reduceat(self.merits(values), self.firsts) * self.owners[self.deciders]

@@ -27,14 +27,13 @@ from oddly.exact.chains.factorising import Factoriser, Stalled
 from oddly.exact.chains.floating import Solve, factorised, iterated
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
 from oddly.limits import TRY_DIGITS, budget, over_limit
+from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import between, precision
 from oddly.values.model import Value
 
 WORD = 62
 SPARE_BITS = 12  # a mean multiplies the error in the chances, and these cost less than starting again
 LARGEST_DENOMINATOR = 1 << 34
-# Bounds need only a few solves, which iteration gives sooner than factors would, from this size.
-ITERATE_FROM = 8000
 # States times bits of the determinant, for each state that the limits allow.
 WORK_PER_STATE = 300
 
@@ -68,7 +67,7 @@ class Refinement:
 
         system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
         exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
-        if bits is not None and size >= ITERATE_FROM:
+        if bits is not None and size >= THRESHOLDS.iterate_from:
             with suppress(Stalled):
                 return self.refine(system, exits, order, iterated(self.matrix))
         with Factoriser("Factorising") as factoriser:

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Sequence
 from fractions import Fraction
 
 from oddly.exact.chains.chain import Chain, Column
 from oddly.exact.law import Weight
 from oddly.limits import TRY_DIGITS, budget, need_room_for_arrays
+from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import precision
 from oddly.values.model import Value, ratio
-
-# Edges times rounds that plain Python gets through while NumPy and SciPy would still be loading, or setting up.
-WORK_BEFORE_IMPORT = 1_000_000
-WORK_BEFORE_ARRAYS = 20_000
 
 
 class Stepper:
@@ -77,8 +73,7 @@ def need_room(rounds: int, denominator: int, states: int) -> None:
 
 
 def stepper_for(chain: Chain, rounds: int) -> Stepper:
-    enough = WORK_BEFORE_ARRAYS if "scipy.sparse" in sys.modules else WORK_BEFORE_IMPORT
-    worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > enough
+    worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps
     return (_with_arrays(chain, rounds) if worth_arrays else None) or Stepper(chain)
 
 

@@ -19,6 +19,7 @@ from oddly.exact.pools.views import Cuts, Rolls, View, positions
 from oddly.exact.sums import summed
 from oddly.limits import budget
 from oddly.records import cached
+from oddly.thresholds import THRESHOLDS
 from oddly.values import expecting, lists
 from oddly.values.comparing import equal, face_order, less, sorting
 from oddly.values.model import TRUTHS, Special, Value, kind
@@ -221,7 +222,7 @@ class Rolled(Rolls):
         fold = folds[-1]
         if fold.kind in ("list", "sorted"):
             self.need_room(fold)
-        if len(folds) == 1 and (law := self.closed_form(fold)):
+        if THRESHOLDS.shortcuts and len(folds) == 1 and (law := self.closed_form(fold)):
             return law.table().map(lambda answer: (answer if fold.kind == "sum" else (answer,),))
         return face_by_face(self.groups, self.faces, folds)
 

@@ -16,13 +16,12 @@ from oddly.exact.pools.views import Rolls, View
 from oddly.exact.sums import summed
 from oddly.limits import budget
 from oddly.records import cached
+from oddly.thresholds import THRESHOLDS
 from oddly.values import expecting
 from oddly.values.comparing import less
 from oddly.values.model import Truth, Value
 from oddly.values.sizes import need_room_for
 
-# A list with no more outcomes than this is simply listed.
-FEW_LISTS = 1000
 USE_POOL = "If the order does not matter, write `pool(...)` around it."
 
 
@@ -75,7 +74,9 @@ class Independent(Rolls):
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
-        if lists > math.log2(FEW_LISTS or 0.5) and all(table.closed and not table.specials for table in tables):
+        if lists > math.log2(THRESHOLDS.few_lists or 0.5) and all(
+            table.closed and not table.specials for table in tables
+        ):
             return Point(View(Leaf(self)))
         return together([table for table, (_, times) in zip(tables, self.runs) for _ in range(times)], "This list")
 

@@ -1,0 +1,41 @@
+"""Where one method gives way to another. No value here changes an answer, only how soon it comes, or whether it does.
+
+Tests set these to extremes, so that small programs take the paths of large ones.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Thresholds:
+    """Sizes that were found by measuring, and switches that only tests turn."""
+
+    shortcuts: bool = True  # whether laws combine by anything but listing their outcomes
+    few_outcomes: int = 32  # a table this small is shifted outcome by outcome, sooner than a sum could be set up
+    few_lists: int = 1000  # a list with no more outcomes than this is simply listed
+    plain_products: int = 3000  # Python does this many multiplications before FLINT would be imported
+    plain_entries: int = 400  # past this many entries of a linear system, FLINT's fractions repay its import
+    worker_bits: int = 100_000_000  # with this many bits in the result, a product can take FLINT a second
+
+    # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
+    few_rounds: int = 20
+    few_states: int = 24
+    many_rounds: int = 2000
+
+    # Whole levels go through NumPy once there are this many states, and this many of them are waiting.
+    bulk_states: int = 2500
+    bulk_width: int = 100
+    few_calls: int = 50  # with no more different arguments than this, a function is called in the scalar engine
+
+    small_component: int = 120  # elimination is quickest up to this size of component
+    small_chain: int = 3000  # bounds only save time past this size of chain
+    iterate_from: int = 8000  # states, from which iteration gives bounds sooner than factors would
+    plain_steps: int = 1_000_000  # edges times rounds that Python gets through while SciPy would still be loading
+    warm_up_sweeps: int = 150  # of value iteration, before a game's first strategy is evaluated
+
+    nested_calls: int = 16  # recursive calls nest on Python's stack to this depth
+    kept_entries: int = 600  # of each memo, from one input to the next
+    kept_outcomes: int = 2_000_000
+
+
+THRESHOLDS = Thresholds()
