@@ -19,7 +19,7 @@ from oddly.display.exports import as_csv, as_json
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text, error_text
 from oddly.exact.chains import factorising
-from oddly.syntax import tables
+from oddly.syntax import phrases
 from oddly.thresholds import THRESHOLDS
 from oddly.values.operations import OPERATIONS
 
@@ -214,14 +214,15 @@ def test_python_objects_cannot_be_reached(program):
 @pytest.mark.parametrize("damage", [b"", b"junk", b"1\n[]", None])
 def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    good = tables.tables.__wrapped__()
+    phrases.grammar.__wrapped__()
     [saved] = (tmp_path / "oddly").iterdir()
-    assert tables.tables.__wrapped__() == good
+    written = saved.stat().st_mtime_ns
+    assert phrases.grammar.__wrapped__() and saved.stat().st_mtime_ns == written
     if damage is None:
         monkeypatch.setenv("XDG_CACHE_HOME", str(saved))
     else:
         saved.write_bytes(damage)
-    monkeypatch.setattr("oddly.syntax.parser.tables", tables.tables.__wrapped__)
+    monkeypatch.setattr("oddly.syntax.parser.grammar", phrases.grammar.__wrapped__)
     assert oddly.evaluate("1 + 2 * 3") == 7
 
 
@@ -231,7 +232,7 @@ def test_small_queries_load_no_large_library():
         loaded = subprocess.run(
             [sys.executable, "-c", script], capture_output=True, check=True, env=os.environ
         ).stdout.split()
-    assert not {b"lark", b"numpy", b"sympy", b"flint", b"rich", b"prompt_toolkit", b"matplotlib"} & set(loaded)
+    assert not {b"numpy", b"sympy", b"flint", b"rich", b"prompt_toolkit", b"matplotlib"} & set(loaded)
 
 
 VALUES = [

@@ -1,34 +1,9 @@
-"""Light stand-ins for dataclasses and cached properties, where the standard ones cost too much time."""
+"""Results that are worked out once, and kept on the object that they are about."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
-
-
-@dataclass_transform(eq_default=False)
-class Record:
-    """Annotated fields become the constructor's arguments and the pattern for `match`. Equality is identity."""
-
-    __match_args__: ClassVar[tuple[str, ...]] = ()
-
-    def __init_subclass__(cls) -> None:
-        fields = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)]
-        cls.__match_args__ += tuple(fields)  # type: ignore[misc]
-
-    def __init__(self, *values: Any, **named: Any) -> None:
-        self.__dict__.update(zip(self.__match_args__, values), **named)
-
-    def fields(self) -> list[Any]:
-        names: tuple[str, ...] = self.__match_args__
-        return [getattr(self, name) for name in names]
-
-    def replace(self, **changes: Any) -> Self:
-        return type(self)(**{name: getattr(self, name) for name in self.__match_args__} | changes)
-
-    def __repr__(self) -> str:
-        shown = (repr(getattr(self, name)) for name in self.__match_args__ if name != "span")
-        return f"{type(self).__name__}({', '.join(shown)})"
 
 
 class cached(Generic[T]):

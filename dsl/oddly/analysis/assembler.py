@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -173,7 +174,7 @@ class Assembler:
                 labels[place].place = len(self.code) - 1
 
     def copy(self, instruction: Instruction, targets: tuple[Label, ...]) -> None:
-        rest = instruction.fields()[3:]
+        rest = [getattr(instruction, name) for name in list(instruction.__dataclass_fields__)[3:]]
         self.emit(type(instruction), instruction.span, instruction.value, targets, *rest)
 
     def finish(self) -> Graph:
@@ -182,5 +183,5 @@ class Assembler:
                 label = label.place
             return int(label)
 
-        code = [instruction.replace(targets=tuple(map(place, instruction.targets))) for instruction in self.code]
+        code = [replace(instruction, targets=tuple(map(place, instruction.targets))) for instruction in self.code]
         return Graph(code, place(self.start), [[p for guards in lists for p in guards] for lists in self.guards])

@@ -7,10 +7,11 @@ Variables have unique names. A top-level variable that holds a roll is `^name`; 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from oddly.errors import Span
-from oddly.records import Record, cached
+from oddly.records import cached
 from oddly.values.model import Value
 
 if TYPE_CHECKING:
@@ -23,11 +24,15 @@ CHANCY = ROLLS | OBSERVES | DECIDES
 TOP = "^"
 
 
-class Expr(Record):
+@dataclass(eq=False, repr=False)
+class Expr:
     span: Span
 
     own: ClassVar[int] = 0  # the effects of the form itself
     passes: ClassVar[int] = ~0  # which effects of its parts are also its own
+
+    def fields(self) -> list[Any]:
+        return [getattr(self, name) for name in self.__match_args__]
 
     @cached
     def parts(self) -> tuple[Expr, ...]:
@@ -81,6 +86,7 @@ class Expr(Record):
             pending += node.parts
 
 
+@dataclass(eq=False, repr=False)
 class Const(Expr):
     """`name` is the variable it came from, if any."""
 
@@ -89,6 +95,7 @@ class Const(Expr):
     parts = ()
 
 
+@dataclass(eq=False, repr=False)
 class Var(Expr):
     """It is `unsure` if it may not have been given a value yet."""
 
@@ -99,6 +106,7 @@ class Var(Expr):
         return frozenset([self.name])
 
 
+@dataclass(eq=False, repr=False)
 class Op(Expr):
     """One of `values.operations`."""
 
@@ -106,12 +114,14 @@ class Op(Expr):
     operands: tuple[Expr, ...]
 
 
+@dataclass(eq=False, repr=False)
 class If(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
+@dataclass(eq=False, repr=False)
 class Let(Expr):
     name: str
     value: Expr
@@ -121,6 +131,7 @@ class Let(Expr):
         return inner - {self.name}
 
 
+@dataclass(eq=False, repr=False)
 class Each(Expr):
     """`body` for each item, gathered as `items`, joined as `lists`, or reduced by `sum`, `any` or `all`."""
 
@@ -133,6 +144,7 @@ class Each(Expr):
         return inner - {self.name}
 
 
+@dataclass(eq=False, repr=False)
 class Roll(Expr):
     """If `weighted`, `faces` is a list of pairs. Each suffix is a kind and a test, and has one of the `amounts`."""
 
@@ -144,23 +156,27 @@ class Roll(Expr):
     own = RANDOM | ROLLS
 
 
+@dataclass(eq=False, repr=False)
 class Draw(Expr):
     count: Expr
     deck: Expr
     own = RANDOM | ROLLS
 
 
+@dataclass(eq=False, repr=False)
 class Repeat(Expr):
     count: Expr
     body: Expr
     own = RANDOM
 
 
+@dataclass(eq=False, repr=False)
 class Pooled(Expr):
     members: tuple[Expr, ...]
     own = RANDOM
 
 
+@dataclass(eq=False, repr=False)
 class Recipe(Expr):
     """The argument for a `Dice` parameter: `body`, unrolled, with its variables as they stand."""
 
@@ -168,6 +184,7 @@ class Recipe(Expr):
     passes = ~RANDOM
 
 
+@dataclass(eq=False, repr=False)
 class Mention(Expr):
     """A new roll of a `Dice` parameter."""
 
@@ -178,6 +195,7 @@ class Mention(Expr):
         return frozenset([self.name])
 
 
+@dataclass(eq=False, repr=False)
 class Call(Expr):
     function: Function
     arguments: tuple[Expr, ...]
@@ -189,6 +207,7 @@ class Call(Expr):
         return inner.union(self.function.hidden)
 
 
+@dataclass(eq=False, repr=False)
 class Reference(Expr):
     """A function as a value. What it may do counts here, since a call through a variable cannot know."""
 
@@ -201,6 +220,7 @@ class Reference(Expr):
         return frozenset(self.function.hidden_as_value)
 
 
+@dataclass(eq=False, repr=False)
 class CallValue(Expr):
     callee: Expr
     arguments: tuple[Expr, ...]
@@ -208,24 +228,28 @@ class CallValue(Expr):
     own = RANDOM
 
 
+@dataclass(eq=False, repr=False)
 class Given(Expr):
     condition: Expr
     value: Expr
     own = RANDOM | OBSERVES
 
 
+@dataclass(eq=False, repr=False)
 class Choose(Expr):
     options: Expr
     owner: int
     own = RANDOM | DECIDES
 
 
+@dataclass(eq=False, repr=False)
 class Played(Expr):
     game: Expr
     own = RANDOM | ROLLS
     passes = ~DECIDES
 
 
+@dataclass(eq=False, repr=False)
 class Query(Expr):
     """An experiment of its own on `subject`. Its top-level rolls come from the `model`, not from the caller."""
 

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from oddly.analysis import core
 from oddly.analysis.core import Expr
 from oddly.errors import Span
-from oddly.records import Record, cached
+from oddly.records import cached
 
 
-class Instruction(Record):
+@dataclass(eq=False, repr=False)
+class Instruction:
     """Evaluates `value`, acts on the outcome, and goes on at one of `targets`."""
 
     span: Span
@@ -24,6 +26,7 @@ class Instruction(Record):
     targets: tuple[int, ...]
 
 
+@dataclass(eq=False, repr=False)
 class Assign(Instruction):
     name: str
 
@@ -36,6 +39,7 @@ class Head(Instruction):
     """The start of another round. For a `for` loop, `value` is the number of rounds left; for `while`, `none`."""
 
 
+@dataclass(eq=False, repr=False)
 class Decide(Assign):
     """`owner` chooses one of the items of `value`."""
 
@@ -58,6 +62,7 @@ class Reject(Instruction):
     pass
 
 
+@dataclass(eq=False, repr=False)
 class Fail(Instruction):
     """`value` is the message. An `assumption` is an `assert`."""
 

@@ -8,6 +8,7 @@ decision in an expression is worked out before it, so that no roll moves across 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from oddly.analysis import core, graph
@@ -51,7 +52,9 @@ def _renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -
         argument = known[expr.name]
         return argument.body if isinstance(expr, core.Mention) and isinstance(argument, core.Recipe) else argument
     expr = rebuilt(expr, lambda part: _renamed(part, rename, known))
-    return expr.replace(name=rename(expr.name)) if isinstance(expr, Var | core.Mention | core.Let | core.Each) else expr
+    return (
+        replace(expr, name=rename(expr.name)) if isinstance(expr, Var | core.Mention | core.Let | core.Each) else expr
+    )
 
 
 class Inliner:
@@ -65,7 +68,7 @@ class Inliner:
         if isinstance(old, graph.Return) and result:
             self.give_back(old.value, result)
         else:
-            self.assembler.copy(old.replace(value=self.value(old.value)), targets)
+            self.assembler.copy(replace(old, value=self.value(old.value)), targets)
 
     def saved(self, expr: Expr) -> Expr:
         expr = self.value(expr)
@@ -81,7 +84,7 @@ class Inliner:
                 return assembler.assign(result, Op(span, "listed", (self.value(options),)), graph.Decide, owner)
             case core.If(condition=condition, then=then, otherwise=otherwise):
                 if not (then.effects | otherwise.effects) & DECIDES:
-                    return expr.replace(condition=self.value(condition))
+                    return replace(expr, condition=self.value(condition))
                 sides = [lambda side=side: assembler.assign(result, self.value(side)) for side in (then, otherwise)]
                 assembler.either(self.value(condition), *sides)
                 return Var(span, result)
@@ -95,7 +98,7 @@ class Inliner:
             case core.Pooled(members=members):
                 place = max(n for n, member in enumerate(members) if member.effects & DECIDES)
                 earlier = [self.saved(core.Pooled(member.span, (member,))) for member in members[:place]]
-                return expr.replace(members=(*earlier, self.value(members[place]), *members[place + 1 :]))
+                return replace(expr, members=(*earlier, self.value(members[place]), *members[place + 1 :]))
             case core.CallValue(callee=core.Reference(function=function), arguments=arguments, names=names):
                 return self.value(function_call(function, span, list(zip(names, arguments))))
             case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):
@@ -114,7 +117,7 @@ class Inliner:
         assembler, span = self.assembler, expr.span
         items = self.value(expr.items)
         if not expr.body.effects & DECIDES:
-            return expr.replace(items=items)
+            return replace(expr, items=items)
         total = assembler.assign(fresh(), Const(span, NOTHING.get(expr.gather, ())))
         assembler.list_loop(items, lambda item: assembler.gather(total, expr, item, lambda: self.value(expr.body)))
         return total
@@ -140,8 +143,8 @@ class Inliner:
             return
 
         def copy(old: graph.Instruction, targets: tuple[Label, ...]) -> None:
-            new = old.replace(value=_renamed(old.value, rename, known))
-            new = new.replace(name=rename(new.name)) if isinstance(new, graph.Assign) else new
+            new = replace(old, value=_renamed(old.value, rename, known))
+            new = replace(new, name=rename(new.name)) if isinstance(new, graph.Assign) else new
             self.instruction(new, targets, result)
 
         def body() -> None:

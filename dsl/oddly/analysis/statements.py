@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from oddly.analysis import core, graph
@@ -183,7 +184,7 @@ class Body:
         else:
             # Worked out before the `return`, whatever reads no counter can be done in bulk with the loop.
             if self.has_loop and isinstance(value, Op) and value.name in ("list", "map"):
-                value = value.replace(operands=tuple(map(self.simple, value.operands)))
+                value = replace(value, operands=tuple(map(self.simple, value.operands)))
             elif self.has_loop and not any(_calls(value, self.owner)):
                 value = self.simple(value)
             assembler.emit(graph.Return, value.span, value, ())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import reduce
 from itertools import chain
 from operator import itemgetter
@@ -218,7 +219,7 @@ def _arguments_apart(call: core.Call) -> Direct:
         if function.defaults.get(name) not in (argument, *argument.parts)
     }
     arguments = (Var(x.span, name) if name in given else x for name, x in zip(function.parameters, call.arguments))
-    return Direct(given, call.replace(arguments=tuple(arguments)))
+    return Direct(given, replace(call, arguments=tuple(arguments)))
 
 
 def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:

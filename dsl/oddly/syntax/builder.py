@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from dataclasses import replace
 from typing import Any
 
 from oddly.errors import OddlyError, Source, Span
@@ -31,7 +32,7 @@ class Builder:
     block = program
 
     def only(self, span: Span, node: tree.If) -> tree.If:
-        return node.replace(span=span)
+        return replace(node, span=span)
 
     def show(self, span: Span, value: Expression) -> tree.Show:
         return tree.Show(span, self.no_decimal_comma(value))
@@ -133,8 +134,8 @@ class Builder:
     def compare(self, span: Span, *parts: Any) -> Expression:
         return tree.Comparison(span, parts[1::2], parts[::2])
 
-    def comparer(self, span: Span, *words: Token) -> str:
-        return " ".join(word.value for word in words)
+    def comparer(self, span: Span, relation: Token | None = None) -> str:
+        return relation.value if relation else "in" if span.text == "in" else "not in"
 
     def binary(self, span: Span, left: Expression, operator: Token, right: Expression) -> Expression:
         return tree.Binary(span, operator.value, left, right)
@@ -170,7 +171,7 @@ class Builder:
     def slice_of(self, span: Span, container: Expression, start: Any, stop: Any, step: Any = None) -> Expression:
         return tree.Slice(span, container, start, stop, step)
 
-    def bound(self, span: Span, value: Expression | None = None) -> Expression | None:
+    def bound(self, span: Span, value: Expression) -> Expression:
         return value
 
     def field(self, span: Span, container: Expression, name: Token) -> Expression:

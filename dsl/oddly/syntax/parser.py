@@ -1,22 +1,22 @@
-"""Tokens to a tree, by the tables made from `grammar/oddly.lark`."""
+"""Tokens to a tree, by `grammar/oddly.lark`."""
 
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TypeVar
+
+import lark
 
 from oddly.errors import OddlyError, Source, Span
 from oddly.limits import budget, over_limit
 from oddly.syntax import habits, tree
 from oddly.syntax.builder import Builder
 from oddly.syntax.lexer import KEYWORDS, Token, Unfinished, tokens
+from oddly.syntax.phrases import Phrase, grammar
 from oddly.syntax.placement import check_placement
-from oddly.syntax.tables import tables
-from oddly.syntax.tree import LEVELS, Binary, Block
+from oddly.syntax.tree import Block
 
 N = TypeVar("N", bound=tree.Node)
-# `a if b else c if ...` nests in the tree though not on the page, so the tree may be deeper than the brackets.
-TREE_DEPTH_PER_BRACKET = 10
 
 
 def parse(source: Source) -> Block:
@@ -43,49 +43,21 @@ def is_unfinished(text: str) -> bool:
 
 
 def _reduce(source: Source, found: list[Token]) -> Block:
-    actions, rules, state, accept = tables()
-    builder = Builder(source)
-    deepest = budget().limits.nesting * TREE_DEPTH_PER_BRACKET
-    # Each entry: the state before it, the children it stands for, its start and end, and its depth.
-    stack: list[tuple[int, list[Any], int, int, int]] = []
+    (parser, punctuation), builder = grammar(), Builder(source)
+    parsing = parser.parse_interactive()
     for position, token in enumerate(found):
         if not position % 4096:
             budget().tick()
-        while (action := actions[state].get(token.kind)) is not None and action < 0:
-            origin, method, kept = rules[~action]
-            if kept != [True] or method:
-                parts = [stack.pop() for _ in kept][::-1] or [(state, [], token.start, token.start, 0)]
-                state, span = parts[0][0], Span(source, parts[0][2], parts[-1][3])
-                children: list[Any] = []
-                for part, keep in zip(parts, kept):
-                    if keep and children:
-                        children += part[1]
-                    elif keep:
-                        children = part[1]
-                built = [getattr(builder, method)(span, *children)] if method else children
-                depth = max(part[4] for part in parts) + bool(method)
-                if method in ("either", "both", "binary") and _goes_on(built[0]):
-                    depth = max(parts[0][4], parts[-1][4] + 1)
-                if depth > deepest:
-                    raise over_limit("nesting", f"This is nested more than {deepest:,} operations deep.").at(span)
-                stack.append((state, built, span.start, span.end, depth))
-            state = actions[stack[-1][0]][origin]
-            if state == accept:
-                program: Block = stack[-1][1][0]
-                return program
-        if action is None:
-            raise _unexpected(source, found, position, actions[state])
-        stack.append((state, [token], token.start, token.end, 0))
-        state = action
-    raise AssertionError("the last token is accepted or refused")
+        fed = lark.Token(punctuation.get(token.kind, token.kind), "")
+        fed.value = Phrase(builder, () if token.kind in punctuation else (token,), token.start, token.end)
+        try:
+            program = parsing.feed_token(fed)
+        except lark.UnexpectedToken as error:
+            raise _unexpected(source, found, position, error.expected) from None
+    return program.values[0] if program else ()
 
 
-def _goes_on(node: object) -> bool:
-    """Whether it is one more link of a flat chain, which is no deeper for that."""
-    return type(node) is Binary and type(node.left) is Binary and node.left.operator in LEVELS.get(node.operator, ())
-
-
-def _unexpected(source: Source, found: list[Token], position: int, wanted: dict[str, int]) -> OddlyError:
+def _unexpected(source: Source, found: list[Token], position: int, wanted: set[str]) -> OddlyError:
     token, before = found[position], found[max(position - 1, 0)]
     span = Span(source, token.start, token.end)
     word, last = span.text, source.text[before.start : before.end]

@@ -6,42 +6,49 @@ Brackets leave no node. `elif` is an `If` alone in the `otherwise` of another.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from oddly.errors import Span
-from oddly.records import Record
 
 
-class Node(Record):
+@dataclass(eq=False, repr=False)
+class Node:
     span: Span
 
 
+@dataclass(eq=False, repr=False)
 class Literal(Node):
     """`none`, a truth value, a number (`inf` is the only float) or text."""
 
     value: bool | int | Fraction | float | str | None
 
 
+@dataclass(eq=False, repr=False)
 class Name(Node):
     name: str
 
 
+@dataclass(eq=False, repr=False)
 class ListOf(Node):
     items: tuple[Expression, ...]
 
 
+@dataclass(eq=False, repr=False)
 class MapOf(Node):
     """A bare name as a key has become a text `Literal`."""
 
     pairs: tuple[tuple[Expression, Expression], ...]
 
 
+@dataclass(eq=False, repr=False)
 class Range(Node):
     first: Expression
     last: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Clause(Node):
     """`for target in items`, with the `if` conditions that follow it."""
 
@@ -50,6 +57,7 @@ class Clause(Node):
     conditions: tuple[Expression, ...]
 
 
+@dataclass(eq=False, repr=False)
 class Comprehension(Node):
     """A list, a map if there is a `key`, or a generator argument if `lazy`."""
 
@@ -59,6 +67,7 @@ class Comprehension(Node):
     lazy: bool
 
 
+@dataclass(eq=False, repr=False)
 class Unary(Node):
     """`-`, `+` or `not`."""
 
@@ -66,6 +75,7 @@ class Unary(Node):
     operand: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Binary(Node):
     """`+ - * / // % ^`, `and` or `or`. `**` has become `^`."""
 
@@ -78,6 +88,7 @@ class Binary(Node):
 LEVELS = {x: level for level in [("or",), ("and",), ("+", "-"), ("*", "/", "//", "%")] for x in level}
 
 
+@dataclass(eq=False, repr=False)
 class Comparison(Node):
     """A chain of `== != < <= > >=`, `in` and `not in`, with one more operand than operators."""
 
@@ -85,17 +96,20 @@ class Comparison(Node):
     operands: tuple[Expression, ...]
 
 
+@dataclass(eq=False, repr=False)
 class Conditional(Node):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Given(Node):
     value: Expression
     condition: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Index(Node):
     """`m.winner` is an index whose key is the text `Literal` "winner"."""
 
@@ -103,6 +117,7 @@ class Index(Node):
     key: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Slice(Node):
     container: Expression
     start: Expression | None
@@ -115,11 +130,13 @@ class Argument(NamedTuple):
     value: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Call(Node):
     function: Name
     arguments: tuple[Argument, ...]
 
 
+@dataclass(eq=False, repr=False)
 class Faces(Node):
     """The faces in `d{...}`. Either every one has a weight or none has; a `Range` stands for its items."""
 
@@ -127,6 +144,7 @@ class Faces(Node):
     weights: tuple[Expression, ...] | None
 
 
+@dataclass(eq=False, repr=False)
 class Suffix(Node):
     """`kh kl dh dl` with a count, `ro rr` with a `test` (`== < <= > >=`) and a face, or `!` or `!!` alone."""
 
@@ -135,6 +153,7 @@ class Suffix(Node):
     amount: Expression | None
 
 
+@dataclass(eq=False, repr=False)
 class Dice(Node):
     """`count` is `None` for a single die. `d%` has 100 for its `faces`, and `dF` has `Faces`."""
 
@@ -143,12 +162,14 @@ class Dice(Node):
     suffixes: tuple[Suffix, ...]
 
 
+@dataclass(eq=False, repr=False)
 class Show(Node):
     """An expression used as a statement."""
 
     value: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Assign(Node):
     """`operator` is `None` for `=`, and `+` for `+=`."""
 
@@ -157,17 +178,20 @@ class Assign(Node):
     value: Expression
 
 
+@dataclass(eq=False, repr=False)
 class If(Node):
     condition: Expression
     then: Block
     otherwise: Block
 
 
+@dataclass(eq=False, repr=False)
 class While(Node):
     condition: Expression
     body: Block
 
 
+@dataclass(eq=False, repr=False)
 class For(Node):
     target: Target
     items: Expression
@@ -182,40 +206,48 @@ class Continue(Node):
     pass
 
 
+@dataclass(eq=False, repr=False)
 class Return(Node):
     value: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Assert(Node):
     condition: Expression
     message: Expression | None
 
 
+@dataclass(eq=False, repr=False)
 class Observe(Node):
     condition: Expression
 
 
+@dataclass(eq=False, repr=False)
 class Symbol(Node):
     name: str
     within: Range | None
 
 
+@dataclass(eq=False, repr=False)
 class Use(Node):
     path: str
 
 
+@dataclass(eq=False, repr=False)
 class Digits(Node):
     """`:digits 6`, or `:digits off`, whose `places` are `None`."""
 
     places: int | None
 
 
+@dataclass(eq=False, repr=False)
 class Parameter(Node):
     name: str
     dice: bool
     default: Expression | None
 
 
+@dataclass(eq=False, repr=False)
 class Define(Node):
     """A recipe has `None` for its parameters. A body after `=` is an expression; `doc` is the `##` text."""
 
@@ -257,6 +289,6 @@ def walk(root: Node | tuple[object, ...]) -> Iterator[Node]:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
-            pending.extend(item.fields()[:0:-1])
-        elif isinstance(item, tuple):
+            pending.extend(reversed(vars(item).values()))
+        elif isinstance(item, tuple) and not isinstance(item, Span):
             pending.extend(reversed(item))

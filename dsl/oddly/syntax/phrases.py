@@ -1,0 +1,85 @@
+"""Lark's LALR parser, fed with our own tokens, and calling the builder as it reduces each rule."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import lark
+
+from oddly.errors import Span
+from oddly.folders import cache_folder, data_folder
+from oddly.limits import budget, over_limit
+from oddly.syntax.builder import Builder
+from oddly.syntax.tree import LEVELS, Binary
+
+# `a if b else c if ...` nests in the tree though not on the page, so the tree may be deeper than the brackets.
+TREE_DEPTH_PER_BRACKET = 10
+
+
+class Phrase(NamedTuple):
+    """A token or a reduced rule: the `values` that it passes up, where it was written, and how deep its tree is."""
+
+    builder: Builder
+    values: tuple[Any, ...]
+    start: int
+    end: int
+    depth: int = 0
+
+
+class Reducer:
+    """Lark's transformer. One serves every parse, so phrases carry their builder.
+
+    Terminals and `_` rules are left to Lark.
+    """
+
+    def __getattr__(self, rule: str) -> Callable[[list[Any]], Phrase | None]:
+        if not rule[0].islower():
+            raise AttributeError(rule)
+        return partial(_reduced, str(rule))
+
+
+def _reduced(rule: str, children: list[Any]) -> Phrase | None:
+    """`None` for a rule that matched nothing, which the builder gets as it is."""
+    if not children:
+        return None
+    values, depth = list[Any](), 1
+    for child in children:
+        last = child.value if type(child) is lark.Token else child
+        values += last.values if last else [None]
+        depth = max(depth, last.depth + 1) if last else depth
+    first = children[0].value if type(children[0]) is lark.Token else children[0]
+    span = Span(first.builder.source, first.start, last.end)
+    built = getattr(first.builder, rule)(span, *values)
+    if rule in ("either", "both", "binary") and _goes_on(built):
+        depth = max(first.depth, last.depth + 1)
+    if depth > TREE_DEPTH_PER_BRACKET and depth > (deepest := budget().limits.nesting * TREE_DEPTH_PER_BRACKET):
+        raise over_limit("nesting", f"This is nested more than {deepest:,} operations deep.").at(span)
+    return Phrase(first.builder, (built,), span.start, span.end, depth)
+
+
+def _goes_on(node: Binary) -> bool:
+    """Whether it is one more link of a flat chain, which is no deeper for that."""
+    return type(node.left) is Binary and node.left.operator in LEVELS.get(node.operator, ())
+
+
+@cache
+def grammar() -> tuple[lark.Lark, dict[str, str]]:
+    """The parser, and Lark's name for each piece of punctuation. Lark keeps its tables in the user's cache."""
+    with suppress(OSError):
+        os.makedirs(cache_folder(), exist_ok=True)
+    parser = lark.Lark.open(
+        os.path.join(data_folder("grammar"), "oddly.lark"),
+        parser="lalr",
+        lexer="basic",
+        start="program",
+        keep_all_tokens=True,  # so that spans take in their brackets
+        maybe_placeholders=False,
+        transformer=Reducer(),
+        cache=os.path.join(cache_folder(), f"grammar.{sys.implementation.cache_tag}"),
+    )
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
