@@ -65,7 +65,7 @@ def measured(load, work, warm_up=lambda: None, plain=lambda answer: answer):
 
 def load_oddly():
     import oddly
-    import oddly.session
+    import oddly.api.session
 
     for package in (oddly.exact, oddly.engine):
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
@@ -138,12 +138,12 @@ def exploring():
 
     def explored(coins):
         import oddly
-        from oddly.engine import loops
+        from oddly.engine.loops import heads
 
         def stop(chain):
             raise StopIteration(chain.size, peak_megabytes() - before)
 
-        loops.Ending, before = stop, peak_megabytes()
+        heads.Ending, before = stop, peak_megabytes()
         try:
             oddly.evaluate("dreidel(coins=coins, limit=inf)", coins=coins)
         except StopIteration as found:

@@ -4,7 +4,7 @@ import itertools
 import re
 
 import oddly
-from oddly.analysis.library import library_index
+from oddly.lower.library import library_index
 
 
 def as_markdown(doc):

@@ -12,7 +12,7 @@ import pytest
 import sympy
 
 import oddly
-from oddly.thresholds import THRESHOLDS
+from oddly.base.thresholds import THRESHOLDS
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_failed_input_leaves_the_session_as_it_was():
 
 
 def test_progress_and_cancelling(monkeypatch):
-    monkeypatch.setattr("oddly.limits.REPORT_INTERVAL", 0)
+    monkeypatch.setattr("oddly.base.limits.REPORT_INTERVAL", 0)
     phases, started = [], threading.Event()
     session = oddly.Session(progress=lambda progress: (phases.append(progress.phase), started.set()))
     with ThreadPoolExecutor() as threads:

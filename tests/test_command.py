@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import pytest
 
 import oddly
-from oddly.errors import Source
+from oddly.base.errors import Source
 from oddly.syntax import files
 
 ODDLY = [sys.executable, "-m", "oddly"]
@@ -276,6 +276,6 @@ def test_a_closed_pipe_is_quiet():
 
 def test_the_engine_knows_no_library_name():
     names = {name for name, entry in oddly.Session().names().items() if entry.source}
-    for layer in ("analysis", "engine", "exact", "lint", "symbolic", "values"):
+    for layer in ("engine", "exact", "ir", "lint", "lower", "passes", "symbolic", "values"):
         for path in (Path(oddly.__file__).parent / layer).rglob("*.py"):
             assert not [name for name in names if f'"{name}"' in path.read_text(encoding="utf-8")], path

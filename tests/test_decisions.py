@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddly
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains import games
-from oddly.thresholds import THRESHOLDS
 
 STATES = 3
 # An option pays at once, and then leads to one of a few states. The states from `STATES` on are the ends.

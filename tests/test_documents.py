@@ -117,7 +117,7 @@ def test_examples_in_comments(command, tmp_path):
     [
         ("<details>\n<summary>More</summary>\n```oddly\n> 1\n1\n\n> 2\n2\n```\n</details>", 2),
         ("<details>\n\n    ```oddly\n    > 1\n    1\n    ```\n</details>\n\n    ```oddly\n    > 1\n    ```", 1),
-        ("<div>\n```Oddly\n> 1\n1\n```\n</div>\n\n~~~ODDLY\n> 2\n2\n~~~", 2),
+        ("<div>\n```Oddly\n> 1\n1\n```\n</div>\n\n~~~oddly\n> 2\n2\n~~~", 2),
         ("<!--\n```oddly\n> 1\n```\n-->\n<pre>\n```oddly\n> 1\n```\n</pre>\n```oddly\n> 1\n1\n```", 1),
         ("```oddly\n> 1\n1\n\n# A comment.\n> {'#1': 1}\nkey  value\n #1      1  " + "█" * 30 + "\n```", 2),
         ("```oddly\n> :digits 3\n. 1\nAnswers may be proven bounds, to 3 places.\n1\n```", 1),
@@ -152,7 +152,7 @@ def test_a_document_cannot_write_files(command, tmp_path):
 
 def test_the_pytest_plugin(pytester):
     pytester.makefile(".md", good=DOCUMENT.format(3, 4), bad=DOCUMENT.format(3, 5), plain="No examples.")
-    pytester.makepyfile(test_idle="import sys\ndef test_idle(): assert 'oddly.session' not in sys.modules")
+    pytester.makepyfile(test_idle="import sys\ndef test_idle(): assert 'oddly.api.session' not in sys.modules")
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
     result = pytester.runpytest_subprocess("--oddly", "--ignore=test_idle.py")
     result.assert_outcomes(passed=1, failed=1)

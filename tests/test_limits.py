@@ -14,13 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oddly
-from oddly import workers
+from oddly.base import workers
+from oddly.base.thresholds import THRESHOLDS
 from oddly.display.exports import as_csv, as_json
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text, error_text
-from oddly.exact.chains import factorising
+from oddly.exact.chains import lu
 from oddly.syntax import phrases
-from oddly.thresholds import THRESHOLDS
 from oddly.values.operations import OPERATIONS
 
 OVERSIZED = {
@@ -160,8 +160,8 @@ def test_laying_out_a_result_counts_towards_the_time(command, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the size of a process is read from /proc")
 def test_values_that_are_only_too_large_together(monkeypatch):
-    monkeypatch.setattr("oddly.limits.BYTES_OF_LIBRARIES", 0)
-    monkeypatch.setattr("oddly.limits.REPORT_INTERVAL", 0)
+    monkeypatch.setattr("oddly.base.limits.BYTES_OF_LIBRARIES", 0)
+    monkeypatch.setattr("oddly.base.limits.REPORT_INTERVAL", 0)
     with pytest.raises(oddly.LimitError, match="--max-memory"):
         oddly.Session(limits=oddly.Limits(memory=10**8)).run("\n".join(f"x{n} = [{n}] * 10^7" for n in range(9)))
 
@@ -169,7 +169,7 @@ def test_values_that_are_only_too_large_together(monkeypatch):
 @pytest.mark.parametrize("program", ["best(pig_choice(20))", "dreidel(players=2, coins=7, limit=inf).winner"])
 def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch, program):
     """Otherwise SciPy leaks them."""
-    made, freed, splu = [], [], factorising.splu
+    made, freed, splu = [], [], lu.splu
 
     class Watched:
         def __init__(self, *arguments, **named):
@@ -179,7 +179,7 @@ def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch, program):
         def __del__(self):
             freed.append(threading.current_thread())
 
-    monkeypatch.setattr(factorising, "splu", Watched)
+    monkeypatch.setattr(lu, "splu", Watched)
     oddly.evaluate(program)
     assert made and made == freed
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import oddly
-from oddly.exact.chains import floating, games, refinement
+from oddly.base.thresholds import THRESHOLDS
+from oddly.exact.chains import approximations, games, refinement
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.limbs import limb_stepper
 from oddly.exact.chains.phases import lags
-from oddly.exact.chains.stepping import Stepper
-from oddly.thresholds import THRESHOLDS
+from oddly.exact.chains.stepper import Stepper
 from oracle.comparing import ends, using
 
 WALK = """
@@ -56,7 +56,7 @@ def test_reconstruction_gives_long_fractions_and_their_variance(by_elimination, 
 @pytest.mark.parametrize("digits", [None, 3, 12, 30])
 def test_a_sloppy_float_solver_only_costs_time(by_elimination, no_elimination, monkeypatch, digits):
     def sloppy(*arguments):
-        solve, noise = floating.factorised(*arguments), np.random.default_rng(0)
+        solve, noise = approximations.factorised(*arguments), np.random.default_rng(0)
         return lambda b, transpose: solve(b, transpose) * (1 + 1e-9 * noise.standard_normal(len(b)))
 
     monkeypatch.setattr(refinement, "factorised", sloppy)
@@ -74,7 +74,7 @@ def test_bounds_on_a_mean_allow_for_how_long_the_chain_lasts(monkeypatch):
     monkeypatch.setattr(refinement, "precision", lambda: 20)
 
     def biased(*arguments):
-        solve = floating.factorised(*arguments)
+        solve = approximations.factorised(*arguments)
         return lambda b, transpose: solve(b, transpose) * (1 + 1e-7)
 
     monkeypatch.setattr(refinement, "factorised", biased)
@@ -132,7 +132,7 @@ def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
 @pytest.mark.parametrize("digits", [8, 40])
 def test_fixed_point_bounds_hold_the_exact_answer_and_every_outcome(monkeypatch, program, digits):
     exact = oddly.evaluate(program)
-    monkeypatch.setattr("oddly.exact.chains.rounding.float_stepper", lambda *_: None)
+    monkeypatch.setattr("oddly.exact.chains.floats.float_stepper", lambda *_: None)
     with using("bounds") as session:
         session.digits, session.limits = digits, oddly.Limits()
         bounds = session.evaluate(program)

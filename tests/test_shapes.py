@@ -3,13 +3,13 @@
 import pytest
 
 import oddly
-from oddly.analysis.inference import shape_in
-from oddly.analysis.shapes import ANY, FALLING, WHOLE, list_of, may_equal, shape_of
-from oddly.analysis.top import lower_expression
-from oddly.conversion import from_python
-from oddly.engine.queries import graph_of
-from oddly.errors import Source
+from oddly.api.conversion import from_python
+from oddly.base.errors import Source
+from oddly.engine.queries.answers import graph_of
+from oddly.ir.inference import shape_in
+from oddly.lower.units import lower_expression
 from oddly.syntax.parser import parse
+from oddly.values.shapes import ANY, FALLING, WHOLE, list_of, may_equal, shape_of
 from oracle import naive, programs
 from oracle.plain import Failed
 

@@ -9,11 +9,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from oddly.distribution import Distribution
-    from oddly.errors import LimitError, OddlyError, OddlyWarning
-    from oddly.limits import Limits, Progress
-    from oddly.results import Plot, Result
-    from oddly.session import Session, evaluate
+    from oddly.api.distribution import Distribution
+    from oddly.api.results import Plot, Result
+    from oddly.api.session import Session, evaluate
+    from oddly.base.errors import LimitError, OddlyError, OddlyWarning
+    from oddly.base.limits import Limits, Progress
     from oddly.values.bounds import Bounds
 
 __all__ = [
@@ -33,16 +33,16 @@ __all__ = [
 # Loaded on first use: pytest imports this package for its plugin in every run, wanted or not.
 _HOMES = {
     "Bounds": "values.bounds",
-    "Distribution": "distribution",
-    "LimitError": "errors",
-    "Limits": "limits",
-    "OddlyError": "errors",
-    "OddlyWarning": "errors",
-    "Plot": "results",
-    "Progress": "limits",
-    "Result": "results",
-    "Session": "session",
-    "evaluate": "session",
+    "Distribution": "api.distribution",
+    "LimitError": "base.errors",
+    "Limits": "base.limits",
+    "OddlyError": "base.errors",
+    "OddlyWarning": "base.errors",
+    "Plot": "api.results",
+    "Progress": "base.limits",
+    "Result": "api.results",
+    "Session": "api.session",
+    "evaluate": "api.session",
 }
 
 

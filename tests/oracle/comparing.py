@@ -8,12 +8,12 @@ from typing import NamedTuple
 from unittest import mock
 
 import oddly
+from oddly.api.distribution import is_endless
+from oddly.base.errors import LimitError
+from oddly.base.limits import Budget
+from oddly.base.thresholds import THRESHOLDS
 from oddly.display.numbers import Style
-from oddly.distribution import is_endless
-from oddly.errors import LimitError
 from oddly.exact.law import Table
-from oddly.limits import Budget
-from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.plain import QUERIES, Failed, kind

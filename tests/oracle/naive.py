@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from oddly.errors import Source
+from oddly.base.errors import Source
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 from oracle import paths

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from oddly.api.distribution import Distribution, fields_of
+from oddly.api.results import Result
+from oddly.base.errors import OddlyError
 from oddly.display.numbers import Style, is_formula, is_number
 from oddly.display.sheets import has_columns, is_distribution, label
 from oddly.display.strategies import by_decision, choice
-from oddly.distribution import Distribution, fields_of
-from oddly.errors import OddlyError
-from oddly.results import Result
-from oddly.values.writing import printable
+from oddly.values.notation import printable
 
 MOST_ENDLESS_OUTCOMES = 1000
 LARGEST = 1e300  # so that the span of an axis is a float too

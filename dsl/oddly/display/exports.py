@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from oddly.api.distribution import Distribution, is_endless
+from oddly.api.results import Plot, Result, subject_of
+from oddly.base.numerals import write_fraction
 from oddly.display.numbers import Style, is_formula, is_number, middle, significant
 from oddly.display.sheets import has_columns, likely
-from oddly.distribution import Distribution, is_endless
-from oddly.numerals import write_fraction
-from oddly.results import Plot, Result, subject_of
 from oddly.values.bounds import Bounds
-from oddly.values.writing import printable
+from oddly.values.notation import printable
 
 SAFE_IN_A_DOUBLE = 2**53
 
@@ -52,8 +52,8 @@ def _plain(x: Any) -> Any:
         texts = all(type(key) is str for key in x)
         return {key if texts else Style(full=True).value(key): _plain(item) for key, item in x.items()}
     if is_formula(x):
-        from oddly.symbolic.export import written
         from oddly.symbolic.latex import latex
+        from oddly.symbolic.translation import written
 
         return {"formula": written(x), "latex": latex(x)}
     return [_plain(item) for item in x]

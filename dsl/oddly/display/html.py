@@ -5,10 +5,10 @@ from __future__ import annotations
 import base64
 from html import escape
 
+from oddly.api.results import Plot, Result, chart_in
+from oddly.base.errors import OddlyError
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, blocks
-from oddly.errors import OddlyError
-from oddly.results import Plot, Result, chart_in
 
 BAR = '<td style="width:12em"><div style="background:#4477aa;height:0.9em;width:{:.1f}%"></div></td>'
 

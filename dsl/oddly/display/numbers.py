@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from oddly.distribution import Distribution
-from oddly.numerals import write_decimal, write_fraction
+from oddly.api.distribution import Distribution
+from oddly.base.numerals import write_decimal, write_fraction
 from oddly.values.bounds import Bounds
-from oddly.values.writing import quote
+from oddly.values.notation import quote
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
 STAND_INS = str.maketrans("█●·│└─", "#o.|+-", "▏▎▍▌▋▊▉")
@@ -70,7 +70,7 @@ class Style:
                 return "{" + ", ".join(f"{self.key(key, x)}: {self.value(item)}" for key, item in x.items()) + "}"
         if not is_formula(x):
             return repr(x)
-        from oddly.symbolic.export import written
+        from oddly.symbolic.translation import written
 
         return written(x)
 
@@ -119,7 +119,7 @@ def is_number(x: Any) -> bool:
 
 
 def _approximately(x: Any) -> Fraction | None:
-    from oddly.symbolic.export import approximately
+    from oddly.symbolic.translation import approximately
 
     return approximately(x)
 

@@ -9,10 +9,10 @@ import textwrap
 import warnings
 from typing import Any
 
+from oddly.base.errors import OddlyError
+from oddly.base.limits import need_room_for_arrays
+from oddly.base.storage import save_bytes
 from oddly.display.charts import Chart
-from oddly.errors import OddlyError
-from oddly.limits import need_room_for_arrays
-from oddly.storage import save_bytes
 
 # Colours that stay apart for colour-blind readers, and markers that stay apart in a photocopy.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]

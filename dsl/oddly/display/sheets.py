@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
+from oddly.api.results import Plot, Result
+from oddly.base.errors import OddlyError
 from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
-from oddly.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
-from oddly.errors import OddlyError
-from oddly.results import Plot, Result
 from oddly.values.bounds import Bounds, ends
-from oddly.values.writing import printable
+from oddly.values.notation import printable
 
 MOST_ROWS = 60
 ROWS_OF_MANY = 30

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from oddly.display.numbers import Style, is_number
-from oddly.values.writing import printable
+from oddly.values.notation import printable
 
 MOST_LINES = 24
 Rows = Sequence[Mapping[str, Any]]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import unicodedata
 
+from oddly.api.results import Plot, Result, chart_in
+from oddly.base.errors import Diagnostic
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, blocks
-from oddly.errors import Diagnostic
-from oddly.results import Plot, Result, chart_in
-from oddly.values.writing import printable
+from oddly.values.notation import printable
 
 LONGEST_BAR = 30
 EIGHTHS = " ▏▎▍▌▋▊▉"

@@ -9,22 +9,23 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from oddly.analysis import core
-from oddly.analysis.arguments import builtin_call, function_call, plain_variable
-from oddly.analysis.core import Const, Expr, Var, shown_name
-from oddly.analysis.graph import Function
-from oddly.engine import calls, queries
+from oddly.base.errors import OddlyError
+from oddly.base.limits import ticking
+from oddly.engine.calls import recursion
+from oddly.engine.queries import answers
 from oddly.engine.run import Closure, Env, State, Unrolled, current
-from oddly.errors import OddlyError
 from oddly.exact.pools.views import View
-from oddly.limits import ticking
-from oddly.values import expecting, lists
+from oddly.ir import core
+from oddly.ir.arguments import builtin_call, function_call, plain_variable
+from oddly.ir.core import Const, Expr, Var, shown_name
+from oddly.ir.graph import Function
+from oddly.values import coercion, lists
 from oddly.values.arithmetic import add
 from oddly.values.functions import BuiltinValue
-from oddly.values.model import FALSE, TRUE, UNSET, Value, kind
+from oddly.values.notation import describe
 from oddly.values.operations import OPERATIONS
 from oddly.values.sizes import collected
-from oddly.values.writing import describe
+from oddly.values.value import FALSE, TRUE, UNSET, Value, kind
 
 Code = Callable[[Env], Value]
 
@@ -119,7 +120,7 @@ class Compiler:
             try:
                 if type(xs) is View and (view := _mapped(xs, gather, at)):
                     return finish(view)
-                return GATHERERS[gather](expecting.items(xs, "What follows `in`"), at)
+                return GATHERERS[gather](coercion.items(xs, "What follows `in`"), at)
             except OddlyError as error:
                 raise error.at(expr.span) from None
 
@@ -157,10 +158,10 @@ class Compiler:
         return call
 
     def caller(self, function: Function) -> Callable[[Function, State], Value]:
-        return calls.value_of_call
+        return recursion.value_of_call
 
     def query_(self, expr: core.Query) -> Code:
-        return lambda env: queries.answer(expr, env)
+        return lambda env: answers.answer(expr, env)
 
 
 closure = Compiler().closure
@@ -175,7 +176,7 @@ def each_over(expr: core.Each) -> Callable[[Value, Env], Value]:
 
 def truth(value: Value, condition: Expr) -> bool:
     try:
-        return expecting.truth(value)
+        return coercion.truth(value)
     except OddlyError as error:
         raise error.at(condition.span) from None
 
@@ -224,7 +225,7 @@ def _arguments_apart(call: core.Call) -> Direct:
 
 def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:
     try:
-        return view.mapped(lambda x: expecting.items(at(x), "") if gather == "lists" else (at(x),))
+        return view.mapped(lambda x: coercion.items(at(x), "") if gather == "lists" else (at(x),))
     except OddlyError:
         if gather in ("any", "all"):  # they may stop before the face that fails
             return None

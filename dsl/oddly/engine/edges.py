@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
+from oddly.base.errors import OddlyError
 from oddly.engine.run import Position
-from oddly.errors import OddlyError
 from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.law import Lost, Weight
 from oddly.values.arithmetic import divide
-from oddly.values.model import Special, Value, common_step, ratio, settled, tidy
-from oddly.values.writing import describe
+from oddly.values.notation import describe
+from oddly.values.value import Special, Value, common_step, ratio, settled, tidy
 
 
 class Edges:

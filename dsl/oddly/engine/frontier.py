@@ -8,15 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from oddly.analysis.graph import Decide, Graph, Head, Return, Tally
-from oddly.engine import laws, loops, tallies
+from oddly.base.errors import OddlyError
+from oddly.base.thresholds import THRESHOLDS
+from oddly.engine import laws
+from oddly.engine.loops import heads, tallies
 from oddly.engine.run import Env, Held, State
 from oddly.engine.steps import NEVER, Program, Step, program_of
-from oddly.errors import OddlyError
-from oddly.exact.drawing import Drawer, Split
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
-from oddly.thresholds import THRESHOLDS
-from oddly.values.model import Value
+from oddly.exact.splits import Drawer, Split
+from oddly.ir.graph import Decide, Graph, Head, Return, Tally
+from oddly.values.value import Value
 
 ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
 # A state, with its chance as a weight over a total.
@@ -65,7 +66,7 @@ class Frontier:
             entries = [(state, weight, states.total) for state, weight in states.weights.items()]
             try:
                 if isinstance(step.instruction, Head):
-                    loops.enter(self, place, entries)
+                    heads.enter(self, place, entries)
                 elif isinstance(step.instruction, Tally):
                     tallies.enter(self, place, self.evaluated(step, entries))
                 elif isinstance(step.instruction, Decide):

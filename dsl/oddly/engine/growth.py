@@ -11,15 +11,15 @@ import contextlib
 from collections.abc import Iterable
 from fractions import Fraction
 
-from oddly.analysis import core
-from oddly.analysis.core import shown_name
-from oddly.analysis.graph import Graph
+from oddly.base.errors import LimitError, NotExact, OddlyError
+from oddly.base.limits import budget, over_limit
 from oddly.engine import closures
 from oddly.engine.run import Captured, Env, State
-from oddly.errors import LimitError, NotExact, OddlyError
-from oddly.limits import budget, over_limit
+from oddly.ir import core
+from oddly.ir.core import shown_name
+from oddly.ir.graph import Graph
 from oddly.values.bounds import precision
-from oddly.values.model import Map, Value
+from oddly.values.value import Map, Value
 
 PATIENCE = 400  # the limit on states, over the number at which growth is looked for
 OUTGROWN = 8

@@ -6,27 +6,28 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from oddly.analysis import core
-from oddly.analysis.arguments import plain_variable
-from oddly.analysis.core import RANDOM, Expr
-from oddly.engine import calls, closures
+from oddly.base.errors import NotExact, OddlyError
+from oddly.base.limits import budget, need_room_for_arrays
+from oddly.engine import closures
+from oddly.engine.calls import recursion
 from oddly.engine.run import Env, Forever, Held, State, current
-from oddly.errors import NotExact, OddlyError
 from oddly.exact import dice
-from oddly.exact.drawing import bind, together, transform
-from oddly.exact.endless.forms import Form
+from oddly.exact.endless.polynomials import Form
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool, merged
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.shortcuts import fixed_value, operate
+from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import Compound, summed
-from oddly.limits import budget, need_room_for_arrays
-from oddly.values import expecting, lists
+from oddly.ir import core
+from oddly.ir.arguments import plain_variable
+from oddly.ir.core import RANDOM, Expr
+from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
-from oddly.values.comparing import less
-from oddly.values.model import FALSE, TRUE, TRUTHS, Value, kind, settled
+from oddly.values.comparisons import less
+from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
 
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positive")
 
@@ -139,7 +140,7 @@ def _each(expr: core.Each, env: Env) -> Law:
         return transform(items, lambda xs: closures.each_over(expr)(xs, env))
 
     def one_by_one(xs: Value) -> Law:
-        return _gathered(expr.gather, ((body(x), 1) for x in expecting.items(xs, "What follows `in`")))
+        return _gathered(expr.gather, ((body(x), 1) for x in coercion.items(xs, "What follows `in`")))
 
     return bind(items, one_by_one)
 
@@ -159,7 +160,7 @@ def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
         return Independent(runs)
     total: Law = Point(0 if gather == "sum" else ())
     for part, times in runs:
-        for _ in range(expecting.whole(times, "The number of items")):
+        for _ in range(coercion.whole(times, "The number of items")):
             total = operate("+", [total, part])
     return total
 
@@ -174,7 +175,7 @@ def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
             parts = [(Point(undecided.number), 1), (test.map(lists.counted), times)]
             test = extreme_of(parts, decisive is TRUE).table().map(TRUTHS.__getitem__)
             times = 1
-        for _ in range(expecting.whole(times, "The number of items")):
+        for _ in range(coercion.whole(times, "The number of items")):
             result = bind(result, lambda so_far, test=test: test if so_far is undecided else Point(so_far)).table()  # type: ignore[misc]
         budget().tick()
         if undecided not in result.weights:
@@ -299,7 +300,9 @@ def _mention(expr: core.Mention, env: Env) -> Law:
 
 def _call(expr: core.Call, env: Env) -> Law:
     hidden = tuple([env[name] for name in expr.function.hidden])
-    return _with_values(_in_turn(expr.arguments, env), lambda given: calls.law_of_call(expr.function, given + hidden))
+    return _with_values(
+        _in_turn(expr.arguments, env), lambda given: recursion.law_of_call(expr.function, given + hidden)
+    )
 
 
 def _call_value(expr: core.CallValue, env: Env) -> Law:
@@ -324,7 +327,7 @@ def stray_decision() -> OddlyError:
 
 def _played(expr: core.Played, env: Env) -> Law:
     need_room_for_arrays()
-    from oddly.engine import decisions
+    from oddly.engine.queries import decisions
 
     return _remembered((expr, *(env[name] for name in sorted(expr.free))), lambda: decisions.played(expr, env))
 

@@ -8,13 +8,13 @@ from contextvars import ContextVar
 from itertools import accumulate, islice
 from typing import Any, TypeAlias
 
-from oddly.analysis.core import Expr
-from oddly.analysis.graph import Function
-from oddly.exact.drawing import Changes, Holder, substitute
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.law import Law
-from oddly.thresholds import THRESHOLDS
+from oddly.exact.splits import Changes, Holder, substitute
+from oddly.ir.core import Expr
+from oddly.ir.graph import Function
 from oddly.values.functions import FunctionValue
-from oddly.values.model import Map, Special, Value
+from oddly.values.value import Map, Special, Value
 
 Env: TypeAlias = dict[str, Value]
 State: TypeAlias = tuple[Value, ...]

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
-from oddly.analysis import graph as instructions
-from oddly.analysis.core import RANDOM
-from oddly.analysis.graph import Graph
-from oddly.analysis.loops import loop_at
+from oddly.base.errors import OddlyError, Unmet
+from oddly.base.limits import budget
 from oddly.engine import closures, growth
 from oddly.engine.run import Env, Forever, Held, State
-from oddly.errors import OddlyError, Unmet
-from oddly.exact.drawing import Split
-from oddly.limits import budget
-from oddly.values import expecting
-from oddly.values.model import FALSE, TRUE, UNSET, Special, Value, settled
-from oddly.values.writing import printable, write
+from oddly.exact.splits import Split
+from oddly.ir import graph as instructions
+from oddly.ir.core import RANDOM
+from oddly.ir.graph import Graph
+from oddly.ir.loops import loop_at
+from oddly.values import coercion
+from oddly.values.notation import printable, write
+from oddly.values.value import FALSE, TRUE, UNSET, Special, Value, settled
 
 # Where `coast` can end up other than at an instruction.
 REJECTED, NEVER = -1, -2
@@ -141,4 +141,4 @@ def program_of(graph: Graph) -> Program:
 def rounds_left(step: Step, env: Env) -> Value:
     """At a head: how many rounds can follow this one, or `None` for a `while` loop."""
     left = step.closure(env)
-    return left if left is None or isinstance(left, Special) else expecting.number(left, "The number of rounds")
+    return left if left is None or isinstance(left, Special) else coercion.number(left, "The number of rounds")

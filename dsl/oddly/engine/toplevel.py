@@ -12,25 +12,26 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from oddly.analysis import core
-from oddly.analysis.core import TOP, Const, Expr
-from oddly.analysis.linker import Lowered
-from oddly.analysis.model import Model, Piece, experiment
-from oddly.analysis.names import Known, Names
-from oddly.analysis.statements import targets_of
-from oddly.analysis.top import lower_expression, lower_statement, shows_or_asks
-from oddly.engine import formulas, laws, queries
+from oddly.base.errors import OddlyError, Span
+from oddly.base.limits import budget
+from oddly.engine import laws
 from oddly.engine.frontier import run_graph
+from oddly.engine.queries import answers, symbols
 from oddly.engine.run import current
-from oddly.errors import OddlyError, Span
 from oddly.exact import summaries
-from oddly.limits import budget
+from oddly.ir import core
+from oddly.ir.core import TOP, Const, Expr
+from oddly.ir.model import Model, Piece, experiment
 from oddly.lint.linter import Linter
+from oddly.lower.linker import Lowered
+from oddly.lower.names import Known, Names
+from oddly.lower.statements import targets_of
+from oddly.lower.units import lower_expression, lower_statement, shows_or_asks
 from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
-from oddly.values import expecting, lists
-from oddly.values.model import UNSET, Special, Value, kind
+from oddly.values import coercion, lists
+from oddly.values.value import UNSET, Special, Value, kind
 
 
 class Shown(NamedTuple):
@@ -72,7 +73,7 @@ class TopLevel:
             raise error.at(piece.span) from None
 
     def by_cases(self, attempt: Callable[[], Value]) -> Value:
-        return formulas.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
+        return symbols.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
 
     def block(self, block: tree.Block) -> None:
         for statement in block:
@@ -97,7 +98,7 @@ class TopLevel:
             case tree.Break() | tree.Continue():
                 raise Leave(isinstance(node, tree.Break))
             case tree.If(condition=condition) if (holds := self.known(condition)) is not NotImplemented:
-                self.block(node.then if expecting.truth(holds) else node.otherwise)
+                self.block(node.then if coercion.truth(holds) else node.otherwise)
             case tree.While() | tree.For() if shows_or_asks(node, self.names, self.lowered) and self.in_turn(node):
                 pass
             case _:
@@ -113,7 +114,7 @@ class TopLevel:
         expr = self.lower(node)
         if core.is_chancy(expr):
             return NotImplemented
-        value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
+        value = self.by_cases(lambda: symbols.outcome_of(expr, self.names.model, {}))
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
             value = value.cases[0].value
         hangs_on_a_symbol = isinstance(value, Special) and value.kind in ("cases", "truth")
@@ -125,9 +126,9 @@ class TopLevel:
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
             message = "This sweep has random values, so it would be one joint roll of them all."
             raise OddlyError(message, hint, node.span)
-        value = self.by_cases(lambda: formulas.outcome_of(expr, self.names.model, {}))
+        value = self.by_cases(lambda: symbols.outcome_of(expr, self.names.model, {}))
         if not self.using:
-            style = queries.style_of(expr)
+            style = answers.style_of(expr)
             self.results.append(Shown(node.span, value, style, current().out_of if style == "P" else None))
 
     def whole(self, node: tree.Statement) -> None:
@@ -139,7 +140,7 @@ class TopLevel:
             self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, piece))
             return
         subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
-        found = self.by_cases(lambda: formulas.certain(run_graph(experiment([piece], subject), {})))
+        found = self.by_cases(lambda: symbols.certain(run_graph(experiment([piece], subject), {})))
         if isinstance(node, tree.Assert) and isinstance(found, Special):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
@@ -158,7 +159,7 @@ class TopLevel:
             elif (holds := self.known(node.condition)) is NotImplemented:
                 self.whole(node)
                 break
-            elif not expecting.truth(holds):
+            elif not coercion.truth(holds):
                 break
             try:
                 self.block(node.body)
@@ -175,11 +176,11 @@ class TopLevel:
         if any(value is NotImplemented for value in values):
             return None
         if len(values) == 1:
-            return expecting.items(values[0], "What follows `in`")
+            return coercion.items(values[0], "What follows `in`")
         first = lists.first_of_range(values[0])
         if values[1] == math.inf:
             return itertools.count(first)
-        return range(first, expecting.whole(values[1], "The end of a range") + 1)
+        return range(first, coercion.whole(values[1], "The end of a range") + 1)
 
     def declare(self, node: tree.Symbol) -> None:
         from oddly.symbolic.formula import Formula, Symbol, of_atom

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from oddly.base.limits import budget
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
-from oddly.limits import budget
-from oddly.thresholds import THRESHOLDS
-from oddly.values.model import Value, common_step, tidy
+from oddly.values.value import Value, common_step, tidy
 
 SECONDS_PER_BIT = 1.5e-8
 WORDS_OF_A_PRODUCT = 100  # a power of a polynomial with fewer words than this costs less in proportion
@@ -60,7 +60,7 @@ def interruptibly(bits: float, work: Callable[..., Iterable[Any]], *arguments: A
     """`work(*arguments)`, which multiplies polynomials of about so many bits in all."""
     if bits < THRESHOLDS.worker_bits or Polynomial in arguments:
         return work(*arguments)
-    from oddly.workers import in_worker
+    from oddly.base.workers import in_worker
 
     return in_worker("Adding up", work, *arguments)
 

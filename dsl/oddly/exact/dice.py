@@ -6,18 +6,18 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from oddly.errors import OddlyError, Unmet
-from oddly.exact.drawing import bind, transform
+from oddly.base.errors import OddlyError, Unmet
 from oddly.exact.endless.counts import Added
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
+from oddly.exact.splits import bind, transform
 from oddly.exact.sums import uniform
-from oddly.values import expecting
+from oddly.values import coercion
 from oddly.values.arithmetic import add, divide
-from oddly.values.comparing import compare, equal, less
-from oddly.values.model import Map, Special, Value, is_symbolic, is_whole_formula, kind, settled
-from oddly.values.writing import brief, describe
+from oddly.values.comparisons import compare, equal, less
+from oddly.values.notation import brief, describe
+from oddly.values.value import Map, Special, Value, is_symbolic, is_whole_formula, kind, settled
 
 # A suffix's kind, its test if it rerolls, and its count or face.
 Suffix = tuple[str, str | None, Value]
@@ -35,7 +35,7 @@ def die_of(faces: Value) -> Law:
         return weighted(faces.items())
     if type(faces) is str or faces is None:
         raise OddlyError(f"A die needs a number of sides, a list of faces or a map of weights, not {describe(faces)}.")
-    sides = expecting.whole(faces, "The number of sides")
+    sides = coercion.whole(faces, "The number of sides")
     if sides < 1:
         raise OddlyError(f"A die needs at least one side, not {brief(sides)}.")
     return uniform(sides)
@@ -62,7 +62,7 @@ def weighted(pairs: Iterable[tuple[Value, Value]]) -> Table:
 
 def _checked(face: Value, weight: Value) -> Value:
     if not is_symbolic(weight):
-        weight = expecting.number(weight, f"The weight of {brief(face)}")
+        weight = coercion.number(weight, f"The weight of {brief(face)}")
     if less(weight, 0) or weight == math.inf:
         raise Unmet(f"A weight cannot be negative or endless, and that of {brief(face)} is {brief(weight)}.")
     return weight
@@ -73,7 +73,7 @@ def dice_count(count: Value, what: str = "dice") -> Value:
         if less(count, 0):
             raise Unmet(f"The number of {what} cannot be negative.")
         return count
-    return expecting.natural(count, f"The number of {what}")
+    return coercion.natural(count, f"The number of {what}")
 
 
 def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
@@ -85,13 +85,13 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
             die = rerolled(die.table(), test, face, once=suffix == "ro")
     pool = Pool([Dice(die, count)])
     if "!" in kinds or "!!" in kinds:
-        from oddly.exact.endless.exploding import Exploding
+        from oddly.exact.endless.explosions import Exploding
 
         exploding = Exploding(die.table())
         if "!!" in kinds:
             pool = Pool([Dice(exploding, count)])
         elif count != 0:
-            dice = expecting.whole(count, "The number of dice")
+            dice = coercion.whole(count, "The number of dice")
             explosions = exploding.explosions if dice == 1 else Added([(exploding.explosions, 1, dice)])
             pool = Pool([Dice(exploding.lower, count)], [(exploding.top, explosions)])
     for suffix, _, amount in suffixes:
@@ -102,7 +102,7 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
 
 def window(suffix: str, amount: Value) -> tuple[int | None, int | None]:
     """The slice of the dice, highest first, that a keep or drop leaves."""
-    n = expecting.natural(amount, "The number of dice to " + ("keep" if suffix[0] == "k" else "drop"))
+    n = coercion.natural(amount, "The number of dice to " + ("keep" if suffix[0] == "k" else "drop"))
     if suffix in ("kh", "dh"):
         return (0, n) if suffix == "kh" else (n, None)
     return ((-n, None) if n else (0, 0)) if suffix == "kl" else (0, -n or None)
@@ -126,7 +126,7 @@ def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
     sought = _faces_named(die, face) if test == "==" else (face,)
 
     def again(x: Value) -> bool:  # it can split an endless face, so it is asked only while drawing
-        return any(expecting.truth(compare(test, x, y)) for y in sought)
+        return any(coercion.truth(compare(test, x, y)) for y in sought)
 
     if once:
         return bind(die, lambda x: die if again(x) else Point(x)).table()
@@ -144,13 +144,13 @@ def deck_of(deck: Value) -> Table:
     if not isinstance(deck, tuple | Map):
         raise OddlyError(f"A deck must be a list of cards or a map of counts, not {describe(deck)}.")
     for card, count in deck.items() if isinstance(deck, Map) else ((card, 1) for card in deck):
-        if count := expecting.natural(count, f"The count of {brief(card)}"):
+        if count := coercion.natural(count, f"The count of {brief(card)}"):
             counts[card] = counts.get(card, 0) + count
     return Table(counts, sum(counts.values()))
 
 
 def hand_of(count: Value, deck: Value) -> Pool:
-    cards, size = deck_of(deck), expecting.natural(count, "The number of cards")
+    cards, size = deck_of(deck), coercion.natural(count, "The number of cards")
     if size > cards.total:
         raise OddlyError(f"Cannot draw {brief(size)} cards from a deck of {cards.total}.")
     if cards.specials:

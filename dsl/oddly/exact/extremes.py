@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from oddly.base.limits import budget
 from oddly.exact import order
-from oddly.exact.drawing import together, transform
 from oddly.exact.law import SYMBOL_RULE, Law, Table
-from oddly.limits import budget
-from oddly.values import expecting
+from oddly.exact.splits import together, transform
+from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, power, subtract
 from oddly.values.lists import larger, smaller
-from oddly.values.model import Special, Value
+from oddly.values.value import Special, Value
 
 
 def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
@@ -27,10 +27,10 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
         table = _for_any_count(tables, largest) if any_count else order.extreme(tables, largest)
         table.origin = (parts, largest) if symbolic else None
         return table
-    budget().need_states(sum(expecting.whole(times, "The number of dice") for _, times in tables), "This", "dice")
+    budget().need_states(sum(coercion.whole(times, "The number of dice") for _, times in tables), "This", "dice")
     singles = [table for table, times in tables for _ in range(times)]
     if len(unending := [table for table in singles if table.leaves]) > 1:
-        from oddly.exact.endless.combining import fused_extreme
+        from oddly.exact.endless.compositions import fused_extreme
 
         if fused := fused_extreme(unending, largest):
             singles = [fused, *(table for table in singles if not table.leaves)]

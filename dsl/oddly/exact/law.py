@@ -10,11 +10,11 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-from oddly.limits import budget
-from oddly.records import cached
+from oddly.base.caches import cached
+from oddly.base.limits import budget
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds, no_bounds_on_formulas, precision
-from oddly.values.model import ATOMS, FALSE, TRUE, Special, Truth, Value, is_symbolic, ratio, specials_in
+from oddly.values.value import ATOMS, FALSE, TRUE, Special, Truth, Value, is_symbolic, ratio, specials_in
 
 # A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
 Weight: TypeAlias = Any

@@ -6,11 +6,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from oddly.base.limits import budget
 from oddly.exact.convolution import bits_of, coefficients, dense, from_dense, need_room, polynomials, spacing
 from oddly.exact.law import Table, Weight, chance_table
-from oddly.limits import budget
-from oddly.values.comparing import RELATIONS
-from oddly.values.model import Value
+from oddly.values.comparisons import RELATIONS
+from oddly.values.value import Value
 
 
 def compared(name: str, a: Table, b: Table) -> Table:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact import order
-from oddly.exact.drawing import together, transform
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import SYMBOL_RULE, Law, Point, Table
 from oddly.exact.pools.sequence import Independent
+from oddly.exact.splits import together, transform
 from oddly.exact.sums import Uniform, summed
-from oddly.thresholds import THRESHOLDS
 from oddly.values.arithmetic import divide
-from oddly.values.comparing import RELATIONS, compare
-from oddly.values.model import Truth, Value
+from oddly.values.comparisons import RELATIONS, compare
 from oddly.values.operations import OPERATIONS
+from oddly.values.value import Truth, Value
 
 
 def _constant(law: Law) -> bool:

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from oddly.errors import NotExact, OddlyError
-from oddly.exact.drawing import transform
+from oddly.base.errors import NotExact, OddlyError
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
-from oddly.values import expecting
+from oddly.exact.splits import transform
+from oddly.values import coercion
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
 from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas
-from oddly.values.comparing import compare, outcome_order, representatives
-from oddly.values.model import (
+from oddly.values.comparisons import compare, outcome_order, representatives
+from oddly.values.notation import brief
+from oddly.values.value import (
     ATOMS,
     TRUE,
     TRUTHS,
@@ -26,7 +27,6 @@ from oddly.values.model import (
     ratio,
     settled,
 )
-from oddly.values.writing import brief
 
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
 
@@ -74,7 +74,7 @@ class Kept:
 
 
 def chance(law: Law, event: Callable[[Value], Value] = lambda x: x) -> Value:
-    kept = Kept(transform(law, lambda x: TRUTHS[expecting.truth(event(x), "An event")]))
+    kept = Kept(transform(law, lambda x: TRUTHS[coercion.truth(event(x), "An event")]))
     if not kept.unexplored and len(kept.weights) == 1:
         return int(TRUE in kept.weights)
     return kept.share(kept.weights.get(TRUE, 0))

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 
+from oddly.base.caches import cached
+from oddly.base.limits import budget
 from oddly.exact.convolution import compound, convolve, need_room
-from oddly.exact.drawing import bind, together, transform
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
-from oddly.limits import budget
-from oddly.records import cached
-from oddly.values import expecting
+from oddly.exact.splits import bind, together, transform
+from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, positive
-from oddly.values.model import Special, Value, ratio
+from oddly.values.value import Special, Value, ratio
 
 # A law and the factor it is multiplied by. A sum holds each with the number of times it is drawn.
 Term = tuple[Law, Value]
@@ -84,7 +84,7 @@ class Sum(Law):
         finite, endless, others = (list[tuple[Table, int]]() for _ in range(3))
         for (law, factor), times in self.terms.items():
             if isinstance(times, Special):
-                from oddly.exact.endless.combining import any_number_of
+                from oddly.exact.endless.compositions import any_number_of
 
                 endless.append((any_number_of(law.table().map(positive), factor, times), 1))
                 continue
@@ -98,7 +98,7 @@ class Sum(Law):
                 (finite if table.rational else endless if table.leaves else others).append((table, count))
         tables = [convolve(finite)] if finite else []
         if endless:
-            from oddly.exact.endless.combining import fused_sum
+            from oddly.exact.endless.compositions import fused_sum
 
             fused, unfused = fused_sum(endless)
             tables.append(fused)
@@ -152,8 +152,8 @@ class Compound(Law):
         if die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8:
             if not self.counts.leaves:
                 return compound(self.counts, die)
-            from oddly.exact.endless.combining import compounded
+            from oddly.exact.endless.compositions import compounded
 
             if table := compounded(self.counts, die):
                 return table
-        return bind(self.counts, lambda n: summed([(die, 1, expecting.natural(n, "The number of dice"))])).table()
+        return bind(self.counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 
-from oddly.analysis import core
-from oddly.analysis.core import Expr
-from oddly.analysis.shapes import Shape
-from oddly.lint.context import Context, Doubt
+from oddly.ir import core
+from oddly.ir.core import Expr
+from oddly.lint.findings import Context, Doubt
 from oddly.syntax.quotes import quoted
+from oddly.values.shapes import Shape
 
 
 def joined(expr: core.Op, context: Context) -> Doubt | None:

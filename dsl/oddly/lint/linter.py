@@ -6,25 +6,25 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from oddly.analysis import core
-from oddly.analysis.checks import is_rolled, rolled_variables
-from oddly.analysis.core import Expr
-from oddly.analysis.graph import Fail, Function, Graph
-from oddly.analysis.inference import Inference, TooLong
-from oddly.analysis.model import Model, experiment
-from oddly.analysis.shapes import ANY, Shape
-from oddly.errors import OddlyWarning, Span
-from oddly.lint import comparisons, dice, faces, queries
-from oddly.lint.context import Context, Doubt
+from oddly.base.errors import OddlyWarning, Span
+from oddly.ir import core
+from oddly.ir.core import Expr
+from oddly.ir.graph import Fail, Function, Graph
+from oddly.ir.inference import Inference, TooLong
+from oddly.ir.model import Model, experiment
+from oddly.lint import equality, faces, handfuls, subjects
+from oddly.lint.findings import Context, Doubt
+from oddly.lower.refusals import is_rolled, rolled_variables
 from oddly.syntax.quotes import TEXT
+from oddly.values.shapes import ANY, Shape
 
 Warnings = dict[Span, OddlyWarning]
 MEANT = "If this is as you meant it, end the line with `# meant`."
 RULES: Mapping[type, list[Callable[..., Doubt | None]]] = {
-    core.Op: [comparisons.never_equal, comparisons.never_among, faces.joined, queries.one_column],
-    core.Roll: [dice.rolled_once_for_all],
-    core.Call: [dice.total_tested_for_faces],
-    core.Query: [queries.list_as_outcome],
+    core.Op: [equality.never_equal, equality.never_among, faces.joined, subjects.one_column],
+    core.Roll: [handfuls.rolled_once_for_all],
+    core.Call: [handfuls.total_tested_for_faces],
+    core.Query: [subjects.list_as_outcome],
 }
 
 

@@ -11,10 +11,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly import LimitError, Limits, OddlyError, Plot, Result, Session
+from oddly.base.limits import Budget
+from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import all_as_text, error_text
-from oddly.enforcing import enforce
-from oddly.limits import Budget
 from oddly.shell.terminal import (
     ProgressLine,
     abandon,

@@ -9,15 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from oddly import OddlyError, Result, Session
-from oddly.analysis.names import Entry
-from oddly.conversion import from_python
+from oddly.api.conversion import from_python
+from oddly.base.errors import did_you_mean
+from oddly.base.storage import save_bytes
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text
-from oddly.errors import did_you_mean
-from oddly.storage import save_bytes
+from oddly.lower.names import Entry
 from oddly.syntax.files import plain_lines, read_program
 from oddly.syntax.parser import is_unfinished
-from oddly.values.writing import printable, write
+from oddly.values.notation import printable, write
 
 TOUR = """Type dice or a question, and get exact answers.
   3d6     4d6kh3     d6!           a table of every outcome

@@ -10,14 +10,14 @@ from functools import partial
 from typing import NamedTuple
 
 from oddly import LimitError, Limits, OddlyError, OddlyWarning, Session
+from oddly.base.limits import Budget
+from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
-from oddly.enforcing import enforce
-from oddly.limits import Budget
 from oddly.shell.conversation import Conversation, pieces
 from oddly.shell.examples import LEFT_ALONE, Document, Example
 from oddly.shell.terminal import complain, deferred_warnings, write
-from oddly.values.writing import printable
+from oddly.values.notation import printable
 
 ENDINGS = (".md", ".markdown", ".odds")
 

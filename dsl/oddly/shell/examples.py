@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from oddly import Limits, OddlyError
-from oddly.limits import over_limit
+from oddly.base.limits import over_limit
+from oddly.base.storage import save_bytes
 from oddly.shell.fences import Fence, fences
 from oddly.shell.outputs import first_stray
-from oddly.storage import save_bytes
 from oddly.syntax.files import decode, read_bytes
 
 LEFT_ALONE = "so the file was left as it was."

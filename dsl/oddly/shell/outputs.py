@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from oddly.errors import OddlyError, Source
+from oddly.base.errors import OddlyError, Source
 from oddly.syntax.parser import parse
 
 ANYWHERE = re.compile(

@@ -14,11 +14,11 @@ from rich.console import Console
 from rich.text import Text
 
 from oddly import OddlyError, Session
+from oddly.base.folders import history_folder
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
-from oddly.folders import history_folder
 from oddly.shell.conversation import Conversation, pieces
-from oddly.shell.editing import COLOURS, Completions, Highlighter, habit_hint, wants_more
+from oddly.shell.editor import COLOURS, Completions, Highlighter, habit_hint, wants_more
 from oddly.shell.terminal import ProgressLine, columns, deferred_warnings, encodable, write
 
 GREETING = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."

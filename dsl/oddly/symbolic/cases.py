@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 from typing import NamedTuple
 
-from oddly.ambient import setting
-from oddly.errors import OddlyError, Unmet
+from oddly.base.context import setting
+from oddly.base.errors import OddlyError, Unmet
 from oddly.exact.law import SYMBOL_RULE, Table
 from oddly.symbolic import sides
+from oddly.symbolic.algebra import Condition
 from oddly.symbolic.facts import FACTS, SIGNS, Fact, Fork, decide
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, divisors, of_atom
-from oddly.symbolic.operations import Condition
-from oddly.values import expecting
+from oddly.values import coercion
 from oddly.values.arithmetic import numeric, power
-from oddly.values.comparing import less
-from oddly.values.model import TRUTHS, Map, Special, Value, specials_in
+from oddly.values.comparisons import less
+from oddly.values.notation import brief
 from oddly.values.roots import square_root
-from oddly.values.writing import brief
+from oddly.values.value import TRUTHS, Map, Special, Value, specials_in
 
 MOST_RUNS = 100
 
@@ -137,7 +137,7 @@ class Filling:
     @staticmethod
     def checked(symbol: Symbol, value: Value, within: tuple[Value, Value] | None) -> Value:
         if within and not (isinstance(value, Formula) and value.is_whole):
-            expecting.whole(value, f"The value of `{symbol.name}`")
+            coercion.whole(value, f"The value of `{symbol.name}`")
         if type(value) is float or (within and (less(value, within[0]) or less(within[1], value))):
             low, high = map(brief, within or (-math.inf, math.inf))
             raise Unmet(f"The formula assumes that `{symbol.name}` is in {low}..{high}, and it is {brief(value)}.")
@@ -168,7 +168,7 @@ class Filling:
         return value
 
     def chosen(self, value: Cases) -> Value:
-        from oddly.symbolic.export import assumptions
+        from oddly.symbolic.translation import assumptions
 
         for facts, inner in value.cases:
             if all(decide(self.filled(formula), signs) for formula, signs in facts):

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from oddly.errors import Undecided, Unmet
+from oddly.base.errors import Undecided, Unmet
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
-from oddly.values.model import Value, common_step
+from oddly.values.value import Value, common_step
 
 Signs = frozenset[int]
 ANY: Signs = frozenset([-1, 0, 1])

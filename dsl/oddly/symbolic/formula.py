@@ -12,11 +12,11 @@ from typing import Any, NamedTuple, NoReturn
 
 from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
 
-from oddly.errors import LimitError, OddlyError
-from oddly.limits import budget
+from oddly.base.errors import LimitError, OddlyError
+from oddly.base.limits import budget
 from oddly.values.arithmetic import add, divide, multiply, power
-from oddly.values.model import Special, Value, tidy
-from oddly.values.writing import write
+from oddly.values.notation import write
+from oddly.values.value import Special, Value, tidy
 
 _SERIALS = count()
 MOST_TERMS = 20_000
@@ -242,7 +242,7 @@ class Formula(Special):
     # These need to know the facts of the case at hand, which are made of formulas.
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
-        from oddly.symbolic.operations import operate
+        from oddly.symbolic.algebra import operate
 
         return operate(name, a, b)
 
@@ -261,7 +261,7 @@ class Formula(Special):
         raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", hint)
 
     def show(self) -> str:
-        from oddly.symbolic.export import exported, written
+        from oddly.symbolic.translation import exported, written
 
         return written(exported(self))
 

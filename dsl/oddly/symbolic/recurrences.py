@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from oddly.errors import OddlyError
-from oddly.exact.endless.recurrence import shortest_recurrence
+from oddly.base.errors import OddlyError
+from oddly.exact.endless.berlekamp_massey import shortest_recurrence
 from oddly.symbolic.facts import certainly
 from oddly.symbolic.formula import Formula, Symbol, at, divisors, of_atom
 from oddly.values.arithmetic import power
-from oddly.values.comparing import equal, less
-from oddly.values.model import Value, ratio, tidy
+from oddly.values.comparisons import equal, less
+from oddly.values.value import Value, ratio, tidy
 
 
 def nth(terms: Sequence[Value], n: Value) -> Value:

@@ -13,14 +13,14 @@ from fractions import Fraction
 from functools import cmp_to_key
 from typing import NoReturn
 
-from oddly.errors import OddlyError, Unmet
+from oddly.base.errors import OddlyError, Unmet
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.sums import Sum, Uniform
 from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.values.arithmetic import divide
-from oddly.values.comparing import MIRRORED, RELATIONS, less
-from oddly.values.model import FALSE, TRUE, Value, is_whole_formula, tidy
+from oddly.values.comparisons import MIRRORED, RELATIONS, less
+from oddly.values.value import FALSE, TRUE, Value, is_whole_formula, tidy
 
 MOST_STEPS = 40
 

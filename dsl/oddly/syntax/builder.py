@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from oddly.errors import OddlyError, Source, Span
+from oddly.base.errors import OddlyError, Source, Span
 from oddly.syntax import habits, idioms, tree
 from oddly.syntax.lexer import Token
 from oddly.syntax.tree import Block, Expression

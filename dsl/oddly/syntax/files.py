@@ -4,8 +4,8 @@ import codecs
 import os
 from collections.abc import Sequence
 
-from oddly.errors import OddlyError, Source
-from oddly.limits import budget, over_limit
+from oddly.base.errors import OddlyError, Source
+from oddly.base.limits import budget, over_limit
 
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from oddly.errors import OddlyError
+from oddly.base.errors import OddlyError
 from oddly.syntax import tree
 from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, unused_name, whole
 from oddly.syntax.sites import Site, expression

@@ -7,9 +7,9 @@ import re
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
-from oddly.errors import OddlyError, Source, Span
-from oddly.limits import budget, over_limit
-from oddly.numerals import read_whole
+from oddly.base.errors import OddlyError, Source, Span
+from oddly.base.limits import budget, over_limit
+from oddly.base.numerals import read_whole
 from oddly.syntax import habits
 
 KEYWORDS = frozenset(

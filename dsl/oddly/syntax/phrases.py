@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import lark
 
-from oddly.errors import Span
-from oddly.folders import cache_folder, data_folder
-from oddly.limits import budget, over_limit
+from oddly.base.errors import Span
+from oddly.base.folders import cache_folder, data_folder
+from oddly.base.limits import budget, over_limit
 from oddly.syntax.builder import Builder
 from oddly.syntax.tree import LEVELS, Binary
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from oddly.errors import OddlyError, Source, Span
-from oddly.records import cached
+from oddly.base.caches import cached
+from oddly.base.errors import OddlyError, Source, Span
 from oddly.syntax import tree
 from oddly.syntax.lexer import KEYWORDS
 from oddly.syntax.parser import parse

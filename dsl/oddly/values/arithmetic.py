@@ -7,11 +7,11 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from oddly.errors import OddlyError
-from oddly.limits import budget
-from oddly.values import expecting, sizes
-from oddly.values.model import NUMBERS, Number, Special, Truth, Value, kind, offer, settled, tidy
-from oddly.values.writing import brief, describe
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget
+from oddly.values import coercion, sizes
+from oddly.values.notation import brief, describe
+from oddly.values.value import NUMBERS, Number, Special, Truth, Value, kind, offer, settled, tidy
 
 SMALL = 1 << 256
 # The operators that bounds and formulas have in Python too.
@@ -44,7 +44,7 @@ def multiply(a: Value, b: Value) -> Value:
         return a * b
     for repeated, times in ((a, b), (b, a)):
         if type(repeated) in (tuple, str):
-            count = max(expecting.whole(times, "The number of repeats"), 0) * bool(repeated)
+            count = max(coercion.whole(times, "The number of repeats"), 0) * bool(repeated)
             sizes.need_length(len(repeated) * count, type(repeated))
             return sizes.repeated(repeated, count) if type(repeated) is tuple else repeated * count
     return _general("*", multiply, a, b)
@@ -76,7 +76,7 @@ def positive(a: Value) -> Value:
 
 def numeric(value: Value, role: str) -> Value:
     """A number, which may be a special one."""
-    return value if isinstance(value, Special) and value.kind == "number" else expecting.number(value, role)
+    return value if isinstance(value, Special) and value.kind == "number" else coercion.number(value, role)
 
 
 def bits(number: Number) -> int:
@@ -89,7 +89,7 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
         if b == 0 and name in ("/", "//", "%"):
             raise OddlyError(f"Cannot divide {brief(a)} by zero.")
         if name == "^":
-            return _power(a, expecting.whole(b, "An exponent"))
+            return _power(a, coercion.whole(b, "An exponent"))
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
     if isinstance(a, Special) or isinstance(b, Special):
         if (result := offer(name, a, b)) is not NotImplemented:
@@ -150,7 +150,7 @@ def ceil(x: Value) -> Value:
 
 
 def round_(x: Value, places: Value = 0) -> Value:
-    scale = power(10, expecting.whole(places, "The number of places"))
+    scale = power(10, coercion.whole(places, "The number of places"))
 
     def away_from_zero(y: Fraction) -> int:
         return int(abs(y) + Fraction(1, 2)) * (1 if y >= 0 else -1)
@@ -162,12 +162,12 @@ def _rounded(name: str, rule: Callable[[Fraction], int], x: Value) -> Value:
     """`rule` never decreases, so a number known only between two ends can be rounded where they agree."""
     if isinstance(x, Special) and (result := x.rounded(rule)) is not NotImplemented:
         return result
-    checked = expecting.number(x, f"The argument of `{name}`")
+    checked = coercion.number(x, f"The argument of `{name}`")
     return checked if isinstance(checked, float) else rule(Fraction(checked))
 
 
 def factorial(n: Value) -> int:
-    checked = expecting.natural(n, "The argument of `factorial`")
+    checked = coercion.natural(n, "The argument of `factorial`")
     budget().need_bits(checked * max(checked.bit_length() - 2, 0), "This factorial")
     if checked < 5000:
         return math.factorial(checked)
@@ -177,7 +177,7 @@ def factorial(n: Value) -> int:
 
 
 def comb(n: Value, k: Value) -> int:
-    size, chosen = (expecting.natural(x, "An argument of `comb`") for x in (n, k))
+    size, chosen = (coercion.natural(x, "An argument of `comb`") for x in (n, k))
     if chosen > size:
         return 0
     fewer = min(chosen, size - chosen)

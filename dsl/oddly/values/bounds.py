@@ -7,11 +7,11 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from oddly.errors import OddlyError
-from oddly.numerals import write_decimal, write_fraction
+from oddly.base.errors import OddlyError
+from oddly.base.numerals import write_decimal, write_fraction
 from oddly.values.arithmetic import FIELD, power
-from oddly.values.comparing import RELATIONS, beside_infinity
-from oddly.values.model import TRUTHS, Special, Value, tidy
+from oddly.values.comparisons import RELATIONS, beside_infinity
+from oddly.values.value import TRUTHS, Special, Value, tidy
 
 # How many bits a solver's bounds must be good to, or `None` while only exact answers are allowed.
 PRECISION: ContextVar[int | None] = ContextVar("precision", default=None)

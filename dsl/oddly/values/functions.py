@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from oddly.errors import OddlyError
-from oddly.values.model import Special
+from oddly.base.errors import OddlyError
+from oddly.values.value import Special
 
 
 class FunctionValue(Special):

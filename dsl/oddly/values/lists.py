@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Callable
 from functools import reduce
 
-from oddly.errors import OddlyError, did_you_mean
-from oddly.values import expecting, sizes
+from oddly.base.errors import OddlyError, did_you_mean
+from oddly.values import coercion, sizes
 from oddly.values.arithmetic import add, negative, numeric
-from oddly.values.comparing import compare, equal, face_order, in_order, less, representatives
-from oddly.values.model import (
+from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
+from oddly.values.notation import brief, describe
+from oddly.values.value import (
     ATOMS,
     TRUE,
     TRUTHS,
@@ -23,7 +24,6 @@ from oddly.values.model import (
     is_whole_formula,
     settled,
 )
-from oddly.values.writing import brief, describe
 
 MISSING = object()
 Items = tuple[Value, ...]
@@ -40,21 +40,21 @@ def _opened(xs: Value) -> Value:
 
 
 def first_of_range(first: Value) -> int:
-    return expecting.whole(first, "The start of a range")
+    return coercion.whole(first, "The start of a range")
 
 
 def last_of_range(last: Value) -> Value:
     """The end of a `for` loop's range, which may be endless or a symbol."""
     if last == math.inf or is_whole_formula(last):
         return last
-    return expecting.whole(last, "The end of a range")
+    return coercion.whole(last, "The end of a range")
 
 
 def range_of(first: Value, last: Value) -> Items:
     if last == math.inf:
         hint = "`a..inf` can follow `in` in a test, in a `for` loop, and in `any` or `all`."
         raise OddlyError("An endless range is not a list.", hint)
-    low, high = first_of_range(first), expecting.whole(last, "The end of a range")
+    low, high = first_of_range(first), coercion.whole(last, "The end of a range")
     sizes.need_length(high - low + 1)
     return tuple(range(low, high + 1))
 
@@ -78,7 +78,7 @@ def contains(x: Value, xs: Value) -> Value:
             return TRUTHS[x in xs]
         if isinstance(xs, Map) and not isinstance(x, Special):
             return TRUTHS[x in xs]
-    return TRUTHS[any(equal(x, item) for item in expecting.items(xs, "What follows `in`"))]
+    return TRUTHS[any(equal(x, item) for item in coercion.items(xs, "What follows `in`"))]
 
 
 def item(xs: Value, key: Value) -> Value:
@@ -100,8 +100,8 @@ def _position(xs: Value, key: Value) -> int:
     if type(key) is str:
         hint = "Write `len(xs)`." if key in ("length", "size", "len") else None
         raise OddlyError(f"Only a map has fields such as {brief(key)}, and this is {describe(xs)}.", hint)
-    size = len(expecting.items(xs, "What is indexed"))
-    position = expecting.whole(key, "An index")
+    size = len(coercion.items(xs, "What is indexed"))
+    position = coercion.whole(key, "An index")
     if not -size <= position < size:
         raise OddlyError(f"There is no item {brief(position)} in {describe(xs)}.", "Indexes count from 0.")
     return position % size
@@ -120,7 +120,7 @@ def with_item(xs: Value, key: Value, value: Value) -> Value:
 
 
 def part(xs: Value, *ends: Value) -> Value:
-    start, stop, step = (None if end is None else expecting.whole(end, "An end of a slice") for end in ends)
+    start, stop, step = (None if end is None else coercion.whole(end, "An end of a slice") for end in ends)
     if step == 0:
         raise OddlyError("The step of a slice cannot be zero.")
     if (result := _shortcut("slice", xs, start, stop, step)) is not NotImplemented:
@@ -128,11 +128,11 @@ def part(xs: Value, *ends: Value) -> Value:
     xs = _opened(xs)
     if isinstance(xs, Map):
         raise OddlyError("A map cannot be sliced.", "Slice `items(m)`.")
-    return (xs if type(xs) is str else expecting.items(xs, "What is sliced"))[start:stop:step]
+    return (xs if type(xs) is str else coercion.items(xs, "What is sliced"))[start:stop:step]
 
 
 def unpack(xs: Value, count: int) -> Items:
-    found = xs if type(xs) is tuple else expecting.items(xs, "What is unpacked")
+    found = xs if type(xs) is tuple else coercion.items(xs, "What is unpacked")
     if len(found) != count:
         raise OddlyError(f"{brief(found)} has {len(found)} item{'s' * (len(found) != 1)}, and {count} are needed.")
     return found
@@ -140,39 +140,39 @@ def unpack(xs: Value, count: int) -> Items:
 
 def length(xs: Value) -> Value:
     result = _shortcut("len", xs)
-    return len(expecting.items(xs, "The argument of `len`")) if result is NotImplemented else result
+    return len(coercion.items(xs, "The argument of `len`")) if result is NotImplemented else result
 
 
 def total(xs: Value, start: Value = 0) -> Value:
     if (result := _shortcut("sum", xs)) is not NotImplemented:
         return add(start, result)
-    return reduce(add, expecting.items(xs, "The argument of `sum`"), start)
+    return reduce(add, coercion.items(xs, "The argument of `sum`"), start)
 
 
 def count(xs: Value, value: Value = MISSING) -> Value:
     if (result := _shortcut("count", xs, value)) is not NotImplemented:
         return result
     if value is MISSING:
-        return sum(counted(x) for x in expecting.items(xs, "The argument of `count`"))
+        return sum(counted(x) for x in coercion.items(xs, "The argument of `count`"))
     if type(xs) is str and type(value) is str:
         return xs.count(value)
-    return sum(equal(x, value) for x in expecting.items(xs, "The first argument of `count`"))
+    return sum(equal(x, value) for x in coercion.items(xs, "The first argument of `count`"))
 
 
 def counted(x: Value) -> int:
-    return int(expecting.truth(x, "An item that is counted or tested"))
+    return int(coercion.truth(x, "An item that is counted or tested"))
 
 
 def any_of(xs: Value) -> Value:
     if (result := _shortcut("any", xs)) is not NotImplemented:
         return result
-    return TRUTHS[any(map(counted, expecting.items(xs, "The argument of `any`")))]
+    return TRUTHS[any(map(counted, coercion.items(xs, "The argument of `any`")))]
 
 
 def all_of(xs: Value) -> Value:
     if (result := _shortcut("all", xs)) is not NotImplemented:
         return result
-    return TRUTHS[all(map(counted, expecting.items(xs, "The argument of `all`")))]
+    return TRUTHS[all(map(counted, coercion.items(xs, "The argument of `all`")))]
 
 
 def larger(a: Value, b: Value) -> Value:
@@ -189,7 +189,7 @@ def _extreme(name: str, pick: Callable[[Value, Value], Value]) -> Callable[..., 
             return reduce(pick, others, first)
         if (result := _shortcut(name, first)) is not NotImplemented:
             return result
-        found = expecting.items(first, f"The one argument of `{name}`")
+        found = coercion.items(first, f"The one argument of `{name}`")
         if not found and default is MISSING:
             raise OddlyError(f"An empty list has no `{name}`.", f"Write `{name}(xs, default = 0)`.")
         return reduce(pick, found) if found else default
@@ -211,30 +211,30 @@ def absolute(x: Value) -> Value:
 def ascending(xs: Value, reverse: Value = TRUTHS[0]) -> Value:
     result = _shortcut("sorted", xs)
     if result is NotImplemented:
-        result = in_order(expecting.items(xs, "The argument of `sorted`"))
-    return backwards(result) if expecting.truth(reverse, "`reverse`") else result
+        result = in_order(coercion.items(xs, "The argument of `sorted`"))
+    return backwards(result) if coercion.truth(reverse, "`reverse`") else result
 
 
 def backwards(xs: Value) -> Value:
     result = _shortcut("reversed", xs)
-    return expecting.items(xs, "The argument of `reversed`")[::-1] if result is NotImplemented else result
+    return coercion.items(xs, "The argument of `reversed`")[::-1] if result is NotImplemented else result
 
 
 def zipped(*lists: Value) -> Items:
-    columns = [expecting.items(xs, "An argument of `zip`") for xs in lists]
+    columns = [coercion.items(xs, "An argument of `zip`") for xs in lists]
     length = min(map(len, columns))
     sizes.need_length(length * (1 + len(columns)))
     return tuple(zip(*sizes.listed(*(column[:length] for column in columns))))
 
 
 def numbered(xs: Value, start: Value = 0) -> Items:
-    return tuple(enumerate(expecting.items(xs, "The argument of `enumerate`"), expecting.whole(start, "`start`")))
+    return tuple(enumerate(coercion.items(xs, "The argument of `enumerate`"), coercion.whole(start, "`start`")))
 
 
 def index(xs: Value, value: Value) -> int:
     if type(xs) is str and type(value) is str and value in xs:
         return xs.index(value)
-    for position, x in enumerate(expecting.items(xs, "The first argument of `index`")):
+    for position, x in enumerate(coercion.items(xs, "The first argument of `index`")):
         if equal(x, value):
             return position
     raise OddlyError(f"{brief(value)} is not in {brief(xs)}.")
@@ -242,14 +242,14 @@ def index(xs: Value, value: Value) -> int:
 
 def unique(xs: Value) -> Items:
     first: dict[Value, Value] = {}
-    for x in expecting.items(xs, "The argument of `unique`"):
+    for x in coercion.items(xs, "The argument of `unique`"):
         first.setdefault(identity(x), x)
     return tuple(first.values())
 
 
 def tally(*pools: Value) -> Items:
-    counts = [Counter(map(identity, expecting.items(pool, "A pool"))) for pool in pools]
-    shown = [face for pool in pools for face in expecting.items(pool, "A pool")]
+    counts = [Counter(map(identity, coercion.items(pool, "A pool"))) for pool in pools]
+    shown = [face for pool in pools for face in coercion.items(pool, "A pool")]
     one_for = representatives(shown)
     faces = unique(tuple(one_for.values() if one_for else shown))
     rows = [(face, *(n[identity(face)] for n in counts)) for face in sorted(faces, key=face_order)]
@@ -259,31 +259,31 @@ def tally(*pools: Value) -> Items:
 def get(m: Value, key: Value, default: Value = None) -> Value:
     if (result := _shortcut("get", m, key, default)) is not NotImplemented:
         return result
-    return expecting.mapping(m, "The first argument of `get`").get(key, default)
+    return coercion.mapping(m, "The first argument of `get`").get(key, default)
 
 
 def pairs(m: Value) -> Items:
-    return expecting.mapping(m, "The argument of `items`").items()
+    return coercion.mapping(m, "The argument of `items`").items()
 
 
 def keys(m: Value) -> Items:
-    return tuple(expecting.mapping(m, "The argument of `keys`"))
+    return tuple(coercion.mapping(m, "The argument of `keys`"))
 
 
 def values(m: Value) -> Items:
-    return expecting.mapping(m, "The argument of `values`").values()
+    return coercion.mapping(m, "The argument of `values`").values()
 
 
 def _ties(name: str, beats: str) -> Callable[[Value], Items]:
     def ties(m: Value) -> Items:
         if (result := _shortcut(name, m)) is not NotImplemented:
             return tuple(result)
-        table = expecting.mapping(m, f"The argument of `{name}`")
+        table = coercion.mapping(m, f"The argument of `{name}`")
         if not table:
             raise OddlyError(f"An empty map has no `{name}`.")
         best: list[tuple[Value, Value]] = []
         for key, value in table.items():
-            if not best or expecting.truth(compare(beats, value, best[0][1])):
+            if not best or coercion.truth(compare(beats, value, best[0][1])):
                 best = [(key, value)]
             elif equal(value, best[0][1]):
                 best.append((key, value))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddly.values import arithmetic, expecting, lists, sizes
-from oddly.values.comparing import COMPARISONS
-from oddly.values.model import FALSE, TRUE, TRUTHS, Value, kind, settled
+from oddly.values import arithmetic, coercion, lists, sizes
+from oddly.values.comparisons import COMPARISONS
+from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
 
 
 class Builtin(NamedTuple):
@@ -49,7 +49,7 @@ BUILTINS = {
 
 
 def _opposite(x: Value) -> Value:
-    return FALSE if expecting.truth(x, "What follows `not`") else TRUE
+    return FALSE if coercion.truth(x, "What follows `not`") else TRUE
 
 
 def _in_turn(operators: tuple[str, ...], result: Value, *operands: Value) -> Value:
@@ -72,14 +72,14 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "negative": arithmetic.negative,
     "positive": arithmetic.positive,
     "not": _opposite,
-    "truth": lambda x: TRUTHS[expecting.truth(x)],
+    "truth": lambda x: TRUTHS[coercion.truth(x)],
     "in": lists.contains,
     "range": lists.range_of,
     "in range": lists.in_range,
     "first of range": lists.first_of_range,
     "last of range": lists.last_of_range,
     "list": sizes.listed,
-    "listed": lambda xs: expecting.items(xs, "What follows `in`"),
+    "listed": lambda xs: coercion.items(xs, "What follows `in`"),
     "map": lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])),
     "map of pairs": lambda pairs: sizes.mapped(map(settled, settled(pairs))),
     "item": lists.item,

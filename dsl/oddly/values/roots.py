@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
 
-from oddly.errors import OddlyError
-from oddly.numerals import write_fraction
+from oddly.base.errors import OddlyError
+from oddly.base.numerals import write_fraction
 from oddly.values.arithmetic import FIELD, divide, multiply
 from oddly.values.bounds import Bounds, between, ends
-from oddly.values.comparing import RELATIONS, beside_infinity
-from oddly.values.model import TRUTHS, Special, Value, offer, tidy
+from oddly.values.comparisons import RELATIONS, beside_infinity
+from oddly.values.value import TRUTHS, Special, Value, offer, tidy
 
 BITS_BESIDE_BOUNDS = 400
 LARGEST_POWER = 64

@@ -12,8 +12,8 @@ from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
-from oddly.limits import budget, over_limit
-from oddly.values.model import ATOMS, Map, Value
+from oddly.base.limits import budget, over_limit
+from oddly.values.value import ATOMS, Map, Value
 
 Items = tuple[Value, ...]
 SHORT_LIST = 64

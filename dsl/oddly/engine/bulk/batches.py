@@ -8,11 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddly.analysis import core
-from oddly.analysis import graph as instructions
-from oddly.analysis.core import RANDOM, Expr, Var
-from oddly.analysis.graph import Function, Graph
-from oddly.analysis.loops import loop_at
+from oddly.base.limits import budget
 from oddly.engine import laws
 from oddly.engine.bulk.columns import (
     Cells,
@@ -26,16 +22,20 @@ from oddly.engine.bulk.columns import (
     take,
     values_at,
 )
-from oddly.engine.bulk.evaluating import RESULT, Evaluator, inputs_of, mask_of
+from oddly.engine.bulk.evaluator import RESULT, Evaluator, inputs_of, mask_of
 from oddly.engine.run import Env, Held, State
 from oddly.engine.steps import fail
 from oddly.exact.chains.sparse import Array, spread
-from oddly.exact.drawing import transform
 from oddly.exact.law import Lost, Table
 from oddly.exact.pools.views import Rolls
+from oddly.exact.splits import transform
 from oddly.exact.summaries import listed
-from oddly.limits import budget
-from oddly.values.model import UNSET, Value
+from oddly.ir import core
+from oddly.ir import graph as instructions
+from oddly.ir.core import RANDOM, Expr, Var
+from oddly.ir.graph import Function, Graph
+from oddly.ir.loops import loop_at
+from oddly.values.value import UNSET, Value
 
 MOST_ROWS = 6_000_000
 MOST_ROUNDS = 500

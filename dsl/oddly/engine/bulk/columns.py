@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from oddly.exact.chains.sparse import Array
-from oddly.values.model import TRUE, TRUTHS, Map, Truth, Value
+from oddly.values.value import TRUE, TRUTHS, Map, Truth, Value
 
 # Whole numbers stay below this, so that the sum of two cannot wrap round in 32 bits, nor their product in 64.
 LARGEST = 1 << 30

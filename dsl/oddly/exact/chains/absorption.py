@@ -6,15 +6,15 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from oddly.base.caches import cached
+from oddly.base.limits import need_room_for_arrays
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
-from oddly.exact.chains.stepping import stepper_for
+from oddly.exact.chains.stepper import stepper_for
 from oddly.exact.chains.structure import structure_of
-from oddly.limits import need_room_for_arrays
-from oddly.records import cached
-from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import precision
-from oddly.values.model import Value
+from oddly.values.value import Value
 
 if TYPE_CHECKING:
     from oddly.exact.chains.refinement import Refinement
@@ -54,7 +54,7 @@ class Ending:
 
     def refined(self, counter: int, order: int) -> list[list[Value]] | None:
         if self.refinement:
-            from oddly.exact.chains.factorising import Stalled
+            from oddly.exact.chains.lu import Stalled
 
             try:
                 return self.refinement.moments(counter, order)
@@ -68,7 +68,7 @@ class Ending:
         if not self.chain.rational or not (large or self.structure.largest_component > THRESHOLDS.small_component):
             return None
         need_room_for_arrays()
-        from oddly.exact.chains.factorising import Stalled
+        from oddly.exact.chains.lu import Stalled
         from oddly.exact.chains.refinement import Refinement
 
         try:

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from oddly.base.limits import TRY_DIGITS, budget
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains.structure import components
-from oddly.limits import TRY_DIGITS, budget
-from oddly.thresholds import THRESHOLDS
-from oddly.values.model import assume_nonzero
+from oddly.values.value import assume_nonzero
 
 Scalar = Any
 Rows = dict[int, dict[int, Scalar]]
@@ -21,7 +21,7 @@ def field(rational: bool, entries: int) -> tuple[Callable[[Any], Scalar], Callab
     """How to bring chances into the fastest field that holds them, and results back."""
     if not rational or entries < THRESHOLDS.plain_entries:
         return (lambda x: Fraction(x) if type(x) is int else x), (lambda x: x)
-    from oddly.exact.endless.generating import from_flint, to_flint
+    from oddly.exact.endless.series import from_flint, to_flint
 
     return to_flint, lambda x: x if type(x) is int else from_flint(x)
 

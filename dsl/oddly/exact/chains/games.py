@@ -16,16 +16,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, identity
 
-from oddly.errors import OddlyError
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Column
 from oddly.exact.chains.elimination import Rows, Scalar, System
-from oddly.exact.chains.factorising import Factoriser, Stalled
+from oddly.exact.chains.lu import Factoriser, Stalled
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
-from oddly.exact.endless.generating import from_flint, to_flint
-from oddly.limits import budget
-from oddly.thresholds import THRESHOLDS
+from oddly.exact.endless.series import from_flint, to_flint
 from oddly.values.bounds import between, precision
-from oddly.values.model import Value, tidy
+from oddly.values.value import Value, tidy
 
 EPS = 2.0**-52
 FLOAT_ROUNDS = 40

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from oddly.base.limits import budget
 from oddly.exact.chains.chain import Chain, Column, as_list
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
-from oddly.exact.chains.stepping import Stepper, flow, need_room, whole_shares
-from oddly.limits import budget
+from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
 from oddly.values.bounds import Bounds
-from oddly.values.model import Value, ratio
+from oddly.values.value import Value, ratio
 
 LIMB = 44
 SHIFT, MASK = np.uint64(LIMB), np.uint64((1 << LIMB) - 1)

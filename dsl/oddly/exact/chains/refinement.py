@@ -21,15 +21,15 @@ from fractions import Fraction
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array
 
-from oddly.errors import NotExact
+from oddly.base.errors import NotExact
+from oddly.base.limits import TRY_DIGITS, budget, over_limit
+from oddly.base.thresholds import THRESHOLDS
+from oddly.exact.chains.approximations import Solve, factorised, iterated
 from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.factorising import Factoriser, Stalled
-from oddly.exact.chains.floating import Solve, factorised, iterated
+from oddly.exact.chains.lu import Factoriser, Stalled
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
-from oddly.limits import TRY_DIGITS, budget, over_limit
-from oddly.thresholds import THRESHOLDS
 from oddly.values.bounds import between, precision
-from oddly.values.model import Value
+from oddly.values.value import Value
 
 WORD = 62
 SPARE_BITS = 12  # a mean multiplies the error in the chances, and these cost less than starting again

@@ -6,14 +6,14 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
+from oddly.base.caches import cached
+from oddly.base.limits import budget
 from oddly.exact.chains.absorption import Ending
 from oddly.exact.chains.elimination import Rows, System
 from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
 from oddly.exact.law import Lost, Table
-from oddly.limits import budget
-from oddly.records import cached
 from oddly.values.bounds import ends, no_bounds_on_formulas
-from oddly.values.model import Value
+from oddly.values.value import Value
 
 
 class Reward(Count):

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from oddly.errors import LimitError
+from oddly.base.caches import cached
+from oddly.base.errors import LimitError
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.structure import Structure
-from oddly.records import cached
 
 Array = NDArray[Any]
 Matrix = Any

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from oddly.base.caches import cached
+from oddly.base.limits import budget
 from oddly.exact.chains.chain import Chain
-from oddly.limits import budget
-from oddly.records import cached
 
 
 def components(roots: Iterable[int], successors: Callable[[int], Iterable[int]]) -> Iterator[list[int]]:

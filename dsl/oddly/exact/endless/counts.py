@@ -8,16 +8,16 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from oddly.errors import NotExact
+from oddly.base.caches import cached
+from oddly.base.errors import NotExact
+from oddly.base.limits import TRY_DIGITS, budget
 from oddly.exact.law import Table
-from oddly.limits import TRY_DIGITS, budget
-from oddly.records import cached
 from oddly.values.arithmetic import divide, power
 from oddly.values.bounds import precision
-from oddly.values.model import Value, ratio
+from oddly.values.value import Value, ratio
 
 if TYPE_CHECKING:
-    from oddly.exact.endless.generating import Generating
+    from oddly.exact.endless.series import Generating
 
 MOST_UNFOLDED = 200
 
@@ -73,7 +73,7 @@ class Count:
 
     @cached
     def generating(self) -> Generating:
-        from oddly.exact.endless.generating import Generating, need_order
+        from oddly.exact.endless.series import Generating, need_order
 
         need_order(order := self.order())
         terms = self.terms(2 * order)
@@ -88,7 +88,7 @@ class Count:
 
     def section(self, modulus: int, residue: int) -> tuple[Value, Count]:
         """The chance of leaving this residue, and then the law of the quotient."""
-        from oddly.exact.endless.generating import Generating, need_order
+        from oddly.exact.endless.series import Generating, need_order
 
         need_order(order := self.generating.order)
         return normalised(Generating.through(self.terms(2 * order * modulus)[residue::modulus]))
@@ -196,7 +196,7 @@ class Added(Count):
 
     @cached
     def generating(self) -> Generating:
-        from oddly.exact.endless.generating import Generating, Z, need_order
+        from oddly.exact.endless.series import Generating, Z, need_order
 
         need_order(sum(part.generating.order * factor * times for part, factor, times in self.parts))
         return math.prod((part.generating.of(Z**f) ** times for part, f, times in self.parts), start=Generating(1))
@@ -226,7 +226,7 @@ def _product(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
     """As many terms of the product of two series as each has."""
     budget().tick()
     if len(a) > 24 and all_fractions(a) and all_fractions(b):
-        from oddly.exact.endless.generating import series_product
+        from oddly.exact.endless.series import series_product
 
         return series_product(a, b)
     terms: list[Value] = [0] * len(a)
@@ -266,7 +266,7 @@ class Mixed(Count):
 
     @cached
     def generating(self) -> Generating:
-        from oddly.exact.endless.generating import Generating
+        from oddly.exact.endless.series import Generating
 
         if not all_fractions([chance for chance, _, _ in self.parts]):
             raise NotExact("These endless outcomes can only be combined where their chances are fractions.")

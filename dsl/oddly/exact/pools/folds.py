@@ -6,15 +6,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from oddly.errors import OddlyError
+from oddly.base.caches import cached
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight, reduced
 from oddly.exact.pools.groups import Dealer, Group
-from oddly.limits import budget
-from oddly.records import cached
 from oddly.values.arithmetic import add
-from oddly.values.comparing import in_order
+from oddly.values.comparisons import in_order
 from oddly.values.lists import larger, smaller
-from oddly.values.model import Truth, Value, identity
+from oddly.values.value import Truth, Value, identity
 
 USE_TALLY = "Write the rule as a `for` loop over `tally(...)`, which goes face by face."
 

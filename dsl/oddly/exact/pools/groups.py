@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from oddly.base.limits import budget
 from oddly.exact.law import Law, Table, Weight
-from oddly.limits import budget
-from oddly.values.comparing import face_order
-from oddly.values.model import Value
+from oddly.values.comparisons import face_order
+from oddly.values.value import Value
 
 
 class Dice(NamedTuple):

@@ -5,26 +5,26 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from oddly.errors import OddlyError
+from oddly.base.caches import cached
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
-from oddly.exact.drawing import bind, together, transform
 from oddly.exact.endless.counts import Count
-from oddly.exact.endless.forms import endless
+from oddly.exact.endless.polynomials import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
 from oddly.exact.pools.folds import USE_TALLY, Fold, face_by_face
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
 from oddly.exact.pools.views import Cuts, Rolls, View, positions
+from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import summed
-from oddly.limits import budget
-from oddly.records import cached
-from oddly.thresholds import THRESHOLDS
-from oddly.values import expecting, lists
-from oddly.values.comparing import equal, face_order, less, sorting
-from oddly.values.model import TRUTHS, Special, Value, kind
+from oddly.values import coercion, lists
+from oddly.values.comparisons import equal, face_order, less, sorting
+from oddly.values.notation import describe
 from oddly.values.sizes import need_room_for
-from oddly.values.writing import describe
+from oddly.values.value import TRUTHS, Special, Value, kind
 
 HIGHEST, LOWEST = (0, 1), (-1, None)
 
@@ -54,7 +54,7 @@ class Pool(Law):
 
     @cached
     def size(self) -> int:
-        return sum(expecting.natural(group.size, "The number of dice") for group in self.groups)
+        return sum(coercion.natural(group.size, "The number of dice") for group in self.groups)
 
     @property
     def kept(self) -> range:
@@ -144,7 +144,7 @@ class Pool(Law):
             if self.keeps_an_end:
                 return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
             if any(die.leaves for die, _ in dice):
-                from oddly.exact.endless.exploding import kept_total
+                from oddly.exact.endless.explosions import kept_total
 
                 if found := kept_total(dice, kept.start, kept.stop):
                     return found
@@ -168,7 +168,7 @@ class Pool(Law):
         others = Pool([part.groups[0] for part in parts if part], self.added)
 
         def arranged(both: Value) -> Value:
-            items = (*both[1:], *expecting.items(both[0], ""))
+            items = (*both[1:], *coercion.items(both[0], ""))
             chosen = positions(self.cuts, len(items))
             return highest_first(items)[chosen.start : chosen.stop]
 
@@ -195,7 +195,7 @@ def merged(laws: Sequence[Law]) -> Law:
         view = found[0] if not whole and len(found) == 1 else None
         if isinstance(view, View) and view.mapping is None and view.leaf.source.descending:
             return Point(view.but(backwards=False))
-        items = [item for xs in found for item in expecting.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
+        items = [item for xs in found for item in coercion.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
         return Pool([*groups, *Pool.of(items).groups], added) if whole else Point(highest_first(items))
 
     if all(isinstance(law, Point) and not law.specials for law in others):

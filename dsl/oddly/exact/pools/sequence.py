@@ -5,22 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from oddly.errors import Unmet
-from oddly.exact.drawing import together
+from oddly.base.caches import cached
+from oddly.base.errors import Unmet
+from oddly.base.limits import budget
+from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
 from oddly.exact.pools.folds import Fold, steppers
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.views import Rolls, View
+from oddly.exact.splits import together
 from oddly.exact.sums import summed
-from oddly.limits import budget
-from oddly.records import cached
-from oddly.thresholds import THRESHOLDS
-from oddly.values import expecting
-from oddly.values.comparing import less
-from oddly.values.model import Truth, Value
+from oddly.values import coercion
+from oddly.values.comparisons import less
 from oddly.values.sizes import need_room_for
+from oddly.values.value import Truth, Value
 
 USE_POOL = "If the order does not matter, write `pool(...)` around it."
 
@@ -70,7 +70,7 @@ class Independent(Rolls):
 
     @cached
     def _table(self) -> Table:
-        budget().need_states(expecting.whole(self.size, "The length of a list"), "This list", "items")
+        budget().need_states(coercion.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))

@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.errors import LimitError, OddlyError
-from oddly.exact.drawing import Changes, Holder, Split, substitute
+from oddly.base.caches import cached
+from oddly.base.errors import LimitError, OddlyError
 from oddly.exact.law import Law, Leaf, Table, Weight
 from oddly.exact.pools.folds import Fold, Mapping
-from oddly.records import cached
-from oddly.values import expecting, lists
+from oddly.exact.splits import Changes, Holder, Split, substitute
+from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Imprecise
-from oddly.values.comparing import equal, less
-from oddly.values.model import TRUTHS, Truth, Value, specials_in
+from oddly.values.comparisons import equal, less
+from oddly.values.value import TRUTHS, Truth, Value, specials_in
 
 # Slices applied in turn, with Python's meaning.
 Cuts = tuple[tuple[int | None, int | None], ...]
@@ -133,7 +133,7 @@ class View(Holder):
         source = self.leaf.source
         # Past `reach` copies of an added face, one more can only land in the middle, where no cut falls.
         reach = 1 + sum(abs(end or 0) for cut in self.cuts for end in cut)
-        added = tuple((face, expecting.whole(n, "") if less(n, reach) else reach) for face, n in self.added)
+        added = tuple((face, coercion.whole(n, "") if less(n, reach) else reach) for face, n in self.added)
         size = source.size + sum(count for _, count in added)
         chosen = positions(self.cuts, size)
         further: Value = 0
@@ -143,7 +143,7 @@ class View(Holder):
                 if question == "sum":
                     further = add(further, multiply(sum(items), subtract(count, taken)))
                 elif question in ("list", "sorted") and count != taken:
-                    added = tuple((face, expecting.whole(n, "")) for face, n in self.added)
+                    added = tuple((face, coercion.whole(n, "")) for face, n in self.added)
                     chosen = positions(self.cuts, source.size + sum(count for _, count in added))
         fold = Fold(question, chosen.start, chosen.stop, self.mapping, added)
         answer = self.answer_to(fold) if chosen else fold.empty
@@ -187,7 +187,7 @@ class View(Holder):
             case ("len",):
                 return self.tested(lambda x: 1, "sum")
             case ("sum",) if items.kinds <= {int, Fraction, Truth}:
-                view = self if Truth not in items.kinds else self.mapped(lambda x: (expecting.number(x, ""),))
+                view = self if Truth not in items.kinds else self.mapped(lambda x: (coercion.number(x, ""),))
                 return view.ask("sum") if view else NotImplemented
             case ("count", value):
                 return self.tested(lists.counted if value is lists.MISSING else lambda x: equal(x, value), "sum")

@@ -1,0 +1,92 @@
+"""Values on their way between Python and the language."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddly.api import distribution
+from oddly.api.results import FrozenMap, Plot, Result
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget
+from oddly.engine.queries.answers import EndlessMap, Picture, as_map
+from oddly.exact.law import Table
+from oddly.values.bounds import Bounds, precision
+from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy
+
+KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
+
+
+def from_python(value: Any) -> Value:
+    """As data, never as program text. A float is read as it prints."""
+    if value is None or isinstance(value, Bounds):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, bool):
+        return TRUTHS[value]
+    if isinstance(value, numbers.Rational):
+        return tidy(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, numbers.Number) and not isinstance(value, complex) and value == value:
+        return float(str(value)) if "inf" in str(value).lower() else tidy(Fraction(str(value)))
+    if isinstance(value, distribution.Distribution):
+        return as_map(value._table)
+    if isinstance(value, Mapping):
+        return Map((from_python(key), from_python(item)) for key, item in value.items())
+    if isinstance(value, list | tuple | range):
+        budget().need_states(len(value), "This list", "items")
+        return tuple(map(from_python, value))
+    if hasattr(value, "tolist"):
+        return from_python(value.tolist())
+    hint = "Pass numbers, text, truth values, None, lists, mappings or distributions."
+    raise OddlyError(f"Oddly has no value like this {type(value).__name__}.", hint)
+
+
+def frozen(value: Any) -> Any:
+    """A Python value in the form that outcomes take."""
+    if isinstance(value, list | tuple):
+        return tuple(map(frozen, value))
+    if isinstance(value, dict):
+        return FrozenMap((key, frozen(item)) for key, item in value.items())
+    return Fraction(str(value)) if isinstance(value, float) and math.isfinite(value) else value
+
+
+def to_python(value: Value) -> Any:
+    match value:
+        case int() | str() | None | float() | Bounds():
+            return value
+        case Fraction():
+            return tidy(value)
+        case Truth():
+            return bool(value.number)
+        case tuple():
+            return tuple(map(to_python, value))
+        case Map():
+            return FrozenMap((to_python(key), to_python(item)) for key, item in value.items())
+        case Table():
+            for special in value.specials:
+                if special.kind in ("function", "picture", "recipe") or isinstance(special, Bounds):
+                    special.settle()
+            return distribution.Distribution(value, budget().limits, precision())
+        case EndlessMap():
+            return to_python(value.table)
+        case Picture():
+            return _plot(value)
+    assert isinstance(value, Special)
+    if value.kind not in ("number", "truth", "cases"):
+        value.settle()
+    from oddly.symbolic.output import formula_to_python
+
+    return formula_to_python(value, to_python, FrozenMap)
+
+
+def _plot(picture: Picture) -> Plot:
+    subject = picture.subject
+    if isinstance(subject, Special) and subject.kind in ("number", "cases"):
+        from oddly.symbolic.output import curve
+
+        subject = curve(subject)
+    return Plot(Result(picture.title, to_python(subject), KINDS.get(picture.style, "value")), at_least=picture.at_least)

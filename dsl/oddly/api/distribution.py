@@ -1,0 +1,181 @@
+"""A distribution, as Python sees it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddly.api import conversion
+from oddly.api.results import Plot, Result, short_repr
+from oddly.base.caches import cached
+from oddly.base.context import setting
+from oddly.base.errors import OddlyError
+from oddly.base.limits import Budget, Limits
+from oddly.base.watchdog import enforce
+from oddly.exact import quantiles, summaries
+from oddly.exact.law import Table
+from oddly.exact.splits import transform
+from oddly.values import coercion, lists
+from oddly.values.bounds import PRECISION
+from oddly.values.comparisons import compare
+from oddly.values.roots import square_root
+from oddly.values.sizes import collected, need_length
+from oddly.values.value import Map, Value
+
+SHOWN_IN_REPR = 12
+
+
+class Distribution(Mapping[Any, Any]):
+    """A read-only mapping from outcome to probability, in outcome order. An impossible outcome gives 0.
+
+    Where `finite` is false the outcomes are endless: `len` and iteration raise, and `head` gives the likeliest.
+    """
+
+    def __init__(self, table: Table, limits: Limits, bits: int | None = None) -> None:
+        self._table, self._limits, self._bits = table, limits, bits
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Distribution, (Table(self._table.weights, self._table.total), self._limits, self._bits)
+
+    def _ask(self, question: Callable[..., Value], *arguments: Any) -> Any:
+        def work() -> Any:
+            return conversion.to_python(question(self._table, *map(conversion.from_python, arguments)))
+
+        with setting(PRECISION, self._bits):
+            return enforce(Budget(self._limits), work)
+
+    @property
+    def finite(self) -> bool:
+        return not self._table.leaves
+
+    @cached
+    def _kept(self) -> summaries.Kept:
+        return summaries.Kept(self._table)
+
+    @cached
+    def _outcomes(self) -> dict[Any, Value]:
+        if not self.finite:
+            raise OddlyError("This distribution has endlessly many outcomes.", "`head(n)` gives the n likeliest.")
+        return {conversion.to_python(outcome): outcome for outcome in self._kept.in_order()}
+
+    def __getitem__(self, outcome: Any) -> Any:
+        if not self.finite or (self._kept.unexplored and outcome not in self._outcomes):
+            chance = self._ask(lambda table, x: summaries.chance(table, lambda y: compare("==", x, y)), outcome)
+        elif (key := conversion.frozen(outcome)) in self._outcomes:
+            chance = conversion.to_python(self._kept.share(self._kept.weights[self._outcomes[key]]))
+        else:
+            chance = 0
+        return Fraction(chance) if type(chance) is int else chance
+
+    def __contains__(self, outcome: object) -> bool:
+        return conversion.frozen(outcome) in self._outcomes if self.finite else bool(self[outcome] != 0)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._outcomes)
+
+    def __len__(self) -> int:
+        return len(self._kept.weights if self.finite else self._outcomes)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        both_finite = self.finite and not is_endless(other)
+        return super().__eq__(other) if both_finite else self is other
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.items())) if self.finite else id(self)
+
+    def mean(self) -> Any:
+        return self._ask(summaries.mean)
+
+    def variance(self) -> Any:
+        return self._ask(summaries.variance)
+
+    def sd(self) -> Any:
+        """A SymPy square root, unless it is a fraction."""
+        return self._ask(lambda table: square_root(summaries.variance(table)))
+
+    def median(self) -> Any:
+        return self.quantile(Fraction(1, 2))
+
+    def quantile(self, q: Any) -> Any:
+        """The least outcome that is reached or undercut with at least the chance `q`."""
+        return self._ask(quantiles.quantile, q)
+
+    def mode(self) -> Any:
+        """Every outcome that ties for likeliest."""
+        return self._ask(quantiles.mode)
+
+    def at_least(self, outcome: Any) -> Any:
+        return self._ask(summaries.at_least, outcome)
+
+    def at_most(self, outcome: Any) -> Any:
+        return self._ask(summaries.at_most, outcome)
+
+    def head(self, n: int) -> Mapping[Any, Any]:
+        """The `n` likeliest outcomes with their probabilities, likeliest first."""
+        count = coercion.natural(conversion.from_python(n), "The number of outcomes")
+        head: Mapping[Any, Any] = self._ask(lambda table: Map(quantiles.likeliest(table, count) if count else ()))
+        return head
+
+    def sample(self, n: int, seed: int | str | None = None) -> tuple[Any, ...]:
+        """`n` outcomes drawn at random, the same for the same seed."""
+        from random import Random
+
+        from oddly.exact.variates import pick
+
+        generator = Random(seed)
+
+        def picked(table: Table, count: Value) -> Value:
+            need_length(size := coercion.natural(count, "A sample's size"))
+            return collected(pick(table, generator) for _ in range(size))
+
+        found: tuple[Any, ...] = self._ask(picked, n)
+        return found
+
+    def plot(self, *, at_least: bool = False) -> Plot:
+        return Plot(Result("", self), at_least=at_least)
+
+    def __repr__(self) -> str:
+        shown = dict(itertools.islice(self.items(), SHOWN_IN_REPR) if self.finite else self.head(3).items())
+        more = "" if self.finite and len(self) <= SHOWN_IN_REPR else ", ..."
+        return f"Distribution({short_repr(shown)[:-1]}{more}}})"
+
+    def _repr_html_(self) -> str:
+        from oddly.display.html import as_html
+
+        return as_html(Result("", self))
+
+
+# For the layout of results, and no part of the public class.
+
+
+def is_endless(value: object) -> bool:
+    return isinstance(value, Distribution) and not value.finite
+
+
+def weights_of(distribution: Distribution) -> summaries.Kept:
+    return distribution._kept
+
+
+def has_formulas(distribution: Distribution) -> bool:
+    """Whether its chances are formulas."""
+    return not distribution._table.plain_weights
+
+
+def fields_of(distribution: Distribution) -> dict[Any, Distribution]:
+    """For maps that all have the same keys, the distribution of each; and otherwise nothing."""
+    outcomes = distribution._kept.weights
+    if not all(type(x) is Map for x in outcomes) or len({frozenset(x) for x in outcomes}) != 1:
+        return {}
+
+    def field(table: Table, key: Value) -> Table:
+        return summaries.finished(transform(table, lambda x: lists.item(x, key)))
+
+    return {key: distribution._ask(field, key) for key in map(conversion.to_python, next(iter(outcomes)))}

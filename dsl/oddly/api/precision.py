@@ -1,0 +1,67 @@
+"""Getting bounds as narrow as was asked.
+
+Solvers promise a number of bits for what they solve, but a program can go on to widen that by any amount. So it is the
+results that are measured, and the whole input is run again with more bits until they are narrow enough.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeVar
+
+from oddly.base.context import setting
+from oddly.base.errors import NotExact
+from oddly.engine.queries.answers import EndlessMap
+from oddly.exact.law import Table
+from oddly.exact.summaries import Kept
+from oddly.values.bounds import PRECISION, Bounds, Imprecise, NeedsExact
+from oddly.values.value import Map, Value, kind, specials_in
+
+T = TypeVar("T")
+TRIES = 4
+
+
+def precisely(attempt: Callable[[], T], digits: int | None) -> T:
+    """Attempt it with more and more bits while it is `Imprecise`, and then exactly."""
+    failure: Imprecise | None = None
+    if digits is not None:
+        bits = math.ceil(digits * math.log2(10)) + 2
+        for _ in range(TRIES):
+            try:
+                with setting(PRECISION, bits):
+                    return attempt()
+            except NeedsExact as error:
+                failure = error
+                break
+            except Imprecise as error:
+                failure, bits = error, bits + (error.lacking or bits)
+    try:
+        with setting(PRECISION, None):
+            return attempt()
+    except NotExact as error:
+        raise failure or error from None
+
+
+def within(value: Value, digits: int) -> Value:
+    """The value with its bounds rounded outwards to short decimals, if they are narrow enough."""
+    if kind(value) == "cases":
+        return value.mapped(lambda x: within(x, digits))
+    specials = list(specials_in([value]))
+    tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
+    widths = [kept.width for kept in map(Kept, tables) if kept.slack]
+    widths += [x.high - x.low for x in specials if isinstance(x, Bounds)]
+    if (excess := max(widths, default=0) * 10**digits * Fraction(10, 9)) > 1:
+        error = Imprecise(f"The bounds could not be narrowed to {digits} digits.", "Ask for fewer digits.")
+        error.lacking = int(excess).bit_length() + 6
+        raise error
+    return _shortened(value, 10 ** (digits + 2)) if widths else value
+
+
+def _shortened(value: Value, scale: int) -> Value:
+    if isinstance(value, Bounds):
+        return Bounds(Fraction(math.floor(value.low * scale), scale), Fraction(math.ceil(value.high * scale), scale))
+    if type(value) is Map:
+        return Map((key, _shortened(item, scale)) for key, item in value.items())
+    return tuple(_shortened(item, scale) for item in value) if type(value) is tuple else value

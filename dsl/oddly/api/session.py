@@ -1,0 +1,194 @@
+"""Sessions: the way into Oddly from Python."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, TypeVar
+
+from oddly.api.conversion import KINDS, from_python, to_python
+from oddly.api.precision import TRIES, precisely, within
+from oddly.api.results import Result
+from oddly.base.context import setting
+from oddly.base.errors import LimitError, OddlyError, Source
+from oddly.base.limits import Budget, Limits, Progress
+from oddly.base.watchdog import enforce
+from oddly.engine.run import CURRENT, Run
+from oddly.engine.toplevel import Shown, TopLevel
+from oddly.lint.linter import Linter, Warnings
+from oddly.lower.linker import Lowered
+from oddly.lower.names import Entry, Known, Names, entries
+from oddly.syntax import hints, tree
+from oddly.syntax.files import plain_lines, read_program
+from oddly.syntax.parser import parse
+from oddly.values.bounds import precision
+from oddly.values.value import Special
+
+T = TypeVar("T")
+
+
+class Session:
+    """Definitions and variables that last from one input to the next. A failed input leaves them as they were.
+
+    With `digits`, a number may come back as `Bounds`. `use` can read files under `paths`, and nowhere else.
+    `progress` is called now and then during long work. Use a session from one thread at a time, except for `cancel`.
+    """
+
+    def __init__(
+        self,
+        *,
+        digits: int | None = None,
+        limits: Limits | None = None,
+        paths: Iterable[str | os.PathLike[str]] = (),
+        progress: Callable[[Progress], object] | None = None,
+    ) -> None:
+        if isinstance(paths, str | os.PathLike):
+            raise OddlyError("`paths` must be a list of folders.", f"Write `paths=[{str(paths)!r}]`.")
+        self.digits, self.limits, self.progress = digits, limits or Limits(), progress
+        self._paths = [os.path.realpath(path) for path in paths]
+        self._budget = Budget()
+        self.reset()
+
+    @property
+    def digits(self) -> int | None:
+        return self._digits
+
+    @digits.setter
+    def digits(self, digits: int | None) -> None:
+        if digits is not None and (type(digits) is not int or not 1 <= digits <= 10_000):
+            raise OddlyError(f"`digits` must be a whole number from 1 to 10000, not {digits!r}.")
+        self._digits = digits
+
+    def evaluate(self, source: str, /, **values: Any) -> Any:
+        """The value of the last result, or `None` if there is none. `values` become variables."""
+        results = self.run(source, **values)
+        return results[-1].value if results else None
+
+    def run(self, source: str, /, **values: Any) -> list[Result]:
+        """Every result, in order."""
+        if not isinstance(source, str):
+            raise OddlyError(f"A program is text, not {type(source).__name__}.")
+        return self._run(Source(plain_lines(source)), values)
+
+    def run_file(self, path: str | os.PathLike[str], /, **values: Any) -> list[Result]:
+        """As `run`, for a program in a file."""
+        return self._run(path, values)
+
+    def names(self) -> dict[str, Entry]:
+        """Everything that a program could mention now."""
+        return entries(self._names)
+
+    def reset(self) -> None:
+        """Forget every definition and variable."""
+        self._names = Names()
+        self._lowered: Lowered = {}
+        self._memos: dict[int | None, dict[Hashable, Any]] = {}
+
+    def cancel(self) -> None:
+        """Make the input that is running, in another thread or around a progress call, stop with a `LimitError`."""
+        self._budget.cancelled = True
+
+    def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
+        doubts: Warnings = {}
+
+        def work() -> tuple[list[Result], Names, int | None]:
+            program = parse(source if isinstance(source, Source) else read_program(source))
+            _check_mentioned(values, program, self._names)
+            names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
+            results: list[Result] = []
+            for digits, part in _by_digits(program, self.digits):
+                more, names = precisely(partial(self._once, part, names, digits, doubts), digits)
+                results += more
+            return results, names, digits
+
+        self._budget = Budget(self.limits, self.progress)
+        try:
+            results, names, digits = enforce(self._budget, partial(self._explaining, work, doubts))
+        finally:  # a warning may explain a failure, and a filter can make it one
+            for warning in doubts.values():
+                warnings.warn(warning, stacklevel=_callers_level())
+        self._names, self.digits = names, digits
+        return results
+
+    def _explaining(self, work: Callable[[], T], doubts: Warnings) -> T:
+        """An error gets a hint in the person's own words, and replaces any warning about an expression around it."""
+        try:
+            return work()
+        except OddlyError as error:
+            if not isinstance(error, LimitError):
+                hints.improve(error, self._names.kind)
+            for span in [span for span in doubts if error.span and span.holds(error.span)]:
+                del doubts[span]
+            raise
+
+    def _once(
+        self, program: tree.Block, names: Names, digits: int | None, doubts: Warnings
+    ) -> tuple[list[Result], Names]:
+        run = Run(self._memos.setdefault(precision(), {}))
+        self._memos = dict(list(self._memos.items())[-TRIES:])
+        top = TopLevel(names, self._lowered, self._paths, Linter(doubts))
+        try:
+            with setting(CURRENT, run):
+                results = [self._result(shown, digits) for shown in top.run(program)]
+            names = top.names
+            return results, names
+        finally:
+            kept = set(names.definitions.values())
+            self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}
+            run.forget_most()
+
+    def _result(self, shown: Shown, digits: int | None) -> Result:
+        try:
+            value, assumed = within(shown.value, digits) if digits else shown.value, None
+            if isinstance(value, Special) and value.kind in ("cases", "truth"):
+                from oddly.symbolic.translation import assumptions
+
+                assumed = assumptions(value)
+            return Result(shown.span.text, to_python(value), KINDS.get(shown.style, "value"), shown.out_of, assumed)
+        except OddlyError as error:
+            raise error.at(shown.span) from None
+
+
+def evaluate(source: str, /, **values: Any) -> Any:
+    """The value of a program's last result, or `None` if there is none. `values` become variables."""
+    return Session().evaluate(source, **values)
+
+
+def _by_digits(program: tree.Block, digits: int | None) -> Iterator[tuple[int | None, tree.Block]]:
+    """The stretches between `:digits` lines, each with the setting that holds in it."""
+    start = 0
+    for place, statement in enumerate(program):
+        if isinstance(statement, tree.Digits):
+            yield digits, program[start:place]
+            digits, start = statement.places, place + 1
+    yield digits, program[start:]
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the first frame outside this module."""
+    level, frame = 0, sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        level, frame = level + 1, frame.f_back
+    return level
+
+
+def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Names) -> None:
+    for name in values:
+        mentions = [node for node in tree.walk((*program, *names.definitions.values())) if _is_name(node, name)]
+        if not mentions and not any(isinstance(statement, tree.Use) for statement in program):
+            raise OddlyError(f"A value was given for `{name}`, but the program never mentions it.")
+        declared = next((s for s in program if isinstance(s, tree.Symbol) and s.name == name), None)
+        if declared and not any(node.span.start < declared.span.start for node in mentions):
+            hint = f"Take that line out, or fill the formula in with `subs(f, {name} = ...)`."
+            raise OddlyError(f"A value was given for `{name}`, but the program makes it a symbol.", hint, declared.span)
+        first = next((s for s in program if isinstance(s, tree.Assign) and mentions[:1] == [s.target]), None)
+        if first and not first.operator and not any(_is_name(node, name) for node in tree.walk(first.value)):
+            hint = "Take that line out, or the value given would have no effect."
+            raise OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, first.span)
+
+
+def _is_name(node: tree.Node, name: str) -> bool:
+    return isinstance(node, tree.Name) and node.name == name

@@ -1,0 +1,154 @@
+"""How much a program may use, and the meter that long work reports to."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, fields
+from typing import NamedTuple, TypeVar
+
+from oddly.base.errors import LimitError, OddlyError
+
+T = TypeVar("T")
+REPORT_INTERVAL = 0.1
+MAPPED, RESIDENT = 0, 1  # fields of /proc/self/statm
+BYTES_OF_LIBRARIES = 300_000_000  # which a program may cause to be loaded
+# The address space that NumPy, SciPy and matplotlib map as they start, and what OpenBLAS adds for each thread.
+SPACE_OF_ARRAYS, SPACE_OF_THREAD = 300_000_000, 100_000_000
+TRY_DIGITS = "Proven bounds may be within reach: try --digits 9, or Session(digits=9) from Python."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Ceilings on one input. `source` and `memory` are in bytes; `number_digits` is for a single number."""
+
+    source: int = 1_000_000
+    nesting: int = 200
+    states: int = 20_000_000
+    memory: int = 4_000_000_000
+    number_digits: int = 1_000_000
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name == "seconds" and value is None:
+                continue
+            if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+                raise OddlyError(f"The limit `{field.name}` must be a number above 0, not {value!r}.")
+
+
+class Progress(NamedTuple):
+    """How far a long phase has come. `total` is `None` while nobody can know it."""
+
+    phase: str
+    done: int
+    total: int | None
+
+
+def over_limit(name: str, message: str, advice: str = "") -> LimitError:
+    """The refusal for passing the limit `name`, which says how to raise it."""
+    flag = name.replace("_", "-")
+    raising = f"The limit is `{name}`: raise it with --max-{flag}, or Limits({name}=...) from Python."
+    return LimitError(message, f"{advice} {raising}".strip())
+
+
+def roughly(number: float) -> str:
+    """A size for a message, however large."""
+    if number < 10**15:
+        return f"{int(number):,}"
+    return f"about 10^{int(int(number).bit_length() * 0.30103):,}" if number != float("inf") else "endlessly many"
+
+
+def _process_bytes(field: int) -> int:
+    """The size of this process, or 0 where the system does not tell."""
+    try:
+        with open("/proc/self/statm", "rb") as file:
+            return int(file.read().split()[field]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
+
+
+def need_room_for_arrays() -> None:
+    """Call before loading NumPy: under a small cap on the address space, OpenBLAS aborts or hangs."""
+    if "numpy" in sys.modules or sys.platform != "linux":
+        return
+    import resource
+
+    cap, threads = resource.getrlimit(resource.RLIMIT_AS)[0], len(os.sched_getaffinity(0))
+    asked = os.environ.get("OPENBLAS_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
+    threads = min(threads, int(asked) or threads) if asked.isdecimal() else threads
+    needed = _process_bytes(MAPPED) + SPACE_OF_ARRAYS + SPACE_OF_THREAD * threads
+    if cap != resource.RLIM_INFINITY and cap < needed:
+        message = f"This needs NumPy, and so {needed:,} bytes of address space. The process is allowed {cap:,}."
+        raise LimitError(message, "Raise that cap on memory (`ulimit -v`), or set OPENBLAS_NUM_THREADS=1.")
+
+
+class Budget:
+    """The limits of one running input. Work is sized here before it is done, and ticks here while it goes on."""
+
+    def __init__(self, limits: Limits | None = None, progress: Callable[[Progress], object] | None = None) -> None:
+        self.limits = limits or Limits()
+        self.cancelled = False
+        self.sizes: dict[int, tuple[object, int, int]] = {}  # of the latest large lists, by `id`
+        self._progress = progress
+        self._reported = time.monotonic()
+        self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds
+        self._looked, self._resident = self._reported, 0
+
+    def need_to_go_on(self) -> None:
+        if self.cancelled:
+            raise LimitError("The work was cancelled.")
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise over_limit("seconds", f"This takes more than {self.limits.seconds:g} seconds.")
+
+    def tick(self, phase: str | None = None, done: int = 0, total: int | None = None) -> None:
+        """Stop if cancelled, out of time or out of memory, and report progress now and then."""
+        self.need_to_go_on()
+        now = time.monotonic()
+        if now - self._looked >= REPORT_INTERVAL:
+            # Estimates are for one structure each, so this catches many that are too large together.
+            self._looked, self._resident = now, self._resident or _process_bytes(RESIDENT)
+            if _process_bytes(RESIDENT) - self._resident > self.limits.memory + BYTES_OF_LIBRARIES:
+                raise over_limit("memory", f"This takes more than {self.limits.memory:,} bytes of memory.")
+        if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
+            self._reported = now
+            self._progress(Progress(phase, done, total))
+
+    def need_seconds(self, estimate: float, what: str) -> None:
+        """Refuse a call that cannot be interrupted, if it would run well past the deadline."""
+        self.need_to_go_on()
+        if self._deadline is not None and time.monotonic() + estimate > self._deadline + 0.5:
+            raise over_limit("seconds", f"{what} would take more than {self.limits.seconds:g} seconds.")
+
+    def need_states(self, count: float, what: str, unit: str = "outcomes", advice: str = "") -> None:
+        if count > self.limits.states:
+            message = f"{what} has {roughly(count)} {unit}, and the most allowed is {self.limits.states:,}."
+            raise over_limit("states", message, advice)
+
+    def need_memory(self, size: float, what: str, advice: str = "") -> None:
+        if size > self.limits.memory:
+            message = f"{what} needs {roughly(size)} bytes of memory, and the most allowed is {self.limits.memory:,}."
+            raise over_limit("memory", message, advice)
+
+    def need_bits(self, bits: int, what: str, advice: str = "") -> None:
+        digits = bits * 30103 // 100000
+        if digits > self.limits.number_digits:
+            message = f"{what} has {roughly(digits)} digits, and the most allowed is {self.limits.number_digits:,}."
+            raise over_limit("number_digits", message, advice)
+
+
+# Per thread, so that sessions in separate threads do not share a budget. The default serves the layout of results,
+# and lasts as long as the process, whose growth is not its concern.
+RUNNING: ContextVar[Budget] = ContextVar("budget", default=Budget(Limits(memory=sys.maxsize)))  # noqa: B039
+budget = RUNNING.get
+
+
+def ticking(items: Iterable[T]) -> Iterator[T]:
+    meter = budget()
+    for item in items:
+        meter.tick()
+        yield item

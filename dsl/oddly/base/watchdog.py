@@ -1,0 +1,113 @@
+"""Running work under a budget, with backstops for whatever does not tick.
+
+Long loops tick and large calls are sized first, which stops them at a good place and with a good message. But SymPy
+does not tick, and neither does every walk over a long list. So under a time limit a watchdog thread interrupts overdue
+work, as Ctrl-C would. That takes effect between two steps of Python, so one long call into C must still be sized.
+"""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import FrameType
+from typing import TypeVar
+
+from oddly.base.context import setting
+from oddly.base.errors import LimitError
+from oddly.base.limits import RUNNING, Budget, over_limit
+
+T = TypeVar("T")
+FRAMES_PER_BRACKET = 70
+MOST_FRAMES = 100_000
+LOOK_INTERVAL = 0.1
+
+
+def enforce(budget: Budget, work: Callable[[], T]) -> T:
+    try:
+        with setting(RUNNING, budget), _room_to_recurse(int(budget.limits.nesting * FRAMES_PER_BRACKET)):
+            return Watchdog(budget).watch(work) if budget.limits.seconds is not None else work()
+    except RecursionError:
+        raise over_limit("nesting", "Calls or values are nested too deeply.") from None
+    except MemoryError:
+        raise over_limit("memory", "This needs more memory than there is.") from None
+    except OverflowError:
+        raise LimitError("A number here is too large for what is done with it.") from None
+
+
+class Interruption(BaseException):
+    """Not an `Exception`, so that no library takes it for a failure of its own."""
+
+
+class Watchdog:
+    """It interrupts the thread that made it, once at most."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.thread = budget, threading.get_ident()
+        self.done, self.lock = threading.Event(), threading.Lock()
+        self.reason: LimitError | None = None
+
+    def watch(self, work: Callable[[], T]) -> T:
+        try:
+            try:
+                threading.Thread(target=self.look, daemon=True).start()
+                return work()
+            finally:
+                with self.lock:
+                    self.done.set()
+                    if self.reason:
+                        _interrupt(self.thread, None)  # in case it has not been delivered
+        except Interruption:
+            if self.reason is None:  # it comes from an enclosing watchdog
+                raise
+            raise self.reason from None
+
+    def look(self) -> None:
+        overdue = 0
+        while not self.done.wait(LOOK_INTERVAL):
+            try:
+                self.budget.need_to_go_on()
+                continue
+            except LimitError as error:
+                reason, overdue = error, overdue + 1
+            import_module("ctypes")  # now, and not between the look below and the interruption
+            with self.lock:
+                # The work gets time to stop by itself, and an import is never broken off: NumPy cannot be loaded twice.
+                if overdue > 1 and not self.done.is_set() and not _importing(sys._current_frames().get(self.thread)):
+                    self.reason = reason
+                    return _interrupt(self.thread, Interruption)
+
+
+def _importing(frame: FrameType | None) -> bool:
+    while frame and frame.f_code is not Watchdog.watch.__code__:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _interrupt(thread: int, exception: type[BaseException] | None) -> None:
+    import ctypes
+
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception and ctypes.py_object(exception))
+
+
+_RECURSION_LOCK = threading.Lock()
+_RECURSION_LIMITS: list[int] = []
+
+
+@contextmanager
+def _room_to_recurse(frames: int) -> Iterator[None]:
+    """Python's limit is shared by all threads, so the last session to finish puts it back."""
+    with _RECURSION_LOCK:
+        _RECURSION_LIMITS.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_RECURSION_LIMITS[-1], min(frames, MOST_FRAMES)))
+    try:
+        yield
+    finally:
+        with _RECURSION_LOCK:
+            earlier = _RECURSION_LIMITS.pop()
+            if not _RECURSION_LIMITS:
+                sys.setrecursionlimit(earlier)

@@ -1,0 +1,165 @@
+"""Expressions without chance, on columns.
+
+Whatever has no operation on columns is done by the scalar engine, once for each different combination of inputs. That
+is also how errors are raised, so the two agree on those.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from oddly.base.errors import OddlyError
+from oddly.base.thresholds import THRESHOLDS
+from oddly.engine import closures
+from oddly.engine.bulk import vectors
+from oddly.engine.bulk.columns import (
+    Cells,
+    Coded,
+    Column,
+    Flags,
+    Regroup,
+    arrays_in,
+    as_row,
+    column_of,
+    distinct,
+    either,
+    row_of,
+    scattered,
+    shape_of,
+    take,
+    values_at,
+)
+from oddly.engine.run import Env, State
+from oddly.exact.chains.sparse import Array
+from oddly.ir import core
+from oddly.ir.core import Expr, Var
+from oddly.lower.forms import NOTHING
+from oddly.values.operations import OPERATIONS
+from oddly.values.value import FALSE, TRUE, UNSET, Value
+
+RESULT = "#result"
+
+
+class Evaluator:
+    def returned(self, call: core.Call, env: Env, size: int) -> list[tuple[Cells, Array]]:
+        """What the function returns, with the rows for which it does."""
+        raise NotImplementedError
+
+    def worth_entering(self, call: core.Call, env: Env, size: int) -> bool:
+        function = call.function
+        if function.recursive or function.effects & core.ASKS or any(function.dice) or "scalar only" in call.compiled:
+            return False
+        return (
+            len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0])
+            > THRESHOLDS.few_calls
+        )
+
+    def value(self, expr: Expr, env: Env, size: int) -> Cells:
+        if isinstance(expr, Var) and not (expr.unsure and _may_be_unset(env[expr.name])):
+            return env[expr.name]
+        if not any(isinstance(env[name], Column) for name in expr.free):
+            return closures.closure(expr)(env)
+        match expr:
+            case core.Op(name=name, operands=operands):
+                return _operated(name, [self.value(operand, env, size) for operand in operands], size, expr)
+            case core.If():
+                return self.conditional(expr, env, size)
+            case core.Let(name=name, value=value, body=body):
+                env[name] = self.value(value, env, size)
+                return self.value(body, env, size)
+            case core.Each() if (row := as_row(self.value(expr.items, env, size))) and row.keys is None:
+                return self.unrolled(expr, row.items, env, size)
+            case core.Call() if self.worth_entering(expr, env, size):
+                parts, places = zip(*self.returned(expr, env, size))
+                return _gathered(list(parts), list(places), size)
+        names, closure = sorted(expr.free), closures.closure(expr)
+        return _by_values(lambda *values: closure(dict(zip(names, values))), [env[name] for name in names], size)
+
+    def conditional(self, expr: core.If, env: Env, size: int) -> Cells:
+        mask = mask_of(self.value(expr.condition, env, size), expr.condition, size)
+        return self.masked(mask, expr.then, expr.otherwise, env, size)
+
+    def masked(self, mask: Array | bool, then: Expr, otherwise: Expr, env: Env, size: int) -> Cells:
+        if isinstance(mask, bool):
+            return self.value(then if mask else otherwise, env, size)
+        if _cannot_fail(then) and _cannot_fail(otherwise):
+            return either(mask, self.value(then, env, size), self.value(otherwise, env, size))
+        places, parts = [np.flatnonzero(mask), np.flatnonzero(~mask)], []
+        for rows, side in zip(places, (then, otherwise)):
+            try:
+                parts.append(self.value(side, {name: take(env[name], rows) for name in side.free}, len(rows)))
+            except Regroup as regroup:
+                keys = np.full(size, -1)
+                keys[rows] = regroup.keys
+                raise Regroup(keys) from None
+        return _gathered(parts, places, size)
+
+    def unrolled(self, expr: core.Each, items: Sequence[Cells], env: Env, size: int) -> Cells:
+        found: list[Cells] = []
+        total: Cells = NOTHING.get(expr.gather)
+        for item in items:
+            env[expr.name] = item
+            if expr.gather in ("any", "all"):  # only the rows still undecided look at the next item
+                test, decided = _named(expr, "truth", expr.body), Var(expr.span, RESULT)
+                yes, no = (decided, test) if expr.gather == "any" else (test, decided)
+                env[RESULT] = total
+                total = self.masked(mask_of(total, expr, size), yes, no, env, size)
+            elif expr.gather == "items":
+                found.append(self.value(expr.body, env, size))
+            else:
+                total = _operated("+", [total, self.value(expr.body, env, size)], size, expr)
+        return row_of(found) if expr.gather == "items" else total
+
+
+def _named(owner: Expr, name: str, operand: Expr) -> Expr:
+    wrapped: Expr = owner.compiled.setdefault(name, core.Op(operand.span, name, (operand,)))
+    return wrapped
+
+
+def _may_be_unset(cells: Cells) -> bool:
+    return cells is UNSET or isinstance(cells, Coded)
+
+
+def _cannot_fail(expr: Expr) -> bool:
+    return isinstance(expr, core.Const) or (isinstance(expr, Var) and not expr.unsure)
+
+
+def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
+    try:
+        found = vectors.operate(name, operands, size) if any(isinstance(x, Column) for x in operands) else None
+        return found[0] if found else _by_values(OPERATIONS[name], operands, size)
+    except OddlyError as error:
+        raise error.at(expr.span) from None
+
+
+def inputs_of(columns: Sequence[Cells], size: int) -> tuple[list[State], Array]:
+    examples, codes = distinct([array for cells in columns for array in arrays_in(cells)], size)
+    return list(zip(*[values_at(cells, examples) for cells in columns])) or [()], codes
+
+
+def _by_values(function: Callable[..., Value], columns: Sequence[Cells], size: int) -> Cells:
+    if not any(isinstance(cells, Column) for cells in columns):
+        return function(*columns)
+    inputs, codes = inputs_of(columns, size)
+    return column_of([function(*values) for values in inputs], codes)
+
+
+def _gathered(parts: list[Cells], places: list[Array], size: int) -> Cells:
+    shapes: dict[Any, int] = {}
+    numbers = [shapes.setdefault(shape_of(part), len(shapes)) for part in parts]
+    if len(shapes) > 1 and any(isinstance(part, Column) and as_row(part) for part in parts):
+        raise Regroup(scattered(numbers, places, size).array)
+    return scattered(parts, places, size)
+
+
+def mask_of(cells: Cells, condition: Expr, size: int) -> Array | bool:
+    """Where a condition holds; a plain truth value if that is everywhere or nowhere."""
+    if not isinstance(cells, Flags):
+        cells = _by_values(lambda value: TRUE if closures.truth(value, condition) else FALSE, [cells], size)
+    if not isinstance(cells, Flags):
+        return cells is TRUE
+    held = np.count_nonzero(cells.array)
+    return cells.array if 0 < held < size else bool(held)

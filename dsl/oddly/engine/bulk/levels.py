@@ -1,0 +1,234 @@
+"""Exploring a region level by level, with a whole level in each batch."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddly.base.limits import ticking
+from oddly.engine.bulk.batches import Batch, Machine
+from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, raw, shape_of
+from oddly.engine.bulk.evaluator import RESULT
+from oddly.engine.bulk.indexes import Alphabet, Shelf
+from oddly.engine.loops.explorer import Explored, Explorer, Region
+from oddly.engine.run import Env, Forever, Position
+from oddly.exact.chains.chain import Chain, Column
+from oddly.exact.chains.sparse import Array
+from oddly.exact.law import Lost, Table
+from oddly.exact.splits import leaves_in
+from oddly.ir.graph import Decide
+
+ROWS_AT_ONCE = 250_000
+WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw is worth more than columns are
+OPTION_BITS = 16
+BYTES_PER_STATE = 150
+
+
+def explore_in_bulk(explorer: Explorer, start: Table, rounds: int | None) -> Explored | None:
+    """`None` if the region needs the scalar engine. What follows the loop is done here too, if it can be."""
+    region = explorer.region
+    for inside in dict.fromkeys([region.inside | region.tail, region.inside]):
+        try:
+            return BulkExplorer(explorer, region._replace(inside=inside)).explore(start, rounds)
+        except (Unsupported, Forever):
+            continue
+    return None
+
+
+class Kind(NamedTuple):
+    """States at `place` with these variables in these shapes. The others have their usual values."""
+
+    place: int
+    names: tuple[str, ...]
+    shapes: tuple[Any, ...]
+
+
+class Catalogue:
+    """Positions, numbered from `first` as they are found."""
+
+    def __init__(self, region: Region, alphabet: Alphabet, usual: Env, first: int) -> None:
+        self.live, self.alphabet, self.usual, self.count = region.graph.live, alphabet, usual, first
+        self.shelves: dict[Kind, Shelf] = {}
+        self.starts: list[int] = []
+        self.runs: list[tuple[Kind | Lost, int]] = []  # with `starts`: where on which shelf each stretch of numbers is
+
+    def number(self, place: int, batch: Batch) -> Array:
+        env, usual = batch.env, self.usual
+        names = tuple(name for name in self.live[place] if name not in usual or env[name] is not usual[name])
+        kind = Kind(place, names, tuple([shape_of(batch.env[name]) for name in names]))
+        letters = [array for name in names for array in self.alphabet.spell(batch.env[name], batch.size)]
+        shelf = self.shelves.get(kind) or self.shelves.setdefault(kind, Shelf(len(letters)))
+        numbers, new = shelf.number(letters, batch.size, self.count)
+        self.extend(kind, shelf.count - new, new)
+        return numbers
+
+    def extend(self, kind: Kind | Lost, row: int, count: int) -> None:
+        if count:
+            self.starts.append(self.count)
+            self.runs.append((kind, row))
+            self.count += count
+
+    def way(self, way: Lost) -> int:
+        way = Lost.UNEXPLORED if way is Lost.ROUNDED else way
+        if (way, 0) not in self.runs:
+            self.extend(way, 0, 1)
+        return self.starts[self.runs.index((way, 0))]
+
+    def position(self, number: int) -> Any:
+        run = bisect_right(self.starts, number) - 1
+        kind, row = self.runs[run]
+        if isinstance(kind, Lost):
+            return kind
+        shelf = self.shelves[kind]
+        letters = iter(shelf.unpack(int(shelf.keys[row + number - self.starts[run]])))
+        env = self.usual | {n: self.alphabet.read_one(shape, letters) for n, shape in zip(kind.names, kind.shapes)}
+        return kind.place, tuple([env[name] for name in self.live[kind.place]])
+
+    def batch(self, kind: Kind, rows: Array | slice, origins: Array) -> Batch:
+        shelf = self.shelves[kind]
+        letters = iter(shelf.unpack(shelf.keys[rows]))
+        env = {name: self.alphabet.read(shape, letters) for name, shape in zip(kind.names, kind.shapes)}
+        return Batch(self.usual | env, origins.astype(np.int64) << OPTION_BITS, np.zeros(len(origins), np.int32))
+
+
+class BulkExplorer:
+    def __init__(self, scalar: Explorer, region: Region) -> None:
+        self.scalar, self.region, self.graph = scalar, region, region.graph
+        self.stops = (scalar.program.steps.keys() - region.inside) | region.cuts
+        self.machine, self.alphabet = Machine(), Alphabet()
+        self.states = Catalogue(region, self.alphabet, self.usual(region.counters | region.clock), 1)
+        self.at_once = 256
+        if not all(map(is_whole, region.counters.values())):
+            raise Unsupported
+
+    def usual(self, counters: Env) -> Env:
+        """What need not be stored with each state."""
+        return self.region.fixed | {name: base for name, base in counters.items() if name not in self.region.moduli}
+
+    def explore(self, start: Table, rounds: int | None) -> Explored:
+        exits = Catalogue(self.region, self.alphabet, self.usual(self.region.counters), 0)
+        levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
+        done, depth, known, owners = dict[Kind, int](), 0, self.scalar.scale(start) if rounds is None else 0, []
+        while depth != rounds and (
+            fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.shelves.items() if s.count > done.get(k, 0)]
+        ):
+            edges: list[list[Array]] = []
+            for kind, row, end in fresh:
+                while row < end:
+                    rows = slice(row, row := min(row + self.at_once, end))
+                    numbers = self.states.shelves[kind].numbers[rows]
+                    if isinstance(instruction := self.graph.code[kind.place], Decide):
+                        owners.append((numbers, instruction.owner))
+                    ends = self.round(kind.place, self.states.batch(kind, rows, numbers))
+                    edges += self.edges(ends, exits, self.states)
+                done[kind] = end
+            levels.append(self.sorted_edges(edges))
+            depth += 1
+            for number in {self.states.count - 1, self.states.starts[-1]}:
+                self.scalar.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
+        column = np.zeros(self.states.count, np.int8)
+        for numbers, owner in owners:
+            column[numbers] = owner
+        chain = self.chain(levels, self.states.count, exits.count)._replace(owners=column)
+        return Explored(chain, self.ends(exits), [1] * len(chain.rewards), self.states.position, self.last_round)
+
+    def ends(self, exits: Catalogue) -> list[Position | Lost]:
+        return [exits.position(number) for number in ticking(range(exits.count))]
+
+    def entries(self, start: Table) -> Iterator[tuple[int | Lost, Batch]]:
+        for end, chance in start.chances():
+            if type(end) is not Lost and any(leaf.free for leaf in leaves_in(end[1])):
+                raise Unsupported
+            env = {} if type(end) is Lost else dict(zip(self.graph.live[end[0]], end[1]))
+            env |= {name: usual for name, usual in self.region.fixed.items() if name in env}
+            batch = Batch(env, np.zeros(1, np.int64), np.array([self.machine.label(chance)], np.int32))
+            yield end if type(end) is Lost else end[0], batch
+
+    def round(self, place: int, batch: Batch) -> list[tuple[int | Lost, Batch]]:
+        machine, instruction, through = self.machine, self.graph.code[place], self.region.through
+        if isinstance(instruction, Decide):
+            chosen = []
+            for rows in machine.assign(RESULT, instruction.value, batch):
+                options = rows.env[RESULT]
+                parts = [(rows, options)]
+                if isinstance(options, Coded):
+                    places = (np.flatnonzero(options.array == code) for code in range(len(options.palette)))
+                    parts = [(rows.rows(some), value) for some, value in zip(places, options.palette) if len(some)]
+                for part, listed in parts:
+                    items = listed if type(listed) is tuple else (row := as_row(listed)) and row.items
+                    if not items or len(items) >> OPTION_BITS:
+                        raise Unsupported
+                    chosen += [
+                        part._replace(origins=part.origins + n).plus(instruction.name, x) for n, x in enumerate(items)
+                    ]
+            ends = list(machine.run(self.graph, instruction.targets[0], chosen, self.stops, through))
+        else:
+            ends = list(machine.run(self.graph, place, [batch], self.stops, through, first=True))
+        found: list[tuple[int | Lost, Batch]] = [*ends, *machine.lost]
+        machine.lost = []
+        width = sum(rows.size for _, rows in found) / batch.size
+        if width > WIDEST_ROUND:
+            raise Unsupported
+        self.at_once = int(ROWS_AT_ONCE / width)
+        return found
+
+    def edges(self, ends: Any, exits: Catalogue, states: Catalogue | None) -> Iterator[list[Array]]:
+        """Columns of origins, targets, labels and then rewards. With no `states`, every edge is an exit."""
+        region = self.region
+        for place, batch in ends:
+            live = () if isinstance(place, Lost) else self.graph.live[place]
+            kept = self.put_back(region.counters, batch, live)
+            gains = [
+                np.broadcast_to(raw(batch.env[n]) - raw(x) if n in live else 0, batch.size) for n, x in kept.items()
+            ]
+            batch = batch._replace(env=batch.env | kept)
+            if isinstance(place, Lost):
+                targets = np.full(batch.size, ~exits.way(place), np.int32)
+            elif states and place in region.cuts:
+                targets = states.number(place, batch._replace(env=batch.env | self.put_back(region.clock, batch, live)))
+            else:
+                targets = ~exits.number(place, batch)
+            yield [batch.origins, targets, batch.labels, *gains]
+
+    def put_back(self, bases: Env, batch: Batch, live: Collection[str]) -> Env:
+        """The values that these counters keep."""
+        kept = dict(bases)
+        for name, base in bases.items():
+            if name in live and not is_whole(batch.env[name]):
+                raise Unsupported
+            if name in live and (modulus := self.region.moduli.get(name)):
+                if not (is_whole(modulus) and is_whole(base + modulus)):
+                    raise Unsupported
+                value = base + (raw(batch.env[name]) - base) % modulus
+                kept[name] = Wholes(np.full(batch.size, value, np.int32))
+        return kept
+
+    @staticmethod
+    def sorted_edges(edges: list[list[Array]]) -> list[Array]:
+        origins, *columns = map(np.concatenate, zip(*edges))
+        order = np.argsort(origins, kind="stable")
+        return [(origins[order] >> OPTION_BITS).astype(np.int32), *(column[order] for column in columns)]
+
+    def chain(self, levels: list[list[Array]], size: int, exits: int) -> Chain:
+        origins, targets, labels, *rewards = map(np.concatenate, zip(*levels))
+        offsets = np.concatenate([[0], np.cumsum(np.bincount(origins, minlength=size))])
+        return Chain(exits, offsets, targets, labels, list(self.machine.chances), tuple(rewards))
+
+    def last_round(self, states: Column, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+        places = np.full(self.states.count, -1)
+        places[states] = np.arange(len(states))
+        exits, edges = Catalogue(self.region, self.alphabet, self.region.fixed, 0), list[list[Array]]()
+        try:
+            for kind, shelf in self.states.shelves.items():
+                rows = np.flatnonzero(places[shelf.numbers[: shelf.count]] >= 0)
+                while len(rows):
+                    some, rows = rows[: self.at_once], rows[self.at_once :]
+                    batch = self.states.batch(kind, some, places[shelf.numbers[some]])
+                    edges += self.edges(self.round(kind.place, batch._replace(env=batch.env | clock)), exits, None)
+        except (Unsupported, Forever):
+            self.scalar.positions = [self.states.position(number) for number in states]
+            return self.scalar.last_round(list(range(len(states))), clock)
+        return self.chain([self.sorted_edges(edges)], len(states), exits.count), self.ends(exits)

@@ -1,0 +1,185 @@
+"""Operations on columns. Each gives `None` unless it is sure to agree with the scalar one and raise no error."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from oddly.engine.bulk.columns import (
+    LARGEST,
+    Atoms,
+    Cells,
+    Column,
+    Flags,
+    Row,
+    Wholes,
+    as_coded,
+    as_row,
+    either,
+    is_flag,
+    is_whole,
+    raw,
+    row_of,
+    uniform,
+)
+from oddly.values.comparisons import RELATIONS
+from oddly.values.operations import OPERATIONS
+from oddly.values.value import Value, identity
+
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod}
+# `None` is a value of the language too, so results come wrapped.
+Found = tuple[Cells] | None
+
+
+def _numbers(operands: Sequence[Cells]) -> list[Any] | None:
+    if not all(is_whole(x) or is_flag(x) for x in operands):
+        return None
+    return [x.array.astype(np.int32, copy=False) if isinstance(x, Atoms) else int(raw(x)) for x in operands]
+
+
+def _wholes(array: Any) -> Found:
+    return (Wholes(array.astype(np.int32, copy=False)),) if array.min() > -LARGEST and array.max() < LARGEST else None
+
+
+def _items(cells: Cells) -> tuple[Cells, ...] | None:
+    row = as_row(cells)
+    return row.items if row and row.keys is None else None
+
+
+def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
+    """At least one operand is a column."""
+    first, items = operands[0], _items(operands[0])
+    if name in ARITHMETIC or name in RELATIONS:
+        return _binary(name, operands[0], operands[1], size)
+    if name in ("item", "with item"):
+        return _indexed(operands, size)
+    if name == "list":
+        return (Row(operands),)
+    if name == "map" and not any(isinstance(key, Column) for key in operands[::2]):
+        keys = tuple(operands[::2])
+        return (Row(operands[1::2], keys),) if len(set(map(identity, keys))) == len(keys) else None
+    if name in ("min", "max") and all(map(is_whole, choices := operands if len(operands) > 1 else items or [None])):
+        return (Wholes(reduce(np.minimum if name == "min" else np.maximum, map(raw, choices))),)
+    if name == "in" and (among := _items(operands[1])) and (isinstance(operands[1], Row) or len(among) < 8):
+        return _folded(operator.or_, [_binary("==", first, choice, size) for choice in among])
+    if name == "range":
+        return (tuple(range(uniform(first, size), uniform(operands[1], size) + 1)),) if _small_range(operands) else None
+    if isinstance(first, Row):
+        return _of_row(name, first, operands[1:], size)
+    if len(operands) == 1 and type(first) is Wholes:
+        rule = {"negative": np.negative, "abs": np.abs}.get(name)
+        same = name in ("positive", "floor", "ceil", "round", "first of range", "last of range")
+        return (Wholes(rule(first.array)),) if rule else (first,) if same else None
+    if len(operands) == 1 and type(first) is Flags:
+        if name == "counted":
+            return (Wholes(first.array.astype(np.int32)),)
+        return (Flags(~first.array),) if name == "not" else (first,) if name == "truth" else None
+    return None
+
+
+def _small_range(ends: Sequence[Cells]) -> bool:
+    return all(map(is_whole, ends)) and all(np.abs(raw(end)).max() < 64 for end in ends)
+
+
+def _binary(name: str, a: Cells, b: Cells, size: int) -> Found:
+    if not isinstance(a, Column) and not isinstance(b, Column):
+        return (OPERATIONS[name](a, b),)
+    if name in RELATIONS and type(b) is float and (numbers := _numbers([a])):
+        return (Flags(RELATIONS[name](numbers[0], b)),)
+    if numbers := _numbers([a, b]):
+        if name in RELATIONS:
+            return (Flags(RELATIONS[name](*numbers)),)
+        if name == "*":
+            return _wholes(np.multiply(*numbers, dtype=np.int64))
+        return None if name in ("//", "%") and not np.all(numbers[1]) else _wholes(ARITHMETIC[name](*numbers))
+    xs, ys = _items(a), _items(b)
+    if xs is None or ys is None:
+        return None
+    if name == "+":
+        return (Row(xs + ys),)
+    if name in ("==", "!=") and len(xs) == len(ys) > 0:
+        tests = [_binary(name, x, y, size) for x, y in zip(xs, ys)]
+        return _folded(operator.and_ if name == "==" else operator.or_, tests)
+    return None
+
+
+def _folded(rule: Callable[[Any, Any], Any], tests: Sequence[Found]) -> Found:
+    flags = [test[0] for test in tests if test and is_flag(test[0])]
+    if len(flags) < len(tests) or not any(isinstance(flag, Flags) for flag in flags):
+        return None
+    return (Flags(reduce(rule, map(raw, flags))),)
+
+
+def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
+    items = row.items
+    if name == "len":
+        return (len(items),)
+    if row.keys is not None:
+        pairs = [row_of(pair) for pair in zip(row.keys, items)]
+        found = {"values": items, "keys": row.keys, "listed": row.keys, "items": pairs}.get(name)
+        return None if found is None else (row_of(found),)
+    match name, *rest:
+        case ("listed",):
+            return (row,)
+        case ("unpack", count) if count == len(items):
+            return (row,)
+        case ("reversed",):
+            return (row_of(items[::-1]),)
+        case ("enumerate",):
+            return (Row([row_of(pair) for pair in enumerate(items)]),)
+        case ("zip", *others) if all(lists := [_items(other) for other in others]):
+            return (row_of([row_of(group) for group in zip(items, *lists)]),)
+        case ("slice", *ends) if all(end is None or is_whole(end) for end in ends):
+            start, stop, step = (uniform(end, size) for end in ends)
+            return None if step == 0 else (row_of(items[start:stop:step]),)
+        case ("sum" | "count",) if (name == "sum" or all(map(is_flag, items))) and (numbers := _numbers(items)):
+            return _wholes(sum(numbers, np.zeros(size, np.int64 if name == "sum" else np.int32)))
+        case ("count", value) if all(tests := [_binary("==", item, value, size) for item in items]):
+            return _of_row("count", Row([test[0] for test in tests if test]), [], size)
+        case ("any" | "all",):
+            return _folded(operator.or_ if name == "any" else operator.and_, [(item,) for item in items])
+        case ("index", value) if all(tests := [_binary("==", item, value, size) for item in items]):
+            hits = np.stack([np.broadcast_to(raw(test[0]), size) for test in tests if test])
+            return (Wholes(hits.argmax(axis=0).astype(np.int32)),) if hits.any(axis=0).all() else None
+        case ("sorted",) if all(map(is_whole, items)):
+            return (Row([Wholes(array) for array in np.sort([np.broadcast_to(raw(x), size) for x in items], axis=0)]),)
+    return None
+
+
+def _indexed(operands: Sequence[Cells], size: int) -> Found:
+    row, key, new = as_row(operands[0]), operands[1], operands[2:]
+    if row is None or not (new or isinstance(operands[0], Row)):  # a constant table is looked up once for each key
+        return None
+    places = _places(row, key, size)
+    if places is None:
+        return None
+    if isinstance(places, int):
+        return (row_of([*row.items[:places], *new, *row.items[places + 1 :]], row.keys) if new else row.items[places],)
+    if new:
+        return (row_of([either(places == n, new[0], item) for n, item in enumerate(row.items)], row.keys),)
+    found = row.items[0]
+    for n, item in enumerate(row.items[1:], 1):
+        found = either(places == n, item, found)
+    return (found,)
+
+
+def _places(row: Row, key: Cells, size: int) -> Any:
+    """Where the key is in the row, if it is always there."""
+    length = len(row.items)
+    if row.keys is None:
+        if not is_whole(key):
+            return None
+        low, high = (key.array.min(), key.array.max()) if isinstance(key, Wholes) else (key, key)
+        if low < -length or high >= length:
+            return None
+        return int(low) % length if low == high else raw(key) % length if low < 0 else raw(key)
+    where: dict[Value, int] = {identity(name): n for n, name in enumerate(row.keys)}
+    if not isinstance(key, Column):
+        return where.get(identity(key))
+    coded = as_coded(key, size)
+    places = np.array([where.get(identity(name), -1) for name in coded.palette])[coded.array]
+    return None if places.min() < 0 else places

@@ -1,0 +1,194 @@
+"""Recursion that comes back to the same arguments.
+
+Each body is run once with stand-ins for the calls of the cycle, whose weights are unknowns. With one call on each path
+the resulting weights are linear in those. If every result is the call's own plus a number, that is a chain with a
+reward. Otherwise the outcomes are collected until no new one appears, and their chances are a linear system.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget
+from oddly.engine import growth
+from oddly.engine.calls import recursion
+from oddly.engine.edges import Edges
+from oddly.engine.run import CallKey, Run
+from oddly.exact.chains.absorption import Ending
+from oddly.exact.chains.elimination import Rows, System, field
+from oddly.exact.chains.rewards import Reward
+from oddly.exact.endless.polynomials import endless
+from oddly.exact.law import Law, Lost, Table, Unknown, Weight
+from oddly.ir.graph import Function
+from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.value import Special, Value, kind, ratio, specials_in
+
+MOST_PASSES = 200
+
+
+class Tangled(Exception):
+    """The cycle is not of the shape being tried."""
+
+
+class Linear(Unknown):
+    """A weight: a sum of multiples of unknowns, with the constant under `None`."""
+
+    __slots__ = ("unknowns",)
+
+    def __init__(self, unknowns: dict[Hashable, Weight]) -> None:
+        self.unknowns = unknowns
+
+    def __add__(self, other: Any) -> Linear:
+        total = dict(self.unknowns)
+        for unknown, weight in terms_of(other).items():
+            total[unknown] = total.get(unknown, 0) + weight
+        return Linear(total)
+
+    def __mul__(self, other: Any) -> Linear:
+        if isinstance(other, Linear):
+            raise Tangled
+        return Linear({unknown: weight * other for unknown, weight in self.unknowns.items()})
+
+    def __truediv__(self, other: Any) -> NoReturn:
+        raise Tangled
+
+    __radd__, __rmul__, __rtruediv__, __sub__, __rsub__ = __add__, __mul__, __truediv__, __truediv__, __truediv__
+
+
+def terms_of(weight: Weight) -> dict[Hashable, Weight]:
+    return weight.unknowns if isinstance(weight, Linear) else {None: weight} if weight != 0 else {}
+
+
+class Pending(Special):
+    """The result of a call, plus `gain` if anything has been added. Any other use of it is noticed."""
+
+    rank = 9
+
+    def __init__(self, call: int, gain: Value = None) -> None:
+        self.call, self.gain = call, gain
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pending) and (self.call, self.gain) == (other.call, other.gain)
+
+    def __hash__(self) -> int:
+        return hash((self.call, self.gain))
+
+    @property
+    def kind(self) -> NoReturn:  # type: ignore[override]
+        raise Tangled
+
+    def settle(self) -> NoReturn:
+        raise Tangled
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        other = b if a is self else a
+        if not (name == "+" or (name == "-" and a is self)) or not isinstance(other, int | Fraction):
+            raise Tangled
+        return Pending(self.call, (add if name == "+" else subtract)(self.gain or 0, other))
+
+
+class Cycle:
+    """The calls found so far, numbered from 1, and what stands in for the result of each."""
+
+    def __init__(self, run: Run, root: CallKey, functions: set[Function], result: Callable[[int], Law]) -> None:
+        self.run, self.result = run, result
+        self.functions = functions | (run.cycle.functions if run.cycle else set())
+        self.keys, self.numbers, self.known = [root, root], {root: 1}, 0
+
+    def stand_in(self, key: CallKey) -> Law:
+        if (number := self.numbers.setdefault(key, len(self.keys))) == len(self.keys):
+            self.keys.append(key)
+            if not number & 1023:
+                self.known = self.known or growth.scale(key[0].graph, self.keys[1][1], {})
+                growth.check(key[0].parameters, key[1], number, number, self.known, calls=True)
+                budget().need_states(number, "This recursion", "different calls")
+        return self.result(number)
+
+    def body(self, number: int) -> Table:
+        run = self.run
+        budget().tick("Exploring calls", number, None)
+        saved = run.cycle, run.active, run.depth, run.stand_ins
+        run.cycle, run.active, run.depth = self, {}, 0
+        try:
+            return recursion.body(self.keys[number]).table()
+        finally:
+            run.cycle, run.active, run.depth, run.stand_ins = saved
+
+
+def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
+    try:
+        return _as_chain(Cycle(run, root, functions, lambda call: Table({Pending(call): Linear({call: 1})}, 1)))
+    except Tangled:
+        return _as_system(run, root, functions)
+
+
+def _as_chain(cycle: Cycle) -> Law:
+    edges, number, adds = Edges(1), 0, False
+    table = Table({Pending(1): Linear({1: 1})}, 1)
+    while True:
+        for outcome, weight in table.weights.items():
+            call = outcome.call if isinstance(outcome, Pending) else None
+            wrapped = call is None and any(isinstance(x, Pending) for x in specials_in([outcome]))
+            if wrapped or terms_of(weight).keys() != {call}:
+                raise Tangled
+            adds = adds or (call is not None and outcome.gain is not None)
+            target = call or edges.exit(outcome if type(outcome) is Lost else (0, (outcome,)))
+            edges.add(target, terms_of(weight)[call], table.total, [(call and outcome.gain) or 0])
+        edges.close_state()
+        if (number := number + 1) == len(cycle.keys):
+            break
+        try:
+            table = cycle.body(number)
+        except OddlyError:  # it may be the stand-in's fault; if not, the other method meets it too
+            raise Tangled from None
+    chain, (unit,) = edges.chain()
+    ending = Ending(chain)
+    outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [Lost.NEVER] * ending.may_never_end
+    if adds:
+        numbers = all(type(x) is Lost or kind(x) == "number" for x in outcomes)
+        if not numbers or not ending.structure.unbounded_exits(0):
+            raise Tangled
+        counts = [Reward(ending, 0, way) for way in range(len(outcomes))]
+        outcomes = [
+            x if type(x) is Lost else add(x, endless(c, multiply(unit, c.sign))) for x, c in zip(outcomes, counts)
+        ]
+    return Table.of(zip(outcomes, ending.chances))
+
+
+def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
+    unknowns: dict[tuple[int, Value], int] = {}
+    outcomes: dict[int, dict[Value, int]] = {}
+    callers: dict[int, set[int]] = {}
+    tables: dict[int, Table] = {}
+    pending, passes, number = {1: None}, dict[int, int](), 1
+
+    def result(call: int) -> Law:
+        callers.setdefault(call, set()).add(number)
+        if call not in tables:
+            pending[call] = None
+        return Table({x: Linear({unknown: 1}) for x, unknown in outcomes.get(call, {}).items()}, 1)
+
+    cycle = Cycle(run, root, functions, result)
+    while pending:
+        number = pending.popitem()[0]
+        table = tables[number] = cycle.body(number)
+        known = outcomes.setdefault(number, {})
+        if new := [x for x in table.weights if x not in known]:
+            known.update({x: unknowns.setdefault((number, x), len(unknowns)) for x in new})
+            pending.update(dict.fromkeys(callers.get(number, ())))
+            passes[number] = passes.get(number, 0) + 1
+            if passes[number] > MOST_PASSES or len(known) > MOST_PASSES**2 or table.leaves:
+                raise Tangled
+    terms = {unknown: terms_of(tables[call].weights[x]) for (call, x), unknown in unknowns.items()}
+    weights = [weight for row in terms.values() for weight in row.values()]
+    into, back = field(all(type(weight) is int for weight in weights), len(weights))
+    rows: Rows = {}
+    for (call, _), unknown in unknowns.items():
+        rows[unknown] = {other: into(ratio(w, tables[call].total)) for other, w in terms[unknown].items()}  # type: ignore[misc]
+    constants = {unknown: row.pop(None) for unknown, row in rows.items() if None in row}  # type: ignore[call-overload]
+    solution = System(rows, list(outcomes[1].values())).solve(constants)
+    chances = [(x, back(solution.get(unknown, 0))) for x, unknown in outcomes[1].items()]
+    return Table.of([*chances, (Lost.NEVER, 1 - sum(chance for _, chance in chances))])

@@ -1,0 +1,267 @@
+"""Finding every state of a part of a graph, and the chain between them.
+
+A round may add an endless roll to a counter, as in `total += d6!`. The edge then leads through states of its own, in
+which what is still owed is unfolded: for each explosion, one more trip round a cycle that adds 6.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from oddly.base.errors import OddlyError, Undecided
+from oddly.base.limits import budget, need_room_for_arrays
+from oddly.base.thresholds import THRESHOLDS
+from oddly.engine import frontier as frontiers
+from oddly.engine import growth
+from oddly.engine.edges import Edges
+from oddly.engine.run import Env, Position
+from oddly.engine.steps import Step, program_of
+from oddly.exact.chains.chain import CHANCE, Chain, Column, as_list
+from oddly.exact.endless.counts import Count
+from oddly.exact.endless.polynomials import Form
+from oddly.exact.law import Leaf, Lost, Point, Table
+from oddly.exact.splits import leaves_in, transform
+from oddly.ir.graph import Decide, Graph, Head
+from oddly.values import coercion
+from oddly.values.arithmetic import add, multiply, remainder, subtract
+from oddly.values.value import Value, specials_in
+
+# Endless counts that are still to be added, each with the number of its counter and a factor.
+Owed = tuple[tuple[int, Count, Value], ...]
+OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
+BYTES_PER_STATE = 700
+FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
+
+
+class Region(NamedTuple):
+    """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
+
+    The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
+    `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
+    `policy` makes the decisions, where they are not left open.
+    The `tail` is what follows that could as well be counted inside, so that many exits become few.
+    """
+
+    graph: Graph
+    inside: frozenset[int]
+    cuts: frozenset[int]
+    counters: Env
+    clock: Env
+    fixed: Env
+    moduli: dict[str, int]
+    through: frozenset[int] = frozenset()
+    policy: Callable[[int, Env], Value] | None = None
+    tail: frozenset[int] = frozenset()
+
+
+class Explored(NamedTuple):
+    """`ends` are the exits. A counter gains its `unit` times its reward."""
+
+    chain: Chain
+    ends: list[Position | Lost]
+    units: list[Value]
+    position: Callable[[int], Position]
+    last_round: Callable[[Column, Env], tuple[Chain, list[Position | Lost]]]
+
+
+def explore(region: Region, start: Table, rounds: int | None = None, most: int | None = None) -> Explored:
+    """States first found after `rounds` rounds get no edges. Those past the first `most` lead to `UNEXPLORED`."""
+    return Explorer(region, may_owe=rounds is None and most is None).explore(start, rounds, most)
+
+
+class Explorer:
+    def __init__(self, region: Region, *, may_owe: bool = False) -> None:
+        self.region, self.program = region, program_of(region.graph)
+        self.stops = (self.program.steps.keys() - region.inside) | region.cuts
+        self.positions: list[Position] = [(-1, ())]
+        self.numbers: dict[Position, int] = {}
+        self.edges = Edges(len(region.counters))
+        self.may_owe = may_owe  # only where nobody counts rounds, or states
+        self.slots = {place: self.slots_at(place) for place in self.stops}
+
+    def slots_at(self, place: int) -> list[tuple[int, Value, int | None, int]]:
+        """Where each counter is in the state, its value between rounds, the number of its reward, and its modulus."""
+        region, live = self.region, self.region.graph.live[place]
+        counters = [(name, base, n) for n, (name, base) in enumerate(region.counters.items())]
+        clock = [(name, base, None) for name, base in region.clock.items() if place in region.cuts]
+        return [
+            (live.index(name), base, n, region.moduli.get(name, 0))
+            for name, base, n in (*counters, *clock)
+            if name in live
+        ]
+
+    def explore(self, start: Table, rounds: int | None, most: int | None) -> Explored:
+        edges, positions = self.edges, self.positions
+        self.add(edges, start, self.numbered)
+        edges.close_state()
+        done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
+        while done < len(positions):
+            if done == level_end:
+                depth, level_end = depth + 1, len(positions)
+            if bulk and len(positions) > THRESHOLDS.bulk_states and len(positions) - done >= THRESHOLDS.bulk_width:
+                need_room_for_arrays()
+                from oddly.engine.bulk.levels import explore_in_bulk
+
+                if found := explore_in_bulk(self, start, rounds):
+                    return found
+                bulk = False
+            if most is not None and done > most:
+                self.add(edges, Point(Lost.UNEXPLORED), self.numbered)
+                edges.close_state()
+            else:
+                edges.close_state(CHANCE if depth == rounds else self.expand_next(done))
+            done += 1
+            if not done & 63:
+                known = known or (self.scale(start) if done >= 256 else 0)
+                latest = next(position for position in reversed(positions) if position[0] != OWING)
+                self.check(latest, len(positions), depth, known if rounds is None and most is None else 0)
+        chain, units = edges.chain()
+        return Explored(chain, list(edges.ends), units, positions.__getitem__, self.last_round)
+
+    def expand_next(self, number: int) -> int:
+        if self.positions[number][0] == OWING:
+            return self.unfold(*self.positions[number][1])
+        try:
+            return self.expand(self.edges, self.positions[number], self.numbered)
+        except Undecided:
+            if number < FORKING_STATES:
+                raise
+            hint = "Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
+            raise OddlyError("This loop compares a symbol with ever new values, so it has no formula.", hint) from None
+
+    def unfold(self, end: Position, owed: Owed) -> int:
+        (counter, count, factor), *later = owed
+        for chance, gain, rest in count.unfolded():
+            gains = [multiply(factor, gain) if n == counter else 0 for n in range(len(self.edges.gains))]
+            still = (*((counter, part, multiply(factor, times)) for part, times in rest), *later)
+            if chance != 0:
+                self.edges.add(self.target(self.edges, end, still, self.numbered), chance, 1, gains)
+        return CHANCE
+
+    def scale(self, start: Table) -> int:
+        states = [end[1] for end in start.weights if type(end) is not Lost]
+        return growth.scale(self.region.graph, states, self.region.fixed)
+
+    def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int = BYTES_PER_STATE) -> None:
+        meter, graph = budget(), self.region.graph
+        meter.tick("Exploring states", count, None)
+        if count > meter.limits.states:
+            raise growth.too_many(graph, *latest, count)
+        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop", growth.ADVICE)
+        if known:
+            growth.check(graph.live[latest[0]], latest[1], count, depth, known)
+
+    def numbered(self, position: Position) -> int:
+        number = self.numbers.setdefault(position, len(self.positions))
+        if number == len(self.positions):
+            self.positions.append(position)
+        return number
+
+    def expand(self, edges: Edges, position: Position, number: Callable[[Position], int] | None) -> int:
+        place, state = position
+        step, policy = self.program.steps[place], self.region.policy
+        env = step.env(state)
+        if not isinstance(step.instruction, Decide):
+            self.add(edges, self.kernel(place, env, first=True), number)
+            return CHANCE
+        for option in [policy(place, env)] if policy else options_at(step, env):
+            self.add(edges, self.kernel(step.next, env | {step.name: option}), number)
+        return CHANCE if policy else step.instruction.owner
+
+    def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
+        """Where one round leads. If `first`, `place` is the cut that it starts from."""
+        frontier, step = frontiers.Frontier(self.program, self.stops, self.region.through), self.program.steps[place]
+        if first and not isinstance(step.instruction, Head):
+            frontier.wait(place, step.pack(env))
+        else:
+            frontier.enter(step.next if first else place, env)
+        ends = frontier.run().table()
+        return transform(ends, self.looked_at) if frontier.drawer.own else ends
+
+    def looked_at(self, end: Position) -> Position:
+        """A roll that goes round the loop again must be plain data, or no state would ever be found twice."""
+        place, state = end
+        outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
+        owing = self.owing_slots(end, outer)
+        slots = range(len(state)) if place in self.region.cuts else [slot for slot, *_ in self.slots[place]]
+        look_at([state[slot] for slot in slots if slot not in owing], outer)
+        return end
+
+    def owing_slots(self, end: Position, outer: set[Leaf]) -> set[int]:
+        """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
+        found, held = set(), [leaf for leaf in leaves_in(end[1]) if leaf not in outer]
+        for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
+            if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), Form):
+                leaves = gain.inner()
+                alone = all(held.count(leaf) == 1 and not leaf.family and leaf.source.unfolds for leaf in leaves)
+                found |= {slot} if alone and len(leaves) == len(gain.factors) else set()
+        return found
+
+    def add(
+        self, edges: Edges, ends: Table, number: Callable[[Position], int] | None, bases: Env | None = None
+    ) -> None:
+        """With no `number` for new states, every edge is an exit and no counter is put back."""
+        for end, weight in ends.weights.items():
+            if weight == 0:
+                continue
+            gains, owed = [0] * len(edges.gains), list[tuple[int, Count, Value]]()
+            if type(end) is not Lost and number and (slots := self.slots[end[0]]):
+                state = list(end[1])
+                for slot, base, counter, modulus in slots:
+                    if modulus:
+                        base = add(base, remainder(subtract(state[slot], base), modulus))
+                    if counter is not None:
+                        gains[counter] = gain = subtract(state[slot], base)
+                        if type(gain) is Form and self.may_owe and all(leaf.free for leaf in gain.inner()):
+                            gains[counter] = gain.shift
+                            owed += [(counter, leaf.source, factor) for (leaf,), factor in gain.factors.items()]
+                    state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]
+                end = end[0], tuple(state)
+            edges.add(self.target(edges, end, tuple(owed), number), weight, ends.total, gains)
+
+    def target(self, edges: Edges, end: Position | Lost, owed: Owed, number: Callable[[Position], int] | None) -> int:
+        if number and owed:
+            return number((OWING, (end, owed)))
+        return number(end) if number and not isinstance(end, Lost) and end[0] in self.region.cuts else edges.exit(end)
+
+    def last_round(self, states: Column, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+        """One round from these states with the clock at another value, in which every edge is an exit."""
+        edges = Edges(0)
+        for done, number in enumerate(as_list(states)):
+            budget().tick("Playing the last round", done, len(states))
+            place, state = self.positions[number]
+            step = self.program.steps[place]
+            self.expand(edges, (place, step.pack(step.env(state) | clock)), None)
+            edges.close_state()
+        return edges.chain()[0], list(edges.ends)
+
+    def with_last_round(self, clock: Env) -> tuple[Chain, list[Position | Lost], list[Value]]:
+        """The chain with a second copy of each state, whose clock is at another value and whose edges all leave."""
+        region, edges = self.region, self.edges
+        late = Explorer(region._replace(counters=region.counters | clock))
+
+        def goes_on(position: Position) -> int:
+            raise OddlyError("This loop goes on after a symbol's number of rounds, so it has no formula.")
+
+        edges.close_state()  # in place of the start
+        for place, state in self.positions[1:]:
+            ends = late.kernel(place, self.program.steps[place].env(state) | clock, first=True)
+            late.add(edges, ends, goes_on, region.counters)
+            edges.close_state()
+        chain, units = edges.chain()
+        return chain, list(edges.ends), units
+
+
+def options_at(step: Step, env: Env) -> Sequence[Value]:
+    options = coercion.items(step.closure(env), "The options")
+    if not options:
+        raise OddlyError("A decision needs at least one option.", None, step.value.span)
+    return options
+
+
+def look_at(values: Sequence[Value], but: set[Value]) -> None:
+    """Split on the first leaf in these values, if there is one."""
+    for special in specials_in(values):
+        if special.kind in ("list", "number") and not but.issuperset(leaves_in(special.inner())):
+            special.settle()

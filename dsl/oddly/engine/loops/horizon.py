@@ -1,0 +1,66 @@
+"""What the counters of a loop come to, for the values that it is entered with."""
+
+from __future__ import annotations
+
+import math
+
+from oddly.base.errors import OddlyError
+from oddly.engine import closures
+from oddly.engine.run import Env
+from oddly.ir.loops import Counter, Loop
+from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.comparisons import less
+from oddly.values.lists import larger, smaller
+from oddly.values.value import Value, is_whole_formula, kind
+
+
+class Plan:
+    """The `counters` need not be state for the next `rounds` rounds, which may be endless or a formula.
+
+    Those in `ticks` are clocks. Of those in `moduli` the remainder is state; a modulus has the sign of the tick.
+    """
+
+    def __init__(self, loop: Loop, env: Env) -> None:
+        self.rounds: Value = math.inf
+        self.counters: Env = {}
+        self.ticks: dict[str, int] = {}
+        self.moduli: dict[str, int] = {}
+        for name, counter in loop.counters.items():
+            if found := _horizon(counter, env):
+                self.rounds = smaller(self.rounds, found[0])
+                self.counters[name] = env[name]
+                self.ticks |= {name: counter.tick} if counter.tick else {}
+                self.moduli |= {name: found[1] * (counter.tick or 1)} if found[1] > 1 else {}
+
+    def clocks_after(self, rounds: Value) -> Env:
+        return {name: add(self.counters[name], multiply(rounds, tick)) for name, tick in self.ticks.items()}
+
+    def put_back(self, name: str, rounds: int) -> int:
+        """How far a clock has been put back in all, after so many rounds."""
+        gained = rounds * self.ticks[name]
+        return gained - gained % self.moduli.get(name, 1)
+
+
+def _horizon(counter: Counter, env: Env) -> tuple[Value, int] | None:
+    """For how many rounds no test of the counter changes its answer, and its modulus; `None` if it must be state."""
+    value, rounds, modulus = env[counter.name], math.inf, 1
+    if kind(value) != "number" or type(value) is float:
+        return None
+    for relation, limit, after_tick in counter.bounds:
+        try:
+            bound = closures.closure(limit)(dict(env))
+        except OddlyError:
+            return None
+        if relation == "%":
+            if type(value) is not int or type(bound) is not int or not bound:
+                return None
+            modulus = math.lcm(modulus, bound)
+        elif type(bound) is not float and kind(bound) in ("number", "truth"):
+            if not counter.tick or type(value) is not int or not (type(bound) is int or is_whole_formula(bound)):
+                return None
+            # The test sees the clock, or the clock after its tick. Its answer turns at the bound, or just past it.
+            distance = multiply(counter.tick, subtract(bound, value))
+            turns_late = relation in (("<=", ">") if counter.tick > 0 else (">=", "<"))
+            if not less(distance, 0):
+                rounds = smaller(rounds, larger(add(distance, turns_late - after_tick), 0))
+    return rounds, modulus

@@ -1,0 +1,221 @@
+"""`sample`: running the program with real rolls, so that it works on games too large to solve."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from random import Random
+
+from oddly.base.context import setting
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget, over_limit
+from oddly.engine import laws
+from oddly.engine.calls import recursion
+from oddly.engine.closures import Code, Compiler, called, truth
+from oddly.engine.run import Env, Forever, State
+from oddly.engine.steps import fail
+from oddly.exact import dice
+from oddly.exact.endless.explosions import Exploding
+from oddly.exact.law import Law
+from oddly.exact.pools.pool import highest_first
+from oddly.exact.pools.views import positions
+from oddly.exact.summaries import finished
+from oddly.exact.variates import pick
+from oddly.ir import core
+from oddly.ir import graph as instructions
+from oddly.ir.core import DECIDES, RANDOM, Expr
+from oddly.ir.graph import Function, Graph
+from oddly.values import coercion, lists
+from oddly.values.sizes import collected, need_length
+from oddly.values.value import UNSET, Value, kind
+
+GENERATOR: ContextVar[Random] = ContextVar("generator")
+# Fractions of the limit on states: the rounds of one run, and the runs in a row that may be discarded.
+ROUNDS_SHARE, DISCARDS_SHARE = 10, 100
+
+
+class Discarded(Exception):
+    pass
+
+
+def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...]:
+    count = coercion.natural(size, "The size of a sample")
+    need_length(count)
+    if not (seed is None or type(seed) in (int, str)):
+        raise OddlyError("A seed must be a whole number or text.")
+    if any(instruction.value.effects & DECIDES for instruction in graph.code):
+        raise laws.stray_decision()
+    with setting(GENERATOR, Random(seed)):
+        return collected(_kept_run(graph, env, done, count) for done in range(count))
+
+
+def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
+    """The outcome of the next run that is not discarded."""
+    tries = int(budget().limits.states // DISCARDS_SHARE) + 1
+    for _ in range(tries):
+        budget().tick("Sampling", done, count)
+        try:
+            return run(graph, env)
+        except Discarded:
+            continue
+        except Forever:
+            raise OddlyError("A loop or recursion here never ends.") from None
+    advice = "It may be impossible, or too rare to sample."
+    raise over_limit("states", f"The condition was false in {tries:,} runs in a row.", advice)
+
+
+def run(graph: Graph, env: Env) -> Value:
+    if Roller not in graph.prepared:
+        closures = {
+            p: ROLLER.closure(graph.code[p].value) for p in graph.reachable([graph.start]) if not graph.is_idle(p)
+        }
+        graph.prepared[Roller] = dict.fromkeys(graph.live[graph.start], UNSET), closures
+    unset, closures = graph.prepared[Roller]
+    env, place, rounds, rows = unset | env, graph.start, 0, {}
+    while True:
+        instruction = graph.code[place]
+        form, turn = type(instruction), 0
+        if form is instructions.Assign:
+            if place in closures:
+                env[instruction.name] = closures[place](env)  # type: ignore[attr-defined]
+        elif form is instructions.Branch:
+            turn = not truth(closures[place](env), instruction.value)
+        elif form is instructions.Return:
+            return closures[place](env)
+        elif form is instructions.Head:
+            if not (rounds := rounds + 1) & 1023:
+                budget().tick()
+                budget().need_states(rounds * ROUNDS_SHARE, "One run of this loop, which may never end,", "steps")
+        elif isinstance(instruction, instructions.Fail):
+            fail(instruction, closures[place](env))
+        elif form is instructions.Reject:
+            raise Discarded
+        else:
+            if form is instructions.Resume:
+                instruction = graph.code[place := instruction.targets[0]]
+            else:
+                rows[place] = iter(closures[place](env))
+            row = env[instruction.name] = next(rows[place], None)  # type: ignore[attr-defined]
+            turn = row is None
+        place = instruction.targets[turn]
+
+
+def _called(function: Function, arguments: State) -> Value:
+    return run(function.graph, dict(zip(function.parameters + function.hidden, arguments)))
+
+
+class Roller(Compiler):
+    def caller(self, function: Function) -> Callable[[Function, State], Value]:
+        return _called if function.effects & RANDOM else recursion.value_of_call
+
+    def rolled(self, expr: core.Roll) -> Code:
+        """The separate dice that a term keeps."""
+        parts = [self.closure(part) for part in expr.parts]
+
+        def roll(env: Env) -> Value:
+            try:
+                count, faces, *amounts = [part(env) for part in parts]
+                return _kept_dice(expr, coercion.natural(count, "The number of dice"), laws.die(expr, faces), amounts)
+            except OddlyError as error:
+                raise error.at(expr.span) from None
+
+        return roll
+
+    def roll_(self, expr: core.Roll) -> Code:
+        roll = self.rolled(expr)
+
+        def total(env: Env) -> Value:
+            kept = roll(env)
+            return kept[0] if len(kept) == 1 else lists.total(tuple(kept))
+
+        return total
+
+    def draw_(self, expr: core.Draw) -> Code:
+        count, deck = map(self.closure, expr.parts)
+
+        def draw(env: Env) -> Value:
+            groups = dice.hand_of(count(env), deck(env)).groups
+            hand = [
+                GENERATOR.get().sample(list(t.weights), n, counts=t.weights.values())
+                for law, n in groups
+                for t in [law.table()]
+            ]
+            return highest_first(hand[0] if hand else ())
+
+        return draw
+
+    def repeat_(self, expr: core.Repeat) -> Code:
+        count, body = map(self.closure, expr.parts)
+
+        def repeat(env: Env) -> Value:
+            need_length(times := coercion.natural(count(env), "The number of repeats"))
+            return collected(body(env) for _ in range(times))
+
+        return repeat
+
+    def pooled_(self, expr: core.Pooled) -> Code:
+        return lambda env: highest_first([item for member in expr.members for item in self.members(member, env)])
+
+    def members(self, expr: Expr, env: Env) -> Value:
+        expr, env = laws.seen_through(expr, env)
+        if isinstance(expr, core.Roll):
+            return (expr.compiled.get("rolled") or expr.compiled.setdefault("rolled", self.rolled(expr)))(env)
+        value = self.closure(expr)(env)
+        if kind(value) == "number":
+            laws.refuse_number_in_pool(expr)
+        return value if kind(value) == "list" else (value,)
+
+    def mention_(self, expr: core.Mention) -> Code:
+        return lambda env: self.closure(env[expr.name].code)(env[expr.name].env())
+
+    def callvalue_(self, expr: core.CallValue) -> Code:
+        function = self.closure(expr.callee)
+
+        def call(env: Env) -> Value:
+            direct = called(expr, callee := function(env))
+            values = [self.closure(argument)(env) for argument in direct.arguments.values()]
+            return self.closure(direct.call)(direct.scope(callee, values, env))
+
+        return call
+
+    def given_(self, expr: core.Given) -> Code:
+        condition, value = map(self.closure, expr.parts)
+
+        def given(env: Env) -> Value:
+            if not truth(condition(env), expr.condition):
+                raise Discarded
+            return value(env)
+
+        return given
+
+    def played_(self, expr: core.Played) -> Code:
+        return lambda env: pick(finished(laws.law(expr, env)), GENERATOR.get())
+
+
+ROLLER = Roller()
+
+
+def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
+    generator, cuts, explodes, top = GENERATOR.get(), [], "", None
+    need_length(count)
+    for (suffix, test), amount in zip(expr.suffixes, amounts):
+        if test:
+            die = dice.rerolled(die.table(), test, amount, once=suffix == "ro")
+        elif suffix[0] == "!":
+            explodes = suffix
+        else:
+            cuts.append(dice.window(suffix, amount))
+    if explodes:
+        top = Exploding(die.table()).top
+    faces = []
+    for done in range(count):
+        rolls = [pick(die, generator)]
+        while explodes and rolls[-1] == top:
+            rolls.append(pick(die, generator))
+        faces += [lists.total(tuple(rolls))] if explodes == "!!" else rolls
+        if done & 1023 == 1023:
+            budget().tick()
+    if not cuts:
+        return faces
+    kept = positions(tuple(cuts), len(faces))
+    return list(highest_first(faces)[kept.start : kept.stop])

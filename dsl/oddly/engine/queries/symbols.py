@@ -1,0 +1,81 @@
+"""Where the engine meets symbols: running by cases, `subs` and `solve`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from oddly.base.context import setting
+from oddly.base.errors import OddlyError
+from oddly.engine.queries import answers
+from oddly.engine.run import CURRENT, Env, Run, current
+from oddly.exact import summaries
+from oddly.exact.law import SYMBOL_RULE, Law, Table
+from oddly.ir import core
+from oddly.ir.core import Expr
+from oddly.ir.model import Model
+from oddly.values.value import Value, settled
+
+
+def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
+    """`assumed` are the cases that each top-level `assert` on a symbol leaves."""
+    from oddly.symbolic.cases import by_cases
+
+    def afresh() -> Value:
+        with setting(CURRENT, Run({}, assumed)):  # what holds in one case need not hold in another
+            for assertion in assumed:
+                assertion.settle()
+            return attempt()
+
+    return by_cases(afresh)
+
+
+def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
+    """A finished table if the subject involves chance, and otherwise its value."""
+    law = answers.law_of(subject, model, env)
+    return certain(law) if not core.is_chancy(subject) else _possible(summaries.finished(law))
+
+
+def _possible(table: Table) -> Table:
+    """The table, unless every run is discarded or some never end."""
+    summaries.Kept(table)
+    return table
+
+
+def certain(law: Law) -> Value:
+    """The outcome of code that cannot roll."""
+    table = law.table()
+    [outcome] = summaries.Kept(summaries.finished(table) if table.leaves else table).weights
+    return outcome
+
+
+def whole_value(query: core.Query, env: Env) -> Value:
+    """The subject in all its cases."""
+    if SYMBOL_RULE.get() is None:
+        return outcome_of(query.subject, query.model, env)
+    from oddly.symbolic.cases import apart
+
+    # Local variables were worked out in the case at hand, so they are only good for that.
+    reads_locals = bool(query.subject.free & env.keys())
+    attempt = partial(outcome_of, query.subject, query.model, env)
+    return apart(partial(in_cases, attempt, current().assumed), same_case=reads_locals)
+
+
+def answer(query: core.Query, env: Env, argument: Value) -> Value:
+    from oddly.symbolic.cases import Cases, Filling, cases_of, symbols_in
+    from oddly.symbolic.formula import Formula, Symbol, of_atom
+    from oddly.symbolic.solutions import Solved
+
+    subject = whole_value(query, env)
+    if any(isinstance(value, Table) for _, value in cases_of(subject)):
+        hint = "Give it a query, such as `P(...)`, `E(...)` or `dist(...)`."
+        raise OddlyError(f"`{query.kind}` takes a formula, and this is a roll.", hint, query.subject.span)
+    if query.kind == "solve":
+        symbol = argument.atoms[0] if isinstance(argument, Formula) else None
+        if not isinstance(symbol, Symbol) or argument != of_atom(symbol):
+            raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
+        return Solved(subject, symbol)
+    filled = in_cases(lambda: Filling(subject, dict(argument.items())).filled(subject), ())
+    if isinstance(subject, Solved) and symbols_in(filled):
+        return Solved(filled, subject.symbol)
+    return settled(filled) if isinstance(filled, Cases) else filled

@@ -1,0 +1,117 @@
+"""Stepping a large chain in floats, with a proven error."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from oddly.base.limits import budget
+from oddly.exact.chains.chain import Chain, Column
+from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
+from oddly.exact.chains.sparse import Array, Matrix, by_source
+from oddly.exact.chains.stepper import Stepper
+from oddly.values.bounds import Bounds
+from oddly.values.value import Value
+
+THREADED_FROM = 16_000
+# Floats are kept from reaching zero, so that a state has weight exactly when it can be occupied.
+TINY_BITS = 500
+GRID_BITS = 128  # bounds are rounded outwards to this, which also covers the weight added to keep floats from zero
+
+
+def float_stepper(chain: Chain, rounds: int, bits: int, depth: Array, lag: Array) -> Stepper | None:
+    """`None` where no kind of float is good for so many bits."""
+    if min(chain.chances) * 2**TINY_BITS <= 1:
+        return None
+    labels, fan_in = np.asarray(chain.labels), np.bincount(np.maximum(np.asarray(chain.targets), 0))[1:].max()
+    # Not the long double of PowerPC, which is a pair of doubles and does not round as the proof needs.
+    for kind in (np.float64, np.longdouble)[: 1 + (np.finfo(np.longdouble).nmant in (63, 112))]:
+        if (rounds * (fan_in + 8) + len(labels) // 8) * np.finfo(kind).eps < 2.0 ** -(bits - 2):
+            return FloatStepper(chain, phases(chain, _floats(chain, kind)[labels], depth, lag), kind)
+    return None
+
+
+class FloatStepper(Stepper):
+    """Nothing is ever subtracted, so a result that has been through n roundings is within n * eps of itself."""
+
+    def __init__(self, chain: Chain, found: list[Phase], kind: Any) -> None:
+        self.chain, self.phases, self.kind = chain, found, kind
+        first = int(chain.offsets[1])
+        self.vector = np.zeros(len(found[0].states), kind)
+        rows = rows_of(found[0], chain)[chain.targets[:first]]
+        np.add.at(self.vector, rows, _floats(chain, kind)[chain.labels[:first]])
+        self.roundings, self.done, self.ended = first + 3, 0, {}
+
+    def bounds(self, weight: Any, roundings: int) -> Value:
+        """One rounding errs by half of `eps` at most. The extra hundredth covers the products of errors."""
+        top, bottom = weight.as_integer_ratio()
+        scaled = (top << GRID_BITS) // bottom
+        error = (scaled * roundings * 51 // 100 >> int(np.finfo(self.kind).nmant)) + 3
+        return Bounds(Fraction(max(scaled - error, 0), 1 << GRID_BITS), Fraction(scaled + error, 1 << GRID_BITS))
+
+    def run(self, rounds: int) -> dict[tuple[int, int], Value]:
+        costs = [[_fan_in(matrix) + 3 for matrix in (p.onward, p.out)] for p in self.phases]
+        safe_steps = max(TINY_BITS // int(1 / min(self.chain.chances)).bit_length(), 1)
+        parts = THREADS if len(self.vector) >= THREADED_FROM else 1
+        onward = [_by_rows(phase.onward, parts) for phase in self.phases]
+        spare = [np.empty(len(phase.states), self.kind) for phase in self.phases for _ in range(2)]
+        with ThreadPoolExecutor(THREADS) as threads:
+            while self.done < rounds:
+                budget().tick("Stepping", self.done, rounds)
+                if self.done % safe_steps == 0:
+                    budget().need_states(len(self.ended), "This loop", "ways to end")
+                    self.keep_from_zero()
+                    if not self.vector.any():
+                        break
+                turn = self.done % len(self.phases)
+                following = spare[2 * ((turn + 1) % len(self.phases)) + self.done % 2]
+                others = [threads.submit(_multiply, *part, self.vector, following) for part in onward[turn][1:]]
+                _multiply(*onward[turn][0], self.vector, following)
+                ended = self.phases[turn].out @ self.vector[self.phases[turn].leaving]
+                for other in others:
+                    other.result()
+                self.vector = following
+                for way in np.flatnonzero(ended).tolist():
+                    self.ended[self.done, way] = self.bounds(ended[way], self.roundings + costs[turn][1])
+                self.roundings += costs[turn][0]
+                self.done += 1
+        return self.ended
+
+    def keep_from_zero(self) -> None:
+        np.maximum(self.vector, 2.0**-TINY_BITS, out=self.vector, where=self.vector > 0)
+
+    def in_play(self) -> Column:
+        return self.phases[self.done % len(self.phases)].states[np.flatnonzero(self.vector)]
+
+    def finish(self, last: Chain) -> list[Value]:
+        self.keep_from_zero()
+        chances = np.maximum(_floats(last, self.kind), 2.0**-TINY_BITS)
+        out = by_source(last, chances[last.labels]).T.tocsr()[last.size :]
+        ended, counts = out @ self.vector[self.vector > 0], np.diff(out.indptr).tolist()
+        return [self.bounds(weight, self.roundings + count + 4) for weight, count in zip(ended, counts)]
+
+
+def _fan_in(matrix: Matrix) -> int:
+    return int(np.diff(matrix.indptr).max(initial=0))
+
+
+def _multiply(rows: slice, part: Matrix, vector: Array, into: Array) -> None:
+    into[rows] = part @ vector
+
+
+def _by_rows(matrix: Matrix, parts: int) -> list[tuple[slice, Matrix]]:
+    """Slices with about the same number of entries."""
+    cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * matrix.nnz // parts), matrix.shape[0]]
+    return [(slice(start, stop), matrix[start:stop]) for start, stop in pairwise(cuts)]
+
+
+def _floats(chain: Chain, kind: Any) -> Array:
+    """The chances, each within three roundings."""
+    heads = [float(chance) for chance in chain.chances]
+    tails = [float(chance - Fraction(head)) for chance, head in zip(chain.chances, heads)]
+    chances: Array = np.array(heads, kind) + np.array(tails, kind)
+    return chances

@@ -1,0 +1,91 @@
+"""Following a chain for a given number of rounds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from oddly.base.limits import TRY_DIGITS, budget, need_room_for_arrays
+from oddly.base.thresholds import THRESHOLDS
+from oddly.exact.chains.chain import Chain, Column
+from oddly.exact.law import Weight
+from oddly.values.bounds import precision
+from oddly.values.value import Value, ratio
+
+
+class Stepper:
+    """Holds the weight on each state, as whole numbers over `total`. The edges of the start are taken at once."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain.in_lists()
+        first = self.chain.offsets[1]
+        self.total, shares = whole_shares(chain.chances, self.chain.labels[:first])
+        self.denominator, self.shares = whole_shares(chain.chances, self.chain.labels[first:])
+        self.weights = flow(self.chain, shares, {0: 1})
+        self.ended: dict[tuple[int, int], Value] = {}
+
+    def run(self, rounds: int) -> dict[tuple[int, int], Value]:
+        """The chance of leaving after each number of whole rounds by each exit, for all that can happen."""
+        for done in range(rounds):
+            if not self.weights:
+                break
+            budget().tick("Stepping", done, rounds)
+            if done == self.chain.size:  # it has a cycle, so it will go the whole way
+                need_room(rounds, self.denominator, self.chain.size)
+            self.weights, self.total = flow(self.chain, self.shares, self.weights), self.total * self.denominator
+            for target in [target for target in self.weights if target < 0]:
+                self.ended[done, ~target] = ratio(self.weights.pop(target), self.total)
+        return self.ended
+
+    def in_play(self) -> Column:
+        """The states that have weight now."""
+        return sorted(self.weights)
+
+    def finish(self, last: Chain) -> list[Value]:
+        """The chance of each exit of a last round, which has a state for each one in play, in order."""
+        last = last.in_lists()
+        denominator, shares = whole_shares(last.chances, last.labels)
+        ended = flow(last, shares, {place: self.weights[state] for place, state in enumerate(self.in_play())})
+        return [ratio(ended.get(~way, 0), self.total * denominator) for way in range(last.exits)]
+
+
+def whole_shares(chances: Sequence[Value], labels: Column) -> tuple[int, dict[int, Weight]]:
+    used = {label: chances[label] for label in set(labels)}
+    denominator = math.lcm(*(chance.denominator for chance in used.values() if isinstance(chance, Fraction)))
+    shares = {label: chance * denominator for label, chance in used.items()}
+    return denominator, {label: int(share) if isinstance(share, Fraction) else share for label, share in shares.items()}
+
+
+def flow(chain: Chain, shares: dict[int, Weight], weights: dict[int, Weight]) -> dict[int, Weight]:
+    following: dict[int, Weight] = {}
+    offsets, targets, labels = chain.offsets, chain.targets, chain.labels
+    for state, weight in weights.items():
+        for e in range(offsets[state], offsets[state + 1]):
+            following[targets[e]] = following.get(targets[e], 0) + weight * shares[labels[e]]
+    return following
+
+
+def need_room(rounds: int, denominator: int, states: int) -> None:
+    bits = rounds * max((denominator - 1).bit_length(), 1)
+    budget().need_bits(bits, "The exact answer", TRY_DIGITS)
+    budget().need_memory(bits * (states + rounds) // 8, "The exact answer", TRY_DIGITS)
+
+
+def stepper_for(chain: Chain, rounds: int) -> Stepper:
+    worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps
+    return (_with_arrays(chain, rounds) if worth_arrays else None) or Stepper(chain)
+
+
+def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
+    need_room_for_arrays()
+    from oddly.exact.chains.floats import float_stepper
+    from oddly.exact.chains.limbs import limb_stepper
+    from oddly.exact.chains.phases import lags
+
+    depth, lag = lags(chain)
+    if not lag.any():  # no state comes round again
+        return None
+    bits = precision()
+    in_floats = float_stepper(chain, rounds, bits, depth, lag) if bits else None
+    return in_floats or limb_stepper(chain, rounds, bits, depth, lag)

@@ -1,0 +1,113 @@
+"""Sums, differences and extremes of independent endless numbers, each fused into a single count."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+
+from oddly.base.errors import NotExact, OddlyError
+from oddly.exact.convolution import dense, spacing
+from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, normalised
+from oddly.exact.endless.polynomials import Form, endless
+from oddly.exact.law import Point, Table
+from oddly.values.arithmetic import multiply
+from oddly.values.bounds import precision
+from oddly.values.value import Special, Value, common_step, ratio, tidy
+
+
+def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
+    """The shift of `x` and its counts with their factors, if it moves one way with independent counts."""
+    if isinstance(x, int | Fraction):
+        return x, []
+    if not isinstance(x, Form) or not x.direction() or isinstance(x.shift, Special):
+        return None
+    if any(len(product) > 1 for product in x.factors):
+        return None
+    families = [leaf.family for leaf in x.inner() if leaf.family]
+    if len(set(families)) < len(families):
+        return None
+    return x.shift, [(product[0].source, factor) for product, factor in x.factors.items()]
+
+
+def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | None:
+    """A start, a step and a count for each table, such that each is `start + step * count`."""
+    parts = [[(_linear(x), chance) for x, chance in table.chances()] for table in tables]
+    lines = [line for part in parts for line, _ in part if line]
+    factors = [factor for _, counts in lines for _, factor in counts]
+    if len(lines) < sum(map(len, parts)) or len({factor > 0 for factor in factors}) != 1:
+        return None
+    sign = 1 if factors[0] > 0 else -1
+    start = sign * min(sign * shift for shift, _ in lines)
+    gaps = factors + [shift - start for shift, _ in lines]
+    step = sign * common_step(gaps)
+    shared: dict[tuple[tuple[Count, Value], ...], Count] = {}
+
+    def count_of(counts: list[tuple[Count, Value]]) -> Count | None:
+        if len(counts) == 1 and counts[0][1] == step:
+            return counts[0][0]
+        return shared.setdefault(tuple(counts), Added([(c, int(f / step), 1) for c, f in counts])) if counts else None
+
+    mixes = [[(p, int((line[0] - start) / step), count_of(line[1])) for line, p in part if line] for part in parts]
+    counts = [mix[0][2] if len(mix) == 1 and mix[0][1] == 0 and mix[0][2] else Mixed(mix) for mix in mixes]
+    return start, tidy(step), counts
+
+
+def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Table, int]]]:
+    """The sum of those parts that can be fused, and the parts that cannot."""
+    if len(parts) == 1 and parts[0][1] == 1:
+        return parts[0][0], []
+    shift: Value = 0
+    fused, others = [], []
+    for table, times in parts:
+        if found := as_counts([table]):
+            shift += found[0] * times
+            fused.append((found[2][0], found[1], times))
+        else:
+            others.append((table, times))
+    if not fused:
+        return Point(0), others
+    steps = [step for _, step, _ in fused]
+    unit = common_step(steps)
+    up, down = (Added([(c, int(abs(s) / unit), n) for c, s, n in fused if s * sign > 0]) for sign in (1, -1))
+    shift, step = tidy(shift), tidy(unit)
+    if not (up.parts and down.parts):
+        return Point(endless(up, step, shift) if up.parts else endless(down, -step, shift)), others
+    try:
+        ahead = normalised(up.generating.excess(down.generating))
+        behind = normalised(down.generating.excess(up.generating.scaled(1, 1)))
+    except NotExact:
+        if precision() is None:
+            raise
+        return Point(endless(up, step, shift)), [*others, (Point(endless(down, -step)), 1)]
+    cases = [(endless(ahead[1], step, shift), ahead[0]), (endless(behind[1], -step, tidy(shift - step)), behind[0])]
+    return Table.of(cases), others
+
+
+def fused_extreme(tables: Sequence[Table], largest: bool) -> Table | None:
+    found = as_counts(tables)
+    if found is None:
+        return None
+    start, step, counts = found
+    return Point(endless(reduce(lambda a, b: Extreme(a, b, largest == (step > 0)), counts), step, start))
+
+
+def any_number_of(die: Table, factor: Value, times: Value) -> Table:
+    """The sum of a symbol's number of dice."""
+    if not die.rational:
+        raise OddlyError("With a symbol for the number of dice, their faces must be plain numbers.")
+    least, step = min(die.weights), spacing([die])
+    count = Powered([ratio(weight, die.total) for weight in dense(die, step)], times)
+    return Point(endless(count, multiply(factor, step), multiply(multiply(factor, least), times)))
+
+
+def compounded(counts: Table, die: Table) -> Table | None:
+    """The sum of endlessly many dice with whole faces, none negative."""
+    from oddly.exact.endless.series import Generating, polynomial
+
+    found = as_counts([counts])
+    if found is None or not (die.plain_weights and counts.plain_weights):
+        return None
+    start, step, (count,) = found
+    faces = polynomial([Fraction(die.weights.get(face, 0), die.total) for face in range(max(die.weights) + 1)])
+    return Point(endless(Rational(count.generating.of(faces**step) * Generating(faces) ** start)))

@@ -1,0 +1,88 @@
+"""Dice whose largest face rolls again and adds, without limit."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from oddly.base.errors import OddlyError
+from oddly.exact.endless.counts import Geometric, Rational
+from oddly.exact.endless.polynomials import endless
+from oddly.exact.law import Point, Table
+from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.pool import Pool
+from oddly.values.arithmetic import add
+from oddly.values.value import Value, assume_nonzero, ratio
+
+
+class Exploding(Table):
+    """The total of one die: so many times the `top` face, and then one of the `lower` faces."""
+
+    def __init__(self, die: Table) -> None:
+        if not die.rational:
+            raise OddlyError("Only a die whose faces are numbers can explode.")
+        if len(die.weights) == 1:
+            raise OddlyError("This die always shows its largest face, so it never stops exploding.")
+        self.top = max(die.weights)
+        self.explosions = Geometric(ratio(die.weights[self.top], die.total))
+        rest = 1 - self.explosions.success
+        assume_nonzero(rest * self.explosions.success)  # or another face would be the largest, or the only one
+        self.lower = Table.of((face, chance / rest) for face, chance in die.chances() if face != self.top)
+        added = endless(self.explosions, self.top)
+        super().__init__({add(added, face): w for face, w in self.lower.weights.items()}, self.lower.total)
+
+    @property
+    def ordinary(self) -> bool:
+        """Whether a die that exploded beats every die that did not."""
+        return type(self.top) is int and type(self.explosions.success) is Fraction and _is_plain(self.lower)
+
+    def short_of(self, level: int) -> tuple[Value, Table]:
+        """The chance of exploding all the way to a multiple of the top face, and the law of the total otherwise."""
+        terms = self.explosions.terms(level // self.top)
+        short, faces = sum(terms), self.lower.chances()
+        totals = ((k * self.top + face, term * p / short) for k, term in enumerate(terms) for face, p in faces)
+        return 1 - short, Table.of(totals)
+
+
+def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Table | None:
+    """The sum of the dice ranked `start` up to `stop`, highest first, where some of them explode.
+
+    Let L be a multiple of every top face. The dice that explode all the way to L outrank the others, and above L they
+    are fresh dice again. So the generating function for a handful is a mix, over which of them get that far, of the
+    function for those times that of the lower ones. Where all do, it holds the function itself, and is solved for.
+    """
+    from oddly.exact.endless.series import Generating, Z, need_order, polynomial, to_flint
+
+    dice, sizes = zip(*groups)
+    if not all(die.ordinary if isinstance(die, Exploding) else _is_plain(die) for die in dice):
+        return None
+    level = math.lcm(*(die.top for die in dice if isinstance(die, Exploding)))
+    level *= max([1, *(-(-max(die.weights) // level) for die in dice if not isinstance(die, Exploding))])
+    need_order(math.prod(size + 1 for size in sizes) * (stop - start) * level // 8)
+    chances, lowers = zip(*(die.short_of(level) if isinstance(die, Exploding) else (Fraction(0), die) for die in dice))
+
+    def lower_total(counts: Iterable[int], above: int) -> Generating:
+        pool = Pool(list(map(Dice, lowers, counts))).window(max(start - above, 0), max(stop - above, 0))
+        table = pool.total().table()
+        terms = [Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]
+        return Generating(polynomial(terms))
+
+    functions: dict[tuple[int, ...], Generating] = {}
+    for handful in itertools.product(*(range(size + 1) for size in sizes)):
+        total, again = Generating(0), 0 * Z
+        for far in itertools.product(*(range(n + 1) for n in handful)) if sum(handful) > start else ():
+            share = math.prod(math.comb(n, j) * p**j * (1 - p) ** (n - j) for n, j, p in zip(handful, far, chances))
+            lift = level * max(min(stop, sum(far)) - start, 0)
+            if far == handful:
+                again = to_flint(share) * Z**lift
+            elif share:
+                total += (functions[far] * lower_total(map(operator.sub, handful, far), sum(far))).scaled(share, lift)
+        functions[handful] = total * Generating(1, 1 - again) if sum(handful) > start else Generating(1)
+    return Point(endless(Rational(functions[sizes])))
+
+
+def _is_plain(die: Table) -> bool:
+    return die.plain_weights and die.kinds == {int} and min(die.weights) >= 0

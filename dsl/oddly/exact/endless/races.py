@@ -1,0 +1,85 @@
+"""Comparing endless rolls that have names, as in `a > b` where both are read again.
+
+Say that x and y are geometric counts, and that j of the one are worth k of the other. Let m be how many times both make
+those j and k steps. It is geometric, and what is left over is independent of it, because neither count remembers how
+far it has come. In the rest one of the two falls short, and so is a plain number. With x = j * m + ... and
+y = k * m + ..., m drops out of their difference, which then has one leaf fewer.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import reduce
+
+from oddly.base.errors import NotExact
+from oddly.exact.endless.counts import Added, Count, Geometric, Mixed
+from oddly.exact.endless.polynomials import Form, cut_short, endless
+from oddly.exact.law import Leaf, Table
+from oddly.exact.splits import JointSplit, Split
+from oddly.values.arithmetic import add, multiply
+from oddly.values.value import Value
+
+# Each race multiplies the cases by about j + k, so only small ones are run.
+MOST_STEPS = 20
+MOST_COUNTS = 3
+MOST_SPLITS = 5
+
+
+def race(difference: Form) -> Split | None:
+    """A split that brings a form with rising and falling parts nearer to having a direction, if there is one."""
+    leaves, factors = difference.inner(), list(difference.factors.values())
+    if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
+        return None
+    if any(leaf.family or leaf.source.signed or leaf.source.peelings > MOST_SPLITS for leaf in leaves):
+        return None
+    if sum(_width(leaf.source) for leaf in leaves) > MOST_COUNTS:
+        return None
+    rising, falling = ([(x, abs(f)) for x, f in zip(leaves, factors) if f * sign > 0] for sign in (1, -1))
+    if not (rising and falling):
+        return None
+    (x, up), (y, down) = rising[0], falling[0]
+    for leaf in (x, y):
+        if not isinstance(leaf.source, Geometric):
+            return Split(leaf, cases) if (cases := _in_geometric_counts(leaf.source)) else None
+    j, k = (Fraction(down) / up).as_integer_ratio()
+    if max(j, k) > MOST_STEPS or not all(isinstance(leaf.source.success, Fraction) for leaf in (x, y)):
+        return None
+    return JointSplit(x, y, _paired(x, j, y, k), lambda leaf: cut_short(leaf.source))
+
+
+def _width(count: Count) -> int:
+    """How many geometric counts it is the sum of, if it is one."""
+    if isinstance(count, Added | Mixed) and count.unfolds:
+        return max(sum(_width(part) for part, _ in case.rest) for case in count.unfolded())
+    return 1
+
+
+def _paired(x: Leaf, j: int, y: Leaf, k: int) -> Table:
+    p, q = x.source.success, y.source.success
+
+    def fresh(success: Fraction) -> Value:
+        count = Geometric(success)
+        count.peelings = 1 + max(x.source.peelings, y.source.peelings)
+        return endless(count)
+
+    both = p**j * q**k
+    m = fresh(both)
+    rests = [(short, fresh(q), p**short * (1 - p)) for short in range(j)]
+    rests += [(add(j, fresh(p)), short, p**j * q**short * (1 - q)) for short in range(k)]
+    return Table.of(((add(multiply(j, m), a), add(multiply(k, m), b)), chance / (1 - both)) for a, b, chance in rests)
+
+
+def _in_geometric_counts(count: Count) -> Table | None:
+    """The same law, one step nearer to being made of geometric counts."""
+    if isinstance(count, Added | Mixed) and count.unfolds:
+        cases = count.unfolded()
+        return Table.of((reduce(add, (endless(*part) for part in rest), gain), chance) for chance, gain, rest in cases)
+    try:
+        function = count.generating
+    except NotExact:
+        return None
+    if function.bottom.degree() != 1:
+        return None
+    first = function.top.degree()
+    *head, term, following = count.terms(first + 2)
+    return Table.of([*enumerate(head), (endless(Geometric(following / term), 1, first), 1 - sum(head))])

@@ -1,0 +1,138 @@
+"""Generating functions that are quotients of polynomials: the coefficient of z^k is the chance of k."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from oddly.base.errors import NotExact
+from oddly.base.limits import TRY_DIGITS, budget
+from oddly.exact.convolution import interruptibly
+from oddly.exact.endless.berlekamp_massey import shortest_recurrence
+
+LARGEST_ORDER = 1500
+Z = fmpq_poly([0, 1])
+
+
+def to_flint(x: int | Fraction) -> Any:
+    return fmpq(x.numerator, x.denominator)
+
+
+@numbers.Rational.register
+class _Reduced(NamedTuple):
+    """`Fraction` trusts a rational to be in lowest terms, and so skips its gcd, which takes quadratic time."""
+
+    numerator: int
+    denominator: int
+
+
+def from_flint(x: Any) -> Fraction:
+    return Fraction(_Reduced(int(x.p), int(x.q)))  # type: ignore[call-overload, no-any-return]
+
+
+def polynomial(terms: Sequence[int | Fraction]) -> Any:
+    return fmpq_poly([to_flint(term) for term in terms])
+
+
+class Generating:
+    """`top / bottom` in lowest terms."""
+
+    def __init__(self, top: Any, bottom: Any = 1) -> None:
+        budget().tick()
+        top, bottom = fmpq_poly(top), fmpq_poly(bottom)
+        common = top.gcd(bottom)
+        self.top, self.bottom = top // common, bottom // common
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, tuple([from_flint(c) for c in part.coeffs()] for part in (self.top, self.bottom))
+
+    @staticmethod
+    def through(terms: Sequence[int | Fraction]) -> Generating:
+        """The one function of order at most n that begins with these 2n terms."""
+        series = [to_flint(term) for term in terms]
+        order, factors = shortest_recurrence(series, fmpq(1))
+        bottom = fmpq_poly(factors)
+        return Generating((fmpq_poly(series[:order]) * bottom).truncate(order), bottom)
+
+    @property
+    def order(self) -> int:
+        """The length of the shortest linear recurrence that gives every term from the first few."""
+        return int(max(self.top.degree() + 1, self.bottom.degree()))
+
+    def __add__(self, other: Generating) -> Generating:
+        return Generating(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+
+    def __mul__(self, other: Generating) -> Generating:
+        return Generating(self.top * other.top, self.bottom * other.bottom)
+
+    def __pow__(self, times: int) -> Generating:
+        need_order(self.order * times)
+        return Generating(self.top**times, self.bottom**times)
+
+    def scaled(self, factor: int | Fraction, shift: int = 0) -> Generating:
+        need_order(shift)
+        return Generating(self.top.left_shift(shift) * to_flint(factor), self.bottom)
+
+    def of(self, inner: Any) -> Generating:
+        need_order(self.order * inner.degree())
+        return Generating(self.top(inner), self.bottom(inner))
+
+    def terms(self, count: int) -> list[Fraction]:
+        bits_a_term = (self.bottom / self.bottom[0]).denom().bit_length() / max(self.bottom.degree(), 1)
+        return list(map(Fraction, interruptibly(count * count * bits_a_term, _expanded, self, count)))
+
+    def moment(self, order: int) -> Fraction:
+        """Multiplying by z after differentiating multiplies the k-th term by k; z = 1 adds the terms up."""
+        top = self.top
+        for done in range(order):
+            top = (top.derivative() * self.bottom - (done + 1) * top * self.bottom.derivative()) * Z
+        return from_flint(top(1) / self.bottom(1) ** (order + 1))
+
+    def excess(self, other: Generating) -> Generating:
+        """The terms of the difference of two counts from 0 upwards.
+
+        The difference has the function self(z) * other(1/z). The poles of the first factor lie outside the unit circle
+        and those of the second inside, so partial fractions part the powers from 0 up from the negative ones.
+        """
+        size = other.order
+        top, inside = (fmpq_poly([part[size - k] for k in range(size + 1)]) for part in (other.top, other.bottom))
+        _, inverse, _ = inside.xgcd(self.bottom)
+        whole, rest = divmod(self.top * top, self.bottom * inside)
+        return Generating(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
+
+
+def _expanded(function: Generating, count: int) -> Iterator[Any]:
+    inverse, known = fmpq_poly([1 / function.bottom[0]]), 1
+    while known < count:  # Newton's method doubles the known terms of 1 / bottom
+        budget().tick()
+        known = min(2 * known, count)
+        inverse = (inverse * (2 - (function.bottom * inverse).truncate(known))).truncate(known)
+    return _first_terms(function.top * inverse, count)
+
+
+def series_product(a: Sequence[int | Fraction], b: Sequence[int | Fraction]) -> list[Fraction]:
+    """As many terms of the product as each series has."""
+    bits = len(a) * sum(max(x.denominator for x in series).bit_length() for series in (a, b))
+    pairs = ([_Reduced(x.numerator, x.denominator) for x in series] for series in (a, b))
+    return list(map(Fraction, interruptibly(2 * bits, _multiplied, *pairs)))
+
+
+def _multiplied(a: Sequence[Any], b: Sequence[Any]) -> Iterator[Any]:
+    return _first_terms(polynomial(a) * polynomial(b), len(a))
+
+
+def _first_terms(series: Any, count: int) -> Iterator[_Reduced]:
+    return (_Reduced(int((term := series[k]).p), int(term.q)) for k in range(count))
+
+
+def _restored(top: list[Fraction], bottom: list[Fraction]) -> Generating:
+    return Generating(polynomial(top), polynomial(bottom))
+
+
+def need_order(order: int) -> None:
+    if order > LARGEST_ORDER:
+        raise NotExact("These endless outcomes are too intricate to combine exactly.", TRY_DIGITS)

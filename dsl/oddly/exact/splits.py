@@ -1,0 +1,183 @@
+"""Drawing from a law whose outcomes may hold leaves.
+
+Code that needs to know more about a leaf raises `Split`. Whoever drew that leaf catches it, replaces the leaf by each
+of the cases offered, and runs the code again on each. So `d6! >= 20` looks at four explosions and no more, and a pool
+is asked for its sum without being listed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NoReturn
+
+from oddly.base.errors import NotExact
+from oddly.base.limits import budget
+from oddly.exact.law import Law, Leaf, Lost, Point, Table, Weight, Weights
+from oddly.values.value import Map, Special, Value, specials_in
+
+Changes = dict[Leaf, Value]
+
+
+class Split(Exception):
+    """`cases` is a table of what the leaf may be replaced by."""
+
+    def __init__(self, leaf: Leaf, cases: Table) -> None:
+        self.leaf, self.cases = leaf, cases
+
+
+class JointSplit(Split):
+    """`cases` is a table of pairs, for `leaf` and `other`. If those have different owners, `alone` splits just one."""
+
+    def __init__(self, leaf: Leaf, other: Leaf, cases: Table, alone: Callable[[Leaf], Table]) -> None:
+        super().__init__(leaf, cases)
+        self.other, self.alone = other, alone
+
+
+class Holder(Special):
+    """A value with leaves inside it."""
+
+    __slots__ = ()
+
+    def changed(self, changes: Changes) -> Value:
+        raise NotImplementedError
+
+
+class Entangled:
+    """What is left of a counter once another counter of the same loop has been looked at."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        raise entangled()
+
+
+def entangled() -> NotExact:
+    hint = "Ask about one at a time, or keep what you need in a single total. --digits does not help here."
+    return NotExact("This needs two endless totals of one loop together, and each is only known alone.", hint)
+
+
+def substitute(value: Value, changes: Changes) -> Value:
+    if type(value) is tuple:
+        return tuple([substitute(item, changes) for item in value])
+    if isinstance(value, Holder):
+        return value.changed(changes)
+    if type(value) is Map:
+        return Map((key, substitute(item, changes)) for key, item in value.items())
+    return value
+
+
+def leaves_in(values: Iterable[Value]) -> Iterator[Leaf]:
+    return (special for special in specials_in(values) if isinstance(special, Leaf))
+
+
+class Drawer:
+    """Owns the leaves that it draws, until it lets them go into a law of its own."""
+
+    __slots__ = ("own",)
+
+    def __init__(self) -> None:
+        self.own: set[Leaf] = set()
+
+    def draw(self, law: Law) -> Table:
+        table = law.table()
+        if not table.leaves:
+            return table
+        families: dict[object, object] = {}
+        copies: Changes = {
+            leaf: Leaf(leaf.source, leaf.family and families.setdefault(leaf.family, object()), free=False)
+            for leaf in table.leaves
+            if leaf.free
+        }
+        if not copies:
+            return table
+        self.own.update(copies.values())
+        return Table({substitute(outcome, copies): weight for outcome, weight in table.weights.items()}, table.total)
+
+    def refine(self, value: Value, split: Split) -> Iterator[tuple[Value, Weight, int]]:
+        """`value` in each case of the split, with that case's chance. Another's leaf is passed up to them."""
+        leaves = (split.leaf, split.other) if isinstance(split, JointSplit) else (split.leaf,)
+        leaf = next((leaf for leaf in leaves if leaf in self.own), None)
+        if leaf is None:
+            raise split
+        if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
+            split, leaves = Split(leaf, split.alone(leaf)), (leaf,)
+        spoilt: Changes = {}
+        if leaf.family:
+            spoilt = {
+                other: Leaf(Entangled(), free=False) for other in leaves_in([value]) if other.family is leaf.family
+            }
+            self.own.update(spoilt.values())
+        cases = self.draw(split.cases)
+        for case, weight in cases.weights.items():
+            if type(case) is not Lost:
+                case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {leaf: case}))
+            yield case, weight, cases.total
+
+    def release(self) -> None:
+        for leaf in self.own:
+            leaf.free = True
+
+
+def bind(law: Law, then: Callable[[Value], Law]) -> Law:
+    """Draw from `law`, and then from the law that `then` gives for the outcome."""
+    if type(law) is Point and not law.leaves:
+        return law if type(law.value) is Lost else then(law.value)
+    return _follow(law, then, lambda out, result, weight, total: out.mix(result.table(), weight, total))
+
+
+def transform(law: Law, function: Callable[[Value], Value]) -> Table:
+    """The law of a function of the outcome."""
+    table = law.table()
+    return _follow(table, function, Weights.add) if table.leaves else table.map(function)
+
+
+def _follow(law: Law, step: Callable[[Value], Value], collect: Callable[[Weights, Value, Weight, int], None]) -> Table:
+    drawer, out, done = Drawer(), Weights(), 0
+    table = drawer.draw(law)
+    for first, share in table.weights.items():
+        pending = [(first, share, table.total)]
+        while pending:
+            outcome, weight, total = pending.pop()
+            done += 1
+            if done & 63 == 0:
+                out.check()
+            if type(outcome) is Lost:
+                out.add(outcome, weight, total)
+                continue
+            try:
+                collect(out, step(outcome), weight, total)
+            except Split as split:
+                pending += [(case, weight * w, total * t) for case, w, t in drawer.refine(outcome, split)]
+    drawer.release()
+    return out.table()
+
+
+def together(laws: list[Law], what: str = "This") -> Table:
+    """The law of the list of outcomes of independent laws, drawn from left to right."""
+    drawer = Drawer()
+    tables = [drawer.draw(law) for law in laws]
+    size = 1
+    for table in tables:
+        size *= len(table.weights)
+    if size > 1000:
+        budget().need_states(size, what, "combinations of rolls")
+        budget().need_memory(size * (250 + 8 * len(laws)), what)
+    rows: dict[Value, Weight] = {(): 1}
+    lost: dict[Value, Weight] = {}
+    total = 1
+    for table in tables:
+        if lost or Lost in table.kinds:
+            lost = {way: weight * table.total for way, weight in lost.items()}
+            for way in Lost:
+                if rows and way in table.weights:
+                    lost[way] = lost.get(way, 0) + sum(rows.values()) * table.weights[way]
+        kept = [(x, share) for x, share in table.weights.items() if type(x) is not Lost]
+        longer = {}
+        for done, (row, weight) in enumerate(rows.items()):
+            for x, share in kept:
+                longer[*row, x] = weight * share
+            if done & 255 == 255:
+                budget().tick()
+        rows, total = longer, total * table.total
+    drawer.release()
+    return Table(rows | lost, total)

@@ -1,0 +1,77 @@
+"""Matching the arguments of a call to parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import TypeVar
+
+from oddly.base.errors import OddlyError, Span, did_you_mean
+from oddly.ir.core import Call, Const, Expr, Mention, Op, Recipe, Var
+from oddly.ir.graph import Function
+from oddly.values.operations import BUILTINS
+
+T = TypeVar("T")
+Given = Sequence[tuple[str | None, T]]
+
+
+def matched(
+    name: str, span: Span, parameters: Sequence[str], optional: Collection[str], given: Given[T]
+) -> dict[str, T]:
+    usage = f"It is `{name}({', '.join(parameters)})`."
+    found: dict[str, T] = {}
+    for position, (label, argument) in enumerate(given):
+        if label is None and position >= len(parameters):
+            most = f"{len(parameters) or 'no'} argument{'' if len(parameters) == 1 else 's'}"
+            raise OddlyError(f"`{name}` takes {most}, not {len(given)}.", usage, span)
+        label = label or parameters[position]
+        if label not in parameters:
+            raise OddlyError(f"`{name}` has no parameter `{label}`.", did_you_mean(label, parameters) or usage, span)
+        if label in found:
+            raise OddlyError(f"`{name}` is given `{label}` twice.", usage, span)
+        found[label] = argument
+    for parameter in parameters:
+        if parameter not in found and parameter not in optional:
+            raise OddlyError(f"`{name}` needs a value for `{parameter}`.", usage, span)
+    return found
+
+
+def by_signature(name: str, span: Span, signature: str, given: Given[T]) -> dict[str, T]:
+    parameters = [part.partition(" = ") for part in signature.split(", ")]
+    return matched(name, span, [p for p, _, _ in parameters], [p for p, equals, _ in parameters if equals], given)
+
+
+def several(name: str, span: Span, given: Given[T]) -> tuple[T, ...]:
+    """One or more arguments, all by position."""
+    for label, _ in given:
+        if label:
+            hint = "Write `argmax({x: f(x) for x in xs})`." if label == "key" else None
+            raise OddlyError(f"`{name}` has no parameter `{label}`.", hint, span)
+    if not given:
+        raise OddlyError(f"`{name}` needs at least one argument.", None, span)
+    return tuple(argument for _, argument in given)
+
+
+def builtin_call(name: str, span: Span, given: Given[Expr]) -> Expr:
+    signature = BUILTINS[name].signature
+    if name in ("max", "min") and [label for label, _ in given] == [None, "default"]:
+        return Op(span, f"{name} or", tuple(argument for _, argument in given))
+    if signature.endswith("..."):
+        return Op(span, name, several(name, span, given))
+    found = by_signature(name, span, signature, given)
+    return Op(span, name, tuple(found[p] for part in signature.split(", ") if (p := part.partition(" = ")[0]) in found))
+
+
+def function_call(function: Function, span: Span, given: Given[Expr]) -> Call:
+    found = function.defaults | matched(function.name, span, function.parameters, function.defaults, given)
+    arguments = [found[name] for name in function.parameters]
+    arguments = [unrolled(argument) if dice else argument for argument, dice in zip(arguments, function.dice)]
+    return Call(span, function, tuple(arguments))
+
+
+def unrolled(argument: Expr) -> Expr:
+    """A `Dice` parameter is passed on as it is, so that recursion comes back to the same arguments."""
+    return Var(argument.span, argument.name) if isinstance(argument, Mention) else Recipe(argument.span, argument)
+
+
+def plain_variable(expr: Expr) -> bool:
+    return isinstance(expr, Var) or (isinstance(expr, Const) and expr.name is not None)

@@ -1,0 +1,187 @@
+"""Puts instructions in order and turns labels into their numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Any, NamedTuple
+
+from oddly.base.errors import Span
+from oddly.ir.core import Const, Each, Expr, Op, Var
+from oddly.ir.graph import Assign, Branch, Graph, Head, Instruction, Resume, Tally
+from oddly.values.value import FALSE, TRUE
+
+_SERIALS = count()
+
+
+def fresh(name: str = "") -> str:
+    """A variable name that nothing else has."""
+    return f"{name}#{next(_SERIALS)}"
+
+
+class Label:
+    place: int | Label
+
+
+class Loop(NamedTuple):
+    """Where `continue` and `break` go, and the branches that decide how long it runs."""
+
+    again: Label
+    done: Label
+    guards: list[int]
+
+
+class Assembler:
+    def __init__(self) -> None:
+        self.code: list[Instruction] = []
+        self.guards: list[list[list[int]]] = []
+        self.open_guards: list[list[int]] = []
+        self.loops: list[Loop] = []
+        self.start = Label()
+        self.waiting = [self.start]  # labels of whatever comes next
+
+    def mark(self, label: Label) -> None:
+        self.waiting.append(label)
+
+    def jump(self, label: Label) -> None:
+        for waiting in self.waiting:
+            waiting.place = label
+        self.waiting = []
+
+    def emit(self, kind: type[Instruction], span: Span, value: Expr, targets: tuple[Label, ...], *rest: Any) -> None:
+        for label in self.waiting:
+            label.place = len(self.code)
+        self.waiting = []
+        self.code.append(kind(span, value, targets, *rest))  # type: ignore[arg-type]
+        self.guards.append(list(self.open_guards))
+
+    def assign(self, name: str, value: Expr, kind: type[Assign] = Assign, *rest: Any) -> Var:
+        following = Label()
+        self.emit(kind, value.span, value, (following,), name, *rest)
+        self.mark(following)
+        return Var(value.span, name)
+
+    def branch(self, condition: Expr, yes: Label, no: Label, guards: list[int] | None = None) -> None:
+        if isinstance(condition, Const) and (condition.value is TRUE or condition.value is FALSE):
+            self.jump(yes if condition.value is TRUE else no)
+            return
+        if guards is not None:
+            guards.append(len(self.code))
+        self.emit(Branch, condition.span, condition, (yes, no))
+
+    def either(self, condition: Expr, then: Callable[[], object], otherwise: Callable[[], object]) -> None:
+        yes, no, after = Label(), Label(), Label()
+        self.open_guards.append(guards := list[int]())
+        self.branch(condition, yes, no, guards)
+        for label, side in ((yes, then), (no, otherwise)):
+            self.mark(label)
+            side()
+            self.jump(after)
+        self.open_guards.pop()
+        self.mark(after)
+
+    def leave(self, *, done: bool) -> None:
+        """`break` or `continue`. What decides on it decides on the rest of the loop too."""
+        loop = self.loops[-1]
+        loop.guards.extend([place for guards in self.open_guards for place in guards])
+        self.jump(loop.done if done else loop.again)
+
+    @contextmanager
+    def _loop(self) -> Iterator[Loop]:
+        self.loops.append(loop := Loop(Label(), Label(), []))
+        self.open_guards.append(loop.guards)
+        yield loop
+        self.open_guards.pop()
+        self.loops.pop()
+
+    def while_loop(self, span: Span, condition: Callable[[], Expr], body: Callable[[], object]) -> None:
+        first, head = Label(), Label()
+        with self._loop() as loop:
+            self.jump(loop.again)
+            self.mark(first)
+            body()
+            self.mark(loop.again)
+            self.branch(condition(), head, loop.done, loop.guards)
+            self.mark(head)
+            self.emit(Head, span, Const(span, None), (first,))
+        self.mark(loop.done)
+
+    def counting_loop(
+        self, first: Expr, last: Expr, name: str, body: Callable[[Var], object], ending: Callable[[Var], object]
+    ) -> None:
+        """`ending` comes after the last round, if there was one."""
+        span = first.span
+        counter, end = self.assign(fresh(name), first), self.assign(fresh(), last)
+        start, step, head, after = Label(), Label(), Label(), Label()
+        with self._loop() as loop:
+            self.branch(Op(span, "<=", (counter, end)), head, after, loop.guards)
+            self.mark(start)
+            body(counter)
+            self.mark(loop.again)
+            self.branch(Op(span, "<", (counter, end)), step, loop.done)
+            self.mark(step)
+            self.assign(counter.name, Op(span, "+", (counter, Const(span, 1))))
+            self.mark(head)
+            self.emit(Head, span, Op(span, "-", (end, counter)), (start,))
+            self.mark(loop.done)
+            ending(counter)
+        self.mark(after)
+
+    def list_loop(self, items: Expr, body: Callable[[Expr], object]) -> None:
+        span = items.span
+        listed = self.assign(fresh(), Op(span, "listed", (items,)))
+        last = Op(span, "-", (Op(span, "len", (listed,)), Const(span, 1)))
+        self.counting_loop(Const(span, 0), last, "", lambda i: body(Op(span, "item", (listed, i))), lambda i: None)
+
+    def tally_loop(self, pools: Expr, body: Callable[[Expr], object]) -> None:
+        row, top, first = fresh(), Label(), Label()
+        with self._loop() as loop:
+            self.mark(top)
+            loop.guards.append(len(self.code))
+            self.emit(Tally, pools.span, pools, (first, loop.done), row)
+            self.mark(first)
+            body(Var(pools.span, row))
+            self.mark(loop.again)
+            self.emit(Resume, pools.span, Const(pools.span, None), (top,))
+        self.mark(loop.done)
+
+    def gather(self, total: Var, each: Each, item: Expr, body: Callable[[], Expr]) -> None:
+        """One round of a comprehension that is written as a loop."""
+        self.assign(each.name, item)
+        span, part = each.span, body()
+        if each.gather in ("any", "all"):
+            self.assign(total.name, Op(span, "truth", (part,)))
+            sides = [lambda: self.leave(done=True), lambda: None]
+            self.either(total, *(sides if each.gather == "any" else sides[::-1]))
+        else:
+            addition = Op(span, "list", (part,)) if each.gather == "items" else part
+            self.assign(total.name, Op(span, "+", (total, addition)))
+
+    def splice(self, graph: Graph, copy: Callable[[Instruction, tuple[Label, ...]], object]) -> None:
+        """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
+        labels = [Label() for _ in graph.code]
+        self.jump(labels[graph.start])
+        reached = graph.reachable([graph.start])
+        # A tally is found by its `Resume`, even if every round breaks off before that.
+        reached |= {p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets[0] in reached}
+        for place in sorted(reached):
+            self.mark(labels[place])
+            copy(graph.code[place], tuple(labels[target] for target in graph.code[place].targets))
+            if isinstance(graph.code[place], Tally):  # it resumes after whatever `copy` put before it
+                labels[place] = Label()
+                labels[place].place = len(self.code) - 1
+
+    def copy(self, instruction: Instruction, targets: tuple[Label, ...]) -> None:
+        rest = [getattr(instruction, name) for name in list(instruction.__dataclass_fields__)[3:]]
+        self.emit(type(instruction), instruction.span, instruction.value, targets, *rest)
+
+    def finish(self) -> Graph:
+        def place(label: Any) -> int:
+            while isinstance(label, Label):
+                label = label.place
+            return int(label)
+
+        code = [replace(instruction, targets=tuple(map(place, instruction.targets))) for instruction in self.code]
+        return Graph(code, place(self.start), [[p for guards in lists for p in guards] for lists in self.guards])

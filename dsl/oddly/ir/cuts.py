@@ -1,0 +1,64 @@
+"""Where a graph with decisions in it has to be cut into states."""
+
+from __future__ import annotations
+
+from oddly.base.errors import OddlyError
+from oddly.ir.core import RANDOM, shown_name
+from oddly.ir.graph import Assign, Decide, Graph, Head, Tally
+from oddly.ir.loops import increments, leading_to, loop_at
+
+
+class Layout:
+    """`inside` are the instructions that a decision can follow.
+
+    The `cuts` are the decisions; the first roll after each, so that an option leads to a single state; and the heads
+    of those loops that could go round without passing another cut. The other heads are passed `through`.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, code = graph, graph.code
+        reached = graph.reachable([graph.start])
+        decisions = {place for place in reached if isinstance(code[place], Decide)}
+        self.inside = leading_to(graph, decisions, reached)
+        tallied = graph.in_tallies(reached)
+        for place in decisions & tallied:
+            hint = "Name the rows first, `rows = tally(dice)`, and loop over those."
+            raise OddlyError("A decision cannot be made inside a loop over `tally`.", hint, code[place].span)
+        rolling = {place for place in self.inside if code[place].value.effects & RANDOM} - tallied
+        calm = self.inside - rolling - decisions
+        after = [target for place in decisions for target in code[place].targets]
+        after += [target for place in graph.reachable(after, calm) for target in code[place].targets]
+        self.cuts = decisions | rolling.intersection(after)
+        self.through: set[int] = set()
+        for place in sorted(self.inside - tallied):
+            if isinstance(code[place], Head) and (loop := loop_at(graph, place)).inside & (rolling | decisions):
+                goes_round = place in graph.reachable(code[place].targets, loop.inside - self.cuts)
+                (self.cuts if goes_round else self.through).add(place)
+
+    def totals(self) -> list[str]:
+        """Variables that are set at most once, before all else, and then only added to until no decision is left."""
+        names = {name for place in self.cuts for name in self.graph.live[place]}
+        return sorted(name for name in names if self.is_total(name))
+
+    def is_total(self, name: str) -> bool:
+        graph, settings, additions = self.graph, set[int](), set[int]()
+        for place in self.inside:
+            instruction = graph.code[place]
+            writes = isinstance(instruction, Assign) and instruction.name == name
+            reads = name in graph.reads(place) and not graph.is_idle(place)
+            if isinstance(instruction, Assign) and writes and increments(instruction, name) is not None:
+                additions.add(place)
+            elif reads or (writes and isinstance(instruction, Decide | Tally)):
+                return False
+            elif writes:
+                settings.add(place)
+        later = graph.reachable([t for place in settings | additions for t in graph.code[place].targets], self.inside)
+        return bool(additions and settings) and later.isdisjoint(settings)
+
+    def labels(self, place: int) -> list[str]:
+        """Names for the variables at a decision that can be shown side by side."""
+        labels: list[str] = []
+        for name in self.graph.live[place]:
+            label = shown_name(name) or "earlier"
+            labels.append(label + "'" * sum(other.rstrip("'") == label for other in labels))
+        return labels

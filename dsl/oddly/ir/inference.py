@@ -1,0 +1,185 @@
+"""Finding the shapes of expressions, by running a program on shapes in place of values.
+
+Both sides of every branch are taken, and a loop is gone round until no variable's shape grows. A call is followed with
+the shapes of its arguments; one that comes back to a function being followed may give anything.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable, Mapping
+
+from oddly.base.limits import budget
+from oddly.ir import core, graph
+from oddly.ir.core import TOP, Expr
+from oddly.ir.graph import Function, Graph
+from oddly.ir.model import Model, Piece
+from oddly.values import shapes
+from oddly.values.shapes import ANY, FALLING, MAP, NEVER, NUMBER, WHOLE, Shape, join, list_of, union
+from oddly.values.transfer import TRANSFERS, between, halves
+from oddly.values.value import Value
+
+MOST_STEPS = 30_000
+DEEPEST_CALL = 12
+Env = Mapping[str, Shape]
+
+QUERIES: dict[str, Callable[[Shape], Shape]] = {
+    **dict.fromkeys(("P", "E", "mean", "variance", "sd", "best", "least"), lambda x: NUMBER),
+    **dict.fromkeys(("mode", "sample"), list_of),
+    **dict.fromkeys(("median", "quantile"), lambda x: x),
+    "dist": lambda x: MAP._replace(key=x, item=NUMBER),
+}
+
+
+class TooLong(Exception):
+    """Shapes are not worth more work than this."""
+
+
+class Inference:
+    """Nothing is assumed of the known variables that are `varying`."""
+
+    def __init__(self, varying: Iterable[str] = ()) -> None:
+        self.varying = frozenset(varying)
+        self.steps = 0
+        self.following: list[Function] = []
+        self.calls: dict[tuple[Function, tuple[Shape, ...]], Shape] = {}
+        self.constants: dict[Expr, Shape] = {}
+        self.seen: dict[Expr, Shape] = {}  # the latest shape of each expression outside any call
+
+    def top_level(self, model: Model, names: Iterable[str]) -> dict[str, Shape]:
+        """The shapes of these rolled variables."""
+        env: dict[str, Shape] = {}
+        for piece in model.slice(name for name in names if name.startswith(TOP)):
+            env |= self.written_by(piece, env)
+        return env
+
+    def written_by(self, piece: Piece, env: Env) -> Env:
+        if Inference not in piece.graph.prepared:
+            after = self.run(piece.graph, {name: env.get(name, ANY) for name in piece.reads})[1]
+            piece.graph.prepared[Inference] = {name: after.get(name, ANY) for name in piece.writes}
+        written: Env = piece.graph.prepared[Inference]
+        return written
+
+    def run(self, code: Graph, start: Env) -> tuple[Shape, Env]:
+        """What it returns, and its variables then."""
+        before, pending = {code.start: start}, [code.start]
+        result, last = NEVER, dict[str, Shape]()
+        while pending:
+            place = heapq.heappop(pending)
+            instruction, env = code.code[place], before[place]
+            self.steps += len(env) // 8
+            value = NEVER if isinstance(instruction, graph.Resume) else self.shape(instruction.value, env)
+            if isinstance(instruction, graph.Return):
+                result, last = join(result, value), _merged(last, env)
+            elif isinstance(instruction, graph.Assign):
+                chosen = value if type(instruction) is graph.Assign else value.elements
+                env = {**env, instruction.name: shapes.trimmed(chosen)}
+            for target in instruction.targets:
+                if (grown := _merged(before.get(target, {}), env)) != before.get(target):
+                    before[target] = grown
+                    if target not in pending:
+                        heapq.heappush(pending, target)
+        return result, last
+
+    def shape(self, expr: Expr, env: Env) -> Shape:
+        self.steps += 1
+        if self.steps > MOST_STEPS:
+            raise TooLong
+        if not self.steps % 1024:
+            budget().tick()
+        found = self.bound(expr, env) if isinstance(expr, core.Let | core.Each) else self.formed(expr, env)
+        if not self.following:
+            self.seen[expr] = found
+        return found
+
+    def bound(self, expr: core.Let | core.Each, env: Env) -> Shape:
+        if isinstance(expr, core.Let):
+            return self.shape(expr.body, {**env, expr.name: self.shape(expr.value, env)})
+        items = self.shape(expr.items, env)
+        body = self.shape(expr.body, {**env, expr.name: items.elements})
+        if expr.gather == "items":
+            return list_of(body, items.length if items.only("list") else None)
+        return list_of(body.elements) if expr.gather == "lists" else TRANSFERS["sum"](list_of(body))
+
+    def formed(self, expr: Expr, env: Env) -> Shape:
+        if isinstance(expr, core.Query):  # an experiment of its own, with its own top-level rolls
+            env = {name: env.get(name, ANY) for name in expr.free} | self.top_level(expr.model, expr.subject.free)
+        parts = [self.shape(part, env) for part in expr.parts]
+        match expr:
+            case core.Const(value=value, name=name) if name not in self.varying:
+                return self.constants.get(expr) or self.constants.setdefault(expr, shapes.shape_of(value))
+            case core.Var(name=name) | core.Mention(name=name):
+                return env.get(name, ANY)
+            case core.Op(name=name) if name in TRANSFERS:
+                return TRANSFERS[name](*parts)
+            case core.If():
+                return join(parts[1], parts[2])
+            case core.Given() | core.Recipe() | core.Played():
+                return parts[-1]
+            case core.Choose():
+                return parts[0].elements
+            case core.Roll():
+                return _total(expr, parts[0], faces_of(expr, parts[1]))
+            case core.Draw():
+                return list_of(parts[1].elements, _count(parts[0]), FALLING)
+            case core.Repeat():
+                return list_of(parts[1], _count(parts[0]))
+            case core.Pooled(members=members):
+                dice, counts = zip(*[self.members(member, part, env) for member, part in zip(members, parts)])
+                return list_of(union(dice), None if None in counts else sum(counts), FALLING)
+            case core.Query(kind=kind) if kind in QUERIES:
+                return QUERIES[kind](parts[0])
+            case core.Call(function=function):
+                return self.call(function, (*parts, *(env.get(name, ANY) for name in function.hidden)))
+        return ANY
+
+    def call(self, function: Function, arguments: tuple[Shape, ...]) -> Shape:
+        if function in self.following or len(self.following) >= DEEPEST_CALL:
+            return ANY
+        if (key := (function, arguments)) not in self.calls:
+            self.following.append(function)
+            try:
+                env = dict(zip((*function.parameters, *function.hidden), arguments))
+                self.calls[key] = shapes.trimmed(self.run(function.graph, env)[0])
+            finally:
+                self.following.pop()
+        return self.calls[key]
+
+    def members(self, expr: Expr, shape: Shape, env: Env) -> tuple[Shape, int | None]:
+        """The dice that an argument of `pool` adds, and how many."""
+        if isinstance(expr, core.Roll):
+            faces, count = faces_of(expr, self.shape(expr.faces, env)), _count(self.shape(expr.count, env))
+            return join(faces, shape) if ("!!", None) in expr.suffixes else faces, None if expr.suffixes else count
+        if isinstance(expr, core.Mention) or (isinstance(expr, core.Call) and expr.function.is_recipe):
+            return join(shape, shape.elements if "list" in shape.kinds else NEVER), None  # it may be a dice term
+        return (shape.elements, shape.length) if shape.only("list") else (join(shape, shape.item or ANY), None)
+
+
+def shape_in(code: Graph, variables: Mapping[str, Value]) -> Shape:
+    """Of what it returns, when its variables start with these values."""
+    try:
+        return Inference().run(code, {name: shapes.shape_of(value) for name, value in variables.items()})[0]
+    except TooLong:
+        return ANY
+
+
+def faces_of(roll: core.Roll, faces: Shape) -> Shape:
+    listed = halves(faces)[0] if roll.weighted else faces._replace(kinds=faces.kinds & shapes.COLLECTIONS).elements
+    if "number" in faces.kinds:
+        listed = join(listed, between(shapes.shape_of(1), faces))
+    return listed._replace(is_face=True) if listed.only("list") else listed
+
+
+def _total(roll: core.Roll, count: Shape, faces: Shape) -> Shape:
+    """The shape of several dice takes in that of their faces, since a pool can look inside the term."""
+    if count.atom == 1 and all(test for _, test in roll.suffixes):
+        return faces
+    return join(faces, WHOLE if faces.whole else NUMBER)
+
+
+def _count(shape: Shape) -> int | None:
+    return shape.atom if type(shape.atom) is int else None
+
+
+def _merged(a: Env, b: Env) -> dict[str, Shape]:
+    return {**a, **{name: join(a[name], shape) if name in a else shape for name, shape in b.items()}}

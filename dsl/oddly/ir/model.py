@@ -1,0 +1,86 @@
+"""The top-level statements that involve chance. Each query runs those that it depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+
+from oddly.ir.assembler import Assembler, Label, fresh
+from oddly.ir.core import ASKS, DECIDES, OBSERVES, Expr
+from oddly.ir.graph import Function, Graph, Head, Instruction, Return
+
+LONG_MODEL = 64
+
+
+class Piece:
+    """One statement. It `replaces` variables whose old values do not matter; its `own` were not rolls before it."""
+
+    def __init__(self, function: Function, writes: Iterable[str], replaces: Iterable[str], own: set[str]) -> None:
+        self.graph, self.span = function.graph, function.span
+        self.writes, self.replaces = frozenset(writes), frozenset(replaces)
+        self.reads = frozenset(function.hidden) - own
+        self.reads |= self.writes - self.replaces
+        self.observes, self.decides, self.asks = (bool(function.effects & bit) for bit in (OBSERVES, DECIDES, ASKS))
+        self.checked = False  # whether it has been run, so that its errors have been seen
+
+
+class Model:
+    def __init__(self, earlier: Model | None = None, piece: Piece | None = None) -> None:
+        self.earlier, self.piece = earlier, piece
+
+    def latest_first(self) -> Iterator[tuple[Model, Piece]]:
+        model = self
+        while model.earlier and model.piece:
+            yield model.earlier, model.piece
+            model = model.earlier
+
+    def behind(self, names: Iterable[str]) -> set[Piece]:
+        """The statements that give these variables their values."""
+        needed, found = set(names), set()
+        for _, piece in self.latest_first():
+            if not needed:
+                break
+            if piece.writes & needed:
+                found.add(piece)
+                needed = needed - piece.replaces | piece.reads
+        return found
+
+    def slice(self, names: Iterable[str], also: Iterable[Piece] = ()) -> list[Piece]:
+        """Those statements in order, with every observation that bears on them."""
+        chosen = self.behind(names)
+        if not chosen and not also:
+            return []
+        pieces = list(self.latest_first())
+        supports = {p: earlier.behind(p.reads) | {p} for earlier, p in pieces if p.observes or p in also}
+        chosen = chosen.union(*(supports[piece] for piece in also))
+        while more := [support for support in supports.values() if support & chosen and support - chosen]:
+            chosen = chosen.union(*more)
+        return [piece for _, piece in reversed(pieces) if piece in chosen]
+
+    def pruned(self, names: Iterable[str]) -> Model:
+        """Without the statements that no longer bear on these variables, once those are most of a long model."""
+        length = sum(1 for _ in self.latest_first())
+        if length < LONG_MODEL or 2 * len(pieces := self.slice(names)) > length:
+            return self
+        return reduce(Model, pieces, Model())
+
+
+def experiment(pieces: Sequence[Piece], subject: Expr) -> Graph:
+    """The statements, and then the subject."""
+    assembler = Assembler()
+    for piece in pieces:
+        after = Label()
+
+        def copy(instruction: Instruction, targets: tuple[Label, ...], after: Label = after) -> None:
+            if isinstance(instruction, Return):
+                assembler.jump(after)
+            else:
+                assembler.copy(instruction, targets)
+
+        assembler.splice(piece.graph, copy)
+        assembler.mark(after)
+        piece.checked = True
+    if any(isinstance(instruction, Head) for instruction in assembler.code):  # as for a `return` after a loop
+        subject = assembler.assign(fresh(), subject)
+    assembler.emit(Return, subject.span, subject, ())
+    return assembler.finish()

@@ -1,0 +1,175 @@
+"""Comparisons that can never be true, as no outcome of one side equals any of the other.
+
+One side must hang on a roll, or this is only a test of a setting. Numbers are never too large or too small, since
+asking for an impossible total is a fair question, and a test for `none` or `[]` is a fair guard.
+"""
+
+from __future__ import annotations
+
+from typing import TypeGuard
+
+from oddly.base.errors import Span, nearest
+from oddly.ir import core
+from oddly.ir.core import Expr
+from oddly.lint.findings import Context, Doubt
+from oddly.syntax import tree
+from oddly.syntax.parser import node_at, parsed
+from oddly.syntax.quotes import edited, operand, quoted, unused_name
+from oddly.values.notation import quote, write
+from oddly.values.shapes import FALLING, TRUTH, Shape, breaks_order, may_equal, union
+
+NOUNS = {"nothing": "none", "text": "text"}
+MOST_LISTED = 8
+
+
+def never_equal(expr: core.Op, context: Context) -> Doubt | None:
+    if expr.name not in ("==", "!=") or not context.is_rolled(expr):
+        return None
+    a, b = expr.operands if context.is_rolled(expr.operands[0]) else expr.operands[::-1]
+    x, y = context.shape(a), context.shape(b)
+    if not _apart(x, y):
+        return None
+    verdict = "can never be true" if expr.name == "==" else "is always true, as its sides are never equal"
+    if x.only("list") and y.only("list") and (breaks_order(x, y) or breaks_order(y, x)):
+        ordered, order = (a, x.order) if breaks_order(x, y) else (b, y.order)
+        reason = f"`{quoted(ordered.span)}` is sorted, {_direction(order)}, and the other list is not"
+        return Doubt(
+            f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`."
+        )
+    hint = _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x) or _respelt(expr, x, b, y)
+    if not hint and _is_known_elsewhere(x, y, expr.span):
+        return None
+    reason = f"`{quoted(a.span)}` is {_described(x, y)}"
+    if not _is_literal(b):
+        reason += f", but `{quoted(b.span)}` is {_described(y, x)}"
+    return Doubt(f"This {verdict}: {reason}.", hint or _in_general(x))
+
+
+def never_among(expr: core.Op, context: Context) -> Doubt | None:
+    if expr.name not in ("in", "count") or len(expr.operands) != 2 or not context.is_rolled(expr):
+        return None
+    sought, among = expr.operands if expr.name == "in" else expr.operands[::-1]
+    x, items = context.shape(sought), context.shape(among)
+    if not (items.only("list") or items.only("map")):
+        return None
+    each = [item for _, item in items.fields] if items.fields and items.only("list") else [items.elements]
+    if not (dead := [y for y in each if _apart(x, y)]):
+        return None
+    some, y = len(dead) < len(each), union(dead)
+    start = f"`{quoted(sought.span)}` is never {'some of' if some else 'among'} `{quoted(among.span)}`"
+    if x.only("list") and all(breaks_order(x, item) for item in dead):
+        name = unused_name(expr.span.text, "xs", "ys")
+        anyhow = edited(expr.span, _sorted(sought), (among.span, f"[sorted({name}) for {name} in {_operand(among)}]"))
+        return Doubt(
+            f"{start}: it is sorted, {_direction(x.order)}, and they are not.", f"For any order, write `{anyhow}`."
+        )
+    outcomes, other, written = (x, y, among) if context.is_rolled(sought) else (y, x, sought)
+    if x.only("list") and x.length == 1 and not _apart(x.elements, y):
+        hint: str | None = f"For its one item, write `{edited(expr.span, (sought.span, f'{_operand(sought)}[0]'))}`."
+    else:
+        hint = _respelt(expr, outcomes, written, other)
+    # Where other items can match, it takes both signs of a slip: a respelling, and text that is used nowhere else.
+    if some and (not hint or _is_known_elsewhere(outcomes, other, expr.span)):
+        return None
+    if not hint and _is_known_elsewhere(outcomes, other, expr.span):
+        return None
+    reason = "" if _is_literal(sought) else f"it is {_described(x, y)}, but "
+    return Doubt(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
+
+
+def _apart(x: Shape, y: Shape) -> bool:
+    guards = any(not side.kinds or side.only("nothing") or side.length == 0 for side in (x, y))
+    return not guards and not may_equal(x, y, by_size=False)
+
+
+def _is_known_elsewhere(outcomes: Shape, sought: Shape, span: Span) -> bool:
+    """Text that the program also uses outside its tests is no slip: it is a face of another die, or a setting."""
+    if not (outcomes.only("text") and sought.only("text") and sought.texts):
+        return False
+    nodes = list(tree.walk(parsed(span.source)))
+    tests = [node for node in nodes if isinstance(node, tree.Comparison) or node.span == span]
+    sides = [side for test in tests for side in tree.walk(test) if isinstance(side, tree.Literal)]
+    return sought.texts <= {node.value for node in set(nodes).difference(sides) if isinstance(node, tree.Literal)}
+
+
+def _as_item(expr: core.Op, whole: Expr, x: Shape, part: Expr, y: Shape) -> str | None:
+    """Where a list is compared with what could be one of its items, their total, or their letters."""
+    if not x.only("list"):
+        return None
+    item, word = x.elements, y.atom
+    if x.length == 1 and item.kinds & y.kinds:
+        changes = [(whole.span, f"{_operand(whole)}[0]"), *_respellings(item, part)]
+        return f"For its one item, write `{edited(expr.span, *changes)}`."
+    if type(word) is str and len(word) == x.length and item.texts and item.texts >= set(word):
+        return f"For its items in turn, write `{edited(expr.span, (part.span, write(tuple(word))))}`."
+    if item.only("number") and y.only("number") and not may_equal(item, y):
+        return f"For its total, write `{edited(expr.span, (whole.span, f'sum({quoted(whole.span)})'))}`."
+    if _apart(item, y):
+        return None
+    test = "in" if expr.name == "==" else "not in"
+    items = quoted(whole.span) if core.is_op(whole, "range") else _operand(whole)
+    return f"To look among its items, write `{_operand(part)} {test} {items}`."
+
+
+def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | None:
+    if outcomes.kinds.isdisjoint(shape.kinds):
+        return None
+    both_lists = outcomes.only("list") and shape.only("list")
+    changes = _respellings(outcomes.elements if both_lists else outcomes, sought)
+    return f"Did you mean `{edited(expr.span, *changes)}`?" if changes else None
+
+
+def _respellings(outcomes: Shape, sought: Expr) -> list[tuple[Span, str]]:
+    """Each text that is written in `sought` and is no outcome, with the outcome that it is most like."""
+    texts = outcomes.texts or frozenset()
+    written = [node for node in sought.walk() if _is_literal(node) and type(node.value) is str]
+    likenesses = [(node.span, _most_like(node.value, texts)) for node in written if node.value not in texts]
+    return [(span, quote(text)) for span, text in likenesses if text]
+
+
+def _in_general(outcomes: Shape) -> str:
+    if outcomes.only("map") and outcomes.fields:
+        return f"Compare one of its fields: {', '.join(str(key) for key, _ in outcomes.fields)}."
+    return "Compare it with something that can be rolled."
+
+
+def _most_like(word: str, texts: frozenset[str]) -> str | None:
+    """People write "heads" for "H", and "H" for "heads"."""
+    short = [text for text in texts if all(a == b for a, b in zip(text.lower(), word.lower()))]
+    return short[0] if len(short) == 1 else nearest(word, texts)
+
+
+def _described(shape: Shape, other: Shape) -> str:
+    """In enough detail to tell it from the other."""
+
+    def noun(name: str) -> str:
+        if name == "text" and shape.texts and len(shape.texts) <= MOST_LISTED:
+            *others, last = map(quote, sorted(shape.texts))
+            return f"{', '.join(others)} or {last}" if others else last
+        if name == "list":
+            counted = "a list" if shape.length is None else f"a list of {shape.length}"
+            by_items = other.only("list") and len({shape.length, other.length} - {None}) < 2
+            return f"{counted} in which each is {_described(shape.elements, other.elements)}" if by_items else counted
+        if name == "number" and shape.numbers == TRUTH.numbers:
+            return "a number or truth value"
+        return NOUNS.get(name, f"a {name}")
+
+    return ", or ".join(map(noun, sorted(shape.kinds)))
+
+
+def _direction(order: int) -> str:
+    return "highest first" if order == FALLING else "lowest first"
+
+
+def _is_literal(expr: Expr) -> TypeGuard[core.Const]:
+    return isinstance(expr, core.Const) and expr.name is None
+
+
+def _sorted(expr: Expr) -> tuple[Span, str]:
+    text = quoted(expr.span)
+    return expr.span, text if core.is_op(expr, "sorted") and len(expr.parts) == 1 else f"sorted({text})"
+
+
+def _operand(expr: Expr) -> str:
+    node = node_at(expr.span, tree.Node)
+    return operand(node) if node else f"({quoted(expr.span)})"

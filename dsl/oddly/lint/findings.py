@@ -1,0 +1,28 @@
+"""What a rule can ask about the place where an expression stands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oddly.ir.core import Expr
+from oddly.lower.refusals import is_rolled
+from oddly.values.shapes import Shape
+
+
+class Doubt(NamedTuple):
+    """What the program does, and how to write what was probably meant."""
+
+    message: str
+    hint: str
+
+
+class Context(NamedTuple):
+    """`around` are the expression that holds this one and the one that holds that, if there are such."""
+
+    around: tuple[Expr, ...]
+    rolled: frozenset[str]
+    shape: Callable[[Expr], Shape]
+
+    def is_rolled(self, expr: Expr) -> bool:
+        return is_rolled(expr, self.rolled)

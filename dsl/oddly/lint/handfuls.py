@@ -1,0 +1,141 @@
+"""Dice that are rolled together where each was meant by itself."""
+
+from __future__ import annotations
+
+from oddly.ir import core
+from oddly.ir.core import Expr
+from oddly.ir.graph import Function
+from oddly.ir.inference import faces_of
+from oddly.lint.findings import Context, Doubt
+from oddly.lower.refusals import mentions_dice
+from oddly.syntax import tree
+from oddly.syntax.parser import node_at
+from oddly.syntax.quotes import DiceText, edited, operand, quoted, suffixes_of
+from oddly.values.shapes import COLLECTIONS, Shape, shape_of
+
+USUAL_SIDES = frozenset([4, 6, 8, 10, 12, 20, 100])
+CUTS = {"kh": "[:{}]", "kl": "[-{}:]", "dh": "[{}:]", "dl": "[:-{}]"}
+
+
+def rolled_once_for_all(roll: core.Roll, context: Context) -> Doubt | None:
+    """`3d(boost)` and `3d{attack}`. Dice written in place as the sides, as in `3d(d4)`, say what they mean."""
+    if _is_one(roll.count) or isinstance(roll.faces, core.Roll) or not _rolls(roll.faces):
+        return None
+    if not (node := node_at(roll.span, tree.Dice)):
+        return None
+    text, sides = DiceText.of(node), context.shape(roll.faces)
+    if isinstance(node.faces, tree.Faces):
+        faces = node.faces.faces
+        places = {face.span for face in faces}
+        if not any(_rolls(part) for part in roll.faces.walk() if part.span in places):
+            return None
+        one = quoted(faces[0].span) if len(faces) == 1 and not isinstance(faces[0], tree.Range) else text.die
+        message = f"What is in `{text.die}` is rolled once, and all the dice share that roll."
+    elif not _is_a_count(roll.faces, sides):
+        return None
+    else:
+        one = quoted(node.faces.span)
+        message = f"`{one}` is rolled once, and that is the number of sides of all the dice."
+    one = f"d(dist({one})){own}" if (own := suffixes_of(node.suffixes, "r!")) else one
+    return Doubt(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
+
+
+def _is_a_count(faces: Expr, sides: Shape) -> bool:
+    """And not a choice among real dice or among lists of faces. Where it can be 0, an error says the rest."""
+    if sides.numbers and (sides.numbers <= USUAL_SIDES or 0 in sides.numbers):
+        return False
+    return isinstance(faces, core.Mention) or sides.kinds.isdisjoint(COLLECTIONS)
+
+
+def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
+    """A library function takes several dice as their total, and is also given a list of faces of one of them."""
+    if not call.function.span.source.library or len(call.arguments) < 2:
+        return None
+    for place, argument in enumerate(call.arguments):
+        roll, bonus = _dice_term(argument)
+        if not roll or _is_one(roll.count) or not _takes_total(call.function, place):
+            continue
+        sides = roll.faces.value if isinstance(roll.faces, core.Const) else None
+        faces = faces_of(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
+        lists = [context.shape(other) for other in call.arguments if other is not argument]
+        doubtful = faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists)
+        if doubtful and (node := node_at(roll.span, tree.Dice)):
+            one = edited(call.span, (argument.span, DiceText.of(node).die + suffixes_of(node.suffixes, "r!")))
+            each = _several(node, one, context)
+            each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
+            message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
+            return Doubt(message, f"For each die by itself, write `{each}`.")
+    return None
+
+
+def _names_faces(listed: Shape, faces: frozenset[int], kept: int, bonus: int) -> bool:
+    """Some faces but not all, which could not as well be the lowest totals."""
+    numbers = listed.elements.numbers if listed.only("list") else None
+    if not numbers or not numbers < faces or kept < 2:
+        return False
+    return numbers != {kept * min(faces) + bonus + step for step in range(len(numbers))}
+
+
+def _kept(roll: core.Roll) -> int:
+    """How many dice count. A number that is worked out is taken for several."""
+    count, *amounts = (
+        x.value if isinstance(x, core.Const) and type(x.value) is int else None for x in (roll.count, *roll.amounts)
+    )
+    for (kind, _), amount in zip(roll.suffixes, amounts):
+        if kind[0] == "k":
+            count = amount
+        elif kind[0] == "d":
+            count = None if count is None or amount is None else count - amount
+    return 2 if count is None else count
+
+
+def _several(dice: tree.Dice, one: str, context: Context) -> str:
+    """So many separate rolls of `one`, kept or dropped as the dice were, in a form that can stand where they stood."""
+    rolls = f"repeat({DiceText.of(dice).number}, {one})"
+    cuts = "".join(CUTS[x.kind].format(_amount(x.amount)) for x in dice.suffixes if x.kind in CUTS and x.amount)
+    match context.around:
+        case [core.Pooled(), *_]:
+            return f"pool({rolls}){cuts}"
+        case [core.Recipe() as argument, core.Call(function=function, arguments=arguments)]:
+            if not _takes_total(function, arguments.index(argument)):
+                return f"pool({rolls}){cuts}"
+    return f"sum(pool({rolls}){cuts})" if cuts else f"sum({rolls})"
+
+
+def _amount(node: tree.Expression) -> object:
+    return node.value if isinstance(node, tree.Literal) else operand(node)
+
+
+def _takes_total(function: Function, place: int, depth: int = 5) -> bool:
+    """Whether it rolls this `Dice` parameter anywhere but in a pool."""
+    name = function.parameters[place]
+    nodes = [node for instruction in function.graph.code for node in instruction.value.walk()]
+    pooled = {member for node in nodes if isinstance(node, core.Pooled) for member in node.members}
+    passed_on = (
+        (node.function, n)
+        for node in nodes
+        if isinstance(node, core.Call)
+        for n, argument in enumerate(node.arguments)
+        if isinstance(argument, core.Var) and argument.name == name
+    )
+    rolled = any(isinstance(node, core.Mention) and node.name == name and node not in pooled for node in nodes)
+    return rolled or (depth > 0 and any(_takes_total(callee, n, depth - 1) for callee, n in passed_on))
+
+
+def _dice_term(argument: Expr) -> tuple[core.Roll | None, int]:
+    """What is given for a `Dice` parameter, in place or as a recipe, and the whole number that is added to it."""
+    body = argument.body if isinstance(argument, core.Recipe) else None
+    if isinstance(body, core.Call) and body.function.is_recipe:
+        body = body.function.expression
+    match body:
+        case core.Op(name="+" | "-" as sign, operands=(core.Roll() as roll, core.Const(value=int(bonus)))):
+            return roll, bonus if sign == "+" else -bonus
+    return body if isinstance(body, core.Roll) else None, 0
+
+
+def _rolls(expr: Expr) -> bool:
+    return bool(expr.effects & core.ROLLS) or mentions_dice(expr)
+
+
+def _is_one(count: Expr) -> bool:
+    return isinstance(count, core.Const) and count.value == 1

@@ -1,0 +1,278 @@
+"""Expressions from the syntax tree to the core forms."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from oddly.base.errors import OddlyError, Span, did_you_mean
+from oddly.ir import core
+from oddly.ir.arguments import builtin_call, function_call
+from oddly.ir.assembler import Assembler, fresh
+from oddly.ir.core import TOP, Const, Each, Expr, If, Let, Op, Var
+from oddly.ir.graph import Function, Return
+from oddly.lower import forms
+from oddly.lower.links import LONG_CHAIN, balanced, links_of
+from oddly.lower.names import FORMS, Known, Rolled
+from oddly.syntax import habits, idioms, tree
+from oddly.values.functions import BuiltinValue
+from oddly.values.operations import BUILTINS
+from oddly.values.value import FALSE, TRUE, TRUTHS, Special, Value
+
+if TYPE_CHECKING:
+    from oddly.lower.linker import Outside
+
+
+class Scope:
+    """The variables in sight, by the names they have in the core forms."""
+
+    def __init__(self, outside: Outside) -> None:
+        self.outside = outside
+        self.variables: dict[str, str] = {}
+        self.sure: set[str] = set()  # those that certainly have a value by now
+        self.dice: set[str] = set()
+        self.data: set[str] = set()  # those that certainly hold no function
+
+    def lower(self, node: tree.Expression) -> Expr:
+        span = node.span
+        match node:
+            case tree.Literal(value=value):
+                return Const(span, TRUTHS[value] if isinstance(value, bool) else value)
+            case tree.Name():
+                return self.name(node)
+            case tree.ListOf(items=items):
+                return self.op(span, "list", *items)
+            case tree.MapOf(pairs=pairs):
+                return self.op(span, "map", *(part for pair in pairs for part in pair))
+            case tree.Range(first=first, last=last):
+                return self.op(span, "range", first, last)
+            case tree.Comprehension(key=None):
+                return self.comprehension(node, "items", lambda: self.lower(node.element))
+            case tree.Comprehension(key=tree.Node() as key):
+                entries = self.comprehension(node, "items", lambda: self.op(span, "list", key, node.element))
+                return Op(span, "map of pairs", (entries,))
+            case tree.Unary(operator=operator, operand=operand):
+                if operator == "-" and isinstance(operand, tree.Literal) and type(operand.value) is int:
+                    return Const(span, -operand.value)
+                return self.op(span, {"-": "negative", "+": "positive"}.get(operator, operator), operand)
+            case tree.Binary(left=tree.Binary()) if len(links := links_of(node)) > LONG_CHAIN:
+                if links[0].operator != "*":
+                    return self.lower(balanced(links))
+                operators = Const(span, tuple(link.operator for link in links[1:]))  # these cannot be regrouped
+                return Op(span, "in turn", (operators, *[self.lower(link.operand) for link in links]))
+            case tree.Binary(operator="and", left=left, right=right):
+                return If(span, self.lower(left), self.as_truth(right), Const(span, FALSE))
+            case tree.Binary(operator="or", left=left, right=right):
+                return If(span, self.lower(left), Const(span, TRUE), self.as_truth(right))
+            case tree.Binary(operator=operator, left=left, right=right):
+                return self.op(span, operator, left, right)
+            case tree.Comparison(operators=operators, operands=operands):
+                return self.chain(span, self.lower(operands[0]), operators, operands[1:])
+            case tree.Conditional(condition=condition, then=then, otherwise=otherwise):
+                return If(span, self.lower(condition), self.lower(then), self.lower(otherwise))
+            case tree.Given(value=given, condition=condition):
+                return core.Given(span, self.lower(condition), self.lower(given))
+            case tree.Index(container=container, key=index):
+                return self.op(span, "item", container, index)
+            case tree.Slice():
+                ends = (end or tree.Literal(span, None) for end in (node.start, node.stop, node.step))
+                return self.op(span, "slice", node.container, *ends)
+            case tree.Call():
+                return self.call(node)
+            case tree.Dice():
+                return self.dice_term(node)
+        raise AssertionError(node)
+
+    def op(self, span: Span, name: str, *operands: tree.Expression) -> Op:
+        return Op(span, name, tuple([self.lower(operand) for operand in operands]))
+
+    def as_truth(self, node: tree.Expression) -> Expr:
+        return self.lower(node) if isinstance(node, tree.Comparison) else self.op(node.span, "truth", node)
+
+    def chain(self, span: Span, left: Expr, operators: Sequence[str], operands: Sequence[tree.Expression]) -> Expr:
+        operator, operand = operators[0], operands[0]
+        if len(operators) == 1 and operator.endswith("in") and isinstance(operand, tree.Range):
+            test = Op(span, "in range", (left, self.lower(operand.first), self.lower(operand.last)))
+            return test if operator == "in" else Op(span, "not", (test,))
+
+        def link(a: Expr, b: Expr) -> Expr:
+            return Op(span, "not", (Op(span, "in", (a, b)),)) if operator == "not in" else Op(span, operator, (a, b))
+
+        def rest(a: Expr, b: Expr) -> Expr:
+            return If(span, link(a, b), self.chain(span, b, operators[1:], operands[1:]), Const(span, FALSE))
+
+        right = self.lower(operand)
+        return link(left, right) if len(operators) == 1 else once(left, lambda a: once(right, lambda b: rest(a, b)))
+
+    # Names
+
+    def name(self, node: tree.Name) -> Expr:
+        span, name = node.span, node.name
+        if inner := self.variables.get(name):
+            return core.Mention(span, inner) if inner in self.dice else Var(span, inner, inner not in self.sure)
+        match self.outside.variable(name):
+            case Known(value):
+                return known_value(span, name, value)
+            case Rolled(unsure):
+                return Var(span, TOP + name, unsure)
+        if function := self.outside.function(name):
+            return core.Call(span, function, ()) if function.is_recipe else core.Reference(span, function)
+        if name in BUILTINS:
+            return Const(span, BuiltinValue(name))
+        if name in FORMS:
+            raise OddlyError(f"`{name}` can only be called.", f"Write `{name}({FORMS[name][0]})`.", span)
+        raise self.unknown(node)
+
+    def unknown(self, node: tree.Name) -> OddlyError:
+        name, hint = node.name, habits.NAMES.get(node.name)
+        if glued := re.fullmatch(r"(\w+?)([dD](?:[0-9]+|F)(?:[kdr]\w*)?)", name):
+            hint = f"Write `{glued[1]} {glued[2]}`, with a space, for a computed number of dice."
+        elif re.fullmatch(r"d\w+", name) and (name[1:] in self.variables or self.outside.variable(name[1:])):
+            hint = f"Write `d({name[1:]})` for computed sides."
+        line = node.span.source.text.split("\n")[node.span.line - 1][:200]
+        hint = hint or habits.for_line(line) or did_you_mean(name, self.outside.everything() | self.variables.keys())
+        return OddlyError(f"Nothing is called `{name}`.", hint, node.span)
+
+    def may_hold_function(self, name: str) -> bool:
+        if name in self.variables:
+            return self.variables[name] not in self.data
+        binding = self.outside.variable(name)
+        return isinstance(binding, Known) and isinstance(binding.value, Special) and binding.value.kind == "function"
+
+    def call(self, node: tree.Call) -> Expr:
+        name, span = node.function.name, node.span
+        variable = name in self.variables or self.outside.variable(name) is not None
+        direct = self.outside.defines(name) or name in BUILTINS or name in FORMS
+        if not variable and not direct:
+            error = self.unknown(node.function)
+            error.hint = idioms.for_function(name, node.arguments) or error.hint
+            raise error
+        if self.may_hold_function(name) or not direct:
+            labels = tuple(label for label, _ in node.arguments)
+            arguments = tuple(self.lower(argument) for _, argument in node.arguments)
+            through = core.CallValue(span, self.name(node.function), arguments, labels)
+            if not direct or name not in self.variables:
+                return through
+            holds = Op(span, "is function", (Var(span, self.variables[name]),))
+            return If(span, holds, through, self.direct_call(node))
+        return self.direct_call(node)
+
+    def direct_call(self, node: tree.Call) -> Expr:
+        name, span = node.function.name, node.span
+        function = self.outside.function(name)
+        if function and function.is_recipe:
+            raise OddlyError(f"`{name}` is a recipe, so it takes no brackets.", f"Write just `{name}`.", span)
+        if not function and (special := forms.lower(self, node)):
+            return special
+        given = [(label, self.lower(argument)) for label, argument in node.arguments]
+        return function_call(function, span, given) if function else builtin_call(name, span, given)
+
+    # Dice and comprehensions
+
+    def dice_term(self, node: tree.Dice) -> Expr:
+        span, faces = node.span, node.faces
+        count = Const(span, 1) if node.count is None else self.lower(node.count)
+        listed = self.faces(faces) if isinstance(faces, tree.Faces) else self.lower(faces)
+        amounts = tuple(self.lower(suffix.amount) if suffix.amount else Const(span, None) for suffix in node.suffixes)
+        weighted = isinstance(faces, tree.Faces) and faces.weights is not None
+        return core.Roll(span, count, listed, weighted, tuple((s.kind, s.test) for s in node.suffixes), amounts)
+
+    def faces(self, node: tree.Faces) -> Expr:
+        span, runs = node.span, list[Expr]()
+        for place, face in enumerate(node.faces):
+            weight = self.lower(node.weights[place]) if node.weights else None
+            item = self.lower(face)
+            if isinstance(face, tree.Range):
+                runs.append(_each_with(item, weight) if weight else item)
+                continue
+            before = runs.pop().parts if runs and isinstance(runs[-1], Op) and runs[-1].name == "list" else ()
+            runs.append(Op(span, "list", (*before, Op(span, "list", (item, weight)) if weight else item)))
+        return reduce(lambda a, b: Op(span, "+", (a, b)), runs or [Op(span, "list", ())])
+
+    def comprehension(
+        self, node: tree.Comprehension, gather: str, element: Callable[[], Expr], start: int = 0, use: str | None = None
+    ) -> Expr:
+        span, clause = node.span, node.clauses[start]
+        simple = start == len(node.clauses) - 1 and not clause.conditions
+        items, outer, item = self.lower(clause.items), dict(self.variables), fresh()
+        bindings = self.bind(clause.target, Var(clause.target.span, item))
+        conditions = [self.lower(condition) for condition in clause.conditions]
+        if start + 1 < len(node.clauses):
+            body = self.comprehension(node, gather, element, start + 1)
+        else:
+            body = Op(span, "list", (element(),)) if gather == "items" and not simple else element()
+        self.variables = outer
+        gather = "lists" if gather == "items" and not simple else gather
+        for condition in reversed(conditions):
+            body = If(span, condition, body, Const(span, forms.NOTHING.get(gather)))
+        if isinstance(clause.target, tree.Name):
+            item = bindings.pop()[0]
+        for name, value in reversed(bindings):
+            body = Let(span, name, value, body)
+        each = Each(span, gather, item, items, body)
+        endless = core.is_op(items, "range") and isinstance(last := items.parts[1], Const) and last.value == math.inf
+        as_loop = core.is_op(items, "tally") or (endless and gather in ("any", "all"))
+        return self.as_loop(each, use) if as_loop else each
+
+    def as_loop(self, each: Each, use: str | None) -> Expr:
+        """As a call to a function with a `for` loop in it, which can go face by face, or on without end.
+
+        If the list's only `use` is to be sorted or to give an extreme, that is done as it grows, so that states merge.
+        """
+        span, assembler = each.span, Assembler()
+        mentioned = {node.name for node in each.walk() if isinstance(node, Var | core.Mention)}
+        names = sorted(name for name in mentioned.intersection(self.variables.values()) if not name.startswith(TOP))
+        function = Function("a comprehension", span, names, [False] * len(names))
+        total = assembler.assign(fresh(), Const(span, forms.NOTHING.get(each.gather, ())))
+
+        def body(row: Expr) -> None:
+            assembler.gather(total, each, row, lambda: each.body)
+            if use:
+                ends = [Const(span, end) for end in {"max": (-1, None), "min": (0, 1)}.get(use, (0, None))]
+                kept = Op(span, "slice", (Op(span, "sorted", (total,)), *ends, Const(span, None)))
+                assembler.assign(total.name, kept)
+
+        if core.is_op(each.items, "tally"):
+            assembler.tally_loop(each.items, body)
+        else:
+            first, last = each.items.parts
+            assembler.counting_loop(Op(span, "first of range", (first,)), last, "", body, lambda i: None)
+        assembler.emit(Return, span, total, ())
+        function.graph = assembler.finish()
+        self.outside.anonymous(function)
+        return core.Call(span, function, tuple(Var(span, name) for name in names))
+
+    def bind(self, target: tree.Expression, value: Expr) -> list[tuple[str, Expr]]:
+        """Bring the names of a comprehension's target into sight, and say what each is to be."""
+        if isinstance(target, tree.Name):
+            self.variables[target.name] = name = fresh(target.name)
+            self.sure.add(name)
+            return [(name, value)]
+        assert isinstance(target, tree.ListOf)
+        span, whole = target.span, fresh()
+        bindings: list[tuple[str, Expr]] = [(whole, Op(span, "unpack", (value, Const(span, len(target.items)))))]
+        for place, part in enumerate(target.items):
+            bindings += self.bind(part, Op(span, "item", (Var(span, whole), Const(span, place))))
+        return bindings
+
+
+def _each_with(faces: Expr, weight: Expr) -> Expr:
+    span, face = faces.span, Var(faces.span, fresh())
+    return once(weight, lambda known: Each(span, "items", face.name, faces, Op(span, "list", (face, known))))
+
+
+def known_value(span: Span, name: str, value: Value) -> Expr:
+    """A formula in cases is read one case at a time."""
+    known = Const(span, value, name)
+    return Op(span, "settle", (known,)) if isinstance(value, Special) and value.kind == "cases" else known
+
+
+def once(value: Expr, use: Callable[[Expr], Expr]) -> Expr:
+    """`use` may mention the value several times, and it is rolled only once."""
+    if isinstance(value, Const | Var):
+        return use(value)
+    name = fresh()
+    return Let(value.span, name, value, use(Var(value.span, name)))

@@ -1,0 +1,131 @@
+"""Calls to the built-in names that do not simply take values: queries, pools, decisions and reduced comprehensions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from oddly.base.errors import OddlyError, Span
+from oddly.ir import core
+from oddly.ir.arguments import by_signature, several
+from oddly.ir.assembler import fresh
+from oddly.ir.core import Const, Expr, Let, Op, Query, Var
+from oddly.lower.names import FORMS, Known
+from oddly.syntax import idioms, tree
+from oddly.values.value import FALSE, TRUE, Value, is_symbolic
+
+if TYPE_CHECKING:
+    from oddly.lower.expressions import Scope
+
+# What an item that is filtered out adds to each kind of comprehension.
+NOTHING: dict[str, Value] = {"lists": (), "sum": 0, "any": FALSE, "all": TRUE}
+OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
+NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played")
+
+
+def lower(scope: Scope, node: tree.Call) -> Expr | None:
+    """`None` for an ordinary built-in function."""
+    name, span = node.function.name, node.span
+    if name not in FORMS:
+        return _reduced(scope, node)
+    if name in ("pool", "tally"):
+        members = tuple(map(scope.lower, several(name, span, node.arguments)))
+        if name == "pool":
+            return core.Pooled(span, members)
+        return Op(span, "tally", tuple(core.Pooled(member.span, (member,)) for member in members))
+    if name == "compare":
+        return _comparison(scope, node)
+    if name == "subs":
+        return _substitution(scope, node)
+    if name in OWNERS and len(node.arguments) > 1:
+        raise OddlyError(f"`{name}` takes one list of options.", idioms.for_options(name, node.arguments), span)
+    found = by_signature(name, span, FORMS[name][0], node.arguments)
+    if name == "solve":
+        return query(scope, span, name, _unsettled(scope, found["condition"]), scope.lower(found["symbol"]))
+    given = {parameter: scope.lower(argument) for parameter, argument in found.items()}
+    match name:
+        case "repeat":
+            return core.Repeat(span, given["n"], given["x"])
+        case "draw":
+            return core.Draw(span, given["n"], given["deck"])
+        case "choose" | "oppose":
+            return core.Choose(span, given["options"], OWNERS[name])
+        case "played":
+            return core.Played(span, given["x"])
+        case "quantile":
+            return query(scope, span, name, given["x"], given["q"])
+        case "sample":
+            return query(scope, span, name, given["x"], given["n"], given.get("seed", Const(span, None)))
+        case "plot":
+            return query(scope, span, name, given["x"], given.get("at_least", Const(span, FALSE)))
+    return query(scope, span, name, *given.values())
+
+
+def query(scope: Scope, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
+    """The settings are worked out first, outside the experiment."""
+    names = [Var(span, fresh()) for _ in settings]
+    result: Expr = Query(span, kind, subject, tuple(names), scope.outside.model())
+    for name, setting in reversed(list(zip(names, settings))):
+        result = Let(span, name.name, setting, result)
+    return result
+
+
+def _comparison(scope: Scope, node: tree.Call) -> Expr:
+    labels = [label or " ".join(argument.span.text.split()) for label, argument in node.arguments]
+    if not labels or len(set(labels)) < len(labels):
+        hint = "Label them: `compare(a = d6, b = d6)`."
+        raise OddlyError("`compare` needs arguments, each with a different label or text.", hint, node.span)
+    parts: list[Expr] = []
+    for label, (_, argument) in zip(labels, node.arguments):
+        parts += [Const(node.span, label), query(scope, argument.span, "dist", scope.lower(argument))]
+    return Op(node.span, "map", tuple(parts))
+
+
+def _substitution(scope: Scope, node: tree.Call) -> Expr:
+    if [bool(label) for label, _ in node.arguments] != [False] + [True] * (len(node.arguments) - 1):
+        raise OddlyError("`subs` takes a formula and then values by name.", "Write `subs(f, N = 20)`.", node.span)
+    for label, value in node.arguments[1:]:
+        if not (isinstance(binding := scope.outside.variable(label or ""), Known) and is_symbolic(binding.value)):
+            raise OddlyError(f"`{label}` is not a symbol.", f"Declare it with `symbol {label}`.", value.span)
+    pairs = [(Const(node.span, label), scope.lower(value)) for label, value in node.arguments[1:]]
+    values = Op(node.span, "map", tuple(part for pair in pairs for part in pair))
+    return query(scope, node.span, "subs", _unsettled(scope, node.arguments[0].value), values)
+
+
+def _unsettled(scope: Scope, node: tree.Expression) -> Expr:
+    """A formula in cases stays whole, rather than being gone through case by case."""
+    expr = scope.lower(node)
+    return expr.operands[0] if isinstance(expr, Op) and expr.name == "settle" else expr
+
+
+def _reduced(scope: Scope, node: tree.Call) -> Expr | None:
+    """A comprehension that is only reduced, or a tally that is only counted, never needs the whole list."""
+    name = node.function.name
+    match node.arguments:
+        case [tree.Argument(None, tree.Comprehension(key=None, element=element) as inner)]:
+            if name == "sum":
+                return scope.comprehension(inner, "sum", lambda: scope.lower(element))
+            if name == "count":
+                return scope.comprehension(inner, "sum", lambda: scope.op(element.span, "counted", element))
+            if name in ("any", "all") and inner.lazy:
+                return scope.comprehension(inner, name, lambda: scope.lower(element))
+            if name in ("max", "min", "sorted"):
+                items = scope.comprehension(inner, "items", lambda: scope.lower(element), use=name)
+                return Op(node.span, name, (items,))
+    if name == "len" and [label for label, _ in node.arguments] == [None]:
+        return _length(scope, node.span, scope.lower(node.arguments[0].value))
+    return None
+
+
+def _length(scope: Scope, span: Span, items: Expr) -> Expr:
+    """The different faces among rolls are the rows of their tally, and rows are counted face by face."""
+    if core.is_op(items, "unique") and _lists_rolls(rolls := items.parts[0]):
+        items = Op(span, "tally", (core.Pooled(span, (rolls,)),))
+    if core.is_op(items, "tally"):
+        return scope.as_loop(core.Each(span, "sum", fresh(), items, Const(span, 1)), None)
+    return Op(span, "len", (items,))
+
+
+def _lists_rolls(expr: Expr) -> bool:
+    if isinstance(expr, core.Each):
+        return expr.gather == "items" and isinstance(expr.body, core.Roll)
+    return isinstance(expr, core.Pooled | core.Repeat | core.Draw)

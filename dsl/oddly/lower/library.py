@@ -1,0 +1,37 @@
+"""The definitions of the library. A file is parsed only when one of its names is used."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+
+from oddly.base.context import setting
+from oddly.base.errors import Source
+from oddly.base.folders import data_folder
+from oddly.base.limits import RUNNING, Budget
+from oddly.syntax import tree
+from oddly.syntax.parser import parse
+
+
+@cache
+def library_index() -> dict[str, Source]:
+    """The file that defines each name. Finding them needs no parsing."""
+    folder, index = data_folder("stdlib"), {}
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".odds"):
+            with open(os.path.join(folder, name), encoding="utf-8") as file:
+                source = Source(file.read(), name, library=True)
+            index.update(dict.fromkeys(re.findall(r"^def (\w+)", source.text, re.MULTILINE), source))
+    return index
+
+
+def library_definition(name: str) -> tree.Define | None:
+    source = library_index().get(name)
+    return _definitions(source)[name] if source else None
+
+
+@cache
+def _definitions(source: Source) -> dict[str, tree.Define]:
+    with setting(RUNNING, Budget()):  # a session's limits on source are for its own programs
+        return {statement.name: statement for statement in parse(source) if isinstance(statement, tree.Define)}

@@ -1,0 +1,109 @@
+"""What names mean outside any function: a program's top level, then the library, then what is built in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from oddly.ir.model import Model
+from oddly.lower.library import library_definition, library_index
+from oddly.syntax import tree
+from oddly.values.operations import BUILTINS
+from oddly.values.value import Value
+
+# Built-in names that do more than take values and give one: the signature of each, and what it gives.
+FORMS = {
+    "P": ("event", "The probability of an event."),
+    "E": ("x", "The mean."),
+    "mean": ("x", "The mean."),
+    "variance": ("x", "The variance."),
+    "sd": ("x", "The standard deviation, which may be a square root."),
+    "median": ("x", "The least outcome that is reached or undercut half of the time."),
+    "quantile": ("x, q", "The least outcome that is reached or undercut with chance `q`."),
+    "mode": ("x", "Every outcome that ties for likeliest."),
+    "dist": ("x", "A map from each outcome to its probability."),
+    "compare": ("x, ...", "A map from the label or text of each argument to its `dist`."),
+    "sample": ("n, x, seed = none", "A list of `n` simulated outcomes, the same for the same seed."),
+    "plot": ("x, at_least = false", "A picture of a distribution, comparison, sweep, sample, formula or strategy."),
+    "pool": ("dice, ...", "The separate kept dice as a list, highest first."),
+    "repeat": ("n, x", "A list of `n` fresh rolls of `x`."),
+    "draw": ("n, deck", "`n` cards without replacement, highest first."),
+    "tally": ("dice, ...", "`[face, count in each pool...]` for each face that shows, highest first."),
+    "solve": ("condition, symbol", "The simplest condition on `symbol` under which `condition` holds."),
+    "subs": ("formula, ...", "The formula with values filled in, as in `subs(f, N = 20)`."),
+    "choose": ("options", "A decision, made knowing everything rolled so far."),
+    "oppose": ("options", "An opponent's decision, made with the opposite aim."),
+    "best": ("x", "The largest mean of `x` that any way of choosing reaches."),
+    "least": ("x", "The smallest mean of `x` that any way of choosing reaches."),
+    "strategy": ("x", "The table behind `best(x)`: `{line, state, options}` for each decision that it can reach."),
+    "played": ("x", "`x` under best play, with ties going to the first option."),
+}
+
+
+class Known(NamedTuple):
+    value: Value
+
+
+class Rolled(NamedTuple):
+    """It is `changing` inside the statement that rolls it, and `unsure` if that may give it no value."""
+
+    unsure: bool = False
+    changing: bool = False
+
+
+class Names(NamedTuple):
+    """A top level. Statements make new ones and change none, so a failed input is undone by forgetting it."""
+
+    variables: Mapping[str, Known | Rolled] = {}
+    definitions: Mapping[str, tree.Define] = {}
+    model: Model = Model()
+    symbolic: bool = False  # whether a symbol has ever been declared
+    assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
+
+    def definition(self, name: str) -> tree.Define | None:
+        return self.definitions.get(name) or library_definition(name)
+
+    def with_variables(self, variables: Mapping[str, Known | Rolled]) -> Names:
+        return self._replace(variables={**self.variables, **variables})
+
+    def with_definition(self, definition: tree.Define) -> Names:
+        variables = {name: binding for name, binding in self.variables.items() if name != definition.name}
+        return self._replace(variables=variables, definitions={**self.definitions, definition.name: definition})
+
+    def kind(self, name: str) -> str | None:
+        """As in an `Entry`, for a variable or a definition."""
+        meaning = self.variables.get(name) or self.definition(name)
+        return None if meaning is None else _kind(meaning)
+
+    def everything(self) -> set[str]:
+        return {*self.variables, *self.definitions, *library_index(), *BUILTINS, *FORMS}
+
+
+class Entry(NamedTuple):
+    """What a name is: a "value", a "roll", a "recipe" or a "function". It is `own` if the program made it."""
+
+    kind: str
+    signature: str
+    doc: str = ""
+    source: str = ""
+    own: bool = False
+
+
+def _kind(meaning: Known | Rolled | tree.Define) -> str:
+    if isinstance(meaning, tree.Define):
+        return "recipe" if meaning.parameters is None else "function"
+    return "value" if isinstance(meaning, Known) else "roll"
+
+
+def entries(names: Names) -> dict[str, Entry]:
+    found = {name: Entry("function", f"{name}({builtin.signature})", builtin.doc) for name, builtin in BUILTINS.items()}
+    found |= {name: Entry("function", f"{name}({signature})", doc) for name, (signature, doc) in FORMS.items()}
+    for name in (*library_index(), *names.definitions):
+        if definition := names.definition(name):
+            parameters = definition.parameters
+            brackets = "" if parameters is None else f"({', '.join(' '.join(p.span.text.split()) for p in parameters)})"
+            kind = _kind(definition)
+            found[name] = Entry(kind, name + brackets, definition.doc, definition.span.text, name in names.definitions)
+    for name, binding in names.variables.items():
+        found[name] = Entry(_kind(binding), name, own=True)
+    return found

@@ -1,0 +1,223 @@
+"""Statements from the syntax tree to a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from oddly.base.errors import OddlyError, Span
+from oddly.ir import core, graph
+from oddly.ir.assembler import Assembler, Label, fresh
+from oddly.ir.core import Const, Expr, Op, Var
+from oddly.ir.graph import Function
+from oddly.lower.expressions import Scope
+from oddly.syntax import tree
+from oddly.values.value import TRUE, UNSET
+
+
+def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expression | None]]:
+    """Each variable that is assigned, with the expression if it gets the whole of one."""
+    for statement in tree.walk(tuple(block)):
+        if isinstance(statement, tree.Assign | tree.For):
+            whole = isinstance(statement, tree.Assign) and isinstance(statement.target, tree.Name)
+            for name in _roots(statement.target):
+                yield name, statement.value if isinstance(statement, tree.Assign) and whole else None
+
+
+def _roots(target: tree.Expression) -> Iterator[str]:
+    match target:
+        case tree.Name(name=name):
+            yield name
+        case tree.Index(container=container):
+            yield from _roots(container)
+        case tree.ListOf(items=items):
+            for item in items:
+                yield from _roots(item)
+
+
+class Body:
+    """`owner` is the function being lowered. If `as_loop`, its calls to itself in a `return` become jumps."""
+
+    def __init__(self, scope: Scope, owner: Function | None = None, *, as_loop: bool = False) -> None:
+        self.scope, self.owner, self.function = scope, owner, owner if as_loop else None
+        self.assembler = Assembler()
+        self.homes: dict[str, str] = {}  # where each variable is written
+        self.has_loop = False
+
+    def block(self, block: Sequence[tree.Statement]) -> None:
+        for statement in block:
+            self.statement(statement)
+
+    def maybe(self, block: Sequence[tree.Statement]) -> set[str]:
+        """A block that may not run. Gives the variables that are sure to have values after it, if it does."""
+        before = set(self.scope.sure)
+        self.block(block)
+        after, self.scope.sure = self.scope.sure, before
+        return after if self.assembler.waiting else set(self.homes.values())
+
+    def statement(self, node: tree.Statement) -> None:
+        span, lower, assembler = node.span, self.scope.lower, self.assembler
+        match node:
+            case tree.Assign(target=target, operator=None, value=value):
+                self.assign(target, lower(value))
+            case tree.Assign(target=target, operator=str() as operator, value=value):
+                self.update(target, lambda old: Op(span, operator, (old, lower(value))))
+            case tree.If(condition=condition, then=then, otherwise=otherwise):
+                sure: list[set[str]] = []
+                assembler.either(
+                    lower(condition), lambda: sure.append(self.maybe(then)), lambda: sure.append(self.maybe(otherwise))
+                )
+                self.scope.sure |= sure[0] & sure[1]
+            case tree.While(condition=condition, body=body):
+                self.has_loop = True
+                assembler.while_loop(condition.span, lambda: lower(condition), lambda: self.maybe(body))
+            case tree.For():
+                self.has_loop = True
+                self.for_loop(node)
+            case tree.Break() | tree.Continue():
+                assembler.leave(done=isinstance(node, tree.Break))
+            case tree.Return(value=value):
+                self.give_back(lower(value))
+            case tree.Assert(condition=condition, message=message):
+                text = lower(message) if message else Const(span, f"The assertion `{condition.span.text}` is false.")
+                self.unless(lower(condition), graph.Fail, condition.span, text, None, True)
+            case tree.Observe(condition=condition):
+                self.unless(lower(condition), graph.Reject, span, Const(span, None))
+            case _:
+                hint = "Keep the value in a variable, and ask about it after the loop or branch."
+                refusal = "A result cannot stand in a `while` loop, or in a loop or branch that is random."
+                raise OddlyError(refusal, hint, span)
+
+    def unless(self, condition: Expr, kind: type[graph.Instruction], span: Span, value: Expr, *rest: object) -> None:
+        holds, fails = Label(), Label()
+        self.assembler.branch(condition, holds, fails)
+        self.assembler.mark(fails)
+        self.assembler.emit(kind, span, value, (), *rest)
+        self.assembler.mark(holds)
+
+    def assign(self, target: tree.Expression, value: Expr) -> None:
+        span = target.span
+        if isinstance(target, tree.Name):
+            if (home := self.homes[target.name]) in self.scope.dice:
+                message = f"`{target.name}` is a `Dice` parameter, so it cannot be assigned."
+                raise OddlyError(message, "Use a new name.", span)
+            self.assembler.assign(home, value)
+            self.scope.sure.add(home)
+            self.scope.variables.setdefault(target.name, home)  # at the top level, for the rest of this statement
+        elif isinstance(target, tree.ListOf):
+            if isinstance(value, core.Draw):
+                hint = "Write `deal(n, deck)` for the order they come in. To unpack them sorted, name the hand first."
+                raise OddlyError("`draw` gives its cards highest first, not in the order dealt.", hint, value.span)
+            if isinstance(value, Op) and value.name == "list" and len(value.operands) == len(target.items):
+                parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.operands]
+            else:
+                whole = self.assembler.assign(fresh(), Op(span, "unpack", (value, Const(span, len(target.items)))))
+                parts = [Op(span, "item", (whole, Const(span, place))) for place in range(len(target.items))]
+            for item, part in zip(target.items, parts):
+                self.assign(item, part)
+        else:
+            new = self.simple(value)
+            self.update(target, lambda old: new)
+
+    def update(self, target: tree.Expression, change: Callable[[Expr], Expr]) -> None:
+        """Replace a variable, or an item deep inside one, by `change` of what it was."""
+        span, keys = target.span, list[tree.Expression]()
+        while isinstance(target, tree.Index):
+            keys.insert(0, target.key)
+            target = target.container
+        levels = [self.scope.lower(target)]
+        fixed = [self.simple(self.scope.lower(key)) for key in keys]
+        for key in fixed:
+            levels.append(Op(span, "item", (levels[-1], key)))
+        value = change(levels.pop())
+        for container, key in reversed(list(zip(levels, fixed))):
+            value = Op(span, "with item", (container, key, value))
+        self.assign(target, value)
+
+    def simple(self, value: Expr) -> Expr:
+        return value if isinstance(value, Const | Var) else self.assembler.assign(fresh(), value)
+
+    def for_loop(self, node: tree.For) -> None:
+        scope, assembler, target = self.scope, self.assembler, node.target
+        before = set(scope.sure)
+
+        def body(item: Expr) -> None:
+            self.assign(target, item)
+            self.block(node.body)
+
+        if isinstance(node.items, tree.Range):
+            first = scope.op(node.items.span, "first of range", node.items.first)
+            last = scope.op(node.items.span, "last of range", node.items.last)
+            if isinstance(target, tree.Name) and target.name not in dict(targets_of(node.body)):
+                # The body reads the loop's own counter, so that a count which is only returned is not a state.
+                def counted(counter: Var) -> None:
+                    self.assign(target, counter)
+                    outer, scope.variables[target.name] = scope.variables[target.name], counter.name
+                    scope.sure.add(counter.name)
+                    scope.data.add(counter.name)
+                    self.block(node.body)
+                    scope.variables[target.name] = outer
+
+                assembler.counting_loop(first, last, target.name, counted, lambda i: self.assign(target, i))
+            else:
+                assembler.counting_loop(first, last, "", body, lambda i: None)
+        elif core.is_op(items := scope.lower(node.items), "tally"):
+            assembler.tally_loop(items, body)
+        else:
+            assembler.list_loop(items, body)
+        scope.sure = before
+
+    def give_back(self, value: Expr) -> None:
+        assembler, function = self.assembler, self.function
+        if function and isinstance(value, core.If) and any(_calls(value, function)):
+            sides = [partial(self.give_back, side) for side in (value.then, value.otherwise)]
+            assembler.either(value.condition, *sides)
+        elif function and isinstance(value, core.Call) and value.function is function:
+            changed = [
+                (p, a) for p, a in zip(function.parameters, value.arguments) if not (isinstance(a, Var) and a.name == p)
+            ]
+            saved = [assembler.assign(fresh(), a) if len(changed) > 1 else a for _, a in changed[:-1]]
+            for (parameter, _), new in reversed(list(zip(changed, [*saved, *(a for _, a in changed[-1:])]))):
+                assembler.assign(parameter, new)
+            assembler.jump(assembler.loops[0].again)
+        else:
+            # Worked out before the `return`, whatever reads no counter can be done in bulk with the loop.
+            if self.has_loop and isinstance(value, Op) and value.name in ("list", "map"):
+                value = replace(value, operands=tuple(map(self.simple, value.operands)))
+            elif self.has_loop and not any(_calls(value, self.owner)):
+                value = self.simple(value)
+            assembler.emit(graph.Return, value.span, value, ())
+
+    def whole_function(self, name: str, span: Span, body: Sequence[tree.Statement]) -> None:
+        def run() -> None:
+            for variable in self.function.unsure() if self.function else ():
+                self.assembler.assign(variable, Const(span, UNSET))
+            self.block(body)
+            message = Const(span, f"`{name}` can reach its end without a `return`.")
+            self.assembler.emit(graph.Fail, span, message, (), "Give every path a `return`.", False)
+
+        if self.function:
+            self.has_loop = True
+            self.assembler.while_loop(span, lambda: Const(span, TRUE), run)
+        else:
+            run()
+
+
+def _calls(expr: Expr, function: Function | None) -> Iterator[core.Call]:
+    return (node for node in expr.walk() if isinstance(node, core.Call) and node.function is function)
+
+
+def only_tail_calls(function: Function) -> bool:
+    """Whether it calls itself, and only ever as the whole of what it returns."""
+
+    def tails(value: Expr) -> int:
+        if isinstance(value, core.If):
+            return tails(value.then) + tails(value.otherwise)
+        return isinstance(value, core.Call) and value.function is function
+
+    code = function.graph.code
+    if any(isinstance(i, graph.Tally) or any(isinstance(node, core.Query) for node in i.value.walk()) for i in code):
+        return False
+    calls = sum(1 for instruction in code for _ in _calls(instruction.value, function))
+    return 0 < calls == sum(tails(instruction.value) for instruction in code if isinstance(instruction, graph.Return))

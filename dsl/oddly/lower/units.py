@@ -1,0 +1,110 @@
+"""Lowering what stands at the top level."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oddly.base.errors import OddlyError, Span
+from oddly.ir import core
+from oddly.ir.assembler import Assembler
+from oddly.ir.core import TOP, Const, Expr
+from oddly.ir.graph import Function, Return
+from oddly.ir.model import Piece
+from oddly.lower import forms
+from oddly.lower.expressions import Scope, known_value
+from oddly.lower.linker import Linker, Lowered, Outside, called_from, is_data
+from oddly.lower.names import FORMS, Known, Names, Rolled
+from oddly.lower.refusals import AsksTooSoon, check_questions
+from oddly.lower.statements import Body, targets_of
+from oddly.syntax import tree
+from oddly.values.value import kind
+
+RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch whose course is random."
+ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
+
+
+def _linked(assembler: Assembler, span: Span, outside: Outside) -> Function:
+    function = Function("the program", span, (), ())
+    function.graph = assembler.finish()
+    outside.anonymous(function)
+    outside.linker.finish()
+    return function
+
+
+def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> Expr:
+    outside, assembler = Outside(Linker(names, lowered)), Assembler()
+    expr = Scope(outside).lower(node)
+    assembler.emit(Return, node.span, expr, ())
+    _linked(assembler, node.span, outside)
+    return expr
+
+
+def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Piece, dict[str, Rolled], bool]:
+    """The statement, the variables that it writes, and whether it involves chance."""
+    written = list(dict(targets_of([node])))
+    compound = isinstance(node, tree.If | tree.For | tree.While)
+    before = {name: names.variables.get(name) for name in written}
+    unsure = {
+        name: binding is None or (isinstance(binding, Rolled) and binding.unsure) for name, binding in before.items()
+    }
+    if compound:
+        _refuse_questions(node, names)
+        names = names.with_variables({name: Rolled(unsure[name], changing=True) for name in written})
+    body = Body(scope := Scope(Outside(Linker(names, lowered))))
+    body.homes = {name: TOP + name for name in written}
+    if compound:
+        scope.variables, scope.sure = dict(body.homes), {TOP + name for name in written if not unsure[name]}
+        doubtful = {name for name, value in targets_of([node]) if not is_data(value, scope.outside)}
+        doubtful |= {name for name, was in before.items() if isinstance(was, Known) and kind(was.value) == "function"}
+        scope.data = {TOP + name for name in written if name not in doubtful}
+        for name, binding in before.items():
+            if isinstance(binding, Known):
+                body.assembler.assign(TOP + name, known_value(node.span, name, binding.value))
+    body.statement(node)
+    body.assembler.emit(Return, node.span, Const(node.span, None), ())
+    function = _linked(body.assembler, node.span, scope.outside)
+    own = {TOP + name for name, binding in before.items() if not isinstance(binding, Rolled)}
+    if compound and function.effects & core.OBSERVES and function.effects & core.ASKS:
+        _refuse_stale_queries(function, names)
+    piece = Piece(function, body.homes.values(), own if compound else body.homes.values(), own)
+    chancy = bool(function.effects & core.CHANCY or piece.reads)
+    return piece, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
+
+
+def _refuse_stale_queries(statement: Function, names: Names) -> None:
+    """A query would not know of what the same statement has observed about the rolls that it reads."""
+    rolls = {name: Rolled(changing=True) for name, binding in names.variables.items() if isinstance(binding, Rolled)}
+    for function in (statement, *called_from(statement)):
+        check_questions(function, names.with_variables(rolls))
+
+
+def _questions(node: tree.Statement, names: Names) -> Iterator[tree.Node]:
+    for part in tree.walk(node):
+        name = part.function.name if isinstance(part, tree.Call) else ""
+        asks = name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)
+        if asks or isinstance(part, tree.Show):
+            yield part
+
+
+def _refuse_questions(node: tree.Statement, names: Names) -> None:
+    for part in (*_questions(node, names), *_loose_jumps(node)):
+        raise OddlyError(RANDOM_COURSE, ASK_AFTERWARDS, part.span)
+
+
+def _loose_jumps(node: tree.Statement) -> Iterator[tree.Statement]:
+    """A `break` or `continue` whose loop is further out, and is being run round by round for its results."""
+    if isinstance(node, tree.Break | tree.Continue):
+        yield node
+    for inner in node.then + node.otherwise if isinstance(node, tree.If) else ():
+        yield from _loose_jumps(inner)
+
+
+def shows_or_asks(node: tree.Statement, names: Names, lowered: Lowered) -> bool:
+    """Whether a loop has results or queries, so that it must be run round by round."""
+    if any(_questions(node, names)):
+        return True
+    try:
+        piece, _, chancy = lower_statement(node, names, lowered)
+    except AsksTooSoon:
+        return True
+    return piece.asks and not chancy

@@ -1,0 +1,197 @@
+"""One graph for a whole decision problem.
+
+The best choice depends on what the caller does with the result, so a function that decides cannot be summarised apart
+from its caller. Its graph is copied in, and every `choose` becomes an instruction of its own. What comes before a
+decision in an expression is worked out before it, so that no roll moves across one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from oddly.base.errors import LimitError, OddlyError
+from oddly.ir import core, graph
+from oddly.ir.arguments import function_call
+from oddly.ir.assembler import Assembler, Label, fresh
+from oddly.ir.core import DECIDES, Const, Expr, Op, Var, rebuilt, shown_name
+from oddly.ir.graph import Function, Graph
+from oddly.ir.loops import summands
+from oddly.lower.forms import NOTHING
+from oddly.values.value import TRUE, UNSET
+
+LARGEST_GRAPH = 20_000
+
+
+class Entry(NamedTuple):
+    """A function that has been copied in: where it starts again, and its variables there."""
+
+    again: Label
+    renamed: Callable[[str], str]
+
+
+class Result(NamedTuple):
+    """Where a call's value goes. Calls in tail position share this, adding what they add to `extra`."""
+
+    name: str
+    extra: str | None
+    after: Label
+    entries: dict[Function, Entry]
+
+
+def inlined(source: Graph) -> Graph:
+    inliner = Inliner()
+    inliner.assembler.splice(source, lambda instruction, targets: inliner.instruction(instruction, targets, None))
+    return inliner.assembler.finish()
+
+
+def _renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
+    """`known` are the `Dice` parameters and function parameters that decide, which are written out in full."""
+    if isinstance(expr, core.Mention | Var) and expr.name in known:
+        argument = known[expr.name]
+        return argument.body if isinstance(expr, core.Mention) and isinstance(argument, core.Recipe) else argument
+    expr = rebuilt(expr, lambda part: _renamed(part, rename, known))
+    return (
+        replace(expr, name=rename(expr.name)) if isinstance(expr, Var | core.Mention | core.Let | core.Each) else expr
+    )
+
+
+class Inliner:
+    def __init__(self) -> None:
+        self.assembler = Assembler()
+        self.active: list[Function] = []
+
+    def instruction(self, old: graph.Instruction, targets: tuple[Label, ...], result: Result | None) -> None:
+        if len(self.assembler.code) > LARGEST_GRAPH:
+            raise LimitError("With every deciding function written out, this game is too long.", "Use loops.", old.span)
+        if isinstance(old, graph.Return) and result:
+            self.give_back(old.value, result)
+        else:
+            self.assembler.copy(replace(old, value=self.value(old.value)), targets)
+
+    def saved(self, expr: Expr) -> Expr:
+        expr = self.value(expr)
+        return expr if isinstance(expr, Const | Var) else self.assembler.assign(fresh(), expr)
+
+    def value(self, expr: Expr) -> Expr:
+        """Emit the decisions in `expr`, and give what is left to work out after them."""
+        if not expr.effects & DECIDES:
+            return expr
+        assembler, span, result = self.assembler, expr.span, fresh()
+        match expr:
+            case core.Choose(options=options, owner=owner):
+                return assembler.assign(result, Op(span, "listed", (self.value(options),)), graph.Decide, owner)
+            case core.If(condition=condition, then=then, otherwise=otherwise):
+                if not (then.effects | otherwise.effects) & DECIDES:
+                    return replace(expr, condition=self.value(condition))
+                sides = [lambda side=side: assembler.assign(result, self.value(side)) for side in (then, otherwise)]
+                assembler.either(self.value(condition), *sides)
+                return Var(span, result)
+            case core.Let(name=name, value=value, body=body):
+                assembler.assign(name, self.value(value))
+                return self.value(body)
+            case core.Repeat(count=count, body=body):
+                return self.value(core.Each(span, "items", fresh(), Op(span, "range", (Const(span, 1), count)), body))
+            case core.Each():
+                return self.each(expr)
+            case core.Pooled(members=members):
+                place = max(n for n, member in enumerate(members) if member.effects & DECIDES)
+                earlier = [self.saved(core.Pooled(member.span, (member,))) for member in members[:place]]
+                return replace(expr, members=(*earlier, self.value(members[place]), *members[place + 1 :]))
+            case core.CallValue(callee=core.Reference(function=function), arguments=arguments, names=names):
+                return self.value(function_call(function, span, list(zip(names, arguments))))
+            case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):
+                adds = function.recursive and _adds_to_calls(function)
+                end = Result(result, assembler.assign(fresh(), Const(span, 0)).name if adds else None, Label(), {})
+                self.call(expr, end)
+                assembler.mark(end.after)
+                return Var(span, result)
+            case core.Op() | core.Call() | core.Roll() | core.Draw():
+                last = max(n for n, part in enumerate(expr.parts) if part.effects & DECIDES)
+                places = iter(range(len(expr.parts)))
+                return rebuilt(expr, lambda part: self.saved(part) if next(places) <= last else part)
+        raise OddlyError("A decision cannot be made here.", "Give its result a name first, and use that.", span)
+
+    def each(self, expr: core.Each) -> Expr:
+        assembler, span = self.assembler, expr.span
+        items = self.value(expr.items)
+        if not expr.body.effects & DECIDES:
+            return replace(expr, items=items)
+        total = assembler.assign(fresh(), Const(span, NOTHING.get(expr.gather, ())))
+        assembler.list_loop(items, lambda item: assembler.gather(total, expr, item, lambda: self.value(expr.body)))
+        return total
+
+    def call(self, expr: core.Call, result: Result) -> None:
+        assembler, function, span = self.assembler, expr.function, expr.span
+        known = {p: argument for p, argument in zip(function.parameters, expr.arguments) if _written_out(argument)}
+        given = [(p, argument) for p, argument in zip(function.parameters, expr.arguments) if p not in known]
+        saved = [(parameter, assembler.assign(fresh(), self.value(argument))) for parameter, argument in given]
+        entry = result.entries.get(function)
+        if (entry is None or known) and function in self.active and (function.recursive or len(self.active) > 50):
+            hint = "Return the call itself, or the call with something added; or write it as a loop."
+            raise OddlyError(f"`{function.name}` decides, and calls itself with work left to do.", hint, span)
+        names: dict[str, str] = {}
+
+        def rename(name: str) -> str:
+            return name if name.startswith(core.TOP) else names.setdefault(name, fresh(shown_name(name)))
+
+        for parameter, value in saved:
+            assembler.assign((entry.renamed if entry else rename)(parameter), value)
+        if entry:
+            assembler.jump(entry.again)
+            return
+
+        def copy(old: graph.Instruction, targets: tuple[Label, ...]) -> None:
+            new = replace(old, value=_renamed(old.value, rename, known))
+            new = replace(new, name=rename(new.name)) if isinstance(new, graph.Assign) else new
+            self.instruction(new, targets, result)
+
+        def body() -> None:
+            if function.recursive:
+                result.entries[function] = Entry(assembler.loops[-1].again, rename)
+            for name in function.unsure():
+                assembler.assign(rename(name), Const(span, UNSET))
+            self.active.append(function)
+            assembler.splice(function.graph, copy)
+            self.active.pop()
+            result.entries.pop(function, None)
+
+        if function.recursive:
+            assembler.while_loop(span, lambda: Const(span, TRUE), body)
+        else:
+            body()
+
+    def give_back(self, expr: Expr, result: Result) -> None:
+        assembler, span = self.assembler, expr.span
+        if isinstance(expr, core.If) and expr.effects & DECIDES:
+            sides = [lambda side=side: self.give_back(side, result) for side in (expr.then, expr.otherwise)]
+            assembler.either(self.value(expr.condition), *sides)
+            return
+        terms = list(summands(expr))
+        calls = [term for sign, term in terms if sign == 1 and _recursive_decider(term)]
+        if len(calls) == 1 and isinstance(call := calls[0], core.Call) and (len(terms) == 1 or result.extra):
+            after = terms[[term for _, term in terms].index(call) + 1 :]
+            if not any(term.effects & core.RANDOM for _, term in after):
+                for sign, term in terms:
+                    if term is not call and result.extra:
+                        step = Op(span, "+" if sign == 1 else "-", (Var(span, result.extra), self.value(term)))
+                        assembler.assign(result.extra, step)
+                self.call(call, result)
+                return
+        value = self.value(expr)
+        assembler.assign(result.name, Op(span, "+", (Var(span, result.extra), value)) if result.extra else value)
+        assembler.jump(result.after)
+
+
+def _written_out(argument: Expr) -> bool:
+    return isinstance(argument, core.Recipe | core.Reference) and bool(argument.effects & DECIDES)
+
+
+def _recursive_decider(expr: Expr) -> bool:
+    return isinstance(expr, core.Call) and expr.function.recursive and bool(expr.function.effects & DECIDES)
+
+
+def _adds_to_calls(function: Function) -> bool:
+    sums = (node for i in function.graph.code for node in i.value.walk() if core.is_op(node, "+", "-"))
+    return any(_recursive_decider(part) for node in sums for part in node.parts)

@@ -1,0 +1,207 @@
+"""The simplest condition on one symbol.
+
+The roots of the condition's factors cut the symbol's range into stretches, and in each the sign of every factor is
+known. Where a factor is of too high a degree, or its roots cannot be put in order, the factored condition stands.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cmp_to_key
+from typing import Any, NamedTuple
+
+import sympy
+
+from oddly.base.context import setting
+from oddly.symbolic import enclosures
+from oddly.symbolic.algebra import Condition
+from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
+from oddly.symbolic.facts import FACTS, Fact, signs_of, simplest
+from oddly.symbolic.formula import Formula, Symbol, of_atom
+from oddly.symbolic.translation import expanded, exported, relation, symbol_of
+from oddly.values import coercion
+from oddly.values.comparisons import RELATIONS
+from oddly.values.value import FALSE, Value, settled
+
+HIGHEST_DEGREE = 12
+LONGEST_FACTOR = 100  # in bits: SymPy takes long numbers under a root apart
+
+
+class Unordered(Exception):
+    pass
+
+
+class Solved(Cases):
+    """A condition that is shown as limits on `symbol`."""
+
+    kind = "truth"
+
+    def __init__(self, condition: Value, symbol: Symbol) -> None:
+        super().__init__(cases_of(condition), complete=not isinstance(condition, Cases) or condition.complete)
+        self.symbol = symbol
+        for _, value in self.cases:
+            if not isinstance(value, Condition):
+                coercion.truth(value, "What is solved")
+
+    def settle(self) -> Value:
+        return settled(super().settle())
+
+    def limits(self) -> Any:
+        symbol = next((s for s in symbols_in(self) if s.name == self.symbol.name), self.symbol)
+        shared = set() if self.complete else set.intersection(*(set(facts) for facts, _ in self.cases))
+        with setting(FACTS, list(shared)):
+            cases = [_facts_of(case, shared) for case in self.cases if case.value is not FALSE]
+            with suppress(Unordered):
+                return Line(cases, symbol).limits()
+            return sympy.Or(*(sympy.And(*(_limits(fact, symbol) for fact in facts)) for facts in cases))
+
+
+def _facts_of(case: Case, assumed: set[Fact]) -> list[Fact]:
+    """All that must be so for the condition to hold in this case, and is not known to be."""
+    own = [Fact(case.value.formula, case.value.signs)] if isinstance(case.value, Condition) else []
+    return [fact for fact in (*case.facts, *own) if fact not in assumed and not signs_of(fact.formula) <= fact.signs]
+
+
+def _limits(fact: Fact, symbol: Symbol) -> Any:
+    try:
+        return Line([[fact]], symbol).limits()
+    except Unordered:
+        return relation(simplest(*fact))
+
+
+class Factored(NamedTuple):
+    """A formula as a function of the symbol: its sign beyond all its roots, and how often each root occurs."""
+
+    sign: int
+    roots: list[tuple[Any, int]]
+
+
+class Line:
+    """Where along one symbol all the facts of some case hold."""
+
+    def __init__(self, cases: list[list[Fact]], symbol: Symbol) -> None:
+        self.cases = [facts for facts in cases if all(signs_of(formula) & signs for formula, signs in facts)]
+        self.symbol, self.x = symbol, symbol_of(symbol)
+        formulas = tuple(dict.fromkeys(fact.formula for facts in self.cases for fact in facts))
+        # Counted from the low end of its range, each other symbol is not negative, which SymPy can use.
+        self.shifts = [
+            (symbol_of(other), exported(other.within[0]) + sympy.Dummy(nonnegative=True))
+            for other in reversed(symbols_in(formulas))
+            if other is not symbol and other.within
+        ]
+        self.factored = {formula: self.factor(formula) for formula in formulas}
+        roots = {root for _, roots in self.factored.values() for root, _ in roots}
+        self.points = sorted(roots, key=cmp_to_key(self.order))
+
+    def factor(self, formula: Formula) -> Factored:
+        number, factors = formula.factors()
+        parts = [(self.roots_of(factor), exponent) for factor, exponent in factors]
+        sign = math.prod((sign ** abs(exponent) for (sign, _), exponent in parts), start=1 if number > 0 else -1)
+        return Factored(sign, [(root, exponent) for (_, roots), exponent in parts for root in roots])
+
+    def roots_of(self, factor: Formula) -> tuple[int, list[Any]]:
+        """The sign of a factor beyond its roots, and those."""
+        if self.symbol not in factor.symbols():
+            if len(signs := signs_of(factor)) != 1:
+                raise Unordered
+            return next(iter(signs)), []
+        if not all(isinstance(atom, Symbol) for atom in factor.atoms):
+            raise Unordered
+        polynomial = sympy.Poly(expanded(factor), self.x)
+        if polynomial.degree() == 1:
+            roots = [-polynomial.TC() / polynomial.LC()]
+        elif any(abs(c) >> LONGEST_FACTOR for c, _ in factor.terms(factor.top)):
+            raise Unordered
+        elif polynomial.degree() == 2:
+            a, b, c = polynomial.all_coeffs()
+            square = sympy.factor(b * b - 4 * a * c)
+            roots = [(-b + side * sympy.sqrt(square)) / (2 * a) for side in (1, -1) if self.order(square, 0) > 0]
+        elif len(factor.atoms) == 1 and polynomial.degree() <= HIGHEST_DEGREE:
+            roots = polynomial.real_roots(radicals=False)
+        else:
+            raise Unordered
+        tidied = [sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)) for root in roots]
+        return self.order(polynomial.LC(), 0), tidied
+
+    def sign_of(self, value: Any) -> int:
+        """1 or -1 if that is its sign over the whole range of the other symbols, and otherwise 0."""
+        shifted = sympy.expand(sympy.sympify(value).subs(self.shifts))
+        if not shifted.free_symbols:
+            return enclosures.sign_of(shifted)
+        unknowns = sorted(shifted.free_symbols, key=str)
+        if all(x.is_nonnegative for x in unknowns) and shifted.is_polynomial(*unknowns):
+            polynomial = sympy.Poly(shifted, *unknowns, domain="EX")
+            signs = {self.sign_of(c) for c in (*polynomial.coeffs(), polynomial.coeff_monomial(1))}
+            return signs.pop() if len(signs) == 1 else 0
+        return 1 if shifted.is_positive else -1 if shifted.is_negative else 0
+
+    def order(self, a: Any, b: Any) -> int:
+        if not (sign := self.sign_of(a - b)):
+            raise Unordered
+        return sign
+
+    def holds(self, piece: int) -> bool:
+        """Odd pieces are the points, and even ones the stretches around them."""
+        return any(all(self.sign_in(piece, formula) in signs for formula, signs in facts) for facts in self.cases)
+
+    def sign_in(self, piece: int, formula: Formula) -> int | None:
+        """`None` where it would divide by zero."""
+        sign, roots = self.factored[formula]
+        for root, exponent in roots:
+            side = piece - (2 * self.points.index(root) + 1)
+            if not side and exponent < 0:
+                return None
+            sign *= ((side > 0) - (side < 0)) ** abs(exponent)
+        return sign
+
+    def side(self, point: Any, name: str) -> Any:
+        """`x name point`, or a truth value where the range and the assumptions decide it."""
+        if point.free_symbols:
+            for end, outward in zip(self.symbol.within or (), (-1, 1)):
+                if end != math.inf and self.sign_of(point - exported(end)) == outward:
+                    return (name[0] == "<") == (outward > 0)
+            return sympy.Rel(self.x, point, name, evaluate=False)
+        if self.symbol.within:
+            point, name = sympy.Integer(_nearest_whole(point, name)), name[0] + "="
+        near = next(enclosures.enclosures(point))
+        verdicts = {RELATIONS[name](sign, 0) for end in near for sign in signs_of(of_atom(self.symbol) - end)}
+        if len(verdicts) > 1 and point.has(sympy.CRootOf):  # it has no form that a person could read
+            raise Unordered
+        return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, point, name, evaluate=False)
+
+    def runs(self) -> Iterator[tuple[int, int]]:
+        """The first and last piece of each run that holds. A piece that no whole symbol can be in joins its sides."""
+        pieces = [piece for piece in range(2 * len(self.points) + 1) if not self.is_empty(piece)]
+        for holds, run in itertools.groupby(pieces, self.holds):
+            if holds:
+                yield (found := list(run))[0], found[-1]
+
+    def ends_of(self, first: int, last: int) -> list[tuple[Any, str]]:
+        above = [(self.points[(first - 1) // 2], ">=" if first % 2 else ">")] if first else []
+        return above + ([(self.points[last // 2], "<=" if last % 2 else "<")] if last < 2 * len(self.points) else [])
+
+    def is_empty(self, piece: int) -> bool:
+        ends = self.ends_of(piece, piece)
+        if not self.symbol.within or len(ends) < 2 or any(point.free_symbols for point, _ in ends):
+            return False
+        return _nearest_whole(*ends[0]) > _nearest_whole(*ends[1])
+
+    def limits(self) -> Any:
+        return sympy.Or(*(self.between([self.side(*end) for end in self.ends_of(*run)]) for run in self.runs()))
+
+    def between(self, sides: list[Any]) -> Any:
+        points = [side.rhs for side in sides if isinstance(side, sympy.Rel)]
+        single = len(points) == 2 and points[0] == points[1]
+        return sympy.Eq(self.x, points[0], evaluate=False) if single else sympy.And(*sides)
+
+
+def _nearest_whole(point: Any, name: str) -> int:
+    """The whole number nearest to the point among those with this relation to it."""
+    rule = math.floor if name in ("<=", ">") else math.ceil
+    for low, high in enclosures.enclosures(point):
+        if rule(low) == rule(high):
+            return rule(low) + {"<": -1, ">": 1}.get(name, 0)
+    raise Unordered

@@ -1,0 +1,183 @@
+"""Formulas as SymPy objects, and those as text that can be typed back in. SymPy is never given text to parse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from oddly.base.context import setting
+from oddly.base.numerals import write_fraction
+from oddly.symbolic.algebra import Condition
+from oddly.symbolic.cases import Cases, cases_of
+from oddly.symbolic.facts import ANY, FACTS, SIGNS, Fact, certainly, signs_of, simplest
+from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.values.bounds import Bounds, no_bounds_on_formulas
+from oddly.values.comparisons import MIRRORED
+from oddly.values.roots import Root
+from oddly.values.value import Truth, Value
+
+RELATION_OF = {signs: name for name, signs in SIGNS.items()}
+# SymPy looks for square factors under a root, which is only quick for short numbers.
+SHORT_ROOT = 10**40
+
+
+def exported(value: Value) -> Any:
+    match value:
+        case Truth():
+            return sympy.true if value.number else sympy.false
+        case int() | Fraction():
+            return sympy.Rational(value.numerator, value.denominator)
+        case float():
+            return sympy.oo if value > 0 else -sympy.oo
+        case Root():
+            short = value.square.numerator * value.square.denominator < SHORT_ROOT
+            root = sympy.sqrt(exported(value.square), evaluate=short)
+            scaled = root if value.scale == 1 else sympy.Mul(exported(value.scale), root, evaluate=short)
+            return sympy.Add(exported(value.shift), scaled, evaluate=short) if value.shift else scaled
+        case Formula():
+            return _factored(value)
+        case Bounds():
+            raise no_bounds_on_formulas()
+        case Condition():
+            return relation(simplest(value.formula, value.signs))
+    return piecewise([(facts, exported(inner)) for facts, inner in cases_of(value)])
+
+
+def symbol_of(symbol: Symbol) -> Any:
+    if not symbol.within:
+        return sympy.Symbol(symbol.name, real=True)
+    with setting(FACTS, []):
+        signs = {"positive": True} if certainly(of_atom(symbol), ">") else {}
+    return sympy.Symbol(symbol.name, integer=True, **signs)
+
+
+def _atom(atom: Atom) -> Any:
+    if isinstance(atom, Symbol):
+        return symbol_of(atom)
+    if isinstance(atom, Power):
+        return exported(atom.base) ** symbol_of(atom.exponent)
+    return sympy.sqrt(exported(atom.square), evaluate=False)
+
+
+def expanded(polynomial: Formula) -> Any:
+    terms = (sympy.Mul(c, *(_atom(atom) ** n for atom, n in atoms)) for c, atoms in polynomial.terms(polynomial.top))
+    return sympy.Add(*terms)
+
+
+def _factored(formula: Formula) -> Any:
+    number, factors = formula.factors()
+    # A minus sign reads better inside a difference: p*(1 - p).
+    for place, (factor, exponent) in enumerate(factors):
+        signs = [c > 0 for c, _ in factor.terms(factor.top)]
+        worth_turning = number < 0 if exponent % 2 else len(signs) == 2 and not factor.is_whole
+        if len(signs) > 1 and not signs[-1] and worth_turning:
+            number, factors[place] = number * (-1) ** abs(exponent), (-factor, exponent)
+    product = sympy.Mul(*(expanded(factor) ** exponent for factor, exponent in factors))
+    if product.is_Add and number != 1:  # or SymPy would multiply it out
+        return sympy.Mul(exported(number), product, evaluate=False)
+    return exported(number) * product
+
+
+def relation(fact: Fact) -> Any:
+    formula, signs = fact
+    if signs in (ANY, frozenset()):
+        return sympy.true if signs else sympy.false
+    name = RELATION_OF[signs]
+    if not (line := formula.linear()):
+        return sympy.Rel(exported(formula), 0, name, evaluate=False)
+    symbol = max(line[1], key=lambda symbol: symbol.order)
+    factor = line[1][symbol]
+    rest = exported(of_atom(symbol) - formula / factor)
+    name = name if factor > 0 else MIRRORED[name]
+    return sympy.Rel(symbol_of(symbol), rest, name, evaluate=False)
+
+
+def all_of(facts: Iterable[Fact]) -> Any:
+    """Without those that the others imply."""
+    kept = list(dict.fromkeys(facts))
+    for fact in list(kept):
+        with setting(FACTS, [other for other in kept if other != fact]):
+            if signs_of(fact.formula) <= fact.signs:
+                kept.remove(fact)
+    return sympy.And(*map(relation, kept))
+
+
+def piecewise(cases: list[tuple[tuple[Fact, ...], Any]]) -> Any:
+    if all(value == cases[0][1] for _, value in cases):
+        return cases[0][1]
+    shared = set.intersection(*(set(facts) for facts, _ in cases))
+    pieces = [(value, all_of(fact for fact in facts if fact not in shared)) for facts, value in cases]
+    if all(isinstance(value, sympy.logic.boolalg.Boolean) and not value.is_Symbol for value, _ in pieces):
+        return sympy.Or(*(sympy.And(value, condition) for value, condition in pieces))
+    return sympy.Piecewise(*pieces[:-1], (pieces[-1][0], True), evaluate=False)
+
+
+def assumptions(value: Value) -> str | None:
+    """What must hold for some case to apply, beyond the ranges of the symbols."""
+    if not isinstance(value, Cases) or value.complete:
+        return None
+    cases: list[tuple[Fact, ...]] = []
+    for facts, _ in cases_of(value):
+        while cases and _around_a_point(cases[-1], facts):
+            facts = cases.pop()[:-1]
+        cases.append(facts)
+    shared = [fact for fact in cases[0] if all(fact in facts for facts in cases)]
+    return written(all_of(shared) if shared else sympy.Or(*map(all_of, cases)))
+
+
+def _around_a_point(a: tuple[Fact, ...], b: tuple[Fact, ...]) -> bool:
+    """Whether these two cases are the same, but that one factor is 0 in the first and anything else in the second."""
+    if not (a and b and a[:-1] == b[:-1] and a[-1] == (b[-1].formula, SIGNS["=="])):
+        return False
+    with setting(FACTS, list(a[:-1])):
+        return signs_of(a[-1].formula) <= a[-1].signs | b[-1].signs
+
+
+class Printer(StrPrinter):  # type: ignore[misc]
+    def _print_Rational(self, number: Any) -> str:
+        return write_fraction(Fraction(int(number.p), int(number.q)))
+
+    _print_Integer = _print_Rational
+
+    def _print_Relational(self, test: Any) -> str:
+        return f"{self._print(test.lhs)} {test.rel_op} {self._print(test.rhs)}"
+
+    def _print_And(self, test: Any) -> str:
+        parts = sorted(test.args, key=_by_side)
+        return " and ".join(f"({self._print(x)})" if isinstance(x, sympy.Or) else self._print(x) for x in parts)
+
+    def _print_Or(self, test: Any) -> str:
+        return " or ".join(map(self._print, test.args))
+
+    def _print_BooleanTrue(self, _: Any) -> str:
+        return "true"
+
+    def _print_BooleanFalse(self, _: Any) -> str:
+        return "false"
+
+    def _print_Piecewise(self, pieces: Any) -> str:
+        parts = [
+            f"{self.parenthesize(value, PRECEDENCE['Or'])} if {self._print(test)}" for value, test in pieces.args[:-1]
+        ]
+        return " else ".join([*parts, self._print(pieces.args[-1][0])])
+
+
+def _by_side(test: Any) -> tuple[str, bool]:
+    return (written(test.lhs), test.rel_op[0] != ">") if test.is_Relational else ("~", True)
+
+
+def written(expression: Any) -> str:
+    return str(Printer().doprint(expression)).replace("**", "^")
+
+
+def approximately(expression: Any) -> Fraction | None:
+    """For showing beside a square root."""
+    if not (isinstance(expression, sympy.Expr) and expression.is_number):
+        return None
+    near = sympy.Rational(expression.evalf(20))
+    return Fraction(int(near.p), int(near.q))

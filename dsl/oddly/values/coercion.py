@@ -1,0 +1,72 @@
+"""Checks that a value is of the kind an operation needs. `role` says, for the message, what it was meant to be."""
+
+from __future__ import annotations
+
+from oddly.base.errors import OddlyError
+from oddly.values.notation import describe
+from oddly.values.value import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, is_symbolic, settled
+
+
+def truth(value: Value, role: str = "A condition") -> bool:
+    if value is TRUE:
+        return True
+    if value is FALSE:
+        return False
+    if isinstance(value, Special) and value.kind == "truth":
+        return truth(value.settle(), role)
+    hint = "Compare it with something: `x > 0`, or `x in [1, 2]`."
+    raise OddlyError(f"{role} must be true or false, not {describe(value)}.", hint)
+
+
+def _plain(value: Value, role: str) -> Value:
+    if is_symbolic(value):
+        hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."
+        raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", hint)
+    return settled(value)
+
+
+def number(value: Value, role: str) -> Number:
+    value = _plain(value, role)
+    if type(value) is Truth:
+        return value.number
+    if type(value) not in NUMBERS:
+        raise OddlyError(f"{role} must be a number, not {describe(value)}.")
+    checked: Number = value
+    return checked
+
+
+def whole(value: Value, role: str) -> int:
+    if type(value) is int:
+        return value
+    value = _plain(value, role)
+    if type(value) is Truth:
+        return value.number
+    if type(value) is not int:
+        raise OddlyError(f"{role} must be a whole number, not {describe(value)}.")
+    return value
+
+
+def natural(value: Value, role: str) -> int:
+    checked = whole(value, role)
+    if checked < 0:
+        raise OddlyError(f"{role} cannot be negative, and it is {describe(checked).removeprefix('the number ')}.")
+    return checked
+
+
+def items(value: Value, role: str) -> tuple[Value, ...]:
+    """The items of a list, the letters of text or the keys of a map."""
+    if type(value) is tuple:
+        return value
+    if isinstance(value, Special) and value.kind in ("list", "map"):
+        value = value.settle()
+    if isinstance(value, tuple | str | Map):
+        return tuple(value)
+    hint = "Dice give their sum. Write `pool(...)` for the separate dice." if type(value) is int else None
+    raise OddlyError(f"{role} must be a list, text or a map, not {describe(value)}.", hint)
+
+
+def mapping(value: Value, role: str) -> Map:
+    value = settled(value)
+    if not isinstance(value, Map):
+        raise OddlyError(f"{role} must be a map, not {describe(value)}.")
+    return value

@@ -1,0 +1,55 @@
+"""Values as a program would write them."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from oddly.base.numerals import write_fraction
+from oddly.values.value import Map, Special, Value, kind
+
+BRIEF = 60
+ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}
+
+
+def write(value: Value) -> str:
+    match value:
+        case None:
+            return "none"
+        case int() | Fraction():
+            return write_fraction(value)
+        case str():
+            return quote(value)
+        case tuple():
+            return f"[{', '.join(map(write, value))}]"
+        case Map():
+            return "{" + ", ".join(f"{write(key)}: {write(item)}" for key, item in value.items()) + "}"
+        case Special():
+            return value.show()
+    return repr(value)
+
+
+def quote(text: str) -> str:
+    return '"' + printable("".join(ESCAPES.get(letter, letter) for letter in text)) + '"'
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that a program's text cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c.isprintable() or c in "\u200c\u200d\xa0" else c.encode("unicode_escape").decode() for c in text
+    )
+
+
+def brief(value: Value) -> str:
+    """Short enough for a message."""
+    text = write(value[:BRIEF] if isinstance(value, tuple | str) else value)
+    return text if len(text) <= BRIEF else text[: BRIEF - 3] + "..."
+
+
+def describe(value: Value) -> str:
+    """As in "the text "a"" or "the number 3"."""
+    if isinstance(value, Special):
+        return f"a {value.kind}"
+    noun = kind(value)
+    return brief(value) if noun in ("nothing", "truth") else f"the {noun} {brief(value)}"

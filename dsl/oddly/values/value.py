@@ -1,0 +1,237 @@
+"""What a value is.
+
+Numbers are `int`, `Fraction` (never a whole one) and the two infinite floats; lists are tuples. Truth values have a
+class of their own, so that `==` and `hash` on values mean "indistinguishable": states and memo keys then tell `true`
+from 1 at any depth. The language's own, looser, equality is in `comparing`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from oddly.base.errors import OddlyError
+
+# The language is dynamically typed: operations check kinds themselves, to name the mistake.
+Value: TypeAlias = Any
+Number: TypeAlias = int | Fraction | float
+
+
+class Truth:
+    __slots__ = ("number",)
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def __repr__(self) -> str:
+        return "true" if self.number else "false"
+
+    def __reduce__(self) -> str:
+        return "TRUE" if self.number else "FALSE"
+
+
+FALSE, TRUE = TRUTHS = Truth(0), Truth(1)
+NUMBERS = frozenset([int, Fraction, float])
+ATOMS = NUMBERS | {Truth, str, type(None)}
+
+
+class Special:
+    """A value that stands for more than plain data: bounds, a formula, dice not yet looked at.
+
+    An operation first tries the method for it here. Where that gives `NotImplemented`, it asks for the plain value
+    with `settle`. Of two operands, the one with the higher `rank` is asked.
+    """
+
+    __slots__ = ()
+    kind = "number"
+    rank = 0
+    adds_up = False  # whether it is a finite number that can be a term of an exact sum
+    symbolic = False  # whether it is a formula
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is certain to be a whole number."""
+        return False
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        """An arithmetic operator or a comparison. This is one of the operands."""
+        return NotImplemented
+
+    def rounded(self, rule: Callable[[Fraction], int]) -> Value:
+        """`rule` never decreases."""
+        return NotImplemented
+
+    def absolute(self) -> Value:
+        return NotImplemented
+
+    def square_root(self) -> Value:
+        return NotImplemented
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        """An operation on lists, such as `len` or `item`."""
+        return NotImplemented
+
+    def as_die(self) -> Any:
+        """The law of `d(self)`."""
+        return NotImplemented
+
+    def mean(self) -> Value:
+        """Its mean over the rolls in it that have not been looked at."""
+        return self
+
+    def assume_nonzero(self) -> None:
+        """It is about to be a divisor."""
+
+    def settle(self) -> Value:
+        raise OddlyError(f"A {self.kind} cannot be used as a value here.")
+
+    def inner(self) -> Iterable[Value]:
+        """The values that this one holds."""
+        return ()
+
+    def sort_key(self) -> tuple[Any, ...]:
+        """Where it is listed among outcomes."""
+        return 6, self.show()
+
+    def show(self) -> str:
+        return f"<{self.kind}>"
+
+
+class Unset(Special):
+    """In a variable that has not been given a value."""
+
+    kind = "variable with no value"
+
+
+UNSET = Unset()
+
+
+class Map:
+    """Pairs in the order they were added. As in Python, `true` and 1 are the same key."""
+
+    __slots__ = ("_hash", "_pairs")
+
+    def __init__(self, pairs: Iterable[tuple[Value, Value]] = ()) -> None:
+        self._pairs: dict[Value, tuple[Value, Value]] = {}
+        self._hash: int | None = None
+        for key, value in pairs:
+            key = key if type(key) in ATOMS else plain(key)
+            found = identity(key)
+            self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
+
+    def get(self, key: Value, default: Value = None) -> Value:
+        pair = self._pairs.get(key if type(key) in (int, str) else identity(key))
+        return default if pair is None else pair[1]
+
+    def items(self) -> tuple[tuple[Value, Value], ...]:
+        return tuple(self._pairs.values())
+
+    def values(self) -> tuple[Value, ...]:
+        return tuple(value for _, value in self._pairs.values())
+
+    def __contains__(self, key: Value) -> bool:
+        return identity(key) in self._pairs
+
+    def __iter__(self) -> Iterator[Value]:
+        return (key for key, _ in self._pairs.values())
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Map) and self.items() == other.items()
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(self.items())
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.items(),)
+
+    def __repr__(self) -> str:
+        return f"Map({self.items()!r})"
+
+
+def plain(value: Value) -> Value:
+    """With everything special in it settled, as a key must be."""
+    if isinstance(value, Special) and value.kind != "function":
+        value = value.settle()
+    if type(value) is Map:
+        return Map((key, plain(item)) for key, item in value.items())
+    return tuple(map(plain, value)) if type(value) is tuple else value
+
+
+def identity(value: Value) -> Value:
+    """A key that is the same for all values that the language calls equal."""
+    if type(value) is Truth:
+        return value.number
+    if type(value) is tuple:
+        return tuple(map(identity, value))
+    if isinstance(value, Map):
+        return frozenset((identity(key), identity(item)) for key, item in value.items())
+    if isinstance(value, Special) and value.kind != "function":
+        return identity(value.settle())
+    return value
+
+
+def settled(value: Value) -> Value:
+    return value.settle() if isinstance(value, Special) else value
+
+
+def offer(name: str, a: Value, b: Value) -> Value:
+    """The result of an operator by the rule of a special operand, or `NotImplemented`."""
+    first = isinstance(a, Special) and not (isinstance(b, Special) and b.rank > a.rank)
+    return (a if first else b).operate(name, a, b)
+
+
+def is_symbolic(value: Value) -> bool:
+    return isinstance(value, Special) and value.symbolic
+
+
+def is_whole_formula(value: Value) -> bool:
+    return is_symbolic(value) and value.is_whole
+
+
+def specials_in(values: Iterable[Value]) -> Iterator[Special]:
+    """Every special value at any depth."""
+    for value in values:
+        if type(value) is tuple:
+            if not ATOMS.issuperset(map(type, value)):
+                yield from specials_in(value)
+        elif isinstance(value, Map):
+            yield from specials_in(value.values())
+        elif isinstance(value, Special):
+            yield value
+            yield from specials_in(value.inner())
+
+
+def kind(value: Value) -> str:
+    if type(value) in NUMBERS:
+        return "number"
+    if isinstance(value, Special):
+        return value.kind
+    return {type(None): "nothing", Truth: "truth", str: "text", tuple: "list"}.get(type(value), "map")
+
+
+def assume_nonzero(divisor: Value) -> None:
+    """Where a divisor is a formula, the answer only holds if it is not 0."""
+    if isinstance(divisor, Special):
+        divisor.assume_nonzero()
+
+
+def tidy(number: Value) -> Value:
+    """A whole fraction as an `int`."""
+    return number.numerator if type(number) is Fraction and number.denominator == 1 else number
+
+
+def common_step(numbers: Collection[int | Fraction]) -> Fraction:
+    """The largest fraction that each is a whole multiple of, or 1 if all are 0."""
+    return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
+
+
+def ratio(top: Any, bottom: Any) -> Value:
+    """A quotient of weights, which are whole numbers unless they are formulas or bounds."""
+    return tidy(Fraction(top, bottom) if type(top) is int and type(bottom) is int else top / bottom)
