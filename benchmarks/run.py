@@ -143,7 +143,7 @@ def exploring():
         def stop(chain):
             raise StopIteration(chain.size, peak_megabytes() - before)
 
-        heads.Ending, before = stop, peak_megabytes()
+        heads.Absorption, before = stop, peak_megabytes()
         try:
             oddly.evaluate("dreidel(coins=coins, limit=inf)", coins=coins)
         except StopIteration as found:

@@ -42,7 +42,7 @@ def by_elimination():
 
 @pytest.fixture
 def no_elimination(monkeypatch):
-    monkeypatch.delattr("oddly.exact.chains.absorption.Ending.visits")
+    monkeypatch.delattr("oddly.exact.chains.absorption.Absorption.visits")
 
 
 # Reconstructing a fraction, and bounds

@@ -38,7 +38,7 @@ class Jump(Exception):
     pass
 
 
-class Unrolled(NamedTuple):
+class Thunk(NamedTuple):
     node: tree.Node
     scope: dict
 
@@ -159,7 +159,7 @@ class Run:
                 return node.value
             case tree.Name():
                 found = self.meaning(node.name, scope)
-                return self.value(*found) if isinstance(found, Unrolled) else found
+                return self.value(*found) if isinstance(found, Thunk) else found
             case tree.ListOf():
                 return tuple(of(item) for item in node.items)
             case tree.MapOf():
@@ -215,7 +215,7 @@ class Run:
         if name not in self.definitions:
             return FUNCTIONS[name]
         definition = self.definitions[name]
-        return Unrolled(definition.body, {}) if definition.parameters is None else definition
+        return Thunk(definition.body, {}) if definition.parameters is None else definition
 
     def each(self, element, clauses, scope):
         if not clauses:
@@ -254,7 +254,7 @@ class Run:
         inner = {}
         for parameter in definition.parameters:
             node, outer = given.get(parameter.name, (parameter.default, {}))
-            inner[parameter.name] = Unrolled(node, self.locals(outer)) if parameter.dice else self.value(node, outer)
+            inner[parameter.name] = Thunk(node, self.locals(outer)) if parameter.dice else self.value(node, outer)
         if not isinstance(definition.body, tuple):
             return self.value(definition.body, inner)
         try:
@@ -310,7 +310,7 @@ class Run:
         return highest_first(hand)
 
     def members(self, node, scope):
-        if isinstance(node, tree.Name) and isinstance(found := self.meaning(node.name, scope), Unrolled):
+        if isinstance(node, tree.Name) and isinstance(found := self.meaning(node.name, scope), Thunk):
             return self.members(*found)
         if isinstance(node, tree.Dice):
             return tuple(self.dice(node, scope))

@@ -51,8 +51,8 @@ class Distribution(Mapping[Any, Any]):
         return not self._table.leaves
 
     @cached
-    def _kept(self) -> summaries.Kept:
-        return summaries.Kept(self._table)
+    def _kept(self) -> summaries.Conditioned:
+        return summaries.Conditioned(self._table)
 
     @cached
     def _outcomes(self) -> dict[Any, Value]:
@@ -160,7 +160,7 @@ def is_endless(value: object) -> bool:
     return isinstance(value, Distribution) and not value.finite
 
 
-def weights_of(distribution: Distribution) -> summaries.Kept:
+def weights_of(distribution: Distribution) -> summaries.Conditioned:
     return distribution._kept
 
 

@@ -15,7 +15,7 @@ from oddly.base.context import setting
 from oddly.base.errors import NotExact
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
-from oddly.exact.summaries import Kept
+from oddly.exact.summaries import Conditioned
 from oddly.values.bounds import PRECISION, Bounds, Imprecise, NeedsExact
 from oddly.values.value import Map, Value, kind, specials_in
 
@@ -50,7 +50,7 @@ def within(value: Value, digits: int) -> Value:
         return value.mapped(lambda x: within(x, digits))
     specials = list(specials_in([value]))
     tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
-    widths = [kept.width for kept in map(Kept, tables) if kept.slack]
+    widths = [kept.width for kept in map(Conditioned, tables) if kept.slack]
     widths += [x.high - x.low for x in specials if isinstance(x, Bounds)]
     if (excess := max(widths, default=0) * 10**digits * Fraction(10, 9)) > 1:
         error = Imprecise(f"The bounds could not be narrowed to {digits} digits.", "Ask for fewer digits.")

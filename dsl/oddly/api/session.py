@@ -92,7 +92,7 @@ class Session:
         self._budget.cancelled = True
 
     def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
-        doubts: Warnings = {}
+        findings: Warnings = {}
 
         def work() -> tuple[list[Result], Names, int | None]:
             program = parse(source if isinstance(source, Source) else read_program(source))
@@ -100,36 +100,36 @@ class Session:
             names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
             results: list[Result] = []
             for digits, part in _by_digits(program, self.digits):
-                more, names = precisely(partial(self._once, part, names, digits, doubts), digits)
+                more, names = precisely(partial(self._once, part, names, digits, findings), digits)
                 results += more
             return results, names, digits
 
         self._budget = Budget(self.limits, self.progress)
         try:
-            results, names, digits = enforce(self._budget, partial(self._explaining, work, doubts))
+            results, names, digits = enforce(self._budget, partial(self._explaining, work, findings))
         finally:  # a warning may explain a failure, and a filter can make it one
-            for warning in doubts.values():
+            for warning in findings.values():
                 warnings.warn(warning, stacklevel=_callers_level())
         self._names, self.digits = names, digits
         return results
 
-    def _explaining(self, work: Callable[[], T], doubts: Warnings) -> T:
+    def _explaining(self, work: Callable[[], T], findings: Warnings) -> T:
         """An error gets a hint in the person's own words, and replaces any warning about an expression around it."""
         try:
             return work()
         except OddlyError as error:
             if not isinstance(error, LimitError):
                 hints.improve(error, self._names.kind)
-            for span in [span for span in doubts if error.span and span.holds(error.span)]:
-                del doubts[span]
+            for span in [span for span in findings if error.span and span.holds(error.span)]:
+                del findings[span]
             raise
 
     def _once(
-        self, program: tree.Block, names: Names, digits: int | None, doubts: Warnings
+        self, program: tree.Block, names: Names, digits: int | None, findings: Warnings
     ) -> tuple[list[Result], Names]:
         run = Run(self._memos.setdefault(precision(), {}))
         self._memos = dict(list(self._memos.items())[-TRIES:])
-        top = TopLevel(names, self._lowered, self._paths, Linter(doubts))
+        top = TopLevel(names, self._lowered, self._paths, Linter(findings))
         try:
             with setting(CURRENT, run):
                 results = [self._result(shown, digits) for shown in top.run(program)]

@@ -8,18 +8,18 @@ from html import escape
 from oddly.api.results import Plot, Result, chart_in
 from oddly.base.errors import OddlyError
 from oddly.display.numbers import Style
-from oddly.display.sheets import Sheet, blocks
+from oddly.display.sheets import Sheet, panels
 
 BAR = '<td style="width:12em"><div style="background:#4477aa;height:0.9em;width:{:.1f}%"></div></td>'
 
 
 def as_html(result: Result, style: Style | None = None) -> str:
     parts = []
-    for block in blocks(result, style or Style(width=120, switch="`dict(result)`")):
-        if isinstance(block, Plot):
-            parts.append(_picture(block))
+    for panel in panels(result, style or Style(width=120, switch="`dict(result)`")):
+        if isinstance(panel, Plot):
+            parts.append(_picture(panel))
         else:
-            parts.append(_table(block) if isinstance(block, Sheet) else f"<pre>{escape(block)}</pre>")
+            parts.append(_table(panel) if isinstance(panel, Sheet) else f"<pre>{escape(panel)}</pre>")
     return "\n".join(parts)
 
 

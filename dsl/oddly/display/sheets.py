@@ -29,12 +29,12 @@ class Sheet(NamedTuple):
     optional: Sequence[int] = ()
 
 
-Block = str | Sheet | Plot
+Panel = str | Sheet | Plot
 
 
-def blocks(result: Result, style: Style) -> list[Block]:
+def panels(result: Result, style: Style) -> list[Panel]:
     style.notes = {}
-    found = _blocks(result, style)
+    found = _panels(result, style)
     return [
         *found,
         *([f"assuming {result.assumptions}"] if result.assumptions else []),
@@ -42,7 +42,7 @@ def blocks(result: Result, style: Style) -> list[Block]:
     ]
 
 
-def _blocks(result: Result, style: Style) -> list[Block]:
+def _panels(result: Result, style: Style) -> list[Panel]:
     value = result.value
     if isinstance(value, Plot):
         return [value]
@@ -53,9 +53,9 @@ def _blocks(result: Result, style: Style) -> list[Block]:
     if isinstance(value, Distribution):
         if fields := fields_of(value):
             return [
-                block
+                panel
                 for key, field in fields.items()
-                for block in (f"{label(key, style)}:", *_distribution(field, style))
+                for panel in (f"{label(key, style)}:", *_distribution(field, style))
             ]
         return _distribution(value, style)
     if isinstance(value, Mapping) and value:
@@ -93,7 +93,7 @@ def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return dict(sorted(head.items())) if all(map(is_number, head)) else head
 
 
-def _distribution(value: Distribution, style: Style) -> list[Block]:
+def _distribution(value: Distribution, style: Style) -> list[Panel]:
     if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     if value.finite and weights_of(value).unexplored:
@@ -166,7 +166,7 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     return Sheet(headings, cells, bars, [3, 2] if with_tails else [2])
 
 
-def _summary(value: Distribution, style: Style) -> list[Block]:
+def _summary(value: Distribution, style: Style) -> list[Panel]:
     try:
         mean, variance = value.mean(), value.variance()
     except OddlyError:  # the table stands without them
@@ -188,7 +188,7 @@ def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
     return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
 
 
-def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[Block]:
+def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[Panel]:
     chances = all(map(is_distribution, value.values()))
     keys = list(dict.fromkeys(key for column in value.values() for key in likely(column)))
     numeric = all(map(is_number, keys))

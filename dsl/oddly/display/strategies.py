@@ -10,10 +10,10 @@ from oddly.display.numbers import Style, is_number
 from oddly.values.notation import printable
 
 MOST_LINES = 24
-Rows = Sequence[Mapping[str, Any]]
+Decisions = Sequence[Mapping[str, Any]]
 
 
-def by_decision(rows: Rows) -> list[Rows]:
+def by_decision(rows: Decisions) -> list[Decisions]:
     return [list(group) for _, group in itertools.groupby(rows, lambda row: (row["line"], tuple(row["state"])))]
 
 
@@ -21,7 +21,7 @@ def choice(options: Sequence[Any], style: Style) -> str:
     return " or ".join(printable(x) if type(x) is str and x else style.value(x) for x in options)
 
 
-def strategy_lines(rows: Rows, style: Style) -> list[str]:
+def strategy_lines(rows: Decisions, style: Style) -> list[str]:
     lines = []
     for group in by_decision(rows):
         names = list(group[0]["state"])
@@ -45,7 +45,7 @@ def strategy_lines(rows: Rows, style: Style) -> list[str]:
     return lines or ["No decision is ever reached."]
 
 
-def _runs(rows: Rows, along: str | None) -> dict[tuple[Any, ...], list[list[Any]]]:
+def _runs(rows: Decisions, along: str | None) -> dict[tuple[Any, ...], list[list[Any]]]:
     """For each setting of the other variables: the options, and the first and last value at which they are best."""
     runs: dict[tuple[Any, ...], list[list[Any]]] = {}
     for row in rows:  # they come sorted by state

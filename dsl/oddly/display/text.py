@@ -7,7 +7,7 @@ import unicodedata
 from oddly.api.results import Plot, Result, chart_in
 from oddly.base.errors import Diagnostic
 from oddly.display.numbers import Style
-from oddly.display.sheets import Sheet, blocks
+from oddly.display.sheets import Sheet, panels
 from oddly.values.notation import printable
 
 LONGEST_BAR = 30
@@ -16,13 +16,13 @@ EIGHTHS = " ▏▎▍▌▋▊▉"
 
 def as_text(result: Result, style: Style) -> str:
     lines: list[str] = []
-    for block in blocks(result, style):
-        if isinstance(block, Plot):
+    for panel in panels(result, style):
+        if isinstance(panel, Plot):
             from oddly.display.sketches import sketch
 
-            lines += sketch(chart_in(block), style)
+            lines += sketch(chart_in(panel), style)
         else:
-            lines += aligned(block, style) if isinstance(block, Sheet) else [block]
+            lines += aligned(panel, style) if isinstance(panel, Sheet) else [panel]
     return "\n".join(lines)
 
 

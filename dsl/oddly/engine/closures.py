@@ -13,7 +13,7 @@ from oddly.base.errors import OddlyError
 from oddly.base.limits import ticking
 from oddly.engine.calls import recursion
 from oddly.engine.queries import answers
-from oddly.engine.run import Closure, Env, State, Unrolled, current
+from oddly.engine.run import Closure, Env, State, Thunk, current
 from oddly.exact.pools.views import View
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
@@ -137,7 +137,7 @@ class Compiler:
                 hint = f"Write `def {name} = ...` for a recipe that rolls again, or `d{{{name}}}` for a constant."
                 message = f"`{name}` holds one number, and dice that can be rolled are needed here."
                 raise OddlyError(message, hint, body.span)
-            return Unrolled(body, names, pick(env))
+            return Thunk(body, names, pick(env))
 
         return recipe
 
@@ -181,7 +181,7 @@ def truth(value: Value, condition: Expr) -> bool:
         raise error.at(condition.span) from None
 
 
-class Direct(NamedTuple):
+class DirectCall(NamedTuple):
     """A call through a variable, now that the function is known.
 
     The `arguments` read the caller's variables. The `call` reads their values, and the top-level rolls that the
@@ -195,7 +195,7 @@ class Direct(NamedTuple):
         return callee.env() | dict(zip(self.arguments, values)) if isinstance(callee, Closure) else env
 
 
-def called(expr: core.CallValue, callee: Value) -> Direct:
+def called(expr: core.CallValue, callee: Value) -> DirectCall:
     if not isinstance(callee, Closure | BuiltinValue):
         hint = f"Write `{expr.callee.span.text} * (...)` to multiply." if kind(callee) == "number" else None
         message = f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called."
@@ -206,12 +206,12 @@ def called(expr: core.CallValue, callee: Value) -> Direct:
         if isinstance(callee, Closure):
             memo[key] = _arguments_apart(function_call(callee.code, expr.span, given))
         else:
-            memo[key] = Direct({}, builtin_call(callee.name, expr.span, given))
-    direct: Direct = memo[key]
+            memo[key] = DirectCall({}, builtin_call(callee.name, expr.span, given))
+    direct: DirectCall = memo[key]
     return direct
 
 
-def _arguments_apart(call: core.Call) -> Direct:
+def _arguments_apart(call: core.Call) -> DirectCall:
     """Defaults stay in the call, since they are part of the function."""
     function = call.function
     given = {
@@ -220,7 +220,7 @@ def _arguments_apart(call: core.Call) -> Direct:
         if function.defaults.get(name) not in (argument, *argument.parts)
     }
     arguments = (Var(x.span, name) if name in given else x for name, x in zip(function.parameters, call.arguments))
-    return Direct(given, replace(call, arguments=tuple(arguments)))
+    return DirectCall(given, replace(call, arguments=tuple(arguments)))
 
 
 def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:

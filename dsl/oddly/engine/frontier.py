@@ -1,7 +1,7 @@
 """Dynamic programming over a graph: every state moves forward in step, and equal states merge.
 
 A state is the values of the variables that are still to be read. `waiting` holds the weights of the states at each
-station, and the lowest-numbered station is always dealt with first.
+barrier, and the lowest-numbered barrier is always dealt with first.
 """
 
 from __future__ import annotations
@@ -12,8 +12,8 @@ from oddly.base.errors import OddlyError
 from oddly.base.thresholds import THRESHOLDS
 from oddly.engine import laws
 from oddly.engine.loops import heads, tallies
-from oddly.engine.run import Env, Held, State
-from oddly.engine.steps import NEVER, Program, Step, program_of
+from oddly.engine.run import Deferred, Env, State
+from oddly.engine.steps import NEVER, Routine, Step, routine_of
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.splits import Drawer, Split
 from oddly.ir.graph import Decide, Graph, Head, Return, Tally
@@ -21,27 +21,27 @@ from oddly.values.value import Value
 
 ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
 # A state, with its chance as a weight over a total.
-Entry = tuple[State, Weight, int]
+Particle = tuple[State, Weight, int]
 
 
 class Frontier:
     """What comes out is a returned value, or `(place, state)` at one of the `stops`."""
 
-    def __init__(self, program: Program, stops: Collection[int] = (), through: Collection[int] = ()) -> None:
-        self.program, self.stops, self.through = program, stops, through
+    def __init__(self, routine: Routine, stops: Collection[int] = (), through: Collection[int] = ()) -> None:
+        self.routine, self.stops, self.through = routine, stops, through
         self.waiting: dict[int, Weights] = {}
         self.out = Weights()
         self.drawer = Drawer()
         self.arrivals = 0
 
     def enter(self, place: int, env: Env, weight: Weight = 1, total: int = 1) -> None:
-        place = self.program.coast(place, env, self.stops, self.through)
+        place = self.routine.execute(place, env, self.stops, self.through)
         if place < 0:
             self.out.add(Lost.NEVER if place == NEVER else Lost.REJECTED, weight, total)
         elif place in self.stops:
-            self.out.add((place, self.program.steps[place].pack(env)), weight, total)
+            self.out.add((place, self.routine.steps[place].pack(env)), weight, total)
         else:
-            self.wait(place, self.program.steps[place].pack(env), weight, total)
+            self.wait(place, self.routine.steps[place].pack(env), weight, total)
 
     def wait(self, place: int, state: State, weight: Weight = 1, total: int = 1) -> None:
         waiting = self.waiting.get(place) or self.waiting.setdefault(place, Weights())
@@ -57,12 +57,12 @@ class Frontier:
             if type(end) is Lost:
                 self.out.add(end, weight * share, total * ends.total)
             else:
-                self.enter(end[0], self.program.steps[end[0]].env(end[1]), weight * share, total * ends.total)
+                self.enter(end[0], self.routine.steps[end[0]].env(end[1]), weight * share, total * ends.total)
 
     def run(self) -> Law:
         while self.waiting:
             place = min(self.waiting)
-            step, states = self.program.steps[place], self.waiting.pop(place).table()
+            step, states = self.routine.steps[place], self.waiting.pop(place).table()
             entries = [(state, weight, states.total) for state, weight in states.weights.items()]
             try:
                 if isinstance(step.instruction, Head):
@@ -80,7 +80,7 @@ class Frontier:
         self.drawer.release()
         return self.out.table()
 
-    def refined(self, entry: Entry, split: Split) -> Iterator[Entry]:
+    def refined(self, entry: Particle, split: Split) -> Iterator[Particle]:
         state, weight, total = entry
         for case, share, whole in self.drawer.refine(state, split):
             if type(case) is Lost:
@@ -88,9 +88,9 @@ class Frontier:
             else:
                 yield case, weight * share, total * whole
 
-    def evaluated(self, step: Step, entries: list[Entry]) -> list[tuple[Value, list[Entry]]]:
+    def evaluated(self, step: Step, entries: list[Particle]) -> list[tuple[Value, list[Particle]]]:
         """The laws of the instruction's value, each with the states that give it."""
-        found: dict[State, tuple[Value, list[Entry]]] = {}
+        found: dict[State, tuple[Value, list[Particle]]] = {}
         evaluate = tallies.pools if isinstance(step.instruction, Tally) else laws.law
         for done, entry in enumerate(entries):  # splitting a state adds its cases to the end
             env = step.env(entry[0])
@@ -105,13 +105,13 @@ class Frontier:
                 group[1].append(entry)
         return list(found.values())
 
-    def advance(self, step: Step, entries: list[Entry]) -> None:
+    def advance(self, step: Step, entries: list[Particle]) -> None:
         groups = self.evaluated(step, entries)
         for law, members in groups:
             if step.unused and law.closed:
                 law = Point(None)
-            elif step.holds and not self.stops and (len(groups) == 1 or law.lazy) and _worth_holding(law):
-                law = Point(Held(law))
+            elif step.defers and not self.stops and (len(groups) == 1 or law.lazy) and _worth_deferring(law):
+                law = Point(Deferred(law))
             table = self.drawer.draw(law)
             for state, weight, total in members:
                 before, whole = step.env(state), total * table.total
@@ -122,7 +122,7 @@ class Frontier:
                         env = before.copy()
                         self.enter(step.act(env, outcome), env, weight * share, whole)
 
-    def give_back(self, step: Step, entries: list[Entry]) -> Law | None:
+    def give_back(self, step: Step, entries: list[Particle]) -> Law | None:
         """If this is the only way out, the law itself, which may then never need its table."""
         groups = self.evaluated(step, entries)
         for law, members in groups:
@@ -136,12 +136,12 @@ class Frontier:
         return None
 
 
-def _worth_holding(law: Law) -> bool:
+def _worth_deferring(law: Law) -> bool:
     return THRESHOLDS.shortcuts and law.closed and (law.lazy or not isinstance(law, Point))
 
 
 def run_graph(graph: Graph, env: Env) -> Law:
-    program = program_of(graph)
-    frontier = Frontier(program)
-    frontier.enter(graph.start, program.unset | env)
+    routine = routine_of(graph)
+    frontier = Frontier(routine)
+    frontier.enter(graph.start, routine.unset | env)
     return frontier.run()

@@ -28,7 +28,7 @@ ADVICE = "Keep it within bounds, as by tracking a difference; or use --digits 9 
 FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
-class Endless(NotExact):
+class Unbounded(NotExact):
     pass
 
 
@@ -73,7 +73,7 @@ def check(names: Iterable[str], state: State, count: int, depth: int, known: int
         doubling = depth > OUTGROWN * known + SOON and size(value).bit_length() > OUTGROWN * known + SOON
         if long or doubling or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
             message = f"This seems to have endlessly many states: `{shown_name(name) or 'a total'}` keeps growing."
-            raise Endless(message, over_limit("states", "", FOR_CALLS if calls else ADVICE).hint)
+            raise Unbounded(message, over_limit("states", "", FOR_CALLS if calls else ADVICE).hint)
 
 
 def too_many(graph: Graph, place: int, state: State, count: int) -> LimitError:

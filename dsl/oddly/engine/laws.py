@@ -10,9 +10,9 @@ from oddly.base.errors import NotExact, OddlyError
 from oddly.base.limits import budget, need_room_for_arrays
 from oddly.engine import closures
 from oddly.engine.calls import recursion
-from oddly.engine.run import Env, Forever, Held, State, current
+from oddly.engine.run import Deferred, Divergence, Env, State, current
 from oddly.exact import dice
-from oddly.exact.endless.polynomials import Form
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Dice
@@ -33,7 +33,7 @@ ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positi
 
 
 def is_pure(expr: Expr, env: Env) -> bool:
-    return not expr.effects & RANDOM and Held not in map(type, map(env.__getitem__, expr.free))
+    return not expr.effects & RANDOM and Deferred not in map(type, map(env.__getitem__, expr.free))
 
 
 def law(expr: Expr, env: Env) -> Law:
@@ -41,7 +41,7 @@ def law(expr: Expr, env: Env) -> Law:
         if is_pure(expr, env):
             return Point(closures.closure(expr)(env))
         return with_shared_rolled(expr, env, law) or METHODS[type(expr)](expr, env)
-    except Forever:
+    except Divergence:
         return Point(Lost.NEVER)
     except OddlyError as error:
         raise error.at(expr.span) from None
@@ -49,13 +49,13 @@ def law(expr: Expr, env: Env) -> Law:
 
 def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) -> Law | None:
     """A held variable is rolled at the smallest part of an expression that has all its mentions, if this is that."""
-    name = min((name for name in expr.shared if type(env[name]) is Held), default=None) if expr.free else None
+    name = min((name for name in expr.shared if type(env[name]) is Deferred), default=None) if expr.free else None
     if name is None:
         return None
     try:
         return bind(env[name].law, lambda value: again(expr, env | {name: value}))
     except NotExact:  # endless rolls can only be split together if they are drawn together
-        endless = sorted(n for n in expr.free if type(env[n]) is Held and env[n].law.summable and env[n].law.lazy)
+        endless = sorted(n for n in expr.free if type(env[n]) is Deferred and env[n].law.summable and env[n].law.lazy)
         if name not in endless or len(endless) == 1:
             raise
     return bind(together([env[n].law for n in endless]), lambda values: again(expr, env | dict(zip(endless, values))))
@@ -87,7 +87,7 @@ def _with_values(found: list[Law], then: Callable[[State], Law]) -> Law:
 
 
 def _var(expr: core.Var, env: Env) -> Law:
-    held: Held = env[expr.name]
+    held: Deferred = env[expr.name]
     return held.law
 
 
@@ -132,7 +132,7 @@ def _each(expr: core.Each, env: Env) -> Law:
     pure = not expr.body.effects & RANDOM
     runs: Sequence[tuple[Law, int]] | None = items.runs if isinstance(items, Independent) and items.closed else None
     unordered = expr.gather in ("sum", "any", "all")
-    if isinstance(items, Pool) and unordered and items.independent and items.uncut and not (pure and items.plain):
+    if isinstance(items, Pool) and unordered and items.independent and items.unsliced and not (pure and items.plain):
         runs = items.groups
     if runs is not None and (expr.gather != "lists" or not pure):
         return _gathered(expr.gather, ((bind(part, body), times) for part, times in runs))
@@ -223,7 +223,7 @@ def _roll(expr: core.Roll, env: Env) -> Law:
 
 def _is_count(x: Value) -> bool:
     """Whether it is certain to be whole and not negative."""
-    if isinstance(x, Form):
+    if isinstance(x, LeafPolynomial):
         return x.is_whole and x.direction() > 0 and x.shift >= 0
     return type(x) is int and x >= 0
 

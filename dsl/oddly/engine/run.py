@@ -52,7 +52,7 @@ class Run:
 def _size(entry: Any) -> int:
     """Roughly, in outcomes or items."""
     if isinstance(entry, Law):
-        return entry.held
+        return entry.footprint
     return len(entry) if isinstance(entry, tuple | Map) else 1
 
 
@@ -60,11 +60,11 @@ CURRENT: ContextVar[Run] = ContextVar("run")
 current = CURRENT.get
 
 
-class Forever(Exception):
+class Divergence(Exception):
     """Code that involves no chance has come back to a state it was in."""
 
 
-class Held(Special):
+class Deferred(Special):
     """In a variable that only one instruction reads: the roll is put off until then, and multiplies no states."""
 
     __slots__ = ("law",)
@@ -73,7 +73,7 @@ class Held(Special):
         self.law = law
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Held) and self.law == other.law
+        return isinstance(other, Deferred) and self.law == other.law
 
     def __hash__(self) -> int:
         return hash(self.law)
@@ -101,7 +101,7 @@ class Captured(Holder):
         return dict(zip(self.names, self.values))
 
 
-class Unrolled(Captured):
+class Thunk(Captured):
     """The value of a `Dice` parameter."""
 
     kind = "recipe"

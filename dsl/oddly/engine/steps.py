@@ -8,7 +8,7 @@ from typing import NoReturn
 from oddly.base.errors import OddlyError, Unmet
 from oddly.base.limits import budget
 from oddly.engine import closures, growth
-from oddly.engine.run import Env, Forever, Held, State
+from oddly.engine.run import Deferred, Divergence, Env, State
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
 from oddly.ir.core import RANDOM
@@ -18,13 +18,13 @@ from oddly.values import coercion
 from oddly.values.notation import printable, write
 from oddly.values.value import FALSE, TRUE, UNSET, Special, Value, settled
 
-# Where `coast` can end up other than at an instruction.
+# Where `execute` can end up other than at an instruction.
 REJECTED, NEVER = -1, -2
-ASSIGN, BRANCH, HEAD, PASS, STATION = range(5)
+ASSIGN, BRANCH, HEAD, PASS, BARRIER = range(5)
 
 
 class Step:
-    """States wait at a station, to be merged and dealt with together."""
+    """States wait at a barrier, to be merged and dealt with together."""
 
     def __init__(self, graph: Graph, place: int) -> None:
         self.instruction = instruction = graph.code[place]
@@ -34,15 +34,15 @@ class Step:
         self.name = instruction.name if isinstance(instruction, instructions.Assign) else ""
         self.next, self.otherwise = [*instruction.targets, REJECTED, REJECTED][:2]
         self.inputs = closures.picker(tuple(value.free))
-        held = tuple(value.free & graph.holdable)
-        self.held: Callable[[Env], State] | None = closures.picker(held) if held else None
-        self.holds = self.name in graph.holdable
+        deferred = tuple(value.free & graph.deferrable)
+        self.deferred: Callable[[Env], State] | None = closures.picker(deferred) if deferred else None
+        self.defers = self.name in graph.deferrable
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
-        self.kind = STATION
+        self.kind = BARRIER
         if graph.is_idle(place) or isinstance(instruction, instructions.Reject):
-            self.kind, self.held = PASS, None
+            self.kind, self.deferred = PASS, None
         elif isinstance(instruction, instructions.Head):
-            self.kind = STATION if loop_at(graph, place).random else HEAD
+            self.kind = BARRIER if loop_at(graph, place).random else HEAD
         elif not value.effects & RANDOM and type(instruction) in (instructions.Assign, instructions.Branch):
             self.kind = ASSIGN if self.name else BRANCH
         if not value.effects & RANDOM:
@@ -66,19 +66,19 @@ def fail(instruction: instructions.Fail, message: Value) -> NoReturn:
     raise (Unmet if instruction.assumption else OddlyError)(text, instruction.hint, instruction.span)
 
 
-class Program:
+class Routine:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.steps = {place: Step(graph, place) for place in graph.reachable([graph.start])}
         self.unset = dict.fromkeys(graph.live[graph.start], UNSET)
 
-    def coast(self, place: int, env: Env, stops: Collection[int] = (), through: Collection[int] = ()) -> int:
-        """Run until a station, one of the `stops`, or a leaf that must be split. Heads in `through` are passed."""
+    def execute(self, place: int, env: Env, stops: Collection[int] = (), through: Collection[int] = ()) -> int:
+        """Run until a barrier, one of the `stops`, or a leaf that must be split. Heads in `through` are passed."""
         steps, watch = self.steps, None
         try:
             while place >= 0 and place not in stops:
                 step = steps[place]
-                if step.held and Held in map(type, step.held(env)):
+                if step.deferred and Deferred in map(type, step.deferred(env)):
                     break
                 if step.kind == ASSIGN:
                     env[step.name] = step.closure(env)
@@ -88,40 +88,40 @@ class Program:
                         place = step.otherwise
                         continue
                 elif step.kind == HEAD:
-                    watch = watch or Watch(self)
+                    watch = watch or CycleDetector(self)
                     if not watch.another_round(place, env):
                         break
-                elif step.kind == STATION and place not in through:
+                elif step.kind == BARRIER and place not in through:
                     break
                 place = step.next
         except Split:
             pass
-        except Forever:
+        except Divergence:
             return NEVER
         return place
 
 
-class Watch:
+class CycleDetector:
     """Notices a loop without chance that has come back to a state it was in (Brent's method), or runs too long."""
 
-    __slots__ = ("marked", "program", "rounds")
+    __slots__ = ("marked", "rounds", "routine")
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.rounds, self.marked = program, 0, (-1, ())
+    def __init__(self, routine: Routine) -> None:
+        self.routine, self.rounds, self.marked = routine, 0, (-1, ())
 
     def another_round(self, place: int, env: Env) -> bool:
         """False if the number of rounds is a symbol, so that they cannot be run one by one."""
         self.rounds += 1
-        step = self.program.steps[place]
+        step = self.routine.steps[place]
         if self.rounds < 64:
             return not isinstance(step.closure(env), Special)
-        graph = self.program.graph
+        graph = self.routine.graph
         if ("state", place) not in graph.prepared:
             free = {counter.name for counter in loop_at(graph, place).counters.values() if not counter.bounds}
             graph.prepared["state", place] = closures.picker(tuple(name for name in step.live if name not in free))
         state = place, graph.prepared["state", place](env)
         if state == self.marked:
-            raise Forever
+            raise Divergence
         if not self.rounds & self.rounds - 1:
             self.marked = state
         if not self.rounds & 255:
@@ -131,11 +131,11 @@ class Watch:
         return True
 
 
-def program_of(graph: Graph) -> Program:
-    if Program not in graph.prepared:
-        graph.prepared[Program] = Program(graph)
-    program: Program = graph.prepared[Program]
-    return program
+def routine_of(graph: Graph) -> Routine:
+    if Routine not in graph.prepared:
+        graph.prepared[Routine] = Routine(graph)
+    routine: Routine = graph.prepared[Routine]
+    return routine
 
 
 def rounds_left(step: Step, env: Env) -> Value:

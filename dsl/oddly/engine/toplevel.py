@@ -21,7 +21,7 @@ from oddly.engine.run import current
 from oddly.exact import summaries
 from oddly.ir import core
 from oddly.ir.core import TOP, Const, Expr
-from oddly.ir.model import Model, Piece, experiment
+from oddly.ir.model import Fragment, Model, experiment
 from oddly.lint.linter import Linter
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names
@@ -58,19 +58,19 @@ class TopLevel:
 
     def run(self, program: tree.Block) -> list[Shown]:
         self.block(program)
-        for _, piece in self.names.model.latest_first():
-            if not piece.checked:  # its errors count even though nothing has asked about it
-                self.check(piece)
+        for _, fragment in self.names.model.latest_first():
+            if not fragment.checked:  # its errors count even though nothing has asked about it
+                self.check(fragment)
         rolled = (TOP + name for name, binding in self.names.variables.items() if not isinstance(binding, Known))
         self.names = self.names._replace(model=self.names.model.pruned(rolled))
         return self.results
 
-    def check(self, piece: Piece) -> None:
-        graph = experiment(self.names.model.slice((), [piece]), Const(piece.span, None))
+    def check(self, fragment: Fragment) -> None:
+        graph = experiment(self.names.model.slice((), [fragment]), Const(fragment.span, None))
         try:
-            self.by_cases(lambda: summaries.Kept(run_graph(graph, {})) and None)
+            self.by_cases(lambda: summaries.Conditioned(run_graph(graph, {})) and None)
         except OddlyError as error:
-            raise error.at(piece.span) from None
+            raise error.at(fragment.span) from None
 
     def by_cases(self, attempt: Callable[[], Value]) -> Value:
         return symbols.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
@@ -132,15 +132,15 @@ class TopLevel:
             self.results.append(Shown(node.span, value, style, current().out_of if style == "P" else None))
 
     def whole(self, node: tree.Statement) -> None:
-        piece, written, chancy = lower_statement(node, self.names, self.lowered)
-        if piece.decides:
+        fragment, written, chancy = lower_statement(node, self.names, self.lowered)
+        if fragment.decides:
             raise laws.stray_decision()
-        self.linter.statement(piece.graph, node.span, self.names.model, piece.writes)
+        self.linter.statement(fragment.graph, node.span, self.names.model, fragment.writes)
         if chancy:
-            self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, piece))
+            self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, fragment))
             return
         subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
-        found = self.by_cases(lambda: symbols.certain(run_graph(experiment([piece], subject), {})))
+        found = self.by_cases(lambda: symbols.certain(run_graph(experiment([fragment], subject), {})))
         if isinstance(node, tree.Assert) and isinstance(found, Special):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]

@@ -20,7 +20,7 @@ from oddly.values.notation import brief, describe
 from oddly.values.value import Map, Special, Value, is_symbolic, is_whole_formula, kind, settled
 
 # A suffix's kind, its test if it rerolls, and its count or face.
-Suffix = tuple[str, str | None, Value]
+Modifier = tuple[str, str | None, Value]
 
 
 def die_of(faces: Value) -> Law:
@@ -76,7 +76,7 @@ def dice_count(count: Value, what: str = "dice") -> Value:
     return coercion.natural(count, f"The number of {what}")
 
 
-def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
+def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
     """The dice that a term keeps."""
     count = dice_count(count)
     kinds = [suffix for suffix, _, _ in suffixes]
@@ -85,9 +85,9 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Suffix]) -> Pool:
             die = rerolled(die.table(), test, face, once=suffix == "ro")
     pool = Pool([Dice(die, count)])
     if "!" in kinds or "!!" in kinds:
-        from oddly.exact.endless.explosions import Exploding
+        from oddly.exact.endless.explosions import ExplodingDie
 
-        exploding = Exploding(die.table())
+        exploding = ExplodingDie(die.table())
         if "!!" in kinds:
             pool = Pool([Dice(exploding, count)])
         elif count != 0:

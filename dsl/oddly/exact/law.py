@@ -53,10 +53,10 @@ class Law:
         return False
 
     @property
-    def held(self) -> int:
+    def footprint(self) -> int:
         """Roughly how many outcomes or items it keeps in memory now."""
         table = vars(self).get("_table")
-        return table.held if table else 1
+        return table.footprint if table else 1
 
     def table(self) -> Table:
         raise NotImplementedError
@@ -87,7 +87,7 @@ class Table(Law):
         self.total = total
 
     @cached
-    def held(self) -> int:
+    def footprint(self) -> int:
         first = next(iter(self.weights), None)
         length = len(first) if isinstance(first, tuple | str) else 0
         return len(self.weights) * (1 + self.total.bit_length() // 2000 + length // 8)

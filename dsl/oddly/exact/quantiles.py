@@ -7,10 +7,10 @@ from fractions import Fraction
 
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
-from oddly.exact.endless.polynomials import Form, cut_short, peeled
+from oddly.exact.endless.polynomials import LeafPolynomial, cut_short, peeled
 from oddly.exact.law import Law, Table
 from oddly.exact.splits import Split, leaves_in, transform
-from oddly.exact.summaries import Kept, finished
+from oddly.exact.summaries import Conditioned, finished
 from oddly.values import coercion
 from oddly.values.bounds import Bounds, Imprecise, NeedsExact
 from oddly.values.comparisons import equal, less, outcome_order, sorting
@@ -49,7 +49,7 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
     depth = 8
     while True:
         opened = finished(unfolded(table, depth)) if table.leaves else table
-        kept = Kept(opened)
+        kept = Conditioned(opened)
         folded = {x: weight for x, weight in kept.weights.items() if opened.leaves and any(leaves_in([x]))}
         weights = {x: weight for x, weight in kept.weights.items() if x not in folded}
         if not all(type(weight) is int for weight in weights.values()):
@@ -80,13 +80,13 @@ def mode(law: Law) -> tuple[Value, ...]:
         if isinstance(special, Bounds):  # different numbers may have the same bounds
             special.settle()
     if any(map(is_symbolic, table.specials)) and not table.leaves:  # different formulas may be the same number
-        outcomes = list(Kept(table).weights)
+        outcomes = list(Conditioned(table).weights)
         table = table.map(lambda x: next(y for y in outcomes if equal(x, y)))
     return tuple(sorting([x for x, _ in likeliest(table, 1, ties=True)], outcome_order))
 
 
 def _numbers_without_symbols(table: Table) -> bool:
-    shifts = [x.shift if isinstance(x, Form) else x for x in Kept(table).weights]
+    shifts = [x.shift if isinstance(x, LeafPolynomial) else x for x in Conditioned(table).weights]
     return table.plain_weights and all(kind(x) == "number" and not is_symbolic(x) for x in shifts)
 
 
@@ -100,7 +100,7 @@ def quantile(law: Law, level: Value) -> Value:
         raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
     while True:
         opened = finished(unfolded(table, depth)) if table.leaves else table
-        kept = Kept(opened)
+        kept = Conditioned(opened)
         forms = [x for x in kept.weights if opened.leaves and any(leaves_in([x]))]
         # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
         low = max((x.shift for x in forms if x.direction() < 0), default=-math.inf)

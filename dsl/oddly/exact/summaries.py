@@ -31,7 +31,7 @@ from oddly.values.value import (
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
 
 
-class Kept:
+class Conditioned:
     """The outcomes of the runs that count. `slack` more weight belongs to some of them, or to none."""
 
     def __init__(self, law: Law) -> None:
@@ -74,13 +74,13 @@ class Kept:
 
 
 def chance(law: Law, event: Callable[[Value], Value] = lambda x: x) -> Value:
-    kept = Kept(transform(law, lambda x: TRUTHS[coercion.truth(event(x), "An event")]))
+    kept = Conditioned(transform(law, lambda x: TRUTHS[coercion.truth(event(x), "An event")]))
     if not kept.unexplored and len(kept.weights) == 1:
         return int(TRUE in kept.weights)
     return kept.share(kept.weights.get(TRUE, 0))
 
 
-def _moment(kept: Kept, what: str, of: Callable[[Value], Value]) -> Value:
+def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value:
     if kept.unexplored:
         hint = "With endlessly many states, --digits gives bounds on probabilities only."
         raise NotExact(f"The {what} has no proven bounds: the runs that were not explored could have any value.", hint)
@@ -101,13 +101,13 @@ def _moment(kept: Kept, what: str, of: Callable[[Value], Value]) -> Value:
 
 
 def mean(law: Law) -> Value:
-    return law.mean() if law.summable else _moment(Kept(law), "mean", lambda x: x)
+    return law.mean() if law.summable else _moment(Conditioned(law), "mean", lambda x: x)
 
 
 def variance(law: Law) -> Value:
     if law.summable:
         return law.variance()
-    kept = Kept(law)
+    kept = Conditioned(law)
     centre = _moment(kept, "variance", lambda x: x)
     if type(centre) is float:
         raise OddlyError("An outcome is `inf`, so there is no variance.")
@@ -118,22 +118,22 @@ def finished(law: Law) -> Table:
     """The table with every pool listed, and with outcomes that the language calls equal merged."""
     table = law.table()
     if table.specials:
-        table = transform(table, listed)
+        table = transform(table, written_out)
     one_for = representatives(table.weights) if len(table.weights) > 1 else None
     return table.map(one_for.__getitem__) if one_for else table
 
 
-def listed(x: Value) -> Value:
+def written_out(x: Value) -> Value:
     if isinstance(x, Special) and kind(x) in ("list", "truth"):
         x = settled(x)
     if type(x) is tuple:
-        return x if ATOMS.issuperset(map(type, x)) else tuple(map(listed, x))
-    return Map((key, listed(item)) for key, item in x.items()) if type(x) is Map else x
+        return x if ATOMS.issuperset(map(type, x)) else tuple(map(written_out, x))
+    return Map((key, written_out(item)) for key, item in x.items()) if type(x) is Map else x
 
 
 def distribution(table: Table) -> list[tuple[Value, Value]]:
     """The outcomes of a finished, finite table in order, with their chances."""
-    kept = Kept(table)
+    kept = Conditioned(table)
     return [(x, kept.share(kept.weights[x])) for x in kept.in_order()]
 
 

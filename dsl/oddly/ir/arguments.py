@@ -11,11 +11,11 @@ from oddly.ir.graph import Function
 from oddly.values.operations import BUILTINS
 
 T = TypeVar("T")
-Given = Sequence[tuple[str | None, T]]
+Labelled = Sequence[tuple[str | None, T]]
 
 
 def matched(
-    name: str, span: Span, parameters: Sequence[str], optional: Collection[str], given: Given[T]
+    name: str, span: Span, parameters: Sequence[str], optional: Collection[str], given: Labelled[T]
 ) -> dict[str, T]:
     usage = f"It is `{name}({', '.join(parameters)})`."
     found: dict[str, T] = {}
@@ -35,12 +35,12 @@ def matched(
     return found
 
 
-def by_signature(name: str, span: Span, signature: str, given: Given[T]) -> dict[str, T]:
+def by_signature(name: str, span: Span, signature: str, given: Labelled[T]) -> dict[str, T]:
     parameters = [part.partition(" = ") for part in signature.split(", ")]
     return matched(name, span, [p for p, _, _ in parameters], [p for p, equals, _ in parameters if equals], given)
 
 
-def several(name: str, span: Span, given: Given[T]) -> tuple[T, ...]:
+def several(name: str, span: Span, given: Labelled[T]) -> tuple[T, ...]:
     """One or more arguments, all by position."""
     for label, _ in given:
         if label:
@@ -51,7 +51,7 @@ def several(name: str, span: Span, given: Given[T]) -> tuple[T, ...]:
     return tuple(argument for _, argument in given)
 
 
-def builtin_call(name: str, span: Span, given: Given[Expr]) -> Expr:
+def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
     signature = BUILTINS[name].signature
     if name in ("max", "min") and [label for label, _ in given] == [None, "default"]:
         return Op(span, f"{name} or", tuple(argument for _, argument in given))
@@ -61,14 +61,14 @@ def builtin_call(name: str, span: Span, given: Given[Expr]) -> Expr:
     return Op(span, name, tuple(found[p] for part in signature.split(", ") if (p := part.partition(" = ")[0]) in found))
 
 
-def function_call(function: Function, span: Span, given: Given[Expr]) -> Call:
+def function_call(function: Function, span: Span, given: Labelled[Expr]) -> Call:
     found = function.defaults | matched(function.name, span, function.parameters, function.defaults, given)
     arguments = [found[name] for name in function.parameters]
-    arguments = [unrolled(argument) if dice else argument for argument, dice in zip(arguments, function.dice)]
+    arguments = [delayed(argument) if dice else argument for argument, dice in zip(arguments, function.dice)]
     return Call(span, function, tuple(arguments))
 
 
-def unrolled(argument: Expr) -> Expr:
+def delayed(argument: Expr) -> Expr:
     """A `Dice` parameter is passed on as it is, so that recursion comes back to the same arguments."""
     return Var(argument.span, argument.name) if isinstance(argument, Mention) else Recipe(argument.span, argument)
 

@@ -25,7 +25,7 @@ class Label:
     place: int | Label
 
 
-class Loop(NamedTuple):
+class Jumps(NamedTuple):
     """Where `continue` and `break` go, and the branches that decide how long it runs."""
 
     again: Label
@@ -38,7 +38,7 @@ class Assembler:
         self.code: list[Instruction] = []
         self.guards: list[list[list[int]]] = []
         self.open_guards: list[list[int]] = []
-        self.loops: list[Loop] = []
+        self.loops: list[Jumps] = []
         self.start = Label()
         self.waiting = [self.start]  # labels of whatever comes next
 
@@ -89,8 +89,8 @@ class Assembler:
         self.jump(loop.done if done else loop.again)
 
     @contextmanager
-    def _loop(self) -> Iterator[Loop]:
-        self.loops.append(loop := Loop(Label(), Label(), []))
+    def _loop(self) -> Iterator[Jumps]:
+        self.loops.append(loop := Jumps(Label(), Label(), []))
         self.open_guards.append(loop.guards)
         yield loop
         self.open_guards.pop()

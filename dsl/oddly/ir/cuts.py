@@ -8,7 +8,7 @@ from oddly.ir.graph import Assign, Decide, Graph, Head, Tally
 from oddly.ir.loops import increments, leading_to, loop_at
 
 
-class Layout:
+class CutPoints:
     """`inside` are the instructions that a decision can follow.
 
     The `cuts` are the decisions; the first roll after each, so that an option leads to a single state; and the heads

@@ -135,7 +135,7 @@ class Graph:
         return unread and is_copy(instruction)
 
     @cached
-    def holdable(self) -> frozenset[str]:
+    def deferrable(self) -> frozenset[str]:
         """Variables that only one instruction reads before they change. These can hold a law until then."""
         once = {i.name for i in self.code if type(i) is Assign}
         for place in self.reachable([self.start]):
@@ -146,11 +146,13 @@ class Graph:
             later -= {instruction.name} if isinstance(instruction, Assign) else set()
             once -= instruction.value.free & later
         # Only a variable that is given a roll, or another such variable, ever holds a law.
-        held: set[str] = set()
+        deferred: set[str] = set()
         assignments = [i for i in self.code if isinstance(i, Assign) and i.name in once]
-        while more := {i.name for i in assignments if i.value.effects & core.RANDOM or i.value.free & held} - held:
-            held |= more
-        return frozenset(held)
+        while (
+            more := {i.name for i in assignments if i.value.effects & core.RANDOM or i.value.free & deferred} - deferred
+        ):
+            deferred |= more
+        return frozenset(deferred)
 
 
 def is_copy(instruction: Instruction) -> bool:

@@ -13,15 +13,15 @@ from oddly.base.limits import budget
 from oddly.ir import core, graph
 from oddly.ir.core import TOP, Expr
 from oddly.ir.graph import Function, Graph
-from oddly.ir.model import Model, Piece
+from oddly.ir.model import Fragment, Model
 from oddly.values import shapes
-from oddly.values.shapes import ANY, FALLING, MAP, NEVER, NUMBER, WHOLE, Shape, join, list_of, union
-from oddly.values.transfer import TRANSFERS, between, halves
+from oddly.values.shapes import ANY, BOTTOM, FALLING, MAP, NUMBER, WHOLE, Shape, join, list_of, union
+from oddly.values.transfer import TRANSFERS, halves, within_range
 from oddly.values.value import Value
 
 MOST_STEPS = 30_000
 DEEPEST_CALL = 12
-Env = Mapping[str, Shape]
+Shapes = Mapping[str, Shape]
 
 QUERIES: dict[str, Callable[[Shape], Shape]] = {
     **dict.fromkeys(("P", "E", "mean", "variance", "sd", "best", "least"), lambda x: NUMBER),
@@ -49,26 +49,26 @@ class Inference:
     def top_level(self, model: Model, names: Iterable[str]) -> dict[str, Shape]:
         """The shapes of these rolled variables."""
         env: dict[str, Shape] = {}
-        for piece in model.slice(name for name in names if name.startswith(TOP)):
-            env |= self.written_by(piece, env)
+        for fragment in model.slice(name for name in names if name.startswith(TOP)):
+            env |= self.written_by(fragment, env)
         return env
 
-    def written_by(self, piece: Piece, env: Env) -> Env:
-        if Inference not in piece.graph.prepared:
-            after = self.run(piece.graph, {name: env.get(name, ANY) for name in piece.reads})[1]
-            piece.graph.prepared[Inference] = {name: after.get(name, ANY) for name in piece.writes}
-        written: Env = piece.graph.prepared[Inference]
+    def written_by(self, fragment: Fragment, env: Shapes) -> Shapes:
+        if Inference not in fragment.graph.prepared:
+            after = self.run(fragment.graph, {name: env.get(name, ANY) for name in fragment.reads})[1]
+            fragment.graph.prepared[Inference] = {name: after.get(name, ANY) for name in fragment.writes}
+        written: Shapes = fragment.graph.prepared[Inference]
         return written
 
-    def run(self, code: Graph, start: Env) -> tuple[Shape, Env]:
+    def run(self, code: Graph, start: Shapes) -> tuple[Shape, Shapes]:
         """What it returns, and its variables then."""
         before, pending = {code.start: start}, [code.start]
-        result, last = NEVER, dict[str, Shape]()
+        result, last = BOTTOM, dict[str, Shape]()
         while pending:
             place = heapq.heappop(pending)
             instruction, env = code.code[place], before[place]
             self.steps += len(env) // 8
-            value = NEVER if isinstance(instruction, graph.Resume) else self.shape(instruction.value, env)
+            value = BOTTOM if isinstance(instruction, graph.Resume) else self.shape(instruction.value, env)
             if isinstance(instruction, graph.Return):
                 result, last = join(result, value), _merged(last, env)
             elif isinstance(instruction, graph.Assign):
@@ -81,7 +81,7 @@ class Inference:
                         heapq.heappush(pending, target)
         return result, last
 
-    def shape(self, expr: Expr, env: Env) -> Shape:
+    def shape(self, expr: Expr, env: Shapes) -> Shape:
         self.steps += 1
         if self.steps > MOST_STEPS:
             raise TooLong
@@ -92,7 +92,7 @@ class Inference:
             self.seen[expr] = found
         return found
 
-    def bound(self, expr: core.Let | core.Each, env: Env) -> Shape:
+    def bound(self, expr: core.Let | core.Each, env: Shapes) -> Shape:
         if isinstance(expr, core.Let):
             return self.shape(expr.body, {**env, expr.name: self.shape(expr.value, env)})
         items = self.shape(expr.items, env)
@@ -101,7 +101,7 @@ class Inference:
             return list_of(body, items.length if items.only("list") else None)
         return list_of(body.elements) if expr.gather == "lists" else TRANSFERS["sum"](list_of(body))
 
-    def formed(self, expr: Expr, env: Env) -> Shape:
+    def formed(self, expr: Expr, env: Shapes) -> Shape:
         if isinstance(expr, core.Query):  # an experiment of its own, with its own top-level rolls
             env = {name: env.get(name, ANY) for name in expr.free} | self.top_level(expr.model, expr.subject.free)
         parts = [self.shape(part, env) for part in expr.parts]
@@ -119,7 +119,7 @@ class Inference:
             case core.Choose():
                 return parts[0].elements
             case core.Roll():
-                return _total(expr, parts[0], faces_of(expr, parts[1]))
+                return _total(expr, parts[0], face_shape(expr, parts[1]))
             case core.Draw():
                 return list_of(parts[1].elements, _count(parts[0]), FALLING)
             case core.Repeat():
@@ -145,13 +145,13 @@ class Inference:
                 self.following.pop()
         return self.calls[key]
 
-    def members(self, expr: Expr, shape: Shape, env: Env) -> tuple[Shape, int | None]:
+    def members(self, expr: Expr, shape: Shape, env: Shapes) -> tuple[Shape, int | None]:
         """The dice that an argument of `pool` adds, and how many."""
         if isinstance(expr, core.Roll):
-            faces, count = faces_of(expr, self.shape(expr.faces, env)), _count(self.shape(expr.count, env))
+            faces, count = face_shape(expr, self.shape(expr.faces, env)), _count(self.shape(expr.count, env))
             return join(faces, shape) if ("!!", None) in expr.suffixes else faces, None if expr.suffixes else count
         if isinstance(expr, core.Mention) or (isinstance(expr, core.Call) and expr.function.is_recipe):
-            return join(shape, shape.elements if "list" in shape.kinds else NEVER), None  # it may be a dice term
+            return join(shape, shape.elements if "list" in shape.kinds else BOTTOM), None  # it may be a dice term
         return (shape.elements, shape.length) if shape.only("list") else (join(shape, shape.item or ANY), None)
 
 
@@ -163,10 +163,10 @@ def shape_in(code: Graph, variables: Mapping[str, Value]) -> Shape:
         return ANY
 
 
-def faces_of(roll: core.Roll, faces: Shape) -> Shape:
+def face_shape(roll: core.Roll, faces: Shape) -> Shape:
     listed = halves(faces)[0] if roll.weighted else faces._replace(kinds=faces.kinds & shapes.COLLECTIONS).elements
     if "number" in faces.kinds:
-        listed = join(listed, between(shapes.shape_of(1), faces))
+        listed = join(listed, within_range(shapes.shape_of(1), faces))
     return listed._replace(is_face=True) if listed.only("list") else listed
 
 
@@ -181,5 +181,5 @@ def _count(shape: Shape) -> int | None:
     return shape.atom if type(shape.atom) is int else None
 
 
-def _merged(a: Env, b: Env) -> dict[str, Shape]:
+def _merged(a: Shapes, b: Shapes) -> dict[str, Shape]:
     return {**a, **{name: join(a[name], shape) if name in a else shape for name, shape in b.items()}}

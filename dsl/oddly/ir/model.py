@@ -12,7 +12,7 @@ from oddly.ir.graph import Function, Graph, Head, Instruction, Return
 LONG_MODEL = 64
 
 
-class Piece:
+class Fragment:
     """One statement. It `replaces` variables whose old values do not matter; its `own` were not rolls before it."""
 
     def __init__(self, function: Function, writes: Iterable[str], replaces: Iterable[str], own: set[str]) -> None:
@@ -25,50 +25,50 @@ class Piece:
 
 
 class Model:
-    def __init__(self, earlier: Model | None = None, piece: Piece | None = None) -> None:
-        self.earlier, self.piece = earlier, piece
+    def __init__(self, earlier: Model | None = None, fragment: Fragment | None = None) -> None:
+        self.earlier, self.fragment = earlier, fragment
 
-    def latest_first(self) -> Iterator[tuple[Model, Piece]]:
+    def latest_first(self) -> Iterator[tuple[Model, Fragment]]:
         model = self
-        while model.earlier and model.piece:
-            yield model.earlier, model.piece
+        while model.earlier and model.fragment:
+            yield model.earlier, model.fragment
             model = model.earlier
 
-    def behind(self, names: Iterable[str]) -> set[Piece]:
+    def behind(self, names: Iterable[str]) -> set[Fragment]:
         """The statements that give these variables their values."""
         needed, found = set(names), set()
-        for _, piece in self.latest_first():
+        for _, fragment in self.latest_first():
             if not needed:
                 break
-            if piece.writes & needed:
-                found.add(piece)
-                needed = needed - piece.replaces | piece.reads
+            if fragment.writes & needed:
+                found.add(fragment)
+                needed = needed - fragment.replaces | fragment.reads
         return found
 
-    def slice(self, names: Iterable[str], also: Iterable[Piece] = ()) -> list[Piece]:
+    def slice(self, names: Iterable[str], also: Iterable[Fragment] = ()) -> list[Fragment]:
         """Those statements in order, with every observation that bears on them."""
         chosen = self.behind(names)
         if not chosen and not also:
             return []
-        pieces = list(self.latest_first())
-        supports = {p: earlier.behind(p.reads) | {p} for earlier, p in pieces if p.observes or p in also}
-        chosen = chosen.union(*(supports[piece] for piece in also))
+        fragments = list(self.latest_first())
+        supports = {p: earlier.behind(p.reads) | {p} for earlier, p in fragments if p.observes or p in also}
+        chosen = chosen.union(*(supports[fragment] for fragment in also))
         while more := [support for support in supports.values() if support & chosen and support - chosen]:
             chosen = chosen.union(*more)
-        return [piece for _, piece in reversed(pieces) if piece in chosen]
+        return [fragment for _, fragment in reversed(fragments) if fragment in chosen]
 
     def pruned(self, names: Iterable[str]) -> Model:
         """Without the statements that no longer bear on these variables, once those are most of a long model."""
         length = sum(1 for _ in self.latest_first())
-        if length < LONG_MODEL or 2 * len(pieces := self.slice(names)) > length:
+        if length < LONG_MODEL or 2 * len(fragments := self.slice(names)) > length:
             return self
-        return reduce(Model, pieces, Model())
+        return reduce(Model, fragments, Model())
 
 
-def experiment(pieces: Sequence[Piece], subject: Expr) -> Graph:
+def experiment(fragments: Sequence[Fragment], subject: Expr) -> Graph:
     """The statements, and then the subject."""
     assembler = Assembler()
-    for piece in pieces:
+    for fragment in fragments:
         after = Label()
 
         def copy(instruction: Instruction, targets: tuple[Label, ...], after: Label = after) -> None:
@@ -77,9 +77,9 @@ def experiment(pieces: Sequence[Piece], subject: Expr) -> Graph:
             else:
                 assembler.copy(instruction, targets)
 
-        assembler.splice(piece.graph, copy)
+        assembler.splice(fragment.graph, copy)
         assembler.mark(after)
-        piece.checked = True
+        fragment.checked = True
     if any(isinstance(instruction, Head) for instruction in assembler.code):  # as for a `return` after a loop
         subject = assembler.assign(fresh(), subject)
     assembler.emit(Return, subject.span, subject, ())

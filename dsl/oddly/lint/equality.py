@@ -11,7 +11,7 @@ from typing import TypeGuard
 from oddly.base.errors import Span, nearest
 from oddly.ir import core
 from oddly.ir.core import Expr
-from oddly.lint.findings import Context, Doubt
+from oddly.lint.findings import Context, Finding
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at, parsed
 from oddly.syntax.quotes import edited, operand, quoted, unused_name
@@ -22,7 +22,7 @@ NOUNS = {"nothing": "none", "text": "text"}
 MOST_LISTED = 8
 
 
-def never_equal(expr: core.Op, context: Context) -> Doubt | None:
+def never_equal(expr: core.Op, context: Context) -> Finding | None:
     if expr.name not in ("==", "!=") or not context.is_rolled(expr):
         return None
     a, b = expr.operands if context.is_rolled(expr.operands[0]) else expr.operands[::-1]
@@ -33,7 +33,7 @@ def never_equal(expr: core.Op, context: Context) -> Doubt | None:
     if x.only("list") and y.only("list") and (breaks_order(x, y) or breaks_order(y, x)):
         ordered, order = (a, x.order) if breaks_order(x, y) else (b, y.order)
         reason = f"`{quoted(ordered.span)}` is sorted, {_direction(order)}, and the other list is not"
-        return Doubt(
+        return Finding(
             f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`."
         )
     hint = _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x) or _respelt(expr, x, b, y)
@@ -42,10 +42,10 @@ def never_equal(expr: core.Op, context: Context) -> Doubt | None:
     reason = f"`{quoted(a.span)}` is {_described(x, y)}"
     if not _is_literal(b):
         reason += f", but `{quoted(b.span)}` is {_described(y, x)}"
-    return Doubt(f"This {verdict}: {reason}.", hint or _in_general(x))
+    return Finding(f"This {verdict}: {reason}.", hint or _in_general(x))
 
 
-def never_among(expr: core.Op, context: Context) -> Doubt | None:
+def never_among(expr: core.Op, context: Context) -> Finding | None:
     if expr.name not in ("in", "count") or len(expr.operands) != 2 or not context.is_rolled(expr):
         return None
     sought, among = expr.operands if expr.name == "in" else expr.operands[::-1]
@@ -60,7 +60,7 @@ def never_among(expr: core.Op, context: Context) -> Doubt | None:
     if x.only("list") and all(breaks_order(x, item) for item in dead):
         name = unused_name(expr.span.text, "xs", "ys")
         anyhow = edited(expr.span, _sorted(sought), (among.span, f"[sorted({name}) for {name} in {_operand(among)}]"))
-        return Doubt(
+        return Finding(
             f"{start}: it is sorted, {_direction(x.order)}, and they are not.", f"For any order, write `{anyhow}`."
         )
     outcomes, other, written = (x, y, among) if context.is_rolled(sought) else (y, x, sought)
@@ -74,7 +74,7 @@ def never_among(expr: core.Op, context: Context) -> Doubt | None:
     if not hint and _is_known_elsewhere(outcomes, other, expr.span):
         return None
     reason = "" if _is_literal(sought) else f"it is {_described(x, y)}, but "
-    return Doubt(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
+    return Finding(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
 
 
 def _apart(x: Shape, y: Shape) -> bool:

@@ -10,12 +10,12 @@ import re
 
 from oddly.ir import core
 from oddly.ir.core import Expr
-from oddly.lint.findings import Context, Doubt
+from oddly.lint.findings import Context, Finding
 from oddly.syntax.quotes import quoted
 from oddly.values.shapes import Shape
 
 
-def joined(expr: core.Op, context: Context) -> Doubt | None:
+def joined_faces(expr: core.Op, context: Context) -> Finding | None:
     if expr.name != "+" or any(core.is_op(outer, "+") for outer in context.around[:1]):
         return None
     terms = _terms(expr)
@@ -29,7 +29,7 @@ def joined(expr: core.Op, context: Context) -> Doubt | None:
     texts = [quoted(term.span) for term in terms]
     target = f"{texts[0]} = " if re.match(rf"{re.escape(texts[0])}\s*\+=", quoted(expr.span)) else ""
     hint = f"To add them item by item, write `{target}[sum(column) for column in zip({', '.join(texts)})]`."
-    return Doubt("`+` joins these lists end to end, and adds none of their numbers.", hint)
+    return Finding("`+` joins these lists end to end, and adds none of their numbers.", hint)
 
 
 def _used_as_one_face(faces: list[Shape], context: Context) -> bool:

@@ -10,7 +10,7 @@ from oddly.lower.refusals import is_rolled
 from oddly.values.shapes import Shape
 
 
-class Doubt(NamedTuple):
+class Finding(NamedTuple):
     """What the program does, and how to write what was probably meant."""
 
     message: str

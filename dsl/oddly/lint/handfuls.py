@@ -5,8 +5,8 @@ from __future__ import annotations
 from oddly.ir import core
 from oddly.ir.core import Expr
 from oddly.ir.graph import Function
-from oddly.ir.inference import faces_of
-from oddly.lint.findings import Context, Doubt
+from oddly.ir.inference import face_shape
+from oddly.lint.findings import Context, Finding
 from oddly.lower.refusals import mentions_dice
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
@@ -17,7 +17,7 @@ USUAL_SIDES = frozenset([4, 6, 8, 10, 12, 20, 100])
 CUTS = {"kh": "[:{}]", "kl": "[-{}:]", "dh": "[{}:]", "dl": "[:-{}]"}
 
 
-def rolled_once_for_all(roll: core.Roll, context: Context) -> Doubt | None:
+def rolled_once_for_all(roll: core.Roll, context: Context) -> Finding | None:
     """`3d(boost)` and `3d{attack}`. Dice written in place as the sides, as in `3d(d4)`, say what they mean."""
     if _is_one(roll.count) or isinstance(roll.faces, core.Roll) or not _rolls(roll.faces):
         return None
@@ -37,7 +37,7 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Doubt | None:
         one = quoted(node.faces.span)
         message = f"`{one}` is rolled once, and that is the number of sides of all the dice."
     one = f"d(dist({one})){own}" if (own := suffixes_of(node.suffixes, "r!")) else one
-    return Doubt(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
+    return Finding(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
 
 
 def _is_a_count(faces: Expr, sides: Shape) -> bool:
@@ -47,7 +47,7 @@ def _is_a_count(faces: Expr, sides: Shape) -> bool:
     return isinstance(faces, core.Mention) or sides.kinds.isdisjoint(COLLECTIONS)
 
 
-def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
+def total_tested_for_faces(call: core.Call, context: Context) -> Finding | None:
     """A library function takes several dice as their total, and is also given a list of faces of one of them."""
     if not call.function.span.source.library or len(call.arguments) < 2:
         return None
@@ -56,7 +56,7 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
         if not roll or _is_one(roll.count) or not _takes_total(call.function, place):
             continue
         sides = roll.faces.value if isinstance(roll.faces, core.Const) else None
-        faces = faces_of(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
+        faces = face_shape(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
         lists = [context.shape(other) for other in call.arguments if other is not argument]
         doubtful = faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists)
         if doubtful and (node := node_at(roll.span, tree.Dice)):
@@ -64,7 +64,7 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Doubt | None:
             each = _several(node, one, context)
             each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
             message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
-            return Doubt(message, f"For each die by itself, write `{each}`.")
+            return Finding(message, f"For each die by itself, write `{each}`.")
     return None
 
 

@@ -13,15 +13,15 @@ from oddly.ir.graph import Fail, Function, Graph
 from oddly.ir.inference import Inference, TooLong
 from oddly.ir.model import Model, experiment
 from oddly.lint import equality, faces, handfuls, subjects
-from oddly.lint.findings import Context, Doubt
+from oddly.lint.findings import Context, Finding
 from oddly.lower.refusals import is_rolled, rolled_variables
 from oddly.syntax.quotes import TEXT
 from oddly.values.shapes import ANY, Shape
 
 Warnings = dict[Span, OddlyWarning]
 MEANT = "If this is as you meant it, end the line with `# meant`."
-RULES: Mapping[type, list[Callable[..., Doubt | None]]] = {
-    core.Op: [equality.never_equal, equality.never_among, faces.joined, subjects.one_column],
+RULES: Mapping[type, list[Callable[..., Finding | None]]] = {
+    core.Op: [equality.never_equal, equality.never_among, faces.joined_faces, subjects.one_column],
     core.Roll: [handfuls.rolled_once_for_all],
     core.Call: [handfuls.total_tested_for_faces],
     core.Query: [subjects.list_as_outcome],
@@ -46,17 +46,17 @@ class Linter:
             graph, span, unknown = pending.pop()
             if span not in self.done and not span.source.library:
                 self.done.add(span)
-                for function in Walk(self, graph, model, unknown).callees:
+                for function in Visit(self, graph, model, unknown).callees:
                     pending.append((function.graph, function.span, (*function.parameters, *writes)))
 
-    def warn(self, span: Span, doubt: Doubt) -> None:
+    def warn(self, span: Span, finding: Finding) -> None:
         text = span.source.text
         lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
         if not re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)):
-            self.warnings.setdefault(span, OddlyWarning(doubt.message, f"{doubt.hint} {MEANT}", span))
+            self.warnings.setdefault(span, OddlyWarning(finding.message, f"{finding.hint} {MEANT}", span))
 
 
-class Walk:
+class Visit:
     """Over one graph. Its shapes are worked out only if a rule asks for one."""
 
     def __init__(self, linter: Linter, graph: Graph, model: Model, unknown: Iterable[str]) -> None:
@@ -91,7 +91,7 @@ class Walk:
         if sum([self.visit(part, (expr, *around[:1]), rolled) for part in expr.parts]):
             return True
         for rule in () if expr.span.source.library else RULES.get(type(expr), ()):
-            if doubt := rule(expr, Context(around, rolled, self.shape)):
-                self.linter.warn(expr.span, doubt)
+            if finding := rule(expr, Context(around, rolled, self.shape)):
+                self.linter.warn(expr.span, finding)
                 return True
         return False

@@ -3,36 +3,38 @@
 from __future__ import annotations
 
 from oddly.ir import core
-from oddly.lint.findings import Context, Doubt
+from oddly.lint.findings import Context, Finding
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
-from oddly.syntax.quotes import edited, quoted, unused_name, whole
+from oddly.syntax.quotes import edited, quoted, standalone, unused_name
 
 OF_OUTCOMES = ("median", "quantile", "mode", "sample")
 
 
-def list_as_outcome(query: core.Query, context: Context) -> Doubt | None:
+def list_as_outcome(query: core.Query, context: Context) -> Finding | None:
     if query.kind not in OF_OUTCOMES or (context.is_rolled(query.subject) and query.kind != "median"):
         return None
     subject, shape = quoted(query.subject.span), context.shape(query.subject)
     if not context.is_rolled(query.subject) and (shape.only("list") or shape.only("map")):
         [noun] = shape.kinds
         node = node_at(query.subject.span, tree.Node)
-        die = f"d({whole(node) if node else subject})"
+        die = f"d({standalone(node) if node else subject})"
         lower = ", which gives the lower of two middle values" * (query.kind == "median")
         hint = f"To roll it as a die, write `{edited(query.span, (query.subject.span, die))}`{lower}."
-        return Doubt(f"`{query.kind}` takes this whole {noun} for one certain outcome, and does not look inside.", hint)
+        return Finding(
+            f"`{query.kind}` takes this whole {noun} for one certain outcome, and does not look inside.", hint
+        )
     if not shape.only("list"):
         return None
     message = "This is the median of all the lists that could be rolled, and so a list itself."
     if shape.length:
-        return Doubt(message, f"For the middle item of each, write `sorted({subject})[{(shape.length - 1) // 2}]`.")
+        return Finding(message, f"For the middle item of each, write `sorted({subject})[{(shape.length - 1) // 2}]`.")
     name = unused_name(query.span.source.text, "middle_of", "middle_item")
     helper = f"def {name}(xs) = sorted(xs)[(len(xs) - 1) // 2]"
-    return Doubt(message, f"For the middle item of each, add `{helper}` and write `{name}({subject})`.")
+    return Finding(message, f"For the middle item of each, add `{helper}` and write `{name}({subject})`.")
 
 
-def one_column(expr: core.Op, context: Context) -> Doubt | None:
+def one_column(expr: core.Op, context: Context) -> Finding | None:
     """`compare` of one collection, whose items were meant for the columns. It is lowered to a map of `dist`s."""
     match expr:
         case core.Op(name="map", operands=(core.Const() as label, core.Query(subject=subject))) if (
@@ -45,10 +47,10 @@ def one_column(expr: core.Op, context: Context) -> Doubt | None:
     if not context.is_rolled(subject):
         shape = context.shape(subject)
         if shape.only("map") and shape.item and shape.item.only("map"):
-            return Doubt(message, f"A map of `dist`s is shown side by side already: write just `{text}`.")
+            return Finding(message, f"A map of `dist`s is shown side by side already: write just `{text}`.")
         if shape.only("list") and shape.elements.only("map") and node:
-            columns = f"{{n: column for n, column in enumerate({whole(node)}, 1)}}"
-            return Doubt(message, f"A map of `dist`s is shown side by side: write `{columns}`.")
+            columns = f"{{n: column for n, column in enumerate({standalone(node)}, 1)}}"
+            return Finding(message, f"A map of `dist`s is shown side by side: write `{columns}`.")
         return None
     match node:
         case tree.Comprehension(key=tree.Node(), element=element):
@@ -63,7 +65,9 @@ def one_column(expr: core.Op, context: Context) -> Doubt | None:
         case tree.ListOf(items=items):
             columns = f"compare({', '.join(quoted(item.span) for item in items)})"
         case tree.Name() if (keys := context.shape(subject).key) and keys.only("number"):
-            return Doubt(message, f"Put `dist(...)` around each value where `{text}` is made, and write just `{text}`.")
+            return Finding(
+                message, f"Put `dist(...)` around each value where `{text}` is made, and write just `{text}`."
+            )
         case _:
             return None
-    return Doubt(message, f"For a column with the `dist` of each, write `{columns}`.")
+    return Finding(message, f"For a column with the `dist` of each, write `{columns}`.")

@@ -23,14 +23,14 @@ from oddly.values.operations import BUILTINS
 from oddly.values.value import FALSE, TRUE, TRUTHS, Special, Value
 
 if TYPE_CHECKING:
-    from oddly.lower.linker import Outside
+    from oddly.lower.linker import Globals
 
 
 class Scope:
     """The variables in sight, by the names they have in the core forms."""
 
-    def __init__(self, outside: Outside) -> None:
-        self.outside = outside
+    def __init__(self, top: Globals) -> None:
+        self.top = top
         self.variables: dict[str, str] = {}
         self.sure: set[str] = set()  # those that certainly have a value by now
         self.dice: set[str] = set()
@@ -113,12 +113,12 @@ class Scope:
         span, name = node.span, node.name
         if inner := self.variables.get(name):
             return core.Mention(span, inner) if inner in self.dice else Var(span, inner, inner not in self.sure)
-        match self.outside.variable(name):
+        match self.top.variable(name):
             case Known(value):
                 return known_value(span, name, value)
             case Rolled(unsure):
                 return Var(span, TOP + name, unsure)
-        if function := self.outside.function(name):
+        if function := self.top.function(name):
             return core.Call(span, function, ()) if function.is_recipe else core.Reference(span, function)
         if name in BUILTINS:
             return Const(span, BuiltinValue(name))
@@ -130,22 +130,22 @@ class Scope:
         name, hint = node.name, habits.NAMES.get(node.name)
         if glued := re.fullmatch(r"(\w+?)([dD](?:[0-9]+|F)(?:[kdr]\w*)?)", name):
             hint = f"Write `{glued[1]} {glued[2]}`, with a space, for a computed number of dice."
-        elif re.fullmatch(r"d\w+", name) and (name[1:] in self.variables or self.outside.variable(name[1:])):
+        elif re.fullmatch(r"d\w+", name) and (name[1:] in self.variables or self.top.variable(name[1:])):
             hint = f"Write `d({name[1:]})` for computed sides."
         line = node.span.source.text.split("\n")[node.span.line - 1][:200]
-        hint = hint or habits.for_line(line) or did_you_mean(name, self.outside.everything() | self.variables.keys())
+        hint = hint or habits.for_line(line) or did_you_mean(name, self.top.everything() | self.variables.keys())
         return OddlyError(f"Nothing is called `{name}`.", hint, node.span)
 
     def may_hold_function(self, name: str) -> bool:
         if name in self.variables:
             return self.variables[name] not in self.data
-        binding = self.outside.variable(name)
+        binding = self.top.variable(name)
         return isinstance(binding, Known) and isinstance(binding.value, Special) and binding.value.kind == "function"
 
     def call(self, node: tree.Call) -> Expr:
         name, span = node.function.name, node.span
-        variable = name in self.variables or self.outside.variable(name) is not None
-        direct = self.outside.defines(name) or name in BUILTINS or name in FORMS
+        variable = name in self.variables or self.top.variable(name) is not None
+        direct = self.top.defines(name) or name in BUILTINS or name in FORMS
         if not variable and not direct:
             error = self.unknown(node.function)
             error.hint = idioms.for_function(name, node.arguments) or error.hint
@@ -162,7 +162,7 @@ class Scope:
 
     def direct_call(self, node: tree.Call) -> Expr:
         name, span = node.function.name, node.span
-        function = self.outside.function(name)
+        function = self.top.function(name)
         if function and function.is_recipe:
             raise OddlyError(f"`{name}` is a recipe, so it takes no brackets.", f"Write just `{name}`.", span)
         if not function and (special := forms.lower(self, node)):
@@ -242,7 +242,7 @@ class Scope:
             assembler.counting_loop(Op(span, "first of range", (first,)), last, "", body, lambda i: None)
         assembler.emit(Return, span, total, ())
         function.graph = assembler.finish()
-        self.outside.anonymous(function)
+        self.top.anonymous(function)
         return core.Call(span, function, tuple(Var(span, name) for name in names))
 
     def bind(self, target: tree.Expression, value: Expr) -> list[tuple[str, Expr]]:

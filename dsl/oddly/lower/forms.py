@@ -63,7 +63,7 @@ def lower(scope: Scope, node: tree.Call) -> Expr | None:
 def query(scope: Scope, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
     """The settings are worked out first, outside the experiment."""
     names = [Var(span, fresh()) for _ in settings]
-    result: Expr = Query(span, kind, subject, tuple(names), scope.outside.model())
+    result: Expr = Query(span, kind, subject, tuple(names), scope.top.model())
     for name, setting in reversed(list(zip(names, settings))):
         result = Let(span, name.name, setting, result)
     return result
@@ -84,7 +84,7 @@ def _substitution(scope: Scope, node: tree.Call) -> Expr:
     if [bool(label) for label, _ in node.arguments] != [False] + [True] * (len(node.arguments) - 1):
         raise OddlyError("`subs` takes a formula and then values by name.", "Write `subs(f, N = 20)`.", node.span)
     for label, value in node.arguments[1:]:
-        if not (isinstance(binding := scope.outside.variable(label or ""), Known) and is_symbolic(binding.value)):
+        if not (isinstance(binding := scope.top.variable(label or ""), Known) and is_symbolic(binding.value)):
             raise OddlyError(f"`{label}` is not a symbol.", f"Declare it with `symbol {label}`.", value.span)
     pairs = [(Const(node.span, label), scope.lower(value)) for label, value in node.arguments[1:]]
     values = Op(node.span, "map", tuple(part for pair in pairs for part in pair))

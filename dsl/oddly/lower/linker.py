@@ -26,7 +26,7 @@ _LIBRARY: Lowered = {}
 _LIBRARY_LOCK = threading.RLock()
 
 
-class Outside:
+class Globals:
     """The top level as one function sees it. It remembers what it was asked, so that it is known when that changes."""
 
     def __init__(self, linker: Linker) -> None:
@@ -63,7 +63,7 @@ class Linker:
     def __init__(self, names: Names, lowered: Lowered) -> None:
         self.names, self.lowered = names, lowered
         self.found: dict[tree.Define, Function] = {}
-        self.new: dict[Function, Outside] = {}
+        self.new: dict[Function, Globals] = {}
         self.waiting: list[tuple[tree.Define, Function]] = []
 
     def meaning(self, name: str) -> tuple[object, object]:
@@ -84,7 +84,7 @@ class Linker:
         names, dice = [p.name for p in parameters], [p.dice for p in parameters]
         function = Function(definition.name, definition.span, names, dice)
         function.is_recipe = definition.parameters is None
-        self.found[definition], self.new[function] = function, Outside(self)
+        self.found[definition], self.new[function] = function, Globals(self)
         # Calls need to know at once which parameters have defaults, and a default may itself call this function.
         for parameter in parameters:
             if parameter.default:
@@ -107,7 +107,7 @@ class Linker:
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
         scope.variables, scope.sure = dict(body.homes), set(function.parameters)
         scope.dice = {name for name, dice in zip(function.parameters, function.dice) if dice}
-        doubtful = {name for name, value in assigned if not is_data(value, scope.outside)}
+        doubtful = {name for name, value in assigned if not is_data(value, scope.top)}
         scope.data = scope.dice | (body.homes.keys() - doubtful - set(function.parameters))
         start = definition.span.start + definition.span.text.index(definition.name, 3)
         body.whole_function(function.name, definition.span._replace(start=start, end=start + len(function.name)), block)
@@ -143,13 +143,13 @@ def library_function(definition: tree.Define) -> Function:
         return _LIBRARY[definition][0]
 
 
-def is_data(value: tree.Expression | None, outside: Outside) -> bool:
+def is_data(value: tree.Expression | None, top: Globals) -> bool:
     """Whether a variable that is given this certainly holds no function, so that a call by its name can skip it."""
     if isinstance(value, tree.Dice):
         return not any(isinstance(node, tree.Name) for node in tree.walk(value.faces))
     if isinstance(value, tree.Call):
         name = value.function.name
-        own = outside.defines(name) and outside.names.definition(name) is not library_definition(name)
+        own = top.defines(name) and top.names.definition(name) is not library_definition(name)
         return name != "get" and not own
     return value is not None and not isinstance(value, tree.Name | tree.Index | tree.Conditional | tree.Given)
 

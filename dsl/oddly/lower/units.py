@@ -9,10 +9,10 @@ from oddly.ir import core
 from oddly.ir.assembler import Assembler
 from oddly.ir.core import TOP, Const, Expr
 from oddly.ir.graph import Function, Return
-from oddly.ir.model import Piece
+from oddly.ir.model import Fragment
 from oddly.lower import forms
 from oddly.lower.expressions import Scope, known_value
-from oddly.lower.linker import Linker, Lowered, Outside, called_from, is_data
+from oddly.lower.linker import Globals, Linker, Lowered, called_from, is_data
 from oddly.lower.names import FORMS, Known, Names, Rolled
 from oddly.lower.refusals import AsksTooSoon, check_questions
 from oddly.lower.statements import Body, targets_of
@@ -23,23 +23,23 @@ RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch wh
 ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
 
 
-def _linked(assembler: Assembler, span: Span, outside: Outside) -> Function:
+def _linked(assembler: Assembler, span: Span, top: Globals) -> Function:
     function = Function("the program", span, (), ())
     function.graph = assembler.finish()
-    outside.anonymous(function)
-    outside.linker.finish()
+    top.anonymous(function)
+    top.linker.finish()
     return function
 
 
 def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> Expr:
-    outside, assembler = Outside(Linker(names, lowered)), Assembler()
-    expr = Scope(outside).lower(node)
+    top, assembler = Globals(Linker(names, lowered)), Assembler()
+    expr = Scope(top).lower(node)
     assembler.emit(Return, node.span, expr, ())
-    _linked(assembler, node.span, outside)
+    _linked(assembler, node.span, top)
     return expr
 
 
-def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Piece, dict[str, Rolled], bool]:
+def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Fragment, dict[str, Rolled], bool]:
     """The statement, the variables that it writes, and whether it involves chance."""
     written = list(dict(targets_of([node])))
     compound = isinstance(node, tree.If | tree.For | tree.While)
@@ -50,11 +50,11 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     if compound:
         _refuse_questions(node, names)
         names = names.with_variables({name: Rolled(unsure[name], changing=True) for name in written})
-    body = Body(scope := Scope(Outside(Linker(names, lowered))))
+    body = Body(scope := Scope(Globals(Linker(names, lowered))))
     body.homes = {name: TOP + name for name in written}
     if compound:
         scope.variables, scope.sure = dict(body.homes), {TOP + name for name in written if not unsure[name]}
-        doubtful = {name for name, value in targets_of([node]) if not is_data(value, scope.outside)}
+        doubtful = {name for name, value in targets_of([node]) if not is_data(value, scope.top)}
         doubtful |= {name for name, was in before.items() if isinstance(was, Known) and kind(was.value) == "function"}
         scope.data = {TOP + name for name in written if name not in doubtful}
         for name, binding in before.items():
@@ -62,13 +62,13 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
                 body.assembler.assign(TOP + name, known_value(node.span, name, binding.value))
     body.statement(node)
     body.assembler.emit(Return, node.span, Const(node.span, None), ())
-    function = _linked(body.assembler, node.span, scope.outside)
+    function = _linked(body.assembler, node.span, scope.top)
     own = {TOP + name for name, binding in before.items() if not isinstance(binding, Rolled)}
     if compound and function.effects & core.OBSERVES and function.effects & core.ASKS:
         _refuse_stale_queries(function, names)
-    piece = Piece(function, body.homes.values(), own if compound else body.homes.values(), own)
-    chancy = bool(function.effects & core.CHANCY or piece.reads)
-    return piece, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
+    fragment = Fragment(function, body.homes.values(), own if compound else body.homes.values(), own)
+    chancy = bool(function.effects & core.CHANCY or fragment.reads)
+    return fragment, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
 
 
 def _refuse_stale_queries(statement: Function, names: Names) -> None:
@@ -104,7 +104,7 @@ def shows_or_asks(node: tree.Statement, names: Names, lowered: Lowered) -> bool:
     if any(_questions(node, names)):
         return True
     try:
-        piece, _, chancy = lower_statement(node, names, lowered)
+        fragment, _, chancy = lower_statement(node, names, lowered)
     except AsksTooSoon:
         return True
-    return piece.asks and not chancy
+    return fragment.asks and not chancy

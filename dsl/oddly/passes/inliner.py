@@ -24,20 +24,20 @@ from oddly.values.value import TRUE, UNSET
 LARGEST_GRAPH = 20_000
 
 
-class Entry(NamedTuple):
+class Instance(NamedTuple):
     """A function that has been copied in: where it starts again, and its variables there."""
 
     again: Label
     renamed: Callable[[str], str]
 
 
-class Result(NamedTuple):
+class Continuation(NamedTuple):
     """Where a call's value goes. Calls in tail position share this, adding what they add to `extra`."""
 
     name: str
     extra: str | None
     after: Label
-    entries: dict[Function, Entry]
+    entries: dict[Function, Instance]
 
 
 def inlined(source: Graph) -> Graph:
@@ -62,7 +62,7 @@ class Inliner:
         self.assembler = Assembler()
         self.active: list[Function] = []
 
-    def instruction(self, old: graph.Instruction, targets: tuple[Label, ...], result: Result | None) -> None:
+    def instruction(self, old: graph.Instruction, targets: tuple[Label, ...], result: Continuation | None) -> None:
         if len(self.assembler.code) > LARGEST_GRAPH:
             raise LimitError("With every deciding function written out, this game is too long.", "Use loops.", old.span)
         if isinstance(old, graph.Return) and result:
@@ -103,7 +103,9 @@ class Inliner:
                 return self.value(function_call(function, span, list(zip(names, arguments))))
             case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):
                 adds = function.recursive and _adds_to_calls(function)
-                end = Result(result, assembler.assign(fresh(), Const(span, 0)).name if adds else None, Label(), {})
+                end = Continuation(
+                    result, assembler.assign(fresh(), Const(span, 0)).name if adds else None, Label(), {}
+                )
                 self.call(expr, end)
                 assembler.mark(end.after)
                 return Var(span, result)
@@ -122,7 +124,7 @@ class Inliner:
         assembler.list_loop(items, lambda item: assembler.gather(total, expr, item, lambda: self.value(expr.body)))
         return total
 
-    def call(self, expr: core.Call, result: Result) -> None:
+    def call(self, expr: core.Call, result: Continuation) -> None:
         assembler, function, span = self.assembler, expr.function, expr.span
         known = {p: argument for p, argument in zip(function.parameters, expr.arguments) if _written_out(argument)}
         given = [(p, argument) for p, argument in zip(function.parameters, expr.arguments) if p not in known]
@@ -149,7 +151,7 @@ class Inliner:
 
         def body() -> None:
             if function.recursive:
-                result.entries[function] = Entry(assembler.loops[-1].again, rename)
+                result.entries[function] = Instance(assembler.loops[-1].again, rename)
             for name in function.unsure():
                 assembler.assign(rename(name), Const(span, UNSET))
             self.active.append(function)
@@ -162,7 +164,7 @@ class Inliner:
         else:
             body()
 
-    def give_back(self, expr: Expr, result: Result) -> None:
+    def give_back(self, expr: Expr, result: Continuation) -> None:
         assembler, span = self.assembler, expr.span
         if isinstance(expr, core.If) and expr.effects & DECIDES:
             sides = [lambda side=side: self.give_back(side, result) for side in (expr.then, expr.otherwise)]

@@ -121,7 +121,7 @@ def symbols_in(value: Value) -> list[Symbol]:
     return sorted(found, key=lambda symbol: symbol.order)
 
 
-class Filling:
+class Substitution:
     """Values for some symbols, by name. A symbol whose range mentions one of them gets the filled-in range."""
 
     def __init__(self, subject: Value, given: Mapping[str, Value]) -> None:

@@ -18,7 +18,7 @@ from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
 from oddly.values.value import Value, common_step
 
 Signs = frozenset[int]
-ANY: Signs = frozenset([-1, 0, 1])
+ANY_SIGN: Signs = frozenset([-1, 0, 1])
 NONZERO: Signs = frozenset([-1, 1])
 SIGNS = {
     "<": frozenset([-1]),
@@ -65,7 +65,7 @@ def _raised(signs: Signs, exponent: int) -> Signs:
 
 
 def _recorded(formula: Formula) -> Signs:
-    return ANY.intersection(*(fact.signs for fact in FACTS.get([]) if fact.formula == formula))
+    return ANY_SIGN.intersection(*(fact.signs for fact in FACTS.get([]) if fact.formula == formula))
 
 
 def _factor_signs(factor: Formula) -> Signs:
@@ -92,16 +92,16 @@ def _by_coefficients(polynomial: Formula) -> Signs:
         for side in (1, -1):
             if all(-side not in term for term in signs):
                 return frozenset([side] if any(0 not in term for term in signs) else [0, side])
-    return ANY
+    return ANY_SIGN
 
 
 def _by_discriminant(polynomial: Formula) -> Signs:
     """A quadratic in one atom that has no real root keeps its sign."""
     if len(polynomial.atoms) != 1 or polynomial.top.total_degree() != 2:
-        return ANY
+        return ANY_SIGN
     factors = {sum(n for _, n in atoms): factor for factor, atoms in polynomial.terms(polynomial.top)}
     a, b, c = (factors.get(degree, 0) for degree in (2, 1, 0))
-    return signs_of(a) if b * b < 4 * a * c else ANY
+    return signs_of(a) if b * b < 4 * a * c else ANY_SIGN
 
 
 def _term_signs(factor: int, atoms: list[tuple[Atom, int]], whole: Formula) -> Signs:
@@ -111,7 +111,7 @@ def _term_signs(factor: int, atoms: list[tuple[Atom, int]], whole: Formula) -> S
             shifted = atom.within and atom in whole.symbols()
             own = SIGNS[">="] if shifted else _factor_signs(of_atom(atom))
         else:
-            own = SIGNS[">"] if isinstance(atom, Power) and signs_of(atom.base) == SIGNS[">"] else ANY
+            own = SIGNS[">"] if isinstance(atom, Power) and signs_of(atom.base) == SIGNS[">"] else ANY_SIGN
         signs = times(signs, _raised(own, exponent))
     return signs
 
@@ -198,7 +198,7 @@ def decide(value: Value, signs: Signs) -> bool:
     possible = signs_of(value)
     if possible <= signs or not possible & signs:
         return possible <= signs
-    raise Fork(simplest(value, signs), simplest(value, ANY - signs))
+    raise Fork(simplest(value, signs), simplest(value, ANY_SIGN - signs))
 
 
 @contextmanager

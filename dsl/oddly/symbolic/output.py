@@ -11,7 +11,7 @@ from typing import Any
 from oddly.base.errors import OddlyError, Unmet
 from oddly.exact import summaries
 from oddly.exact.law import Table
-from oddly.symbolic.cases import Case, Cases, Filling, cases_of, symbols_in
+from oddly.symbolic.cases import Case, Cases, Substitution, cases_of, symbols_in
 from oddly.symbolic.solutions import Solved
 from oddly.symbolic.translation import exported, piecewise
 from oddly.values.value import Map, Value, kind, tidy
@@ -60,5 +60,5 @@ def curve(formula: Value) -> Map:
     points = []
     for x in places:
         with contextlib.suppress(Unmet):
-            points.append((x, Filling(formula, {symbol.name: x}).filled(formula)))
+            points.append((x, Substitution(formula, {symbol.name: x}).filled(formula)))
     return Map(points)

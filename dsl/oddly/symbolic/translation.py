@@ -14,7 +14,7 @@ from oddly.base.context import setting
 from oddly.base.numerals import write_fraction
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, cases_of
-from oddly.symbolic.facts import ANY, FACTS, SIGNS, Fact, certainly, signs_of, simplest
+from oddly.symbolic.facts import ANY_SIGN, FACTS, SIGNS, Fact, certainly, signs_of, simplest
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
 from oddly.values.bounds import Bounds, no_bounds_on_formulas
 from oddly.values.comparisons import MIRRORED
@@ -85,7 +85,7 @@ def _factored(formula: Formula) -> Any:
 
 def relation(fact: Fact) -> Any:
     formula, signs = fact
-    if signs in (ANY, frozenset()):
+    if signs in (ANY_SIGN, frozenset()):
         return sympy.true if signs else sympy.false
     name = RELATION_OF[signs]
     if not (line := formula.linear()):
@@ -97,7 +97,7 @@ def relation(fact: Fact) -> Any:
     return sympy.Rel(symbol_of(symbol), rest, name, evaluate=False)
 
 
-def all_of(facts: Iterable[Fact]) -> Any:
+def conjunction(facts: Iterable[Fact]) -> Any:
     """Without those that the others imply."""
     kept = list(dict.fromkeys(facts))
     for fact in list(kept):
@@ -111,7 +111,7 @@ def piecewise(cases: list[tuple[tuple[Fact, ...], Any]]) -> Any:
     if all(value == cases[0][1] for _, value in cases):
         return cases[0][1]
     shared = set.intersection(*(set(facts) for facts, _ in cases))
-    pieces = [(value, all_of(fact for fact in facts if fact not in shared)) for facts, value in cases]
+    pieces = [(value, conjunction(fact for fact in facts if fact not in shared)) for facts, value in cases]
     if all(isinstance(value, sympy.logic.boolalg.Boolean) and not value.is_Symbol for value, _ in pieces):
         return sympy.Or(*(sympy.And(value, condition) for value, condition in pieces))
     return sympy.Piecewise(*pieces[:-1], (pieces[-1][0], True), evaluate=False)
@@ -127,7 +127,7 @@ def assumptions(value: Value) -> str | None:
             facts = cases.pop()[:-1]
         cases.append(facts)
     shared = [fact for fact in cases[0] if all(fact in facts for facts in cases)]
-    return written(all_of(shared) if shared else sympy.Or(*map(all_of, cases)))
+    return written(conjunction(shared) if shared else sympy.Or(*map(conjunction, cases)))
 
 
 def _around_a_point(a: tuple[Fact, ...], b: tuple[Fact, ...]) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from oddly.base.errors import OddlyError
 from oddly.syntax import tree
-from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, unused_name, whole
+from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, standalone, unused_name
 from oddly.syntax.sites import Site, expression
 
 LONGEST_QUOTE = 1000
@@ -170,13 +170,13 @@ def placeholders(site: Site) -> str | None:
     example = re.findall(r"`([^`]+)`", site.hint)[-1:]
     match example, site.node:
         case ["d(xs)"], tree.Call(arguments=[(_, xs)]) as call:
-            code = edited(call.span, (xs.span, f"d({whole(xs)})"))
+            code = edited(call.span, (xs.span, f"d({standalone(xs)})"))
         case ["deal(n, deck)"], tree.Call(function=name) as call:
             code = edited(call.span, (name.span, "deal"))
         case ["len(xs)"], tree.Index(container=xs):
             code = f"len({quoted(xs.span)})"
         case ["max(xs, default = 0)" | "min(xs, default = 0)"], tree.Call(function=name, arguments=[(_, xs)]):
-            code = f"{name.name}({whole(xs)}, default = 0)"
+            code = f"{name.name}({standalone(xs)}, default = 0)"
         case ["xs + [x]"], tree.Binary(left=a, right=b) as total:
             x = b if re.search(r"here are (a|the) list", site.message) else a
             code = edited(total.span, (x.span, f"[{quoted(x.span)}]"))

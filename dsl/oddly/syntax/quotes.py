@@ -37,7 +37,7 @@ def operand(node: tree.Node) -> str:
     return text if isinstance(node, TIGHT) or closed else f"({text})"
 
 
-def whole(node: tree.Node) -> str:
+def standalone(node: tree.Node) -> str:
     """A generator has no brackets of its own, and needs them anywhere but as the only argument."""
     text = quoted(node.span)
     return f"[{text}]" if isinstance(node, tree.Comprehension) and node.lazy else text

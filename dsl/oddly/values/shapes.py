@@ -56,7 +56,7 @@ class Shape(NamedTuple):
         return next(iter(atoms)) if atoms and len(atoms) == 1 else None
 
 
-NEVER = Shape(frozenset())
+BOTTOM = Shape(frozenset())
 ANY = Shape(frozenset(["nothing", "number", "text", "list", "map", "function"]))
 NUMBER, WHOLE = Shape(frozenset(["number"])), Shape(frozenset(["number"]), whole=True)
 TEXT, LIST, MAP = (Shape(frozenset([name])) for name in ("text", "list", "map"))
@@ -101,7 +101,7 @@ def shape_of(value: Value, room: int = MOST_ITEMS) -> Shape:
 
 
 def union(shapes: Iterable[Shape]) -> Shape:
-    return reduce(join, shapes, NEVER)
+    return reduce(join, shapes, BOTTOM)
 
 
 def join(a: Shape, b: Shape) -> Shape:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from oddly.values import shapes
 from oddly.values.comparisons import COMPARISONS
-from oddly.values.shapes import ANY, MAP, NEVER, NUMBER, TEXT, WHOLE, Shape, join, list_of, row_of, union
+from oddly.values.shapes import ANY, BOTTOM, MAP, NUMBER, TEXT, WHOLE, Shape, join, list_of, row_of, union
 
 
 def _arithmetic(*operands: Shape) -> Shape:
@@ -30,7 +30,7 @@ def _joined(a: shapes.Atoms, b: shapes.Atoms) -> Shape:
 
 
 def _product(a: Shape, b: Shape) -> Shape:
-    number = _arithmetic(a, b) if "number" in a.kinds & b.kinds else NEVER
+    number = _arithmetic(a, b) if "number" in a.kinds & b.kinds else BOTTOM
     return union([number, _some_of(a), _some_of(b)])
 
 
@@ -50,7 +50,7 @@ def _total(xs: Shape, start: Shape = WHOLE) -> Shape:
 
 def _item(xs: Shape, key: Shape) -> Shape:
     found = dict(xs.fields or ()).get(key.atom) or xs.item or ANY
-    return join(found if xs.kinds & shapes.COLLECTIONS else NEVER, TEXT if "text" in xs.kinds else NEVER)
+    return join(found if xs.kinds & shapes.COLLECTIONS else BOTTOM, TEXT if "text" in xs.kinds else BOTTOM)
 
 
 def _with_item(xs: Shape, key: Shape, value: Shape) -> Shape:
@@ -73,7 +73,7 @@ def _extreme(first: Shape, *others: Shape) -> Shape:
     return union([first, *others]) if others else first.elements
 
 
-def between(first: Shape, last: Shape) -> Shape:
+def within_range(first: Shape, last: Shape) -> Shape:
     """Any item of a range."""
     low, high = first.atom, last.atom
     if type(low) is type(high) is int and 0 <= high - low < shapes.MOST_ATOMS:
@@ -82,7 +82,7 @@ def between(first: Shape, last: Shape) -> Shape:
 
 
 def _range(first: Shape, last: Shape) -> Shape:
-    numbers = between(first, last).numbers
+    numbers = within_range(first, last).numbers
     return shapes.shape_of(tuple(sorted(numbers))) if numbers else list_of(WHOLE)
 
 

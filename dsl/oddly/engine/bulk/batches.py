@@ -16,20 +16,20 @@ from oddly.engine.bulk.columns import (
     Regroup,
     Unsupported,
     column_of,
+    concatenated,
     distinct,
-    joined,
-    shape_of,
+    layout_of,
     take,
     values_at,
 )
 from oddly.engine.bulk.evaluator import RESULT, Evaluator, inputs_of, mask_of
-from oddly.engine.run import Env, Held, State
+from oddly.engine.run import Deferred, Env, State
 from oddly.engine.steps import fail
 from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.law import Lost, Table
 from oddly.exact.pools.views import Rolls
 from oddly.exact.splits import transform
-from oddly.exact.summaries import listed
+from oddly.exact.summaries import written_out
 from oddly.ir import core
 from oddly.ir import graph as instructions
 from oddly.ir.core import RANDOM, Expr, Var
@@ -62,7 +62,7 @@ class Batch(NamedTuple):
         return self._replace(env=self.env | {name: cells})
 
 
-class Machine(Evaluator):
+class BatchInterpreter(Evaluator):
     def __init__(self) -> None:
         self.chances: list[Fraction] = [Fraction(1)]
         self.labels: dict[Value, int] = {1: 0}
@@ -140,7 +140,7 @@ class Machine(Evaluator):
                     yield targets[0] if targets else None, rows
 
     def assign(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
-        if any(type(batch.env[variable]) is Held for variable in expr.free):
+        if any(type(batch.env[variable]) is Deferred for variable in expr.free):
             raise Unsupported
         if expr.effects & RANDOM:
             return self.drawn(name, expr, batch)
@@ -243,7 +243,7 @@ class Machine(Evaluator):
         if table.leaves:
             if not all(isinstance(leaf.source, Rolls) and leaf.source.size <= LONGEST_POOL for leaf in table.leaves):
                 raise Unsupported
-            table = transform(table, listed)
+            table = transform(table, written_out)
         outcomes, chances = zip(*table.chances())
         self.tables[expr, values] = list(outcomes), list(map(self.label, chances))
         return self.tables[expr, values]
@@ -285,10 +285,10 @@ def _merged(batches: list[Batch], names: Sequence[str]) -> list[Batch]:
         return [batches[0]._replace(env={name: batches[0].env[name] for name in names})]
     alike: dict[Any, list[Batch]] = {}
     for batch in batches:
-        alike.setdefault(tuple([shape_of(batch.env[name]) for name in names]), []).append(batch)
+        alike.setdefault(tuple([layout_of(batch.env[name]) for name in names]), []).append(batch)
     merged = []
     for group in alike.values():
         sizes = [batch.size for batch in group]
-        env = {name: joined([batch.env[name] for batch in group], sizes) for name in names}
+        env = {name: concatenated([batch.env[name] for batch in group], sizes) for name in names}
         merged.append(Batch(env, np.concatenate([b.origins for b in group]), np.concatenate([b.labels for b in group])))
     return merged

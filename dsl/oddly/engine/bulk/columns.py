@@ -31,22 +31,22 @@ class Column:
     __slots__ = ()
 
 
-class Atoms(Column):
+class Scalars(Column):
     __slots__ = ("array",)
 
     def __init__(self, array: Array) -> None:
         self.array = array
 
 
-class Wholes(Atoms):
+class Wholes(Scalars):
     __slots__ = ()
 
 
-class Flags(Atoms):
+class Flags(Scalars):
     __slots__ = ()
 
 
-class Coded(Atoms):
+class Coded(Scalars):
     """Any values, as places in a palette."""
 
     __slots__ = ("palette",)
@@ -64,7 +64,7 @@ class Row(Column):
         self.items, self.keys = tuple(items), keys
 
 
-def row_of(items: Sequence[Cells], keys: tuple[Value, ...] | None = None) -> Cells:
+def record_of(items: Sequence[Cells], keys: tuple[Value, ...] | None = None) -> Cells:
     if any(isinstance(item, Column) for item in items):
         return Row(items, keys)
     return tuple(items) if keys is None else Map(zip(keys, items))
@@ -87,12 +87,12 @@ def is_flag(cells: Cells) -> bool:
 
 
 def raw(cells: Cells) -> Any:
-    return cells.array if isinstance(cells, Atoms) else cells is TRUE if type(cells) is Truth else cells
+    return cells.array if isinstance(cells, Scalars) else cells is TRUE if type(cells) is Truth else cells
 
 
-def shape_of(cells: Cells) -> Any:
+def layout_of(cells: Cells) -> Any:
     row = as_row(cells)
-    return None if row is None else (row.keys, tuple(map(shape_of, row.items)))
+    return None if row is None else (row.keys, tuple(map(layout_of, row.items)))
 
 
 def take(cells: Cells, rows: Array) -> Cells:
@@ -100,14 +100,14 @@ def take(cells: Cells, rows: Array) -> Cells:
         return Row([take(item, rows) for item in cells.items], cells.keys)
     if isinstance(cells, Coded):
         return Coded(cells.array.take(rows), cells.palette)
-    return type(cells)(cells.array.take(rows)) if isinstance(cells, Atoms) else cells
+    return type(cells)(cells.array.take(rows)) if isinstance(cells, Scalars) else cells
 
 
 def values_at(cells: Cells, rows: Array) -> list[Value]:
     if isinstance(cells, Row):
         lists = zip(*[values_at(item, rows) for item in cells.items]) if cells.items else [()] * len(rows)
         return list(lists) if cells.keys is None else [Map(zip(cells.keys, items)) for items in lists]
-    if not isinstance(cells, Atoms):
+    if not isinstance(cells, Scalars):
         return [cells] * len(rows)
     found: list[Value] = cells.array[rows].tolist()
     palette = cells.palette if isinstance(cells, Coded) else TRUTHS
@@ -131,7 +131,7 @@ def column_of(palette: Sequence[Value], codes: Array) -> Cells:
 def arrays_in(cells: Cells) -> Iterator[Array]:
     for item in cells.items if isinstance(cells, Row) else ():
         yield from arrays_in(item)
-    if isinstance(cells, Atoms):
+    if isinstance(cells, Scalars):
         yield cells.array
 
 
@@ -162,7 +162,7 @@ def as_coded(cells: Cells, size: int) -> Coded:
     return Coded(codes, values_at(cells, examples))
 
 
-def joined(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
+def concatenated(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
     """One after another."""
     first = parts[0]
     if not any(isinstance(part, Column) for part in parts) and all(part is first or part == first for part in parts):
@@ -170,13 +170,13 @@ def joined(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
     for kind, test, dtype in ((Wholes, is_whole, np.int32), (Flags, is_flag, bool)):
         if all(map(test, parts)):
             arrays = [
-                part.array if isinstance(part, Atoms) else np.full(size, raw(part), dtype)
+                part.array if isinstance(part, Scalars) else np.full(size, raw(part), dtype)
                 for part, size in zip(parts, sizes)
             ]
             return kind(np.concatenate(arrays))
     rows = [row for part in parts if (row := as_row(part))]
     if len(rows) == len(parts) and len({(row.keys, len(row.items)) for row in rows}) == 1:
-        return Row([joined(items, sizes) for items in zip(*[row.items for row in rows])], rows[0].keys)
+        return Row([concatenated(items, sizes) for items in zip(*[row.items for row in rows])], rows[0].keys)
     palette: dict[Value, int] = {}
     coded = [as_coded(part, size) for part, size in zip(parts, sizes)]
     codes = [
@@ -189,7 +189,7 @@ def scattered(parts: Sequence[Cells], places: Sequence[Array], size: int) -> Cel
     """Each part in its places, which together are all the rows."""
     order = np.empty(size, np.intp)
     order[np.concatenate(places)] = np.arange(size)
-    return take(joined(parts, [len(rows) for rows in places]), order)
+    return take(concatenated(parts, [len(rows) for rows in places]), order)
 
 
 def either(mask: Array, a: Cells, b: Cells) -> Cells:
@@ -202,7 +202,7 @@ def either(mask: Array, a: Cells, b: Cells) -> Cells:
         return Flags((mask & raw(a)) | (~mask & raw(b)))
     x, y = as_row(a), as_row(b)
     if x and y and (x.keys, len(x.items)) == (y.keys, len(y.items)):
-        return row_of([either(mask, p, q) for p, q in zip(x.items, y.items)], x.keys)
+        return record_of([either(mask, p, q) for p, q in zip(x.items, y.items)], x.keys)
     if isinstance(a, Row) or isinstance(b, Row):
         raise Regroup(mask)
     places = [np.flatnonzero(mask), np.flatnonzero(~mask)]
@@ -211,7 +211,7 @@ def either(mask: Array, a: Cells, b: Cells) -> Cells:
     return scattered([take(a, places[0]), take(b, places[1])], places, len(mask))
 
 
-def uniform(cells: Cells, size: int) -> Value:
+def only_value(cells: Cells, size: int) -> Value:
     """The one value of every row. Rows that differ are parted."""
     if not isinstance(cells, Column):
         return cells

@@ -26,9 +26,9 @@ from oddly.engine.bulk.columns import (
     column_of,
     distinct,
     either,
-    row_of,
+    layout_of,
+    record_of,
     scattered,
-    shape_of,
     take,
     values_at,
 )
@@ -111,7 +111,7 @@ class Evaluator:
                 found.append(self.value(expr.body, env, size))
             else:
                 total = _operated("+", [total, self.value(expr.body, env, size)], size, expr)
-        return row_of(found) if expr.gather == "items" else total
+        return record_of(found) if expr.gather == "items" else total
 
 
 def _named(owner: Expr, name: str, operand: Expr) -> Expr:
@@ -149,7 +149,7 @@ def _by_values(function: Callable[..., Value], columns: Sequence[Cells], size: i
 
 def _gathered(parts: list[Cells], places: list[Array], size: int) -> Cells:
     shapes: dict[Any, int] = {}
-    numbers = [shapes.setdefault(shape_of(part), len(shapes)) for part in parts]
+    numbers = [shapes.setdefault(layout_of(part), len(shapes)) for part in parts]
     if len(shapes) > 1 and any(isinstance(part, Column) and as_row(part) for part in parts):
         raise Regroup(scattered(numbers, places, size).array)
     return scattered(parts, places, size)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from oddly.engine.bulk.columns import Cells, Coded, Flags, Unsupported, Wholes, as_row, is_whole, row_of
+from oddly.engine.bulk.columns import Cells, Coded, Flags, Unsupported, Wholes, as_row, is_whole, record_of
 from oddly.exact.chains.sparse import Array
 from oddly.values.value import FALSE, TRUE, Value
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Alphabet:
+class Encoder:
     """Any value as one integer: twice a whole number, or else twice its place in a palette, plus one."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Alphabet:
 
     def read(self, shape: Any, letters: Iterator[Array]) -> Cells:
         if shape is not None:
-            return row_of([self.read(inner, letters) for inner in shape[1]], shape[0])
+            return record_of([self.read(inner, letters) for inner in shape[1]], shape[0])
         array = next(letters)
         low, high = int(array.min()), int(array.max())
         if low == high:
@@ -60,10 +60,10 @@ class Alphabet:
     def read_one(self, shape: Any, letters: Iterator[int]) -> Value:
         if shape is None:
             return self.value(next(letters))
-        return row_of([self.read_one(inner, letters) for inner in shape[1]], shape[0])
+        return record_of([self.read_one(inner, letters) for inner in shape[1]], shape[0])
 
 
-class Shelf:
+class StateTable:
     """The states of one place and shape. `keys` and `numbers` list them in the order found."""
 
     def __init__(self, width: int) -> None:

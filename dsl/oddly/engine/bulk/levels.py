@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddly.base.limits import ticking
-from oddly.engine.bulk.batches import Batch, Machine
-from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, raw, shape_of
+from oddly.engine.bulk.batches import Batch, BatchInterpreter
+from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, layout_of, raw
 from oddly.engine.bulk.evaluator import RESULT
-from oddly.engine.bulk.indexes import Alphabet, Shelf
+from oddly.engine.bulk.indexes import Encoder, StateTable
 from oddly.engine.loops.explorer import Explored, Explorer, Region
-from oddly.engine.run import Env, Forever, Position
-from oddly.exact.chains.chain import Chain, Column
+from oddly.engine.run import Divergence, Env, Position
+from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.sparse import Array
 from oddly.exact.law import Lost, Table
 from oddly.exact.splits import leaves_in
@@ -33,7 +33,7 @@ def explore_in_bulk(explorer: Explorer, start: Table, rounds: int | None) -> Exp
     for inside in dict.fromkeys([region.inside | region.tail, region.inside]):
         try:
             return BulkExplorer(explorer, region._replace(inside=inside)).explore(start, rounds)
-        except (Unsupported, Forever):
+        except (Unsupported, Divergence):
             continue
     return None
 
@@ -46,23 +46,23 @@ class Kind(NamedTuple):
     shapes: tuple[Any, ...]
 
 
-class Catalogue:
+class StateIndex:
     """Positions, numbered from `first` as they are found."""
 
-    def __init__(self, region: Region, alphabet: Alphabet, usual: Env, first: int) -> None:
-        self.live, self.alphabet, self.usual, self.count = region.graph.live, alphabet, usual, first
-        self.shelves: dict[Kind, Shelf] = {}
+    def __init__(self, region: Region, encoder: Encoder, usual: Env, first: int) -> None:
+        self.live, self.encoder, self.usual, self.count = region.graph.live, encoder, usual, first
+        self.tables: dict[Kind, StateTable] = {}
         self.starts: list[int] = []
         self.runs: list[tuple[Kind | Lost, int]] = []  # with `starts`: where on which shelf each stretch of numbers is
 
     def number(self, place: int, batch: Batch) -> Array:
         env, usual = batch.env, self.usual
         names = tuple(name for name in self.live[place] if name not in usual or env[name] is not usual[name])
-        kind = Kind(place, names, tuple([shape_of(batch.env[name]) for name in names]))
-        letters = [array for name in names for array in self.alphabet.spell(batch.env[name], batch.size)]
-        shelf = self.shelves.get(kind) or self.shelves.setdefault(kind, Shelf(len(letters)))
-        numbers, new = shelf.number(letters, batch.size, self.count)
-        self.extend(kind, shelf.count - new, new)
+        kind = Kind(place, names, tuple([layout_of(batch.env[name]) for name in names]))
+        letters = [array for name in names for array in self.encoder.spell(batch.env[name], batch.size)]
+        table = self.tables.get(kind) or self.tables.setdefault(kind, StateTable(len(letters)))
+        numbers, new = table.number(letters, batch.size, self.count)
+        self.extend(kind, table.count - new, new)
         return numbers
 
     def extend(self, kind: Kind | Lost, row: int, count: int) -> None:
@@ -82,24 +82,24 @@ class Catalogue:
         kind, row = self.runs[run]
         if isinstance(kind, Lost):
             return kind
-        shelf = self.shelves[kind]
-        letters = iter(shelf.unpack(int(shelf.keys[row + number - self.starts[run]])))
-        env = self.usual | {n: self.alphabet.read_one(shape, letters) for n, shape in zip(kind.names, kind.shapes)}
+        table = self.tables[kind]
+        letters = iter(table.unpack(int(table.keys[row + number - self.starts[run]])))
+        env = self.usual | {n: self.encoder.read_one(shape, letters) for n, shape in zip(kind.names, kind.shapes)}
         return kind.place, tuple([env[name] for name in self.live[kind.place]])
 
     def batch(self, kind: Kind, rows: Array | slice, origins: Array) -> Batch:
-        shelf = self.shelves[kind]
-        letters = iter(shelf.unpack(shelf.keys[rows]))
-        env = {name: self.alphabet.read(shape, letters) for name, shape in zip(kind.names, kind.shapes)}
+        table = self.tables[kind]
+        letters = iter(table.unpack(table.keys[rows]))
+        env = {name: self.encoder.read(shape, letters) for name, shape in zip(kind.names, kind.shapes)}
         return Batch(self.usual | env, origins.astype(np.int64) << OPTION_BITS, np.zeros(len(origins), np.int32))
 
 
 class BulkExplorer:
     def __init__(self, scalar: Explorer, region: Region) -> None:
         self.scalar, self.region, self.graph = scalar, region, region.graph
-        self.stops = (scalar.program.steps.keys() - region.inside) | region.cuts
-        self.machine, self.alphabet = Machine(), Alphabet()
-        self.states = Catalogue(region, self.alphabet, self.usual(region.counters | region.clock), 1)
+        self.stops = (scalar.routine.steps.keys() - region.inside) | region.cuts
+        self.interpreter, self.encoder = BatchInterpreter(), Encoder()
+        self.states = StateIndex(region, self.encoder, self.usual(region.counters | region.clock), 1)
         self.at_once = 256
         if not all(map(is_whole, region.counters.values())):
             raise Unsupported
@@ -109,17 +109,17 @@ class BulkExplorer:
         return self.region.fixed | {name: base for name, base in counters.items() if name not in self.region.moduli}
 
     def explore(self, start: Table, rounds: int | None) -> Explored:
-        exits = Catalogue(self.region, self.alphabet, self.usual(self.region.counters), 0)
+        exits = StateIndex(self.region, self.encoder, self.usual(self.region.counters), 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
         done, depth, known, owners = dict[Kind, int](), 0, self.scalar.scale(start) if rounds is None else 0, []
         while depth != rounds and (
-            fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.shelves.items() if s.count > done.get(k, 0)]
+            fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.tables.items() if s.count > done.get(k, 0)]
         ):
             edges: list[list[Array]] = []
             for kind, row, end in fresh:
                 while row < end:
                     rows = slice(row, row := min(row + self.at_once, end))
-                    numbers = self.states.shelves[kind].numbers[rows]
+                    numbers = self.states.tables[kind].numbers[rows]
                     if isinstance(instruction := self.graph.code[kind.place], Decide):
                         owners.append((numbers, instruction.owner))
                     ends = self.round(kind.place, self.states.batch(kind, rows, numbers))
@@ -135,7 +135,7 @@ class BulkExplorer:
         chain = self.chain(levels, self.states.count, exits.count)._replace(owners=column)
         return Explored(chain, self.ends(exits), [1] * len(chain.rewards), self.states.position, self.last_round)
 
-    def ends(self, exits: Catalogue) -> list[Position | Lost]:
+    def ends(self, exits: StateIndex) -> list[Position | Lost]:
         return [exits.position(number) for number in ticking(range(exits.count))]
 
     def entries(self, start: Table) -> Iterator[tuple[int | Lost, Batch]]:
@@ -144,14 +144,14 @@ class BulkExplorer:
                 raise Unsupported
             env = {} if type(end) is Lost else dict(zip(self.graph.live[end[0]], end[1]))
             env |= {name: usual for name, usual in self.region.fixed.items() if name in env}
-            batch = Batch(env, np.zeros(1, np.int64), np.array([self.machine.label(chance)], np.int32))
+            batch = Batch(env, np.zeros(1, np.int64), np.array([self.interpreter.label(chance)], np.int32))
             yield end if type(end) is Lost else end[0], batch
 
     def round(self, place: int, batch: Batch) -> list[tuple[int | Lost, Batch]]:
-        machine, instruction, through = self.machine, self.graph.code[place], self.region.through
+        interpreter, instruction, through = self.interpreter, self.graph.code[place], self.region.through
         if isinstance(instruction, Decide):
             chosen = []
-            for rows in machine.assign(RESULT, instruction.value, batch):
+            for rows in interpreter.assign(RESULT, instruction.value, batch):
                 options = rows.env[RESULT]
                 parts = [(rows, options)]
                 if isinstance(options, Coded):
@@ -164,18 +164,18 @@ class BulkExplorer:
                     chosen += [
                         part._replace(origins=part.origins + n).plus(instruction.name, x) for n, x in enumerate(items)
                     ]
-            ends = list(machine.run(self.graph, instruction.targets[0], chosen, self.stops, through))
+            ends = list(interpreter.run(self.graph, instruction.targets[0], chosen, self.stops, through))
         else:
-            ends = list(machine.run(self.graph, place, [batch], self.stops, through, first=True))
-        found: list[tuple[int | Lost, Batch]] = [*ends, *machine.lost]
-        machine.lost = []
+            ends = list(interpreter.run(self.graph, place, [batch], self.stops, through, first=True))
+        found: list[tuple[int | Lost, Batch]] = [*ends, *interpreter.lost]
+        interpreter.lost = []
         width = sum(rows.size for _, rows in found) / batch.size
         if width > WIDEST_ROUND:
             raise Unsupported
         self.at_once = int(ROWS_AT_ONCE / width)
         return found
 
-    def edges(self, ends: Any, exits: Catalogue, states: Catalogue | None) -> Iterator[list[Array]]:
+    def edges(self, ends: Any, exits: StateIndex, states: StateIndex | None) -> Iterator[list[Array]]:
         """Columns of origins, targets, labels and then rewards. With no `states`, every edge is an exit."""
         region = self.region
         for place, batch in ends:
@@ -215,20 +215,20 @@ class BulkExplorer:
     def chain(self, levels: list[list[Array]], size: int, exits: int) -> Chain:
         origins, targets, labels, *rewards = map(np.concatenate, zip(*levels))
         offsets = np.concatenate([[0], np.cumsum(np.bincount(origins, minlength=size))])
-        return Chain(exits, offsets, targets, labels, list(self.machine.chances), tuple(rewards))
+        return Chain(exits, offsets, targets, labels, list(self.interpreter.chances), tuple(rewards))
 
-    def last_round(self, states: Column, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+    def last_round(self, states: Indices, clock: Env) -> tuple[Chain, list[Position | Lost]]:
         places = np.full(self.states.count, -1)
         places[states] = np.arange(len(states))
-        exits, edges = Catalogue(self.region, self.alphabet, self.region.fixed, 0), list[list[Array]]()
+        exits, edges = StateIndex(self.region, self.encoder, self.region.fixed, 0), list[list[Array]]()
         try:
-            for kind, shelf in self.states.shelves.items():
-                rows = np.flatnonzero(places[shelf.numbers[: shelf.count]] >= 0)
+            for kind, table in self.states.tables.items():
+                rows = np.flatnonzero(places[table.numbers[: table.count]] >= 0)
                 while len(rows):
                     some, rows = rows[: self.at_once], rows[self.at_once :]
-                    batch = self.states.batch(kind, some, places[shelf.numbers[some]])
+                    batch = self.states.batch(kind, some, places[table.numbers[some]])
                     edges += self.edges(self.round(kind.place, batch._replace(env=batch.env | clock)), exits, None)
-        except (Unsupported, Forever):
+        except (Unsupported, Divergence):
             self.scalar.positions = [self.states.position(number) for number in states]
             return self.scalar.last_round(list(range(len(states))), clock)
         return self.chain([self.sorted_edges(edges)], len(states), exits.count), self.ends(exits)

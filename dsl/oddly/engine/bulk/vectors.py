@@ -11,20 +11,20 @@ import numpy as np
 
 from oddly.engine.bulk.columns import (
     LARGEST,
-    Atoms,
     Cells,
     Column,
     Flags,
     Row,
+    Scalars,
     Wholes,
     as_coded,
     as_row,
     either,
     is_flag,
     is_whole,
+    only_value,
     raw,
-    row_of,
-    uniform,
+    record_of,
 )
 from oddly.values.comparisons import RELATIONS
 from oddly.values.operations import OPERATIONS
@@ -38,7 +38,7 @@ Found = tuple[Cells] | None
 def _numbers(operands: Sequence[Cells]) -> list[Any] | None:
     if not all(is_whole(x) or is_flag(x) for x in operands):
         return None
-    return [x.array.astype(np.int32, copy=False) if isinstance(x, Atoms) else int(raw(x)) for x in operands]
+    return [x.array.astype(np.int32, copy=False) if isinstance(x, Scalars) else int(raw(x)) for x in operands]
 
 
 def _wholes(array: Any) -> Found:
@@ -67,7 +67,11 @@ def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
     if name == "in" and (among := _items(operands[1])) and (isinstance(operands[1], Row) or len(among) < 8):
         return _folded(operator.or_, [_binary("==", first, choice, size) for choice in among])
     if name == "range":
-        return (tuple(range(uniform(first, size), uniform(operands[1], size) + 1)),) if _small_range(operands) else None
+        return (
+            (tuple(range(only_value(first, size), only_value(operands[1], size) + 1)),)
+            if _small_range(operands)
+            else None
+        )
     if isinstance(first, Row):
         return _of_row(name, first, operands[1:], size)
     if len(operands) == 1 and type(first) is Wholes:
@@ -119,23 +123,23 @@ def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
     if name == "len":
         return (len(items),)
     if row.keys is not None:
-        pairs = [row_of(pair) for pair in zip(row.keys, items)]
+        pairs = [record_of(pair) for pair in zip(row.keys, items)]
         found = {"values": items, "keys": row.keys, "listed": row.keys, "items": pairs}.get(name)
-        return None if found is None else (row_of(found),)
+        return None if found is None else (record_of(found),)
     match name, *rest:
         case ("listed",):
             return (row,)
         case ("unpack", count) if count == len(items):
             return (row,)
         case ("reversed",):
-            return (row_of(items[::-1]),)
+            return (record_of(items[::-1]),)
         case ("enumerate",):
-            return (Row([row_of(pair) for pair in enumerate(items)]),)
+            return (Row([record_of(pair) for pair in enumerate(items)]),)
         case ("zip", *others) if all(lists := [_items(other) for other in others]):
-            return (row_of([row_of(group) for group in zip(items, *lists)]),)
+            return (record_of([record_of(group) for group in zip(items, *lists)]),)
         case ("slice", *ends) if all(end is None or is_whole(end) for end in ends):
-            start, stop, step = (uniform(end, size) for end in ends)
-            return None if step == 0 else (row_of(items[start:stop:step]),)
+            start, stop, step = (only_value(end, size) for end in ends)
+            return None if step == 0 else (record_of(items[start:stop:step]),)
         case ("sum" | "count",) if (name == "sum" or all(map(is_flag, items))) and (numbers := _numbers(items)):
             return _wholes(sum(numbers, np.zeros(size, np.int64 if name == "sum" else np.int32)))
         case ("count", value) if all(tests := [_binary("==", item, value, size) for item in items]):
@@ -158,9 +162,11 @@ def _indexed(operands: Sequence[Cells], size: int) -> Found:
     if places is None:
         return None
     if isinstance(places, int):
-        return (row_of([*row.items[:places], *new, *row.items[places + 1 :]], row.keys) if new else row.items[places],)
+        return (
+            record_of([*row.items[:places], *new, *row.items[places + 1 :]], row.keys) if new else row.items[places],
+        )
     if new:
-        return (row_of([either(places == n, new[0], item) for n, item in enumerate(row.items)], row.keys),)
+        return (record_of([either(places == n, new[0], item) for n, item in enumerate(row.items)], row.keys),)
     found = row.items[0]
     for n, item in enumerate(row.items[1:], 1):
         found = either(places == n, item, found)

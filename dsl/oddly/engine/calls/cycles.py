@@ -17,7 +17,7 @@ from oddly.engine import growth
 from oddly.engine.calls import recursion
 from oddly.engine.edges import Edges
 from oddly.engine.run import CallKey, Run
-from oddly.exact.chains.absorption import Ending
+from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System, field
 from oddly.exact.chains.rewards import Reward
 from oddly.exact.endless.polynomials import endless
@@ -29,7 +29,7 @@ from oddly.values.value import Special, Value, kind, ratio, specials_in
 MOST_PASSES = 200
 
 
-class Tangled(Exception):
+class Unsolvable(Exception):
     """The cycle is not of the shape being tried."""
 
 
@@ -49,11 +49,11 @@ class Linear(Unknown):
 
     def __mul__(self, other: Any) -> Linear:
         if isinstance(other, Linear):
-            raise Tangled
+            raise Unsolvable
         return Linear({unknown: weight * other for unknown, weight in self.unknowns.items()})
 
     def __truediv__(self, other: Any) -> NoReturn:
-        raise Tangled
+        raise Unsolvable
 
     __radd__, __rmul__, __rtruediv__, __sub__, __rsub__ = __add__, __mul__, __truediv__, __truediv__, __truediv__
 
@@ -78,15 +78,15 @@ class Pending(Special):
 
     @property
     def kind(self) -> NoReturn:  # type: ignore[override]
-        raise Tangled
+        raise Unsolvable
 
     def settle(self) -> NoReturn:
-        raise Tangled
+        raise Unsolvable
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
         other = b if a is self else a
         if not (name == "+" or (name == "-" and a is self)) or not isinstance(other, int | Fraction):
-            raise Tangled
+            raise Unsolvable
         return Pending(self.call, (add if name == "+" else subtract)(self.gain or 0, other))
 
 
@@ -121,7 +121,7 @@ class Cycle:
 def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
     try:
         return _as_chain(Cycle(run, root, functions, lambda call: Table({Pending(call): Linear({call: 1})}, 1)))
-    except Tangled:
+    except Unsolvable:
         return _as_system(run, root, functions)
 
 
@@ -133,7 +133,7 @@ def _as_chain(cycle: Cycle) -> Law:
             call = outcome.call if isinstance(outcome, Pending) else None
             wrapped = call is None and any(isinstance(x, Pending) for x in specials_in([outcome]))
             if wrapped or terms_of(weight).keys() != {call}:
-                raise Tangled
+                raise Unsolvable
             adds = adds or (call is not None and outcome.gain is not None)
             target = call or edges.exit(outcome if type(outcome) is Lost else (0, (outcome,)))
             edges.add(target, terms_of(weight)[call], table.total, [(call and outcome.gain) or 0])
@@ -143,19 +143,21 @@ def _as_chain(cycle: Cycle) -> Law:
         try:
             table = cycle.body(number)
         except OddlyError:  # it may be the stand-in's fault; if not, the other method meets it too
-            raise Tangled from None
+            raise Unsolvable from None
     chain, (unit,) = edges.chain()
-    ending = Ending(chain)
-    outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [Lost.NEVER] * ending.may_never_end
+    absorption = Absorption(chain)
+    outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [
+        Lost.NEVER
+    ] * absorption.may_never_end
     if adds:
         numbers = all(type(x) is Lost or kind(x) == "number" for x in outcomes)
-        if not numbers or not ending.structure.unbounded_exits(0):
-            raise Tangled
-        counts = [Reward(ending, 0, way) for way in range(len(outcomes))]
+        if not numbers or not absorption.structure.unbounded_exits(0):
+            raise Unsolvable
+        counts = [Reward(absorption, 0, way) for way in range(len(outcomes))]
         outcomes = [
             x if type(x) is Lost else add(x, endless(c, multiply(unit, c.sign))) for x, c in zip(outcomes, counts)
         ]
-    return Table.of(zip(outcomes, ending.chances))
+    return Table.of(zip(outcomes, absorption.chances))
 
 
 def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
@@ -181,7 +183,7 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
             pending.update(dict.fromkeys(callers.get(number, ())))
             passes[number] = passes.get(number, 0) + 1
             if passes[number] > MOST_PASSES or len(known) > MOST_PASSES**2 or table.leaves:
-                raise Tangled
+                raise Unsolvable
     terms = {unknown: terms_of(tables[call].weights[x]) for (call, x), unknown in unknowns.items()}
     weights = [weight for row in terms.values() for weight in row.values()]
     into, back = field(all(type(weight) is int for weight in weights), len(weights))

@@ -6,7 +6,7 @@ from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.base.thresholds import THRESHOLDS
 from oddly.engine import frontier, growth, laws
-from oddly.engine.run import CallKey, Forever, Run, State, current
+from oddly.engine.run import CallKey, Divergence, Run, State, current
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
 from oddly.exact.splits import Split, leaves_in
 from oddly.ir.core import ASKS, RANDOM
@@ -14,12 +14,12 @@ from oddly.ir.graph import Function
 from oddly.values.value import Value
 
 
-class PutOff(Exception):
+class TooDeep(Exception):
     def __init__(self, key: CallKey) -> None:
         self.key = key
 
 
-class CameBack(Exception):
+class Reentry(Exception):
     """`path` are the calls under way when `key`, which is one of them, was made again."""
 
     def __init__(self, key: CallKey, path: list[CallKey]) -> None:
@@ -31,7 +31,7 @@ def value_of_call(function: Function, arguments: State) -> Value:
     law = law_of_call(function, arguments)
     [value] = [law.value] if isinstance(law, Point) else law.table().weights
     if value is Lost.NEVER:
-        raise Forever
+        raise Divergence
     return value
 
 
@@ -47,11 +47,11 @@ def law_of_call(function: Function, arguments: State) -> Law:
     if not function.recursive:
         return _remember(run, key)
     if key in run.active:
-        raise CameBack(key, list(run.active))
+        raise Reentry(key, list(run.active))
     if not run.depth:
         return _from_outermost(run, key)
     if run.depth >= THRESHOLDS.nested_calls and not run.cycle and not any(leaves_in(arguments)):
-        raise PutOff(key)
+        raise TooDeep(key)
     return _nested(run, key)
 
 
@@ -94,7 +94,7 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
         while True:
             try:
                 law = run.memo.get(stack[-1]) or _nested(run, stack[-1])
-            except PutOff as deeper:
+            except TooDeep as deeper:
                 run.active[stack[-1]] = None
                 stack.append(deeper.key)
                 if not len(stack) & 63:
@@ -102,7 +102,7 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
                     known = known or growth.scale(function.graph, root[1], {})
                     budget().need_memory(depth * BYTES_PER_OUTCOME, "This recursion", growth.FOR_CALLS)
                     growth.check(function.parameters, deeper.key[1], depth, depth, known, calls=True)
-            except CameBack as cycle:
+            except Reentry as cycle:
                 solved = _solve(run, cycle)
                 while solved in stack[:-1]:
                     run.active.pop(stack.pop(), None)
@@ -115,9 +115,9 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
             run.active.pop(key, None)
 
 
-def _solve(run: Run, cycle: CameBack) -> CallKey:
+def _solve(run: Run, cycle: Reentry) -> CallKey:
     """Remember the law of the outermost call that can be solved with the cycle, and say which that is."""
-    from oddly.engine.calls.cycles import Tangled, solve_cycle
+    from oddly.engine.calls.cycles import Unsolvable, solve_cycle
 
     functions = {function for function, _ in cycle.path[cycle.path.index(cycle.key) :]}
     name = cycle.key[0].name
@@ -132,7 +132,7 @@ def _solve(run: Run, cycle: CameBack) -> CallKey:
         try:
             run.memo[key] = solve_cycle(run, key, functions)
             return key
-        except (Tangled, Split):
+        except (Unsolvable, Split):
             continue
     hint = (
         "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes."

@@ -16,10 +16,10 @@ from oddly.engine import frontier as frontiers
 from oddly.engine import growth
 from oddly.engine.edges import Edges
 from oddly.engine.run import Env, Position
-from oddly.engine.steps import Step, program_of
-from oddly.exact.chains.chain import CHANCE, Chain, Column, as_list
+from oddly.engine.steps import Step, routine_of
+from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
 from oddly.exact.endless.counts import Count
-from oddly.exact.endless.polynomials import Form
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Leaf, Lost, Point, Table
 from oddly.exact.splits import leaves_in, transform
 from oddly.ir.graph import Decide, Graph, Head
@@ -62,7 +62,7 @@ class Explored(NamedTuple):
     ends: list[Position | Lost]
     units: list[Value]
     position: Callable[[int], Position]
-    last_round: Callable[[Column, Env], tuple[Chain, list[Position | Lost]]]
+    last_round: Callable[[Indices, Env], tuple[Chain, list[Position | Lost]]]
 
 
 def explore(region: Region, start: Table, rounds: int | None = None, most: int | None = None) -> Explored:
@@ -72,8 +72,8 @@ def explore(region: Region, start: Table, rounds: int | None = None, most: int |
 
 class Explorer:
     def __init__(self, region: Region, *, may_owe: bool = False) -> None:
-        self.region, self.program = region, program_of(region.graph)
-        self.stops = (self.program.steps.keys() - region.inside) | region.cuts
+        self.region, self.routine = region, routine_of(region.graph)
+        self.stops = (self.routine.steps.keys() - region.inside) | region.cuts
         self.positions: list[Position] = [(-1, ())]
         self.numbers: dict[Position, int] = {}
         self.edges = Edges(len(region.counters))
@@ -160,7 +160,7 @@ class Explorer:
 
     def expand(self, edges: Edges, position: Position, number: Callable[[Position], int] | None) -> int:
         place, state = position
-        step, policy = self.program.steps[place], self.region.policy
+        step, policy = self.routine.steps[place], self.region.policy
         env = step.env(state)
         if not isinstance(step.instruction, Decide):
             self.add(edges, self.kernel(place, env, first=True), number)
@@ -171,7 +171,7 @@ class Explorer:
 
     def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
         """Where one round leads. If `first`, `place` is the cut that it starts from."""
-        frontier, step = frontiers.Frontier(self.program, self.stops, self.region.through), self.program.steps[place]
+        frontier, step = frontiers.Frontier(self.routine, self.stops, self.region.through), self.routine.steps[place]
         if first and not isinstance(step.instruction, Head):
             frontier.wait(place, step.pack(env))
         else:
@@ -192,7 +192,7 @@ class Explorer:
         """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
         found, held = set(), [leaf for leaf in leaves_in(end[1]) if leaf not in outer]
         for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
-            if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), Form):
+            if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), LeafPolynomial):
                 leaves = gain.inner()
                 alone = all(held.count(leaf) == 1 and not leaf.family and leaf.source.unfolds for leaf in leaves)
                 found |= {slot} if alone and len(leaves) == len(gain.factors) else set()
@@ -213,7 +213,7 @@ class Explorer:
                         base = add(base, remainder(subtract(state[slot], base), modulus))
                     if counter is not None:
                         gains[counter] = gain = subtract(state[slot], base)
-                        if type(gain) is Form and self.may_owe and all(leaf.free for leaf in gain.inner()):
+                        if type(gain) is LeafPolynomial and self.may_owe and all(leaf.free for leaf in gain.inner()):
                             gains[counter] = gain.shift
                             owed += [(counter, leaf.source, factor) for (leaf,), factor in gain.factors.items()]
                     state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]
@@ -225,13 +225,13 @@ class Explorer:
             return number((OWING, (end, owed)))
         return number(end) if number and not isinstance(end, Lost) and end[0] in self.region.cuts else edges.exit(end)
 
-    def last_round(self, states: Column, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+    def last_round(self, states: Indices, clock: Env) -> tuple[Chain, list[Position | Lost]]:
         """One round from these states with the clock at another value, in which every edge is an exit."""
         edges = Edges(0)
         for done, number in enumerate(as_list(states)):
             budget().tick("Playing the last round", done, len(states))
             place, state = self.positions[number]
-            step = self.program.steps[place]
+            step = self.routine.steps[place]
             self.expand(edges, (place, step.pack(step.env(state) | clock)), None)
             edges.close_state()
         return edges.chain()[0], list(edges.ends)
@@ -246,7 +246,7 @@ class Explorer:
 
         edges.close_state()  # in place of the start
         for place, state in self.positions[1:]:
-            ends = late.kernel(place, self.program.steps[place].env(state) | clock, first=True)
+            ends = late.kernel(place, self.routine.steps[place].env(state) | clock, first=True)
             late.add(edges, ends, goes_on, region.counters)
             edges.close_state()
         chain, units = edges.chain()

@@ -14,7 +14,7 @@ from oddly.values.lists import larger, smaller
 from oddly.values.value import Value, is_whole_formula, kind
 
 
-class Plan:
+class Horizon:
     """The `counters` need not be state for the next `rounds` rounds, which may be endless or a formula.
 
     Those in `ticks` are clocks. Of those in `moduli` the remainder is state; a modulus has the sign of the tick.
@@ -26,7 +26,7 @@ class Plan:
         self.ticks: dict[str, int] = {}
         self.moduli: dict[str, int] = {}
         for name, counter in loop.counters.items():
-            if found := _horizon(counter, env):
+            if found := _safe_rounds(counter, env):
                 self.rounds = smaller(self.rounds, found[0])
                 self.counters[name] = env[name]
                 self.ticks |= {name: counter.tick} if counter.tick else {}
@@ -41,7 +41,7 @@ class Plan:
         return gained - gained % self.moduli.get(name, 1)
 
 
-def _horizon(counter: Counter, env: Env) -> tuple[Value, int] | None:
+def _safe_rounds(counter: Counter, env: Env) -> tuple[Value, int] | None:
     """For how many rounds no test of the counter changes its answer, and its modulus; `None` if it must be state."""
     value, rounds, modulus = env[counter.name], math.inf, 1
     if kind(value) != "number" or type(value) is float:

@@ -14,7 +14,7 @@ from functools import reduce
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.engine.loops.explorer import Explorer, Region
-from oddly.engine.loops.horizon import Plan
+from oddly.engine.loops.horizon import Horizon
 from oddly.engine.run import Position
 from oddly.exact.chains.chain import Chain
 from oddly.exact.endless.counts import Count
@@ -87,15 +87,15 @@ class Total(Count):
         raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
 
 
-def repeated(region: Region, entry: Table, plan: Plan, *, rolls: bool) -> Table:
-    explorer, rounds = Explorer(region), plan.rounds
+def symbolic_rounds(region: Region, entry: Table, horizon: Horizon, *, rolls: bool) -> Table:
+    explorer, rounds = Explorer(region), horizon.rounds
     with supposing_positive(rounds):  # with no early rounds, what they would do does not matter
         explored = explorer.explore(entry, None, MOST_STATES)
     if Lost.UNEXPLORED in explored.ends:
         hint = "With a symbol for its repeats, a loop can have few states, besides totals that it only adds to."
         raise OddlyError("This loop has too many states for a formula.", hint)
     size = explored.chain.size
-    both, ends, units = explorer.with_last_round(plan.clocks_after(rounds))
+    both, ends, units = explorer.with_last_round(horizon.clocks_after(rounds))
     early, late = both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:])
     repeats = Repeats(early, late, rounds)
     chances = [repeats.summary(way, None, 1, _moments)[0] for way in range(len(ends))]

@@ -17,7 +17,7 @@ from typing import Any
 from oddly.base.limits import budget
 from oddly.engine import frontier as frontiers
 from oddly.engine import laws
-from oddly.engine.run import Env, Held, State
+from oddly.engine.run import Deferred, Env, State
 from oddly.engine.steps import NEVER, Step
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.groups import Dealer, Dice, Group, faces_of
@@ -34,25 +34,25 @@ Left = tuple[int, ...]
 Numbered = dict[int, Weight]
 States = dict[int, dict[Left, Numbered]]
 # The faces that explosions add to a pool, each with how many: an endless number, until it has been looked at.
-Added = tuple[tuple[Value, Value], ...]
-Chosen = tuple[tuple[Pool, Added], ...]
+Extras = tuple[tuple[Value, Value], ...]
+Chosen = tuple[tuple[Pool, Extras], ...]
 Pick = tuple[tuple[int, ...], Left, Weight]
 
 
 def pools(tally: core.Expr, env: Env) -> Table:
-    """The law of the pools to go through, each with its `Added`."""
+    """The law of the pools to go through, each with its `Extras`."""
 
     def as_pools(law: Law) -> Law:
-        if isinstance(law, Pool) and law.plain and (not law.added or law.uncut):
-            return Point((Pool(law.groups, (), law.cuts), law.added_counts()))
+        if isinstance(law, Pool) and law.plain and (not law.added or law.unsliced):
+            return Point((Pool(law.groups, (), law.slices), law.added_counts()))
         return transform(law, lambda xs: (Pool.of(plain(xs)), ()))  # it is listed, and comes as fixed dice
 
     rolled = laws.with_shared_rolled(tally, env, pools)
     return rolled.table() if rolled else together([as_pools(laws.law(member, env)) for member in tally.parts])
 
 
-def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, list[frontiers.Entry]]]) -> None:
-    body = Body(frontier, place)
+def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, list[frontiers.Particle]]]) -> None:
+    body = Round(frontier, place)
     for law, members in groups:
         table = frontier.drawer.draw(law)
         for chosen, share in table.weights.items():
@@ -64,7 +64,7 @@ def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, li
                 _walk(body, chosen, entries)
 
 
-def _walk(body: Body, chosen: Chosen, entries: list[frontiers.Entry]) -> None:
+def _walk(body: Round, chosen: Chosen, entries: list[frontiers.Particle]) -> None:
     """If the body looks at a roll made before the loop, or at how many dice were added, start again for each case."""
     pending = [(chosen, entries)]
     while pending:
@@ -72,7 +72,7 @@ def _walk(body: Body, chosen: Chosen, entries: list[frontiers.Entry]) -> None:
         try:
             Walk(body, chosen).run(entries)
         except Split as split:
-            cases: dict[Chosen, list[frontiers.Entry]] = {}
+            cases: dict[Chosen, list[frontiers.Particle]] = {}
             for entry in [((state, chosen), weight, total) for state, weight, total in entries]:
                 for (case, refined), weight, total in body.frontier.refined(entry, split):
                     cases.setdefault(refined, []).append((case, weight, total))
@@ -90,20 +90,20 @@ class Moves(dict[int, Any]):
         return target
 
 
-class Body:
+class Round:
     """One round of the loop. States are numbered, as are the places where a round can leave the loop."""
 
     def __init__(self, frontier: frontiers.Frontier, place: int) -> None:
-        self.frontier, self.program = frontier, frontier.program
-        graph, self.step = self.program.graph, self.program.steps[place]
+        self.frontier, self.routine = frontier, frontier.routine
+        graph, self.step = self.routine.graph, self.routine.steps[place]
         self.end = next(p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets == (place,))
         inside = {p for p in range(place + 1, self.end) if graph.code[p].targets}
-        self.stops = set(self.program.steps) - inside
+        self.stops = set(self.routine.steps) - inside
         self.names = graph.live[self.end]
         self.numbers: dict[Value, int] = {}
         self.states: list[Value] = []
         self.moves: dict[State, Moves] = {}
-        steps = [step for p, step in self.program.steps.items() if place < p < self.end]
+        steps = [step for p, step in self.routine.steps.items() if place < p < self.end]
         unread = _unread_items(steps, self.step.name)
         self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != set(range(len(self.step.value.parts) + 1))
         self.rolls = any(step.value.effects & core.RANDOM for step in steps if step.instruction.targets)
@@ -126,12 +126,12 @@ class Body:
     def move(self, number: int, row: State) -> int | Table:
         env = dict(zip(self.names, self.states[number]))
         env[self.step.name] = row
-        place = self.program.coast(self.step.next, env, self.stops)
+        place = self.routine.execute(self.step.next, env, self.stops)
         if place in self.stops:
-            return self.arrival((place, self.program.steps[place].pack(env)))
+            return self.arrival((place, self.routine.steps[place].pack(env)))
         if place < 0:
             return self.arrival(Lost.NEVER if place == NEVER else Lost.REJECTED)
-        inner = frontiers.Frontier(self.program, self.stops)
+        inner = frontiers.Frontier(self.routine, self.stops)
         inner.enter(place, env)
         ends = self.frontier.drawer.draw(inner.run())
         weights = {self.arrival(end): weight for end, weight in ends.weights.items()}
@@ -157,14 +157,14 @@ def _with_equal_faces_merged(groups: list[Group]) -> list[Group]:
     return [type(g)(table.map(one_for.__getitem__), g.size) for g, table in zip(groups, tables)] if one_for else groups
 
 
-def _copies(face: Value, added: Added) -> Value:
+def _copies(face: Value, added: Extras) -> Value:
     """How many of this face are added. Whether that is any at all decides whether it has a row, so it is settled."""
     count = reduce(add, (n for other, n in added if other == face), 0)
     return count if less(0, count) else 0
 
 
 class Walk:
-    def __init__(self, body: Body, pools_and_added: Chosen) -> None:
+    def __init__(self, body: Round, pools_and_added: Chosen) -> None:
         self.body, (chosen, added) = body, zip(*pools_and_added)
         groups = [group for pool in chosen for group in pool.groups]
         merged = _with_equal_faces_merged([*groups, *(Dice(Point(face), 1) for pairs in added for face, _ in pairs)])
@@ -176,12 +176,12 @@ class Walk:
         self.out = Weights()
         self.known: dict[tuple[int, int, Left], list[Pick]] = {}
 
-    def run(self, entries: list[frontiers.Entry]) -> None:
+    def run(self, entries: list[frontiers.Particle]) -> None:
         body, frontier, start = self.body, self.body.frontier, Weights()
         for state, weight, total in entries:
             env = body.step.env(state)
             start.add(body.number(kept := tuple([env[name] for name in body.names])), weight, total)
-            if Held in map(type, kept):  # reading it will roll it
+            if Deferred in map(type, kept):  # reading it will roll it
                 body.rolls = True
         self.walk(start.table())
         ends = self.out.table()
@@ -191,7 +191,7 @@ class Walk:
             elif type(end := body.states[~number]) is Lost:
                 frontier.out.add(end, weight, ends.total)
             else:
-                frontier.enter(end[0], body.program.steps[end[0]].env(end[1]), weight, ends.total)
+                frontier.enter(end[0], body.routine.steps[end[0]].env(end[1]), weight, ends.total)
 
     def picks(self, pool: int, face: int, left: Left) -> list[Pick]:
         """How many kept dice of one pool can show this face, what is then left of it, and the weight of that."""

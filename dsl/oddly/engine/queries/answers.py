@@ -74,8 +74,8 @@ class Picture(Special):
 def graph_of(subject: Expr, model: Model) -> Graph:
     """The statements behind the subject, and then the subject."""
     if model not in subject.compiled:
-        pieces = model.slice(name for name in subject.free if name.startswith(TOP))
-        subject.compiled[model] = experiment(pieces, subject)
+        fragments = model.slice(name for name in subject.free if name.startswith(TOP))
+        subject.compiled[model] = experiment(fragments, subject)
     graph: Graph = subject.compiled[model]
     return graph
 
@@ -97,7 +97,7 @@ def style_of(expr: Expr) -> str:
 
 def as_map(law: Law, outcomes: Callable[[], Shape] = lambda: ANY) -> Value:
     table = summaries.finished(law)
-    kept = summaries.Kept(table)
+    kept = summaries.Conditioned(table)
     if kept.unexplored and kept.weights.keys() != set(TRUTHS):
         return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total), outcomes())
     if not table.leaves:
@@ -153,9 +153,9 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         return sample(graph_of(subject, query.model), env, *settings)
     if kind in ("best", "least", "strategy"):
         need_room_for_arrays()
-        from oddly.engine.queries.decisions import decide
+        from oddly.engine.queries.decisions import optimum
 
-        return decide(query, env)
+        return optimum(query, env)
     from oddly.engine.queries import symbols
 
     return _picture(query, env, settings[0]) if kind == "plot" else symbols.answer(query, env, settings[0])

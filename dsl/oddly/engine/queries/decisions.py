@@ -17,15 +17,15 @@ from oddly.engine.loops import heads
 from oddly.engine.loops.explorer import Explored, Explorer, Region, options_at
 from oddly.engine.queries import answers
 from oddly.engine.run import Env, Position
-from oddly.engine.steps import program_of
+from oddly.engine.steps import routine_of
 from oddly.exact import summaries
 from oddly.exact.chains.games import Game
 from oddly.exact.chains.sparse import by_source, reachable
-from oddly.exact.endless.polynomials import Form
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Leaf, Lost, Table
 from oddly.ir import core
 from oddly.ir.core import OBSERVES
-from oddly.ir.cuts import Layout
+from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
 from oddly.ir.model import experiment
 from oddly.passes.inliner import inlined
@@ -47,19 +47,19 @@ class Unseen:
         raise Inspected
 
 
-class Problem:
+class DecisionProblem:
     """A game, explored and solved. `aim` is 1 to make the mean largest, or -1."""
 
     def __init__(self, source: Graph, env: Env, aim: int) -> None:
         self.graph = graph = inlined(source)
-        self.layout, self.program = Layout(graph), program_of(graph)
-        for instruction in (graph.code[place] for place in self.program.steps):
+        self.points, self.routine = CutPoints(graph), routine_of(graph)
+        for instruction in (graph.code[place] for place in self.routine.steps):
             if isinstance(instruction, Reject) or instruction.value.effects & OBSERVES:
                 hint = "Write what is known into the rules instead."
                 raise OddlyError("A decision problem cannot use `given` or `observe`.", hint, instruction.span)
-        self.env = self.program.unset | env
+        self.env = self.routine.unset | env
         try:
-            payoffs, worth = self.explore(self.layout.totals())
+            payoffs, worth = self.explore(self.points.totals())
         except Inspected:
             payoffs, worth = self.explore([])
         if not self.explored.chain.rational:
@@ -68,14 +68,14 @@ class Problem:
         self.value = multiply(aim, value)
 
     def explore(self, totals: list[str]) -> tuple[list[Value], list[Value]]:
-        layout = self.layout
-        inside, cuts, through = map(frozenset, (layout.inside, layout.cuts, layout.through))
+        points = self.points
+        inside, cuts, through = map(frozenset, (points.inside, points.cuts, points.through))
         self.region = Region(self.graph, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)
         explorer = Explorer(self.region, may_owe=True)
         try:
             self.start = explorer.kernel(self.graph.start, dict(self.env))
             self.explored: Explored = explorer.explore(self.start, None, None)
-        except growth.Endless as error:
+        except growth.Unbounded as error:
             raise LimitError(error.message, "A decision problem needs finitely many states. Put a cap on it.") from None
         except OddlyError:
             if totals:  # a total may not be a number at all; if something else is wrong, it comes again
@@ -83,10 +83,10 @@ class Problem:
             raise
         leaves = {name: Leaf(Unseen(), free=False) for name in totals}
         means = [self.payoff(end, leaves) for end in self.explored.ends]
-        slopes = [mean.factors if isinstance(mean, Form) else {} for mean in means]
+        slopes = [mean.factors if isinstance(mean, LeafPolynomial) else {} for mean in means]
         if any(slope != slopes[0] or any(len(product) > 1 for product in slope) for slope in slopes):
             raise Inspected
-        payoffs = [mean.shift if isinstance(mean, Form) else mean for mean in means]
+        payoffs = [mean.shift if isinstance(mean, LeafPolynomial) else mean for mean in means]
         worth = [
             multiply(slopes[0].get((leaf,), 0), unit) if slopes else 0
             for leaf, unit in zip(leaves.values(), self.explored.units)
@@ -103,12 +103,12 @@ class Problem:
         if isinstance(end, Lost):
             raise OddlyError("There is a way of choosing with which this game may never end.")
         budget().tick()
-        frontier, env = Frontier(self.program), self.program.steps[end[0]].env(end[1])
-        frontier.enter(end[0], env | {name: Form({(leaf,): 1}, 0) for name, leaf in leaves.items()})
+        frontier, env = Frontier(self.routine), self.routine.steps[end[0]].env(end[1])
+        frontier.enter(end[0], env | {name: LeafPolynomial({(leaf,): 1}, 0) for name, leaf in leaves.items()})
         law = frontier.run()
         if not leaves.keys() & env.keys():
             return summaries.mean(law)
-        kept = summaries.Kept(law)
+        kept = summaries.Conditioned(law)
         numbers = all(kind(x) in ("number", "truth") for x in kept.weights)
         if not numbers or any(leaf.free for leaf in law.table().leaves):
             raise Inspected
@@ -123,7 +123,7 @@ class Problem:
         for done, state in enumerate(states.tolist()):
             budget().tick("Listing decisions", done, len(states))
             position = self.explored.position(state)
-            step = self.program.steps[position[0]]
+            step = self.routine.steps[position[0]]
             marks = self.best[chain.offsets[state] : chain.offsets[state + 1]]
             chosen = zip(options_at(step, step.env(position[1])), marks)
             yield position, list(dict.fromkeys(option for option, is_best in chosen if is_best))
@@ -134,7 +134,7 @@ class Problem:
             by_place.setdefault(place, []).append((state, options))
         rows = []
         for place, found in sorted(by_place.items()):
-            line, labels = self.graph.code[place].span.line, self.layout.labels(place)
+            line, labels = self.graph.code[place].span.line, self.points.labels(place)
             varying = [n for n in range(len(labels)) if len({state[n] for state, _ in found}) > 1]
             varying = [n for n in varying if kind(found[0][0][n]) != "recipe"]
             cut_down = [(tuple([state[n] for n in varying]), options) for state, options in found]
@@ -147,17 +147,17 @@ class Problem:
         first = {position: options[0] for position, options in self.decisions()}
 
         def policy(place: int, env: Env) -> Value:
-            return first[place, self.program.steps[place].pack(env | self.region.counters)]
+            return first[place, self.routine.steps[place].pack(env | self.region.counters)]
 
-        frontier = Frontier(self.program)
+        frontier = Frontier(self.routine)
         frontier.resume(heads.solved(self.region._replace(policy=policy), self.start))
         return frontier.run()
 
 
-def decide(query: core.Query, env: Env) -> Value:
-    problem = Problem(answers.graph_of(query.subject, query.model), env, -1 if query.kind == "least" else 1)
+def optimum(query: core.Query, env: Env) -> Value:
+    problem = DecisionProblem(answers.graph_of(query.subject, query.model), env, -1 if query.kind == "least" else 1)
     return problem.strategy() if query.kind == "strategy" else problem.value
 
 
 def played(expr: core.Played, env: Env) -> Table:
-    return Problem(experiment([], expr.game), {name: env[name] for name in expr.free}, 1).played().table()
+    return DecisionProblem(experiment([], expr.game), {name: env[name] for name in expr.free}, 1).played().table()

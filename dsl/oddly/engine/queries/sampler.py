@@ -12,10 +12,10 @@ from oddly.base.limits import budget, over_limit
 from oddly.engine import laws
 from oddly.engine.calls import recursion
 from oddly.engine.closures import Code, Compiler, called, truth
-from oddly.engine.run import Env, Forever, State
+from oddly.engine.run import Divergence, Env, State
 from oddly.engine.steps import fail
 from oddly.exact import dice
-from oddly.exact.endless.explosions import Exploding
+from oddly.exact.endless.explosions import ExplodingDie
 from oddly.exact.law import Law
 from oddly.exact.pools.pool import highest_first
 from oddly.exact.pools.views import positions
@@ -58,19 +58,19 @@ def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
             return run(graph, env)
         except Discarded:
             continue
-        except Forever:
+        except Divergence:
             raise OddlyError("A loop or recursion here never ends.") from None
     advice = "It may be impossible, or too rare to sample."
     raise over_limit("states", f"The condition was false in {tries:,} runs in a row.", advice)
 
 
 def run(graph: Graph, env: Env) -> Value:
-    if Roller not in graph.prepared:
+    if Sampler not in graph.prepared:
         closures = {
-            p: ROLLER.closure(graph.code[p].value) for p in graph.reachable([graph.start]) if not graph.is_idle(p)
+            p: SAMPLER.closure(graph.code[p].value) for p in graph.reachable([graph.start]) if not graph.is_idle(p)
         }
-        graph.prepared[Roller] = dict.fromkeys(graph.live[graph.start], UNSET), closures
-    unset, closures = graph.prepared[Roller]
+        graph.prepared[Sampler] = dict.fromkeys(graph.live[graph.start], UNSET), closures
+    unset, closures = graph.prepared[Sampler]
     env, place, rounds, rows = unset | env, graph.start, 0, {}
     while True:
         instruction = graph.code[place]
@@ -104,7 +104,7 @@ def _called(function: Function, arguments: State) -> Value:
     return run(function.graph, dict(zip(function.parameters + function.hidden, arguments)))
 
 
-class Roller(Compiler):
+class Sampler(Compiler):
     def caller(self, function: Function) -> Callable[[Function, State], Value]:
         return _called if function.effects & RANDOM else recursion.value_of_call
 
@@ -192,7 +192,7 @@ class Roller(Compiler):
         return lambda env: pick(finished(laws.law(expr, env)), GENERATOR.get())
 
 
-ROLLER = Roller()
+SAMPLER = Sampler()
 
 
 def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
@@ -206,7 +206,7 @@ def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> l
         else:
             cuts.append(dice.window(suffix, amount))
     if explodes:
-        top = Exploding(die.table()).top
+        top = ExplodingDie(die.table()).top
     faces = []
     for done in range(count):
         rolls = [pick(die, generator)]

@@ -38,14 +38,14 @@ def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
 
 def _possible(table: Table) -> Table:
     """The table, unless every run is discarded or some never end."""
-    summaries.Kept(table)
+    summaries.Conditioned(table)
     return table
 
 
 def certain(law: Law) -> Value:
     """The outcome of code that cannot roll."""
     table = law.table()
-    [outcome] = summaries.Kept(summaries.finished(table) if table.leaves else table).weights
+    [outcome] = summaries.Conditioned(summaries.finished(table) if table.leaves else table).weights
     return outcome
 
 
@@ -62,7 +62,7 @@ def whole_value(query: core.Query, env: Env) -> Value:
 
 
 def answer(query: core.Query, env: Env, argument: Value) -> Value:
-    from oddly.symbolic.cases import Cases, Filling, cases_of, symbols_in
+    from oddly.symbolic.cases import Cases, Substitution, cases_of, symbols_in
     from oddly.symbolic.formula import Formula, Symbol, of_atom
     from oddly.symbolic.solutions import Solved
 
@@ -75,7 +75,7 @@ def answer(query: core.Query, env: Env, argument: Value) -> Value:
         if not isinstance(symbol, Symbol) or argument != of_atom(symbol):
             raise OddlyError("`solve` needs the symbol to solve for.", "Write `solve(condition, b)`.")
         return Solved(subject, symbol)
-    filled = in_cases(lambda: Filling(subject, dict(argument.items())).filled(subject), ())
+    filled = in_cases(lambda: Substitution(subject, dict(argument.items())).filled(subject), ())
     if isinstance(subject, Solved) and symbols_in(filled):
         return Solved(filled, subject.symbol)
     return settled(filled) if isinstance(filled, Cases) else filled

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from oddly.exact.chains.refinement import Refinement
 
 
-class Ending:
+class Absorption:
     """If the chain `may_never_end`, doing so is one more exit, the last."""
 
     def __init__(self, chain: Chain) -> None:
@@ -35,7 +35,7 @@ class Ending:
         self._series: dict[int, list[dict[int, Value]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ending, (self.chain,)
+        return Absorption, (self.chain,)
 
     @property
     def chances(self) -> list[Value]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Small chains use lists, so that they need not import NumPy.
-Column: TypeAlias = "list[int] | NDArray[Any]"
+Indices: TypeAlias = "list[int] | NDArray[Any]"
 
 CHANCE, OPPONENT = 0, -1  # owners of states; the player is 1
 
@@ -29,12 +29,12 @@ class Chain(NamedTuple):
     """
 
     exits: int
-    offsets: Column
-    targets: Column
-    labels: Column
+    offsets: Indices
+    targets: Indices
+    labels: Indices
     chances: Sequence[Any]
-    rewards: tuple[Column, ...] = ()
-    owners: Column | None = None
+    rewards: tuple[Indices, ...] = ()
+    owners: Indices | None = None
 
     @property
     def size(self) -> int:
@@ -53,5 +53,5 @@ class Chain(NamedTuple):
         return self._replace(offsets=offsets, targets=targets, labels=labels, rewards=tuple(rewards))
 
 
-def as_list(column: Column) -> list[int]:
+def as_list(column: Indices) -> list[int]:
     return column if isinstance(column, list) else column.tolist()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from oddly.base.limits import budget
-from oddly.exact.chains.chain import Chain, Column
+from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source
 from oddly.exact.chains.stepper import Stepper
@@ -84,7 +84,7 @@ class FloatStepper(Stepper):
     def keep_from_zero(self) -> None:
         np.maximum(self.vector, 2.0**-TINY_BITS, out=self.vector, where=self.vector > 0)
 
-    def in_play(self) -> Column:
+    def in_play(self) -> Indices:
         return self.phases[self.done % len(self.phases)].states[np.flatnonzero(self.vector)]
 
     def finish(self, last: Chain) -> list[Value]:

@@ -19,7 +19,7 @@ from scipy.sparse import csr_array, identity
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.base.thresholds import THRESHOLDS
-from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Column
+from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices
 from oddly.exact.chains.elimination import Rows, Scalar, System
 from oddly.exact.chains.lu import Factoriser, Stalled
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
@@ -208,7 +208,7 @@ class Game:
         return System(rows, wanted.tolist()).solve(constants)
 
 
-def _floats(numbers: Column) -> Array:
+def _floats(numbers: Indices) -> Array:
     return np.asarray(numbers, float) if isinstance(numbers, np.ndarray) else np.array([_float(x) for x in numbers])
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oddly.base.limits import budget
-from oddly.exact.chains.chain import Chain, Column, as_list
+from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
@@ -121,7 +121,7 @@ class LimbStepper(Stepper):
     def occupied(self) -> Array:
         return np.flatnonzero(np.logical_or.reduce([block.any(axis=1) for block in self.blocks]))
 
-    def in_play(self) -> Column:
+    def in_play(self) -> Indices:
         return self.phase.states[self.occupied()]
 
     def finish(self, last: Chain) -> list[Value]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from oddly.base.caches import cached
 from oddly.base.limits import budget
-from oddly.exact.chains.absorption import Ending
+from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System
 from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
 from oddly.exact.law import Lost, Table
@@ -19,38 +19,38 @@ from oddly.values.value import Value
 class Reward(Count):
     """The size of a counter, given the exit. One that goes both ways is `signed`, and has only moments."""
 
-    def __init__(self, ending: Ending, counter: int, way: int) -> None:
-        self.ending, self.counter, self.way = ending, counter, way
-        self.sign = ending.sign(counter) or 1
-        self.signed = not ending.sign(counter)
-        chance = ending.chances[way]
+    def __init__(self, absorption: Absorption, counter: int, way: int) -> None:
+        self.absorption, self.counter, self.way = absorption, counter, way
+        self.sign = absorption.sign(counter) or 1
+        self.signed = not absorption.sign(counter)
+        chance = absorption.chances[way]
         self.chance = Fraction(chance) if type(chance) is int else chance
 
     def first_terms(self, count: int) -> Sequence[Value]:
-        return [level.get(self.way, 0) / self.chance for level in self.ending.series(self.counter, count)[:count]]
+        return [level.get(self.way, 0) / self.chance for level in self.absorption.series(self.counter, count)[:count]]
 
     def moment(self, order: int) -> Value:
-        return self.ending.moments(self.counter, order)[self.way] * self.sign**order / self.chance
+        return self.absorption.moments(self.counter, order)[self.way] * self.sign**order / self.chance
 
     def order(self) -> int:
         # By Cramer's rule, neither polynomial has a degree above the sum of the largest rewards of the states.
-        return self.ending.chain.size * max(map(abs, self.ending.structure.extent(self.counter))) + 1
+        return self.absorption.chain.size * max(map(abs, self.absorption.structure.extent(self.counter))) + 1
 
     @property
     def unfolds(self) -> bool:
-        return self.ending.chain.size <= MOST_UNFOLDED
+        return self.absorption.chain.size <= MOST_UNFOLDED
 
     def unfolded(self) -> list[Unfolding]:
         return self.remainders[0].unfolded()
 
     @cached
     def remainders(self) -> list[Remainder]:
-        return [Remainder(self, state) for state in range(self.ending.chain.size)]
+        return [Remainder(self, state) for state in range(self.absorption.chain.size)]
 
     @cached
     def prospects(self) -> dict[int, Value]:
         """The chance of this exit from each target of an edge that can lead to it."""
-        chain = self.ending.chain.in_lists()
+        chain = self.absorption.chain.in_lists()
         rows: Rows = {node: {} for node in range(-chain.exits, chain.size)}
         for state in range(chain.size):
             for e in chain.edges(state):
@@ -60,9 +60,9 @@ class Reward(Count):
 
     def signed_values(self, bits: int) -> Table:
         """Follow states and totals together until little weight is still in play, rounding down."""
-        if not self.ending.chain.rational:
+        if not self.absorption.chain.rational:
             raise no_bounds_on_formulas()
-        chain, one = self.ending.chain.in_lists(), 1 << bits + 64
+        chain, one = self.absorption.chain.in_lists(), 1 << bits + 64
         most = ends(self.chance)[1]
         playing, totals = {(0, 0): one}, dict[Value, int]()
         while sum(playing.values()) << bits > one * most:
@@ -91,7 +91,7 @@ class Remainder(Count):
 
     def unfolded(self) -> list[Unfolding]:
         """Given the exit, an edge is as likely as it was, times the chance of that exit after it over that before."""
-        reward, chain, found = self.reward, self.reward.ending.chain, []
+        reward, chain, found = self.reward, self.reward.absorption.chain, []
         for e in chain.edges(self.state):
             if (target := int(chain.targets[e])) in reward.prospects:
                 chance = chain.chances[chain.labels[e]] * reward.prospects[target] / reward.prospects[self.state]

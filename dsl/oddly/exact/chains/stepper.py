@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from oddly.base.limits import TRY_DIGITS, budget, need_room_for_arrays
 from oddly.base.thresholds import THRESHOLDS
-from oddly.exact.chains.chain import Chain, Column
+from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.law import Weight
 from oddly.values.bounds import precision
 from oddly.values.value import Value, ratio
@@ -38,7 +38,7 @@ class Stepper:
                 self.ended[done, ~target] = ratio(self.weights.pop(target), self.total)
         return self.ended
 
-    def in_play(self) -> Column:
+    def in_play(self) -> Indices:
         """The states that have weight now."""
         return sorted(self.weights)
 
@@ -50,7 +50,7 @@ class Stepper:
         return [ratio(ended.get(~way, 0), self.total * denominator) for way in range(last.exits)]
 
 
-def whole_shares(chances: Sequence[Value], labels: Column) -> tuple[int, dict[int, Weight]]:
+def whole_shares(chances: Sequence[Value], labels: Indices) -> tuple[int, dict[int, Weight]]:
     used = {label: chances[label] for label in set(labels)}
     denominator = math.lcm(*(chance.denominator for chance in used.values() if isinstance(chance, Fraction)))
     shares = {label: chance * denominator for label, chance in used.items()}

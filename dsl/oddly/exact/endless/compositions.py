@@ -9,7 +9,7 @@ from functools import reduce
 from oddly.base.errors import NotExact, OddlyError
 from oddly.exact.convolution import dense, spacing
 from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, normalised
-from oddly.exact.endless.polynomials import Form, endless
+from oddly.exact.endless.polynomials import LeafPolynomial, endless
 from oddly.exact.law import Point, Table
 from oddly.values.arithmetic import multiply
 from oddly.values.bounds import precision
@@ -20,7 +20,7 @@ def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
     """The shift of `x` and its counts with their factors, if it moves one way with independent counts."""
     if isinstance(x, int | Fraction):
         return x, []
-    if not isinstance(x, Form) or not x.direction() or isinstance(x.shift, Special):
+    if not isinstance(x, LeafPolynomial) or not x.direction() or isinstance(x.shift, Special):
         return None
     if any(len(product) > 1 for product in x.factors):
         return None
@@ -103,11 +103,11 @@ def any_number_of(die: Table, factor: Value, times: Value) -> Table:
 
 def compounded(counts: Table, die: Table) -> Table | None:
     """The sum of endlessly many dice with whole faces, none negative."""
-    from oddly.exact.endless.series import Generating, polynomial
+    from oddly.exact.endless.series import GeneratingFunction, polynomial
 
     found = as_counts([counts])
     if found is None or not (die.plain_weights and counts.plain_weights):
         return None
     start, step, (count,) = found
     faces = polynomial([Fraction(die.weights.get(face, 0), die.total) for face in range(max(die.weights) + 1)])
-    return Point(endless(Rational(count.generating.of(faces**step) * Generating(faces) ** start)))
+    return Point(endless(Rational(count.generating.of(faces**step) * GeneratingFunction(faces) ** start)))

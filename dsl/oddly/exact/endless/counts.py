@@ -17,7 +17,7 @@ from oddly.values.bounds import precision
 from oddly.values.value import Value, ratio
 
 if TYPE_CHECKING:
-    from oddly.exact.endless.series import Generating
+    from oddly.exact.endless.series import GeneratingFunction
 
 MOST_UNFOLDED = 200
 
@@ -72,14 +72,14 @@ class Count:
         raise NotImplementedError
 
     @cached
-    def generating(self) -> Generating:
-        from oddly.exact.endless.series import Generating, need_order
+    def generating(self) -> GeneratingFunction:
+        from oddly.exact.endless.series import GeneratingFunction, need_order
 
         need_order(order := self.order())
         terms = self.terms(2 * order)
         if not all_fractions(terms):
             raise NotExact("These endless outcomes can only be combined where their chances are fractions.")
-        return Generating.through(terms)
+        return GeneratingFunction.through(terms)
 
     def beyond(self, start: int) -> tuple[Value, Count]:
         """The chance of reaching `start`, and the law of the excess when it is reached."""
@@ -88,10 +88,10 @@ class Count:
 
     def section(self, modulus: int, residue: int) -> tuple[Value, Count]:
         """The chance of leaving this residue, and then the law of the quotient."""
-        from oddly.exact.endless.series import Generating, need_order
+        from oddly.exact.endless.series import GeneratingFunction, need_order
 
         need_order(order := self.generating.order)
-        return normalised(Generating.through(self.terms(2 * order * modulus)[residue::modulus]))
+        return normalised(GeneratingFunction.through(self.terms(2 * order * modulus)[residue::modulus]))
 
 
 class Geometric(Count):
@@ -121,14 +121,14 @@ class Geometric(Count):
 
 
 class Rational(Count):
-    def __init__(self, generating: Generating) -> None:
+    def __init__(self, generating: GeneratingFunction) -> None:
         self.generating = generating
 
     def first_terms(self, count: int) -> Sequence[Value]:
         return self.generating.terms(count)
 
 
-def normalised(generating: Generating) -> tuple[Value, Count]:
+def normalised(generating: GeneratingFunction) -> tuple[Value, Count]:
     """The sum of the terms, and the law that they are in proportion to."""
     chance = generating.moment(0)
     return chance, Rational(generating.scaled(1 / chance) if chance else generating)
@@ -195,11 +195,13 @@ class Added(Count):
         return moments[order]
 
     @cached
-    def generating(self) -> Generating:
-        from oddly.exact.endless.series import Generating, Z, need_order
+    def generating(self) -> GeneratingFunction:
+        from oddly.exact.endless.series import GeneratingFunction, Z, need_order
 
         need_order(sum(part.generating.order * factor * times for part, factor, times in self.parts))
-        return math.prod((part.generating.of(Z**f) ** times for part, f, times in self.parts), start=Generating(1))
+        return math.prod(
+            (part.generating.of(Z**f) ** times for part, f, times in self.parts), start=GeneratingFunction(1)
+        )
 
 
 class Powered(Added):
@@ -218,7 +220,7 @@ class Powered(Added):
         return terms
 
     @property
-    def generating(self) -> Generating:
+    def generating(self) -> GeneratingFunction:
         raise NotExact("With a symbol for the number of dice, a sum can be averaged, or compared with a small number.")
 
 
@@ -265,13 +267,13 @@ class Mixed(Count):
         return sum(p * (shifted_moment(part, shift, order) if part else shift**order) for p, shift, part in self.parts)
 
     @cached
-    def generating(self) -> Generating:
-        from oddly.exact.endless.series import Generating
+    def generating(self) -> GeneratingFunction:
+        from oddly.exact.endless.series import GeneratingFunction
 
         if not all_fractions([chance for chance, _, _ in self.parts]):
             raise NotExact("These endless outcomes can only be combined where their chances are fractions.")
-        parts = ((part.generating if part else Generating(1)).scaled(p, shift) for p, shift, part in self.parts)
-        return sum(parts, Generating(0))
+        parts = ((part.generating if part else GeneratingFunction(1)).scaled(p, shift) for p, shift, part in self.parts)
+        return sum(parts, GeneratingFunction(0))
 
 
 class Extreme(Count):

@@ -18,7 +18,7 @@ from oddly.values.arithmetic import add
 from oddly.values.value import Value, assume_nonzero, ratio
 
 
-class Exploding(Table):
+class ExplodingDie(Table):
     """The total of one die: so many times the `top` face, and then one of the `lower` faces."""
 
     def __init__(self, die: Table) -> None:
@@ -54,25 +54,27 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Ta
     are fresh dice again. So the generating function for a handful is a mix, over which of them get that far, of the
     function for those times that of the lower ones. Where all do, it holds the function itself, and is solved for.
     """
-    from oddly.exact.endless.series import Generating, Z, need_order, polynomial, to_flint
+    from oddly.exact.endless.series import GeneratingFunction, Z, need_order, polynomial, to_flint
 
     dice, sizes = zip(*groups)
-    if not all(die.ordinary if isinstance(die, Exploding) else _is_plain(die) for die in dice):
+    if not all(die.ordinary if isinstance(die, ExplodingDie) else _is_plain(die) for die in dice):
         return None
-    level = math.lcm(*(die.top for die in dice if isinstance(die, Exploding)))
-    level *= max([1, *(-(-max(die.weights) // level) for die in dice if not isinstance(die, Exploding))])
+    level = math.lcm(*(die.top for die in dice if isinstance(die, ExplodingDie)))
+    level *= max([1, *(-(-max(die.weights) // level) for die in dice if not isinstance(die, ExplodingDie))])
     need_order(math.prod(size + 1 for size in sizes) * (stop - start) * level // 8)
-    chances, lowers = zip(*(die.short_of(level) if isinstance(die, Exploding) else (Fraction(0), die) for die in dice))
+    chances, lowers = zip(
+        *(die.short_of(level) if isinstance(die, ExplodingDie) else (Fraction(0), die) for die in dice)
+    )
 
-    def lower_total(counts: Iterable[int], above: int) -> Generating:
+    def lower_total(counts: Iterable[int], above: int) -> GeneratingFunction:
         pool = Pool(list(map(Dice, lowers, counts))).window(max(start - above, 0), max(stop - above, 0))
         table = pool.total().table()
         terms = [Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]
-        return Generating(polynomial(terms))
+        return GeneratingFunction(polynomial(terms))
 
-    functions: dict[tuple[int, ...], Generating] = {}
+    functions: dict[tuple[int, ...], GeneratingFunction] = {}
     for handful in itertools.product(*(range(size + 1) for size in sizes)):
-        total, again = Generating(0), 0 * Z
+        total, again = GeneratingFunction(0), 0 * Z
         for far in itertools.product(*(range(n + 1) for n in handful)) if sum(handful) > start else ():
             share = math.prod(math.comb(n, j) * p**j * (1 - p) ** (n - j) for n, j, p in zip(handful, far, chances))
             lift = level * max(min(stop, sum(far)) - start, 0)
@@ -80,7 +82,7 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Ta
                 again = to_flint(share) * Z**lift
             elif share:
                 total += (functions[far] * lower_total(map(operator.sub, handful, far), sum(far))).scaled(share, lift)
-        functions[handful] = total * Generating(1, 1 - again) if sum(handful) > start else Generating(1)
+        functions[handful] = total * GeneratingFunction(1, 1 - again) if sum(handful) > start else GeneratingFunction(1)
     return Point(endless(Rational(functions[sizes])))
 
 

@@ -30,23 +30,23 @@ FARTHEST_TARGET = 60
 
 def endless(count: Count, factor: Value = 1, shift: Value = 0, family: object = None) -> Value:
     """`shift + factor * count`, for a new roll of the count."""
-    return form([((Leaf(count, family),), factor), ((), shift)])
+    return leaf_polynomial([((Leaf(count, family),), factor), ((), shift)])
 
 
-def form(terms: Iterable[tuple[Product, Value]]) -> Value:
+def leaf_polynomial(terms: Iterable[tuple[Product, Value]]) -> Value:
     collected: dict[Product, Value] = {}
     for product, factor in terms:
         collected[product] = add(collected[product], factor) if product in collected else factor
     shift = collected.pop((), 0)
     collected = {product: factor for product, factor in collected.items() if factor != 0}
-    return Form(collected, shift) if collected else shift
+    return LeafPolynomial(collected, shift) if collected else shift
 
 
 def _terms(x: Value) -> list[tuple[Product, Value]]:
-    return [*x.factors.items(), ((), x.shift)] if isinstance(x, Form) else [((), x)]
+    return [*x.factors.items(), ((), x.shift)] if isinstance(x, LeafPolynomial) else [((), x)]
 
 
-class Form(Holder):
+class LeafPolynomial(Holder):
     __slots__ = ("factors", "shift")
     rank = 5
     adds_up = True
@@ -55,7 +55,7 @@ class Form(Holder):
         self.factors, self.shift = factors, shift
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Form) and self.shift == other.shift and self.factors == other.factors
+        return isinstance(other, LeafPolynomial) and self.shift == other.shift and self.factors == other.factors
 
     def __hash__(self) -> int:
         return hash((frozenset(self.factors), self.shift))
@@ -71,7 +71,7 @@ class Form(Holder):
         for product, factor in self.factors.items():
             for leaf in product:
                 new = changes.get(leaf, leaf)
-                factor = multiply(factor, Form({(new,): 1}, 0) if isinstance(new, Leaf) else new)
+                factor = multiply(factor, LeafPolynomial({(new,): 1}, 0) if isinstance(new, Leaf) else new)
             total = add(total, factor)
         return total
 
@@ -89,12 +89,16 @@ class Form(Holder):
             return beside_infinity(name, a, b)
         if name in RELATIONS:
             difference = subtract(a, b)
-            return difference.related(name) if isinstance(difference, Form) else compare(name, difference, 0)
+            return difference.related(name) if isinstance(difference, LeafPolynomial) else compare(name, difference, 0)
         if name in ("+", "-"):
-            return form(_terms(a) + [(product, f if name == "+" else multiply(-1, f)) for product, f in _terms(b)])
+            return leaf_polynomial(
+                _terms(a) + [(product, f if name == "+" else multiply(-1, f)) for product, f in _terms(b)]
+            )
         if name == "*":
-            return form((tuple(sorted(p + q, key=id)), multiply(f, g)) for p, f in _terms(a) for q, g in _terms(b))
-        if isinstance(b, Form):
+            return leaf_polynomial(
+                (tuple(sorted(p + q, key=id)), multiply(f, g)) for p, f in _terms(a) for q, g in _terms(b)
+            )
+        if isinstance(b, LeafPolynomial):
             return NotImplemented
         if name == "^":
             return reduce(multiply, [a] * b, 1) if type(b) is int and 0 <= b <= LARGEST_POWER else NotImplemented
@@ -144,7 +148,7 @@ class Form(Holder):
                     self.settle()
                 raise Split(product[0], sections(product[0].source, factor.denominator))
         less(self, 0)  # once its sign is settled, adding whole numbers commutes with rounding
-        return Form(self.factors, rule(Fraction(self.shift)))
+        return LeafPolynomial(self.factors, rule(Fraction(self.shift)))
 
     def settle(self) -> NoReturn:
         leaf = self.inner()[0]

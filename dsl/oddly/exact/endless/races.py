@@ -13,7 +13,7 @@ from functools import reduce
 
 from oddly.base.errors import NotExact
 from oddly.exact.endless.counts import Added, Count, Geometric, Mixed
-from oddly.exact.endless.polynomials import Form, cut_short, endless
+from oddly.exact.endless.polynomials import LeafPolynomial, cut_short, endless
 from oddly.exact.law import Leaf, Table
 from oddly.exact.splits import JointSplit, Split
 from oddly.values.arithmetic import add, multiply
@@ -25,7 +25,7 @@ MOST_COUNTS = 3
 MOST_SPLITS = 5
 
 
-def race(difference: Form) -> Split | None:
+def race(difference: LeafPolynomial) -> Split | None:
     """A split that brings a form with rising and falling parts nearer to having a direction, if there is one."""
     leaves, factors = difference.inner(), list(difference.factors.values())
     if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):

@@ -38,7 +38,7 @@ def polynomial(terms: Sequence[int | Fraction]) -> Any:
     return fmpq_poly([to_flint(term) for term in terms])
 
 
-class Generating:
+class GeneratingFunction:
     """`top / bottom` in lowest terms."""
 
     def __init__(self, top: Any, bottom: Any = 1) -> None:
@@ -51,35 +51,35 @@ class Generating:
         return _restored, tuple([from_flint(c) for c in part.coeffs()] for part in (self.top, self.bottom))
 
     @staticmethod
-    def through(terms: Sequence[int | Fraction]) -> Generating:
+    def through(terms: Sequence[int | Fraction]) -> GeneratingFunction:
         """The one function of order at most n that begins with these 2n terms."""
         series = [to_flint(term) for term in terms]
         order, factors = shortest_recurrence(series, fmpq(1))
         bottom = fmpq_poly(factors)
-        return Generating((fmpq_poly(series[:order]) * bottom).truncate(order), bottom)
+        return GeneratingFunction((fmpq_poly(series[:order]) * bottom).truncate(order), bottom)
 
     @property
     def order(self) -> int:
         """The length of the shortest linear recurrence that gives every term from the first few."""
         return int(max(self.top.degree() + 1, self.bottom.degree()))
 
-    def __add__(self, other: Generating) -> Generating:
-        return Generating(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+    def __add__(self, other: GeneratingFunction) -> GeneratingFunction:
+        return GeneratingFunction(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
 
-    def __mul__(self, other: Generating) -> Generating:
-        return Generating(self.top * other.top, self.bottom * other.bottom)
+    def __mul__(self, other: GeneratingFunction) -> GeneratingFunction:
+        return GeneratingFunction(self.top * other.top, self.bottom * other.bottom)
 
-    def __pow__(self, times: int) -> Generating:
+    def __pow__(self, times: int) -> GeneratingFunction:
         need_order(self.order * times)
-        return Generating(self.top**times, self.bottom**times)
+        return GeneratingFunction(self.top**times, self.bottom**times)
 
-    def scaled(self, factor: int | Fraction, shift: int = 0) -> Generating:
+    def scaled(self, factor: int | Fraction, shift: int = 0) -> GeneratingFunction:
         need_order(shift)
-        return Generating(self.top.left_shift(shift) * to_flint(factor), self.bottom)
+        return GeneratingFunction(self.top.left_shift(shift) * to_flint(factor), self.bottom)
 
-    def of(self, inner: Any) -> Generating:
+    def of(self, inner: Any) -> GeneratingFunction:
         need_order(self.order * inner.degree())
-        return Generating(self.top(inner), self.bottom(inner))
+        return GeneratingFunction(self.top(inner), self.bottom(inner))
 
     def terms(self, count: int) -> list[Fraction]:
         bits_a_term = (self.bottom / self.bottom[0]).denom().bit_length() / max(self.bottom.degree(), 1)
@@ -92,7 +92,7 @@ class Generating:
             top = (top.derivative() * self.bottom - (done + 1) * top * self.bottom.derivative()) * Z
         return from_flint(top(1) / self.bottom(1) ** (order + 1))
 
-    def excess(self, other: Generating) -> Generating:
+    def excess(self, other: GeneratingFunction) -> GeneratingFunction:
         """The terms of the difference of two counts from 0 upwards.
 
         The difference has the function self(z) * other(1/z). The poles of the first factor lie outside the unit circle
@@ -102,10 +102,10 @@ class Generating:
         top, inside = (fmpq_poly([part[size - k] for k in range(size + 1)]) for part in (other.top, other.bottom))
         _, inverse, _ = inside.xgcd(self.bottom)
         whole, rest = divmod(self.top * top, self.bottom * inside)
-        return Generating(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
+        return GeneratingFunction(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
 
 
-def _expanded(function: Generating, count: int) -> Iterator[Any]:
+def _expanded(function: GeneratingFunction, count: int) -> Iterator[Any]:
     inverse, known = fmpq_poly([1 / function.bottom[0]]), 1
     while known < count:  # Newton's method doubles the known terms of 1 / bottom
         budget().tick()
@@ -129,8 +129,8 @@ def _first_terms(series: Any, count: int) -> Iterator[_Reduced]:
     return (_Reduced(int((term := series[k]).p), int(term.q)) for k in range(count))
 
 
-def _restored(top: list[Fraction], bottom: list[Fraction]) -> Generating:
-    return Generating(polynomial(top), polynomial(bottom))
+def _restored(top: list[Fraction], bottom: list[Fraction]) -> GeneratingFunction:
+    return GeneratingFunction(polynomial(top), polynomial(bottom))
 
 
 def need_order(order: int) -> None:

@@ -18,10 +18,10 @@ from oddly.values.value import Truth, Value, identity
 
 USE_TALLY = "Write the rule as a `for` loop over `tally(...)`, which goes face by face."
 
-Step = Callable[[Value, int, int], Value]
+Update = Callable[[Value, int, int], Value]
 
 
-class Mapping(dict[Value, tuple[Value, ...]]):
+class FaceMap(dict[Value, tuple[Value, ...]]):
     """What each face becomes in a comprehension's result: any number of items. It is never changed."""
 
     def __hash__(self) -> int:  # type: ignore[override]
@@ -58,14 +58,14 @@ class Fold(NamedTuple):
     kind: str
     start: int
     stop: int
-    mapping: Mapping | None = None
+    mapping: FaceMap | None = None
     added: tuple[tuple[Value, int], ...] = ()
 
     @property
     def empty(self) -> Value:
         return 0 if self.kind == "sum" else ()
 
-    def stepper(self, face: Value, items: tuple[Value, ...], offset: int) -> Step:
+    def stepper(self, face: Value, items: tuple[Value, ...], offset: int) -> Update:
         """How the answer changes when `count` of this face come at a position, after `offset` added faces."""
         start, stop, kind = self.start - offset, self.stop - offset, self.kind
         worth = sum(items) if kind == "sum" else 0
@@ -86,7 +86,7 @@ class Fold(NamedTuple):
         return step
 
 
-def steppers(folds: Sequence[Fold], faces: Sequence[Value]) -> list[tuple[list[Step], list[Step], list[int]]]:
+def steppers(folds: Sequence[Fold], faces: Sequence[Value]) -> list[tuple[list[Update], list[Update], list[int]]]:
     """For each face: every fold's step for its added copies, then its step for rolled ones, and the copies added."""
     offsets, plan = [0] * len(folds), []
     for face in faces:
@@ -141,7 +141,12 @@ def face_by_face(groups: Sequence[Group], faces: Sequence[Value], folds: Sequenc
 
 
 def _advance(
-    into: dict[Value, Weight], states: dict[Value, Weight], steps: list[Step], at: int, counts: list[int], ways: Weight
+    into: dict[Value, Weight],
+    states: dict[Value, Weight],
+    steps: list[Update],
+    at: int,
+    counts: list[int],
+    ways: Weight,
 ) -> dict[Value, Weight]:
     moves = any(counts)
     for answers, weight in states.items():

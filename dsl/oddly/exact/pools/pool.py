@@ -17,7 +17,7 @@ from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
 from oddly.exact.pools.folds import USE_TALLY, Fold, face_by_face
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
-from oddly.exact.pools.views import Cuts, Rolls, View, positions
+from oddly.exact.pools.views import Rolls, Slices, View, positions
 from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import summed
 from oddly.values import coercion, lists
@@ -30,11 +30,11 @@ HIGHEST, LOWEST = (0, 1), (-1, None)
 
 
 class Pool(Law):
-    """`added` faces each come an endless number of times, as `!` adds dice. `cuts` say which dice are kept."""
+    """`added` faces each come an endless number of times, as `!` adds dice. `slices` say which dice are kept."""
 
-    def __init__(self, groups: Sequence[Group], added: Sequence[tuple[Value, Count]] = (), cuts: Cuts = ()) -> None:
+    def __init__(self, groups: Sequence[Group], added: Sequence[tuple[Value, Count]] = (), slices: Slices = ()) -> None:
         self.groups = tuple(group for group in groups if group.size != 0)
-        self.added, self.cuts = tuple(added), cuts
+        self.added, self.slices = tuple(added), slices
 
     lazy = True
 
@@ -50,7 +50,7 @@ class Pool(Law):
         return Pool([Dice(Point(item), count) for item, count in counts.items()])
 
     def window(self, start: int | None, stop: int | None) -> Pool:
-        return Pool(self.groups, self.added, (*self.cuts, (start, stop)))
+        return Pool(self.groups, self.added, (*self.slices, (start, stop)))
 
     @cached
     def size(self) -> int:
@@ -58,11 +58,11 @@ class Pool(Law):
 
     @property
     def kept(self) -> range:
-        return positions(self.cuts, self.size)
+        return positions(self.slices, self.size)
 
     @property
-    def uncut(self) -> bool:
-        return not self.cuts or (not self.added and len(self.kept) == self.size)
+    def unsliced(self) -> bool:
+        return not self.slices or (not self.added and len(self.kept) == self.size)
 
     @property
     def independent(self) -> bool:
@@ -80,7 +80,7 @@ class Pool(Law):
 
     def apply(self, name: str, operands: list[Law]) -> Law | None:
         rest = [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
-        if name == "in" and self.any_size and isinstance(sought := operands[0], Point) and self.uncut:
+        if name == "in" and self.any_size and isinstance(sought := operands[0], Point) and self.unsliced:
             return extreme_of([(Point(0), 1), *self.showing(sought.value)], True).table().map(TRUTHS.__getitem__)
         if operands[0] is not self:
             return None
@@ -90,7 +90,7 @@ class Pool(Law):
                 return self.window(start, stop)
             case ("sum",) if summable:
                 return self.total()
-            case ("count", face) if self.any_size and self.uncut and not isinstance(face, Law):
+            case ("count", face) if self.any_size and self.unsliced and not isinstance(face, Law):
                 return summed((law, 1, n) for law, n in self.showing(face))
             case ("len",) if not self.added:
                 return Point(len(self.kept))
@@ -117,7 +117,7 @@ class Pool(Law):
     def single_end(self) -> tuple[int | None, int | None] | None:
         """`HIGHEST` or `LOWEST` if only that die is kept, even where the number of dice is a symbol."""
         if self.any_size:
-            cut = (self.cuts[0][0] or 0, self.cuts[0][1]) if len(self.cuts) == 1 else None
+            cut = (self.slices[0][0] or 0, self.slices[0][1]) if len(self.slices) == 1 else None
             return cut if cut in (HIGHEST, LOWEST) and all(less(0, group.size) for group in self.groups) else None
         if len(self.kept) != 1:
             return None
@@ -132,9 +132,9 @@ class Pool(Law):
                         hint = "Write `pool(...)` for the separate dice."
                         raise OddlyError(f"Dice add up only if their faces are numbers, not {describe(face)}.", hint)
                 return transform(self, lists.total)
-        if self.independent and self.cuts and (end := self.single_end()):
+        if self.independent and self.slices and (end := self.single_end()):
             return summed([(extreme_of([(law, n) for law, n in self.groups], end == HIGHEST), 1, 1)])
-        if self.uncut and all(isinstance(group, Dice) for group in self.groups):
+        if self.unsliced and all(isinstance(group, Dice) for group in self.groups):
             added = [(Point(count), face, 1) for face, count in self.added_counts()]
             return summed([*((law, 1, n) for law, n in self.groups), *added])
         if self.independent:
@@ -159,8 +159,8 @@ class Pool(Law):
     @cached
     def _table(self) -> Table:
         if self.plain:
-            rolls = Rolled([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
-            return Point(View(Leaf(rolls), self.added_counts(), self.cuts))
+            rolls = PoolRolls([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
+            return Point(View(Leaf(rolls), self.added_counts(), self.slices))
         budget().need_states(self.size, "This pool", "dice")
         need_room_for((law.table().weights, n) for law, n in self.groups)
         parts = [Pool([group]) if isinstance(group, Cards) else None for group in self.groups]
@@ -169,7 +169,7 @@ class Pool(Law):
 
         def arranged(both: Value) -> Value:
             items = (*both[1:], *coercion.items(both[0], ""))
-            chosen = positions(self.cuts, len(items))
+            chosen = positions(self.slices, len(items))
             return highest_first(items)[chosen.start : chosen.stop]
 
         return transform(together([others, *dice], "This pool"), arranged)
@@ -187,7 +187,7 @@ def merged(laws: Sequence[Law]) -> Law:
     """One pool from laws of lists. Those that are not whole pools are listed, and their items join as fixed dice."""
     if len(laws) == 1 and isinstance(laws[0], Pool):
         return laws[0]
-    whole = [law for law in laws if isinstance(law, Pool) and law.uncut]
+    whole = [law for law in laws if isinstance(law, Pool) and law.unsliced]
     others = [law for law in laws if not any(law is pool for pool in whole)]
     groups, added = [g for pool in whole for g in pool.groups], [a for pool in whole for a in pool.added]
 
@@ -207,7 +207,7 @@ def _sortable(xs: Value) -> bool:
     return isinstance(xs, View) and xs.items.comparable
 
 
-class Rolled(Rolls):
+class PoolRolls(Rolls):
     """The dice of a pool, before any are cut or added."""
 
     descending = True

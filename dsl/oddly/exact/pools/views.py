@@ -13,7 +13,7 @@ from typing import NamedTuple
 from oddly.base.caches import cached
 from oddly.base.errors import LimitError, OddlyError
 from oddly.exact.law import Law, Leaf, Table, Weight
-from oddly.exact.pools.folds import Fold, Mapping
+from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.splits import Changes, Holder, Split, substitute
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, multiply, subtract
@@ -22,10 +22,10 @@ from oddly.values.comparisons import equal, less
 from oddly.values.value import TRUTHS, Truth, Value, specials_in
 
 # Slices applied in turn, with Python's meaning.
-Cuts = tuple[tuple[int | None, int | None], ...]
+Slices = tuple[tuple[int | None, int | None], ...]
 
 
-class Fact(NamedTuple):
+class Reply(NamedTuple):
     fold: Fold
     answer: Value
 
@@ -41,13 +41,13 @@ class Rolls(Law):
         self._cases: dict[tuple[Fold, ...], dict[Value, Table]] = {}
 
     @cached
-    def unmapped(self) -> Mapping:
-        return Mapping((face, (face,)) for face in self.faces)
+    def unmapped(self) -> FaceMap:
+        return FaceMap((face, (face,)) for face in self.faces)
 
     def joint(self, folds: Sequence[Fold]) -> Table:
         raise NotImplementedError
 
-    def cases(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
+    def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
         """The answers to `fold` given the facts."""
         folds = (*(fact.fold for fact in facts), fold)
         if folds not in self._cases:
@@ -65,7 +65,7 @@ class Answer:
     __slots__ = ("fact",)
 
     def __init__(self, fold: Fold, answer: Value) -> None:
-        self.fact = Fact(fold, answer)
+        self.fact = Reply(fold, answer)
 
 
 def _conditional(weights: dict[Value, Weight]) -> Table:
@@ -73,9 +73,9 @@ def _conditional(weights: dict[Value, Weight]) -> Table:
     return Table(weights, total) if type(total) is int else Table.of((x, w / total) for x, w in weights.items())
 
 
-def positions(cuts: Cuts, size: int) -> range:
+def positions(slices: Slices, size: int) -> range:
     chosen = range(size)
-    for start, stop in cuts:
+    for start, stop in slices:
         chosen = chosen[start:stop]
     return chosen
 
@@ -90,12 +90,12 @@ class View(Holder):
         self,
         leaf: Leaf,
         added: tuple[tuple[Value, Value], ...] = (),
-        cuts: Cuts = (),
-        mapping: Mapping | None = None,
+        slices: Slices = (),
+        mapping: FaceMap | None = None,
         backwards: bool = False,
-        facts: tuple[Fact, ...] = (),
+        facts: tuple[Reply, ...] = (),
     ) -> None:
-        self.leaf, self.added, self.cuts = leaf, added, cuts
+        self.leaf, self.added, self.slices = leaf, added, slices
         self.mapping, self.backwards, self.facts = mapping, backwards, facts
 
     def but(self, **changes: Value) -> View:
@@ -105,7 +105,7 @@ class View(Holder):
         return isinstance(other, View) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
-        return hash((self.leaf, self.added, self.cuts, tuple([fact.answer for fact in self.facts])))
+        return hash((self.leaf, self.added, self.slices, tuple([fact.answer for fact in self.facts])))
 
     def inner(self) -> Iterator[Value]:
         return iter((self.leaf, self.added))
@@ -119,7 +119,7 @@ class View(Holder):
             return self.but(leaf=new, added=added)
         fold, answer = new.fact
         if fold.kind == "list" and not self.added:
-            chosen = positions(self.cuts, self.leaf.source.size)
+            chosen = positions(self.slices, self.leaf.source.size)
             if fold.mapping is None and fold.start <= chosen.start and chosen.stop <= fold.stop:
                 answer = answer[chosen.start - fold.start : max(chosen.stop - fold.start, 0)]
                 if self.mapping is not None:
@@ -132,19 +132,19 @@ class View(Holder):
     def ask(self, question: str) -> Value:
         source = self.leaf.source
         # Past `reach` copies of an added face, one more can only land in the middle, where no cut falls.
-        reach = 1 + sum(abs(end or 0) for cut in self.cuts for end in cut)
+        reach = 1 + sum(abs(end or 0) for cut in self.slices for end in cut)
         added = tuple((face, coercion.whole(n, "") if less(n, reach) else reach) for face, n in self.added)
         size = source.size + sum(count for _, count in added)
-        chosen = positions(self.cuts, size)
+        chosen = positions(self.slices, size)
         further: Value = 0
-        if len(positions(self.cuts, size + 1)) > len(chosen):
+        if len(positions(self.slices, size + 1)) > len(chosen):
             for (face, count), (_, taken) in zip(self.added, added):
                 items = self.items[face]
                 if question == "sum":
                     further = add(further, multiply(sum(items), subtract(count, taken)))
                 elif question in ("list", "sorted") and count != taken:
                     added = tuple((face, coercion.whole(n, "")) for face, n in self.added)
-                    chosen = positions(self.cuts, source.size + sum(count for _, count in added))
+                    chosen = positions(self.slices, source.size + sum(count for _, count in added))
         fold = Fold(question, chosen.start, chosen.stop, self.mapping, added)
         answer = self.answer_to(fold) if chosen else fold.empty
         return add(answer, further) if question == "sum" else answer
@@ -159,7 +159,7 @@ class View(Holder):
         return self.ask("list")[:: -1 if self.backwards else 1]
 
     @property
-    def items(self) -> Mapping:
+    def items(self) -> FaceMap:
         return self.leaf.source.unmapped if self.mapping is None else self.mapping
 
     def mapped(self, items_for: Callable[[Value], tuple[Value, ...]]) -> View | None:
@@ -167,9 +167,11 @@ class View(Holder):
         flip = -1 if self.backwards else 1
         try:
             pairs = [(face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items()]
-            mapping = Mapping(pairs)
+            mapping = FaceMap(pairs)
         except OddlyError as error:
-            if isinstance(error, LimitError | Imprecise) or not (self.facts or self.cuts or not self.leaf.source.size):
+            if isinstance(error, LimitError | Imprecise) or not (
+                self.facts or self.slices or not self.leaf.source.size
+            ):
                 raise
             return None
         return None if next(specials_in(mapping.values()), None) else self.but(mapping=mapping)
@@ -183,7 +185,7 @@ class View(Holder):
         in_order_now = self.mapping is None and self.leaf.source.descending and items.comparable
         match name, *arguments:
             case ("len",) if items.one_each and not self.added:
-                return len(positions(self.cuts, self.leaf.source.size))
+                return len(positions(self.slices, self.leaf.source.size))
             case ("len",):
                 return self.tested(lambda x: 1, "sum")
             case ("sum",) if items.kinds <= {int, Fraction, Truth}:
@@ -196,7 +198,7 @@ class View(Holder):
                 found = self.tested(test, "min" if name == "all" else "max")
                 return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
             case ("max",) | ("min",) if in_order_now:
-                found = self.but(cuts=(*self.cuts, (0, 1) if name == "max" else (-1, None))).ask("list")
+                found = self.but(slices=(*self.slices, (0, 1) if name == "max" else (-1, None))).ask("list")
                 return found[0] if found else lists.maximum(()) if name == "max" else lists.minimum(())
             case ("max",) | ("min",) if items.comparable:
                 return (self.ask(name) or (NotImplemented,))[0]
@@ -215,4 +217,4 @@ class View(Holder):
     def sliced(self, start: int | None, stop: int | None) -> View:
         if self.backwards:
             start, stop = (None if stop is None else -stop, -start if start else None) if stop != 0 else (0, 0)
-        return self.but(cuts=(*self.cuts, (start, stop)))
+        return self.but(slices=(*self.slices, (start, stop)))
