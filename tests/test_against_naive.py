@@ -33,9 +33,9 @@ def test_a_new_refusal_is_noticed(monkeypatch):
 
 def test_a_crash_in_a_formula_is_noticed(monkeypatch):
     monkeypatch.setattr(
-        "oddly.symbolic.cases.Substitution.filled", mock.Mock(side_effect=oddly.OddlyError("Cannot add."))
+        "oddly.symbolic.substitution.Substitution.filled", mock.Mock(side_effect=oddly.OddlyError("Cannot add."))
     )
-    with pytest.raises(AssertionError, match="formulas: Cannot add"):
+    with pytest.raises(AssertionError, match=r"formulas: .* Cannot add"):
         comparing.check("K = 2; Q = 1/3\nd2 + K")
 
 

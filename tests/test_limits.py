@@ -122,7 +122,7 @@ def test_work_that_never_ticks_is_interrupted(monkeypatch):
             with contextlib.suppress(Exception):
                 sum(range(1000))
 
-    monkeypatch.setitem(OPERATIONS, "floor", stubborn)
+    monkeypatch.setattr(OPERATIONS["floor"], "run", stubborn)
     session = oddly.Session(limits=oddly.Limits(seconds=0.05))
     with pytest.raises(oddly.LimitError, match="--max-seconds"):
         session.run("kept = 1; floor(2)")

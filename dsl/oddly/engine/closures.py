@@ -23,7 +23,6 @@ from oddly.values import coercion, lists
 from oddly.values.arithmetic import add
 from oddly.values.functions import BuiltinValue
 from oddly.values.notation import describe
-from oddly.values.operations import OPERATIONS
 from oddly.values.sizes import collected
 from oddly.values.value import FALSE, TRUE, UNSET, Value, kind
 
@@ -61,7 +60,7 @@ class Compiler:
         return checked if expr.unsure else itemgetter(expr.name)
 
     def op_(self, expr: core.Op) -> Code:
-        function, span, operands = OPERATIONS[expr.name], expr.span, [self.closure(x) for x in expr.operands]
+        function, span, operands = expr.operation.run, expr.span, [self.closure(x) for x in expr.operands]
         first, second = [*operands, None, None][:2]
 
         def one(env: Env) -> Value:

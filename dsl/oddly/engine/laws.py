@@ -27,6 +27,7 @@ from oddly.ir.core import RANDOM, Expr
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparisons import less
+from oddly.values.operations import OPERATIONS
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
 
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positive")
@@ -93,7 +94,7 @@ def _var(expr: core.Var, env: Env) -> Law:
 
 def _op(expr: core.Op, env: Env) -> Law:
     operands = _in_turn(expr.operands, env)
-    return together(operands) if _all_lost(operands[-1]) else operate(expr.name, operands)
+    return together(operands) if _all_lost(operands[-1]) else operate(expr.operation, operands)
 
 
 def _if(expr: core.If, env: Env) -> Law:
@@ -161,7 +162,7 @@ def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
     total: Law = Point(0 if gather == "sum" else ())
     for part, times in runs:
         for _ in range(coercion.whole(times, "The number of items")):
-            total = operate("+", [total, part])
+            total = operate(OPERATIONS["+"], [total, part])
     return total
 
 

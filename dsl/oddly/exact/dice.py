@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import reduce, singledispatch
 
 from oddly.base.errors import OddlyError, Unmet
 from oddly.exact.endless.counts import Added
@@ -17,17 +17,15 @@ from oddly.values import coercion
 from oddly.values.arithmetic import add, divide
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.notation import brief, describe
-from oddly.values.value import Map, Special, Value, is_symbolic, is_whole_formula, kind, settled
+from oddly.values.value import Map, Value, is_symbolic, is_whole_formula, kind, settled
 
 # A suffix's kind, its test if it rerolls, and its count or face.
 Modifier = tuple[str, str | None, Value]
 
 
+@singledispatch
 def die_of(faces: Value) -> Law:
     """From a number of sides, a list of faces or a map of weights."""
-    if isinstance(faces, Special) and (law := faces.as_die()) is not NotImplemented:
-        assert isinstance(law, Law)
-        return law
     faces = settled(faces)
     if type(faces) is tuple:
         return weighted((face, 1) for face in faces)

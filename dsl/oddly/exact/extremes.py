@@ -7,11 +7,13 @@ from functools import reduce
 
 from oddly.base.limits import budget
 from oddly.exact import order
-from oddly.exact.law import SYMBOL_RULE, Law, Table
+from oddly.exact.law import SYMBOLIC_LAWS, Law, Table
 from oddly.exact.splits import together, transform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, power, subtract
+from oddly.values.assumptions import has_symbols
 from oddly.values.lists import larger, smaller
+from oddly.values.operations import EXTREMES, OPERATIONS
 from oddly.values.value import Special, Value
 
 
@@ -19,13 +21,14 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
     """Each summable law comes with the number of times it is drawn, and at least one is drawn."""
     if len(parts) == 1 and parts[0][1] == 1:
         return parts[0][0]
-    if (symbolic := SYMBOL_RULE.get()) and (found := symbolic("max" if largest else "min", parts)):
+    row = OPERATIONS[EXTREMES[largest]]
+    if has_symbols() and (found := SYMBOLIC_LAWS[row](row, parts)):
         return found
     tables = [(law.table(), times) for law, times in parts]
     if all(table.rational for table, _ in tables):
         any_count = any(isinstance(times, Special) for _, times in tables)
         table = _for_any_count(tables, largest) if any_count else order.extreme(tables, largest)
-        table.origin = (parts, largest) if symbolic else None
+        table.origin = (parts, largest) if has_symbols() else None
         return table
     budget().need_states(sum(coercion.whole(times, "The number of dice") for _, times in tables), "This", "dice")
     singles = [table for table, times in tables for _ in range(times)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from contextvars import ContextVar
 from enum import Enum
 from fractions import Fraction
 from itertools import accumulate
@@ -14,6 +13,7 @@ from oddly.base.caches import cached
 from oddly.base.limits import budget
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds, no_bounds_on_formulas, precision
+from oddly.values.operations import Forms, Operation
 from oddly.values.value import ATOMS, FALSE, TRUE, Special, Truth, Value, is_symbolic, ratio, specials_in
 
 # A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
@@ -67,14 +67,13 @@ class Law:
     def variance(self) -> Value:
         return self.table().variance()
 
-    def apply(self, name: str, operands: list[Law]) -> Law | None:
+    def apply(self, row: Operation, operands: list[Law]) -> Law | None:
         """The law of an operation on this law and others, if this kind of law has a shortcut for it."""
         return None
 
 
-# While a program has symbols: gives the law of a comparison or an extreme that involves them, or `None`.
-SYMBOL_RULE: ContextVar[Callable[[str, Sequence[tuple[Law, Value]]], Law | None] | None]
-SYMBOL_RULE = ContextVar("symbol rule", default=None)
+# For a comparison or an extreme of summable laws, each drawn so many times: its law if symbols give it a closed form.
+SYMBOLIC_LAWS = Forms[Callable[[Operation, Sequence[tuple[Law, Value]]], Law | None]]()
 
 
 class Table(Law):

@@ -8,14 +8,17 @@ from fractions import Fraction
 from oddly.base.thresholds import THRESHOLDS
 from oddly.exact import order
 from oddly.exact.extremes import extreme_of
-from oddly.exact.law import SYMBOL_RULE, Law, Point, Table
+from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.splits import together, transform
 from oddly.exact.sums import Uniform, summed
 from oddly.values.arithmetic import divide
-from oddly.values.comparisons import RELATIONS, compare
-from oddly.values.operations import OPERATIONS
+from oddly.values.assumptions import has_symbols
+from oddly.values.comparisons import RELATIONS
+from oddly.values.operations import EXTREMES, OPERATIONS, Forms, Operation
 from oddly.values.value import Truth, Value
+
+SHORTCUTS = Forms[Callable[[Operation, list[Law]], Law | None]]()
 
 
 def _constant(law: Law) -> bool:
@@ -28,72 +31,66 @@ def _small(law: Law) -> bool:
     return isinstance(law, Table) and len(law.weights) <= THRESHOLDS.few_outcomes and not law.leaves
 
 
-def _linear(name: str, laws: list[Law]) -> Law | None:
+@SHORTCUTS.of("+", "-", "*", "/", "negative")
+def _linear(row: Operation, laws: list[Law]) -> Law | None:
     if not all(law.summable for law in laws):
         return None
-    if name == "negative":
+    if len(laws) == 1:
         return summed([(laws[0], -1, 1)])
     a, b = laws
-    if ((_constant(a) and _small(b)) or (_constant(b) and _small(a))) and not SYMBOL_RULE.get():
+    if ((_constant(a) and _small(b)) or (_constant(b) and _small(a))) and not has_symbols():
         return None
-    if name in ("+", "-"):
-        return summed([(a, 1, 1), (b, 1 if name == "+" else -1, 1)])
+    if row.signs:
+        return summed((law, sign, 1) for law, sign in zip(laws, row.signs))
     if isinstance(b, Point) and _constant(b):
-        return summed([(a, b.value if name == "*" else divide(1, b.value), 1)])
-    if isinstance(a, Point) and _constant(a) and name == "*":
+        return summed([(a, b.value if row.name == "*" else divide(1, b.value), 1)])
+    if isinstance(a, Point) and _constant(a) and row.name == "*":
         return summed([(b, a.value, 1)])
     return None
 
 
-def _comparison(name: str, laws: list[Law]) -> Law | None:
+@SHORTCUTS.of(*RELATIONS)
+def _comparison(row: Operation, laws: list[Law]) -> Law | None:
     if not all(law.summable for law in laws):
         return None
-    if (symbolic := SYMBOL_RULE.get()) and (found := symbolic(name, [(law, 1) for law in laws])):
+    if has_symbols() and (found := SYMBOLIC_LAWS[row](row, [(law, 1) for law in laws])):
         return found
     if any(map(_constant, laws)):
         return None
     a, b = (law.table() for law in laws)
     if a.rational and b.rational:
-        return order.compared(name, a, b)
-    return transform(summed([(a, 1, 1), (b, -1, 1)]), lambda difference: compare(name, difference, 0))
+        return order.compared(row.name, a, b)
+    return transform(summed([(a, 1, 1), (b, -1, 1)]), lambda difference: row.run(difference, 0))
 
 
-def _extreme(name: str, laws: list[Law]) -> Law | None:
+@SHORTCUTS.of(*EXTREMES.values())
+def _extreme(row: Operation, laws: list[Law]) -> Law | None:
     if len(laws) > 1 and all(law.summable and not (isinstance(law, Table) and Truth in law.kinds) for law in laws):
-        return extreme_of([(law, 1) for law in laws], name == "max")
+        return extreme_of([(law, 1) for law in laws], bool(row.largest))
     return None
 
 
-def _list(name: str, laws: list[Law]) -> Law | None:
+@SHORTCUTS.of("list")
+def _list(row: Operation, laws: list[Law]) -> Law | None:
     return Independent([(law, 1) for law in laws])
 
 
-def _in_turn(name: str, laws: list[Law]) -> Law | None:
+@SHORTCUTS.of("in turn")
+def _in_turn(row: Operation, laws: list[Law]) -> Law | None:
     operators, result, *operands = laws
     for operator, operand in zip(fixed_value(operators), operands):
-        result = operate(operator, [result, operand])
+        result = operate(OPERATIONS[operator], [result, operand])
     return result
 
 
-def _own_rule(name: str, laws: list[Law]) -> Law | None:
-    return next((result for law in laws if (result := law.apply(name, laws))), None)
+def _own_rule(row: Operation, laws: list[Law]) -> Law | None:
+    return next((result for law in laws if (result := law.apply(row, laws))), None)
 
 
-SHORTCUTS: dict[str, Callable[[str, list[Law]], Law | None]] = {
-    **dict.fromkeys(["+", "-", "*", "/", "negative"], _linear),
-    **dict.fromkeys(RELATIONS, _comparison),
-    **dict.fromkeys(["max", "min"], _extreme),
-    "list": _list,
-    "in turn": _in_turn,
-}
-
-
-def operate(name: str, laws: list[Law]) -> Law:
-    if THRESHOLDS.shortcuts and (
-        shortcut := _own_rule(name, laws) or (name in SHORTCUTS and SHORTCUTS[name](name, laws))
-    ):
+def operate(row: Operation, laws: list[Law]) -> Law:
+    if THRESHOLDS.shortcuts and (shortcut := _own_rule(row, laws) or (row in SHORTCUTS and SHORTCUTS[row](row, laws))):
         return shortcut
-    function = OPERATIONS[name]
+    function = row.run
     open_places = [place for place, law in enumerate(laws) if not _fixed(law)]
     if len(open_places) != 1:
         return transform(together(laws), lambda operands: function(*operands))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from inspect import signature
 from typing import TypeVar
 
 from oddly.base.errors import OddlyError, Span, did_you_mean
 from oddly.ir.core import Call, Const, Expr, Mention, Op, Recipe, Var
 from oddly.ir.graph import Function
-from oddly.values.operations import BUILTINS
+from oddly.values.operations import BUILTINS, OPERATIONS
 
 T = TypeVar("T")
 Labelled = Sequence[tuple[str | None, T]]
@@ -35,8 +36,8 @@ def matched(
     return found
 
 
-def by_signature(name: str, span: Span, signature: str, given: Labelled[T]) -> dict[str, T]:
-    parameters = [part.partition(" = ") for part in signature.split(", ")]
+def by_signature(name: str, span: Span, written: str, given: Labelled[T]) -> dict[str, T]:
+    parameters = [part.partition(" = ") for part in written.split(", ")]
     return matched(name, span, [p for p, _, _ in parameters], [p for p, equals, _ in parameters if equals], given)
 
 
@@ -52,13 +53,15 @@ def several(name: str, span: Span, given: Labelled[T]) -> tuple[T, ...]:
 
 
 def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
-    signature = BUILTINS[name].signature
-    if name in ("max", "min") and [label for label, _ in given] == [None, "default"]:
-        return Op(span, f"{name} or", tuple(argument for _, argument in given))
-    if signature.endswith("..."):
+    row = BUILTINS[name]
+    if [label for label, _ in given] == [None, "default"] and (variant := f"{name} or default") in OPERATIONS:
+        return Op(span, variant, tuple(argument for _, argument in given))
+    if row.signature.endswith("..."):
         return Op(span, name, several(name, span, given))
-    found = by_signature(name, span, signature, given)
-    return Op(span, name, tuple(found[p] for part in signature.split(", ") if (p := part.partition(" = ")[0]) in found))
+    found, names = by_signature(name, span, row.signature, given), [p.split()[0] for p in row.signature.split(", ")]
+    names = names[: 1 + max(map(names.index, found))]
+    # One that is left out before another that is given takes the default of the row's function.
+    return Op(span, name, tuple(found.get(p) or Const(span, signature(row.run).parameters[p].default) for p in names))
 
 
 def function_call(function: Function, span: Span, given: Labelled[Expr]) -> Call:

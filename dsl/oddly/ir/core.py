@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from oddly.base.caches import cached
 from oddly.base.errors import Span
+from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.value import Value
 
 if TYPE_CHECKING:
@@ -108,10 +109,14 @@ class Var(Expr):
 
 @dataclass(eq=False, repr=False)
 class Op(Expr):
-    """One of `values.operations`."""
+    """A row of the table of operations, applied to its operands."""
 
     name: str
     operands: tuple[Expr, ...]
+
+    @property
+    def operation(self) -> Operation:
+        return OPERATIONS[self.name]
 
 
 @dataclass(eq=False, repr=False)

@@ -15,8 +15,9 @@ from oddly.ir.core import TOP, Expr
 from oddly.ir.graph import Function, Graph
 from oddly.ir.model import Fragment, Model
 from oddly.values import shapes
+from oddly.values.operations import Operation
 from oddly.values.shapes import ANY, BOTTOM, FALLING, MAP, NUMBER, WHOLE, Shape, join, list_of, union
-from oddly.values.transfer import TRANSFERS, halves, within_range
+from oddly.values.transfer import halves, total, within_range
 from oddly.values.value import Value
 
 MOST_STEPS = 30_000
@@ -99,7 +100,7 @@ class Inference:
         body = self.shape(expr.body, {**env, expr.name: items.elements})
         if expr.gather == "items":
             return list_of(body, items.length if items.only("list") else None)
-        return list_of(body.elements) if expr.gather == "lists" else TRANSFERS["sum"](list_of(body))
+        return list_of(body.elements) if expr.gather == "lists" else total(list_of(body))
 
     def formed(self, expr: Expr, env: Shapes) -> Shape:
         if isinstance(expr, core.Query):  # an experiment of its own, with its own top-level rolls
@@ -110,8 +111,8 @@ class Inference:
                 return self.constants.get(expr) or self.constants.setdefault(expr, shapes.shape_of(value))
             case core.Var(name=name) | core.Mention(name=name):
                 return env.get(name, ANY)
-            case core.Op(name=name) if name in TRANSFERS:
-                return TRANSFERS[name](*parts)
+            case core.Op(operation=Operation(gives=gives)):
+                return gives(*parts) if callable(gives) else gives
             case core.If():
                 return join(parts[1], parts[2])
             case core.Given() | core.Recipe() | core.Played():

@@ -6,9 +6,10 @@ from fractions import Fraction
 
 from oddly.base.errors import Unmet
 from oddly.symbolic import facts
-from oddly.symbolic.facts import SIGNS, Signs
-from oddly.symbolic.formula import Formula, Power, of_atom
+from oddly.symbolic.facts import SIGNS
+from oddly.symbolic.formula import SYMBOLIC, Formula, Power, of_atom
 from oddly.values.arithmetic import FIELD, multiply, power
+from oddly.values.assumptions import Signs
 from oddly.values.comparisons import RELATIONS, beside_infinity, equal, less
 from oddly.values.value import TRUTHS, Special, Value, assume_nonzero
 
@@ -31,7 +32,8 @@ class Condition(Special):
         return TRUTHS[facts.decide(self.formula, self.signs)]
 
 
-def operate(name: str, a: Value, b: Value) -> Value:
+@SYMBOLIC.of(*FIELD, *RELATIONS, "^")
+def _operate(name: str, a: Value, b: Value) -> Value:
     if float in (type(a), type(b)):
         return beside_infinity(name, a, b)
     if not all(isinstance(x, int | Fraction | Formula) for x in (a, b)):
@@ -42,11 +44,11 @@ def operate(name: str, a: Value, b: Value) -> Value:
         return TRUTHS[RELATIONS[name](difference, 0)]
     if name == "^" and isinstance(b, Formula):
         return _to_the(a, b)
-    if name == "^" and type(b) is int:
-        assume_nonzero(a if b < 0 else 1)
-        return a**b
+    if name == "^":
+        assume_nonzero(a if type(b) is int and b < 0 else 1)
+        return a**b if type(b) is int else NotImplemented
     assume_nonzero(b if name == "/" else 1)
-    return FIELD[name](a, b) if name in FIELD else NotImplemented
+    return FIELD[name](a, b)
 
 
 def _to_the(base: Value, exponent: Formula) -> Value:

@@ -1,25 +1,19 @@
-"""Running a program once for each case of its symbols, and filling symbols in."""
+"""Running a program once for each case of its symbols."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
 from oddly.base.context import setting
 from oddly.base.errors import OddlyError, Unmet
-from oddly.exact.law import SYMBOL_RULE, Table
-from oddly.symbolic import sides
+from oddly.exact.law import Table
 from oddly.symbolic.algebra import Condition
-from oddly.symbolic.facts import FACTS, SIGNS, Fact, Fork, decide
-from oddly.symbolic.formula import Atom, Formula, Power, Symbol, divisors, of_atom
-from oddly.values import coercion
-from oddly.values.arithmetic import numeric, power
-from oddly.values.comparisons import less
-from oddly.values.notation import brief
-from oddly.values.roots import square_root
-from oddly.values.value import TRUTHS, Map, Special, Value, specials_in
+from oddly.symbolic.facts import SIGNS, Fork, decide
+from oddly.symbolic.formula import Formula, Symbol, divisors
+from oddly.values.assumptions import FACTS, Fact
+from oddly.values.value import Special, Value, specials_in
 
 MOST_RUNS = 100
 
@@ -61,7 +55,7 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
     for _ in range(MOST_RUNS):
         chosen = pending.pop()
         try:
-            with setting(SYMBOL_RULE, sides.shortcut), setting(FACTS, [*outer, *chosen]) as known:
+            with setting(FACTS, [*outer, *chosen]) as known:
                 value = attempt()
                 complete = complete and len(known) == len(outer) + len(chosen)
                 chosen = known[len(outer) :]
@@ -119,59 +113,3 @@ def symbols_in(value: Value) -> list[Symbol]:
     found = {symbol for formula in _formulas_in(value) for symbol in formula.symbols()}
     found.update(other for symbol in list(found) if symbol.within for other in symbols_in(symbol.within))
     return sorted(found, key=lambda symbol: symbol.order)
-
-
-class Substitution:
-    """Values for some symbols, by name. A symbol whose range mentions one of them gets the filled-in range."""
-
-    def __init__(self, subject: Value, given: Mapping[str, Value]) -> None:
-        self.given, self.values = given, dict[Symbol, Value]()
-        for symbol in symbols_in(subject):
-            within = symbol.within and self.filled(symbol.within)
-            if symbol.name in given:
-                value = numeric(given[symbol.name], f"The value of `{symbol.name}`")
-                self.values[symbol] = self.checked(symbol, value, within)
-            elif within != symbol.within:
-                self.values[symbol] = of_atom(Symbol(symbol.name, within))
-
-    @staticmethod
-    def checked(symbol: Symbol, value: Value, within: tuple[Value, Value] | None) -> Value:
-        if within and not (isinstance(value, Formula) and value.is_whole):
-            coercion.whole(value, f"The value of `{symbol.name}`")
-        if type(value) is float or (within and (less(value, within[0]) or less(within[1], value))):
-            low, high = map(brief, within or (-math.inf, math.inf))
-            raise Unmet(f"The formula assumes that `{symbol.name}` is in {low}..{high}, and it is {brief(value)}.")
-        return value
-
-    def atom(self, atom: Atom) -> Value:
-        if isinstance(atom, Symbol):
-            return self.values.get(atom, of_atom(atom))
-        if isinstance(atom, Power):
-            return power(self.filled(atom.base), self.atom(atom.exponent))
-        return square_root(self.filled(atom.square))
-
-    def filled(self, value: Value) -> Value:
-        match value:
-            case Cases():
-                return self.chosen(value)
-            case Formula():
-                return value.with_values(self.atom)
-            case Condition():
-                formula = self.filled(value.formula)
-                if isinstance(formula, Formula):
-                    return Condition(formula, value.signs)
-                return TRUTHS[decide(formula, value.signs)]
-            case tuple():
-                return tuple(map(self.filled, value))
-            case Map():
-                return Map((key, self.filled(item)) for key, item in value.items())
-        return value
-
-    def chosen(self, value: Cases) -> Value:
-        from oddly.symbolic.translation import assumptions
-
-        for facts, inner in value.cases:
-            if all(decide(self.filled(formula), signs) for formula, signs in facts):
-                return self.filled(inner)
-        given = ", ".join(f"{name} = {brief(number)}" for name, number in self.given.items())
-        raise Unmet(f"The formula assumes {assumptions(value)}, which is not so for {given}.")

@@ -10,14 +10,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import NamedTuple
 
 from oddly.base.errors import Undecided, Unmet
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
-from oddly.values.value import Value, common_step
+from oddly.values.assumptions import FACTS, Fact, Signs
+from oddly.values.value import Value, assume_nonzero, common_step
 
-Signs = frozenset[int]
 ANY_SIGN: Signs = frozenset([-1, 0, 1])
 NONZERO: Signs = frozenset([-1, 1])
 SIGNS = {
@@ -31,19 +30,11 @@ SIGNS = {
 MOST_INEQUALITIES = 500
 
 
-class Fact(NamedTuple):
-    formula: Formula
-    signs: Signs
-
-
 class Fork(Undecided):
     """The answer depends on which of two facts holds."""
 
     def __init__(self, *cases: Fact) -> None:
         self.cases = cases
-
-
-FACTS: ContextVar[list[Fact]] = ContextVar("facts")
 
 
 def times(a: Iterable[int], b: Iterable[int]) -> Signs:
@@ -212,7 +203,8 @@ def supposing_positive(value: Value) -> Iterator[None]:
         del known[place : place + len(supposed)]
 
 
-def assume_nonzero(formula: Formula) -> None:
+@assume_nonzero.register
+def _assume_nonzero(formula: Formula) -> None:
     for factor, exponent in formula.factors()[1]:
         if exponent > 0 and 0 in (signs := _factor_signs(factor)):
             if signs == {0}:

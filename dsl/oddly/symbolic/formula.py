@@ -16,8 +16,11 @@ from oddly.base.errors import LimitError, OddlyError
 from oddly.base.limits import budget
 from oddly.values.arithmetic import add, divide, multiply, power
 from oddly.values.notation import write
+from oddly.values.operations import OPERATIONS, Forms
 from oddly.values.value import Special, Value, tidy
 
+# The operators need the facts of the case at hand, which are made of formulas, so they are registered from above.
+SYMBOLIC = Forms[Callable[[str, Value, Value], Value]]()
 _SERIALS = count()
 MOST_TERMS = 20_000
 HIGHEST_DEGREE = 2000
@@ -239,31 +242,16 @@ class Formula(Special):
     def square_root(self) -> Formula:
         return of_atom(Radical(self))
 
-    # These need to know the facts of the case at hand, which are made of formulas.
-
     def operate(self, name: str, a: Value, b: Value) -> Value:
-        from oddly.symbolic.algebra import operate
-
-        return operate(name, a, b)
-
-    def as_die(self) -> Any:
-        from oddly.symbolic.sides import die_with
-
-        return die_with(self)
-
-    def assume_nonzero(self) -> None:
-        from oddly.symbolic.facts import assume_nonzero
-
-        assume_nonzero(self)
+        form = SYMBOLIC.get(OPERATIONS[name])
+        return form(name, a, b) if form else NotImplemented
 
     def settle(self) -> NoReturn:
         hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."
         raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", hint)
 
     def show(self) -> str:
-        from oddly.symbolic.translation import exported, written
-
-        return written(exported(self))
+        return write(self)
 
 
 def _restored(atoms: tuple[Atom, ...], top: dict[Any, int], bottom: dict[Any, int]) -> Formula:

@@ -11,8 +11,9 @@ from typing import Any
 from oddly.base.errors import OddlyError, Unmet
 from oddly.exact import summaries
 from oddly.exact.law import Table
-from oddly.symbolic.cases import Case, Cases, Substitution, cases_of, symbols_in
+from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
 from oddly.symbolic.solutions import Solved
+from oddly.symbolic.substitution import Substitution
 from oddly.symbolic.translation import exported, piecewise
 from oddly.values.value import Map, Value, kind, tidy
 

@@ -14,12 +14,14 @@ from functools import cmp_to_key
 from typing import NoReturn
 
 from oddly.base.errors import OddlyError, Unmet
-from oddly.exact.law import Law, Point, Table
+from oddly.exact.dice import die_of
+from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
 from oddly.exact.sums import Sum, Uniform
 from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.values.arithmetic import divide
-from oddly.values.comparisons import MIRRORED, RELATIONS, less
+from oddly.values.comparisons import RELATIONS, less
+from oddly.values.operations import EXTREMES, Operation
 from oddly.values.value import FALSE, TRUE, Value, is_whole_formula, tidy
 
 MOST_STEPS = 40
@@ -50,7 +52,8 @@ class Cumulative(Law):
         return Cumulative(lambda k: 1 - self.at_most(shift - k - 1), (shift - x for x in self.breaks))
 
 
-def die_with(sides: Formula) -> Cumulative:
+@die_of.register
+def _die_with(sides: Formula) -> Cumulative:
     if not sides.is_whole:
         raise OddlyError(f"`{sides.show()}` sides may not be a whole number.", "Write `symbol N in 1..inf`.")
     if less(sides, 1):
@@ -107,15 +110,16 @@ def _has_symbol(law: Law) -> bool:
     return isinstance(law, Cumulative) or (isinstance(law, Point) and isinstance(law.value, Formula))
 
 
-def shortcut(name: str, parts: Sequence[tuple[Law, Value]]) -> Law | None:
+@SYMBOLIC_LAWS.of(*RELATIONS, *EXTREMES.values())
+def _closed_form(row: Operation, parts: Sequence[tuple[Law, Value]]) -> Law | None:
     """The law of a comparison or an extreme of summable laws, where a symbol is among their sides or targets."""
     if not any(_has_symbol(law) for law, _ in parts) or all(isinstance(law, Point) for law, _ in parts):
         return None
-    if name not in RELATIONS:
-        return _extreme(parts, name == "max")
-    (left, _), (right, _) = parts
+    if row.largest is not None:
+        return _extreme(parts, row.largest)
+    name, ((left, _), (right, _)) = row.name, parts
     if isinstance(left, Point):
-        name, left, right = MIRRORED[name], right, left
+        name, left, right = row.mirror, right, left
     a, b = _cumulative(left), _cumulative(right)
     if not a or not (b or (isinstance(right, Point) and type(right.value) is Fraction)):
         return None

@@ -19,10 +19,11 @@ from oddly.base.context import setting
 from oddly.symbolic import enclosures
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
-from oddly.symbolic.facts import FACTS, Fact, signs_of, simplest
+from oddly.symbolic.facts import signs_of, simplest
 from oddly.symbolic.formula import Formula, Symbol, of_atom
 from oddly.symbolic.translation import expanded, exported, relation, symbol_of
 from oddly.values import coercion
+from oddly.values.assumptions import FACTS, Fact
 from oddly.values.comparisons import RELATIONS
 from oddly.values.value import FALSE, Value, settled
 

@@ -14,8 +14,9 @@ from oddly.base.context import setting
 from oddly.base.numerals import write_fraction
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, cases_of
-from oddly.symbolic.facts import ANY_SIGN, FACTS, SIGNS, Fact, certainly, signs_of, simplest
+from oddly.symbolic.facts import ANY_SIGN, SIGNS, certainly, signs_of, simplest
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.values.assumptions import FACTS, Fact
 from oddly.values.bounds import Bounds, no_bounds_on_formulas
 from oddly.values.comparisons import MIRRORED
 from oddly.values.roots import Root

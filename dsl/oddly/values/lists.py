@@ -187,7 +187,7 @@ def _extreme(name: str, pick: Callable[[Value, Value], Value]) -> Callable[..., 
     def extreme(first: Value, *others: Value, default: Value = MISSING) -> Value:
         if others:
             return reduce(pick, others, first)
-        if (result := _shortcut(name, first)) is not NotImplemented:
+        if (result := _shortcut("extreme", first, pick is larger)) is not NotImplemented:
             return result
         found = coercion.items(first, f"The one argument of `{name}`")
         if not found and default is MISSING:

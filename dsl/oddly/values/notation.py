@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import singledispatch
 
 from oddly.base.numerals import write_fraction
 from oddly.values.value import Map, Special, Value, kind
@@ -11,6 +12,7 @@ BRIEF = 60
 ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}
 
 
+@singledispatch
 def write(value: Value) -> str:
     match value:
         case None:

@@ -1,51 +1,56 @@
-"""Every operation on values that involves no chance, by name."""
+"""The table of operations: a row for each thing that can be done to values without chance.
+
+Lowering, help text, shapes and passes all read the rows. A layer that can do some operation faster, on laws, columns
+or formulas, keeps a `Forms` of its own, and falls back on the row's function.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import TypeVar
 
-from oddly.values import arithmetic, coercion, lists, sizes
-from oddly.values.comparisons import COMPARISONS
+from oddly.values import arithmetic, coercion, lists, sizes, transfer
+from oddly.values.comparisons import COMPARISONS, MIRRORED
+from oddly.values.shapes import ANY, NUMBER, TEXT, TRUTH, WHOLE, Shape, map_of, row_of
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
 
+F = TypeVar("F")
 
-class Builtin(NamedTuple):
-    """`signature` is as a person would write it: `...` repeats a parameter, and `=` marks one that may be left out."""
 
+class Trait(Flag):
+    """What holds wherever the operands are of the kinds that the row `takes`."""
+
+    SAFE = auto()  # it cannot fail, short of a limit on size
+    COMMUTES = auto()
+    ASSOCIATES = auto()
+    ORDERLESS = auto()  # it gives the same for a list as for that list sorted
+
+
+SAFE, COMMUTES, ASSOCIATES, ORDERLESS = Trait
+LATTICE = SAFE | COMMUTES | ASSOCIATES
+
+
+@dataclass(eq=False, repr=False)
+class Operation:
+    """`takes` has a word for each usual operand: `any`, `truth`, `whole`, `number` (a finite one), `list` or `map`.
+
+    A last word `...` repeats the one before. It `gives` a shape, or a function from the shapes of its operands to one.
+    A built-in has a `doc`, and a `signature` as a person would write it, in which `=` marks what may be left out.
+    """
+
+    name: str
     run: Callable[..., Value]
-    signature: str
-    doc: str
-
-
-BUILTINS = {
-    "min": Builtin(lists.minimum, "x, ...", "The smallest argument, or the smallest item of one list."),
-    "max": Builtin(lists.maximum, "x, ...", "The largest argument, or the largest item of one list."),
-    "sum": Builtin(lists.total, "xs, start = 0", "The items added up."),
-    "count": Builtin(lists.count, "xs, value = true", "How many items are true, or equal to `value`."),
-    "any": Builtin(lists.any_of, "xs", "Whether some item is true."),
-    "all": Builtin(lists.all_of, "xs", "Whether every item is true."),
-    "len": Builtin(lists.length, "xs", "The number of items, letters or keys."),
-    "abs": Builtin(lists.absolute, "x", "The number without its sign."),
-    "floor": Builtin(arithmetic.floor, "x", "The number rounded down."),
-    "ceil": Builtin(arithmetic.ceil, "x", "The number rounded up."),
-    "round": Builtin(arithmetic.round_, "x, places = 0", "The number rounded, with halves going away from zero."),
-    "sorted": Builtin(lists.ascending, "xs, reverse = false", "The items, smallest first."),
-    "reversed": Builtin(lists.backwards, "xs", "The items, last first."),
-    "zip": Builtin(lists.zipped, "xs, ...", "The first items together, then the second items, and so on."),
-    "enumerate": Builtin(lists.numbered, "xs, start = 0", "Each item as `[position, item]`."),
-    "index": Builtin(lists.index, "xs, value", "The first position of `value`."),
-    "unique": Builtin(lists.unique, "xs", "The items without repeats, in their first order."),
-    "get": Builtin(lists.get, "m, key, default = none", "The value of `key` in a map, or `default`."),
-    "items": Builtin(lists.pairs, "m", "Each entry of a map as `[key, value]`."),
-    "keys": Builtin(lists.keys, "m", "The keys of a map."),
-    "values": Builtin(lists.values, "m", "The values of a map."),
-    "comb": Builtin(arithmetic.comb, "n, k", "The number of ways to choose `k` things from `n`."),
-    "factorial": Builtin(arithmetic.factorial, "n", "The product of 1 to `n`."),
-    "kind": Builtin(kind, "x", 'One of "nothing", "truth", "number", "text", "list" and "map".'),
-    "argmax": Builtin(lists.argmax, "m", "Every key of a map that ties for the largest value."),
-    "argmin": Builtin(lists.argmin, "m", "Every key of a map that ties for the smallest value."),
-}
+    takes: str
+    gives: Shape | Callable[..., Shape] = ANY
+    traits: Trait = Trait(0)  # noqa: RUF009
+    signature: str = ""
+    doc: str = ""
+    signs: tuple[int, ...] = ()  # if it is additive, those with which it adds up its operands
+    mirror: str = ""  # of a relation, the one that holds of its operands swapped
+    largest: bool | None = None  # of an extreme, which one it is
+    summand: tuple[str, ...] | None = None  # if it adds up one list, the operations that each item goes through first
 
 
 def _opposite(x: Value) -> Value:
@@ -54,42 +59,99 @@ def _opposite(x: Value) -> Value:
 
 def _in_turn(operators: tuple[str, ...], result: Value, *operands: Value) -> Value:
     for operator, operand in zip(operators, operands):
-        result = OPERATIONS[operator](result, operand)
+        result = OPERATIONS[operator].run(result, operand)
     return result
 
 
-OPERATIONS: dict[str, Callable[..., Value]] = {
-    **{name: builtin.run for name, builtin in BUILTINS.items()},
-    **COMPARISONS,
-    "+": arithmetic.add,
-    "-": arithmetic.subtract,
-    "*": arithmetic.multiply,
-    "/": arithmetic.divide,
-    "//": arithmetic.floor_divide,
-    "%": arithmetic.remainder,
-    "^": arithmetic.power,
-    "in turn": _in_turn,
-    "negative": arithmetic.negative,
-    "positive": arithmetic.positive,
-    "not": _opposite,
-    "truth": lambda x: TRUTHS[coercion.truth(x)],
-    "in": lists.contains,
-    "range": lists.range_of,
-    "in range": lists.in_range,
-    "first of range": lists.first_of_range,
-    "last of range": lists.last_of_range,
-    "list": sizes.listed,
-    "listed": lambda xs: coercion.items(xs, "What follows `in`"),
-    "map": lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])),
-    "map of pairs": lambda pairs: sizes.mapped(map(settled, settled(pairs))),
-    "item": lists.item,
-    "with item": lists.with_item,
-    "slice": lists.part,
-    "unpack": lists.unpack,
-    "max or": lambda xs, default: lists.maximum(xs, default=default),
-    "min or": lambda xs, default: lists.minimum(xs, default=default),
-    "settle": settled,
-    "is function": lambda x: TRUTHS[kind(x) == "function"],
-    "counted": lists.counted,
-    "tally": lists.tally,
-}
+# fmt: off
+ROWS = [
+    Operation("min", lists.minimum, "number number ...", transfer.extreme, LATTICE | ORDERLESS, largest=False,
+              signature="x, ...", doc="The smallest argument, or the smallest item of one list."),
+    Operation("max", lists.maximum, "number number ...", transfer.extreme, LATTICE | ORDERLESS, largest=True,
+              signature="x, ...", doc="The largest argument, or the largest item of one list."),
+    Operation("sum", lists.total, "list", transfer.total, summand=(),
+              signature="xs, start = 0", doc="The items added up."),
+    Operation("count", lists.count, "list any", WHOLE, SAFE, summand=("counted",),
+              signature="xs, value = true", doc="How many items are true, or equal to `value`."),
+    Operation("any", lists.any_of, "list", TRUTH, signature="xs", doc="Whether some item is true."),
+    Operation("all", lists.all_of, "list", TRUTH, signature="xs", doc="Whether every item is true."),
+    Operation("len", lists.length, "list", WHOLE, SAFE, "xs", "The number of items, letters or keys."),
+    Operation("abs", lists.absolute, "number", transfer.numeric, SAFE, "x", "The number without its sign."),
+    Operation("floor", arithmetic.floor, "number", NUMBER, SAFE, "x", "The number rounded down."),
+    Operation("ceil", arithmetic.ceil, "number", NUMBER, SAFE, "x", "The number rounded up."),
+    Operation("round", arithmetic.round_, "number whole", NUMBER, SAFE,
+              signature="x, places = 0", doc="The number rounded, with halves going away from zero."),
+    Operation("sorted", lists.ascending, "list", transfer.ascending, ORDERLESS,
+              signature="xs, reverse = false", doc="The items, smallest first."),
+    Operation("reversed", lists.backwards, "list", transfer.backwards, SAFE, "xs", "The items, last first."),
+    Operation("zip", lists.zipped, "list ...", transfer.zipped, SAFE,
+              signature="xs, ...", doc="The first items together, then the second items, and so on."),
+    Operation("enumerate", lists.numbered, "list whole", transfer.numbered, SAFE,
+              signature="xs, start = 0", doc="Each item as `[position, item]`."),
+    Operation("index", lists.index, "list any", WHOLE, signature="xs, value", doc="The first position of `value`."),
+    Operation("unique", lists.unique, "list", transfer.unique, SAFE,
+              signature="xs", doc="The items without repeats, in their first order."),
+    Operation("get", lists.get, "map any any", transfer.get, SAFE,
+              signature="m, key, default = none", doc="The value of `key` in a map, or `default`."),
+    Operation("items", lists.pairs, "map", transfer.pairs, SAFE, "m", "Each entry of a map as `[key, value]`."),
+    Operation("keys", lists.keys, "map", transfer.keys, SAFE, "m", "The keys of a map."),
+    Operation("values", lists.values, "map", transfer.values, SAFE, "m", "The values of a map."),
+    Operation("comb", arithmetic.comb, "whole whole", WHOLE,
+              signature="n, k", doc="The number of ways to choose `k` things from `n`."),
+    Operation("factorial", arithmetic.factorial, "whole", WHOLE, signature="n", doc="The product of 1 to `n`."),
+    Operation("kind", kind, "any", TEXT, SAFE, "x", 'One of "nothing", "truth", "number", "text", "list" and "map".'),
+    Operation("argmax", lists.argmax, "map", transfer.keys,
+              signature="m", doc="Every key of a map that ties for the largest value."),
+    Operation("argmin", lists.argmin, "map", transfer.keys,
+              signature="m", doc="Every key of a map that ties for the smallest value."),
+    # Operators, and what lowering needs. A program cannot call these by name.
+    *(Operation(name, run, "number number", TRUTH, SAFE, mirror=MIRRORED[name]) for name, run in COMPARISONS.items()),
+    Operation("+", arithmetic.add, "number number", transfer.plus, LATTICE, signs=(1, 1)),
+    Operation("-", arithmetic.subtract, "number number", transfer.numeric, SAFE, signs=(1, -1)),
+    Operation("*", arithmetic.multiply, "number number", transfer.times, LATTICE),
+    Operation("/", arithmetic.divide, "number number", NUMBER),
+    Operation("//", arithmetic.floor_divide, "number number", transfer.numeric),
+    Operation("%", arithmetic.remainder, "number number", transfer.numeric),
+    Operation("^", arithmetic.power, "number whole", NUMBER),
+    Operation("in turn", _in_turn, "list number ..."),
+    Operation("negative", arithmetic.negative, "number", transfer.numeric, SAFE),
+    Operation("positive", arithmetic.positive, "number", transfer.numeric, SAFE),
+    Operation("not", _opposite, "truth", TRUTH, SAFE),
+    Operation("truth", lambda x: TRUTHS[coercion.truth(x)], "truth", TRUTH, SAFE),
+    Operation("counted", lists.counted, "truth", WHOLE, SAFE),
+    Operation("in", lists.contains, "any list", TRUTH, SAFE),
+    Operation("range", lists.range_of, "whole whole", transfer.range_of, SAFE),
+    Operation("in range", lists.in_range, "any whole whole", TRUTH, SAFE),
+    Operation("first of range", lists.first_of_range, "whole", WHOLE, SAFE),
+    Operation("last of range", lists.last_of_range, "whole", transfer.numeric, SAFE),
+    Operation("list", sizes.listed, "any ...", row_of, SAFE),
+    Operation("listed", lambda xs: coercion.items(xs, "What follows `in`"), "list", transfer.listed, SAFE),
+    Operation("map", lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])), "any ...", map_of, SAFE),
+    Operation("map of pairs", lambda pairs: sizes.mapped(map(settled, settled(pairs))), "list", transfer.of_pairs),
+    Operation("item", lists.item, "list whole", transfer.item),
+    Operation("with item", lists.with_item, "list whole any", transfer.with_item),
+    Operation("slice", lists.part, "list whole whole whole", transfer.part),
+    Operation("unpack", lists.unpack, "list whole", transfer.listed),
+    Operation("max or default", lambda xs, default: lists.maximum(xs, default=default), "list any"),
+    Operation("min or default", lambda xs, default: lists.minimum(xs, default=default), "list any"),
+    Operation("settle", settled, "any", ANY, SAFE),
+    Operation("is function", lambda x: TRUTHS[kind(x) == "function"], "any", TRUTH, SAFE),
+    Operation("tally", lists.tally, "list ...", transfer.tally),
+]
+# fmt: on
+OPERATIONS = {row.name: row for row in ROWS}
+BUILTINS = {row.name: row for row in ROWS if row.signature}
+EXTREMES = {row.largest: row.name for row in ROWS if row.largest is not None}
+
+
+class Forms(dict[Operation, F]):
+    """One layer's fast forms, by row."""
+
+    def of(self, *names: str) -> Callable[[F], F]:
+        """A decorator that registers a form for these rows."""
+
+        def register(form: F) -> F:
+            self.update({OPERATIONS[name]: form for name in names})
+            return form
+
+        return register

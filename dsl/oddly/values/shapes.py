@@ -68,12 +68,14 @@ def list_of(item: Shape, length: int | None = None, order: int = 0) -> Shape:
     return LIST._replace(item=item, length=length, shortest=length or 0, order=order)
 
 
-def row_of(items: list[Shape]) -> Shape:
+def row_of(*items: Shape) -> Shape:
     fields = tuple(enumerate(items)) if len(items) <= MOST_FIELDS else None
     return list_of(union(items), len(items))._replace(fields=fields)
 
 
-def map_of(pairs: list[tuple[Shape, Shape]]) -> Shape:
+def map_of(*parts: Shape) -> Shape:
+    """From keys and items in turn."""
+    pairs = list(zip(parts[::2], parts[1::2]))
     fields = {key.atom: item for key, item in pairs}
     known = tuple(fields.items()) if len(fields) <= MOST_FIELDS and None not in fields else None
     return MAP._replace(key=union(key for key, _ in pairs), item=union(item for _, item in pairs), fields=known)
@@ -84,12 +86,12 @@ def shape_of(value: Value, room: int = MOST_ITEMS) -> Shape:
     if type(value) is tuple:
         if len(value) > room or not room:
             return list_of(ANY, len(value))
-        return row_of([shape_of(item, room // (len(value) + 1)) for item in value])
+        return row_of(*[shape_of(item, room // (len(value) + 1)) for item in value])
     if type(value) is Map:
         if len(value) > room or not room:
             return MAP
         room //= len(value) + 1
-        return map_of([(shape_of(key, room), shape_of(item, room)) for key, item in value.items()])
+        return map_of(*[shape_of(part, room) for pair in value.items() for part in pair])
     if isinstance(value, Special):
         return (WHOLE if value.is_whole else NUMBER) if value.kind == "number" else ANY
     if type(value) is str:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
+from functools import singledispatch
 from typing import Any, TypeAlias
 
 from oddly.base.errors import OddlyError
@@ -73,16 +74,9 @@ class Special:
         """An operation on lists, such as `len` or `item`."""
         return NotImplemented
 
-    def as_die(self) -> Any:
-        """The law of `d(self)`."""
-        return NotImplemented
-
     def mean(self) -> Value:
         """Its mean over the rolls in it that have not been looked at."""
         return self
-
-    def assume_nonzero(self) -> None:
-        """It is about to be a divisor."""
 
     def settle(self) -> Value:
         raise OddlyError(f"A {self.kind} cannot be used as a value here.")
@@ -216,10 +210,9 @@ def kind(value: Value) -> str:
     return {type(None): "nothing", Truth: "truth", str: "text", tuple: "list"}.get(type(value), "map")
 
 
+@singledispatch
 def assume_nonzero(divisor: Value) -> None:
-    """Where a divisor is a formula, the answer only holds if it is not 0."""
-    if isinstance(divisor, Special):
-        divisor.assume_nonzero()
+    """Where a divisor is a formula, the answer only holds if it is not 0. Nothing need be assumed of a number."""
 
 
 def tidy(number: Value) -> Value:

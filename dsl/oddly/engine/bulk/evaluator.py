@@ -14,7 +14,6 @@ import numpy as np
 from oddly.base.errors import OddlyError
 from oddly.base.thresholds import THRESHOLDS
 from oddly.engine import closures
-from oddly.engine.bulk import vectors
 from oddly.engine.bulk.columns import (
     Cells,
     Coded,
@@ -32,6 +31,7 @@ from oddly.engine.bulk.columns import (
     take,
     values_at,
 )
+from oddly.engine.bulk.vectors import BULK
 from oddly.engine.run import Env, State
 from oddly.exact.chains.sparse import Array
 from oddly.ir import core
@@ -129,8 +129,10 @@ def _cannot_fail(expr: Expr) -> bool:
 
 def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
     try:
-        found = vectors.operate(name, operands, size) if any(isinstance(x, Column) for x in operands) else None
-        return found[0] if found else _by_values(OPERATIONS[name], operands, size)
+        row = OPERATIONS[name]
+        form = BULK.get(row) if any(isinstance(x, Column) for x in operands) else None
+        found = form and form(name, operands, size)
+        return found[0] if found else _by_values(row.run, operands, size)
     except OddlyError as error:
         raise error.at(expr.span) from None
 

@@ -1,4 +1,4 @@
-"""Operations on columns. Each gives `None` unless it is sure to agree with the scalar one and raise no error."""
+"""Bulk forms, for operands of which some are columns. Each gives `None` unless it is sure to agree with the row."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from oddly.engine.bulk.columns import (
     record_of,
 )
 from oddly.values.comparisons import RELATIONS
-from oddly.values.operations import OPERATIONS
+from oddly.values.operations import EXTREMES, OPERATIONS, Forms
 from oddly.values.value import Value, identity
 
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod}
@@ -50,48 +50,61 @@ def _items(cells: Cells) -> tuple[Cells, ...] | None:
     return row.items if row and row.keys is None else None
 
 
-def operate(name: str, operands: Sequence[Cells], size: int) -> Found:
-    """At least one operand is a column."""
-    first, items = operands[0], _items(operands[0])
-    if name in ARITHMETIC or name in RELATIONS:
-        return _binary(name, operands[0], operands[1], size)
-    if name in ("item", "with item"):
-        return _indexed(operands, size)
+BULK = Forms[Callable[[str, Sequence[Cells], int], Found]]()
+
+
+@BULK.of(*ARITHMETIC, *RELATIONS)
+def _operator(name: str, operands: Sequence[Cells], size: int) -> Found:
+    return _binary(name, operands[0], operands[1], size)
+
+
+@BULK.of("list", "map")
+def _literal(name: str, operands: Sequence[Cells], size: int) -> Found:
     if name == "list":
         return (Row(operands),)
-    if name == "map" and not any(isinstance(key, Column) for key in operands[::2]):
-        keys = tuple(operands[::2])
-        return (Row(operands[1::2], keys),) if len(set(map(identity, keys))) == len(keys) else None
-    if name in ("min", "max") and all(map(is_whole, choices := operands if len(operands) > 1 else items or [None])):
-        return (Wholes(reduce(np.minimum if name == "min" else np.maximum, map(raw, choices))),)
-    if name == "in" and (among := _items(operands[1])) and (isinstance(operands[1], Row) or len(among) < 8):
-        return _folded(operator.or_, [_binary("==", first, choice, size) for choice in among])
-    if name == "range":
-        return (
-            (tuple(range(only_value(first, size), only_value(operands[1], size) + 1)),)
-            if _small_range(operands)
-            else None
-        )
-    if isinstance(first, Row):
-        return _of_row(name, first, operands[1:], size)
-    if len(operands) == 1 and type(first) is Wholes:
-        rule = {"negative": np.negative, "abs": np.abs}.get(name)
-        same = name in ("positive", "floor", "ceil", "round", "first of range", "last of range")
-        return (Wholes(rule(first.array)),) if rule else (first,) if same else None
-    if len(operands) == 1 and type(first) is Flags:
-        if name == "counted":
-            return (Wholes(first.array.astype(np.int32)),)
-        return (Flags(~first.array),) if name == "not" else (first,) if name == "truth" else None
+    keys = tuple(operands[::2])
+    fixed = not any(isinstance(key, Column) for key in keys) and len(set(map(identity, keys))) == len(keys)
+    return (Row(operands[1::2], keys),) if fixed else None
+
+
+@BULK.of(*EXTREMES.values())
+def _extreme(name: str, operands: Sequence[Cells], size: int) -> Found:
+    choices = operands if len(operands) > 1 else _items(operands[0]) or [None]
+    rule = np.maximum if OPERATIONS[name].largest else np.minimum
+    return (Wholes(reduce(rule, map(raw, choices))),) if all(map(is_whole, choices)) else None
+
+
+@BULK.of("in")
+def _among(name: str, operands: Sequence[Cells], size: int) -> Found:
+    if (among := _items(operands[1])) and (isinstance(operands[1], Row) or len(among) < 8):
+        return _folded(operator.or_, [_binary("==", operands[0], choice, size) for choice in among])
     return None
 
 
-def _small_range(ends: Sequence[Cells]) -> bool:
-    return all(map(is_whole, ends)) and all(np.abs(raw(end)).max() < 64 for end in ends)
+@BULK.of("range")
+def _small_range(name: str, ends: Sequence[Cells], size: int) -> Found:
+    small = all(map(is_whole, ends)) and all(np.abs(raw(end)).max() < 64 for end in ends)
+    return (tuple(range(only_value(ends[0], size), only_value(ends[1], size) + 1)),) if small else None
+
+
+@BULK.of("negative", "abs", "positive", "floor", "ceil", "round", "first of range", "last of range")
+def _of_wholes(name: str, operands: Sequence[Cells], size: int) -> Found:
+    rule = {"negative": np.negative, "abs": np.abs}.get(name, np.asarray)
+    return (Wholes(rule(operands[0].array)),) if [*map(type, operands)] == [Wholes] else None
+
+
+@BULK.of("counted", "not", "truth")
+def _of_flags(name: str, operands: Sequence[Cells], size: int) -> Found:
+    if type(flags := operands[0]) is not Flags:
+        return None
+    return (
+        Wholes(flags.array.astype(np.int32)) if name == "counted" else Flags(~flags.array) if name == "not" else flags,
+    )
 
 
 def _binary(name: str, a: Cells, b: Cells, size: int) -> Found:
     if not isinstance(a, Column) and not isinstance(b, Column):
-        return (OPERATIONS[name](a, b),)
+        return (OPERATIONS[name].run(a, b),)
     if name in RELATIONS and type(b) is float and (numbers := _numbers([a])):
         return (Flags(RELATIONS[name](numbers[0], b)),)
     if numbers := _numbers([a, b]):
@@ -118,7 +131,11 @@ def _folded(rule: Callable[[Any, Any], Any], tests: Sequence[Found]) -> Found:
     return (Flags(reduce(rule, map(raw, flags))),)
 
 
-def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
+@BULK.of("len", "values", "keys", "items", "listed", "unpack", "reversed", "enumerate", "zip", "slice")
+@BULK.of("sum", "count", "any", "all", "index", "sorted")
+def _of_row(name: str, operands: Sequence[Cells], size: int) -> Found:
+    if not isinstance(row := operands[0], Row):
+        return None
     items = row.items
     if name == "len":
         return (len(items),)
@@ -126,7 +143,7 @@ def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
         pairs = [record_of(pair) for pair in zip(row.keys, items)]
         found = {"values": items, "keys": row.keys, "listed": row.keys, "items": pairs}.get(name)
         return None if found is None else (record_of(found),)
-    match name, *rest:
+    match name, *operands[1:]:
         case ("listed",):
             return (row,)
         case ("unpack", count) if count == len(items):
@@ -143,7 +160,7 @@ def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
         case ("sum" | "count",) if (name == "sum" or all(map(is_flag, items))) and (numbers := _numbers(items)):
             return _wholes(sum(numbers, np.zeros(size, np.int64 if name == "sum" else np.int32)))
         case ("count", value) if all(tests := [_binary("==", item, value, size) for item in items]):
-            return _of_row("count", Row([test[0] for test in tests if test]), [], size)
+            return _of_row("count", [Row([test[0] for test in tests if test])], size)
         case ("any" | "all",):
             return _folded(operator.or_ if name == "any" else operator.and_, [(item,) for item in items])
         case ("index", value) if all(tests := [_binary("==", item, value, size) for item in items]):
@@ -154,7 +171,8 @@ def _of_row(name: str, row: Row, rest: Sequence[Cells], size: int) -> Found:
     return None
 
 
-def _indexed(operands: Sequence[Cells], size: int) -> Found:
+@BULK.of("item", "with item")
+def _indexed(name: str, operands: Sequence[Cells], size: int) -> Found:
     row, key, new = as_row(operands[0]), operands[1], operands[2:]
     if row is None or not (new or isinstance(operands[0], Row)):  # a constant table is looked up once for each key
         return None

@@ -11,6 +11,7 @@ from oddly.base.limits import budget, need_room_for_arrays
 from oddly.engine import frontier, laws
 from oddly.engine.run import Env, current
 from oddly.exact import quantiles, summaries
+from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table
 from oddly.ir import core
 from oddly.ir.core import DECIDES, TOP, Expr
@@ -51,15 +52,15 @@ class EndlessMap(Special):
             return 0
         return summaries.chance(self.table, lambda x: compare("==", x, outcome))
 
-    def as_die(self) -> Table:
-        return self.table
-
     def settle(self) -> NoReturn:
         hint = "Ask `P(x == k)` for one of them."
         raise OddlyError("This has endlessly many outcomes, so it cannot be listed.", hint)
 
     def show(self) -> str:
         return "a map of endlessly many outcomes"
+
+
+die_of.register(EndlessMap, lambda chances: chances.table)
 
 
 class Picture(Special):

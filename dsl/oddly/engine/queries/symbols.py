@@ -10,10 +10,11 @@ from oddly.base.errors import OddlyError
 from oddly.engine.queries import answers
 from oddly.engine.run import CURRENT, Env, Run, current
 from oddly.exact import summaries
-from oddly.exact.law import SYMBOL_RULE, Law, Table
+from oddly.exact.law import Law, Table
 from oddly.ir import core
 from oddly.ir.core import Expr
 from oddly.ir.model import Model
+from oddly.values.assumptions import has_symbols
 from oddly.values.value import Value, settled
 
 
@@ -51,7 +52,7 @@ def certain(law: Law) -> Value:
 
 def whole_value(query: core.Query, env: Env) -> Value:
     """The subject in all its cases."""
-    if SYMBOL_RULE.get() is None:
+    if not has_symbols():
         return outcome_of(query.subject, query.model, env)
     from oddly.symbolic.cases import apart
 
@@ -62,9 +63,10 @@ def whole_value(query: core.Query, env: Env) -> Value:
 
 
 def answer(query: core.Query, env: Env, argument: Value) -> Value:
-    from oddly.symbolic.cases import Cases, Substitution, cases_of, symbols_in
+    from oddly.symbolic.cases import Cases, cases_of, symbols_in
     from oddly.symbolic.formula import Formula, Symbol, of_atom
     from oddly.symbolic.solutions import Solved
+    from oddly.symbolic.substitution import Substitution
 
     subject = whole_value(query, env)
     if any(isinstance(value, Table) for _, value in cases_of(subject)):

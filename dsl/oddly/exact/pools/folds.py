@@ -50,7 +50,7 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
 
 
 class Fold(NamedTuple):
-    """The `sum`, `max`, `min`, `list` or `sorted` list of the items at positions `start` up to `stop`, once mapped.
+    """The `sum`, `highest`, `lowest`, `list` or `sorted` list of the items from `start` up to `stop`, once mapped.
 
     `added` faces, each with a count, stand in the list beside the rolled ones. An extreme is a list of one or none.
     """
@@ -69,7 +69,7 @@ class Fold(NamedTuple):
         """How the answer changes when `count` of this face come at a position, after `offset` added faces."""
         start, stop, kind = self.start - offset, self.stop - offset, self.kind
         worth = sum(items) if kind == "sum" else 0
-        pick = larger if kind == "max" else smaller
+        pick = larger if kind == "highest" else smaller
 
         def step(answer: Value, position: int, count: int) -> Value:
             count = min(position + count, stop) - max(position, start)

@@ -23,6 +23,7 @@ from oddly.exact.sums import summed
 from oddly.values import coercion, lists
 from oddly.values.comparisons import equal, face_order, less, sorting
 from oddly.values.notation import describe
+from oddly.values.operations import Operation
 from oddly.values.sizes import need_room_for
 from oddly.values.value import TRUTHS, Special, Value, kind
 
@@ -78,8 +79,8 @@ class Pool(Law):
         tables = (group.law.table() for group in self.groups)
         return not self.any_size and all(table.closed and not table.specials for table in tables)
 
-    def apply(self, name: str, operands: list[Law]) -> Law | None:
-        rest = [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
+    def apply(self, row: Operation, operands: list[Law]) -> Law | None:
+        name, rest = row.name, [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
         if name == "in" and self.any_size and isinstance(sought := operands[0], Point) and self.unsliced:
             return extreme_of([(Point(0), 1), *self.showing(sought.value)], True).table().map(TRUTHS.__getitem__)
         if operands[0] is not self:
@@ -96,7 +97,7 @@ class Pool(Law):
                 return Point(len(self.kept))
         if self.added or not summable or not self.independent:
             return None
-        index = rest[0] if name == "item" else None if rest else {"max": 0, "min": -1}.get(name)
+        index = rest[0] if name == "item" else None if rest or row.largest is None else 0 if row.largest else -1
         if type(index) is int:
             one = self.window(index, index + 1 or None)
             if (one.single_end() or one.kept) and not any(_has_truths(group.law) for group in self.groups):
@@ -238,8 +239,10 @@ class PoolRolls(Rolls):
         if fold.kind == "sum" and fold.mapping is None:
             kept = Pool(dice).window(fold.start, fold.stop)
             return kept.total() if kept.keeps_an_end else None
-        if fold.kind in ("max", "min") and whole and mapping.one_each and mapping.kinds == {int}:
-            return order.extreme([(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "max")
+        if fold.kind in ("highest", "lowest") and whole and mapping.one_each and mapping.kinds == {int}:
+            return order.extreme(
+                [(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "highest"
+            )
         return None
 
     def need_room(self, fold: Fold) -> None:

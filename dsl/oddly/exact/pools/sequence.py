@@ -19,6 +19,7 @@ from oddly.exact.splits import together
 from oddly.exact.sums import summed
 from oddly.values import coercion
 from oddly.values.comparisons import less
+from oddly.values.operations import Operation
 from oddly.values.sizes import need_room_for
 from oddly.values.value import Truth, Value
 
@@ -49,7 +50,8 @@ class Independent(Rolls):
     def faces(self) -> tuple[Value, ...]:
         return tuple(dict.fromkeys(face for law, _ in self.runs for face in law.table().weights))
 
-    def apply(self, name: str, operands: list[Law]) -> Law | None:
+    def apply(self, row: Operation, operands: list[Law]) -> Law | None:
+        name = row.name
         if name == "item" and operands[0] is self and self.closed and len(self.runs) == self.size:
             index = operands[1].value if isinstance(operands[1], Point) else None
             return self.runs[index][0] if type(index) is int and -self.size <= index < self.size else None
@@ -59,10 +61,10 @@ class Independent(Rolls):
             return None
         if name == "sum":
             return summed((law, 1, times) for law, times in self.runs)
-        if name in ("max", "min") and not any(isinstance(law, Table) and Truth in law.kinds for law, _ in self.runs):
+        if row.largest is not None and not any(isinstance(law, Table) and Truth in law.kinds for law, _ in self.runs):
             if not less(0, self.size):
                 raise Unmet(f"An empty list has no `{name}`.")
-            return extreme_of(self.runs, name == "max")
+            return extreme_of(self.runs, row.largest)
         return Point(self.size) if name == "len" else None
 
     def table(self) -> Table:

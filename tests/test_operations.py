@@ -1,0 +1,80 @@
+"""Passes trust what the table of operations says of each row, so each claim is tried on values of the kinds taken."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import oddly
+from oddly.values import operations
+from oddly.values.comparisons import in_order
+from oddly.values.operations import ASSOCIATES, COMMUTES, OPERATIONS, ORDERLESS, ROWS, SAFE, Operation
+from oddly.values.shapes import may_equal, shape_of
+from oddly.values.value import TRUTHS, Map, tidy
+
+WHOLES = st.integers(-4, 4)
+NUMBERS = WHOLES | st.builds(Fraction, WHOLES, st.integers(1, 4)).map(tidy)
+ATOMS = NUMBERS | st.sampled_from([*TRUTHS, None, "", "a"])
+LISTS = st.one_of(st.lists(item, max_size=4).map(tuple) for item in (NUMBERS, st.sampled_from(TRUTHS), ATOMS))
+MAPS = st.lists(st.tuples(ATOMS, NUMBERS), max_size=3).map(Map)
+KINDS = {"whole": WHOLES, "number": NUMBERS, "truth": st.sampled_from(TRUTHS), "list": LISTS, "map": MAPS}
+KINDS["any"] = ATOMS | LISTS | MAPS
+
+
+def attempt(row, *operands):
+    try:
+        return row.run(*operands)
+    except oddly.OddlyError:
+        return NotImplemented
+
+
+def check(row, data):
+    kinds = row.takes.replace("...", row.takes.split()[0]).split()
+    operands = [data.draw(KINDS[kind]) for kind in kinds]
+    if (value := attempt(row, *operands)) is NotImplemented:
+        assert SAFE not in row.traits, "it can fail"
+        return
+    shape = row.gives(*map(shape_of, operands)) if callable(row.gives) else row.gives
+    assert may_equal(shape, shape_of(value))
+    if COMMUTES in row.traits:
+        assert row.run(*reversed(operands)) == value
+    if ASSOCIATES in row.traits:
+        a, b, c = *operands[:2], data.draw(KINDS[kinds[0]])
+        assert row.run(row.run(a, b), c) == row.run(a, row.run(b, c))
+    if ORDERLESS in row.traits:
+        xs = tuple(data.draw(st.lists(NUMBERS)))
+        assert attempt(row, xs) == attempt(row, in_order(xs))
+    if row.signs:
+        assert value == sum(sign * x for sign, x in zip(row.signs, operands))
+    if row.mirror:
+        assert value == OPERATIONS[row.mirror].run(*reversed(operands))
+    if row.largest is not None:
+        assert value == in_order(tuple(operands))[-row.largest]
+    if row.summand is not None and (total := attempt(row, terms := operands[0])) is not NotImplemented:
+        for name in row.summand:
+            terms = tuple(map(OPERATIONS[name].run, terms))
+        assert total == OPERATIONS["sum"].run(terms)
+
+
+# These two take only what lowering makes for them.
+@pytest.mark.parametrize("name", [row.name for row in ROWS if row.name not in ("in turn", "map of pairs")])
+@given(data=st.data())
+def test_a_row_tells_the_truth(name, data):
+    check(OPERATIONS[name], data)
+
+
+def test_a_false_claim_is_noticed():
+    with pytest.raises(AssertionError, match="it can fail"):
+        given(st.data())(lambda data: check(Operation("/", OPERATIONS["/"].run, "whole whole", traits=SAFE), data))()
+
+
+def test_one_row_makes_a_built_in(monkeypatch):
+    row = Operation(
+        "nudge", lambda x, up=1, down=0: x + up - down, "whole", signature="x, up = 1, down = 0", doc="Moved."
+    )
+    for table in (OPERATIONS, operations.BUILTINS):
+        monkeypatch.setitem(table, row.name, row)
+    session = oddly.Session()
+    assert session.evaluate("[E(nudge(d3)), nudge(5, down = 3), len(sample(2, nudge(d3)))]") == (3, 3, 2)
+    assert session.names()["nudge"].doc == "Moved."
