@@ -160,7 +160,10 @@ def test_a_long_session_forgets(monkeypatch):
     session = oddly.Session()
     for n in range(1, 300):
         session.evaluate(f"def f(x) = x + {n}\ny = d({n % 7 + 1})\nE(f(y) + 2d({n}))")
-    assert sum(map(len, session._memos.values())) <= 100 and len(session._lowered) == 1
+    assert (
+        sum(len(table) for memo in session._memos.values() for table in vars(memo).values()) <= 150
+        and len(session._lowered) == 1
+    )
     assert len(list(session._names.model.latest_first())) <= 100
 
 

@@ -5,7 +5,7 @@ import pytest
 import oddly
 from oddly.api.conversion import from_python
 from oddly.base.errors import Source
-from oddly.engine.queries.answers import graph_of
+from oddly.engine.queries.experiments import graph_of
 from oddly.ir.inference import shape_in
 from oddly.lower.units import lower_expression
 from oddly.syntax.parser import parse

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
@@ -16,7 +16,9 @@ from oddly.base.context import setting
 from oddly.base.errors import LimitError, OddlyError, Source
 from oddly.base.limits import Budget, Limits, Progress
 from oddly.base.watchdog import enforce
-from oddly.engine.run import CURRENT, Run
+from oddly.engine.calls.recursion import law_of_call
+from oddly.engine.queries.dispatch import answer
+from oddly.engine.run import CURRENT, Memo, Run
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.lint.linter import Linter, Warnings
 from oddly.lower.linker import Lowered
@@ -85,7 +87,7 @@ class Session:
         """Forget every definition and variable."""
         self._names = Names()
         self._lowered: Lowered = {}
-        self._memos: dict[int | None, dict[Hashable, Any]] = {}
+        self._memos: dict[int | None, Memo] = {}
 
     def cancel(self) -> None:
         """Make the input that is running, in another thread or around a progress call, stop with a `LimitError`."""
@@ -127,7 +129,7 @@ class Session:
     def _once(
         self, program: tree.Block, names: Names, digits: int | None, findings: Warnings
     ) -> tuple[list[Result], Names]:
-        run = Run(self._memos.setdefault(precision(), {}))
+        run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()))
         self._memos = dict(list(self._memos.items())[-TRIES:])
         top = TopLevel(names, self._lowered, self._paths, Linter(findings))
         try:
@@ -138,7 +140,7 @@ class Session:
         finally:
             kept = set(names.definitions.values())
             self._lowered = {definition: entry for definition, entry in self._lowered.items() if definition in kept}
-            run.forget_most()
+            run.memo.forget_most()
 
     def _result(self, shown: Shown, digits: int | None) -> Result:
         try:

@@ -1,9 +1,12 @@
 """Results that are worked out once, and kept on the object that they are about."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any, Generic, TypeVar
 
+K = TypeVar("K")
 T = TypeVar("T")
+_SERIALS = count()
 
 
 class cached(Generic[T]):
@@ -17,3 +20,16 @@ class cached(Generic[T]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self.method.__name__] = self.method(instance)
         return value
+
+
+def derived(function: Callable[[K], T]) -> Callable[[K], T]:
+    """As `cached`, for a function of an object whose class does not know of it, such as a later layer's."""
+    name = f"{function.__name__} {next(_SERIALS)}"
+
+    def remembered(owner: K) -> T:
+        known: dict[str, T] = owner.__dict__
+        if name not in known:
+            known[name] = function(owner)
+        return known[name]
+
+    return remembered

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import reduce
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
 
+from oddly.base.caches import derived
 from oddly.base.errors import OddlyError
 from oddly.base.limits import ticking
-from oddly.engine.calls import recursion
-from oddly.engine.queries import answers
-from oddly.engine.run import Closure, Env, State, Thunk, current
+from oddly.engine.run import Divergence, current
+from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
+from oddly.exact.law import Lost, Point
 from oddly.exact.pools.views import View
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
@@ -29,21 +29,22 @@ from oddly.values.value import FALSE, TRUE, UNSET, Value, kind
 Code = Callable[[Env], Value]
 
 
-def picker(names: tuple[str, ...]) -> Callable[[Env], State]:
-    if len(names) == 1:
-        name = names[0]
-        return lambda env: (env[name],)
-    return itemgetter(*names) if names else lambda env: ()
+def value_of_call(function: Function, arguments: State) -> Value:
+    """For a function that involves no chance."""
+    law = current().call(function, arguments)
+    [value] = [law.value] if isinstance(law, Point) else law.table().weights
+    if value is Lost.NEVER:
+        raise Divergence
+    return value
 
 
 class Compiler:
     """For expressions that involve no chance. A subclass can add those that do."""
 
-    def closure(self, expr: Expr) -> Code:
-        code: Code | None = expr.compiled.get(type(self))
-        if code is None:
-            code = expr.compiled[type(self)] = getattr(self, type(expr).__name__.lower() + "_")(expr)
-        return code
+    def __init__(self) -> None:
+        self.closure: Callable[[Expr], Code] = derived(
+            lambda expr: getattr(self, type(expr).__name__.lower() + "_")(expr)
+        )
 
     def const_(self, expr: Const) -> Code:
         value = expr.value
@@ -157,20 +158,14 @@ class Compiler:
         return call
 
     def caller(self, function: Function) -> Callable[[Function, State], Value]:
-        return recursion.value_of_call
+        return value_of_call
 
     def query_(self, expr: core.Query) -> Code:
-        return lambda env: answers.answer(expr, env)
+        return lambda env: current().answer(expr, env)
 
 
-closure = Compiler().closure
-
-
-def each_over(expr: core.Each) -> Callable[[Value, Env], Value]:
-    if "over" not in expr.compiled:
-        expr.compiled["over"] = Compiler().each_over(expr)
-    over: Callable[[Value, Env], Value] = expr.compiled["over"]
-    return over
+COMPILER = Compiler()
+closure, each_over = COMPILER.closure, derived(COMPILER.each_over)
 
 
 def truth(value: Value, condition: Expr) -> bool:
@@ -180,34 +175,19 @@ def truth(value: Value, condition: Expr) -> bool:
         raise error.at(condition.span) from None
 
 
-class DirectCall(NamedTuple):
-    """A call through a variable, now that the function is known.
-
-    The `arguments` read the caller's variables. The `call` reads their values, and the top-level rolls that the
-    function captured, which may have been replaced since.
-    """
-
-    arguments: dict[str, Expr]
-    call: Expr
-
-    def scope(self, callee: Value, values: Iterable[Value], env: Env) -> Env:
-        return callee.env() | dict(zip(self.arguments, values)) if isinstance(callee, Closure) else env
-
-
 def called(expr: core.CallValue, callee: Value) -> DirectCall:
     if not isinstance(callee, Closure | BuiltinValue):
         hint = f"Write `{expr.callee.span.text} * (...)` to multiply." if kind(callee) == "number" else None
         message = f"`{expr.callee.span.text}` holds {describe(callee)}, which cannot be called."
         raise OddlyError(message, hint, expr.span)
-    key, memo = (expr, callee.code if isinstance(callee, Closure) else callee), current().memo
+    key, memo = (expr, callee.code if isinstance(callee, Closure) else callee), current().memo.bindings
     if key not in memo:
         given = list(zip(expr.names, expr.arguments))
         if isinstance(callee, Closure):
             memo[key] = _arguments_apart(function_call(callee.code, expr.span, given))
         else:
             memo[key] = DirectCall({}, builtin_call(callee.name, expr.span, given))
-    direct: DirectCall = memo[key]
-    return direct
+    return memo[key]
 
 
 def _arguments_apart(call: core.Call) -> DirectCall:

@@ -6,29 +6,32 @@ barrier, and the lowest-numbered barrier is always dealt with first.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from oddly.base.errors import OddlyError
 from oddly.base.thresholds import THRESHOLDS
 from oddly.engine import laws
-from oddly.engine.loops import heads, tallies
-from oddly.engine.run import Deferred, Env, State
-from oddly.engine.steps import NEVER, Routine, Step, routine_of
+from oddly.engine.states import Deferred, Env, State
+from oddly.engine.steps import NEVER, Routine, Step
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.splits import Drawer, Split
-from oddly.ir.graph import Decide, Graph, Head, Return, Tally
-from oddly.values.value import Value
+from oddly.ir.core import Expr
+from oddly.ir.graph import Decide, Head, Return, Tally
 
 ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
 # A state, with its chance as a weight over a total.
 Particle = tuple[State, Weight, int]
+# Takes over the particles at the start of a loop, and gives them back to the frontier where they leave it.
+Loops = Callable[["Frontier", int, list[Particle]], None]
 
 
 class Frontier:
-    """What comes out is a returned value, or `(place, state)` at one of the `stops`."""
+    """What comes out is a returned value, or `(place, state)` at one of the `stops`. Loops are left to `loops`."""
 
-    def __init__(self, routine: Routine, stops: Collection[int] = (), through: Collection[int] = ()) -> None:
-        self.routine, self.stops, self.through = routine, stops, through
+    def __init__(
+        self, routine: Routine, loops: Loops, stops: Collection[int] = (), through: Collection[int] = ()
+    ) -> None:
+        self.routine, self.loops, self.stops, self.through = routine, loops, stops, through
         self.waiting: dict[int, Weights] = {}
         self.out = Weights()
         self.drawer = Drawer()
@@ -65,10 +68,8 @@ class Frontier:
             step, states = self.routine.steps[place], self.waiting.pop(place).table()
             entries = [(state, weight, states.total) for state, weight in states.weights.items()]
             try:
-                if isinstance(step.instruction, Head):
-                    heads.enter(self, place, entries)
-                elif isinstance(step.instruction, Tally):
-                    tallies.enter(self, place, self.evaluated(step, entries))
+                if isinstance(step.instruction, Head | Tally):
+                    self.loops(self, place, entries)
                 elif isinstance(step.instruction, Decide):
                     raise laws.stray_decision()
                 elif not isinstance(step.instruction, Return):
@@ -88,10 +89,11 @@ class Frontier:
             else:
                 yield case, weight * share, total * whole
 
-    def evaluated(self, step: Step, entries: list[Particle]) -> list[tuple[Value, list[Particle]]]:
+    def evaluated(
+        self, step: Step, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.law
+    ) -> list[tuple[Law, list[Particle]]]:
         """The laws of the instruction's value, each with the states that give it."""
-        found: dict[State, tuple[Value, list[Particle]]] = {}
-        evaluate = tallies.pools if isinstance(step.instruction, Tally) else laws.law
+        found: dict[State, tuple[Law, list[Particle]]] = {}
         for done, entry in enumerate(entries):  # splitting a state adds its cases to the end
             env = step.env(entry[0])
             inputs = step.inputs(env)
@@ -131,17 +133,10 @@ class Frontier:
                 weights.add(None, weight, total)
             share = weights.table()
             if share.weights[None] == share.total and not (self.waiting or self.out.over or self.drawer.own):
-                return law  # type: ignore[no-any-return]
+                return law
             self.out.mix(law.table(), share.weights[None], share.total)
         return None
 
 
 def _worth_deferring(law: Law) -> bool:
     return THRESHOLDS.shortcuts and law.closed and (law.lazy or not isinstance(law, Point))
-
-
-def run_graph(graph: Graph, env: Env) -> Law:
-    routine = routine_of(graph)
-    frontier = Frontier(routine)
-    frontier.enter(graph.start, routine.unset | env)
-    return frontier.run()

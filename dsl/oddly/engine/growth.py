@@ -14,7 +14,7 @@ from fractions import Fraction
 from oddly.base.errors import LimitError, NotExact, OddlyError
 from oddly.base.limits import budget, over_limit
 from oddly.engine import closures
-from oddly.engine.run import Captured, Env, State
+from oddly.engine.states import Captured, Env, State
 from oddly.ir import core
 from oddly.ir.core import shown_name
 from oddly.ir.graph import Graph

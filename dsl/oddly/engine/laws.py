@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from oddly.base.errors import NotExact, OddlyError
-from oddly.base.limits import budget, need_room_for_arrays
+from oddly.base.limits import budget
 from oddly.engine import closures
-from oddly.engine.calls import recursion
-from oddly.engine.run import Deferred, Divergence, Env, State, current
+from oddly.engine.run import Divergence, current
+from oddly.engine.states import Deferred, Env, State
 from oddly.exact import dice
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.extremes import extreme_of
@@ -184,12 +184,11 @@ def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
     return result
 
 
-def _remembered(key: tuple[Any, ...], make: Callable[[], Law]) -> Law:
+def _remembered(key: tuple[Hashable, ...], make: Callable[[], Law]) -> Law:
     """The same object for the same dice, so that sums, holds and views can tell that they are alike."""
     memo = current().memo
-    found: Law | None = memo.get(key)
-    if found is None:
-        found = memo[key] = make()
+    if (found := memo.dice.get(key)) is None:
+        found = memo.dice[key] = make()
     return found
 
 
@@ -254,8 +253,8 @@ def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:
     for _ in range(budget().limits.nesting):
         if isinstance(expr, core.Mention):
             expr, env = env[expr.name].code, env[expr.name].env()
-        elif isinstance(expr, core.Call) and expr.function.is_recipe and expr.function.expression:
-            expr = expr.function.expression
+        elif isinstance(expr, core.Call) and expr.function.is_recipe and expr.function.graph.expression:
+            expr = expr.function.graph.expression
         else:
             break
     return expr, env
@@ -301,9 +300,7 @@ def _mention(expr: core.Mention, env: Env) -> Law:
 
 def _call(expr: core.Call, env: Env) -> Law:
     hidden = tuple([env[name] for name in expr.function.hidden])
-    return _with_values(
-        _in_turn(expr.arguments, env), lambda given: recursion.law_of_call(expr.function, given + hidden)
-    )
+    return _with_values(_in_turn(expr.arguments, env), lambda given: current().call(expr.function, given + hidden))
 
 
 def _call_value(expr: core.CallValue, env: Env) -> Law:
@@ -326,13 +323,6 @@ def stray_decision() -> OddlyError:
     return OddlyError("A decision needs an aim, and there is none here.", hint)
 
 
-def _played(expr: core.Played, env: Env) -> Law:
-    need_room_for_arrays()
-    from oddly.engine.queries import decisions
-
-    return _remembered((expr, *(env[name] for name in sorted(expr.free))), lambda: decisions.played(expr, env))
-
-
 METHODS: dict[type, Callable[[Any, Env], Law]] = {
     core.Var: _var,
     core.Op: _op,
@@ -348,5 +338,5 @@ METHODS: dict[type, Callable[[Any, Env], Law]] = {
     core.CallValue: _call_value,
     core.Given: _given,
     core.Choose: _choose,
-    core.Played: _played,
+    core.Played: lambda expr, env: current().answer(expr, env),
 }

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
+from oddly.base.caches import derived
 from oddly.base.errors import OddlyError, Unmet
 from oddly.base.limits import budget
 from oddly.engine import closures, growth
-from oddly.engine.run import Deferred, Divergence, Env, State
+from oddly.engine.run import Divergence
+from oddly.engine.states import Deferred, Env, State, picker
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
 from oddly.ir.core import RANDOM
 from oddly.ir.graph import Graph
-from oddly.ir.loops import loop_at
+from oddly.ir.loops import loops_of
 from oddly.values import coercion
 from oddly.values.notation import printable, write
 from oddly.values.value import FALSE, TRUE, UNSET, Special, Value, settled
@@ -30,19 +32,21 @@ class Step:
         self.instruction = instruction = graph.code[place]
         self.value = value = instruction.value
         self.live = graph.live[place]
-        self.pack = closures.picker(self.live)
+        self.pack = picker(self.live)
         self.name = instruction.name if isinstance(instruction, instructions.Assign) else ""
         self.next, self.otherwise = [*instruction.targets, REJECTED, REJECTED][:2]
-        self.inputs = closures.picker(tuple(value.free))
+        self.inputs = picker(tuple(value.free))
         deferred = tuple(value.free & graph.deferrable)
-        self.deferred: Callable[[Env], State] | None = closures.picker(deferred) if deferred else None
+        self.deferred: Callable[[Env], State] | None = picker(deferred) if deferred else None
         self.defers = self.name in graph.deferrable
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
         self.kind = BARRIER
         if graph.is_idle(place) or isinstance(instruction, instructions.Reject):
             self.kind, self.deferred = PASS, None
         elif isinstance(instruction, instructions.Head):
-            self.kind = BARRIER if loop_at(graph, place).random else HEAD
+            self.kind = BARRIER if (loop := loops_of(graph)[place]).random else HEAD
+            unread = {counter.name for counter in loop.counters.values() if not counter.bounds}
+            self.recurrent = picker(tuple(name for name in self.live if name not in unread))
         elif not value.effects & RANDOM and type(instruction) in (instructions.Assign, instructions.Branch):
             self.kind = ASSIGN if self.name else BRANCH
         if not value.effects & RANDOM:
@@ -115,11 +119,7 @@ class CycleDetector:
         step = self.routine.steps[place]
         if self.rounds < 64:
             return not isinstance(step.closure(env), Special)
-        graph = self.routine.graph
-        if ("state", place) not in graph.prepared:
-            free = {counter.name for counter in loop_at(graph, place).counters.values() if not counter.bounds}
-            graph.prepared["state", place] = closures.picker(tuple(name for name in step.live if name not in free))
-        state = place, graph.prepared["state", place](env)
+        state = place, step.recurrent(env)
         if state == self.marked:
             raise Divergence
         if not self.rounds & self.rounds - 1:
@@ -127,15 +127,11 @@ class CycleDetector:
         if not self.rounds & 255:
             budget().tick("Looping", self.rounds, None)
             if self.rounds > budget().limits.states:
-                raise growth.too_many(graph, place, step.pack(env), self.rounds)
+                raise growth.too_many(self.routine.graph, place, step.pack(env), self.rounds)
         return True
 
 
-def routine_of(graph: Graph) -> Routine:
-    if Routine not in graph.prepared:
-        graph.prepared[Routine] = Routine(graph)
-    routine: Routine = graph.prepared[Routine]
-    return routine
+routine_of = derived(Routine)
 
 
 def rounds_left(step: Step, env: Env) -> Value:

@@ -15,8 +15,9 @@ from typing import NamedTuple
 from oddly.base.errors import OddlyError, Span
 from oddly.base.limits import budget
 from oddly.engine import laws
-from oddly.engine.frontier import run_graph
-from oddly.engine.queries import answers, symbols
+from oddly.engine.loops.heads import law_of_graph
+from oddly.engine.queries import dispatch, symbols
+from oddly.engine.queries.experiments import certain, outcome_of
 from oddly.engine.run import current
 from oddly.exact import summaries
 from oddly.ir import core
@@ -68,7 +69,7 @@ class TopLevel:
     def check(self, fragment: Fragment) -> None:
         graph = experiment(self.names.model.slice((), [fragment]), Const(fragment.span, None))
         try:
-            self.by_cases(lambda: summaries.Conditioned(run_graph(graph, {})) and None)
+            self.by_cases(lambda: summaries.Conditioned(law_of_graph(graph, {})) and None)
         except OddlyError as error:
             raise error.at(fragment.span) from None
 
@@ -114,7 +115,7 @@ class TopLevel:
         expr = self.lower(node)
         if core.is_chancy(expr):
             return NotImplemented
-        value = self.by_cases(lambda: symbols.outcome_of(expr, self.names.model, {}))
+        value = self.by_cases(lambda: outcome_of(expr, self.names.model, {}))
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
             value = value.cases[0].value
         hangs_on_a_symbol = isinstance(value, Special) and value.kind in ("cases", "truth")
@@ -126,9 +127,9 @@ class TopLevel:
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
             message = "This sweep has random values, so it would be one joint roll of them all."
             raise OddlyError(message, hint, node.span)
-        value = self.by_cases(lambda: symbols.outcome_of(expr, self.names.model, {}))
+        value = self.by_cases(lambda: outcome_of(expr, self.names.model, {}))
         if not self.using:
-            style = answers.style_of(expr)
+            style = dispatch.style_of(expr)
             self.results.append(Shown(node.span, value, style, current().out_of if style == "P" else None))
 
     def whole(self, node: tree.Statement) -> None:
@@ -140,7 +141,7 @@ class TopLevel:
             self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, fragment))
             return
         subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
-        found = self.by_cases(lambda: symbols.certain(run_graph(experiment([fragment], subject), {})))
+        found = self.by_cases(lambda: certain(law_of_graph(experiment([fragment], subject), {})))
         if isinstance(node, tree.Assert) and isinstance(found, Special):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]

@@ -75,11 +75,6 @@ class Expr:
                 return shared & self.free
         return self.free
 
-    @cached
-    def compiled(self) -> dict[object, Any]:
-        """Where each way of running this keeps what it has prepared."""
-        return {}
-
     def walk(self) -> Iterator[Expr]:
         pending: list[Expr] = [self]
         while pending:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from oddly.base.errors import OddlyError
 from oddly.ir.core import RANDOM, shown_name
 from oddly.ir.graph import Assign, Decide, Graph, Head, Tally
-from oddly.ir.loops import increments, leading_to, loop_at
+from oddly.ir.loops import increments, leading_to, loops_of
 
 
 class CutPoints:
@@ -31,7 +31,7 @@ class CutPoints:
         self.cuts = decisions | rolling.intersection(after)
         self.through: set[int] = set()
         for place in sorted(self.inside - tallied):
-            if isinstance(code[place], Head) and (loop := loop_at(graph, place)).inside & (rolling | decisions):
+            if isinstance(code[place], Head) and (loop := loops_of(graph)[place]).inside & (rolling | decisions):
                 goes_round = place in graph.reachable(code[place].targets, loop.inside - self.cuts)
                 (self.cuts if goes_round else self.through).add(place)
 

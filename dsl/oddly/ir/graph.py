@@ -7,14 +7,14 @@ lowest-numbered instruction first therefore moves all states through a loop in s
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from oddly.base.caches import cached
 from oddly.base.errors import Span
 from oddly.ir import core
 from oddly.ir.core import Expr
+from oddly.values.value import Value
 
 
 @dataclass(eq=False, repr=False)
@@ -75,7 +75,12 @@ class Graph:
 
     def __init__(self, code: Sequence[Instruction], start: int, guards: Sequence[Sequence[int]] = ()) -> None:
         self.code, self.start, self.guards = code, start, guards
-        self.prepared: dict[object, Any] = {}
+
+    @cached
+    def expression(self) -> Expr | None:
+        """What it returns, if it is a single `return`."""
+        first = self.code[self.start]
+        return first.value if isinstance(first, Return) else None
 
     def reachable(self, starts: Sequence[int], within: range | set[int] | None = None) -> set[int]:
         found, pending = set[int](), list(starts)
@@ -177,14 +182,12 @@ class Function:
         # As a value it can be called in any way, so there its defaults count too.
         self.effects_as_value, self.hidden_as_value = 0, tuple[str, ...]()
 
+    def variables(self, arguments: Iterable[Value]) -> dict[str, Value]:
+        """How a call starts, given the arguments and then the hidden ones."""
+        return dict(zip(self.parameters + self.hidden, arguments))
+
     def unsure(self) -> list[str]:
         """Its own variables that may be read before they have values. Each call starts without those."""
         variables = (node for instruction in self.graph.code for node in instruction.value.walk())
         names = {node.name for node in variables if isinstance(node, core.Var) and node.unsure}
         return sorted(name for name in names if not name.startswith(core.TOP))
-
-    @cached
-    def expression(self) -> Expr | None:
-        """Its body, if that is a single `return`."""
-        first = self.graph.code[self.graph.start]
-        return first.value if isinstance(first, Return) else None

@@ -55,11 +55,10 @@ class Inference:
         return env
 
     def written_by(self, fragment: Fragment, env: Shapes) -> Shapes:
-        if Inference not in fragment.graph.prepared:
+        if fragment.shapes is None:
             after = self.run(fragment.graph, {name: env.get(name, ANY) for name in fragment.reads})[1]
-            fragment.graph.prepared[Inference] = {name: after.get(name, ANY) for name in fragment.writes}
-        written: Shapes = fragment.graph.prepared[Inference]
-        return written
+            fragment.shapes = {name: after.get(name, ANY) for name in fragment.writes}
+        return fragment.shapes
 
     def run(self, code: Graph, start: Shapes) -> tuple[Shape, Shapes]:
         """What it returns, and its variables then."""
@@ -140,8 +139,7 @@ class Inference:
         if (key := (function, arguments)) not in self.calls:
             self.following.append(function)
             try:
-                env = dict(zip((*function.parameters, *function.hidden), arguments))
-                self.calls[key] = shapes.trimmed(self.run(function.graph, env)[0])
+                self.calls[key] = shapes.trimmed(self.run(function.graph, function.variables(arguments))[0])
             finally:
                 self.following.pop()
         return self.calls[key]

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from oddly.base.caches import cached
+from oddly.base.caches import cached, derived
 from oddly.ir.core import RANDOM, Const, Expr, If, Op, Var
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.values.comparisons import MIRRORED
@@ -82,7 +82,7 @@ class Loop:
         for place in graph.reachable(list(self.exits), range(self.first, len(graph.code))) - self.inside:
             instruction = graph.code[place]
             if isinstance(instruction, Head):
-                fits = not loop_at(graph, place).random
+                fits = not loops_of(graph)[place].random
             else:
                 names = graph.reads(place) | ({instruction.name} if isinstance(instruction, Assign) else set())
                 fits = type(instruction) in (Assign, Branch) and (graph.is_idle(place) or names.isdisjoint(untouched))
@@ -94,14 +94,13 @@ class Loop:
         graph = self.graph
         tallied = graph.in_tallies(self.inside)
         heads = (place for place in self.inside - tallied - {self.head} if isinstance(graph.code[place], Head))
-        return {place for place in heads if (loop := loop_at(graph, place)).random and not loop.counts_rounds}
+        return {place for place in heads if (loop := loops_of(graph)[place]).random and not loop.counts_rounds}
 
 
-def loop_at(graph: Graph, head: int) -> Loop:
-    if (Loop, head) not in graph.prepared:
-        graph.prepared[Loop, head] = Loop(graph, head)
-    loop: Loop = graph.prepared[Loop, head]
-    return loop
+@derived
+def loops_of(graph: Graph) -> dict[int, Loop]:
+    """By their heads."""
+    return {place: Loop(graph, place) for place, head in enumerate(graph.code) if isinstance(head, Head)}
 
 
 def leading_to(graph: Graph, goals: set[int], among: set[int]) -> set[int]:

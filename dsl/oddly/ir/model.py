@@ -8,6 +8,7 @@ from functools import reduce
 from oddly.ir.assembler import Assembler, Label, fresh
 from oddly.ir.core import ASKS, DECIDES, OBSERVES, Expr
 from oddly.ir.graph import Function, Graph, Head, Instruction, Return
+from oddly.values.shapes import Shape
 
 LONG_MODEL = 64
 
@@ -22,6 +23,7 @@ class Fragment:
         self.reads |= self.writes - self.replaces
         self.observes, self.decides, self.asks = (bool(function.effects & bit) for bit in (OBSERVES, DECIDES, ASKS))
         self.checked = False  # whether it has been run, so that its errors have been seen
+        self.shapes: dict[str, Shape] | None = None  # of what it writes, once they have been inferred
 
 
 class Model:

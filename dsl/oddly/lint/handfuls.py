@@ -126,7 +126,7 @@ def _dice_term(argument: Expr) -> tuple[core.Roll | None, int]:
     """What is given for a `Dice` parameter, in place or as a recipe, and the whole number that is added to it."""
     body = argument.body if isinstance(argument, core.Recipe) else None
     if isinstance(body, core.Call) and body.function.is_recipe:
-        body = body.function.expression
+        body = body.function.graph.expression
     match body:
         case core.Op(name="+" | "-" as sign, operands=(core.Roll() as roll, core.Const(value=int(bonus)))):
             return roll, bonus if sign == "+" else -bonus

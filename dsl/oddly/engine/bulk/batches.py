@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddly.base.caches import derived
 from oddly.base.limits import budget
 from oddly.engine import laws
 from oddly.engine.bulk.columns import (
@@ -23,7 +24,7 @@ from oddly.engine.bulk.columns import (
     values_at,
 )
 from oddly.engine.bulk.evaluator import RESULT, Evaluator, inputs_of, mask_of
-from oddly.engine.run import Deferred, Env, State
+from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import fail
 from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.law import Lost, Table
@@ -32,9 +33,10 @@ from oddly.exact.splits import transform
 from oddly.exact.summaries import written_out
 from oddly.ir import core
 from oddly.ir import graph as instructions
+from oddly.ir.assembler import fresh
 from oddly.ir.core import RANDOM, Expr, Var
 from oddly.ir.graph import Function, Graph
-from oddly.ir.loops import loop_at
+from oddly.ir.loops import loops_of
 from oddly.values.value import UNSET, Value
 
 MOST_ROWS = 6_000_000
@@ -65,6 +67,7 @@ class Batch(NamedTuple):
 class BatchInterpreter(Evaluator):
     def __init__(self) -> None:
         self.chances: list[Fraction] = [Fraction(1)]
+        self.scalar_only = set()
         self.labels: dict[Value, int] = {1: 0}
         self.lost: list[tuple[Lost, Batch]] = []
         self.tables: dict[tuple[Expr, State], tuple[list[Value], list[int]]] = {}
@@ -107,7 +110,7 @@ class BatchInterpreter(Evaluator):
                 yield from ((place, batch) for batch in arrived)
                 continue
             if isinstance(instruction, instructions.Head) and not first:
-                loop, rounds = loop_at(graph, place), rounds + 1
+                loop, rounds = loops_of(graph)[place], rounds + 1
                 if rounds > MOST_ROUNDS or (loop.random and not loop.counts_rounds and place not in through):
                     raise Unsupported
             first = False
@@ -183,7 +186,7 @@ class BatchInterpreter(Evaluator):
             try:
                 found = list(self.entered(expr, batch.env, batch.labels))
             except Unsupported:
-                expr.compiled["scalar only"] = True
+                self.scalar_only.add(expr)
                 del self.lost[before:]
             else:
                 self.lost[before:] = [
@@ -203,7 +206,7 @@ class BatchInterpreter(Evaluator):
         given = [self.value(argument, env, len(labels)) for argument in call.arguments]
         given += [env[name] for name in function.hidden]
         graph = function.graph
-        inner = dict.fromkeys(graph.live[graph.start], UNSET) | dict(zip(function.parameters + function.hidden, given))
+        inner = dict.fromkeys(graph.live[graph.start], UNSET) | function.variables(given)
         return (rows for _, rows in self.run(graph, graph.start, [Batch(inner, np.arange(len(labels)), labels)], ()))
 
     def by_laws(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
@@ -254,19 +257,17 @@ def _has_lazy_part(expr: Expr) -> bool:
     return any(isinstance(node, core.Pooled | core.Draw | core.Repeat | core.Mention) for node in expr.walk())
 
 
+@derived
 def _with_parts_named(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]]:
-    if "named" not in expr.compiled:
-        parts: list[tuple[str, Expr]] = []
+    parts: list[tuple[str, Expr]] = []
 
-        def named(part: Expr) -> Expr:
-            if isinstance(part, core.Const | core.Recipe):
-                return part
-            parts.append((f"#{id(expr)}.{len(parts)}", part))
-            return Var(part.span, parts[-1][0])
+    def named(part: Expr) -> Expr:
+        if isinstance(part, core.Const | core.Recipe):
+            return part
+        parts.append((fresh(), part))
+        return Var(part.span, parts[-1][0])
 
-        expr.compiled["named"] = core.rebuilt(expr, named), parts
-    found: tuple[Expr, list[tuple[str, Expr]]] = expr.compiled["named"]
-    return found
+    return core.rebuilt(expr, named), parts
 
 
 def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]) -> Iterator[tuple[int, Batch]]:

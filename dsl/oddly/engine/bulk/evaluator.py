@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from oddly.base.caches import derived
 from oddly.base.errors import OddlyError
 from oddly.base.thresholds import THRESHOLDS
 from oddly.engine import closures
@@ -32,7 +33,7 @@ from oddly.engine.bulk.columns import (
     values_at,
 )
 from oddly.engine.bulk.vectors import BULK
-from oddly.engine.run import Env, State
+from oddly.engine.states import Env, State
 from oddly.exact.chains.sparse import Array
 from oddly.ir import core
 from oddly.ir.core import Expr, Var
@@ -44,13 +45,15 @@ RESULT = "#result"
 
 
 class Evaluator:
+    scalar_only: set[core.Call]
+
     def returned(self, call: core.Call, env: Env, size: int) -> list[tuple[Cells, Array]]:
         """What the function returns, with the rows for which it does."""
         raise NotImplementedError
 
     def worth_entering(self, call: core.Call, env: Env, size: int) -> bool:
         function = call.function
-        if function.recursive or function.effects & core.ASKS or any(function.dice) or "scalar only" in call.compiled:
+        if function.recursive or function.effects & core.ASKS or any(function.dice) or call in self.scalar_only:
             return False
         return (
             len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0])
@@ -103,7 +106,7 @@ class Evaluator:
         for item in items:
             env[expr.name] = item
             if expr.gather in ("any", "all"):  # only the rows still undecided look at the next item
-                test, decided = _named(expr, "truth", expr.body), Var(expr.span, RESULT)
+                test, decided = _as_truth(expr.body), Var(expr.span, RESULT)
                 yes, no = (decided, test) if expr.gather == "any" else (test, decided)
                 env[RESULT] = total
                 total = self.masked(mask_of(total, expr, size), yes, no, env, size)
@@ -114,9 +117,9 @@ class Evaluator:
         return record_of(found) if expr.gather == "items" else total
 
 
-def _named(owner: Expr, name: str, operand: Expr) -> Expr:
-    wrapped: Expr = owner.compiled.setdefault(name, core.Op(operand.span, name, (operand,)))
-    return wrapped
+@derived
+def _as_truth(expr: Expr) -> Expr:
+    return core.Op(expr.span, "truth", (expr,))
 
 
 def _may_be_unset(cells: Cells) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ from oddly.engine.bulk.batches import Batch, BatchInterpreter
 from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, layout_of, raw
 from oddly.engine.bulk.evaluator import RESULT
 from oddly.engine.bulk.indexes import Encoder, StateTable
-from oddly.engine.loops.explorer import Explored, Explorer, Region
-from oddly.engine.run import Divergence, Env, Position
+from oddly.engine.regions import Explored, LastRound, Region
+from oddly.engine.run import Divergence
+from oddly.engine.states import Env, Position
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.sparse import Array
 from oddly.exact.law import Lost, Table
@@ -26,13 +27,14 @@ WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw i
 OPTION_BITS = 16
 BYTES_PER_STATE = 150
 
+ScalarRound = Callable[[list[Position], Env], LastRound]
 
-def explore_in_bulk(explorer: Explorer, start: Table, rounds: int | None) -> Explored | None:
+
+def explore_in_bulk(region: Region, start: Table, rounds: int | None, scalar: ScalarRound) -> Explored | None:
     """`None` if the region needs the scalar engine. What follows the loop is done here too, if it can be."""
-    region = explorer.region
     for inside in dict.fromkeys([region.inside | region.tail, region.inside]):
         try:
-            return BulkExplorer(explorer, region._replace(inside=inside)).explore(start, rounds)
+            return BulkExplorer(region._replace(inside=inside), scalar).explore(start, rounds)
         except (Unsupported, Divergence):
             continue
     return None
@@ -95,9 +97,9 @@ class StateIndex:
 
 
 class BulkExplorer:
-    def __init__(self, scalar: Explorer, region: Region) -> None:
+    def __init__(self, region: Region, scalar: ScalarRound) -> None:
         self.scalar, self.region, self.graph = scalar, region, region.graph
-        self.stops = (scalar.routine.steps.keys() - region.inside) | region.cuts
+        self.stops = region.stops
         self.interpreter, self.encoder = BatchInterpreter(), Encoder()
         self.states = StateIndex(region, self.encoder, self.usual(region.counters | region.clock), 1)
         self.at_once = 256
@@ -111,7 +113,7 @@ class BulkExplorer:
     def explore(self, start: Table, rounds: int | None) -> Explored:
         exits = StateIndex(self.region, self.encoder, self.usual(self.region.counters), 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
-        done, depth, known, owners = dict[Kind, int](), 0, self.scalar.scale(start) if rounds is None else 0, []
+        done, depth, known, owners = dict[Kind, int](), 0, self.region.scale(start) if rounds is None else 0, []
         while depth != rounds and (
             fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.tables.items() if s.count > done.get(k, 0)]
         ):
@@ -128,7 +130,7 @@ class BulkExplorer:
             levels.append(self.sorted_edges(edges))
             depth += 1
             for number in {self.states.count - 1, self.states.starts[-1]}:
-                self.scalar.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
+                self.region.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
         column = np.zeros(self.states.count, np.int8)
         for numbers, owner in owners:
             column[numbers] = owner
@@ -217,7 +219,7 @@ class BulkExplorer:
         offsets = np.concatenate([[0], np.cumsum(np.bincount(origins, minlength=size))])
         return Chain(exits, offsets, targets, labels, list(self.interpreter.chances), tuple(rewards))
 
-    def last_round(self, states: Indices, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+    def last_round(self, states: Indices, clock: Env) -> LastRound:
         places = np.full(self.states.count, -1)
         places[states] = np.arange(len(states))
         exits, edges = StateIndex(self.region, self.encoder, self.region.fixed, 0), list[list[Array]]()
@@ -229,6 +231,5 @@ class BulkExplorer:
                     batch = self.states.batch(kind, some, places[table.numbers[some]])
                     edges += self.edges(self.round(kind.place, batch._replace(env=batch.env | clock)), exits, None)
         except (Unsupported, Divergence):
-            self.scalar.positions = [self.states.position(number) for number in states]
-            return self.scalar.last_round(list(range(len(states))), clock)
+            return self.scalar([self.states.position(number) for number in states], clock)
         return self.chain([self.sorted_edges(edges)], len(states), exits.count), self.ends(exits)

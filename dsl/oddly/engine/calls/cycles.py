@@ -14,8 +14,8 @@ from typing import Any, NoReturn
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.engine import growth
-from oddly.engine.calls import recursion
 from oddly.engine.edges import Edges
+from oddly.engine.loops.heads import law_of_graph
 from oddly.engine.run import CallKey, Run
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System, field
@@ -108,12 +108,12 @@ class Cycle:
         return self.result(number)
 
     def body(self, number: int) -> Table:
-        run = self.run
+        run, (function, arguments) = self.run, self.keys[number]
         budget().tick("Exploring calls", number, None)
         saved = run.cycle, run.active, run.depth, run.stand_ins
         run.cycle, run.active, run.depth = self, {}, 0
         try:
-            return recursion.body(self.keys[number]).table()
+            return law_of_graph(function.graph, function.variables(arguments)).table()
         finally:
             run.cycle, run.active, run.depth, run.stand_ins = saved
 

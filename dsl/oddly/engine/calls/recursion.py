@@ -5,13 +5,15 @@ from __future__ import annotations
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.base.thresholds import THRESHOLDS
-from oddly.engine import frontier, growth, laws
-from oddly.engine.run import CallKey, Divergence, Run, State, current
+from oddly.engine import growth
+from oddly.engine.calls.cycles import Unsolvable, solve_cycle
+from oddly.engine.loops.heads import law_of_graph
+from oddly.engine.run import CallKey, Run, current
+from oddly.engine.states import State
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
 from oddly.exact.splits import Split, leaves_in
 from oddly.ir.core import ASKS, RANDOM
 from oddly.ir.graph import Function
-from oddly.values.value import Value
 
 
 class TooDeep(Exception):
@@ -26,23 +28,12 @@ class Reentry(Exception):
         self.key, self.path = key, path
 
 
-def value_of_call(function: Function, arguments: State) -> Value:
-    """For a function that involves no chance."""
-    law = law_of_call(function, arguments)
-    [value] = [law.value] if isinstance(law, Point) else law.table().weights
-    if value is Lost.NEVER:
-        raise Divergence
-    return value
-
-
 def law_of_call(function: Function, arguments: State) -> Law:
     run, key = current(), (function, arguments)
     if run.cycle and function in run.cycle.functions:
         run.stand_ins += 1
-        stand_in: Law = run.cycle.stand_in(key)
-        return stand_in
-    law: Law | None = run.memo.get(key)
-    if law is not None:
+        return run.cycle.stand_in(key)
+    if (law := run.memo.calls.get(key)) is not None:
         return law
     if not function.recursive:
         return _remember(run, key)
@@ -55,26 +46,18 @@ def law_of_call(function: Function, arguments: State) -> Law:
     return _nested(run, key)
 
 
-def body(key: CallKey) -> Law:
-    function, arguments = key
-    env = dict(zip(function.parameters + function.hidden, arguments))
-    if function.expression and function.expression.free <= env.keys():
-        return laws.law(function.expression, env)
-    return frontier.run_graph(function.graph, env)
-
-
 def _remember(run: Run, key: CallKey) -> Law:
     stand_ins, samples = run.stand_ins, run.samples
-    law = body(key)
+    law = law_of_graph(key[0].graph, key[0].variables(key[1]))
     if run.stand_ins == stand_ins and (run.samples == samples or key[0].recursive):
-        run.memo[key] = law
-        if not len(run.memo) & 255:
-            budget().tick("Calling functions", len(run.memo), None)
-            budget().need_states(len(run.memo), "This program", "different calls")
-            crowded = len(run.memo) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
+        run.memo.calls[key] = law
+        if not len(run.memo.calls) & 255:
+            budget().tick("Calling functions", len(run.memo.calls), None)
+            budget().need_states(len(run.memo.calls), "This program", "different calls")
+            crowded = len(run.memo.calls) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
             if crowded and not key[0].recursive and not run.depth:
-                run.forget_most()
-            budget().need_memory(len(run.memo) * 4 * BYTES_PER_OUTCOME, "Remembering these calls")
+                run.memo.forget_most()
+            budget().need_memory(len(run.memo.calls) * 4 * BYTES_PER_OUTCOME, "Remembering these calls")
     return law
 
 
@@ -93,7 +76,7 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
     try:
         while True:
             try:
-                law = run.memo.get(stack[-1]) or _nested(run, stack[-1])
+                law = run.memo.calls.get(stack[-1]) or _nested(run, stack[-1])
             except TooDeep as deeper:
                 run.active[stack[-1]] = None
                 stack.append(deeper.key)
@@ -117,20 +100,18 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
 
 def _solve(run: Run, cycle: Reentry) -> CallKey:
     """Remember the law of the outermost call that can be solved with the cycle, and say which that is."""
-    from oddly.engine.calls.cycles import Unsolvable, solve_cycle
-
     functions = {function for function, _ in cycle.path[cycle.path.index(cycle.key) :]}
     name = cycle.key[0].name
     if not any(function.effects & RANDOM for function in functions):
         if any(function.effects & ASKS for function in functions):
             hint = "Write the game as a loop, and ask once."
             raise OddlyError(f"`{name}` asks a question about its own result.", hint)
-        run.memo[cycle.key] = Point(Lost.NEVER)
+        run.memo.calls[cycle.key] = Point(Lost.NEVER)
         return cycle.key
     outermost = next(key for key in cycle.path if key[0] in functions)
     for key in dict.fromkeys([outermost, cycle.key]):
         try:
-            run.memo[key] = solve_cycle(run, key, functions)
+            run.memo.calls[key] = solve_cycle(run, key, functions)
             return key
         except (Unsolvable, Split):
             continue

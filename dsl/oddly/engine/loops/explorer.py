@@ -7,22 +7,21 @@ which what is still owed is unfolded: for each explosion, one more trip round a 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from oddly.base.errors import OddlyError, Undecided
 from oddly.base.limits import budget, need_room_for_arrays
 from oddly.base.thresholds import THRESHOLDS
-from oddly.engine import frontier as frontiers
-from oddly.engine import growth
 from oddly.engine.edges import Edges
-from oddly.engine.run import Env, Position
+from oddly.engine.frontier import Frontier
+from oddly.engine.regions import Explored, LastRound, Region
+from oddly.engine.states import Env, Position
 from oddly.engine.steps import Step, routine_of
 from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Leaf, Lost, Point, Table
 from oddly.exact.splits import leaves_in, transform
-from oddly.ir.graph import Decide, Graph, Head
+from oddly.ir.graph import Decide, Head
 from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, remainder, subtract
 from oddly.values.value import Value, specials_in
@@ -34,37 +33,6 @@ BYTES_PER_STATE = 700
 FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
 
 
-class Region(NamedTuple):
-    """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
-
-    The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
-    `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
-    `policy` makes the decisions, where they are not left open.
-    The `tail` is what follows that could as well be counted inside, so that many exits become few.
-    """
-
-    graph: Graph
-    inside: frozenset[int]
-    cuts: frozenset[int]
-    counters: Env
-    clock: Env
-    fixed: Env
-    moduli: dict[str, int]
-    through: frozenset[int] = frozenset()
-    policy: Callable[[int, Env], Value] | None = None
-    tail: frozenset[int] = frozenset()
-
-
-class Explored(NamedTuple):
-    """`ends` are the exits. A counter gains its `unit` times its reward."""
-
-    chain: Chain
-    ends: list[Position | Lost]
-    units: list[Value]
-    position: Callable[[int], Position]
-    last_round: Callable[[Indices, Env], tuple[Chain, list[Position | Lost]]]
-
-
 def explore(region: Region, start: Table, rounds: int | None = None, most: int | None = None) -> Explored:
     """States first found after `rounds` rounds get no edges. Those past the first `most` lead to `UNEXPLORED`."""
     return Explorer(region, may_owe=rounds is None and most is None).explore(start, rounds, most)
@@ -73,7 +41,7 @@ def explore(region: Region, start: Table, rounds: int | None = None, most: int |
 class Explorer:
     def __init__(self, region: Region, *, may_owe: bool = False) -> None:
         self.region, self.routine = region, routine_of(region.graph)
-        self.stops = (self.routine.steps.keys() - region.inside) | region.cuts
+        self.stops = region.stops
         self.positions: list[Position] = [(-1, ())]
         self.numbers: dict[Position, int] = {}
         self.edges = Edges(len(region.counters))
@@ -103,7 +71,7 @@ class Explorer:
                 need_room_for_arrays()
                 from oddly.engine.bulk.levels import explore_in_bulk
 
-                if found := explore_in_bulk(self, start, rounds):
+                if found := explore_in_bulk(self.region, start, rounds, self.round_from):
                     return found
                 bulk = False
             if most is not None and done > most:
@@ -113,9 +81,11 @@ class Explorer:
                 edges.close_state(CHANCE if depth == rounds else self.expand_next(done))
             done += 1
             if not done & 63:
-                known = known or (self.scale(start) if done >= 256 else 0)
+                known = known or (self.region.scale(start) if done >= 256 else 0)
                 latest = next(position for position in reversed(positions) if position[0] != OWING)
-                self.check(latest, len(positions), depth, known if rounds is None and most is None else 0)
+                self.region.check(
+                    latest, len(positions), depth, known if rounds is None and most is None else 0, BYTES_PER_STATE
+                )
         chain, units = edges.chain()
         return Explored(chain, list(edges.ends), units, positions.__getitem__, self.last_round)
 
@@ -139,19 +109,6 @@ class Explorer:
                 self.edges.add(self.target(self.edges, end, still, self.numbered), chance, 1, gains)
         return CHANCE
 
-    def scale(self, start: Table) -> int:
-        states = [end[1] for end in start.weights if type(end) is not Lost]
-        return growth.scale(self.region.graph, states, self.region.fixed)
-
-    def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int = BYTES_PER_STATE) -> None:
-        meter, graph = budget(), self.region.graph
-        meter.tick("Exploring states", count, None)
-        if count > meter.limits.states:
-            raise growth.too_many(graph, *latest, count)
-        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop", growth.ADVICE)
-        if known:
-            growth.check(graph.live[latest[0]], latest[1], count, depth, known)
-
     def numbered(self, position: Position) -> int:
         number = self.numbers.setdefault(position, len(self.positions))
         if number == len(self.positions):
@@ -171,7 +128,10 @@ class Explorer:
 
     def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
         """Where one round leads. If `first`, `place` is the cut that it starts from."""
-        frontier, step = frontiers.Frontier(self.routine, self.stops, self.region.through), self.routine.steps[place]
+        frontier, step = (
+            Frontier(self.routine, self.region.loops, self.stops, self.region.through),
+            self.routine.steps[place],
+        )
         if first and not isinstance(step.instruction, Head):
             frontier.wait(place, step.pack(env))
         else:
@@ -225,12 +185,14 @@ class Explorer:
             return number((OWING, (end, owed)))
         return number(end) if number and not isinstance(end, Lost) and end[0] in self.region.cuts else edges.exit(end)
 
-    def last_round(self, states: Indices, clock: Env) -> tuple[Chain, list[Position | Lost]]:
+    def last_round(self, states: Indices, clock: Env) -> LastRound:
+        return self.round_from([self.positions[number] for number in as_list(states)], clock)
+
+    def round_from(self, positions: list[Position], clock: Env) -> LastRound:
         """One round from these states with the clock at another value, in which every edge is an exit."""
         edges = Edges(0)
-        for done, number in enumerate(as_list(states)):
-            budget().tick("Playing the last round", done, len(states))
-            place, state = self.positions[number]
+        for done, (place, state) in enumerate(positions):
+            budget().tick("Playing the last round", done, len(positions))
             step = self.routine.steps[place]
             self.expand(edges, (place, step.pack(step.env(state) | clock)), None)
             edges.close_state()

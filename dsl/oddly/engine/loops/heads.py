@@ -9,19 +9,22 @@ from fractions import Fraction
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.base.thresholds import THRESHOLDS
-from oddly.engine import frontier as frontiers
-from oddly.engine import growth
-from oddly.engine.loops.explorer import Explored, Region, explore, look_at
+from oddly.engine import growth, laws
+from oddly.engine.frontier import Frontier, Particle
+from oddly.engine.loops import tallies
+from oddly.engine.loops.explorer import explore, look_at
 from oddly.engine.loops.horizon import Horizon
-from oddly.engine.run import Deferred, Env, Position, State
-from oddly.engine.steps import Step, rounds_left
+from oddly.engine.regions import Explored, Region
+from oddly.engine.states import Deferred, Env, Position, State
+from oddly.engine.steps import Step, rounds_left, routine_of
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.rewards import Reward
 from oddly.exact.chains.stepper import stepper_for
 from oddly.exact.endless.polynomials import endless
-from oddly.exact.law import Lost, Point, Table, Weights
+from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.splits import Split, bind, together
-from oddly.ir.loops import Loop, loop_at
+from oddly.ir.graph import Graph, Tally
+from oddly.ir.loops import Loop, loops_of
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
 from oddly.values.bounds import no_bounds_on_formulas, precision
@@ -30,14 +33,24 @@ from oddly.values.value import Special, Value, specials_in
 FIRST_CUT, LAST_CUT = 256, 300_000
 
 
-def enter(frontier: frontiers.Frontier, head: int, entries: list[frontiers.Particle]) -> None:
-    step, loop = frontier.routine.steps[head], loop_at(frontier.routine.graph, head)
+def law_of_graph(graph: Graph, env: Env) -> Law:
+    if graph.expression and graph.expression.free <= env.keys():
+        return laws.law(graph.expression, env)
+    frontier = Frontier(routine := routine_of(graph), enter)
+    frontier.enter(graph.start, routine.unset | env)
+    return frontier.run()
+
+
+def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
+    if isinstance(frontier.routine.graph.code[head], Tally):
+        return tallies.enter(frontier, head, entries)
+    step, loop = frontier.routine.steps[head], loops_of(frontier.routine.graph)[head]
     left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
     if all(type(rounds) is int and _in_step(loop, rounds, len(entries)) for rounds in left):
         return _go_round(frontier, step, entries)
     # Loops that are entered with different constants or totals so far are different chains.
     shared = [n for n, name in enumerate(step.live) if name not in loop.writes or name in loop.counters]
-    groups: dict[State, list[frontiers.Particle]] = {}
+    groups: dict[State, list[Particle]] = {}
     for entry in entries:
         groups.setdefault(tuple([entry[0][n] for n in shared]), []).append(entry)
     for members in groups.values():
@@ -59,13 +72,13 @@ def _in_step(loop: Loop, rounds: int, states: int) -> bool:
     )
 
 
-def _go_round(frontier: frontiers.Frontier, step: Step, entries: list[frontiers.Particle]) -> None:
+def _go_round(frontier: Frontier, step: Step, entries: list[Particle]) -> None:
     budget().tick()
     for state, weight, total in entries:
         frontier.enter(step.next, step.env(state), weight, total)
 
 
-def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontiers.Particle], crowd: int) -> None:
+def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd: int) -> None:
     step = frontier.routine.steps[loop.head]
     env = step.env(members[0][0])
     horizon, left = Horizon(loop, env), rounds_left(step, env)
@@ -94,9 +107,7 @@ def _enter_group(frontier: frontiers.Frontier, loop: Loop, members: list[frontie
     return frontier.resume(_ends(loop, horizon, env, entry, with_tail=not frontier.stops), share, start.total)
 
 
-def _roll_deferred(
-    frontier: frontiers.Frontier, head: int, members: list[frontiers.Particle], touched: list[int]
-) -> None:
+def _roll_deferred(frontier: Frontier, head: int, members: list[Particle], touched: list[int]) -> None:
     for state, weight, total in members:
         laws = [x.law if type(x) is Deferred and n in touched else Point(x) for n, x in enumerate(state)]
         states = frontier.drawer.draw(together(laws))
@@ -107,7 +118,7 @@ def _roll_deferred(
 def _ends(loop: Loop, horizon: Horizon, env: Env, entry: Table, *, with_tail: bool) -> Table:
     fixed = {name: value for name, value in env.items() if name not in loop.writes}
     region = Region(
-        loop.graph, frozenset(loop.inside), frozenset([loop.head]), horizon.counters, {}, fixed, horizon.moduli
+        loop.graph, enter, frozenset(loop.inside), frozenset([loop.head]), horizon.counters, {}, fixed, horizon.moduli
     )
     if with_tail:
         unread = {*horizon.counters, *(name for name, value in fixed.items() if any(specials_in([value])))}

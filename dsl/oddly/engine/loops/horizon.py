@@ -6,7 +6,7 @@ import math
 
 from oddly.base.errors import OddlyError
 from oddly.engine import closures
-from oddly.engine.run import Env
+from oddly.engine.states import Env
 from oddly.ir.loops import Counter, Loop
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import less

@@ -13,9 +13,10 @@ from functools import reduce
 
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
-from oddly.engine.loops.explorer import Explorer, Region
+from oddly.engine.loops.explorer import Explorer
 from oddly.engine.loops.horizon import Horizon
-from oddly.engine.run import Position
+from oddly.engine.regions import Region
+from oddly.engine.states import Position
 from oddly.exact.chains.chain import Chain
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import endless

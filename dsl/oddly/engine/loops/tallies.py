@@ -15,9 +15,9 @@ from functools import reduce
 from typing import Any
 
 from oddly.base.limits import budget
-from oddly.engine import frontier as frontiers
 from oddly.engine import laws
-from oddly.engine.run import Deferred, Env, State
+from oddly.engine.frontier import Frontier, Particle
+from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import NEVER, Step
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.groups import Dealer, Dice, Group, faces_of
@@ -51,9 +51,9 @@ def pools(tally: core.Expr, env: Env) -> Table:
     return rolled.table() if rolled else together([as_pools(laws.law(member, env)) for member in tally.parts])
 
 
-def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, list[frontiers.Particle]]]) -> None:
+def enter(frontier: Frontier, place: int, entries: list[Particle]) -> None:
     body = Round(frontier, place)
-    for law, members in groups:
+    for law, members in frontier.evaluated(body.step, entries, pools):
         table = frontier.drawer.draw(law)
         for chosen, share in table.weights.items():
             entries = [(state, weight * share, total * table.total) for state, weight, total in members]
@@ -64,7 +64,7 @@ def enter(frontier: frontiers.Frontier, place: int, groups: list[tuple[Table, li
                 _walk(body, chosen, entries)
 
 
-def _walk(body: Round, chosen: Chosen, entries: list[frontiers.Particle]) -> None:
+def _walk(body: Round, chosen: Chosen, entries: list[Particle]) -> None:
     """If the body looks at a roll made before the loop, or at how many dice were added, start again for each case."""
     pending = [(chosen, entries)]
     while pending:
@@ -72,7 +72,7 @@ def _walk(body: Round, chosen: Chosen, entries: list[frontiers.Particle]) -> Non
         try:
             Walk(body, chosen).run(entries)
         except Split as split:
-            cases: dict[Chosen, list[frontiers.Particle]] = {}
+            cases: dict[Chosen, list[Particle]] = {}
             for entry in [((state, chosen), weight, total) for state, weight, total in entries]:
                 for (case, refined), weight, total in body.frontier.refined(entry, split):
                     cases.setdefault(refined, []).append((case, weight, total))
@@ -93,7 +93,7 @@ class Moves(dict[int, Any]):
 class Round:
     """One round of the loop. States are numbered, as are the places where a round can leave the loop."""
 
-    def __init__(self, frontier: frontiers.Frontier, place: int) -> None:
+    def __init__(self, frontier: Frontier, place: int) -> None:
         self.frontier, self.routine = frontier, frontier.routine
         graph, self.step = self.routine.graph, self.routine.steps[place]
         self.end = next(p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets == (place,))
@@ -131,7 +131,7 @@ class Round:
             return self.arrival((place, self.routine.steps[place].pack(env)))
         if place < 0:
             return self.arrival(Lost.NEVER if place == NEVER else Lost.REJECTED)
-        inner = frontiers.Frontier(self.routine, self.stops)
+        inner = Frontier(self.routine, self.frontier.loops, self.stops)
         inner.enter(place, env)
         ends = self.frontier.drawer.draw(inner.run())
         weights = {self.arrival(end): weight for end, weight in ends.weights.items()}
@@ -176,7 +176,7 @@ class Walk:
         self.out = Weights()
         self.known: dict[tuple[int, int, Left], list[Pick]] = {}
 
-    def run(self, entries: list[frontiers.Particle]) -> None:
+    def run(self, entries: list[Particle]) -> None:
         body, frontier, start = self.body, self.body.frontier, Weights()
         for state, weight, total in entries:
             env = body.step.env(state)

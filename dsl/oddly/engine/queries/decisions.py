@@ -14,20 +14,18 @@ from oddly.base.limits import budget
 from oddly.engine import growth
 from oddly.engine.frontier import Frontier
 from oddly.engine.loops import heads
-from oddly.engine.loops.explorer import Explored, Explorer, Region, options_at
-from oddly.engine.queries import answers
-from oddly.engine.run import Env, Position
+from oddly.engine.loops.explorer import Explorer, options_at
+from oddly.engine.regions import Explored, Region
+from oddly.engine.states import Env, Position
 from oddly.engine.steps import routine_of
 from oddly.exact import summaries
 from oddly.exact.chains.games import Game
 from oddly.exact.chains.sparse import by_source, reachable
 from oddly.exact.endless.polynomials import LeafPolynomial
-from oddly.exact.law import Law, Leaf, Lost, Table
-from oddly.ir import core
+from oddly.exact.law import Law, Leaf, Lost
 from oddly.ir.core import OBSERVES
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
-from oddly.ir.model import experiment
 from oddly.passes.inliner import inlined
 from oddly.values.arithmetic import add, multiply, numeric
 from oddly.values.bounds import Bounds, NeedsExact
@@ -70,7 +68,7 @@ class DecisionProblem:
     def explore(self, totals: list[str]) -> tuple[list[Value], list[Value]]:
         points = self.points
         inside, cuts, through = map(frozenset, (points.inside, points.cuts, points.through))
-        self.region = Region(self.graph, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)
+        self.region = Region(self.graph, heads.enter, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)
         explorer = Explorer(self.region, may_owe=True)
         try:
             self.start = explorer.kernel(self.graph.start, dict(self.env))
@@ -103,7 +101,7 @@ class DecisionProblem:
         if isinstance(end, Lost):
             raise OddlyError("There is a way of choosing with which this game may never end.")
         budget().tick()
-        frontier, env = Frontier(self.routine), self.routine.steps[end[0]].env(end[1])
+        frontier, env = Frontier(self.routine, heads.enter), self.routine.steps[end[0]].env(end[1])
         frontier.enter(end[0], env | {name: LeafPolynomial({(leaf,): 1}, 0) for name, leaf in leaves.items()})
         law = frontier.run()
         if not leaves.keys() & env.keys():
@@ -149,15 +147,6 @@ class DecisionProblem:
         def policy(place: int, env: Env) -> Value:
             return first[place, self.routine.steps[place].pack(env | self.region.counters)]
 
-        frontier = Frontier(self.routine)
+        frontier = Frontier(self.routine, heads.enter)
         frontier.resume(heads.solved(self.region._replace(policy=policy), self.start))
         return frontier.run()
-
-
-def optimum(query: core.Query, env: Env) -> Value:
-    problem = DecisionProblem(answers.graph_of(query.subject, query.model), env, -1 if query.kind == "least" else 1)
-    return problem.strategy() if query.kind == "strategy" else problem.value
-
-
-def played(expr: core.Played, env: Env) -> Table:
-    return DecisionProblem(experiment([], expr.game), {name: env[name] for name in expr.free}, 1).played().table()

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from random import Random
 
-from oddly.base.context import setting
+from oddly.base.caches import derived
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget, over_limit
 from oddly.engine import laws
-from oddly.engine.calls import recursion
-from oddly.engine.closures import Code, Compiler, called, truth
-from oddly.engine.run import Divergence, Env, State
+from oddly.engine.closures import Code, Compiler, called, truth, value_of_call
+from oddly.engine.run import Divergence, current
+from oddly.engine.states import Env, State
 from oddly.engine.steps import fail
 from oddly.exact import dice
 from oddly.exact.endless.explosions import ExplodingDie
@@ -29,7 +28,6 @@ from oddly.values import coercion, lists
 from oddly.values.sizes import collected, need_length
 from oddly.values.value import UNSET, Value, kind
 
-GENERATOR: ContextVar[Random] = ContextVar("generator")
 # Fractions of the limit on states: the rounds of one run, and the runs in a row that may be discarded.
 ROUNDS_SHARE, DISCARDS_SHARE = 10, 100
 
@@ -45,8 +43,11 @@ def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...
         raise OddlyError("A seed must be a whole number or text.")
     if any(instruction.value.effects & DECIDES for instruction in graph.code):
         raise laws.stray_decision()
-    with setting(GENERATOR, Random(seed)):
+    current().generators.append(Random(seed))
+    try:
         return collected(_kept_run(graph, env, done, count) for done in range(count))
+    finally:
+        current().generators.pop()
 
 
 def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
@@ -64,13 +65,14 @@ def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
     raise over_limit("states", f"The condition was false in {tries:,} runs in a row.", advice)
 
 
+@derived
+def _prepared(graph: Graph) -> tuple[Env, dict[int, Code]]:
+    places = [place for place in graph.reachable([graph.start]) if not graph.is_idle(place)]
+    return dict.fromkeys(graph.live[graph.start], UNSET), {p: SAMPLER.closure(graph.code[p].value) for p in places}
+
+
 def run(graph: Graph, env: Env) -> Value:
-    if Sampler not in graph.prepared:
-        closures = {
-            p: SAMPLER.closure(graph.code[p].value) for p in graph.reachable([graph.start]) if not graph.is_idle(p)
-        }
-        graph.prepared[Sampler] = dict.fromkeys(graph.live[graph.start], UNSET), closures
-    unset, closures = graph.prepared[Sampler]
+    unset, closures = _prepared(graph)
     env, place, rounds, rows = unset | env, graph.start, 0, {}
     while True:
         instruction = graph.code[place]
@@ -101,12 +103,12 @@ def run(graph: Graph, env: Env) -> Value:
 
 
 def _called(function: Function, arguments: State) -> Value:
-    return run(function.graph, dict(zip(function.parameters + function.hidden, arguments)))
+    return run(function.graph, function.variables(arguments))
 
 
 class Sampler(Compiler):
     def caller(self, function: Function) -> Callable[[Function, State], Value]:
-        return _called if function.effects & RANDOM else recursion.value_of_call
+        return _called if function.effects & RANDOM else value_of_call
 
     def rolled(self, expr: core.Roll) -> Code:
         """The separate dice that a term keeps."""
@@ -136,7 +138,7 @@ class Sampler(Compiler):
         def draw(env: Env) -> Value:
             groups = dice.hand_of(count(env), deck(env)).groups
             hand = [
-                GENERATOR.get().sample(list(t.weights), n, counts=t.weights.values())
+                current().generators[-1].sample(list(t.weights), n, counts=t.weights.values())
                 for law, n in groups
                 for t in [law.table()]
             ]
@@ -159,7 +161,7 @@ class Sampler(Compiler):
     def members(self, expr: Expr, env: Env) -> Value:
         expr, env = laws.seen_through(expr, env)
         if isinstance(expr, core.Roll):
-            return (expr.compiled.get("rolled") or expr.compiled.setdefault("rolled", self.rolled(expr)))(env)
+            return _rolled(expr)(env)
         value = self.closure(expr)(env)
         if kind(value) == "number":
             laws.refuse_number_in_pool(expr)
@@ -189,14 +191,15 @@ class Sampler(Compiler):
         return given
 
     def played_(self, expr: core.Played) -> Code:
-        return lambda env: pick(finished(laws.law(expr, env)), GENERATOR.get())
+        return lambda env: pick(finished(laws.law(expr, env)), current().generators[-1])
 
 
 SAMPLER = Sampler()
+_rolled = derived(SAMPLER.rolled)
 
 
 def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
-    generator, cuts, explodes, top = GENERATOR.get(), [], "", None
+    generator, cuts, explodes, top = current().generators[-1], [], "", None
     need_length(count)
     for (suffix, test), amount in zip(expr.suffixes, amounts):
         if test:

@@ -7,13 +7,11 @@ from functools import partial
 
 from oddly.base.context import setting
 from oddly.base.errors import OddlyError
-from oddly.engine.queries import answers
-from oddly.engine.run import CURRENT, Env, Run, current
-from oddly.exact import summaries
-from oddly.exact.law import Law, Table
+from oddly.engine.queries.experiments import outcome_of
+from oddly.engine.run import CURRENT, Memo, Run, current
+from oddly.engine.states import Env
+from oddly.exact.law import Table
 from oddly.ir import core
-from oddly.ir.core import Expr
-from oddly.ir.model import Model
 from oddly.values.assumptions import has_symbols
 from oddly.values.value import Value, settled
 
@@ -23,31 +21,14 @@ def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
     from oddly.symbolic.cases import by_cases
 
     def afresh() -> Value:
-        with setting(CURRENT, Run({}, assumed)):  # what holds in one case need not hold in another
+        with setting(
+            CURRENT, Run(current().call, current().answer, Memo(), assumed)
+        ):  # what holds in one case need not hold in another
             for assertion in assumed:
                 assertion.settle()
             return attempt()
 
     return by_cases(afresh)
-
-
-def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
-    """A finished table if the subject involves chance, and otherwise its value."""
-    law = answers.law_of(subject, model, env)
-    return certain(law) if not core.is_chancy(subject) else _possible(summaries.finished(law))
-
-
-def _possible(table: Table) -> Table:
-    """The table, unless every run is discarded or some never end."""
-    summaries.Conditioned(table)
-    return table
-
-
-def certain(law: Law) -> Value:
-    """The outcome of code that cannot roll."""
-    table = law.table()
-    [outcome] = summaries.Conditioned(summaries.finished(table) if table.leaves else table).weights
-    return outcome
 
 
 def whole_value(query: core.Query, env: Env) -> Value:
@@ -62,7 +43,7 @@ def whole_value(query: core.Query, env: Env) -> Value:
     return apart(partial(in_cases, attempt, current().assumed), same_case=reads_locals)
 
 
-def answer(query: core.Query, env: Env, argument: Value) -> Value:
+def formula_answer(query: core.Query, env: Env, argument: Value) -> Value:
     from oddly.symbolic.cases import Cases, cases_of, symbols_in
     from oddly.symbolic.formula import Formula, Symbol, of_atom
     from oddly.symbolic.solutions import Solved

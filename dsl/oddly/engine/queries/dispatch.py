@@ -1,0 +1,99 @@
+"""Queries: each is an experiment of its own, over its subject and the top-level rolls that this reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from oddly.base.errors import OddlyError
+from oddly.base.limits import budget, need_room_for_arrays
+from oddly.engine.queries.answers import Picture, as_map
+from oddly.engine.queries.experiments import graph_of, law_of
+from oddly.engine.queries.sampler import sample
+from oddly.engine.queries.symbols import formula_answer, whole_value
+from oddly.engine.run import current
+from oddly.engine.states import Env
+from oddly.exact import quantiles, summaries
+from oddly.exact.law import Lost
+from oddly.ir import core
+from oddly.ir.core import Expr
+from oddly.ir.graph import Graph
+from oddly.ir.inference import shape_in
+from oddly.ir.model import experiment
+from oddly.values.coercion import truth
+from oddly.values.roots import square_root
+from oddly.values.value import Value
+
+if TYPE_CHECKING:
+    from oddly.engine.queries.decisions import DecisionProblem
+
+
+def style_of(expr: Expr) -> str:
+    """Which query gives this value directly, where that says how to show it."""
+    while isinstance(expr, core.Let):
+        expr = expr.body
+    return expr.kind if isinstance(expr, core.Query) else "value"
+
+
+SUMMARIES: dict[str, Callable[..., Value]] = {
+    "E": summaries.mean,
+    "mean": summaries.mean,
+    "variance": summaries.variance,
+    "sd": lambda law: square_root(summaries.variance(law)),
+    "median": lambda law: quantiles.quantile(law, Fraction(1, 2)),
+    "quantile": quantiles.quantile,
+    "mode": quantiles.mode,
+}
+
+
+def answer(query: core.Query | core.Played, outer: Env) -> Value:
+    """For `played`, the answer is a law."""
+    run, env = current(), {name: outer[name] for name in query.free}
+    if (key := (query, tuple(env.values()))) in run.memo.answers:
+        return run.memo.answers[key]
+    budget().tick()
+    samples = run.samples
+    cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
+    try:
+        if isinstance(query, core.Played):
+            value = _game(experiment([], query.game), env, 1).played().table()
+        else:
+            value = _answer(query, env, [env[x.name] for x in query.settings if isinstance(x, core.Var)])
+    except OddlyError as error:
+        raise error.at(query.span) from None
+    finally:
+        run.cycle = cycle
+    if run.samples == samples:
+        run.memo.answers[key] = value
+    return value
+
+
+def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
+    kind, subject = query.kind, query.subject
+    if kind == "P":
+        table = law_of(subject, query.model, env).table()
+        ways = sum(weight for outcome, weight in table.weights.items() if outcome is not Lost.REJECTED)
+        current().out_of = ways if type(ways) is int else None
+        return summaries.chance(table)
+    if kind == "dist":
+        return as_map(law_of(subject, query.model, env), lambda: shape_in(graph_of(subject, query.model), env))
+    if kind in SUMMARIES:
+        return SUMMARIES[kind](law_of(subject, query.model, env), *settings)
+    if kind == "sample":
+        current().samples += settings[1] is None
+        return sample(graph_of(subject, query.model), env, *settings)
+    if kind in ("best", "least", "strategy"):
+        game = _game(graph_of(subject, query.model), env, -1 if kind == "least" else 1)
+        return game.strategy() if kind == "strategy" else game.value
+    if kind == "plot":
+        at_least = truth(settings[0], "`at_least`")
+        return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
+    return formula_answer(query, env, settings[0])
+
+
+def _game(graph: Graph, env: Env, aim: int) -> DecisionProblem:
+    need_room_for_arrays()
+    from oddly.engine.queries.decisions import DecisionProblem
+
+    return DecisionProblem(graph, env, aim)

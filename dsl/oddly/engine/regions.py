@@ -1,0 +1,68 @@
+"""A part of a graph that is to be solved as one chain, and what exploring it finds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oddly.base.limits import budget
+from oddly.engine import growth
+from oddly.engine.frontier import Loops
+from oddly.engine.states import Env, Position
+from oddly.engine.steps import routine_of
+from oddly.exact.chains.chain import Chain, Indices
+from oddly.exact.law import Lost, Table
+from oddly.ir.graph import Graph
+from oddly.values.value import Value
+
+LastRound = tuple[Chain, list[Position | Lost]]  # a round in which every edge is an exit, and those exits
+
+
+class Region(NamedTuple):
+    """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
+
+    The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
+    `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
+    `policy` makes the decisions, where they are not left open.
+    The `tail` is what follows that could as well be counted inside, so that many exits become few.
+    """
+
+    graph: Graph
+    loops: Loops
+    inside: frozenset[int]
+    cuts: frozenset[int]
+    counters: Env
+    clock: Env
+    fixed: Env
+    moduli: dict[str, int]
+    through: frozenset[int] = frozenset()
+    policy: Callable[[int, Env], Value] | None = None
+    tail: frozenset[int] = frozenset()
+
+    @property
+    def stops(self) -> set[int]:
+        return (routine_of(self.graph).steps.keys() - self.inside) | self.cuts
+
+    def scale(self, start: Table) -> int:
+        states = [end[1] for end in start.weights if type(end) is not Lost]
+        return growth.scale(self.graph, states, self.fixed)
+
+    def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int) -> None:
+        """Refuse what passes the limits or seems endless. `known` is the `scale`, or 0 to allow any growth."""
+        meter, graph = budget(), self.graph
+        meter.tick("Exploring states", count, None)
+        if count > meter.limits.states:
+            raise growth.too_many(graph, *latest, count)
+        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop", growth.ADVICE)
+        if known:
+            growth.check(graph.live[latest[0]], latest[1], count, depth, known)
+
+
+class Explored(NamedTuple):
+    """`ends` are the exits. A counter gains its `unit` times its reward."""
+
+    chain: Chain
+    ends: list[Position | Lost]
+    units: list[Value]
+    position: Callable[[int], Position]
+    last_round: Callable[[Indices, Env], LastRound]
