@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from oracle.checks import checking_passes
+
 pytest_plugins = ["pytester"]
 
 settings.register_profile(
@@ -27,6 +29,12 @@ def own_folders(tmp_path_factory):
     for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
         os.environ[variable] = str(tmp_path_factory.mktemp(variable))
     os.environ.pop("COLUMNS", None)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def checked_passes():
+    with checking_passes():
+        yield
 
 
 @pytest.fixture

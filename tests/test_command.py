@@ -17,7 +17,7 @@ import oddly
 from oddly.base.errors import Source
 from oddly.syntax import files
 
-oddly = [sys.executable, "-m", "oddly"]
+ODDLY = [sys.executable, "-m", "oddly"]
 PROGRAM = '# Café\ndef f(n) {\n\treturn n d6 - 1\n}\nP(f(2) >= 7 and "x" != "y")\n'
 TYPESET = PROGRAM.replace(" - ", "\xa0– ").replace(">=", "≥").replace('"x"', "“x”").replace('"y"', "‘y’")
 HOSTILE = '"<b>&[red]$x$\x1b[31m"'
@@ -197,7 +197,7 @@ def test_a_narrow_window(command, monkeypatch, program):
 
 def test_standard_input_and_an_output_that_is_not_utf_8():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
-    done = subprocess.run(oddly, input='d{"ג": 1, "b": 2}\nP(d3 == 1)'.encode(), capture_output=True, env=environment)
+    done = subprocess.run(ODDLY, input='d{"ג": 1, "b": 2}\nP(d3 == 1)'.encode(), capture_output=True, env=environment)
     assert (done.returncode, done.stderr) == (0, b"")
     assert b"###" in done.stdout and b"\\u05d2" in done.stdout and b"1/3 about 33.33%" in done.stdout
 
@@ -206,7 +206,7 @@ def test_standard_input_and_an_output_that_is_not_utf_8():
 def test_an_encoding_changes_no_meaning(encoding):
     def shown(*arguments):
         return subprocess.run(
-            [*oddly, *arguments], capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding}
+            [*ODDLY, *arguments], capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding}
         )
 
     assert "é≈ג" in shown('d{"é≈ג"}', "--csv").stdout.decode()
@@ -232,7 +232,7 @@ def test_an_encoding_changes_no_meaning(encoding):
     ],
 )
 def test_streams_that_fail(line, status, cause):
-    done = subprocess.run(["sh", "-c", f'"$@" {line}', "sh", *oddly], capture_output=True, text=True)
+    done = subprocess.run(["sh", "-c", f'"$@" {line}', "sh", *ODDLY], capture_output=True, text=True)
     assert done.returncode == status and cause in done.stderr and "Error" not in done.stderr
     assert "error" not in done.stdout
 
@@ -268,7 +268,7 @@ def test_a_program_can_set_its_digits(command, tmp_path):
 
 
 def test_a_closed_pipe_is_quiet():
-    with subprocess.Popen([*oddly, "300d6", "--full"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([*ODDLY, "300d6", "--full"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)

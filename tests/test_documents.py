@@ -117,7 +117,7 @@ def test_examples_in_comments(command, tmp_path):
     [
         ("<details>\n<summary>More</summary>\n```oddly\n> 1\n1\n\n> 2\n2\n```\n</details>", 2),
         ("<details>\n\n    ```oddly\n    > 1\n    1\n    ```\n</details>\n\n    ```oddly\n    > 1\n    ```", 1),
-        ("<div>\n```Oddly\n> 1\n1\n```\n</div>\n\n~~~oddly\n> 2\n2\n~~~", 2),
+        ("<div>\n```Oddly\n> 1\n1\n```\n</div>\n\n~~~ODDLY\n> 2\n2\n~~~", 2),
         ("<!--\n```oddly\n> 1\n```\n-->\n<pre>\n```oddly\n> 1\n```\n</pre>\n```oddly\n> 1\n1\n```", 1),
         ("```oddly\n> 1\n1\n\n# A comment.\n> {'#1': 1}\nkey  value\n #1      1  " + "█" * 30 + "\n```", 2),
         ("```oddly\n> :digits 3\n. 1\nAnswers may be proven bounds, to 3 places.\n1\n```", 1),

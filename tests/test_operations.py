@@ -29,9 +29,9 @@ def attempt(row, *operands):
         return NotImplemented
 
 
-def check(row, data):
+def check(row, draw):
     kinds = row.takes.replace("...", row.takes.split()[0]).split()
-    operands = [data.draw(KINDS[kind]) for kind in kinds]
+    operands = [draw(KINDS[kind]) for kind in kinds]
     if (value := attempt(row, *operands)) is NotImplemented:
         assert SAFE not in row.traits, "it can fail"
         return
@@ -40,10 +40,10 @@ def check(row, data):
     if COMMUTES in row.traits:
         assert row.run(*reversed(operands)) == value
     if ASSOCIATES in row.traits:
-        a, b, c = *operands[:2], data.draw(KINDS[kinds[0]])
+        a, b, c = *operands[:2], draw(KINDS[kinds[0]])
         assert row.run(row.run(a, b), c) == row.run(a, row.run(b, c))
     if ORDERLESS in row.traits:
-        xs = tuple(data.draw(st.lists(NUMBERS)))
+        xs = tuple(draw(st.lists(NUMBERS)))
         assert attempt(row, xs) == attempt(row, in_order(xs))
     if row.signs:
         assert value == sum(sign * x for sign, x in zip(row.signs, operands))
@@ -61,12 +61,12 @@ def check(row, data):
 @pytest.mark.parametrize("name", [row.name for row in ROWS if row.name not in ("in turn", "map of pairs")])
 @given(data=st.data())
 def test_a_row_tells_the_truth(name, data):
-    check(OPERATIONS[name], data)
+    check(OPERATIONS[name], data.draw)
 
 
 def test_a_false_claim_is_noticed():
     with pytest.raises(AssertionError, match="it can fail"):
-        given(st.data())(lambda data: check(Operation("/", OPERATIONS["/"].run, "whole whole", traits=SAFE), data))()
+        check(Operation("/", OPERATIONS["/"].run, "whole whole", traits=SAFE), lambda kind: 0)
 
 
 def test_one_row_makes_a_built_in(monkeypatch):

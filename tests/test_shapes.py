@@ -5,7 +5,7 @@ import pytest
 import oddly
 from oddly.api.conversion import from_python
 from oddly.base.errors import Source
-from oddly.engine.queries.experiments import graph_of
+from oddly.ir.experiments import graph_of
 from oddly.ir.inference import shape_in
 from oddly.lower.units import lower_expression
 from oddly.syntax.parser import parse
@@ -18,7 +18,7 @@ def shape_of_result(text):
     setup, _, result = text.rpartition("\n")
     session = oddly.Session(limits=oddly.Limits(states=10**5))
     session.run(setup)
-    expr = lower_expression(parse(Source(result))[0].value, session._names, {})
+    expr = lower_expression(parse(Source(result))[0].value, session._names, {}).expression
     return shape_in(graph_of(expr, session._names.model), {})
 
 

@@ -14,6 +14,7 @@ from oddly.base.limits import Budget
 from oddly.base.thresholds import THRESHOLDS
 from oddly.display.numbers import Style
 from oddly.exact.law import Table
+from oddly.passes.pipeline import PASSES
 from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.plain import QUERIES, Failed, kind
@@ -31,6 +32,9 @@ METHODS = {
     "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS,
 }
 METHODS["bounds"] = METHODS["bulk"]
+# Each pass in turn is the one that is off, from one program to the next.
+METHODS["one pass off"] = {}
+METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}}
 METHODS["samples"] = METHODS["formulas"] = {}
 SYMBOLS = "symbol K in 0..inf; symbol Q"
 # What the contract lets the engine refuse, though a value could be given.
@@ -100,9 +104,9 @@ class Verdict(NamedTuple):
 
 
 @contextlib.contextmanager
-def using(method):
+def using(method, **thresholds):
     with contextlib.ExitStack() as stack:
-        for name, value in METHODS[method].items():
+        for name, value in (METHODS[method] | thresholds).items():
             stack.enter_context(mock.patch.object(THRESHOLDS, name, value))
         stack.enter_context(warnings.catch_warnings(action="ignore", category=oddly.OddlyWarning))
         limits = oddly.Limits(states=10**6, seconds=MOST_SECONDS)
@@ -142,9 +146,9 @@ def check(text, most_runs=800, most_work=MOST_WORK):
         expected = None
     verdicts, answers = {}, []
     for method in METHODS if text.startswith("K = ") else [name for name in METHODS if name != "formulas"]:
-        meter = Meter(most_work)
+        meter, off = Meter(most_work), {"passes_off": frozenset([list(PASSES)[len(text) % len(PASSES)]])}
         try:
-            with using(method) as session, meter.running():
+            with using(method, **off if method == "one pass off" else {}) as session, meter.running():
                 verdicts[method] = Verdict(_result(method, session, text, expected, answers), meter.work)
         except AssertionError as error:
             raise AssertionError(f"{method}: {error}\n{text}") from None
@@ -157,7 +161,9 @@ def _result(method, session, text, expected, answers):
         return checks.get(method, _check_law)(session, text, expected, answers)
     except oddly.OddlyError as error:
         assert "--max-seconds" not in str(error.hint), "it takes minutes, with little work counted"
-        allowed = REFUSALS + NO_FORMULA * (method == "formulas")
+        allowed = (
+            REFUSALS + NO_FORMULA * (method == "formulas") + ("needs an aim",) * ("inlining" in THRESHOLDS.passes_off)
+        )
         if isinstance(error, LimitError | Imprecise) or any(words in error.message for words in allowed):
             return "refused"
         if expected and expected.unfollowed:

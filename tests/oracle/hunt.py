@@ -7,6 +7,7 @@ import traceback
 from collections import Counter
 
 from oracle import comparing, programs
+from oracle.checks import checking_passes
 
 
 def hunt(first, seconds, families):
@@ -26,4 +27,5 @@ def hunt(first, seconds, families):
 
 
 if __name__ == "__main__":
-    sys.exit(hunt(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3:] or programs.FAMILIES))
+    with checking_passes():
+        sys.exit(hunt(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3:] or programs.FAMILIES))

@@ -6,20 +6,20 @@ import math
 import numbers
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import singledispatch
 from typing import Any
 
-from oddly.api import distribution
 from oddly.api.results import FrozenMap, Plot, Result
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
-from oddly.engine.queries.answers import EndlessMap, Picture, as_map
-from oddly.exact.law import Table
-from oddly.values.bounds import Bounds, precision
+from oddly.engine.queries.answers import EndlessMap, Picture
+from oddly.values.bounds import Bounds
 from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
 
 
+@singledispatch
 def from_python(value: Any) -> Value:
     """As data, never as program text. A float is read as it prints."""
     if value is None or isinstance(value, Bounds):
@@ -32,8 +32,6 @@ def from_python(value: Any) -> Value:
         return tidy(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, numbers.Number) and not isinstance(value, complex) and value == value:
         return float(str(value)) if "inf" in str(value).lower() else tidy(Fraction(str(value)))
-    if isinstance(value, distribution.Distribution):
-        return as_map(value._table)
     if isinstance(value, Mapping):
         return Map((from_python(key), from_python(item)) for key, item in value.items())
     if isinstance(value, list | tuple | range):
@@ -54,7 +52,9 @@ def frozen(value: Any) -> Any:
     return Fraction(str(value)) if isinstance(value, float) and math.isfinite(value) else value
 
 
+@singledispatch
 def to_python(value: Value) -> Any:
+    """`distribution` adds the case of a table, which holds values in its turn."""
     match value:
         case int() | str() | None | float() | Bounds():
             return value
@@ -66,11 +66,6 @@ def to_python(value: Value) -> Any:
             return tuple(map(to_python, value))
         case Map():
             return FrozenMap((to_python(key), to_python(item)) for key, item in value.items())
-        case Table():
-            for special in value.specials:
-                if special.kind in ("function", "picture", "recipe") or isinstance(special, Bounds):
-                    special.settle()
-            return distribution.Distribution(value, budget().limits, precision())
         case EndlessMap():
             return to_python(value.table)
         case Picture():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from random import Random
 from typing import Any
 
 from oddly.api import conversion
@@ -12,13 +13,15 @@ from oddly.api.results import Plot, Result, short_repr
 from oddly.base.caches import cached
 from oddly.base.context import setting
 from oddly.base.errors import OddlyError
-from oddly.base.limits import Budget, Limits
+from oddly.base.limits import Budget, Limits, budget
 from oddly.base.watchdog import enforce
+from oddly.engine.queries.answers import as_map
 from oddly.exact import quantiles, summaries
 from oddly.exact.law import Table
 from oddly.exact.splits import transform
+from oddly.exact.variates import pick
 from oddly.values import coercion, lists
-from oddly.values.bounds import PRECISION
+from oddly.values.bounds import PRECISION, Bounds, precision
 from oddly.values.comparisons import compare
 from oddly.values.roots import square_root
 from oddly.values.sizes import collected, need_length
@@ -126,10 +129,6 @@ class Distribution(Mapping[Any, Any]):
 
     def sample(self, n: int, seed: int | str | None = None) -> tuple[Any, ...]:
         """`n` outcomes drawn at random, the same for the same seed."""
-        from random import Random
-
-        from oddly.exact.variates import pick
-
         generator = Random(seed)
 
         def picked(table: Table, count: Value) -> Value:
@@ -151,6 +150,17 @@ class Distribution(Mapping[Any, Any]):
         from oddly.display.html import as_html
 
         return as_html(Result("", self))
+
+
+@conversion.to_python.register
+def _from_table(table: Table) -> Distribution:
+    for special in table.specials:
+        if special.kind in ("function", "picture", "recipe") or isinstance(special, Bounds):
+            special.settle()
+    return Distribution(table, budget().limits, precision())
+
+
+conversion.from_python.register(Distribution, lambda distribution: as_map(distribution._table))
 
 
 # For the layout of results, and no part of the public class.

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from oddly.base.numerals import write_whole
 
 if TYPE_CHECKING:
     from oddly.display.charts import Chart
@@ -91,10 +94,6 @@ def chart_in(plot: Plot) -> Chart:
 
 def short_repr(value: Any) -> str:
     """As `repr`, but safe for numbers longer than Python will write."""
-    from fractions import Fraction
-
-    from oddly.base.numerals import write_whole
-
     if isinstance(value, dict):
         return "{" + ", ".join(f"{short_repr(key)}: {short_repr(item)}" for key, item in value.items()) + "}"
     if isinstance(value, Fraction):

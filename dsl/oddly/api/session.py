@@ -39,6 +39,8 @@ class Session:
     `progress` is called now and then during long work. Use a session from one thread at a time, except for `cancel`.
     """
 
+    _top_level = TopLevel
+
     def __init__(
         self,
         *,
@@ -131,7 +133,7 @@ class Session:
     ) -> tuple[list[Result], Names]:
         run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()))
         self._memos = dict(list(self._memos.items())[-TRIES:])
-        top = TopLevel(names, self._lowered, self._paths, Linter(findings))
+        top = self._top_level(names, self._lowered, self._paths, Linter(findings))
         try:
             with setting(CURRENT, run):
                 results = [self._result(shown, digits) for shown in top.run(program)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 class Thresholds:
     """Sizes that were found by measuring, and switches that only tests turn."""
 
+    passes_off: frozenset[str] = frozenset()  # by their names in the pipeline
     shortcuts: bool = True  # whether laws combine by anything but listing their outcomes
     few_outcomes: int = 32  # a table this small is shifted outcome by outcome, sooner than a sum could be set up
     few_lists: int = 1000  # a list with no more outcomes than this is simply listed

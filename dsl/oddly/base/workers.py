@@ -1,4 +1,4 @@
-"""Work that cannot be interrupted, done in a process that can be killed.
+"""Work in other threads, and work that cannot be interrupted in a process that can be killed.
 
 FLINT holds the interpreter for as long as one product takes, which can be a minute. Cutting the product into short ones
 would make it several times slower. So it is done by another Python, while this one goes on ticking.
@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
@@ -19,6 +19,17 @@ from oddly.base.limits import REPORT_INTERVAL, budget
 
 T = TypeVar("T")
 START = "import sys; sys.path[:] = sys.argv[1:]; from oddly.base.workers import serve; serve()"
+
+
+def threads(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count)
+
+
+def awaited(work: Future[T], phase: str) -> T:
+    """Its result. Limits and Ctrl-C hold while it is waited for."""
+    while wait([work], REPORT_INTERVAL).not_done:
+        budget().tick(phase)
+    return work.result()
 
 
 def in_worker(phase: str, work: Callable[..., Iterable[T]], *arguments: Any) -> list[T]:
@@ -32,12 +43,9 @@ def in_worker(phase: str, work: Callable[..., Iterable[T]], *arguments: Any) -> 
 def _delegated(phase: str, task: bytes) -> list[Any]:
     command, pipe = [sys.executable, "-c", START, *map(str, sys.path)], subprocess.PIPE
     worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-    with worker, ThreadPoolExecutor(1) as thread:
+    with worker, threads(1) as thread:
         try:
-            answer = thread.submit(_exchange, task, worker.stdin, worker.stdout)  # type: ignore[arg-type]
-            while wait([answer], REPORT_INTERVAL).not_done:
-                budget().tick(phase)
-            return answer.result()
+            return awaited(thread.submit(_exchange, task, worker.stdin, worker.stdout), phase)  # type: ignore[arg-type]
         finally:
             worker.kill()
 

@@ -8,6 +8,7 @@ from html import escape
 from oddly.api.results import Plot, Result, chart_in
 from oddly.base.errors import OddlyError
 from oddly.display.numbers import Style
+from oddly.display.pictures import rendered
 from oddly.display.sheets import Sheet, panels
 
 BAR = '<td style="width:12em"><div style="background:#4477aa;height:0.9em;width:{:.1f}%"></div></td>'
@@ -33,8 +34,6 @@ def _table(sheet: Sheet) -> str:
 
 
 def _picture(plot: Plot) -> str:
-    from oddly.display.pictures import rendered
-
     try:
         data = base64.b64encode(rendered(chart_in(plot), "png")).decode()
     except OddlyError as error:

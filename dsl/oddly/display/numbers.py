@@ -12,6 +12,7 @@ from oddly.api.distribution import Distribution
 from oddly.base.numerals import write_decimal, write_fraction
 from oddly.values.bounds import Bounds
 from oddly.values.notation import quote
+from oddly.values.roots import Root, square_root
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
 STAND_INS = str.maketrans("█●·│└─", "#o.|+-", "▏▎▍▌▋▊▉")
@@ -165,8 +166,6 @@ def percent(x: Any) -> str:
 
 def root(x: Any, digits: int = 6) -> str:
     """The square root of a variance."""
-    from oddly.values.roots import Root, square_root
-
     found = square_root(x)
     if isinstance(found, Bounds):
         return "~" + write_decimal(middle(found), min(Style().places(found), 4))

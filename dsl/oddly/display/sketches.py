@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 
 from oddly.display.charts import Chart
+from oddly.display.grid import aligned
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet
-from oddly.display.text import aligned
 
 HEIGHT = 12
 MARKS = "●x+*#@%="

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import unicodedata
-
 from oddly.api.results import Plot, Result, chart_in
 from oddly.base.errors import Diagnostic
+from oddly.display.grid import aligned, breadth
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, panels
+from oddly.display.sketches import sketch
 from oddly.values.notation import printable
-
-LONGEST_BAR = 30
-EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def as_text(result: Result, style: Style) -> str:
     lines: list[str] = []
     for panel in panels(result, style):
         if isinstance(panel, Plot):
-            from oddly.display.sketches import sketch
-
             lines += sketch(chart_in(panel), style)
         else:
             lines += aligned(panel, style) if isinstance(panel, Sheet) else [panel]
@@ -35,36 +30,6 @@ def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
         source, text = printable(" ".join(result.source.split())), as_text(result, style)
         shown.append(f"{source}:{' ' if len(source + text) < style.width and chr(10) not in text else chr(10)}{text}")
     return f"\n{gap}".join(shown)
-
-
-def breadth(text: str) -> int:
-    """The number of columns that text takes up."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
-
-
-def bar(share: float, width: int) -> str:
-    full, part = divmod(round(share * width * 8), 8)
-    return "█" * full + EIGHTHS[part].strip()
-
-
-def aligned(sheet: Sheet, style: Style) -> list[str]:
-    width = style.width
-    widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(sheet.headings, *sheet.rows))}
-    for column in sheet.optional:
-        if sum(widths.values()) + 2 * (len(widths) - 1) > width:
-            del widths[column]
-    room = min(width - sum(widths.values()) - 2 * len(widths) - 1, LONGEST_BAR)
-    bars = ["", *(style.marks(bar(share, room)) for share in sheet.bars)] if room >= 5 else []
-    bars += [""] * (len(sheet.rows) + 1 - len(bars))
-
-    def padded(cell: str, size: int) -> str:
-        space = " " * (size - breadth(cell))
-        return space + cell if size <= 40 else cell + space
-
-    rows = ([padded(row[n], size) for n, size in widths.items()] for row in (sheet.headings, *sheet.rows))
-    return ["  ".join([*cells, drawn]).rstrip() for cells, drawn in zip(rows, bars)]
 
 
 def error_text(error: Diagnostic, width: int = 80) -> str:

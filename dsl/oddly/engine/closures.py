@@ -17,8 +17,10 @@ from oddly.exact.law import Lost, Point
 from oddly.exact.pools.views import View
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
-from oddly.ir.core import Const, Expr, Var, shown_name
+from oddly.ir.experiments import experiment
 from oddly.ir.graph import Function
+from oddly.ir.nodes import DECIDES, TOP, Const, Expr, Var, shown_name
+from oddly.passes.pipeline import optimised
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add
 from oddly.values.functions import BuiltinValue
@@ -53,7 +55,7 @@ class Compiler:
     def var_(self, expr: Var) -> Code:
         def checked(env: Env) -> Value:
             if env[expr.name] is UNSET:
-                own = "" if expr.name.startswith(core.TOP) else " A variable that a function assigns is its own."
+                own = "" if expr.name.startswith(TOP) else " A variable that a function assigns is its own."
                 hint = f"Give it a value on every path before it is read.{own}"
                 raise OddlyError(f"`{shown_name(expr.name)}` has no value yet.", hint, expr.span)
             return env[expr.name]
@@ -199,7 +201,8 @@ def _arguments_apart(call: core.Call) -> DirectCall:
         if function.defaults.get(name) not in (argument, *argument.parts)
     }
     arguments = (Var(x.span, name) if name in given else x for name, x in zip(function.parameters, call.arguments))
-    return DirectCall(given, replace(call, arguments=tuple(arguments)))
+    call = replace(call, arguments=tuple(arguments))
+    return DirectCall(given, call if call.effects & DECIDES else optimised(experiment([], call)).code[0].value)
 
 
 def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:

@@ -9,14 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 
 from oddly.base.errors import OddlyError
-from oddly.base.thresholds import THRESHOLDS
 from oddly.engine import laws
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import NEVER, Routine, Step
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.splits import Drawer, Split
-from oddly.ir.core import Expr
 from oddly.ir.graph import Decide, Head, Return, Tally
+from oddly.ir.nodes import Expr
 
 ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
 # A state, with its chance as a weight over a total.
@@ -139,4 +138,4 @@ class Frontier:
 
 
 def _worth_deferring(law: Law) -> bool:
-    return THRESHOLDS.shortcuts and law.closed and (law.lazy or not isinstance(law, Point))
+    return law.closed and (law.lazy or not isinstance(law, Point))

@@ -16,8 +16,9 @@ from oddly.base.limits import budget, over_limit
 from oddly.engine import closures
 from oddly.engine.states import Captured, Env, State
 from oddly.ir import core
-from oddly.ir.core import shown_name
 from oddly.ir.graph import Graph
+from oddly.ir.nodes import Const, shown_name
+from oddly.passes.pipeline import body_of
 from oddly.values.bounds import precision
 from oddly.values.value import Map, Value
 
@@ -55,13 +56,13 @@ def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
         code = pending.pop().code
         for node in (node for instruction in code for node in instruction.value.walk()):
             known = fixed if code is graph.code else {}
-            if isinstance(node, core.Const | core.Op) and not node.effects and node.free <= known.keys():
+            if isinstance(node, Const | core.Op) and not node.effects and node.free <= known.keys():
                 with contextlib.suppress(OddlyError):
                     value = closures.closure(node)(dict(known))
                     largest = max(largest, 0 if type(value) is str else size(value))
-            if isinstance(node, core.Call) and node.function.graph not in seen:
-                seen.add(node.function.graph)
-                pending.append(node.function.graph)
+            if isinstance(node, core.Call) and (body := body_of(node.function)) not in seen:
+                seen.add(body)
+                pending.append(body)
     return largest
 
 

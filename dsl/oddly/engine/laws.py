@@ -23,7 +23,8 @@ from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import Compound, summed
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
-from oddly.ir.core import RANDOM, Expr
+from oddly.ir.nodes import RANDOM, Expr, Var
+from oddly.passes.pipeline import body_of
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparisons import less
@@ -50,7 +51,7 @@ def law(expr: Expr, env: Env) -> Law:
 
 def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) -> Law | None:
     """A held variable is rolled at the smallest part of an expression that has all its mentions, if this is that."""
-    name = min((name for name in expr.shared if type(env[name]) is Deferred), default=None) if expr.free else None
+    name = min((name for name in core.shared(expr) if type(env[name]) is Deferred), default=None) if expr.free else None
     if name is None:
         return None
     try:
@@ -87,7 +88,7 @@ def _with_values(found: list[Law], then: Callable[[State], Law]) -> Law:
     return bind(together(found), then) if values is None else then(values)
 
 
-def _var(expr: core.Var, env: Env) -> Law:
+def _var(expr: Var, env: Env) -> Law:
     held: Deferred = env[expr.name]
     return held.law
 
@@ -253,8 +254,8 @@ def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:
     for _ in range(budget().limits.nesting):
         if isinstance(expr, core.Mention):
             expr, env = env[expr.name].code, env[expr.name].env()
-        elif isinstance(expr, core.Call) and expr.function.is_recipe and expr.function.graph.expression:
-            expr = expr.function.graph.expression
+        elif isinstance(expr, core.Call) and expr.function.is_recipe and (body := body_of(expr.function).expression):
+            expr = body
         else:
             break
     return expr, env
@@ -324,7 +325,7 @@ def stray_decision() -> OddlyError:
 
 
 METHODS: dict[type, Callable[[Any, Env], Law]] = {
-    core.Var: _var,
+    Var: _var,
     core.Op: _op,
     core.If: _if,
     core.Let: _let,

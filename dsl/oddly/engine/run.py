@@ -12,8 +12,9 @@ from typing import Protocol, TypeAlias, TypeVar
 from oddly.base.thresholds import THRESHOLDS
 from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.law import Law
-from oddly.ir.core import CallValue, Expr, Played, Query
+from oddly.ir.core import CallValue, Played, Query
 from oddly.ir.graph import Function
+from oddly.ir.nodes import Expr
 from oddly.values.value import Map, Value
 
 K = TypeVar("K")

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oddly.exact.law import Law
 from oddly.exact.splits import Changes, Holder, substitute
-from oddly.ir.core import Expr
 from oddly.ir.graph import Function
+from oddly.ir.nodes import Expr
 from oddly.values.functions import FunctionValue
 from oddly.values.value import Special, Value
 

@@ -13,9 +13,9 @@ from oddly.engine.run import Divergence
 from oddly.engine.states import Deferred, Env, State, picker
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
-from oddly.ir.core import RANDOM
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
+from oddly.ir.nodes import RANDOM
 from oddly.values import coercion
 from oddly.values.notation import printable, write
 from oddly.values.value import FALSE, TRUE, UNSET, Special, Value, settled
@@ -45,7 +45,7 @@ class Step:
             self.kind, self.deferred = PASS, None
         elif isinstance(instruction, instructions.Head):
             self.kind = BARRIER if (loop := loops_of(graph)[place]).random else HEAD
-            unread = {counter.name for counter in loop.counters.values() if not counter.bounds}
+            unread = {name for name, total in loop.totals.items() if not total.tests}
             self.recurrent = picker(tuple(name for name in self.live if name not in unread))
         elif not value.effects & RANDOM and type(instruction) in (instructions.Assign, instructions.Branch):
             self.kind = ASSIGN if self.name else BRANCH

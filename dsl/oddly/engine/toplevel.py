@@ -17,12 +17,14 @@ from oddly.base.limits import budget
 from oddly.engine import laws
 from oddly.engine.loops.heads import law_of_graph
 from oddly.engine.queries import dispatch, symbols
-from oddly.engine.queries.experiments import certain, outcome_of
+from oddly.engine.queries.outcomes import certain, outcome_of
 from oddly.engine.run import current
 from oddly.exact import summaries
 from oddly.ir import core
-from oddly.ir.core import TOP, Const, Expr
-from oddly.ir.model import Fragment, Model, experiment
+from oddly.ir.experiments import experiment
+from oddly.ir.graph import Graph
+from oddly.ir.model import Fragment, Model
+from oddly.ir.nodes import TOP, Const, Expr, Var, is_chancy
 from oddly.lint.linter import Linter
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names
@@ -106,14 +108,14 @@ class TopLevel:
                 self.whole(node)
 
     def lower(self, node: tree.Expression) -> Expr:
-        expr = lower_expression(node, self.names, self.lowered)
-        self.linter.expression(expr, self.names.model)
-        return expr
+        graph = lower_expression(node, self.names, self.lowered)
+        self.linter.statement(graph, node.span, self.names.model)
+        return graph.code[0].value
 
     def known(self, node: tree.Expression) -> Value:
         """The value, or `NotImplemented` if it involves chance."""
         expr = self.lower(node)
-        if core.is_chancy(expr):
+        if is_chancy(expr):
             return NotImplemented
         value = self.by_cases(lambda: outcome_of(expr, self.names.model, {}))
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
@@ -123,7 +125,7 @@ class TopLevel:
 
     def show(self, node: tree.Expression) -> None:
         expr = self.lower(node)
-        if isinstance(node, tree.Comprehension) and node.key and core.is_chancy(expr.parts[0].parts[-1]):
+        if isinstance(node, tree.Comprehension) and node.key and is_chancy(expr.parts[0].parts[-1]):
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
             message = "This sweep has random values, so it would be one joint roll of them all."
             raise OddlyError(message, hint, node.span)
@@ -140,12 +142,15 @@ class TopLevel:
         if chancy:
             self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, fragment))
             return
-        subject = core.Op(node.span, "list", tuple(core.Var(node.span, TOP + name) for name in written))
-        found = self.by_cases(lambda: certain(law_of_graph(experiment([fragment], subject), {})))
+        subject = core.Op(node.span, "list", tuple(Var(node.span, TOP + name) for name in written))
+        found = self.run_now(node.span, experiment([fragment], subject))
         if isinstance(node, tree.Assert) and isinstance(found, Special):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
         self.names = self.names.with_variables({name: Known(x) for name, x in zip(written, parts) if x is not UNSET})
+
+    def run_now(self, span: Span, graph: Graph) -> Value:
+        return self.by_cases(lambda: certain(law_of_graph(graph, {})))
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
         """Run a loop round by round, if its course involves no chance."""

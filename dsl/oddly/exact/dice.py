@@ -8,6 +8,7 @@ from functools import reduce, singledispatch
 
 from oddly.base.errors import OddlyError, Unmet
 from oddly.exact.endless.counts import Added
+from oddly.exact.endless.explosions import ExplodingDie
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
@@ -83,8 +84,6 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
             die = rerolled(die.table(), test, face, once=suffix == "ro")
     pool = Pool([Dice(die, count)])
     if "!" in kinds or "!!" in kinds:
-        from oddly.exact.endless.explosions import ExplodingDie
-
         exploding = ExplodingDie(die.table())
         if "!!" in kinds:
             pool = Pool([Dice(exploding, count)])

@@ -7,6 +7,7 @@ from functools import reduce
 
 from oddly.base.limits import budget
 from oddly.exact import order
+from oddly.exact.endless.compositions import fused_extreme
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Table
 from oddly.exact.splits import together, transform
 from oddly.values import coercion
@@ -32,11 +33,10 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
         return table
     budget().need_states(sum(coercion.whole(times, "The number of dice") for _, times in tables), "This", "dice")
     singles = [table for table, times in tables for _ in range(times)]
-    if len(unending := [table for table in singles if table.leaves]) > 1:
-        from oddly.exact.endless.compositions import fused_extreme
-
-        if fused := fused_extreme(unending, largest):
-            singles = [fused, *(table for table in singles if not table.leaves)]
+    if len(unending := [table for table in singles if table.leaves]) > 1 and (
+        fused := fused_extreme(unending, largest)
+    ):
+        singles = [fused, *(table for table in singles if not table.leaves)]
     pick = larger if largest else smaller
     return reduce(lambda a, b: transform(together([a, b]), lambda pair: pick(*pair)), singles)
 

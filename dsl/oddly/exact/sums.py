@@ -9,6 +9,7 @@ from functools import lru_cache, reduce
 from oddly.base.caches import cached
 from oddly.base.limits import budget
 from oddly.exact.convolution import compound, convolve, need_room
+from oddly.exact.endless.compositions import any_number_of, compounded, fused_sum
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
 from oddly.exact.splits import bind, together, transform
 from oddly.values import coercion
@@ -84,8 +85,6 @@ class Sum(Law):
         finite, endless, others = (list[tuple[Table, int]]() for _ in range(3))
         for (law, factor), times in self.terms.items():
             if isinstance(times, Special):
-                from oddly.exact.endless.compositions import any_number_of
-
                 endless.append((any_number_of(law.table().map(positive), factor, times), 1))
                 continue
             count = times
@@ -98,8 +97,6 @@ class Sum(Law):
                 (finite if table.rational else endless if table.leaves else others).append((table, count))
         tables = [convolve(finite)] if finite else []
         if endless:
-            from oddly.exact.endless.compositions import fused_sum
-
             fused, unfused = fused_sum(endless)
             tables.append(fused)
             others += unfused
@@ -152,8 +149,6 @@ class Compound(Law):
         if die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8:
             if not self.counts.leaves:
                 return compound(self.counts, die)
-            from oddly.exact.endless.compositions import compounded
-
             if table := compounded(self.counts, die):
                 return table
         return bind(self.counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()

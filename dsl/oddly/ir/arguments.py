@@ -7,8 +7,9 @@ from inspect import signature
 from typing import TypeVar
 
 from oddly.base.errors import OddlyError, Span, did_you_mean
-from oddly.ir.core import Call, Const, Expr, Mention, Op, Recipe, Var
+from oddly.ir.core import Call, Mention, Op, Recipe
 from oddly.ir.graph import Function
+from oddly.ir.nodes import Const, Expr, Var
 from oddly.values.operations import BUILTINS, OPERATIONS
 
 T = TypeVar("T")

@@ -5,20 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count
 from typing import Any, NamedTuple
 
 from oddly.base.errors import Span
-from oddly.ir.core import Const, Each, Expr, Op, Var
-from oddly.ir.graph import Assign, Branch, Graph, Head, Instruction, Resume, Tally
+from oddly.ir.core import Op
+from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Instruction, Resume, Tally
+from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.values.value import FALSE, TRUE
-
-_SERIALS = count()
-
-
-def fresh(name: str = "") -> str:
-    """A variable name that nothing else has."""
-    return f"{name}#{next(_SERIALS)}"
 
 
 class Label:
@@ -62,6 +55,10 @@ class Assembler:
         self.emit(kind, value.span, value, (following,), name, *rest)
         self.mark(following)
         return Var(value.span, name)
+
+    def simple(self, value: Expr) -> Expr:
+        """A constant or a variable for it."""
+        return value if isinstance(value, Const | Var) else self.assign(fresh(), value)
 
     def branch(self, condition: Expr, yes: Label, no: Label, guards: list[int] | None = None) -> None:
         if isinstance(condition, Const) and (condition.value is TRUE or condition.value is FALSE):
@@ -147,18 +144,6 @@ class Assembler:
             self.emit(Resume, pools.span, Const(pools.span, None), (top,))
         self.mark(loop.done)
 
-    def gather(self, total: Var, each: Each, item: Expr, body: Callable[[], Expr]) -> None:
-        """One round of a comprehension that is written as a loop."""
-        self.assign(each.name, item)
-        span, part = each.span, body()
-        if each.gather in ("any", "all"):
-            self.assign(total.name, Op(span, "truth", (part,)))
-            sides = [lambda: self.leave(done=True), lambda: None]
-            self.either(total, *(sides if each.gather == "any" else sides[::-1]))
-        else:
-            addition = Op(span, "list", (part,)) if each.gather == "items" else part
-            self.assign(total.name, Op(span, "+", (total, addition)))
-
     def splice(self, graph: Graph, copy: Callable[[Instruction, tuple[Label, ...]], object]) -> None:
         """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
         labels = [Label() for _ in graph.code]
@@ -177,11 +162,11 @@ class Assembler:
         rest = [getattr(instruction, name) for name in list(instruction.__dataclass_fields__)[3:]]
         self.emit(type(instruction), instruction.span, instruction.value, targets, *rest)
 
-    def finish(self) -> Graph:
+    def finish(self, owner: Function | None = None) -> Graph:
         def place(label: Any) -> int:
             while isinstance(label, Label):
                 label = label.place
             return int(label)
 
         code = [replace(instruction, targets=tuple(map(place, instruction.targets))) for instruction in self.code]
-        return Graph(code, place(self.start), [[p for guards in lists for p in guards] for lists in self.guards])
+        return Graph(code, place(self.start), [[p for guards in lists for p in guards] for lists in self.guards], owner)

@@ -1,105 +1,19 @@
-"""Expressions with every name resolved: the few forms that the engine has to know.
-
-Variables have unique names. A top-level variable that holds a roll is `^name`; one that is known has become a `Const`.
-`free` and `effects` look into called functions, so they may be read only once the `Linker` has finished.
-"""
+"""The core forms: the few kinds of expression that the engine has to know, with every name resolved."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
 
-from oddly.base.caches import cached
-from oddly.base.errors import Span
+from oddly.base.caches import derived
+from oddly.ir.graph import Function
+from oddly.ir.model import Model
+from oddly.ir.nodes import ASKS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Expr, Var
 from oddly.values.operations import OPERATIONS, Operation
-from oddly.values.value import Value
+from oddly.values.value import FALSE, TRUE, Value
 
-if TYPE_CHECKING:
-    from oddly.ir.graph import Function
-    from oddly.ir.model import Model
-
-# It needs a law and not just a value; it really can roll; it conditions; it decides; it holds a query.
-RANDOM, ROLLS, OBSERVES, DECIDES, ASKS = 1, 2, 4, 8, 16
-CHANCY = ROLLS | OBSERVES | DECIDES
-TOP = "^"
-
-
-@dataclass(eq=False, repr=False)
-class Expr:
-    span: Span
-
-    own: ClassVar[int] = 0  # the effects of the form itself
-    passes: ClassVar[int] = ~0  # which effects of its parts are also its own
-
-    def fields(self) -> list[Any]:
-        return [getattr(self, name) for name in self.__match_args__]
-
-    @cached
-    def parts(self) -> tuple[Expr, ...]:
-        fields = self.fields()
-        return tuple(x for field in fields for x in (field if type(field) is tuple else [field]) if isinstance(x, Expr))
-
-    def own_effects(self) -> int:
-        return self.own
-
-    def reads(self, inner: frozenset[str]) -> frozenset[str]:
-        """Its free variables, given those of its parts."""
-        return inner
-
-    @cached
-    def free(self) -> frozenset[str]:
-        return _summarised(self).free
-
-    @cached
-    def effects(self) -> int:
-        return _summarised(self).effects
-
-    @cached
-    def shared(self) -> frozenset[str]:
-        """The variables that its parts must see the same roll of. Each of the others can be rolled where it is read."""
-        match self:
-            case Var():
-                return frozenset()
-            case If(condition=condition, then=then, otherwise=otherwise):
-                return condition.free & (then.free | otherwise.free)
-            case Each(body=body) | Repeat(body=body):
-                return body.free & self.free
-            case Pooled() | Op(name="tally"):  # these look inside their parts
-                return self.free - _read_once(self)
-            case Op() | Let() | Roll() | Draw() | Given() | Call():
-                seen = self.reads(frozenset())
-                shared = seen
-                for part in self.parts:
-                    seen, shared = seen | part.free, shared | seen & part.free
-                return shared & self.free
-        return self.free
-
-    def walk(self) -> Iterator[Expr]:
-        pending: list[Expr] = [self]
-        while pending:
-            yield (node := pending.pop())
-            pending += node.parts
-
-
-@dataclass(eq=False, repr=False)
-class Const(Expr):
-    """`name` is the variable it came from, if any."""
-
-    value: Value
-    name: str | None = None
-    parts = ()
-
-
-@dataclass(eq=False, repr=False)
-class Var(Expr):
-    """It is `unsure` if it may not have been given a value yet."""
-
-    name: str
-    unsure: bool = False
-
-    def reads(self, inner: frozenset[str]) -> frozenset[str]:
-        return frozenset([self.name])
+# What a comprehension starts from, and so what an item that is filtered out adds to it.
+IDENTITIES: dict[str, Value] = {"items": (), "lists": (), "sum": 0, "any": FALSE, "all": TRUE}
 
 
 @dataclass(eq=False, repr=False)
@@ -264,20 +178,9 @@ class Query(Expr):
         return frozenset(name for name in inner if not name.startswith(TOP))
 
 
-def _summarised(expr: Expr) -> Expr:
-    """With `free` and `effects` filled in. Recursing through the descriptors would use the C stack, which is short."""
-    if "free" not in expr.__dict__:
-        effects = 0
-        for part in expr.parts:
-            effects |= _summarised(part).effects
-        expr.effects = effects & expr.passes | expr.own_effects()
-        expr.free = expr.reads(frozenset().union(*[part.free for part in expr.parts]))
-    return expr
-
-
 def _read_once(expr: Expr) -> set[str]:
     direct = [node.name for node in expr.walk() if isinstance(node, Var)]
-    inner = [node.shared for node in expr.walk() if not isinstance(node, Pooled) and node is not expr]
+    inner = [shared(node) for node in expr.walk() if not isinstance(node, Pooled) and node is not expr]
     return {name for name in direct if direct.count(name) == 1}.difference(*inner)
 
 
@@ -285,22 +188,30 @@ def is_op(expr: Expr, *names: str) -> bool:
     return isinstance(expr, Op) and expr.name in names
 
 
-def is_chancy(expr: Expr) -> bool:
-    """Whether it rolls, conditions or decides, or names a top-level roll."""
-    return bool(expr.effects & CHANCY) or any(name.startswith(TOP) for name in expr.free)
+@derived
+def shared(expr: Expr) -> frozenset[str]:
+    """The variables that its parts must see the same roll of. Each of the others can be rolled where it is read."""
+    match expr:
+        case Var():
+            return frozenset()
+        case If(condition=condition, then=then, otherwise=otherwise):
+            return condition.free & (then.free | otherwise.free)
+        case Each(body=body) | Repeat(body=body):
+            return body.free & expr.free
+        case Pooled() | Op(name="tally"):  # these look inside their parts
+            return expr.free - _read_once(expr)
+        case Op() | Let() | Roll() | Draw() | Given() | Call():
+            seen = twice = expr.reads(frozenset())
+            for part in expr.parts:
+                seen, twice = seen | part.free, twice | seen & part.free
+            return twice & expr.free
+    return expr.free
 
 
-def rebuilt(expr: Expr, change: Any) -> Expr:
-    """The same form with `change` applied to each part."""
-
-    def field(value: Any) -> Any:
-        if isinstance(value, Expr):
-            return change(value)
-        return tuple([field(item) for item in value]) if type(value) is tuple else value
-
-    return type(expr)(*[field(value) for value in expr.fields()]) if expr.parts else expr
-
-
-def shown_name(name: str) -> str:
-    """A variable as the person wrote it. Those of the engine's own making start with `#`, and give no text."""
-    return name.removeprefix(TOP).partition("#")[0]
+def summands(expr: Expr, sign: int = 1) -> Iterator[tuple[int, Expr]]:
+    """The terms of a sum, each with its sign."""
+    if isinstance(expr, Op) and expr.operation.signs:
+        for own, operand in zip(expr.operation.signs, expr.operands):
+            yield from summands(operand, sign * own)
+    else:
+        yield sign, expr

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from oddly.base.errors import OddlyError
-from oddly.ir.core import RANDOM, shown_name
-from oddly.ir.graph import Assign, Decide, Graph, Head, Tally
-from oddly.ir.loops import increments, leading_to, loops_of
+from oddly.ir.graph import Decide, Graph, Head
+from oddly.ir.loops import leading_to, loops_of
+from oddly.ir.nodes import RANDOM, shown_name
 
 
 class CutPoints:
@@ -34,26 +34,6 @@ class CutPoints:
             if isinstance(code[place], Head) and (loop := loops_of(graph)[place]).inside & (rolling | decisions):
                 goes_round = place in graph.reachable(code[place].targets, loop.inside - self.cuts)
                 (self.cuts if goes_round else self.through).add(place)
-
-    def totals(self) -> list[str]:
-        """Variables that are set at most once, before all else, and then only added to until no decision is left."""
-        names = {name for place in self.cuts for name in self.graph.live[place]}
-        return sorted(name for name in names if self.is_total(name))
-
-    def is_total(self, name: str) -> bool:
-        graph, settings, additions = self.graph, set[int](), set[int]()
-        for place in self.inside:
-            instruction = graph.code[place]
-            writes = isinstance(instruction, Assign) and instruction.name == name
-            reads = name in graph.reads(place) and not graph.is_idle(place)
-            if isinstance(instruction, Assign) and writes and increments(instruction, name) is not None:
-                additions.add(place)
-            elif reads or (writes and isinstance(instruction, Decide | Tally)):
-                return False
-            elif writes:
-                settings.add(place)
-        later = graph.reachable([t for place in settings | additions for t in graph.code[place].targets], self.inside)
-        return bool(additions and settings) and later.isdisjoint(settings)
 
     def labels(self, place: int) -> list[str]:
         """Names for the variables at a decision that can be shown side by side."""

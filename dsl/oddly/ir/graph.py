@@ -7,13 +7,13 @@ lowest-numbered instruction first therefore moves all states through a loop in s
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from oddly.base.caches import cached
 from oddly.base.errors import Span
-from oddly.ir import core
-from oddly.ir.core import Expr
+from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.values.value import Value
 
 
@@ -70,11 +70,38 @@ class Fail(Instruction):
     assumption: bool
 
 
-class Graph:
-    """`guards[i]` are the branches that decide whether instruction `i` runs."""
+class Test(NamedTuple):
+    """`total relation limit`, which may come after the total has moved in that round. `%` is a relation too."""
 
-    def __init__(self, code: Sequence[Instruction], start: int, guards: Sequence[Sequence[int]] = ()) -> None:
-        self.code, self.start, self.guards = code, start, guards
+    relation: str
+    limit: Expr
+    after_tick: bool
+
+
+class RunningTotal(NamedTuple):
+    """A variable that a loop only adds to and `tests`. `tick` is 1 or -1 for a clock, and otherwise 0."""
+
+    tests: list[Test]
+    tick: int
+
+
+@dataclass(eq=False, repr=False)
+class Graph:
+    """It is never changed. That of a query's experiment has no `owner`."""
+
+    code: Sequence[Instruction]
+    start: int = 0
+    guards: Sequence[Sequence[int]] = ()  # as lowered: the branches that decide whether each instruction runs
+    owner: Function | None = None
+    # What passes have found, and the engine may use.
+    totals: Mapping[int, Mapping[str, RunningTotal]] = field(default_factory=dict)  # of each loop, by its head
+    game_totals: Sequence[str] = ()  # those that are only added to for as long as decisions are made
+    deferrable: frozenset[str] = frozenset()  # the variables that may hold a law, to be rolled where they are read
+
+    def annotated(self, **findings: Any) -> Graph:
+        graph = replace(self, **findings)
+        graph.live = self.live
+        return graph
 
     @cached
     def expression(self) -> Expr | None:
@@ -96,12 +123,6 @@ class Graph:
         starts = [place for place in places if isinstance(self.code[place], Tally)]
         return {place for start in starts for place in range(start + 1, self.code[start].targets[1])}
 
-    def reads(self, place: int) -> frozenset[str]:
-        instruction = self.code[place]
-        if isinstance(instruction, Resume):
-            return frozenset()
-        return instruction.value.free
-
     @cached
     def live(self) -> list[tuple[str, ...]]:
         """The variables that may still be read, before each instruction."""
@@ -118,11 +139,11 @@ class Graph:
                     targets = instruction.targets
                 needed = frozenset[str]().union(*[live[target] for target in targets])
                 if isinstance(instruction, Tally):
-                    needed = live[targets[0]] - {instruction.name} | live[targets[1]] | self.reads(place)
+                    needed = live[targets[0]] - {instruction.name} | live[targets[1]] | self.code[place].value.free
                 elif not isinstance(instruction, Assign):
-                    needed |= self.reads(place)
+                    needed |= self.code[place].value.free
                 elif instruction.name in needed or not is_copy(instruction):
-                    needed = needed - {instruction.name} | self.reads(place)
+                    needed = needed - {instruction.name} | self.code[place].value.free
                 if needed != live[place]:
                     live[place], changed = needed, True
         return [tuple(sorted(names)) for names in live]
@@ -139,35 +160,21 @@ class Graph:
         unread = isinstance(instruction, Assign) and instruction.name not in self.live[instruction.targets[0]]
         return unread and is_copy(instruction)
 
-    @cached
-    def deferrable(self) -> frozenset[str]:
-        """Variables that only one instruction reads before they change. These can hold a law until then."""
-        once = {i.name for i in self.code if type(i) is Assign}
-        for place in self.reachable([self.start]):
-            instruction = self.code[place]
-            if self.is_idle(place):
-                continue
-            later = {name for target in instruction.targets for name in self.live[target]}
-            later -= {instruction.name} if isinstance(instruction, Assign) else set()
-            once -= instruction.value.free & later
-        # Only a variable that is given a roll, or another such variable, ever holds a law.
-        deferred: set[str] = set()
-        assignments = [i for i in self.code if isinstance(i, Assign) and i.name in once]
-        while (
-            more := {i.name for i in assignments if i.value.effects & core.RANDOM or i.value.free & deferred} - deferred
-        ):
-            deferred |= more
-        return frozenset(deferred)
+    def unsure(self) -> list[str]:
+        """Its own variables that may be read before they have values. Each call starts without those."""
+        variables = (node for instruction in self.code for node in instruction.value.walk())
+        names = {node.name for node in variables if isinstance(node, Var) and node.unsure}
+        return sorted(name for name in names if not name.startswith(TOP))
 
 
 def is_copy(instruction: Instruction) -> bool:
     value = instruction.value
-    certain = isinstance(value, core.Const) or (isinstance(value, core.Var) and not value.unsure)
+    certain = isinstance(value, Const) or (isinstance(value, Var) and not value.unsure)
     return type(instruction) is Assign and certain
 
 
 class Function:
-    """`hidden` are the top-level rolls that it reads; they are passed after the arguments."""
+    """`graph` is as lowered. `hidden` are the top-level rolls that it reads; they are passed after the arguments."""
 
     graph: Graph
 
@@ -185,9 +192,3 @@ class Function:
     def variables(self, arguments: Iterable[Value]) -> dict[str, Value]:
         """How a call starts, given the arguments and then the hidden ones."""
         return dict(zip(self.parameters + self.hidden, arguments))
-
-    def unsure(self) -> list[str]:
-        """Its own variables that may be read before they have values. Each call starts without those."""
-        variables = (node for instruction in self.graph.code for node in instruction.value.walk())
-        names = {node.name for node in variables if isinstance(node, core.Var) and node.unsure}
-        return sorted(name for name in names if not name.startswith(core.TOP))

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from oddly.base.limits import budget
 from oddly.ir import core, graph
-from oddly.ir.core import TOP, Expr
 from oddly.ir.graph import Function, Graph
 from oddly.ir.model import Fragment, Model
+from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.values import shapes
 from oddly.values.operations import Operation
 from oddly.values.shapes import ANY, BOTTOM, FALLING, MAP, NUMBER, WHOLE, Shape, join, list_of, union
@@ -106,9 +106,9 @@ class Inference:
             env = {name: env.get(name, ANY) for name in expr.free} | self.top_level(expr.model, expr.subject.free)
         parts = [self.shape(part, env) for part in expr.parts]
         match expr:
-            case core.Const(value=value, name=name) if name not in self.varying:
+            case Const(value=value, name=name) if name not in self.varying:
                 return self.constants.get(expr) or self.constants.setdefault(expr, shapes.shape_of(value))
-            case core.Var(name=name) | core.Mention(name=name):
+            case Var(name=name) | core.Mention(name=name):
                 return env.get(name, ANY)
             case core.Op(operation=Operation(gives=gives)):
                 return gives(*parts) if callable(gives) else gives

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import reduce
 
-from oddly.ir.assembler import Assembler, Label, fresh
-from oddly.ir.core import ASKS, DECIDES, OBSERVES, Expr
-from oddly.ir.graph import Function, Graph, Head, Instruction, Return
+from oddly.ir.graph import Function
+from oddly.ir.nodes import ASKS, DECIDES, OBSERVES
 from oddly.values.shapes import Shape
 
 LONG_MODEL = 64
@@ -64,25 +63,7 @@ class Model:
         length = sum(1 for _ in self.latest_first())
         if length < LONG_MODEL or 2 * len(fragments := self.slice(names)) > length:
             return self
-        return reduce(Model, fragments, Model())
+        return reduce(Model, fragments, NO_MODEL)
 
 
-def experiment(fragments: Sequence[Fragment], subject: Expr) -> Graph:
-    """The statements, and then the subject."""
-    assembler = Assembler()
-    for fragment in fragments:
-        after = Label()
-
-        def copy(instruction: Instruction, targets: tuple[Label, ...], after: Label = after) -> None:
-            if isinstance(instruction, Return):
-                assembler.jump(after)
-            else:
-                assembler.copy(instruction, targets)
-
-        assembler.splice(fragment.graph, copy)
-        assembler.mark(after)
-        fragment.checked = True
-    if any(isinstance(instruction, Head) for instruction in assembler.code):  # as for a `return` after a loop
-        subject = assembler.assign(fresh(), subject)
-    assembler.emit(Return, subject.span, subject, ())
-    return assembler.finish()
+NO_MODEL = Model()

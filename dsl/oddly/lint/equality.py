@@ -10,7 +10,7 @@ from typing import TypeGuard
 
 from oddly.base.errors import Span, nearest
 from oddly.ir import core
-from oddly.ir.core import Expr
+from oddly.ir.nodes import Const, Expr
 from oddly.lint.findings import Context, Finding
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at, parsed
@@ -161,8 +161,8 @@ def _direction(order: int) -> str:
     return "highest first" if order == FALLING else "lowest first"
 
 
-def _is_literal(expr: Expr) -> TypeGuard[core.Const]:
-    return isinstance(expr, core.Const) and expr.name is None
+def _is_literal(expr: Expr) -> TypeGuard[Const]:
+    return isinstance(expr, Const) and expr.name is None
 
 
 def _sorted(expr: Expr) -> tuple[Span, str]:

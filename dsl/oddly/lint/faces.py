@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from oddly.ir import core
-from oddly.ir.core import Expr
+from oddly.ir.nodes import Const, Expr
 from oddly.lint.findings import Context, Finding
 from oddly.syntax.quotes import quoted
 from oddly.values.shapes import Shape
@@ -35,9 +35,9 @@ def joined_faces(expr: core.Op, context: Context) -> Finding | None:
 def _used_as_one_face(faces: list[Shape], context: Context) -> bool:
     length = faces[0].shortest
     match context.around[:1]:
-        case [core.Op(name="item", operands=(_, core.Const(value=int(place))))]:
+        case [core.Op(name="item", operands=(_, Const(value=int(place))))]:
             return 0 <= place < length
-        case [core.Op(name="unpack", operands=(_, core.Const(value=count)))]:
+        case [core.Op(name="unpack", operands=(_, Const(value=count)))]:
             return bool(count == length)
         case [core.Op(name="==" | "!=", operands=sides)]:
             return any(context.shape(side).length == length for side in sides)
@@ -53,4 +53,4 @@ def _terms(expr: Expr) -> list[Expr]:
 def _is_number(expr: Expr) -> bool:
     """At a glance, which spares most sums the work of finding shapes."""
     plain = expr.faces if isinstance(expr, core.Roll) else expr
-    return isinstance(plain, core.Const) and type(plain.value) is int
+    return isinstance(plain, Const) and type(plain.value) is int

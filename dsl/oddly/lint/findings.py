@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddly.ir.core import Expr
-from oddly.lower.refusals import is_rolled
+from oddly.ir.effects import is_rolled
+from oddly.ir.nodes import Expr
 from oddly.values.shapes import Shape
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from oddly.ir import core
-from oddly.ir.core import Expr
+from oddly.ir.effects import mentions_dice
 from oddly.ir.graph import Function
 from oddly.ir.inference import face_shape
+from oddly.ir.nodes import ROLLS, Const, Expr, Var
 from oddly.lint.findings import Context, Finding
-from oddly.lower.refusals import mentions_dice
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
 from oddly.syntax.quotes import DiceText, edited, operand, quoted, suffixes_of
@@ -55,7 +55,7 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Finding | None:
         roll, bonus = _dice_term(argument)
         if not roll or _is_one(roll.count) or not _takes_total(call.function, place):
             continue
-        sides = roll.faces.value if isinstance(roll.faces, core.Const) else None
+        sides = roll.faces.value if isinstance(roll.faces, Const) else None
         faces = face_shape(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
         lists = [context.shape(other) for other in call.arguments if other is not argument]
         doubtful = faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists)
@@ -79,7 +79,7 @@ def _names_faces(listed: Shape, faces: frozenset[int], kept: int, bonus: int) ->
 def _kept(roll: core.Roll) -> int:
     """How many dice count. A number that is worked out is taken for several."""
     count, *amounts = (
-        x.value if isinstance(x, core.Const) and type(x.value) is int else None for x in (roll.count, *roll.amounts)
+        x.value if isinstance(x, Const) and type(x.value) is int else None for x in (roll.count, *roll.amounts)
     )
     for (kind, _), amount in zip(roll.suffixes, amounts):
         if kind[0] == "k":
@@ -116,7 +116,7 @@ def _takes_total(function: Function, place: int, depth: int = 5) -> bool:
         for node in nodes
         if isinstance(node, core.Call)
         for n, argument in enumerate(node.arguments)
-        if isinstance(argument, core.Var) and argument.name == name
+        if isinstance(argument, Var) and argument.name == name
     )
     rolled = any(isinstance(node, core.Mention) and node.name == name and node not in pooled for node in nodes)
     return rolled or (depth > 0 and any(_takes_total(callee, n, depth - 1) for callee, n in passed_on))
@@ -128,14 +128,14 @@ def _dice_term(argument: Expr) -> tuple[core.Roll | None, int]:
     if isinstance(body, core.Call) and body.function.is_recipe:
         body = body.function.graph.expression
     match body:
-        case core.Op(name="+" | "-" as sign, operands=(core.Roll() as roll, core.Const(value=int(bonus)))):
+        case core.Op(name="+" | "-" as sign, operands=(core.Roll() as roll, Const(value=int(bonus)))):
             return roll, bonus if sign == "+" else -bonus
     return body if isinstance(body, core.Roll) else None, 0
 
 
 def _rolls(expr: Expr) -> bool:
-    return bool(expr.effects & core.ROLLS) or mentions_dice(expr)
+    return bool(expr.effects & ROLLS) or mentions_dice(expr)
 
 
 def _is_one(count: Expr) -> bool:
-    return isinstance(count, core.Const) and count.value == 1
+    return isinstance(count, Const) and count.value == 1

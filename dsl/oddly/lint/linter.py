@@ -8,13 +8,13 @@ from functools import cache
 
 from oddly.base.errors import OddlyWarning, Span
 from oddly.ir import core
-from oddly.ir.core import Expr
+from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Fail, Function, Graph
 from oddly.ir.inference import Inference, TooLong
-from oddly.ir.model import Model, experiment
+from oddly.ir.model import Model
+from oddly.ir.nodes import Expr
 from oddly.lint import equality, faces, handfuls, subjects
 from oddly.lint.findings import Context, Finding
-from oddly.lower.refusals import is_rolled, rolled_variables
 from oddly.syntax.quotes import TEXT
 from oddly.values.shapes import ANY, Shape
 
@@ -35,10 +35,6 @@ class Linter:
         self.warnings = warnings
         self.varying: frozenset[str] = frozenset()
         self.done: set[Span] = set()
-
-    def expression(self, expr: Expr, model: Model) -> None:
-        if expr.span not in self.done:
-            self.statement(experiment((), expr), expr.span, model)
 
     def statement(self, graph: Graph, span: Span, model: Model, writes: Iterable[str] = ()) -> None:
         pending: list[tuple[Graph, Span, Iterable[str]]] = [(graph, span, ())]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from oddly.ir import core
+from oddly.ir.nodes import Const
 from oddly.lint.findings import Context, Finding
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
@@ -37,9 +38,7 @@ def list_as_outcome(query: core.Query, context: Context) -> Finding | None:
 def one_column(expr: core.Op, context: Context) -> Finding | None:
     """`compare` of one collection, whose items were meant for the columns. It is lowered to a map of `dist`s."""
     match expr:
-        case core.Op(name="map", operands=(core.Const() as label, core.Query(subject=subject))) if (
-            label.span == expr.span
-        ):
+        case core.Op(name="map", operands=(Const() as label, core.Query(subject=subject))) if label.span == expr.span:
             node, text = node_at(subject.span, tree.Node), quoted(subject.span)
         case _:
             return None

@@ -6,24 +6,20 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from oddly.base.errors import OddlyError, Span, did_you_mean
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call
-from oddly.ir.assembler import Assembler, fresh
-from oddly.ir.core import TOP, Const, Each, Expr, If, Let, Op, Var
-from oddly.ir.graph import Function, Return
+from oddly.ir.comprehensions import as_loop
+from oddly.ir.core import IDENTITIES, Each, If, Let, Op
+from oddly.ir.nodes import TOP, Const, Expr, Var, fresh
 from oddly.lower import forms
 from oddly.lower.links import LONG_CHAIN, balanced, links_of
-from oddly.lower.names import FORMS, Known, Rolled
+from oddly.lower.names import FORMS, Globals, Known, Rolled
 from oddly.syntax import habits, idioms, tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS
 from oddly.values.value import FALSE, TRUE, TRUTHS, Special, Value
-
-if TYPE_CHECKING:
-    from oddly.lower.linker import Globals
 
 
 class Scope:
@@ -165,8 +161,11 @@ class Scope:
         function = self.top.function(name)
         if function and function.is_recipe:
             raise OddlyError(f"`{name}` is a recipe, so it takes no brackets.", f"Write just `{name}`.", span)
-        if not function and (special := forms.lower(self, node)):
-            return special
+        if not function and name in FORMS:
+            return forms.lower(self, node)
+        match node.arguments:  # `any` and `all` take from a generator only until they are decided
+            case [(None, tree.Comprehension(lazy=True) as inner)] if not function and name in ("any", "all"):
+                return self.comprehension(inner, name, lambda: self.lower(inner.element))
         given = [(label, self.lower(argument)) for label, argument in node.arguments]
         return function_call(function, span, given) if function else builtin_call(name, span, given)
 
@@ -192,9 +191,7 @@ class Scope:
             runs.append(Op(span, "list", (*before, Op(span, "list", (item, weight)) if weight else item)))
         return reduce(lambda a, b: Op(span, "+", (a, b)), runs or [Op(span, "list", ())])
 
-    def comprehension(
-        self, node: tree.Comprehension, gather: str, element: Callable[[], Expr], start: int = 0, use: str | None = None
-    ) -> Expr:
+    def comprehension(self, node: tree.Comprehension, gather: str, element: Callable[[], Expr], start: int = 0) -> Expr:
         span, clause = node.span, node.clauses[start]
         simple = start == len(node.clauses) - 1 and not clause.conditions
         items, outer, item = self.lower(clause.items), dict(self.variables), fresh()
@@ -207,43 +204,17 @@ class Scope:
         self.variables = outer
         gather = "lists" if gather == "items" and not simple else gather
         for condition in reversed(conditions):
-            body = If(span, condition, body, Const(span, forms.NOTHING.get(gather)))
+            body = If(span, condition, body, Const(span, IDENTITIES[gather]))
         if isinstance(clause.target, tree.Name):
             item = bindings.pop()[0]
         for name, value in reversed(bindings):
             body = Let(span, name, value, body)
         each = Each(span, gather, item, items, body)
         endless = core.is_op(items, "range") and isinstance(last := items.parts[1], Const) and last.value == math.inf
-        as_loop = core.is_op(items, "tally") or (endless and gather in ("any", "all"))
-        return self.as_loop(each, use) if as_loop else each
-
-    def as_loop(self, each: Each, use: str | None) -> Expr:
-        """As a call to a function with a `for` loop in it, which can go face by face, or on without end.
-
-        If the list's only `use` is to be sorted or to give an extreme, that is done as it grows, so that states merge.
-        """
-        span, assembler = each.span, Assembler()
-        mentioned = {node.name for node in each.walk() if isinstance(node, Var | core.Mention)}
-        names = sorted(name for name in mentioned.intersection(self.variables.values()) if not name.startswith(TOP))
-        function = Function("a comprehension", span, names, [False] * len(names))
-        total = assembler.assign(fresh(), Const(span, forms.NOTHING.get(each.gather, ())))
-
-        def body(row: Expr) -> None:
-            assembler.gather(total, each, row, lambda: each.body)
-            if use:
-                ends = [Const(span, end) for end in {"max": (-1, None), "min": (0, 1)}.get(use, (0, None))]
-                kept = Op(span, "slice", (Op(span, "sorted", (total,)), *ends, Const(span, None)))
-                assembler.assign(total.name, kept)
-
-        if core.is_op(each.items, "tally"):
-            assembler.tally_loop(each.items, body)
-        else:
-            first, last = each.items.parts
-            assembler.counting_loop(Op(span, "first of range", (first,)), last, "", body, lambda i: None)
-        assembler.emit(Return, span, total, ())
-        function.graph = assembler.finish()
-        self.top.anonymous(function)
-        return core.Call(span, function, tuple(Var(span, name) for name in names))
+        if not (endless and gather in ("any", "all")):
+            return each
+        self.top.anonymous((call := as_loop(each)).function)  # only a loop can go on without end
+        return call
 
     def bind(self, target: tree.Expression, value: Expr) -> list[tuple[str, Expr]]:
         """Bring the names of a comprehension's target into sight, and say what each is to be."""

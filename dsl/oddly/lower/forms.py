@@ -1,32 +1,30 @@
-"""Calls to the built-in names that do not simply take values: queries, pools, decisions and reduced comprehensions."""
+"""Special forms: calls to the built-in names that do not simply take values, such as queries, pools and decisions."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from oddly.base.errors import OddlyError, Span
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
-from oddly.ir.assembler import fresh
-from oddly.ir.core import Const, Expr, Let, Op, Query, Var
-from oddly.lower.names import FORMS, Known
+from oddly.ir.core import Let, Op, Query
+from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.lower.names import FORMS, Globals, Known
 from oddly.syntax import idioms, tree
-from oddly.values.value import FALSE, TRUE, Value, is_symbolic
+from oddly.values.value import FALSE, is_symbolic
 
-if TYPE_CHECKING:
-    from oddly.lower.expressions import Scope
-
-# What an item that is filtered out adds to each kind of comprehension.
-NOTHING: dict[str, Value] = {"lists": (), "sum": 0, "any": FALSE, "all": TRUE}
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played")
 
 
-def lower(scope: Scope, node: tree.Call) -> Expr | None:
-    """`None` for an ordinary built-in function."""
+class Lowerer(Protocol):
+    top: Globals
+
+    def lower(self, node: tree.Expression) -> Expr: ...
+
+
+def lower(scope: Lowerer, node: tree.Call) -> Expr:
     name, span = node.function.name, node.span
-    if name not in FORMS:
-        return _reduced(scope, node)
     if name in ("pool", "tally"):
         members = tuple(map(scope.lower, several(name, span, node.arguments)))
         if name == "pool":
@@ -60,7 +58,7 @@ def lower(scope: Scope, node: tree.Call) -> Expr | None:
     return query(scope, span, name, *given.values())
 
 
-def query(scope: Scope, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
+def query(scope: Lowerer, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
     """The settings are worked out first, outside the experiment."""
     names = [Var(span, fresh()) for _ in settings]
     result: Expr = Query(span, kind, subject, tuple(names), scope.top.model())
@@ -69,7 +67,7 @@ def query(scope: Scope, span: Span, kind: str, subject: Expr, *settings: Expr) -
     return result
 
 
-def _comparison(scope: Scope, node: tree.Call) -> Expr:
+def _comparison(scope: Lowerer, node: tree.Call) -> Expr:
     labels = [label or " ".join(argument.span.text.split()) for label, argument in node.arguments]
     if not labels or len(set(labels)) < len(labels):
         hint = "Label them: `compare(a = d6, b = d6)`."
@@ -80,7 +78,7 @@ def _comparison(scope: Scope, node: tree.Call) -> Expr:
     return Op(node.span, "map", tuple(parts))
 
 
-def _substitution(scope: Scope, node: tree.Call) -> Expr:
+def _substitution(scope: Lowerer, node: tree.Call) -> Expr:
     if [bool(label) for label, _ in node.arguments] != [False] + [True] * (len(node.arguments) - 1):
         raise OddlyError("`subs` takes a formula and then values by name.", "Write `subs(f, N = 20)`.", node.span)
     for label, value in node.arguments[1:]:
@@ -91,41 +89,7 @@ def _substitution(scope: Scope, node: tree.Call) -> Expr:
     return query(scope, node.span, "subs", _unsettled(scope, node.arguments[0].value), values)
 
 
-def _unsettled(scope: Scope, node: tree.Expression) -> Expr:
+def _unsettled(scope: Lowerer, node: tree.Expression) -> Expr:
     """A formula in cases stays whole, rather than being gone through case by case."""
     expr = scope.lower(node)
     return expr.operands[0] if isinstance(expr, Op) and expr.name == "settle" else expr
-
-
-def _reduced(scope: Scope, node: tree.Call) -> Expr | None:
-    """A comprehension that is only reduced, or a tally that is only counted, never needs the whole list."""
-    name = node.function.name
-    match node.arguments:
-        case [tree.Argument(None, tree.Comprehension(key=None, element=element) as inner)]:
-            if name == "sum":
-                return scope.comprehension(inner, "sum", lambda: scope.lower(element))
-            if name == "count":
-                return scope.comprehension(inner, "sum", lambda: scope.op(element.span, "counted", element))
-            if name in ("any", "all") and inner.lazy:
-                return scope.comprehension(inner, name, lambda: scope.lower(element))
-            if name in ("max", "min", "sorted"):
-                items = scope.comprehension(inner, "items", lambda: scope.lower(element), use=name)
-                return Op(node.span, name, (items,))
-    if name == "len" and [label for label, _ in node.arguments] == [None]:
-        return _length(scope, node.span, scope.lower(node.arguments[0].value))
-    return None
-
-
-def _length(scope: Scope, span: Span, items: Expr) -> Expr:
-    """The different faces among rolls are the rows of their tally, and rows are counted face by face."""
-    if core.is_op(items, "unique") and _lists_rolls(rolls := items.parts[0]):
-        items = Op(span, "tally", (core.Pooled(span, (rolls,)),))
-    if core.is_op(items, "tally"):
-        return scope.as_loop(core.Each(span, "sum", fresh(), items, Const(span, 1)), None)
-    return Op(span, "len", (items,))
-
-
-def _lists_rolls(expr: Expr) -> bool:
-    if isinstance(expr, core.Each):
-        return expr.gather == "items" and isinstance(expr.body, core.Roll)
-    return isinstance(expr, core.Pooled | core.Repeat | core.Draw)

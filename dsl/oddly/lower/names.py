@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from oddly.ir.model import Model
+from oddly.ir.graph import Function
+from oddly.ir.model import NO_MODEL, Model
 from oddly.lower.library import library_definition, library_index
 from oddly.syntax import tree
 from oddly.values.operations import BUILTINS
 from oddly.values.value import Value
 
+MODEL = "#model"
 # Built-in names that do more than take values and give one: the signature of each, and what it gives.
 FORMS = {
     "P": ("event", "The probability of an event."),
@@ -56,7 +58,7 @@ class Names(NamedTuple):
 
     variables: Mapping[str, Known | Rolled] = {}
     definitions: Mapping[str, tree.Define] = {}
-    model: Model = Model()
+    model: Model = NO_MODEL
     symbolic: bool = False  # whether a symbol has ever been declared
     assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
 
@@ -107,3 +109,34 @@ def entries(names: Names) -> dict[str, Entry]:
     for name, binding in names.variables.items():
         found[name] = Entry(_kind(binding), name, own=True)
     return found
+
+
+class Globals:
+    """The top level as one function sees it. It remembers what it was asked, so that it is known when that changes."""
+
+    def __init__(self, names: Names, link: Callable[[tree.Define], Function], new: dict[Function, Globals]) -> None:
+        self.names, self.link, self.new = names, link, new
+        self.asked: set[str] = set()
+
+    def variable(self, name: str) -> Known | Rolled | None:
+        self.asked.add(name)
+        return self.names.variables.get(name)
+
+    def defines(self, name: str) -> bool:
+        self.asked.add(name)
+        return self.names.definition(name) is not None
+
+    def function(self, name: str) -> Function | None:
+        self.asked.add(name)
+        definition = self.names.definition(name)
+        return self.link(definition) if definition else None
+
+    def model(self) -> Model:
+        self.asked.add(MODEL)
+        return self.names.model
+
+    def everything(self) -> set[str]:
+        return self.names.everything()
+
+    def anonymous(self, function: Function) -> None:
+        self.new[function] = self

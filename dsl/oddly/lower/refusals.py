@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from oddly.base.errors import OddlyError
 from oddly.ir import core
-from oddly.ir.core import TOP, Expr, shown_name
-from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.effects import is_rolled, rolled_variables
+from oddly.ir.graph import Function
+from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, shown_name
 from oddly.lower.names import Names, Rolled
 
 CHECKED = (core.Query, core.Given, core.Choose)
@@ -20,39 +21,6 @@ def check_questions(function: Function, names: Names) -> None:
     if any(isinstance(node, CHECKED) for instruction in graph.code for node in instruction.value.walk()):
         for place, rolled in rolled_variables(graph).items():
             _check(graph.code[place].value, rolled, frozenset(function.parameters), names)
-
-
-def is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
-    return bool(core.is_chancy(expr) or expr.free & rolled or mentions_dice(expr))
-
-
-def mentions_dice(expr: Expr) -> bool:
-    """Whether it rolls a `Dice` parameter."""
-    return bool(expr.effects & core.RANDOM) and any(isinstance(node, core.Mention) for node in _outside_queries(expr))
-
-
-def _outside_queries(expr: Expr) -> list[Expr]:
-    if isinstance(expr, core.Query):
-        return []
-    return [expr, *(node for part in expr.parts for node in _outside_queries(part))]
-
-
-def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
-    """Before each instruction, the variables whose values hang on a roll, or on a branch that does."""
-    rolled = {graph.start: frozenset[str]()}
-    while True:
-        before = dict(rolled)
-        for place in sorted(graph.reachable([graph.start])):
-            if place in rolled:
-                instruction, after = graph.code[place], rolled[place]
-                if isinstance(instruction, Assign):
-                    causes = [cause for cause in (place, *graph.guards[place]) if cause in rolled]
-                    random = any(is_rolled(graph.code[cause].value, rolled[cause]) for cause in causes)
-                    after = after | {instruction.name} if random else after - {instruction.name}
-                for target in instruction.targets:
-                    rolled[target] = rolled.get(target, after) | after
-        if rolled == before:
-            return rolled
 
 
 def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: Names) -> None:
@@ -71,16 +39,18 @@ def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: 
                     raise AsksTooSoon(message, hint, expr.span)
         case core.Given(condition=condition, value=value):
             reads_a_roll = any(name in rolled or name in variable or name.startswith(TOP) for name in condition.free)
-            if condition.effects & core.ROLLS and not reads_a_roll:
+            if condition.effects & ROLLS and not reads_a_roll:
                 rolls = (node for node in condition.walk() if isinstance(node, core.Roll | core.Call))
                 dice = next(rolls, condition).span.text
                 named = " given ".join(part.span.text.replace(dice, "x") for part in (value, condition))
                 hint = f"Name the roll first: `x = {dice}; P({named})`."
                 message = "This `given` rolls dice of its own, so it says nothing about the others."
                 raise OddlyError(message, hint, condition.span)
-        case core.Choose(options=options) if options.effects & core.RANDOM and is_rolled(options, frozenset()):
+        case core.Choose(options=options) if options.effects & RANDOM and is_rolled(options, frozenset()):
             hint = 'Choose a word first, and roll afterwards: `d6 if choose(["keep", "again"]) == "again" else x`.'
             raise OddlyError("The options of a decision cannot roll dice.", hint, options.span)
+        case core.Each(items=rows) if core.is_op(rows, "tally"):  # it is a function of its own, given these variables
+            rolled, variable = frozenset(), variable | rolled | {expr.name}
         case core.Each(name=name, items=source) | core.Let(name=name, value=source):
             variable |= {name} if is_rolled(source, rolled | variable) else set()
     for part in expr.parts:

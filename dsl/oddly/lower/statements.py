@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 
 from oddly.base.errors import OddlyError, Span
 from oddly.ir import core, graph
-from oddly.ir.assembler import Assembler, Label, fresh
-from oddly.ir.core import Const, Expr, Op, Var
-from oddly.ir.graph import Function
+from oddly.ir.assembler import Assembler, Label
+from oddly.ir.core import Op
+from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.lower.expressions import Scope
 from oddly.syntax import tree
-from oddly.values.value import TRUE, UNSET
 
 
 def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expression | None]]:
@@ -37,13 +34,10 @@ def _roots(target: tree.Expression) -> Iterator[str]:
 
 
 class Body:
-    """`owner` is the function being lowered. If `as_loop`, its calls to itself in a `return` become jumps."""
-
-    def __init__(self, scope: Scope, owner: Function | None = None, *, as_loop: bool = False) -> None:
-        self.scope, self.owner, self.function = scope, owner, owner if as_loop else None
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
         self.assembler = Assembler()
         self.homes: dict[str, str] = {}  # where each variable is written
-        self.has_loop = False
 
     def block(self, block: Sequence[tree.Statement]) -> None:
         for statement in block:
@@ -70,15 +64,13 @@ class Body:
                 )
                 self.scope.sure |= sure[0] & sure[1]
             case tree.While(condition=condition, body=body):
-                self.has_loop = True
                 assembler.while_loop(condition.span, lambda: lower(condition), lambda: self.maybe(body))
             case tree.For():
-                self.has_loop = True
                 self.for_loop(node)
             case tree.Break() | tree.Continue():
                 assembler.leave(done=isinstance(node, tree.Break))
             case tree.Return(value=value):
-                self.give_back(lower(value))
+                assembler.emit(graph.Return, (result := lower(value)).span, result, ())
             case tree.Assert(condition=condition, message=message):
                 text = lower(message) if message else Const(span, f"The assertion `{condition.span.text}` is false.")
                 self.unless(lower(condition), graph.Fail, condition.span, text, None, True)
@@ -117,7 +109,7 @@ class Body:
             for item, part in zip(target.items, parts):
                 self.assign(item, part)
         else:
-            new = self.simple(value)
+            new = self.assembler.simple(value)
             self.update(target, lambda old: new)
 
     def update(self, target: tree.Expression, change: Callable[[Expr], Expr]) -> None:
@@ -127,16 +119,13 @@ class Body:
             keys.insert(0, target.key)
             target = target.container
         levels = [self.scope.lower(target)]
-        fixed = [self.simple(self.scope.lower(key)) for key in keys]
+        fixed = [self.assembler.simple(self.scope.lower(key)) for key in keys]
         for key in fixed:
             levels.append(Op(span, "item", (levels[-1], key)))
         value = change(levels.pop())
         for container, key in reversed(list(zip(levels, fixed))):
             value = Op(span, "with item", (container, key, value))
         self.assign(target, value)
-
-    def simple(self, value: Expr) -> Expr:
-        return value if isinstance(value, Const | Var) else self.assembler.assign(fresh(), value)
 
     def for_loop(self, node: tree.For) -> None:
         scope, assembler, target = self.scope, self.assembler, node.target
@@ -167,57 +156,3 @@ class Body:
         else:
             assembler.list_loop(items, body)
         scope.sure = before
-
-    def give_back(self, value: Expr) -> None:
-        assembler, function = self.assembler, self.function
-        if function and isinstance(value, core.If) and any(_calls(value, function)):
-            sides = [partial(self.give_back, side) for side in (value.then, value.otherwise)]
-            assembler.either(value.condition, *sides)
-        elif function and isinstance(value, core.Call) and value.function is function:
-            changed = [
-                (p, a) for p, a in zip(function.parameters, value.arguments) if not (isinstance(a, Var) and a.name == p)
-            ]
-            saved = [assembler.assign(fresh(), a) if len(changed) > 1 else a for _, a in changed[:-1]]
-            for (parameter, _), new in reversed(list(zip(changed, [*saved, *(a for _, a in changed[-1:])]))):
-                assembler.assign(parameter, new)
-            assembler.jump(assembler.loops[0].again)
-        else:
-            # Worked out before the `return`, whatever reads no counter can be done in bulk with the loop.
-            if self.has_loop and isinstance(value, Op) and value.name in ("list", "map"):
-                value = replace(value, operands=tuple(map(self.simple, value.operands)))
-            elif self.has_loop and not any(_calls(value, self.owner)):
-                value = self.simple(value)
-            assembler.emit(graph.Return, value.span, value, ())
-
-    def whole_function(self, name: str, span: Span, body: Sequence[tree.Statement]) -> None:
-        def run() -> None:
-            for variable in self.function.unsure() if self.function else ():
-                self.assembler.assign(variable, Const(span, UNSET))
-            self.block(body)
-            message = Const(span, f"`{name}` can reach its end without a `return`.")
-            self.assembler.emit(graph.Fail, span, message, (), "Give every path a `return`.", False)
-
-        if self.function:
-            self.has_loop = True
-            self.assembler.while_loop(span, lambda: Const(span, TRUE), run)
-        else:
-            run()
-
-
-def _calls(expr: Expr, function: Function | None) -> Iterator[core.Call]:
-    return (node for node in expr.walk() if isinstance(node, core.Call) and node.function is function)
-
-
-def only_tail_calls(function: Function) -> bool:
-    """Whether it calls itself, and only ever as the whole of what it returns."""
-
-    def tails(value: Expr) -> int:
-        if isinstance(value, core.If):
-            return tails(value.then) + tails(value.otherwise)
-        return isinstance(value, core.Call) and value.function is function
-
-    code = function.graph.code
-    if any(isinstance(i, graph.Tally) or any(isinstance(node, core.Query) for node in i.value.walk()) for i in code):
-        return False
-    calls = sum(1 for instruction in code for _ in _calls(instruction.value, function))
-    return 0 < calls == sum(tails(instruction.value) for instruction in code if isinstance(instruction, graph.Return))

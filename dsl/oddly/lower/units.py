@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from oddly.base.errors import OddlyError, Span
-from oddly.ir import core
 from oddly.ir.assembler import Assembler
-from oddly.ir.core import TOP, Const, Expr
-from oddly.ir.graph import Function, Return
+from oddly.ir.effects import reached_from
+from oddly.ir.graph import Function, Graph, Return
 from oddly.ir.model import Fragment
+from oddly.ir.nodes import ASKS, CHANCY, OBSERVES, TOP, Const
 from oddly.lower import forms
 from oddly.lower.expressions import Scope, known_value
-from oddly.lower.linker import Globals, Linker, Lowered, called_from, is_data
-from oddly.lower.names import FORMS, Known, Names, Rolled
+from oddly.lower.linker import Linker, Lowered, is_data
+from oddly.lower.names import FORMS, Globals, Known, Names, Rolled
 from oddly.lower.refusals import AsksTooSoon, check_questions
 from oddly.lower.statements import Body, targets_of
 from oddly.syntax import tree
@@ -23,20 +23,19 @@ RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch wh
 ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
 
 
-def _linked(assembler: Assembler, span: Span, top: Globals) -> Function:
+def _linked(assembler: Assembler, span: Span, top: Globals, linker: Linker) -> Function:
     function = Function("the program", span, (), ())
     function.graph = assembler.finish()
     top.anonymous(function)
-    top.linker.finish()
+    linker.finish()
     return function
 
 
-def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> Expr:
-    top, assembler = Globals(Linker(names, lowered)), Assembler()
-    expr = Scope(top).lower(node)
-    assembler.emit(Return, node.span, expr, ())
-    _linked(assembler, node.span, top)
-    return expr
+def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> Graph:
+    linker, assembler = Linker(names, lowered), Assembler()
+    top = linker.view()
+    assembler.emit(Return, node.span, Scope(top).lower(node), ())
+    return _linked(assembler, node.span, top, linker).graph
 
 
 def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Fragment, dict[str, Rolled], bool]:
@@ -50,7 +49,7 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     if compound:
         _refuse_questions(node, names)
         names = names.with_variables({name: Rolled(unsure[name], changing=True) for name in written})
-    body = Body(scope := Scope(Globals(Linker(names, lowered))))
+    body = Body(scope := Scope((linker := Linker(names, lowered)).view()))
     body.homes = {name: TOP + name for name in written}
     if compound:
         scope.variables, scope.sure = dict(body.homes), {TOP + name for name in written if not unsure[name]}
@@ -62,19 +61,19 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
                 body.assembler.assign(TOP + name, known_value(node.span, name, binding.value))
     body.statement(node)
     body.assembler.emit(Return, node.span, Const(node.span, None), ())
-    function = _linked(body.assembler, node.span, scope.top)
+    function = _linked(body.assembler, node.span, scope.top, linker)
     own = {TOP + name for name, binding in before.items() if not isinstance(binding, Rolled)}
-    if compound and function.effects & core.OBSERVES and function.effects & core.ASKS:
+    if compound and function.effects & OBSERVES and function.effects & ASKS:
         _refuse_stale_queries(function, names)
     fragment = Fragment(function, body.homes.values(), own if compound else body.homes.values(), own)
-    chancy = bool(function.effects & core.CHANCY or fragment.reads)
+    chancy = bool(function.effects & CHANCY or fragment.reads)
     return fragment, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
 
 
 def _refuse_stale_queries(statement: Function, names: Names) -> None:
     """A query would not know of what the same statement has observed about the rolls that it reads."""
     rolls = {name: Rolled(changing=True) for name, binding in names.variables.items() if isinstance(binding, Rolled)}
-    for function in (statement, *called_from(statement)):
+    for function in (statement, *reached_from(statement.callees)):
         check_questions(function, names.with_variables(rolls))
 
 

@@ -1,8 +1,11 @@
-"""One graph for a whole decision problem.
+"""Inlining: one graph for a whole decision problem.
 
 The best choice depends on what the caller does with the result, so a function that decides cannot be summarised apart
 from its caller. Its graph is copied in, and every `choose` becomes an instruction of its own. What comes before a
-decision in an expression is worked out before it, so that no roll moves across one.
+decision in an expression is worked out before it, so that no roll moves across one. Without it, games are refused.
+
+    return d6 == choose(1..6)
+    #1 = d6; #2 = decide(1..6); return #1 == #2
 """
 
 from __future__ import annotations
@@ -12,13 +15,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from oddly.base.errors import LimitError, OddlyError
-from oddly.ir import core, graph
+from oddly.ir import core
 from oddly.ir.arguments import function_call
-from oddly.ir.assembler import Assembler, Label, fresh
-from oddly.ir.core import DECIDES, Const, Expr, Op, Var, rebuilt, shown_name
-from oddly.ir.graph import Function, Graph
-from oddly.ir.loops import summands
-from oddly.lower.forms import NOTHING
+from oddly.ir.assembler import Assembler, Label
+from oddly.ir.comprehensions import gather
+from oddly.ir.core import IDENTITIES, Op, summands
+from oddly.ir.effects import is_recursive
+from oddly.ir.graph import Assign, Decide, Function, Graph, Instruction, Return
+from oddly.ir.nodes import DECIDES, RANDOM, TOP, Const, Expr, Var, fresh, rebuilt, shown_name
+from oddly.ir.rewrites import with_instructions
 from oddly.values.value import TRUE, UNSET
 
 LARGEST_GRAPH = 20_000
@@ -40,10 +45,10 @@ class Continuation(NamedTuple):
     entries: dict[Function, Instance]
 
 
-def inlined(source: Graph) -> Graph:
-    inliner = Inliner()
-    inliner.assembler.splice(source, lambda instruction, targets: inliner.instruction(instruction, targets, None))
-    return inliner.assembler.finish()
+def inline_decisions(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
+    if graph.owner or not any(instruction.value.effects & DECIDES for instruction in graph.code):
+        return graph
+    return with_instructions(graph, lambda assembler, old, to: Inliner(assembler, body_of).instruction(old, to, None))
 
 
 def _renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
@@ -58,21 +63,20 @@ def _renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -
 
 
 class Inliner:
-    def __init__(self) -> None:
-        self.assembler = Assembler()
+    def __init__(self, assembler: Assembler, body_of: Callable[[Function], Graph]) -> None:
+        self.assembler, self.body_of = assembler, body_of
         self.active: list[Function] = []
 
-    def instruction(self, old: graph.Instruction, targets: tuple[Label, ...], result: Continuation | None) -> None:
+    def instruction(self, old: Instruction, targets: tuple[Label, ...], result: Continuation | None) -> None:
         if len(self.assembler.code) > LARGEST_GRAPH:
             raise LimitError("With every deciding function written out, this game is too long.", "Use loops.", old.span)
-        if isinstance(old, graph.Return) and result:
+        if isinstance(old, Return) and result:
             self.give_back(old.value, result)
         else:
             self.assembler.copy(replace(old, value=self.value(old.value)), targets)
 
     def saved(self, expr: Expr) -> Expr:
-        expr = self.value(expr)
-        return expr if isinstance(expr, Const | Var) else self.assembler.assign(fresh(), expr)
+        return self.assembler.simple(self.value(expr))
 
     def value(self, expr: Expr) -> Expr:
         """Emit the decisions in `expr`, and give what is left to work out after them."""
@@ -81,7 +85,7 @@ class Inliner:
         assembler, span, result = self.assembler, expr.span, fresh()
         match expr:
             case core.Choose(options=options, owner=owner):
-                return assembler.assign(result, Op(span, "listed", (self.value(options),)), graph.Decide, owner)
+                return assembler.assign(result, Op(span, "listed", (self.value(options),)), Decide, owner)
             case core.If(condition=condition, then=then, otherwise=otherwise):
                 if not (then.effects | otherwise.effects) & DECIDES:
                     return replace(expr, condition=self.value(condition))
@@ -102,7 +106,7 @@ class Inliner:
             case core.CallValue(callee=core.Reference(function=function), arguments=arguments, names=names):
                 return self.value(function_call(function, span, list(zip(names, arguments))))
             case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):
-                adds = function.recursive and _adds_to_calls(function)
+                adds = is_recursive(graph := self.body_of(function)) and self.adds_to_calls(graph)
                 end = Continuation(
                     result, assembler.assign(fresh(), Const(span, 0)).name if adds else None, Label(), {}
                 )
@@ -120,23 +124,24 @@ class Inliner:
         items = self.value(expr.items)
         if not expr.body.effects & DECIDES:
             return replace(expr, items=items)
-        total = assembler.assign(fresh(), Const(span, NOTHING.get(expr.gather, ())))
-        assembler.list_loop(items, lambda item: assembler.gather(total, expr, item, lambda: self.value(expr.body)))
+        total = assembler.assign(fresh(), Const(span, IDENTITIES[expr.gather]))
+        assembler.list_loop(items, lambda item: gather(assembler, total, expr, item, lambda: self.value(expr.body)))
         return total
 
     def call(self, expr: core.Call, result: Continuation) -> None:
         assembler, function, span = self.assembler, expr.function, expr.span
+        recursive = is_recursive(graph := self.body_of(function))
         known = {p: argument for p, argument in zip(function.parameters, expr.arguments) if _written_out(argument)}
         given = [(p, argument) for p, argument in zip(function.parameters, expr.arguments) if p not in known]
         saved = [(parameter, assembler.assign(fresh(), self.value(argument))) for parameter, argument in given]
         entry = result.entries.get(function)
-        if (entry is None or known) and function in self.active and (function.recursive or len(self.active) > 50):
+        if (entry is None or known) and function in self.active and (recursive or len(self.active) > 50):
             hint = "Return the call itself, or the call with something added; or write it as a loop."
             raise OddlyError(f"`{function.name}` decides, and calls itself with work left to do.", hint, span)
         names: dict[str, str] = {}
 
         def rename(name: str) -> str:
-            return name if name.startswith(core.TOP) else names.setdefault(name, fresh(shown_name(name)))
+            return name if name.startswith(TOP) else names.setdefault(name, fresh(shown_name(name)))
 
         for parameter, value in saved:
             assembler.assign((entry.renamed if entry else rename)(parameter), value)
@@ -144,22 +149,22 @@ class Inliner:
             assembler.jump(entry.again)
             return
 
-        def copy(old: graph.Instruction, targets: tuple[Label, ...]) -> None:
+        def copy(old: Instruction, targets: tuple[Label, ...]) -> None:
             new = replace(old, value=_renamed(old.value, rename, known))
-            new = replace(new, name=rename(new.name)) if isinstance(new, graph.Assign) else new
+            new = replace(new, name=rename(new.name)) if isinstance(new, Assign) else new
             self.instruction(new, targets, result)
 
         def body() -> None:
-            if function.recursive:
+            if recursive:
                 result.entries[function] = Instance(assembler.loops[-1].again, rename)
-            for name in function.unsure():
+            for name in graph.unsure():
                 assembler.assign(rename(name), Const(span, UNSET))
             self.active.append(function)
-            assembler.splice(function.graph, copy)
+            assembler.splice(graph, copy)
             self.active.pop()
             result.entries.pop(function, None)
 
-        if function.recursive:
+        if recursive:
             assembler.while_loop(span, lambda: Const(span, TRUE), body)
         else:
             body()
@@ -171,10 +176,10 @@ class Inliner:
             assembler.either(self.value(expr.condition), *sides)
             return
         terms = list(summands(expr))
-        calls = [term for sign, term in terms if sign == 1 and _recursive_decider(term)]
+        calls = [term for sign, term in terms if sign == 1 and self.is_recursive_decider(term)]
         if len(calls) == 1 and isinstance(call := calls[0], core.Call) and (len(terms) == 1 or result.extra):
             after = terms[[term for _, term in terms].index(call) + 1 :]
-            if not any(term.effects & core.RANDOM for _, term in after):
+            if not any(term.effects & RANDOM for _, term in after):
                 for sign, term in terms:
                     if term is not call and result.extra:
                         step = Op(span, "+" if sign == 1 else "-", (Var(span, result.extra), self.value(term)))
@@ -185,15 +190,17 @@ class Inliner:
         assembler.assign(result.name, Op(span, "+", (Var(span, result.extra), value)) if result.extra else value)
         assembler.jump(result.after)
 
+    def is_recursive_decider(self, expr: Expr) -> bool:
+        return (
+            isinstance(expr, core.Call)
+            and bool(expr.function.effects & DECIDES)
+            and is_recursive(self.body_of(expr.function))
+        )
+
+    def adds_to_calls(self, graph: Graph) -> bool:
+        sums = (node for i in graph.code for node in i.value.walk() if isinstance(node, Op) and node.operation.signs)
+        return any(self.is_recursive_decider(part) for node in sums for part in node.parts)
+
 
 def _written_out(argument: Expr) -> bool:
     return isinstance(argument, core.Recipe | core.Reference) and bool(argument.effects & DECIDES)
-
-
-def _recursive_decider(expr: Expr) -> bool:
-    return isinstance(expr, core.Call) and expr.function.recursive and bool(expr.function.effects & DECIDES)
-
-
-def _adds_to_calls(function: Function) -> bool:
-    sums = (node for i in function.graph.code for node in i.value.walk() if core.is_op(node, "+", "-"))
-    return any(_recursive_decider(part) for node in sums for part in node.parts)

@@ -10,8 +10,10 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from oddly import LimitError, Limits, OddlyError, Plot, Result, Session
-from oddly.base.limits import Budget
+from oddly.api.results import Plot, Result
+from oddly.api.session import Session
+from oddly.base.errors import LimitError, OddlyError
+from oddly.base.limits import Budget, Limits
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import all_as_text, error_text
@@ -25,7 +27,7 @@ from oddly.shell.terminal import (
     write,
     write_data,
 )
-from oddly.syntax.files import decode
+from oddly.syntax.files import decode, is_file
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -81,16 +83,16 @@ def _dispatch(arguments: list[str]) -> int:
     return _with_options(options.for_programs(arguments))
 
 
-def is_file(argument: str) -> bool:
-    return argument.endswith(".odds") or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))
-
-
 def _with_options(chosen: Namespace) -> int:
     folders = [".", *(os.path.dirname(path) or "." for flag, path in chosen.programs if flag == "-f")]
-    session = Session(digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders)
+    from oddly.api.listing import Listing
+
+    session = (Listing if chosen.show_ir else Session)(
+        digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders
+    )
     plain = needs_plain_marks()
     style = Style(width=columns(), full=chosen.full, counts=chosen.counts, digits=chosen.digits, plain=plain)
-    if not chosen.programs and sys.stdin and sys.stdin.isatty():
+    if not (chosen.programs or chosen.show_ir) and sys.stdin and sys.stdin.isatty():
         from oddly.shell.repl import repl
 
         return repl(session, style, chosen.values)
@@ -126,6 +128,8 @@ def _answer(work: Callable[[], str | None], show: Callable[[str], None], *, stri
 
 
 def _output(results: list[Result], session: Session, style: Style, chosen: Namespace) -> str | None:
+    if chosen.show_ir:
+        return "\n\n".join(result.value for result in results) or "The program has no result to show."
     if chosen.plot:
         if not results:
             raise OddlyError("There is no result to plot.")

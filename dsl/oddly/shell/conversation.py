@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from oddly import OddlyError, Result, Session
 from oddly.api.conversion import from_python
-from oddly.base.errors import did_you_mean
+from oddly.api.results import Result
+from oddly.api.session import Session
+from oddly.base.errors import OddlyError, did_you_mean
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from oddly import LimitError, Limits, OddlyError, OddlyWarning, Session
-from oddly.base.limits import Budget
+from oddly.api.session import Session
+from oddly.base.errors import LimitError, OddlyError, OddlyWarning
+from oddly.base.limits import Budget, Limits
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style
 from oddly.display.text import error_text

@@ -11,8 +11,8 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from oddly import OddlyError, Session
-from oddly.base.errors import Source
+from oddly.api.session import Session
+from oddly.base.errors import OddlyError, Source
 from oddly.shell.conversation import COMMAND, pieces
 from oddly.syntax import tree
 from oddly.syntax.lexer import CONSTANTS, KEYWORDS

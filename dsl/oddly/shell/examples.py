@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly import Limits, OddlyError
-from oddly.base.limits import over_limit
+from oddly.base.errors import OddlyError
+from oddly.base.limits import Limits, over_limit
 from oddly.base.storage import save_bytes
 from oddly.shell.fences import Fence, fences
 from oddly.shell.outputs import first_stray

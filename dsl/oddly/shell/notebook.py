@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from oddly import OddlyError, Result, Session
+from oddly.api.results import Result
+from oddly.api.session import Session
+from oddly.base.errors import OddlyError
 from oddly.display.html import as_html
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import as_text, error_text

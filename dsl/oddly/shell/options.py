@@ -7,8 +7,11 @@ import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from typing import Any
 
-import oddly
-from oddly.shell.command import is_file
+from oddly.api.distribution import Distribution
+from oddly.api.session import evaluate
+from oddly.base.errors import OddlyError
+from oddly.base.limits import Limits
+from oddly.syntax.files import is_file
 
 EXAMPLES = """examples:
   oddly                                 start the REPL
@@ -56,12 +59,12 @@ def _setting(text: str) -> tuple[str, Any]:
     if not (name.isidentifier() and equals and value):
         raise ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
     try:
-        found = oddly.evaluate(value)
-    except oddly.OddlyError as error:
+        found = evaluate(value)
+    except OddlyError as error:
         if not value.isidentifier():
             raise ArgumentTypeError(f"{name}: {error.message}") from None
         found = value  # a bare word is text
-    if isinstance(found, oddly.Distribution):
+    if isinstance(found, Distribution):
         hint = f"write `dist({value})` and roll it with `d({name})`"
         raise ArgumentTypeError(f"{name} must be a value and not a roll; {hint}")
     return name, found
@@ -82,6 +85,7 @@ def for_programs(arguments: list[str]) -> Namespace:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="write JSON, with fractions as strings")
     form.add_argument("--csv", action="store_true", help="write CSV")
+    form.add_argument("--show-ir", action="store_true", help="show the compiled program in place of its results")
     add("--digits", type=_digits, metavar="N", help="allow proven bounds, at most 10^-N apart, where they are quicker")
     add("--full", action="store_true", help="show long fractions and long tables whole")
     add("--counts", action="store_true", help="show 6/36 in place of 1/6")
@@ -103,6 +107,8 @@ def for_programs(arguments: list[str]) -> Namespace:
     _need_files(parser, [path for flag, path in chosen.programs if flag == "-f"])
     if chosen.plot and not chosen.plot.lower().endswith((".png", ".svg")):
         parser.error("the name after --plot must end in .png or .svg")
+    if chosen.show_ir and chosen.plot:
+        parser.error("--show-ir works out no result, so there is nothing for --plot to draw")
     chosen.limits, chosen.values = _limits_in(chosen), dict(chosen.set)
     return chosen
 
@@ -122,7 +128,7 @@ def for_test(arguments: list[str]) -> Namespace:
 def _add_limits(parser: ArgumentParser) -> None:
     limits = parser.add_argument_group("limits")
     for name, what in LIMITS.items():
-        usual = getattr(oddly.Limits(), name)
+        usual = getattr(Limits(), name)
         limits.add_argument(
             f"--max-{name.replace('_', '-')}",
             type=_amount,

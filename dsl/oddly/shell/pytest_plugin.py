@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
-
 import pytest
 
 
@@ -15,45 +11,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("--oddly"):
+        from oddly.shell.collector import Collector
+
         config.pluginmanager.register(Collector())
-
-
-class Collector:
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        from oddly.shell.documents import ENDINGS
-
-        return DocumentFile.from_parent(parent, path=file_path) if file_path.suffix in ENDINGS else None
-
-
-class DocumentFile(pytest.File):
-    def collect(self) -> Iterator[pytest.Item]:
-        from oddly import Limits, OddlyError
-        from oddly.shell.examples import Document
-
-        try:
-            wanted = any(Document(str(self.path), Limits()).examples())
-        except OddlyError:  # it fails as a test, and not the whole collection
-            wanted = True
-        if wanted:
-            yield Examples.from_parent(self, name="examples")
-
-
-class Examples(pytest.Item):
-    """All of a file's examples are one test, since each builds on those before."""
-
-    def runtest(self) -> None:
-        from oddly import Limits, OddlyError
-        from oddly.display.text import error_text
-        from oddly.shell.documents import check
-        from oddly.shell.examples import Document
-
-        try:
-            found = check(Document(str(self.path), Limits()), Limits())
-            reports = [mismatch.report(str(self.path)) for mismatch in found.mismatches]
-        except OddlyError as error:
-            reports = [error_text(error)]
-        if reports:
-            pytest.fail("\n\n".join(reports), pytrace=False)
-
-    def reportinfo(self) -> tuple[Any, int, str]:
-        return self.path, 0, f"examples in {self.path.name}"

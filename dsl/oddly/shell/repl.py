@@ -13,7 +13,8 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from rich.console import Console
 from rich.text import Text
 
-from oddly import OddlyError, Session
+from oddly.api.session import Session
+from oddly.base.errors import OddlyError
 from oddly.base.folders import history_folder
 from oddly.display.numbers import Style
 from oddly.display.text import error_text

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from oddly import OddlyWarning, Progress
+from oddly.base.errors import OddlyWarning
+from oddly.base.limits import Progress
 
 QUIET_SECONDS = 1.0
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Sequence
 
 from oddly.base.errors import OddlyError, Source
@@ -69,3 +70,8 @@ def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
 
 def _drive(path: str) -> str:
     return os.path.normcase(os.path.splitdrive(os.path.abspath(path))[0])
+
+
+def is_file(argument: str) -> bool:
+    """Whether an argument of the command line names a file, and is not a program."""
+    return argument.endswith(".odds") or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))

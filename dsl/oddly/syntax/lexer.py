@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
@@ -149,8 +150,8 @@ class Lexer:
             self.emit(text, text, len(text))
         elif not text.isidentifier():
             self.refuse(len(text), f"`{text}` cannot be a name.", "Write a power with `^` and a fraction with `/`.")
-        else:
-            self.emit("NAME", text if text.isascii() else _composed(text), len(text))
+        else:  # editors save an accented letter in either of two ways
+            self.emit("NAME", unicodedata.normalize("NFC", text), len(text))
 
     def begins_statement(self, word: str, following: str) -> bool:
         """`symbol` and `use` are keywords only where nothing else could be meant."""
@@ -240,10 +241,3 @@ class Lexer:
         if letter in ("", "\n"):
             self.refuse(end - self.at, "This text is never closed.", f"End it with {closers[0]} on the same line.")
         self.emit("TEXT", "".join(letters), end + 1 - self.at)
-
-
-def _composed(name: str) -> str:
-    """Editors save an accented letter in either of two ways."""
-    import unicodedata
-
-    return unicodedata.normalize("NFC", name)

@@ -33,10 +33,10 @@ from oddly.exact.splits import transform
 from oddly.exact.summaries import written_out
 from oddly.ir import core
 from oddly.ir import graph as instructions
-from oddly.ir.assembler import fresh
-from oddly.ir.core import RANDOM, Expr, Var
 from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import loops_of
+from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
+from oddly.passes.pipeline import body_of
 from oddly.values.value import UNSET, Value
 
 MOST_ROWS = 6_000_000
@@ -205,7 +205,7 @@ class BatchInterpreter(Evaluator):
         function: Function = call.function
         given = [self.value(argument, env, len(labels)) for argument in call.arguments]
         given += [env[name] for name in function.hidden]
-        graph = function.graph
+        graph = body_of(function)
         inner = dict.fromkeys(graph.live[graph.start], UNSET) | function.variables(given)
         return (rows for _, rows in self.run(graph, graph.start, [Batch(inner, np.arange(len(labels)), labels)], ()))
 
@@ -262,12 +262,12 @@ def _with_parts_named(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]]:
     parts: list[tuple[str, Expr]] = []
 
     def named(part: Expr) -> Expr:
-        if isinstance(part, core.Const | core.Recipe):
+        if isinstance(part, Const | core.Recipe):
             return part
         parts.append((fresh(), part))
         return Var(part.span, parts[-1][0])
 
-    return core.rebuilt(expr, named), parts
+    return rebuilt(expr, named), parts
 
 
 def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]) -> Iterator[tuple[int, Batch]]:

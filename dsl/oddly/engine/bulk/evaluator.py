@@ -36,8 +36,10 @@ from oddly.engine.bulk.vectors import BULK
 from oddly.engine.states import Env, State
 from oddly.exact.chains.sparse import Array
 from oddly.ir import core
-from oddly.ir.core import Expr, Var
-from oddly.lower.forms import NOTHING
+from oddly.ir.core import IDENTITIES
+from oddly.ir.effects import is_recursive
+from oddly.ir.nodes import ASKS, Const, Expr, Var
+from oddly.passes.pipeline import body_of
 from oddly.values.operations import OPERATIONS
 from oddly.values.value import FALSE, TRUE, UNSET, Value
 
@@ -53,7 +55,7 @@ class Evaluator:
 
     def worth_entering(self, call: core.Call, env: Env, size: int) -> bool:
         function = call.function
-        if function.recursive or function.effects & core.ASKS or any(function.dice) or call in self.scalar_only:
+        if is_recursive(body_of(function)) or function.effects & ASKS or any(function.dice) or call in self.scalar_only:
             return False
         return (
             len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0])
@@ -102,7 +104,7 @@ class Evaluator:
 
     def unrolled(self, expr: core.Each, items: Sequence[Cells], env: Env, size: int) -> Cells:
         found: list[Cells] = []
-        total: Cells = NOTHING.get(expr.gather)
+        total: Cells = IDENTITIES[expr.gather]
         for item in items:
             env[expr.name] = item
             if expr.gather in ("any", "all"):  # only the rows still undecided look at the next item
@@ -127,7 +129,7 @@ def _may_be_unset(cells: Cells) -> bool:
 
 
 def _cannot_fail(expr: Expr) -> bool:
-    return isinstance(expr, core.Const) or (isinstance(expr, Var) and not expr.unsure)
+    return isinstance(expr, Const) or (isinstance(expr, Var) and not expr.unsure)
 
 
 def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:

@@ -23,6 +23,7 @@ from oddly.exact.chains.rewards import Reward
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
 from oddly.ir.graph import Function
+from oddly.passes.pipeline import body_of
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.value import Special, Value, kind, ratio, specials_in
 
@@ -102,7 +103,7 @@ class Cycle:
         if (number := self.numbers.setdefault(key, len(self.keys))) == len(self.keys):
             self.keys.append(key)
             if not number & 1023:
-                self.known = self.known or growth.scale(key[0].graph, self.keys[1][1], {})
+                self.known = self.known or growth.scale(body_of(key[0]), self.keys[1][1], {})
                 growth.check(key[0].parameters, key[1], number, number, self.known, calls=True)
                 budget().need_states(number, "This recursion", "different calls")
         return self.result(number)

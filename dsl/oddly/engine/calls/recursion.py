@@ -12,8 +12,10 @@ from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
 from oddly.exact.splits import Split, leaves_in
-from oddly.ir.core import ASKS, RANDOM
+from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Function
+from oddly.ir.nodes import ASKS, RANDOM
+from oddly.passes.pipeline import body_of
 
 
 class TooDeep(Exception):
@@ -35,7 +37,7 @@ def law_of_call(function: Function, arguments: State) -> Law:
         return run.cycle.stand_in(key)
     if (law := run.memo.calls.get(key)) is not None:
         return law
-    if not function.recursive:
+    if not is_recursive(body_of(function)):
         return _remember(run, key)
     if key in run.active:
         raise Reentry(key, list(run.active))
@@ -49,13 +51,13 @@ def law_of_call(function: Function, arguments: State) -> Law:
 def _remember(run: Run, key: CallKey) -> Law:
     stand_ins, samples = run.stand_ins, run.samples
     law = law_of_graph(key[0].graph, key[0].variables(key[1]))
-    if run.stand_ins == stand_ins and (run.samples == samples or key[0].recursive):
+    if run.stand_ins == stand_ins and (run.samples == samples or is_recursive(body_of(key[0]))):
         run.memo.calls[key] = law
         if not len(run.memo.calls) & 255:
             budget().tick("Calling functions", len(run.memo.calls), None)
             budget().need_states(len(run.memo.calls), "This program", "different calls")
             crowded = len(run.memo.calls) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
-            if crowded and not key[0].recursive and not run.depth:
+            if crowded and not is_recursive(body_of(key[0])) and not run.depth:
                 run.memo.forget_most()
             budget().need_memory(len(run.memo.calls) * 4 * BYTES_PER_OUTCOME, "Remembering these calls")
     return law
@@ -82,7 +84,7 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
                 stack.append(deeper.key)
                 if not len(stack) & 63:
                     function, depth = deeper.key[0], len(stack) * THRESHOLDS.nested_calls
-                    known = known or growth.scale(function.graph, root[1], {})
+                    known = known or growth.scale(body_of(function), root[1], {})
                     budget().need_memory(depth * BYTES_PER_OUTCOME, "This recursion", growth.FOR_CALLS)
                     growth.check(function.parameters, deeper.key[1], depth, depth, known, calls=True)
             except Reentry as cycle:

@@ -18,13 +18,14 @@ from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Deferred, Env, Position, State
 from oddly.engine.steps import Step, rounds_left, routine_of
 from oddly.exact.chains.absorption import Absorption
+from oddly.exact.chains.methods import stepper_for
 from oddly.exact.chains.rewards import Reward
-from oddly.exact.chains.stepper import stepper_for
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.splits import Split, bind, together
 from oddly.ir.graph import Graph, Tally
 from oddly.ir.loops import Loop, loops_of
+from oddly.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
 from oddly.values.bounds import no_bounds_on_formulas, precision
@@ -34,7 +35,8 @@ FIRST_CUT, LAST_CUT = 256, 300_000
 
 
 def law_of_graph(graph: Graph, env: Env) -> Law:
-    if graph.expression and graph.expression.free <= env.keys():
+    """From a graph as lowered."""
+    if (graph := optimised(graph)).expression and graph.expression.free <= env.keys():
         return laws.law(graph.expression, env)
     frontier = Frontier(routine := routine_of(graph), enter)
     frontier.enter(graph.start, routine.unset | env)
@@ -49,7 +51,7 @@ def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
     if all(type(rounds) is int and _in_step(loop, rounds, len(entries)) for rounds in left):
         return _go_round(frontier, step, entries)
     # Loops that are entered with different constants or totals so far are different chains.
-    shared = [n for n, name in enumerate(step.live) if name not in loop.writes or name in loop.counters]
+    shared = [n for n, name in enumerate(step.live) if name not in loop.writes or name in loop.totals]
     groups: dict[State, list[Particle]] = {}
     for entry in entries:
         groups.setdefault(tuple([entry[0][n] for n in shared]), []).append(entry)

@@ -7,7 +7,8 @@ import math
 from oddly.base.errors import OddlyError
 from oddly.engine import closures
 from oddly.engine.states import Env
-from oddly.ir.loops import Counter, Loop
+from oddly.ir.graph import RunningTotal
+from oddly.ir.loops import Loop
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import less
 from oddly.values.lists import larger, smaller
@@ -25,12 +26,12 @@ class Horizon:
         self.counters: Env = {}
         self.ticks: dict[str, int] = {}
         self.moduli: dict[str, int] = {}
-        for name, counter in loop.counters.items():
-            if found := _safe_rounds(counter, env):
+        for name, total in loop.totals.items():
+            if found := _safe_rounds(total, env[name], env):
                 self.rounds = smaller(self.rounds, found[0])
                 self.counters[name] = env[name]
-                self.ticks |= {name: counter.tick} if counter.tick else {}
-                self.moduli |= {name: found[1] * (counter.tick or 1)} if found[1] > 1 else {}
+                self.ticks |= {name: total.tick} if total.tick else {}
+                self.moduli |= {name: found[1] * (total.tick or 1)} if found[1] > 1 else {}
 
     def clocks_after(self, rounds: Value) -> Env:
         return {name: add(self.counters[name], multiply(rounds, tick)) for name, tick in self.ticks.items()}
@@ -41,12 +42,12 @@ class Horizon:
         return gained - gained % self.moduli.get(name, 1)
 
 
-def _safe_rounds(counter: Counter, env: Env) -> tuple[Value, int] | None:
+def _safe_rounds(total: RunningTotal, value: Value, env: Env) -> tuple[Value, int] | None:
     """For how many rounds no test of the counter changes its answer, and its modulus; `None` if it must be state."""
-    value, rounds, modulus = env[counter.name], math.inf, 1
+    rounds, modulus = math.inf, 1
     if kind(value) != "number" or type(value) is float:
         return None
-    for relation, limit, after_tick in counter.bounds:
+    for relation, limit, after_tick in total.tests:
         try:
             bound = closures.closure(limit)(dict(env))
         except OddlyError:
@@ -56,11 +57,11 @@ def _safe_rounds(counter: Counter, env: Env) -> tuple[Value, int] | None:
                 return None
             modulus = math.lcm(modulus, bound)
         elif type(bound) is not float and kind(bound) in ("number", "truth"):
-            if not counter.tick or type(value) is not int or not (type(bound) is int or is_whole_formula(bound)):
+            if not total.tick or type(value) is not int or not (type(bound) is int or is_whole_formula(bound)):
                 return None
             # The test sees the clock, or the clock after its tick. Its answer turns at the bound, or just past it.
-            distance = multiply(counter.tick, subtract(bound, value))
-            turns_late = relation in (("<=", ">") if counter.tick > 0 else (">=", "<"))
+            distance = multiply(total.tick, subtract(bound, value))
+            turns_late = relation in (("<=", ">") if total.tick > 0 else (">=", "<"))
             if not less(distance, 0):
                 rounds = smaller(rounds, larger(add(distance, turns_late - after_tick), 0))
     return rounds, modulus

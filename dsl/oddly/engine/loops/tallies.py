@@ -25,6 +25,7 @@ from oddly.exact.pools.pool import Pool
 from oddly.exact.splits import Split, together, transform
 from oddly.ir import core
 from oddly.ir.graph import Resume
+from oddly.ir.nodes import RANDOM, Const, Expr
 from oddly.values.arithmetic import add
 from oddly.values.comparisons import less, representatives
 from oddly.values.value import Value, plain
@@ -39,7 +40,7 @@ Chosen = tuple[tuple[Pool, Extras], ...]
 Pick = tuple[tuple[int, ...], Left, Weight]
 
 
-def pools(tally: core.Expr, env: Env) -> Table:
+def pools(tally: Expr, env: Env) -> Table:
     """The law of the pools to go through, each with its `Extras`."""
 
     def as_pools(law: Law) -> Law:
@@ -106,7 +107,7 @@ class Round:
         steps = [step for p, step in self.routine.steps.items() if place < p < self.end]
         unread = _unread_items(steps, self.step.name)
         self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != set(range(len(self.step.value.parts) + 1))
-        self.rolls = any(step.value.effects & core.RANDOM for step in steps if step.instruction.targets)
+        self.rolls = any(step.value.effects & RANDOM for step in steps if step.instruction.targets)
 
     def moves_for(self, face: Value, counts: tuple[int, ...]) -> Moves:
         if not any(counts):
@@ -147,7 +148,7 @@ def _unread_items(steps: list[Step], row: str) -> set[int]:
     if len(whole) != 1 or sum(row in step.value.free for step in steps) != 1:
         return set()
     places = (step.value.parts[1] for step in steps if whole[0] in step.value.free and step.unused)
-    return {place.value for place in places if isinstance(place, core.Const)}
+    return {place.value for place in places if isinstance(place, Const)}
 
 
 def _with_equal_faces_merged(groups: list[Group]) -> list[Group]:

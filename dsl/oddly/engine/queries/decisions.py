@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
@@ -23,10 +23,10 @@ from oddly.exact.chains.games import Game
 from oddly.exact.chains.sparse import by_source, reachable
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Leaf, Lost
-from oddly.ir.core import OBSERVES
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
-from oddly.passes.inliner import inlined
+from oddly.ir.nodes import OBSERVES
+from oddly.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply, numeric
 from oddly.values.bounds import Bounds, NeedsExact
 from oddly.values.comparisons import outcome_order
@@ -49,7 +49,7 @@ class DecisionProblem:
     """A game, explored and solved. `aim` is 1 to make the mean largest, or -1."""
 
     def __init__(self, source: Graph, env: Env, aim: int) -> None:
-        self.graph = graph = inlined(source)
+        self.graph = graph = optimised(source)
         self.points, self.routine = CutPoints(graph), routine_of(graph)
         for instruction in (graph.code[place] for place in self.routine.steps):
             if isinstance(instruction, Reject) or instruction.value.effects & OBSERVES:
@@ -57,7 +57,7 @@ class DecisionProblem:
                 raise OddlyError("A decision problem cannot use `given` or `observe`.", hint, instruction.span)
         self.env = self.routine.unset | env
         try:
-            payoffs, worth = self.explore(self.points.totals())
+            payoffs, worth = self.explore(graph.game_totals)
         except Inspected:
             payoffs, worth = self.explore([])
         if not self.explored.chain.rational:
@@ -65,7 +65,7 @@ class DecisionProblem:
         value, self.best = Game(self.explored.chain, [aim * x for x in payoffs], [aim * x for x in worth]).solve()
         self.value = multiply(aim, value)
 
-    def explore(self, totals: list[str]) -> tuple[list[Value], list[Value]]:
+    def explore(self, totals: Sequence[str]) -> tuple[list[Value], list[Value]]:
         points = self.points
         inside, cuts, through = map(frozenset, (points.inside, points.cuts, points.through))
         self.region = Region(self.graph, heads.enter, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget, need_room_for_arrays
 from oddly.engine.queries.answers import Picture, as_map
-from oddly.engine.queries.experiments import graph_of, law_of
+from oddly.engine.queries.outcomes import law_of
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.run import current
@@ -17,10 +17,11 @@ from oddly.engine.states import Env
 from oddly.exact import quantiles, summaries
 from oddly.exact.law import Lost
 from oddly.ir import core
-from oddly.ir.core import Expr
+from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
 from oddly.ir.inference import shape_in
-from oddly.ir.model import experiment
+from oddly.ir.model import NO_MODEL
+from oddly.ir.nodes import Expr, Var
 from oddly.values.coercion import truth
 from oddly.values.roots import square_root
 from oddly.values.value import Value
@@ -57,9 +58,9 @@ def answer(query: core.Query | core.Played, outer: Env) -> Value:
     cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
     try:
         if isinstance(query, core.Played):
-            value = _game(experiment([], query.game), env, 1).played().table()
+            value = _game(graph_of(query.game, NO_MODEL), env, 1).played().table()
         else:
-            value = _answer(query, env, [env[x.name] for x in query.settings if isinstance(x, core.Var)])
+            value = _answer(query, env, [env[x.name] for x in query.settings if isinstance(x, Var)])
     except OddlyError as error:
         raise error.at(query.span) from None
     finally:

@@ -22,8 +22,9 @@ from oddly.exact.summaries import finished
 from oddly.exact.variates import pick
 from oddly.ir import core
 from oddly.ir import graph as instructions
-from oddly.ir.core import DECIDES, RANDOM, Expr
 from oddly.ir.graph import Function, Graph
+from oddly.ir.nodes import DECIDES, RANDOM, Expr
+from oddly.passes.pipeline import body_of, optimised
 from oddly.values import coercion, lists
 from oddly.values.sizes import collected, need_length
 from oddly.values.value import UNSET, Value, kind
@@ -45,7 +46,7 @@ def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...
         raise laws.stray_decision()
     current().generators.append(Random(seed))
     try:
-        return collected(_kept_run(graph, env, done, count) for done in range(count))
+        return collected(_kept_run(optimised(graph), env, done, count) for done in range(count))
     finally:
         current().generators.pop()
 
@@ -103,7 +104,7 @@ def run(graph: Graph, env: Env) -> Value:
 
 
 def _called(function: Function, arguments: State) -> Value:
-    return run(function.graph, function.variables(arguments))
+    return run(body_of(function), function.variables(arguments))
 
 
 class Sampler(Compiler):

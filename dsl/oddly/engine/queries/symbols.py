@@ -7,7 +7,7 @@ from functools import partial
 
 from oddly.base.context import setting
 from oddly.base.errors import OddlyError
-from oddly.engine.queries.experiments import outcome_of
+from oddly.engine.queries.outcomes import outcome_of
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.exact.law import Table

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 from oddly.base.caches import cached
 from oddly.base.limits import need_room_for_arrays
 from oddly.base.thresholds import THRESHOLDS
-from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
-from oddly.exact.chains.stepper import stepper_for
-from oddly.exact.chains.structure import structure_of
+from oddly.exact.chains.methods import stepper_for, structure_of
 from oddly.values.bounds import precision
 from oddly.values.value import Value
 
@@ -54,8 +53,6 @@ class Absorption:
 
     def refined(self, counter: int, order: int) -> list[list[Value]] | None:
         if self.refinement:
-            from oddly.exact.chains.lu import Stalled
-
             try:
                 return self.refinement.moments(counter, order)
             except Stalled:
@@ -68,7 +65,6 @@ class Absorption:
         if not self.chain.rational or not (large or self.structure.largest_component > THRESHOLDS.small_component):
             return None
         need_room_for_arrays()
-        from oddly.exact.chains.lu import Stalled
         from oddly.exact.chains.refinement import Refinement
 
         try:

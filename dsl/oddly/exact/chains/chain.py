@@ -55,3 +55,7 @@ class Chain(NamedTuple):
 
 def as_list(column: Indices) -> list[int]:
     return column if isinstance(column, list) else column.tolist()
+
+
+class Stalled(Exception):
+    """Floating point makes no progress on this chain, or its numbers do not fit machine words."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from oddly.base import workers
 from oddly.base.limits import budget
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
@@ -59,7 +59,7 @@ class FloatStepper(Stepper):
         parts = THREADS if len(self.vector) >= THREADED_FROM else 1
         onward = [_by_rows(phase.onward, parts) for phase in self.phases]
         spare = [np.empty(len(phase.states), self.kind) for phase in self.phases for _ in range(2)]
-        with ThreadPoolExecutor(THREADS) as threads:
+        with workers.threads(THREADS) as threads:
             while self.done < rounds:
                 budget().tick("Stepping", self.done, rounds)
                 if self.done % safe_steps == 0:

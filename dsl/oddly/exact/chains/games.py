@@ -19,9 +19,9 @@ from scipy.sparse import csr_array, identity
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.base.thresholds import THRESHOLDS
-from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices
+from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
-from oddly.exact.chains.lu import Factoriser, Stalled
+from oddly.exact.chains.lu import Factoriser
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
 from oddly.exact.endless.series import from_flint, to_flint
 from oddly.values.bounds import between, precision

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from oddly.base import workers
 from oddly.base.limits import budget
 from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
@@ -90,7 +90,7 @@ class LimbStepper(Stepper):
         return ratio(weight, total)
 
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
-        with ThreadPoolExecutor(THREADS) as threads:
+        with workers.threads(THREADS) as threads:
             each = threads.map if len(self.phase.states) >= THREADED_FROM else map
             while self.done < rounds and any(block.any() for block in self.blocks):
                 steps = min(self.burst, rounds - self.done)

@@ -6,24 +6,21 @@ out. SciPy only frees factors in the thread that made them, and leaks them in an
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, Self
 
 from scipy.sparse.linalg import splu
 
-from oddly.base.limits import REPORT_INTERVAL, budget
+from oddly.base import workers
+from oddly.base.workers import awaited
+from oddly.exact.chains.chain import Stalled
 from oddly.exact.chains.sparse import Array, Matrix
-
-
-class Stalled(Exception):
-    """Floating point makes no progress on this chain, or its numbers do not fit machine words."""
 
 
 class Factoriser:
     """Factors last until the end of its `with` block."""
 
     def __init__(self, phase: str) -> None:
-        self.phase, self.thread = phase, ThreadPoolExecutor(1)
+        self.phase, self.thread = phase, workers.threads(1)
         self._factors: list[Any] = []
 
     def __enter__(self) -> Self:
@@ -36,10 +33,8 @@ class Factoriser:
     def add(self, matrix: Matrix, ordering: str, **tuning: Any) -> int:
         """Factorise an M-matrix, whose diagonal needs no pivoting, and give the number to solve with."""
         work = self.thread.submit(lambda: self._factors.append(splu(matrix.tocsc(), ordering, 0.0, **tuning)))  # type: ignore[call-overload, unused-ignore]
-        while wait([work], REPORT_INTERVAL).not_done:
-            budget().tick(self.phase)
         try:
-            work.result()
+            awaited(work, self.phase)
         except RuntimeError:  # it is singular, to floating point
             raise Stalled from None
         return len(self._factors) - 1

@@ -25,8 +25,8 @@ from oddly.base.errors import NotExact
 from oddly.base.limits import TRY_DIGITS, budget, over_limit
 from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains.approximations import Solve, factorised, iterated
-from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.lu import Factoriser, Stalled
+from oddly.exact.chains.chain import Chain, Stalled
+from oddly.exact.chains.lu import Factoriser
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value

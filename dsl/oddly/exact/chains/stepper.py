@@ -6,11 +6,9 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from oddly.base.limits import TRY_DIGITS, budget, need_room_for_arrays
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base.limits import TRY_DIGITS, budget
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.law import Weight
-from oddly.values.bounds import precision
 from oddly.values.value import Value, ratio
 
 
@@ -70,22 +68,3 @@ def need_room(rounds: int, denominator: int, states: int) -> None:
     bits = rounds * max((denominator - 1).bit_length(), 1)
     budget().need_bits(bits, "The exact answer", TRY_DIGITS)
     budget().need_memory(bits * (states + rounds) // 8, "The exact answer", TRY_DIGITS)
-
-
-def stepper_for(chain: Chain, rounds: int) -> Stepper:
-    worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps
-    return (_with_arrays(chain, rounds) if worth_arrays else None) or Stepper(chain)
-
-
-def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
-    need_room_for_arrays()
-    from oddly.exact.chains.floats import float_stepper
-    from oddly.exact.chains.limbs import limb_stepper
-    from oddly.exact.chains.phases import lags
-
-    depth, lag = lags(chain)
-    if not lag.any():  # no state comes round again
-        return None
-    bits = precision()
-    in_floats = float_stepper(chain, rounds, bits, depth, lag) if bits else None
-    return in_floats or limb_stepper(chain, rounds, bits, depth, lag)

@@ -87,11 +87,3 @@ class Structure:
         ends: dict[tuple[int, int], int] = {}
         targets = [t if t >= 0 else ~ends.setdefault((~t, reward * sign), len(ends)) for t, reward in edges]
         return chain._replace(exits=len(ends), targets=targets), list(ends)
-
-
-def structure_of(chain: Chain) -> Structure:
-    if isinstance(chain.targets, list):
-        return Structure(chain)
-    from oddly.exact.chains.sparse import SparseStructure
-
-    return SparseStructure(chain)

@@ -5,17 +5,18 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
 from oddly.base.errors import OddlyError
 from oddly.exact.endless.counts import Geometric, Rational
 from oddly.exact.endless.polynomials import endless
-from oddly.exact.law import Point, Table
+from oddly.exact.law import Law, Point, Table
 from oddly.exact.pools.groups import Dice
-from oddly.exact.pools.pool import Pool
 from oddly.values.arithmetic import add
 from oddly.values.value import Value, assume_nonzero, ratio
+
+KeptSum = Callable[[list[Dice], int, int], Law]  # of the dice from one rank up to another
 
 
 class ExplodingDie(Table):
@@ -47,7 +48,7 @@ class ExplodingDie(Table):
         return 1 - short, Table.of(totals)
 
 
-def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Table | None:
+def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int, finite: KeptSum) -> Table | None:
     """The sum of the dice ranked `start` up to `stop`, highest first, where some of them explode.
 
     Let L be a multiple of every top face. The dice that explode all the way to L outrank the others, and above L they
@@ -67,8 +68,7 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int) -> Ta
     )
 
     def lower_total(counts: Iterable[int], above: int) -> GeneratingFunction:
-        pool = Pool(list(map(Dice, lowers, counts))).window(max(start - above, 0), max(stop - above, 0))
-        table = pool.total().table()
+        table = finite(list(map(Dice, lowers, counts)), max(start - above, 0), max(stop - above, 0)).table()
         terms = [Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]
         return GeneratingFunction(polynomial(terms))
 

@@ -13,6 +13,7 @@ from typing import NoReturn
 from oddly.base.errors import NotExact, OddlyError
 from oddly.base.limits import TRY_DIGITS
 from oddly.exact.endless.counts import Count
+from oddly.exact.endless.races import race
 from oddly.exact.law import Leaf, Lost, Table
 from oddly.exact.splits import Changes, Holder, Split, entangled
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
@@ -120,9 +121,8 @@ class LeafPolynomial(Holder):
         """Compare with 0. Far enough out the answer no longer changes, so split off the values before that."""
         sign = self.direction()
         if not sign:
-            from oddly.exact.endless.races import race
-
-            raise race(self) or Split(leaf := self.inner()[0], cut_short(leaf.source))
+            split = race(self.factors, endless, lambda leaf: cut_short(leaf.source))
+            raise split or Split(leaf := self.inner()[0], cut_short(leaf.source))
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         if isinstance(distance, Special):  # a formula: take its values case by case
             if less(FARTHEST_TARGET, distance):

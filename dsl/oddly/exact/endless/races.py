@@ -8,12 +8,12 @@ y = k * m + ..., m drops out of their difference, which then has one leaf fewer.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
 from oddly.base.errors import NotExact
 from oddly.exact.endless.counts import Added, Count, Geometric, Mixed
-from oddly.exact.endless.polynomials import LeafPolynomial, cut_short, endless
 from oddly.exact.law import Leaf, Table
 from oddly.exact.splits import JointSplit, Split
 from oddly.values.arithmetic import add, multiply
@@ -24,10 +24,12 @@ MOST_STEPS = 20
 MOST_COUNTS = 3
 MOST_SPLITS = 5
 
+Endless = Callable[..., Value]  # makes a number from a new roll of a count, a factor and a shift
 
-def race(difference: LeafPolynomial) -> Split | None:
-    """A split that brings a form with rising and falling parts nearer to having a direction, if there is one."""
-    leaves, factors = difference.inner(), list(difference.factors.values())
+
+def race(terms: dict[tuple[Leaf, ...], Value], endless: Endless, alone: Callable[[Leaf], Table]) -> Split | None:
+    """A split that brings rising and falling terms nearer to having a direction, if there is one."""
+    leaves, factors = [leaf for product in terms for leaf in product], list(terms.values())
     if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
         return None
     if any(leaf.family or leaf.source.signed or leaf.source.peelings > MOST_SPLITS for leaf in leaves):
@@ -40,11 +42,11 @@ def race(difference: LeafPolynomial) -> Split | None:
     (x, up), (y, down) = rising[0], falling[0]
     for leaf in (x, y):
         if not isinstance(leaf.source, Geometric):
-            return Split(leaf, cases) if (cases := _in_geometric_counts(leaf.source)) else None
+            return Split(leaf, cases) if (cases := _in_geometric_counts(leaf.source, endless)) else None
     j, k = (Fraction(down) / up).as_integer_ratio()
     if max(j, k) > MOST_STEPS or not all(isinstance(leaf.source.success, Fraction) for leaf in (x, y)):
         return None
-    return JointSplit(x, y, _paired(x, j, y, k), lambda leaf: cut_short(leaf.source))
+    return JointSplit(x, y, _paired(x, j, y, k, endless), alone)
 
 
 def _width(count: Count) -> int:
@@ -54,7 +56,7 @@ def _width(count: Count) -> int:
     return 1
 
 
-def _paired(x: Leaf, j: int, y: Leaf, k: int) -> Table:
+def _paired(x: Leaf, j: int, y: Leaf, k: int, endless: Endless) -> Table:
     p, q = x.source.success, y.source.success
 
     def fresh(success: Fraction) -> Value:
@@ -69,7 +71,7 @@ def _paired(x: Leaf, j: int, y: Leaf, k: int) -> Table:
     return Table.of(((add(multiply(j, m), a), add(multiply(k, m), b)), chance / (1 - both)) for a, b, chance in rests)
 
 
-def _in_geometric_counts(count: Count) -> Table | None:
+def _in_geometric_counts(count: Count, endless: Endless) -> Table | None:
     """The same law, one step nearer to being made of geometric counts."""
     if isinstance(count, Added | Mixed) and count.unfolds:
         cases = count.unfolded()

@@ -12,6 +12,7 @@ from oddly.base.thresholds import THRESHOLDS
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.endless.counts import Count
+from oddly.exact.endless.explosions import kept_total
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
@@ -144,11 +145,8 @@ class Pool(Law):
                 return Point(0)
             if self.keeps_an_end:
                 return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
-            if any(die.leaves for die, _ in dice):
-                from oddly.exact.endless.explosions import kept_total
-
-                if found := kept_total(dice, kept.start, kept.stop):
-                    return found
+            if any(die.leaves for die, _ in dice) and (found := kept_total(dice, kept.start, kept.stop, _kept_sum)):
+                return found
         return transform(self, lists.total)
 
     def added_counts(self) -> tuple[tuple[Value, Value], ...]:
@@ -174,6 +172,10 @@ class Pool(Law):
             return highest_first(items)[chosen.start : chosen.stop]
 
         return transform(together([others, *dice], "This pool"), arranged)
+
+
+def _kept_sum(dice: list[Dice], start: int, stop: int) -> Law:
+    return Pool(dice).window(start, stop).total()
 
 
 def _has_truths(law: Law) -> bool:

@@ -1,0 +1,41 @@
+"""Sheets as aligned columns of characters."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from oddly.display.numbers import Style
+from oddly.display.sheets import Sheet
+
+LONGEST_BAR = 30
+EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def breadth(text: str) -> int:
+    """The number of columns that text takes up."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def bar(share: float, width: int) -> str:
+    full, part = divmod(round(share * width * 8), 8)
+    return "█" * full + EIGHTHS[part].strip()
+
+
+def aligned(sheet: Sheet, style: Style) -> list[str]:
+    width = style.width
+    widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(sheet.headings, *sheet.rows))}
+    for column in sheet.optional:
+        if sum(widths.values()) + 2 * (len(widths) - 1) > width:
+            del widths[column]
+    room = min(width - sum(widths.values()) - 2 * len(widths) - 1, LONGEST_BAR)
+    bars = ["", *(style.marks(bar(share, room)) for share in sheet.bars)] if room >= 5 else []
+    bars += [""] * (len(sheet.rows) + 1 - len(bars))
+
+    def padded(cell: str, size: int) -> str:
+        space = " " * (size - breadth(cell))
+        return space + cell if size <= 40 else cell + space
+
+    rows = ([padded(row[n], size) for n, size in widths.items()] for row in (sheet.headings, *sheet.rows))
+    return ["  ".join([*cells, drawn]).rstrip() for cells, drawn in zip(rows, bars)]

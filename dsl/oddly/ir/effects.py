@@ -1,0 +1,104 @@
+"""What calling a function can do, and which variables hang on a roll."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from oddly.base.caches import derived
+from oddly.ir import core
+from oddly.ir.graph import Assign, Function, Graph, Reject
+from oddly.ir.nodes import OBSERVES, RANDOM, TOP, Expr, is_chancy
+
+
+def callees(graph: Graph) -> set[Function]:
+    """Those that it calls or mentions, with those in its owner's defaults."""
+    exprs = [*_expressions(graph), *(graph.owner.defaults.values() if graph.owner else ())]
+    return {node.function for expr in exprs for node in expr.walk() if isinstance(node, core.Call | core.Reference)}
+
+
+def _expressions(graph: Graph) -> list[Expr]:
+    return [graph.code[place].value for place in graph.reachable([graph.start])]
+
+
+def reached_from(functions: set[Function]) -> set[Function]:
+    """These, and all that they lead to."""
+    reached, pending = set(functions), list(functions)
+    while pending:
+        more = pending.pop().callees - reached
+        reached |= more
+        pending += more
+    return reached
+
+
+def calls_owner(graph: Graph, expr: Expr) -> int:
+    """How many calls in `expr` are to the function that it is part of."""
+    return sum(isinstance(node, core.Call) and node.function is graph.owner for node in expr.walk())
+
+
+@derived
+def is_recursive(graph: Graph) -> bool:
+    """Whether it can call its owner, which after the passes it may no longer do."""
+    return bool(graph.owner and graph.owner.recursive and graph.owner in reached_from(callees(graph)))
+
+
+def summarise(function: Function) -> bool:
+    """Bring its effects and hidden variables up to date with those of its callees, and say whether they changed."""
+    code, before = function.graph.code, dict(vars(function))
+    function.effects, function.hidden = _summary_of_all(_expressions(function.graph))
+    if any(isinstance(code[place], Reject) for place in function.graph.reachable([function.graph.start])):
+        function.effects |= RANDOM | OBSERVES
+    effects, hidden = _summary_of_all(function.defaults.values())
+    function.effects_as_value = function.effects | effects
+    function.hidden_as_value = tuple(sorted({*function.hidden, *hidden}))
+    return before != vars(function)
+
+
+def _summary_of_all(exprs: Iterable[Expr]) -> tuple[int, tuple[str, ...]]:
+    effects, hidden = 0, set[str]()
+    for more, names in map(_summary, exprs):
+        effects, hidden = effects | more, hidden | names
+    return effects, tuple(sorted(name for name in hidden if name.startswith(TOP)))
+
+
+def _summary(expr: Expr) -> tuple[int, frozenset[str]]:
+    """As `effects` and `free`, but remembering nothing, since the callees are not settled yet."""
+    parts: Sequence[Any] = [_summary(part) for part in expr.parts]
+    effects = 0
+    for more, _ in parts:
+        effects |= more
+    return effects & expr.passes | expr.own_effects(), expr.reads(frozenset().union(*[names for _, names in parts]))
+
+
+def is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
+    return bool(is_chancy(expr) or expr.free & rolled or mentions_dice(expr))
+
+
+def mentions_dice(expr: Expr) -> bool:
+    """Whether it rolls a `Dice` parameter."""
+    return bool(expr.effects & RANDOM) and any(isinstance(node, core.Mention) for node in _outside_queries(expr))
+
+
+def _outside_queries(expr: Expr) -> list[Expr]:
+    if isinstance(expr, core.Query):
+        return []
+    return [expr, *(node for part in expr.parts for node in _outside_queries(part))]
+
+
+@derived
+def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
+    """Before each instruction, the variables whose values hang on a roll, or on a branch that does."""
+    rolled = {graph.start: frozenset[str]()}
+    while True:
+        before = dict(rolled)
+        for place in sorted(graph.reachable([graph.start])):
+            if place in rolled:
+                instruction, after = graph.code[place], rolled[place]
+                if isinstance(instruction, Assign):
+                    causes = [cause for cause in (place, *graph.guards[place]) if cause in rolled]
+                    random = any(is_rolled(graph.code[cause].value, rolled[cause]) for cause in causes)
+                    after = after | {instruction.name} if random else after - {instruction.name}
+                for target in instruction.targets:
+                    rolled[target] = rolled.get(target, after) | after
+        if rolled == before:
+            return rolled

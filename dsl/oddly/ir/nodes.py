@@ -1,0 +1,121 @@
+"""What all expressions have in common, and the two that have no parts.
+
+Variables have unique names. A top-level variable that holds a roll is `^name`; one that is known has become a `Const`.
+`free` and `effects` look into called functions, so they may be read only once those are linked.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, ClassVar
+
+from oddly.base.caches import cached
+from oddly.base.errors import Span
+from oddly.values.value import Value
+
+# It needs a law and not just a value; it really can roll; it conditions; it decides; it holds a query.
+RANDOM, ROLLS, OBSERVES, DECIDES, ASKS = 1, 2, 4, 8, 16
+CHANCY = ROLLS | OBSERVES | DECIDES
+TOP = "^"
+_SERIALS = count()
+
+
+@dataclass(eq=False, repr=False)
+class Expr:
+    span: Span
+
+    own: ClassVar[int] = 0  # the effects of the form itself
+    passes: ClassVar[int] = ~0  # which effects of its parts are also its own
+
+    def fields(self) -> list[Any]:
+        return [getattr(self, name) for name in self.__match_args__]
+
+    @cached
+    def parts(self) -> tuple[Expr, ...]:
+        fields = self.fields()
+        return tuple(x for field in fields for x in (field if type(field) is tuple else [field]) if isinstance(x, Expr))
+
+    def own_effects(self) -> int:
+        return self.own
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        """Its free variables, given those of its parts."""
+        return inner
+
+    @cached
+    def free(self) -> frozenset[str]:
+        return _summarised(self).free
+
+    @cached
+    def effects(self) -> int:
+        return _summarised(self).effects
+
+    def walk(self) -> Iterator[Expr]:
+        pending: list[Expr] = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += node.parts
+
+
+@dataclass(eq=False, repr=False)
+class Const(Expr):
+    """`name` is the variable it came from, if any."""
+
+    value: Value
+    name: str | None = None
+    parts = ()
+
+
+@dataclass(eq=False, repr=False)
+class Var(Expr):
+    """It is `unsure` if it may not have been given a value yet."""
+
+    name: str
+    unsure: bool = False
+
+    def reads(self, inner: frozenset[str]) -> frozenset[str]:
+        return frozenset([self.name])
+
+
+def _summarised(expr: Expr) -> Expr:
+    """With `free` and `effects` filled in. Recursing through the descriptors would use the C stack, which is short."""
+    if "free" not in expr.__dict__:
+        effects = 0
+        for part in expr.parts:
+            effects |= _summarised(part).effects
+        expr.effects = effects & expr.passes | expr.own_effects()
+        expr.free = expr.reads(frozenset().union(*[part.free for part in expr.parts]))
+    return expr
+
+
+def is_chancy(expr: Expr) -> bool:
+    """Whether it rolls, conditions or decides, or names a top-level roll."""
+    return bool(expr.effects & CHANCY) or any(name.startswith(TOP) for name in expr.free)
+
+
+def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The same form with `change` applied to each part. If that changes none, it is the same object."""
+    parts = [change(part) for part in expr.parts]
+    if all(map(operator.is_, parts, expr.parts)):
+        return expr
+    new = iter(parts)
+
+    def field(value: Any) -> Any:
+        if isinstance(value, Expr):
+            return next(new)
+        return tuple([field(item) for item in value]) if type(value) is tuple else value
+
+    return type(expr)(*[field(value) for value in expr.fields()])
+
+
+def shown_name(name: str) -> str:
+    """A variable as the person wrote it. Those of the engine's own making start with `#`, and give no text."""
+    return name.removeprefix(TOP).partition("#")[0]
+
+
+def fresh(name: str = "") -> str:
+    """A variable name that nothing else has."""
+    return f"{name}#{next(_SERIALS)}"

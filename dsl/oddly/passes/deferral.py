@@ -1,0 +1,31 @@
+"""Deferral: a roll that is given a name need not be made until it is read.
+
+It marks the variables that only one instruction reads before they change. Nothing else can depend on such a roll, so
+making it there changes no law, and it multiplies no states in between. The engine defers only rolls that cannot fail
+or be discarded, and none inside a chain, so none moves past a decision.
+
+    a = d20; b = d20; return max(a, b)    # 400 states before the `return`, or one if `a` and `b` hold their laws
+"""
+
+from __future__ import annotations
+
+from oddly.ir.graph import Assign, Graph
+from oddly.ir.nodes import RANDOM
+
+
+def mark_deferrable(graph: Graph) -> Graph:
+    if not (once := {i.name for i in graph.code if type(i) is Assign}):
+        return graph
+    for place in graph.reachable([graph.start]):
+        instruction = graph.code[place]
+        if graph.is_idle(place):
+            continue
+        later = {name for target in instruction.targets for name in graph.live[target]}
+        later -= {instruction.name} if isinstance(instruction, Assign) else set()
+        once -= instruction.value.free & later
+    # Only a variable that is given a roll, or another such variable, ever holds a law.
+    deferred: set[str] = set()
+    assignments = [i for i in graph.code if isinstance(i, Assign) and i.name in once]
+    while more := {i.name for i in assignments if i.value.effects & RANDOM or i.value.free & deferred} - deferred:
+        deferred |= more
+    return graph.annotated(deferrable=frozenset(deferred)) if deferred else graph

@@ -1,0 +1,54 @@
+"""Face by face: a comprehension over `tally` becomes a loop over it, which never lists the rolls.
+
+The loop sees the same rows in the same order. Where the list goes straight to an `ORDERLESS` operation, it is sorted
+as it grows, and cut to one item for an extreme, so that states merge. The length of a tally is a sum of ones, and the
+different faces among some rolls are the rows of their tally.
+
+    max(n for face, n in tally(30d6))    # 324,632 lists
+    for row in tally(30d6) { kept = sorted(kept + [row[1]])[-1:] }; max(kept)    # at most 31 states for each count
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from oddly.ir.comprehensions import as_loop
+from oddly.ir.core import Call, Draw, Each, Op, Pooled, Repeat, Roll
+from oddly.ir.effects import callees, summarise
+from oddly.ir.graph import Graph
+from oddly.ir.nodes import Const, Expr, fresh
+from oddly.ir.rewrites import with_expressions
+from oddly.values.operations import ORDERLESS
+
+
+def go_face_by_face(graph: Graph) -> Graph:
+    return with_expressions(graph, _as_loop)
+
+
+def _as_loop(expr: Expr) -> Expr | None:
+    span = expr.span
+    match expr:
+        case Each(items=Op(name="tally")):
+            return _linked(as_loop(expr))
+        case Op(operands=(Each(items=Op(name="tally")) as each,)) if ORDERLESS in expr.operation.traits:
+            kept = {True: (-1, None, None), False: (0, 1, None), None: (0, None, None)}[expr.operation.largest]
+            ends = [Const(span, end) for end in kept]
+            loop = as_loop(each, lambda items: Op(span, "slice", (Op(span, "sorted", (items,)), *ends)))
+            return replace(expr, operands=(_linked(loop),))
+        case Op(name="len", operands=(Op(name="tally") as rows,)):
+            return _as_loop(Each(span, "sum", fresh(), rows, Const(span, 1)))
+        case Op(name="len", operands=(Op(name="unique", operands=(rolls,)),)) if _lists_rolls(rolls):
+            return _as_loop(replace(expr, operands=(Op(span, "tally", (Pooled(span, (rolls,)),)),)))
+    return None
+
+
+def _lists_rolls(expr: Expr) -> bool:
+    if isinstance(expr, Each):
+        return expr.gather == "items" and isinstance(expr.body, Roll)
+    return isinstance(expr, Pooled | Repeat | Draw)
+
+
+def _linked(call: Call) -> Call:
+    call.function.callees = callees(call.function.graph)
+    summarise(call.function)
+    return call

@@ -1,0 +1,51 @@
+"""Fusion: a comprehension that is only added up never needs to be a list.
+
+It matches an operation whose row has a `summand`, applied to a comprehension. The same items are worked out in the
+same order, and added in that order.
+
+    count([d6 > 4 for i in 1..50])    # 2^50 lists
+    sum(counted(d6 > 4) for i in 1..50)    # one convolution
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import reduce
+
+from oddly.ir.core import Each, If, Let, Op
+from oddly.ir.graph import Graph
+from oddly.ir.nodes import Const, Expr
+from oddly.ir.rewrites import with_expressions
+
+
+def fuse(graph: Graph) -> Graph:
+    return with_expressions(graph, _fused)
+
+
+def _fused(expr: Expr) -> Expr | None:
+    match expr:
+        case Op(operands=(Each(gather="items" | "lists") as each,)) if expr.operation.summand is not None:
+            return _total(each, expr.operation.summand)
+    return None
+
+
+def _total(items: Expr, summand: tuple[str, ...]) -> Expr:
+    """Of a list that is made as lowering makes those of comprehensions."""
+    match items:
+        case Each(gather=gather, body=body):
+            return replace(items, gather="sum", body=(_term if gather == "items" else _total)(body, summand))
+        case Let(body=body):
+            return replace(items, body=_total(body, summand))
+        case If(then=then, otherwise=otherwise):
+            return replace(items, then=_total(then, summand), otherwise=_total(otherwise, summand))
+        case Op(name="list", operands=(item,)):
+            return _term(item, summand)
+        case Const(value=()):
+            return Const(items.span, 0)
+    raise AssertionError(items)
+
+
+def _term(item: Expr, summand: tuple[str, ...]) -> Expr:
+    if isinstance(item, Let):
+        return replace(item, body=_term(item.body, summand))
+    return reduce(lambda inner, name: Op(item.span, name, (inner,)), summand, item)
