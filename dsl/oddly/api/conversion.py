@@ -1,7 +1,5 @@
 """Values on their way between Python and the language."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Mapping

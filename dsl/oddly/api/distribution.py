@@ -1,7 +1,5 @@
 """A distribution, as Python sees it."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction

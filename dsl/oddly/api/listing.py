@@ -1,7 +1,5 @@
 """`oddly --show-ir`: the graphs of a program, before and after the passes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from oddly.api.session import Session

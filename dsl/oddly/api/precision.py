@@ -4,8 +4,6 @@ Solvers promise a number of bits for what they solve, but a program can go on to
 results that are measured, and the whole input is run again with more bits until they are narrow enough.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction

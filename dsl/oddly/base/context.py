@@ -1,7 +1,5 @@
 """Setting a context variable for a while. What a running input shares is kept in those, so that threads stay apart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """How much a program may use, and the meter that long work reports to."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

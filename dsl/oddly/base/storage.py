@@ -1,7 +1,5 @@
 """Writing a person's file without putting what it holds at risk."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from pathlib import Path

@@ -5,8 +5,6 @@ does not tick, and neither does every walk over a long list. So under a time lim
 work, as Ctrl-C would. That takes effect between two steps of Python, so one long call into C must still be sized.
 """
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections.abc import Callable, Iterator

@@ -4,8 +4,6 @@ FLINT holds the interpreter for as long as one product takes, which can be a min
 would make it several times slower. So it is done by another Python, while this one goes on ticking.
 """
 
-from __future__ import annotations
-
 import pickle
 import signal
 import subprocess

@@ -1,7 +1,5 @@
 """What to draw for a result. Floats are good enough from here on."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 from collections import Counter

@@ -1,7 +1,5 @@
 """Results for other programs: JSON and CSV. Nothing is rounded or left out, except in a column called `decimal`."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

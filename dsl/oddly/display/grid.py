@@ -1,7 +1,5 @@
 """Sheets as aligned columns of characters."""
 
-from __future__ import annotations
-
 import unicodedata
 
 from oddly.display.numbers import Style

@@ -1,7 +1,5 @@
 """Results for a notebook."""
 
-from __future__ import annotations
-
 import base64
 from html import escape
 

@@ -1,7 +1,5 @@
 """Numbers and other values as text. A rounded figure is always marked."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Charts as PNG or SVG, through matplotlib."""
 
-from __future__ import annotations
-
 import io
 import itertools
 import os

@@ -1,7 +1,5 @@
 """Results laid out as lines and tables, for a terminal or a page."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Charts drawn with characters."""
 
-from __future__ import annotations
-
 import itertools
 
 from oddly.display.charts import Chart

@@ -1,7 +1,5 @@
 """A strategy as lines that a person can play from."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any

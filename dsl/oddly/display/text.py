@@ -1,7 +1,5 @@
 """Results and errors for a terminal."""
 
-from __future__ import annotations
-
 from oddly.api.results import Plot, Result, chart_in
 from oddly.base.errors import Diagnostic
 from oddly.display.grid import aligned, breadth

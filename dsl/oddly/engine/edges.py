@@ -1,7 +1,5 @@
 """A chain as it is being built, one state at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 

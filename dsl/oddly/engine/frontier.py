@@ -4,8 +4,6 @@ A state is the values of the variables that are still to be read. `waiting` hold
 barrier, and the lowest-numbered barrier is always dealt with first.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator
 
 from oddly.base.errors import OddlyError

@@ -5,8 +5,6 @@ taken for endless when it has many states, has gone on for far more rounds than 
 variable that has outgrown them all.
 """
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The law of an expression, given the values of its variables. Its parts are independent, and combine as laws."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """What one input remembers while it runs, and how its innermost parts reach the solvers around them."""
 
-from __future__ import annotations
-
 from bisect import bisect
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """States, and the values in them that only the engine makes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias

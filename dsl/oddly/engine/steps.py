@@ -1,7 +1,5 @@
 """A graph made ready to run, and running one state through the instructions that involve no chance."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from typing import NoReturn
 

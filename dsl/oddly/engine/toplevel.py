@@ -4,8 +4,6 @@ What involves no chance is worked out at once, and its variables are known value
 the model, for later queries to run.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import os

@@ -1,7 +1,5 @@
 """Dice terms and decks, from their evaluated parts."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from functools import reduce, singledispatch

@@ -1,7 +1,5 @@
 """The largest or smallest of independent numbers, by whichever method suits their laws."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 

@@ -1,7 +1,5 @@
 """Comparisons, extremes and kept dice, for independent rational numbers, from cumulative weights."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The likeliest outcomes and the quantiles of a law, whose outcomes may be endless."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """The law of an operation on independent laws. Each shortcut declines unless its precondition holds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 

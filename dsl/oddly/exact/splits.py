@@ -5,8 +5,6 @@ of the cases offered, and runs the code again on each. So `d6! >= 20` looks at f
 is asked for its sum without being listed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """Questions about a law, taken over the runs that were not discarded."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce

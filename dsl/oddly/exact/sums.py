@@ -1,7 +1,5 @@
 """Laws of sums. They give their mean and variance without a table, so `E(1000000d6)` costs nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce

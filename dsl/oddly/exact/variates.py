@@ -1,7 +1,5 @@
 """Picking an outcome at random, with exactly its chance."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from random import Random
 

@@ -1,7 +1,5 @@
 """Matching the arguments of a call to parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from inspect import signature
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """What the engine takes for granted of a graph. The tests check it before and after every pass."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterator
 from functools import reduce

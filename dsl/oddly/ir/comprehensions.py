@@ -1,7 +1,5 @@
 """A comprehension as a loop."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from oddly.ir.assembler import Assembler

@@ -1,7 +1,5 @@
 """The core forms: the few kinds of expression that the engine has to know, with every name resolved."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Where a graph with decisions in it has to be cut into states."""
 
-from __future__ import annotations
-
 from oddly.base.errors import OddlyError
 from oddly.ir.graph import Decide, Graph, Head
 from oddly.ir.loops import leading_to, loops_of

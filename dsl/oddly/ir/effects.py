@@ -1,7 +1,5 @@
 """What calling a function can do, and which variables hang on a roll."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 

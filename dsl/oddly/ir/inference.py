@@ -4,8 +4,6 @@ Both sides of every branch are taken, and a loop is gone round until no variable
 the shapes of its arguments; one that comes back to a function being followed may give anything.
 """
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Callable, Iterable, Mapping
 

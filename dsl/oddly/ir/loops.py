@@ -1,7 +1,5 @@
 """The loops of a graph."""
 
-from __future__ import annotations
-
 from oddly.base.caches import derived
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.nodes import RANDOM, Const

@@ -1,7 +1,5 @@
 """Graphs as text, for people to read. Nothing parses it."""
 
-from __future__ import annotations
-
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Decide, Fail, Function, Graph, Instruction, Return, Tally
 from oddly.ir.nodes import Const, Expr, Var

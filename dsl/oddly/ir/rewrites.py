@@ -1,7 +1,5 @@
 """The two ways in which a pass makes one graph from another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial

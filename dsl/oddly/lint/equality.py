@@ -4,8 +4,6 @@ One side must hang on a roll, or this is only a test of a setting. Numbers are n
 asking for an impossible total is a fair question, and a test for `none` or `[]` is a fair guard.
 """
 
-from __future__ import annotations
-
 from typing import TypeGuard
 
 from oddly.base.errors import Span, nearest

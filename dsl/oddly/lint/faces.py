@@ -4,8 +4,6 @@ Joining can be meant too, as for two chests of coins. So it takes more evidence:
 fits the length of one face, or nothing shows and the faces hold a 0 or less, as counts of symbols and steps do.
 """
 
-from __future__ import annotations
-
 import re
 
 from oddly.ir import core

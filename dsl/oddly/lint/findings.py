@@ -1,7 +1,5 @@
 """What a rule can ask about the place where an expression stands."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

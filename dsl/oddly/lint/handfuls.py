@@ -1,7 +1,5 @@
 """Dice that are rolled together where each was meant by itself."""
 
-from __future__ import annotations
-
 from oddly.ir import core
 from oddly.ir.effects import mentions_dice
 from oddly.ir.graph import Function

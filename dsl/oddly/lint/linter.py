@@ -1,7 +1,5 @@
 """Applying the rules to each top-level statement, and to the person's functions that it reaches."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache

@@ -1,7 +1,5 @@
 """Queries that are given a collection, and take the whole of it for one outcome."""
 
-from __future__ import annotations
-
 from oddly.ir import core
 from oddly.ir.nodes import Const
 from oddly.lint.findings import Context, Finding

@@ -1,7 +1,5 @@
 """Expressions from the syntax tree to the core forms."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Special forms: calls to the built-in names that do not simply take values, such as queries, pools and decisions."""
 
-from __future__ import annotations
-
 from typing import Protocol
 
 from oddly.base.errors import OddlyError, Span

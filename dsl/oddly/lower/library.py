@@ -1,7 +1,5 @@
 """The definitions of the library. A file is parsed only when one of its names is used."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cache

@@ -1,7 +1,5 @@
 """Lowers each function when it is first needed, and works out what calling it can do."""
 
-from __future__ import annotations
-
 import threading
 
 from oddly.base.errors import OddlyError

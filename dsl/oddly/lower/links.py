@@ -1,7 +1,5 @@
 """Long chains of operators, made shallow. `a + b + c + ...` nests in the tree, though not on the page."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Refusals of programs that would run, but answer a different question from the one that was meant."""
 
-from __future__ import annotations
-
 from oddly.base.errors import OddlyError
 from oddly.ir import core
 from oddly.ir.effects import is_rolled, rolled_variables

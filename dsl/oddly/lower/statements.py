@@ -1,7 +1,5 @@
 """Statements from the syntax tree to a graph."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 
 from oddly.base.errors import OddlyError, Span

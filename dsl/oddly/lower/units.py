@@ -1,7 +1,5 @@
 """Lowering what stands at the top level."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from oddly.base.errors import OddlyError, Span

@@ -7,8 +7,6 @@ or be discarded, and none inside a chain, so none moves past a decision.
     a = d20; b = d20; return max(a, b)    # 400 states before the `return`, or one if `a` and `b` hold their laws
 """
 
-from __future__ import annotations
-
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.nodes import RANDOM
 

@@ -8,8 +8,6 @@ different faces among some rolls are the rows of their tally.
     for row in tally(30d6) { kept = sorted(kept + [row[1]])[-1:] }; max(kept)    # at most 31 states for each count
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from oddly.ir.comprehensions import as_loop

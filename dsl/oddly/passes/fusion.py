@@ -7,8 +7,6 @@ same order, and added in that order.
     sum(counted(d6 > 4) for i in 1..50)    # one convolution
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import reduce
 

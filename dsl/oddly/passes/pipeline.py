@@ -1,7 +1,5 @@
 """The passes in their order. Every graph goes through them once, when the engine first needs it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from oddly.base.caches import derived

@@ -7,8 +7,6 @@ any parameter changes, and variables lose their values, as they would in a new c
     while true { if flip() { return n }; n = n + 1 }    # one state, as `n` is a running total
 """
 
-from __future__ import annotations
-
 from functools import partial
 
 from oddly.ir.assembler import Assembler

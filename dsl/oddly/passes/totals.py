@@ -8,8 +8,6 @@ so it is known in advance how long its limits stay out of reach. In a game, a to
     while flip() { n += d6 }    # endlessly many states, or one if `n` is a running total
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Documents as pytest's tests."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

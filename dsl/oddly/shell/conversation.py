@@ -1,7 +1,5 @@
 """One input after another, as the REPL and documents take them: programs, and commands that start with a colon."""
 
-from __future__ import annotations
-
 import copy
 import os
 import re

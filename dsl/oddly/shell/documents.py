@@ -1,7 +1,5 @@
 """`oddly test`: documents whose examples run. A file is one session."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Help while typing: colours, completion, when a line is not the end, and habits from other dice tools."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 

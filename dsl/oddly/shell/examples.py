@@ -1,7 +1,5 @@
 """Finding the examples in a Markdown or `.odds` file, and putting new outputs in their place."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

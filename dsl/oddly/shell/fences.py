@@ -1,7 +1,5 @@
 """The fenced blocks of a Markdown document that are marked `oddly`."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The options of the command line. A wrong call ends with status 2."""
 
-from __future__ import annotations
-
 import os
 import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter

@@ -4,8 +4,6 @@ An old output cannot be worked out again, so it is known by its layout: a value,
 error. A line that fits none of these, or is in a place where Oddly would not have put it, is taken for the person's.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 

@@ -1,7 +1,5 @@
 """`pytest --oddly`. Without that option this adds no hook, and loads nothing else of Oddly."""
 
-from __future__ import annotations
-
 import pytest
 
 

@@ -1,7 +1,5 @@
 """The language's operations on formulas."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from oddly.base.errors import Unmet

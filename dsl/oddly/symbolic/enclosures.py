@@ -1,7 +1,5 @@
 """Proven bounds on the irrational numbers that `solve` meets. SymPy's own tests of sign rest on floating point."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from fractions import Fraction

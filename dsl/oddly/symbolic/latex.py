@@ -1,7 +1,5 @@
 """Formulas in LaTeX. A symbol's name stays the person's text: SymPy would read `critical` as `criti` in calligraphy."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The n-th term of a sequence that is known to obey a linear recurrence, such as entries of powers of a matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 

@@ -4,8 +4,6 @@ The roots of the condition's factors cut the symbol's range into stretches, and 
 known. Where a factor is of too high a degree, or its roots cannot be put in order, the factored condition stands.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Filling symbols in."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """Formulas as SymPy objects, and those as text that can be typed back in. SymPy is never given text to parse."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any

@@ -1,7 +1,5 @@
 """One method for each rule of the grammar. Spellings that parse but have two readings are refused here."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from dataclasses import replace

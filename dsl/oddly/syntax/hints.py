@@ -4,8 +4,6 @@ Where an error is raised, little is known of what was written, so its hint is in
 failed, each rule here looks at the `Site`, and the first that knows the mistake rewrites that piece of the program.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Calls as Python and other languages spell them, and how each is written in Oddly with the same arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from oddly.syntax import tree

@@ -1,7 +1,5 @@
 """Tokens to a tree, by `grammar/oddly.lark`."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import TypeVar
 

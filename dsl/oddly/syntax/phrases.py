@@ -1,7 +1,5 @@
 """Lark's LALR parser, fed with our own tokens, and calling the builder as it reduces each rule."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

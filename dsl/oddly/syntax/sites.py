@@ -1,7 +1,5 @@
 """The text around an error, which may not parse, and so is read by its brackets alone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The arithmetic operators. Each takes a short path for small whole numbers."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable

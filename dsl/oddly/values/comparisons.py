@@ -1,7 +1,5 @@
 """Equality and order, as the language means them."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Collection
 from functools import cmp_to_key

@@ -1,7 +1,5 @@
 """Functions as values."""
 
-from __future__ import annotations
-
 from typing import Any, NoReturn
 
 from oddly.base.errors import OddlyError

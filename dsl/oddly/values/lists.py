@@ -1,7 +1,5 @@
 """Operations on lists, text and maps."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Values as a program would write them."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import singledispatch
 

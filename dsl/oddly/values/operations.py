@@ -4,8 +4,6 @@ Lowering, help text, shapes and passes all read the rows. A layer that can do so
 or formulas, keeps a `Forms` of its own, and falls back on the row's function.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto

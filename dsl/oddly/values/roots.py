@@ -1,7 +1,5 @@
 """Square roots, held exactly, for standard deviations."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction

@@ -5,8 +5,6 @@ But hashing the result would take for ever, in C, where nothing can interrupt it
 checks it here. Long numbers and long text count as one item for every 64 bytes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from itertools import chain

@@ -1,7 +1,5 @@
 """Transfer functions: the shape of what an operation gives, from the shapes of its operands."""
 
-from __future__ import annotations
-
 from oddly.values import shapes
 from oddly.values.shapes import ANY, BOTTOM, MAP, NUMBER, TEXT, WHOLE, Shape, join, list_of, row_of, union
 

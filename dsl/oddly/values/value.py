@@ -5,8 +5,6 @@ class of their own, so that `==` and `hash` on values mean "indistinguishable": 
 from 1 at any depth. The language's own, looser, equality is in `comparing`.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction

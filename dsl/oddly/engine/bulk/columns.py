@@ -1,7 +1,5 @@
 """One variable over many rows. A value that is the same in every row stays a plain value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 

@@ -4,8 +4,6 @@ Whatever has no operation on columns is done by the scalar engine, once for each
 is also how errors are raised, so the two agree on those.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Giving each state a number, many at a time, through a hash table of packed 64-bit keys."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 

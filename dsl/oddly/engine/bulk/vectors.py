@@ -1,7 +1,5 @@
 """Bulk forms, for operands of which some are columns. Each gives `None` unless it is sure to agree with the row."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce

@@ -1,7 +1,5 @@
 """Calls are remembered by their arguments. Recursion has no depth limit, and may come back to the same arguments."""
 
-from __future__ import annotations
-
 from oddly.base.errors import OddlyError
 from oddly.base.limits import budget
 from oddly.base.thresholds import THRESHOLDS

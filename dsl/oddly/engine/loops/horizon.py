@@ -1,7 +1,5 @@
 """What the counters of a loop come to, for the values that it is entered with."""
 
-from __future__ import annotations
-
 import math
 
 from oddly.base.errors import OddlyError

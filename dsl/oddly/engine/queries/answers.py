@@ -1,7 +1,5 @@
 """The values that only queries give."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """`best`, `least`, `strategy` and `played`: the whole experiment as one game."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce

@@ -1,7 +1,5 @@
 """Running a subject after the top-level statements that it depends on."""
 
-from __future__ import annotations
-
 from oddly.engine import laws
 from oddly.engine.loops.heads import law_of_graph
 from oddly.engine.states import Env

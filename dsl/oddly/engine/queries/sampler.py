@@ -1,7 +1,5 @@
 """`sample`: running the program with real rolls, so that it works on games too large to solve."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from random import Random
 

@@ -1,7 +1,5 @@
 """Where the engine meets symbols: running by cases, `subs` and `solve`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Approximate solvers for a chain's matrix. Nothing rests on their accuracy: callers check residuals exactly."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import cache

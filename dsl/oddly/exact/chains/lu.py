@@ -4,8 +4,6 @@ It cannot be interrupted, but it lets go of the interpreter, so the caller can g
 out. SciPy only frees factors in the thread that made them, and leaks them in any other. So they never leave this class.
 """
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 from scipy.sparse.linalg import splu

@@ -1,7 +1,5 @@
 """Choosing between lists and arrays. Small chains never load NumPy."""
 
-from __future__ import annotations
-
 from oddly.base.limits import need_room_for_arrays
 from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains.chain import Chain

@@ -4,8 +4,6 @@ Where players take turns, most states can only be occupied every p-th round. The
 start, modulo p, unless they lie downstream of an edge that breaks the pattern.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A chain as NumPy arrays and SciPy matrices."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What can happen in a chain, decided from its graph alone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 
 from oddly.base.caches import cached

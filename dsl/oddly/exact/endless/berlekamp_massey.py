@@ -3,8 +3,6 @@
 Given twice as many terms as the order that the sequence is known not to exceed, this is a proof and not a guess.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any

@@ -1,7 +1,5 @@
 """Numbers that hang on endless counts: polynomials in leaves, such as `3 + 6 * explosions`."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter

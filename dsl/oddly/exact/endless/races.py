@@ -6,8 +6,6 @@ far it has come. In the rest one of the two falls short, and so is a plain numbe
 y = k * m + ..., m drops out of their difference, which then has one leaf fewer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce

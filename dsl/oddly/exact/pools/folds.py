@@ -1,7 +1,5 @@
 """A fold is one question about a list, such as its sum, that can be answered a few items at a time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Like dice, or cards from one deck, given out to the faces one face at a time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """The law of a list whose items are rolled independently, in the order written."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 
