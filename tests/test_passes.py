@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import oddly
-from oddly.api.listing import Listing
+from oddly.api.inspection import Listing
 from oddly.base.errors import Source, Span
 from oddly.base.thresholds import THRESHOLDS
 from oddly.ir.checker import faults

@@ -12,45 +12,20 @@ if TYPE_CHECKING:
     from oddly.api.distribution import Distribution
     from oddly.api.results import Plot, Result
     from oddly.api.session import Session, evaluate
-    from oddly.base.errors import LimitError, OddlyError, OddlyWarning
-    from oddly.base.limits import Limits, Progress
+    from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress
     from oddly.values.bounds import Bounds
 
-__all__ = [
-    "Bounds",
-    "Distribution",
-    "LimitError",
-    "Limits",
-    "OddlyError",
-    "OddlyWarning",
-    "Plot",
-    "Progress",
-    "Result",
-    "Session",
-    "evaluate",
-]
-
-# Loaded on first use: pytest imports this package for its plugin in every run, wanted or not.
-_HOMES = {
-    "Bounds": "values.bounds",
-    "Distribution": "api.distribution",
-    "LimitError": "base.errors",
-    "Limits": "base.limits",
-    "OddlyError": "base.errors",
-    "OddlyWarning": "base.errors",
-    "Plot": "api.results",
-    "Progress": "base.limits",
-    "Result": "api.results",
-    "Session": "api.session",
-    "evaluate": "api.session",
-}
+__all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "OddlyWarning", "Plot", "Progress", "Result"]
+__all__ += ["Session", "evaluate"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'oddly' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"oddly.{_HOMES[name]}"), name)
-    return globals()[name]
+    """Names are loaded on first use: pytest imports this package for its plugin in every run, wanted or not."""
+    homes = ("base", "values.bounds", "api.results", "api.distribution", "api.session") if name in __all__ else ()
+    for home in homes:
+        if hasattr(module := import_module(f"oddly.{home}"), name):
+            return globals().setdefault(name, getattr(module, name))
+    raise AttributeError(f"module 'oddly' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,0 +1,7 @@
+"""Oddly from Python: sessions, their results, and values on their way in and out.
+
+A `Session` holds definitions and variables from one input to the next, and a failed input changes none. With `digits`
+it runs an input again until its bounds are narrow enough (`precision`). The public names are those of `oddly` itself.
+
+    Session().evaluate("P(2d6 >= n)", n=7)    # Fraction(7, 12)
+"""

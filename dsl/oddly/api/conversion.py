@@ -8,8 +8,7 @@ from functools import singledispatch
 from typing import Any
 
 from oddly.api.results import FrozenMap, Plot, Result
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
+from oddly.base import OddlyError, budget
 from oddly.engine.queries.answers import EndlessMap, Picture
 from oddly.values.bounds import Bounds
 from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy

@@ -8,10 +8,7 @@ from typing import Any
 
 from oddly.api import conversion
 from oddly.api.results import Plot, Result, short_repr
-from oddly.base.caches import cached
-from oddly.base.context import setting
-from oddly.base.errors import OddlyError
-from oddly.base.limits import Budget, Limits, budget
+from oddly.base import Budget, Limits, OddlyError, budget, cached, setting
 from oddly.base.watchdog import enforce
 from oddly.engine.queries.answers import as_map
 from oddly.exact import quantiles, summaries

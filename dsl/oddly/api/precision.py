@@ -9,8 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
-from oddly.base.context import setting
-from oddly.base.errors import NotExact
+from oddly.base import NotExact, setting
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oddly.base.numerals import write_whole
+from oddly.base import write_whole
 
 if TYPE_CHECKING:
     from oddly.display.charts import Chart

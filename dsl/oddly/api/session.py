@@ -12,9 +12,7 @@ from typing import Any, TypeVar
 from oddly.api.conversion import KINDS, from_python, to_python
 from oddly.api.precision import TRIES, precisely, within
 from oddly.api.results import Result
-from oddly.base.context import setting
-from oddly.base.errors import LimitError, OddlyError, Source
-from oddly.base.limits import Budget, Limits, Progress
+from oddly.base import Budget, LimitError, Limits, OddlyError, Progress, Source, setting
 from oddly.base.watchdog import enforce
 from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.queries.dispatch import answer

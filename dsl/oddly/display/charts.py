@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of
 from oddly.api.results import Result
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.display.numbers import Style, is_formula, is_number
 from oddly.display.sheets import has_columns, is_distribution, label
 from oddly.display.strategies import by_decision, choice

@@ -10,7 +10,7 @@ from typing import Any
 
 from oddly.api.distribution import Distribution, is_endless
 from oddly.api.results import Plot, Result, subject_of
-from oddly.base.numerals import write_fraction
+from oddly.base import write_fraction
 from oddly.display.numbers import Style, is_formula, is_number, middle, significant
 from oddly.display.sheets import has_columns, likely
 from oddly.values.bounds import Bounds

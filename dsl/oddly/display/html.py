@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from oddly.api.results import Plot, Result, chart_in
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.display.numbers import Style
 from oddly.display.pictures import rendered
 from oddly.display.sheets import Sheet, panels

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.api.distribution import Distribution
-from oddly.base.numerals import write_decimal, write_fraction
+from oddly.base import write_decimal, write_fraction
 from oddly.values.bounds import Bounds
 from oddly.values.notation import quote
 from oddly.values.roots import Root, square_root

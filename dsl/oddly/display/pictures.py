@@ -7,8 +7,7 @@ import textwrap
 import warnings
 from typing import Any
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import need_room_for_arrays
+from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
 from oddly.display.charts import Chart
 

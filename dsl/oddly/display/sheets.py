@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
 from oddly.api.results import Plot, Result
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
 from oddly.values.bounds import Bounds, ends

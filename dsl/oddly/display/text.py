@@ -1,7 +1,7 @@
 """Results and errors for a terminal."""
 
 from oddly.api.results import Plot, Result, chart_in
-from oddly.base.errors import Diagnostic
+from oddly.base import Diagnostic
 from oddly.display.grid import aligned, breadth
 from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet, panels

@@ -1,5 +1,9 @@
-"""From core forms and graphs to laws.
+"""From IR to laws. It picks the method, and knows no game and no function of the library.
 
-Expressions call functions, functions run graphs and graphs evaluate expressions, so these modules import one another.
-Loading them in this order lets each find what it needs of the others.
+Given its variables, the parts of an expression are independent, and combine as laws (`laws`); code without chance is
+compiled to `closures`. A graph is run by dynamic programming, in which equal states merge (`frontier`). Expressions
+hold calls and queries, which hold graphs with loops, which hold expressions. That circle is closed by three typed
+functions and by no import: `Run.call`, `Run.answer` and `Frontier.loops`. Start at `toplevel`.
+
+    law_of_graph(graph, {"n": 3})    # the law of what the graph returns
 """

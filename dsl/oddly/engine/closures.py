@@ -8,9 +8,7 @@ from functools import reduce
 from itertools import chain
 from operator import itemgetter
 
-from oddly.base.caches import derived
-from oddly.base.errors import OddlyError
-from oddly.base.limits import ticking
+from oddly.base import OddlyError, derived, ticking
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
 from oddly.exact.law import Lost, Point

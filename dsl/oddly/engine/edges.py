@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.engine.states import Position
 from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.law import Lost, Weight

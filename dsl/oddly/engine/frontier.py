@@ -6,7 +6,7 @@ barrier, and the lowest-numbered barrier is always dealt with first.
 
 from collections.abc import Callable, Collection, Iterator
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.engine import laws
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import NEVER, Routine, Step

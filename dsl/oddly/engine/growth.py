@@ -9,8 +9,7 @@ import contextlib
 from collections.abc import Iterable
 from fractions import Fraction
 
-from oddly.base.errors import LimitError, NotExact, OddlyError
-from oddly.base.limits import budget, over_limit
+from oddly.base import LimitError, NotExact, OddlyError, budget, over_limit
 from oddly.engine import closures
 from oddly.engine.states import Captured, Env, State
 from oddly.ir import core

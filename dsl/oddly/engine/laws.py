@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-from oddly.base.errors import NotExact, OddlyError
-from oddly.base.limits import budget
+from oddly.base import NotExact, OddlyError, budget
 from oddly.engine import closures
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.engine import growth
 from oddly.engine.frontier import Loops
 from oddly.engine.states import Env, Position

@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from random import Random
 from typing import Protocol, TypeAlias, TypeVar
 
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS
 from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.law import Law
 from oddly.ir.core import CallValue, Played, Query

@@ -1,6 +1,7 @@
 """States, and the values in them that only the engine makes."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,32 +17,20 @@ State: TypeAlias = tuple[Value, ...]
 Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state there
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class Deferred(Special):
     """In a variable that only one instruction reads: the roll is put off until then, and multiplies no states."""
 
-    __slots__ = ("law",)
-
-    def __init__(self, law: Law) -> None:
-        self.law = law
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Deferred) and self.law == other.law
-
-    def __hash__(self) -> int:
-        return hash(self.law)
+    law: Law
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class Captured(Holder):
     """Code, with the values of its variables as they stood."""
 
-    def __init__(self, code: Any, names: tuple[str, ...], values: State) -> None:
-        self.code, self.names, self.values = code, names, values
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Captured) and self.code is other.code and self.values == other.values
-
-    def __hash__(self) -> int:
-        return hash((self.code, self.values))
+    code: Any
+    names: tuple[str, ...]
+    values: State
 
     def inner(self) -> State:
         return self.values

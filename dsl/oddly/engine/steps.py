@@ -3,9 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
-from oddly.base.caches import derived
-from oddly.base.errors import OddlyError, Unmet
-from oddly.base.limits import budget
+from oddly.base import OddlyError, Unmet, budget, derived
 from oddly.engine import closures, growth
 from oddly.engine.run import Divergence
 from oddly.engine.states import Deferred, Env, State, picker
@@ -71,7 +69,7 @@ def fail(instruction: instructions.Fail, message: Value) -> NoReturn:
 class Routine:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.steps = {place: Step(graph, place) for place in graph.reachable([graph.start])}
+        self.steps = {place: Step(graph, place) for place in graph.places}
         self.unset = dict.fromkeys(graph.live[graph.start], UNSET)
 
     def execute(self, place: int, env: Env, stops: Collection[int] = (), through: Collection[int] = ()) -> int:

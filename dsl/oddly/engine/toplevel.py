@@ -10,8 +10,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from oddly.base.errors import OddlyError, Span
-from oddly.base.limits import budget
+from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
 from oddly.engine.loops.heads import law_of_graph
 from oddly.engine.queries import dispatch, symbols

@@ -6,8 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from oddly.base.limits import budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, budget
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.values.value import Value, common_step, tidy
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import reduce, singledispatch
 
-from oddly.base.errors import OddlyError, Unmet
+from oddly.base import OddlyError, Unmet
 from oddly.exact.endless.counts import Added
-from oddly.exact.endless.explosions import ExplodingDie
 from oddly.exact.law import Law, Lost, Point, Table
+from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
 from oddly.exact.splits import bind, transform

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.exact import order
 from oddly.exact.endless.compositions import fused_extreme
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Table

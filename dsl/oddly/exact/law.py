@@ -9,8 +9,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-from oddly.base.caches import cached
-from oddly.base.limits import budget
+from oddly.base import budget, cached
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds, no_bounds_on_formulas, precision
 from oddly.values.operations import Forms, Operation
@@ -59,6 +58,10 @@ class Law:
         return table.footprint if table else 1
 
     def table(self) -> Table:
+        return self._table
+
+    @cached
+    def _table(self) -> Table:
         raise NotImplementedError
 
     def mean(self) -> Value:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.exact.convolution import bits_of, coefficients, dense, from_dense, need_room, polynomials, spacing
 from oddly.exact.law import Table, Weight, chance_table
 from oddly.values.comparisons import RELATIONS

@@ -3,8 +3,7 @@
 import math
 from fractions import Fraction
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
+from oddly.base import OddlyError, budget
 from oddly.exact.endless.polynomials import LeafPolynomial, cut_short, peeled
 from oddly.exact.law import Law, Table
 from oddly.exact.splits import Split, leaves_in, transform
@@ -13,15 +12,7 @@ from oddly.values import coercion
 from oddly.values.bounds import Bounds, Imprecise, NeedsExact
 from oddly.values.comparisons import equal, less, outcome_order, sorting
 from oddly.values.notation import brief
-from oddly.values.value import (
-    TRUE,
-    TRUTHS,
-    Value,
-    assume_nonzero,
-    is_symbolic,
-    kind,
-    ratio,
-)
+from oddly.values.value import TRUE, TRUTHS, Value, assume_nonzero, is_symbolic, kind, ratio
 
 
 def unfolded(table: Table, depth: int) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS
 from oddly.exact import order
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table

@@ -8,8 +8,7 @@ is asked for its sum without being listed.
 from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
-from oddly.base.errors import NotExact
-from oddly.base.limits import budget
+from oddly.base import NotExact, budget
 from oddly.exact.law import Law, Leaf, Lost, Point, Table, Weight, Weights
 from oddly.values.value import Map, Special, Value, specials_in
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from oddly.base.errors import NotExact, OddlyError
+from oddly.base import NotExact, OddlyError
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
 from oddly.exact.splits import transform
 from oddly.values import coercion

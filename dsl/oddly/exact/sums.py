@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from oddly.base.caches import cached
-from oddly.base.limits import budget
+from oddly.base import budget, cached
 from oddly.exact.convolution import compound, convolve, need_room
 from oddly.exact.endless.compositions import any_number_of, compounded, fused_sum
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
@@ -75,9 +74,6 @@ class Sum(Law):
         parts = (multiply(multiply(multiply(f, f), times), law.variance()) for (law, f), times in self.terms.items())
         return reduce(add, parts, 0)
 
-    def table(self) -> Table:
-        return self._table
-
     @cached
     def _table(self) -> Table:
         finite, endless, others = (list[tuple[Table, int]]() for _ in range(3))
@@ -137,9 +133,6 @@ class Compound(Law):
     def variance(self) -> Value:
         squared = multiply(self.die.mean(), self.die.mean())
         return add(multiply(self.counts.mean(), self.die.variance()), multiply(self.counts.variance(), squared))
-
-    def table(self) -> Table:
-        return self._table
 
     @cached
     def _table(self) -> Table:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from random import Random
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.exact.endless.polynomials import peeled
 from oddly.exact.law import Law, Lost, Table
 from oddly.exact.splits import Drawer, Split, leaves_in

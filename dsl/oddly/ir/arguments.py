@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from inspect import signature
 from typing import TypeVar
 
-from oddly.base.errors import OddlyError, Span, did_you_mean
+from oddly.base import OddlyError, Span, did_you_mean
 from oddly.ir.core import Call, Mention, Op, Recipe
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Const, Expr, Var

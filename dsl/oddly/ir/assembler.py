@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from oddly.base.errors import Span
+from oddly.base import Span
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Instruction, Resume, Tally
 from oddly.ir.nodes import Const, Expr, Var, fresh

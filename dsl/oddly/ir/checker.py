@@ -56,7 +56,7 @@ def _of_variables(graph: Graph, before: Graph | None) -> Iterator[str]:
 
 
 def _effects(graph: Graph) -> int:
-    return reduce(operator.or_, (graph.code[place].value.effects for place in graph.reachable([graph.start])))
+    return reduce(operator.or_, (graph.code[place].value.effects for place in graph.places))
 
 
 def _of_marks(graph: Graph) -> Iterator[str]:

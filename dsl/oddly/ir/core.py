@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from oddly.base.caches import derived
+from oddly.base import derived
 from oddly.ir.graph import Function
 from oddly.ir.model import Model
 from oddly.ir.nodes import ASKS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Expr, Var

@@ -1,6 +1,6 @@
 """Where a graph with decisions in it has to be cut into states."""
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.ir.graph import Decide, Graph, Head
 from oddly.ir.loops import leading_to, loops_of
 from oddly.ir.nodes import RANDOM, shown_name

@@ -1,9 +1,8 @@
 """What calling a function can do, and which variables hang on a roll."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
-from oddly.base.caches import derived
+from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Reject
 from oddly.ir.nodes import OBSERVES, RANDOM, TOP, Expr, is_chancy
@@ -11,12 +10,11 @@ from oddly.ir.nodes import OBSERVES, RANDOM, TOP, Expr, is_chancy
 
 def callees(graph: Graph) -> set[Function]:
     """Those that it calls or mentions, with those in its owner's defaults."""
-    exprs = [*_expressions(graph), *(graph.owner.defaults.values() if graph.owner else ())]
+    exprs = [
+        *(graph.code[place].value for place in graph.places),
+        *(graph.owner.defaults.values() if graph.owner else ()),
+    ]
     return {node.function for expr in exprs for node in expr.walk() if isinstance(node, core.Call | core.Reference)}
-
-
-def _expressions(graph: Graph) -> list[Expr]:
-    return [graph.code[place].value for place in graph.reachable([graph.start])]
 
 
 def reached_from(functions: set[Function]) -> set[Function]:
@@ -42,30 +40,23 @@ def is_recursive(graph: Graph) -> bool:
 
 def summarise(function: Function) -> bool:
     """Bring its effects and hidden variables up to date with those of its callees, and say whether they changed."""
-    code, before = function.graph.code, dict(vars(function))
-    function.effects, function.hidden = _summary_of_all(_expressions(function.graph))
-    if any(isinstance(code[place], Reject) for place in function.graph.reachable([function.graph.start])):
-        function.effects |= RANDOM | OBSERVES
-    effects, hidden = _summary_of_all(function.defaults.values())
-    function.effects_as_value = function.effects | effects
-    function.hidden_as_value = tuple(sorted({*function.hidden, *hidden}))
+    before, reached = dict(vars(function)), [function.graph.code[place] for place in function.graph.places]
+    effects, free = _summary([instruction.value for instruction in reached])
+    more_effects, more_free = _summary(function.defaults.values())
+    function.effects = effects | (RANDOM | OBSERVES if Reject in map(type, reached) else 0)
+    function.effects_as_value = function.effects | more_effects
+    function.hidden = tuple(sorted(name for name in free if name.startswith(TOP)))
+    function.hidden_as_value = tuple(sorted(name for name in free | more_free if name.startswith(TOP)))
     return before != vars(function)
 
 
-def _summary_of_all(exprs: Iterable[Expr]) -> tuple[int, tuple[str, ...]]:
-    effects, hidden = 0, set[str]()
-    for more, names in map(_summary, exprs):
-        effects, hidden = effects | more, hidden | names
-    return effects, tuple(sorted(name for name in hidden if name.startswith(TOP)))
-
-
-def _summary(expr: Expr) -> tuple[int, frozenset[str]]:
-    """As `effects` and `free`, but remembering nothing, since the callees are not settled yet."""
-    parts: Sequence[Any] = [_summary(part) for part in expr.parts]
-    effects = 0
-    for more, _ in parts:
-        effects |= more
-    return effects & expr.passes | expr.own_effects(), expr.reads(frozenset().union(*[names for _, names in parts]))
+def _summary(exprs: Iterable[Expr]) -> tuple[int, frozenset[str]]:
+    """As their `effects` and `free` together, but remembering nothing, since the callees are not settled yet."""
+    effects, free = 0, frozenset[str]()
+    for expr in exprs:
+        inner_effects, inner_free = _summary(expr.parts)
+        effects, free = effects | inner_effects & expr.passes | expr.own_effects(), free | expr.reads(inner_free)
+    return effects, free
 
 
 def is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
@@ -89,7 +80,7 @@ def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
     rolled = {graph.start: frozenset[str]()}
     while True:
         before = dict(rolled)
-        for place in sorted(graph.reachable([graph.start])):
+        for place in graph.places:
             if place in rolled:
                 instruction, after = graph.code[place], rolled[place]
                 if isinstance(instruction, Assign):

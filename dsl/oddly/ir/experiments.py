@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from oddly.base.caches import derived
+from oddly.base import derived
 from oddly.ir.assembler import Assembler, Label
 from oddly.ir.graph import Graph, Instruction, Return
 from oddly.ir.model import Fragment, Model

@@ -11,8 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from oddly.base.caches import cached
-from oddly.base.errors import Span
+from oddly.base import Span, cached
 from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.values.value import Value
 
@@ -117,6 +116,11 @@ class Graph:
                 found.add(place)
                 pending += self.code[place].targets
         return found
+
+    @cached
+    def places(self) -> list[int]:
+        """Those that can be reached, in order."""
+        return sorted(self.reachable([self.start]))
 
     def in_tallies(self, places: Collection[int]) -> set[int]:
         """The bodies of the loops over `tally` that start at any of these places."""

@@ -7,7 +7,7 @@ the shapes of its arguments; one that comes back to a function being followed ma
 import heapq
 from collections.abc import Callable, Iterable, Mapping
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.ir import core, graph
 from oddly.ir.graph import Function, Graph
 from oddly.ir.model import Fragment, Model

@@ -1,6 +1,6 @@
 """The loops of a graph."""
 
-from oddly.base.caches import derived
+from oddly.base import derived
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.nodes import RANDOM, Const
 

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, ClassVar
 
-from oddly.base.caches import cached
-from oddly.base.errors import Span
+from oddly.base import Span, cached
 from oddly.values.value import Value
 
 # It needs a law and not just a value; it really can roll; it conditions; it decides; it holds a query.

@@ -10,7 +10,7 @@ GATHERED = {"items": "[{}]", "lists": "join({})"}
 
 def printed(graph: Graph) -> str:
     """A line for each instruction that can be reached. Control goes on to the next line unless `->` says otherwise."""
-    printer, places = Printer(), sorted(graph.reachable([graph.start]))
+    printer, places = Printer(), graph.places
     lines = [] if graph.start == places[0] else [f"     -> {graph.start}"]
     for place, following in zip(places, [*places[1:], None]):
         targets = graph.code[place].targets

@@ -6,7 +6,7 @@ asking for an impossible total is a fair question, and a test for `none` or `[]`
 
 from typing import TypeGuard
 
-from oddly.base.errors import Span, nearest
+from oddly.base import Span, nearest
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
 from oddly.lint.findings import Context, Finding

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from oddly.base.errors import OddlyWarning, Span
+from oddly.base import OddlyWarning, Span
 from oddly.ir import core
 from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Fail, Function, Graph

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from oddly.base.errors import OddlyError, Span, did_you_mean
+from oddly.base import OddlyError, Span, did_you_mean
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call
 from oddly.ir.comprehensions import as_loop

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from oddly.base.errors import OddlyError, Span
+from oddly.base import OddlyError, Span
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query

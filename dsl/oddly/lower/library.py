@@ -4,10 +4,8 @@ import os
 import re
 from functools import cache
 
-from oddly.base.context import setting
-from oddly.base.errors import Source
+from oddly.base import RUNNING, Budget, Source, setting
 from oddly.base.folders import data_folder
-from oddly.base.limits import RUNNING, Budget
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 

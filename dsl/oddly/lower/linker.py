@@ -2,7 +2,7 @@
 
 import threading
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.ir import graph
 from oddly.ir.effects import callees, reached_from, summarise
 from oddly.ir.graph import Function

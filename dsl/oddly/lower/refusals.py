@@ -1,6 +1,6 @@
 """Refusals of programs that would run, but answer a different question from the one that was meant."""
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.ir import core
 from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Function

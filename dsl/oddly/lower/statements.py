@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from oddly.base.errors import OddlyError, Span
+from oddly.base import OddlyError, Span
 from oddly.ir import core, graph
 from oddly.ir.assembler import Assembler, Label
 from oddly.ir.core import Op

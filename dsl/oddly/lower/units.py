@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from oddly.base.errors import OddlyError, Span
+from oddly.base import OddlyError, Span
 from oddly.ir.assembler import Assembler
 from oddly.ir.effects import reached_from
 from oddly.ir.graph import Function, Graph, Return

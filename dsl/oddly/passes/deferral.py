@@ -14,7 +14,7 @@ from oddly.ir.nodes import RANDOM
 def mark_deferrable(graph: Graph) -> Graph:
     if not (once := {i.name for i in graph.code if type(i) is Assign}):
         return graph
-    for place in graph.reachable([graph.start]):
+    for place in graph.places:
         instruction = graph.code[place]
         if graph.is_idle(place):
             continue

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from oddly.base.errors import LimitError, OddlyError
+from oddly.base import LimitError, OddlyError
 from oddly.ir import core
 from oddly.ir.arguments import function_call
 from oddly.ir.assembler import Assembler, Label

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from oddly.base.caches import derived
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, derived
 from oddly.ir.graph import Function, Graph
 from oddly.passes import deferral, faces, fusion, inliner, returns, tail_calls, totals
 

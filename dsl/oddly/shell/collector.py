@@ -6,8 +6,7 @@ from typing import Any
 
 import pytest
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import Limits
+from oddly.base import Limits, OddlyError
 from oddly.display.text import error_text
 from oddly.shell.documents import ENDINGS, check
 from oddly.shell.examples import Document

@@ -10,10 +10,10 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from oddly.api.inspection import Listing
 from oddly.api.results import Plot, Result
 from oddly.api.session import Session
-from oddly.base.errors import LimitError, OddlyError
-from oddly.base.limits import Budget, Limits
+from oddly.base import Budget, LimitError, Limits, OddlyError
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import all_as_text, error_text
@@ -85,8 +85,6 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _with_options(chosen: Namespace) -> int:
     folders = [".", *(os.path.dirname(path) or "." for flag, path in chosen.programs if flag == "-f")]
-    from oddly.api.listing import Listing
-
     session = (Listing if chosen.show_ir else Session)(
         digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders
     )

@@ -9,7 +9,7 @@ from typing import Any
 from oddly.api.conversion import from_python
 from oddly.api.results import Result
 from oddly.api.session import Session
-from oddly.base.errors import OddlyError, did_you_mean
+from oddly.base import OddlyError, did_you_mean
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import Style
 from oddly.display.text import all_as_text

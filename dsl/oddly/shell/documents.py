@@ -8,8 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from oddly.api.session import Session
-from oddly.base.errors import LimitError, OddlyError, OddlyWarning
-from oddly.base.limits import Budget, Limits
+from oddly.base import Budget, LimitError, Limits, OddlyError, OddlyWarning
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style
 from oddly.display.text import error_text

@@ -10,7 +10,7 @@ from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
 from oddly.api.session import Session
-from oddly.base.errors import OddlyError, Source
+from oddly.base import OddlyError, Source
 from oddly.shell.conversation import COMMAND, pieces
 from oddly.syntax import tree
 from oddly.syntax.lexer import CONSTANTS, KEYWORDS

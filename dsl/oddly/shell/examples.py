@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import Limits, over_limit
+from oddly.base import Limits, OddlyError, over_limit
 from oddly.base.storage import save_bytes
 from oddly.shell.fences import Fence, fences
 from oddly.shell.outputs import first_stray

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from IPython.core.magic import no_var_expand
+from IPython.display import publish_display_data
+
 from oddly.api.results import Result
 from oddly.api.session import Session
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.display.html import as_html
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import as_text, error_text
@@ -33,9 +36,6 @@ def _bundle(result: Result, style: Style) -> dict[str, str]:
 
 
 def install(ipython: Any) -> None:
-    from IPython.core.magic import no_var_expand
-    from IPython.display import publish_display_data
-
     talk = Conversation(Session(paths=["."]), Style(width=100))
 
     def show(piece: str, *, whole_cell: bool) -> Any:

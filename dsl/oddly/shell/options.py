@@ -7,8 +7,7 @@ from typing import Any
 
 from oddly.api.distribution import Distribution
 from oddly.api.session import evaluate
-from oddly.base.errors import OddlyError
-from oddly.base.limits import Limits
+from oddly.base import Limits, OddlyError
 from oddly.syntax.files import is_file
 
 EXAMPLES = """examples:

@@ -7,7 +7,7 @@ error. A line that fits none of these, or is in a place where Oddly would not ha
 import re
 from collections.abc import Collection, Sequence
 
-from oddly.base.errors import OddlyError, Source
+from oddly.base import OddlyError, Source
 from oddly.syntax.parser import parse
 
 ANYWHERE = re.compile(

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from oddly.api.session import Session
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.base.folders import history_folder
 from oddly.display.numbers import Style
 from oddly.display.text import error_text

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from oddly.base.errors import OddlyWarning
-from oddly.base.limits import Progress
+from oddly.base import OddlyWarning, Progress
 
 QUIET_SECONDS = 1.0
 

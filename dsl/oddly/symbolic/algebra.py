@@ -1,8 +1,9 @@
 """The language's operations on formulas."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 
-from oddly.base.errors import Unmet
+from oddly.base import Unmet
 from oddly.symbolic import facts
 from oddly.symbolic.facts import SIGNS
 from oddly.symbolic.formula import SYMBOLIC, Formula, Power, of_atom
@@ -12,19 +13,14 @@ from oddly.values.comparisons import RELATIONS, beside_infinity, equal, less
 from oddly.values.value import TRUTHS, Special, Value, assume_nonzero
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class Condition(Special):
     """That a formula has one of these signs."""
 
     kind = "truth"
 
-    def __init__(self, formula: Formula, signs: Signs) -> None:
-        self.formula, self.signs = formula, signs
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Condition) and vars(self) == vars(other)
-
-    def __hash__(self) -> int:
-        return hash((self.formula, self.signs))
+    formula: Formula
+    signs: Signs
 
     def settle(self) -> Value:
         return TRUTHS[facts.decide(self.formula, self.signs)]

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from oddly.base.context import setting
-from oddly.base.errors import OddlyError, Unmet
+from oddly.base import OddlyError, Unmet, setting
 from oddly.exact.law import Table
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.facts import SIGNS, Fork, decide

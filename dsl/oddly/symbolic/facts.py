@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from oddly.base.errors import Undecided, Unmet
+from oddly.base import Undecided, Unmet
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
 from oddly.values.assumptions import FACTS, Fact, Signs
 from oddly.values.value import Value, assume_nonzero, common_step

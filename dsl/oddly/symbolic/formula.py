@@ -12,8 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
 
-from oddly.base.errors import LimitError, OddlyError
-from oddly.base.limits import budget
+from oddly.base import LimitError, OddlyError, budget
 from oddly.values.arithmetic import add, divide, multiply, power
 from oddly.values.notation import write
 from oddly.values.operations import OPERATIONS, Forms

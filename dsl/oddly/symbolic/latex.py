@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
-from oddly.base.numerals import write_whole
+from oddly.base import write_whole
 
 # Those that LaTeX has a command for.
 GREEK = greek_letters_set - {"omicron"} | set("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split())  # noqa: SIM905

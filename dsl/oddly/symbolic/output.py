@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from oddly.base.errors import OddlyError, Unmet
+from oddly.base import OddlyError, Unmet
 from oddly.exact import summaries
 from oddly.exact.law import Table
 from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in

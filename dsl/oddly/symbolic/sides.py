@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cmp_to_key
 from typing import NoReturn
 
-from oddly.base.errors import OddlyError, Unmet
+from oddly.base import OddlyError, Unmet
 from oddly.exact.dice import die_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
 from oddly.exact.sums import Sum, Uniform

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from oddly.base.context import setting
+from oddly.base import setting
 from oddly.symbolic import enclosures
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in

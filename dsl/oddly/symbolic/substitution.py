@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from oddly.base.errors import Unmet
+from oddly.base import Unmet
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, symbols_in
 from oddly.symbolic.facts import decide

@@ -8,8 +8,7 @@ import sympy
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from oddly.base.context import setting
-from oddly.base.numerals import write_fraction
+from oddly.base import setting, write_fraction
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY_SIGN, SIGNS, certainly, signs_of, simplest

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from oddly.base.errors import OddlyError, Source, Span
+from oddly.base import OddlyError, Source, Span
 from oddly.syntax import habits, idioms, tree
 from oddly.syntax.lexer import Token
 from oddly.syntax.tree import Block, Expression

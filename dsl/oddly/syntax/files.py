@@ -5,8 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from oddly.base.errors import OddlyError, Source
-from oddly.base.limits import budget, over_limit
+from oddly.base import OddlyError, Source, budget, over_limit
 
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),

@@ -7,7 +7,7 @@ failed, each rule here looks at the `Site`, and the first that knows the mistake
 import re
 from collections.abc import Callable
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.syntax import tree
 from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, standalone, unused_name
 from oddly.syntax.sites import Site, expression

@@ -6,9 +6,7 @@ import unicodedata
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
-from oddly.base.errors import OddlyError, Source, Span
-from oddly.base.limits import budget, over_limit
-from oddly.base.numerals import read_whole
+from oddly.base import OddlyError, Source, Span, budget, over_limit, read_whole
 from oddly.syntax import habits
 
 KEYWORDS = frozenset(

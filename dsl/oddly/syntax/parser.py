@@ -5,8 +5,7 @@ from typing import TypeVar
 
 import lark
 
-from oddly.base.errors import OddlyError, Source, Span
-from oddly.base.limits import budget, over_limit
+from oddly.base import OddlyError, Source, Span, budget, over_limit
 from oddly.syntax import habits, tree
 from oddly.syntax.builder import Builder
 from oddly.syntax.lexer import KEYWORDS, Token, Unfinished, tokens

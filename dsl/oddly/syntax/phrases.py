@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import lark
 
-from oddly.base.errors import Span
+from oddly.base import Span, budget, over_limit
 from oddly.base.folders import cache_folder, data_folder
-from oddly.base.limits import budget, over_limit
 from oddly.syntax.builder import Builder
 from oddly.syntax.tree import LEVELS, Binary
 

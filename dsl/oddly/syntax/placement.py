@@ -1,6 +1,6 @@
 """Which statements may stand where."""
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.syntax import tree
 
 

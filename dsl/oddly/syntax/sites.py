@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from oddly.base.caches import cached
-from oddly.base.errors import OddlyError, Source, Span
+from oddly.base import OddlyError, Source, Span, cached
 from oddly.syntax import tree
 from oddly.syntax.lexer import KEYWORDS
 from oddly.syntax.parser import parse

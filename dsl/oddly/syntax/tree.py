@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from oddly.base.errors import Span
+from oddly.base import Span
 
 
 @dataclass(eq=False, repr=False)

@@ -5,8 +5,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
+from oddly.base import OddlyError, budget
 from oddly.values import coercion, sizes
 from oddly.values.notation import brief, describe
 from oddly.values.value import NUMBERS, Number, Special, Truth, Value, kind, offer, settled, tidy

@@ -7,8 +7,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from oddly.base.errors import OddlyError
-from oddly.base.numerals import write_decimal, write_fraction
+from oddly.base import OddlyError, write_decimal, write_fraction
 from oddly.values.arithmetic import FIELD, power
 from oddly.values.comparisons import RELATIONS, beside_infinity
 from oddly.values.value import TRUTHS, Special, Value, tidy

@@ -1,6 +1,6 @@
 """Checks that a value is of the kind an operation needs. `role` says, for the message, what it was meant to be."""
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.values.notation import describe
 from oddly.values.value import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, is_symbolic, settled
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from functools import cmp_to_key
 from typing import Any
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.values.coercion import truth
 from oddly.values.notation import describe
 from oddly.values.value import (

@@ -1,8 +1,9 @@
 """Functions as values."""
 
-from typing import Any, NoReturn
+from dataclasses import dataclass
+from typing import NoReturn
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.values.value import Special
 
 
@@ -17,12 +18,6 @@ class FunctionValue(Special):
         return self.name
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class BuiltinValue(FunctionValue):
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __eq__(self, other: Any) -> bool:
-        return isinstance(other, BuiltinValue) and self.name == other.name
-
-    def __hash__(self) -> int:
-        return hash(self.name)
+    name: str

@@ -5,23 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 from functools import reduce
 
-from oddly.base.errors import OddlyError, did_you_mean
+from oddly.base import OddlyError, did_you_mean
 from oddly.values import coercion, sizes
 from oddly.values.arithmetic import add, negative, numeric
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
-from oddly.values.value import (
-    ATOMS,
-    TRUE,
-    TRUTHS,
-    Map,
-    Special,
-    Truth,
-    Value,
-    identity,
-    is_whole_formula,
-    settled,
-)
+from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, identity, is_whole_formula, settled
 
 MISSING = object()
 Items = tuple[Value, ...]

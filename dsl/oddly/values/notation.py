@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import singledispatch
 
-from oddly.base.numerals import write_fraction
+from oddly.base import write_fraction
 from oddly.values.value import Map, Special, Value, kind
 
 BRIEF = 60

@@ -6,8 +6,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
 
-from oddly.base.errors import OddlyError
-from oddly.base.numerals import write_fraction
+from oddly.base import OddlyError, write_fraction
 from oddly.values.arithmetic import FIELD, divide, multiply
 from oddly.values.bounds import Bounds, between, ends
 from oddly.values.comparisons import RELATIONS, beside_infinity

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
-from oddly.base.limits import budget, over_limit
+from oddly.base import budget, over_limit
 from oddly.values.value import ATOMS, Map, Value
 
 Items = tuple[Value, ...]

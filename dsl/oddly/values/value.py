@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import singledispatch
 from typing import Any, TypeAlias
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 
 # The language is dynamically typed: operations check kinds themselves, to name the mistake.
 Value: TypeAlias = Any

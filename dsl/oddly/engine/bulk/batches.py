@@ -8,21 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddly.base.caches import derived
-from oddly.base.limits import budget
+from oddly.base import budget, derived
 from oddly.engine import laws
-from oddly.engine.bulk.columns import (
-    Cells,
-    Column,
-    Regroup,
-    Unsupported,
-    column_of,
-    concatenated,
-    distinct,
-    layout_of,
-    take,
-    values_at,
-)
+from oddly.engine.bulk import columns
+from oddly.engine.bulk.columns import Cells, Column, Regroup, Unsupported, distinct, values_at
 from oddly.engine.bulk.evaluator import RESULT, Evaluator, inputs_of, mask_of
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import fail
@@ -57,7 +46,7 @@ class Batch(NamedTuple):
         return len(self.origins)
 
     def rows(self, rows: Array, names: Iterable[str] | None = None) -> Batch:
-        env = {name: take(self.env[name], rows) for name in (self.env if names is None else names)}
+        env = {name: columns.take(self.env[name], rows) for name in (self.env if names is None else names)}
         return Batch(env, self.origins.take(rows), self.labels.take(rows))
 
     def plus(self, name: str, cells: Cells) -> Batch:
@@ -232,7 +221,7 @@ class BatchInterpreter(Evaluator):
                 batch, places = batch.rows(np.flatnonzero(~gone)), places[~gone]
         kept = next((outcome for outcome in palette if type(outcome) is not Lost), None)
         values = [kept if type(x) is Lost else x for x in palette]
-        return [batch.plus(name, column_of(values, places))] if batch.size else []
+        return [batch.plus(name, columns.column_of(values, places))] if batch.size else []
 
     def side_by_side(self, name: str, batch: Batch, outcomes: list[Value], labels: list[int]) -> list[Batch]:
         """A batch for each outcome. They share their columns, and a branch on the outcome copies nothing."""
@@ -286,10 +275,10 @@ def _merged(batches: list[Batch], names: Sequence[str]) -> list[Batch]:
         return [batches[0]._replace(env={name: batches[0].env[name] for name in names})]
     alike: dict[Any, list[Batch]] = {}
     for batch in batches:
-        alike.setdefault(tuple([layout_of(batch.env[name]) for name in names]), []).append(batch)
+        alike.setdefault(tuple([columns.layout_of(batch.env[name]) for name in names]), []).append(batch)
     merged = []
     for group in alike.values():
         sizes = [batch.size for batch in group]
-        env = {name: concatenated([batch.env[name] for batch in group], sizes) for name in names}
+        env = {name: columns.concatenated([batch.env[name] for batch in group], sizes) for name in names}
         merged.append(Batch(env, np.concatenate([b.origins for b in group]), np.concatenate([b.labels for b in group])))
     return merged

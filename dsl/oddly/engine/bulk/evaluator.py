@@ -9,27 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from oddly.base.caches import derived
-from oddly.base.errors import OddlyError
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, OddlyError, derived
 from oddly.engine import closures
-from oddly.engine.bulk.columns import (
-    Cells,
-    Coded,
-    Column,
-    Flags,
-    Regroup,
-    arrays_in,
-    as_row,
-    column_of,
-    distinct,
-    either,
-    layout_of,
-    record_of,
-    scattered,
-    take,
-    values_at,
-)
+from oddly.engine.bulk import columns
+from oddly.engine.bulk.columns import Cells, Coded, Column, Flags, Regroup, as_row, distinct
 from oddly.engine.bulk.vectors import BULK
 from oddly.engine.states import Env, State
 from oddly.exact.chains.sparse import Array
@@ -55,10 +38,8 @@ class Evaluator:
         function = call.function
         if is_recursive(body_of(function)) or function.effects & ASKS or any(function.dice) or call in self.scalar_only:
             return False
-        return (
-            len(distinct([array for name in call.free for array in arrays_in(env[name])], size)[0])
-            > THRESHOLDS.few_calls
-        )
+        arrays = [array for name in call.free for array in columns.arrays_in(env[name])]
+        return len(distinct(arrays, size)[0]) > THRESHOLDS.few_calls
 
     def value(self, expr: Expr, env: Env, size: int) -> Cells:
         if isinstance(expr, Var) and not (expr.unsure and _may_be_unset(env[expr.name])):
@@ -89,11 +70,11 @@ class Evaluator:
         if isinstance(mask, bool):
             return self.value(then if mask else otherwise, env, size)
         if _cannot_fail(then) and _cannot_fail(otherwise):
-            return either(mask, self.value(then, env, size), self.value(otherwise, env, size))
+            return columns.either(mask, self.value(then, env, size), self.value(otherwise, env, size))
         places, parts = [np.flatnonzero(mask), np.flatnonzero(~mask)], []
         for rows, side in zip(places, (then, otherwise)):
             try:
-                parts.append(self.value(side, {name: take(env[name], rows) for name in side.free}, len(rows)))
+                parts.append(self.value(side, {name: columns.take(env[name], rows) for name in side.free}, len(rows)))
             except Regroup as regroup:
                 keys = np.full(size, -1)
                 keys[rows] = regroup.keys
@@ -114,7 +95,7 @@ class Evaluator:
                 found.append(self.value(expr.body, env, size))
             else:
                 total = _operated("+", [total, self.value(expr.body, env, size)], size, expr)
-        return record_of(found) if expr.gather == "items" else total
+        return columns.record_of(found) if expr.gather == "items" else total
 
 
 @derived
@@ -140,24 +121,24 @@ def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
         raise error.at(expr.span) from None
 
 
-def inputs_of(columns: Sequence[Cells], size: int) -> tuple[list[State], Array]:
-    examples, codes = distinct([array for cells in columns for array in arrays_in(cells)], size)
-    return list(zip(*[values_at(cells, examples) for cells in columns])) or [()], codes
+def inputs_of(given: Sequence[Cells], size: int) -> tuple[list[State], Array]:
+    examples, codes = distinct([array for cells in given for array in columns.arrays_in(cells)], size)
+    return list(zip(*[columns.values_at(cells, examples) for cells in given])) or [()], codes
 
 
-def _by_values(function: Callable[..., Value], columns: Sequence[Cells], size: int) -> Cells:
-    if not any(isinstance(cells, Column) for cells in columns):
-        return function(*columns)
-    inputs, codes = inputs_of(columns, size)
-    return column_of([function(*values) for values in inputs], codes)
+def _by_values(function: Callable[..., Value], given: Sequence[Cells], size: int) -> Cells:
+    if not any(isinstance(cells, Column) for cells in given):
+        return function(*given)
+    inputs, codes = inputs_of(given, size)
+    return columns.column_of([function(*values) for values in inputs], codes)
 
 
 def _gathered(parts: list[Cells], places: list[Array], size: int) -> Cells:
     shapes: dict[Any, int] = {}
-    numbers = [shapes.setdefault(layout_of(part), len(shapes)) for part in parts]
+    numbers = [shapes.setdefault(columns.layout_of(part), len(shapes)) for part in parts]
     if len(shapes) > 1 and any(isinstance(part, Column) and as_row(part) for part in parts):
-        raise Regroup(scattered(numbers, places, size).array)
-    return scattered(parts, places, size)
+        raise Regroup(columns.scattered(numbers, places, size).array)
+    return columns.scattered(parts, places, size)
 
 
 def mask_of(cells: Cells, condition: Expr, size: int) -> Array | bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddly.base.limits import ticking
+from oddly.base import ticking
 from oddly.engine.bulk.batches import Batch, BatchInterpreter
 from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, layout_of, raw
 from oddly.engine.bulk.evaluator import RESULT

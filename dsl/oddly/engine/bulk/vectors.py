@@ -7,23 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from oddly.engine.bulk.columns import (
-    LARGEST,
-    Cells,
-    Column,
-    Flags,
-    Row,
-    Scalars,
-    Wholes,
-    as_coded,
-    as_row,
-    either,
-    is_flag,
-    is_whole,
-    only_value,
-    raw,
-    record_of,
-)
+from oddly.engine.bulk import columns
+from oddly.engine.bulk.columns import Cells, Column, Flags, Row, Wholes, as_row, is_flag, is_whole, raw, record_of
 from oddly.values.comparisons import RELATIONS
 from oddly.values.operations import EXTREMES, OPERATIONS, Forms
 from oddly.values.value import Value, identity
@@ -36,11 +21,12 @@ Found = tuple[Cells] | None
 def _numbers(operands: Sequence[Cells]) -> list[Any] | None:
     if not all(is_whole(x) or is_flag(x) for x in operands):
         return None
-    return [x.array.astype(np.int32, copy=False) if isinstance(x, Scalars) else int(raw(x)) for x in operands]
+    return [x.array.astype(np.int32, copy=False) if isinstance(x, columns.Scalars) else int(raw(x)) for x in operands]
 
 
 def _wholes(array: Any) -> Found:
-    return (Wholes(array.astype(np.int32, copy=False)),) if array.min() > -LARGEST and array.max() < LARGEST else None
+    fits = array.min() > -columns.LARGEST and array.max() < columns.LARGEST
+    return (Wholes(array.astype(np.int32, copy=False)),) if fits else None
 
 
 def _items(cells: Cells) -> tuple[Cells, ...] | None:
@@ -82,7 +68,7 @@ def _among(name: str, operands: Sequence[Cells], size: int) -> Found:
 @BULK.of("range")
 def _small_range(name: str, ends: Sequence[Cells], size: int) -> Found:
     small = all(map(is_whole, ends)) and all(np.abs(raw(end)).max() < 64 for end in ends)
-    return (tuple(range(only_value(ends[0], size), only_value(ends[1], size) + 1)),) if small else None
+    return (tuple(range(columns.only_value(ends[0], size), columns.only_value(ends[1], size) + 1)),) if small else None
 
 
 @BULK.of("negative", "abs", "positive", "floor", "ceil", "round", "first of range", "last of range")
@@ -153,7 +139,7 @@ def _of_row(name: str, operands: Sequence[Cells], size: int) -> Found:
         case ("zip", *others) if all(lists := [_items(other) for other in others]):
             return (record_of([record_of(group) for group in zip(items, *lists)]),)
         case ("slice", *ends) if all(end is None or is_whole(end) for end in ends):
-            start, stop, step = (only_value(end, size) for end in ends)
+            start, stop, step = (columns.only_value(end, size) for end in ends)
             return None if step == 0 else (record_of(items[start:stop:step]),)
         case ("sum" | "count",) if (name == "sum" or all(map(is_flag, items))) and (numbers := _numbers(items)):
             return _wholes(sum(numbers, np.zeros(size, np.int64 if name == "sum" else np.int32)))
@@ -182,10 +168,10 @@ def _indexed(name: str, operands: Sequence[Cells], size: int) -> Found:
             record_of([*row.items[:places], *new, *row.items[places + 1 :]], row.keys) if new else row.items[places],
         )
     if new:
-        return (record_of([either(places == n, new[0], item) for n, item in enumerate(row.items)], row.keys),)
+        return (record_of([columns.either(places == n, new[0], item) for n, item in enumerate(row.items)], row.keys),)
     found = row.items[0]
     for n, item in enumerate(row.items[1:], 1):
-        found = either(places == n, item, found)
+        found = columns.either(places == n, item, found)
     return (found,)
 
 
@@ -202,6 +188,6 @@ def _places(row: Row, key: Cells, size: int) -> Any:
     where: dict[Value, int] = {identity(name): n for n, name in enumerate(row.keys)}
     if not isinstance(key, Column):
         return where.get(identity(key))
-    coded = as_coded(key, size)
+    coded = columns.as_coded(key, size)
     places = np.array([where.get(identity(name), -1) for name in coded.palette])[coded.array]
     return None if places.min() < 0 else places

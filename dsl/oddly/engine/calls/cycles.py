@@ -8,11 +8,11 @@ reward. Otherwise the outcomes are collected until no new one appears, and their
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
+from oddly.base import OddlyError, budget
 from oddly.engine import growth
 from oddly.engine.edges import Edges
 from oddly.engine.loops.heads import law_of_graph
@@ -63,19 +63,14 @@ def terms_of(weight: Weight) -> dict[Hashable, Weight]:
     return weight.unknowns if isinstance(weight, Linear) else {None: weight} if weight != 0 else {}
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class Pending(Special):
     """The result of a call, plus `gain` if anything has been added. Any other use of it is noticed."""
 
     rank = 9
 
-    def __init__(self, call: int, gain: Value = None) -> None:
-        self.call, self.gain = call, gain
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Pending) and (self.call, self.gain) == (other.call, other.gain)
-
-    def __hash__(self) -> int:
-        return hash((self.call, self.gain))
+    call: int
+    gain: Value = None
 
     @property
     def kind(self) -> NoReturn:  # type: ignore[override]

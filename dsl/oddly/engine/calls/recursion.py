@@ -1,8 +1,6 @@
 """Calls are remembered by their arguments. Recursion has no depth limit, and may come back to the same arguments."""
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.engine import growth
 from oddly.engine.calls.cycles import Unsolvable, solve_cycle
 from oddly.engine.loops.heads import law_of_graph

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from oddly.base.errors import OddlyError, Undecided
-from oddly.base.limits import budget, need_room_for_arrays
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.engine.edges import Edges
 from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region

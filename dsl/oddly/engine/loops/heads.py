@@ -6,9 +6,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.engine import growth, laws
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.loops import tallies

@@ -2,7 +2,7 @@
 
 import math
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.engine import closures
 from oddly.engine.states import Env
 from oddly.ir.graph import RunningTotal

@@ -11,8 +11,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
+from oddly.base import OddlyError, budget
 from oddly.engine.loops.explorer import Explorer
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region

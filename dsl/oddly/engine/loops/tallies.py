@@ -14,7 +14,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.engine import laws
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.states import Deferred, Env, State

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.exact import quantiles, summaries
 from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table

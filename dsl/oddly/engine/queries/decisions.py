@@ -7,8 +7,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from oddly.base.errors import LimitError, OddlyError
-from oddly.base.limits import budget
+from oddly.base import LimitError, OddlyError, budget
 from oddly.engine import growth
 from oddly.engine.frontier import Frontier
 from oddly.engine.loops import heads

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget, need_room_for_arrays
+from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.engine.queries.answers import Picture, as_map
 from oddly.engine.queries.outcomes import law_of
 from oddly.engine.queries.sampler import sample

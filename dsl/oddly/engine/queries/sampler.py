@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from random import Random
 
-from oddly.base.caches import derived
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget, over_limit
+from oddly.base import OddlyError, budget, derived, over_limit
 from oddly.engine import laws
 from oddly.engine.closures import Code, Compiler, called, truth, value_of_call
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Env, State
 from oddly.engine.steps import fail
 from oddly.exact import dice
-from oddly.exact.endless.explosions import ExplodingDie
 from oddly.exact.law import Law
+from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.pool import highest_first
 from oddly.exact.pools.views import positions
 from oddly.exact.summaries import finished
@@ -66,7 +64,7 @@ def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
 
 @derived
 def _prepared(graph: Graph) -> tuple[Env, dict[int, Code]]:
-    places = [place for place in graph.reachable([graph.start]) if not graph.is_idle(place)]
+    places = [place for place in graph.places if not graph.is_idle(place)]
     return dict.fromkeys(graph.live[graph.start], UNSET), {p: SAMPLER.closure(graph.code[p].value) for p in places}
 
 

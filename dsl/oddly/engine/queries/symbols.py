@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from oddly.base.context import setting
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError, setting
 from oddly.engine.queries.outcomes import outcome_of
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env

@@ -6,9 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from oddly.base.caches import cached
-from oddly.base.limits import need_room_for_arrays
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, cached, need_room_for_arrays
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
 from oddly.exact.chains.methods import stepper_for, structure_of

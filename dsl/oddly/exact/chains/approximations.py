@@ -10,7 +10,7 @@ from scipy.sparse import diags_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, bicgstab
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.exact.chains.lu import Factoriser
 from oddly.exact.chains.sparse import Array, Matrix
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddly.base.limits import TRY_DIGITS, budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, TRY_DIGITS, budget
 from oddly.exact.chains.structure import components
 from oddly.values.value import assume_nonzero
 

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oddly.base import workers
-from oddly.base.limits import budget
+from oddly.base import budget, workers
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source

@@ -16,9 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, identity
 
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
 from oddly.exact.chains.lu import Factoriser

@@ -1,7 +1,6 @@
 """Choosing between lists and arrays. Small chains never load NumPy."""
 
-from oddly.base.limits import need_room_for_arrays
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, need_room_for_arrays
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.stepper import Stepper
 from oddly.exact.chains.structure import Structure

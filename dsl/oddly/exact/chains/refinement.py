@@ -21,9 +21,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array
 
-from oddly.base.errors import NotExact
-from oddly.base.limits import TRY_DIGITS, budget, over_limit
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, over_limit
 from oddly.exact.chains.approximations import Solve, factorised, iterated
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.lu import Factoriser

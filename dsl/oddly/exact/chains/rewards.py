@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from oddly.base.caches import cached
-from oddly.base.limits import budget
+from oddly.base import budget, cached
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System
 from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding

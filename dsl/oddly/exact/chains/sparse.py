@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from oddly.base.caches import cached
-from oddly.base.errors import LimitError
+from oddly.base import LimitError, cached
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.structure import Structure
 

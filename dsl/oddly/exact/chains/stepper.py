@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from oddly.base.limits import TRY_DIGITS, budget
+from oddly.base import TRY_DIGITS, budget
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.law import Weight
 from oddly.values.value import Value, ratio

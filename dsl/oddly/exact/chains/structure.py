@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from oddly.base.caches import cached
-from oddly.base.limits import budget
+from oddly.base import budget, cached
 from oddly.exact.chains.chain import Chain
 
 

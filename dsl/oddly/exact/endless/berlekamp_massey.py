@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from oddly.base.limits import ticking
+from oddly.base import ticking
 
 
 def shortest_recurrence(terms: Sequence[Any], one: Any) -> tuple[int, list[Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
-from oddly.base.errors import NotExact, OddlyError
+from oddly.base import NotExact, OddlyError
 from oddly.exact.convolution import dense, spacing
 from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, normalised
 from oddly.exact.endless.polynomials import LeafPolynomial, endless

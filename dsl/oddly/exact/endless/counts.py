@@ -8,9 +8,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from oddly.base.caches import cached
-from oddly.base.errors import NotExact
-from oddly.base.limits import TRY_DIGITS, budget
+from oddly.base import TRY_DIGITS, NotExact, budget, cached
 from oddly.exact.law import Table
 from oddly.values.arithmetic import divide, power
 from oddly.values.bounds import precision

@@ -8,8 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
 
-from oddly.base.errors import NotExact, OddlyError
-from oddly.base.limits import TRY_DIGITS
+from oddly.base import TRY_DIGITS, NotExact, OddlyError
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.races import race
 from oddly.exact.law import Leaf, Lost, Table

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from oddly.base.errors import NotExact
+from oddly.base import NotExact
 from oddly.exact.endless.counts import Added, Count, Geometric, Mixed
 from oddly.exact.law import Leaf, Table
 from oddly.exact.splits import JointSplit, Split

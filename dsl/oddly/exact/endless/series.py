@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
-from oddly.base.errors import NotExact
-from oddly.base.limits import TRY_DIGITS, budget
+from oddly.base import TRY_DIGITS, NotExact, budget
 from oddly.exact.convolution import interruptibly
 from oddly.exact.endless.berlekamp_massey import shortest_recurrence
 

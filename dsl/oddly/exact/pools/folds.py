@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from oddly.base.caches import cached
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
+from oddly.base import OddlyError, budget, cached
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight, reduced
 from oddly.exact.pools.groups import Dealer, Group
 from oddly.values.arithmetic import add

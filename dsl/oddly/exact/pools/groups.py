@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from oddly.base.limits import budget
+from oddly.base import budget
 from oddly.exact.law import Law, Table, Weight
 from oddly.values.comparisons import face_order
 from oddly.values.value import Value

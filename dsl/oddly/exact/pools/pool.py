@@ -5,17 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from oddly.base.caches import cached
-from oddly.base.errors import OddlyError
-from oddly.base.limits import budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, OddlyError, budget, cached
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.endless.counts import Count
-from oddly.exact.endless.explosions import kept_total
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
+from oddly.exact.pools.explosions import kept_total
 from oddly.exact.pools.folds import USE_TALLY, Fold, face_by_face
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
 from oddly.exact.pools.views import Rolls, Slices, View, positions
@@ -151,9 +148,6 @@ class Pool(Law):
 
     def added_counts(self) -> tuple[tuple[Value, Value], ...]:
         return tuple((face, endless(count)) for face, count in self.added)
-
-    def table(self) -> Table:
-        return self._table
 
     @cached
     def _table(self) -> Table:

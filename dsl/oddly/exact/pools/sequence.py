@@ -3,10 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from oddly.base.caches import cached
-from oddly.base.errors import Unmet
-from oddly.base.limits import budget
-from oddly.base.thresholds import THRESHOLDS
+from oddly.base import THRESHOLDS, Unmet, budget, cached
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
 from oddly.exact.pools.folds import Fold, steppers
@@ -64,9 +61,6 @@ class Independent(Rolls):
                 raise Unmet(f"An empty list has no `{name}`.")
             return extreme_of(self.runs, row.largest)
         return Point(self.size) if name == "len" else None
-
-    def table(self) -> Table:
-        return self._table
 
     @cached
     def _table(self) -> Table:

@@ -7,11 +7,11 @@ answers given those facts. So several questions about one named pool cost their 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.base.caches import cached
-from oddly.base.errors import LimitError, OddlyError
+from oddly.base import LimitError, OddlyError, cached
 from oddly.exact.law import Law, Leaf, Table, Weight
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.splits import Changes, Holder, Split, substitute
@@ -80,29 +80,22 @@ def positions(slices: Slices, size: int) -> range:
     return chosen
 
 
+@dataclass(repr=False)
 class View(Holder):
     """`added` are faces that the roll holds a given number of times, which may be an endless number."""
 
     kind = "list"
     rank = 6
 
-    def __init__(
-        self,
-        leaf: Leaf,
-        added: tuple[tuple[Value, Value], ...] = (),
-        slices: Slices = (),
-        mapping: FaceMap | None = None,
-        backwards: bool = False,
-        facts: tuple[Reply, ...] = (),
-    ) -> None:
-        self.leaf, self.added, self.slices = leaf, added, slices
-        self.mapping, self.backwards, self.facts = mapping, backwards, facts
+    leaf: Leaf
+    added: tuple[tuple[Value, Value], ...] = ()
+    slices: Slices = ()
+    mapping: FaceMap | None = None
+    backwards: bool = False
+    facts: tuple[Reply, ...] = ()
 
     def but(self, **changes: Value) -> View:
         return View(**vars(self) | changes)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
         return hash((self.leaf, self.added, self.slices, tuple([fact.answer for fact in self.facts])))

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
-from oddly.base.errors import OddlyError
+from oddly.base import OddlyError
 from oddly.exact.endless.counts import Geometric, Rational
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Law, Point, Table

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from oddly.api.session import Session
-from oddly.base.errors import Span
+from oddly.base import Span
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.ir import core
 from oddly.ir.experiments import graph_of
