@@ -105,7 +105,6 @@ def compare(group):
     row("---", "--:", "--:", "---", "--:", "--:", "--:")
     for task in group:
         ours, seconds, memory = with_oddly(task)
-        name = (task.label or f"`{task.program}`") + (f", {task.digits} digits" if task.digits else "")
         beside = ["", "", "", ""]
         if task.peer:
             module = {"Icepool": "icepool", "Storm": "stormpy"}.get(task.peer, "random")
@@ -113,9 +112,9 @@ def compare(group):
                 lambda m=module: importlib.import_module(m), task.answer, task.warm_ups[1]
             )
             if not agree(ours, theirs, task.tolerance):
-                sys.exit(f"The answers differ for {name}")
+                sys.exit(f"The answers differ for {task.name}")
             beside = [task.peer, duration(their_seconds), f"{their_memory:.0f} MB", f"{their_seconds / seconds:.3g}"]
-        row(name, duration(seconds), f"{memory:.0f} MB", *beside)
+        row(task.name, duration(seconds), f"{memory:.0f} MB", *beside)
 
 
 def start_up():

@@ -18,6 +18,10 @@ class Task(NamedTuple):
     label: str | None = None
     warm_ups: tuple[Callable, Callable] = (lambda: None,) * 2
 
+    @property
+    def name(self):
+        return (self.label or f"`{self.program}`") + (f", {self.digits} digits" if self.digits else "")
+
 
 def icepool(program, build):
     def answer():

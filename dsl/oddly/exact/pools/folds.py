@@ -46,7 +46,7 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
 
 
 class Fold(NamedTuple):
-    """The `sum`, `highest`, `lowest`, `list` or `sorted` list of the items from `start` up to `stop`, once mapped.
+    """The `sum`, `largest`, `smallest`, `list` or `sorted` list of the items from `start` up to `stop`, once mapped.
 
     `added` faces, each with a count, stand in the list beside the rolled ones. An extreme is a list of one or none.
     """
@@ -65,7 +65,7 @@ class Fold(NamedTuple):
         """How the answer changes when `count` of this face come at a position, after `offset` added faces."""
         start, stop, kind = self.start - offset, self.stop - offset, self.kind
         worth = sum(items) if kind == "sum" else 0
-        pick = larger if kind == "highest" else smaller
+        pick = larger if kind == "largest" else smaller
 
         def step(answer: Value, position: int, count: int) -> Value:
             count = min(position + count, stop) - max(position, start)

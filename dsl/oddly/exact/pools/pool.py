@@ -235,9 +235,9 @@ class PoolRolls(Rolls):
         if fold.kind == "sum" and fold.mapping is None:
             kept = Pool(dice).window(fold.start, fold.stop)
             return kept.total() if kept.keeps_an_end else None
-        if fold.kind in ("highest", "lowest") and whole and mapping.one_each and mapping.kinds == {int}:
+        if fold.kind in ("largest", "smallest") and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme(
-                [(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "highest"
+                [(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "largest"
             )
         return None
 

@@ -188,13 +188,13 @@ class View(Holder):
                 return self.tested(lists.counted if value is lists.MISSING else lambda x: equal(x, value), "sum")
             case ("any",) | ("all",) | ("in", _):
                 test = lists.counted if name != "in" else lambda x: equal(x, arguments[0])
-                found = self.tested(test, "lowest" if name == "all" else "highest")
+                found = self.tested(test, "smallest" if name == "all" else "largest")
                 return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
             case ("extreme", largest) if in_order_now:
                 found = self.but(slices=(*self.slices, (0, 1) if largest else (-1, None))).ask("list")
                 return found[0] if found else lists.maximum(()) if largest else lists.minimum(())
             case ("extreme", largest) if items.comparable:
-                return (self.ask("highest" if largest else "lowest") or (NotImplemented,))[0]
+                return (self.ask("largest" if largest else "smallest") or (NotImplemented,))[0]
             case ("item", int() as index) if items.one_each:
                 return (self.sliced(index, index + 1 or None).ask("list") or (NotImplemented,))[0]
             case ("slice", int() | None as start, int() | None as stop, None | 1) if items.one_each:
