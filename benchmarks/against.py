@@ -28,6 +28,7 @@ gc.freeze()
 
 def once(task):
     task.warm_ups[0]()
+    gc.collect()  # or whether one falls in a short run would depend on the warm-up
     started = time.perf_counter()
     oddly.Session(digits=task.digits).evaluate(task.program)
     return time.perf_counter() - started

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from oddly.api.conversion import KINDS, from_python, to_python
 from oddly.api.precision import TRIES, precisely, within
 from oddly.api.results import Result
-from oddly.base import Budget, LimitError, Limits, OddlyError, Progress, Source, setting
+from oddly.base import USUAL_LIMITS, Budget, LimitError, Limits, OddlyError, Progress, Source, setting
 from oddly.base.watchdog import enforce
 from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.queries.dispatch import answer
@@ -49,7 +49,7 @@ class Session:
     ) -> None:
         if isinstance(paths, str | os.PathLike):
             raise OddlyError("`paths` must be a list of folders.", f"Write `paths=[{str(paths)!r}]`.")
-        self.digits, self.limits, self.progress = digits, limits or Limits(), progress
+        self.digits, self.limits, self.progress = digits, limits or USUAL_LIMITS, progress
         self._paths = [os.path.realpath(path) for path in paths]
         self._budget = Budget()
         self.reset()

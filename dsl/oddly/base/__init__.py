@@ -25,6 +25,7 @@ from oddly.base.errors import (
 from oddly.base.limits import (
     RUNNING,
     TRY_DIGITS,
+    USUAL_LIMITS,
     Budget,
     Limits,
     Progress,

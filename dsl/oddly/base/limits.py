@@ -39,6 +39,9 @@ class Limits:
                 raise OddlyError(f"The limit `{field.name}` must be a number above 0, not {value!r}.")
 
 
+USUAL_LIMITS = Limits()
+
+
 class Progress(NamedTuple):
     """How far a long phase has come. `total` is `None` while nobody can know it."""
 
@@ -89,7 +92,7 @@ class Budget:
     """The limits of one running input. Work is sized here before it is done, and ticks here while it goes on."""
 
     def __init__(self, limits: Limits | None = None, progress: Callable[[Progress], object] | None = None) -> None:
-        self.limits = limits or Limits()
+        self.limits = limits or USUAL_LIMITS
         self.cancelled = False
         self.sizes: dict[int, tuple[object, int, int]] = {}  # of the latest large lists, by `id`
         self._progress = progress

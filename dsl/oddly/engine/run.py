@@ -31,8 +31,7 @@ class Memo:
 
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
-        self.calls, self.dice = _latest(self.calls), _latest(self.dice)
-        self.answers, self.bindings = _latest(self.answers), _latest(self.bindings)
+        vars(self).update({name: _latest(entries) for name, entries in vars(self).items() if entries})
 
 
 def _latest(entries: dict[K, V]) -> dict[K, V]:

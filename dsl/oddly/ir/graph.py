@@ -108,6 +108,11 @@ class Graph:
         first = self.code[self.start]
         return first.value if isinstance(first, Return) else None
 
+    @cached
+    def nodes(self) -> list[Expr]:
+        """Every expression in it, with all their parts."""
+        return [node for instruction in self.code for node in instruction.value.walk()]
+
     def reachable(self, starts: Sequence[int], within: range | set[int] | None = None) -> set[int]:
         found, pending = set[int](), list(starts)
         while pending:
@@ -166,8 +171,7 @@ class Graph:
 
     def unsure(self) -> list[str]:
         """Its own variables that may be read before they have values. Each call starts without those."""
-        variables = (node for instruction in self.code for node in instruction.value.walk())
-        names = {node.name for node in variables if isinstance(node, Var) and node.unsure}
+        names = {node.name for node in self.nodes if isinstance(node, Var) and node.unsure}
         return sorted(name for name in names if not name.startswith(TOP))
 
 

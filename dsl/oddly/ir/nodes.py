@@ -34,8 +34,8 @@ class Expr:
 
     @cached
     def parts(self) -> tuple[Expr, ...]:
-        fields = self.fields()
-        return tuple(x for field in fields for x in (field if type(field) is tuple else [field]) if isinstance(x, Expr))
+        flat = [x for field in self.fields()[1:] for x in (field if type(field) is tuple else [field])]
+        return tuple([x for x in flat if isinstance(x, Expr)])
 
     def own_effects(self) -> int:
         return self.own
@@ -74,6 +74,7 @@ class Var(Expr):
 
     name: str
     unsure: bool = False
+    parts = ()
 
     def reads(self, inner: frozenset[str]) -> frozenset[str]:
         return frozenset([self.name])

@@ -20,6 +20,8 @@ def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph
         expr = rule(expr) or expr
         return rebuilt(expr, visit) if expr.parts and not isinstance(expr, Query) else expr
 
+    if not any(map(rule, graph.nodes)):
+        return graph
     code = [old if (new := visit(old.value)) is old.value else replace(old, value=new) for old in graph.code]
     return graph if code == graph.code else Graph(code, graph.start, owner=graph.owner)
 

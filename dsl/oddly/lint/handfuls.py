@@ -107,7 +107,7 @@ def _amount(node: tree.Expression) -> object:
 def _takes_total(function: Function, place: int, depth: int = 5) -> bool:
     """Whether it rolls this `Dice` parameter anywhere but in a pool."""
     name = function.parameters[place]
-    nodes = [node for instruction in function.graph.code for node in instruction.value.walk()]
+    nodes = function.graph.nodes
     pooled = {member for node in nodes if isinstance(node, core.Pooled) for member in node.members}
     passed_on = (
         (node.function, n)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
 
-from oddly.base import OddlyWarning, Span
+from oddly.base import OddlyWarning, Span, cached
 from oddly.ir import core
 from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Fail, Function, Graph
@@ -56,7 +55,6 @@ class Visit:
     def __init__(self, linter: Linter, graph: Graph, model: Model, unknown: Iterable[str]) -> None:
         self.linter, self.graph, self.model, self.unknown = linter, graph, model, unknown
         self.callees: list[Function] = []
-        self.shapes = cache(self.infer)
         for place, rolled in sorted(rolled_variables(graph).items()):
             instruction = graph.code[place]
             targets = (graph.code[target] for target in instruction.targets)
@@ -64,7 +62,8 @@ class Visit:
             if not asserts:  # an assertion is meant to be always true
                 self.visit(instruction.value, (), rolled)
 
-    def infer(self) -> Mapping[Expr, Shape]:
+    @cached
+    def shapes(self) -> Mapping[Expr, Shape]:
         inference = Inference(self.linter.varying)
         try:
             names = frozenset[str]().union(*[instruction.value.free for instruction in self.graph.code])
@@ -74,7 +73,7 @@ class Visit:
         return inference.seen
 
     def shape(self, expr: Expr) -> Shape:
-        return self.shapes().get(expr, ANY)
+        return self.shapes.get(expr, ANY)
 
     def visit(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> bool:
         """Whether there is a doubt in it. Only the innermost is given, as that is the cause of those around it."""

@@ -88,7 +88,8 @@ class Linker:
             self.lower(*self.waiting.pop())
         for function in self.new:
             function.callees = callees(function.graph)
-        while any([summarise(function) for function in reversed(self.new)]):  # noqa: C419
+        alone = len(self.new) == 1 and not self.found  # a top-level statement, which nothing calls
+        while any([summarise(function) for function in reversed(self.new)]) and not alone:  # noqa: C419
             pass
         for function in self.new:
             check_questions(function, self.names)

@@ -16,7 +16,7 @@ class AsksTooSoon(OddlyError):
 
 def check_questions(function: Function, names: Names) -> None:
     graph = function.graph
-    if any(isinstance(node, CHECKED) for instruction in graph.code for node in instruction.value.walk()):
+    if any(isinstance(node, CHECKED) for node in graph.nodes):
         for place, rolled in rolled_variables(graph).items():
             _check(graph.code[place].value, rolled, frozenset(function.parameters), names)
 

@@ -198,7 +198,7 @@ class Inliner:
         )
 
     def adds_to_calls(self, graph: Graph) -> bool:
-        sums = (node for i in graph.code for node in i.value.walk() if isinstance(node, Op) and node.operation.signs)
+        sums = (node for node in graph.nodes if isinstance(node, Op) and node.operation.signs)
         return any(self.is_recursive_decider(part) for node in sums for part in node.parts)
 
 

@@ -58,7 +58,7 @@ def _only_tail_calls(graph: Graph) -> bool:
         return isinstance(value, Call) and value.function is graph.owner
 
     code = graph.code
-    if any(isinstance(i, Tally) or any(isinstance(node, Query) for node in i.value.walk()) for i in code):
+    if any(isinstance(part, Tally | Query) for part in (*code, *graph.nodes)):
         return False
     calls = sum(calls_owner(graph, instruction.value) for instruction in code)
     return 0 < calls == sum(tails(instruction.value) for instruction in code if isinstance(instruction, Return))

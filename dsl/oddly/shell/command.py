@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import gc
 import os
 import re
 import sys
@@ -41,6 +42,7 @@ def start() -> None:
     status = main()
     if status in (LIMIT, INTERRUPTED) or threading.active_count() > 1:
         os._exit(status)
+    gc.freeze()  # a last collection would free only what the system is about to
     sys.exit(status)
 
 

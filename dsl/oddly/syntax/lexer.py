@@ -124,7 +124,7 @@ class Lexer:
     def number(self, text: str) -> None:
         whole, _, places = text.replace("_", "").partition(".")
         budget().need_bits((len(whole) + len(places)) * 3322 // 1000, "This number")
-        value = Fraction(read_whole(whole + places), 10 ** len(places))
+        value = Fraction(read_whole(whole + places), 10 ** len(places)) if places else read_whole(whole)
         self.emit("NUMBER", value.numerator if value.denominator == 1 else value, len(text))
         if not self.die() and (stuck := re.match(r"[^\W\d]\w*", self.text[self.at : self.at + 40])):
             self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", habits.stuck(text, stuck[0]))
@@ -182,7 +182,8 @@ class Lexer:
                 self.emit("SUFFIX_OPEN", (kind, test, None), length)
                 return
             self.emit("SUFFIX", (kind or suffix[0], test, amount and read_whole(amount)), length)
-        if problem := habits.after_dice(self.dice_so_far(), self.text[self.at : self.at + 40]):
+        rest = self.text[self.at : self.at + 40]
+        if rest[:1].strip(" ,)") and (problem := habits.after_dice(self.dice_so_far(), rest)):
             self.refuse(*problem)
 
     def dice_so_far(self) -> str:

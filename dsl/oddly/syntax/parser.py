@@ -1,7 +1,7 @@
 """Tokens to a tree, by `grammar/oddly.lark`."""
 
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import lark
 
@@ -45,8 +45,8 @@ def _reduce(source: Source, found: list[Token]) -> Block:
     for position, token in enumerate(found):
         if not position % 4096:
             budget().tick()
-        fed = lark.Token(punctuation.get(token.kind, token.kind), "")
-        fed.value = Phrase(builder, () if token.kind in punctuation else (token,), token.start, token.end)
+        mark = punctuation.get(token.kind)
+        fed: Any = Phrase(builder, () if mark else (token,), token.start, token.end, 0, mark or token.kind)
         try:
             program = parsing.feed_token(fed)
         except lark.UnexpectedToken as error:

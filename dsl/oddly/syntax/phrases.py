@@ -25,7 +25,8 @@ class Phrase(NamedTuple):
     values: tuple[Any, ...]
     start: int
     end: int
-    depth: int = 0
+    depth: int
+    type: str = ""  # of a token, by which Lark knows it
 
 
 class Reducer:
@@ -44,12 +45,11 @@ def _reduced(rule: str, children: list[Any]) -> Phrase | None:
     """`None` for a rule that matched nothing, which the builder gets as it is."""
     if not children:
         return None
-    values, depth = list[Any](), 1
-    for child in children:
-        last = child.value if type(child) is lark.Token else child
+    values: list[Any] = []
+    first, depth = children[0], 1
+    for last in children:
         values += last.values if last else [None]
-        depth = max(depth, last.depth + 1) if last else depth
-    first = children[0].value if type(children[0]) is lark.Token else children[0]
+        depth = last.depth + 1 if last and last.depth >= depth else depth
     span = Span(first.builder.source, first.start, last.end)
     built = getattr(first.builder, rule)(span, *values)
     if rule in ("either", "both", "binary") and _goes_on(built):
