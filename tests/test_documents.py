@@ -1,8 +1,10 @@
 """`oddly test` and `pytest --oddly`, and through them the manual."""
 
 import doctest
+import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 from unittest import mock
 
@@ -73,6 +75,16 @@ def test_the_library_reference_is_up_to_date():
         [sys.executable, "-X", "utf8", ROOT / "docs/library.py"], capture_output=True, check=True
     ).stdout
     assert made.decode() == (ROOT / "docs/library.md").read_text(encoding="utf-8")
+
+
+def test_the_architecture_page_shows_what_is_there(command):
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    files = [path.as_posix() for top in ("dsl", "tests", "docs") for path in (ROOT / top).rglob("*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", page)
+    assert named and not [name for name in named if not any(file.endswith(f"/{name}") for file in files)]
+    _, listing, _ = command("--show-ir", "\n".join(re.findall(r"(?m)^[>.] (.*)", page)))
+    before, after = map(textwrap.dedent, re.findall(r"(?s)```text\n(.*?) *```", page))
+    assert before + after in listing
 
 
 def test_a_mismatch_gives_file_line_and_diff(command, tmp_path):
