@@ -47,7 +47,7 @@ def test_an_import_is_late_only_to_put_off_a_heavy_library():
 
 def test_no_file_is_loose_or_named_for_an_action():
     assert {path.name for path in ROOT.glob("*.py")} == {"__init__.py", "__main__.py"}
-    assert not [module for module in TREES if module.endswith("ing")]
+    assert not [module for module in TREES if module.endswith("ing")], "name it with a noun"
 
 
 def test_each_package_opens_with_an_example():

@@ -9,7 +9,7 @@ from oddly.api.inspection import Listing
 from oddly.base.errors import Source, Span
 from oddly.base.thresholds import THRESHOLDS
 from oddly.ir.checker import faults
-from oddly.ir.core import Op, Roll
+from oddly.ir.core import Op, Roll, is_op
 from oddly.ir.graph import Assign, Branch, Graph, Resume, Return, RunningTotal
 from oddly.ir.nodes import Const, Var
 from oddly.passes.pipeline import PASSES
@@ -82,6 +82,15 @@ def test_the_checker_runs_in_every_test(monkeypatch):
     monkeypatch.setattr("oddly.passes.fusion._fused", lambda expr: X if isinstance(expr, Roll) else None)
     with pytest.raises(AssertionError, match=r"after fusion: .*`x` is read before it is set"):
         oddly.evaluate("d6")
+
+
+def test_a_pass_may_not_compute_with_a_symbol(monkeypatch):
+    def fold(expr):
+        return Const(expr.span, expr.operation.run(*[x.value for x in expr.parts])) if is_op(expr, "max") else None
+
+    monkeypatch.setattr("oddly.passes.fusion._fused", fold)
+    with pytest.raises(AssertionError, match="a pass asked about a symbol"):
+        oddly.evaluate("symbol n in 1..inf; E(max(n, 3) + d2)")
 
 
 def test_show_ir_works_out_no_result(command):

@@ -1,6 +1,7 @@
 """Checking one generated program against the naive evaluator, with the engine set to use one method or another."""
 
 import contextlib
+import hashlib
 import warnings
 from collections import Counter
 from fractions import Fraction
@@ -32,7 +33,6 @@ METHODS = {
     "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS,
 }
 METHODS["bounds"] = METHODS["bulk"]
-# Each pass in turn is the one that is off, from one program to the next.
 METHODS["one pass off"] = {}
 METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}}
 METHODS["samples"] = METHODS["formulas"] = {}
@@ -146,13 +146,18 @@ def check(text, most_runs=800, most_work=MOST_WORK):
         expected = None
     verdicts, answers = {}, []
     for method in METHODS if text.startswith("K = ") else [name for name in METHODS if name != "formulas"]:
-        meter, off = Meter(most_work), {"passes_off": frozenset([list(PASSES)[len(text) % len(PASSES)]])}
+        meter, off = Meter(most_work), {"passes_off": frozenset([_one_pass(text)])}
         try:
             with using(method, **off if method == "one pass off" else {}) as session, meter.running():
                 verdicts[method] = Verdict(_result(method, session, text, expected, answers), meter.work)
         except AssertionError as error:
             raise AssertionError(f"{method}: {error}\n{text}") from None
     return verdicts
+
+
+def _one_pass(text):
+    """By lot, and in such a way that a new pass leaves most programs with the one they had."""
+    return min(PASSES, key=lambda name: hashlib.sha256((name + text).encode()).digest())
 
 
 def _result(method, session, text, expected, answers):

@@ -114,6 +114,8 @@ def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
 def for_line(line: str) -> str | None:
     """A hint for a line that could not be read, if it looks like another language."""
     line = line.strip()
+    if command := re.match(r":(?!digits)[a-z]+", line):
+        return f"A command such as `{command[0]}` belongs at the prompt: run `oddly` alone in a terminal."
     if chat := re.match(r"[/!](?:gm)?r(?:oll)?\s+(.*)", line):
         return f"Leave out the chat command: write `{chat[1]}`."
     if kept := re.search(r"\[(highest|lowest) (\d+) of (\d*d\d+)\]", line):

@@ -54,7 +54,7 @@ class Refinement:
         return by_source(self.chain, entries).T.tocsr()
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
-        """As `Ending.moments`, for every power up to `order`."""
+        """As `Absorption.moments`, for every power up to `order`."""
         bits, size = precision(), self.chain.size
         if bits is None:
             self.need_room(order)
