@@ -24,7 +24,7 @@ class Thresholds:
     many_rounds: int = 2000
 
     # Whole levels go through NumPy once there are this many states, and this many of them are waiting.
-    bulk_states: int = 2500
+    bulk_states: int = 1000
     bulk_width: int = 100
     few_calls: int = 50  # with no more different arguments than this, a function is called in the scalar engine
 
