@@ -50,9 +50,9 @@ def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
     """The largest number in the entry states or in the code, with what depends only on `fixed` worked out."""
     largest, pending, seen = max([2, *map(size, values)]), [graph], {graph}
     while pending:
-        code = pending.pop().code
-        for node in (node for instruction in code for node in instruction.value.walk()):
-            known = fixed if code is graph.code else {}
+        code = pending.pop()
+        known = fixed if code is graph else {}
+        for node in code.nodes:
             if isinstance(node, Const | core.Op) and not node.effects and node.free <= known.keys():
                 with contextlib.suppress(OddlyError):
                     value = closures.closure(node)(dict(known))

@@ -31,12 +31,15 @@ class Memo:
 
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
-        vars(self).update({name: _latest(entries) for name, entries in vars(self).items() if entries})
+        self.calls, self.dice = _latest(self.calls), _latest(self.dice)
+        self.answers, self.bindings = _latest(self.answers), _latest(self.bindings)
 
 
 def _latest(entries: dict[K, V]) -> dict[K, V]:
+    if not entries:
+        return entries
     sizes, most = list(accumulate(map(_size, reversed(entries.values())))), THRESHOLDS.kept_entries
-    if len(sizes) <= most and not (sizes and sizes[-1] > THRESHOLDS.kept_outcomes):
+    if len(sizes) <= most and sizes[-1] <= THRESHOLDS.kept_outcomes:
         return entries
     kept = islice(reversed(entries.items()), min(most // 2, bisect(sizes, THRESHOLDS.kept_outcomes // 2)))
     return dict(reversed(list(kept)))

@@ -3,11 +3,11 @@
 import math
 import re
 import unicodedata
-from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
 from oddly.base import OddlyError, Source, Span, budget, over_limit, read_whole
 from oddly.syntax import habits
+from oddly.values.value import ratio
 
 KEYWORDS = frozenset(
     "and assert break continue def elif else for given if in not observe or return while".split()  # noqa: SIM905
@@ -124,8 +124,8 @@ class Lexer:
     def number(self, text: str) -> None:
         whole, _, places = text.replace("_", "").partition(".")
         budget().need_bits((len(whole) + len(places)) * 3322 // 1000, "This number")
-        value = Fraction(read_whole(whole + places), 10 ** len(places)) if places else read_whole(whole)
-        self.emit("NUMBER", value.numerator if value.denominator == 1 else value, len(text))
+        value = ratio(read_whole(whole + places), 10 ** len(places)) if places else read_whole(whole)
+        self.emit("NUMBER", value, len(text))
         if not self.die() and (stuck := re.match(r"[^\W\d]\w*", self.text[self.at : self.at + 40])):
             self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", habits.stuck(text, stuck[0]))
 

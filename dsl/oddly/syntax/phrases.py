@@ -49,7 +49,7 @@ def _reduced(rule: str, children: list[Any]) -> Phrase | None:
     first, depth = children[0], 1
     for last in children:
         values += last.values if last else [None]
-        depth = last.depth + 1 if last and last.depth >= depth else depth
+        depth = max(depth, last.depth + 1) if last else depth
     span = Span(first.builder.source, first.start, last.end)
     built = getattr(first.builder, rule)(span, *values)
     if rule in ("either", "both", "binary") and _goes_on(built):
