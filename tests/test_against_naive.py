@@ -10,8 +10,7 @@ from oracle import comparing, ledger, programs
 LEDGER = ledger.read()
 
 
-@pytest.mark.parametrize("seed", ledger.SEEDS)
-@pytest.mark.parametrize("family", programs.FAMILIES)
+@pytest.mark.parametrize(("family", "seed"), ledger.PROGRAMS)
 def test_generated_programs(family, seed):
     assert ledger.key(family, seed) in LEDGER, "the generator has changed, so record the ledger again"
     text = programs.program(family, seed)

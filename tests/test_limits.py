@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -329,3 +330,46 @@ def test_a_cap_on_the_address_space(program, megabytes, status):
     capped = ["sh", "-c", f'ulimit -v {megabytes * 976}; exec "$@"', "sh", sys.executable, "-m", "oddly", program]
     done = subprocess.run(capped, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     assert done.returncode == status and ("address space" in done.stderr) == bool(status)
+
+
+DAYS = "seen = []; last = 0\nfor i in 1..9 { last = d20; seen = [last + len(seen)] + seen }\nseen"
+WALKS = "x = 0; y = 0\nwhile abs(x) < 900 and abs(y) < 9 { x += d{-1, 1}; y += d{-1, 1} * (x % 2) }\nx"
+
+
+@pytest.mark.parametrize(
+    ("program", "said", "advice"),
+    [
+        (DAYS, r"loop on line 2, where `seen` has [\d,]+ values", "needs of `seen`"),
+        (WALKS, r"loop on line 2, where `x` has [\d,]+ values, `y` has 17", "Cap `x`"),
+        ("dreidel(coins=9)", r"loop of the library's dreidel.odds, where `purse` has", "needs of `purse`"),
+    ],
+)
+def test_a_refusal_says_what_is_large(program, said, advice):
+    with pytest.raises(oddly.LimitError, match=said) as caught:
+        oddly.Session(limits=oddly.Limits(states=5000)).evaluate(program)
+    assert advice in caught.value.hint and "--digits" not in caught.value.hint
+
+
+def test_progress_says_what_is_large(monkeypatch):
+    monkeypatch.setattr("oddly.base.limits.REPORT_INTERVAL", 0)
+    said = []
+    session = oddly.Session(progress=lambda report: report.done > 200 and not said and said.append(report.subject()))
+    session.evaluate(WALKS.replace("900", "30"))
+    assert re.fullmatch(r"the loop on line 2, where `x` has \d+ values, `y` has \d+", said[0])
+
+
+@pytest.mark.parametrize(("query", "offered"), [("P(x > 0)", True), ("E(x)", False)])
+def test_digits_are_offered_only_where_they_can_help(query, offered):
+    with pytest.raises(oddly.LimitError, match="keeps growing") as caught:
+        oddly.Session(limits=oddly.Limits(states=10**5)).evaluate(
+            f"x = 1; while x > 0 and d9 > 1 {{ x += d3 - 2 }}\n{query}"
+        )
+    assert ("--digits" in caught.value.hint) == offered
+
+
+@pytest.mark.parametrize(("options", "offers"), [((), 1), (("--digits", 9), 0)])
+def test_a_long_exact_run_offers_digits_once_even_when_piped(options, offers, command, monkeypatch):
+    for name in ("base.limits.REPORT_INTERVAL", "shell.terminal.QUIET_SECONDS", "shell.terminal.LONG_WAIT"):
+        monkeypatch.setattr(f"oddly.{name}", 0)
+    status, _, errors = command(*options, "P(dreidel(players=2, coins=9, limit=inf).winner == 1)")
+    assert status == 0 and errors.count("--digits") == offers

@@ -1,17 +1,21 @@
 """Passes trust what the table of operations says of each row, so each claim is tried on values of the kinds taken."""
 
+import itertools
+import math
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import oddly
 from oddly.values import operations
 from oddly.values.comparisons import in_order
 from oddly.values.operations import ASSOCIATES, COMMUTES, OPERATIONS, ORDERLESS, ROWS, SAFE, Operation
+from oddly.values.range_rules import effect_of
+from oddly.values.ranges import ANY, range_of, union, widened
 from oddly.values.shapes import may_equal, shape_of
-from oddly.values.value import TRUTHS, Map, tidy
+from oddly.values.value import TRUTHS, Map, identity, tidy
 
 WHOLES = st.integers(-4, 4)
 NUMBERS = WHOLES | st.builds(Fraction, WHOLES, st.integers(1, 4)).map(tidy)
@@ -19,6 +23,7 @@ ATOMS = NUMBERS | st.sampled_from([*TRUTHS, None, "", "a"])
 LISTS = st.one_of(st.lists(item, max_size=4).map(tuple) for item in (NUMBERS, st.sampled_from(TRUTHS), ATOMS))
 MAPS = st.lists(st.tuples(ATOMS, NUMBERS), max_size=3).map(Map)
 KINDS = {"whole": WHOLES, "number": NUMBERS, "truth": st.sampled_from(TRUTHS), "list": LISTS, "map": MAPS}
+INFINITIES = st.sampled_from([math.inf, -math.inf])
 KINDS["any"] = ATOMS | LISTS | MAPS
 
 
@@ -57,11 +62,51 @@ def check(row, draw):
         assert total == OPERATIONS["sum"].run(terms)
 
 
-# These two take only what lowering makes for them.
-@pytest.mark.parametrize("name", [row.name for row in ROWS if row.name not in ("in turn", "map of pairs")])
+# The others take only what lowering or a reduction makes for them.
+GENERAL = [row.name for row in ROWS if row.name not in ("in turn", "map of pairs", "canonical", "orbits")]
+
+
+@pytest.mark.parametrize("name", GENERAL)
 @given(data=st.data())
 def test_a_row_tells_the_truth(name, data):
     check(OPERATIONS[name], data.draw)
+
+
+def allows(found, value):
+    if found.values is not None:
+        return value in found.values
+    own = range_of(value)
+    if not own.kinds <= found.kinds:
+        return False
+    if type(value) not in (tuple, Map):
+        return own.only("text", "nothing") or found.low <= identity(value) <= found.high
+    pairs = list(value.items() if type(value) is Map else enumerate(value))
+    fields = found.fields or [(key, found.item or ANY) for key, _ in pairs]
+    keys = type(value) is tuple or all(allows(found.key or ANY, key) for key in value)
+    items = all(a == b and allows(part, x) and allows(found.item or ANY, x) for (a, x), (b, part) in zip(pairs, fields))
+    return found.shortest <= len(value) <= found.longest and len(fields) == len(pairs) and keys and items
+
+
+@pytest.mark.parametrize("name", GENERAL)
+@settings(max_examples=40)
+@given(data=st.data())
+def test_a_range_holds_whatever_comes_of_its_operands(name, data):
+    row, draw = OPERATIONS[name], data.draw
+    kinds = row.takes.replace("...", row.takes.split()[0]).split()
+    kinds = kinds[: draw(st.integers(1, len(kinds)))] if "=" in row.signature or row.largest is not None else kinds
+    kinds = [draw(st.sampled_from([kind, kind, *KINDS])) for kind in kinds]
+    choices = [
+        draw(st.lists(KINDS[kind] | INFINITIES if kind == "number" else KINDS[kind], min_size=1, max_size=3))
+        for kind in kinds
+    ]
+    given = [union(map(range_of, values)) for values in choices]
+    given = [widened(range_of(values[0]), x, ()) if draw(st.booleans()) else x for values, x in zip(choices, given)]
+    given = [x._replace(values=None) for x in given]
+    assume(len(given) > 1 or name != "get")
+    result, safe = effect_of(row, given)
+    for operands in itertools.product(*choices):
+        value = attempt(row, *operands)
+        assert not safe if value is NotImplemented else allows(result, value)
 
 
 def test_a_false_claim_is_noticed():

@@ -8,6 +8,7 @@ import pytest
 import oddly
 from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains import approximations, games, refinement
+from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.limbs import limb_stepper
 from oddly.exact.chains.phases import lags
@@ -245,7 +246,7 @@ def test_bounds_that_overlap_decide_nothing():
     session = oddly.Session(digits=6)
     assert session.evaluate(WALK + "P(walk(70, 1/2).won) == 1/2") is True
     assert session.evaluate("[round(P(walk(70, 1/2).won)), floor(E(walk(70, 1/2).steps))]") == (1, 4900)
-    tennis = "a = 0; b = 0; while abs(a - b) < 2 { if flip() { a += 1 } else { b += 1 } }\n"
+    tennis = "a = 0; b = 0; while abs(a - b) < 2 or a + b < 4 { if flip() { a += 1 } else { b += 1 } }\n"
     with pytest.raises(oddly.OddlyError, match="too wide to settle this comparison"):
         oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(tennis + "P(a > b) == 1/2")
 
@@ -314,3 +315,10 @@ def test_a_stall_is_refused_even_if_best_play_avoids_it():
 def test_a_total_that_the_payoff_inspects_is_state():
     game = "def f() { t = 0; for i in 1..2 { t += d4 if choose([true, false]) else 2 }; return t }\n"
     assert oddly.evaluate(game + "[best(f()), best(f() >= 4), best(f() * 0 + 1)]") == (5, 1, 1)
+
+
+@pytest.mark.parametrize(("target", "reward", "quarters"), [(1, 1, [1, 1.5, 0.75]), (~0, 0, [3, 0.5, 0.25])])
+def test_a_start_that_adds_or_leaves_is_no_round(target, reward, quarters):
+    """Half of the runs start in this way. Then each round ends it, or adds 1."""
+    chain = Chain(1, [0, 2, 4], [1, target, 1, ~0], [0] * 4, [Fraction(1, 2)], ([0, reward, 1, 0],))
+    assert [4 * chances.get(0, 0) for chances in Absorption(chain).series(0, 3)] == quarters

@@ -1,11 +1,16 @@
-"""Running the IR's checker on every graph, as lowered and after each pass."""
+"""Running the IR's checker on every graph, as lowered and after each pass or reduction."""
 
+from contextlib import contextmanager
 from unittest import mock
 
 from oddly.base import setting
+from oddly.engine import graphs
+from oddly.exact.chains import lumps
 from oddly.ir.checker import faults
 from oddly.ir.printer import printed
 from oddly.passes.pipeline import PASSES
+from oddly.reductions import plans
+from oddly.reductions.plans import REDUCTIONS
 from oddly.values.assumptions import FACTS
 
 
@@ -27,5 +32,43 @@ def checked(name, run):
     return checked_pass
 
 
+@contextmanager
 def checking_passes():
-    return mock.patch.dict(PASSES, {name: checked(name, run) for name, run in PASSES.items()})
+    with (
+        mock.patch.dict(PASSES, {name: checked(name, run) for name, run in PASSES.items()}),
+        mock.patch.dict(REDUCTIONS, {name: checked_reduction(name, run) for name, run in REDUCTIONS.items()}),
+    ):
+        yield
+
+
+def checked_reduction(name, run):
+    def reduction(graph, *arguments):
+        if (changed := run(graph, *arguments)) is not graph:
+            found = faults(changed, graph)
+            assert not found, f"after {name}: {found}\n{printed(graph)}\n{printed(changed)}"
+        return changed
+
+    return reduction
+
+
+@contextmanager
+def counting_firings():
+    """Gives the set of the reductions that have been followed since it was last cleared."""
+    fired = set()
+
+    def noting(module, name, steps):
+        run = getattr(module, name)
+
+        def noted(*arguments):
+            if found := run(*arguments):
+                fired.update(steps(found))
+            return found
+
+        return mock.patch.object(module, name, noted)
+
+    with (
+        noting(plans, "plan_for", lambda plan: plan.steps),
+        noting(graphs, "factored_law", lambda law: ["factoring"]),
+        noting(lumps, "lumped", lambda chain: ["lumping"]),
+    ):
+        yield fired

@@ -2,8 +2,10 @@
 
 import contextlib
 import hashlib
+import math
+import re
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 from unittest import mock
@@ -16,6 +18,7 @@ from oddly.base.thresholds import THRESHOLDS
 from oddly.display.numbers import Style
 from oddly.exact.law import Table
 from oddly.passes.pipeline import PASSES
+from oddly.reductions.plans import SWITCHES
 from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.plain import QUERIES, Failed, kind
@@ -26,7 +29,7 @@ ALWAYS_ARRAYS = dict.fromkeys(
 )
 # The thresholds that send a small program down each path.
 METHODS = {
-    "usual": {},
+    "usual": {"heavy_work": math.inf},
     "no shortcuts": {"shortcuts": False},
     "lazy": {"few_lists": 0, "few_outcomes": 0, "plain_products": 0, "plain_entries": 0, "nested_calls": 1},
     "chains": ALWAYS_CHAINS,
@@ -35,6 +38,11 @@ METHODS = {
 METHODS["bounds"] = METHODS["bulk"]
 METHODS["one pass off"] = {}
 METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}}
+AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0}
+METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
+METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
+METHODS["layers"] = METHODS["bulk"] | dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
+METHODS["reduced bounds"] = METHODS["layers"] | METHODS["factored"]
 METHODS["samples"] = METHODS["formulas"] = {}
 SYMBOLS = "symbol K in 0..inf; symbol Q"
 # What the contract lets the engine refuse, though a value could be given.
@@ -79,11 +87,11 @@ class Meter:
     def counting(self, owner, name, cost):
         method = getattr(owner, name)
 
-        def counted(instance, *given):
+        def counted(instance, *given, **named):
             self.work += cost(*given)
             if self.work > self.most:
                 raise LimitError("This is too much work for a test.")
-            method(instance, *given)
+            method(instance, *given, **named)
 
         return mock.patch.object(owner, name, counted)
 
@@ -110,7 +118,7 @@ def using(method, **thresholds):
             stack.enter_context(mock.patch.object(THRESHOLDS, name, value))
         stack.enter_context(warnings.catch_warnings(action="ignore", category=oddly.OddlyWarning))
         limits = oddly.Limits(states=10**6, seconds=MOST_SECONDS)
-        yield oddly.Session(digits=8 if method == "bounds" else None, limits=limits)
+        yield oddly.Session(digits=8 if method.endswith("bounds") else None, limits=limits)
 
 
 def ends(number):
@@ -144,20 +152,22 @@ def check(text, most_runs=800, most_work=MOST_WORK):
         expected = Expected(*naive.distribution(text, most_runs))
     except Failed:
         expected = None
-    verdicts, answers = {}, []
-    for method in METHODS if text.startswith("K = ") else [name for name in METHODS if name != "formulas"]:
-        meter, off = Meter(most_work), {"passes_off": frozenset([_one_pass(text)])}
+    verdicts, answers = {}, defaultdict(list)
+    idle = {"formulas"} if not text.startswith("K = ") else set()
+    idle |= set() if re.search("def|for|while", text) else {"one reduction off", "factored", "layers", "reduced bounds"}
+    for method in [name for name in METHODS if name not in idle]:
+        meter, names = Meter(most_work), {"one pass off": PASSES, "one reduction off": SWITCHES}.get(method)
         try:
-            with using(method, **off if method == "one pass off" else {}) as session, meter.running():
+            with using(method, **{"passes_off": _one_of(names, text)} if names else {}) as session, meter.running():
                 verdicts[method] = Verdict(_result(method, session, text, expected, answers), meter.work)
         except AssertionError as error:
             raise AssertionError(f"{method}: {error}\n{text}") from None
     return verdicts
 
 
-def _one_pass(text):
+def _one_of(names, text):
     """By lot, and in such a way that a new pass leaves most programs with the one they had."""
-    return min(PASSES, key=lambda name: hashlib.sha256((name + text).encode()).digest())
+    return frozenset([min(names, key=lambda name: hashlib.sha256((name + text).encode()).digest())])
 
 
 def _result(method, session, text, expected, answers):
@@ -172,6 +182,8 @@ def _result(method, session, text, expected, answers):
         if isinstance(error, LimitError | Imprecise) or any(words in error.message for words in allowed):
             return "refused"
         if expected and expected.unfollowed:
+            if method not in checks and not session.digits:
+                _agree(answers["fails"], [1])
             return "unknown"
         assert not (expected and expected.weights), error
         return "error"
@@ -180,6 +192,10 @@ def _result(method, session, text, expected, answers):
 def _check_law(session, text, expected, answers):
     got = session.evaluate(text)
     assert expected and (expected.weights or expected.unfollowed), "no error"
+    if not session.digits:
+        _agree(answers["fails"], [0])
+    if isinstance(got, int | Fraction | oddly.Bounds):
+        _agree(answers["number"], [got])
     if isinstance(got, oddly.Bounds):
         assert all(overlap(got, x) for x in expected.weights), f"got {got}"
         return expected.verdict
@@ -192,10 +208,14 @@ def _check_law(session, text, expected, answers):
         assert overlap(chance, expected.chance(x)), f"{x} has {chance}, not {expected.chance(x)}"
     if is_endless(got) and not session.digits and expected.weights and set(map(kind, expected.weights)) == {"number"}:
         figures += _summaries(got)
-    for earlier in answers:  # the methods must also agree with each other, exactly
-        assert all(map(overlap, earlier, figures)), "methods differ"
-    answers.append(figures)
+    _agree(answers["figures"], figures)
     return expected.verdict
+
+
+def _agree(others, figures):
+    """The methods must also agree with each other, exactly, where the naive evaluator cannot follow every run."""
+    assert all(all(map(overlap, other, figures)) for other in others), f"methods differ: {figures}, {others[0]}"
+    others.append(figures)
 
 
 def _summaries(endless):

@@ -7,10 +7,11 @@ read the diff. From `tests/`: python -m oracle.ledger
 import zlib
 from pathlib import Path
 
-from oracle import comparing, programs
+from oracle import comparing, models, programs
 
 PATH = Path(__file__).with_name("ledger.txt")
-SEEDS, MOST_RUNS = range(20), 400
+PROGRAMS = [(name, seed) for name in programs.FAMILIES for seed in range(8 if name in models.FAMILIES else 20)]
+MOST_RUNS = 400
 MARKS = {"exact": "=", "bounded": "~", "error": "!", "unknown": "?", "refused": "x"}
 SPARE_WORK = 100
 
@@ -46,11 +47,10 @@ def check(text, before):
 
 def record():
     lines = [" | ".join(["program", *comparing.METHODS])]
-    for family in programs.FAMILIES:
-        for seed in SEEDS:
-            found = comparing.check(programs.program(family, seed), MOST_RUNS)
-            cells = [f"{MARKS[found[m].result]}{found[m].work}" if m in found else "" for m in comparing.METHODS]
-            lines.append(" | ".join([key(family, seed), *cells]).rstrip())
+    for family, seed in PROGRAMS:
+        found = comparing.check(programs.program(family, seed), MOST_RUNS)
+        cells = [f"{MARKS[found[m].result]}{found[m].work}" if m in found else "" for m in comparing.METHODS]
+        lines.append(" | ".join([key(family, seed), *cells]).rstrip())
     PATH.write_text("\n".join(lines) + "\n", "utf-8")
 
 

@@ -98,8 +98,8 @@ class Run:
                 case tree.Assign(operator=None):
                     self.assign(node.target, self.value(node.value, scope), scope)
                 case tree.Assign():
-                    old = self.value(node.target, scope)
-                    self.assign(node.target, tidy(OPERATORS[node.operator](old, self.value(node.value, scope))), scope)
+                    old = self.value(target := self.with_keys_rolled(node.target, scope), scope)
+                    self.assign(target, tidy(OPERATORS[node.operator](old, self.value(node.value, scope))), scope)
                 case tree.If():
                     self.block(node.then if truth(self.value(node.condition, scope)) else node.otherwise, scope)
                 case tree.While():
@@ -117,6 +117,12 @@ class Run:
                     need(truth(self.value(node.condition, scope)), "assertion")
                 case _:
                     raise Jump(node, self.value(node.value, scope) if isinstance(node, tree.Return) else None)
+
+    def with_keys_rolled(self, target, scope):
+        if not isinstance(target, tree.Index):
+            return target
+        container = self.with_keys_rolled(target.container, scope)
+        return tree.Index(target.span, container, tree.Literal(target.span, self.value(target.key, scope)))
 
     def sequence(self, node, scope):
         if not isinstance(node, tree.Range):

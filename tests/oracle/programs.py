@@ -3,6 +3,7 @@
 import re
 from random import Random
 
+from oracle import models
 from oracle.writer import Writer
 
 
@@ -272,6 +273,7 @@ FAMILIES = {
     "decisions": (Deciding, mixed),
     "formulas": (Symbolic, mixed),
     "mistakes": (Careless, mixed),
+    **models.FAMILIES,
 }
 
 

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
-from oddly.base import NotExact, setting
+from oddly.base import TRY_DIGITS, LimitError, NotExact, setting
+from oddly.engine.growth import ADVICE, OR_DIGITS
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned
@@ -22,23 +23,32 @@ TRIES = 4
 
 def precisely(attempt: Callable[[], T], digits: int | None) -> T:
     """Attempt it with more and more bits while it is `Imprecise`, and then exactly."""
-    failure: Imprecise | None = None
-    if digits is not None:
-        bits = math.ceil(digits * math.log2(10)) + 2
-        for _ in range(TRIES):
-            try:
-                with setting(PRECISION, bits):
-                    return attempt()
-            except NeedsExact as error:
-                failure = error
-                break
-            except Imprecise as error:
-                failure, bits = error, bits + (error.lacking or bits)
+    if digits is None:
+        return _with_bits(attempt, None)
     try:
-        with setting(PRECISION, None):
-            return attempt()
-    except NotExact as error:
-        raise failure or error from None
+        return _narrowed(attempt, math.ceil(digits * math.log2(10)) + 2)
+    except LimitError as error:  # they were asked for already
+        error.hint = (error.hint or "").replace(TRY_DIGITS, "").replace(OR_DIGITS, ADVICE).strip() or None
+        raise
+
+
+def _narrowed(attempt: Callable[[], T], bits: int) -> T:
+    for _ in range(TRIES):
+        try:
+            return _with_bits(attempt, bits)
+        except Imprecise as error:
+            failure, bits = error, bits + (error.lacking or bits)
+        if isinstance(failure, NeedsExact):
+            break
+    try:
+        return _with_bits(attempt, None)
+    except NotExact:
+        raise failure from None
+
+
+def _with_bits(attempt: Callable[[], T], bits: int | None) -> T:
+    with setting(PRECISION, bits):
+        return attempt()
 
 
 def within(value: Value, digits: int) -> Value:

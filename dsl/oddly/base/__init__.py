@@ -29,6 +29,7 @@ from oddly.base.limits import (
     Budget,
     Limits,
     Progress,
+    Report,
     budget,
     need_room_for_arrays,
     over_limit,

@@ -1,5 +1,6 @@
 """How much a program may use, and the meter that long work reports to."""
 
+import math
 import os
 import sys
 import time
@@ -12,6 +13,7 @@ from oddly.base.errors import LimitError, OddlyError
 
 T = TypeVar("T")
 REPORT_INTERVAL = 0.1
+WORK_OF_A_TICK = 2
 MAPPED, RESIDENT = 0, 1  # fields of /proc/self/statm
 BYTES_OF_LIBRARIES = 300_000_000  # which a program may cause to be loaded
 # The address space that NumPy, SciPy and matplotlib map as they start, and what OpenBLAS adds for each thread.
@@ -48,6 +50,16 @@ class Progress(NamedTuple):
     phase: str
     done: int
     total: int | None
+
+
+class Report(Progress):
+    """With more for a person who waits: what is large, which takes time to find, and whether bounds would help."""
+
+    subject: Callable[[], str] | None = None
+    bounds_help = False
+
+    def __repr__(self) -> str:
+        return repr(Progress(*self))
 
 
 def over_limit(name: str, message: str, advice: str = "") -> LimitError:
@@ -95,20 +107,37 @@ class Budget:
         self.limits = limits or USUAL_LIMITS
         self.cancelled = False
         self.sizes: dict[int, tuple[object, int, int]] = {}  # of the latest large lists, by `id`
+        # Work is counted in steps between states, the same on any machine. `alarm` is called once it is `due`.
+        self.work, self.due = 0.0, math.inf
+        self.alarm: Callable[[], None] = lambda: None
+        self.subject: Callable[[], str] | None = None  # what the work at hand is on
+        self.explained: LimitError | None = None  # the latest refusal that has been told that
         self._progress = progress
         self._reported = time.monotonic()
         self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds
         self._looked, self._resident = self._reported, 0
 
+    @property
+    def is_overdue(self) -> bool:
+        return self._deadline is not None and time.monotonic() > self._deadline
+
     def need_to_go_on(self) -> None:
         if self.cancelled:
             raise LimitError("The work was cancelled.")
-        if self._deadline is not None and time.monotonic() > self._deadline:
+        if self._deadline is not None and self.is_overdue:
             raise over_limit("seconds", f"This takes more than {self.limits.seconds:g} seconds.")
 
-    def tick(self, phase: str | None = None, done: int = 0, total: int | None = None) -> None:
+    def spend(self, work: float) -> None:
+        self.work += work
+        if self.work >= self.due:
+            self.alarm()
+
+    def tick(
+        self, phase: str | None = None, done: int = 0, total: int | None = None, *, bounds_help: bool = False
+    ) -> None:
         """Stop if cancelled, out of time or out of memory, and report progress now and then."""
         self.need_to_go_on()
+        self.spend(WORK_OF_A_TICK)
         now = time.monotonic()
         if now - self._looked >= REPORT_INTERVAL:
             # Estimates are for one structure each, so this catches many that are too large together.
@@ -117,7 +146,9 @@ class Budget:
                 raise over_limit("memory", f"This takes more than {self.limits.memory:,} bytes of memory.")
         if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
             self._reported = now
-            self._progress(Progress(phase, done, total))
+            report = Report(phase, done, total)
+            report.subject, report.bounds_help = self.subject, bounds_help
+            self._progress(report)
 
     def need_seconds(self, estimate: float, what: str) -> None:
         """Refuse a call that cannot be interrupted, if it would run well past the deadline."""

@@ -18,10 +18,17 @@ class Thresholds:
     plain_entries: int = 400  # past this many entries of a linear system, FLINT's fractions repay its import
     worker_bits: int = 100_000_000  # with this many bits in the result, a product can take FLINT a second
 
+    hot_rounds: int = 500  # of a loop without chance, after which it is compiled
+    heavy_work: float = 8000  # steps between states, after which a graph is searched for a smaller problem
+    trial_work: int = 5000  # that following the parts of a state apart may take before it has gained anything
+
     # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.
     few_rounds: int = 20
     few_states: int = 24
     many_rounds: int = 2000
+    wide_states: int = 400  # but not for this many states, if they times the rounds left are this many
+    wide_steps: int = 15_000
+    wide_round: int = 100  # edges from one state, past which a round is cut at each of its rolls
 
     # Whole levels go through NumPy once there are this many states, and this many of them are waiting.
     bulk_states: int = 1000
@@ -29,13 +36,18 @@ class Thresholds:
     few_calls: int = 50  # with no more different arguments than this, a function is called in the scalar engine
 
     small_component: int = 120  # elimination is quickest up to this size of component
+    timed_chain: int = 30_000  # states, below which a bounded count of rounds is found by stepping, not kept as state
+    wide_chain: int = 40_000  # edges, from which one with no long cycle is solved a layer at a time
+    wide_layer: int = 40  # if each has this many on average
     small_chain: int = 3000  # bounds only save time past this size of chain
     iterate_from: int = 8000  # states, from which iteration gives bounds sooner than factors would
     plain_steps: int = 1_000_000  # edges times rounds that Python gets through while SciPy would still be loading
     warm_up_sweeps: int = 150  # of value iteration, before a game's first strategy is evaluated
 
     nested_calls: int = 16  # recursive calls nest on Python's stack to this depth
+    tall_calls: int = 100  # and so do those that start a longer chain than this of different functions
     kept_entries: int = 600  # of each memo, from one input to the next
+    kept_steps: int = 2000  # laws of instructions, and outcomes in each
     kept_outcomes: int = 2_000_000
 
 

@@ -55,8 +55,9 @@ class Watchdog:
             finally:
                 with self.lock:
                     self.done.set()
-                    if self.reason:
-                        _interrupt(self.thread, None)  # in case it has not been delivered
+                # It may not have come yet. Withdrawing it would leave Python 3.11 spinning under a debugger.
+                while self.reason:
+                    _interrupt(self.thread, Interruption)
         except Interruption:
             if self.reason is None:  # it comes from an enclosing watchdog
                 raise
@@ -86,10 +87,10 @@ def _importing(frame: FrameType | None) -> bool:
     return False
 
 
-def _interrupt(thread: int, exception: type[BaseException] | None) -> None:
+def _interrupt(thread: int, exception: type[BaseException]) -> None:
     import ctypes
 
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception and ctypes.py_object(exception))
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(exception))
 
 
 _RECURSION_LOCK = threading.Lock()

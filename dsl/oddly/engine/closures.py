@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from operator import itemgetter
 
-from oddly.base import OddlyError, derived, ticking
+from oddly.base import THRESHOLDS, OddlyError, derived, ticking
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
+from oddly.engine.translator import translated
 from oddly.exact.law import Lost, Point
 from oddly.exact.pools.views import View
 from oddly.ir import core
@@ -21,6 +23,7 @@ from oddly.ir.nodes import DECIDES, TOP, Const, Expr, Var, shown_name
 from oddly.passes.pipeline import optimised
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add
+from oddly.values.buffers import Unusual
 from oddly.values.functions import BuiltinValue
 from oddly.values.notation import describe
 from oddly.values.sizes import collected
@@ -120,7 +123,12 @@ class Compiler:
             try:
                 if type(xs) is View and (view := _mapped(xs, gather, at)):
                     return finish(view)
-                return GATHERERS[gather](coercion.items(xs, "What follows `in`"), at)
+                items = coercion.items(xs, "What follows `in`")
+                if len(items) >= 4 * THRESHOLDS.hot_rounds and not expr.body.effects and self is COMPILER:
+                    with suppress(OddlyError, Unusual):  # which then comes again, with its place
+                        given = [env[other] for other in sorted(expr.body.free - {name})]
+                        return GATHERERS[gather](items, partial(_translated(expr), *given))
+                return GATHERERS[gather](items, at)
             except OddlyError as error:
                 raise error.at(expr.span) from None
 
@@ -168,6 +176,11 @@ COMPILER = Compiler()
 closure, each_over = COMPILER.closure, derived(COMPILER.each_over)
 
 
+@derived
+def _translated(each: core.Each) -> Callable[..., Value]:
+    return translated(each.body, (*sorted(each.body.free - {each.name}), each.name), closure)
+
+
 def truth(value: Value, condition: Expr) -> bool:
     try:
         return coercion.truth(value)
@@ -213,7 +226,7 @@ def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | Non
 
 
 def _ticking(xs: State) -> Iterable[Value]:
-    return xs if len(xs) < 100 else ticking(xs)
+    return xs if len(xs) < 100 else chain.from_iterable(xs[at : at + 32] for at in ticking(range(0, len(xs), 32)))
 
 
 def _items(xs: State, at: Callable[[Value], Value]) -> Value:

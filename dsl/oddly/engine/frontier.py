@@ -6,16 +6,18 @@ barrier, and the lowest-numbered barrier is always dealt with first.
 
 from collections.abc import Callable, Collection, Iterator
 
-from oddly.base import OddlyError
+from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.engine import laws
+from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import NEVER, Routine, Step
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
+from oddly.exact.pools.sequence import Independent
 from oddly.exact.splits import Drawer, Split
 from oddly.ir.graph import Decide, Head, Return, Tally
 from oddly.ir.nodes import Expr
 
-ADVICE = "Keep fewer things in variables at once, or estimate with `sample`."
+CARRIED_LISTS = 40  # times as many as are otherwise listed
 # A state, with its chance as a weight over a total.
 Particle = tuple[State, Weight, int]
 # Takes over the particles at the start of a loop, and gives them back to the frontier where they leave it.
@@ -33,6 +35,7 @@ class Frontier:
         self.out = Weights()
         self.drawer = Drawer()
         self.arrivals = 0
+        self.in_hand: tuple[int, Collection[State]] = 0, ()
 
     def enter(self, place: int, env: Env, weight: Weight = 1, total: int = 1) -> None:
         place = self.routine.execute(place, env, self.stops, self.through)
@@ -48,7 +51,8 @@ class Frontier:
         waiting.add(state, weight, total)
         self.arrivals += 1
         if not self.arrivals & 255:
-            waiting.check("This program", ADVICE)
+            budget().tick(None if self.stops else "Following states", len(self.in_hand[1]), None)
+            waiting.check("This program")
 
     def resume(self, ends: Table, weight: Weight = 1, total: int = 1) -> None:
         """Go on from where a loop left off."""
@@ -59,10 +63,24 @@ class Frontier:
             else:
                 self.enter(end[0], self.routine.steps[end[0]].env(end[1]), weight * share, total * ends.total)
 
+    def census(self) -> Census:
+        """Of the most states that are at one place."""
+        found = [(place, [state for part in w.over.values() for state in part]) for place, w in self.waiting.items()]
+        place, states = max([self.in_hand, *found], key=lambda pair: len(pair[1]))
+        listed = list(states)
+        return Census(self.routine.graph, len(listed), lambda number: (place, listed[number]))
+
     def run(self) -> Law:
+        if self.stops:  # it is one round of something larger
+            return self.finish()
+        with working_on(self.census):
+            return self.finish()
+
+    def finish(self) -> Law:
         while self.waiting:
             place = min(self.waiting)
             step, states = self.routine.steps[place], self.waiting.pop(place).table()
+            self.in_hand = place, states.weights
             entries = [(state, weight, states.total) for state, weight in states.weights.items()]
             try:
                 if isinstance(step.instruction, Head | Tally):
@@ -87,7 +105,7 @@ class Frontier:
                 yield case, weight * share, total * whole
 
     def evaluated(
-        self, step: Step, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.law
+        self, step: Step, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.remembered_law
     ) -> list[tuple[Law, list[Particle]]]:
         """The laws of the instruction's value, each with the states that give it."""
         found: dict[State, tuple[Law, list[Particle]]] = {}
@@ -109,9 +127,14 @@ class Frontier:
         for law, members in groups:
             if step.unused and law.closed:
                 law = Point(None)
+            elif step.averages and not self.stops and law.summable and not law.lazy and type(law) is not Point:
+                law = Point(law.mean())
             elif step.defers and not self.stops and (len(groups) == 1 or law.lazy) and _worth_deferring(law):
                 law = Point(Deferred(law))
+            elif self.stops and step.carried and isinstance(law, Independent):  # it is bound to be listed in the end
+                law = law.listed(CARRIED_LISTS * THRESHOLDS.few_lists)
             table = self.drawer.draw(law)
+            budget().spend(len(members) * len(table.weights))
             for state, weight, total in members:
                 before, whole = step.env(state), total * table.total
                 for outcome, share in table.weights.items():
@@ -125,6 +148,10 @@ class Frontier:
         """If this is the only way out, the law itself, which may then never need its table."""
         groups = self.evaluated(step, entries)
         for law, members in groups:
+            if len(groups) > 1 and type(law) is Point:
+                for _, weight, total in members:
+                    self.out.add(law.value, weight, total)
+                continue
             weights = Weights()
             for _, weight, total in members:
                 weights.add(None, weight, total)

@@ -22,7 +22,8 @@ from oddly.values.value import Map, Value
 PATIENCE = 400  # the limit on states, over the number at which growth is looked for
 OUTGROWN = 8
 SOON = 1000  # under --digits a false alarm costs nothing
-ADVICE = "Keep it within bounds, as by tracking a difference; or use --digits 9 for proven bounds on probabilities."
+ADVICE = "Keep it within bounds, as by tracking a difference."
+OR_DIGITS = f"{ADVICE[:-1]}; or use --digits 9 for proven bounds on probabilities."
 FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
@@ -71,11 +72,10 @@ def check(names: Iterable[str], state: State, count: int, depth: int, known: int
         doubling = depth > OUTGROWN * known + SOON and size(value).bit_length() > OUTGROWN * known + SOON
         if long or doubling or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
             message = f"This seems to have endlessly many states: `{shown_name(name) or 'a total'}` keeps growing."
-            raise Unbounded(message, over_limit("states", "", FOR_CALLS if calls else ADVICE).hint)
+            raise Unbounded(message, over_limit("states", "", FOR_CALLS if calls else OR_DIGITS).hint)
 
 
-def too_many(graph: Graph, place: int, state: State, count: int) -> LimitError:
-    named = [(size(value), shown_name(name)) for name, value in zip(graph.live[place], state) if shown_name(name)]
-    largest = f", and `{max(named)[1]}` is the largest variable" if named else ""
-    error = over_limit("states", f"This loop has more than {budget().limits.states:,} states{largest}.", ADVICE)
-    return error.at(graph.code[place].span)
+def too_many(graph: Graph, place: int, unit: str = "states") -> LimitError:
+    return over_limit("states", f"This loop has more than {budget().limits.states:,} {unit}.").at(
+        graph.code[place].span
+    )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-from oddly.base import NotExact, OddlyError, budget
+from oddly.base import THRESHOLDS, NotExact, OddlyError, budget
 from oddly.engine import closures
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State
@@ -20,7 +20,7 @@ from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import Compound, summed
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
-from oddly.ir.nodes import RANDOM, Expr, Var
+from oddly.ir.nodes import ASKS, RANDOM, Expr, Var
 from oddly.passes.pipeline import body_of
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
@@ -44,6 +44,20 @@ def law(expr: Expr, env: Env) -> Law:
         return Point(Lost.NEVER)
     except OddlyError as error:
         raise error.at(expr.span) from None
+
+
+def remembered_law(expr: Expr, env: Env) -> Law:
+    """As `law`, for an instruction that state after state comes to with the same inputs."""
+    run = current()
+    if run.cycle or expr.effects & (RANDOM | ASKS) != RANDOM:
+        return law(expr, env)
+    known, key = run.memo.steps, (expr, tuple([env[name] for name in expr.free]))
+    if (found := known.get(key)) is None:
+        if len(known) >= THRESHOLDS.kept_steps:
+            known.clear()
+        if (found := law(expr, env)).footprint <= THRESHOLDS.kept_steps:
+            known[key] = found
+    return found
 
 
 def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) -> Law | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from oddly.base import budget
 from oddly.engine import growth
+from oddly.engine.census import Census
 from oddly.engine.frontier import Loops
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import routine_of
@@ -43,6 +44,9 @@ class Region(NamedTuple):
     def stops(self) -> set[int]:
         return (routine_of(self.graph).steps.keys() - self.inside) | self.cuts
 
+    def census(self, explored: Explored) -> Census:
+        return Census(self.graph, explored.chain.size - 1, lambda number: explored.position(number + 1))
+
     def scale(self, start: Table) -> int:
         states = [end[1] for end in start.weights if type(end) is not Lost]
         return growth.scale(self.graph, states, self.fixed)
@@ -52,8 +56,8 @@ class Region(NamedTuple):
         meter, graph = budget(), self.graph
         meter.tick("Exploring states", count, None)
         if count > meter.limits.states:
-            raise growth.too_many(graph, *latest, count)
-        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop", growth.ADVICE)
+            raise growth.too_many(graph, latest[0])
+        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop")
         if known:
             growth.check(graph.live[latest[0]], latest[1], count, depth, known)
 

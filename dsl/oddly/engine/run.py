@@ -5,13 +5,13 @@ from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from itertools import accumulate, islice
 from random import Random
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from oddly.base import THRESHOLDS
 from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.law import Law
 from oddly.ir.core import CallValue, Played, Query
-from oddly.ir.graph import Function
+from oddly.ir.graph import Function, Graph
 from oddly.ir.nodes import Expr
 from oddly.values.value import Map, Value
 
@@ -27,12 +27,14 @@ class Memo:
         self.calls: dict[CallKey, Law] = {}
         self.dice: dict[tuple[Hashable, ...], Law] = {}
         self.answers: dict[tuple[Expr, State], Value] = {}
+        self.steps: dict[tuple[Expr, State], Law] = {}  # the latest few, which the next state or round may need again
         self.bindings: dict[tuple[CallValue, Hashable], DirectCall] = {}
 
     def forget_most(self) -> None:
         """Keep only the latest entries, so that a long session does not grow without end."""
         self.calls, self.dice = _latest(self.calls), _latest(self.dice)
         self.answers, self.bindings = _latest(self.answers), _latest(self.bindings)
+        self.steps = {}
 
 
 def _latest(entries: dict[K, V]) -> dict[K, V]:
@@ -60,6 +62,15 @@ class StandIns(Protocol):
     def stand_in(self, key: CallKey) -> Law: ...
 
 
+class Frame:
+    """A graph being run. Once the work is `due`, `reconsider` may find a quicker way to the same result."""
+
+    __slots__ = ("due", "graph", "reconsider")
+
+    def __init__(self, graph: Graph | None, due: float, reconsider: Callable[[], Callable[[], object] | None]) -> None:
+        self.graph, self.due, self.reconsider = graph, due, reconsider
+
+
 class Run:
     """Expressions hold calls and queries, which hold expressions. `call` and `answer` close that circle."""
 
@@ -79,6 +90,9 @@ class Run:
         self.stand_ins = 0
         self.samples = 0  # those without a seed, which must not be remembered
         self.generators: list[Random] = []  # of the samples under way, innermost last
+        self.frames: list[Frame] = []  # outermost first
+        self.atlases: dict[Hashable, Any] = {}  # the latest chains that were explored to their end, for other starts
+        self.patience: dict[Graph, float] = {}
 
 
 CURRENT: ContextVar[Run] = ContextVar("run")

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
-from oddly.base import OddlyError, Unmet, budget, derived
+from oddly.base import THRESHOLDS, OddlyError, Unmet, budget, derived
 from oddly.engine import closures, growth
+from oddly.engine.hot_loops import HotLoop, in_place
 from oddly.engine.run import Divergence
-from oddly.engine.states import Deferred, Env, State, picker
+from oddly.engine.states import Deferred, Env, Position, State, picker
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import RANDOM
 from oddly.values import coercion
+from oddly.values.assumptions import has_symbols
 from oddly.values.notation import printable, write
 from oddly.values.value import FALSE, TRUE, UNSET, Special, Value, settled
 
@@ -34,7 +36,9 @@ class Step:
         self.inputs = picker(tuple(value.free))
         deferred = tuple(value.free & graph.deferrable)
         self.deferred: Callable[[Env], State] | None = picker(deferred) if deferred else None
-        self.defers = self.name in graph.deferrable
+        self.defers, self.averages = self.name in graph.deferrable, self.name in graph.averaged
+        around = (head for head, loop in loops_of(graph).items() if place in loop.inside)
+        self.carried = any(self.name in graph.live[head] for head in around)  # into another round
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
         self.kind = BARRIER
         if graph.is_idle(place) or isinstance(instruction, instructions.Reject):
@@ -42,7 +46,9 @@ class Step:
         elif isinstance(instruction, instructions.Head):
             self.kind = BARRIER if (loop := loops_of(graph)[place]).random else HEAD
             unread = {name for name, total in loop.totals.items() if not total.tests}
-            self.recurrent = picker(tuple(name for name in self.live if name not in unread))
+            self.recurring = tuple(name for name in self.live if name not in unread)
+            self.recurrent, self.loop, self.rounds = picker(self.recurring), loop, 0
+            self.hot: HotLoop | None = None
         elif not value.effects & RANDOM and type(instruction) in (instructions.Assign, instructions.Branch):
             self.kind = ASSIGN if self.name else BRANCH
         if not value.effects & RANDOM:
@@ -91,6 +97,10 @@ class Routine:
                     watch = watch or CycleDetector(self)
                     if not watch.another_round(place, env):
                         break
+                    step.rounds += 1
+                    if step.rounds + watch.rounds >= THRESHOLDS.hot_rounds and (hot := self.hot_loop(step, env, stops)):
+                        place = watch.run(hot, env)
+                        continue
                 elif step.kind == BARRIER and place not in through:
                     break
                 place = step.next
@@ -100,14 +110,28 @@ class Routine:
             return NEVER
         return place
 
+    def hot_loop(self, head: Step, env: Env, stops: Collection[int]) -> HotLoop | None:
+        inside = head.loop.inside
+        if (stops and not inside.isdisjoint(stops)) or has_symbols():
+            return None
+        if any(type(env.get(name)) is Deferred for name in self.graph.deferrable & head.loop.reads):
+            return None
+        if head.hot is None and all(self.steps[place].kind != BARRIER for place in inside):
+            # An inner loop would lose more by not having its buffers than this one would gain.
+            inner = [hot for place in inside if self.steps[place].kind == HEAD and (hot := self.steps[place].hot)]
+            if all(hot.kinds.keys() <= in_place(head.loop) for hot in inner):
+                head.hot = HotLoop(head.loop, env, lambda place: self.steps[place].recurring)
+        return head.hot
+
 
 class CycleDetector:
     """Notices a loop without chance that has come back to a state it was in (Brent's method), or runs too long."""
 
-    __slots__ = ("marked", "rounds", "routine")
+    __slots__ = ("looked", "marked", "remark", "rounds", "routine")
 
     def __init__(self, routine: Routine) -> None:
-        self.routine, self.rounds, self.marked = routine, 0, (-1, ())
+        self.routine, self.rounds, self.looked, self.remark = routine, 0, 0, 0
+        self.marked: Position = -1, ()
 
     def another_round(self, place: int, env: Env) -> bool:
         """False if the number of rounds is a symbol, so that they cannot be run one by one."""
@@ -118,13 +142,19 @@ class CycleDetector:
         state = place, step.recurrent(env)
         if state == self.marked:
             raise Divergence
-        if not self.rounds & self.rounds - 1:
-            self.marked = state
-        if not self.rounds & 255:
+        if self.rounds >= self.remark:
+            self.marked, self.remark = state, 2 * self.rounds
+        if self.rounds >= self.looked + 256:
+            self.looked = self.rounds
             budget().tick("Looping", self.rounds, None)
             if self.rounds > budget().limits.states:
-                raise growth.too_many(self.routine.graph, place, step.pack(env), self.rounds)
+                raise growth.too_many(self.routine.graph, place, "rounds")
         return True
+
+    def run(self, hot: HotLoop, env: Env) -> int:
+        place, rounds = hot.run(env, self.marked)
+        self.rounds += rounds
+        return place
 
 
 routine_of = derived(Routine)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
-from oddly.engine.loops.heads import law_of_graph
+from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
 from oddly.engine.queries.outcomes import certain, outcome_of
 from oddly.engine.run import current
@@ -52,21 +52,23 @@ class Leave(Exception):
 
 class TopLevel:
     def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str], linter: Linter) -> None:
-        self.names, self.lowered, self.paths, self.linter = names, lowered, paths, linter
+        self.variables, self.definitions = dict(names.variables), dict(names.definitions)
+        self.names = names._replace(variables=self.variables, definitions=self.definitions)
+        self.lowered, self.paths, self.linter = lowered, paths, linter
         self.results: list[Shown] = []
         self.using: list[str] = []
 
     def run(self, program: tree.Block) -> list[Shown]:
         self.block(program)
-        for _, fragment in self.names.model.latest_first():
+        for earlier, fragment in self.names.model.latest_first():
             if not fragment.checked:  # its errors count even though nothing has asked about it
-                self.check(fragment)
+                self.check(earlier, fragment)
         rolled = (TOP + name for name, binding in self.names.variables.items() if not isinstance(binding, Known))
         self.names = self.names._replace(model=self.names.model.pruned(rolled))
         return self.results
 
-    def check(self, fragment: Fragment) -> None:
-        graph = experiment(self.names.model.slice((), [fragment]), Const(fragment.span, None))
+    def check(self, earlier: Model, fragment: Fragment) -> None:
+        graph = experiment(self.names.model.slice((), earlier.support(fragment)), Const(fragment.span, None))
         try:
             self.by_cases(lambda: summaries.Conditioned(law_of_graph(graph, {})) and None)
         except OddlyError as error:
@@ -86,7 +88,8 @@ class TopLevel:
     def statement(self, node: tree.Statement) -> None:
         match node:
             case tree.Define():
-                self.names = self.names.with_definition(node)
+                self.variables.pop(node.name, None)
+                self.definitions[node.name] = node
             case tree.Show(value=value):
                 self.show(value)
             case tree.Use(path=path):
@@ -137,14 +140,15 @@ class TopLevel:
             raise laws.stray_decision()
         self.linter.statement(fragment.graph, node.span, self.names.model, fragment.writes)
         if chancy:
-            self.names = self.names.with_variables(written)._replace(model=Model(self.names.model, fragment))
+            self.variables |= written
+            self.names = self.names._replace(model=Model(self.names.model, fragment))
             return
         subject = core.Op(node.span, "list", tuple(Var(node.span, TOP + name) for name in written))
         found = self.run_now(node.span, experiment([fragment], subject))
         if isinstance(node, tree.Assert) and isinstance(found, Special):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
-        self.names = self.names.with_variables({name: Known(x) for name, x in zip(written, parts) if x is not UNSET})
+        self.variables |= {name: Known(x) for name, x in zip(written, parts) if x is not UNSET}
 
     def run_now(self, span: Span, graph: Graph) -> Value:
         return self.by_cases(lambda: certain(law_of_graph(graph, {})))
@@ -196,8 +200,8 @@ class TopLevel:
                     raise OddlyError("The ends of a symbol's range must be whole numbers or earlier whole symbols.")
             if type(low) is type(high) is int and low > high:
                 raise OddlyError(f"The range of `{node.name}` is empty.")
-        symbol = Known(of_atom(Symbol(node.name, within)))
-        self.names = self.names.with_variables({node.name: symbol})._replace(symbolic=True)
+        self.variables[node.name] = Known(of_atom(Symbol(node.name, within)))
+        self.names = self.names._replace(symbolic=True)
 
     def use(self, name: str, span: Span) -> None:
         """The file's definitions and variables join these; its results are not shown."""

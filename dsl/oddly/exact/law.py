@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from oddly.base import budget, cached
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.bounds import Bounds, no_bounds_on_formulas, precision
+from oddly.values.bounds import Bounds, no_bounds_on_formulas, whole_ends
 from oddly.values.operations import Forms, Operation
 from oddly.values.value import ATOMS, FALSE, TRUE, Special, Truth, Value, is_symbolic, ratio, specials_in
 
@@ -100,23 +100,23 @@ class Table(Law):
     @staticmethod
     def of(chances: Iterable[tuple[Value, Value]]) -> Table:
         """From outcomes with their chances. Where those are bounds, the slack becomes `Lost.ROUNDED`."""
-        weights, known, bounded = Weights(), Fraction(0), precision() is not None
-        slack = symbolic = False
+        weights, slack, symbolic = Weights(), False, False
         for outcome, chance in chances:
             if isinstance(chance, Bounds):
-                scale = 1 << (int(1 / (chance.high - chance.low)).bit_length() // 32 + 2) * 32
-                chance, slack = Fraction(math.floor(max(chance.low, Fraction(0)) * scale), scale), True
+                (low, high, total), slack = whole_ends(chance), True
+                scale = 1 << ((total // (high - low)).bit_length() // 32 + 2) * 32
+                weights.add(outcome, max(low, 0) * scale // total, scale)
             elif chance == 0:
                 continue
-            if isinstance(chance, int | Fraction):
+            elif isinstance(chance, int | Fraction):
                 weights.add(outcome, chance.numerator, chance.denominator)
-                known += chance if bounded else 0
             else:
                 weights.add(outcome, chance, 1)
                 symbolic = symbolic or is_symbolic(chance)
         if slack and symbolic:
             raise no_bounds_on_formulas()
         if slack:
+            known = sum(Fraction(sum(found.values()), total) for total, found in weights.over.items())
             weights.add(Lost.ROUNDED, *(1 - known).as_integer_ratio())
         return weights.table()
 
@@ -166,6 +166,8 @@ class Table(Law):
     def map(self, function: Callable[[Value], Value]) -> Table:
         """For a table with no leaves."""
         weights: dict[Value, Weight] = {}
+        if len(self.weights) > 32:
+            budget().spend(len(self.weights) / 2)
         for done, (outcome, weight) in enumerate(self.weights.items()):
             result = outcome if type(outcome) is Lost else function(outcome)
             weights[result] = weights[result] + weight if result in weights else weight
@@ -252,6 +254,7 @@ class Weights:
     def check(self, what: str = "This distribution", advice: str = "") -> None:
         size = sum(map(len, self.over.values()))
         budget().tick()
+        budget().spend(64)  # which is about how often it is called
         budget().need_states(size, what, advice=advice)
         budget().need_memory(size * (BYTES_PER_OUTCOME + max(self.over, default=1).bit_length() // 8), what, advice)
 

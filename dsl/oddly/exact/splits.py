@@ -105,6 +105,7 @@ class Drawer:
             }
             self.own.update(spoilt.values())
         cases = self.draw(split.cases)
+        budget().spend(4 * len(cases.weights))
         for case, weight in cases.weights.items():
             if type(case) is not Lost:
                 case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {leaf: case}))
@@ -157,6 +158,7 @@ def together(laws: list[Law], what: str = "This") -> Table:
     for table in tables:
         size *= len(table.weights)
     if size > 1000:
+        budget().spend(min(size, 1 << 60) / 8)
         budget().need_states(size, what, "combinations of rolls")
         budget().need_memory(size * (250 + 8 * len(laws)), what)
     rows: dict[Value, Weight] = {(): 1}

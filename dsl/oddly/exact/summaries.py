@@ -9,7 +9,7 @@ from oddly.exact.law import Law, Lost, Table, Weight, mean_of
 from oddly.exact.splits import transform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
-from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas
+from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.notation import brief
 from oddly.values.value import (
@@ -67,7 +67,9 @@ class Conditioned:
 
     def share(self, weight: Weight) -> Value:
         if self.slack:
-            return between(0, self.width) + Fraction(weight, self.total)
+            if not self.plain:
+                raise no_bounds_on_formulas()
+            return over(weight, weight + self.slack, self.total)
         return ratio(weight, self.total)
 
 

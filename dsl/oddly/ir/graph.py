@@ -96,6 +96,7 @@ class Graph:
     totals: Mapping[int, Mapping[str, RunningTotal]] = field(default_factory=dict)  # of each loop, by its head
     game_totals: Sequence[str] = ()  # those that are only added to for as long as decisions are made
     deferrable: frozenset[str] = frozenset()  # the variables that may hold a law, to be rolled where they are read
+    averaged: frozenset[str] = frozenset()  # those that may hold their means, as only the mean of the result is wanted
 
     def annotated(self, **findings: Any) -> Graph:
         graph = replace(self, **findings)
@@ -194,6 +195,7 @@ class Function:
         self.hidden: tuple[str, ...] = ()
         self.callees: set[Function] = set()
         self.recursive = False
+        self.height = 0  # the longest chain of different functions that a call of it can start
         # As a value it can be called in any way, so there its defaults count too.
         self.effects_as_value, self.hidden_as_value = 0, tuple[str, ...]()
 

@@ -1,18 +1,19 @@
 """The loops of a graph."""
 
-from oddly.base import derived
+from oddly.base import cached, derived
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.nodes import RANDOM, Const
 
 
 class Loop:
-    """`inside` are the instructions from which another round can follow."""
+    """`inside` are the instructions from which another round can follow. Its `extent` holds those of inner loops."""
 
     def __init__(self, graph: Graph, head: int) -> None:
         self.graph, self.head = graph, head
         self.first = graph.code[head].targets[0]
         # An enclosing loop has its head further on, so without passing one there is no other way back.
-        self.inside = leading_to(graph, {head}, graph.reachable([head], range(head + 1)))
+        body = graph.reachable([head], range(head + 1))
+        self.extent, self.inside = range(min(body), head + 1), leading_to(graph, {head}, body)
         code = [graph.code[place] for place in self.inside]
         self.writes = {instruction.name for instruction in code if isinstance(instruction, Assign)}
         self.reads = {name for place in self.inside for name in graph.code[place].value.free}
@@ -36,6 +37,17 @@ class Loop:
             plain |= {place} if fits else set()
         return frozenset(graph.reachable(list(self.exits), plain))
 
+    @cached
+    def later_rolls(self) -> frozenset[int]:
+        """The rolls that can follow another in a round, outside inner loops, where no more is live than at the head."""
+        graph, one_round = self.graph, self.inside - {self.head}
+        rolls = {place for place in one_round if graph.code[place].value.effects & RANDOM}
+        later = graph.reachable([target for place in rolls for target in graph.code[place].targets], one_round)
+        inner = [loop.extent for head, loop in loops_of(graph).items() if head in one_round]
+        plain = (rolls & later).difference(*inner, graph.in_tallies(one_round))
+        live = set(graph.live[self.head])
+        return frozenset(p for p in plain if type(graph.code[p]) in (Assign, Branch) and live.issuperset(graph.live[p]))
+
     def inner_heads(self) -> set[int]:
         """The `while` loops inside this one that roll, other than those in the body of a tally."""
         graph = self.graph
@@ -51,7 +63,9 @@ def loops_of(graph: Graph) -> dict[int, Loop]:
 
 
 def leading_to(graph: Graph, goals: set[int], among: set[int]) -> set[int]:
-    found = set(goals)
-    while more := {place for place in among - found if not found.isdisjoint(graph.code[place].targets)}:
-        found |= more
+    found, before, backwards = set(goals), -1, sorted(among, reverse=True)
+    while before < (before := len(found)):
+        for place in backwards:
+            if not found.isdisjoint(graph.code[place].targets):
+                found.add(place)
     return found

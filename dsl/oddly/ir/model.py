@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import count
 
 from oddly.ir.graph import Function
 from oddly.ir.nodes import ASKS, DECIDES, OBSERVES
 from oddly.values.shapes import Shape
 
 LONG_MODEL = 64
+_SERIALS = count()
 
 
 class Fragment:
     """One statement. It `replaces` variables whose old values do not matter; its `own` were not rolls before it."""
 
     def __init__(self, function: Function, writes: Iterable[str], replaces: Iterable[str], own: set[str]) -> None:
-        self.graph, self.span = function.graph, function.span
+        self.graph, self.span, self.serial = function.graph, function.span, next(_SERIALS)
         self.writes, self.replaces = frozenset(writes), frozenset(replaces)
         self.reads = frozenset(function.hidden) - own
         self.reads |= self.writes - self.replaces
@@ -28,6 +30,9 @@ class Fragment:
 class Model:
     def __init__(self, earlier: Model | None = None, fragment: Fragment | None = None) -> None:
         self.earlier, self.fragment = earlier, fragment
+        self.observations: tuple[set[Fragment], ...] = earlier.observations if earlier else ()  # each with its support
+        if earlier and fragment and fragment.observes:
+            self.observations += (earlier.support(fragment),)
 
     def latest_first(self) -> Iterator[tuple[Model, Fragment]]:
         model = self
@@ -46,17 +51,16 @@ class Model:
                 needed = needed - fragment.replaces | fragment.reads
         return found
 
+    def support(self, fragment: Fragment) -> set[Fragment]:
+        """A statement that comes next, with those behind it."""
+        return self.behind(fragment.reads) | {fragment}
+
     def slice(self, names: Iterable[str], also: Iterable[Fragment] = ()) -> list[Fragment]:
         """Those statements in order, with every observation that bears on them."""
-        chosen = self.behind(names)
-        if not chosen and not also:
-            return []
-        fragments = list(self.latest_first())
-        supports = {p: earlier.behind(p.reads) | {p} for earlier, p in fragments if p.observes or p in also}
-        chosen = chosen.union(*(supports[fragment] for fragment in also))
-        while more := [support for support in supports.values() if support & chosen and support - chosen]:
+        chosen = self.behind(names).union(also)
+        while more := [support for support in self.observations if support & chosen and support - chosen]:
             chosen = chosen.union(*more)
-        return [fragment for _, fragment in reversed(fragments) if fragment in chosen]
+        return sorted(chosen, key=lambda fragment: fragment.serial)
 
     def pruned(self, names: Iterable[str]) -> Model:
         """Without the statements that no longer bear on these variables, once those are most of a long model."""

@@ -46,6 +46,7 @@ class Printer:
         totals, instruction = graph.totals.get(place, {}).items(), graph.code[place]
         marks = [f"{self.name(name)} is a {'clock' if total.tick else 'running total'}" for name, total in totals]
         marks += ["deferrable"] * (isinstance(instruction, Assign) and instruction.name in graph.deferrable)
+        marks += ["averaged"] * (isinstance(instruction, Assign) and instruction.name in graph.averaged)
         return f"  ; {', '.join(marks)}" if marks else ""
 
     def expression(self, expr: Expr, *, inner: bool = False) -> str:

@@ -1,10 +1,13 @@
 """Lowers each function when it is first needed, and works out what calling it can do."""
 
 import threading
+from itertools import chain
+from typing import NamedTuple
 
 from oddly.base import OddlyError
+from oddly.base.components import components
 from oddly.ir import graph
-from oddly.ir.effects import callees, reached_from, summarise
+from oddly.ir.effects import callees, summarise
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Const, Expr
 from oddly.lower.expressions import Scope
@@ -14,8 +17,16 @@ from oddly.lower.refusals import check_questions
 from oddly.lower.statements import Body, targets_of
 from oddly.syntax import tree
 
-# A function, with what each top-level name that it depends on meant when it was lowered.
-Lowered = dict[tree.Define, tuple[Function, dict[str, tuple[object, object]]]]
+
+class Linked(NamedTuple):
+    """A function, with what each top-level name in it meant when it was lowered, and the functions that it `uses`."""
+
+    function: Function
+    meanings: dict[str, tuple[object, object]]
+    uses: dict[tree.Define, Function]
+
+
+Lowered = dict[tree.Define, Linked]
 
 _LIBRARY: Lowered = {}
 _LIBRARY_LOCK = threading.RLock()
@@ -27,6 +38,7 @@ class Linker:
     def __init__(self, names: Names, lowered: Lowered) -> None:
         self.names, self.lowered = names, lowered
         self.found: dict[tree.Define, Function] = {}
+        self.stale: set[tree.Define] = set()
         self.new: dict[Function, Globals] = {}
         self.waiting: list[tuple[tree.Define, Function]] = []
 
@@ -43,10 +55,10 @@ class Linker:
             return self.found[definition]
         if definition.span.source.library and self.lowered is not _LIBRARY:
             return library_function(definition)
-        function, meanings = self.lowered.get(definition, (None, {}))
-        if function and all(a is b for name, old in meanings.items() for a, b in zip(old, self.meaning(name))):
-            self.found[definition] = function
-            return function
+        if definition in self.lowered and definition not in self.stale:
+            self.review(definition)
+            if definition in self.found:
+                return self.found[definition]
         parameters = definition.parameters or ()
         names, dice = [p.name for p in parameters], [p.dice for p in parameters]
         start = definition.span.start + definition.span.text.index(definition.name, 3)
@@ -60,6 +72,25 @@ class Linker:
                 function.defaults[parameter.name] = self.default(function, parameter.name, parameter.default)
         self.waiting.append((definition, function))
         return function
+
+    def review(self, root: tree.Define) -> None:
+        """Of what was lowered before, find what still holds: neither its names nor what it uses have changed."""
+
+        def open_uses(definition: tree.Define) -> list[tree.Define]:
+            uses = self.lowered[definition].uses
+            return [used for used in uses if used in self.lowered and used not in self.found and used not in self.stale]
+
+        for part in components([root], open_uses):
+            kept = {definition: self.lowered[definition].function for definition in part}
+            linked = [self.lowered[definition] for definition in part]
+            meanings = (
+                pair for x in linked for name, old in x.meanings.items() for pair in zip(old, self.meaning(name))
+            )
+            uses = ((kept.get(used) or self.found.get(used), old) for x in linked for used, old in x.uses.items())
+            if all(a is b for a, b in chain(meanings, uses)):
+                self.found |= kept
+            else:
+                self.stale.update(part)
 
     def default(self, function: Function, name: str, node: tree.Expression) -> Expr:
         for part in tree.walk(node):
@@ -88,18 +119,19 @@ class Linker:
             self.lower(*self.waiting.pop())
         for function in self.new:
             function.callees = callees(function.graph)
-        alone = len(self.new) == 1 and not self.found  # a top-level statement, which nothing calls
-        while any([summarise(function) for function in reversed(self.new)]) and not alone:  # noqa: C419
-            pass
+        for part in components(self.new, lambda function: function.callees & self.new.keys()):
+            recursive = len(part) > 1 or part[0] in part[0].callees
+            while any([summarise(function) for function in part]) and recursive:  # noqa: C419
+                pass
+            height = 1 + max((callee.height for function in part for callee in function.callees), default=0)
+            for function in part:
+                function.recursive, function.height = recursive, height
         for function in self.new:
             check_questions(function, self.names)
-        known = dict(self.lowered.values())
         for definition, function in self.found.items():
-            if function in self.new:
-                reached = reached_from(function.callees)
-                function.recursive = function in reached
-                asked = [self.new[f].asked if f in self.new else known.get(f, ()) for f in (function, *reached)]
-                self.lowered[definition] = function, {name: self.meaning(name) for names in asked for name in names}
+            if top := self.new.get(function):
+                uses = {used: x for used, x in top.linked.items() if self.found.get(used) is x}  # not the library's
+                self.lowered[definition] = Linked(function, {name: self.meaning(name) for name in top.asked}, uses)
         self.new = {}
 
 
@@ -109,7 +141,7 @@ def library_function(definition: tree.Define) -> Function:
             linker = Linker(Names(), _LIBRARY)
             linker.function(definition)
             linker.finish()
-        return _LIBRARY[definition][0]
+        return _LIBRARY[definition].function
 
 
 def is_data(value: tree.Expression | None, top: Globals) -> bool:

@@ -54,7 +54,7 @@ class Rolled(NamedTuple):
 
 
 class Names(NamedTuple):
-    """A top level. Statements make new ones and change none, so a failed input is undone by forgetting it."""
+    """A top level. An input changes a copy of its own, so one that fails is undone by forgetting it."""
 
     variables: Mapping[str, Known | Rolled] = {}
     definitions: Mapping[str, tree.Define] = {}
@@ -67,10 +67,6 @@ class Names(NamedTuple):
 
     def with_variables(self, variables: Mapping[str, Known | Rolled]) -> Names:
         return self._replace(variables={**self.variables, **variables})
-
-    def with_definition(self, definition: tree.Define) -> Names:
-        variables = {name: binding for name, binding in self.variables.items() if name != definition.name}
-        return self._replace(variables=variables, definitions={**self.definitions, definition.name: definition})
 
     def kind(self, name: str) -> str | None:
         """As in an `Entry`, for a variable or a definition."""
@@ -117,6 +113,7 @@ class Globals:
     def __init__(self, names: Names, link: Callable[[tree.Define], Function], new: dict[Function, Globals]) -> None:
         self.names, self.link, self.new = names, link, new
         self.asked: set[str] = set()
+        self.linked: dict[tree.Define, Function] = {}
 
     def variable(self, name: str) -> Known | Rolled | None:
         self.asked.add(name)
@@ -129,7 +126,7 @@ class Globals:
     def function(self, name: str) -> Function | None:
         self.asked.add(name)
         definition = self.names.definition(name)
-        return self.link(definition) if definition else None
+        return self.linked.setdefault(definition, self.link(definition)) if definition else None
 
     def model(self) -> Model:
         self.asked.add(MODEL)

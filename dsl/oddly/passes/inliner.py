@@ -51,12 +51,12 @@ def inline_decisions(graph: Graph, body_of: Callable[[Function], Graph]) -> Grap
     return with_instructions(graph, lambda assembler, old, to: Inliner(assembler, body_of).instruction(old, to, None))
 
 
-def _renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
+def renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
     """`known` are the `Dice` parameters and function parameters that decide, which are written out in full."""
     if isinstance(expr, core.Mention | Var) and expr.name in known:
         argument = known[expr.name]
         return argument.body if isinstance(expr, core.Mention) and isinstance(argument, core.Recipe) else argument
-    expr = rebuilt(expr, lambda part: _renamed(part, rename, known))
+    expr = rebuilt(expr, lambda part: renamed(part, rename, known))
     return (
         replace(expr, name=rename(expr.name)) if isinstance(expr, Var | core.Mention | core.Let | core.Each) else expr
     )
@@ -66,6 +66,17 @@ class Inliner:
     def __init__(self, assembler: Assembler, body_of: Callable[[Function], Graph]) -> None:
         self.assembler, self.body_of = assembler, body_of
         self.active: list[Function] = []
+
+    def opens(self, call: core.Call) -> bool:
+        """Whether this call is to be copied in."""
+        return self.takes_in(call.function) or any(map(self.writes_out, call.arguments))
+
+    def reaches(self, expr: Expr) -> bool:
+        """Whether it has a part that is to become instructions."""
+        return bool(expr.effects & DECIDES)
+
+    def writes_out(self, argument: Expr) -> bool:
+        return isinstance(argument, core.Recipe | core.Reference) and bool(argument.effects & DECIDES)
 
     def instruction(self, old: Instruction, targets: tuple[Label, ...], result: Continuation | None) -> None:
         if len(self.assembler.code) > LARGEST_GRAPH:
@@ -80,14 +91,14 @@ class Inliner:
 
     def value(self, expr: Expr) -> Expr:
         """Emit the decisions in `expr`, and give what is left to work out after them."""
-        if not expr.effects & DECIDES:
+        if not self.reaches(expr):
             return expr
         assembler, span, result = self.assembler, expr.span, fresh()
         match expr:
             case core.Choose(options=options, owner=owner):
                 return assembler.assign(result, Op(span, "listed", (self.value(options),)), Decide, owner)
             case core.If(condition=condition, then=then, otherwise=otherwise):
-                if not (then.effects | otherwise.effects) & DECIDES:
+                if not (self.reaches(then) or self.reaches(otherwise)):
                     return replace(expr, condition=self.value(condition))
                 sides = [lambda side=side: assembler.assign(result, self.value(side)) for side in (then, otherwise)]
                 assembler.either(self.value(condition), *sides)
@@ -105,7 +116,7 @@ class Inliner:
                 return replace(expr, members=(*earlier, self.value(members[place]), *members[place + 1 :]))
             case core.CallValue(callee=core.Reference(function=function), arguments=arguments, names=names):
                 return self.value(function_call(function, span, list(zip(names, arguments))))
-            case core.Call(function=function) if function.effects & DECIDES or any(map(_written_out, expr.arguments)):
+            case core.Call(function=function) if self.opens(expr):
                 adds = is_recursive(graph := self.body_of(function)) and self.adds_to_calls(graph)
                 end = Continuation(
                     result, assembler.assign(fresh(), Const(span, 0)).name if adds else None, Label(), {}
@@ -114,7 +125,7 @@ class Inliner:
                 assembler.mark(end.after)
                 return Var(span, result)
             case core.Op() | core.Call() | core.Roll() | core.Draw():
-                last = max(n for n, part in enumerate(expr.parts) if part.effects & DECIDES)
+                last = max(n for n, part in enumerate(expr.parts) if self.reaches(part))
                 places = iter(range(len(expr.parts)))
                 return rebuilt(expr, lambda part: self.saved(part) if next(places) <= last else part)
         raise OddlyError("A decision cannot be made here.", "Give its result a name first, and use that.", span)
@@ -131,7 +142,7 @@ class Inliner:
     def call(self, expr: core.Call, result: Continuation) -> None:
         assembler, function, span = self.assembler, expr.function, expr.span
         recursive = is_recursive(graph := self.body_of(function))
-        known = {p: argument for p, argument in zip(function.parameters, expr.arguments) if _written_out(argument)}
+        known = {p: argument for p, argument in zip(function.parameters, expr.arguments) if self.writes_out(argument)}
         given = [(p, argument) for p, argument in zip(function.parameters, expr.arguments) if p not in known]
         saved = [(parameter, assembler.assign(fresh(), self.value(argument))) for parameter, argument in given]
         entry = result.entries.get(function)
@@ -150,7 +161,7 @@ class Inliner:
             return
 
         def copy(old: Instruction, targets: tuple[Label, ...]) -> None:
-            new = replace(old, value=_renamed(old.value, rename, known))
+            new = replace(old, value=renamed(old.value, rename, known))
             new = replace(new, name=rename(new.name)) if isinstance(new, Assign) else new
             self.instruction(new, targets, result)
 
@@ -171,12 +182,12 @@ class Inliner:
 
     def give_back(self, expr: Expr, result: Continuation) -> None:
         assembler, span = self.assembler, expr.span
-        if isinstance(expr, core.If) and expr.effects & DECIDES:
+        if isinstance(expr, core.If) and self.reaches(expr):
             sides = [lambda side=side: self.give_back(side, result) for side in (expr.then, expr.otherwise)]
             assembler.either(self.value(expr.condition), *sides)
             return
         terms = list(summands(expr))
-        calls = [term for sign, term in terms if sign == 1 and self.is_recursive_decider(term)]
+        calls = [term for sign, term in terms if sign == 1 and self.goes_round(term)]
         if len(calls) == 1 and isinstance(call := calls[0], core.Call) and (len(terms) == 1 or result.extra):
             after = terms[[term for _, term in terms].index(call) + 1 :]
             if not any(term.effects & RANDOM for _, term in after):
@@ -190,17 +201,15 @@ class Inliner:
         assembler.assign(result.name, Op(span, "+", (Var(span, result.extra), value)) if result.extra else value)
         assembler.jump(result.after)
 
-    def is_recursive_decider(self, expr: Expr) -> bool:
+    def goes_round(self, expr: Expr) -> bool:
+        """Whether it is a call that is copied in as a loop."""
         return (
-            isinstance(expr, core.Call)
-            and bool(expr.function.effects & DECIDES)
-            and is_recursive(self.body_of(expr.function))
+            isinstance(expr, core.Call) and self.takes_in(expr.function) and is_recursive(self.body_of(expr.function))
         )
+
+    def takes_in(self, function: Function) -> bool:
+        return bool(function.effects & DECIDES)
 
     def adds_to_calls(self, graph: Graph) -> bool:
         sums = (node for node in graph.nodes if isinstance(node, Op) and node.operation.signs)
-        return any(self.is_recursive_decider(part) for node in sums for part in node.parts)
-
-
-def _written_out(argument: Expr) -> bool:
-    return isinstance(argument, core.Recipe | core.Reference) and bool(argument.effects & DECIDES)
+        return any(self.goes_round(part) for node in sums for part in node.parts)

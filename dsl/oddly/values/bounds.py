@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextvars import ContextVar
 from fractions import Fraction
@@ -15,6 +16,8 @@ from oddly.values.value import TRUTHS, Special, Value, tidy
 # How many bits a solver's bounds must be good to, or `None` while only exact answers are allowed.
 PRECISION: ContextVar[int | None] = ContextVar("precision", default=None)
 precision = PRECISION.get
+SPARE_BITS = 128
+Ends = tuple[int, int, int]  # two numerators over one denominator, not in lowest terms
 
 
 class Imprecise(OddlyError):
@@ -35,14 +38,22 @@ def no_bounds_on_formulas() -> NeedsExact:
 class Bounds(Special):
     """Two fractions, `low` and `high`, proven to hold a number between them."""
 
-    __slots__ = ("high", "low")
+    __slots__ = ("_ends",)
     rank = 2
-    low: Fraction
-    high: Fraction
+    _ends: Ends
 
     def __init__(self, low: int | Fraction, high: int | Fraction) -> None:
-        object.__setattr__(self, "low", Fraction(low))
-        object.__setattr__(self, "high", Fraction(high))
+        (a, b), (c, d) = Fraction(low).as_integer_ratio(), Fraction(high).as_integer_ratio()
+        total = math.lcm(b, d)
+        object.__setattr__(self, "_ends", (a * (total // b), c * (total // d), total))
+
+    @property
+    def low(self) -> Fraction:
+        return Fraction(self._ends[0], self._ends[2])
+
+    @property
+    def high(self) -> Fraction:
+        return Fraction(self._ends[1], self._ends[2])
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("Bounds cannot be changed")
@@ -70,17 +81,20 @@ class Bounds(Special):
         return float((self.low + self.high) / 2)
 
     def __add__(self, other: Any) -> Any:
-        low, high = ends(other)
-        return between(self.low + low, self.high + high)
+        (a, b, total), (c, d, whole) = self._ends, whole_ends(other)
+        common = math.gcd(total, whole)
+        mine, theirs = whole // common, total // common
+        return _shortened(a * mine + c * theirs, b * mine + d * theirs, total * mine)
 
     def __mul__(self, other: Any) -> Any:
-        corners = [mine * theirs for mine in (self.low, self.high) for theirs in ends(other)]
-        return between(min(corners), max(corners))
+        (a, b, total), (c, d, whole) = self._ends, whole_ends(other)
+        corners = (a * c, b * d) if a >= 0 <= c else sorted([a * c, a * d, b * c, b * d])
+        return _shortened(corners[0], corners[-1], total * whole)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self) -> Bounds:
-        return Bounds(-self.high, -self.low)
+        return _bounds(-self._ends[1], -self._ends[0], self._ends[2])
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -109,6 +123,8 @@ class Bounds(Special):
         return rule(self.low) if rule(self.low) == rule(self.high) else self.undecided("be rounded")
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
+        if name in ("+", "-", "*") and type(a) in EXACT and type(b) in EXACT:
+            return FIELD[name](a, b)
         if name == "^" and type(b) is int:
             return a**b
         if float in (type(a), type(b)):
@@ -144,6 +160,35 @@ class Bounds(Special):
         if places is None:
             return f"[{write_decimal(self.low.__floor__(), 0)} to {write_decimal(self.high.__ceil__(), 0)}]"
         return "~" + write_decimal((self.low + self.high) / 2, places)
+
+
+EXACT = frozenset([int, Fraction, Bounds])
+
+
+def _bounds(low: int, high: int, total: int) -> Bounds:
+    found = object.__new__(Bounds)
+    object.__setattr__(found, "_ends", (low, high, total))
+    return found
+
+
+def _shortened(low: int, high: int, total: int) -> Value:
+    """Rounded outwards, by far less than its width, so that a long product does not get ever longer ends."""
+    if (high - low).bit_length() > 3 * SPARE_BITS:
+        shift = max(total.bit_length() - (high - low).bit_length() + SPARE_BITS, 0)
+        low, high, total = (low << shift) // total, -((-high << shift) // total), 1 << shift
+    return over(low, high, total)
+
+
+def over(low: int, high: int, total: int) -> Value:
+    """As `between`, for ends with this denominator."""
+    return tidy(Fraction(low, total)) if low == high else _bounds(low, high, total)
+
+
+def whole_ends(number: Any) -> Ends:
+    if isinstance(number, Bounds):
+        return number._ends
+    top, bottom = number.as_integer_ratio()
+    return top, top, bottom
 
 
 def ends(number: Any) -> tuple[Any, Any]:

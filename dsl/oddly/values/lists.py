@@ -99,7 +99,7 @@ def with_item(xs: Value, key: Value, value: Value) -> Value:
     if type(value) not in ATOMS or type(key) not in ATOMS:
         sizes.listed(xs, key, value)
     if isinstance(xs, Map):
-        return Map((*xs.items(), (key, value)))
+        return xs.having(key, value)
     if type(xs) is str:
         raise OddlyError("A letter of text cannot be replaced.", "Join slices: `t[:i] + letter + t[i + 1:]`.")
     position = key if type(xs) is tuple and type(key) is int and 0 <= key < len(xs) else _position(xs, key)

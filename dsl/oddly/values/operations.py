@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from typing import TypeVar
 
-from oddly.values import arithmetic, coercion, lists, sizes, transfer
+from oddly.values import arithmetic, coercion, lists, permutations, sizes, transfer
 from oddly.values.comparisons import COMPARISONS, MIRRORED
 from oddly.values.shapes import ANY, NUMBER, TEXT, TRUTH, WHOLE, Shape, map_of, row_of
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
@@ -135,6 +135,9 @@ ROWS = [
     Operation("settle", settled, "any", ANY, SAFE),
     Operation("is function", lambda x: TRUTHS[kind(x) == "function"], "any", TRUTH, SAFE),
     Operation("tally", lists.tally, "list ...", transfer.tally),
+    Operation("canonical", permutations.canonical, "any ..."),
+    Operation("orbits", permutations.orbits, "any ..."),
+    Operation("multiset", permutations.multiset, "list"),
 ]
 # fmt: on
 OPERATIONS = {row.name: row for row in ROWS}

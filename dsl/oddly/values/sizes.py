@@ -11,11 +11,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from oddly.base import budget, over_limit
-from oddly.values.value import ATOMS, Map, Value
+from oddly.values.value import ATOMS, Map, Truth, Value
 
 Items = tuple[Value, ...]
 SHORT_LIST = 64
 LONG_LIST = 1000
+SMALL = 1 << 62
 DEPTH_PER_BRACKET = 10
 SECONDS_PER_ITEM = 5e-8
 
@@ -23,6 +24,9 @@ SECONDS_PER_ITEM = 5e-8
 class Size(NamedTuple):
     items: int
     depth: int
+
+
+SLIGHT = Size(0, 0)
 
 
 def need_length(length: int, kind: type = tuple) -> None:
@@ -45,13 +49,17 @@ def _measured(value: Value, seen: dict[int, Size]) -> Size:
         bits = 8 * len(value) if kind is str else 0
         if kind is int or kind is Fraction:
             bits = value.numerator.bit_length() + value.denominator.bit_length()
-        return Size(bits >> 9, 0)
+        return Size(bits >> 9, 0) if bits >> 9 else SLIGHT
+    if kind is tuple and len(value) < 8 and all(type(x) is int and -SMALL < x < SMALL for x in value):
+        return Size(len(value), 1)
     if known := budget().sizes.get(id(value)):
         return Size(*known[1:])
     if id(value) not in seen:
         parts = value if kind is tuple else tuple(chain.from_iterable(value.items()))
-        if {int}.issuperset(map(type, parts)):
+        if (kinds := set(map(type, parts))) <= {int}:
             seen[id(value)] = Size(len(value) + (sum(map(int.bit_length, parts)) >> 9), 1)
+        elif kinds <= {Truth, type(None)}:
+            seen[id(value)] = Size(len(value), 1)
         else:
             items, depths = zip(*[_measured(part, seen) for part in parts])
             seen[id(value)] = Size(len(value) + sum(items), 1 + max(depths))

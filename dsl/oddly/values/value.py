@@ -109,9 +109,22 @@ class Map:
         self._pairs: dict[Value, tuple[Value, Value]] = {}
         self._hash: int | None = None
         for key, value in pairs:
-            key = key if type(key) in ATOMS else plain(key)
-            found = identity(key)
-            self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
+            if type(key) is str or (type(key) is int and key not in self._pairs):
+                self._pairs[key] = key, value
+            else:
+                self._put(key, value)
+
+    def _put(self, key: Value, value: Value) -> None:
+        key = key if type(key) in ATOMS else plain(key)
+        found = identity(key)
+        self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
+
+    def having(self, key: Value, value: Value) -> "Map":
+        """A copy with this one item set."""
+        copy = Map()
+        copy._pairs = self._pairs.copy()
+        copy._put(key, value)
+        return copy
 
     def get(self, key: Value, default: Value = None) -> Value:
         pair = self._pairs.get(key if type(key) in (int, str) else identity(key))
@@ -121,13 +134,13 @@ class Map:
         return tuple(self._pairs.values())
 
     def values(self) -> tuple[Value, ...]:
-        return tuple(value for _, value in self._pairs.values())
+        return tuple([value for _, value in self._pairs.values()])
 
     def __contains__(self, key: Value) -> bool:
         return identity(key) in self._pairs
 
     def __iter__(self) -> Iterator[Value]:
-        return (key for key, _ in self._pairs.values())
+        return iter([key for key, _ in self._pairs.values()])
 
     def __len__(self) -> int:
         return len(self._pairs)

@@ -151,7 +151,8 @@ class BatchInterpreter(Evaluator):
     # Expressions that roll
 
     def drawn(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
-        if not any(isinstance(batch.env[variable], Column) for variable in expr.free):
+        listed = isinstance(expr, core.Each) and expr.free  # whose law would be a list that is not yet rolled
+        if not (listed or any(isinstance(batch.env[variable], Column) for variable in expr.free)):
             return self.by_laws(name, expr, batch)
         match expr:
             case core.If(condition=condition, then=then, otherwise=otherwise):
@@ -160,6 +161,10 @@ class BatchInterpreter(Evaluator):
                 return [done for side, part in sides for done in self.assign(name, (then, otherwise)[side], part)]
             case core.Let(name=inner, value=value, body=body):
                 return [done for rows in self.assign(inner, value, batch) for done in self.assign(name, body, rows)]
+            case core.Each(gather="items", items=items) if not items.effects & RANDOM and not _has_lazy_part(expr):
+                return [
+                    done for rows in self.assign(RESULT, items, batch) for done in self.item_by_item(name, expr, rows)
+                ]
             case core.Op() | core.Call() | core.Roll() if not _has_lazy_part(expr):
                 simple, parts = _with_parts_named(expr)
                 batches = [batch]
@@ -168,6 +173,19 @@ class BatchInterpreter(Evaluator):
                 finish = self.assign if isinstance(simple, core.Op) else self.call_or_laws
                 return [done for rows in batches for done in finish(name, simple, rows)]
         return self.by_laws(name, expr, batch)
+
+    def item_by_item(self, name: str, expr: core.Each, batch: Batch) -> list[Batch]:
+        """Its items are in `RESULT`."""
+        row = columns.as_row(batch.env[RESULT])
+        if row is None or row.keys is not None:
+            return self.by_laws(name, expr, batch)
+        slots = [f"{expr.name} {place}" for place in range(len(row.items))]
+        batches = [batch._replace(env=batch.env | dict(zip(slots, row.items)))]
+        names = list(batches[0].env.keys() - {RESULT})
+        for slot in slots:
+            started = (rows.plus(expr.name, rows.env[slot]) for rows in batches)
+            batches = _merged([done for rows in started for done in self.assign(slot, expr.body, rows)], names)
+        return [rows.plus(name, columns.record_of([rows.env.pop(slot) for slot in slots])) for rows in batches]
 
     def call_or_laws(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
         if isinstance(expr, core.Call) and self.worth_entering(expr, batch.env, batch.size):

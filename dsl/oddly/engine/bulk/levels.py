@@ -10,12 +10,13 @@ import numpy as np
 
 from oddly.base import ticking
 from oddly.engine.bulk.batches import Batch, BatchInterpreter
-from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, is_whole, layout_of, raw
+from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, column_of, is_whole, layout_of, raw
 from oddly.engine.bulk.evaluator import RESULT
 from oddly.engine.bulk.indexes import Encoder, StateTable
+from oddly.engine.census import Census, working_on
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.run import Divergence
-from oddly.engine.states import Env, Position
+from oddly.engine.states import Env, Position, State
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.sparse import Array
 from oddly.exact.law import Lost, Table
@@ -30,11 +31,18 @@ BYTES_PER_STATE = 150
 ScalarRound = Callable[[list[Position], Env], LastRound]
 
 
-def explore_in_bulk(region: Region, start: Table, rounds: int | None, scalar: ScalarRound) -> Explored | None:
-    """`None` if the region needs the scalar engine. What follows the loop is done here too, if it can be."""
+def explore_in_bulk(
+    region: Region, start: Table, rounds: int | None, scalar: ScalarRound, width: int
+) -> Explored | None:
+    """`None` if the region needs the scalar engine. What follows the loop is done here too, if it can be.
+
+    The scalar engine, which merges after every roll, has taken `width` steps for each state.
+    """
     for inside in dict.fromkeys([region.inside | region.tail, region.inside]):
         try:
-            return BulkExplorer(region._replace(inside=inside), scalar).explore(start, rounds)
+            explorer = BulkExplorer(region._replace(inside=inside), scalar, width)
+            with working_on(explorer.census):
+                return explorer.explore(start, rounds)
         except (Unsupported, Divergence):
             continue
     return None
@@ -97,14 +105,17 @@ class StateIndex:
 
 
 class BulkExplorer:
-    def __init__(self, region: Region, scalar: ScalarRound) -> None:
+    def __init__(self, region: Region, scalar: ScalarRound, width: int) -> None:
         self.scalar, self.region, self.graph = scalar, region, region.graph
         self.stops = region.stops
         self.interpreter, self.encoder = BatchInterpreter(), Encoder()
         self.states = StateIndex(region, self.encoder, self.usual(region.counters | region.clock), 1)
-        self.at_once = 256
+        self.at_once, self.widest = min(256, ROWS_AT_ONCE // (width + 1) + 1), max(WIDEST_ROUND, 8 * width)
         if not all(map(is_whole, region.counters.values())):
             raise Unsupported
+
+    def census(self) -> Census:
+        return Census(self.graph, self.states.count - 1, lambda number: self.states.position(number + 1))
 
     def usual(self, counters: Env) -> Env:
         """What need not be stored with each state."""
@@ -141,13 +152,18 @@ class BulkExplorer:
         return [exits.position(number) for number in ticking(range(exits.count))]
 
     def entries(self, start: Table) -> Iterator[tuple[int | Lost, Batch]]:
+        alike: dict[tuple[int | Lost, Any], list[tuple[State, int]]] = {}
         for end, chance in start.chances():
-            if type(end) is not Lost and any(leaf.free for leaf in leaves_in(end[1])):
+            place, state = (end, ()) if type(end) is Lost else end
+            if any(leaf.free for leaf in leaves_in(state)):
                 raise Unsupported
-            env = {} if type(end) is Lost else dict(zip(self.graph.live[end[0]], end[1]))
+            alike.setdefault((place, tuple(map(layout_of, state))), []).append((state, self.interpreter.label(chance)))
+        for (place, _), members in alike.items():
+            states, labels = zip(*members)
+            live = () if isinstance(place, Lost) else self.graph.live[place]
+            env = {name: column_of(values, np.arange(len(values))) for name, values in zip(live, zip(*states))}
             env |= {name: usual for name, usual in self.region.fixed.items() if name in env}
-            batch = Batch(env, np.zeros(1, np.int64), np.array([self.interpreter.label(chance)], np.int32))
-            yield end if type(end) is Lost else end[0], batch
+            yield place, Batch(env, np.zeros(len(states), np.int64), np.array(labels, np.int32))
 
     def round(self, place: int, batch: Batch) -> list[tuple[int | Lost, Batch]]:
         interpreter, instruction, through = self.interpreter, self.graph.code[place], self.region.through
@@ -172,9 +188,9 @@ class BulkExplorer:
         found: list[tuple[int | Lost, Batch]] = [*ends, *interpreter.lost]
         interpreter.lost = []
         width = sum(rows.size for _, rows in found) / batch.size
-        if width > WIDEST_ROUND:
+        if width > self.widest:
             raise Unsupported
-        self.at_once = int(ROWS_AT_ONCE / width)
+        self.at_once = int(ROWS_AT_ONCE / width) + 1
         return found
 
     def edges(self, ends: Any, exits: StateIndex, states: StateIndex | None) -> Iterator[list[Array]]:

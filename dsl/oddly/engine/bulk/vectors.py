@@ -116,7 +116,7 @@ def _folded(rule: Callable[[Any, Any], Any], tests: Sequence[Found]) -> Found:
 
 
 @BULK.of("len", "values", "keys", "items", "listed", "unpack", "reversed", "enumerate", "zip", "slice")
-@BULK.of("sum", "count", "any", "all", "index", "sorted")
+@BULK.of("sum", "count", "any", "all", "index", "sorted", "multiset")
 def _of_row(name: str, operands: Sequence[Cells], size: int) -> Found:
     if not isinstance(row := operands[0], Row):
         return None
@@ -150,7 +150,7 @@ def _of_row(name: str, operands: Sequence[Cells], size: int) -> Found:
         case ("index", value) if all(tests := [_binary("==", item, value, size) for item in items]):
             hits = np.stack([np.broadcast_to(raw(test[0]), size) for test in tests if test])
             return (Wholes(hits.argmax(axis=0).astype(np.int32)),) if hits.any(axis=0).all() else None
-        case ("sorted",) if all(map(is_whole, items)):
+        case ("sorted" | "multiset",) if all(map(is_whole, items)):
             return (Row([Wholes(array) for array in np.sort([np.broadcast_to(raw(x), size) for x in items], axis=0)]),)
     return None
 

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from oddly.base import OddlyError, budget
 from oddly.engine import growth
 from oddly.engine.edges import Edges
-from oddly.engine.loops.heads import law_of_graph
+from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System, field

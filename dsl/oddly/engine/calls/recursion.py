@@ -3,7 +3,7 @@
 from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.engine import growth
 from oddly.engine.calls.cycles import Unsolvable, solve_cycle
-from oddly.engine.loops.heads import law_of_graph
+from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
@@ -33,7 +33,7 @@ def law_of_call(function: Function, arguments: State) -> Law:
         return run.cycle.stand_in(key)
     if (law := run.memo.calls.get(key)) is not None:
         return law
-    if not is_recursive(body_of(function)):
+    if function.height <= THRESHOLDS.tall_calls and not is_recursive(body_of(function)):
         return _remember(run, key)
     if key in run.active:
         raise Reentry(key, list(run.active))

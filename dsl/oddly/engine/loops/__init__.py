@@ -1,7 +1,7 @@
 """Loops: going round in step while that is cheap, and otherwise solving the loop as a chain.
 
 `heads` chooses. The `horizon` says for how many rounds the running totals need not be state, the `explorer` finds the
-states and edges, and `exact.chains` solves them. A loop over `tally` goes face by face (`tallies`).
+states and edges, and `exits` or `clocks` has them solved. A loop over `tally` goes face by face (`tallies`).
 
     while flip() { n += d6 }    # one state, with a reward on each edge; `n` comes out as an endless number
 """

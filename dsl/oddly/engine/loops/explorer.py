@@ -6,9 +6,11 @@ which what is still owed is unfolded: for each explosion, one more trip round a 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
+from oddly.engine.census import Census, working_on
 from oddly.engine.edges import Edges
 from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
@@ -28,12 +30,20 @@ from oddly.values.value import Value, specials_in
 Owed = tuple[tuple[int, Count, Value], ...]
 OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
 BYTES_PER_STATE = 700
+FIRST_STATES = 50
+USUAL_ROUND = 30  # steps of work
 FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
 
 
-def explore(region: Region, start: Table, rounds: int | None = None, most: int | None = None) -> Explored:
+class TooWide(Exception):
+    """One of the first states has more edges than the `widest` that was asked for."""
+
+
+def explore(
+    region: Region, start: Table, rounds: int | None = None, most: int | None = None, widest: float = math.inf
+) -> Explored:
     """States first found after `rounds` rounds get no edges. Those past the first `most` lead to `UNEXPLORED`."""
-    return Explorer(region, may_owe=rounds is None and most is None).explore(start, rounds, most)
+    return Explorer(region, may_owe=rounds is None and most is None).explore(start, rounds, most, widest)
 
 
 class Explorer:
@@ -57,19 +67,27 @@ class Explorer:
             if name in live
         ]
 
-    def explore(self, start: Table, rounds: int | None, most: int | None) -> Explored:
+    def explore(self, start: Table, rounds: int | None, most: int | None, widest: float = math.inf) -> Explored:
+        with working_on(lambda: Census(self.region.graph, len(self.positions), self.positions.__getitem__)):
+            return self.search(start, rounds, most, widest)
+
+    def search(self, start: Table, rounds: int | None, most: int | None, widest: float) -> Explored:
         edges, positions = self.edges, self.positions
         self.add(edges, start, self.numbered)
         edges.close_state()
         done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
+        started = (meter := budget()).work
         while done < len(positions):
             if done == level_end:
                 depth, level_end = depth + 1, len(positions)
-            if bulk and len(positions) > THRESHOLDS.bulk_states and len(positions) - done >= THRESHOLDS.bulk_width:
+            if 1 < done < FIRST_STATES and edges.offsets[-1] - edges.offsets[-2] > widest:
+                raise TooWide
+            if bulk and _repays_arrays(len(positions), done, work := meter.work - started):
+                meter.spend(THRESHOLDS.heavy_work)
                 need_room_for_arrays()
                 from oddly.engine.bulk.levels import explore_in_bulk
 
-                if found := explore_in_bulk(self.region, start, rounds, self.round_from):
+                if found := explore_in_bulk(self.region, start, rounds, self.round_from, int(work / done)):
                     return found
                 bulk = False
             if most is not None and done > most:
@@ -211,6 +229,12 @@ class Explorer:
             edges.close_state()
         chain, units = edges.chain()
         return chain, list(edges.ends), units
+
+
+def _repays_arrays(found: int, done: int, work: float) -> bool:
+    """A state whose round is much work counts as several."""
+    each = max(work / done / USUAL_ROUND, 1)
+    return found * each > THRESHOLDS.bulk_states and (found - done) * each >= THRESHOLDS.bulk_width
 
 
 def options_at(step: Step, env: Env) -> Sequence[Value]:

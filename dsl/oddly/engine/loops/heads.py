@@ -3,38 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from fractions import Fraction
 
 from oddly.base import THRESHOLDS, OddlyError, budget
-from oddly.engine import growth, laws
+from oddly.engine import laws
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.loops import tallies
-from oddly.engine.loops.explorer import explore, look_at
+from oddly.engine.loops.clocks import stepped
+from oddly.engine.loops.exits import solved_in_pieces
+from oddly.engine.loops.explorer import look_at
 from oddly.engine.loops.horizon import Horizon
-from oddly.engine.regions import Explored, Region
-from oddly.engine.states import Deferred, Env, Position, State
+from oddly.engine.loops.means import with_means
+from oddly.engine.regions import Region
+from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import Step, rounds_left, routine_of
-from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.methods import stepper_for
-from oddly.exact.chains.rewards import Reward
-from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Law, Lost, Point, Table, Weights
-from oddly.exact.splits import Split, bind, together
+from oddly.exact.splits import Split, together
 from oddly.ir.graph import Graph, Tally
 from oddly.ir.loops import Loop, loops_of
-from oddly.passes.pipeline import optimised
-from oddly.values.arithmetic import add, multiply
-from oddly.values.bounds import ends as both_ends
-from oddly.values.bounds import no_bounds_on_formulas, precision
 from oddly.values.value import Special, Value, specials_in
 
-FIRST_CUT, LAST_CUT = 256, 300_000
 
-
-def law_of_graph(graph: Graph, env: Env) -> Law:
-    """From a graph as lowered."""
-    if (graph := optimised(graph)).expression and graph.expression.free <= env.keys():
+def run_graph(graph: Graph, env: Env) -> Law:
+    """The law of what it returns. It has been through the passes."""
+    if graph.expression and graph.expression.free <= env.keys():
         return laws.law(graph.expression, env)
     frontier = Frontier(routine := routine_of(graph), enter)
     frontier.enter(graph.start, routine.unset | env)
@@ -45,31 +36,66 @@ def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
     if isinstance(frontier.routine.graph.code[head], Tally):
         return tallies.enter(frontier, head, entries)
     step, loop = frontier.routine.steps[head], loops_of(frontier.routine.graph)[head]
+    if loop.graph.averaged:
+        entries = with_means(frontier, step, entries)
     left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
-    if all(type(rounds) is int and _in_step(loop, rounds, len(entries)) for rounds in left):
+    counted = all(type(rounds) is int for rounds in left)
+    if counted and len(entries) > 1 and _can_catch_up(step, entries, left):
+        return _let_catch_up(frontier, head, entries, left)
+    if counted and all(_in_step(loop, rounds, len(entries)) for rounds in set(left)):
         return _go_round(frontier, step, entries)
-    # Loops that are entered with different constants or totals so far are different chains.
-    shared = [n for n, name in enumerate(step.live) if name not in loop.writes or name in loop.totals]
+    # Loops that are entered with different constants or clocks are different chains.
+    clocks = {name for name, total in loop.totals.items() if total.tick}
+    constants = set(step.live) - loop.writes
+    if counted and _is_wide(min(left), len(entries)) and not any(specials_in(state for state, _, _ in entries)):
+        limits = [test.limit.free for total in loop.totals.values() for test in total.tests]
+        constants &= step.value.free.union(*limits)  # the others can be state, so that the crowd stays together
+    return _enter_apart(frontier, loop, entries, clocks | constants, len(entries))
+
+
+def _enter_apart(frontier: Frontier, loop: Loop, entries: list[Particle], names: set[str], crowd: int) -> None:
+    shared = [n for n, name in enumerate(loop.graph.live[loop.head]) if name in names]
     groups: dict[State, list[Particle]] = {}
     for entry in entries:
         groups.setdefault(tuple([entry[0][n] for n in shared]), []).append(entry)
     for members in groups.values():
         try:
-            _enter_group(frontier, loop, members, len(entries))
+            _enter_group(frontier, loop, members, crowd)
         except Split as split:
             for entry in members:
                 for case in frontier.refined(entry, split):
-                    frontier.wait(head, *case)
-    return None
+                    frontier.wait(loop.head, *case)
+
+
+def _can_catch_up(step: Step, entries: list[Particle], left: list[int]) -> bool:
+    """Whether they have one end, and different counts, so that those behind can come to the same states."""
+    ends = {state[step.live.index(name)] for name in step.value.parts[0].free for state, _, _ in entries}
+    return min(left) < max(left) and len(ends) <= 1
+
+
+def _let_catch_up(frontier: Frontier, head: int, entries: list[Particle], left: list[int]) -> None:
+    most = max(left)
+    _go_round(frontier, frontier.routine.steps[head], [x for x, rounds in zip(entries, left) if rounds == most])
+    for entry, rounds in zip(entries, left):
+        if rounds < most:
+            frontier.wait(head, *entry)
 
 
 def _in_step(loop: Loop, rounds: int, states: int) -> bool:
     if rounds >= THRESHOLDS.many_rounds and len(loop.exits) == 1:  # nothing can end it early
         budget().need_states(rounds, "This loop", "rounds")
     holds = loop.writes.intersection(loop.graph.live[loop.head], loop.graph.deferrable)  # a held total is one state
-    return rounds < THRESHOLDS.few_rounds or (
-        states < THRESHOLDS.few_states and (rounds < THRESHOLDS.many_rounds or bool(holds))
+    if not loop.writes.isdisjoint(loop.graph.averaged):  # which only going in step can merge
+        return True
+    return not _is_wide(rounds, states) and (
+        rounds < THRESHOLDS.few_rounds
+        or (states < THRESHOLDS.few_states and (rounds < THRESHOLDS.many_rounds or bool(holds)))
     )
+
+
+def _is_wide(rounds: int, states: int) -> bool:
+    """Whether exploring these rounds in bulk repays setting it up."""
+    return rounds > 1 and states >= THRESHOLDS.wide_states and states * rounds >= THRESHOLDS.wide_steps
 
 
 def _go_round(frontier: Frontier, step: Step, entries: list[Particle]) -> None:
@@ -82,18 +108,20 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
     step = frontier.routine.steps[loop.head]
     env = step.env(members[0][0])
     horizon, left = Horizon(loop, env), rounds_left(step, env)
-    if _in_step(loop, horizon.rounds, crowd) if type(horizon.rounds) is int else type(left) is int:
+    if _group_in_step(loop, horizon.rounds, left, len(members), crowd):
         return _go_round(frontier, step, members)
+    if type(left) is not int and type(horizon.rounds) is not int and _totals_differ(loop, members):
+        return _enter_apart(frontier, loop, members, set(loop.totals), crowd)  # as they will be rewards
+    if type(left) is int and horizon.rounds == math.inf:  # it reads its counter, so all is state, and none comes twice
+        horizon.counters, horizon.moduli = {}, {}
     symbolic = isinstance(horizon.rounds, Special)
     if (isinstance(left, Special) and not symbolic) or (symbolic and horizon.moduli):
         raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
     touched = [n for n, name in enumerate(step.live) if name in loop.reads or name in loop.writes]
     if any(type(state[n]) is Deferred for state, _, _ in members for n in touched):
         return _roll_deferred(frontier, loop.head, members, touched)
-    weights, changing = (
-        Weights(),
-        [n for n, name in enumerate(step.live) if name in loop.writes - horizon.counters.keys()],
-    )
+    changing = [n for n, name in enumerate(step.live) if name in loop.writes - horizon.counters.keys()]
+    weights = Weights()
     for state, weight, total in members:
         look_at([state[n] for n in changing], set())
         if weight == 0:  # it was rounded down, and where it leads is not explored
@@ -104,7 +132,22 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
         return None
     share = sum(start.weights.values())
     entry = Point(next(iter(start.weights))) if len(start.weights) == 1 else _normalised(start, share)
-    return frontier.resume(_ends(loop, horizon, env, entry, with_tail=not frontier.stops), share, start.total)
+    same = [all(state[n] == value for state, _, _ in members) for n, value in enumerate(members[0][0])]
+    fixed = {name: env[name] for name, is_same in zip(step.live, same) if is_same and name not in loop.writes}
+    return frontier.resume(_ends(loop, horizon, fixed, entry, with_tail=not frontier.stops), share, start.total)
+
+
+def _group_in_step(loop: Loop, alike: Value, left: Value, size: int, crowd: int) -> bool:
+    """For `size` states among a `crowd`, whose next rounds are `alike` but for their counters."""
+    if type(alike) is int:  # a crowd is wide only if it goes into one chain
+        return _in_step(loop, alike, max(size, min(crowd, THRESHOLDS.few_states)))
+    in_bulk = type(left) is int and alike == math.inf and _is_wide(left, size)
+    return type(left) is int and not (in_bulk and loop.writes.isdisjoint(loop.graph.averaged))
+
+
+def _totals_differ(loop: Loop, members: list[Particle]) -> bool:
+    slots = [n for n, name in enumerate(loop.graph.live[loop.head]) if name in loop.totals]
+    return any(state[n] != members[0][0][n] for n in slots for state, _, _ in members)
 
 
 def _roll_deferred(frontier: Frontier, head: int, members: list[Particle], touched: list[int]) -> None:
@@ -115,8 +158,7 @@ def _roll_deferred(frontier: Frontier, head: int, members: list[Particle], touch
             frontier.wait(head, drawn, weight * share, total * states.total)
 
 
-def _ends(loop: Loop, horizon: Horizon, env: Env, entry: Table, *, with_tail: bool) -> Table:
-    fixed = {name: value for name, value in env.items() if name not in loop.writes}
+def _ends(loop: Loop, horizon: Horizon, fixed: Env, entry: Table, *, with_tail: bool) -> Table:
     region = Region(
         loop.graph, enter, frozenset(loop.inside), frozenset([loop.head]), horizon.counters, {}, fixed, horizon.moduli
     )
@@ -124,110 +166,15 @@ def _ends(loop: Loop, horizon: Horizon, env: Env, entry: Table, *, with_tail: bo
         unread = {*horizon.counters, *(name for name, value in fixed.items() if any(specials_in([value])))}
         region = region._replace(tail=loop.tail(unread))
     if horizon.rounds == math.inf:
-        return solved(region._replace(cuts=region.cuts | loop.inner_heads()), entry)
+        return solved_in_pieces(loop, region._replace(cuts=region.cuts | loop.inner_heads()), entry)
     if isinstance(horizon.rounds, Special):
         from oddly.engine.loops.repeats import symbolic_rounds
 
         return symbolic_rounds(region, entry, horizon, rolls=loop.random)
-    return _stepped(region._replace(counters={}, clock=horizon.clocks_after(0)), entry, horizon)
+    return stepped(region._replace(counters={}, clock=horizon.clocks_after(0)), entry, horizon)
 
 
 def _normalised(start: Table, share: Value) -> Table:
     if type(share) is int:
         return Table(start.weights, share)
     return Table.of((position, weight / share) for position, weight in start.weights.items())
-
-
-def solved(region: Region, entry: Table) -> Table:
-    """The law of where the region is left."""
-    try:
-        explored = explore(region, entry)
-        absorption = Absorption(explored.chain)
-    except growth.Unbounded:
-        if (bits := precision()) is None:
-            raise
-        explored, absorption = _cut_short(region, entry, bits)
-    names = list(region.counters)
-    read = [{k for k, end in enumerate(explored.ends) if _slot(region, end, name) is not None} for name in names]
-    unbounded = [absorption.structure.unbounded_exits(n) if ways else ways for n, ways in enumerate(read)]
-    # A total with a largest value may as well be state, and then it is known jointly with everything else.
-    finite = {name for name, ways, far in zip(names, read, unbounded) if ways and not far}
-    if finite and not absorption.may_never_end and Lost.UNEXPLORED not in explored.ends:
-        return solved(region._replace(counters={n: v for n, v in region.counters.items() if n not in finite}), entry)
-    ends = [*explored.ends, *([Lost.NEVER] if absorption.may_never_end else [])]
-
-    def outcome(way: int) -> Table:
-        with_totals = any(way in ways for ways in read)
-        return _with_totals(region, explored, absorption, way, unbounded) if with_totals else Point(ends[way])
-
-    return bind(Table.of(enumerate(absorption.chances)), outcome).table()
-
-
-def _slot(region: Region, end: Position | Lost, name: str) -> int | None:
-    live = () if isinstance(end, Lost) else region.graph.live[end[0]]
-    return live.index(name) if name in live else None
-
-
-def _with_totals(
-    region: Region, explored: Explored, absorption: Absorption, way: int, unbounded: list[set[int]]
-) -> Table:
-    end = explored.ends[way]
-    assert not isinstance(end, Lost)
-    slots = {n: slot for n, name in enumerate(region.counters) if (slot := _slot(region, end, name)) is not None}
-    state, family = list(end[1]), object() if len(slots) > 1 else None
-    for n, slot in slots.items():
-        count = Reward(absorption, n, way)
-        unit, base = multiply(explored.units[n], count.sign), state[slot]
-        if way not in unbounded[n] and not family and not count.signed and isinstance(count.chance, Fraction):
-            sizes = Table.of(_all_terms(count))
-            return sizes.map(lambda k: (end[0], (*state[:slot], add(base, multiply(unit, k)), *state[slot + 1 :])))  # noqa: B023
-        state[slot] = endless(count, unit, base, family)
-    return Point((end[0], tuple(state)))
-
-
-def _all_terms(count: Reward) -> Iterator[tuple[int, Value]]:
-    first = 8
-    while both_ends(sum(count.terms(first)))[1] < 1:
-        first *= 2
-    return enumerate(count.terms(first))
-
-
-def _cut_short(region: Region, entry: Table, bits: int) -> tuple[Explored, Absorption]:
-    """Explore more and more, until the weight that reaches the edge is too little to matter."""
-    most = FIRST_CUT
-    while True:
-        explored = explore(region, entry, most=most)
-        if not explored.chain.rational:
-            raise no_bounds_on_formulas()
-        absorption = Absorption(explored.chain)
-        beyond = absorption.chances[explored.ends.index(Lost.UNEXPLORED)] if Lost.UNEXPLORED in explored.ends else 0
-        if both_ends(beyond)[1] * 2 ** (bits + 1) <= 1:
-            return explored, absorption
-        if most > LAST_CUT // 4:
-            message = f"After {most:,} states, runs with a chance of {float(beyond):.2g} are still not settled."
-            raise growth.Unbounded(message, "Ask for fewer --digits, or keep the growing variable within bounds.")
-        most *= 4
-
-
-def _stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
-    """The rounds in which no test of a clock can turn are all alike. Then one is played with the clocks as they are."""
-    explored = explore(region, entry, rounds := horizon.rounds)
-    stepper, chances = stepper_for(explored.chain, rounds), dict[Value, Value]()
-
-    def record(end: Position | Lost, chance: Value) -> None:
-        chances[end] = chances[end] + chance if end in chances else chance
-
-    for (done, way), chance in stepper.run(rounds).items():
-        end = explored.ends[way]
-        if not isinstance(end, Lost):
-            named = zip(region.graph.live[end[0]], end[1])
-            end = (
-                end[0],
-                tuple([add(x, horizon.put_back(name, done)) if name in horizon.ticks else x for name, x in named]),
-            )
-        record(end, chance)
-    if len(playing := stepper.in_play()):
-        last, ends = explored.last_round(playing, horizon.clocks_after(rounds))
-        for end, chance in zip(ends, stepper.finish(last)):
-            record(end, chance)
-    return Table.of(chances.items())

@@ -2,28 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import NoReturn
 
 import numpy as np
 
 from oddly.base import LimitError, OddlyError, budget
 from oddly.engine import growth
+from oddly.engine.census import working_on
 from oddly.engine.frontier import Frontier
 from oddly.engine.loops import heads
+from oddly.engine.loops.exits import solved
 from oddly.engine.loops.explorer import Explorer, options_at
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import routine_of
 from oddly.exact import summaries
-from oddly.exact.chains.games import Game
+from oddly.exact.chains.games import solve
 from oddly.exact.chains.sparse import by_source, reachable
 from oddly.exact.endless.polynomials import LeafPolynomial
-from oddly.exact.law import Law, Leaf, Lost
+from oddly.exact.law import Law, Leaf, Lost, Point
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
 from oddly.ir.nodes import OBSERVES
-from oddly.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply, numeric
 from oddly.values.bounds import Bounds, NeedsExact
 from oddly.values.comparisons import outcome_order
@@ -45,8 +46,8 @@ class Unseen:
 class DecisionProblem:
     """A game, explored and solved. `aim` is 1 to make the mean largest, or -1."""
 
-    def __init__(self, source: Graph, env: Env, aim: int) -> None:
-        self.graph = graph = optimised(source)
+    def __init__(self, graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> None:
+        self.graph = graph
         self.points, self.routine = CutPoints(graph), routine_of(graph)
         for instruction in (graph.code[place] for place in self.routine.steps):
             if isinstance(instruction, Reject) or instruction.value.effects & OBSERVES:
@@ -59,7 +60,10 @@ class DecisionProblem:
             payoffs, worth = self.explore([])
         if not self.explored.chain.rational:
             raise OddlyError("The best choice needs chances that are known fractions.", "Fill any symbols in first.")
-        value, self.best = Game(self.explored.chain, [aim * x for x in payoffs], [aim * x for x in worth]).solve()
+        with working_on(partial(self.region.census, self.explored)):
+            value, self.best = solve(
+                self.explored.chain, [aim * x for x in payoffs], [aim * x for x in worth], only_value
+            )
         self.value = multiply(aim, value)
 
     def explore(self, totals: Sequence[str]) -> tuple[list[Value], list[Value]]:
@@ -98,8 +102,9 @@ class DecisionProblem:
         if isinstance(end, Lost):
             raise OddlyError("There is a way of choosing with which this game may never end.")
         budget().tick()
-        frontier, env = Frontier(self.routine, heads.enter), self.routine.steps[end[0]].env(end[1])
-        frontier.enter(end[0], env | {name: LeafPolynomial({(leaf,): 1}, 0) for name, leaf in leaves.items()})
+        frontier, step = Frontier(self.routine, heads.enter), self.routine.steps[end[0]]
+        totals, env = {name: LeafPolynomial({(leaf,): 1}, 0) for name, leaf in leaves.items()}, step.env(end[1])
+        frontier.resume(Point((end[0], step.pack(env | totals))))  # which draws any dice that are still unrolled
         law = frontier.run()
         if not leaves.keys() & env.keys():
             return summaries.mean(law)
@@ -145,5 +150,5 @@ class DecisionProblem:
             return first[place, self.routine.steps[place].pack(env | self.region.counters)]
 
         frontier = Frontier(self.routine, heads.enter)
-        frontier.resume(heads.solved(self.region._replace(policy=policy), self.start))
+        frontier.resume(solved(self.region._replace(policy=policy), self.start))
         return frontier.run()

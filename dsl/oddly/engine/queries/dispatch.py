@@ -7,10 +7,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from oddly.base import OddlyError, budget, need_room_for_arrays
+from oddly.engine.growth import ADVICE, OR_DIGITS
 from oddly.engine.queries.answers import Picture, as_map
 from oddly.engine.queries.outcomes import law_of
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.symbols import formula_answer, whole_value
+from oddly.engine.restarts import watched
 from oddly.engine.run import current
 from oddly.engine.states import Env
 from oddly.exact import quantiles, summaries
@@ -21,6 +23,7 @@ from oddly.ir.graph import Graph
 from oddly.ir.inference import shape_in
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import Expr, Var
+from oddly.passes.pipeline import optimised
 from oddly.values.coercion import truth
 from oddly.values.roots import square_root
 from oddly.values.value import Value
@@ -45,6 +48,10 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
     "quantile": quantiles.quantile,
     "mode": quantiles.mode,
 }
+# How much of its subject each query needs, for the reductions. The others need it as it is written.
+WANTED = dict.fromkeys((*SUMMARIES, "dist"), "law") | {"P": "chance", "E": "mean", "mean": "mean"}
+WANTED |= {"best": "value", "least": "value"}
+MOMENTS = ("E", "mean", "variance", "sd")
 
 
 def answer(query: core.Query | core.Played, outer: Env) -> Value:
@@ -57,10 +64,12 @@ def answer(query: core.Query | core.Played, outer: Env) -> Value:
     cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
     try:
         if isinstance(query, core.Played):
-            value = _game(graph_of(query.game, NO_MODEL), env, 1).played().table()
+            value = _game(optimised(graph_of(query.game, NO_MODEL)), env, 1).played().table()
         else:
             value = _answer(query, env, [env[x.name] for x in query.settings if isinstance(x, Var)])
     except OddlyError as error:
+        if error.hint and isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
+            error.hint = error.hint.replace(OR_DIGITS, ADVICE)
         raise error.at(query.span) from None
     finally:
         run.cycle = cycle
@@ -72,28 +81,40 @@ def answer(query: core.Query | core.Played, outer: Env) -> Value:
 def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     kind, subject = query.kind, query.subject
     if kind == "P":
-        table = law_of(subject, query.model, env).table()
+        table = law_of(subject, query.model, env, WANTED[kind]).table()
         ways = sum(weight for outcome, weight in table.weights.items() if outcome is not Lost.REJECTED)
         current().out_of = ways if type(ways) is int else None
         return summaries.chance(table)
     if kind == "dist":
         return as_map(law_of(subject, query.model, env), lambda: shape_in(graph_of(subject, query.model), env))
     if kind in SUMMARIES:
-        return SUMMARIES[kind](law_of(subject, query.model, env), *settings)
+        return SUMMARIES[kind](law_of(subject, query.model, env, WANTED[kind]), *settings)
     if kind == "sample":
         current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
-    if kind in ("best", "least", "strategy"):
-        game = _game(graph_of(subject, query.model), env, -1 if kind == "least" else 1)
-        return game.strategy() if kind == "strategy" else game.value
+    if kind in ("best", "least"):
+        return _value(graph_of(subject, query.model), env, -1 if kind == "least" else 1)
+    if kind == "strategy":
+        return _game(optimised(graph_of(subject, query.model)), env, 1).strategy()
     if kind == "plot":
         at_least = truth(settings[0], "`at_least`")
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
     return formula_answer(query, env, settings[0])
 
 
-def _game(graph: Graph, env: Env, aim: int) -> DecisionProblem:
+def _value(source: Graph, env: Env, aim: int) -> Value:
+    """Only this may be reduced: a strategy's rows, and which tie comes first, are in the program's own terms."""
+
+    def solver(graph: Graph) -> Callable[[], Value]:
+        return lambda: _game(graph, env, aim, only_value=True).value
+
+    return watched(
+        source, env, "value", solver(optimised(source)), lambda plan: solver(plan.graph) if plan.steps else None
+    )
+
+
+def _game(graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> DecisionProblem:
     need_room_for_arrays()
     from oddly.engine.queries.decisions import DecisionProblem
 
-    return DecisionProblem(graph, env, aim)
+    return DecisionProblem(graph, env, aim, only_value=only_value)

@@ -1,7 +1,7 @@
 """Running a subject after the top-level statements that it depends on."""
 
 from oddly.engine import laws
-from oddly.engine.loops.heads import law_of_graph
+from oddly.engine.graphs import law_of_graph
 from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.exact.law import Law, Table
@@ -11,10 +11,10 @@ from oddly.ir.nodes import DECIDES, Expr, is_chancy
 from oddly.values.value import Value
 
 
-def law_of(subject: Expr, model: Model, env: Env) -> Law:
+def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
     if subject.effects & DECIDES:
         raise laws.stray_decision().at(subject.span)
-    return law_of_graph(graph_of(subject, model), env)
+    return law_of_graph(graph_of(subject, model), env, wanted)
 
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:

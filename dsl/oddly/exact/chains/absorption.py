@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from oddly.base import THRESHOLDS, cached, need_room_for_arrays
+from oddly.base import cached
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System, field
-from oddly.exact.chains.methods import stepper_for, structure_of
-from oddly.values.bounds import precision
+from oddly.exact.chains.methods import Solver, solvers_for, stepper_for, structure_of, with_states_lumped
 from oddly.values.value import Value
-
-if TYPE_CHECKING:
-    from oddly.exact.chains.refinement import Refinement
 
 
 class Absorption:
@@ -26,10 +22,13 @@ class Absorption:
         self.may_never_end = trimmed is not None
         self.chain = trimmed or chain
         self.structure = structure_of(trimmed) if trimmed else self.structure
-        self.into, self.back = field(chain.rational, len(chain.targets))
+        if smaller := with_states_lumped(self.chain, self.structure):
+            self.chain, self.structure = smaller, structure_of(smaller)
+        self.into, self.back = field(chain.rational, len(self.chain.targets))
         self._moments: dict[tuple[int, int], list[Value]] = {}
         self._visits: dict[tuple[int, int], dict[int, Scalar]] = {}
         self._series: dict[int, list[dict[int, Value]]] = {}
+        self._clocks: dict[int, tuple[Chain, list[tuple[int, int]]] | None] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Absorption, (self.chain,)
@@ -50,25 +49,21 @@ class Absorption:
         return self._moments[key]
 
     def refined(self, counter: int, order: int) -> list[list[Value]] | None:
-        if self.refinement:
+        """By the first solver that does not stall, or `None` if it is left to elimination."""
+        while self.solver:
             try:
-                return self.refinement.moments(counter, order)
+                return self.solver.moments(counter, order)
             except Stalled:
-                self.refinement = None
+                self.solver = next(self.solvers, None)
         return None
 
     @cached
-    def refinement(self) -> Refinement | None:
-        large = precision() is not None and self.chain.size > THRESHOLDS.small_chain
-        if not self.chain.rational or not (large or self.structure.largest_component > THRESHOLDS.small_component):
-            return None
-        need_room_for_arrays()
-        from oddly.exact.chains.refinement import Refinement
+    def solvers(self) -> Iterator[Solver]:
+        return solvers_for(self.chain, self.structure)
 
-        try:
-            return Refinement(self.chain)
-        except Stalled:
-            return None
+    @cached
+    def solver(self) -> Solver | None:
+        return next(self.solvers, None)
 
     @cached
     def edges(self) -> list[tuple[int, int, Scalar, int]]:
@@ -111,10 +106,18 @@ class Absorption:
         least, most = self.structure.extent(counter)
         return 1 if least >= 0 else -1 if most <= 0 else 0
 
+    def clock(self, counter: int) -> tuple[Chain, list[tuple[int, int]]] | None:
+        """The chain to step, if the counter counts whole rounds. The start takes none: it may not add, or leave."""
+        if counter not in self._clocks:
+            chain = self.chain
+            idle = all(chain.targets[n] >= 0 and not chain.rewards[counter][n] for n in range(chain.offsets[1]))
+            self._clocks[counter] = self.structure.as_clock(counter, self.sign(counter)) if idle else None
+        return self._clocks[counter]
+
     def series(self, counter: int, count: int) -> list[dict[int, Value]]:
         """For each of the first sizes of a counter that goes one way, the chance of each exit with that size."""
         if len(self._series.get(counter, ())) < count:
-            clock = self.structure.as_clock(counter, self.sign(counter))
+            clock = self.clock(counter)
             self._series[counter] = _by_stepping(*clock, count) if clock else self.by_levels(counter, count)
         return self._series[counter]
 

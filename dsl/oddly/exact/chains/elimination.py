@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, budget
-from oddly.exact.chains.structure import components
+from oddly.base.components import components
+from oddly.values.assumptions import has_symbols
 from oddly.values.value import assume_nonzero
 
 Scalar = Any
@@ -85,7 +86,9 @@ class System:
             pivots.append(Pivot(i, scale, row if i in self.needed else {}, uses))
             self.done, entries = self.done + 1, entries + len(row) + len(uses)
             budget().tick("Eliminating", self.done, self.size)
-            budget().need_memory(entries * BYTES_PER_ENTRY, "Solving this loop exactly", TRY_DIGITS)
+            budget().need_memory(
+                entries * BYTES_PER_ENTRY, "Solving this loop exactly", "" if has_symbols() else TRY_DIGITS
+            )
         return pivots
 
     def solve(self, constants: Mapping[int, Scalar]) -> dict[int, Scalar]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -13,7 +14,7 @@ from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source
 from oddly.exact.chains.stepper import Stepper
-from oddly.values.bounds import Bounds
+from oddly.values.bounds import over
 from oddly.values.value import Value
 
 THREADED_FROM = 16_000
@@ -30,7 +31,7 @@ def float_stepper(chain: Chain, rounds: int, bits: int, depth: Array, lag: Array
     # Not the long double of PowerPC, which is a pair of doubles and does not round as the proof needs.
     for kind in (np.float64, np.longdouble)[: 1 + (np.finfo(np.longdouble).nmant in (63, 112))]:
         if (rounds * (fan_in + 8) + len(labels) // 8) * np.finfo(kind).eps < 2.0 ** -(bits - 2):
-            return FloatStepper(chain, phases(chain, _floats(chain, kind)[labels], depth, lag), kind)
+            return FloatStepper(chain, phases(chain, _floats(chain.chances, kind)[labels], depth, lag), kind)
     return None
 
 
@@ -39,18 +40,24 @@ class FloatStepper(Stepper):
 
     def __init__(self, chain: Chain, found: list[Phase], kind: Any) -> None:
         self.chain, self.phases, self.kind = chain, found, kind
-        first = int(chain.offsets[1])
-        self.vector = np.zeros(len(found[0].states), kind)
-        rows = rows_of(found[0], chain)[chain.targets[:first]]
-        np.add.at(self.vector, rows, _floats(chain, kind)[chain.labels[:first]])
-        self.roundings, self.done, self.ended = first + 3, 0, {}
+        self.mantissa, first = int(np.finfo(kind).nmant), int(chain.offsets[1])
+        self.place(chain.targets[:first], _floats(chain.chances, kind)[chain.labels[:first]])
+
+    def start_from(self, chances: dict[int, Value]) -> None:
+        """Only for one with a single phase."""
+        self.place(list(chances), _floats(list(chances.values()), self.kind))
+
+    def place(self, states: Indices, weights: Array) -> None:
+        self.vector = np.zeros(len(self.phases[0].states), self.kind)
+        np.add.at(self.vector, rows_of(self.phases[0], self.chain)[states], np.maximum(weights, 2.0**-TINY_BITS))
+        self.roundings, self.done, self.ended = len(weights) + 3, 0, {}
 
     def bounds(self, weight: Any, roundings: int) -> Value:
         """One rounding errs by half of `eps` at most. The extra hundredth covers the products of errors."""
         top, bottom = weight.as_integer_ratio()
         scaled = (top << GRID_BITS) // bottom
-        error = (scaled * roundings * 51 // 100 >> int(np.finfo(self.kind).nmant)) + 3
-        return Bounds(Fraction(max(scaled - error, 0), 1 << GRID_BITS), Fraction(scaled + error, 1 << GRID_BITS))
+        error = (scaled * roundings * 51 // 100 >> self.mantissa) + 3
+        return over(max(scaled - error, 0), scaled + error, 1 << GRID_BITS)
 
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
         costs = [[_fan_in(matrix) + 3 for matrix in (p.onward, p.out)] for p in self.phases]
@@ -88,7 +95,7 @@ class FloatStepper(Stepper):
 
     def finish(self, last: Chain) -> list[Value]:
         self.keep_from_zero()
-        chances = np.maximum(_floats(last, self.kind), 2.0**-TINY_BITS)
+        chances = np.maximum(_floats(last.chances, self.kind), 2.0**-TINY_BITS)
         out = by_source(last, chances[last.labels]).T.tocsr()[last.size :]
         ended, counts = out @ self.vector[self.vector > 0], np.diff(out.indptr).tolist()
         return [self.bounds(weight, self.roundings + count + 4) for weight, count in zip(ended, counts)]
@@ -108,9 +115,9 @@ def _by_rows(matrix: Matrix, parts: int) -> list[tuple[slice, Matrix]]:
     return [(slice(start, stop), matrix[start:stop]) for start, stop in pairwise(cuts)]
 
 
-def _floats(chain: Chain, kind: Any) -> Array:
+def _floats(chances: Sequence[Value], kind: Any) -> Array:
     """The chances, each within three roundings."""
-    heads = [float(chance) for chance in chain.chances]
-    tails = [float(chance - Fraction(head)) for chance, head in zip(chain.chances, heads)]
-    chances: Array = np.array(heads, kind) + np.array(tails, kind)
-    return chances
+    heads = [float(chance) for chance in chances]
+    tails = [float(chance - Fraction(head)) for chance, head in zip(chances, heads)]
+    found: Array = np.array(heads, kind) + np.array(tails, kind)
+    return found

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -19,13 +20,13 @@ from scipy.sparse import csr_array, identity
 from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
+from oddly.exact.chains.induction import EPS, Induction
 from oddly.exact.chains.lu import Factoriser
 from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
 from oddly.exact.endless.series import from_flint, to_flint
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value, tidy
 
-EPS = 2.0**-52
 FLOAT_ROUNDS = 40
 
 
@@ -34,6 +35,17 @@ class Solution(NamedTuple):
 
     value: Value
     best: Array
+
+
+def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_value: bool) -> Solution:
+    """If `only_value` is wanted, no edges may be marked."""
+    with suppress(Stalled):
+        backwards, bits = Induction(chain, payoffs, worth), precision()
+        large = only_value and bits is not None and chain.size > THRESHOLDS.small_chain
+        if large and bits and (value := backwards.within(bits)) is not None:
+            return Solution(value, np.zeros(0, bool))
+        return Solution(*backwards.exactly(only_value))
+    return Game(chain, payoffs, worth).solve()
 
 
 class Game:

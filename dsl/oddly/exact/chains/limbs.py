@@ -12,7 +12,7 @@ from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
-from oddly.values.bounds import Bounds
+from oddly.values.bounds import Bounds, precision
 from oddly.values.value import Value, ratio
 
 LIMB = 44
@@ -80,7 +80,7 @@ class LimbStepper(Stepper):
 
     def make_room(self, steps: int, rounds: int) -> None:
         """Before the next steps."""
-        budget().tick("Stepping", self.done**2, rounds**2)  # each round has longer numbers than the last
+        budget().tick("Stepping", self.done**2, rounds**2, bounds_help=precision() is None)  # its numbers grow
         if self.done >= min(self.chain.size, 200):
             need_room(rounds, self.denominator, 2 * len(self.phase.states))
         self.grow(steps)

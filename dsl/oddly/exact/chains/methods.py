@@ -1,10 +1,22 @@
 """Choosing between lists and arrays. Small chains never load NumPy."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Protocol
+
 from oddly.base import THRESHOLDS, need_room_for_arrays
-from oddly.exact.chains.chain import Chain
+from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.stepper import Stepper
 from oddly.exact.chains.structure import Structure
 from oddly.values.bounds import precision
+from oddly.values.value import Value
+
+LONGEST_CYCLE = 8  # that is taken out of a chain, so that its weight can flow forwards
+
+
+class Solver(Protocol):
+    def moments(self, counter: int, order: int) -> list[list[Value]]:
+        """As `Absorption.moments`, for every power up to `order`. It may raise `Stalled`."""
 
 
 def structure_of(chain: Chain) -> Structure:
@@ -15,9 +27,52 @@ def structure_of(chain: Chain) -> Structure:
     return SparseStructure(chain)
 
 
+def with_states_lumped(chain: Chain, structure: Structure) -> Chain | None:
+    """Only before an exact solve of a large component, which takes far longer than looking does."""
+    if precision() is not None or not chain.rational or chain.size <= THRESHOLDS.small_component:
+        return None
+    if structure.largest_component <= THRESHOLDS.small_component or "lumping" in THRESHOLDS.passes_off:
+        return None
+    need_room_for_arrays()
+    from oddly.exact.chains.lumps import lumped
+
+    return lumped(chain)
+
+
+def solvers_for(chain: Chain, structure: Structure) -> Iterator[Solver]:
+    """Those to try before elimination, in order."""
+    bounded = precision() is not None and chain.size > THRESHOLDS.small_chain
+    if not chain.rational:
+        return
+    if len(chain.targets) >= THRESHOLDS.wide_chain and structure.largest_component <= LONGEST_CYCLE:
+        need_room_for_arrays()
+        from oddly.exact.chains.flows import Flow
+
+        yield Flow(chain)
+    if bounded or structure.largest_component > THRESHOLDS.small_component:
+        need_room_for_arrays()
+        from oddly.exact.chains.refinement import Refinement
+
+        with suppress(Stalled):
+            yield Refinement(chain)
+
+
 def stepper_for(chain: Chain, rounds: int) -> Stepper:
     worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps
     return (_with_arrays(chain, rounds) if worth_arrays else None) or Stepper(chain)
+
+
+def stepper_for_any_start(chain: Chain, rounds: int) -> Stepper | None:
+    """`None` if stepping takes so long that a stepper made for one start is worth its making."""
+    if len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps or not chain.rational:
+        return None
+    if (bits := precision()) is None:
+        return Stepper(chain)
+    need_room_for_arrays()
+    from oddly.exact.chains.floats import float_stepper
+    from oddly.exact.chains.phases import without_phases
+
+    return float_stepper(chain, rounds, bits, *without_phases(chain)) or Stepper(chain)
 
 
 def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:

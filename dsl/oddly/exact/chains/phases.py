@@ -38,6 +38,11 @@ def lags(chain: Chain) -> tuple[Array, Array]:
     return depth, np.where(targets < 0, 0, depth[sources(chain)] + 1 - depth[np.maximum(targets, 0)])
 
 
+def without_phases(chain: Chain) -> tuple[Array, Array]:
+    """In place of `lags`, those that fit no period."""
+    return np.zeros(chain.size, np.int32), np.ones(len(chain.targets), np.int32)
+
+
 def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase]:
     """`entries` are the weights of the edges."""
     graph, size = by_source(chain, entries), chain.size

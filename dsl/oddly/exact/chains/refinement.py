@@ -104,7 +104,7 @@ class Refinement:
         residual[0] = 1
         totals, shift, proven, setbacks = [0] * exits.shape[0], 0, -WORD * (order + 2), 0
         while proven < goal:
-            budget().tick("Refining", max(proven, 0), goal)
+            budget().tick("Refining", max(proven, 0), goal, bounds_help=wanted is None)
             z = np.zeros(len(residual))
             for level in range(order + 1):
                 here = slice(level * size, (level + 1) * size)

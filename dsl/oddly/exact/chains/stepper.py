@@ -23,6 +23,11 @@ class Stepper:
         self.weights = flow(self.chain, shares, {0: 1})
         self.ended: dict[tuple[int, int], Value] = {}
 
+    def start_from(self, chances: dict[int, Value]) -> None:
+        """Again, with these chances on the states in place of the edges of the start."""
+        self.total, shares = whole_shares(list(chances.values()), list(range(len(chances))))
+        self.weights, self.ended = {state: shares[place] for place, state in enumerate(chances)}, {}
+
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
         """The chance of leaving after each number of whole rounds by each exit, for all that can happen."""
         for done in range(rounds):

@@ -1,40 +1,8 @@
 """What can happen in a chain, decided from its graph alone."""
 
-from collections.abc import Callable, Iterable, Iterator
-
-from oddly.base import budget, cached
+from oddly.base import cached
+from oddly.base.components import components
 from oddly.exact.chains.chain import Chain
-
-
-def components(roots: Iterable[int], successors: Callable[[int], Iterable[int]]) -> Iterator[list[int]]:
-    """The strongly connected components, each after all that it leads to (Tarjan's algorithm, without recursion)."""
-    lowest: dict[int, float] = {}
-    open_nodes: list[int] = []
-    for root in roots:
-        if root in lowest:
-            continue
-        lowest[root] = 0
-        open_nodes.append(root)
-        path = [(root, 0, iter(successors(root)))]
-        while path:
-            node, place, rest = path[-1]
-            for other in rest:
-                if other not in lowest:
-                    lowest[other] = len(open_nodes)
-                    path.append((other, len(open_nodes), iter(successors(other))))
-                    open_nodes.append(other)
-                    if not len(lowest) & 4095:
-                        budget().tick()
-                    break
-                lowest[node] = min(lowest[node], lowest[other])
-            else:
-                path.pop()
-                if lowest[node] < place:
-                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
-                else:
-                    yield (found := open_nodes[place:])
-                    del open_nodes[place:]
-                    lowest.update(dict.fromkeys(found, float("inf")))
 
 
 class Structure:

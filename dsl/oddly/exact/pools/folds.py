@@ -145,6 +145,7 @@ def _advance(
     ways: Weight,
 ) -> dict[Value, Weight]:
     moves = any(counts)
+    budget().spend(len(states) / 4)
     for answers, weight in states.items():
         if moves:
             answers = tuple([step(answer, at, count) for step, answer, count in zip(steps, answers, counts)])

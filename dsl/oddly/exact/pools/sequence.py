@@ -64,13 +64,15 @@ class Independent(Rolls):
 
     @cached
     def _table(self) -> Table:
+        return self.listed(THRESHOLDS.few_lists)
+
+    def listed(self, most: int) -> Table:
+        """With more lists than `most`, its one outcome is a view that is not yet looked at."""
         budget().need_states(coercion.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
-        if lists > math.log2(THRESHOLDS.few_lists or 0.5) and all(
-            table.closed and not table.specials for table in tables
-        ):
+        if lists > math.log2(most or 0.5) and all(table.closed and not table.specials for table in tables):
             return Point(View(Leaf(self)))
         return together([table for table, (_, times) in zip(tables, self.runs) for _ in range(times)], "This list")
 
@@ -89,6 +91,7 @@ class Independent(Rolls):
             following: dict[Value, Weight] = {}
             for face, share in table.weights.items():
                 budget().tick("Going item by item", position, self.size)
+                budget().spend(len(states))
                 for answers, weight in states.items():
                     answers = tuple([step(answer, position, 1) for step, answer in zip(steps[face], answers)])
                     following[answers] = following.get(answers, 0) + weight * share

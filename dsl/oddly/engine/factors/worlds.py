@@ -1,0 +1,163 @@
+"""Worlds: states whose variables hold *cells*, which stand for the columns of independent tables."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, NoReturn
+
+from oddly.engine.states import Env, State
+from oddly.exact.law import Weights
+from oddly.values.value import Map, Special, Value
+
+LARGEST_JOIN = 100_000
+Rows = dict[State, int]  # weights with no common factor, whose sum is the denominator
+
+
+class Entangled(Exception):
+    """Following the parts apart is impossible, or gains nothing."""
+
+
+class Cell(Special):
+    """A value that differs from row to row of its factor."""
+
+    __slots__ = ()
+
+    def settle(self) -> NoReturn:
+        raise Entangled
+
+
+class Factor(NamedTuple):
+    cells: tuple[Cell, ...]
+    rows: Rows
+
+    def projected(self, cells: Sequence[Cell]) -> Rows:
+        if tuple(cells) == self.cells:
+            return self.rows
+        places, rows = [self.cells.index(cell) for cell in cells], Rows()
+        for row, weight in self.rows.items():
+            key = tuple([row[place] for place in places])
+            rows[key] = rows.get(key, 0) + weight
+        return lowest(rows)
+
+
+def lowest(rows: Rows) -> Rows:
+    common = math.gcd(*rows.values())
+    return rows if common == 1 else {row: weight // common for row, weight in rows.items()}
+
+
+def product(tables: Iterable[Rows]) -> Rows:
+    rows: Rows = {(): 1}
+    for table in tables:
+        if len(rows) * len(table) > LARGEST_JOIN:
+            raise Entangled
+        rows = {a + b: v * w for a, v in rows.items() for b, w in table.items()}
+    return rows
+
+
+def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
+    """With each item that is no list or map changed, at any depth."""
+    if type(value) is tuple:
+        return tuple([mapped(item, change) for item in value])
+    return Map((key, mapped(item, change)) for key, item in value.items()) if type(value) is Map else change(value)
+
+
+def cells_in(values: Iterable[Value]) -> Iterator[Cell]:
+    for value in values:
+        if type(value) is Cell:
+            yield value
+        elif type(value) in (tuple, Map):
+            yield from cells_in(value.values() if type(value) is Map else value)
+
+
+class World(NamedTuple):
+    """With the chance `weight`, the cells are drawn from their `factors`."""
+
+    weight: Fraction
+    factors: dict[Cell, Factor]
+
+    def of(self, values: Iterable[Value]) -> list[Factor]:
+        """The factors that these hang on."""
+        return list({id(factor): factor for factor in map(self.factor, cells_in(values))}.values())
+
+    def factor(self, cell: Cell) -> Factor:
+        if cell not in self.factors:  # it was used up
+            raise Entangled
+        return self.factors[cell]
+
+    def having(self, factor: Factor, share: Fraction | int = 1) -> World:
+        return World(self.weight * share, self.factors | dict.fromkeys(factor.cells, factor))
+
+    def cases(self, cell: Cell) -> Iterator[tuple[Value, World]]:
+        """Each value of the cell, with the world in which it has that."""
+        factor, parts = self.factor(cell), dict[Value, Rows]()
+        place, whole = factor.cells.index(cell), sum(factor.rows.values())
+        for row, weight in factor.rows.items():
+            parts.setdefault(row[place], {})[row] = weight
+        for value, rows in parts.items():
+            share = Fraction(sum(rows.values()), whole)
+            yield value, self if share == 1 else self.having(Factor(factor.cells, lowest(rows)), share)
+
+    def packed(self, values: State) -> Packed:
+        slots: list[Value] = []
+        shape = mapped(values, lambda value: slots.append(value))
+        blocks, members = dict[tuple[int, ...], Rows](), dict[int, list[int]]()
+        for slot, value in enumerate(slots):
+            if type(value) is Cell:
+                members.setdefault(id(self.factor(value)), []).append(slot)
+            else:
+                blocks[slot,] = {(value,): 1}
+        for group in members.values():
+            blocks |= _blocks(group, self.factors[slots[group[0]]].projected([slots[slot] for slot in group]))
+        return Packed(self.weight, shape, blocks)
+
+
+def _blocks(slots: Sequence[int], rows: Rows) -> dict[tuple[int, ...], Rows]:
+    """A slot that has one value in every row hangs on no other."""
+    first = next(iter(rows))
+    open_places = [place for place, value in enumerate(first) if any(row[place] != value for row in rows)]
+    blocks = {(slot,): {(first[place],): 1} for place, slot in enumerate(slots) if place not in open_places}
+    if blocks:
+        rows = {tuple([row[place] for place in open_places]): weight for row, weight in rows.items()}
+    return blocks | ({tuple([slots[place] for place in open_places]): rows} if open_places else {})
+
+
+class Packed(NamedTuple):
+    """A world between instructions. The items of its variables are numbered slots, each in one of the `blocks`."""
+
+    weight: Fraction
+    shape: Any
+    blocks: dict[tuple[int, ...], Rows]
+
+    def opened(self, names: Sequence[str]) -> tuple[Env, World]:
+        slots, factors = dict[int, Value](), dict[Cell, Factor]()
+        for group, rows in self.blocks.items():
+            cells = next(iter(rows)) if len(rows) == 1 else tuple([Cell() for _ in group])
+            slots.update(zip(group, cells))
+            factors |= dict.fromkeys(cells, Factor(cells, rows)) if len(rows) > 1 else {}
+        items = map(slots.get, range(len(slots)))
+        return dict(zip(names, mapped(self.shape, lambda _: next(items)))), World(self.weight, factors)
+
+    def merged(self, other: Packed) -> Packed | None:
+        """One world for both, if all that they differ in is fixed values and one factor."""
+        if self.shape != other.shape:
+            return None
+        same = {
+            group: rows for group, rows in self.blocks.items() if rows is (x := other.blocks.get(group)) or rows == x
+        }
+        sides = [{group: rows for group, rows in side.blocks.items() if group not in same} for side in (self, other)]
+        spread = [[set(group) for group, rows in side.items() if len(rows) > 1] for side in sides]
+        if max(map(len, spread)) > 1 or (all(spread) and spread[0][0].isdisjoint(spread[1][0])):
+            return None
+        weight, slots, both = (
+            self.weight + other.weight,
+            sorted(slot for group in sides[0] for slot in group),
+            Weights(),
+        )
+        for side, share in zip(sides, (self.weight / weight, other.weight / weight)):
+            order, rows = [slot for group in side for slot in group], product(side.values())
+            places, total = [order.index(slot) for slot in slots], share.denominator * sum(rows.values())
+            for row, amount in rows.items():
+                both.add(tuple([row[place] for place in places]), amount * share.numerator, total)
+        return Packed(weight, self.shape, same | _blocks(slots, lowest(both.table().weights)))

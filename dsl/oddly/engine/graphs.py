@@ -1,0 +1,70 @@
+"""The law of a graph: as it stands, or by a plan that the reductions have found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING
+
+from oddly.base import NotExact, derived
+from oddly.engine.factors.follower import factored_law
+from oddly.engine.loops.heads import run_graph
+from oddly.engine.restarts import watched
+from oddly.engine.states import Env
+from oddly.exact import summaries
+from oddly.exact.law import Law, Point
+from oddly.ir.core import Call, CallValue, Each, Pooled, Repeat
+from oddly.ir.effects import is_recursive
+from oddly.ir.graph import Graph, Head
+from oddly.ir.nodes import RANDOM
+from oddly.passes.pipeline import optimised
+from oddly.values.arithmetic import add, multiply
+from oddly.values.bounds import Bounds, precision
+from oddly.values.value import Value
+
+if TYPE_CHECKING:
+    from oddly.reductions.plans import Plan
+
+
+def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:
+    """From a graph as lowered. If only the "mean" is `wanted`, it may be another law with that mean."""
+    plain = partial(run_graph, graph := optimised(source), env)
+    return watched(source, env, wanted, plain, partial(_follow, env, wanted, plain)) if _may_reduce(graph) else plain()
+
+
+@derived
+def _may_reduce(graph: Graph) -> bool:
+    if is_recursive(graph) or not any(instruction.value.effects & RANDOM for instruction in graph.code):
+        return False
+    forms = (Call, CallValue) if graph.expression else (Call, CallValue, Each, Repeat, Pooled)
+    return Head in map(type, graph.code) or any(isinstance(node, forms) for node in graph.nodes)
+
+
+def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> Callable[[], Law] | None:
+    # Only a chance has bounds whatever the runs that were not explored come to.
+    bits = precision() if wanted == "chance" and plan.separable and plan.cannot_fail else None
+    if plan.separable and (law := factored_law(plan.separable, env, bits)):
+        return lambda: law
+
+    def reduced() -> Law:
+        try:
+            return Point(_mean(plan, env)) if plan.parts else run_graph(plan.graph, env)
+        except NotExact:
+            # Counts of factors can be endless where their product is not, and so can the mean of a part.
+            if {"products", "linearity"}.isdisjoint(plan.steps):
+                raise
+        return plain()
+
+    return reduced if plan.steps else None
+
+
+def _mean(plan: Plan, env: Env) -> Value:
+    if not plan.parts:
+        return summaries.mean(run_graph(plan.graph, env))
+    total: Value = 0
+    for times, part in plan.parts():
+        if not isinstance(mean := _mean(part, env), int | Fraction | Bounds):
+            raise NotExact("A part of this sum has no finite mean.")
+        total = add(total, multiply(times, mean))
+    return total

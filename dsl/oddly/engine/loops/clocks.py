@@ -1,0 +1,102 @@
+"""A loop with a clock. The rounds in which no test of it can turn are all alike, and are stepped as a chain.
+
+Then one round is played with the clocks as they are. A chain that was explored to its end is kept as an atlas, and
+serves every later start that is among its states.
+"""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import partial
+
+from oddly.base import OddlyError, cached
+from oddly.engine.census import working_on
+from oddly.engine.loops.explorer import explore
+from oddly.engine.loops.horizon import Horizon
+from oddly.engine.regions import Explored, LastRound, Region
+from oddly.engine.run import current
+from oddly.engine.states import Position
+from oddly.exact.chains.chain import as_list
+from oddly.exact.chains.methods import stepper_for, stepper_for_any_start
+from oddly.exact.chains.stepper import Stepper
+from oddly.exact.law import Lost, Table
+from oddly.exact.splits import leaves_in
+from oddly.ir.nodes import ASKS
+from oddly.values.arithmetic import add
+from oddly.values.value import Value
+
+MOST_ATLASES = 8
+LARGEST_ATLAS = 50_000
+
+
+class Atlas:
+    def __init__(self, explored: Explored, rounds: int) -> None:
+        self.explored, self.rounds, self.starts = explored, rounds, 1
+        self.complete = explored.chain.offsets[-2] < explored.chain.offsets[-1]  # even the last state has edges
+        self.last_rounds: dict[Hashable, LastRound] = {}  # by the states in play
+
+    @cached
+    def stepper(self) -> Stepper | None:
+        return stepper_for_any_start(self.explored.chain, self.rounds)
+
+    @cached
+    def numbers(self) -> dict[Position, int]:
+        return {self.explored.position(number): number for number in range(1, self.explored.chain.size)}
+
+    def stepper_from(self, entry: Table) -> Stepper | None:
+        if not (self.complete and entry.plain_weights and self.stepper and self.numbers.keys() >= entry.weights.keys()):
+            return None
+        self.stepper.start_from({self.numbers[position]: chance for position, chance in entry.chances()})
+        return self.stepper
+
+
+def stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
+    """The law of where the region is left."""
+    rounds, atlases = horizon.rounds, current().atlases
+    key = region.graph, region.cuts, region.tail, rounds, *region.fixed.values(), *region.clock.values()
+    if not ((atlas := atlases.get(key)) and (stepper := atlas.stepper_from(entry))):
+        atlas = _further(region, entry, rounds, atlases.get(key)) or Atlas(explore(region, entry, rounds), rounds)
+        atlas.starts += atlases[key].starts if key in atlases else 0
+        stepper = stepper_for(atlas.explored.chain, rounds)
+        if atlas.explored.chain.size <= LARGEST_ATLAS and _may_serve_again(region, atlas.explored, entry):
+            atlases[key] = atlas
+            if len(atlases) > MOST_ATLASES:
+                del atlases[next(iter(atlases))]
+    with working_on(partial(region.census, atlas.explored)):
+        return _ends(region, horizon, atlas, stepper)
+
+
+def _ends(region: Region, horizon: Horizon, atlas: Atlas, stepper: Stepper) -> Table:
+    rounds, chances = horizon.rounds, dict[Value, Value]()
+
+    def record(end: Position | Lost, chance: Value) -> None:
+        chances[end] = chances[end] + chance if end in chances else chance
+
+    for (done, way), chance in stepper.run(rounds).items():
+        end = atlas.explored.ends[way]
+        if not isinstance(end, Lost):
+            named = zip(region.graph.live[end[0]], end[1])
+            state = [add(x, horizon.put_back(name, done)) if name in horizon.ticks else x for name, x in named]
+            end = end[0], tuple(state)
+        record(end, chance)
+    if len(playing := stepper.in_play()):
+        if (states := tuple(as_list(playing))) not in atlas.last_rounds:
+            atlas.last_rounds[states] = atlas.explored.last_round(playing, horizon.clocks_after(rounds))
+        last, ends = atlas.last_rounds[states]
+        for end, chance in zip(ends, stepper.finish(last)):
+            record(end, chance)
+    return Table.of(chances.items())
+
+
+def _further(region: Region, entry: Table, rounds: int, earlier: Atlas | None) -> Atlas | None:
+    """When a third start comes, look once whether the chain ends not far beyond where its rounds reach."""
+    if earlier and earlier.starts == 2 and not earlier.complete:
+        with suppress(OddlyError):  # which no run may come to
+            explored = explore(region, entry, most=4 * earlier.explored.chain.size)
+            return None if Lost.UNEXPLORED in explored.ends else Atlas(explored, rounds)
+    return None
+
+
+def _may_serve_again(region: Region, explored: Explored, entry: Table) -> bool:
+    """Whether its edges hang on nothing but the state."""
+    asks = any(region.graph.code[place].value.effects & ASKS for place in region.inside)
+    return not (asks or current().cycle or any(leaves_in([*entry.weights, *explored.ends])))

@@ -1,0 +1,43 @@
+"""Merging states that differ only in variables of which the mean is all that is wanted."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from oddly.engine.frontier import Frontier, Particle
+from oddly.engine.states import State
+from oddly.engine.steps import Step
+from oddly.exact.law import Weights
+from oddly.exact.summaries import SLACK
+from oddly.values.value import Value, ratio
+
+
+def with_means(frontier: Frontier, step: Step, entries: list[Particle]) -> list[Particle]:
+    """One state for all that differ only in averaged variables. Their weights must be the true ones."""
+    slots = [n for n, name in enumerate(step.live) if name in frontier.routine.graph.averaged]
+    rounded = any(way in found for found in frontier.out.over.values() for way in SLACK)
+    if (
+        rounded
+        or frontier.stops
+        or not all(type(state[n]) in (int, Fraction) for state, _, _ in entries for n in slots)
+    ):
+        return entries
+    groups: dict[State, list[Particle]] = {}
+    for entry in entries:
+        groups.setdefault(tuple([x for n, x in enumerate(entry[0]) if n not in slots]), []).append(entry)
+    merged = []
+    for members in groups.values():
+        state, share = list(members[0][0]), sum(weight for _, weight, _ in members)
+        for n in slots if len(members) > 1 else ():
+            state[n] = _weighted_mean([(other[n], weight) for other, weight, _ in members], share)
+        merged.append((tuple(state), share, members[0][2]))
+    return merged
+
+
+def _weighted_mean(terms: list[tuple[Value, int]], total: int) -> Value:
+    """With one reduction to lowest terms, and not one for each addition."""
+    sums = Weights()
+    for x, weight in terms:
+        sums.add(None, x.numerator * weight, x.denominator)
+    table = sums.table()
+    return ratio(table.weights[None], table.total * total)

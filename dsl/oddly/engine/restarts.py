@@ -1,0 +1,108 @@
+"""Starting again on a smaller problem, once the one at hand has turned out to be heavy.
+
+Each graph being run is a frame. When one has taken `heavy_work`, or is refused for its size, the reductions are tried
+on it, outermost frame first, since that knows most about what is asked. If they find something, all work on that frame
+is dropped. A graph for which they find nothing waits twice as long the next time, so they never take much of the whole.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
+
+from oddly.base import THRESHOLDS, LimitError, OddlyError, budget
+from oddly.engine.run import CURRENT, Frame, current
+from oddly.engine.states import Env
+from oddly.ir.graph import Graph
+from oddly.values.assumptions import has_symbols
+from oddly.values.bounds import Imprecise
+
+if TYPE_CHECKING:
+    from oddly.reductions.plans import Plan
+
+T = TypeVar("T")
+FOR_AN_ERROR = 20  # times `heavy_work`, which the program as written may take to come to an error itself
+STAND_INS = "This was found in a smaller problem that stands for yours, so the values shown may not be your own."
+# From a plan to the way of carrying it out, or to `None` if it is no better than the graph as it stands.
+Follow = Callable[["Plan"], Callable[[], T] | None]
+
+
+class Restart(BaseException):
+    """Not an `Exception`, so that nothing on the way takes it for a failure of its own."""
+
+    def __init__(self, frame: Frame, again: Callable[[], object]) -> None:
+        self.frame, self.again = frame, again
+
+
+def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow[T]) -> T:
+    run = current()
+    if run.cycle or has_symbols():
+        return plain()
+    patience = run.patience.get(graph, THRESHOLDS.heavy_work)
+
+    def reconsider() -> Callable[[], T] | None:
+        from oddly.reductions.plans import plan_for
+
+        frames, run.frames = run.frames, []  # looking is itself work
+        try:
+            reduced = follow(plan) if (plan := plan_for(graph, env, wanted)) else None
+        finally:
+            run.frames, budget().due = frames, 0
+        for frame in frames:
+            if plan and not reduced and frame.graph in plan.covers:  # there is no more to find there
+                frame.due = math.inf
+        run.patience[graph] = patience if reduced else 2 * patience
+        return reduced and partial(_with_own_errors, reduced, plain)
+
+    return _until_due(graph, plain, patience, reconsider)
+
+
+def _until_due(
+    graph: Graph | None, plain: Callable[[], T], patience: float, reconsider: Callable[[], Callable[[], T] | None]
+) -> T:
+    """After so much work, or a refusal for size, `reconsider` may give another way to take."""
+    frames, meter = current().frames, budget()
+    frames.append(frame := Frame(graph, meter.work + patience, reconsider))
+    meter.due, meter.alarm = min(meter.due, frame.due), _alarm
+    try:
+        return plain()
+    except Restart as restart:
+        if restart.frame is not frame:
+            raise
+        again = cast(Callable[[], T], restart.again)
+    except LimitError:
+        if meter.cancelled or meter.is_overdue or frame.due == math.inf or not (found := reconsider()):
+            raise
+        again = found
+    finally:
+        frames.pop()
+    return again()
+
+
+def _with_own_errors(reduced: Callable[[], T], plain: Callable[[], T]) -> T:
+    """An error of the smaller problem is one of the program too, but may show values that the program never had."""
+    try:
+        return reduced()
+    except (LimitError, Imprecise):
+        raise
+    except OddlyError as error:
+        failure = error
+
+    def give_up() -> NoReturn:
+        if any(map(str.isdigit, failure.message)) and STAND_INS not in (failure.hint or ""):
+            failure.hint = f"{failure.hint or ''} {STAND_INS}".strip()
+        raise failure
+
+    return _until_due(None, plain, FOR_AN_ERROR * THRESHOLDS.heavy_work, lambda: give_up)
+
+
+def _alarm() -> None:
+    meter, frames = budget(), run.frames if (run := CURRENT.get(None)) else []
+    for frame in frames:
+        if frame.due <= meter.work:
+            frame.due = math.inf
+            if again := frame.reconsider():
+                raise Restart(frame, again)
+    meter.due = min((frame.due for frame in frames), default=math.inf)

@@ -1,0 +1,162 @@
+"""Values that are the same but for the names of some like things, such as coupons, bins or days.
+
+The things are *atoms*, numbered from 0, and those of one class can be exchanged. Each value that holds atoms says one
+thing of each: its item, its count, whether it is the one meant. Two states differ only by an exchange exactly if, class
+by class, they say the same things of their atoms in some order. So sorting those makes a canonical state.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, compress, repeat
+
+from oddly.base import OddlyError, cached, ticking
+from oddly.values import coercion
+from oddly.values.comparisons import outcome_order
+from oddly.values.lists import ascending
+from oddly.values.value import UNSET, Map, Special, Value, plain, tidy
+
+MOST_REMEMBERED = 2048  # states that differ in other variables ask again
+Column = Sequence[Value]
+
+
+@dataclass(eq=False, repr=False)
+class Holder:
+    """How a value holds atoms, which it knows by their `labels`. Anything else in it is left as it is.
+
+    An "atom" is one, and so is a "cursor", which has passed those before it. An "array" or "map" has an item for each.
+    A "bag" lists some in no order that matters, and a "sequence" in one that does.
+    """
+
+    form: str
+    labels: tuple[Value, ...]
+
+    @cached
+    def known(self) -> frozenset[Value]:
+        return frozenset(self.labels)
+
+    def column(self, value: Value) -> Column:
+        """What it says of each atom."""
+        labels = self.labels
+        if value is UNSET:
+            return [0] * len(labels)
+        if self.form == "array":
+            return list(map(coercion.items(value, "").__getitem__, labels))
+        if self.form == "map":
+            found = {key: (item,) for key, item in value.items()}
+            return list(map(found.get, labels, repeat(())))
+        value = plain(value)
+        if self.form == "cursor":
+            return [(x > value) - (x < value) for x in labels]
+        if self.form == "sequence":
+            places: dict[Value, tuple[int, ...]] = {}
+            for place, x in enumerate(value):
+                places[x] = (*places.get(x, ()), place)
+            return [places.get(x, ()) for x in labels]
+        counts = {x: -count for x, count in Counter(value if self.form == "bag" else [value]).items()}
+        return list(map(counts.get, labels, repeat(0)))
+
+    def rebuilt(self, value: Value, column: Column) -> Value:
+        """The value that says this instead."""
+        if value is UNSET or self.form == "cursor":
+            return value
+        pairs = zip(self.labels, column) if self.form == "array" else compress(zip(self.labels, column), column)
+        if self.form == "atom":
+            return next((x for x, _ in pairs), value)
+        if self.form == "map":
+            others = [pair for pair in value.items() if pair[0] not in self.known]
+            return Map([*others, *((x, *item) for x, item in pairs)])
+        items = list(coercion.items(value, ""))
+        if self.form == "bag":
+            listed = [x for x, count in pairs for _ in range(-count)]
+            return (
+                *listed,
+                *(multiset(tuple(x for x in items if x not in self.known)) if len(listed) < len(items) else ()),
+            )
+        for place, item in pairs if self.form == "array" else ((p, x) for x, places in pairs for p in places):
+            items[place] = item
+        return tuple(items)
+
+
+@dataclass(eq=False, repr=False)
+class Symmetry(Special):
+    """Cursors come first among the `holders`, so that sorting moves no atom past one."""
+
+    kind = "symmetry"
+    classes: list[list[int]]
+    holders: list[Holder]
+
+    def signatures(self, values: Sequence[Value]) -> list[tuple[Value, ...]]:
+        columns = [holder.column(value) for holder, value in zip(self.holders, values)]
+        return list(zip(*columns)) or [()] * sum(map(len, self.classes))
+
+    def show(self) -> str:
+        return f"<{' + '.join(str(len(atoms)) for atoms in self.classes if len(atoms) > 1)} alike>"
+
+
+@dataclass(eq=False, repr=False)
+class Picks(Symmetry):
+    """One atom at random, or a list of `count`: "rolled" in order, "pooled" in none, or "drawn" with no repeats."""
+
+    labels: tuple[Value, ...]
+    weights: Sequence[Value]
+    count: int | None = None
+    manner: str = "rolled"
+
+
+@lru_cache(MOST_REMEMBERED)
+def canonical(symmetry: Symmetry, *values: Value) -> tuple[Value, ...]:
+    first = symmetry.holders[0]
+    if len(values) == len(symmetry.classes) == 1 and type(values[0]) is Map and first.known.issuperset(values[0]):
+        return (Map(zip(first.labels, multiset(values[0].values()))),)  # the usual map of counts, more quickly
+    signatures = symmetry.signatures(values)
+    for atoms in symmetry.classes:
+        counts = Counter(map(signatures.__getitem__, atoms))
+        ordered = chain.from_iterable(repeat(row, counts[row]) for row in sorted(counts, key=outcome_order))
+        for atom, row in zip(atoms, ordered):
+            signatures[atom] = row
+    return tuple(map(Holder.rebuilt, symmetry.holders, values, zip(*signatures)))
+
+
+def orbits(picks: Picks, *values: Value) -> tuple[Value, ...]:
+    """The faces of a die, with their weights. One atom stands for all that the values and earlier picks leave alike."""
+    signatures, groups = picks.signatures(values), dict[Value, list[int]]()
+    for number, atoms in enumerate(picks.classes):
+        for atom in atoms:
+            groups.setdefault((number, signatures[atom]), []).append(atom)
+    alike = list(groups.values())
+    if picks.count is None:
+        return tuple((picks.labels[group[0]], tidy(picks.weights[group[0]] * len(group))) for group in alike)
+    ways: dict[tuple[int, ...], Value] = {(): 1}
+    for _ in range(picks.count):
+        longer = Counter[tuple[int, ...]]()
+        for picked, weight in ticking(ways.items()):
+            for group in alike:
+                for atom, times in _next_picks(picks.manner, group, picked):
+                    more = (*picked, atom) if picks.manner == "rolled" else tuple(sorted([*picked, atom]))
+                    longer[more] += weight * times * picks.weights[atom]
+        ways = longer
+    return tuple((tuple([picks.labels[atom] for atom in picked]), tidy(weight)) for picked, weight in ways.items())
+
+
+def _next_picks(manner: str, group: list[int], picked: tuple[int, ...]) -> Iterable[tuple[int, int]]:
+    """Each with how many it stands for. Those picked so far are the first of the group, and the oftenest first."""
+    counts, first = Counter(picked), dict[object, tuple[int, int]]()
+    used = [atom for atom in group[: len(picked)] if atom in counts]
+    for atom in used if manner != "drawn" else ():
+        kind = atom if manner == "rolled" else counts[atom]
+        first[kind] = first.get(kind, (atom, 0))[0], first.get(kind, (atom, 0))[1] + 1
+    return [*first.values(), *([(group[len(used)], len(group) - len(used))] if len(used) < len(group) else [])]
+
+
+def multiset(items: Value) -> Value:
+    """A list in one order for all its orders, whatever its items are."""
+    if items is UNSET:
+        return items
+    if isinstance(items, Special):  # dice that are not listed yet can be sorted without that
+        with suppress(OddlyError):
+            items = ascending(items)
+    found = coercion.items(items, "")
+    return tuple(sorted(found, key=None if set(map(type, found)) in ({int}, {str}) else outcome_order))

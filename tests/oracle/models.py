@@ -1,0 +1,237 @@
+"""Small models as a programmer would write them: each sets off some reduction, or only just fails to allow it."""
+
+NEAR_MISS = 0.13
+
+
+class Modeller:
+    """A function with some variables and one loop, and a question about its result."""
+
+    def __init__(self, random, endless=False):
+        self.random, self.endless = random, endless
+
+    def pick(self, *options):
+        option = self.random.choice(options)
+        return option() if callable(option) else option
+
+    def either(self, usual, near_misses):
+        return self.pick(*(near_misses if self.random.random() < NEAR_MISS else usual))
+
+    def some(self, usual, near_misses, most=2):
+        return [self.either(usual, near_misses) for _ in range(self.random.randint(1, most))]
+
+    def loop(self, body, conditions=()):
+        body, rounds = "; ".join(body), self.pick(2, 2, 3, 3, 4)
+        loops = [
+            f"for turn in 1..{rounds} {{ {body} }}",
+            f"for turn in 1..{self.pick(rounds, 'd2', 'd3 - 1')} {{ {body} }}",
+            f"turn = 0; while turn < {rounds} {{ turn = turn + 1; {body} }}",
+        ]
+        for condition in conditions:
+            loops += [f"turn = 0; while turn < {rounds} and {condition} {{ {body}; turn += 1 }}"]
+            loops += [f"for turn in 1..{rounds} {{ {body}; if not ({condition}) {{ break }} }}"]
+            loops += [f"turn = 1; while {condition} {{ {body} }}"] * 3 * self.endless
+        return self.pick(*loops, *[f"turn = 1; while d3 == 1 {{ {body} }}"] * self.endless)
+
+    def program(self, start, loop, result, helpers=(), question=None):
+        """`result` is the last statements and a number."""
+        *last, number = result if isinstance(result, tuple) else (result,)
+        statements = "; ".join([start, loop, *last])
+        if "choose" in statements or "oppose" in statements:
+            question = self.pick("best({})", "least({})", "best({} >= 2)")
+        elif not question:
+            question = self.pick("{}", "E({})", "E({})", "E(2 * {} + 1)", "P({} >= 2)", "variance({})")
+        if question.startswith(("best", "least")) or "return" in statements or self.random.random() < 0.8:
+            wrap, field = self.pick(("{}", ""), ("{}", ""), ("{{it: {}, other: 1}}", ".it"), ("[0, {}]", "[1]"))
+            wrap, field = ("{}", "") if "return" in statements else (wrap, field)
+            return [
+                *helpers,
+                f"def f() {{ {statements}; return {wrap.format(number)} }}",
+                question.format(f"f(){field}"),
+            ]
+        return [*helpers, statements, question.format(f"({number})")]
+
+
+def unread(m):
+    """Slicing, splitting and folds."""
+    start = "xs = [0, 0, 0]; box = {a: 0, b: 1, deep: [0, 0]}; log = []; t = 0"
+    usual = ["xs[d3 - 1] += 1", "xs[d3 - 2] += turn", "i = d3 - 1; xs[i] = xs[i] + d2", "xs[1] = d2", "t += d2"]
+    usual += ["box.a += d2", "box[d{'a', 'b'}] += 1", "box.deep[d2 - 1] += 1", "box.a, box.b = box.b, box.a + d2"]
+    usual += ["box = {a: box.a + d2, b: box.a, deep: box.deep}", "box = bump(box)", "old = box; box.a += 1; t += old.a"]
+    usual += ["log += [d3]", "r = d2; log = log + [r, 3]; t += r", "if d2 == 1 { log += [turn] }", "log = [d2]"]
+    usual += ["for k in 1..d2 { xs[k] += 1 }", "for x in log { t += x }", "if xs[0] > 0 { box.b += 1 }"]
+    misses = ["xs[d4 - 1] += 1", "xs[d2] = 1 / (d3 - 1)", "log += [1 / (d2 - 1)]", "box[d{'a', 'c'}] = 1"]
+    misses += ["box[d{'a', 'c'}] += 1", "observe xs[1] == 0", "log += [d{1, true}]", "log += [d{1, 'a'}]", "xs += [0]"]
+    misses += ["log += [few(d3)]", "while box.b > 2 { }", "assert xs[2] < 2", "log = [d2] + log", "t += xs[t]"]
+    results = ["xs[0]", "xs[-1]", "xs[0] - xs[1]", "sum(xs)", "box.a", "box.b", "box.deep[1]", "t", "t", "len(log)"]
+    results += ["sum(log)", "max(log)", "min(log + [5])", "log[-1]", "log[0] + len(log)", "count(log, 2)", "(3 in log)"]
+    results += ["sum(log[-2:])", "count(x > 1 for x in log)", "all(x < 3 for x in log)", "len(box)", "xs[t % 3]"]
+    helpers = ["def bump(m) { m.a += d2; return m }", "def few(x) { observe x < 3; return x }"]
+    loop = m.loop(m.some(usual, misses, 3), ["box.a < 3", "len(log) < 3", "xs[0] < 2"])
+    return m.program(start, loop, m.pick(*results), helpers)
+
+
+def alike(m):
+    """Symmetry, saturation and linearity, on a list or map with an item for each thing."""
+    first, keys = m.pick(("d3 - 1", "0..2"), ("d3 - 1", "0..2"), ("d3", "1..3"))
+    things = m.pick("[0] * 3", "[1, 1, 0]", "repeat(3, d2 - 1)") if keys == "0..2" else "[0] * 4"
+    things, items = m.pick((things, "xs"), (things, "xs"), (f"{{k: 0 for k in {keys}}}", "values(xs)"))
+    who = m.either([first, first, f"d({keys})", "any_one"], ["d2", "d{1, 2, 2, 0}", "d3 - 2", "1", "min(d2, d2)"])
+    usual = [f"xs[{who}] += 1", f"xs[{who}] += 1", f"i = {who}; xs[i] = 1 - xs[i]", f"xs = mark(xs, {who})"]
+    usual += [f"i = {who}; if i == last {{ t += 1 }}; last = i", f"i = {who}; if xs[i] == 0 {{ t += 1 }}; xs[i] = 1"]
+    usual += [f"for c in {x} {{ xs[c] += 1 }}" for x in (f"repeat(2, {who})", f"draw(2, {keys})", "pool(2d2)")]
+    usual += [f"for k in {keys} {{ {x} }}" for x in ("if xs[k] == 0 { xs[k] = d2 - 1 }", "t += xs[k]", "xs[k] //= 2")]
+    usual += [f"i = {way}([k for k in {keys} if xs[k] == min({items})]); xs[i] += d2" for way in ("d", "choose")]
+    usual += [f"i = {who}; j = {first}; if xs[j] < xs[i] {{ i = j }}; xs[i] += 1", f"xs[{who}] -= 1"]
+    usual += ["xs = [x + d2 - 1 for x in xs]", "xs[d([k for k, x in enumerate(xs) if x < 9])] += 1"] * (items == "xs")
+    misses = ["xs[1] += 1", f"t += {who}; xs[{who}] += 1", f"i = {who}; xs[i] += i", f"i = {who}; xs[i] += xs[i - 1]"]
+    misses += [f"for k in {keys} {{ {x} }}" for x in ("t = 2 * t + xs[k]", "xs[k] += xs[1]", "last = k", "t = xs[k]")]
+    misses += [f"for k in {keys} {{ if xs[k] == 0 {{ xs[k] = 1; break }} }}", f"xs[index({items}, max({items}))] = 0"]
+    misses += [
+        f"t += any(1 / x > 0 for x in {items})",
+        f"xs[{who}] = true",
+        f"i = {who}; if i < last {{ t += 1 }}; last = i",
+    ]
+    misses += [
+        f"observe xs[{who}] < 2",
+        f"for c in draw(2, {keys}) {{ t = 2 * t + xs[c]; xs[c] += 1 }}",
+        "xs[last] += 1",
+    ]
+    misses += [f"i = {who}; xs[i] += 1; for k in 1..i {{ t += 1 }}", f"for x in {items} {{ assert x < 2; t += x }}"]
+    results = [f"{f}({items})" for f in ("max", "min", "sum")] + [
+        f"count({items}, 0)",
+        f"(max({items}) >= 2)",
+        "t",
+        "t",
+    ]
+    results += [f"count(x == 1 for x in {items})", f"len([k for k in {keys} if xs[k] > 0])", f"sorted({items})[1]"]
+    results += [
+        f"sum(x * x for x in {items})",
+        f"all(x > 0 for x in {items})",
+        "xs[1]",
+        f"count(x < 0 for x in {items})",
+    ]
+    results += [(f"n = 0; for x in {items} {{ {x} }}", "n") for x in ("if x > n { n = x }", "if x == 0 { n += 1 }")]
+    results += [(f"n = 1; for k in {keys} {{ n += xs[k] > 0 }}", "n * t"), f"count(xs[k] == xs[1] for k in {keys})"]
+    near = [
+        f"index({items}, max({items}))",
+        "last",
+        f"sum(k * xs[k] for k in {keys})",
+        f"{items}[-1]",
+        f"sum({items}[1:])",
+    ]
+    helpers = ["def mark(ys, k) { ys[k] = 1; return ys }", f"def any_one = {first}"]
+    loop = m.loop(m.some(usual, misses), [f"0 in {items}", f"max({items}) < 2"])
+    return m.program(f"xs = {things}; last = {m.pick(-1, 1)}; t = 0", loop, m.either(results, near), helpers)
+
+
+def seen(m):
+    """Symmetry, on a list or map of the things that have come up."""
+    die = m.either(["d3", "d4", "d{'a', 'b', 'c'}"], ["d{1, 1, 2, 3}", "d{1, true, 2}", "(d3 // 2)"])
+    usual = [f"x = {die}; if x in got {{ t += 1 }} else {{ got += [x] }}", f"got += [{die}]", f"m[{die}] = 1"]
+    usual += [
+        f"x = {die}; m[x] = get(m, x, 0) + 1",
+        f"got = unique(got + repeat(2, {die}))",
+        f"if {die} in m {{ t += 1 }}",
+    ]
+    usual += [f"x = {die}; got = [y for y in got if y != x] + [x] * (d2 - 1)", f"got = sorted(got + [{die}])"]
+    usual += ["for y in got { m[y] = 2 }", "if got != [] { m[d(got)] = 3 }", f"sizes += [count(got, {die})]"]
+    misses = [f"got = got[-1:] + [{die}]", "got += [1]", "m[2] = 1", "for y in got { sizes += [count(got, y)] }"]
+    misses += [f"if got[:1] == [{die}] {{ t += 1 }}", "for y in m { t = 2 * t + m[y] }", "sizes += values(m)"]
+    results = ["len(got)", "len(unique(got))", "len(m)", "t", "max(values(m) + [0])", "count(y in m for y in got)"]
+    results += ["max([count(got, y) for y in got] + [0])", "sorted(sizes + [0, 1])[1]", "sum(n for y, n in items(m))"]
+    near = ["(1 in got)", "(got[0] == got[-1])", "values(m)[0]", "(keys(m) == got)", "(got == sorted(got))", "sizes[0]"]
+    usual += [f"got = repeat(4, {die})", f"t += any(y == x for y in got for x in [{die}])"]
+    loop = m.loop(m.some(usual, misses, 3), ["len(m) < 2", "len(unique(got)) < 2"])
+    return m.program("got = []; m = {}; sizes = []; t = 0", loop, m.either(results, near))
+
+
+def scores(m):
+    """Factoring and averages, on numbers."""
+    a, b, start = m.pick(("a", "b", "a = 0; b = 1"), ("s[0]", "s[1]", "s = [0, 1]"), ("s.a", "s.b", "s = {a: 0, b: 1}"))
+    both = "s" if "[" in a else f"[{a}, {b}]"
+    usual = [f"{a} += d2", f"{b} += d3 - 1", f"{a} += d2; {b} = {b} + d2", f"{b} = move({b})", f"t += {a} > {b}"]
+    usual += [f"if flip(1/3) {{ {a} += 1 }} else {{ {b} += 1 }}", f"if {a} < {b} {{ {a} = {b} }}", "t += d2"]
+    usual += [f"{a} += d2; if {a} >= 3 {{ return t }}", f"{b} += d2; if {b} >= 4 {{ return 5 }}", "t = t / 2 + d2"]
+    usual += [f"{a} += d3 if choose([true, false]) else 2", f"{a}, {b} = {b}, {a} + d2", f"t += {b} - {a}"]
+    usual += ["s[turn % 2] += d2", "s = [x + d2 for x in s]", "for k in 0..1 { if s[k] < 3 { s[k] += d2 } }"] * (
+        "[" in a
+    )
+    misses = [
+        f"if {a} > 2 {{ t += 1 }}",
+        f"{a} = 0",
+        f"{a} = 2 * {a} - d2",
+        f"{a} = 0; {b} = 0",
+        f"t += d(abs({a}) + 1)",
+    ]
+    misses += [f"observe {a} <= {b} + 1", f"t = t * t + {a}", f"t += 1 / ({a} - 2)", f"t += {a}", f"{b} += d2 / 2"]
+    results = [
+        f"({a} - {b})",
+        f"({a} > {b})",
+        f"abs({a} - {b})",
+        f"lead({a}, {b})",
+        f"(max({both}) - min({both}))",
+        "t",
+    ]
+    results += [f"max({both})", f"({a} + {b})", f"index({both}, max({both}))", f"({a} * {b})", f"(t * {a})", f"{a}"]
+    results += [f"(({a} > 1) + ({b} > 1))", f"(t if {a} > {b} else 0)"]
+    helpers = ["def move(x) = x + d2", "def lead(x, y) { if x > y { return 2 }; return x == y }"]
+    conditions = [f"abs({a} - {b}) < 3", f"max({both}) < 4", f"any(x < 3 for x in {both})", f"{a} < 3 and {b} < 4"]
+    return m.program(f"{start}; t = 0", m.loop(m.some(usual, misses, 3), conditions), m.pick(*results), helpers)
+
+
+def gaps(m):
+    """Differences."""
+    a, b, c, start = m.pick(("a", "b", "c", "a = 0; b = 1; c = 0"), ("s[0]", "s[1]", "s[2]", "s = [0, 1, 0]"))
+    three = "s" if "[" in a else "[a, b, c]"
+    usual = [f"{a} += d2", f"{b} = {b} + d3 - 2", f"{c} = max({a}, {b}) + d2", f"t += {a} > {b}", f"t += {c} - {a}"]
+    usual += [f"{a}, {b} = {b} + d2, {a}", f"if {a} + 1 <= {c} {{ {b} += d2 }}", f"{a} += choose([0, 1]) * d2"]
+    usual += [f"if {a} - {b} > 1 {{ {a} = 0; {b} = 0; {c} = 0 }}", f"t += count({three}, min({three})) + d2"]
+    misses = [f"{a} = 0", f"{a} += {b}", f"t += {a} + {b} > {c}", f"{b} = -{b}", f"t += {a} == 2", f"{c} = d2"]
+    results = [f"({a} - {b})", f"index({three}, max({three}))", f"sum(x - {a} for x in {three})", f"({a} >= {c})", "t"]
+    loop = m.loop(m.some(usual, misses, 3), [f"max({three}) - min({three}) < 3", f"abs({a} - {b}) < 3"])
+    return m.program(f"{start}; t = 0", loop, m.either(results, [f"sum({three})", a, f"({a} - 2 * {b})"]))
+
+
+def terms(m):
+    """Linearity."""
+    who = m.pick("d4 - 1", "d4 - 1", "d{0, 1, 2, 3, 0}", "min(d4, d2) - 1")
+    usual = [f"xs[{who}] += 1", f"xs[{who}] = d2", f"i = {who}; xs[i] = 1 - xs[i]", f"xs[{who}] += turn; t += 1"]
+    misses = [
+        f"i = {who}; observe i > 0 or turn > 1; xs[i] += 1",
+        "observe xs[0] < 2",
+        "xs[d5 - 1] += 1",
+        "xs[0] = xs[1]",
+    ]
+    results = [
+        "count(xs, 0)",
+        "count(x > 1 for x in xs)",
+        "sum(x * x for x in xs) / 2",
+        "len([x for x in xs if x > 0])",
+    ]
+    results += ["sum(k * x for k, x in enumerate(xs))", "sum(xs[k] * xs[k - 1] for k in 0..3)", "sum(xs[1:])"]
+    results += [("n = 2; for x in xs { if x == 0 { n += d2 } }", "n"), ("for k in 0..3 { t -= xs[k] > k }", "t * turn")]
+    results += ["(xs[0] > 0) + (xs[1] > 1) - (xs[2] == xs[3])", "(count(xs, 1) if turn > 2 else 1)"]
+    near = ["sum(1 / x for x in xs)", "count(xs, 0) ^ 2", "count(xs, 0) * count(xs, 1)", "count(xs, d2)"]
+    near += ["sum(inf if x > 1 else 0 for x in xs)", ("n = 1; for x in xs { n = n * 2 + x }", "n")]
+    loop = m.loop(m.some(usual, misses, 1))
+    return m.program("xs = [0] * 4; t = 0; turn = 0", loop, m.either(results, near), question="E({})")
+
+
+def scaled(m):
+    """Products."""
+    usual = ["x *= d{2, 1/3}", "if flip() { x = x * 3/2 } else { x = x / 2 }", "x = d{0, 1, -2} * x", "t += d2"]
+    usual += ["bet = x / 4; x += bet if d2 == 1 else -bet", "if t < 2 { x *= d2 }", "if d3 == 1 { x = 0 }"]
+    misses = [
+        "x = x * d2 + 1",
+        "x = x * x / d2",
+        "if x > 2 { x /= d2 }",
+        "t += x",
+        "x = d2",
+        "x /= d2 - 1",
+        "x *= turn",
+    ]
+    start = f"x = {m.pick(1, 3, 'd2', 'd{0, -1/2}')}; t = 0"
+    return m.program(start, m.loop(m.some(usual, misses), ["t < 3"]), m.pick("x", "x", "(x > 1)", "(x + t)", "(x * t)"))
+
+
+FAMILIES = {write.__name__: (Modeller, write) for write in (unread, alike, seen, scores, gaps, terms, scaled)}

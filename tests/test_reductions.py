@@ -1,0 +1,331 @@
+"""Plainly written programs are answered with little work, however they are written, and only thanks to a reduction."""
+
+import contextlib
+from fractions import Fraction
+from math import comb, perm
+from unittest import mock
+
+import pytest
+
+import oddly
+from oddly.api.inspection import Listing
+from oddly.base.limits import Budget
+from oddly.base.thresholds import THRESHOLDS
+from oracle import comparing, models, programs
+from oracle.checks import counting_firings
+
+LITTLE_WORK = 80_000
+COUPONS = 30 * sum(Fraction(1, k) for k in range(1, 31))
+TWO_OF_FORTY = comb(40, 2) * Fraction(1, 12) ** 2 * Fraction(11, 12) ** 38
+EMPTY_BINS = sum((1 - Fraction(weight, 30)) ** 25 for weight in [2] * 10 + [1] * 10)
+LEAD = Fraction(3**8, 3**8 + 2**8)
+GROWTH = Fraction(sum(comb(300, k) for k in range(301) if 21**k * 24 ** (300 - k) > 20**k * 25 ** (300 - k)), 2**300)
+# A pawn that moves 1 or 2 has not covered 40 after n moves with this chance.
+SHORT = [Fraction(sum(comb(n, k) for k in range(min(40 - n, n + 1))), 2**n) for n in range(41)]
+FIRST_OF_FIVE = sum((SHORT[n] - SHORT[n + 1]) * SHORT[n] ** 4 for n in range(40))
+
+
+def ask(question, *bodies):
+    return [f"{helpers}\ndef f() {{ {body} }}\n{question}" for helpers, _, body in (b.rpartition(";;") for b in bodies)]
+
+
+# For each reduction: an answer, and the same problem written in several ways.
+PROBLEMS = {
+    "splitting": (
+        TWO_OF_FORTY,
+        ask(
+            "P(f() == 2)",
+            "n = [0] * 12; for i in 1..40 { n[d12 - 1] += 1; n[11] += i }; return n[3]",
+            "n = {k: 0 for k in 1..12}; i = 0; while i < 40 { i = i + 1; k = d12; "
+            "n[k] = n[k] + (k == 3) + k // 4 * i }; return n[3]",
+            "def up(xs, i) { xs[d12 - 1] += 1; xs[11] += i; return xs };; "
+            "n = [0] * 12; for i in 1..40 { n = up(n, i) }; return n[3]",
+            "g = {n: [0] * 12, sum: 0}; for i in 1..40 { k = d12 - 1; g.sum += k; g.n[k] += 1 + k // 4 * i }; "
+            "return g.n[3]",
+        ),
+    ),
+    "slicing": (
+        TWO_OF_FORTY,
+        ask(
+            "P(f()[0] == 2)",
+            "n = 0; h = 1; for i in 1..40 { r = d12; h = h * 13 + r; n += r == 1 }; return [n, h]",
+            "n = 0; h = ''; i = 0; while i < 40 { if d12 == 1 { n = n + 1; h += 'a' } else { h += d{'b', 'c'} }; "
+            "i += 1 }; return [n, h]",
+        ),
+    ),
+    "folds": (
+        TWO_OF_FORTY,
+        ask(
+            "P(f() == 2)",
+            "xs = []; while len(xs) < 40 { r = d12; xs = xs + [r] }; return sum(x == 1 for x in xs)",
+            "xs = []; for i in 1..40 { r = d12; if r > 0 { xs += [r] } }; return count(xs, 1)",
+        ),
+    ),
+    "saturation": (
+        6 * sum(Fraction(1, k) for k in range(1, 7)),
+        ask(
+            "E(f())",
+            "n = [0] * 6; t = 0; while min(n) == 0 { n[d6 - 1] += 1; t += 1 }; return t",
+            "n = {k: 1 for k in 1..6}; t = 0; while any(x > 0 for x in values(n)) { t = t + 1; k = d6; "
+            "n[k] = n[k] - 1 }; return t",
+        ),
+    ),
+    "symmetry": (
+        COUPONS,
+        ask(
+            "E(f())",
+            "have = [false] * 30; t = 0; while not all(have) { have[d30 - 1] = true; t += 1 }; return t",
+            "t = 0; have = {}; while len(have) < 30 { t = t + 1; have[d30] = 1 }; return t",
+            "have = []; for t in 1..inf { c = d30; if c not in have { have += [c] }; if len(have) == 30 { return t } }",
+            "have = []; t = 0; while len(unique(have)) < 30 { have += [d30]; t += 1 }; return t",
+            "left = 1..30; t = 0; while left != [] { c = d30; left = [x for x in left if x != c]; t += 1 }; return t",
+            "def pack = d30\ndef full(h) { for i in 1..30 { if h[i] == 0 { return false } }; return true };;"
+            "h = [0] * 31; t = 0; while not full(h) { h[pack] = 1; t += 1 }; return t",
+        ),
+    ),
+    "linearity": (
+        EMPTY_BINS,
+        ask(
+            "E(f())",
+            "b = [0] * 20; for i in 1..25 { b[d{0..19, 0..9}] += 1 }; return sum(1 // (x * x + 1) for x in b)",
+            "b = {k: 0 for k in 1..20}; for i in 1..25 { k = d{1..20, 1..10}; b[k] = b[k] + i };"
+            "n = 0; for k in 1..20 { if b[k] * b[k] == 0 { n = n + 1 } }; return n",
+        ),
+    ),
+    "averages": (
+        60 * Fraction(31, 2) ** 2,
+        ask(
+            "E(f())",
+            "a = 0; for i in 1..60 { r = d30; if r > 15 { a += r * d30 } else { a += r * d30 } }; return a",
+            "a = 0; i = 0; while i < 60 { i += 1; r = d30; if r > 0 { a = a + r * d30 } }; return a",
+        ),
+    ),
+    "differences": (
+        LEAD,
+        ask(
+            "P(f())",
+            "a = 0; b = 0; while abs(a - b) < 8 { if flip(0.6) { a += 1 } else { b += 1 } }; return a > b",
+            "s = [0, 0]; while max(s) - min(s) < 8 { k = d{0: 3, 1: 2}; s[k] = s[k] + 1 }; return s[0] > s[1]",
+            "def over(x, y) = x >= y + 8 or y >= x + 8;;"
+            "s = {a: 0, b: 0}; while not over(s.a, s.b) { s[d{'a': 3, 'b': 2}] += 1 }; return s.a > s.b",
+        ),
+    ),
+    "products": (
+        GROWTH,
+        ask(
+            "P(f() > 1)",
+            "x = 1; for i in 1..300 { if flip() { x *= 1.05 } else { x *= 0.96 } }; return x",
+            "x = 1; i = 0; while i < 300 { part = x / 100; x = x + (5 * part if flip() else -4 * part); i += 1 }; "
+            "return x",
+        ),
+    ),
+    "factoring": (
+        FIRST_OF_FIVE,
+        ask(
+            "P(f() == 0)",
+            "at = [0] * 5; while true { for s in 0..4 { at[s] += d2; if at[s] >= 40 { return s } } }",
+            "def move(x) = x + d2;; at = {s: 0 for s in 0..4}; s = 0;"
+            "while true { at[s] = move(at[s]); if at[s] > 39 { break }; s = (s + 1) % 5 }; return s",
+        ),
+    ),
+}
+VARIANTS = [pytest.param(name, text, id=f"{name} {n}") for name in PROBLEMS for n, text in enumerate(PROBLEMS[name][1])]
+
+
+def with_little_work(text):
+    """A step that is about to be taken counts as no more than it takes to start again instead."""
+    with comparing.Meter(LITTLE_WORK).counting(Budget, "spend", lambda work: min(work, 4 * THRESHOLDS.heavy_work)):
+        return oddly.Session(limits=oddly.Limits(states=20_000)).evaluate(text)
+
+
+@pytest.mark.parametrize(("name", "text"), VARIANTS)
+def test_a_harmless_rewrite_stays_quick(name, text):
+    with counting_firings() as fired:
+        assert with_little_work(text) == PROBLEMS[name][0]
+    assert name in fired
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_it_is_the_reduction_that_makes_it_quick(name, monkeypatch):
+    stand_ins = ["factoring", "symmetry"] if name == "folds" else ["factoring"]
+    monkeypatch.setattr(THRESHOLDS, "passes_off", frozenset([name, *stand_ins]))
+    with pytest.raises(oddly.LimitError):
+        with_little_work(PROBLEMS[name][1][0])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "days = [d100 for person in 1..12]; return len(unique(days)) < len(days)",
+        "days = repeat(12, d100); return any(count(days, day) > 1 for day in days)",
+        "days = []; for person in 1..12 { days += [d100] }; return len(unique(days)) < 12",
+        "days = {}; for person in 1..12 { day = d100; if day in days { return true }; days[day] = 1 }; return false",
+    ],
+)
+def test_shared_birthdays(body):
+    assert with_little_work(ask("P(f())", body)[0]) == 1 - Fraction(perm(100, 12), 100**12)
+
+
+def test_the_leader_of_pawns_that_never_meet():
+    race = "at = [0] * {0}; for t in 1..{1} {{ at = [x + d6 for x in at] }}\nindex(at, max(at))"
+    assert "refused" not in {verdict.result for verdict in comparing.check(race.format(3, 1)).values()}
+    chances = with_little_work(race.format(6, 5))
+    assert sum(chances.values()) == 1 and chances[0] > Fraction(1, 6) > chances[5]
+
+
+@pytest.mark.parametrize(("zero", "step"), [("0", "1"), ("''", "d{'a', 'b'}"), ("[]", "[n]")])
+def test_a_recursion_that_adds_keeps_its_order(zero, step):
+    text = f"def f(n) = {zero} if n <= 0 else f(n - d2) + {step}\nf(4)"
+    assert comparing.check(text)["reduced"].result == "exact"
+
+
+def test_the_generator_sets_off_every_reduction():
+    with counting_firings() as fired, comparing.using("factored") as session:
+        for text in (programs.program(family, seed) for family in models.FAMILIES for seed in range(1, 40, 3)):
+            with contextlib.suppress(oddly.OddlyError), comparing.Meter(20_000).running():
+                session.evaluate(text)
+    assert fired >= PROBLEMS.keys()
+
+
+def test_the_listing_shows_the_smaller_problem():
+    listing = Listing().evaluate(PROBLEMS["symmetry"][1][0])
+    assert "if that is heavy, after symmetry, averages" in listing and "orbits(<30 alike>" in listing
+
+
+HELPERS = """
+def low(x) { observe x < 3; return x }
+def one = d3
+def two() = 2d2
+def top(x: Dice) = max(pool(x))
+"""
+# Each would get a wrong answer, or lose its error, if one condition of a reduction were dropped.
+NEAR_MISSES = {
+    "an unread index can fail": "xs = [0, 0]; t = 0; for i in 1..2 { xs[d3 - 1] += 1; t += d2 }; return t",
+    "an unread call observes": "log = []; for i in 1..2 { r = d3; log += [low(r)] }; return r",
+    "an unread loop never ends": "t = 0; for i in 1..2 { t += d2; x = d2; while x == 2 { x = 2 } }; return t",
+    "a negative index is another name": "xs = [0] * 3; for i in 1..3 { xs[d3 - 2] += 1 }; return xs[2]",
+    "one item is read": "xs = [0] * 3; for i in 1..3 { xs[d3 - 1] += 1 }; return xs[0] - max(xs)",
+    "an index is returned": "xs = [0] * 3; for i in 1..3 { k = d3 - 1; xs[k] += 1 }; return k + max(xs)",
+    "the die is loaded": "xs = [0] * 3; for i in 1..3 { xs[d{0, 0, 1, 2}] += 1 }; return max(xs)",
+    "the start is uneven": "xs = [0, 0, 2]; for i in 1..3 { xs[d3 - 1] += 1 }; return max(xs)",
+    "rounds do not commute": "xs = [0] * 3; for i in 1..3 { xs[d3 - 1] += 1 }; t = 0; "
+    "for x in xs { t = 2 * t + x }; return t",
+    "a search stops before it fails": "xs = [0] * 3; for i in 1..2 { xs[d3 - 1] = 1 }; "
+    "return any(1 / (1 - x) > 0 for x in xs)",
+    "a map keeps its order": "m = {}; for i in 1..3 { m[d3] = i }; return values(m)[0]",
+    "a count comes down again": "xs = [0] * 2; for i in 1..4 { xs[d2 - 1] += d{-1, 2} }; return max(xs) >= 2",
+    "a score is read alone": "a = 0; b = 0; for i in 1..3 { a += d2; b += d2 }; return (a > b) + (a > 4)",
+    "a part is squared": "xs = [0] * 4; for i in 1..3 { xs[d4 - 1] += 1 }; return count(xs, 0) ^ 2",
+    "totals are multiplied": "a = 0; b = 0; for i in 1..3 { r = d2; a += r; b += r }; return a * b",
+    "a total is observed": "a = 0; for i in 1..3 { a += d3; observe a != 4 }; return a",
+    "a product is added to": "x = 1; for i in 1..3 { x = x * d{2, 3} + 1 }; return x % 5",
+    "an index ends a loop": "s = [0] * 3; for r in 1..2 { s[d3 - 1] += 1 }; t = 0; "
+    "for i in 0..2 { for j in 0..i { t += s[i] } }; return t",
+    "a helper rolls twice": "s = []; for r in 1..2 { s += [one, one] }; return len(unique(s))",
+    "nothing is repeated": "t = 0; n = 0; for r in 1..2 { if flip() { t += 1 + sum(repeat(n, 6 / n)) } }; return t",
+    "a list starts as text": "h = ''; t = 0; for r in 1..3 { t += h == []; h = [1] * d2 + [2] * d2 }; return t",
+    "a search asserts": "s = [0] * 3; for r in 1..3 { s[d3 - 1] += 1 }; "
+    "for x in s { assert x < 3; if x == 0 { return 1 } }; return 0",
+    "a die can only explode": "t = 0; for r in 1..2 { x = d2rr1!; t = 2 * t + d2 }; return t",
+    "dice go through a variable": "h = top; t = 0; for r in 1..2 { t = 2 * t + h(two()) }; return t",
+    "the parts share a roll": "a = 0; b = 0; for i in 1..3 { r = d2; a += r; b += r * d2 }; "
+    "return max(a, 4) * min(b, 7)",
+}
+
+
+@pytest.mark.parametrize("question", ["f()", "E(f())"])
+@pytest.mark.parametrize("name", NEAR_MISSES)
+def test_a_near_miss_is_not_reduced_wrongly(name, question):
+    text = f"{HELPERS}\ndef f() {{ {NEAR_MISSES[name]} }}\n{question}"
+    assert "refused" not in {verdict.result for verdict in comparing.check(text).values()}
+
+
+def test_the_first_of_equal_items_is_still_the_largest():
+    with comparing.using("reduced") as session:
+        ties = "xs = [0] * 3; for i in 1..2 { xs[d3 - 1] = d{true, 1} }\nP(kind(max(xs)) == 'truth')"
+        assert session.evaluate(ties) == Fraction(1, 2)
+
+
+def test_bounds_hide_no_rare_error():
+    rare = "a = 0; b = 0; while flip() { a = min(a + 1, 90); b = (b + d3) % 5; assert a < 90, 'rare' }\nP(a + b > 3)"
+    with pytest.raises(oddly.OddlyError, match="rare"):
+        oddly.Session(digits=8).evaluate(rare)
+
+
+def test_an_error_shows_the_programs_own_values():
+    late = "xs = [7] * 20; for i in 1..{} {{ xs[d20 - 1 + (i == {})] += 1 }}\nxs[0]"
+    with pytest.raises(oddly.OddlyError, match=r"no item 20 in .*\[\d+, 7, 7"):
+        oddly.evaluate(late.format(9, 4))
+    with pytest.raises(oddly.OddlyError, match=r"(?s)no item 20.*may not be your own"):
+        oddly.evaluate(late.format(50, 50))
+
+
+def test_a_false_proposal_is_not_lumped(monkeypatch):
+    import numpy as np
+
+    from oddly.exact.chains import lumps
+
+    def all_alike(chain, weights, rewards):
+        return np.concatenate([[0], np.ones(chain.size - 1, int), 2 + np.arange(chain.exits)])
+
+    monkeypatch.setattr(lumps, "proposed_blocks", all_alike)
+    assert oddly.evaluate("x = 50; while 0 < x < 200 { x += d{-1, 1} }\nP(x == 200)") == Fraction(1, 4)
+
+
+def test_a_ring_is_lumped():
+    ring = "a = 0; b = 10; t = 0; while a != b { a = (a + d2) % 20; b = (b + d2) % 20; t += 1 }\nE(t)"
+    with counting_firings() as fired:
+        assert oddly.evaluate(ring) == 200
+    assert "lumping" in fired
+
+
+@pytest.mark.parametrize("digits", [None, 9])
+def test_one_chain_serves_many_starts(digits, monkeypatch):
+    from oddly.engine.loops import clocks
+
+    walk = "def f(x) { for t in 1..60 { x = (x + d6) % 61; assert x < 61 }; return x }\n"
+    walk += "[P(f(x) == (x + 27) % 61) for x in 0..60]"
+    monkeypatch.setattr(clocks, "explore", explore := mock.Mock(wraps=clocks.explore))
+    chances, exact = oddly.Session(digits=digits).evaluate(walk), oddly.evaluate("P(60d6 % 61 == 27)")
+    assert explore.call_count == 1 and all(comparing.overlap(chance, exact) for chance in chances)
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ("xs = []; for i in 1..2000 { xs += [i]; if i == 900 { old = xs } }\n[len(old), len(xs)]", (900, 2000)),
+        ("xs = [0] * 9; old = xs; for i in 1..2000 { xs[i % 9] += 1 }\n[sum(old), sum(xs)]", (0, 2000)),
+        ("m = {true: 0}; for i in 1..2000 { m[i % 2] = i }\n[kind(keys(m)[0]), m[1]]", ("truth", 1999)),
+        ("t = 0; for i in 1..2000 { t = t + (1/2 if i > 1500 else i > 1000) }\nt", 750),
+        ("def f(n) { t = 0; for i in 1..2000 { if i > 1990 and n > 3 { t += 1 } }; return t }\nE(f(d2!))", 2.5),
+    ],
+)
+def test_a_compiled_loop_keeps_the_meaning(program, expected):
+    assert oddly.evaluate(program) == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "message", "blamed"),
+    [
+        ("t = 0; for i in 1..2000 { t += 1 + 7 // (1500 - i) }", "Cannot divide 7 by zero", "7 // (1500 - i)"),
+        ("xs = [0] * 1500; for i in 0..2000 { xs[i] = 1 }", "no item 1500", "xs[i]"),
+        ("x = 1; while x != 0 { x = x * 5 % 100003 }", "never ends", "while"),
+    ],
+)
+def test_a_compiled_loop_fails_in_the_same_place(program, message, blamed):
+    with pytest.raises(oddly.OddlyError, match=message) as caught:
+        oddly.evaluate(program)
+    assert caught.value.column == program.index(blamed) + 1
+
+
+def test_a_long_chain_of_definitions():
+    chain = "def f0(x) = x + base\n" + "".join(f"def f{i + 1}(x) = f{i}(x) + 1\n" for i in range(2500))
+    session = oddly.Session()
+    assert session.evaluate(f"base = 0\n{chain}f2500(0)") == 2500
+    assert session.evaluate("base = 7\nf2500(0)") == 2507
+
+
+def test_a_mean_in_bounds_can_go_on_to_another_loop():
+    text = "t = 0; for k in 1..2 { hp = 5; while hp > 0 { hp -= d2; t += 1 } }; while flip() { t += 1 }\nE(t)"
+    with comparing.using("reduced bounds", trial_work=0, wide_chain=10**6) as session:
+        assert comparing.overlap(session.evaluate(text), oddly.evaluate(text))
