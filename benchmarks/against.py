@@ -23,6 +23,8 @@ SERVE = f"""
 import gc, runpy, sys, time, run
 run.load_oddly()
 import oddly
+sys.modules.pop("peers")
+sys.path.insert(0, {str(HERE / "benchmarks")!r})
 groups = runpy.run_path({str(HERE / "benchmarks" / "tasks.py")!r})["GROUPS"]
 gc.freeze()
 

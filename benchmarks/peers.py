@@ -1,6 +1,8 @@
 """The same questions put to Icepool, Storm and plain Python. Each gives a number or a dictionary of chances."""
 
 import random
+import sys
+import tempfile
 import time
 from fractions import Fraction
 
@@ -132,3 +134,41 @@ def pig_by_value_iteration(goal, tolerance=1e-11):
                 start[you][me] = turn(you, me)
                 change = abs(start[me][you] - before)
     return start[0][0]
+
+
+def storm_floats(model, symbolic):
+    """From source text to a float: on decision diagrams with bisimulation, or else on a sparse matrix."""
+    import stormpy
+    from stormpy import transformations
+
+    with tempfile.NamedTemporaryFile("w", suffix=".prism") as file:
+        print(model.prism, file=file, flush=True)
+        program = stormpy.parse_prism_program(file.name).substitute_formulas()
+    properties = stormpy.parse_properties(model.question, program)
+    if symbolic:
+        diagram, sparse = stormpy.build_symbolic_model(program, properties), transformations.QuotientFormat.SPARSE
+        built = transformations.perform_bisimulation(diagram, properties, quotient_format=sparse)
+    else:
+        built = stormpy.build_model(program, properties)
+    return stormpy.model_checking(built, properties[0], only_initial_states=True).get_value(built.initial_states[0])
+
+
+def rounds_to_lose(points):
+    means = [Fraction(0)] * 12
+    for _ in range(points):
+        means = [1 + sum((6 - abs(hit - 7)) * means[hit - 1] for hit in range(2, 13)) / 36, *means[:-1]]
+    return means[0]
+
+
+def churn(rounds):
+    t = 0
+    for i in range(1, rounds + 1):
+        t = (t * 31 + i) % 1000003
+    return t
+
+
+def definitions(count):
+    names = {}
+    sys.setrecursionlimit(count + 100)
+    exec("def f0(x): return x\n" + "".join(f"def f{i + 1}(x): return f{i}(x) + 1\n" for i in range(count)), names)
+    return names[f"f{count}"](0)

@@ -1,6 +1,7 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
-    python benchmarks/run.py [start-up exploring stepping limits ctrl-c session sums pools everyday games large]
+    python benchmarks/run.py [start-up exploring stepping limits ctrl-c session qcomp growth pipeline]
+    python benchmarks/run.py [sums pools everyday games large]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
@@ -19,20 +20,24 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from functools import partial
 
+import models
 import peers
 import tasks
 
 SECONDS_OF_REPEATS = 1.5
 MOST_REPEATS = 21
+SECONDS_FOR_STORM = 60
 
 
-def in_child(work):
+def in_child(work, seconds=None):
+    """`None` if it takes more than `seconds`."""
     ours, theirs = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(target=lambda: theirs.send(work()))
     child.start()
     theirs.close()
-    found = ours.recv()
+    found = ours.recv() if ours.poll(seconds) else child.kill()
     child.join()
     return found
 
@@ -67,7 +72,7 @@ def load_oddly():
     import oddly
     import oddly.api.session
 
-    for package in (oddly.exact, oddly.engine):
+    for package in (oddly.exact, oddly.engine, importlib.import_module("oddly.reductions")):
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
             if not module.name.endswith("repeats"):
                 importlib.import_module(module.name)
@@ -137,12 +142,12 @@ def exploring():
 
     def explored(coins):
         import oddly
-        from oddly.engine.loops import heads
+        from oddly.engine.loops import exits
 
         def stop(chain):
             raise StopIteration(chain.size, peak_megabytes() - before)
 
-        heads.Absorption, before = stop, peak_megabytes()
+        exits.Absorption, before = stop, peak_megabytes()
         try:
             oddly.evaluate("dreidel(coins=coins, limit=inf)", coins=coins)
         except StopIteration as found:
@@ -177,6 +182,61 @@ def stepping():
 
     having, lacking = duration(seconds(True)), duration(seconds(False))
     print(f"`P(dreidel(coins=6).winner == 1)` to 13 digits takes {having} with a long double, and {lacking} without.")
+
+
+def qcomp():
+    """From source text to answer. Storm is tried in two ways, and its floats must be near the exact answer."""
+
+    def storm(model, symbolic):
+        importlib.import_module("stormpy")
+        started = time.perf_counter()
+        return peers.storm_floats(model, symbolic), time.perf_counter() - started
+
+    row("Model", "Oddly, exact", "Memory", "Storm, diagrams", "Storm, sparse", "Ratio to its quicker")
+    row("---", *["--:"] * 5)
+    for model in models.MODELS:
+        ours, seconds, memory = with_oddly(tasks.Task(model.oddly))
+        found = [in_child(partial(storm, model, symbolic), SECONDS_FOR_STORM) for symbolic in (True, False)]
+        if not all(agree(ours, answer, 1e-3 * ours) for answer, _ in filter(None, found)):
+            sys.exit(f"The answers differ for {model.name}: {float(ours)}, {found}")
+        times = [duration(run[1]) if run else f"over {SECONDS_FOR_STORM} s" for run in found]
+        ratio = min((run[1] for run in found if run), default=SECONDS_FOR_STORM) / seconds
+        row(model.name, duration(seconds), f"{memory:.0f} MB", *times, f"{'' if any(found) else 'over '}{ratio:.3g}")
+
+
+def growth():
+    """Each program at one size and at ten times that, beside plain Python where that is a fair peer."""
+    row("Program", "Size", "Oddly", "Memory", "Plain Python")
+    row("---", *["--:"] * 4)
+    for name, (size, program, plain) in tasks.GROWING.items():
+        for n in (size, 10 * size):
+            ours, seconds, memory = with_oddly(tasks.Task(program(n)))
+            theirs, their_seconds, _ = measured(lambda: None, partial(plain, n))
+            if ours != theirs:
+                sys.exit(f"The answers differ for {name}")
+            row(name, f"{n:,}", duration(seconds), f"{memory:.0f} MB", duration(their_seconds))
+
+
+def pipeline():
+    """The passes and the watch for heavy work, on and off in turn. The least of many runs is the steadiest."""
+
+    def work():
+        import oddly
+        from oddly.base import THRESHOLDS
+        from oddly.engine import graphs
+        from oddly.passes.pipeline import PASSES
+
+        sides = {"on": (frozenset(), graphs.watched), "off": (frozenset(PASSES), lambda *given: given[3]())}
+        times = {side: [] for side in sides}
+        for _ in range(500):
+            for side, (THRESHOLDS.passes_off, graphs.watched) in sides.items():
+                started = time.perf_counter()
+                oddly.evaluate(tasks.ONE_LINE)
+                times[side].append(time.perf_counter() - started)
+        return min(times["on"]), min(times["off"])
+
+    on, off = measured(load_oddly, work)[0]
+    print(f"`{tasks.ONE_LINE}` takes {duration(on)}, of which the pipeline adds {duration(on - off)}.")
 
 
 def limits():
@@ -245,6 +305,9 @@ if __name__ == "__main__":
         "limits": limits,
         "ctrl-c": interrupting,
         "session": session,
+        "qcomp": qcomp,
+        "growth": growth,
+        "pipeline": pipeline,
     }
     for name in sys.argv[1:] or [*special, *tasks.GROUPS]:
         print(f"\n### {name.capitalize()}\n")

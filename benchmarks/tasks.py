@@ -139,6 +139,36 @@ GROUPS = {
     ],
 }
 
+ONE_LINE = "P(adv(d20) + 5 >= 15)"
+# For each: a size, the program at a size, and the same in plain Python.
+GROWING = {
+    "mean rounds to lose the hit points, at 2d6 each": (
+        1000,
+        lambda n: f"def fight() {{ hp = {n}; t = 0; while hp > 0 {{ hp -= 2d6; t += 1 }}; return t }}\nE(fight())",
+        peers.rounds_to_lose,
+    ),
+    "`t = (t * 31 + i) % 1000003`": (
+        300_000,
+        lambda n: f"t = 0; for i in 1..{n} {{ t = (t * 31 + i) % 1000003 }}\nt",
+        peers.churn,
+    ),
+    "`m[i] = i`": (
+        10_000,
+        lambda n: f"m = {{}}; for i in 1..{n} {{ m[i] = i }}\nlen(m)",
+        lambda n: len({i: i for i in range(n)}),
+    ),
+    "`xs += [i]`": (
+        100_000,
+        lambda n: f"xs = []; for i in 1..{n} {{ xs += [i] }}\nlen(xs)",
+        lambda n: len([i + 1 for i in range(n)]),
+    ),
+    "definitions, each calling the last": (
+        3000,
+        lambda n: "def f0(x) = x\n" + "".join(f"def f{i + 1}(x) = f{i}(x) + 1\n" for i in range(n)) + f"f{n}(0)",
+        peers.definitions,
+    ),
+}
+
 OVERSIZED = [
     "(" * 50_000 + "1" + ")" * 50_000,
     "1418750000d20",
