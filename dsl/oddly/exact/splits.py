@@ -21,6 +21,10 @@ class Split(Exception):
     def __init__(self, leaf: Leaf, cases: Table) -> None:
         self.leaf, self.cases = leaf, cases
 
+    def cases_in(self, value: Value) -> Table:
+        """States that go together are split together, though they may know different things about the leaf."""
+        return self.cases
+
 
 class JointSplit(Split):
     """`cases` is a table of pairs, for `leaf` and `other`. If those have different owners, `alone` splits just one."""
@@ -104,7 +108,7 @@ class Drawer:
                 other: Leaf(Entangled(), free=False) for other in leaves_in([value]) if other.family is leaf.family
             }
             self.own.update(spoilt.values())
-        cases = self.draw(split.cases)
+        cases = self.draw(split.cases_in(value))
         budget().spend(4 * len(cases.weights))
         for case, weight in cases.weights.items():
             if type(case) is not Lost:

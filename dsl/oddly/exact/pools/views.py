@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.base import LimitError, OddlyError, cached
-from oddly.exact.law import Law, Leaf, Table, Weight
+from oddly.exact.law import Law, Leaf, Point, Table, Weight
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.splits import Changes, Holder, Split, substitute
 from oddly.values import coercion, lists
@@ -66,6 +66,20 @@ class Answer:
 
     def __init__(self, fold: Fold, answer: Value) -> None:
         self.fact = Reply(fold, answer)
+
+
+class Question(Split):
+    """Its cases hang on the facts that a state has."""
+
+    def __init__(self, leaf: Leaf, fold: Fold) -> None:
+        self.leaf, self.fold = leaf, fold
+
+    def cases_in(self, value: Value) -> Table:
+        view = next((x for x in specials_in([value]) if isinstance(x, View) and x.leaf is self.leaf), None)
+        if view is None or any(fact.fold == self.fold for fact in view.facts):
+            return Point(self.leaf)
+        rolls: Rolls = self.leaf.source
+        return rolls.cases(view.facts, self.fold)
 
 
 def _conditional(weights: dict[Value, Weight]) -> Table:
@@ -146,7 +160,7 @@ class View(Holder):
         for fact in self.facts:
             if fact.fold == fold:
                 return fact.answer
-        raise Split(self.leaf, self.leaf.source.cases(self.facts, fold))
+        raise Question(self.leaf, fold)
 
     def settle(self) -> Value:
         return self.ask("list")[:: -1 if self.backwards else 1]
