@@ -373,3 +373,10 @@ def test_a_long_exact_run_offers_digits_once_even_when_piped(options, offers, co
         monkeypatch.setattr(f"oddly.{name}", 0)
     status, _, errors = command(*options, "P(dreidel(players=2, coins=9, limit=inf).winner == 1)")
     assert status == 0 and errors.count("--digits") == offers
+
+
+def test_a_list_too_long_to_write_out_is_refused_where_it_is_needed():
+    question = "P(sum(xs) > 3 and index(xs, 1) + 1 > 2)"
+    with pytest.raises(oddly.LimitError, match="This list has") as caught:
+        oddly.evaluate(f"xs = repeat(30, d20)\n{question}")
+    assert caught.value.column == question.index("index") + 1

@@ -69,10 +69,11 @@ class Answer:
 
 
 class Question(Split):
-    """Its cases hang on the facts that a state has."""
+    """Its cases hang on the facts that a state has. The asker's are found at once, so that a refusal points there."""
 
-    def __init__(self, leaf: Leaf, fold: Fold) -> None:
-        self.leaf, self.fold = leaf, fold
+    def __init__(self, asker: View, fold: Fold) -> None:
+        super().__init__(asker.leaf, asker.leaf.source.cases(asker.facts, fold))
+        self.fold = fold
 
     def cases_in(self, value: Value) -> Table:
         view = next((x for x in specials_in([value]) if isinstance(x, View) and x.leaf is self.leaf), None)
@@ -160,7 +161,7 @@ class View(Holder):
         for fact in self.facts:
             if fact.fold == fold:
                 return fact.answer
-        raise Question(self.leaf, fold)
+        raise Question(self, fold)
 
     def settle(self) -> Value:
         return self.ask("list")[:: -1 if self.backwards else 1]
