@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from oddly.base import LimitError, OddlyError
@@ -49,6 +50,11 @@ def inline_decisions(graph: Graph, body_of: Callable[[Function], Graph]) -> Grap
     if graph.owner or not any(instruction.value.effects & DECIDES for instruction in graph.code):
         return graph
     return with_instructions(graph, lambda assembler, old, to: Inliner(assembler, body_of).instruction(old, to, None))
+
+
+def renamer() -> Callable[[str], str]:
+    """For one copy of a function: each of its own variables gets a new name, and top-level rolls keep theirs."""
+    return cache(lambda name: name if name.startswith(TOP) else fresh(shown_name(name)))
 
 
 def renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
@@ -149,11 +155,7 @@ class Inliner:
         if (entry is None or known) and function in self.active and (recursive or len(self.active) > 50):
             hint = "Return the call itself, or the call with something added; or write it as a loop."
             raise OddlyError(f"`{function.name}` decides, and calls itself with work left to do.", hint, span)
-        names: dict[str, str] = {}
-
-        def rename(name: str) -> str:
-            return name if name.startswith(TOP) else names.setdefault(name, fresh(shown_name(name)))
-
+        rename = renamer()
         for parameter, value in saved:
             assembler.assign((entry.renamed if entry else rename)(parameter), value)
         if entry:

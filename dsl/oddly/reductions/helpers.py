@@ -20,8 +20,8 @@ from oddly.ir.arguments import plain_variable
 from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.graph import Function, Graph, Tally
 from oddly.ir.loops import loops_of
-from oddly.ir.nodes import ASKS, DECIDES, RANDOM, TOP, Const, Expr, fresh, rebuilt, shown_name
-from oddly.passes.inliner import Inliner, renamed
+from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr, rebuilt
+from oddly.passes.inliner import Inliner, renamed, renamer
 from oddly.passes.pipeline import body_of
 from oddly.reductions.edits import Editor, edited, is_sealed, rewritten, with_values
 from oddly.reductions.ranges import Findings, ranges_of
@@ -101,11 +101,7 @@ def _in_place(expr: Expr, found: Findings) -> Expr | None:
     body = None if function.recursive else body_of(function).expression
     if not body or (len(list(body.walk())) > SHORT and not _shares_state(expr, found)) or function.span.source.library:
         return None
-    names: dict[str, str] = {}
-
-    def rename(name: str) -> str:
-        return name if name.startswith(TOP) else names.setdefault(name, fresh(shown_name(name)))
-
+    rename = renamer()
     arguments = [rewritten(argument, lambda part: _in_place(part, found)) for argument in expr.arguments]
     bindings = reversed(list(zip(map(rename, function.parameters), arguments)))
     return reduce(
@@ -127,13 +123,15 @@ def open_helpers(graph: Graph) -> Graph:
         return with_values(graph, values)
     calls &= {call for place in graph.places for call in _outer_calls(graph.code[place].value)}
     calls = {call for call in calls if _can_open(call.function) and (call in whole or not call.function.recursive)}
+    if not calls:
+        return graph
     try:
         opened = edited(graph, lambda editor, place, to: Opener(editor, calls).instruction(graph.code[place], to, None))
     except OddlyError:  # it calls itself with work left to do
         return graph
     # What a recursion adds after its call is added before it in a loop, which is the same only for numbers.
     looped = any(is_recursive(body_of(call.function)) for call in calls)
-    return graph if not calls or (looped and not _adds_only_numbers(opened, calls)) else opened
+    return graph if looped and not _adds_only_numbers(opened, calls) else opened
 
 
 def _adds_only_numbers(graph: Graph, calls: set[core.Call]) -> bool:

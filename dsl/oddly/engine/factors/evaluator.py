@@ -45,10 +45,10 @@ class Evaluator:
             return iter([(env[expr.name], world)])
         names = sorted(expr.free)
         inputs = tuple([env[name] for name in names])
-        if not world.of(inputs) and not expr.effects & RANDOM:
+        if not (factors := world.of(inputs)) and not expr.effects & RANDOM:
             return iter([(closures.closure(expr)(dict(env)), world)])
         # A list is taken apart even if it is all one factor, as its items may not stay so.
-        if Map in map(type, inputs) or tuple in map(type, inputs) or len(world.of(inputs)) > 1 or _builds(expr):
+        if Map in map(type, inputs) or tuple in map(type, inputs) or len(factors) > 1 or _builds(expr):
             match expr:
                 case core.If():
                     return self.conditional(expr, env, world)

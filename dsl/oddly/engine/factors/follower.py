@@ -95,11 +95,12 @@ class Follower(Evaluator):
 
     def outcomes(self, place: int, env: Env, world: World) -> Values:
         instruction, value = self.graph.code[place], self.graph.code[place].value
+        if any(place in loop.inside for loop in loops_of(self.graph).values()):
+            return self.values(value, env, world)
         kept = {name for target in instruction.targets for name in self.graph.live[target]}
         kept.discard(instruction.name if isinstance(instruction, Assign) else "")
         read, needed = (set(map(id, world.of(env[name] for name in names))) for names in (value.free, kept))
-        looped = any(place in loop.inside for loop in loops_of(self.graph).values())
-        if looped or not read.isdisjoint(needed) or (law := last_use(value, env, world)) is None:
+        if not read.isdisjoint(needed) or (law := last_use(value, env, world)) is None:
             return self.values(value, env, world)
         rows = lowest({(x,): weight for x, weight in plain_table(transform(law, written_out)).weights.items()})
         return iter([(cell := Cell(), world.having(Factor((cell,), rows)))])

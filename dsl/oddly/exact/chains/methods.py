@@ -57,14 +57,18 @@ def solvers_for(chain: Chain, structure: Structure) -> Iterator[Solver]:
             yield Refinement(chain)
 
 
+def _is_long(chain: Chain, rounds: int) -> bool:
+    return len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps
+
+
 def stepper_for(chain: Chain, rounds: int) -> Stepper:
-    worth_arrays = chain.rational and len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps
+    worth_arrays = chain.rational and _is_long(chain, rounds)
     return (_with_arrays(chain, rounds) if worth_arrays else None) or Stepper(chain)
 
 
 def stepper_for_any_start(chain: Chain, rounds: int) -> Stepper | None:
     """`None` if stepping takes so long that a stepper made for one start is worth its making."""
-    if len(chain.targets) * rounds * (1 + rounds // 2000) > THRESHOLDS.plain_steps or not chain.rational:
+    if _is_long(chain, rounds) or not chain.rational:
         return None
     if (bits := precision()) is None:
         return Stepper(chain)
