@@ -14,6 +14,8 @@ from oddly.values.comparisons import equal, less, outcome_order, sorting
 from oddly.values.notation import brief
 from oddly.values.value import TRUE, TRUTHS, Value, assume_nonzero, is_symbolic, kind, ratio
 
+DEEPEST_UNDIRECTED = 64  # outcomes that may lie anywhere can leave a quantile in doubt at every depth
+
 
 def unfolded(table: Table, depth: int) -> Table:
     """The table with the first `depth` values of each endless count written out."""
@@ -97,7 +99,8 @@ def quantile(law: Law, level: Value) -> Value:
         at_an_open_end = (level == 0 and low > -math.inf) or (level == 1 and high < math.inf)
         if level == 0 and kept.unexplored:
             raise NeedsExact("The least outcome may be among the runs that were not explored.")
-        if at_an_open_end or any(not x.direction() for x in forms):
+        anywhere = sum(kept.weights[x] for x in forms if not x.direction())
+        if at_an_open_end or (anywhere and (level in (0, 1) or depth > DEEPEST_UNDIRECTED)):
             raise OddlyError("These endless outcomes have no such quantile.")
         passed = sum(weight for x, weight in kept.weights.items() if x in forms and x.direction() < 0)
         for x in sorting([x for x in kept.weights if x not in forms], outcome_order):
@@ -105,7 +108,7 @@ def quantile(law: Law, level: Value) -> Value:
             if level == 0:  # the least outcome that is possible at all
                 assume_nonzero(kept.weights[x])
             if not less(kept.share(passed), level):
-                if not forms or (low < x < high and less(kept.share(passed - kept.weights[x]), level or 1)):
+                if not forms or (low < x < high and less(kept.share(passed - kept.weights[x] + anywhere), level or 1)):
                     return x
                 break
         if not forms:
