@@ -23,7 +23,8 @@ from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.plain import QUERIES, Failed, kind
 
-ALWAYS_CHAINS = {"few_rounds": 1, "few_states": 0}
+LAZY_CARDS = {"few_orders": 0, "listed_orders": 0, "few_rolls": 0}
+ALWAYS_CHAINS = {"few_rounds": 1, "few_states": 0} | LAZY_CARDS
 ALWAYS_ARRAYS = dict.fromkeys(
     ["small_component", "small_chain", "plain_steps", "bulk_states", "bulk_width", "few_calls"], 0
 )
@@ -31,14 +32,16 @@ ALWAYS_ARRAYS = dict.fromkeys(
 METHODS = {
     "usual": {"heavy_work": math.inf},
     "no shortcuts": {"shortcuts": False},
-    "lazy": {"few_lists": 0, "few_outcomes": 0, "plain_products": 0, "plain_entries": 0, "nested_calls": 1},
+    "lazy": {"few_lists": 0, "few_outcomes": 0, "plain_products": 0, "plain_entries": 0, "nested_calls": 1}
+    | LAZY_CARDS,
+    "facts": {"few_lists": 0, "few_hands": 0, "hot_rounds": 0} | LAZY_CARDS,
     "chains": ALWAYS_CHAINS,
     "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS,
 }
 METHODS["bounds"] = METHODS["bulk"]
-METHODS["one pass off"] = {}
-METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}}
-AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0}
+METHODS["one pass off"] = {"few_orders": 0, "few_hands": 3}
+METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}} | LAZY_CARDS
+AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} | LAZY_CARDS
 METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
 METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
 METHODS["layers"] = METHODS["bulk"] | dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
@@ -155,6 +158,7 @@ def check(text, most_runs=800, most_work=MOST_WORK):
     verdicts, answers = {}, defaultdict(list)
     idle = {"formulas"} if not text.startswith("K = ") else set()
     idle |= set() if re.search("def|for|while", text) else {"one reduction off", "factored", "layers", "reduced bounds"}
+    idle |= set() if re.search("shuffle|deal|tally", text) else {"facts"}
     for method in [name for name in METHODS if name not in idle]:
         meter, names = Meter(most_work), {"one pass off": PASSES, "one reduction off": SWITCHES}.get(method)
         try:

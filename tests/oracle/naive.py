@@ -6,6 +6,7 @@ off, and their weight is reported, so that endless programs can be checked to wi
 
 import itertools
 import math
+from collections import Counter
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -245,14 +246,16 @@ class Run:
             return tally(*pools) if name == "tally" else highest_first(itertools.chain(*pools))
         if name == "repeat":
             return tuple(self.value(arguments[1], scope) for _ in range(whole(self.value(arguments[0], scope), 0)))
-        if name == "draw":
-            return self.draw(*(self.value(argument, scope) for argument in arguments))
+        if name in ("draw", "_dealt"):
+            hand = self.deal(*(self.value(argument, scope) for argument in arguments))
+            return highest_first(hand) if name == "draw" else hand
         function = scope.get(name)
         if not (callable(function) or isinstance(function, tree.Define)):
             function = self.meaning(name, {})
         if isinstance(function, tree.Define):
             return self.enter(function, node.arguments, scope)
-        return tidy(function(*[self.value(argument, scope) for argument in arguments]))
+        given = [(label, self.value(argument, scope)) for label, argument in node.arguments]
+        return tidy(function(*[x for label, x in given if not label], **{label: x for label, x in given if label}))
 
     def enter(self, definition, arguments, scope):
         self.tick()
@@ -306,14 +309,14 @@ class Run:
 
     # Dice and cards
 
-    def draw(self, count, deck):
+    def deal(self, count, deck):
         need(kind(deck) in ("list", "map"), "not a deck")
         deck = [card for card in deck for _ in range(whole(deck[card], 0) if isinstance(deck, Record) else 1)]
         hand = []
         for _ in range(whole(count, 0)):
-            hand.append(self.roll({card: deck.count(card) for card in deck}))
-            deck.remove(hand[-1])
-        return highest_first(hand)
+            names = [repr(card) for card in deck]  # `true` and 1 are different cards
+            hand.append(deck.pop(self.roll(Counter(map(names.index, names)))))
+        return tuple(hand)
 
     def members(self, node, scope):
         if isinstance(node, tree.Name) and isinstance(found := self.meaning(node.name, scope), Thunk):

@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from oracle import models
+from oracle import cards, models
 from oracle.writer import Writer
 
 
@@ -273,6 +273,7 @@ FAMILIES = {
     "decisions": (Deciding, mixed),
     "formulas": (Symbolic, mixed),
     "mistakes": (Careless, mixed),
+    **cards.FAMILIES,
     **models.FAMILIES,
 }
 

@@ -14,6 +14,10 @@ class Thresholds:
     shortcuts: bool = True  # whether laws combine by anything but listing their outcomes
     few_outcomes: int = 32  # a table this small is shifted outcome by outcome, sooner than a sum could be set up
     few_lists: int = 1000  # a list with no more outcomes than this is simply listed
+    few_orders: int = 200  # and so is a shuffle with no more than this
+    listed_orders: int = 50_000  # or with this many, once it has turned out that the program looks at most of them
+    few_rolls: int = 7  # a list of no more rolls than this, as written, is not worth reading item by item
+    few_hands: int = 100  # a question about several cards with no more cases than this divides the deck into piles
     plain_products: int = 3000  # Python does this many multiplications before FLINT would be imported
     plain_entries: int = 400  # past this many entries of a linear system, FLINT's fractions repay its import
     worker_bits: int = 100_000_000  # with this many bits in the result, a product can take FLINT a second

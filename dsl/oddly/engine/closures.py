@@ -14,7 +14,8 @@ from oddly.engine.run import Divergence, current
 from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
 from oddly.engine.translator import translated
 from oddly.exact.law import Lost, Point
-from oddly.exact.pools.views import View
+from oddly.exact.pools.composites import Joined, Spelled
+from oddly.exact.pools.unlisted import Unlisted
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
 from oddly.ir.experiments import experiment
@@ -27,7 +28,7 @@ from oddly.values.buffers import Unusual
 from oddly.values.functions import BuiltinValue
 from oddly.values.notation import describe
 from oddly.values.sizes import collected
-from oddly.values.value import FALSE, TRUE, UNSET, Value, kind
+from oddly.values.value import ATOMS, FALSE, TRUE, UNSET, Value, kind
 
 Code = Callable[[Env], Value]
 
@@ -121,7 +122,7 @@ class Compiler:
                 return body(env)
 
             try:
-                if type(xs) is View and (view := _mapped(xs, gather, at)):
+                if type(xs) is not tuple and (view := _mapped(xs, expr, env, at)):
                     return finish(view)
                 items = coercion.items(xs, "What follows `in`")
                 if len(items) >= 4 * THRESHOLDS.hot_rounds and not expr.body.effects and self is COMPILER:
@@ -216,9 +217,20 @@ def _arguments_apart(call: core.Call) -> DirectCall:
     return DirectCall(given, call if call.effects & DECIDES else optimised(experiment([], call)).code[0].value)
 
 
-def _mapped(view: View, gather: str, at: Callable[[Value], Value]) -> View | None:
+def _mapped(xs: Value, each: core.Each, env: Env, at: Callable[[Value], Value]) -> Value:
+    """The items of a comprehension over a list that stays unlisted, or `None`."""
+    gather, given = each.gather, tuple([env[name] for name in each.body.free if name != each.name])
+    plain = not each.body.effects and all(type(x) in ATOMS or type(x) is tuple for x in given)
+
+    def items_for(x: Value) -> State:
+        return coercion.items(at(x), "") if gather == "lists" else (at(x),)
+
     try:
-        return view.mapped(lambda x: coercion.items(at(x), "") if gather == "lists" else (at(x),))
+        return (
+            xs.mapped(items_for, (each, given) if plain else None)
+            if isinstance(xs, Unlisted | Joined | Spelled)
+            else None
+        )
     except OddlyError:
         if gather in ("any", "all"):  # they may stop before the face that fails
             return None

@@ -37,8 +37,8 @@ class Frontier:
         self.arrivals = 0
         self.in_hand: tuple[int, Collection[State]] = 0, ()
 
-    def enter(self, place: int, env: Env, weight: Weight = 1, total: int = 1) -> None:
-        place = self.routine.execute(place, env, self.stops, self.through)
+    def enter(self, place: int, env: Env, weight: Weight = 1, total: int = 1, pauses: Collection[int] = ()) -> None:
+        place = self.routine.execute(place, env, self.stops, self.through, pauses)
         if place < 0:
             self.out.add(Lost.NEVER if place == NEVER else Lost.REJECTED, weight, total)
         elif place in self.stops:
@@ -142,7 +142,7 @@ class Frontier:
                         self.out.add(outcome, weight * share, whole)
                     else:
                         env = before.copy()
-                        self.enter(step.act(env, outcome), env, weight * share, whole)
+                        self.enter(step.act(env, outcome), env, weight * share, whole, step.pauses)
 
     def give_back(self, step: Step, entries: list[Particle]) -> Law | None:
         """If this is the only way out, the law itself, which may then never need its table."""

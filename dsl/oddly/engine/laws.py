@@ -2,24 +2,32 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
-from oddly.base import THRESHOLDS, NotExact, OddlyError, budget
+from oddly.base import THRESHOLDS, NotExact, OddlyError, budget, derived
 from oddly.engine import closures
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State
 from oddly.exact import dice
+from oddly.exact.cards.decks import dealt
+from oddly.exact.cards.recall import Recall
+from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool, merged
+from oddly.exact.pools.rules import SORTED
 from oddly.exact.pools.sequence import Independent
+from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.shortcuts import fixed_value, operate
 from oddly.exact.splits import bind, together, transform
+from oddly.exact.summaries import written_out
 from oddly.exact.sums import Compound, summed
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
+from oddly.ir.effects import reached_from
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var
 from oddly.passes.pipeline import body_of
 from oddly.values import coercion, lists
@@ -153,9 +161,38 @@ def _each(expr: core.Each, env: Env) -> Law:
         return transform(items, lambda xs: closures.each_over(expr)(xs, env))
 
     def one_by_one(xs: Value) -> Law:
+        if isinstance(xs, Unlisted) and not _recurses(expr) and (alike := _alike(xs, body, unordered=unordered)):
+            return _gathered(expr.gather, alike)
         return _gathered(expr.gather, ((body(x), 1) for x in coercion.items(xs, "What follows `in`")))
 
     return bind(items, one_by_one)
+
+
+@derived
+def _recurses(each: core.Each) -> bool:
+    """If so, its body may never end on a face that is not there."""
+    called = reached_from({node.function for node in each.body.walk() if isinstance(node, core.Call)})
+    return any(function.recursive for function in called) or core.CallValue in map(type, each.body.walk())
+
+
+def _alike(xs: Unlisted, body: Callable[[Value], Law], *, unordered: bool) -> list[tuple[Law, int]] | None:
+    """The laws of a comprehension's items in runs, from no more of the list than tells which law each has."""
+    found: dict[Hashable, tuple[int, Law]] = {}
+
+    def number(face: Value) -> tuple[int]:
+        part = body(face)
+        key = (*part.weights.items(), part.total) if isinstance(part, Table) and not part.leaves else part
+        return (found.setdefault(key, (len(found), part))[0],)
+
+    try:
+        numbered = xs.mapped(number)
+    except OddlyError:  # an earlier item may end the run first
+        return None
+    if numbered is None or not all(part.closed for _, part in found.values()):
+        return None
+    parts = [part for _, part in found.values()]
+    numbers = numbered.ask(SORTED) if unordered else written_out(numbered)
+    return [(parts[n], len(list(run))) for n, run in groupby(numbers)]
 
 
 def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
@@ -245,6 +282,22 @@ def _draw(expr: core.Draw, env: Env) -> Law:
         return _remembered((expr, parts), lambda: dice.hand_of(*parts))
 
     return _with_values(_in_turn(expr.parts, env), hand)
+
+
+def _deal(expr: core.Deal, env: Env) -> Law:
+    def cards(parts: State) -> Law:
+        recall = current().recalls.get(deal := dice.deal_of(*parts), Recall())
+        return _remembered((deal, recall), lambda: dealt(deal, recall))
+
+    return _with_values(_in_turn(expr.parts, env), cards)
+
+
+def _face_down(expr: core.FaceDown, env: Env) -> Law:
+    rolls = law(expr.rolls, env)
+    if not (isinstance(rolls, Independent) and (deal := deal_for(rolls))):
+        return rolls
+    recall = current().recalls.get(deal, Recall())
+    return _remembered((tuple(rolls.runs), recall), lambda: face_down(rolls, deal, recall))
 
 
 def _repeat(expr: core.Repeat, env: Env) -> Law:
@@ -343,6 +396,8 @@ METHODS: dict[type, Callable[[Any, Env], Law]] = {
     core.Each: _each,
     core.Roll: _roll,
     core.Draw: _draw,
+    core.Deal: _deal,
+    core.FaceDown: _face_down,
     core.Repeat: _repeat,
     core.Pooled: _pooled,
     core.Mention: _mention,

@@ -9,6 +9,8 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from oddly.base import THRESHOLDS
 from oddly.engine.states import DirectCall, Env, State
+from oddly.exact.cards.packs import Deal
+from oddly.exact.cards.recall import Recall
 from oddly.exact.law import Law
 from oddly.ir.core import CallValue, Played, Query
 from oddly.ir.graph import Function, Graph
@@ -92,6 +94,7 @@ class Run:
         self.generators: list[Random] = []  # of the samples under way, innermost last
         self.frames: list[Frame] = []  # outermost first
         self.atlases: dict[Hashable, Any] = {}  # the latest chains that were explored to their end, for other starts
+        self.recalls: dict[Deal, Recall] = {}  # for the deals that have made the query at hand start again
         self.patience: dict[Graph, float] = {}
 
 

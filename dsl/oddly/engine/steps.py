@@ -37,7 +37,8 @@ class Step:
         deferred = tuple(value.free & graph.deferrable)
         self.deferred: Callable[[Env], State] | None = picker(deferred) if deferred else None
         self.defers, self.averages = self.name in graph.deferrable, self.name in graph.averaged
-        around = (head for head, loop in loops_of(graph).items() if place in loop.inside)
+        around = [head for head, loop in loops_of(graph).items() if place in loop.inside]
+        self.pauses = around if graph.deals else []  # where those that split here wait for each other, and forget
         self.carried = any(self.name in graph.live[head] for head in around)  # into another round
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
         self.kind = BARRIER
@@ -78,8 +79,18 @@ class Routine:
         self.steps = {place: Step(graph, place) for place in graph.places}
         self.unset = dict.fromkeys(graph.live[graph.start], UNSET)
 
-    def execute(self, place: int, env: Env, stops: Collection[int] = (), through: Collection[int] = ()) -> int:
-        """Run until a barrier, one of the `stops`, or a leaf that must be split. Heads in `through` are passed."""
+    def execute(
+        self,
+        place: int,
+        env: Env,
+        stops: Collection[int] = (),
+        through: Collection[int] = (),
+        pauses: Collection[int] = (),
+    ) -> int:
+        """Run until a barrier, one of the `stops`, or a leaf that must be split.
+
+        Heads in `through` are passed, and those in `pauses` are barriers.
+        """
         steps, watch = self.steps, None
         try:
             while place >= 0 and place not in stops:
@@ -95,7 +106,7 @@ class Routine:
                         continue
                 elif step.kind == HEAD:
                     watch = watch or CycleDetector(self)
-                    if not watch.another_round(place, env):
+                    if place in pauses or not watch.another_round(place, env):
                         break
                     step.rounds += 1
                     if step.rounds + watch.rounds >= THRESHOLDS.hot_rounds and (hot := self.hot_loop(step, env, stops)):

@@ -14,7 +14,7 @@ from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
-from oddly.engine.queries.outcomes import certain, outcome_of
+from oddly.engine.queries.outcomes import certain, outcome_of, recalling
 from oddly.engine.run import current
 from oddly.exact import summaries
 from oddly.ir import core
@@ -70,7 +70,7 @@ class TopLevel:
     def check(self, earlier: Model, fragment: Fragment) -> None:
         graph = experiment(self.names.model.slice((), earlier.support(fragment)), Const(fragment.span, None))
         try:
-            self.by_cases(lambda: summaries.Conditioned(law_of_graph(graph, {})) and None)
+            self.by_cases(lambda: recalling(lambda: summaries.Conditioned(law_of_graph(graph, {}))) and None)
         except OddlyError as error:
             raise error.at(fragment.span) from None
 

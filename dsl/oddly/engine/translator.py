@@ -134,6 +134,18 @@ class Translator:
                 return self.method(BUFFER_READS[name][0], expr.operands, BUFFER_READS[name][1], depth)
             case core.Op(name=name) if name in ARITHMETIC or name in RELATIONS:
                 return self.binary(expr, depth, as_test=False)
+            case core.Op(name="item", operands=(Var(unsure=False) as whole, Const(value=int(index)))) if index >= 0:
+                xs = self.value(whole)
+                fits = [
+                    compare(call(load("type"), xs), ast.Is, load("tuple")),
+                    compare(call(load("len"), xs), ast.Gt, ast.Constant(index)),
+                ]
+                general = call(self.constant(expr.operation.run), xs, ast.Constant(index))
+                return ast.IfExp(
+                    ast.BoolOp(ast.And(), fits), ast.Subscript(xs, ast.Constant(index), ast.Load()), general
+                )
+            case core.Op(operands=(_, _)) if expr.operation.largest is not None:
+                return self.binary(expr, depth, as_test=False)
             case core.Op(operands=operands):
                 return call(self.constant(expr.operation.run), *[self.value(x, depth + 1) for x in operands])
             case core.Call(function=function, arguments=arguments) if is_slight(function):
@@ -171,9 +183,12 @@ class Translator:
         for side, low in {"*": [(a, -SMALL), (b, -SMALL)], "//": [(b, 0)], "%": [(b, 0)]}.get(expr.name, []):
             if not (isinstance(side, ast.Constant) and low < side.value < SMALL):  # type: ignore[operator]
                 tests.append(ast.Compare(ast.Constant(low), [ast.Lt(), ast.Lt()], [side, ast.Constant(SMALL)]))
-        quick = (
-            compare(a, RELATIONS[expr.name], b) if expr.name in RELATIONS else ast.BinOp(a, ARITHMETIC[expr.name](), b)
-        )
+        if expr.name in ARITHMETIC:
+            quick: ast.expr = ast.BinOp(a, ARITHMETIC[expr.name](), b)
+        elif expr.name in RELATIONS:
+            quick = compare(a, RELATIONS[expr.name], b)
+        else:
+            quick = ast.IfExp(compare(a, ast.Lt if expr.operation.largest else ast.Gt, b), b, a)
         if expr.name in RELATIONS and not as_test:
             quick = ast.IfExp(quick, self.constant(TRUE), self.constant(FALSE))
         return ast.IfExp(ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0], quick, general)

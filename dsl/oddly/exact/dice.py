@@ -5,12 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import reduce, singledispatch
 
 from oddly.base import OddlyError, Unmet
+from oddly.exact.cards.packs import Deal
 from oddly.exact.endless.counts import Added
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
+from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.splits import bind, transform
+from oddly.exact.summaries import written_out
 from oddly.exact.sums import uniform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide
@@ -134,7 +137,8 @@ def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
 
 def deck_of(deck: Value) -> Table:
     """From a list of cards or a map of counts."""
-    deck = settled(deck)
+    unordered = deck.highest_first() if isinstance(deck, Unlisted) else None
+    deck = written_out(unordered or deck)
     counts: dict[Value, int] = {}
     if not isinstance(deck, tuple | Map):
         raise OddlyError(f"A deck must be a list of cards or a map of counts, not {describe(deck)}.")
@@ -144,10 +148,19 @@ def deck_of(deck: Value) -> Table:
     return Table(counts, sum(counts.values()))
 
 
-def hand_of(count: Value, deck: Value) -> Pool:
+def cards_of(count: Value, deck: Value) -> Cards:
     cards, size = deck_of(deck), coercion.natural(count, "The number of cards")
     if size > cards.total:
         raise OddlyError(f"Cannot draw {brief(size)} cards from a deck of {cards.total}.")
     if cards.specials:
         raise OddlyError("The cards of a deck must be plain values.")
-    return Pool([Cards(cards, size)])
+    return Cards(cards, size)
+
+
+def hand_of(count: Value, deck: Value) -> Pool:
+    return Pool([cards_of(count, deck)])
+
+
+def deal_of(count: Value, deck: Value) -> Deal:
+    cards, size = cards_of(count, deck) if count != 0 else (Table({}, 0), 0)
+    return Deal(size, tuple(cards.weights), tuple(cards.weights.values()))

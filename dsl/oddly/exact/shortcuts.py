@@ -7,7 +7,7 @@ from oddly.base import THRESHOLDS
 from oddly.exact import order
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
-from oddly.exact.pools.sequence import Independent
+from oddly.exact.pools.sequence import Independent, concatenated
 from oddly.exact.splits import together, transform
 from oddly.exact.sums import Uniform, summed
 from oddly.values.arithmetic import divide
@@ -32,7 +32,7 @@ def _small(law: Law) -> bool:
 @SHORTCUTS.of("+", "-", "*", "/", "negative")
 def _linear(row: Operation, laws: list[Law]) -> Law | None:
     if not all(law.summable for law in laws):
-        return None
+        return concatenated(*laws) if row.name == "+" else None
     if len(laws) == 1:
         return summed([(laws[0], -1, 1)])
     a, b = laws

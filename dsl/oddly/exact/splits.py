@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from oddly.base import NotExact, budget
 from oddly.exact.law import Law, Leaf, Lost, Point, Table, Weight, Weights
-from oddly.values.value import Map, Special, Value, specials_in
+from oddly.values.value import ATOMS, Map, Special, Value, specials_in
 
 Changes = dict[Leaf, Value]
 
@@ -59,7 +59,7 @@ def entangled() -> NotExact:
 
 def substitute(value: Value, changes: Changes) -> Value:
     if type(value) is tuple:
-        return tuple([substitute(item, changes) for item in value])
+        return tuple([item if type(item) in ATOMS else substitute(item, changes) for item in value])
     if isinstance(value, Holder):
         return value.changed(changes)
     if type(value) is Map:

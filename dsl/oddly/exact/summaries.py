@@ -23,7 +23,6 @@ from oddly.values.value import (
     is_symbolic,
     kind,
     ratio,
-    settled,
 )
 
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
@@ -100,14 +99,22 @@ def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value
     return divide(total, kept.total)
 
 
+def _numbers(law: Law) -> Conditioned:
+    """With any card that is a number turned over."""
+    table = law.table()
+    return Conditioned(
+        transform(table, lambda x: written_out(x) if kind(x) == "number" else x) if table.leaves else table
+    )
+
+
 def mean(law: Law) -> Value:
-    return law.mean() if law.summable else _moment(Conditioned(law), "mean", lambda x: x)
+    return law.mean() if law.summable else _moment(_numbers(law), "mean", lambda x: x)
 
 
 def variance(law: Law) -> Value:
     if law.summable:
         return law.variance()
-    kept = Conditioned(law)
+    kept = _numbers(law)
     centre = _moment(kept, "variance", lambda x: x)
     if type(centre) is float:
         raise OddlyError("An outcome is `inf`, so there is no variance.")
@@ -124,8 +131,8 @@ def finished(law: Law) -> Table:
 
 
 def written_out(x: Value) -> Value:
-    if isinstance(x, Special) and kind(x) in ("list", "truth"):
-        x = settled(x)
+    if isinstance(x, Special):
+        x = x.listed_out()
     if type(x) is tuple:
         return x if ATOMS.issuperset(map(type, x)) else tuple(map(written_out, x))
     return Map((key, written_out(item)) for key, item in x.items()) if type(x) is Map else x

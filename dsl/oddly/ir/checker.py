@@ -7,6 +7,7 @@ from inspect import signature
 
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Fail, Graph, Head, Reject, Resume, Return, Tally
+from oddly.ir.nodes import DEALS
 from oddly.values.operations import OPERATIONS
 
 TARGETS = {Branch: 2, Tally: 2, Return: 0, Reject: 0, Fail: 0}  # the others have one
@@ -51,7 +52,7 @@ def _of_variables(graph: Graph, before: Graph | None) -> Iterator[str]:
         given.update(graph.owner.parameters, graph.owner.hidden)
     for name in sorted(set(graph.live[graph.start]) - given) if before or graph.owner else ():
         yield f"`{name}` is read before it is set"
-    if before and _effects(graph) & ~_effects(before):
+    if before and _effects(graph) & ~_effects(before) & ~DEALS:
         yield "it has an effect that it did not have"
 
 

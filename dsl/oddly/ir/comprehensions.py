@@ -1,11 +1,16 @@
 """A comprehension as a loop."""
 
+import math
 from collections.abc import Callable
 
 from oddly.ir.assembler import Assembler
 from oddly.ir.core import IDENTITIES, Call, Each, Let, Mention, Op, is_op
 from oddly.ir.graph import Function, Return
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh
+
+
+def is_endless(items: Expr) -> bool:
+    return is_op(items, "range") and isinstance(last := items.parts[1], Const) and last.value == math.inf
 
 
 def gather(assembler: Assembler, total: Var, each: Each, item: Expr, body: Callable[[], Expr]) -> None:
@@ -22,7 +27,7 @@ def gather(assembler: Assembler, total: Var, each: Each, item: Expr, body: Calla
 
 
 def as_loop(each: Each, trim: Callable[[Var], Expr] | None = None) -> Call:
-    """A call to a new function, not yet linked, that loops over a tally or a range. `trim` follows each round."""
+    """A call to a new function, not yet linked, that loops over the items. `trim` follows each round."""
     span, assembler, nodes = each.span, Assembler(), list(each.walk())
     read = {node.name for node in nodes if isinstance(node, Var | Mention) and not node.name.startswith(TOP)}
     names = sorted(read - {node.name for node in nodes if isinstance(node, Let | Each)})
@@ -36,6 +41,8 @@ def as_loop(each: Each, trim: Callable[[Var], Expr] | None = None) -> Call:
 
     if is_op(each.items, "tally"):
         assembler.tally_loop(each.items, body)
+    elif not is_endless(each.items):
+        assembler.list_loop(each.items, body)
     else:
         first, last = each.items.parts
         assembler.counting_loop(Op(span, "first of range", (first,)), last, "", body, lambda i: None)

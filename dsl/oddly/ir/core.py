@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from oddly.base import derived
 from oddly.ir.graph import Function
 from oddly.ir.model import Model
-from oddly.ir.nodes import ASKS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Expr, Var
+from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Expr, Var
 from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.value import FALSE, TRUE, Value
 
@@ -73,6 +73,23 @@ class Draw(Expr):
     count: Expr
     deck: Expr
     own = RANDOM | ROLLS
+
+
+@dataclass(eq=False, repr=False)
+class Deal(Expr):
+    """As `Draw`, in the order dealt."""
+
+    count: Expr
+    deck: Expr
+    own = RANDOM | ROLLS | DEALS
+
+
+@dataclass(eq=False, repr=False)
+class FaceDown(Expr):
+    """A list of rolls, marked by a pass as one that is read item by item."""
+
+    rolls: Expr
+    own = DEALS
 
 
 @dataclass(eq=False, repr=False)

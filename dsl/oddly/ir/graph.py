@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from oddly.base import Span, cached
-from oddly.ir.nodes import TOP, Const, Expr, Var
+from oddly.ir.nodes import DEALS, TOP, Const, Expr, Var
 from oddly.values.value import Value
 
 
@@ -113,6 +113,10 @@ class Graph:
     def nodes(self) -> list[Expr]:
         """Every expression in it, with all their parts."""
         return [node for instruction in self.code for node in instruction.value.walk()]
+
+    @cached
+    def deals(self) -> bool:
+        return any(instruction.value.effects & DEALS for instruction in self.code)
 
     def reachable(self, starts: Sequence[int], within: range | set[int] | None = None) -> set[int]:
         found, pending = set[int](), list(starts)

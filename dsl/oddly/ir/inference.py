@@ -112,7 +112,7 @@ class Inference:
                 return gives(*parts) if callable(gives) else gives
             case core.If():
                 return join(parts[1], parts[2])
-            case core.Given() | core.Recipe() | core.Played():
+            case core.Given() | core.Recipe() | core.Played() | core.FaceDown():
                 return parts[-1]
             case core.Choose():
                 return parts[0].elements
@@ -120,6 +120,8 @@ class Inference:
                 return _total(expr, parts[0], face_shape(expr, parts[1]))
             case core.Draw():
                 return list_of(parts[1].elements, _count(parts[0]), FALLING)
+            case core.Deal():
+                return list_of(parts[1].elements, _count(parts[0]))
             case core.Repeat():
                 return list_of(parts[1], _count(parts[0]))
             case core.Pooled(members=members):

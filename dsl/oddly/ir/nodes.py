@@ -15,8 +15,8 @@ from typing import Any, ClassVar
 from oddly.base import Span, cached
 from oddly.values.value import Value
 
-# It needs a law and not just a value; it really can roll; it conditions; it decides; it holds a query.
-RANDOM, ROLLS, OBSERVES, DECIDES, ASKS = 1, 2, 4, 8, 16
+# It needs a law and not just a value; it really can roll; it conditions; it decides; it holds a query; it shuffles.
+RANDOM, ROLLS, OBSERVES, DECIDES, ASKS, DEALS = 1, 2, 4, 8, 16, 32
 CHANCY = ROLLS | OBSERVES | DECIDES
 TOP = "^"
 _SERIALS = count()

@@ -1,6 +1,5 @@
 """Expressions from the syntax tree to the core forms."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -8,7 +7,7 @@ from functools import reduce
 from oddly.base import OddlyError, Span, did_you_mean
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call
-from oddly.ir.comprehensions import as_loop
+from oddly.ir.comprehensions import as_loop, is_endless
 from oddly.ir.core import IDENTITIES, Each, If, Let, Op
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh
 from oddly.lower import forms
@@ -141,6 +140,8 @@ class Scope:
         variable = name in self.variables or self.top.variable(name) is not None
         direct = self.top.defines(name) or name in BUILTINS or name in FORMS
         if not variable and not direct:
+            if name == forms.DEALT and len(node.arguments) == 2:
+                return core.Deal(span, *[self.lower(argument) for _, argument in node.arguments])
             error = self.unknown(node.function)
             error.hint = idioms.for_function(name, node.arguments) or error.hint
             raise error
@@ -208,8 +209,7 @@ class Scope:
         for name, value in reversed(bindings):
             body = Let(span, name, value, body)
         each = Each(span, gather, item, items, body)
-        endless = core.is_op(items, "range") and isinstance(last := items.parts[1], Const) and last.value == math.inf
-        if not (endless and gather in ("any", "all")):
+        if not (is_endless(items) and gather in ("any", "all")):
             return each
         self.top.anonymous((call := as_loop(each)).function)  # only a loop can go on without end
         return call

@@ -12,6 +12,7 @@ from oddly.syntax import idioms, tree
 from oddly.values.value import FALSE, is_symbolic
 
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
+DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played")
 
 

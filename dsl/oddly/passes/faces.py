@@ -8,10 +8,11 @@ different faces among some rolls are the rows of their tally.
     for row in tally(30d6) { kept = sorted(kept + [row[1]])[-1:] }; max(kept)    # at most 31 states for each count
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from oddly.ir.comprehensions import as_loop
-from oddly.ir.core import Call, Draw, Each, Op, Pooled, Repeat, Roll
+from oddly.ir.core import Call, Draw, Each, Op, Pooled, Repeat, Roll, is_op
 from oddly.ir.effects import callees, summarise
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Expr, fresh
@@ -23,21 +24,27 @@ def go_face_by_face(graph: Graph) -> Graph:
     return with_expressions(graph, _as_loop)
 
 
-def _as_loop(expr: Expr) -> Expr | None:
+def loop_for(wanted: Callable[[Each], bool], expr: Expr) -> Expr | None:
+    """A comprehension that is `wanted` as a call of a loop, or an `ORDERLESS` operation on one."""
     span = expr.span
     match expr:
-        case Each(items=Op(name="tally")):
+        case Each() if wanted(expr):
             return _linked(as_loop(expr))
-        case Op(operands=(Each(items=Op(name="tally")) as each,)) if ORDERLESS in expr.operation.traits:
+        case Op(operands=(Each() as each,)) if ORDERLESS in expr.operation.traits and wanted(each):
             kept = {True: (-1, None, None), False: (0, 1, None), None: (0, None, None)}[expr.operation.largest]
             ends = [Const(span, end) for end in kept]
             loop = as_loop(each, lambda items: Op(span, "slice", (Op(span, "sorted", (items,)), *ends)))
             return replace(expr, operands=(_linked(loop),))
-        case Op(name="len", operands=(Op(name="tally") as rows,)):
-            return _as_loop(Each(span, "sum", fresh(), rows, Const(span, 1)))
-        case Op(name="len", operands=(Op(name="unique", operands=(rolls,)),)) if _lists_rolls(rolls):
-            return _as_loop(replace(expr, operands=(Op(span, "tally", (Pooled(span, (rolls,)),)),)))
     return None
+
+
+def _as_loop(expr: Expr) -> Expr | None:
+    match expr:
+        case Op(name="len", operands=(Op(name="tally") as rows,)):
+            expr = Each(expr.span, "sum", fresh(), rows, Const(expr.span, 1))
+        case Op(name="len", operands=(Op(name="unique", operands=(rolls,)),)) if _lists_rolls(rolls):
+            return _as_loop(replace(expr, operands=(Op(expr.span, "tally", (Pooled(expr.span, (rolls,)),)),)))
+    return loop_for(lambda each: is_op(each.items, "tally"), expr)
 
 
 def _lists_rolls(expr: Expr) -> bool:

@@ -10,7 +10,7 @@ decision in an expression is worked out before it, so that no roll moves across 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -50,6 +50,14 @@ def inline_decisions(graph: Graph, body_of: Callable[[Function], Graph]) -> Grap
     if graph.owner or not any(instruction.value.effects & DECIDES for instruction in graph.code):
         return graph
     return with_instructions(graph, lambda assembler, old, to: Inliner(assembler, body_of).instruction(old, to, None))
+
+
+def outer_parts(expr: Expr) -> Iterator[Expr]:
+    """Itself and those of its parts that are worked out at most once, and can become instructions."""
+    yield expr
+    plain = isinstance(expr, core.Op | core.Call | core.If | core.Let | core.Roll | core.Draw)
+    for part in expr.parts if plain else expr.parts[:1] if isinstance(expr, core.Each) else ():
+        yield from outer_parts(part)
 
 
 def renamer() -> Callable[[str], str]:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 
 from oddly.base import THRESHOLDS, derived
 from oddly.ir.graph import Function, Graph
-from oddly.passes import deferral, faces, fusion, inliner, returns, tail_calls, totals
+from oddly.passes import cards, deferral, faces, fusion, inliner, returns, tail_calls, totals
 
 PASSES: dict[str, Callable[[Graph], Graph]] = {
     "fusion": fusion.fuse,
     "faces": faces.go_face_by_face,
     "tail calls": tail_calls.eliminate_tail_calls,
     "inlining": lambda graph: inliner.inline_decisions(graph, body_of),
+    "cards": lambda graph: cards.write_out(graph, body_of),
     "returns": returns.name_results,
     # These only mark the graph, and a pass that rewrites it drops the marks, so they come last.
     "totals": totals.mark_totals,

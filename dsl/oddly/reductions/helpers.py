@@ -21,7 +21,7 @@ from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.graph import Function, Graph, Tally
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr, rebuilt
-from oddly.passes.inliner import Inliner, renamed, renamer
+from oddly.passes.inliner import Inliner, outer_parts, renamed, renamer
 from oddly.passes.pipeline import body_of
 from oddly.reductions.edits import Editor, edited, is_sealed, rewritten, with_values
 from oddly.reductions.ranges import Findings, ranges_of
@@ -45,11 +45,7 @@ def _can_open(function: Function) -> bool:
 
 def _outer_calls(expr: Expr) -> Iterator[core.Call]:
     """Those that are made at most once."""
-    if isinstance(expr, core.Call):
-        yield expr
-    plain = isinstance(expr, core.Op | core.Call | core.If | core.Let | core.Roll | core.Draw)
-    for part in expr.parts if plain else expr.parts[:1] if isinstance(expr, core.Each) else ():
-        yield from _outer_calls(part)
+    return (part for part in outer_parts(expr) if isinstance(part, core.Call))
 
 
 def _shares_state(call: core.Call, found: Findings) -> bool:

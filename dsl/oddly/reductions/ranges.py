@@ -122,7 +122,7 @@ class Interpreter:
             case core.Repeat():
                 times = parts[0] if parts[0].integral and parts[0].kinds else ANY
                 return Effect(lists(parts[1], times.low, times.high), times.integral and times.low >= 0)
-            case core.Draw():
+            case core.Draw() | core.Deal():
                 count, deck = parts
                 fits = count.integral and deck.only("list") and count.low >= 0 and count.high <= deck.shortest
                 return Effect(lists(deck.elements, count.low, count.high), fits and ranges.is_data(deck))
@@ -130,6 +130,8 @@ class Interpreter:
                 return members_of(expr, found.ranges)
             case core.Given():
                 return Effect(parts[1], False)
+            case core.FaceDown():
+                return Effect(parts[0], True)
             case core.Call(function=function):
                 return self.call(function, (*parts, *(env.get(name, ANY) for name in function.hidden)))
         return Effect(ANY, isinstance(expr, core.Reference))

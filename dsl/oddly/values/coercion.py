@@ -55,7 +55,7 @@ def items(value: Value, role: str) -> tuple[Value, ...]:
     """The items of a list, the letters of text or the keys of a map."""
     if type(value) is tuple:
         return value
-    if isinstance(value, Special) and value.kind in ("list", "map"):
+    if isinstance(value, Special) and value.kind in ("list", "map", "text"):
         value = value.settle()
     if isinstance(value, tuple | str | Map):
         return tuple(value)

@@ -13,6 +13,7 @@ from oddly.values.notation import brief, describe
 from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, identity, is_whole_formula, settled
 
 MISSING = object()
+FROM_ZERO = "Indexes count from 0."
 Items = tuple[Value, ...]
 
 
@@ -21,9 +22,18 @@ def _shortcut(name: str, xs: Value, *rest: Value) -> Value:
     return xs.as_list(name, *rest) if isinstance(xs, Special) else NotImplemented
 
 
+def _of_card(x: Value, function: Callable[..., Value], before: Items, after: Items = ()) -> Value:
+    """Cards that give the same result need not be told apart."""
+    return x.applied(function, before, after) if isinstance(x, Special) else NotImplemented
+
+
 def _opened(xs: Value) -> Value:
     """A special number is left as it is, to be refused as a number."""
     return xs if isinstance(xs, Special) and xs.kind == "number" else settled(xs)
+
+
+def _text(x: Value) -> Value:
+    return x.settle() if isinstance(x, Special) and x.kind == "text" else x
 
 
 def first_of_range(first: Value) -> int:
@@ -47,6 +57,8 @@ def range_of(first: Value, last: Value) -> Items:
 
 
 def in_range(x: Value, first: Value, last: Value) -> Value:
+    if (result := _of_card(x, in_range, (), (first, last))) is not NotImplemented:
+        return result
     low, high = first_of_range(first), last_of_range(last)
     if isinstance(x, Special) and x.kind == "number" and not (less(x, low) or less(high, x)):
         return TRUE if x.is_whole else in_range(x.settle(), low, high)
@@ -55,11 +67,14 @@ def in_range(x: Value, first: Value, last: Value) -> Value:
 
 
 def contains(x: Value, xs: Value) -> Value:
+    if (result := _of_card(x, contains, (), (xs,))) is not NotImplemented:
+        return result
     if type(xs) is not tuple:
         if (result := _shortcut("in", xs, x)) is not NotImplemented:
             return result
         xs = _opened(xs)
         if type(xs) is str:
+            x = _text(x)
             if type(x) is not str:
                 raise OddlyError(f"Only text can be in text, not {describe(x)}.")
             return TRUTHS[x in xs]
@@ -71,9 +86,11 @@ def contains(x: Value, xs: Value) -> Value:
 def item(xs: Value, key: Value) -> Value:
     if type(xs) is tuple and type(key) is int and -len(xs) <= key < len(xs):
         return xs[key]
+    if (result := _of_card(key, item, (xs,))) is not NotImplemented:
+        return result
     if (result := _shortcut("item", xs, key)) is not NotImplemented:
         return result
-    xs = _opened(xs)
+    xs, key = _opened(xs), _text(key)
     if isinstance(xs, Map):
         found = xs.get(key, MISSING)
         if found is MISSING:
@@ -90,7 +107,7 @@ def _position(xs: Value, key: Value) -> int:
     size = len(coercion.items(xs, "What is indexed"))
     position = coercion.whole(key, "An index")
     if not -size <= position < size:
-        raise OddlyError(f"There is no item {brief(position)} in {describe(xs)}.", "Indexes count from 0.")
+        raise OddlyError(f"There is no item {brief(position)} in {describe(xs)}.", FROM_ZERO)
     return position % size
 
 
@@ -119,10 +136,17 @@ def part(xs: Value, *ends: Value) -> Value:
 
 
 def unpack(xs: Value, count: int) -> Items:
-    found = xs if type(xs) is tuple else coercion.items(xs, "What is unpacked")
+    if (found := xs if type(xs) is tuple else _shortcut("unpack", xs, count)) is NotImplemented:
+        found = coercion.items(xs, "What is unpacked")
     if len(found) != count:
         raise OddlyError(f"{brief(found)} has {len(found)} item{'s' * (len(found) != 1)}, and {count} are needed.")
     return found
+
+
+def listed(xs: Value, role: str = "What follows `in`") -> Value:
+    """The items, or a list that can give them one at a time."""
+    result = _shortcut("listed", xs)
+    return coercion.items(xs, role) if result is NotImplemented else result
 
 
 def length(xs: Value) -> Value:
@@ -141,7 +165,7 @@ def count(xs: Value, value: Value = MISSING) -> Value:
         return result
     if value is MISSING:
         return sum(counted(x) for x in coercion.items(xs, "The argument of `count`"))
-    if type(xs) is str and type(value) is str:
+    if type(xs := _text(xs)) is str and type(value := _text(value)) is str:
         return xs.count(value)
     return sum(equal(x, value) for x in coercion.items(xs, "The first argument of `count`"))
 
@@ -207,19 +231,25 @@ def backwards(xs: Value) -> Value:
     return coercion.items(xs, "The argument of `reversed`")[::-1] if result is NotImplemented else result
 
 
-def zipped(*lists: Value) -> Items:
-    columns = [coercion.items(xs, "An argument of `zip`") for xs in lists]
-    length = min(map(len, columns))
-    sizes.need_length(length * (1 + len(columns)))
-    return tuple(zip(*sizes.listed(*(column[:length] for column in columns))))
+def zipped(*lists: Value) -> Value:
+    """Only as much of a list is looked at as the shortest has."""
+    lazy = [isinstance(xs, Special) and xs.kind == "list" for xs in lists]
+    columns = [xs if is_lazy else coercion.items(xs, "An argument of `zip`") for xs, is_lazy in zip(lists, lazy)]
+    shortest = coercion.whole(reduce(smaller, map(length, columns)), "") if any(lazy) else min(map(len, columns))
+    sizes.need_length(shortest * (1 + len(columns)))
+    columns = [listed(part(xs, None, shortest, None)) if isinstance(xs, Special) else xs[:shortest] for xs in columns]
+    if special := next((xs for xs in columns if isinstance(xs, Special)), None):
+        return special.as_list("zip", *columns)
+    return tuple(zip(*sizes.listed(*columns)))
 
 
-def numbered(xs: Value, start: Value = 0) -> Items:
-    return tuple(enumerate(coercion.items(xs, "The argument of `enumerate`"), coercion.whole(start, "`start`")))
+def numbered(xs: Value, start: Value = 0) -> Value:
+    xs, first = listed(xs, "The argument of `enumerate`"), coercion.whole(start, "`start`")
+    return tuple(enumerate(xs, first)) if type(xs) is tuple else zipped(tuple(range(first, first + length(xs))), xs)
 
 
 def index(xs: Value, value: Value) -> int:
-    if type(xs) is str and type(value) is str and value in xs:
+    if type(xs := _text(xs)) is str and type(value := _text(value)) is str and value in xs:
         return xs.index(value)
     for position, x in enumerate(coercion.items(xs, "The first argument of `index`")):
         if equal(x, value):
@@ -227,7 +257,9 @@ def index(xs: Value, value: Value) -> int:
     raise OddlyError(f"{brief(value)} is not in {brief(xs)}.")
 
 
-def unique(xs: Value) -> Items:
+def unique(xs: Value) -> Value:
+    if (result := _shortcut("unique", xs)) is not NotImplemented:
+        return result
     first: dict[Value, Value] = {}
     for x in coercion.items(xs, "The argument of `unique`"):
         first.setdefault(identity(x), x)
@@ -244,6 +276,8 @@ def tally(*pools: Value) -> Items:
 
 
 def get(m: Value, key: Value, default: Value = None) -> Value:
+    if (result := _of_card(key, get, (m,), (default,))) is not NotImplemented:
+        return result
     if (result := _shortcut("get", m, key, default)) is not NotImplemented:
         return result
     return coercion.mapping(m, "The first argument of `get`").get(key, default)

@@ -123,7 +123,7 @@ ROWS = [
     Operation("first of range", lists.first_of_range, "whole", WHOLE, SAFE),
     Operation("last of range", lists.last_of_range, "whole", transfer.numeric, SAFE),
     Operation("list", sizes.listed, "any ...", row_of, SAFE),
-    Operation("listed", lambda xs: coercion.items(xs, "What follows `in`"), "list", transfer.listed, SAFE),
+    Operation("listed", lists.listed, "list", transfer.listed, SAFE),
     Operation("map", lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])), "any ...", map_of, SAFE),
     Operation("map of pairs", lambda pairs: sizes.mapped(map(settled, settled(pairs))), "list", transfer.of_pairs),
     Operation("item", lists.item, "list whole", transfer.item),

@@ -72,12 +72,20 @@ class Special:
         """An operation on lists, such as `len` or `item`."""
         return NotImplemented
 
+    def applied(self, function: Callable[..., Value], before: Value, after: Value) -> Value:
+        """`function` of this, between those other arguments, if that needs less than the plain value."""
+        return NotImplemented
+
     def mean(self) -> Value:
         """Its mean over the rolls in it that have not been looked at."""
         return self
 
     def settle(self) -> Value:
         raise OddlyError(f"A {self.kind} cannot be used as a value here.")
+
+    def listed_out(self) -> Value:
+        """As a result: dice and cards that have not been looked at are settled, but bounds and formulas stay."""
+        return self.settle() if self.kind in ("list", "text", "truth") else self
 
     def inner(self) -> Iterable[Value]:
         """The values that this one holds."""

@@ -15,6 +15,7 @@ from oddly.engine.bulk.columns import Cells, Column, Regroup, Unsupported, disti
 from oddly.engine.bulk.evaluator import RESULT, Evaluator, inputs_of, mask_of
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import fail
+from oddly.exact.cards.states import shuffles_in
 from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.law import Lost, Table
 from oddly.exact.pools.views import Rolls
@@ -251,7 +252,8 @@ class BatchInterpreter(Evaluator):
     def table(self, expr: Expr, names: Sequence[str], values: State) -> tuple[list[Value], list[int]]:
         table: Table = laws.law(expr, dict(zip(names, values))).table()
         if table.leaves:
-            if not all(isinstance(leaf.source, Rolls) and leaf.source.size <= LONGEST_POOL for leaf in table.leaves):
+            short = all(isinstance(leaf.source, Rolls) and leaf.source.size <= LONGEST_POOL for leaf in table.leaves)
+            if not short or shuffles_in(table.weights):
                 raise Unsupported
             table = transform(table, written_out)
         outcomes, chances = zip(*table.chances())

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
+from operator import attrgetter
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.engine.census import Census, working_on
@@ -16,11 +18,14 @@ from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import Step, routine_of
+from oddly.exact.cards.packs import Pack
+from oddly.exact.cards.states import foreseen, forgotten, renamed, shuffles_in
 from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Leaf, Lost, Point, Table
 from oddly.exact.splits import leaves_in, transform
+from oddly.exact.summaries import written_out
 from oddly.ir.graph import Decide, Head
 from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, remainder, subtract
@@ -76,6 +81,7 @@ class Explorer:
         self.add(edges, start, self.numbered)
         edges.close_state()
         done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
+        bulk = bulk and not shuffles_in(start.weights)
         started = (meter := budget()).work
         while done < len(positions):
             if done == level_end:
@@ -148,21 +154,37 @@ class Explorer:
             Frontier(self.routine, self.region.loops, self.stops, self.region.through),
             self.routine.steps[place],
         )
+        if self.region.graph.deals:
+            [values] = frontier.drawer.draw(Point(tuple(env.values()))).weights
+            env = dict(zip(env, values))
         if first and not isinstance(step.instruction, Head):
             frontier.wait(place, step.pack(env))
         else:
             frontier.enter(step.next if first else place, env)
         ends = frontier.run().table()
-        return transform(ends, self.looked_at) if frontier.drawer.own else ends
+        if not frontier.drawer.own:
+            return ends
+        given = {leaf for leaf in ends.leaves if not leaf.free}
+        ends = transform(ends, partial(self.looked_at, lambda leaf: leaf not in given))
+        return ends.map(lambda end: (end[0], renamed(end[1], attrgetter("free")))) if self.region.graph.deals else ends
 
-    def looked_at(self, end: Position) -> Position:
-        """A roll that goes round the loop again must be plain data, or no state would ever be found twice."""
+    def looked_at(self, owns: Callable[[Leaf], bool], end: Position) -> Position:
+        """A roll that goes round the loop again must be plain data, or no state would ever be found twice.
+
+        What is known of a shuffle is plain data already.
+        """
         place, state = end
         outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
         owing = self.owing_slots(end, outer)
-        slots = range(len(state)) if place in self.region.cuts else [slot for slot, *_ in self.slots[place]]
-        look_at([state[slot] for slot in slots if slot not in owing], outer)
-        return end
+        look_at([state[slot] for slot, *_ in self.slots[place] if slot not in owing], outer)
+        if place not in self.region.cuts:
+            return end
+        graph = self.region.graph
+        look_at([x for slot, x in enumerate(state) if slot not in owing], outer, keeps_cards=graph.deals)
+        if not graph.deals:
+            return end
+        state = foreseen(state, owns) if isinstance(graph.code[place], Decide) else state
+        return place, forgotten(state, owns)
 
     def owing_slots(self, end: Position, outer: set[Leaf]) -> set[int]:
         """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
@@ -244,8 +266,10 @@ def options_at(step: Step, env: Env) -> Sequence[Value]:
     return options
 
 
-def look_at(values: Sequence[Value], but: set[Value]) -> None:
+def look_at(values: Sequence[Value], but: set[Value], *, keeps_cards: bool = False) -> None:
     """Split on the first leaf in these values, if there is one."""
     for special in specials_in(values):
-        if special.kind in ("list", "number") and not but.issuperset(leaves_in(special.inner())):
-            special.settle()
+        if special.kind in ("list", "number", "text", "map"):
+            leaves = [leaf for leaf in leaves_in(special.inner()) if leaf not in but]
+            if not all(keeps_cards and isinstance(leaf.source, Pack) for leaf in leaves):
+                written_out(special.settle() if special.kind == "number" else special)

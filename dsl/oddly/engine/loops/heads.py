@@ -16,6 +16,8 @@ from oddly.engine.loops.means import with_means
 from oddly.engine.regions import Region
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import Step, rounds_left, routine_of
+from oddly.exact.cards.decks import Card
+from oddly.exact.cards.states import forgotten, renamed, shuffles_in
 from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.splits import Split, together
 from oddly.ir.graph import Graph, Tally
@@ -38,7 +40,11 @@ def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
     step, loop = frontier.routine.steps[head], loops_of(frontier.routine.graph)[head]
     if loop.graph.averaged:
         entries = with_means(frontier, step, entries)
+    if loop.graph.deals:
+        entries = _forgetful(frontier, entries)
     left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
+    if not loop.random and not any(isinstance(rounds, Special) for rounds in left) and loop.graph.deals:
+        return _go_round(frontier, step, entries)
     counted = all(type(rounds) is int for rounds in left)
     if counted and len(entries) > 1 and _can_catch_up(step, entries, left):
         return _let_catch_up(frontier, head, entries, left)
@@ -51,6 +57,14 @@ def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
         limits = [test.limit.free for total in loop.totals.values() for test in total.tests]
         constants &= step.value.free.union(*limits)  # the others can be state, so that the crowd stays together
     return _enter_apart(frontier, loop, entries, clocks | constants, len(entries))
+
+
+def _forgetful(frontier: Frontier, entries: list[Particle]) -> list[Particle]:
+    merged = Weights()
+    for state, weight, total in entries:
+        merged.add(forgotten(state, frontier.drawer.own.__contains__), weight, total)
+    states = merged.table()
+    return [(state, weight, states.total) for state, weight in states.weights.items()]
 
 
 def _enter_apart(frontier: Frontier, loop: Loop, entries: list[Particle], names: set[str], crowd: int) -> None:
@@ -123,7 +137,10 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
     changing = [n for n, name in enumerate(step.live) if name in loop.writes - horizon.counters.keys()]
     weights = Weights()
     for state, weight, total in members:
-        look_at([state[n] for n in changing], set())
+        look_at([state[n] for n in changing], set(), keeps_cards=loop.graph.deals)
+        look_at([x for name, x in zip(step.live, state) if name in horizon.counters and isinstance(x, Card)], set())
+        if loop.graph.deals:  # the chain takes over the shuffles, so that it can split them state by state
+            state = renamed(state, frontier.drawer.own.__contains__)
         if weight == 0:  # it was rounded down, and where it leads is not explored
             frontier.out.add(Lost.UNEXPLORED, 0, 1)
         else:
@@ -134,6 +151,8 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
     entry = Point(next(iter(start.weights))) if len(start.weights) == 1 else _normalised(start, share)
     same = [all(state[n] == value for state, _, _ in members) for n, value in enumerate(members[0][0])]
     fixed = {name: env[name] for name, is_same in zip(step.live, same) if is_same and name not in loop.writes}
+    if loop.graph.deals:
+        fixed = {name: x for name, x in fixed.items() if frontier.drawer.own.isdisjoint(shuffles_in([x]))}
     return frontier.resume(_ends(loop, horizon, fixed, entry, with_tail=not frontier.stops), share, start.total)
 
 

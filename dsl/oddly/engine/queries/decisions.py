@@ -129,9 +129,9 @@ class DecisionProblem:
             yield position, list(dict.fromkeys(option for option, is_best in chosen if is_best))
 
     def strategy(self) -> tuple[Map, ...]:
-        by_place: dict[int, list[tuple[Value, list[Value]]]] = {}
+        by_place: dict[int, list[tuple[Value, Value]]] = {}
         for (place, state), options in self.decisions():
-            by_place.setdefault(place, []).append((state, options))
+            by_place.setdefault(place, []).append(summaries.written_out((state, tuple(options))))
         rows = []
         for place, found in sorted(by_place.items()):
             line, labels = self.graph.code[place].span.line, self.points.labels(place)
@@ -140,7 +140,7 @@ class DecisionProblem:
             cut_down = [(tuple([state[n] for n in varying]), options) for state, options in found]
             for values, options in sorted(cut_down, key=lambda row: outcome_order(row[0])):
                 shown = Map(zip([labels[n] for n in varying], values))
-                rows.append(Map([("line", line), ("state", shown), ("options", tuple(options))]))
+                rows.append(Map([("line", line), ("state", shown), ("options", tuple(dict.fromkeys(options)))]))
         return tuple(rows)
 
     def played(self) -> Law:

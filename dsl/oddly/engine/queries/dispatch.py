@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.engine.growth import ADVICE, OR_DIGITS
 from oddly.engine.queries.answers import Picture, as_map
-from oddly.engine.queries.outcomes import law_of
+from oddly.engine.queries.outcomes import law_of, recalling
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.restarts import watched
 from oddly.engine.run import current
 from oddly.engine.states import Env
 from oddly.exact import quantiles, summaries
-from oddly.exact.law import Lost
+from oddly.exact.cards.states import shuffles_in
+from oddly.exact.law import Lost, Table
+from oddly.exact.splits import transform
 from oddly.ir import core
 from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
@@ -64,9 +67,9 @@ def answer(query: core.Query | core.Played, outer: Env) -> Value:
     cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
     try:
         if isinstance(query, core.Played):
-            value = _game(optimised(graph_of(query.game, NO_MODEL)), env, 1).played().table()
+            value = recalling(partial(_played, query, env))
         else:
-            value = _answer(query, env, [env[x.name] for x in query.settings if isinstance(x, Var)])
+            value = recalling(partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)]))
     except OddlyError as error:
         if error.hint and isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
             error.hint = error.hint.replace(OR_DIGITS, ADVICE)
@@ -76,6 +79,12 @@ def answer(query: core.Query | core.Played, outer: Env) -> Value:
     if run.samples == samples:
         run.memo.answers[key] = value
     return value
+
+
+def _played(query: core.Played, env: Env) -> Table:
+    """Its cards are turned over here, while the game can still be solved again with them in view."""
+    table = _game(optimised(graph_of(query.game, NO_MODEL)), env, 1).played().table()
+    return transform(table, summaries.written_out) if shuffles_in(table.weights) else table
 
 
 def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:

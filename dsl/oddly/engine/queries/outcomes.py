@@ -1,9 +1,13 @@
 """Running a subject after the top-level statements that it depends on."""
 
+from collections.abc import Callable
+
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
+from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
+from oddly.exact.cards.recall import Recall, Retry
 from oddly.exact.law import Law, Table
 from oddly.ir.experiments import graph_of
 from oddly.ir.model import Model
@@ -19,8 +23,28 @@ def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
     """A finished table if the subject involves chance, and otherwise its value."""
-    law = law_of(subject, model, env)
-    return certain(law) if not is_chancy(subject) else _possible(summaries.finished(law))
+    if not is_chancy(subject):
+        return certain(law_of(subject, model, env))
+    return recalling(lambda: _possible(summaries.finished(law_of(subject, model, env))))
+
+
+def recalling(query: Callable[[], Value]) -> Value:
+    """Its result, after as many tries as it takes to remember enough of its shuffles.
+
+    A later try has a memo of its own, since what was remembered holds the shuffles of the earlier one.
+    """
+    run = current()
+    memo, recalls = run.memo, run.recalls
+    try:
+        while True:
+            try:
+                return query()
+            except Retry as retry:
+                if run.recalls.get(retry.deal, Recall()) != retry.used:  # it was shuffled further out
+                    raise
+                run.memo, run.recalls = Memo(), run.recalls | {retry.deal: retry.better}
+    finally:
+        run.memo, run.recalls = memo, recalls
 
 
 def _possible(table: Table) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from oddly.base import OddlyError, budget, derived, over_limit
+from oddly.base import OddlyError, budget, derived, over_limit, ticking
 from oddly.engine import laws
 from oddly.engine.closures import Code, Compiler, called, truth, value_of_call
 from oddly.engine.run import Divergence, current
@@ -23,7 +23,7 @@ from oddly.ir.nodes import DECIDES, RANDOM, Expr
 from oddly.passes.pipeline import body_of, optimised
 from oddly.values import coercion, lists
 from oddly.values.sizes import collected, need_length
-from oddly.values.value import UNSET, Value, kind
+from oddly.values.value import UNSET, Map, Value, kind
 
 # Fractions of the limit on states: the rounds of one run, and the runs in a row that may be discarded.
 ROUNDS_SHARE, DISCARDS_SHARE = 10, 100
@@ -142,6 +142,26 @@ class Sampler(Compiler):
             return highest_first(hand[0] if hand else ())
 
         return draw
+
+    def deal_(self, expr: core.Deal) -> Code:
+        count, deck = map(self.closure, expr.parts)
+
+        def deal(env: Env) -> Value:
+            size, cards, hand = count(env), deck(env), []
+            for _ in ticking(range(dice.deal_of(size, cards).size)):
+                left = dice.deck_of(cards).weights
+                hand += current().generators[-1].sample(list(left), 1, counts=left.values())
+                if isinstance(cards, Map):
+                    cards = cards.having(hand[-1], left[hand[-1]] - 1)
+                else:
+                    place = cards.index(hand[-1])
+                    cards = cards[:place] + cards[place + 1 :]
+            return tuple(hand)
+
+        return deal
+
+    def facedown_(self, expr: core.FaceDown) -> Code:
+        return self.closure(expr.rolls)
 
     def repeat_(self, expr: core.Repeat) -> Code:
         count, body = map(self.closure, expr.parts)

@@ -50,12 +50,18 @@ class Dealer:
         """The weight of all ways for `left` of them to show this face or later ones."""
         return math.comb(self.onward[face], left) if self.cards else self.onward[face] ** left
 
-    def ways(self, face: int, left: int) -> list[tuple[int, Weight]]:
-        """Each number that can show this face, with the weight of choosing which do."""
+    def likeness(self, face: int) -> tuple[Weight, int]:
+        """The same for faces that are dealt alike. One that must take what the later ones cannot is like no other."""
+        later = self.onward[face + 1]
+        return self.weights[face], min(later, self.size) if self.cards else later == 0
+
+    def ways(self, face: int, left: int, gone: int = 0) -> list[tuple[int, Weight]]:
+        """Each number that can show this face, with the weight of choosing which do. Other hands hold those `gone`."""
         weight, later = self.weights[face], self.onward[face + 1]
         if weight == 0 or not left:
             return [(0, 1)]
         if self.cards:
+            weight -= gone
             return [(k, math.comb(weight, k)) for k in range(max(0, left - later), min(left, weight) + 1)]
         if later == 0:
             return [(left, weight**left)]

@@ -12,10 +12,14 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
+from oddly.exact.pools.composites import Joined
 from oddly.exact.pools.explosions import kept_total
-from oddly.exact.pools.folds import USE_TALLY, Fold, face_by_face
+from oddly.exact.pools.folds import Fold
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
+from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
+from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.pools.views import Rolls, Slices, View, positions
+from oddly.exact.pools.walks import USE_TALLY, face_by_face
 from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import summed
 from oddly.values import coercion, lists
@@ -189,10 +193,10 @@ def merged(laws: Sequence[Law]) -> Law:
     groups, added = [g for pool in whole for g in pool.groups], [a for pool in whole for a in pool.added]
 
     def joined(found: Value) -> Law:
-        view = found[0] if not whole and len(found) == 1 else None
-        if isinstance(view, View) and view.mapping is None and view.leaf.source.descending:
-            return Point(view.but(backwards=False))
-        items = [item for xs in found for item in coercion.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
+        if not whole and len(found) == 1 and isinstance(found[0], Unlisted) and (ranked := found[0].highest_first()):
+            return Point(ranked)
+        parts = [part for xs in found for part in (xs.parts if isinstance(xs, Joined) else [xs])]
+        items = [item for xs in parts for item in coercion.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
         return Pool([*groups, *Pool.of(items).groups], added) if whole else Point(highest_first(items))
 
     if all(isinstance(law, Point) and not law.specials for law in others):
@@ -201,7 +205,7 @@ def merged(laws: Sequence[Law]) -> Law:
 
 
 def _sortable(xs: Value) -> bool:
-    return isinstance(xs, View) and xs.items.comparable
+    return isinstance(xs, Unlisted) and xs.items.comparable
 
 
 class PoolRolls(Rolls):
@@ -217,10 +221,10 @@ class PoolRolls(Rolls):
 
     def joint(self, folds: Sequence[Fold]) -> Table:
         fold = folds[-1]
-        if fold.kind in ("list", "sorted"):
+        if fold.rule in (LIST, SORTED):
             self.need_room(fold)
         if THRESHOLDS.shortcuts and len(folds) == 1 and (law := self.closed_form(fold)):
-            return law.table().map(lambda answer: (answer if fold.kind == "sum" else (answer,),))
+            return law.table().map(lambda answer: (answer if fold.rule is SUM else (answer,),))
         return face_by_face(self.groups, self.faces, folds)
 
     def closed_form(self, fold: Fold) -> Law | None:
@@ -230,14 +234,14 @@ class PoolRolls(Rolls):
             return None
         whole = (fold.start, fold.stop) == (0, self.size)
         mapping = fold.mapping or self.unmapped
-        if fold.kind == "sum" and whole:
+        if fold.rule is SUM and whole:
             return summed((law.table().map(lambda face: sum(mapping[face])), 1, n) for law, n in dice)
-        if fold.kind == "sum" and fold.mapping is None:
+        if fold.rule is SUM and fold.mapping is None:
             kept = Pool(dice).window(fold.start, fold.stop)
             return kept.total() if kept.keeps_an_end else None
-        if fold.kind in ("largest", "smallest") and whole and mapping.one_each and mapping.kinds == {int}:
+        if fold.rule in (LARGEST, SMALLEST) and whole and mapping.one_each and mapping.kinds == {int}:
             return order.extreme(
-                [(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.kind == "largest"
+                [(law.table().map(lambda x: mapping[x][0]), n) for law, n in dice], fold.rule is LARGEST
             )
         return None
 

@@ -1,23 +1,32 @@
 """The law of a list whose items are rolled independently, in the order written."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache, reduce
+from itertools import groupby
 
 from oddly.base import THRESHOLDS, Unmet, budget, cached
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
-from oddly.exact.pools.folds import Fold, steppers
+from oddly.exact.pools.composites import Spelled
+from oddly.exact.pools.folders import folders_for
+from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool
-from oddly.exact.pools.views import Rolls, View
+from oddly.exact.pools.rules import LIST, Order
+from oddly.exact.pools.views import Reply, Rolls, View
+from oddly.exact.pools.walks import advance, face_by_face, merged_faces
 from oddly.exact.splits import together
 from oddly.exact.sums import summed
 from oddly.values import coercion
+from oddly.values.arithmetic import add
 from oddly.values.comparisons import less
 from oddly.values.operations import Operation
-from oddly.values.sizes import need_room_for
+from oddly.values.sizes import need_length, need_room_for
 from oddly.values.value import Truth, Value
 
+MOST_PARTS = 5000  # ways in which the dice that are left can be spread over a list's different parts
 USE_POOL = "If the order does not matter, write `pool(...)` around it."
 
 
@@ -50,6 +59,8 @@ class Independent(Rolls):
         if name == "item" and operands[0] is self and self.closed and len(self.runs) == self.size:
             index = operands[1].value if isinstance(operands[1], Point) else None
             return self.runs[index][0] if type(index) is int and -self.size <= index < self.size else None
+        if name == "zip" and (pairs := _zipped(operands)):
+            return pairs
         if operands[0] is not self or len(operands) > 1 or not self.runs:
             return None
         if not all(law.summable for law, _ in self.runs):
@@ -76,25 +87,81 @@ class Independent(Rolls):
             return Point(View(Leaf(self)))
         return together([table for table, (_, times) in zip(tables, self.runs) for _ in range(times)], "This list")
 
+    def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
+        """Facts about other items have no bearing, unless one overlaps those that do."""
+        start, stop = fold.start, fold.stop
+        for _ in facts:
+            near = [fact.fold for fact in facts if fact.fold.start < stop and start < fact.fold.stop]
+            start, stop = min([start, *(x.start for x in near)]), max([stop, *(x.stop for x in near)])
+        return super().cases(tuple([fact for fact in facts if start <= fact.fold.start < stop]), fold)
+
     def joint(self, folds: Sequence[Fold]) -> Table:
-        steps = {face: plan[1] for face, plan in zip(self.faces, steppers(folds, self.faces))}
         tables = [table for law, times in self.runs for table in [law.table()] * times]
-        if folds[-1].kind == "list" and folds[-1].mapping is None:
+        seen = [(place, table) for place, table in enumerate(tables) if any(fold.covers(place) for fold in folds)]
+        if any(fold.rule.order is Order.RANKED for fold in folds) and not any(fold.needs_order for fold in folds):
+            parts = [(table, *(fold.covers(place) for fold in folds)) for place, table in seen]
+            sizes, places = Counter(parts), dict(zip(parts, (place for place, _ in seen)))
+            if math.prod(size + 1 for size in sizes.values()) <= max(MOST_PARTS, self.size + 1):
+                groups = [Dice(tables[places[part]], size) for part, size in sizes.items()]
+                return face_by_face(groups, self.faces, folds, [places[part] for part in sizes])
+        if folds[-1].rule is LIST and folds[-1].mapping is None:
             count = math.prod(len(table.weights) for table in tables[folds[-1].start : folds[-1].stop][:1000])
             budget().need_states(count, "This list", advice=USE_POOL)
             budget().need_memory(count * (2 * BYTES_PER_OUTCOME + 8 * self.size), "This list", USE_POOL)
-        states: dict[Value, Weight] = {tuple(fold.empty for fold in folds): 1}
-        total = 1
-        for position, table in enumerate(tables):
-            if not any(fold.start <= position < fold.stop for fold in folds):
-                continue
+        return self.item_by_item(seen, folds)
+
+    def item_by_item(self, seen: Sequence[tuple[int, Table]], folds: Sequence[Fold]) -> Table:
+        folders, numbers = folders_for(folds, self.faces), {x: n for n, x in enumerate(self.faces)}
+        standing_for = merged_faces(self.faces, folds, any_order=True)
+        states: dict[Value, Weight] = {folders.start: 1}
+        total, merged = 1, cache(lambda table: table.map(lambda face: numbers[standing_for[face]]))
+        for position, table in seen:
             following: dict[Value, Weight] = {}
-            for face, share in table.weights.items():
+            for face, share in merged(table).weights.items():
                 budget().tick("Going item by item", position, self.size)
-                budget().spend(len(states))
-                for answers, weight in states.items():
-                    answers = tuple([step(answer, position, 1) for step, answer in zip(steps[face], answers)])
-                    following[answers] = following.get(answers, 0) + weight * share
+                move = folders.move(face, [fold.covers(position) for fold in folds], closes=False)
+                advance(following, states, move, share)
                 budget().need_memory(len(following) * 2 * BYTES_PER_OUTCOME, "This list", USE_POOL)
             states, total = following, total * table.total
-        return reduced(states, total)
+        return reduced(states, total).map(folders.answers)
+
+
+def _zipped(laws: Sequence[Law]) -> Law | None:
+    columns = [law for law in laws if isinstance(law, Independent) and law.closed and type(law.size) is int]
+    if len(columns) < len(laws):
+        return None
+    budget().need_states(max(column.size for column in columns), "This list", "items")
+    rows = zip(*([law for law, times in column.runs for _ in range(times)] for column in columns))
+    return Independent([(together(list(row)), len(list(run))) for row, run in groupby(rows)])
+
+
+class Concatenation(Law):
+    """The sum of dice whose faces are all text, or all lists. Each of the `parts` is a closed table of plain faces."""
+
+    lazy = True
+
+    def __init__(self, parts: Sequence[Table]) -> None:
+        self.parts = parts
+
+    @cached
+    def _table(self) -> Table:
+        rolls, text = Independent([(part, 1) for part in self.parts]), str in self.parts[0].kinds
+        if not (table := rolls.table()).leaves:
+            return table.map(lambda faces: reduce(add, faces))
+        need_length(sum(max(map(len, part.weights)) for part in self.parts), str if text else tuple)
+        view = View(Leaf(rolls), mapping=FaceMap((face, tuple(face)) for face in rolls.faces))
+        return Point(Spelled((view,)) if text else view)
+
+
+def concatenated(a: Law, b: Law) -> Law | None:
+    """The law of `a + b` if they are lists, or text, whose rolls can stay apart."""
+    if isinstance(b, Independent) and b.closed:
+        if isinstance(a, Independent) and a.closed:
+            return Independent([*a.runs, *b.runs])
+        if isinstance(a, Point) and a.value == ():
+            return b
+    parts = [part for law in (a, b) for part in (law.parts if isinstance(law, Concatenation) else [law])]
+    tables = [part for part in parts if isinstance(part, Table) and part.closed and not part.specials]
+    if len(tables) < len(parts) or {part.kinds for part in tables} not in ({frozenset([str])}, {frozenset([tuple])}):
+        return None
+    return Concatenation(tables) if sum(len(table.weights) > 1 for table in tables) > 1 else None

@@ -6,20 +6,20 @@ answers given those facts. So several questions about one named pool cost their 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.base import LimitError, OddlyError, cached
+from oddly.base import cached
 from oddly.exact.law import Law, Leaf, Point, Table, Weight
-from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.splits import Changes, Holder, Split, substitute
+from oddly.exact.pools.folds import FaceMap, Fold, unmapped
+from oddly.exact.pools.rules import LIST, SORTED, SUM, Rule
+from oddly.exact.pools.unlisted import Unlisted
+from oddly.exact.splits import Changes, Split, substitute
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.bounds import Imprecise
-from oddly.values.comparisons import equal, less
-from oddly.values.value import TRUTHS, Truth, Value, specials_in
+from oddly.values.comparisons import less
+from oddly.values.value import Value, specials_in
 
 # Slices applied in turn, with Python's meaning.
 Slices = tuple[tuple[int | None, int | None], ...]
@@ -42,7 +42,7 @@ class Rolls(Law):
 
     @cached
     def unmapped(self) -> FaceMap:
-        return FaceMap((face, (face,)) for face in self.faces)
+        return unmapped(self.faces)
 
     def joint(self, folds: Sequence[Fold]) -> Table:
         raise NotImplementedError
@@ -96,11 +96,8 @@ def positions(slices: Slices, size: int) -> range:
 
 
 @dataclass(repr=False)
-class View(Holder):
+class View(Unlisted):
     """`added` are faces that the roll holds a given number of times, which may be an endless number."""
-
-    kind = "list"
-    rank = 6
 
     leaf: Leaf
     added: tuple[tuple[Value, Value], ...] = ()
@@ -109,35 +106,29 @@ class View(Holder):
     backwards: bool = False
     facts: tuple[Reply, ...] = ()
 
-    def but(self, **changes: Value) -> View:
-        return View(**vars(self) | changes)
-
     def __hash__(self) -> int:
         return hash((self.leaf, self.added, self.slices, tuple([fact.answer for fact in self.facts])))
 
     def inner(self) -> Iterator[Value]:
         return iter((self.leaf, self.added))
 
-    def show(self) -> str:
-        return "a list of rolls"
-
     def changed(self, changes: Changes) -> Value:
         new, added = changes.get(self.leaf, self.leaf), self.added and substitute(self.added, changes)
         if isinstance(new, Leaf):
             return self.but(leaf=new, added=added)
         fold, answer = new.fact
-        if fold.kind == "list" and not self.added:
+        if fold.rule is LIST and not self.added:
             chosen = positions(self.slices, self.leaf.source.size)
             if fold.mapping is None and fold.start <= chosen.start and chosen.stop <= fold.stop:
                 answer = answer[chosen.start - fold.start : max(chosen.stop - fold.start, 0)]
                 if self.mapping is not None:
                     answer = tuple([item for face in answer for item in self.mapping[face]])
                 return answer[::-1] if self.backwards else answer
-            if fold == Fold("list", chosen.start, chosen.stop, self.mapping):
+            if fold == Fold(LIST, chosen.start, chosen.stop, self.mapping):
                 return answer[::-1] if self.backwards else answer
         return self.but(facts=(*self.facts, new.fact))
 
-    def ask(self, question: str) -> Value:
+    def ask(self, rule: Rule) -> Value:
         source = self.leaf.source
         # Past `reach` copies of an added face, one more can only land in the middle, where no cut falls.
         reach = 1 + sum(abs(end or 0) for cut in self.slices for end in cut)
@@ -148,14 +139,14 @@ class View(Holder):
         if len(positions(self.slices, size + 1)) > len(chosen):
             for (face, count), (_, taken) in zip(self.added, added):
                 items = self.items[face]
-                if question == "sum":
+                if rule is SUM:
                     further = add(further, multiply(sum(items), subtract(count, taken)))
-                elif question in ("list", "sorted") and count != taken:
+                elif rule in (LIST, SORTED) and count != taken:
                     added = tuple((face, coercion.whole(n, "")) for face, n in self.added)
                     chosen = positions(self.slices, source.size + sum(count for _, count in added))
-        fold = Fold(question, chosen.start, chosen.stop, self.mapping, added)
-        answer = self.answer_to(fold) if chosen else fold.empty
-        return add(answer, further) if question == "sum" else answer
+        fold = Fold(rule, chosen.start, chosen.stop, self.mapping, added)
+        answer = self.answer_to(fold) if chosen else rule.start
+        return add(answer, further) if rule is SUM else answer
 
     def answer_to(self, fold: Fold) -> Value:
         for fact in self.facts:
@@ -163,66 +154,38 @@ class View(Holder):
                 return fact.answer
         raise Question(self, fold)
 
-    def settle(self) -> Value:
-        return self.ask("list")[:: -1 if self.backwards else 1]
-
     @property
     def items(self) -> FaceMap:
         return self.leaf.source.unmapped if self.mapping is None else self.mapping
 
-    def mapped(self, items_for: Callable[[Value], tuple[Value, ...]]) -> View | None:
-        """A comprehension over this view, or `None` if it must be listed: a face that fails may not be in the roll."""
-        flip = -1 if self.backwards else 1
-        try:
-            pairs = [(face, tuple([y for x in xs for y in items_for(x)[::flip]])) for face, xs in self.items.items()]
-            mapping = FaceMap(pairs)
-        except OddlyError as error:
-            if isinstance(error, LimitError | Imprecise) or not (
-                self.facts or self.slices or not self.leaf.source.size
-            ):
-                raise
-            return None
-        return None if next(specials_in(mapping.values()), None) else self.but(mapping=mapping)
+    @property
+    def size(self) -> int:
+        return len(positions(self.slices, self.leaf.source.size))
 
-    def tested(self, test: Callable[[Value], int], question: str) -> Value:
-        marked = self.mapped(lambda x: (int(test(x)),))
-        return NotImplemented if marked is None else marked.ask(question)
+    @property
+    def endless(self) -> bool:  # type: ignore[override]
+        return bool(self.added)
+
+    @property
+    def shows_any_face(self) -> bool:  # type: ignore[override]
+        return not (self.facts or self.slices or not self.leaf.source.size)
+
+    @property
+    def is_pool(self) -> bool:
+        return self.mapping is None and self.leaf.source.descending
+
+    def highest_first(self) -> Unlisted | None:
+        return self.but(backwards=False) if self.is_pool else super().highest_first()
 
     def as_list(self, name: str, *arguments: Value) -> Value:
-        items = self.items
-        in_order_now = self.mapping is None and self.leaf.source.descending and items.comparable
-        match name, *arguments:
-            case ("len",) if items.one_each and not self.added:
-                return len(positions(self.slices, self.leaf.source.size))
-            case ("len",):
-                return self.tested(lambda x: 1, "sum")
-            case ("sum",) if items.kinds <= {int, Fraction, Truth}:
-                view = self if Truth not in items.kinds else self.mapped(lambda x: (coercion.number(x, ""),))
-                return view.ask("sum") if view else NotImplemented
-            case ("count", value):
-                return self.tested(lists.counted if value is lists.MISSING else lambda x: equal(x, value), "sum")
-            case ("any",) | ("all",) | ("in", _):
-                test = lists.counted if name != "in" else lambda x: equal(x, arguments[0])
-                found = self.tested(test, "smallest" if name == "all" else "largest")
-                return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
-            case ("extreme", largest) if in_order_now:
-                found = self.but(slices=(*self.slices, (0, 1) if largest else (-1, None))).ask("list")
-                return found[0] if found else lists.maximum(()) if largest else lists.minimum(())
-            case ("extreme", largest) if items.comparable:
-                return (self.ask("largest" if largest else "smallest") or (NotImplemented,))[0]
-            case ("item", int() as index) if items.one_each:
-                return (self.sliced(index, index + 1 or None).ask("list") or (NotImplemented,))[0]
-            case ("slice", int() | None as start, int() | None as stop, None | 1) if items.one_each:
-                return self.sliced(start, stop)
-            case ("slice", None, None, -1) | ("reversed",):
-                return self.but(backwards=not self.backwards)
-            case ("sorted",) if in_order_now:
-                return self.but(backwards=True)
-            case ("sorted",) if items.comparable:
-                return self.ask("sorted")
-        return NotImplemented
+        if name == "extreme" and self.is_pool and self.items.comparable:
+            found = self.but(slices=(*self.slices, (0, 1) if arguments[0] else (-1, None))).ask(LIST)
+            return found[0] if found else lists.maximum(()) if arguments[0] else lists.minimum(())
+        return super().as_list(name, *arguments)
 
-    def sliced(self, start: int | None, stop: int | None) -> View:
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Value:
+        if step not in (None, 1):
+            return self.but(backwards=not self.backwards) if (start, stop, step) == (None, None, -1) else NotImplemented
         if self.backwards:
             start, stop = (None if stop is None else -stop, -start if start else None) if stop != 0 else (0, 0)
         return self.but(slices=(*self.slices, (start, stop)))

@@ -1,0 +1,110 @@
+"""The body of a loop over `tally`: what one row does to a state."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from oddly.base import THRESHOLDS, LimitError, OddlyError, cached, derived
+from oddly.engine import closures
+from oddly.engine.states import Position, State
+from oddly.engine.steps import NEVER, Routine, Step
+from oddly.engine.translator import Translator, store
+from oddly.exact.law import Lost
+from oddly.ir import core
+from oddly.ir.graph import Assign, Branch, Resume
+from oddly.ir.nodes import RANDOM, Const
+from oddly.values.assumptions import has_symbols
+from oddly.values.bounds import Imprecise
+from oddly.values.value import Value
+
+COMPILED = """
+def run(values):
+    VARIABLES = values
+    try:
+        BODY
+    except LimitError:
+        raise
+    except (OddlyError, Split, Unusual):
+        pass
+"""
+
+
+class TallyBody:
+    """A state between rows holds the variables `names`. It neither reads nor writes the `passengers` among them."""
+
+    def __init__(self, routine: Routine, place: int) -> None:
+        self.routine, self.step, graph = routine, routine.steps[place], routine.graph
+        self.end = next(p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets == (place,))
+        self.inside = [p for p in routine.steps if place < p < self.end and graph.code[p].targets]
+        self.stops = set(routine.steps).difference(self.inside)
+        self.names = graph.live[self.end]
+        steps = [step for p, step in routine.steps.items() if place < p < self.end]
+        unread = _unread_items(steps, self.step.name)
+        self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != set(range(len(self.step.value.parts) + 1))
+        inner = [routine.steps[p] for p in self.inside]
+        self.rolls = any(step.value.effects & RANDOM for step in inner)
+        self.passengers = set(self.names).difference(*[{step.name, *step.value.free} for step in inner])
+        self.compiles = not self.rolls and all(type(step.instruction) in (Assign, Branch) for step in inner)
+        self.rounds = 0
+
+    def after(self, state: State, row: State, *, plain: bool = True) -> Position | Lost:
+        """Where it stops, which is not one of the `stops` if it must roll or split. A `plain` state defers no roll."""
+        self.rounds += 1
+        hot = plain and self.compiles and self.rounds > THRESHOLDS.hot_rounds // 2 and not has_symbols()
+        if hot and (following := self.compiled((*state, row))) is not None:
+            return self.end, following
+        env = dict(zip(self.names, state))
+        env[self.step.name] = row
+        if (place := self.routine.execute(self.step.next, env, self.stops)) < 0:
+            return Lost.NEVER if place == NEVER else Lost.REJECTED
+        return place, self.routine.steps[place].pack(env)
+
+    @cached
+    def compiled(self) -> Callable[[State], State | None]:
+        """From a state and a row to the next state. What leaves the loop or fails is left to the interpreter."""
+        translator = Translator(closures.closure)
+        state = ast.Tuple([ast.Name(translator.local(name), ast.Load()) for name in self.names], ast.Load())
+        at_end = ast.Compare(ast.Name("at", ast.Load()), [ast.Eq()], [ast.Constant(self.end)])
+        body = [
+            store("at", ast.Constant(self.step.next)),
+            *translator.statements(self.routine.graph, self.inside, lambda _: []),
+            ast.If(at_end, [ast.Return(state)], []),
+        ]
+        return translator.function(COMPILED, body, (*self.names, self.step.name))
+
+    def trimmed(self, reached: Position | Lost | None) -> Position | Lost | None:
+        """After the last row, without the variables that only later rows would read."""
+        if not isinstance(reached, tuple) or reached[0] != self.end:
+            return reached
+        live = self.routine.graph.live[self.step.otherwise]
+        return self.end, tuple([x if name in live else None for name, x in zip(self.names, reached[1])])
+
+    def __call__(self, reached: Position | Lost | None, face: Value, count: int) -> Position | Lost | None:
+        """As the step of a rule. It gives `None` for rows that fail, which may not be in the roll at hand."""
+        if not isinstance(reached, tuple) or reached[0] != self.end:
+            return reached
+        try:
+            reached = self.after(reached[1], (face, count))
+        except (LimitError, Imprecise):
+            raise
+        except OddlyError:
+            return None
+        return reached if isinstance(reached, Lost) or reached[0] in self.stops else None
+
+
+_bodies: Callable[[Routine], dict[int, TallyBody]] = derived(lambda routine: {})
+
+
+def body_at(routine: Routine, place: int) -> TallyBody:
+    """The same object each time, so that a pool can tell that it has been asked this before."""
+    return _bodies(routine).get(place) or _bodies(routine).setdefault(place, TallyBody(routine, place))
+
+
+def _unread_items(steps: list[Step], row: str) -> set[int]:
+    """The places in the row that are unpacked into variables which nothing reads."""
+    whole = [step.name for step in steps if row in step.value.free and core.is_op(step.value, "unpack")]
+    if len(whole) != 1 or sum(row in step.value.free for step in steps) != 1:
+        return set()
+    places = (step.value.parts[1] for step in steps if whole[0] in step.value.free and step.unused)
+    return {place.value for place in places if isinstance(place, Const)}

@@ -1,0 +1,7 @@
+"""A shuffled deck, of which only what the program looks at is drawn.
+
+Dealing gives a `Deck` of a leaf. It and its cards carry what is `Known` of the order, which is plain data, so that
+states which know the same merge. A question splits the state by its answers, and no further.
+
+    deck = shuffle(standard_deck); deck[0][0] == 14    # two cases: the top card is one of four, or one of 48
+"""

@@ -1,0 +1,264 @@
+"""The values that hold a shuffle: a `Deck` for some of its positions in a row, and a `Card` for one."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from oddly.base import THRESHOLDS, budget
+from oddly.exact.cards.packs import Deal, Pack, fold_over, mask_of, most_orders
+from oddly.exact.cards.piles import Known, census
+from oddly.exact.cards.readings import FAILS, Reading
+from oddly.exact.cards.recall import Recall
+from oddly.exact.law import Leaf, Point, Table
+from oddly.exact.pools.composites import Composite
+from oddly.exact.pools.folds import FaceMap, Fold, folded
+from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SUM, Order, Rule
+from oddly.exact.pools.unlisted import Unlisted
+from oddly.exact.splits import Changes, Holder, Split
+from oddly.values import lists
+from oddly.values.operations import OPERATIONS
+from oddly.values.sizes import need_length, need_room_for
+from oddly.values.value import ATOMS, Value, kind, specials_in
+
+LAZY_KINDS = ("number", "text", "list", "map")
+ONLY_ITEM = operator.itemgetter(0)
+USE_DRAW = "Ask about the cards that matter, or write `draw(n, deck)` if their order does not."
+
+
+def dealt(deal: Deal, recall: Recall) -> Table:
+    """The law of the cards in the order dealt."""
+    need_length(deal.size)
+    need_room_for([(deal.faces, deal.size)])
+    if recall.listed or deal.orders <= THRESHOLDS.few_orders or not deal.size:
+        return deal.listed()
+    pack = Pack(deal, recall)
+    return Point(Deck(Leaf(pack), pack.unseen, range(deal.size)))
+
+
+class Look(Split):
+    """A question about the classes of the cards at some positions. Its cases hang on what a state knows."""
+
+    def __init__(self, asker: Dealt, places: int, classes: tuple[int, ...], fold: Fold | None) -> None:
+        asker.pack.check(asker.known, places, classes)
+        self.leaf, self.places, self.classes, self.fold = asker.leaf, places, classes, fold
+
+    def cases_in(self, value: Value) -> Table:
+        holder = next((x for x in specials_in([value]) if isinstance(x, Dealt) and x.leaf is self.leaf), None)
+        if holder is None:
+            return Point(self.leaf)
+        known, pack = holder.known, holder.pack
+        answered = isinstance(census(known.cells, self.places, self.classes, pack.copies), list)
+        if answered or any(fact.fold == self.fold for fact in known.facts) or (known.facts and not self.fold):
+            return Point(self.leaf)
+        pack.check(known, self.places, self.classes)
+        return pack.answered(known, self.places, self.classes, self.fold)
+
+
+class Dealt(Holder):
+    """All the holders of one leaf in a state know the same."""
+
+    leaf: Leaf
+    known: Known
+
+    @property
+    def pack(self) -> Pack:
+        pack: Pack = self.leaf.source
+        return pack
+
+    @property
+    def reach(self) -> int:
+        """Its positions."""
+        raise NotImplementedError
+
+    def inner(self) -> Iterator[Value]:
+        return iter([self.leaf])
+
+    def fact(self, fold: Fold, places: int, classes: tuple[int, ...]) -> Value:
+        for fact in self.known.facts:
+            if fact.fold == fold:
+                return fact.answer
+        raise Look(self, places, classes, fold)
+
+    def value_at(self, place: int, reading: Reading) -> Value:
+        if (value := reading.of(self.known.possible(place))) is not NotImplemented:
+            return value
+        if not self.known.facts:
+            raise Look(self, place, reading.classes, None)
+        return self.fact(fold_over(LIST, place, self.pack.mapping(reading)), place, reading.classes)[0]
+
+    def card_at(self, place: int, reading: Reading) -> Value:
+        """It is looked at only as far as it takes to know its kind of value."""
+        if (value := reading.of(self.known.possible(place))) is not NotImplemented:
+            return value
+        if (its_kind := self.value_at(place, reading.through(kind))) in LAZY_KINDS:
+            return Card(self.leaf, self.known, place, reading, its_kind)
+        return self.value_at(place, reading)
+
+
+@dataclass(unsafe_hash=True, repr=False)
+class Card(Dealt):
+    """A `reading` of the card at one `place`, which is a bit. Its items are cards too. All else splits by result."""
+
+    rank = 7
+
+    leaf: Leaf
+    known: Known
+    place: int
+    reading: Reading
+    kind: str
+
+    @property
+    def reach(self) -> int:
+        return self.place
+
+    @property
+    def is_whole(self) -> bool:
+        return self.reading.through(type).of(self.known.possible(self.place)) is int
+
+    def changed(self, changes: Changes) -> Value:
+        new = changes.get(self.leaf, self.leaf)
+        if isinstance(new, Leaf):
+            return Card(new, self.known, self.place, self.reading, self.kind)
+        value = self.reading.of(new.possible(self.place))
+        return Card(self.leaf, new, self.place, self.reading, self.kind) if value is NotImplemented else value
+
+    def show(self) -> str:
+        return "a card"
+
+    def settle(self) -> Value:
+        return self.value_at(self.place, self.reading)
+
+    listed_out = settle
+
+    def applied(self, function: Callable[..., Value], before: Value, after: Value, *, lazy: bool = False) -> Value:
+        others = (*before, *after)
+        if ATOMS.issuperset(map(type, others)) or not any(specials_in(others)):
+            reading = self.reading.through(function, before, after)
+            if (found := (self.card_at if lazy else self.value_at)(self.place, reading)) is not FAILS:
+                return found
+        return function(*before, self.settle(), *after)
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        """Of two cards, the earlier is turned over: it is the likelier to be compared again."""
+        if a is self and isinstance(b, Card) and b.place < self.place:
+            b = b.settle()
+        return self.applied(OPERATIONS[name].run, *(((), (b,)) if a is self else ((a,), ())))
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        if name == "unpack" and self.applied(lists.length, (), ()) == arguments[0]:
+            whole = self.applied(lists.unpack, (), arguments, lazy=True)
+            return tuple([lists.item(whole, place) for place in range(arguments[0])])
+        if name in ("item", "get"):
+            return self.applied(OPERATIONS[name].run, (), arguments, lazy=True)
+        return self.applied(lists.contains, arguments, ()) if name == "in" else NotImplemented
+
+
+@dataclass(unsafe_hash=True, repr=False)
+class Deck(Dealt, Unlisted):
+    """No position comes twice among its `places`."""
+
+    leaf: Leaf
+    known: Known
+    places: Sequence[int]
+    mapping: FaceMap | None = None
+
+    @property
+    def items(self) -> FaceMap:
+        return self.pack.unmapped if self.mapping is None else self.mapping
+
+    @property
+    def size(self) -> int:
+        return len(self.places)
+
+    @property
+    def reach(self) -> int:
+        return mask_of(self.places)
+
+    def changed(self, changes: Changes) -> Value:
+        new = changes.get(self.leaf, self.leaf)
+        leaf, known = (new, self.known) if isinstance(new, Leaf) else (self.leaf, new)
+        return Deck(leaf, known, self.places, self.mapping)
+
+    def show(self) -> str:
+        return "a list of cards"
+
+    def ask(self, rule: Rule) -> Value:
+        reading, places = self.pack.reading(self.items), self.reach
+        if rule.order is Order.WRITTEN:
+            return folded(rule, [(self.value_at(1 << place, reading), 1) for place in self.places])
+        counts = census(self.known.cells, places, reading.classes, self.pack.copies)
+        if isinstance(counts, list):
+            return folded(rule, zip(reading.values, counts))
+        if rule in (LARGEST, SMALLEST) and not self.known.facts and self.items.kinds == {int}:
+            return self.extreme(rule)
+        return self.fact(fold_over(rule, places, self.items), places, reading.classes)
+
+    def extreme(self, rule: Rule) -> Value:
+        """Asking for each value in turn, from the best, leaves all the worse cards as one kind."""
+        reading, cards = self.pack.reading(self.items), self.known.possible(self.reach)
+        values = {x for items, group in zip(reading.values, reading.classes) if group & cards for x in items}
+        for value in sorted(values, reverse=rule is LARGEST):
+            if self.tested(SUM, operator.eq, value):
+                return (value,)
+        return ()
+
+    def item(self, index: int) -> Value:
+        return self.card_at(1 << self.places[index], self.pack.reading(self.items).through(ONLY_ITEM))
+
+    def settle(self) -> Value:
+        """Its cards are still not looked at."""
+        return tuple(map(self.item, range(self.size))) if self.items.one_each else self.listed_out()
+
+    def listed_out(self) -> Value:
+        pack, known = self.pack, self.known
+        classes = pack.reading(self.items).classes
+        unknown = sum(not known.tells(1 << place, classes) for place in self.places)
+        orders = most_orders(unknown, [pack.copies(group) for group in classes])
+        if pack.few_orders and 4 * orders >= pack.deal.orders:
+            raise pack.retry(listed=True)
+        budget().need_states(orders, "This list of cards", "orders", USE_DRAW)
+        return self.ask(LIST)
+
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Value:
+        if not self.items.one_each:
+            return NotImplemented
+        places = self.places[start:stop:step]
+        return Deck(self.leaf, self.known, places, self.mapping) if places else ()
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        if name == "listed" and self.items.one_each:
+            return self
+        if name == "zip":
+            return Zipped(arguments)
+        return super().as_list(name, *arguments)
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        if name != "+":  # card by card, which stops at the first that differs
+            return NotImplemented
+        if type(a) is type(b) and (a.leaf, a.mapping) == (b.leaf, b.mapping) and not a.reach & b.reach:
+            return Deck(self.leaf, self.known, (*a.places, *b.places), self.mapping)
+        return super().operate(name, a, b)
+
+
+class Zipped(Composite):
+    """`zip` of its parts, which are as long as each other. A loop over it holds no card before it comes to it."""
+
+    def settle(self) -> Value:
+        return tuple(zip(*[part.settle() if isinstance(part, Holder) else part for part in self.parts]))
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        size = lists.length(self.parts[0])
+        match name, *arguments:
+            case ("len",):
+                return size
+            case ("listed",):
+                return self
+            case ("zip", *parts):
+                return Zipped(tuple(parts))
+            case ("item", int() as index) if -size <= index < size:
+                return tuple([lists.item(part, index) for part in self.parts])
+            case ("slice", *ends):
+                return Zipped(tuple([lists.part(part, *ends) for part in self.parts]))
+        return NotImplemented

@@ -1,0 +1,167 @@
+"""What is known of a shuffle: how many cards of each kind lie in each pile.
+
+A kind is a set of the deck's different cards, and a pile a set of positions. Both are bit masks. Given these counts,
+every order that fits them is as likely as any other, because nothing else has been learnt. Cutting a pile in two, or
+dividing a kind in two, is then a hypergeometric draw; and merging piles forgets their order without changing the law
+of any other position.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from oddly.exact.pools.views import Reply
+
+KIND, PILE = 0, 1
+Cell = tuple[int, int, int]  # a kind, a pile, and how many of the one are in the other
+Case = tuple[list[Cell], int, int]  # with its chance, as a weight over a total
+Copies = Callable[[int], int]  # how many cards of a kind the deck has
+
+
+class Known(NamedTuple):
+    """`unread` are the positions that no question has been about, and `spent` is the pile whose order is forgotten.
+
+    `facts` are answers that would have taken too many piles. It is `sealed` once a decision has been made.
+    """
+
+    cells: tuple[Cell, ...]
+    unread: int
+    spent: int = 0
+    facts: tuple[Reply, ...] = ()
+    sealed: bool = False
+
+    def possible(self, places: int) -> int:
+        """The cards that may lie at these positions."""
+        found = 0
+        for kind, pile, _ in self.cells:
+            if pile & places:
+                found |= kind
+        return found
+
+    def tells(self, places: int, classes: Iterable[int]) -> bool:
+        """Whether all the cards that may lie there are of one class."""
+        cards = self.possible(places)
+        return any(cards & group == cards for group in classes)
+
+    def has_forgotten(self, places: int) -> bool:
+        """Which cards are spent is still known, though not their order."""
+        return 0 != self.spent & places != self.spent
+
+    @property
+    def piles(self) -> set[int]:
+        return {pile for _, pile, _ in self.cells}
+
+    def after(self, read: int) -> Callable[[Sequence[Cell]], Known]:
+        """For the cases of a question about the positions `read`. What a cut leaves over is unread once more."""
+        cut = sum(pile for pile in self.piles if pile & read)
+        unread = (self.unread | cut & ~self.spent) & ~read
+        return lambda cells: Known(_canonical(cells), unread, *self[2:])
+
+    def forgetting(self, places: int) -> Known:
+        """With the piles that lie within these positions spent."""
+        spent = self.spent | sum(pile for pile in self.piles if pile & places == pile)
+        if spent == self.spent:
+            return self
+        counts: dict[tuple[int, int], int] = {}
+        for kind, pile, count in self.cells:
+            key = kind, spent if pile & spent else pile
+            counts[key] = counts.get(key, 0) + count
+        cells = _canonical([(kind, pile, count) for (kind, pile), count in counts.items()])
+        return self._replace(cells=cells, unread=self.unread & ~spent, spent=spent)
+
+
+def _canonical(cells: Sequence[Cell]) -> tuple[Cell, ...]:
+    """Kinds that lie wholly in one pile are one kind there, since that says just as much."""
+    seen = several = 0
+    for kind, _, _ in cells:
+        several |= seen & kind
+        seen |= kind
+    whole: dict[int, Cell] = {}
+    for kind, pile, count in cells:
+        if not kind & several:
+            others, _, more = whole.get(pile, (0, 0, 0))
+            whole[pile] = kind | others, pile, count + more
+    return tuple(sorted([*[cell for cell in cells if cell[KIND] & several], *whole.values()]))
+
+
+def _shares(counts: Sequence[int], taken: int) -> Iterator[tuple[tuple[int, ...], int]]:
+    """The ways to take so many from heaps of these sizes: how many from each, and in how many ways."""
+    pending = [((), taken, sum(counts), 1)]
+    while pending:
+        shares, left, rest, ways = pending.pop()
+        if left in (0, rest):
+            yield (*shares, *(count * (left > 0) for count in counts[len(shares) :])), ways
+            continue
+        heap = counts[len(shares)]
+        for share in range(max(0, left - rest + heap), min(heap, left) + 1):
+            pending.append(((*shares, share), left - share, rest - heap, ways * math.comb(heap, share)))  # type: ignore[arg-type]
+
+
+def _halved(case: Case, axis: int, whole: int, part: int, taken: int) -> Iterator[Case]:
+    """Divide a kind, or cut a pile, so that `taken` of its cards go to the `part`."""
+    cells, weight, total = case
+    line, others = [c for c in cells if c[axis] == whole], [c for c in cells if c[axis] != whole]
+    counts = [count for _, _, count in line]
+    total *= math.comb(sum(counts), taken)
+    for shares, ways in _shares(counts, taken):
+        halves = [
+            (half, pile, n) if axis == KIND else (kind, half, n)
+            for (kind, pile, count), share in zip(line, shares)
+            for half, n in ((part, share), (whole ^ part, count - share))
+            if n
+        ]
+        yield others + halves, weight * ways, total
+
+
+def turned(known: Known, place: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
+    """The cases in which the class of one card is known. Its kind is divided only by the class that it has."""
+    line = [(kind, pile ^ place, count) for kind, pile, count in known.cells if pile & place]
+    elsewhere, total = [cell for cell in known.cells if not cell[PILE] & place], sum(count for _, _, count in line)
+    for n, (kind, pile, weight) in enumerate(line):
+        others = [*elsewhere, *line[:n], *[(kind, pile, weight - 1)] * (weight > 1), *line[n + 1 :]]
+        for part in filter(None, map(kind.__and__, classes)):
+            if part == kind:
+                yield [*others, (kind, place, 1)], weight, total
+                continue
+            case = others, weight * copies(part), total * copies(kind)
+            for rest, ways, out_of in _halved(case, KIND, kind, part, copies(part) - 1):
+                yield [*rest, (part, place, 1)], ways, out_of
+
+
+def census(
+    cells: Sequence[Cell], places: int, classes: Sequence[int], copies: Copies
+) -> list[int] | tuple[int, int, int]:
+    """How many cards of each class lie at these positions; or the next kind or pile to halve, and its part."""
+    counts, inside, overlapping = [0] * len(classes), dict[int, int](), dict[int, int]()
+    for kind, pile, count in cells:
+        if pile & places == pile:
+            inside[kind] = inside.get(kind, 0) + count
+        elif pile & places:
+            overlapping[pile] = overlapping.get(pile, 0) | kind
+    for pile, cards in overlapping.items():
+        number = next(n for n, group in enumerate(classes) if group & cards)
+        if cards & ~classes[number]:
+            return PILE, pile, pile & places
+        counts[number] += (pile & places).bit_count()
+    for kind, count in inside.items():
+        parts = [(n, kind & group) for n, group in enumerate(classes) if kind & group]
+        if len(parts) > 1 and count < copies(kind):
+            return KIND, kind, parts[0][1]
+        for number, part in parts:
+            counts[number] += count if len(parts) == 1 else copies(part)
+    return counts
+
+
+def counted(known: Known, places: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
+    """The cases in which the `census` of these positions is known."""
+    pending: list[Iterator[Case]] = [iter([(list(known.cells), 1, 1)])]
+    while pending:
+        if (case := next(pending[-1], None)) is None:
+            pending.pop()
+        elif isinstance(step := census(case[0], places, classes, copies), list):
+            yield case
+        else:
+            axis, whole, part = step
+            pending.append(_halved(case, axis, whole, part, copies(part) if axis == KIND else part.bit_count()))

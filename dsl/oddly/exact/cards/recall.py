@@ -1,0 +1,58 @@
+"""How much of a shuffle a query remembers. It starts with the least, and starts again with more if that fails.
+
+At the head of a loop, the cards that have been read are taken to be finished with. Forgetting never gives a wrong
+answer: a question about a forgotten card raises `Retry`, and so does one that a chooser should have known about.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from oddly.exact.cards.piles import Known
+from oddly.values.value import Value
+
+EVERYTHING = -1
+MOST_MISSES, MISSES_BEFORE_LISTING = 10, 3
+FURTHEST = 8
+
+
+class Recall(NamedTuple):
+    """The `pinned` positions are remembered, and those `near` an unread one. The latest miss was at a `distance`.
+
+    Before a decision, the card at each position that is `foreseen` is told apart by those classes.
+    """
+
+    pinned: int = 0
+    near: int = 0
+    misses: int = 0
+    distance: int | None = None
+    facts: bool = True  # whether answers may be kept as facts, after which nothing is forgotten
+    piles: bool | None = None  # whether small questions divide the piles; if unsure, until that has added up
+    listed: bool = False  # whether every order is simply listed
+    foreseen: frozenset[tuple[int, tuple[int, ...]]] = frozenset()
+
+    def kept(self, known: Known) -> int:
+        return self.pinned | _widened(known.unread, self.near)
+
+    def after_miss(self, known: Known, lost: int, *, few_orders: bool) -> Recall:
+        """Two misses as far behind the unread cards are taken for a window that moves with them."""
+        distance = next((n for n in range(FURTHEST) if _widened(known.unread, n) & lost == lost), None)
+        if self.misses + 1 >= (MISSES_BEFORE_LISTING if few_orders else MOST_MISSES):
+            return self._replace(pinned=EVERYTHING, listed=few_orders)
+        missed = self._replace(misses=self.misses + 1, distance=distance)
+        if distance and distance == self.distance:
+            return missed._replace(pinned=0, near=distance)
+        return missed._replace(pinned=self.pinned | lost)
+
+
+def _widened(places: int, steps: int) -> int:
+    for _ in range(steps):
+        places |= places << 1 | places >> 1
+    return places
+
+
+class Retry(Exception):
+    """The query must start again, with `better` in place of the recall `used` for this `deal`."""
+
+    def __init__(self, deal: Value, used: Recall, better: Recall) -> None:
+        self.deal, self.used, self.better = deal, used, better

@@ -1,0 +1,90 @@
+"""A list of independent rolls that is read item by item, as if dealt from a deck that never runs out.
+
+Each position has its own set of faces that may be there, and looking at one says nothing of another. So forgetting a
+position leaves no trace, and a loop over the list has as few states as one that rolls as it goes. For any question
+that this does not suit, the query starts again with the list as a view, which answers by folds.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+from oddly.base import OddlyError
+from oddly.exact.cards.decks import Deck
+from oddly.exact.cards.packs import Deal, Pack, places_in
+from oddly.exact.cards.piles import Cell, Known
+from oddly.exact.cards.recall import EVERYTHING, Recall
+from oddly.exact.law import Law, Leaf, Point, Table
+from oddly.exact.pools.folds import Fold
+from oddly.exact.pools.sequence import Independent
+from oddly.exact.splits import together
+
+PLENTY = 10**12  # copies of each face
+MOST_FACES, MOST_CASES = 5000, 2000  # the cases are those of a question about several items
+
+
+class Narrowed(Known):
+    """Every position is in one cell, whose kind is the faces that may be there. The one after the last may have any."""
+
+    def narrowed(self, kinds: dict[int, int]) -> tuple[Cell, ...]:
+        """With other kinds for these piles."""
+        piles, changed = dict[int, int](), sum(kinds)
+        for pile, kind in [*((pile & ~changed, kind) for kind, pile, _ in self.cells), *kinds.items()]:
+            piles[kind] = piles.get(kind, 0) | pile
+        return tuple(sorted((kind, pile, pile.bit_count()) for kind, pile in piles.items() if pile))
+
+    def has_forgotten(self, places: int) -> bool:
+        return bool(self.spent & places)
+
+    def forgetting(self, places: int) -> Known:
+        spent = self.spent | places & sum(self.piles)
+        if spent == self.spent:
+            return self
+        return self._replace(cells=self.narrowed({spent: self.possible(~0)}), unread=self.unread & ~spent, spent=spent)
+
+
+class RolledPack(Pack):
+    """`tables` has the law of each position."""
+
+    def __init__(self, deal: Deal, recall: Recall, tables: Sequence[Table]) -> None:
+        super().__init__(deal, recall)
+        everywhere = self.unseen.unread
+        self.unseen = Narrowed(((self.unseen.possible(everywhere), everywhere, self.size + 1),), everywhere)
+        self.copies = lambda kind: PLENTY
+        self.tables, self.look = tables, cache(self.kinds)
+
+    def by_piles(self, known: Known, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
+        assert isinstance(known, Narrowed)
+        unknown = [place for place in places_in(places) if not known.tells(1 << place, classes)]
+        if len(unknown) > 1 and len(unknown) * math.log(len(classes)) > math.log(MOST_CASES):
+            raise self.retry(listed=True)
+        looks = together([self.look(self.tables[place], known.possible(1 << place), classes) for place in unknown])
+        bits = [1 << place for place in unknown]
+        read = known._replace(unread=known.unread & ~0 << places.bit_length())  # those passed over count as read
+        return looks.map(lambda kinds: read._replace(cells=known.narrowed(dict(zip(bits, kinds)))))
+
+    def kinds(self, table: Table, possible: int, classes: tuple[int, ...]) -> Table:
+        """The faces that one roll may have, once its class is known."""
+        groups = (possible & group for group in classes)
+        weights = {kind: sum(table.weights.get(self.faces[n], 0) for n in places_in(kind)) for kind in groups}
+        return Table({kind: weight for kind, weight in weights.items() if weight}, sum(weights.values()))
+
+
+def deal_for(rolls: Independent) -> Deal | None:
+    """If the list is long enough to gain by it, and has a few plain faces with plain weights."""
+    try:
+        if not (rolls.closed and rolls.table().leaves and 0 < len(rolls.faces) <= MOST_FACES):
+            return None
+    except OddlyError:  # the program may never need its table
+        return None
+    plain = all(not law.table().specials and type(law.table().total) is int for law, _ in rolls.runs)
+    return Deal(rolls.size, rolls.faces, (PLENTY,) * len(rolls.faces)) if plain else None
+
+
+def face_down(rolls: Independent, deal: Deal, recall: Recall) -> Law:
+    if recall.listed or recall.pinned == EVERYTHING or recall.foreseen:
+        return rolls
+    pack = RolledPack(deal, recall, [table for law, times in rolls.runs for table in [law.table()] * times])
+    return Point(Deck(Leaf(pack), pack.unseen, range(deal.size)))

@@ -1,0 +1,85 @@
+"""What becomes of the shuffles in a whole state: at the head of a loop, in a chain, and before a decision."""
+
+from collections.abc import Callable, Iterable
+
+from oddly.base import budget
+from oddly.exact.cards.decks import Card, Dealt, Look
+from oddly.exact.cards.packs import most_orders
+from oddly.exact.cards.piles import Known
+from oddly.exact.law import Leaf
+from oddly.exact.splits import substitute
+from oddly.values.value import Value, specials_in
+
+MOST_TURNED = 2  # cards that a loop may look at one by one as facts, which are never forgotten
+MOST_FORESEEN = 9  # cards, past which a game is taken to read them all
+STATES_OF_AN_ORDER = 100
+KNOWS_THE_ORDER = (
+    "A chooser knows everything rolled so far, and so the order of a shuffled deck. If the cards are face down, keep "
+    "those that are left in a map, and `draw` each when it is turned."
+)
+
+
+def shuffles_in(values: Iterable[Value]) -> dict[Leaf, list[Dealt]]:
+    """The holders of each shuffle."""
+    found: dict[Leaf, list[Dealt]] = {}
+    for special in specials_in(values):
+        if isinstance(special, Dealt):
+            found.setdefault(special.leaf, []).append(special)
+    return found
+
+
+def _reach(holders: Iterable[Dealt]) -> int:
+    places = 0
+    for holder in holders:
+        places |= holder.reach
+    return places
+
+
+def _knowing(state: Value, owns: Callable[[Leaf], bool], change: Callable[[list[Dealt]], Known]) -> Value:
+    """Only the owner of a leaf sees all its holders, so only it may change what they know."""
+    owned = [holders for leaf, holders in shuffles_in(state).items() if owns(leaf)]
+    changes = {holders[0].leaf: known for holders in owned if (known := change(holders)) is not holders[0].known}
+    return substitute(state, changes) if changes else state
+
+
+def forgotten(state: Value, owns: Callable[[Leaf], bool]) -> Value:
+    """Without the order of the cards that nothing holds, or that have been read and are hopefully finished with."""
+    return _knowing(state, owns, _less)
+
+
+def _less(holders: list[Dealt]) -> Known:
+    known, pack, reach = holders[0].known, holders[0].pack, _reach(holders)
+    if known.facts:
+        if pack.recall.piles is False:
+            raise pack.retry(piles=True)
+        if sum(fact.fold.stop - fact.fold.start == 1 for fact in known.facts) > MOST_TURNED:
+            raise pack.retry(facts=False)
+        return known
+    held = _reach(holder for holder in holders if isinstance(holder, Card))
+    kept = reach if known.sealed else reach & (pack.recall.kept(known) | held)
+    return known.forgetting(~(kept | 1 << pack.size))
+
+
+def renamed(state: Value, owns: Callable[[Leaf], bool]) -> Value:
+    """With free leaves that are the same for every shuffle of the same cards, so that a chain finds a state again."""
+    leaves = [leaf for leaf in shuffles_in(state) if owns(leaf)]
+    return substitute(state, {leaf: leaf.source.name(n) for n, leaf in enumerate(leaves)}) if leaves else state
+
+
+def foreseen(state: Value, owns: Callable[[Leaf], bool]) -> Value:
+    """The state at a decision. It splits until all that the game will go on to read of its shuffles is known."""
+    return _knowing(state, owns, _sealed)
+
+
+def _sealed(holders: list[Dealt]) -> Known:
+    known, pack, reach = holders[0].known, holders[0].pack, _reach(holders)
+    if known.sealed:
+        return known
+    ahead = sorted((place, classes) for place, classes in pack.recall.foreseen if place & reach)
+    if unknown := [(place, classes) for place, classes in ahead if not known.tells(place, classes)]:
+        finest = max((classes for _, classes in unknown), key=len)
+        cards = reach.bit_count() if len(dict(ahead)) > MOST_FORESEEN else len(dict(unknown))
+        orders = most_orders(cards, [pack.copies(group) for group in finest])
+        budget().need_states(orders * STATES_OF_AN_ORDER, "This game", "states", KNOWS_THE_ORDER)
+        raise Look(holders[0], *unknown[0], None)
+    return known._replace(sealed=True)

@@ -1,0 +1,116 @@
+"""Lists and text that are made from unlisted lists, and pass questions on to those where they can."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+from oddly.exact.pools.folds import ItemsFor
+from oddly.exact.pools.rules import DISTINCT_COUNT, DISTINCT_SORTED, DISTINCT_SUM
+from oddly.exact.splits import Changes, Holder, substitute
+from oddly.values import lists
+from oddly.values.arithmetic import add
+from oddly.values.value import TRUTHS, Value, settled
+
+
+@dataclass(unsafe_hash=True, repr=False)
+class Composite(Holder):
+    """Once all its parts are plain, so is it."""
+
+    kind = "list"
+    rank = 6
+    parts: tuple[Value, ...]
+
+    def inner(self) -> Iterator[Value]:
+        return iter(self.parts)
+
+    def changed(self, changes: Changes) -> Value:
+        new = type(self)(substitute(self.parts, changes))
+        return new if any(isinstance(part, Holder) for part in new.parts) else new.settle()
+
+    def show(self) -> str:
+        return f"a {self.kind} of rolls"
+
+
+class Distinct(Composite):
+    """`unique` of its one part."""
+
+    def settle(self) -> Value:
+        return lists.unique(settled(self.parts[0]))
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        [whole] = self.parts
+        if name == "len":
+            return whole.ask(DISTINCT_COUNT)
+        if name == "sum" and whole.items.kinds <= {int, Fraction}:
+            return whole.ask(DISTINCT_SUM)
+        if name == "sorted" and whole.items.comparable:
+            return whole.ask(DISTINCT_SORTED)
+        return whole.as_list(name, *arguments) if name in ("in", "extreme") else NotImplemented
+
+
+class Joined(Composite):
+    """Its parts, end to end. Each is a tuple, or unlisted."""
+
+    joins = True
+
+    def settle(self) -> Value:
+        return reduce(add, map(settled, self.parts))
+
+    def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Joined | None:
+        """As for an unlisted list."""
+        parts = [
+            tuple([y for x in part for y in items_for(x)]) if type(part) is tuple else part.mapped(items_for, key)
+            for part in self.parts
+        ]
+        return None if None in parts else Joined(tuple(parts))
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        return joined(a, b) if name == "+" else NotImplemented
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        adders = {"len": lists.length, "sum": lists.total, "count": lists.count}
+        if name in adders:
+            return reduce(add, [adders[name](part, *arguments) for part in self.parts])
+        if name == "in":
+            return TRUTHS[any(lists.contains(arguments[0], part).number for part in self.parts)]
+        if name in ("any", "all"):
+            test, gather = (lists.any_of, any) if name == "any" else (lists.all_of, all)
+            return TRUTHS[gather(test(part).number for part in self.parts)]
+        if name == "extreme" and all(map(_comparable, self.parts)):
+            pick = lists.maximum if arguments[0] else lists.minimum
+            return pick(tuple([pick(part) for part in self.parts if lists.length(part) != 0]))
+        return NotImplemented
+
+
+def _comparable(part: Value) -> bool:
+    return type(part) is tuple or bool(part.items.comparable)
+
+
+def joined(a: Value, b: Value) -> Value:
+    """`a + b`, of which one is unlisted."""
+    if not all(type(x) is tuple or getattr(x, "joins", False) for x in (a, b)):
+        return NotImplemented
+    first, second = ([x] if not isinstance(x, Joined) else list(x.parts) for x in (a, b))
+    if type(first[-1]) is type(second[0]) is tuple:
+        first[-1] = add(first[-1], second.pop(0))
+    parts = [part for part in (*first, *second) if part != ()]
+    return Joined(tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+class Spelled(Composite):
+    """Text, whose one part is the list of its letters."""
+
+    kind = "text"
+
+    def settle(self) -> Value:
+        return "".join(settled(self.parts[0]))
+
+    def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Value:
+        return self.parts[0].mapped(items_for, key)
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        letter = name in ("count", "in") and type(arguments[0]) is str and len(arguments[0]) == 1
+        return self.parts[0].as_list(name, *arguments) if letter or name == "len" else NotImplemented

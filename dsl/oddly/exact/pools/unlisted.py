@@ -1,0 +1,198 @@
+"""Lists of dice or cards that have not been looked at, and answer each question by a fold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+from oddly.base import LimitError, OddlyError
+from oddly.exact.pools.composites import Distinct, joined
+from oddly.exact.pools.folds import FaceMap, Fold, ItemsFor, folded, stepped, unmapped
+from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM, Matches, Order, Rule
+from oddly.exact.splits import Changes, Holder, substitute
+from oddly.values import coercion, lists
+from oddly.values.bounds import Imprecise
+from oddly.values.comparisons import equal
+from oddly.values.notation import brief
+from oddly.values.value import TRUTHS, Truth, Value, specials_in
+
+KEPT_ITEMS = 50_000
+
+
+def _one(_: Value) -> int:
+    return 1
+
+
+class Unlisted(Holder):
+    """Each face stands for the `items` that a comprehension makes of it. With no `mapping`, that is the face."""
+
+    kind = "list"
+    rank = 6
+    mapping: FaceMap | None
+    joins = True  # `+` can keep it as a part
+    backwards = False  # whether folds see the items last first
+    endless = False  # whether explosions may add any number of dice
+    shows_any_face = False  # whether every face is sure to be in it in some run
+
+    @property
+    def items(self) -> FaceMap:
+        raise NotImplementedError
+
+    @property
+    def size(self) -> int:
+        """In faces."""
+        raise NotImplementedError
+
+    def ask(self, rule: Rule) -> Value:
+        """The rule's answer. If that is not yet known, it splits."""
+        raise NotImplementedError
+
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Value:
+        """For a list with one item for each face, unless it is only reversed. It may give `NotImplemented`."""
+        raise NotImplementedError
+
+    def but(self, **changes: Value) -> Self:
+        return type(self)(**vars(self) | changes)
+
+    def show(self) -> str:
+        return "a list of rolls"
+
+    def settle(self) -> Value:
+        return self.ask(LIST)[:: -1 if self.backwards else 1]
+
+    def item(self, index: int) -> Value:
+        return (self.sliced(index, index + 1 or None, None).ask(LIST) or (NotImplemented,))[0]
+
+    def highest_first(self) -> Unlisted | None:
+        """Its items as a pool, if they can stay unlisted."""
+        return None if self.endless or self.items.ranked is None else Ranked(self, range(lists.length(self)))
+
+    def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Self | None:
+        """A comprehension over this list, or `None` if it must be listed: a face that fails may not be in the roll.
+
+        Each case of a split asks again, so the result is kept under the `key` of the function, if it has one.
+        """
+        flip, images = -1 if self.backwards else 1, self.items.images
+        if key is not None and (key, flip) in images:
+            return self.but(mapping=images[key, flip])
+        try:
+            made = {x: items_for(x)[::flip] for x in self.items.distinct}
+        except OddlyError as error:
+            if isinstance(error, LimitError | Imprecise) or self.shows_any_face:
+                raise
+            return None
+        if next(specials_in(made.values()), None):
+            return None
+        if len(images) * len(made) > KEPT_ITEMS:
+            images.clear()
+        images[key, flip] = FaceMap((face, tuple([y for x in xs for y in made[x]])) for face, xs in self.items.items())
+        return self.but(mapping=images[key, flip])
+
+    def tested(self, rule: Rule, test: Callable[..., int], *given: Value) -> Value:
+        """The rule's answer for the list of `test(item, *given)`."""
+        marked = self.mapped(lambda x: (int(test(x, *given)),), (test, given))
+        return NotImplemented if marked is None else marked.ask(rule)
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        items = self.items
+        match name, *arguments:
+            case ("len",):
+                return self.size if items.one_each and not self.endless else self.tested(SUM, _one)
+            case ("sum",) if items.kinds <= {int, Fraction, Truth}:
+                view = self if Truth not in items.kinds else self.mapped(lambda x: (coercion.number(x, ""),))
+                return view.ask(SUM) if view else NotImplemented
+            case ("count", value):
+                return self.tested(SUM, lists.counted) if value is lists.MISSING else self.tested(SUM, equal, value)
+            case ("any",) | ("all",) | ("in", _):
+                test = equal if name == "in" else lists.counted
+                found = self.tested(SMALLEST if name == "all" else LARGEST, test, *arguments)
+                return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
+            case ("extreme", largest) if items.comparable:
+                return (self.ask(LARGEST if largest else SMALLEST) or (NotImplemented,))[0]
+            case ("item", int() as index) if items.one_each:
+                if not (self.endless or -self.size <= index < self.size):
+                    raise OddlyError(f"There is no item {brief(index)} in a list of {self.size}.", lists.FROM_ZERO)
+                return self.item(index)
+            case ("slice", *_) if items.one_each or arguments == (None, None, -1):
+                return self.sliced(*arguments)
+            case ("reversed",):
+                return self.sliced(None, None, -1)
+            case ("sorted",) if items.comparable:
+                ranked = self.highest_first()
+                return self.ask(SORTED) if ranked is None else ranked.sliced(None, None, -1)
+            case ("unique",) if items.ranked is not None and not self.endless:
+                return Distinct((self,))
+        return NotImplemented
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        other = b if a is self else a
+        if name == "+":
+            return joined(a, b)
+        if name not in ("==", "!=") or type(other) is not tuple or self.endless or any(specials_in([other])):
+            return NotImplemented
+        matched = self.ask(Rule(Matches(other[:: -1 if self.backwards else 1]), 0, Order.WRITTEN))
+        return TRUTHS[(matched == len(other)) == (name == "==")]
+
+
+@dataclass(frozen=True)
+class Within:
+    """The step of a fold over a list's items in their ranked order. Its state is a position, and the fold's own."""
+
+    fold: Fold
+
+    def __call__(self, state: tuple[int, Value], item: Value, count: int) -> tuple[int, Value]:
+        position, answer = state
+        if shown := self.fold.overlap(position, count):
+            answer = stepped(self.fold.rule, self.fold.items_of(item), shown, answer)
+        return min(position + count, self.fold.stop), answer
+
+
+@dataclass(unsafe_hash=True, repr=False)
+class Ranked(Unlisted):
+    """The `places` of another list once that is sorted, highest first. The other's items are its faces."""
+
+    whole: Unlisted
+    places: range
+    mapping: FaceMap | None = None
+    backwards: bool = False
+
+    @property
+    def items(self) -> FaceMap:
+        return unmapped(self.whole.items.distinct) if self.mapping is None else self.mapping
+
+    @property
+    def size(self) -> int:
+        return len(self.places)
+
+    def inner(self) -> Iterator[Value]:
+        return iter([self.whole])
+
+    def changed(self, changes: Changes) -> Value:
+        whole = substitute(self.whole, changes)
+        if isinstance(whole, Unlisted):
+            return self.but(whole=whole)
+        faces = [face for face, count in lists.tally(whole) for _ in range(count)][self.places.start : self.places.stop]
+        return tuple([item for face in faces for item in self.items[face]])[:: -1 if self.backwards else 1]
+
+    def ask(self, rule: Rule) -> Value:
+        if not self.places:
+            return rule.start
+        if self.size == lists.length(self.whole) and rule.order is not Order.WRITTEN:
+            whole = self.whole if self.mapping is None else self.whole.mapped(self.mapping.__getitem__)
+            assert whole is not None
+            return whole.ask(rule)
+        if rule.order is Order.RANKED and self.mapping is not None:
+            return folded(rule, [((item,), 1) for item in self.ask(LIST)])
+        step = Within(Fold(rule, self.places.start, self.places.stop, self.mapping))
+        return self.whole.ask(Rule(step, (0, rule.start), Order.RANKED))[1]
+
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Value:
+        places = self.places[:: -1 if self.backwards else 1][start:stop:step]
+        if abs(places.step) != 1:
+            return NotImplemented
+        return self.but(places=places[:: places.step] or range(0), backwards=places.step < 0)
+
+    def highest_first(self) -> Unlisted | None:
+        return self.but(backwards=False) if self.mapping is None else super().highest_first()
