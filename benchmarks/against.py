@@ -1,6 +1,6 @@
 """Time this checkout beside an earlier commit, and print a Markdown table.
 
-    python benchmarks/against.py COMMIT [sums pools everyday games large]
+    python benchmarks/against.py COMMIT [sums pools cards everyday games large]
 
 The two sides take turns, one forked run each, so that a busy moment of the machine slows both. The ratio is the median
 over the turns.

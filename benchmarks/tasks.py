@@ -5,6 +5,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import cards
 import peers
 from peers import chances
 
@@ -104,6 +105,9 @@ GROUPS = {
         icepool("largest_set(100d10)", lambda i: i.d10.pool(100).largest_count()),
         icepool("longest_run(50d12)", lambda i: i.d12.pool(50).largest_straight()),
         icepool("pairs_won(12d6, 12d6)", lambda i: i.d6.pool(12).sort_pair(">", i.d6.pool(12)).size()),
+    ],
+    "cards": [
+        *(icepool(program, build)._replace(label=label) for label, (program, build) in cards.QUESTIONS.items()),
     ],
     "everyday": [
         everyday("4d6kh3", lambda i: i.d6.highest(4, 3)),
