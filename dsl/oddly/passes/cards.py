@@ -108,7 +108,10 @@ def write_out(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
         return _written_out(_face_down(graph, lists) if lists else graph, body_of)
 
     plain = with_face_down(())
-    read = [rolls for rolls in _long_lists(graph) if _looks(with_face_down([rolls])) > _looks(plain)]
+    if not (lists := _long_lists(graph)):
+        return plain
+    before = _looks(plain)
+    read = [rolls for rolls in lists if _looks(with_face_down([rolls])) > before]
     return with_face_down(read) if read else plain
 
 
@@ -163,8 +166,8 @@ def _one_level(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
     shuffles, outer = Shuffles(graph), _outermost(graph)
     eaches = {part for part in outer if isinstance(part, core.Each) and shuffles.goes_card_by_card(part)}
     looped = with_expressions(graph, partial(loop_for, eaches.__contains__))
-    calls = {part for part in _outermost(looped) if isinstance(part, core.Call) and _can_open(part.function, body_of)}
-    if not (calls := set(filter(shuffles.takes_cards, calls))):
+    takers = [part for part in _outermost(looped) if isinstance(part, core.Call) and shuffles.takes_cards(part)]
+    if not (calls := {call for call in takers if _can_open(call.function, body_of)}):
         return graph
     return with_instructions(
         looped, lambda assembler, old, to: Opener(assembler, body_of, calls).instruction(old, to, None)

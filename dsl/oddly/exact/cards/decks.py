@@ -216,7 +216,7 @@ class Deck(Dealt, Unlisted):
         classes = pack.reading(self.items).classes
         unknown = sum(not known.tells(1 << place, classes) for place in self.places)
         orders = most_orders(unknown, [pack.copies(group) for group in classes])
-        if pack.few_orders and 4 * orders >= pack.deal.orders:
+        if pack.few_orders and 4 * orders >= pack.orders:
             raise pack.retry(listed=True)
         budget().need_states(orders, "This list of cards", "orders", USE_DRAW)
         return self.ask(LIST)

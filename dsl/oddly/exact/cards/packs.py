@@ -86,7 +86,8 @@ class Pack(Rolls):
         super().__init__()
         budget().need_memory(len(deal.faces) ** 2 // 8, "Telling this many different cards apart")
         self.deal, self.recall, self.size, self.faces = deal, recall, deal.size, deal.faces
-        self.few_orders = deal.orders <= THRESHOLDS.listed_orders
+        self.orders = deal.orders
+        self.few_orders = self.orders <= THRESHOLDS.listed_orders
         everywhere, total = mask_of(range(self.size + (self.size < sum(deal.copies)))), sum(deal.copies)
         self.unseen = Known(((mask_of(range(len(self.faces))), everywhere, total),), everywhere)
         self.copies: Copies = cache(lambda kind: sum(deal.copies[number] for number in places_in(kind)))
@@ -111,7 +112,7 @@ class Pack(Rolls):
     def answered(self, known: Known, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
         """What is known in each case of a question. Only with a `fold` can its answer be a fact."""
         if (key := (known, places, classes, fold)) not in self.answers:
-            if self.few_orders and 2 * len(self.answers) > self.deal.orders:
+            if self.few_orders and 2 * len(self.answers) > self.orders:
                 raise self.retry(listed=True)
             if len(self.answers) > KEPT_CASES:
                 self.answers.clear()
@@ -142,7 +143,8 @@ class Pack(Rolls):
         kinds = Reading((kind, kind) for kind, _, _ in known.cells).mapping(self.faces)
         piles = {pile: list[int]() for pile in sorted(known.piles)[:-1]}  # the last holds all the other cards
         for kind, pile, count in known.cells:
-            piles.get(pile, []).extend([kind] * count * (pile in piles))
+            if pile in piles:
+                piles[pile] += [kind] * count
         given = [Reply(fold_over(SORTED, pile, kinds), tuple(cards)) for pile, cards in piles.items()]
         cases = self.cases((*given, *known.facts), fold)
         return cases.map(lambda answer: known._replace(facts=(*known.facts, answer.fact)))
@@ -150,10 +152,7 @@ class Pack(Rolls):
     def joint(self, folds: Sequence[Fold]) -> Table:
         hands = {place: tuple([fold.covers(place) for fold in folds]) for place in range(max(f.stop for f in folds))}
         sizes = Counter(hand for hand in hands.values() if any(hand))
-        deck, places = (
-            Table(dict(zip(self.faces, self.deal.copies)), sum(self.deal.copies)),
-            dict(zip(hands.values(), hands)),
-        )
-        return face_by_face(
-            [Cards(deck, size) for size in sizes.values()], self.faces, folds, [places[x] for x in sizes]
-        )
+        places = dict(zip(hands.values(), hands))
+        deck = Table(dict(zip(self.faces, self.deal.copies)), sum(self.deal.copies))
+        groups = [Cards(deck, size) for size in sizes.values()]
+        return face_by_face(groups, self.faces, folds, [places[hand] for hand in sizes])

@@ -86,5 +86,5 @@ def deal_for(rolls: Independent) -> Deal | None:
 def face_down(rolls: Independent, deal: Deal, recall: Recall) -> Law:
     if recall.listed or recall.pinned == EVERYTHING or recall.foreseen:
         return rolls
-    pack = RolledPack(deal, recall, [table for law, times in rolls.runs for table in [law.table()] * times])
+    pack = RolledPack(deal, recall, rolls.tables)
     return Point(Deck(Leaf(pack), pack.unseen, range(deal.size)))

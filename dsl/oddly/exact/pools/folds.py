@@ -32,6 +32,11 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
         return tuple(dict.fromkeys(item for items in self.values() for item in items))
 
     @cached
+    def as_faces(self) -> "FaceMap":
+        """With its items for faces."""
+        return unmapped(self.distinct)
+
+    @cached
     def kinds(self) -> set[type]:
         return set(map(type, self.distinct))
 

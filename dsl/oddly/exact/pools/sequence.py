@@ -54,6 +54,11 @@ class Independent(Rolls):
     def faces(self) -> tuple[Value, ...]:
         return tuple(dict.fromkeys(face for law, _ in self.runs for face in law.table().weights))
 
+    @cached
+    def tables(self) -> list[Table]:
+        """One for each item."""
+        return [table for law, times in self.runs for table in [law.table()] * times]
+
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
         name = row.name
         if name == "item" and operands[0] is self and self.closed and len(self.runs) == self.size:
@@ -85,7 +90,7 @@ class Independent(Rolls):
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
         if lists > math.log2(most or 0.5) and all(table.closed and not table.specials for table in tables):
             return Point(View(Leaf(self)))
-        return together([table for table, (_, times) in zip(tables, self.runs) for _ in range(times)], "This list")
+        return together([*self.tables], "This list")
 
     def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
         """Facts about other items have no bearing, unless one overlaps those that do."""
@@ -96,7 +101,7 @@ class Independent(Rolls):
         return super().cases(tuple([fact for fact in facts if start <= fact.fold.start < stop]), fold)
 
     def joint(self, folds: Sequence[Fold]) -> Table:
-        tables = [table for law, times in self.runs for table in [law.table()] * times]
+        tables = self.tables
         seen = [(place, table) for place, table in enumerate(tables) if any(fold.covers(place) for fold in folds)]
         if any(fold.rule.order is Order.RANKED for fold in folds) and not any(fold.needs_order for fold in folds):
             parts = [(table, *(fold.covers(place) for fold in folds)) for place, table in seen]

@@ -9,7 +9,7 @@ from typing import Self
 
 from oddly.base import LimitError, OddlyError
 from oddly.exact.pools.composites import Distinct, joined
-from oddly.exact.pools.folds import FaceMap, Fold, ItemsFor, folded, stepped, unmapped
+from oddly.exact.pools.folds import FaceMap, Fold, ItemsFor, folded, stepped
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM, Matches, Order, Rule
 from oddly.exact.splits import Changes, Holder, substitute
 from oddly.values import coercion, lists
@@ -75,7 +75,7 @@ class Unlisted(Holder):
         Each case of a split asks again, so the result is kept under the `key` of the function, if it has one.
         """
         flip, images = -1 if self.backwards else 1, self.items.images
-        if key is not None and (key, flip) in images:
+        if (key, flip) in images:
             return self.but(mapping=images[key, flip])
         try:
             made = {x: items_for(x)[::flip] for x in self.items.distinct}
@@ -85,10 +85,12 @@ class Unlisted(Holder):
             return None
         if next(specials_in(made.values()), None):
             return None
-        if len(images) * len(made) > KEPT_ITEMS:
-            images.clear()
-        images[key, flip] = FaceMap((face, tuple([y for x in xs for y in made[x]])) for face, xs in self.items.items())
-        return self.but(mapping=images[key, flip])
+        mapping = FaceMap((face, tuple([y for x in xs for y in made[x]])) for face, xs in self.items.items())
+        if key is not None:
+            if len(images) * len(made) > KEPT_ITEMS:
+                images.clear()
+            images[key, flip] = mapping
+        return self.but(mapping=mapping)
 
     def tested(self, rule: Rule, test: Callable[..., int], *given: Value) -> Value:
         """The rule's answer for the list of `test(item, *given)`."""
@@ -160,7 +162,7 @@ class Ranked(Unlisted):
 
     @property
     def items(self) -> FaceMap:
-        return unmapped(self.whole.items.distinct) if self.mapping is None else self.mapping
+        return self.whole.items.as_faces if self.mapping is None else self.mapping
 
     @property
     def size(self) -> int:
