@@ -20,6 +20,7 @@ if __name__ == "__main__":
         for name in group:
             print(f"\n### `{names[name].signature}`\n\n{as_markdown(names[name].doc)}")
     print("\n## Built in\n\n| Function | Gives |\n|---|---|")
-    for entry in names.values():
-        if not entry.source:
-            print(f"| `{entry.signature}` | {entry.doc} |")
+    built_in = {entry.signature: entry.doc.split("\n\n") for entry in names.values() if not entry.source}
+    for signature, (summary, *_) in built_in.items():
+        print(f"| `{signature}` | {summary} |")
+    print("\n" + as_markdown("\n".join(example for _, *examples in built_in.values() for example in examples)))

@@ -1,16 +1,20 @@
 """The language's operations on formulas."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import starmap
+from typing import cast
 
 from oddly.base import Unmet
 from oddly.symbolic import facts
 from oddly.symbolic.facts import SIGNS
-from oddly.symbolic.formula import SYMBOLIC, Formula, Power, of_atom
+from oddly.symbolic.formula import SYMBOLIC, Atom, Formula, Power, Radical, of_atom
 from oddly.values.arithmetic import FIELD, multiply, power
 from oddly.values.assumptions import Signs
-from oddly.values.comparisons import RELATIONS, beside_infinity, equal, less
-from oddly.values.value import TRUTHS, Special, Value, assume_nonzero
+from oddly.values.comparisons import RELATIONS, beside_infinity, compare, equal, less
+from oddly.values.roots import Root, square_root
+from oddly.values.value import TRUTHS, Special, Value, assume_nonzero, ratio
 
 
 @dataclass(unsafe_hash=True, repr=False)
@@ -30,19 +34,41 @@ class Condition(Special):
 def _operate(name: str, a: Value, b: Value) -> Value:
     if float in (type(a), type(b)):
         return beside_infinity(name, a, b)
+    a, b = (_as_formula(x) if isinstance(x, Root) else x for x in (a, b))
     if not all(isinstance(x, int | Fraction | Formula) for x in (a, b)):
         return NotImplemented
     if name in RELATIONS:
-        if isinstance(difference := a - b, Formula):
+        if isinstance(difference := _roots_reduced(a - b), Formula):
             return Condition(difference, SIGNS[name])
-        return TRUTHS[RELATIONS[name](difference, 0)]
+        return compare(name, difference, 0)
     if name == "^" and isinstance(b, Formula):
         return _to_the(a, b)
     if name == "^":
         assume_nonzero(a if type(b) is int and b < 0 else 1)
-        return a**b if type(b) is int else NotImplemented
+        return _roots_reduced(a**b) if type(b) is int else NotImplemented
     assume_nonzero(b if name == "/" else 1)
-    return FIELD[name](a, b)
+    return _roots_reduced(FIELD[name](a, b))
+
+
+def _as_formula(number: Root) -> Value:
+    return sum(scale * (of_atom(Radical(square)) if square > 1 else 1) for square, scale in number.terms.items())
+
+
+def _roots_reduced(value: Value) -> Value:
+    """Polynomials take a root for one more symbol. This puts its square in, and gives a number if no symbol is left."""
+    if not isinstance(value, Formula) or Radical not in map(type, value.atoms):
+        return value
+
+    def raised(atom: Atom, n: int) -> Value:
+        return atom.square ** (n // 2) * of_atom(atom) ** (n % 2) if isinstance(atom, Radical) else of_atom(atom) ** n
+
+    top, bottom = (
+        sum(math.prod(starmap(raised, atoms), start=factor) for factor, atoms in value.terms(polynomial))
+        for polynomial in (value.top, value.bottom)
+    )
+    if isinstance(value := ratio(top, bottom), Formula) and not value.symbols():
+        return value.with_values(lambda atom: square_root(cast(Radical, atom).square))
+    return value
 
 
 def _to_the(base: Value, exponent: Formula) -> Value:

@@ -101,8 +101,10 @@ def _term_signs(factor: int, atoms: list[tuple[Atom, int]], whole: Formula) -> S
         if isinstance(atom, Symbol):
             shifted = atom.within and atom in whole.symbols()
             own = SIGNS[">="] if shifted else _factor_signs(of_atom(atom))
+        elif isinstance(atom, Power):
+            own = SIGNS[">"] if signs_of(atom.base) == SIGNS[">"] else ANY_SIGN
         else:
-            own = SIGNS[">"] if isinstance(atom, Power) and signs_of(atom.base) == SIGNS[">"] else ANY_SIGN
+            own = SIGNS[">"] if certainly(atom.square, "!=") else SIGNS[">="]
         signs = times(signs, _raised(own, exponent))
     return signs
 

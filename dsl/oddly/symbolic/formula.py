@@ -44,11 +44,13 @@ class Power(NamedTuple):
 
 
 class Radical(NamedTuple):
-    square: Formula
+    """The root of a formula or of a whole number."""
+
+    square: Value
 
     @property
     def order(self) -> tuple[int, str]:
-        return -1, repr(self.square)
+        return -1, repr(self.square) if isinstance(self.square, Formula) else write(self.square)
 
 
 Atom = Symbol | Power | Radical

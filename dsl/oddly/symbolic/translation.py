@@ -16,7 +16,7 @@ from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
 from oddly.values.assumptions import FACTS, Fact
 from oddly.values.bounds import Bounds, no_bounds_on_formulas
 from oddly.values.comparisons import MIRRORED
-from oddly.values.roots import Root
+from oddly.values.roots import Root, square_root
 from oddly.values.value import Truth, Value
 
 RELATION_OF = {signs: name for name, signs in SIGNS.items()}
@@ -33,10 +33,8 @@ def exported(value: Value) -> Any:
         case float():
             return sympy.oo if value > 0 else -sympy.oo
         case Root():
-            short = value.square.numerator * value.square.denominator < SHORT_ROOT
-            root = sympy.sqrt(exported(value.square), evaluate=short)
-            scaled = root if value.scale == 1 else sympy.Mul(exported(value.scale), root, evaluate=short)
-            return sympy.Add(exported(value.shift), scaled, evaluate=short) if value.shift else scaled
+            squares = sorted(value.signed_squares, key=abs)
+            return sympy.Add(*map(_root, squares), evaluate=all(map(_is_short, squares)))
         case Formula():
             return _factored(value)
         case Bounds():
@@ -44,6 +42,17 @@ def exported(value: Value) -> Any:
         case Condition():
             return relation(simplest(value.formula, value.signs))
     return piecewise([(facts, exported(inner)) for facts, inner in cases_of(value)])
+
+
+def _is_short(square: Fraction) -> bool:
+    return abs(square.numerator) * square.denominator < SHORT_ROOT
+
+
+def _root(signed_square: Fraction) -> Any:
+    if type(size := square_root(abs(signed_square))) is Root:
+        root = sympy.sqrt(exported(abs(signed_square)), evaluate=_is_short(signed_square))
+        return root if signed_square > 0 else sympy.Mul(-1, root, evaluate=_is_short(signed_square))
+    return exported(size if signed_square > 0 else -size)
 
 
 def symbol_of(symbol: Symbol) -> Any:

@@ -35,7 +35,6 @@ NAMES = {
     "int": "Write `floor(x)` or `round(x)`.",
     "set": "Write `unique(xs)`.",
     "pow": "Write `a ^ b`.",
-    "sqrt": "Numbers are fractions. `sd(x)` gives the one square root that Oddly has.",
     "drop": "Write `4d6dl1` to drop the lowest, or `4d6dh1` the highest.",
     "keep": "Write `4d6kh3` to keep the highest three, or `4d6kl3` the lowest.",
     "vs": "Write `P(a >= b)` for a chance, or `compare(a, b)` for a table.",

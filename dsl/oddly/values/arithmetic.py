@@ -86,6 +86,9 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
         if b == 0 and name in ("/", "//", "%"):
             raise OddlyError(f"Cannot divide {brief(a)} by zero.")
         if name == "^":
+            if type(b) is Fraction and b.denominator == 2:
+                hint = f"Write `sqrt({brief(a)}){'' if b.numerator == 1 else f' ^ {brief(b.numerator)}'}`."
+                raise OddlyError(f"An exponent must be a whole number, not {describe(b)}.", hint)
             return _power(a, coercion.whole(b, "An exponent"))
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
     if isinstance(a, Special) or isinstance(b, Special):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from typing import TypeVar
 
-from oddly.values import arithmetic, coercion, lists, permutations, sizes, transfer
+from oddly.values import arithmetic, coercion, lists, permutations, roots, sizes, transfer
 from oddly.values.comparisons import COMPARISONS, MIRRORED
 from oddly.values.shapes import ANY, NUMBER, TEXT, TRUTH, WHOLE, Shape, map_of, row_of
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
@@ -36,6 +36,7 @@ class Operation:
 
     A last word `...` repeats the one before. It `gives` a shape, or a function from the shapes of its operands to one.
     A built-in has a `doc`, and a `signature` as a person would write it, in which `=` marks what may be left out.
+    An example may follow the `doc` after an empty line, as in the library.
     """
 
     name: str
@@ -79,6 +80,8 @@ ROWS = [
     Operation("ceil", arithmetic.ceil, "number", NUMBER, SAFE, "x", "The number rounded up."),
     Operation("round", arithmetic.round_, "number whole", NUMBER, SAFE,
               signature="x, places = 0", doc="The number rounded, with halves going away from zero."),
+    Operation("sqrt", roots.sqrt, "number", NUMBER,
+              signature="x", doc="The exact square root.\n\n> sqrt(8) * sqrt(3)\n2*sqrt(6) ≈ 4.89898"),
     Operation("sorted", lists.ascending, "list", transfer.ascending, ORDERLESS,
               signature="xs, reverse = false", doc="The items, smallest first."),
     Operation("reversed", lists.backwards, "list", transfer.backwards, SAFE, "xs", "The items, last first."),

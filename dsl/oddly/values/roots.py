@@ -1,31 +1,48 @@
-"""Square roots, held exactly, for standard deviations."""
+"""Square roots of fractions, and all that `+ - * /` make of them, held exactly.
+
+Two roots are *alike* if their quotient is a fraction. Unlike roots are linearly independent over the fractions
+(Besicovitch, 1940), so once like ones are gathered, a number has one form, and is a fraction only if no root is left.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
 
-from oddly.base import OddlyError, write_fraction
-from oddly.values.arithmetic import FIELD, divide, multiply
+from oddly.base import OddlyError, Unmet, budget, cached, write_fraction
+from oddly.values.arithmetic import FIELD, divide, multiply, numeric
 from oddly.values.bounds import Bounds, between, ends
-from oddly.values.comparisons import RELATIONS, beside_infinity
+from oddly.values.comparisons import RELATIONS, beside_infinity, less
+from oddly.values.notation import brief
 from oddly.values.value import TRUTHS, Special, Value, offer, tidy
 
 BITS_BESIDE_BOUNDS = 400
 LARGEST_POWER = 64
+LARGEST_FACTOR = 200  # whose square is taken out from under a root
+Terms = Iterable[tuple[int, Fraction]]  # whole numbers, each with the factor of its root
+
+
+def sqrt(x: Value) -> Value:
+    x = numeric(x, "The argument of `sqrt`")
+    if less(x, 0):
+        raise Unmet(f"A negative number has no square root, and this is {brief(x)}.")
+    return x if type(x) is float else square_root(x)
 
 
 def square_root(x: Value) -> Value:
+    """Of what is known not to be negative."""
     if isinstance(x, Bounds):
         bits = 16 + int(1 / (x.high - x.low)).bit_length()
         return between(_root_bounds(max(x.low, Fraction(0)), bits)[0], _root_bounds(x.high, bits)[1])
     if isinstance(x, Special):
-        return x.square_root()
-    top, bottom = math.isqrt(x.numerator), math.isqrt(x.denominator)
-    if (top * top, bottom * bottom) == (x.numerator, x.denominator):
-        return tidy(Fraction(top, bottom))
-    return Root(Fraction(0), Fraction(1), Fraction(x))
+        return square_root(x.settle()) if (found := x.square_root()) is NotImplemented else found
+    square, scale = x.numerator * x.denominator, Fraction(1, x.denominator)
+    budget().need_seconds(square.bit_length() ** 2 * 1e-12, "This square root")
+    for factor in range(2, min(math.isqrt(square), LARGEST_FACTOR) + 1):
+        while square % (factor * factor) == 0:
+            square, scale = square // (factor * factor), scale * factor
+    return _gathered([(square, scale)]) if square else 0
 
 
 def _root_bounds(x: Fraction, bits: int) -> tuple[Fraction, Fraction]:
@@ -33,25 +50,58 @@ def _root_bounds(x: Fraction, bits: int) -> tuple[Fraction, Fraction]:
     return Fraction(low, 1 << bits), Fraction(low + 1, 1 << bits)
 
 
+def _like(square: int, others: Iterable[int]) -> tuple[int, Fraction] | None:
+    """The one of the others whose root is like this one's, and the quotient of the two roots."""
+    budget().tick()
+    for other in others:
+        if (root := math.isqrt(square * other)) ** 2 == square * other:
+            return other, Fraction(root, other)
+    return None
+
+
+def _gathered(terms: Terms, unlike: Terms = ()) -> Value:
+    """The sum of the terms, and of others that are gathered already."""
+    found = {1: Fraction(0), **dict(unlike)}
+    for square, scale in terms:
+        square, quotient = _like(square, found) or (square, Fraction(1))
+        found[square] = found.get(square, 0) + scale * quotient
+    found = {square: scale for square, scale in sorted(found.items()) if scale}
+    return Root(found) if found.keys() - {1} else tidy(found.get(1, 0))
+
+
+def _terms(x: Value) -> Terms:
+    return x.terms.items() if isinstance(x, Root) else [(1, Fraction(x))]
+
+
+def _product(a: Value, b: Value) -> Value:
+    def term(x: int, y: int, scale: Fraction) -> tuple[int, Fraction]:
+        return x * y // (common := math.gcd(x, y)) ** 2, scale * common
+
+    return _gathered(term(x, y, f * g) for x, f in _terms(a) for y, g in _terms(b))
+
+
 class Root(Special):
-    """The irrational number `shift + scale * sqrt(square)`."""
+    """An irrational number. `terms` has the factor of each unlike root, by its square. That of 1 is the fraction."""
 
     rank = 3
 
-    def __init__(self, shift: Fraction, scale: Fraction, square: Fraction) -> None:
-        self.shift, self.scale, self.square = shift, scale, square
+    def __init__(self, terms: dict[int, Fraction]) -> None:
+        self.terms = terms
 
-    def identity(self) -> tuple[Fraction, Fraction]:
-        return self.shift, self.scale * abs(self.scale) * self.square
+    @cached
+    def signed_squares(self) -> frozenset[Fraction]:
+        """Those of its terms, which are the same however each was written."""
+        return frozenset(scale * abs(scale) * square for square, scale in self.terms.items())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Root) and self.identity() == other.identity()
+        return isinstance(other, Root) and self.signed_squares == other.signed_squares
 
     def __hash__(self) -> int:
-        return hash(self.identity())
+        return hash(self.signed_squares)
 
     def bounds(self, bits: int) -> Bounds:
-        within: Bounds = Bounds(*_root_bounds(self.square, bits)) * self.scale + self.shift
+        parts = (Bounds(*_root_bounds(abs(x), bits)) * (1 if x > 0 else -1) for x in self.signed_squares)
+        within: Bounds = reduce(Bounds.__add__, parts)
         return within
 
     def operate(self, name: str, *operands: Value) -> Value:
@@ -59,32 +109,35 @@ class Root(Special):
             return offer(name, *(self.bounds(BITS_BESIDE_BOUNDS) if x is self else x for x in operands))
         if float in map(type, operands):
             return beside_infinity(name, *operands)
-        if name in RELATIONS:
-            return TRUTHS[RELATIONS[name](_order(*operands), 0)]
-        if name == "^" and type(exponent := operands[1]) is int and abs(exponent) <= LARGEST_POWER:
-            product = reduce(multiply, [self] * abs(exponent), 1)
-            return product if exponent >= 0 else divide(1, product)
-        parts = [self.parts(operand) for operand in operands]
-        if name not in FIELD or parts[0] is None or parts[1] is None:
+        if not all(isinstance(x, int | Fraction | Root) for x in operands):
             return NotImplemented
-        (a, b), (c, d) = parts[0], parts[1]
+        a, b = operands
+        if name in RELATIONS:
+            return TRUTHS[RELATIONS[name](_order(a, b), 0)]
+        if name == "^" and type(b) is int and abs(b) <= LARGEST_POWER:
+            product = reduce(multiply, [self] * abs(b), 1)
+            return product if b >= 0 else divide(1, product)
+        if name in ("+", "-"):
+            return _gathered(((square, FIELD[name](0, scale)) for square, scale in _terms(b)), _terms(a))
         if name == "/":
-            norm = c * c - d * d * self.square
-            if not norm:
-                raise OddlyError("Cannot divide by zero.")
-            c, d = c / norm, -d / norm
-        if name in ("*", "/"):
-            shift, scale = a * c + b * d * self.square, a * d + b * c
-        else:
-            shift, scale = (a + c, b + d) if name == "+" else (a - c, b - d)
-        return Root(shift, scale, self.square) if scale else tidy(shift)
+            while isinstance(b, Root):
+                a, b = _product(a, conjugate := b.conjugate()), _product(b, conjugate)
+            if b == 0:
+                raise OddlyError(f"Cannot divide {brief(a)} by zero.")
+            return _product(a, 1 / Fraction(b))
+        return _product(a, b) if name == "*" else NotImplemented
 
-    def parts(self, x: Value) -> tuple[Fraction, Fraction] | None:
-        """`x` as a shift and a multiple of this root, if it is one."""
-        if isinstance(x, Root):
-            factor = square_root(x.square / self.square)
-            return None if isinstance(factor, Root) else (x.shift, x.scale * factor)
-        return (Fraction(x), Fraction(0)) if isinstance(x, int | Fraction) else None
+    def conjugate(self) -> "Root":
+        """It is `u + v`, where `u` has only products of all its independent roots but the last. This is `u - v`.
+
+        Their product is `u^2 - v^2`, in which that last root has gone.
+        """
+        fewer, products = [1], [1]
+        for square in self.terms:
+            if not _like(square, products):
+                fewer, products = products, products + [square * x // math.gcd(square, x) ** 2 for x in products]
+                budget().need_states(len(products) ** 2, "Dividing by this sum of roots", "terms")
+        return Root({square: scale if _like(square, fewer) else -scale for square, scale in self.terms.items()})
 
     def rounded(self, rule: Callable[[Fraction], int]) -> Value:
         bits = 64
@@ -93,16 +146,22 @@ class Root(Special):
         return rule(within.low)
 
     def settle(self) -> NoReturn:
-        hint = "A square root can be shown, rounded and compared. Round it first, or use `variance`."
-        raise OddlyError(f"{self.show()} is not a fraction, and one is needed here.", hint)
+        hint = "Square roots can be added, multiplied, divided, compared and rounded. Round this one first."
+        raise OddlyError(f"{brief(self)} is not a fraction, and one is needed here.", hint)
 
     def sort_key(self) -> tuple[int, Fraction]:
         return 2, self.bounds(BITS_BESIDE_BOUNDS).low
 
     def show(self) -> str:
-        root = f"sqrt({write_fraction(self.scale**2 * self.square)})"
-        sign = "+" if self.scale > 0 else "-"
-        return f"{write_fraction(self.shift)} {sign} {root}" if self.shift else root if sign == "+" else sign + root
+        return " + ".join(map(_written, self.terms, self.terms.values())).replace("+ -", "- ")
+
+
+def _written(square: int, scale: Fraction) -> str:
+    if square == 1:
+        return write_fraction(scale)
+    top, bottom = map(write_fraction, scale.as_integer_ratio())
+    times = {"1": "", "-1": "-"}.get(top, f"{top}*")
+    return f"{times}sqrt({write_fraction(square)})/{bottom}".removesuffix("/1")
 
 
 def _order(a: Value, b: Value) -> int:
