@@ -21,6 +21,9 @@ FUNCTIONS = {
     ("pow", 2): "{a} ^ {b}",
     ("print", 1): "{0}",
     **{(name, 2): "comb({0}, {1})" for name in ("C", "nCr", "ncr", "binom")},
+    **{(name, 2): "perm({0}, {1})" for name in ("nPr", "npr")},
+    ("prod", 1): "product({0})",
+    ("combinations", 2): "subsets({0}, {1})",
 }
 # The receiver is the first argument. Values never change, so these give the variable a new one.
 METHODS = {
@@ -30,8 +33,8 @@ METHODS = {
     ("sort", 1): "{0} = sorted({0})",
     ("reverse", 1): "{0} = reversed({0})",
 }
-MODULES = ("math", "random")
-ALSO_FUNCTIONS = ("mean", "variance", "sd", "median", "mode", "quantile", "shuffle")
+MODULES = ("math", "random", "itertools")
+ALSO_FUNCTIONS = ("mean", "variance", "sd", "median", "mode", "quantile", "shuffle", "perm")
 
 
 def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:

@@ -87,8 +87,8 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
             raise OddlyError(f"Cannot divide {brief(a)} by zero.")
         if name == "^":
             if type(b) is Fraction and b.denominator == 2:
-                hint = f"Write `sqrt({brief(a)}){'' if b.numerator == 1 else f' ^ {brief(b.numerator)}'}`."
-                raise OddlyError(f"An exponent must be a whole number, not {describe(b)}.", hint)
+                root = f"sqrt({brief(a)})" + ("" if b.numerator == 1 else f" ^ {brief(b.numerator)}")
+                raise OddlyError(f"An exponent must be a whole number, not {describe(b)}.", f"Write `{root}`.")
             return _power(a, coercion.whole(b, "An exponent"))
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
     if isinstance(a, Special) or isinstance(b, Special):
@@ -164,28 +164,3 @@ def _rounded(name: str, rule: Callable[[Fraction], int], x: Value) -> Value:
         return result
     checked = coercion.number(x, f"The argument of `{name}`")
     return checked if isinstance(checked, float) else rule(Fraction(checked))
-
-
-def factorial(n: Value) -> int:
-    checked = coercion.natural(n, "The argument of `factorial`")
-    budget().need_bits(checked * max(checked.bit_length() - 2, 0), "This factorial")
-    if checked < 5000:
-        return math.factorial(checked)
-    from flint import fmpz
-
-    return int(fmpz.fac_ui(checked))
-
-
-def comb(n: Value, k: Value) -> int:
-    size, chosen = (coercion.natural(x, "An argument of `comb`") for x in (n, k))
-    if chosen > size:
-        return 0
-    fewer = min(chosen, size - chosen)
-    length = min(size, fewer * (size // max(fewer, 1) * 3).bit_length())
-    budget().need_bits(length, "This number of combinations")
-    if fewer < 2000 or size >> 63:
-        budget().need_seconds(length * length * 1e-12, "This number of combinations")
-        return math.comb(size, fewer)
-    from flint import fmpz
-
-    return int(fmpz.bin_uiui(size, fewer))

@@ -7,7 +7,7 @@ from functools import reduce
 
 from oddly.base import OddlyError, did_you_mean
 from oddly.values import coercion, sizes
-from oddly.values.arithmetic import add, negative, numeric
+from oddly.values.arithmetic import add, multiply, negative, numeric
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
 from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, identity, is_whole_formula, settled
@@ -158,6 +158,13 @@ def total(xs: Value, start: Value = 0) -> Value:
     if (result := _shortcut("sum", xs)) is not NotImplemented:
         return add(start, result)
     return reduce(add, coercion.items(xs, "The argument of `sum`"), start)
+
+
+def product(xs: Value) -> Value:
+    if (result := _shortcut("product", xs)) is not NotImplemented:
+        return result
+    factors = coercion.items(xs, "The argument of `product`")
+    return reduce(multiply, (numeric(x, "An item of a product") for x in factors), 1)
 
 
 def count(xs: Value, value: Value = MISSING) -> Value:

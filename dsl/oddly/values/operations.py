@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from typing import TypeVar
 
-from oddly.values import arithmetic, coercion, lists, permutations, roots, sizes, transfer
+from oddly.values import arithmetic, coercion, combinatorics, lists, permutations, roots, sizes, transfer
 from oddly.values.comparisons import COMPARISONS, MIRRORED
 from oddly.values.shapes import ANY, NUMBER, TEXT, TRUTH, WHOLE, Shape, map_of, row_of
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
@@ -70,6 +70,8 @@ ROWS = [
               signature="x, ...", doc="The largest argument, or the largest item of one list."),
     Operation("sum", lists.total, "list", transfer.total, summand=(),
               signature="xs, start = 0", doc="The items added up."),
+    Operation("product", lists.product, "list", NUMBER,
+              signature="xs", doc="The items multiplied together.\n\n> P(product(pool(3d6)) % 2 == 0)\n7/8 = 87.5%"),
     Operation("count", lists.count, "list any", WHOLE, SAFE, summand=("counted",),
               signature="xs, value = true", doc="How many items are true, or equal to `value`."),
     Operation("any", lists.any_of, "list", TRUTH, signature="xs", doc="Whether some item is true."),
@@ -97,9 +99,19 @@ ROWS = [
     Operation("items", lists.pairs, "map", transfer.pairs, SAFE, "m", "Each entry of a map as `[key, value]`."),
     Operation("keys", lists.keys, "map", transfer.keys, SAFE, "m", "The keys of a map."),
     Operation("values", lists.values, "map", transfer.values, SAFE, "m", "The values of a map."),
-    Operation("comb", arithmetic.comb, "whole whole", WHOLE,
+    Operation("comb", combinatorics.comb, "whole whole", WHOLE,
               signature="n, k", doc="The number of ways to choose `k` things from `n`."),
-    Operation("factorial", arithmetic.factorial, "whole", WHOLE, signature="n", doc="The product of 1 to `n`."),
+    Operation("factorial", combinatorics.factorial, "whole", WHOLE, signature="n", doc="The product of 1 to `n`."),
+    Operation("gcd", combinatorics.gcd, "whole whole ...", WHOLE, LATTICE, signature="n, ...",
+              doc="The greatest common divisor of the arguments, or of one list.\n\n> gcd(12, 18)\n6"),
+    Operation("lcm", combinatorics.lcm, "whole whole ...", WHOLE, LATTICE, signature="n, ...",
+              doc="The least common multiple of the arguments, or of one list.\n\n> lcm(1..6)\n60"),
+    Operation("subsets", combinatorics.subsets, "list whole", transfer.rows, signature="xs, k = none",
+              doc="Every choice of `k` items, or of any number, each in the list's order."
+                  "\n\n> subsets(1..3, 2)\n[[1, 2], [1, 3], [2, 3]]"),
+    Operation("permutations", combinatorics.permutations, "list whole", transfer.rows, signature="xs, k = none",
+              doc="Every order of `k` items, or of all. Equal items count as different ones."
+                  "\n\n> permutations([1, 2, 2], 2)\n[[1, 2], [1, 2], [2, 1], [2, 2], [2, 1], [2, 2]]"),
     Operation("kind", kind, "any", TEXT, SAFE, "x", 'One of "nothing", "truth", "number", "text", "list" and "map".'),
     Operation("argmax", lists.argmax, "map", transfer.keys,
               signature="m", doc="Every key of a map that ties for the largest value."),

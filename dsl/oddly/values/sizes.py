@@ -19,6 +19,7 @@ LONG_LIST = 1000
 SMALL = 1 << 62
 DEPTH_PER_BRACKET = 10
 SECONDS_PER_ITEM = 5e-8
+BYTES_PER_LIST = 56
 
 
 class Size(NamedTuple):
@@ -136,3 +137,10 @@ def need_room_for(choices: Iterable[tuple[Collection[Value], int]]) -> None:
             largest, deepest = map(max, zip(Size(0, 0), *map(size_of, values), Size(0, 0)))
             items, depth = items + times * largest, max(depth, deepest)
     _need_room(Size(items, 1 + depth))
+
+
+def need_room_for_rows(count: int, length: int, items: Items) -> None:
+    """For so many lists, each with `length` of these items, in which every item comes equally often."""
+    whole = size_of(items)
+    _need_room(Size(count + count * length * whole.items // max(len(items), 1), 1 + whole.depth))
+    budget().need_memory(count * (BYTES_PER_LIST + 8 * length), "This list")

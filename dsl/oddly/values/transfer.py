@@ -128,3 +128,7 @@ def zipped(*lists: Shape) -> Shape:
 
 def tally(*pools: Shape) -> Shape:
     return list_of(row_of(union(xs.elements for xs in pools), *[WHOLE] * len(pools)))
+
+
+def rows(xs: Shape, *_: Shape) -> Shape:
+    return list_of(list_of(xs.elements))

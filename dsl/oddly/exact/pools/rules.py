@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from oddly.values.arithmetic import add
+from oddly.values.arithmetic import add, multiply, power
 from oddly.values.comparisons import equal, in_order
 from oddly.values.lists import larger, smaller
 from oddly.values.value import Value
@@ -33,6 +33,7 @@ class Rule(NamedTuple):
 
 
 SUM = Rule(lambda total, item, count: add(total, item * count), 0, Order.ANY)
+PRODUCT = Rule(lambda total, item, count: multiply(total, power(item, count)), 1, Order.ANY)
 LIST = Rule(lambda items, item, count: items + (item,) * count, (), Order.WRITTEN)
 SORTED = Rule(lambda items, item, count: in_order(items + (item,) * count), (), Order.ANY)
 # An extreme is a list of one item or none.

@@ -10,7 +10,7 @@ from typing import Self
 from oddly.base import LimitError, OddlyError
 from oddly.exact.pools.composites import Distinct, joined
 from oddly.exact.pools.folds import FaceMap, Fold, ItemsFor, folded, stepped
-from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM, Matches, Order, Rule
+from oddly.exact.pools.rules import LARGEST, LIST, PRODUCT, SMALLEST, SORTED, SUM, Matches, Order, Rule
 from oddly.exact.splits import Changes, Holder, substitute
 from oddly.values import coercion, lists
 from oddly.values.bounds import Imprecise
@@ -105,6 +105,8 @@ class Unlisted(Holder):
             case ("sum",) if items.kinds <= {int, Fraction, Truth}:
                 view = self if Truth not in items.kinds else self.mapped(lambda x: (coercion.number(x, ""),))
                 return view.ask(SUM) if view else NotImplemented
+            case ("product",) if items.kinds <= {int, Fraction} and not self.endless:
+                return self.ask(PRODUCT)
             case ("count", value):
                 return self.tested(SUM, lists.counted) if value is lists.MISSING else self.tested(SUM, equal, value)
             case ("any",) | ("all",) | ("in", _):

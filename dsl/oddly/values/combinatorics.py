@@ -1,0 +1,86 @@
+"""Counting arrangements and listing them, and divisors. Whatever can be large is sized before it is made."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from functools import reduce
+
+from oddly.base import Unmet, budget, ticking
+from oddly.values import coercion, sizes
+from oddly.values.arithmetic import divide, multiply, subtract
+from oddly.values.comparisons import less
+from oddly.values.value import Value, is_whole_formula, kind
+
+Items = tuple[Value, ...]
+
+
+def falling(n: Value, k: int) -> Value:
+    """`n (n - 1) ... (n - k + 1)`."""
+    return reduce(multiply, (subtract(n, i) for i in ticking(range(k))), 1)
+
+
+def factorial(n: Value) -> int:
+    checked = coercion.natural(n, "The argument of `factorial`")
+    budget().need_bits(checked * max(checked.bit_length() - 2, 0), "This factorial")
+    if checked < 5000:
+        return math.factorial(checked)
+    from flint import fmpz
+
+    return int(fmpz.fac_ui(checked))
+
+
+def comb(n: Value, k: Value) -> Value:
+    if is_whole_formula(n):
+        if less(n, 0):
+            raise Unmet("An argument of `comb` cannot be negative.")
+        return divide(falling(n, coercion.natural(k, "The number chosen")), factorial(k))
+    size, chosen = (coercion.natural(x, "An argument of `comb`") for x in (n, k))
+    if chosen > size:
+        return 0
+    fewer = min(chosen, size - chosen)
+    length = min(size, fewer * (size // max(fewer, 1) * 3).bit_length())
+    budget().need_bits(length, "This number of combinations")
+    if fewer < 2000 or size >> 63:
+        budget().need_seconds(length * length * 1e-12, "This number of combinations")
+        return math.comb(size, fewer)
+    from flint import fmpz
+
+    return int(fmpz.bin_uiui(size, fewer))
+
+
+def _of_wholes(name: str, pair: Callable[[int, int], int], start: int) -> Callable[..., int]:
+    def combined(first: Value, *others: Value) -> int:
+        result = start
+        for x in (first, *others) if others or kind(first) != "list" else coercion.items(first, ""):
+            number = coercion.whole(x, f"An argument of `{name}`")
+            budget().need_seconds(result.bit_length() * number.bit_length() * 1e-12, f"This `{name}`")
+            budget().need_bits((result := pair(result, number)).bit_length(), "This number")
+        return result
+
+    return combined
+
+
+gcd, lcm = _of_wholes("gcd", math.gcd, 0), _of_wholes("lcm", math.lcm, 1)
+
+
+def subsets(xs: Value, k: Value = None) -> Items:
+    items = coercion.items(xs, "The first argument of `subsets`")
+    if k is None:
+        every = (chosen for size in range(len(items) + 1) for chosen in itertools.combinations(items, size))
+        return _listed(every, 2 ** len(items), items, len(items) // 2)
+    size = min(coercion.natural(k, "The size of a subset"), len(items) + 1)
+    return _listed(itertools.combinations(items, size), comb(len(items), size), items, size)
+
+
+def permutations(xs: Value, k: Value = None) -> Items:
+    items = coercion.items(xs, "The first argument of `permutations`")
+    size = len(items) if k is None else min(coercion.natural(k, "The length of a permutation"), len(items) + 1)
+    return _listed(itertools.permutations(items, size), comb(len(items), size) * factorial(size), items, size)
+
+
+def _listed(rows: Iterator[Items], count: int, items: Items, length: int) -> Items:
+    """So many rows, which hold `length` of the items on average."""
+    sizes.need_length(count)
+    sizes.need_room_for_rows(count, length, items)
+    budget().need_seconds(count * length * sizes.SECONDS_PER_ITEM, "This list")
+    return tuple(rows)
