@@ -5,9 +5,10 @@ from inspect import signature
 from typing import TypeVar
 
 from oddly.base import OddlyError, Span, did_you_mean
-from oddly.ir.core import Call, Mention, Op, Recipe
+from oddly.ir.core import Call, CallValue, Each, Let, Mention, Op, Recipe, Reference
 from oddly.ir.graph import Function
-from oddly.ir.nodes import Const, Expr, Var
+from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS, OPERATIONS
 
 T = TypeVar("T")
@@ -44,8 +45,7 @@ def several(name: str, span: Span, given: Labelled[T]) -> tuple[T, ...]:
     """One or more arguments, all by position."""
     for label, _ in given:
         if label:
-            hint = "Write `argmax({x: f(x) for x in xs})`." if label == "key" else None
-            raise OddlyError(f"`{name}` has no parameter `{label}`.", hint, span)
+            raise OddlyError(f"`{name}` has no parameter `{label}`.", None, span)
     if not given:
         raise OddlyError(f"`{name}` needs at least one argument.", None, span)
     return tuple(argument for _, argument in given)
@@ -53,6 +53,8 @@ def several(name: str, span: Span, given: Labelled[T]) -> tuple[T, ...]:
 
 def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
     row = BUILTINS[name]
+    if f"{name} by key" in OPERATIONS and (keyed := _by_key(name, span, given)):
+        return keyed
     if [label for label, _ in given] == [None, "default"] and (variant := f"{name} or default") in OPERATIONS:
         return Op(span, variant, tuple(argument for _, argument in given))
     if row.signature.endswith("..."):
@@ -61,6 +63,36 @@ def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
     names = names[: 1 + max(map(names.index, found))]
     # One that is left out before another that is given takes the default of the row's function.
     return Op(span, name, tuple(found.get(p) or Const(span, signature(row.run).parameters[p].default) for p in names))
+
+
+def _by_key(name: str, span: Span, given: Labelled[Expr]) -> Expr | None:
+    """A call that is given a `key`, as an operation on the list of `[key(x), x]`."""
+    if (written := BUILTINS[name].signature).endswith("..."):
+        if "key" not in dict(given):
+            return None
+        items = several(name, span, [pair for pair in given if not pair[0]])
+        listed = items[0] if len(items) == 1 else Op(span, "list", items)
+        written, given = "xs, default = none, key", [(None, listed), *(pair for pair in given if pair[0])]
+    found = by_signature(name, span, written, given)
+    if (key := found.pop("key", None)) is None:
+        return None
+    item, held = Var(span, fresh()), Var(key.span, fresh())
+    match key:
+        case Const(value=None):
+            call: Expr = item
+        case Const(value=BuiltinValue(name=builtin)):
+            call = builtin_call(builtin, key.span, [(None, item)])
+        case Reference(function=function):
+            call = function_call(function, key.span, [(None, item)])
+        case Const(value=int() | str()) | Op(name="item", operands=(_, Const(value="get"))):
+            hint = "Define one with `def`, and pass it by name. For the keys with the largest value, see `argmax`."
+            raise OddlyError(f"`key` must be a function, and `{key.span.text}` is not one.", hint, key.span)
+        case _:
+            call = CallValue(key.span, held, (item,), (None,))
+    listed = Op(span, "listed", (found.pop("xs"), Const(span, f"What `{name}` goes through")))
+    pairs = Each(span, "items", item.name, listed, Op(span, "list", (call, item)))
+    keyed = Op(span, f"{name} by key", (pairs, *found.values()))
+    return Let(span, held.name, key, keyed) if isinstance(call, CallValue) else keyed
 
 
 def function_call(function: Function, span: Span, given: Labelled[Expr]) -> Call:

@@ -34,6 +34,9 @@ class Scope:
         match node:
             case tree.Literal(value=value):
                 return Const(span, TRUTHS[value] if isinstance(value, bool) else value)
+            case tree.Template(parts=parts):
+                pieces = [Const(span, part) if isinstance(part, str) else self.inset(part) for part in parts]
+                return Op(span, "in turn", (Const(span, ("+",) * len(pieces)), Const(span, ""), *pieces))
             case tree.Name():
                 return self.name(node)
             case tree.ListOf(items=items):
@@ -81,6 +84,12 @@ class Scope:
 
     def op(self, span: Span, name: str, *operands: tree.Expression) -> Op:
         return Op(span, name, tuple([self.lower(operand) for operand in operands]))
+
+    def inset(self, node: tree.Inset) -> Expr:
+        span, value = node.value.span, self.lower(node.value)
+        if node.places is None:
+            return Op(span, "str", (value,))
+        return Op(span, "decimal", (value, Const(span, node.places), Const(span, TRUTHS[node.percent])))
 
     def as_truth(self, node: tree.Expression) -> Expr:
         return self.lower(node) if isinstance(node, tree.Comparison) else self.op(node.span, "truth", node)

@@ -235,6 +235,12 @@ class Builder:
     def literal(self, span: Span, token: Token) -> Expression:
         return tree.Literal(span, token.value)
 
+    def template(self, span: Span, *parts: Token | tree.Inset) -> Expression:
+        return tree.Template(span, tuple(part.value if isinstance(part, Token) else part for part in parts[1:-1]))
+
+    def inset(self, span: Span, opener: Token, value: Expression, form: Token | None = None) -> tree.Inset:
+        return tree.Inset(value, *(form.value if form else ()))
+
     def bracketed(self, span: Span, inner: Expression) -> Expression:
         self.in_brackets.add(inner)
         return inner

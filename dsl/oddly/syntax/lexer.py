@@ -30,7 +30,8 @@ OPERATORS = {
     **{mark: mark for mark in ["=", ",", ":", ".", "..", "(", ")", "[", "]", "{", "}"]},
 }
 CLOSERS = {"(": ")", "d(": ")", "SUFFIX_OPEN": ")", "[": "]", "{": "}", "d{": "}", "BLOCK_OPEN": "}"}
-ENDS_A_VALUE = frozenset(["NAME", "NUMBER", "TEXT", "CONSTANT", "DIE", "SUFFIX", ")", "]", "}"])
+CLOSERS |= {"INSET_OPEN": "}"}
+ENDS_A_VALUE = frozenset(["NAME", "NUMBER", "TEXT", "TEMPLATE_CLOSE", "CONSTANT", "DIE", "SUFFIX", ")", "]", "}"])
 
 PIECE = re.compile(
     r"[ \t]*(?:(?P<comment>#.*)|(?P<line>\n)|(?P<number>[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)"
@@ -40,6 +41,7 @@ DIE = re.compile(r"[dD](?:[0-9]+|F|%)")
 SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!|!(?!=(?!=))")
 DICE_WORD = re.compile(r"[dD](?:[0-9]+|F)(?:(?:k[hl]?|d[hl]?|r[or]?)[0-9]*)*\Z")
 DIGITS = re.compile(r":digits\b[ \t]*(\w*)")
+FORMAT = re.compile(r":\.([0-9]{1,3})([f%])(?=\})")
 CONTINUES = re.compile(r"(?:\s|#.*)*+(?:else|elif)\b")
 
 
@@ -76,6 +78,7 @@ class Lexer:
             if not len(self.found) % 4096:
                 budget().tick()
         if self.open:
+            self.need_no_inset()
             opener = self.open[-1]
             span = Span(self.source, opener.start, opener.end)
             raise Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
@@ -96,6 +99,12 @@ class Lexer:
     def refuse(self, length: int, message: str, hint: str | None = None) -> NoReturn:
         raise OddlyError(message, hint, Span(self.source, self.at, self.at + length))
 
+    def need_no_inset(self) -> None:
+        """At the end of a line."""
+        for opener in (token for token in self.open if token.kind == "INSET_OPEN"):
+            hint = "Add a `}` on the same line, or write `{{` for the brace itself."
+            raise OddlyError("This `{` is never closed.", hint, Span(self.source, opener.start, opener.end))
+
     @property
     def previous(self) -> str:
         return self.found[-1].kind if self.found else "END"
@@ -111,6 +120,7 @@ class Lexer:
         self.at += len(text)
 
     def line(self, text: str) -> None:
+        self.need_no_inset()
         if not self.text[self.text.rfind("\n", 0, self.at) + 1 : self.at].strip():
             self.doc = []
         in_brackets = self.open and self.open[-1].kind != "BLOCK_OPEN"
@@ -136,6 +146,9 @@ class Lexer:
         following = self.text[end : end + 80]
         if self.previous == ".":
             self.emit("NAME", text, len(text))
+        elif text == "f" and following[:1] in QUOTES:
+            self.emit("TEMPLATE_OPEN", None, 2)
+            self.template(QUOTES[following[0]])
         elif (text == "d" or DICE_WORD.match(text) or text + following[:1] == "D%") and self.die():
             return
         elif text in CONSTANTS:
@@ -194,7 +207,12 @@ class Lexer:
     def mark(self, text: str) -> None:
         plain = TYPESET.get(text, text)
         if text in QUOTES:
-            self.quoted(QUOTES[text])
+            letters, end = self.letters(self.at + 1, QUOTES[text])
+            self.emit("TEXT", letters, end + 1 - self.at)
+        elif text == ":" and self.open and self.open[-1].kind == "INSET_OPEN":
+            if not (form := FORMAT.match(self.text, self.at)):
+                self.refuse(1, "This is no format that Oddly knows.", "Write `{x:.2f}` for decimals, or `{x:.1%}`.")
+            self.emit("FORMAT", (int(form[1]), form[2] == "%"), len(form[0]))
         elif text.isspace():
             self.at += 1
         elif text == ":" and self.previous == "END" and (setting := DIGITS.match(self.text, self.at)):
@@ -224,17 +242,31 @@ class Lexer:
             self.block_end = len(self.found)
         if opener.kind in ("d(", "d{", "SUFFIX_OPEN"):
             self.suffixes()
+        if opener.kind == "INSET_OPEN":
+            self.template(opener.value)
 
-    def quoted(self, closers: str) -> None:
-        text, end, letters = self.source.text, self.at + 1, []
-        while (letter := text[end : end + 1]) not in ("", "\n") and letter not in closers:
-            if letter == "\\":
+    def template(self, closers: str) -> None:
+        """As far as the next value in `f"..."`, or its end."""
+        letters, end = self.letters(self.at, closers + "{}")
+        if letters:
+            self.emit("TEXT", letters, end - self.at)
+        if self.text[end] == "}":
+            self.refuse(1, "This `}` closes nothing.", "Write `}}` for the brace itself.")
+        self.emit("INSET_OPEN" if self.text[end] == "{" else "TEMPLATE_CLOSE", closers, 1)
+
+    def letters(self, start: int, closers: str) -> tuple[str, int]:
+        """The text from here, and the place of what closes it. A brace that is doubled closes nothing."""
+        text, end, letters = self.source.text, start, []
+        while (letter := text[end : end + 1]) not in ("", "\n"):
+            if letter in closers:
+                if text[end : end + 2] not in ("{{", "}}"):
+                    return "".join(letters), end
+                end += 1
+            elif letter == "\\":
                 end += 1
                 if text[end : end + 1] not in ESCAPES:
                     self.refuse(end - self.at + 1, "This `\\` begins no known escape.", "Write `\\\\` for a backslash.")
                 letter = ESCAPES[text[end]]
             letters.append(letter)
             end += 1
-        if letter in ("", "\n"):
-            self.refuse(end - self.at, "This text is never closed.", f"End it with {closers[0]} on the same line.")
-        self.emit("TEXT", "".join(letters), end + 1 - self.at)
+        self.refuse(end - self.at, "This text is never closed.", f"End it with {closers[0]} on the same line.")

@@ -10,7 +10,7 @@ from oddly.base import Span
 from oddly.syntax import tree
 
 TEXT = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-TIGHT = (tree.Literal, tree.Name, tree.MapOf, tree.Index, tree.Slice, tree.Call)
+TIGHT = (tree.Literal, tree.Template, tree.Name, tree.MapOf, tree.Index, tree.Slice, tree.Call)
 
 
 def quoted(span: Span) -> str:

@@ -25,6 +25,21 @@ class Literal(Node):
     value: bool | int | Fraction | float | str | None
 
 
+class Inset(NamedTuple):
+    """`{value}` in a template. With `places`, it is written as a decimal, or as a `percent`."""
+
+    value: Expression
+    places: int | None = None
+    percent: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class Template(Node):
+    """`f"..."`."""
+
+    parts: tuple[str | Inset, ...]
+
+
 @dataclass(eq=False, repr=False)
 class Name(Node):
     name: str
@@ -259,6 +274,7 @@ class Define(Node):
 
 Expression: TypeAlias = (
     Literal
+    | Template
     | Name
     | ListOf
     | MapOf

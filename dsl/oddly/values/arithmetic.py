@@ -18,6 +18,10 @@ FIELD: dict[str, Callable[[Value, Value], Value]] = {
     "*": operator.mul,
     "/": operator.truediv,
 }
+JOINING = {
+    "list": "Put the item in a list: `xs + [x]`.",
+    "text": 'To put a value in text, write `f"AC {x}"` or `str(x)`.',
+}
 VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "divide", "%": "divide", "^": "raise"}
 
 
@@ -97,7 +101,7 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
         # An endless number is not listed only to find that it cannot be added to text.
         if name == "*" or "number" not in (kinds := {kind(a), kind(b)}) or kinds <= {"number", "truth", "function"}:
             return again(settled(a), settled(b))
-    hint = "Put the item in a list: `xs + [x]`." if name == "+" and "list" in (kind(a), kind(b)) else None
+    hint = next((hint for word, hint in JOINING.items() if name == "+" and word in (kind(a), kind(b))), None)
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from functools import reduce
+from functools import cmp_to_key, reduce
 
 from oddly.base import OddlyError, did_you_mean
 from oddly.values import coercion, sizes
@@ -231,6 +231,23 @@ def ascending(xs: Value, reverse: Value = TRUTHS[0]) -> Value:
     if result is NotImplemented:
         result = in_order(coercion.items(xs, "The argument of `sorted`"))
     return backwards(result) if coercion.truth(reverse, "`reverse`") else result
+
+
+def ascending_by(keyed: Value, reverse: Value = TRUTHS[0]) -> Value:
+    """From pairs of a key and an item. Items whose keys tie keep their order, also in reverse."""
+    by_key = cmp_to_key(lambda a, b: -less(a[0], b[0]))
+    return tuple(x for _, x in sorted(_pairs(keyed), key=by_key, reverse=coercion.truth(reverse, "`reverse`")))
+
+
+def extreme_by(largest: bool, keyed: Value, default: Value = MISSING) -> Value:
+    """The first item whose key is the largest or smallest."""
+    found, extreme = _pairs(keyed), maximum if largest else minimum
+    best = extreme(tuple(key for key, _ in found), default=default)
+    return next((x for key, x in found if key is best), best)
+
+
+def _pairs(keyed: Value) -> list[Items]:
+    return list(map(settled, settled(keyed)))
 
 
 def backwards(xs: Value) -> Value:

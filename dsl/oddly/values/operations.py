@@ -7,9 +7,10 @@ or formulas, keeps a `Forms` of its own, and falls back on the row's function.
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import partial
 from typing import TypeVar
 
-from oddly.values import arithmetic, coercion, combinatorics, lists, permutations, roots, sizes, transfer
+from oddly.values import arithmetic, coercion, combinatorics, labels, lists, permutations, roots, sizes, transfer
 from oddly.values.comparisons import COMPARISONS, MIRRORED
 from oddly.values.shapes import ANY, NUMBER, TEXT, TRUTH, WHOLE, Shape, map_of, row_of
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
@@ -65,9 +66,11 @@ def _in_turn(operators: tuple[str, ...], result: Value, *operands: Value) -> Val
 # fmt: off
 ROWS = [
     Operation("min", lists.minimum, "number number ...", transfer.extreme, LATTICE | ORDERLESS, largest=False,
-              signature="x, ...", doc="The smallest argument, or the smallest item of one list."),
+              signature="x, ...", doc="The smallest argument, or the smallest item of one list. It takes `key=` and "
+              '`default=`.\n\n> min(["bb", "a"], key=len)\n"a"'),
     Operation("max", lists.maximum, "number number ...", transfer.extreme, LATTICE | ORDERLESS, largest=True,
-              signature="x, ...", doc="The largest argument, or the largest item of one list."),
+              signature="x, ...", doc="The largest argument, or the largest item of one list. It takes `key=` and "
+              "`default=`.\n\n> max(-3, 1, 2, key=abs)\n-3"),
     Operation("sum", lists.total, "list", transfer.total, summand=(),
               signature="xs, start = 0", doc="The items added up."),
     Operation("product", lists.product, "list", NUMBER,
@@ -85,7 +88,8 @@ ROWS = [
     Operation("sqrt", roots.sqrt, "number", NUMBER,
               signature="x", doc="The exact square root.\n\n> sqrt(8) * sqrt(3)\n2*sqrt(6) ≈ 4.89898"),
     Operation("sorted", lists.ascending, "list", transfer.ascending, ORDERLESS,
-              signature="xs, reverse = false", doc="The items, smallest first."),
+              signature="xs, reverse = false, key = none", doc="The items, smallest first, or by what the function "
+              "`key` gives for each.\n\n> sorted([-3, 1, 2], key=abs)\n[1, 2, -3]"),
     Operation("reversed", lists.backwards, "list", transfer.backwards, SAFE, "xs", "The items, last first."),
     Operation("zip", lists.zipped, "list ...", transfer.zipped, SAFE,
               signature="xs, ...", doc="The first items together, then the second items, and so on."),
@@ -113,6 +117,8 @@ ROWS = [
               doc="Every order of `k` items, or of all. Equal items count as different ones."
                   "\n\n> permutations([1, 2, 2], 2)\n[[1, 2], [1, 2], [2, 1], [2, 2], [2, 1], [2, 2]]"),
     Operation("kind", kind, "any", TEXT, SAFE, "x", 'One of "nothing", "truth", "number", "text", "list" and "map".'),
+    Operation("str", labels.text_of, "any", TEXT, SAFE,
+              signature="x", doc='The value as text.\n\n> "1 in " + str(3/2)\n"1 in 3/2"'),
     Operation("argmax", lists.argmax, "map", transfer.keys,
               signature="m", doc="Every key of a map that ties for the largest value."),
     Operation("argmin", lists.argmin, "map", transfer.keys,
@@ -147,6 +153,10 @@ ROWS = [
     Operation("unpack", lists.unpack, "list whole", transfer.listed),
     Operation("max or default", lambda xs, default: lists.maximum(xs, default=default), "list any"),
     Operation("min or default", lambda xs, default: lists.minimum(xs, default=default), "list any"),
+    Operation("max by key", partial(lists.extreme_by, True), "list any"),
+    Operation("min by key", partial(lists.extreme_by, False), "list any"),
+    Operation("sorted by key", lists.ascending_by, "list truth"),
+    Operation("decimal", labels.decimal, "number whole truth", TEXT),
     Operation("settle", settled, "any", ANY, SAFE),
     Operation("is function", lambda x: TRUTHS[kind(x) == "function"], "any", TRUTH, SAFE),
     Operation("tally", lists.tally, "list ...", transfer.tally),
