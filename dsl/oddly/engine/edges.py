@@ -9,7 +9,7 @@ from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.law import Lost, Weight
 from oddly.values.arithmetic import divide
 from oddly.values.notation import describe
-from oddly.values.value import Special, Value, common_step, ratio, settled, tidy
+from oddly.values.value import Map, Special, Value, common_step, ratio, settled, tidy
 
 
 class Edges:
@@ -56,6 +56,7 @@ def _unit(gains: set[Value]) -> Value:
     shares = [divide(gain, symbolic) for gain in gains]
     for share in shares:
         if not isinstance(share, int | Fraction):
-            raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.")
+            hint = "Start a total of maps at `{}`, not at 0." if isinstance(share, Map) else None
+            raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.", hint)
     unit = tidy(common_step(shares))
     return unit * symbolic

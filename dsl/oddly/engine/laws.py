@@ -16,6 +16,7 @@ from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
+from oddly.exact.maps import MapSum, maps_summed
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool, merged
 from oddly.exact.pools.rules import SORTED
@@ -74,12 +75,17 @@ def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) 
     if name is None:
         return None
     try:
-        return bind(env[name].law, lambda value: again(expr, env | {name: value}))
+        return bind(_as_read(env[name].law, name, expr), lambda value: again(expr, env | {name: value}))
     except NotExact:  # endless rolls can only be split together if they are drawn together
         endless = sorted(n for n in expr.free if type(env[n]) is Deferred and env[n].law.summable and env[n].law.lazy)
         if name not in endless or len(endless) == 1:
             raise
     return bind(together([env[n].law for n in endless]), lambda values: again(expr, env | dict(zip(endless, values))))
+
+
+def _as_read(held: Law, name: str, expr: Expr) -> Law:
+    """A sum of maps needs only the keys that are looked up."""
+    return held.only(keys) if isinstance(held, MapSum) and (keys := core.keys_read(expr, name)) else held
 
 
 def _all_lost(result: Law) -> bool:
@@ -206,6 +212,8 @@ def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
             break
     if gather == "sum" and all(part.summable for part, _ in runs):
         return summed((part, 1, times) for part, times in runs)
+    if gather == "sum" and (maps := maps_summed((part, 1, times) for part, times in runs)):
+        return maps
     if gather == "items":
         return Independent(runs)
     total: Law = Point(0 if gather == "sum" else ())

@@ -7,6 +7,7 @@ from oddly.base import THRESHOLDS
 from oddly.exact import order
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
+from oddly.exact.maps import Fields, maps_summed
 from oddly.exact.pools.sequence import Independent, concatenated
 from oddly.exact.splits import together, transform
 from oddly.exact.sums import Uniform, summed
@@ -32,6 +33,8 @@ def _small(law: Law) -> bool:
 @SHORTCUTS.of("+", "-", "*", "/", "negative")
 def _linear(row: Operation, laws: list[Law]) -> Law | None:
     if not all(law.summable for law in laws):
+        if row.signs and (maps := maps_summed((law, sign, 1) for law, sign in zip(laws, row.signs))):
+            return maps
         return concatenated(*laws) if row.name == "+" else None
     if len(laws) == 1:
         return summed([(laws[0], -1, 1)])
@@ -71,6 +74,20 @@ def _extreme(row: Operation, laws: list[Law]) -> Law | None:
 @SHORTCUTS.of("list")
 def _list(row: Operation, laws: list[Law]) -> Law | None:
     return Independent([(law, 1) for law in laws])
+
+
+@SHORTCUTS.of("map")
+def _map(row: Operation, laws: list[Law]) -> Law | None:
+    keys, values = [fixed_value(law) for law in laws[::2]], laws[1::2]
+    known = all(type(key) in (str, int) for key in keys) and len(set(keys)) == len(keys)
+    return Fields(keys, values) if known and all(law.summable for law in values) else None
+
+
+@SHORTCUTS.of("map of pairs")
+def _map_of_pairs(row: Operation, laws: list[Law]) -> Law | None:
+    pairs = [pair for pair, times in laws[0].runs if times == 1] if isinstance(laws[0], Independent) else []
+    parts = [part for pair in pairs if isinstance(pair, Independent) for part, _ in pair.runs]
+    return _map(row, parts) if isinstance(laws[0], Independent) and len(parts) == 2 * laws[0].size else None
 
 
 @SHORTCUTS.of("in turn")

@@ -6,9 +6,10 @@ from functools import reduce
 
 from oddly.base import NotExact, OddlyError
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
+from oddly.exact.maps import MapLaw
 from oddly.exact.splits import transform
 from oddly.values import coercion
-from oddly.values.arithmetic import add, divide, multiply, numeric, subtract
+from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric, subtract
 from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.notation import brief
@@ -108,7 +109,13 @@ def _numbers(law: Law) -> Conditioned:
 
 
 def mean(law: Law) -> Value:
-    return law.mean() if law.summable else _moment(_numbers(law), "mean", lambda x: x)
+    if law.summable or isinstance(law, MapLaw):
+        return law.mean()
+    if not any(kind(x) == "map" for x in law.table().weights if type(x) is not Lost):
+        return _moment(_numbers(law), "mean", lambda x: x)
+    maps = transform(law, lambda x: add(Map(), x) if x == 0 else coercion.mapping(x, "Beside maps, each outcome"))
+    keys = reduce(keys_of_sum, dict.fromkeys(map(tuple, Conditioned(maps).weights)))
+    return Map((key, mean(transform(maps, lambda x, key=key: x.get(key, 0)))) for key in keys)  # type: ignore[misc]
 
 
 def variance(law: Law) -> Value:

@@ -89,7 +89,7 @@ def _by_key(name: str, span: Span, given: Labelled[Expr]) -> Expr | None:
             raise OddlyError(f"`key` must be a function, and `{key.span.text}` is not one.", hint, key.span)
         case _:
             call = CallValue(key.span, held, (item,), (None,))
-    listed = Op(span, "listed", (found.pop("xs"), Const(span, f"What `{name}` goes through")))
+    listed = Op(span, "to compare", (found.pop("xs"),))
     pairs = Each(span, "items", item.name, listed, Op(span, "list", (call, item)))
     keyed = Op(span, f"{name} by key", (pairs, *found.values()))
     return Let(span, held.name, key, keyed) if isinstance(call, CallValue) else keyed

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from oddly.base import derived
 from oddly.ir.graph import Function
 from oddly.ir.model import Model
-from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Expr, Var
+from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Const, Expr, Var
 from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.value import FALSE, TRUE, Value
 
@@ -221,6 +221,15 @@ def shared(expr: Expr) -> frozenset[str]:
                 seen, twice = seen | part.free, twice | seen & part.free
             return twice & expr.free
     return expr.free
+
+
+def keys_read(expr: Expr, name: str) -> set[Value] | None:
+    """The text keys that are looked up in a variable, or `None` if it is read in any other way."""
+    match expr:
+        case Op(name="item" | "get", operands=(Var(name=read), Const(value=str(key)), *rest)) if read == name:
+            return None if any(name in part.free for part in rest) else {key}
+    found = [keys_read(part, name) for part in expr.parts if name in part.free]
+    return None if name in expr.reads(frozenset()) or None in found else set().union(*filter(None, found))
 
 
 def summands(expr: Expr, sign: int = 1) -> Iterator[tuple[int, Expr]]:

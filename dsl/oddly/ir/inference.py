@@ -15,7 +15,7 @@ from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.values import shapes
 from oddly.values.operations import Operation
 from oddly.values.shapes import ANY, BOTTOM, FALLING, MAP, NUMBER, WHOLE, Shape, join, list_of, union
-from oddly.values.transfer import halves, total, within_range
+from oddly.values.transfer import halves, quotient, total, within_range
 from oddly.values.value import Value
 
 MOST_STEPS = 30_000
@@ -23,7 +23,8 @@ DEEPEST_CALL = 12
 Shapes = Mapping[str, Shape]
 
 QUERIES: dict[str, Callable[[Shape], Shape]] = {
-    **dict.fromkeys(("P", "E", "mean", "variance", "sd", "best", "least"), lambda x: NUMBER),
+    **dict.fromkeys(("P", "variance", "sd", "covariance", "correlation", "best", "least"), lambda x: NUMBER),
+    **dict.fromkeys(("E", "mean"), lambda x: quotient(x, NUMBER)),
     **dict.fromkeys(("mode", "sample"), list_of),
     **dict.fromkeys(("median", "quantile"), lambda x: x),
     "dist": lambda x: MAP._replace(key=x, item=NUMBER),
@@ -173,7 +174,7 @@ def _total(roll: core.Roll, count: Shape, faces: Shape) -> Shape:
     """The shape of several dice takes in that of their faces, since a pool can look inside the term."""
     if count.atom == 1 and all(test for _, test in roll.suffixes):
         return faces
-    return join(faces, WHOLE if faces.whole else NUMBER)
+    return join(faces, quotient(faces, NUMBER) if "map" in faces.kinds else WHOLE if faces.whole else NUMBER)
 
 
 def _count(shape: Shape) -> int | None:

@@ -256,7 +256,7 @@ class Lexer:
 
     def letters(self, start: int, closers: str) -> tuple[str, int]:
         """The text from here, and the place of what closes it. A brace that is doubled closes nothing."""
-        text, end, letters = self.source.text, start, []
+        text, end, letters = self.source.text, start, list[str]()
         while (letter := text[end : end + 1]) not in ("", "\n"):
             if letter in closers:
                 if text[end : end + 2] not in ("{{", "}}"):

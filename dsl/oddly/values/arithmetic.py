@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from oddly.base import OddlyError, budget
 from oddly.values import coercion, sizes
+from oddly.values.comparisons import outcome_order
 from oddly.values.notation import brief, describe
-from oddly.values.value import NUMBERS, Number, Special, Truth, Value, kind, offer, settled, tidy
+from oddly.values.value import NUMBERS, Map, Number, Special, Truth, Value, kind, offer, settled, tidy
 
 SMALL = 1 << 256
 # The operators that bounds and formulas have in Python too.
@@ -68,7 +69,7 @@ def power(a: Value, b: Value) -> Value:
 
 
 def negative(a: Value) -> Value:
-    return -a if type(a) is int else multiply(-1, numeric(a, "What follows `-`"))
+    return -a if type(a) is int else multiply(-1, a if isinstance(a, Map) else numeric(a, "What follows `-`"))
 
 
 def positive(a: Value) -> Value:
@@ -95,6 +96,8 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
                 raise OddlyError(f"An exponent must be a whole number, not {describe(b)}.", f"Write `{root}`.")
             return _power(a, coercion.whole(b, "An exponent"))
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
+    if (isinstance(a, Map) or isinstance(b, Map)) and (result := _key_by_key(name, again, a, b)) is not None:
+        return result
     if isinstance(a, Special) or isinstance(b, Special):
         if (result := offer(name, a, b)) is not NotImplemented:
             return result
@@ -103,6 +106,31 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
             return again(settled(a), settled(b))
     hint = next((hint for word, hint in JOINING.items() if name == "+" and word in (kind(a), kind(b))), None)
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
+
+
+def _key_by_key(name: str, again: Callable[[Value, Value], Value], a: Value, b: Value) -> Map | None:
+    """Maps of numbers add and subtract, and 0 is the empty one. They scale by a number."""
+    if name in ("+", "-"):
+        a, b = (Map() if type(x) is int and x == 0 else x for x in (a, b))
+        if isinstance(a, Map) and isinstance(b, Map):
+            keys = keys_of_sum(tuple(a), tuple(b))
+            return Map((key, again(_amount(a, key), _amount(b, key))) for key in keys)
+    elif name == "*" and kind(a) in ("number", "truth"):
+        return Map((key, again(a, _amount(b, key))) for key in b)
+    elif name in ("*", "/", "//") and kind(b) in ("number", "truth"):
+        return Map((key, again(_amount(a, key), b)) for key in a)
+    return None
+
+
+def keys_of_sum(a: tuple[Value, ...], b: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Sorted where they differ, so that a sum of maps does not hang on the order in which they came."""
+    return a or b if a == b or not (a and b) else tuple(sorted({*a, *b}, key=outcome_order))
+
+
+def _amount(amounts: Map, key: Value) -> Value:
+    if type(x := amounts.get(key, 0)) is not int and kind(x) not in ("number", "truth"):
+        raise OddlyError(f"Only maps of numbers can be added or scaled, and {brief(key)} holds {describe(x)}.")
+    return x
 
 
 FINITE = FIELD | {"/": lambda a, b: Fraction(a) / b, "//": operator.floordiv, "%": operator.mod}

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from functools import cmp_to_key, reduce
+from typing import Any
 
 from oddly.base import OddlyError, did_you_mean
 from oddly.values import coercion, sizes
@@ -95,7 +96,8 @@ def item(xs: Value, key: Value) -> Value:
         found = xs.get(key, MISSING)
         if found is MISSING:
             near = did_you_mean(key, [k for k in xs if type(k) is str]) if type(key) is str else None
-            raise OddlyError(f"The map has no key {brief(key)}.", near or f"Its keys are {brief(tuple(xs))}.")
+            known = f"Its keys are {brief(tuple(xs))}. For a key that may be missing, write `get(m, {brief(key)}, 0)`."
+            raise OddlyError(f"The map has no key {brief(key)}.", near or known)
         return found
     return xs[_position(xs, key)]
 
@@ -235,7 +237,7 @@ def ascending(xs: Value, reverse: Value = TRUTHS[0]) -> Value:
 
 def ascending_by(keyed: Value, reverse: Value = TRUTHS[0]) -> Value:
     """From pairs of a key and an item. Items whose keys tie keep their order, also in reverse."""
-    by_key = cmp_to_key(lambda a, b: -less(a[0], b[0]))
+    by_key: Callable[[Items], Any] = cmp_to_key(lambda a, b: -less(a[0], b[0]))
     return tuple(x for _, x in sorted(_pairs(keyed), key=by_key, reverse=coercion.truth(reverse, "`reverse`")))
 
 

@@ -8,13 +8,26 @@ def numeric(*operands: Shape) -> Shape:
     return WHOLE if all(x.whole or "number" not in x.kinds for x in operands) else NUMBER
 
 
+def _maps(*operands: Shape) -> Shape:
+    """What arithmetic makes of them if one is a map."""
+    return MAP._replace(item=NUMBER) if any("map" in x.kinds for x in operands) else BOTTOM
+
+
+def linear(*operands: Shape) -> Shape:
+    return join(numeric(*operands), _maps(*operands))
+
+
+def quotient(a: Shape, b: Shape) -> Shape:
+    return join(NUMBER, _maps(a))
+
+
 def plus(a: Shape, b: Shape) -> Shape:
     kinds = a.kinds & b.kinds
     results = {"number": numeric(a, b), "text": _joined(a.texts, b.texts)}
     if "list" in kinds:
         length = None if a.length is None or b.length is None else a.length + b.length
         results["list"] = list_of(join(a.item or ANY, b.item or ANY), length)._replace(shortest=a.shortest + b.shortest)
-    return union(result for name, result in results.items() if name in kinds)
+    return union([_maps(a, b), *(result for name, result in results.items() if name in kinds)])
 
 
 def _joined(a: shapes.Atoms, b: shapes.Atoms) -> Shape:
@@ -26,7 +39,7 @@ def _joined(a: shapes.Atoms, b: shapes.Atoms) -> Shape:
 
 def times(a: Shape, b: Shape) -> Shape:
     number = numeric(a, b) if "number" in a.kinds & b.kinds else BOTTOM
-    return union([number, _some_of(a), _some_of(b)])
+    return union([number, _some_of(a), _some_of(b), _maps(a, b)])
 
 
 def _some_of(xs: Shape) -> Shape:
@@ -40,7 +53,7 @@ def part(xs: Shape, start: Shape, stop: Shape, step: Shape) -> Shape:
 
 
 def total(xs: Shape, start: Shape = WHOLE) -> Shape:
-    return numeric(start, xs.elements) if start.only("number") else ANY
+    return linear(start, xs.elements) if start.only("number") else ANY
 
 
 def item(xs: Shape, key: Shape) -> Shape:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.engine.growth import ADVICE, OR_DIGITS
-from oddly.engine.queries.answers import Picture, as_map
-from oddly.engine.queries.outcomes import law_of, recalling
+from oddly.engine.queries.answers import EndlessMap, Picture, as_map
+from oddly.engine.queries.outcomes import certain, law_of, recalling
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.restarts import watched
@@ -25,11 +25,13 @@ from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
 from oddly.ir.inference import shape_in
 from oddly.ir.model import NO_MODEL
-from oddly.ir.nodes import Expr, Var
+from oddly.ir.nodes import RANDOM, Expr, Var, is_chancy
 from oddly.passes.pipeline import optimised
+from oddly.syntax.quotes import quoted
 from oddly.values.coercion import truth
 from oddly.values.roots import square_root
-from oddly.values.value import Value
+from oddly.values.value import Map, Value
+from oddly.values.value import kind as kind_of
 
 if TYPE_CHECKING:
     from oddly.engine.queries.decisions import DecisionProblem
@@ -97,7 +99,10 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     if kind == "dist":
         return as_map(law_of(subject, query.model, env), lambda: shape_in(graph_of(subject, query.model), env))
     if kind in SUMMARIES:
-        return SUMMARIES[kind](law_of(subject, query.model, env, WANTED[kind]), *settings)
+        law = law_of(subject, query.model, env, WANTED[kind])
+        if kind in MOMENTS and not subject.effects & RANDOM and not is_chancy(subject):
+            _refuse_chances(certain(law), query)
+        return SUMMARIES[kind](law, *settings)
     if kind == "sample":
         current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
@@ -109,6 +114,13 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         at_least = truth(settings[0], "`at_least`")
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
     return formula_answer(query, env, settings[0])
+
+
+def _refuse_chances(value: Value, query: core.Query) -> None:
+    """`E({1: 1/2, 2: 1/2})` is surely not meant key by key."""
+    if isinstance(value, EndlessMap) or (isinstance(value, Map) and value and "text" not in map(kind_of, value)):
+        hint = f"To roll a map of chances, write `{query.kind}(d({quoted(query.subject.span)}))`."
+        raise OddlyError(f"`{query.kind}` is given a map that involves no chance.", hint)
 
 
 def _value(source: Graph, env: Env, aim: int) -> Value:

@@ -12,6 +12,7 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
+from oddly.exact.maps import adds_by_key, maps_summed
 from oddly.exact.pools.composites import Joined
 from oddly.exact.pools.explosions import kept_total
 from oddly.exact.pools.folds import Fold
@@ -91,7 +92,7 @@ class Pool(Law):
         match name, *rest:
             case ("slice", int() | None as start, int() | None as stop, None):
                 return self.window(start, stop)
-            case ("sum",) if summable:
+            case ("sum",) if summable or all(adds_by_key(group.law) for group in self.groups):
                 return self.total()
             case ("count", face) if self.any_size and self.unsliced and not isinstance(face, Law):
                 return summed((law, 1, n) for law, n in self.showing(face))
@@ -131,10 +132,11 @@ class Pool(Law):
         for group in self.groups:
             if not group.law.summable:
                 for face in group.law.table().weights:
-                    if kind(face) not in ("number", "truth"):
-                        hint = "Write `pool(...)` for the separate dice."
-                        raise OddlyError(f"Dice add up only if their faces are numbers, not {describe(face)}.", hint)
-                return transform(self, lists.total)
+                    if kind(face) not in ("number", "truth", "map"):
+                        message = f"Dice add up only if their faces are numbers or maps of them, not {describe(face)}."
+                        raise OddlyError(message, "Write `pool(...)` for the separate dice.")
+                whole = self.independent and not self.slices and maps_summed((law, 1, n) for law, n in self.groups)
+                return whole or transform(self, lists.total)
         if self.independent and self.slices and (end := self.single_end()):
             return summed([(extreme_of([(law, n) for law, n in self.groups], end == HIGHEST), 1, 1)])
         if self.unsliced and all(isinstance(group, Dice) for group in self.groups):

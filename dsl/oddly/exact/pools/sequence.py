@@ -9,6 +9,7 @@ from itertools import groupby
 from oddly.base import THRESHOLDS, Unmet, budget, cached
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
+from oddly.exact.maps import maps_summed
 from oddly.exact.pools.composites import Spelled
 from oddly.exact.pools.folders import folders_for
 from oddly.exact.pools.folds import FaceMap, Fold
@@ -69,7 +70,7 @@ class Independent(Rolls):
         if operands[0] is not self or len(operands) > 1 or not self.runs:
             return None
         if not all(law.summable for law, _ in self.runs):
-            return None
+            return maps_summed((law, 1, times) for law, times in self.runs) if name == "sum" else None
         if name == "sum":
             return summed((law, 1, times) for law, times in self.runs)
         if row.largest is not None and not any(isinstance(law, Table) and Truth in law.kinds for law, _ in self.runs):

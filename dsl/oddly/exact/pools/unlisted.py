@@ -8,9 +8,10 @@ from fractions import Fraction
 from typing import Self
 
 from oddly.base import LimitError, OddlyError
+from oddly.exact.maps import has_amounts
 from oddly.exact.pools.composites import Distinct, joined
 from oddly.exact.pools.folds import FaceMap, Fold, ItemsFor, folded, stepped
-from oddly.exact.pools.rules import LARGEST, LIST, PRODUCT, SMALLEST, SORTED, SUM, Matches, Order, Rule
+from oddly.exact.pools.rules import LARGEST, LIST, MAP_SUM, PRODUCT, SMALLEST, SORTED, SUM, Matches, Order, Rule
 from oddly.exact.splits import Changes, Holder, substitute
 from oddly.values import coercion, lists
 from oddly.values.bounds import Imprecise
@@ -105,6 +106,8 @@ class Unlisted(Holder):
             case ("sum",) if items.kinds <= {int, Fraction, Truth}:
                 view = self if Truth not in items.kinds else self.mapped(lambda x: (coercion.number(x, ""),))
                 return view.ask(SUM) if view else NotImplemented
+            case ("sum",) if not self.endless and all(has_amounts(x, (int, Truth, Fraction)) for x in items.distinct):
+                return self.ask(MAP_SUM)
             case ("product",) if items.kinds <= {int, Fraction} and not self.endless:
                 return self.ask(PRODUCT)
             case ("count", value):
