@@ -6,7 +6,6 @@ from functools import reduce, singledispatch
 
 from oddly.base import OddlyError, Unmet
 from oddly.exact.cards.packs import Deal
-from oddly.exact.endless.counts import Added
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.groups import Cards, Dice
@@ -79,23 +78,32 @@ def dice_count(count: Value, what: str = "dice") -> Value:
 def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
     """The dice that a term keeps."""
     count = dice_count(count)
-    kinds = [suffix for suffix, _, _ in suffixes]
-    for suffix, test, face in suffixes:
-        if test:
-            die = rerolled(die.table(), test, face, once=suffix == "ro")
-    pool = Pool([Dice(die, count)])
-    if "!" in kinds or "!!" in kinds:
-        exploding = ExplodingDie(die.table())
-        if "!!" in kinds:
-            pool = Pool([Dice(exploding, count)])
-        elif count != 0:
-            dice = coercion.whole(count, "The number of dice")
-            explosions = exploding.explosions if dice == 1 else Added([(exploding.explosions, 1, dice)])
-            pool = Pool([Dice(exploding.lower, count)], [(exploding.top, explosions)])
+    die, exploding = modified(die, suffixes)
+    if exploding is None or count == 0:
+        pool = Pool([Dice(die, count)])
+    elif any(suffix.startswith("!!") for suffix, _, _ in suffixes):
+        pool = Pool([Dice(exploding, count)])
+    else:
+        pool = Pool([Dice(exploding.lower, count)], [exploding.explosions(coercion.whole(count, "The number of dice"))])
     for suffix, _, amount in suffixes:
         if suffix[0] in "kd":
             pool = pool.window(*window(suffix, amount))
     return pool
+
+
+def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie | None]:
+    """One roll after its rerolls, and how it explodes, if any of its faces does."""
+    for suffix, test, face in suffixes:
+        if test:
+            die = rerolled(die.table(), test, face, once=suffix == "ro")
+    for suffix, _, named in suffixes:
+        if suffix in ("!", "!!") or (suffix[0] == "!" and not die.table().rational):
+            return die, ExplodingDie(die.table())
+        if suffix[0] == "!":
+            sought = _faces_named(die.table(), named, "explode")
+            chosen = [face for face in die.table().weights if any(equal(face, x) for x in sought)]
+            return die, ExplodingDie(die.table(), chosen) if chosen else None
+    return die, None
 
 
 def window(suffix: str, amount: Value) -> tuple[int | None, int | None]:
@@ -106,7 +114,7 @@ def window(suffix: str, amount: Value) -> tuple[int | None, int | None]:
     return ((-n, None) if n else (0, 0)) if suffix == "kl" else (0, -n or None)
 
 
-def _faces_named(die: Table, named: Value) -> tuple[Value, ...]:
+def _faces_named(die: Table, named: Value, fate: str) -> tuple[Value, ...]:
     """A list stands for its items, unless it is a face itself. `none` names no face."""
     kinds = {kind(face) for face in die.weights} | {"nothing"}
     kinds |= {"number", "truth"} if kinds & {"number", "truth"} else set()
@@ -116,12 +124,12 @@ def _faces_named(die: Table, named: Value) -> tuple[Value, ...]:
     for face in faces:
         if kind(face) not in kinds and kind(named) not in kinds:
             hint = "Name one of its faces, or a list of them."
-            raise OddlyError(f"No face of this die is like {describe(face)}, so that cannot be rerolled.", hint)
+            raise OddlyError(f"No face of this die is like {describe(face)}, so that cannot {fate}.", hint)
     return faces
 
 
 def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
-    sought = _faces_named(die, face) if test == "==" else (face,)
+    sought = _faces_named(die, face, "be rerolled") if test == "==" else (face,)
 
     def again(x: Value) -> bool:  # it can split an endless face, so it is asked only while drawing
         return any(coercion.truth(compare(test, x, y)) for y in sought)

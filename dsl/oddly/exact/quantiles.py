@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 
 from oddly.base import OddlyError, budget
-from oddly.exact.endless.polynomials import LeafPolynomial, cut_short, peeled
+from oddly.exact.endless.polynomials import LeafPolynomial, peeled
 from oddly.exact.law import Law, Table
-from oddly.exact.splits import Split, leaves_in, transform
+from oddly.exact.splits import leaves_in, transform
 from oddly.exact.summaries import Conditioned, finished
 from oddly.values import coercion
 from oddly.values.bounds import Bounds, Imprecise, NeedsExact
@@ -25,7 +25,7 @@ def unfolded(table: Table, depth: int) -> Table:
     def unfold(x: Value) -> Value:
         for leaf in leaves_in([x]):
             if leaf.source in seen:
-                raise Split(leaf, cut_short(leaf.source) if leaf.source.signed else peeled(leaf.source, depth))
+                raise peeled(leaf, depth)
         return x
 
     return transform(table, unfold)

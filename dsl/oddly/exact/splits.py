@@ -34,6 +34,10 @@ class JointSplit(Split):
         self.other, self.alone = other, alone
 
 
+class FamilySplit(Split):
+    """`cases` is a table of lists, with a value for each leaf of the family at the place of its `source.face`."""
+
+
 class Holder(Special):
     """A value with leaves inside it."""
 
@@ -41,6 +45,10 @@ class Holder(Special):
 
     def changed(self, changes: Changes) -> Value:
         raise NotImplementedError
+
+    def fused(self) -> Value:
+        """As a whole outcome, of which nothing else is read: one with the same law and fewer leaves, if there is one."""
+        return self
 
 
 class Entangled:
@@ -67,6 +75,10 @@ def substitute(value: Value, changes: Changes) -> Value:
     return value
 
 
+def fused(outcome: Value) -> Value:
+    return outcome.fused() if isinstance(outcome, Holder) else outcome
+
+
 def leaves_in(values: Iterable[Value]) -> Iterator[Leaf]:
     return (special for special in specials_in(values) if isinstance(special, Leaf))
 
@@ -83,6 +95,8 @@ class Drawer:
         table = law.table()
         if not table.leaves:
             return table
+        if any(leaf.family and leaf.free for leaf in table.leaves):
+            table = table.map(fused)
         families: dict[object, object] = {}
         copies: Changes = {
             leaf: Leaf(leaf.source, leaf.family and families.setdefault(leaf.family, object()), free=False)
@@ -102,16 +116,15 @@ class Drawer:
             raise split
         if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
             split, leaves = Split(leaf, split.alone(leaf)), (leaf,)
-        spoilt: Changes = {}
-        if leaf.family:
-            spoilt = {
-                other: Leaf(Entangled(), free=False) for other in leaves_in([value]) if other.family is leaf.family
-            }
-            self.own.update(spoilt.values())
+        family = [other for other in leaves_in([value]) if other.family is leaf.family] if leaf.family else []
+        spoilt: Changes = {other: Leaf(Entangled(), free=False) for other in family if type(split) is not FamilySplit}
+        self.own.update(spoilt.values())
         cases = self.draw(split.cases_in(value))
         budget().spend(4 * len(cases.weights))
         for case, weight in cases.weights.items():
-            if type(case) is not Lost:
+            if type(case) is not Lost and type(split) is FamilySplit:
+                case = substitute(value, {other: case[other.source.face] for other in family})
+            elif type(case) is not Lost:
                 case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {leaf: case}))
             yield case, weight, cases.total
 

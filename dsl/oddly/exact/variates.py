@@ -6,7 +6,7 @@ from random import Random
 from oddly.base import OddlyError
 from oddly.exact.endless.polynomials import peeled
 from oddly.exact.law import Law, Lost, Table
-from oddly.exact.splits import Drawer, Split, leaves_in
+from oddly.exact.splits import Drawer, leaves_in
 from oddly.exact.sums import Uniform
 from oddly.values.value import Value
 
@@ -22,7 +22,7 @@ def pick(law: Law, generator: Random) -> Value:
             raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
         drawer = Drawer()
         drawer.own.add(leaf)
-        cases = drawer.refine(outcome, Split(leaf, peeled(leaf.source, FIRST_VALUES * (1 + leaf.source.peelings))))
+        cases = drawer.refine(outcome, (peeled(leaf, FIRST_VALUES * (1 + leaf.source.peelings))))
         outcome = _pick_row(Table({case: weight for case, weight, _ in cases}, 1), generator)
     return outcome
 

@@ -149,7 +149,8 @@ class Inference:
         """The dice that an argument of `pool` adds, and how many."""
         if isinstance(expr, core.Roll):
             faces, count = face_shape(expr, self.shape(expr.faces, env)), _count(self.shape(expr.count, env))
-            return join(faces, shape) if ("!!", None) in expr.suffixes else faces, None if expr.suffixes else count
+            into_one = any(suffix.startswith("!!") for suffix, _ in expr.suffixes)
+            return join(faces, shape) if into_one else faces, None if expr.suffixes else count
         if isinstance(expr, core.Mention) or (isinstance(expr, core.Call) and expr.function.is_recipe):
             return join(shape, shape.elements if "list" in shape.kinds else BOTTOM), None  # it may be a dice term
         return (shape.elements, shape.length) if shape.only("list") else (join(shape, shape.item or ANY), None)

@@ -220,7 +220,7 @@ class Builder:
         kind, test, written = token.value
         amount = computed if written is None else tree.Literal(span, written)
         if kind[0] == "!":
-            return tree.Suffix(span, kind, None, None)
+            return tree.Suffix(span, kind, None, amount)
         if amount is None and kind in ("k", "ro", "rr"):
             raise OddlyError(f"`{kind}` needs a number.", f"Put it straight after: `{kind}1`.", span)
         if kind[0] == "r":

@@ -3,7 +3,7 @@
 import re
 
 from oddly.syntax import tree
-from oddly.syntax.quotes import DiceText, quoted, suffixes_of, unused_name
+from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_name
 
 MARKS = {
     "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
@@ -82,14 +82,13 @@ def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
 
 
 def _exploding_on(dice: str, test: str, face: str) -> str:
-    if (plain := re.fullmatch(r"([0-9]*)[dD]([0-9]{1,9})!!?", dice)) and len(face) < 10:
-        sides, n = int(plain[2]), int(face)
+    if (plain := re.fullmatch(r"[0-9]*[dD]([0-9]{1,9})!!?", dice)) and len(face) < 10:
+        sides, n = int(plain[1]), int(face)
         ends = {"=": (n, n), "==": (n, n), ">": (n + 1, sides), ">=": (n, sides), "<": (1, n - 1), "<=": (1, n)}
         low, high = ends.get(test, (1, 0))
         if 1 <= low <= high <= sides and high - low + 1 < sides:
-            one = f"explode(d{sides}, on={f'[{low}]' if low == high else f'{low}..{high}'})"
-            return f", or `{f'sum(repeat({plain[1]}, {one}))' if plain[1] else one}` to explode on those faces"
-    return ". The function `explode` lets you choose the faces"
+            return f", or `{dice}({low if low == high else f'{low}..{high}'})` to explode on those faces"
+    return f". To choose the faces that explode, list them: `{dice}([1, 2])`"
 
 
 def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
@@ -101,7 +100,9 @@ def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
     x, kept = unused_name(dice.span.text, "x", "face"), text._replace(suffixes=early + cuts).text
     if late.kind[0] == "!":
         top = quoted(dice.faces.span)[1:] if re.fullmatch(r"[dD][0-9]+", text.die) else f"max(dist({text.die}))"
-        each = f"{x} + ({text.die}{early}! if {x} == {top} else 0)"
+        test = f"in {operand(late.amount)}" if isinstance(late.amount, tree.ListOf | tree.Range) else None
+        test = test or f"== {operand(late.amount) if late.amount else top}"
+        each = f"{x} + ({text.die}{early}{mark.replace('!!', '!')} if {x} {test} else 0)"
         return f"To explode only the dice that are kept, write `sum({each} for {x} in pool({kept}))`."
     hint = f"Write `{text._replace(suffixes=early + mark + cuts).text}` to reroll before keeping"
     if early or not isinstance(late.amount, tree.Literal):

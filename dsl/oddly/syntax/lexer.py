@@ -38,7 +38,7 @@ PIECE = re.compile(
     r"|(?P<word>[^\W\d]\w*)|(?P<mark>\.\.\.?|(?:\*\*|//|[-+*/%^=!<>])=?|&&|\|\||.)|\Z)"
 )
 DIE = re.compile(r"[dD](?:[0-9]+|F|%)")
-SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!|!(?!=(?!=))")
+SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!?\(|!!|!(?!=(?!=))")
 DICE_WORD = re.compile(r"[dD](?:[0-9]+|F)(?:(?:k[hl]?|d[hl]?|r[or]?)[0-9]*)*\Z")
 DIGITS = re.compile(r":digits\b[ \t]*(\w*)")
 FORMAT = re.compile(r":\.([0-9]{1,3})([f%])(?=\})")
@@ -187,6 +187,9 @@ class Lexer:
     def suffixes(self) -> None:
         while suffix := SUFFIX.match(self.text, self.at):
             kind, test, amount = suffix.groups()
+            if suffix[0] in ("!(", "!!("):
+                self.emit("SUFFIX_OPEN", (suffix[0].replace("(", "on"), None, None), len(suffix[0]))
+                return
             if kind and kind[0] != "r" and (test or (amount or "").startswith("-")):
                 test = amount = None  # `2d20kh>=13` compares, and `2d20kh-1` subtracts
             length = len(suffix[0]) if kind is None else len(kind + (test or "") + (amount or ""))

@@ -161,7 +161,10 @@ class Faces(Node):
 
 @dataclass(eq=False, repr=False)
 class Suffix(Node):
-    """`kh kl dh dl` with a count, `ro rr` with a `test` (`== < <= > >=`) and a face, or `!` or `!!` alone."""
+    """`kh kl dh dl` with a count, `ro rr` with a `test` (`== < <= > >=`) and a face, or `!` or `!!` alone.
+
+    `!on` and `!!on` have the faces that explode.
+    """
 
     kind: str
     test: str | None

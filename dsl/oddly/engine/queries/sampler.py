@@ -11,7 +11,6 @@ from oddly.engine.states import Env, State
 from oddly.engine.steps import fail
 from oddly.exact import dice
 from oddly.exact.law import Law
-from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.pool import highest_first
 from oddly.exact.pools.views import positions
 from oddly.exact.summaries import finished
@@ -216,23 +215,16 @@ _rolled = derived(SAMPLER.rolled)
 
 
 def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
-    generator, cuts, explodes, top = current().generators[-1], [], "", None
+    generator, suffixes = current().generators[-1], [(*suffix, x) for suffix, x in zip(expr.suffixes, amounts)]
     need_length(count)
-    for (suffix, test), amount in zip(expr.suffixes, amounts):
-        if test:
-            die = dice.rerolled(die.table(), test, amount, once=suffix == "ro")
-        elif suffix[0] == "!":
-            explodes = suffix
-        else:
-            cuts.append(dice.window(suffix, amount))
-    if explodes:
-        top = ExplodingDie(die.table()).top
-    faces = []
+    die, exploding = dice.modified(die, suffixes)
+    cuts = [dice.window(suffix, amount) for suffix, _, amount in suffixes if suffix[0] in "kd"]
+    into_one, faces = any(suffix.startswith("!!") for suffix, _, _ in suffixes), []
     for done in range(count):
         rolls = [pick(die, generator)]
-        while explodes and rolls[-1] == top:
+        while exploding and rolls[-1] in exploding.faces:
             rolls.append(pick(die, generator))
-        faces += [lists.total(tuple(rolls))] if explodes == "!!" else rolls
+        faces += [lists.total(tuple(rolls))] if into_one else rolls
         if done & 1023 == 1023:
             budget().tick()
     if not cuts:

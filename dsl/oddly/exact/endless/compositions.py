@@ -22,12 +22,7 @@ def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
         return x, []
     if not isinstance(x, LeafPolynomial) or not x.direction() or isinstance(x.shift, Special):
         return None
-    if any(len(product) > 1 for product in x.factors):
-        return None
-    families = [leaf.family for leaf in x.inner() if leaf.family]
-    if len(set(families)) < len(families):
-        return None
-    return x.shift, [(product[0].source, factor) for product, factor in x.factors.items()]
+    return (x.shift, counts) if (counts := x.independent_counts()) else None
 
 
 def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | None:

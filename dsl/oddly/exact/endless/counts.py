@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from oddly.base import TRY_DIGITS, NotExact, budget, cached
+from oddly.base import TRY_DIGITS, NotExact, budget, cached, ticking
 from oddly.exact.law import Table
 from oddly.values.arithmetic import divide, power
 from oddly.values.bounds import precision
@@ -116,6 +116,39 @@ class Geometric(Count):
 
     def beyond(self, start: int) -> tuple[Value, Count]:
         return self.success**start, Geometric(self.success)
+
+
+class Streak(Count):
+    """What is gained before the first failure. `gains` has the chance of each kind of success, by what it adds."""
+
+    unfolds = True
+
+    def __init__(self, gains: Mapping[int, Value]) -> None:
+        self.gains, self.failure = gains, 1 - sum(gains.values())
+
+    def unfolded(self) -> list[Unfolding]:
+        return [
+            *(Unfolding(chance, gain, [(self, 1)]) for gain, chance in self.gains.items()),
+            Unfolding(self.failure, 0),
+        ]
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        terms = [self.failure]
+        for k in ticking(range(1, count)):
+            terms.append(sum(chance * terms[k - gain] for gain, chance in self.gains.items() if gain <= k))
+        return terms
+
+    def moment(self, order: int) -> Value:
+        lower = [1, *map(self.moment, range(1, order))]
+        parts = (
+            math.comb(order, k) * lower[k] * p * gain ** (order - k)
+            for k in range(order)
+            for gain, p in self.gains.items()
+        )
+        return sum(parts) / self.failure
+
+    def order(self) -> int:
+        return max(self.gains)
 
 
 class Rational(Count):

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from typing import NoReturn
@@ -11,12 +11,13 @@ from typing import NoReturn
 from oddly.base import TRY_DIGITS, NotExact, OddlyError
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.races import race
+from oddly.exact.endless.shares import Share, Shares
 from oddly.exact.law import Leaf, Lost, Table
-from oddly.exact.splits import Changes, Holder, Split, entangled
+from oddly.exact.splits import Changes, FamilySplit, Holder, Split, entangled
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
 from oddly.values.bounds import Bounds, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
-from oddly.values.value import TRUTHS, Special, Value, is_symbolic, kind, tidy
+from oddly.values.value import TRUTHS, Special, Value, common_step, is_symbolic, kind, tidy
 
 # Leaves that are multiplied together, in order of `id`. The empty product holds the constant term.
 Product = tuple[Leaf, ...]
@@ -29,6 +30,16 @@ FARTHEST_TARGET = 60
 def endless(count: Count, factor: Value = 1, shift: Value = 0, family: object = None) -> Value:
     """`shift + factor * count`, for a new roll of the count."""
     return leaf_polynomial([((Leaf(count, family),), factor), ((), shift)])
+
+
+def shared_out(shares: Shares, faces: int) -> tuple[Value, ...]:
+    """The count of each face, for a new roll."""
+    if len(shares.chances) == 1:
+        counts = {face: endless(shares.weighted({face: 1})) for face in shares.chances}
+    else:
+        family = object()
+        counts = {face: endless(Share(shares, face), family=family) for face in shares.chances}
+    return tuple(counts.get(face, 0) for face in range(faces))
 
 
 def leaf_polynomial(terms: Iterable[tuple[Product, Value]]) -> Value:
@@ -119,7 +130,7 @@ class LeafPolynomial(Holder):
         sign = self.direction()
         if not sign:
             split = race(self.factors, endless, lambda leaf: cut_short(leaf.source))
-            raise split or Split(leaf := self.inner()[0], cut_short(leaf.source))
+            raise split or one_by_one(self.inner()[0])
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         if isinstance(distance, Special):  # a formula: take its values case by case
             if less(FARTHEST_TARGET, distance):
@@ -134,40 +145,93 @@ class LeafPolynomial(Holder):
         product, factor = max(self.factors.items(), key=lambda term: abs(term[1]))
         steps = Fraction(distance) / abs(factor)
         count = math.ceil(steps) if zero_is_far else math.floor(steps) + 1
-        raise Split(product[0], peeled(product[0].source, count if len(product) == 1 else min(count, 16)))
+        raise peeled(product[0], count if len(product) == 1 else min(count, 16))
 
     def rounded(self, rule: Callable[[Fraction], int]) -> Value:
         if not self.direction() or isinstance(self.shift, Special):
             self.settle()
         for product, factor in self.factors.items():
             if type(factor) is not int:
-                if factor.denominator > LARGEST_MODULUS:
+                if factor.denominator > LARGEST_MODULUS or isinstance(product[0].source, Share):
                     self.settle()
                 raise Split(product[0], sections(product[0].source, factor.denominator))
         less(self, 0)  # once its sign is settled, adding whole numbers commutes with rounding
         return LeafPolynomial(self.factors, rule(Fraction(self.shift)))
 
     def settle(self) -> NoReturn:
-        leaf = self.inner()[0]
-        raise Split(leaf, cut_short(leaf.source))
+        raise one_by_one(self.inner()[0])
+
+    def fused(self) -> Value:
+        counts = self.independent_counts() if all(leaf.free for leaf in self.inner()) else None
+        fewer = counts and len(counts) < len(self.factors)
+        return reduce(add, itertools.starmap(endless, counts or ()), self.shift) if fewer else self
+
+    def independent_counts(self) -> list[tuple[Count, Value]] | None:
+        """Each with its factor, if it is their sum. A family becomes one, so the roll must not be read again."""
+        families: dict[object, list[tuple[Count, Value]]] = {}
+        for (leaf, *others), factor in self.factors.items():
+            if others:
+                return None
+            families.setdefault(leaf.family or leaf, []).append((leaf.source, factor))
+        counts = [_as_one(members) for members in families.values()]
+        return None if None in counts else list(filter(None, counts))
+
+
+def _as_one(family: list[tuple[Count, Value]]) -> tuple[Count, Value] | None:
+    factors = {count.face: factor for count, factor in family if isinstance(count, Share)}
+    if not isinstance(first := family[0][0], Share):
+        return family[0] if len(family) == 1 else None
+    if any(isinstance(factor, Special) for factor in factors.values()) or len({f > 0 for f in factors.values()}) > 1:
+        return None
+    step = common_step(factors.values()) * (1 if factors[first.face] > 0 else -1)
+    return first.shares.weighted({face: int(factor / step) for face, factor in factors.items()}), tidy(step)
 
 
 def _mean(product: Product) -> Value:
-    powers = Counter(product)
-    families = [leaf.family for leaf in powers if leaf.family]
-    if len(set(families)) < len(families):
+    families: dict[object, Counter[Leaf]] = {}
+    for leaf in product:
+        families.setdefault(leaf.family or leaf, Counter())[leaf] += 1
+    return reduce(multiply, (tidy(_moment(powers)) for powers in families.values()))
+
+
+def _moment(powers: Counter[Leaf]) -> Value:
+    """Of leaves of one family."""
+    (first, power), *others = powers.items()
+    if not others:
+        return first.source.moment(power)
+    if not isinstance(first.source, Share):
         raise entangled()
-    return reduce(multiply, (tidy(leaf.source.moment(power)) for leaf, power in powers.items()))
+    return first.source.shares.moment({leaf.source.face: power for leaf, power in powers.items()})
 
 
-def peeled(count: Count, first: int) -> Table:
+def peeled(leaf: Leaf, first: int) -> Split:
     """The first values one by one, and the rest as one."""
-    if count.peelings > MOST_PEELINGS:  # a loop is counting it down
-        return cut_short(count)
+    count = leaf.source
+    if count.signed or count.peelings > MOST_PEELINGS:  # a loop is counting it down
+        return one_by_one(leaf)
+    if isinstance(count, Share):
+        return FamilySplit(leaf, Table.of(_family_cases(count, first)))
     head = list(enumerate(count.terms(first)))
     chance, rest = count.beyond(first)
     rest.peelings = count.peelings + 1
-    return Table.of([*head, (endless(rest, 1, first), chance)])
+    return Split(leaf, Table.of([*head, (endless(rest, 1, first), chance)]))
+
+
+def _family_cases(count: Share, first: int) -> Iterator[tuple[Value, Value]]:
+    faces = max(count.shares.chances) + 1
+    for chance, known, rests in count.cases(first):
+        parts = [[known * (face == count.face) for face in range(faces)], *(shared_out(rest, faces) for rest in rests)]
+        yield tuple(reduce(add, column) for column in zip(*parts)), chance
+
+
+def one_by_one(leaf: Leaf) -> Split:
+    values = cut_short(count := leaf.source)
+    if not isinstance(count, Share):
+        return Split(leaf, values)
+    first, unexplored = len(values.weights) - 1, dict(values.chances())[Lost.UNEXPLORED]
+    return FamilySplit(
+        leaf, Table.of([*itertools.islice(_family_cases(count, first), first), (Lost.UNEXPLORED, unexplored)])
+    )
 
 
 def sections(count: Count, modulus: int) -> Table:

@@ -1,48 +1,78 @@
-"""Dice whose largest face rolls again and adds, without limit."""
+"""Dice of which some faces roll again and add, without limit."""
 
 from __future__ import annotations
 
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
 
 from oddly.base import OddlyError
 from oddly.exact.endless.counts import Geometric, Rational
-from oddly.exact.endless.polynomials import endless
+from oddly.exact.endless.polynomials import endless, shared_out
+from oddly.exact.endless.shares import Shares
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.pools.groups import Dice
-from oddly.values.arithmetic import add
+from oddly.exact.splits import fused
+from oddly.values.arithmetic import add, multiply
 from oddly.values.value import Value, assume_nonzero, ratio
 
 KeptSum = Callable[[list[Dice], int, int], Law]  # of the dice from one rank up to another
 
 
-class ExplodingDie(Table):
-    """The total of one die: so many times the `top` face, and then one of the `lower` faces."""
+class Explosions(NamedTuple):
+    """The dice that `!` adds to a pool: so many of each of these `faces`."""
 
-    def __init__(self, die: Table) -> None:
+    faces: tuple[Value, ...]
+    shares: Shares
+
+    def counts(self) -> tuple[tuple[Value, Value], ...]:
+        """Each face with its number, for a new roll."""
+        return tuple(zip(self.faces, shared_out(self.shares, len(self.faces))))
+
+    def total(self) -> Value:
+        return fused(reduce(add, itertools.starmap(multiply, self.counts())))
+
+
+class ExplodingDie(Table):
+    """The total of one die: any number of the `faces` that explode, and then one of the `lower` ones.
+
+    Unless they are chosen, only the largest explodes.
+    """
+
+    def __init__(self, die: Table, chosen: Collection[Value] | None = None) -> None:
         if not die.rational:
             raise OddlyError("Only a die whose faces are numbers can explode.")
-        if len(die.weights) == 1:
-            raise OddlyError("This die always shows its largest face, so it never stops exploding.")
-        self.top = max(die.weights)
-        self.explosions = Geometric(ratio(die.weights[self.top], die.total))
-        rest = 1 - self.explosions.success
-        assume_nonzero(rest * self.explosions.success)  # or another face would be the largest, or the only one
-        self.lower = Table.of((face, chance / rest) for face, chance in die.chances() if face != self.top)
-        added = endless(self.explosions, self.top)
+        self.faces = (max(die.weights),) if chosen is None else tuple(sorted(chosen, reverse=True))
+        if len(die.weights) == len(self.faces):
+            why = "This die always shows its largest face" if chosen is None else "Every face of this die explodes"
+            raise OddlyError(f"{why}, so it never stops exploding.")
+        self.again = dict(enumerate(ratio(die.weights[face], die.total) for face in self.faces))
+        rest = 1 - sum(self.again.values())
+        assume_nonzero(rest * (self.again[0] if chosen is None else 1))  # or another face would be the largest
+        self.lower = Table.of((face, chance / rest) for face, chance in die.chances() if face not in self.faces)
+        added = self.explosions(1).total()
         super().__init__({add(added, face): w for face, w in self.lower.weights.items()}, self.lower.total)
+
+    def explosions(self, dice: int) -> Explosions:
+        return Explosions(self.faces, Shares(dice, self.again))
+
+    @property
+    def top(self) -> Value:
+        return self.faces[0]
 
     @property
     def ordinary(self) -> bool:
-        """Whether a die that exploded beats every die that did not."""
-        return type(self.top) is int and type(self.explosions.success) is Fraction and _is_plain(self.lower)
+        """Whether one face explodes, and a die that exploded beats every die that did not."""
+        alone = len(self.faces) == 1 and type(self.top) is int and type(self.again[0]) is Fraction
+        return alone and _is_plain(self.lower) and self.top > max(self.lower.weights)
 
     def short_of(self, level: int) -> tuple[Value, Table]:
         """The chance of exploding all the way to a multiple of the top face, and the law of the total otherwise."""
-        terms = self.explosions.terms(level // self.top)
+        terms = Geometric(self.again[0]).terms(level // self.top)
         short, faces = sum(terms), self.lower.chances()
         totals = ((k * self.top + face, term * p / short) for k, term in enumerate(terms) for face, p in faces)
         return 1 - short, Table.of(totals)

@@ -8,13 +8,11 @@ from collections.abc import Sequence
 from oddly.base import THRESHOLDS, OddlyError, budget, cached
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
-from oddly.exact.endless.counts import Count
-from oddly.exact.endless.polynomials import endless
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
 from oddly.exact.maps import adds_by_key, maps_summed
 from oddly.exact.pools.composites import Joined
-from oddly.exact.pools.explosions import kept_total
+from oddly.exact.pools.explosions import Explosions, kept_total
 from oddly.exact.pools.folds import Fold
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
@@ -34,9 +32,9 @@ HIGHEST, LOWEST = (0, 1), (-1, None)
 
 
 class Pool(Law):
-    """`added` faces each come an endless number of times, as `!` adds dice. `slices` say which dice are kept."""
+    """`added` are the dice that `!` brings, of which there are endlessly many. `slices` say which dice are kept."""
 
-    def __init__(self, groups: Sequence[Group], added: Sequence[tuple[Value, Count]] = (), slices: Slices = ()) -> None:
+    def __init__(self, groups: Sequence[Group], added: Sequence[Explosions] = (), slices: Slices = ()) -> None:
         self.groups = tuple(group for group in groups if group.size != 0)
         self.added, self.slices = tuple(added), slices
 
@@ -140,7 +138,7 @@ class Pool(Law):
         if self.independent and self.slices and (end := self.single_end()):
             return summed([(extreme_of([(law, n) for law, n in self.groups], end == HIGHEST), 1, 1)])
         if self.unsliced and all(isinstance(group, Dice) for group in self.groups):
-            added = [(Point(count), face, 1) for face, count in self.added_counts()]
+            added = [(Point(explosions.total()), 1, 1) for explosions in self.added]
             return summed([*((law, 1, n) for law, n in self.groups), *added])
         if self.independent:
             dice, kept = [(law.table(), n) for law, n in self.groups], self.kept
@@ -153,7 +151,7 @@ class Pool(Law):
         return transform(self, lists.total)
 
     def added_counts(self) -> tuple[tuple[Value, Value], ...]:
-        return tuple((face, endless(count)) for face, count in self.added)
+        return tuple(pair for explosions in self.added for pair in explosions.counts())
 
     @cached
     def _table(self) -> Table:
@@ -215,11 +213,16 @@ class PoolRolls(Rolls):
 
     descending = True
 
-    def __init__(self, groups: Sequence[Group], added: Sequence[tuple[Value, object]]) -> None:
+    def __init__(self, groups: Sequence[Group], added: Sequence[Explosions]) -> None:
         super().__init__()
         self.groups = groups
         self.size = sum(group.size for group in groups)
-        self.faces = faces_of([*groups, *(Dice(Point(face), 1) for face, _ in added)])
+        self.faces = faces_of([*groups, *(Dice(Point(face), 1) for more in added for face in more.faces)])
+
+    @cached
+    def rolled(self) -> list[int]:
+        """The places among the faces of those that its own dice can show."""
+        return [self.faces.index(face) for face in faces_of(self.groups)] or [0]
 
     def joint(self, folds: Sequence[Fold]) -> Table:
         fold = folds[-1]

@@ -129,14 +129,10 @@ class View(Unlisted):
         return self.but(facts=(*self.facts, new.fact))
 
     def ask(self, rule: Rule) -> Value:
-        source = self.leaf.source
-        # Past `reach` copies of an added face, one more can only land in the middle, where no cut falls.
-        reach = 1 + sum(abs(end or 0) for cut in self.slices for end in cut)
-        added = tuple((face, coercion.whole(n, "") if less(n, reach) else reach) for face, n in self.added)
-        size = source.size + sum(count for _, count in added)
-        chosen = positions(self.slices, size)
+        source, (added, in_middle) = self.leaf.source, self.added_in_reach(rule)
+        chosen = positions(self.slices, source.size + sum(count for _, count in added))
         further: Value = 0
-        if len(positions(self.slices, size + 1)) > len(chosen):
+        if in_middle:
             for (face, count), (_, taken) in zip(self.added, added):
                 items = self.items[face]
                 if rule is SUM:
@@ -147,6 +143,27 @@ class View(Unlisted):
         fold = Fold(rule, chosen.start, chosen.stop, self.mapping, added)
         answer = self.answer_to(fold) if chosen else rule.start
         return add(answer, further) if rule is SUM else answer
+
+    def added_in_reach(self, rule: Rule) -> tuple[tuple[tuple[Value, int], ...], bool]:
+        """The added dice as far as a cut can tell them apart, and whether the view takes in any others.
+
+        Cuts fall only near the two ends. A die with more than that above it and below it lands in the middle.
+        """
+        if not self.added:
+            return (), False
+        source, ends = self.leaf.source, [end for cut in self.slices for end in cut if end]
+        top, bottom = sum(end for end in ends if end > 0), -sum(end for end in ends if end < 0)
+        in_middle = len(positions(self.slices, top + bottom + 1)) > len(positions(self.slices, top + bottom))
+        ranks, rolled, taken = [source.faces.index(face) for face, _ in self.added], source.rolled, dict[int, int]()
+        for place in sorted(range(len(ranks)), key=ranks.__getitem__):
+            above = sum(taken.values()) + source.size * (ranks[place] >= rolled[-1])
+            below = source.size * (ranks[place] <= rolled[0])
+            reach, n = (
+                max(top - above, 0) + max(bottom - below, 0) + (in_middle and rule is not SUM),
+                self.added[place][1],
+            )
+            taken[place] = coercion.whole(n, "") if less(n, reach) else reach
+        return tuple((face, taken[place]) for place, (face, _) in enumerate(self.added)), in_middle
 
     def answer_to(self, fold: Fold) -> Value:
         for fact in self.facts:
