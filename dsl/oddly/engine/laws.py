@@ -413,5 +413,5 @@ METHODS: dict[type, Callable[[Any, Env], Law]] = {
     core.CallValue: _call_value,
     core.Given: _given,
     core.Choose: _choose,
-    core.Played: lambda expr, env: current().answer(expr, env),
+    **dict.fromkeys((core.Played, core.LongRun), lambda expr, env: current().answer(expr, env)),
 }

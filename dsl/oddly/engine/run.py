@@ -12,7 +12,7 @@ from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.cards.packs import Deal
 from oddly.exact.cards.recall import Recall
 from oddly.exact.law import Law
-from oddly.ir.core import CallValue, Played, Query
+from oddly.ir.core import CallValue, LongRun, Played, Query
 from oddly.ir.graph import Function, Graph
 from oddly.ir.nodes import Expr
 from oddly.values.value import Map, Value
@@ -79,7 +79,7 @@ class Run:
     def __init__(
         self,
         call: Callable[[Function, State], Law],
-        answer: Callable[[Query | Played, Env], Value],
+        answer: Callable[[Query | Played | LongRun, Env], Value],
         memo: Memo,
         assumed: tuple[Value, ...] = (),
     ) -> None:

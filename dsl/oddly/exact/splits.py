@@ -47,7 +47,7 @@ class Holder(Special):
         raise NotImplementedError
 
     def fused(self) -> Value:
-        """As a whole outcome, of which nothing else is read: one with the same law and fewer leaves, if there is one."""
+        """For a whole outcome: one with the same law and fewer leaves, if there is one."""
         return self
 
 

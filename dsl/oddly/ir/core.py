@@ -179,6 +179,13 @@ class Played(Expr):
 
 
 @dataclass(eq=False, repr=False)
+class LongRun(Expr):
+    step: Expr
+    start: Expr
+    own = RANDOM | ROLLS
+
+
+@dataclass(eq=False, repr=False)
 class Query(Expr):
     """An experiment of its own on `subject`. Its top-level rolls come from the `model`, not from the caller."""
 

@@ -13,7 +13,7 @@ from oddly.values.value import FALSE, is_symbolic
 
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
-NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played")
+NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
 
 
 class Lowerer(Protocol):
@@ -48,6 +48,10 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
             return core.Choose(span, given["options"], OWNERS[name])
         case "played":
             return core.Played(span, given["x"])
+        case "long_run":
+            return core.LongRun(span, given["step"], given["start"])
+        case "covariance" | "correlation":
+            return query(scope, span, name, Op(span, "list", (given["x"], given["y"])))
         case "quantile":
             return query(scope, span, name, given["x"], given["q"])
         case "sample":

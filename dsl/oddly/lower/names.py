@@ -16,10 +16,18 @@ MODEL = "#model"
 # Built-in names that do more than take values and give one: the signature of each, and what it gives.
 FORMS = {
     "P": ("event", "The probability of an event."),
-    "E": ("x", "The mean."),
+    "E": ("x", "The mean. That of maps of numbers is taken key by key.\n\n> E({a: d6, b: d4}).b\n5/2 = 2.5"),
     "mean": ("x", "The mean."),
     "variance": ("x", "The variance."),
     "sd": ("x", "The standard deviation, which may be a square root."),
+    "covariance": (
+        "x, y",
+        "The covariance. Name a roll for the two to share it.\n\n> x = d6; covariance(x, x + d6)\n35/12 ≈ 2.91667",
+    ),
+    "correlation": (
+        "x, y",
+        "The covariance over both standard deviations.\n\n> x = d6; correlation(x, x + d6)\nsqrt(2)/2 ≈ 0.707107",
+    ),
     "median": ("x", "The least outcome that is reached or undercut half of the time."),
     "quantile": ("x, q", "The least outcome that is reached or undercut with chance `q`."),
     "mode": ("x", "Every outcome that ties for likeliest."),
@@ -31,6 +39,11 @@ FORMS = {
     "repeat": ("n, x", "A list of `n` fresh rolls of `x`."),
     "draw": ("n, deck", "`n` cards without replacement, highest first."),
     "tally": ("dice, ...", "`[face, count in each pool...]` for each face that shows, highest first."),
+    "long_run": (
+        "step, start",
+        "The state at a random time in an endless run, where the function `step` gives each state's next."
+        "\n\n> def walk(at) = max(1, min(3, at + d{-1, 1, 1}))\n> P(long_run(walk, 1) == 3)\n4/7 ≈ 57.14%",
+    ),
     "solve": ("condition, symbol", "The simplest condition on `symbol` under which `condition` holds."),
     "subs": ("formula, ...", "The formula with values filled in, as in `subs(f, N = 20)`."),
     "choose": ("options", "A decision, made knowing everything rolled so far."),

@@ -42,7 +42,7 @@ def is_sealed(expr: Expr) -> bool:
     """Whether it looks at how its parts are written, or keeps them for later, so that they must stay as they are."""
     if isinstance(expr, core.Pooled):
         return not all(isinstance(member, core.Roll | core.Draw | core.Repeat) for member in expr.members)
-    return isinstance(expr, core.Query | core.Played | core.Recipe | core.CallValue)
+    return isinstance(expr, core.Query | core.Played | core.LongRun | core.Recipe | core.CallValue)
 
 
 def nodes_of(expr: Expr) -> Iterator[Expr]:

@@ -105,7 +105,7 @@ class Interpreter:
                 return Effect(self.range(body, env | {name: self.range(value, env, found)}, found), True)
             case core.Each():
                 return self.each(expr, env, found)
-            case core.Query() | core.Played() | core.Mention() | core.CallValue():
+            case core.Query() | core.Played() | core.LongRun() | core.Mention() | core.CallValue():
                 for part in expr.parts if isinstance(expr, core.CallValue) else ():
                     self.range(part, env, found)
                 return UNKNOWN

@@ -151,6 +151,9 @@ class Printer(StrPrinter):  # type: ignore[misc]
 
     _print_Integer = _print_Rational
 
+    def _print_Abs(self, size: Any) -> str:
+        return f"abs({self._print(size.args[0])})"
+
     def _print_Relational(self, test: Any) -> str:
         return f"{self._print(test.lhs)} {test.rel_op} {self._print(test.rhs)}"
 

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.engine.growth import ADVICE, OR_DIGITS
 from oddly.engine.queries.answers import EndlessMap, Picture, as_map
+from oddly.engine.queries.long_run import long_run
 from oddly.engine.queries.outcomes import certain, law_of, recalling
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.restarts import watched
 from oddly.engine.run import current
 from oddly.engine.states import Env
-from oddly.exact import quantiles, summaries
+from oddly.exact import associations, quantiles, summaries
 from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Lost, Table
 from oddly.exact.splits import transform
@@ -49,6 +50,8 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
     "mean": summaries.mean,
     "variance": summaries.variance,
     "sd": lambda law: square_root(summaries.variance(law)),
+    "covariance": associations.covariance,
+    "correlation": associations.correlation,
     "median": lambda law: quantiles.quantile(law, Fraction(1, 2)),
     "quantile": quantiles.quantile,
     "mode": quantiles.mode,
@@ -56,11 +59,11 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
 # How much of its subject each query needs, for the reductions. The others need it as it is written.
 WANTED = dict.fromkeys((*SUMMARIES, "dist"), "law") | {"P": "chance", "E": "mean", "mean": "mean"}
 WANTED |= {"best": "value", "least": "value"}
-MOMENTS = ("E", "mean", "variance", "sd")
+MOMENTS = ("E", "mean", "variance", "sd", "covariance", "correlation")
 
 
-def answer(query: core.Query | core.Played, outer: Env) -> Value:
-    """For `played`, the answer is a law."""
+def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
+    """For `played` and `long_run`, the answer is a law."""
     run, env = current(), {name: outer[name] for name in query.free}
     if (key := (query, tuple(env.values()))) in run.memo.answers:
         return run.memo.answers[key]
@@ -70,6 +73,8 @@ def answer(query: core.Query | core.Played, outer: Env) -> Value:
     try:
         if isinstance(query, core.Played):
             value = recalling(partial(_played, query, env))
+        elif isinstance(query, core.LongRun):
+            value = recalling(partial(long_run, query, env))
         else:
             value = recalling(partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)]))
     except OddlyError as error:

@@ -206,8 +206,10 @@ class Sampler(Compiler):
 
         return given
 
-    def played_(self, expr: core.Played) -> Code:
+    def played_(self, expr: core.Played | core.LongRun) -> Code:
         return lambda env: pick(finished(laws.law(expr, env)), current().generators[-1])
+
+    longrun_ = played_
 
 
 SAMPLER = Sampler()

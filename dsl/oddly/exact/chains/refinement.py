@@ -17,6 +17,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array
@@ -55,9 +56,8 @@ class Refinement:
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
         """As `Absorption.moments`, for every power up to `order`."""
-        bits, size = precision(), self.chain.size
-        if bits is None:
-            self.need_room(order)
+        size, ways = self.chain.size, self.chain.exits
+        self.need_room(order)
         inflows = [self.inflow(counter, power) for power in range(order + 1)]
 
         def blocks(part: Callable[[int, int], Matrix]) -> Matrix:
@@ -65,13 +65,25 @@ class Refinement:
 
         system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
         exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
-        if bits is not None and size >= THRESHOLDS.iterate_from:
+        found = self.solved(partial(self.refine, system, exits, order, conserved=not order))
+        return [found[level * ways : (level + 1) * ways] for level in range(order + 1)]
+
+    def visits(self) -> list[Value]:
+        """The mean number of visits to each state."""
+        self.need_room(0)
+        each = diags_array(self.denominators, dtype=np.int64).tocsr()
+        return self.solved(partial(self.refine, self.matrix, each, 0, conserved=False))
+
+    def solved(self, refine: Callable[[Solve], list[Value]]) -> list[Value]:
+        if precision() is not None and self.chain.size >= THRESHOLDS.iterate_from:
             with suppress(Stalled):
-                return self.refine(system, exits, order, iterated(self.matrix))
+                return refine(iterated(self.matrix))
         with Factoriser("Factorising") as factoriser:
-            return self.refine(system, exits, order, factorised(self.matrix, factoriser))
+            return refine(factorised(self.matrix, factoriser))
 
     def need_room(self, order: int) -> None:
+        if precision() is not None:
+            return
         size, bits = self.chain.size, self.determinant_bits * (order + 1)
         if size * bits > WORK_PER_STATE * budget().limits.states:
             message = f"This loop has {size:,} states, and its exact answer may have {bits * 3 // 10:,} digits."
@@ -80,8 +92,6 @@ class Refinement:
 
     def error_factor(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> int:
         """What the 1-norm of the residual is multiplied by to bound the error in any result."""
-        if order == 0:  # weight that is out of place can only leave by some exit
-            return 1
         scale = 1024 * int(self.denominators.max())
         guess = 2 * scale * solve(np.ones(self.chain.size), True)
         if not np.abs(guess).max() * _norm(self.matrix, 0) < 2.0**WORD:
@@ -92,14 +102,15 @@ class Refinement:
         longest = -(-int(times.max()) // scale)
         return int(_norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order)
 
-    def refine(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> list[list[Value]]:
+    def refine(self, system: Matrix, exits: Matrix, order: int, solve: Solve, *, conserved: bool) -> list[Value]:
+        """`exits` times the solution. It is `conserved` if weight that is out of place can count there only once."""
         size, wanted = self.chain.size, precision()
-        factor = self.error_factor(system, exits, order, solve)
+        factor = 1 if conserved else self.error_factor(system, exits, order, solve)
         rough, width = system.astype(float), _norm(system, 1)
         lower = [rough[level * size : (level + 1) * size] for level in range(1, order + 1)]
         widest = max(width, _norm(exits, 1))
-        denominator_bits = self.determinant_bits * (order + 1)
-        goal = 2 * denominator_bits + 1 if wanted is None else wanted + self.chain.exits.bit_length() + SPARE_BITS
+        denominator_bits, results = self.determinant_bits * (order + 1), exits.shape[0] // (order + 1)
+        goal = 2 * denominator_bits + 1 if wanted is None else wanted + results.bit_length() + SPARE_BITS
         residual = np.zeros(system.shape[0], np.int64)
         residual[0] = 1
         totals, shift, proven, setbacks = [0] * exits.shape[0], 0, -WORD * (order + 2), 0
@@ -124,10 +135,8 @@ class Refinement:
             if setbacks > 2:
                 raise Stalled
         if wanted is None and error:
-            found = _reconstructed(totals, shift, error, 1 << denominator_bits)
-        else:
-            found = [between(Fraction(x - error, 1 << shift), Fraction(x + error, 1 << shift)) for x in totals]
-        return [found[level * self.chain.exits : (level + 1) * self.chain.exits] for level in range(order + 1)]
+            return _reconstructed(totals, shift, error, 1 << denominator_bits)
+        return [between(Fraction(x - error, 1 << shift), Fraction(x + error, 1 << shift)) for x in totals]
 
 
 def _whole_rows(chain: Chain) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from oddly.exact.chains.structure import Structure
 
 Array = NDArray[Any]
 Matrix = Any
+ROUGH_STEPS = 200
 
 
 def sources(chain: Chain) -> Array:
@@ -60,6 +61,16 @@ def reachable(graph: Matrix, starts: Array) -> Array:
     mask = np.zeros(size + 1, bool)
     mask[breadth_first_order(rooted, size, return_predecessors=False)] = True
     return mask[:size]
+
+
+def crowding(chain: Chain) -> list[float]:
+    """A rough guess at the weight that gathers in each state. Nothing but speed rests on it."""
+    onward = by_source(chain, np.array([float(chance) for chance in chain.chances])[chain.labels]).T.tocsr()
+    weights = np.ones(chain.size)
+    for _ in range(ROUGH_STEPS):
+        weights = (weights + (onward @ weights)[: chain.size]) / 2
+    found: list[float] = weights.tolist()
+    return found
 
 
 class SparseStructure(Structure):

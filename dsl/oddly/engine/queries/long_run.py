@@ -1,0 +1,75 @@
+"""`long_run(step, start)`: the loop `while true { x = step(x) }` is explored as any other, and then averaged."""
+
+from oddly.base import TRY_DIGITS, NotExact, OddlyError, setting
+from oddly.engine import closures, growth, laws
+from oddly.engine.loops.explorer import explore, look_at
+from oddly.engine.loops.heads import enter
+from oddly.engine.regions import Explored, Region
+from oddly.engine.states import Closure, Env, Position, picker
+from oddly.exact.chains.averages import time_averages
+from oddly.exact.law import Table
+from oddly.exact.splits import bind, transform
+from oddly.ir import core
+from oddly.ir.assembler import Assembler
+from oddly.ir.graph import Graph, Return
+from oddly.ir.loops import loops_of
+from oddly.ir.nodes import OBSERVES, Const, Var, fresh
+from oddly.values.bounds import PRECISION
+from oddly.values.functions import FunctionValue
+from oddly.values.notation import describe
+from oddly.values.value import TRUE, Value
+
+FINITE = "A long run needs finitely many states: cap what grows with `min`, or take its remainder."
+
+
+def long_run(expr: core.LongRun, env: Env) -> Table:
+    return bind(laws.law(expr.step, env), lambda step: _averaged(expr, step, env)).table()
+
+
+def _averaged(expr: core.LongRun, step: Value, env: Env) -> Table:
+    if not isinstance(step, FunctionValue):
+        hint = "Define it as `def step(state) = ...`, and give its name with no brackets."
+        raise OddlyError(f"The step must be a function, not {describe(step)}.", hint, expr.step.span)
+    if isinstance(step, Closure) and step.code.effects & OBSERVES:
+        raise OddlyError(
+            "The step of a long run cannot condition.", "Roll again until the condition holds.", expr.step.span
+        )
+    graph, name = _endless_loop(expr, step)
+    [(head, loop)], captured = loops_of(graph).items(), step.env() if isinstance(step, Closure) else {}
+    pack, slot = picker(graph.live[head]), graph.live[head].index(name)
+
+    def position(state: Value) -> Position:
+        look_at([state], set())
+        return head, pack(captured | {name: state})
+
+    start = transform(laws.law(expr.start, env), position)
+    explored = _explored(Region(graph, enter, frozenset(loop.inside), frozenset([head]), {}, {}, captured, {}), start)
+    shares, exits = time_averages(explored.chain)
+    return Table.of([*((explored.position(n)[1][slot], x) for n, x in shares.items()), *zip(explored.ends, exits)])
+
+
+def _endless_loop(expr: core.LongRun, step: Value) -> tuple[Graph, str]:
+    """With the name of its one variable."""
+    span, assembler = expr.step.span, Assembler()
+    parameters = step.code.parameters if isinstance(step, Closure) else ()
+    state = Var(span, fresh(*parameters[:1]))
+    direct = closures.called(core.CallValue(span, expr.step, (state,), (None,)), step)
+
+    def body() -> None:
+        for name, argument in direct.arguments.items():
+            assembler.assign(name, argument)
+        assembler.assign(state.name, direct.call)
+
+    assembler.while_loop(span, lambda: Const(span, TRUE), body)
+    assembler.emit(Return, span, state, ())
+    return assembler.finish(), state.name
+
+
+def _explored(region: Region, start: Table) -> Explored:
+    """Exactly, since any weight that a step rounds away would be all of it in the long run."""
+    try:
+        with setting(PRECISION, None):
+            return explore(region, start)
+    except NotExact as error:
+        error.hint = (error.hint or "").replace(growth.OR_DIGITS, FINITE).replace(TRY_DIGITS, FINITE)
+        raise
