@@ -1,15 +1,36 @@
 """A chain as it is being built, one state at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from oddly.base import OddlyError
 from oddly.engine.states import Position
 from oddly.exact.chains.chain import CHANCE, Chain
+from oddly.exact.endless.counts import Count
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Lost, Weight
-from oddly.values.arithmetic import divide
+from oddly.values.arithmetic import divide, multiply
 from oddly.values.notation import describe
 from oddly.values.value import Map, Special, Value, common_step, ratio, settled, tidy
+
+# Endless counts that are still to be added, each with the number of its counter and a factor.
+Owed = tuple[tuple[int, Count, Value], ...]
+
+
+def owed_by(gain: LeafPolynomial, counter: int = 0) -> Owed | None:
+    """All but its shift, if that can be unfolded."""
+    counts = gain.independent_counts()
+    unfolds = counts and all(count.unfolds for count, _ in counts)
+    return tuple((counter, count, factor) for count, factor in counts or ()) if unfolds else None
+
+
+def unfolded(owed: Owed) -> Iterator[tuple[Value, int, Value, Owed]]:
+    """Each way that the first count can go on: its chance, the counter, what that gains, and what is then owed."""
+    (counter, count, factor), *later = owed
+    for chance, gain, rest in count.unfolded():
+        if chance != 0:
+            still = (*((counter, part, multiply(factor, times)) for part, times in rest), *later)
+            yield chance, counter, multiply(factor, gain), still
 
 
 class Edges:

@@ -11,9 +11,10 @@ from oddly.engine import laws
 from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import NEVER, Routine, Step
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.sequence import Independent
-from oddly.exact.splits import Drawer, Split
+from oddly.exact.splits import Drawer, Spend, Split
 from oddly.ir.graph import Decide, Head, Return, Tally
 from oddly.ir.nodes import Expr
 
@@ -104,6 +105,18 @@ class Frontier:
             else:
                 yield case, weight * share, total * whole
 
+    def handed_over(self, step: Step, entry: Particle, split: Split) -> list[Particle]:
+        """The state with a variable's law in place of its endless number, if no later instruction reads it."""
+        if not isinstance(split, Spend) or isinstance(step.instruction, Tally):
+            return []
+        state, weight, total = entry
+        later = {name for place in step.instruction.targets for name in self.routine.steps[place].live} - {step.name}
+        for n, x in enumerate(state):
+            holds = isinstance(x, LeafPolynomial) and split.leaf in x.inner() and step.live[n] not in later
+            if holds and (law := self.drawer.law_of(x, state[:n] + state[n + 1 :])):
+                return [((*state[:n], Deferred(law), *state[n + 1 :]), weight, total)]
+        return []
+
     def evaluated(
         self, step: Step, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.remembered_law
     ) -> list[tuple[Law, list[Particle]]]:
@@ -117,7 +130,7 @@ class Frontier:
             try:
                 group = found.get(inputs) or found.setdefault(inputs, (evaluate(step.value, env), []))
             except Split as split:
-                entries += self.refined(entry, split)
+                entries += self.handed_over(step, entry, split) or self.refined(entry, split)
             else:
                 group[1].append(entry)
         return list(found.values())

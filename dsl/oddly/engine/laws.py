@@ -13,22 +13,22 @@ from oddly.exact import dice
 from oddly.exact.cards.decks import dealt
 from oddly.exact.cards.recall import Recall
 from oddly.exact.cards.rolled import deal_for, face_down
-from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.maps import MapSum, maps_summed
+from oddly.exact.pools.batches import Batch, are_counts, are_endless_counts
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool, merged
 from oddly.exact.pools.rules import SORTED
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.shortcuts import fixed_value, operate
-from oddly.exact.splits import bind, together, transform
+from oddly.exact.splits import Spend, bind, leaves_in, together, transform
 from oddly.exact.summaries import written_out
 from oddly.exact.sums import Compound, summed
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
-from oddly.ir.effects import reached_from
+from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var
 from oddly.passes.pipeline import body_of
 from oddly.values import coercion, lists
@@ -154,8 +154,10 @@ def _each(expr: core.Each, env: Env) -> Law:
     if core.is_op(expr.items, "range") and expr.name not in expr.body.free and all(is_pure(e, env) for e in ends):
         first, last = (closures.closure(end)(env) for end in ends)
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
-            return _gathered(expr.gather, [(body(None), times)] if less(0, times) else [])
-    items = law(expr.items, env)
+            return _gathered(expr.gather, [(body(None), dice.dice_count(times))] if less(0, times) else [])
+    items = _endless_range(expr, env) or law(expr.items, env)
+    if isinstance(items, Batch) and (found := items.gathered(expr.gather, bind(items.item, body))):
+        return found
     pure = not expr.body.effects & RANDOM
     runs: Sequence[tuple[Law, int]] | None = items.runs if isinstance(items, Independent) and items.closed else None
     unordered = expr.gather in ("sum", "any", "all")
@@ -172,6 +174,17 @@ def _each(expr: core.Each, env: Env) -> Law:
         return _gathered(expr.gather, ((body(x), 1) for x in coercion.items(xs, "What follows `in`")))
 
     return bind(items, one_by_one)
+
+
+def _endless_range(each: core.Each, env: Env) -> Batch | None:
+    """`1..d6!`, where only the number of its items is read."""
+    if not core.is_op(each.items, "range") or each.name in each.body.free or not is_pure(each.items.parts[0], env):
+        return None
+    first, lasts = closures.closure(each.items.parts[0])(env), law(each.items.parts[1], env)
+    if type(first) is not int or not (lasts.lazy and lasts.summable):
+        return None
+    counts = transform(lasts, lambda last: lists.larger(subtract(last, first - 1), 0))
+    return Batch(counts, Point(None), pooled=False) if are_endless_counts(counts) else None
 
 
 @derived
@@ -258,7 +271,7 @@ def die(expr: core.Roll, faces: Value) -> Law:
 
 
 def _pool(expr: core.Roll, count: Value, faces: Value, *amounts: Value) -> Pool:
-    return dice.pool_of(count, die(expr, faces), [(*suffix, amount) for suffix, amount in zip(expr.suffixes, amounts)])
+    return dice.pool_of(count, die(expr, faces), expr.modifiers(amounts))
 
 
 def _roll(expr: core.Roll, env: Env) -> Law:
@@ -269,20 +282,20 @@ def _roll(expr: core.Roll, env: Env) -> Law:
             return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).groups[0].law)
         return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
 
-    found = _in_turn(expr.parts, env)
-    counts, keeps = found[0], any(suffix[0] in "kd" for suffix, _ in expr.suffixes)
-    if fixed_value(counts) is NotImplemented and counts.summable and not keeps:
-        rest = _fixed_values(found[1:])
-        if rest and all(map(_is_count, counts.table().weights)) and (one := total((1, *rest))).summable:
+    counts, *others = found = _in_turn(expr.parts, env)
+    if fixed_value(counts) is NotImplemented and counts.summable and (rest := _fixed_values(others)):
+        cuts = [(suffix, amount) for (suffix, _), amount in zip(expr.suffixes, rest[1:]) if suffix[0] in "kd"]
+        if not cuts and are_counts(counts) and (one := total((1, *rest))).summable:
             return Compound(counts.table(), one)
+        batch = _batch(expr, found) if cuts in ([("kh", 1)], [("kl", 1)]) else None
+        if batch and (extreme := batch.extreme(largest=cuts[0][0] == "kh")):
+            return extreme
     return _with_values(found, total)
 
 
-def _is_count(x: Value) -> bool:
-    """Whether it is certain to be whole and not negative."""
-    if isinstance(x, LeafPolynomial):
-        return x.is_whole and x.direction() > 0 and x.shift >= 0
-    return type(x) is int and x >= 0
+def _batch(expr: core.Roll, parts: list[Law]) -> Batch | None:
+    rest = _fixed_values(parts[1:]) if parts[0].lazy else None
+    return dice.batch_of(parts[0], die(expr, rest[0]), expr.modifiers(rest[1:])) if rest else None
 
 
 def _draw(expr: core.Draw, env: Env) -> Law:
@@ -313,11 +326,16 @@ def _repeat(expr: core.Repeat, env: Env) -> Law:
         times = dice.dice_count(count, "repeats")
         return Independent([(law(expr.body, env), times)]) if times != 0 else Point(())
 
-    return bind(law(expr.count, env), repeated)
+    counts = law(expr.count, env)
+    if are_endless_counts(counts) and (item := law(expr.body, env)).closed:
+        return Batch(counts, item, pooled=False)
+    return bind(counts, repeated)
 
 
 def _pooled(expr: core.Pooled, env: Env) -> Law:
     members = _in_turn(expr.members, env, members_of)
+    if len(members) == 1 and isinstance(members[0], Batch):
+        return members[0]
     return together(members) if _all_lost(members[-1]) else merged(members)
 
 
@@ -339,8 +357,12 @@ def members_of(expr: Expr, env: Env) -> Law:
     try:
         if isinstance(roll := expr, core.Roll):
             parts = _in_turn(expr.parts, env)
+            if not any(suffix[0] in "kd" for suffix, _ in roll.suffixes) and (batch := _batch(roll, parts)):
+                return batch
             return _with_values(parts, lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
         found = law(expr, env)
+        if isinstance(found, Batch):
+            return Batch(found.counts, found.item, pooled=True)
         if isinstance(found, Pool | Independent):
             return found.as_pool() if isinstance(found, Independent) and found.closed else found
         kinds = {"number"} if found.summable and not isinstance(found, Table) else set(map(kind, found.table().weights))
@@ -371,9 +393,28 @@ def _mention(expr: core.Mention, env: Env) -> Law:
     return _remembered((recipe,), lambda: law(recipe.code, recipe.env()))
 
 
+class _HandOver(Exception):
+    pass
+
+
 def _call(expr: core.Call, env: Env) -> Law:
     hidden = tuple([env[name] for name in expr.function.hidden])
-    return _with_values(_in_turn(expr.arguments, env), lambda given: current().call(expr.function, given + hidden))
+    arguments = _in_turn(expr.arguments, env)
+
+    def call(given: State) -> Law:
+        try:
+            return current().call(expr.function, given + hidden)
+        except Spend as spend:
+            place = next((n for n, x in enumerate(given) if spend.leaf in leaves_in([x])), None)
+            if place is None or not arguments[place].closed or is_recursive(body_of(expr.function)):
+                raise
+            raise _HandOver(place) from None
+
+    while True:
+        try:
+            return _with_values(arguments, call)
+        except _HandOver as wanted:  # the function rolls this argument itself, and so knows who reads it
+            arguments[wanted.args[0]] = Point(Deferred(arguments[wanted.args[0]]))
 
 
 def _call_value(expr: core.CallValue, env: Env) -> Law:

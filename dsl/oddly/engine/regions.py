@@ -19,6 +19,10 @@ from oddly.values.value import Value
 LastRound = tuple[Chain, list[Position | Lost]]  # a round in which every edge is an exit, and those exits
 
 
+# The law of where a round leads from a state, given how to play it from that state's variables.
+Rounds = Callable[[Env, Callable[[Env], Table]], Table]
+
+
 class Region(NamedTuple):
     """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
 
@@ -26,6 +30,7 @@ class Region(NamedTuple):
     `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
     `policy` makes the decisions, where they are not left open.
     The `tail` is what follows that could as well be counted inside, so that many exits become few.
+    A `countdown` plays the rounds, where their number is an endless roll.
     """
 
     graph: Graph
@@ -39,6 +44,7 @@ class Region(NamedTuple):
     through: frozenset[int] = frozenset()
     policy: Callable[[int, Env], Value] | None = None
     tail: frozenset[int] = frozenset()
+    countdown: Rounds | None = None
 
     @property
     def stops(self) -> set[int]:

@@ -6,7 +6,9 @@ from functools import reduce, singledispatch
 
 from oddly.base import OddlyError, Unmet
 from oddly.exact.cards.packs import Deal
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Lost, Point, Table
+from oddly.exact.pools.batches import Batch, are_endless_counts
 from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.groups import Cards, Dice
 from oddly.exact.pools.pool import Pool
@@ -68,6 +70,8 @@ def _checked(face: Value, weight: Value) -> Value:
 
 
 def dice_count(count: Value, what: str = "dice") -> Value:
+    if isinstance(count, LeafPolynomial) and count.is_whole and not less(count, 0):
+        count.spend()
     if is_whole_formula(count):
         if less(count, 0):
             raise Unmet(f"The number of {what} cannot be negative.")
@@ -89,6 +93,13 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
         if suffix[0] in "kd":
             pool = pool.window(*window(suffix, amount))
     return pool
+
+
+def batch_of(counts: Law, die: Law, suffixes: Sequence[Modifier]) -> Batch | None:
+    """The dice of a term before any are dropped, if their number is endless."""
+    if not are_endless_counts(counts) or (one := pool_of(1, die, suffixes)).added or not one.closed:
+        return None
+    return Batch(counts, one.groups[0].law, pooled=True)
 
 
 def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie | None]:

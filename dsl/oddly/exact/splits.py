@@ -38,6 +38,16 @@ class FamilySplit(Split):
     """`cases` is a table of lists, with a value for each leaf of the family at the place of its `source.face`."""
 
 
+class Spend(Split):
+    """The asker could use an endless number as a count, without looking at it, if nothing else were to read it.
+
+    An owner that can promise this hands over its law instead. Any other falls back on the split that `otherwise` gives.
+    """
+
+    def __init__(self, leaf: Leaf, otherwise: Callable[[Leaf], Split]) -> None:
+        self.leaf, self.otherwise = leaf, otherwise
+
+
 class Holder(Special):
     """A value with leaves inside it."""
 
@@ -114,6 +124,8 @@ class Drawer:
         leaf = next((leaf for leaf in leaves if leaf in self.own), None)
         if leaf is None:
             raise split
+        if isinstance(split, Spend):
+            split = split.otherwise(leaf)
         if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
             split, leaves = Split(leaf, split.alone(leaf)), (leaf,)
         family = [other for other in leaves_in([value]) if other.family is leaf.family] if leaf.family else []
@@ -127,6 +139,14 @@ class Drawer:
             elif type(case) is not Lost:
                 case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {leaf: case}))
             yield case, weight, cases.total
+
+    def law_of(self, value: Value, others: Iterable[Value]) -> Law | None:
+        """A value as a roll still to be made, if its leaves are this drawer's, and the others hang on none of them."""
+        leaves = set(leaves_in([value]))
+        kin = {leaf.family or leaf for leaf in leaves}
+        if not self.own.issuperset(leaves) or any((leaf.family or leaf) in kin for leaf in leaves_in(others)):
+            return None
+        return Point(substitute(value, {leaf: Leaf(leaf.source, leaf.family) for leaf in leaves}))
 
     def release(self) -> None:
         for leaf in self.own:

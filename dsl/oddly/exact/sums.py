@@ -137,9 +137,9 @@ class Compound(Law):
     @cached
     def _table(self) -> Table:
         die = self.die.table()
-        if die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8:
-            if not self.counts.leaves:
-                return compound(self.counts, die)
-            if table := compounded(self.counts, die):
-                return table
+        dense = die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8
+        if dense and not self.counts.leaves:
+            return compound(self.counts, die)
+        if self.counts.leaves and (dense or die.leaves) and (table := compounded(self.counts, die)):
+            return table
         return bind(self.counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()

@@ -1,6 +1,6 @@
 """The core forms: the few kinds of expression that the engine has to know, with every name resolved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from oddly.base import derived
@@ -66,6 +66,10 @@ class Roll(Expr):
     suffixes: tuple[tuple[str, str | None], ...]
     amounts: tuple[Expr, ...]
     own = RANDOM | ROLLS
+
+    def modifiers(self, amounts: Iterable[Value]) -> list[tuple[str, str | None, Value]]:
+        """Each suffix, with the value of its amount."""
+        return [(*suffix, amount) for suffix, amount in zip(self.suffixes, amounts)]
 
 
 @dataclass(eq=False, repr=False)

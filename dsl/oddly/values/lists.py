@@ -11,7 +11,7 @@ from oddly.values import coercion, sizes
 from oddly.values.arithmetic import add, multiply, negative, numeric
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
-from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, identity, is_whole_formula, settled
+from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, identity, is_whole, settled
 
 MISSING = object()
 FROM_ZERO = "Indexes count from 0."
@@ -42,8 +42,8 @@ def first_of_range(first: Value) -> int:
 
 
 def last_of_range(last: Value) -> Value:
-    """The end of a `for` loop's range, which may be endless or a symbol."""
-    if last == math.inf or is_whole_formula(last):
+    """The end of a `for` loop's range, which may be `inf`, an endless number or a symbol."""
+    if last == math.inf or is_whole(last):
         return last
     return coercion.whole(last, "The end of a range")
 

@@ -204,6 +204,10 @@ def is_symbolic(value: Value) -> bool:
     return isinstance(value, Special) and value.symbolic
 
 
+def is_whole(value: Value) -> bool:
+    return type(value) is int or (isinstance(value, Special) and value.is_whole)
+
+
 def is_whole_formula(value: Value) -> bool:
     return is_symbolic(value) and value.is_whole
 

@@ -12,22 +12,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from oddly.base import OddlyError, budget
+from oddly.base import OddlyError, budget, ticking
 from oddly.engine import growth
-from oddly.engine.edges import Edges
+from oddly.engine.edges import Edges, Owed, owed_by, unfolded
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System, field
 from oddly.exact.chains.rewards import Reward
-from oddly.exact.endless.polynomials import endless
+from oddly.exact.endless.polynomials import LeafPolynomial, endless
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
+from oddly.exact.splits import Changes, Holder, substitute
 from oddly.ir.graph import Function
 from oddly.passes.pipeline import body_of
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.value import Special, Value, kind, ratio, specials_in
+from oddly.values.value import Value, kind, ratio, specials_in
 
 MOST_PASSES = 200
+Step = tuple[Value, Weight, int]  # an outcome of a body, with its chance as a weight over a total
 
 
 class Unsolvable(Exception):
@@ -64,7 +66,7 @@ def terms_of(weight: Weight) -> dict[Hashable, Weight]:
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Pending(Special):
+class Pending(Holder):
     """The result of a call, plus `gain` if anything has been added. Any other use of it is noticed."""
 
     rank = 9
@@ -79,9 +81,15 @@ class Pending(Special):
     def settle(self) -> NoReturn:
         raise Unsolvable
 
+    def inner(self) -> tuple[Value]:
+        return (self.gain,)
+
+    def changed(self, changes: Changes) -> Value:
+        return Pending(self.call, substitute(self.gain, changes))
+
     def operate(self, name: str, a: Value, b: Value) -> Value:
         other = b if a is self else a
-        if not (name == "+" or (name == "-" and a is self)) or not isinstance(other, int | Fraction):
+        if not (name == "+" or (name == "-" and a is self)) or not isinstance(other, int | Fraction | LeafPolynomial):
             raise Unsolvable
         return Pending(self.call, (add if name == "+" else subtract)(self.gain or 0, other))
 
@@ -121,25 +129,55 @@ def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
         return _as_system(run, root, functions)
 
 
-def _as_chain(cycle: Cycle) -> Law:
-    edges, number, adds = Edges(1), 0, False
-    table = Table({Pending(1): Linear({1: 1})}, 1)
+def _steps(cycle: Cycle) -> list[list[Step]]:
+    """Those of the start, and then of each call."""
+    found, table = list[list[Step]](), Table({Pending(1): Linear({1: 1})}, 1)
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.call if isinstance(outcome, Pending) else None
             wrapped = call is None and any(isinstance(x, Pending) for x in specials_in([outcome]))
             if wrapped or terms_of(weight).keys() != {call}:
                 raise Unsolvable
-            adds = adds or (call is not None and outcome.gain is not None)
-            target = call or edges.exit(outcome if type(outcome) is Lost else (0, (outcome,)))
-            edges.add(target, terms_of(weight)[call], table.total, [(call and outcome.gain) or 0])
-        edges.close_state()
-        if (number := number + 1) == len(cycle.keys):
-            break
+        found.append([(x, sum(terms_of(weight).values()), table.total) for x, weight in table.weights.items()])
+        if len(found) == len(cycle.keys):
+            return found
         try:
-            table = cycle.body(number)
+            table = cycle.body(len(found))
         except OddlyError:  # it may be the stand-in's fault; if not, the other method meets it too
             raise Unsolvable from None
+
+
+def _edges(steps: list[list[Step]]) -> Edges:
+    """An endless gain leads through states of its own, in which it is unfolded. They come after the calls."""
+    edges, owing, numbers = Edges(1), list[tuple[int, Owed]](), dict[tuple[int, Owed], int]()
+
+    def through(call: int, owed: Owed) -> int:
+        if owed and (call, owed) not in numbers:
+            numbers[call, owed] = len(steps) + len(owing)
+            owing.append((call, owed))
+        return numbers[call, owed] if owed else call
+
+    for row in steps:
+        for outcome, weight, total in row:
+            if not isinstance(outcome, Pending):
+                edges.add(edges.exit(outcome if type(outcome) is Lost else (0, (outcome,))), weight, total, [0])
+            elif not isinstance(gain := outcome.gain or 0, LeafPolynomial):
+                edges.add(outcome.call, weight, total, [gain])
+            elif all(leaf.free for leaf in gain.inner()) and (owed := owed_by(gain)):
+                edges.add(through(outcome.call, owed), weight, total, [gain.shift])
+            else:
+                raise Unsolvable
+        edges.close_state()
+    for call, owed in ticking(owing):  # which grows meanwhile
+        for chance, _, gain, still in unfolded(owed):
+            edges.add(through(call, still), chance, 1, [gain])
+        edges.close_state()
+    return edges
+
+
+def _as_chain(cycle: Cycle) -> Law:
+    edges = _edges(steps := _steps(cycle))
+    adds = any(isinstance(x, Pending) and x.gain is not None for row in steps for x, _, _ in row)
     chain, (unit,) = edges.chain()
     absorption = Absorption(chain)
     outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [

@@ -13,7 +13,7 @@ from operator import attrgetter
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.engine.census import Census, working_on
-from oddly.engine.edges import Edges
+from oddly.engine.edges import Edges, Owed, unfolded
 from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.states import Env, Position
@@ -28,11 +28,9 @@ from oddly.exact.splits import leaves_in, transform
 from oddly.exact.summaries import written_out
 from oddly.ir.graph import Decide, Head
 from oddly.values import coercion
-from oddly.values.arithmetic import add, multiply, remainder, subtract
+from oddly.values.arithmetic import add, remainder, subtract
 from oddly.values.value import Value, specials_in
 
-# Endless counts that are still to be added, each with the number of its counter and a factor.
-Owed = tuple[tuple[int, Count, Value], ...]
 OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
 BYTES_PER_STATE = 700
 FIRST_STATES = 50
@@ -81,7 +79,7 @@ class Explorer:
         self.add(edges, start, self.numbered)
         edges.close_state()
         done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
-        bulk = bulk and not shuffles_in(start.weights)
+        bulk = bulk and not (self.region.countdown or shuffles_in(start.weights))
         started = (meter := budget()).work
         while done < len(positions):
             if done == level_end:
@@ -123,12 +121,9 @@ class Explorer:
             raise OddlyError("This loop compares a symbol with ever new values, so it has no formula.", hint) from None
 
     def unfold(self, end: Position, owed: Owed) -> int:
-        (counter, count, factor), *later = owed
-        for chance, gain, rest in count.unfolded():
-            gains = [multiply(factor, gain) if n == counter else 0 for n in range(len(self.edges.gains))]
-            still = (*((counter, part, multiply(factor, times)) for part, times in rest), *later)
-            if chance != 0:
-                self.edges.add(self.target(self.edges, end, still, self.numbered), chance, 1, gains)
+        for chance, counter, gain, still in unfolded(owed):
+            gains = [gain if n == counter else 0 for n in range(len(self.edges.gains))]
+            self.edges.add(self.target(self.edges, end, still, self.numbered), chance, 1, gains)
         return CHANCE
 
     def numbered(self, position: Position) -> int:
@@ -142,7 +137,8 @@ class Explorer:
         step, policy = self.routine.steps[place], self.region.policy
         env = step.env(state)
         if not isinstance(step.instruction, Decide):
-            self.add(edges, self.kernel(place, env, first=True), number)
+            play, countdown = partial(self.kernel, place, first=True), self.region.countdown
+            self.add(edges, countdown(env, play) if countdown else play(env), number)
             return CHANCE
         for option in [policy(place, env)] if policy else options_at(step, env):
             self.add(edges, self.kernel(step.next, env | {step.name: option}), number)

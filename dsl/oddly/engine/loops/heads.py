@@ -9,6 +9,7 @@ from oddly.engine import laws
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.loops import tallies
 from oddly.engine.loops.clocks import stepped
+from oddly.engine.loops.countdown import countdown_for
 from oddly.engine.loops.exits import solved_in_pieces
 from oddly.engine.loops.explorer import look_at
 from oddly.engine.loops.horizon import Horizon
@@ -18,11 +19,12 @@ from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import Step, rounds_left, routine_of
 from oddly.exact.cards.decks import Card
 from oddly.exact.cards.states import forgotten, renamed, shuffles_in
+from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.splits import Split, together
 from oddly.ir.graph import Graph, Tally
 from oddly.ir.loops import Loop, loops_of
-from oddly.values.value import Special, Value, specials_in
+from oddly.values.value import Special, Value, is_symbolic, specials_in
 
 
 def run_graph(graph: Graph, env: Env) -> Law:
@@ -30,7 +32,13 @@ def run_graph(graph: Graph, env: Env) -> Law:
     if graph.expression and graph.expression.free <= env.keys():
         return laws.law(graph.expression, env)
     frontier = Frontier(routine := routine_of(graph), enter)
-    frontier.enter(graph.start, routine.unset | env)
+    env = routine.unset | env
+    if handed := {name: x.law for name, x in env.items() if type(x) is Deferred}:
+        rolls = frontier.drawer.draw(together(list(handed.values())))
+        for values, weight in rolls.weights.items():
+            frontier.enter(graph.start, env | dict(zip(handed, values)), weight, rolls.total)
+    else:
+        frontier.enter(graph.start, env)
     return frontier.run()
 
 
@@ -128,8 +136,11 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
         return _enter_apart(frontier, loop, members, set(loop.totals), crowd)  # as they will be rewards
     if type(left) is int and horizon.rounds == math.inf:  # it reads its counter, so all is state, and none comes twice
         horizon.counters, horizon.moduli = {}, {}
-    symbolic = isinstance(horizon.rounds, Special)
-    if (isinstance(left, Special) and not symbolic) or (symbolic and horizon.moduli):
+    if countdown := countdown_for(frontier, loop, horizon, [state for state, _, _ in members]):
+        members = [(countdown.started(state), weight, total) for state, weight, total in members]
+    elif endless := next((x for x in (horizon.rounds, left) if isinstance(x, LeafPolynomial)), None):
+        endless.spend()
+    if (is_symbolic(left) and not is_symbolic(horizon.rounds)) or (is_symbolic(horizon.rounds) and horizon.moduli):
         raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
     touched = [n for n, name in enumerate(step.live) if name in loop.reads or name in loop.writes]
     if any(type(state[n]) is Deferred for state, _, _ in members for n in touched):
@@ -153,7 +164,12 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
     fixed = {name: env[name] for name, is_same in zip(step.live, same) if is_same and name not in loop.writes}
     if loop.graph.deals:
         fixed = {name: x for name, x in fixed.items() if frontier.drawer.own.isdisjoint(shuffles_in([x]))}
-    return frontier.resume(_ends(loop, horizon, fixed, entry, with_tail=not frontier.stops), share, start.total)
+    region = Region(
+        loop.graph, enter, frozenset(loop.inside), frozenset([loop.head]), horizon.counters, {}, fixed, horizon.moduli
+    )
+    if countdown:
+        return frontier.resume(countdown.ends(region, entry), share, start.total)
+    return frontier.resume(_ends(loop, horizon, region, entry, with_tail=not frontier.stops), share, start.total)
 
 
 def _group_in_step(loop: Loop, alike: Value, left: Value, size: int, crowd: int) -> bool:
@@ -177,12 +193,9 @@ def _roll_deferred(frontier: Frontier, head: int, members: list[Particle], touch
             frontier.wait(head, drawn, weight * share, total * states.total)
 
 
-def _ends(loop: Loop, horizon: Horizon, fixed: Env, entry: Table, *, with_tail: bool) -> Table:
-    region = Region(
-        loop.graph, enter, frozenset(loop.inside), frozenset([loop.head]), horizon.counters, {}, fixed, horizon.moduli
-    )
+def _ends(loop: Loop, horizon: Horizon, region: Region, entry: Table, *, with_tail: bool) -> Table:
     if with_tail:
-        unread = {*horizon.counters, *(name for name, value in fixed.items() if any(specials_in([value])))}
+        unread = {*horizon.counters, *(name for name, value in region.fixed.items() if any(specials_in([value])))}
         region = region._replace(tail=loop.tail(unread))
     if horizon.rounds == math.inf:
         return solved_in_pieces(loop, region._replace(cuts=region.cuts | loop.inner_heads()), entry)

@@ -10,11 +10,11 @@ from oddly.ir.loops import Loop
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import less
 from oddly.values.lists import larger, smaller
-from oddly.values.value import Value, is_whole_formula, kind
+from oddly.values.value import Value, is_symbolic, is_whole, kind
 
 
 class Horizon:
-    """The `counters` need not be state for the next `rounds` rounds, which may be endless or a formula.
+    """The `counters` need not be state for the next `rounds` rounds, which may be `inf`, a roll or a formula.
 
     Those in `ticks` are clocks. Of those in `moduli` the remainder is state; a modulus has the sign of the tick.
     """
@@ -55,7 +55,7 @@ def _safe_rounds(total: RunningTotal, value: Value, env: Env) -> tuple[Value, in
                 return None
             modulus = math.lcm(modulus, bound)
         elif type(bound) is not float and kind(bound) in ("number", "truth"):
-            if not total.tick or type(value) is not int or not (type(bound) is int or is_whole_formula(bound)):
+            if not total.tick or is_symbolic(value) or not (is_whole(value) and is_whole(bound)):
                 return None
             # The test sees the clock, or the clock after its tick. Its answer turns at the bound, or just past it.
             distance = multiply(total.tick, subtract(bound, value))

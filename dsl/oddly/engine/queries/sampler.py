@@ -217,7 +217,7 @@ _rolled = derived(SAMPLER.rolled)
 
 
 def _kept_dice(expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
-    generator, suffixes = current().generators[-1], [(*suffix, x) for suffix, x in zip(expr.suffixes, amounts)]
+    generator, suffixes = current().generators[-1], expr.modifiers(amounts)
     need_length(count)
     die, exploding = dice.modified(die, suffixes)
     cuts = [dice.window(suffix, amount) for suffix, _, amount in suffixes if suffix[0] in "kd"]

@@ -97,12 +97,19 @@ def any_number_of(die: Table, factor: Value, times: Value) -> Table:
 
 
 def compounded(counts: Table, die: Table) -> Table | None:
-    """The sum of endlessly many dice with whole faces, none negative."""
-    from oddly.exact.endless.series import GeneratingFunction, polynomial
+    """The sum of endlessly many dice with whole faces, none negative. They may be endless too."""
+    from oddly.exact.endless.series import GeneratingFunction, Z, polynomial
 
     found = as_counts([counts])
     if found is None or not (die.plain_weights and counts.plain_weights):
         return None
+    if not die.leaves:
+        one = GeneratingFunction(
+            polynomial([ratio(die.weights.get(x, 0), die.total) for x in range(max(die.weights) + 1)])
+        )
+    elif (face := as_counts([die])) and type(face[0]) is type(face[1]) is int and min(face[:2]) >= 0:
+        one = face[2][0].generating.of(Z ** face[1]).scaled(1, face[0])
+    else:
+        return None
     start, step, (count,) = found
-    faces = polynomial([Fraction(die.weights.get(face, 0), die.total) for face in range(max(die.weights) + 1)])
-    return Point(endless(Rational(count.generating.of(faces**step) * GeneratingFunction(faces) ** start)))
+    return Point(endless(Rational(count.generating.after(one**step) * one**start)))

@@ -151,7 +151,30 @@ class Streak(Count):
         return max(self.gains)
 
 
-class Rational(Count):
+class Recurrent(Count):
+    """It unfolds if its generating function is `top / (1 - again)` with no negative term: a head and a streak."""
+
+    @cached
+    def head_and_streak(self) -> list[Unfolding]:
+        try:
+            top, bottom = self.generating.coefficients()
+        except NotExact:
+            return []
+        gains = {k: -x for k, x in enumerate(bottom) if k and x}
+        if min([*top, *gains.values()]) < 0:
+            return []
+        rest = [(Streak(gains), 1)] if gains else []
+        return [Unfolding(x / sum(top), k, rest) for k, x in enumerate(top) if x]
+
+    @property
+    def unfolds(self) -> bool:
+        return bool(self.head_and_streak)
+
+    def unfolded(self) -> list[Unfolding]:
+        return self.head_and_streak
+
+
+class Rational(Recurrent):
     def __init__(self, generating: GeneratingFunction) -> None:
         self.generating = generating
 
@@ -165,7 +188,7 @@ def normalised(generating: GeneratingFunction) -> tuple[Value, Count]:
     return chance, Rational(generating.scaled(1 / chance) if chance else generating)
 
 
-class Beyond(Count):
+class Beyond(Recurrent):
     def __init__(self, whole: Count, start: int, chance: Value) -> None:
         self.whole, self.start, self.chance = whole, start, chance
 

@@ -13,7 +13,7 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.endless.races import race
 from oddly.exact.endless.shares import Share, Shares
 from oddly.exact.law import Leaf, Lost, Table
-from oddly.exact.splits import Changes, FamilySplit, Holder, Split, entangled
+from oddly.exact.splits import Changes, FamilySplit, Holder, Spend, Split, entangled
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
 from oddly.values.bounds import Bounds, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
@@ -160,6 +160,9 @@ class LeafPolynomial(Holder):
 
     def settle(self) -> NoReturn:
         raise one_by_one(self.inner()[0])
+
+    def spend(self) -> NoReturn:
+        raise Spend(self.inner()[0], one_by_one)
 
     def fused(self) -> Value:
         counts = self.independent_counts() if all(leaf.free for leaf in self.inner()) else None

@@ -62,6 +62,10 @@ class GeneratingFunction:
         """The length of the shortest linear recurrence that gives every term from the first few."""
         return int(max(self.top.degree() + 1, self.bottom.degree()))
 
+    def coefficients(self) -> list[list[Fraction]]:
+        """Those of the top and of the bottom, whose first is 1."""
+        return [[from_flint(c / self.bottom[0]) for c in part.coeffs()] for part in (self.top, self.bottom)]
+
     def __add__(self, other: GeneratingFunction) -> GeneratingFunction:
         return GeneratingFunction(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
 
@@ -79,6 +83,16 @@ class GeneratingFunction:
     def of(self, inner: Any) -> GeneratingFunction:
         need_order(self.order * inner.degree())
         return GeneratingFunction(self.top(inner), self.bottom(inner))
+
+    def after(self, inner: GeneratingFunction) -> GeneratingFunction:
+        """As `of`, for a quotient: both parts are multiplied through by a power of its bottom."""
+        need_order(self.order * inner.order)
+        top, bottom, scale = fmpq_poly(), fmpq_poly(), fmpq_poly([1])
+        for k in reversed(range(self.order + 1)):
+            budget().tick()
+            top, bottom = top * inner.top + self.top[k] * scale, bottom * inner.top + self.bottom[k] * scale
+            scale *= inner.bottom
+        return GeneratingFunction(top, bottom)
 
     def terms(self, count: int) -> list[Fraction]:
         bits_a_term = (self.bottom / self.bottom[0]).denom().bit_length() / max(self.bottom.degree(), 1)

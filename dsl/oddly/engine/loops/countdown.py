@@ -1,0 +1,102 @@
+"""A loop whose number of rounds is an endless roll, as in `for i in 1..geometric(p)` or `while n > 0 { n -= 1 }`.
+
+If nothing else reads that roll, it can be made as the loop goes. Its variable then holds a *phase*: so many rounds for
+certain, and the counts that are still owed. There are finitely many phases, so the loop is a chain again. The clock's
+tests see only whether a round is the last, so for each round the variable gets a number that says as much.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oddly.engine.edges import Owed, owed_by, unfolded
+from oddly.engine.frontier import Frontier
+from oddly.engine.loops.exits import solved
+from oddly.engine.loops.horizon import Horizon
+from oddly.engine.regions import Region
+from oddly.engine.states import Env, State
+from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.exact.law import Lost, Table
+from oddly.exact.splits import leaves_in
+from oddly.ir.core import summands
+from oddly.ir.loops import Loop
+from oddly.values.arithmetic import multiply, subtract
+from oddly.values.value import Value
+
+
+class Phase(NamedTuple):
+    """How many rounds follow this one."""
+
+    certain: int
+    owed: Owed
+
+
+class Countdown:
+    """The `holder` is `offset + sign * rounds`. It is the `clock`, or the limit that the clock is tested against."""
+
+    def __init__(self, loop: Loop, horizon: Horizon, holder: str, clock: str, offset: int, sign: int) -> None:
+        self.loop, self.rounds, self.base = loop, horizon.rounds, horizon.counters[clock]
+        self.holder, self.clock, self.offset, self.sign = holder, clock, offset, sign
+        self.slot = loop.graph.live[loop.head].index(holder)
+
+    def started(self, state: State) -> State:
+        return self.with_phase(state, Phase(self.rounds.shift, owed_by(self.rounds) or ()))
+
+    def with_phase(self, state: State, phase: Phase) -> State:
+        return (*state[: self.slot], phase, *state[self.slot + 1 :])
+
+    def ends(self, region: Region, entry: Table) -> Table:
+        counters = {name: base for name, base in region.counters.items() if name != self.holder}
+        fixed = {name: x for name, x in region.fixed.items() if name != self.holder}
+        return solved(region._replace(counters=counters, fixed=fixed, countdown=self.round), entry)
+
+    def round(self, env: Env, play: Callable[[Env], Table]) -> Table:
+        (certain, owed), head = env[self.holder], self.loop.head
+        if owed and not certain:  # no round is played until it is known whether this is the last
+            state = tuple(env.values())
+            phases = ((Phase(gain, still), chance) for chance, _, gain, still in unfolded(owed))
+            return Table.of(((head, self.with_phase(state, phase)), chance) for phase, chance in phases)
+        # A clock that keeps its remainder is that far ahead of where it started.
+        ahead = 0 if self.holder == self.clock else abs(subtract(env[self.clock], self.base))
+        ends = play(env | {self.holder: self.offset + self.sign * (min(certain, 1) + ahead)})
+
+        def going_on(end: Value) -> Value:
+            if type(end) is Lost or end[0] != head:
+                return end
+            if not certain:  # the test that turned did not end the loop
+                self.rounds.spend()
+            return head, self.with_phase(end[1], Phase(certain - 1, owed))
+
+        return ends.map(going_on)
+
+
+def countdown_for(frontier: Frontier, loop: Loop, horizon: Horizon, states: list[State]) -> Countdown | None:
+    rounds, live = horizon.rounds, loop.graph.live[loop.head]
+    if not isinstance(rounds, LeafPolynomial) or rounds.direction() <= 0 or not owed_by(rounds):
+        return None
+    leaves, env = set(rounds.inner()), dict(zip(live, states[0]))
+    holder = next((name for name in live if not leaves.isdisjoint(leaves_in([env[name]]))), None)
+    if holder is None or not isinstance(held := env[holder], LeafPolynomial):
+        return None
+    others = [x for state in states for name, x in zip(live, state) if name != holder]
+    offset, clock = subtract(held, multiply(sign := held.direction(), rounds)), _only_reader(loop, holder, sign)
+    if type(offset) is not int or clock not in horizon.counters or not frontier.drawer.law_of(held, others):
+        return None
+    return Countdown(loop, horizon, holder, clock, offset, sign)
+
+
+def _only_reader(loop: Loop, holder: str, sign: int) -> str | None:
+    """The one clock that it is, or that runs towards it, if nothing else reads it, in the loop or after."""
+    graph = loop.graph
+    if any(holder in graph.live[place] for place in loop.exits):
+        return None
+    if holder in loop.totals:
+        return holder if loop.totals[holder].tick else None
+    code = [graph.code[place].value for place in loop.inside - {loop.head} if not graph.is_idle(place)]
+    reads = {node for value in code for node in value.walk() if holder in node.reads(frozenset())}
+    for name, total in loop.totals.items():
+        terms = (term for test in total.tests if test.relation != "%" for term in summands(test.limit))
+        if reads <= {term for factor, term in terms if isinstance(term, Var) and factor * sign * total.tick > 0}:
+            return name
+    return None
