@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -13,6 +14,7 @@ from oddly.exact import dice
 from oddly.exact.cards.decks import dealt
 from oddly.exact.cards.recall import Recall
 from oddly.exact.cards.rolled import deal_for, face_down
+from oddly.exact.cards.urns import drawn, is_urn
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.maps import MapSum, maps_summed
@@ -300,13 +302,16 @@ def _batch(expr: core.Roll, parts: list[Law]) -> Batch | None:
 
 def _draw(expr: core.Draw, env: Env) -> Law:
     def hand(parts: State) -> Law:
-        return _remembered((expr, parts), lambda: dice.hand_of(*parts))
+        hand_of = partial(drawn, in_order=False) if is_urn(parts[1]) else dice.hand_of
+        return _remembered((expr, parts), lambda: hand_of(*parts))
 
     return _with_values(_in_turn(expr.parts, env), hand)
 
 
 def _deal(expr: core.Deal, env: Env) -> Law:
     def cards(parts: State) -> Law:
+        if is_urn(parts[1]):
+            return _remembered((expr, parts), lambda: drawn(*parts, in_order=True))
         recall = current().recalls.get(deal := dice.deal_of(*parts), Recall())
         return _remembered((deal, recall), lambda: dealt(deal, recall))
 

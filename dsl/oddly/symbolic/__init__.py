@@ -7,7 +7,7 @@ writes formulas and isolates roots, and is loaded when it must.
     symbol p; E(geometric(p))    # 1/p, in the one case that is left: 0 < p <= 1
 """
 
-from oddly.symbolic import algebra, sides  # noqa: F401  They register the symbolic forms, which every formula needs.
+from oddly.symbolic import algebra, sides, tails  # noqa: F401  They register the forms that every formula needs.
 from oddly.symbolic.formula import Formula
 from oddly.values.notation import write
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import starmap
 from typing import cast
 
-from oddly.base import Unmet
+from oddly.base import OddlyError, Unmet
 from oddly.symbolic import facts
 from oddly.symbolic.facts import SIGNS
 from oddly.symbolic.formula import SYMBOLIC, Atom, Formula, Power, Radical, of_atom
@@ -73,6 +73,9 @@ def _roots_reduced(value: Value) -> Value:
 
 def _to_the(base: Value, exponent: Formula) -> Value:
     line = exponent.linear()
+    if real := next((symbol for symbol in exponent.symbols() if not symbol.within), None):
+        hint = f"Declare it with a range: `symbol {real.name} in 0..inf`."
+        raise OddlyError(f"An exponent must be whole, and the symbol `{real.name}` is any real number.", hint)
     if line is None or not exponent.is_whole:
         return NotImplemented
     if base == 0:

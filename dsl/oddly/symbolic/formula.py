@@ -248,7 +248,7 @@ class Formula(Special):
         return form(name, a, b) if form else NotImplemented
 
     def settle(self) -> NoReturn:
-        hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."
+        hint = "Symbols can be weights, sides, targets, amounts, counts of dice or cards, and repeats of a loop."
         raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", hint)
 
     def show(self) -> str:

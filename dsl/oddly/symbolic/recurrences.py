@@ -12,6 +12,10 @@ from oddly.values.comparisons import equal, less
 from oddly.values.value import Value, ratio, tidy
 
 
+class NoFormula(OddlyError):
+    pass
+
+
 def nth(terms: Sequence[Value], n: Value) -> Value:
     """`terms` must be twice as many as the order that the recurrence is known not to exceed. Then they prove it.
 
@@ -53,7 +57,7 @@ def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:
             at_zero, at_one = at(factor, x, 0), at(factor, x, 1)
             if factor.top.degrees()[factor.atoms.index(x)] > 1:
                 hint = "Its formula needs irrational numbers. Sweep the number of repeats instead."
-                raise OddlyError("This loop has no formula in powers of fractions.", hint)
+                raise NoFormula("This loop has no formula in powers of fractions.", hint)
             if at_zero != 0:
                 roots.append((ratio(at_zero, at_zero - at_one), times))
     return roots

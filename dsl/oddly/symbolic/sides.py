@@ -16,11 +16,13 @@ from typing import NoReturn
 from oddly.base import OddlyError, Unmet
 from oddly.exact.dice import die_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
+from oddly.exact.splits import transform
 from oddly.exact.sums import Sum, Uniform
 from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
+from oddly.symbolic.tails import as_one_count, is_far
 from oddly.values.arithmetic import divide
-from oddly.values.comparisons import RELATIONS, less
+from oddly.values.comparisons import RELATIONS, compare, less
 from oddly.values.operations import EXTREMES, Operation
 from oddly.values.value import FALSE, TRUE, Value, is_whole_formula, tidy
 
@@ -120,6 +122,8 @@ def _closed_form(row: Operation, parts: Sequence[tuple[Law, Value]]) -> Law | No
     name, ((left, _), (right, _)) = row.name, parts
     if isinstance(left, Point):
         name, left, right = row.mirror, right, left
+    if isinstance(target := right, Point) and is_far(target.value) and (whole := as_one_count(left)) is not left:
+        return transform(whole, lambda x: compare(name, x, target.value))
     a, b = _cumulative(left), _cumulative(right)
     if not a or not (b or (isinstance(right, Point) and type(right.value) is Fraction)):
         return None

@@ -1,7 +1,8 @@
 """The simplest condition on one symbol.
 
 The roots of the condition's factors cut the symbol's range into stretches, and in each the sign of every factor is
-known. Where a factor is of too high a degree, or its roots cannot be put in order, the factored condition stands.
+known. A factor with the symbol in an exponent has stand-ins for its roots (`exponents`). Where a factor is of too high
+a degree, or its roots cannot be put in order, the factored condition stands.
 """
 
 import itertools
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from oddly.base import setting
-from oddly.symbolic import enclosures
+from oddly.symbolic import enclosures, exponents
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
 from oddly.symbolic.facts import signs_of, simplest
@@ -108,7 +109,10 @@ class Line:
                 raise Unordered
             return next(iter(signs)), []
         if not all(isinstance(atom, Symbol) for atom in factor.atoms):
-            raise Unordered
+            if not (self.symbol.within and (terms := exponents.terms_in(factor, self.symbol))):
+                raise Unordered
+            sign, points = exponents.crossings(terms, self.symbol.within[0])
+            return sign, list(map(exported, points))
         polynomial = sympy.Poly(expanded(factor), self.x)
         if polynomial.degree() == 1:
             roots = [-polynomial.TC() / polynomial.LC()]

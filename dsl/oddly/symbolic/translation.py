@@ -84,7 +84,10 @@ def _factored(formula: Formula) -> Any:
         worth_turning = number < 0 if exponent % 2 else len(signs) == 2 and not factor.is_whole
         if len(signs) > 1 and not signs[-1] and worth_turning:
             number, factors[place] = number * (-1) ** abs(exponent), (-factor, exponent)
-    product = sympy.Mul(*(expanded(factor) ** exponent for factor, exponent in factors))
+    exponents = {expanded(factor): exponent for factor, exponent in factors}
+    for raised in [x for x in exponents if x.is_Pow and exponents.get(x.base, 0) < 0]:  # q^k / q reads as q^(k - 1)
+        exponents[raised.base] += raised.exp * exponents.pop(raised)
+    product = sympy.Mul(*(base**exponent for base, exponent in exponents.items()))
     if product.is_Add and number != 1:  # or SymPy would multiply it out
         return sympy.Mul(exported(number), product, evaluate=False)
     return exported(number) * product

@@ -18,7 +18,7 @@ def truth(value: Value, role: str = "A condition") -> bool:
 
 def _plain(value: Value, role: str) -> Value:
     if is_symbolic(value):
-        hint = "Symbols can be weights, sides, targets, amounts, counts of dice and repeats of a `for` loop."
+        hint = "Symbols can be weights, sides, targets, amounts, counts of dice or cards, and repeats of a loop."
         raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", hint)
     return settled(value)
 

@@ -21,6 +21,7 @@ from oddly.exact.law import Lost, Table
 from oddly.exact.splits import leaves_in
 from oddly.ir.core import summands
 from oddly.ir.loops import Loop
+from oddly.ir.nodes import Var
 from oddly.values.arithmetic import multiply, subtract
 from oddly.values.value import Value
 

@@ -17,7 +17,7 @@ from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
 from oddly.engine.states import Position
 from oddly.exact.chains.chain import Chain
-from oddly.exact.endless.counts import Count
+from oddly.exact.endless.counts import Count, Top
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Lost, Point, Table
 from oddly.symbolic.facts import supposing_positive
@@ -83,8 +83,23 @@ class Total(Count):
         moments = self.repeats.summary(self.way, self.counter, order + 1, _moments)
         return ratio(moments[order] * self.sign**order, self.chance)
 
+    def from_top(self) -> Top | None:
+        """What each step falls short of the largest reward is a total too, if no run leaves early."""
+        repeats, early = self.repeats, self.repeats.early
+        if self.signed or min(early.targets[: early.offsets[-1]]) < 0:
+            return None
+        most = max(abs(reward) for reward in early.rewards[self.counter])
+
+        def terms(count: int) -> list[Value]:
+            found = repeats.summary(
+                self.way, self.counter, most + count, lambda xs, n: _first_values(xs, most - abs(n))
+            )
+            return [ratio(x, self.chance) for x in found[most:]]  # the step from the start gains nothing
+
+        return Top(most * (repeats.rounds + 1), terms)
+
     def order(self) -> int:
-        raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared with a small number.")
+        raise OddlyError("A total over a symbol's number of repeats can be averaged, or compared near one of its ends.")
 
 
 def symbolic_rounds(region: Region, entry: Table, horizon: Horizon, *, rolls: bool) -> Table:

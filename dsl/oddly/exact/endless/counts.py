@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from oddly.base import TRY_DIGITS, NotExact, budget, cached, ticking
 from oddly.exact.law import Table
 from oddly.values.arithmetic import divide, power
+from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import precision
+from oddly.values.comparisons import less
 from oddly.values.value import Value, ratio
 
 if TYPE_CHECKING:
@@ -30,6 +32,13 @@ class Unfolding(NamedTuple):
     chance: Value
     gain: int
     rest: Sequence[tuple[Count, int]] = ()
+
+
+class Top(NamedTuple):
+    """A value that is never passed, and the chances of being 0, 1, 2, ... below it."""
+
+    value: Value
+    terms: Callable[[int], Sequence[Value]]
 
 
 class Count:
@@ -61,6 +70,10 @@ class Count:
     def unfolded(self) -> list[Unfolding]:
         raise NotImplementedError
 
+    def from_top(self) -> Top | None:
+        """Where its largest value is a formula."""
+        return None
+
     def signed_values(self, bits: int) -> Table:
         """The values of a signed count, short of a weight below 2^-bits."""
         raise NotExact("This total can both rise and fall, so it has only a mean and a variance here.")
@@ -78,6 +91,15 @@ class Count:
         if not all_fractions(terms):
             raise NotExact("These endless outcomes can only be combined where their chances are fractions.")
         return GeneratingFunction.through(terms)
+
+    def least_order(self) -> int:
+        """As `order`, and the least one where the chances are fractions."""
+        try:
+            return self.generating.order
+        except NotExact:
+            if not has_symbols():
+                raise
+        return self.order()
 
     def beyond(self, start: int) -> tuple[Value, Count]:
         """The chance of reaching `start`, and the law of the excess when it is reached."""
@@ -181,6 +203,9 @@ class Rational(Recurrent):
     def first_terms(self, count: int) -> Sequence[Value]:
         return self.generating.terms(count)
 
+    def order(self) -> int:
+        return self.generating.order
+
 
 def normalised(generating: GeneratingFunction) -> tuple[Value, Count]:
     """The sum of the terms, and the law that they are in proportion to."""
@@ -199,8 +224,14 @@ class Beyond(Recurrent):
         head = sum(term * (k - self.start) ** order for k, term in enumerate(self.whole.terms(self.start)))
         return ratio(shifted_moment(self.whole, -self.start, order) - head, self.chance)
 
+    def from_top(self) -> Top | None:
+        if not (whole := self.whole.from_top()):
+            return None
+        top = whole.value - self.start
+        return Top(top, lambda n: [0 if less(top, k) else ratio(x, self.chance) for k, x in enumerate(whole.terms(n))])
+
     def order(self) -> int:
-        return self.whole.generating.order
+        return self.whole.least_order()
 
     def beyond(self, start: int) -> tuple[Value, Count]:
         chance, rest = self.whole.beyond(self.start + start)
@@ -248,6 +279,9 @@ class Added(Count):
             moments.append(sum(math.comb(n - 1, k - 1) * cumulants[k] * moments[n - k] for k in range(1, n + 1)))
         return moments[order]
 
+    def order(self) -> int:
+        return sum(part.order() * factor * times for part, factor, times in self.parts)
+
     @cached
     def generating(self) -> GeneratingFunction:
         from oddly.exact.endless.series import GeneratingFunction, Z, need_order
@@ -273,9 +307,15 @@ class Powered(Added):
             terms.append(divide(sum(parts), k * f[0]))
         return terms
 
+    def from_top(self) -> Top:
+        return Top((len(self.chances) - 1) * self.times, Powered(self.chances[::-1], self.times).terms)
+
+    def order(self) -> NoReturn:
+        raise NotExact("With a symbol for the number of dice, a sum can be averaged, or compared near one of its ends.")
+
     @property
     def generating(self) -> GeneratingFunction:
-        raise NotExact("With a symbol for the number of dice, a sum can be averaged, or compared with a small number.")
+        self.order()
 
 
 def _product(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
@@ -320,6 +360,10 @@ class Mixed(Count):
     def moment(self, order: int) -> Value:
         return sum(p * (shifted_moment(part, shift, order) if part else shift**order) for p, shift, part in self.parts)
 
+    def order(self) -> int:
+        parts = {part for _, _, part in self.parts if part}
+        return 1 + max(shift for _, shift, _ in self.parts) + sum(part.order() for part in parts)
+
     @cached
     def generating(self) -> GeneratingFunction:
         from oddly.exact.endless.series import GeneratingFunction
@@ -343,5 +387,5 @@ class Extreme(Count):
         return [x + y - z for x, y, z in zip(a, b, least)] if self.largest else least
 
     def order(self) -> int:
-        a, b = self.a.generating.order, self.b.generating.order
+        a, b = self.a.least_order(), self.b.least_order()
         return a * b + (a + b if self.largest else 0)

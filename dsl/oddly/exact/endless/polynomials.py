@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import reduce, singledispatch
 from typing import NoReturn
 
 from oddly.base import TRY_DIGITS, NotExact, OddlyError
@@ -132,14 +132,15 @@ class LeafPolynomial(Holder):
             split = race(self.factors, endless, lambda leaf: cut_short(leaf.source))
             raise split or one_by_one(self.inner()[0])
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
-        if isinstance(distance, Special):  # a formula: take its values case by case
-            if less(FARTHEST_TARGET, distance):
-                hint = "Give the symbol a short range, or sweep it: `{b: P(x >= b) for b in 1..30}`."
-                raise OddlyError("Comparing endless outcomes with a symbol would take endlessly many cases.", hint)
-            distance = -1 if less(distance, 0) else next(k for k in itertools.count() if not less(k, distance))
-            zero_is_far = False
-        else:
-            zero_is_far = relation(0, 0) == relation(sign, 0)
+        zero_is_far = relation(0, 0) == relation(sign, 0)
+        if isinstance(distance, Special):
+            if len(leaves := self.inner()) == 1:
+                steps = divide(distance, abs(self.factors[leaves[0],]))
+                if stays_below(add(steps, int(relation(0, 0) == relation(-sign, 0))), leaves[0].source):
+                    return TRUTHS[relation(-sign, 0)]
+                if cases := split_at(add(steps, int(not zero_is_far)), leaves[0].source):
+                    raise Split(leaves[0], cases)
+            distance, zero_is_far = _case_by_case(distance), False
         if distance < 0 or (distance == 0 and zero_is_far):
             return TRUTHS[relation(sign, 0)]
         product, factor = max(self.factors.items(), key=lambda term: abs(term[1]))
@@ -178,6 +179,17 @@ class LeafPolynomial(Holder):
             families.setdefault(leaf.family or leaf, []).append((leaf.source, factor))
         counts = [_as_one(members) for members in families.values()]
         return None if None in counts else list(filter(None, counts))
+
+
+def _case_by_case(distance: Value) -> int:
+    """The least whole number that a formula does not pass, or -1."""
+    if less(FARTHEST_TARGET, distance):
+        hint = (
+            "A whole symbol works with waits such as `geometric(p)`, and near the ends of a sum of dice. Otherwise "
+            "give it a short range, or sweep it: `{b: P(x >= b) for b in 1..30}`."
+        )
+        raise OddlyError("Comparing these endless outcomes with a symbol would take endlessly many cases.", hint)
+    return -1 if less(distance, 0) else next(k for k in itertools.count() if not less(k, distance))
 
 
 def _as_one(family: list[tuple[Count, Value]]) -> tuple[Count, Value] | None:
@@ -235,6 +247,18 @@ def one_by_one(leaf: Leaf) -> Split:
     return FamilySplit(
         leaf, Table.of([*itertools.islice(_family_cases(count, first), first), (Lost.UNEXPLORED, unexplored)])
     )
+
+
+@singledispatch
+def stays_below(target: Value, count: Count) -> bool:
+    """Whether the count is proved to be less than a formula."""
+    return False
+
+
+@singledispatch
+def split_at(target: Value, count: Count) -> Table | None:
+    """The count written as a formula, plus or minus another count, so that it is plain which side it lies on."""
+    return None
 
 
 def sections(count: Count, modulus: int) -> Table:

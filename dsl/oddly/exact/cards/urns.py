@@ -1,0 +1,50 @@
+"""Draws from a deck whose counts hold symbols. The hands are listed, each with a quotient of falling factorials."""
+
+import math
+from collections import Counter
+from functools import reduce
+from itertools import combinations_with_replacement, product
+
+from oddly.base import Unmet, budget, ticking
+from oddly.exact.law import Table
+from oddly.values import coercion
+from oddly.values.arithmetic import add, divide, multiply
+from oddly.values.combinatorics import falling
+from oddly.values.comparisons import face_order, less
+from oddly.values.notation import brief
+from oddly.values.value import Map, Value, is_symbolic, is_whole_formula
+
+COST_OF_A_FORMULA = 100  # in plain outcomes
+
+
+def is_urn(deck: Value) -> bool:
+    return isinstance(deck, Map) and any(map(is_symbolic, deck.values()))
+
+
+def drawn(count: Value, urn: Map, *, in_order: bool) -> Table:
+    """In the order dealt, or else highest first."""
+    size, cards = coercion.natural(count, "The number of cards"), sorted(urn, key=face_order, reverse=True)
+    copies = {card: _copies(card, urn.get(card)) for card in cards}
+    if less(total := reduce(add, copies.values()), size):
+        raise Unmet(f"Cannot draw {brief(size)} cards from a deck of {brief(total)}.")
+    hands = len(cards) ** min(size, 100) if in_order else math.comb(len(cards) + size - 1, len(cards) - 1)
+    budget().need_states(
+        hands * COST_OF_A_FORMULA, "With a symbol in the deck, this", "steps", "Use `draw`, or fewer cards."
+    )
+    ways = falling(total, size)
+
+    def chance(hand: tuple[Value, ...]) -> Value:
+        taken = Counter(hand)
+        orders = 1 if in_order else math.factorial(size) // math.prod(map(math.factorial, taken.values()))
+        return divide(reduce(multiply, (falling(copies[card], n) for card, n in taken.items()), orders), ways)
+
+    every = product(cards, repeat=size) if in_order else combinations_with_replacement(cards, size)
+    return Table.of((hand, chance(hand)) for hand in ticking(every))
+
+
+def _copies(card: Value, count: Value) -> Value:
+    if not is_whole_formula(count):
+        return coercion.natural(count, f"The count of {brief(card)}")
+    if less(count, 0):
+        raise Unmet(f"The count of {brief(card)} cannot be negative.")
+    return count
