@@ -280,6 +280,9 @@ SHAPES += [
     "[x for x in ({}) if ({})]",
     "{{({}): {}}}",
     "(d({})!, -({}))",
+    "pool(2d({})!({}))",
+    'f"{{ {} }}{{ {}:.1%}}"',
+    "max({}, key = {})",
 ]
 NAMES = [name for name, entry in oddly.Session().names().items() if name not in ("dreidel", "pig_race")]
 CALLS = st.builds(

@@ -63,7 +63,8 @@ def check(row, draw):
 
 
 # The others take only what lowering or a reduction makes for them.
-GENERAL = [row.name for row in ROWS if row.name not in ("in turn", "map of pairs", "canonical", "orbits")]
+PRIVATE = ("in turn", "map of pairs", "canonical", "orbits", "decimal", "max by key", "min by key", "sorted by key")
+GENERAL = [row.name for row in ROWS if row.name not in PRIVATE]
 
 
 @pytest.mark.parametrize("name", GENERAL)
@@ -79,7 +80,7 @@ def allows(found, value):
     if not own.kinds <= found.kinds:
         return False
     if type(value) not in (tuple, Map):
-        return own.only("text", "nothing") or found.low <= identity(value) <= found.high
+        return own.only("text", "nothing") or "other" in own.kinds or found.low <= identity(value) <= found.high
     pairs = list(value.items() if type(value) is Map else enumerate(value))
     fields = found.fields or [(key, found.item or ANY) for key, _ in pairs]
     keys = type(value) is tuple or all(allows(found.key or ANY, key) for key in value)

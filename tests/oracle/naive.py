@@ -8,7 +8,7 @@ import itertools
 import math
 from collections import Counter
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,12 +22,15 @@ from oracle.plain import (
     QUERIES,
     Failed,
     Record,
+    decimal,
     highest_first,
     kind,
     need,
     number,
     tally,
     tidy,
+    time_average,
+    total,
     truth,
     whole,
 )
@@ -48,6 +51,11 @@ class Thunk(NamedTuple):
 def library():
     texts = (path.read_text(encoding="utf-8") for path in Path(__file__).parents[2].glob("stdlib/*.odds"))
     return {node.name: node for text in texts for node in parse(Source(text))}
+
+
+@cache
+def pair_of(call):
+    return tree.ListOf(call.span, tuple(argument for _, argument in call.arguments))
 
 
 def distribution(text, most_runs=3000):
@@ -71,8 +79,8 @@ class Run:
         return self.value(subject, dict(scope))
 
     def roll(self, weights):
-        total = sum(weights.values())
-        options = [(face, Fraction(weight) / total) for face, weight in weights.items() if weight]
+        in_all = sum(weights.values())
+        options = [(face, Fraction(weight) / in_all) for face, weight in weights.items() if weight]
         need(options, "no faces")
         for face in self.path if len(options) > 1 else [options[0][0]]:
             return face
@@ -164,6 +172,8 @@ class Run:
         match node:
             case tree.Literal():
                 return node.value
+            case tree.Template():
+                return "".join(part if isinstance(part, str) else self.inset(part, scope) for part in node.parts)
             case tree.Name():
                 found = self.meaning(node.name, scope)
                 return self.value(*found) if isinstance(found, Thunk) else found
@@ -180,7 +190,7 @@ class Run:
                 pair = tree.ListOf(node.span, (node.key, node.element))
                 return Record(list(self.each(pair, node.clauses, self.locals(scope))))
             case tree.Unary():
-                return not truth(of(node.operand)) if node.operator == "not" else -of(node.operand)
+                return not truth(of(node.operand)) if node.operator == "not" else OPERATORS["-"](0, of(node.operand))
             case tree.Binary(operator="and"):
                 return truth(of(node.left)) and truth(of(node.right))
             case tree.Binary(operator="or"):
@@ -209,8 +219,12 @@ class Run:
                 return container[slice(*(None if end is None else whole(end) for end in ends))]
             case tree.Dice():
                 kept = self.dice(node, scope)
-                return kept[0] if len(kept) == 1 else tidy(sum(kept))
+                return kept[0] if len(kept) == 1 else tidy(total(kept))
         return self.call(node, scope)
+
+    def inset(self, node, scope):
+        value = self.value(node.value, scope)
+        return FUNCTIONS["str"](value) if node.places is None else decimal(value, node.places, node.percent)
 
     def locals(self, scope):
         return {} if scope is self.top else dict(scope)
@@ -235,6 +249,10 @@ class Run:
 
     def call(self, node, scope):
         name, arguments = node.function.name, [argument for _, argument in node.arguments]
+        if name in ("covariance", "correlation"):
+            return self.query(name, pair_of(node), [], self.locals(scope))
+        if name == "long_run":
+            return self.roll(self.long_run(*(self.value(argument, scope) for argument in arguments)))
         if name in QUERIES or name in ("best", "least"):
             return self.query(name, arguments[0], [self.value(x, scope) for x in arguments[1:]], self.locals(scope))
         if name == "played":
@@ -255,7 +273,13 @@ class Run:
         if isinstance(function, tree.Define):
             return self.enter(function, node.arguments, scope)
         given = [(label, self.value(argument, scope)) for label, argument in node.arguments]
+        given = [(label, partial(self.applied, x) if isinstance(x, tree.Define) else x) for label, x in given]
         return tidy(function(*[x for label, x in given if not label], **{label: x for label, x in given if label}))
+
+    def applied(self, function, value):
+        if callable(function):
+            return function(value)
+        return self.enter(function, [(None, tree.Literal(function.span, value))], {})
 
     def enter(self, definition, arguments, scope):
         self.tick()
@@ -307,6 +331,21 @@ class Run:
             raise paths.TooLong
         return self.answers[key]
 
+    def long_run(self, step, start):
+        def experiment(state, path):
+            run = Run(path, self.answers, self.most_runs)
+            run.definitions, run.top, run.done = self.definitions, self.top, self.done
+            return run.applied(step, state)
+
+        if (key := (step, repr((start, self.top)))) not in self.answers:
+            moves, states = {}, [start]
+            for state in states:
+                self.tick()
+                moves[state] = paths.chances_of(partial(experiment, state), self.most_runs)
+                states += [following for following in moves[state] if following not in states]
+            self.answers[key] = time_average(moves, start)
+        return self.answers[key]
+
     # Dice and cards
 
     def deal(self, count, deck):
@@ -350,8 +389,11 @@ class Run:
             rerolled |= {face for face in faces for x in named if test and OPERATORS[test](face, x)}
         if "rr" in kinds:
             faces = {face: weight for face, weight in faces.items() if face not in rerolled}
-        explodes = "!" in kinds or "!!" in kinds
-        need(len(faces) > explodes, "never stops")
+        exploding = {max(faces)} if "!" in kinds or "!!" in kinds else set()
+        for suffix, _, amount in suffixes:
+            if suffix.endswith("on"):
+                exploding = faces.keys() & (amount if kind(amount) == "list" else [amount])
+        need(len(faces) > len(exploding), "never stops")
 
         def one():
             face = self.roll(faces)
@@ -360,9 +402,9 @@ class Run:
         dice = []
         for _ in range(whole(count, 0)):
             rolls = [one()]
-            while explodes and rolls[-1] == max(faces):
+            while rolls[-1] in exploding:
                 rolls.append(one())
-            dice += [tidy(sum(rolls))] if "!!" in kinds else rolls
+            dice += [tidy(sum(rolls))] if "!!" in kinds or "!!on" in kinds else rolls
         for suffix, _, amount in suffixes:
             if suffix[0] in "kd":
                 dice = highest_first(dice)[:: 1 if suffix[1] == "h" else -1]

@@ -3,36 +3,8 @@
 import re
 from random import Random
 
-from oracle import cards, models
-from oracle.writer import Writer
-
-
-class Sprinkled(Writer):
-    """Now and then a number, list or statement is one of a subclass's own."""
-
-    def sometimes(self, own, usual, depth):
-        return self.pick(*own) if own and self.random.random() < (0.4 if depth > 0 else 0.15) else usual(depth)
-
-    def number(self, depth=2):
-        return self.sometimes(self.own_numbers(max(depth - 1, 0)), super().number, depth)
-
-    def items(self, depth=1):
-        return self.sometimes(self.own_lists(), super().items, depth)
-
-    def statement(self, depth):
-        return self.sometimes(self.own_statements(max(depth - 1, 0)), super().statement, depth)
-
-    def own_numbers(self, depth):
-        return []
-
-    def own_lists(self):
-        return []
-
-    def own_statements(self, depth):
-        return []
-
-    def prelude(self):
-        return []
+from oracle import cards, models, words
+from oracle.writer import Sprinkled, Writer
 
 
 class Data(Sprinkled):
@@ -273,6 +245,8 @@ FAMILIES = {
     "decisions": (Deciding, mixed),
     "formulas": (Symbolic, mixed),
     "mistakes": (Careless, mixed),
+    "words": (words.Wordy, mixed),
+    **words.FAMILIES,
     **cards.FAMILIES,
     **models.FAMILIES,
 }

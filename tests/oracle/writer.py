@@ -214,3 +214,31 @@ class Writer:
         body = self.pick(self.term, lambda: self.number(1))
         self.dice.append(name := self.fresh("r"))
         return f"def {name} = {body}"
+
+
+class Sprinkled(Writer):
+    """Now and then a number, list or statement is one of a subclass's own."""
+
+    def sometimes(self, own, usual, depth):
+        return self.pick(*own) if own and self.random.random() < (0.4 if depth > 0 else 0.15) else usual(depth)
+
+    def number(self, depth=2):
+        return self.sometimes(self.own_numbers(max(depth - 1, 0)), super().number, depth)
+
+    def items(self, depth=1):
+        return self.sometimes(self.own_lists(), super().items, depth)
+
+    def statement(self, depth):
+        return self.sometimes(self.own_statements(max(depth - 1, 0)), super().statement, depth)
+
+    def own_numbers(self, depth):
+        return []
+
+    def own_lists(self):
+        return []
+
+    def own_statements(self, depth):
+        return []
+
+    def prelude(self):
+        return []

@@ -30,7 +30,7 @@ class Region(NamedTuple):
     `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
     `policy` makes the decisions, where they are not left open.
     The `tail` is what follows that could as well be counted inside, so that many exits become few.
-    A `countdown` plays the rounds, where their number is an endless roll.
+    Where the number of rounds is an endless roll, `rounds` plays each.
     """
 
     graph: Graph
@@ -44,7 +44,7 @@ class Region(NamedTuple):
     through: frozenset[int] = frozenset()
     policy: Callable[[int, Env], Value] | None = None
     tail: frozenset[int] = frozenset()
-    countdown: Rounds | None = None
+    rounds: Rounds | None = None
 
     @property
     def stops(self) -> set[int]:

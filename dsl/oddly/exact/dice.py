@@ -111,7 +111,7 @@ def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie 
         if suffix in ("!", "!!") or (suffix[0] == "!" and not die.table().rational):
             return die, ExplodingDie(die.table())
         if suffix[0] == "!":
-            sought = _faces_named(die.table(), named, "explode")
+            sought = _faces_named(die.table(), named, "exploded")
             chosen = [face for face in die.table().weights if any(equal(face, x) for x in sought)]
             return die, ExplodingDie(die.table(), chosen) if chosen else None
     return die, None
@@ -135,12 +135,12 @@ def _faces_named(die: Table, named: Value, fate: str) -> tuple[Value, ...]:
     for face in faces:
         if kind(face) not in kinds and kind(named) not in kinds:
             hint = "Name one of its faces, or a list of them."
-            raise OddlyError(f"No face of this die is like {describe(face)}, so that cannot {fate}.", hint)
+            raise OddlyError(f"No face of this die is like {describe(face)}, so that cannot be {fate}.", hint)
     return faces
 
 
 def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
-    sought = _faces_named(die, face, "be rerolled") if test == "==" else (face,)
+    sought = _faces_named(die, face, "rerolled") if test == "==" else (face,)
 
     def again(x: Value) -> bool:  # it can split an endless face, so it is asked only while drawing
         return any(coercion.truth(compare(test, x, y)) for y in sought)

@@ -27,4 +27,5 @@ def _looked_at(x: Value) -> Value:
 def decimal(x: Value, places: int, percent: Value) -> str:
     """Rounded as by `round`."""
     rounded = round_(multiply(numeric(x, "What is written as a decimal"), 100 if percent is TRUE else 1), places)
-    return (write(rounded) if type(rounded) is float else write_decimal(rounded, places)) + "%" * (percent is TRUE)
+    text = write(rounded) if type(rounded := _looked_at(rounded)) is float else write_decimal(rounded, places)
+    return text + "%" * (percent is TRUE)

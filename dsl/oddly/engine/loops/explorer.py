@@ -79,7 +79,7 @@ class Explorer:
         self.add(edges, start, self.numbered)
         edges.close_state()
         done, depth, level_end, bulk, known = 1, 0, len(positions), not (most or self.region.policy), 0
-        bulk = bulk and not (self.region.countdown or shuffles_in(start.weights))
+        bulk = bulk and not (self.region.rounds or shuffles_in(start.weights))
         started = (meter := budget()).work
         while done < len(positions):
             if done == level_end:
@@ -137,8 +137,8 @@ class Explorer:
         step, policy = self.routine.steps[place], self.region.policy
         env = step.env(state)
         if not isinstance(step.instruction, Decide):
-            play, countdown = partial(self.kernel, place, first=True), self.region.countdown
-            self.add(edges, countdown(env, play) if countdown else play(env), number)
+            play, rounds = partial(self.kernel, place, first=True), self.region.rounds
+            self.add(edges, rounds(env, play) if rounds else play(env), number)
             return CHANCE
         for option in [policy(place, env)] if policy else options_at(step, env):
             self.add(edges, self.kernel(step.next, env | {step.name: option}), number)

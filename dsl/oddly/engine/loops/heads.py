@@ -9,11 +9,11 @@ from oddly.engine import laws
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.loops import tallies
 from oddly.engine.loops.clocks import stepped
-from oddly.engine.loops.countdown import countdown_for
 from oddly.engine.loops.exits import solved_in_pieces
 from oddly.engine.loops.explorer import look_at
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.loops.means import with_means
+from oddly.engine.loops.random_rounds import random_rounds
 from oddly.engine.regions import Region
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import Step, rounds_left, routine_of
@@ -136,8 +136,8 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
         return _enter_apart(frontier, loop, members, set(loop.totals), crowd)  # as they will be rewards
     if type(left) is int and horizon.rounds == math.inf:  # it reads its counter, so all is state, and none comes twice
         horizon.counters, horizon.moduli = {}, {}
-    if countdown := countdown_for(frontier, loop, horizon, [state for state, _, _ in members]):
-        members = [(countdown.started(state), weight, total) for state, weight, total in members]
+    if phased := random_rounds(frontier, loop, horizon, [state for state, _, _ in members]):
+        members = [(phased.started(state), weight, total) for state, weight, total in members]
     elif endless := next((x for x in (horizon.rounds, left) if isinstance(x, LeafPolynomial)), None):
         endless.spend()
     if (is_symbolic(left) and not is_symbolic(horizon.rounds)) or (is_symbolic(horizon.rounds) and horizon.moduli):
@@ -167,8 +167,8 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
     region = Region(
         loop.graph, enter, frozenset(loop.inside), frozenset([loop.head]), horizon.counters, {}, fixed, horizon.moduli
     )
-    if countdown:
-        return frontier.resume(countdown.ends(region, entry), share, start.total)
+    if phased:
+        return frontier.resume(phased.ends(region, entry), share, start.total)
     return frontier.resume(_ends(loop, horizon, region, entry, with_tail=not frontier.stops), share, start.total)
 
 

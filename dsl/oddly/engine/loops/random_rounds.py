@@ -33,7 +33,7 @@ class Phase(NamedTuple):
     owed: Owed
 
 
-class Countdown:
+class RandomRounds:
     """The `holder` is `offset + sign * rounds`. It is the `clock`, or the limit that the clock is tested against."""
 
     def __init__(self, loop: Loop, horizon: Horizon, holder: str, clock: str, offset: int, sign: int) -> None:
@@ -50,7 +50,7 @@ class Countdown:
     def ends(self, region: Region, entry: Table) -> Table:
         counters = {name: base for name, base in region.counters.items() if name != self.holder}
         fixed = {name: x for name, x in region.fixed.items() if name != self.holder}
-        return solved(region._replace(counters=counters, fixed=fixed, countdown=self.round), entry)
+        return solved(region._replace(counters=counters, fixed=fixed, rounds=self.round), entry)
 
     def round(self, env: Env, play: Callable[[Env], Table]) -> Table:
         (certain, owed), head = env[self.holder], self.loop.head
@@ -72,7 +72,7 @@ class Countdown:
         return ends.map(going_on)
 
 
-def countdown_for(frontier: Frontier, loop: Loop, horizon: Horizon, states: list[State]) -> Countdown | None:
+def random_rounds(frontier: Frontier, loop: Loop, horizon: Horizon, states: list[State]) -> RandomRounds | None:
     rounds, live = horizon.rounds, loop.graph.live[loop.head]
     if not isinstance(rounds, LeafPolynomial) or rounds.direction() <= 0 or not owed_by(rounds):
         return None
@@ -84,7 +84,7 @@ def countdown_for(frontier: Frontier, loop: Loop, horizon: Horizon, states: list
     offset, clock = subtract(held, multiply(sign := held.direction(), rounds)), _only_reader(loop, holder, sign)
     if type(offset) is not int or clock not in horizon.counters or not frontier.drawer.law_of(held, others):
         return None
-    return Countdown(loop, horizon, holder, clock, offset, sign)
+    return RandomRounds(loop, horizon, holder, clock, offset, sign)
 
 
 def _only_reader(loop: Loop, holder: str, sign: int) -> str | None:
