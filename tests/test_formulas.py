@@ -138,3 +138,52 @@ def test_a_formula_can_be_typed_back_in(query):
     text = Style().value(oddly.evaluate(DECLARED + query))
     for values in ("N = 3; n = 0; p = 1/4\n", "N = 20; n = 4; p = 1\n"):
         assert oddly.evaluate(values + text) == oddly.evaluate(values + query)
+
+
+WAITS = ["geometric(p)", "geometric(p) + geometric(1/2)", "max(geometric(p), geometric(p))", "d2 - geometric(p)"]
+TARGETS = st.sampled_from(["n", "n + 2", "2 * n", "N", "N + n", "3", "-n"])
+TESTS = filled("x {} {}", st.sampled_from(["<", "<=", "==", "!=", ">", ">="]), TARGETS)
+NEAR_AN_END = filled("x {} {}", st.sampled_from(["<", "==", ">="]), st.sampled_from(["0", "1", "n", "n - 1", "n - 2"]))
+
+
+def agrees_where_it_holds(roll, query):
+    session, found = oddly.Session(), 0
+    session.run(f"{DECLARED}x = {roll}; formula = {query}")
+    for sides, n in itertools.product([1, 2, 4], [0, 1, 3]):
+        try:
+            want = oddly.evaluate(f"x = {roll}; {query}", N=sides, n=n, p=Fraction(1, 3))
+        except oddly.OddlyError:  # the condition is impossible
+            continue
+        assert session.evaluate(f"subs(formula, N = {sides}, n = {n}, p = 1/3)") == want
+        found += 1
+    return found
+
+
+@given(st.sampled_from(WAITS), filled("P({} or {})", TESTS, TESTS) | filled("P({})", TESTS))
+@settings(max_examples=25)
+def test_a_wait_against_symbols(roll, query):
+    assert agrees_where_it_holds(roll, query)
+
+
+@given(filled("P({} or {})", NEAR_AN_END, NEAR_AN_END) | filled("E(x if {} else 0)", NEAR_AN_END))
+@settings(max_examples=25)
+def test_a_sum_of_dice_near_its_ends(query):
+    assert agrees_where_it_holds("binomial(n, p)", query)
+
+
+GROWTH = filled(
+    "{} * n^{} * ({})^n", st.integers(-9, 9), st.integers(0, 3), st.sampled_from(["1", "2", "1/2", "5/6", "11/10"])
+)
+
+
+@given(st.lists(GROWTH, min_size=1, max_size=3).map(" + ".join), st.sampled_from(["<", "<=", "==", ">"]))
+@settings(max_examples=40)
+def test_solved_exponents_hold_where_the_originals_do(left, relation):
+    solved = sympy.sympify(oddly.evaluate(f"{DECLARED}solve({left} {relation} 8, n)"))
+    assert "^n" not in Style().value(solved)
+    truths = oddly.evaluate(f"[{left} {relation} 8 for n in 0..200]")
+    assert tuple(bool(solved.subs(dict.fromkeys(solved.free_symbols, n))) for n in range(201)) == truths
+
+
+def test_an_exponent_in_the_millions():
+    assert Style().value(oddly.evaluate(f"{DECLARED}solve((1 - 1/13983816)^n < 1/2, n)")) == "n >= 9692843"

@@ -399,34 +399,43 @@ def _mention(expr: core.Mention, env: Env) -> Law:
 
 
 class _HandOver(Exception):
-    pass
+    def __init__(self, place: int) -> None:
+        self.place = place
 
 
-def _call(expr: core.Call, env: Env) -> Law:
-    hidden = tuple([env[name] for name in expr.function.hidden])
-    arguments = _in_turn(expr.arguments, env)
+def _with_arguments(arguments: list[Law], call: Callable[[State], Law]) -> Law:
+    """A function that would spend an endless argument gets its law, and rolls it itself."""
 
-    def call(given: State) -> Law:
+    def attempt(given: State) -> Law:
         try:
-            return current().call(expr.function, given + hidden)
+            return call(given)
         except Spend as spend:
             place = next((n for n, x in enumerate(given) if spend.leaf in leaves_in([x])), None)
-            if place is None or not arguments[place].closed or is_recursive(body_of(expr.function)):
+            if place is None or not arguments[place].closed:
                 raise
             raise _HandOver(place) from None
 
     while True:
         try:
-            return _with_values(arguments, call)
-        except _HandOver as wanted:  # the function rolls this argument itself, and so knows who reads it
-            arguments[wanted.args[0]] = Point(Deferred(arguments[wanted.args[0]]))
+            return _with_values(arguments, attempt)
+        except _HandOver as wanted:
+            arguments[wanted.place] = Point(Deferred(arguments[wanted.place]))
+
+
+def _call(expr: core.Call, env: Env) -> Law:
+    function, hidden = expr.function, tuple([env[name] for name in expr.function.hidden])
+    arguments = _in_turn(expr.arguments, env)
+    endless = any(argument.lazy for argument in arguments) and not is_recursive(body_of(function))
+    return (_with_arguments if endless else _with_values)(
+        arguments, lambda given: current().call(function, given + hidden)
+    )
 
 
 def _call_value(expr: core.CallValue, env: Env) -> Law:
     def call(callee: Value) -> Law:
         direct = closures.called(expr, callee)
         arguments = _in_turn(direct.arguments.values(), env)
-        return _with_values(arguments, lambda values: law(direct.call, direct.scope(callee, values, env)))
+        return _with_arguments(arguments, lambda values: law(direct.call, direct.scope(callee, values, env)))
 
     return bind(law(expr.callee, env), call)
 
