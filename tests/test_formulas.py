@@ -146,29 +146,24 @@ TESTS = filled("x {} {}", st.sampled_from(["<", "<=", "==", "!=", ">", ">="]), T
 NEAR_AN_END = filled("x {} {}", st.sampled_from(["<", "==", ">="]), st.sampled_from(["0", "1", "n", "n - 1", "n - 2"]))
 
 
-def agrees_where_it_holds(roll, query):
-    session, found = oddly.Session(), 0
+def assert_agrees(roll, query):
+    session = oddly.Session()
     session.run(f"{DECLARED}x = {roll}; formula = {query}")
     for sides, n in itertools.product([1, 2, 4], [0, 1, 3]):
-        try:
-            want = oddly.evaluate(f"x = {roll}; {query}", N=sides, n=n, p=Fraction(1, 3))
-        except oddly.OddlyError:  # the condition is impossible
-            continue
+        want = oddly.evaluate(f"N = {sides}; n = {n}; p = 1/3; x = {roll}; {query}  # meant")
         assert session.evaluate(f"subs(formula, N = {sides}, n = {n}, p = 1/3)") == want
-        found += 1
-    return found
 
 
 @given(st.sampled_from(WAITS), filled("P({} or {})", TESTS, TESTS) | filled("P({})", TESTS))
 @settings(max_examples=25)
 def test_a_wait_against_symbols(roll, query):
-    assert agrees_where_it_holds(roll, query)
+    assert_agrees(roll, query)
 
 
 @given(filled("P({} or {})", NEAR_AN_END, NEAR_AN_END) | filled("E(x if {} else 0)", NEAR_AN_END))
 @settings(max_examples=25)
 def test_a_sum_of_dice_near_its_ends(query):
-    assert agrees_where_it_holds("binomial(n, p)", query)
+    assert_agrees("binomial(n, p)", query)
 
 
 GROWTH = filled(

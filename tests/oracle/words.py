@@ -122,7 +122,7 @@ def endless_counts(writer):
         f"t = 0 + {pick('any', 'all')}(x == 1 for x in pool(n d2))",
     )
     setup = pick("", "", "", "observe n > 1; ", "if n > 2 { t = 5 }; ")
-    code, result = f"t = 0; i = 0; {setup}{loop}", pick("t", "t", "t", "t", "t + i", "t + n", "t > 2")
+    code, result = f"t = {pick(0, 0, 'd2')}; i = 0; {setup}{loop}", pick("t", "t", "t", "t", "t + i", "t + n", "t > 2")
     return pick(
         [f"n = {count}; {code}", result],
         [f"def f(n) {{ {code}; return {result} }}", f"f({count})"],

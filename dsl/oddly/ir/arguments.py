@@ -57,7 +57,7 @@ def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
         return keyed
     if [label for label, _ in given] == [None, "default"] and (variant := f"{name} or default") in OPERATIONS:
         return Op(span, variant, tuple(argument for _, argument in given))
-    if row.signature.endswith("..."):
+    if "..." in row.signature:
         return Op(span, name, several(name, span, given))
     found, names = by_signature(name, span, row.signature, given), [p.split()[0] for p in row.signature.split(", ")]
     names = names[: 1 + max(map(names.index, found))]
@@ -67,7 +67,7 @@ def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
 
 def _by_key(name: str, span: Span, given: Labelled[Expr]) -> Expr | None:
     """A call that is given a `key`, as an operation on the list of `[key(x), x]`."""
-    if (written := BUILTINS[name].signature).endswith("..."):
+    if "..." in (written := BUILTINS[name].signature):
         if "key" not in dict(given):
             return None
         items = several(name, span, [pair for pair in given if not pair[0]])

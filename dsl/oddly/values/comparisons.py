@@ -150,6 +150,8 @@ def face_order(value: Value) -> tuple[Any, ...]:
     """A sort key for the faces in a pool, where a truth value is as high as the number that it equals."""
     if type(value) is Truth:
         return 2, value.number
+    if isinstance(value, Map):
+        return 5, tuple(map(face_order, value.items()))
     return (4, tuple(map(face_order, value))) if type(value) is tuple else outcome_order(value)
 
 

@@ -66,11 +66,11 @@ def _in_turn(operators: tuple[str, ...], result: Value, *operands: Value) -> Val
 # fmt: off
 ROWS = [
     Operation("min", lists.minimum, "number number ...", transfer.extreme, LATTICE | ORDERLESS, largest=False,
-              signature="x, ...", doc="The smallest argument, or the smallest item of one list. It takes `key=` and "
-              '`default=`.\n\n> min(["bb", "a"], key=len)\n"a"'),
+              signature="x, ..., key = none", doc="The smallest argument, or the smallest item of one list. "
+              '`default=` is for an empty one.\n\n> min(["bb", "a"], key=len)\n"a"'),
     Operation("max", lists.maximum, "number number ...", transfer.extreme, LATTICE | ORDERLESS, largest=True,
-              signature="x, ...", doc="The largest argument, or the largest item of one list. It takes `key=` and "
-              "`default=`.\n\n> max(-3, 1, 2, key=abs)\n-3"),
+              signature="x, ..., key = none", doc="The largest argument, or the largest item of one list. "
+              "`default=` is for an empty one.\n\n> max(-3, 1, 2, key=abs)\n-3"),
     Operation("sum", lists.total, "list", transfer.total, summand=(),
               signature="xs, start = 0", doc="The items added up."),
     Operation("product", lists.product, "list", NUMBER,

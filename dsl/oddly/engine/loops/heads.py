@@ -136,15 +136,15 @@ def _enter_group(frontier: Frontier, loop: Loop, members: list[Particle], crowd:
         return _enter_apart(frontier, loop, members, set(loop.totals), crowd)  # as they will be rewards
     if type(left) is int and horizon.rounds == math.inf:  # it reads its counter, so all is state, and none comes twice
         horizon.counters, horizon.moduli = {}, {}
-    if phased := random_rounds(frontier, loop, horizon, [state for state, _, _ in members]):
-        members = [(phased.started(state), weight, total) for state, weight, total in members]
-    elif endless := next((x for x in (horizon.rounds, left) if isinstance(x, LeafPolynomial)), None):
-        endless.spend()
     if (is_symbolic(left) and not is_symbolic(horizon.rounds)) or (is_symbolic(horizon.rounds) and horizon.moduli):
         raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
     touched = [n for n, name in enumerate(step.live) if name in loop.reads or name in loop.writes]
     if any(type(state[n]) is Deferred for state, _, _ in members for n in touched):
         return _roll_deferred(frontier, loop.head, members, touched)
+    if phased := random_rounds(frontier, loop, horizon, [state for state, _, _ in members]):
+        members = [(phased.started(state), weight, total) for state, weight, total in members]
+    elif endless := next((x for x in (horizon.rounds, left) if isinstance(x, LeafPolynomial)), None):
+        endless.spend()
     changing = [n for n, name in enumerate(step.live) if name in loop.writes - horizon.counters.keys()]
     weights = Weights()
     for state, weight, total in members:
