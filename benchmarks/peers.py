@@ -1,5 +1,6 @@
 """The same questions put to Icepool, Storm and plain Python. Each gives a number or a dictionary of chances."""
 
+import itertools
 import random
 import sys
 import tempfile
@@ -172,3 +173,27 @@ def definitions(count):
     sys.setrecursionlimit(count + 100)
     exec("def f0(x): return x\n" + "".join(f"def f{i + 1}(x): return f{i}(x) + 1\n" for i in range(count)), names)
     return names[f"f{count}"](0)
+
+
+def symbol_dice(icepool):
+    faces = [(0, 0), (1, 0), (1, 0), (2, 0), (0, 1), (0, 1), (1, 1), (0, 2)]
+    total = 20 @ icepool.Die([icepool.Vector(face) for face in faces])
+    return total.map(lambda s, a: s >= 12 and a >= 12, star=True).probability(True)
+
+
+def eight_again(icepool):
+    """Eight explosions already pass the target, so that depth is exact."""
+    return (10 @ icepool.d10.explode([8, 9, 10], depth=8)).probability(">=", 60)
+
+
+def ring_by_sympy():
+    from sympy import QQ
+    from sympy.polys.matrices import DomainMatrix
+
+    flows = {at: {at: QQ(-36)} for at in range(300)}
+    for at, a, b in itertools.product(range(300), range(1, 7), range(1, 7)):
+        into = flows[(at + a + b) % 300 if at % 7 != 3 else at // 2]
+        into[at] = into.get(at, 0) + QQ(1)
+    [shares] = DomainMatrix(flows, (300, 300), QQ).nullspace().to_list()
+    share = shares[10] / sum(shares)
+    return Fraction(int(share.numerator), int(share.denominator))

@@ -94,6 +94,15 @@ def game(start) {
 }
 game(10)
 """
+SYMBOL_DICE = """
+def ability = d([{s: s, a: a} for s, a in [[0, 0], [1, 0], [1, 0], [2, 0], [0, 1], [0, 1], [1, 1], [0, 2]]])
+r = sum(repeat(20, ability))
+P(r.s >= 12 and r.a >= 12)
+"""
+RING = """
+def move(at) = (at + 2d6) % 300 if at % 7 != 3 else at // 2
+P(long_run(move, 0) == 10)
+"""
 
 GROUPS = {
     "sums": [
@@ -108,6 +117,11 @@ GROUPS = {
     ],
     "cards": [
         *(icepool(program, build)._replace(label=label) for label, (program, build) in cards.QUESTIONS.items()),
+    ],
+    "designs": [
+        icepool(SYMBOL_DICE, peers.symbol_dice)._replace(label="twenty dice with two symbols"),
+        icepool("P(10d10!!(8..10) >= 60)", peers.eight_again),
+        Task(RING, "SymPy", peers.ring_by_sympy, label="the long run on a ring of 300 squares"),
     ],
     "everyday": [
         everyday("4d6kh3", lambda i: i.d6.highest(4, 3)),

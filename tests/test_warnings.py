@@ -36,6 +36,8 @@ MISREAD = [
     (BOOST + "dist(adv(2d(boost)))", "number of sides", "dist(adv(2d{1, 1, 2}))"),
     ("def atk = d8 + 3\nvariance(3d{atk})", "rolled once", "variance(3d8)"),
     ("def thrice(x: Dice) = 3d{x}\nvariance(thrice(d4))", "rolled once", "variance(3d4)"),
+    ("x = dist({1: 1/4, 2: 3/4}); x", "one certain outcome", "d{1, 2, 2, 2}"),
+    ("def step(s) = dist({a: 1/2, b: 1/2}) if s == 1 else s\nstep(1)", "one certain outcome", "d{'a', 'b'}"),
     ("dist(2d{0, d2})", "rolled once", "dist(2d{0, 0, 1, 2})"),
     ("E(explode(5d10, on=[9, 10]))", "total of `5d10`", "5 * (11/2) / (8/10)"),
     ("def hand = 4d6\ndist(reroll(hand, [1]))", "total of `hand`", "dist(4d6rr1)"),

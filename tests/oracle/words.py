@@ -55,7 +55,9 @@ def symbol_dice(writer):
     pick = writer.pick
 
     def face():
-        keys = pick("ab", "ab", "ab", "ba", "a", "bc", "")
+        """To the naive evaluator, maps that differ only in their order are one face. So none do."""
+        if not (keys := pick("ab", "ab", "ab", "a", "bc", None, None)):
+            return pick("{}", "{b: 3, a: 1}")
         return "{" + ", ".join(f"{key}: {pick(0, 1, 1, 2, -1, 'true', pick(1, 1, 1, '1/2'))}" for key in keys) + "}"
 
     def die():

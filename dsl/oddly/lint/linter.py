@@ -21,7 +21,7 @@ RULES: Mapping[type, list[Callable[..., Finding | None]]] = {
     core.Op: [equality.never_equal, equality.never_among, faces.joined_faces, subjects.one_column],
     core.Roll: [handfuls.rolled_once_for_all],
     core.Call: [handfuls.total_tested_for_faces],
-    core.Query: [subjects.list_as_outcome],
+    core.Query: [subjects.list_as_outcome, subjects.chances_as_outcome],
 }
 
 

@@ -33,6 +33,16 @@ def list_as_outcome(query: core.Query, context: Context) -> Finding | None:
     return Finding(message, f"For the middle item of each, add `{helper}` and write `{name}({subject})`.")
 
 
+def chances_as_outcome(query: core.Query, context: Context) -> Finding | None:
+    """`dist({1: 1/2, 2: 1/2})`. The `dist`s that `compare` makes have the span of their subject."""
+    if query.kind != "dist" or query.span == query.subject.span or context.is_rolled(query.subject):
+        return None
+    if not ((shape := context.shape(query.subject)).only("map") and shape.item and shape.item.only("number")):
+        return None
+    hint = f"To roll a map of chances, write `d({quoted(query.subject.span)})`."
+    return Finding("`dist` lists the chances of a roll, and takes this whole map for one certain outcome.", hint)
+
+
 def one_column(expr: core.Op, context: Context) -> Finding | None:
     """`compare` of one collection, whose items were meant for the columns. It is lowered to a map of `dist`s."""
     match expr:

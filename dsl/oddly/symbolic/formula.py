@@ -14,6 +14,7 @@ from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
 
 from oddly.base import LimitError, OddlyError, budget
 from oddly.values.arithmetic import add, divide, multiply, power
+from oddly.values.coercion import USES_OF_SYMBOLS
 from oddly.values.notation import write
 from oddly.values.operations import OPERATIONS, Forms
 from oddly.values.value import Special, Value, tidy
@@ -248,8 +249,7 @@ class Formula(Special):
         return form(name, a, b) if form else NotImplemented
 
     def settle(self) -> NoReturn:
-        hint = "Symbols can be weights, sides, targets, amounts, counts of dice or cards, and repeats of a loop."
-        raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", hint)
+        raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", USES_OF_SYMBOLS)
 
     def show(self) -> str:
         return write(self)

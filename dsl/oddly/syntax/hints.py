@@ -148,6 +148,30 @@ def _for_each(test: tree.Comparison, part: tree.Node, items: str) -> str:
     return f"{edited(test.span, (part.span, x))} for {x} in {items}"
 
 
+def equals_as_label(site: Site) -> str | None:
+    """`P(x = 3)`."""
+    match site.node if "has no parameter" in site.message else None:
+        case tree.Call(function=tree.Name(name="P"), arguments=[(str() as name, value)]):
+            return f"Write `P({name} == {operand(value)})`."
+    return None
+
+
+def given_a_number(site: Site) -> str | None:
+    """`E(x given y)`, which in a textbook is a mean for each value of `y`."""
+    start = site.enclosing()
+    if (
+        start is None
+        or "must be true or false, not the number" not in site.message
+        or not site.span.text.isidentifier()
+    ):
+        return None
+    name, query = site.span.text, site.term(start - 1, -1)
+    if not (query and site.code[: site.span.start].rstrip().endswith("given") and site.kind(name) == "roll"):
+        return None
+    k, subject = unused_name(site.code, "k", "value"), site.text(start + 1, site.span.end)
+    return f"For each of its values in turn, write `{{{k}: {query}({subject} == {k}) for {k} in dist({name})}}`."
+
+
 def separate_dice(site: Site) -> str | None:
     """`max(3d6)`, `3d6[0]` and `6 in 3d6`."""
     match site.node if "`pool(...)`" in site.hint else None:
@@ -194,6 +218,8 @@ RULES = (
     condition_as_sides,
     condition_on_a_total,
     condition_on_a_list,
+    equals_as_label,
+    given_a_number,
     separate_dice,
     placeholders,
 )

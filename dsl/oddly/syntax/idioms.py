@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oddly.syntax import tree
-from oddly.syntax.quotes import operand, quoted
+from oddly.syntax.quotes import operand, quoted, standalone
 from oddly.values.operations import BUILTINS
 
 # By name and number of arguments. `{0}` is the first argument, and `{a}` is the same in brackets if it needs them.
@@ -22,6 +22,12 @@ FUNCTIONS = {
     ("print", 1): "{0}",
     **{(name, 2): "comb({0}, {1})" for name in ("C", "nCr", "ncr", "binom")},
     **{(name, 2): "perm({0}, {1})" for name in ("nPr", "npr")},
+    **{(name, 1): "flip({0})" for name in ("bernoulli", "Bernoulli")},
+    **{(name, 2): "binomial({0}, {1})" for name in ("Bin", "Binomial")},
+    **{(name, 2): "covariance({0}, {1})" for name in ("cov", "Cov")},
+    **{(name, 2): "correlation({0}, {1})" for name in ("corr", "Corr")},
+    **{(name, 1): "variance({0})" for name in ("var", "Var")},
+    ("list", 1): "[x for x in {0}]",
     ("prod", 1): "product({0})",
     ("combinations", 2): "subsets({0}, {1})",
 }
@@ -38,6 +44,9 @@ ALSO_FUNCTIONS = ("mean", "variance", "sd", "median", "mode", "quantile", "shuff
 
 
 def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
+    if name in ("choice", "choices") and [label for label, _ in arguments] in ([None, "weights"], [None, "p"]):
+        faces, weights = (quoted(value.span) for _, value in arguments)
+        return f"Write `d({{face: weight for face, weight in zip({faces}, {weights})}})`."
     if name == "choice" and len(arguments) > 1:
         return f"Write `d{{{_listed(arguments)}}}`."
     if name == "choice" and arguments and isinstance(word := arguments[0].value, tree.Literal):
@@ -49,6 +58,8 @@ def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
 def for_method(receiver: tree.Expression, name: str, arguments: Sequence[tree.Argument]) -> str | None:
     if name == "pop" and (taken := _popped(operand(receiver), arguments)):
         return taken
+    if name == "join" and quoted(receiver.span) in ('""', "''") and len(arguments) == 1:
+        return f'Write `sum({standalone(arguments[0].value)}, "")`.'
     if isinstance(receiver, tree.Name) and receiver.name in MODULES:
         if name == "sample" and len(arguments) == 2:
             return f"Write `deal({_listed(arguments[::-1])})`."

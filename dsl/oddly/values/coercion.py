@@ -4,6 +4,11 @@ from oddly.base import OddlyError
 from oddly.values.notation import describe
 from oddly.values.value import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, is_symbolic, settled
 
+USES_OF_SYMBOLS = (
+    "Symbols can be weights, targets and amounts. Whole ones, as in `symbol n in 1..inf`, can also be sides, "
+    "exponents, counts of dice or cards, and repeats of a loop."
+)
+
 
 def truth(value: Value, role: str = "A condition") -> bool:
     if value is TRUE:
@@ -18,8 +23,7 @@ def truth(value: Value, role: str = "A condition") -> bool:
 
 def _plain(value: Value, role: str) -> Value:
     if is_symbolic(value):
-        hint = "Symbols can be weights, sides, targets, amounts, counts of dice or cards, and repeats of a loop."
-        raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", hint)
+        raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", USES_OF_SYMBOLS)
     return settled(value)
 
 
