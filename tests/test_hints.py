@@ -36,6 +36,9 @@ MISTAKES = [
     ("«choice([5, 0], weights=[0.25, 0.75])»", "d{5, 0, 0, 0}"),
     ("x = d6; [«cov(x, x)», 1]", "[35/12, 1]"),
     ("x = d6; «corr(x, -x)»", "-1"),
+    ("«d{k: k / 3 for k in 1..2}»", "d{1, 2, 2}"),
+    ("E(«d{k * k for k in 1..2}»)", "5/2"),
+    ('«shuffle("ab")»', 'd{["a", "b"], ["b", "a"]}'),
     ("«Var(d6)»", "35/12"),
     ("P(«bernoulli(0.3)»)", "3/10"),
     ("«Bin(2, 1/2)»", "2d2 - 2"),
@@ -131,7 +134,7 @@ def test_a_hint_knows_what_earlier_inputs_defined():
 
 
 @pytest.mark.parametrize(
-    "program", ["@", "3 @", "@ d6", "d[", "d]", "f(:)", "(a: 1)", "compare(a:)", "if dcoin", "d[]"]
+    "program", ["@", "3 @", "@ d6", "d[", "d]", "f(:)", "(a: 1)", "compare(a:)", "if dcoin", "d[]", "d{1 for"]
 )
 def test_broken_surroundings_still_give_an_error(program):
     assert "None" not in (hint_for(program) or "")

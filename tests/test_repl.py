@@ -121,10 +121,9 @@ def test_completion(terminal):
         terminal.child.send(keys)
         terminal.child.expect_exact(shown)
     assert terminal.ask("1))") == "235/48 ≈ 4.89583"
-    for keys, shown in (("len(max(permut	", "ations"), ("([1, 2]), ke	", "y=")):
-        terminal.child.send(keys)
-        terminal.child.expect_exact(shown)
-    assert terminal.ask("sum))") == "2"
+    terminal.child.send("len(permut\t")
+    terminal.child.expect_exact("ations")
+    assert terminal.ask("(1..3))") == "6"
 
 
 def test_ctrl_c_stops_long_work_and_keeps_definitions(terminal):

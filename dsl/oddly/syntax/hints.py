@@ -63,6 +63,22 @@ def faces_in_square_brackets(site: Site) -> str | None:
     return None
 
 
+def comprehension_as_faces(site: Site) -> str | None:
+    """`d{k: k / 10 for k in 1..4}`."""
+    start = site.enclosing()
+    if site.span.text != "for" or not start or site.code[start - 1 : start + 1].lower() != "d{":
+        return None
+    inside = site.text(start + 1, site.partners[start])
+    return f"Write `d([{inside}])`." if expression(f"[{inside}]") else f"Write `d({{{inside}}})`."
+
+
+def text_as_deck(site: Site) -> str | None:
+    match site.node if "deck must be" in site.message else None:
+        case tree.Call(arguments=[*_, (_, tree.Literal(value=str()) as word)]) as call:
+            return f"For its letters, write `{edited(call.span, (word.span, f'[x for x in {word.span.text}]'))}`."
+    return None
+
+
 def infix(site: Site) -> str | None:
     """Icepool's `3 @ x` adds up three rolls, AnyDice's `1@4d6` is the highest die, and `52 choose 5` counts."""
     if site.span.text not in ("@", "choose"):
@@ -213,6 +229,8 @@ def placeholders(site: Site) -> str | None:
 RULES = (
     name_as_die,
     faces_in_square_brackets,
+    comprehension_as_faces,
+    text_as_deck,
     infix,
     labels,
     condition_as_sides,
