@@ -31,9 +31,8 @@ def _averaged(expr: core.LongRun, step: Value, env: Env) -> Table:
         hint = "Define it as `def step(state) = ...`, and give its name with no brackets."
         raise OddlyError(f"The step must be a function, not {describe(step)}.", hint, expr.step.span)
     if isinstance(step, Closure) and step.code.effects & OBSERVES:
-        raise OddlyError(
-            "The step of a long run cannot condition.", "Roll again until the condition holds.", expr.step.span
-        )
+        hint = "Roll again until the condition holds."
+        raise OddlyError("The step of a long run cannot condition.", hint, expr.step.span)
     graph, name = _endless_loop(expr, step)
     [(head, loop)], captured = loops_of(graph).items(), step.env() if isinstance(step, Closure) else {}
     pack, slot = picker(graph.live[head]), graph.live[head].index(name)

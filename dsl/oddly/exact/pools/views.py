@@ -158,11 +158,8 @@ class View(Unlisted):
         for place in sorted(range(len(ranks)), key=ranks.__getitem__):
             above = sum(taken.values()) + source.size * (ranks[place] >= rolled[-1])
             below = source.size * (ranks[place] <= rolled[0])
-            reach, n = (
-                max(top - above, 0) + max(bottom - below, 0) + (in_middle and rule is not SUM),
-                self.added[place][1],
-            )
-            taken[place] = coercion.whole(n, "") if less(n, reach) else reach
+            reach = max(top - above, 0) + max(bottom - below, 0) + (in_middle and rule is not SUM)
+            taken[place] = coercion.whole(n, "") if less(n := self.added[place][1], reach) else reach
         return tuple((face, taken[place]) for place, (face, _) in enumerate(self.added)), in_middle
 
     def answer_to(self, fold: Fold) -> Value:
