@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 from unittest import mock
@@ -202,6 +203,9 @@ def _check_law(session, text, expected, answers):
         _agree(answers["number"], [got])
     if isinstance(got, oddly.Bounds):
         assert all(overlap(got, x) for x in expected.weights), f"got {got}"
+        return expected.verdict
+    if isinstance(got, Mapping) and not isinstance(got, oddly.Distribution) and oddly.Bounds in map(type, got.values()):
+        assert all(set(x) == set(got) and all(overlap(got[key], x[key]) for key in x) for x in expected.weights), got
         return expected.verdict
     got = got if isinstance(got, oddly.Distribution) else Counter([got])
     if not expected.unfollowed and not session.digits:
