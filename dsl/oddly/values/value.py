@@ -205,7 +205,8 @@ def is_symbolic(value: Value) -> bool:
 
 
 def is_whole(value: Value) -> bool:
-    return type(value) is int or (isinstance(value, Special) and value.is_whole)
+    """A whole number to do arithmetic with as it is. A card is not one: it must be looked at first."""
+    return type(value) is int or (isinstance(value, Special) and value.adds_up and value.is_whole)
 
 
 def is_whole_formula(value: Value) -> bool:
