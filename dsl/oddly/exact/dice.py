@@ -18,6 +18,7 @@ from oddly.exact.summaries import written_out
 from oddly.exact.sums import uniform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide
+from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.notation import brief, describe
 from oddly.values.value import Map, Value, is_symbolic, is_whole_formula, kind, settled
@@ -72,11 +73,7 @@ def _checked(face: Value, weight: Value) -> Value:
 def dice_count(count: Value, what: str = "dice") -> Value:
     if isinstance(count, LeafPolynomial) and count.is_whole and not less(count, 0):
         count.spend()
-    if is_whole_formula(count):
-        if less(count, 0):
-            raise Unmet(f"The number of {what} cannot be negative.")
-        return count
-    return coercion.natural(count, f"The number of {what}")
+    return checked_count(count, f"The number of {what}")
 
 
 def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:

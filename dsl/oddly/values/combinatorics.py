@@ -14,6 +14,15 @@ from oddly.values.value import Value, is_whole_formula, kind
 Items = tuple[Value, ...]
 
 
+def checked_count(count: Value, role: str) -> Value:
+    """As `coercion.natural`, but a whole formula stays one."""
+    if not is_whole_formula(count):
+        return coercion.natural(count, role)
+    if less(count, 0):
+        raise Unmet(f"{role} cannot be negative.")
+    return count
+
+
 def falling(n: Value, k: int) -> Value:
     """`n (n - 1) ... (n - k + 1)`."""
     return reduce(multiply, (subtract(n, i) for i in ticking(range(k))), 1)
@@ -30,11 +39,10 @@ def factorial(n: Value) -> int:
 
 
 def comb(n: Value, k: Value) -> Value:
-    if is_whole_formula(n):
-        if less(n, 0):
-            raise Unmet("An argument of `comb` cannot be negative.")
-        return divide(falling(n, coercion.natural(k, "The number chosen")), factorial(k))
-    size, chosen = (coercion.natural(x, "An argument of `comb`") for x in (n, k))
+    size = checked_count(n, "An argument of `comb`")
+    if is_whole_formula(size):
+        return divide(falling(size, coercion.natural(k, "The number chosen")), factorial(k))
+    chosen = coercion.natural(k, "An argument of `comb`")
     if chosen > size:
         return 0
     fewer = min(chosen, size - chosen)

@@ -9,10 +9,10 @@ from oddly.base import Unmet, budget, ticking
 from oddly.exact.law import Table
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide, multiply
-from oddly.values.combinatorics import falling
+from oddly.values.combinatorics import checked_count, falling
 from oddly.values.comparisons import face_order, less
 from oddly.values.notation import brief
-from oddly.values.value import Map, Value, is_symbolic, is_whole_formula
+from oddly.values.value import Map, Value, is_symbolic
 
 COST_OF_A_FORMULA = 100  # in plain outcomes
 
@@ -24,7 +24,7 @@ def is_urn(deck: Value) -> bool:
 def drawn(count: Value, urn: Map, *, in_order: bool) -> Table:
     """In the order dealt, or else highest first."""
     size, cards = coercion.natural(count, "The number of cards"), sorted(urn, key=face_order, reverse=True)
-    copies = {card: _copies(card, urn.get(card)) for card in cards}
+    copies = {card: checked_count(urn.get(card), f"The count of {brief(card)}") for card in cards}
     if less(total := reduce(add, copies.values()), size):
         raise Unmet(f"Cannot draw {brief(size)} cards from a deck of {brief(total)}.")
     hands = len(cards) ** min(size, 100) if in_order else math.comb(len(cards) + size - 1, len(cards) - 1)
@@ -40,11 +40,3 @@ def drawn(count: Value, urn: Map, *, in_order: bool) -> Table:
 
     every = product(cards, repeat=size) if in_order else combinations_with_replacement(cards, size)
     return Table.of((hand, chance(hand)) for hand in ticking(every))
-
-
-def _copies(card: Value, count: Value) -> Value:
-    if not is_whole_formula(count):
-        return coercion.natural(count, f"The count of {brief(card)}")
-    if less(count, 0):
-        raise Unmet(f"The count of {brief(card)} cannot be negative.")
-    return count
