@@ -13,7 +13,7 @@ from operator import attrgetter
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.engine.census import Census, working_on
-from oddly.engine.edges import Edges, Owed, unfolded
+from oddly.engine.edges import Edges, Owed, owed_by, unfolded
 from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.states import Env, Position
@@ -21,7 +21,6 @@ from oddly.engine.steps import Step, routine_of
 from oddly.exact.cards.packs import Pack
 from oddly.exact.cards.states import foreseen, forgotten, renamed, shuffles_in
 from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
-from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Leaf, Lost, Point, Table
 from oddly.exact.splits import leaves_in, transform
@@ -199,7 +198,8 @@ class Explorer:
         for end, weight in ends.weights.items():
             if weight == 0:
                 continue
-            gains, owed = [0] * len(edges.gains), list[tuple[int, Count, Value]]()
+            gains = [0] * len(edges.gains)
+            owed: Owed = ()
             if type(end) is not Lost and number and (slots := self.slots[end[0]]):
                 state = list(end[1])
                 for slot, base, counter, modulus in slots:
@@ -207,12 +207,14 @@ class Explorer:
                         base = add(base, remainder(subtract(state[slot], base), modulus))
                     if counter is not None:
                         gains[counter] = gain = subtract(state[slot], base)
-                        if type(gain) is LeafPolynomial and self.may_owe and all(leaf.free for leaf in gain.inner()):
-                            gains[counter] = gain.shift
-                            owed += [(counter, leaf.source, factor) for (leaf,), factor in gain.factors.items()]
+                        if type(gain) is LeafPolynomial and (counts := self.owed(gain, counter)):
+                            gains[counter], owed = gain.shift, owed + counts
                     state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]
                 end = end[0], tuple(state)
-            edges.add(self.target(edges, end, tuple(owed), number), weight, ends.total, gains)
+            edges.add(self.target(edges, end, owed, number), weight, ends.total, gains)
+
+    def owed(self, gain: LeafPolynomial, counter: int) -> Owed | None:
+        return owed_by(gain, counter) if self.may_owe and all(leaf.free for leaf in gain.inner()) else None
 
     def target(self, edges: Edges, end: Position | Lost, owed: Owed, number: Callable[[Position], int] | None) -> int:
         if number and owed:

@@ -40,9 +40,10 @@ class RandomRounds:
         self.loop, self.rounds, self.base = loop, horizon.rounds, horizon.counters[clock]
         self.holder, self.clock, self.offset, self.sign = holder, clock, offset, sign
         self.slot = loop.graph.live[loop.head].index(holder)
+        self.first = Phase(self.rounds.shift, owed_by(self.rounds) or ())
 
     def started(self, state: State) -> State:
-        return self.with_phase(state, Phase(self.rounds.shift, owed_by(self.rounds) or ()))
+        return self.with_phase(state, self.first)
 
     def with_phase(self, state: State, phase: Phase) -> State:
         return (*state[: self.slot], phase, *state[self.slot + 1 :])
