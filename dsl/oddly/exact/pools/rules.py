@@ -33,8 +33,8 @@ class Rule(NamedTuple):
 
 
 SUM = Rule(lambda total, item, count: add(total, item * count), 0, Order.ANY)
-MAP_SUM = Rule(lambda total, item, count: add(total, multiply(item, int(count))), 0, Order.ANY)
-PRODUCT = Rule(lambda total, item, count: multiply(total, power(item, int(count))), 1, Order.ANY)
+MAP_SUM = Rule(lambda total, item, count: add(total, multiply(item, count)), 0, Order.ANY)
+PRODUCT = Rule(lambda total, item, count: multiply(total, power(item, count)), 1, Order.ANY)
 LIST = Rule(lambda items, item, count: items + (item,) * count, (), Order.WRITTEN)
 SORTED = Rule(lambda items, item, count: in_order(items + (item,) * count), (), Order.ANY)
 # An extreme is a list of one item or none.

@@ -125,7 +125,7 @@ class Independent(Rolls):
             following: dict[Value, Weight] = {}
             for face, share in merged(table).weights.items():
                 budget().tick("Going item by item", position, self.size)
-                move = folders.move(face, [fold.covers(position) for fold in folds], closes=False)
+                move = folders.move(face, [int(fold.covers(position)) for fold in folds], closes=False)
                 advance(following, states, move, share)
                 budget().need_memory(len(following) * 2 * BYTES_PER_OUTCOME, "This list", USE_POOL)
             states, total = following, total * table.total
