@@ -98,15 +98,13 @@ def any_number_of(die: Table, factor: Value, times: Value) -> Table:
 
 def compounded(counts: Table, die: Table) -> Table | None:
     """The sum of endlessly many dice with whole faces, none negative. They may be endless too."""
-    from oddly.exact.endless.series import GeneratingFunction, Z, polynomial
+    from oddly.exact.endless.series import GeneratingFunction, Z
 
     found = as_counts([counts])
     if found is None or not (die.plain_weights and counts.plain_weights):
         return None
     if not die.leaves:
-        one = GeneratingFunction(
-            polynomial([ratio(die.weights.get(x, 0), die.total) for x in range(max(die.weights) + 1)])
-        )
+        one = GeneratingFunction.finite(die.weights, die.total)
     elif (face := as_counts([die])) and type(face[0]) is type(face[1]) is int and min(face[:2]) >= 0:
         one = face[2][0].generating.of(Z ** face[1]).scaled(1, face[0])
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -48,6 +48,11 @@ class GeneratingFunction:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, tuple([from_flint(c) for c in part.coeffs()] for part in (self.top, self.bottom))
+
+    @staticmethod
+    def finite(weights: Mapping[int, int], total: int) -> GeneratingFunction:
+        """That of finitely many whole outcomes, none negative."""
+        return GeneratingFunction(polynomial([Fraction(weights.get(k, 0), total) for k in range(max(weights) + 1)]))
 
     @staticmethod
     def through(terms: Sequence[int | Fraction]) -> GeneratingFunction:

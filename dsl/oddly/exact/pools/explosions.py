@@ -85,7 +85,7 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int, finit
     are fresh dice again. So the generating function for a handful is a mix, over which of them get that far, of the
     function for those times that of the lower ones. Where all do, it holds the function itself, and is solved for.
     """
-    from oddly.exact.endless.series import GeneratingFunction, Z, need_order, polynomial, to_flint
+    from oddly.exact.endless.series import GeneratingFunction, Z, need_order, to_flint
 
     dice, sizes = zip(*groups)
     if not all(die.ordinary if isinstance(die, ExplodingDie) else _is_plain(die) for die in dice):
@@ -99,8 +99,7 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int, finit
 
     def lower_total(counts: Iterable[int], above: int) -> GeneratingFunction:
         table = finite(list(map(Dice, lowers, counts)), max(start - above, 0), max(stop - above, 0)).table()
-        terms = [Fraction(table.weights.get(k, 0), table.total) for k in range(max(table.weights) + 1)]
-        return GeneratingFunction(polynomial(terms))
+        return GeneratingFunction.finite(table.weights, table.total)
 
     functions: dict[tuple[int, ...], GeneratingFunction] = {}
     for handful in itertools.product(*(range(size + 1) for size in sizes)):
