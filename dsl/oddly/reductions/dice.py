@@ -57,12 +57,7 @@ def kept_dice(roll: core.Roll, known: Known) -> Effect:
     shortest, longest = (count.low, count.high) if count.integral else (0, math.inf)
     for (suffix, test), amount in zip(roll.suffixes, map(known.__getitem__, roll.amounts)):
         sides = known[roll.faces]
-        safe = (
-            safe
-            and sides.integral
-            and sides.low > 1
-            and (suffix in ("!", "!!") or (amount.integral and amount.low >= 0))
-        )
+        safe = safe and sides.integral and sides.low > 1 and (suffix[0] == "!" or (amount.integral and amount.low >= 0))
         if suffix[0] == "!":
             longest, safe = math.inf, safe and not suffix.endswith("on")  # which may name every face
             if suffix.startswith("!!"):
