@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from oddly.base import THRESHOLDS, NotExact, OddlyError, budget, derived
@@ -15,19 +14,17 @@ from oddly.exact.cards.decks import dealt
 from oddly.exact.cards.recall import Recall
 from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.cards.urns import drawn, is_urn
-from oddly.exact.extremes import extreme_of
-from oddly.exact.law import Law, Lost, Point, Table
-from oddly.exact.maps import MapSum, maps_summed
+from oddly.exact.comprehensions import alike_runs, gathered
+from oddly.exact.law import Law, Lost, Point, Table, all_lost
+from oddly.exact.maps import MapSum
 from oddly.exact.pools.batches import Batch, are_counts, are_endless_counts
 from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import Pool, merged
-from oddly.exact.pools.rules import SORTED
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.shortcuts import fixed_value, operate
 from oddly.exact.splits import Spend, bind, leaves_in, together, transform
-from oddly.exact.summaries import written_out
-from oddly.exact.sums import Compound, summed
+from oddly.exact.sums import Compound
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
 from oddly.ir.effects import is_recursive, reached_from
@@ -36,8 +33,7 @@ from oddly.passes.pipeline import body_of
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparisons import less
-from oddly.values.operations import OPERATIONS
-from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
+from oddly.values.value import Value, kind, settled
 
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positive")
 
@@ -90,16 +86,12 @@ def _as_read(held: Law, name: str, expr: Expr) -> Law:
     return held.only(keys) if isinstance(held, MapSum) and (keys := core.keys_read(expr, name)) else held
 
 
-def _all_lost(result: Law) -> bool:
-    return isinstance(result, Table) and result.kinds <= {Lost}
-
-
 def _in_turn(exprs: Iterable[Expr], env: Env, of: Callable[[Expr, Env], Law] = law) -> list[Law]:
     """Left to right, as far as any run gets."""
     found: list[Law] = []
     for expr in exprs:
         found.append(of(expr, env))
-        if _all_lost(found[-1]):
+        if all_lost(found[-1]):
             break
     return found
 
@@ -122,7 +114,7 @@ def _var(expr: Var, env: Env) -> Law:
 
 def _op(expr: core.Op, env: Env) -> Law:
     operands = _in_turn(expr.operands, env)
-    return together(operands) if _all_lost(operands[-1]) else operate(expr.operation, operands)
+    return together(operands) if all_lost(operands[-1]) else operate(expr.operation, operands)
 
 
 def _if(expr: core.If, env: Env) -> Law:
@@ -156,7 +148,7 @@ def _each(expr: core.Each, env: Env) -> Law:
     if core.is_op(expr.items, "range") and expr.name not in expr.body.free and all(is_pure(e, env) for e in ends):
         first, last = (closures.closure(end)(env) for end in ends)
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
-            return _gathered(expr.gather, [(body(None), dice.dice_count(times))] if less(0, times) else [])
+            return gathered(expr.gather, [(body(None), dice.dice_count(times))] if less(0, times) else [])
     items = _endless_range(expr, env) or law(expr.items, env)
     if isinstance(items, Batch) and (found := items.gathered(expr.gather, bind(items.item, body))):
         return found
@@ -166,14 +158,14 @@ def _each(expr: core.Each, env: Env) -> Law:
     if isinstance(items, Pool) and unordered and items.independent and items.unsliced and not (pure and items.plain):
         runs = items.groups
     if runs is not None and (expr.gather != "lists" or not pure):
-        return _gathered(expr.gather, ((bind(part, body), times) for part, times in runs))
+        return gathered(expr.gather, ((bind(part, body), times) for part, times in runs))
     if pure:
         return transform(items, lambda xs: closures.each_over(expr)(xs, env))
 
     def one_by_one(xs: Value) -> Law:
-        if isinstance(xs, Unlisted) and not _recurses(expr) and (alike := _alike(xs, body, unordered=unordered)):
-            return _gathered(expr.gather, alike)
-        return _gathered(expr.gather, ((body(x), 1) for x in coercion.items(xs, "What follows `in`")))
+        if isinstance(xs, Unlisted) and not _recurses(expr) and (alike := alike_runs(xs, body, unordered=unordered)):
+            return gathered(expr.gather, alike)
+        return gathered(expr.gather, ((body(x), 1) for x in coercion.items(xs, "What follows `in`")))
 
     return bind(items, one_by_one)
 
@@ -194,66 +186,6 @@ def _recurses(each: core.Each) -> bool:
     """If so, its body may never end on a face that is not there."""
     called = reached_from({node.function for node in each.body.walk() if isinstance(node, core.Call)})
     return any(function.recursive for function in called) or core.CallValue in map(type, each.body.walk())
-
-
-def _alike(xs: Unlisted, body: Callable[[Value], Law], *, unordered: bool) -> list[tuple[Law, int]] | None:
-    """The laws of a comprehension's items in runs, from no more of the list than tells which law each has."""
-    found: dict[Hashable, tuple[int, Law]] = {}
-
-    def number(face: Value) -> tuple[int]:
-        part = body(face)
-        key = (*part.weights.items(), part.total) if isinstance(part, Table) and not part.leaves else part
-        return (found.setdefault(key, (len(found), part))[0],)
-
-    try:
-        numbered = xs.mapped(number)
-    except OddlyError:  # an earlier item may end the run first
-        return None
-    if numbered is None or not all(part.closed for _, part in found.values()):
-        return None
-    parts = [part for _, part in found.values()]
-    numbers = numbered.ask(SORTED) if unordered else written_out(numbered)
-    return [(parts[n], len(list(run))) for n, run in groupby(numbers)]
-
-
-def _gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
-    if gather in ("any", "all"):
-        return _searched(lazy_runs, TRUE if gather == "any" else FALSE)
-    runs = []
-    for run in lazy_runs:
-        budget().tick()
-        runs.append(run)
-        if _all_lost(run[0]):
-            break
-    if gather == "sum" and all(part.summable for part, _ in runs):
-        return summed((part, 1, times) for part, times in runs)
-    if gather == "sum" and (maps := maps_summed((part, 1, times) for part, times in runs)):
-        return maps
-    if gather == "items":
-        return Independent(runs)
-    total: Law = Point(0 if gather == "sum" else ())
-    for part, times in runs:
-        for _ in range(coercion.whole(times, "The number of items")):
-            total = operate(OPERATIONS["+"], [total, part])
-    return total
-
-
-def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
-    """`any` or `all`: an item is only rolled in the runs that are still undecided."""
-    undecided = TRUTHS[1 - decisive.number]
-    result: Table = Point(undecided)
-    for part, times in runs:
-        test = transform(part, lambda x: TRUTHS[lists.counted(x)])
-        if test.closed and times != 1:
-            parts = [(Point(undecided.number), 1), (test.map(lists.counted), times)]
-            test = extreme_of(parts, decisive is TRUE).table().map(TRUTHS.__getitem__)
-            times = 1
-        for _ in range(coercion.whole(times, "The number of items")):
-            result = bind(result, lambda so_far, test=test: test if so_far is undecided else Point(so_far)).table()  # type: ignore[misc]
-        budget().tick()
-        if undecided not in result.weights:
-            break
-    return result
 
 
 def _remembered(key: tuple[Hashable, ...], make: Callable[[], Law]) -> Law:
@@ -341,7 +273,7 @@ def _pooled(expr: core.Pooled, env: Env) -> Law:
     members = _in_turn(expr.members, env, members_of)
     if len(members) == 1 and isinstance(members[0], Batch):
         return members[0]
-    return together(members) if _all_lost(members[-1]) else merged(members)
+    return together(members) if all_lost(members[-1]) else merged(members)
 
 
 def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:

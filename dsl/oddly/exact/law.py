@@ -281,3 +281,7 @@ def reduced(weights: dict[Value, Weight], total: int) -> Table:
     if common > 1:
         weights, total = {outcome: weight // common for outcome, weight in weights.items()}, total // common
     return Table(weights, total)
+
+
+def all_lost(result: Law) -> bool:
+    return isinstance(result, Table) and result.kinds <= {Lost}
