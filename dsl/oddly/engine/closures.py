@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain
 from operator import itemgetter
+from typing import Any
 
 from oddly.base import THRESHOLDS, OddlyError, derived, ticking
 from oddly.engine.run import Divergence, current
@@ -45,10 +46,12 @@ def value_of_call(function: Function, arguments: State) -> Value:
 class Compiler:
     """For expressions that involve no chance. A subclass can add those that do."""
 
-    def __init__(self) -> None:
-        self.closure: Callable[[Expr], Code] = derived(
-            lambda expr: getattr(self, type(expr).__name__.lower() + "_")(expr)
-        )
+    def __init__(self, remember: Callable[..., Any] = derived) -> None:
+        self.closure: Callable[[Expr], Code] = remember(self.compiled)
+
+    def compiled(self, expr: Expr) -> Code:
+        code: Code = getattr(self, type(expr).__name__.lower() + "_")(expr)
+        return code
 
     def const_(self, expr: Const) -> Code:
         value = expr.value
