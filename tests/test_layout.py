@@ -11,7 +11,8 @@ TREES = {
     for path in ROOT.rglob("*.py")
 }
 HEAVY = {"IPython", "flint", "markdown_it", "matplotlib", "numpy", "prompt_toolkit", "rich", "scipy", "sympy"}
-HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "resource", "subprocess"}
+HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml", "resource", "subprocess"}
+SELDOM = ("oddly.classroom.", "oddly.reductions.")  # each is a tenth of start-up
 
 
 def imported(nodes):
@@ -41,7 +42,7 @@ def test_an_import_is_late_only_to_put_off_a_heavy_library():
     ]
     late = {(module, name) for module, function in functions for name in imported(ast.walk(function))}
     late -= {(module, name) for module, name in late if module.startswith("oddly.api") and ".display." in name}
-    late -= {(module, name) for module, name in late if name.startswith("oddly.reductions.")}  # a tenth of start-up
+    late -= {(module, name) for module, name in late if name.startswith(SELDOM)}
     assert is_heavy("oddly.engine.bulk.levels") and not is_heavy("oddly.api.session")
     assert not [(module, name) for module, name in late if not is_heavy(name)]
 

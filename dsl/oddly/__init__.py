@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from oddly.api.distribution import Distribution
-    from oddly.api.results import Plot, Result
+    from oddly.api.results import Explanation, Plot, Result, Tree
     from oddly.api.session import Session, evaluate
     from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress
     from oddly.values.bounds import Bounds
 
 __all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "OddlyWarning", "Plot", "Progress", "Result"]
-__all__ += ["Session", "evaluate"]
+__all__ += ["Explanation", "Session", "Tree", "evaluate"]
 
 
 def __getattr__(name: str) -> Any:

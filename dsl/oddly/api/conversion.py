@@ -7,9 +7,9 @@ from fractions import Fraction
 from functools import singledispatch
 from typing import Any
 
-from oddly.api.results import FrozenMap, Plot, Result
+from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree
 from oddly.base import OddlyError, budget
-from oddly.engine.queries.answers import EndlessMap, Picture
+from oddly.engine.queries.answers import EndlessMap, Picture, Working
 from oddly.values.bounds import Bounds
 from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy
 
@@ -67,6 +67,8 @@ def to_python(value: Value) -> Any:
             return to_python(value.table)
         case Picture():
             return _plot(value)
+        case Working():
+            return (Tree if value.kind == "tree" else Explanation)(value.title, to_python(value.content))
     assert isinstance(value, Special)
     if value.kind not in ("number", "truth", "cases"):
         value.settle()
@@ -75,8 +77,10 @@ def to_python(value: Value) -> Any:
     return formula_to_python(value, to_python, FrozenMap)
 
 
-def _plot(picture: Picture) -> Plot:
+def _plot(picture: Picture) -> Any:
     subject = picture.subject
+    if isinstance(subject, Working) and subject.kind == "tree":  # which is a picture already
+        return to_python(subject)
     if isinstance(subject, Special) and subject.kind in ("number", "cases"):
         from oddly.symbolic.output import curve
 

@@ -150,7 +150,7 @@ class Distribution(Mapping[Any, Any]):
 @conversion.to_python.register
 def _from_table(table: Table) -> Distribution:
     for special in table.specials:
-        if special.kind in ("function", "picture", "recipe") or isinstance(special, Bounds):
+        if special.kind in ("function", "picture", "recipe", "tree", "explanation") or isinstance(special, Bounds):
             special.settle()
     return Distribution(table, budget().limits, precision())
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddly.base import write_whole
+from oddly.values.notation import printable
 
 if TYPE_CHECKING:
     from oddly.display.charts import Chart
@@ -42,8 +45,9 @@ class FrozenMap(Mapping[Any, Any]):
 class Result(NamedTuple):
     """One result of a program: its text and its value.
 
-    `kind` is "probability", "sample" or "strategy" where the query that gave the value says how to show it, and
-    otherwise "value". A probability is a whole number of ways `out_of` a total. A formula may have `assumptions`.
+    `kind` is "probability", "sample", "strategy", "tree" or "explanation" where the query that gave the value says how
+    to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
+    A formula may have `assumptions`.
     """
 
     source: str
@@ -62,12 +66,28 @@ class Plot:
         self._subject = result
         self._chart = chart_of(result, at_least)
 
-    def save(self, path: Any, *, title: str | None = None, across: str | None = None, up: str | None = None) -> None:
-        """Write a PNG or SVG file, according to the name. `across` and `up` name the axes. Needs the extra `plot`."""
+    def save(
+        self,
+        path: Any,
+        *,
+        title: str | None = None,
+        across: str | None = None,
+        up: str | None = None,
+        apart: bool = False,
+    ) -> None:
+        """Write a PNG or SVG file, according to the name. `across` and `up` name the axes.
+
+        If they are `apart`, several distributions get a panel of bars each, all on one scale.
+        """
         from oddly.display.pictures import save
 
         names = {"title": title, "x_label": across, "y_label": up}
-        save(self._chart._replace(**{field: name for field, name in names.items() if name is not None}), path)  # type: ignore[arg-type]
+        changes: dict[str, Any] = {field: name for field, name in names.items() if name is not None}
+        if apart and self._chart.y_label == "probability":
+            changes |= {"apart": True, "form": "bars"}
+        changed = copy(self)
+        changed._chart = replace(self._chart, **changes)
+        save(changed, path)
 
     def __str__(self) -> str:
         from oddly.display.numbers import Style
@@ -82,6 +102,49 @@ class Plot:
         from oddly.display.html import as_html
 
         return as_html(Result("", self))
+
+
+class Working:
+    """`str` writes it out, and `data` has it in the form of its JSON, with fractions as numbers."""
+
+    def __init__(self, title: str, data: Mapping[str, Any]) -> None:
+        self._title, self.data = title, data
+
+    def __str__(self) -> str:
+        from oddly.display.numbers import Style
+        from oddly.display.text import as_text
+
+        return as_text(Result(self._title, self), Style(switch="`data`"))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {title_of(self)}>"
+
+    def _repr_html_(self) -> str:
+        from oddly.display.html import as_html
+
+        return as_html(Result(self._title, self))
+
+
+class Explanation(Working):
+    """What `explain` gives."""
+
+
+class Tree(Working):
+    """What `tree` gives."""
+
+    def save(self, path: Any, *, title: str | None = None) -> None:
+        """Write a PNG or SVG file, according to the name."""
+        from oddly.display.pictures import save
+
+        save(self if title is None else Tree(title, self.data), path)
+
+
+def kind_of(working: Working) -> str:
+    return type(working).__name__.lower()
+
+
+def title_of(shown: Plot | Working) -> str:
+    return shown._chart.title if isinstance(shown, Plot) else printable(" ".join(shown._title.split()))
 
 
 def subject_of(plot: Plot) -> Result:

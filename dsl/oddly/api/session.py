@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 from oddly.api.conversion import KINDS, from_python, to_python
 from oddly.api.precision import TRIES, precisely, within
-from oddly.api.results import Result
+from oddly.api.results import Result, Working, kind_of
 from oddly.base import USUAL_LIMITS, Budget, LimitError, Limits, OddlyError, Progress, Source, setting
 from oddly.base.watchdog import enforce
+from oddly.classroom.queries import answer
 from oddly.engine.calls.recursion import law_of_call
-from oddly.engine.queries.dispatch import answer
 from oddly.engine.run import CURRENT, Memo, Run
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.lint.linter import Linter, Warnings
@@ -149,7 +149,9 @@ class Session:
                 from oddly.symbolic.translation import assumptions
 
                 assumed = assumptions(value)
-            return Result(shown.span.text, to_python(value), KINDS.get(shown.style, "value"), shown.out_of, assumed)
+            value = to_python(value)
+            kind = kind_of(value) if isinstance(value, Working) else KINDS.get(shown.style, "value")
+            return Result(shown.span.text, value, kind, shown.out_of, assumed)
         except OddlyError as error:
             raise error.at(shown.span) from None
 

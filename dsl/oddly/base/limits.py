@@ -112,6 +112,7 @@ class Budget:
         self.alarm: Callable[[], None] = lambda: None
         self.subject: Callable[[], str] | None = None  # what the work at hand is on
         self.explained: LimitError | None = None  # the latest refusal that has been told that
+        self.methods: dict[str, int] = {}  # for `explain`: each with the largest size that it has been used at
         self._progress = progress
         self._reported = time.monotonic()
         self._deadline = None if self.limits.seconds is None else self._reported + self.limits.seconds
@@ -131,6 +132,11 @@ class Budget:
         self.work += work
         if self.work >= self.due:
             self.alarm()
+
+    def used(self, method: str, size: int) -> None:
+        """`method` is a phrase with `{:,}` for its size."""
+        if size > self.methods.get(method, 1):
+            self.methods[method] = size
 
     def tick(
         self, phase: str | None = None, done: int = 0, total: int | None = None, *, bounds_help: bool = False

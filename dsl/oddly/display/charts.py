@@ -1,25 +1,36 @@
 """What to draw for a result. Floats are good enough from here on."""
 
 import contextlib
+import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
 
 from oddly.api.distribution import Distribution, fields_of
 from oddly.api.results import Result
-from oddly.base import OddlyError
+from oddly.base import OddlyError, cached
 from oddly.display.numbers import Style, is_formula, is_number
 from oddly.display.sheets import has_columns, is_distribution, label
 from oddly.display.strategies import by_decision, choice
 from oddly.values.notation import printable
 
+# They stay apart for colour-blind readers.
+COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
+TALLEST_DOTS = 40
 MOST_ENDLESS_OUTCOMES = 1000
 LARGEST = 1e300  # so that the span of an axis is a float too
 
 
-class Chart(NamedTuple):
-    """`form` is "bars", "lines", "dots" or "regions". Where the x axis has `categories`, x is a place among them."""
+@dataclass(frozen=True)
+class Chart:
+    """`form` is "bars", "lines", "dots" or "regions". Where the x axis has `categories`, x is a place among them.
+
+    Beside the dots of an experiment, the series that are `expected` are counts too. If they are `apart`, each series
+    has a panel of its own.
+    """
 
     title: str
     form: str
@@ -27,6 +38,40 @@ class Chart(NamedTuple):
     categories: list[str]
     x_label: str
     y_label: str
+    expected: tuple[str, ...] = ()
+    apart: bool = False
+
+    @cached
+    def places(self) -> list[float]:
+        return sorted({x for points in self.series.values() for x, _ in points})
+
+    @cached
+    def gap(self) -> float:
+        return min((b - a for a, b in itertools.pairwise(self.places)), default=1)
+
+    @cached
+    def peak(self) -> float:
+        return max(y for points in self.series.values() for _, y in points)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether some cell between the regions is empty."""
+        cells = {point for points in self.series.values() for point in points}
+        rows = self.peak - min(y for _, y in cells) + 1
+        return len(cells) < rows * round((self.places[-1] - self.places[0]) / self.gap + 1)
+
+    def stacks(self, name: str) -> bool:
+        """Whether this series is drawn with a dot for each time."""
+        return self.form == "dots" and name not in self.expected and self.peak <= TALLEST_DOTS
+
+    def dots(self, name: str) -> list[tuple[float, float]]:
+        return [(x, row + 1) for x, y in self.series[name] for row in range(int(y))]
+
+    def bar(self, name: str) -> tuple[float, float]:
+        """The width of the bars of a series, and how far they stand from their places."""
+        bars = [other for other in self.series if not self.stacks(other)]
+        width = max(0.8 * self.gap, (self.places[-1] - self.places[0]) / 250) / len(bars)
+        return width, width * (bars.index(name) - (len(bars) - 1) / 2)
 
 
 def chart_of(result: Result, at_least: bool) -> Chart:
@@ -41,6 +86,10 @@ def chart_of(result: Result, at_least: bool) -> Chart:
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)
     value = value if isinstance(value, Mapping) else {}
+    samples = [] if isinstance(value, Distribution) else [key for key, x in value.items() if isinstance(x, tuple)]
+    if len(samples) == 1 < len(value) and not at_least:
+        return _experiment(title, value, samples[0])
+    value = {key: _shares(x) if key in samples else x for key, x in value.items()} if samples else value
     several = has_columns(value)
     columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
     if not any(columns.values()):
@@ -62,6 +111,28 @@ def chart_of(result: Result, at_least: bool) -> Chart:
         for x in sorted(outcomes):
             curves[name][x], left = max(left, 0.0), left - column.get(x, 0.0)
     return _chart(title, "lines", curves, "outcome", "probability of at least this")
+
+
+def _shares(sample: tuple[Any, ...]) -> dict[Any, Fraction]:
+    return {outcome: Fraction(times, len(sample)) for outcome, times in Counter(sample).items()}
+
+
+def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
+    """A list of results, and how often each distribution beside it would give each outcome in as many tries."""
+    sample, expected = columns[key], {}
+    if not sample:
+        raise OddlyError("There is nothing to plot: this list of results is empty.")
+    for name, column in columns.items():
+        if name != key and not (isinstance(column, Mapping) and is_distribution(column)):
+            raise OddlyError(
+                f"Only dice or a `dist` can be plotted beside a list, and `{label(name, Style())}` is not."
+            )
+        if name != key:
+            counts = {outcome: len(sample) * chance for outcome, chance in _nearly_all(column).items()}
+            expected[f"expected in {len(sample):,}: {label(name, Style())}"] = counts
+    seen = {outcome: 0 for counts in expected.values() for outcome in counts} | Counter(sample)
+    chart = _chart(title, "dots", {label(key, Style()): seen, **expected}, "outcome", "times")
+    return replace(chart, expected=tuple(expected))
 
 
 def _height(y: Any) -> float:

@@ -1,4 +1,4 @@
-"""Results for other programs: JSON and CSV. Nothing is rounded or left out, except in a column called `decimal`."""
+"""Results for other programs: JSON and CSV. Nothing is rounded or left out, but by `--as` or under `decimal`."""
 
 import csv
 import io
@@ -6,13 +6,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, is_endless
-from oddly.api.results import Plot, Result, subject_of
+from oddly.api.results import Explanation, Plot, Result, Tree, Working, subject_of
 from oddly.base import write_fraction
-from oddly.display.numbers import Style, is_formula, is_number, middle, significant
+from oddly.display.numbers import Style, are_shares, is_formula, is_number, middle, significant
 from oddly.display.sheets import has_columns, likely
+from oddly.display.trees import twigs
 from oddly.values.bounds import Bounds
 from oddly.values.notation import printable
 
@@ -42,6 +43,8 @@ def _plain(x: Any) -> Any:
         return {"low": write_fraction(x.low), "high": write_fraction(x.high)}
     if isinstance(x, Plot):
         return _plain(subject_of(x).value)
+    if isinstance(x, Working):
+        return _working(x.data)
     if isinstance(x, Distribution):
         shown = likely(x)
         outcomes = [{"outcome": _plain(outcome), "probability": _chance(chance)} for outcome, chance in shown.items()]
@@ -57,12 +60,26 @@ def _plain(x: Any) -> Any:
     return [_plain(item) for item in x]
 
 
-def as_csv(results: list[Result]) -> str:
+def _working(x: Any) -> Any:
+    """Its chances and means are strings even where they are whole, as probabilities are. Outcomes are values."""
+    if isinstance(x, Mapping):
+        return {key: _plain(item) if key == "outcome" else _working(item) for key, item in x.items()}
+    return list(map(_working, x)) if isinstance(x, tuple) else _chance(x)
+
+
+class Amount(NamedTuple):
+    """A cell that takes the chosen form. Only a `share` of a whole can be a percentage."""
+
+    value: Any
+    share: bool
+
+
+def as_csv(results: list[Result], form: str | None = None) -> str:
     """A table for each result, with an empty line between."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     for place, result in enumerate(results):
-        writer.writerows([[]] * bool(place) + [[_cell(x) for x in row] for row in _rows(result)])
+        writer.writerows([[]] * bool(place) + [[_cell(x, form) for x in row] for row in _rows(result)])
     return out.getvalue().removesuffix("\n")
 
 
@@ -77,22 +94,48 @@ def _rows(result: Result) -> Iterator[list[Any]]:
             options = row["options"]
             state = [row["state"].get(name, "") for name in names]
             yield [row["line"], *state, options[0] if len(options) == 1 else options]
+    elif isinstance(value, Tree):
+        yield ["path", "outcome", "probability", "decimal"]
+        for twig in (twig for twig in twigs(value) if twig.is_leaf):
+            path = ", then ".join(f"{branch['roll']} is {branch['label']}" for branch in twig.path)
+            yield [
+                path,
+                twig.node.get("outcome", twig.ending(Style())),
+                Amount(twig.weight, True),
+                _decimal(twig.weight),
+            ]
+    elif isinstance(value, Explanation):
+        yield from _steps(value.data)
     elif result.kind == "sample":
         yield from ([outcome] for outcome in ("outcome", *value))
     elif not isinstance(value, Mapping):
-        yield from (["source", "value", "decimal"], [result.source, value, _decimal(value)])
+        yield from (
+            ["source", "value", "decimal"],
+            [result.source, Amount(value, are_shares([value])), _decimal(value)],
+        )
     elif has_columns(value):
         keys = dict.fromkeys(key for column in value.values() for key in likely(column))
+        share = are_shares(x for column in value.values() for x in likely(column).values())
         yield ["key", *value]
         for key in sorted(keys) if all(map(is_number, keys)) else keys:
-            yield [key, *(column.get(key, "") for column in value.values())]
+            yield [key, *(Amount(column.get(key, ""), share) for column in value.values())]
         if any(map(is_endless, value.values())):
-            yield ["other", *(1 - sum(column.get(key, 0) for key in keys) for column in value.values())]
+            yield ["other", *(Amount(1 - sum(c.get(key, 0) for key in keys), share) for c in value.values())]
     else:
         yield ["outcome", "probability", "decimal"] if isinstance(value, Distribution) else ["key", "value", "decimal"]
         pairs = list(likely(value).items())
         pairs += [("other", 1 - sum(chance for _, chance in pairs))] if is_endless(value) else []
-        yield from ([key, x, _decimal(x)] for key, x in pairs)
+        share = are_shares(x for _, x in pairs)
+        yield from ([key, Amount(x, share), _decimal(x)] for key, x in pairs)
+
+
+def _steps(explanation: Mapping[str, Any]) -> Iterator[list[Any]]:
+    yield ["rule", "reason", "quantity", "working", "value"]
+    for step in explanation["steps"]:
+        yield from (["", x["meaning"], x["unknown"], x["working"], x["value"]] for x in step["equations"])
+        yield [step[key] for key in ("rule", "reason", "quantity", "working", "value")]
+    if not explanation["steps"]:
+        yield ["", explanation["method"], explanation["question"], "", explanation["answer"]]
 
 
 def _decimal(x: Any) -> str:
@@ -101,11 +144,16 @@ def _decimal(x: Any) -> str:
     return significant(middle(x), 15) if is_number(x) else ""
 
 
-def _cell(x: Any) -> str:
+def _cell(x: Any, form: str | None) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(x, Bounds):
+    x, share = x if isinstance(x, Amount) else (x, None)
+    if share and form == "percent" and is_number(x):
+        text = _decimal(100 * x) + "%"
+    elif share is not None and form in ("decimal", "percent") and is_number(x) and type(x) is not int:
+        text = _decimal(x)
+    elif isinstance(x, Bounds):
         text = f"{write_fraction(x.low)}..{write_fraction(x.high)}"
     else:
         text = printable(x) if type(x) is str else Style(full=True).value(x)
-    runs = text.lstrip()[:1] in tuple("=+-@") and not re.fullmatch(r"-[0-9.]+(e-?[0-9]+)?", text)
+    runs = text.lstrip()[:1] in tuple("=+-@") and not re.fullmatch(r"-[0-9.]+(e-?[0-9]+)?%?", text)
     return "'" + text if runs else text

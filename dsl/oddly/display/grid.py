@@ -1,19 +1,10 @@
 """Sheets as aligned columns of characters."""
 
-import unicodedata
-
-from oddly.display.numbers import Style
+from oddly.display.numbers import Style, breadth
 from oddly.display.sheets import Sheet
 
 LONGEST_BAR = 30
 EIGHTHS = " ▏▎▍▌▋▊▉"
-
-
-def breadth(text: str) -> int:
-    """The number of columns that text takes up."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def bar(share: float, width: int) -> str:

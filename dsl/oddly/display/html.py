@@ -1,39 +1,133 @@
-"""Results for a notebook."""
+"""Results for a notebook, and handouts as one page that needs no other file."""
 
 import base64
+import re
+from collections.abc import Callable
 from html import escape
 
-from oddly.api.results import Plot, Result, chart_in
+from latex2mathml.converter import convert
+
+from oddly.api.results import Plot, Result, Tree, title_of
 from oddly.base import OddlyError
+from oddly.display.derivations import Steps
+from oddly.display.handouts import Handout, listing
+from oddly.display.markup import Code, Math, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.pictures import rendered
-from oddly.display.sheets import Sheet, panels
+from oddly.display.sheets import Panel, Sheet, panels
+from oddly.display.text import text_lines
 
-BAR = '<td style="width:12em"><div style="background:#4477aa;height:0.9em;width:{:.1f}%"></div></td>'
+BAR = '<td><svg width="160" height="12"><rect width="{:.1f}" height="12" fill="#4477aa"/></svg></td>'
+# Notebooks would otherwise read text between dollar signs as mathematics.
+VERBATIM = 'class="tex2jax_ignore mathjax_ignore"'
+STACKED = (
+    '<span style="display:inline-block;vertical-align:middle;text-align:center">{1}'
+    '<span style="display:none">/</span><span style="display:block;border-top:1px solid">{2}</span></span>'
+)
+PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+html {{ font: 17px/1.5 Georgia, serif; color: #1c1c1c; background: #fff }}
+body {{ max-width: 46em; margin: 2em auto; padding: 0 1em }}
+h1 {{ font-size: 1.7em; line-height: 1.2 }}
+h2 {{ font-size: 1em; font-weight: normal; margin: 0 0 .6em }}
+section {{ margin: 1em 0 2em; padding-left: 1em; border-left: 3px solid #4477aa; overflow-x: auto }}
+section, figure {{ break-inside: avoid }}
+code, pre {{ font: .85em/1.45 ui-monospace, Menlo, Consolas, monospace; white-space: pre-wrap }}
+code, pre, p {{ overflow-wrap: anywhere }}
+h2 code {{ font-weight: bold }}
+pre {{ background: #f4f5f7; padding: .7em 1em }}
+section div {{ margin: .35em 0; white-space: pre-wrap }}
+li {{ margin-bottom: .7em }}
+table {{ border-collapse: collapse; font-variant-numeric: lining-nums tabular-nums }}
+th, td {{ padding: .2em .7em; text-align: right }}
+th {{ border-bottom: 1px solid #999; font-weight: normal; font-style: italic }}
+math {{ math-style: normal; padding: .1em 0 }}
+td math {{ math-style: compact; font-size: 1.15em }}
+figure {{ margin: .6em 0 }}
+figure svg {{ max-width: 100%; height: auto }}
+</style>
+</head>
+<body>
+{body}
+</body>
+</html>"""
+
+
+class Writer:
+    """`typeset` and `draw` are all that differs between a notebook and a page."""
+
+    def __init__(self, style: Style, typeset: Callable[[Math], str], draw: Callable[[Plot | Tree, Style], str]) -> None:
+        self.style, self.typeset, self.draw = style, typeset, draw
+
+    def result(self, result: Result) -> str:
+        return "\n".join(map(self.panel, panels(result, self.style)))
+
+    def panel(self, panel: Panel) -> str:
+        if isinstance(panel, Sheet):
+            return self.table(panel)
+        if isinstance(panel, Steps):
+            steps = ("".join(map(self.panel, (heading, *lines))) for heading, lines in panel.steps)
+            return f"<ol>{''.join(f'<li>{step}</li>' for step in steps)}</ol>"
+        if isinstance(panel, str):
+            return f'<div {VERBATIM} style="white-space:pre-wrap">{self.line(panel)}</div>'
+        try:
+            return self.draw(panel, self.style)
+        except OddlyError:  # it is too large for a picture
+            return f"<pre {VERBATIM}>{escape(chr(10).join(text_lines(panel, self.style)))}</pre>"
+
+    def line(self, text: str) -> str:
+        return "".join(
+            self.typeset(x)
+            if isinstance(x, Math)
+            else f"<code>{escape(x)}</code>"
+            if isinstance(x, Code)
+            else escape(x)
+            for x in pieces_of(text)
+        )
+
+    def table(self, sheet: Sheet) -> str:
+        head = "".join(f"<th>{self.line(heading)}</th>" for heading in sheet.headings)
+        bars = [BAR.format(160 * share) for share in sheet.bars] or [""] * len(sheet.rows)
+        rows = ("".join(f"<td>{self.line(cell)}</td>" for cell in row) + bar for row, bar in zip(sheet.rows, bars))
+        return f"<table {VERBATIM}>{''.join(f'<tr>{row}</tr>' for row in (head, *rows))}</table>"
 
 
 def as_html(result: Result, style: Style | None = None) -> str:
-    parts = []
-    for panel in panels(result, style or Style(width=120, switch="`dict(result)`")):
-        if isinstance(panel, Plot):
-            parts.append(_picture(panel))
+    return Writer(style or Style(width=120, switch="`dict(result)`"), _stacked, _png).result(result)
+
+
+def _stacked(math: Math) -> str:
+    """A notebook that is not trusted drops styles and MathML. This still reads 1/6 then, and never 16."""
+    fraction = re.fullmatch(r"(\d+)/(\d+)", math)
+    return STACKED.format(None, *fraction.groups()) if fraction else escape(math)
+
+
+def _png(picture: Plot | Tree, style: Style) -> str:
+    data = base64.b64encode(rendered(picture, "png", style)).decode()
+    return f'<img width="640" alt="{escape(title_of(picture))}" src="data:image/png;base64,{data}">'
+
+
+def html_handout(handout: Handout, style: Style) -> str:
+    writer, parts = Writer(style, _mathml, _svg), [f"<h1>{escape(handout.title)}</h1>"] * bool(handout.title)
+    for part in handout.parts:
+        if isinstance(part, Result):
+            question = writer.line(listing([part.source]))
+            parts.append(f"<section>\n<h2>{question}</h2>\n{writer.result(part)}\n</section>")
         else:
-            parts.append(_table(panel) if isinstance(panel, Sheet) else f"<pre>{escape(panel)}</pre>")
-    return "\n".join(parts)
+            parts.append(f"<pre>{escape(part)}</pre>" if isinstance(part, Code) else f"<p>{escape(part)}</p>")
+    return PAGE.format(title=escape(handout.title or "Oddly"), body="\n".join(parts))
 
 
-def _table(sheet: Sheet) -> str:
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in sheet.headings)
-    bars = [BAR.format(100 * share) for share in sheet.bars] or [""] * len(sheet.rows)
-    rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) + bar for row, bar in zip(sheet.rows, bars))
-    # Notebooks would otherwise read text between dollar signs as mathematics.
-    body = "".join(f"<tr>{row}</tr>" for row in (head, *rows))
-    return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
+def _mathml(math: Math) -> str:
+    inner = re.sub(r"</?math[^>]*>", "", convert(math.latex()))
+    return f'<math><semantics>{inner}<annotation encoding="text/plain">{escape(math)}</annotation></semantics></math>'
 
 
-def _picture(plot: Plot) -> str:
-    try:
-        data = base64.b64encode(rendered(chart_in(plot), "png")).decode()
-    except OddlyError as error:
-        return f"<pre>{escape(str(plot))}\n({escape(str(error))})</pre>"
-    return f'<img width="640" alt="{escape(chart_in(plot).title)}" src="data:image/png;base64,{data}">'
+def _svg(picture: Plot | Tree, style: Style) -> str:
+    drawing = rendered(picture, "svg", style, alone=False).decode()
+    return f'<figure role="img" aria-label="{escape(title_of(picture))}">{drawing[drawing.index("<svg") :]}</figure>'

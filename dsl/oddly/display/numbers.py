@@ -2,22 +2,28 @@
 
 import math
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 from oddly.api.distribution import Distribution
 from oddly.base import write_decimal, write_fraction
+from oddly.display.markup import Line, Math, between
 from oddly.values.bounds import Bounds
 from oddly.values.notation import quote
 from oddly.values.roots import Root, square_root
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
-STAND_INS = str.maketrans("█●·│└─", "#o.|+-", "▏▎▍▌▋▊▉")
+STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉")
+FORMS = ("fraction", "decimal", "percent")
 
 
 class Style:
-    """How to show results. It collects `notes` on whatever it had to shorten. If `plain`, its own marks are ASCII."""
+    """How to show results. It collects `notes` on whatever it had to shorten. If `plain`, its own marks are ASCII.
+
+    With one of the `FORMS`, amounts are shown in that alone. Outcomes and keys are always exact.
+    """
 
     def __init__(
         self,
@@ -28,20 +34,28 @@ class Style:
         digits: int | None = None,
         switch: str = "--full",
         plain: bool = False,
+        form: str | None = None,
     ) -> None:
         self.width, self.full, self.counts, self.digits, self.switch = width, full, counts, digits, switch
-        self.plain = plain
+        self.plain, self.form = plain, form
         self.notes: dict[str, None] = {}
 
     def marks(self, text: str) -> str:
         """For text that holds none of a person's own. `~` cannot stand in for `≈`, since it means a proven bound."""
         return re.sub("≈ ?", "about ", text).translate(STAND_INS) if self.plain else text
 
-    def note(self, text: str) -> None:
-        self.notes[text] = None
+    def note(self, text: str, more: str = "") -> None:
+        """`more` is what the `switch` shows. The reader of a handout has none."""
+        self.notes[f"{text}: {self.switch} shows {more}." if more and self.switch else f"{text}."] = None
+
+    def note_rounded(self) -> None:
+        self.note("These are rounded", "" if self.form else "the fractions")
+
+    def note_long(self) -> None:
+        self.note("Long fractions are shown as decimals", "them whole")
 
     def is_long(self, x: Any) -> bool:
-        shortens = type(x) is Fraction and not self.full
+        shortens = type(x) is Fraction and not self.full and self.form != "fraction"
         return shortens and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
 
     def value(self, x: Any) -> str:
@@ -50,16 +64,16 @@ class Style:
             case None | bool():
                 return str(x).lower()
             case Fraction() if self.is_long(x):
-                self.note(f"Long fractions are shown as decimals: {self.switch} shows them whole.")
+                self.note_long()
                 return self.marks("≈") + significant(x, 12)
             case int() | Fraction():
-                return write_fraction(x)
+                return write_fraction(x) if x.denominator == 1 else fraction(write_fraction(x))
             case float():
                 return str(x)
             case str():
                 return quote(x)
             case Bounds():
-                self.note("~ marks a proven bound: it is right to within 1 in its last digit.")
+                self.note("~ marks a proven bound: it is right to within 1 in its last digit")
                 return "~" + write_decimal(middle(x), self.places(x)) if x.high - x.low <= 1 else x.show()
             case tuple():
                 return f"[{', '.join(map(self.value, x))}]"
@@ -69,9 +83,10 @@ class Style:
                 return "{" + ", ".join(f"{self.key(key, x)}: {self.value(item)}" for key, item in x.items()) + "}"
         if not is_formula(x):
             return repr(x)
+        from oddly.symbolic.latex import latex
         from oddly.symbolic.translation import written
 
-        return written(x)
+        return Math(written(x), lambda: latex(x), is_formula=True)
 
     def key(self, key: Any, among: Mapping[Any, Any]) -> str:
         all_text = all(type(other) is str for other in among)
@@ -84,29 +99,66 @@ class Style:
 
     def chance(self, x: Any, out_of: int | None = None) -> str:
         if self.counts and out_of and isinstance(x, int | Fraction) and (self.full or out_of.bit_length() <= LONG_BITS):
-            return f"{write_fraction(x * out_of)}/{write_fraction(out_of)}"
+            return fraction(f"{write_fraction(x * out_of)}/{write_fraction(out_of)}")
         return self.value(x)
 
+    def in_form(self, x: Any, form: str | None, *, share: bool) -> tuple[str, bool]:
+        """With whether it is rounded. Only a `share` of a whole can be a percentage."""
+        near = _approximately(x) if is_formula(x) and form in FORMS[1:] else None
+        if form not in FORMS[1:] or not (is_number(x) or near is not None):
+            return self.value(x), False
+        if form == "percent" and share:
+            text = percent(x if near is None else near)
+            return text, not isinstance(x, int | Fraction) or text[0] == ">" or Fraction(text[:-1]) != 100 * x
+        if type(x) is int or isinstance(x, Bounds):
+            return self.value(x), False
+        return (text := significant(near or x, 6)), near is not None or Fraction(text) != x
+
+    def cell(self, x: Any, *, share: bool = False, usual: str | None = None) -> str:
+        """An amount among others, for all of which one note says that they are rounded."""
+        text, rounded = self.in_form(x, self.form or usual, share=share)
+        if rounded:
+            self.note_rounded()
+        return text
+
+    def amount(self, x: Any, *, share: bool) -> str:
+        """By itself, in the chosen form."""
+        if isinstance(x, tuple):
+            return Line("[", between(", ", [self.amount(item, share=share) for item in x]), "]")
+        text, rounded = self.in_form(x, self.form, share=share)
+        return self.marks("≈") + text if rounded and text[0] != ">" else text
+
     def number(self, x: Any) -> str:
-        """With its decimal beside it."""
+        """With its decimal beside it, unless a form has been chosen."""
+        if self.form:
+            return self.amount(x, share=are_shares(x if isinstance(x, tuple) else [x]))
         if type(x) is Fraction and not self.is_long(x):
-            return self.marks(f"{write_fraction(x)} {marked(x, 6)}")
+            return Line(self.value(x), self.marks(f" {marked(x, 6)}"))
         if is_formula(x) and (near := _approximately(x)) is not None:
             text = self.value(x)
             if len(text) <= 60 or self.full:
-                return text + self.marks(f" ≈ {significant(near, 6)}")
-            self.note(f"Long fractions are shown as decimals: {self.switch} shows them whole.")
+                return Line(text, self.marks(f" ≈ {significant(near, 6)}"))
+            self.note_long()
             return self.marks("≈") + significant(near, 12)
         return self.value(x)
 
     def probability(self, x: Any, out_of: int | None = None) -> str:
+        if self.form:
+            return self.chance(x, out_of) if self.form == "fraction" else self.amount(x, share=True)
         if not isinstance(x, int | Fraction | Bounds):
             return self.value(x)
         shown = percent(x)
         if shown[0] == ">":
-            return f"{self.chance(x, out_of)} > {shown[1:]}"
+            return Line(self.chance(x, out_of), f" > {shown[1:]}")
         exact = isinstance(x, int | Fraction) and "e" not in shown and Fraction(shown[:-1]) == 100 * x
-        return self.marks(f"{self.chance(x, out_of)} {'=' if exact else '≈'} {shown}")
+        return Line(self.chance(x, out_of), self.marks(f" {'=' if exact else '≈'} {shown}"))
+
+
+def breadth(text: str) -> int:
+    """The number of columns that text takes up."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def is_formula(x: Any) -> bool:
@@ -115,6 +167,15 @@ def is_formula(x: Any) -> bool:
 
 def is_number(x: Any) -> bool:
     return isinstance(x, int | Fraction | Bounds) and type(x) is not bool
+
+
+def are_shares(amounts: Iterable[Any]) -> bool:
+    """Whether they could be chances, or differences of chances."""
+    return all(abs(middle(x)) <= 1 for x in amounts if is_number(x))
+
+
+def fraction(text: str) -> Math:
+    return Math(text, lambda: re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text))
 
 
 def _approximately(x: Any) -> Fraction | None:

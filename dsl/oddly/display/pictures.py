@@ -1,88 +1,137 @@
-"""Charts as PNG or SVG, through matplotlib."""
+"""Charts and trees as PNG or SVG, through matplotlib."""
 
 import io
-import itertools
 import os
 import textwrap
 import warnings
+from dataclasses import replace
 from typing import Any
 
+from oddly.api.results import Plot, Tree, chart_in, title_of
 from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
-from oddly.display.charts import Chart
+from oddly.display.charts import COLOURS, Chart
+from oddly.display.numbers import Style
+from oddly.display.trees import cut_short, diagram_of, twigs
 
-# Colours that stay apart for colour-blind readers, and markers that stay apart in a photocopy.
-COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
-MARKERS = "os^Dv<>"
+MARKERS = "os^Dv<>"  # which stay apart in a photocopy
 SETTINGS: Any = {"text.parse_math": False, "font.size": 11, "svg.hashsalt": "oddly", "svg.fonttype": "none"}
-TALLEST_DOTS = 40
+UNREACHED = "#ececec"
+LETTER, ROW = 0.095, 0.36  # of a tree, in inches
+MOST_LEAVES, WIDEST_TREE = 500, 600
+LOOKS: dict[str, dict[str, Any]] = {
+    "heading": {"color": "#666666", "style": "italic"},
+    "chance": {"color": COLOURS[0], "ha": "center", "fontsize": 10},
+    "outcome": {"weight": "bold"},
+}
 
 
-def save(chart: Chart, path: str | os.PathLike[str]) -> None:
+def save(picture: Plot | Tree, path: str | os.PathLike[str], style: Style | None = None) -> None:
     form = os.path.splitext(path)[1].lower().lstrip(".")
     if form not in ("png", "svg"):
         raise OddlyError(f"Cannot tell what kind of picture {os.fspath(path)!r} is.", "End its name in .png or .svg.")
-    save_bytes(path, rendered(chart, form))
+    save_bytes(path, rendered(picture, form, style or Style()))
 
 
-def rendered(chart: Chart, form: str) -> bytes:
+def rendered(picture: Plot | Tree, form: str, style: Style, *, alone: bool = True) -> bytes:
+    """Unless it stands `alone`, the page around it has its title and its notes."""
     need_room_for_arrays()
-    try:
-        from matplotlib import style
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise OddlyError("Pictures need matplotlib.", "Install it with: pip install matplotlib") from None
+    from matplotlib.figure import Figure
+    from matplotlib.style import context
+
     # The person's own matplotlibrc is for their own pictures.
-    with style.context(["default", SETTINGS]), warnings.catch_warnings():
+    with context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        flat = chart.form == "regions" and not chart.y_label
-        figure = Figure(figsize=(7, 2.2 if flat else 3 if chart.form == "dots" else 4), layout="constrained")
-        axes = figure.add_subplot()
-        handles = [_draw(axes, chart, n, points) for n, points in enumerate(chart.series.values())]
-        _label(axes, chart)
-        if any(chart.series):
-            names, columns = list(chart.series), min(len(handles), 4)
-            figure.legend(handles, names, loc="outside lower center", frameon=False, ncols=columns)
-        out = io.BytesIO()
-        figure.savefig(out, format=form, dpi=130, metadata={"Date": None} if form == "svg" else {"Software": None})
+        figure = Figure(layout="constrained")
+        first = _tree(figure, picture, style, alone) if isinstance(picture, Tree) else _chart(figure, chart_in(picture))
+        title = textwrap.fill(textwrap.shorten(title_of(picture), 140, placeholder="..."), 72)
+        first.set_title(title if alone else "", loc="left", fontsize=11)
+        out, unsaid = io.BytesIO(), ("Date", "Creator", "Format", "Type") if form == "svg" else ("Software",)
+        figure.savefig(out, format=form, dpi=130, metadata=dict.fromkeys(unsaid))
     return out.getvalue()
 
 
-def _draw(axes: Any, chart: Chart, n: int, points: list[tuple[float, float]]) -> Any:
+def _tree(figure: Any, tree: Tree, style: Style, alone: bool) -> Any:
+    from matplotlib.collections import LineCollection
+
+    if (
+        sum(twig.is_leaf for twig in twigs(tree)) > MOST_LEAVES
+        or (diagram := diagram_of(tree, style)).width > WIDEST_TREE
+    ):
+        raise OddlyError("This tree is too large for a picture.", "Ask for less `depth`.")
+    title, cut = (title_of(tree), cut_short(tree, style)) if alone else ("", "")
+    width = max(diagram.width + 2, min(len(title), 72), len(cut))
+    figure.set_size_inches(width * LETTER, (diagram.height + 1.5 + bool(cut)) * ROW)
+    axes = figure.add_subplot(xlim=(-1, width), ylim=(diagram.height - 0.5 + bool(cut), -0.5))
+    axes.set_axis_off()
+    for strokes, colour, dashes in ((diagram.edges, "#555555", "solid"), (diagram.leaders, "#aaaaaa", "dotted")):
+        axes.add_collection(LineCollection([(x[:2], x[2:]) for x in strokes], colors=colour, linestyles=dashes, lw=1.1))
+    for x, y, text, role in diagram.labels:
+        axes.text(x, y, str(text), va="center", in_layout=False, **LOOKS.get(role, {}))
+    axes.text(0, diagram.height, str(cut), va="center", in_layout=False, **LOOKS["heading"])
+    return axes
+
+
+def _chart(figure: Any, chart: Chart) -> Any:
+    from matplotlib.patches import Patch
+
+    if chart.apart:
+        figure.set_size_inches(7, 1 + 1.3 * len(chart.series))
+        panels = figure.subplots(len(chart.series), sharex=True, sharey=True, squeeze=False)[:, 0]
+        for n, (axes, (name, points)) in enumerate(zip(panels, chart.series.items())):
+            _draw(axes, replace(chart, series={name: points}), name, n)
+            axes.text(0.5, 0.95, name, transform=axes.transAxes, ha="center", va="top", backgroundcolor="white")
+        for axes in panels:
+            _label(axes, chart)
+            axes.set(xlabel=chart.x_label if axes is panels[-1] else "", ylabel="")
+        figure.supylabel(chart.y_label, fontsize=11)
+        return panels[0]
+    flat = chart.form == "regions" and not chart.y_label
+    figure.set_size_inches(7, 2.2 if flat else 3 if chart.form == "dots" and not chart.expected else 4)
+    axes = figure.add_subplot()
+    legend = {name: _draw(axes, chart, name, n) for n, name in enumerate(chart.series)}
+    _label(axes, chart)
+    if chart.form == "regions" and chart.has_gaps:
+        axes.set_facecolor(UNREACHED)
+        legend["not reached by best play"] = Patch(color=UNREACHED)
+    if any(legend):
+        columns = min(len(legend), 4) if sum(map(len, legend)) < 60 else 1
+        figure.legend(legend.values(), list(legend), loc="outside lower center", frameon=False, ncols=columns)
+    return axes
+
+
+def _draw(axes: Any, chart: Chart, name: str, n: int) -> Any:
+    points, colour = chart.series[name], COLOURS[n % len(COLOURS)]
     xs, ys = [x for x, _ in points], [y for _, y in points]
-    colour, places = COLOURS[n % len(COLOURS)], sorted({x for series in chart.series.values() for x, _ in series})
-    gap = min((b - a for a, b in itertools.pairwise(places)), default=1)
     if chart.form == "regions":
         from matplotlib.collections import PolyCollection
 
+        half, border = chart.gap / 2, 0.5 if len(chart.places) < 45 else 0
         cells = [
-            [(x - gap / 2, y - 0.5), (x + gap / 2, y - 0.5), (x + gap / 2, y + 0.5), (x - gap / 2, y + 0.5)]
-            for x, y in points
+            [(x - half, y - 0.5), (x + half, y - 0.5), (x + half, y + 0.5), (x - half, y + 0.5)] for x, y in points
         ]
-        border = 0.5 if len(places) < 45 else 0
         drawn = axes.add_collection(PolyCollection(cells, facecolors=colour, edgecolors="white", linewidths=border))
+        axes.margins(0)
         axes.autoscale_view()
         return drawn
-    if chart.form == "dots" and max(ys) <= TALLEST_DOTS:
-        dots = [(x, row + 1) for x, y in points for row in range(int(y))]
-        axes.set_ylim(0.3, max(*ys, 6) + 0.7)
-        return axes.scatter(*zip(*dots), color=colour, s=min(70, (130 / max(ys)) ** 2), zorder=3)
+    if chart.stacks(name):
+        axes.set_ylim(0 if chart.expected else 0.3, max(chart.peak, 6) + 0.7)
+        return axes.scatter(*zip(*chart.dots(name)), color=colour, s=min(70, (130 / chart.peak) ** 2), zorder=4)
     if chart.form == "lines":
         marker = MARKERS[n % len(MARKERS)] if len(xs) <= 40 else ""
         return axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5)[0]
     if not xs:  # it still has a place in the legend
-        return axes.bar(places[0], 0, 0, color=colour)
+        return axes.bar(chart.places[0], 0, 0, color=colour)
     if len(xs) > 200 and len(chart.series) == 1:
         return axes.vlines(xs, 0, ys, color=colour)
-    width = max(0.8 * gap, (places[-1] - places[0]) / 250) / len(chart.series)
-    return axes.bar([x + width * (n - (len(chart.series) - 1) / 2) for x in xs], ys, width, color=colour, zorder=3)
+    (width, shift), pale = chart.bar(name), 0.4 if name in chart.expected else 1
+    return axes.bar([x + shift for x in xs], ys, width, color=colour, alpha=pale, zorder=3)
 
 
 def _label(axes: Any, chart: Chart) -> None:
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-    axes.set_title(textwrap.fill(textwrap.shorten(chart.title, 140, placeholder="..."), 72), loc="left", fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
     points = [point for series in chart.series.values() for point in series]
     if chart.categories:
@@ -90,8 +139,8 @@ def _label(axes: Any, chart: Chart) -> None:
         slant = {"rotation": 45, "ha": "right"} if crowded else {}
         axes.set_xticks(range(len(chart.categories)), chart.categories, **slant)
     elif all(x.is_integer() for x, _ in points):
-        ticks = MaxNLocator(nbins="auto" if len(points) > 100 else 20, integer=True, steps=[1, 2, 5, 10])
-        axes.xaxis.set_major_locator(ticks)
+        crowded = len(points) > 100 or max(abs(x) for x, _ in points) >= 100
+        axes.xaxis.set_major_locator(MaxNLocator(nbins="auto" if crowded else 20, integer=True, steps=[1, 2, 5, 10]))
     if chart.y_label.startswith("probability"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set_ylim(bottom=0)

@@ -3,13 +3,17 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
-from oddly.api.results import Plot, Result
+from oddly.api.results import Explanation, Plot, Result, Tree
 from oddly.base import OddlyError
-from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
+from oddly.display.derivations import Steps, explained
+from oddly.display.markup import Line
+from oddly.display.numbers import Style, are_shares, is_formula, is_number, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
+from oddly.display.trees import totals
 from oddly.values.bounds import Bounds, ends
 from oddly.values.notation import printable
 
@@ -27,7 +31,7 @@ class Sheet(NamedTuple):
     optional: Sequence[int] = ()
 
 
-Panel = str | Sheet | Plot
+Panel = str | Sheet | Plot | Tree | Steps
 
 
 def panels(result: Result, style: Style) -> list[Panel]:
@@ -44,6 +48,10 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     value = result.value
     if isinstance(value, Plot):
         return [value]
+    if isinstance(value, Tree):
+        return [value, *totals(value, style)]
+    if isinstance(value, Explanation):
+        return [*explained(value, style)]
     if result.kind == "strategy":
         return [*strategy_lines(value, style)]
     if result.kind == "probability":
@@ -95,12 +103,12 @@ def _distribution(value: Distribution, style: Style) -> list[Panel]:
     if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     if value.finite and weights_of(value).unexplored:
-        style.note("The least likely runs were not explored, and may have other outcomes.")
+        style.note("The least likely runs were not explored, and may have other outcomes")
     numeric = all(is_number(x) or type(x) is float for x in (likely(value) if not value.finite else value))
     outcomes = list(value if value.finite else likely(value))
     after: list[tuple[str, Any, Any]] = []
     if value.finite and len(outcomes) > MOST_ROWS and not style.full and not has_formulas(value):
-        style.note(f"There are {len(outcomes):,} outcomes: {style.switch} shows them all.")
+        style.note(f"There are {len(outcomes):,} outcomes", "them all")
         if numeric:
             return [_in_bands(value, outcomes, style), *_summary(value, style)]
         outcomes = list(value.head(ROWS_OF_MANY))
@@ -149,19 +157,22 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     long = not style.counts and any(style.is_long(chance) for _, chance, _ in rows)
 
     def cell(chance: Any) -> str:
+        if style.form in ("decimal", "percent"):
+            return style.cell(chance, share=True)
         if long and type(chance) is Fraction and chance.denominator > 1:
-            style.note(f"Long fractions are shown as decimals: {style.switch} shows them whole.")
+            style.note_long()
             return style.marks("≈") + significant(chance, 10)
         return style.chance(chance, out_of)
 
+    beside, shown_tail = ([], cell) if style.form else (["percent"], percent)
     cells = [
-        [name, cell(p), percent(p), *([percent(tail) if tail is not None else ""] * with_tails)]
+        [name, cell(p), *(percent(p) for _ in beside), *(["" if tail is None else shown_tail(tail)] * with_tails)]
         for name, p, tail in rows
     ]
     peak = max(middle(chance) for name, chance, _ in rows if name != "other") or 1
     bars = [0.0 if name == "other" else float(middle(chance) / peak) for name, chance, _ in rows]
-    headings = ["outcome", "probability", "percent", *["at least"] * with_tails]
-    return Sheet(headings, cells, bars, [3, 2] if with_tails else [2])
+    headings = ["outcome", "probability", *beside, *["at least"] * with_tails]
+    return Sheet(headings, cells, bars, range(len(headings) - 1, 1, -1))
 
 
 def _summary(value: Distribution, style: Style) -> list[Panel]:
@@ -169,18 +180,20 @@ def _summary(value: Distribution, style: Style) -> list[Panel]:
         mean, variance = value.mean(), value.variance()
     except OddlyError:  # the table stands without them
         return []
-    return [f"mean {style.number(mean)}, sd {style.marks(root(variance))}"]
+    shown = style.amount(mean, share=False) if style.form else style.number(mean)
+    return [Line("mean ", shown, f", sd {style.marks(root(variance))}")]
 
 
 def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
     if is_distribution(value):
         return _chances([(style.value(x), chance, None) for x, chance in value.items()], None, style)
-    rows = [[label(key, style), style.value(x)] for key, x in value.items()]
+    share = are_shares(value.values())
+    rows = [[label(key, style), style.cell(x, share=share)] for key, x in value.items()]
     if not all(map(is_number, value.values())):
         return Sheet(["key", "value"], rows)
     peak = max(map(middle, value.values()))
     bars = [float(middle(x) / peak) for x in value.values()] if peak > 0 <= min(map(middle, value.values())) else []
-    if all(type(x) is not Fraction or style.is_long(x) for x in value.values()):
+    if style.form or all(type(x) is not Fraction or style.is_long(x) for x in value.values()):
         return Sheet(["key", "value"], rows, bars)
     decimals = ["" if isinstance(x, Bounds) else significant(x, 6) for x in value.values()]
     return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
@@ -192,26 +205,19 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     numeric = all(map(is_number, keys))
     keys = sorted(keys) if numeric and chances else keys
 
-    def sheet(cell: Any) -> Sheet:
-        rows = [
-            [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())]
-            for k in keys
-        ]
-        if chances and any(map(is_endless, value.values())):
-            rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
-        if chances and numeric:
-            means = [
-                c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()
-            ]
-            shown = [style.value(m) if isinstance(m, Bounds) or style.full else significant(m, 6) for m in means]
-            rows.append(["mean", *shown])
-        return Sheet(["outcome" if chances else "", *(label(key, style) for key in value)], rows)
-
-    exact = sheet(style.value)
-    fits = sum(max(map(len, column)) + 2 for column in zip(exact.headings, *exact.rows)) <= style.width
-    short = all(type(x) is not Fraction or x.denominator < 1000 for c in value.values() for x in likely(c).values())
-    numbers = all(is_number(x) for c in value.values() for x in likely(c).values())
-    if style.full or (fits and short and not chances) or not numbers:
-        return [exact]
-    style.notes = {f"These are rounded: {style.switch} shows the fractions.": None}
-    return [sheet(percent if chances else lambda x: style.value(x) if isinstance(x, Bounds) else significant(x, 6))]
+    amounts = [x for column in value.values() for x in likely(column).values()]
+    rounds = not style.full and all(is_number(x) or (is_formula(x) and x.is_number) for x in amounts)
+    usual = None if not rounds else "percent" if chances else "decimal"
+    if usual == "percent" and not style.form:
+        style.note_rounded()
+    cell = partial(style.cell, share=are_shares(amounts), usual=usual)
+    rows = [
+        [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())]
+        for k in keys
+    ]
+    if chances and any(map(is_endless, value.values())):
+        rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
+    if chances and numeric:
+        means = [c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()]
+        rows.append(["mean", *(style.cell(mean, usual=usual) for mean in means)])
+    return [Sheet(["outcome" if chances else "", *(label(key, style) for key in value)], rows)]

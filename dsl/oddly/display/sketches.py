@@ -1,6 +1,7 @@
 """Charts drawn with characters."""
 
 import itertools
+import math
 
 from oddly.display.charts import Chart
 from oddly.display.grid import aligned
@@ -8,11 +9,31 @@ from oddly.display.numbers import Style
 from oddly.display.sheets import Sheet
 
 HEIGHT = 12
+MOST_LISTED = 40
 MARKS = "●x+*#@%="
 
 
 def sketch(chart: Chart, style: Style) -> list[str]:
-    return [*([chart.title] if chart.title else []), *(_sideways if chart.categories else _upright)(chart, style)]
+    listed = chart.expected and (chart.categories or len(chart.places) <= MOST_LISTED)
+    draw = _beside_expected if listed else _sideways if chart.categories else _upright
+    return [*([chart.title] if chart.title else []), *draw(chart, style)]
+
+
+def _beside_expected(chart: Chart, style: Style) -> list[str]:
+    """A row of dots for each outcome, with a stroke after as many as are expected."""
+    columns = [dict(points) for points in chart.series.values()]
+    names = [chart.categories[int(x)] if chart.categories else f"{x:.15g}" for x in chart.places]
+    rows = [
+        [name, f"{columns[0].get(x, 0):.0f}", *(f"{c.get(x, 0):.1f}" for c in columns[1:])]
+        for name, x in zip(names, chart.places)
+    ]
+    head, *lines = aligned(Sheet(["outcome", "seen", *["expected"] * len(chart.expected)], rows), style)
+    each = math.ceil(chart.peak / max(style.width - len(head) - 4, 10))
+    for n, x in enumerate(chart.places):
+        seen, expected = (round(column.get(x, 0) / each) for column in columns[:2])
+        dots = ("●" * seen).ljust(expected)
+        lines[n] += style.marks(f"  {dots[:expected]}│{dots[expected:]}")
+    return [head, *lines, style.marks(f"● {'one time' if each == 1 else f'{each} times'}   │ ") + chart.expected[0]]
 
 
 def _figure(y: float, chart: Chart) -> str:
@@ -38,11 +59,11 @@ def _upright(chart: Chart, style: Style) -> list[str]:
     columns = steps * min(room // steps, 3) if 0 < steps <= room else room * bool(steps)
     grid = [[" "] * (columns + 1) for _ in range(height)]
     filled = chart.form == "dots" or (chart.form == "bars" and len(chart.series) == 1)
-    for n, series in enumerate(chart.series.values()):
+    for n, (name, series) in enumerate(chart.series.items()):
         mark = "█" if filled and chart.form == "bars" else MARKS[n % len(MARKS)]
         for x, y in series:
             top = round((y - low) / ((high - low) or 1) * (height - 1))
-            for row in range(1, top + 1) if filled and top else [top]:
+            for row in range(1, top + 1) if filled and top and name not in chart.expected else [top]:
                 grid[row][round((x - xs[0]) / (span or 1) * columns)] = mark if top or not filled else "·"
     rows = [row for row in reversed(range(height)) if row or not filled or "·" in grid[0]]
     lines = [f"{ticks.get(row, ''):>{margin}} │{''.join(grid[row])}".rstrip() for row in rows]

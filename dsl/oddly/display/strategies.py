@@ -39,7 +39,8 @@ def strategy_lines(rows: Decisions, style: Style) -> list[str]:
             lines.append(f"  {start}{along + ' ' if along else ''}{'; '.join(parts)}")
         if len(shown) < len(runs):
             lines.append(f"  and {len(runs) - len(shown):,} more lines")
-            style.note(f"{style.switch} shows every line, and --csv writes a table.")
+            if style.switch:
+                style.note(f"{style.switch} shows every line, and --csv writes a table")
     return lines or ["No decision is ever reached."]
 
 

@@ -1,22 +1,42 @@
 """Results and errors for a terminal."""
 
-from oddly.api.results import Plot, Result, chart_in
+import textwrap
+from functools import partial
+
+from oddly.api.results import Plot, Result, Tree, chart_in
 from oddly.base import Diagnostic
-from oddly.display.grid import aligned, breadth
-from oddly.display.numbers import Style
-from oddly.display.sheets import Sheet, panels
+from oddly.display.derivations import Step, Steps
+from oddly.display.grid import aligned
+from oddly.display.numbers import Style, breadth
+from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.sketches import sketch
+from oddly.display.trees import tree_lines
 from oddly.values.notation import printable
 
 
 def as_text(result: Result, style: Style) -> str:
-    lines: list[str] = []
-    for panel in panels(result, style):
-        if isinstance(panel, Plot):
-            lines += sketch(chart_in(panel), style)
-        else:
-            lines += aligned(panel, style) if isinstance(panel, Sheet) else [panel]
-    return "\n".join(lines)
+    return "\n".join(line for panel in panels(result, style) for line in text_lines(panel, style))
+
+
+def text_lines(panel: Panel, style: Style) -> list[str]:
+    match panel:
+        case Plot():
+            return sketch(chart_in(panel), style)
+        case Tree():
+            return tree_lines(panel, style)
+        case Sheet():
+            return aligned(panel, style)
+        case Steps(steps):
+            return [line for number, step in enumerate(steps, 1) for line in _numbered(number, step, style.width)]
+    return [str(panel)]
+
+
+def _numbered(number: int, step: Step, width: int) -> list[str]:
+    wrap = partial(textwrap.wrap, width=max(width, 40), break_long_words=False, break_on_hyphens=False)
+    lines = wrap(step.heading, initial_indent=f"{number}.".ljust(3) + " " * (number > 9), subsequent_indent=" " * 3)
+    for line in step.lines:
+        lines += wrap(line, initial_indent=" " * 5, subsequent_indent=" " * 9)
+    return lines
 
 
 def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:

@@ -82,6 +82,8 @@ class Frontier:
             place = min(self.waiting)
             step, states = self.routine.steps[place], self.waiting.pop(place).table()
             self.in_hand = place, states.weights
+            if not self.stops:
+                budget().used("dynamic programming over up to {:,} states at a time", len(states.weights))
             entries = [(state, weight, states.total) for state, weight in states.weights.items()]
             try:
                 if isinstance(step.instruction, Head | Tally):

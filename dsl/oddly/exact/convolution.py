@@ -105,6 +105,7 @@ def convolve(parts: Sequence[tuple[Table, int]]) -> Table:
     bits = sum(bits_of(table.total, times) for table, times in parts)
     scattered = _most_sums(parts, length)
     need_room(min(length, scattered), bits)
+    budget().used("the convolution of {:,} rolls", sum(times for _, times in parts))
     if scattered < length // 4:
         return _convolve_scattered(parts)
     ring = polynomials(length * sum(len(table.weights) * times for table, times in parts) // 2, tables)
@@ -159,6 +160,7 @@ def compound(counts: Table, die: Table) -> Table:
     most, highest = max(counts.weights), max(die.weights)
     length, bits = most * highest + 1, bits_of(die.total, most) + counts.total.bit_length()
     need_room(length, bits)
+    budget().used("the convolution of up to {:,} dice", most)
     outer = [counts.weights.get(n, 0) * die.total ** (most - n) for n in range(most + 1)]
     ring = polynomials((most * highest) ** 2 // 2, [counts, die])
     faces = [die.weights.get(face, 0) for face in range(highest + 1)]

@@ -31,6 +31,7 @@ def extreme(parts: Sequence[tuple[Table, int]], largest: bool) -> Table:
         copies[table] += times
     outcomes = sorted({x for table in copies for x in table.weights}, reverse=not largest)
     need_room(len(outcomes), sum(bits_of(table.total, times) for table, times in copies.items()))
+    budget().used("the cumulative chances of {:,} outcomes", len(outcomes))
     passed = dict.fromkeys(copies, 0)
     weights: dict[Value, Weight] = {}
     before = 0
@@ -56,6 +57,7 @@ def highest_sum(die: Table, dice: int, keep: int) -> Table:
     """
     step = spacing([die])
     need_room((max(die.weights) - min(die.weights)) // step * keep + 1, bits_of(die.total, dice))
+    budget().used("the order statistics of {:,} dice", dice)
     row = dense(die, step)
     ring = polynomials(len(row) ** 3 * keep * keep // 6, [die])
     sums: list[Weight] = [0] * ((len(row) - 1) * keep + 1)

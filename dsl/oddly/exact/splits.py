@@ -133,6 +133,7 @@ class Drawer:
         self.own.update(spoilt.values())
         cases = self.draw(split.cases_in(value))
         budget().spend(4 * len(cases.weights))
+        budget().used("splitting unseen dice, cards or endless counts into up to {:,} cases", len(cases.weights))
         for case, weight in cases.weights.items():
             if type(case) is not Lost and type(split) is FamilySplit:
                 case = substitute(value, {other: case[other.source.face] for other in family})
@@ -194,6 +195,8 @@ def together(laws: list[Law], what: str = "This") -> Table:
     size = 1
     for table in tables:
         size *= len(table.weights)
+    if size > 1:
+        budget().used("a list of {:,} combinations of rolls", size)
     if size > 1000:
         budget().spend(min(size, 1 << 60) / 8)
         budget().need_states(size, what, "combinations of rolls")

@@ -67,6 +67,10 @@ class Roll(Expr):
     amounts: tuple[Expr, ...]
     own = RANDOM | ROLLS
 
+    @property
+    def explodes(self) -> bool:
+        return any(suffix[0] == "!" for suffix, _ in self.suffixes)
+
     def modifiers(self, amounts: Iterable[Value]) -> list[tuple[str, str | None, Value]]:
         """Each suffix, with the value of its amount."""
         return [(*suffix, amount) for suffix, amount in zip(self.suffixes, amounts)]

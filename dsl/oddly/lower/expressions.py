@@ -158,10 +158,13 @@ class Scope:
             labels = tuple(label for label, _ in node.arguments)
             arguments = tuple(self.lower(argument) for _, argument in node.arguments)
             through = core.CallValue(span, self.name(node.function), arguments, labels)
-            if not direct or name not in self.variables:
+            if not direct or name not in self.variables or name in forms.YIELDING:
                 return through
             holds = Op(span, "is function", (Var(span, self.variables[name]),))
-            return If(span, holds, through, self.direct_call(node))
+            try:
+                return If(span, holds, through, self.direct_call(node))
+            except OddlyError:  # the arguments do not fit the other function of that name, so the variable is meant
+                return through
         return self.direct_call(node)
 
     def direct_call(self, node: tree.Call) -> Expr:

@@ -1,5 +1,6 @@
 """Special forms: calls to the built-in names that do not simply take values, such as queries, pools and decisions."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from oddly.base import OddlyError, Span
@@ -9,10 +10,13 @@ from oddly.ir.core import Let, Op, Query
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.lower.names import FORMS, Globals, Known
 from oddly.syntax import idioms, tree
+from oddly.syntax.quotes import quoted
 from oddly.values.value import FALSE, is_symbolic
 
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
+EXPLAINED = ("P", "E", "mean", "variance")
+YIELDING = ("tree", "explain")  # to any variable that may hold a function, which may be given what no query could be
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
 
 
@@ -30,7 +34,9 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
             return core.Pooled(span, members)
         return Op(span, "tally", tuple(core.Pooled(member.span, (member,)) for member in members))
     if name == "compare":
-        return _comparison(scope, node)
+        return _columns(scope, node, node.arguments, "dist")
+    if name == "plot" and len([label for label, _ in node.arguments if label != "at_least"]) > 1:
+        return _plot_of_several(scope, node)
     if name == "subs":
         return _substitution(scope, node)
     if name in OWNERS and len(node.arguments) > 1:
@@ -56,6 +62,10 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
             return query(scope, span, name, given["x"], given["q"])
         case "sample":
             return query(scope, span, name, given["x"], given["n"], given.get("seed", Const(span, None)))
+        case "tree":
+            return query(scope, span, name, given["x"], given.get("depth", Const(span, None)))
+        case "explain" if not (isinstance(asked := given["question"], Query) and asked.kind in EXPLAINED):
+            raise _unexplained(found["question"])
         case "plot":
             return query(scope, span, name, given["x"], given.get("at_least", Const(span, FALSE)))
     return query(scope, span, name, *given.values())
@@ -70,15 +80,32 @@ def query(scope: Lowerer, span: Span, kind: str, subject: Expr, *settings: Expr)
     return result
 
 
-def _comparison(scope: Lowerer, node: tree.Call) -> Expr:
-    labels = [label or " ".join(argument.span.text.split()) for label, argument in node.arguments]
+def _unexplained(node: tree.Expression) -> OddlyError:
+    asks = any(isinstance(part, tree.Call) and part.function.name in FORMS for part in tree.walk(node))
+    event = isinstance(node, tree.Comparison | tree.Given) or getattr(node, "operator", "") in ("and", "or", "not")
+    hint = None if asks and not event else f"Write `explain({'P' if event else 'E'}({quoted(node.span)}))`."
+    return OddlyError("`explain` takes one `P(...)`, `E(...)` or `variance(...)`, written out.", hint, node.span)
+
+
+def _columns(scope: Lowerer, node: tree.Call, arguments: Sequence[tree.Argument], kind: str) -> Expr:
+    """A map from the label or text of each argument to a query of it."""
+    labels = [label or " ".join(argument.span.text.split()) for label, argument in arguments]
     if not labels or len(set(labels)) < len(labels):
-        hint = "Label them: `compare(a = d6, b = d6)`."
-        raise OddlyError("`compare` needs arguments, each with a different label or text.", hint, node.span)
+        hint = f"Label them: `{(name := node.function.name)}(a = d6, b = d6)`."
+        raise OddlyError(f"`{name}` needs arguments, each with a different label or text.", hint, node.span)
     parts: list[Expr] = []
-    for label, (_, argument) in zip(labels, node.arguments):
-        parts += [Const(node.span, label), query(scope, argument.span, "dist", scope.lower(argument))]
+    for label, (_, argument) in zip(labels, arguments):
+        parts += [Const(node.span, label), query(scope, argument.span, kind, scope.lower(argument))]
     return Op(node.span, "map", tuple(parts))
+
+
+def _plot_of_several(scope: Lowerer, node: tree.Call) -> Expr:
+    """Each is plotted by itself, and then the plots together. The second may still turn out to be `at_least`."""
+    setting = [scope.lower(value) for label, value in node.arguments if label == "at_least"] or [
+        Const(node.span, FALSE)
+    ]
+    plots = _columns(scope, node, [argument for argument in node.arguments if argument.name != "at_least"], "plot")
+    return query(scope, node.span, "plots", plots, setting[0])
 
 
 def _substitution(scope: Lowerer, node: tree.Call) -> Expr:

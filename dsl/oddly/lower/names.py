@@ -34,7 +34,16 @@ FORMS = {
     "dist": ("x", "A map from each outcome to its probability."),
     "compare": ("x, ...", "A map from the label or text of each argument to its `dist`."),
     "sample": ("n, x, seed = none", "A list of `n` simulated outcomes, the same for the same seed."),
-    "plot": ("x, at_least = false", "A picture of a distribution, comparison, sweep, sample, formula or strategy."),
+    "plot": (
+        "x, at_least = false",
+        "A picture of a distribution, comparison, sweep, sample, formula or strategy. Several share one scale, as in "
+        "`plot(sample(20, d6), d6)`.",
+    ),
+    "tree": (
+        "x, depth = none",
+        "The probability tree of `x`, cut off after `depth` rolls. Faces that lead to the same future are one branch.",
+    ),
+    "explain": ("question", "The working behind a `P(...)`, `E(...)` or `variance(...)`, checked line by line."),
     "pool": ("dice, ...", "The separate kept dice as a list, highest first."),
     "repeat": ("n, x", "A list of `n` fresh rolls of `x`."),
     "draw": ("n, deck", "`n` cards without replacement, highest first."),

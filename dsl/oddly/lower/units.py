@@ -79,7 +79,8 @@ def _questions(node: tree.Statement, names: Names) -> Iterator[tree.Node]:
     for part in tree.walk(node):
         name = part.function.name if isinstance(part, tree.Call) else ""
         asks = name in FORMS and name not in forms.NOT_QUERIES and not names.definition(name)
-        if asks or isinstance(part, tree.Show):
+        own = isinstance(variable := names.variables.get(name), Known) and kind(variable.value) == "function"
+        if (asks and not own) or isinstance(part, tree.Show):
             yield part
 
 

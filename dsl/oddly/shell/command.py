@@ -12,9 +12,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly.api.inspection import Listing
-from oddly.api.results import Plot, Result
+from oddly.api.results import Plot, Result, Tree
 from oddly.api.session import Session
+from oddly.api.transcript import Transcript
 from oddly.base import Budget, LimitError, Limits, OddlyError
+from oddly.base.storage import save_bytes
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style, is_formula
 from oddly.display.text import all_as_text, error_text
@@ -87,12 +89,15 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _with_options(chosen: Namespace) -> int:
     folders = [".", *(os.path.dirname(path) or "." for flag, path in chosen.programs if flag == "-f")]
-    session = (Listing if chosen.show_ir else Session)(
+    session = (Listing if chosen.show_ir else Transcript if chosen.handout else Session)(
         digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders
     )
-    plain = needs_plain_marks()
-    style = Style(width=columns(), full=chosen.full, counts=chosen.counts, digits=chosen.digits, plain=plain)
-    if not (chosen.programs or chosen.show_ir) and sys.stdin and sys.stdin.isatty():
+    style = Style(full=chosen.full, counts=chosen.counts, digits=chosen.digits, form=chosen.form)
+    if chosen.handout:
+        style.switch = ""
+    else:
+        style.width, style.plain = columns(), needs_plain_marks()
+    if not (chosen.programs or chosen.show_ir or chosen.handout) and sys.stdin and sys.stdin.isatty():
         from oddly.shell.repl import repl
 
         return repl(session, style, chosen.values)
@@ -107,7 +112,7 @@ def _with_options(chosen: Namespace) -> int:
             lambda: _output(results + _run(session, programs[-1:], values), session, style, chosen),
         )
 
-    return _answer(work, write_data if chosen.json or chosen.csv else write, strict=chosen.strict)
+    return _answer(work, write_data if chosen.json or chosen.csv or chosen.handout else write, strict=chosen.strict)
 
 
 def _standard_input(most: int) -> str:
@@ -131,16 +136,33 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
     if chosen.show_ir:
         return "\n\n".join(result.value for result in results) or "The program has no result to show."
     if chosen.plot:
+        from oddly.display.pictures import save
+
         if not results:
             raise OddlyError("There is no result to plot.")
-        plots = [result.value for result in results if isinstance(result.value, Plot)]
-        (plots[-1] if plots else _plot_of(session, results[-1])).save(chosen.plot)
-        results = [result for result in results if not isinstance(result.value, Plot)]
+        plots = [result.value for result in results if isinstance(result.value, Plot | Tree)]
+        save(plots[-1] if plots else _plot_of(session, results[-1]), chosen.plot, style)
+        results = [result for result in results if chosen.handout or not isinstance(result.value, Plot)]
+    if isinstance(session, Transcript):
+        return _handout(session, results, style, chosen)
     if not (chosen.json or chosen.csv):
         return _as_text(results, session, style)
     from oddly.display.exports import as_csv, as_json
 
-    return (as_json if chosen.json else as_csv)(results)
+    return as_json(results) if chosen.json else as_csv(results, chosen.form)
+
+
+def _handout(session: Transcript, results: list[Result], style: Style, chosen: Namespace) -> str | None:
+    from oddly.display.writers import written
+
+    if not results:
+        raise OddlyError("There is no result to make a handout of.")
+    style.digits = session.digits
+    text = written(session.placed(results), chosen.handout, style)
+    if not chosen.target:
+        return text
+    save_bytes(chosen.target, f"{text}\n".encode())
+    return None
 
 
 def _plot_of(session: Session, result: Result) -> Any:

@@ -11,7 +11,7 @@ from oddly.api.results import Result
 from oddly.api.session import Session
 from oddly.base import OddlyError, did_you_mean
 from oddly.base.storage import save_bytes
-from oddly.display.numbers import Style
+from oddly.display.numbers import FORMS, Style
 from oddly.display.text import all_as_text
 from oddly.lower.names import Entry
 from oddly.syntax.files import plain_lines, read_program
@@ -26,12 +26,14 @@ TOUR = """Type dice or a question, and get exact answers.
   P(x == 6 given x > 3)            conditioning
   {n: E(n d6kh1) for n in 1..5}    a sweep
   compare(2d6, d12)  plot(3d6)     side by side, a picture
+  tree(d4 > d4)  explain(E(3d6))   the working
   pig(hold=20)       dreidel()     games from the library
 Commands
   :help NAME    :source NAME       what a function does, and how
   :names                           what you have defined
   :roll EXPR                       just roll it
   :full                            the last result again, with nothing shortened
+  :as decimal   :as off            one form: fraction, decimal or percent
   :digits N     :digits off        allow proven bounds, for very large games
   :load FILE    :save FILE         read a program, write your inputs
   :reset        :quit              Ctrl-C stops long work and loses nothing"""
@@ -74,6 +76,7 @@ class Conversation:
             "roll": self.roll,
             "full": self.full,
             "digits": self.digits,
+            "as": self.form,
             "load": self.load,
             "save": self.save,
             "reset": self.reset,
@@ -140,7 +143,7 @@ class Conversation:
 
     def full(self, _: str) -> str:
         style = copy.copy(self.style)
-        style.full = True
+        style.full, style.form = True, None
         return all_as_text(self.last, style) or "There is no result yet."
 
     def digits(self, setting: str) -> str:
@@ -150,6 +153,13 @@ class Conversation:
             self.session.digits = self.style.digits = None if setting == "off" else int(setting)
         digits = self.session.digits
         return f"Answers may be proven bounds, to {digits} places." if digits else "Answers are exact."
+
+    def form(self, setting: str) -> str:
+        if setting and setting not in (*FORMS, "off"):
+            raise OddlyError("`:as` takes `fraction`, `decimal`, `percent` or `off`.", did_you_mean(setting, FORMS))
+        if setting:
+            self.style.form = None if setting == "off" else setting
+        return f"Amounts are shown as {self.style.form}s." if self.style.form else "Amounts are shown as usual."
 
     def load(self, name: str) -> str:
         if not name:

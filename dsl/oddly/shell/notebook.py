@@ -7,11 +7,15 @@ from typing import Any
 from IPython.core.magic import no_var_expand
 from IPython.display import publish_display_data
 
-from oddly.api.results import Result
+from oddly.api.results import Explanation, Result
 from oddly.api.session import Session
 from oddly.base import OddlyError
 from oddly.display.html import as_html
+from oddly.display.latex import as_latex
+from oddly.display.markdown import as_markdown
+from oddly.display.markup import Math, pieces_of
 from oddly.display.numbers import Style, is_formula
+from oddly.display.sheets import panels
 from oddly.display.text import as_text, error_text
 from oddly.shell.conversation import COMMAND, Conversation, pieces
 from oddly.shell.terminal import complain, deferred_warnings, write
@@ -25,14 +29,14 @@ class ProgramError(Exception):
 
 
 def _bundle(result: Result, style: Style) -> dict[str, str]:
-    bundle = {"text/plain": as_text(result, style)}
-    if not is_formula(result.value):
-        return bundle | {"text/html": as_html(result, style)}
-    from oddly.symbolic.latex import latex
-
-    assumed = f" assuming `{result.assumptions}`" if result.assumptions else ""
-    formula = f"$\\displaystyle {latex(result.value)}$"
-    return bundle | {"text/latex": formula, "text/markdown": formula + assumed}
+    """What is more than a fraction goes to the notebook's own typesetter, in Markdown, which HTML would override."""
+    bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
+    typeset = isinstance(shown, str) and any(isinstance(piece, Math) for piece in pieces_of(shown))
+    if typeset or isinstance(result.value, Explanation):
+        bundle |= {"text/markdown": as_markdown(result, style, typeset=True), "text/latex": as_latex(result, style)}
+    if is_formula(result.value) or isinstance(result.value, Explanation):
+        return bundle
+    return bundle | {"text/html": as_html(result, style)}
 
 
 def install(ipython: Any) -> None:

@@ -3,11 +3,13 @@
 import os
 import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from itertools import pairwise
 from typing import Any
 
 from oddly.api.distribution import Distribution
 from oddly.api.session import evaluate
 from oddly.base import Limits, OddlyError
+from oddly.display.numbers import FORMS
 from oddly.syntax.files import is_file
 
 EXAMPLES = """examples:
@@ -15,6 +17,7 @@ EXAMPLES = """examples:
   oddly 'P(adv(d20) >= 13)'             answer a question
   oddly game.odds --set goal=30         run a file
   oddly 'pig(hold=20)' --plot pig.png   draw a picture
+  oddly quiz.odds --html quiz.html      make a handout
   oddly test README.md                  check the examples in a document
 
 exit status: 0; 1 for an error in the program; 2 for a wrong call; 3 for a limit"""
@@ -26,6 +29,11 @@ LIMITS = {
     "memory": "bytes of working memory",
     "number_digits": "digits in one number",
     "seconds": "time for one input",
+}
+HANDOUTS = {
+    "html": ("as one web page, to FILE.html if that follows", (".html", ".htm")),
+    "latex": ("in LaTeX, to FILE.tex if that follows", (".tex",)),
+    "markdown": ("in Markdown, to FILE.md if that follows", (".md", ".markdown")),
 }
 SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
@@ -82,8 +90,11 @@ def for_programs(arguments: list[str]) -> Namespace:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="write JSON, with fractions as strings")
     form.add_argument("--csv", action="store_true", help="write CSV")
+    for name, (what, _) in HANDOUTS.items():
+        form.add_argument(f"--{name}", dest="handout", action="store_const", const=name, help=f"write a handout {what}")
     form.add_argument("--show-ir", action="store_true", help="show the compiled program in place of its results")
     add("--digits", type=_digits, metavar="N", help="allow proven bounds, at most 10^-N apart, where they are quicker")
+    add("--as", dest="form", choices=FORMS, help="show amounts in this form alone, also in CSV")
     add("--full", action="store_true", help="show long fractions and long tables whole")
     add("--counts", action="store_true", help="show 6/36 in place of 1/6")
     add("--plot", metavar="FILE", help="draw the last result in a .png or .svg file")
@@ -93,7 +104,8 @@ def for_programs(arguments: list[str]) -> Namespace:
     _add_limits(parser)
     # A program may begin with a minus sign.
     arguments = [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
-    chosen = parser.parse_intermixed_args(arguments)
+    target = _handout_file(arguments)
+    chosen = parser.parse_intermixed_args(arguments, Namespace(target=target))
     if chosen.given[:1] == ["test"] and any(text.endswith((".md", ".markdown")) for text in chosen.given):
         parser.error("`test` comes first, before its options")
     if sum(not is_file(text) for text in chosen.given) > 1:
@@ -108,6 +120,14 @@ def for_programs(arguments: list[str]) -> Namespace:
         parser.error("--show-ir works out no result, so there is nothing for --plot to draw")
     chosen.limits, chosen.values = _limits_in(chosen), dict(chosen.set)
     return chosen
+
+
+def _handout_file(arguments: list[str]) -> str | None:
+    """Take out the file that follows the option for a handout, if it has that format's ending."""
+    for place, (option, name) in enumerate(pairwise(arguments)):
+        if option[:2] == "--" and option[2:] in HANDOUTS and name.lower().endswith(HANDOUTS[option[2:]][1]):
+            return arguments.pop(place + 1)
+    return None
 
 
 def for_test(arguments: list[str]) -> Namespace:

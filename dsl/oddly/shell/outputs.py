@@ -6,6 +6,7 @@ error. A line that fits none of these, or is in a place where Oddly would not ha
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from oddly.base import OddlyError, Source
 from oddly.syntax.parser import parse
@@ -14,10 +15,16 @@ ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
     r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
+    r"|\(These are rounded\.\)|.*\d\.\d  [● ]*│●*|● .*│ expected in .*"
+    r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|certain  .*  1|total for .*: [^:]*\d.*"
+    r"|What is (cut off|not discarded) has the chance .*|No short derivation was found\."
 )
 PLACE = re.compile(r"  at .*line \d+, column \d+|  \|( .*)?")
+STEP = re.compile(r"\d+\. [A-Z][a-z' ]+: .*")
 NOTE = re.compile(r"\s(#\s|<-|←)")
-REPLY = re.compile(r"def |## |Type dice|Answers (are exact|may be)|Everything you def|Nothing is def|`\w+` is ")
+REPLY = re.compile(
+    r"def |## |Type dice|Amounts are shown|Answers (are exact|may be)|Everything you def|Nothing is def|`\w+` is "
+)
 PLACEHOLDER = re.compile(r"[?.…]+|[A-Za-z]+( [a-z]+){0,2}")
 TEXT_OR_KEY = re.compile(r'"(\\.|[^"\\])*"|(?<=[{ ])\w+: ')
 WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
@@ -48,7 +55,7 @@ class Layout:
 
     def fits(self, n: int) -> bool:
         line, before, after = self.lines[n], self.line(n - 1), self.line(n + 1)
-        if command := re.match(r"\s*:(help|source|names|digits|reset)\b\s*(\w*)", self.source):
+        if command := re.match(r"\s*:(help|source|names|digits|as|reset)\b\s*(\w*)", self.source):
             begins = REPLY.match(line) or re.fullmatch(rf"{command[2]}(\(.*\))?|\w+(\(.*\))?  +\w.*", line)
             if begins if n == 0 else re.match(r"  |Commands$|[})\]]$|$|\S.*  a?.* ", line):
                 return True
@@ -60,7 +67,7 @@ class Layout:
             return bool(PLACE.fullmatch(after)) or (n == 0 and line.startswith("error"))
         if line.startswith("hint: "):
             return bool(PLACE.fullmatch(before)) or before.startswith("error: ")
-        if ANYWHERE.fullmatch(line) or self.is_row(line):
+        if ANYWHERE.fullmatch(line) or self.is_row(line) or self.is_derived(n):
             return True
         if self.is_value(line):  # alone, under its source, or the ends of a plot's axis
             return n == 0 or before.endswith(":") or "└" in before
@@ -68,6 +75,8 @@ class Layout:
             return before.startswith(("The decision", "  "))
         if self.is_row(after) or "│" in after:  # the headings of a table, or the title of a plot
             return bool(re.match(r" *(outcome|key)  |  [^█]*$", line)) or "plot" in self.source
+        if " beside " in line and after.startswith("outcome  seen"):
+            return True
         if line.startswith("● "):  # a legend
             return "└" in self.line(n - 2)
         # Several results follow their sources, and so do the fields of a map.
@@ -75,6 +84,14 @@ class Layout:
 
     def line(self, n: int) -> str:
         return self.lines[n] if 0 <= n < len(self.lines) else ""
+
+    def is_derived(self, n: int) -> bool:
+        """Whether it is part of an explanation: of a step, up to its last equation, or of what stands in for steps."""
+        if "No short derivation was found." in (self.line(n - 1), self.line(n - 2)):
+            return self.lines[n].startswith(("The method was ", "P(", "E(", "mean(", "variance("))
+        first = next((k for k in range(n, -1, -1) if not self.lines[k].startswith("   ")), 0)
+        body = takewhile(lambda line: line.startswith("   "), self.lines[max(n, first + 1) :])
+        return bool(STEP.fullmatch(self.lines[first])) and any(re.search(r"[\d⁰-⁹¹²³]$", line) for line in body)
 
     def is_labelled(self, line: str) -> bool:
         values = (line[colon.end() :] for colon in re.finditer(": ", line))

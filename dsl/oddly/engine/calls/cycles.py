@@ -114,6 +114,7 @@ class Cycle:
     def body(self, number: int) -> Table:
         run, (function, arguments) = self.run, self.keys[number]
         budget().tick("Exploring calls", number, None)
+        budget().used("equations for {:,} recursive calls", number + 1)
         saved = run.cycle, run.active, run.depth, run.stand_ins
         run.cycle, run.active, run.depth = self, {}, 0
         try:

@@ -71,7 +71,9 @@ class Explorer:
 
     def explore(self, start: Table, rounds: int | None, most: int | None, widest: float = math.inf) -> Explored:
         with working_on(lambda: Census(self.region.graph, len(self.positions), self.positions.__getitem__)):
-            return self.search(start, rounds, most, widest)
+            explored = self.search(start, rounds, most, widest)
+        budget().used("a Markov chain of {:,} states", explored.chain.size)
+        return explored
 
     def search(self, start: Table, rounds: int | None, most: int | None, widest: float) -> Explored:
         edges, positions = self.edges, self.positions

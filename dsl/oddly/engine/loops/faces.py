@@ -22,7 +22,7 @@ from oddly.exact.law import BYTES_PER_OUTCOME, Lost, Point, Table, Weight, Weigh
 from oddly.exact.pools.groups import Dealer, Dice, Group, faces_of
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.sieve import sieve
-from oddly.exact.pools.walks import Left, like_faces, over_like_faces
+from oddly.exact.pools.walks import FACE_BY_FACE, Left, like_faces, over_like_faces
 from oddly.values.arithmetic import add
 from oddly.values.comparisons import less, representatives
 from oddly.values.value import Value
@@ -135,6 +135,7 @@ class Walk:
             start.add(self.round.numbers[body.end, kept := tuple([env[name] for name in body.names])], weight, total)
             if Deferred in map(type, kept):  # reading it will roll it
                 self.round.rolls = True
+        budget().used(FACE_BY_FACE, sum(dealer.size for dealer in self.dealers))
         if self.suits_sieve():
             row = self.round.rows[1,]
             self.out.mix(sieve(self.dealers[0], start.table(), lambda face, n: self.moves_at(face)[n][row]), 1, 1)

@@ -8,10 +8,11 @@ from oddly.exact import quantiles, summaries
 from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table
 from oddly.values.bounds import Bounds, Imprecise
+from oddly.values.coercion import truth
 from oddly.values.comparisons import compare, equal
-from oddly.values.notation import brief
+from oddly.values.notation import brief, describe
 from oddly.values.shapes import ANY, Shape, may_equal, shape_of
-from oddly.values.value import TRUTHS, Map, Special, Value
+from oddly.values.value import TRUTHS, Map, Special, Value, kind
 
 
 class EndlessMap(Special):
@@ -57,6 +58,34 @@ class Picture(Special):
 
     def __init__(self, subject: Value, title: str, style: str, at_least: bool) -> None:
         self.subject, self.title, self.style, self.at_least = subject, title, style, at_least
+
+
+def together(pictures: Map, at_least: bool) -> Picture:
+    """One picture of those in a map by their labels. In `plot(x, true)`, the second is the setting `at_least`."""
+    first, second, *others = pictures.values()
+    if kind(second.subject) == "truth" and not others:
+        return Picture(first.subject, first.title, first.style, truth(second.subject))
+    columns = [
+        (label, as_map(x.subject) if isinstance(x.subject, Table) else x.subject) for label, x in pictures.items()
+    ]
+    for (_, column), picture in zip(columns, pictures.values()):
+        if kind(column) not in ("list", "map"):
+            message = f"`{picture.title}` is {describe(column)}, which cannot be plotted beside something else."
+            raise OddlyError(message, "Plot dice, lists of results or sweeps. The one setting is `at_least=true`.")
+    return Picture(Map(columns), " beside ".join(pictures), "value", at_least)
+
+
+class Working(Special):
+    """What `tree` and `explain` give: the `kind` "tree" or "explanation", with its `content` as plain values."""
+
+    def __init__(self, kind: str, title: str, content: Map) -> None:
+        self.kind, self.title, self.content = kind, title, content
+
+    def inner(self) -> tuple[Map]:
+        return (self.content,)
+
+    def settle(self) -> NoReturn:
+        raise OddlyError(f"This {self.kind} can be shown, but cannot be used as a value.")
 
 
 def as_map(law: Law, outcomes: Callable[[], Shape] = lambda: ANY) -> Value:

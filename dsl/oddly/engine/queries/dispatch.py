@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.engine.growth import ADVICE, OR_DIGITS
-from oddly.engine.queries.answers import EndlessMap, Picture, as_map
+from oddly.engine.queries.answers import EndlessMap, Picture, as_map, together
 from oddly.engine.queries.long_run import long_run
 from oddly.engine.queries.outcomes import certain, law_of, recalling
 from oddly.engine.queries.sampler import sample
@@ -116,8 +116,10 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     if kind == "strategy":
         return _game(optimised(graph_of(subject, query.model)), env, 1).strategy()
     if kind == "plot":
-        at_least = truth(settings[0], "`at_least`")
+        at_least = truth(settings[0], "`at_least`") if settings else False
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
+    if kind == "plots":
+        return together(certain(law_of(subject, query.model, env)), truth(settings[0], "`at_least`"))
     return formula_answer(query, env, settings[0])
 
 

@@ -119,6 +119,7 @@ class Independent(Rolls):
     def item_by_item(self, seen: Sequence[tuple[int, Table]], folds: Sequence[Fold]) -> Table:
         folders, numbers = folders_for(folds, self.faces), {x: n for n, x in enumerate(self.faces)}
         standing_for = merged_faces(self.faces, folds, any_order=True)
+        budget().used("going item by item through {:,} rolls", self.size)
         states: dict[Value, Weight] = {folders.start: 1}
         total, merged = 1, cache(lambda table: table.map(lambda face: numbers[standing_for[face]]))
         for position, table in seen:

@@ -19,6 +19,7 @@ from oddly.exact.pools.rules import Order
 from oddly.values.value import Value
 
 USE_TALLY = "Write the rule as a `for` loop over `tally(...)`, which goes face by face."
+FACE_BY_FACE = "going face by face through {:,} dice or cards"
 FEW_LIKE_FACES = 3
 
 Left = tuple[int, ...]
@@ -103,6 +104,7 @@ class FoldWalk:
 
     def run(self) -> Table:
         sizes = [dealer.size for dealer in self.dealers]
+        budget().used(FACE_BY_FACE, sum(sizes))
         states: States = {(*sizes, 0): {self.folders.start: 1}}
         for face, times in like_faces(len(self.faces), self.likeness):
             states = self.with_added(face, states)

@@ -1,0 +1,133 @@
+"""Counting equally likely cases. A count is shown only with the way that it was made."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from oddly.classroom.labels import joined, listed, word_for
+from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
+from oddly.classroom.replay import Ending, Moment
+from oddly.classroom.terms import Stuck
+from oddly.classroom.tutor import Draft, Question, Tutor
+from oddly.engine.states import State
+from oddly.exact.law import Lost
+from oddly.values.comparisons import outcome_order
+from oddly.values.value import FALSE, TRUE, Value
+
+MOST_CASES = 8000
+MOST_LISTED = 12
+MOST_VALUES = 20
+
+
+def _cases(tutor: Tutor, question: Question) -> tuple[Moment, dict[State, Value]]:
+    """The outcome of every way that the dice can fall, if each way has as many fair dice with as many faces."""
+    start = tutor.die_by_die(question)
+    if not isinstance(start, Moment):
+        raise Stuck
+    level, cases = dict[State, Moment]({(): start}), dict[State, Value]()
+    while level:
+        sides = {len(moment.next) if _is_fair(moment) else 0 for moment in level.values()}
+        if cases or len(sides) > 1 or not 0 < len(level) * max(sides) <= MOST_CASES:
+            raise Stuck
+        ways = {(*way, face): then for way, moment in level.items() for face, then in moment.next.items()}
+        level = {way: then for way, then in ways.items() if isinstance(then, Moment)}
+        cases = {way: then.outcome for way, then in ways.items() if isinstance(then, Ending)}
+    return start, {way: outcome for way, outcome in cases.items() if outcome is not Lost.REJECTED}
+
+
+def _is_fair(moment: Moment) -> bool:
+    """A second card is better told by the tree, as 3 of the 51 that are left."""
+    return len(moment.die.weights) == moment.die.total > 1 and not (moment.place and moment.roll.results)
+
+
+def _among(question: Question, start: Moment, cases: dict[State, Value]) -> str:
+    noun = "cases" if len(next(iter(cases))) > 1 else "faces" if start.place is None else "cards"
+    return f"the {len(cases):,} equally likely {noun}{' that are possible' * question.experiment.conditions}"
+
+
+def favourable(tutor: Tutor, question: Question) -> Draft | None:
+    start, cases = _cases(tutor, question)
+    fit, miss = ([way for way, outcome in cases.items() if outcome is side] for side in (TRUE, FALSE))
+    among = f"of {_among(question, start, cases)}"
+    if not fit or not miss:
+        return Draft("Counting", f"{among}, {'all fit' if fit else 'none fits'}.", over(str(len(fit)), str(len(cases))))
+    if len(fit[0]) == 1:
+        faces = listed([face for (face,) in fit], [face for (face,) in cases])
+        reason = f"{among}, {len(fit):,} {'fit' if fit[1:] else 'fits'}: {faces}."
+        return Draft("Counting", reason, over(str(len(fit)), str(len(cases))))
+    for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns):
+        for ways in (fit, miss):
+            if found := count(start, ways):
+                verb = (
+                    ("fit" if ways[1:] else "fits") if ways is fit else ("do not fit" if ways[1:] else "does not fit")
+                )
+                share = over(found[1], str(len(cases)))
+                reason = f"{among}, {len(ways):,} {verb}: {found[0]}."
+                return Draft("Counting", reason, share if ways is fit else one_minus(share))
+    return None
+
+
+def _written(way: Sequence[Value]) -> str:
+    return f"({', '.join(map(word_for, way))})"
+
+
+def _one_by_one(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+    return (joined(list(map(_written, ways)), "and"), str(len(ways))) if len(ways) <= MOST_LISTED else None
+
+
+def _by_first_roll(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+    firsts = Counter(first for first, *_ in ways)
+    if len(ways[0]) != 2 or len(firsts) > MOST_VALUES:
+        return None
+    counts = list(map(str, firsts.values()))
+    where = f"where the first roll is {listed(list(firsts), list(start.next))}"
+    if len(set(counts)) == 1:
+        return f"{counts[0]} each {where}", scaled(str(len(counts)), counts[0])
+    return f"{joined(counts, 'and')} {where}", plus(counts)
+
+
+def _sets(ways: list[State]) -> Counter[State] | None:
+    """The number of orders of each set of faces, if every order is among the ways."""
+    sets = Counter(tuple(sorted(way, key=outcome_order)) for way in ways)
+    whole = all(
+        n * math.prod(map(math.factorial, Counter(x).values())) == math.factorial(len(x)) for x, n in sets.items()
+    )
+    return sets if whole else None
+
+
+def _by_sets(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+    if not (sets := _sets(ways)) or len(sets) > MOST_LISTED:
+        return None
+    return f"every order of {joined(list(map(_written, sets)), 'and')}", plus(map(str, sets.values()))
+
+
+def _by_patterns(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+    """Sets that repeat their faces alike, where it is all of them, as it is for a full house."""
+    patterns: dict[State, list[State]] = {}
+    for faces in (sets := _sets(ways) or Counter()):
+        patterns.setdefault(tuple(sorted(Counter(faces).values())), []).append(faces)
+    for pattern, like in patterns.items():
+        if len(like) * math.prod(map(math.factorial, Counter(pattern).values())) != math.perm(
+            len(start.next), len(pattern)
+        ):
+            return None
+    words = [f"{len(like)} sets like {_written(like[0])} in {sets[like[0]]} orders" for like in patterns.values()]
+    terms = (times(str(len(like)), str(sets[like[0]])) for like in patterns.values())
+    return (joined(words, "and"), plus(terms)) if 0 < len(patterns) <= MOST_LISTED // 2 else None
+
+
+def average(tutor: Tutor, question: Question) -> Draft | None:
+    start, cases = _cases(tutor, question)
+    counts = Counter(sorted(cases.values(), key=outcome_order))
+    among = _among(question, start, cases)
+    values = list(counts)
+    if len(counts) == len(cases) > MOST_LISTED and len({b - a for a, b in pairwise(values)}) == 1:
+        reason = f"{among} are evenly spaced, so their mean is halfway."
+        return Draft("Average", reason, over(plus(map(figure, (values[0], values[-1]))), "2"))
+    if len(counts) > MOST_VALUES or len(cases) > MOST_VALUES**2:
+        return None
+    if len(counts) == len(cases):
+        return Draft("Average", f"add up {among}, and divide.", over(plus(map(figure, values)), str(len(cases))))
+    total = plus(scaled(figure(value), str(count)) for value, count in counts.items())
+    return Draft("Average", f"weigh each value by how many of {among} give it.", over(total, str(len(cases))))

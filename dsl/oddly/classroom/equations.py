@@ -1,0 +1,237 @@
+"""First-step equations: the answer from each state of a small loop, in terms of the states one round on.
+
+A total that the loop only adds to would make its states endless. So it is set back to its first value at every roll,
+and what it gained is added to the equation. That is right only if the outcome is the total plus something, so the
+total is a value with which nothing else can be done.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import NoReturn, TypeAlias
+
+from oddly.base.components import components
+from oddly.classroom.labels import joined, listed, name_of, word_for
+from oddly.classroom.notation import figure, plus, scaled
+from oddly.classroom.replay import Ending, Frames, Moment, Position, Replay
+from oddly.classroom.terms import Stuck
+from oddly.classroom.tutor import Draft, Equation, Question, Tutor
+from oddly.exact.chains.elimination import System
+from oddly.exact.law import Lost
+from oddly.ir.graph import Graph
+from oddly.ir.loops import loops_of
+from oddly.ir.nodes import shown_name
+from oddly.values.value import Special, Truth, Value, specials_in, tidy
+
+MOST_EQUATIONS = 10
+MOST_TERMS = 12
+MOST_ROLLS = 2  # from one state to the next, so that a reader can see where the chances come from
+# The chance of each gain with the state that follows it, or with `None` if that is the end.
+Row: TypeAlias = dict[tuple[Value, Moment | None], Fraction]
+
+
+@dataclass(frozen=True)
+class Total(Special):
+    """What a total had gained before the latest roll, which is not known, plus an `amount`."""
+
+    amount: int | Fraction
+
+    def operate(self, name: str, a: Value, b: Value) -> Value:
+        if name == "+" and isinstance(other := b if a is self else a, int | Fraction):
+            return Total(self.amount + other)
+        return Total(self.amount - b) if name == "-" and isinstance(b, int | Fraction) else self.settle()
+
+    def settle(self) -> NoReturn:
+        raise Stuck
+
+
+class Rounds(Replay):
+    """`gains` has what the total gained after each face."""
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph, {}, at_once=MOST_ROLLS)
+        self.gains: dict[tuple[Frames, Value], Value] = {}
+        self.first_value: Value = None
+        self.gained: Value = 0
+        self.has_total = False
+
+    def start(self) -> Moment | Ending:
+        self.first_value, self.has_total = None, False
+        return super().start()
+
+    def after(self, frames: Frames, face: Value) -> Moment | Ending:
+        self.gained, self.has_total = 0, False
+        later = super().after(frames, face)
+        if not self.has_total and any(type(x) is Total for _, x in _variables(frames)):
+            raise Stuck  # what it had gained is lost
+        self.gains[frames, face] = self.gained
+        return later
+
+    def outcome(self, value: Value) -> Value:
+        self.has_total = type(value) is Total
+        return value.amount if type(value) is Total else super().outcome(value)
+
+    def frozen(self) -> Frames:
+        return tuple([self.set_back(x) if isinstance(x, Position) else x for x in super().frozen()])
+
+    def set_back(self, position: Position) -> Position:
+        loops = [loop for loop in loops_of(position.graph).values() if position.place in loop.extent]
+        totals = {name for loop in loops for name, total in loop.totals.items() if not total.tests}
+        variables = dict(position.variables)
+        for name, value in position.variables:
+            if type(value) is Total or (name in totals and isinstance(value, int | Fraction)):
+                if self.has_total:
+                    raise Stuck
+                amount = value.amount if type(value) is Total else value
+                self.first_value = amount if self.first_value is None else self.first_value
+                self.has_total, self.gained, variables[name] = True, amount - self.first_value, Total(self.first_value)
+        return position._replace(variables=tuple(variables.items()))
+
+
+def _variables(frames: Frames) -> Iterable[tuple[str, Value]]:
+    return (pair for frame in frames if isinstance(frame, Position) for pair in frame.variables)
+
+
+def first_step(tutor: Tutor, question: Question) -> Draft | None:
+    rounds = Rounds(graph := question.experiment.graph())
+    try:
+        tutor.moments(rounds)
+        return _equations(question.kind, list(rounds.moments.values()), rounds.gains)
+    except Stuck:
+        if rounds.first_value is None:  # there is no total, so it is the same with none set back
+            raise
+        tutor.moments(replay := Replay(graph, {}, at_once=MOST_ROLLS))
+        return _equations(question.kind, list(replay.moments.values()), {})
+
+
+def _later(moment: Moment) -> list[Moment]:
+    if not moment.next:
+        raise Stuck
+    return [then for then in moment.next.values() if isinstance(then, Moment)]
+
+
+def _site(moment: Moment) -> object:
+    """Where in the program it is."""
+    return tuple((x.graph, x.place) if isinstance(x, Position) else len(x.results) for x in moment.frames)
+
+
+def _states(moments: list[Moment]) -> list[Moment]:
+    """The moments that get an unknown: those where a round starts, or with no cycle, where a statement does."""
+    parts = list(components(moments, _later))
+    sites = {_site(part[0]) for part in parts if len(part) > 1 or part[0] in _later(part[0])}
+    if not sites:
+        sites = {_site(x) for x in moments if not any(getattr(frame, "results", ()) for frame in x.frames)}
+    others = {moment for moment in moments if _site(moment) not in sites}
+    inner = components(
+        [moment for moment in moments if moment in others], lambda x: [y for y in _later(x) if y in others]
+    )
+    sites |= {_site(x) for part in inner if len(part) > 1 or part[0] in _later(part[0]) for x in part}
+    return [moment for moment in moments if moment is moments[0] or _site(moment) in sites]
+
+
+def _equations(kind: str, moments: list[Moment], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
+    """The `moments` are in the order that they were found."""
+    if not moments:
+        return None
+    states = dict.fromkeys(_states(moments))
+
+    @cache
+    def row_of(moment: Moment, rolls: int = 0) -> Row:
+        if rolls > MOST_ROLLS:
+            raise Stuck
+        row: Row = {}
+        for face, chance in moment.die.chances():
+            then, gain = moment.next[face], gains.get((moment.frames, face), 0)
+            if isinstance(then, Moment):
+                onward: Row = {(0, then): Fraction(1)} if then in states else row_of(then, rolls + 1)
+            elif then.outcome is Lost.REJECTED:
+                raise Stuck
+            else:
+                onward = {(then.outcome.number if type(then.outcome) is Truth else then.outcome, None): Fraction(1)}
+            for (more, target), share in onward.items():
+                row[gain + more, target] = row.get((gain + more, target), 0) + chance * share
+        return row
+
+    rows, members = _lumped({state: row_of(state) for state in states})
+    if len(rows) > MOST_EQUATIONS or max(map(len, rows.values())) > MOST_TERMS:
+        return None
+    letter = "p" if kind == "P" else "m"
+    names, meanings = {state: f"{letter}{n or ''}" for n, state in enumerate(rows)}, _meanings(members)
+    equations = tuple(
+        Equation(names[state], _written(row, names, kind), value, meanings[state] if state is not moments[0] else "")
+        for (state, row), value in zip(rows.items(), _solved(list(rows.values()), list(rows)))
+    )
+    afresh = ", counting afresh" * any(gains.values())
+    others = f" The others are the same from later states{afresh}." * (len(rows) > 1)
+    return Draft("First step", f"call the answer {letter}, and look one round on.{others}", letter, (), equations)
+
+
+def _lumped(rows: dict[Moment, Row]) -> tuple[dict[Moment, Row], dict[Moment, list[Moment]]]:
+    """States whose equations are the same, but for naming themselves, are one. The first stands for the rest."""
+    members = {state: [state] for state in rows}
+    while True:
+        firsts: dict[object, Moment] = {}
+        same = {
+            state: firsts.setdefault(frozenset((g, t is state or t, p) for (g, t), p in row.items()), state)
+            for state, row in rows.items()
+        }
+        if len(firsts) == len(rows):
+            return rows, members
+        merged: dict[Moment, Row] = {state: {} for state in firsts.values()}
+        for state, row in merged.items():
+            for (gain, target), chance in rows[state].items():
+                way = gain, target and same[target]
+                row[way] = row.get(way, 0) + chance
+        for state in rows.keys() - merged.keys():
+            members[same[state]] += members.pop(state)
+        rows = merged
+
+
+def _solved(rows: list[Row], states: list[Moment]) -> list[Value]:
+    matrix: dict[int, dict[int, Fraction]] = {n: {} for n in range(len(rows))}
+    for n, row in enumerate(rows):
+        for (_, target), chance in row.items():
+            if target:
+                matrix[n][states.index(target)] = matrix[n].get(states.index(target), 0) + chance
+    solution = System(matrix).solve({n: sum(g * p for (g, _), p in row.items()) for n, row in enumerate(rows)})
+    return [tidy(solution.get(n, 0)) for n in range(len(rows))]
+
+
+def _written(row: Row, names: dict[Moment, str], kind: str) -> str:
+    terms = []
+    for (gain, target), chance in sorted(row.items(), key=lambda pair: names.get(pair[0][1], "")):  # type: ignore[arg-type]
+        if target:
+            terms.append(scaled(figure(chance), f"({figure(gain)} + {names[target]})" if gain else names[target]))
+        elif gain:
+            terms.append(figure(chance) if kind == "P" else scaled(figure(chance), figure(gain)))
+    return plus(terms)
+
+
+def _meanings(members: dict[Moment, list[Moment]]) -> dict[Moment, str]:
+    """For each state, the variables that tell it from the others."""
+    seen = {
+        moment: {shown_name(name): x for name, x in _variables(moment.frames) if shown_name(name) and _is_plain(x)}
+        for moments in members.values()
+        for moment in moments
+    }
+    values: dict[str, set[Value]] = {}
+    for name, value in (pair for variables in seen.values() for pair in variables.items()):
+        values.setdefault(name, set()).add(value)
+    meanings: dict[Moment, str] = {}
+    for state, moments in members.items():
+        own = {name: value for name, value in seen[state].items() if len(values[name]) > 1}
+        every = {name: list(dict.fromkeys(seen[x][name] for x in moments if name in seen[x])) for name in own}
+        if len(own) == 1 and all(type(value) is int for value in own.values()):
+            words = [f"{name} is {listed(found, ())}" for name, found in every.items()]
+        else:
+            words = [f"{name} is {word_for(value)}" for name, value in own.items()]
+            words[-1:] = [f"{last}, or the like" if moments[1:] else last for last in words[-1:]]
+        meanings[state] = f"once {joined(words, 'and')}" if words else f"before a later {name_of(state)}"
+    return meanings
+
+
+def _is_plain(value: Value) -> bool:
+    return not any(specials_in([value]))

@@ -1,0 +1,142 @@
+"""Rules for the chance of an event that is made of other events."""
+
+from collections.abc import Iterator, Sequence
+
+from oddly.classroom.experiments import Experiment
+from oddly.classroom.handfuls import dice_of, handful_of
+from oddly.classroom.notation import figure, one_minus, over, plus, power, times
+from oddly.classroom.terms import Term, both, constant, operation
+from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
+from oddly.ir import core
+from oddly.ir.nodes import Const
+from oddly.values.value import TRUE, Truth
+
+MOST_OPERANDS = 6
+
+
+def conditioning(tutor: Tutor, question: Question) -> Draft | None:
+    experiment = question.experiment
+    if not isinstance(experiment.term.expr, core.Given) or experiment.conditions_early:
+        return None
+    condition, event = experiment.term.parts
+    while isinstance((inner := experiment.about(event).opened()).term.expr, core.Given):
+        experiment = Experiment({**experiment.rolls, **inner.rolls}, inner.term)
+        condition, event = both(condition, inner.term.parts[0]), inner.term.parts[1]
+    joint, alone = experiment.about(both(event, condition)), experiment.about(condition)
+    if joint.conditions:
+        return None
+    uses = [tutor.derive("P", joint), tutor.derive("P", alone)]
+    # The condition is evidence if one of its rolls is made with a chance that depends on the event's.
+    causes = experiment.behind(event)
+    bayes = any(
+        roll.expr.free & causes and roll.expr.effects for name, roll in alone.rolls.items() if name not in causes
+    )
+    reason = "divide the chance of both by the chance of what is given."
+    return Draft("Bayes' rule" if bayes else "Conditioning", reason, over(*(figure(x.value) for x in uses)), uses)
+
+
+def complement(tutor: Tutor, question: Question) -> Draft | None:
+    if not core.is_op((experiment := question.experiment).term.expr, "not"):
+        return None
+    opposite = tutor.derive("P", experiment.about(experiment.term.parts[0]))
+    return Draft("Complement", "take the opposite from 1.", one_minus(figure(opposite.value)), [opposite])
+
+
+def _operands(term: Term, word: str) -> Iterator[Term]:
+    match term.expr, word:
+        case core.If(otherwise=Const(value=Truth(number=0))), "and":
+            yield from (x for part in term.parts[:2] for x in _operands(part, word))
+        case core.If(then=Const(value=Truth(number=1))), "or":
+            yield from (x for part in term.parts[::2] for x in _operands(part, word))
+        case core.Op(name="truth"), _:
+            yield from _operands(term.parts[0], word)
+        case _:
+            yield term
+
+
+def independence(tutor: Tutor, question: Question) -> Draft | None:
+    experiment = question.experiment
+    for word in ("and", "or"):
+        events = list(_operands(experiment.term, word))
+        if not 1 < len(events) <= MOST_OPERANDS or not experiment.independent(events):
+            continue
+        uses = [tutor.derive("P", experiment.about(event)) for event in events]
+        if word == "and":
+            return Draft("Independence", "the parts share no roll, so their chances multiply.", _product(uses), uses)
+        misses = times(*(f"(1 - {figure(used.value)})" for used in uses)).replace("((", "(").replace("))", ")")
+        return Draft(
+            "Complement", "it fails only if every part fails, and they are independent.", f"1 - {misses}", uses
+        )
+    return None
+
+
+def _product(uses: Sequence[Derivation]) -> str:
+    return times(*(figure(used.value) for used in uses))
+
+
+def addition(tutor: Tutor, question: Question) -> Draft | None:
+    experiment = question.experiment
+    events = list(_operands(experiment.term, "or"))
+    if not 1 < len(events) <= MOST_OPERANDS:
+        return None
+    uses = [tutor.derive("P", experiment.about(event)) for event in events]
+    working = plus(figure(used.value) for used in uses)
+    if sum(used.value for used in uses) == question.value:  # which it is only if no two can happen together
+        return Draft("Addition", "no two of these can happen together, so their chances add.", working, uses)
+    if len(events) > 2:
+        return None
+    overlap = tutor.derive("P", experiment.about(both(*events)))
+    reason = "add the two, and take off what was counted twice."
+    return Draft("Addition", reason, f"{working} - {figure(overlap.value)}", [*uses, overlap])
+
+
+def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int]]] | None:
+    """Whether it is the largest, and of how many of each independent roll."""
+    term = statistic.term
+    match term.expr:
+        case core.Op(operation=row, operands=(_, _, *_)) if row.largest is not None:
+            apart = statistic.independent(term.parts) and not any(part.known for part in term.parts)
+            return (row.largest, [(statistic.about(part), 1) for part in term.parts]) if apart else None
+        case core.Op(operation=row) if row.largest is not None:
+            largest, handful = row.largest, handful_of(statistic.about(term.parts[0]))
+        case core.Op(name="item", operands=(_, Const(value=0 | -1 as place))):
+            pool = statistic.about(term.parts[0]).opened()
+            largest, handful = place == 0, handful_of(pool) if isinstance(pool.term.expr, core.Pooled) else None
+        case core.Roll(suffixes=(("kh" | "kl" as suffix, _),), amounts=(Const(value=1 | None),)) as roll:
+            plain = Term(core.Roll(roll.span, roll.count, roll.faces, roll.weighted, (), ()), term.parts[:2], ())
+            handful = dice_of(statistic.about(plain.called(term.text[: term.text.rindex("k")])))
+            largest = suffix == "kh"
+        case _:
+            return None
+    return (largest, [(handful.item, handful.size)]) if handful and handful.apart and not handful.deck else None
+
+
+def extremes(tutor: Tutor, question: Question) -> Draft | None:
+    """The highest is below a mark if all are, and the lowest is above one if all are."""
+    for statistic, holds in question.experiment.statistics():
+        if not (found := _extreme_of(statistic)):
+            continue
+        (largest, rolls), outcomes = found, list(tutor.table(statistic))
+        outcomes = outcomes if largest else outcomes[::-1]
+        places = [place for place, outcome in enumerate(outcomes) if holds(outcome) is TRUE]
+        if not places or places != list(range(places[0], places[-1] + 1)) or len(places) == len(outcomes):
+            return None
+        first, last = constant(outcomes[places[0]]), constant(outcomes[places[-1]])
+        word, within, short = ("highest", "at most", "below") if largest else ("lowest", "at least", "above")
+        if places[0] == 0:
+            uses, working = _all(tutor, rolls, "<=" if largest else ">=", last)
+            reason = f"the {word} is {within} {last.text} only if every roll is, and their chances multiply."
+            return Draft("Independence", reason, working, uses)
+        missing, misses = _all(tutor, rolls, "<" if largest else ">", first)
+        if places[-1] == len(outcomes) - 1:
+            reason = f"the {word} is {short} {first.text} only if every roll is, and they are independent."
+            return Draft("Complement", reason, one_minus(misses), missing)
+        uses, working = _all(tutor, rolls, "<=" if largest else ">=", last)
+        reason = f"every roll must be {within} {last.text}, but not every one {short} {first.text}."
+        return Draft("Independence", reason, f"{working} - {misses}", [*uses, *missing])
+    return None
+
+
+def _all(tutor: Tutor, rolls: list[tuple[Experiment, int]], relation: str, mark: Term) -> tuple[list[Derivation], str]:
+    uses = [tutor.derive("P", roll.about(operation(relation, roll.term, mark))) for roll, _ in rolls]
+    return uses, times(*(power(figure(used.value), count) for used, (_, count) in zip(uses, rolls)))

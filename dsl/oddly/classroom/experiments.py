@@ -1,0 +1,131 @@
+"""A term with the named rolls that it reads: what a line of a derivation is about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial, reduce
+from operator import or_
+from typing import NamedTuple
+
+from oddly.classroom.terms import NOWHERE, Stuck, Term, constant, named, term_of, variable, written_out
+from oddly.engine.closures import closure
+from oddly.engine.states import Env
+from oddly.ir import core
+from oddly.ir.assembler import Assembler
+from oddly.ir.graph import Function, Graph, Return
+from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var, fresh, shown_name
+from oddly.values.value import Value
+
+Rule = Callable[[Value], Value]
+
+
+class Experiment(NamedTuple):
+    """Each of the `rolls` reads only earlier ones."""
+
+    rolls: Mapping[str, Term]
+    term: Term
+
+    def behind(self, term: Term) -> set[str]:
+        """The rolls that a term depends on."""
+        needed = set(term.expr.free)
+        for name in reversed(list(self.rolls)):
+            needed |= self.rolls[name].expr.free if name in needed else set()
+        return needed & self.rolls.keys()
+
+    def about(self, term: Term) -> Experiment:
+        """Another question on the same rolls. A roll that conditions bears on every question."""
+        needed = self.behind(term)
+        return Experiment({n: x for n, x in self.rolls.items() if n in needed or self.conditions_early}, term)
+
+    def independent(self, terms: Sequence[Term]) -> bool:
+        read = [name for term in terms for name in self.behind(term)]
+        return len(read) == len(set(read))
+
+    @property
+    def conditions_early(self) -> bool:
+        return any(roll.expr.effects & OBSERVES for roll in self.rolls.values())
+
+    @property
+    def conditions(self) -> bool:
+        return self.conditions_early or bool(self.term.expr.effects & OBSERVES)
+
+    def fixed(self, name: str, value: Value) -> Experiment:
+        """Once this roll is known."""
+        known, rolls = {name: constant(value)}, dict[str, Term]()
+        for other, roll in self.rolls.items():
+            if other != name:
+                filled = roll.where(known)
+                (known if filled.known else rolls)[other] = filled
+        return Experiment(rolls, self.term).about(self.term.where(known))
+
+    def opened(self) -> Experiment:
+        """The same experiment, with the names and calls at the top of its term seen through."""
+        term, rolls = self.term, self.rolls
+        match term.expr:
+            case Var(name=name) if not self.conditions_early:
+                return self.about(rolls[name]).opened()
+            case core.Op(name="truth" | "counted" | "listed" | "positive"):
+                return self.about(term.parts[0]).opened()
+            case core.Let(name=name):
+                new = fresh(shown_name(name))
+                shown = variable(new) if shown_name(name) else variable(new).called(term.parts[0].text)
+                return Experiment({**rolls, new: term.parts[0]}, term.parts[1].where({name: shown})).opened()
+            case core.Call(function=function) if not function.recursive:
+                with suppress(Stuck):
+                    return Experiment(rolls, body_of_call(term)).opened()
+        return self.about(term)
+
+    def statistics(self) -> Iterator[tuple[Experiment, Rule]]:
+        """Each random thing that decides the term by itself, outermost first, with the rule by which it does."""
+        yield self, lambda value: value
+        expr, unknown = self.term.expr, [part for part in self.term.parts if not part.known]
+        if isinstance(expr, core.Op) and len(unknown) == 1:
+            inner, outer = unknown[0], partial(_operated, self.term)
+        elif len(expr.free) == 1 and not expr.effects & RANDOM:
+            [name] = expr.free
+            inner, outer = variable(name), partial(_worked_out, self.term, name)
+        else:
+            return
+        for statistic, rule in self.about(inner).opened().statistics():
+            yield statistic, lambda value, rule=rule: outer(rule(value))  # type: ignore[misc]
+
+    def graph(self) -> Graph:
+        assembler = Assembler()
+        for name, roll in self.rolls.items():
+            assembler.assign(name, roll.expr)
+        assembler.emit(Return, NOWHERE, self.term.expr, ())
+        return assembler.finish()
+
+
+def _operated(term: Term, value: Value) -> Value:
+    assert isinstance(term.expr, core.Op)
+    return term.expr.operation.run(*(part.value if part.known else value for part in term.parts))
+
+
+def _worked_out(term: Term, name: str, value: Value) -> Value:
+    return closure(term.expr)({name: value})
+
+
+def body_of_call(call: Term) -> Term:
+    assert isinstance(call.expr, core.Call)
+    function = call.expr.function
+
+    def given(arguments: Sequence[tuple[str, Term]], scope: Mapping[str, Term]) -> Term:
+        if not arguments:
+            return written_out(function.graph, scope)
+        return named(*arguments[0], scope, partial(given, arguments[1:]))
+
+    return given(list(zip(function.parameters, call.parts)), {})
+
+
+def experiment_of(graph: Graph, env: Env, text: str) -> Experiment:
+    """Where the statements cannot be one term, they are the body of a call that is never seen through."""
+    try:
+        term = written_out(graph, {name: constant(value) for name, value in env.items()})
+    except Stuck:
+        function = Function("", NOWHERE, list(env), [False] * len(env))
+        function.graph, function.recursive = graph, True
+        function.effects = reduce(or_, (instruction.value.effects for instruction in graph.code), RANDOM | ROLLS)
+        term = term_of(core.Call(NOWHERE, function, tuple(Const(NOWHERE, value) for value in env.values())))
+    return Experiment({}, term.called(text))

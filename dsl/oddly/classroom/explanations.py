@@ -1,0 +1,102 @@
+"""`explain`: a derivation if the rules find a short one, and otherwise what the engine did."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from oddly.base import OddlyError, budget, setting
+from oddly.classroom import counts, equations, events, means, paths, trials
+from oddly.classroom.experiments import Experiment, experiment_of
+from oddly.classroom.labels import joined
+from oddly.classroom.notation import figure, power
+from oddly.classroom.terms import Stuck, constant, operation
+from oddly.classroom.tutor import Draft, Question, Rule, Step, Tutor, checked
+from oddly.engine.run import CURRENT, Memo, Run, current
+from oddly.engine.states import Env
+from oddly.ir import core
+from oddly.ir.experiments import graph_of
+from oddly.syntax.quotes import quoted
+from oddly.values.assumptions import has_symbols
+from oddly.values.notation import printable
+from oddly.values.value import Map, Value
+
+MOST_METHODS = 3
+CHANCES: list[Rule] = [
+    events.complement,
+    events.independence,
+    events.addition,
+    events.extremes,
+    trials.successes,
+    trials.one_hand,
+    trials.all_different,
+    counts.favourable,
+    trials.all_different_by_rule,
+    paths.along_paths,
+    paths.by_cases,
+    equations.first_step,
+]
+MEANS: list[Rule] = [
+    means.linearity,
+    means.indicator,
+    means.product,
+    means.explosion,
+    counts.average,
+    paths.over_paths,
+    paths.by_cases,
+    means.recursion,
+    equations.first_step,
+]
+# A condition weighs the whole experiment, so no rule that takes it apart applies.
+CONDITIONED: dict[str, list[Rule]] = {
+    "P": [events.conditioning, counts.favourable, paths.along_paths],
+    "E": [counts.average, paths.over_paths],
+}
+
+
+def _rules(question: Question) -> Iterable[Rule]:
+    return CONDITIONED[question.kind] if question.experiment.conditions else CHANCES if question.kind == "P" else MEANS
+
+
+def explanation(query: core.Query, env: Env) -> Map:
+    """The `question` and its `answer`, with the `steps` to it, or with none and the engine's `method`."""
+    run, meter = current(), budget()
+    with setting(CURRENT, Run(run.call, run.answer, Memo(), run.assumed)):  # what is remembered shows no method
+        meter.methods, started = {}, meter.work
+        answer = run.answer(query, env)
+        method = _method(meter.methods, meter.work - started)
+        steps = _steps(query, env, answer) if isinstance(answer, int | Fraction) and not has_symbols() else ()
+    question = printable(quoted(query.span))
+    written = [*map(_written, steps[:-1]), *(_written(step._replace(quantity=question)) for step in steps[-1:])]
+    found = [("question", question), ("answer", answer), ("steps", tuple(written))]
+    return Map(found if steps else [*found, ("method", method)])
+
+
+def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
+    tutor = Tutor(_rules)
+    try:
+        experiment = experiment_of(graph_of(query.subject, query.model), env, printable(quoted(query.subject.span)))
+        if query.kind == "variance":
+            found = checked(_variance(tutor, experiment), "", answer)
+        elif not (found := tutor.derive("P" if query.kind == "P" else "E", experiment, answer)).steps:
+            found = checked(Draft("Certain", "nothing is rolled.", figure(found.value)), "", answer)
+    except (Stuck, OddlyError):
+        budget().need_to_go_on()
+        return ()
+    return found.steps if found else ()
+
+
+def _variance(tutor: Tutor, experiment: Experiment) -> Draft:
+    squared = operation("^", experiment.term, constant(2), text=f"{experiment.term.operand}^2")
+    mean, square = tutor.derive("E", experiment), tutor.derive("E", experiment.about(squared))
+    working = f"{figure(square.value)} - {power(figure(abs(mean.value)), 2)}"
+    return Draft("Variance", "the mean of the square, less the square of the mean.", working, [mean, square])
+
+
+def _method(methods: dict[str, int], work: float) -> str:
+    largest = sorted(methods, key=lambda method: -methods[method])[:MOST_METHODS]
+    told = [method.format(methods[method]) for method in methods if method in largest]
+    return joined(told, "and") if told else f"the exact laws of its parts, in about {max(round(work), 1):,} steps"
+
+
+def _written(step: Step) -> Map:
+    equations = tuple(Map(equation._asdict().items()) for equation in step.equations)
+    return Map(step._replace(equations=equations)._asdict().items())  # type: ignore[arg-type]

@@ -1,0 +1,140 @@
+"""What can follow each roll, with the faces that lead to the same future as one branch.
+
+Two moments have the same future if they roll the same thing, go on to the same futures with the same chances, and no
+face that both have takes them different ways. So after the ace of clubs is as after the ace of hearts, though another
+ace is missing. A roll whose faces all lead to one future is that future. Moments start apart and are merged only on
+such evidence, so one that was not explored is like no other, and a merge is never wrong.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from oddly.base import budget, cached
+from oddly.base.components import components
+from oddly.classroom.labels import described, name_of
+from oddly.classroom.replay import Ending, Moment, Peek, Replay
+from oddly.values.comparisons import outcome_order
+from oddly.values.value import Value, ratio
+
+MOST_TWINS = 64  # that a fork is compared with, face by face
+
+
+class Effort(NamedTuple):
+    """How far to explore. The first `levels` are explored whatever they cost."""
+
+    moments: int
+    faces: int
+    deepest: int
+    levels: float = 1
+
+
+def explored(replay: Replay, effort: Effort) -> Moment | Ending:
+    while True:
+        try:
+            return _breadth_first(replay, effort)
+        except Peek:
+            continue
+
+
+def _breadth_first(replay: Replay, effort: Effort) -> Moment | Ending:
+    start, faces = replay.start(), 0
+    levels = {start: 0} if isinstance(start, Moment) else {}
+    for done, moment in enumerate(queue := list(levels)):
+        budget().tick("Growing the tree", done, None)
+        budget().need_states(100 * done, "This tree", "steps")
+        spent = done > effort.moments or faces > effort.faces or levels[moment] >= effort.deepest
+        if spent and levels[moment] >= effort.levels:
+            break
+        moment.next = {face: replay.after(moment.frames, face) for face in moment.die.weights}
+        faces += sum(1 + len(moment.frames) // 16 + len(moment.roll.results) // 16 for _ in moment.next)
+        for later in moment.next.values():
+            if isinstance(later, Moment) and later not in levels:
+                levels[later] = levels[moment] + 1
+                queue.append(later)
+    return start
+
+
+class Branch(NamedTuple):
+    label: str
+    chance: Value
+    then: Future
+
+
+class Fork:
+    """`leads` has the future of each face, of this moment or of one merged with it. It is empty if unexplored."""
+
+    def __init__(self, moment: Moment) -> None:
+        self.moment, self.name = moment, name_of(moment)
+        self.leads: dict[Value, Future] = {}
+
+    def chances(self) -> dict[Future, Value]:
+        weights: dict[Future, Value] = {}
+        for face, weight in self.moment.die.weights.items() if self.leads else ():
+            weights[self.leads[face]] = weights.get(self.leads[face], 0) + weight
+        return {future: ratio(weight, self.moment.die.total) for future, weight in weights.items()}
+
+    @cached
+    def branches(self) -> list[Branch]:
+        """In the order of the faces: as the die lists them, but for whole numbers."""
+        faces, listed = dict[Future, list[Value]](), all(type(face) is not int for face in self.leads)
+        for face in self.leads if listed else sorted(self.leads, key=outcome_order):
+            faces.setdefault(self.leads[face], []).append(face)
+        chances = self.chances()
+        return [Branch(label, chances[then], then) for then, label in zip(faces, described(list(faces.values())))]
+
+
+Future: TypeAlias = Fork | Ending
+
+
+def future_of(start: Moment | Ending) -> Future:
+    if isinstance(start, Ending):
+        return start
+    forks = {moment: Fork(moment) for part in components([start], _later) for moment in part}
+    for moment, fork in forks.items():
+        fork.leads = {face: forks[x] if isinstance(x, Moment) else x for face, x in moment.next.items()}
+    same: dict[Future, Future] = {}
+    while _merge([fork for fork in forks.values() if fork.leads and fork not in same], same):
+        pass
+    return _standing_for(forks[start], same)
+
+
+def _later(moment: Moment) -> Iterable[Moment]:
+    return (later for later in moment.next.values() if isinstance(later, Moment))
+
+
+def _standing_for(future: Future, same: dict[Future, Future]) -> Future:
+    while future in same:
+        future = same[future]
+    return future
+
+
+def _merge(forks: list[Fork], same: dict[Future, Future]) -> bool:
+    """One sweep, from the ends towards the start. Only around a cycle can it leave something for another."""
+    before, kinds = len(same), dict[object, list[Fork]]()
+    for fork in forks:
+        budget().tick()
+        fork.leads = {face: _standing_for(then, same) for face, then in fork.leads.items()}
+        chances = fork.chances()
+        if len(chances) == 1 and fork not in chances:
+            [same[fork]] = chances
+            continue
+        alike = kinds.setdefault((fork.name, frozenset(chances.items())), [])
+        for twin in alike[-MOST_TWINS:]:
+            if all(twin.leads.get(face, then) == then for face, then in fork.leads.items()):
+                twin.leads |= fork.leads
+                same[fork] = twin
+                break
+        else:
+            alike.append(fork)
+    return len(same) > before
+
+
+def forks_after(future: Future) -> list[list[Fork]]:
+    """Every fork from here on, in groups that lead round to each other, each after all that it leads to."""
+
+    def later(fork: Fork) -> Iterable[Fork]:
+        return (then for then in fork.leads.values() if isinstance(then, Fork))
+
+    return list(components([future] if isinstance(future, Fork) else [], later))

@@ -1,0 +1,115 @@
+"""Lists of like things: dice, repeats and cards, and what is counted among them."""
+
+from typing import NamedTuple
+
+from oddly.classroom.experiments import Experiment
+from oddly.classroom.terms import NOWHERE, Term, choice, constant, let, one_die, operation, term_of
+from oddly.exact.dice import deck_of
+from oddly.ir import core
+from oddly.ir.nodes import RANDOM, Const
+from oddly.values.value import Map, Value
+
+
+class Handful(NamedTuple):
+    """`size` things that each by itself is like `item`.
+
+    They are cards from one `deck` of that many, or with 0 for that, each is rolled afresh. If they are not `apart`,
+    they also share some other roll.
+    """
+
+    size: int
+    item: Experiment
+    deck: int = 0
+    apart: bool = True
+
+    def mapped(self, term: Term, whole: Experiment) -> "Handful":
+        """With a term that holds its item, and may read other rolls of the `whole`."""
+        shares = term.expr.free - self.item.term.expr.free or (self.deck and term.parts[-1].expr.effects & RANDOM)
+        item = Experiment({**whole.rolls, **self.item.rolls}, term).about(term)
+        return self._replace(item=item, apart=self.apart and not shares)
+
+
+def handful_of(experiment: Experiment) -> Handful | None:
+    term = (experiment := experiment.opened()).term
+    parts = [experiment.about(part) for part in term.parts]
+    match term.expr:
+        case core.Pooled(members=(core.Roll() as roll,)):
+            return dice_of(parts[0]) if all(test or suffix.startswith("!!") for suffix, test in roll.suffixes) else None
+        case core.Pooled(members=(_,)) | core.Op(name="sorted" | "reversed", operands=(_,)):
+            return handful_of(parts[0])
+        case core.Repeat(count=Const(value=size)):
+            return Handful(size, parts[1], apart=not parts[1].rolls)
+        case core.Draw(count=Const(value=size), deck=Const(value=deck)):
+            return _cards(size, deck)
+        case core.Deal(count=Const(value=size), deck=Const(value=deck)) if size:
+            return _cards(size, deck)
+        case core.Op(name="slice", operands=(_, Const(value=start), Const(value=stop), Const(value=step))):
+            # Of a sorted list, a slice would be its highest.
+            if isinstance(parts[0].opened().term.expr, core.Deal | core.Repeat) and (whole := handful_of(parts[0])):
+                return whole._replace(size=len(range(whole.size)[start:stop:step]))
+        case core.Each(gather="items"):
+            return each_of(experiment, term.parts[1])
+    return None
+
+
+def dice_of(roll: Experiment) -> Handful | None:
+    """The dice of a term that keeps them all."""
+    match roll.term.expr:
+        case core.Roll(count=Const(value=size), suffixes=suffixes) if all(s[0] not in "kd" for s, _ in suffixes):
+            fixed = all(part.known for part in roll.term.parts)
+            return Handful(size, roll.about(one_die(roll.term)), apart=fixed)
+    return None
+
+
+def _cards(size: int, deck: Value) -> Handful:
+    cards = deck_of(deck)
+    card = core.Roll(NOWHERE, Const(NOWHERE, 1), Const(NOWHERE, Map(cards.weights.items())), False, (), ())
+    return Handful(size, Experiment({}, term_of(card).called("card")), cards.total)
+
+
+def each_of(comprehension: Experiment, body: Term) -> Handful | None:
+    """What `body` gives for each of its items."""
+    each, items = comprehension.term.expr, comprehension.term.parts[0]
+    assert isinstance(each, core.Each)
+    if items.known and each.name not in body.expr.free and type(items.value) is tuple:
+        item = comprehension.about(body)
+        return Handful(len(items.value), item, apart=not item.rolls)
+    source = handful_of(comprehension.about(items))
+    return source and source.mapped(let(each.name, source.item.term, body), comprehension)
+
+
+def summed_of(statistic: Experiment) -> Handful | None:
+    """The things that it adds up or counts."""
+    term = statistic.term
+    parts = [statistic.about(part) for part in term.parts]
+    match term.expr:
+        case core.Op(name="count", operands=(_, Const())):
+            return matching(handful_of(parts[0]), term.parts[1], statistic)
+        case core.Op(name="sum" | "count" | "len" as name, operands=(_,)):
+            inner = parts[0].opened()
+            if isinstance(inner.term.expr, core.Each) and inner.term.expr.gather == "lists":
+                body = _kept(inner.term.parts[1], counted=name == "len")
+                return each_of(inner, body) if body else None
+            return None if name == "len" else handful_of(inner)
+        case core.Roll():
+            return dice_of(statistic)
+    return None
+
+
+def matching(handful: Handful | None, sought: Term, whole: Experiment) -> Handful | None:
+    return handful and handful.mapped(operation("==", handful.item.term, sought), whole)
+
+
+def _kept(body: Term, *, counted: bool) -> Term | None:
+    """What an item adds, from the body of a comprehension that has an `if`."""
+    match body.expr:
+        case core.Let(name=name):
+            inner = _kept(body.parts[1], counted=counted)
+            return inner and let(name, body.parts[0], inner)
+        case core.If(then=Const(value=(1,)), otherwise=Const(value=())):
+            return body.parts[0]
+        case core.If(then=core.Op(name="list") | Const(value=(_,)), otherwise=Const(value=())):
+            condition, then, _ = body.parts
+            item = constant(then.value[0]) if then.known else then.parts[0]
+            return condition if counted else choice(condition, item, constant(0))
+    return None

@@ -1,0 +1,165 @@
+"""Rules for a mean that follows from the means of its parts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from oddly.classroom.experiments import Experiment, body_of_call
+from oddly.classroom.handfuls import summed_of
+from oddly.classroom.notation import figure, scaled
+from oddly.classroom.terms import Stuck, Term, constant, one_die
+from oddly.classroom.tutor import Derivation, Draft, Equation, Question, Tutor
+from oddly.engine.laws import die
+from oddly.exact import dice
+from oddly.ir import core
+from oddly.ir.nodes import Const
+from oddly.values.value import Truth, Value, ratio
+
+MOST_TERMS = 200
+MOST_DIFFERENT = 6
+Terms = Iterator[tuple[Value, Experiment]]
+
+
+def _terms(experiment: Experiment, factor: Value = 1) -> Terms:
+    """The sum that it is, with the factor of each term. A term keeps the name that it has."""
+    opened = experiment.opened()
+    term, parts = opened.term, [opened.about(part) for part in opened.term.parts]
+    match term.expr:
+        case core.Op(operation=row) if row.signs:
+            for sign, part in zip(row.signs, parts):
+                yield from _terms(part, sign * factor)
+            return
+        case core.Op(name="negative"):
+            return (yield from _terms(parts[0], -factor))
+        case core.Op(name="*", operands=(Const(value=int() | Fraction() as number), _)):
+            return (yield from _terms(parts[1], factor * number))
+        case core.Op(name="*" | "/" as name, operands=(_, Const(value=int() | Fraction() as number))):
+            return (yield from _terms(parts[0], factor * number if name == "*" else ratio(factor, number)))
+        case core.Op(name="sum" | "count", operands=(_,)) if items := _items(parts[0].opened()):
+            return (yield from (pair for item in items for pair in _terms(item, factor)))
+    handful = summed_of(opened)
+    if handful and (handful.size > 1 or not isinstance(term.expr, core.Roll)):
+        yield from _terms(handful.item, factor * handful.size)
+    else:
+        yield factor, experiment
+
+
+def _items(listed: Experiment) -> list[Experiment]:
+    """Those of a list that is written out, or of a comprehension over known things."""
+    match listed.term.expr:
+        case core.Op(name="list"):
+            return [listed.about(part) for part in listed.term.parts]
+        case core.Each(gather="items", name=name, items=Const(value=tuple(items)), body=body) if name in body.free:
+            if len(items) > MOST_TERMS:
+                raise Stuck
+            return [listed.about(listed.term.parts[1].where({name: constant(item)})) for item in items]
+    return []
+
+
+def _mean(tutor: Tutor, experiment: Experiment) -> Derivation:
+    """That of an event is its chance."""
+    return tutor.derive("P" if tutor.is_event(experiment) else "E", experiment)
+
+
+def linearity(tutor: Tutor, question: Question) -> Draft | None:
+    terms = list(_terms(question.experiment))
+    shift = sum(factor * _number(part.term.value) for factor, part in terms if part.term.known)
+    random = [(factor, part) for factor, part in terms if not part.term.known]
+    if not random or (len(terms) == 1 and terms[0][0] == 1):
+        return None
+    # Terms with the same mean are told once, if they are written alike or are many.
+    groups: dict[object, list[tuple[Value, Experiment]]] = {}
+    for factor, part in random:
+        name = part.term.text if len(random) <= MOST_DIFFERENT // 2 else factor
+        groups.setdefault((name, tutor.answer("E", part)), []).append((factor, part))
+    if len(groups) > MOST_DIFFERENT:
+        return None
+    uses = [_mean(tutor, group[0][1]) for group in groups.values()]
+    factors = [sum(factor for factor, _ in group) for group in groups.values()]
+    signed = [
+        (x, figure(used.value) if abs(x) == 1 else scaled(figure(abs(x)), figure(used.value)))
+        for x, used in zip(factors, uses)
+    ]
+    signed += [(shift, figure(abs(shift)))] * (shift != 0)
+    working = " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed).removeprefix("+ ")
+    reason = "the mean of a sum is the sum of the means, whether or not its terms are independent."
+    reason += " A test counts as 1 with its chance." * any(x.steps and x.steps[-1].quantity[0] == "P" for x in uses)
+    reason += " Like terms have the same mean." * any(len({x.term.text for _, x in g}) > 1 for g in groups.values())
+    return Draft("Linearity", reason, working, uses)
+
+
+def _number(value: Value) -> Value:
+    return value.number if type(value) is Truth else value
+
+
+def indicator(tutor: Tutor, question: Question) -> Draft | None:
+    if not tutor.is_event(experiment := question.experiment):
+        return None
+    chance = tutor.derive("P", experiment.about(experiment.term.called(question.text)), question.value)
+    return Draft(
+        "Definition", "a test counts as 1 if it is true, so its mean is its chance.", figure(chance.value), [chance]
+    )
+
+
+def product(tutor: Tutor, question: Question) -> Draft | None:
+    experiment, term = question.experiment, question.experiment.term
+    match term.expr:
+        case core.Op(name="*"):
+            factors, rule, reason = term.parts, "Independence", "the factors share no roll, so their means multiply."
+        case core.Roll(suffixes=()) if not term.parts[0].known:
+            factors = term.parts[0], one_die(term)
+            rule, reason = "Linearity", "multiply the mean number of dice by the mean of one."
+        case _:
+            return None
+    if not experiment.independent(factors):
+        return None
+    uses = [_mean(tutor, experiment.about(factor)) for factor in factors]
+    return Draft(rule, reason, scaled(*(figure(used.value) for used in uses)), uses)
+
+
+def explosion(tutor: Tutor, question: Question) -> Draft | None:
+    term = question.experiment.term
+    match term.expr:
+        case core.Roll(count=Const(value=1), suffixes=((suffix, _),)) as roll if suffix[0] == "!":
+            _, faces, amount = (part.value for part in term.parts)
+            _, exploding = dice.modified(die(roll, faces), roll.modifiers([amount]))
+            once = Term(replace(roll, suffixes=(), amounts=()), term.parts[:2], (term.text.partition("!")[0],))
+            first = tutor.derive("E", Experiment({}, once))
+            again = sum(exploding.again.values()) if exploding else 0
+            return _again("one roll counts in any case, and an explosion adds a whole new die.", first, again, question)
+    return None
+
+
+def recursion(tutor: Tutor, question: Question) -> Draft | None:
+    """A function that may call itself with the same arguments, and adds to the result."""
+    call = question.experiment.term
+    if not isinstance(call.expr, core.Call) or not call.expr.function.recursive:
+        return None
+    body = body_of_call(call)
+    ends, goes_on = (Experiment({}, _with_call_as(body, call, constant(value))) for value in (0, 1))
+    first = tutor.derive("E", ends.about(ends.term.called("one round")))
+    again = tutor.answer("E", goes_on) - first.value
+    return _again("one round counts in any case, and calling again adds a whole new game.", first, again, question)
+
+
+def _with_call_as(term: Term, call: Term, value: Term) -> Term:
+    """It is `Stuck` unless the call is only ever added."""
+    assert isinstance(call.expr, core.Call)
+    if not any(isinstance(x, core.Call) and x.function.recursive for x in term.expr.walk()):
+        return term
+    match term.expr:
+        case core.Call(function=call.expr.function) if [x.value for x in term.parts] == [x.value for x in call.parts]:
+            return value
+        case core.If() | core.Let():
+            if any(isinstance(x, core.Call) and x.function.recursive for x in term.parts[0].expr.walk()):
+                raise Stuck
+        case core.Op(name="+"):
+            pass
+        case _:
+            raise Stuck
+    return term.having([_with_call_as(part, call, value) for part in term.parts])
+
+
+def _again(reason: str, first: Derivation, again: Value, question: Question) -> Draft:
+    equation = Equation("m", f"{figure(first.value)} + {scaled(figure(again), 'm')}", question.value)
+    return Draft("First step", f"call the answer m. {reason.capitalize()}", "m", [first], (equation,))

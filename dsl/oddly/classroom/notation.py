@@ -1,0 +1,66 @@
+"""The arithmetic of a line, written in Oddly. So what a person is shown is the very text that was checked.
+
+A fraction has no spaces, and a line has at most one ` / `, which spans all but a leading `1 - `. The typesetter counts
+on both.
+"""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from oddly.base import Source, write_fraction
+from oddly.engine.queries.outcomes import outcome_of
+from oddly.ir.model import NO_MODEL
+from oddly.lower.names import Known, Names
+from oddly.lower.units import lower_expression
+from oddly.syntax import tree
+from oddly.syntax.parser import parse
+from oddly.values.value import Truth, Value
+
+
+def figure(x: Value) -> str:
+    """As a factor."""
+    x = x.number if type(x) is Truth else x
+    return f"({write_fraction(x)})" if x < 0 else write_fraction(x)
+
+
+def grouped(text: str) -> str:
+    return text if text.isalnum() else f"({text})"
+
+
+def power(base: str, exponent: int) -> str:
+    return "1" if exponent == 0 else base if exponent == 1 else f"{grouped(base)}^{exponent}"
+
+
+def times(*factors: str) -> str:
+    """Like neighbours become a power, and a factor of 1 is left out."""
+    runs = itertools.groupby(factor for factor in factors if factor != "1")
+    return " * ".join(power(factor, len(list(run))) for factor, run in runs) or "1"
+
+
+def scaled(chance: str, value: str) -> str:
+    """As `times`, where each factor means something even if it is 1."""
+    return f"{chance} * {value}"
+
+
+def plus(terms: Iterable[str]) -> str:
+    return " + ".join(terms) or "0"
+
+
+def over(top: str, bottom: str) -> str:
+    if top.isdigit() and bottom.isdigit():
+        return f"{top}/{bottom}"
+    needs_brackets = [any(sign in side for sign in ("/", " + ", " - ")) for side in (top, bottom)]
+    return " / ".join(f"({side})" if needs else side for side, needs in zip((top, bottom), needs_brackets))
+
+
+def one_minus(text: str) -> str:
+    whole = " / " in text or not (" + " in text or " - " in text)
+    return f"1 - {text if whole else f'({text})'}"
+
+
+def worked_out(arithmetic: str, unknowns: Mapping[str, int | Fraction]) -> Value:
+    [statement] = parse(Source(arithmetic))
+    assert isinstance(statement, tree.Show)
+    graph = lower_expression(statement.value, Names({name: Known(x) for name, x in unknowns.items()}), {})
+    return outcome_of(graph.code[0].value, NO_MODEL, {})

@@ -1,0 +1,294 @@
+"""A run that stops at each roll, and can be taken up again with any face.
+
+While it runs, every expression that can roll has a frame, with the results of those of its parts that are done. Every
+call has one with its place and its live variables. At a roll, these frames are the whole of what is left to do, as
+plain data. So runs that have come to the same frames are one `Moment`, and a loop comes back to a moment it has seen.
+To go on, the frames are entered again from the outside, and a part that is done gives its result without running.
+
+    d6 + d6 > 7    # after a 3: [return, `>` with (), `+` with (3,), `d6` with ()]
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import NamedTuple, NoReturn, TypeAlias
+
+from oddly.base import OddlyError, budget
+from oddly.engine import laws
+from oddly.engine.closures import Code
+from oddly.engine.run import Divergence
+from oddly.engine.runner import Discarded, Runner, refuse_decisions, rows_left
+from oddly.engine.states import Env, State
+from oddly.exact import dice
+from oddly.exact.law import Law, Leaf, Lost, Table
+from oddly.exact.pools.pool import highest_first
+from oddly.exact.summaries import finished
+from oddly.ir import core
+from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.nodes import RANDOM, Expr
+from oddly.passes import fusion, tail_calls, totals
+from oddly.values.bounds import NeedsExact
+from oddly.values.comparisons import outcome_order
+from oddly.values.operations import ORDERLESS
+from oddly.values.value import Special, Value, plain
+
+MOST_FACES = 10_000
+
+
+class Position(NamedTuple):
+    graph: Graph
+    place: int
+    variables: tuple[tuple[str, Value], ...]
+
+    def expr(self) -> Expr:
+        return self.graph.code[self.place].value
+
+
+class Part(NamedTuple):
+    """An expression under way."""
+
+    expr: Expr
+    results: State
+
+
+Frames: TypeAlias = tuple[Position | Part, ...]
+
+
+class Moment:
+    """Just before a roll of `die`. `next` has what follows each face, once that has been explored.
+
+    A card has the `place` in its hand, from 0.
+    """
+
+    def __init__(self, frames: Frames, die: Table, place: int | None) -> None:
+        self.frames, self.die, self.place = frames, die, place
+        self.next: dict[Value, Moment | Ending] = {}
+
+    @property
+    def roll(self) -> Part:
+        last = self.frames[-1]
+        assert isinstance(last, Part)
+        return last
+
+
+class Ending(NamedTuple):
+    """The outcome is `Lost.REJECTED` for a run that is discarded."""
+
+    outcome: Value
+
+
+class Pause(Exception):
+    def __init__(self, die: Law, place: int | None = None) -> None:
+        self.die, self.place = die, place
+
+
+class Peek(Exception):
+    """The program looked at a card that was left face down. It has been noted, so a new start will turn it."""
+
+
+class FaceDown(Special):
+    """A card of a deal. Cards are exchangeable, so those that nothing looks at need no level of the tree."""
+
+    def __init__(self, turned: set[int], place: int) -> None:
+        self.turned, self.place = turned, place
+
+    @property
+    def kind(self) -> NoReturn:  # type: ignore[override]
+        self.settle()
+
+    def settle(self) -> NoReturn:
+        self.turned.add(self.place)
+        raise Peek
+
+
+class Frame:
+    """`read` of its `results` have been given out since it was entered. A call has its variables in place of those."""
+
+    __slots__ = ("env", "place", "read", "results", "site")
+
+    def __init__(self, site: Expr | Graph, results: State = ()) -> None:
+        self.site, self.results, self.read = site, list(results), 0
+        self.place, self.env = 0, Env()
+
+
+class Replay(Runner):
+    """A sum of dice that is given a name is one roll, if it is of no more dice than may be taken `at_once`."""
+
+    def __init__(self, graph: Graph, env: Env, *, at_once: float) -> None:
+        super().__init__(cache)
+        refuse_decisions(graph)
+        self.as_written = cache(_as_written)
+        self.graph, self.env, self.at_once = self.as_written(graph), env, at_once
+        self.frames: list[Frame] = []
+        self.saved: list[Position | Part] = []  # still to be entered again, innermost first
+        self.moments: dict[Frames, Moment] = {}
+        self.turned: dict[Value, set[int]] = {}  # the places that the program looks at, for each size and deck
+
+    def start(self) -> Moment | Ending:
+        self.moments = {}
+        return self.resumed(())
+
+    def after(self, frames: Frames, face: Value) -> Moment | Ending:
+        *outer, (expr, results) = frames  # type: ignore[misc]
+        return self.resumed((*outer, Part(expr, (*results, face))))
+
+    def resumed(self, frames: Frames) -> Moment | Ending:
+        self.frames, self.saved = [], list(reversed(frames))
+        try:
+            return Ending(self.outcome(self.run(self.graph, self.env)))
+        except Discarded:
+            return Ending(Lost.REJECTED)
+        except Divergence:
+            raise OddlyError("A loop or recursion here never ends.") from None
+        except Pause as pause:
+            if (frames := self.frozen()) not in self.moments:
+                self.moments[frames] = Moment(frames, self.faces(pause.die), pause.place)
+            return self.moments[frames]
+
+    def frozen(self) -> Frames:
+        return tuple(map(_frozen, self.frames, [None, *self.frames]))
+
+    def outcome(self, value: Value) -> Value:
+        return plain(value) if self.turned else value
+
+    def faces(self, die: Law) -> Table:
+        table = die.table()
+        if Lost in table.kinds:
+            raise NeedsExact("A tree needs exact chances, and some here are only known as bounds.")
+        if any(isinstance(special, Leaf) for special in table.specials) or len(table.weights) > MOST_FACES:
+            size = "endlessly many" if table.leaves else f"{len(table.weights):,}"
+            message = f"This roll has {size} faces, and a tree can branch on {MOST_FACES:,} at most."
+            raise OddlyError(message, None, self.frames[-1].site.span)  # type: ignore[union-attr]
+        return table
+
+    # Frames
+
+    def face(self, die: Law) -> Value:
+        frame = self.frames[-1]
+        if frame.read == len(frame.results):
+            raise Pause(die)
+        frame.read += 1
+        return frame.results[frame.read - 1]
+
+    def tracked(self, expr: Expr, code: Code, env: Env) -> Value:
+        outer = self.frames[-1]
+        if outer.read == len(outer.results):
+            self.frames.append(Frame(expr, self.saved.pop().results if self.saved else ()))  # type: ignore[union-attr]
+            outer.results.append(code(env))
+            self.frames.pop()
+        outer.read += 1
+        return outer.results[outer.read - 1]
+
+    def compiled(self, expr: Expr) -> Code:
+        code = super().compiled(expr)
+        return partial(self.tracked, expr, code) if expr.effects & RANDOM else code
+
+    def kept_dice(self, expr: core.Roll) -> Code:
+        return partial(self.tracked, expr, super().kept_dice(expr))
+
+    def prepare(self, graph: Graph) -> tuple[Env, dict[int, Code]]:
+        def marked(place: int, code: Code, env: Env) -> Value:
+            frame = self.frames[-1]
+            frame.place, frame.env, frame.results, frame.read = place, env, [], 0
+            return code(env)
+
+        unset, closures = super().prepare(graph)
+        rolling = (place for place in closures if graph.code[place].value.effects & RANDOM)
+        return unset, closures | {place: partial(marked, place, closures[place]) for place in rolling}
+
+    def run(self, graph: Graph, env: Env) -> Value:
+        budget().need_states(len(self.frames) * 1000, "This recursion", "steps")
+        self.frames.append(Frame(graph))
+        if self.saved and isinstance(position := self.saved.pop(), Position):
+            value = self.run_from(position.place, graph, dict(position.variables))
+        else:
+            value = super().run(graph, env)
+        self.frames.pop()
+        return value
+
+    def call(self, function: Function, arguments: State) -> Value:
+        return self.run(self.as_written(function.graph), function.variables(arguments))
+
+    # Dice and cards
+
+    def roll_(self, expr: core.Roll) -> Code:
+        by_dice, count = super().roll_(expr), self.closure(expr.count)
+        if any(part.effects & RANDOM for part in expr.parts) or expr.explodes:
+            return by_dice
+
+        def roll(env: Env) -> Value:
+            call = self.frames[-2]
+            named = isinstance(call.site, Graph) and isinstance(call.site.code[call.place], Assign)
+            whole = named and type(size := count(env)) is int and 1 < size <= self.at_once
+            return self.face(finished(laws.law(expr, env))) if whole else by_dice(env)
+
+        return roll
+
+    def cards(self, deck: Table, places: Sequence[int]) -> list[Value]:
+        frame = self.frames[-1]
+        hand = frame.results[frame.read :]
+        if len(hand) < len(places):
+            raise Pause(Table(Counter(deck.weights) - Counter(hand), deck.total - len(hand)), places[len(hand)])
+        return hand
+
+    def draw_(self, expr: core.Draw) -> Code:
+        (count, deck), cards_of = map(self.closure, expr.parts), cache(dice.cards_of)
+
+        def draw(env: Env) -> Value:
+            cards, size = cards_of(count(env), deck(env))
+            return highest_first(self.cards(cards, range(size)))
+
+        return draw
+
+    def deal_(self, expr: core.Deal) -> Code:
+        (count, deck), cards_of = map(self.closure, expr.parts), cache(dice.cards_of)
+
+        def deal(env: Env) -> Value:
+            if (asked := (count(env), deck(env)))[0] == 0:
+                return ()
+            (cards, size), turned = cards_of(*asked), self.turned.setdefault(asked, set())
+            seen = dict(zip(places := sorted(turned), self.cards(cards, places)))
+            return tuple([seen[place] if place in seen else FaceDown(turned, place) for place in range(size)])
+
+        return deal
+
+
+def _as_written(graph: Graph) -> Graph:
+    """Only the passes that keep every roll where it stands."""
+    return totals.mark_totals(tail_calls.eliminate_tail_calls(fusion.fuse(graph)))
+
+
+def _frozen(frame: Frame, outer: Frame | None) -> Position | Part:
+    """Results whose order cannot matter are sorted, and those that are only added up are added, so that runs meet."""
+    site, results = frame.site, frame.results
+    if isinstance(site, Graph):
+        names = (*site.live[frame.place], *(rows_left(p) for p in range(frame.place) if rows_left(p) in frame.env))
+        return Position(site, frame.place, tuple([(name, frame.env[name]) for name in names]))
+    if len(results) > 1 and outer and _is_orderless(site, outer.site):
+        adds = _is_sum(site, outer.site) and all(type(result) is int for result in results)
+        results = [sum(results), *[0] * (len(results) - 1)] if adds else sorted(results, key=outcome_order)
+    return Part(site, tuple(results))
+
+
+def _is_sum(expr: Expr, user: Expr | Graph) -> bool:
+    if isinstance(expr, core.Roll):
+        return user is expr and not expr.suffixes
+    return isinstance(expr, core.Each) or (isinstance(user, core.Op) and user.operation.summand == ())
+
+
+def _is_orderless(expr: Expr, user: Expr | Graph) -> bool:
+    match expr, user:
+        case core.Roll() | core.Draw(), _:
+            explodes = isinstance(expr, core.Roll) and expr.explodes
+            return not explodes and not any(part.effects & RANDOM for part in expr.parts)
+        case core.Each(gather="sum", items=items), _:
+            return not items.effects & RANDOM
+        case core.Repeat(count=count), _ if count.effects & RANDOM:
+            return False
+        case core.Repeat(), core.Op(name="count", operands=(items, *_)) | core.Op(name="in", operands=(_, items)):
+            return items is expr
+        case core.Repeat(), core.Op(operands=(_,), operation=row):
+            return row.summand is not None or ORDERLESS in row.traits
+    return isinstance(expr, core.Repeat) and isinstance(user, core.Pooled)

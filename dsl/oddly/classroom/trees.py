@@ -1,0 +1,87 @@
+"""`tree`: the futures of an experiment, written out as far as is asked or can be read."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from oddly.base import OddlyError, budget, over_limit
+from oddly.classroom.futures import Effort, Fork, Future, explored, forks_after, future_of
+from oddly.classroom.replay import Ending, Replay
+from oddly.engine.states import Env
+from oddly.exact.law import Lost
+from oddly.ir.graph import Graph
+from oddly.values import coercion
+from oddly.values.arithmetic import multiply
+from oddly.values.value import Map, Value
+
+WHOLE_LEAVES, WHOLE_DEPTH = 500, 24  # a tree within these is not cut by default
+CUT_LEAVES, CUT_DEPTH = 40, 5  # and any other is cut to these, but keeps one level
+MOST_DEPTH = 100
+EFFORT = Effort(moments=6000, faces=150_000, deepest=MOST_DEPTH)
+LEAVES_SHARE = 200  # of the limit on states
+
+
+def tree(graph: Graph, env: Env, depth: Value) -> Map:
+    """The root. A node has `branches` or an `outcome`; one that is `cut` or `discarded` has its weight in place."""
+    if depth is not None and depth != math.inf and coercion.natural(depth, "The depth of a tree") > MOST_DEPTH:
+        raise OddlyError(f"A tree can be {MOST_DEPTH} rolls deep at most.")
+    levels = 1 if depth in (None, math.inf) else depth
+    root = future_of(explored(Replay(graph, env, at_once=math.inf), EFFORT._replace(levels=levels)))
+    if depth is None:
+        depth = _usual_depth(root)
+    elif depth == math.inf and (depth := _height(root)) > MOST_DEPTH:
+        raise OddlyError("This tree is endless, or too large to show whole.", "Cut it off, as with `depth=4`.")
+    most = int(budget().limits.states // LEAVES_SHARE)
+    if any(leaves > most for leaves in islice(_leaves_by_depth(root), depth + 1)):
+        raise over_limit("states", f"This tree has more than {most:,} leaves.", "Ask for less `depth`.")
+    if root == Ending(Lost.REJECTED):
+        raise OddlyError("The condition is impossible: it is never true.")
+    return _node(root, 1, depth)
+
+
+def _height(root: Future) -> float:
+    heights: dict[Future, float] = {}
+    for part in forks_after(root):
+        for fork in part:
+            later = [heights.get(then, math.inf) if isinstance(then, Fork) else 0 for then in fork.leads.values()]
+            heights[fork] = 1 + max(later, default=math.inf)
+    return heights.get(root, 0)
+
+
+def _leaves_by_depth(root: Future) -> Iterator[int]:
+    """How many the tree has if it is cut at 0, 1, 2, ..."""
+    level = Counter([root])
+    while True:
+        yield level.total()
+        following = Counter[Future]()
+        for future, paths in level.items():
+            for then in set(future.leads.values()) if isinstance(future, Fork) and future.leads else [future]:
+                following[then] += paths
+        level = following
+
+
+def _usual_depth(root: Future) -> int:
+    leaves = list(islice(_leaves_by_depth(root), WHOLE_DEPTH + 1))
+    if _height(root) <= WHOLE_DEPTH and leaves[-1] <= WHOLE_LEAVES:
+        return WHOLE_DEPTH
+    return max(depth for depth in range(1, CUT_DEPTH + 1) if depth == 1 or leaves[depth] <= CUT_LEAVES)
+
+
+def _node(future: Future, weight: Value, depth: int) -> Map:
+    if isinstance(future, Ending):
+        discarded = future.outcome is Lost.REJECTED
+        return Map([("branches", ()), ("discarded", weight)] if discarded else [("outcome", future.outcome)])
+    if not depth or not future.leads:
+        return Map([("branches", ()), ("cut", weight)])
+    budget().tick()
+    branches = [
+        {
+            "roll": future.name,
+            "label": label,
+            "chance": chance,
+            "then": _node(then, multiply(weight, chance), depth - 1),
+        }
+        for label, chance, then in future.branches
+    ]
+    return Map([("branches", tuple(Map(branch.items()) for branch in branches))])

@@ -1,0 +1,153 @@
+"""Trying the classroom's rules on a question, and keeping only the lines that the engine agrees with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddly.base import OddlyError, budget
+from oddly.classroom.experiments import Experiment
+from oddly.classroom.futures import Effort, explored
+from oddly.classroom.notation import worked_out
+from oddly.classroom.replay import Ending, Moment, Replay
+from oddly.classroom.terms import Stuck
+from oddly.engine.graphs import law_of_graph
+from oddly.engine.queries.outcomes import recalling
+from oddly.exact import summaries
+from oddly.exact.law import Law
+from oddly.ir import core
+from oddly.ir.inference import shape_in
+from oddly.values.shapes import TRUTH
+from oddly.values.value import TRUTHS, Truth, Value
+
+MOST_STEPS = 10
+LONGEST_WORKING = 400
+# Rules may be tried in vain, so a whole derivation gets this many answers from the engine, and this many faces to roll.
+QUESTIONS, FACES = 300, 100_000
+EFFORT = Effort(moments=2000, faces=20_000, deepest=25)
+
+
+class Equation(NamedTuple):
+    """`unknown = working`, where the `value` of the unknown solves it. `meaning` says when it applies."""
+
+    unknown: str
+    working: str
+    value: Value
+    meaning: str = ""
+
+
+class Step(NamedTuple):
+    """`quantity = working = value`."""
+
+    rule: str
+    reason: str
+    equations: tuple[Equation, ...]
+    quantity: str
+    working: str
+    value: Value
+
+
+class Derivation(NamedTuple):
+    value: Value
+    steps: tuple[Step, ...]
+
+
+class Draft(NamedTuple):
+    """A step that has not been checked, and what it rests on."""
+
+    rule: str
+    reason: str
+    working: str
+    uses: Sequence[Derivation] = ()
+    equations: tuple[Equation, ...] = ()
+
+
+@dataclass(eq=False)
+class Question:
+    """`kind` is "P" or "E". The experiment has been opened, and the engine has given the `value`."""
+
+    kind: str
+    text: str
+    experiment: Experiment
+    value: Value
+
+
+Rule = Callable[["Tutor", Question], Draft | None]
+
+
+class Tutor:
+    """`rules` has those for each kind of question, in the order that a teacher would try them."""
+
+    def __init__(self, rules: Callable[[Question], Iterable[Rule]]) -> None:
+        self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
+        self.explored: dict[Question, Moment | Ending] = {}
+
+    def ask(self, experiment: Experiment, summary: Callable[[Law], Value], wanted: str = "law") -> Value:
+        self.questions -= 1
+        if self.questions < 0:
+            raise Stuck
+        return recalling(lambda: summary(law_of_graph(experiment.graph(), {}, wanted)))
+
+    def answer(self, kind: str, experiment: Experiment) -> Value:
+        if kind == "P":
+            return self.ask(experiment, summaries.chance, "chance")
+        return self.ask(experiment, summaries.mean, "mean")
+
+    def table(self, experiment: Experiment) -> dict[Value, Value]:
+        """The chance of each outcome, if they are finitely many."""
+        table = self.ask(experiment, summaries.finished)
+        if table.leaves:
+            raise Stuck
+        return dict(summaries.distribution(table))
+
+    def is_event(self, experiment: Experiment) -> bool:
+        may_be = shape_in(experiment.graph(), {}).numbers == TRUTH.numbers  # which spares most things a table
+        return may_be and self.table(experiment).keys() <= set(TRUTHS)
+
+    def moments(self, replay: Replay) -> Moment | Ending:
+        """It is `Stuck` on a roll whose chances are the engine's work, and cannot be read off the dice."""
+        if self.faces < 0:
+            raise Stuck
+        start = explored(replay, EFFORT)
+        self.faces -= sum(len(moment.next) for moment in replay.moments.values())
+        for roll in {moment.roll.expr for moment in replay.moments.values()}:
+            if isinstance(roll, core.Played | core.LongRun) or "ro" in dict(getattr(roll, "suffixes", ())):
+                raise Stuck
+        return start
+
+    def die_by_die(self, question: Question) -> Moment | Ending:
+        if question not in self.explored:
+            self.explored[question] = self.moments(Replay(question.experiment.graph(), {}, at_once=1))
+        return self.explored[question]
+
+    def derive(self, kind: str, experiment: Experiment, value: Value = None) -> Derivation:
+        """It has no step if it involves no chance."""
+        quantity, opened = f"{kind}({experiment.term.text})", experiment.opened()
+        if opened.term.known and not opened.conditions:
+            return Derivation(opened.term.value.number if type(opened.term.value) is Truth else opened.term.value, ())
+        question = Question(
+            kind, experiment.term.text, opened, self.answer(kind, experiment) if value is None else value
+        )
+        for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
+            try:
+                if (draft := rule(self, question)) and (found := checked(draft, quantity, question.value)):
+                    return found
+            except (Stuck, OddlyError):  # a part can fail, or be out of reach, where the whole is not
+                budget().need_to_go_on()
+        raise Stuck
+
+
+def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
+    """The draft as a last step, if it is short and right."""
+    step = Step(draft.rule, draft.reason, draft.equations, quantity, draft.working, value)
+    steps = tuple(dict.fromkeys([*(earlier for used in draft.uses for earlier in used.steps), step]))
+    short = len(steps) <= MOST_STEPS and len(step.working) <= LONGEST_WORKING
+    return Derivation(value, steps) if short and is_right(step) else None
+
+
+def is_right(step: Step) -> bool:
+    unknowns = {equation.unknown: equation.value for equation in step.equations}
+    lines = [(step.working, step.value), *((equation.working, equation.value) for equation in step.equations)]
+    return all(worked_out(working, unknowns) == value for working, value in lines)

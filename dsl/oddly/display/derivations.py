@@ -1,0 +1,97 @@
+"""An explanation as numbered steps. Its arithmetic comes written in Oddly, as `classroom/notation.py` describes."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from oddly.api.results import Explanation
+from oddly.display.markup import Code, Line, Math, between
+from oddly.display.numbers import Style
+
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken to fit a page
+
+
+class Step(NamedTuple):
+    heading: str
+    lines: list[str]
+
+
+class Steps(NamedTuple):
+    steps: list[Step]
+
+
+def explained(explanation: Explanation, style: Style) -> list[str | Steps]:
+    data = explanation.data
+    if data["steps"]:
+        return [Steps([_step(step, style) for step in data["steps"]])]
+    return [
+        "No short derivation was found.",
+        f"The method was {data['method']}.",
+        Line(Code(data["question"]), *_equals(data["answer"], style)),
+    ]
+
+
+def _equals(value: Any, style: Style) -> tuple[str, str]:
+    return " " if style.is_long(value) else " = ", style.value(value)
+
+
+def _step(step: Mapping[str, Any], style: Style) -> Step:
+    lines: list[str] = []
+    for equation in step["equations"]:
+        meaning = f"   ({equation['meaning']})" * bool(equation["meaning"])
+        lines.append(
+            Line(arithmetic(equation["unknown"], style), " = ", arithmetic(equation["working"], style), meaning)
+        )
+    if solved := [Line(arithmetic(x["unknown"], style), *_equals(x["value"], style)) for x in step["equations"][1:]]:
+        lines.append(Line("These give ", between(", ", [*solved]), "."))
+    working = (" = ", arithmetic(step["working"], style)) * (step["working"] != Style(full=True).value(step["value"]))
+    lines.append(Line(Code(step["quantity"]), *working, *_equals(step["value"], style)))
+    return Step(f"{step['rule']}: {step['reason']}", lines)
+
+
+def arithmetic(source: str, style: Style) -> Line:
+    """A piece for each term, so that a page can break it at a plus sign."""
+    source = re.sub(r"perm\((\d+), (\d+)\)", lambda found: _falling(int(found[1]), int(found[2])), source)
+    quotient = re.fullmatch(r"(1 - )?(.*) / (.*)", source)
+    if quotient and len(quotient[2]) <= LONG_QUOTIENT:
+        top, bottom = (_latex(_bare(side)) for side in quotient.groups()[1:])
+        return Line(Math(_text(source, style), lambda: rf"{quotient[1] or ''}\frac{{{top}}}{{{bottom}}}"))
+    terms = source.split(" + ")
+    return between(" + ", [Math(_text(term, style), lambda term=term: _latex(term)) for term in terms])  # type: ignore[misc]
+
+
+def _falling(first: int, count: int) -> str:
+    factors = [str(first - n) for n in range(count)]
+    return " * ".join(factors if count <= 4 else [*factors[:2], "...", factors[-1]])
+
+
+def _bare(side: str) -> str:
+    """Without brackets that are around all of it."""
+    inner = side[1:-1]
+    while inner != (inner := re.sub(r"\([^()]*\)", "", inner)):
+        pass
+    return side[1:-1] if side[0] + side[-1] == "()" and "(" not in inner else side
+
+
+def _text(source: str, style: Style) -> str:
+    text = source.replace("comb(", "C(")
+    if style.plain:
+        return text
+    text = re.sub(r"\^(\d+)", lambda found: found[1].translate(RAISED), text)
+    return text.replace("*", "×").replace("-", "−").replace("...", "…")
+
+
+def _latex(source: str) -> str:
+    rules = [
+        (r"comb\((\d+), (\d+)\)", r"\\binom{\1}{\2}"),
+        (r"(\d+)/(\d+)", r"\\frac{\1}{\2}"),
+        (r"\(([^()]*\\frac[^()]*)\)", r"\\left(\1\\right)"),
+        (r"\^(\d+)", r"^{\1}"),
+        (r"\b([a-z])(\d+)", r"\1_{\2}"),
+        (r"\*", r"\\times"),
+        (r"\.\.\.", r"\\cdots"),
+    ]
+    for pattern, replacement in rules:
+        source = re.sub(pattern, replacement, source)
+    return source

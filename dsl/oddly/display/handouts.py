@@ -1,0 +1,57 @@
+"""A program with its results, in the order of a handout."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from oddly.api.results import Result
+from oddly.base import Source, Span
+from oddly.display.markup import Code
+from oddly.syntax import tree
+from oddly.syntax.parser import parse
+from oddly.values.notation import printable
+
+
+class Handout(NamedTuple):
+    """A part is a result, the `Code` that results rest on, or a paragraph that was a comment."""
+
+    title: str
+    parts: list[Result | str]
+
+
+def handout_of(results: Sequence[tuple[Span, Result]]) -> Handout:
+    """The title is a first comment of one line, if an empty line follows it."""
+    programs = [(source, list(own)) for source, own in itertools.groupby(results, lambda pair: pair[0].source)]
+    parts = [part for source, own in programs for part in _parts(source, own)]
+    titled = programs and re.match(r"\s*#.*\w.*\n[ \t]*\n", programs[0][0].text)
+    return Handout(str(parts.pop(0)) if titled else "", parts)
+
+
+def _parts(source: Source, results: list[tuple[Span, Result]]) -> Iterator[Result | str]:
+    done, waiting, code = 0, results[::-1], list[str]()
+    for statement in (*parse(source), None):
+        span = statement.span if statement else Span(source, len(source.text), len(source.text))
+        paragraphs, done = list(_paragraphs(source.text[done : span.start], first=not done)), span.end
+        shows = bool(waiting) and span.holds(waiting[-1][0])
+        if code and (paragraphs or isinstance(statement, tree.Show | None)):
+            yield listing(code)
+            code = []
+        yield from paragraphs
+        if statement and not isinstance(statement, tree.Show):
+            code.append(span.text)
+        if shows and code:
+            yield listing(code)
+            code = []
+        while waiting and span.holds(waiting[-1][0]):
+            yield waiting.pop()[1]
+
+
+def listing(texts: Sequence[str]) -> Code:
+    return Code("\n".join(printable(line.expandtabs(4)) for text in texts for line in text.split("\n")))
+
+
+def _paragraphs(gap: str, *, first: bool) -> Iterator[str]:
+    """Of the comments between two statements that have lines to themselves."""
+    lines = [line.strip().lstrip("#").strip() if "#" in line else "" for line in gap.split("\n")[not first :]]
+    return (printable(" ".join(run)) for has_text, run in itertools.groupby(lines, bool) if has_text)

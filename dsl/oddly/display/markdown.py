@@ -1,0 +1,71 @@
+"""Results and handouts in Markdown, with GitHub's tables and dollar signs around formulas."""
+
+import re
+
+from oddly.api.results import Result
+from oddly.display.derivations import Steps
+from oddly.display.handouts import Handout, listing
+from oddly.display.markup import Code, Math, pieces_of
+from oddly.display.numbers import Style
+from oddly.display.sheets import Panel, Sheet, panels
+from oddly.display.text import text_lines
+
+# What could start emphasis, a link, HTML, a formula or an emoji; and at the start of a line, a list or a rule.
+MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@{}^]|(?<=\w):(?=\S)|:(?=\w+:)|(?<=www)\.")
+BLOCK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+=](?!\d))")
+
+
+def markdown_handout(handout: Handout, style: Style) -> str:
+    blocks = [f"# {_escaped(handout.title)}"] * bool(handout.title)
+    for part in handout.parts:
+        if isinstance(part, Result):
+            source = listing([part.source])
+            blocks += [_fenced(source) if "\n" in source else f"### {_code(source)}", as_markdown(part, style)]
+        else:
+            blocks.append(_fenced(part) if isinstance(part, Code) else _paragraph(_escaped(part)))
+    return "\n\n".join(blocks)
+
+
+def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
+    """Unless all is `typeset`, fractions and arithmetic stay text, which reads well where dollar signs mean nothing."""
+
+    def piece(text: str) -> str:
+        if isinstance(text, Math) and (typeset or text.is_formula):
+            return f"$\\displaystyle {text.latex()}$"
+        return _code(text) if isinstance(text, Code) else _escaped(text)
+
+    def line(text: str) -> str:
+        return _paragraph("".join(map(piece, pieces_of(text))))
+
+    def block(panel: Panel) -> str:
+        if isinstance(panel, Sheet):
+            head, *rows = ([line(cell) for cell in row] for row in (panel.headings, *panel.rows))
+            return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["--:"] * len(head), *rows))
+        if isinstance(panel, Steps):
+            steps = ([f"{n}. {line(heading)}", *map(line, lines)] for n, (heading, lines) in enumerate(panel.steps, 1))
+            return "\n\n".join("\n\n    ".join(step) for step in steps)
+        return line(panel) if isinstance(panel, str) else _fenced("\n".join(text_lines(panel, style)))
+
+    return "\n\n".join(map(block, panels(result, style)))
+
+
+def _escaped(text: str) -> str:
+    return MARKUP.sub(r"\\\g<0>", text)
+
+
+def _paragraph(text: str) -> str:
+    return BLOCK.sub(r"\1\\\2", text.strip())
+
+
+def _ticks(text: str, least: int) -> str:
+    """More than it has in a row."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    ticks, space = _ticks(text, 1), " " * ("`" in text)
+    return f"{ticks}{space}{text}{space}{ticks}"
+
+
+def _fenced(text: str) -> str:
+    return f"{_ticks(text, 3)}text\n{text}\n{_ticks(text, 3)}"

@@ -1,0 +1,171 @@
+"""A probability tree as lines of text, and laid out for a picture."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from oddly.api.results import Tree
+from oddly.display.markup import Line, between
+from oddly.display.numbers import Style, breadth, is_formula
+
+MOST_FACTORS = 4
+MOST_TOTALS, MOST_TERMS = 12, 6
+EDGE = 7  # the length of a branch, in letters, without its chance
+
+
+class Twig(NamedTuple):
+    """A `node`, with the branches from the root to it. `last` says which of those are the last of their forks."""
+
+    path: tuple[Mapping[str, Any], ...]
+    last: tuple[bool, ...]
+    node: Mapping[str, Any]
+
+    @property
+    def is_leaf(self) -> bool:
+        return not self.node.get("branches")
+
+    @property
+    def weight(self) -> Any:
+        return math.prod(branch["chance"] for branch in self.path)
+
+    @property
+    def words(self) -> str:
+        return f"{self.path[-1]['roll']} is {self.path[-1]['label']}" if self.path else "certain"
+
+    def ending(self, style: Style) -> str:
+        return (
+            style.value(self.node["outcome"])
+            if "outcome" in self.node
+            else "(cut)"
+            if "cut" in self.node
+            else "(discarded)"
+        )
+
+    def product(self, style: Style) -> str:
+        factors, result = (
+            [style.cell(branch["chance"], share=True) for branch in self.path],
+            style.cell(self.weight, share=True),
+        )
+        if not 1 < len(factors) <= MOST_FACTORS or any(" " in factor for factor in factors):
+            return result
+        return Line(between(style.marks(" × "), factors), " = ", result)
+
+
+def twigs(tree: Tree) -> Iterator[Twig]:
+    """Each before those that follow from it."""
+    waiting = [Twig((), (), tree.data)]
+    while waiting:
+        yield (twig := waiting.pop())
+        for place, branch in enumerate(reversed(twig.node.get("branches", ()))):
+            waiting.append(Twig((*twig.path, branch), (*twig.last, place == 0), branch["then"]))
+
+
+def tree_lines(tree: Tree, style: Style) -> list[str]:
+    rows = [["branch", "chance", "outcome", "probability"]]
+    for twig in twigs(tree):
+        if twig.path or twig.is_leaf:
+            stems = ["   " if last else "│  " for last in twig.last[:-1]] + [
+                "└─ " if x else "├─ " for x in twig.last[-1:]
+            ]
+            chance = style.cell(twig.path[-1]["chance"], share=True) if twig.path else ""
+            ends = [twig.ending(style), twig.product(style)] if twig.is_leaf else ["", ""]
+            rows.append([style.marks("".join(stems)) + twig.words, chance, *ends])
+    widths = [max(map(breadth, column)) for column in zip(*rows)]
+    if sum(widths) + 2 * 3 > style.width:
+        rows = [[*row[:3], row[3].rpartition(" = ")[2]] for row in rows]
+    return ["  ".join(x + " " * (width - breadth(x)) for x, width in zip(row, widths)).rstrip() for row in rows]
+
+
+def cut_short(tree: Tree, style: Style) -> str:
+    cut = [twig.node["cut"] for twig in twigs(tree) if "cut" in twig.node]
+    return Line("What is cut off has the chance ", style.cell(sum(cut), share=True), ".") if cut else ""
+
+
+def totals(tree: Tree, style: Style) -> list[str]:
+    """What is cut; or else the chance of each outcome, where that is more than one leaf."""
+    leaves = [twig for twig in twigs(tree) if twig.is_leaf]
+    for twig in leaves:  # for the notes that it needs, wherever it is drawn
+        twig.product(style)
+    if cut := cut_short(tree, style):
+        return [Line(cut, " Ask for more with depth=." * bool(style.switch))]
+    weights: dict[str, list[Any]] = {}
+    for twig in leaves:
+        if "outcome" in twig.node:
+            weights.setdefault(twig.ending(style), []).append(twig.weight)
+    kept, discards = sum(map(sum, weights.values())), any("discarded" in twig.node for twig in leaves)
+    lines: list[str] = [Line("What is not discarded has the chance ", style.cell(kept, share=True), ".")] * discards
+    if len(weights) == len(leaves) or len(weights) > MOST_TOTALS:
+        return lines
+    for outcome, terms in weights.items():
+        total, spelt = sum(terms), 1 < len(terms) <= MOST_TERMS and not any(map(is_formula, terms))
+        added = [between(" + ", [style.cell(x, share=True) for x in terms]), " = "] * spelt
+        given = [", which is ", style.cell(_tidied(total / kept), share=True), " of that"] if discards else []
+        lines.append(Line("total for ", outcome, ": ", *added, style.cell(_tidied(total), share=True), *given))
+    return lines
+
+
+def _tidied(chance: Any) -> Any:
+    return chance.factor() if is_formula(chance) else chance
+
+
+class Label(NamedTuple):
+    """`role` is "heading", "face", "chance", "outcome" or "product". A chance is centred, and the others start at x."""
+
+    x: float
+    y: float
+    text: str
+    role: str
+
+
+class Diagram(NamedTuple):
+    """Across in letters, and down in rows. `leaders` lead from a leaf to its outcome."""
+
+    width: float
+    height: float
+    edges: list[tuple[float, float, float, float]]
+    leaders: list[tuple[float, float, float, float]]
+    labels: list[Label]
+
+
+def diagram_of(tree: Tree, style: Style) -> Diagram:
+    """Each leaf has a row, and a fork stands midway between its ends. A roll that has a whole level heads it."""
+    found = list(twigs(tree))
+    levels = [[x.path[-1] for x in found if len(x.path) == n + 1] for n in range(max(len(x.path) for x in found))]
+    heads = [names.pop() if len(names := {branch["roll"] for branch in level}) == 1 else "" for level in levels]
+    texts = [twig.path[-1]["label"] if twig.path and heads[len(twig.path) - 1] else twig.words for twig in found]
+    texts[0] = "" if levels else texts[0]
+    starts, ends = [0.0], [float(len(texts[0]))]
+    for depth, (level, head) in enumerate(zip(levels, heads), 1):
+        starts.append(ends[-1] + EDGE + 1.5 * max(breadth(style.cell(x["chance"], share=True)) for x in level))
+        ends.append(
+            starts[-1] + max(map(breadth, [head, *(x for x, twig in zip(texts, found) if len(twig.path) == depth)]))
+        )
+    leaves = [twig for twig in found if twig.is_leaf]
+    outcomes = ends[-1] + 4
+    products = outcomes + 3 + max(map(breadth, ["outcome", *(twig.ending(style) for twig in leaves)]))
+    width = products + max(map(breadth, ["probability", *(twig.product(style) for twig in leaves)]))
+    headings = [*zip(starts[1:], heads), (outcomes, "outcome"), (products, "probability")]
+    diagram = Diagram(width, len(leaves) + 1, [], [], [Label(x, 0, text, "heading") for x, text in headings])
+    rows, waiting = itertools.count(1), iter(zip(found, texts))
+
+    def place() -> tuple[Twig, float]:
+        twig, text = next(waiting)
+        depth, later = len(twig.path), [place() for _ in twig.node.get("branches", ())]
+        x, y = starts[depth] + breadth(text) + 0.6, (later[0][1] + later[-1][1]) / 2 if later else next(rows)
+        diagram.labels.append(Label(starts[depth], y, text, "face"))
+        for child, down in later:
+            fork, end = ends[depth] + 0.6, starts[depth + 1] - 0.6
+            bend = fork + EDGE - 3
+            diagram.edges.extend([(x, y, fork, y), (fork, y, bend, down), (bend, down, end, down)])
+            diagram.labels.append(
+                Label((bend + end) / 2, down - 0.3, style.cell(child.path[-1]["chance"], share=True), "chance")
+            )
+        if not later:
+            diagram.leaders.append((x, y, outcomes - 1, y))
+            diagram.labels.append(Label(outcomes, y, twig.ending(style), "outcome"))
+            diagram.labels.append(Label(products, y, twig.product(style), "product"))
+        return twig, y
+
+    place()
+    return diagram
