@@ -119,7 +119,7 @@ def body_of_call(call: Term) -> Term:
     return given(list(zip(function.parameters, call.parts)), {})
 
 
-def experiment_of(graph: Graph, env: Env, text: str) -> Experiment:
+def experiment_of(graph: Graph, env: Env) -> Experiment:
     """Where the statements cannot be one term, they are the body of a call that is never seen through."""
     try:
         term = written_out(graph, {name: constant(value) for name, value in env.items()})
@@ -128,4 +128,4 @@ def experiment_of(graph: Graph, env: Env, text: str) -> Experiment:
         function.graph, function.recursive = graph, True
         function.effects = reduce(or_, (instruction.value.effects for instruction in graph.code), RANDOM | ROLLS)
         term = term_of(core.Call(NOWHERE, function, tuple(Const(NOWHERE, value) for value in env.values())))
-    return Experiment({}, term.called(text))
+    return Experiment({}, term)

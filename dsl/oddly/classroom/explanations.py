@@ -71,12 +71,12 @@ def explanation(query: core.Query, env: Env) -> Map:
 
 
 def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
-    tutor = Tutor(_rules)
+    tutor, text = Tutor(_rules), printable(quoted(query.subject.span))
     try:
-        experiment = experiment_of(graph_of(query.subject, query.model), env, printable(quoted(query.subject.span)))
+        experiment = experiment_of(graph_of(query.subject, query.model), env)
         if query.kind == "variance":
-            found = checked(_variance(tutor, experiment), "", answer)
-        elif not (found := tutor.derive("P" if query.kind == "P" else "E", experiment, answer)).steps:
+            found = checked(_variance(tutor, experiment, text), "", answer)
+        elif not (found := tutor.derive("P" if query.kind == "P" else "E", experiment, answer, text)).steps:
             found = checked(Draft("Certain", "nothing is rolled.", figure(found.value)), "", answer)
     except (Stuck, OddlyError):
         budget().need_to_go_on()
@@ -84,9 +84,9 @@ def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
     return found.steps if found else ()
 
 
-def _variance(tutor: Tutor, experiment: Experiment) -> Draft:
-    squared = operation("^", experiment.term, constant(2), text=f"{experiment.term.operand}^2")
-    mean, square = tutor.derive("E", experiment), tutor.derive("E", experiment.about(squared))
+def _variance(tutor: Tutor, experiment: Experiment, text: str) -> Draft:
+    squared = operation("^", experiment.term, constant(2), text=f"{experiment.term.called(text).operand}^2")
+    mean, square = tutor.derive("E", experiment, text=text), tutor.derive("E", experiment.about(squared))
     working = f"{figure(square.value)} - {power(figure(abs(mean.value)), 2)}"
     return Draft("Variance", "the mean of the square, less the square of the mean.", working, [mean, square])
 

@@ -95,7 +95,7 @@ def _number(value: Value) -> Value:
 def indicator(tutor: Tutor, question: Question) -> Draft | None:
     if not tutor.is_event(experiment := question.experiment):
         return None
-    chance = tutor.derive("P", experiment.about(experiment.term.called(question.text)), question.value)
+    chance = tutor.derive("P", experiment, question.value, question.text)
     return Draft(
         "Definition", "a test counts as 1 if it is true, so its mean is its chance.", figure(chance.value), [chance]
     )
@@ -137,7 +137,7 @@ def recursion(tutor: Tutor, question: Question) -> Draft | None:
         return None
     body = body_of_call(call)
     ends, goes_on = (Experiment({}, _with_call_as(body, call, constant(value))) for value in (0, 1))
-    first = tutor.derive("E", ends.about(ends.term.called("one round")))
+    first = tutor.derive("E", ends, text="one round")
     again = tutor.answer("E", goes_on) - first.value
     return _again("one round counts in any case, and calling again adds a whole new game.", first, again, question)
 

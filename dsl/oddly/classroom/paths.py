@@ -1,6 +1,7 @@
 """Rules that go by the first roll: along the paths of the tree, or case by case."""
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterator
 from math import prod
@@ -10,7 +11,7 @@ from oddly.classroom.experiments import Experiment
 from oddly.classroom.futures import Fork, Future, future_of
 from oddly.classroom.labels import word_for
 from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
-from oddly.classroom.terms import constant, operation, variable
+from oddly.classroom.terms import Term, constant, operation, variable
 from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
 from oddly.exact.law import Lost
 from oddly.ir import core
@@ -116,25 +117,36 @@ def by_cases(tutor: Tutor, question: Question) -> Draft | None:
     if not experiment.rolls:
         return None
     name, roll = next(iter(experiment.rolls.items()))
-    first = Experiment({}, roll.called(shown_name(name) or roll.text))
+    first = experiment.about(variable(name) if shown_name(name) else roll)
     if not 1 < len(table := tutor.table(first)) <= MOST_CASES:
         return None
     plain = isinstance(die := first.opened().term.expr, core.Roll) and not die.suffixes and _is_one(die.count)
+    changed = {shown_name(other) for other in experiment.rolls if name in experiment.behind(variable(other))}
     uses, terms = list[Derivation](), []
     for value, chance in sorted(table.items(), key=lambda pair: pair[0] is FALSE):
-        test = operation("==", first.term, constant(value))
-        test = (
-            first.term
-            if value is TRUE
-            else operation("not", first.term, text=f"not {first.term.operand}")
-            if value is FALSE
-            else test
-        )
-        case = experiment.fixed(name, value)
+        test, case = _shows(first.term, value), experiment.fixed(name, value)
         uses += [] if plain else [tutor.derive("P", first.about(test))]
-        uses.append(tutor.derive(question.kind, case.about(case.term.called(f"{question.text} given {test.text}"))))
+        # A roll with no name would be another one after `given`, so there the case goes by what is left of the text.
+        found = tutor.derive(question.kind, case, text=question.text if shown_name(name) else "")
+        uses.append(_given(found, test, changed) if shown_name(name) else found)
         terms.append(scaled(figure(chance), figure(uses[-1].value)))
     return Draft("Cases", f"weigh each case of {first.term.text} by its chance.", plus(terms), uses)
+
+
+def _given(derivation: Derivation, test: Term, changed: set[str]) -> Derivation:
+    """With the case written into its last line, and into any other that names a roll which the case has `changed`."""
+    steps = list(derivation.steps)
+    for place, step in enumerate(steps):
+        if step is derivation.steps[-1] or not changed.isdisjoint(re.findall(r"\w+", step.quantity)):
+            joint = "and" if " given " in step.quantity else "given"
+            steps[place] = step._replace(quantity=f"{step.quantity[:-1]} {joint} {test.text})")
+    return derivation._replace(steps=tuple(steps))
+
+
+def _shows(roll: Term, value: Value) -> Term:
+    if value is FALSE:
+        return operation("not", roll, text=f"not {roll.operand}")
+    return roll if value is TRUE else operation("==", roll, constant(value))
 
 
 def _is_one(count: object) -> bool:

@@ -275,7 +275,9 @@ def _frozen(frame: Frame, outer: Frame | None) -> Position | Part:
 def _is_sum(expr: Expr, user: Expr | Graph) -> bool:
     if isinstance(expr, core.Roll):
         return user is expr and not expr.suffixes
-    return isinstance(expr, core.Each) or (isinstance(user, core.Op) and user.operation.summand == ())
+    if isinstance(expr, core.Repeat):
+        return isinstance(user, core.Op) and user.operation.summand == ()
+    return isinstance(expr, core.Each)
 
 
 def _is_orderless(expr: Expr, user: Expr | Graph) -> bool:

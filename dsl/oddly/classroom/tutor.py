@@ -122,9 +122,9 @@ class Tutor:
             self.explored[question] = self.moments(Replay(question.experiment.graph(), {}, at_once=1))
         return self.explored[question]
 
-    def derive(self, kind: str, experiment: Experiment, value: Value = None) -> Derivation:
-        """It has no step if it involves no chance."""
-        quantity, opened = f"{kind}({experiment.term.text})", experiment.opened()
+    def derive(self, kind: str, experiment: Experiment, value: Value = None, text: str = "") -> Derivation:
+        """It has no step if it involves no chance. The `value` may be known, and the term may go by another `text`."""
+        text, opened = text or experiment.term.text, experiment.opened()
         if opened.term.known and not opened.conditions:
             return Derivation(opened.term.value.number if type(opened.term.value) is Truth else opened.term.value, ())
         question = Question(
@@ -132,7 +132,7 @@ class Tutor:
         )
         for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
             try:
-                if (draft := rule(self, question)) and (found := checked(draft, quantity, question.value)):
+                if (draft := rule(self, question)) and (found := checked(draft, f"{kind}({text})", question.value)):
                     return found
             except (Stuck, OddlyError):  # a part can fail, or be out of reach, where the whole is not
                 budget().need_to_go_on()

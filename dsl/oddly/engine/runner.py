@@ -105,7 +105,7 @@ class Runner(Compiler):
 
         return roll
 
-    def thrown(self, expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> list[Value]:
+    def thrown(self, expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> State:
         suffixes = expr.modifiers(amounts)
         need_length(count)
         die, exploding = dice.modified(die, suffixes)
@@ -119,16 +119,16 @@ class Runner(Compiler):
             if done & 1023 == 1023:
                 budget().tick()
         if not cuts:
-            return faces
+            return tuple(faces)
         kept = positions(tuple(cuts), len(faces))
-        return list(highest_first(faces)[kept.start : kept.stop])
+        return highest_first(faces)[kept.start : kept.stop]
 
     def roll_(self, expr: core.Roll) -> Code:
         roll = self.kept(expr)
 
         def total(env: Env) -> Value:
             kept = roll(env)
-            return kept[0] if len(kept) == 1 else lists.total(tuple(kept))
+            return kept[0] if len(kept) == 1 else lists.total(kept)
 
         return total
 

@@ -12,7 +12,7 @@ from functools import reduce
 
 from oddly.ir.core import Each, If, Let, Op
 from oddly.ir.graph import Graph
-from oddly.ir.nodes import Const, Expr
+from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.ir.rewrites import with_expressions
 
 
@@ -40,6 +40,8 @@ def _total(items: Expr, summand: tuple[str, ...]) -> Expr:
             return _term(item, summand)
         case Const(value=()):
             return Const(items.span, 0)
+        case Const():  # it has been worked out since
+            return _total(Each(items.span, "items", name := fresh(), items, Var(items.span, name)), summand)
     raise AssertionError(items)
 
 
