@@ -137,6 +137,22 @@ def pig_by_value_iteration(goal, tolerance=1e-11):
     return start[0][0]
 
 
+def duel_by_induction(rounds=10, cap=100):
+    """From the last turn back, over every lead that the turns before could have made. No error is proved."""
+    most = cap + 5
+    after = {lead: 0.5 if lead == 0 else float(lead > 0) for lead in range(-most * rounds, most * rounds + 1)}
+    for turn in reversed(range(2 * rounds)):
+        (sign, better), before = (-1, min) if turn % 2 else (1, max), {}
+        for lead in range(-most * (turn // 2), most * ((turn + 1) // 2) + 1):
+            worth = [after[lead + sign * total] for total in range(most + 1)]
+            for total in range(cap - 1, -1, -1):
+                roll = (after[lead] + sum(worth[total + 2 : total + 7])) / 6
+                worth[total] = better(roll, worth[total]) if total else roll
+            before[lead] = worth[0]
+        after = before
+    return after[0]
+
+
 def storm_floats(model, symbolic):
     """From source text to a float: on decision diagrams with bisimulation, or else on a sparse matrix."""
     import stormpy

@@ -155,6 +155,10 @@ GROUPS = {
         Task("best(pig_race(goal=100))", "value iteration", iterated, digits=10, tolerance=1e-8),
         Task("best(pig_race(goal=100))", "value iteration", iterated, tolerance=1e-8),
     ],
+    "duel": [
+        Task("best(pig_duel())", "backward induction", peers.duel_by_induction, digits=9, tolerance=1e-8),
+        Task("best(pig_duel())", "backward induction", peers.duel_by_induction, tolerance=1e-12),
+    ],
 }
 
 ONE_LINE = "P(adv(d20) + 5 >= 15)"

@@ -31,9 +31,15 @@ def exercise(seed):
     def handful():
         size = pick([2, 3, 4])
         return pick(
-            [f"pool({size}d{pick([2, 4, 6])}{pick(['', '', 'kh2', 'rr1', 'ro1'])})", f"repeat({size}, {number(0)})"]
-            + [f"{pick(['draw', 'deal'])}({size}, {pick(['bag', '1..6'])})", f"row[:{size}]", "pool(3d4)[:2]"]
-            + [f"[{number(0)} for i in 1..{size}]", f"[k % {pick([2, 'x'])} for k in draw({size}, 1..6)]"]
+            [
+                f"pool({size}d{pick([2, 4, 6])}{pick(['', '', 'kh2', 'rr1', 'ro1'])})",
+                f"repeat({size}, {number(0)})",
+                f"{pick(['draw', 'deal'])}({size}, {pick(['bag', '1..6'])})",
+                f"row[:{size}]",
+                "pool(3d4)[:2]",
+                f"[{number(0)} for i in 1..{size}]",
+                f"[k % {pick([2, 'x'])} for k in draw({size}, 1..6)]",
+            ]
         )
 
     def test():
@@ -44,13 +50,20 @@ def exercise(seed):
             return pick(["d2", "d4", "d6", "x", "y", "z", "2d4", "2d4kl", "row[1]", "binomial(3, 1/3)", "d{0, 1, 1}"])
         a, b = number(depth - 1), number(pick(range(depth)))
         return pick(
-            [f"({a} {pick('+-*')} {b})", f"{pick(['min', 'max'])}({a}, {b})", f"({a} if {event(0)} else {b})", a]
-            + [f"{pick(['sum', 'min', 'max'])}({handful()})", f"count(k {test()} for k in {handful()})", f"({a} / 2)"]
-            + [f"count({handful()}, 2)", f"len(unique({handful()}))", f"len([k for k in {handful()} if k {test()}])"]
-            + [
+            [
+                f"({a} {pick('+-*')} {b})",
+                f"{pick(['min', 'max'])}({a}, {b})",
+                f"({a} if {event(0)} else {b})",
+                a,
+                f"{pick(['sum', 'min', 'max'])}({handful()})",
+                f"count(k {test()} for k in {handful()})",
+                f"({a} / 2)",
+                f"count({handful()}, 2)",
+                f"len(unique({handful()}))",
+                f"len([k for k in {handful()} if k {test()}])",
                 pick(
                     ["adv(d4)", "(x)d2", "geometric(1/2)", "d4!", "pig(rolls=2, sides=3)", "largest_set(3d4)", "2 * x"]
-                )
+                ),
             ]
         )
 
@@ -59,8 +72,14 @@ def exercise(seed):
             return pick(["c", "flip()", f"{number(0)} {test()}"])
         a, b = event(depth - 1), event(pick(range(depth)))
         return pick(
-            [f"({a} {pick(['and', 'or'])} {b})", f"(not {a})", f"{pick([1, 2])} in {handful()}", f"1 < {number(1)} < 4"]
-            + [f"{pick(['any', 'all'])}(k {test()} for k in {handful()})", *[f"{number(depth)} {test()}"] * 3]
+            [
+                f"({a} {pick(['and', 'or'])} {b})",
+                f"(not {a})",
+                f"{pick([1, 2])} in {handful()}",
+                f"1 < {number(1)} < 4",
+                f"{pick(['any', 'all'])}(k {test()} for k in {handful()})",
+                *([f"{number(depth)} {test()}"] * 3),
+            ]
         )
 
     given = pick(["", "", "", " given x > 1", " given z > 3 or c"])

@@ -38,7 +38,7 @@ def _cases(tutor: Tutor, question: Question) -> tuple[Moment, dict[State, Value]
 
 def _is_fair(moment: Moment) -> bool:
     """A second card is better told by the tree, as 3 of the 51 that are left."""
-    return len(moment.die.weights) == moment.die.total > 1 and not (moment.place and moment.roll.results)
+    return len(moment.die.weights) == moment.die.total > 1 and not moment.gone
 
 
 def _among(question: Question, start: Moment, cases: dict[State, Value]) -> str:

@@ -96,7 +96,7 @@ def _variables(frames: Frames) -> Iterable[tuple[str, Value]]:
 
 
 def first_step(tutor: Tutor, question: Question) -> Draft | None:
-    rounds = Rounds(graph := question.experiment.graph())
+    rounds = Rounds(graph := question.asked.graph())
     try:
         tutor.moments(rounds)
         return _equations(question.kind, list(rounds.moments.values()), rounds.gains)

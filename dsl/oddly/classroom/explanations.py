@@ -93,7 +93,7 @@ def _variance(tutor: Tutor, experiment: Experiment, text: str) -> Draft:
 
 def _method(methods: dict[str, int], work: float) -> str:
     largest = sorted(methods, key=lambda method: -methods[method])[:MOST_METHODS]
-    told = [method.format(methods[method]) for method in methods if method in largest]
+    told = [method.format(methods[method]) for method in largest]
     return joined(told, "and") if told else f"the exact laws of its parts, in about {max(round(work), 1):,} steps"
 
 

@@ -44,7 +44,7 @@ def _breadth_first(replay: Replay, effort: Effort) -> Moment | Ending:
     for done, moment in enumerate(queue := list(levels)):
         budget().tick("Growing the tree", done, None)
         budget().need_states(100 * done, "This tree", "steps")
-        spent = done > effort.moments or faces > effort.faces or levels[moment] >= effort.deepest
+        spent = len(levels) > effort.moments or faces > effort.faces or levels[moment] >= effort.deepest
         if spent and levels[moment] >= effort.levels:
             break
         moment.next = {face: replay.after(moment.frames, face) for face in moment.die.weights}
@@ -80,7 +80,7 @@ class Fork:
         """In the order of the faces: as the die lists them, but for whole numbers."""
         faces, listed = dict[Future, list[Value]](), all(type(face) is not int for face in self.leads)
         for face in self.leads if listed else sorted(self.leads, key=outcome_order):
-            faces.setdefault(self.leads[face], []).append(face)
+            faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.moment.alike) else [face])
         chances = self.chances()
         return [Branch(label, chances[then], then) for then, label in zip(faces, described(list(faces.values())))]
 
@@ -120,7 +120,7 @@ def _merge(forks: list[Fork], same: dict[Future, Future]) -> bool:
         if len(chances) == 1 and fork not in chances:
             [same[fork]] = chances
             continue
-        alike = kinds.setdefault((fork.name, frozenset(chances.items())), [])
+        alike = kinds.setdefault((fork.name, fork.moment.alike, frozenset(chances.items())), [])
         for twin in alike[-MOST_TWINS:]:
             if all(twin.leads.get(face, then) == then for face, then in fork.leads.items()):
                 twin.leads |= fork.leads

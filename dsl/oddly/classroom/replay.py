@@ -13,26 +13,27 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple, NoReturn, TypeAlias
 
-from oddly.base import OddlyError, budget
+from oddly.base import OddlyError, budget, cached
 from oddly.engine import laws
-from oddly.engine.closures import Code
+from oddly.engine.closures import Code, closure
 from oddly.engine.run import Divergence
 from oddly.engine.runner import Discarded, Runner, refuse_decisions, rows_left
 from oddly.engine.states import Env, State
 from oddly.exact import dice
-from oddly.exact.law import Law, Leaf, Lost, Table
+from oddly.exact.law import Law, Lost, Table
 from oddly.exact.pools.pool import highest_first
 from oddly.exact.summaries import finished
 from oddly.ir import core
-from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.graph import Assign, Function, Graph, Return
 from oddly.ir.nodes import RANDOM, Expr
 from oddly.passes import fusion, tail_calls, totals
 from oddly.values.bounds import NeedsExact
 from oddly.values.comparisons import outcome_order
 from oddly.values.operations import ORDERLESS
-from oddly.values.value import Special, Value, plain
+from oddly.values.value import Map, Special, Value, plain
 
 MOST_FACES = 10_000
 
@@ -56,15 +57,36 @@ class Part(NamedTuple):
 Frames: TypeAlias = tuple[Position | Part, ...]
 
 
-class Moment:
-    """Just before a roll of `die`. `next` has what follows each face, once that has been explored.
+class Pause(Exception):
+    """A roll of `die` is next, less the cards that are `gone`.
 
-    A card has the `place` in its hand, from 0.
+    A card has its `place` in the hand, from 0. It stands for all the `alike` ones, if some cannot be told from it.
     """
 
-    def __init__(self, frames: Frames, die: Table, place: int | None) -> None:
-        self.frames, self.die, self.place = frames, die, place
+    def __init__(self, die: Law, gone: State = (), place: int | None = None, alike: Map | None = None) -> None:
+        self.die, self.gone, self.place, self.alike = die, gone, place, alike
+
+
+class Moment:
+    """Just before a roll. `next` has what follows each face, once that has been explored."""
+
+    def __init__(self, frames: Frames, pause: Pause) -> None:
+        self.frames, self.place, self.alike = frames, pause.place, pause.alike
+        self.whole, self.gone = pause.die, pause.gone
         self.next: dict[Value, Moment | Ending] = {}
+
+    @cached
+    def die(self) -> Table:
+        table = self.whole.table()
+        if self.gone:
+            return Table(Counter(table.weights) - Counter(self.gone), table.total - len(self.gone))
+        if Lost in table.kinds:
+            raise NeedsExact("A tree needs exact chances, and some here are only known as bounds.")
+        if table.leaves or len(table.weights) > MOST_FACES:
+            size = "endlessly many" if table.leaves else f"{len(table.weights):,}"
+            message = f"This roll has {size} faces, and a tree can branch on {MOST_FACES:,} at most."
+            raise OddlyError(message, None, self.roll.expr.span)
+        return table
 
     @property
     def roll(self) -> Part:
@@ -77,11 +99,6 @@ class Ending(NamedTuple):
     """The outcome is `Lost.REJECTED` for a run that is discarded."""
 
     outcome: Value
-
-
-class Pause(Exception):
-    def __init__(self, die: Law, place: int | None = None) -> None:
-        self.die, self.place = die, place
 
 
 class Peek(Exception):
@@ -104,13 +121,13 @@ class FaceDown(Special):
 
 
 class Frame:
-    """`read` of its `results` have been given out since it was entered. A call has its variables in place of those."""
+    """`read` of its `results` have been given out since it was entered. That of a call has a `place`."""
 
     __slots__ = ("env", "place", "read", "results", "site")
 
-    def __init__(self, site: Expr | Graph, results: State = ()) -> None:
-        self.site, self.results, self.read = site, list(results), 0
-        self.place, self.env = 0, Env()
+    def __init__(self, site: Expr | Graph, env: Env, results: State = ()) -> None:
+        self.site, self.env, self.place = site, env, 0
+        self.results, self.read = list(results), 0
 
 
 class Replay(Runner):
@@ -119,7 +136,7 @@ class Replay(Runner):
     def __init__(self, graph: Graph, env: Env, *, at_once: float) -> None:
         super().__init__(cache)
         refuse_decisions(graph)
-        self.as_written = cache(_as_written)
+        self.as_written, self.kinds = cache(_as_written), cache(_kinds)
         self.graph, self.env, self.at_once = self.as_written(graph), env, at_once
         self.frames: list[Frame] = []
         self.saved: list[Position | Part] = []  # still to be entered again, innermost first
@@ -144,7 +161,7 @@ class Replay(Runner):
             raise OddlyError("A loop or recursion here never ends.") from None
         except Pause as pause:
             if (frames := self.frozen()) not in self.moments:
-                self.moments[frames] = Moment(frames, self.faces(pause.die), pause.place)
+                self.moments[frames] = Moment(frames, pause)
             return self.moments[frames]
 
     def frozen(self) -> Frames:
@@ -152,16 +169,6 @@ class Replay(Runner):
 
     def outcome(self, value: Value) -> Value:
         return plain(value) if self.turned else value
-
-    def faces(self, die: Law) -> Table:
-        table = die.table()
-        if Lost in table.kinds:
-            raise NeedsExact("A tree needs exact chances, and some here are only known as bounds.")
-        if any(isinstance(special, Leaf) for special in table.specials) or len(table.weights) > MOST_FACES:
-            size = "endlessly many" if table.leaves else f"{len(table.weights):,}"
-            message = f"This roll has {size} faces, and a tree can branch on {MOST_FACES:,} at most."
-            raise OddlyError(message, None, self.frames[-1].site.span)  # type: ignore[union-attr]
-        return table
 
     # Frames
 
@@ -175,7 +182,7 @@ class Replay(Runner):
     def tracked(self, expr: Expr, code: Code, env: Env) -> Value:
         outer = self.frames[-1]
         if outer.read == len(outer.results):
-            self.frames.append(Frame(expr, self.saved.pop().results if self.saved else ()))  # type: ignore[union-attr]
+            self.frames.append(Frame(expr, env, self.saved.pop().results if self.saved else ()))  # type: ignore[union-attr]
             outer.results.append(code(env))
             self.frames.pop()
         outer.read += 1
@@ -200,7 +207,7 @@ class Replay(Runner):
 
     def run(self, graph: Graph, env: Env) -> Value:
         budget().need_states(len(self.frames) * 1000, "This recursion", "steps")
-        self.frames.append(Frame(graph))
+        self.frames.append(Frame(graph, env))
         if self.saved and isinstance(position := self.saved.pop(), Position):
             value = self.run_from(position.place, graph, dict(position.variables))
         else:
@@ -229,9 +236,26 @@ class Replay(Runner):
     def cards(self, deck: Table, places: Sequence[int]) -> list[Value]:
         frame = self.frames[-1]
         hand = frame.results[frame.read :]
-        if len(hand) < len(places):
-            raise Pause(Table(Counter(deck.weights) - Counter(hand), deck.total - len(hand)), places[len(hand)])
-        return hand
+        if len(hand) == len(places):
+            return hand
+        alike = None
+        if reader := self.only_reader():
+            each, env = reader
+            deck, alike = self.kinds(deck, each, tuple((name, env[name]) for name in each.body.free - {each.name}))
+        raise Pause(deck, tuple(hand), places[len(hand)], alike)
+
+    def only_reader(self) -> tuple[core.Each, Env] | None:
+        """The comprehension that the cards go straight into, if it sees each only through its body."""
+        for inner, frame in pairwise(reversed(self.frames)):
+            match frame.site:
+                case core.Each(gather=gather, body=body) as each if not body.effects & RANDOM:
+                    sorts = isinstance(self.frames[-1].site, core.Draw) and gather in ("items", "lists")
+                    return None if sorts else (each, frame.env)
+                case Graph(code=code) if isinstance(code[frame.place], Return):
+                    pass
+                case site if not (isinstance(site, core.Call) and isinstance(inner.site, Graph)):
+                    break
+        return None
 
     def draw_(self, expr: core.Draw) -> Code:
         (count, deck), cards_of = map(self.closure, expr.parts), cache(dice.cards_of)
@@ -253,6 +277,18 @@ class Replay(Runner):
             return tuple([seen[place] if place in seen else FaceDown(turned, place) for place in range(size)])
 
         return deal
+
+
+def _kinds(deck: Table, each: core.Each, variables: tuple[tuple[str, Value], ...]) -> tuple[Table, Map | None]:
+    """A deck with one card for all those that give the same, and the cards that each stands for."""
+    body, kinds = closure(each.body), dict[Value, list[Value]]()
+    try:
+        for card in deck.weights:
+            kinds.setdefault(body({**dict(variables), each.name: card}), []).append(card)
+    except OddlyError:  # perhaps no run gets as far as that card
+        return deck, None
+    weights = {cards[0]: sum(deck.weights[card] for card in cards) for cards in kinds.values()}
+    return Table(weights, deck.total), Map((cards[0], tuple(cards)) for cards in kinds.values())
 
 
 def _as_written(graph: Graph) -> Graph:

@@ -66,10 +66,11 @@ class Draft(NamedTuple):
 
 @dataclass(eq=False)
 class Question:
-    """`kind` is "P" or "E". The experiment has been opened, and the engine has given the `value`."""
+    """`kind` is "P" or "E". The `experiment` is the one `asked`, opened. The engine has given the `value`."""
 
     kind: str
     text: str
+    asked: Experiment
     experiment: Experiment
     value: Value
 
@@ -119,7 +120,7 @@ class Tutor:
 
     def die_by_die(self, question: Question) -> Moment | Ending:
         if question not in self.explored:
-            self.explored[question] = self.moments(Replay(question.experiment.graph(), {}, at_once=1))
+            self.explored[question] = self.moments(Replay(question.asked.graph(), {}, at_once=1))
         return self.explored[question]
 
     def derive(self, kind: str, experiment: Experiment, value: Value = None, text: str = "") -> Derivation:
@@ -127,9 +128,7 @@ class Tutor:
         text, opened = text or experiment.term.text, experiment.opened()
         if opened.term.known and not opened.conditions:
             return Derivation(opened.term.value.number if type(opened.term.value) is Truth else opened.term.value, ())
-        question = Question(
-            kind, experiment.term.text, opened, self.answer(kind, experiment) if value is None else value
-        )
+        question = Question(kind, text, experiment, opened, self.answer(kind, experiment) if value is None else value)
         for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
             try:
                 if (draft := rule(self, question)) and (found := checked(draft, f"{kind}({text})", question.value)):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from oddly.api.distribution import Distribution, is_endless
 from oddly.api.results import Explanation, Plot, Result, Tree, Working, subject_of
 from oddly.base import write_fraction
-from oddly.display.numbers import Style, are_shares, is_formula, is_number, middle, significant
+from oddly.display.numbers import Style, approximately, are_shares, is_formula, is_number, middle, significant
 from oddly.display.sheets import has_columns, likely
 from oddly.display.trees import twigs
 from oddly.values.bounds import Bounds
@@ -147,6 +147,8 @@ def _decimal(x: Any) -> str:
 def _cell(x: Any, form: str | None) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     x, share = x if isinstance(x, Amount) else (x, None)
+    if share is not None and form in ("decimal", "percent") and is_formula(x) and (near := approximately(x)):
+        x, share = near, share and abs(near) <= 1
     if share and form == "percent" and is_number(x):
         text = _decimal(100 * x) + "%"
     elif share is not None and form in ("decimal", "percent") and is_number(x) and type(x) is not int:

@@ -104,10 +104,10 @@ class Style:
 
     def in_form(self, x: Any, form: str | None, *, share: bool) -> tuple[str, bool]:
         """With whether it is rounded. Only a `share` of a whole can be a percentage."""
-        near = _approximately(x) if is_formula(x) and form in FORMS[1:] else None
+        near = approximately(x) if is_formula(x) and form in FORMS[1:] else None
         if form not in FORMS[1:] or not (is_number(x) or near is not None):
             return self.value(x), False
-        if form == "percent" and share:
+        if form == "percent" and share and (near is None or abs(near) <= 1):
             text = percent(x if near is None else near)
             return text, not isinstance(x, int | Fraction) or text[0] == ">" or Fraction(text[:-1]) != 100 * x
         if type(x) is int or isinstance(x, Bounds):
@@ -134,7 +134,7 @@ class Style:
             return self.amount(x, share=are_shares(x if isinstance(x, tuple) else [x]))
         if type(x) is Fraction and not self.is_long(x):
             return Line(self.value(x), self.marks(f" {marked(x, 6)}"))
-        if is_formula(x) and (near := _approximately(x)) is not None:
+        if is_formula(x) and (near := approximately(x)) is not None:
             text = self.value(x)
             if len(text) <= 60 or self.full:
                 return Line(text, self.marks(f" ≈ {significant(near, 6)}"))
@@ -178,10 +178,10 @@ def fraction(text: str) -> Math:
     return Math(text, lambda: re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text))
 
 
-def _approximately(x: Any) -> Fraction | None:
-    from oddly.symbolic.translation import approximately
+def approximately(x: Any) -> Fraction | None:
+    from oddly.symbolic import translation
 
-    return approximately(x)
+    return translation.approximately(x)
 
 
 def middle(x: Any) -> Fraction:

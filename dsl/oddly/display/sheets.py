@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
-from oddly.api.results import Explanation, Plot, Result, Tree
+from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree
 from oddly.base import OddlyError
 from oddly.display.derivations import Steps, explained
 from oddly.display.markup import Line
@@ -52,6 +52,11 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         return [value, *totals(value, style)]
     if isinstance(value, Explanation):
         return [*explained(value, style)]
+    items = value.items() if type(value) is FrozenMap else enumerate(value, 1) if type(value) is tuple else ()
+    if (several := dict(items)) and all(isinstance(x, Tree | Explanation) for x in several.values()):
+        return [
+            panel for key, x in several.items() for panel in (f"{label(key, style)}:", *_panels(Result("", x), style))
+        ]
     if result.kind == "strategy":
         return [*strategy_lines(value, style)]
     if result.kind == "probability":

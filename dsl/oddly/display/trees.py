@@ -31,7 +31,7 @@ class Twig(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"{self.path[-1]['roll']} is {self.path[-1]['label']}" if self.path else "certain"
+        return f"{self.path[-1]['roll']} is {self.path[-1]['label']}" if self.path else "no roll"
 
     def ending(self, style: Style) -> str:
         return (

@@ -16,7 +16,7 @@ ANYWHERE = re.compile(
     r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
     r"|\(These are rounded\.\)|.*\d\.\d  [● ]*│●*|● .*│ expected in .*"
-    r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|certain  .*  1|total for .*: [^:]*\d.*"
+    r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|no roll  .*  1|total for .*: [^:]*\d.*"
     r"|What is (cut off|not discarded) has the chance .*|No short derivation was found\."
 )
 PLACE = re.compile(r"  at .*line \d+, column \d+|  \|( .*)?")

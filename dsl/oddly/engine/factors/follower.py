@@ -55,12 +55,12 @@ class Follower(Evaluator):
                 continue
             for packed in worlds:
                 self.step(place, *packed.opened(self.graph.live[place]))
+        budget().used("following independent parts apart for {:,} rounds", self.rounds)
         return self.out.table()
 
     def goes_round(self, head: int, worlds: list[Packed]) -> bool:
         budget().tick("Following the parts apart", self.rounds, None)
         self.rounds += 1
-        budget().used("following independent parts apart for {:,} rounds", self.rounds)
         self.allowance += sum(math.prod(map(len, world.blocks.values())) for world in worlds) // GAIN
         if len(worlds) > MOST_WORLDS:
             raise Entangled
