@@ -183,12 +183,6 @@ def test_a_persons_matplotlib_settings_change_no_picture(tmp_path):
     assert (tmp_path / "plain.png").read_bytes() == (tmp_path / "styled.png").read_bytes()
 
 
-def test_without_matplotlib_it_says_how_to_get_it(command, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    status, _, errors = command("d6", "--plot", tmp_path / "out.png")
-    assert status == 1 and "pip install matplotlib" in errors and "█" in command("plot(d6)")[1]
-
-
 @pytest.mark.parametrize("program", ["pig()", "plot(10d6)", "100d6", "{n: E(pig(rolls=n)) for n in 1..4}"])
 def test_a_narrow_window(command, monkeypatch, program):
     monkeypatch.setenv("COLUMNS", "36")

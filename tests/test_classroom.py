@@ -1,0 +1,181 @@
+"""Trees and explanations: that they agree with the engine, and that they read as a class would write them."""
+
+import json
+from fractions import Fraction
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import oddly
+from oddly.classroom import explanations
+from oddly.classroom.tutor import Draft
+from oracle import classroom, programs
+
+SEEDS = st.integers(0, 2**32)
+BAYES = "sick = flip(0.01); positive = flip(0.95) if sick else flip(0.05)\n"
+# Each with its answer from a formula, and the rule of its last step.
+EXERCISES = [
+    ("P(2d6 == 7)", Fraction(6, 36), "Counting"),
+    ("P(3d6 == 10)", Fraction(27, 216), "Counting"),
+    ("P(not (d6 == 6))", Fraction(5, 6), "Complement"),
+    ("P(6 in pool(4d6))", 1 - Fraction(5, 6) ** 4, "Complement"),
+    ("P(any(2d6 == 12 for throw in 1..24))", 1 - Fraction(35, 36) ** 24, "Complement"),
+    ('P(coin == "H" and d6 > 4)', Fraction(1, 2) * Fraction(2, 6), "Independence"),
+    ("x = d20\nP(x % 2 == 0 or x % 5 == 0)", Fraction(10 + 4 - 2, 20), "Addition"),
+    ("a = d6; b = d6\nP(a == 6 given a + b >= 10)", Fraction(3, 6), "Conditioning"),
+    (BAYES + "P(sick given positive)", Fraction(95, 95 + 99 * 5), "Bayes' rule"),
+    ("P(binomial(10, 1/4) == 3)", 120 * Fraction(3**7, 4**10), "Binomial"),
+    ('P(count(repeat(5, coin), "H") >= 4)', Fraction(5 + 1, 32), "Binomial"),
+    ('P(count(draw(5, {ace: 4, other: 48}), "ace") == 2)', Fraction(6 * 17296, 2598960), "Hypergeometric"),
+    ("P(draw(6, 1..49) == [6, 5, 4, 3, 2, 1])", Fraction(1, 13983816), "Hypergeometric"),
+    ("a, b = deal(2, {red: 3, blue: 2})\nP(a == b)", Fraction(3 * 2 + 2 * 1, 5 * 4), "Tree"),
+    ("P(len(unique(repeat(3, d365))) < 3)", 1 - Fraction(364 * 363, 365**2), "Complement"),
+    ("n = d4\nP(count(pool(n d6), 6) > 0)", 1 - sum(Fraction(5, 6) ** n for n in range(1, 5)) / 4, "Cases"),
+    ("E(3d6 + 2)", Fraction(25, 2), "Linearity"),
+    ("E(10 if d6 == 6 else -1)", Fraction(10 - 5, 6), "Average"),
+    ("n = 1; while d6 != 6 { n += 1 }\nE(n)", 6, "First step"),
+    ("x = 1; while 0 < x < 4 { x += d{-1, 1} }\nP(x == 4)", Fraction(1, 4), "First step"),
+    ("E(d6!)", Fraction(7, 2) / Fraction(5, 6), "First step"),
+    ("variance(d6)", Fraction(35, 12), "Variance"),
+]
+
+
+def explained(program):
+    setting, _, question = program.rpartition("\n")
+    return oddly.evaluate(f"{setting}\nexplain({question})")
+
+
+def leaves(program):
+    return [(*node.items(), weight) for node, weight in classroom.leaves(oddly.evaluate(program).data)]
+
+
+def weights(program):
+    return [leaf[-1] for leaf in leaves(program)]
+
+
+@given(SEEDS)
+def test_leaves_add_up_and_last_lines_are_answers_in_exercises(seed):
+    classroom.check(classroom.exercise(seed), lines_run=True)
+
+
+@given(st.sampled_from(sorted(programs.FAMILIES)), SEEDS)
+def test_leaves_add_up_and_last_lines_are_answers_in_programs(family, seed):
+    classroom.check(programs.program(family, seed))
+
+
+def test_most_generated_exercises_are_checked_in_full():
+    verdicts = [classroom.check(classroom.exercise(seed)) for seed in range(20)]
+    assert sum("whole" in found and "derived" in found for found in verdicts) >= 10
+
+
+def test_a_wrong_merge_is_noticed(monkeypatch):
+    monkeypatch.setattr("oddly.classroom.replay._is_orderless", lambda *_: True)
+    with pytest.raises(AssertionError):
+        classroom.check("[d2, d3, d2] == [2, 1, 1]")
+
+
+def test_faces_with_one_future_are_one_branch():
+    assert weights("tree(pig(rolls=3) == 0)") == [Fraction(x, 216) for x in (36, 30, 25, 125)]
+
+
+@pytest.mark.parametrize(
+    ("subject", "branches"),
+    [
+        ("d20 >= 13", ["d20 is 1 to 12", "d20 is 13 to 20"]),
+        ("pig(rolls=2) == 0", ["roll is 1", "roll is not 1"]),
+        ("d6 % 2", ["d6 is 1, 3 or 5", "d6 is 2, 4 or 6"]),
+        ('[d6, coin][1] == "H"', ["coin is H", "coin is T"]),
+        ("shuffle(1..52)[2] == 1", ["3rd card is 1", "3rd card is not 1"]),
+    ],
+)
+def test_labels(subject, branches):
+    assert [f"{x['roll']} is {x['label']}" for x in oddly.evaluate(f"tree({subject})").data["branches"]] == branches
+
+
+def test_a_tree_in_json(command):
+    [result] = json.loads(command("tree(d3 == 1)", "--json")[1])
+    found = [(branch["chance"], branch["then"]) for branch in result["value"]["branches"]]
+    assert found == [("1/3", {"outcome": True}), ("2/3", {"outcome": False})]
+
+
+def test_what_is_cut_has_its_exact_weight():
+    *_, last = leaves("tree(geometric(1/6), depth=4)")
+    assert last == (("branches", ()), ("cut", Fraction(5, 6) ** 4), Fraction(5, 6) ** 4)
+
+
+@pytest.mark.parametrize("subject", ["geometric(1/2)", "d6!", "100d6", "dreidel().winner"])
+def test_an_endless_or_huge_tree_is_cut_and_says_so(subject):
+    tree = oddly.evaluate(f"tree({subject})")
+    assert "What is cut off has the chance" in str(tree) and len(list(classroom.leaves(tree.data))) <= 40
+
+
+def test_a_condition_discards_paths_and_leaves_the_chances():
+    tree = oddly.evaluate("x = d4; tree(x == 4 given x > 1)")
+    assert [branch["chance"] for branch in tree.data["branches"]] == [Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)]
+    assert "total for true: 1/4, which is 1/3 of that" in str(tree)
+
+
+def test_a_chance_can_be_a_formula():
+    assert list(map(str, weights("symbol p; tree(flip(p) and flip(p))"))) == ["p**2", "p*(1 - p)", "1 - p"]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "sum(draw(3, 1..6))",
+        "[k % 2 for k in draw(3, 1..6)]",
+        "deal(3, 1..4)[2] - deal(2, 1..4)[1]",
+        "repeat(3, d2) == [1, 2, 1]",
+        "sum(repeat(d3, d2))",
+        "3d4kh2",
+        "(d2)d(d3)",
+    ],
+)
+def test_order_is_dropped_only_where_it_cannot_matter(subject):
+    assert "whole" in classroom.check(subject)
+
+
+def test_the_riddle():
+    steps = explained("P(min(max(d20, d20), max(d20, d20)) >= 13)").data["steps"]
+    found = [(step["working"], str(step["value"])) for step in steps]
+    assert found == [("12/20", "3/5"), ("1 - (3/5)^2", "16/25"), ("(16/25)^2", "256/625")]
+
+
+@pytest.mark.parametrize(("program", "answer", "rule"), EXERCISES)
+def test_first_course(program, answer, rule):
+    steps = explained(program).data["steps"]
+    assert (steps[-1]["rule"], steps[-1]["value"]) == (rule, answer)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "x = d6\nP(x > 2 and x < 5)",
+        "x = d2\nP(x == 1 and x * d2 == 2)",
+        "x = d4\nP(count(repeat(3, d4 > x)) == 2)",
+        "x = d2\nP(max(x + d2, x + d2) >= 4)",
+        "x = d2\nE(x * x)",
+        "a, b = deal(2, 1..4)\nP(a > 2 and b > 2)",
+    ],
+)
+def test_what_shares_a_roll_is_not_called_independent(program):
+    assert explained(program).data["steps"][-1]["rule"] not in ("Independence", "Binomial")
+
+
+def test_a_wrong_line_is_never_shown():
+    wrong = mock.Mock(return_value=Draft("Guess", "it happens or it does not.", "1/2"))
+    with mock.patch.object(explanations, "CHANCES", [wrong]):
+        assert [bool(explained(f"P({die} == 1)").data["steps"]) for die in ("d2", "d3")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("question", "method"),
+    [("P(20d6 >= 100)", "the convolution of 20 rolls"), ("E(dreidel(players=2, coins=3, limit=inf).turns)", "states")],
+)
+def test_without_a_derivation_the_method_is_told_even_if_the_answer_is_remembered(question, method):
+    session = oddly.Session()
+    answer, explanation = session.evaluate(question), session.evaluate(f"explain({question})")
+    assert not explanation.data["steps"] and explanation.data["answer"] == answer
+    assert method in explanation.data["method"]
