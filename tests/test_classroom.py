@@ -32,13 +32,15 @@ EXERCISES = [
     ("P(draw(6, 1..49) == [6, 5, 4, 3, 2, 1])", Fraction(1, 13983816), "Hypergeometric"),
     ("a, b = deal(2, {red: 3, blue: 2})\nP(a == b)", Fraction(3 * 2 + 2 * 1, 5 * 4), "Tree"),
     ("P(len(unique(repeat(3, d365))) < 3)", 1 - Fraction(364 * 363, 365**2), "Complement"),
-    ("n = d4\nP(count(pool(n d6), 6) > 0)", 1 - sum(Fraction(5, 6) ** n for n in range(1, 5)) / 4, "Cases"),
+    ("n = d{2, 3}\nP(binomial(n * 5, 1/2) == 5)", (Fraction(252, 2**10) + Fraction(3003, 2**15)) / 2, "Cases"),
+    ("P(geometric(1/6) > 10)", Fraction(5, 6) ** 10, "Tree"),
     ("E(3d6 + 2)", Fraction(25, 2), "Linearity"),
     ("E(10 if d6 == 6 else -1)", Fraction(10 - 5, 6), "Average"),
     ("n = 1; while d6 != 6 { n += 1 }\nE(n)", 6, "First step"),
     ("x = 1; while 0 < x < 4 { x += d{-1, 1} }\nP(x == 4)", Fraction(1, 4), "First step"),
     ("E(d6!)", Fraction(7, 2) / Fraction(5, 6), "First step"),
     ("variance(d6)", Fraction(35, 12), "Variance"),
+    ("variance(binomial(12, 1/4))", 12 * Fraction(1, 4) * Fraction(3, 4), "Variance"),
 ]
 
 
@@ -60,9 +62,10 @@ def test_leaves_add_up_and_last_lines_are_answers_in_exercises(seed):
     classroom.check(classroom.exercise(seed), lines_run=True)
 
 
-@given(st.sampled_from(sorted(programs.FAMILIES)), SEEDS)
-def test_leaves_add_up_and_last_lines_are_answers_in_programs(family, seed):
-    classroom.check(programs.program(family, seed))
+@pytest.mark.parametrize("family", programs.FAMILIES)
+def test_leaves_add_up_and_last_lines_are_answers_in_programs(family):
+    for seed in (1, 2):
+        classroom.check(programs.program(family, seed))
 
 
 def test_most_generated_exercises_are_checked_in_full():
@@ -88,6 +91,7 @@ def test_faces_with_one_future_are_one_branch():
         ("d6 % 2", ["d6 is 1, 3 or 5", "d6 is 2, 4 or 6"]),
         ('[d6, coin][1] == "H"', ["coin is H", "coin is T"]),
         ("shuffle(1..52)[2] == 1", ["3rd card is 1", "3rd card is not 1"]),
+        ("geometric(1/6) == 1", ["flip(1/6) is true", "flip(1/6) is false"]),
     ],
 )
 def test_labels(subject, branches):
@@ -98,6 +102,16 @@ def test_a_tree_in_json(command):
     [result] = json.loads(command("tree(d3 == 1)", "--json")[1])
     found = [(branch["chance"], branch["then"]) for branch in result["value"]["branches"]]
     assert found == [("1/3", {"outcome": True}), ("2/3", {"outcome": False})]
+
+
+def test_counts_leave_a_trees_fractions_as_they_were_counted(command):
+    out = command("a, b = deal(2, {red: 3, blue: 2}); tree(a == b)", "--counts")[1]
+    assert "3/5 × 2/4 = 6/20" in out and "total for true: 6/20 + 2/20 = 2/5" in out
+
+
+def test_a_sweep_of_trees_in_csv(command):
+    rows = command("{n: tree(d(n) == 1) for n in 2..3}", "--csv")[1].split("\n")
+    assert rows[0] == "key,path,outcome,probability,decimal" and rows[3].startswith("3,d(n) is 1,true,1/3,")
 
 
 def test_what_is_cut_has_its_exact_weight():
@@ -162,6 +176,26 @@ def test_first_course(program, answer, rule):
 )
 def test_what_shares_a_roll_is_not_called_independent(program):
     assert explained(program).data["steps"][-1]["rule"] not in ("Independence", "Binomial")
+
+
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [
+        ("x = d6; x += d4\nE(x)", "Here x = d6. E(x) = (1 + 2"),
+        ("def hit(s) { r = d(s); return 2 * r }\nE(hit(4) + hit(8))", "Here r = d(8)."),
+        ("x = d6; old = x; x = d4\nP(old > 2 and x > 2)", "P(old > 2) = 4/6"),
+        ("x = d6; y = d6 if x > 3 else d4\nP(y == 1)", "x is 4 to 6, then y is 1"),
+        ("a = d{6, 1, 5, 2, 4, 3}\nP(a > d6)", "1, 2, 3, 4 and 5 where the first roll is 2 to 6"),
+        ("x = d6; observe x > 2\nP(x == 6)", "before anything is observed"),
+        ("E(d6 + d{3, 4} + d{0, 7} + d{2, 5})", "E(d{0, 7}) ="),
+        ("P(sum(draw(3, [0, 0, 0, 1, 1])) == 1)", "for which card == 1"),
+        ("symbol p\nP(2d6 == 7)", "6/36"),
+        ("symbol p; x = flip(p)\nP(x or not x)", "No short derivation"),
+        ("P(binomial(10, 0.3) == 3)", "66706983/250000000 ≈ 0.266828"),
+    ],
+)
+def test_the_words_say_what_is_meant(program, words):
+    assert words in " ".join(str(explained(program)).split())
 
 
 def test_a_wrong_line_is_never_shown():

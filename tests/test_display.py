@@ -22,7 +22,10 @@ TWO_WAY = "{a: {1: 1/3, 2: 1/2}, b: {1: 1/4, 2: 1}}"
         ("P(d4 == 1)", "percent", "25%"),
         ("E(d6)", "percent", "3.5"),
         ("1/3^70", "fraction", f"1/{3**70}"),
-        ("d{1/3}", "decimal", "outcome probability 1/3 1"),
+        ("d{1/3}", "decimal", "outcome probability at least 1/3 1 1"),
+        ("sample(2, d{1/3})", "decimal", "[1/3, 1/3]"),
+        ("count([1, 2], 1)", "percent", "1"),
+        ("P(true)", "percent", "100%"),
         (TWO_WAY, None, "a b 1 0.333333 0.25 2 0.5 1 (These are rounded: --full shows the fractions.)"),
         (TWO_WAY, "fraction", "a b 1 1/3 1/4 2 1/2 1"),
         (TWO_WAY, "percent", "a b 1 33.33% 25% 2 50% 100% (These are rounded.)"),
@@ -49,7 +52,10 @@ def series(program):
     return [dict(points) for points in chart_in(oddly.evaluate(program)).series.values()]
 
 
-@pytest.mark.parametrize("program", ["plot([1, 1, 4, 9], d4)", "plot(theory = d4, ours = [1, 1, 4, 9])"])
+@pytest.mark.parametrize(
+    "program",
+    ["plot([1, 1, 4, 9], d4)", "plot(theory = d4, ours = [1, 1, 4, 9])", "plot({1: 2, 2: 0, 4: 1, 9: 1}, d4)"],
+)
 def test_a_distribution_beside_a_list_is_scaled_to_its_counts(program):
     assert series(program) == [{1: 2, 2: 0, 3: 0, 4: 1, 9: 1}, {1: 1, 2: 1, 3: 1, 4: 1}]
 
@@ -69,11 +75,11 @@ def test_a_second_argument_can_still_be_at_least():
 @pytest.mark.parametrize(
     ("program", "settings", "words", "panels"),
     [
-        ("tree(pig(rolls=3) == 0)", {}, {"not 1", "5/6 × 5/6 × 5/6 = 125/216"}, 1),
+        ("tree(pig(rolls=3) == 0)", {}, {"not 1", "5/6 × 5/6 × 5/6 = 125/216", "total for false: 125/216"}, 1),
         ("tree(geometric(1/2), depth=2)", {"title": "Heads"}, {"Heads", "What is cut off has the chance 1/4."}, 1),
-        ("plot(ours = [1, 2], d4)", {}, {"ours", "expected in 2: d4"}, 1),
+        ("plot(ours = [1, 2], due = d4)", {}, {"ours", "expected in 2: due"}, 1),
         ("plot(d4, d6)", {"apart": True}, {"d4", "d6"}, 2),
-        ("plot(strategy(pig_race(goal=30)))", {}, {"not reached by best play"}, 1),
+        ("plot(strategy(pig_race(goal=50)))", {}, {"not reached by best play"}, 1),
     ],
 )
 def test_pictures_have_their_words(tmp_path, program, settings, words, panels):
@@ -85,6 +91,7 @@ def test_pictures_have_their_words(tmp_path, program, settings, words, panels):
     ("program", "kind", "part"),
     [
         ("P(d3 == 1)", "text/markdown", r"\frac{1}{3}"),
+        ("symbol é; P(flip(é))", "text/latex", r"$\displaystyle \text{é}$"),
         ("d3", "text/html", "border-top:1px solid"),
         ("explain(P(2d6 == 7))", "text/markdown", r"\frac{6}{36}"),
         ("tree(d3)", "text/html", "data:image/png"),

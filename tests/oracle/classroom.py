@@ -134,8 +134,8 @@ def check_explanation(session, question, *, lines_run=False):
         assert all(arithmetic(line["working"], unknowns) == line["value"] for line in (*step["equations"], step))
         if lines_run and not re.search(r"\b(k|card|die)\b", step["quantity"]):
             assert session.evaluate(step["quantity"]) == step["value"], step
-    last = [line for line in str(explanation).split("\n") if not line.startswith("(Long")][-1]
-    assert last.endswith(f" {answer}") or "≈" in last
+    shown = " ".join(str(explanation).split())
+    assert re.search(rf"= {answer}( [≈=] [-+\d.e]+)?$", shown) or "(Long fractions" in shown
     return "derived" if steps else "not derived"
 
 

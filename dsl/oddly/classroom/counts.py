@@ -59,9 +59,7 @@ def favourable(tutor: Tutor, question: Question) -> Draft | None:
     for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns):
         for ways in (fit, miss):
             if found := count(start, ways):
-                verb = (
-                    ("fit" if ways[1:] else "fits") if ways is fit else ("do not fit" if ways[1:] else "does not fit")
-                )
+                verb = (("fits", "fit") if ways is fit else ("does not fit", "do not fit"))[len(ways) > 1]
                 share = over(found[1], str(len(cases)))
                 reason = f"{among}, {len(ways):,} {verb}: {found[0]}."
                 return Draft("Counting", reason, share if ways is fit else one_minus(share))
@@ -77,13 +75,15 @@ def _one_by_one(start: Moment, ways: list[State]) -> tuple[str, str] | None:
 
 
 def _by_first_roll(start: Moment, ways: list[State]) -> tuple[str, str] | None:
-    firsts = Counter(first for first, *_ in ways)
+    firsts = Counter(sorted((first for first, *_ in ways), key=outcome_order))
     if len(ways[0]) != 2 or len(firsts) > MOST_VALUES:
         return None
     counts = list(map(str, firsts.values()))
     where = f"where the first roll is {listed(list(firsts), list(start.next))}"
     if len(set(counts)) == 1:
         return f"{counts[0]} each {where}", scaled(str(len(counts)), counts[0])
+    if not where.endswith(word_for(list(firsts)[-1])):  # it is abridged, so no reader could pair them off
+        return None
     return f"{joined(counts, 'and')} {where}", plus(counts)
 
 
@@ -108,9 +108,8 @@ def _by_patterns(start: Moment, ways: list[State]) -> tuple[str, str] | None:
     for faces in (sets := _sets(ways) or Counter()):
         patterns.setdefault(tuple(sorted(Counter(faces).values())), []).append(faces)
     for pattern, like in patterns.items():
-        if len(like) * math.prod(map(math.factorial, Counter(pattern).values())) != math.perm(
-            len(start.next), len(pattern)
-        ):
+        swaps = math.prod(map(math.factorial, Counter(pattern).values()))
+        if len(like) * swaps != math.perm(len(start.next), len(pattern)):
             return None
     words = [f"{len(like)} sets like {_written(like[0])} in {sets[like[0]]} orders" for like in patterns.values()]
     terms = (times(str(len(like)), str(sets[like[0]])) for like in patterns.values())
@@ -123,11 +122,13 @@ def average(tutor: Tutor, question: Question) -> Draft | None:
     among = _among(question, start, cases)
     values = list(counts)
     if len(counts) == len(cases) > MOST_LISTED and len({b - a for a, b in pairwise(values)}) == 1:
-        reason = f"{among} are evenly spaced, so their mean is halfway."
+        reason = f"{among} give evenly spaced values, so the mean is halfway."
         return Draft("Average", reason, over(plus(map(figure, (values[0], values[-1]))), "2"))
     if len(counts) > MOST_VALUES or len(cases) > MOST_VALUES**2:
         return None
     if len(counts) == len(cases):
-        return Draft("Average", f"add up {among}, and divide.", over(plus(map(figure, values)), str(len(cases))))
+        return Draft(
+            "Average", f"add up what {among} give, and divide.", over(plus(map(figure, values)), str(len(cases)))
+        )
     total = plus(scaled(figure(value), str(count)) for value, count in counts.items())
     return Draft("Average", f"weigh each value by how many of {among} give it.", over(total, str(len(cases))))

@@ -8,13 +8,13 @@ from functools import partial, reduce
 from operator import or_
 from typing import NamedTuple
 
-from oddly.classroom.terms import NOWHERE, Stuck, Term, constant, named, term_of, variable, written_out
+from oddly.classroom.terms import NOWHERE, Stuck, Term, constant, named, standing_for, term_of, variable, written_out
 from oddly.engine.closures import closure
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.assembler import Assembler
 from oddly.ir.graph import Function, Graph, Return
-from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var, fresh, shown_name
+from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var
 from oddly.values.value import Value
 
 Rule = Callable[[Value], Value]
@@ -68,8 +68,7 @@ class Experiment(NamedTuple):
             case core.Op(name="truth" | "counted" | "listed" | "positive"):
                 return self.about(term.parts[0]).opened()
             case core.Let(name=name):
-                new = fresh(shown_name(name))
-                shown = variable(new) if shown_name(name) else variable(new).called(term.parts[0].text)
+                new, shown = standing_for(name, term.parts[0])
                 return Experiment({**rolls, new: term.parts[0]}, term.parts[1].where({name: shown})).opened()
             case core.Call(function=function) if not function.recursive:
                 with suppress(Stuck):

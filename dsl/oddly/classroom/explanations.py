@@ -1,23 +1,29 @@
 """`explain`: a derivation if the rules find a short one, and otherwise what the engine did."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from oddly.base import OddlyError, budget, setting
 from oddly.classroom import counts, equations, events, means, paths, trials
 from oddly.classroom.experiments import Experiment, experiment_of
+from oddly.classroom.handfuls import summed_of
 from oddly.classroom.labels import joined
-from oddly.classroom.notation import figure, power
+from oddly.classroom.notation import figure, power, scaled
 from oddly.classroom.terms import Stuck, constant, operation
 from oddly.classroom.tutor import Draft, Question, Rule, Step, Tutor, checked
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
+from oddly.exact import summaries
 from oddly.ir import core
+from oddly.ir.effects import callees, reached_from
 from oddly.ir.experiments import graph_of
+from oddly.ir.graph import Graph, Reject
+from oddly.ir.nodes import Const, shown_name
 from oddly.syntax.quotes import quoted
 from oddly.values.assumptions import has_symbols
 from oddly.values.notation import printable
-from oddly.values.value import Map, Value
+from oddly.values.value import Map, Value, specials_in
 
 MOST_METHODS = 3
 CHANCES: list[Rule] = [
@@ -63,7 +69,7 @@ def explanation(query: core.Query, env: Env) -> Map:
         meter.methods, started = {}, meter.work
         answer = run.answer(query, env)
         method = _method(meter.methods, meter.work - started)
-        steps = _steps(query, env, answer) if isinstance(answer, int | Fraction) and not has_symbols() else ()
+        steps = _steps(query, env, answer) if isinstance(answer, int | Fraction) else ()
     question = printable(quoted(query.span))
     written = [*map(_written, steps[:-1]), *(_written(step._replace(quantity=question)) for step in steps[-1:])]
     found = [("question", question), ("answer", answer), ("steps", tuple(written))]
@@ -73,7 +79,9 @@ def explanation(query: core.Query, env: Env) -> Map:
 def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
     tutor, text = Tutor(_rules), printable(quoted(query.subject.span))
     try:
-        experiment = experiment_of(graph_of(query.subject, query.model), env)
+        if _has_symbol(graph := graph_of(query.subject, query.model), env):
+            return ()
+        experiment = experiment_of(graph, env)
         if query.kind == "variance":
             found = checked(_variance(tutor, experiment, text), "", answer)
         elif not (found := tutor.derive("P" if query.kind == "P" else "E", experiment, answer, text)).steps:
@@ -81,10 +89,41 @@ def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
     except (Stuck, OddlyError):
         budget().need_to_go_on()
         return ()
-    return found.steps if found else ()
+    if not found:
+        return ()
+    *earlier, last = _told_apart(found.steps, experiment)
+    if earlier and any(isinstance(x, Reject) and not query.span.holds(x.span) for x in graph.code):
+        last = last._replace(reason=f"{last.reason} The lines above are from before anything is observed.")
+    return (*earlier, last)
+
+
+def _has_symbol(graph: Graph, env: Env) -> bool:
+    graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
+    constants = [x.value for g in graphs for line in g.code for x in line.value.walk() if isinstance(x, Const)]
+    return has_symbols() and any(specials_in([*constants, *env.values()]))
+
+
+def _told_apart(steps: tuple[Step, ...], experiment: Experiment) -> Iterator[Step]:
+    """A name may be given a new roll, or be used in two calls. Then each step on the way says which it means."""
+    meanings, term = {pair for step in steps[:-1] for pair in step.names}, experiment.term
+    while isinstance(term.expr, core.Let):
+        meanings.add((shown_name(term.expr.name), term.parts[0].text))
+        term = term.parts[1]
+    uses = Counter(name for name, _ in meanings)
+    for step in steps[:-1]:
+        told = [f"{name} = {text}" for name, text in step.names if uses[name] > 1 and " given " not in step.quantity]
+        yield step._replace(reason=f"{step.reason} Here {joined(told, 'and')}.") if told else step
+    yield steps[-1]
 
 
 def _variance(tutor: Tutor, experiment: Experiment, text: str) -> Draft:
+    handful = summed_of(experiment.opened())
+    if handful and handful.size > 1 and handful.apart and not handful.deck and not experiment.conditions:
+        item = handful.item
+        draft, value = _variance(tutor, item, item.term.text), tutor.ask(item, summaries.variance)
+        if one := checked(draft, f"variance({item.term.text})", value):
+            reason = "the terms of this sum are alike and independent, so their variances add."
+            return Draft("Variance", reason, scaled(str(handful.size), figure(value)), [one])
     squared = operation("^", experiment.term, constant(2), text=f"{experiment.term.called(text).operand}^2")
     mean, square = tutor.derive("E", experiment, text=text), tutor.derive("E", experiment.about(squared))
     working = f"{figure(square.value)} - {power(figure(abs(mean.value)), 2)}"
@@ -99,4 +138,5 @@ def _method(methods: dict[str, int], work: float) -> str:
 
 def _written(step: Step) -> Map:
     equations = tuple(Map(equation._asdict().items()) for equation in step.equations)
-    return Map(step._replace(equations=equations)._asdict().items())  # type: ignore[arg-type]
+    fields = {**step._asdict(), "equations": equations}
+    return Map((name, field) for name, field in fields.items() if name != "names")

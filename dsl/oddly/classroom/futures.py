@@ -79,7 +79,8 @@ class Fork:
     def branches(self) -> list[Branch]:
         """In the order of the faces: as the die lists them, but for whole numbers."""
         faces, listed = dict[Future, list[Value]](), all(type(face) is not int for face in self.leads)
-        for face in self.leads if listed else sorted(self.leads, key=outcome_order):
+        order = [face for face in {**self.moment.whole.table().weights, **self.leads} if face in self.leads]
+        for face in order if listed else sorted(order, key=outcome_order):
             faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.moment.alike) else [face])
         chances = self.chances()
         return [Branch(label, chances[then], then) for then, label in zip(faces, described(list(faces.values())))]

@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import re
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 
 from oddly.classroom.replay import Moment, Part, Position
 from oddly.ir import core
@@ -36,7 +38,7 @@ def name_of(moment: Moment) -> str:
         done = len(results) - sum(bool(part.effects & RANDOM) for part in roll.parts)
         if done or roll.explodes or not (isinstance(roll.count, Const) and roll.count.value == 1):
             return f"{ordinal(done + 1)} die"
-    text = roll.span
+    site = roll
     for inner, frame in itertools.pairwise(moment.frames[::-1]):
         if isinstance(frame, Position):
             instruction = frame.graph.code[frame.place]
@@ -45,20 +47,30 @@ def name_of(moment: Moment) -> str:
             if not isinstance(instruction, Return):
                 break
         elif isinstance(frame.expr, core.Repeat):
-            return f"{ordinal(len(frame.results) + 1 - bool(frame.expr.count.effects & RANDOM))} {_short(quoted(text))}"
+            return f"{ordinal(len(frame.results) + 1 - bool(frame.expr.count.effects & RANDOM))} {_text(site, moment)}"
+        elif isinstance(frame.expr, core.Let) and frame.expr.value is inner[0] and shown_name(frame.expr.name):
+            return shown_name(frame.expr.name)
         elif isinstance(frame.expr, core.Call) and not any(part.effects & RANDOM for part in frame.expr.parts):
-            text = frame.expr.span
+            site = frame.expr
         elif not (frame.expr is roll or _passes_on(frame.expr, inner[0])):
             break
-    return _short(quoted(text))
+    return _text(site, moment)
 
 
 def _passes_on(expr: Expr, part: object) -> bool:
     """Whether its value is that of this part."""
-    return expr.condition is not part if isinstance(expr, core.If) else isinstance(expr, core.Mention | core.Pooled)
+    if isinstance(expr, core.If | core.Let):
+        return expr.parts[0] is not part
+    return isinstance(expr, core.Mention | core.Pooled)
 
 
-def _short(text: str) -> str:
+def _text(site: Expr, moment: Moment) -> str:
+    """The names in the library's text mean nothing to a reader, so there numbers stand for them."""
+    text = quoted(site.span)
+    if site.span.source.library:
+        calls = (x for x in moment.frames if isinstance(x, Position) and x.expr().span.holds(site.span))
+        numbers = {shown_name(name): x for call in calls for name, x in call.variables if type(x) in (int, Fraction)}
+        text = re.sub(r"\w+", lambda word: brief(numbers[word[0]]) if word[0] in numbers else word[0], text)
     return printable(text) if len(text) <= LONG_LABEL else "roll"
 
 
@@ -71,7 +83,7 @@ def described(groups: Sequence[Sequence[Value]]) -> list[str]:
         other, own = labels[largest - 1], labels[largest]
         if len(groups) == 2 and " or " not in other and (len(groups[largest - 1]) == 1 or " or " in own):
             labels[largest] = f"not {other}" if " to " not in other or len(own) > LONG_LABEL else own
-        elif len(own) > LONG_LABEL:
+        elif len(own) > LONG_LABEL and sum(label.endswith(" more") for label in labels) == own.endswith(" more"):
             labels[largest] = "anything else"
     return labels
 

@@ -1,6 +1,7 @@
 """Rules for a mean that follows from the means of its parts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -13,7 +14,7 @@ from oddly.engine.laws import die
 from oddly.exact import dice
 from oddly.ir import core
 from oddly.ir.nodes import Const
-from oddly.values.value import Truth, Value, ratio
+from oddly.values.value import Value, counted, ratio
 
 MOST_TERMS = 200
 MOST_DIFFERENT = 6
@@ -63,15 +64,17 @@ def _mean(tutor: Tutor, experiment: Experiment) -> Derivation:
 
 def linearity(tutor: Tutor, question: Question) -> Draft | None:
     terms = list(_terms(question.experiment))
-    shift = sum(factor * _number(part.term.value) for factor, part in terms if part.term.known)
+    shift = sum(factor * counted(part.term.value) for factor, part in terms if part.term.known)
     random = [(factor, part) for factor, part in terms if not part.term.known]
     if not random or (len(terms) == 1 and terms[0][0] == 1):
         return None
-    # Terms with the same mean are told once, if they are written alike or are many.
+    # Terms are told once if they are written alike, or if they are many and have one distribution.
     groups: dict[object, list[tuple[Value, Experiment]]] = {}
     for factor, part in random:
-        name = part.term.text if len(random) <= MOST_DIFFERENT // 2 else factor
-        groups.setdefault((name, tutor.answer("E", part)), []).append((factor, part))
+        alike: object = part.term.text, tutor.answer("E", part)
+        with suppress(Stuck):
+            alike = (factor, frozenset(tutor.table(part).items())) if len(random) > MOST_DIFFERENT // 2 else alike
+        groups.setdefault(alike, []).append((factor, part))
     if len(groups) > MOST_DIFFERENT:
         return None
     uses = [_mean(tutor, group[0][1]) for group in groups.values()]
@@ -84,12 +87,10 @@ def linearity(tutor: Tutor, question: Question) -> Draft | None:
     working = " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed).removeprefix("+ ")
     reason = "the mean of a sum is the sum of the means, whether or not its terms are independent."
     reason += " A test counts as 1 with its chance." * any(x.steps and x.steps[-1].quantity[0] == "P" for x in uses)
-    reason += " Like terms have the same mean." * any(len({x.term.text for _, x in g}) > 1 for g in groups.values())
+    reason += " Terms with one distribution have one mean." * any(
+        len({x.term.text for _, x in g}) > 1 for g in groups.values()
+    )
     return Draft("Linearity", reason, working, uses)
-
-
-def _number(value: Value) -> Value:
-    return value.number if type(value) is Truth else value
 
 
 def indicator(tutor: Tutor, question: Question) -> Draft | None:

@@ -15,12 +15,12 @@ from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
-from oddly.values.value import Truth, Value
+from oddly.values.value import Value, counted
 
 
 def figure(x: Value) -> str:
     """As a factor."""
-    x = x.number if type(x) is Truth else x
+    x = counted(x)
     return f"({write_fraction(x)})" if x < 0 else write_fraction(x)
 
 

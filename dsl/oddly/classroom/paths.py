@@ -82,6 +82,10 @@ def along_paths(tutor: Tutor, question: Question) -> Draft | None:
             return None
         working = over(*(plus(path.written for path in some) for some in (fit, fit + miss)))
         return Draft("Conditioning", "divide the paths of the tree that fit by all those that are possible.", working)
+    if sum(path.chance for path in fit) == question.value:
+        miss = _leaving(fit, paths)
+    elif sum(path.chance for path in miss) == 1 - question.value:
+        fit = _leaving(miss, paths)
     for some, chance in sorted([(fit, question.value), (miss, 1 - question.value)], key=lambda pair: len(pair[0])):
         if not 0 < len(some) <= MOST_PATHS or sum(path.chance for path in some) != chance:
             continue
@@ -90,9 +94,20 @@ def along_paths(tutor: Tutor, question: Question) -> Draft | None:
             return Draft("One roll", f"read off the chance that {fit[0].words}.", fit[0].written)
         count = "the one path" if len(some) == 1 else f"each of the {len(some)} paths"
         end = ("true" if some is fit else "false") + ", and add" * bool(some[1:])
-        reason = f"multiply along {count} to {end}{_told(some)}."
+        reason = f"multiply along {count} to {end}{_told(some)}.{' Take that from 1.' * (some is miss)}"
         return Draft("Tree", reason, working) if some is fit else Draft("Complement", reason, one_minus(working))
     return None
+
+
+def _leaving(some: list[Path], paths: list[Path]) -> list[Path]:
+    """The other paths, each only as far as the turn at which it leaves all of `some`."""
+    taken = {path.turns[:n] for path in some for n in range(len(path.turns) + 1)}
+    starts = (next((x for x in _starts(path) if x not in taken), None) for path in paths)
+    return [Path(turns, None) for turns in dict.fromkeys(starts) if turns]
+
+
+def _starts(path: Path) -> Iterator[tuple[Turn, ...]]:
+    return (path.turns[: n + 1] for n in range(len(path.turns)))
 
 
 def over_paths(tutor: Tutor, question: Question) -> Draft | None:

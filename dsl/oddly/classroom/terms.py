@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from oddly.base import OddlyError, Source, Span, budget, cached
 from oddly.engine.closures import closure
@@ -23,6 +24,7 @@ NOWHERE = Span(Source(""), 0, 0)
 DISJUNCTION = r"\b(or|if|given)\b"  # and whatever binds more loosely
 COMPARISON = rf"[<>=]|\b(and|not|in)\b|{DISJUNCTION}"
 MOST_INSTRUCTIONS = 300  # that one call is written out to
+Scope: TypeAlias = Mapping[str, "Term"]
 
 
 class Stuck(Exception):
@@ -71,7 +73,7 @@ class Term:
     def having(self, parts: Sequence[Term]) -> Term:
         return _made(self.expr, parts, self.pieces)
 
-    def where(self, scope: Mapping[str, Term]) -> Term:
+    def where(self, scope: Scope) -> Term:
         """With these terms in place of variables, and with whatever is then known worked out."""
         expr, pieces = self.expr, tuple(self._filled(scope))
         if expr.free.isdisjoint(scope):
@@ -87,7 +89,7 @@ class Term:
             return constant(closure(expr)({name: scope[name].value for name in names})) if names == expr.free else self
         return _made(expr, [part.where(scope) for part in self.parts], pieces)
 
-    def _filled(self, scope: Mapping[str, Term]) -> Iterator[str | Hole]:
+    def _filled(self, scope: Scope) -> Iterator[str | Hole]:
         for before, piece, after in zip(("(", *self.pieces), self.pieces, (*self.pieces[1:], ")")):
             if not isinstance(piece, Hole) or piece.name not in scope:
                 yield piece
@@ -182,11 +184,11 @@ def one_die(roll: Term) -> Term:
     return Term(single, (constant(1), *roll.parts[1:]), (roll.text[letter.start() if letter else 0 :],))
 
 
-def written_out(graph: Graph, scope: Mapping[str, Term]) -> Term:
+def written_out(graph: Graph, scope: Scope) -> Term:
     """What a graph returns, as one term. It is `Stuck` on a loop whose course is random."""
     left, loops = iter(range(MOST_INSTRUCTIONS)), any(isinstance(instruction, Head) for instruction in graph.code)
 
-    def on_from(place: int, scope: Mapping[str, Term]) -> Term:
+    def on_from(place: int, scope: Scope) -> Term:
         instruction = graph.code[place]
         if next(left, None) is None or type(instruction) not in (Assign, Branch, Head, Return):
             raise Stuck
@@ -196,7 +198,8 @@ def written_out(graph: Graph, scope: Mapping[str, Term]) -> Term:
             raise Stuck
         value = term_of(instruction.value).where(scope)
         if isinstance(instruction, Assign):
-            return named(instruction.name, value, scope, lambda inner: on_from(instruction.targets[0], inner))
+            rest = partial(on_from, instruction.targets[0])
+            return named(instruction.name, value, scope, rest, renames=bool(shown_name(instruction.name)))
         if isinstance(instruction, Return):
             return value
         yes, no = instruction.targets
@@ -205,18 +208,23 @@ def written_out(graph: Graph, scope: Mapping[str, Term]) -> Term:
         if loops:
             raise Stuck
         if isinstance(graph.code[no], Reject):
-            rest = on_from(yes, scope)
-            text = f"{rest.text} given {value.text}"
-            return _made(core.Given(NOWHERE, value.expr, rest.expr), (value, rest), (text,))
+            kept = on_from(yes, scope)
+            text = f"{kept.text} given {value.text}"
+            return _made(core.Given(NOWHERE, value.expr, kept.expr), (value, kept), (text,))
         return choice(value, on_from(yes, scope), on_from(no, scope))
 
     return on_from(graph.start, scope)
 
 
-def named(name: str, value: Term, scope: Mapping[str, Term], rest: Callable[[Mapping[str, Term]], Term]) -> Term:
-    """The `rest`, in which `name` is one roll of `value`."""
-    if isinstance(value.expr, Const | Var | core.Recipe):
+def named(name: str, value: Term, scope: Scope, rest: Callable[[Scope], Term], *, renames: bool = False) -> Term:
+    """The `rest`, in which `name` is one roll of `value`. A variable keeps its own name, unless this `renames` it."""
+    if isinstance(value.expr, Const | core.Recipe) or (isinstance(value.expr, Var) and not renames):
         return rest({**scope, name: value})
-    new = fresh(shown_name(name))
-    shown = variable(new) if shown_name(name) else variable(new).called(value.text)
+    new, shown = standing_for(name, value)
     return let(new, value, rest({**scope, name: shown}))
+
+
+def standing_for(name: str, value: Term) -> tuple[str, Term]:
+    """A new variable, and how it is shown: by this name if a person gave it, and otherwise as its value."""
+    new = fresh(shown_name(name))
+    return new, variable(new) if shown_name(name) else variable(new).called(value.text)

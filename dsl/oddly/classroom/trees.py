@@ -24,7 +24,7 @@ LEAVES_SHARE = 200  # of the limit on states
 
 def tree(graph: Graph, env: Env, depth: Value) -> Map:
     """The root. A node has `branches` or an `outcome`; one that is `cut` or `discarded` has its weight in place."""
-    if depth is not None and depth != math.inf and coercion.natural(depth, "The depth of a tree") > MOST_DEPTH:
+    if depth not in (None, math.inf) and (depth := coercion.natural(depth, "The depth of a tree")) > MOST_DEPTH:
         raise OddlyError(f"A tree can be {MOST_DEPTH} rolls deep at most.")
     levels = 1 if depth in (None, math.inf) else depth
     root = future_of(explored(Replay(graph, env, at_once=math.inf), EFFORT._replace(levels=levels)))
@@ -75,13 +75,16 @@ def _node(future: Future, weight: Value, depth: int) -> Map:
     if not depth or not future.leads:
         return Map([("branches", ()), ("cut", weight)])
     budget().tick()
+    die = future.moment.die
+    ways = [("out_of", die.total)] if all(type(weight) is int for weight in die.weights.values()) else []
     branches = [
-        {
-            "roll": future.name,
-            "label": label,
-            "chance": chance,
-            "then": _node(then, multiply(weight, chance), depth - 1),
-        }
+        [
+            ("roll", future.name),
+            ("label", label),
+            ("chance", chance),
+            *ways,
+            ("then", _node(then, multiply(weight, chance), depth - 1)),
+        ]
         for label, chance, then in future.branches
     ]
-    return Map([("branches", tuple(Map(branch.items()) for branch in branches))])
+    return Map([("branches", tuple(map(Map, branches)))])

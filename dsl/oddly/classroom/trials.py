@@ -16,7 +16,7 @@ from oddly.ir import core
 from oddly.ir.nodes import Const, fresh
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value
 
-MOST_TERMS = 8
+MOST_TERMS = 10
 MOST_TRIES = 10_000
 
 
@@ -52,7 +52,7 @@ def successes(tutor: Tutor, question: Question) -> Draft | None:
         if not 0 < len(counts) <= MOST_TERMS:
             return None
         if handful.deck:
-            return _on_side(counts is fitting, _hands(handful, good, counts))
+            return _on_side(counts is fitting, _hands(handful, good, TRUE in table, counts))
         return _on_side(counts is fitting, _tries(tutor, handful, chance, TRUE in table, counts))
     return None
 
@@ -62,7 +62,7 @@ def _on_side(holds: bool, draft: Draft) -> Draft:
     if holds:
         return draft._replace(reason=f"it holds {draft.reason}")
     rule = "Complement" if draft.rule in ("Independence", "Counting") else draft.rule
-    return Draft(rule, f"it fails {draft.reason}", one_minus(draft.working), draft.uses)
+    return Draft(rule, f"it fails {draft.reason} Take that from 1.", one_minus(draft.working), draft.uses)
 
 
 def _tries(tutor: Tutor, handful: Handful, chance: Value, is_event: bool, counts: list[int]) -> Draft:
@@ -70,9 +70,9 @@ def _tries(tutor: Tutor, handful: Handful, chance: Value, is_event: bool, counts
     hit, miss = figure(chance), figure(1 - chance)
     if counts in ([0], [size]):
         verb, each = ("succeed", hit) if counts[0] else ("fail", miss)
-        reason = f"only if all {size} independent tries {verb}, as each does with {each}."
+        reason = f"only if all {size} independent tries {verb}, each with the chance {each}."
         return Draft("Independence", reason, power(each, size), uses)
-    reason = f"if exactly {listed(counts, ())} of {size} independent tries succeed, as each does with {hit}."
+    reason = f"if {_how_many(counts, size)} of {size} independent tries succeed, each with the chance {hit}."
     ways = ["1" if k in (0, size) else _choices(size, k) for k in counts]
     if hit == miss:
         return Draft("Binomial", reason, over(plus(ways), f"2^{size}"), uses)
@@ -80,14 +80,23 @@ def _tries(tutor: Tutor, handful: Handful, chance: Value, is_event: bool, counts
     return Draft("Binomial", reason, plus(terms), uses)
 
 
-def _hands(handful: Handful, good: int, counts: list[int]) -> Draft:
+def _hands(handful: Handful, good: int, is_event: bool, counts: list[int]) -> Draft:
     size, deck = handful.size, handful.deck
+    test = handful.item.term.text + " == 1" * (not is_event)
     reason = (
-        f"if exactly {listed(counts, ())} of the {size} cards are among the {good} for which {handful.item.term.text}. "
-        "All hands are equally likely."
+        f"if {_how_many(counts, size)} of the {size} drawn are among the {good} for which {test}. "
+        "All draws are equally likely."
     )
     terms = (times(_choices(good, k), _choices(deck - good, size - k)) for k in counts)
     return Draft("Hypergeometric", reason, over(plus(terms), f"comb({deck}, {size})"))
+
+
+def _how_many(counts: list[int], size: int) -> str:
+    if len(counts) > 1 and counts == list(range(len(counts))):
+        return f"at most {counts[-1]}"
+    if len(counts) > 1 and counts == list(range(counts[0], size + 1)):
+        return f"at least {counts[0]}"
+    return f"exactly {listed(counts, ())}"
 
 
 def _choices(n: int, k: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -19,8 +20,9 @@ from oddly.exact import summaries
 from oddly.exact.law import Law
 from oddly.ir import core
 from oddly.ir.inference import shape_in
+from oddly.ir.nodes import shown_name
 from oddly.values.shapes import TRUTH
-from oddly.values.value import TRUTHS, Truth, Value
+from oddly.values.value import TRUTHS, Value, counted
 
 MOST_STEPS = 10
 LONGEST_WORKING = 400
@@ -39,7 +41,7 @@ class Equation(NamedTuple):
 
 
 class Step(NamedTuple):
-    """`quantity = working = value`."""
+    """`quantity = working = value`. `names` has the rolls that the quantity names, each with its text."""
 
     rule: str
     reason: str
@@ -47,6 +49,7 @@ class Step(NamedTuple):
     quantity: str
     working: str
     value: Value
+    names: tuple[tuple[str, str], ...]
 
 
 class Derivation(NamedTuple):
@@ -73,6 +76,11 @@ class Question:
     asked: Experiment
     experiment: Experiment
     value: Value
+
+    @property
+    def names(self) -> tuple[tuple[str, str], ...]:
+        words, rolls = re.findall(r"\w+", self.text), {**self.asked.rolls, **self.experiment.rolls}
+        return tuple((shown_name(name), roll.text) for name, roll in rolls.items() if shown_name(name) in words)
 
 
 Rule = Callable[["Tutor", Question], Draft | None]
@@ -127,20 +135,21 @@ class Tutor:
         """It has no step if it involves no chance. The `value` may be known, and the term may go by another `text`."""
         text, opened = text or experiment.term.text, experiment.opened()
         if opened.term.known and not opened.conditions:
-            return Derivation(opened.term.value.number if type(opened.term.value) is Truth else opened.term.value, ())
+            return Derivation(counted(opened.term.value), ())
         question = Question(kind, text, experiment, opened, self.answer(kind, experiment) if value is None else value)
         for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
             try:
-                if (draft := rule(self, question)) and (found := checked(draft, f"{kind}({text})", question.value)):
+                draft = rule(self, question)
+                if draft and (found := checked(draft, f"{kind}({text})", question.value, question.names)):
                     return found
             except (Stuck, OddlyError):  # a part can fail, or be out of reach, where the whole is not
                 budget().need_to_go_on()
         raise Stuck
 
 
-def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
+def checked(draft: Draft, quantity: str, value: Value, names: tuple[tuple[str, str], ...] = ()) -> Derivation | None:
     """The draft as a last step, if it is short and right."""
-    step = Step(draft.rule, draft.reason, draft.equations, quantity, draft.working, value)
+    step = Step(draft.rule, draft.reason, draft.equations, quantity, draft.working, value, names)
     steps = tuple(dict.fromkeys([*(earlier for used in draft.uses for earlier in used.steps), step]))
     short = len(steps) <= MOST_STEPS and len(step.working) <= LONGEST_WORKING
     return Derivation(value, steps) if short and is_right(step) else None

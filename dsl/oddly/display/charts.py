@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from oddly.api.distribution import Distribution, fields_of
+from oddly.api.distribution import Distribution, fields_of, is_endless
 from oddly.api.results import Result
 from oddly.base import OddlyError, cached
 from oddly.display.numbers import Style, is_formula, is_number
@@ -20,6 +20,7 @@ from oddly.values.notation import printable
 # They stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
 TALLEST_DOTS = 40
+UNSEEN = 0.05  # times that an outcome is expected
 MOST_ENDLESS_OUTCOMES = 1000
 LARGEST = 1e300  # so that the span of an axis is a float too
 
@@ -119,7 +120,7 @@ def _shares(sample: tuple[Any, ...]) -> dict[Any, Fraction]:
 
 def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
     """A list of results, and how often each distribution beside it would give each outcome in as many tries."""
-    sample, expected = columns[key], {}
+    sample, seen, expected = columns[key], Counter(columns[key]), {}
     if not sample:
         raise OddlyError("There is nothing to plot: this list of results is empty.")
     for name, column in columns.items():
@@ -129,9 +130,11 @@ def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
             )
         if name != key:
             counts = {outcome: len(sample) * chance for outcome, chance in _nearly_all(column).items()}
+            if is_endless(column):  # its tail would crowd out what was seen
+                counts = {outcome: count for outcome, count in counts.items() if count >= UNSEEN or outcome in seen}
             expected[f"expected in {len(sample):,}: {label(name, Style())}"] = counts
-    seen = {outcome: 0 for counts in expected.values() for outcome in counts} | Counter(sample)
-    chart = _chart(title, "dots", {label(key, Style()): seen, **expected}, "outcome", "times")
+    times = {outcome: 0 for counts in expected.values() for outcome in counts} | seen
+    chart = _chart(title, "dots", {label(key, Style()): times, **expected}, "outcome", "times")
     return replace(chart, expected=tuple(expected))
 
 

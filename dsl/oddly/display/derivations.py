@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from oddly.api.results import Explanation
@@ -9,6 +10,7 @@ from oddly.display.markup import Code, Line, Math, between
 from oddly.display.numbers import Style
 
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+LARGE_DENOMINATOR = 100_000
 LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken to fit a page
 
 
@@ -24,12 +26,25 @@ class Steps(NamedTuple):
 def explained(explanation: Explanation, style: Style) -> list[str | Steps]:
     data = explanation.data
     if data["steps"]:
-        return [Steps([_step(step, style) for step in data["steps"]])]
+        steps = [_step(step, style) for step in data["steps"]]
+        steps[-1].lines[-1] = Line(steps[-1].lines[-1], _size(data, style))
+        return [Steps(steps)]
     return [
         "No short derivation was found.",
         f"The method was {data['method']}.",
-        Line(Code(data["question"]), *_equals(data["answer"], style)),
+        Line(Code(data["question"]), *_equals(data["answer"], style), _size(data, style)),
     ]
+
+
+def _size(data: Mapping[str, Any], style: Style) -> str:
+    """The answer once more, if a form was chosen for it or nobody could tell how large it is."""
+    answer = data["answer"]
+    if type(answer) is not Fraction or style.is_long(answer) or style.form == "fraction":
+        return ""
+    if not style.form and answer.denominator < LARGE_DENOMINATOR:
+        return ""
+    text, rounded = style.in_form(answer, style.form or "decimal", share=data["question"].startswith("P("))
+    return style.marks(f" {text[0]} {text[1:]}" if text[0] == ">" else f" {'≈' if rounded else '='} {text}")
 
 
 def _equals(value: Any, style: Style) -> tuple[str, str]:

@@ -12,8 +12,8 @@ from oddly.api.distribution import Distribution, is_endless
 from oddly.api.results import Explanation, Plot, Result, Tree, Working, subject_of
 from oddly.base import write_fraction
 from oddly.display.numbers import Style, approximately, are_shares, is_formula, is_number, middle, significant
-from oddly.display.sheets import has_columns, likely
-from oddly.display.trees import twigs
+from oddly.display.sheets import has_columns, likely, workings_in
+from oddly.display.trees import twigs, words_for
 from oddly.values.bounds import Bounds
 from oddly.values.notation import printable
 
@@ -63,7 +63,7 @@ def _plain(x: Any) -> Any:
 def _working(x: Any) -> Any:
     """Its chances and means are strings even where they are whole, as probabilities are. Outcomes are values."""
     if isinstance(x, Mapping):
-        return {key: _plain(item) if key == "outcome" else _working(item) for key, item in x.items()}
+        return {key: _plain(item) if key in ("outcome", "out_of") else _working(item) for key, item in x.items()}
     return list(map(_working, x)) if isinstance(x, tuple) else _chance(x)
 
 
@@ -95,24 +95,18 @@ def _rows(result: Result) -> Iterator[list[Any]]:
             state = [row["state"].get(name, "") for name in names]
             yield [row["line"], *state, options[0] if len(options) == 1 else options]
     elif isinstance(value, Tree):
-        yield ["path", "outcome", "probability", "decimal"]
-        for twig in (twig for twig in twigs(value) if twig.is_leaf):
-            path = ", then ".join(f"{branch['roll']} is {branch['label']}" for branch in twig.path)
-            yield [
-                path,
-                twig.node.get("outcome", twig.ending(Style())),
-                Amount(twig.weight, True),
-                _decimal(twig.weight),
-            ]
+        yield from _leaves(value)
     elif isinstance(value, Explanation):
         yield from _steps(value.data)
+    elif several := workings_in(value):
+        for place, (key, item) in enumerate(several.items()):
+            head, *rows = _rows(Result("", item))
+            yield from [["key", *head]] * (not place) + [[key, *row] for row in rows]
     elif result.kind == "sample":
         yield from ([outcome] for outcome in ("outcome", *value))
     elif not isinstance(value, Mapping):
-        yield from (
-            ["source", "value", "decimal"],
-            [result.source, Amount(value, are_shares([value])), _decimal(value)],
-        )
+        yield ["source", "value", "decimal"]
+        yield [result.source, Amount(value, result.kind == "probability" or are_shares([value])), _decimal(value)]
     elif has_columns(value):
         keys = dict.fromkeys(key for column in value.values() for key in likely(column))
         share = are_shares(x for column in value.values() for x in likely(column).values())
@@ -125,8 +119,15 @@ def _rows(result: Result) -> Iterator[list[Any]]:
         yield ["outcome", "probability", "decimal"] if isinstance(value, Distribution) else ["key", "value", "decimal"]
         pairs = list(likely(value).items())
         pairs += [("other", 1 - sum(chance for _, chance in pairs))] if is_endless(value) else []
-        share = are_shares(x for _, x in pairs)
+        share = isinstance(value, Distribution) or are_shares(x for _, x in pairs)
         yield from ([key, Amount(x, share), _decimal(x)] for key, x in pairs)
+
+
+def _leaves(tree: Tree) -> Iterator[list[Any]]:
+    yield ["path", "outcome", "probability", "decimal"]
+    for twig in (twig for twig in twigs(tree) if twig.is_leaf):
+        path, outcome = ", then ".join(map(words_for, twig.path)), twig.node.get("outcome", twig.ending(Style()))
+        yield [path, outcome, Amount(twig.weight, True), _decimal(twig.weight)]
 
 
 def _steps(explanation: Mapping[str, Any]) -> Iterator[list[Any]]:

@@ -6,11 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from oddly.api.results import Result
+from oddly.api.transcript import Program
 from oddly.base import Source, Span
-from oddly.display.markup import Code
+from oddly.display.markup import Code, Line
+from oddly.display.numbers import Style
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 from oddly.values.notation import printable
+
+TITLED = re.compile(r"(#!.*\n)?\s*#(?!!).*\w.*\n[ \t]*\n")
 
 
 class Handout(NamedTuple):
@@ -20,12 +24,15 @@ class Handout(NamedTuple):
     parts: list[Result | str]
 
 
-def handout_of(results: Sequence[tuple[Span, Result]]) -> Handout:
-    """The title is a first comment of one line, if an empty line follows it."""
-    programs = [(source, list(own)) for source, own in itertools.groupby(results, lambda pair: pair[0].source)]
-    parts = [part for source, own in programs for part in _parts(source, own)]
-    titled = programs and re.match(r"\s*#.*\w.*\n[ \t]*\n", programs[0][0].text)
-    return Handout(str(parts.pop(0)) if titled else "", parts)
+def handout_of(programs: Sequence[Program]) -> Handout:
+    """The title is the first comment of the first program with a result, if it is one line and an empty one follows."""
+    title, parts = "", list[Result | str]()
+    for source, values, results in programs:
+        own = list(_parts(source, results))
+        if results and not any(isinstance(part, Result) for part in parts) and TITLED.match(source.text):
+            title = str(own.pop(0))
+        parts += [Line("With ", Code(f"{name} = {Style(full=True).value(x)}"), ".") for name, x in values.items()] + own
+    return Handout(title, parts)
 
 
 def _parts(source: Source, results: list[tuple[Span, Result]]) -> Iterator[Result | str]:
@@ -53,5 +60,6 @@ def listing(texts: Sequence[str]) -> Code:
 
 def _paragraphs(gap: str, *, first: bool) -> Iterator[str]:
     """Of the comments between two statements that have lines to themselves."""
+    gap = re.sub("^#!.*", "", gap) if first else gap
     lines = [line.strip().lstrip("#").strip() if "#" in line else "" for line in gap.split("\n")[not first :]]
     return (printable(" ".join(run)) for has_text, run in itertools.groupby(lines, bool) if has_text)

@@ -81,14 +81,12 @@ class Writer:
             return f"<pre {VERBATIM}>{escape(chr(10).join(text_lines(panel, self.style)))}</pre>"
 
     def line(self, text: str) -> str:
-        return "".join(
-            self.typeset(x)
-            if isinstance(x, Math)
-            else f"<code>{escape(x)}</code>"
-            if isinstance(x, Code)
-            else escape(x)
-            for x in pieces_of(text)
-        )
+        return "".join(map(self.piece, pieces_of(text)))
+
+    def piece(self, text: str) -> str:
+        if isinstance(text, Math):
+            return self.typeset(text)
+        return f"<code>{escape(text)}</code>" if isinstance(text, Code) else escape(text)
 
     def table(self, sheet: Sheet) -> str:
         head = "".join(f"<th>{self.line(heading)}</th>" for heading in sheet.headings)
@@ -119,7 +117,7 @@ def html_handout(handout: Handout, style: Style) -> str:
             question = writer.line(listing([part.source]))
             parts.append(f"<section>\n<h2>{question}</h2>\n{writer.result(part)}\n</section>")
         else:
-            parts.append(f"<pre>{escape(part)}</pre>" if isinstance(part, Code) else f"<p>{escape(part)}</p>")
+            parts.append(f"<pre>{escape(part)}</pre>" if isinstance(part, Code) else f"<p>{writer.line(part)}</p>")
     return PAGE.format(title=escape(handout.title or "Oddly"), body="\n".join(parts))
 
 

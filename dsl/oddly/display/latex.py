@@ -41,6 +41,7 @@ SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\en
 # In code these also break ligatures, and keep spaces.
 IN_CODE = SPECIAL | {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}", ",": ",{}"}
 MOST_ROWS, MOST_LEAVES, MOST_POINTS = 25, 40, 3000  # that fit on a page, and in TeX's memory
+FINEST = 1000  # spans of an axis from 0, since TeX reckons with few digits
 LETTER, ROW, PAGE_WIDTH = 5.6, 20, 440  # in points
 
 
@@ -48,18 +49,13 @@ def latex_handout(handout: Handout, style: Style) -> str:
     blocks = [rf"\section*{{{_line(handout.title)}}}"] * bool(handout.title)
     for part in handout.parts:
         if isinstance(part, Result):
-            blocks += [
-                rf"\medskip{{\color{{accent}}{_listing(listing([part.source]))}}}\nopagebreak",
-                as_latex(part, style),
-            ]
+            question = rf"\medskip{{\color{{accent}}{_listing(listing([part.source]))}}}\nopagebreak"
+            # A page ends after an answer, if the next question would not fit on it with its own.
+            blocks += [question, *(_panel(panel, style) for panel in panels(part, style)), r"\filbreak"]
         else:
             blocks.append(_listing(part) if isinstance(part, Code) else _line(part))
     plots = [PLOTS] * any(isinstance(part, Result) and isinstance(part.value, Plot) for part in handout.parts)
     return "\n\n".join([PREAMBLE, *plots, r"\begin{document}", *(blocks or [r"\mbox{}"]), r"\end{document}"])
-
-
-def as_latex(result: Result, style: Style) -> str:
-    return "\n\n".join(_panel(panel, style) for panel in panels(result, style))
 
 
 def _escaped(text: str, special: dict[str, str] = SPECIAL) -> str:
@@ -97,9 +93,8 @@ def _panel(panel: Panel, style: Style) -> str:
 
 
 def _table(sheet: Sheet) -> str:
-    bars = [rf"\textcolor{{accent}}{{\rule{{{90 * share:.1f}pt}}{{7pt}}}}" for share in sheet.bars] or [""] * len(
-        sheet.rows
-    )
+    bars = [rf"\textcolor{{accent}}{{\rule{{{90 * share:.1f}pt}}{{7pt}}}}" for share in sheet.bars]
+    bars = bars or [""] * len(sheet.rows)
     head = " & ".join(rf"\textit{{{_line(heading)}}}" for heading in sheet.headings)
     rows = (" & ".join([*(_line(cell, "") for cell in row), bar]) + r" \\" for row, bar in zip(sheet.rows, bars))
     kind, columns = "tabular" if len(sheet.rows) <= MOST_ROWS else "longtable", "r" * len(sheet.headings) + "l"
@@ -135,7 +130,8 @@ def _tree(tree: Tree, style: Style) -> str | None:
 
 
 def _chart(chart: Chart) -> str | None:
-    if sum(map(len, chart.series.values())) > MOST_POINTS:
+    too_fine = max(map(abs, chart.places)) > FINEST * (chart.places[-1] - chart.places[0] or chart.gap)
+    if too_fine or sum(map(len, chart.series.values())) > MOST_POINTS:
         return None
     share = 100 if chart.y_label.startswith("probability") else 1
     options = ["width=13cm", "height=7cm", "axis lines*=left", "scaled ticks=false", "legend pos=outer north east"]
@@ -155,9 +151,8 @@ def _chart(chart: Chart) -> str | None:
             look = "thick, mark=*, mark size=1pt" if chart.form == "lines" else "only marks, mark=square*"
         else:
             width, shift = chart.bar(name)
-            look = f"ybar, area legend, fill=c{n}, draw=none, bar width={width:.6g}" + ", opacity=0.35" * (
-                name in chart.expected
-            )
+            look = f"ybar, area legend, fill=c{n}, draw=none, bar width={width:.6g}"
+            look += ", opacity=0.35" * (name in chart.expected)
             points = [(x + shift, y) for x, y in points]
         lines.append(
             rf"\addplot[c{n}, {look}] coordinates {{{' '.join(f'({x:.8g},{share * y:.6g})' for x, y in points)}}};"

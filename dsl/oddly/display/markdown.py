@@ -1,6 +1,7 @@
 """Results and handouts in Markdown, with GitHub's tables and dollar signs around formulas."""
 
 import re
+from functools import partial
 
 from oddly.api.results import Result
 from oddly.display.derivations import Steps
@@ -22,20 +23,14 @@ def markdown_handout(handout: Handout, style: Style) -> str:
             source = listing([part.source])
             blocks += [_fenced(source) if "\n" in source else f"### {_code(source)}", as_markdown(part, style)]
         else:
-            blocks.append(_fenced(part) if isinstance(part, Code) else _paragraph(_escaped(part)))
+            blocks.append(_fenced(part) if isinstance(part, Code) else _line(part, typeset=False))
     return "\n\n".join(blocks)
 
 
 def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
     """Unless all is `typeset`, fractions and arithmetic stay text, which reads well where dollar signs mean nothing."""
 
-    def piece(text: str) -> str:
-        if isinstance(text, Math) and (typeset or text.is_formula):
-            return f"$\\displaystyle {text.latex()}$"
-        return _code(text) if isinstance(text, Code) else _escaped(text)
-
-    def line(text: str) -> str:
-        return _paragraph("".join(map(piece, pieces_of(text))))
+    line = partial(_line, typeset=typeset)
 
     def block(panel: Panel) -> str:
         if isinstance(panel, Sheet):
@@ -49,12 +44,17 @@ def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
     return "\n\n".join(map(block, panels(result, style)))
 
 
+def _line(text: str, *, typeset: bool) -> str:
+    def piece(x: str) -> str:
+        if isinstance(x, Math) and (typeset or x.is_formula):
+            return f"$\\displaystyle {x.latex()}$"
+        return _code(x) if isinstance(x, Code) else _escaped(x)
+
+    return BLOCK.sub(r"\1\\\2", "".join(map(piece, pieces_of(text))).strip())
+
+
 def _escaped(text: str) -> str:
     return MARKUP.sub(r"\\\g<0>", text)
-
-
-def _paragraph(text: str) -> str:
-    return BLOCK.sub(r"\1\\\2", text.strip())
 
 
 def _ticks(text: str, least: int) -> str:

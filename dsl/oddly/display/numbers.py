@@ -170,8 +170,9 @@ def is_number(x: Any) -> bool:
 
 
 def are_shares(amounts: Iterable[Any]) -> bool:
-    """Whether they could be chances, or differences of chances."""
-    return all(abs(middle(x)) <= 1 for x in amounts if is_number(x))
+    """Whether they look like chances, or differences of chances, and not like counts."""
+    amounts = list(amounts)
+    return all(abs(middle(x)) <= 1 for x in amounts if is_number(x)) and not all(type(x) is int for x in amounts)
 
 
 def fraction(text: str) -> Math:

@@ -12,12 +12,14 @@ from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.numbers import Style
-from oddly.display.trees import cut_short, diagram_of, twigs
+from oddly.display.trees import diagram_of, totals, twigs
 
 MARKERS = "os^Dv<>"  # which stay apart in a photocopy
 SETTINGS: Any = {"text.parse_math": False, "font.size": 11, "svg.hashsalt": "oddly", "svg.fonttype": "none"}
 UNREACHED = "#ececec"
 LETTER, ROW = 0.095, 0.36  # of a tree, in inches
+NOTE = 0.7  # of a row
+LONGEST_TICK, LONGEST_KEY = 36, 70  # more would leave no room for the chart
 MOST_LEAVES, WIDEST_TREE = 500, 600
 LOOKS: dict[str, dict[str, Any]] = {
     "heading": {"color": "#666666", "style": "italic"},
@@ -59,16 +61,18 @@ def _tree(figure: Any, tree: Tree, style: Style, alone: bool) -> Any:
         or (diagram := diagram_of(tree, style)).width > WIDEST_TREE
     ):
         raise OddlyError("This tree is too large for a picture.", "Ask for less `depth`.")
-    title, cut = (title_of(tree), cut_short(tree, style)) if alone else ("", "")
-    width = max(diagram.width + 2, min(len(title), 72), len(cut))
-    figure.set_size_inches(width * LETTER, (diagram.height + 1.5 + bool(cut)) * ROW)
-    axes = figure.add_subplot(xlim=(-1, width), ylim=(diagram.height - 0.5 + bool(cut), -0.5))
+    title, notes = (title_of(tree), totals(tree, style, advises=False)) if alone else ("", [])
+    width = max(diagram.width + 2, min(len(title), 72), *(min(len(note), WIDEST_TREE) for note in notes))
+    height = diagram.height + NOTE * len(notes)
+    figure.set_size_inches(width * LETTER, (height + 1.5) * ROW)
+    axes = figure.add_subplot(xlim=(-1, width), ylim=(height - 0.3, -0.5))
     axes.set_axis_off()
     for strokes, colour, dashes in ((diagram.edges, "#555555", "solid"), (diagram.leaders, "#aaaaaa", "dotted")):
         axes.add_collection(LineCollection([(x[:2], x[2:]) for x in strokes], colors=colour, linestyles=dashes, lw=1.1))
     for x, y, text, role in diagram.labels:
         axes.text(x, y, str(text), va="center", in_layout=False, **LOOKS.get(role, {}))
-    axes.text(0, diagram.height, str(cut), va="center", in_layout=False, **LOOKS["heading"])
+    for n, note in enumerate(notes):
+        axes.text(0, diagram.height + NOTE * n, str(note), va="center", in_layout=False, **LOOKS["heading"])
     return axes
 
 
@@ -96,7 +100,8 @@ def _chart(figure: Any, chart: Chart) -> Any:
         legend["not reached by best play"] = Patch(color=UNREACHED)
     if any(legend):
         columns = min(len(legend), 4) if sum(map(len, legend)) < 60 else 1
-        figure.legend(legend.values(), list(legend), loc="outside lower center", frameon=False, ncols=columns)
+        names = [_shortened(name, LONGEST_KEY) for name in legend]
+        figure.legend(legend.values(), names, loc="outside lower center", frameon=False, ncols=columns)
     return axes
 
 
@@ -137,7 +142,7 @@ def _label(axes: Any, chart: Chart) -> None:
     if chart.categories:
         crowded = sum(map(len, chart.categories)) > 55
         slant = {"rotation": 45, "ha": "right"} if crowded else {}
-        axes.set_xticks(range(len(chart.categories)), chart.categories, **slant)
+        axes.set_xticks(range(len(chart.categories)), [_shortened(x, LONGEST_TICK) for x in chart.categories], **slant)
     elif all(x.is_integer() for x, _ in points):
         crowded = len(points) > 100 or max(abs(x) for x, _ in points) >= 100
         axes.xaxis.set_major_locator(MaxNLocator(nbins="auto" if crowded else 20, integer=True, steps=[1, 2, 5, 10]))
@@ -151,3 +156,7 @@ def _label(axes: Any, chart: Chart) -> None:
     elif not chart.y_label:
         axes.set_yticks([])
         axes.spines["left"].set_visible(False)
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
-from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree
+from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree, Working
 from oddly.base import OddlyError
 from oddly.display.derivations import Steps, explained
 from oddly.display.markup import Line
@@ -49,14 +49,15 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if isinstance(value, Plot):
         return [value]
     if isinstance(value, Tree):
-        return [value, *totals(value, style)]
+        return [value, *totals(value, style, advises=bool(style.switch))]
     if isinstance(value, Explanation):
         return [*explained(value, style)]
-    items = value.items() if type(value) is FrozenMap else enumerate(value, 1) if type(value) is tuple else ()
-    if (several := dict(items)) and all(isinstance(x, Tree | Explanation) for x in several.values()):
+    if several := workings_in(value):
         return [
-            panel for key, x in several.items() for panel in (f"{label(key, style)}:", *_panels(Result("", x), style))
+            x for key, item in several.items() for x in (f"{label(key, style)}:", *_panels(Result("", item), style))
         ]
+    if result.kind == "sample" and style.form:  # these are outcomes, and no amounts
+        return [style.value(value)]
     if result.kind == "strategy":
         return [*strategy_lines(value, style)]
     if result.kind == "probability":
@@ -75,6 +76,12 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         if all(is_number(x) or is_formula(x) for x in value.values()) or len(style.value(value)) > style.width:
             return [_sweep(value, style)]
     return [style.number(value)]
+
+
+def workings_in(value: Any) -> dict[Any, Working]:
+    """The items of a list or a sweep, if all are trees or explanations."""
+    items = dict(value.items() if type(value) is FrozenMap else enumerate(value, 1) if type(value) is tuple else ())
+    return items if all(isinstance(x, Working) for x in items.values()) else {}
 
 
 def label(key: Any, style: Style) -> str:
@@ -215,7 +222,7 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     usual = None if not rounds else "percent" if chances else "decimal"
     if usual == "percent" and not style.form:
         style.note_rounded()
-    cell = partial(style.cell, share=are_shares(amounts), usual=usual)
+    cell = partial(style.cell, share=chances or are_shares(amounts), usual=usual)
     rows = [
         [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())]
         for k in keys

@@ -1,7 +1,7 @@
 """Results and errors for a terminal."""
 
+import re
 import textwrap
-from functools import partial
 
 from oddly.api.results import Plot, Result, Tree, chart_in
 from oddly.base import Diagnostic
@@ -12,6 +12,9 @@ from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.sketches import sketch
 from oddly.display.trees import tree_lines
 from oddly.values.notation import printable
+
+# No line ends within a case such as (2, 6), or between an answer and its decimal.
+TIED = re.compile(r"\(\d+(, \d+){1,4}\)| ([≈=>]|about) [-\d.e]*[.%][-\d.e%]*$")
 
 
 def as_text(result: Result, style: Style) -> str:
@@ -32,11 +35,14 @@ def text_lines(panel: Panel, style: Style) -> list[str]:
 
 
 def _numbered(number: int, step: Step, width: int) -> list[str]:
-    wrap = partial(textwrap.wrap, width=max(width, 40), break_long_words=False, break_on_hyphens=False)
-    lines = wrap(step.heading, initial_indent=f"{number}.".ljust(3) + " " * (number > 9), subsequent_indent=" " * 3)
-    for line in step.lines:
-        lines += wrap(line, initial_indent=" " * 5, subsequent_indent=" " * 9)
-    return lines
+    def wrapped(text: str, first: str, later: int) -> list[str]:
+        wrapper = textwrap.TextWrapper(
+            max(width, 40), first, " " * later, break_long_words=False, break_on_hyphens=False
+        )
+        tied = TIED.sub(lambda found: found[0].replace(" ", "\0"), text)
+        return [line.replace("\0", " ") for line in wrapper.wrap(tied)]
+
+    return wrapped(step.heading, f"{number}. ", 3) + [x for line in step.lines for x in wrapped(line, " " * 5, 9)]
 
 
 def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:

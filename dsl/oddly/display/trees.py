@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from oddly.api.results import Tree
@@ -31,25 +31,29 @@ class Twig(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"{self.path[-1]['roll']} is {self.path[-1]['label']}" if self.path else "no roll"
+        return words_for(self.path[-1]) if self.path else "no roll"
 
     def ending(self, style: Style) -> str:
-        return (
-            style.value(self.node["outcome"])
-            if "outcome" in self.node
-            else "(cut)"
-            if "cut" in self.node
-            else "(discarded)"
-        )
+        if "outcome" in self.node:
+            return style.value(self.node["outcome"])
+        return "(cut)" if "cut" in self.node else "(discarded)"
 
     def product(self, style: Style) -> str:
-        factors, result = (
-            [style.cell(branch["chance"], share=True) for branch in self.path],
-            style.cell(self.weight, share=True),
-        )
+        factors, result = [_chance([branch], style) for branch in self.path], _chance(self.path, style)
         if not 1 < len(factors) <= MOST_FACTORS or any(" " in factor for factor in factors):
             return result
         return Line(between(style.marks(" × "), factors), " = ", result)
+
+
+def words_for(branch: Mapping[str, Any]) -> str:
+    return f"{branch['roll']} is {branch['label']}"
+
+
+def _chance(path: Sequence[Mapping[str, Any]], style: Style) -> str:
+    chance = math.prod(branch["chance"] for branch in path)
+    if style.counts and style.form in (None, "fraction"):
+        return style.chance(chance, math.prod(branch.get("out_of", 0) for branch in path))
+    return style.cell(chance, share=True)
 
 
 def twigs(tree: Tree) -> Iterator[Twig]:
@@ -65,10 +69,9 @@ def tree_lines(tree: Tree, style: Style) -> list[str]:
     rows = [["branch", "chance", "outcome", "probability"]]
     for twig in twigs(tree):
         if twig.path or twig.is_leaf:
-            stems = ["   " if last else "│  " for last in twig.last[:-1]] + [
-                "└─ " if x else "├─ " for x in twig.last[-1:]
-            ]
-            chance = style.cell(twig.path[-1]["chance"], share=True) if twig.path else ""
+            stems = ["   " if last else "│  " for last in twig.last[:-1]]
+            stems += ["└─ " if last else "├─ " for last in twig.last[-1:]]
+            chance = _chance(twig.path[-1:], style) if twig.path else ""
             ends = [twig.ending(style), twig.product(style)] if twig.is_leaf else ["", ""]
             rows.append([style.marks("".join(stems)) + twig.words, chance, *ends])
     widths = [max(map(breadth, column)) for column in zip(*rows)]
@@ -77,29 +80,27 @@ def tree_lines(tree: Tree, style: Style) -> list[str]:
     return ["  ".join(x + " " * (width - breadth(x)) for x, width in zip(row, widths)).rstrip() for row in rows]
 
 
-def cut_short(tree: Tree, style: Style) -> str:
-    cut = [twig.node["cut"] for twig in twigs(tree) if "cut" in twig.node]
-    return Line("What is cut off has the chance ", style.cell(sum(cut), share=True), ".") if cut else ""
-
-
-def totals(tree: Tree, style: Style) -> list[str]:
+def totals(tree: Tree, style: Style, *, advises: bool) -> list[str]:
     """What is cut; or else the chance of each outcome, where that is more than one leaf."""
     leaves = [twig for twig in twigs(tree) if twig.is_leaf]
     for twig in leaves:  # for the notes that it needs, wherever it is drawn
         twig.product(style)
-    if cut := cut_short(tree, style):
-        return [Line(cut, " Ask for more with depth=." * bool(style.switch))]
-    weights: dict[str, list[Any]] = {}
+    if cut := [twig.node["cut"] for twig in leaves if "cut" in twig.node]:
+        advice = " Ask for more with depth=." * advises
+        return [Line("What is cut off has the chance ", style.cell(sum(cut), share=True), ".", advice)]
+    groups: dict[str, list[Twig]] = {}
     for twig in leaves:
         if "outcome" in twig.node:
-            weights.setdefault(twig.ending(style), []).append(twig.weight)
-    kept, discards = sum(map(sum, weights.values())), any("discarded" in twig.node for twig in leaves)
+            groups.setdefault(twig.ending(style), []).append(twig)
+    kept = sum(twig.weight for group in groups.values() for twig in group)
+    discards = any("discarded" in twig.node for twig in leaves)
     lines: list[str] = [Line("What is not discarded has the chance ", style.cell(kept, share=True), ".")] * discards
-    if len(weights) == len(leaves) or len(weights) > MOST_TOTALS:
+    if len(groups) == len(leaves) or len(groups) > MOST_TOTALS:
         return lines
-    for outcome, terms in weights.items():
-        total, spelt = sum(terms), 1 < len(terms) <= MOST_TERMS and not any(map(is_formula, terms))
-        added = [between(" + ", [style.cell(x, share=True) for x in terms]), " = "] * spelt
+    for outcome, group in groups.items():
+        total = sum(twig.weight for twig in group)
+        spelt = 1 < len(group) <= MOST_TERMS and not any(is_formula(twig.weight) for twig in group)
+        added = [between(" + ", [_chance(twig.path, style) for twig in group]), " = "] * spelt
         given = [", which is ", style.cell(_tidied(total / kept), share=True), " of that"] if discards else []
         lines.append(Line("total for ", outcome, ": ", *added, style.cell(_tidied(total), share=True), *given))
     return lines
@@ -137,7 +138,7 @@ def diagram_of(tree: Tree, style: Style) -> Diagram:
     texts[0] = "" if levels else texts[0]
     starts, ends = [0.0], [float(len(texts[0]))]
     for depth, (level, head) in enumerate(zip(levels, heads), 1):
-        starts.append(ends[-1] + EDGE + 1.5 * max(breadth(style.cell(x["chance"], share=True)) for x in level))
+        starts.append(ends[-1] + EDGE + 1.5 * max(breadth(_chance([x], style)) for x in level))
         ends.append(
             starts[-1] + max(map(breadth, [head, *(x for x, twig in zip(texts, found) if len(twig.path) == depth)]))
         )
@@ -158,9 +159,7 @@ def diagram_of(tree: Tree, style: Style) -> Diagram:
             fork, end = ends[depth] + 0.6, starts[depth + 1] - 0.6
             bend = fork + EDGE - 3
             diagram.edges.extend([(x, y, fork, y), (fork, y, bend, down), (bend, down, end, down)])
-            diagram.labels.append(
-                Label((bend + end) / 2, down - 0.3, style.cell(child.path[-1]["chance"], share=True), "chance")
-            )
+            diagram.labels.append(Label((bend + end) / 2, down - 0.3, _chance(child.path[-1:], style), "chance"))
         if not later:
             diagram.leaders.append((x, y, outcomes - 1, y))
             diagram.labels.append(Label(outcomes, y, twig.ending(style), "outcome"))

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from oddly.api.results import Result
-from oddly.base import Span
+from oddly.api.transcript import Program
 from oddly.display.handouts import handout_of
 from oddly.display.html import html_handout
 from oddly.display.latex import latex_handout
@@ -13,5 +12,5 @@ from oddly.display.numbers import Style
 WRITERS = {"html": html_handout, "latex": latex_handout, "markdown": markdown_handout}
 
 
-def written(results: Sequence[tuple[Span, Result]], form: str, style: Style) -> str:
-    return WRITERS[form](handout_of(results), style)
+def written(programs: Sequence[Program], form: str, style: Style) -> str:
+    return WRITERS[form](handout_of(programs), style)

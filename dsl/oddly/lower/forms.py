@@ -62,6 +62,9 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
             return query(scope, span, name, given["x"], given["q"])
         case "sample":
             return query(scope, span, name, given["x"], given["n"], given.get("seed", Const(span, None)))
+        case "tree" if isinstance(asked := given["x"], Query) and asked.kind in EXPLAINED:
+            hint = f"Write `tree({quoted(asked.subject.span)})`."
+            raise OddlyError(f"`{asked.kind}(...)` is one number, so it has no tree.", hint, asked.span)
         case "tree":
             return query(scope, span, name, given["x"], given.get("depth", Const(span, None)))
         case "explain" if not (isinstance(asked := given["question"], Query) and asked.kind in EXPLAINED):
@@ -101,11 +104,10 @@ def _columns(scope: Lowerer, node: tree.Call, arguments: Sequence[tree.Argument]
 
 def _plot_of_several(scope: Lowerer, node: tree.Call) -> Expr:
     """Each is plotted by itself, and then the plots together. The second may still turn out to be `at_least`."""
-    setting = [scope.lower(value) for label, value in node.arguments if label == "at_least"] or [
-        Const(node.span, FALSE)
-    ]
+    settings = (scope.lower(value) for label, value in node.arguments if label == "at_least")
+    at_least = next(settings, Const(node.span, FALSE))
     plots = _columns(scope, node, [argument for argument in node.arguments if argument.name != "at_least"], "plot")
-    return query(scope, node.span, "plots", plots, setting[0])
+    return query(scope, node.span, "plots", plots, at_least)
 
 
 def _substitution(scope: Lowerer, node: tree.Call) -> Expr:

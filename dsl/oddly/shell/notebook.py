@@ -11,7 +11,6 @@ from oddly.api.results import Explanation, Result
 from oddly.api.session import Session
 from oddly.base import OddlyError
 from oddly.display.html import as_html
-from oddly.display.latex import as_latex
 from oddly.display.markdown import as_markdown
 from oddly.display.markup import Math, pieces_of
 from oddly.display.numbers import Style, is_formula
@@ -31,9 +30,10 @@ class ProgramError(Exception):
 def _bundle(result: Result, style: Style) -> dict[str, str]:
     """What is more than a fraction goes to the notebook's own typesetter, in Markdown, which HTML would override."""
     bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
-    typeset = isinstance(shown, str) and any(isinstance(piece, Math) for piece in pieces_of(shown))
-    if typeset or isinstance(result.value, Explanation):
-        bundle |= {"text/markdown": as_markdown(result, style, typeset=True), "text/latex": as_latex(result, style)}
+    if isinstance(shown, str) and isinstance(first := next(pieces_of(shown), ""), Math):
+        bundle["text/latex"] = f"$\\displaystyle {first.latex()}$"
+    if "text/latex" in bundle or isinstance(result.value, Explanation):
+        bundle["text/markdown"] = as_markdown(result, style, typeset=True)
     if is_formula(result.value) or isinstance(result.value, Explanation):
         return bundle
     return bundle | {"text/html": as_html(result, style)}

@@ -114,6 +114,8 @@ def for_programs(arguments: list[str]) -> Namespace:
     if chosen.given:  # files come first, so that the text can use them
         chosen.programs.sort(key=lambda program: program[0] != "-f")
     _need_files(parser, [path for flag, path in chosen.programs if flag == "-f"])
+    if target and any(flag == "-f" and os.path.realpath(x) == os.path.realpath(target) for flag, x in chosen.programs):
+        parser.error(f"{target} is the program, so the handout needs another name")
     if chosen.plot and not chosen.plot.lower().endswith((".png", ".svg")):
         parser.error("the name after --plot must end in .png or .svg")
     if chosen.show_ir and chosen.plot:

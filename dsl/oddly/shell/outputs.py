@@ -91,7 +91,7 @@ class Layout:
             return self.lines[n].startswith(("The method was ", "P(", "E(", "mean(", "variance("))
         first = next((k for k in range(n, -1, -1) if not self.lines[k].startswith("   ")), 0)
         body = takewhile(lambda line: line.startswith("   "), self.lines[max(n, first + 1) :])
-        return bool(STEP.fullmatch(self.lines[first])) and any(re.search(r"[\d⁰-⁹¹²³]$", line) for line in body)
+        return bool(STEP.fullmatch(self.lines[first])) and any(re.search(r"[\d⁰-⁹¹²³%]$", line) for line in body)
 
     def is_labelled(self, line: str) -> bool:
         values = (line[colon.end() :] for colon in re.finditer(": ", line))

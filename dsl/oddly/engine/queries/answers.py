@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from oddly.base import OddlyError
+from oddly.base import OddlyError, budget
 from oddly.exact import quantiles, summaries
 from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table
@@ -63,16 +63,29 @@ class Picture(Special):
 def together(pictures: Map, at_least: bool) -> Picture:
     """One picture of those in a map by their labels. In `plot(x, true)`, the second is the setting `at_least`."""
     first, second, *others = pictures.values()
-    if kind(second.subject) == "truth" and not others:
+    labelled = list(pictures)[1].split() != second.title.split()
+    if kind(second.subject) == "truth" and not others and not labelled:
         return Picture(first.subject, first.title, first.style, truth(second.subject))
     columns = [
         (label, as_map(x.subject) if isinstance(x.subject, Table) else x.subject) for label, x in pictures.items()
     ]
-    for (_, column), picture in zip(columns, pictures.values()):
+    for label, column in columns:
         if kind(column) not in ("list", "map"):
-            message = f"`{picture.title}` is {describe(column)}, which cannot be plotted beside something else."
+            what = "a formula" if kind(column) == "cases" else describe(column)
+            message = f"`{label}` is {what}, which cannot be plotted beside something else."
             raise OddlyError(message, "Plot dice, lists of results or sweeps. The one setting is `at_least=true`.")
+    if any(isinstance(x.subject, Table) for x in pictures.values()):
+        columns = [(label, _untallied(column)) for label, column in columns]
     return Picture(Map(columns), " beside ".join(pictures), "value", at_least)
+
+
+def _untallied(column: Value) -> Value:
+    """Beside dice, a map of counts is a tally of results."""
+    counts = list(column.values()) if isinstance(column, Map) else []
+    if not all(type(count) is int and count >= 0 for count in counts) or sum(counts) < 2:
+        return column
+    budget().need_states(sum(counts), "This tally", "results")
+    return tuple(result for result, count in column.items() for _ in range(count))
 
 
 class Working(Special):
