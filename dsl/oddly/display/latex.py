@@ -139,6 +139,7 @@ def _chart(chart: Chart) -> str | None:
     options += [f"xlabel={{{_line(chart.x_label)}}}", f"ylabel={{{_line(chart.y_label + ', %' * (share > 1))}}}"]
     options += ["height=3cm", "hide y axis"] * (chart.form == "regions" and not chart.y_label)
     options += ["ymin=0"] * (chart.form in ("bars", "dots"))
+    options += ["xtick distance=1"] * (chart.gap == 1 and chart.places[-1] - chart.places[0] <= 15)
     if chart.categories:
         options += [f"xtick={{0,...,{len(chart.categories) - 1}}}", "enlarge x limits=0.2"]
         options.append(f"xticklabels={{{','.join(f'{{{_line(name)}}}' for name in chart.categories)}}}")
