@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import oddly
 from oddly.classroom import explanations
-from oddly.classroom.tutor import Draft
+from oddly.classroom.tutor import Draft, Tutor
 from oracle import classroom, programs
 
 SEEDS = st.integers(0, 2**32)
@@ -182,6 +182,7 @@ def test_what_shares_a_roll_is_not_called_independent(program):
     ("program", "words"),
     [
         ("x = d6; x += d4\nE(x)", "Here x = d6. E(x) = (1 + 2"),
+        ("x = d6; x -= d2 + 1; x *= d2\nE(x)", "Here x = x - (d2 + 1)."),
         ("def hit(s) { r = d(s); return 2 * r }\nE(hit(4) + hit(8))", "Here r = d(8)."),
         ("x = d6; old = x; x = d4\nP(old > 2 and x > 2)", "P(old > 2) = 4/6"),
         ("x = d6; y = d6 if x > 3 else d4\nP(y == 1)", "x is 4 to 6, then y is 1"),
@@ -196,6 +197,12 @@ def test_what_shares_a_roll_is_not_called_independent(program):
 )
 def test_the_words_say_what_is_meant(program, words):
     assert words in " ".join(str(explained(program)).split())
+
+
+def test_no_question_rests_on_itself():
+    with mock.patch.object(Tutor, "answer", autospec=True, side_effect=Tutor.answer) as answer:
+        assert not explained("x = 2d3ro1kh\nP(x == 2)").data["steps"]
+    assert answer.call_count < 10
 
 
 def test_a_wrong_line_is_never_shown():

@@ -104,14 +104,14 @@ def _has_symbol(graph: Graph, env: Env) -> bool:
 
 
 def _told_apart(steps: tuple[Step, ...], experiment: Experiment) -> Iterator[Step]:
-    """A name may be given a new roll, or be used in two calls. Then each step on the way says which it means."""
-    meanings, term = {pair for step in steps[:-1] for pair in step.names}, experiment.term
+    """A name may be given a new roll, or be used in two calls. A step says which it means, if not the question's."""
+    usual, term = dict[str, str](), experiment.term
     while isinstance(term.expr, core.Let):
-        meanings.add((shown_name(term.expr.name), term.parts[0].text))
-        term = term.parts[1]
-    uses = Counter(name for name, _ in meanings)
+        usual[shown_name(term.expr.name)], term = term.parts[0].text, term.parts[1]
+    uses = Counter(name for name, _ in {*usual.items(), *(pair for step in steps[:-1] for pair in step.names)})
     for step in steps[:-1]:
-        told = [f"{name} = {text}" for name, text in step.names if uses[name] > 1 and " given " not in step.quantity]
+        names = () if " given " in step.quantity else step.names  # the case says it
+        told = [f"{name} = {text}" for name, text in names if uses[name] > 1 and text != usual.get(name)]
         yield step._replace(reason=f"{step.reason} Here {joined(told, 'and')}.") if told else step
     yield steps[-1]
 

@@ -23,6 +23,7 @@ from oddly.values.value import ATOMS, FALSE, TRUE, Value
 NOWHERE = Span(Source(""), 0, 0)
 DISJUNCTION = r"\b(or|if|given)\b"  # and whatever binds more loosely
 COMPARISON = rf"[<>=]|\b(and|not|in)\b|{DISJUNCTION}"
+UPDATE = re.compile(r"\w+\s*[-+*/%]+=")
 MOST_INSTRUCTIONS = 300  # that one call is written out to
 Scope: TypeAlias = Mapping[str, "Term"]
 
@@ -96,7 +97,11 @@ class Term:
                 continue
             new = scope[piece.name]
             alone = str(before).rstrip().endswith(tuple("([,:")) and str(after).startswith(tuple(")]},"))
-            yield from new.pieces if alone or new.operand == new.text else ("(", *new.pieces, ")")
+            yield from new.pieces if alone else _bracketed(new)
+
+
+def _bracketed(term: Term) -> tuple[str | Hole, ...]:
+    return term.pieces if term.operand == term.text else ("(", *term.pieces, ")")
 
 
 def _outline(text: str) -> str:
@@ -120,6 +125,8 @@ def term_of(expr: Expr) -> Term:
     if isinstance(expr, core.Query):
         return Term(expr, (), tuple(_pieces(expr))) if expr.free else constant(closure(expr)({}))
     parts = [term_of(part) for part in expr.parts]
+    if isinstance(expr, core.Op) and len(parts) == 2 and UPDATE.match(expr.span.text):
+        return _made(expr, parts, (*parts[0].pieces, f" {expr.name} ", *_bracketed(parts[1])))
     return _made(expr, parts, parts[1].pieces if isinstance(expr, core.Let) else tuple(_pieces(expr)))
 
 

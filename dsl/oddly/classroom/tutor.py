@@ -80,7 +80,7 @@ class Question:
     @property
     def names(self) -> tuple[tuple[str, str], ...]:
         words, rolls = re.findall(r"\w+", self.text), {**self.asked.rolls, **self.experiment.rolls}
-        return tuple((shown_name(name), roll.text) for name, roll in rolls.items() if shown_name(name) in words)
+        return tuple({shown_name(name): x.text for name, x in rolls.items() if shown_name(name) in words}.items())
 
 
 Rule = Callable[["Tutor", Question], Draft | None]
@@ -92,6 +92,7 @@ class Tutor:
     def __init__(self, rules: Callable[[Question], Iterable[Rule]]) -> None:
         self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
         self.explored: dict[Question, Moment | Ending] = {}
+        self.open: list[object] = []  # the questions that are being derived
 
     def ask(self, experiment: Experiment, summary: Callable[[Law], Value], wanted: str = "law") -> Value:
         self.questions -= 1
@@ -137,10 +138,21 @@ class Tutor:
         if opened.term.known and not opened.conditions:
             return Derivation(counted(opened.term.value), ())
         question = Question(kind, text, experiment, opened, self.answer(kind, experiment) if value is None else value)
+        mark = kind, opened.term.text, question.value, [roll.text for roll in opened.rolls.values()]
+        if mark in self.open:  # it would rest on itself
+            raise Stuck
+        self.open.append(mark)
+        try:
+            return self.by_rules(question)
+        finally:
+            self.open.pop()
+
+    def by_rules(self, question: Question) -> Derivation:
+        quantity = f"{question.kind}({question.text})"
         for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
             try:
                 draft = rule(self, question)
-                if draft and (found := checked(draft, f"{kind}({text})", question.value, question.names)):
+                if draft and (found := checked(draft, quantity, question.value, question.names)):
                     return found
             except (Stuck, OddlyError):  # a part can fail, or be out of reach, where the whole is not
                 budget().need_to_go_on()
