@@ -19,6 +19,7 @@ from oddly.base import Budget, LimitError, Limits, OddlyError
 from oddly.base.storage import save_bytes
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style, is_formula
+from oddly.display.pictures import save
 from oddly.display.text import all_as_text, error_text
 from oddly.shell.terminal import (
     ProgressLine,
@@ -136,8 +137,6 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
     if chosen.show_ir:
         return "\n\n".join(result.value for result in results) or "The program has no result to show."
     if chosen.plot:
-        from oddly.display.pictures import save
-
         if not results:
             raise OddlyError("There is no result to plot.")
         plots = [result.value for result in results if isinstance(result.value, Plot | Tree)]
