@@ -44,10 +44,14 @@ def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
     return "\n\n".join(map(block, panels(result, style)))
 
 
+def in_dollars(math: Math) -> str:
+    return f"$\\displaystyle {math.latex()}$"
+
+
 def _line(text: str, *, typeset: bool) -> str:
     def piece(x: str) -> str:
         if isinstance(x, Math) and (typeset or x.is_formula):
-            return f"$\\displaystyle {x.latex()}$"
+            return in_dollars(x)
         return _code(x) if isinstance(x, Code) else _escaped(x)
 
     return BLOCK.sub(r"\1\\\2", "".join(map(piece, pieces_of(text))).strip())

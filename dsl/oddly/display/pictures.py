@@ -13,6 +13,7 @@ from oddly.base.storage import save_bytes
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.numbers import Style
 from oddly.display.trees import diagram_of, totals, twigs
+from oddly.values.notation import shortened
 
 MARKERS = "os^Dv<>"  # which stay apart in a photocopy
 SETTINGS: Any = {"text.parse_math": False, "font.size": 11, "svg.hashsalt": "oddly", "svg.fonttype": "none"}
@@ -100,7 +101,7 @@ def _chart(figure: Any, chart: Chart) -> Any:
         legend["not reached by best play"] = Patch(color=UNREACHED)
     if any(legend):
         columns = min(len(legend), 4) if sum(map(len, legend)) < 60 else 1
-        names = [_shortened(name, LONGEST_KEY) for name in legend]
+        names = [shortened(name, LONGEST_KEY) for name in legend]
         figure.legend(legend.values(), names, loc="outside lower center", frameon=False, ncols=columns)
     return axes
 
@@ -142,7 +143,7 @@ def _label(axes: Any, chart: Chart) -> None:
     if chart.categories:
         crowded = sum(map(len, chart.categories)) > 55
         slant = {"rotation": 45, "ha": "right"} if crowded else {}
-        axes.set_xticks(range(len(chart.categories)), [_shortened(x, LONGEST_TICK) for x in chart.categories], **slant)
+        axes.set_xticks(range(len(chart.categories)), [shortened(x, LONGEST_TICK) for x in chart.categories], **slant)
     elif all(x.is_integer() for x, _ in points):
         crowded = len(points) > 100 or max(abs(x) for x, _ in points) >= 100
         axes.xaxis.set_major_locator(MaxNLocator(nbins="auto" if crowded else 20, integer=True, steps=[1, 2, 5, 10]))
@@ -156,7 +157,3 @@ def _label(axes: Any, chart: Chart) -> None:
     elif not chart.y_label:
         axes.set_yticks([])
         axes.spines["left"].set_visible(False)
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 3]}..."

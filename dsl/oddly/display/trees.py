@@ -27,7 +27,7 @@ class Twig(NamedTuple):
 
     @property
     def weight(self) -> Any:
-        return math.prod(branch["chance"] for branch in self.path)
+        return _weight(self.path)
 
     @property
     def words(self) -> str:
@@ -49,8 +49,12 @@ def words_for(branch: Mapping[str, Any]) -> str:
     return f"{branch['roll']} is {branch['label']}"
 
 
+def _weight(path: Sequence[Mapping[str, Any]]) -> Any:
+    return math.prod(branch["chance"] for branch in path)
+
+
 def _chance(path: Sequence[Mapping[str, Any]], style: Style) -> str:
-    chance = math.prod(branch["chance"] for branch in path)
+    chance = _weight(path)
     if style.counts and style.form in (None, "fraction"):
         return style.chance(chance, math.prod(branch.get("out_of", 0) for branch in path))
     return style.cell(chance, share=True)

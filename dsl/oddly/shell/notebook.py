@@ -11,7 +11,7 @@ from oddly.api.results import Explanation, Result
 from oddly.api.session import Session
 from oddly.base import OddlyError
 from oddly.display.html import as_html
-from oddly.display.markdown import as_markdown
+from oddly.display.markdown import as_markdown, in_dollars
 from oddly.display.markup import Math, pieces_of
 from oddly.display.numbers import Style, is_formula
 from oddly.display.sheets import panels
@@ -31,7 +31,7 @@ def _bundle(result: Result, style: Style) -> dict[str, str]:
     """What is more than a fraction goes to the notebook's own typesetter, in Markdown, which HTML would override."""
     bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
     if isinstance(shown, str) and isinstance(first := next(pieces_of(shown), ""), Math):
-        bundle["text/latex"] = f"$\\displaystyle {first.latex()}$"
+        bundle["text/latex"] = in_dollars(first)
     if "text/latex" in bundle or isinstance(result.value, Explanation):
         bundle["text/markdown"] = as_markdown(result, style, typeset=True)
     if is_formula(result.value) or isinstance(result.value, Explanation):

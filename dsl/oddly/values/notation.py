@@ -43,8 +43,11 @@ def printable(text: str) -> str:
 
 def brief(value: Value) -> str:
     """Short enough for a message."""
-    text = write(value[:BRIEF] if isinstance(value, tuple | str) else value)
-    return text if len(text) <= BRIEF else text[: BRIEF - 3] + "..."
+    return shortened(write(value[:BRIEF] if isinstance(value, tuple | str) else value), BRIEF)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."
 
 
 def describe(value: Value) -> str:
