@@ -98,9 +98,11 @@ def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
 
 
 def _has_symbol(graph: Graph, env: Env) -> bool:
+    if not has_symbols():
+        return False
     graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
     constants = [x.value for g in graphs for line in g.code for x in line.value.walk() if isinstance(x, Const)]
-    return has_symbols() and any(specials_in([*constants, *env.values()]))
+    return any(specials_in([*constants, *env.values()]))
 
 
 def _told_apart(steps: tuple[Step, ...], experiment: Experiment) -> Iterator[Step]:

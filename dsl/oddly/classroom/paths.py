@@ -101,7 +101,7 @@ def along_paths(tutor: Tutor, question: Question) -> Draft | None:
 
 def _leaving(some: list[Path], paths: list[Path]) -> list[Path]:
     """The other paths, each only as far as the turn at which it leaves all of `some`."""
-    taken = {path.turns[:n] for path in some for n in range(len(path.turns) + 1)}
+    taken = {start for path in some for start in _starts(path)}
     starts = (next((x for x in _starts(path) if x not in taken), None) for path in paths)
     return [Path(turns, None) for turns in dict.fromkeys(starts) if turns]
 
