@@ -24,7 +24,7 @@ from oddly.exact.law import Lost
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import shown_name
-from oddly.values.value import Special, Value, counted, specials_in, tidy
+from oddly.values.value import Special, Value, as_number, specials_in, tidy
 
 MOST_EQUATIONS = 10
 MOST_TERMS = 12
@@ -150,7 +150,7 @@ def _equations(kind: str, moments: list[Moment], gains: dict[tuple[Frames, Value
             elif then.outcome is Lost.REJECTED:
                 raise Stuck
             else:
-                onward = {(counted(then.outcome), None): Fraction(1)}
+                onward = {(as_number(then.outcome), None): Fraction(1)}
             for (more, target), share in onward.items():
                 row[gain + more, target] = row.get((gain + more, target), 0) + chance * share
         return row

@@ -14,7 +14,7 @@ from oddly.engine.laws import die
 from oddly.exact import dice
 from oddly.ir import core
 from oddly.ir.nodes import Const
-from oddly.values.value import Value, counted, ratio
+from oddly.values.value import Value, as_number, ratio
 
 MOST_TERMS = 200
 MOST_DIFFERENT = 6
@@ -64,7 +64,7 @@ def _mean(tutor: Tutor, experiment: Experiment) -> Derivation:
 
 def linearity(tutor: Tutor, question: Question) -> Draft | None:
     terms = list(_terms(question.experiment))
-    shift = sum(factor * counted(part.term.value) for factor, part in terms if part.term.known)
+    shift = sum(factor * as_number(part.term.value) for factor, part in terms if part.term.known)
     random = [(factor, part) for factor, part in terms if not part.term.known]
     if not random or (len(terms) == 1 and terms[0][0] == 1):
         return None
@@ -72,8 +72,9 @@ def linearity(tutor: Tutor, question: Question) -> Draft | None:
     groups: dict[object, list[tuple[Value, Experiment]]] = {}
     for factor, part in random:
         alike: object = part.term.text, tutor.answer("E", part)
-        with suppress(Stuck):
-            alike = (factor, frozenset(tutor.table(part).items())) if len(random) > MOST_DIFFERENT // 2 else alike
+        if len(random) > MOST_DIFFERENT // 2:
+            with suppress(Stuck):
+                alike = factor, frozenset(tutor.table(part).items())
         groups.setdefault(alike, []).append((factor, part))
     if len(groups) > MOST_DIFFERENT:
         return None

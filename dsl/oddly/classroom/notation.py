@@ -15,12 +15,12 @@ from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
-from oddly.values.value import Value, counted
+from oddly.values.value import Value, as_number
 
 
 def figure(x: Value) -> str:
     """As a factor."""
-    x = counted(x)
+    x = as_number(x)
     return f"({write_fraction(x)})" if x < 0 else write_fraction(x)
 
 

@@ -22,7 +22,7 @@ from oddly.ir import core
 from oddly.ir.inference import shape_in
 from oddly.ir.nodes import shown_name
 from oddly.values.shapes import TRUTH
-from oddly.values.value import TRUTHS, Value, counted
+from oddly.values.value import TRUTHS, Value, as_number
 
 MOST_STEPS = 10
 LONGEST_WORKING = 400
@@ -136,7 +136,7 @@ class Tutor:
         """It has no step if it involves no chance. The `value` may be known, and the term may go by another `text`."""
         text, opened = text or experiment.term.text, experiment.opened()
         if opened.term.known and not opened.conditions:
-            return Derivation(counted(opened.term.value), ())
+            return Derivation(as_number(opened.term.value), ())
         question = Question(kind, text, experiment, opened, self.answer(kind, experiment) if value is None else value)
         mark = kind, opened.term.text, question.value, [roll.text for roll in opened.rolls.values()]
         if mark in self.open:  # it would rest on itself

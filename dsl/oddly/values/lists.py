@@ -11,7 +11,7 @@ from oddly.values import coercion, sizes
 from oddly.values.arithmetic import add, multiply, negative, numeric
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
-from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, identity, is_whole, settled
+from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Value, as_number, identity, is_whole, settled
 
 MISSING = object()
 FROM_ZERO = "Indexes count from 0."
@@ -63,7 +63,7 @@ def in_range(x: Value, first: Value, last: Value) -> Value:
     low, high = first_of_range(first), last_of_range(last)
     if isinstance(x, Special) and x.kind == "number" and not (less(x, low) or less(high, x)):
         return TRUE if x.is_whole else in_range(x.settle(), low, high)
-    x = x.number if type(x) is Truth else x
+    x = as_number(x)
     return TRUTHS[type(x) is int and low <= x and not less(high, x)]
 
 

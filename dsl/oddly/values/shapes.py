@@ -12,7 +12,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from oddly.values.value import Map, Special, Truth, Value, kind
+from oddly.values.value import Map, Special, Value, as_number, kind
 
 MOST_ATOMS = 100
 LONGEST_TEXT = 32
@@ -98,7 +98,7 @@ def shape_of(value: Value, room: int = MOST_ITEMS) -> Shape:
         return TEXT._replace(texts=frozenset([value]))
     if value is None:
         return Shape(frozenset([kind(value)]))
-    number = value.number if type(value) is Truth else value
+    number = as_number(value)
     return Shape(NUMBER.kinds, frozenset([number]), type(number) is int)
 
 

@@ -200,7 +200,7 @@ def offer(name: str, a: Value, b: Value) -> Value:
     return (a if first else b).operate(name, a, b)
 
 
-def counted(value: Value) -> Value:
+def as_number(value: Value) -> Value:
     """A truth as 1 or 0, and anything else as it is."""
     return value.number if type(value) is Truth else value
 
