@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -107,6 +108,10 @@ class Entry(NamedTuple):
     doc: str = ""
     source: str = ""
     own: bool = False
+
+
+def parameters_in(signature: str) -> list[str]:
+    return re.findall(r"[(,] ?(\w+)", re.sub(r"= [^,]*", "", signature))
 
 
 def _kind(meaning: Known | Rolled | tree.Define) -> str:

@@ -11,9 +11,11 @@ from prompt_toolkit.styles import Style
 
 from oddly.api.session import Session
 from oddly.base import OddlyError, Source
+from oddly.lower.names import parameters_in
 from oddly.shell.conversation import COMMAND, pieces
 from oddly.syntax import tree
-from oddly.syntax.lexer import CONSTANTS, KEYWORDS
+from oddly.syntax.colours import PIECES
+from oddly.syntax.lexer import KEYWORDS
 from oddly.syntax.parser import is_unfinished, parse
 
 COLOURS = Style.from_dict(
@@ -25,12 +27,6 @@ COLOURS = Style.from_dict(
         "comment": "ansibrightblack",
         "rprompt": "ansibrightblack",
     }
-)
-PIECES = re.compile(
-    r"""(?P<comment>#.*)|(?P<text>"[^"]*"?|'[^']*'?)"""
-    r"""|(?P<dice>\b[0-9]*[dD](?:(?:[0-9]+|F|%)(?:[kdr]\w*|!+(?!=))*(?!\w)|(?=[({])))"""
-    r"|(?P<number>\b[0-9]+(?:\.[0-9]+)?)"
-    rf"|(?P<keyword>^:\w+|\b(?:{'|'.join([*KEYWORDS, *CONSTANTS, 'symbol', 'use'])})\b)|\w+|."
 )
 
 
@@ -62,8 +58,7 @@ class Completions(Completer):
         if before == f":{word}":
             offers = dict.fromkeys(self.commands, "")
         else:
-            parameters = re.findall(r"[(,] ?(\w+)", re.sub(r"= [^,]*", "", self.signature_at(before)))
-            offers = {f"{name}=": "parameter" for name in parameters}
+            offers = {f"{name}=": "parameter" for name in parameters_in(self.signature_at(before))}
             if word:
                 offers |= {name: entry.signature for name, entry in self.session.names().items()}
                 offers |= dict.fromkeys(KEYWORDS, "")

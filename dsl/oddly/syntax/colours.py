@@ -1,0 +1,13 @@
+"""What an editor colours. Unlike the lexer it takes any text, since a program is unfinished while it is typed."""
+
+import re
+
+from oddly.syntax.lexer import CONSTANTS, KEYWORDS
+
+# The page runs this too, so it keeps to what JavaScript's patterns have, and says `(?!\w)` for `\b`.
+PIECES = re.compile(
+    r"""(?P<comment>#.*)|(?P<text>"[^"]*"?|'[^']*'?)"""
+    r"""|(?P<dice>(?<!\w)[0-9]*[dD](?:(?:[0-9]+|F|%)(?:[kdr]\w*|!+(?!=))*(?!\w)|(?=[({])))"""
+    r"|(?P<number>(?<!\w)[0-9]+(?:\.[0-9]+)?)"
+    rf"|(?P<keyword>^:\w+|(?<!\w)(?:{'|'.join([*sorted(KEYWORDS), *CONSTANTS, 'symbol', 'use'])})(?!\w))|\w+|."
+)
