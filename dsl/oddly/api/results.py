@@ -62,9 +62,10 @@ class Plot:
 
     def __init__(self, result: Result, *, at_least: bool = False) -> None:
         from oddly.display.charts import chart_of
+        from oddly.display.tails import AT_LEAST
 
         self._subject = result
-        self._chart = chart_of(result, at_least)
+        self._chart = chart_of(result, AT_LEAST if at_least else None)
 
     def save(
         self,

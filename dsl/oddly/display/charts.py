@@ -5,7 +5,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -15,6 +15,7 @@ from oddly.base import OddlyError, cached
 from oddly.display.numbers import Style, is_formula, is_number
 from oddly.display.sheets import has_columns, is_distribution, label
 from oddly.display.strategies import by_decision, choice
+from oddly.display.tails import tails
 from oddly.values.notation import printable
 
 # They stay apart for colour-blind readers.
@@ -22,6 +23,7 @@ COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#7
 TALLEST_DOTS = 40
 UNSEEN = 0.05  # times that an outcome is expected
 MOST_ENDLESS_OUTCOMES = 1000
+NEARLY_ALL = 0.998
 LARGEST = 1e300  # so that the span of an axis is a float too
 
 
@@ -30,7 +32,7 @@ class Chart:
     """`form` is "bars", "lines", "dots" or "regions". Where the x axis has `categories`, x is a place among them.
 
     Beside the dots of an experiment, the series that are `expected` are counts too. If they are `apart`, each series
-    has a panel of its own.
+    has a panel of its own. `exact` has the key and the amount that each point stands for, except in regions.
     """
 
     title: str
@@ -41,6 +43,7 @@ class Chart:
     y_label: str
     expected: tuple[str, ...] = ()
     apart: bool = False
+    exact: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)
 
     @cached
     def places(self) -> list[float]:
@@ -75,7 +78,7 @@ class Chart:
         return width, width * (bars.index(name) - (len(bars) - 1) / 2)
 
 
-def chart_of(result: Result, at_least: bool) -> Chart:
+def chart_of(result: Result, tail: str | None = None) -> Chart:
     value, title = result.value, printable(" ".join(result.source.split()))
     if result.kind == "strategy":
         return _regions(value, title)
@@ -88,7 +91,7 @@ def chart_of(result: Result, at_least: bool) -> Chart:
         raise OddlyError("A single value cannot be plotted.", hint)
     value = value if isinstance(value, Mapping) else {}
     samples = [] if isinstance(value, Distribution) else [key for key, x in value.items() if isinstance(x, tuple)]
-    if len(samples) == 1 < len(value) and not at_least:
+    if len(samples) == 1 < len(value) and not tail:
         return _experiment(title, value, samples[0])
     value = {key: _shares(x) if key in samples else x for key, x in value.items()} if samples else value
     several = has_columns(value)
@@ -96,22 +99,28 @@ def chart_of(result: Result, at_least: bool) -> Chart:
     if not any(columns.values()):
         raise OddlyError("There is nothing to plot: this is empty.")
     if not all(map(is_distribution, columns.values())):
-        if at_least:
+        if tail:
             raise OddlyError("Only distributions have at-least curves.")
         return _chart(title, "lines", columns, "", "")
     chances = {name: _nearly_all(column) for name, column in columns.items()}
-    if not at_least:
-        many = several and max(map(len, chances.values())) > 8
-        return _chart(title, "lines" if many else "bars", chances, "outcome", "probability")
-    outcomes = {x for column in chances.values() for x in column}
-    if not all(map(is_number, outcomes)):
+    many = several and max(map(len, chances.values())) > 8
+    exactly = _chart(title, "lines" if many else "bars", chances, "outcome", "probability")
+    if not tail:
+        return exactly
+    if exactly.categories:
         raise OddlyError("At-least curves need outcomes that are numbers.")
-    curves: dict[str, dict[Any, float]] = {}
-    for name, column in chances.items():
-        curves[name], left = {}, 1.0
-        for x in sorted(outcomes):
-            curves[name][x], left = max(left, 0.0), left - column.get(x, 0.0)
-    return _chart(title, "lines", curves, "outcome", "probability of at least this")
+    outcomes = sorted({x for column in chances.values() for x in column})
+    curves = {name: _curve(columns[name], head, outcomes, tail) for name, head in chances.items()}
+    return _chart(title, "lines", curves, "outcome", f"probability of {tail} this")
+
+
+def _curve(column: Mapping[Any, Any], head: Mapping[Any, Any], outcomes: list[Any], tail: str) -> dict[Any, Any]:
+    """An endless column is slow to ask for each tail. Its head and its two ends give bounds that mostly do."""
+    if isinstance(column, Distribution) and not column.finite:
+        ends = {-math.inf: 1 - column.at_least(outcomes[0]), math.inf: 1 - column.at_most(outcomes[-1])}
+        if sum(map(_height, [*head.values(), *ends.values()])) > NEARLY_ALL:
+            column = {**head, **ends}
+    return dict(zip(outcomes, tails(column, outcomes, tail)))
 
 
 def _shares(sample: tuple[Any, ...]) -> dict[Any, Fraction]:
@@ -129,7 +138,7 @@ def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
                 f"Only dice or a `dist` can be plotted beside a list, and `{label(name, Style())}` is not."
             )
         if name != key:
-            counts = {outcome: len(sample) * chance for outcome, chance in _nearly_all(column).items()}
+            counts = {outcome: len(sample) * _height(chance) for outcome, chance in _nearly_all(column).items()}
             if is_endless(column):  # its tail would crowd out what was seen
                 counts = {outcome: count for outcome, count in counts.items() if count >= UNSEEN or outcome in seen}
             expected[f"expected in {len(sample):,}: {label(name, Style())}"] = counts
@@ -147,23 +156,25 @@ def _height(y: Any) -> float:
     raise OddlyError("A number here is too large to plot.")
 
 
-def _nearly_all(column: Mapping[Any, Any]) -> dict[Any, float]:
+def _nearly_all(column: Mapping[Any, Any]) -> Mapping[Any, Any]:
     count = 16
     while isinstance(column, Distribution) and not column.finite:
-        head = {x: _height(chance) for x, chance in column.head(count).items()}
-        if sum(head.values()) > 0.998 or count > MOST_ENDLESS_OUTCOMES:
+        head = column.head(count)
+        if sum(map(_height, head.values())) > NEARLY_ALL or count > MOST_ENDLESS_OUTCOMES:
             return head
         count *= 2
-    return {x: _height(chance) for x, chance in column.items()}
+    return column
 
 
 def _chart(title: str, form: str, columns: Mapping[str, Mapping[Any, Any]], x_label: str, y_label: str) -> Chart:
     keys = list(dict.fromkeys(key for column in columns.values() for key in column))
     numeric = all(map(is_number, keys))
     places = {key: _height(key) if numeric else float(place) for place, key in enumerate(keys)}
-    series = {name: sorted((places[key], _height(y)) for key, y in column.items()) for name, column in columns.items()}
+    exact = {name: sorted(column.items(), key=lambda pair: places[pair[0]]) for name, column in columns.items()}
+    series = {name: [(places[key], _height(y)) for key, y in pairs] for name, pairs in exact.items()}
     categories = [] if numeric else [label(key, Style()) for key in keys]
-    return Chart(title, "bars" if categories and form == "lines" else form, series, categories, x_label, y_label)
+    form = "bars" if categories and form == "lines" else form
+    return Chart(title, form, series, categories, x_label, y_label, exact=exact)
 
 
 def _regions(rows: Any, title: str) -> Chart:

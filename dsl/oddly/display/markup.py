@@ -24,6 +24,14 @@ class Code(str):
     """A piece of a program."""
 
 
+class Caption(str):
+    """It names what follows."""
+
+
+class Note(str):
+    """A remark on how a result is shown."""
+
+
 class Line(str):
     pieces: tuple[str, ...]
 

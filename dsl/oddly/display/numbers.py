@@ -22,7 +22,8 @@ FORMS = ("fraction", "decimal", "percent")
 class Style:
     """How to show results. It collects `notes` on whatever it had to shorten. If `plain`, its own marks are ASCII.
 
-    With one of the `FORMS`, amounts are shown in that alone. Outcomes and keys are always exact.
+    With one of the `FORMS`, amounts are shown in that alone. Outcomes and keys are always exact. With a `tail`,
+    a table of numbers has the chance of "at least" or "at most" each.
     """
 
     def __init__(
@@ -35,9 +36,10 @@ class Style:
         switch: str = "--full",
         plain: bool = False,
         form: str | None = None,
+        tail: str | None = None,
     ) -> None:
         self.width, self.full, self.counts, self.digits, self.switch = width, full, counts, digits, switch
-        self.plain, self.form = plain, form
+        self.plain, self.form, self.tail = plain, form, tail
         self.notes: dict[str, None] = {}
 
     def marks(self, text: str) -> str:

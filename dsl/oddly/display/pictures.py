@@ -12,7 +12,7 @@ from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.numbers import Style
-from oddly.display.trees import diagram_of, totals, twigs
+from oddly.display.trees import WIDEST_TREE, fitting_diagram, totals
 from oddly.values.notation import shortened
 
 MARKERS = "os^Dv<>"  # which stay apart in a photocopy
@@ -21,7 +21,6 @@ UNREACHED = "#ececec"
 LETTER, ROW = 0.095, 0.36  # of a tree, in inches
 NOTE = 0.7  # of a row
 LONGEST_TICK, LONGEST_KEY = 36, 70  # more would leave no room for the chart
-MOST_LEAVES, WIDEST_TREE = 500, 600
 LOOKS: dict[str, dict[str, Any]] = {
     "heading": {"color": "#666666", "style": "italic"},
     "chance": {"color": COLOURS[0], "ha": "center", "fontsize": 10},
@@ -36,18 +35,20 @@ def save(picture: Plot | Tree, path: str | os.PathLike[str], style: Style | None
     save_bytes(path, rendered(picture, form, style or Style()))
 
 
-def rendered(picture: Plot | Tree, form: str, style: Style, *, alone: bool = True) -> bytes:
+def rendered(picture: Plot | Chart | Tree, form: str, style: Style, *, alone: bool = True) -> bytes:
     """Unless it stands `alone`, the page around it has its title and its notes."""
     need_room_for_arrays()
     from matplotlib.figure import Figure
     from matplotlib.style import context
 
+    shown = chart_in(picture) if isinstance(picture, Plot) else picture
+    title = shown.title if isinstance(shown, Chart) else title_of(shown)
     # The person's own matplotlibrc is for their own pictures.
     with context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
-        first = _tree(figure, picture, style, alone) if isinstance(picture, Tree) else _chart(figure, chart_in(picture))
-        title = textwrap.fill(textwrap.shorten(title_of(picture), 140, placeholder="..."), 72)
+        first = _chart(figure, shown) if isinstance(shown, Chart) else _tree(figure, shown, style, alone)
+        title = textwrap.fill(textwrap.shorten(title, 140, placeholder="..."), 72)
         first.set_title(title if alone else "", loc="left", fontsize=11)
         out, unsaid = io.BytesIO(), ("Date", "Creator", "Format", "Type") if form == "svg" else ("Software",)
         figure.savefig(out, format=form, dpi=130, metadata=dict.fromkeys(unsaid))
@@ -57,11 +58,7 @@ def rendered(picture: Plot | Tree, form: str, style: Style, *, alone: bool = Tru
 def _tree(figure: Any, tree: Tree, style: Style, alone: bool) -> Any:
     from matplotlib.collections import LineCollection
 
-    if (
-        sum(twig.is_leaf for twig in twigs(tree)) > MOST_LEAVES
-        or (diagram := diagram_of(tree, style)).width > WIDEST_TREE
-    ):
-        raise OddlyError("This tree is too large for a picture.", "Ask for less `depth`.")
+    diagram = fitting_diagram(tree, style)
     title, notes = (title_of(tree), totals(tree, style, advises=False)) if alone else ("", [])
     width = max(diagram.width + 2, min(len(title), 72), *(min(len(note), WIDEST_TREE) for note in notes))
     height = diagram.height + NOTE * len(notes)

@@ -10,9 +10,10 @@ from oddly.api.distribution import Distribution, fields_of, has_formulas, is_end
 from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree, Working
 from oddly.base import OddlyError
 from oddly.display.derivations import Steps, explained
-from oddly.display.markup import Line
+from oddly.display.markup import Caption, Line, Note
 from oddly.display.numbers import Style, are_shares, is_formula, is_number, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
+from oddly.display.tails import AT_LEAST, AT_MOST, tails
 from oddly.display.trees import totals
 from oddly.values.bounds import Bounds, ends
 from oddly.values.notation import printable
@@ -40,7 +41,7 @@ def panels(result: Result, style: Style) -> list[Panel]:
     return [
         *found,
         *([f"assuming {result.assumptions}"] if result.assumptions else []),
-        *(f"({note})" for note in style.notes),
+        *(Note(f"({note})") for note in style.notes),
     ]
 
 
@@ -53,9 +54,7 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if isinstance(value, Explanation):
         return [*explained(value, style)]
     if several := workings_in(value):
-        return [
-            x for key, item in several.items() for x in (f"{label(key, style)}:", *_panels(Result("", item), style))
-        ]
+        return [x for key, item in several.items() for x in (_caption(key, style), *_panels(Result("", item), style))]
     if result.kind == "sample" and style.form:  # these are outcomes, and no amounts
         return [style.value(value)]
     if result.kind == "strategy":
@@ -65,9 +64,7 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if isinstance(value, Distribution):
         if fields := fields_of(value):
             return [
-                panel
-                for key, field in fields.items()
-                for panel in (f"{label(key, style)}:", *_distribution(field, style))
+                panel for key, field in fields.items() for panel in (_caption(key, style), *_distribution(field, style))
             ]
         return _distribution(value, style)
     if isinstance(value, Mapping) and value:
@@ -89,6 +86,10 @@ def label(key: Any, style: Style) -> str:
     return printable(key) if bare else style.value(key)
 
 
+def _caption(key: Any, style: Style) -> Caption:
+    return Caption(f"{label(key, style)}:")
+
+
 def has_columns(value: Mapping[Any, Any]) -> bool:
     """Whether it is a map of maps."""
     return not isinstance(value, Distribution) and {isinstance(x, Mapping) for x in value.values()} == {True}
@@ -101,6 +102,13 @@ def is_distribution(value: Mapping[Any, Any]) -> bool:
         return False
     low, high = ends(sum(value.values()))
     return bool(low <= 1 <= high) and not all(type(x) is int for x in value.values())
+
+
+def has_tails(value: Any) -> bool:
+    """Whether it is a distribution of numbers, with numbers for chances."""
+    if not isinstance(value, Mapping) or (isinstance(value, Distribution) and has_formulas(value)):
+        return False
+    return is_distribution(value) and all(type(x) in (int, Fraction, float) for x in likely(value))
 
 
 def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
@@ -131,20 +139,12 @@ def _distribution(value: Distribution, style: Style) -> list[Panel]:
         ]
     if not value.finite or len(outcomes) < len(value):
         after = [("other", 1 - sum(chances), None)]
-    tails = _tails(value, outcomes) if numeric else itertools.repeat(None)
-    rows = [*zip(map(style.value, outcomes), chances, tails), *after]
+    beyond = tails(value, outcomes, style.tail or AT_LEAST) if numeric else itertools.repeat(None)
+    rows = [*zip(map(style.value, outcomes), chances, beyond), *after]
     return [
         _chances(rows, weights_of(value).total if value.finite else None, style),
         *(_summary(value, style) if numeric else ()),
     ]
-
-
-def _tails(value: Distribution, outcomes: list[Any]) -> list[Any]:
-    """The chance of at least each of these numbers. If the outcomes are finitely many, these are all of them."""
-    if not value.finite:
-        return [value.at_least(outcome) for outcome in outcomes]
-    kept = weights_of(value)
-    return [kept.share(weight) for weight in itertools.accumulate(kept.weights[x] for x in reversed(outcomes))][::-1]
 
 
 def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
@@ -160,12 +160,16 @@ def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
     for start, stop in zip(starts, [*starts[1:], len(outcomes)]):
         below = weights[start - 1] if start else 0
         name = "..".join(style.value(outcomes[n]) for n in dict.fromkeys([start, stop - 1]))
-        rows.append((name, kept.share(weights[stop - 1] - below), kept.share(weights[-1] - below)))
+        tail = weights[stop - 1] if style.tail == AT_MOST else weights[-1] - below
+        rows.append((name, kept.share(weights[stop - 1] - below), kept.share(tail)))
     return _chances(rows, kept.total, style)
 
 
 def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style) -> Sheet:
-    with_tails = rows[0][2] is not None
+    """A row has a name, its chance, and that of its tail. The style's `tail` takes the place of the chance."""
+    with_tails, heading = rows[0][2] is not None, "probability"
+    if with_tails and style.tail:
+        rows, with_tails, heading = [(name, x, None) for name, _, x in rows if x is not None], False, style.tail
     long = not style.counts and any(style.is_long(chance) for _, chance, _ in rows)
 
     def cell(chance: Any) -> str:
@@ -183,7 +187,7 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     ]
     peak = max(middle(chance) for name, chance, _ in rows if name != "other") or 1
     bars = [0.0 if name == "other" else float(middle(chance) / peak) for name, chance, _ in rows]
-    headings = ["outcome", "probability", *beside, *["at least"] * with_tails]
+    headings = ["outcome", heading, *beside, *["at least"] * with_tails]
     return Sheet(headings, cells, bars, range(len(headings) - 1, 1, -1))
 
 
@@ -198,7 +202,8 @@ def _summary(value: Distribution, style: Style) -> list[Panel]:
 
 def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
     if is_distribution(value):
-        return _chances([(style.value(x), chance, None) for x, chance in value.items()], None, style)
+        beyond = tails(value, value, style.tail) if style.tail and has_tails(value) else itertools.repeat(None)
+        return _chances([*zip(map(style.value, value), value.values(), beyond)], None, style)
     share = are_shares(value.values())
     rows = [[label(key, style), style.cell(x, share=share)] for key, x in value.items()]
     if not all(map(is_number, value.values())):
@@ -223,13 +228,14 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     if usual == "percent" and not style.form:
         style.note_rounded()
     cell = partial(style.cell, share=chances or are_shares(amounts), usual=usual)
+    tail = style.tail if style.tail and all(map(has_tails, value.values())) else None
+    columns = [dict(zip(keys, tails(c, keys, tail))) if tail else c for c in value.values()]
     rows = [
-        [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in value.values())]
-        for k in keys
+        [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in columns)] for k in keys
     ]
-    if chances and any(map(is_endless, value.values())):
+    if chances and not tail and any(map(is_endless, value.values())):
         rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
     if chances and numeric:
         means = [c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()]
         rows.append(["mean", *(style.cell(mean, usual=usual) for mean in means)])
-    return [Sheet(["outcome" if chances else "", *(label(key, style) for key in value)], rows)]
+    return [Sheet([tail or ("outcome" if chances else ""), *(label(key, style) for key in value)], rows)]

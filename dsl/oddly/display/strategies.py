@@ -1,7 +1,7 @@
 """A strategy as lines that a person can play from."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from oddly.display.numbers import Style, is_number
@@ -9,6 +9,7 @@ from oddly.values.notation import printable
 
 MOST_LINES = 24
 Decisions = Sequence[Mapping[str, Any]]
+Runs = dict[tuple[Any, ...], list[list[Any]]]
 
 
 def by_decision(rows: Decisions) -> list[Decisions]:
@@ -23,16 +24,13 @@ def strategy_lines(rows: Decisions, style: Style) -> list[str]:
     lines = []
     for group in by_decision(rows):
         names = list(group[0]["state"])
-        numeric = [name for name in names if all(is_number(row["state"][name]) for row in group)]
-        # Runs along some variable are merged: the one that leaves the least to read.
-        along = min(numeric, key=lambda name: sum(map(len, _runs(group, name).values())), default=None)
-        runs = _runs(group, along)
+        along, runs = _fewest_runs(group)
         shown = list(runs.items())[: None if style.full else MOST_LINES]
         lines.append(f"The decision on line {group[0]['line']}:")
         for others, found in shown:
             fixed = ", ".join(f"{name} {style.value(x)}" for name, x in zip([n for n in names if n != along], others))
             parts = [
-                f"{_stretch(run, run is found[-1], style)}{choice(run[0], style)}" if along else choice(run[0], style)
+                f"{_stretch(run, found, style)}: {choice(run[0], style)}" if along else choice(run[0], style)
                 for run in found
             ]
             start = f"{fixed}{', ' if along else ': '}" if fixed else ""
@@ -44,9 +42,28 @@ def strategy_lines(rows: Decisions, style: Style) -> list[str]:
     return lines or ["No decision is ever reached."]
 
 
-def _runs(rows: Decisions, along: str | None) -> dict[tuple[Any, ...], list[list[Any]]]:
+def strategy_table(group: Decisions, style: Style) -> tuple[list[str], Iterator[list[str]]]:
+    """The headings and the rows for one decision."""
+    along, runs = _fewest_runs(group)
+    fixed, last = [name for name in group[0]["state"] if name != along], [along] if along else []
+    rows = (
+        [*map(style.value, others), *(_stretch(run, found, style) for _ in last), choice(run[0], style)]
+        for others, found in runs.items()
+        for run in found
+    )
+    return [*fixed, *last, "best choice"], rows
+
+
+def _fewest_runs(group: Decisions) -> tuple[str | None, Runs]:
+    """Runs along some variable are merged: the one that leaves the least to read."""
+    numeric = [name for name in group[0]["state"] if all(is_number(row["state"][name]) for row in group)]
+    along = min(numeric, key=lambda name: sum(map(len, _runs(group, name).values())), default=None)
+    return along, _runs(group, along)
+
+
+def _runs(rows: Decisions, along: str | None) -> Runs:
     """For each setting of the other variables: the options, and the first and last value at which they are best."""
-    runs: dict[tuple[Any, ...], list[list[Any]]] = {}
+    runs: Runs = {}
     for row in rows:  # they come sorted by state
         state = row["state"]
         found = runs.setdefault(tuple([x for name, x in state.items() if name != along]), [])
@@ -57,6 +74,6 @@ def _runs(rows: Decisions, along: str | None) -> dict[tuple[Any, ...], list[list
     return runs
 
 
-def _stretch(run: list[Any], last: bool, style: Style) -> str:
+def _stretch(run: list[Any], among: list[list[Any]], style: Style) -> str:
     first, final = style.value(run[1]), style.value(run[2])
-    return f"{first}: " if first == final else f"{first} and up: " if last else f"{first} to {final}: "
+    return first if first == final else f"{first} and up" if run is among[-1] else f"{first} to {final}"

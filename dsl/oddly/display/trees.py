@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from oddly.api.results import Tree
+from oddly.base import OddlyError
 from oddly.display.markup import Line, between
 from oddly.display.numbers import Style, breadth, is_formula
 
 MOST_FACTORS = 4
 MOST_TOTALS, MOST_TERMS = 12, 6
+MOST_LEAVES, WIDEST_TREE = 500, 600  # in a picture
 EDGE = 7  # the length of a branch, in letters, without its chance
 
 
@@ -131,6 +133,13 @@ class Diagram(NamedTuple):
     edges: list[tuple[float, float, float, float]]
     leaders: list[tuple[float, float, float, float]]
     labels: list[Label]
+
+
+def fitting_diagram(tree: Tree, style: Style) -> Diagram:
+    leaves = sum(twig.is_leaf for twig in twigs(tree))
+    if leaves > MOST_LEAVES or (diagram := diagram_of(tree, style)).width > WIDEST_TREE:
+        raise OddlyError("This tree is too large for a picture.", "Ask for less `depth`.")
+    return diagram
 
 
 def diagram_of(tree: Tree, style: Style) -> Diagram:

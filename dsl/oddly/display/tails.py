@@ -1,0 +1,31 @@
+"""The chance of at least, or at most, each outcome."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from typing import Any
+
+from oddly.api.distribution import Distribution, has_formulas, weights_of
+from oddly.values.bounds import between, ends
+
+AT_LEAST, AT_MOST = TAILS = "at least", "at most"
+
+
+def tails(chances: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> list[Any]:
+    """`chances` are those of numbers. They need not have all the `outcomes`."""
+    if isinstance(chances, Distribution) and (not chances.finite or has_formulas(chances)):
+        return list(map(chances.at_least if tail == AT_LEAST else chances.at_most, outcomes))
+    if isinstance(chances, Distribution):
+        kept = weights_of(chances)
+        return [kept.share(inside) for inside, _ in _divided(kept.weights, outcomes, tail)]
+    # Bounds may leave out outcomes that were never explored, so only what is surely outside limits a tail.
+    surely = {outcome: ends(chance)[0] for outcome, chance in chances.items()}
+    return [between(inside, 1 - outside) for inside, outside in _divided(surely, outcomes, tail)]
+
+
+def _divided(weights: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> list[tuple[Any, Any]]:
+    """The weight in each outcome's tail, and the weight outside it."""
+    order = sorted(weights)
+    sums = list(accumulate((weights[x] for x in order), initial=0))
+    lower = [sums[(bisect_left if tail == AT_LEAST else bisect_right)(order, x)] for x in outcomes]
+    return [(sums[-1] - low, low) if tail == AT_LEAST else (low, sums[-1] - low) for low in lower]
