@@ -75,6 +75,8 @@ def _unexpected(source: Source, found: list[Token], position: int, wanted: set[s
         hint = "A decimal is written with a point: `0.5`."
     elif last == word == "+" or (last, word) == ("/", "/"):
         hint = "Write `x += 1` to add one."
+    elif last == "=" and word in ("<", ">"):
+        hint = f"Write `{word}=` to compare."
     elif word == "//":
         hint = "A comment starts with `#`."
     elif token.kind in ("NAME", "NUMBER", "TEXT") and "ADD" in wanted:
