@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
 from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree, Working
-from oddly.base import OddlyError
+from oddly.base import OddlyError, derived
 from oddly.display.derivations import Steps, explained
 from oddly.display.markup import Caption, Line, Note
 from oddly.display.numbers import Style, are_shares, is_formula, is_number, middle, percent, root, significant
@@ -113,8 +113,11 @@ def has_tails(value: Any) -> bool:
 
 def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """All the outcomes, or the likeliest if they are endless."""
-    if not isinstance(value, Distribution) or value.finite:
-        return value
+    return _likeliest(value) if isinstance(value, Distribution) and not value.finite else value
+
+
+@derived
+def _likeliest(value: Distribution) -> Mapping[Any, Any]:
     head = value.head(ENDLESS_ROWS)
     return dict(sorted(head.items())) if all(map(is_number, head)) else head
 
