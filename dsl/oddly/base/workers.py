@@ -8,6 +8,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -21,6 +22,10 @@ START = "import sys; sys.path[:] = sys.argv[1:]; from oddly.base.workers import 
 
 def threads(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count)
+
+
+def in_background(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, daemon=True).start()
 
 
 def awaited(work: Future[T], phase: str) -> T:
