@@ -21,6 +21,7 @@ from oddly.values.notation import printable
 # They stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
 TALLEST_DOTS = 40
+LONGEST_TICK, LONGEST_KEY = 36, 70  # more would leave no room for the chart
 UNSEEN = 0.05  # times that an outcome is expected
 MOST_ENDLESS_OUTCOMES = 1000
 NEARLY_ALL = 0.998

@@ -10,7 +10,7 @@ from typing import Any
 from oddly.api.results import Plot, Tree, chart_in, title_of
 from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
-from oddly.display.charts import COLOURS, Chart
+from oddly.display.charts import COLOURS, LONGEST_KEY, LONGEST_TICK, Chart
 from oddly.display.numbers import Style
 from oddly.display.trees import WIDEST_TREE, fitting_diagram, totals
 from oddly.values.notation import shortened
@@ -20,7 +20,6 @@ SETTINGS: Any = {"text.parse_math": False, "font.size": 11, "svg.hashsalt": "odd
 UNREACHED = "#ececec"
 LETTER, ROW = 0.095, 0.36  # of a tree, in inches
 NOTE = 0.7  # of a row
-LONGEST_TICK, LONGEST_KEY = 36, 70  # more would leave no room for the chart
 LOOKS: dict[str, dict[str, Any]] = {
     "heading": {"color": "#666666", "style": "italic"},
     "chance": {"color": COLOURS[0], "ha": "center", "fontsize": 10},

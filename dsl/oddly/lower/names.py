@@ -120,15 +120,18 @@ def _kind(meaning: Known | Rolled | tree.Define) -> str:
     return "value" if isinstance(meaning, Known) else "roll"
 
 
+def entry_of(definition: tree.Define, *, own: bool) -> Entry:
+    parameters = definition.parameters
+    brackets = "" if parameters is None else f"({', '.join(' '.join(p.span.text.split()) for p in parameters)})"
+    return Entry(_kind(definition), definition.name + brackets, definition.doc, definition.span.text, own)
+
+
 def entries(names: Names) -> dict[str, Entry]:
     found = {name: Entry("function", f"{name}({builtin.signature})", builtin.doc) for name, builtin in BUILTINS.items()}
     found |= {name: Entry("function", f"{name}({signature})", doc) for name, (signature, doc) in FORMS.items()}
     for name in (*library_index(), *names.definitions):
         if definition := names.definition(name):
-            parameters = definition.parameters
-            brackets = "" if parameters is None else f"({', '.join(' '.join(p.span.text.split()) for p in parameters)})"
-            kind = _kind(definition)
-            found[name] = Entry(kind, name + brackets, definition.doc, definition.span.text, name in names.definitions)
+            found[name] = entry_of(definition, own=name in names.definitions)
     for name, binding in names.variables.items():
         found[name] = Entry(_kind(binding), name, own=True)
     return found

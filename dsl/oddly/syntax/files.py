@@ -52,7 +52,8 @@ def read_program(path: str | os.PathLike[str]) -> Source:
 def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
     """The real path of the file that `user` names: beside it or in one of the folders, and never outside those."""
     if not folders:
-        raise OddlyError("This session may not read files.", "From Python, give it `Session(paths=[folder])`.")
+        hint = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
+        raise OddlyError("This session may not read files.", hint)
     beside = [os.path.dirname(os.path.abspath(user.name))] if user.name else []
     named = [os.path.join(folder, name) for folder in (*beside, *folders) if "\0" not in name]
     # On Windows, even resolving a path on another machine's share sends that machine the user's credentials.

@@ -1,0 +1,49 @@
+"""What can be told of a program without running it: the names that it makes, and the numbers that could be varied."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from oddly.base import Source, Span
+from oddly.lower.names import Entry, entry_of
+from oddly.syntax import tree
+from oddly.syntax.parser import parse
+
+NUMERAL = re.compile(r"-?[0-9]{0,9}\.?[0-9]{1,9}|-?[0-9]{1,9} ?/ ?[0-9]{1,9}")  # as 20, -3, 0.25 or 1/6
+
+
+class Outline(NamedTuple):
+    """`numbers` are in the order written. Several arguments can have one name."""
+
+    names: dict[str, Entry]
+    numbers: list[tuple[str, Span]]
+
+
+def outline_of(text: str) -> Outline:
+    program = parse(Source(text))
+    definitions = {x.name: x for x in program if isinstance(x, tree.Define)}
+    nodes = list(tree.walk(tuple(x for x in program if not isinstance(x, tree.Define))))
+    assigned = Counter(name for node in nodes if isinstance(node, tree.Assign) for name in _assigned(node.target))
+    names = {name: entry_of(definition, own=True) for name, definition in definitions.items()}
+    variables = [*assigned, *(x.name for x in program if isinstance(x, tree.Symbol))]
+    names |= {name: Entry("value", name, own=True) for name in variables}
+    # A variable that changes later is a counter or a total, and no setting.
+    named = [
+        (x.target.name, x.value)
+        for x in program
+        if isinstance(x, tree.Assign) and isinstance(x.target, tree.Name) and assigned[x.target.name] == 1
+    ]
+    named += [(x.name, x.value) for call in nodes if isinstance(call, tree.Call) for x in call.arguments if x.name]
+    numbers = [(name, value.span) for name, value in named if NUMERAL.fullmatch(value.span.text)]
+    return Outline(names, sorted(numbers, key=lambda number: number[1].start))
+
+
+def _assigned(target: tree.Node) -> Iterator[str]:
+    match target:
+        case tree.Name(name=name):
+            yield name
+        case tree.Index(container=container):
+            yield from _assigned(container)
+        case tree.ListOf(items=items):
+            yield from (name for item in items for name in _assigned(item))

@@ -1,0 +1,7 @@
+"""The page and its server.
+
+The page is built from `page/` into `static/`. All that it asks goes through one function, `answers.answer`, with JSON
+in and out and no word of HTTP. `server.py` carries requests to worker processes, which call it.
+
+    answer({"ask": "results", "program": "3d6"}, Limits(seconds=5), print)
+"""

@@ -1,0 +1,37 @@
+"""What the page knows before any program: the names, colours and keywords of the REPL, and the examples."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import PurePath
+
+from oddly.api.session import Session
+from oddly.lower.library import library_index
+from oddly.lower.names import Entry, parameters_in
+from oddly.syntax.colours import PIECES
+from oddly.syntax.lexer import KEYWORDS
+from oddly.web.parts import Json
+
+
+def guide() -> Json:
+    names = described(Session().names())
+    for name in names:
+        file = library_index().get(name["name"])
+        name["group"] = PurePath(str(file.name)).stem if file else "built in"
+    return {"names": names, "keywords": sorted(KEYWORDS), "colours": PIECES.pattern, "examples": examples()}
+
+
+def described(names: Mapping[str, Entry]) -> list[Json]:
+    return [
+        {"name": name, "signature": x.signature, "parameters": parameters_in(x.signature), "doc": x.doc}
+        for name, x in names.items()
+    ]
+
+
+def examples() -> list[Json]:
+    """In the order of their files' names. The first comment of each is its title, and the second says what it shows."""
+    found = []
+    for file in sorted((files("oddly.web") / "examples").iterdir(), key=lambda file: file.name):
+        program = file.read_text("utf-8")
+        title, summary, *_ = (line[2:] for line in program.splitlines() if line.startswith("# "))
+        found.append({"title": title, "summary": summary, "program": program})
+    return found

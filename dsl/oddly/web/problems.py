@@ -1,0 +1,27 @@
+"""Errors and warnings as JSON."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from oddly.base import Diagnostic, Span
+from oddly.values.notation import printable, shortened
+
+MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
+
+
+def problems(error: Diagnostic | None, warnings: Iterable[Diagnostic] = ()) -> dict[str, Any]:
+    return {"error": error and _problem(error), "warnings": [_problem(x) for x in warnings][:MOST_WARNINGS]}
+
+
+def place_of(span: Span) -> dict[str, int]:
+    """In code points."""
+    return {"from": span.start, "to": span.end, "line": span.line}
+
+
+def _problem(error: Diagnostic) -> dict[str, Any]:
+    """`digits` are those that its hint proposes."""
+    message, hint = (shortened(printable(text or ""), LONGEST_MESSAGE) for text in (error.message, error.hint))
+    place = place_of(error.span) if error.span and not error.span.source.library else None
+    digits = re.search(r"--digits ([0-9]+)", hint)
+    return {"message": message, "hint": hint, "place": place, "digits": digits and int(digits[1])}

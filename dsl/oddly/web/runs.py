@@ -1,0 +1,47 @@
+"""The latest runs are remembered, so that another view or a download costs no time and shows the same sample."""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oddly.api.results import Result
+from oddly.api.transcript import Program, Transcript
+from oddly.base import Limits, OddlyError, OddlyWarning, Progress
+
+REMEMBERED = 4
+
+
+class Run(NamedTuple):
+    """It has a `program` or an `error`."""
+
+    program: Program | None
+    error: OddlyError | None
+    warnings: list[OddlyWarning]
+    digits: int | None
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for _, result in self.program.results] if self.program else []
+
+
+_LATEST: dict[tuple[str, str, Limits], Run] = {}
+
+
+def run_of(name: str, text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
+    run = _LATEST.pop((name, text, limits), None) or _anew(text, limits, progress)
+    if run.program:  # an error holds on to all that its run had built
+        _LATEST[name, text, limits] = run
+    if len(_LATEST) > REMEMBERED:
+        del _LATEST[next(iter(_LATEST))]
+    return run
+
+
+def _anew(text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
+    session, failure = Transcript(limits=limits, progress=progress), None
+    with warnings.catch_warnings(record=True, action="always", category=OddlyWarning) as caught:
+        try:
+            session.run(text)
+        except OddlyError as error:
+            failure = error
+    own = [x.message for x in caught if isinstance(x.message, OddlyWarning)]
+    return Run(None if failure else session.programs[0], failure, own, session.digits)

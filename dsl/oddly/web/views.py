@@ -1,0 +1,131 @@
+"""Panels as JSON, cut to what a browser can show at once. Amounts are text, and floats only say where to draw."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from oddly.api.results import Plot, Result, Tree, subject_of
+from oddly.base import Budget, LimitError, Limits, OddlyError
+from oddly.base.watchdog import enforce
+from oddly.display.charts import Chart
+from oddly.display.derivations import Steps
+from oddly.display.handouts import listing
+from oddly.display.markup import Caption, Code, Math, Note, pieces_of
+from oddly.display.numbers import Style
+from oddly.display.sheets import Panel, Sheet, panels
+from oddly.display.strategies import by_decision, strategy_table
+from oddly.display.trees import fitting_diagram, tree_lines
+from oddly.web.drawings import drawing_of
+from oddly.web.parts import Json, picture_of
+
+MOST_PARTS, MOST_ROWS, MOST_COLUMNS = 200, 2000, 60
+MOST_LETTERS = 1_500_000  # in all parts together
+LONGEST_TEXT, LONGEST_LATEX = 20_000, 3000
+LONGEST_NUMERAL, LONGEST_IN_FULL = 60, 5000
+LETTERS_OF_A_CELL = 10  # that it costs, besides its own
+UNASKED = Limits(seconds=2)  # for a chart that the program did not ask for
+
+
+def views_of(parts: list[Result], style: Style) -> list[Json]:
+    """Of as many parts as there is room for."""
+    viewer = Viewer(style)
+    return [viewer.part(part) for part in parts[:MOST_PARTS] if viewer.room > 0]
+
+
+class Viewer:
+    def __init__(self, style: Style) -> None:
+        self.style, self.room = style, MOST_LETTERS
+        self.numeral = re.compile(f"[0-9]{{{(LONGEST_IN_FULL if style.full else LONGEST_NUMERAL) + 1},}}")
+
+    def part(self, part: Result) -> Json:
+        chart, remarks = self.chart(part)
+        is_plot = isinstance(part.value, Plot)
+        try:
+            found = list(self.panels(subject_of(part.value) if is_plot else part))
+        except LimitError:
+            raise
+        except OddlyError as error:  # the other parts stand without it
+            found = [self.panel(Note(error.message))]
+        source = self.text(listing([part.source]))
+        return {"source": source, "chart": chart, "isPlot": is_plot, "panels": [*found, *map(self.panel, remarks)]}
+
+    def chart(self, part: Result) -> tuple[Json | None, list[Note]]:
+        is_asked = isinstance(part.value, Plot)
+        if not (is_asked or isinstance(part.value, Mapping) or part.kind in ("sample", "strategy")):
+            return None, []
+        try:
+            chart = enforce(Budget(None if is_asked else UNASKED), lambda: picture_of(part, self.style.tail))
+        except LimitError:
+            return None, [Note("(Its chart takes long. Put `plot(...)` around it to wait for that.)")]
+        except OddlyError:
+            return None, []
+        assert isinstance(chart, Chart)
+        if not is_asked and sum(map(len, chart.series.values())) < 2:
+            return None, []
+        drawing, remarks = drawing_of(chart, self.style, self.text)
+        self.room -= LETTERS_OF_A_CELL * sum(len(series["points"]) for series in drawing["series"])
+        return drawing, remarks
+
+    def panels(self, part: Result) -> Iterator[Json]:
+        if part.kind == "strategy" and part.value:
+            for group in by_decision(part.value):
+                yield self.panel(Caption(f"The decision on line {group[0]['line']}"))
+                yield self.table(*strategy_table(group, self.style))
+        else:
+            yield from map(self.panel, panels(part, self.style))
+
+    def panel(self, panel: Panel) -> Json:
+        match panel:
+            case Sheet():
+                return self.table(panel.headings, panel.rows, panel.bars, panel.optional)
+            case Steps(steps):
+                shown = [{"heading": self.line(x), "lines": [self.line(y, True) for y in ys]} for x, ys in steps]
+                return {"kind": "steps", "steps": shown}
+            case Tree():
+                return self.tree(panel)
+        assert isinstance(panel, str)
+        role = "note" if isinstance(panel, Note) else "caption" if isinstance(panel, Caption) else "plain"
+        return {"kind": "line", "role": role, "line": self.line(panel)}
+
+    def table(
+        self, headings: list[str], rows: Iterable[list[str]], bars: Sequence[float] = (), optional: Sequence[int] = ()
+    ) -> Json:
+        rows = iter(rows)
+        taken = itertools.islice(iter(lambda: next(rows, None) if self.room > 0 else None, None), MOST_ROWS)
+        shown = [[self.line(cell) for cell in row[:MOST_COLUMNS]] for row in taken]
+        return {
+            "kind": "table",
+            "headings": [self.line(heading) for heading in headings[:MOST_COLUMNS]],
+            "rows": shown,
+            "bars": [round(bar, 3) for bar in bars[: len(shown)]],
+            "isLastOptional": len(headings) - 1 in optional and len(headings) > 3,
+            "moreRows": sum(1 for _ in rows),
+            "moreColumns": max(len(headings) - MOST_COLUMNS, 0),
+        }
+
+    def tree(self, tree: Tree) -> Json:
+        try:
+            diagram = fitting_diagram(tree, self.style)
+        except OddlyError:  # it is too large for a picture
+            return {"kind": "listing", "text": self.text("\n".join(tree_lines(tree, self.style)))}
+        labels = [label._asdict() | {"text": self.text(label.text)} for label in diagram.labels]
+        return {"kind": "tree", **diagram._asdict(), "labels": labels}
+
+    def line(self, text: str, typeset: bool = False) -> list[str | Json]:
+        """Formulas are always typeset. Fractions read better on one line, except in working."""
+        return [self.piece(piece, typeset) for piece in pieces_of(text) if piece]
+
+    def piece(self, piece: str, typeset: bool) -> str | Json:
+        text = self.text(piece)
+        fits = text == piece and len(text) <= LONGEST_LATEX
+        if isinstance(piece, Math) and (typeset or piece.is_formula) and fits:
+            return {"text": text, "latex": piece.latex()}
+        return {"code": text} if isinstance(piece, Code) else text
+
+    def text(self, whole: str) -> str:
+        """Whatever is left out is said to be, in its place."""
+        text = self.numeral.sub(lambda x: f"{x[0][:12]}…({len(x[0]):,} digits)…{x[0][-12:]}", whole)
+        if len(text) > LONGEST_TEXT:
+            text = re.sub(r"[^\s,]{0,200}\Z", "", text[:LONGEST_TEXT]) + " … (The CSV has the rest.)"
+        self.room -= len(text) + LETTERS_OF_A_CELL
+        return str(text)

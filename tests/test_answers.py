@@ -1,0 +1,194 @@
+"""The one function behind the page."""
+
+import base64
+import json
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import oddly
+from oddly.display.tails import TAILS, tails
+from oddly.web.answers import answer
+
+LIMITS = oddly.Limits(seconds=60)
+
+
+def ask(request, notes=None):
+    return json.loads(json.dumps(answer(request, LIMITS, ([] if notes is None else notes).append), allow_nan=False))
+
+
+def run(program, notes=None, **settings):
+    return ask({"ask": "results", "program": program, **settings}, notes)
+
+
+def file(program, form, part=0, **settings):
+    return base64.b64decode(ask({"ask": "file", "program": program, "format": form, "part": part, **settings})["data"])
+
+
+def table(program, **settings):
+    panel = next(x for x in run(program, **settings)["parts"][0]["panels"] if x["kind"] == "table")
+    return [" ".join("".join(cell) for cell in row) for row in (panel["headings"], *panel["rows"])]
+
+
+@pytest.mark.parametrize(
+    ("program", "tail", "rows"),
+    [
+        ("2d2", None, ["outcome probability at least", "2 1/4 1", "3 1/2 3/4", "4 1/4 1/4"]),
+        ("2d2", "at least", ["outcome at least", "2 1", "3 3/4", "4 1/4"]),
+        ("2d2", "at most", ["outcome at most", "2 1/4", "3 3/4", "4 1"]),
+        ("{3: 1/4, 1: 3/4}", "at most", ["outcome at most", "3 1", "1 3/4"]),
+        ("geometric(1/2)", "at most", ["outcome at most", "1 1/2", "2 3/4", "3 7/8"]),
+        ("d100", "at most", ["outcome at most", "1..4 1/25", "5..9 9/100"]),
+        ("d100", "at least", ["outcome at least", "1..4 1", "5..9 24/25"]),
+        ("compare(d2, d{1, 3})", "at least", ["at least d2 d{1, 3}", "1 1 1", "2 1/2 1/2", "3 0 1/2", "mean 3/2 2"]),
+        ("d{'a', 'b'}", "at least", ["outcome probability", '"a" 1/2']),
+        ("{1: 5, 2: 7}", "at most", ["key value", "1 5", "2 7"]),
+    ],
+)
+def test_tables_of_tails(program, tail, rows):
+    assert table(program, tail=tail, form="fraction")[: len(rows)] == rows
+
+
+@given(st.dictionaries(st.integers(-9, 9), st.integers(1, 9), min_size=1), st.sampled_from(TAILS))
+def test_tails_are_the_engines(weights, tail):
+    die = oddly.evaluate("d(w)", w=weights)
+    wanted = list(map(die.at_least if tail == "at least" else die.at_most, range(-10, 11)))
+    assert tails(die, range(-10, 11), tail) == tails(dict(die), range(-10, 11), tail) == wanted
+
+
+def test_a_tail_of_bounds_allows_for_outcomes_that_were_not_explored():
+    (beyond,) = tails({1: oddly.Bounds(Fraction(9, 10), 1)}, [2], "at least")
+    assert (beyond.low, beyond.high) == (0, Fraction(1, 10))
+
+
+@pytest.mark.parametrize("die", ["d6!", "-geometric(1/3)", "2d4!", "3d6"])
+@pytest.mark.parametrize("tail", TAILS)
+def test_a_curve_is_where_its_tails_are(die, tail):
+    exact = oddly.evaluate(die)
+    for x, y, *_ in run(die, tail=tail)["parts"][0]["chart"]["series"][0]["points"]:
+        assert y == pytest.approx((exact.at_least if tail == "at least" else exact.at_most)(int(x)), abs=1e-3)
+
+
+def test_a_point_has_its_exact_text():
+    chart = run("d{1/2: 1, 3: 2}")["parts"][0]["chart"]
+    assert [point[2:] for point in chart["series"][0]["points"]] == [["1/2", "1/3 ≈ 33.33%"], ["3", "2/3 ≈ 66.67%"]]
+
+
+def test_distributions_go_together_and_nothing_is_dropped():
+    reply = run("P(d2 == 1); d2; d2; compare(a=d3, b=d4); d{'x', 'y'}", together=True)
+    assert [part["source"] for part in reply["parts"]] == ["P(d2 == 1)", "d2, d2 (2), a, b", "d{'x', 'y'}"]
+    assert len(reply["parts"][1]["chart"]["series"]) == 4
+    assert reply["canMerge"] and not run("d2; P(d2 == 1)")["canMerge"]
+
+
+def test_each_field_is_a_part():
+    assert [part["source"] for part in run("{a: d2, b: d3}")["parts"]] == ["{a: d2, b: d3} · a", "{a: d2, b: d3} · b"]
+
+
+def test_a_strategy_is_a_table():
+    assert table("strategy(pig_choice())") == ["total best choice", "2 to 19 roll", "20 roll or hold", "21 and up hold"]
+
+
+@pytest.mark.parametrize(
+    ("program", "numbers"),
+    [
+        ("hold = 20\np = 1/6; q = -0.25; pig(hold)", ["hold 20", "p 1/6", "q -0.25"]),
+        ("pig(hold=20, sides=2 * 3)", ["hold 20"]),
+        ("total = 0; for n in 1..3 { total += n }; total", []),
+        ("def f(a = 2) { b = 3; return pig(hold=a + b, sides=6) }; x = d6", []),
+        ("\ufeffn = 3; n", ["n 3"]),
+    ],
+)
+def test_the_numbers_that_can_be_varied(program, numbers):
+    run(program, notes := [])
+    assert [f"{x['name']} {program[x['from'] : x['to']]}" for x in notes[0]["outline"]["numbers"]] == numbers
+
+
+def test_a_programs_names_are_known_even_if_it_fails():
+    assert run("## Twice.\ndef twice(x) = 2 * x\n1/0", notes := [])["error"]["place"]["line"] == 3
+    assert notes[0]["outline"]["names"] == [
+        {"name": "twice", "signature": "twice(x)", "parameters": ["x"], "doc": "Twice."}
+    ]
+
+
+def test_digits_are_offered_only_where_a_hint_proposes_them():
+    walk = "at = 0; while flip() { at += d{-1, 1} }; P(at == 0)"
+    assert run(walk)["error"]["digits"] == 9
+    assert run(f":digits 9\n{walk}")["parts"][0]["panels"][0]["line"][0].startswith("~0.57735026")
+    assert run("1/0")["error"]["digits"] is None
+
+
+def test_a_warning_is_kept_beside_an_error_and_for_another_view():
+    assert len(run("P(d6 == 'six')\n1/0")["warnings"]) == 1
+    assert [len(run("P(d6 == 'six')", run="a", form=form)["warnings"]) for form in (None, "percent")] == [1, 1]
+
+
+def test_a_download_has_the_sample_that_was_shown():
+    shown = run("sample(40, d100)", run="a")["parts"][0]["panels"][0]["line"][0]
+    assert file("sample(40, d100)", "csv", run="a").decode("utf-8-sig").split()[1:] == shown[1:-1].split(", ")
+    assert run("sample(40, d100)", run="b")["parts"][0]["panels"][0]["line"][0] != shown
+
+
+def test_downloads():
+    assert file("d2; d3", "png", 1).startswith(b"\x89PNG")
+    assert "probability of at most this" in "".join(ElementTree.XML(file("d2", "svg", tail="at most")).itertext())
+    assert "outcome" in "".join(ElementTree.XML(file("tree(d2)", "svg")).itertext())
+    assert b"<h1>Title</h1>" in file("# Title\n\nd2", "html", None)
+    assert file("d{'=1+1'}", "csv", None).decode("utf-8-sig").split()[1] == "'=1+1,1,1"
+
+
+@pytest.mark.parametrize(
+    ("program", "settings"),
+    [
+        ("{n: n for n in 1..30000}", {}),
+        ("1500d6", {"full": True, "form": "fraction"}),
+        ("7^200000; sample(50000, d6)", {"full": True}),
+        ("for n in 1..3000 { n }", {}),
+        ("{k: {n: n for n in 1..300} for k in 1..300}", {}),
+        ("tree([d6, d6, d6, d6], depth=4)", {}),
+    ],
+)
+def test_what_is_long_is_cut_and_says_so(program, settings):
+    text = json.dumps(reply := run(program, **settings), ensure_ascii=False)
+    tables = [x for part in reply["parts"] for x in part["panels"] if x["kind"] == "table"]
+    assert len(text) < 2_500_000
+    assert reply["moreParts"] or any(x["moreRows"] or x["moreColumns"] for x in tables) or "The CSV has" in text
+
+
+def test_a_thinned_chart_keeps_a_spike():
+    points = run("d{1..5000} if d2 == 1 else 3333")["parts"][0]["chart"]["series"][0]["points"]
+    assert len(points) < 1300 and max(points, key=lambda point: point[1])[2] == "3333"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_files_as_people_save_them(encoding):
+    data = base64.b64encode("# café\r\nd6\r".encode(encoding)).decode()
+    assert ask({"ask": "text", "name": "a.odds", "data": data}) == {"text": "# café\nd6\n"}
+
+
+def test_no_file_can_be_read():
+    assert "may not read files" in run('use "stdlib/pig.odds"')["error"]["message"]
+
+
+def test_the_examples_run_cleanly_and_the_games_come_first():
+    guide = ask({"ask": "guide"})
+    assert [example["title"] for example in guide["examples"][:3]] == ["Greedy Pig", "Dreidel", "Advantage"]
+    for example in guide["examples"]:
+        reply = run(example["program"])
+        assert reply["parts"] and not reply["error"] and not reply["warnings"], example["title"]
+    assert {name["name"] for name in guide["names"]} == set(oddly.Session().names())
+
+
+WORDS = st.sampled_from(["results", "file", "text", "csv", "png", "d6", "1", "percent", "at most", "\ud800", ""])
+ANYTHING = WORDS | st.none() | st.booleans() | st.integers(-1, 2) | st.lists(WORDS, max_size=1)
+KEYS = ["ask", "program", "run", "form", "tail", "full", "format", "part", "name", "data"]
+
+
+@given(st.sampled_from(["results", "file", "text"]), st.dictionaries(st.sampled_from(KEYS), ANYTHING, max_size=3))
+def test_any_request_gets_an_answer_or_an_error(kind, changes):
+    usual = {"ask": kind, "program": "d2", "format": "csv", "part": 0, "name": "a", "data": "ZDI="}
+    reply = ask(usual | changes)
+    assert reply.get("error") or reply.keys() & {"parts", "data", "text"}
