@@ -73,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    if len(arguments) == 1 and re.match(r"(?!test\Z)[\w(\[{]", arguments[0]) and not is_file(arguments[0]):
+    if len(arguments) == 1 and re.match(r"(?!(test|serve)\Z)[\w(\[{]", arguments[0]) and not is_file(arguments[0]):
         # The commonest call, without the milliseconds that the options cost.
         session, style = Session(paths=["."]), Style(width=columns(), plain=needs_plain_marks())
         return _answer(lambda: _as_text(_run(session, [("-e", arguments[0])], {}), session, style), write, strict=False)
@@ -85,6 +85,13 @@ def _dispatch(arguments: list[str]) -> int:
         chosen = options.for_test(arguments[1:])
         totals = test_files(chosen.files, Limits(**chosen.limits), update=chosen.update, strict=chosen.strict)
         return LIMIT if totals.limited else FAILED if totals.failed else 0
+    # After a file, an `-e` or a `--set`, the word is a name of that program's.
+    if arguments[:1] == ["serve"] and not any(is_file(x) or re.match("-[ef]|--set", x) for x in arguments):
+        chosen = options.for_serve(arguments[1:])
+        from oddly.web.server import serve
+
+        serve(chosen.port, chosen.limits, browse=not chosen.no_browser)
+        return 0
     return _with_options(options.for_programs(arguments))
 
 

@@ -3,17 +3,19 @@
 import os
 import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from oddly.api.distribution import Distribution
 from oddly.api.session import evaluate
-from oddly.base import Limits, OddlyError
+from oddly.base import USUAL_LIMITS, Limits, OddlyError
 from oddly.display.numbers import FORMS
 from oddly.syntax.files import is_file
 
 EXAMPLES = """examples:
   oddly                                 start the REPL
+  oddly serve                           open a page to work in
   oddly 'P(adv(d20) >= 13)'             answer a question
   oddly game.odds --set goal=30         run a file
   oddly 'pig(hold=20)' --plot pig.png   draw a picture
@@ -35,6 +37,8 @@ HANDOUTS = {
     "latex": ("in LaTeX, to FILE.tex if that follows", (".tex",)),
     "markdown": ("in Markdown, to FILE.md if that follows", (".md", ".markdown")),
 }
+PORT = 8620
+PAGE_LIMITS = Limits(memory=2_000_000_000, seconds=60)  # a link can hold any program
 SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
 
@@ -56,6 +60,12 @@ def _amount(text: str) -> int | float:
 def _digits(text: str) -> int:
     if not (text.isascii() and text.isdigit() and 1 <= int(text) <= 10_000):
         raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10000")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) < 2**16):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to 65535")
     return int(text)
 
 
@@ -144,10 +154,20 @@ def for_test(arguments: list[str]) -> Namespace:
     return chosen
 
 
-def _add_limits(parser: ArgumentParser) -> None:
+def for_serve(arguments: list[str]) -> Namespace:
+    parser = ArgumentParser("oddly serve", description="Open a page to work in, served from this computer.")
+    parser.add_argument("--port", type=_port, default=PORT, metavar="N", help=f"the port, or 0 for any ({PORT})")
+    parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
+    _add_limits(parser, PAGE_LIMITS)
+    chosen = parser.parse_args(arguments)
+    chosen.limits = replace(PAGE_LIMITS, **_limits_in(chosen))
+    return chosen
+
+
+def _add_limits(parser: ArgumentParser, defaults: Limits = USUAL_LIMITS) -> None:
     limits = parser.add_argument_group("limits")
     for name, what in LIMITS.items():
-        usual = getattr(Limits(), name)
+        usual = getattr(defaults, name)
         limits.add_argument(
             f"--max-{name.replace('_', '-')}",
             type=_amount,
@@ -156,7 +176,7 @@ def _add_limits(parser: ArgumentParser) -> None:
         )
 
 
-def _limits_in(chosen: Namespace) -> dict[str, float]:
+def _limits_in(chosen: Namespace) -> dict[str, Any]:
     return {name: amount for name in LIMITS if (amount := getattr(chosen, f"max_{name}"))}
 
 

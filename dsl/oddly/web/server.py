@@ -1,0 +1,106 @@
+"""`oddly serve`: the page's files, and a way from the page to the workers.
+
+`POST /ask` takes a request for `answer`, and gives lines of JSON: any notes, and then the reply. Hanging up stops the
+work. `GET /token` gives what must go with that, and tells the page that the server is still there.
+"""
+
+import asyncio
+import errno
+import json
+import secrets
+import signal
+import socket
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from oddly.base import Limits, OddlyError
+from oddly.base.pool import Pool
+from oddly.base.workers import in_background
+from oddly.web.guard import Guard
+from oddly.web.problems import problems
+
+STATIC = Path(__file__).with_name("static")
+BYTES_OF_A_BYTE = 6  # of a program, at most, as JSON or as a file in base 64
+
+
+def serve(port: int, limits: Limits, *, browse: bool) -> None:
+    """Until Ctrl-C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with _listener(port) as listener, suppress(KeyboardInterrupt):
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        print(f"Oddly is at {address}\nPress Ctrl-C to stop it.", flush=True)
+        if browse:  # a browser that runs in the terminal does not return
+            in_background(lambda: webbrowser.open(address))
+        asyncio.run(_serve(listener, limits))
+
+
+def _listener(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise OddlyError(
+                f"Cannot listen on port {port}: {error.strerror}.", "Choose another with --port."
+            ) from None
+        hint = f"If Oddly is running already, open http://127.0.0.1:{port}/. Otherwise choose another with --port."
+        raise OddlyError(f"Port {port} is in use.", hint) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's last line waits 40 ms
+    return listener
+
+
+async def _serve(listener: socket.socket, limits: Limits) -> None:
+    pool = Pool("oddly.web.worker", limits)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            pool.close()  # or it would wait for every program to end
+            await super().shutdown(sockets)
+
+    app = Guard(_application(pool, limits), listener.getsockname()[1])
+    config = uvicorn.Config(app, lifespan="off", ws="none", log_level="error", timeout_graceful_shutdown=2)
+    try:
+        await Server(config).serve([listener])
+    finally:
+        pool.close()
+
+
+def _application(pool: Pool, limits: Limits) -> Starlette:
+    secret = secrets.token_urlsafe()
+
+    async def page(request: Request) -> Response:
+        return HTMLResponse((STATIC / "index.html").read_text("utf-8").replace("{nonce}", request.state.nonce))
+
+    async def token(_: Request) -> Response:
+        return JSONResponse({"token": secret})
+
+    async def ask(request: Request) -> Response:
+        if not secrets.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {secret}".encode()):
+            return PlainTextResponse("The token is missing or out of date.", 401, {"WWW-Authenticate": "Bearer"})
+        try:
+            asked = await request.json()
+            line, topic = json.dumps(asked).encode(), str(asked.get("run"))
+        except (ValueError, AttributeError, RecursionError, ClientDisconnect):
+            return PlainTextResponse("A request is one JSON object.", 400)
+        return StreamingResponse(_lines(pool, line, topic), media_type="application/x-ndjson")
+
+    routes = [Route("/", page), Route("/token", token), Route("/ask", ask, methods=["POST"])]
+    most = int(BYTES_OF_A_BYTE * limits.source) + 2000
+    return Starlette(routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))], max_body_size=most)
+
+
+async def _lines(pool: Pool, request: bytes, topic: str) -> AsyncIterator[bytes]:
+    try:
+        async with aclosing(pool.answer(request, topic)) as lines:
+            async for line in lines:
+                yield line
+    except OddlyError as error:
+        yield json.dumps({"reply": problems(error)}).encode() + b"\n"

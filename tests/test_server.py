@@ -1,0 +1,153 @@
+"""`oddly serve` as a process: whom it answers, and what becomes of its workers."""
+
+import json
+import random
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from served import ENDLESS, Server, eventually, is_alive, reply_in
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks at Linux's processes")
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Server() as server:
+        yield server
+
+
+def mean_of(reply):
+    return reply["parts"][0]["panels"][0]["line"][0]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "localhost:PORT", "Origin": "http://localhost:PORT"}, 200),
+        ({"Host": "rebound.example:PORT"}, 403),
+        ({"Host": "rebound.example:PORT", "Origin": "http://rebound.example:PORT"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_only_its_own_page_is_answered(server, headers, status):
+    headers = {name: value.replace("PORT", str(server.port)) for name, value in headers.items()}
+    assert server.post('{"ask": "results", "program": "1"}', **headers).status == status
+    assert [server.send("GET", path, **headers).status for path in ("/", "/token", "/static/page.js")] == [status] * 3
+
+
+@pytest.mark.parametrize("token", ["", "Bearer ", "Bearer wrong", "Bearer é"])
+def test_running_needs_the_token(server, token):
+    assert server.post('{"ask": "results", "program": "1"}', Authorization=token).status == 401
+
+
+def test_the_policy_is_strict(server):
+    policy = server.send("GET", "/").headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "script-src 'self';" in policy and "unsafe" not in policy
+    assert policy != server.send("GET", "/").headers["Content-Security-Policy"]  # the nonce
+    assert server.send("GET", "/static/../server.py").status == 404
+
+
+def test_a_long_job_blocks_no_other_and_hanging_up_ends_it(server):
+    long = server.begin(ENDLESS)
+    assert any("progress" in json.loads(line)["note"] for line in long)
+    assert mean_of(server.run("E(d3)")) == "2"
+    worker = server.busiest()
+    long.close()
+    eventually(lambda: not is_alive(worker))
+
+
+@on_linux
+def test_a_worker_that_dies_costs_one_answer(server):
+    long = server.begin(ENDLESS)
+    server.busiest().kill()
+    assert "ended without an answer" in reply_in(long)["error"]["message"]
+    assert mean_of(server.run("E(d3)")) == "2"
+
+
+@on_linux
+def test_idle_workers_that_die_cost_none():
+    with Server() as server:
+        server.run("1")
+        eventually(lambda: len(server.family()) == 4)  # a tracker, the one to fork from, a worker and a spare
+        for process in (family := server.family()):
+            process.kill()
+        eventually(lambda: not any(map(is_alive, family)))
+        assert mean_of(server.run("E(d3)")) == "2"
+
+
+@on_linux
+def test_time_and_memory_are_capped():
+    with Server("--max-seconds", "2", "--max-memory", "500M") as server:
+        assert (
+            "more than 2 seconds"
+            in server.run("n = 0; for i in 1..10^4 { for k in 1..10^4 { n += i % k } }; n")["error"]["message"]
+        )
+        assert "--max-memory" in server.run("5000d1000")["error"]["hint"]
+        workers = [x for x in server.family() if x.ppid() != server.process.pid]
+        assert workers and all(x.rlimit(9) == (1_200_000_000,) * 2 for x in workers)
+        for worker in workers:
+            worker.suspend()  # as in one long call that nothing can interrupt
+        assert "more than 2 seconds" in server.run("1")["error"]["message"]
+
+
+@on_linux
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL] if sys.platform == "linux" else [])
+def test_no_process_outlives_the_server(ending):
+    with Server() as server:
+        long = server.begin(ENDLESS)
+        server.busiest()
+        family = server.family()
+        server.process.send_signal(ending)
+        assert server.process.wait(30) == (-ending if ending == signal.SIGKILL else 0)
+        eventually(lambda: not any(map(is_alive, family)))
+        assert ending == signal.SIGKILL or "server was stopped" in reply_in(long)["error"]["message"]
+        assert server.stop() == ""
+
+
+def test_a_thousand_mixed_requests_are_all_answered():
+    def request(n):
+        match random.Random(n).randrange(20):
+            case 0:
+                return server.post(b" " * 100_000).status == 413
+            case 1:
+                return server.post(iter([b" " * 20_000] * 5)).status == 413  # of no stated length
+            case 2:
+                return server.post(random.Random(n).choice([b"{", b"[1]", b"\xff", b"[" * 30_000])).status == 400
+            case 3:
+                return "longer than 10,000 bytes" in server.run("1 + " * 3000)["error"]["message"]
+            case 4:
+                return "--max-" in server.run(f"{10**6 + n}d1000000")["error"]["hint"]
+            case 5:
+                return "never closed" in server.run("(")["error"]["message"]
+            case 6:
+                return "not understand" in reply_in(server.post('{"ask": 1}'))["error"]["message"]
+            case 7 if n % 4 == 0:
+                with server.begin(ENDLESS) as abandoned:
+                    return b"outline" in abandoned.readline()
+        return mean_of(server.run(f"E(d{2 * n + 1})", run=str(n))) == str(n + 1)
+
+    with Server("--max-source", "10k") as server, ThreadPoolExecutor(6) as clients:
+        assert all(clients.map(request, range(1000)))
+        eventually(lambda: len(server.family()) <= 6)  # two of multiprocessing's own, three idle, and the spare
+        family = server.family()
+        assert server.stop() == ""
+        eventually(lambda: not any(map(is_alive, family)))
+
+
+def test_a_port_in_use_is_named(command):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, _, errors = command("serve", "--no-browser", "--port", port := taken.getsockname()[1])
+    assert status == 1 and f"Port {port} is in use" in errors and "--port" in errors
+    assert command("serve", "--port", "70000")[0] == 2
+
+
+def test_a_program_can_still_be_called_serve(command, tmp_path):
+    (file := tmp_path / "tennis.odds").write_text("serve = 3")
+    assert command("serve", file)[:2] == command("serve", "--set", "serve=3")[:2] == (0, "3\n")
