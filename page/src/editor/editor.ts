@@ -1,0 +1,113 @@
+// CodeMirror, tied to the work and to what the runner has found.
+
+import {
+  acceptCompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+  moveCompletionSelection,
+} from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import { computed, effect, signal, untracked } from "@preact/signals";
+import type { Guide, Name, Place } from "../protocol";
+import type { Runner } from "../runner";
+import { change, openings, work } from "../workspace";
+import { callAt, help, type Names } from "./help";
+import { language } from "./language";
+import { marks, setProblems } from "./marks";
+import { numbers, type Setting, setNumbers } from "./numbers";
+import { inUnits } from "./places";
+
+export class Editor {
+  readonly view = new EditorView({ extensions: basics() });
+  readonly settings = signal<Setting[]>([]);
+  /** The function whose brackets the cursor is in. */
+  readonly call = signal<Name | undefined>(undefined);
+
+  constructor(guide: Guide, runner: Runner) {
+    const names = computed(() => new Map([...guide.names, ...(runner.outline.value?.names ?? [])].map(byName)));
+    const extensions = [
+      basics(),
+      language(guide.colours),
+      help(() => names.value, guide.keywords),
+      marks,
+      numbers,
+      EditorView.updateListener.of((update) => this.updated(update, names.value)),
+    ];
+    effect(() => {
+      openings.value;
+      this.view.setState(EditorState.create({ doc: work.peek().program, extensions }));
+      this.settings.value = [];
+      this.call.value = undefined;
+    });
+    effect(() => {
+      const problems = runner.problems.value;
+      const isCurrent = problems?.program === work.peek().program;
+      untracked(() => this.view.dispatch({ effects: setProblems.of(isCurrent ? problems : null) }));
+    });
+    effect(() => {
+      const outline = runner.outline.value;
+      if (outline?.program !== work.peek().program) return;
+      const places = outline.numbers.map(({ name, line, ...place }) => {
+        const isShared = outline.numbers.filter((other) => other.name === name).length > 1;
+        return { name: isShared ? `${name}, line ${line}` : name, ...inUnits(outline.program, place) };
+      });
+      untracked(() => this.view.dispatch({ effects: setNumbers.of(places) }));
+    });
+  }
+
+  /** Rewrites one of the `settings`. */
+  vary(index: number, text: string): void {
+    const setting = this.view.state.field(numbers)[index];
+    if (setting) this.view.dispatch({ changes: { ...setting, insert: text }, userEvent: "input.type" });
+  }
+
+  /** It goes in the program, so that a link or a file has it too. */
+  allowBounds(digits: number): void {
+    const { state } = this.view;
+    const text = state.doc.toString();
+    const afterComments = text.match(/^(?:#(?!#).*\n|[ \t]*\n)*/)?.[0].length ?? 0;
+    const settings = [...text.matchAll(/^:digits off\b/gm)].map((x) => ({ from: x.index, to: x.index + x[0].length }));
+    const changes = settings.length ? settings.map((place) => ({ ...place, insert: `:digits ${digits}` })) : null;
+    this.view.dispatch({ changes: changes ?? { from: afterComments, insert: `:digits ${digits}\n` } });
+  }
+
+  select(place: Place): void {
+    const { from, to } = inUnits(work.value.program, place);
+    this.view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
+    this.view.focus();
+  }
+
+  private updated({ state, docChanged, selectionSet }: ViewUpdate, names: Names): void {
+    this.settings.value = state.field(numbers);
+    if (docChanged || selectionSet) this.call.value = callAt(state, state.selection.main.head, names);
+    if (docChanged) change({ program: state.doc.toString() });
+  }
+}
+
+function byName(name: Name): [string, Name] {
+  return [name.name, name];
+}
+
+function basics(): Extension {
+  // Where there is nothing to complete, Tab leaves the editor.
+  const complete = (view: EditorView) =>
+    acceptCompletion(view) || (moveCompletionSelection(true)(view) && acceptCompletion(view));
+  const usual = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
+  return [
+    lineNumbers(),
+    highlightSpecialChars(),
+    history(),
+    bracketMatching(),
+    closeBrackets(),
+    indentOnInput(),
+    indentUnit.of("    "),
+    placeholder("Type dice or a question, such as 3d6 or P(2d6 >= 10)"),
+    keymap.of([{ key: "Tab", run: complete }, ...closeBracketsKeymap, ...usual, ...historyKeymap]),
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ "aria-label": "Program" }),
+    EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
+  ];
+}

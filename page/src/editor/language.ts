@@ -1,0 +1,29 @@
+// Colours, by the REPL's own pattern, and indentation.
+
+import { LanguageSupport, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { tagHighlighter, tags } from "@lezer/highlight";
+
+/** What Python means by `\w`. */
+export const LETTER = "[\\p{L}\\p{N}_]";
+const TAGS = { keyword: tags.keyword, dice: tags.atom, number: tags.number, text: tags.string, comment: tags.comment };
+
+export function language(colours: string): LanguageSupport {
+  const piece = new RegExp(colours.replaceAll("(?P<", "(?<").replaceAll("\\w", LETTER), "suy");
+  const oddly = StreamLanguage.define({
+    startState: () => ({ depth: 0 }),
+    token(stream, state) {
+      piece.lastIndex = stream.pos;
+      const found = piece.exec(stream.string);
+      const text = found?.[0] ?? " ";
+      stream.pos += text.length;
+      if ("([{".includes(text)) state.depth++;
+      if (")]}".includes(text) && state.depth) state.depth--;
+      return Object.keys(TAGS).find((colour) => found?.groups?.[colour]) ?? null;
+    },
+    indent: (state, after, { unit }) => Math.max(state.depth - Number(/^[)\]}]/.test(after)), 0) * unit,
+    tokenTable: TAGS,
+    languageData: { commentTokens: { line: "#" }, indentOnInput: /^\s*[)\]}]$/ },
+  });
+  const classes = Object.entries(TAGS).map(([colour, tag]) => ({ tag, class: `is-${colour}` }));
+  return new LanguageSupport(oddly, syntaxHighlighting(tagHighlighter(classes)));
+}

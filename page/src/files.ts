@@ -1,0 +1,52 @@
+// Opening, saving and downloading.
+
+import { fromBase64, toBase64 } from "./base64";
+import { notice } from "./notices";
+import type { Backend, Failure, Format, Run } from "./protocol";
+import { titleOf, workOn } from "./work";
+import { fileName, open, work } from "./workspace";
+
+const LONGEST_FILE = 20_000_000;
+const TYPES = { csv: "text/csv", svg: "image/svg+xml", png: "image/png", html: "text/html" };
+
+export async function openFile(backend: Backend, file: File): Promise<void> {
+  if (file.size > LONGEST_FILE) {
+    notice.value = `${file.name} is too long to be a program.`;
+    return;
+  }
+  const data = toBase64(new Uint8Array(await file.arrayBuffer()));
+  // Oddly reads it, so that a file means the same here as on the command line.
+  const reply = await backend.ask("text", { name: file.name, data }).catch(() => null);
+  if (reply && !reply.error) open(workOn(reply.text), null, file.name);
+  else complain(reply);
+}
+
+export function saveProgram(): void {
+  give(new Blob([work.value.program], { type: "application/octet-stream" }), `${stem(work.value.program)}.odds`);
+}
+
+/** Of one part, or of all the results. */
+export async function download(backend: Backend, run: Run, format: Format, part: number | null): Promise<void> {
+  const reply = await backend.ask("file", { ...run, format, part }).catch(() => null);
+  const name = `${stem(run.program)}${part ? `-${part + 1}` : ""}.${format}`;
+  if (reply && !reply.error) give(new Blob([fromBase64(reply.data)], { type: TYPES[format] }), name);
+  else complain(reply);
+}
+
+/** With no reply, the page says already that Oddly has gone. */
+function complain(failure: Failure | null): void {
+  if (failure) notice.value = `${failure.error.message} ${failure.error.hint}`;
+}
+
+function stem(program: string): string {
+  const words = titleOf(program)
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  return fileName.value?.replace(/\.[^.]*$/, "") || words?.slice(0, 5).join("-") || "oddly";
+}
+
+function give(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

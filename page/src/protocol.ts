@@ -1,0 +1,152 @@
+// What goes to Oddly's one function, and what comes back. Exact numbers are text, and places count code points.
+
+export const FORMS = [null, "fraction", "decimal", "percent"] as const;
+export const TAILS = [null, "at least", "at most"] as const;
+
+/** A program, and how to show its results. */
+export interface Work {
+  program: string;
+  form: (typeof FORMS)[number];
+  tail: (typeof TAILS)[number];
+  full: boolean;
+  together: boolean;
+}
+
+/** Requests with the same `run` are about the same results, samples included. */
+export type Run = Work & { run: string };
+export type Format = "csv" | "svg" | "png" | "html";
+
+export interface Requests {
+  guide: object;
+  results: Run;
+  file: Run & { format: Format; part: number | null };
+  text: { name: string; data: string };
+}
+
+export interface Replies {
+  guide: Guide;
+  results: Results;
+  file: { data: string };
+  text: { text: string };
+}
+
+export type Failure = { error: Problem; warnings: Problem[] };
+export type Reply<K extends keyof Replies> = (Replies[K] & { error?: null }) | Failure;
+/** These come before the reply. */
+export type Note = { outline: Outline } | { progress: Progress };
+
+export interface Listener {
+  signal?: AbortSignal;
+  onNote?: (note: Note) => void;
+}
+
+/** The page reaches Oddly through this alone. */
+export interface Backend {
+  /** Rejects if it is aborted, which stops the work, or if Oddly cannot be reached. */
+  ask<K extends keyof Requests>(ask: K, request: Requests[K], listener?: Listener): Promise<Reply<K>>;
+  /** Tells whether Oddly can be reached, whenever that changes. */
+  watch(onChange: (isThere: boolean) => void): void;
+}
+
+export interface Place {
+  from: number;
+  to: number;
+}
+
+export interface Problem {
+  message: string;
+  hint: string;
+  place: (Place & { line: number }) | null;
+  digits: number | null;
+}
+
+export interface Progress {
+  phase: string;
+  done: number;
+  total: number | null;
+  boundsHelp: boolean;
+}
+
+export interface Name {
+  name: string;
+  signature: string;
+  parameters: string[];
+  doc: string;
+}
+
+export interface Outline {
+  names: Name[];
+  numbers: (Place & { name: string; line: number })[];
+}
+
+export interface Guide {
+  names: (Name & { group: string })[];
+  keywords: string[];
+  /** A Python pattern, with a named group for each colour. */
+  colours: string;
+  examples: { title: string; summary: string; program: string }[];
+}
+
+export interface Results {
+  parts: Part[];
+  moreParts: number;
+  canMerge: boolean;
+  warnings: Problem[];
+}
+
+export interface Part {
+  source: string;
+  chart: Chart | null;
+  isPlot: boolean;
+  panels: Panel[];
+}
+
+export type Piece = string | { code: string } | { text: string; latex: string };
+export type Line = Piece[];
+
+export type Panel =
+  | { kind: "line"; role: "plain" | "caption" | "note"; line: Line }
+  | { kind: "steps"; steps: { heading: Line; lines: Line[] }[] }
+  | { kind: "listing"; text: string }
+  | ({ kind: "table" } & Table)
+  | ({ kind: "tree" } & Tree);
+
+export interface Table {
+  headings: Line[];
+  rows: Line[][];
+  bars: number[];
+  /** Whether the last column can go where there is no room. */
+  isLastOptional: boolean;
+  moreRows: number;
+  moreColumns: number;
+}
+
+export type Stroke = [x1: number, y1: number, x2: number, y2: number];
+
+/** Across in letters, and down in rows. */
+export interface Tree {
+  width: number;
+  height: number;
+  edges: Stroke[];
+  leaders: Stroke[];
+  labels: { x: number; y: number; text: string; role: string }[];
+}
+
+export type Point = [x: number, y: number, xText: string, yText: string];
+
+export interface Series {
+  name: string;
+  look: "plain" | "pale" | "dots";
+  points: Point[];
+}
+
+/** Where there are `categories`, x is a place among them. `gap` is the least distance between two x. */
+export interface Chart {
+  title: string;
+  form: "bars" | "lines" | "dots" | "regions";
+  series: Series[];
+  categories: string[];
+  across: string;
+  up: string;
+  gap: number;
+}

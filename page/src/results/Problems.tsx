@@ -1,0 +1,55 @@
+import { Prose } from "../Doc";
+import type { Editor } from "../editor/editor";
+import type { Problem } from "../protocol";
+import type { Runner } from "../runner";
+
+const USUAL_DIGITS = 9;
+
+/** Warnings are at their places in the editor. An error is here too, since it stands for the results. */
+export function Problems({ runner, editor }: { runner: Runner; editor: Editor }) {
+  const { error, warnings = [] } = runner.problems.value ?? {};
+  const digits = error?.digits ?? (runner.boundsHelp.value ? USUAL_DIGITS : null);
+  const bounds = digits && (
+    <button type="button" class="primary" onClick={() => editor.allowBounds(digits)}>
+      Try {digits} proven digits
+    </button>
+  );
+  const heading = (word: string, { place }: Problem) =>
+    place ? (
+      <button type="button" class="place" onClick={() => editor.select(place)}>
+        {word} on line {place.line}
+      </button>
+    ) : (
+      <strong>{word}</strong>
+    );
+  return (
+    <div class="problems" role="alert">
+      {error && (
+        <div class="remark error">
+          {heading("Error", error)}
+          <p>
+            <Prose text={error.message} />
+          </p>
+          <p class="hint">
+            <Prose text={error.hint} />
+          </p>
+          {bounds}
+        </div>
+      )}
+      {!error && bounds && runner.activity.value.kind !== "done" && (
+        <div class="remark">
+          <p>Exact fractions make this slow. Proven bounds would come much sooner.</p>
+          {bounds}
+        </div>
+      )}
+      {warnings.slice(0, 1).map((warning) => (
+        <div class="remark warning">
+          {heading("Warning", warning)}
+          <p>
+            <Prose text={warning.message} /> {warnings.length > 1 && `The editor marks ${warnings.length - 1} more.`}
+          </p>
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { useComputed } from "@preact/signals";
+import { useState } from "preact/hooks";
+import type { Editor } from "../editor/editor";
+import { download } from "../files";
+import { isConnected } from "../notices";
+import type { Backend } from "../protocol";
+import type { Runner } from "../runner";
+import { work } from "../workspace";
+import { Downloads } from "./Downloads";
+import { Options } from "./Options";
+import { Part } from "./Part";
+import { Problems } from "./Problems";
+
+const PARTS_AT_ONCE = 12;
+
+export function Results({ backend, runner, editor }: { backend: Backend; runner: Runner; editor: Editor }) {
+  const [count, setCount] = useState(PARTS_AT_ONCE);
+  const results = runner.results.value;
+  // They are not dimmed in the moment between a key and its answer.
+  const isStale = useComputed(() => {
+    const { kind } = runner.activity.value;
+    const isHeldUp = kind === "working" || kind === "stopped" || runner.problems.value?.error || !isConnected.value;
+    return Boolean(isHeldUp) && runner.results.value?.request.program !== work.value.program;
+  }).value;
+  return (
+    <section class="results" aria-label="Results">
+      <Options canMerge={results?.canMerge ?? false} />
+      <Problems runner={runner} editor={editor} />
+      {results && results.parts.length > 0 && (
+        <div class={isStale ? "parts stale" : "parts"}>
+          {isStale && <p class="note">These results are of the program as it was.</p>}
+          {results.parts.slice(0, count).map((part, n) => (
+            <Part part={part} download={(format) => download(backend, results.request, format, n)} />
+          ))}
+          <footer>
+            {results.parts.length > count ? (
+              <button type="button" onClick={() => setCount(count + PARTS_AT_ONCE)}>
+                Show more results
+              </button>
+            ) : (
+              results.moreParts > 0 && <p class="note">(The CSV has {results.moreParts} more results.)</p>
+            )}
+            <Downloads
+              formats={["html", "csv"]}
+              names={{ html: "HTML handout", csv: "CSV of all" }}
+              download={(format) => download(backend, results.request, format, null)}
+            />
+          </footer>
+        </div>
+      )}
+      {results?.parts.length === 0 && !runner.problems.value?.error && (
+        <p class="empty">
+          A line that is dice or a question gives a result here. Try <code>3d6</code>, or <code>P(2d6 &gt;= 10)</code>.
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,116 @@
+// Keeps the results in step with the work. One request is in flight at a time.
+//
+// An edit runs at once if nothing is running. Otherwise it waits for that to end, or stops it after a pause in the
+// typing. So a light program follows every key, and a heavy one is not started again for each.
+
+import { batch, effect, signal, untracked } from "@preact/signals";
+import type { Backend, Note, Outline, Problem, Progress, Results, Run } from "./protocol";
+import { openings, work } from "./workspace";
+
+const PAUSE = 300;
+const PATIENCE = 700; // before what is wrong with a half-typed line is shown
+const NOTICEABLE = 200;
+const LONG_WAIT = 2000;
+
+export interface Problems {
+  program: string;
+  error: Problem | null;
+  warnings: Problem[];
+}
+
+export type Activity =
+  | { kind: "idle" | "stopped" }
+  | { kind: "done"; milliseconds: number }
+  | { kind: "working"; started: number; progress: Progress | null };
+
+export class Runner {
+  /** The latest that there were. They stay while the program has an error. */
+  readonly results = signal<(Results & { request: Run }) | null>(null);
+  readonly problems = signal<Problems | null>(null);
+  readonly outline = signal<(Outline & { program: string }) | null>(null);
+  readonly activity = signal<Activity>({ kind: "idle" });
+  /** Whether this run has said that proven bounds would be quicker. */
+  readonly boundsHelp = signal(false);
+
+  private name = "";
+  private flight: AbortController | null = null;
+  private timer = 0;
+
+  constructor(private readonly backend: Backend) {
+    let [opening, program] = [0, ""];
+    effect(() => {
+      const [isOpened, isEdited] = [openings.value !== opening, work.value.program !== program];
+      [opening, program] = [openings.value, work.value.program];
+      untracked(() => (isOpened ? this.begin() : opening && this.follow(isEdited)));
+    });
+  }
+
+  /** Runs it afresh, with new samples. */
+  run(): void {
+    this.name = crypto.randomUUID();
+    void this.send(0);
+  }
+
+  stop(): void {
+    if (!this.flight) return;
+    this.abandon();
+    this.activity.value = { kind: "stopped" };
+  }
+
+  private begin(): void {
+    this.results.value = this.problems.value = this.outline.value = null;
+    this.run();
+  }
+
+  private follow(isEdited: boolean): void {
+    if (isEdited) this.name = crypto.randomUUID();
+    if (!this.flight) void this.send(isEdited ? PATIENCE : 0);
+    else if (isEdited) this.later(() => this.send(PATIENCE - PAUSE), PAUSE);
+  }
+
+  private later(action: () => void, delay: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(action, delay);
+  }
+
+  private abandon(): void {
+    clearTimeout(this.timer);
+    this.flight?.abort();
+    this.flight = null;
+  }
+
+  private async send(patience: number): Promise<void> {
+    this.abandon();
+    const [asked, flight, started] = [work.value, new AbortController(), performance.now()];
+    const request = { ...asked, run: this.name };
+    const working = (progress: Progress | null) => {
+      if (this.flight !== flight) return;
+      this.activity.value = { kind: "working", started, progress };
+      this.problems.value = null;
+    };
+    const onNote = (note: Note) => {
+      if ("outline" in note) this.outline.value = { ...note.outline, program: asked.program };
+      else if (performance.now() - started > NOTICEABLE) {
+        working(note.progress);
+        this.boundsHelp.value ||= note.progress.boundsHelp && performance.now() - started > LONG_WAIT;
+      }
+    };
+    this.flight = flight;
+    this.boundsHelp.value = false;
+    setTimeout(working, NOTICEABLE, null);
+    const reply = await this.backend.ask("results", request, { signal: flight.signal, onNote }).catch(() => null);
+    if (this.flight !== flight) return;
+    this.flight = null;
+    const milliseconds = performance.now() - started;
+    batch(() => {
+      this.activity.value = reply && !reply.error ? { kind: "done", milliseconds } : { kind: "idle" };
+      if (!reply) return;
+      const problems = { program: asked.program, error: reply.error ?? null, warnings: reply.warnings };
+      if (!reply.error) this.results.value = { ...reply, request };
+      if (asked !== work.value) void this.send(PATIENCE);
+      else if (reply.error && patience > milliseconds) {
+        this.later(() => (this.problems.value = problems), patience - milliseconds);
+      } else this.problems.value = problems;
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import { useState } from "preact/hooks";
+import { type Draft, discard, draftAt, drafts, keep } from "../drafts";
+import { titleOf } from "../work";
+import { open } from "../workspace";
+
+/** One that is deleted stays in the list, and can be brought back, until the list is closed. */
+export function Drafts() {
+  const [all] = useState(drafts);
+  if (!all.length) return <p class="empty">Whatever you edit is kept here, in this browser.</p>;
+  return (
+    <ul class="cards">
+      {all.map((draft) => (
+        <Entry key={draft.id} draft={draft} />
+      ))}
+    </ul>
+  );
+}
+
+function Entry({ draft }: { draft: Draft }) {
+  const [isDeleted, setDeleted] = useState(false);
+  const title = draft.file ?? titleOf(draft.work.program);
+  function toggle() {
+    if (isDeleted) keep(draft);
+    else discard(draft.id);
+    setDeleted(!isDeleted);
+  }
+  function resume() {
+    const latest = draftAt(draft.id) ?? draft;
+    open(latest.work, latest);
+  }
+  return (
+    <li>
+      <button type="button" class="card" disabled={isDeleted} onClick={resume}>
+        <strong>{title}</strong>{" "}
+        <span>{new Date(draft.saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}</span>
+      </button>
+      <button type="button" aria-label={`${isDeleted ? "Bring back" : "Delete"} ${title}`} onClick={toggle}>
+        {isDeleted ? "Bring back" : "Delete"}
+      </button>
+    </li>
+  );
+}

@@ -1,0 +1,71 @@
+import { useRef, useState } from "preact/hooks";
+import { openFile, saveProgram } from "../files";
+import { notice } from "../notices";
+import type { Backend, Guide } from "../protocol";
+import { workOn } from "../work";
+import { link, open } from "../workspace";
+import { Drafts } from "./Drafts";
+import { Drawer } from "./Drawer";
+import { Examples } from "./Examples";
+import { Reference } from "./Reference";
+import { ThemeButton } from "./ThemeButton";
+
+export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
+  const chooser = useRef<HTMLInputElement>(null);
+  async function opened(input: HTMLInputElement) {
+    for (const file of input.files ?? []) await openFile(backend, file);
+    input.value = ""; // so that the same file can be opened again
+  }
+  return (
+    <header class="top">
+      <h1>
+        <img src="static/icon.svg" alt="" /> Oddly
+      </h1>
+      <nav aria-label="Library">
+        <Drawer name="Examples">
+          <Examples examples={guide.examples} />
+        </Drawer>
+        <Drawer name="Reference">
+          <Reference names={guide.names} />
+        </Drawer>
+        <Drawer name="Drafts">
+          <Drafts />
+        </Drawer>
+      </nav>
+      <div class="actions">
+        <button type="button" onClick={() => open(workOn(""))}>
+          New
+        </button>
+        <button type="button" onClick={() => chooser.current?.click()}>
+          Open
+        </button>
+        <input type="file" accept=".odds,.txt" hidden ref={chooser} onChange={(event) => opened(event.currentTarget)} />
+        <button type="button" onClick={saveProgram}>
+          Save
+        </button>
+        <LinkButton />
+        <ThemeButton />
+      </div>
+    </header>
+  );
+}
+
+function LinkButton() {
+  const [isCopied, setCopied] = useState(false);
+  async function copy() {
+    try {
+      // Safari allows this only if it is begun during the click.
+      const text = link().then((address) => new Blob([address], { type: "text/plain" }));
+      await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
+      setCopied(true);
+      setTimeout(setCopied, 2000, false);
+    } catch {
+      notice.value = "The browser would not copy the link. Copy the page's address, which is the same.";
+    }
+  }
+  return (
+    <button type="button" class="link" onClick={copy} aria-live="polite">
+      {isCopied ? "Copied" : "Copy link"}
+    </button>
+  );
+}

@@ -1,0 +1,48 @@
+import { useState } from "preact/hooks";
+import { Doc } from "../Doc";
+import type { Guide, Name } from "../protocol";
+import { workOn } from "../work";
+import { open } from "../workspace";
+
+export function Reference({ names }: Pick<Guide, "names">) {
+  const [query, setQuery] = useState("");
+  const words = query.toLowerCase().match(/\S+/g) ?? [];
+  const found = names.filter((name) => words.every((word) => textOf(name).includes(word)));
+  const groups = words.length
+    ? new Map([[`${found.length} found`, found.sort((a, b) => distance(a, words) - distance(b, words))]])
+    : Map.groupBy(found, (name) => name.group);
+  return (
+    <>
+      <input
+        type="search"
+        aria-label="Search the reference"
+        placeholder="Search by name, or by what it does"
+        autofocus
+        onInput={(event) => setQuery(event.currentTarget.value)}
+      />
+      <div class="reference">
+        {[...groups].map(([group, entries]) => (
+          <section>
+            <h3>{group}</h3>
+            {entries.map(({ signature, doc }) => (
+              <article class="help">
+                <code class="signature">{signature}</code>
+                <Doc text={doc} onTry={(program) => open(workOn(program))} />
+              </article>
+            ))}
+          </section>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function textOf({ signature, doc, group }: Guide["names"][number]): string {
+  return `${signature} ${doc} ${group}`.toLowerCase();
+}
+
+/** The very name comes first, and then names with a word in them. */
+function distance({ name }: Name, words: string[]): number {
+  const own = name.toLowerCase();
+  return words.includes(own) ? 0 : words.some((word) => own.includes(word)) ? 1 : 2;
+}

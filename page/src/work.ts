@@ -1,0 +1,25 @@
+// Work as links and drafts keep it.
+
+import { FORMS, TAILS, type Work } from "./protocol";
+
+export function workOn(program: string): Work {
+  return { program, form: null, tail: null, full: false, together: false };
+}
+
+/** Throws if it has no program. A setting that is missing or unknown is the usual one. */
+export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
+  if (typeof data.program !== "string") throw new TypeError("There is no program.");
+  return {
+    program: data.program.replace(/\r\n?/g, "\n"),
+    form: FORMS.find((form) => form === data.form) ?? null,
+    tail: TAILS.find((tail) => tail === data.tail) ?? null,
+    full: data.full === true,
+    together: data.together === true,
+  };
+}
+
+/** Its first line with a word in it, which is mostly a comment. */
+export function titleOf(program: string): string {
+  const line = program.match(/[^\s#].{0,59}/u);
+  return line ? line[0].trim() : "Untitled";
+}

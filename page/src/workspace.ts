@@ -1,0 +1,89 @@
+// The work in this tab, and where it is kept.
+//
+// Every edit goes at once to a draft, whose id is in the tab's history entry, and soon after to the address. Whatever is
+// opened gets a new entry and, once it is edited, a new draft. So nothing is written over, and Back goes back.
+
+import { batch, signal } from "@preact/signals";
+import { type Draft, discard, draftAt, drafts, keep } from "./drafts";
+import { BadLink, fragmentOf, workIn } from "./link";
+import { notice } from "./notices";
+import type { Work } from "./protocol";
+import { workOn } from "./work";
+
+const ADDRESS_DELAY = 300; // browsers limit how often a page may change it
+
+export const work = signal<Work>(workOn(""));
+export const fileName = signal<string | null>(null);
+/** Goes up whenever other work takes the place of this. */
+export const openings = signal(0);
+
+let draft: Draft | null = null;
+let addressTimer = 0;
+
+export function change(changes: Partial<Work>): void {
+  work.value = { ...work.value, ...changes };
+  if (draft || "program" in changes) save();
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(updateAddress, ADDRESS_DELAY);
+}
+
+function save(): void {
+  // If another tab has changed this draft, the two go separate ways.
+  const own = draft && draftAt(draft.id)?.work.program === draft.work.program ? draft : null;
+  const next = { id: own?.id ?? crypto.randomUUID(), work: work.value, file: fileName.value, saved: Date.now() };
+  try {
+    if (next.work.program.trim()) keep(next);
+    else discard(next.id);
+    draft = next;
+    if (!own) history.replaceState({ draft: next.id }, "");
+  } catch {
+    draft = null;
+    history.replaceState(null, ""); // so that a reload reads the address, and not an older draft
+    notice.value = "This browser will not keep your work: its storage is full or off. Save it, or delete some drafts.";
+  }
+}
+
+async function updateAddress(): Promise<void> {
+  const current = work.value;
+  const fragment = await fragmentOf(current);
+  if (current === work.value) history.replaceState(history.state, "", fragment);
+}
+
+export async function link(): Promise<string> {
+  return new URL(await fragmentOf(work.value), location.href).href;
+}
+
+function show(opened: Work, from: Draft | null, file = from?.file ?? null): void {
+  clearTimeout(addressTimer);
+  draft = from;
+  batch(() => {
+    work.value = opened;
+    fileName.value = file;
+    openings.value++;
+  });
+}
+
+export function open(opened: Work, from: Draft | null = null, file?: string): void {
+  history.pushState(from && { draft: from.id }, "", location.pathname);
+  notice.value = null;
+  show(opened, from, file);
+  void updateAddress();
+}
+
+/** Shows what the history entry holds, or else the latest draft, or else the work that is given. */
+export async function restore(otherwise: Work): Promise<void> {
+  const own = draftAt(history.state?.draft);
+  notice.value = null;
+  if (!own && location.hash) {
+    try {
+      return show(await workIn(location.hash), null);
+    } catch (error) {
+      if (!(error instanceof BadLink)) throw error;
+      notice.value = error.message;
+    }
+  }
+  const latest = own ?? drafts()[0] ?? null;
+  show(latest?.work ?? otherwise, latest);
+  if (latest && !notice.value) history.replaceState({ draft: latest.id }, "");
+  if (!notice.value) await updateAddress();
+}
