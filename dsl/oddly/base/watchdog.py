@@ -73,15 +73,16 @@ class Watchdog:
                 reason, overdue = error, overdue + 1
             import_module("ctypes")  # now, and not between the look below and the interruption
             with self.lock:
-                # The work gets time to stop by itself, and an import is never broken off: NumPy cannot be loaded twice.
-                if overdue > 1 and not self.done.is_set() and not _importing(sys._current_frames().get(self.thread)):
+                # The work gets time to stop by itself.
+                if overdue > 1 and not self.done.is_set() and not _delicate(sys._current_frames().get(self.thread)):
                     self.reason = reason
                     return _interrupt(self.thread, Interruption)
 
 
-def _importing(frame: FrameType | None) -> bool:
+def _delicate(frame: FrameType | None) -> bool:
+    """NumPy cannot be loaded twice. A thread that is being started would get the interruption, and never start."""
     while frame and frame.f_code is not Watchdog.watch.__code__:
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
+        if frame.f_code.co_filename.startswith("<frozen importlib") or frame.f_code is threading.Thread.start.__code__:
             return True
         frame = frame.f_back
     return False
