@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from random import Random
 from typing import Any, TypeVar
 
 from oddly.api.conversion import KINDS, from_python, to_python
@@ -38,6 +39,7 @@ class Session:
     """
 
     _top_level = TopLevel
+    _seeds: Random | None = None
 
     def __init__(
         self,
@@ -129,7 +131,7 @@ class Session:
     def _once(
         self, program: tree.Block, names: Names, digits: int | None, findings: Warnings
     ) -> tuple[list[Result], Names]:
-        run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()))
+        run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()), seeds=self._seeds)
         self._memos = dict(list(self._memos.items())[-TRIES:])
         top = self._top_level(names, self._lowered, self._paths, Linter(findings))
         try:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import partial
+from random import Random
 from typing import Any, NamedTuple
 
 from oddly.api.results import Result
@@ -22,10 +23,11 @@ class Program(NamedTuple):
 
 
 class Transcript(Session):
-    """A session that keeps its `programs`."""
+    """A session that keeps its `programs`. The same `seed` gives the same samples."""
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, seed: bytes | None = None, **settings: Any) -> None:
         super().__init__(**settings)
+        self._seeds = Random(seed)
         self.programs: list[Program] = []
         self._places: dict[int, Span] = {}
 

@@ -82,6 +82,7 @@ class Run:
         answer: Callable[[Query | Played | LongRun, Env], Value],
         memo: Memo,
         assumed: tuple[Value, ...] = (),
+        seeds: Random | None = None,
     ) -> None:
         self.call, self.answer, self.memo = call, answer, memo
         self.assumed = assumed  # about symbols, by the top level
@@ -91,6 +92,7 @@ class Run:
         self.cycle: StandIns | None = None
         self.stand_ins = 0
         self.samples = 0  # those without a seed, which must not be remembered
+        self.seeds = seeds  # for those, where a run must be repeatable
         self.generators: list[Random] = []  # of the samples under way, innermost last
         self.frames: list[Frame] = []  # outermost first
         self.atlases: dict[Hashable, Any] = {}  # the latest chains that were explored to their end, for other starts

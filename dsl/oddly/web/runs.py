@@ -1,4 +1,4 @@
-"""The latest runs are remembered, so that another view or a download costs no time and shows the same sample."""
+"""A run's name seeds its samples, so every view and download has the same. The latest runs are remembered."""
 
 import warnings
 from collections.abc import Callable
@@ -28,7 +28,7 @@ _LATEST: dict[tuple[str, str, Limits], Run] = {}
 
 
 def run_of(name: str, text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
-    run = _LATEST.pop((name, text, limits), None) or _anew(text, limits, progress)
+    run = _LATEST.pop((name, text, limits), None) or _anew(name, text, limits, progress)
     if run.program:  # an error holds on to all that its run had built
         _LATEST[name, text, limits] = run
     if len(_LATEST) > REMEMBERED:
@@ -36,8 +36,8 @@ def run_of(name: str, text: str, limits: Limits, progress: Callable[[Progress], 
     return run
 
 
-def _anew(text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
-    session, failure = Transcript(limits=limits, progress=progress), None
+def _anew(name: str, text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
+    session, failure = Transcript(name.encode(errors="replace"), limits=limits, progress=progress), None
     with warnings.catch_warnings(record=True, action="always", category=OddlyWarning) as caught:
         try:
             session.run(text)

@@ -27,6 +27,8 @@ def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...
     if not (seed is None or type(seed) in (int, str)):
         raise OddlyError("A seed must be a whole number or text.")
     refuse_decisions(graph)
+    if seed is None and (seeds := current().seeds):
+        seed = seeds.getrandbits(128)
     current().generators.append(Random(seed))
     try:
         return collected(_kept_run(optimised(graph), env, done, count) for done in range(count))

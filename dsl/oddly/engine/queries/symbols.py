@@ -19,7 +19,7 @@ def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
 
     def afresh() -> Value:
         with setting(
-            CURRENT, Run(current().call, current().answer, Memo(), assumed)
+            CURRENT, Run(current().call, current().answer, Memo(), assumed, current().seeds)
         ):  # what holds in one case need not hold in another
             for assertion in assumed:
                 assertion.settle()
