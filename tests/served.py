@@ -38,8 +38,8 @@ def is_alive(process):
 
 
 class Server:
-    def __init__(self, *options, port=0, python=sys.executable):
-        command = [python, "-m", "oddly", "serve", "--no-browser", "--port", str(port), *options]
+    def __init__(self, *options, port=0, python=sys.executable, browse=False):
+        command = [python, "-m", "oddly", "serve", *["--no-browser"] * (not browse), "--port", str(port), *options]
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self.errors, text=True)
         self.address = self.process.stdout.readline().split()[-1]
@@ -77,12 +77,20 @@ class Server:
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
+    def workers(self):
+        """Only they lead a session."""
+        found = []
+        for process in self.family():
+            with suppress(ProcessLookupError):
+                found += [process] * (os.getsid(process.pid) == process.pid)
+        return found
+
     def busiest(self):
-        """The worker that has been at it for a second. The process that workers are forked from is no candidate."""
+        """The worker that has been at it for a second."""
 
         def busy():
             with suppress(psutil.NoSuchProcess):
-                workers = [x for x in self.family() if x.ppid() != self.process.pid]
+                workers = self.workers()
                 before = {x: x.cpu_times().user for x in workers}
                 time.sleep(0.3)
                 return next((x for x in workers if x.cpu_times().user > max(before[x], 1)), None)

@@ -3,6 +3,7 @@
 import base64
 import json
 from fractions import Fraction
+from importlib.resources import files
 from xml.etree import ElementTree
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import oddly
 from oddly.display.tails import TAILS, tails
+from oddly.web import runs
 from oddly.web.answers import answer
 
 LIMITS = oddly.Limits(seconds=60)
@@ -39,12 +41,13 @@ def table(program, **settings):
         ("2d2", None, ["outcome probability at least", "2 1/4 1", "3 1/2 3/4", "4 1/4 1/4"]),
         ("2d2", "at least", ["outcome at least", "2 1", "3 3/4", "4 1/4"]),
         ("2d2", "at most", ["outcome at most", "2 1/4", "3 3/4", "4 1"]),
-        ("{3: 1/4, 1: 3/4}", "at most", ["outcome at most", "3 1", "1 3/4"]),
+        ("{n: P(d4 <= 4 - n) for n in [3, 1]}", "at most", ["outcome probability", "3 1/4", "1 3/4"]),
         ("geometric(1/2)", "at most", ["outcome at most", "1 1/2", "2 3/4", "3 7/8"]),
-        ("d100", "at most", ["outcome at most", "1..4 1/25", "5..9 9/100"]),
-        ("d100", "at least", ["outcome at least", "1..4 1", "5..9 24/25"]),
+        ("d100", "at most", ["outcome at most", "4 1/25", "9 9/100"]),
+        ("d100", "at least", ["outcome at least", "1 1", "5 24/25"]),
         ("compare(d2, d{1, 3})", "at least", ["at least d2 d{1, 3}", "1 1 1", "2 1/2 1/2", "3 0 1/2", "mean 3/2 2"]),
         ("d{'a', 'b'}", "at least", ["outcome probability", '"a" 1/2']),
+        ("plot(d2, at_least=true)", None, ["outcome at least", "1 1", "2 1/2"]),
         ("{1: 5, 2: 7}", "at most", ["key value", "1 5", "2 7"]),
     ],
 )
@@ -64,7 +67,7 @@ def test_a_tail_of_bounds_allows_for_outcomes_that_were_not_explored():
     assert (beyond.low, beyond.high) == (0, Fraction(1, 10))
 
 
-@pytest.mark.parametrize("die", ["d6!", "-geometric(1/3)", "2d4!", "3d6"])
+@pytest.mark.parametrize("die", ["d6!", "-geometric(1/3)", "2d4!", "3d6", "3d20!"])
 @pytest.mark.parametrize("tail", TAILS)
 def test_a_curve_is_where_its_tails_are(die, tail):
     exact = oddly.evaluate(die)
@@ -82,6 +85,16 @@ def test_distributions_go_together_and_nothing_is_dropped():
     assert [part["source"] for part in reply["parts"]] == ["P(d2 == 1)", "d2, d2 (2), a, b", "d{'x', 'y'}"]
     assert len(reply["parts"][1]["chart"]["series"]) == 4
     assert reply["canMerge"] and not run("d2; P(d2 == 1)")["canMerge"]
+
+
+def test_a_column_with_no_mean_spoils_no_comparison():
+    program = ":digits 3\nx = 0; n = 0; while flip() { n += 1; x = max(x, n * d2) }; x; d6"
+    assert table(program, together=True)[-1] == "mean  3.5"
+
+
+def test_a_line_does_not_pass_over_what_cannot_happen():
+    series = run("compare(d20, d{2, 4, 10})")["parts"][0]["chart"]["series"]
+    assert [x["holes"] for x in series] == [[], [3, 5, 9]]
 
 
 def test_each_field_is_a_part():
@@ -128,6 +141,7 @@ def test_a_warning_is_kept_beside_an_error_and_for_another_view():
 
 def test_a_download_has_the_sample_that_was_shown():
     shown = run("sample(40, d100)", run="a")["parts"][0]["panels"][0]["line"][0]
+    runs._LATEST.clear()  # as if another worker had the request
     assert file("sample(40, d100)", "csv", run="a").decode("utf-8-sig").split()[1:] == shown[1:-1].split(", ")
     assert run("sample(40, d100)", run="b")["parts"][0]["panels"][0]["line"][0] != shown
 
@@ -136,6 +150,8 @@ def test_downloads():
     assert file("d2; d3", "png", 1).startswith(b"\x89PNG")
     assert "probability of at most this" in "".join(ElementTree.XML(file("d2", "svg", tail="at most")).itertext())
     assert "outcome" in "".join(ElementTree.XML(file("tree(d2)", "svg")).itertext())
+    assert file("d2", "csv", tail="at most").decode("utf-8-sig") == "at most,probability,decimal\n1,1/2,0.5\n2,1,1\n"
+    assert file("d1; d2", "csv", tail="at least", together=True).endswith(b"at least,d1,d2\n1,1,1\n2,0,1/2\n")
     assert b"<h1>Title</h1>" in file("# Title\n\nd2", "html", None)
     assert file("d{'=1+1'}", "csv", None).decode("utf-8-sig").split()[1] == "'=1+1,1,1"
 
@@ -180,6 +196,10 @@ def test_the_examples_run_cleanly_and_the_games_come_first():
         reply = run(example["program"])
         assert reply["parts"] and not reply["error"] and not reply["warnings"], example["title"]
     assert {name["name"] for name in guide["names"]} == set(oddly.Session().names())
+
+
+def test_the_notation_is_true(command):
+    assert command("test", "--strict", files("oddly.web") / "notation.md")[0] == 0
 
 
 WORDS = st.sampled_from(["results", "file", "text", "csv", "png", "d6", "1", "percent", "at most", "\ud800", ""])

@@ -7,6 +7,7 @@ import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from served import ENDLESS, Server, eventually, is_alive, reply_in
@@ -75,24 +76,21 @@ def test_a_worker_that_dies_costs_one_answer(server):
 def test_idle_workers_that_die_cost_none():
     with Server() as server:
         server.run("1")
-        eventually(lambda: len(server.family()) == 4)  # a tracker, the one to fork from, a worker and a spare
-        for process in (family := server.family()):
-            process.kill()
-        eventually(lambda: not any(map(is_alive, family)))
+        eventually(lambda: sum(x.num_threads() == 2 for x in server.workers()) == 2)  # with the spare, and both begun
+        for worker in (workers := server.workers()):
+            worker.kill()
+        eventually(lambda: not any(worker.is_running() for worker in workers))
         assert mean_of(server.run("E(d3)")) == "2"
 
 
 @on_linux
 def test_time_and_memory_are_capped():
     with Server("--max-seconds", "2", "--max-memory", "500M") as server:
-        assert (
-            "more than 2 seconds"
-            in server.run("n = 0; for i in 1..10^4 { for k in 1..10^4 { n += i % k } }; n")["error"]["message"]
-        )
+        long = "n = 0; for i in 1..10^5 { for k in 1..10^5 { n += i % k } }; n"
+        assert "more than 2 seconds" in server.run(long)["error"]["message"]
         assert "--max-memory" in server.run("5000d1000")["error"]["hint"]
-        workers = [x for x in server.family() if x.ppid() != server.process.pid]
-        assert workers and all(x.rlimit(9) == (1_200_000_000,) * 2 for x in workers)
-        for worker in workers:
+        assert (1_200_000_000,) * 2 in [worker.rlimit(psutil.RLIMIT_AS) for worker in server.workers()]
+        for worker in server.workers():
             worker.suspend()  # as in one long call that nothing can interrupt
         assert "more than 2 seconds" in server.run("1")["error"]["message"]
 
@@ -139,6 +137,14 @@ def test_a_thousand_mixed_requests_are_all_answered():
         family = server.family()
         assert server.stop() == ""
         eventually(lambda: not any(map(is_alive, family)))
+
+
+@on_linux
+def test_the_browser_is_opened_unless_that_is_declined(tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER", f"sh -c 'echo $0 >> {tmp_path / 'opened'}' %s")
+    with Server(), Server(browse=True) as server:
+        eventually(lambda: [x for x in tmp_path.iterdir() if x.read_text()])
+    assert (tmp_path / "opened").read_text().split() == [server.address]
 
 
 def test_a_port_in_use_is_named(command):

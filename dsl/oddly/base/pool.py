@@ -72,7 +72,10 @@ class Pool:
                 is_done = True
             finally:
                 worker.topic, worker.spent = topic, worker.spent or time.monotonic() - started > HEAVY
-                self._keep(worker) if is_done else self._retire(worker)
+                if is_done:
+                    self._keep(worker)
+                else:
+                    self._retire(worker)
 
     def close(self) -> None:
         self._is_closed = True

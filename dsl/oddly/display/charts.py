@@ -24,7 +24,7 @@ TALLEST_DOTS = 40
 LONGEST_TICK, LONGEST_KEY = 36, 70  # more would leave no room for the chart
 UNSEEN = 0.05  # times that an outcome is expected
 MOST_ENDLESS_OUTCOMES = 1000
-NEARLY_ALL = 0.998
+NEARLY_ALL, FEW_TAILS = 0.998, 70
 LARGEST = 1e300  # so that the span of an axis is a float too
 
 
@@ -33,7 +33,8 @@ class Chart:
     """`form` is "bars", "lines", "dots" or "regions". Where the x axis has `categories`, x is a place among them.
 
     Beside the dots of an experiment, the series that are `expected` are counts too. If they are `apart`, each series
-    has a panel of its own. `exact` has the key and the amount that each point stands for, except in regions.
+    has a panel of its own. `exact` has the key and the amount that each point stands for, except in regions,
+    where `held` says what is fixed.
     """
 
     title: str
@@ -44,6 +45,8 @@ class Chart:
     y_label: str
     expected: tuple[str, ...] = ()
     apart: bool = False
+    tail: str | None = None
+    held: str = ""
     exact: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)
 
     @cached
@@ -57,6 +60,17 @@ class Chart:
     @cached
     def peak(self) -> float:
         return max(y for points in self.series.values() for _, y in points)
+
+    @property
+    def is_of_chances(self) -> bool:
+        return self.form != "regions" and self.y_label.startswith("probability")
+
+    def holes(self, name: str) -> list[float]:
+        """Where a line of chances must touch 0, so as not to pass over outcomes that cannot happen."""
+        if not self.is_of_chances or self.tail:
+            return []
+        steps = itertools.pairwise(x for x, _ in self.series[name])
+        return sorted({x for a, b in steps if b - a > 1.5 * self.gap for x in (a + self.gap, b - self.gap)})
 
     @property
     def has_gaps(self) -> bool:
@@ -112,12 +126,12 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
         raise OddlyError("At-least curves need outcomes that are numbers.")
     outcomes = sorted({x for column in chances.values() for x in column})
     curves = {name: _curve(columns[name], head, outcomes, tail) for name, head in chances.items()}
-    return _chart(title, "lines", curves, "outcome", f"probability of {tail} this")
+    return replace(_chart(title, "lines", curves, "outcome", f"probability of {tail} this"), tail=tail)
 
 
 def _curve(column: Mapping[Any, Any], head: Mapping[Any, Any], outcomes: list[Any], tail: str) -> dict[Any, Any]:
     """An endless column is slow to ask for each tail. Its head and its two ends give bounds that mostly do."""
-    if isinstance(column, Distribution) and not column.finite:
+    if isinstance(column, Distribution) and not column.finite and len(outcomes) > FEW_TAILS:
         ends = {-math.inf: 1 - column.at_least(outcomes[0]), math.inf: 1 - column.at_most(outcomes[-1])}
         if sum(map(_height, [*head.values(), *ends.values()])) > NEARLY_ALL:
             column = {**head, **ends}
@@ -192,4 +206,5 @@ def _regions(rows: Any, title: str) -> Chart:
             x, y, *_ = *(_height(row["state"][name]) for name in axes), 0.0
             series.setdefault(choice(row["options"], Style()), []).append((x, y))
     where = ", ".join(f"{name} = {Style().value(x)}" for name, x in held.items())
-    return Chart(f"{title} at {where}" if where else title, "regions", series, [], axes[0], "".join(axes[1:]))
+    title = f"{title} at {where}" if where else title
+    return Chart(title, "regions", series, [], axes[0], "".join(axes[1:]), held=where)

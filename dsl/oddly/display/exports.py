@@ -12,7 +12,8 @@ from oddly.api.distribution import Distribution, is_endless
 from oddly.api.results import Explanation, Plot, Result, Tree, Working, subject_of
 from oddly.base import write_fraction
 from oddly.display.numbers import Style, approximately, are_shares, is_formula, is_number, middle, significant
-from oddly.display.sheets import has_columns, likely, workings_in
+from oddly.display.sheets import has_columns, has_tails, likely, workings_in
+from oddly.display.tails import tails
 from oddly.display.trees import twigs, words_for
 from oddly.values.bounds import Bounds
 from oddly.values.notation import printable
@@ -74,19 +75,21 @@ class Amount(NamedTuple):
     share: bool
 
 
-def as_csv(results: list[Result], form: str | None = None) -> str:
+def as_csv(results: list[Result], form: str | None = None, tail: str | None = None) -> str:
     """A table for each result, with an empty line between."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     for place, result in enumerate(results):
-        writer.writerows([[]] * bool(place) + [[_cell(x, form) for x in row] for row in _rows(result)])
+        writer.writerows([[]] * bool(place) + [[_cell(x, form) for x in row] for row in _rows(result, tail)])
     return out.getvalue().removesuffix("\n")
 
 
-def _rows(result: Result) -> Iterator[list[Any]]:
+def _rows(result: Result, tail: str | None = None) -> Iterator[list[Any]]:
     value = result.value
     if isinstance(value, Plot):
-        yield from _rows(subject_of(value))
+        yield from _rows(subject_of(value), tail)
+    elif tail and has_tails(value):
+        yield from _tails(value, tail)
     elif result.kind == "strategy":
         names = list(dict.fromkeys(name for row in value for name in row["state"]))
         yield ["line", *names, "options"]
@@ -121,6 +124,15 @@ def _rows(result: Result) -> Iterator[list[Any]]:
         pairs += [("other", 1 - sum(chance for _, chance in pairs))] if is_endless(value) else []
         share = isinstance(value, Distribution) or are_shares(x for _, x in pairs)
         yield from ([key, Amount(x, share), _decimal(x)] for key, x in pairs)
+
+
+def _tails(value: Mapping[Any, Any], tail: str) -> Iterator[list[Any]]:
+    is_one = isinstance(value, Distribution)
+    columns = {"probability": value} if is_one else value
+    outcomes = sorted({x for column in columns.values() for x in likely(column)})
+    yield [tail, *columns, *["decimal"] * is_one]
+    for outcome, *chances in zip(outcomes, *(tails(column, outcomes, tail) for column in columns.values())):
+        yield [outcome, *(Amount(x, True) for x in chances), *(_decimal(x) for x in chances if is_one)]
 
 
 def _leaves(tree: Tree) -> Iterator[list[Any]]:

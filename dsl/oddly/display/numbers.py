@@ -53,6 +53,10 @@ class Style:
     def note_rounded(self) -> None:
         self.note("These are rounded", "" if self.form else "the fractions")
 
+    def note_no_tail(self) -> None:
+        if self.tail:
+            self.note(f"These chances are for exactly each outcome. “{self.tail.capitalize()}” needs dice of numbers")
+
     def note_long(self) -> None:
         self.note("Long fractions are shown as decimals", "them whole")
 

@@ -121,7 +121,8 @@ def _draw(axes: Any, chart: Chart, name: str, n: int) -> Any:
         return axes.scatter(*zip(*chart.dots(name)), color=colour, s=min(70, (130 / chart.peak) ** 2), zorder=4)
     if chart.form == "lines":
         marker = MARKERS[n % len(MARKERS)] if len(xs) <= 40 else ""
-        return axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5)[0]
+        line = sorted([*points, *((x, 0.0) for x in chart.holes(name))])
+        return axes.plot([x for x, _ in line], [y for _, y in line], color=colour, marker=marker, markersize=4.5)[0]
     if not xs:  # it still has a place in the legend
         return axes.bar(chart.places[0], 0, 0, color=colour)
     if len(xs) > 200 and len(chart.series) == 1:
@@ -143,7 +144,7 @@ def _label(axes: Any, chart: Chart) -> None:
     elif all(x.is_integer() for x, _ in points):
         crowded = len(points) > 100 or max(abs(x) for x, _ in points) >= 100
         axes.xaxis.set_major_locator(MaxNLocator(nbins="auto" if crowded else 20, integer=True, steps=[1, 2, 5, 10]))
-    if chart.y_label.startswith("probability"):
+    if chart.is_of_chances:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set_ylim(bottom=0)
     if chart.form in ("dots", "regions"):

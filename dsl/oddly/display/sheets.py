@@ -105,10 +105,13 @@ def is_distribution(value: Mapping[Any, Any]) -> bool:
 
 
 def has_tails(value: Any) -> bool:
-    """Whether it is a distribution of numbers, with numbers for chances."""
-    if not isinstance(value, Mapping) or (isinstance(value, Distribution) and has_formulas(value)):
+    """Whether a result is dice of numbers or a comparison of them, with no formulas for chances."""
+    if not (isinstance(value, Distribution) or (isinstance(value, Mapping) and has_columns(value))):
         return False
-    return is_distribution(value) and all(type(x) in (int, Fraction, float) for x in likely(value))
+    columns = [value] if isinstance(value, Distribution) else value.values()
+    if any(isinstance(column, Distribution) and has_formulas(column) for column in columns):
+        return False
+    return all(is_distribution(column) and all(map(is_number, likely(column))) for column in columns)
 
 
 def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
@@ -137,6 +140,7 @@ def _distribution(value: Distribution, style: Style) -> list[Panel]:
         outcomes = list(value.head(ROWS_OF_MANY))
     chances = [value[x] for x in outcomes]
     if not all(map(is_number, chances)):
+        style.note_no_tail()
         return [
             Sheet(["outcome", "probability"], [[style.value(x), style.value(p)] for x, p in zip(outcomes, chances)])
         ]
@@ -162,7 +166,8 @@ def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
     rows = []
     for start, stop in zip(starts, [*starts[1:], len(outcomes)]):
         below = weights[start - 1] if start else 0
-        name = "..".join(style.value(outcomes[n]) for n in dict.fromkeys([start, stop - 1]))
+        named = {AT_LEAST: [start], AT_MOST: [stop - 1], None: [start, stop - 1]}[style.tail]
+        name = "..".join(style.value(outcomes[n]) for n in dict.fromkeys(named))
         tail = weights[stop - 1] if style.tail == AT_MOST else weights[-1] - below
         rows.append((name, kept.share(weights[stop - 1] - below), kept.share(tail)))
     return _chances(rows, kept.total, style)
@@ -173,6 +178,8 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     with_tails, heading = rows[0][2] is not None, "probability"
     if with_tails and style.tail:
         rows, with_tails, heading = [(name, x, None) for name, _, x in rows if x is not None], False, style.tail
+    else:
+        style.note_no_tail()
     long = not style.counts and any(style.is_long(chance) for _, chance, _ in rows)
 
     def cell(chance: Any) -> str:
@@ -204,9 +211,8 @@ def _summary(value: Distribution, style: Style) -> list[Panel]:
 
 
 def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
-    if is_distribution(value):
-        beyond = tails(value, value, style.tail) if style.tail and has_tails(value) else itertools.repeat(None)
-        return _chances([*zip(map(style.value, value), value.values(), beyond)], None, style)
+    if is_distribution(value):  # it has no tails, since it may be a sweep that only happens to add up to 1
+        return _chances([(style.value(x), chance, None) for x, chance in value.items()], None, style)
     share = are_shares(value.values())
     rows = [[label(key, style), style.cell(x, share=share)] for key, x in value.items()]
     if not all(map(is_number, value.values())):
@@ -231,7 +237,9 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     if usual == "percent" and not style.form:
         style.note_rounded()
     cell = partial(style.cell, share=chances or are_shares(amounts), usual=usual)
-    tail = style.tail if style.tail and all(map(has_tails, value.values())) else None
+    tail = style.tail if style.tail and has_tails(value) else None
+    if chances and not tail:
+        style.note_no_tail()
     columns = [dict(zip(keys, tails(c, keys, tail))) if tail else c for c in value.values()]
     rows = [
         [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in columns)] for k in keys
@@ -239,6 +247,13 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     if chances and not tail and any(map(is_endless, value.values())):
         rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
     if chances and numeric:
-        means = [c.mean() if isinstance(c, Distribution) else sum(k * p for k, p in c.items()) for c in value.values()]
-        rows.append(["mean", *(style.cell(mean, usual=usual) for mean in means)])
+        rows.append(["mean", *(_mean(column, style, usual) for column in value.values())])
     return [Sheet([tail or ("outcome" if chances else ""), *(label(key, style) for key in value)], rows)]
+
+
+def _mean(column: Mapping[Any, Any], style: Style, usual: str | None) -> str:
+    try:
+        mean = column.mean() if isinstance(column, Distribution) else sum(x * p for x, p in column.items())
+    except OddlyError:  # the table stands without it
+        return ""
+    return style.cell(mean, usual=usual)

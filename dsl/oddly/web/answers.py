@@ -102,6 +102,6 @@ def _file(work: Work, form: str, place: int | None, tell: Tell) -> bytes:
     if form == "html":
         return f"{written([run.program], form, work.style(run))}\n".encode(errors="replace")
     if form == "csv":
-        text = as_csv(run.results if place is None else [parts[place]], work.form)
+        text = as_csv(run.results if place is None else [parts[place]], work.form, work.tail)
         return f"{text}\n".encode("utf-8-sig", "replace")  # without the mark, Excel takes it for an older encoding
     return rendered(picture_of(parts[place or 0], work.tail), form, work.style(run))

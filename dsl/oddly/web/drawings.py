@@ -12,29 +12,34 @@ from oddly.display.sheets import label
 from oddly.values.notation import shortened
 from oddly.web.parts import Json
 
-MOST_SERIES, MOST_POINTS, MOST_CATEGORIES, MOST_CELLS = 21, 1200, 120, 12_000
+MOST_SERIES, MOST_PLACES, MOST_CATEGORIES, MOST_CELLS = 21, 1200, 120, 12_000
 
 
 def drawing_of(chart: Chart, style: Style, clipped: Callable[[str], str]) -> tuple[Json, list[Note]]:
     """With notes on what it leaves out. A point is its x and y, and then the text for each."""
     style = copy.copy(style)
     style.full, style.notes = False, {}
-    names, notes = list(chart.series)[:MOST_SERIES], []
-    most = (MOST_CELLS if chart.form == "regions" else MOST_POINTS) // min(len(names), 4)
-    series = []
-    for name in names:
-        points = chart.series[name]
+    names = list(chart.series)[:MOST_SERIES]
+    places, cells = _places(chart, names), MOST_CELLS // len(names)
+
+    def points(name: str) -> list[list[Any]]:
         if chart.form == "regions":
-            shown = [[x, y, f"{x:.12g}", f"{y:.12g}"] for x, y in points[:most]]
-            notes += [Note("(The chart has only the first states.)")] * (len(points) > most)
-        else:
-            places = _thinned(points, most) if not chart.categories else _among_first(points)
-            texts = (_texts(*chart.exact[name][n], chart, style) for n in places)
-            shown = [[*points[n], *map(clipped, pair)] for n, pair in zip(places, texts)]
-        look = "dots" if chart.stacks(name) else "pale" if name in chart.expected else "plain"
-        series.append({"name": shortened(name, LONGEST_KEY), "look": look, "points": shown})
-    notes += [Note(f"(The chart has the first {MOST_SERIES} series.)")] * (len(chart.series) > MOST_SERIES)
-    notes += [Note(f"(The chart has the first {MOST_CATEGORIES} keys.)")] * (len(chart.categories) > MOST_CATEGORIES)
+            return [[x, y, f"{x:.12g}", f"{y:.12g}"] for x, y in chart.series[name][:cells]]
+        return [
+            [x, y, clipped(label(key, style)), clipped(_text(amount, chart, style))]
+            for (x, y), (key, amount) in zip(chart.series[name], chart.exact[name])
+            if x in places
+        ]
+
+    series = [
+        {
+            "name": shortened(name, LONGEST_KEY),
+            "look": "dots" if chart.stacks(name) else "pale" if name in chart.expected else "plain",
+            "points": points(name),
+            "holes": chart.holes(name) if chart.form == "lines" and len(chart.places) <= MOST_PLACES else [],
+        }
+        for name in names
+    ]
     drawing = {
         "title": clipped(chart.title),
         "form": chart.form,
@@ -43,26 +48,32 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[str], str]) -> tup
         "across": chart.x_label,
         "up": chart.y_label,
         "gap": chart.gap,
+        "isOfChances": chart.is_of_chances,
+        "tail": chart.tail,
+        "held": clipped(chart.held),
     }
-    return drawing, list(dict.fromkeys(notes))
+    cuts = {
+        f"{MOST_SERIES} series": len(chart.series) > MOST_SERIES,
+        f"{MOST_CATEGORIES} keys": len(chart.categories) > MOST_CATEGORIES,
+        f"{cells:,} states of a choice": chart.form == "regions" and max(map(len, chart.series.values())) > cells,
+    }
+    return drawing, [Note(f"(The chart has only the first {what}.)") for what, is_cut in cuts.items() if is_cut]
 
 
-def _among_first(points: list[tuple[float, float]]) -> list[int]:
-    return [n for n, (x, _) in enumerate(points) if x < MOST_CATEGORIES]
+def _places(chart: Chart, names: list[str]) -> set[float]:
+    """Of too many, the ends of each series, and its highest and lowest point in each stretch: no spike is lost."""
+    if chart.categories or len(chart.places) <= MOST_PLACES:
+        return set(chart.places[: MOST_CATEGORIES if chart.categories else None])
+    kept = []
+    for points in map(chart.series.__getitem__, names):
+        size = max(math.ceil(2 * len(points) * len(names) / MOST_PLACES), 1)
+        stretches = (points[start : start + size] for start in range(0, len(points), size))
+        kept += [pick(stretch, key=lambda point: point[1]) for stretch in stretches for pick in (min, max)]
+        kept += [*points[:1], *points[-1:]]
+    return {x for x, _ in kept}
 
 
-def _thinned(points: list[tuple[float, float]], most: int) -> list[int]:
-    """The places of the ends, and of the highest and the lowest point in each stretch, so that no spike is lost."""
-    if len(points) <= most:
-        return list(range(len(points)))
-    size = math.ceil(2 * len(points) / most)
-    stretches = [range(start, min(start + size, len(points))) for start in range(0, len(points), size)]
-    extremes = {pick(stretch, key=lambda n: points[n][1]) for stretch in stretches for pick in (min, max)}
-    return sorted({0, len(points) - 1, *extremes})
-
-
-def _texts(key: Any, amount: Any, chart: Chart, style: Style) -> tuple[str, str]:
-    name = label(key, style)
+def _text(amount: Any, chart: Chart, style: Style) -> str:
     if type(amount) is float:  # an expected count
-        return name, f"≈{amount:.4g}"
-    return name, style.probability(amount) if chart.y_label.startswith("probability") else style.number(amount)
+        return f"≈{amount:.4g}"
+    return style.probability(amount) if chart.is_of_chances else style.number(amount)

@@ -1,5 +1,6 @@
 """What the page knows before any program: the names, colours and keywords of the REPL, and the examples."""
 
+import re
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import PurePath
@@ -17,7 +18,14 @@ def guide() -> Json:
     for name in names:
         file = library_index().get(name["name"])
         name["group"] = PurePath(str(file.name)).stem if file else "built in"
-    return {"names": names, "keywords": sorted(KEYWORDS), "colours": PIECES.pattern, "examples": examples()}
+    words = {"keywords": sorted(KEYWORDS), "colours": PIECES.pattern}
+    return {"names": names, **words, "notation": _notation(), "examples": examples()}
+
+
+def _notation() -> list[Json]:
+    _, *sections = (files("oddly.web") / "notation.md").read_text("utf-8").split("\n## ")
+    parted = (re.sub("```.*\n", "", section).split("\n", 1) for section in sections)
+    return [{"signature": head.replace("`, `", "   ").strip("`"), "doc": doc.strip()} for head, doc in parted]
 
 
 def described(names: Mapping[str, Entry]) -> list[Json]:

@@ -8,7 +8,7 @@ from oddly.api.distribution import Distribution, fields_of
 from oddly.api.results import FrozenMap, Plot, Result, Tree, chart_in, subject_of
 from oddly.display.charts import Chart, chart_of
 from oddly.display.numbers import Style
-from oddly.display.sheets import has_columns, has_tails, label, workings_in
+from oddly.display.sheets import has_tails, label, workings_in
 
 Json = dict[str, Any]
 
@@ -39,16 +39,11 @@ def _split(result: Result) -> list[Result]:
 
 
 def _columns(part: Result) -> list[tuple[str, Any]]:
-    if has_tails(part.value):
+    if not has_tails(part.value):
+        return []
+    if isinstance(part.value, Distribution):
         return [(" ".join(part.source.split()), part.value)]
-    if is_comparison(part.value):
-        return [(label(key, Style()), column) for key, column in part.value.items()]
-    return []
-
-
-def is_comparison(value: Any) -> bool:
-    """Whether it is a map of distributions of numbers."""
-    return isinstance(value, FrozenMap) and has_columns(value) and all(map(has_tails, value.values()))
+    return [(label(key, Style()), column) for key, column in part.value.items()]
 
 
 def _numbered(name: str) -> Iterator[str]:
@@ -61,6 +56,6 @@ def picture_of(part: Result, tail: str | None) -> Chart | Tree:
     if isinstance(part.value, Tree):
         return part.value
     subject = subject_of(part.value) if isinstance(part.value, Plot) else part
-    if tail and (has_tails(subject.value) or is_comparison(subject.value)):
+    if tail and has_tails(subject.value):
         return chart_of(subject, tail)
     return chart_in(part.value) if isinstance(part.value, Plot) else chart_of(part)

@@ -1,11 +1,11 @@
 """Panels as JSON, cut to what a browser can show at once. Amounts are text, and floats only say where to draw."""
 
-import itertools
+import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from oddly.api.results import Plot, Result, Tree, subject_of
-from oddly.base import Budget, LimitError, Limits, OddlyError
+from oddly.base import Budget, LimitError, Limits, OddlyError, budget
 from oddly.base.watchdog import enforce
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
@@ -40,11 +40,13 @@ class Viewer:
     def part(self, part: Result) -> Json:
         chart, remarks = self.chart(part)
         is_plot = isinstance(part.value, Plot)
+        style = copy.copy(self.style)
+        if chart and chart["tail"]:  # the program may have asked for it
+            style.tail = chart["tail"]
         try:
-            found = list(self.panels(subject_of(part.value) if is_plot else part))
-        except LimitError:
-            raise
+            found = list(self.panels(subject_of(part.value) if is_plot else part, style))
         except OddlyError as error:  # the other parts stand without it
+            budget().need_to_go_on()
             found = [self.panel(Note(error.message))]
         source = self.text(listing([part.source]))
         return {"source": source, "chart": chart, "isPlot": is_plot, "panels": [*found, *map(self.panel, remarks)]}
@@ -66,13 +68,13 @@ class Viewer:
         self.room -= LETTERS_OF_A_CELL * sum(len(series["points"]) for series in drawing["series"])
         return drawing, remarks
 
-    def panels(self, part: Result) -> Iterator[Json]:
+    def panels(self, part: Result, style: Style) -> Iterator[Json]:
         if part.kind == "strategy" and part.value:
             for group in by_decision(part.value):
                 yield self.panel(Caption(f"The decision on line {group[0]['line']}"))
-                yield self.table(*strategy_table(group, self.style))
+                yield self.table(*strategy_table(group, style))
         else:
-            yield from map(self.panel, panels(part, self.style))
+            yield from map(self.panel, panels(part, style))
 
     def panel(self, panel: Panel) -> Json:
         match panel:
@@ -90,9 +92,9 @@ class Viewer:
     def table(
         self, headings: list[str], rows: Iterable[list[str]], bars: Sequence[float] = (), optional: Sequence[int] = ()
     ) -> Json:
-        rows = iter(rows)
-        taken = itertools.islice(iter(lambda: next(rows, None) if self.room > 0 else None, None), MOST_ROWS)
-        shown = [[self.line(cell) for cell in row[:MOST_COLUMNS]] for row in taken]
+        rows, shown = iter(rows), list[list[list[str | Json]]]()
+        while len(shown) < MOST_ROWS and self.room > 0 and (row := next(rows, None)):
+            shown.append([self.line(cell) for cell in row[:MOST_COLUMNS]])
         return {
             "kind": "table",
             "headings": [self.line(heading) for heading in headings[:MOST_COLUMNS]],

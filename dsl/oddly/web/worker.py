@@ -2,17 +2,26 @@
 
 import gc
 import json
+import traceback
 from collections.abc import Callable
 
-from oddly.base import Limits
+from oddly.base import Limits, OddlyError
 from oddly.web.answers import answer
+from oddly.web.problems import problems
 
 # Between them they load the grammar, the library, FLINT, NumPy, SciPy and SymPy. None may start a lasting thread.
 WARM_UPS = ["pig(hold=5); 200d6; tree(d2); explain(E(d6))", "symbol N; E(d(N))"]
 
 
 def respond(request: bytes, limits: Limits, send: Callable[[bytes], None]) -> bytes:
-    reply = answer(json.loads(request), limits, lambda note: send(json.dumps({"note": note}).encode()))
+    try:
+        reply = answer(json.loads(request), limits, lambda note: send(json.dumps({"note": note}).encode()))
+    except ConnectionError:
+        raise
+    except Exception as fault:
+        traceback.print_exc()
+        hint = "The terminal that runs `oddly serve` has the details, for a report."
+        reply = problems(OddlyError(f"This met a fault in Oddly itself: {type(fault).__name__}.", hint))
     return json.dumps({"reply": reply}).encode()
 
 
