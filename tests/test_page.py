@@ -7,7 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from served import BROWSER, ENDLESS, Server, eventually, is_alive
 
-pytestmark = pytest.mark.skipif(not BROWSER, reason="the page's tests need Chromium, on PATH or in ODDLY_BROWSER")
+if not BROWSER:
+    pytest.skip("the page's tests need Chromium, on PATH or in ODDLY_BROWSER", allow_module_level=True)
 expect.set_options(timeout=30_000)
 # When typing replaces coloured text, Chromium itself tries to carry its style over. That comes from no script.
 BREACHES = """addEventListener("securitypolicyviolation", (breach) => {
@@ -135,7 +136,7 @@ def test_completion_and_help(visit):
         expect(page.get_by_role("option").first).to_contain_text(offered)
         page.wait_for_timeout(100)  # CodeMirror ignores a key that comes as its list opens
         page.keyboard.press("Tab")
-    expect(page.locator(".cm-line").last).to_have_text("fortune(bonus=)")
+    expect(page.locator(".cm-line").last).to_have_text("fortune(bonus=")
     expect(page.locator(".call")).to_have_text("fortune(bonus) Rolls for luck.")
     write(page, "advantage")
     page.keyboard.press("Escape")
@@ -189,6 +190,9 @@ def test_stop_kills_the_work_and_another_tab_is_not_held_up(visit, server):
     button(page, "Stop").click()
     expect(page.get_by_role("status")).to_have_text("Stopped.")
     eventually(lambda: not is_alive(worker))
+    page.get_by_label("percent").check()
+    page.wait_for_timeout(500)
+    expect(page.get_by_role("status")).to_have_text("Stopped.")
     write(page, "E(d3)")
     expect(page.locator(".answer .line")).to_have_text("2")
 
@@ -272,12 +276,39 @@ def test_a_link_does_not_destroy_a_draft(visit, server):
     expect(editor(page)).to_contain_text("d6")
 
 
+def test_a_new_tab_writes_over_no_draft(visit):
+    write(first := visit(""), "d4")
+    editor(second := visit()).press_sequentially("2")
+    expect(editor(second)).to_have_text("2d4")
+    first.reload()
+    expect(editor(first)).to_have_text("d4")
+
+
 def test_two_tabs_on_one_draft_keep_both_edits(visit):
     write(first := visit(""), "d4")
-    write(visit(), "d6")
-    write(first, "d8")
+    button(second := visit(), "Drafts").click()
+    second.locator(".card").click()
+    editor(second).press_sequentially("2")
+    eventually(lambda: "2d4" in first.evaluate("JSON.stringify(localStorage)"))
+    editor(first).press_sequentially("0")
     button(first, "Drafts").click()
-    expect(first.locator(".card strong")).to_have_text(["d8", "d6"])
+    expect(first.locator(".card strong")).to_have_text(["d40", "2d4"])
+
+
+def test_a_program_that_is_typed_over_stays_a_draft(visit):
+    write(page := visit(""), "# Precious\n2d6 + d8")
+    write(page, "d20")
+    button(page, "Drafts").click()
+    expect(page.locator(".card strong")).to_have_text(["d20", "Precious"])
+
+
+def test_a_block_can_be_typed_and_its_result_comes_into_view(visit):
+    page = visit("d20; d12; d10\n")
+    expect(page.locator(".part")).to_have_count(3)
+    page.keyboard.press("ControlOrMeta+End")
+    page.keyboard.type("def f() {\nreturn d6\n}\nE(f())")
+    expect(page.locator(".answer").filter(has_text="7/2")).to_be_in_viewport()
+    assert page.locator(".cm-line").all_text_contents()[2:4] == ["    return d6", "}"]
 
 
 def test_work_survives_a_reload_and_a_restart(visit):
@@ -288,6 +319,7 @@ def test_work_survives_a_reload_and_a_restart(visit):
         expect(page.locator(".answer .line")).to_have_text("3")
     expect(page.locator(".banner")).to_contain_text("The server has stopped")
     write(page, "E(d7)")
+    page.get_by_label("decimal").check()
     with Server(port=server.port):
         expect(page.locator(".answer .line")).to_have_text("4")
         expect(page.locator(".banner")).to_have_count(0)
@@ -314,7 +346,7 @@ def test_files_and_downloads(visit):
 
 def test_examples_and_the_reference_by_keyboard_alone(visit):
     page = visit("")
-    for _ in range(8):
+    for _ in range(9):
         page.keyboard.press("Shift+Tab")
     expect(button(page, "Examples")).to_be_focused()
     page.keyboard.press("Enter")
@@ -324,7 +356,9 @@ def test_examples_and_the_reference_by_keyboard_alone(visit):
     expect(page.locator(".legend li")).to_have_count(3)
     expect(editor(page)).to_be_focused()
     button(page, "Reference").press("Enter")
-    page.keyboard.type("reroll")
+    page.keyboard.type("keep highest")
+    expect(page.locator(".reference .signature").first).to_contain_text("4d6kh3")
+    page.get_by_label("Search the reference").fill("reroll")
     expect(page.locator(".reference .signature").first).to_contain_text("reroll(")
     button(page, "Try it").first.press("Enter")
     expect(page.locator(".answer .line")).to_contain_text("25/6")

@@ -3,8 +3,8 @@
 import { fromBase64, toBase64 } from "./base64";
 import { notice } from "./notices";
 import type { Backend, Failure, Format, Run } from "./protocol";
-import { titleOf, workOn } from "./work";
-import { fileName, open, work } from "./workspace";
+import { titleOf } from "./work";
+import { begin, fileName, work } from "./workspace";
 
 const LONGEST_FILE = 20_000_000;
 const TYPES = { csv: "text/csv", svg: "image/svg+xml", png: "image/png", html: "text/html" };
@@ -17,7 +17,7 @@ export async function openFile(backend: Backend, file: File): Promise<void> {
   const data = toBase64(new Uint8Array(await file.arrayBuffer()));
   // Oddly reads it, so that a file means the same here as on the command line.
   const reply = await backend.ask("text", { name: file.name, data }).catch(() => null);
-  if (reply && !reply.error) open(workOn(reply.text), null, file.name);
+  if (reply && !reply.error) begin(reply.text, file.name);
   else complain(reply);
 }
 

@@ -8,7 +8,7 @@ import { backend } from "./server";
 import { App } from "./shell/App";
 import { Banners } from "./shell/Banners";
 import { titleOf, workOn } from "./work";
-import { restore, work } from "./workspace";
+import { openings, restore, work } from "./workspace";
 
 const RETRY = 1000;
 const root = document.getElementById("app") as HTMLElement;
@@ -24,8 +24,7 @@ async function guideOnceThere(): Promise<Guide> {
 const runner = new Runner(backend);
 backend.watch((isThere) => {
   isConnected.value = isThere;
-  const isBehind = runner.activity.value.kind === "idle" && runner.problems.value?.program !== work.value.program;
-  if (isThere && isBehind) runner.run();
+  if (isThere && openings.value) runner.catchUp();
 });
 
 render(

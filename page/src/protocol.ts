@@ -81,6 +81,7 @@ export interface Outline {
 
 export interface Guide {
   names: (Name & { group: string })[];
+  notation: Pick<Name, "signature" | "doc">[];
   keywords: string[];
   /** A Python pattern, with a named group for each colour. */
   colours: string;
@@ -138,6 +139,8 @@ export interface Series {
   name: string;
   look: "plain" | "pale" | "dots";
   points: Point[];
+  /** Where its line touches 0, between outcomes. */
+  holes: number[];
 }
 
 /** Where there are `categories`, x is a place among them. `gap` is the least distance between two x. */
@@ -149,4 +152,8 @@ export interface Chart {
   across: string;
   up: string;
   gap: number;
+  isOfChances: boolean;
+  tail: Work["tail"];
+  /** The variables that are fixed, in regions. */
+  held: string;
 }

@@ -4,7 +4,7 @@
 // typing. So a light program follows every key, and a heavy one is not started again for each.
 
 import { batch, effect, signal, untracked } from "@preact/signals";
-import type { Backend, Note, Outline, Problem, Progress, Results, Run } from "./protocol";
+import type { Backend, Note, Outline, Problem, Progress, Results, Run, Work } from "./protocol";
 import { openings, work } from "./workspace";
 
 const PAUSE = 300;
@@ -25,7 +25,7 @@ export type Activity =
 
 export class Runner {
   /** The latest that there were. They stay while the program has an error. */
-  readonly results = signal<(Results & { request: Run }) | null>(null);
+  readonly results = signal<(Results & { work: Work; request: Run }) | null>(null);
   readonly problems = signal<Problems | null>(null);
   readonly outline = signal<(Outline & { program: string }) | null>(null);
   readonly activity = signal<Activity>({ kind: "idle" });
@@ -51,6 +51,12 @@ export class Runner {
     void this.send(0);
   }
 
+  /** For when Oddly is back. */
+  catchUp(): void {
+    const isBehind = this.results.value?.work !== work.value || this.problems.value?.error;
+    if (isBehind && !this.flight) this.follow(false);
+  }
+
   stop(): void {
     if (!this.flight) return;
     this.abandon();
@@ -64,6 +70,7 @@ export class Runner {
 
   private follow(isEdited: boolean): void {
     if (isEdited) this.name = crypto.randomUUID();
+    else if (this.activity.value.kind === "stopped") return;
     if (!this.flight) void this.send(isEdited ? PATIENCE : 0);
     else if (isEdited) this.later(() => this.send(PATIENCE - PAUSE), PAUSE);
   }
@@ -106,7 +113,7 @@ export class Runner {
       this.activity.value = reply && !reply.error ? { kind: "done", milliseconds } : { kind: "idle" };
       if (!reply) return;
       const problems = { program: asked.program, error: reply.error ?? null, warnings: reply.warnings };
-      if (!reply.error) this.results.value = { ...reply, request };
+      if (!reply.error) this.results.value = { ...reply, work: asked, request };
       if (asked !== work.value) void this.send(PATIENCE);
       else if (reply.error && patience > milliseconds) {
         this.later(() => (this.problems.value = problems), patience - milliseconds);

@@ -27,6 +27,11 @@ export function change(changes: Partial<Work>): void {
   addressTimer = setTimeout(updateAddress, ADDRESS_DELAY);
 }
 
+/** The next edit starts a new draft, as it should when most of a program is typed over. */
+export function branch(): void {
+  draft = null;
+}
+
 function save(): void {
   // If another tab has changed this draft, the two go separate ways.
   const own = draft && draftAt(draft.id)?.work.program === draft.work.program ? draft : null;
@@ -63,6 +68,11 @@ function show(opened: Work, from: Draft | null, file = from?.file ?? null): void
   });
 }
 
+/** The form of amounts is the person's taste, and stays. */
+export function begin(program: string, file?: string): void {
+  open({ ...workOn(program), form: work.value.form }, null, file);
+}
+
 export function open(opened: Work, from: Draft | null = null, file?: string): void {
   history.pushState(from && { draft: from.id }, "", location.pathname);
   notice.value = null;
@@ -83,7 +93,6 @@ export async function restore(otherwise: Work): Promise<void> {
     }
   }
   const latest = own ?? drafts()[0] ?? null;
-  show(latest?.work ?? otherwise, latest);
-  if (latest && !notice.value) history.replaceState({ draft: latest.id }, "");
+  show(latest?.work ?? otherwise, own, latest?.file); // the latest may be another tab's
   if (!notice.value) await updateAddress();
 }

@@ -1,11 +1,6 @@
 // CodeMirror, tied to the work and to what the runner has found.
 
-import {
-  acceptCompletion,
-  closeBrackets,
-  closeBracketsKeymap,
-  moveCompletionSelection,
-} from "@codemirror/autocomplete";
+import { acceptCompletion, moveCompletionSelection } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
@@ -13,7 +8,7 @@ import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder, ty
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Guide, Name, Place } from "../protocol";
 import type { Runner } from "../runner";
-import { change, openings, work } from "../workspace";
+import { branch, change, openings, work } from "../workspace";
 import { callAt, help, type Names } from "./help";
 import { language } from "./language";
 import { marks, setProblems } from "./marks";
@@ -80,10 +75,14 @@ export class Editor {
     this.view.focus();
   }
 
-  private updated({ state, docChanged, selectionSet }: ViewUpdate, names: Names): void {
+  private updated({ state, startState, changes, docChanged, selectionSet }: ViewUpdate, names: Names): void {
     this.settings.value = state.field(numbers);
     if (docChanged || selectionSet) this.call.value = callAt(state, state.selection.main.head, names);
-    if (docChanged) change({ program: state.doc.toString() });
+    if (!docChanged) return;
+    let survivors = 0;
+    changes.iterGaps((_from, _to, length) => (survivors += length));
+    if (startState.doc.length > 2 && survivors < startState.doc.length / 5) branch();
+    change({ program: state.doc.toString() });
   }
 }
 
@@ -101,11 +100,10 @@ function basics(): Extension {
     highlightSpecialChars(),
     history(),
     bracketMatching(),
-    closeBrackets(),
     indentOnInput(),
     indentUnit.of("    "),
     placeholder("Type dice or a question, such as 3d6 or P(2d6 >= 10)"),
-    keymap.of([{ key: "Tab", run: complete }, ...closeBracketsKeymap, ...usual, ...historyKeymap]),
+    keymap.of([{ key: "Tab", run: complete }, ...usual, ...historyKeymap]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": "Program" }),
     EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),

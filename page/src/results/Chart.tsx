@@ -26,7 +26,7 @@ export function Chart({ chart }: { chart: protocol.Chart }) {
   }, [chart]);
   return (
     <figure class="chart">
-      {chart.form === "regions" && chart.title.includes(" at ") && <figcaption>{chart.title}</figcaption>}
+      {chart.held && <figcaption>At {chart.held}</figcaption>}
       <div ref={frame} />
       {chart.series.some(({ name }) => name) && <Legend chart={chart} />}
     </figure>

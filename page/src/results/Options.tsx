@@ -12,7 +12,7 @@ export function Options({ canMerge }: { canMerge: boolean }) {
       <label title="Show long tables and long fractions whole">
         <input type="checkbox" checked={full} onChange={() => change({ full: !full })} /> In full
       </label>
-      {canMerge && (
+      {(canMerge || together) && (
         <label title="Lay the distributions over each other">
           <input type="checkbox" checked={together} onChange={() => change({ together: !together })} /> One chart
         </label>

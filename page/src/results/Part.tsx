@@ -6,12 +6,15 @@ import { breadthOf, Table } from "./Table";
 import { Tree } from "./Tree";
 
 const MOST_LETTERS_BESIDE = 58;
+const MOST_SERIES_BESIDE = 3;
 
 export function Part({ part, download }: { part: protocol.Part; download: Download }) {
   const { source, chart, isPlot, panels } = part;
   const hasPicture = chart || panels.some(({ kind }) => kind === "tree");
   const isAnswer = !chart && panels.every(({ kind }) => kind === "line");
-  const isWide = panels.some((panel) => panel.kind === "table" && breadthOf(panel) > MOST_LETTERS_BESIDE);
+  const isWide =
+    (chart?.series.length ?? 0) > MOST_SERIES_BESIDE ||
+    panels.some((panel) => panel.kind === "table" && breadthOf(panel) > MOST_LETTERS_BESIDE);
   const shown = panels.map((panel) => <Panel panel={panel} />);
   return (
     <article class={`part ${isAnswer ? "answer" : ""}`}>

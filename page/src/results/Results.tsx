@@ -1,9 +1,9 @@
 import { useComputed } from "@preact/signals";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Editor } from "../editor/editor";
 import { download } from "../files";
 import { isConnected } from "../notices";
-import type { Backend } from "../protocol";
+import type * as protocol from "../protocol";
 import type { Runner } from "../runner";
 import { work } from "../workspace";
 import { Downloads } from "./Downloads";
@@ -13,22 +13,23 @@ import { Problems } from "./Problems";
 
 const PARTS_AT_ONCE = 12;
 
-export function Results({ backend, runner, editor }: { backend: Backend; runner: Runner; editor: Editor }) {
+export function Results({ backend, runner, editor }: { backend: protocol.Backend; runner: Runner; editor: Editor }) {
   const [count, setCount] = useState(PARTS_AT_ONCE);
   const results = runner.results.value;
+  const list = useNewestInView(results?.parts);
   // They are not dimmed in the moment between a key and its answer.
   const isStale = useComputed(() => {
     const { kind } = runner.activity.value;
     const isHeldUp = kind === "working" || kind === "stopped" || runner.problems.value?.error || !isConnected.value;
-    return Boolean(isHeldUp) && runner.results.value?.request.program !== work.value.program;
+    return Boolean(isHeldUp) && runner.results.value?.work !== work.value;
   }).value;
   return (
     <section class="results" aria-label="Results">
       <Options canMerge={results?.canMerge ?? false} />
       <Problems runner={runner} editor={editor} />
       {results && results.parts.length > 0 && (
-        <div class={isStale ? "parts stale" : "parts"}>
-          {isStale && <p class="note">These results are of the program as it was.</p>}
+        <div ref={list} class={isStale ? "parts stale" : "parts"}>
+          {isStale && <p class="note">These results are from before your last change.</p>}
           {results.parts.slice(0, count).map((part, n) => (
             <Part part={part} download={(format) => download(backend, results.request, format, n)} />
           ))}
@@ -55,4 +56,17 @@ export function Results({ backend, runner, editor }: { backend: Backend; runner:
       )}
     </section>
   );
+}
+
+/** Brings the result of the line that was just typed into view, where results scroll apart from the editor. */
+function useNewestInView(parts: protocol.Part[] | undefined) {
+  const [list, known] = [useRef<HTMLDivElement>(null), useRef<string[] | undefined>(undefined)];
+  useLayoutEffect(() => {
+    const [before, sources] = [known.current, parts?.map(({ source }) => source)];
+    known.current = sources;
+    const place = before && sources?.findIndex((source) => !before.includes(source));
+    const [part, pane] = [list.current?.querySelectorAll(".part")[place ?? -1], list.current?.parentElement];
+    if (part && pane && pane.scrollHeight > pane.clientHeight) part.scrollIntoView({ block: "nearest" });
+  }, [parts]);
+  return list;
 }

@@ -41,7 +41,7 @@ export function plot(chart: Chart, width: number, em: number): Element {
   const points = chart.series.flatMap((series) => series.points);
   const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
   const [left, right, peak] = [Math.min(...xs), Math.max(...xs), Math.max(...ys)];
-  const [isRegions, isChance] = [chart.form === "regions", chart.up.startsWith("probability")];
+  const [isRegions, isChance] = [chart.form === "regions", chart.isOfChances];
   const isFlat = isRegions && !chart.up;
   const isSlanted = chart.categories.some(
     (name) => 0.6 * em * name.length > (width - 5 * em) / chart.categories.length,
@@ -56,7 +56,10 @@ export function plot(chart: Chart, width: number, em: number): Element {
     column: (width * chart.gap) / (right - left + 2 * pad),
   };
   const upTicks = chart.form === "dots" || isRegions ? wholeTicks(ys, 6, !isRegions) : 6;
-  const upLetters = Math.max(4, (isChance ? percent : figure)(Number((peak / 3).toPrecision(1))).length + 1);
+  const upLetters = Math.max(
+    4,
+    (isChance ? percent : figure)(Number((Math.max(peak, -Math.min(...ys)) / 3).toPrecision(1))).length + 1,
+  );
 
   const svg = Plot.plot({
     className: "plot",
@@ -98,8 +101,8 @@ function percent(share: number): string {
 }
 
 function figure(x: number): string {
-  const size = Math.abs(x);
-  return x && (size >= 1e6 || size < 1e-4) ? Number(x.toPrecision(6)).toExponential() : `${Number(x.toPrecision(8))}`;
+  const [size, rounded] = [Math.abs(x), Number(x.toPrecision(14))];
+  return x && (size >= 1e9 || size < 1e-4) ? rounded.toExponential() : `${rounded}`;
 }
 
 /** Plot would put ticks between whole numbers that are few. */
@@ -112,13 +115,15 @@ function wholeTicks(values: number[], most: number, fromZero = false): number | 
 function acrossAxis(chart: Chart, xs: number[], ems: number, isSlanted: boolean): Plot.Markish {
   const { categories } = chart;
   if (!categories.length) {
-    const letters = Math.max(figure(Math.min(...xs)).length, figure(Math.max(...xs)).length);
+    const [low, high] = [Math.min(...xs), Math.max(...xs)];
+    const step = 10 ** Math.floor(Math.log10((high - low) / 4 || 1));
+    const letters = Math.max(...[low, high].map((x) => figure((Math.round(x / step) + 1) * step).length));
     const most = Math.floor(ems / (0.65 * letters + 0.7));
     const ticks = wholeTicks(xs, most);
     return Plot.axisX({
       ...named(chart.across),
       labelAnchor: "center",
-      ticks: ticks === most ? Math.min(most / 1.6, 10) : ticks,
+      ticks: ticks === most ? Math.min(Math.max(most / 1.6, 2), 10) : ticks,
       tickSize: 4,
       tickFormat: figure,
     });
@@ -152,8 +157,9 @@ function marksOf(chart: Chart, series: Series, n: number, room: Room): Plot.Mark
     return Plot.rect(points, { x1, x2, y1, y2, fill, inset, shapeRendering: "crispEdges" });
   }
   if (chart.form === "lines") {
+    const line = [...points, ...series.holes.map((x) => [x, 0] as const)].sort((a, b) => a[0] - b[0]);
     return [
-      Plot.line(points, { x, y, stroke: fill, strokeWidth: 2, strokeDasharray: dashesOf(chart, n) }),
+      Plot.line(line, { x, y, stroke: fill, strokeWidth: 2, strokeDasharray: dashesOf(chart, n) }),
       hasSymbols(chart) ? Plot.dot(points, { x, y, fill, symbol: SYMBOLS[n % SYMBOLS.length], r: 3.6 }) : null,
     ];
   }
@@ -175,7 +181,7 @@ function tips(chart: Chart): Plot.Markish {
   const places = new Map<number, { x: number; y: number; text: string }>();
   for (const { name, points } of chart.series) {
     for (const [x, y, key, amount] of points) {
-      const tip = places.get(x) ?? { x, y, text: `${chart.up.match(/at least|at most/)?.[0] ?? ""} ${key}`.trim() };
+      const tip = places.get(x) ?? { x, y, text: `${chart.tail ?? ""} ${key}`.trim() };
       places.set(x, { x, y: Math.max(y, tip.y), text: `${tip.text}\n${name && `${name}: `}${amount}` });
     }
   }

@@ -3,6 +3,8 @@ import { type Draft, discard, draftAt, drafts, keep } from "../drafts";
 import { titleOf } from "../work";
 import { open } from "../workspace";
 
+const LONGEST_PREVIEW = 60;
+
 /** One that is deleted stays in the list, and can be brought back, until the list is closed. */
 export function Drafts() {
   const [all] = useState(drafts);
@@ -31,7 +33,7 @@ function Entry({ draft }: { draft: Draft }) {
   return (
     <li>
       <button type="button" class="card" disabled={isDeleted} onClick={resume}>
-        <strong>{title}</strong>{" "}
+        <strong>{title}</strong> <code>{draft.work.program.trim().split("\n").at(-1)?.slice(0, LONGEST_PREVIEW)}</code>{" "}
         <span>{new Date(draft.saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}</span>
       </button>
       <button type="button" aria-label={`${isDeleted ? "Bring back" : "Delete"} ${title}`} onClick={toggle}>

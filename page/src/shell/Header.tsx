@@ -2,8 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { openFile, saveProgram } from "../files";
 import { notice } from "../notices";
 import type { Backend, Guide } from "../protocol";
-import { workOn } from "../work";
-import { link, open } from "../workspace";
+import { begin, link } from "../workspace";
 import { Drafts } from "./Drafts";
 import { Drawer } from "./Drawer";
 import { Examples } from "./Examples";
@@ -26,14 +25,14 @@ export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
           <Examples examples={guide.examples} />
         </Drawer>
         <Drawer name="Reference">
-          <Reference names={guide.names} />
+          <Reference guide={guide} />
         </Drawer>
         <Drawer name="Drafts">
           <Drafts />
         </Drawer>
       </nav>
       <div class="actions">
-        <button type="button" onClick={() => open(workOn(""))}>
+        <button type="button" onClick={() => begin("")}>
           New
         </button>
         <button type="button" onClick={() => chooser.current?.click()}>
@@ -43,10 +42,21 @@ export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
         <button type="button" onClick={saveProgram}>
           Save
         </button>
+        <PresentButton />
         <LinkButton />
         <ThemeButton />
       </div>
     </header>
+  );
+}
+
+/** For a projector: large results, and of the editor only its sliders. */
+function PresentButton() {
+  const [isOn, setOn] = useState(false);
+  return (
+    <button type="button" class="present" aria-pressed={isOn} onClick={() => setOn(!isOn)}>
+      Present
+    </button>
   );
 }
 

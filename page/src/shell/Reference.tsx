@@ -1,10 +1,13 @@
 import { useState } from "preact/hooks";
 import { Doc } from "../Doc";
 import type { Guide, Name } from "../protocol";
-import { workOn } from "../work";
-import { open } from "../workspace";
+import { begin } from "../workspace";
 
-export function Reference({ names }: Pick<Guide, "names">) {
+export function Reference({ guide }: { guide: Guide }) {
+  const names = [
+    ...guide.notation.map((x) => ({ ...x, name: x.signature, parameters: [], group: "notation" })),
+    ...guide.names,
+  ];
   const [query, setQuery] = useState("");
   const words = query.toLowerCase().match(/\S+/g) ?? [];
   const found = names.filter((name) => words.every((word) => textOf(name).includes(word)));
@@ -14,7 +17,7 @@ export function Reference({ names }: Pick<Guide, "names">) {
   return (
     <>
       <input
-        type="search"
+        type="text"
         aria-label="Search the reference"
         placeholder="Search by name, or by what it does"
         autofocus
@@ -27,7 +30,7 @@ export function Reference({ names }: Pick<Guide, "names">) {
             {entries.map(({ signature, doc }) => (
               <article class="help">
                 <code class="signature">{signature}</code>
-                <Doc text={doc} onTry={(program) => open(workOn(program))} />
+                <Doc text={doc} onTry={(program) => begin(program)} />
               </article>
             ))}
           </section>
@@ -41,8 +44,10 @@ function textOf({ signature, doc, group }: Guide["names"][number]): string {
   return `${signature} ${doc} ${group}`.toLowerCase();
 }
 
-/** The very name comes first, and then names with a word in them. */
+/** The very name comes first, then notation with that word, then names with those letters. */
 function distance({ name }: Name, words: string[]): number {
   const own = name.toLowerCase();
-  return words.includes(own) ? 0 : words.some((word) => own.includes(word)) ? 1 : 2;
+  if (words.includes(own)) return 0;
+  if (own.split(/\W+/).some((word) => words.includes(word))) return 1;
+  return words.some((word) => own.includes(word)) ? 2 : 3;
 }

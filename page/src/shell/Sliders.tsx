@@ -24,7 +24,7 @@ function scaleOf(text: string): Scale | null {
 function rangeOf({ steps, whole }: Scale): [number, number] {
   if (whole > 1 && steps >= 0 && steps <= whole) return [0, whole];
   const most = Math.max(2 * Math.abs(steps), 10);
-  return [steps < 0 ? -most : Math.min(steps, 1), most];
+  return [steps > 0 ? 1 : -most, most];
 }
 
 export function Sliders({ editor }: { editor: Editor }) {
