@@ -17,7 +17,7 @@ from oddly.display.tails import TAILS
 from oddly.display.writers import written
 from oddly.syntax.files import decode, plain_lines
 from oddly.web.guide import described, guide
-from oddly.web.parts import Json, can_merge, parts_of, picture_of
+from oddly.web.parts import Json, parts_of, picture_of
 from oddly.web.problems import place_of, problems
 from oddly.web.runs import Run, run_of
 from oddly.web.views import views_of
@@ -87,16 +87,16 @@ def _results(work: Work, tell: Tell) -> Json:
         places = [{"name": name, **place_of(span)} for name, span in numbers[:MOST_NUMBERS]]
         tell({"outline": {"names": described(names)[:MOST_NAMES], "numbers": places}})
     run = work.ran(tell)
-    parts = parts_of(run.results, together=work.together)
+    parts, can_merge = parts_of(run.results, together=work.together)
     shown = views_of(parts, work.style(run, "“In full”"))
-    counts = {"moreParts": len(parts) - len(shown), "canMerge": can_merge(run.results)}
+    counts = {"moreParts": len(parts) - len(shown), "canMerge": can_merge}
     return {"parts": shown, **counts, **problems(run.error, run.warnings)}
 
 
 def _file(work: Work, form: str, place: int | None, tell: Tell) -> bytes:
     """Of the part at this `place`, or of all results."""
     run = work.ran(tell)
-    parts = parts_of(run.results, together=work.together)
+    parts, _ = parts_of(run.results, together=work.together)
     if not (run.program and parts and place in (None, *range(len(parts)))):
         raise run.error or OddlyError("There is no such result to download.")
     if form == "html":

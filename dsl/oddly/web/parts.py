@@ -13,21 +13,23 @@ from oddly.display.sheets import has_tails, label, workings_in
 Json = dict[str, Any]
 
 
-def parts_of(results: list[Result], *, together: bool) -> list[Result]:
-    """`together`, the distributions of numbers become one comparison, which stands where the first of them did."""
+def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bool]:
+    """With whether several have tails. `together`, those become one comparison, where the first of them stood."""
     parts = [part for result in results for part in _split(result)]
-    if not (together and can_merge(results)):
-        return parts
+    places = [place for place, part in enumerate(parts) if has_tails(part.value)]
+    can_merge = len(places) > 1
+    if together and can_merge:
+        merged, taken = _comparison([parts[place] for place in places]), set(places)
+        parts = [part for place, part in enumerate(parts) if place not in taken]
+        parts.insert(places[0], merged)
+    return parts, can_merge
+
+
+def _comparison(parts: list[Result]) -> Result:
     columns: dict[str, Any] = {}
     for name, column in (pair for part in parts for pair in _columns(part)):
         columns[next(x for x in _numbered(name) if x not in columns)] = column
-    first = next(place for place, part in enumerate(parts) if _columns(part))
-    merged = Result(", ".join(columns), FrozenMap(columns.items()))
-    return [*parts[:first], merged, *(part for part in parts[first:] if not _columns(part))]
-
-
-def can_merge(results: list[Result]) -> bool:
-    return sum(bool(_columns(part)) for result in results for part in _split(result)) > 1
+    return Result(", ".join(columns), FrozenMap(columns.items()))
 
 
 def _split(result: Result) -> list[Result]:
@@ -39,8 +41,6 @@ def _split(result: Result) -> list[Result]:
 
 
 def _columns(part: Result) -> list[tuple[str, Any]]:
-    if not has_tails(part.value):
-        return []
     if isinstance(part.value, Distribution):
         return [(" ".join(part.source.split()), part.value)]
     return [(label(key, Style()), column) for key, column in part.value.items()]
