@@ -10,7 +10,7 @@ from oddly.web.answers import answer
 from oddly.web.problems import problems
 
 # Between them they load the grammar, the library, FLINT, NumPy, SciPy and SymPy. None may start a lasting thread.
-WARM_UPS = ["pig(hold=5); 200d6; tree(d2); explain(E(d6))", "symbol N; E(d(N))"]
+WARM_UPS = ["pig(hold=5); 200d6; tree(d2); explain(E(d6))", "symbol N in 1..inf; E(d(N))"]
 
 
 def respond(request: bytes, limits: Limits, send: Callable[[bytes], None]) -> bytes:
