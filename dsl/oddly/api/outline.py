@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from oddly.base import Source, Span
 from oddly.lower.names import Entry, entry_of
+from oddly.lower.statements import roots_of
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 
@@ -24,7 +24,7 @@ def outline_of(text: str) -> Outline:
     program = parse(Source(text))
     definitions = {x.name: x for x in program if isinstance(x, tree.Define)}
     nodes = list(tree.walk(tuple(x for x in program if not isinstance(x, tree.Define))))
-    assigned = Counter(name for node in nodes if isinstance(node, tree.Assign) for name in _assigned(node.target))
+    assigned = Counter(name for node in nodes if isinstance(node, tree.Assign) for name in roots_of(node.target))
     names = {name: entry_of(definition, own=True) for name, definition in definitions.items()}
     variables = [*assigned, *(x.name for x in program if isinstance(x, tree.Symbol))]
     names |= {name: Entry("value", name, own=True) for name in variables}
@@ -37,13 +37,3 @@ def outline_of(text: str) -> Outline:
     named += [(x.name, x.value) for call in nodes if isinstance(call, tree.Call) for x in call.arguments if x.name]
     numbers = [(name, value.span) for name, value in named if NUMERAL.fullmatch(value.span.text)]
     return Outline(names, sorted(numbers, key=lambda number: number[1].start))
-
-
-def _assigned(target: tree.Node) -> Iterator[str]:
-    match target:
-        case tree.Name(name=name):
-            yield name
-        case tree.Index(container=container):
-            yield from _assigned(container)
-        case tree.ListOf(items=items):
-            yield from (name for item in items for name in _assigned(item))

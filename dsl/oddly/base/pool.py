@@ -17,11 +17,11 @@ from importlib import import_module
 from multiprocessing.process import BaseProcess
 
 from oddly.base.errors import OddlyError
-from oddly.base.limits import Limits, over_limit
+from oddly.base.limits import BYTES_OF_LIBRARIES, SPACE_OF_ARRAYS, SPACE_OF_THREAD, Limits, over_limit
 from oddly.base.workers import in_background
 
 MOST_BUSY, MOST_IDLE = 8, 3
-SPACE_OF_LIBRARIES = 700_000_000
+SPACE_OF_LIBRARIES = BYTES_OF_LIBRARIES + SPACE_OF_ARRAYS + SPACE_OF_THREAD
 LONGEST_LINE = 200_000_000
 GRACE = 3.0  # seconds past its limit, in which a worker can still give a refusal of its own
 HEAVY = 1.0  # seconds of work, after which a process may be bloated or have threads running

@@ -16,19 +16,20 @@ def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expr
     for statement in tree.walk(tuple(block)):
         if isinstance(statement, tree.Assign | tree.For):
             whole = isinstance(statement, tree.Assign) and isinstance(statement.target, tree.Name)
-            for name in _roots(statement.target):
+            for name in roots_of(statement.target):
                 yield name, statement.value if isinstance(statement, tree.Assign) and whole else None
 
 
-def _roots(target: tree.Expression) -> Iterator[str]:
+def roots_of(target: tree.Expression) -> Iterator[str]:
+    """The variables that an assignment to it changes."""
     match target:
         case tree.Name(name=name):
             yield name
         case tree.Index(container=container):
-            yield from _roots(container)
+            yield from roots_of(container)
         case tree.ListOf(items=items):
             for item in items:
-                yield from _roots(item)
+                yield from roots_of(item)
 
 
 class Body:

@@ -3,6 +3,7 @@
 import os
 import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -57,16 +58,13 @@ def _amount(text: str) -> int | float:
     return int(amount) if amount.is_integer() else amount
 
 
-def _digits(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and 1 <= int(text) <= 10_000):
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10000")
-    return int(text)
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def whole(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and least <= int(text) <= most):
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+        return int(text)
 
-
-def _port(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and int(text) < 2**16):
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to 65535")
-    return int(text)
+    return whole
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -103,7 +101,12 @@ def for_programs(arguments: list[str]) -> Namespace:
     for name, (what, _) in HANDOUTS.items():
         form.add_argument(f"--{name}", dest="handout", action="store_const", const=name, help=f"write a handout {what}")
     form.add_argument("--show-ir", action="store_true", help="show the compiled program in place of its results")
-    add("--digits", type=_digits, metavar="N", help="allow proven bounds, at most 10^-N apart, where they are quicker")
+    add(
+        "--digits",
+        type=_whole(1, 10_000),
+        metavar="N",
+        help="allow proven bounds, at most 10^-N apart, where they are quicker",
+    )
     add("--as", dest="form", choices=FORMS, help="show amounts in this form alone, also in CSV")
     add("--full", action="store_true", help="show long fractions and long tables whole")
     add("--counts", action="store_true", help="show 6/36 in place of 1/6")
@@ -156,7 +159,9 @@ def for_test(arguments: list[str]) -> Namespace:
 
 def for_serve(arguments: list[str]) -> Namespace:
     parser = ArgumentParser("oddly serve", description="Open a page to work in, served from this computer.")
-    parser.add_argument("--port", type=_port, default=PORT, metavar="N", help=f"the port, or 0 for any ({PORT})")
+    parser.add_argument(
+        "--port", type=_whole(0, 65_535), default=PORT, metavar="N", help=f"the port, or 0 for any ({PORT})"
+    )
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
     _add_limits(parser, PAGE_LIMITS)
     chosen = parser.parse_args(arguments)

@@ -18,9 +18,8 @@ def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
     from oddly.symbolic.cases import by_cases
 
     def afresh() -> Value:
-        with setting(
-            CURRENT, Run(current().call, current().answer, Memo(), assumed, current().seeds)
-        ):  # what holds in one case need not hold in another
+        run = current()  # not its memo: what holds in one case need not hold in another
+        with setting(CURRENT, Run(run.call, run.answer, Memo(), assumed, run.seeds)):
             for assertion in assumed:
                 assertion.settle()
             return attempt()
