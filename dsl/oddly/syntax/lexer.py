@@ -56,6 +56,17 @@ class Unfinished(OddlyError):
     """A bracket is still open at the end: more lines could complete the program."""
 
 
+def never_closed(source: Source, opener: Token) -> Unfinished:
+    span = Span(source, opener.start, opener.end)
+    return Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
+
+
+def need_room_to_nest(source: Source, openers: list[Token]) -> None:
+    if len(openers) > (most := budget().limits.nesting):
+        span = Span(source, openers[-1].start, openers[-1].end)
+        raise over_limit("nesting", f"Brackets are nested more than {most} deep.").at(span)
+
+
 def tokens(source: Source) -> list[Token]:
     return Lexer(source).run()
 
@@ -79,9 +90,7 @@ class Lexer:
                 budget().tick()
         if self.open:
             self.need_no_inset()
-            opener = self.open[-1]
-            span = Span(self.source, opener.start, opener.end)
-            raise Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
+            raise never_closed(self.source, self.open[-1])
         end = self.found[-1].end if self.found else 0
         return [*self.found, Token("$END", None, end, end)]
 
@@ -90,9 +99,7 @@ class Lexer:
         self.found.append(token)
         if kind in CLOSERS:
             self.open.append(token)
-            if len(self.open) > (most := budget().limits.nesting):
-                span = Span(self.source, token.start, token.end)
-                raise over_limit("nesting", f"Brackets are nested more than {most} deep.").at(span)
+            need_room_to_nest(self.source, self.open)
         self.at += length
         self.doc = []
 

@@ -1,15 +1,13 @@
 """Tokens to a tree, by `grammar/oddly.lark`."""
 
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import lark
-
-from oddly.base import OddlyError, Source, Span, budget, over_limit
+from oddly.base import OddlyError, Source, Span
 from oddly.syntax import habits, tree
 from oddly.syntax.builder import Builder
 from oddly.syntax.lexer import KEYWORDS, Token, Unfinished, tokens
-from oddly.syntax.phrases import Phrase, grammar
+from oddly.syntax.phrases import built, need_room_for
 from oddly.syntax.placement import check_placement
 from oddly.syntax.tree import Block
 
@@ -17,11 +15,9 @@ N = TypeVar("N", bound=tree.Node)
 
 
 def parse(source: Source) -> Block:
-    most = budget().limits.source
-    if len(source.text) > most or len(source.text.encode(errors="replace")) > most:
-        raise over_limit("source", f"The program is longer than {most:,} bytes.")
+    need_room_for(source)
     try:
-        program = _reduce(source, tokens(source))
+        program: Block = built("oddly", Builder(source), tokens(source), _unexpected) or ()
     except OddlyError as error:
         if error.span:
             error.hint = habits.for_line(source.text.split("\n")[error.span.line - 1][:200]) or error.hint
@@ -37,21 +33,6 @@ def is_unfinished(text: str) -> bool:
     except OddlyError as error:
         return isinstance(error, Unfinished)
     return False
-
-
-def _reduce(source: Source, found: list[Token]) -> Block:
-    (parser, punctuation), builder = grammar(), Builder(source)
-    parsing = parser.parse_interactive()
-    for position, token in enumerate(found):
-        if not position % 4096:
-            budget().tick()
-        mark = punctuation.get(token.kind)
-        fed: Any = Phrase(builder, () if mark else (token,), token.start, token.end, 0, mark or token.kind)
-        try:
-            program = parsing.feed_token(fed)
-        except lark.UnexpectedToken as error:
-            raise _unexpected(source, found, position, error.expected) from None
-    return program.values[0] if program else ()
 
 
 def _unexpected(source: Source, found: list[Token], position: int, wanted: set[str]) -> OddlyError:

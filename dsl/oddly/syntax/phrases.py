@@ -5,17 +5,26 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import lark
 
-from oddly.base import Span, budget, over_limit
+from oddly.base import OddlyError, Source, Span, budget, over_limit
 from oddly.base.folders import cache_folder, data_folder
-from oddly.syntax.builder import Builder
+from oddly.syntax.lexer import Token
 from oddly.syntax.tree import LEVELS, Binary
 
 # `a if b else c if ...` nests in the tree though not on the page, so the tree may be deeper than the brackets.
 TREE_DEPTH_PER_BRACKET = 10
+
+# The error for the token at a position, given the kinds that could have stood there.
+Unexpected = Callable[[Source, list[Token], int, set[str]], OddlyError]
+
+
+class Builder(Protocol):
+    """It has a method for each rule of its grammar, which gets the span and the values of the rule's parts."""
+
+    source: Source
 
 
 class Phrase(NamedTuple):
@@ -51,12 +60,12 @@ def _reduced(rule: str, children: list[Any]) -> Phrase | None:
         values += last.values if last else [None]
         depth = max(depth, last.depth + 1) if last else depth
     span = Span(first.builder.source, first.start, last.end)
-    built = getattr(first.builder, rule)(span, *values)
-    if rule in ("either", "both", "binary") and _goes_on(built):
+    node = getattr(first.builder, rule)(span, *values)
+    if rule in ("either", "both", "binary") and _goes_on(node):
         depth = max(first.depth, last.depth + 1)
     if depth > TREE_DEPTH_PER_BRACKET and depth > (deepest := budget().limits.nesting * TREE_DEPTH_PER_BRACKET):
         raise over_limit("nesting", f"This is nested more than {deepest:,} operations deep.").at(span)
-    return Phrase(first.builder, (built,), span.start, span.end, depth)
+    return Phrase(first.builder, (node,), span.start, span.end, depth)
 
 
 def _goes_on(node: Binary) -> bool:
@@ -65,18 +74,40 @@ def _goes_on(node: Binary) -> bool:
 
 
 @cache
-def grammar() -> tuple[lark.Lark, dict[str, str]]:
+def grammar(name: str) -> tuple[lark.Lark, dict[str, str]]:
     """The parser, and Lark's name for each piece of punctuation. Lark keeps its tables in the user's cache."""
     with suppress(OSError):
         os.makedirs(cache_folder(), exist_ok=True)
     parser = lark.Lark.open(
-        os.path.join(data_folder("grammar"), "oddly.lark"),
+        os.path.join(data_folder("grammar"), f"{name}.lark"),
         parser="lalr",
         lexer="basic",
         start="program",
         keep_all_tokens=True,  # so that spans take in their brackets
         maybe_placeholders=False,
         transformer=Reducer(),
-        cache=os.path.join(cache_folder(), f"grammar.{sys.implementation.cache_tag}"),
+        cache=os.path.join(cache_folder(), f"grammar.{name}.{sys.implementation.cache_tag}"),
     )
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+def need_room_for(source: Source) -> None:
+    most = budget().limits.source
+    if len(source.text) > most or len(source.text.encode(errors="replace")) > most:
+        raise over_limit("source", f"The program is longer than {most:,} bytes.")
+
+
+def built(language: str, builder: Builder, found: list[Token], unexpected: Unexpected) -> Any:
+    """What the builder makes of the tokens, or `None` if there is only their end."""
+    parser, punctuation = grammar(language)
+    parsing = parser.parse_interactive()
+    for position, token in enumerate(found):
+        if not position % 4096:
+            budget().tick()
+        mark = punctuation.get(token.kind)
+        fed: Any = Phrase(builder, () if mark else (token,), token.start, token.end, 0, mark or token.kind)
+        try:
+            program = parsing.feed_token(fed)
+        except lark.UnexpectedToken as error:
+            raise unexpected(builder.source, found, position, error.expected) from None
+    return program and program.values[0]
