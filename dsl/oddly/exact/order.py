@@ -48,6 +48,22 @@ def extreme(parts: Sequence[tuple[Table, int]], largest: bool) -> Table:
     return Table(weights, math.prod(table.total**times for table, times in copies.items()))
 
 
+def statistic(die: Table, dice: int, above: int) -> Table:
+    """The die that has so many `above` it. It is at most x when no more than those show more than x."""
+    need_room(len(die.weights), bits_of(die.total, dice))
+    budget().used("the order statistics of {:,} dice", dice)
+    weights: dict[Value, Weight] = {}
+    before = low = 0
+    for x in sorted(die.weights):
+        budget().tick()
+        low, ways, within = low + die.weights[x], 1, 0
+        for higher in range(above + 1):  # by Horner's rule, in `low`
+            within, ways = within * low + ways, ways * (dice - higher) * (die.total - low) // (higher + 1)
+        within *= low ** (dice - above)
+        weights[x], before = within - before, within
+    return Table(weights, die.total**dice)
+
+
 def highest_sum(die: Table, dice: int, keep: int) -> Table:
     """The sum of the `keep` highest of `dice` dice, where 0 < keep <= dice.
 
