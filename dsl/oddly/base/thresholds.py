@@ -18,6 +18,10 @@ class Thresholds:
     listed_orders: int = 50_000  # or with this many, once it has turned out that the program looks at most of them
     few_rolls: int = 7  # a list of no more rolls than this, as written, is not worth reading item by item
     few_hands: int = 100  # a question about several cards with no more cases than this divides the deck into piles
+    few_runs: int = 300  # an AnyDice function is run for each of so many rolls, without asking which it tells apart
+    rolls_per_stop: int = 10  # asking is given up once it has stopped a run for every so many of them
+    few_sequences: int = 300  # and a pool with no more different rolls than this is not gone through face by face
+    rounded_bits: int = 1024  # that AnyDice's weights are rounded to, where bounds will do and they are far longer
     plain_products: int = 3000  # Python does this many multiplications before FLINT would be imported
     plain_entries: int = 400  # past this many entries of a linear system, FLINT's fractions repay its import
     worker_bits: int = 100_000_000  # with this many bits in the result, a product can take FLINT a second

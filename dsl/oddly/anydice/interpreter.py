@@ -1,0 +1,224 @@
+"""Running a program: its functions, their calls, and its outputs."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from oddly.anydice import hints, tree
+from oddly.anydice.bounds import enclosed, is_long
+from oddly.anydice.compiler import Compiler
+from oddly.anydice.expansion import Body, Expansion, Frame, Rolled, Unset, mixed
+from oddly.anydice.library import BUILTINS, Builtin
+from oddly.anydice.settings import Settings
+from oddly.anydice.values import EMPTY, Dice, Value, as_dice, as_number, die_from
+from oddly.base import (
+    THRESHOLDS,
+    TRY_DIGITS,
+    LimitError,
+    OddlyError,
+    OddlyWarning,
+    Span,
+    budget,
+    did_you_mean,
+    over_limit,
+)
+from oddly.exact.law import BYTES_PER_OUTCOME, Table
+
+
+class Scope(NamedTuple):
+    """What lasts from one input to the next. A run changes a copy of its own."""
+
+    variables: Mapping[str, Value] = {}
+    definitions: Mapping[tree.Signature, tree.Define] = {}
+    settings: Settings = Settings()
+
+
+class Output(NamedTuple):
+    span: Span
+    label: str
+    table: Table
+
+
+class Function(NamedTuple):
+    """`summary` says what its body reads, assigns and calls. A built-in that takes no dice can be run `direct`."""
+
+    parameters: tuple[tree.Parameter, ...]
+    body: Body
+    summary: Compiler
+    direct: Builtin | None
+
+
+class Interpreter:
+    """One run. Its warnings go into `findings`, one for each topic."""
+
+    def __init__(self, scope: Scope, findings: dict[Span, OddlyWarning]) -> None:
+        self.variables, self.definitions, self.settings = dict(scope.variables), dict(scope.definitions), scope.settings
+        self.findings, self.topics = findings, set[str]()
+        self.outputs: list[Output] = []
+        self.calling: list[tree.Call] = []  # innermost last
+        self.functions: dict[tree.Signature, Function] = {}
+        self.seen: dict[tree.Signature, tuple[str, ...]] = {}
+        self.memo: dict[Hashable, Value] = {}
+        self.bounds_help = False
+        self.held, self.room = 0, min(THRESHOLDS.kept_outcomes, budget().limits.memory / BYTES_PER_OUTCOME) / 4
+
+    def run(self, program: tree.Block) -> Scope:
+        for statement in program:
+            try:
+                Compiler(self).statement(statement)(self.variables)
+            except RecursionError:
+                advice = "Lower the maximum function depth, or see that the calls come to an end."
+                raise over_limit("nesting", "Calls are nested too deeply.", advice).at(statement.span) from None
+            except Unset as error:
+                hint = did_you_mean(error.name, self.variables) or f"Set it first: `{error.name}: 5`."
+                raise OddlyError(f"There is no variable `{error.name}`.", hint, error.span) from None
+            except OddlyError as error:
+                if isinstance(error, LimitError) and self.bounds_help:
+                    error.hint = f"{TRY_DIGITS} {error.hint or ''}".strip()
+                raise error.at(statement.span) from None
+        return Scope(self.variables, self.definitions, self.settings)
+
+    def output(self, span: Span, value: Value, label: str | None) -> None:
+        dice = die_from(value) if type(value) is tuple else as_dice(value)
+        label = f"output {len(self.outputs) + 1}" if label is None else label
+        self.outputs.append(Output(span, label, enclosed(dice.total, dice.error)))
+        budget().tick("Working out outputs", len(self.outputs))
+
+    def define(self, node: tree.Define) -> None:
+        if self.definitions.get(node.signature) is not node:
+            self.definitions[node.signature] = node
+            self.functions.pop(node.signature, None)
+            self.seen.clear()
+            self.forget()
+
+    def change(self, name: str, value: Value) -> None:
+        self.settings = self.settings.but(name, value)
+        self.forget()
+
+    def warn(self, topic: str, message: str, hint: str) -> None:
+        if topic not in self.topics:
+            self.topics.add(topic)
+            self.findings.setdefault(self.calling[-1].span, OddlyWarning(message, hint, self.calling[-1].span))
+
+    # What is remembered
+
+    def remembered(self, function: Callable[..., Value], *operands: Value) -> Value:
+        if (found := self.memo.get(key := (function, operands))) is None:
+            found = self.keep(key, function(*operands))
+        return found
+
+    def keep(self, key: Hashable, value: Value) -> Value:
+        self.held += 1 + (len(value) >> 4 if type(value) is tuple else 0)
+        if type(value) is Dice:
+            self.held += value.law.footprint
+            if isinstance(value.law, Table) and is_long(value.law):
+                self.bounds_help = True
+                budget().tick("Working with long fractions", bounds_help=True)
+        if self.held > self.room:
+            self.forget()
+        self.memo[key] = value
+        return value
+
+    def forget(self) -> None:
+        self.memo, self.held = {}, 0
+
+    # Calls
+
+    def function(self, signature: tree.Signature) -> Function | None:
+        if signature not in self.functions and (found := self.definitions.get(signature) or BUILTINS.get(signature)):
+            # Of parameters with one name the first counts, though all are rolled.
+            names = [name for name, _ in found.parameters]
+            parameters = [
+                x._replace(name=x.name + "'" * names[:n].count(x.name)) for n, x in enumerate(found.parameters)
+            ]
+            compiler = Compiler(self, frozenset(names))
+            body = partial(self.builtin, found) if isinstance(found, Builtin) else compiler.block(found.body)
+            direct = found if isinstance(found, Builtin) and all(x.kind != "d" for x in parameters) else None
+            self.functions[signature] = Function(tuple(parameters), body, compiler, direct)
+        return self.functions.get(signature)
+
+    def builtin(self, builtin: Builtin, frame: Frame) -> Value:
+        try:
+            arguments = [frame[name] for name, _ in builtin.parameters]
+        except KeyError as error:
+            raise Unset(error.args[0], None) from None
+        return builtin.run(self, *arguments)
+
+    def seen_by(self, signature: tree.Signature) -> tuple[str, ...]:
+        """The caller's variables that a call may read: itself, or in a call that it makes before assigning them."""
+        reached, reads = [signature], dict[tree.Signature, set[str]]()
+        calls = []
+        for caller in reached:
+            if caller not in reads and (function := self.function(caller)):
+                reads[caller] = set(function.summary.reads)
+                reached += [callee for callee, _ in function.summary.calls]
+                calls += [(caller, callee, bound) for callee, bound in function.summary.calls]
+        growing = True
+        while growing:
+            growing = False
+            for caller, callee, bound in reversed(calls):
+                if more := reads.get(callee, set()) - bound - reads[caller]:
+                    reads[caller] |= more
+                    growing = True
+            budget().tick()
+        self.seen |= {reader: tuple(sorted(names)) for reader, names in reads.items()}
+        return self.seen[signature]
+
+    def call(self, node: tree.Call, arguments: list[Value], frame: Frame) -> Value:
+        """Its result hangs only on the arguments, the depth, and the variables that it sees."""
+        signature, calling = node.signature, self.calling
+        if (seen := self.seen.get(signature)) is None:
+            if not self.function(signature):
+                known: dict[tree.Signature, Builtin | tree.Define] = {**BUILTINS, **self.definitions}
+                raise hints.no_function(node, {x: tree.written(x, known[x].parameters) for x in known})
+            seen = self.seen_by(signature)
+        builtin = self.functions[signature].direct  # sooner done than looked up
+        if builtin and Dice not in map(type, arguments) and len(calling) < self.settings.function_depth:
+            return builtin.run(self, *[CONVERSIONS[x.kind](y) for x, y in zip(builtin.parameters, arguments)])
+        key = (signature, len(calling), *arguments, *map(frame.get, seen))
+        if (result := self.memo.get(key)) is None:
+            calling.append(node)
+            try:
+                result = self.keep(key, self.anew(signature, arguments, frame))
+            except OddlyError as error:
+                raise error.at(node.span) from None
+            finally:
+                calling.pop()
+        return result
+
+    def anew(self, signature: tree.Signature, arguments: list[Value], frame: Frame) -> Value:
+        budget().tick()
+        if len(self.calling) > (depth := self.settings.function_depth):
+            message = f"This call is past the maximum function depth of {depth}, so it gives the empty die."
+            raised = f'Raise it with `set "maximum function depth" to {2 * depth}`.'
+            self.warn("depth", message, f"{raised} Oddly's `def` and `while` have no limit.")
+            return EMPTY
+        (parameters, body, summary, _), fixed, rolled = self.functions[signature], {}, []
+        for (name, kind), value in zip(parameters, arguments):
+            if type(value) is Dice and kind in "ns":
+                rolled.append(Rolled(name, value, separately=kind == "s"))
+            else:
+                fixed[name] = CONVERSIONS[kind](value)
+        frame = frame | fixed
+        if not rolled:
+            return EMPTY if (result := body(frame)) is None else result
+        if any(x.dice.is_empty for x in rolled):
+            return EMPTY
+        for x in rolled:
+            frame.pop(x.name, None)
+        carried = summary.assigned.intersection(self.seen[signature])
+        results = Expansion(body, frame, fixed, rolled, carried, self.settings.highest_first).results()
+        if None in results:
+            message = (
+                "For some rolls this function ends without a `result`. They are left out, and the rest add up to 1."
+            )
+            self.warn(signature, message, "End it with `result: 0`, or with `result: d{}` if that is what you meant.")
+        return mixed(results, rolled)
+
+
+CONVERSIONS: dict[str, Callable[[Value], Value]] = {
+    "n": as_number,
+    "s": lambda value: (value,) if type(value) is int else value,
+    "d": as_dice,
+    "?": lambda value: value,
+}

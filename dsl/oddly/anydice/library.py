@@ -1,0 +1,98 @@
+"""The built-in functions. Each is called as a program's own is, so it is run for each roll where it takes no dice."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, Protocol
+
+from oddly.anydice.operators import combine, count, each, kept
+from oddly.anydice.sequences import backwards, in_order
+from oddly.anydice.settings import Settings
+from oddly.anydice.tree import Parameter, Signature
+from oddly.anydice.values import EMPTY, Dice, Value, as_items, dice_of
+from oddly.base import budget
+from oddly.exact.convolution import bits_of, need_room
+from oddly.exact.law import reduced
+from oddly.exact.sums import Uniform
+from oddly.values.notation import brief
+from oddly.values.value import ratio
+
+
+class Context(Protocol):
+    settings: Settings
+
+    def warn(self, topic: str, message: str, hint: str) -> None: ...
+
+
+class Builtin(NamedTuple):
+    """`run` takes the context, and then the arguments."""
+
+    parameters: tuple[Parameter, ...]
+    run: Callable[..., Value]
+    doc: str
+
+
+BUILTINS: dict[Signature, Builtin] = {}
+
+
+def _builtin(name: str, run: Callable[..., Value], doc: str) -> None:
+    words = name.split()
+    parameters = tuple(Parameter(*f"{word}:?".split(":")[:2]) for word in words if not word.islower())
+    BUILTINS[" ".join(word if word.islower() else "?" for word in words)] = Builtin(parameters, run, doc)
+
+
+def _explode(context: Context, dice: Dice) -> Dice:
+    """After `k` highest faces comes one that is not, or any face at all once `k` is the depth."""
+    if dice.is_empty:
+        return EMPTY
+    die, depth, weights = dice.total, context.settings.explode_depth, Counter[int]()
+    top = max(die.weights)
+    need_room(len(die.weights) * (depth + 1), bits_of(die.total, depth + 1))
+    for k in range(depth + 1):
+        budget().tick()
+        lead = die.weights[top] ** k * die.total ** (depth - k)
+        for face, weight in die.weights.items():
+            if face != top or k == depth:
+                weights[k * top + face] += lead * weight
+    cut = ratio(die.weights[top] ** (depth + 1), total := die.total ** (depth + 1))
+    own = f"d{dice.law.sides}!" if isinstance(dice.law, Uniform) and dice.count == 1 else "d6!"
+    message = f"The explode depth is {depth}, so the rolls that would go on are cut off. Their chance is {brief(cut)}."
+    context.warn(
+        "explode", message, f'Raise it with `set "explode depth" to {2 * depth}`. Oddly\'s `{own}` has no limit.'
+    )
+    return dice_of(reduced(dict(weights), total), (depth + 1) * dice.error)
+
+
+def _keep(skipped: Callable[[int], int], _: Context, number: int, *pools: Dice) -> Dice:
+    """`skipped` says how many of the dice that are not kept lie above those that are."""
+    size = sum(dice.count for dice in pools)
+    number = max(min(number, size), 0)
+    start = skipped(size - number)
+    return kept(pools, [range(start, start + number)])
+
+
+def _count(_: Context, values: Value, items: Value) -> int:
+    return count(items, _occurrences, as_items(values))
+
+
+def _occurrences(item: int, values: tuple[int, ...]) -> int:
+    return values.count(item)
+
+
+_builtin("absolute N", lambda _, value: each(abs, value), "The number without its sign.")
+_builtin("S:s contains N:n", lambda _, items, n: min(count(items, operator.eq, n), 1), "1 if `N` is in `S`, or else 0.")
+_builtin("count VALUES:s in S:s", _count, "How often the values occur in `S`. One that is listed twice counts twice.")
+_builtin("explode D:d", _explode, "Roll again and add while the highest total shows, as often as the explode depth.")
+_builtin("maximum of D:d", lambda _, dice: max(dice.total.weights, default=0), "The highest total that can be rolled.")
+_builtin("reverse S:s", lambda _, items: backwards(items), "The sequence, last first.")
+_builtin(
+    "sort S:s",
+    lambda context, items: in_order(items, context.settings.highest_first),
+    "The sequence in the position order.",
+)
+_builtin("middle N:n of D:d", partial(_keep, lambda spare: spare // 2), "The sum of the `N` dice in the middle.")
+for _end, _skipped in (("highest", lambda spare: 0), ("lowest", lambda spare: spare)):
+    _builtin(f"{_end} of A and B", lambda _, a, b, name=_end: combine(name, a, b), f"The {_end} of two numbers.")
+    for _pools in ("D:d", "A:d and B:d", "A:d and B:d and C:d"):
+        _builtin(f"{_end} N:n of {_pools}", partial(_keep, _skipped), f"The sum of the `N` {_end} of all the dice.")

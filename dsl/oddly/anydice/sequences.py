@@ -1,0 +1,141 @@
+"""Sequences with rolls in them, which look at those no further than they are asked to."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from oddly.anydice.rolls import Case, Question, Score, Unanswered
+
+
+class Unlisted:
+    """It has `size` items, at places that count from 0."""
+
+    __slots__ = ()
+    size: int
+
+    def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
+        """Of the items at these places, or of `score(item, given)` for each."""
+        raise NotImplementedError
+
+    def items(self) -> tuple[int, ...]:
+        raise NotImplementedError
+
+    def reversed(self) -> "Unlisted":
+        raise NotImplementedError
+
+
+Items: TypeAlias = tuple[int, ...] | Unlisted
+
+
+def size_of(items: Items) -> int:
+    return items.size if isinstance(items, Unlisted) else len(items)
+
+
+def total_of(items: Items, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
+    if isinstance(items, Unlisted):
+        return items.total(start, stop, score, given)
+    return sum([score(item, given) for item in items[start:stop]] if score else items[start:stop])
+
+
+def listed(items: Items) -> tuple[int, ...]:
+    return items.items() if isinstance(items, Unlisted) else items
+
+
+def backwards(items: Items) -> Items:
+    return items.reversed() if isinstance(items, Unlisted) else items[::-1]
+
+
+def in_order(items: Items, highest_first: bool) -> Items:
+    if isinstance(items, Roll):
+        return Roll(items.case, items.owner, highest_first, items.size)
+    if isinstance(items, Joined):
+        return Merged([in_order(part, highest_first) for part in items.parts], highest_first)
+    return tuple(sorted(listed(items), reverse=highest_first))
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Roll(Unlisted):
+    """That of a pool. Rolls of the same pool are told apart by their `owner`, the argument that each is for."""
+
+    case: Case
+    owner: object
+    highest_first: bool
+    size: int
+
+    def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
+        case = self.case
+        if not self.highest_first:
+            start, stop = self.size - stop, self.size - start
+        if (answer := case.answers.get(question := (start, stop, score, given))) is None:
+            if len(parts := case.parts(question)) > 1:
+                raise Unanswered(self.owner, question)
+            [answer] = parts
+            case.answers[question] = answer
+        return answer
+
+    def items(self) -> tuple[int, ...]:
+        raise Unanswered(self.owner, None)
+
+    def reversed(self) -> Unlisted:
+        return Roll(self.case, self.owner, not self.highest_first, self.size)
+
+    def refined(self, question: Question | None) -> list[tuple[Items, int]]:
+        """What it may be once that is answered, with the ways to roll each."""
+        step = 1 if self.highest_first else -1
+        if question is None:
+            return [(roll[::step], ways) for roll, ways in self.case.rolls]
+        return [
+            (case.only[::step] or Roll(case, self.owner, self.highest_first, self.size), case.ways)
+            for case in self.case.parts(question).values()
+        ]
+
+
+class Joined(Unlisted):
+    """One after another."""
+
+    def __init__(self, parts: Sequence[Items]) -> None:
+        self.parts: list[Items] = [x for part in parts for x in (part.parts if type(part) is Joined else [part])]
+        self.size = sum(map(size_of, self.parts))
+
+    def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
+        total = 0
+        for part in self.parts:
+            size = size_of(part)
+            if max(start, 0) < min(stop, size):
+                total += total_of(part, max(start, 0), min(stop, size), score, given)
+            start, stop = start - size, stop - size
+        return total
+
+    def items(self) -> tuple[int, ...]:
+        return tuple(chain.from_iterable(map(listed, self.parts)))
+
+    def reversed(self) -> Unlisted:
+        return Joined([backwards(part) for part in self.parts[::-1]])
+
+
+class Merged(Joined):
+    """Sorted sequences as one. Its first few items need only the first few of each, and likewise its last."""
+
+    def __init__(self, parts: Sequence[Items], highest_first: bool) -> None:
+        super().__init__(parts)
+        self.highest_first = highest_first
+
+    def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
+        if stop - start == self.size:
+            return super().total(start, stop, score, given)
+        if self.size - start < stop:
+            return self.reversed().total(self.size - stop, self.size - start, score, given)
+        merged = heapq.merge(*map(_one_by_one, self.parts), reverse=self.highest_first)
+        return total_of(tuple(islice(merged, stop)), start, stop, score, given)
+
+    def items(self) -> tuple[int, ...]:
+        return tuple(sorted(super().items(), reverse=self.highest_first))
+
+    def reversed(self) -> Unlisted:
+        return Merged([backwards(part) for part in self.parts], not self.highest_first)
+
+
+def _one_by_one(items: Items) -> Iterator[int]:
+    return (items.total(n, n + 1) for n in range(items.size)) if isinstance(items, Unlisted) else iter(items)

@@ -1,0 +1,93 @@
+"""AnyDice's three kinds of value, and how each stands in for another.
+
+A number is an `int`, and a sequence a tuple of them. One that holds a roll may be `Unlisted`.
+"""
+
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from oddly.anydice.bounds import EXACT, rounded
+from oddly.anydice.sequences import Unlisted
+from oddly.base import OddlyError, cached, write_whole
+from oddly.exact.dice import die_of
+from oddly.exact.law import Law, Point, Table
+from oddly.exact.sums import Uniform, summed
+
+Value: TypeAlias = Any
+
+
+class Dice:
+    """So many like dice, rolled anew at each mention. `bounds` says what their `error` is."""
+
+    def __init__(self, law: Law, count: int = 1, error: Fraction = EXACT) -> None:
+        self.law, self.count, self.error = law, count, error
+        self.is_empty = isinstance(law, Table) and not law.weights
+
+    @cached
+    def die(self) -> Table:
+        return self.law.table()
+
+    @cached
+    def total(self) -> Table:
+        return self.die if self.count <= 1 else summed([(self.law, 1, self.count)]).table()
+
+
+EMPTY = Dice(Table({}, 1), 0)
+
+
+def dice_of(table: Table, error: Fraction) -> Dice:
+    """One die that was worked out from others."""
+    table, error = rounded(table, error)
+    return Dice(table, 1, error)
+
+
+def die_from(faces: int | tuple[int, ...]) -> Dice:
+    if type(faces) is tuple:
+        return Dice(die_of(faces)) if faces else EMPTY
+    assert isinstance(faces, int)
+    return Dice(die_of(faces) if faces > 0 else summed([(die_of(-faces), -1, 1)]) if faces else Point(0))
+
+
+def as_number(value: Value, role: str = "This") -> int:
+    """A sequence stands for its sum."""
+    kind = type(value)
+    if kind is Dice:
+        raise OddlyError(f"{role} must be a number, not {describe(value)}.", TO_ROLL)
+    number: int = value if kind is int else sum(value) if kind is tuple else value.total(0, value.size)
+    return number
+
+
+def as_dice(value: Value) -> Dice:
+    return value if type(value) is Dice else Dice(Point(as_number(value)))
+
+
+def as_items(value: Value) -> tuple[int, ...]:
+    """What it puts in a sequence. Dice put in each of their totals once."""
+    kind = type(value)
+    if kind is Dice:
+        return tuple(sorted(value.total.weights))
+    items: tuple[int, ...] = value if kind is tuple else (value,) if kind is int else value.items()
+    return items
+
+
+def is_sequence(value: Value) -> bool:
+    return isinstance(value, tuple | Unlisted)
+
+
+def write(value: Value) -> str:
+    """As in a label."""
+    if type(value) is int:
+        return write_whole(value)
+    if is_sequence(value):
+        return "{?}" if value else "{}"
+    sides = write_whole(value.law.sides) if isinstance(value.law, Uniform) else "{}" if value.is_empty else "{?}"
+    return f"{write_whole(value.count) if value.count > 1 else ''}d{sides}"
+
+
+def describe(value: Value) -> str:
+    if type(value) is Dice:
+        return "the empty die" if value.is_empty else "a die" if value.count == 1 else "dice"
+    return "a sequence" if is_sequence(value) else "a number"
+
+
+TO_ROLL = "To go by what dice show, pass them to a function that takes a number: `function: name ROLL:n { ... }`."
