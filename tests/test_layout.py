@@ -13,7 +13,7 @@ TREES = {
 HEAVY = {"IPython", "flint", "markdown_it", "matplotlib", "numpy", "prompt_toolkit", "rich", "scipy", "sympy"}
 HEAVY |= {"starlette", "uvicorn"}
 HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml", "resource", "subprocess"}
-SELDOM = ("oddly.classroom.", "oddly.reductions.")  # each is a tenth of start-up
+SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.reductions.")  # each is a tenth of start-up
 
 
 def imported(nodes):

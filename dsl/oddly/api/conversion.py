@@ -8,7 +8,7 @@ from functools import singledispatch
 from typing import Any
 
 from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree
-from oddly.base import OddlyError, budget
+from oddly.base import OddlyError, Span, budget
 from oddly.engine.queries.answers import EndlessMap, Picture, Working
 from oddly.values.bounds import Bounds
 from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy
@@ -38,6 +38,15 @@ def from_python(value: Any) -> Value:
         return from_python(value.tolist())
     hint = "Pass numbers, text, truth values, None, lists, mappings or distributions."
     raise OddlyError(f"Oddly has no value like this {type(value).__name__}.", hint)
+
+
+def never_mentioned(name: str) -> OddlyError:
+    return OddlyError(f"A value was given for `{name}`, but the program never mentions it.")
+
+
+def set_by_the_program(name: str, span: Span) -> OddlyError:
+    hint = "Take that line out, or the value given would have no effect."
+    return OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, span)
 
 
 def frozen(value: Any) -> Any:

@@ -56,9 +56,16 @@ class Distribution(Mapping[Any, Any]):
     def _outcomes(self) -> dict[Any, Value]:
         if not self.finite:
             raise OddlyError("This distribution has endlessly many outcomes.", "`head(n)` gives the n likeliest.")
-        return {conversion.to_python(outcome): outcome for outcome in self._kept.in_order()}
+        outcomes = self._kept.in_order()
+        return dict(zip(outcomes if self._table.kinds == {int} else map(conversion.to_python, outcomes), outcomes))
+
+    @cached
+    def _is_simple(self) -> bool:
+        return self._table.kinds == {int} and self._table.plain_weights
 
     def __getitem__(self, outcome: Any) -> Any:
+        if type(outcome) is int and self._is_simple:
+            return Fraction(self._table.weights.get(outcome, 0), self._table.total)
         if not self.finite or (self._kept.unexplored and outcome not in self._outcomes):
             chance = self._ask(lambda table, x: summaries.chance(table, lambda y: compare("==", x, y)), outcome)
         elif (key := conversion.frozen(outcome)) in self._outcomes:

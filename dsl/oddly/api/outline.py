@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from oddly.anydice import parser as anydice_parser
+from oddly.anydice import tree as anydice
 from oddly.base import Source, Span
 from oddly.lower.names import Entry, entry_of
 from oddly.lower.statements import roots_of
@@ -37,3 +39,11 @@ def outline_of(text: str) -> Outline:
     named += [(x.name, x.value) for call in nodes if isinstance(call, tree.Call) for x in call.arguments if x.name]
     numbers = [(name, value.span) for name, value in named if NUMERAL.fullmatch(value.span.text)]
     return Outline(names, sorted(numbers, key=lambda number: number[1].start))
+
+
+def outline_of_anydice(text: str) -> Outline:
+    program = anydice_parser.parse(Source(text))
+    assigned = Counter(node.name for node in anydice.walk(program) if isinstance(node, anydice.Assign | anydice.Loop))
+    named = [(x.name, x.value.span) for x in program if isinstance(x, anydice.Assign) and assigned[x.name] == 1]
+    numbers = [(name, span) for name, span in named if re.fullmatch("-?[0-9]{1,9}", span.text)]
+    return Outline({name: Entry("value", name, own=True) for name in assigned}, numbers)

@@ -8,11 +8,13 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oddly.base import write_whole
+from oddly.base import Span, write_whole
 from oddly.values.notation import printable
 
 if TYPE_CHECKING:
     from oddly.display.charts import Chart
+
+OUTPUT = "output"
 
 
 class FrozenMap(Mapping[Any, Any]):
@@ -47,7 +49,7 @@ class Result(NamedTuple):
 
     `kind` is "probability", "sample", "strategy", "tree" or "explanation" where the query that gave the value says how
     to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
-    A formula may have `assumptions`.
+    A formula may have `assumptions`. An AnyDice program's results are of the kind "output", and `source` is the label.
     """
 
     source: str
@@ -55,6 +57,10 @@ class Result(NamedTuple):
     kind: str = "value"
     out_of: int | None = None
     assumptions: str | None = None
+
+
+# Results, each with where it was asked for.
+Placed = list[tuple[Span, Result]]
 
 
 class Plot:

@@ -8,11 +8,11 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from random import Random
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from oddly.api.conversion import KINDS, from_python, to_python
+from oddly.api.conversion import KINDS, from_python, never_mentioned, set_by_the_program, to_python
 from oddly.api.precision import TRIES, precisely, within
-from oddly.api.results import Result, Working, kind_of
+from oddly.api.results import Placed, Result, Working, kind_of
 from oddly.base import USUAL_LIMITS, Budget, LimitError, Limits, OddlyError, Progress, Source, setting
 from oddly.base.watchdog import enforce
 from oddly.classroom.queries import answer
@@ -22,13 +22,17 @@ from oddly.engine.toplevel import Shown, TopLevel
 from oddly.lint.linter import Linter, Warnings
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Entry, Known, Names, entries
-from oddly.syntax import hints, tree
-from oddly.syntax.files import plain_lines, read_program
+from oddly.syntax import habits, hints, tree
+from oddly.syntax.files import ANYDICE, LANGUAGES, ODDLY, language_of, plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
 from oddly.values.value import Special
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from oddly.api.anydice import Scope
+
+# What makes an input's definitions last, once it has not failed.
+Keep = Callable[[], None]
 
 
 class Session:
@@ -36,6 +40,7 @@ class Session:
 
     With `digits`, a number may come back as `Bounds`. `use` can read files under `paths`, and nowhere else.
     `progress` is called now and then during long work. Use a session from one thread at a time, except for `cancel`.
+    The `language` of its programs is "oddly" or "anydice", unless a file's ending says otherwise.
     """
 
     _top_level = TopLevel
@@ -48,13 +53,20 @@ class Session:
         limits: Limits | None = None,
         paths: Iterable[str | os.PathLike[str]] = (),
         progress: Callable[[Progress], object] | None = None,
+        language: str = ODDLY,
     ) -> None:
+        if language not in LANGUAGES.values():
+            raise OddlyError(f'`language` must be "{ODDLY}" or "{ANYDICE}", not {language!r}.')
         if isinstance(paths, str | os.PathLike):
             raise OddlyError("`paths` must be a list of folders.", f"Write `paths=[{str(paths)!r}]`.")
         self.digits, self.limits, self.progress = digits, limits or USUAL_LIMITS, progress
         self._paths = [os.path.realpath(path) for path in paths]
-        self._budget = Budget()
+        self._language, self._budget = language, Budget()
         self.reset()
+
+    @property
+    def language(self) -> str:
+        return self._language
 
     @property
     def digits(self) -> int | None:
@@ -83,11 +95,16 @@ class Session:
 
     def names(self) -> dict[str, Entry]:
         """Everything that a program could mention now."""
-        return entries(self._names)
+        if self._language == ODDLY:
+            return entries(self._names)
+        from oddly.api import anydice
+
+        return anydice.entries(self._scope or anydice.Scope())
 
     def reset(self) -> None:
         """Forget every definition and variable."""
         self._names = Names()
+        self._scope: Scope | None = None
         self._lowered: Lowered = {}
         self._memos: dict[int | None, Memo] = {}
 
@@ -95,48 +112,64 @@ class Session:
         """Make the input that is running, in another thread or around a progress call, stop with a `LimitError`."""
         self._budget.cancelled = True
 
-    def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
+    def _run(self, given: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
         findings: Warnings = {}
+        language = (not isinstance(given, Source) and language_of(str(given))) or self._language
 
-        def work() -> tuple[list[Result], Names, int | None]:
-            program = parse(source if isinstance(source, Source) else read_program(source))
-            _check_mentioned(values, program, self._names)
-            names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
-            results: list[Result] = []
-            for digits, part in _by_digits(program, self.digits):
-                more, names = precisely(partial(self._once, part, names, digits, findings), digits)
-                results += more
-            return results, names, digits
+        def work() -> tuple[Source, Placed, Keep]:
+            source = given if isinstance(given, Source) else read_program(given)
+            return source, *(self._in_anydice if language == ANYDICE else self._in_oddly)(source, values, findings)
 
         self._budget = Budget(self.limits, self.progress)
         try:
-            results, names, digits = enforce(self._budget, partial(self._explaining, work, findings))
+            source, results, keep = enforce(self._budget, work)
         finally:  # a warning may explain a failure, and a filter can make it one
             for warning in findings.values():
                 warnings.warn(warning, stacklevel=_callers_level())
-        self._names, self.digits = names, digits
-        return results
+        keep()
+        self._ran(source, language, values, results)
+        return [result for _, result in results]
 
-    def _explaining(self, work: Callable[[], T], findings: Warnings) -> T:
+    def _ran(self, source: Source, language: str, values: Mapping[str, Any], results: Placed) -> None:
+        """For a session that keeps a record."""
+
+    def _in_anydice(self, source: Source, values: Mapping[str, Any], findings: Warnings) -> tuple[Placed, Keep]:
+        from oddly.api import anydice
+
+        attempt = partial(anydice.run, source, self._scope or anydice.Scope(), values, self.digits, findings)
+        results, scope = precisely(attempt, self.digits)
+        return results, partial(setattr, self, "_scope", scope)
+
+    def _in_oddly(self, source: Source, values: Mapping[str, Any], findings: Warnings) -> tuple[Placed, Keep]:
         """An error gets a hint in the person's own words, and replaces any warning about an expression around it."""
+        results: Placed = []
         try:
-            return work()
+            program = parse(source)
+            _check_mentioned(values, program, self._names)
+            names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
+            for digits, part in _by_digits(program, self.digits):
+                more, names = precisely(partial(self._once, part, names, digits, findings), digits)
+                results += more
         except OddlyError as error:
             if not isinstance(error, LimitError):
                 hints.improve(error, self._names.kind)
+                habits.offer_anydice(error)
             for span in [span for span in findings if error.span and span.holds(error.span)]:
                 del findings[span]
             raise
 
-    def _once(
-        self, program: tree.Block, names: Names, digits: int | None, findings: Warnings
-    ) -> tuple[list[Result], Names]:
+        def keep() -> None:
+            self._names, self.digits = names, digits
+
+        return results, keep
+
+    def _once(self, program: tree.Block, names: Names, digits: int | None, findings: Warnings) -> tuple[Placed, Names]:
         run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()), seeds=self._seeds)
         self._memos = dict(list(self._memos.items())[-TRIES:])
         top = self._top_level(names, self._lowered, self._paths, Linter(findings))
         try:
             with setting(CURRENT, run):
-                results = [self._result(shown, digits) for shown in top.run(program)]
+                results = [(shown.span, self._result(shown, digits)) for shown in top.run(program)]
             names = top.names
             return results, names
         finally:
@@ -185,15 +218,14 @@ def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Name
     for name in values:
         mentions = [node for node in tree.walk((*program, *names.definitions.values())) if _is_name(node, name)]
         if not mentions and not any(isinstance(statement, tree.Use) for statement in program):
-            raise OddlyError(f"A value was given for `{name}`, but the program never mentions it.")
+            raise never_mentioned(name)
         declared = next((s for s in program if isinstance(s, tree.Symbol) and s.name == name), None)
         if declared and not any(node.span.start < declared.span.start for node in mentions):
             hint = f"Take that line out, or fill the formula in with `subs(f, {name} = ...)`."
             raise OddlyError(f"A value was given for `{name}`, but the program makes it a symbol.", hint, declared.span)
         first = next((s for s in program if isinstance(s, tree.Assign) and mentions[:1] == [s.target]), None)
         if first and not first.operator and not any(_is_name(node, name) for node in tree.walk(first.value)):
-            hint = "Take that line out, or the value given would have no effect."
-            raise OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, first.span)
+            raise set_by_the_program(name, first.span)
 
 
 def _is_name(node: tree.Node, name: str) -> bool:

@@ -1,25 +1,21 @@
 """For handouts, which show the text around each result."""
 
-import os
 from collections.abc import Mapping
-from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
-from oddly.api.results import Result
+from oddly.api.results import Placed
 from oddly.api.session import Session
-from oddly.base import Budget, Source, Span
-from oddly.base.watchdog import enforce
-from oddly.engine.toplevel import Shown
-from oddly.syntax.files import read_program
+from oddly.base import Source
 
 
 class Program(NamedTuple):
     """One that was run, with the `values` that it was given, and with where each result was asked for."""
 
     source: Source
+    language: str
     values: Mapping[str, Any]
-    results: list[tuple[Span, Result]]
+    results: Placed
 
 
 class Transcript(Session):
@@ -29,16 +25,6 @@ class Transcript(Session):
         super().__init__(**settings)
         self._seeds = Random(seed)
         self.programs: list[Program] = []
-        self._places: dict[int, Span] = {}
 
-    def _run(self, source: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
-        if not isinstance(source, Source):
-            source = enforce(Budget(self.limits), partial(read_program, source))
-        results = super()._run(source, values)
-        self.programs.append(Program(source, values, [(self._places[id(result)], result) for result in results]))
-        return results
-
-    def _result(self, shown: Shown, digits: int | None) -> Result:
-        result = super()._result(shown, digits)
-        self._places[id(result)] = shown.span
-        return result
+    def _ran(self, source: Source, language: str, values: Mapping[str, Any], results: Placed) -> None:
+        self.programs.append(Program(source, language, values, results))

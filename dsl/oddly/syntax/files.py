@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from oddly.base import OddlyError, Source, budget, over_limit
 
+ODDLY, ANYDICE = "oddly", "anydice"
+LANGUAGES = {".odds": ODDLY, ".anydice": ANYDICE}
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -72,6 +74,11 @@ def _drive(path: str) -> str:
     return os.path.normcase(os.path.splitdrive(os.path.abspath(path))[0])
 
 
+def language_of(name: str) -> str | None:
+    """By the ending of a file's name."""
+    return next((language for ending, language in LANGUAGES.items() if name.lower().endswith(ending)), None)
+
+
 def is_file(argument: str) -> bool:
     """Whether an argument of the command line names a file, and is not a program."""
-    return argument.endswith(".odds") or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))
+    return argument.endswith(tuple(LANGUAGES)) or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))

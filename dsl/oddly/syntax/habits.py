@@ -2,6 +2,7 @@
 
 import re
 
+from oddly.base import OddlyError
 from oddly.syntax import tree
 from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_name
 
@@ -47,6 +48,24 @@ NAMES = {
     "mod": "Write `a % b`.",
     "import": 'Write `use "file.odds"`.',
 }
+
+ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)')
+RUN_ANYDICE = (
+    "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
+    'or in `Session(language="anydice")`.'
+)
+
+
+def is_anydice(text: str) -> bool:
+    """For a program that has failed: whether it looks like one of AnyDice's, and has no `output` of its own."""
+    return bool(ANYDICE_STATEMENT.search(text)) and not re.search(r"\bdef +output\b|\boutput *[-+]?=", text)
+
+
+def offer_anydice(error: OddlyError) -> None:
+    """One line is soon rewritten, so it keeps the hint that says how."""
+    if error.span and is_anydice(text := error.span.source.text):
+        rewritten = None if "\n" in text.strip() else for_line(text[:200])
+        error.hint = f"{rewritten} {RUN_ANYDICE}" if rewritten else RUN_ANYDICE
 
 
 def stray(mark: str) -> tuple[str, str | None]:
