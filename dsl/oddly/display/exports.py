@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, is_endless
-from oddly.api.results import Explanation, Plot, Result, Tree, Working, subject_of
+from oddly.api.results import OUTPUT, Explanation, Plot, Result, Tree, Working, subject_of
 from oddly.base import write_fraction
 from oddly.display.numbers import Style, approximately, are_shares, is_formula, is_number, middle, significant
 from oddly.display.sheets import has_columns, has_tails, likely, workings_in
@@ -24,8 +24,9 @@ SAFE_IN_A_DOUBLE = 2**53
 def as_json(results: list[Result]) -> str:
     entries = []
     for result in results:
-        kind = "distribution" if isinstance(result.value, Distribution) else result.kind
+        kind = "distribution" if isinstance(result.value, Distribution) or result.kind == OUTPUT else result.kind
         value = _chance(result.value) if kind == "probability" else _plain(result.value)
+        value = value or {"outcomes": []} if kind == "distribution" else value
         assumed = {"assumptions": result.assumptions} if result.assumptions else {}
         entries.append({"source": result.source, "kind": kind, "value": value, **assumed})
     return json.dumps(entries, indent=2)
@@ -76,12 +77,20 @@ class Amount(NamedTuple):
 
 
 def as_csv(results: list[Result], form: str | None = None, tail: str | None = None) -> str:
-    """A table for each result, with an empty line between."""
+    """A table for each result, with an empty line between. Outputs share one, with a column for their labels."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    for place, result in enumerate(results):
-        writer.writerows([[]] * bool(place) + [[_cell(x, form) for x in row] for row in _rows(result, tail)])
+    labelled = {result.kind for result in results} == {OUTPUT}
+    for place, rows in enumerate([_outputs(results, tail)] if labelled else (_rows(x, tail) for x in results)):
+        writer.writerows([[]] * bool(place) + [[_cell(x, form) for x in row] for row in rows])
     return out.getvalue().removesuffix("\n")
+
+
+def _outputs(results: list[Result], tail: str | None) -> Iterator[list[Any]]:
+    yield ["output", tail or "outcome", "probability", "decimal"]
+    for result in results:
+        _, *rows = _rows(result, tail)
+        yield from ([result.source, *row] for row in rows or [["", "", ""]])
 
 
 def _rows(result: Result, tail: str | None = None) -> Iterator[list[Any]]:

@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.api.results import Result
+from oddly.anydice import parser as anydice
+from oddly.api.results import Placed, Result
 from oddly.api.transcript import Program
 from oddly.base import Source, Span
 from oddly.display.markup import Code, Line
 from oddly.display.numbers import Style
 from oddly.syntax import tree
+from oddly.syntax.files import ANYDICE
 from oddly.syntax.parser import parse
 from oddly.values.notation import printable
 
-TITLED = re.compile(r"(#!.*\n)?\s*#(?!!).*\w.*\n[ \t]*\n")
+TITLED = re.compile(r"((#!.*\n)?\s*#(?!!).*\w.*|\s*\\[^\\\n]*\w[^\\\n]*\\ *)\n[ \t]*\n")
 
 
 class Handout(NamedTuple):
@@ -27,19 +29,20 @@ class Handout(NamedTuple):
 def handout_of(programs: Sequence[Program]) -> Handout:
     """The title is the first comment of the first program with a result, if it is one line and an empty one follows."""
     title, parts = "", list[Result | str]()
-    for source, values, results in programs:
-        own = list(_parts(source, results))
+    for source, language, values, results in programs:
+        own = list(_parts(source, language == ANYDICE, results))
         if results and not any(isinstance(part, Result) for part in parts) and TITLED.match(source.text):
             title = str(own.pop(0))
         parts += [Line("With ", Code(f"{name} = {Style(full=True).value(x)}"), ".") for name, x in values.items()] + own
     return Handout(title, parts)
 
 
-def _parts(source: Source, results: list[tuple[Span, Result]]) -> Iterator[Result | str]:
+def _parts(source: Source, is_anydice: bool, results: Placed) -> Iterator[Result | str]:
     done, waiting, code = 0, results[::-1], list[str]()
-    for statement in (*parse(source), None):
+    for statement in (*(anydice.parse if is_anydice else parse)(source), None):
         span = statement.span if statement else Span(source, len(source.text), len(source.text))
-        paragraphs, done = list(_paragraphs(source.text[done : span.start], first=not done)), span.end
+        gap = source.text[done : span.start]
+        paragraphs, done = list(_paragraphs(_with_hashes(gap) if is_anydice else gap, first=not done)), span.end
         shows = bool(waiting) and span.holds(waiting[-1][0])
         if code and (paragraphs or isinstance(statement, tree.Show | None)):
             yield listing(code)
@@ -56,6 +59,11 @@ def _parts(source: Source, results: list[tuple[Span, Result]]) -> Iterator[Resul
 
 def listing(texts: Sequence[str]) -> Code:
     return Code("\n".join(printable(line.expandtabs(4)) for text in texts for line in text.split("\n")))
+
+
+def _with_hashes(gap: str) -> str:
+    """AnyDice's comments as Oddly's."""
+    return re.sub(r"\\([^\\]*)\\", lambda comment: re.sub("(?m)^", "# ", comment[1]), gap)
 
 
 def _paragraphs(gap: str, *, first: bool) -> Iterator[str]:

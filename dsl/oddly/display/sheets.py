@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
-from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree, Working
+from oddly.api.results import OUTPUT, Explanation, FrozenMap, Plot, Result, Tree, Working
 from oddly.base import OddlyError, derived
 from oddly.display.derivations import Steps, explained
 from oddly.display.markup import Caption, Line, Note
@@ -57,6 +57,8 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         return [x for key, item in several.items() for x in (_caption(key, style), *_panels(Result("", item), style))]
     if result.kind == "sample" and style.form:  # these are outcomes, and no amounts
         return [style.value(value)]
+    if result.kind == OUTPUT and not value:
+        return ["the empty die"]
     if result.kind == "strategy":
         return [*strategy_lines(value, style)]
     if result.kind == "probability":

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from oddly.api.results import Plot, Result, Tree, chart_in
+from oddly.api.results import OUTPUT, Plot, Result, Tree, chart_in
 from oddly.base import Diagnostic
 from oddly.display.derivations import Step, Steps
 from oddly.display.grid import aligned
@@ -46,8 +46,8 @@ def _numbered(number: int, step: Step, width: int) -> list[str]:
 
 
 def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
-    """Where there are several, each follows its source."""
-    if len(results) == 1:
+    """Where there are several, each follows its source. An output always follows its label."""
+    if len(results) == 1 and results[0].kind != OUTPUT:
         return as_text(results[0], style)
     shown = []
     for result in results:

@@ -1,12 +1,11 @@
 """A program's results as the parts of a page. Each part has one picture at most."""
 
-import itertools
-from collections.abc import Iterator
 from typing import Any
 
 from oddly.api.distribution import Distribution, fields_of
-from oddly.api.results import FrozenMap, Plot, Result, Tree, chart_in, subject_of
+from oddly.api.results import Plot, Result, Tree, chart_in, subject_of
 from oddly.display.charts import Chart, chart_of
+from oddly.display.comparisons import comparison_of
 from oddly.display.numbers import Style
 from oddly.display.sheets import has_tails, label, workings_in
 
@@ -19,17 +18,10 @@ def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bo
     places = [place for place, part in enumerate(parts) if has_tails(part.value)]
     can_merge = len(places) > 1
     if together and can_merge:
-        merged, taken = _comparison([parts[place] for place in places]), set(places)
+        merged, taken = comparison_of([parts[place] for place in places]), set(places)
         parts = [part for place, part in enumerate(parts) if place not in taken]
         parts.insert(places[0], merged)
     return parts, can_merge
-
-
-def _comparison(parts: list[Result]) -> Result:
-    columns: dict[str, Any] = {}
-    for name, column in (pair for part in parts for pair in _columns(part)):
-        columns[next(x for x in _numbered(name) if x not in columns)] = column
-    return Result(", ".join(columns), FrozenMap(columns.items()))
 
 
 def _split(result: Result) -> list[Result]:
@@ -38,17 +30,6 @@ def _split(result: Result) -> list[Result]:
     if several := workings_in(result.value):
         return [Result(f"{result.source} · {label(key, Style())}", item) for key, item in several.items()]
     return [result]
-
-
-def _columns(part: Result) -> list[tuple[str, Any]]:
-    if isinstance(part.value, Distribution):
-        return [(" ".join(part.source.split()), part.value)]
-    return [(label(key, Style()), column) for key, column in part.value.items()]
-
-
-def _numbered(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name} ({n})" for n in itertools.count(2))
 
 
 def picture_of(part: Result, tail: str | None) -> Chart | Tree:

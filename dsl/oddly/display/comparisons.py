@@ -1,0 +1,29 @@
+"""Several results as one, for a table or a chart of them all."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from oddly.api.distribution import Distribution
+from oddly.api.results import FrozenMap, Result
+from oddly.display.numbers import Style
+from oddly.display.sheets import label
+
+
+def comparison_of(results: Sequence[Result]) -> Result:
+    """Each is a distribution, or a comparison itself. Columns that would share a name are numbered."""
+    columns: dict[str, Any] = {}
+    for name, column in (pair for result in results for pair in _columns(result)):
+        columns[next(x for x in _numbered(name) if x not in columns)] = column
+    return Result(", ".join(columns), FrozenMap(columns.items()))
+
+
+def _columns(result: Result) -> list[tuple[str, Any]]:
+    if isinstance(result.value, Distribution):
+        return [(" ".join(result.source.split()), result.value)]
+    return [(label(key, Style()), column) for key, column in result.value.items()]
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({n})" for n in itertools.count(2))
