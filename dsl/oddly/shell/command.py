@@ -12,12 +12,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly.api.inspection import Listing
-from oddly.api.results import Plot, Result, Tree
+from oddly.api.results import OUTPUT, Plot, Result, Tree
 from oddly.api.session import Session
 from oddly.api.transcript import Transcript
 from oddly.base import Budget, LimitError, Limits, OddlyError
 from oddly.base.storage import save_bytes
 from oddly.base.watchdog import enforce
+from oddly.display.comparisons import comparison_of
 from oddly.display.numbers import Style, is_formula
 from oddly.display.pictures import save
 from oddly.display.text import all_as_text, error_text
@@ -98,7 +99,7 @@ def _dispatch(arguments: list[str]) -> int:
 def _with_options(chosen: Namespace) -> int:
     folders = [".", *(os.path.dirname(path) or "." for flag, path in chosen.programs if flag == "-f")]
     session = (Listing if chosen.show_ir else Transcript if chosen.handout else Session)(
-        digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders
+        digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders, language=chosen.language
     )
     style = Style(full=chosen.full, counts=chosen.counts, digits=chosen.digits, form=chosen.form)
     if chosen.handout:
@@ -147,7 +148,7 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
         if not results:
             raise OddlyError("There is no result to plot.")
         plots = [result.value for result in results if isinstance(result.value, Plot | Tree)]
-        save(plots[-1] if plots else _plot_of(session, results[-1]), chosen.plot, style)
+        save(plots[-1] if plots else _plot_of(session, results), chosen.plot, style)
         results = [result for result in results if chosen.handout or not isinstance(result.value, Plot)]
     if isinstance(session, Transcript):
         return _handout(session, results, style, chosen)
@@ -171,7 +172,11 @@ def _handout(session: Transcript, results: list[Result], style: Style, chosen: N
     return None
 
 
-def _plot_of(session: Session, result: Result) -> Any:
+def _plot_of(session: Session, results: list[Result]) -> Any:
+    """Of the last result, or of all outputs together."""
+    result, outputs = results[-1], [x for x in results if x.kind == OUTPUT and x.value]
+    if result.kind == OUTPUT and outputs:
+        result = comparison_of(outputs)._replace(source="") if len(outputs) > 1 else outputs[0]
     return session.evaluate(f"plot({result.source})") if is_formula(result.value) else Plot(result)
 
 

@@ -3,19 +3,21 @@
 import copy
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from oddly.api.conversion import from_python
 from oddly.api.results import Result
 from oddly.api.session import Session
-from oddly.base import OddlyError, did_you_mean
+from oddly.base import OddlyError, Source, did_you_mean
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import FORMS, Style
 from oddly.display.text import all_as_text
 from oddly.lower.names import Entry
-from oddly.syntax.files import plain_lines, read_program
-from oddly.syntax.parser import is_unfinished
+from oddly.syntax.colours import PIECES
+from oddly.syntax.files import language_of, plain_lines, read_program
+from oddly.syntax.lexer import KEYWORDS
+from oddly.syntax.parser import is_unfinished, parse
 from oddly.values.notation import printable, write
 
 TOUR = """Type dice or a question, and get exact answers.
@@ -27,8 +29,8 @@ TOUR = """Type dice or a question, and get exact answers.
   {n: E(n d6kh1) for n in 1..5}    a sweep
   compare(2d6, d12)  plot(3d6)     side by side, a picture
   tree(d4 > d4)  explain(E(3d6))   the working
-  pig(hold=20)       dreidel()     games from the library
-Commands
+  pig(hold=20)       dreidel()     games from the library"""
+COMMANDS = """Commands
   :help NAME    :source NAME       what a function does, and how
   :names                           what you have defined
   :roll EXPR                       just roll it
@@ -45,23 +47,16 @@ KINDS = {
     "function": "a function",
 }
 
-
 COMMAND = re.compile(r"\s*:(\w*)")
-
-
-def pieces(text: str) -> list[str]:
-    """Pasted text as commands, each on a line of its own unless a bracket is open, and the programs between them."""
-    found: list[list[str]] = []
-    for line in plain_lines(text).split("\n"):
-        after_command = found and line.strip() and COMMAND.match(found[-1][0])
-        if not found or ((after_command or COMMAND.match(line)) and not is_unfinished("\n".join(found[-1]))):
-            found.append([])
-        found[-1].append(line)
-    return ["\n".join(lines) for lines in found]
 
 
 class Conversation:
     """`folder` is where `:load` looks. A document may read only there, and may not save."""
+
+    greeting = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
+    tour = f"{TOUR}\n{COMMANDS}"
+    colours, keywords = PIECES, KEYWORDS
+    is_unfinished = staticmethod(is_unfinished)
 
     def __init__(self, session: Session, style: Style, folder: str | None = None) -> None:
         self.session, self.style, self.folder = session, style, folder
@@ -82,6 +77,32 @@ class Conversation:
             "reset": self.reset,
         }
 
+    def pieces(self, text: str) -> list[str]:
+        """Pasted text as commands, each on a line of its own unless a bracket is open, and programs between them."""
+        found: list[list[str]] = []
+        for line in plain_lines(text).split("\n"):
+            after_command = found and line.strip() and COMMAND.match(found[-1][0])
+            if not found or ((after_command or COMMAND.match(line)) and not self.is_unfinished("\n".join(found[-1]))):
+                found.append([])
+            found[-1].append(line)
+        return ["\n".join(lines) for lines in found]
+
+    def wants_more(self, text: str) -> bool:
+        """While a bracket is open; and, until an empty line, where something could follow."""
+        text = self.pieces(text)[-1]
+        if COMMAND.match(text):
+            return False
+        return self.is_unfinished(text) or (bool(text.split("\n")[-1].strip()) and self.could_go_on(text))
+
+    def could_go_on(self, text: str) -> bool:
+        """With an `else`, or with the `def` that a comment documents."""
+        if text.split("\n")[-1].lstrip().startswith("##"):
+            return True
+        try:
+            return lacks_else(parse(Source(text)))
+        except OddlyError as error:
+            return "needs `else" in (error.hint or "")
+
     def answer(self, text: str) -> str:
         if byte := re.search("[\udc80-\udcff]", text):
             message = f"The byte 0x{ord(byte[0]) & 0xFF:02X} is not UTF-8 text."
@@ -98,11 +119,14 @@ class Conversation:
         """It is kept for `:save`, after the setting of `:digits` that it ran with."""
         digits = self.session.digits
         results = self.session.run_file(path) if path else self.session.run(text)
-        if text.strip():
-            self.inputs += [f":digits {digits or 'off'}"] * (digits != self.digits_kept) + [text.rstrip()]
+        if text.strip() and language_of(path or "") in (None, self.session.language):
+            self.inputs += [self.digits_line(digits)] * (digits != self.digits_kept) + [text.rstrip()]
             self.digits_kept = self.style.digits = self.session.digits
         self.last = results or self.last
         return results
+
+    def digits_line(self, digits: int | None) -> str:
+        return f":digits {digits or 'off'}"
 
     def give(self, name: str, value: Any) -> None:
         """A variable from the command line."""
@@ -117,7 +141,7 @@ class Conversation:
 
     def help(self, name: str) -> str:
         if not name:
-            return TOUR
+            return self.tour
         entry = self.entry(name)
         doc = (entry.doc or KINDS[entry.kind]).split("\n")
         return _lines("\n  ".join([entry.signature, *doc]))
@@ -137,9 +161,12 @@ class Conversation:
         if not expression:
             raise OddlyError("Say what to roll.", "Write `:roll 3d6`.")
         try:
-            return self.style.value(self.session.evaluate(f"sample(1, (\n{expression}\n))")[0])
+            return self.style.value(self.rolled(expression))
         except OddlyError as error:
             raise type(error)(error.message, error.hint) from None
+
+    def rolled(self, expression: str) -> Any:
+        return self.session.evaluate(f"sample(1, (\n{expression}\n))")[0]
 
     def full(self, _: str) -> str:
         style = copy.copy(self.style)
@@ -186,6 +213,15 @@ class Conversation:
         self.session.reset()
         self.inputs, self.digits_kept, self.last = [], None, []
         return "Everything you defined is forgotten."
+
+
+def lacks_else(block: Sequence[Any]) -> bool:
+    """Whether it ends in an `if` whose last branch has a condition."""
+    last = block[-1:]
+    while len(last) == 1 and hasattr(last[0], "otherwise"):
+        if not (last := last[0].otherwise):
+            return True
+    return False
 
 
 def _lines(text: str) -> str:

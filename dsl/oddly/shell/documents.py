@@ -12,9 +12,11 @@ from oddly.base import Budget, LimitError, Limits, OddlyError, OddlyWarning
 from oddly.base.watchdog import enforce
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
-from oddly.shell.conversation import Conversation, pieces
+from oddly.shell.anydice import conversation_in
+from oddly.shell.conversation import Conversation
 from oddly.shell.examples import LEFT_ALONE, Document, Example
 from oddly.shell.terminal import complain, deferred_warnings, write
+from oddly.syntax.files import LANGUAGES, ODDLY
 from oddly.values.notation import printable
 
 ENDINGS = (".md", ".markdown", ".odds")
@@ -59,13 +61,14 @@ class Totals:
 def check(document: Document, limits: Limits, *, strict: bool = False) -> Findings:
     """Unless `strict`, an example need not show its warnings."""
     path, folder = document.path, os.path.dirname(os.path.abspath(document.path))
-    talk = Conversation(Session(limits=limits, paths=[folder]), Style(), folder)
+    sessions = {language: Session(limits=limits, paths=[folder], language=language) for language in LANGUAGES.values()}
+    talks = {language: conversation_in(session, Style(), folder) for language, session in sessions.items()}
     found = Findings(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
     if document.is_program:
         with deferred_warnings(lambda warning: found.remarks.append(f"{path}: {error_text(warning)}")):
-            talk.session.run_file(path)
+            sessions[ODDLY].run_file(path)
     for example in document.examples():
-        texts = _replies(talk, example)
+        texts = _replies(talks[example.language], example)
         output, quiet = _lines(texts), _lines([text for text in texts if isinstance(text, str)])
         found.examples += 1
         if output == example.recorded(output):
@@ -81,7 +84,7 @@ def _replies(talk: Conversation, example: Example) -> list[str | OddlyWarning]:
     """What the REPL would show."""
     texts: list[str | OddlyWarning] = []
     try:
-        for piece in pieces(example.source):
+        for piece in talk.pieces(example.source):
             with deferred_warnings(texts.append):
                 answer = enforce(Budget(talk.session.limits), partial(talk.answer, piece))
                 texts += [] if example.expected is None else [answer]

@@ -1,7 +1,7 @@
-"""Help while typing: colours, completion, when a line is not the end, and habits from other dice tools."""
+"""Help while typing: colours, completion, and habits from other dice tools."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
@@ -9,14 +9,11 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from oddly.api.session import Session
 from oddly.base import OddlyError, Source
 from oddly.lower.names import parameters_in
-from oddly.shell.conversation import COMMAND, pieces
+from oddly.shell.conversation import Conversation
 from oddly.syntax import tree
-from oddly.syntax.colours import PIECES
-from oddly.syntax.lexer import KEYWORDS
-from oddly.syntax.parser import is_unfinished, parse
+from oddly.syntax.parser import parse
 
 COLOURS = Style.from_dict(
     {
@@ -31,15 +28,18 @@ COLOURS = Style.from_dict(
 
 
 class Highlighter(Lexer):
+    def __init__(self, colours: re.Pattern[str]) -> None:
+        self.colours = colours
+
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         return lambda n: [
-            (f"class:{piece.lastgroup or 'plain'}", piece[0]) for piece in PIECES.finditer(document.lines[n])
+            (f"class:{piece.lastgroup or 'plain'}", piece[0]) for piece in self.colours.finditer(document.lines[n])
         ]
 
 
 class Completions(Completer):
-    def __init__(self, session: Session, commands: Sequence[str]) -> None:
-        self.session, self.commands = session, commands
+    def __init__(self, talk: Conversation) -> None:
+        self.session, self.commands, self.keywords = talk.session, [*talk.commands, "quit"], talk.keywords
 
     def signature_at(self, before: str) -> str:
         """That of the innermost call that is still open."""
@@ -61,29 +61,10 @@ class Completions(Completer):
             offers = {f"{name}=": "parameter" for name in parameters_in(self.signature_at(before))}
             if word:
                 offers |= {name: entry.signature for name, entry in self.session.names().items()}
-                offers |= dict.fromkeys(KEYWORDS, "")
+                offers |= dict.fromkeys(self.keywords, "")
         for text, meta in offers.items():
             if text.startswith(word):
                 yield Completion(text, -len(word), display_meta=meta)
-
-
-def wants_more(text: str) -> bool:
-    """While a bracket is open; and, until an empty line, where an `else` or a `def` could follow."""
-    text = pieces(text)[-1]
-    last = text.split("\n")[-1].strip()
-    if COMMAND.match(text) or (not last and not is_unfinished(text)):
-        return False
-    if is_unfinished(text) or last.startswith("##"):
-        return True
-    try:
-        statement = parse(Source(text))[-1:]
-    except OddlyError as error:
-        return "needs `else" in (error.hint or "")
-    while len(statement) == 1 and isinstance(statement[0], tree.If):
-        statement = statement[0].otherwise
-        if not statement:
-            return True
-    return False
 
 
 def habit_hint(text: str) -> tuple[str, str] | None:

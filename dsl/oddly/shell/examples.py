@@ -8,7 +8,7 @@ from oddly.base import Limits, OddlyError, over_limit
 from oddly.base.storage import save_bytes
 from oddly.shell.fences import Fence, fences
 from oddly.shell.outputs import first_stray
-from oddly.syntax.files import decode, read_bytes
+from oddly.syntax.files import ODDLY, decode, read_bytes
 
 LEFT_ALONE = "so the file was left as it was."
 
@@ -24,6 +24,7 @@ class Example(NamedTuple):
     expected: list[str] | None
     output: int
     margin: str
+    language: str = ODDLY
 
     def recorded(self, got: Sequence[str]) -> list[str]:
         """The expected output, less any comments at its end. A line that was `got` is no comment."""
@@ -68,7 +69,7 @@ class Document:
                 whole = self.lines[first + start].rstrip("\r\n")
                 source = "\n".join(line[2:] for line in block[start:end])
                 expected, margin = [line.rstrip() for line in block[end:stop]], whole[: -len(block[start])]
-                yield Example(first + start, source, expected, first + end, margin)
+                yield Example(first + start, source, expected, first + end, margin, fence.language)
 
     def open_fences(self) -> list[str]:
         """A message for each."""

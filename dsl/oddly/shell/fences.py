@@ -1,4 +1,4 @@
-"""The fenced blocks of a Markdown document that are marked `oddly`."""
+"""The fenced blocks of a Markdown document that are marked `oddly`, or are marked `anydice` and start with a prompt."""
 
 import itertools
 import re
@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 
+from oddly.syntax.files import ANYDICE, ODDLY
+
 VERBATIM = re.compile(r"<(!--|(pre|script|style|textarea)\b)", re.IGNORECASE)
 
 
@@ -18,6 +20,7 @@ class Fence(NamedTuple):
     line: int
     content: list[str]
     closed: bool
+    language: str = ODDLY
 
 
 def fences(lines: Sequence[str]) -> Iterator[Fence]:
@@ -26,9 +29,10 @@ def fences(lines: Sequence[str]) -> Iterator[Fence]:
         assert token.map
         (first, stop), mark = token.map, token.markup
         content = token.content.removesuffix("\n").split("\n") if token.content else []
-        if token.info.lower().split()[:1] == ["oddly"]:
+        language, *_ = *token.info.lower().split(), ""
+        if language == ODDLY or (language == ANYDICE and token.content.startswith("> ")):
             runs_on = any(re.match(r"\s*(``|~~~)", line) for line in content)
-            yield Fence(first, content, stop - first == len(content) + 2 and not runs_on)
+            yield Fence(first, content, stop - first == len(content) + 2 and not runs_on, language)
         elif any(re.match(rf" {{0,3}}{mark}+\s*oddly\b", line, re.IGNORECASE) for line in content):
             yield Fence(first, [], False)
 

@@ -16,7 +16,7 @@ from oddly.display.markup import Math, pieces_of
 from oddly.display.numbers import Style, is_formula
 from oddly.display.sheets import panels
 from oddly.display.text import as_text, error_text
-from oddly.shell.conversation import COMMAND, Conversation, pieces
+from oddly.shell.conversation import COMMAND, Conversation
 from oddly.shell.terminal import complain, deferred_warnings, write
 
 
@@ -55,7 +55,7 @@ def install(ipython: Any) -> None:
     def oddly(line: str, cell: str | None = None) -> Any:
         """`%oddly EXPR` gives its value to Python. `%%oddly` shows every result of a cell. `%oddly :help` is a tour."""
         text, value = line if cell is None else f"{line}\n{cell}" if line.strip() else cell, None
-        for piece in pieces(text):
+        for piece in talk.pieces(text):
             try:
                 with deferred_warnings(lambda warning: complain(error_text(warning))):
                     value = show(piece, whole_cell=cell is not None)

@@ -12,7 +12,7 @@ from oddly.api.distribution import Distribution
 from oddly.api.session import evaluate
 from oddly.base import USUAL_LIMITS, Limits, OddlyError
 from oddly.display.numbers import FORMS
-from oddly.syntax.files import is_file
+from oddly.syntax.files import ANYDICE, ODDLY, is_file, language_of
 
 EXAMPLES = """examples:
   oddly                                 start the REPL
@@ -21,6 +21,7 @@ EXAMPLES = """examples:
   oddly game.odds --set goal=30         run a file
   oddly 'pig(hold=20)' --plot pig.png   draw a picture
   oddly quiz.odds --html quiz.html      make a handout
+  oddly attack.anydice                  run an AnyDice program
   oddly test README.md                  check the examples in a document
 
 exit status: 0; 1 for an error in the program; 2 for a wrong call; 3 for a limit"""
@@ -92,9 +93,10 @@ def for_programs(arguments: list[str]) -> Namespace:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("given", nargs="*", metavar="PROGRAM", help="files ending in .odds, then a program's text")
+    add("given", nargs="*", metavar="PROGRAM", help="files ending in .odds or .anydice, then a program's text")
     add("-e", dest="programs", action="append", type=lambda text: ("-e", text), metavar="TEXT", help="run this text")
     add("-f", dest="programs", action="append", type=lambda path: ("-f", path), metavar="FILE", help="run this file")
+    add("--anydice", action="store_true", help="read programs in AnyDice's language")
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="write JSON, with fractions as strings")
     form.add_argument("--csv", action="store_true", help="write CSV")
@@ -110,7 +112,7 @@ def for_programs(arguments: list[str]) -> Namespace:
     add("--as", dest="form", choices=FORMS, help="show amounts in this form alone, also in CSV")
     add("--full", action="store_true", help="show long fractions and long tables whole")
     add("--counts", action="store_true", help="show 6/36 in place of 1/6")
-    add("--plot", metavar="FILE", help="draw the last result in a .png or .svg file")
+    add("--plot", metavar="FILE", help="draw the last result, or all outputs, in a .png or .svg file")
     add("--set", action="append", type=_setting, default=[], metavar="NAME=VALUE", help="give a variable a value")
     add("--strict", action="store_true", help="exit with status 1 if there is a warning")
     add("--version", action=Version, nargs=0, help="show the version")
@@ -133,6 +135,10 @@ def for_programs(arguments: list[str]) -> Namespace:
         parser.error("the name after --plot must end in .png or .svg")
     if chosen.show_ir and chosen.plot:
         parser.error("--show-ir works out no result, so there is nothing for --plot to draw")
+    endings = {language_of(path) for flag, path in chosen.programs if flag == "-f"}
+    chosen.language = ANYDICE if chosen.anydice or endings - {None} == {ANYDICE} else ODDLY
+    if chosen.show_ir and ANYDICE in (chosen.language, *endings):
+        parser.error("an AnyDice program is not compiled, so there is nothing for --show-ir to show")
     chosen.limits, chosen.values = _limits_in(chosen), dict(chosen.set)
     return chosen
 

@@ -6,8 +6,10 @@ error. A line that fits none of these, or is in a place where Oddly would not ha
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import takewhile
 
+from oddly.anydice import parser as anydice
 from oddly.base import OddlyError, Source
 from oddly.syntax.parser import parse
 
@@ -17,7 +19,7 @@ ANYWHERE = re.compile(
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
     r"|\(These are rounded\.\)|.*\d\.\d  [● ]*│●*|● .*│ expected in .*"
     r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|no roll  .*  1|total for .*: [^:]*\d.*"
-    r"|What is (cut off|not discarded) has the chance .*|No short derivation was found\."
+    r"|What is (cut off|not discarded) has the chance .*|No short derivation was found\.|.*: the empty die"
 )
 PLACE = re.compile(r"  at .*line \d+, column \d+|  \|( .*)?")
 STEP = re.compile(r"\d+\. [A-Z][a-z' ]+: .*")
@@ -42,11 +44,11 @@ def first_stray(source: str, old: Sequence[str], new: Sequence[str], symbols: Co
 
 
 def _parses(source: str) -> bool:
-    try:
-        parse(Source(source))
-    except OddlyError:
-        return False
-    return True
+    for parser in (parse, anydice.parse):
+        with suppress(OddlyError):
+            parser(Source(source))
+            return True
+    return False
 
 
 class Layout:

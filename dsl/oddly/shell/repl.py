@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from prompt_toolkit import PromptSession
@@ -16,11 +17,10 @@ from oddly.base import OddlyError
 from oddly.base.folders import history_folder
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
-from oddly.shell.conversation import Conversation, pieces
-from oddly.shell.editor import COLOURS, Completions, Highlighter, habit_hint, wants_more
+from oddly.shell.anydice import conversation_in
+from oddly.shell.conversation import Conversation
+from oddly.shell.editor import COLOURS, Completions, Highlighter, habit_hint
 from oddly.shell.terminal import ProgressLine, columns, deferred_warnings, encodable, write
-
-GREETING = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
 
 if sys.platform == "win32":  # where a terminal such as Git Bash's has no console behind it
     from prompt_toolkit.output.win32 import NoConsoleScreenBufferError
@@ -40,7 +40,7 @@ def _history() -> History:
     return FileHistory(path)
 
 
-def _keys() -> KeyBindings:
+def _keys(talk: Conversation) -> KeyBindings:
     keys = KeyBindings()
 
     @keys.add("enter")
@@ -48,7 +48,7 @@ def _keys() -> KeyBindings:
         buffer = event.current_buffer
         if buffer.complete_state and buffer.complete_state.current_completion:
             buffer.complete_state = None
-        elif wants_more(buffer.text):
+        elif talk.wants_more(buffer.text):
             buffer.insert_text("\n")
         else:
             buffer.validate_and_handle()
@@ -57,15 +57,14 @@ def _keys() -> KeyBindings:
 
 
 def _editor(talk: Conversation) -> Callable[[], str]:
-    session = talk.session
-    completions = Completions(session, [*talk.commands, "quit"])
+    completions = Completions(talk)
     prompt: PromptSession[str] = PromptSession(
         "> ",
         multiline=True,
         prompt_continuation=". ",
         history=_history(),
-        key_bindings=_keys(),
-        lexer=Highlighter(),
+        key_bindings=_keys(talk),
+        lexer=Highlighter(talk.colours),
         style=COLOURS,
         completer=completions,
         complete_while_typing=False,
@@ -75,22 +74,22 @@ def _editor(talk: Conversation) -> Callable[[], str]:
     return prompt.prompt
 
 
-def _plain_input() -> str:
+def _plain_input(talk: Conversation) -> str:
     text = input("> ")
-    while wants_more(text):
+    while talk.wants_more(text):
         text += "\n" + input(". ")
     return text
 
 
 def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
-    talk, console = Conversation(session, style), Console(highlight=False, soft_wrap=True)
+    talk, console = conversation_in(session, style), Console(highlight=False, soft_wrap=True)
     try:
         read = _editor(talk)
     except NO_CONSOLE:
-        read = _plain_input
+        read = partial(_plain_input, talk)
     for name, value in values.items():
         talk.give(name, value)
-    write(GREETING)
+    write(talk.greeting)
     hinted: set[str] = set()
 
     def say(text: str, colour: str) -> None:
@@ -108,7 +107,7 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
             return 0
         style.width = columns()
         try:
-            for piece in pieces(text):
+            for piece in talk.pieces(text):
                 with deferred_warnings(lambda warning: say(error_text(warning, style.width), "yellow")):
                     with ProgressLine() as session.progress:
                         answer = talk.answer(piece)

@@ -1,0 +1,55 @@
+"""A conversation in AnyDice's language."""
+
+from typing import Any
+
+from oddly.anydice import lexer, parser
+from oddly.api.session import Session
+from oddly.base import OddlyError, Source
+from oddly.display.numbers import Style
+from oddly.lower.names import Entry
+from oddly.shell.conversation import COMMANDS, Conversation, lacks_else
+from oddly.syntax.files import ANYDICE
+
+TOUR = """Type AnyDice statements, and get exact answers.
+  output 3d6 named "damage"        a table of every outcome
+  output [highest 3 of 4d6]        a built-in function: also lowest, middle, count,
+                                   contains, explode, absolute, maximum, sort, reverse
+  ATTACK: d20 + 5                  a die: each mention rolls again
+  function: hits ROLL:s { result: ROLL >= 8 }
+  loop N over {1..5} { output [hits Nd10] named "[N] dice" }"""
+
+
+class AnyDiceConversation(Conversation):
+    greeting = "Oddly, in AnyDice's language. Try output 3d6. Type :help for a tour, :quit to leave."
+    tour = f"{TOUR}\n{COMMANDS.replace('.odds', '.anydice')}"
+    colours, keywords = lexer.PIECES, frozenset(lexer.KEYWORDS)
+    is_unfinished = staticmethod(parser.is_unfinished)
+
+    def could_go_on(self, text: str) -> bool:
+        try:
+            return lacks_else(parser.parse(Source(text)))
+        except OddlyError:
+            return False
+
+    def digits_line(self, digits: int | None) -> str:
+        return f"\\ with --digits {digits} \\" if digits else "\\ exactly \\"
+
+    def give(self, name: str, value: Any) -> None:
+        self.session.run(f"{name}: {name}", **{name: value})
+        self.inputs.append(f"{name}: {Style(full=True).value(value).replace('[', '{').replace(']', '}')}")
+
+    def entry(self, name: str) -> Entry:
+        """A function goes by any of its words, and the person's own come first."""
+        names, words = self.session.names(), set(name.split())
+        found = sorted((x for key, x in names.items() if words and words <= set(key.split())), key=lambda x: not x.own)
+        return found[0] if found else super().entry(name)
+
+    def rolled(self, expression: str) -> Any:
+        outcomes = self.session.evaluate(f"output {expression}")
+        if not outcomes:
+            raise OddlyError("The empty die cannot be rolled.")
+        return outcomes.sample(1)[0]
+
+
+def conversation_in(session: Session, style: Style, folder: str | None = None) -> Conversation:
+    return (AnyDiceConversation if session.language == ANYDICE else Conversation)(session, style, folder)
