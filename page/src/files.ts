@@ -17,12 +17,14 @@ export async function openFile(backend: Backend, file: File): Promise<void> {
   const data = toBase64(new Uint8Array(await file.arrayBuffer()));
   // Oddly reads it, so that a file means the same here as on the command line.
   const reply = await backend.ask("text", { name: file.name, data }).catch(() => null);
-  if (reply && !reply.error) begin(reply.text, file.name);
+  const anydice = /\.anydice$/i.test(file.name) || (work.value.anydice && !/\.odds$/i.test(file.name));
+  if (reply && !reply.error) begin(reply.text, anydice, file.name);
   else complain(reply);
 }
 
 export function saveProgram(): void {
-  give(new Blob([work.value.program], { type: "application/octet-stream" }), `${stem(work.value.program)}.odds`);
+  const { program, anydice } = work.value;
+  give(new Blob([program], { type: "application/octet-stream" }), `${stem(program)}.${anydice ? "anydice" : "odds"}`);
 }
 
 /** Of one part, or of all the results. */

@@ -10,6 +10,9 @@ export interface Work {
   tail: (typeof TAILS)[number];
   full: boolean;
   together: boolean;
+  anydice: boolean;
+  /** For AnyDice, which has no way to say so in a program. */
+  digits: number | null;
 }
 
 /** Requests with the same `run` are about the same results, samples included. */
@@ -58,6 +61,7 @@ export interface Problem {
   hint: string;
   place: (Place & { line: number }) | null;
   digits: number | null;
+  isAnyDice: boolean;
 }
 
 export interface Progress {
@@ -79,12 +83,17 @@ export interface Outline {
   numbers: (Place & { name: string; line: number })[];
 }
 
-export interface Guide {
-  names: (Name & { group: string })[];
-  notation: Pick<Name, "signature" | "doc">[];
+export interface Words {
   keywords: string[];
   /** A Python pattern, with a named group for each colour. */
   colours: string;
+}
+
+export interface Guide {
+  names: (Name & { group: string })[];
+  notation: Pick<Name, "signature" | "doc">[];
+  oddly: Words;
+  anydice: Words;
   examples: { title: string; summary: string; program: string }[];
 }
 

@@ -37,10 +37,11 @@ export class Runner {
   private timer = 0;
 
   constructor(private readonly backend: Backend) {
-    let [opening, program] = [0, ""];
+    let [opening, { program, anydice }] = [0, work.peek()];
     effect(() => {
-      const [isOpened, isEdited] = [openings.value !== opening, work.value.program !== program];
-      [opening, program] = [openings.value, work.value.program];
+      const isOpened = openings.value !== opening || (opening && work.value.anydice !== anydice);
+      const isEdited = work.value.program !== program;
+      [opening, { program, anydice }] = [openings.value, work.value];
       untracked(() => (isOpened ? this.begin() : opening && this.follow(isEdited)));
     });
   }

@@ -3,7 +3,7 @@
 import { FORMS, TAILS, type Work } from "./protocol";
 
 export function workOn(program: string): Work {
-  return { program, form: null, tail: null, full: false, together: false };
+  return { program, form: null, tail: null, full: false, together: false, anydice: false, digits: null };
 }
 
 /** Throws if it has no program. A setting that is missing or unknown is the usual one. */
@@ -15,11 +15,13 @@ export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
     tail: TAILS.find((tail) => tail === data.tail) ?? null,
     full: data.full === true,
     together: data.together === true,
+    anydice: data.anydice === true,
+    digits: data.anydice === true && Number.isInteger(data.digits) ? Number(data.digits) : null,
   };
 }
 
 /** Its first line with a word in it, which is mostly a comment. */
 export function titleOf(program: string): string {
-  const line = program.match(/[^\s#].{0,59}/u);
+  const line = program.match(/[^\s#\\][^\\\n]{0,59}/u);
   return line ? line[0].trim() : "Untitled";
 }

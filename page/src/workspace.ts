@@ -27,6 +27,10 @@ export function change(changes: Partial<Work>): void {
   addressTimer = setTimeout(updateAddress, ADDRESS_DELAY);
 }
 
+export function switchTo(anydice: boolean): void {
+  change({ anydice, digits: null });
+}
+
 /** The next edit starts a new draft, as it should when most of a program is typed over. */
 export function branch(): void {
   draft = null;
@@ -69,8 +73,8 @@ function show(opened: Work, from: Draft | null, file = from?.file ?? null): void
 }
 
 /** The form of amounts is the person's taste, and stays. */
-export function begin(program: string, file?: string): void {
-  open({ ...workOn(program), form: work.value.form }, null, file);
+export function begin(program: string, anydice = false, file?: string): void {
+  open({ ...workOn(program), form: work.value.form, anydice }, null, file);
 }
 
 export function open(opened: Work, from: Draft | null = null, file?: string): void {

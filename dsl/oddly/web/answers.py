@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from oddly.api.outline import outline_of
+from oddly.api.outline import outline_of, outline_of_anydice
 from oddly.base import Budget, Limits, OddlyError, Progress, Report, budget
 from oddly.base.watchdog import enforce
 from oddly.display.exports import as_csv
@@ -15,11 +15,11 @@ from oddly.display.numbers import FORMS, Style
 from oddly.display.pictures import rendered
 from oddly.display.tails import TAILS
 from oddly.display.writers import written
-from oddly.syntax.files import decode, plain_lines
+from oddly.syntax.files import ANYDICE, ODDLY, decode, plain_lines
 from oddly.web.guide import described, guide
 from oddly.web.parts import Json, parts_of, picture_of
 from oddly.web.problems import place_of, problems
-from oddly.web.runs import Run, run_of
+from oddly.web.runs import Job, Run, run_of
 from oddly.web.views import views_of
 
 Tell = Callable[[Json], None]
@@ -35,13 +35,16 @@ class Work(NamedTuple):
     tail: str | None = None
     full: bool = False
     together: bool = False
+    anydice: bool = False
+    digits: int | None = None
 
     def ran(self, tell: Tell) -> Run:
         def report(progress: Progress) -> None:
             assert isinstance(progress, Report)
             tell({"progress": progress._asdict() | {"boundsHelp": progress.bounds_help}})
 
-        return run_of(self.run, self.program, budget().limits, report)
+        language = ANYDICE if self.anydice else ODDLY
+        return run_of(Job(self.run, self.program, language, self.digits, budget().limits), report)
 
     def style(self, run: Run, switch: str = "") -> Style:
         return Style(width=100, full=self.full, digits=run.digits, switch=switch, form=self.form, tail=self.tail)
@@ -75,7 +78,10 @@ def _unknown() -> OddlyError:
 
 def _work(request: Json) -> Work:
     match work := Work._make(request.get(key, Work._field_defaults.get(key)) for key in Work._fields):
-        case Work(str(), str(), form, tail, bool(), bool()) if form in (None, *FORMS) and tail in (None, *TAILS):
+        case Work(str(), str(), form, tail, bool(), bool(), bool(), int() | None) if form in (
+            None,
+            *FORMS,
+        ) and tail in (None, *TAILS):
             # A session would drop a byte-order mark, and every place would be out by one.
             return work._replace(program=re.sub("^\ufeff", " ", work.program))
     raise _unknown()
@@ -83,7 +89,7 @@ def _work(request: Json) -> Work:
 
 def _results(work: Work, tell: Tell) -> Json:
     with suppress(OddlyError):  # the run finds the same error, and has a better hint for it
-        names, numbers = outline_of(work.program)
+        names, numbers = (outline_of_anydice if work.anydice else outline_of)(work.program)
         places = [{"name": name, **place_of(span)} for name, span in numbers[:MOST_NUMBERS]]
         tell({"outline": {"names": described(names)[:MOST_NAMES], "numbers": places}})
     run = work.ran(tell)

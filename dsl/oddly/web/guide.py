@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import PurePath
 
+from oddly.anydice import lexer as anydice
 from oddly.api.session import Session
 from oddly.lower.library import library_index
 from oddly.lower.names import Entry, parameters_in
 from oddly.syntax.colours import PIECES
+from oddly.syntax.files import ANYDICE
 from oddly.syntax.lexer import KEYWORDS
 from oddly.web.parts import Json
 
@@ -18,7 +20,11 @@ def guide() -> Json:
     for name in names:
         file = library_index().get(name["name"])
         name["group"] = PurePath(str(file.name)).stem if file else "built in"
-    words = {"keywords": sorted(KEYWORDS), "colours": PIECES.pattern}
+    names += [{**name, "group": "AnyDice"} for name in described(Session(language=ANYDICE).names())]
+    words = {
+        "oddly": {"keywords": sorted(KEYWORDS), "colours": PIECES.pattern},
+        "anydice": {"keywords": anydice.KEYWORDS, "colours": anydice.PIECES.pattern},
+    }
     return {"names": names, **words, "notation": _notation(), "examples": examples()}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from oddly.base import Diagnostic, Span
+from oddly.syntax.habits import RUN_ANYDICE
 from oddly.values.notation import printable, shortened
 
 MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
@@ -20,8 +21,10 @@ def place_of(span: Span) -> dict[str, int]:
 
 
 def _problem(error: Diagnostic) -> dict[str, Any]:
-    """`digits` are those that its hint proposes."""
-    message, hint = (shortened(printable(text or ""), LONGEST_MESSAGE) for text in (error.message, error.hint))
+    """`digits` are those that its hint proposes. Where that proposes AnyDice, the page has a button in its place."""
+    advice, anydice, _ = (error.hint or "").partition(RUN_ANYDICE)
+    message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice.strip()))
     place = place_of(error.span) if error.span and not error.span.source.library else None
     digits = re.search(r"--digits ([0-9]+)", hint)
-    return {"message": message, "hint": hint, "place": place, "digits": digits and int(digits[1])}
+    offers = {"digits": digits and int(digits[1]), "isAnyDice": bool(anydice)}
+    return {"message": message, "hint": hint, "place": place, **offers}

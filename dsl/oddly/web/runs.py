@@ -11,6 +11,14 @@ from oddly.base import Limits, OddlyError, OddlyWarning, Progress
 REMEMBERED = 4
 
 
+class Job(NamedTuple):
+    name: str
+    text: str
+    language: str
+    digits: int | None
+    limits: Limits
+
+
 class Run(NamedTuple):
     """It has a `program` or an `error`."""
 
@@ -24,23 +32,24 @@ class Run(NamedTuple):
         return [result for _, result in self.program.results] if self.program else []
 
 
-_LATEST: dict[tuple[str, str, Limits], Run] = {}
+_LATEST: dict[Job, Run] = {}
 
 
-def run_of(name: str, text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
-    run = _LATEST.pop((name, text, limits), None) or _anew(name, text, limits, progress)
+def run_of(job: Job, progress: Callable[[Progress], None]) -> Run:
+    run = _LATEST.pop(job, None) or _anew(job, progress)
     if run.program:  # an error holds on to all that its run had built
-        _LATEST[name, text, limits] = run
+        _LATEST[job] = run
     if len(_LATEST) > REMEMBERED:
         del _LATEST[next(iter(_LATEST))]
     return run
 
 
-def _anew(name: str, text: str, limits: Limits, progress: Callable[[Progress], None]) -> Run:
-    session, failure = Transcript(name.encode(errors="replace"), limits=limits, progress=progress), None
+def _anew(job: Job, progress: Callable[[Progress], None]) -> Run:
+    seed, failure = job.name.encode(errors="replace"), None
+    session = Transcript(seed, language=job.language, digits=job.digits, limits=job.limits, progress=progress)
     with warnings.catch_warnings(record=True, action="always", category=OddlyWarning) as caught:
         try:
-            session.run(text)
+            session.run(job.text)
         except OddlyError as error:
             failure = error
     own = [x.message for x in caught if isinstance(x.message, OddlyWarning)]

@@ -3,7 +3,7 @@
 import { acceptCompletion, moveCompletionSelection } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Guide, Name, Place } from "../protocol";
@@ -22,11 +22,20 @@ export class Editor {
   readonly call = signal<Name | undefined>(undefined);
 
   constructor(guide: Guide, runner: Runner) {
-    const names = computed(() => new Map([...guide.names, ...(runner.outline.value?.names ?? [])].map(byName)));
+    const anydice = computed(() => work.value.anydice);
+    const given = computed(() => guide.names.filter(({ group }) => (group === "AnyDice") === anydice.value));
+    const names = computed(() => new Map([...given.value, ...(runner.outline.value?.names ?? [])].map(byName)));
+    const dialect = new Compartment();
+    const ofDialect = () => {
+      const { colours, keywords } = anydice.value ? guide.anydice : guide.oddly;
+      const example = anydice.value
+        ? "Paste a program, or type output 3d6"
+        : "Type dice or a question, such as 3d6 or P(2d6 >= 10)";
+      return [language(colours, anydice.value), help(() => names.value, keywords), placeholder(example)];
+    };
     const extensions = [
       basics(),
-      language(guide.colours),
-      help(() => names.value, guide.keywords),
+      dialect.of([]),
       marks,
       numbers,
       EditorView.updateListener.of((update) => this.updated(update, names.value)),
@@ -36,6 +45,11 @@ export class Editor {
       this.view.setState(EditorState.create({ doc: work.peek().program, extensions }));
       this.settings.value = [];
       this.call.value = undefined;
+    });
+    effect(() => {
+      openings.value;
+      const effects = dialect.reconfigure(ofDialect());
+      untracked(() => this.view.dispatch({ effects }));
     });
     effect(() => {
       const problems = runner.problems.value;
@@ -102,7 +116,6 @@ function basics(): Extension {
     bracketMatching(),
     indentOnInput(),
     indentUnit.of("    "),
-    placeholder("Type dice or a question, such as 3d6 or P(2d6 >= 10)"),
     keymap.of([{ key: "Tab", run: complete }, ...usual, ...historyKeymap]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": "Program" }),

@@ -7,11 +7,17 @@ import { tagHighlighter, tags } from "@lezer/highlight";
 export const LETTER = "[\\p{L}\\p{N}_]";
 const TAGS = { keyword: tags.keyword, dice: tags.atom, number: tags.number, text: tags.string, comment: tags.comment };
 
-export function language(colours: string): LanguageSupport {
+export function language(colours: string, anydice: boolean): LanguageSupport {
   const piece = new RegExp(colours.replaceAll("(?P<", "(?<").replaceAll("\\w", LETTER), "suy");
   const oddly = StreamLanguage.define({
-    startState: () => ({ depth: 0 }),
+    startState: () => ({ depth: 0, inComment: false }),
     token(stream, state) {
+      // AnyDice's comments go on over lines, and the pattern sees only one.
+      if (state.inComment || (anydice && stream.eat("\\"))) {
+        state.inComment = !stream.match(/^[^\\]*\\/);
+        if (state.inComment) stream.skipToEnd();
+        return "comment";
+      }
       piece.lastIndex = stream.pos;
       const found = piece.exec(stream.string);
       const text = found?.[0] ?? " ";
@@ -22,7 +28,10 @@ export function language(colours: string): LanguageSupport {
     },
     indent: (state, after, { unit }) => Math.max(state.depth - Number(/^[)\]}]/.test(after)), 0) * unit,
     tokenTable: TAGS,
-    languageData: { commentTokens: { line: "#" }, indentOnInput: /^\s*[)\]}]$/ },
+    languageData: {
+      commentTokens: anydice ? { block: { open: "\\", close: "\\" } } : { line: "#" },
+      indentOnInput: /^\s*[)\]}]$/,
+    },
   });
   const classes = Object.entries(TAGS).map(([colour, tag]) => ({ tag, class: `is-${colour}` }));
   return new LanguageSupport(oddly, syntaxHighlighting(tagHighlighter(classes)));

@@ -1,10 +1,11 @@
 // How results are shown.
 
+import { Choice } from "../Choice";
 import { FORMS, TAILS } from "../protocol";
 import { change, work } from "../workspace";
 
 export function Options({ canMerge }: { canMerge: boolean }) {
-  const { tail, form, together, full } = work.value;
+  const { tail, form, together, full, digits } = work.value;
   return (
     <div class="options">
       <Choice name="Chance of" usual="exactly" options={TAILS} chosen={tail} onChoose={(tail) => change({ tail })} />
@@ -17,28 +18,11 @@ export function Options({ canMerge }: { canMerge: boolean }) {
           <input type="checkbox" checked={together} onChange={() => change({ together: !together })} /> One chart
         </label>
       )}
-    </div>
-  );
-}
-
-interface Props<T> {
-  name: string;
-  /** What the option `null` is called. */
-  usual: string;
-  options: readonly T[];
-  chosen: T;
-  onChoose: (option: T) => void;
-}
-
-function Choice<T extends string | null>({ name, usual, options, chosen, onChoose }: Props<T>) {
-  return (
-    <div class="choice" role="radiogroup" aria-label={name}>
-      {options.map((option) => (
-        <label>
-          <input type="radio" name={name} checked={option === chosen} onChange={() => onChoose(option)} />
-          <span>{option ?? usual}</span>
+      {digits && (
+        <label title="Answers may be proven bounds">
+          <input type="checkbox" checked onChange={() => change({ digits: null })} /> {digits} proven digits
         </label>
-      ))}
+      )}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { Prose } from "../Doc";
 import type { Editor } from "../editor/editor";
 import type { Problem } from "../protocol";
 import type { Runner } from "../runner";
+import { change, switchTo, work } from "../workspace";
 
 const USUAL_DIGITS = 9;
 
@@ -10,7 +11,11 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
   const { error, warnings = [] } = runner.problems.value ?? {};
   const digits = error?.digits ?? (runner.boundsHelp.value ? USUAL_DIGITS : null);
   const bounds = digits && (
-    <button type="button" class="primary" onClick={() => editor.allowBounds(digits)}>
+    <button
+      type="button"
+      class="primary"
+      onClick={() => (work.value.anydice ? change({ digits }) : editor.allowBounds(digits))}
+    >
       Try {digits} proven digits
     </button>
   );
@@ -34,6 +39,11 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
             <Prose text={error.hint} />
           </p>
           {bounds}
+          {error.isAnyDice && (
+            <button type="button" class="primary" onClick={() => switchTo(true)}>
+              Run it as AnyDice
+            </button>
+          )}
         </div>
       )}
       {!error && bounds && runner.activity.value.kind !== "done" && (

@@ -1,5 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Prose } from "../Doc";
 import type { Editor } from "../editor/editor";
 import { download } from "../files";
 import { isConnected } from "../notices";
@@ -12,6 +13,8 @@ import { Part } from "./Part";
 import { Problems } from "./Problems";
 
 const PARTS_AT_ONCE = 12;
+const NO_RESULT = "A line that is dice or a question gives a result here. Try `3d6`, or `P(2d6 >= 10)`.";
+const NO_OUTPUT = "Each `output` gives a result here. Try `output [highest 3 of 4d6]`.";
 
 export function Results({ backend, runner, editor }: { backend: protocol.Backend; runner: Runner; editor: Editor }) {
   const [count, setCount] = useState(PARTS_AT_ONCE);
@@ -51,7 +54,7 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
       )}
       {results?.parts.length === 0 && !runner.problems.value?.error && (
         <p class="empty">
-          A line that is dice or a question gives a result here. Try <code>3d6</code>, or <code>P(2d6 &gt;= 10)</code>.
+          <Prose text={work.value.anydice ? NO_OUTPUT : NO_RESULT} />
         </p>
       )}
     </section>

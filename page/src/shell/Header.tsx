@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { openFile, saveProgram } from "../files";
 import { notice } from "../notices";
 import type { Backend, Guide } from "../protocol";
-import { begin, link } from "../workspace";
+import { begin, link, work } from "../workspace";
 import { Drafts } from "./Drafts";
 import { Drawer } from "./Drawer";
 import { Examples } from "./Examples";
@@ -32,13 +32,19 @@ export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
         </Drawer>
       </nav>
       <div class="actions">
-        <button type="button" onClick={() => begin("")}>
+        <button type="button" onClick={() => begin("", work.value.anydice)}>
           New
         </button>
         <button type="button" onClick={() => chooser.current?.click()}>
           Open
         </button>
-        <input type="file" accept=".odds,.txt" hidden ref={chooser} onChange={(event) => opened(event.currentTarget)} />
+        <input
+          type="file"
+          accept=".odds,.anydice,.txt"
+          hidden
+          ref={chooser}
+          onChange={(event) => opened(event.currentTarget)}
+        />
         <button type="button" onClick={saveProgram}>
           Save
         </button>

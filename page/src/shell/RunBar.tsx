@@ -1,6 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
+import { Choice } from "../Choice";
 import type { Progress } from "../protocol";
 import type { Runner } from "../runner";
+import { switchTo, work } from "../workspace";
 
 const KEYS = /Mac|iP/.test(navigator.platform) ? "⌘ Enter" : "Ctrl Enter";
 
@@ -25,6 +27,13 @@ export function RunBar({ runner }: { runner: Runner }) {
         {activity.kind === "done" && duration(activity.milliseconds)}
         {activity.kind === "working" && <Working {...activity} />}
       </div>
+      <Choice
+        name="Language"
+        usual="Oddly"
+        options={[null, "AnyDice"]}
+        chosen={work.value.anydice ? "AnyDice" : null}
+        onChoose={(language) => switchTo(language !== null)}
+      />
     </div>
   );
 }
