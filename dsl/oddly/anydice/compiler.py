@@ -6,8 +6,9 @@ from typing import Protocol
 
 from oddly.anydice import tree
 from oddly.anydice.expansion import Body, Frame, Unset
-from oddly.anydice.operators import ON_NUMBERS, PREFIXES, access, combine, roll
-from oddly.anydice.sequences import Items, Joined, Roll, Unlisted
+from oddly.anydice.items import Item, Loops, compared, unread
+from oddly.anydice.operators import MIRRORED, ON_NUMBERS, PREFIXES, access, combine, roll
+from oddly.anydice.sequences import Items, Joined, Roll, Unlisted, listed
 from oddly.anydice.settings import Settings
 from oddly.anydice.values import TO_ROLL, Dice, Value, as_items, as_number, describe, is_sequence, write
 from oddly.base import OddlyError, Span, budget
@@ -39,8 +40,8 @@ class Compiler:
     before that, and `calls` has what is bound at each call, since the function called sees its caller's variables.
     """
 
-    def __init__(self, machine: Machine, parameters: frozenset[str] = frozenset()) -> None:
-        self.machine, self.bound = machine, parameters
+    def __init__(self, machine: Machine, parameters: frozenset[str] = frozenset(), body: tree.Block = ()) -> None:
+        self.machine, self.bound, self.loops = machine, parameters, Loops.of(body) if body else Loops()
         self.reads: set[str] = set()
         self.assigned: set[str] = set()
         self.calls: set[tuple[tree.Signature, frozenset[str]]] = set()
@@ -78,7 +79,7 @@ class Compiler:
         self.bound |= {name}
 
     def assignment(self, node: tree.Assign) -> Body:
-        name, value = node.name, self.expression(node.value)
+        name, value = node.name, (self.unread if node.name in self.loops.holders else self.expression)(node.value)
         self.bind(name)
 
         def run(frame: Frame) -> None:
@@ -107,14 +108,15 @@ class Compiler:
         name, over, before = node.name, self.expression(node.over), self.bound
         self.bind(name)
         body, self.bound = self.block(node.body), before
+        items_of = unread if name in self.loops.holders else listed
 
         def run(frame: Frame) -> Value:
             if not is_sequence(items := over(frame)):
                 hint = "Write `{1..N}` to count to `N`, or `{DICE}` for each total that dice can show."
                 raise OddlyError(f"A loop goes over a sequence, not {describe(items)}.", hint, node.over.span)
-            for done, frame[name] in enumerate(items := as_items(items)):
+            for done, frame[name] in enumerate(taken := items_of(items)):
                 if not done & 63:
-                    budget().tick(*("Looping", done, len(items)) if done else ())
+                    budget().tick(*("Looping", done, len(taken)) if done else ())
                 if (result := body(frame)) is not None:
                     return result
             return None
@@ -136,6 +138,9 @@ class Compiler:
         match node:
             case tree.Number(_, number):
                 return lambda _: number
+            case tree.Variable(_, name) if name in self.loops.holders:
+                held = self.variable(node)
+                return lambda frame: x.read() if type(x := held(frame)) is Item else x
             case tree.Variable():
                 return self.variable(node)
             case tree.Prefix(span, "d", faces):
@@ -147,6 +152,12 @@ class Compiler:
             case tree.Sequence():
                 return self.sequence(node)
         return self.call(node)
+
+    def unread(self, node: tree.Expression) -> Body:
+        """As `expression`, but it may give an `Item`."""
+        if type(node) is tree.Infix and self.loops.takes_item(node):
+            return self.operation(node, unread=True)
+        return self.variable(node) if type(node) is tree.Variable else self.expression(node)
 
     def variable(self, node: tree.Variable) -> Body:
         name = node.name
@@ -166,7 +177,8 @@ class Compiler:
         return lambda frame: remembered(function, x) if type(x := operand(frame)) is Dice else function(x)
 
     def arithmetic(self, node: tree.Infix) -> Body:
-        name, left, right = node.operator, self.expression(node.left), self.expression(node.right)
+        name, operand = node.operator, self.unread if node.operator in MIRRORED else self.expression
+        left, right = operand(node.left), operand(node.right)
         on_numbers, remembered = ON_NUMBERS[name], self.machine.remembered
 
         def run(frame: Frame) -> Value:
@@ -174,13 +186,15 @@ class Compiler:
             try:
                 if type(a) is int and type(b) is int:
                     return on_numbers(a, b)
+                if type(a) is Item or type(b) is Item:
+                    a, b = compared(name, a, b)
                 return remembered(combine, name, a, b) if type(a) is Dice or type(b) is Dice else combine(name, a, b)
             except OddlyError as error:
                 raise error.at(node.span) from None
 
         return run
 
-    def operation(self, node: tree.Infix) -> Body:
+    def operation(self, node: tree.Infix, *, unread: bool = False) -> Body:
         """`d` or `@`."""
         left, right, machine = self.expression(node.left), self.expression(node.right), self.machine
         rolls = node.operator == "d"
@@ -191,7 +205,7 @@ class Compiler:
                 return b[a - 1] if 0 < a <= len(b) else 0
             try:
                 if type(a) is int and type(b) is Roll and not rolls:
-                    return b.total(a - 1, a) if 0 < a <= b.size else 0
+                    return 0 if not 0 < a <= b.size else Item(b, a - 1) if unread else b.total(a - 1, a)
                 if rolls:
                     return machine.remembered(roll, a, b)
                 order = machine.settings.highest_first

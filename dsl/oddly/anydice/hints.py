@@ -8,14 +8,14 @@ from oddly.base import OddlyError, Source, Span, nearest
 from oddly.syntax.lexer import CLOSERS, Token, Unfinished
 from oddly.values.notation import BRIEF, shortened
 
-WHOLE = "AnyDice has only whole numbers. For one and a half times `X`, write `X * 3 / 2`."
 MARKS = {
-    ".": WHOLE,
     "%": "For a remainder, write `A - A / B * B`. A percentile die is `d100`.",
+    ".": "A range has two dots: `{1..6}`.",
     ";": "Statements need nothing between them.",
     "'": "A label goes in double quotes.",
     "?": "Write `if CONDITION { ... } else { ... }`.",
 }
+ASK_LESS = "Ask less of the roll: a sum, a count, `@` or a comparison with a number does not list it."
 CALL = "A function is called in square brackets: `[highest 1 of 2d20]`."
 # The first that is found in the line of the slip.
 HABITS = {
@@ -23,6 +23,7 @@ HABITS = {
     r"^\s*//|^\s*#\s": r"A comment goes between backslashes: `\ like this \`.",
     r"(?!output|named|function|result|loop)\b(?i:output|named|function|result|loop)\b": "Keywords are in lower case.",
     r"\d *# *\d*d\d": "For several rolls of the same dice, write `3d(2d6)`.",
+    r"(?<!\.)\.\d": "AnyDice has only whole numbers. For one and a half times `X`, write `X * 3 / 2`.",
     r"\dD\d": "The `d` of dice is in lower case.",
     r"^\s*[A-Za-z_]+\s*=[^=]": "Write `NAME: value` to set a variable.",
     r"^\s*function\s+[^:]|\bresult\s+[^:]": "`function` and `result` are followed by a colon.",
@@ -30,7 +31,7 @@ HABITS = {
     r"=[<>]": "Write `<=` or `>=`.",
     r"&&|\|\|": "Write `&` for and, and `|` for or.",
     r"\ddf\b|\ddF\b": "Write `4d{-1..1}` for Fudge dice.",
-    r"\d *(k[hl]?\d|d[hl]\d|drop|keep)": "Write `[highest 3 of 4d6]` or `[lowest 3 of 4d6]` to keep some dice.",
+    r"\d[ .]*(k[hl]?\d|d[hl]\d|drop|keep)": "Write `[highest 3 of 4d6]` or `[lowest 3 of 4d6]` to keep some dice.",
     r"d\d+!(?!=)": "Write `[explode d6]`.",
     r"(?<!\[)(?<!\[ )\b(highest|lowest|middle|explode|count|absolute)\b": CALL,
     r"\b[A-Z_]+[0-9]+\s*:": "A variable's name has only capitals and `_`, and no digits.",
@@ -87,6 +88,8 @@ def _advice(found: list[Token], position: int) -> str | None:
         elif token.kind in CLOSERS.values():
             opened.pop()
     after_value, inside = before in ("NUMBER", "VARIABLE", *")]}"), opened[-1] if opened else ""
+    if kind == "if":
+        return "`if` is a statement, and has no value: `if N > 3 { result: 1 } else { result: 0 }`."
     if kind == "TEXT":
         return 'Text can only be a label: `output 3d6 named "damage"`.'
     if kind == "WORD":

@@ -8,6 +8,7 @@ from oddly.anydice import hints, tree
 from oddly.anydice.bounds import enclosed, is_long
 from oddly.anydice.compiler import Compiler
 from oddly.anydice.expansion import Body, Expansion, Frame, Rolled, Unset, mixed
+from oddly.anydice.items import Item
 from oddly.anydice.library import BUILTINS, Builtin
 from oddly.anydice.settings import Settings
 from oddly.anydice.values import EMPTY, Dice, Value, as_dice, as_number, die_from
@@ -23,6 +24,7 @@ from oddly.base import (
     over_limit,
 )
 from oddly.exact.law import BYTES_PER_OUTCOME, Table
+from oddly.exact.pools.walks import USE_TALLY
 
 
 class Scope(NamedTuple):
@@ -75,6 +77,7 @@ class Interpreter:
             except OddlyError as error:
                 if isinstance(error, LimitError) and self.bounds_help:
                     error.hint = f"{TRY_DIGITS} {error.hint or ''}".strip()
+                error.hint = error.hint and error.hint.replace(USE_TALLY, hints.ASK_LESS)
                 raise error.at(statement.span) from None
         return Scope(self.variables, self.definitions, self.settings)
 
@@ -131,8 +134,9 @@ class Interpreter:
             parameters = [
                 x._replace(name=x.name + "'" * names[:n].count(x.name)) for n, x in enumerate(found.parameters)
             ]
-            compiler = Compiler(self, frozenset(names))
-            body = partial(self.builtin, found) if isinstance(found, Builtin) else compiler.block(found.body)
+            statements = () if isinstance(found, Builtin) else found.body
+            compiler = Compiler(self, frozenset(names), statements)
+            body = partial(self.builtin, found) if isinstance(found, Builtin) else compiler.block(statements)
             direct = found if isinstance(found, Builtin) and all(x.kind != "d" for x in parameters) else None
             self.functions[signature] = Function(tuple(parameters), body, compiler, direct)
         return self.functions.get(signature)
@@ -191,7 +195,7 @@ class Interpreter:
         if len(self.calling) > (depth := self.settings.function_depth):
             message = f"This call is past the maximum function depth of {depth}, so it gives the empty die."
             raised = f'Raise it with `set "maximum function depth" to {2 * depth}`.'
-            self.warn("depth", message, f"{raised} Oddly's `def` and `while` have no limit.")
+            self.warn("depth", message, f"{raised} In Oddly's own language, `def` and `while` have no limit.")
             return EMPTY
         (parameters, body, summary, _), fixed, rolled = self.functions[signature], {}, []
         for (name, kind), value in zip(parameters, arguments):
@@ -200,6 +204,9 @@ class Interpreter:
             else:
                 fixed[name] = CONVERSIONS[kind](value)
         frame = frame | fixed
+        for name in self.seen[signature]:
+            if type(item := frame.get(name)) is Item:
+                frame[name] = item.read()
         if not rolled:
             return EMPTY if (result := body(frame)) is None else result
         if any(x.dice.is_empty for x in rolled):

@@ -1,12 +1,11 @@
 """The built-in functions. Each is called as a program's own is, so it is run for each roll where it takes no dice."""
 
-import operator
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from oddly.anydice.operators import combine, count, each, kept
+from oddly.anydice.operators import EQUAL, combine, count, each, kept
 from oddly.anydice.sequences import backwards, in_order
 from oddly.anydice.settings import Settings
 from oddly.anydice.tree import Parameter, Signature
@@ -56,11 +55,10 @@ def _explode(context: Context, dice: Dice) -> Dice:
             if face != top or k == depth:
                 weights[k * top + face] += lead * weight
     cut = ratio(die.weights[top] ** (depth + 1), total := die.total ** (depth + 1))
-    own = f"d{dice.law.sides}!" if isinstance(dice.law, Uniform) and dice.count == 1 else "d6!"
+    own = f"d{dice.law.sides}!" if isinstance(dice.law, Uniform) and dice.count == 1 else "explode(die, on=[face])"
     message = f"The explode depth is {depth}, so the rolls that would go on are cut off. Their chance is {brief(cut)}."
-    context.warn(
-        "explode", message, f'Raise it with `set "explode depth" to {2 * depth}`. Oddly\'s `{own}` has no limit.'
-    )
+    raised = f'Raise it with `set "explode depth" to {2 * depth}`.'
+    context.warn("explode", message, f"{raised} In Oddly's own language, `{own}` has no limit.")
     return dice_of(reduced(dict(weights), total), (depth + 1) * dice.error)
 
 
@@ -81,7 +79,7 @@ def _occurrences(item: int, values: tuple[int, ...]) -> int:
 
 
 _builtin("absolute N", lambda _, value: each(abs, value), "The number without its sign.")
-_builtin("S:s contains N:n", lambda _, items, n: min(count(items, operator.eq, n), 1), "1 if `N` is in `S`, or else 0.")
+_builtin("S:s contains N:n", lambda _, items, n: min(count(items, EQUAL, n), 1), "1 if `N` is in `S`, or else 0.")
 _builtin("count VALUES:s in S:s", _count, "How often the values occur in `S`. One that is listed twice counts twice.")
 _builtin("explode D:d", _explode, "Roll again and add while the highest total shows, as often as the explode depth.")
 _builtin("maximum of D:d", lambda _, dice: max(dice.total.weights, default=0), "The highest total that can be rolled.")

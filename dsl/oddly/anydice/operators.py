@@ -51,6 +51,7 @@ ON_NUMBERS: dict[str, OnNumbers] = {
     "highest": max,
     "lowest": min,
 }
+EQUAL = ON_NUMBERS["="]
 # Each comparison, and the one that says the same with its operands exchanged.
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -73,6 +74,8 @@ def combine(name: str, a: Value, b: Value) -> Value:
 
 def count(items: Items, score: Score, given: Value) -> int:
     """The sum of `score(item, given)` over a sequence."""
+    if score is EQUAL and type(items) is tuple:
+        return items.count(given)
     return total_of(items, 0, size_of(items), score, given)
 
 

@@ -96,7 +96,8 @@ class Joined(Unlisted):
     """One after another."""
 
     def __init__(self, parts: Sequence[Items]) -> None:
-        self.parts: list[Items] = [x for part in parts for x in (part.parts if type(part) is Joined else [part])]
+        flat = (x for part in parts for x in (part.parts if type(part) is Joined else [part]))
+        self.parts: list[Items] = [x for x in flat if size_of(x)]
         self.size = sum(map(size_of, self.parts))
 
     def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:

@@ -1,0 +1,89 @@
+"""The items of a roll that a loop goes through, which it may only compare with numbers.
+
+A roll is sorted, so its third highest die is 8 or more just when three dice or more are. Comparing every item with 8 is
+therefore one question, of how many are that high. An item that has any other use is read, by more such questions.
+"""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from oddly.anydice import tree
+from oddly.anydice.operators import MIRRORED
+from oddly.anydice.sequences import Items, Joined, Roll, listed
+from oddly.anydice.values import Value
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Item:
+    """It has not been read. Its `place` counts from 0."""
+
+    roll: Roll
+    place: int
+
+    def reaches(self, number: int) -> bool:
+        return self.is_among(self.roll.total(0, self.roll.size, operator.ge, number))
+
+    def is_among(self, highest: int) -> bool:
+        return (self.place if self.roll.highest_first else self.roll.size - 1 - self.place) < highest
+
+    def stand_in(self, comparison: str, number: int) -> int:
+        """A number that compares with this one as the item does."""
+        if comparison not in (">", "<=") and not self.reaches(number):
+            return number - 1
+        return number + 1 if comparison not in ("<", ">=") and self.reaches(number + 1) else number
+
+    def read(self) -> int:
+        """The faces that it can still have are tried from the roll's start, where the loop has been already."""
+        faces, roll = self.roll.case.pool.faces, self.roll
+        high, low = faces[0], faces[-1]
+        for (start, stop, score, number), count in roll.case.answers.items():
+            if score is operator.ge and stop - start == roll.size:
+                high, low = (high, max(low, number)) if self.is_among(count) else (min(high, number - 1), low)
+        left: list[int] = [face for face in faces if low <= face <= high]
+        if roll.highest_first:
+            return next((face for face in left[:-1] if self.reaches(face)), left[-1])
+        return next((face for face in left[:0:-1] if not self.reaches(face + 1)), left[0])
+
+
+def compared(comparison: str, a: Value, b: Value) -> tuple[Value, Value]:
+    """Operands that give the same answer, and are not items."""
+    if type(b) is int:
+        return a.stand_in(comparison, b), b
+    if type(a) is int:
+        return a, b.stand_in(MIRRORED[comparison], a)
+    return a.read() if type(a) is Item else a, b.read() if type(b) is Item else b
+
+
+def unread(items: Items) -> Sequence[int | Item]:
+    if type(items) is Joined:
+        return [item for part in items.parts for item in unread(part)]
+    return [Item(items, place) for place in range(items.size)] if type(items) is Roll else listed(items)
+
+
+class Loops(NamedTuple):
+    """Of one function. `counters` go through all the places of something, and `holders` are given unread items."""
+
+    counters: frozenset[str] = frozenset()
+    holders: frozenset[str] = frozenset()
+
+    @staticmethod
+    def of(body: tree.Block) -> "Loops":
+        nodes = list(tree.walk(body))
+        loops = [node for node in nodes if type(node) is tree.Loop]
+        found = Loops(frozenset(loop.name for loop in loops if any(map(_is_length, tree.walk(loop.over)))))
+        taken = {node.name for node in nodes if type(node) is tree.Assign and found.takes_item(node.value)}
+        operands = [x for node in nodes if type(node) is tree.Infix and node.operator in MIRRORED for x in node]
+        compared = frozenset(operand.name for operand in operands if type(operand) is tree.Variable)
+        return found._replace(holders=compared & {*taken, *(loop.name for loop in loops)})
+
+    def takes_item(self, node: tree.Expression) -> bool:
+        match node:
+            case tree.Infix(_, "@", tree.Variable(_, position)):
+                return position in self.counters
+        return False
+
+
+def _is_length(node: object) -> bool:
+    return type(node) is tree.Prefix and node.operator == "#"
