@@ -13,11 +13,10 @@ from oddly.api.conversion import from_python, never_mentioned, set_by_the_progra
 from oddly.api.precision import within
 from oddly.api.results import OUTPUT, FrozenMap, Placed, Result
 from oddly.base import OddlyError, Source
-from oddly.exact.dice import die_of
+from oddly.exact.law import Table
 from oddly.lint.linter import Warnings
 from oddly.lower.names import Entry
 from oddly.values.notation import describe
-from oddly.values.value import Map
 
 __all__ = ["Scope", "entries", "run"]
 
@@ -30,24 +29,18 @@ def run(
     given = {name: _given(name, from_python(value)) for name, value in values.items()}
     interpreter = Interpreter(scope._replace(variables={**scope.variables, **given}), findings)
     scope = interpreter.run(program)
-    return [
-        (
-            span,
-            Result(
-                label, to_python(within(table, digits) if digits else table) if table.weights else FrozenMap(), OUTPUT
-            ),
-        )
-        for span, label, table in interpreter.outputs
-    ], scope
+    return [(span, Result(label, _value(table, digits), OUTPUT)) for span, label, table in interpreter.outputs], scope
+
+
+def _value(table: Table, digits: int | None) -> Any:
+    return to_python(within(table, digits) if digits else table) if table.weights else FrozenMap()
 
 
 def _given(name: str, value: Value) -> Value:
-    """A map of weights or chances is a die."""
-    numbers = value if isinstance(value, tuple | Map) else (value,)
-    if any(type(number) is not int for number in numbers):
-        hint = "Give a whole number, a list of them, or a distribution of them."
+    if any(type(number) is not int for number in (value if isinstance(value, tuple) else [value])):
+        hint = "Give a whole number or a list of them."
         raise OddlyError(f"AnyDice has no value like {describe(value)}, which was given for `{name}`.", hint)
-    return Dice(die_of(value)) if isinstance(value, Map) else value
+    return value
 
 
 def _check_mentioned(values: Mapping[str, Any], text: str, program: tree.Block) -> None:

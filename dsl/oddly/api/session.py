@@ -23,7 +23,7 @@ from oddly.lint.linter import Linter, Warnings
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Entry, Known, Names, entries
 from oddly.syntax import habits, hints, tree
-from oddly.syntax.files import ANYDICE, LANGUAGES, ODDLY, language_of, plain_lines, read_program
+from oddly.syntax.files import ANYDICE, LANGUAGES, ODDLY, is_anydice_file, plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
 from oddly.values.value import Special
@@ -40,7 +40,7 @@ class Session:
 
     With `digits`, a number may come back as `Bounds`. `use` can read files under `paths`, and nowhere else.
     `progress` is called now and then during long work. Use a session from one thread at a time, except for `cancel`.
-    The `language` of its programs is "oddly" or "anydice", unless a file's ending says otherwise.
+    The `language` of its programs is "oddly" or "anydice", which a file ending in `.anydice` always is.
     """
 
     _top_level = TopLevel
@@ -55,7 +55,7 @@ class Session:
         progress: Callable[[Progress], object] | None = None,
         language: str = ODDLY,
     ) -> None:
-        if language not in LANGUAGES.values():
+        if language not in LANGUAGES:
             raise OddlyError(f'`language` must be "{ODDLY}" or "{ANYDICE}", not {language!r}.')
         if isinstance(paths, str | os.PathLike):
             raise OddlyError("`paths` must be a list of folders.", f"Write `paths=[{str(paths)!r}]`.")
@@ -114,7 +114,7 @@ class Session:
 
     def _run(self, given: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
         findings: Warnings = {}
-        language = (not isinstance(given, Source) and language_of(str(given))) or self._language
+        language = ANYDICE if not isinstance(given, Source) and is_anydice_file(os.fspath(given)) else self._language
 
         def work() -> tuple[Source, Placed, Keep]:
             source = given if isinstance(given, Source) else read_program(given)

@@ -1,5 +1,6 @@
 """A conversation in AnyDice's language."""
 
+import os
 from typing import Any
 
 from oddly.anydice import lexer, parser
@@ -8,12 +9,13 @@ from oddly.base import OddlyError, Source
 from oddly.display.numbers import Style
 from oddly.lower.names import Entry
 from oddly.shell.conversation import COMMANDS, Conversation, lacks_else
-from oddly.syntax.files import ANYDICE
+from oddly.syntax.files import ANYDICE, find_program
 
 TOUR = """Type AnyDice statements, and get exact answers.
   output 3d6 named "damage"        a table of every outcome
-  output [highest 3 of 4d6]        a built-in function: also lowest, middle, count,
-                                   contains, explode, absolute, maximum, sort, reverse
+  output [highest 3 of 4d6]        a built-in function: also lowest, middle,
+                                   count, contains, explode, absolute,
+                                   maximum, sort, reverse
   ATTACK: d20 + 5                  a die: each mention rolls again
   function: hits ROLL:s { result: ROLL >= 8 }
   loop N over {1..5} { output [hits Nd10] named "[N] dice" }"""
@@ -38,11 +40,14 @@ class AnyDiceConversation(Conversation):
         self.session.run(f"{name}: {name}", **{name: value})
         self.inputs.append(f"{name}: {Style(full=True).value(value).replace('[', '{').replace(']', '}')}")
 
-    def entry(self, name: str) -> Entry:
+    def entries(self, name: str) -> list[Entry]:
         """A function goes by any of its words, and the person's own come first."""
         names, words = self.session.names(), set(name.split())
-        found = sorted((x for key, x in names.items() if words and words <= set(key.split())), key=lambda x: not x.own)
-        return found[0] if found else super().entry(name)
+        found = [entry for key, entry in names.items() if words and words <= set(key.split())]
+        return sorted(found, key=lambda entry: not entry.own) or super().entries(name)
+
+    def use(self, name: str, folder: str) -> None:
+        self.session.run_file(find_program(name, Source(""), [os.path.realpath(folder)]))
 
     def rolled(self, expression: str) -> Any:
         outcomes = self.session.evaluate(f"output {expression}")

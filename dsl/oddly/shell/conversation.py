@@ -15,7 +15,7 @@ from oddly.display.numbers import FORMS, Style
 from oddly.display.text import all_as_text
 from oddly.lower.names import Entry
 from oddly.syntax.colours import PIECES
-from oddly.syntax.files import language_of, plain_lines, read_program
+from oddly.syntax.files import ANYDICE, is_anydice_file, plain_lines, read_program
 from oddly.syntax.lexer import KEYWORDS
 from oddly.syntax.parser import is_unfinished, parse
 from oddly.values.notation import printable, write
@@ -119,7 +119,7 @@ class Conversation:
         """It is kept for `:save`, after the setting of `:digits` that it ran with."""
         digits = self.session.digits
         results = self.session.run_file(path) if path else self.session.run(text)
-        if text.strip() and language_of(path or "") in (None, self.session.language):
+        if text.strip() and (self.session.language == ANYDICE or not is_anydice_file(path or "")):
             self.inputs += [self.digits_line(digits)] * (digits != self.digits_kept) + [text.rstrip()]
             self.digits_kept = self.style.digits = self.session.digits
         self.last = results or self.last
@@ -133,21 +133,20 @@ class Conversation:
         self.session.run(f"[{name}]", **{name: value})
         self.inputs.append(f"{name} = {write(from_python(value))}")
 
-    def entry(self, name: str) -> Entry:
+    def entries(self, name: str) -> list[Entry]:
         names = self.session.names()
         if name not in names:
             raise OddlyError(f"Nothing is called `{name}`." if name else "A name is needed.", did_you_mean(name, names))
-        return names[name]
+        return [names[name]]
 
     def help(self, name: str) -> str:
         if not name:
             return self.tour
-        entry = self.entry(name)
-        doc = (entry.doc or KINDS[entry.kind]).split("\n")
-        return _lines("\n  ".join([entry.signature, *doc]))
+        docs = (f"{entry.signature}\n{entry.doc or KINDS[entry.kind]}" for entry in self.entries(name))
+        return _lines("\n".join(doc.replace("\n", "\n  ") for doc in docs))
 
     def source(self, name: str) -> str:
-        entry = self.entry(name)
+        entry = self.entries(name)[0]
         what = KINDS[entry.kind] if entry.own else "built in"
         return _lines(entry.source or f"`{name}` is {what}, and has no source.")
 
@@ -192,10 +191,13 @@ class Conversation:
         if not name:
             raise OddlyError("Say which file to load.", "Write `:load game.odds`.")
         if self.folder is not None:
-            self.session.run(f"use {Style().value(name)}")
+            self.use(name, self.folder)
             return ""
         path = os.path.expanduser(name.strip("\"'"))
         return all_as_text(self.run(read_program(path).text, path), self.style) or f"Loaded {printable(name)}."
+
+    def use(self, name: str, folder: str) -> None:
+        self.session.run(f"use {Style().value(name)}")
 
     def save(self, name: str) -> str:
         replace, path = name.startswith("!"), os.path.expanduser(name.removeprefix("!").strip().strip("\"'"))

@@ -61,7 +61,7 @@ class Totals:
 def check(document: Document, limits: Limits, *, strict: bool = False) -> Findings:
     """Unless `strict`, an example need not show its warnings."""
     path, folder = document.path, os.path.dirname(os.path.abspath(document.path))
-    sessions = {language: Session(limits=limits, paths=[folder], language=language) for language in LANGUAGES.values()}
+    sessions = {language: Session(limits=limits, paths=[folder], language=language) for language in LANGUAGES}
     talks = {language: conversation_in(session, Style(), folder) for language, session in sessions.items()}
     found = Findings(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
     if document.is_program:

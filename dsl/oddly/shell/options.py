@@ -12,7 +12,7 @@ from oddly.api.distribution import Distribution
 from oddly.api.session import evaluate
 from oddly.base import USUAL_LIMITS, Limits, OddlyError
 from oddly.display.numbers import FORMS
-from oddly.syntax.files import ANYDICE, ODDLY, is_file, language_of
+from oddly.syntax.files import ANYDICE, ODDLY, is_anydice_file, is_file
 
 EXAMPLES = """examples:
   oddly                                 start the REPL
@@ -135,9 +135,9 @@ def for_programs(arguments: list[str]) -> Namespace:
         parser.error("the name after --plot must end in .png or .svg")
     if chosen.show_ir and chosen.plot:
         parser.error("--show-ir works out no result, so there is nothing for --plot to draw")
-    endings = {language_of(path) for flag, path in chosen.programs if flag == "-f"}
-    chosen.language = ANYDICE if chosen.anydice or endings - {None} == {ANYDICE} else ODDLY
-    if chosen.show_ir and ANYDICE in (chosen.language, *endings):
+    anydice_files = {is_anydice_file(path) for flag, path in chosen.programs if flag == "-f"}
+    chosen.language = ANYDICE if chosen.anydice or anydice_files == {True} else ODDLY
+    if chosen.show_ir and (chosen.anydice or any(anydice_files)):
         parser.error("an AnyDice program is not compiled, so there is nothing for --show-ir to show")
     chosen.limits, chosen.values = _limits_in(chosen), dict(chosen.set)
     return chosen

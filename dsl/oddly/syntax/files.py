@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 from oddly.base import OddlyError, Source, budget, over_limit
 
-ODDLY, ANYDICE = "oddly", "anydice"
-LANGUAGES = {".odds": ODDLY, ".anydice": ANYDICE}
+LANGUAGES = ODDLY, ANYDICE = "oddly", "anydice"
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -74,11 +73,11 @@ def _drive(path: str) -> str:
     return os.path.normcase(os.path.splitdrive(os.path.abspath(path))[0])
 
 
-def language_of(name: str) -> str | None:
-    """By the ending of a file's name."""
-    return next((language for ending, language in LANGUAGES.items() if name.lower().endswith(ending)), None)
+def is_anydice_file(name: str) -> bool:
+    return name.lower().endswith(".anydice")
 
 
 def is_file(argument: str) -> bool:
     """Whether an argument of the command line names a file, and is not a program."""
-    return argument.endswith(tuple(LANGUAGES)) or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))
+    has_ending = argument.endswith((".odds", ".anydice"))
+    return has_ending or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))

@@ -78,13 +78,14 @@ def _unknown() -> OddlyError:
 
 def _work(request: Json) -> Work:
     match work := Work._make(request.get(key, Work._field_defaults.get(key)) for key in Work._fields):
-        case Work(str(), str(), form, tail, bool(), bool(), bool(), int() | None) if form in (
-            None,
-            *FORMS,
-        ) and tail in (None, *TAILS):
+        case Work(str(), str(), form, tail, bool(), bool(), bool(), int() | None) if _are_known(form, tail):
             # A session would drop a byte-order mark, and every place would be out by one.
             return work._replace(program=re.sub("^\ufeff", " ", work.program))
     raise _unknown()
+
+
+def _are_known(form: object, tail: object) -> bool:
+    return form in (None, *FORMS) and tail in (None, *TAILS)
 
 
 def _results(work: Work, tell: Tell) -> Json:
