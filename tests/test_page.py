@@ -212,6 +212,29 @@ def test_one_click_tries_digits(visit):
     expect(page.locator(".cm-line").nth(2)).to_have_text(":digits 9")
 
 
+def test_one_click_runs_an_anydice_program_and_the_link_and_the_file_keep_the_language(visit):
+    write(page := visit(""), '\\ Two\ncoins \\\nN: 2\noutput Nd2 named "[N] coins"')
+    button(page, "Run it as AnyDice").click()
+    expect(row(page, "3", "1/2", "50%", "75%")).to_be_visible()
+    expect(page.locator(".is-comment")).to_have_text(["\\ Two", "coins \\"])
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator(".part h2")).to_have_text("3 coins")
+    assert downloaded(page, button(page, "Save").click)[0].endswith(".anydice")
+    button(page, "Copy link").click()
+    expect(button(page, "Copied")).to_be_visible()
+    there = visit(address=page.evaluate("navigator.clipboard.readText()"))
+    expect(there.locator(".part h2")).to_have_text("3 coins")
+    there.get_by_label("Oddly", exact=True).check()
+    expect(button(there, "Run it as AnyDice")).to_be_visible()
+
+
+def test_one_click_tries_digits_in_anydice(visit):
+    page = visit("X: d2 = 1 loop N over {1..40} { X: X & X } output X + (d3 = 1) > 0", anydice=True)
+    button(page, "Try 9 proven digits").click()
+    expect(page.locator(".part")).to_contain_text("~0.333333333")
+    expect(page.get_by_label("9 proven digits")).to_be_checked()
+
+
 def test_hostile_text_stays_text(visit):
     text = "<img src=x onerror=alert(1)></script>$\\\\href{javascript:x}{y}$"
     program = f"""# {text}

@@ -81,6 +81,17 @@ def test_saving_and_loading(terminal):
     assert terminal.ask("a + 1") == "42"
 
 
+def test_a_conversation_in_anydice(tmp_path, command):
+    terminal = Terminal(tmp_path, "--anydice", "--set", "FACES=[3, 3]")
+    assert terminal.ask("function: twice N:n {\rresult: 2 * N\r}") == ""
+    assert terminal.ask(":roll [twice dFACES]") == "6"
+    assert terminal.ask('if 0 { output 1 }\relse { output d{} named "no" }') == "no: the empty die"
+    assert "[highest N:n of D:d]" in terminal.ask(":help highest")
+    terminal.ask('output [twice 1@FACES] named "six"')
+    assert "Saved" in terminal.ask(":save mine.anydice") and terminal.close() == 0
+    assert command(tmp_path / "mine.anydice", "--csv")[1].splitlines()[1:] == ["no,,,", "six,6,1,1"]
+
+
 def test_what_was_saved_runs(tmp_path, command):
     terminal = Terminal(tmp_path, "--set", "goal=1", "--set", "side=up")
     pasted = ":digits 4\nx = 0; while flip() { x += d{-1, 1} }\nP(x == goal)\n:digits off\nside"

@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the parser and the document reader. From `tests/`: python -m oracle.fuzz SECONDS
+"""Coverage-guided fuzzing of both parsers and the document reader. From `tests/`: python -m oracle.fuzz SECONDS
 
 It needs `pip install atheris`. The only outcomes allowed are a result and an `OddlyError`.
 """
@@ -11,20 +11,23 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["oddly.syntax", "oddly.analysis", "oddly.shell"]):
+with atheris.instrument_imports(include=["oddly.syntax", "oddly.anydice", "oddly.shell"]):
     import oddly
+    import oddly.api.anydice
     from oddly.display.text import error_text
     from oddly.shell.examples import Document
+    from oracle.anydice import Writer
 
 TESTS = Path(__file__).parent.parent
 LIMITS = oddly.Limits(states=2000, number_digits=1000, seconds=0.05)
 
 
 def run(text):
-    try:
-        oddly.Session(limits=LIMITS).run(text)
-    except oddly.OddlyError as error:
-        error_text(error)
+    for language in ("oddly", "anydice"):
+        try:
+            oddly.Session(limits=LIMITS, language=language).run(text)
+        except oddly.OddlyError as error:
+            error_text(error)
 
 
 def one(data, folder):
@@ -46,8 +49,10 @@ if __name__ == "__main__":
         (corpus := Path(name, "corpus")).mkdir()
         cases = "".join(path.read_text(encoding="utf-8") for path in TESTS.glob("cases/*.cases"))
         seeds = [*re.split(r"(?m)^[=~$!]> .*", cases), "- a\n  > ```oddly\n  > > d2\n  > 1\n  > ```", "## > 1\n## 1\n"]
+        seeds += [Writer(number).program() for number in range(50)]
+        seeds += re.findall(r"(?m)^> (output .*|function: .*)", (TESTS.parent / "docs/anydice.md").read_text("utf-8"))
         for number, seed in enumerate(seeds):
             (corpus / str(number)).write_text(seed, encoding="utf-8")
-        options = [sys.argv[0], str(corpus), f"-max_total_time={sys.argv[1]}", "-max_len=300"]
+        options = [sys.argv[0], str(corpus), f"-max_total_time={sys.argv[1]}", "-max_len=600"]
         atheris.Setup(options, lambda data: one(data, Path(name)))
         atheris.Fuzz()
