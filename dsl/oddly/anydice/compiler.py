@@ -8,7 +8,7 @@ from oddly.anydice import tree
 from oddly.anydice.expansion import Body, Frame, Unset
 from oddly.anydice.items import Item, Loops, compared, unread
 from oddly.anydice.operators import MIRRORED, ON_NUMBERS, PREFIXES, access, combine, roll
-from oddly.anydice.sequences import Items, Joined, Roll, Unlisted, listed
+from oddly.anydice.sequences import Items, Roll, Unlisted, joined, listed
 from oddly.anydice.settings import Settings
 from oddly.anydice.values import TO_ROLL, Dice, Value, as_items, as_number, describe, is_sequence, write
 from oddly.base import OddlyError, Span, budget
@@ -229,7 +229,7 @@ class Compiler:
                 else:
                     items += as_items(value)
                     need_length(len(items))
-            return Joined([*before, tuple(items)]) if before else tuple(items)
+            return joined([*before, tuple(items)]) if before else tuple(items)
 
         return _blaming(node.span, parts[0] if len(parts) == 1 and node.items[0].last else run)
 

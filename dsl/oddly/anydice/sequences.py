@@ -96,9 +96,7 @@ class Joined(Unlisted):
     """One after another."""
 
     def __init__(self, parts: Sequence[Items]) -> None:
-        flat = (x for part in parts for x in (part.parts if type(part) is Joined else [part]))
-        self.parts: list[Items] = [x for x in flat if size_of(x)]
-        self.size = sum(map(size_of, self.parts))
+        self.parts, self.size = parts, sum(map(size_of, parts))
 
     def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
         total = 0
@@ -114,6 +112,11 @@ class Joined(Unlisted):
 
     def reversed(self) -> Unlisted:
         return Joined([backwards(part) for part in self.parts[::-1]])
+
+
+def joined(parts: Sequence[Items]) -> Items:
+    flat = [x for part in parts for x in (part.parts if type(part) is Joined else [part]) if size_of(x)]
+    return flat[0] if len(flat) == 1 else Joined(flat)
 
 
 class Merged(Joined):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import cache, partial
 from random import Random
 from typing import Any
 
@@ -60,12 +61,14 @@ class Distribution(Mapping[Any, Any]):
         return dict(zip(outcomes if self._table.kinds == {int} else map(conversion.to_python, outcomes), outcomes))
 
     @cached
-    def _is_simple(self) -> bool:
-        return self._table.kinds == {int} and self._table.plain_weights
+    def _plain_chance(self) -> Callable[[int], Fraction] | None:
+        """Of a weight, where it and the outcomes are whole numbers. Dice have many equal weights."""
+        is_plain = self._table.kinds == {int} and self._table.plain_weights
+        return cache(partial(Fraction, denominator=self._table.total)) if is_plain else None
 
     def __getitem__(self, outcome: Any) -> Any:
-        if type(outcome) is int and self._is_simple:
-            return Fraction(self._table.weights.get(outcome, 0), self._table.total)
+        if type(outcome) is int and (chance_of := self._plain_chance):
+            return chance_of(self._table.weights.get(outcome, 0))
         if not self.finite or (self._kept.unexplored and outcome not in self._outcomes):
             chance = self._ask(lambda table, x: summaries.chance(table, lambda y: compare("==", x, y)), outcome)
         elif (key := conversion.frozen(outcome)) in self._outcomes:
