@@ -31,6 +31,11 @@ export function switchTo(anydice: boolean): void {
   change({ anydice, digits: null });
 }
 
+/** Whether a name of the guide belongs to the language that is switched on. */
+export function isInUse({ group }: { group: string }): boolean {
+  return (group === "AnyDice") === work.value.anydice;
+}
+
 /** The next edit starts a new draft, as it should when most of a program is typed over. */
 export function branch(): void {
   draft = null;

@@ -8,7 +8,7 @@ import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder, ty
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Guide, Name, Place } from "../protocol";
 import type { Runner } from "../runner";
-import { branch, change, openings, work } from "../workspace";
+import { branch, change, isInUse, openings, work } from "../workspace";
 import { callAt, help, type Names } from "./help";
 import { language } from "./language";
 import { marks, setProblems } from "./marks";
@@ -23,8 +23,9 @@ export class Editor {
 
   constructor(guide: Guide, runner: Runner) {
     const anydice = computed(() => work.value.anydice);
-    const given = computed(() => guide.names.filter(({ group }) => (group === "AnyDice") === anydice.value));
-    const names = computed(() => new Map([...given.value, ...(runner.outline.value?.names ?? [])].map(byName)));
+    const names = computed(
+      () => new Map([...guide.names.filter(isInUse), ...(runner.outline.value?.names ?? [])].map(byName)),
+    );
     const dialect = new Compartment();
     const ofDialect = () => {
       const { colours, keywords } = anydice.value ? guide.anydice : guide.oddly;

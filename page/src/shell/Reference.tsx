@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { Doc } from "../Doc";
 import type { Guide, Name } from "../protocol";
-import { begin } from "../workspace";
+import { begin, isInUse } from "../workspace";
 
 export function Reference({ guide }: { guide: Guide }) {
   const names = [
     ...guide.notation.map((x) => ({ ...x, name: x.signature, parameters: [], group: "notation" })),
     ...guide.names,
-  ];
+  ].filter(isInUse);
   const [query, setQuery] = useState("");
   const words = query.toLowerCase().match(/\S+/g) ?? [];
   const found = names.filter((name) => words.every((word) => textOf(name).includes(word)));
