@@ -1,6 +1,7 @@
 """Charts and trees as PNG or SVG, through matplotlib."""
 
 import io
+import math
 import os
 import textwrap
 import warnings
@@ -16,6 +17,8 @@ from oddly.display.trees import WIDEST_TREE, fitting_diagram, totals
 from oddly.values.notation import shortened
 
 MARKERS = "os^Dv<>"  # which stay apart in a photocopy
+DASHES = ("-", "--", ":", "-.")  # for when the colours come round again
+MOST_KEYS, LETTERS_OF_A_MARK, KEY_ROW = 60, 6, 0.24  # the last in inches
 SETTINGS: Any = {"text.parse_math": False, "font.size": 11, "svg.hashsalt": "oddly", "svg.fonttype": "none"}
 UNREACHED = "#ececec"
 LETTER, ROW = 0.095, 0.36  # of a tree, in inches
@@ -96,10 +99,21 @@ def _chart(figure: Any, chart: Chart) -> Any:
         axes.set_facecolor(UNREACHED)
         legend["not reached by best play"] = Patch(color=UNREACHED)
     if any(legend):
-        columns = min(len(legend), 4) if sum(map(len, legend)) < 60 else 1
-        names = [shortened(name, LONGEST_KEY) for name in legend]
-        figure.legend(legend.values(), names, loc="outside lower center", frameon=False, ncols=columns)
+        _legend(figure, legend)
     return axes
+
+
+def _legend(figure: Any, marks: dict[str, Any]) -> None:
+    """The picture grows to hold it."""
+    from matplotlib.patches import Patch
+
+    keys = [(mark, shortened(name, LONGEST_KEY)) for name, mark in marks.items()]
+    if len(keys) > MOST_KEYS:
+        keys[MOST_KEYS - 1 :] = [(Patch(visible=False), f"and {len(keys) - MOST_KEYS + 1:,} more")]
+    fitting = max(LONGEST_KEY // (max(len(name) for _, name in keys) + LETTERS_OF_A_MARK), 1)
+    columns = min(len(keys), 4, fitting)
+    figure.set_figheight(figure.get_figheight() + KEY_ROW * max(math.ceil(len(keys) / columns) - 2, 0))
+    figure.legend(*zip(*keys), loc="outside lower center", frameon=False, ncols=columns)
 
 
 def _draw(axes: Any, chart: Chart, name: str, n: int) -> Any:
@@ -122,7 +136,8 @@ def _draw(axes: Any, chart: Chart, name: str, n: int) -> Any:
     if chart.form == "lines":
         marker = MARKERS[n % len(MARKERS)] if len(xs) <= 40 else ""
         line = sorted([*points, *((x, 0.0) for x in chart.holes(name))])
-        return axes.plot([x for x, _ in line], [y for _, y in line], color=colour, marker=marker, markersize=4.5)[0]
+        look = {"color": colour, "linestyle": DASHES[n // len(COLOURS) % len(DASHES)], "marker": marker}
+        return axes.plot([x for x, _ in line], [y for _, y in line], markersize=4.5, **look)[0]
     if not xs:  # it still has a place in the legend
         return axes.bar(chart.places[0], 0, 0, color=colour)
     if len(xs) > 200 and len(chart.series) == 1:
