@@ -168,6 +168,7 @@ def mixed(results: Results, rolled: Sequence[Rolled]) -> Dice:
         if type(result) is int:
             weights.add(result, weight, 1)
         elif result is not None and not result.is_empty:
+            budget().need_bits(weight.bit_length() + result.total.total.bit_length() - 1, "A probability here")
             weights.mix(result.total, weight, 1)
             error = max(error, result.error)
             budget().tick()

@@ -1,10 +1,10 @@
 """What to say about the slips that people make in AnyDice."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from oddly.anydice import tree
-from oddly.base import OddlyError, Source, Span, nearest
+from oddly.base import OddlyError, Source, Span, did_you_mean, nearest
 from oddly.syntax.lexer import CLOSERS, Token, Unfinished
 from oddly.values.notation import BRIEF, shortened
 
@@ -16,21 +16,24 @@ MARKS = {
     "?": "Write `if CONDITION { ... } else { ... }`.",
 }
 ASK_LESS = "Ask less of the roll: a sum, a count, `@` or a comparison with a number does not list it."
+FUDGE = "Write `4d{-1..1}` for Fudge dice."
 CALL = "A function is called in square brackets: `[highest 1 of 2d20]`."
 # The first that is found in the line of the slip.
 HABITS = {
     r"\blegacy\b": "The site's `legacy` notation is not read here. `4d6h3` is `[highest 3 of 4d6]`.",
-    r"^\s*//|^\s*#\s": r"A comment goes between backslashes: `\ like this \`.",
+    r"//|/\*|^\s*#\s": r"A comment goes between backslashes: `\ like this \`.",
     r"(?!output|named|function|result|loop)\b(?i:output|named|function|result|loop)\b": "Keywords are in lower case.",
     r"\d *# *\d*d\d": "For several rolls of the same dice, write `3d(2d6)`.",
     r"(?<!\.)\.\d": "AnyDice has only whole numbers. For one and a half times `X`, write `X * 3 / 2`.",
     r"\dD\d": "The `d` of dice is in lower case.",
     r"^\s*[A-Za-z_]+\s*=[^=]": "Write `NAME: value` to set a variable.",
     r"^\s*function\s+[^:]|\bresult\s+[^:]": "`function` and `result` are followed by a colon.",
+    r"\breturn\b": "Write `result:` to give a value back.",
+    r"^\s*[A-Z_]+\s*$": "Write `output` before what is to be shown, or `NAME: value` to set a variable.",
     r"==": "Write `=` to compare.",
     r"=[<>]": "Write `<=` or `>=`.",
     r"&&|\|\|": "Write `&` for and, and `|` for or.",
-    r"\ddf\b|\ddF\b": "Write `4d{-1..1}` for Fudge dice.",
+    r"\dd[fF]\b": FUDGE,
     r"\d[ .]*(k[hl]?\d|d[hl]\d|drop|keep)": "Write `[highest 3 of 4d6]` or `[lowest 3 of 4d6]` to keep some dice.",
     r"d\d+!(?!=)": "Write `[explode d6]`.",
     r"(?<!\[)(?<!\[ )\b(highest|lowest|middle|explode|count|absolute)\b": CALL,
@@ -113,6 +116,12 @@ def misplaced(statement: tree.Statement) -> OddlyError:
     word = {tree.Output: "output", tree.Setting: "set"}.get(type(statement), "function")
     hint = "Give the value back with `result:`, and output the call." if word == "output" else "Move it out."
     return OddlyError(f"`{word}` cannot be inside a function.", hint, statement.span)
+
+
+def no_variable(name: str, span: Span | None, known: Iterable[str]) -> OddlyError:
+    is_fudge = name == "F" and span and span.source.text[: span.start].endswith("d")
+    hint = FUDGE if is_fudge else did_you_mean(name, known) or f"Set it first: `{name}: 5`."
+    return OddlyError(f"There is no variable `{name}`.", hint, span)
 
 
 def no_function(call: tree.Call, known: Mapping[tree.Signature, str]) -> OddlyError:

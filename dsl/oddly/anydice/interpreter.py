@@ -1,5 +1,6 @@
 """Running a program: its functions, their calls, and its outputs."""
 
+import operator
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from oddly.anydice.expansion import Body, Expansion, Frame, Rolled, Unset, mixed
 from oddly.anydice.items import Item
 from oddly.anydice.library import BUILTINS, Builtin
 from oddly.anydice.settings import Settings
-from oddly.anydice.values import EMPTY, Dice, Value, as_dice, as_number, die_from
+from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_dice, die_from
 from oddly.base import (
     THRESHOLDS,
     TRY_DIGITS,
@@ -20,7 +21,6 @@ from oddly.base import (
     OddlyWarning,
     Span,
     budget,
-    did_you_mean,
     over_limit,
 )
 from oddly.exact.law import BYTES_PER_OUTCOME, Table
@@ -62,7 +62,7 @@ class Interpreter:
         self.seen: dict[tree.Signature, tuple[str, ...]] = {}
         self.memo: dict[Hashable, Value] = {}
         self.bounds_help = False
-        self.held, self.room = 0, min(THRESHOLDS.kept_outcomes, budget().limits.memory / BYTES_PER_OUTCOME) / 4
+        self.held, self.room = 0, budget().limits.memory / BYTES_PER_OUTCOME
 
     def run(self, program: tree.Block) -> Scope:
         for statement in program:
@@ -72,8 +72,7 @@ class Interpreter:
                 advice = "Lower the maximum function depth, or see that the calls come to an end."
                 raise over_limit("nesting", "Calls are nested too deeply.", advice).at(statement.span) from None
             except Unset as error:
-                hint = did_you_mean(error.name, self.variables) or f"Set it first: `{error.name}: 5`."
-                raise OddlyError(f"There is no variable `{error.name}`.", hint, error.span) from None
+                raise hints.no_variable(error.name, error.span, self.variables) from None
             except OddlyError as error:
                 if isinstance(error, LimitError) and self.bounds_help:
                     error.hint = f"{TRY_DIGITS} {error.hint or ''}".strip()
@@ -117,7 +116,8 @@ class Interpreter:
             if isinstance(value.law, Table) and is_long(value.law):
                 self.bounds_help = True
                 budget().tick("Working with long fractions", bounds_help=True)
-        if self.held > self.room:
+        # The deeper the calls, the more of what is forgotten would have to be worked out again.
+        if 4 * self.held > min(THRESHOLDS.kept_outcomes * (1 + len(self.calling)), self.room):
             self.forget()
         self.memo[key] = value
         return value
@@ -178,7 +178,7 @@ class Interpreter:
             seen = self.seen_by(signature)
         builtin = self.functions[signature].direct  # sooner done than looked up
         if builtin and Dice not in map(type, arguments) and len(calling) < self.settings.function_depth:
-            return builtin.run(self, *[CONVERSIONS[x.kind](y) for x, y in zip(builtin.parameters, arguments)])
+            return builtin.run(self, *map(operator.call, builtin.conversions, arguments))
         key = (signature, len(calling), *arguments, *map(frame.get, seen))
         if (result := self.memo.get(key)) is None:
             calling.append(node)
@@ -221,11 +221,3 @@ class Interpreter:
             )
             self.warn(signature, message, "End it with `result: 0`, or with `result: d{}` if that is what you meant.")
         return mixed(results, rolled)
-
-
-CONVERSIONS: dict[str, Callable[[Value], Value]] = {
-    "n": as_number,
-    "s": lambda value: (value,) if type(value) is int else value,
-    "d": as_dice,
-    "?": lambda value: value,
-}

@@ -9,7 +9,7 @@ from oddly.anydice.operators import EQUAL, combine, count, each, kept
 from oddly.anydice.sequences import backwards, in_order
 from oddly.anydice.settings import Settings
 from oddly.anydice.tree import Parameter, Signature
-from oddly.anydice.values import EMPTY, Dice, Value, as_items, dice_of
+from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_items, dice_of
 from oddly.base import budget
 from oddly.exact.convolution import bits_of, need_room
 from oddly.exact.law import reduced
@@ -28,17 +28,20 @@ class Builtin(NamedTuple):
     """`run` takes the context, and then the arguments."""
 
     parameters: tuple[Parameter, ...]
+    conversions: tuple[Callable[[Value], Value], ...]
     run: Callable[..., Value]
     doc: str
 
 
+POOLS = {"D:d": "dice", "A:d and B:d": "dice of two pools", "A:d and B:d and C:d": "dice of three pools"}
 BUILTINS: dict[Signature, Builtin] = {}
 
 
 def _builtin(name: str, run: Callable[..., Value], doc: str) -> None:
     words = name.split()
     parameters = tuple(Parameter(*f"{word}:?".split(":")[:2]) for word in words if not word.islower())
-    BUILTINS[" ".join(word if word.islower() else "?" for word in words)] = Builtin(parameters, run, doc)
+    signature = " ".join(word if word.islower() else "?" for word in words)
+    BUILTINS[signature] = Builtin(parameters, tuple(CONVERSIONS[kind] for _, kind in parameters), run, doc)
 
 
 def _explode(context: Context, dice: Dice) -> Dice:
@@ -71,7 +74,8 @@ def _keep(skipped: Callable[[int], int], _: Context, number: int, *pools: Dice) 
 
 
 def _count(_: Context, values: Value, items: Value) -> int:
-    return count(items, _occurrences, as_items(values))
+    values = as_items(values)
+    return count(items, EQUAL, values[0]) if len(values) == 1 else count(items, _occurrences, values)
 
 
 def _occurrences(item: int, values: tuple[int, ...]) -> int:
@@ -92,5 +96,5 @@ _builtin(
 _builtin("middle N:n of D:d", partial(_keep, lambda spare: spare // 2), "The sum of the `N` dice in the middle.")
 for _end, _skipped in (("highest", lambda spare: 0), ("lowest", lambda spare: spare)):
     _builtin(f"{_end} of A and B", lambda _, a, b, name=_end: combine(name, a, b), f"The {_end} of two numbers.")
-    for _pools in ("D:d", "A:d and B:d", "A:d and B:d and C:d"):
-        _builtin(f"{_end} N:n of {_pools}", partial(_keep, _skipped), f"The sum of the `N` {_end} of all the dice.")
+    for _pools, _which in POOLS.items():
+        _builtin(f"{_end} N:n of {_pools}", partial(_keep, _skipped), f"The sum of the `N` {_end} {_which}.")

@@ -58,9 +58,11 @@ MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 def combine(name: str, a: Value, b: Value) -> Value:
     """One of the operations `ON_NUMBERS`."""
+    if type(a) is type(b) is int:
+        return ON_NUMBERS[name](a, b)
     if type(a) is Dice or type(b) is Dice:
         return _with_dice(name, a, b)
-    if name not in MIRRORED or type(a) is type(b) is int:
+    if name not in MIRRORED:
         return ON_NUMBERS[name](as_number(a), as_number(b))
     if type(a) is int:
         return count(b, ON_NUMBERS[MIRRORED[name]], a)

@@ -3,6 +3,7 @@
 A number is an `int`, and a sequence a tuple of them. One that holds a roll may be `Unlisted`.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -70,6 +71,15 @@ def as_items(value: Value) -> tuple[int, ...]:
     return items
 
 
+# For each kind of parameter, of an argument that is not rolled.
+CONVERSIONS: dict[str, Callable[[Value], Value]] = {
+    "n": as_number,
+    "s": lambda value: (value,) if type(value) is int else value,
+    "d": as_dice,
+    "?": lambda value: value,
+}
+
+
 def is_sequence(value: Value) -> bool:
     return isinstance(value, tuple | Unlisted)
 
@@ -90,4 +100,4 @@ def describe(value: Value) -> str:
     return "a sequence" if is_sequence(value) else "a number"
 
 
-TO_ROLL = "To go by what dice show, pass them to a function that takes a number: `function: name ROLL:n { ... }`."
+TO_ROLL = "To go by what dice show, pass them to a parameter that is marked `:n`: `function: name ROLL:n { ... }`."

@@ -38,7 +38,7 @@ def _value(table: Table, digits: int | None) -> Any:
 
 def _given(name: str, value: Value) -> Value:
     if any(type(number) is not int for number in (value if isinstance(value, tuple) else [value])):
-        hint = "Give a whole number or a list of them."
+        hint = f"Give a whole number, or a list such as `[1, 2, 2]`. Set dice in the program: `{name}: 2d6`."
         raise OddlyError(f"AnyDice has no value like {describe(value)}, which was given for `{name}`.", hint)
     return value
 

@@ -1,9 +1,10 @@
 """A conversation in AnyDice's language."""
 
 import os
+from contextlib import suppress
 from typing import Any
 
-from oddly.anydice import lexer, parser
+from oddly.anydice import lexer, parser, tree
 from oddly.api.session import Session
 from oddly.base import OddlyError, Source
 from oddly.display.numbers import Style
@@ -28,10 +29,12 @@ class AnyDiceConversation(Conversation):
     is_unfinished = staticmethod(parser.is_unfinished)
 
     def could_go_on(self, text: str) -> bool:
-        try:
+        """With an `else`, or with a block whose brace has a line to itself."""
+        with suppress(OddlyError):
             return lacks_else(parser.parse(Source(text)))
-        except OddlyError:
-            return False
+        with suppress(OddlyError):
+            return isinstance(parser.parse(Source(f"{text} {{}}"))[-1], tree.Define | tree.Loop | tree.If)
+        return False
 
     def digits_line(self, digits: int | None) -> str:
         return f"\\ with --digits {digits} \\" if digits else "\\ exactly \\"
