@@ -234,7 +234,8 @@ def root(x: Any, digits: int = 6) -> str:
     """The square root of a variance."""
     found = square_root(x)
     if isinstance(found, Bounds):
-        return "~" + write_decimal(middle(found), min(Style().places(found), 4))
+        is_narrow = found.high - found.low <= 1
+        return "~" + write_decimal(middle(found), min(Style().places(found), 4)) if is_narrow else found.show()
     if isinstance(found, Root):
         return "≈ " + significant(found.bounds(200).low, digits)
     return marked(found, digits).removeprefix("= ")
