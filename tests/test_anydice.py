@@ -90,6 +90,7 @@ EXPRESSIONS = {
     "[middle 1 of 5d3]": over_rolls(lambda r: r[2], 3, 3, 3, 3, 3),
     "[middle 2 of 4d3]": over_rolls(lambda r: r[1] + r[2], 3, 3, 3, 3),
     "[highest 2 of 2d2 and d4 and d3]": over_rolls(lambda r: sum(r[:2]), 2, 2, 4, 3),
+    "[lowest 1 of d{} and d2]": [1, 2],
     "[lowest of d3 and 2]": [1, 2, 2],
     "[maximum of 3d6]": 18,
     "1@[reverse {1, 2, 3}]": 3,
@@ -154,6 +155,14 @@ def test_labels():
             "depth of 2",
             "`while`",
         ),
+        ("A: [explode d100] output [explode d1]", 3, "Their chance is 1.", "`d1!`"),
+        ('set "explode depth" to 30 output [explode d2] > 0', 1, "about 4.7e-10", "to 60"),
+        (
+            "function: g N { if N { result: N } } function: f N:n { result: [g N] } output [f d3 - 1]",
+            [1, 2],
+            "end",
+            "0",
+        ),
         ("function: f N:n { if N > 1 { result: N } } output [f d3]", [2, 3], "without a `result`", "`result: 0`"),
     ],
 )
@@ -162,6 +171,12 @@ def test_weight_that_is_cut_off_or_dropped_draws_a_warning(program, want, messag
         assert table(program) == shares(want)
     [warning] = [x.message for x in caught]
     assert message in warning.message and hint in warning.hint and warning.line == 1
+
+
+def test_one_call_can_draw_two_warnings():
+    with pytest.warns(oddly.OddlyWarning) as caught:
+        run("function: f N:n { if N = 3 { result: [f d3] } if N > 1 { result: N } } output [f d3]")
+    assert len(caught) == 2
 
 
 def test_a_call_is_remembered_only_at_its_own_depth():
@@ -182,6 +197,9 @@ def test_a_call_is_remembered_only_at_its_own_depth():
         ("output 3D6", "`3D6` cannot come", "lower case"),
         ("output 4d6kh3", "`4d6kh3` cannot come", "[highest 3 of 4d6]"),
         ("output 4d6.kh3", "`.` has no meaning", "[highest 3 of 4d6]"),
+        ("output 4dF", "no variable `F`", "4d{-1..1}"),
+        ("output d2 // note", "`/` cannot come", "backslashes"),
+        ("function: f X { return X }", "`return` cannot come", "`result:`"),
         ("output 1.5", "`.` has no meaning", "whole numbers"),
         ("output d6, d8", "`,` cannot come", "Each `output`"),
         ("N = 3", "`=` cannot come", "`NAME: value`"),
@@ -225,6 +243,7 @@ HITS = {k: math.comb(30, k) * 3**k * 7 ** (30 - k) for k in range(31)}
         "N: 0 loop X over ROLL { if X > 7 { N: N + 1 } } result: N",
         "N: 0 loop P over {1..#ROLL} { N: N + (8 <= P@ROLL) } result: N",
         "loop P over {1..#ROLL} { X: P@ROLL if X < 8 { result: P - 1 } } result: #ROLL",
+        "N: 0 SIZE: #ROLL loop P over {1..SIZE} { if P@{ROLL} >= 8 { N: N + 1 } } result: N",
         "result: [sort {ROLL, 1, 2}] >= 8",
     ],
 )

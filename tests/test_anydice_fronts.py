@@ -113,6 +113,17 @@ def test_the_exit_status(command, arguments, status, said):
     assert got == status and said in errors
 
 
+def test_a_plot_of_many_outputs_has_room_for_them(command, tmp_path, recwarn):
+    program = 'loop N over {1..70} { output d10 + N named "bonus [N]" }'
+    assert command("--anydice", program, "--plot", picture := tmp_path / "many.svg")[0] == 0 and not recwarn
+    assert {"bonus 1", "bonus 59", "and 11 more"} <= set(ElementTree.parse(picture).getroot().itertext())
+
+
+def test_a_deviation_with_wide_bounds_is_not_given_as_proven(command):
+    out = command("--anydice", "--digits", "5", "D: d{0, 1} loop I over {1..14} { D: D * D } output D * 10^20")[1]
+    assert "sd [0" in out
+
+
 def test_a_document_runs_and_updates_blocks_with_a_prompt(command, saved):
     quoted = "```anydice\noutput not run\n```\n"
     block = "```anydice\n> :load coins.anydice\n> X: {}\n> output dX\n{old}```\n```oddly\n> 1 + 1\n2\n```\n"

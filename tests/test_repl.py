@@ -83,7 +83,7 @@ def test_saving_and_loading(terminal):
 
 def test_a_conversation_in_anydice(tmp_path, command):
     terminal = Terminal(tmp_path, "--anydice", "--set", "FACES=[3, 3]")
-    assert terminal.ask("function: twice N:n {\rresult: 2 * N\r}") == ""
+    assert terminal.ask("function: twice N:n\r{\rresult: 2 * N\r}") == ""
     assert terminal.ask(":roll [twice dFACES]") == "6"
     assert terminal.ask('if 0 { output 1 }\relse { output d{} named "no" }') == "no: the empty die"
     assert "[highest N:n of D:d]" in terminal.ask(":help highest")

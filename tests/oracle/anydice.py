@@ -25,7 +25,7 @@ COMPARISONS = ["=", "!=", "<", "<=", ">", ">="]
 
 
 class Writer:
-    """`S` and `T` are sequences, and every other variable a number. `[peek]` reads its caller's variables."""
+    """`R`, `S` and `T` are sequences, and other variables numbers. The helpers read their caller's variables."""
 
     def __init__(self, seed):
         self.random = Random(seed)
@@ -55,11 +55,27 @@ class Writer:
             case "n":
                 plain = ["$k", "$v", "$v", "($v $c $k)", "($k $c $v)", "($v $c $v)", "(P@$r $c $k)", "P@$r"]
                 asked = ["$k@$s", "{$k..$k}@$s", "($s $c $n)", "($s $c $s)", "($s + 0)", "(#$s)", "[$s contains $k]"]
-                other = ["($n + $n)", "($n * $k)", "[count {$k, $k} in $s]", "[peek]", "[inner $s]", "($v $c $r)"]
+                other = [
+                    "($n + $n)",
+                    "($n * $k)",
+                    "[count {$k, $k} in $s]",
+                    "[peek]",
+                    "[inner $s]",
+                    "[down $k]",
+                    "($v $c $r)",
+                ]
                 return self.pick(*plain * 2, *asked, *other)
         loops = ["loop X over $s { $b }", "loop P over {1..#$r} { Y: P@$r $b }", "loop P over {1..#$r} { $b }"]
         steps = ["M: M + $n", "M: M + $n", "$v: $n", "if $v $c $k { M: M + $n }", "if $n { $b } else { $b }"]
-        return self.pick(*loops, *steps * 2, "$b $b", "T: $s", "if $n { result: $n }", "if $n { result: $p }")
+        return self.pick(
+            *loops,
+            *steps * 2,
+            "$b $b",
+            "T: $s",
+            "if $n { result: $n }",
+            "if $n { result: $p }",
+            "if $n { result: d{} }",
+        )
 
     def program(self):
         order = self.pick("", 'set "position order" to "lowest first"')
@@ -69,15 +85,16 @@ class Writer:
             f"{order} X: 1 Y: 2 M: 0 P: 1\n"
             "function: peek { result: X + 2 * (Y > 2) }\n"
             "function: inner R:s { K: 0 loop Z over R { if Z $c $k { K: K + Y } } result: K }\n"
-            "function: twice R:s { result: 1@R + (R $c X) + 1@S }\n"
+            "function: down K:n { if K < 1 | S >= K { result: Y } result: 1 + [down K - 1] }\n"
+            "function: twice R:s { Y: $v if R $c X { result: 1@R + Y + 1@S } if $k { result: 0 } }\n"
             f"function: f S:s and T:s and N:n {{ {fresh} $b $b result: {ending} }}\n"
             "output [f $p and $p and d{1, 3}]"
         )
 
 
 def answer(program, thresholds):
-    with warnings.catch_warnings(action="ignore"), mock.patch.multiple(THRESHOLDS, **thresholds):
-        return dict(oddly.Session(language="anydice").evaluate(program))
+    with warnings.catch_warnings(record=True, action="always") as caught, mock.patch.multiple(THRESHOLDS, **thresholds):
+        return dict(oddly.Session(language="anydice").evaluate(program)), {str(x.message) for x in caught}
 
 
 def check(seed):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from oddly.anydice import tree
 from oddly.anydice.expansion import Body, Frame, Unset
-from oddly.anydice.items import Item, Loops, compared, unread
+from oddly.anydice.items import Loops, UnreadItem, compared, unread
 from oddly.anydice.operators import MIRRORED, ON_NUMBERS, PREFIXES, access, combine, roll
 from oddly.anydice.sequences import Items, Roll, Unlisted, joined, listed
 from oddly.anydice.settings import Settings
@@ -33,18 +33,27 @@ class Machine(Protocol):
     def change(self, name: str, value: Value) -> None: ...
 
 
+class Uses:
+    """The variables that a body `reads` when they may not be bound, and those that it has `assigned`.
+
+    `calls` has what is bound at each call, since the function called sees its caller's variables.
+    """
+
+    def __init__(self) -> None:
+        self.reads: set[str] = set()
+        self.assigned: set[str] = set()
+        self.calls: set[tuple[tree.Signature, frozenset[str]]] = set()
+
+
 class Compiler:
     """For one function, or the top level. A statement's closure gives `None`, or the result of its function.
 
-    `bound` are the variables that are sure to have been assigned at this point. `reads` are those that may be read
-    before that, and `calls` has what is bound at each call, since the function called sees its caller's variables.
+    `bound` are the variables that are sure to have been assigned at this point.
     """
 
     def __init__(self, machine: Machine, parameters: frozenset[str] = frozenset(), body: tree.Block = ()) -> None:
         self.machine, self.bound, self.loops = machine, parameters, Loops.of(body) if body else Loops()
-        self.reads: set[str] = set()
-        self.assigned: set[str] = set()
-        self.calls: set[tuple[tree.Signature, frozenset[str]]] = set()
+        self.uses = Uses()
 
     def block(self, statements: tree.Block) -> Body:
         steps = [self.statement(statement) for statement in statements]
@@ -75,7 +84,7 @@ class Compiler:
         return lambda _: self.machine.define(node)
 
     def bind(self, name: str) -> None:
-        self.assigned.add(name)
+        self.uses.assigned.add(name)
         self.bound |= {name}
 
     def assignment(self, node: tree.Assign) -> Body:
@@ -140,7 +149,7 @@ class Compiler:
                 return lambda _: number
             case tree.Variable(_, name) if name in self.loops.holders:
                 held = self.variable(node)
-                return lambda frame: x.read() if type(x := held(frame)) is Item else x
+                return lambda frame: x.read() if type(x := held(frame)) is UnreadItem else x
             case tree.Variable():
                 return self.variable(node)
             case tree.Prefix(span, "d", faces):
@@ -154,7 +163,7 @@ class Compiler:
         return self.call(node)
 
     def unread(self, node: tree.Expression) -> Body:
-        """As `expression`, but it may give an `Item`."""
+        """As `expression`, but it may give an `UnreadItem`."""
         if type(node) is tree.Infix and self.loops.takes_item(node):
             return self.operation(node, unread=True)
         return self.variable(node) if type(node) is tree.Variable else self.expression(node)
@@ -162,7 +171,7 @@ class Compiler:
     def variable(self, node: tree.Variable) -> Body:
         name = node.name
         if name not in self.bound:
-            self.reads.add(name)
+            self.uses.reads.add(name)
 
         def run(frame: Frame) -> Value:
             try:
@@ -186,7 +195,7 @@ class Compiler:
             try:
                 if type(a) is int and type(b) is int:
                     return on_numbers(a, b)
-                if type(a) is Item or type(b) is Item:
+                if type(a) is UnreadItem or type(b) is UnreadItem:
                     a, b = compared(name, a, b)
                 return remembered(combine, name, a, b) if type(a) is Dice or type(b) is Dice else combine(name, a, b)
             except OddlyError as error:
@@ -205,7 +214,7 @@ class Compiler:
                 return b[a - 1] if 0 < a <= len(b) else 0
             try:
                 if type(a) is int and type(b) is Roll and not rolls:
-                    return 0 if not 0 < a <= b.size else Item(b, a - 1) if unread else b.total(a - 1, a)
+                    return 0 if not 0 < a <= b.size else UnreadItem(b, a - 1) if unread else b.total(a - 1, a)
                 if rolls:
                     return machine.remembered(roll, a, b)
                 order = machine.settings.highest_first
@@ -247,7 +256,7 @@ class Compiler:
 
     def call(self, node: tree.Call) -> Body:
         arguments, call = [self.expression(argument) for argument in node.arguments], self.machine.call
-        self.calls.add((node.signature, self.bound))
+        self.uses.calls.add((node.signature, self.bound))
         return lambda frame: call(node, [argument(frame) for argument in arguments], frame)
 
 

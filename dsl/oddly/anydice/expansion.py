@@ -18,7 +18,7 @@ from itertools import product
 from typing import NamedTuple
 
 from oddly.anydice.bounds import EXACT
-from oddly.anydice.rolls import Case, Pool, Unanswered
+from oddly.anydice.rolls import AskedPool, Case, Unanswered
 from oddly.anydice.sequences import Roll
 from oddly.anydice.values import EMPTY, Dice, Value, as_number, dice_of
 from oddly.base import THRESHOLDS, OddlyError, Span, budget, derived
@@ -77,7 +77,7 @@ def _totals(dice: Dice) -> Cases:
 
 @derived
 def _every_roll(dice: Dice) -> Case:
-    pool = Pool(dice.die, dice.count)
+    pool = AskedPool(dice.die, dice.count)
     return Case(pool, pool.ways)
 
 

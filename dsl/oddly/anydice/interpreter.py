@@ -2,15 +2,16 @@
 
 import operator
 from collections.abc import Callable, Hashable, Mapping
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 from oddly.anydice import hints, tree
 from oddly.anydice.bounds import enclosed, is_long
-from oddly.anydice.compiler import Compiler
+from oddly.anydice.compiler import Compiler, Uses
 from oddly.anydice.expansion import Body, Expansion, Frame, Rolled, Unset, mixed
-from oddly.anydice.items import Item
-from oddly.anydice.library import BUILTINS, Builtin
+from oddly.anydice.items import UnreadItem
+from oddly.anydice.library import BUILTINS, WHOLE, Builtin
 from oddly.anydice.settings import Settings
 from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_dice, die_from
 from oddly.base import (
@@ -42,12 +43,12 @@ class Output(NamedTuple):
 
 
 class Function(NamedTuple):
-    """`summary` says what its body reads, assigns and calls. A built-in that takes no dice can be run `direct`."""
+    """A built-in that takes no dice can be run `direct`."""
 
     parameters: tuple[tree.Parameter, ...]
     body: Body
-    summary: Compiler
-    direct: Builtin | None
+    uses: Uses
+    direct: Builtin | None = None
 
 
 class Interpreter:
@@ -55,7 +56,7 @@ class Interpreter:
 
     def __init__(self, scope: Scope, findings: dict[Span, OddlyWarning]) -> None:
         self.variables, self.definitions, self.settings = dict(scope.variables), dict(scope.definitions), scope.settings
-        self.findings, self.topics = findings, set[str]()
+        self.findings, self.topics = findings, dict[str, tuple[Span, Fraction]]()
         self.outputs: list[Output] = []
         self.calling: list[tree.Call] = []  # innermost last
         self.functions: dict[tree.Signature, Function] = {}
@@ -97,10 +98,14 @@ class Interpreter:
         self.settings = self.settings.but(name, value)
         self.forget()
 
-    def warn(self, topic: str, message: str, hint: str) -> None:
-        if topic not in self.topics:
-            self.topics.add(topic)
-            self.findings.setdefault(self.calling[-1].span, OddlyWarning(message, hint, self.calling[-1].span))
+    def warn(self, topic: str, message: str, hint: str, weight: Fraction = WHOLE, span: Span | None = None) -> None:
+        """Of those on one topic, the first about the most weight is kept."""
+        place, most = self.topics.get(topic, (None, 0))
+        if weight > most:
+            if place:
+                self.findings.pop(place, None)
+            self.topics[topic] = (span := span or self.calling[-1].span), weight
+            self.findings[span] = OddlyWarning(message, hint, span)
 
     # What is remembered
 
@@ -128,18 +133,22 @@ class Interpreter:
     # Calls
 
     def function(self, signature: tree.Signature) -> Function | None:
-        if signature not in self.functions and (found := self.definitions.get(signature) or BUILTINS.get(signature)):
-            # Of parameters with one name the first counts, though all are rolled.
-            names = [name for name, _ in found.parameters]
-            parameters = [
-                x._replace(name=x.name + "'" * names[:n].count(x.name)) for n, x in enumerate(found.parameters)
-            ]
-            statements = () if isinstance(found, Builtin) else found.body
-            compiler = Compiler(self, frozenset(names), statements)
-            body = partial(self.builtin, found) if isinstance(found, Builtin) else compiler.block(statements)
-            direct = found if isinstance(found, Builtin) and all(x.kind != "d" for x in parameters) else None
-            self.functions[signature] = Function(tuple(parameters), body, compiler, direct)
+        if signature not in self.functions:
+            if definition := self.definitions.get(signature):
+                self.functions[signature] = self.compiled(definition)
+            elif builtin := BUILTINS.get(signature):
+                direct = builtin if all(x.kind != "d" for x in builtin.parameters) else None
+                self.functions[signature] = Function(builtin.parameters, partial(self.builtin, builtin), Uses(), direct)
         return self.functions.get(signature)
+
+    def compiled(self, definition: tree.Define) -> Function:
+        """Of parameters with one name the first counts, though all are rolled."""
+        names = [name for name, _ in definition.parameters]
+        parameters = (
+            x._replace(name=x.name + "'" * names[:n].count(x.name)) for n, x in enumerate(definition.parameters)
+        )
+        compiler = Compiler(self, frozenset(names), definition.body)
+        return Function(tuple(parameters), compiler.block(definition.body), compiler.uses)
 
     def builtin(self, builtin: Builtin, frame: Frame) -> Value:
         try:
@@ -154,9 +163,9 @@ class Interpreter:
         calls = []
         for caller in reached:
             if caller not in reads and (function := self.function(caller)):
-                reads[caller] = set(function.summary.reads)
-                reached += [callee for callee, _ in function.summary.calls]
-                calls += [(caller, callee, bound) for callee, bound in function.summary.calls]
+                reads[caller] = set(function.uses.reads)
+                reached += [callee for callee, _ in function.uses.calls]
+                calls += [(caller, callee, bound) for callee, bound in function.uses.calls]
         growing = True
         while growing:
             growing = False
@@ -197,7 +206,7 @@ class Interpreter:
             raised = f'Raise it with `set "maximum function depth" to {2 * depth}`.'
             self.warn("depth", message, f"{raised} In Oddly's own language, `def` and `while` have no limit.")
             return EMPTY
-        (parameters, body, summary, _), fixed, rolled = self.functions[signature], {}, []
+        (parameters, body, uses, _), fixed, rolled = self.functions[signature], {}, []
         for (name, kind), value in zip(parameters, arguments):
             if type(value) is Dice and kind in "ns":
                 rolled.append(Rolled(name, value, separately=kind == "s"))
@@ -205,19 +214,22 @@ class Interpreter:
                 fixed[name] = CONVERSIONS[kind](value)
         frame = frame | fixed
         for name in self.seen[signature]:
-            if type(item := frame.get(name)) is Item:
+            if type(item := frame.get(name)) is UnreadItem:
                 frame[name] = item.read()
         if not rolled:
-            return EMPTY if (result := body(frame)) is None else result
+            return self.no_result(signature) if (result := body(frame)) is None else result
         if any(x.dice.is_empty for x in rolled):
             return EMPTY
         for x in rolled:
             frame.pop(x.name, None)
-        carried = summary.assigned.intersection(self.seen[signature])
+        carried = uses.assigned.intersection(self.seen[signature])
         results = Expansion(body, frame, fixed, rolled, carried, self.settings.highest_first).results()
         if None in results:
-            message = (
-                "For some rolls this function ends without a `result`. They are left out, and the rest add up to 1."
-            )
-            self.warn(signature, message, "End it with `result: 0`, or with `result: d{}` if that is what you meant.")
+            self.no_result(signature)
         return mixed(results, rolled)
+
+    def no_result(self, signature: tree.Signature) -> Dice:
+        message = "This function can end without a `result`. It then gives the empty die, and such rolls are left out."
+        hint = "End it with `result: 0`, or with `result: d{}` if that is what you meant."
+        self.warn(f"[{signature}]", message, hint, span=self.definitions[signature].span)
+        return EMPTY

@@ -16,8 +16,8 @@ from oddly.anydice.values import Value
 
 
 @dataclass(slots=True, unsafe_hash=True)
-class Item:
-    """It has not been read. Its `place` counts from 0."""
+class UnreadItem:
+    """Its `place` counts from 0."""
 
     roll: Roll
     place: int
@@ -53,13 +53,13 @@ def compared(comparison: str, a: Value, b: Value) -> tuple[Value, Value]:
         return a.stand_in(comparison, b), b
     if type(a) is int:
         return a, b.stand_in(MIRRORED[comparison], a)
-    return a.read() if type(a) is Item else a, b.read() if type(b) is Item else b
+    return a.read() if type(a) is UnreadItem else a, b.read() if type(b) is UnreadItem else b
 
 
-def unread(items: Items) -> Sequence[int | Item]:
+def unread(items: Items) -> Sequence[int | UnreadItem]:
     if type(items) is Joined:
         return [item for part in items.parts for item in unread(part)]
-    return [Item(items, place) for place in range(items.size)] if type(items) is Roll else listed(items)
+    return [UnreadItem(items, place) for place in range(items.size)] if type(items) is Roll else listed(items)
 
 
 class Loops(NamedTuple):
@@ -72,8 +72,10 @@ class Loops(NamedTuple):
     def of(body: tree.Block) -> "Loops":
         nodes = list(tree.walk(body))
         loops = [node for node in nodes if type(node) is tree.Loop]
-        found = Loops(frozenset(loop.name for loop in loops if any(map(_is_length, tree.walk(loop.over)))))
-        taken = {node.name for node in nodes if type(node) is tree.Assign and found.takes_item(node.value)}
+        assignments = [node for node in nodes if type(node) is tree.Assign]
+        lengths = {node.name for node in assignments if _has_length(node.value, set())}
+        found = Loops(frozenset(loop.name for loop in loops if _has_length(loop.over, lengths)))
+        taken = {node.name for node in assignments if found.takes_item(node.value)}
         operands = [x for node in nodes if type(node) is tree.Infix and node.operator in MIRRORED for x in node]
         compared = frozenset(operand.name for operand in operands if type(operand) is tree.Variable)
         return found._replace(holders=compared & {*taken, *(loop.name for loop in loops)})
@@ -85,5 +87,9 @@ class Loops(NamedTuple):
         return False
 
 
-def _is_length(node: object) -> bool:
-    return type(node) is tree.Prefix and node.operator == "#"
+def _has_length(expression: tree.Expression, lengths: set[str]) -> bool:
+    """Whether it has a `#`, or one of these variables."""
+    return any(
+        node.operator == "#" if type(node) is tree.Prefix else type(node) is tree.Variable and node.name in lengths
+        for node in tree.walk(expression)
+    )

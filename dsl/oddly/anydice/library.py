@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from oddly.anydice.operators import EQUAL, combine, count, each, kept
-from oddly.anydice.sequences import backwards, in_order
+from oddly.anydice.sequences import backwards, ranked
 from oddly.anydice.settings import Settings
 from oddly.anydice.tree import Parameter, Signature
 from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_items, dice_of
@@ -14,14 +15,14 @@ from oddly.base import budget
 from oddly.exact.convolution import bits_of, need_room
 from oddly.exact.law import reduced
 from oddly.exact.sums import Uniform
-from oddly.values.notation import brief
-from oddly.values.value import ratio
+
+WHOLE = Fraction(1)
 
 
 class Context(Protocol):
     settings: Settings
 
-    def warn(self, topic: str, message: str, hint: str) -> None: ...
+    def warn(self, topic: str, message: str, hint: str, weight: Fraction = WHOLE) -> None: ...
 
 
 class Builtin(NamedTuple):
@@ -57,17 +58,22 @@ def _explode(context: Context, dice: Dice) -> Dice:
         for face, weight in die.weights.items():
             if face != top or k == depth:
                 weights[k * top + face] += lead * weight
-    cut = ratio(die.weights[top] ** (depth + 1), total := die.total ** (depth + 1))
+    _warn_of_cut(context, dice, Fraction(die.weights[top], die.total) ** (depth + 1))
+    return dice_of(reduced(dict(weights), die.total ** (depth + 1)), (depth + 1) * dice.error)
+
+
+def _warn_of_cut(context: Context, dice: Dice, cut: Fraction) -> None:
+    depth = context.settings.explode_depth
+    chance = str(cut) if cut.denominator < 10**9 else f"about {float(cut):.2g}" if cut > 1e-99 else "under 1e-99"
     own = f"d{dice.law.sides}!" if isinstance(dice.law, Uniform) and dice.count == 1 else "explode(die, on=[face])"
-    message = f"The explode depth is {depth}, so the rolls that would go on are cut off. Their chance is {brief(cut)}."
+    message = f"The explode depth is {depth}, so the rolls that would go on are cut off. Their chance is {chance}."
     raised = f'Raise it with `set "explode depth" to {2 * depth}`.'
-    context.warn("explode", message, f"{raised} In Oddly's own language, `{own}` has no limit.")
-    return dice_of(reduced(dict(weights), total), (depth + 1) * dice.error)
+    context.warn("explode", message, f"{raised} In Oddly's own language, `{own}` has no limit.", cut)
 
 
 def _keep(skipped: Callable[[int], int], _: Context, number: int, *pools: Dice) -> Dice:
     """`skipped` says how many of the dice that are not kept lie above those that are."""
-    size = sum(dice.count for dice in pools)
+    size = sum(dice.count for dice in pools if not dice.is_empty)
     number = max(min(number, size), 0)
     start = skipped(size - number)
     return kept(pools, [range(start, start + number)])
@@ -90,7 +96,7 @@ _builtin("maximum of D:d", lambda _, dice: max(dice.total.weights, default=0), "
 _builtin("reverse S:s", lambda _, items: backwards(items), "The sequence, last first.")
 _builtin(
     "sort S:s",
-    lambda context, items: in_order(items, context.settings.highest_first),
+    lambda context, items: ranked(items, context.settings.highest_first),
     "The sequence in the position order.",
 )
 _builtin("middle N:n of D:d", partial(_keep, lambda spare: spare // 2), "The sum of the `N` dice in the middle.")

@@ -185,7 +185,7 @@ def _runs(places: list[int]) -> list[range]:
 
 def kept(pools: Sequence[Dice], runs: Sequence[range]) -> Dice:
     """The sum of the dice at these places, when all are rolled together and put highest first."""
-    if any(dice.is_empty for dice in pools):
+    if not (pools := [dice for dice in pools if not dice.is_empty]):
         return EMPTY
     if not any(runs):
         return as_dice(0)

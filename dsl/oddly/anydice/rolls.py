@@ -15,8 +15,8 @@ from typing import Any
 from oddly.base import THRESHOLDS, budget, cached
 from oddly.exact.convolution import bits_of, need_room
 from oddly.exact.law import Table
+from oddly.exact.pools import groups
 from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.groups import Dice
 from oddly.exact.pools.pool import PoolRolls
 from oddly.exact.pools.rules import LIST, SUM
 from oddly.exact.pools.views import Reply
@@ -35,9 +35,9 @@ class Unanswered(Exception):
         self.owner, self.question = owner, question
 
 
-class Pool(PoolRolls):
+class AskedPool(PoolRolls):
     def __init__(self, die: Table, count: int) -> None:
-        super().__init__([Dice(die, count)], ())
+        super().__init__([groups.Dice(die, count)], ())
         fewer, more = sorted((count, len(die.weights) - 1))
         self.different = math.comb(fewer + more, min(fewer, 100))  # or else it is more than anyone could list
         self.allowance = self.different if self.different > THRESHOLDS.few_sequences else 0
@@ -66,7 +66,9 @@ class Pool(PoolRolls):
 class Case:
     """It has so many `ways` to be rolled. It is the part of its `parent` that gives one answer to `question`."""
 
-    def __init__(self, pool: Pool, ways: int, parent: Case | None = None, question: Question | None = None) -> None:
+    def __init__(
+        self, pool: AskedPool, ways: int, parent: Case | None = None, question: Question | None = None
+    ) -> None:
         self.pool, self.ways, self.parent, self.question = pool, ways, parent, question
         self.answers: dict[Question, int] = dict(parent.answers) if parent else {}
         self.facts: tuple[Reply, ...] = ()

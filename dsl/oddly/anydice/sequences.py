@@ -47,11 +47,11 @@ def backwards(items: Items) -> Items:
     return items.reversed() if isinstance(items, Unlisted) else items[::-1]
 
 
-def in_order(items: Items, highest_first: bool) -> Items:
+def ranked(items: Items, highest_first: bool) -> Items:
     if isinstance(items, Roll):
         return Roll(items.case, items.owner, highest_first, items.size)
     if isinstance(items, Joined):
-        return Merged([in_order(part, highest_first) for part in items.parts], highest_first)
+        return Merged([ranked(part, highest_first) for part in items.parts], highest_first)
     return tuple(sorted(listed(items), reverse=highest_first))
 
 
