@@ -41,7 +41,10 @@ def square_root(x: Value) -> Value:
     budget().need_seconds(square.bit_length() ** 2 * 1e-12, "This square root")
     for factor in range(2, min(math.isqrt(square), LARGEST_FACTOR) + 1):
         while square % (factor * factor) == 0:
-            square, scale = square // (factor * factor), scale * factor
+            taken = factor
+            while square % taken**4 == 0:  # the chances of many dice have it thousands of times
+                taken *= taken
+            square, scale = square // taken**2, scale * taken
     return _gathered([(square, scale)]) if square else 0
 
 
