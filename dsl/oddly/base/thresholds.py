@@ -18,6 +18,7 @@ class Thresholds:
     listed_orders: int = 50_000  # or with this many, once it has turned out that the program looks at most of them
     few_rolls: int = 7  # a list of no more rolls than this, as written, is not worth reading item by item
     few_hands: int = 100  # a question about several cards with no more cases than this divides the deck into piles
+    statistic_dice: int = 200_000  # the formula for one die among more than these would take minutes
     few_runs: int = 300  # an AnyDice function is run for each of so many rolls, without asking which it tells apart
     rolls_per_stop: int = 10  # asking is given up once it has stopped a run for every so many of them
     few_sequences: int = 300  # and a pool with no more different rolls than this is not gone through face by face

@@ -55,9 +55,10 @@ def statistic(die: Table, dice: int, above: int) -> Table:
     weights: dict[Value, Weight] = {}
     before = low = 0
     for x in sorted(die.weights):
-        budget().tick()
         low, ways, within = low + die.weights[x], 1, 0
         for higher in range(above + 1):  # by Horner's rule, in `low`
+            if not higher & 63:
+                budget().tick()
             within, ways = within * low + ways, ways * (dice - higher) * (die.total - low) // (higher + 1)
         within *= low ** (dice - above)
         weights[x], before = within - before, within

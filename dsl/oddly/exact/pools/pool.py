@@ -146,7 +146,8 @@ class Pool(Law):
                 return Point(0)
             if self.keeps_an_end:
                 return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
-            if len(kept) == len(dice) == 1 and dice[0][0].rational and dice[0][0].plain_weights:
+            is_one = len(kept) == len(dice) == 1 and self.size <= THRESHOLDS.statistic_dice
+            if is_one and dice[0][0].rational and dice[0][0].plain_weights:
                 return order.statistic(dice[0][0], self.size, kept.start)
             if any(die.leaves for die, _ in dice) and (found := kept_total(dice, kept.start, kept.stop, _kept_sum)):
                 return found
