@@ -195,7 +195,9 @@ def test_the_examples_run_cleanly_and_the_games_come_first():
     for example in guide["examples"]:
         reply = run(example["program"])
         assert reply["parts"] and not reply["error"] and not reply["warnings"], example["title"]
-    assert {name["name"] for name in guide["names"]} == set(oddly.Session().names())
+    for language in ("oddly", "anydice"):
+        names = {name["name"] for name in guide["names"] if (name["group"] == "AnyDice") == (language == "anydice")}
+        assert names == set(oddly.Session(language=language).names())
 
 
 def test_the_notation_is_true(command):
