@@ -5,7 +5,7 @@ import re
 from oddly.anydice import hints
 from oddly.anydice.tree import Parameter
 from oddly.base import Source, Span, read_whole, ticking
-from oddly.syntax.lexer import CLOSERS, PLAIN, TYPESET, Token, need_room_to_nest, never_closed
+from oddly.syntax.lexer import CLOSERS, TYPESET, Scanner, Token
 
 KEYWORDS = ("else", "function", "if", "loop", "named", "output", "over", "result", "set", "to")
 KINDS = {
@@ -38,14 +38,8 @@ def tokens(source: Source) -> list[Token]:
     return Lexer(source).run()
 
 
-class Lexer:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.text = source.text.translate(PLAIN)
-        self.at = 0
-        self.found: list[Token] = []
-        self.open: list[Token] = []
-        self.defining = False  # between `function` and its block
+class Lexer(Scanner):
+    defining = False  # between `function` and its block
 
     def run(self) -> list[Token]:
         for piece in ticking(iter(lambda: PIECE.match(self.text, self.at), None)):
@@ -59,12 +53,7 @@ class Lexer:
             else:
                 getattr(self, kind.lower())(text)
         # What is never closed may be only the sign of a slip before it, which the parser will find.
-        end = self.found[-1].end if self.found else 0
-        return [*self.found, Token("$END", self.open and never_closed(self.source, self.open[-1]), end, end)]
-
-    def emit(self, kind: str, value: object, length: int) -> None:
-        self.found.append(Token(kind, value, self.at, self.at + length))
-        self.at += length
+        return self.ended(self.never_closed() if self.open else None)
 
     def variable(self, name: str) -> None:
         if not self.defining:
@@ -87,8 +76,6 @@ class Lexer:
             raise hints.stray(Span(self.source, self.at, self.at + len(written)))
         self.emit(KINDS[mark], mark, len(written))
         if mark in CLOSERS:
-            self.open.append(self.found[-1])
-            need_room_to_nest(self.source, self.open)
             self.defining = False
         elif self.open and mark == CLOSERS[self.open[-1].kind]:
             self.open.pop()

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from oddly.anydice import hints, tree
 from oddly.anydice.lexer import tokens
 from oddly.anydice.tree import Block, Expression
-from oddly.base import OddlyError, Source, Span
-from oddly.syntax.lexer import Token, Unfinished
+from oddly.base import Source, Span
+from oddly.syntax.lexer import Token
 from oddly.syntax.phrases import built, need_room_for
 
 
@@ -15,15 +15,6 @@ def parse(source: Source) -> Block:
     program: Block = built("anydice", Builder(source), tokens(source), hints.unexpected) or ()
     _check_placement(program, in_function=False)
     return program
-
-
-def is_unfinished(text: str) -> bool:
-    """Whether a bracket or a comment is still open."""
-    try:
-        parse(Source(text))
-    except OddlyError as error:
-        return isinstance(error, Unfinished)
-    return False
 
 
 def _check_placement(block: Block, *, in_function: bool) -> None:

@@ -26,7 +26,9 @@ class AnyDiceConversation(Conversation):
     greeting = "Oddly, in AnyDice's language. Try output 3d6. Type :help for a tour, :quit to leave."
     tour = f"{TOUR}\n{COMMANDS.replace('.odds', '.anydice')}"
     colours, keywords = lexer.PIECES, frozenset(lexer.KEYWORDS)
-    is_unfinished = staticmethod(parser.is_unfinished)
+
+    def read(self, source: Source) -> object:
+        return parser.parse(source)
 
     def could_go_on(self, text: str) -> bool:
         """With an `else`, or with a block whose brace has a line to itself."""

@@ -16,8 +16,8 @@ from oddly.display.text import all_as_text
 from oddly.lower.names import Entry
 from oddly.syntax.colours import PIECES
 from oddly.syntax.files import ANYDICE, is_anydice_file, plain_lines, read_program
-from oddly.syntax.lexer import KEYWORDS
-from oddly.syntax.parser import is_unfinished, parse
+from oddly.syntax.lexer import KEYWORDS, Unfinished, tokens
+from oddly.syntax.parser import parse
 from oddly.values.notation import printable, write
 
 TOUR = """Type dice or a question, and get exact answers.
@@ -56,7 +56,6 @@ class Conversation:
     greeting = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
     tour = f"{TOUR}\n{COMMANDS}"
     colours, keywords = PIECES, KEYWORDS
-    is_unfinished = staticmethod(is_unfinished)
 
     def __init__(self, session: Session, style: Style, folder: str | None = None) -> None:
         self.session, self.style, self.folder = session, style, folder
@@ -76,6 +75,17 @@ class Conversation:
             "save": self.save,
             "reset": self.reset,
         }
+
+    def read(self, source: Source) -> object:
+        """As far as it takes to find what is never closed."""
+        return tokens(source)
+
+    def is_unfinished(self, text: str) -> bool:
+        try:
+            self.read(Source(text))
+        except OddlyError as error:
+            return isinstance(error, Unfinished)
+        return False
 
     def pieces(self, text: str) -> list[str]:
         """Pasted text as commands, each on a line of its own unless a bracket is open, and programs between them."""

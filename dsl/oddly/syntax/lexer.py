@@ -56,28 +56,43 @@ class Unfinished(OddlyError):
     """A bracket is still open at the end: more lines could complete the program."""
 
 
-def never_closed(source: Source, opener: Token) -> Unfinished:
-    span = Span(source, opener.start, opener.end)
-    return Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
+class Scanner:
+    """What any lexer keeps: its place, the tokens `found`, and the brackets that are `open`."""
 
-
-def need_room_to_nest(source: Source, openers: list[Token]) -> None:
-    if len(openers) > (most := budget().limits.nesting):
-        span = Span(source, openers[-1].start, openers[-1].end)
-        raise over_limit("nesting", f"Brackets are nested more than {most} deep.").at(span)
-
-
-def tokens(source: Source) -> list[Token]:
-    return Lexer(source).run()
-
-
-class Lexer:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text.translate(PLAIN)
         self.at = 0
         self.found: list[Token] = []
         self.open: list[Token] = []
+
+    def emit(self, kind: str, value: Any, length: int) -> None:
+        token = Token(kind, value, self.at, self.at + length)
+        self.found.append(token)
+        if kind in CLOSERS:
+            self.open.append(token)
+            if len(self.open) > (most := budget().limits.nesting):
+                span = Span(self.source, token.start, token.end)
+                raise over_limit("nesting", f"Brackets are nested more than {most} deep.").at(span)
+        self.at += length
+
+    def never_closed(self) -> Unfinished:
+        opener = self.open[-1]
+        span = Span(self.source, opener.start, opener.end)
+        return Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
+
+    def ended(self, value: Any = None) -> list[Token]:
+        end = self.found[-1].end if self.found else 0
+        return [*self.found, Token("$END", value, end, end)]
+
+
+def tokens(source: Source) -> list[Token]:
+    return Lexer(source).run()
+
+
+class Lexer(Scanner):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
         self.doc: list[str] = []
         self.joined_until = 0
         self.block_end = -1  # how many tokens there were when a block was last closed
@@ -90,17 +105,11 @@ class Lexer:
                 budget().tick()
         if self.open:
             self.need_no_inset()
-            raise never_closed(self.source, self.open[-1])
-        end = self.found[-1].end if self.found else 0
-        return [*self.found, Token("$END", None, end, end)]
+            raise self.never_closed()
+        return self.ended()
 
     def emit(self, kind: str, value: Any, length: int) -> None:
-        token = Token(kind, value, self.at, self.at + length)
-        self.found.append(token)
-        if kind in CLOSERS:
-            self.open.append(token)
-            need_room_to_nest(self.source, self.open)
-        self.at += length
+        super().emit(kind, value, length)
         self.doc = []
 
     def refuse(self, length: int, message: str, hint: str | None = None) -> NoReturn:

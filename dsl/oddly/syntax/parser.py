@@ -6,7 +6,7 @@ from typing import TypeVar
 from oddly.base import OddlyError, Source, Span
 from oddly.syntax import habits, tree
 from oddly.syntax.builder import Builder
-from oddly.syntax.lexer import KEYWORDS, Token, Unfinished, tokens
+from oddly.syntax.lexer import KEYWORDS, Token, tokens
 from oddly.syntax.phrases import built, need_room_for
 from oddly.syntax.placement import check_placement
 from oddly.syntax.tree import Block
@@ -24,15 +24,6 @@ def parse(source: Source) -> Block:
         raise
     check_placement(program)
     return program
-
-
-def is_unfinished(text: str) -> bool:
-    """Whether a bracket is still open."""
-    try:
-        tokens(Source(text))
-    except OddlyError as error:
-        return isinstance(error, Unfinished)
-    return False
 
 
 def _unexpected(source: Source, found: list[Token], position: int, wanted: set[str]) -> OddlyError:
