@@ -124,6 +124,11 @@ def test_a_deviation_with_wide_bounds_is_not_given_as_proven(command):
     assert "sd [0" in out
 
 
+def test_an_update_reads_an_example_in_its_own_language_only(command, tmp_path):
+    (page := tmp_path / "page.md").write_text(text := "```oddly\n> output 3\n3\n```\n")
+    assert command("test", "--update", page)[0] != 0 and page.read_text() == text
+
+
 def test_a_document_runs_and_updates_blocks_with_a_prompt(command, saved):
     quoted = "```anydice\noutput not run\n```\n"
     block = "```anydice\n> :load coins.anydice\n> X: {}\n> output dX\n{old}```\n```oddly\n> 1 + 1\n2\n```\n"

@@ -127,7 +127,7 @@ def test_every_output_in_the_manual_could_be_replaced():
     for page in (*pages, *ROOT.glob("stdlib/*.odds")):
         symbols = re.findall(r"symbol (\w+)", page.read_text(encoding="utf-8"))
         for example in Document(str(page), oddly.Limits()).examples():
-            assert first_stray(example.source, example.recorded([]), [], symbols) is None, example
+            assert first_stray(example.source, example.recorded([]), [], symbols, example.language) is None, example
 
 
 def test_a_read_only_file_is_left_alone(command, tmp_path):

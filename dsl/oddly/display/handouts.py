@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.anydice import parser as anydice
+from oddly.api.languages import PARSERS
 from oddly.api.results import Placed, Result
 from oddly.api.transcript import Program
 from oddly.base import Source, Span
@@ -13,7 +13,6 @@ from oddly.display.markup import Code, Line
 from oddly.display.numbers import Style
 from oddly.syntax import tree
 from oddly.syntax.files import ANYDICE
-from oddly.syntax.parser import parse
 from oddly.values.notation import printable
 
 TITLED = re.compile(r"((#!.*\n)?\s*#(?!!).*\w.*|\s*\\[^\\\n]*\w[^\\\n]*\\ *)\n[ \t]*\n")
@@ -30,19 +29,20 @@ def handout_of(programs: Sequence[Program]) -> Handout:
     """The title is the first comment of the first program with a result, if it is one line and an empty one follows."""
     title, parts = "", list[Result | str]()
     for source, language, values, results in programs:
-        own = list(_parts(source, language == ANYDICE, results))
+        own = list(_parts(source, language, results))
         if results and not any(isinstance(part, Result) for part in parts) and TITLED.match(source.text):
             title = str(own.pop(0))
         parts += [Line("With ", Code(f"{name} = {Style(full=True).value(x)}"), ".") for name, x in values.items()] + own
     return Handout(title, parts)
 
 
-def _parts(source: Source, is_anydice: bool, results: Placed) -> Iterator[Result | str]:
+def _parts(source: Source, language: str, results: Placed) -> Iterator[Result | str]:
     done, waiting, code = 0, results[::-1], list[str]()
-    for statement in (*(anydice.parse if is_anydice else parse)(source), None):
+    for statement in (*PARSERS[language](source), None):
         span = statement.span if statement else Span(source, len(source.text), len(source.text))
         gap = source.text[done : span.start]
-        paragraphs, done = list(_paragraphs(_with_hashes(gap) if is_anydice else gap, first=not done)), span.end
+        gap = _with_hashes(gap) if language == ANYDICE else gap
+        paragraphs, done = list(_paragraphs(gap, first=not done)), span.end
         shows = bool(waiting) and span.holds(waiting[-1][0])
         if code and (paragraphs or isinstance(statement, tree.Show | None)):
             yield listing(code)

@@ -80,7 +80,8 @@ class Document:
         lines, symbols = list(self.lines), re.findall(r"\bsymbol +(\w+)", "".join(self.lines))
         usual = next((found[0] for line in lines if (found := re.search(r"\r\n|\r|\n", line))), "\n")
         for example, output in outputs:
-            if (stray := first_stray(example.source, example.recorded(output), output, symbols)) is not None:
+            stray = first_stray(example.source, example.recorded(output), output, symbols, example.language)
+            if stray is not None:
                 raise self.refusal(example.output + stray, example.margin)
         for example, output in reversed(outputs):
             start, stop = example.output, example.output + len(example.recorded(output))

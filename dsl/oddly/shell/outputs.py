@@ -6,12 +6,10 @@ error. A line that fits none of these, or is in a place where Oddly would not ha
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from itertools import takewhile
 
-from oddly.anydice import parser as anydice
+from oddly.api.languages import PARSERS
 from oddly.base import OddlyError, Source
-from oddly.syntax.parser import parse
 
 ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
@@ -33,9 +31,12 @@ WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
 FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
 
 
-def first_stray(source: str, old: Sequence[str], new: Sequence[str], symbols: Collection[str]) -> int | None:
+def first_stray(
+    source: str, old: Sequence[str], new: Sequence[str], symbols: Collection[str], language: str
+) -> int | None:
     """The place of the first of the `old` lines under this input that cannot have been output."""
-    if old and not source.lstrip().startswith(":") and not old[0].startswith("error: ") and not _parses(source):
+    has_run = old and not source.lstrip().startswith(":") and not old[0].startswith("error: ")
+    if has_run and not _parses(source, language):
         return 0  # it goes on, with no dot
     if new and len(old) == 1 and PLACEHOLDER.fullmatch(old[0]):
         return None
@@ -43,12 +44,12 @@ def first_stray(source: str, old: Sequence[str], new: Sequence[str], symbols: Co
     return next((n for n, line in enumerate(old) if line not in new and not layout.fits(n)), None)
 
 
-def _parses(source: str) -> bool:
-    for parser in (parse, anydice.parse):
-        with suppress(OddlyError):
-            parser(Source(source))
-            return True
-    return False
+def _parses(source: str, language: str) -> bool:
+    try:
+        PARSERS[language](Source(source))
+    except OddlyError:
+        return False
+    return True
 
 
 class Layout:
