@@ -7,11 +7,12 @@ from typing import Protocol
 from oddly.anydice import tree
 from oddly.anydice.expansion import Body, Frame, Unset
 from oddly.anydice.items import Loops, UnreadItem, compared, unread
-from oddly.anydice.operators import MIRRORED, ON_NUMBERS, PREFIXES, access, combine, roll
+from oddly.anydice.operators import ON_NUMBERS, PREFIXES, access, combine, roll
 from oddly.anydice.sequences import Items, Roll, Unlisted, joined, listed
 from oddly.anydice.settings import Settings
 from oddly.anydice.values import TO_ROLL, Dice, Value, as_items, as_number, describe, is_sequence, write
 from oddly.base import OddlyError, Span, budget
+from oddly.values.comparisons import MIRRORED
 from oddly.values.sizes import LONG_LIST, need_length
 
 MENTION = re.compile(r"\[([A-Z_]+)\]")

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oddly.anydice import tree
-from oddly.anydice.operators import MIRRORED
 from oddly.anydice.sequences import Items, Joined, Roll, listed
 from oddly.anydice.values import Value
+from oddly.values.comparisons import MIRRORED
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -74,7 +74,7 @@ class Lexer(Scanner):
         mark = TYPESET.get(written, written)
         if mark not in KINDS:
             raise hints.stray(Span(self.source, self.at, self.at + len(written)))
-        self.emit(KINDS[mark], mark, len(written))
+        self.emit(KINDS[mark], "==" if mark == "=" else mark, len(written))  # as the rest of Oddly calls it
         if mark in CLOSERS:
             self.defining = False
         elif self.open and mark == CLOSERS[self.open[-1].kind]:

@@ -20,7 +20,7 @@ from oddly.exact.pools.rules import SUM
 from oddly.exact.splits import bind
 from oddly.exact.sums import Compound, summed
 from oddly.values import arithmetic
-from oddly.values.comparisons import RELATIONS
+from oddly.values.comparisons import MIRRORED
 
 OnNumbers = Callable[[int, int], int]
 
@@ -42,7 +42,7 @@ ON_NUMBERS: dict[str, OnNumbers] = {
     "^": power,
     "&": lambda a, b: 1 if a and b else 0,
     "|": lambda a, b: 1 if a or b else 0,
-    "=": lambda a, b: 1 if a == b else 0,
+    "==": lambda a, b: 1 if a == b else 0,
     "!=": lambda a, b: 1 if a != b else 0,
     "<": lambda a, b: 1 if a < b else 0,
     "<=": lambda a, b: 1 if a <= b else 0,
@@ -51,9 +51,7 @@ ON_NUMBERS: dict[str, OnNumbers] = {
     "highest": max,
     "lowest": min,
 }
-EQUAL = ON_NUMBERS["="]
-# Each comparison, and the one that says the same with its operands exchanged.
-MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+EQUAL = ON_NUMBERS["=="]
 
 
 def combine(name: str, a: Value, b: Value) -> Value:
@@ -103,7 +101,7 @@ def _of_two(name: str, a: Table, b: Table) -> Table:
     if name in ("highest", "lowest"):
         return order.extreme([(a, 1), (b, 1)], name == "highest")
     if name in MIRRORED:
-        table = order.compared(name if name in RELATIONS else "==", a, b).map(lambda truth: truth.number)
+        table = order.compared(name, a, b).map(lambda truth: truth.number)
         return reduced(table.weights, table.total)
     if name in ("&", "|"):
         a, b = a.map(_negation).map(_negation), b.map(_negation).map(_negation)

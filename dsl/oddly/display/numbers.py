@@ -234,8 +234,7 @@ def root(x: Any, digits: int = 6) -> str:
     """The square root of a variance."""
     found = square_root(x)
     if isinstance(found, Bounds):
-        is_narrow = found.high - found.low <= 1
-        return "~" + write_decimal(middle(found), min(Style().places(found), 4)) if is_narrow else found.show()
+        return Style(digits=4).value(found)
     if isinstance(found, Root):
         return "≈ " + significant(found.bounds(200).low, digits)
     return marked(found, digits).removeprefix("= ")
