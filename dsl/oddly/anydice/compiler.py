@@ -154,11 +154,13 @@ class Compiler:
             case tree.Variable():
                 return self.variable(node)
             case tree.Prefix(span, "d", faces):
-                return self.operation(tree.Infix(span, "d", tree.Number(span, 1), faces))
+                return self.dice(span, tree.Number(span, 1), faces)
             case tree.Prefix():
                 return self.prefix(node)
+            case tree.Infix(span, "d", times, faces):
+                return self.dice(span, times, faces)
             case tree.Infix():
-                return self.arithmetic(node) if node.operator in ON_NUMBERS else self.operation(node)
+                return self.access(node) if node.operator == "@" else self.arithmetic(node)
             case tree.Sequence():
                 return self.sequence(node)
         return self.call(node)
@@ -166,7 +168,7 @@ class Compiler:
     def unread(self, node: tree.Expression) -> Body:
         """As `expression`, but it may give an `UnreadItem`."""
         if type(node) is tree.Infix and self.loops.takes_item(node):
-            return self.operation(node, unread=True)
+            return self.access(node, unread=True)
         return self.variable(node) if type(node) is tree.Variable else self.expression(node)
 
     def variable(self, node: tree.Variable) -> Body:
@@ -204,20 +206,20 @@ class Compiler:
 
         return run
 
-    def operation(self, node: tree.Infix, *, unread: bool = False) -> Body:
-        """`d` or `@`."""
+    def dice(self, span: Span, times: tree.Expression, faces: tree.Expression) -> Body:
+        left, right, remembered = self.expression(times), self.expression(faces), self.machine.remembered
+        return _blaming(span, lambda frame: remembered(roll, left(frame), right(frame)))
+
+    def access(self, node: tree.Infix, *, unread: bool = False) -> Body:
         left, right, machine = self.expression(node.left), self.expression(node.right), self.machine
-        rolls = node.operator == "d"
 
         def run(frame: Frame) -> Value:
             a, b = left(frame), right(frame)
-            if type(a) is int and type(b) is tuple and not rolls:
+            if type(a) is int and type(b) is tuple:
                 return b[a - 1] if 0 < a <= len(b) else 0
             try:
-                if type(a) is int and type(b) is Roll and not rolls:
-                    return 0 if not 0 < a <= b.size else UnreadItem(b, a - 1) if unread else b.total(a - 1, a)
-                if rolls:
-                    return machine.remembered(roll, a, b)
+                if type(a) is int and type(b) is Roll and 0 < a <= b.size:
+                    return UnreadItem(b, a - 1) if unread else b.total(a - 1, a)
                 order = machine.settings.highest_first
                 return machine.remembered(access, a, b, order) if type(b) is Dice else access(a, b, order)
             except OddlyError as error:
