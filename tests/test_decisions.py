@@ -65,7 +65,7 @@ def test_best_play_is_the_best_of_all_strategies(floats, moves, mine):
     with pytest.MonkeyPatch.context() as patch:
         if floats == "are useless":
             patch.setattr(games, "EPS", 1.0)
-            patch.setattr(THRESHOLDS, "warm_up_sweeps", 0)
+            patch.setattr(THRESHOLDS, "most_sweeps", 0)
         best, least, played = session.evaluate("[best(game()), least(game()), E(played(game()))]")
     assert best == played == max(map(min, replies.values()))
     assert least == min(map(max, replies.values()))

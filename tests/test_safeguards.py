@@ -302,7 +302,7 @@ def test_one_side_at_a_time_changes_its_strategy(monkeypatch):
         return found
 
     monkeypatch.setattr(games.Game, "exact_check", watched)
-    monkeypatch.setattr(games.Game, "float_search", lambda game: (np.zeros(game.chain.size), np.inf))
+    monkeypatch.setattr(games.Game, "float_search", lambda game: (np.zeros(game.chain.size + game.chain.exits), np.inf))
     assert oddly.evaluate("best(choose([1, 2]) * oppose([4, 3]))") == 6
     assert movers == [{-1}, {1}, set()]
 

@@ -71,6 +71,11 @@ class StateTable:
         self.keys, self.numbers = np.zeros(64, np.int64), np.zeros(64, np.int32)
         self.slot_keys, self.slot_rows = np.full(1, -1), np.full(1, -1, np.int32)
 
+    def close(self) -> None:
+        """No more states will be looked up."""
+        self.keys, self.numbers = self.keys[: self.count].copy(), self.numbers[: self.count].copy()
+        del self.slot_keys, self.slot_rows
+
     def unpack(self, keys: Any) -> list[Any]:
         letters = []
         for low, bits, coarse in zip(self.low, self.bits, self.coarse):

@@ -142,6 +142,8 @@ class BulkExplorer:
             depth += 1
             for number in {self.states.count - 1, self.states.starts[-1]}:
                 self.region.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
+        for table in self.states.tables.values():
+            table.close()
         column = np.zeros(self.states.count, np.int8)
         for numbers, owner in owners:
             column[numbers] = owner
@@ -226,13 +228,17 @@ class BulkExplorer:
 
     @staticmethod
     def sorted_edges(edges: list[list[Array]]) -> list[Array]:
+        """As `edges`, but with how many leave each state in place of their origins."""
         origins, *columns = map(np.concatenate, zip(*edges))
-        order = np.argsort(origins, kind="stable")
-        return [(origins[order] >> OPTION_BITS).astype(np.int32), *(column[order] for column in columns)]
+        order, states = np.argsort(origins, kind="stable"), origins >> OPTION_BITS
+        return [np.bincount(states - states.min()).astype(np.int32), *(column[order] for column in columns)]
 
     def chain(self, levels: list[list[Array]], size: int, exits: int) -> Chain:
-        origins, targets, labels, *rewards = map(np.concatenate, zip(*levels))
-        offsets = np.concatenate([[0], np.cumsum(np.bincount(origins, minlength=size))])
+        """It empties `levels` a column at a time, so that no more than one is held twice."""
+        columns = [np.concatenate([level.pop(0) for level in levels]) for _ in range(len(levels[0]))]
+        counts, targets, labels, *rewards = columns
+        offsets = np.full(size + 1, len(targets))
+        offsets[: len(counts)] = np.cumsum(counts) - counts
         return Chain(exits, offsets, targets, labels, list(self.interpreter.chances), tuple(rewards))
 
     def last_round(self, states: Indices, clock: Env) -> LastRound:

@@ -12,17 +12,28 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, identity
 
-from oddly.base import THRESHOLDS, OddlyError, budget
+from oddly.base import THRESHOLDS, OddlyError, budget, cached
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
+from oddly.exact.chains.gauss_seidel import PHASE, Sweeper
 from oddly.exact.chains.induction import EPS, Induction
 from oddly.exact.chains.lu import Factoriser
-from oddly.exact.chains.sparse import Array, SparseStructure, by_source, nodes, reachable, sources, spread
+from oddly.exact.chains.sparse import (
+    Array,
+    Matrix,
+    SparseStructure,
+    by_source,
+    different,
+    nodes,
+    reachable,
+    sources,
+    spread,
+)
 from oddly.exact.endless.series import from_flint, to_flint
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value, tidy
@@ -49,142 +60,150 @@ def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_v
 
 
 class Game:
-    """The payoff is that of the exit, plus `worth` times each counter."""
+    """The payoff is that of the exit, plus `worth` times each counter. Values in floats end with those of the exits."""
 
     def __init__(self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value]) -> None:
         self.chain, self.payoffs, self.worth = chain, payoffs, worth
         self.offsets, self.owners, self.labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
-        self.source, self.target = sources(chain), nodes(chain)
-        self.deciders = np.flatnonzero(self.owners != CHANCE)
-        self.is_option = self.owners[self.source] != CHANCE
-        self.options = np.flatnonzero(self.is_option)
+        self.check_that_it_ends()
+        self.target, self.deciders = nodes(chain), np.flatnonzero(self.owners != CHANCE)
         self.widths = np.diff(self.offsets)[self.deciders]
-        self.firsts = np.cumsum(self.widths) - self.widths  # where each decider's options start in `options`
-        self.aims = np.repeat(self.owners[self.deciders], self.widths)
         self.policy = self.offsets[self.deciders]
+        self.chances, self.prizes = _floats(list(chain.chances)), _floats(list(payoffs))
+        self.rewards = [(_float(w), _floats(column)) for w, column in zip(worth, chain.rewards)]
+
+    @cached
+    def source(self) -> Array:
+        return sources(self.chain)
+
+    @cached
+    def options(self) -> Array:
+        return spread(self.offsets[self.deciders], self.widths)
 
     def solve(self) -> Solution:
-        self.check_that_it_ends()
-        exact = np.zeros(len(self.options), bool)
+        ties = np.zeros(0, int)
         with np.errstate(all="ignore"):
-            self.prepare_floats()
             values, error = self.float_search()
             while True:
-                doubts = self.doubts(values, error)
-                bits = precision()
-                if not doubts.any() and bits is not None and error < 2.0 ** -(bits + 1):
+                doubts, bits = self.doubts(values, error), precision()
+                if not len(doubts) and bits is not None and error < 2.0 ** -(bits + 1):
                     value = between(Fraction(values[0]) - Fraction(error), Fraction(values[0]) + Fraction(error))
                     break
-                value, exact, improved = self.exact_check(doubts)
+                value, ties, improved = self.exact_check(doubts)
                 if not improved:
                     break
                 values, error = self.evaluate()
         best = self.played()
-        best[self.options[exact]] = True
+        best[ties] = True
         return Solution(value, best)
 
     def check_that_it_ends(self) -> None:
         """Work back from the exits: chance needs one edge that gets nearer the end, and a decision needs them all."""
         size = self.chain.size
-        lacking = np.where(self.owners == CHANCE, 1, np.diff(self.offsets))
-        into = by_source(self.chain, np.ones(len(self.target), bool)).tocsc()
+        lacking = np.where(self.owners == CHANCE, 1, np.diff(self.offsets)).astype(np.int32)
+        into = by_source(self.chain, np.ones(len(self.labels), bool)).tocsc()
         reached = np.arange(size, size + self.chain.exits)
         while len(reached):
             budget().tick("Checking that play ends", 0, None)
-            edges = spread(into.indptr[reached], into.indptr[reached + 1] - into.indptr[reached])
-            states, counts = np.unique(into.indices[edges], return_counts=True)
-            waiting = lacking[states] > 0
-            lacking[states] -= counts
-            reached = states[waiting & (lacking[states] <= 0)]
+            states = into.indices[spread(into.indptr[reached], into.indptr[reached + 1] - into.indptr[reached])]
+            states = states[lacking.take(states) > 0]
+            np.subtract.at(lacking, states, np.int32(1))
+            reached = different(states[lacking.take(states) <= 0])
         if (lacking > 0).any():
             hint = "Limit the number of moves, or make every option lead on towards the end."
             raise OddlyError("There is a way of choosing with which this game may never end.", hint)
 
     def played(self) -> Array:
-        mask: Array = ~self.is_option
+        mask = np.repeat(self.owners == CHANCE, np.diff(self.offsets))
         mask[self.policy] = True
         return mask
 
-    def prepare_floats(self) -> None:
-        size = self.chain.size
-        self.chances = np.array([float(chance) for chance in self.chain.chances])[self.labels]
-        prizes = np.concatenate([np.zeros(size), [_float(payoff) for payoff in self.payoffs]])[self.target]
-        terms = [_float(w) * _floats(rewards) for w, rewards in zip(self.worth, self.chain.rewards)]
-        self.gains = sum(terms, prizes)
-        self.largest_gain = sum(np.abs(term).max() for term in (prizes, *terms))
-        self.onward = by_source(self.chain, self.chances)[:, :size]
-        self.mean_gains = np.add.reduceat(self.chances * self.gains, self.offsets[:-1])
-        self.option_gains, self.option_targets = self.gains[self.options], np.minimum(self.target[self.options], size)
-        # With components in order the matrix is block triangular, and its factors hardly fill in.
-        self.order = np.lexsort((-np.arange(size), SparseStructure(self.chain).component_of[:size]))
+    def gains(self, edges: Array | slice) -> Any:
+        return sum(worth * column[edges] for worth, column in self.rewards)
 
-    def merits(self, values: Array) -> Array:
-        """What each option is worth to whoever chooses it."""
-        worth: Array = (self.option_gains + np.append(values, 0.0)[self.option_targets]) * self.aims
-        return worth
-
-    def chosen(self, merits: Array) -> Array:
-        """For each option, the merit of the one that the policy takes in its place."""
-        return np.repeat(merits[self.firsts + self.policy - self.offsets[self.deciders]], self.widths)
+    def leads(self, values: Array) -> Array:
+        """For each option, how much more it is worth to whoever chooses than the one that the policy takes."""
+        chosen = np.repeat(values[self.target[self.policy]] + self.gains(self.policy), self.widths)
+        ahead = values[self.target[self.options]] + self.gains(self.options) - chosen
+        leads: Array = ahead * np.repeat(self.owners[self.deciders], self.widths)
+        return leads
 
     def improve(self, values: Array, margin: float) -> bool:
-        merits = self.merits(values)
-        tops = np.repeat(np.maximum.reduceat(merits, self.firsts), self.widths)
-        better = np.flatnonzero((merits == tops) & (merits > self.chosen(merits) + margin))[::-1]
-        self.policy[np.searchsorted(self.firsts, better, "right") - 1] = self.options[better]
-        return bool(len(better))
+        leads, firsts = self.leads(values), np.cumsum(self.widths) - self.widths
+        if not (leads > margin).any():
+            return False
+        tops = np.repeat(np.maximum.reduceat(leads, firsts), self.widths)
+        better = np.flatnonzero((leads == tops) & (leads > margin))[::-1]
+        self.policy[np.searchsorted(firsts, better, "right") - 1] = self.options[better]
+        return True
 
     def float_search(self) -> tuple[Array, float]:
-        if not len(self.deciders):
-            return self.evaluate()
-        values = np.zeros(self.chain.size)
-        for sweep in range(THRESHOLDS.warm_up_sweeps):
-            budget().tick("Searching for the strategy", sweep, None)
-            values = np.where(self.owners == CHANCE, self.onward @ values + self.mean_gains, values)
-            values[self.deciders] = np.maximum.reduceat(self.merits(values), self.firsts) * self.owners[self.deciders]
-        self.improve(values, 0)
+        """By value iteration, and where that is slow to settle, by policy iteration from where it got to."""
+        gains = self.gains if self.rewards else None
+        values, choices, times = Sweeper(self.chain, self.target, self.chances, gains).estimate(self.prizes)
+        self.policy += choices[self.deciders]
+        if times is not None and (error := self.error(values, times)) < math.inf:
+            return values, error
         for _ in range(FLOAT_ROUNDS):
             values, error = self.evaluate()
             if not self.improve(values, 2 * error):
                 return values, error
         return self.evaluate()
 
+    def step(self) -> tuple[Matrix, Array]:
+        """The chance of each next state under the policy, and the mean gain on the way."""
+        weights = self.chances[self.labels]
+        weights *= self.played()
+        gains = np.add.reduceat(weights * self.gains(slice(None)), self.offsets[:-1]) if self.rewards else np.zeros(1)
+        shape = self.chain.size, self.chain.size + self.chain.exits
+        return csr_array((weights, self.target, self.offsets.astype(np.int32)), shape), gains
+
+    @cached
+    def order(self) -> Array:
+        """With components in order the matrix is block triangular, and its factors hardly fill in."""
+        size = self.chain.size
+        return np.lexsort((-np.arange(size), SparseStructure(self.chain).component_of[:size]))
+
     def evaluate(self) -> tuple[Array, float]:
-        """The values of the policy, and a proven bound on their error, which is infinite if floats are no use."""
-        size, played = self.chain.size, self.played()
-        budget().tick("Searching for the strategy", 0, None)
-        inner = played & (self.target < size)
-        step = csr_array((self.chances[inner], (self.source[inner], self.target[inner])), shape=(size, size))
-        gains = np.bincount(self.source[played], (self.chances * self.gains)[played], size)
-        matrix = (identity(size, format="csr") - step)[self.order][:, self.order].T
-        values, times = np.empty(size), np.empty(size)
-        try:
-            with Factoriser("Searching for the strategy") as factoriser:
-                lu = factoriser.add(matrix, "NATURAL", relax=1, panel_size=1)
-                values[self.order] = factoriser.solve(lu, gains[self.order], transpose=True)
-                times[self.order] = factoriser.solve(lu, np.full(size, 2.0), transpose=True)
-        except Stalled:
-            return np.zeros(size), math.inf
+        """The values of the policy, by factorising, and their `error`."""
+        size, (step, gains) = self.chain.size, self.step()
+        budget().tick(PHASE, 0, None)
+        matrix = (identity(size, format="csr") - step[:, :size])[self.order][:, self.order].T
+        values, times = np.append(np.zeros(size), self.prizes), np.zeros(step.shape[1])
+        gains = gains + step @ values
+        with suppress(Stalled), Factoriser(PHASE) as factoriser:
+            lu = factoriser.add(matrix, "NATURAL", relax=1, panel_size=1)
+            values[self.order] = factoriser.solve(lu, gains[self.order], transpose=True)
+            times[self.order] = factoriser.solve(lu, np.ones(size), transpose=True)
+        return values, self.error(values, times)
+
+    def error(self, values: Array, times: Array) -> float:
+        """A proven bound on how far these are from the values of the policy. It is infinite if floats are no use.
+
+        If `times` are 0 at the exits, and fall by `least` or more in a mean step from any state, then no state is more
+        than `times.max() / least` mean steps from the end. Each step adds at most the residual to the error.
+        """
+        size, (step, gains) = self.chain.size, self.step()
         rounding = (np.diff(self.offsets).max() + len(self.worth) + 8) * EPS
-        noise = rounding * (2 * np.abs(values).max() + self.largest_gain) + 1e-300
-        times_proved = times.min() >= 0 and (times - step @ times).min() - 2 * rounding * times.max() >= 1
-        if not (times_proved and noise < math.inf):
-            return np.zeros(size), math.inf
-        return values, float((np.abs(values - step @ values - gains).max() + noise) * times.max() * 1.001 + noise)
+        largest_gain = sum(abs(worth) * np.abs(column).max() for worth, column in self.rewards)
+        noise = rounding * (2 * np.abs(values).max() + largest_gain) + 1e-300
+        least = (times[:size] - step @ times).min() - 2 * rounding * times.max()
+        if not (times.min() >= 0 and least > 0 and noise < math.inf):
+            return math.inf
+        residual = np.abs(values[:size] - step @ values - gains).max()
+        return float((residual + noise) * times.max() / least * 1.001 + noise)
 
     def doubts(self, values: Array, error: float) -> Array:
-        """A mask of the options not taken that are not proved worse than the one taken."""
-        merits = self.merits(values)
-        doubtful: Array = ~(merits < self.chosen(merits) - 2 * error) & ~self.played()[self.options]
-        return doubtful
+        """The options not taken that are not proved worse than the one taken."""
+        edges: Array = self.options[~(self.leads(values) < -2 * error) & ~self.played()[self.options]]
+        return edges
 
     def exact_check(self, doubts: Array) -> tuple[Value, Array, bool]:
         """The exact value of the policy, the doubtful options that tie with it, and whether it had to be improved."""
-        edges = self.options[doubts]
-        wanted = np.unique(np.concatenate([[0], self.source[edges], self.target[edges]]))
+        wanted = np.unique(np.concatenate([[0], self.source[doubts], self.target[doubts]]))
         values = self.exact_values(wanted[wanted < self.chain.size])
-        ties, improvements = np.zeros(len(self.options), bool), dict[int, tuple[Scalar, int]]()
-        for place, e, gain in zip(np.flatnonzero(doubts).tolist(), edges.tolist(), self.exact_gains(edges)):
+        ties, improvements = np.zeros(len(doubts), bool), dict[int, tuple[Scalar, int]]()
+        for place, (e, gain) in enumerate(zip(doubts.tolist(), self.exact_gains(doubts))):
             state = int(self.source[e])
             lead = (gain + values.get(int(self.target[e]), 0) - values.get(state, 0)) * int(self.owners[state])
             ties[place] = lead == 0
@@ -192,7 +211,7 @@ class Game:
                 improvements[state] = lead, e
         for state in [state for state in improvements if self.owners[state] == OPPONENT] or improvements:
             self.policy[np.searchsorted(self.deciders, state)] = improvements[state][1]
-        return tidy(from_flint(values.get(0, to_flint(0)))), ties, bool(improvements)
+        return tidy(from_flint(values.get(0, to_flint(0)))), doubts[ties], bool(improvements)
 
     def exact_gains(self, edges: Array) -> list[Scalar]:
         prizes, size = [to_flint(payoff) for payoff in self.payoffs], self.chain.size
@@ -218,7 +237,7 @@ class Game:
         return System(rows, wanted.tolist()).solve(constants)
 
 
-def _floats(numbers: Indices) -> Array:
+def _floats(numbers: Indices | list[Value]) -> Array:
     return np.asarray(numbers, float) if isinstance(numbers, np.ndarray) else np.array([_float(x) for x in numbers])
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, budget
 from oddly.exact.chains.chain import Stalled
-from oddly.exact.chains.sparse import Array, spread
+from oddly.exact.chains.sparse import Array, different, spread, tallied
 
 BYTES_PER_NUMBER = 40
 
@@ -25,7 +25,7 @@ def layers_of(offsets: Array, targets: Array, size: int) -> Array:
     It raises `Stalled` if there is a cycle, or if the layers are too narrow to repay arrays.
     """
     inner = len(offsets) - 1
-    waiting, layers = np.bincount(targets, minlength=size), np.full(size, -1, np.int32)
+    waiting, layers = tallied(targets, size), np.full(size, -1, np.int32)
     ready, done = np.flatnonzero(waiting[:inner] == 0), 0
     while len(ready):
         budget().tick("Ordering states", 0, None)
@@ -33,8 +33,8 @@ def layers_of(offsets: Array, targets: Array, size: int) -> Array:
         if done * THRESHOLDS.wide_layer > len(targets):
             raise Stalled
         reached = targets[spread(offsets[ready], offsets[ready + 1] - offsets[ready])]
-        np.subtract.at(waiting, reached, 1)
-        ready = np.unique(reached[(waiting[reached] == 0) & (reached < inner)])
+        np.subtract.at(waiting, reached, np.int32(1))
+        ready = different(reached[(waiting.take(reached) == 0) & (reached < inner)])
     if layers[:inner].min() < 0:
         raise Stalled
     layers[inner:] = done

@@ -23,8 +23,8 @@ def sources(chain: Chain) -> Array:
 
 def nodes(chain: Chain) -> Array:
     """The target of each edge, with the exits numbered after the states."""
-    targets = np.asarray(chain.targets)
-    return np.where(targets < 0, chain.size + ~targets, targets).astype(np.int32)
+    targets = np.array(chain.targets, np.int32)
+    return np.subtract(chain.size - 1, targets, out=targets, where=targets < 0)
 
 
 def by_source(chain: Chain, entries: Array) -> Matrix:
@@ -47,6 +47,20 @@ def spread(starts: Array, counts: Array) -> Array:
     ends = np.cumsum(counts)
     joined: Array = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
     return joined
+
+
+def tallied(numbers: Array, size: int) -> Array:
+    """As `bincount`, which would first copy them into 64 bits."""
+    counts = np.zeros(size, np.int32)
+    np.add.at(counts, numbers, np.int32(1))
+    return counts
+
+
+def different(numbers: Array) -> Array:
+    """As `unique`, whose hash table is several times slower than a sort."""
+    numbers = np.sort(numbers)
+    found: Array = numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
+    return found
 
 
 def reachable(graph: Matrix, starts: Array) -> Array:

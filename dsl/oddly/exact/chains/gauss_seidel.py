@@ -1,0 +1,125 @@
+"""Value iteration in floats, in an order that carries values far in one sweep. Nothing rests on its accuracy.
+
+The cycles of a game mostly pass through a few *hubs*, such as the starts of turns, which many edges lead to. Without
+those edges the states fall into layers. A sweep from the last layer to the first then plays a whole turn, where a sweep
+of all states at once would play a single roll. It reads no old values but those of the first layer, so only these need
+be extrapolated from the latest sweeps (Anderson, 1965). If there are no such hubs, all states are one layer.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from oddly.base import THRESHOLDS, budget
+from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Stalled
+from oddly.exact.chains.layers import layers_of
+from oddly.exact.chains.sparse import Array, Matrix, spread, tallied
+
+HUB = 4  # times the mean number of edges that lead to a state
+REMEMBERED = 8  # sweeps
+SETTLED = 2.0**-50  # of the largest value
+PHASE = "Searching for the strategy"
+
+
+class Block(NamedTuple):
+    """States of one layer and owner. Chance has a row for each; a player has all first options, then all second."""
+
+    places: slice
+    owner: int
+    rows: Matrix
+    gains: Array | float
+
+    def options(self, values: Array) -> Array:
+        found: Array = self.rows @ values
+        found += self.gains
+        return found.reshape(-1, self.places.stop - self.places.start)
+
+
+class Estimate(NamedTuple):
+    """The values of best play, and the option taken at each state. There are mean `times` only if they settled."""
+
+    values: Array
+    choices: Array
+    times: Array | None
+
+
+class Sweeper:
+    """`targets` number the exits after the states, and `gains` gives what the counters are worth along some edges."""
+
+    def __init__(self, chain: Chain, targets: Array, chances: Array, gains: Callable[[Array], Array] | None) -> None:
+        offsets, owners, labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
+        layers, widths = _layers(offsets, targets, chain.exits), np.diff(offsets) * (owners != CHANCE)
+        kinds = (widths - layers * (widths.max() + 1)) * 3 + owners
+        order = np.argsort(kinds, kind="stable")
+        self.first_layer = slice(np.count_nonzero(layers), chain.size)
+        self.places = np.arange(chain.size + chain.exits, dtype=np.int32)  # of each state, in the order of a sweep
+        self.places[order] = self.places[: chain.size].copy()
+        self.blocks = []
+        for start, stop in pairwise([0, *np.flatnonzero(np.diff(kinds[order])) + 1, chain.size]):
+            states = order[start:stop]
+            if width := widths[states[0]]:
+                edges = (offsets[states] + np.arange(width)[:, None]).ravel()
+                counts = np.ones(len(edges), np.int32)
+            else:
+                edges = spread(offsets[states], counts := offsets[states + 1] - offsets[states])
+            firsts, weights = np.append(0, np.cumsum(counts)).astype(np.int32), chances[labels[edges]]
+            rows = csr_array((weights, self.places[targets[edges]], firsts), (len(counts), len(self.places)))
+            means = np.add.reduceat(weights * gains(edges), firsts[:-1]) if gains else 0.0
+            self.blocks.append(Block(slice(start, stop), int(owners[states[0]]), rows, means))
+
+    def estimate(self, payoffs: Array) -> Estimate:
+        values = np.append(np.full(len(self.places) - len(payoffs), payoffs.mean()), payoffs)
+        times = np.zeros(len(values))
+
+        def play_best() -> None:
+            for block in self.blocks:
+                rule = np.minimum if block.owner == OPPONENT else np.maximum
+                rule.reduce(block.options(values), out=values[block.places])
+
+        def play_chosen() -> None:
+            for block, rows in zip(self.blocks, taken):
+                times[block.places] = (block.rows @ times)[rows] + 1
+
+        settled = self.settles(values, play_best, lambda stale: SETTLED * np.abs(stale).max())
+        choices = [(b.options(values) * b.owner).argmax(axis=0).astype(np.int32) for b in self.blocks]
+        taken = [picks * len(picks) + np.arange(len(picks)) if picks.any() else slice(len(picks)) for picks in choices]
+        settled = settled and self.settles(times, play_chosen, lambda _: 0.1)
+        chosen = np.concatenate(choices)[self.places[: -len(payoffs)]]
+        return Estimate(values[self.places], chosen, times[self.places] if settled else None)
+
+    def settles(self, values: Array, sweep: Callable[[], None], tolerance: Callable[[Array], float]) -> bool:
+        stale = values[self.first_layer]
+        room = min(REMEMBERED, len(values) // len(stale) + 1)
+        results, changes = np.zeros((2, room, len(stale)))
+        for done in range(THRESHOLDS.most_sweeps):
+            budget().tick(PHASE, done, None)
+            before = stale.copy()
+            sweep()
+            results[done % room], changes[done % room] = stale, stale - before
+            if not (change := np.abs(changes[done % room]).max()) > tolerance(stale):
+                return bool(np.isfinite(change))
+            if done >= room > 2:
+                stale[:] = _extrapolated(results, changes / change)
+        return False
+
+
+def _layers(offsets: Array, targets: Array, exits: int) -> Array:
+    size = len(offsets) - 1
+    hubs = tallied(targets, size + exits) > HUB * len(targets) / size
+    with suppress(Stalled):
+        return layers_of(offsets, np.where(hubs[targets], np.int32(size), targets), size + exits)[:size]
+    return np.zeros(size, np.int32)
+
+
+def _extrapolated(results: Array, changes: Array) -> Array:
+    """The mixture of the results whose changes come nearest to cancelling. `einsum` keeps BLAS's threads asleep."""
+    products = np.einsum("ik,jk->ij", changes, changes)
+    shares = np.ones(len(changes))
+    with suppress(np.linalg.LinAlgError):
+        shares = np.linalg.solve(products + 1e-12 * np.diag(products.diagonal()), shares)
+    mixed: Array = results[0] + np.einsum("i,ik->k", shares / shares.sum(), results - results[0])
+    return mixed
