@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from oddly.base import budget, workers
+from oddly.base import THRESHOLDS, budget, workers
 from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
@@ -17,7 +17,6 @@ from oddly.values.value import Value, ratio
 
 LIMB = 44
 SHIFT, MASK = np.uint64(LIMB), np.uint64((1 << LIMB) - 1)
-BLOCK = 8  # limbs that are stepped together: one cache line for each state
 THREADED_FROM = 2000
 
 
@@ -62,12 +61,14 @@ class LimbStepper(Stepper):
         self.total, weights = _start(chain)
         self.done, self.ended = 0, {}
         self.blocks: list[Array] = []
+        # SciPy steps a lone limb twice as fast as one of a block, which repays a call for each in a large chain.
+        self.together = together = 1 if len(found[0].states) >= THRESHOLDS.lone_limbs else 8
         self.grow(0)
         rows = rows_of(found[0], chain)
         for state, weight in weights.items():
             row = rows[state]
             for limb in range(weight.bit_length() // LIMB + 1):
-                self.blocks[limb // BLOCK][row, limb % BLOCK] = weight >> limb * LIMB & (1 << LIMB) - 1
+                self.blocks[limb // together][row, limb % together] = weight >> limb * LIMB & (1 << LIMB) - 1
 
     @property
     def phase(self) -> Phase:
@@ -75,8 +76,8 @@ class LimbStepper(Stepper):
 
     def grow(self, steps: int) -> None:
         """No weight exceeds the total, so with room for that, nothing is carried out of the last block."""
-        while len(self.blocks) * BLOCK * LIMB < (self.total * self.denominator**steps).bit_length():
-            self.blocks.append(np.zeros((len(self.phase.states), BLOCK), np.uint64))
+        while len(self.blocks) * self.together * LIMB < (self.total * self.denominator**steps).bit_length():
+            self.blocks.append(np.zeros((len(self.phase.states), self.together), np.uint64))
 
     def make_room(self, steps: int, rounds: int) -> None:
         """Before the next steps."""
@@ -105,10 +106,9 @@ class LimbStepper(Stepper):
         return self.ended
 
     def advance(self, block: Array, carry: Any, steps: int) -> tuple[Array, list[tuple[Array, Array]]]:
-        high = block >> SHIFT
-        high[:, -1] = 0
+        high = block[:, :-1] >> SHIFT
         block &= MASK
-        block.ravel()[1:] += high.ravel()[:-1]
+        block[:, 1:] += high
         block[:, 0] += carry
         outs = []
         for step in range(self.done, self.done + steps):
