@@ -15,6 +15,13 @@ def chances(die):
     return {outcome: Fraction(quantity, die.denominator()) for outcome, quantity in die.items() if quantity}
 
 
+def tail_by_flint():
+    """The bare power, and the sum of its coefficients from that of 7100."""
+    from flint import fmpz_poly
+
+    return Fraction(int(sum((fmpz_poly([1] * 6) ** 2000).coeffs()[7100 - 2000 :])), 6**2000)
+
+
 def spin(state, face):
     """One turn of the library's dreidel, with a Shin of 1. A player who is out has the purse `OUT`."""
     purses, pot, seat = state

@@ -112,7 +112,9 @@ def compare(group):
         ours, seconds, memory = with_oddly(task)
         beside = ["", "", "", ""]
         if task.peer:
-            module = {"Icepool": "icepool", "Storm": "stormpy", "SymPy": "sympy"}.get(task.peer, "random")
+            module = {"Icepool": "icepool", "Storm": "stormpy", "SymPy": "sympy", "FLINT": "flint"}.get(
+                task.peer, "random"
+            )
             theirs, their_seconds, their_memory = measured(
                 lambda m=module: importlib.import_module(m), task.answer, task.warm_ups[1]
             )

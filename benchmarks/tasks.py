@@ -108,6 +108,7 @@ GROUPS = {
     "sums": [
         icepool("60d100", lambda i: 60 @ i.d100),
         icepool("500d6", lambda i: 500 @ i.d6),
+        Task("P(2000d6 >= 7100)", "FLINT", peers.tail_by_flint),
     ],
     "pools": [
         icepool("100d20kh50", lambda i: i.d20.highest(100, 50)),

@@ -26,7 +26,7 @@ def test_a_lost_shortcut_is_noticed(monkeypatch):
 
 def test_a_new_refusal_is_noticed(monkeypatch):
     before = comparing.check("3d4kh2")
-    monkeypatch.setattr("oddly.exact.order.highest_sum", mock.Mock(side_effect=oddly.LimitError("Too large.")))
+    monkeypatch.setattr("oddly.exact.pools.pool.highest_sum", mock.Mock(side_effect=oddly.LimitError("Too large.")))
     assert "usual" in ledger.check("3d4kh2", before)
 
 
@@ -39,9 +39,8 @@ def test_a_crash_in_a_formula_is_noticed(monkeypatch):
 
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
-    from oddly.exact import order
 
-    monkeypatch.setattr(order, "highest_sum", lambda die, dice, keep: die)
+    monkeypatch.setattr("oddly.exact.pools.pool.highest_sum", lambda die, dice, keep: die)
     with pytest.raises(AssertionError, match="got"):
         comparing.check("3d4kh2")
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from oddly.base import THRESHOLDS, budget
+from oddly.base import THRESHOLDS, budget, cached
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.values.value import Value, common_step, tidy
 
@@ -33,6 +33,9 @@ class Polynomial:
                     product[k] += a * b
         return Polynomial(product)
 
+    def left_shift(self, places: int) -> Polynomial:
+        return Polynomial([0] * places + self.coefficients)
+
     def __pow__(self, exponent: int) -> Polynomial:
         result = self if exponent else Polynomial([1])
         for _ in range(exponent - 1):
@@ -49,10 +52,38 @@ def polynomials(work: int, tables: Sequence[Table]) -> Any:
     return fmpz_poly
 
 
+class Coefficients:
+    """Those of a polynomial of FLINT's, as Python's numbers. To read them all takes as long as finding them did."""
+
+    def __init__(self, polynomial: Any) -> None:
+        self.polynomial = polynomial
+
+    def __iter__(self) -> Iterator[int]:
+        return (int(self.polynomial[k]) for k in range(len(self.polynomial)))
+
+
 def coefficients(polynomial: Any) -> Iterable[Weight]:
-    if isinstance(polynomial, Polynomial):
-        return polynomial.coefficients
-    return (int(polynomial[k]) for k in range(len(polynomial)))
+    return polynomial.coefficients if isinstance(polynomial, Polynomial) else Coefficients(polynomial)
+
+
+class Unread(Table):
+    """A table of whole numbers that stays a polynomial for as long as it is only compared with numbers."""
+
+    kinds, plain_weights = frozenset([int]), True
+
+    def __init__(self, row: Coefficients, least: int, step: int, total: int) -> None:
+        self.row, self.least, self.step, self.total = row, least, step, total
+        self.footprint = len(row.polynomial) * (1 + total.bit_length() // 1000)
+
+    @cached
+    def weights(self) -> dict[Value, Weight]:
+        return from_dense(self.row, self.least, self.step, self.total).weights
+
+    def below_and_at(self, bound: Value) -> tuple[int, int]:
+        """The weight of the outcomes below it, and its own."""
+        polynomial, (place, rest) = self.row.polynomial, divmod(bound - self.least, self.step)
+        ties = polynomial[place] if 0 <= place < len(polynomial) and not rest else 0
+        return int(polynomial.truncate(min(max(place + bool(rest), 0), len(polynomial)))(1)), int(ties)
 
 
 def interruptibly(bits: float, work: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:
@@ -113,11 +144,14 @@ def convolve(parts: Sequence[tuple[Table, int]]) -> Table:
     words = len(powers[0][0]) * (1 + tables[0].total.bit_length() // 64) if len(parts) == 1 else WORDS_OF_A_PRODUCT
     row = interruptibly(length * bits * min(words / WORDS_OF_A_PRODUCT, 1), _product, ring, powers)
     least = sum(min(table.weights) * times for table, times in parts)
-    return from_dense(row, least, step, math.prod(table.total**times for table, times in parts))
+    total = math.prod(table.total**times for table, times in parts)
+    if isinstance(row, Coefficients) and type(least) is type(step) is int:
+        return Unread(row, least, step, total)
+    return from_dense(row, least, step, total)
 
 
 def _product(ring: Any, powers: Sequence[tuple[list[Weight], int]]) -> Iterable[Weight]:
-    factors = [ring(row) ** times for row, times in powers]
+    factors = [ring(row) ** (1 if row == [1] else times) for row, times in powers]
     while len(factors) > 1:  # in pairs, so that the operands stay of like size
         budget().tick()
         factors = [a * b for a, b in zip(factors[::2], factors[1::2])] + factors[len(factors) & ~1 :]
@@ -169,9 +203,14 @@ def compound(counts: Table, die: Table) -> Table:
 
 
 def _composition(ring: Any, outer: list[Weight], faces: list[Weight]) -> Iterable[Weight]:
+    return coefficients(composed(ring, outer, faces))
+
+
+def composed(ring: Any, outer: list[Weight], faces: list[Weight]) -> Any:
+    """One polynomial put inside another, in pairs, so that the operands stay of like size."""
     terms, inner = [ring([weight]) for weight in outer], ring(faces)
     while len(terms) > 1:
         budget().tick()
         terms = [a + b * inner for a, b in zip(terms[::2], terms[1::2])] + terms[len(terms) & ~1 :]
         inner = inner * inner if len(terms) > 1 else inner
-    return coefficients(terms[0])
+    return terms[0]

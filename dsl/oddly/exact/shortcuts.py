@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from oddly.base import THRESHOLDS
 from oddly.exact import order
+from oddly.exact.convolution import Unread
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
 from oddly.exact.maps import Fields, maps_summed
@@ -56,9 +57,11 @@ def _comparison(row: Operation, laws: list[Law]) -> Law | None:
         return None
     if has_symbols() and (found := SYMBOLIC_LAWS[row](row, [(law, 1) for law in laws])):
         return found
+    a, b = (law.table() for law in laws)
+    if isinstance(a, Unread) and isinstance(b, Point) and b.rational:
+        return order.compared_with(row.name, a, b.value)
     if any(map(_constant, laws)):
         return None
-    a, b = (law.table() for law in laws)
     if a.rational and b.rational:
         return order.compared(row.name, a, b)
     return transform(summed([(a, 1, 1), (b, -1, 1)]), lambda difference: row.run(difference, 0))

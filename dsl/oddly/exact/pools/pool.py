@@ -9,6 +9,7 @@ from oddly.base import THRESHOLDS, OddlyError, budget, cached
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.extremes import extreme_of
+from oddly.exact.kept import highest_sum, lowest_sum
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
 from oddly.exact.maps import adds_by_key, maps_summed
 from oddly.exact.pools.composites import Joined
@@ -145,7 +146,7 @@ class Pool(Law):
             if not kept:
                 return Point(0)
             if self.keeps_an_end:
-                return (order.lowest_sum if kept.start else order.highest_sum)(dice[0][0], self.size, len(kept))
+                return (lowest_sum if kept.start else highest_sum)(dice[0][0], self.size, len(kept))
             is_one = len(kept) == len(dice) == 1 and self.size <= THRESHOLDS.statistic_dice
             if is_one and dice[0][0].rational and dice[0][0].plain_weights:
                 return order.statistic(dice[0][0], self.size, kept.start)
