@@ -132,6 +132,8 @@ def test_digits_are_offered_only_where_a_hint_proposes_them():
     assert run(walk)["error"]["digits"] == 9
     assert run(f":digits 9\n{walk}")["parts"][0]["panels"][0]["line"][0].startswith("~0.57735026")
     assert run("1/0")["error"]["digits"] is None
+    quoting = run('explain("--digits 7")')["error"]
+    assert "--digits 7" in quoting["hint"] and quoting["digits"] is None
 
 
 def test_a_warning_is_kept_beside_an_error_and_for_another_view():

@@ -24,8 +24,8 @@ from oddly.base import (
     budget,
     over_limit,
 )
+from oddly.base.advice import TryTally, hint_of, hint_with
 from oddly.exact.law import BYTES_PER_OUTCOME, Table
-from oddly.exact.pools.walks import USE_TALLY
 
 
 class Scope(NamedTuple):
@@ -76,8 +76,8 @@ class Interpreter:
                 raise hints.no_variable(error.name, error.span, self.variables) from None
             except OddlyError as error:
                 if isinstance(error, LimitError) and self.bounds_help:
-                    error.hint = f"{TRY_DIGITS} {error.hint or ''}".strip()
-                error.hint = error.hint and error.hint.replace(USE_TALLY, hints.ASK_LESS)
+                    error.hint = hint_of(TRY_DIGITS, error.hint)
+                error.hint = hint_with(error, TryTally, hints.ASK_LESS)
                 raise error.at(statement.span) from None
         return Scope(self.variables, self.definitions, self.settings)
 

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
-from oddly.base import TRY_DIGITS, LimitError, NotExact, setting
-from oddly.engine.growth import ADVICE, OR_DIGITS
+from oddly.base import LimitError, NotExact, setting
+from oddly.base.advice import TryDigits, hint_with
+from oddly.engine.growth import ADVICE, OrDigits
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned
@@ -28,7 +29,8 @@ def precisely(attempt: Callable[[], T], digits: int | None) -> T:
     try:
         return _narrowed(attempt, math.ceil(digits * math.log2(10)) + 2)
     except LimitError as error:  # they were asked for already
-        error.hint = (error.hint or "").replace(TRY_DIGITS, "").replace(OR_DIGITS, ADVICE).strip() or None
+        error.hint = hint_with(error, OrDigits, ADVICE)
+        error.hint = hint_with(error, TryDigits, None)
         raise
 
 

@@ -7,6 +7,7 @@ starts a thread or a process. What most layers use is imported from here:
     budget().need_states(len(rows), "This list")    # or a `LimitError` that names the limit to raise
 """
 
+from oddly.base.advice import TRY_DIGITS
 from oddly.base.caches import cached, derived
 from oddly.base.context import setting
 from oddly.base.errors import (
@@ -24,7 +25,6 @@ from oddly.base.errors import (
 )
 from oddly.base.limits import (
     RUNNING,
-    TRY_DIGITS,
     USUAL_LIMITS,
     Budget,
     Limits,

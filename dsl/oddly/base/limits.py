@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, fields
 from typing import NamedTuple, TypeVar
 
+from oddly.base.advice import RaiseLimit, hint_of
 from oddly.base.errors import LimitError, OddlyError
 
 T = TypeVar("T")
@@ -18,7 +19,6 @@ MAPPED, RESIDENT = 0, 1  # fields of /proc/self/statm
 BYTES_OF_LIBRARIES = 300_000_000  # which a program may cause to be loaded
 # The address space that NumPy, SciPy and matplotlib map as they start, and what OpenBLAS adds for each thread.
 SPACE_OF_ARRAYS, SPACE_OF_THREAD = 300_000_000, 100_000_000
-TRY_DIGITS = "Proven bounds may be within reach: try --digits 9, or Session(digits=9) from Python."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +66,7 @@ def over_limit(name: str, message: str, advice: str = "") -> LimitError:
     """The refusal for passing the limit `name`, which says how to raise it."""
     flag = name.replace("_", "-")
     raising = f"The limit is `{name}`: raise it with --max-{flag}, or Limits({name}=...) from Python."
-    return LimitError(message, f"{advice} {raising}".strip())
+    return LimitError(message, hint_of(advice, RaiseLimit(raising)))
 
 
 def roughly(number: float) -> str:

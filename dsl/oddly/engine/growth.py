@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from oddly.base import LimitError, NotExact, OddlyError, budget, over_limit
+from oddly.base.advice import USUAL_DIGITS, TryDigits
 from oddly.engine import closures
 from oddly.engine.states import Captured, Env, State
 from oddly.ir import core
@@ -23,12 +24,18 @@ PATIENCE = 400  # the limit on states, over the number at which growth is looked
 OUTGROWN = 8
 SOON = 1000  # under --digits a false alarm costs nothing
 ADVICE = "Keep it within bounds, as by tracking a difference."
-OR_DIGITS = f"{ADVICE[:-1]}; or use --digits 9 for proven bounds on probabilities."
 FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
 class Unbounded(NotExact):
     pass
+
+
+class OrDigits(TryDigits):
+    """Where bounds cannot help, `ADVICE` is left of it."""
+
+
+OR_DIGITS = OrDigits(f"{ADVICE[:-1]}; or use --digits {USUAL_DIGITS} for proven bounds on probabilities.")
 
 
 def size(value: Value) -> int:

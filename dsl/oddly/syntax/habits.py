@@ -3,6 +3,7 @@
 import re
 
 from oddly.base import OddlyError
+from oddly.base.advice import TryAnyDice, hint_of
 from oddly.syntax import tree
 from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_name
 
@@ -50,7 +51,7 @@ NAMES = {
 }
 
 ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)')
-RUN_ANYDICE = (
+RUN_ANYDICE = TryAnyDice(
     "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
     'or in `Session(language="anydice")`.'
 )
@@ -65,7 +66,7 @@ def offer_anydice(error: OddlyError) -> None:
     """One line is soon rewritten, so it keeps the hint that says how."""
     if error.span and is_anydice(text := error.span.source.text):
         rewritten = None if "\n" in text.strip() else for_line(text[:200])
-        error.hint = f"{rewritten} {RUN_ANYDICE}" if rewritten else RUN_ANYDICE
+        error.hint = hint_of(rewritten, RUN_ANYDICE)
 
 
 def stray(mark: str) -> tuple[str, str | None]:

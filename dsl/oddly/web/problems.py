@@ -1,11 +1,10 @@
 """Errors and warnings as JSON."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from oddly.base import Diagnostic, Span
-from oddly.syntax.habits import RUN_ANYDICE
+from oddly.base.advice import USUAL_DIGITS, TryAnyDice, TryDigits, advises, hint_with
 from oddly.values.notation import printable, shortened
 
 MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
@@ -22,9 +21,8 @@ def place_of(span: Span) -> dict[str, int]:
 
 def _problem(error: Diagnostic) -> dict[str, Any]:
     """`digits` are those that its hint proposes. Where that proposes AnyDice, the page has a button in its place."""
-    advice, anydice, _ = (error.hint or "").partition(RUN_ANYDICE)
-    message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice.strip()))
+    advice = hint_with(error, TryAnyDice, None) or ""
+    message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice))
     place = place_of(error.span) if error.span and not error.span.source.library else None
-    digits = re.search(r"--digits ([0-9]+)", hint)
-    offers = {"digits": digits and int(digits[1]), "isAnyDice": bool(anydice)}
+    offers = {"digits": USUAL_DIGITS if advises(error, TryDigits) else None, "isAnyDice": advises(error, TryAnyDice)}
     return {"message": message, "hint": hint, "place": place, **offers}

@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from oddly.base import OddlyError, budget, need_room_for_arrays
-from oddly.engine.growth import ADVICE, OR_DIGITS
+from oddly.base.advice import hint_with
+from oddly.engine.growth import ADVICE, OrDigits
 from oddly.engine.queries.answers import EndlessMap, Picture, as_map, together
 from oddly.engine.queries.long_run import long_run
 from oddly.engine.queries.outcomes import certain, law_of, recalling
@@ -78,8 +79,8 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
         else:
             value = recalling(partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)]))
     except OddlyError as error:
-        if error.hint and isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
-            error.hint = error.hint.replace(OR_DIGITS, ADVICE)
+        if isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
+            error.hint = hint_with(error, OrDigits, ADVICE)
         raise error.at(query.span) from None
     finally:
         run.cycle = cycle

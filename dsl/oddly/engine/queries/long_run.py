@@ -1,7 +1,8 @@
 """`long_run(step, start)`: the loop `while true { x = step(x) }` is explored as any other, and then averaged."""
 
-from oddly.base import TRY_DIGITS, NotExact, OddlyError, setting
-from oddly.engine import closures, growth, laws
+from oddly.base import NotExact, OddlyError, setting
+from oddly.base.advice import TryDigits, hint_with
+from oddly.engine import closures, laws
 from oddly.engine.loops.explorer import explore, look_at
 from oddly.engine.loops.heads import enter
 from oddly.engine.regions import Explored, Region
@@ -70,5 +71,5 @@ def _explored(region: Region, start: Table) -> Explored:
         with setting(PRECISION, None):
             return explore(region, start)
     except NotExact as error:
-        error.hint = (error.hint or "").replace(growth.OR_DIGITS, FINITE).replace(TRY_DIGITS, FINITE)
+        error.hint = hint_with(error, TryDigits, FINITE)
         raise

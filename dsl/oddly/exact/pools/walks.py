@@ -11,6 +11,7 @@ from functools import cache, partial
 from itertools import groupby
 
 from oddly.base import budget
+from oddly.base.advice import TryTally
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight, reduced
 from oddly.exact.pools.folders import Move, folders_for
 from oddly.exact.pools.folds import FaceMap, Fold
@@ -18,7 +19,7 @@ from oddly.exact.pools.groups import Cards, Dealer, Group
 from oddly.exact.pools.rules import Order
 from oddly.values.value import Value
 
-USE_TALLY = "Write the rule as a `for` loop over `tally(...)`, which goes face by face."
+USE_TALLY = TryTally("Write the rule as a `for` loop over `tally(...)`, which goes face by face.")
 FACE_BY_FACE = "going face by face through {:,} dice or cards"
 FEW_LIKE_FACES = 3
 
