@@ -16,7 +16,8 @@ from oddly.values.value import FALSE, is_symbolic
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
 EXPLAINED = ("P", "E", "mean", "variance")
-YIELDING = ("tree", "explain")  # to any variable that may hold a function, which may be given what no query could be
+# Programs older than these queries may use their names, so they yield to any variable that may hold a function.
+YIELDING = ("tree", "explain", "covariance", "correlation")
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
 
 

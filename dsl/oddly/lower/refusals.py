@@ -1,10 +1,12 @@
 """Refusals of programs that would run, but answer a different question from the one that was meant."""
 
+from dataclasses import replace
+
 from oddly.base import OddlyError
 from oddly.ir import core
 from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Function
-from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, shown_name
+from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, rebuilt, shown_name
 from oddly.lower.names import Names, Rolled
 
 CHECKED = (core.Query, core.Given, core.Choose)
@@ -15,15 +17,29 @@ class AsksTooSoon(OddlyError):
 
 
 def check_questions(function: Function, names: Names) -> None:
+    """A call that may be of a variable's function or of a built-in is the variable's, if the built-in is refused."""
     graph = function.graph
     if any(isinstance(node, CHECKED) for node in graph.nodes):
+        code = list(graph.code)
         for place, rolled in rolled_variables(graph).items():
-            _check(graph.code[place].value, rolled, frozenset(function.parameters), names)
+            value = _checked(code[place].value, rolled, frozenset(function.parameters), names)
+            if value is not code[place].value:
+                code[place] = replace(code[place], value=value)
+                function.graph = replace(graph, code=code)
 
 
-def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: Names) -> None:
+def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: Names) -> Expr:
     """`variable` are the parameters, and the comprehension variables that range over rolls."""
     match expr:
+        case core.If(condition=core.Op(name="is function")):
+            own = _checked(expr.then, rolled, variable, names)
+            try:
+                built_in = _checked(expr.otherwise, rolled, variable, names)
+            except AsksTooSoon:
+                raise
+            except OddlyError:
+                return own
+            return rebuilt(expr, lambda part: {expr.then: own, expr.otherwise: built_in}.get(part, part))
         case core.Query(subject=subject):
             if local := sorted(name for name in subject.free & rolled if not name.startswith(TOP)):
                 name = shown_name(local[0])
@@ -51,5 +67,4 @@ def _check(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: 
             rolled, variable = frozenset(), variable | rolled | {expr.name}
         case core.Each(name=name, items=source) | core.Let(name=name, value=source):
             variable |= {name} if is_rolled(source, rolled | variable) else set()
-    for part in expr.parts:
-        _check(part, rolled, variable, names)
+    return rebuilt(expr, lambda part: _checked(part, rolled, variable, names))
