@@ -354,6 +354,12 @@ def test_a_refusal_says_what_is_large(program, said, advice):
     assert advice in caught.value.hint and "--digits" not in caught.value.hint
 
 
+def test_an_overflow_has_its_line():
+    with pytest.raises(oddly.LimitError, match="too large") as caught:
+        oddly.evaluate("x = 1\n(10^30)d1")
+    assert caught.value.line == 2
+
+
 def test_progress_says_what_is_large(monkeypatch):
     monkeypatch.setattr("oddly.base.limits.REPORT_INTERVAL", 0)
     said = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from oddly.base import LimitError
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import Memo, current
@@ -23,9 +24,12 @@ def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
     """A finished table if the subject involves chance, and otherwise its value."""
-    if not is_chancy(subject):
-        return certain(law_of(subject, model, env))
-    return recalling(lambda: _possible(summaries.finished(law_of(subject, model, env))))
+    try:
+        if not is_chancy(subject):
+            return certain(law_of(subject, model, env))
+        return recalling(lambda: _possible(summaries.finished(law_of(subject, model, env))))
+    except OverflowError:  # further out, its place is no longer known
+        raise LimitError("A number here is too large for what is done with it.", span=subject.span) from None
 
 
 def recalling(query: Callable[[], Value]) -> Value:
