@@ -90,7 +90,7 @@ def test_faces_with_one_future_are_one_branch():
         ("pig(rolls=2) == 0", ["roll is 1", "roll is not 1"]),
         ("d6 % 2", ["d6 is 1, 3 or 5", "d6 is 2, 4 or 6"]),
         ('[d6, coin][1] == "H"', ["coin is H", "coin is T"]),
-        ("shuffle(1..52)[2] == 1", ["3rd card is 1", "3rd card is not 1"]),
+        ("shuffle(1..52)[2] == 1", ["3rd draw is 1", "3rd draw is not 1"]),
         ("geometric(1/6) == 1", ["flip(1/6) is true", "flip(1/6) is false"]),
     ],
 )

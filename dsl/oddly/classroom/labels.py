@@ -32,7 +32,7 @@ def name_of(moment: Moment) -> str:
     roll, results = moment.roll
     if moment.place is not None:
         alone = isinstance(size := roll.parts[0], Const) and size.value == 1
-        return "card" if alone else f"{ordinal(moment.place + 1)} card"
+        return "draw" if alone else f"{ordinal(moment.place + 1)} draw"
     by_dice = isinstance(outer := moment.frames[-2], Part) and outer.expr is roll
     if isinstance(roll, core.Roll) and (by_dice or (isinstance(outer, Part) and isinstance(outer.expr, core.Pooled))):
         done = len(results) - sum(bool(part.effects & RANDOM) for part in roll.parts)
