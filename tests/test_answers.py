@@ -97,6 +97,11 @@ def test_a_line_does_not_pass_over_what_cannot_happen():
     assert [x["holes"] for x in series] == [[], [3, 5, 9]]
 
 
+def test_bars_share_a_column_however_many_keys_are_left_out():
+    series = run("compare(d{'1', '2'}, d([str(n) for n in 1..400]))")["parts"][0]["chart"]["series"]
+    assert [list(x["bar"]) for x in series] == [[0.4, -0.2], [0.4, 0.2]]
+
+
 def test_each_field_is_a_part():
     assert [part["source"] for part in run("{a: d2, b: d3}")["parts"]] == ["{a: d2, b: d3} · a", "{a: d2, b: d3} · b"]
 

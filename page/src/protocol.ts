@@ -148,6 +148,8 @@ export interface Series {
   name: string;
   look: "plain" | "pale" | "dots";
   points: Point[];
+  /** The width of its bars, and how far they stand from their places. Dots have none. */
+  bar: [width: number, shift: number] | null;
   /** Where its line touches 0, between outcomes. */
   holes: number[];
 }

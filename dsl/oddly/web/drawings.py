@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from oddly.display.charts import LONGEST_KEY, LONGEST_TICK, Chart
@@ -31,11 +32,14 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[str], str]) -> tup
             if x in places
         ]
 
+    kept = {name: points(name) for name in names}
+    shown = replace(chart, series={name: [(x, y) for x, y, *_ in kept[name]] for name in names})
     series = [
         {
             "name": shortened(name, LONGEST_KEY),
-            "look": "dots" if chart.stacks(name) else "pale" if name in chart.expected else "plain",
-            "points": points(name),
+            "look": "dots" if shown.stacks(name) else "pale" if name in chart.expected else "plain",
+            "points": kept[name],
+            "bar": None if shown.stacks(name) else shown.bar(name),
             "holes": chart.holes(name) if chart.form == "lines" and len(chart.places) <= MOST_PLACES else [],
         }
         for name in names

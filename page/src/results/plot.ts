@@ -50,7 +50,6 @@ export function plot(chart: Chart, width: number, em: number): Element {
   const height = isFlat ? 7 * em : Math.min(Math.max(width * 0.55, 20 * em), 27 * em);
   const pad = Math.max(chart.gap * (isRegions ? 0.5 : 0.6), isRegions ? 0 : (right - left) / 80);
   const room = {
-    span: right - left,
     peak,
     height: height - 5.4 * em,
     column: (width * chart.gap) / (right - left + 2 * pad),
@@ -140,7 +139,6 @@ function acrossAxis(chart: Chart, xs: number[], ems: number, isSlanted: boolean)
 }
 
 interface Room {
-  span: number;
   peak: number;
   /** Of the plotting area and of one outcome's column, in pixels. */
   height: number;
@@ -163,13 +161,12 @@ function marksOf(chart: Chart, series: Series, n: number, room: Room): Plot.Mark
       hasSymbols(chart) ? Plot.dot(points, { x, y, fill, symbol: SYMBOLS[n % SYMBOLS.length], r: 3.6 }) : null,
     ];
   }
-  if (series.look === "dots") {
+  if (!series.bar) {
     const dots = points.flatMap((point) => Array.from({ length: y(point) }, (_, row) => [x(point), row + 0.5]));
     return Plot.dot(dots, { fill, r: Math.max(Math.min(room.height / room.peak / 2.4, room.column / 2.8, 9), 1.5) });
   }
-  const bars = chart.series.filter(({ look }) => look !== "dots");
-  const breadth = Math.max(0.8 * chart.gap, room.span / 250) / bars.length;
-  const x1 = (point: Point) => x(point) + breadth * (bars.indexOf(series) - bars.length / 2);
+  const [breadth, shift] = series.bar;
+  const x1 = (point: Point) => x(point) + shift - breadth / 2;
   const fillOpacity = series.look === "pale" ? 0.4 : 1;
   return Plot.rectY(points, { x1, x2: (point: Point) => x1(point) + breadth, y1: 0, y2: y, fill, fillOpacity });
 }
