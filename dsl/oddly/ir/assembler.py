@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,6 +16,10 @@ from oddly.values.value import FALSE, TRUE
 
 class Label:
     place: int | Label
+
+
+Targets = tuple[Label, ...]
+Assignments = Iterable[tuple[str, Expr]]
 
 
 class Jumps(NamedTuple):
@@ -43,7 +47,7 @@ class Assembler:
             waiting.place = label
         self.waiting = []
 
-    def emit(self, kind: type[Instruction], span: Span, value: Expr, targets: tuple[Label, ...], *rest: Any) -> None:
+    def emit(self, kind: type[Instruction], span: Span, value: Expr, targets: Targets, *rest: Any) -> None:
         for label in self.waiting:
             label.place = len(self.code)
         self.waiting = []
@@ -55,6 +59,10 @@ class Assembler:
         self.emit(kind, value.span, value, (following,), name, *rest)
         self.mark(following)
         return Var(value.span, name)
+
+    def assign_all(self, assignments: Assignments) -> None:
+        for name, value in assignments:
+            self.assign(name, value)
 
     def simple(self, value: Expr) -> Expr:
         """A constant or a variable for it."""
@@ -144,7 +152,7 @@ class Assembler:
             self.emit(Resume, pools.span, Const(pools.span, None), (top,))
         self.mark(loop.done)
 
-    def splice(self, graph: Graph, copy: Callable[[Instruction, tuple[Label, ...]], object]) -> None:
+    def splice(self, graph: Graph, copy: Callable[[Instruction, Targets], object]) -> None:
         """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
         labels = [Label() for _ in graph.code]
         self.jump(labels[graph.start])
@@ -158,9 +166,18 @@ class Assembler:
                 labels[place] = Label()
                 labels[place].place = len(self.code) - 1
 
-    def copy(self, instruction: Instruction, targets: tuple[Label, ...]) -> None:
+    def copy(self, instruction: Instruction, targets: Targets, value: Expr | None = None) -> None:
+        """The instruction as it was, or with another value."""
         rest = [getattr(instruction, name) for name in list(instruction.__dataclass_fields__)[3:]]
-        self.emit(type(instruction), instruction.span, instruction.value, targets, *rest)
+        self.emit(type(instruction), instruction.span, value or instruction.value, targets, *rest)
+
+    def detoured(self, old: Instruction, targets: Targets, detours: Sequence[Assignments]) -> None:
+        """The instruction, with these assignments on the way to each of its targets."""
+        self.copy(old, labels := tuple(Label() for _ in targets))
+        for label, detour, target in zip(labels, detours, targets):
+            self.mark(label)
+            self.assign_all(detour)
+            self.jump(target)
 
     def finish(self, owner: Function | None = None) -> Graph:
         def place(label: Any) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from oddly.base import derived
-from oddly.ir.assembler import Assembler, Label
+from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.graph import Graph, Instruction, Return
 from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Expr
@@ -19,7 +19,7 @@ def experiment(fragments: Sequence[Fragment], subject: Expr) -> Graph:
     for fragment in fragments:
         after = Label()
 
-        def copy(instruction: Instruction, targets: tuple[Label, ...], after: Label = after) -> None:
+        def copy(instruction: Instruction, targets: Targets, after: Label = after) -> None:
             if isinstance(instruction, Return):
                 assembler.jump(after)
             else:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from oddly.ir.assembler import Assembler, Label
+from oddly.ir.assembler import Assembler, Assignments, Targets
 from oddly.ir.core import Query
 from oddly.ir.graph import Graph, Instruction
 from oddly.ir.nodes import Expr, rebuilt
@@ -26,8 +26,14 @@ def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph
     return graph if code == graph.code else Graph(code, graph.start, owner=graph.owner)
 
 
-def with_instructions(graph: Graph, emit: Callable[[Assembler, Instruction, tuple[Label, ...]], object]) -> Graph:
-    """`emit` gets each instruction with the labels of its targets. `Assembler.copy` keeps it as it is."""
+def with_instructions(
+    graph: Graph, emit: Callable[[Assembler, Instruction, Targets], object], first: Assignments = ()
+) -> Graph:
+    """`emit` gets each instruction with the labels of its targets. `Assembler.copy` keeps it as it is.
+
+    The `first` assignments come before them all.
+    """
     assembler = Assembler()
+    assembler.assign_all(first)
     assembler.splice(graph, partial(emit, assembler))
     return assembler.finish(graph.owner)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from oddly.base import LimitError, OddlyError
 from oddly.ir import core
 from oddly.ir.arguments import function_call
-from oddly.ir.assembler import Assembler, Label
+from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.comprehensions import gather
 from oddly.ir.core import IDENTITIES, Op, summands
 from oddly.ir.effects import is_recursive
@@ -92,13 +92,13 @@ class Inliner:
     def writes_out(self, argument: Expr) -> bool:
         return isinstance(argument, core.Recipe | core.Reference) and bool(argument.effects & DECIDES)
 
-    def instruction(self, old: Instruction, targets: tuple[Label, ...], result: Continuation | None) -> None:
+    def instruction(self, old: Instruction, targets: Targets, result: Continuation | None) -> None:
         if len(self.assembler.code) > LARGEST_GRAPH:
             raise LimitError("With every deciding function written out, this game is too long.", "Use loops.", old.span)
         if isinstance(old, Return) and result:
             self.give_back(old.value, result)
         else:
-            self.assembler.copy(replace(old, value=self.value(old.value)), targets)
+            self.assembler.copy(old, targets, self.value(old.value))
 
     def saved(self, expr: Expr) -> Expr:
         return self.assembler.simple(self.value(expr))
@@ -170,7 +170,7 @@ class Inliner:
             assembler.jump(entry.again)
             return
 
-        def copy(old: Instruction, targets: tuple[Label, ...]) -> None:
+        def copy(old: Instruction, targets: Targets) -> None:
             new = replace(old, value=renamed(old.value, rename, known))
             new = replace(new, name=rename(new.name)) if isinstance(new, Assign) else new
             self.instruction(new, targets, result)

@@ -9,9 +9,7 @@ that a million ways out become a few.
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from oddly.ir.assembler import Assembler, Label
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import is_op
 from oddly.ir.effects import calls_owner
 from oddly.ir.graph import Graph, Head, Instruction, Return
@@ -24,11 +22,12 @@ def name_results(graph: Graph) -> Graph:
     returns = {graph.code[place] for place in after if isinstance(graph.code[place], Return)}
     returns = {old for old in returns if not isinstance(old.value, Const | Var)}
 
-    def emit(assembler: Assembler, old: Instruction, targets: tuple[Label, ...]) -> None:
+    def emit(assembler: Assembler, old: Instruction, targets: Targets) -> None:
         if old in returns and is_op(old.value, "list", "map"):
-            old = replace(old, value=rebuilt(old.value, assembler.simple))
+            assembler.copy(old, targets, rebuilt(old.value, assembler.simple))
         elif old in returns and not calls_owner(graph, old.value):
-            old = replace(old, value=assembler.simple(old.value))
-        assembler.copy(old, targets)
+            assembler.copy(old, targets, assembler.simple(old.value))
+        else:
+            assembler.copy(old, targets)
 
     return with_instructions(graph, emit) if returns else graph

@@ -10,21 +10,11 @@ know to commute.
 from dataclasses import replace
 
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.nodes import Const, Expr, Var, rebuilt, shown_name
-from oddly.reductions.edits import (
-    Editor,
-    Targets,
-    edited,
-    is_sealed,
-    is_var,
-    nodes_of,
-    op,
-    rewritten,
-    same,
-    substituted,
-)
+from oddly.reductions.edits import edited, is_sealed, is_var, nodes_of, op, rewritten, same, substituted
 from oddly.reductions.ranges import Findings, Ranges, ranges_of
 from oddly.values.operations import EXTREMES
 from oddly.values.value import TRUE
@@ -50,11 +40,11 @@ def put_in_constants(graph: Graph) -> Graph:
         else:
             values.setdefault(place, _simpler(old.value, ranges.at[place]))
 
-    def edit(editor: Editor, place: int, targets: Targets) -> None:
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
         if place in jumps:
-            editor.jump(targets[jumps[place]])
+            assembler.jump(targets[jumps[place]])
         else:
-            editor.onward(graph.code[place], targets, values.get(place))
+            assembler.copy(graph.code[place], targets, values.get(place))
 
     changed = jumps or any(new is not graph.code[place].value for place, new in values.items())
     return edited(graph, edit) if changed else graph

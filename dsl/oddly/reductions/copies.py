@@ -11,9 +11,10 @@ rolls nothing, or if nothing that could tell comes in between.
 from collections import defaultdict
 
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.graph import Assign, Branch, Graph, Head, Return, is_copy
 from oddly.ir.nodes import RANDOM, Expr, Var, shown_name
-from oddly.reductions.edits import Editor, Targets, edited, pinned, substituted, with_names
+from oddly.reductions.edits import edited, pinned, substituted, with_names
 from oddly.reductions.ranges import ranges_of
 
 
@@ -51,11 +52,11 @@ def substitute(graph: Graph) -> Graph:
             values[reader] = substituted(value, old.name, old.value)
             gone.add(place)
 
-    def edit(editor: Editor, place: int, targets: Targets) -> None:
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
         if place in gone:
-            editor.jump(targets[0])
+            assembler.jump(targets[0])
         else:
-            editor.onward(graph.code[place], targets, values.get(place))
+            assembler.copy(graph.code[place], targets, values.get(place))
 
     return edited(graph, edit) if gone else graph
 

@@ -14,9 +14,10 @@ from functools import partial
 from itertools import combinations
 
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.reductions.edits import Editor, Targets, carried, edited, op, pinned, random_loops, writers
+from oddly.reductions.edits import carried, edited, op, pinned, random_loops, writers
 from oddly.reductions.ranges import Findings, ranges_of
 from oddly.values.operations import EXTREMES
 
@@ -124,19 +125,21 @@ def keep_differences(graph: Graph, spared: Collection[str] = ()) -> Graph:
     return graph
 
 
-def _edit(graph: Graph, group: tuple[str, ...], places: set[int], editor: Editor, place: int, targets: Targets) -> None:
+def _edit(
+    graph: Graph, group: tuple[str, ...], places: set[int], assembler: Assembler, place: int, targets: Targets
+) -> None:
     old = graph.code[place]
     if place not in places:
-        editor.onward(old, targets)
+        assembler.copy(old, targets)
         return
-    first = editor.assign(group[0], old.value)
+    first = assembler.assign(group[0], old.value)
     if len(group) > 1:
-        editor.assign_all((name, op("-", Var(old.span, name), first)) for name in group[1:])
-        editor.assign(first.name, Const(old.span, 0))
+        assembler.assign_all((name, op("-", Var(old.span, name), first)) for name in group[1:])
+        assembler.assign(first.name, Const(old.span, 0))
     else:  # by the least, which does not mind their order
-        least, item = editor.assign(fresh(), op(EXTREMES[False], first)), Var(old.span, fresh())
-        editor.assign(first.name, core.Each(old.span, "items", item.name, first, op("-", item, least)))
-    editor.jump(targets[0])
+        least, item = assembler.assign(fresh(), op(EXTREMES[False], first)), Var(old.span, fresh())
+        assembler.assign(first.name, core.Each(old.span, "items", item.name, first, op("-", item, least)))
+    assembler.jump(targets[0])
 
 
 def count_down(graph: Graph) -> Graph:
@@ -150,8 +153,8 @@ def count_down(graph: Graph) -> Graph:
     return graph
 
 
-def _enter(graph: Graph, ways_in: set[int], head: int, editor: Editor, place: int, targets: Targets) -> None:
+def _enter(graph: Graph, ways_in: set[int], head: int, assembler: Assembler, place: int, targets: Targets) -> None:
     old, (end, counter) = graph.code[place], graph.code[head].value.parts
     assert isinstance(end, Var) and isinstance(counter, Var)
     shift = [(counter.name, op("-", counter, end)), (end.name, Const(end.span, 0))]
-    editor.detoured(old, targets, [shift if place in ways_in and target == head else [] for target in old.targets])
+    assembler.detoured(old, targets, [shift if place in ways_in and target == head else [] for target in old.targets])

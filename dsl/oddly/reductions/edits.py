@@ -1,19 +1,17 @@
 """What the reductions share: looking into instructions, and making a graph from another."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from oddly.base import derived
 from oddly.ir import core
-from oddly.ir.assembler import Assembler, Label
+from oddly.ir.assembler import Assembler, Assignments, Targets
 from oddly.ir.core import Op
-from oddly.ir.graph import Assign, Decide, Graph, Instruction
+from oddly.ir.graph import Assign, Decide, Graph
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import Const, Expr, Var, rebuilt
+from oddly.ir.rewrites import with_instructions
 from oddly.passes.inliner import renamed
-
-Targets = tuple[Label, ...]
-Assignments = Iterable[tuple[str, Expr]]
 
 
 def op(name: str, *operands: Expr | int | None) -> Op:
@@ -104,48 +102,27 @@ def carried(graph: Graph) -> frozenset[str]:
     return frozenset(name for loop in random_loops(graph) for name in graph.live[loop.head] if name in loop.writes)
 
 
-class Editor(Assembler):
-    def onward(self, old: Instruction, targets: Targets, value: Expr | None = None) -> None:
-        """The instruction as it was, or with another value."""
-        self.copy(replace(old, value=value) if value else old, targets)
-
-    def detoured(self, old: Instruction, targets: Targets, detours: Sequence[Assignments]) -> None:
-        """The instruction, with these assignments on the way to each of its targets."""
-        self.onward(old, labels := tuple(Label() for _ in targets))
-        for label, detour, target in zip(labels, detours, targets):
-            self.mark(label)
-            self.assign_all(detour)
-            self.jump(target)
-
-    def assign_all(self, assignments: Assignments) -> None:
-        for name, value in assignments:
-            self.assign(name, value)
-
-
-def edited(graph: Graph, edit: Callable[[Editor, int, Targets], object], first: Assignments = ()) -> Graph:
-    """`edit` emits what takes the place of each instruction. The `first` assignments come before them all."""
-    editor, places = Editor(), {instruction: place for place, instruction in enumerate(graph.code)}
-    editor.assign_all(first)
-    editor.splice(graph, lambda old, targets: edit(editor, places[old], targets))
-    found = editor.finish()
-    # What nothing leads to any more is left out.
-    return found if len(found.places) == len(found.code) else with_values(found, {})
+def edited(graph: Graph, edit: Callable[[Assembler, int, Targets], object], first: Assignments = ()) -> Graph:
+    """`with_instructions` by place. The result is no function's body, and has nothing that cannot be reached."""
+    places = {instruction: place for place, instruction in enumerate(graph.code)}
+    found = with_instructions(graph, lambda assembler, old, to: edit(assembler, places[old], to), first)
+    return replace(found, owner=None) if len(found.places) == len(found.code) else with_values(found, {})
 
 
 def with_values(graph: Graph, values: dict[int, Expr], first: Assignments = ()) -> Graph:
     return edited(
-        graph, lambda editor, place, targets: editor.onward(graph.code[place], targets, values.get(place)), first
+        graph, lambda assembler, place, targets: assembler.copy(graph.code[place], targets, values.get(place)), first
     )
 
 
 def with_names(graph: Graph, names: dict[str, str]) -> Graph:
-    def edit(editor: Editor, place: int, targets: Targets) -> None:
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
         old = graph.code[place]
         value = renamed(old.value, lambda name: names.get(name, name), {}) if old.value.free & names.keys() else None
         new = replace(old, name=names.get(old.name, old.name)) if isinstance(old, Assign) else old
         if type(new) is Assign and is_var(value or old.value, new.name):
-            editor.jump(targets[0])
+            assembler.jump(targets[0])
         else:
-            editor.onward(new, targets, value)
+            assembler.copy(new, targets, value)
 
     return edited(graph, edit)

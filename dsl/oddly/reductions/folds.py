@@ -13,22 +13,11 @@ from functools import partial
 from typing import NamedTuple
 
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, shown_name
-from oddly.reductions.edits import (
-    Editor,
-    Targets,
-    carried,
-    edited,
-    is_var,
-    op,
-    pinned,
-    rewritten,
-    same,
-    substituted,
-    writers,
-)
+from oddly.reductions.edits import carried, edited, is_var, op, pinned, rewritten, same, substituted, writers
 from oddly.reductions.ranges import Interpreter, ranges_of
 from oddly.values.ranges import Range, has_no_ties, lists, union
 from oddly.values.value import FALSE, TRUE
@@ -138,15 +127,15 @@ def _shared(folds: dict[Expr, Fold]) -> dict[Expr, Fold]:
     return {expr: fold._replace(name=first[expr].name) for expr, fold in folds.items()}
 
 
-def _edit(graph: Graph, name: str, folds: dict[Expr, Fold], editor: Editor, place: int, targets: Targets) -> None:
+def _edit(graph: Graph, name: str, folds: dict[Expr, Fold], assembler: Assembler, place: int, targets: Targets) -> None:
     old, added = graph.code[place], _added(graph, place, name)
     value = rewritten(added or old.value, lambda x: folds[x].read(Var(x.span, folds[x].name)) if x in folds else None)
     if not (isinstance(old, Assign) and old.name == name):
-        editor.onward(old, targets, value)
+        assembler.copy(old, targets, value)
         return
     # A roll that several summaries share is best named alone, and not in a list.
     one = core.is_op(value, "list") and len(value.parts) == 1
-    part = op("list", editor.assign(fresh(), value.parts[0])) if one else editor.assign(fresh(), value)
+    part = op("list", assembler.assign(fresh(), value.parts[0])) if one else assembler.assign(fresh(), value)
     for fold in {fold.name: fold for fold in folds.values()}.values():
-        editor.assign(fold.name, fold.joined(Var(old.span, fold.name), fold.of(part)) if added else fold.of(part))
-    editor.jump(targets[0])
+        assembler.assign(fold.name, fold.joined(Var(old.span, fold.name), fold.of(part)) if added else fold.of(part))
+    assembler.jump(targets[0])

@@ -17,13 +17,14 @@ from functools import partial, reduce
 from oddly.base import OddlyError, derived
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
+from oddly.ir.assembler import Assembler
 from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.graph import Function, Graph, Tally
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr, rebuilt
 from oddly.passes.inliner import Inliner, outer_parts, renamed, renamer
 from oddly.passes.pipeline import body_of
-from oddly.reductions.edits import Editor, edited, is_sealed, rewritten, with_values
+from oddly.reductions.edits import edited, is_sealed, rewritten, with_values
 from oddly.reductions.ranges import Findings, ranges_of
 from oddly.values.ranges import COLLECTIONS
 
@@ -69,8 +70,8 @@ def _whole_experiment(graph: Graph) -> list[core.Call]:
 
 
 class Opener(Inliner):
-    def __init__(self, editor: Editor, calls: set[core.Call]) -> None:
-        super().__init__(editor, body_of)
+    def __init__(self, assembler: Assembler, calls: set[core.Call]) -> None:
+        super().__init__(assembler, body_of)
         self.calls = calls
 
     def opens(self, call: core.Call) -> bool:
@@ -122,7 +123,9 @@ def open_helpers(graph: Graph) -> Graph:
     if not calls:
         return graph
     try:
-        opened = edited(graph, lambda editor, place, to: Opener(editor, calls).instruction(graph.code[place], to, None))
+        opened = edited(
+            graph, lambda assembler, place, to: Opener(assembler, calls).instruction(graph.code[place], to, None)
+        )
     except OddlyError:  # it calls itself with work left to do
         return graph
     # What a recursion adds after its call is added before it in a loop, which is the same only for numbers.

@@ -10,10 +10,11 @@ read whole is split only if it is a small record, and is then put together again
 
 from functools import partial
 
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, is_op
 from oddly.ir.graph import Assign, Fail, Graph, Instruction
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
-from oddly.reductions.edits import Editor, Targets, edited, is_var, op, pinned, rewritten, same, writers
+from oddly.reductions.edits import edited, is_var, op, pinned, rewritten, same, writers
 from oddly.reductions.ranges import Ranges, ranges_of
 from oddly.values.lists import item
 from oddly.values.notation import brief
@@ -99,34 +100,34 @@ class Parts:
         pairs = [(Const(expr.span, key), Var(expr.span, name)) for key, name in self.names.items()]
         return Op(expr.span, "list" if self.is_list else "map", tuple(x for p in pairs for x in p[self.is_list :]))
 
-    def write(self, editor: Editor, place: int) -> None:
+    def write(self, assembler: Assembler, place: int) -> None:
         instruction = self.ranges.graph.code[place]
         value, span = instruction.value, instruction.span
         if update := self.update(instruction):
-            self.write_item(editor, place, *update)
+            self.write_item(assembler, place, *update)
         elif isinstance(value, Const):
-            editor.assign_all((name, Const(span, item(value.value, key))) for key, name in self.names.items())
+            assembler.assign_all((name, Const(span, item(value.value, key))) for key, name in self.names.items())
         elif is_op(value, "list", "map") and all(isinstance(key, Const) or self.is_list for key in value.parts[::2]):
             items = value.parts if self.is_list else value.parts[1::2]
-            saved = dict(zip(self.layout, [editor.assign(fresh(), rewritten(x, self.reading)) for x in items]))
-            editor.assign_all((name, saved[key]) for key, name in self.names.items())
+            saved = dict(zip(self.layout, [assembler.assign(fresh(), rewritten(x, self.reading)) for x in items]))
+            assembler.assign_all((name, saved[key]) for key, name in self.names.items())
         else:
-            whole = editor.assign(fresh(), rewritten(value, self.reading))
-            editor.assign_all((name, op("item", whole, Const(span, key))) for key, name in self.names.items())
+            whole = assembler.assign(fresh(), rewritten(value, self.reading))
+            assembler.assign_all((name, op("item", whole, Const(span, key))) for key, name in self.names.items())
 
-    def write_item(self, editor: Editor, place: int, key: Expr, new: Expr) -> None:
+    def write_item(self, assembler: Assembler, place: int, key: Expr, new: Expr) -> None:
         def assign(name: str) -> None:
             own = Var(new.span, name)
-            editor.assign(name, rewritten(new, lambda node: own if self.is_item(node, key) else self.reading(node)))
+            assembler.assign(name, rewritten(new, lambda node: own if self.is_item(node, key) else self.reading(node)))
 
         if known := self.key_of(key):
             return assign(self.names[known[0]]) if known[0] in self.names else None
         found, wanted = self.ranges.at[place], rewritten(key, self.reading)
         if self.is_list and (found.of(key).low < 0 or self.ranges.graph.code[place].value in found.risky):
             wanted = Op(self.ranges.graph.code[place].span, "item", (Const(key.span, self.layout), wanted))
-        wanted = editor.assign(fresh(), wanted)
+        wanted = assembler.assign(fresh(), wanted)
         for option, name in self.names.items():
-            editor.either(op("==", wanted, Const(key.span, option)), partial(assign, name), lambda: None)
+            assembler.either(op("==", wanted, Const(key.span, option)), partial(assign, name), lambda: None)
         return None
 
 
@@ -142,12 +143,12 @@ def split_items(graph: Graph) -> Graph:
     return graph
 
 
-def _edit(parts: Parts, editor: Editor, place: int, targets: Targets) -> None:
+def _edit(parts: Parts, assembler: Assembler, place: int, targets: Targets) -> None:
     old = parts.ranges.graph.code[place]
     if place not in parts.ranges.before:  # it cannot be reached, and may be about other keys
-        editor.emit(Fail, old.span, Const(old.span, "This cannot be reached."), (), None, False)
+        assembler.emit(Fail, old.span, Const(old.span, "This cannot be reached."), (), None, False)
     elif isinstance(old, Assign) and old.name == parts.name:
-        parts.write(editor, place)
-        editor.jump(targets[0])
+        parts.write(assembler, place)
+        assembler.jump(targets[0])
     else:
-        editor.onward(old, targets, rewritten(old.value, parts.reading))
+        assembler.copy(old, targets, rewritten(old.value, parts.reading))

@@ -12,10 +12,11 @@ way out. The rounds are counted in place of the last factor, so that two factors
 from functools import partial, reduce
 
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Assignments, Targets
 from oddly.ir.graph import Assign, Decide, Graph, Head
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
-from oddly.reductions.edits import Assignments, Editor, Targets, edited, op, pinned, random_loops, writers
+from oddly.reductions.edits import edited, op, pinned, random_loops, writers
 from oddly.reductions.ranges import ranges_of
 from oddly.values.ranges import ANY
 from oddly.values.value import Value
@@ -95,10 +96,10 @@ def _rescaled(loop: Loop, name: str, factors: list[Value]) -> Graph:
         leaves = place in loop.inside and target in loop.exits and name in graph.live[target]
         return entering if (place, target) in entries else leaving if leaves else []
 
-    def edit(editor: Editor, place: int, targets: Targets) -> None:
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
         if place == loop.head:
-            editor.assign_all([*((n.name, op("+", n, gain)) for n, gain in zip(counts, gains)), (name, one)])
-        editor.detoured(graph.code[place], targets, [detour(place, target) for target in graph.code[place].targets])
+            assembler.assign_all([*((n.name, op("+", n, gain)) for n, gain in zip(counts, gains)), (name, one)])
+        assembler.detoured(graph.code[place], targets, [detour(place, target) for target in graph.code[place].targets])
 
     return edited(graph, edit)
 

@@ -11,11 +11,12 @@ safe, that part alone is kept.
 
 from collections.abc import Iterator
 
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import Expr, fresh
-from oddly.reductions.edits import Editor, Targets, edited
+from oddly.reductions.edits import edited
 from oddly.reductions.ranges import Findings, ranges_of
 
 AGAIN = -1  # as what comes next, where that is another round of a loop that is not needed
@@ -74,13 +75,13 @@ class Slice:
             return not (safe and loop.counts_rounds) or any(self.coming.get(inner) == inner for inner in loop.inside)
         return True
 
-    def edit(self, editor: Editor, place: int, targets: Targets) -> None:
+    def edit(self, assembler: Assembler, place: int, targets: Targets) -> None:
         instruction = self.graph.code[place]
         if place in self.kept:
-            editor.onward(instruction, targets)
+            assembler.copy(instruction, targets)
         else:
-            editor.assign_all((fresh(), check) for check in _checks(instruction.value, self.ranges.at[place]))
-            editor.jump(targets[(ways := self.ways(place)).index(max(ways))])
+            assembler.assign_all((fresh(), check) for check in _checks(instruction.value, self.ranges.at[place]))
+            assembler.jump(targets[(ways := self.ways(place)).index(max(ways))])
 
 
 def slice_to_result(graph: Graph) -> Graph:

@@ -12,10 +12,11 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Decide, Graph, Instruction
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.reductions.edits import Editor, Targets, carried, edited, op, random_loops, rewritten
+from oddly.reductions.edits import carried, edited, op, random_loops, rewritten
 from oddly.reductions.role_rules import roles_of
 from oddly.reductions.roles import Roles
 from oddly.reductions.sorts import PLAIN, Role, Sort
@@ -57,29 +58,29 @@ class Point:
     def given(self, name: str, symmetry: Symmetry, holders: Collection[str]) -> Op:
         return op(name, Const(self.span, symmetry), *[Var(self.span, holder) for holder in holders])
 
-    def make_canonical(self, editor: Editor, sort: Sort, holders: dict[str, Holder]) -> None:
+    def make_canonical(self, assembler: Assembler, sort: Sort, holders: dict[str, Holder]) -> None:
         [(first, holder), *others] = holders.items()
         one_list = not others and holder.form == "array" and self.roles.ranges.held(first).length == sort.size
         if one_list and len(sort.classes) == 1:
-            editor.assign(first, op("multiset", Var(self.span, first)))
+            assembler.assign(first, op("multiset", Var(self.span, first)))
             return
-        whole = editor.assign(fresh(), self.given("canonical", Symmetry(sort.classes, [*holders.values()]), holders))
+        whole = assembler.assign(fresh(), self.given("canonical", Symmetry(sort.classes, [*holders.values()]), holders))
         for place, name in enumerate(holders):
             if name not in self.roles.sweeps:
-                editor.assign(name, op("item", whole, place))
+                assembler.assign(name, op("item", whole, place))
 
-    def put_in_order(self, editor: Editor, changed: Collection[str]) -> None:
+    def put_in_order(self, assembler: Assembler, changed: Collection[str]) -> None:
         done = set(self.roles.sweeps)
         sorts = [sort.root for name in sorted(changed) for sort in _held_by(self.variables.get(name, PLAIN))]
         for sort in dict.fromkeys(sorts):
             if sort.alive and (holders := self.holders(sort)) and not done.issuperset(holders):
                 done.update(holders)
-                self.make_canonical(editor, sort, holders)
+                self.make_canonical(assembler, sort, holders)
         for name in self.variables:
             if name in changed and name not in done and self.can_sort(name):
-                editor.assign(name, op("multiset", Var(self.span, name)))
+                assembler.assign(name, op("multiset", Var(self.span, name)))
 
-    def with_orbits(self, editor: Editor, instruction: Instruction, sorts: Collection[Sort]) -> Expr:
+    def with_orbits(self, assembler: Assembler, instruction: Instruction, sorts: Collection[Sort]) -> Expr:
         """Its value, with each die that it is sure to roll rolled beforehand, over orbits."""
         value = instruction.value
         for dice, die, count, manner in list(_dice_in(value, self.roles, _manner(self.roles, instruction))):
@@ -89,7 +90,7 @@ class Point:
                 weights = self.roles.weights.get(die, [1] * len(face.labels))
                 picks = Picks(face.sort.classes, [*holders.values()], face.labels, weights, count, manner)
                 faces = self.given("orbits", picks, holders)
-                rolled = editor.assign(fresh(), core.Roll(dice.span, Const(dice.span, 1), faces, True, (), ()))
+                rolled = assembler.assign(fresh(), core.Roll(dice.span, Const(dice.span, 1), faces, True, (), ()))
                 self.variables[rolled.name] = face if count is None else Role("bag", item=face)
                 self.in_order.add(rolled.name)
                 value = rewritten(value, {dice: rolled}.get)
@@ -157,17 +158,17 @@ def use_symmetry(graph: Graph) -> Graph:
     return edited(graph, partial(_edit, roles_of(graph), sorts)) if (sorts := sorts_that_pay(graph)) else graph
 
 
-def _edit(roles: Roles, sorts: set[Sort], editor: Editor, place: int, targets: Targets) -> None:
+def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targets: Targets) -> None:
     graph = roles.graph
     old, point = graph.code[place], Point(roles, place)
     for loop in random_loops(graph):
         if loop.head == place:
-            point.put_in_order(editor, loop.writes)
+            point.put_in_order(assembler, loop.writes)
     if isinstance(old, Decide):
-        editor.assign(old.name, old.value, Decide, old.owner)
-        Point(roles, old.targets[0]).put_in_order(editor, [old.name])
-        editor.jump(targets[0])
+        assembler.assign(old.name, old.value, Decide, old.owner)
+        Point(roles, old.targets[0]).put_in_order(assembler, [old.name])
+        assembler.jump(targets[0])
     elif place in roles.ranges.before:
-        editor.onward(old, targets, point.with_orbits(editor, old, sorts))
+        assembler.copy(old, targets, point.with_orbits(assembler, old, sorts))
     else:
-        editor.onward(old, targets)
+        assembler.copy(old, targets)
