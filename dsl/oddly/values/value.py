@@ -2,7 +2,7 @@
 
 Numbers are `int`, `Fraction` (never a whole one) and the two infinite floats; lists are tuples. Truth values have a
 class of their own, so that `==` and `hash` on values mean "indistinguishable": states and memo keys then tell `true`
-from 1 at any depth. The language's own, looser, equality is in `comparing`.
+from 1 at any depth. The language's own, looser, equality is in `comparisons.py`.
 """
 
 import math
