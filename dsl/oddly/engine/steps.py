@@ -83,7 +83,7 @@ class Routine:
         self,
         place: int,
         env: Env,
-        stops: Collection[int] = (),
+        stops: Collection[int],
         through: Collection[int] = (),
         pauses: Collection[int] = (),
     ) -> int:

@@ -32,7 +32,6 @@ from oddly.values.ranges import (
 from oddly.values.value import TRUTHS, Number, identity
 
 MOST_CASES = 64
-NUMBER = numbers(-math.inf, math.inf, whole=False)
 GIVEN = {shapes.TRUTH: TRUTH, shapes.TEXT: TEXT, shapes.WHOLE: numbers(-math.inf, math.inf, whole=True)}
 TAKEN = {"truth": {"truth"}, "whole": {"whole"}, "number": FINITE, "list": {"list"}, "map": {"map"}}
 
