@@ -156,7 +156,7 @@ class Assembler:
         """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
         labels = [Label() for _ in graph.code]
         self.jump(labels[graph.start])
-        reached = graph.reachable([graph.start])
+        reached = set(graph.places)
         # A tally is found by its `Resume`, even if every round breaks off before that.
         reached |= {p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets[0] in reached}
         for place in sorted(reached):

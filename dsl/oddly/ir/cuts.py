@@ -15,7 +15,7 @@ class CutPoints:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, code = graph, graph.code
-        reached = graph.reachable([graph.start])
+        reached = set(graph.places)
         decisions = {place for place in reached if isinstance(code[place], Decide)}
         self.inside = leading_to(graph, decisions, reached)
         tallied = graph.in_tallies(reached)

@@ -24,6 +24,11 @@ class Instruction:
     value: Expr
     targets: tuple[int, ...]
 
+    @property
+    def writes(self) -> set[str]:
+        """The variable that it sets, if any."""
+        return {self.name} if isinstance(self, Assign) else set()
+
 
 @dataclass(eq=False, repr=False)
 class Assign(Instruction):

@@ -15,7 +15,7 @@ class Loop:
         body = graph.reachable([head], range(head + 1))
         self.extent, self.inside = range(min(body), head + 1), leading_to(graph, {head}, body)
         code = [graph.code[place] for place in self.inside]
-        self.writes = {instruction.name for instruction in code if isinstance(instruction, Assign)}
+        self.writes = {name for instruction in code for name in instruction.writes}
         self.reads = {name for place in self.inside for name in graph.code[place].value.free}
         self.random = any(instruction.value.effects & RANDOM for instruction in code)
         self.exits = {target for instruction in code for target in instruction.targets} - self.inside
@@ -30,9 +30,7 @@ class Loop:
             if isinstance(instruction, Head):
                 fits = not loops_of(graph)[place].random
             else:
-                names = graph.code[place].value.free | (
-                    {instruction.name} if isinstance(instruction, Assign) else set()
-                )
+                names = instruction.value.free | instruction.writes
                 fits = type(instruction) in (Assign, Branch) and (graph.is_idle(place) or names.isdisjoint(untouched))
             plain |= {place} if fits else set()
         return frozenset(graph.reachable(list(self.exits), plain))

@@ -19,8 +19,7 @@ def mark_deferrable(graph: Graph) -> Graph:
         if graph.is_idle(place):
             continue
         later = {name for target in instruction.targets for name in graph.live[target]}
-        later -= {instruction.name} if isinstance(instruction, Assign) else set()
-        once -= instruction.value.free & later
+        once -= instruction.value.free & (later - instruction.writes)
     # Only a variable that is given a roll, or another such variable, ever holds a law.
     deferred: set[str] = set()
     assignments = [i for i in graph.code if isinstance(i, Assign) and i.name in once]

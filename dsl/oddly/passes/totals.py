@@ -41,7 +41,7 @@ def _uses(graph: Graph, name: str, places: set[int]) -> Uses:
     uses = Uses({}, set(), [])
     for place in places:
         instruction = graph.code[place]
-        if isinstance(instruction, Assign) and instruction.name == name:
+        if name in instruction.writes:
             terms = list(summands(instruction.value))
             own = [(sign, type(term)) for sign, term in terms if name in term.free]
             if type(instruction) is Assign and own == [(1, Var)]:

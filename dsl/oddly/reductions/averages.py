@@ -20,7 +20,7 @@ from oddly.reductions.ranges import Findings, ranges_of
 from oddly.values.ranges import ANY, Range, numbers
 
 
-def linear_parts(expr: Expr, found: Findings, own: Collection[str] = ()) -> list[Expr]:
+def linear_parts(expr: Expr, found: Findings, own: Collection[str]) -> list[Expr]:
     """The parts in which it is affine. Of a product that is one side: best the one that reads its `own` variable."""
     if isinstance(expr, core.If):
         return [expr.then, expr.otherwise]
@@ -51,7 +51,7 @@ def linear_variables(graph: Graph) -> frozenset[str]:
     while before != (before := len(linear)):
         for place in ranges.before:
             instruction = graph.code[place]
-            own = {instruction.name} if isinstance(instruction, Assign) else set()
+            own = instruction.writes
             if type(instruction) is Return or (type(instruction) is Assign and own <= linear):
                 linear -= _inspected(instruction.value, ranges.at[place], own)
             elif not graph.is_idle(place):

@@ -97,7 +97,7 @@ def goes_unnoticed(graph: Graph, group: Collection[str], starts: Collection[int]
             if type(instruction) is Assign:
                 weights = weights | {instruction.name: found}
             else:
-                weights = weights | ({instruction.name: 0} if isinstance(instruction, Assign) else {})
+                weights = weights | dict.fromkeys(instruction.writes, 0)
                 _one(found, 0)
             pending += [(target, weights) for target in instruction.targets]
     except Noticed:

@@ -130,7 +130,7 @@ def _shared(folds: dict[Expr, Fold]) -> dict[Expr, Fold]:
 def _edit(graph: Graph, name: str, folds: dict[Expr, Fold], assembler: Assembler, place: int, targets: Targets) -> None:
     old, added = graph.code[place], _added(graph, place, name)
     value = rewritten(added or old.value, lambda x: folds[x].read(Var(x.span, folds[x].name)) if x in folds else None)
-    if not (isinstance(old, Assign) and old.name == name):
+    if name not in old.writes:
         assembler.copy(old, targets, value)
         return
     # A roll that several summaries share is best named alone, and not in a list.

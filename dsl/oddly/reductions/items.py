@@ -54,7 +54,7 @@ class Parts:
 
     def update(self, instruction: Instruction) -> tuple[Expr, Expr] | None:
         """The key and the new value, if it sets one item."""
-        mine, value = isinstance(instruction, Assign) and instruction.name == self.name, instruction.value
+        mine, value = self.name in instruction.writes, instruction.value
         if (
             mine
             and is_op(value, "with item")
@@ -78,7 +78,7 @@ class Parts:
                 self.read.update(self.key_of(key) or self.layout)
             return
         self.note_reads(value, None)
-        if isinstance(instruction, Assign) and instruction.name == self.name:
+        if self.name in instruction.writes:
             self.built |= is_op(value, "list", "map")
             self.computed |= not (isinstance(value, Const) or is_op(value, "list", "map"))
 
@@ -147,7 +147,7 @@ def _edit(parts: Parts, assembler: Assembler, place: int, targets: Targets) -> N
     old = parts.ranges.graph.code[place]
     if place not in parts.ranges.before:  # it cannot be reached, and may be about other keys
         assembler.emit(Fail, old.span, Const(old.span, "This cannot be reached."), (), None, False)
-    elif isinstance(old, Assign) and old.name == parts.name:
+    elif parts.name in old.writes:
         parts.write(assembler, place)
         assembler.jump(targets[0])
     else:

@@ -90,7 +90,7 @@ def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[Site]:
             role = roles_of(graph).expressions.get(source, PLAIN)
             alike = _alike(role if role.form in ("array", "map") else PLAIN, keys)
             yield site(lambda n: core.Let(each.span, each.name, _item(source, keys[n], found), each.body), alike)
-    for inner in linear_parts(expr, found, {getattr(graph.code[place], "name", "")}):
+    for inner in linear_parts(expr, found, graph.code[place].writes):
         yield from _in_expression(graph, place, inner)
     terms = list(summands(expr))
     if len(terms) > 1 and isinstance(graph.code[place], Return) and all(found.of(x).numeric for _, x in terms):

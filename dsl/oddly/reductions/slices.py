@@ -47,8 +47,7 @@ class Slice:
         if self.is_needed(place, later):
             self.kept.add(place)
         if place in self.kept:
-            later = later - {instruction.name} if isinstance(instruction, Assign) else later
-            self.needs[place], self.coming[place] = later | instruction.value.free, place
+            self.needs[place], self.coming[place] = (later - instruction.writes) | instruction.value.free, place
         elif isinstance(instruction, Head):
             self.needs[place], self.coming[place] = later, AGAIN
         else:

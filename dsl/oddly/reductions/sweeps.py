@@ -13,7 +13,7 @@ from typing import NamedTuple
 from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.core import Op, is_op, summands
-from oddly.ir.graph import Assign, Branch, Decide, Fail, Graph, Reject
+from oddly.ir.graph import Branch, Decide, Fail, Graph, Reject
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import OBSERVES, Const, Expr, Var
 from oddly.reductions.edits import is_var, op, same, writers
@@ -103,7 +103,7 @@ def _is_own(graph: Graph, body: set[int], name: str, counter: str) -> bool:
     for instruction in (graph.code[place] for place in body):
         nodes = list(instruction.value.walk())
         uses = [node for node in nodes if is_op(node, "item") and is_var(node.parts[0], name)]
-        if isinstance(instruction, Assign) and instruction.name == name:
+        if name in instruction.writes:
             if not (is_op(instruction.value, "with item") and is_var(instruction.value.parts[0], name)):
                 return False
             uses.append(instruction.value)
@@ -122,7 +122,7 @@ def _kind_of_updates(graph: Graph, body: set[int], name: str) -> Hashable | None
     kinds = set()
     for place in body:
         instruction = graph.code[place]
-        if isinstance(instruction, Assign) and instruction.name == name:
+        if name in instruction.writes:
             kinds.add(_kind(instruction.value, Var(instruction.span, name), name, ranges_of(graph).at[place]))
         elif name in instruction.value.free:
             return None

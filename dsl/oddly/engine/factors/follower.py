@@ -99,7 +99,7 @@ class Follower(Evaluator):
         if any(place in loop.inside for loop in loops_of(self.graph).values()):
             return self.values(value, env, world)
         kept = {name for target in instruction.targets for name in self.graph.live[target]}
-        kept.discard(instruction.name if isinstance(instruction, Assign) else "")
+        kept -= instruction.writes
         read, needed = (set(map(id, world.of(env[name] for name in names))) for names in (value.free, kept))
         if not read.isdisjoint(needed) or (law := last_use(value, env, world)) is None:
             return self.values(value, env, world)
