@@ -57,10 +57,10 @@ def test_reconstruction_gives_long_fractions_and_their_variance(by_elimination, 
 @pytest.mark.parametrize("digits", [None, 3, 12, 30])
 def test_a_sloppy_float_solver_only_costs_time(by_elimination, no_elimination, monkeypatch, digits):
     def sloppy(*arguments):
-        solve, noise = approximations.factorised(*arguments), np.random.default_rng(0)
-        return lambda b, transpose: solve(b, transpose) * (1 + 1e-9 * noise.standard_normal(len(b)))
+        solve, noise = approximations.by_blocks(*arguments), np.random.default_rng(0)
+        return lambda b, *how: solve(b, *how) * (1 + 1e-9 * noise.standard_normal(len(b)))
 
-    monkeypatch.setattr(refinement, "factorised", sloppy)
+    monkeypatch.setattr(refinement, "by_blocks", sloppy)
     monkeypatch.setattr(THRESHOLDS, "small_component", 10)
     for got, exact in zip(oddly.Session(digits=digits).evaluate(WALK + FIGURES), by_elimination):
         low, high = ends(got)
@@ -75,16 +75,16 @@ def test_bounds_on_a_mean_allow_for_how_long_the_chain_lasts(monkeypatch):
     monkeypatch.setattr(refinement, "precision", lambda: 20)
 
     def biased(*arguments):
-        solve = approximations.factorised(*arguments)
-        return lambda b, transpose: solve(b, transpose) * (1 + 1e-7)
+        solve = approximations.by_blocks(*arguments)
+        return lambda b, *how: solve(b, *how) * (1 + 1e-7)
 
-    monkeypatch.setattr(refinement, "factorised", biased)
+    monkeypatch.setattr(refinement, "by_blocks", biased)
     low, high = ends(refinement.Refinement(chain).moments(0, 1)[1][0])
     assert low <= 151**2 <= high and high - low < Fraction(1, 2**20)
 
 
 def test_a_lying_float_solver_is_caught(by_elimination, monkeypatch):
-    monkeypatch.setattr(refinement, "factorised", lambda *_: lambda b, transpose: b * 0.5)
+    monkeypatch.setattr(refinement, "by_blocks", lambda *_: lambda b, *how: b * 0.5)
     assert oddly.evaluate(WALK + FIGURES) == by_elimination
 
 
@@ -99,7 +99,8 @@ def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
     question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
     exact = oddly.evaluate(question)
     monkeypatch.setattr(THRESHOLDS, "iterate_from", 0)
-    monkeypatch.delattr(refinement, "factorised")
+    monkeypatch.setattr(approximations, "SMALLEST_BLOCK", 10)
+    monkeypatch.delattr(approximations, "_by_factors")
     for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
         assert bounds.low <= number <= bounds.high <= bounds.low + Fraction(1, 10**12)
 

@@ -17,11 +17,8 @@ from typing import IO, Any, TypeVar
 from oddly.base.limits import REPORT_INTERVAL, budget
 
 T = TypeVar("T")
+Threads = ThreadPoolExecutor
 START = "import sys; sys.path[:] = sys.argv[1:]; from oddly.base.workers import serve; serve()"
-
-
-def threads(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count)
 
 
 def in_background(work: Callable[[], object]) -> None:
@@ -46,7 +43,7 @@ def in_worker(phase: str, work: Callable[..., Iterable[T]], *arguments: Any) -> 
 def _delegated(phase: str, task: bytes) -> list[Any]:
     command, pipe = [sys.executable, "-c", START, *map(str, sys.path)], subprocess.PIPE
     worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-    with worker, threads(1) as thread:
+    with worker, Threads(1) as thread:
         try:
             return awaited(thread.submit(_exchange, task, worker.stdin, worker.stdout), phase)  # type: ignore[arg-type]
         finally:

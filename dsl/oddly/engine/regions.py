@@ -57,13 +57,13 @@ class Region(NamedTuple):
         states = [end[1] for end in start.weights if type(end) is not Lost]
         return growth.scale(self.graph, states, self.fixed)
 
-    def check(self, latest: Position, count: int, depth: int, known: int, bytes_each: int) -> None:
+    def check(self, latest: Position, count: int, depth: int, known: int, memory: int) -> None:
         """Refuse what passes the limits or seems endless. `known` is the `scale`, or 0 to allow any growth."""
         meter, graph = budget(), self.graph
         meter.tick("Exploring states", count, None)
         if count > meter.limits.states:
             raise growth.too_many(graph, latest[0])
-        meter.need_memory(count * (bytes_each + 8 * sum(map(growth.length, latest[1]))), "This loop")
+        meter.need_memory(memory, "This loop")
         if known:
             growth.check(graph.live[latest[0]], latest[1], count, depth, known)
 

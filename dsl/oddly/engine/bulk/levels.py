@@ -26,7 +26,7 @@ from oddly.ir.graph import Decide
 ROWS_AT_ONCE = 250_000
 WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw is worth more than columns are
 OPTION_BITS = 16
-BYTES_PER_STATE = 150
+BYTES_PER_STATE = 100
 
 ScalarRound = Callable[[list[Position], Env], LastRound]
 
@@ -124,7 +124,8 @@ class BulkExplorer:
     def explore(self, start: Table, rounds: int | None) -> Explored:
         exits = StateIndex(self.region, self.encoder, self.usual(self.region.counters), 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
-        done, depth, known, owners = dict[Kind, int](), 0, self.region.scale(start) if rounds is None else 0, []
+        done, owners, known = dict[Kind, int](), [], self.region.scale(start) if rounds is None else 0
+        depth = held = 0
         while depth != rounds and (
             fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.tables.items() if s.count > done.get(k, 0)]
         ):
@@ -140,8 +141,10 @@ class BulkExplorer:
                 done[kind] = end
             levels.append(self.sorted_edges(edges))
             depth += 1
+            held += sum(column.nbytes for column in levels[-1])
+            memory = BYTES_PER_STATE * self.states.count + 3 * held  # a solver makes its own copies of the edges
             for number in {self.states.count - 1, self.states.starts[-1]}:
-                self.region.check(self.states.position(number), self.states.count, depth, known, BYTES_PER_STATE)
+                self.region.check(self.states.position(number), self.states.count, depth, known, memory)
         for table in self.states.tables.values():
             table.close()
         column = np.zeros(self.states.count, np.int8)
@@ -201,9 +204,7 @@ class BulkExplorer:
         for place, batch in ends:
             live = () if isinstance(place, Lost) else self.graph.live[place]
             kept = self.put_back(region.counters, batch, live)
-            gains = [
-                np.broadcast_to(raw(batch.env[n]) - raw(x) if n in live else 0, batch.size) for n, x in kept.items()
-            ]
+            gains = [np.int32(raw(batch.env[n]) - raw(x) if n in live else 0) for n, x in kept.items()]
             batch = batch._replace(env=batch.env | kept)
             if isinstance(place, Lost):
                 targets = np.full(batch.size, ~exits.way(place), np.int32)
@@ -211,7 +212,7 @@ class BulkExplorer:
                 targets = states.number(place, batch._replace(env=batch.env | self.put_back(region.clock, batch, live)))
             else:
                 targets = ~exits.number(place, batch)
-            yield [batch.origins, targets, batch.labels, *gains]
+            yield [batch.origins, targets, batch.labels, *(np.broadcast_to(gain, batch.size) for gain in gains)]
 
     def put_back(self, bases: Env, batch: Batch, live: Collection[str]) -> Env:
         """The values that these counters keep."""

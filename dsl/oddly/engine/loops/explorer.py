@@ -12,6 +12,7 @@ from functools import partial
 from operator import attrgetter
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
+from oddly.engine import growth
 from oddly.engine.census import Census, working_on
 from oddly.engine.edges import Edges, Owed, owed_by, unfolded
 from oddly.engine.frontier import Frontier
@@ -104,8 +105,9 @@ class Explorer:
             if not done & 63:
                 known = known or (self.region.scale(start) if done >= 256 else 0)
                 latest = next(position for position in reversed(positions) if position[0] != OWING)
+                memory = len(positions) * (BYTES_PER_STATE + 8 * sum(map(growth.length, latest[1])))
                 self.region.check(
-                    latest, len(positions), depth, known if rounds is None and most is None else 0, BYTES_PER_STATE
+                    latest, len(positions), depth, known if rounds is None and most is None else 0, memory
                 )
         chain, units = edges.chain()
         return Explored(chain, list(edges.ends), units, positions.__getitem__, self.last_round)

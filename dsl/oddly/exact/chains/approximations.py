@@ -2,81 +2,124 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import diags_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 from scipy.sparse.linalg import LinearOperator, bicgstab
 
-from oddly.base import budget
+from oddly.base import THRESHOLDS, budget
+from oddly.base.workers import Threads
+from oddly.exact.chains.halves import Halves, by_length
 from oddly.exact.chains.lu import Factoriser
-from oddly.exact.chains.sparse import Array, Matrix
+from oddly.exact.chains.sparse import Array, Matrix, different
 
-# Takes a right-hand side, and whether to solve with the transpose.
-Solve = Callable[[Array, bool], Array]
+# Takes a right-hand side, whether to solve with the transpose, and a relative residual that would be good enough.
+Solve = Callable[[Array, bool, float], Array]
 SMALLEST_BLOCK = 1000
 STEPS_AT_ONCE = 12  # a multiple of the usual numbers of players
 
 
-def factorised(matrix: Matrix, factoriser: Factoriser) -> Solve:
-    """Sparse LU, one strongly connected component at a time, since factors of the whole would fill in between them."""
+def by_blocks(matrix: Matrix, factoriser: Factoriser, thread: Threads | None = None) -> Solve:
+    """One strongly connected component at a time, since factors of the whole would fill in between them.
+
+    Small components go together. Given a `thread` to help, large ones are iterated, as their factors might not fit.
+    """
     labels = connected_components(matrix, connection="strong")[1]
-    order = np.argsort(labels, kind="stable")
-    matrix, cuts = matrix[order][:, order].astype(float), [0]
-    entries = matrix.tocoo()
+    order, sizes, cuts = np.argsort(labels, kind="stable"), np.bincount(labels).tolist(), [0]
     # SciPy does number the components so that this is block triangular, but makes no promise of it.
-    if np.all(labels[order][entries.row] >= labels[order][entries.col]):
-        for end in np.cumsum(np.bincount(labels))[:-1].tolist():
-            cuts += [end] if end - cuts[-1] >= SMALLEST_BLOCK else []
-    blocks, transposed = [], matrix.T.tocsr()
+    if np.all(np.maximum.reduceat(labels[matrix.indices], matrix.indptr[:-1]) <= labels):
+        for end, following in zip(np.cumsum(sizes).tolist(), sizes[1:]):
+            cuts += [end] if max(end - cuts[-1], following) >= SMALLEST_BLOCK else []
+    matrix, blocks = matrix[order][:, order], []
     for start, stop in pairwise([*cuts, len(order)]):
         here = slice(start, stop)
-        lu = factoriser.add(matrix[here, here], "MMD_AT_PLUS_A", options={"SymmetricMode": True})
-        blocks.append((here, lu, matrix[here], transposed[here]))
+        if thread and stop - start >= THRESHOLDS.iterate_from:
+            within: Solve = Iteration(matrix[here, here], thread).solve
+        else:
+            lu = factoriser.add(matrix[here, here].astype(float), "MMD_AT_PLUS_A", options={"SymmetricMode": True})
+            within = partial(_by_factors, factoriser, lu)
+        blocks.append((here, within, matrix[here, :start].astype(float).tocoo()))
 
-    def solve(b: Array, transpose: bool) -> Array:
-        b, x, solution = b[order], np.zeros(len(b)), np.empty(len(b))
-        for here, lu, rows, columns in reversed(blocks) if transpose else blocks:
-            x[here] = factoriser.solve(lu, b[here] - (columns if transpose else rows) @ x, transpose)
+    def solve(b: Array, transpose: bool, tolerance: float) -> Array:
+        x, solution = b[order].astype(float), np.empty(len(b))
+        for here, within, earlier in reversed(blocks) if transpose else blocks:
+            if transpose:
+                x[here] = within(x[here], True, tolerance)
+                np.subtract.at(x, earlier.col, earlier.data * x[here][earlier.row])
+            else:
+                x[here] = within(x[here] - earlier @ x[: here.start], False, tolerance)
         solution[order] = x
         return solution
 
     return solve
 
 
-def iterated(matrix: Matrix) -> Solve:
-    """BiCGSTAB, for chains whose factors would not fit. The transpose is only solved roughly.
+def _by_factors(factoriser: Factoriser, lu: int, b: Array, transpose: bool, tolerance: float) -> Array:
+    return factoriser.solve(lu, b, transpose)
 
-    With the matrix scaled to I - Q, it solves (I - Q^n) y = b, and then x = (I + Q + ... + Q^(n-1)) y. Turn order puts
-    eigenvalues of Q near roots of unity, where they slow the method down; the power gathers them near 1.
+
+class Iteration:
+    """BiCGSTAB, on the matrix scaled to I - Q.
+
+    Where players take turns, the states fall into classes, and each reads only the next. Then it is enough to solve for
+    one class, with a whole round of turns as Q, which costs no more than one turn of all the states. Where they nearly
+    do, Q has eigenvalues near roots of unity, which slow the method down. A power gathers them near 1, so it solves
+    (I - Q^n) x = (I + Q + ... + Q^(n-1)) b.
     """
-    diagonal = matrix.diagonal().astype(float)
-    start = np.random.default_rng(0).random(len(diagonal))  # a sparse residual makes the method break down
 
-    @cache
-    def one_step(transpose: bool) -> Matrix:
-        return (diags_array(1 / diagonal) @ (diags_array(diagonal) - (matrix.T if transpose else matrix))).tocsr()
+    def __init__(self, matrix: Matrix, thread: Threads) -> None:
+        self.diagonal = matrix.diagonal().astype(float)
+        self.classes = [by_length(states, np.diff(matrix.indptr)) for states in _classes(matrix)]
+        places = np.empty(len(self.diagonal), np.int32)
+        for states in self.classes:
+            places[states] = np.arange(len(states))
+        self.turns = []
+        for states, following in zip(self.classes, self.classes[1:] + self.classes[:1]):
+            rows = matrix[states]
+            rows.data[rows.data > 0] = 0  # the diagonal
+            rows.eliminate_zeros()
+            weights = rows.data / np.repeat(-self.diagonal[states], np.diff(rows.indptr))
+            turn = csr_array((weights, places[rows.indices], rows.indptr), (len(states), len(following)))
+            self.turns.append(Halves(turn, thread))
 
-    def solve(b: Array, transpose: bool) -> Array:
-        step, b = one_step(transpose), b / diagonal
+    def solve(self, b: Array, transpose: bool, tolerance: float) -> Array:
+        if not b.any():
+            return b
+        period, solution = len(self.classes), np.empty(len(b))
+        order, b = (range(period), b) if transpose else (range(period)[::-1], b / self.diagonal)
 
-        def leap(y: Array) -> Array:
-            later = y
-            for _ in range(STEPS_AT_ONCE):
+        def after(x: Array, rounds: int, *, with_b: bool) -> Array:
+            for n in list(order) * rounds:
                 budget().tick("Solving", 0, None)
-                later = step @ later
-            return y - later
+                x = self.turns[n].transposed(x) if transpose else self.turns[n] @ x
+                if with_b:
+                    states = self.classes[(n + transpose) % period]
+                    solution[states] = x = x + b[states]
+            return x
 
-        operator: Matrix = LinearOperator(step.shape, matvec=leap, dtype=float)  # type: ignore[call-overload, unused-ignore]
-        tolerance = 0.1 / math.sqrt(len(b)) if transpose else 1e-10
-        guess = start * np.linalg.norm(b) / np.linalg.norm(start)
+        size, rounds = len(self.classes[0]), STEPS_AT_ONCE // period
+        operator: Matrix = LinearOperator((size, size), lambda x: x - after(x, rounds, with_b=False), dtype=float)  # type: ignore[call-overload, unused-ignore]
+        given = after(np.zeros(size), rounds, with_b=True)
+        # The method breaks down on a sparse residual, and SciPy's test for that is absolute.
+        guess, scale = np.random.default_rng(0).random(size) / math.sqrt(size), np.linalg.norm(given) or 1.0
         # Its return code is not needed: the caller sees from the residual whether it got anywhere.
-        y = bicgstab(operator, b, x0=guess, rtol=tolerance, maxiter=400)[0]
-        x: Array = y
-        for _ in range(STEPS_AT_ONCE - 1):
-            x = y + step @ x
-        return x
+        x = bicgstab(operator, given / scale, x0=guess, rtol=tolerance, maxiter=400)[0]
+        after(x * scale, 1, with_b=True)
+        return solution / self.diagonal if transpose else solution
 
-    return solve
+
+def _classes(matrix: Matrix) -> list[Array]:
+    """The states by their distance from the first, modulo the largest usual period that every entry keeps to."""
+    reached, parents = breadth_first_order(matrix, 0)
+    if len(reached) < len(parents):
+        return [np.arange(len(parents))]
+    depth, parents[0] = (parents >= 0).astype(np.int32), 0
+    while parents.any():  # by pointer jumping
+        depth, parents = depth + depth[parents], parents[parents]
+    lags = (np.repeat(depth + 1, np.diff(matrix.indptr)) - depth[matrix.indices])[matrix.data < 0]
+    common = math.gcd(*different(lags).tolist())
+    period = max(n for n in range(1, STEPS_AT_ONCE + 1) if common % n == 0) if common else 1
+    return [np.flatnonzero(depth % period == n) for n in range(period)]

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from oddly.base import budget, workers
+from oddly.base import budget
+from oddly.base.workers import Threads
 from oddly.exact.chains.chain import Chain, Indices
-from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
+from oddly.exact.chains.halves import Halves
+from oddly.exact.chains.phases import Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source
 from oddly.exact.chains.stepper import Stepper
 from oddly.values.bounds import over
 from oddly.values.value import Value
 
-THREADED_FROM = 16_000
 # Floats are kept from reaching zero, so that a state has weight exactly when it can be occupied.
 TINY_BITS = 500
 GRID_BITS = 128  # bounds are rounded outwards to this, which also covers the weight added to keep floats from zero
@@ -62,10 +62,8 @@ class FloatStepper(Stepper):
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
         costs = [[_fan_in(matrix) + 3 for matrix in (p.onward, p.out)] for p in self.phases]
         safe_steps = max(TINY_BITS // int(1 / min(self.chain.chances)).bit_length(), 1)
-        parts = THREADS if len(self.vector) >= THREADED_FROM else 1
-        onward = [_by_rows(phase.onward, parts) for phase in self.phases]
-        spare = [np.empty(len(phase.states), self.kind) for phase in self.phases for _ in range(2)]
-        with workers.threads(THREADS) as threads:
+        with Threads(1) as thread:
+            onward = [Halves(phase.onward, thread) for phase in self.phases]
             while self.done < rounds:
                 budget().tick("Stepping", self.done, rounds)
                 if self.done % safe_steps == 0:
@@ -74,13 +72,8 @@ class FloatStepper(Stepper):
                     if not self.vector.any():
                         break
                 turn = self.done % len(self.phases)
-                following = spare[2 * ((turn + 1) % len(self.phases)) + self.done % 2]
-                others = [threads.submit(_multiply, *part, self.vector, following) for part in onward[turn][1:]]
-                _multiply(*onward[turn][0], self.vector, following)
                 ended = self.phases[turn].out @ self.vector[self.phases[turn].leaving]
-                for other in others:
-                    other.result()
-                self.vector = following
+                self.vector = onward[turn] @ self.vector
                 for way in np.flatnonzero(ended).tolist():
                     self.ended[self.done, way] = self.bounds(ended[way], self.roundings + costs[turn][1])
                 self.roundings += costs[turn][0]
@@ -103,16 +96,6 @@ class FloatStepper(Stepper):
 
 def _fan_in(matrix: Matrix) -> int:
     return int(np.diff(matrix.indptr).max(initial=0))
-
-
-def _multiply(rows: slice, part: Matrix, vector: Array, into: Array) -> None:
-    into[rows] = part @ vector
-
-
-def _by_rows(matrix: Matrix, parts: int) -> list[tuple[slice, Matrix]]:
-    """Slices with about the same number of entries."""
-    cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * matrix.nnz // parts), matrix.shape[0]]
-    return [(slice(start, stop), matrix[start:stop]) for start, stop in pairwise(cuts)]
 
 
 def _floats(chances: Sequence[Value], kind: Any) -> Array:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from oddly.base import THRESHOLDS, budget, workers
+from oddly.base import THRESHOLDS, budget
+from oddly.base.workers import Threads
 from oddly.exact.chains.chain import Chain, Indices, as_list
-from oddly.exact.chains.phases import THREADS, Phase, phases, rows_of
+from oddly.exact.chains.phases import Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
 from oddly.values.bounds import Bounds, precision
@@ -90,7 +91,7 @@ class LimbStepper(Stepper):
         return ratio(weight, total)
 
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
-        with workers.threads(THREADS) as threads:
+        with Threads(2) as threads:
             each = threads.map if len(self.phase.states) >= THREADED_FROM else map
             while self.done < rounds and any(block.any() for block in self.blocks):
                 steps = min(self.burst, rounds - self.done)

@@ -10,13 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.sparse import Array, Matrix, by_source, reachable, sources
+from oddly.exact.chains.halves import by_length
+from oddly.exact.chains.sparse import Array, Matrix, by_source, reachable, sources, tallied
 
 PERIODS = (8, 7, 6, 5, 4, 3, 2)
 REGULAR_SHARE = 0.7  # of the edges, for a period to be tried
 WORTH_IT = 0.9
-NEIGHBOURHOOD = 4096
-THREADS = 2  # products are limited by memory, so more would not help
 
 
 class Phase(NamedTuple):
@@ -54,9 +53,8 @@ def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase
                 members = [
                     np.flatnonzero((irregular | (depth % period == phase)) & (depth >= 0)) for phase in range(period)
                 ]
-    # Rows of like length side by side spare the processor a wrong guess at the end of each.
-    fan_in = np.minimum(np.bincount(graph.indices, minlength=size), 15)
-    members = [states[np.argsort(states // NEIGHBOURHOOD * 16 + fan_in[states], kind="stable")] for states in members]
+    fan_in = tallied(graph.indices, graph.shape[1])
+    members = [by_length(states, fan_in) for states in members]
     found = []
     for states, following in zip(members, members[1:] + members[:1]):
         inflow = graph[states].T.tocsr()

@@ -23,15 +23,17 @@ import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, over_limit
-from oddly.exact.chains.approximations import Solve, factorised, iterated
+from oddly.base.workers import Threads
+from oddly.exact.chains.approximations import Solve, by_blocks
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.lu import Factoriser
-from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, sources
+from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value
 
 WORD = 62
 SPARE_BITS = 12  # a mean multiplies the error in the chances, and these cost less than starting again
+BITS_AT_ONCE, LOST_BITS = 36, 10  # that an iteration is asked for, and that go in rounding what it finds
 LARGEST_DENOMINATOR = 1 << 34
 # States times bits of the determinant, for each state that the limits allow.
 WORK_PER_STATE = 300
@@ -41,8 +43,9 @@ class Refinement:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
         self.numerators, self.denominators = _whole_rows(chain)
-        self.matrix = (diags_array(self.denominators, dtype=np.int64) - self.inflow(0, 0)[: chain.size]).tocsr()
-        self.determinant_bits = int(np.log2(self.matrix.diagonal()).sum() * (1 + 1e-9)) + 2
+        diagonal = diags_array(self.denominators, dtype=self.numerators.dtype, format="csr")
+        self.matrix = diagonal - self.inflow(0, 0)[: chain.size]
+        self.determinant_bits = int(np.log2(self.matrix.diagonal(), dtype=float).sum() * (1 + 1e-9)) + 2
 
     def inflow(self, counter: int, power: int) -> Matrix:
         """Row t, column s: the numerator of the edge from s to t, times a power of its reward."""
@@ -65,6 +68,7 @@ class Refinement:
 
         system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
         exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
+        inflows.clear()
         found = self.solved(partial(self.refine, system, exits, order, conserved=not order))
         return [found[level * ways : (level + 1) * ways] for level in range(order + 1)]
 
@@ -76,10 +80,10 @@ class Refinement:
 
     def solved(self, refine: Callable[[Solve], list[Value]]) -> list[Value]:
         if precision() is not None and self.chain.size >= THRESHOLDS.iterate_from:
-            with suppress(Stalled):
-                return refine(iterated(self.matrix))
+            with suppress(Stalled), Factoriser("Factorising") as factoriser, Threads(1) as thread:
+                return refine(by_blocks(self.matrix, factoriser, thread))
         with Factoriser("Factorising") as factoriser:
-            return refine(factorised(self.matrix, factoriser))
+            return refine(by_blocks(self.matrix, factoriser))
 
     def need_room(self, order: int) -> None:
         if precision() is not None:
@@ -93,7 +97,7 @@ class Refinement:
     def error_factor(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> int:
         """What the 1-norm of the residual is multiplied by to bound the error in any result."""
         scale = 1024 * int(self.denominators.max())
-        guess = 2 * scale * solve(np.ones(self.chain.size), True)
+        guess = 2 * scale * solve(np.ones(self.chain.size), True, 0.01 / math.sqrt(self.chain.size))
         if not np.abs(guess).max() * _norm(self.matrix, 0) < 2.0**WORD:
             raise Stalled
         times = np.ceil(guess).astype(np.int64)
@@ -106,8 +110,8 @@ class Refinement:
         """`exits` times the solution. It is `conserved` if weight that is out of place can count there only once."""
         size, wanted = self.chain.size, precision()
         factor = 1 if conserved else self.error_factor(system, exits, order, solve)
-        rough, width = system.astype(float), _norm(system, 1)
-        lower = [rough[level * size : (level + 1) * size] for level in range(1, order + 1)]
+        width = _norm(system, 1)
+        lower = [system[level * size : (level + 1) * size] for level in range(1, order + 1)]
         widest = max(width, _norm(exits, 1))
         denominator_bits, results = self.determinant_bits * (order + 1), exits.shape[0] // (order + 1)
         goal = 2 * denominator_bits + 1 if wanted is None else wanted + results.bit_length() + SPARE_BITS
@@ -116,14 +120,14 @@ class Refinement:
         totals, shift, proven, setbacks = [0] * exits.shape[0], 0, -WORD * (order + 2), 0
         while proven < goal:
             budget().tick("Refining", max(proven, 0), goal, bounds_help=wanted is None)
-            z = np.zeros(len(residual))
+            z, tolerance = np.zeros(len(residual)), 2.0 ** -min(goal - proven + LOST_BITS, BITS_AT_ONCE)
             for level in range(order + 1):
                 here = slice(level * size, (level + 1) * size)
-                z[here] = solve(residual[here] - (lower[level - 1] @ z if level else 0.0), False)
+                z[here] = solve(residual[here] - (lower[level - 1] @ z if level else 0.0), False, tolerance)
             largest = max(np.abs(z).max() * widest, np.abs(residual).max())
             if not 0 < largest < 2.0 ** (WORD - 4):
                 raise Stalled
-            miss = max(np.abs(residual - rough @ z).max(), np.abs(z).max() * 2.0**-52)
+            miss = max(np.abs(residual - system @ z).max(), np.abs(z).max() * 2.0**-52)
             k = max(int(min(WORD - 1 - math.log2(largest), math.log2(width / miss))), 0)
             digits = np.rint(np.ldexp(z, k)).astype(np.int64)
             residual = (residual << k) - system @ digits
@@ -140,12 +144,13 @@ class Refinement:
 
 
 def _whole_rows(chain: Chain) -> tuple[Array, Array]:
-    """The numerator of each edge, and the denominator that each state's edges share."""
+    """The numerator of each edge, in the fewest bytes, and the denominator that each state's edges share."""
     common, shares = common_denominator(chain)
     if common < 1 << WORD:
-        numerators = np.array(shares, np.int64)[chain.labels]
+        numerators = np.array(shares, np.min_scalar_type(-common - 1))[chain.labels]
         divisors = np.gcd.reduceat(numerators, chain.offsets[:-1])
-        numerators, denominators = numerators // divisors[sources(chain)], common // divisors
+        numerators //= np.repeat(divisors, np.diff(chain.offsets))
+        denominators = common // divisors.astype(np.int64)
     else:
         plain = chain.in_lists()
         rows = [[plain.chances[plain.labels[e]] for e in plain.edges(s)] for s in range(plain.size)]
@@ -161,7 +166,7 @@ def _whole_rows(chain: Chain) -> tuple[Array, Array]:
 
 def _norm(matrix: Matrix, axis: int) -> int:
     """An upper bound on the sums of sizes along an axis. Adding in floats cannot wrap round."""
-    sums = csr_array((np.abs(matrix.data).astype(float), matrix.indices, matrix.indptr), matrix.shape).sum(axis)
+    sums = csr_array((np.abs(matrix.data, dtype=float), matrix.indices, matrix.indptr), matrix.shape).sum(axis)
     return int(np.max(sums, initial=0) * (1 + 1e-6)) + 1
 
 

@@ -37,7 +37,7 @@ def by_source(chain: Chain, entries: Array) -> Matrix:
 
 def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:
     """The least denominator of the edges from `first_edge` on, and each chance in use as a multiple of its inverse."""
-    used = np.bincount(chain.labels[first_edge:], minlength=len(chain.chances)) > 0
+    used = tallied(np.asarray(chain.labels)[first_edge:], len(chain.chances)) > 0
     denominator = math.lcm(*(chance.denominator for chance, wanted in zip(chain.chances, used) if wanted))
     return denominator, [int(chance * denominator) if wanted else 0 for chance, wanted in zip(chain.chances, used)]
 

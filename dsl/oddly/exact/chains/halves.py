@@ -1,0 +1,41 @@
+"""Sparse products that are as quick as the processor allows: rows in a kind order, and shared between two threads."""
+
+import numpy as np
+
+from oddly.base.workers import Threads
+from oddly.exact.chains.sparse import Array, Matrix
+
+NEIGHBOURHOOD = 4096
+THREADED_FROM = 64_000  # entries
+
+
+def by_length(rows: Array, lengths: Array) -> Array:
+    """Rows of like length side by side spare the processor a wrong guess at the end of each."""
+    ordered: Array = rows[np.argsort(rows // NEIGHBOURHOOD * 16 + np.minimum(lengths[rows], 15), kind="stable")]
+    return ordered
+
+
+class Halves:
+    """A matrix whose later rows are multiplied in another `thread`. Memory is the limit, so more would not help."""
+
+    def __init__(self, matrix: Matrix, thread: Threads) -> None:
+        self.thread, self.height = thread, matrix.shape[0]
+        self.middle = np.searchsorted(matrix.indptr, matrix.nnz // 2)
+        self.parts = [matrix[: self.middle], matrix[self.middle :]] if matrix.nnz >= THREADED_FROM else [matrix]
+
+    def __matmul__(self, vector: Array) -> Array:
+        if len(self.parts) == 1:
+            product: Array = self.parts[0] @ vector
+            return product
+        product = np.empty(self.height, vector.dtype)
+        later = self.thread.submit(lambda: np.copyto(product[self.middle :], self.parts[1] @ vector))
+        product[: self.middle] = self.parts[0] @ vector
+        later.result()
+        return product
+
+    def transposed(self, vector: Array) -> Array:
+        """The product of its transpose."""
+        product: Array = self.parts[0].T @ vector[: self.parts[0].shape[0]]
+        for part in self.parts[1:]:
+            product += part.T @ vector[self.middle :]
+        return product
