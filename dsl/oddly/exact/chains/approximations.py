@@ -28,7 +28,7 @@ def by_blocks(matrix: Matrix, factoriser: Factoriser, thread: Threads | None = N
     Small components go together. Given a `thread` to help, large ones are iterated, as their factors might not fit.
     """
     labels = connected_components(matrix, connection="strong")[1]
-    order, sizes, cuts = np.argsort(labels, kind="stable"), np.bincount(labels).tolist(), [0]
+    order, sizes, cuts = np.argsort(labels, kind="stable").astype(np.int32), np.bincount(labels).tolist(), [0]
     # SciPy does number the components so that this is block triangular, but makes no promise of it.
     if np.all(np.maximum.reduceat(labels[matrix.indices], matrix.indptr[:-1]) <= labels):
         for end, following in zip(np.cumsum(sizes).tolist(), sizes[1:]):
@@ -44,13 +44,14 @@ def by_blocks(matrix: Matrix, factoriser: Factoriser, thread: Threads | None = N
         blocks.append((here, within, matrix[here, :start].astype(float).tocoo()))
 
     def solve(b: Array, transpose: bool, tolerance: float) -> Array:
-        x, solution = b[order].astype(float), np.empty(len(b))
+        x = np.asarray(b, float)[order]
         for here, within, earlier in reversed(blocks) if transpose else blocks:
             if transpose:
                 x[here] = within(x[here], True, tolerance)
                 np.subtract.at(x, earlier.col, earlier.data * x[here][earlier.row])
             else:
                 x[here] = within(x[here] - earlier @ x[: here.start], False, tolerance)
+        solution = np.empty(len(x))
         solution[order] = x
         return solution
 
@@ -72,7 +73,7 @@ class Iteration:
 
     def __init__(self, matrix: Matrix, thread: Threads) -> None:
         self.diagonal = matrix.diagonal().astype(float)
-        self.classes = [by_length(states, np.diff(matrix.indptr)) for states in _classes(matrix)]
+        self.classes = [by_length(states, np.diff(matrix.indptr)).astype(np.int32) for states in _classes(matrix)]
         places = np.empty(len(self.diagonal), np.int32)
         for states in self.classes:
             places[states] = np.arange(len(states))

@@ -64,6 +64,8 @@ class Refinement:
         inflows = [self.inflow(counter, power) for power in range(order + 1)]
 
         def blocks(part: Callable[[int, int], Matrix]) -> Matrix:
+            if not order:  # one block needs no copy
+                return part(0, 0)
             return block_array([[part(j, i) if i <= j else None for i in range(order + 1)] for j in range(order + 1)])
 
         system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
@@ -150,7 +152,7 @@ def _whole_rows(chain: Chain) -> tuple[Array, Array]:
         numerators = np.array(shares, np.min_scalar_type(-common - 1))[chain.labels]
         divisors = np.gcd.reduceat(numerators, chain.offsets[:-1])
         numerators //= np.repeat(divisors, np.diff(chain.offsets))
-        denominators = common // divisors.astype(np.int64)
+        denominators = common // divisors
     else:
         plain = chain.in_lists()
         rows = [[plain.chances[plain.labels[e]] for e in plain.edges(s)] for s in range(plain.size)]
@@ -159,7 +161,7 @@ def _whole_rows(chain: Chain) -> tuple[Array, Array]:
             raise Stalled
         numerators = np.array([int(chance * lcm) for row, lcm in zip(rows, lcms) for chance in row], np.int64)
         denominators = np.array(lcms, np.int64)
-    if denominators.max() > LARGEST_DENOMINATOR:
+    if int(denominators.max()) > LARGEST_DENOMINATOR:
         raise Stalled
     return numerators, denominators
 
