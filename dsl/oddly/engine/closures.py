@@ -70,6 +70,7 @@ class Compiler:
     def op_(self, expr: core.Op) -> Code:
         function, span, operands = expr.operation.run, expr.span, [self.closure(x) for x in expr.operands]
         first, second = [*operands, None, None][:2]
+        constant = expr.operands[1] if len(operands) == 2 else None
 
         def one(env: Env) -> Value:
             try:
@@ -83,13 +84,19 @@ class Compiler:
             except OddlyError as error:
                 raise error.at(span) from None
 
+        def with_constant(env: Env) -> Value:
+            try:
+                return function(first(env), constant.value)  # type: ignore[misc, union-attr]
+            except OddlyError as error:
+                raise error.at(span) from None
+
         def many(env: Env) -> Value:
             try:
                 return function(*[operand(env) for operand in operands])
             except OddlyError as error:
                 raise error.at(span) from None
 
-        return {1: one, 2: two}.get(len(operands), many)
+        return with_constant if isinstance(constant, Const) else {1: one, 2: two}.get(len(operands), many)
 
     def if_(self, expr: core.If) -> Code:
         condition, then, otherwise = [self.closure(part) for part in expr.parts]

@@ -11,7 +11,7 @@ from oddly.values import coercion, sizes
 from oddly.values.arithmetic import add, multiply, negative, numeric
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
-from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Value, as_number, identity, is_whole, settled
+from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, as_number, identity, is_whole, settled
 
 MISSING = object()
 FROM_ZERO = "Indexes count from 0."
@@ -170,6 +170,8 @@ def product(xs: Value) -> Value:
 
 
 def count(xs: Value, value: Value = MISSING) -> Value:
+    if value is MISSING and type(xs) is tuple and {Truth}.issuperset(map(type, xs)):
+        return xs.count(TRUE)
     if (result := _shortcut("count", xs, value)) is not NotImplemented:
         return result
     if value is MISSING:

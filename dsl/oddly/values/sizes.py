@@ -120,7 +120,7 @@ def collected(items: Iterable[Value]) -> Items:
     found, inside, depth = [], 0, 0
     for item in items:
         found.append(item)
-        if type(item) is not int or item.bit_length() >> 9:
+        if item.bit_length() >> 9 if type(item) is int else type(item) is not Truth:
             size = size_of(item)
             _need_room(Size(len(found) + (inside := inside + size.items), 1 + (depth := max(depth, size.depth))))
         if not len(found) & 15:

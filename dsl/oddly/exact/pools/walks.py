@@ -7,7 +7,7 @@ merged first. Once the positions that any fold looks at are filled, the remainin
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
 
 from oddly.base import budget
@@ -148,13 +148,15 @@ class FoldWalk:
         dealing = [g for g, dealer in enumerate(self.dealers) if dealer.weights[face] != 0]
         for g in dealing:
             following: States = {}
-            moves = cache(partial(self.folders.move, face, closes=g == dealing[-1]))
+            moves: dict[tuple[int, ...], Move] = {}
             for least, source in enumerate((states, waiting)):
                 for left, weights in source.items():
                     budget().tick("Going face by face", face, len(self.faces))
                     for counts, after, ways in self.options(face, g, left, least, may_finish=not waiting):
                         into = self.done if after is None else following.setdefault(after, {})
-                        advance(into, weights, moves(counts), ways)
+                        if counts not in moves:
+                            moves[counts] = self.folders.move(face, counts, closes=g == dealing[-1])
+                        advance(into, weights, moves[counts], ways)
             states = following
             held = len(self.done) + sum(map(len, states.values()))
             budget().need_states(held, "This pool", advice=USE_TALLY)
@@ -166,13 +168,13 @@ class FoldWalk:
     ) -> Iterator[tuple[tuple[int, ...], Left | None, Weight]]:
         """For each number of group `g` that show the face: the counts for the folds, what is left, and the weight."""
         gone, last = left[-1], g == len(self.dealers) - 1
-        position, filled = self.size - sum(left) + gone, 0
+        position, filled, before, later = self.size - sum(left) + gone, 0, left[:g], left[g + 1 : -1]
         for count, ways in self.dealers[g].ways(face, left[g], gone):
-            after = (*left[:g], left[g] - count, *left[g + 1 : -1], gone + count if self.one_deck and not last else 0)
+            after = (*before, left[g] - count, *later, gone + count if self.one_deck and not last else 0)
             if count < least or (self.one_deck and last and sum(after) > self.dealers[g].onward[face + 1]):
                 continue
             if position + count >= self.needed and may_finish:
-                rest = (other.completions(face + (h <= g), after[h]) for h, other in enumerate(self.dealers))
+                rest = [other.completions(face + (h <= g), after[h]) for h, other in enumerate(self.dealers)]
                 filled += ways * math.prod(rest)
             else:
                 yield self.counts(g, position, count), after, ways
