@@ -166,6 +166,26 @@ def test_shared_birthdays(body):
     assert with_little_work(ask("P(f())", body)[0]) == 1 - Fraction(perm(100, 12), 100**12)
 
 
+@pytest.mark.parametrize(
+    ("question", "body", "answer"),
+    [
+        ("E(f())", 'seen = ""; while seen[-3:] != "HTH" { seen += coin }; return len(seen)', 10),
+        ("E(f())", 'seen = "H"; while "HHH" not in seen { seen = seen + coin }; return len(seen)', 13),
+        ("E(f())", 'seen = ""; while "THH" not in seen { seen += coin + coin }; return len(seen)', Fraction(128, 15)),
+        ("P(f())", 's = ""; while not ("THH" in s or "HHH" in s) { s += coin }; return "THH" in s', Fraction(7, 8)),
+        ("P(f())", 's = coin; while s[-2:] != "HT" { s += coin }; return s[0] == "T"', Fraction(1, 2)),
+    ],
+)
+def test_text_that_grows_is_summed_up(question, body, answer):
+    assert with_little_work(ask(question, body)[0]) == answer
+
+
+def test_an_addition_that_fails_is_not_summed_up_away():
+    text = "s = 'T'; for i in 1..3 { s += d{'H', 1}; s = coin; if len(s) > 2 { break } }; return 'HT' in s"
+    with comparing.using("bulk") as session, pytest.raises(oddly.OddlyError, match="Cannot add"):
+        session.evaluate(ask("f()", text)[0])
+
+
 def test_the_leader_of_pawns_that_never_meet():
     race = "at = [0] * {0}; for t in 1..{1} {{ at = [x + d6 for x in at] }}\nindex(at, max(at))"
     assert "refused" not in {verdict.result for verdict in comparing.check(race.format(3, 1)).values()}

@@ -70,6 +70,24 @@ def unread(m):
     return m.program(start, loop, m.pick(*results), helpers)
 
 
+def spelled(m):
+    """Folds of text."""
+    usual = ["s += coin", "s = s + d{'H', 'T', 'HT', ''}", "c = coin; s += c + c", "if flip() { s += 'T' }", "s = coin"]
+    usual += ["t += len(s)", "t += 'HH' in s", "t += s[-2:] == 'TH'"]
+    misses = [
+        "s = coin + s",
+        "s += s[:1]",
+        "t += count(s, 'HH')",
+        "s += d{'H', 1}",
+        "t += s[1] == 'H'",
+        "t += coin in s",
+    ]
+    results = ["len(s)", "('HT' in s)", "('THT' in s) + 2 * ('HH' in s)", "(s[-1] == 'H')", "(s[0] == s[-1])", "t"]
+    results += ["(s[-3:] == 'HTH') + len(s)", "('' in s)", "('TT' not in s) + t"]
+    loop = m.loop(m.some(usual, misses, 3), ["'HT' not in s", "len(s) < 3", "s[-2:] != 'HH'"])
+    return m.program(m.pick("s = ''; t = 0", "s = 'TH'; t = 0"), loop, m.pick(*results))
+
+
 def alike(m):
     """Symmetry, saturation and linearity, on a list or map with an item for each thing."""
     first, keys = m.pick(("d3 - 1", "0..2"), ("d3 - 1", "0..2"), ("d3", "1..3"))
@@ -234,4 +252,4 @@ def scaled(m):
     return m.program(start, m.loop(m.some(usual, misses), ["t < 3"]), m.pick("x", "x", "(x > 1)", "(x + t)", "(x * t)"))
 
 
-FAMILIES = {write.__name__: (Modeller, write) for write in (unread, alike, seen, scores, gaps, terms, scaled)}
+FAMILIES = {write.__name__: (Modeller, write) for write in (unread, spelled, alike, seen, scores, gaps, terms, scaled)}

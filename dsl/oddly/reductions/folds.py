@@ -1,8 +1,9 @@
-"""Folds: a list that is only added to, and only ever summed up, is replaced by its summaries.
+"""Folds: a list or text that is only added to, and only ever summed up, is replaced by its summaries.
 
 A length, sum or count of the whole is that of the parts added up. An extreme, a few items from either end, or the
 items without repeats can be found from the same of each part, so a list that is cut down to those serves as well. What
-was worked out once at the end is now worked out for each part, so it must be safe for any list of such items.
+was worked out once at the end is now worked out for each part, so it must be safe for any list of such items. Text
+has a length and ends too. Once a word is in it, the word can stand for it, and until then as many of its last letters.
 
     rolls = []; while ... { rolls += [d6] }; return sum(rolls) + rolls[-1]
     total = 0; last = []; while ... { #1 = [d6]; total += sum(#1); last = (last + #1)[-1:] }; return total + last[-1]
@@ -77,11 +78,23 @@ def _fold(expr: Expr, name: str) -> Fold | None:
     return None
 
 
-def _reads(expr: Expr, name: str) -> Iterator[tuple[Expr, Fold | None]]:
-    if (fold := _fold(expr, name)) or isinstance(expr, Var):
+def _fold_of_text(expr: Expr, name: str) -> Fold | None:
+    match expr:
+        case Op(name="in", operands=(Const(value=str(word)) as sought, text)) if word and is_var(text, name):
+
+            def kept(whole: Expr, letters: int | None = None) -> Expr:
+                return core.If(expr.span, op("in", sought, whole), sought, op("slice", whole, letters, None, None))
+
+            summary, read = fresh(shown_name(name)), partial(substituted, expr, name)
+            return Fold(summary, kept, lambda a, b: kept(op("+", a, b), -len(word)), read)
+    return _fold(expr, name) if core.is_op(expr, "len", "item", "slice") else None
+
+
+def _reads(expr: Expr, name: str, fold_of: Callable[[Expr, str], Fold | None]) -> Iterator[tuple[Expr, Fold | None]]:
+    if (fold := fold_of(expr, name)) or isinstance(expr, Var):
         yield expr, fold
     for part in () if fold else expr.parts:
-        yield from _reads(part, name) if name in part.free else ()
+        yield from _reads(part, name, fold_of) if name in part.free else ()
 
 
 def _added(graph: Graph, place: int, name: str) -> Expr | None:
@@ -89,6 +102,10 @@ def _added(graph: Graph, place: int, name: str) -> Expr | None:
     instruction = graph.code[place]
     adds = type(instruction) is Assign and instruction.name == name and core.is_op(instruction.value, "+")
     return instruction.value.parts[1] if adds and is_var(instruction.value.parts[0], name) else None
+
+
+def grows(graph: Graph, name: str) -> bool:
+    return any(_added(graph, place, name) for place in writers(graph).get(name, ()))
 
 
 def _is_safe(fold: Fold, items: Range, example: Expr) -> bool:
@@ -100,17 +117,15 @@ def fold_lists(graph: Graph) -> Graph:
     ranges = ranges_of(graph)
     for name in sorted(carried(graph) - pinned(graph)):
         held, places = union([ranges.held(name), *map(ranges.of, writers(graph)[name])]), writers(graph)[name]
-        grows = any(_added(graph, place, name) for place in places)
-        if not (
-            grows
-            and held.only("list")
-            and has_no_ties(held.items)
-            and all(type(graph.code[p]) is Assign for p in places)
-        ):
+        text, listed = held.only("text"), held.only("list") and has_no_ties(held.items)
+        if not (grows(graph, name) and (text or listed) and all(type(graph.code[p]) is Assign for p in places)):
             continue
+        if any(_added(graph, p, name) and graph.code[p].value in ranges.at[p].risky for p in places):
+            continue  # the addition itself would no longer be there to fail
+        fold_of = _fold_of_text if text else _fold
         values = [_added(graph, place, name) or graph.code[place].value for place in graph.places]
-        reads = dict(read for value in values if name in value.free for read in _reads(value, name))
-        folds = {expr: fold for expr, fold in reads.items() if fold and _is_safe(fold, held.items, expr)}
+        reads = dict(read for value in values if name in value.free for read in _reads(value, name, fold_of))
+        folds = {expr: fold for expr, fold in reads.items() if fold and (text or _is_safe(fold, held.items, expr))}
         if len(folds) == len(reads):
             folds = _shared(folds)
             return edited(graph, partial(_edit, graph, name, folds))

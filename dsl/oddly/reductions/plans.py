@@ -139,9 +139,13 @@ def _parts(graph: Graph, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]]
 def _weights(graph: Graph) -> list[int]:
     """For each loop that rolls, about twice as many numbers as it carries. A running total counts half."""
     ranges, totals = ranges_of(graph), mark_totals(graph).totals
+
+    def size(name: str, held: Range) -> int:
+        return LONGEST_LIST if held.only("text") and folds.grows(graph, name) else _size(held)
+
     return [
         sum(
-            1 if name in totals.get(loop.head, ()) and held.numeric else 2 * _size(held)
+            1 if name in totals.get(loop.head, ()) and held.numeric else 2 * size(name, held)
             for name, held in ranges.before.get(loop.head, {}).items()
             if name in graph.live[loop.head] and not held.known and name not in graph.code[loop.head].value.free
         )

@@ -237,7 +237,7 @@ def _with_item(name: str, xs: Range, key: Range, new: Range) -> Effect:
 @RULES.of("len", "count", "index")
 def _count(name: str, xs: Range, *value: Range) -> Effect | None:
     if not xs.kinds <= COLLECTIONS:
-        return None
+        return Effect(numbers(0, math.inf, whole=True), True) if name == "len" and xs.only("text") else None
     found = numbers(xs.shortest if name == "len" else 0, xs.longest - (name == "index"), whole=True)
     counts = name == "count" and (is_data(join(xs.elements, *value)) if value else xs.elements.only("truth"))
     return Effect(found, name == "len" or counts)
@@ -272,8 +272,14 @@ def _range(name: str, first: Range, last: Range) -> Range | None:
     return lists(numbers(first.low, last.high, whole=True), last.low - first.high + 1, last.high - first.low + 1)
 
 
+def _can_slice(*ends: Range) -> bool:
+    return all(end.only("whole", "nothing") for end in ends) and not ends[2].low <= 0 <= ends[2].high
+
+
 @RULES.of("listed", "unpack", "keys", "values", "reversed", "sorted", "unique", "slice")
 def _rearranged(name: str, xs: Range, *rest: Range) -> Effect | None:
+    if name == "slice" and xs.only("text"):
+        return Effect(TEXT, _can_slice(*rest))
     if not (xs.only("map") if name in ("keys", "values") else xs.only("list") or xs.only("map")):
         return None
     item = xs.items if name == "values" else xs.elements
@@ -285,8 +291,7 @@ def _rearranged(name: str, xs: Range, *rest: Range) -> Effect | None:
     if name == "unique":
         return Effect(found._replace(shortest=min(xs.shortest, 1)), is_data(item))
     if name == "slice":
-        fine = all(end.only("whole", "nothing") for end in rest) and not rest[2].low <= 0 <= rest[2].high
-        if fine and all(end.known for end in rest) and xs.length is not None:
+        if (fine := _can_slice(*rest)) and all(end.known for end in rest) and xs.length is not None:
             length = len(range(xs.length)[slice(*[end.value for end in rest])])
             return Effect(lists(item, length, length), True)
         return Effect(found._replace(shortest=0), fine and xs.only("list"))
