@@ -29,6 +29,7 @@ MISTAKES = [
     (BOOST + "E(highest(1, «2dboost»))", "14/9", "8/3"),
     ("def f(x: Dice) = «2dx»\nf(d4 + 1)", "2d4 + 2"),
     ("«d [1, 2]»", "d2"),
+    ("xs = repeat(3, d6); P(«mean(xs)» > 4)", "7/27"),
     ("«52 choose 5»", "2598960"),
     ("«count(9 <= 5d10 + 1)»", "binomial(5, 3/10)"),
     ("deck = [1, 2, 3]; «deck.pop(0)»", "1", "[2, 3]"),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from oddly.base import LimitError, budget
 from oddly.base.advice import RaiseLimit, hint_of, hint_with
 from oddly.engine.states import Deferred, Position
+from oddly.exact.cards.decks import Deck
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import shown_name
@@ -76,6 +77,8 @@ def _advice(variables: Sequence[Variable]) -> str:
     if not variables:
         return "Keep fewer things in variables at once."
     (name, values, kinds), *others = variables
+    if Deck in kinds:
+        return f"Go through `{name}` only once, in one loop that keeps all that is needed."
     if kinds & {tuple, Map, str}:
         return f"Keep only what the question needs of `{name}`, such as a count, or keep it sorted."
     if Fraction in kinds:

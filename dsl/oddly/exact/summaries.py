@@ -24,6 +24,7 @@ from oddly.values.value import (
     is_symbolic,
     kind,
     ratio,
+    specials_in,
 )
 
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
@@ -86,6 +87,9 @@ def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value
         raise NotExact(f"The {what} has no proven bounds: the runs that were not explored could have any value.", hint)
     if any(kind(x) == "list" for x in kept.weights):
         hint = f"For the {what} of a list's items, roll it as a die: `d(xs)`."
+        if len(kept.weights) > 1 or any(specials_in(kept.weights)):  # a query would average over the rolls as well
+            helper = "add `def spread(items) = variance(d(items))`, and write `spread(xs)`"
+            hint = f"For the {what} of each list, " + ("write `sum(xs) / len(xs)`." if what == "mean" else f"{helper}.")
         raise OddlyError(f"A {what} needs outcomes that are numbers, not lists.", hint)
     means = [mean_of(of(numeric(x, f"For a {what}, each outcome"))) for x in kept.weights]
     if infinite := [(mean, weight) for mean, weight in zip(means, kept.weights.values()) if type(mean) is float]:

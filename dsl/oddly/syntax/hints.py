@@ -209,6 +209,8 @@ def placeholders(site: Site) -> str | None:
     match example, site.node:
         case ["d(xs)"], tree.Call(arguments=[(_, xs)]) as call:
             code = edited(call.span, (xs.span, f"d({standalone(xs)})"))
+        case ["sum(xs) / len(xs)" | "spread(xs)"], tree.Call(arguments=[(_, xs)]):
+            code = example[0].replace("xs", standalone(xs))
         case ["deal(n, deck)"], tree.Call(function=name) as call:
             code = edited(call.span, (name.span, "deal"))
         case ["len(xs)"], tree.Index(container=xs):
