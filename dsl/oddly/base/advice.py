@@ -15,6 +15,10 @@ class TryTally(str):
     """It proposes `tally`, which AnyDice lacks."""
 
 
+class AddElse(str):
+    """It asks for an `else`, which the next line may yet bring."""
+
+
 class RaiseLimit(str):
     """It names the limit that was passed."""
 

@@ -16,6 +16,7 @@ T = TypeVar("T")
 REPORT_INTERVAL = 0.1
 WORK_OF_A_TICK = 2
 MAPPED, RESIDENT = 0, 1  # fields of /proc/self/statm
+OVERFLOW = "A number here is too large for what is done with it."
 BYTES_OF_LIBRARIES = 300_000_000  # which a program may cause to be loaded
 # The address space that NumPy, SciPy and matplotlib map as they start, and what OpenBLAS adds for each thread.
 SPACE_OF_ARRAYS, SPACE_OF_THREAD = 300_000_000, 100_000_000

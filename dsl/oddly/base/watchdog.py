@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from oddly.base.context import setting
 from oddly.base.errors import LimitError
-from oddly.base.limits import RUNNING, Budget, over_limit
+from oddly.base.limits import OVERFLOW, RUNNING, Budget, over_limit
 
 T = TypeVar("T")
 FRAMES_PER_BRACKET = 70
@@ -32,7 +32,7 @@ def enforce(budget: Budget, work: Callable[[], T]) -> T:
     except MemoryError:
         raise over_limit("memory", "This needs more memory than there is.") from None
     except OverflowError:
-        raise LimitError("A number here is too large for what is done with it.") from None
+        raise LimitError(OVERFLOW) from None
 
 
 class Interruption(BaseException):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from oddly.base import LimitError
+from oddly.base.limits import OVERFLOW
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import Memo, current
@@ -29,7 +30,7 @@ def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
             return certain(law_of(subject, model, env))
         return recalling(lambda: _possible(summaries.finished(law_of(subject, model, env))))
     except OverflowError:  # further out, its place is no longer known
-        raise LimitError("A number here is too large for what is done with it.", span=subject.span) from None
+        raise LimitError(OVERFLOW, span=subject.span) from None
 
 
 def recalling(query: Callable[[], Value]) -> Value:
