@@ -182,3 +182,18 @@ def test_solved_exponents_hold_where_the_originals_do(left, relation):
 
 def test_an_exponent_in_the_millions():
     assert Style().value(oddly.evaluate(f"{DECLARED}solve((1 - 1/13983816)^n < 1/2, n)")) == "n >= 9692843"
+
+
+@pytest.mark.parametrize(
+    ("program", "assumed"),
+    [
+        ("x = d4; observe x > K; E(x)", "K < 4"),
+        ("x = d{1: Q, 3: 1 - Q}; E(x given x > K)", "Q >= 0 and Q <= 1 and (K < 1 or K >= 1 and K < 3 and Q < 1)"),
+        (
+            "def f(x) { assert x > K or K > 7; return x }; E(f(d{3: Q, 5: 1 - Q}))",
+            "Q >= 0 and Q <= 1 and (K > 7 or K < 3)",
+        ),
+    ],
+)
+def test_every_case_that_is_left_out_shows_in_the_assumptions(program, assumed):
+    assert oddly.Session().run(f"symbol K in 0..inf; symbol Q; {program}")[-1].assumptions == assumed

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from oddly.base import NotExact, OddlyError
+from oddly.base import NotExact, OddlyError, Unmet
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of
 from oddly.exact.maps import MapLaw
 from oddly.exact.splits import transform
@@ -53,7 +53,7 @@ class Conditioned:
         if not self.weights:
             if self.slack:
                 raise Imprecise("No run that meets the condition was found.", "It may be impossible.")
-            raise OddlyError("The condition is impossible: it is never true.")
+            raise Unmet("The condition is impossible: it is never true.")
 
     def in_order(self) -> list[Value]:
         plain = set(map(type, self.weights)) <= {int, Fraction}

@@ -111,9 +111,8 @@ def conjunction(facts: Iterable[Fact]) -> Any:
     """Without those that the others imply."""
     kept = list(dict.fromkeys(facts))
     for fact in list(kept):
-        with setting(FACTS, [other for other in kept if other != fact]):
-            if signs_of(fact.formula) <= fact.signs:
-                kept.remove(fact)
+        if _imply([other for other in kept if other != fact], [fact]):
+            kept.remove(fact)
     return sympy.And(*map(relation, kept))
 
 
@@ -131,21 +130,32 @@ def assumptions(value: Value) -> str | None:
     """What must hold for some case to apply, beyond the ranges of the symbols."""
     if not isinstance(value, Cases) or value.complete:
         return None
-    cases: list[tuple[Fact, ...]] = []
-    for facts, _ in cases_of(value):
-        while cases and _around_a_point(cases[-1], facts):
-            facts = cases.pop()[:-1]
-        cases.append(facts)
-    shared = [fact for fact in cases[0] if all(fact in facts for facts in cases)]
-    return written(conjunction(shared) if shared else sympy.Or(*map(conjunction, cases)))
+    found = [facts for facts, _ in cases_of(value)]
+    shared, cases = [fact for fact in found[0] if all(fact in facts for facts in found)], list[list[Fact]]()
+    for facts in reversed(found):
+        own = [fact for fact in facts if fact not in shared]
+        while cases and (both := _joined(shared, own, cases[-1])) is not None:
+            own = both
+            cases.pop()
+        cases.append(own)
+    if len(cases) == 1:
+        return written(conjunction([*shared, *cases[0]]))
+    return written(sympy.And(conjunction(shared), sympy.Or(*map(conjunction, cases))))
 
 
-def _around_a_point(a: tuple[Fact, ...], b: tuple[Fact, ...]) -> bool:
-    """Whether these two cases are the same, but that one factor is 0 in the first and anything else in the second."""
-    if not (a and b and a[:-1] == b[:-1] and a[-1] == (b[-1].formula, SIGNS["=="])):
-        return False
-    with setting(FACTS, list(a[:-1])):
-        return signs_of(a[-1].formula) <= a[-1].signs | b[-1].signs
+def _joined(known: list[Fact], a: list[Fact], b: list[Fact]) -> list[Fact] | None:
+    """One case for two, if they part on the last fact of `a`, and `a` implies all that `b` goes on to need."""
+    if not a or len(b) < len(a) or a[:-1] != b[: len(a) - 1]:
+        return None
+    (*before, last), (other, *rest) = a, b[len(a) - 1 :]
+    opposite = Fact(last.formula, ANY_SIGN - last.signs)
+    fits = _imply([*known, *before, opposite], [other]) and _imply([*known, *a], rest)
+    return [*before, *rest] if fits else None
+
+
+def _imply(known: list[Fact], facts: Iterable[Fact]) -> bool:
+    with setting(FACTS, known):
+        return all(signs_of(fact.formula) <= fact.signs for fact in facts)
 
 
 class Printer(StrPrinter):  # type: ignore[misc]
