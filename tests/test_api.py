@@ -1,3 +1,4 @@
+import gc
 import math
 import pickle
 import random
@@ -114,10 +115,10 @@ def test_plots_bounds_and_errors_pickle():
 
 
 def test_long_numbers_leave_the_interpreter_alone():
-    before = sys.get_int_max_str_digits(), sys.getrecursionlimit()
+    before = sys.get_int_max_str_digits(), sys.getrecursionlimit(), gc.get_threshold()
     assert oddly.evaluate("1" + "0" * 5000) == 10**5000
     assert len(repr(oddly.evaluate("{a: 10^5000}"))) > 5000
-    assert (sys.get_int_max_str_digits(), sys.getrecursionlimit()) == before
+    assert (sys.get_int_max_str_digits(), sys.getrecursionlimit(), gc.get_threshold()) == before
 
 
 def test_run_gives_every_result_with_its_source():

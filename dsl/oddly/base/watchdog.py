@@ -5,6 +5,7 @@ does not tick, and neither does every walk over a long list. So under a time lim
 work, as Ctrl-C would. That takes effect between two steps of Python, so one long call into C must still be sized.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -21,11 +22,12 @@ T = TypeVar("T")
 FRAMES_PER_BRACKET = 70
 MOST_FRAMES = 100_000
 LOOK_INTERVAL = 0.1
+YOUNG_OBJECTS = 50_000  # states hold no cycles, and looking for some every 700 objects takes a fifth of the time
 
 
 def enforce(budget: Budget, work: Callable[[], T]) -> T:
     try:
-        with setting(RUNNING, budget), _room_to_recurse(int(budget.limits.nesting * FRAMES_PER_BRACKET)):
+        with setting(RUNNING, budget), _room_to_run(int(budget.limits.nesting * FRAMES_PER_BRACKET)):
             return Watchdog(budget).watch(work) if budget.limits.seconds is not None else work()
     except RecursionError:
         raise over_limit("nesting", "Calls or values are nested too deeply.") from None
@@ -94,20 +96,23 @@ def _interrupt(thread: int, exception: type[BaseException]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(exception))
 
 
-_RECURSION_LOCK = threading.Lock()
-_RECURSION_LIMITS: list[int] = []
+_SETTINGS_LOCK = threading.Lock()
+_SETTINGS: list[tuple[int, int]] = []
 
 
 @contextmanager
-def _room_to_recurse(frames: int) -> Iterator[None]:
-    """Python's limit is shared by all threads, so the last session to finish puts it back."""
-    with _RECURSION_LOCK:
-        _RECURSION_LIMITS.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(_RECURSION_LIMITS[-1], min(frames, MOST_FRAMES)))
+def _room_to_run(frames: int) -> Iterator[None]:
+    """Deeper calls and fewer collections. All threads share these, so the last session to finish puts them back."""
+    with _SETTINGS_LOCK:
+        depth, young = sys.getrecursionlimit(), gc.get_threshold()[0]
+        _SETTINGS.append((depth, young))
+        sys.setrecursionlimit(max(depth, min(frames, MOST_FRAMES)))
+        gc.set_threshold(young and max(young, YOUNG_OBJECTS))
     try:
         yield
     finally:
-        with _RECURSION_LOCK:
-            earlier = _RECURSION_LIMITS.pop()
-            if not _RECURSION_LIMITS:
-                sys.setrecursionlimit(earlier)
+        with _SETTINGS_LOCK:
+            depth, young = _SETTINGS.pop()
+            if not _SETTINGS:
+                sys.setrecursionlimit(depth)
+                gc.set_threshold(young)
