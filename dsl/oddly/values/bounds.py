@@ -65,7 +65,7 @@ class Bounds(Special):
         return isinstance(other, Bounds) and (self.low, self.high) == (other.low, other.high)
 
     def __hash__(self) -> int:
-        return hash((self.low, self.high))
+        return hash((self._ends[0] << 64) // self._ends[2])  # the same however the ends are written, with no gcd
 
     def __repr__(self) -> str:
         return f"Bounds({write_fraction(self.low)}, {write_fraction(self.high)})"
@@ -82,6 +82,8 @@ class Bounds(Special):
 
     def __add__(self, other: Any) -> Any:
         (a, b, total), (c, d, whole) = self._ends, whole_ends(other)
+        if whole == 1:
+            return _shortened(a + c * total, b + d * total, total)
         common = math.gcd(total, whole)
         mine, theirs = whole // common, total // common
         return _shortened(a * mine + c * theirs, b * mine + d * theirs, total * mine)

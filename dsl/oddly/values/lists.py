@@ -304,6 +304,8 @@ def tally(*pools: Value) -> Items:
 
 
 def get(m: Value, key: Value, default: Value = None) -> Value:
+    if type(m) is Map and not isinstance(key, Special):
+        return m.get(key, default)
     if (result := _of_card(key, get, (m,), (default,))) is not NotImplemented:
         return result
     if (result := _shortcut("get", m, key, default)) is not NotImplemented:

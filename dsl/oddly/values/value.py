@@ -34,6 +34,7 @@ class Truth:
 FALSE, TRUE = TRUTHS = Truth(0), Truth(1)
 NUMBERS = frozenset([int, Fraction, float])
 ATOMS = NUMBERS | {Truth, str, type(None)}
+OWN_KEYS = ATOMS - {Truth}  # each is its own `identity`
 
 
 class Special:
@@ -170,6 +171,8 @@ class Map:
 
 def plain(value: Value) -> Value:
     """With everything special in it settled, as a key must be."""
+    if type(value) is tuple and ATOMS.issuperset(map(type, value)):
+        return value
     if isinstance(value, Special) and value.kind != "function":
         value = value.settle()
     if type(value) is Map:
@@ -182,7 +185,7 @@ def identity(value: Value) -> Value:
     if type(value) is Truth:
         return value.number
     if type(value) is tuple:
-        return tuple(map(identity, value))
+        return value if OWN_KEYS.issuperset(map(type, value)) else tuple(map(identity, value))
     if isinstance(value, Map):
         return frozenset((identity(key), identity(item)) for key, item in value.items())
     if isinstance(value, Special) and value.kind != "function":
