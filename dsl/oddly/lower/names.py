@@ -18,7 +18,7 @@ MODEL = "#model"
 FORMS = {
     "P": ("event", "The probability of an event."),
     "E": ("x", "The mean. That of maps of numbers is taken key by key.\n\n> E({a: d6, b: d4}).b\n5/2 = 2.5"),
-    "mean": ("x", "The mean."),
+    "mean": ("x", "The same as `E`, over all the rolls behind `x`. The mean of a list is `sum(xs) / len(xs)`."),
     "variance": ("x", "The variance."),
     "sd": ("x", "The standard deviation, which may be a square root."),
     "covariance": (

@@ -114,6 +114,7 @@ def _solve(run: Run, cycle: Reentry) -> CallKey:
         except (Unsolvable, Split):
             continue
     hint = (
-        "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes."
+        "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes. "
+        "If the calls branch, as a family line does, `solve` the equation for its chance, with a `symbol`."
     )
     raise OddlyError(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)
