@@ -86,6 +86,13 @@ def test_a_lead_too_small_for_floats_is_not_a_tie():
     )
 
 
+def test_a_game_of_turns_settles_in_few_sweeps_with_no_factors(monkeypatch):
+    monkeypatch.delattr(games.Game, "evaluate")
+    monkeypatch.setattr(THRESHOLDS, "most_sweeps", 60)
+    bounds = oddly.Session(digits=10).evaluate("best(pig_race(goal=30))")
+    assert bounds.low <= Fraction(52242776064, 91990525991) <= bounds.high
+
+
 def test_a_large_game_is_the_same_in_bulk_and_in_bounds():
     exact, bounds = (oddly.Session(digits=digits).evaluate("best(pig_race(goal=25))") for digits in (None, 10))
     assert bounds == exact or bounds.low <= exact <= bounds.high

@@ -99,6 +99,7 @@ def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
     question = "game = dreidel(players=3, coins=2, limit=inf); [P(game.winner == 1), E(game.turns)]"
     exact = oddly.evaluate(question)
     monkeypatch.setattr(THRESHOLDS, "iterate_from", 0)
+    monkeypatch.setattr(THRESHOLDS, "shared_product", 0)
     monkeypatch.setattr(approximations, "SMALLEST_BLOCK", 10)
     monkeypatch.delattr(approximations, "_by_factors")
     for bounds, number in zip(oddly.Session(digits=12).evaluate(question), exact):
@@ -291,6 +292,20 @@ def test_no_roll_moves_across_a_decision():
     assert oddly.evaluate("best(d6 == choose(1..6))") == 1
     assert oddly.evaluate("best(choose(1..6) == d6)") == Fraction(1, 6)
     assert oddly.evaluate("def f() { x = d6; y = choose(1..6); return x == y }; best(f())") == 1
+
+
+@pytest.mark.parametrize("fault", ["values", "choices", "times"])
+def test_a_lying_value_iteration_is_caught(fault, monkeypatch):
+    exact, estimate = oddly.evaluate("best(pig_race(goal=10))"), games.Sweeper.estimate
+
+    def lying(*given):
+        found = estimate(*given)
+        lies = {"values": np.where(found.values % 1, found.values * 0.999, found.values), "times": found.times * 1e-9}
+        return found._replace(**{fault: lies.get(fault, found.choices * 0)})
+
+    monkeypatch.setattr(games.Sweeper, "estimate", lying)
+    low, high = ends(oddly.Session(digits=9).evaluate("best(pig_race(goal=10))"))
+    assert low <= exact <= high <= low + Fraction(1, 10**9)
 
 
 def test_one_side_at_a_time_changes_its_strategy(monkeypatch):

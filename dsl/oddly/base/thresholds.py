@@ -51,6 +51,7 @@ class Thresholds:
     small_chain: int = 3000  # bounds only save time past this size of chain
     iterate_from: int = 4000  # states of a component, from which iteration gives bounds sooner than factors would
     plain_steps: int = 1_000_000  # edges times rounds that Python gets through while SciPy would still be loading
+    shared_product: int = 64_000  # entries of a sparse matrix, from which two threads multiply by it
     lone_limbs: int = 8000  # states, from which exact weights are stepped a word at a time
     most_sweeps: int = 150  # of value iteration, after which a game's strategies are evaluated by factorising
 

@@ -107,7 +107,8 @@ class Iteration:
         # The method breaks down on a sparse residual, and SciPy's test for that is absolute.
         guess, scale = np.random.default_rng(0).random(size) / math.sqrt(size), np.linalg.norm(given) or 1.0
         # Its return code is not needed: the caller sees from the residual whether it got anywhere.
-        x = bicgstab(operator, given / scale, x0=guess, rtol=tolerance, maxiter=400)[0]
+        with np.errstate(all="ignore"):
+            x = bicgstab(operator, given / scale, x0=guess, rtol=tolerance, maxiter=400)[0]
         after(x * scale, 1, with_b=True)
         return solution / self.diagonal if transpose else solution
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from oddly.base import THRESHOLDS
 from oddly.base.workers import Threads
 from oddly.exact.chains.sparse import Array, Matrix
 
 NEIGHBOURHOOD = 4096
-THREADED_FROM = 64_000  # entries
 
 
 def by_length(rows: Array, lengths: Array) -> Array:
@@ -21,7 +21,8 @@ class Halves:
     def __init__(self, matrix: Matrix, thread: Threads) -> None:
         self.thread, self.height = thread, matrix.shape[0]
         self.middle = np.searchsorted(matrix.indptr, matrix.nnz // 2)
-        self.parts = [matrix[: self.middle], matrix[self.middle :]] if matrix.nnz >= THREADED_FROM else [matrix]
+        shared = matrix.nnz >= THRESHOLDS.shared_product
+        self.parts = [matrix[: self.middle], matrix[self.middle :]] if shared else [matrix]
 
     def __matmul__(self, vector: Array) -> Array:
         if len(self.parts) == 1:
