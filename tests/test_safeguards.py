@@ -300,7 +300,7 @@ def test_a_lying_value_iteration_is_caught(fault, monkeypatch):
 
     def lying(*given):
         found = estimate(*given)
-        lies = {"values": np.where(found.values % 1, found.values * 0.999, found.values), "times": found.times * 1e-9}
+        lies = {"values": found.values * 0.999, "times": found.times * 1e-9}
         return found._replace(**{fault: lies.get(fault, found.choices * 0)})
 
     monkeypatch.setattr(games.Sweeper, "estimate", lying)

@@ -78,7 +78,7 @@ def _advice(variables: Sequence[Variable]) -> str:
         return "Keep fewer things in variables at once."
     (name, values, kinds), *others = variables
     if Deck in kinds:
-        return f"Go through `{name}` only once, in one loop that keeps all that is needed."
+        return f"Go through `{name}` only once, in one loop, and tell fewer of its items apart."
     if kinds & {tuple, Map, str}:
         return f"Keep only what the question needs of `{name}`, such as a count, or keep it sorted."
     if Fraction in kinds:

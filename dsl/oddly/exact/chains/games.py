@@ -151,7 +151,7 @@ class Game:
         return self.evaluate()
 
     def step(self) -> tuple[Matrix, Array]:
-        """The chance of each next state under the policy, and the mean gain on the way."""
+        """The chance of each next state under the policy, and the mean gain on the way. It shares `target`."""
         weights = self.chances[self.labels]
         weights *= self.played()
         gains = np.add.reduceat(weights * self.gains(slice(None)), self.offsets[:-1]) if self.rewards else np.zeros(1)
@@ -180,7 +180,7 @@ class Game:
     def error(self, values: Array, times: Array) -> float:
         """A proven bound on how far these are from the values of the policy. It is infinite if floats are no use.
 
-        If `times` are 0 at the exits, and fall by `least` or more in a mean step from any state, then no state is more
+        If `times` are not negative, and fall by `least` or more in a mean step from any state, then no state is more
         than `times.max() / least` mean steps from the end. Each step adds at most the residual to the error.
         """
         size, (step, gains) = self.chain.size, self.step()
@@ -188,7 +188,7 @@ class Game:
         largest_gain = sum(abs(worth) * np.abs(column).max() for worth, column in self.rewards)
         noise = rounding * (2 * np.abs(values).max() + largest_gain) + 1e-300
         least = (times[:size] - step @ times).min() - 2 * rounding * times.max()
-        if not (times.min() >= 0 and least > 0 and noise < math.inf):
+        if not (times.min() >= 0 and least > 0 and noise < math.inf and np.array_equal(values[size:], self.prizes)):
             return math.inf
         residual = np.abs(values[:size] - step @ values - gains).max()
         return float((residual + noise) * times.max() / least * 1.001 + noise)
