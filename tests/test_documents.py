@@ -124,6 +124,12 @@ def test_examples_in_comments(command, tmp_path):
     assert path.read_text() == text.format("## 4\n")
 
 
+def test_an_ending_may_be_in_capitals(command, tmp_path):
+    (tmp_path / "GAME.ODDS").write_text("## > 1\n## 1\n")
+    (tmp_path / "PAGE.MD").write_text("```oddly\n> 1\n1\n```")
+    assert command("test", tmp_path) == (0, "2 examples, 0 failed\n", "")
+
+
 @pytest.mark.parametrize(
     ("text", "examples"),
     [

@@ -14,7 +14,7 @@ from oddly.shell.examples import Document
 
 class Collector:
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        return DocumentFile.from_parent(parent, path=file_path) if file_path.suffix in ENDINGS else None
+        return DocumentFile.from_parent(parent, path=file_path) if file_path.suffix.lower() in ENDINGS else None
 
 
 class DocumentFile(pytest.File):

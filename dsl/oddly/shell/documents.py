@@ -104,7 +104,7 @@ def _files(paths: Sequence[str]) -> Iterator[str]:
             yield path
         for folder, inner, names in os.walk(path):
             inner[:] = sorted(name for name in inner if not name.startswith("."))
-            yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(ENDINGS))
+            yield from (os.path.join(folder, name) for name in sorted(names) if name.lower().endswith(ENDINGS))
 
 
 def test_files(paths: Sequence[str], limits: Limits, *, update: bool, strict: bool) -> Totals:

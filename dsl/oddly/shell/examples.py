@@ -43,7 +43,7 @@ class Document:
             raise over_limit("source", f"{path} is longer than {self.most:,} bytes.")
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text.removeprefix(self.mark))
-        self.is_program = path.endswith(".odds")
+        self.is_program = path.lower().endswith(".odds")
         self.blocks = list(self.comments() if self.is_program else fences(self.lines))
 
     def comments(self) -> Iterator[Fence]:
