@@ -139,6 +139,7 @@ def test_an_ending_may_be_in_capitals(command, tmp_path):
         ("<!--\n```oddly\n> 1\n```\n-->\n<pre>\n```oddly\n> 1\n```\n</pre>\n```oddly\n> 1\n1\n```", 1),
         ("```oddly\n> 1\n1\n\n# A comment.\n> {'#1': 1}\nkey  value\n #1      1  " + "█" * 30 + "\n```", 2),
         ("```oddly\n> :digits 3\n. 1\nAnswers may be proven bounds, to 3 places.\n1\n```", 1),
+        ("```oddly\n>\xa0P(d2\xa0== 1)\n1/2\xa0=\xa050%\n> 'a\xa0b'\n\"a\xa0b\"\n```", 2),
     ],
 )
 def test_which_examples_run(command, tmp_path, text, examples):

@@ -28,7 +28,9 @@ class Example(NamedTuple):
 
     def recorded(self, got: Sequence[str]) -> list[str]:
         """The expected output, less any comments at its end. A line that was `got` is no comment."""
-        lines = list(self.expected or [])
+        # Text that is copied from a web page has no-break spaces for some of its own.
+        exact = set(got)
+        lines = [line if line in exact else line.replace("\xa0", " ") for line in self.expected or []]
         while lines and (not lines[-1] or (lines[-1].lstrip().startswith("#") and lines[-1] not in got)):
             lines.pop()
         return lines
