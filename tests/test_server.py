@@ -1,15 +1,19 @@
 """`oddly serve` as a process: whom it answers, and what becomes of its workers."""
 
+import asyncio
 import json
 import random
 import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import psutil
 import pytest
 
+import oddly
+from oddly.web.server import _application
 from served import ENDLESS, Server, eventually, is_alive, reply_in
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks at Linux's processes")
@@ -62,6 +66,22 @@ def test_a_long_job_blocks_no_other_and_hanging_up_ends_it(server):
     worker = server.busiest()
     long.close()
     eventually(lambda: not is_alive(worker))
+
+
+@pytest.mark.parametrize("version", ["2.3", "2.4"])
+def test_hanging_up_ends_silent_work_whatever_the_version_of_asgi(monkeypatch, version):
+    class Silent:
+        async def answer(self, *_):
+            yield await asyncio.Future()
+
+    monkeypatch.setattr("secrets.token_urlsafe", lambda: "token")
+    scope = {"type": "http", "asgi": {"spec_version": version}, "method": "POST", "path": "/ask"}
+    receive = mock.AsyncMock(side_effect=[{"type": "http.request", "body": b"{}"}, {"type": "http.disconnect"}])
+    send, app = mock.AsyncMock(), _application(Silent(), oddly.Limits())
+    reply = asyncio.wait_for(app(scope | {"headers": [(b"authorization", b"Bearer token")]}, receive, send), 10)
+    with ThreadPoolExecutor() as thread:  # Playwright may have a loop running in this one
+        thread.submit(asyncio.run, reply).result()
+    assert send.call_args_list[0].args[0]["status"] == 200
 
 
 @on_linux

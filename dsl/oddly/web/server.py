@@ -90,6 +90,8 @@ def _application(pool: Pool, limits: Limits) -> Starlette:
             line, topic = json.dumps(asked).encode(), str(asked.get("run"))
         except (ValueError, AttributeError, RecursionError, ClientDisconnect):
             return PlainTextResponse("A request is one JSON object.", 400)
+        # From 2.4, Starlette does not listen for a hang-up but waits for a write to fail, and the work would go on.
+        request.scope["asgi"] = request.scope["asgi"] | {"spec_version": "2.3"}
         return StreamingResponse(_lines(pool, line, topic), media_type="application/x-ndjson")
 
     routes = [Route("/", page), Route("/token", token), Route("/ask", ask, methods=["POST"])]
