@@ -286,6 +286,13 @@ def test_a_damaged_link_says_so_and_loses_nothing(visit, server):
         button(page, "Dismiss").click()
 
 
+def test_a_link_with_impossible_digits_opens_without_them(visit, server):
+    page = visit("")
+    for sides, digits in enumerate([0, 10_001, 1e21], 2):
+        page.goto(server.link(f'output d{sides} named "{sides} sides"', anydice=True, digits=digits))
+        expect(page.locator(".part h2")).to_have_text(f"{sides} sides")
+
+
 def test_a_link_does_not_destroy_a_draft(visit, server):
     write(page := visit(""), "# Mine\n3d8")
     page.goto(server.link("# Theirs\nd4"))

@@ -2,6 +2,8 @@
 
 import { FORMS, TAILS, type Work } from "./protocol";
 
+const MOST_DIGITS = 10_000;
+
 export function workOn(program: string): Work {
   return { program, form: null, tail: null, full: false, together: false, anydice: false, digits: null };
 }
@@ -16,8 +18,13 @@ export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
     full: data.full === true,
     together: data.together === true,
     anydice: data.anydice === true,
-    digits: data.anydice === true && Number.isInteger(data.digits) ? Number(data.digits) : null,
+    digits: data.anydice === true && areDigits(data.digits) ? data.digits : null,
   };
+}
+
+/** Any other number would be an error that no edit of the program could mend. */
+function areDigits(digits: unknown): digits is number {
+  return typeof digits === "number" && Number.isInteger(digits) && digits >= 1 && digits <= MOST_DIGITS;
 }
 
 /** Its first line with a word in it, which is mostly a comment. */
