@@ -181,6 +181,7 @@ def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch, program):
             freed.append(threading.current_thread())
 
     monkeypatch.setattr(lu, "splu", Watched)
+    monkeypatch.setattr(THRESHOLDS, "most_sweeps", 0)
     oddly.evaluate(program)
     assert made and made == freed
 
@@ -354,9 +355,10 @@ def test_a_refusal_says_what_is_large(program, said, advice):
     assert advice in caught.value.hint and "--digits" not in caught.value.hint
 
 
-def test_an_overflow_has_its_line():
+def test_an_overflow_has_its_line(monkeypatch):
+    monkeypatch.setattr(OPERATIONS["floor"], "run", mock.Mock(side_effect=OverflowError))
     with pytest.raises(oddly.LimitError, match="too large") as caught:
-        oddly.evaluate("x = 1\n(10^30)d1")
+        oddly.evaluate("x = 1\nfloor(x)")
     assert caught.value.line == 2
 
 
