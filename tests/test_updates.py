@@ -106,6 +106,7 @@ def test_an_update_refuses_or_changes_only_outputs(tmp_path_factory, lines, marg
             "```oddly\n> d2\noutcome  probability\n      1   1/2  ██  a note\n      2   1/2  ██\n```\n",
             "does not look like output",
         ),
+        ("```oddly\n> 1 + 1\nIn short:\n2\n```\n", "Line 3"),
         ("```oddly\n> 1\n# why\n2\n```\n", "Line 3"),
     ],
 )

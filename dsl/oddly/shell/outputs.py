@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from oddly.api.languages import PARSERS
 from oddly.base import OddlyError, Source
+from oddly.syntax.files import ODDLY
 
 ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
@@ -26,6 +27,7 @@ REPLY = re.compile(
     r"def |## |Type dice|Amounts are shown|Answers (are exact|may be)|Everything you def|Nothing is def|`\w+` is "
 )
 PLACEHOLDER = re.compile(r"[?.…]+|[A-Za-z]+( [a-z]+){0,2}")
+LEAD_IN = re.compile(r"[^\W\d]+(,? [^\W\d]+)+:")
 TEXT_OR_KEY = re.compile(r'"(\\.|[^"\\])*"|(?<=[{ ])\w+: ')
 WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
 FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
@@ -40,7 +42,7 @@ def first_stray(
         return 0  # it goes on, with no dot
     if new and len(old) == 1 and PLACEHOLDER.fullmatch(old[0]):
         return None
-    layout = Layout(source, old, symbols)
+    layout = Layout(source, old, symbols, language)
     return next((n for n, line in enumerate(old) if line not in new and not layout.fits(n)), None)
 
 
@@ -53,8 +55,8 @@ def _parses(source: str, language: str) -> bool:
 
 
 class Layout:
-    def __init__(self, source: str, lines: Sequence[str], symbols: Collection[str]) -> None:
-        self.source, self.lines, self.symbols = source, lines, symbols
+    def __init__(self, source: str, lines: Sequence[str], symbols: Collection[str], language: str) -> None:
+        self.source, self.lines, self.symbols, self.language = source, lines, symbols, language
 
     def fits(self, n: int) -> bool:
         line, before, after = self.lines[n], self.line(n - 1), self.line(n + 1)
@@ -97,6 +99,8 @@ class Layout:
         return bool(STEP.fullmatch(self.lines[first])) and any(re.search(r"[\d⁰-⁹¹²³%]$", line) for line in body)
 
     def is_labelled(self, line: str) -> bool:
+        if self.language == ODDLY and LEAD_IN.fullmatch(line):  # only AnyDice's labels can be any words
+            return _parses(line[:-1], ODDLY)
         values = (line[colon.end() :] for colon in re.finditer(": ", line))
         return not line.startswith(("#", ">", ".")) and (line.endswith(":") or any(map(self.is_value, values)))
 
