@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from types import FrameType
 from typing import TypeVar
@@ -26,13 +27,25 @@ LOOK_INTERVAL = 0.1
 def enforce(budget: Budget, work: Callable[[], T]) -> T:
     try:
         with setting(RUNNING, budget), _room_to_recurse(int(budget.limits.nesting * FRAMES_PER_BRACKET)):
-            return Watchdog(budget).watch(work) if budget.limits.seconds is not None else work()
+            return _in_one_block(work if budget.limits.seconds is None else partial(Watchdog(budget).watch, work))
     except RecursionError:
         raise over_limit("nesting", "Calls or values are nested too deeply.") from None
     except MemoryError:
         raise over_limit("memory", "This needs more memory than there is.") from None
     except OverflowError:
         raise LimitError("A number here is too large for what is done with it.") from None
+
+
+def _in_one_block(work: Callable[[], T]) -> T:
+    """CPython keeps frames in blocks of 16 KiB, and maps and unmaps one for each call that crosses a block's end.
+
+    A hot loop that happens to lie there is several times slower. This frame claims to be large, so it gets a block of
+    twice its size, and the work's frames go in the rest.
+    """
+    return work()
+
+
+_in_one_block.__code__ = _in_one_block.__code__.replace(co_stacksize=2**15)
 
 
 class Interruption(BaseException):
