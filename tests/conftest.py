@@ -25,8 +25,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_collection_finish():
-    """What has been collected stays to the end, so looking through it for garbage is time lost."""
-    gc.freeze()
+    """The tests make many objects and few cycles, so looking for those often is time lost."""
     gc.set_threshold(50_000)
 
 
