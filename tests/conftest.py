@@ -1,4 +1,6 @@
+import gc
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +23,17 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[item for item in items if "slow" in item.keywords])
         items[:] = [item for item in items if "slow" not in item.keywords]
+
+
+def pytest_configure(config):
+    """A job that a script starts with `&` ignores Ctrl-C, and so would the processes that the tests interrupt."""
+    if not hasattr(config, "workerinput"):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """The tests make many objects and few cycles, so looking for those often is time lost."""
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True, scope="session")

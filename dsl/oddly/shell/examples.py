@@ -28,7 +28,9 @@ class Example(NamedTuple):
 
     def recorded(self, got: Sequence[str]) -> list[str]:
         """The expected output, less any comments at its end. A line that was `got` is no comment."""
-        lines = list(self.expected or [])
+        # Text that is copied from a web page has no-break spaces for some of its own.
+        exact = set(got)
+        lines = [line if line in exact else line.replace("\xa0", " ") for line in self.expected or []]
         while lines and (not lines[-1] or (lines[-1].lstrip().startswith("#") and lines[-1] not in got)):
             lines.pop()
         return lines
@@ -43,7 +45,7 @@ class Document:
             raise over_limit("source", f"{path} is longer than {self.most:,} bytes.")
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text.removeprefix(self.mark))
-        self.is_program = path.endswith(".odds")
+        self.is_program = path.lower().endswith(".odds")
         self.blocks = list(self.comments() if self.is_program else fences(self.lines))
 
     def comments(self) -> Iterator[Fence]:
