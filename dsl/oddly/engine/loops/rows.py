@@ -8,7 +8,7 @@ from collections.abc import Callable
 from oddly.base import THRESHOLDS, LimitError, OddlyError, cached, derived
 from oddly.engine import closures
 from oddly.engine.states import Position, State
-from oddly.engine.steps import NEVER, Routine, Step
+from oddly.engine.steps import NEVER, PASS, Routine, Step
 from oddly.engine.translator import Translator, store
 from oddly.exact.law import Lost
 from oddly.ir import core
@@ -40,8 +40,10 @@ class TallyBody:
         self.stops = set(routine.steps).difference(self.inside)
         self.names = graph.live[self.end]
         steps = [step for p, step in routine.steps.items() if place < p < self.end]
-        unread = _unread_items(steps, self.step.name)
-        self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != set(range(len(self.step.value.parts) + 1))
+        items = set(range(len(self.step.value.parts) + 1))
+        reads_row = any(self.step.name in step.value.free and step.kind != PASS for step in steps)
+        unread = _unread_items(steps, self.step.name) if reads_row else items
+        self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != items
         inner = [routine.steps[p] for p in self.inside]
         self.rolls = any(step.value.effects & RANDOM for step in inner)
         self.passengers = set(self.names).difference(*[{step.name, *step.value.free} for step in inner])
