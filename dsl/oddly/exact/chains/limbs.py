@@ -16,35 +16,38 @@ from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
 from oddly.values.bounds import Bounds, precision
 from oddly.values.value import Value, ratio
 
-LIMB = 44
-SHIFT, MASK = np.uint64(LIMB), np.uint64((1 << LIMB) - 1)
+LONGEST_CHANCE = 19  # bits of the denominator
+FEWEST_STEPS = 4  # between carries, for longer limbs to pay
 THREADED_FROM = 2000
 
 
 def limb_stepper(chain: Chain, rounds: int, bits: int | None, depth: Array, lag: Array) -> Stepper | None:
     """`None` where the chances are too long for words. With `bits`, it may give bounds."""
     denominator, shares = common_denominator(chain, chain.offsets[1])
-    if denominator >> 19:
+    if denominator >> LONGEST_CHANCE:
         return None
     found = phases(chain, np.array(shares, np.uint64)[chain.labels], depth, lag)
-    if not (burst := _burst(found)):
+    if not (growth := _growth(found)):
         return None
+    limb = 63 - growth[:FEWEST_STEPS][-1]
+    burst = sum(spare <= 63 - limb for spare in growth)
     # Each exit in each round can err by a unit for each state and each time that limbs were dropped.
-    width = bits and 2 + (bits + (chain.exits * rounds * chain.size * (rounds // burst + 1)).bit_length()) // LIMB
-    if width and 2 * width * LIMB < rounds * denominator.bit_length():
-        return FixedPointStepper(chain, found, denominator, burst, width)
-    return LimbStepper(chain, found, denominator, burst)
+    width = bits and 2 + (bits + (chain.exits * rounds * chain.size * (rounds // burst + 1)).bit_length()) // limb
+    if width and 2 * width * limb < rounds * denominator.bit_length():
+        return FixedPointStepper(chain, found, denominator, limb, burst, width)
+    return LimbStepper(chain, found, denominator, limb, burst)
 
 
-def _burst(found: list[Phase]) -> int:
-    """How many rounds can pass between carries. After a carry, limbs are below 2^(LIMB + 1)."""
-    growth = [np.ones(len(phase.states), np.uint64) for phase in found]
-    for steps in range(32):
+def _growth(found: list[Phase]) -> list[int]:
+    """The most bits that a limb can gain in up to 1, 2, ... rounds. After a carry, it has one more than its length."""
+    sums, gains = [np.ones(len(phase.states), np.uint64) for phase in found], [1]
+    while len(gains) <= 32:
         # No overflow here: the first pass proves every row sum below 2^19, and so are the entries it multiplies.
-        growth = [found[(start + steps) % len(found)].onward @ ones for start, ones in enumerate(growth)]
-        if max(int(ones.max(initial=0)) for ones in growth) >> 63 - LIMB:
-            return steps
-    return 32
+        sums = [found[(start + len(gains) - 1) % len(found)].onward @ ones for start, ones in enumerate(sums)]
+        if (bits := max(int(ones.max(initial=0)) for ones in sums).bit_length()) > LONGEST_CHANCE:
+            break
+        gains.append(max(bits, gains[-1]))
+    return gains[1:]
 
 
 def _start(chain: Chain) -> tuple[int, dict[int, int]]:
@@ -57,8 +60,9 @@ def _start(chain: Chain) -> tuple[int, dict[int, int]]:
 class LimbStepper(Stepper):
     """Each state's weight is a row of limbs. Between carries the columns are independent, so blocks run in threads."""
 
-    def __init__(self, chain: Chain, found: list[Phase], denominator: int, burst: int) -> None:
+    def __init__(self, chain: Chain, found: list[Phase], denominator: int, limb: int, burst: int) -> None:
         self.chain, self.phases, self.denominator, self.burst = chain, found, denominator, burst
+        self.limb, self.shift, self.mask = limb, np.uint64(limb), np.uint64((1 << limb) - 1)
         self.total, weights = _start(chain)
         self.done, self.ended = 0, {}
         self.blocks: list[Array] = []
@@ -68,8 +72,8 @@ class LimbStepper(Stepper):
         rows = rows_of(found[0], chain)
         for state, weight in weights.items():
             row = rows[state]
-            for limb in range(weight.bit_length() // LIMB + 1):
-                self.blocks[limb // together][row, limb % together] = weight >> limb * LIMB & (1 << LIMB) - 1
+            for n in range(-(-weight.bit_length() // limb)):
+                self.blocks[n // together][row, n % together] = weight >> n * limb & (1 << limb) - 1
 
     @property
     def phase(self) -> Phase:
@@ -77,7 +81,7 @@ class LimbStepper(Stepper):
 
     def grow(self, steps: int) -> None:
         """No weight exceeds the total, so with room for that, nothing is carried out of the last block."""
-        while len(self.blocks) * self.together * LIMB < (self.total * self.denominator**steps).bit_length():
+        while len(self.blocks) * self.together * self.limb < (self.total * self.denominator**steps).bit_length():
             self.blocks.append(np.zeros((len(self.phase.states), self.together), np.uint64))
 
     def make_room(self, steps: int, rounds: int) -> None:
@@ -96,19 +100,19 @@ class LimbStepper(Stepper):
             while self.done < rounds and any(block.any() for block in self.blocks):
                 steps = min(self.burst, rounds - self.done)
                 self.make_room(steps, rounds)
-                carries = [0, *(block[:, -1] >> SHIFT for block in self.blocks[:-1])]
+                carries = [0, *each(lambda block: block[:, -1] >> self.shift, self.blocks[:-1])]
                 results = list(each(self.advance, self.blocks, carries, [steps] * len(carries)))
                 self.blocks = [block for block, _ in results]
                 for step in range(steps):
                     self.total *= self.denominator
-                    for way, weight in _joined([outs[step] for _, outs in results]).items():
+                    for way, weight in _joined([outs[step] for _, outs in results], self.limb).items():
                         self.ended[self.done + step, way] = self.chance(weight, self.total)
                 self.done += steps
         return self.ended
 
     def advance(self, block: Array, carry: Any, steps: int) -> tuple[Array, list[tuple[Array, Array]]]:
-        high = block[:, :-1] >> SHIFT
-        block &= MASK
+        high = block[:, :-1] >> self.shift
+        block &= self.mask
         block[:, 1:] += high
         block[:, 0] += carry
         outs = []
@@ -130,7 +134,7 @@ class LimbStepper(Stepper):
         for shift in range(0, denominator.bit_length(), 20):  # long chances go 20 bits at a time
             digits = np.array([share >> shift & (1 << 20) - 1 for share in shares], np.uint64)
             out = by_source(last, digits[last.labels]).T.tocsr()[last.size :]
-            for way, weight in _joined([_in_halves(out, block[rows]) for block in self.blocks]).items():
+            for way, weight in _joined([_in_halves(out, block[rows]) for block in self.blocks], self.limb).items():
                 weights[way] = weights.get(way, 0) + (weight << shift)
         return [self.chance(weights.get(way, 0), self.total * denominator) for way in range(last.exits)]
 
@@ -143,30 +147,30 @@ class FixedPointStepper(LimbStepper):
     Rounds only move the weight that was added, so no chance is too large by more than all of that, the `excess`.
     """
 
-    def __init__(self, chain: Chain, found: list[Phase], denominator: int, burst: int, width: int) -> None:
-        super().__init__(chain, found, denominator, burst)
-        self.width, self.grid = width, 1 << width * LIMB  # bounds and the excess are whole parts of the grid
+    def __init__(self, chain: Chain, found: list[Phase], denominator: int, limb: int, burst: int, width: int) -> None:
+        super().__init__(chain, found, denominator, limb, burst)
+        self.width, self.grid = width, 1 << width * self.limb  # bounds and the excess are whole parts of the grid
         self.dropped = self.excess = 0
 
     def make_room(self, steps: int, rounds: int) -> None:
         budget().tick("Stepping", self.done, rounds)
         budget().need_states(len(self.ended), "This loop", "ways to end")
         # Twice the total fits in what stays, so there is room for the excess too.
-        drop = max(self.total.bit_length() // LIMB + 1 - self.width - self.dropped, 0)
+        drop = max(self.total.bit_length() // self.limb + 1 - self.width - self.dropped, 0)
         old = [block[:, n] for block in self.blocks for n in range(block.shape[1])]
         nothing = np.zeros_like(old[0])
-        limbs = [(own & MASK) + (below >> SHIFT) for own, below in zip([*old, nothing], [nothing, *old])]
+        limbs = [(own & self.mask) + (below >> self.shift) for own, below in zip([*old, nothing], [nothing, *old])]
         kept = np.zeros((len(self.phase.states), self.width), np.uint64)
-        for n, limb in enumerate(limbs[drop : drop + self.width]):
-            kept[:, n] = limb
+        for n, column in enumerate(limbs[drop : drop + self.width]):
+            kept[:, n] = column
         if drop:
             kept[:, 0] += np.logical_or.reduce(limbs[:drop]) * np.uint64(3)
             self.dropped += drop
-            self.excess += (3 * len(kept) * self.grid << self.dropped * LIMB) // self.total + 1
+            self.excess += (3 * len(kept) * self.grid << self.dropped * self.limb) // self.total + 1
         self.blocks = [kept]
 
     def chance(self, weight: int, total: int) -> Value:
-        most = (weight * self.grid << self.dropped * LIMB) // total + 1
+        most = (weight * self.grid << self.dropped * self.limb) // total + 1
         return Bounds(Fraction(max(most - 1 - self.excess, 0), self.grid), Fraction(most, self.grid)) if weight else 0
 
 
@@ -183,12 +187,12 @@ def _in_halves(out: Matrix, block: Array) -> tuple[Array, Array]:
     return out @ halves[0], out @ halves[1]
 
 
-def _joined(blocks: list[tuple[Array, Array]]) -> dict[int, int]:
+def _joined(blocks: list[tuple[Array, Array]], limb: int) -> dict[int, int]:
     low, high = (np.hstack(half) for half in zip(*blocks))
     weights = {}
     for way in np.flatnonzero(((low != 0) | (high != 0)).any(axis=1)).tolist():
         weight = 0
         for lower, upper in zip(low[way, ::-1].tolist(), high[way, ::-1].tolist()):
-            weight = (weight << LIMB) + lower + (upper << 32)
+            weight = (weight << limb) + lower + (upper << 32)
         weights[way] = weight
     return weights
