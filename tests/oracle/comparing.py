@@ -46,7 +46,7 @@ AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} |
 METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
 METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
 METHODS["layers"] = METHODS["bulk"] | dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
-METHODS["layers"] |= dict.fromkeys(["lone_limbs", "shared_product", "iterate_from"], 0)
+METHODS["layers"] |= dict.fromkeys(["wide_sweep", "lone_limbs", "shared_product", "iterate_from"], 0)
 METHODS["reduced bounds"] = METHODS["layers"] | METHODS["factored"]
 METHODS["samples"] = METHODS["formulas"] = {}
 SYMBOLS = "symbol K in 0..inf; symbol Q"

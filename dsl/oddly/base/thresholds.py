@@ -18,6 +18,7 @@ class Thresholds:
     listed_orders: int = 50_000  # or with this many, once it has turned out that the program looks at most of them
     few_rolls: int = 7  # a list of no more rolls than this, as written, is not worth reading item by item
     few_hands: int = 100  # a question about several cards with no more cases than this divides the deck into piles
+    kept_per_face: int = 24  # up to so many fair dice kept for each face, running totals beat products of polynomials
     statistic_dice: int = 200_000  # the formula for one die among more than these would take minutes
     few_runs: int = 300  # an AnyDice function is run for each of so many rolls, without asking which it tells apart
     rolls_per_stop: int = 10  # asking is given up once it has stopped a run for every so many of them
@@ -48,6 +49,7 @@ class Thresholds:
     timed_chain: int = 30_000  # states, below which a bounded count of rounds is found by stepping, not kept as state
     wide_chain: int = 40_000  # edges, from which one with no long cycle is solved a layer at a time
     wide_layer: int = 40  # if each has this many on average
+    wide_sweep: int = 4000  # and so many, if the layers of a game are to be swept again and again
     small_chain: int = 3000  # bounds only save time past this size of chain
     iterate_from: int = 4000  # states of a component, from which iteration gives bounds sooner than factors would
     plain_steps: int = 1_000_000  # edges times rounds that Python gets through while SciPy would still be loading

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
-from oddly.base import budget, ticking
+from oddly.base import THRESHOLDS, budget, ticking
 from oddly.exact.convolution import (
     bits_of,
     coefficients,
@@ -32,7 +32,7 @@ def highest_sum(die: Table, dice: int, keep: int) -> Table:
     need_room(length, bits)
     budget().used("the order statistics of {:,} dice", dice)
     row = dense(die, step)
-    if die.plain_weights and set(row) == {1}:
+    if die.plain_weights and set(row) == {1} and keep <= THRESHOLDS.kept_per_face * len(row):
         sums = _of_fair_dice(row, dice, keep)
     else:
         ring = polynomials(len(row) ** 3 * keep * keep // 6, [die])

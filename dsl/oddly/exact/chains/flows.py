@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from oddly.base import budget, ticking
+from oddly.base import THRESHOLDS, budget, ticking
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import Rows, System
 from oddly.exact.chains.layers import Values, by_layer, layers_of
@@ -110,7 +110,7 @@ def _flow(network: Network) -> list[Value]:
     """What reaches each end, of a weight of 1 on node 0."""
     size, ends, starts, targets, labels, factors = network
     order, offsets = _grouped(starts, size - ends)
-    layers = layers_of(offsets, targets[order], size)
+    layers = layers_of(offsets, targets[order], size, THRESHOLDS.wide_layer)
     last_use = np.where(layers == layers.max(), layers + 1, layers)
     np.maximum.at(last_use, starts, layers[targets])
     values, (order, offsets) = Values(layers, last_use, factors, 1), _grouped(targets, size)

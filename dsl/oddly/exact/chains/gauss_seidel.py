@@ -3,7 +3,7 @@
 The cycles of a game mostly pass through a few *hubs*, such as the starts of turns, which many edges lead to. Without
 those edges the states fall into layers. A sweep from the last layer to the first then plays a whole turn, where a sweep
 of all states at once would play a single roll. It reads no old values but those of the first layer, so only these need
-be extrapolated from the latest sweeps (Anderson, 1965). If there are no such hubs, all states are one layer.
+be extrapolated from the latest sweeps (Anderson, 1965). Without such hubs, or wide layers, all states are one.
 """
 
 from collections.abc import Callable
@@ -111,7 +111,8 @@ def _layers(offsets: Array, targets: Array, exits: int) -> Array:
     size = len(offsets) - 1
     hubs = tallied(targets, size + exits) > HUB * len(targets) / size
     with suppress(Stalled):
-        return layers_of(offsets, np.where(hubs[targets], np.int32(size), targets), size + exits)[:size]
+        cut = np.where(hubs[targets], np.int32(size), targets)
+        return layers_of(offsets, cut, size + exits, THRESHOLDS.wide_sweep)[:size]
     return np.zeros(size, np.int32)
 
 

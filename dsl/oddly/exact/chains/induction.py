@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from oddly.base import budget
+from oddly.base import THRESHOLDS, budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
 from oddly.exact.chains.layers import Values, by_layer, layers_of
 from oddly.exact.chains.sparse import Array, nodes, spread
@@ -28,7 +28,7 @@ class Induction:
         self.chain, self.payoffs, self.worth = chain, payoffs, worth
         self.offsets, self.owners, self.labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
         self.targets = nodes(chain)
-        forwards = layers_of(self.offsets, self.targets, chain.size + chain.exits)
+        forwards = layers_of(self.offsets, self.targets, chain.size + chain.exits, THRESHOLDS.wide_layer)
         self.layers = forwards.max() - forwards
 
     def steps(self, *, bounds_help: bool = False) -> Iterator[tuple[Array, Array, Array]]:

@@ -12,17 +12,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from oddly.base import THRESHOLDS, TRY_DIGITS, budget
+from oddly.base import TRY_DIGITS, budget
 from oddly.exact.chains.chain import Stalled
 from oddly.exact.chains.sparse import Array, different, spread, tallied
 
 BYTES_PER_NUMBER = 40
 
 
-def layers_of(offsets: Array, targets: Array, size: int) -> Array:
+def layers_of(offsets: Array, targets: Array, size: int, width: int) -> Array:
     """Of each node, by Kahn's method. Those past the end of `offsets` have no edges, and come last.
 
-    It raises `Stalled` if there is a cycle, or if the layers are too narrow to repay arrays.
+    It raises `Stalled` if there is a cycle, or if the layers have fewer edges than `width` on average.
     """
     inner = len(offsets) - 1
     waiting, layers = tallied(targets, size), np.full(size, -1, np.int32)
@@ -30,7 +30,7 @@ def layers_of(offsets: Array, targets: Array, size: int) -> Array:
     while len(ready):
         budget().tick("Ordering states", 0, None)
         layers[ready], done = done, done + 1
-        if done * THRESHOLDS.wide_layer > len(targets):
+        if done * width > len(targets):
             raise Stalled
         reached = targets[spread(offsets[ready], offsets[ready + 1] - offsets[ready])]
         np.subtract.at(waiting, reached, np.int32(1))
