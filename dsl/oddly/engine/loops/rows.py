@@ -42,7 +42,7 @@ class TallyBody:
         steps = [step for p, step in routine.steps.items() if place < p < self.end]
         items = set(range(len(self.step.value.parts) + 1))
         reads_row = any(self.step.name in step.value.free and step.kind != PASS for step in steps)
-        unread = _unread_items(steps, self.step.name) if reads_row else items
+        unread = _unread_items(steps, self.step.name, len(items)) if reads_row else items
         self.reads_face, self.reads_counts = 0 not in unread, unread | {0} != items
         inner = [routine.steps[p] for p in self.inside]
         self.rolls = any(step.value.effects & RANDOM for step in inner)
@@ -103,9 +103,10 @@ def body_at(routine: Routine, place: int) -> TallyBody:
     return _bodies(routine).get(place) or _bodies(routine).setdefault(place, TallyBody(routine, place))
 
 
-def _unread_items(steps: list[Step], row: str) -> set[int]:
+def _unread_items(steps: list[Step], row: str, length: int) -> set[int]:
     """The places in the row that are unpacked into variables which nothing reads."""
-    whole = [step.name for step in steps if row in step.value.free and core.is_op(step.value, "unpack")]
+    unpacking = [step for step in steps if row in step.value.free and core.is_op(step.value, "unpack")]
+    whole = [step.name for step in unpacking if isinstance(n := step.value.parts[1], Const) and n.value == length]
     if len(whole) != 1 or sum(row in step.value.free for step in steps) != 1:
         return set()
     places = (step.value.parts[1] for step in steps if whole[0] in step.value.free and step.unused)
