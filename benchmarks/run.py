@@ -1,7 +1,7 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
     python benchmarks/run.py [start-up exploring stepping limits ctrl-c session qcomp growth pipeline]
-    python benchmarks/run.py [sums pools cards designs everyday games large]
+    python benchmarks/run.py [sums pools cards designs everyday games large duel]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.

@@ -153,6 +153,7 @@ GROUPS = {
         Task("dreidel(coins=2, limit=inf).winner"),
         Task("dreidel(coins=3, limit=inf).winner"),
         Task("dreidel(coins=10, limit=inf).winner", digits=9),
+        Task("dreidel(players=5, coins=8, limit=inf).winner", digits=6),
         Task("best(pig_race(goal=100))", "value iteration", iterated, digits=10, tolerance=1e-8),
         Task("best(pig_race(goal=100))", "value iteration", iterated, tolerance=1e-8),
     ],
