@@ -343,7 +343,7 @@ def test_a_start_that_adds_or_leaves_is_no_round(target, reward, quarters):
 @pytest.mark.parametrize("relation", ["<", "<=", "==", "!=", ">=", ">"])
 @pytest.mark.parametrize("bound", ["-10^30", "29", "30", "31", "97", "195/2", "180", "181", "10^30"])
 def test_a_sum_that_is_still_a_polynomial_compares_as_its_table_does(relation, bound, monkeypatch):
-    question = f"P(30d{{1, 3, 6}} + 2d{{0, 0}} {relation} {bound}) + P(15d{{2, 6, 12}} {relation} {bound}) / 7"
+    question = f"P(30d{{1, 3, 6}} + 2d{{0, 0}} {relation} {bound}) + P({bound} {relation} 15d{{2, 6, 12}}) / 7"
     monkeypatch.setattr(THRESHOLDS, "plain_products", 0)
     unread = oddly.evaluate(question)
     monkeypatch.setattr(THRESHOLDS, "plain_products", 10**9)

@@ -67,7 +67,7 @@ def coefficients(polynomial: Any) -> Iterable[Weight]:
 
 
 class Unread(Table):
-    """A table of whole numbers that stays a polynomial for as long as it is only compared with numbers."""
+    """A table of whole numbers that stays a polynomial until its weights are read. To compare it needs none."""
 
     kinds, plain_weights = frozenset([int]), True
 

@@ -14,7 +14,7 @@ from oddly.exact.splits import together, transform
 from oddly.exact.sums import Uniform, summed
 from oddly.values.arithmetic import divide
 from oddly.values.assumptions import has_symbols
-from oddly.values.comparisons import RELATIONS
+from oddly.values.comparisons import MIRRORED, RELATIONS
 from oddly.values.operations import EXTREMES, OPERATIONS, Forms, Operation
 from oddly.values.value import Truth, Value
 
@@ -58,8 +58,9 @@ def _comparison(row: Operation, laws: list[Law]) -> Law | None:
     if has_symbols() and (found := SYMBOLIC_LAWS[row](row, [(law, 1) for law in laws])):
         return found
     a, b = (law.table() for law in laws)
-    if isinstance(a, Unread) and isinstance(b, Point) and b.rational:
-        return order.compared_with(row.name, a, b.value)
+    for name, total, bound in ((row.name, a, b), (MIRRORED[row.name], b, a)):
+        if isinstance(total, Unread) and isinstance(bound, Point) and bound.rational:
+            return order.compared_with(name, total, bound.value)
     if any(map(_constant, laws)):
         return None
     if a.rational and b.rational:

@@ -229,7 +229,10 @@ class BulkExplorer:
 
     @staticmethod
     def sorted_edges(edges: list[list[Array]]) -> list[Array]:
-        """As `edges`, but with how many leave each state in place of their origins."""
+        """As `edges`, but with how many leave each state in place of their origins.
+
+        The states of a level have consecutive numbers, and each has an edge, since its weight must go somewhere.
+        """
         origins, *columns = map(np.concatenate, zip(*edges))
         order, states = np.argsort(origins, kind="stable"), origins >> OPTION_BITS
         return [np.bincount(states - states.min()).astype(np.int32), *(column[order] for column in columns)]

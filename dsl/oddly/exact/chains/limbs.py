@@ -16,7 +16,7 @@ from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
 from oddly.values.bounds import Bounds, precision
 from oddly.values.value import Value, ratio
 
-LONGEST_CHANCE = 19  # bits of the denominator
+SPARE_BITS = 19  # of a word, at most, into which a limb can grow between carries
 FEWEST_STEPS = 4  # between carries, for longer limbs to pay
 THREADED_FROM = 2000
 
@@ -24,7 +24,7 @@ THREADED_FROM = 2000
 def limb_stepper(chain: Chain, rounds: int, bits: int | None, depth: Array, lag: Array) -> Stepper | None:
     """`None` where the chances are too long for words. With `bits`, it may give bounds."""
     denominator, shares = common_denominator(chain, chain.offsets[1])
-    if denominator >> LONGEST_CHANCE:
+    if denominator >> SPARE_BITS:
         return None
     found = phases(chain, np.array(shares, np.uint64)[chain.labels], depth, lag)
     if not (growth := _growth(found)):
@@ -42,9 +42,9 @@ def _growth(found: list[Phase]) -> list[int]:
     """The most bits that a limb can gain in up to 1, 2, ... rounds. After a carry, it has one more than its length."""
     sums, gains = [np.ones(len(phase.states), np.uint64) for phase in found], [1]
     while len(gains) <= 32:
-        # No overflow here: the first pass proves every row sum below 2^19, and so are the entries it multiplies.
+        # No overflow here: the first pass proves that row sums fit the spare bits, as do the entries they meet.
         sums = [found[(start + len(gains) - 1) % len(found)].onward @ ones for start, ones in enumerate(sums)]
-        if (bits := max(int(ones.max(initial=0)) for ones in sums).bit_length()) > LONGEST_CHANCE:
+        if (bits := max(int(ones.max(initial=0)) for ones in sums).bit_length()) > SPARE_BITS:
             break
         gains.append(max(bits, gains[-1]))
     return gains[1:]

@@ -146,7 +146,11 @@ class Refinement:
 
 
 def _whole_rows(chain: Chain) -> tuple[Array, Array]:
-    """The numerator of each edge, in the fewest bytes, and the denominator that each state's edges share."""
+    """The numerator of each edge, and the denominator that each state's edges share.
+
+    They are in the fewest bytes that hold a denominator, which no sum of one state's numerators passes. Whatever else
+    is done with them is done in 64 bits.
+    """
     common, shares = common_denominator(chain)
     if common < 1 << WORD:
         numerators = np.array(shares, np.min_scalar_type(-common - 1))[chain.labels]
