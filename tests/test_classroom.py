@@ -220,3 +220,14 @@ def test_without_a_derivation_the_method_is_told_even_if_the_answer_is_remembere
     answer, explanation = session.evaluate(question), session.evaluate(f"explain({question})")
     assert not explanation.data["steps"] and explanation.data["answer"] == answer
     assert method in explanation.data["method"]
+
+
+@pytest.mark.parametrize(
+    ("program", "lines_run"),
+    [
+        ("x = d4; z = x + d2\n1 < (z if flip() else 2d4) < 4", True),
+        ("min(d2 == 3, d{-1, 0, 2}) >= 0", False),
+    ],
+)
+def test_lines_about_chains_of_comparisons_and_about_truths_among_numbers(program, lines_run):
+    classroom.check(program, lines_run=lines_run)

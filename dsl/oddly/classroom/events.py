@@ -9,7 +9,7 @@ from oddly.classroom.terms import Term, both, constant, operation
 from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import Const
-from oddly.values.value import TRUE, Truth
+from oddly.values.value import FALSE, TRUE, Truth
 
 MOST_OPERANDS = 6
 
@@ -117,6 +117,8 @@ def extremes(tutor: Tutor, question: Question) -> Draft | None:
         if not (found := _extreme_of(statistic)):
             continue
         (largest, rolls), outcomes = found, list(tutor.table(statistic))
+        if TRUE in outcomes or FALSE in outcomes:  # which are not listed in their order among numbers
+            return None
         outcomes = outcomes if largest else outcomes[::-1]
         places = [place for place, outcome in enumerate(outcomes) if holds(outcome) is TRUE]
         if not places or places != list(range(places[0], places[-1] + 1)) or len(places) == len(outcomes):

@@ -255,5 +255,5 @@ def once(value: Expr, use: Callable[[Expr], Expr]) -> Expr:
     """`use` may mention the value several times, and it is rolled only once."""
     if isinstance(value, Const | Var):
         return use(value)
-    name = fresh()
-    return Let(value.span, name, value, use(Var(value.span, name)))
+    body = use(Var(value.span, name := fresh()))
+    return Let(body.span, name, value, body)
