@@ -1,13 +1,15 @@
 """The likeliest outcomes and the quantiles of a law, whose outcomes may be endless."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from fractions import Fraction
 
-from oddly.base import OddlyError, budget
+from oddly.base import NotExact, OddlyError, budget
 from oddly.exact.endless.polynomials import LeafPolynomial, peeled
 from oddly.exact.law import Law, Table
 from oddly.exact.splits import leaves_in, transform
-from oddly.exact.summaries import Conditioned, finished
+from oddly.exact.summaries import Conditioned, chance, finished
 from oddly.values import coercion
 from oddly.values.bounds import Bounds, Imprecise, NeedsExact
 from oddly.values.comparisons import equal, less, outcome_order, sorting
@@ -100,10 +102,13 @@ def quantile(law: Law, level: Value) -> Value:
         if level == 0 and kept.unexplored:
             raise NeedsExact("The least outcome may be among the runs that were not explored.")
         anywhere = sum(kept.weights[x] for x in forms if not x.direction())
-        if at_an_open_end or (anywhere and (level in (0, 1) or depth > DEEPEST_UNDIRECTED)):
+        if at_an_open_end or (anywhere and level in (0, 1)):
             raise OddlyError("These endless outcomes have no such quantile.")
+        outcomes = sorting([x for x in kept.weights if x not in forms], outcome_order)
+        if anywhere and depth > DEEPEST_UNDIRECTED:
+            return _by_comparing(table, outcomes, level)
         passed = sum(weight for x, weight in kept.weights.items() if x in forms and x.direction() < 0)
-        for x in sorting([x for x in kept.weights if x not in forms], outcome_order):
+        for x in outcomes:
             passed += kept.weights[x]
             if level == 0:  # the least outcome that is possible at all
                 assume_nonzero(kept.weights[x])
@@ -115,3 +120,15 @@ def quantile(law: Law, level: Value) -> Value:
             raise Imprecise("The bounds are too wide to find this quantile.", "Ask for more digits.")
         budget().tick()
         depth *= 2
+
+
+def _by_comparing(table: Table, outcomes: Sequence[Value], level: Value) -> Value:
+    """Where counts both add and subtract, no unfolding may settle it, but the chances of a few comparisons do."""
+
+    def reaches(x: Value) -> bool:
+        return not less(chance(table, lambda y: TRUTHS[not less(x, y)]), level)
+
+    for x in outcomes[bisect_left(outcomes, True, key=reaches) :][:1]:
+        if less(chance(table, lambda y, x=x: TRUTHS[less(y, x)]), level):  # type: ignore[misc]
+            return x
+    raise NotExact("This quantile lies too far out among the endless outcomes to be found.")
