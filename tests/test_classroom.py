@@ -231,3 +231,8 @@ def test_without_a_derivation_the_method_is_told_even_if_the_answer_is_remembere
 )
 def test_lines_about_chains_of_comparisons_and_about_truths_among_numbers(program, lines_run):
     classroom.check(program, lines_run=lines_run)
+
+
+def test_paths_that_were_not_followed_to_an_end_are_not_said_to_have_one():
+    text = str(oddly.evaluate("x = 0; for i in 1..40 { x = 3 + 0 * d2 }; explain(P(x >= 3))"))
+    assert "every path" not in text and text.endswith("= 1")

@@ -76,6 +76,8 @@ def along_paths(tutor: Tutor, question: Question) -> Draft | None:
     paths = list(_paths(tutor, question))
     fit, miss = ([path for path in paths if path.outcome is side] for side in (TRUE, FALSE))
     if not paths[0].turns:
+        if paths[0].outcome is Lost.UNEXPLORED:  # no roll made a difference, as far as they were followed
+            return None
         return Draft("Tree", f"every path ends in {word_for(paths[0].outcome)}.", figure(question.value))
     if any(path.outcome is Lost.REJECTED for path in paths):
         if len(fit + miss) > MOST_PATHS or any(path.outcome is Lost.UNEXPLORED for path in paths):
@@ -90,7 +92,7 @@ def along_paths(tutor: Tutor, question: Question) -> Draft | None:
         if not 0 < len(some) <= MOST_PATHS or sum(path.chance for path in some) != chance:
             continue
         working = plus(path.written for path in some)
-        if all(len(path.turns) == 1 for path in paths):
+        if len(fit) == 1 and all(len(path.turns) == 1 for path in paths):
             return Draft("One roll", f"read off the chance that {fit[0].words}.", fit[0].written)
         count = "the one path" if len(some) == 1 else f"each of the {len(some)} paths"
         end = ("true" if some is fit else "false") + ", and add" * bool(some[1:])
