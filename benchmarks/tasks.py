@@ -211,7 +211,7 @@ INTERRUPTED = [
     "dreidel(coins=12)",
     "dreidel(coins=4)",
     "dreidel(coins=3, limit=inf)",
-    "best(pig_race(goal=70))",
+    "best(pig_race(goal=120))",
     "3000d100",
     "largest_set(500d20)",
     "sorted([x * 7919 % 10007 for x in 1..10^7])",
