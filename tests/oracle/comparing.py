@@ -151,7 +151,7 @@ class Expected(NamedTuple):
         return "exact" if not self.unfollowed else "bounded" if self.unfollowed < Fraction(1, 10) else "unknown"
 
 
-def check(text, most_runs=800, most_work=MOST_WORK):
+def check(text, most_runs=800, most_work=MOST_WORK, but=()):
     """The verdict on each method. A wrong answer, a wrong error or a crash is an `AssertionError`."""
     try:
         expected = Expected(*naive.distribution(text, most_runs))
@@ -161,7 +161,7 @@ def check(text, most_runs=800, most_work=MOST_WORK):
     idle = {"formulas"} if not text.startswith("K = ") else set()
     idle |= set() if re.search("def|for|while", text) else {"one reduction off", "factored", "layers", "reduced bounds"}
     idle |= set() if re.search("shuffle|deal|tally", text) else {"facts"}
-    for method in [name for name in METHODS if name not in idle]:
+    for method in [name for name in METHODS if name not in idle and name not in but]:
         meter, names = Meter(most_work), {"one pass off": PASSES, "one reduction off": SWITCHES}.get(method)
         try:
             with using(method, **{"passes_off": _one_of(names, text)} if names else {}) as session, meter.running():

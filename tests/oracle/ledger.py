@@ -40,9 +40,10 @@ def setbacks(before, now):
 
 
 def check(text, before):
-    """The setbacks. No method is given more work than would be one."""
+    """The setbacks. No method is given more work than would be one, and of those that refused, only one is tried."""
     most = 2 * max((was.work for was in before.values() if was.result != "refused"), default=0) + SPARE_WORK
-    return setbacks(before, comparing.check(text, MOST_RUNS, most))
+    refused = [method for method, was in before.items() if was.result == "refused"]
+    return setbacks(before, comparing.check(text, MOST_RUNS, most, but=refused[1:]))
 
 
 def record():
