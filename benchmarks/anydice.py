@@ -8,6 +8,7 @@ Both run in this process, in turn, and their processor time is taken up to a tab
 
 import contextlib
 import gc
+import resource
 import signal
 import sys
 import time
@@ -118,6 +119,7 @@ def saved(folder, count=1500):
 
 
 if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9,) * 2)  # anydyce has no limit on memory of its own
     warnings.simplefilter("ignore")
     load_oddly()
     for interpreter in (by_oddly, by_anydyce):
