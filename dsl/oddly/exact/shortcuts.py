@@ -57,12 +57,14 @@ def _comparison(row: Operation, laws: list[Law]) -> Law | None:
         return None
     if has_symbols() and (found := SYMBOLIC_LAWS[row](row, [(law, 1) for law in laws])):
         return found
-    a, b = (law.table() for law in laws)
-    for name, total, bound in ((row.name, a, b), (MIRRORED[row.name], b, a)):
-        if isinstance(total, Unread) and isinstance(bound, Point) and bound.rational:
-            return order.compared_with(name, total, bound.value)
+    for name, (total, bound) in ((row.name, laws), (MIRRORED[row.name], laws[::-1])):
+        # A large die does not keep its table, so to look at it here would make it twice.
+        is_number = isinstance(bound, Point) and bound.rational
+        if is_number and not isinstance(total, Uniform) and isinstance(table := total.table(), Unread):
+            return order.compared_with(name, table, fixed_value(bound))
     if any(map(_constant, laws)):
         return None
+    a, b = (law.table() for law in laws)
     if a.rational and b.rational:
         return order.compared(row.name, a, b)
     return transform(summed([(a, 1, 1), (b, -1, 1)]), lambda difference: row.run(difference, 0))
