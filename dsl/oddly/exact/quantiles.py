@@ -128,7 +128,7 @@ def _by_comparing(table: Table, outcomes: Sequence[Value], level: Value) -> Valu
     def reaches(x: Value) -> bool:
         return not less(chance(table, lambda y: TRUTHS[not less(x, y)]), level)
 
-    for x in outcomes[bisect_left(outcomes, True, key=reaches) :][:1]:
-        if less(chance(table, lambda y, x=x: TRUTHS[less(y, x)]), level):  # type: ignore[misc]
-            return x
+    first = bisect_left(outcomes, True, key=reaches)
+    if first < len(outcomes) and less(chance(table, lambda y: TRUTHS[less(y, outcomes[first])]), level):
+        return outcomes[first]
     raise NotExact("This quantile lies too far out among the endless outcomes to be found.")
