@@ -163,6 +163,39 @@ def seen(m):
     return m.program("got = []; m = {}; sizes = []; t = 0", loop, m.either(results, near))
 
 
+def nested(m):
+    """Symmetry, splitting and folds, where like things are read into nested lists and maps that keep their order."""
+    keys, things, counts = m.pick(("0..2", "[0] * 3", "xs"), ("0..2", "{k: 0 for k in 0..2}", "values(xs)"))
+    fill = m.pick("xs[d3 - 1] += 1", "xs[d3 - 1] += 1", "xs[d3 - 1] = d2", "i = d3 - 1; xs[i] += 1; last = i")
+    each = m.pick(
+        f"for n in {counts} {{ STEP }}", f"for k in {keys} {{ n = xs[k]; STEP }}", "for k in xs { n = k; STEP }"
+    )
+    # How a box starts, what a round does to it, and a list of numbers that shows its order.
+    start, steps, shown = m.pick(
+        ("[{}, {}]", ["box[n % 2][n] = true", "box[0][n] = get(box[0], n, 0) + 1"], "[k for b in box for k in b]"),
+        ("{a: {}, b: {}}", ["box.a[n] = 1", "box['a' if n < 2 else 'b'][n] = 1"], "keys(box.a) + keys(box.b)"),
+        ("{a: [{}], b: 0}", ["box.a[0][n] = 1", "box.a[0][-n] = 1"], "keys(box.a[0])"),
+        ("{k: {} for k in 0..2}", ["box[last][n] = 1", "box[d3 - 1][n] = 1"], "keys(box[last])"),
+        ("[{} for k in 0..2]", ["box[last][n] = 1", "box[d3 - 1][n] = 1"], "keys(box[last])"),
+        ("[[], []]", ["box[n % 2] += [n]", "box[0] = box[0] + [n]", "box[1] = [n]"], "box[0] + box[1]"),
+        ("{a: [], b: 0}", ["box.a += [n]", "box.b += n", "box.b = n"], "box.a + [box.b]"),
+        ("[[0, 0], [0, 0]]", ["box[n % 2][min(n, 1)] += n", "box[0][n % 2] = n"], "box[0] + box[1]"),
+        ("{}", ["box[[n]] = 1", "box[[true if n == 0 else 1]] = 1"], "[len(str(k)) + k[0] for k in box]"),
+        ("{}", ["if n == 0 { box[true] = 1 } else { box[1] = 1 }"], "[len(str(k)) for k in box]"),
+        ("{}", ["box[{a: 1, b: 2} if n == 0 else {b: 2, a: 1}] = 1"], "[values(k)[0] for k in box]"),
+        ("{}", ["if n > 0 { box[0] = get(box, 0, 0) + 1 } else if last == 9 { box[0] += 1 }"], "values(box)"),
+        ("{}", ["box += {(n): 1}", "box[n] = {(n): 1}[n]", "box = box + {2: n, 1: n}"], "keys(box)"),
+        ("[]", ["box += [{(n): 1}]", "box += [[n, 0]]"], "[k for b in box for k in b]"),
+        ("['', '']", ["box[n % 2] += str(n)", "box[0] = str(n)"], "[index('01234567890', c) for c in box[0] + box[1]]"),
+    )
+    read = each.replace("STEP", "; ".join(m.some(steps, steps)))
+    results = [f"({shown} + [9])[0]", f"([9] + {shown})[-1]", f"sum(i * x for i, x in enumerate({shown}))"]
+    results += [f"len({shown})", f"sum({shown})"]
+    again = f"for turn in 1..3 {{ {fill}; box = {start}; {read} }}"
+    loop, after = m.pick((m.loop([fill]), read), (m.loop([fill]), read), (again, "t = 0"))
+    return m.program(f"xs = {things}; last = 0; box = {start}", loop, (after, m.pick(*results)))
+
+
 def scores(m):
     """Factoring and averages, on numbers."""
     a, b, start = m.pick(("a", "b", "a = 0; b = 1"), ("s[0]", "s[1]", "s = [0, 1]"), ("s.a", "s.b", "s = {a: 0, b: 1}"))
@@ -252,4 +285,5 @@ def scaled(m):
     return m.program(start, m.loop(m.some(usual, misses), ["t < 3"]), m.pick("x", "x", "(x > 1)", "(x + t)", "(x * t)"))
 
 
-FAMILIES = {write.__name__: (Modeller, write) for write in (unread, spelled, alike, seen, scores, gaps, terms, scaled)}
+WRITERS = (unread, spelled, alike, seen, nested, scores, gaps, terms, scaled)
+FAMILIES = {write.__name__: (Modeller, write) for write in WRITERS}

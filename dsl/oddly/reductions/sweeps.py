@@ -3,6 +3,10 @@
 Rounds commute if every variable that they carry is either changed only at the item that the counter names, or is an
 *accumulator*: all its updates are of one kind that commutes, and nothing else in the loop reads it. A loop that can be
 left early must carry nothing and be safe, so that it only asks whether some round leaves. None may observe or decide.
+
+A list that is appended to, and a map that gains keys, still keep the order of the rounds. That is allowed only where
+the variable is itself that list or map, since only there does `roles` follow whether the order is ever read. Anything
+deeper must keep its positions and keys.
 """
 
 from __future__ import annotations
@@ -18,6 +22,7 @@ from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import OBSERVES, Const, Expr, Var
 from oddly.reductions.edits import is_var, op, same, writers
 from oddly.reductions.ranges import Findings, ranges_of
+from oddly.values.ranges import has_no_ties
 
 
 class Sweep(NamedTuple):
@@ -147,9 +152,14 @@ def _kind(new: Expr, old: Expr, name: str, found: Findings) -> Hashable | None:
         case Op(name="+", operands=(first, added)) if is_old(first) and name not in added.free:
             return "append" if isinstance(old, Var) and found.of(new).only("list") else None
         case Op(name="with item", operands=(whole, key, item)) if same(whole, old) and name not in key.free:
-            apart = found.of(whole).only("map") and not found.of(key).kinds >= {"truth", "whole"}
             inner = _kind(item, Op(new.span, "item", (old, key)), name, found)
-            return (inner and (apart or found.of(whole).only("list")) and ("item", inner)) or None
+            if inner and (found.of(new).only("list") or found.of(new).layout):
+                return "item", inner
+            # Of two keys that are equal, such as `true` and 1, a map keeps the first.
+            if inner and isinstance(old, Var) and found.of(new).only("map") and has_no_ties(found.of(new).elements):
+                # An update that needs its key fails or not by whether one that adds the key came first.
+                needs_key = any(is_op(node, "item") and is_var(node.parts[0], name) for node in item.walk())
+                return "entry", inner, needs_key
         case Op(operands=(first, other)) if new.operation.largest is not None and found.of(new).only("whole"):
             if is_old(first) and name not in other.free:
                 return new.name
