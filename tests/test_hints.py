@@ -18,7 +18,32 @@ MISTAKES = [
     ("E(«2d4klro1»)", "E(min(d4ro1, d4ro1))", "x = 2d4kl; E(x if x > 1 else d4)"),
     ("E(«2d4klrr<3»)", "E(2d{3, 4}kl)", "x = 2d4kl; E(x if x > 2 else d{3, 4})"),
     ("E(«2d4klro([1, 2])»)", "E(2d4ro<3kl)"),
-    ("E(«d6!>4»)", "1/3", "21/4"),
+    ("E(«d6!>4»)", "1/3", "21/4", "7"),
+    ("E(«d10!>9»)", "1/10", "55/9", "55/8"),
+    ("def red = d{0, 2}\n«4 red»", "2 * binomial(4, 1/2)", "d{0, 8}"),
+    ("def red = d{0, 2}\n1 + «4red»", "1 + 2 * binomial(4, 1/2)", "d{1, 9}"),
+    ("def hit(n = 2) = d(n) > 1\nn = 3; «n hit()»", "binomial(3, 1/2)", "d{0, 3}"),
+    ("def hit(n) = d(n) > 1\n«(1 + 2) hit(2)» + 1", "binomial(3, 1/2) + 1", "d{1, 4}"),
+    ("n = 2; «n(d4 + 1)»", "2d4 + 2", "2 * d4 + 2"),
+    ("2 * «10 (2d6 + 3)»", "2 * 2d6 + 6", "2 * (20d6 + 30)", "20 * (2d6 + 3)"),
+    ("P(2d6 «=>» 7)", "7/12"),
+    ("P(2d6 «= <» 4)", "1/6"),
+    ("P(d6 «<>» 4)", "5/6"),
+    ("E(«[[2d6+3]]»)", "10"),
+    ("P(2 * «[[ d4 + 1 ]]» >= 8)", "1/2"),
+    ("P(flip(«25%» + 0.1))", "7/20"),
+    ("1 / «12.5%»", "8"),
+    ("P(flip(«25 %»))", "1/4"),
+    ("E(d{0, «1,500»})", "750", "3/4", "167"),
+    ("def f() { return «0,5» }; f()", "1/2", "[0, 5]"),
+    ("x = «1,000,000»; x", "10^6", "[1, 0, 0]"),
+    ("keys({«inf»: 2, tank: 3})", "[inf, 'tank']", "['inf', 'tank']"),
+    ("m = {1: 5}; x = d2; «m[x]»", "d{0, 5}"),
+    ("«d{{a: 1}, {b: 1}}.a»", "d{0, 1}"),
+    ("«set([2, 1])» == [1, 2]", "true"),
+    ("«int(-7/2)»", "-4", "-3"),
+    ("deck = [1, 2]; «random.shuffle(deck)»; deck[0]", "d2"),
+    ("1 / «2e-3»", "500"),
     ("E(«3d10!9»)", "P(3d10 == 9)", "3 * (11/2) / (9/10)"),
     (BOOST + "«3dboost»", "3d{1, 1, 2}"),
     (BOOST + "n = 2; 1 + «n dboost»", "1 + 2d{1, 1, 2}"),
@@ -72,7 +97,7 @@ MISTAKES = [
     ("P(«any(2d6 == 6)»)", "11/36"),
     ("count(«pool(5d10) >= 8»)", "binomial(5, 3/10)"),
     ("«max(3d6)»", "3d6kh"),
-    ("«3d6[0]»", "3d6kh"),
+    ("«3d6[0]»", "3d6kh", "d6"),
     ("P(«6 in 2d6»)", "11/36"),
     ("sum(«x * 2 for x in 2d6»)", "2 * 2d6"),
     ('P(«2d{"a", "b"}» == ["a", "a"])', "1/4"),
@@ -96,14 +121,14 @@ MISTAKES = [
     ("«variance(x for x in 1..2)»", "1/4"),
     ("«[4, 5].length»", "2"),
     ("«max(x for x in pool(d2) if x > 1)»", "d{0, 2}"),
-    ("«[1] + d2»", "[1, d2]"),
-    ("rest = [2]; «1 + rest»", "[1, 2]"),
+    ("«[1] + d2»", "[1, d2]", "1 + d2", "[1 + d2]"),
+    ("rest = [2]; «1 + rest»", "[1, 2]", "3", "[3]"),
     ("m = {1: 1, 2: 3}; P(«m > 1»)", "3/4"),
     ("a, b = «draw(2, 1..3)»; P(a < b)", "1/2"),
     ("P(d8 == 1) == «12.5%»", "true"),
     ("x = «2,25»; x", "9/4", "[2, 25]"),
     ("«2 d6»", "2d6"),
-    ("«2(d6)»", "2 * d6", "d6 + d6"),
+    ("«2(d6)»", "d6 + d6", "2 * d6"),
     ("«4d6d1»", "4d6kh3", "4d6"),
     ("«d6r1»", "d6ro1", "d{2..6}"),
     ("«1e3»", "1000"),
@@ -124,6 +149,26 @@ def test_the_code_in_a_hint_gives_what_was_meant(program, meanings):
     spellings = re.findall(r"`([^`]+)`", hint_for(before + mistake + after).removesuffix(RUN_ANYDICE))
     spellings = [code for code in spellings if code != "output"]
     assert [oddly.evaluate(before + code + after) for code in spellings] == list(map(oddly.evaluate, meanings))
+
+
+@pytest.mark.parametrize(
+    ("program", "right", "misleading"),
+    [
+        ("P(d6 + d6 == 8 given d6 > 3)", "a name of its own", "x + x"),
+        ("x = 1; E(2d6 + x given 2d6 > 7)", "`roll = 2d6`, and write `roll + x given roll > 7`", "P("),
+        ("P(d6 == 5 or 6)", "`in [5, 6]`", "x > 0"),
+        ("highest(1, 2d6 + 3)", "`[x + 3 for x in pool(2d6)]`", "pool(2d6, 3)"),
+        ("{red: 1}[draw(1, {red: 1})]", 'Its keys are ["red"]', "get("),
+        ('dist(d2)["1"]', "Its keys are [1, 2]", "get("),
+        ("/roll 5d10>8", "successes", "5d10>8"),
+        ("2d6r<2", "Roll20", "None"),
+        ("output d6 / 2", "--anydice", "d6 / 2"),
+        ("a, b = 2d6", "highest first", "None"),
+    ],
+)
+def test_a_hint_offers_nothing_that_means_something_else(program, right, misleading):
+    hint = hint_for(program)
+    assert right in hint and misleading not in hint
 
 
 def test_a_hint_knows_what_earlier_inputs_defined():

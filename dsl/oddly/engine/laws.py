@@ -28,8 +28,9 @@ from oddly.exact.sums import Compound
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
 from oddly.ir.effects import is_recursive, reached_from
-from oddly.ir.nodes import ASKS, RANDOM, Expr, Var
+from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
 from oddly.passes.pipeline import body_of
+from oddly.syntax.quotes import unused_name
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparisons import less
@@ -320,6 +321,10 @@ def refuse_number_in_pool(expr: Expr) -> None:
     if isinstance(expr, core.If) or (core.is_op(expr, *ARITHMETIC) and (expr.free or expr.effects)):
         apart = ", ".join(part.span.text for part in expr.parts) if core.is_op(expr, "+") else "d6, 2d8"
         hint = f"Write `pool({apart})` for separate dice, or `[{text}]` for the number as one item."
+        if isinstance(expr, core.Op) and isinstance(expr.parts[0], core.Roll) and isinstance(expr.parts[-1], Const):
+            dice, bonus = expr.parts[0].span.text, f"{expr.name} {expr.parts[-1].span.text}"
+            x = unused_name(text, "x", "face")
+            hint = f"Write `[{x} {bonus} for {x} in pool({dice})]` to change each die, or put `{bonus}` after the call."
         raise OddlyError(f"In a pool, `{text}` has two readings.", hint, expr.span)
 
 

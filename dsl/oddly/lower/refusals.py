@@ -8,6 +8,7 @@ from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Function
 from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, rebuilt, shown_name
 from oddly.lower.names import Names, Rolled
+from oddly.syntax.quotes import edited, quoted, unused_name
 
 CHECKED = (core.Query, core.Given, core.Choose)
 
@@ -51,15 +52,11 @@ def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names
                     hint = f"Pass `{name}` to the function as a parameter."
                     message = f"This query reads `{name}` while a random loop or branch changes it."
                     raise AsksTooSoon(message, hint, expr.span)
-        case core.Given(condition=condition, value=value):
+        case core.Given(condition=condition):
             reads_a_roll = any(name in rolled or name in variable or name.startswith(TOP) for name in condition.free)
             if condition.effects & ROLLS and not reads_a_roll:
-                rolls = (node for node in condition.walk() if isinstance(node, core.Roll | core.Call))
-                dice = next(rolls, condition).span.text
-                named = " given ".join(part.span.text.replace(dice, "x") for part in (value, condition))
-                hint = f"Name the roll first: `x = {dice}; P({named})`."
                 message = "This `given` rolls dice of its own, so it says nothing about the others."
-                raise OddlyError(message, hint, condition.span)
+                raise OddlyError(message, _naming_the_roll(expr), condition.span)
         case core.Choose(options=options) if options.effects & RANDOM and is_rolled(options, frozenset()):
             hint = 'Choose a word first, and roll afterwards: `d6 if choose(["keep", "again"]) == "again" else x`.'
             raise OddlyError("The options of a decision cannot roll dice.", hint, options.span)
@@ -68,3 +65,20 @@ def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names
         case core.Each(name=name, items=source) | core.Let(name=name, value=source):
             variable |= {name} if is_rolled(source, rolled | variable) else set()
     return rebuilt(expr, lambda part: _checked(part, rolled, variable, names))
+
+
+def _naming_the_roll(given: core.Given) -> str:
+    """Gives a hint, in the program's own words if each side has just one roll and those are written alike."""
+    match [_rolls_in(side) for side in (given.value, given.condition)]:
+        case [[first], [second]] if first.span.text == second.span.text:
+            x = unused_name(given.span.source.text, "x", "roll")
+            named = edited(given.span, (first.span, x), (second.span, x))
+            return f"Name the roll first, with `{x} = {quoted(first.span)}`, and write `{named}`."
+    return "Give each roll a name of its own first, as in `a = d6; b = d6; P(a + b == 8 given a > 3)`."
+
+
+def _rolls_in(expr: Expr) -> list[Expr]:
+    """Finds the outermost parts of an expression that roll by themselves, or that may be worked out many times."""
+    if expr.own_effects() & RANDOM or (isinstance(expr, core.Each) and expr.effects & ROLLS):
+        return [expr]
+    return [roll for part in expr.parts for roll in _rolls_in(part)]

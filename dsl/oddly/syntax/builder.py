@@ -7,7 +7,8 @@ from typing import Any
 
 from oddly.base import OddlyError, Source, Span
 from oddly.syntax import habits, idioms, tree
-from oddly.syntax.lexer import Token
+from oddly.syntax.commas import check_commas
+from oddly.syntax.lexer import CONSTANTS, Token
 from oddly.syntax.tree import Block, Expression
 
 Pair = tuple[Expression, Expression]
@@ -33,25 +34,22 @@ class Builder:
         return replace(node, span=span)
 
     def show(self, span: Span, value: Expression) -> tree.Show:
-        return tree.Show(span, self.no_decimal_comma(value))
+        return tree.Show(span, self.unbracketed(value))
 
     def assign(self, span: Span, target: Expression, value: Expression) -> tree.Assign:
         if not isinstance(target, tree.ListOf):
-            self.no_decimal_comma(value)
+            self.unbracketed(value)
         return tree.Assign(span, self.target(target), None, value)
 
     def augment(self, span: Span, target: Expression, operator: Token, value: Expression) -> tree.Assign:
         if isinstance(target, tree.ListOf):
             raise OddlyError(f"`{operator.value}` changes one variable at a time.", None, target.span)
-        return tree.Assign(span, self.target(target), operator.value[:-1], self.no_decimal_comma(value))
+        return tree.Assign(span, self.target(target), operator.value[:-1], self.unbracketed(value))
 
-    def no_decimal_comma(self, value: Expression) -> Expression:
+    def unbracketed(self, value: Expression) -> Expression:
+        """Gives back a value that stands where a list needs no brackets, once its commas are checked."""
         if isinstance(value, tree.ListOf) and value.items and value.span.start == value.items[0].span.start:
-            for left, right in zip(value.items, value.items[1:]):
-                if re.fullmatch(r"[0-9],[0-9]", self.source.text[left.span.end - 1 : right.span.start + 1]):
-                    a, b = left.span.text, right.span.text
-                    hint = f"Write a decimal with a point, `{a}.{b}`, or a list with brackets, `[{a}, {b}]`."
-                    raise OddlyError("This comma could be a decimal comma or make a list.", hint, value.span)
+            check_commas(value.items, bracketed=False)
         return value
 
     def target(self, node: Expression) -> tree.Target:
@@ -73,11 +71,15 @@ class Builder:
         return tree.If(span, condition, then, (otherwise,) if isinstance(otherwise, tree.If) else otherwise)
 
     while_loop = tree.While
-    for_loop = tree.For
     leave = tree.Break
     go_on = tree.Continue
-    give_back = tree.Return
     observe = tree.Observe
+
+    def for_loop(self, span: Span, target: tree.Target, items: Expression, body: Block) -> tree.For:
+        return tree.For(span, target, self.unbracketed(items), body)
+
+    def give_back(self, span: Span, value: Expression) -> tree.Return:
+        return tree.Return(span, self.unbracketed(value))
 
     def insist(self, span: Span, condition: Expression, message: Expression | None = None) -> tree.Assert:
         return tree.Assert(span, condition, message)
@@ -97,7 +99,8 @@ class Builder:
         return tree.Digits(span, places.value)
 
     def define(self, span: Span, doc: Token, name: Token, *rest: Any) -> tree.Define:
-        return tree.Define(span, name.value, rest[0] if len(rest) == 2 else None, rest[-1], doc.value)
+        body = rest[-1] if isinstance(rest[-1], tuple) else self.unbracketed(rest[-1])
+        return tree.Define(span, name.value, rest[0] if len(rest) == 2 else None, body, doc.value)
 
     def parameters(self, span: Span, *parameters: tree.Parameter) -> tuple[tree.Parameter, ...]:
         for index, parameter in enumerate(parameters):
@@ -144,14 +147,13 @@ class Builder:
     # Calls and indexes
 
     def call(self, span: Span, function: Expression, *arguments: tree.Argument) -> Expression:
+        check_commas([argument.value for argument in arguments])
         if isinstance(function, tree.Index) and isinstance(function.key, tree.Literal):
             hint = idioms.for_method(function.container, str(function.key.value), arguments)
             raise OddlyError("Oddly has functions and no methods.", hint, span)
         if not isinstance(function, tree.Name):
             count, inner = function.span.text, ", ".join(argument.value.span.text for argument in arguments)
-            several = f", or `{count}{inner}` to add separate dice" if re.fullmatch(r"d\w+", inner) else ""
-            hint = f"Write `{count} * ({inner})` to multiply{several}."
-            raise OddlyError(f"`{count}` is not a function.", hint, span)
+            raise OddlyError(f"`{count}` is not a function.", f"Write `{count} * ({inner})` to multiply.", span)
         for earlier, later in itertools.pairwise(arguments):
             if earlier.name and not later.name and function.name != "compare":
                 raise OddlyError("An argument by position cannot follow one by name.", None, later.value.span)
@@ -210,6 +212,7 @@ class Builder:
         return span, faces
 
     def listed_die(self, span: Span, *faces: Expression) -> Die:
+        check_commas(faces)
         return span, tree.Faces(span, faces, None)
 
     def weighted_die(self, span: Span, *pairs: Pair) -> Die:
@@ -246,6 +249,7 @@ class Builder:
         return inner
 
     def list_of(self, span: Span, *items: Expression) -> Expression:
+        check_commas(items)
         return tree.ListOf(span, items)
 
     def pair(self, span: Span, key: Expression, value: Expression) -> Pair:
@@ -257,12 +261,15 @@ class Builder:
     def keyed(self, pairs: tuple[Pair, ...]) -> tuple[Pair, ...]:
         """Turn bare names into text keys."""
         numbers = any(re.fullmatch(r"-?[0-9][0-9./]*", key.span.text) for key, _ in pairs)
+        names = any(self.bare(key, tree.Name) for key, _ in pairs)
         keyed = []
         for key, value in pairs:
             word = key.span.text
             readings = f'Write `({word})` for its value, or `"{word}"` for the text.'
             if self.bare(key, tree.Dice):
                 raise OddlyError(f"The die `{word}` as a key has two readings.", readings, key.span)
+            if word in CONSTANTS and self.bare(key, tree.Literal) and (names or (word == "inf" and not numbers)):
+                raise OddlyError(f"The key `{word}` has two readings.", readings, key.span)
             if isinstance(key, tree.Name) and key not in self.in_brackets:
                 if numbers:
                     raise OddlyError(f"The key `{word}` beside number keys has two readings.", readings, key.span)

@@ -1,6 +1,7 @@
 """What to say when a person writes Python, AnyDice or a chat command, or a dice term with two readings."""
 
 import re
+from decimal import Decimal
 
 from oddly.base import OddlyError
 from oddly.base.advice import TryAnyDice, hint_of
@@ -10,6 +11,9 @@ from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_n
 MARKS = {
     "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
     "||": "Write `or`.",
+    "=>": "Write `>=` to compare.",
+    "=<": "Write `<=` to compare.",
+    **dict.fromkeys(["=!", "=/=", "<>"], "Write `!=` to compare."),
     "&": "Write `and`.",
     "&&": "Write `and`.",
     "!": "Write `not x`, or `factorial(n)`. To explode a die, let `!` touch it: `d6!`.",
@@ -35,8 +39,8 @@ NAMES = {
     "var": "Write `name = value`, or `variance(x)`.",
     "then": "Write `if condition { ... }`, or `a if condition else b`.",
     "null": "Write `none`.",
-    "int": "Write `floor(x)` or `round(x)`.",
-    "set": "Write `unique(xs)`.",
+    "int": "Write `floor(x)` to round down, `ceil(x)` to round up, or `round(x)`.",
+    "set": "Write `sorted(unique(xs))`.",
     "pow": "Write `a ^ b`.",
     "random": "There are no continuous rolls. For `random() < p`, write `flip(p)`.",
     "poisson": "Its chances are not fractions. For a mean of 3, `binomial(1000, 3/1000)` is close.",
@@ -50,6 +54,7 @@ NAMES = {
     "import": 'Write `use "file.odds"`.',
 }
 
+STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
 ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)')
 RUN_ANYDICE = TryAnyDice(
     "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
@@ -71,13 +76,21 @@ def offer_anydice(error: OddlyError) -> None:
 
 def stray(mark: str) -> tuple[str, str | None]:
     shown = f"`{mark}`" if mark.isprintable() else f"The character U+{ord(mark):04X}"
-    return f"{shown} has no meaning in Oddly.", MARKS.get(mark)
+    return f"{shown} has no meaning in Oddly.", MARKS.get("".join(mark.split()))
 
 
-def stuck(number: str, word: str) -> str:
-    """The hint for a word that touches a numeral."""
-    if re.fullmatch(r"[eE][0-9]*", word):
-        return f"Write `{number} * 10^{word[1:] or 'n'}`."
+def for_percentage(before: str, after: str) -> str:
+    """Gives the hint for a `%` that could end a percentage, from the text on each side of it."""
+    numeral = re.search(r"(?<![\w.])[0-9]*\.?[0-9]+(?=[ \t]*\Z)", before)
+    hint = f"Write `{Decimal(numeral[0]).scaleb(-2):f}`" if numeral else "Divide by 100"
+    may_divide = re.match(r"[ \t]*(?!(if|else|and|or|for|in|given)\b)[-\w(]", after)
+    return f"{hint} for the percentage" + (", or `a % (b)` for a remainder." if may_divide else ".")
+
+
+def stuck(number: str, word: str, rest: str) -> str:
+    """Gives the hint for a word that touches a numeral. `rest` is the text from that word on."""
+    if power := re.match(r"[eE]\+?(-?[0-9]+)\b", rest):
+        return f"Write `({number} * 10^{power[1]})`."
     if word.lower() == "df":
         return f"Write `{number}dF` for Fudge dice."
     if word[0] in "dD":
@@ -97,6 +110,8 @@ def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
     if found := re.match(r"r((?:[<>]=?)?[0-9]*)(?![^\W\d])", rest):
         test = found[1] or "1"
         hint = f"Write `{dice}ro{test}` to reroll once, or `{dice}rr{test}` to reroll until it is something else."
+        if strict := re.match(r"([<>])([0-9]+)", test):
+            hint += f" To take in {strict[2]} itself, as Roll20 does, add `=` after the `{strict[1]}`."
         return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
     if found := re.match(r"[dD]([0-9]+)", rest):
         hint = f"Write `{dice}dl{found[1]}` to drop the lowest, or `({dice})d{found[1]}` to roll that many dice."
@@ -111,9 +126,14 @@ def _exploding_on(dice: str, test: str, face: str) -> str:
     if (plain := re.fullmatch(r"[0-9]*[dD]([0-9]{1,9})!!?", dice)) and len(face) < 10:
         sides, n = int(plain[1]), int(face)
         ends = {"=": (n, n), "==": (n, n), ">": (n + 1, sides), ">=": (n, sides), "<": (1, n - 1), "<=": (1, n)}
-        low, high = ends.get(test, (1, 0))
-        if 1 <= low <= high <= sides and high - low + 1 < sides:
-            return f", or `{dice}({low if low == high else f'{low}..{high}'})` to explode on those faces"
+        readings = {"to explode on those faces": ends.get(test, (1, 0))}
+        if test in ("<", ">"):
+            readings[f"to take in {n} as Roll20 does"] = ends[f"{test}="]
+        possible = {words: (a, b) for words, (a, b) in readings.items() if 1 <= a <= b <= sides and b - a + 1 < sides}
+        if possible:
+            return "".join(
+                f", or `{dice}({a if a == b else f'{a}..{b}'})` {words}" for words, (a, b) in possible.items()
+            )
     return f". To choose the faces that explode, list them: `{dice}([1, 2])`"
 
 
@@ -143,17 +163,19 @@ def for_line(line: str) -> str | None:
     if command := re.match(r":(?!digits)[a-z]+", line):
         return f"A command such as `{command[0]}` belongs at the prompt: run `oddly` alone in a terminal."
     if chat := re.match(r"[/!](?:gm)?r(?:oll)?\s+(.*)", line):
+        if re.search("[<>]", chat[1]):
+            return f"Leave out the chat command. {STRICT}"
         return f"Leave out the chat command: write `{chat[1]}`."
     if kept := re.search(r"\[(highest|lowest) (\d+) of (\d*d\d+)\]", line):
         return f"AnyDice's `{kept[0]}` is `{kept[3]}k{kept[1][0]}{kept[2]}` in Oddly, with no `output`."
-    if exploded := re.search(r"\[explode (\d*d\d+)\]", line):
+    if exploded := re.search(r"\[explode (1?d\d+)\]", line):
         return f"AnyDice's `{exploded[0]}` is `{exploded[1]}!` in Oddly, with no `output`."
-    if output := re.match(r"output\s+(.+?)(\s+named\s.*)?$", line):
+    if output := re.match(r"output\s+([-+*\ddD ]+?)(\s+named\s.*)?$", line):  # other operators differ there
         return f"Leave out AnyDice's `output`: write `{output[1]}`."
     if re.match(r"(if|else|elif|while|for|def)\b([^{\[#]*|.*(?=:$)):(?! *Dice)", line):
         return "A block goes in braces, with no colon: `if x > 3 { ... }`."
-    if percentage := re.search(r"([0-9.]*[0-9])%(?!\s*[\w(-])", line):
-        return f"Write a percentage as a fraction: `{percentage[1]}/100`."
+    if percentage := re.search(r"([0-9.]*[0-9]) +%(?!\s*[\w(-])", line):
+        return for_percentage(percentage[1], "")
     if re.match(r"[A-Z_]+\s*:", line):
         return "Write `name = value` for one roll, or `def name = value` for a recipe."
     return None

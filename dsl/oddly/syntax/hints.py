@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable
 
 from oddly.base import OddlyError
-from oddly.syntax import tree
+from oddly.syntax import habits, tree
 from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, standalone, unused_name
 from oddly.syntax.sites import Site, expression
+from oddly.values.notation import quote
 
 LONGEST_QUOTE = 1000
 QUOTES = "\"'"
@@ -51,6 +52,53 @@ def name_as_die(site: Site) -> str | None:
     if kind in ("recipe", "function", "roll") and count:
         return _separately(site, count, one)
     return f"Write just `{one}`." if kind in ("recipe", "function") else None
+
+
+def count_before_roll(site: Site) -> str | None:
+    """Rewrites `4 red`, `3hit()` and `10 (2d6 + 3)`, where multiplying one roll is seldom what was meant."""
+    start = site.span.start
+    if called := re.match(r"(\w+|\(.*?\))(\s*)(\(.*\))\Z", quoted(site.span)):
+        count, space, one = called.groups()
+        fits = re.search("is not a function|holds the number", site.message)
+    else:
+        count, space, one = site.term(start - 1, -1), "", site.term(start, 1)
+        fits = re.search("cannot come after|is not a number or dice", site.message)
+    roll = expression(one)
+    if not (fits and roll and expression(count)) or _may_roll(expression(count), site):
+        return None
+    kinds = {site.kind(node.name) for node in tree.walk(roll) if isinstance(node, tree.Name)}
+    if not (kinds & {"recipe", "function", "roll"} or any(isinstance(node, tree.Dice) for node in tree.walk(roll))):
+        return None
+    hint = _separately(site, count, one)
+    if isinstance(roll, tree.Dice) and not (roll.count or roll.suffixes):
+        hint = f"Write `{DiceText.of(roll)._replace(number=count).text}` to add up separate dice."
+    hint += f" To multiply one roll, write `{count} * {one}`."
+    if space and count.isdigit():
+        return f"In a stat block the first number is only the average, so write just `{one}`. Otherwise: {hint}"
+    return hint
+
+
+def inline_roll(site: Site) -> str | None:
+    """Rewrites Roll20's `[[2d6 + 3]]`, which here is a list in a list."""
+    for found in re.finditer(r"\[\[", site.code):
+        start, end = found.start(), site.partners.get(found.start(), -1)
+        overlaps = start < site.span.end and site.span.start <= end
+        if overlaps and site.partners.get(start + 1) == end - 1 and len(site.items(start + 1)) == 1:
+            inside = expression(text := site.text(start + 2, end - 1))
+            if inside and any(isinstance(node, tree.Dice) for node in tree.walk(inside)):
+                strict = f" {habits.STRICT}" if re.search("[<>]", text) else ""
+                return f"Double square brackets make a list in a list. For the roll itself, write `({text})`.{strict}"
+    return None
+
+
+def alternatives(site: Site) -> str | None:
+    """Rewrites `d6 == 5 or 6`. Comparing a second time would roll a second time."""
+    before = re.search(r"==\s*(\S+)\s+or\s*\Z", site.code[max(site.span.start - LONGEST_QUOTE, 0) : site.span.start])
+    if not (before and "must be true or false" in site.message and isinstance(site.node, tree.Literal)):
+        return None
+    start = site.span.start - len(before[0])
+    first = site.text(start + 2, start + before.end(1) - before.start())
+    return f"In place of `{site.text(start, site.span.end)}`, write `in [{first}, {site.span.text}]`."
 
 
 def faces_in_square_brackets(site: Site) -> str | None:
@@ -128,7 +176,7 @@ def condition_as_sides(site: Site) -> str | None:
     return None
 
 
-def _may_roll(node: tree.Node, site: Site) -> bool:
+def _may_roll(node: tree.Node | None, site: Site) -> bool:
     return isinstance(node, tree.Dice) or (isinstance(node, tree.Name) and site.kind(node.name) == "recipe")
 
 
@@ -158,7 +206,7 @@ def condition_on_a_list(site: Site) -> str | None:
     return None
 
 
-def _for_each(test: tree.Comparison, part: tree.Node, items: str) -> str:
+def _for_each(test: tree.Node, part: tree.Node, items: str) -> str:
     """The test, with each of the items in the place of that part."""
     x = unused_name(test.span.text, "x", "face")
     return f"{edited(test.span, (part.span, x))} for {x} in {items}"
@@ -199,8 +247,28 @@ def separate_dice(site: Site) -> str | None:
             | tree.Comprehension(clauses=[tree.Clause(items=dice)])
             | (tree.Dice() as dice)
         ) as node if _may_roll(dice, site):
-            return site.hint.replace("pool(...)", edited(node.span, (dice.span, f"pool({quoted(dice.span)})")))
+            hint = site.hint.replace("pool(...)", edited(node.span, (dice.span, f"pool({quoted(dice.span)})")))
+            if isinstance(node, tree.Index | tree.Slice) and isinstance(dice, tree.Dice) and not dice.suffixes:
+                text = DiceText.of(dice)
+                in_turn = edited(node.span, (dice.span, f"repeat({text.number}, {text.die})"))
+                return f"{hint} For the order in which they are rolled, write `{in_turn}`."
+            return hint
     return None
+
+
+def list_and_item(site: Site) -> str | None:
+    """Rewrites `pool(3d6) + 2`, which may mean one more item, a bonus for each, or a bonus for the total."""
+    total = site.node
+    if not (isinstance(total, tree.Binary) and "`xs + [x]`" in site.hint):
+        return None
+    xs, x = (
+        (total.left, total.right) if re.search(r"here are (a|the) list", site.message) else (total.right, total.left)
+    )
+    hint = f"To put the item in the list, write `{edited(total.span, (x.span, f'[{quoted(x.span)}]'))}`."
+    if "the number" not in site.message:
+        return hint
+    summed = edited(total.span, (xs.span, f"sum({quoted(xs.span)})"))
+    return f"{hint} To add to the total, write `{summed}`, or to each item, `[{_for_each(total, xs, operand(xs))}]`."
 
 
 def placeholders(site: Site) -> str | None:
@@ -217,9 +285,9 @@ def placeholders(site: Site) -> str | None:
             code = f"len({quoted(xs.span)})"
         case ["max(xs, default = 0)" | "min(xs, default = 0)"], tree.Call(function=name, arguments=[(_, xs)]):
             code = f"{name.name}({standalone(xs)}, default = 0)"
-        case ["xs + [x]"], tree.Binary(left=a, right=b) as total:
-            x = b if re.search(r"here are (a|the) list", site.message) else a
-            code = edited(total.span, (x.span, f"[{quoted(x.span)}]"))
+        case ["get(m, key, 0)"], tree.Index(container=m, key=key):
+            is_field = isinstance(key, tree.Literal) and key.span.text == key.value
+            code = f"get({quoted(m.span)}, {quote(key.span.text) if is_field else quoted(key.span)}, 0)"
         case ["d(m)"], tree.Comparison(operands=[a, b]) as test:
             m = a if re.search(r"larger: (a|the) map", site.message) else b
             code = edited(test.span, (m.span, f"d({quoted(m.span)})"))
@@ -229,7 +297,10 @@ def placeholders(site: Site) -> str | None:
 
 
 RULES = (
+    inline_roll,
     name_as_die,
+    count_before_roll,
+    alternatives,
     faces_in_square_brackets,
     comprehension_as_faces,
     text_as_deck,
@@ -241,5 +312,6 @@ RULES = (
     equals_as_label,
     given_a_number,
     separate_dice,
+    list_and_item,
     placeholders,
 )

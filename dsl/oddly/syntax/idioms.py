@@ -16,8 +16,7 @@ FUNCTIONS = {
     ("Die", 1): "d({0})",
     ("range", 1): "0..{before}",
     ("range", 2): "{a}..{before}",
-    ("int", 1): "floor({0})",
-    ("set", 1): "unique({0})",
+    ("set", 1): "sorted(unique({0}))",
     ("pow", 2): "{a} ^ {b}",
     ("print", 1): "{0}",
     **{(name, 2): "comb({0}, {1})" for name in ("C", "nCr", "ncr", "binom")},
@@ -47,7 +46,10 @@ def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
     if name in ("choice", "choices") and [label for label, _ in arguments] in ([None, "weights"], [None, "p"]):
         faces, weights = (quoted(value.span) for _, value in arguments)
         return f"Write `d({{face: weight for face, weight in zip({faces}, {weights})}})`."
-    if name == "choice" and len(arguments) > 1:
+    if name == "int" and len(arguments) == 1:
+        x = quoted(arguments[0].value.span)
+        return f"Write `floor({x})`, or `ceil({x})` if it is negative."
+    if name == "choice" and len(arguments) > 1 and all(isinstance(value, tree.Literal) for _, value in arguments):
         return f"Write `d{{{_listed(arguments)}}}`."
     if name == "choice" and arguments and isinstance(word := arguments[0].value, tree.Literal):
         return f"Write `d([letter for letter in {quoted(word.span)}])`." if type(word.value) is str else None
@@ -63,6 +65,8 @@ def for_method(receiver: tree.Expression, name: str, arguments: Sequence[tree.Ar
     if isinstance(receiver, tree.Name) and receiver.name in MODULES:
         if name == "sample" and len(arguments) == 2:
             return f"Write `deal({_listed(arguments[::-1])})`."
+        if name == "shuffle" and len(arguments) == 1 and isinstance(arguments[0].value, tree.Name):
+            return f"Write `{_filled('{0} = shuffle({0})', arguments)}`."
     else:
         arguments = [tree.Argument(None, receiver), *arguments]
         if form := METHODS.get((name, len(arguments))):

@@ -35,13 +35,16 @@ ENDS_A_VALUE = frozenset(["NAME", "NUMBER", "TEXT", "TEMPLATE_CLOSE", "CONSTANT"
 
 PIECE = re.compile(
     r"[ \t]*(?:(?P<comment>#.*)|(?P<line>\n)|(?P<number>[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)"
-    r"|(?P<word>[^\W\d]\w*)|(?P<mark>\.\.\.?|(?:\*\*|//|[-+*/%^=!<>])=?|&&|\|\||.)|\Z)"
+    r"|(?P<word>[^\W\d]\w*)|(?P<mark>\.\.\.?|=[ \t]*[<>](?!=)|=/=|=!|<>|(?:\*\*|//|[-+*/%^=!<>])=?|&&|\|\||.)|\Z)"
 )
 DIE = re.compile(r"[dD](?:[0-9]+|F|%)")
 SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!?\(|!!|!(?!=(?!=))")
 DICE_WORD = re.compile(r"[dD](?:[0-9]+|F)(?:(?:k[hl]?|d[hl]?|r[or]?)[0-9]*)*\Z")
 DIGITS = re.compile(r":digits\b[ \t]*(\w*)")
 FORMAT = re.compile(r":\.([0-9]{1,3})([f%])(?=\})")
+# A `%` that could end a percentage, as in `p% + q`, `100%-p` and `50% x`. `7 % -2`, `7%4` and `x%-2` are remainders.
+PERCENT = re.compile(r"%[ \t]*(\+|-[ \t])|(?<=\S)%[ \t]+-")
+PERCENT_OF_NUMERAL = re.compile(rf"{PERCENT.pattern}|(?<=[0-9])%(?![\w(.\[])")
 CONTINUES = re.compile(r"(?:\s|#.*)*+(?:else|elif)\b")
 
 
@@ -153,7 +156,8 @@ class Lexer(Scanner):
         value = ratio(read_whole(whole + places), 10 ** len(places)) if places else read_whole(whole)
         self.emit("NUMBER", value, len(text))
         if not self.die() and (stuck := re.match(r"[^\W\d]\w*", self.text[self.at : self.at + 40])):
-            self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", habits.stuck(text, stuck[0]))
+            hint = habits.stuck(text, stuck[0], self.text[self.at : self.at + 40])
+            self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", hint)
 
     def word(self, text: str) -> None:
         end = self.at + len(text)
@@ -236,6 +240,11 @@ class Lexer(Scanner):
             self.at += 1
         elif text == ":" and self.previous == "END" and (setting := DIGITS.match(self.text, self.at)):
             self.digits(setting)
+        elif text == "%" and (PERCENT_OF_NUMERAL if self.previous == "NUMBER" else PERCENT).match(self.text, self.at):
+            hint = habits.for_percentage(
+                self.text[max(0, self.at - 60) : self.at], self.text[self.at + 1 : self.at + 9]
+            )
+            self.refuse(1, "This `%` looks like a percentage, but gives a remainder.", hint)
         elif plain not in OPERATORS:
             self.refuse(len(text), *habits.stray(text))
         elif text == "{" and (self.previous in ENDS_A_VALUE or self.after_else_statement):

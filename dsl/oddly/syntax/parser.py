@@ -46,11 +46,9 @@ def _unexpected(source: Source, found: list[Token], position: int, wanted: set[s
     elif word in KEYWORDS and "NAME" in wanted:
         hint = hint or f"`{word}` is a keyword, so it cannot be a name."
     elif before.kind == "NUMBER" and word == ",":
-        hint = "A decimal is written with a point: `0.5`."
+        hint = "A number has no comma in it: write `0.5` or `1000`."
     elif last == word == "+" or (last, word) == ("/", "/"):
         hint = "Write `x += 1` to add one."
-    elif last == "=" and word in ("<", ">"):
-        hint = f"Write `{word}=` to compare."
     elif word == "//":
         hint = "A comment starts with `#`."
     elif token.kind in ("NAME", "NUMBER", "TEXT") and "ADD" in wanted:

@@ -4,6 +4,7 @@ from oddly.base import OddlyError
 from oddly.values.notation import describe
 from oddly.values.value import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, is_symbolic, settled
 
+USE_POOL = "Write `pool(...)` for the separate dice, highest first."
 USES_OF_SYMBOLS = (
     "Symbols can be weights, targets and amounts. Whole ones, as in `symbol n in 1..inf`, can also be sides, "
     "exponents, counts of dice or cards, and repeats of a loop."
@@ -63,7 +64,7 @@ def items(value: Value, role: str) -> tuple[Value, ...]:
         value = value.settle()
     if isinstance(value, tuple | str | Map):
         return tuple(value)
-    hint = "Dice give their sum. Write `pool(...)` for the separate dice." if type(value) is int else None
+    hint = f"Dice give their sum. {USE_POOL}" if type(value) is int else None
     raise OddlyError(f"{role} must be a list, text or a map, not {describe(value)}.", hint)
 
 

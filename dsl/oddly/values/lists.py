@@ -11,7 +11,20 @@ from oddly.values import coercion, sizes
 from oddly.values.arithmetic import add, multiply, negative, numeric
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
-from oddly.values.value import ATOMS, TRUE, TRUTHS, Map, Special, Truth, Value, as_number, identity, is_whole, settled
+from oddly.values.value import (
+    ATOMS,
+    TRUE,
+    TRUTHS,
+    Map,
+    Special,
+    Truth,
+    Value,
+    as_number,
+    identity,
+    is_whole,
+    kind,
+    settled,
+)
 
 MISSING = object()
 FROM_ZERO = "Indexes count from 0."
@@ -95,11 +108,17 @@ def item(xs: Value, key: Value) -> Value:
     if isinstance(xs, Map):
         found = xs.get(key, MISSING)
         if found is MISSING:
-            near = did_you_mean(key, [k for k in xs if type(k) is str]) if type(key) is str else None
-            known = f"Its keys are {brief(tuple(xs))}. For a key that may be missing, write `get(m, {brief(key)}, 0)`."
-            raise OddlyError(f"The map has no key {brief(key)}.", near or known)
+            raise OddlyError(f"The map has no key {brief(key)}.", _for_missing_key(xs, key))
         return found
     return xs[_position(xs, key)]
+
+
+def _for_missing_key(m: Map, key: Value) -> str:
+    """Gives a hint, which offers a default only if the key is like those of the map, since that would hide a slip."""
+    if type(key) is str and (near := did_you_mean(key, [k for k in m if type(k) is str])):
+        return near
+    is_alike = not m or any(kind(as_number(other)) == kind(as_number(key)) for other in m)
+    return f"Its keys are {brief(tuple(m))}." + " For a key that may be missing, write `get(m, key, 0)`." * is_alike
 
 
 def _position(xs: Value, key: Value) -> int:

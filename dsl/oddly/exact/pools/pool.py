@@ -133,7 +133,7 @@ class Pool(Law):
                 for face in group.law.table().weights:
                     if kind(face) not in ("number", "truth", "map"):
                         message = f"Dice add up only if their faces are numbers or maps of them, not {describe(face)}."
-                        raise OddlyError(message, "Write `pool(...)` for the separate dice.")
+                        raise OddlyError(message, coercion.USE_POOL)
                 whole = self.independent and not self.slices and maps_summed((law, 1, n) for law, n in self.groups)
                 return whole or transform(self, lists.total)
         if self.independent and self.slices and (end := self.single_end()):
