@@ -97,3 +97,67 @@ def test_a_large_game_is_the_same_in_bulk_and_in_bounds():
     exact, bounds = (oddly.Session(digits=digits).evaluate("best(pig_race(goal=25))") for digits in (None, 10))
     assert bounds == exact or bounds.low <= exact <= bounds.high
     assert oddly.evaluate("P(played(pig_race(goal=25)))") == exact
+
+
+GUESS = "choose([1, 2])"
+FACE_DOWN = [
+    f"deck = shuffle([1, 2]); return {GUESS} == deck[0]",
+    f"card = shuffle([1, 2])[0]; return {GUESS} == card",
+    f"return deal(1, [1, 2])[0] == {GUESS}",
+    f"a, b = deal(2, [1, 2, 2]); t = a + 1; return t + ({GUESS} == b)",
+    "a, b = deal(2, [true, false, false]); return choose([true, false]) == a",
+    "deck = shuffle([1, 1, 0, 0]); return deck[choose(0..3)]",
+    f"deck = shuffle([1, 2] * 3); ones = count(deck, 1); return ones + ({GUESS} == deck[0])",
+    f"deck = [x + 1 for x in shuffle([0, 1])] + [9]; return {GUESS} == deck[0]",
+    f"deck = shuffle([0, 1]); worth = [deck[i] + 1 for i in 0..1]; return {GUESS} == worth[0]",
+    f"piles = {{a: [shuffle([1, 2])]}}; top = piles.a[0][0]; return {GUESS} == top",
+    f"rank, suit = shuffle([[1, 'a'], [2, 'b']])[0]; return {GUESS} == rank",
+    f"deck = without(shuffle([1, 2, 3]), [3]); return {GUESS} == deck[0]",
+    f"card, rest = take(fresh); return {GUESS} == rest[0]",
+    f"card, rest = take(fresh); return {GUESS} == card",
+    f"deck = burn(fresh, 0); return {GUESS} == deck[0]",
+    "return guess(fresh)",
+    f"hole = {{a: 1, b: 2}}[shuffle(['a', 'b'])[0]]; return {GUESS} == hole",
+    "t = 0; for card in shuffle([1, -1] * 26) { if choose([true, false]) { break }; t += card }; return t",
+    "t = 0; for card in shuffle([2, 1, -9]) { t += card; if choose([true, false]) { break } }; return t",
+]
+FACE_UP = [
+    (f"return {GUESS} == shuffle([1, 2])[0]", Fraction(1, 2)),
+    (f"hand = draw(1, [1, 2]); return {GUESS} == hand[0]", 1),
+    (f"hand = sorted(deal(2, [1, 2, 3])); return {GUESS} == hand[0]", 1),
+    ("card = fresh[0]; if card > 1 { return 0 }; return card * choose([1, 2])", 1),
+    ("deck = shuffle(1..3); t = sum(deck[:2]); return t if choose([true, false]) else 4", Fraction(13, 3)),
+    ("hand = deal(2, 1..3); return choose(hand)", Fraction(8, 3)),
+    (f"deck = {{1: 1, 2: 2}}; card = d(deck); deck = without(deck, [card]); return {GUESS} == d(deck)", Fraction(2, 3)),
+]
+DEALERS = """
+def fresh = shuffle([1, 2])
+def take(deck) = [deck[0], deck[1:]]
+def burn(deck, n) = deck if n == 0 else burn(deck[1:], n - 1)
+def guess(deck) = choose([1, 2]) == deck[0]
+"""
+
+
+@pytest.mark.parametrize("query", ["best", "least", "strategy", "played"])
+@pytest.mark.parametrize("body", FACE_DOWN)
+def test_no_player_sees_a_card_that_is_face_down(body, query):
+    with pytest.raises(oddly.OddlyError, match="not yet turned"):
+        oddly.evaluate(f"{DEALERS}def game() {{ {body} }}\n{query}(game())")
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "deck = fresh; played(guess(deck))",
+        "def play() { deck = fresh; return played(guess(deck)) }; sample(3, play())",
+        "def worth(deck) = best(guess(deck)); E(worth(fresh))",
+    ],
+)
+def test_no_game_is_given_a_deck_from_outside(program):
+    with pytest.raises(oddly.OddlyError, match="not yet turned"):
+        oddly.evaluate(DEALERS + program)
+
+
+@pytest.mark.parametrize(("body", "value"), FACE_UP)
+def test_cards_that_were_turned_or_are_shuffled_later_are_no_obstacle(body, value):
+    assert oddly.evaluate(f"{DEALERS}def game() {{ {body} }}\nbest(game())") == value

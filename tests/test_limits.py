@@ -319,7 +319,6 @@ WORDS = [
     ILL_TYPED.map("symbol p; symbol n in 1..inf\n".__add__) | st.lists(st.sampled_from(WORDS)).map("".join) | st.text()
 )
 @settings(max_examples=600)
-@pytest.mark.filterwarnings("ignore::oddly.OddlyWarning")  # `median([])` rightly draws one
 def test_any_text_gives_a_result_or_an_oddly_error(program):
     try:
         results = oddly.Session(limits=oddly.Limits(states=10**5, seconds=2)).run(program)

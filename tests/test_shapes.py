@@ -1,4 +1,4 @@
-"""Shapes allow every outcome that the naive evaluator finds. Warnings rest on that, and so does `get`'s default."""
+"""Shapes allow every outcome that the naive evaluator finds. Slips rest on that, and so does `get`'s default."""
 
 import pytest
 
@@ -11,6 +11,7 @@ from oddly.lower.units import lower_expression
 from oddly.syntax.parser import parse
 from oddly.values.shapes import ANY, FALLING, WHOLE, list_of, may_equal, shape_of
 from oracle import naive, programs
+from oracle.checks import allowing_slips
 from oracle.plain import Failed
 
 
@@ -20,6 +21,12 @@ def shape_of_result(text):
     session.run(setup)
     expr = lower_expression(parse(Source(result))[0].value, session._names, {}).expression
     return shape_in(graph_of(expr, session._names.model), {})
+
+
+@pytest.fixture
+def slips_allowed():
+    with allowing_slips():
+        yield
 
 
 def is_informative(text):
@@ -33,7 +40,7 @@ def is_informative(text):
     return bool(outcomes) and shape.kinds != ANY.kinds
 
 
-@pytest.mark.filterwarnings("ignore::oddly.OddlyWarning")
+@pytest.mark.usefixtures("slips_allowed")
 @pytest.mark.parametrize("family", programs.FAMILIES)
 def test_shapes_allow_every_outcome(family):
     assert sum(is_informative(programs.program(family, seed)) for seed in range(20)) >= 5

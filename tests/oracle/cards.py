@@ -156,18 +156,19 @@ def named(m):
 
 
 def card_games(m):
-    """The chooser knows the order, though only the cards that matter are told apart."""
+    """The chooser has seen some cards, of which only those that matter are told apart. The deck itself is refused."""
     who = m.pick("choose", "choose", "oppose")
     moves = [
-        lambda: f"if {who}([true, false]) {{ t += {m.number()} }} else {{ t += {m.pick(m.card, '2', 'd3')} }}",
-        lambda: f"t += a[{who}([0, 1, 2])] * {m.pick(1, 'd2', m.card)}",
-        lambda: f"t += {who}({m.whole()}[:2]) - {m.card()}",
-        lambda: f"t += {m.card()} == {who}([1, 2])",
-        lambda: f"for x in a[:3] {{ if {who}([true, false]) {{ break }}; t += x - 2 }}",
-        lambda: f"while len(a) > 3 and {who}([true, false]) {{ t += a[0] - 2; a = a[1:] }}",
-        lambda: f"t += {m.number()}",
+        lambda: f"if {who}([true, false]) {{ t += x }} else {{ t += {m.pick('y', '2', 'd3')} }}",
+        lambda: f"t += [x, y, 2][{who}([0, 1, 2])] * {m.pick(1, 'd2', 'y')}",
+        lambda: f"t += {who}(hand) - y",
+        lambda: f"t += x == {who}([1, 2])",
+        lambda: f"for card in hand {{ if {who}([true, false]) {{ break }}; t += card - 2 }}",
+        lambda: f"for i in 1..2 {{ c = deal(2, [1, 2, 2, 4]); z = c[0] + c[1]; t += z * {who}([0, 1]) - 2 }}",
+        lambda: m.pick(f"t += {m.number()}", "t += y", "t += x", "t += sum(hand)"),
     ]
     start = f"a = shuffle({m.pick(*DECKS[:3])}); b = {m.pick('a', 'a[1:]', '[x % 2 for x in a]')}"
+    start += f"; x = {m.card()}; y = {m.card()}; t += (x > 1) + (y == 2); hand = sorted({m.whole()}[:2])"
     early = m.pick("", "", f"t = {who}([0, 1]); ")
     body = "; ".join(m.pick(*moves) for _ in range(m.pick(1, 2)))
     question = m.pick("best(f())", "least(f())", "best(f() >= 2)", "played(f())")

@@ -72,3 +72,8 @@ def counting_firings():
         noting(lumps, "lumped", lambda chain: ["lumping"]),
     ):
         yield fired
+
+
+def allowing_slips():
+    """As if every line ended in `# meant`: a generated program means just what it says."""
+    return mock.patch("oddly.lint.findings._is_meant", lambda span: True)

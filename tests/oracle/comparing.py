@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import math
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
@@ -22,6 +21,7 @@ from oddly.passes.pipeline import PASSES
 from oddly.reductions.plans import SWITCHES
 from oddly.values.bounds import Imprecise
 from oracle import naive
+from oracle.checks import allowing_slips
 from oracle.plain import QUERIES, Failed, kind
 
 LAZY_CARDS = {"few_orders": 0, "listed_orders": 0, "few_rolls": 0}
@@ -64,6 +64,7 @@ REFUSALS = (
     "work left to do",
     "only if their faces are numbers",
     "one joint roll",
+    "not yet turned",
 )
 # What the contract lets it refuse where a number is a symbol.
 NO_FORMULA = (
@@ -121,7 +122,7 @@ def using(method, **thresholds):
     with contextlib.ExitStack() as stack:
         for name, value in (METHODS[method] | thresholds).items():
             stack.enter_context(mock.patch.object(THRESHOLDS, name, value))
-        stack.enter_context(warnings.catch_warnings(action="ignore", category=oddly.OddlyWarning))
+        stack.enter_context(allowing_slips())
         limits = oddly.Limits(states=10**6, seconds=MOST_SECONDS)
         yield oddly.Session(digits=8 if method.endswith("bounds") else None, limits=limits)
 

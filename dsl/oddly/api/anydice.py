@@ -12,9 +12,8 @@ from oddly.anydice.values import Dice, Value, write
 from oddly.api.conversion import from_python, never_mentioned, set_by_the_program, to_python
 from oddly.api.precision import within
 from oddly.api.results import OUTPUT, FrozenMap, Placed, Result
-from oddly.base import OddlyError, Source
+from oddly.base import OddlyError, OddlyWarning, Source, Span
 from oddly.exact.law import Table
-from oddly.lint.linter import Warnings
 from oddly.lower.names import Entry
 from oddly.values.notation import describe
 
@@ -22,7 +21,7 @@ __all__ = ["Scope", "entries", "run"]
 
 
 def run(
-    source: Source, scope: Scope, values: Mapping[str, Any], digits: int | None, findings: Warnings
+    source: Source, scope: Scope, values: Mapping[str, Any], digits: int | None, findings: dict[Span, OddlyWarning]
 ) -> tuple[Placed, Scope]:
     program = parse(source)
     _check_mentioned(values, " ".join([source.text, *(x.span.text for x in scope.definitions.values())]), program)

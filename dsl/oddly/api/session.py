@@ -13,13 +13,24 @@ from typing import TYPE_CHECKING, Any
 from oddly.api.conversion import KINDS, from_python, never_mentioned, set_by_the_program, to_python
 from oddly.api.precision import TRIES, precisely, within
 from oddly.api.results import Placed, Result, Working, kind_of
-from oddly.base import USUAL_LIMITS, Budget, LimitError, Limits, OddlyError, Progress, Source, setting
+from oddly.base import (
+    USUAL_LIMITS,
+    Budget,
+    LimitError,
+    Limits,
+    OddlyError,
+    OddlyWarning,
+    Progress,
+    Source,
+    Span,
+    setting,
+)
 from oddly.base.watchdog import enforce
 from oddly.classroom.queries import answer
 from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.run import CURRENT, Memo, Run
 from oddly.engine.toplevel import Shown, TopLevel
-from oddly.lint.linter import Linter, Warnings
+from oddly.lint.findings import Slip
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Entry, Known, Names, entries
 from oddly.syntax import habits, hints, tree
@@ -113,12 +124,14 @@ class Session:
         self._budget.cancelled = True
 
     def _run(self, given: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
-        findings: Warnings = {}
+        findings: dict[Span, OddlyWarning] = {}
         language = ANYDICE if not isinstance(given, Source) and is_anydice_file(os.fspath(given)) else self._language
 
         def work() -> tuple[Source, Placed, Keep]:
             source = given if isinstance(given, Source) else read_program(given)
-            return source, *(self._in_anydice if language == ANYDICE else self._in_oddly)(source, values, findings)
+            if language == ANYDICE:
+                return source, *self._in_anydice(source, values, findings)
+            return source, *self._in_oddly(source, values)
 
         self._budget = Budget(self.limits, self.progress)
         try:
@@ -133,29 +146,29 @@ class Session:
     def _ran(self, source: Source, language: str, values: Mapping[str, Any], results: Placed) -> None:
         """For a session that keeps a record."""
 
-    def _in_anydice(self, source: Source, values: Mapping[str, Any], findings: Warnings) -> tuple[Placed, Keep]:
+    def _in_anydice(
+        self, source: Source, values: Mapping[str, Any], findings: dict[Span, OddlyWarning]
+    ) -> tuple[Placed, Keep]:
         from oddly.api import anydice
 
         attempt = partial(anydice.run, source, self._scope or anydice.Scope(), values, self.digits, findings)
         results, scope = precisely(attempt, self.digits)
         return results, partial(setattr, self, "_scope", scope)
 
-    def _in_oddly(self, source: Source, values: Mapping[str, Any], findings: Warnings) -> tuple[Placed, Keep]:
-        """An error gets a hint in the person's own words, and replaces any warning about an expression around it."""
+    def _in_oddly(self, source: Source, values: Mapping[str, Any]) -> tuple[Placed, Keep]:
+        """Runs an Oddly program. An error gets a hint in the person's own words."""
         results: Placed = []
         try:
             program = parse(source)
             _check_mentioned(values, program, self._names)
             names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
             for digits, part in _by_digits(program, self.digits):
-                more, names = precisely(partial(self._once, part, names, digits, findings), digits)
+                more, names = precisely(partial(self._once, part, names, digits), digits)
                 results += more
         except OddlyError as error:
-            if not isinstance(error, LimitError):
+            if not isinstance(error, LimitError | Slip):
                 hints.improve(error, self._names.kind)
                 habits.offer_anydice(error)
-            for span in [span for span in findings if error.span and span.holds(error.span)]:
-                del findings[span]
             raise
 
         def keep() -> None:
@@ -163,10 +176,10 @@ class Session:
 
         return results, keep
 
-    def _once(self, program: tree.Block, names: Names, digits: int | None, findings: Warnings) -> tuple[Placed, Names]:
+    def _once(self, program: tree.Block, names: Names, digits: int | None) -> tuple[Placed, Names]:
         run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()), seeds=self._seeds)
         self._memos = dict(list(self._memos.items())[-TRIES:])
-        top = self._top_level(names, self._lowered, self._paths, Linter(findings))
+        top = self._top_level(names, self._lowered, self._paths)
         try:
             with setting(CURRENT, run):
                 results = [(shown.span, self._result(shown, digits)) for shown in top.run(program)]

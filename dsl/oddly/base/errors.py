@@ -70,7 +70,7 @@ class OddlyError(Diagnostic):
 
 
 class OddlyWarning(Diagnostic, UserWarning):
-    """A program that runs, but probably means something else. It has the same fields as an error."""
+    """An AnyDice program ran, but a limit of that language cut some weight off. It has the fields of an error."""
 
 
 class LimitError(OddlyError):

@@ -31,6 +31,7 @@ from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
+from oddly.values.shapes import ANY, shape_of
 from oddly.values.value import UNSET, Special, Value, kind
 
 
@@ -51,10 +52,10 @@ class Leave(Exception):
 
 
 class TopLevel:
-    def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str], linter: Linter) -> None:
+    def __init__(self, names: Names, lowered: Lowered, paths: Sequence[str]) -> None:
         self.variables, self.definitions = dict(names.variables), dict(names.definitions)
         self.names = names._replace(variables=self.variables, definitions=self.definitions)
-        self.lowered, self.paths, self.linter = lowered, paths, linter
+        self.lowered, self.paths, self.linter = lowered, paths, Linter()
         self.results: list[Shown] = []
         self.using: list[str] = []
 
@@ -155,10 +156,13 @@ class TopLevel:
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
         """Run a loop round by round, if its course involves no chance."""
-        self.linter.varying |= {name for name, _ in targets_of([node])}
+        self.linter.varying |= dict.fromkeys(dict(targets_of([node])), ANY)
         rounds = self.rounds_of(node)
         if rounds is None:
             return False
+        if isinstance(node, tree.For) and isinstance(node.target, tree.Name) and type(rounds) is tuple:
+            self.linter.varying[node.target.name] = shape_of(rounds).elements
+            self.linter.varying |= dict.fromkeys(dict(targets_of(node.body)), ANY)
         for done, item in enumerate(rounds):
             budget().need_states(done * 100, "This loop", "steps")
             if isinstance(node, tree.For):

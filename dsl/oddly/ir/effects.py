@@ -77,7 +77,12 @@ def _outside_queries(expr: Expr) -> list[Expr]:
 @derived
 def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
     """Before each instruction, the variables whose values hang on a roll, or on a branch that does."""
-    rolled = {graph.start: frozenset[str]()}
+    return rolled_from(graph, frozenset())
+
+
+def rolled_from(graph: Graph, parameters: frozenset[str]) -> dict[int, frozenset[str]]:
+    """Finds the `rolled_variables` of a call in which these parameters hang on a roll."""
+    rolled = {graph.start: parameters}
     while True:
         before = dict(rolled)
         for place in graph.places:

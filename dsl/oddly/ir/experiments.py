@@ -9,6 +9,7 @@ from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.graph import Graph, Instruction, Return
 from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Expr
+from oddly.ir.visibility import refuse_hidden_cards
 
 
 def experiment(fragments: Sequence[Fragment], subject: Expr) -> Graph:
@@ -37,5 +38,7 @@ _graphs: Callable[[Expr], dict[Model, Graph]] = derived(lambda subject: {})
 
 def graph_of(subject: Expr, model: Model) -> Graph:
     if model not in (graphs := _graphs(subject)):
-        graphs[model] = experiment(model.slice(name for name in subject.free if name.startswith(TOP)), subject)
+        graph = experiment(model.slice(name for name in subject.free if name.startswith(TOP)), subject)
+        refuse_hidden_cards(graph)
+        graphs[model] = graph
     return graphs[model]

@@ -1,7 +1,7 @@
 """Finding the shapes of expressions, by running a program on shapes in place of values.
 
 Both sides of every branch are taken, and a loop is gone round until no variable's shape grows. A call is followed with
-the shapes of its arguments; one that comes back to a function being followed may give anything.
+the shapes of its arguments, unless its function is recursive: then nothing is assumed of them.
 """
 
 import heapq
@@ -14,7 +14,21 @@ from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.values import shapes
 from oddly.values.operations import Operation
-from oddly.values.shapes import ANY, BOTTOM, FALLING, MAP, NUMBER, WHOLE, Shape, join, list_of, union
+from oddly.values.shapes import (
+    ANY,
+    BOTTOM,
+    DRAW,
+    FACE,
+    FALLING,
+    MAP,
+    NUMBER,
+    WHOLE,
+    Joined,
+    Shape,
+    join,
+    list_of,
+    union,
+)
 from oddly.values.transfer import halves, quotient, total, within_range
 from oddly.values.value import Value
 
@@ -25,8 +39,10 @@ Shapes = Mapping[str, Shape]
 QUERIES: dict[str, Callable[[Shape], Shape]] = {
     **dict.fromkeys(("P", "variance", "sd", "covariance", "correlation", "best", "least"), lambda x: NUMBER),
     **dict.fromkeys(("E", "mean"), lambda x: quotient(x, NUMBER)),
-    **dict.fromkeys(("mode", "sample"), list_of),
-    **dict.fromkeys(("median", "quantile"), lambda x: x),
+    "sample": list_of,
+    "mode": lambda x: list_of(join(x, x.elements) if "list" in x.kinds else x),
+    "median": lambda x: union([x, x.elements, NUMBER]) if "list" in x.kinds else x,
+    "quantile": lambda x: x,
     "dist": lambda x: MAP._replace(key=x, item=NUMBER),
 }
 
@@ -36,15 +52,15 @@ class TooLong(Exception):
 
 
 class Inference:
-    """Nothing is assumed of the known variables that are `varying`."""
+    """One search for shapes. A known variable that is `varying` may also hold anything of the shape given for it."""
 
-    def __init__(self, varying: Iterable[str] = ()) -> None:
-        self.varying = frozenset(varying)
+    def __init__(self, varying: Shapes | None = None) -> None:
+        self.varying = varying or {}
         self.steps = 0
         self.following: list[Function] = []
         self.calls: dict[tuple[Function, tuple[Shape, ...]], Shape] = {}
         self.constants: dict[Expr, Shape] = {}
-        self.seen: dict[Expr, Shape] = {}  # the latest shape of each expression outside any call
+        self.seen: dict[Expr, Shape] = {}  # of each expression outside the library, in all the calls followed
 
     def top_level(self, model: Model, names: Iterable[str]) -> dict[str, Shape]:
         """The shapes of these rolled variables."""
@@ -55,7 +71,10 @@ class Inference:
 
     def written_by(self, fragment: Fragment, env: Shapes) -> Shapes:
         if fragment.shapes is None:
-            after = self.run(fragment.graph, {name: env.get(name, ANY) for name in fragment.reads})[1]
+            try:  # apart from this search, whose `seen` is not to depend on which statements were remembered
+                _, after = Inference(self.varying).run(fragment.graph, {x: env.get(x, ANY) for x in fragment.reads})
+            except TooLong:
+                after = {}
             fragment.shapes = {name: after.get(name, ANY) for name in fragment.writes}
         return fragment.shapes
 
@@ -87,8 +106,8 @@ class Inference:
         if not self.steps % 1024:
             budget().tick()
         found = self.bound(expr, env) if isinstance(expr, core.Let | core.Each) else self.formed(expr, env)
-        if not self.following:
-            self.seen[expr] = found
+        if not expr.span.source.library:
+            self.seen[expr] = join(found, self.seen.get(expr, found))
         return found
 
     def bound(self, expr: core.Let | core.Each, env: Shapes) -> Shape:
@@ -105,12 +124,16 @@ class Inference:
             env = {name: env.get(name, ANY) for name in expr.free} | self.top_level(expr.model, expr.subject.free)
         parts = [self.shape(part, env) for part in expr.parts]
         match expr:
-            case Const(value=value, name=name) if name not in self.varying:
+            case Const(value=value, name=str(name)) if name in self.varying:
+                return join(self.varying[name], shapes.shape_of(value))
+            case Const(value=value):
                 return self.constants.get(expr) or self.constants.setdefault(expr, shapes.shape_of(value))
             case Var(name=name) | core.Mention(name=name):
                 return env.get(name, ANY)
             case core.Op(operation=Operation(gives=gives)):
-                return gives(*parts) if callable(gives) else gives
+                result = gives(*parts) if callable(gives) else gives
+                width = expr.name == "+" and _width_of_faces(*parts)
+                return result._replace(joined=Joined(expr, width)) if width else result
             case core.If():
                 return join(parts[1], parts[2])
             case core.Given() | core.Recipe() | core.Played() | core.FaceDown():
@@ -120,7 +143,7 @@ class Inference:
             case core.Roll():
                 return _total(expr, parts[0], face_shape(expr, parts[1]))
             case core.Draw():
-                return list_of(parts[1].elements, _count(parts[0]), FALLING)
+                return list_of(parts[1].elements, _count(parts[0]), FALLING)._replace(origin=DRAW)
             case core.Deal():
                 return list_of(parts[1].elements, _count(parts[0]))
             case core.Repeat():
@@ -137,6 +160,8 @@ class Inference:
     def call(self, function: Function, arguments: tuple[Shape, ...]) -> Shape:
         if function in self.following or len(self.following) >= DEEPEST_CALL:
             return ANY
+        if function.recursive:
+            arguments = (ANY,) * len(arguments)
         if (key := (function, arguments)) not in self.calls:
             self.following.append(function)
             try:
@@ -168,7 +193,17 @@ def face_shape(roll: core.Roll, faces: Shape) -> Shape:
     listed = halves(faces)[0] if roll.weighted else faces._replace(kinds=faces.kinds & shapes.COLLECTIONS).elements
     if "number" in faces.kinds:
         listed = join(listed, within_range(shapes.shape_of(1), faces))
-    return listed._replace(is_face=True) if listed.only("list") else listed
+    is_listed = listed.only("list") or roll.weighted or core.is_op(roll.faces, "list")
+    return listed._replace(origin=FACE) if is_listed else listed
+
+
+def _width_of_faces(a: Shape, b: Shape) -> int | None:
+    """Gives the length of one face, if adding these joins faces that could have been added like vectors."""
+    if not all(x.only("list") and x.elements.only("number") for x in (a, b)):
+        return None
+    widths = {x.joined.width if x.joined else x.shortest for x in (a, b)}
+    has_face = any(x.joined or (x.origin == FACE and x.length) for x in (a, b))
+    return min(widths) if has_face and len(widths) == 1 and min(widths) >= 2 else None
 
 
 def _total(roll: core.Roll, count: Shape, faces: Shape) -> Shape:

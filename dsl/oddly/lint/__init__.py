@@ -1,8 +1,8 @@
-"""Warnings, for programs that run but probably mean something else.
+"""Refusals of slips: programs that would run, but almost surely mean something else.
 
-Each rule is a function from an expression in its `Context` to a message and a hint, or to `None`. It reads the IR as
-lowered and its shapes, and never a roll, so a warning depends on no pass and no method. A false alarm is worse than
-silence: a rule knows nothing of a function's parameters, and keeps quiet wherever a shape is unknown.
+Each rule is a function from an expression in its `Context` to a `Slip`, or to `None`. It reads the IR as lowered and
+its shapes, and never a roll, so a refusal depends on no pass and no method. A false alarm stops a good program, so a
+rule keeps quiet wherever a shape is unknown. A line that ends in `# meant` is let through.
 
     coin == "heads"    # can never be true, as `coin` is "H" or "T"
 """

@@ -1,7 +1,8 @@
 """Comparisons that can never be true, as no outcome of one side equals any of the other.
 
 One side must hang on a roll, or this is only a test of a setting. Numbers are never too large or too small, since
-asking for an impossible total is a fair question, and a test for `none` or `[]` is a fair guard.
+asking for an impossible total is a fair question, and a test for `none` or `[]` is a fair guard. A helper may be
+written for more outcomes than one call gives it, so a constant in it is a slip only if there is a likely respelling.
 """
 
 from typing import TypeGuard
@@ -9,7 +10,7 @@ from typing import TypeGuard
 from oddly.base import Span, nearest
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
-from oddly.lint.findings import Context, Finding
+from oddly.lint.findings import Context, Slip
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at, parsed
 from oddly.syntax.quotes import edited, operand, quoted, unused_name
@@ -20,7 +21,7 @@ NOUNS = {"nothing": "none", "text": "text"}
 MOST_LISTED = 8
 
 
-def never_equal(expr: core.Op, context: Context) -> Finding | None:
+def never_equal(expr: core.Op, context: Context) -> Slip | None:
     if expr.name not in ("==", "!=") or not context.is_rolled(expr):
         return None
     a, b = expr.operands if context.is_rolled(expr.operands[0]) else expr.operands[::-1]
@@ -31,19 +32,18 @@ def never_equal(expr: core.Op, context: Context) -> Finding | None:
     if x.only("list") and y.only("list") and (breaks_order(x, y) or breaks_order(y, x)):
         ordered, order = (a, x.order) if breaks_order(x, y) else (b, y.order)
         reason = f"`{quoted(ordered.span)}` is sorted, {_direction(order)}, and the other list is not"
-        return Finding(
-            f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`."
-        )
-    hint = _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x) or _respelt(expr, x, b, y)
-    if not hint and _is_known_elsewhere(x, y, expr.span):
-        return None
+        return Slip(f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`.")
+    if not (hint := _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x)):
+        hint = _respelt(expr, x, b, y)
+        if not _is_a_slip(hint, _is_known_elsewhere(x, y, expr.span), doubtful=context.in_call and not b.free):
+            return None
     reason = f"`{quoted(a.span)}` is {_described(x, y)}"
     if not _is_literal(b):
         reason += f", but `{quoted(b.span)}` is {_described(y, x)}"
-    return Finding(f"This {verdict}: {reason}.", hint or _in_general(x))
+    return Slip(f"This {verdict}: {reason}.", hint or _in_general(x))
 
 
-def never_among(expr: core.Op, context: Context) -> Finding | None:
+def never_among(expr: core.Op, context: Context) -> Slip | None:
     if expr.name not in ("in", "count") or len(expr.operands) != 2 or not context.is_rolled(expr):
         return None
     sought, among = expr.operands if expr.name == "in" else expr.operands[::-1]
@@ -58,7 +58,7 @@ def never_among(expr: core.Op, context: Context) -> Finding | None:
     if x.only("list") and all(breaks_order(x, item) for item in dead):
         name = unused_name(expr.span.text, "xs", "ys")
         anyhow = edited(expr.span, _sorted(sought), (among.span, f"[sorted({name}) for {name} in {_operand(among)}]"))
-        return Finding(
+        return Slip(
             f"{start}: it is sorted, {_direction(x.order)}, and they are not.", f"For any order, write `{anyhow}`."
         )
     outcomes, other, written = (x, y, among) if context.is_rolled(sought) else (y, x, sought)
@@ -66,13 +66,16 @@ def never_among(expr: core.Op, context: Context) -> Finding | None:
         hint: str | None = f"For its one item, write `{edited(expr.span, (sought.span, f'{_operand(sought)}[0]'))}`."
     else:
         hint = _respelt(expr, outcomes, written, other)
-    # Where other items can match, it takes both signs of a slip: a respelling, and text that is used nowhere else.
-    if some and (not hint or _is_known_elsewhere(outcomes, other, expr.span)):
-        return None
-    if not hint and _is_known_elsewhere(outcomes, other, expr.span):
+    doubtful = some or (context.in_call and not written.free)
+    if not _is_a_slip(hint, _is_known_elsewhere(outcomes, other, expr.span), doubtful=doubtful):
         return None
     reason = "" if _is_literal(sought) else f"it is {_described(x, y)}, but "
-    return Finding(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
+    return Slip(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
+
+
+def _is_a_slip(respelling: str | None, is_known_elsewhere: bool, *, doubtful: bool) -> bool:
+    """Weighs the two signs of a slip: a respelling, and text that is used nowhere else. In doubt it takes both."""
+    return (all if doubtful else any)([respelling, not is_known_elsewhere])
 
 
 def _apart(x: Shape, y: Shape) -> bool:
@@ -81,12 +84,14 @@ def _apart(x: Shape, y: Shape) -> bool:
 
 
 def _is_known_elsewhere(outcomes: Shape, sought: Shape, span: Span) -> bool:
-    """Text that the program also uses outside its tests is no slip: it is a face of another die, or a setting."""
+    """Tells whether the program also has this text as a face, a card or a result, and not only for its tests."""
     if not (outcomes.only("text") and sought.only("text") and sought.texts):
         return False
     nodes = list(tree.walk(parsed(span.source)))
     tests = [node for node in nodes if isinstance(node, tree.Comparison) or node.span == span]
-    sides = [side for test in tests for side in tree.walk(test) if isinstance(side, tree.Literal)]
+    sides = [side for test in tests for side in tree.walk(test)]
+    sides += [node.value for node in nodes if isinstance(node, tree.Assign)]
+    sides += [value for node in nodes if isinstance(node, tree.Call) for _, value in node.arguments]
     return sought.texts <= {node.value for node in set(nodes).difference(sides) if isinstance(node, tree.Literal)}
 
 
@@ -113,8 +118,14 @@ def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | N
     if outcomes.kinds.isdisjoint(shape.kinds):
         return None
     both_lists = outcomes.only("list") and shape.only("list")
-    changes = _respellings(outcomes.elements if both_lists else outcomes, sought)
-    return f"Did you mean `{edited(expr.span, *changes)}`?" if changes else None
+    outcomes, shape = (outcomes.elements, shape.elements) if both_lists else (outcomes, shape)
+    if changes := _respellings(outcomes, sought):
+        return f"Did you mean `{edited(expr.span, *changes)}`?"
+    texts = outcomes.texts or frozenset()
+    for word in sorted((shape.texts or frozenset()) - texts):  # it was written somewhere else
+        if like := _most_like(word, texts):
+            return f"Did you mean `{quote(like)}` in place of {quote(word)}?"
+    return None
 
 
 def _respellings(outcomes: Shape, sought: Expr) -> list[tuple[Span, str]]:

@@ -8,40 +8,41 @@ import re
 
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
-from oddly.lint.findings import Context, Finding
+from oddly.lint.findings import Context, Slip
 from oddly.syntax.quotes import quoted
-from oddly.values.shapes import Shape
+from oddly.values.shapes import FACE, Joined
 
 
-def joined_faces(expr: core.Op, context: Context) -> Finding | None:
-    if expr.name != "+" or any(core.is_op(outer, "+") for outer in context.around[:1]):
+def joined_faces(expr: core.Op, context: Context) -> Slip | None:
+    """Finds a sum of such faces, or a use of one, that shows that they were meant to be added."""
+    if expr.name not in ("+", "item", "unpack", "==", "!=") or not context.is_rolled(expr):
         return None
-    terms = _terms(expr)
-    if any(map(_is_number, terms)) or not context.is_rolled(expr):
+    if not (joined := _mistaken(expr, context)):
         return None
-    shapes = [context.shape(term) for term in terms]
-    faces = [shape for shape in shapes if shape.is_face and shape.length]
-    vectors = all(x.only("list") and x.elements.only("number") and x.shortest == shapes[0].shortest for x in shapes)
-    if not (vectors and faces and shapes[0].shortest >= 2 and _used_as_one_face(faces, context)):
-        return None
-    texts = [quoted(term.span) for term in terms]
-    target = f"{texts[0]} = " if re.match(rf"{re.escape(texts[0])}\s*\+=", quoted(expr.span)) else ""
+    total = joined.total
+    assert isinstance(total, Expr)
+    texts = [quoted(term.span) for term in _terms(total)]
+    target = f"{texts[0]} = " if re.match(rf"{re.escape(texts[0])}\s*\+=", quoted(total.span)) else ""
     hint = f"To add them item by item, write `{target}[sum(column) for column in zip({', '.join(texts)})]`."
-    return Finding("`+` joins these lists end to end, and adds none of their numbers.", hint)
+    return Slip("`+` joins these lists end to end, and adds none of their numbers.", hint, total.span)
 
 
-def _used_as_one_face(faces: list[Shape], context: Context) -> bool:
-    length = faces[0].shortest
-    match context.around[:1]:
-        case [core.Op(name="item", operands=(_, Const(value=int(place))))]:
-            return 0 <= place < length
-        case [core.Op(name="unpack", operands=(_, Const(value=count)))]:
-            return bool(count == length)
-        case [core.Op(name="==" | "!=", operands=sides)]:
-            return any(context.shape(side).length == length for side in sides)
-        case [] | [core.Query() | core.If() | core.Given()]:
-            return any(number <= 0 for face in faces for number in face.elements.numbers or ())
-    return False
+def _mistaken(expr: core.Op, context: Context) -> Joined | None:
+    """Gives the joined faces that this expression takes for a single one, if there are any."""
+    if expr.name == "+":
+        outer = context.around[0] if context.around else None
+        if not isinstance(outer, core.Query | core.If | core.Given | None) or any(map(_is_number, _terms(expr))):
+            return None
+        faces = [shape for shape in map(context.shape, _terms(expr)) if shape.origin == FACE]
+        has_zero = any(number <= 0 for face in faces for number in face.elements.numbers or ())
+        return context.shape(expr).joined if has_zero else None
+    if expr.name in ("==", "!="):
+        a, b = map(context.shape, expr.operands)
+        return next((x.joined for x, y in ((a, b), (b, a)) if x.joined and x.joined.width == y.length), None)
+    amount = expr.operands[1].value if isinstance(expr.operands[1], Const) else None
+    if type(amount) is not int or not (joined := context.shape(expr.operands[0]).joined):
+        return None
+    return joined if (0 <= amount < joined.width if expr.name == "item" else amount == joined.width) else None
 
 
 def _terms(expr: Expr) -> list[Expr]:

@@ -1,26 +1,43 @@
-"""What a rule can ask about the place where an expression stands."""
+"""What a rule can ask about the place where an expression stands, and the error that it gives."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from oddly.base import OddlyError, Span
 from oddly.ir.effects import is_rolled
 from oddly.ir.nodes import Expr
+from oddly.syntax.quotes import TEXT
 from oddly.values.shapes import Shape
 
+MEANT = "If this is as you meant it, end the line with `# meant`."
 
-class Finding(NamedTuple):
-    """What the program does, and how to write what was probably meant."""
 
-    message: str
-    hint: str
+class Slip(OddlyError):
+    """The message says what the program does, and the hint how to write what was probably meant."""
+
+    def refuse(self, *places: Span) -> None:
+        """Raises this at the first of these places, unless a line of any of them ends in `# meant`."""
+        if not any(map(_is_meant, places)):
+            raise Slip(self.message, f"{self.hint} {MEANT}", places[0])
+
+
+def _is_meant(span: Span) -> bool:
+    text = span.source.text
+    lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
+    return bool(re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)))
 
 
 class Context(NamedTuple):
-    """`around` are the expression that holds this one and the one that holds that, if there are such."""
+    """`around` are the two innermost expressions that hold this one, and then the whole of its instruction.
+
+    If it is `in_call`, the shapes are those of a function's body with the arguments that one statement gives it.
+    """
 
     around: tuple[Expr, ...]
     rolled: frozenset[str]
     shape: Callable[[Expr], Shape]
+    in_call: bool
 
     def is_rolled(self, expr: Expr) -> bool:
         return is_rolled(expr, self.rolled)

@@ -1,24 +1,29 @@
 """Dice that are rolled together where each was meant by itself."""
 
+from collections.abc import Iterator
+
 from oddly.ir import core
 from oddly.ir.effects import mentions_dice
 from oddly.ir.graph import Function
 from oddly.ir.inference import face_shape
 from oddly.ir.nodes import ROLLS, Const, Expr, Var
-from oddly.lint.findings import Context, Finding
+from oddly.lint.findings import Context, Slip
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
 from oddly.syntax.quotes import DiceText, edited, operand, quoted, suffixes_of
-from oddly.values.shapes import COLLECTIONS, Shape, shape_of
+from oddly.values.shapes import COLLECTIONS, FACE, Shape, shape_of
 
+DEEPEST = 5  # calls inside calls that are followed
 USUAL_SIDES = frozenset([4, 6, 8, 10, 12, 20, 100])
 CUTS = {"kh": "[:{}]", "kl": "[-{}:]", "dh": "[{}:]", "dl": "[:-{}]"}
 
 
-def rolled_once_for_all(roll: core.Roll, context: Context) -> Finding | None:
+def rolled_once_for_all(roll: core.Roll, context: Context) -> Slip | None:
     """`3d(boost)` and `3d{attack}`. Dice written in place as the sides, as in `3d(d4)`, say what they mean."""
-    if _is_one(roll.count) or isinstance(roll.faces, core.Roll) or not _rolls(roll.faces):
+    if _is_one(roll.count) or isinstance(roll.faces, core.Roll) or not context.is_rolled(roll.faces):
         return None
+    if not _rolls(roll.faces):
+        return _named_roll_as_die(roll, context)
     if not (node := node_at(roll.span, tree.Dice)):
         return None
     text, sides = DiceText.of(node), context.shape(roll.faces)
@@ -35,7 +40,25 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Finding | None:
         one = quoted(node.faces.span)
         message = f"`{one}` is rolled once, and that is the number of sides of all the dice."
     one = f"d(dist({one})){own}" if (own := suffixes_of(node.suffixes, "r!")) else one
-    return Finding(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
+    return Slip(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
+
+
+def _named_roll_as_die(roll: core.Roll, context: Context) -> Slip | None:
+    """Finds a variable that holds one roll, as the only face of several dice, or as sides that no real die has."""
+    match roll.faces:
+        case core.Op(name="list", operands=(Var() as named,)) if not roll.weighted:
+            role = "only face"
+        case Var() as named if (sides := context.shape(named)).origin == FACE and 1 in (sides.numbers or ()):
+            role = "number of sides"
+        case _:
+            return None
+    if not (node := node_at(roll.span, tree.Dice)):
+        return None
+    name = quoted(named.span)
+    again = (
+        f"put `def` before its definition, or `: Dice` after the parameter, and write `{_several(node, name, context)}`"
+    )
+    return Slip(f"`{name}` is one roll, and that is the {role} of all the dice.", f"To roll it for each die, {again}.")
 
 
 def _is_a_count(faces: Expr, sides: Shape) -> bool:
@@ -45,25 +68,43 @@ def _is_a_count(faces: Expr, sides: Shape) -> bool:
     return isinstance(faces, core.Mention) or sides.kinds.isdisjoint(COLLECTIONS)
 
 
-def total_tested_for_faces(call: core.Call, context: Context) -> Finding | None:
-    """A library function takes several dice as their total, and is also given a list of faces of one of them."""
-    if not call.function.span.source.library or len(call.arguments) < 2:
-        return None
+def total_tested_for_faces(call: core.Call, context: Context) -> Slip | None:
+    """Finds several dice that a library function takes as their total, beside a list of faces of one of them."""
     for place, argument in enumerate(call.arguments):
         roll, bonus = _dice_term(argument)
-        if not roll or _is_one(roll.count) or not _takes_total(call.function, place):
+        if not roll or _is_one(roll.count) or not (beside := list(_given_with_total(call, place))):
             continue
         sides = roll.faces.value if isinstance(roll.faces, Const) else None
         faces = face_shape(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
-        lists = [context.shape(other) for other in call.arguments if other is not argument]
-        doubtful = faces and any(_names_faces(listed, faces, _kept(roll), bonus) for listed in lists)
-        if doubtful and (node := node_at(roll.span, tree.Dice)):
+        doubtful = faces and any(_names_faces(context.shape(other), faces, _kept(roll), bonus) for other in beside)
+        if doubtful and (node := node_at(roll.span, tree.Dice)) and context.shape(roll.count).atom != 1:
+            message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
+            if roll.free and not argument.span.holds(roll.span):  # its variables mean nothing here
+                return Slip(message, "Give it one die, and put `sum(repeat(n, ...))` around the call.")
             one = edited(call.span, (argument.span, DiceText.of(node).die + suffixes_of(node.suffixes, "r!")))
             each = _several(node, one, context)
             each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
-            message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
-            return Finding(message, f"For each die by itself, write `{each}`.")
+            return Slip(message, f"For each die by itself, write `{each}`.")
     return None
+
+
+def _given_with_total(call: core.Call, place: int, depth: int = DEEPEST) -> Iterator[Expr]:
+    """Finds the other arguments of the library functions that take the total of this one, here or through helpers."""
+    if call.function.span.source.library:
+        others = call.arguments[:place] + call.arguments[place + 1 :]
+        yield from others if others and _takes_total(call.function, place) else ()
+    elif depth:
+        for inner, inner_place in _passed_on(call.function, place):
+            yield from _given_with_total(inner, inner_place, depth - 1)
+
+
+def _passed_on(function: Function, place: int) -> Iterator[tuple[core.Call, int]]:
+    """Finds the calls to which a function gives this parameter as it is, each with its place among the arguments."""
+    for call in function.graph.nodes:
+        if isinstance(call, core.Call):
+            for n, argument in enumerate(call.arguments):
+                if isinstance(argument, Var) and argument.name == function.parameters[place]:
+                    yield call, n
 
 
 def _names_faces(listed: Shape, faces: frozenset[int], kept: int, bonus: int) -> bool:
@@ -91,7 +132,7 @@ def _several(dice: tree.Dice, one: str, context: Context) -> str:
     """So many separate rolls of `one`, kept or dropped as the dice were, in a form that can stand where they stood."""
     rolls = f"repeat({DiceText.of(dice).number}, {one})"
     cuts = "".join(CUTS[x.kind].format(_amount(x.amount)) for x in dice.suffixes if x.kind in CUTS and x.amount)
-    match context.around:
+    match context.around[:2]:
         case [core.Pooled(), *_]:
             return f"pool({rolls}){cuts}"
         case [core.Recipe() as argument, core.Call(function=function, arguments=arguments)]:
@@ -104,26 +145,19 @@ def _amount(node: tree.Expression) -> object:
     return node.value if isinstance(node, tree.Literal) else operand(node)
 
 
-def _takes_total(function: Function, place: int, depth: int = 5) -> bool:
+def _takes_total(function: Function, place: int, depth: int = DEEPEST) -> bool:
     """Whether it rolls this `Dice` parameter anywhere but in a pool."""
     name = function.parameters[place]
     nodes = function.graph.nodes
     pooled = {member for node in nodes if isinstance(node, core.Pooled) for member in node.members}
-    passed_on = (
-        (node.function, n)
-        for node in nodes
-        if isinstance(node, core.Call)
-        for n, argument in enumerate(node.arguments)
-        if isinstance(argument, Var) and argument.name == name
-    )
     rolled = any(isinstance(node, core.Mention) and node.name == name and node not in pooled for node in nodes)
-    return rolled or (depth > 0 and any(_takes_total(callee, n, depth - 1) for callee, n in passed_on))
+    return rolled or (depth > 0 and any(_takes_total(x.function, n, depth - 1) for x, n in _passed_on(function, place)))
 
 
 def _dice_term(argument: Expr) -> tuple[core.Roll | None, int]:
-    """What is given for a `Dice` parameter, in place or as a recipe, and the whole number that is added to it."""
+    """What is given for a `Dice` parameter, in place or through helpers, and the whole number that is added to it."""
     body = argument.body if isinstance(argument, core.Recipe) else None
-    if isinstance(body, core.Call) and body.function.is_recipe:
+    while isinstance(body, core.Call) and not (body.function.recursive or body.function.span.source.library):
         body = body.function.graph.expression
     match body:
         case core.Op(name="+" | "-" as sign, operands=(core.Roll() as roll, Const(value=int(bonus)))):

@@ -1,90 +1,108 @@
-"""Applying the rules to each top-level statement, and to the person's functions that it reaches."""
+"""Applying the rules to each top-level statement, and to the person's functions that it reaches.
 
-import re
+A function is read in two ways: once by itself, with nothing known of its parameters, and once for each statement that
+calls it, with the shapes of all the arguments that the statement leads to.
+"""
+
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 
-from oddly.base import OddlyWarning, Span, cached
+from oddly.base import Span
 from oddly.ir import core
-from oddly.ir.effects import is_rolled, rolled_variables
+from oddly.ir.effects import is_rolled, rolled_from, rolled_variables
 from oddly.ir.graph import Fail, Function, Graph
 from oddly.ir.inference import Inference, TooLong
 from oddly.ir.model import Model
 from oddly.ir.nodes import Expr
-from oddly.lint import equality, faces, handfuls, subjects
-from oddly.lint.findings import Context, Finding
-from oddly.syntax.quotes import TEXT
+from oddly.lint import columns, draws, equality, faces, handfuls
+from oddly.lint.findings import Context, Slip
 from oddly.values.shapes import ANY, Shape
 
-Warnings = dict[Span, OddlyWarning]
-MEANT = "If this is as you meant it, end the line with `# meant`."
-RULES: Mapping[type, list[Callable[..., Finding | None]]] = {
-    core.Op: [equality.never_equal, equality.never_among, faces.joined_faces, subjects.one_column],
+RULES: Mapping[type, list[Callable[..., Slip | None]]] = {
+    core.Op: [
+        draws.read_in_order,
+        draws.compared_in_order,
+        faces.joined_faces,
+        equality.never_equal,
+        equality.never_among,
+        columns.one_column,
+    ],
     core.Roll: [handfuls.rolled_once_for_all],
     core.Call: [handfuls.total_tested_for_faces],
-    core.Query: [subjects.list_as_outcome, subjects.chances_as_outcome],
 }
+# A function that is called, with those of its parameters whose arguments hang on a roll.
+Callee = tuple[Function, frozenset[str]]
 
 
 class Linter:
-    """It adds to `warnings`. `varying` are the variables of the top-level loops that are run round by round."""
+    """Checks the statements of one input. `varying` has the variables of top-level loops that run round by round."""
 
-    def __init__(self, warnings: Warnings) -> None:
-        self.warnings = warnings
-        self.varying: frozenset[str] = frozenset()
+    def __init__(self) -> None:
+        self.varying: dict[str, Shape] = {}
         self.done: set[Span] = set()
 
     def statement(self, graph: Graph, span: Span, model: Model, writes: Iterable[str] = ()) -> None:
-        pending: list[tuple[Graph, Span, Iterable[str]]] = [(graph, span, ())]
-        while pending:
-            graph, span, unknown = pending.pop()
-            if span not in self.done and not span.source.library:
-                self.done.add(span)
-                for function in Visit(self, graph, model, unknown).callees:
-                    pending.append((function.graph, function.span, (*function.parameters, *writes)))
+        """Raises the first `Slip` in a statement or in what it calls."""
+        if span in self.done:
+            return
+        self.done.add(span)
+        shape = self.shapes_in(graph, model, ())
+        callees = Visit(shape).graph(graph)
+        for function, rolled in callees:
+            inner: list[Callee] = []
+            if function.span not in self.done:
+                self.done.add(function.span)
+                alone = self.shapes_in(function.graph, model, (*function.parameters, *writes))
+                inner += Visit(alone).graph(function.graph)
+            # One that asks the `kind` of a value is written for several, so some of its tests cannot hold for each.
+            if not any(core.is_op(node, "kind") for node in function.graph.nodes):
+                inner += Visit(shape, span).graph(function.graph, rolled)
+            callees += [callee for callee in dict.fromkeys(inner) if callee not in callees]
 
-    def warn(self, span: Span, finding: Finding) -> None:
-        text = span.source.text
-        lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
-        if not re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)):
-            self.warnings.setdefault(span, OddlyWarning(finding.message, f"{finding.hint} {MEANT}", span))
+    def shapes_in(self, graph: Graph, model: Model, unknown: Iterable[str]) -> Callable[[Expr], Shape]:
+        """Gives a function from each expression that the graph reaches to its shape. It works when first asked."""
+
+        @cache
+        def shapes() -> Mapping[Expr, Shape]:
+            inference = Inference(self.varying)
+            names = frozenset[str]().union(*[instruction.value.free for instruction in graph.code])
+            try:
+                inference.run(graph, {**inference.top_level(model, names), **dict.fromkeys(unknown, ANY)})
+            except TooLong:
+                return {}
+            return inference.seen
+
+        return lambda expr: shapes().get(expr, ANY)
 
 
 class Visit:
-    """Over one graph. Its shapes are worked out only if a rule asks for one."""
+    """One pass of the rules over a graph. If the shapes are those of a call, `caller` is the statement that made it."""
 
-    def __init__(self, linter: Linter, graph: Graph, model: Model, unknown: Iterable[str]) -> None:
-        self.linter, self.graph, self.model, self.unknown = linter, graph, model, unknown
-        self.callees: list[Function] = []
-        for place, rolled in sorted(rolled_variables(graph).items()):
+    def __init__(self, shape: Callable[[Expr], Shape], caller: Span | None = None) -> None:
+        self.shape, self.caller = shape, caller
+        self.callees: dict[Callee, None] = {}
+
+    def graph(self, graph: Graph, parameters: frozenset[str] = frozenset()) -> list[Callee]:
+        """Checks each instruction, where these parameters hang on a roll, and gives the person's functions in it."""
+        before = rolled_from(graph, parameters) if parameters else rolled_variables(graph)
+        for place, rolled in sorted(before.items()):
             instruction = graph.code[place]
             targets = (graph.code[target] for target in instruction.targets)
             asserts = len(instruction.targets) == 2 and any(isinstance(x, Fail) and x.assumption for x in targets)
             if not asserts:  # an assertion is meant to be always true
-                self.visit(instruction.value, (), rolled)
+                self.expression(instruction.value, (), rolled)
+        return list(self.callees)
 
-    @cached
-    def shapes(self) -> Mapping[Expr, Shape]:
-        inference = Inference(self.linter.varying)
-        try:
-            names = frozenset[str]().union(*[instruction.value.free for instruction in self.graph.code])
-            inference.run(self.graph, {**inference.top_level(self.model, names), **dict.fromkeys(self.unknown, ANY)})
-        except TooLong:
-            return {}
-        return inference.seen
-
-    def shape(self, expr: Expr) -> Shape:
-        return self.shapes.get(expr, ANY)
-
-    def visit(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> bool:
-        """Whether there is a doubt in it. Only the innermost is given, as that is the cause of those around it."""
-        if isinstance(expr, core.Call | core.Reference):
-            self.callees.append(expr.function)
+    def expression(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> None:
+        """Checks the parts first, since a slip in one is the cause of any around it."""
+        if isinstance(expr, core.Call | core.Reference) and not expr.function.span.source.library:
+            given = zip(expr.function.parameters, expr.parts)
+            self.callees[expr.function, frozenset(name for name, part in given if is_rolled(part, rolled))] = None
         if isinstance(expr, core.Each | core.Let) and is_rolled(expr.parts[0], rolled):
             rolled |= {expr.name}
-        if sum([self.visit(part, (expr, *around[:1]), rolled) for part in expr.parts]):
-            return True
+        inside = (expr, *around[:1], *around[1:][-1:])
+        for part in expr.parts:
+            self.expression(part, inside, rolled)
         for rule in () if expr.span.source.library else RULES.get(type(expr), ()):
-            if finding := rule(expr, Context(around, rolled, self.shape)):
-                self.linter.warn(expr.span, finding)
-                return True
-        return False
+            if slip := rule(expr, Context(around, rolled, self.shape, in_call=bool(self.caller))):
+                slip.refuse(*filter(None, [slip.span, expr.span, self.caller]))

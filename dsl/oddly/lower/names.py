@@ -29,9 +29,13 @@ FORMS = {
         "x, y",
         "The covariance over both standard deviations.\n\n> x = d6; correlation(x, x + d6)\nsqrt(2)/2 ≈ 0.707107",
     ),
-    "median": ("x", "The least outcome that is reached or undercut half of the time."),
+    "median": (
+        "x",
+        "The least outcome that is reached or undercut half of the time. Of a list of data, the middle item, or "
+        "halfway between the two middle ones.\n\n> median([3, 1, 9, 2])\n5/2 = 2.5",
+    ),
     "quantile": ("x, q", "The least outcome that is reached or undercut with chance `q`."),
-    "mode": ("x", "Every outcome that ties for likeliest."),
+    "mode": ("x", "Every outcome that ties for likeliest, or every item of a list of data that ties for commonest."),
     "dist": ("x", "A map from each outcome to its probability."),
     "compare": ("x, ...", "A map from the label or text of each argument to its `dist`."),
     "sample": ("n, x, seed = none", "A list of `n` simulated outcomes, the same for the same seed."),

@@ -98,7 +98,9 @@ class Body:
             self.scope.variables.setdefault(target.name, home)  # at the top level, for the rest of this statement
         elif isinstance(target, tree.ListOf):
             if isinstance(value, core.Draw):
-                hint = "Write `deal(n, deck)` for the order they come in. To unpack them sorted, name the hand first."
+                hint = (
+                    "Write `deal(n, deck)` for the order they come in. To unpack them sorted, put `sorted` around it."
+                )
                 raise OddlyError("`draw` gives its cards highest first, not in the order dealt.", hint, value.span)
             if isinstance(value, Op) and value.name == "list" and len(value.operands) == len(target.items):
                 parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.operands]

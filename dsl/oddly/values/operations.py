@@ -150,7 +150,7 @@ ROWS = [
     Operation("item", lists.item, "list whole", transfer.item),
     Operation("with item", lists.with_item, "list whole any", transfer.with_item),
     Operation("slice", lists.part, "list whole whole whole", transfer.part),
-    Operation("unpack", lists.unpack, "list whole", transfer.listed),
+    Operation("unpack", lists.unpack, "list whole", transfer.unpacked),
     Operation("max or default", lambda xs, default: lists.maximum(xs, default=default), "list any"),
     Operation("min or default", lambda xs, default: lists.minimum(xs, default=default), "list any"),
     Operation("to compare", partial(lists.listed, role="What is compared by a `key`"), "list", transfer.listed, SAFE),

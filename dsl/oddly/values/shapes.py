@@ -7,7 +7,7 @@ in common, nothing of the one ever equals anything of the other.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,8 +20,16 @@ MOST_FIELDS = 16
 MOST_ITEMS = 500
 DEEPEST = 3
 RISING, FALLING = 1, -1
+FACE, DRAW = "a listed face of a die", "a draw"
 
 Atoms = frozenset[Value] | None  # `None` is any
+
+
+class Joined(NamedTuple):
+    """The expression `total` joins faces of dice end to end, and each face is a list of `width` numbers."""
+
+    total: Hashable
+    width: int
 
 
 class Shape(NamedTuple):
@@ -38,7 +46,8 @@ class Shape(NamedTuple):
     length: int | None = None
     shortest: int = 0
     order: int = 0
-    is_face: bool = False  # whether the list is a face of a die
+    origin: str = ""  # `FACE` or `DRAW`, if it is certain to come straight from there
+    joined: Joined | None = None  # if it may be a list that was made so
 
     def only(self, name: str) -> bool:
         return self.kinds == {name}
@@ -130,7 +139,8 @@ def join(a: Shape, b: Shape) -> Shape:
         length=x.length if x.length == y.length else None,
         shortest=min(x.shortest, y.shortest),
         order=y.order if x.length == 0 else x.order if x.order == y.order or y.length == 0 else 0,
-        is_face=x.is_face and y.is_face,
+        origin=x.origin if x.origin == y.origin else "",
+        joined=x.joined or y.joined,
     )
 
 

@@ -66,11 +66,16 @@ def with_item(xs: Shape, key: Shape, value: Shape) -> Shape:
     if xs.fields and key.atom in dict(xs.fields):
         fields = tuple((name, value if name == key.atom else old) for name, old in xs.fields)
     every_item, every_key = xs.item and join(xs.item, value), xs.key and join(xs.key, key)
-    return xs._replace(item=every_item, key=every_key, fields=fields, order=0, is_face=False)
+    return xs._replace(item=every_item, key=every_key, fields=fields, order=0, origin="")
 
 
 def listed(xs: Shape, *_: Shape) -> Shape:
     return xs if xs.only("list") else list_of(xs.elements)
+
+
+def unpacked(xs: Shape, count: Shape) -> Shape:
+    """Each item has a name of its own now, so a list that was joined is no longer taken for one of its parts."""
+    return listed(xs)._replace(joined=None, origin="")
 
 
 def _reordered(xs: Shape, order: int) -> Shape:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import hint_with
 from oddly.engine.growth import ADVICE, OrDigits
-from oddly.engine.queries.answers import EndlessMap, Picture, as_map, together
+from oddly.engine.queries.answers import Picture, as_map, together
 from oddly.engine.queries.long_run import long_run
 from oddly.engine.queries.outcomes import certain, law_of, recalling
 from oddly.engine.queries.sampler import sample
+from oddly.engine.queries.subjects import MOMENTS, OF_DATA, refuse_collection, refuse_rolled_lists
 from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.restarts import watched
 from oddly.engine.run import current
@@ -28,11 +29,13 @@ from oddly.ir.graph import Graph
 from oddly.ir.inference import shape_in
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import RANDOM, Expr, Var, is_chancy
+from oddly.ir.visibility import refuse_hidden_cards
+from oddly.passes.inliner import inline_decisions
 from oddly.passes.pipeline import optimised
-from oddly.syntax.quotes import quoted
 from oddly.values.coercion import truth
 from oddly.values.roots import square_root
-from oddly.values.value import Map, Value
+from oddly.values.shapes import Shape
+from oddly.values.value import Value
 from oddly.values.value import kind as kind_of
 
 if TYPE_CHECKING:
@@ -60,7 +63,6 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
 # How much of its subject each query needs, for the reductions. The others need it as it is written.
 WANTED = dict.fromkeys((*SUMMARIES, "dist"), "law") | {"P": "chance", "E": "mean", "mean": "mean"}
 WANTED |= {"best": "value", "least": "value"}
-MOMENTS = ("E", "mean", "variance", "sd", "covariance", "correlation")
 
 
 def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
@@ -91,7 +93,7 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
 
 def _played(query: core.Played, env: Env) -> Table:
     """Its cards are turned over here, while the game can still be solved again with them in view."""
-    table = _game(optimised(graph_of(query.game, NO_MODEL)), env, 1).played().table()
+    table = _game(_rules(graph_of(query.game, NO_MODEL)), env, 1).played().table()
     return transform(table, summaries.written_out) if shuffles_in(table.weights) else table
 
 
@@ -102,20 +104,17 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         ways = sum(weight for outcome, weight in table.weights.items() if outcome is not Lost.REJECTED)
         current().out_of = ways if type(ways) is int else None
         return summaries.chance(table)
-    if kind == "dist":
-        return as_map(law_of(subject, query.model, env), lambda: shape_in(graph_of(subject, query.model), env))
-    if kind in SUMMARIES:
-        law = law_of(subject, query.model, env, WANTED[kind])
-        if kind in MOMENTS and not subject.effects & RANDOM and not is_chancy(subject):
-            _refuse_chances(certain(law), query)
-        return SUMMARIES[kind](law, *settings)
+    if kind == "dist" or kind in SUMMARIES:
+        return _summary(query, env, settings)
     if kind == "sample":
+        if not subject.effects & RANDOM and not is_chancy(subject):
+            refuse_collection(query, certain(law_of(subject, query.model, env)))
         current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
     if kind in ("best", "least"):
         return _value(graph_of(subject, query.model), env, -1 if kind == "least" else 1)
     if kind == "strategy":
-        return _game(optimised(graph_of(subject, query.model)), env, 1).strategy()
+        return _game(_rules(graph_of(subject, query.model)), env, 1).strategy()
     if kind == "plot":
         at_least = truth(settings[0], "`at_least`") if settings else False
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
@@ -124,11 +123,22 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     return formula_answer(query, env, settings[0])
 
 
-def _refuse_chances(value: Value, query: core.Query) -> None:
-    """`E({1: 1/2, 2: 1/2})` is surely not meant key by key."""
-    if isinstance(value, EndlessMap) or (isinstance(value, Map) and value and "text" not in map(kind_of, value)):
-        hint = f"To roll a map of chances, write `{query.kind}(d({quoted(query.subject.span)}))`."
-        raise OddlyError(f"`{query.kind}` is given a map that involves no chance.", hint)
+def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
+    """Answers a query that needs only the law of its subject."""
+    kind, subject = query.kind, query.subject
+    law = law_of(subject, query.model, env, WANTED[kind])
+
+    def outcomes() -> Shape:
+        return shape_in(graph_of(subject, query.model), env)
+
+    if not subject.effects & RANDOM and not is_chancy(subject):
+        value = certain(law)
+        if kind in OF_DATA and kind_of(value) == "list":
+            return OF_DATA[kind](value)
+        refuse_collection(query, value)
+    elif kind in ("median", "quantile"):
+        refuse_rolled_lists(query, law, outcomes)
+    return as_map(law, outcomes) if kind == "dist" else SUMMARIES[kind](law, *settings)
 
 
 def _value(source: Graph, env: Env, aim: int) -> Value:
@@ -138,8 +148,15 @@ def _value(source: Graph, env: Env, aim: int) -> Value:
         return lambda: _game(graph, env, aim, only_value=True).value
 
     return watched(
-        source, env, "value", solver(optimised(source)), lambda plan: solver(plan.graph) if plan.steps else None
+        source, env, "value", solver(_rules(source)), lambda plan: solver(plan.graph) if plan.steps else None
     )
+
+
+def _rules(source: Graph) -> Graph:
+    """Gives a game as one graph, unless its players would see cards that are face down."""
+    if source.deals:  # as it was written, so that no other pass changes what counts as read
+        refuse_hidden_cards(inline_decisions(source, lambda function: function.graph))
+    return optimised(source)
 
 
 def _game(graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> DecisionProblem:

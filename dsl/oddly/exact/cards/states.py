@@ -13,10 +13,7 @@ from oddly.values.value import Value, specials_in
 MOST_TURNED = 2  # cards that a loop may look at one by one as facts, which are never forgotten
 MOST_FORESEEN = 9  # cards, past which a game is taken to read them all
 STATES_OF_AN_ORDER = 100
-KNOWS_THE_ORDER = (
-    "A chooser knows everything rolled so far, and so the order of a shuffled deck. If the cards are face down, keep "
-    "those that are left in a map, and `draw` each when it is turned."
-)
+FEWER_CARDS = "Offer fewer cards, or write `draw(n, deck)` if their order does not matter."
 
 
 def shuffles_in(values: Iterable[Value]) -> dict[Leaf, list[Dealt]]:
@@ -80,6 +77,6 @@ def _sealed(holders: list[Dealt]) -> Known:
         finest = max((classes for _, classes in unknown), key=len)
         cards = reach.bit_count() if len(dict(ahead)) > MOST_FORESEEN else len(dict(unknown))
         orders = most_orders(cards, [pack.copies(group) for group in finest])
-        budget().need_states(orders * STATES_OF_AN_ORDER, "This game", "states", KNOWS_THE_ORDER)
+        budget().need_states(orders * STATES_OF_AN_ORDER, "This game", "states", FEWER_CARDS)
         raise Look(holders[0], *unknown[0], None)
     return known._replace(sealed=True)

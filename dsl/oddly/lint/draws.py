@@ -1,0 +1,79 @@
+"""A draw of cards that are text, read as if it were in the order dealt.
+
+A draw is sorted, highest first. That is of use for numbers, but nobody wants the colour that is last in the alphabet.
+"""
+
+from oddly.ir import core
+from oddly.ir.nodes import Const, Expr, Var
+from oddly.lint.findings import Context, Slip
+from oddly.syntax.quotes import edited, quoted
+from oddly.values.shapes import DRAW, Shape
+from oddly.values.value import TRUE
+
+BY_POSITION = ("item", "slice", "unpack", "index", "enumerate")
+TESTS = ("==", "!=", "count")
+
+
+def read_in_order(expr: core.Op, context: Context) -> Slip | None:
+    """Finds `draw(2, bag)[0]` and its like."""
+    if expr.name not in BY_POSITION or not context.is_rolled(hand := expr.operands[0]):
+        return None
+    shape = context.shape(hand)
+    if not _is_sorted_by_text(shape) or (expr.name == "item" and context.shape(expr.operands[1]).atom is None):
+        return None
+    if isinstance(hand, Var) and context.around and _asks_if_alike(context.around[-1], hand.name, shape.length):
+        return None
+    text = quoted(hand.span)
+    hint = f"{_for_order_dealt(expr, hand)} For the cards in alphabetical order, write `sorted({text})`."
+    return Slip(f"`{text}` is sorted, highest first, and is not in the order dealt.", hint)
+
+
+def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
+    """Finds `draw(2, bag) == ["red", "blue"]`, which could be red and then blue, or one of each."""
+    if expr.name not in ("==", "!=") or not context.is_rolled(expr):
+        return None
+    for hand, wanted in (expr.operands, expr.operands[::-1]):
+        cards = context.shape(wanted).fields or ()
+        differ = len({card.atom for _, card in cards} - {None}) > 1
+        if differ and _is_sorted_by_text(shape := context.shape(hand)) and shape.length == len(cards):
+            anyhow = edited(expr.span, *((side.span, f"sorted({quoted(side.span)})") for side in expr.operands))
+            hint = f"{_for_order_dealt(expr, hand)} For any order, write `{anyhow}`."
+            return Slip(f"`{quoted(hand.span)}` is sorted, highest first, and is not in the order dealt.", hint)
+    return None
+
+
+def _is_sorted_by_text(hand: Shape) -> bool:
+    if hand.origin != DRAW or hand.length is None or hand.length < 2:
+        return False
+    card = hand.elements
+    first = card.fields[0][1] if card.only("list") and card.fields else card
+    return first.only("text") or bool("text" in first.kinds and first.texts)
+
+
+def _for_order_dealt(expr: Expr, hand: Expr) -> str:
+    if isinstance(hand, core.Draw) and expr.span.holds(hand.span):
+        dealt = "deal" + quoted(hand.span).removeprefix("draw")
+        return f"For that order, write `{edited(expr.span, (hand.span, dealt))}`."
+    return "For that order, take the cards with `deal` in place of `draw`."
+
+
+def _asks_if_alike(whole: Expr, hand: str, length: int | None) -> bool:
+    """Tells whether an expression only asks if all the cards of a hand match, which no order can change.
+
+    It must compare the cards with nothing but each other, and read every one. With more than two, its tests must all
+    be `==` and be joined by `and`.
+    """
+    nodes = list(whole.walk())
+    hands = {node for node in nodes if isinstance(node, Var) and node.name == hand}
+    items = {node for node in nodes if core.is_op(node, "item") and node.parts[0] in hands}
+    cards = hands | items | {node for node in nodes if core.is_op(node, "slice") and node.parts[0] in hands}
+    binders = [node for node in nodes if isinstance(node, core.Let | core.Each) and node.parts[0] in cards]
+    cards |= {node for node in nodes if isinstance(node, Var) and any(node.name == x.name for x in binders)}
+    tests = [node for node in nodes if core.is_op(node, *TESTS) and not cards.isdisjoint(node.parts)]
+    compared = {part for test in tests for part in test.parts} | {binder.parts[0] for binder in binders}
+    if not (items and items <= compared <= cards):
+        return False
+    places = {index.value % length for item in items if isinstance(index := item.parts[1], Const) and length}
+    reads_all = len(places) == length or len(hands) > len(items)
+    has_or = any(isinstance(x, core.If) and isinstance(x.then, Const) and x.then.value is TRUE for x in nodes)
+    return reads_all and (length == 2 or not (has_or or any(core.is_op(test, "!=") for test in tests)))
