@@ -1,4 +1,5 @@
 // Drafts in the browser's storage, each under a key of its own, so that tabs do not write over each other.
+// A tab also has its own copy of each draft that it has shown, which no other tab can change.
 
 import type { Work } from "./protocol";
 import { workFrom } from "./work";
@@ -13,9 +14,9 @@ export interface Draft {
   saved: number;
 }
 
-export function draftAt(id: string): Draft | null {
+export function draftAt(id: string, storage: "localStorage" | "sessionStorage" = "localStorage"): Draft | null {
   try {
-    const { file, saved, ...work } = JSON.parse(localStorage.getItem(PREFIX + id) ?? "");
+    const { file, saved, ...work } = JSON.parse(window[storage].getItem(PREFIX + id) ?? "");
     return { id, work: workFrom(work), file: typeof file === "string" ? file : null, saved: Number(saved) || 0 };
   } catch {
     return null;
@@ -32,11 +33,44 @@ export function drafts(): Draft[] {
   }
 }
 
-/** Throws if storage is full or switched off. */
-export function keep({ id, work, file, saved }: Draft): void {
-  localStorage.setItem(PREFIX + id, JSON.stringify({ ...work, file, saved }));
+/** This throws if storage is full or switched off. */
+export function keep({ id, work, file, saved }: Draft, storage = localStorage): void {
+  storage.setItem(PREFIX + id, JSON.stringify({ ...work, file, saved }));
+}
+
+/** This makes sure that some draft has this one's program, writing over none, and gives that draft's id. */
+export function rescue(draft: Draft): string {
+  const isSame = (other: Draft | null) => other?.work.program === draft.work.program;
+  if (isSame(draftAt(draft.id))) return draft.id;
+  const twin = drafts().find(isSame);
+  if (twin) return twin.id;
+  // Tabs that rescue the same text at the same moment choose the same id.
+  const id = [draft.id, String(draft.saved)].find((id) => !draftAt(id)) ?? crypto.randomUUID();
+  keep({ ...draft, id });
+  return id;
 }
 
 export function discard(id: string): void {
   localStorage.removeItem(PREFIX + id);
+  sessionStorage.removeItem(PREFIX + id);
+}
+
+/** This keeps the tab's own copy of a draft. If there is no room, it leaves no older copy either. */
+export function keepCopy(draft: Draft): void {
+  try {
+    sessionStorage.removeItem(PREFIX + draft.id);
+    keep(draft, sessionStorage);
+  } catch {
+    // A reload then reads the draft itself.
+  }
+}
+
+/** This gives the draft as the tab last had it, or as it is now if the tab has no copy. */
+export function copyAt(id: string): Draft | null {
+  return draftAt(id, "sessionStorage") ?? draftAt(id);
+}
+
+/** The listener is called with a draft's id whenever another tab changes or deletes that draft. */
+export function watchDrafts(listener: (id: string) => void): void {
+  addEventListener("storage", ({ key }) => key?.startsWith(PREFIX) && listener(key.slice(PREFIX.length)));
 }

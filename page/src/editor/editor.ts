@@ -3,17 +3,23 @@
 import { acceptCompletion, moveCompletionSelection } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { type ChangeDesc, Compartment, EditorState, type Extension, StateField } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Guide, Name, Place } from "../protocol";
 import type { Runner } from "../runner";
-import { branch, change, isInUse, openings, work } from "../workspace";
+import { branch, change, fileName, isInUse, openings, work } from "../workspace";
 import { callAt, help, type Names } from "./help";
 import { language } from "./language";
 import { marks, setProblems } from "./marks";
 import { numbers, type Setting, setNumbers } from "./numbers";
 import { inUnits } from "./places";
+
+/** This field holds all the edits since the work was opened, as one change. */
+const edits = StateField.define<ChangeDesc>({
+  create: (state) => state.changes().desc,
+  update: (before, { changes }) => before.composeDesc(changes.desc),
+});
 
 export class Editor {
   readonly view = new EditorView({ extensions: basics() });
@@ -39,6 +45,7 @@ export class Editor {
       dialect.of([]),
       marks,
       numbers,
+      edits,
       EditorView.updateListener.of((update) => this.updated(update, names.value)),
     ];
     effect(() => {
@@ -94,11 +101,18 @@ export class Editor {
     this.settings.value = state.field(numbers);
     if (docChanged || selectionSet) this.call.value = callAt(state, state.selection.main.head, names);
     if (!docChanged) return;
-    let survivors = 0;
-    changes.iterGaps((_from, _to, length) => (survivors += length));
-    if (startState.doc.length > 2 && survivors < startState.doc.length / 5) branch();
+    if (startState.doc.length > 2 && leavesLessThan(1 / 5, changes)) branch();
+    // Saving another program under the name of the file that was opened would replace that file.
+    if (leavesLessThan(1 / 2, state.field(edits))) fileName.value = null;
     change({ program: state.doc.toString() });
   }
+}
+
+/** This says whether a change leaves less than that share of the text before it. */
+function leavesLessThan(share: number, change: ChangeDesc): boolean {
+  let survivors = 0;
+  change.iterGaps((_from, _to, length) => (survivors += length));
+  return survivors < share * change.length;
 }
 
 function byName(name: Name): [string, Name] {

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { type Draft, discard, draftAt, drafts, keep } from "../drafts";
+import { type Draft, discard, draftAt, drafts, rescue } from "../drafts";
 import { titleOf } from "../work";
 import { open } from "../workspace";
 
@@ -12,18 +12,22 @@ export function Drafts() {
   return (
     <ul class="cards">
       {all.map((draft) => (
-        <Entry key={draft.id} draft={draft} />
+        <Entry key={draft.id} listed={draft} />
       ))}
     </ul>
   );
 }
 
-function Entry({ draft }: { draft: Draft }) {
+function Entry({ listed }: { listed: Draft }) {
+  const [draft, setDraft] = useState(listed);
   const [isDeleted, setDeleted] = useState(false);
   const title = draft.file ?? titleOf(draft.work.program);
   function toggle() {
-    if (isDeleted) keep(draft);
-    else discard(draft.id);
+    if (isDeleted) setDraft({ ...draft, id: rescue(draft) });
+    else {
+      setDraft(draftAt(draft.id) ?? draft); // another tab may have changed it since it was listed
+      discard(draft.id);
+    }
     setDeleted(!isDeleted);
   }
   function resume() {
