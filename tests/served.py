@@ -38,10 +38,10 @@ def is_alive(process):
 
 
 class Server:
-    def __init__(self, *options, port=0, python=sys.executable, browse=False):
-        command = [python, "-m", "oddly", "serve", *["--no-browser"] * (not browse), "--port", str(port), *options]
+    def __init__(self, *options, port=0, python=sys.executable, start=("-m", "oddly"), folder=None, browse=False):
+        command = [python, *start, "serve", *["--no-browser"] * (not browse), "--port", str(port), *options]
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self.errors, text=True)
+        self.process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=self.errors, text=True)
         self.address = self.process.stdout.readline().split()[-1]
         self.port = int(self.address.split(":")[2].strip("/"))
         self.token = json.load(self.send("GET", "/token"))["token"]

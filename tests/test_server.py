@@ -7,13 +7,14 @@ import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unittest import mock
 
 import psutil
 import pytest
 
 import oddly
-from oddly.web.server import _application
+from oddly.web.server import STATIC, _application
 from served import ENDLESS, Server, eventually, is_alive, reply_in
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks at Linux's processes")
@@ -57,6 +58,30 @@ def test_the_policy_is_strict(server):
     assert "default-src 'none'" in policy and "script-src 'self';" in policy and "unsafe" not in policy
     assert policy != server.send("GET", "/").headers["Content-Security-Policy"]  # the nonce
     assert server.send("GET", "/static/../server.py").status == 404
+
+
+def script(folder, setup=""):
+    """This writes a script that starts Oddly as the installed `oddly` does, after running `setup`."""
+    home = str(Path(oddly.__file__).parents[1])
+    lines = [f"import sys; sys.path.insert(1, {home!r})", setup, "from oddly.__main__ import start"]
+    path = folder / "start"
+    path.write_text("\n".join([*lines, "if __name__ == '__main__': start()"]))
+    return path
+
+
+def test_the_types_of_files_do_not_depend_on_the_machine(tmp_path):
+    files = [path for path in STATIC.rglob("*") if path.is_file()]
+    poison = f"import mimetypes\nfor end in {[x.suffix for x in files]}: mimetypes.add_type('text/wrong', end)"
+    with Server(start=[script(tmp_path, poison)]) as server:
+        replies = {x.suffix: server.send("GET", f"/static/{x.relative_to(STATIC).as_posix()}") for x in files}
+    assert {suffix: reply.headers["Content-Type"] for suffix, reply in replies.items()} == {
+        ".css": "text/css; charset=utf-8",
+        ".html": "text/html; charset=utf-8",
+        ".js": "text/javascript; charset=utf-8",
+        ".svg": "image/svg+xml",
+        ".txt": "text/plain; charset=utf-8",
+        ".woff2": "font/woff2",
+    }
 
 
 def test_a_long_job_blocks_no_other_and_hanging_up_ends_it(server):

@@ -21,6 +21,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from oddly.base import Limits, OddlyError
 from oddly.base.pool import Pool
@@ -30,6 +31,23 @@ from oddly.web.problems import problems
 
 STATIC = Path(__file__).with_name("static")
 BYTES_OF_A_BYTE = 6  # of a program, at most, as JSON or as a file in base 64
+TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain; charset=utf-8",
+    ".woff2": "font/woff2",
+}
+
+
+class PageFiles(StaticFiles):
+    """A file's type comes from `TYPES`, since the machine's own table may call a script plain text."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Content-Type"] = TYPES.get(Path(path).suffix, "application/octet-stream")
+        return response
 
 
 def serve(port: int, limits: Limits, *, browse: bool) -> None:
@@ -96,7 +114,7 @@ def _application(pool: Pool, limits: Limits) -> Starlette:
 
     routes = [Route("/", page), Route("/token", token), Route("/ask", ask, methods=["POST"])]
     most = int(BYTES_OF_A_BYTE * limits.source) + 2000
-    return Starlette(routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))], max_body_size=most)
+    return Starlette(routes=[*routes, Mount("/static", PageFiles(directory=STATIC))], max_body_size=most)
 
 
 async def _lines(pool: Pool, request: bytes, topic: str) -> AsyncIterator[bytes]:
