@@ -5,6 +5,7 @@ import json
 import random
 import signal
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -82,6 +83,45 @@ def test_the_types_of_files_do_not_depend_on_the_machine(tmp_path):
         ".txt": "text/plain; charset=utf-8",
         ".woff2": "font/woff2",
     }
+
+
+@pytest.fixture
+def littered(tmp_path):
+    """This folder has a file for each module that Oddly might import, which leaves a `.ran` file if it is run."""
+    probe = [sys.executable, "-c", "import runpy, sys; print(*sys.modules)"]
+    loaded_by_python = subprocess.check_output(probe, text=True).split()  # before `-m` reaches Oddly
+    libraries = ["flint", "lark", "matplotlib", "numpy", "scipy", "starlette", "sympy", "uvicorn", "uvloop", "gmpy2"]
+    folder = tmp_path / "downloads"
+    folder.mkdir()
+    for name in {*sys.stdlib_module_names, *libraries}.difference(loaded_by_python):
+        (folder / f"{name}.py").write_text("open(__file__ + '.ran', 'w').close()")
+    return folder
+
+
+SPAWN = "import multiprocessing as m; m.get_context = lambda _, get=m.get_context: get('spawn')"
+
+
+@pytest.mark.parametrize(
+    ("flags", "setup"),
+    [(["-m", "oddly"], None), ([], ""), (["-E"], ""), ([], SPAWN), (["-E"], SPAWN)],
+    ids=["module", "script", "pipx", "spawn", "pipx and spawn"],
+)
+def test_no_file_of_the_current_folder_is_run_by_the_server(littered, tmp_path, flags, setup):
+    start = flags if setup is None else [*flags, script(tmp_path, setup)]
+    with Server(start=start, folder=littered) as server:
+        assert mean_of(server.run("E(d3)")) == "2"
+        picture = {"ask": "file", "program": "d6", "format": "svg", "part": 0}  # which loads Matplotlib late
+        assert reply_in(server.post(json.dumps(picture)))["data"]
+        assert server.stop() == ""
+    assert not list(littered.glob("*.ran"))
+
+
+@pytest.mark.parametrize("is_module", [True, False])
+def test_no_file_of_the_current_folder_is_run_by_the_command(littered, tmp_path, is_module):
+    delegating = "from oddly.base import THRESHOLDS; THRESHOLDS.worker_bits = 0"
+    start = ["-m", "oddly"] if is_module else [script(tmp_path, delegating)]
+    subprocess.run([sys.executable, *start, "200d6", "--plot", "dice.svg"], cwd=littered, check=True)
+    assert not list(littered.glob("*.ran"))
 
 
 def test_a_long_job_blocks_no_other_and_hanging_up_ends_it(server):

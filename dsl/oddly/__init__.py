@@ -5,10 +5,13 @@
 Fraction(7, 12)
 """
 
+# Under `python -m oddly` this runs while the current folder is on the path, so it loads no module, not even `typing`.
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from oddly.api.distribution import Distribution
     from oddly.api.results import Explanation, Plot, Result, Tree
     from oddly.api.session import Session, evaluate
@@ -19,7 +22,7 @@ __all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "Oddl
 __all__ += ["Explanation", "Session", "Tree", "evaluate"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """Names are loaded on first use: pytest imports this package for its plugin in every run, wanted or not."""
     homes = ("base", "values.bounds", "api.results", "api.distribution", "api.session") if name in __all__ else ()
     for home in homes:
@@ -32,7 +35,7 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def load_ipython_extension(ipython: Any) -> None:
+def load_ipython_extension(ipython: "Any") -> None:
     """Called by `%load_ext oddly`."""
     from oddly.shell.notebook import install
 

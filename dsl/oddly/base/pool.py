@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import sys
+import sysconfig
 import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
@@ -119,6 +120,7 @@ class Pool:
 
         def start() -> None:
             with theirs:
+                _hide_current_folder()
                 process.start()
 
         try:
@@ -147,6 +149,18 @@ class Pool:
         if worker in self._workers:
             self._workers.remove(worker)
             worker.kill()
+
+
+def _hide_current_folder() -> None:
+    """New processes will import from the current folder only if this one does.
+
+    `multiprocessing` starts them with `python -c`, which looks there first, and takes no option such as `-P`.
+    """
+    if os.getcwd() in sys.path:
+        return
+    os.environ["PYTHONSAFEPATH"] = "1"
+    if sys.flags.ignore_environment:  # as under pipx, and then they ignore it too
+        os.chdir(sysconfig.get_path("stdlib"))
 
 
 def _work(connection: socket.socket, module: str, limits: Limits) -> None:

@@ -41,7 +41,7 @@ def in_worker(phase: str, work: Callable[..., Iterable[T]], *arguments: Any) -> 
 
 
 def _delegated(phase: str, task: bytes) -> list[Any]:
-    command, pipe = [sys.executable, "-c", START, *map(str, sys.path)], subprocess.PIPE
+    command, pipe = [sys.executable, "-P", "-c", START, *map(str, sys.path)], subprocess.PIPE
     worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
     with worker, Threads(1) as thread:
         try:
