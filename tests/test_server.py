@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import signal
 import socket
@@ -52,6 +53,28 @@ def test_only_its_own_page_is_answered(server, headers, status):
 @pytest.mark.parametrize("token", ["", "Bearer ", "Bearer wrong", "Bearer é"])
 def test_running_needs_the_token(server, token):
     assert server.post('{"ask": "results", "program": "1"}', Authorization=token).status == 401
+
+
+# A socket belongs to the user who made it.
+AS_NOBODY = """import http.client, os, sys, encodings.idna
+os.setuid(65534)
+connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
+connection.request("GET", sys.argv[2])
+print(connection.getresponse().status)"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only Linux's root can act as another user")
+def test_another_user_is_answered_only_if_that_is_asked_for(server):
+    def status(server, path):
+        return int(subprocess.check_output([sys.executable, "-c", AS_NOBODY, str(server.port), path]))
+
+    assert [status(server, path) for path in ("/", "/token")] == [403, 403]
+    with Server("--any-user") as shared:
+        assert [status(shared, path) for path in ("/", "/token")] == [200, 200]
+
+
+def test_the_owner_is_known_by_the_socket_and_not_by_a_header(server):
+    assert server.send("GET", "/token", **{"X-Forwarded-For": "127.0.0.1:1"}).status == 200
 
 
 def test_the_policy_is_strict(server):

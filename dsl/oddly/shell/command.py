@@ -91,7 +91,7 @@ def _dispatch(arguments: list[str]) -> int:
         chosen = options.for_serve(arguments[1:])
         from oddly.web.server import serve
 
-        serve(chosen.port, chosen.limits, browse=not chosen.no_browser)
+        serve(chosen.port, chosen.limits, browse=not chosen.no_browser, any_user=chosen.any_user)
         return 0
     return _with_options(options.for_programs(arguments))
 

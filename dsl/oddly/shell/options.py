@@ -169,6 +169,7 @@ def for_serve(arguments: list[str]) -> Namespace:
         "--port", type=_whole(0, 65_535), default=PORT, metavar="N", help=f"the port, or 0 for any ({PORT})"
     )
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
+    parser.add_argument("--any-user", action="store_true", help="answer other users of this computer too")
     _add_limits(parser, PAGE_LIMITS)
     chosen = parser.parse_args(arguments)
     chosen.limits = replace(PAGE_LIMITS, **_limits_in(chosen))

@@ -50,7 +50,7 @@ class PageFiles(StaticFiles):
         return response
 
 
-def serve(port: int, limits: Limits, *, browse: bool) -> None:
+def serve(port: int, limits: Limits, *, browse: bool, any_user: bool) -> None:
     """Until Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listener(port) as listener, suppress(KeyboardInterrupt):
@@ -58,7 +58,7 @@ def serve(port: int, limits: Limits, *, browse: bool) -> None:
         print(f"Oddly is at {address}\nPress Ctrl-C to stop it.", flush=True)
         if browse:  # a browser that runs in the terminal does not return
             in_background(lambda: webbrowser.open(address))
-        asyncio.run(_serve(listener, limits))
+        asyncio.run(_serve(listener, limits, any_user))
 
 
 def _listener(port: int) -> socket.socket:
@@ -75,7 +75,7 @@ def _listener(port: int) -> socket.socket:
     return listener
 
 
-async def _serve(listener: socket.socket, limits: Limits) -> None:
+async def _serve(listener: socket.socket, limits: Limits, any_user: bool) -> None:
     pool = Pool("oddly.web.worker", limits)
 
     class Server(uvicorn.Server):
@@ -83,8 +83,11 @@ async def _serve(listener: socket.socket, limits: Limits) -> None:
             pool.close()  # or it would wait for every program to end
             await super().shutdown(sockets)
 
-    app = Guard(_application(pool, limits), listener.getsockname()[1])
-    config = uvicorn.Config(app, lifespan="off", ws="none", log_level="error", timeout_graceful_shutdown=2)
+    app = Guard(_application(pool, limits), listener.getsockname()[1], any_user=any_user)
+    # With `proxy_headers`, a client could say that it is at another address, and the guard would look that one up.
+    config = uvicorn.Config(
+        app, lifespan="off", ws="none", proxy_headers=False, log_level="error", timeout_graceful_shutdown=2
+    )
     try:
         await Server(config).serve([listener])
     finally:
