@@ -75,6 +75,7 @@ class Writer:
             "if $n { result: $n }",
             "if $n { result: $p }",
             "if $n { result: d{} }",
+            "if $n { result: 2d[pair $s] }",
         )
 
     def program(self):
@@ -84,6 +85,7 @@ class Writer:
         return self.fill(
             f"{order} X: 1 Y: 2 M: 0 P: 1\n"
             "function: peek { result: X + 2 * (Y > 2) }\n"
+            "function: pair K:n { result: {K, Y} }\n"
             "function: inner R:s { K: 0 loop Z over R { if Z $c $k { K: K + Y } } result: K }\n"
             "function: down K:n { if K < 1 | S >= K { result: Y } result: 1 + [down K - 1] }\n"
             "function: twice R:s { Y: $v if R $c X { result: 1@R + Y + 1@S } if $k { result: 0 } }\n"
@@ -99,7 +101,8 @@ def answer(program, thresholds):
 
 def check(seed):
     program = Writer(seed).program()
-    want = answer(program, PLAIN)
+    # A sequence that is given for a number is a die that always shows its sum, which the plain program spells out.
+    want = answer(program.replace("[pair ", "[pair d{0} + "), PLAIN)
     for method, thresholds in METHODS.items():
         assert answer(program, thresholds) == want, f"{method}:\n{program}"
 

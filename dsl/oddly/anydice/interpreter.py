@@ -13,7 +13,7 @@ from oddly.anydice.expansion import Body, Expansion, Frame, Rolled, Unset, mixed
 from oddly.anydice.items import UnreadItem
 from oddly.anydice.library import BUILTINS, WHOLE, Builtin
 from oddly.anydice.settings import Settings
-from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_dice, die_from
+from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_dice, as_number, die_from, is_sequence
 from oddly.base import (
     THRESHOLDS,
     TRY_DIGITS,
@@ -43,11 +43,12 @@ class Output(NamedTuple):
 
 
 class Function(NamedTuple):
-    """A built-in that takes no dice can be run `direct`."""
+    """`numbers` has the places of the parameters that take one. A built-in that takes no dice can be run `direct`."""
 
     parameters: tuple[tree.Parameter, ...]
     body: Body
     uses: Uses
+    numbers: list[int]
     direct: Builtin | None = None
 
 
@@ -138,7 +139,10 @@ class Interpreter:
                 self.functions[signature] = self.compiled(definition)
             elif builtin := BUILTINS.get(signature):
                 direct = builtin if all(x.kind != "d" for x in builtin.parameters) else None
-                self.functions[signature] = Function(builtin.parameters, partial(self.builtin, builtin), Uses(), direct)
+                # A built-in's parameter with no kind takes a number, and all the totals of a die at once.
+                numbers = [place for place, x in enumerate(builtin.parameters) if x.kind in "n?"]
+                body = partial(self.builtin, builtin)
+                self.functions[signature] = Function(builtin.parameters, body, Uses(), numbers, direct)
         return self.functions.get(signature)
 
     def compiled(self, definition: tree.Define) -> Function:
@@ -148,7 +152,8 @@ class Interpreter:
             x._replace(name=x.name + "'" * names[:n].count(x.name)) for n, x in enumerate(definition.parameters)
         )
         compiler = Compiler(self, frozenset(names), definition.body)
-        return Function(tuple(parameters), compiler.block(definition.body), compiler.uses)
+        numbers = [place for place, x in enumerate(definition.parameters) if x.kind == "n"]
+        return Function(tuple(parameters), compiler.block(definition.body), compiler.uses, numbers)
 
     def builtin(self, builtin: Builtin, frame: Frame) -> Value:
         try:
@@ -185,7 +190,11 @@ class Interpreter:
                 known: dict[tree.Signature, Builtin | tree.Define] = {**BUILTINS, **self.definitions}
                 raise hints.no_function(node, {x: tree.written(x, known[x].parameters) for x in known})
             seen = self.seen_by(signature)
-        builtin = self.functions[signature].direct  # sooner done than looked up
+        function = self.functions[signature]
+        for place in function.numbers:
+            if is_sequence(arguments[place]):  # the site rolls a die that always shows its sum, so the result is a die
+                arguments[place] = self.remembered(as_dice, as_number(arguments[place]))
+        builtin = function.direct  # sooner done than looked up
         if builtin and Dice not in map(type, arguments) and len(calling) < self.settings.function_depth:
             return builtin.run(self, *map(operator.call, builtin.conversions, arguments))
         key = (signature, len(calling), *arguments, *map(frame.get, seen))
@@ -206,7 +215,7 @@ class Interpreter:
             raised = f'Raise it with `set "maximum function depth" to {2 * depth}`.'
             self.warn("depth", message, f"{raised} In Oddly's own language, `def` and `while` have no limit.")
             return EMPTY
-        (parameters, body, uses, _), fixed, rolled = self.functions[signature], {}, []
+        (parameters, body, uses, _, _), fixed, rolled = self.functions[signature], {}, []
         for (name, kind), value in zip(parameters, arguments):
             if type(value) is Dice and kind in "ns":
                 rolled.append(Rolled(name, value, separately=kind == "s"))
