@@ -64,13 +64,11 @@ print(connection.getresponse().status)"""
 
 
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only Linux's root can act as another user")
-def test_another_user_is_answered_only_if_that_is_asked_for(server):
-    def status(server, path):
-        return int(subprocess.check_output([sys.executable, "-c", AS_NOBODY, str(server.port), path]))
-
-    assert [status(server, path) for path in ("/", "/token")] == [403, 403]
-    with Server("--any-user") as shared:
-        assert [status(shared, path) for path in ("/", "/token")] == [200, 200]
+@pytest.mark.parametrize(("owner", "options", "status"), [(0, [], 403), (65534, [], 200), (0, ["--any-user"], 200)])
+def test_only_the_user_who_started_it_is_answered(tmp_path, owner, options, status):
+    with Server(*options, start=[script(tmp_path, f"import os; os.geteuid = lambda: {owner}")]) as server:
+        for path in ("/", "/token"):
+            assert int(subprocess.check_output([sys.executable, "-c", AS_NOBODY, str(server.port), path])) == status
 
 
 def test_the_owner_is_known_by_the_socket_and_not_by_a_header(server):
