@@ -144,3 +144,34 @@ def test_it_stays_the_same_file(command, tmp_path):
     os.link(path, twin := tmp_path / "twin.md")
     assert command("test", path, "--update")[0] == 0
     assert path.samefile(twin) and twin.read_text() == STALE.replace("3", "2") + "```"
+
+
+@pytest.mark.parametrize("old", ["2", "3"])
+@pytest.mark.parametrize(
+    "theirs", ["mean in our class was 3.4, sd about 1.7", "Alice   12", "assuming the die is fair, so each p = 1/6"]
+)
+def test_a_line_that_looks_like_output_is_never_gone(command, tmp_path, monkeypatch, old, theirs):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    (path := tmp_path / "page.md").write_text(text := f"```oddly\n> 1 + 1\n{old}\n{theirs}\n```\n")
+    status, out, _ = command("test", path, "--update")
+    if old == "2":
+        assert status == 1 and path.read_text() == text
+    else:
+        journal = tmp_path / "oddly" / "replaced.txt"
+        assert f"-{theirs}" in out and str(journal) in out
+        path.write_text(STALE + "```")
+        command("test", path, "--update")
+        assert f"{path}\n3: 3\n4: {theirs}\n" in journal.read_text() and not journal.stat().st_mode & 0o077
+
+
+def test_nothing_is_replaced_unless_it_can_be_kept(command, tmp_path, monkeypatch):
+    (path := tmp_path / "page.md").write_text(STALE + "```")
+    monkeypatch.setenv("XDG_STATE_HOME", str(path))
+    status, _, errors = command("test", path, "--update")
+    assert status == 1 and "Cannot keep" in errors and path.read_text() == STALE + "```"
+
+
+def test_a_document_with_an_old_warning_is_mended(command, tmp_path):
+    old = '0 = 0%\nwarning: This can never be true.\n  | P(coin == "h")\n  |   ^^^^^^^^^^^\nhint: Did you mean "H"?'
+    (path := tmp_path / "page.md").write_text(f'```oddly\n> P(coin == "h")\n{old}\n```\n')
+    assert command("test", path, "--update")[0] == command("test", path)[0] == 0

@@ -15,6 +15,7 @@ from oddly.display.text import error_text
 from oddly.shell.anydice import conversation_in
 from oddly.shell.conversation import Conversation
 from oddly.shell.examples import LEFT_ALONE, Document, Example
+from oddly.shell.journal import journal_path
 from oddly.shell.terminal import complain, deferred_warnings, write
 from oddly.syntax.files import LANGUAGES, ODDLY
 from oddly.values.notation import printable
@@ -30,11 +31,11 @@ class Mismatch(NamedTuple):
     def mendable(self) -> bool:
         return self.example.expected is not None
 
-    def report(self, path: str) -> str:
+    def report(self, path: str, what: str = "the output differs") -> str:
         source = [f"{'.' if n else '>'} {line}" for n, line in enumerate(self.example.source.split("\n"))]
         diff = difflib.unified_diff(self.example.recorded(self.output), self.output, "expected", "got", lineterm="")
         lines = [
-            f"{path}:{self.example.line + 1}: the output differs",
+            f"{path}:{self.example.line + 1}: {what}",
             *source,
             *(line for line in diff if line[:2] != "@@"),
         ]
@@ -123,6 +124,8 @@ def test_files(paths: Sequence[str], limits: Limits, *, update: bool, strict: bo
             complain(f"{printable(path)}: {error_text(error)}")
             totals.failed += 1
             totals.limited |= isinstance(error, LimitError)
+    if totals.updated:
+        write(f"The lines that were replaced are kept in {printable(journal_path())}.")
     counted = f"{totals.examples} example{'' if totals.examples == 1 else 's'}, {totals.failed} failed"
     write(counted + (f", {totals.updated} updated" if update else ""))
     return totals
@@ -138,7 +141,7 @@ def _report(document: Document, found: Findings, totals: Totals, *, update: bool
     totals.updated += len(mended)
     for mismatch in found.mismatches:
         if update and mismatch.mendable:
-            write(f"{printable(document.path)}:{mismatch.example.line + 1}: updated")
+            write(mismatch.report(document.path, "updated") + "\n")
         else:
             write(mismatch.report(document.path) + "\n")
             totals.failed += 1

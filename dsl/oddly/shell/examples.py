@@ -7,6 +7,7 @@ from typing import NamedTuple
 from oddly.base import Limits, OddlyError, over_limit
 from oddly.base.storage import save_bytes
 from oddly.shell.fences import Fence, fences
+from oddly.shell.journal import keep_replaced
 from oddly.shell.outputs import first_stray
 from oddly.syntax.files import ODDLY, decode, read_bytes
 
@@ -78,7 +79,7 @@ class Document:
         return [f"The fence that opens on line {f.line + 1} is not closed" for f in self.blocks if not f.closed]
 
     def rewrite(self, outputs: Sequence[tuple[Example, list[str]]]) -> None:
-        """Every other byte stays."""
+        """Puts in these outputs, once the lines that they replace are in the journal. Every other byte stays."""
         lines, symbols = list(self.lines), re.findall(r"\bsymbol +(\w+)", "".join(self.lines))
         usual = next((found[0] for line in lines if (found := re.search(r"\r\n|\r|\n", line))), "\n")
         for example, output in outputs:
@@ -94,6 +95,7 @@ class Document:
             lines[start - 1 : stop] = [ending.join(new) + ("" if open_ended else ending)]
         if read_bytes(self.path, self.most) != self.data:
             raise OddlyError(f"The text changed while its examples ran, {LEFT_ALONE}")
+        keep_replaced(self.path, [(x.output, x.recorded(output)) for x, output in outputs])
         save_bytes(self.path, (self.mark + "".join(lines)).encode(self.encoding))
 
     def refusal(self, stray: int, margin: str) -> OddlyError:

@@ -2,6 +2,7 @@
 
 An old output cannot be worked out again, so it is known by its layout: a value, a table, a plot, a strategy, a note, an
 error. A line that fits none of these, or is in a place where Oddly would not have put it, is taken for the person's.
+This only saves a person trouble. It can be fooled, so what keeps their text safe is `journal.py`.
 """
 
 import re
@@ -20,6 +21,7 @@ ANYWHERE = re.compile(
     r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|no roll  .*  1|total for .*: [^:]*\d.*"
     r"|What is (cut off|not discarded) has the chance .*|No short derivation was found\.|.*: the empty die"
 )
+REMARK = re.compile(r"warning: |hint: |\(.*\.\)$")  # which a later release may no longer make
 PLACE = re.compile(r"  at .*line \d+, column \d+|  \|( .*)?")
 STEP = re.compile(r"\d+\. [A-Z][a-z' ]+: .*")
 NOTE = re.compile(r"\s(#\s|<-|←)")
@@ -42,6 +44,8 @@ def first_stray(
         return 0  # it goes on, with no dot
     if new and len(old) == 1 and PLACEHOLDER.fullmatch(old[0]):
         return None
+    if new and list(old[: len(new)]) == list(new) and len(old) > len(new) and not REMARK.match(old[len(new)]):
+        return len(new)  # the output is all there, so what follows was added
     layout = Layout(source, old, symbols, language)
     return next((n for n, line in enumerate(old) if line not in new and not layout.fits(n)), None)
 

@@ -33,7 +33,7 @@ else:
 def _history() -> History:
     path = os.path.join(history_folder(), "history")
     try:
-        os.makedirs(history_folder(), exist_ok=True)
+        os.makedirs(history_folder(), mode=0o700, exist_ok=True)
         open(path, "ab").close()
     except OSError:
         return InMemoryHistory()
