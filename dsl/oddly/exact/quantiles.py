@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 from oddly.base import NotExact, OddlyError, budget
 from oddly.exact.endless.polynomials import LeafPolynomial, peeled
@@ -13,6 +14,7 @@ from oddly.exact.summaries import Conditioned, chance, finished
 from oddly.values import coercion
 from oddly.values.bounds import Bounds, Imprecise, NeedsExact
 from oddly.values.comparisons import equal, less, outcome_order, sorting
+from oddly.values.lists import larger, smaller
 from oddly.values.notation import brief
 from oddly.values.value import TRUE, TRUTHS, Value, assume_nonzero, is_symbolic, kind, ratio
 
@@ -96,9 +98,9 @@ def quantile(law: Law, level: Value) -> Value:
         kept = Conditioned(opened)
         forms = [x for x in kept.weights if opened.leaves and any(leaves_in([x]))]
         # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
-        low = max((x.shift for x in forms if x.direction() < 0), default=-math.inf)
-        high = min((x.shift for x in forms if x.direction() > 0), default=math.inf)
-        at_an_open_end = (level == 0 and low > -math.inf) or (level == 1 and high < math.inf)
+        low = reduce(larger, (x.shift for x in forms if x.direction() < 0), -math.inf)
+        high = reduce(smaller, (x.shift for x in forms if x.direction() > 0), math.inf)
+        at_an_open_end = (level == 0 and low != -math.inf) or (level == 1 and high != math.inf)
         if level == 0 and kept.unexplored:
             raise NeedsExact("The least outcome may be among the runs that were not explored.")
         anywhere = sum(kept.weights[x] for x in forms if not x.direction())
@@ -113,7 +115,9 @@ def quantile(law: Law, level: Value) -> Value:
             if level == 0:  # the least outcome that is possible at all
                 assume_nonzero(kept.weights[x])
             if not less(kept.share(passed), level):
-                if not forms or (low < x < high and less(kept.share(passed - kept.weights[x] + anywhere), level or 1)):
+                if not forms or (
+                    less(low, x) and less(x, high) and less(kept.share(passed - kept.weights[x] + anywhere), level or 1)
+                ):
                     return x
                 break
         if not forms:

@@ -13,6 +13,7 @@ from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric,
 from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.notation import brief
+from oddly.values.roots import enclosed
 from oddly.values.value import (
     ATOMS,
     TRUE,
@@ -70,7 +71,8 @@ class Conditioned:
         if self.slack:
             if not self.plain:
                 raise no_bounds_on_formulas()
-            return over(weight, weight + self.slack, self.total)
+            top, bottom = weight.as_integer_ratio()  # a part of an endless outcome's weight is a fraction
+            return over(top, top + self.slack * bottom, self.total * bottom)
         return ratio(weight, self.total)
 
 
@@ -99,7 +101,8 @@ def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value
     if kept.width:
         if any(map(is_symbolic, means)):
             raise no_bounds_on_formulas()
-        spread = between(min(ends(mean)[0] for mean in means), max(ends(mean)[1] for mean in means))
+        limits = [end for mean in means for end in ends(enclosed(mean))]
+        spread = between(min(limits), max(limits))
         total = add(total, multiply(kept.slack, spread))
     return divide(total, kept.total)
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from oddly.base import Undecided, Unmet
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
 from oddly.values.assumptions import FACTS, Fact, Signs
+from oddly.values.comparisons import less
 from oddly.values.value import Value, assume_nonzero, common_step
 
 ANY_SIGN: Signs = frozenset([-1, 0, 1])
@@ -43,7 +44,7 @@ def times(a: Iterable[int], b: Iterable[int]) -> Signs:
 
 def signs_of(value: Value) -> Signs:
     if not isinstance(value, Formula):
-        return frozenset([(value > 0) - (value < 0)])
+        return frozenset([less(0, value) - less(value, 0)])
     number, factors = value.factors()
     signs = signs_of(number)
     for factor, exponent in factors:

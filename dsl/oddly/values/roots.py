@@ -48,6 +48,11 @@ def square_root(x: Value) -> Value:
     return _gathered([(square, scale)]) if square else 0
 
 
+def enclosed(x: Value) -> Value:
+    """Gives narrow bounds in place of a root, which Python cannot compare, and any other number as it is."""
+    return x.bounds(BITS_BESIDE_BOUNDS) if isinstance(x, Root) else x
+
+
 def _root_bounds(x: Fraction, bits: int) -> tuple[Fraction, Fraction]:
     low = math.isqrt((x.numerator << 2 * bits) // x.denominator)
     return Fraction(low, 1 << bits), Fraction(low + 1, 1 << bits)
@@ -109,7 +114,7 @@ class Root(Special):
 
     def operate(self, name: str, *operands: Value) -> Value:
         if any(isinstance(x, Bounds) for x in operands):
-            return offer(name, *(self.bounds(BITS_BESIDE_BOUNDS) if x is self else x for x in operands))
+            return offer(name, *map(enclosed, operands))
         if float in map(type, operands):
             return beside_infinity(name, *operands)
         if not all(isinstance(x, int | Fraction | Root) for x in operands):
