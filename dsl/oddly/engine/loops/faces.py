@@ -146,8 +146,7 @@ class Walk:
             if type(end := self.round.states[max(number, ~number)]) is Lost:
                 frontier.out.add(end, weight, ends.total)
             else:
-                env = body.routine.steps[end[0]].env(end[1])
-                frontier.enter(end[0] if number < 0 else body.step.otherwise, env, weight, ends.total)
+                frontier.enter(end[0] if number < 0 else body.step.otherwise, body.env_at(end), weight, ends.total)
 
     def picks(self, pool: int, face: int, left: Left) -> list[Pick]:
         """How many kept dice of one pool can show this face, what is then left of it, and the weight of that."""

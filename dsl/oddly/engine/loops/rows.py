@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from oddly.base import THRESHOLDS, LimitError, OddlyError, cached, derived
 from oddly.engine import closures
-from oddly.engine.states import Position, State
+from oddly.engine.states import Env, Position, State
 from oddly.engine.steps import NEVER, PASS, Routine, Step
 from oddly.engine.translator import Translator, store
 from oddly.exact.law import Lost
@@ -49,6 +49,11 @@ class TallyBody:
         self.passengers = set(self.names).difference(*[{step.name, *step.value.free} for step in inner])
         self.compiles = not self.rolls and all(type(step.instruction) in (Assign, Branch) for step in inner)
         self.rounds = 0
+
+    def env_at(self, position: Position) -> Env:
+        """Gives the variables where a walk has stopped. The body's end has no step if every round leaves the loop."""
+        place, state = position
+        return dict(zip(self.names, state)) if place == self.end else self.routine.steps[place].env(state)
 
     def after(self, state: State, row: State, *, plain: bool = True) -> Position | Lost:
         """Where it stops, which is not one of the `stops` if it must roll or split. A `plain` state defers no roll."""

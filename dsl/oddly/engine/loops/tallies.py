@@ -74,7 +74,7 @@ def _ask(numbered: Round, entries: list[Particle]) -> None:
         if type(end) is Lost:
             frontier.out.add(end, weight, total)
         else:
-            after = body.routine.steps[end[0]].env(end[1]) | {name: env[name] for name in body.passengers}
+            after = body.env_at(end) | {name: env[name] for name in body.passengers}
             frontier.enter(body.step.otherwise if end[0] == body.end else end[0], after, weight, total)
     for faces, members in listed.items():
         _walk(numbered, (_as_fixed_dice(faces),), members)
