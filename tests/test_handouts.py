@@ -1,5 +1,6 @@
 """Handouts in HTML, LaTeX and Markdown."""
 
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
@@ -9,6 +10,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 LESSON = Path(__file__).parents[1] / "examples" / "lesson.odds"
+EXTREMES = (
+    "plot(d6 * 10^18); plot(d6 / 10^18); plot(d6 * 9999); plot({n: 10^(40 * n) for n in -2..2}); plot({1: 10^-30})"
+)
 HOSTILE = r"<script>*a* _b_ [c](d) $e$ `f` ~~g~~ | & % # ^ \input{h} </svg> ג"
 QUOTED = '"' + HOSTILE.replace("\\", "\\\\") + '"'
 # A person's text in every place that it can get to.
@@ -79,7 +83,9 @@ def test_text_stays_text_in_latex(command):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.parametrize("program", [LESSON, EVERYWHERE, EVERY_KIND], ids=["lesson", "text", "kinds"])
+@pytest.mark.parametrize(
+    "program", [LESSON, EVERYWHERE, EVERY_KIND, EXTREMES], ids=["lesson", "text", "kinds", "sizes"]
+)
 def test_latex_compiles(command, tmp_path, program):
     assert command(program, "--latex", tmp_path / "out.tex") == (0, "", "")
     call = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "out.tex"]
@@ -115,3 +121,14 @@ def test_a_handout_has_all_that_its_answers_rest_on(command, tmp_path):
     (quiz := tmp_path / "quiz.odds").write_text("#!/usr/bin/env oddly\n\n# Quiz\n\nE(hit)")
     blocks = command(rules, quiz, "--set", "bonus=3", "--markdown")[1].split("\n\n")
     assert blocks[:4] == ["# Quiz", "With `bonus = 3`.", "```text\ndef hit = d8 + bonus\n```", "### `E(hit)`"]
+
+
+def test_a_formula_in_markdown_is_safe_from_escapes(command):
+    """Between plain dollar signs, GitHub would take the two backslashes that end a case for one."""
+    written = handout(command, "symbol N in 1..inf; P(d(N) >= 13)", "markdown")
+    [formula] = [token.content for token in MarkdownIt().parseInline(written.split("\n")[-2])[0].children][1:-1]
+    assert written.count("$`") == written.count("`$") == 1 and r"\\" in formula
+
+
+def test_a_page_names_fonts_in_which_a_root_can_stretch(command):
+    assert re.search(r"math {[^}]*Cambria Math[^}]*, math }", handout(command, "sd(d6)", "html"))

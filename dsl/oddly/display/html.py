@@ -24,6 +24,8 @@ STACKED = (
     '<span style="display:inline-block;vertical-align:middle;text-align:center">{1}'
     '<span style="display:none">/</span><span style="display:block;border-top:1px solid">{2}</span></span>'
 )
+# Roots and brackets stretch only in a font that is made for mathematics. Each usual system has one of these.
+MATH_FONTS = "STIX Two Math, Cambria Math, Noto Sans Math, Latin Modern Math, DejaVu Math TeX Gyre, DejaVu Sans"
 PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -46,7 +48,7 @@ li {{ margin-bottom: .7em }}
 table {{ border-collapse: collapse; font-variant-numeric: lining-nums tabular-nums }}
 th, td {{ padding: .2em .7em; text-align: right }}
 th {{ border-bottom: 1px solid #999; font-weight: normal; font-style: italic }}
-math {{ math-style: normal; padding: .1em 0 }}
+math {{ math-style: normal; padding: .1em 0; font-family: {fonts}, math }}
 td math {{ math-style: compact; font-size: 1.15em }}
 figure {{ margin: .6em 0 }}
 figure svg {{ max-width: 100%; height: auto }}
@@ -118,7 +120,7 @@ def html_handout(handout: Handout, style: Style) -> str:
             parts.append(f"<section>\n<h2>{question}</h2>\n{writer.result(part)}\n</section>")
         else:
             parts.append(f"<pre>{escape(part)}</pre>" if isinstance(part, Code) else f"<p>{writer.line(part)}</p>")
-    return PAGE.format(title=escape(handout.title or "Oddly"), body="\n".join(parts))
+    return PAGE.format(title=escape(handout.title or "Oddly"), fonts=MATH_FONTS, body="\n".join(parts))
 
 
 def _mathml(math: Math) -> str:

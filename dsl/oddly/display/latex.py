@@ -1,6 +1,8 @@
 """Handouts as a LaTeX document, which the smallest installation compiles. Only plots need a package, pgfplots."""
 
 import copy
+import math
+from dataclasses import replace
 
 from oddly.api.results import Plot, Result, Tree, chart_in
 from oddly.display.charts import COLOURS, Chart
@@ -42,6 +44,7 @@ SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\en
 IN_CODE = SPECIAL | {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}", ",": ",{}"}
 MOST_ROWS, MOST_LEAVES, MOST_POINTS = 25, 40, 3000  # that fit on a page, and in TeX's memory
 FINEST = 1000  # spans of an axis from 0, since TeX reckons with few digits
+LARGEST = 10_000  # on an axis, since a length in TeX stays below 16,384
 LETTER, ROW, PAGE_WIDTH = 5.6, 20, 440  # in points
 
 
@@ -133,7 +136,8 @@ def _chart(chart: Chart) -> str | None:
     too_fine = max(map(abs, chart.places)) > FINEST * (chart.places[-1] - chart.places[0] or chart.gap)
     if too_fine or sum(map(len, chart.series.values())) > MOST_POINTS:
         return None
-    share = 100 if chart.y_label.startswith("probability") else 1
+    chart = _within_range(chart)
+    share = 100 if chart.is_of_chances else 1
     options = ["width=13cm", "height=7cm", "axis lines*=left", "scaled ticks=false", "legend pos=outer north east"]
     options += ["legend style={draw=none}", "legend cell align=left", "tick label style={/pgf/number format/fixed}"]
     options += [f"xlabel={{{_line(chart.x_label)}}}", f"ylabel={{{_line(chart.y_label + ', %' * (share > 1))}}}"]
@@ -160,6 +164,19 @@ def _chart(chart: Chart) -> str | None:
         )
         lines += [rf"\addlegendentry{{{_line(name)}}}"] * bool(name)
     return "\n".join([*lines, r"\end{axis}\end{tikzpicture}}"])
+
+
+def _within_range(chart: Chart) -> Chart:
+    """Scales each axis whose numbers are too large or small for TeX by a power of ten, which its label then gives."""
+    points = [point for series in chart.series.values() for point in series]
+    sizes = [max(abs(point[axis]) for point in points) or 1 for axis in (0, 1)]
+    across, up = (0 if 1 / LARGEST <= size <= LARGEST else math.floor(math.log10(size)) for size in sizes)
+
+    def labelled(label: str, power: int) -> str:
+        return f"{label} (in units of 1e{power})".strip() if power else label
+
+    series = {name: [(x / 10**across, y / 10**up) for x, y in series] for name, series in chart.series.items()}
+    return replace(chart, series=series, x_label=labelled(chart.x_label, across), y_label=labelled(chart.y_label, up))
 
 
 def _rgb(colour: str) -> str:

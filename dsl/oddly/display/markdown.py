@@ -1,4 +1,4 @@
-"""Results and handouts in Markdown, with GitHub's tables and dollar signs around formulas."""
+"""Results and handouts in Markdown, with GitHub's tables and formulas."""
 
 import re
 from functools import partial
@@ -28,7 +28,7 @@ def markdown_handout(handout: Handout, style: Style) -> str:
 
 
 def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
-    """Unless all is `typeset`, fractions and arithmetic stay text, which reads well where dollar signs mean nothing."""
+    """Writes a result for GitHub, or for a notebook, where all is `typeset`. On GitHub, fractions stay text."""
 
     line = partial(_line, typeset=typeset)
 
@@ -50,8 +50,10 @@ def in_dollars(math: Math) -> str:
 
 def _line(text: str, *, typeset: bool) -> str:
     def piece(x: str) -> str:
-        if isinstance(x, Math) and (typeset or x.is_formula):
+        if isinstance(x, Math) and typeset:
             return in_dollars(x)
+        if isinstance(x, Math) and x.is_formula:  # between plain dollar signs, GitHub takes backslashes for escapes
+            return f"$`\\displaystyle {x.latex()}`$"
         return _code(x) if isinstance(x, Code) else _escaped(x)
 
     return BLOCK.sub(r"\1\\\2", "".join(map(piece, pieces_of(text))).strip())

@@ -1,9 +1,11 @@
 """Charts and trees as PNG or SVG, through matplotlib."""
 
+import contextlib
 import io
 import math
 import os
 import textwrap
+import unicodedata
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -52,9 +54,35 @@ def rendered(picture: Plot | Chart | Tree, form: str, style: Style, *, alone: bo
         first = _chart(figure, shown) if isinstance(shown, Chart) else _tree(figure, shown, style, alone)
         title = textwrap.fill(textwrap.shorten(title, 140, placeholder="..."), 72)
         first.set_title(title if alone else "", loc="left", fontsize=11)
+        if form == "png":  # in SVG the text stays text, for the viewer's own fonts
+            _find_fonts(figure)
         out, unsaid = io.BytesIO(), ("Date", "Creator", "Format", "Type") if form == "svg" else ("Software",)
         figure.savefig(out, format=form, dpi=130, metadata=dict.fromkeys(unsaid))
     return out.getvalue()
+
+
+def _find_fonts(figure: Any) -> None:
+    """Gives the text of a figure installed fonts for the letters that the usual one lacks, or raises an error."""
+    from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+    from matplotlib.text import Text
+
+    texts, families = figure.findobj(Text), ["sans-serif"]
+    # Joiners and the like have no shape of their own.
+    missing = {c for text in texts for c in text.get_text() if unicodedata.category(c) not in ("Cc", "Cf", "Mn")}
+    installed = sorted({font.name for font in fontManager.ttflist if "Last Resort" not in font.name})
+    for family in ["DejaVu Sans", *installed]:
+        with contextlib.suppress(OSError, RuntimeError, ValueError):  # a font may have gone, or be only of bitmaps
+            font = get_font(findfont(FontProperties(family=[family]), fallback_to_default=False))
+            if drawn := {letter for letter in missing if font.get_char_index(ord(letter))}:
+                families.append(family)
+                missing -= drawn
+        if not missing:
+            break
+    else:
+        letters = shortened(" ".join(sorted(missing)), 40)
+        raise OddlyError(f"No font here can draw {letters} in a PNG.", "Make it an SVG, which keeps its text as text.")
+    for text in texts:
+        text.set_fontfamily(families)
 
 
 def _tree(figure: Any, tree: Tree, style: Style, alone: bool) -> Any:
