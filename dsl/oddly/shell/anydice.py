@@ -52,7 +52,7 @@ class AnyDiceConversation(Conversation):
         return sorted(found, key=lambda entry: not entry.own) or super().entries(name)
 
     def use(self, name: str, folder: str) -> None:
-        self.session.run_file(find_program(name, Source(""), [os.path.realpath(folder)]))
+        self.session.run_file(find_program(name, Source(""), [os.path.realpath(folder)], ".anydice"))
 
     def rolled(self, expression: str) -> Any:
         outcomes = self.session.evaluate(f"output {expression}")

@@ -50,8 +50,11 @@ def read_program(path: str | os.PathLike[str]) -> Source:
     return Source(plain_lines(decode(data, str(path))[0]), str(path))
 
 
-def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
-    """The real path of the file that `user` names: beside it or in one of the folders, and never outside those."""
+def find_program(name: str, user: Source, folders: Sequence[str], ending: str = ".odds") -> str:
+    """The real path of the file that `user` names: beside it or in one of the folders, and never outside those.
+
+    An error would quote the file, so it must have the `ending` of a program, also once links have been followed.
+    """
     if not folders:
         hint = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
         raise OddlyError("This session may not read files.", hint)
@@ -63,10 +66,12 @@ def find_program(name: str, user: Source, folders: Sequence[str]) -> str:
     allowed = [place for place in places if place.startswith(tuple(os.path.join(folder, "") for folder in folders))]
     if not allowed:
         raise OddlyError(f"{name!r} is outside the folders that this program may read.", "Move the file beside it.")
-    for place in allowed:
+    if not (programs := [place for place in allowed if place.lower().endswith(ending)]):
+        raise OddlyError(f"{name!r} is not a program.", f"Only a file whose name ends in `{ending}` can be read.")
+    for place in programs:
         if os.path.isfile(place):
             return place
-    raise OddlyError(f"There is no file {name!r}.", None if name.endswith(".odds") else "Its name ends in `.odds`.")
+    raise OddlyError(f"There is no file {name!r}.")
 
 
 def _drive(path: str) -> str:
