@@ -142,8 +142,9 @@ def test_digits_are_offered_only_where_a_hint_proposes_them():
 
 
 def test_a_warning_is_kept_beside_an_error_and_for_another_view():
-    assert len(run("P(d6 == 'six')\n1/0")["warnings"]) == 1
-    assert [len(run("P(d6 == 'six')", run="a", form=form)["warnings"]) for form in (None, "percent")] == [1, 1]
+    assert len(run("output [explode d2]\noutput X", anydice=True)["warnings"]) == 1
+    views = [run("output [explode d2]", anydice=True, run="a", form=form) for form in (None, "percent")]
+    assert [len(view["warnings"]) for view in views] == [1, 1]
 
 
 def test_a_download_has_the_sample_that_was_shown():
@@ -157,10 +158,12 @@ def test_downloads():
     assert file("d2; d3", "png", 1).startswith(b"\x89PNG")
     assert "probability of at most this" in "".join(ElementTree.XML(file("d2", "svg", tail="at most")).itertext())
     assert "outcome" in "".join(ElementTree.XML(file("tree(d2)", "svg")).itertext())
-    assert file("d2", "csv", tail="at most").decode("utf-8-sig") == "at most,probability,decimal\n1,1/2,0.5\n2,1,1\n"
-    assert file("d1; d2", "csv", tail="at least", together=True).endswith(b"at least,d1,d2\n1,1,1\n2,0,1/2\n")
+    assert file("d2", "csv", tail="at most").endswith(
+        b"at most,probability,numerator,denominator\n1,0.5,1,2\n2,1,1,1\n"
+    )
+    assert file("d1; d2", "csv", tail="at least", together=True).endswith(b"\n1,1,1,1,1\n2,0,0.5,1,2\n")
     assert b"<h1>Title</h1>" in file("# Title\n\nd2", "html", None)
-    assert file("d{'=1+1'}", "csv", None).decode("utf-8-sig").split()[1] == "'=1+1,1,1"
+    assert file("d{'=1+1'}", "csv", None).decode("utf-8-sig").split()[1] == "'=1+1,1,1,1"
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,10 @@ def test_an_output_is_a_distribution():
     [
         ("output 1", {"N": 1}, "never mentions"),
         ("N: 2 output N", {"N": 1}, "sets it itself"),
+        ("function: f { result: N } N: 2 output [f]", {"N": 1}, "sets it itself"),
+        ("if 1 { N: 2 } output N", {"N": 1}, "sets it itself"),
+        ("loop N over {2} { output N }", {"N": 1}, "sets it itself"),
+        ("function: f N:n { result: N } output [f 2] \\ N \\", {"N": 1}, "never mentions"),
         ("output N", {"N": 0.5}, "no value like"),
     ],
 )
@@ -78,12 +82,16 @@ def test_the_ending_or_the_option_chooses_the_language(command, saved, encoding)
 def test_text_after_a_file_is_in_its_language(command, tmp_path):
     (path := tmp_path / "rules.anydice").write_text("function: twice N:n { result: 2 * N + BONUS }")
     status, out, _ = command(path, "output [twice 3]", "--set", "BONUS=1", "--csv")
-    assert (status, out) == (0, "output,outcome,probability,decimal\noutput 1,7,1,1\n")
+    assert (status, out) == (0, "output,outcome,probability,numerator,denominator\noutput 1,7,1,1,1\n")
+
+
+def test_a_setting_may_be_read_only_by_the_text_after_a_file(command, saved):
+    assert command(saved, "output EXTRA", "--set", "EXTRA=4", "--csv")[1].endswith(",4,1,1,1\n")
 
 
 def test_exports(command, saved):
     rows = list(csv.reader(io.StringIO(command(saved, "--csv")[1])))
-    assert rows[1] == ["'=two <b>", "2", "1/4", "0.25"] and rows[4] == ["none", "", "", ""] and len(rows) == 7
+    assert rows[1] == ["'=two <b>", "2", "0.25", "1", "4"] and rows[4] == ["none", "", "", "", ""] and len(rows) == 7
     two, none, _ = json.loads(command(saved, "--json")[1])
     assert two["value"]["outcomes"][1] == {"outcome": 3, "probability": "1/2"}
     assert none == {"source": "none", "kind": "distribution", "value": {"outcomes": []}}

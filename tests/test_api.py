@@ -1,3 +1,4 @@
+import enum
 import gc
 import math
 import pickle
@@ -194,3 +195,85 @@ def test_a_sample_without_a_seed_is_not_remembered():
     session = oddly.Session()
     session.run("def rolls() = sample(30, d1000)")
     assert session.evaluate("rolls()") != session.evaluate("rolls()")
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "def f() = n d6; n = 2; E(f())",
+        "n, m = 1, 2; n",
+        "if true { n = 2 }; n",
+        "if flip() { n = 2 } else { m = n }; E(n)",
+        "while flip() { n = 2 }; E(n)",
+        "for n in 1..2 { n }",
+        "def n = 2; n",
+        "def f(n) = n; f(1); n = 2; n",
+        "[n for n in 1..2]; n = 2; n",
+        'use "sets.odds"; n',
+        "1\n:digits 3\nn = 2; n",
+    ],
+)
+def test_a_given_value_is_never_overridden(program, tmp_path):
+    (tmp_path / "sets.odds").write_text("n = 2")
+    with pytest.raises(oddly.OddlyError, match="sets it itself"):
+        oddly.Session(paths=[tmp_path]).run(program, n=5)
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["def f(n = 2) = n; f()", "def f() { n = 2; return n }; f()", "[n for n in 1..2]", 'use "other.odds"; m'],
+)
+def test_another_variable_of_the_same_name_is_no_mention(program, tmp_path):
+    (tmp_path / "other.odds").write_text("m = 2")
+    session = oddly.Session(paths=[tmp_path])
+    with pytest.raises(oddly.OddlyError, match="never mentions"):
+        session.run(program, n=5)
+    assert not any(entry.own for entry in session.names().values())
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "n += 1; n - 1",
+        "def g() = n; def f() = g(); m = f(); n = 2; m",
+        "def f(n = n) = n; f()",
+        "[n for n in [n]][0]",
+        "m = 0; while n > 0 { n = n - 1; m += 1 }; m",
+        'use "reads.odds"; f()',
+    ],
+)
+def test_a_given_value_can_change_once_it_has_been_read(program, tmp_path):
+    (tmp_path / "reads.odds").write_text("def f() = n")
+    assert oddly.Session(paths=[tmp_path]).evaluate(program, n=5) == 5
+
+
+def test_a_later_input_may_read_or_set_a_given_value():
+    session = oddly.Session()
+    session.run("def f() = n", n=5)
+    assert [session.evaluate(text) for text in ("f()", "n = 2; f()")] == [5, 2]
+
+
+def test_an_enum_goes_in_and_is_looked_up_as_its_value():
+    colour = enum.Enum("Colour", {"RED": "red", "BLUE": "blue"}, type=str)
+    plain = enum.Enum("Plain", {"RED": "red", "SIX": 6})
+    assert oddly.evaluate("P(d(bag) == c)", bag={colour.RED: 3, colour.BLUE: 2}, c=plain.RED) == Fraction(3, 5)
+    assert oddly.evaluate("[c, n]", c=colour.RED, n=plain.SIX) == ("red", 6)
+    assert oddly.evaluate("d{'red', 6}")[plain.RED] == Fraction(1, 2)
+
+
+def test_an_outcome_that_was_not_explored_is_not_called_impossible():
+    walk = oddly.Session(digits=2).evaluate("at = 0; while flip() { at += d{-1, 1} }; 50 * (at == 50)")
+    assert list(walk) == [0]
+    assert walk.get(50, "never") == walk[50] and walk[50].high > 0
+    with pytest.raises(oddly.OddlyError, match="not explored"):
+        assert 50 not in walk
+    assert oddly.evaluate("d6").get(7, "never") == "never"
+
+
+@pytest.mark.parametrize("name", [".env", "notes.txt", "link.odds"])
+def test_use_reads_only_programs(tmp_path, name):
+    for secret in (".env", "notes.txt"):
+        (tmp_path / secret).write_text("PASSWORD=hunter2 !")
+    (tmp_path / "link.odds").symlink_to(tmp_path / ".env")
+    with pytest.raises(oddly.OddlyError, match="is not a program"):
+        oddly.Session(paths=[tmp_path]).run(f'use "{name}"')

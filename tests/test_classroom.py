@@ -111,7 +111,8 @@ def test_counts_leave_a_trees_fractions_as_they_were_counted(command):
 
 def test_a_sweep_of_trees_in_csv(command):
     rows = command("{n: tree(d(n) == 1) for n in 2..3}", "--csv")[1].split("\n")
-    assert rows[0] == "key,path,outcome,probability,decimal" and rows[3].startswith("3,d(n) is 1,true,1/3,")
+    assert rows[0] == "key,path,outcome,probability,numerator,denominator"
+    assert rows[3] == "3,d(n) is 1,true,0.333333333333333,1,3"
 
 
 def test_what_is_cut_has_its_exact_weight():

@@ -273,3 +273,13 @@ def test_the_engine_knows_no_library_name():
     for layer in ("engine", "exact", "ir", "lint", "lower", "passes", "symbolic", "values"):
         for path in (Path(oddly.__file__).parent / layer).rglob("*.py"):
             assert not [name for name in names if f'"{name}"' in path.read_text(encoding="utf-8")], path
+
+
+def test_a_setting_is_for_all_the_programs_of_a_call(command, tmp_path):
+    library = tmp_path / "lib.odds"
+    library.write_text("def hit(bonus) = d20 + bonus >= 15\ndef level() = bonus")
+    assert command(library, "hit(bonus + 20) and level() == 3", "--set", "bonus=3", "--csv")[1].count("true,1") == 1
+    assert "sets it itself" in command(library, "bonus = 1; level()", "--set", "bonus=3")[2]
+    library.write_text("def hit(bonus) = d20 + bonus >= 15")
+    assert command(library, "E(hit(bonus))", "--set", "bonus=3")[1] == "9/20 = 0.45\n"
+    assert "never mentions" in command(library, "E(hit(1))", "--set", "bonus=3")[2]

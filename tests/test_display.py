@@ -1,6 +1,9 @@
 """The form of amounts, experiments beside the theory, and what a notebook is given."""
 
+import csv
 import json
+import re
+from fractions import Fraction
 from xml.etree import ElementTree
 
 import pytest
@@ -10,7 +13,8 @@ from oddly.api.results import chart_in
 from oddly.display.numbers import Style
 from oddly.shell.notebook import _bundle
 
-TWO_WAY = "{a: {1: 1/3, 2: 1/2}, b: {1: 1/4, 2: 1}}"
+TWO_WAY = "{a: {1: P(d3 == 1), 2: P(d2 == 1)}, b: {1: P(d4 == 1), 2: 1}}"
+WALK = "at = 0; while flip() { at += d{-1, 1} }\n"
 
 
 @pytest.mark.parametrize(
@@ -21,6 +25,16 @@ TWO_WAY = "{a: {1: 1/3, 2: 1/2}, b: {1: 1/4, 2: 1}}"
         ("P(d3 == 1)", "percent", "≈33.33%"),
         ("P(d4 == 1)", "percent", "25%"),
         ("E(d6)", "percent", "3.5"),
+        ("E(d6 - 3)", "percent", "0.5"),
+        ("1/2", "percent", "0.5"),
+        ("[P(d2 == 1), variance(d2)]", "percent", "[0.5, 0.25]"),
+        ("2 * P(d4 == 1)", "percent", "0.5"),
+        ("p = P(d4 == 1); [1 - p, p^2, 0]", "percent", "[75%, 6.25%, 0%]"),
+        ("def hit(n) = P(d4 >= n); hit(2) - hit(3)", "percent", "25%"),
+        ("t = {}; for n in 1..2 { t[n] = P(d4 == n) }; t[2]", "percent", "25%"),
+        ("{n: P(d4 <= n) for n in 1..2 if n > 1}", "percent", "key value 2 50%"),
+        ("{n: E(d2 - 1) for n in 1..1} + {2: 1/2}", "percent", "key value 1 0.5"),
+        ("{n: E(d2 - 1) for n in 1..2}", None, "key value decimal 1 1/2 0.5"),
         ("1/3^70", "fraction", f"1/{3**70}"),
         ("d{1/3}", "decimal", "outcome probability at least 1/3 1 1"),
         ("sample(2, d{1/3})", "decimal", "[1/3, 1/3]"),
@@ -38,10 +52,72 @@ def test_forms(command, program, form, shown):
 
 @pytest.mark.parametrize(
     ("form", "row"),
-    [(None, "1,1/3,1/4"), ("decimal", "1,0.333333333333333,0.25"), ("percent", "1,33.3333333333333%,25%")],
+    [
+        (None, "1,0.333333333333333,0.25,1,3,1,4"),
+        ("fraction", "1,1/3,1/4"),
+        ("decimal", "1,0.333333333333333,0.25"),
+        ("percent", "1,33.3333333333333%,25%"),
+    ],
 )
 def test_forms_in_csv(command, form, row):
     assert command(TWO_WAY, "--csv", *["--as", form] * bool(form))[1].split("\n")[1] == row
+
+
+@pytest.mark.parametrize(
+    ("program", "table"),
+    [
+        ("d2", "outcome,probability,numerator,denominator 1,0.5,1,2 2,0.5,1,2"),
+        ("d{1/2}", "outcome,probability,numerator,denominator,outcome numerator,outcome denominator 0.5,1,1,1,1,2"),
+        ("1/4", "source,value,numerator,denominator '1/4,0.25,1,4"),
+        ('d{"3-4"}', "outcome,probability,numerator,denominator '3-4,1,1,1"),
+        ("sd(d3)", "source,value,numerator,denominator,exact sd(d3),0.816496580927726,,,sqrt(6)/3"),
+        ("symbol p; E(flip(p))", "source,value,numerator,denominator,assumptions E(flip(p)),p,,,p >= 0 and p <= 1"),
+        ("plot(d2, at_least=true)", "at least,probability,numerator,denominator 1,1,1,1 2,0.5,1,2"),
+        ("plot(d1, 2d1, at_least=true)", "at least,d1,2d1 1,1,1 2,0,1"),
+        ("ours = [1, 1, 1, 2]; plot(ours, d2)", "outcome,ours,expected in 4: d2 1,3,2 2,1,2"),
+        ("plot([5, 5, 2])", "outcome,times 2,1 5,2"),
+    ],
+)
+def test_csv_by_default(command, program, table):
+    assert command(program, "--csv")[1].replace("\n", " ").strip() == table
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["d6 / 4", "tree(d3 / 2)", "explain(P(2d6 > 9))", "sample(3, d{1/3})", "{p: dist(flip(p)) for p in [1/3, 1/2]}"],
+)
+def test_no_cell_of_a_csv_is_a_bare_fraction(command, program):
+    cells = [cell for row in csv.reader(command(program, "--csv")[1].splitlines()) for cell in row]
+    assert cells and not [cell for cell in cells if re.fullmatch(r"-?\d+/\d+", cell)]
+
+
+def test_the_row_for_other_outcomes_has_a_name_of_its_own(command):
+    names = [row.split(",")[0] for row in command('"other" if flip() else d2!', "--csv")[1].splitlines()]
+    assert len(set(names)) == len(names) and names[-1] == "(other)"
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"], ["--json"], ["--as", "percent"]])
+@pytest.mark.parametrize("question", ["at", "compare(at, at + 1)"])
+def test_the_chance_of_other_outcomes_is_never_negative(command, question, options):
+    status, out, _ = command("--digits", 2, WALK + question, *options)
+    assert status == 0 and not re.search(r"other.*-\d|\"low\": \"-", out)
+    assert "other" in out or question != "at"
+
+
+def test_bounds_keep_their_mark_as_percentages(command):
+    assert command("--digits", 4, "--as", "percent", WALK + "P(at == 0)")[1].startswith("~57.7")
+    assert "~57.7" in command("--digits", 4, WALK + "compare(at, -at)")[1]
+    assert Style(form="percent").probability(oddly.Bounds(Fraction(1, 2), Fraction(3, 5))) == "50..60%"
+
+
+def test_a_png_has_no_boxes_for_letters(tmp_path):
+    """The second face is a Chinese character that hardly any font has."""
+    plot = oddly.evaluate("plot(d(faces))", faces=["ג", "\U0003134a"])
+    with pytest.raises(oddly.OddlyError, match="No font here can draw \U0003134a in"):
+        plot.save(tmp_path / "boxes.png")
+    plot.save(tmp_path / "text.svg")
+    oddly.evaluate("plot(d{'a', '\u2322'})").save(tmp_path / "other font.png")  # which only matplotlib's STIX has
+    assert {path.name for path in tmp_path.iterdir()} == {"text.svg", "other font.png"}
 
 
 def test_json_stays_exact(command):

@@ -17,8 +17,9 @@ from hypothesis import strategies as st
 import oddly
 from oddly.base import workers
 from oddly.base.thresholds import THRESHOLDS
-from oddly.display.exports import as_csv, as_json
+from oddly.display.exports import as_json
 from oddly.display.numbers import Style
+from oddly.display.spreadsheets import as_csv
 from oddly.display.text import all_as_text, error_text
 from oddly.exact.chains import lu
 from oddly.syntax import phrases

@@ -123,9 +123,15 @@ def test_problems_are_marked_at_their_place_past_wide_characters(visit):
     expect(page.locator(".marked.error")).to_have_text("maxx")
     expect(page.locator(".editor .remark")).to_contain_text("Did you mean max?")
     write(page, '"🎲"; P(d6 == "six")')
-    expect(page.locator(".marked.warning")).to_have_text('d6 == "six"')
+    expect(page.locator(".marked.error")).to_have_text('d6 == "six"')
     write(page, "d2")
     expect(page.locator(".remark")).to_have_count(0)
+
+
+def test_a_warning_is_marked_beside_its_result(visit):
+    page = visit("output [explode d2]", anydice=True)
+    expect(page.locator(".marked.warning")).to_have_text("[explode d2]")
+    expect(page.locator(".part")).to_have_count(1)
 
 
 def test_completion_and_help(visit):
@@ -241,12 +247,15 @@ def test_hostile_text_stays_text(visit):
     program = f"""# {text}
 ## {text}
 def f(x) = x
-d{{"{text}", "b"}}; {{"{text}": dist(d2), b: dist(d3)}}; tree(d{{"{text}", "b"}}); P(d6 == "{text}")
+d{{"{text}", "b"}}; {{"{text}": dist(d2), b: dist(d3)}}; tree(d{{"{text}", "b"}}); "{text}"
 strategy(d2 if choose(["{text}", "b"]) == "b" else 5); f(1)"""
     page = visit(program)
     expect(page.locator(".part")).to_have_count(6)
-    for place in (".legend", ".tree", "tbody", "thead", ".part h2", ".plot", ".editor .remark"):
-        expect(page.locator(place).filter(has_text=re.compile("<img src=x|never be true")).first).to_be_visible()
+    for place in (".legend", ".tree", "tbody", "thead", ".part h2", ".plot"):
+        expect(page.locator(place).filter(has_text="<img src=x").first).to_be_visible()
+    page.keyboard.press("ControlOrMeta+End")
+    page.keyboard.insert_text(f'; P(d{{"{text}", "b"}} == 1)')
+    expect(page.locator(".editor .remark")).to_contain_text("<img src=x")
     page.keyboard.press("ControlOrMeta+End")
     page.keyboard.type("; f(")
     expect(page.locator(".call")).to_contain_text("<img src=x")
@@ -526,7 +535,7 @@ def test_files_and_downloads(visit):
     expect(page.locator(".part")).to_have_count(1)
     assert downloaded(page, button(page, "Save").click) == ("game.odds", "# café\n\nd2\n".encode())
     for name, file, content in [
-        ("CSV", "game.csv", b"2,1/2,0.5"),
+        ("CSV", "game.csv", b"2,0.5,1,2"),
         ("SVG", "game.svg", b"<svg"),
         ("PNG", "game.png", b"\x89PNG"),
         ("HTML handout", "game.html", "<h1>café</h1>".encode()),

@@ -66,9 +66,11 @@ def test_a_conversation(terminal):
     assert re.search(r"\x1b\[[0-9;]*35[0-9;]*md6", terminal.seen)
 
 
-def test_a_warning_stands_under_the_result(terminal):
+def test_a_warning_stands_under_the_result(tmp_path):
+    terminal = Terminal(tmp_path, "--anydice")
     for _ in range(2):  # Python would show it only once
-        assert terminal.ask('P(coin == "heads")').startswith("0 = 0%\nwarning: This can never be true")
+        assert re.search(r"(?s)outcome.*\nwarning: .*explode depth", terminal.ask("output [explode d2]"))
+    terminal.close()
 
 
 def test_saving_and_loading(terminal):
@@ -89,7 +91,7 @@ def test_a_conversation_in_anydice(tmp_path, command):
     assert "[highest N:n of D:d]" in terminal.ask(":help highest")
     terminal.ask('output [twice 1@FACES] named "six"')
     assert "Saved" in terminal.ask(":save mine.anydice") and terminal.close() == 0
-    assert command(tmp_path / "mine.anydice", "--csv")[1].splitlines()[1:] == ["no,,,", "six,6,1,1"]
+    assert command(tmp_path / "mine.anydice", "--csv")[1].splitlines()[1:] == ["no,,,,", "six,6,1,1,1"]
 
 
 def test_what_was_saved_runs(tmp_path, command):
@@ -166,9 +168,7 @@ def test_ipython(tmp_path):
         "    shell.run_cell('%%oddly\\ndef hit = d{1, 2}\\nhit\\nsymbol p\\nP(flip(p) and flip(p))')\n"
         "print([sorted(output.data) for output in shown.outputs], shown.outputs[1].data['text/latex'])\n"
         "shell.run_cell('mean = %oddly E(hit + d{3})\\nprint(repr(mean))')\n"
-        "with capture_output() as shown:\n"
-        "    shell.run_cell('%%oddly\\nP(coin == 1)')\n"
-        "print(len(shown.outputs), 'result, then', shown.stderr)\n"
+        "shell.run_cell('%%oddly\\nP(coin == 1)')\n"
         "print(shell.run_cell('%oddly hti').success)\n"
     )
     environment = os.environ | {"IPYTHONDIR": str(tmp_path)}
@@ -176,5 +176,5 @@ def test_ipython(tmp_path):
         [sys.executable, "-m", "IPython", script], capture_output=True, text=True, env=environment
     ).stdout
     assert "[['text/html', 'text/plain'], ['text/latex'," in out and "p^{2}" in out and "Fraction(9, 2)" in out
-    assert "1 result, then warning: This can never be true" in out
+    assert "error: This can never be true" in out
     assert "Did you mean `hit`?" in out and "Traceback" not in out and out.strip().endswith("False")

@@ -1,6 +1,5 @@
 """The part of a session that runs AnyDice programs."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,12 +7,14 @@ from oddly.anydice import tree
 from oddly.anydice.interpreter import Interpreter, Scope
 from oddly.anydice.library import BUILTINS
 from oddly.anydice.parser import parse
+from oddly.anydice.reads import still_unread, variables_in
 from oddly.anydice.values import Dice, Value, write
-from oddly.api.conversion import from_python, never_mentioned, set_by_the_program, to_python
+from oddly.api.conversion import from_python, to_python
 from oddly.api.precision import within
 from oddly.api.results import OUTPUT, FrozenMap, Placed, Result
 from oddly.base import OddlyError, OddlyWarning, Source, Span
 from oddly.exact.law import Table
+from oddly.lower.given import Given
 from oddly.lower.names import Entry
 from oddly.values.notation import describe
 
@@ -21,14 +22,23 @@ __all__ = ["Scope", "entries", "run"]
 
 
 def run(
-    source: Source, scope: Scope, values: Mapping[str, Any], digits: int | None, findings: dict[Span, OddlyWarning]
-) -> tuple[Placed, Scope]:
+    source: Source,
+    scope: Scope,
+    values: Mapping[str, Any],
+    unused: Given,
+    digits: int | None,
+    findings: dict[Span, OddlyWarning],
+) -> tuple[Placed, Scope, Given]:
     program = parse(source)
-    _check_mentioned(values, " ".join([source.text, *(x.span.text for x in scope.definitions.values())]), program)
+    if any(unused):
+        definitions = {definition.signature: definition for definition in scope.definitions.values()}
+        unmentioned = unused.unmentioned - variables_in((*program, *definitions.values()))
+        unused = Given(still_unread(program, unused.unread, definitions), unmentioned)
     given = {name: _given(name, from_python(value)) for name, value in values.items()}
     interpreter = Interpreter(scope._replace(variables={**scope.variables, **given}), findings)
     scope = interpreter.run(program)
-    return [(span, Result(label, _value(table, digits), OUTPUT)) for span, label, table in interpreter.outputs], scope
+    results = [(span, Result(label, _value(table, digits), OUTPUT)) for span, label, table in interpreter.outputs]
+    return results, scope, unused
 
 
 def _value(table: Table, digits: int | None) -> Any:
@@ -40,17 +50,6 @@ def _given(name: str, value: Value) -> Value:
         hint = f"Give a whole number, or a list such as `[1, 2, 2]`. Set dice in the program: `{name}: 2d6`."
         raise OddlyError(f"AnyDice has no value like {describe(value)}, which was given for `{name}`.", hint)
     return value
-
-
-def _check_mentioned(values: Mapping[str, Any], text: str, program: tree.Block) -> None:
-    for name in values:
-        if not re.search(rf"(?<![A-Z_]){re.escape(name)}(?![A-Z_])", text) or not re.fullmatch("[A-Z_]+", name):
-            raise never_mentioned(name)
-        for statement in program:
-            if any(isinstance(node, tree.Variable) and node.name == name for node in tree.walk(statement)):
-                break
-            if isinstance(statement, tree.Assign) and statement.name == name:
-                raise set_by_the_program(name, statement.span)
 
 
 def entries(scope: Scope) -> dict[str, Entry]:

@@ -3,17 +3,19 @@
 import math
 import numbers
 from collections.abc import Mapping
+from enum import Enum
 from fractions import Fraction
 from functools import singledispatch
 from typing import Any
 
-from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree
-from oddly.base import OddlyError, Span, budget
+from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree, kind_of
+from oddly.base import OddlyError, budget
 from oddly.engine.queries.answers import EndlessMap, Picture, Working
 from oddly.values.bounds import Bounds
 from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
+OF_CHANCES = {"P": True, "chances": True, "answers": False}
 
 
 @singledispatch
@@ -21,8 +23,10 @@ def from_python(value: Any) -> Value:
     """As data, never as program text. A float is read as it prints."""
     if value is None or isinstance(value, Bounds):
         return value
+    if isinstance(value, Enum):
+        return from_python(value.value)
     if isinstance(value, str):
-        return str(value)
+        return str.__str__(value)  # a subclass may print as something else
     if isinstance(value, bool):
         return TRUTHS[value]
     if isinstance(value, numbers.Rational):
@@ -40,17 +44,10 @@ def from_python(value: Any) -> Value:
     raise OddlyError(f"Oddly has no value like this {type(value).__name__}.", hint)
 
 
-def never_mentioned(name: str) -> OddlyError:
-    return OddlyError(f"A value was given for `{name}`, but the program never mentions it.")
-
-
-def set_by_the_program(name: str, span: Span) -> OddlyError:
-    hint = "Take that line out, or the value given would have no effect."
-    return OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, span)
-
-
 def frozen(value: Any) -> Any:
     """A Python value in the form that outcomes take."""
+    if isinstance(value, Enum):
+        return frozen(value.value)
     if isinstance(value, list | tuple):
         return tuple(map(frozen, value))
     if isinstance(value, dict):
@@ -94,4 +91,11 @@ def _plot(picture: Picture) -> Any:
         from oddly.symbolic.output import curve
 
         subject = curve(subject)
-    return Plot(Result(picture.title, to_python(subject), KINDS.get(picture.style, "value")), at_least=picture.at_least)
+    return Plot(result_of(picture.title, subject, picture.style), at_least=picture.at_least)
+
+
+def result_of(source: str, value: Value, style: str) -> Result:
+    """Makes a result for Python from a value, and from the engine's word for how to show it."""
+    value = to_python(value)
+    kind = kind_of(value) if isinstance(value, Explanation | Tree) else KINDS.get(style, "value")
+    return Result(source, value, kind, of_chances=OF_CHANCES.get(style))

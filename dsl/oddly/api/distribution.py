@@ -78,10 +78,18 @@ class Distribution(Mapping[Any, Any]):
         return Fraction(chance) if type(chance) is int else chance
 
     def __contains__(self, outcome: object) -> bool:
-        return conversion.frozen(outcome) in self._outcomes if self.finite else bool(self[outcome] != 0)
+        if self.finite and conversion.frozen(outcome) in self._outcomes:
+            return True
+        chance = self[outcome]
+        if isinstance(chance, Bounds) and chance.low <= 0:
+            hint = "Index the distribution for bounds on its chance."
+            raise OddlyError(f"The runs that were not explored may or may not end in {short_repr(outcome)}.", hint)
+        return bool(chance != 0)
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401
+        """Gives the outcome's probability, or `default` if it is impossible. One that was not explored has bounds."""
+        chance = self[key]
+        return default if chance == 0 else chance
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._outcomes)

@@ -8,7 +8,6 @@ from oddly.anydice import parser as anydice_parser
 from oddly.anydice import tree as anydice
 from oddly.base import Source, Span
 from oddly.lower.names import Entry, entry_of
-from oddly.lower.statements import roots_of
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 
@@ -26,7 +25,7 @@ def outline_of(text: str) -> Outline:
     program = parse(Source(text))
     definitions = {x.name: x for x in program if isinstance(x, tree.Define)}
     nodes = list(tree.walk(tuple(x for x in program if not isinstance(x, tree.Define))))
-    assigned = Counter(name for node in nodes if isinstance(node, tree.Assign) for name in roots_of(node.target))
+    assigned = Counter(name for node in nodes if isinstance(node, tree.Assign) for name in tree.roots_of(node.target))
     names = {name: entry_of(definition, own=True) for name, definition in definitions.items()}
     variables = [*assigned, *(x.name for x in program if isinstance(x, tree.Symbol))]
     names |= {name: Entry("value", name, own=True) for name in variables}

@@ -50,6 +50,7 @@ class Result(NamedTuple):
     `kind` is "probability", "sample", "strategy", "tree" or "explanation" where the query that gave the value says how
     to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
     A formula may have `assumptions`. An AnyDice program's results are of the kind "output", and `source` is the label.
+    `of_chances` says whether the numbers in the value are chances, and is `None` if no query gave them.
     """
 
     source: str
@@ -57,6 +58,7 @@ class Result(NamedTuple):
     kind: str = "value"
     out_of: int | None = None
     assumptions: str | None = None
+    of_chances: bool | None = None
 
 
 # Results, each with where it was asked for.

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from oddly.api.conversion import KINDS, from_python, never_mentioned, set_by_the_program, to_python
+from oddly.api.conversion import from_python, result_of
 from oddly.api.precision import TRIES, precisely, within
-from oddly.api.results import Placed, Result, Working, kind_of
+from oddly.api.results import Placed, Result
 from oddly.base import (
     USUAL_LIMITS,
     Budget,
@@ -31,6 +31,7 @@ from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.run import CURRENT, Memo, Run
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.lint.findings import Slip
+from oddly.lower.given import Given, free_names
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Entry, Known, Names, entries
 from oddly.syntax import habits, hints, tree
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
 
 # What makes an input's definitions last, once it has not failed.
 Keep = Callable[[], None]
+# A program's text, or the path of its file.
+Input = Source | str | os.PathLike[str]
 
 
 class Session:
@@ -114,7 +117,7 @@ class Session:
 
     def reset(self) -> None:
         """Forget every definition and variable."""
-        self._names = Names()
+        self._names, self._unused = Names(), Given()
         self._scope: Scope | None = None
         self._lowered: Lowered = {}
         self._memos: dict[int | None, Memo] = {}
@@ -123,23 +126,30 @@ class Session:
         """Make the input that is running, in another thread or around a progress call, stop with a `LimitError`."""
         self._budget.cancelled = True
 
-    def _run(self, given: Source | str | os.PathLike[str], values: Mapping[str, Any]) -> list[Result]:
+    def _run(self, given: Input, values: Mapping[str, Any], *, is_last: bool = True) -> list[Result]:
+        """Runs one input. Unless it `is_last`, the next continues the program that the `values` are for."""
         findings: dict[Span, OddlyWarning] = {}
         language = ANYDICE if not isinstance(given, Source) and is_anydice_file(os.fspath(given)) else self._language
 
-        def work() -> tuple[Source, Placed, Keep]:
+        def work() -> tuple[Source, Placed, Keep, Given]:
             source = given if isinstance(given, Source) else read_program(given)
+            unused = Given(*(names.union(values) for names in self._unused))
             if language == ANYDICE:
-                return source, *self._in_anydice(source, values, findings)
-            return source, *self._in_oddly(source, values)
+                results, keep, unused = self._in_anydice(source, values, unused, findings)
+            else:
+                results, keep, unused = self._in_oddly(source, values, unused)
+            if is_last:
+                unused.finish()
+            return source, results, keep, Given() if is_last else unused
 
         self._budget = Budget(self.limits, self.progress)
         try:
-            source, results, keep = enforce(self._budget, work)
+            source, results, keep, unused = enforce(self._budget, work)
         finally:  # a warning may explain a failure, and a filter can make it one
             for warning in findings.values():
                 warnings.warn(warning, stacklevel=_callers_level())
         keep()
+        self._unused = unused
         self._ran(source, language, values, results)
         return [result for _, result in results]
 
@@ -147,21 +157,24 @@ class Session:
         """For a session that keeps a record."""
 
     def _in_anydice(
-        self, source: Source, values: Mapping[str, Any], findings: dict[Span, OddlyWarning]
-    ) -> tuple[Placed, Keep]:
+        self, source: Source, values: Mapping[str, Any], unused: Given, findings: dict[Span, OddlyWarning]
+    ) -> tuple[Placed, Keep, Given]:
         from oddly.api import anydice
 
-        attempt = partial(anydice.run, source, self._scope or anydice.Scope(), values, self.digits, findings)
-        results, scope = precisely(attempt, self.digits)
-        return results, partial(setattr, self, "_scope", scope)
+        attempt = partial(anydice.run, source, self._scope or anydice.Scope(), values, unused, self.digits, findings)
+        results, scope, unused = precisely(attempt, self.digits)
+        return results, partial(setattr, self, "_scope", scope), unused
 
-    def _in_oddly(self, source: Source, values: Mapping[str, Any]) -> tuple[Placed, Keep]:
+    def _in_oddly(self, source: Source, values: Mapping[str, Any], unused: Given) -> tuple[Placed, Keep, Given]:
         """Runs an Oddly program. An error gets a hint in the person's own words."""
         results: Placed = []
         try:
             program = parse(source)
-            _check_mentioned(values, program, self._names)
             names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
+            if unused.unmentioned:
+                earlier = map(free_names, names.definitions.values())
+                unused = unused._replace(unmentioned=unused.unmentioned.difference(*earlier))
+            names = names._replace(given=unused)
             for digits, part in _by_digits(program, self.digits):
                 more, names = precisely(partial(self._once, part, names, digits), digits)
                 results += more
@@ -174,7 +187,7 @@ class Session:
         def keep() -> None:
             self._names, self.digits = names, digits
 
-        return results, keep
+        return results, keep, names.given
 
     def _once(self, program: tree.Block, names: Names, digits: int | None) -> tuple[Placed, Names]:
         run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()), seeds=self._seeds)
@@ -197,9 +210,7 @@ class Session:
                 from oddly.symbolic.translation import assumptions
 
                 assumed = assumptions(value)
-            value = to_python(value)
-            kind = kind_of(value) if isinstance(value, Working) else KINDS.get(shown.style, "value")
-            return Result(shown.span.text, value, kind, shown.out_of, assumed)
+            return result_of(shown.span.text, value, shown.style)._replace(out_of=shown.out_of, assumptions=assumed)
         except OddlyError as error:
             raise error.at(shown.span) from None
 
@@ -207,6 +218,12 @@ class Session:
 def evaluate(source: str, /, **values: Any) -> Any:
     """The value of a program's last result, or `None` if there is none. `values` become variables."""
     return Session().evaluate(source, **values)
+
+
+def run_in_turn(session: Session, inputs: Sequence[Input], values: Mapping[str, Any]) -> Iterator[list[Result]]:
+    """Runs texts and files as the parts of one program, which is given the `values`, and yields the results of each."""
+    for place, part in enumerate(inputs):
+        yield session._run(part, {} if place else values, is_last=place == len(inputs) - 1)
 
 
 def _by_digits(program: tree.Block, digits: int | None) -> Iterator[tuple[int | None, tree.Block]]:
@@ -225,21 +242,3 @@ def _callers_level() -> int:
     while frame.f_back and frame.f_globals is globals():
         level, frame = level + 1, frame.f_back
     return level
-
-
-def _check_mentioned(values: Mapping[str, Any], program: tree.Block, names: Names) -> None:
-    for name in values:
-        mentions = [node for node in tree.walk((*program, *names.definitions.values())) if _is_name(node, name)]
-        if not mentions and not any(isinstance(statement, tree.Use) for statement in program):
-            raise never_mentioned(name)
-        declared = next((s for s in program if isinstance(s, tree.Symbol) and s.name == name), None)
-        if declared and not any(node.span.start < declared.span.start for node in mentions):
-            hint = f"Take that line out, or fill the formula in with `subs(f, {name} = ...)`."
-            raise OddlyError(f"A value was given for `{name}`, but the program makes it a symbol.", hint, declared.span)
-        first = next((s for s in program if isinstance(s, tree.Assign) and mentions[:1] == [s.target]), None)
-        if first and not first.operator and not any(_is_name(node, name) for node in tree.walk(first.value)):
-            raise set_by_the_program(name, first.span)
-
-
-def _is_name(node: tree.Node, name: str) -> bool:
-    return isinstance(node, tree.Name) and node.name == name

@@ -47,6 +47,7 @@ class Chart:
     apart: bool = False
     tail: str | None = None
     held: str = ""
+    of_chances: bool = False  # whether the heights of a sweep are chances
     exact: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)
 
     @cached
@@ -97,6 +98,8 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
     value, title = result.value, printable(" ".join(result.source.split()))
     if result.kind == "strategy":
         return _regions(value, title)
+    if isinstance(value, tuple) and value and tail:
+        value = _shares(value)
     if isinstance(value, tuple) and value:
         return _chart(title, "dots", {"": Counter(value)}, "outcome", "times")
     if isinstance(value, Distribution) and (fields := fields_of(value)):
@@ -113,10 +116,11 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
     columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
     if not any(columns.values()):
         raise OddlyError("There is nothing to plot: this is empty.")
-    if not all(map(is_distribution, columns.values())):
+    are_answers = result.of_chances is False and not (tail or isinstance(value, Distribution))
+    if are_answers or not all(map(is_distribution, columns.values())):
         if tail:
             raise OddlyError("Only distributions have at-least curves.")
-        return _chart(title, "lines", columns, "", "")
+        return replace(_chart(title, "lines", columns, "", ""), of_chances=bool(result.of_chances))
     chances = {name: _nearly_all(column) for name, column in columns.items()}
     many = several and max(map(len, chances.values())) > 8
     exactly = _chart(title, "lines" if many else "bars", chances, "outcome", "probability")
@@ -153,9 +157,9 @@ def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
                 f"Only dice or a `dist` can be plotted beside a list, and `{label(name, Style())}` is not."
             )
         if name != key:
-            counts = {outcome: len(sample) * _height(chance) for outcome, chance in _nearly_all(column).items()}
+            counts = {outcome: len(sample) * chance for outcome, chance in _nearly_all(column).items()}
             if is_endless(column):  # its tail would crowd out what was seen
-                counts = {outcome: count for outcome, count in counts.items() if count >= UNSEEN or outcome in seen}
+                counts = {x: count for x, count in counts.items() if _height(count) >= UNSEEN or x in seen}
             expected[f"expected in {len(sample):,}: {label(name, Style())}"] = counts
     times = {outcome: 0 for counts in expected.values() for outcome in counts} | seen
     chart = _chart(title, "dots", {label(key, Style()): times, **expected}, "outcome", "times")

@@ -15,7 +15,7 @@ def comparison_of(results: Sequence[Result]) -> Result:
     columns: dict[str, Any] = {}
     for name, column in (pair for result in results for pair in _columns(result)):
         columns[next(x for x in _numbered(name) if x not in columns)] = column
-    return Result(", ".join(columns), FrozenMap(columns.items()))
+    return Result(", ".join(columns), FrozenMap(columns.items()), of_chances=True)
 
 
 def _columns(result: Result) -> list[tuple[str, Any]]:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +16,8 @@ from oddly.values.roots import Root, square_root
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
 STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉")
+PROVEN = "~ marks a proven bound: it is right to within 1 in its last digit"
+FINEST_RANGE = Fraction(1, 100)  # the middle of wider bounds, once rounded, can be more than 1% out
 FORMS = ("fraction", "decimal", "percent")
 
 
@@ -79,7 +81,7 @@ class Style:
             case str():
                 return quote(x)
             case Bounds():
-                self.note("~ marks a proven bound: it is right to within 1 in its last digit")
+                self.note(PROVEN)
                 return "~" + write_decimal(middle(x), self.places(x)) if x.high - x.low <= 1 else x.show()
             case tuple():
                 return f"[{', '.join(map(self.value, x))}]"
@@ -113,7 +115,10 @@ class Style:
         near = approximately(x) if is_formula(x) and form in FORMS[1:] else None
         if form not in FORMS[1:] or not (is_number(x) or near is not None):
             return self.value(x), False
-        if form == "percent" and share and (near is None or abs(near) <= 1):
+        if form == "percent" and share and isinstance(x, Bounds):
+            self.note(PROVEN)
+            return "~" * (x.high - x.low <= FINEST_RANGE) + percent(x), False
+        if form == "percent" and share:
             text = percent(x if near is None else near)
             return text, not isinstance(x, int | Fraction) or text[0] == ">" or Fraction(text[:-1]) != 100 * x
         if type(x) is int or isinstance(x, Bounds):
@@ -134,10 +139,10 @@ class Style:
         text, rounded = self.in_form(x, self.form, share=share)
         return self.marks("≈") + text if rounded and text[0] != ">" else text
 
-    def number(self, x: Any) -> str:
+    def number(self, x: Any, *, share: bool = False) -> str:
         """With its decimal beside it, unless a form has been chosen."""
         if self.form:
-            return self.amount(x, share=are_shares(x if isinstance(x, tuple) else [x]))
+            return self.amount(x, share=share)
         if type(x) is Fraction and not self.is_long(x):
             return Line(self.value(x), self.marks(f" {marked(x, 6)}"))
         if is_formula(x) and (near := approximately(x)) is not None:
@@ -173,12 +178,6 @@ def is_formula(x: Any) -> bool:
 
 def is_number(x: Any) -> bool:
     return isinstance(x, int | Fraction | Bounds) and type(x) is not bool
-
-
-def are_shares(amounts: Iterable[Any]) -> bool:
-    """Whether they look like chances, or differences of chances, and not like counts."""
-    amounts = list(amounts)
-    return all(abs(middle(x)) <= 1 for x in amounts if is_number(x)) and not all(type(x) is int for x in amounts)
 
 
 def fraction(text: str) -> Math:
@@ -222,10 +221,12 @@ def marked(x: int | Fraction, digits: int) -> str:
 def percent(x: Any) -> str:
     """To four figures, but never rounded to 100, and with no digit that bounds do not prove."""
     share = 100 * middle(x)
+    if isinstance(x, Bounds) and x.high - x.low > FINEST_RANGE:
+        return f"{math.floor(100 * x.low)}..{math.ceil(100 * x.high)}%"
     if isinstance(x, Bounds) and x.high > x.low and (x.high - x.low) * 10**6 > share / 100:
         proven, wanted = max(exponent(1 / (x.high - x.low)) - 2, 0), 3 - exponent(share or Fraction(1))
         return write_decimal(share, min(proven, wanted)) + "%"
-    if 100 - Fraction(1, 100) < share < 100:
+    if 100 - Fraction(1, 100) < share < 100 and not isinstance(x, Bounds):
         return ">99.99%"
     return significant(share, 4) + "%"
 

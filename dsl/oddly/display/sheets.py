@@ -11,9 +11,9 @@ from oddly.api.results import OUTPUT, Explanation, FrozenMap, Plot, Result, Tree
 from oddly.base import OddlyError, derived
 from oddly.display.derivations import Steps, explained
 from oddly.display.markup import Caption, Line, Note
-from oddly.display.numbers import Style, are_shares, is_formula, is_number, middle, percent, root, significant
+from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
-from oddly.display.tails import AT_LEAST, AT_MOST, tails
+from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
 from oddly.values.bounds import Bounds, ends
 from oddly.values.notation import printable
@@ -71,10 +71,10 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         return _distribution(value, style)
     if isinstance(value, Mapping) and value:
         if all(isinstance(column, Mapping) and column for column in value.values()):
-            return _side_by_side(value, style)
+            return _side_by_side(value, style, result.of_chances)
         if all(is_number(x) or is_formula(x) for x in value.values()) or len(style.value(value)) > style.width:
-            return [_sweep(value, style)]
-    return [style.number(value)]
+            return [_sweep(value, style, result.of_chances)]
+    return [style.number(value, share=bool(result.of_chances))]
 
 
 def workings_in(value: Any) -> dict[Any, Working]:
@@ -147,7 +147,7 @@ def _distribution(value: Distribution, style: Style) -> list[Panel]:
             Sheet(["outcome", "probability"], [[style.value(x), style.value(p)] for x, p in zip(outcomes, chances)])
         ]
     if not value.finite or len(outcomes) < len(value):
-        after = [("other", 1 - sum(chances), None)]
+        after = [("other", chance_left(chances), None)]
     beyond = tails(value, outcomes, style.tail or AT_LEAST) if numeric else itertools.repeat(None)
     rows = [*zip(map(style.value, outcomes), chances, beyond), *after]
     return [
@@ -212,11 +212,10 @@ def _summary(value: Distribution, style: Style) -> list[Panel]:
     return [Line("mean ", shown, f", sd {style.marks(root(variance))}")]
 
 
-def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
-    if is_distribution(value):  # it has no tails, since it may be a sweep that only happens to add up to 1
+def _sweep(value: Mapping[Any, Any], style: Style, of_chances: bool | None) -> Sheet:
+    if of_chances is not False and is_distribution(value):  # with no tails, as it may only happen to add up to 1
         return _chances([(style.value(x), chance, None) for x, chance in value.items()], None, style)
-    share = are_shares(value.values())
-    rows = [[label(key, style), style.cell(x, share=share)] for key, x in value.items()]
+    rows = [[label(key, style), style.cell(x, share=bool(of_chances))] for key, x in value.items()]
     if not all(map(is_number, value.values())):
         return Sheet(["key", "value"], rows)
     peak = max(map(middle, value.values()))
@@ -227,8 +226,8 @@ def _sweep(value: Mapping[Any, Any], style: Style) -> Sheet:
     return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
 
 
-def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[Panel]:
-    chances = all(map(is_distribution, value.values()))
+def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style, of_chances: bool | None) -> list[Panel]:
+    chances = of_chances is not False and all(map(is_distribution, value.values()))
     keys = list(dict.fromkeys(key for column in value.values() for key in likely(column)))
     numeric = all(map(is_number, keys))
     keys = sorted(keys) if numeric and chances else keys
@@ -236,21 +235,25 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style) -> list[
     amounts = [x for column in value.values() for x in likely(column).values()]
     rounds = not style.full and all(is_number(x) or (is_formula(x) and x.is_number) for x in amounts)
     usual = None if not rounds else "percent" if chances else "decimal"
-    if usual == "percent" and not style.form:
+    if usual == "percent" and not style.form and Bounds not in map(type, amounts):
         style.note_rounded()
-    cell = partial(style.cell, share=chances or are_shares(amounts), usual=usual)
+    cell = partial(style.cell, share=chances or bool(of_chances), usual=usual)
     tail = style.tail if style.tail and has_tails(value) else None
     if chances and not tail:
         style.note_no_tail()
     columns = [dict(zip(keys, tails(c, keys, tail))) if tail else c for c in value.values()]
-    rows = [
-        [style.value(k) if chances else label(k, style), *(cell(c[k]) if k in c else "" for c in columns)] for k in keys
-    ]
+    name = style.value if chances else partial(label, style=style)
+    rows = [[name(key), *(cell(c[key]) if has_key(c, key) else "" for c in columns)] for key in keys]
     if chances and not tail and any(map(is_endless, value.values())):
-        rows.append(["other", *(cell(1 - sum(c[k] for k in keys if k in c)) for c in value.values())])
+        rows.append(["other", *(cell(chance_left(c.get(k, 0) for k in keys)) for c in value.values())])
     if chances and numeric:
         rows.append(["mean", *(_mean(column, style, usual) for column in value.values())])
     return [Sheet([tail or ("outcome" if chances else ""), *(label(key, style) for key in value)], rows)]
+
+
+def has_key(column: Mapping[Any, Any], key: Any) -> bool:
+    """Tells whether a column has a cell for this key, as it does for an outcome that was not explored."""
+    return bool(column[key] != 0) if isinstance(column, Distribution) else key in column
 
 
 def _mean(column: Mapping[Any, Any], style: Style, usual: str | None) -> str:

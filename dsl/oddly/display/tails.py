@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
 from oddly.api.distribution import Distribution, has_formulas, weights_of
-from oddly.values.bounds import between, ends
+from oddly.values.bounds import Bounds, between, ends
 
 AT_LEAST, AT_MOST = TAILS = "at least", "at most"
 
@@ -21,6 +22,12 @@ def tails(chances: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> lis
     # Bounds may leave out outcomes that were never explored, so only what is surely outside limits a tail.
     surely = {outcome: ends(chance)[0] for outcome, chance in chances.items()}
     return [between(inside, 1 - outside) for inside, outside in _divided(surely, outcomes, tail)]
+
+
+def chance_left(chances: Iterable[Any]) -> Any:
+    """Gives the chance of all the other outcomes. The upper bounds of these may add up to more than 1."""
+    left = 1 - sum(chances)
+    return between(max(left.low, Fraction(0)), left.high) if isinstance(left, Bounds) else left
 
 
 def _divided(weights: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> list[tuple[Any, Any]]:

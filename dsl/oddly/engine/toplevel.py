@@ -14,10 +14,11 @@ from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
-from oddly.engine.queries.outcomes import certain, outcome_of, recalling
+from oddly.engine.queries.outcomes import certain, checked_law, outcome_of, recalling
 from oddly.engine.run import current
 from oddly.exact import summaries
 from oddly.ir import core
+from oddly.ir.chances import chances_in
 from oddly.ir.experiments import experiment
 from oddly.ir.graph import Graph
 from oddly.ir.model import Fragment, Model
@@ -25,7 +26,6 @@ from oddly.ir.nodes import TOP, Const, Expr, Var, is_chancy
 from oddly.lint.linter import Linter
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names
-from oddly.lower.statements import targets_of
 from oddly.lower.units import lower_expression, lower_statement, shows_or_asks
 from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
@@ -60,7 +60,7 @@ class TopLevel:
         self.using: list[str] = []
 
     def run(self, program: tree.Block) -> list[Shown]:
-        self.block(program)
+        self.program(program)
         for earlier, fragment in self.names.model.latest_first():
             if not fragment.checked:  # its errors count even though nothing has asked about it
                 self.check(earlier, fragment)
@@ -71,12 +71,19 @@ class TopLevel:
     def check(self, earlier: Model, fragment: Fragment) -> None:
         graph = experiment(self.names.model.slice((), earlier.support(fragment)), Const(fragment.span, None))
         try:
-            self.by_cases(lambda: recalling(lambda: summaries.Conditioned(law_of_graph(graph, {}))) and None)
+            self.by_cases(lambda: recalling(lambda: summaries.Conditioned(checked_law(graph, {}))) and None)
         except OddlyError as error:
             raise error.at(fragment.span) from None
 
     def by_cases(self, attempt: Callable[[], Value]) -> Value:
         return symbols.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
+
+    def program(self, statements: tree.Block) -> None:
+        """Runs the statements of an input or of a used file, which must not override a value that was given."""
+        for statement in statements:
+            if any(self.names.given):
+                self.names = self.names._replace(given=self.names.given.after(statement, self.definitions))
+            self.block((statement,))
 
     def block(self, block: tree.Block) -> None:
         for statement in block:
@@ -149,20 +156,23 @@ class TopLevel:
         if isinstance(node, tree.Assert) and isinstance(found, Special):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
         parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
-        self.variables |= {name: Known(x) for name, x in zip(written, parts) if x is not UNSET}
+        chances = chances_in(fragment.graph, {})
+        for name, value in zip(written, parts):
+            if value is not UNSET:
+                self.variables[name] = Known(value, of_chances=bool(chances.get(TOP + name)))
 
     def run_now(self, span: Span, graph: Graph) -> Value:
         return self.by_cases(lambda: certain(law_of_graph(graph, {})))
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
         """Run a loop round by round, if its course involves no chance."""
-        self.linter.varying |= dict.fromkeys(dict(targets_of([node])), ANY)
+        self.linter.varying |= dict.fromkeys(dict(tree.targets_of([node])), ANY)
         rounds = self.rounds_of(node)
         if rounds is None:
             return False
         if isinstance(node, tree.For) and isinstance(node.target, tree.Name) and type(rounds) is tuple:
             self.linter.varying[node.target.name] = shape_of(rounds).elements
-            self.linter.varying |= dict.fromkeys(dict(targets_of(node.body)), ANY)
+            self.linter.varying |= dict.fromkeys(dict(tree.targets_of(node.body)), ANY)
         for done, item in enumerate(rounds):
             budget().need_states(done * 100, "This loop", "steps")
             if isinstance(node, tree.For):
@@ -214,5 +224,5 @@ class TopLevel:
             chain = " uses ".join(os.path.basename(link) for link in (*self.using[self.using.index(path) :], path))
             raise OddlyError(f"These files use each other in a cycle: {chain}.")
         self.using.append(path)
-        self.block(parse(read_program(path)))
+        self.program(parse(read_program(path)))
         self.using.pop()

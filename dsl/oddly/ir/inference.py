@@ -210,6 +210,8 @@ def _total(roll: core.Roll, count: Shape, faces: Shape) -> Shape:
     """The shape of several dice takes in that of their faces, since a pool can look inside the term."""
     if count.atom == 1 and all(test for _, test in roll.suffixes):
         return faces
+    if faces.only("text") or faces.only("list"):  # outside a pool this is an error, which says more than a slip would
+        return ANY
     return join(faces, quotient(faces, NUMBER) if "map" in faces.kinds else WHOLE if faces.whole else NUMBER)
 
 

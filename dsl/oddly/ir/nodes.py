@@ -61,10 +61,11 @@ class Expr:
 
 @dataclass(eq=False, repr=False)
 class Const(Expr):
-    """`name` is the variable it came from, if any."""
+    """`name` is the variable it came from, if any, and that may be known to hold nothing but chances."""
 
     value: Value
     name: str | None = None
+    of_chances: bool = False
     parts = ()
 
 

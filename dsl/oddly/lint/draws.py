@@ -52,7 +52,7 @@ def _is_sorted_by_text(hand: Shape) -> bool:
 
 def _for_order_dealt(expr: Expr, hand: Expr) -> str:
     if isinstance(hand, core.Draw) and expr.span.holds(hand.span):
-        dealt = "deal" + quoted(hand.span).removeprefix("draw")
+        dealt = f"deal{quoted(hand.span).removeprefix('draw')}"
         return f"For that order, write `{edited(expr.span, (hand.span, dealt))}`."
     return "For that order, take the cards with `deal` in place of `draw`."
 

@@ -16,7 +16,7 @@ from oddly.lower.names import FORMS, Globals, Known, Rolled
 from oddly.syntax import habits, idioms, tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS
-from oddly.values.value import FALSE, TRUE, TRUTHS, Special, Value
+from oddly.values.value import FALSE, TRUE, TRUTHS, Special
 
 
 class Scope:
@@ -116,8 +116,8 @@ class Scope:
         if inner := self.variables.get(name):
             return core.Mention(span, inner) if inner in self.dice else Var(span, inner, inner not in self.sure)
         match self.top.variable(name):
-            case Known(value):
-                return known_value(span, name, value)
+            case Known() as binding:
+                return known_value(span, name, binding)
             case Rolled(unsure):
                 return Var(span, TOP + name, unsure)
         if function := self.top.function(name):
@@ -245,9 +245,10 @@ def _each_with(faces: Expr, weight: Expr) -> Expr:
     return once(weight, lambda known: Each(span, "items", face.name, faces, Op(span, "list", (face, known))))
 
 
-def known_value(span: Span, name: str, value: Value) -> Expr:
+def known_value(span: Span, name: str, binding: Known) -> Expr:
     """A formula in cases is read one case at a time."""
-    known = Const(span, value, name)
+    value = binding.value
+    known = Const(span, value, name, binding.of_chances)
     return Op(span, "settle", (known,)) if isinstance(value, Special) and value.kind == "cases" else known
 
 

@@ -14,7 +14,7 @@ from oddly.lower.expressions import Scope
 from oddly.lower.library import library_definition
 from oddly.lower.names import MODEL, Globals, Names
 from oddly.lower.refusals import check_questions
-from oddly.lower.statements import Body, targets_of
+from oddly.lower.statements import Body
 from oddly.syntax import tree
 
 
@@ -103,7 +103,7 @@ class Linker:
         written = definition.body
         block = written if isinstance(written, tuple) else (tree.Return(definition.span, written),)
         body = Body(scope := Scope(self.new[function]))
-        assigned = list(targets_of(block))
+        assigned = list(tree.targets_of(block))
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
         scope.variables, scope.sure = dict(body.homes), set(function.parameters)
         scope.dice = {name for name, dice in zip(function.parameters, function.dice) if dice}

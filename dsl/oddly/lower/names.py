@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from oddly.ir.graph import Function
 from oddly.ir.model import NO_MODEL, Model
+from oddly.lower.given import Given
 from oddly.lower.library import library_definition, library_index
 from oddly.syntax import tree
 from oddly.values.operations import BUILTINS
@@ -71,6 +72,7 @@ FORMS = {
 
 class Known(NamedTuple):
     value: Value
+    of_chances: bool = False
 
 
 class Rolled(NamedTuple):
@@ -88,6 +90,7 @@ class Names(NamedTuple):
     model: Model = NO_MODEL
     symbolic: bool = False  # whether a symbol has ever been declared
     assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
+    given: Given = Given()
 
     def definition(self, name: str) -> tree.Define | None:
         return self.definitions.get(name) or library_definition(name)

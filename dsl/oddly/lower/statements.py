@@ -1,6 +1,6 @@
 """Statements from the syntax tree to a graph."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from oddly.base import OddlyError, Span
 from oddly.ir import core, graph
@@ -9,27 +9,6 @@ from oddly.ir.core import Op
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.lower.expressions import Scope
 from oddly.syntax import tree
-
-
-def targets_of(block: Sequence[tree.Statement]) -> Iterator[tuple[str, tree.Expression | None]]:
-    """Each variable that is assigned, with the expression if it gets the whole of one."""
-    for statement in tree.walk(tuple(block)):
-        if isinstance(statement, tree.Assign | tree.For):
-            whole = isinstance(statement, tree.Assign) and isinstance(statement.target, tree.Name)
-            for name in roots_of(statement.target):
-                yield name, statement.value if isinstance(statement, tree.Assign) and whole else None
-
-
-def roots_of(target: tree.Expression) -> Iterator[str]:
-    """The variables that an assignment to it changes."""
-    match target:
-        case tree.Name(name=name):
-            yield name
-        case tree.Index(container=container):
-            yield from roots_of(container)
-        case tree.ListOf(items=items):
-            for item in items:
-                yield from roots_of(item)
 
 
 class Body:
@@ -98,9 +77,7 @@ class Body:
             self.scope.variables.setdefault(target.name, home)  # at the top level, for the rest of this statement
         elif isinstance(target, tree.ListOf):
             if isinstance(value, core.Draw):
-                hint = (
-                    "Write `deal(n, deck)` for the order they come in. To unpack them sorted, put `sorted` around it."
-                )
+                hint = "Write `deal(n, deck)` for the order they come in. To unpack them lowest first, sort the hand."
                 raise OddlyError("`draw` gives its cards highest first, not in the order dealt.", hint, value.span)
             if isinstance(value, Op) and value.name == "list" and len(value.operands) == len(target.items):
                 parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.operands]
@@ -139,7 +116,7 @@ class Body:
         if isinstance(node.items, tree.Range):
             first = scope.op(node.items.span, "first of range", node.items.first)
             last = scope.op(node.items.span, "last of range", node.items.last)
-            if isinstance(target, tree.Name) and target.name not in dict(targets_of(node.body)):
+            if isinstance(target, tree.Name) and target.name not in dict(tree.targets_of(node.body)):
                 # The body reads the loop's own counter, so that a count which is only returned is not a state.
                 def counted(counter: Var) -> None:
                     self.assign(target, counter)

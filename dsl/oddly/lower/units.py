@@ -13,7 +13,7 @@ from oddly.lower.expressions import Scope, known_value
 from oddly.lower.linker import Linker, Lowered, is_data
 from oddly.lower.names import FORMS, Globals, Known, Names, Rolled
 from oddly.lower.refusals import AsksTooSoon, check_questions
-from oddly.lower.statements import Body, targets_of
+from oddly.lower.statements import Body
 from oddly.syntax import tree
 from oddly.values.value import kind
 
@@ -38,7 +38,7 @@ def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> G
 
 def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Fragment, dict[str, Rolled], bool]:
     """The statement, the variables that it writes, and whether it involves chance."""
-    written = list(dict(targets_of([node])))
+    written = list(dict(tree.targets_of([node])))
     compound = isinstance(node, tree.If | tree.For | tree.While)
     before = {name: names.variables.get(name) for name in written}
     unsure = {
@@ -51,12 +51,12 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     body.homes = {name: TOP + name for name in written}
     if compound:
         scope.variables, scope.sure = dict(body.homes), {TOP + name for name in written if not unsure[name]}
-        doubtful = {name for name, value in targets_of([node]) if not is_data(value, scope.top)}
+        doubtful = {name for name, value in tree.targets_of([node]) if not is_data(value, scope.top)}
         doubtful |= {name for name, was in before.items() if isinstance(was, Known) and kind(was.value) == "function"}
         scope.data = {TOP + name for name in written if name not in doubtful}
         for name, binding in before.items():
             if isinstance(binding, Known):
-                body.assembler.assign(TOP + name, known_value(node.span, name, binding.value))
+                body.assembler.assign(TOP + name, known_value(node.span, name, binding))
     body.statement(node)
     body.assembler.emit(Return, node.span, Const(node.span, None), ())
     function = _linked(body.assembler, node.span, scope.top, linker)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import errno
 import gc
+import itertools
 import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly.api.inspection import Listing
 from oddly.api.results import OUTPUT, Plot, Result, Tree
-from oddly.api.session import Session
+from oddly.api.session import Session, run_in_turn
 from oddly.api.transcript import Transcript
-from oddly.base import Budget, LimitError, Limits, OddlyError
+from oddly.base import Budget, LimitError, Limits, OddlyError, Source
 from oddly.base.storage import save_bytes
 from oddly.base.watchdog import enforce
 from oddly.display.comparisons import comparison_of
+from oddly.display.exports import as_json
 from oddly.display.numbers import Style, is_formula
 from oddly.display.pictures import save
 from oddly.display.text import all_as_text, error_text
@@ -32,7 +34,7 @@ from oddly.shell.terminal import (
     write,
     write_data,
 )
-from oddly.syntax.files import decode, is_file
+from oddly.syntax.files import decode, is_file, plain_lines
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -77,7 +79,8 @@ def _dispatch(arguments: list[str]) -> int:
     if len(arguments) == 1 and re.match(r"(?!(test|serve)\Z)[\w(\[{]", arguments[0]) and not is_file(arguments[0]):
         # The commonest call, without the milliseconds that the options cost.
         session, style = Session(paths=["."]), Style(width=columns(), plain=needs_plain_marks())
-        return _answer(lambda: _as_text(_run(session, [("-e", arguments[0])], {}), session, style), write, strict=False)
+        runs = _runs(session, [("-e", arguments[0])], {})
+        return _answer(lambda: _as_text(_gathered(session, runs), session, style), write, strict=False)
     from oddly.shell import options
 
     if arguments[:1] == ["test"]:
@@ -114,11 +117,10 @@ def _with_options(chosen: Namespace) -> int:
 
     def work() -> str | None:
         # Laying out a long result takes time too, and counts towards that of the last program.
-        results = _run(session, programs[:-1], chosen.values)
-        values = chosen.values if len(programs) == 1 else {}
+        runs = _runs(session, programs, chosen.values)
+        results = _gathered(session, itertools.islice(runs, len(programs) - 1))
         return enforce(
-            Budget(session.limits),
-            lambda: _output(results + _run(session, programs[-1:], values), session, style, chosen),
+            Budget(session.limits), lambda: _output(results + _gathered(session, runs), session, style, chosen)
         )
 
     return _answer(work, write_data if chosen.json or chosen.csv or chosen.handout else write, strict=chosen.strict)
@@ -152,11 +154,11 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
         results = [result for result in results if chosen.handout or not isinstance(result.value, Plot)]
     if isinstance(session, Transcript):
         return _handout(session, results, style, chosen)
-    if not (chosen.json or chosen.csv):
-        return _as_text(results, session, style)
-    from oddly.display.exports import as_csv, as_json
+    if not chosen.csv:
+        return as_json(results) if chosen.json else _as_text(results, session, style)
+    from oddly.display.spreadsheets import as_csv
 
-    return as_json(results) if chosen.json else as_csv(results, chosen.form)
+    return as_csv(results, chosen.form)
 
 
 def _handout(session: Transcript, results: list[Result], style: Style, chosen: Namespace) -> str | None:
@@ -180,13 +182,15 @@ def _plot_of(session: Session, results: list[Result]) -> Any:
     return session.evaluate(f"plot({result.source})") if is_formula(result.value) else Plot(result)
 
 
-def _run(session: Session, programs: list[tuple[str, str]], values: dict[str, Any]) -> list[Result]:
-    results = []
+def _runs(session: Session, programs: list[tuple[str, str]], values: dict[str, Any]) -> Iterator[list[Result]]:
+    return run_in_turn(
+        session, [text if flag == "-f" else Source(plain_lines(text)) for flag, text in programs], values
+    )
+
+
+def _gathered(session: Session, runs: Iterable[list[Result]]) -> list[Result]:
     with ProgressLine() as session.progress:
-        for flag, program in programs:
-            results += (session.run_file if flag == "-f" else session.run)(program, **values)
-            values = {}
-    return results
+        return [result for results in runs for result in results]
 
 
 def _as_text(results: list[Result], session: Session, style: Style) -> str | None:

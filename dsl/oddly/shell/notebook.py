@@ -17,7 +17,7 @@ from oddly.display.numbers import Style, is_formula
 from oddly.display.sheets import panels
 from oddly.display.text import as_text, error_text
 from oddly.shell.conversation import COMMAND, Conversation
-from oddly.shell.terminal import complain, deferred_warnings, write
+from oddly.shell.terminal import write
 
 
 class ProgramError(Exception):
@@ -57,8 +57,7 @@ def install(ipython: Any) -> None:
         text, value = line if cell is None else f"{line}\n{cell}" if line.strip() else cell, None
         for piece in talk.pieces(text):
             try:
-                with deferred_warnings(lambda warning: complain(error_text(warning))):
-                    value = show(piece, whole_cell=cell is not None)
+                value = show(piece, whole_cell=cell is not None)
             except OddlyError as error:
                 raise ProgramError(error_text(error)) from None
         return value

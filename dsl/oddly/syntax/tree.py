@@ -5,7 +5,7 @@ Brackets leave no node. `elif` is an `If` alone in the `otherwise` of another.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -301,13 +301,42 @@ Statement: TypeAlias = (
 Block: TypeAlias = tuple[Statement, ...]
 
 
-def walk(root: Node | tuple[object, ...]) -> Iterator[Node]:
+def walk(root: Node | Sequence[Node]) -> Iterator[Node]:
     """Every node at or below `root`, in the order written."""
-    pending: list[object] = [root]
+    pending = [root] if isinstance(root, Node) else list(reversed(root))
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(parts_of(node))
+
+
+def parts_of(node: Node) -> list[Node]:
+    """Lists the nodes directly below this one, in the order written."""
+    parts, pending = list[Node](), list(reversed(vars(node).values()))
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
-            yield item
-            pending.extend(reversed(vars(item).values()))
+            parts.append(item)
         elif isinstance(item, tuple) and not isinstance(item, Span):
             pending.extend(reversed(item))
+    return parts
+
+
+def targets_of(block: Sequence[Node]) -> Iterator[tuple[str, Expression | None]]:
+    """Each variable that is assigned, with the expression if it gets the whole of one."""
+    for statement in walk(tuple(block)):
+        if isinstance(statement, Assign | For):
+            whole = isinstance(statement, Assign) and isinstance(statement.target, Name)
+            for name in roots_of(statement.target):
+                yield name, statement.value if isinstance(statement, Assign) and whole else None
+
+
+def roots_of(target: Expression) -> Iterator[str]:
+    """The variables that an assignment to it changes."""
+    match target:
+        case Name(name=name):
+            yield name
+        case Index(container=container):
+            yield from roots_of(container)
+        case ListOf(items=items):
+            for item in items:
+                yield from roots_of(item)

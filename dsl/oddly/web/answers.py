@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from oddly.api.outline import outline_of, outline_of_anydice
 from oddly.base import Budget, Limits, OddlyError, Progress, Report, budget
 from oddly.base.watchdog import enforce
-from oddly.display.exports import as_csv
 from oddly.display.numbers import FORMS, Style
 from oddly.display.pictures import rendered
+from oddly.display.spreadsheets import as_csv
 from oddly.display.tails import TAILS
 from oddly.display.writers import written
 from oddly.syntax.files import ANYDICE, ODDLY, decode, plain_lines

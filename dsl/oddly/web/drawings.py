@@ -78,6 +78,4 @@ def _places(chart: Chart, names: list[str]) -> set[float]:
 
 
 def _text(amount: Any, chart: Chart, style: Style) -> str:
-    if type(amount) is float:  # an expected count
-        return f"≈{amount:.4g}"
-    return style.probability(amount) if chart.is_of_chances else style.number(amount)
+    return style.probability(amount) if chart.is_of_chances else style.number(amount, share=chart.of_chances)

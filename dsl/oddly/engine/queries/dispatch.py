@@ -24,11 +24,12 @@ from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Lost, Table
 from oddly.exact.splits import transform
 from oddly.ir import core
+from oddly.ir.chances import are_chances
 from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
 from oddly.ir.inference import shape_in
 from oddly.ir.model import NO_MODEL
-from oddly.ir.nodes import RANDOM, Expr, Var, is_chancy
+from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
 from oddly.ir.visibility import refuse_hidden_cards
 from oddly.passes.inliner import inline_decisions
 from oddly.passes.pipeline import optimised
@@ -43,10 +44,13 @@ if TYPE_CHECKING:
 
 
 def style_of(expr: Expr) -> str:
-    """Which query gives this value directly, where that says how to show it."""
-    while isinstance(expr, core.Let):
-        expr = expr.body
-    return expr.kind if isinstance(expr, core.Query) else "value"
+    """Says how to show a value: by the query that gives it directly, or as "chances", other "answers" or a "value"."""
+    inner = expr
+    while isinstance(inner, core.Let):
+        inner = inner.body
+    if isinstance(inner, core.Query) and inner.kind in ("P", "sample", "strategy"):
+        return inner.kind
+    return "chances" if are_chances(expr, {}) else "answers" if expr.effects & ASKS else "value"
 
 
 SUMMARIES: dict[str, Callable[..., Value]] = {

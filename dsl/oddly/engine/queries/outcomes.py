@@ -10,17 +10,32 @@ from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.exact.cards.recall import Recall, Retry
-from oddly.exact.law import Law, Table
+from oddly.exact.law import Law, Lost, Table
 from oddly.ir.experiments import graph_of
+from oddly.ir.graph import Graph
 from oddly.ir.model import Model
 from oddly.ir.nodes import DECIDES, Expr, is_chancy
+from oddly.lint.findings import Slip
+from oddly.values.bounds import precision
 from oddly.values.value import Value
 
 
 def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
     if subject.effects & DECIDES:
         raise laws.stray_decision().at(subject.span)
-    return law_of_graph(graph_of(subject, model), env, wanted)
+    return checked_law(graph_of(subject, model), env, wanted)
+
+
+def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
+    """Gives the law of a whole experiment, unless it could fail in runs that proven bounds leave unexplored."""
+    law = law_of_graph(graph, env, wanted)
+    if precision() and not law.summable and Lost.UNEXPLORED in law.table().weights:
+        from oddly.reductions.hazards import hazards_in
+
+        for span in hazards_in(graph, env):
+            message = "This might fail in the least likely runs, which proven bounds do not explore."
+            Slip(message, "Guard it with a test, or keep its numbers in range with `min` and `max`.").refuse(span)
+    return law
 
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:

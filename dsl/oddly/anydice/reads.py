@@ -1,0 +1,46 @@
+"""Which variables a program reads, and whether it sets one first. A value that is given for that would be lost."""
+
+import re
+from collections.abc import Iterable
+
+from oddly.anydice import tree
+from oddly.lower.given import set_by_the_program
+
+
+def variables_in(parts: Iterable[object]) -> set[str]:
+    """Finds the variables that these statements or expressions read, in labels too. Parameters are not among them."""
+    found = set[str]()
+    for part in parts:
+        nodes = list(tree.walk(part))
+        labels = " ".join(node.label or "" for node in nodes if isinstance(node, tree.Output))
+        names = {node.name for node in nodes if isinstance(node, tree.Variable)}
+        names.update(re.findall(r"\[([A-Z_]+)\]", labels))
+        found |= names.difference(name for name, _ in (part.parameters if isinstance(part, tree.Define) else ()))
+    return found
+
+
+def still_unread(block: tree.Block, unread: frozenset[str], definitions: dict[str, tree.Define]) -> frozenset[str]:
+    """Gives the names that some way through these statements does not read, and refuses a statement that sets one."""
+    for statement in block:
+        if isinstance(statement, tree.Define):
+            definitions[statement.signature] = statement
+            continue
+        match statement:
+            case tree.If(condition=first) | tree.Loop(over=first):
+                reached: list[object] = [first]
+            case _:
+                reached = [statement]
+        for part in reached:
+            called = (definitions.get(node.signature) for node in tree.walk(part) if isinstance(node, tree.Call))
+            reached += [definition for definition in dict.fromkeys(called) if definition and definition not in reached]
+        unread -= variables_in(reached)
+        if isinstance(statement, tree.Assign | tree.Loop) and statement.name in unread:
+            raise set_by_the_program(statement.name, statement.span)
+        if isinstance(statement, tree.If):
+            then, otherwise = (
+                still_unread(side, unread, definitions) for side in (statement.then, statement.otherwise)
+            )
+            unread = then | otherwise
+        elif isinstance(statement, tree.Loop):
+            still_unread(statement.body, unread, definitions)
+    return unread

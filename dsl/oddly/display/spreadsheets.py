@@ -1,0 +1,219 @@
+"""Results as CSV, written so that a spreadsheet reads each cell as it was meant.
+
+A spreadsheet takes `1/6` for a date, and runs text that starts with `=`. So by default a fraction is written as a
+decimal, with its numerator and denominator in columns of their own, and risky text gets an apostrophe in front. Only
+the form "fraction", which is for other programs, has bare fractions.
+"""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from oddly.api.distribution import Distribution, is_endless
+from oddly.api.results import OUTPUT, Explanation, FrozenMap, Plot, Result, Tree, chart_in, subject_of
+from oddly.base import write_fraction
+from oddly.display.charts import Chart
+from oddly.display.numbers import Style, approximately, is_formula, is_number, middle, significant
+from oddly.display.sheets import has_columns, has_key, has_tails, likely, workings_in
+from oddly.display.tails import chance_left, tails
+from oddly.display.trees import twigs, words_for
+from oddly.values.bounds import Bounds
+from oddly.values.notation import printable
+
+NEGATIVE = re.compile(r"-[0-9.]+(e-?[0-9]+)?%?")
+# Dates, times, and numerals that a spreadsheet would write in another way.
+LOOKS_NUMERIC = re.compile(r"\s*([0-9]+(\s*[-/:]\s*[0-9]+|\s+[0-9]+/[0-9]+)+|0[0-9]+|[0-9.]+[eE][-+]?[0-9]+)\s*")
+Row = list[Any]
+
+
+class Amount(NamedTuple):
+    """A cell that takes the chosen form. Only a `share` of a whole can be a percentage."""
+
+    value: Any
+    share: bool
+
+
+class Grid(NamedTuple):
+    """One table. If it `has_main` amounts, they are its last column, and the others only say what each is of."""
+
+    headings: Row
+    rows: list[Row]
+    has_main: bool = False
+
+    def with_first(self, heading: str, cell: Any) -> "Grid":
+        return Grid([heading, *self.headings], [[cell, *row] for row in self.rows], self.has_main)
+
+
+def as_csv(results: list[Result], form: str | None = None, tail: str | None = None) -> str:
+    """A table for each result, with an empty line between. Outputs share one, with a column for their labels."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    if {result.kind for result in results} == {OUTPUT}:
+        tables = [_written(_outputs(results, tail), form)]
+    else:
+        tables = [_written(_grid(result, tail), form, result.assumptions) for result in results]
+    for place, rows in enumerate(tables):
+        writer.writerows([[]] * bool(place) + rows)
+    return out.getvalue().removesuffix("\n")
+
+
+# What a result's table holds
+
+
+def _outputs(results: list[Result], tail: str | None) -> Grid:
+    rows = [[result.source, *row] for result in results for row in _grid(result, tail).rows or [["", ""]]]
+    return Grid(["output", tail or "outcome", "probability"], rows, has_main=True)
+
+
+def _grid(result: Result, tail: str | None = None) -> Grid:
+    value, share = result.value, bool(result.of_chances)
+    if isinstance(value, Plot):
+        chart, subject = chart_in(value), subject_of(value)
+        if (tail := tail or chart.tail) and has_tails(subject.value):
+            return _tails(subject.value, tail)
+        parts = subject.value.values() if type(subject.value) is FrozenMap else [subject.value]
+        has_samples = tuple in map(type, parts)
+        return _points(chart) if chart.tail or has_samples else _grid(subject)
+    if tail and has_tails(value):
+        return _tails(value, tail)
+    if result.kind == "strategy":
+        return _strategy(value)
+    if isinstance(value, Tree):
+        return _leaves(value)
+    if isinstance(value, Explanation):
+        return Grid(["rule", "reason", "quantity", "working", "value"], list(_steps(value.data)))
+    if several := workings_in(value):
+        grids = [_grid(Result("", item)).with_first("key", key) for key, item in several.items()]
+        return grids[0]._replace(rows=[row for grid in grids for row in grid.rows])
+    if result.kind == "sample":
+        return Grid(["outcome"], [[outcome] for outcome in value])
+    if not isinstance(value, Mapping):
+        return Grid(["source", "value"], [[result.source, Amount(value, share)]], has_main=True)
+    if has_columns(value):
+        return _side_by_side(value, share)
+    pairs, is_roll = list(likely(value).items()), isinstance(value, Distribution)
+    if is_endless(value):
+        pairs.append((_other(dict(pairs)), chance_left(chance for _, chance in pairs)))
+    rows = [[key, Amount(x, share or is_roll)] for key, x in pairs]
+    return Grid(["outcome", "probability"] if is_roll else ["key", "value"], rows, has_main=True)
+
+
+def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool) -> Grid:
+    keys = dict.fromkeys(key for column in columns.values() for key in likely(column))
+    rows = [
+        [key, *(Amount(column[key] if has_key(column, key) else "", share) for column in columns.values())]
+        for key in (sorted(keys) if all(map(is_number, keys)) else keys)
+    ]
+    if any(map(is_endless, columns.values())):
+        left = (chance_left(column.get(key, 0) for key in keys) for column in columns.values())
+        rows.append([_other(keys), *(Amount(chance, share) for chance in left)])
+    return Grid(["key", *columns], rows)
+
+
+def _other(keys: Mapping[Any, Any]) -> str:
+    """Names the row for all the outcomes that are not listed, unlike any that is."""
+    return next(name for n in itertools.count() if (name := "(" * n + "other" + ")" * n) not in keys)
+
+
+def _tails(value: Mapping[Any, Any], tail: str) -> Grid:
+    is_one = isinstance(value, Distribution)
+    columns = {"probability": value} if is_one else value
+    outcomes = sorted({x for column in columns.values() for x in likely(column)})
+    amounts = [[Amount(x, True) for x in tails(column, outcomes, tail)] for column in columns.values()]
+    return Grid([tail, *columns], list(map(list, zip(outcomes, *amounts))), has_main=is_one)
+
+
+def _points(chart: Chart) -> Grid:
+    """Lists what a chart draws, where that was counted from lists of results."""
+    columns = [dict(pairs) for pairs in chart.exact.values()]
+    keys = list(dict.fromkeys(key for column in columns for key in column))
+    rows = [
+        [key, *(Amount(column.get(key, 0), chart.is_of_chances) for column in columns)]
+        for key in (keys if chart.categories else sorted(keys))
+    ]
+    unnamed = "probability" if chart.is_of_chances else chart.y_label
+    return Grid([chart.tail or chart.x_label, *(name or unnamed for name in chart.exact)], rows)
+
+
+def _strategy(decisions: Any) -> Grid:
+    names = list(dict.fromkeys(name for decision in decisions for name in decision["state"]))
+    rows = []
+    for decision in decisions:
+        options, state = decision["options"], [decision["state"].get(name, "") for name in names]
+        rows.append([decision["line"], *state, options[0] if len(options) == 1 else options])
+    return Grid(["line", *names, "options"], rows)
+
+
+def _leaves(tree: Tree) -> Grid:
+    rows = []
+    for twig in (twig for twig in twigs(tree) if twig.is_leaf):
+        path, outcome = ", then ".join(map(words_for, twig.path)), twig.node.get("outcome", twig.ending(Style()))
+        rows.append([path, outcome, Amount(twig.weight, True)])
+    return Grid(["path", "outcome", "probability"], rows, has_main=True)
+
+
+def _steps(explanation: Mapping[str, Any]) -> Iterator[Row]:
+    for step in explanation["steps"]:
+        yield from (["", x["meaning"], x["unknown"], x["working"], x["value"]] for x in step["equations"])
+        yield [step[key] for key in ("rule", "reason", "quantity", "working", "value")]
+    if not explanation["steps"]:
+        yield ["", explanation["method"], explanation["question"], "", explanation["answer"]]
+
+
+# How its cells are written
+
+
+def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> list[tuple[str, ...]]:
+    """Writes out a table, with the columns that its form adds on the right."""
+    columns = [[row[n] for row in grid.rows] for n in range(len(grid.headings))]
+    values = [[x.value if isinstance(x, Amount) else x for x in column] for column in columns]
+    names = [_cell(heading, form or "decimal") for heading in grid.headings]
+    written = [[name, *(_cell(x, form) for x in column)] for name, column in zip(names, columns)]
+    if grid.has_main:
+        main = values.pop()
+        written += [["decimal", *map(_decimal, main)]] if form else _exact_columns("", main, always=True)
+    for name, column in () if form else zip(names, values):
+        written += _exact_columns(f"{name} ", column, always=False)
+    if assumptions and form != "fraction":
+        written.append(["assumptions", *[_cell(assumptions, form)] * len(grid.rows)])
+    return list(zip(*written))
+
+
+def _exact_columns(prefix: str, column: Row, *, always: bool) -> Iterator[list[str]]:
+    """Gives the columns that hold exactly what the decimals of this one round."""
+    if always or any(type(x) is Fraction and x.denominator > 1 for x in column):
+        for part in ("numerator", "denominator"):
+            cells = (write_fraction(getattr(x, part)) if type(x) in (int, Fraction) else "" for x in column)
+            yield [prefix + part, *cells]
+    irrational = [isinstance(x, Bounds) or (is_formula(x) and approximately(x) is not None) for x in column]
+    if any(irrational):
+        yield [f"{prefix}exact", *(_cell(x, "fraction") if wanted else "" for x, wanted in zip(column, irrational))]
+
+
+def _decimal(x: Any) -> str:
+    if isinstance(x, Bounds):
+        return Style().value(x).removeprefix("~")
+    return significant(middle(x), 15) if is_number(x) else ""
+
+
+def _cell(cell: Any, form: str | None) -> str:
+    x, share = cell if isinstance(cell, Amount) else (cell, False)
+    rounds = form is None or (form != "fraction" and isinstance(cell, Amount))
+    if rounds and is_formula(x):
+        x = approximately(x) or x
+    if rounds and is_number(x) and share and form == "percent":
+        text = _decimal(100 * x) + "%"
+    elif rounds and is_number(x):
+        text = write_fraction(x) if isinstance(x, int | Fraction) and x.denominator == 1 else _decimal(x)
+    elif isinstance(x, Bounds):
+        text = f"{write_fraction(x.low)}..{write_fraction(x.high)}"
+    else:
+        text = printable(x) if type(x) is str else Style(full=True).value(x)
+        if form != "fraction" and LOOKS_NUMERIC.fullmatch(text):
+            return f"'{text}"
+    runs = text.lstrip()[:1] in tuple("=+-@") and not NEGATIVE.fullmatch(text)
+    return f"'{text}" if runs else text

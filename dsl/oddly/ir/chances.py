@@ -1,0 +1,86 @@
+"""Which results are chances, and so can be shown as percentages. A mean of 1/2 is not one, though it looks the same.
+
+A chance comes from `P` or `dist`. It stays one in a list or a map, and through arithmetic with other chances, 0 and 1.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from oddly.base import derived
+from oddly.ir import core
+from oddly.ir.graph import Assign, Function, Graph, Return
+from oddly.ir.nodes import ASKS, Const, Expr, Var
+from oddly.values.value import Map
+
+# Whether the numbers in a value are all chances. It is `None` for a value that fits either way, such as 1 or `[]`.
+Verdict = bool | None
+OF_FIRST = ("item", "get", "slice", "values", "sorted", "reversed", "sum", "product", "abs", "round", "^", "settle")
+OF_ALL = ("list", "+", "-", "*", "/", "min", "max")
+
+
+def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
+    """Tells whether the numbers in an expression's value are chances, given the same of its variables."""
+
+    def of(*parts: Expr) -> Verdict:
+        return _together([are_chances(part, variables) for part in parts])  # a generator would use the C stack
+
+    match expr:
+        case Const(of_chances=True):
+            return True
+        case Const(value=value):
+            return None if value in (0, 1, (), Map()) else False
+        case Var(name=name):
+            return variables.get(name, False)
+        case core.Query(kind=kind, subject=subject):
+            return of(subject) if kind == "subs" else kind in ("P", "dist")
+        case core.Let(name=name, value=value, body=body) | core.Each(name=name, items=value, body=body):
+            return are_chances(body, {**variables, name: of(value)})
+        case core.If(then=then, otherwise=otherwise):
+            return of(then, otherwise)
+        case core.Op(name="map", operands=operands):
+            return of(*operands[1::2])
+        case core.Op(name="map of pairs", operands=(pairs,)):
+            return _of_pairs(pairs, variables)
+        case core.Op(name="with item", operands=(whole, _, item)):
+            return of(whole, item)
+        case core.Op(name=name, operands=operands) if name in (*OF_FIRST, *OF_ALL):
+            return of(*operands) if name in OF_ALL else of(operands[0])
+        case core.Call(function=function, arguments=arguments) if not function.recursive:
+            given = tuple(map(of, arguments))
+            return _of_call(function, given) if function.effects & ASKS or True in given else False
+    return False
+
+
+_calls: Callable[[Function], dict[tuple[Verdict, ...], Verdict]] = derived(lambda function: {})
+
+
+def _of_call(function: Function, arguments: tuple[Verdict, ...]) -> Verdict:
+    if arguments not in (calls := _calls(function)):
+        held = chances_in(function.graph, dict(zip(function.parameters, arguments)))
+        calls[arguments] = _together(are_chances(x.value, held) for x in function.graph.code if isinstance(x, Return))
+    return calls[arguments]
+
+
+def chances_in(graph: Graph, parameters: Mapping[str, Verdict]) -> dict[str, Verdict]:
+    """Tells of each variable of a graph whether everything that it is ever given is a chance."""
+    assignments = [instruction for instruction in graph.code if isinstance(instruction, Assign)]
+    held = {**dict.fromkeys(assignment.name for assignment in assignments), **parameters}
+    while True:
+        before = dict(held)
+        for assignment in assignments:
+            held[assignment.name] = _together([held[assignment.name], are_chances(assignment.value, held)])
+        if held == before:
+            return held
+
+
+def _of_pairs(pairs: Expr, variables: Mapping[str, Verdict]) -> Verdict:
+    """Gives the verdict on the values of a map's comprehension, whose keys do not count."""
+    match pairs:
+        case core.Each(name=name, items=value, body=body) | core.Let(name=name, value=value, body=body):
+            return _of_pairs(body, {**variables, name: are_chances(value, variables)})
+        case core.If(then=inner) | core.Op(name="list", operands=(inner,)):
+            return _of_pairs(inner, variables)
+    return are_chances(pairs.parts[-1], variables)
+
+
+def _together(verdicts: Iterable[Verdict]) -> Verdict:
+    return min((verdict for verdict in verdicts if verdict is not None), default=None)
