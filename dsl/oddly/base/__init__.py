@@ -20,6 +20,7 @@ from oddly.base.errors import (
     Span,
     Undecided,
     Unmet,
+    Unsolved,
     did_you_mean,
     nearest,
 )

@@ -85,6 +85,10 @@ class Unmet(OddlyError):
     """An `assert` failed. Where it depends on a symbol, the formula assumes that it holds."""
 
 
+class Unsolved(OddlyError):
+    """The program may be sound, but the engine has no method for it."""
+
+
 class Undecided(Exception):
     """What happens next depends on a symbol."""
 

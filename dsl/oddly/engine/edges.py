@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from oddly.base import OddlyError
+from oddly.base import Unsolved
 from oddly.engine.states import Position
 from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.endless.counts import Count
@@ -78,6 +78,6 @@ def _unit(gains: set[Value]) -> Value:
     for share in shares:
         if not isinstance(share, int | Fraction):
             hint = "Start a total of maps at `{}`, not at 0." if isinstance(share, Map) else None
-            raise OddlyError(f"A running total of an endless loop cannot grow by {describe(settled(share))}.", hint)
+            raise Unsolved(f"A running total of an endless loop cannot grow by {describe(settled(share))}.", hint)
     unit = tidy(common_step(shares))
     return unit * symbolic

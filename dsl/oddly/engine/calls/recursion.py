@@ -1,6 +1,6 @@
 """Calls are remembered by their arguments. Recursion has no depth limit, and may come back to the same arguments."""
 
-from oddly.base import THRESHOLDS, OddlyError, budget
+from oddly.base import THRESHOLDS, OddlyError, Unsolved, budget
 from oddly.engine import growth
 from oddly.engine.calls.cycles import Unsolvable, solve_cycle
 from oddly.engine.graphs import law_of_graph
@@ -117,4 +117,4 @@ def _solve(run: Run, cycle: Reentry) -> CallKey:
         "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes. "
         "If the calls branch, as a family line does, `solve` the equation for its chance, with a `symbol`."
     )
-    raise OddlyError(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)
+    raise Unsolved(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)
