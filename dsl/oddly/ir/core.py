@@ -201,6 +201,7 @@ class Query(Expr):
     subject: Expr
     settings: tuple[Expr, ...]
     model: Model
+    names: object = None  # for a query that prints its working: the `Names` of the top level where it stands
     own = ASKS
     passes = 0
 

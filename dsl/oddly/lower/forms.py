@@ -78,7 +78,8 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
 def query(scope: Lowerer, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
     """The settings are worked out first, outside the experiment."""
     names = [Var(span, fresh()) for _ in settings]
-    result: Expr = Query(span, kind, subject, tuple(names), scope.top.model())
+    top_level = scope.top.snapshot() if kind in ("tree", "explain") else None
+    result: Expr = Query(span, kind, subject, tuple(names), scope.top.model(), top_level)
     for name, setting in reversed(list(zip(names, settings))):
         result = Let(span, name.name, setting, result)
     return result

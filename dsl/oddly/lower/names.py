@@ -169,6 +169,11 @@ class Globals:
         self.asked.add(MODEL)
         return self.names.model
 
+    def snapshot(self) -> Names:
+        """A snapshot is the whole top level as it is now, so every name in it counts as asked."""
+        self.asked.update(self.names.variables, self.names.definitions)
+        return self.names._replace(variables=dict(self.names.variables), definitions=dict(self.names.definitions))
+
     def everything(self) -> set[str]:
         return self.names.everything()
 
