@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddly
-from oddly.classroom import explanations
+from oddly.classroom import beyond, explanations, trees
+from oddly.classroom.phrases import Phrase
 from oddly.classroom.tutor import Draft, Tutor
 from oracle import classroom, programs
 
 SEEDS = st.integers(0, 2**32)
 BAYES = "sick = flip(0.01); positive = flip(0.95) if sick else flip(0.05)\n"
+TWO_HEADS = "n = 0; run = 0; while run < 2 { n += 1; run = run + 1 if flip() else 0 }"
 # Each with its answer from a formula, and the rule of its last step.
 EXERCISES = [
     ("P(2d6 == 7)", Fraction(6, 36), "Counting"),
@@ -59,7 +61,17 @@ def weights(program):
 
 @given(SEEDS)
 def test_leaves_add_up_and_last_lines_are_answers_in_exercises(seed):
-    classroom.check(classroom.exercise(seed), lines_run=True)
+    classroom.check(classroom.exercise(seed), labels_run=True)
+
+
+@given(SEEDS)
+def test_printed_lines_and_labels_are_true_where_names_are_reused(seed):
+    classroom.check(classroom.reused_names(seed), labels_run=True)
+
+
+def test_most_programs_that_reuse_names_have_a_derivation():
+    verdicts = [classroom.check(classroom.reused_names(seed)) for seed in range(20)]
+    assert sum("derived" in found for found in verdicts) >= 12
 
 
 @pytest.mark.parametrize("family", programs.FAMILIES)
@@ -96,6 +108,57 @@ def test_faces_with_one_future_are_one_branch():
 )
 def test_labels(subject, branches):
     assert [f"{x['roll']} is {x['label']}" for x in oddly.evaluate(f"tree({subject})").data["branches"]] == branches
+
+
+@pytest.mark.parametrize(
+    ("program", "roll"),
+    [
+        ("hp = d4; tree(hp)", "hp"),
+        ("hp = d4; hp += d6; tree(hp)", "d4"),
+        ("x = d4; y = x + 1; x = 2; tree(y)", "d4"),
+        ("n = 4; x = d(n) + 1; tree(x)", "d(n)"),
+        ("n = 4; x = d(n) + 1; n = 6; tree(x)", "d(4)"),
+        ("s = 20; def hit(s) = d(s) + 1; tree(hit(4))", "d(4)"),
+        ("roll = d2; tree(pig(rolls=1))", "d(6)"),
+        ("tree([d(i) for i in 2..3])", "d(2)"),
+        ("symbol q; tree(geometric(q), depth=1)", "flip(q)"),
+    ],
+)
+def test_a_label_has_no_name_that_means_something_else(program, roll):
+    assert oddly.evaluate(program).data["branches"][0]["roll"] == roll
+
+
+def test_an_abridged_label_counts_the_faces_that_it_leaves_out():
+    tree = oddly.evaluate("x = d40; tree(x % 2 == 1 and x < 12 or 20 < x <= 30)")
+    assert tree.data["branches"][0]["label"] == "1, 3, 5, 7, 9 or one of 11 more"
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        ("tree(1 / (200d2 - 400), depth=2)", "divide 1 by zero"),
+        ("x = 0; for i in 1..120 { x += d2; assert x < 240 }; tree(x)", "`x < 240` is false"),
+        ("x = geometric(1/2); tree(x given x < 0, depth=2)", "condition is impossible"),
+    ],
+)
+def test_an_error_far_beyond_the_cut_is_reported(program, message):
+    with mock.patch.object(beyond, "MOST_SECONDS", 60), pytest.raises(oddly.OddlyError, match=message):
+        oddly.evaluate(program)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "x = 1; while x != 0 { x += d{-1, 1} }; tree(x, depth=2)",
+        "x = 1; while true { x += d2 }; tree(x, depth=2)",
+        "def dies_out() = flip() or dies_out() and dies_out(); tree(dies_out(), depth=2)",
+        "tree(1 / geometric(1/2), depth=2)",
+        "tree(dreidel(players=8, coins=30, limit=inf).winner, depth=1)",
+    ],
+)
+def test_what_the_engine_cannot_solve_still_has_a_cut_tree(program):
+    with mock.patch.object(trees, "EFFORT", classroom.LITTLE):
+        assert "What is cut off has the chance" in str(oddly.evaluate(program))
 
 
 def test_a_tree_in_json(command):
@@ -182,9 +245,15 @@ def test_what_shares_a_roll_is_not_called_independent(program):
 @pytest.mark.parametrize(
     ("program", "words"),
     [
-        ("x = d6; x += d4\nE(x)", "Here x = d6. E(x) = (1 + 2"),
-        ("x = d6; x -= d2 + 1; x *= d2\nE(x)", "Here x = x - (d2 + 1)."),
-        ("def hit(s) { r = d(s); return 2 * r }\nE(hit(4) + hit(8))", "Here r = d(8)."),
+        ("x = d6; x += d4\nE(x)", "E(d6) = (1 + 2"),
+        ("x = d6; x -= d2 + 1; x *= d2\nE(x)", "E(d6 - (d2 + 1)) ="),
+        ("def hit(s) { r = d(s); return 2 * r }\nE(hit(4) + hit(8))", "E(d(8)) ="),
+        ("x = d2; y = d(x)\nP(y + 2d6 > 9)", "each case of x by"),
+        ("x = d2; x += d6\nP(x > 2d6)", "each case of d2 by"),
+        ("card = 1\nP(count(k == card for k in draw(3, [0, 0, 1, 1, 1])) == 1)", "for which card_1 == card."),
+        ("m = 1; while d6 != 6 { m += 1 }\nE(m)", "E(m) = u = 6"),
+        (f"run = 5; def f() {{ {TWO_HEADS}; return n }}\nE(f())", "(once run in f is 1)"),
+        (f"{TWO_HEADS}; run = 0; while run < 2 {{ n += 1; run += d{{0, 1}} }}\nE(n)", "at one point where run is 1"),
         ("x = d6; old = x; x = d4\nP(old > 2 and x > 2)", "P(old > 2) = 4/6"),
         ("x = d6; y = d6 if x > 3 else d4\nP(y == 1)", "x is 4 to 6, then y is 1"),
         ("a = d{6, 1, 5, 2, 4, 3}\nP(a > d6)", "1, 2, 3, 4 and 5 where the first roll is 2 to 6"),
@@ -198,6 +267,70 @@ def test_what_shares_a_roll_is_not_called_independent(program):
 )
 def test_the_words_say_what_is_meant(program, words):
     assert words in " ".join(str(explained(program)).split())
+
+
+@pytest.mark.parametrize(
+    ("program", "quantity"),
+    [
+        ("hp = d4; hp += d6\nP(hp > 2d6)", "P((1 + d6) > 2d6)"),
+        ("x = d6; x = x * x + d2\nE(x)", "x_1 = d6; E(x_1 * x_1)"),
+        ("x = d6; y = x + d2; x = 3\nE(y)", "E(d6)"),
+        ("x = d4; for i in 1..2 { x += d2 }\nP(x > 5 and d6 == 1)", "P(x > 5)"),
+        ("x = d4; y = x + d2; x = (x + y) * y + d2\nE(x)", "x_1 = d4; y_1 = x_1 + d2; E((x_1 + y_1) * y_1)"),
+        ("x = d2; x = count(repeat(2, d4 > x)) + d2\nE(x)", "P(d4 > d2)"),
+        ("x = d2; x = max(repeat(2, d4 + x)) + d2\nE(x)", "x_1 = d2; E(max(repeat(2, d4 + x_1)))"),
+        ("x = d6; observe x > 2\nP(x == 6)", "P(d6 > 2)"),
+        ("n = 4; x = d(n) + d2; n = 6\nE(x)", "E(d(4))"),
+        ("c = flip(); y = 0; if c { y = d6 } else { y = d4 }\nP(y + 2d6 > 9)", "P(y + 2d6 > 9 given not c)"),
+        ("r = d8; def f() { r = d4; return r * r + d2 }\nE(f() + r)", "r_1 = d4; E(r_1 * r_1)"),
+        ("def f(n) = n d4 > 6 and d2 == 1\nP(f(2))", "P(2d4 > 6)"),
+        ("def f(a) = a * d2 > 3 and d2 == 1\nP(f(d2 + 1))", "P((d2 + 1) * d2 > 3)"),
+        ("def f() { r = d6; return r + f() if r == 6 else r }\nE(f())", "r = d6; E(r + 0 if r == 6 else r)"),
+        ("x = d2; def f() = x + d4\nP(x * 2d6 > 9 and f() > d4)", "P(f() > d4 given x == 1)"),
+        ("P(all(d4 > i for i in 1..2) and d6 == 1)", "P(all(d4 > i for i in 1..2))"),
+        ("P(any(d4 > i for i in 2..3) or d6 == 1)", "P(any(d4 > i for i in 2..3))"),
+        ("k = d2\nP(count(k > 4 for k in pool(5d6)) == 2)", "P(d6 > 4)"),
+        ("P(d6 not in [1, 2])", "P(d6 in [1, 2])"),
+        ("P(d6 not in 1..2)", "P(d6 in 1..2)"),
+        ("x = d6\nP(x < d8 < d4 + 9 and d2 == 1)", "P(x < d8 < d4 + 9)"),
+        ("a, b = [d4, d6]; a += b\nE(a)", "E(d4)"),
+        ("bag = [1, 1, 4]\nE(sum(draw(2, bag)))", "E(draw(1, bag)[0])"),
+    ],
+)
+def test_a_printed_quantity_means_what_its_line_says(program, quantity):
+    setting, _, question = program.rpartition("\n")
+    session = oddly.Session()
+    session.run(setting)
+    classroom.check_explanation(session, question)
+    assert quantity in [step["quantity"] for step in session.evaluate(f"explain({question})").data["steps"]]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "def f() = d2; x = f() + d4; def f() = d8",
+        "y = d2; def f() = y * d2; x = f() + d4; y = d8",
+        "n = 2; def f() = d(n); x = f() + d4; n = 8",
+    ],
+)
+def test_a_call_that_now_means_something_else_is_not_printed(setting):
+    session = oddly.Session()
+    session.run(setting)
+    assert classroom.check_explanation(session, "E(x)") == "derived"
+    assert "f()" not in str(session.evaluate("explain(E(x))")) + str(session.evaluate("tree(x)"))
+
+
+def test_an_explanation_in_a_function_follows_later_changes_to_names():
+    session = oddly.Session()
+    session.run("n = 4; x = d(n) + d2; def working() = explain(E(x))")
+    first_lines = [session.evaluate(f"{change}; working()").data["steps"][0] for change in ("", "n = 6")]
+    assert [step["quantity"] for step in first_lines] == ["E(d(n))", "E(d(4))"]
+
+
+def test_a_line_with_wrong_wording_is_never_shown():
+    with mock.patch.object(Tutor, "phrase", return_value=Phrase("d6 == 1")):
+        steps = explained("P(d2 == 1 and d3 == 1)").data["steps"]
+    assert [(step["rule"], step["quantity"]) for step in steps] == [("Tree", "P(d2 == 1 and d3 == 1)")]
 
 
 def test_no_question_rests_on_itself():
@@ -224,14 +357,10 @@ def test_without_a_derivation_the_method_is_told_even_if_the_answer_is_remembere
 
 
 @pytest.mark.parametrize(
-    ("program", "lines_run"),
-    [
-        ("x = d4; z = x + d2\n1 < (z if flip() else 2d4) < 4", True),
-        ("min(d2 == 3, d{-1, 0, 2}) >= 0", False),
-    ],
+    "program", ["x = d4; z = x + d2\n1 < (z if flip() else 2d4) < 4", "min(d2 == 3, d{-1, 0, 2}) >= 0"]
 )
-def test_lines_about_chains_of_comparisons_and_about_truths_among_numbers(program, lines_run):
-    classroom.check(program, lines_run=lines_run)
+def test_lines_about_chains_of_comparisons_and_about_truths_among_numbers(program):
+    assert "derived" in classroom.check(program)
 
 
 def test_paths_that_were_not_followed_to_an_end_are_not_said_to_have_one():

@@ -3,6 +3,7 @@
 python -m oracle.classroom FIRST_SEED SECONDS
 """
 
+import copy
 import itertools
 import math
 import re
@@ -21,6 +22,7 @@ from oddly.classroom.futures import Effort
 from oracle import comparing, programs
 
 LITTLE = Effort(moments=300, faces=1500, deepest=12)  # which cuts more trees, and sooner
+TALLY = Counter()  # of what has been checked
 PRELUDE = "x = d4; y = d{1: 2, 3: 1}; z = x + d2; c = flip(1/3); bag = {1: 2, 2: 3, 4: 1}; row = shuffle(1..4)\n"
 
 
@@ -86,6 +88,96 @@ def exercise(seed):
     return PRELUDE + pick([event, number])(pick([1, 2])) + given
 
 
+def reused_names(seed):
+    """This writes a question whose few names are reassigned, observed, redefined, and shadowed by local variables."""
+    pick = Random(seed).choice
+
+    def name():
+        return pick("xyk")
+
+    def atom(calls):
+        plain = [name(), name(), name(), "n", "d2", "d3", "d4", "d(n)", "n d2", "d{0, 3}"]
+        return pick(plain + [f"f({pick([2, 3, 'n', name()])})", "g", "h(d3)", f"h({name()})"] * calls)
+
+    def number(calls=True):
+        a, b, item = atom(calls), atom(calls), name()
+        return pick(
+            [
+                a,
+                a,
+                f"{a} {pick('+-*')} {b}",
+                f"{a} + {b}",
+                f"{pick(['min', 'max'])}({a}, {b})",
+                f"({a} if {test(calls)} else {b})",
+                f"sum({item} * {a} for {item} in 1..2)",
+                f"count({item} > {pick([1, 2, 'n'])} for {item} in {pick(['pool(3d4)', 'draw(3, deck)'])})",
+                f"sum({a} for {item}, j in [[1, 2], [2, 3]] if j > {pick([1, 2])})",
+            ]
+        )
+
+    def test(calls=True):
+        return f"{atom(calls)} {pick(['==', '!=', '<', '>', '>='])} {pick([1, 2, 3, atom(calls)])}"
+
+    def event(depth=1):
+        item, word = name(), pick(["any", "all"])
+        if depth and pick([True, False]):
+            return pick([f"({event(0)} {pick(['and', 'or'])} {event(depth - 1)})", f"not ({event(0)})"])
+        return pick(
+            [
+                test(),
+                f"{number()} > {pick([2, 3, '2d3'])}",
+                f"{number()} >= {pick([2, 4, '6d2 - 5'])}",
+                f"{word}({atom(True)} > {item} for {item} in 1..2)",
+                f"{word}(d4 > {item} + j for {item} in 0..1 for j in 1..2 if j > {item})",
+                f"{word}({item} > 1 and {item} < 4 for {item} in {pick(['pool(3d4)', 'deal(3, deck)'])})",
+                f"1 < {atom(True)} <= {pick([3, atom(True)])}",
+                f"{atom(True)} not in {pick(['[1, 3]', '2..3'])}",
+            ]
+        )
+
+    def function():
+        local = pick("ykr")
+        return pick(
+            [
+                f"def f(x) = {pick(['d(abs(x) + 2)', 'x * d2', 'x + y', 'flip(1/3) + n'])}",
+                f"def f(n) {{ {local} = d3; return {local} * {pick([local, 'n', 'x', 'd2'])} }}",
+                f"def f(x) {{ {local} = d4; {local} += x; if {local} > 3 {{ return d2 }}; return {local} }}",
+                f"def f(x) {{ {local} = d3; return {local} + f(x) if {local} == 3 else {local} }}",
+                f"def f(x) {{ {local} = 0; while {local} < 2 {{ {local} += d{{0, 1}}; x += 1 }}; return x }}",
+            ]
+        )
+
+    def statement():
+        a, b = pick(list(itertools.permutations("xyk", 2)))
+        return pick(
+            [
+                f"{a} = {number()}",
+                f"{a} = {number()}",
+                f"{a} {pick('+-*')}= {number()}",
+                f"{a} += d3",
+                f"{a} = {b}",
+                f"{a} = {pick([1, 2])}",
+                f"{a}, {b} = {pick([f'{b}, {a}', 'deal(2, deck)', f'd2, {a} + 1'])}",
+                f"if {test()} {{ {a} = {number()} }}",
+                f"for {pick(['i', b])} in {pick(['1..2', '[1, 3]'])} {{ {a} += d2 }}",
+                f"row = [{a}, d2]; row[1] += d3; {b} = row[1]",
+                f"observe {a} {pick(['>', '!='])} 1",
+                pick(["n = 2", "n += 1", "deck = [1, 2, 2, 5]"]),
+                pick([function(), f"def g = {number(False)}"]),
+            ]
+        )
+
+    setting = [
+        "n = 3; deck = 1..5; x = d4; y = d{1: 2, 3: 1}; k = d(x + 1)",
+        function(),
+        f"def g = {number(False)}",
+        f"def h(x: Dice) = {pick(['max(x, x)', 'x + x', 'x * d2'])}",
+        *(statement() for _ in range(pick([1, 2, 3, 4]))),
+    ]
+    given = pick(["", "", "", "", f" given {name()} > 1"])
+    return "\n".join([*setting, pick([event, event, number])() + given])
+
+
 def leaves(node, weight=Fraction(1)):
     if not node.get("branches"):
         yield node, weight
@@ -114,6 +206,28 @@ def check_tree(session, subject, law, depth):
     return "cut" if lost["cut"] else "whole"
 
 
+def check_labels(session, subject):
+    """Labels that name the program's variables, or the first roll, are run and must have the chance of their path."""
+    names = session.names()
+
+    def follow(node, tests, weight):
+        for branch in node.get("branches", ()):
+            roll, chance = branch["roll"], weight * branch["chance"]
+            is_variable = roll in names and names[roll].kind in ("roll", "value")
+            is_expression = not tests and re.match(r"\d*d[\d({]|\w+\(", roll)
+            faces = re.fullmatch(r"(not )?((?:-?\d+|, | or | to )+)", branch["label"])
+            if faces and (is_variable or is_expression):
+                listed = re.sub(", | or ", ", ", faces[2]).replace(" to ", "..")
+                runs = (f"({run})" if ".." in run else f"[{run}]" for run in listed.split(", "))
+                test = f"{roll} {faces[1] or ''}in {' + '.join(runs)}"
+                assert session.evaluate(f"P({' and '.join([*tests, test])})") == chance, (tests, test)
+                TALLY["labels run"] += 1
+                if is_variable:
+                    follow(branch["then"], [*tests, test], chance)
+
+    follow(session.evaluate(f"tree(({subject}), depth=2)").data, [], 1)
+
+
 def arithmetic(working, unknowns):
     """By Python, so that the check which Oddly makes of its own lines is checked too."""
     exact = re.sub(r"\b\d+", r"Fraction(\g<0>)", working).replace("^", "**")
@@ -121,8 +235,8 @@ def arithmetic(working, unknowns):
     return eval(exact, {"Fraction": Fraction, **whole, **unknowns})
 
 
-def check_explanation(session, question, *, lines_run=False):
-    """No rule proposes a wrong line, and the last is the answer. If the `lines_run`, each is asked as it is written."""
+def check_explanation(session, question):
+    """No rule proposes a wrong line, each line is true when its text is run, and the last is the answer."""
     is_right, refuted = tutor.is_right, []
     with mock.patch.object(tutor, "is_right", lambda step: is_right(step) or refuted.append(step)):
         explanation = session.evaluate(f"explain({question})")
@@ -131,15 +245,19 @@ def check_explanation(session, question, *, lines_run=False):
     assert steps[-1]["value"] == answer if steps else explanation.data["method"]
     for step in steps:
         unknowns = {equation["unknown"]: equation["value"] for equation in step["equations"]}
-        assert all(arithmetic(line["working"], unknowns) == line["value"] for line in (*step["equations"], step))
-        if lines_run and not re.search(r"\b(k|card|die)\b", step["quantity"]):
-            assert session.evaluate(step["quantity"]) == step["value"], step
+        known = "".join(f"{unknown} = {value}; " for unknown, value in unknowns.items())
+        for line in (*step["equations"], step):
+            assert arithmetic(line["working"], unknowns) == line["value"], step
+            assert copy.copy(session).evaluate(known + line["working"]) == line["value"], step
+        assert copy.copy(session).evaluate(step["quantity"]) == step["value"], step
+        assert "\0" not in step["reason"]
+        TALLY["lines run"] += 1 + len(step["equations"])
     shown = " ".join(str(explanation).split())
     assert re.search(rf"= {answer}( [≈=] [-+\d.e]+)?$", shown) or "(Long fractions" in shown
     return "derived" if steps else "not derived"
 
 
-def check(text, *, lines_run=False):
+def check(text, *, labels_run=False):
     """Of a program whose last line is an expression. It gives what came of each check."""
     subject = text.rpartition("\n")[2]
     session = oddly.Session()
@@ -157,16 +275,19 @@ def check(text, *, lines_run=False):
         if likeliest is None:
             return ["certain"]
         found = [check_tree(session, subject, law, depth) for depth in ("none", 2)]
+        if labels_run and "observe" not in text:  # branches have the chances from before anything is observed
+            check_labels(session, subject)
         if type(likeliest) is bool:
             questions = [f"P({subject})"]
         else:
             questions = [f"E({subject})", f"P(({subject}) >= {likeliest})"] * isinstance(likeliest, int | Fraction)
+            questions += [f"variance({subject})"] * (bool(questions) and len(text) % 4 == 0)
         for question in questions:
             try:
                 session.evaluate(question)
             except oddly.OddlyError:
                 continue
-            found.append(check_explanation(session, question, lines_run=lines_run))
+            found.append(check_explanation(session, question))
     return found
 
 
@@ -174,13 +295,16 @@ def hunt(first, seconds):
     verdicts, end = Counter(), time.monotonic() + seconds
     for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count(first)):
         texts = [(programs.program(family, seed), False) for family in programs.FAMILIES]
-        for text, lines_run in texts + [(exercise(len(texts) * seed + n), True) for n in range(len(texts))]:
+        seeds = range(len(texts) * seed, len(texts) * (seed + 1))
+        texts += [(write(n), True) for write in (exercise, reused_names) for n in seeds]
+        for text, labels_run in texts:
+            TALLY["programs"] += 1
             try:
-                verdicts.update(check(text, lines_run=lines_run))
+                verdicts.update(check(text, labels_run=labels_run))
             except Exception:
                 print(f"{seed}: {text[-600:]}\n{traceback.format_exc(-2)[-700:]}", flush=True)
                 verdicts["FAULTS"] += 1
-    print(dict(verdicts))
+    print(dict(verdicts + TALLY))
     return verdicts["FAULTS"]
 
 

@@ -7,7 +7,7 @@ total is a value with which nothing else can be done.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -15,15 +15,16 @@ from typing import NoReturn, TypeAlias
 
 from oddly.base.components import components
 from oddly.classroom.labels import joined, listed, name_of, word_for
-from oddly.classroom.notation import figure, plus, scaled
+from oddly.classroom.notation import figure, letter_for, plus, scaled
 from oddly.classroom.replay import Ending, Frames, Moment, Position, Replay
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import Draft, Equation, Question, Tutor
+from oddly.classroom.vocabulary import vocabulary
 from oddly.exact.chains.elimination import System
 from oddly.exact.law import Lost
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
-from oddly.ir.nodes import shown_name
+from oddly.ir.nodes import TOP, shown_name
 from oddly.values.value import Special, Value, as_number, specials_in, tidy
 
 MOST_EQUATIONS = 10
@@ -158,7 +159,7 @@ def _equations(kind: str, moments: list[Moment], gains: dict[tuple[Frames, Value
     rows, members = _lumped({state: row_of(state) for state in states})
     if len(rows) > MOST_EQUATIONS or max(map(len, rows.values())) > MOST_TERMS:
         return None
-    letter = "p" if kind == "P" else "m"
+    letter = letter_for(kind)
     names, meanings = {state: f"{letter}{n or ''}" for n, state in enumerate(rows)}, _meanings(members)
     equations = tuple(
         Equation(names[state], _written(row, names, kind), value, meanings[state] if state is not moments[0] else "")
@@ -212,11 +213,7 @@ def _written(row: Row, names: dict[Moment, str], kind: str) -> str:
 
 def _meanings(members: dict[Moment, list[Moment]]) -> dict[Moment, str]:
     """For each state, the variables that tell it from the others."""
-    seen = {
-        moment: {shown_name(name): x for name, x in _variables(moment.frames) if shown_name(name) and _is_plain(x)}
-        for moments in members.values()
-        for moment in moments
-    }
+    seen = {moment: dict(_named_values(moment)) for moments in members.values() for moment in moments}
     values: dict[str, set[Value]] = {}
     for name, value in (pair for variables in seen.values() for pair in variables.items()):
         values.setdefault(name, set()).add(value)
@@ -229,9 +226,23 @@ def _meanings(members: dict[Moment, list[Moment]]) -> dict[Moment, str]:
         else:
             words = [f"{name} is {word_for(value)}" for name, value in own.items()]
             words[-1:] = [f"{last}, or the like" if moments[1:] else last for last in words[-1:]]
-        meanings[state] = f"once {joined(words, 'and')}" if words else f"before a later {name_of(state)}"
+        # States can differ in what has no name, and then the same words fit more than one.
+        told = [{name: seen[x].get(name) for name in own}.items() for x in moments]
+        others = [variables.items() for other, variables in seen.items() if other not in moments]
+        when = "at one point where" if any(mine <= theirs for mine in told for theirs in others) else "once"
+        meanings[state] = f"{when} {joined(words, 'and')}" if words else f"before a later {name_of(state)}"
     return meanings
 
 
-def _is_plain(value: Value) -> bool:
-    return not any(specials_in([value]))
+def _named_values(moment: Moment) -> Iterator[tuple[str, Value]]:
+    """A variable that only shares its spelling with one of the top level is said to be another."""
+    program = vocabulary()
+    for position in (frame for frame in moment.frames if isinstance(frame, Position)):
+        written = {name for instruction in position.graph.code for name in instruction.writes}
+        for variable, value in position.variables:
+            name, owner = shown_name(variable), position.graph.owner
+            is_top_level = variable.startswith(TOP) or TOP + name in written or program.is_current(variable)
+            if program.is_taken(name) and not is_top_level:
+                name = f"{name} in {owner.name}" if owner else f"another {name}"
+            if name and not any(specials_in([value])):
+                yield name, value

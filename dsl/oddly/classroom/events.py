@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.handfuls import dice_of, handful_of
 from oddly.classroom.notation import figure, one_minus, over, plus, power, times
+from oddly.classroom.templates import outline
 from oddly.classroom.terms import Term, both, constant, operation
 from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
 from oddly.ir import core
@@ -103,8 +104,9 @@ def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int
             pool = statistic.about(term.parts[0]).opened()
             largest, handful = place == 0, handful_of(pool) if isinstance(pool.term.expr, core.Pooled) else None
         case core.Roll(suffixes=(("kh" | "kl" as suffix, _),), amounts=(Const(value=1 | None),)) as roll:
-            plain = Term(core.Roll(roll.span, roll.count, roll.faces, roll.weighted, (), ()), term.parts[:2], ())
-            handful = dice_of(statistic.about(plain.called(term.text[: term.text.rindex("k")])))
+            text = term.text[: outline(term.text).rindex("k")]
+            plain = Term(core.Roll(roll.span, roll.count, roll.faces, roll.weighted, (), ()), term.parts[:2], text)
+            handful = dice_of(statistic.about(plain))
             largest = suffix == "kh"
         case _:
             return None

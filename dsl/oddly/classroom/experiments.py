@@ -8,14 +8,17 @@ from functools import partial, reduce
 from operator import or_
 from typing import NamedTuple
 
-from oddly.classroom.terms import NOWHERE, Stuck, Term, constant, named, standing_for, term_of, variable, written_out
+from oddly.classroom.terms import NOWHERE, Scope, Stuck, Term, constant, named, term_of, variable, written_out
+from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.closures import closure
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.assembler import Assembler
+from oddly.ir.effects import callees, reached_from
 from oddly.ir.graph import Function, Graph, Return
-from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var
-from oddly.values.value import Value
+from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var, fresh, shown_name
+from oddly.values.assumptions import has_symbols
+from oddly.values.value import Value, specials_in
 
 Rule = Callable[[Value], Value]
 
@@ -68,8 +71,8 @@ class Experiment(NamedTuple):
             case core.Op(name="truth" | "counted" | "listed" | "positive"):
                 return self.about(term.parts[0]).opened()
             case core.Let(name=name):
-                new, shown = standing_for(name, term.parts[0])
-                return Experiment({**rolls, new: term.parts[0]}, term.parts[1].where({name: shown})).opened()
+                new = fresh(name)
+                return Experiment({**rolls, new: term.parts[0]}, term.parts[1].where({name: variable(new)})).opened()
             case core.Call(function=function) if not function.recursive:
                 with suppress(Stuck):
                     return Experiment(rolls, body_of_call(term)).opened()
@@ -120,11 +123,33 @@ def body_of_call(call: Term) -> Term:
 
 def experiment_of(graph: Graph, env: Env) -> Experiment:
     """Where the statements cannot be one term, they are the body of a call that is never seen through."""
+    endings: list[Scope] = []
     try:
-        term = written_out(graph, {name: constant(value) for name, value in env.items()})
+        term = written_out(graph, {name: _local(name, value) for name, value in env.items()}, endings)
+        vocabulary().current |= set(_last_variables(endings))
     except Stuck:
         function = Function("", NOWHERE, list(env), [False] * len(env))
         function.graph, function.recursive = graph, True
         function.effects = reduce(or_, (instruction.value.effects for instruction in graph.code), RANDOM | ROLLS)
         term = term_of(core.Call(NOWHERE, function, tuple(Const(NOWHERE, value) for value in env.values())))
     return Experiment({}, term)
+
+
+def has_symbol(graph: Graph, env: Env) -> bool:
+    if not has_symbols():
+        return False
+    graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
+    constants = [x.value for g in graphs for line in g.code for x in line.value.walk() if isinstance(x, Const)]
+    return any(specials_in([*constants, *env.values()]))
+
+
+def _local(name: str, value: Value) -> Term:
+    return term_of(Const(NOWHERE, value, shown_name(name)))
+
+
+def _last_variables(endings: Sequence[Scope]) -> Iterator[str]:
+    """Each of these variables is what a top-level name stands for at the end, whichever way the program goes."""
+    for name in vocabulary().current:
+        terms = {ending.get(name) for ending in endings}
+        if len(terms) == 1 and (term := terms.pop()) and isinstance(term.expr, Var):
+            yield term.expr.name

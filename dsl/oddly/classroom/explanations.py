@@ -1,29 +1,27 @@
 """`explain`: a derivation if the rules find a short one, and otherwise what the engine did."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 
 from oddly.base import OddlyError, budget, setting
 from oddly.classroom import counts, equations, events, means, paths, trials
-from oddly.classroom.experiments import Experiment, experiment_of
+from oddly.classroom.experiments import Experiment, experiment_of, has_symbol
 from oddly.classroom.handfuls import summed_of
 from oddly.classroom.labels import joined
 from oddly.classroom.notation import figure, power, scaled
+from oddly.classroom.phrases import Phrase
+from oddly.classroom.templates import operand
 from oddly.classroom.terms import Stuck, constant, operation
 from oddly.classroom.tutor import Draft, Question, Rule, Step, Tutor, checked
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.ir import core
-from oddly.ir.effects import callees, reached_from
 from oddly.ir.experiments import graph_of
-from oddly.ir.graph import Graph, Reject
-from oddly.ir.nodes import Const, shown_name
+from oddly.ir.graph import Reject
 from oddly.syntax.quotes import quoted
-from oddly.values.assumptions import has_symbols
 from oddly.values.notation import printable
-from oddly.values.value import Map, Value, specials_in
+from oddly.values.value import Map, Value
 
 MOST_METHODS = 3
 CHANCES: list[Rule] = [
@@ -77,57 +75,41 @@ def explanation(query: core.Query, env: Env) -> Map:
 
 
 def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
-    tutor, text = Tutor(_rules), printable(quoted(query.subject.span))
+    phrase, kind = Phrase(printable(quoted(query.subject.span))), "P" if query.kind == "P" else "E"
     try:
-        if _has_symbol(graph := graph_of(query.subject, query.model), env):
+        if has_symbol(graph := graph_of(query.subject, query.model), env):
             return ()
         experiment = experiment_of(graph, env)
+        tutor = Tutor(_rules)
         if query.kind == "variance":
-            found = checked(_variance(tutor, experiment, text), "", answer)
-        elif not (found := tutor.derive("P" if query.kind == "P" else "E", experiment, answer, text)).steps:
-            found = checked(Draft("Certain", "nothing is rolled.", figure(found.value)), "", answer)
+            found = checked(_variance(tutor, experiment, phrase), "", answer)
+        else:
+            tutor.answers[phrase.quantity(kind)] = answer
+            found = tutor.derive(kind, experiment, answer, phrase)
+            if not found.steps:
+                found = checked(Draft("Certain", "nothing is rolled.", figure(found.value)), "", answer)
     except (Stuck, OddlyError):
         budget().need_to_go_on()
         return ()
     if not found:
         return ()
-    *earlier, last = _told_apart(found.steps, experiment)
+    *earlier, last = found.steps
     if earlier and any(isinstance(x, Reject) and not query.span.holds(x.span) for x in graph.code):
         last = last._replace(reason=f"{last.reason} The lines above are from before anything is observed.")
     return (*earlier, last)
 
 
-def _has_symbol(graph: Graph, env: Env) -> bool:
-    if not has_symbols():
-        return False
-    graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
-    constants = [x.value for g in graphs for line in g.code for x in line.value.walk() if isinstance(x, Const)]
-    return any(specials_in([*constants, *env.values()]))
-
-
-def _told_apart(steps: tuple[Step, ...], experiment: Experiment) -> Iterator[Step]:
-    """A name may be given a new roll, or be used in two calls. A step says which it means, if not the question's."""
-    usual, term = dict[str, str](), experiment.term
-    while isinstance(term.expr, core.Let):
-        usual[shown_name(term.expr.name)], term = term.parts[0].text, term.parts[1]
-    uses = Counter(name for name, _ in {*usual.items(), *(pair for step in steps[:-1] for pair in step.names)})
-    for step in steps[:-1]:
-        names = () if " given " in step.quantity else step.names  # the case says it
-        told = [f"{name} = {text}" for name, text in names if uses[name] > 1 and text != usual.get(name)]
-        yield step._replace(reason=f"{step.reason} Here {joined(told, 'and')}.") if told else step
-    yield steps[-1]
-
-
-def _variance(tutor: Tutor, experiment: Experiment, text: str) -> Draft:
+def _variance(tutor: Tutor, experiment: Experiment, phrase: Phrase) -> Draft:
     handful = summed_of(experiment.opened())
     if handful and handful.size > 1 and handful.apart and not handful.deck and not experiment.conditions:
-        item = handful.item
-        draft, value = _variance(tutor, item, item.term.text), tutor.ask(item, summaries.variance)
-        if one := checked(draft, f"variance({item.term.text})", value):
+        item, item_phrase = handful.item, tutor.phrase(handful.item)
+        draft, value = _variance(tutor, item, item_phrase), tutor.ask(item, summaries.variance)
+        if one := checked(draft, item_phrase.quantity("variance"), value):
             reason = "the terms of this sum are alike and independent, so their variances add."
-            return Draft("Variance", reason, scaled(str(handful.size), figure(value)), [one])
-    squared = operation("^", experiment.term, constant(2), text=f"{experiment.term.called(text).operand}^2")
-    mean, square = tutor.derive("E", experiment, text=text), tutor.derive("E", experiment.about(squared))
+            return Draft("Variance", reason, scaled(str(handful.size), figure(value)), [tutor.confirmed(one)])
+    squared = experiment.about(operation("^", experiment.term, constant(2)))
+    mean = tutor.derive("E", experiment, phrase=phrase)
+    square = tutor.derive("E", squared, phrase=phrase._replace(text=f"{operand(phrase.text)}^2"))
     working = f"{figure(square.value)} - {power(figure(abs(mean.value)), 2)}"
     return Draft("Variance", "the mean of the square, less the square of the mean.", working, [mean, square])
 
@@ -140,5 +122,4 @@ def _method(methods: dict[str, int], work: float) -> str:
 
 def _written(step: Step) -> Map:
     equations = tuple(Map(equation._asdict().items()) for equation in step.equations)
-    fields = {**step._asdict(), "equations": equations}
-    return Map((name, field) for name, field in fields.items() if name != "names")
+    return Map({**step._asdict(), "equations": equations}.items())

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from oddly.classroom.experiments import Experiment
-from oddly.classroom.terms import NOWHERE, Term, choice, constant, let, one_die, operation, term_of
+from oddly.classroom.terms import NOWHERE, Term, choice, constant, let, one_die, operation, span_of, term_of, variable
 from oddly.exact.dice import deck_of
 from oddly.ir import core
-from oddly.ir.nodes import RANDOM, Const
-from oddly.values.value import Map, Value
+from oddly.ir.nodes import RANDOM, Const, fresh
+from oddly.values.value import Map
+
+CARD = fresh("card")  # the variable for any one card of a hand
 
 
 class Handful(NamedTuple):
@@ -39,10 +41,10 @@ def handful_of(experiment: Experiment) -> Handful | None:
             return handful_of(parts[0])
         case core.Repeat(count=Const(value=size)):
             return Handful(size, parts[1], apart=not parts[1].rolls)
-        case core.Draw(count=Const(value=size), deck=Const(value=deck)):
-            return _cards(size, deck)
-        case core.Deal(count=Const(value=size), deck=Const(value=deck)) if size:
-            return _cards(size, deck)
+        case core.Draw(count=Const(value=size), deck=Const()):
+            return _cards(size, term.parts[1])
+        case core.Deal(count=Const(value=size), deck=Const()) if size:
+            return _cards(size, term.parts[1])
         case core.Op(name="slice", operands=(_, Const(value=start), Const(value=stop), Const(value=step))):
             # Of a sorted list, a slice would be its highest.
             if isinstance(parts[0].opened().term.expr, core.Deal | core.Repeat) and (whole := handful_of(parts[0])):
@@ -61,10 +63,11 @@ def dice_of(roll: Experiment) -> Handful | None:
     return None
 
 
-def _cards(size: int, deck: Value) -> Handful:
-    cards = deck_of(deck)
-    card = core.Roll(NOWHERE, Const(NOWHERE, 1), Const(NOWHERE, Map(cards.weights.items())), False, (), ())
-    return Handful(size, Experiment({}, term_of(card).called("card")), cards.total)
+def _cards(size: int, deck: Term) -> Handful:
+    cards, text = deck_of(deck.value), f"draw(1, {deck.text})[0]"
+    roll = core.Roll(span_of(text), Const(NOWHERE, 1), Const(NOWHERE, Map(cards.weights.items())), False, (), ())
+    card = let(CARD, term_of(roll), variable(CARD))
+    return Handful(size, Experiment({}, card), cards.total)
 
 
 def each_of(comprehension: Experiment, body: Term) -> Handful | None:

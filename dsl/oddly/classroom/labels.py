@@ -2,18 +2,17 @@
 
 import itertools
 import math
-import re
 from collections.abc import Collection, Sequence
-from fractions import Fraction
 
 from oddly.classroom.replay import Moment, Part, Position
+from oddly.classroom.templates import filled, holes_in, template_of
+from oddly.classroom.vocabulary import vocabulary
 from oddly.ir import core
 from oddly.ir.graph import Assign, Return
-from oddly.ir.nodes import RANDOM, Const, Expr, shown_name
-from oddly.syntax.quotes import quoted
+from oddly.ir.nodes import RANDOM, TOP, Const, Expr, shown_name
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import brief, printable
-from oddly.values.value import Value
+from oddly.values.value import UNSET, Value, is_symbolic, specials_in
 
 LONG_LABEL = 32
 MOST_NAMED = 6
@@ -42,13 +41,13 @@ def name_of(moment: Moment) -> str:
     for inner, frame in itertools.pairwise(moment.frames[::-1]):
         if isinstance(frame, Position):
             instruction = frame.graph.code[frame.place]
-            if isinstance(instruction, Assign) and shown_name(instruction.name):
+            if isinstance(instruction, Assign) and _may_name(instruction.name, moment):
                 return shown_name(instruction.name)
             if not isinstance(instruction, Return):
                 break
         elif isinstance(frame.expr, core.Repeat):
             return f"{ordinal(len(frame.results) + 1 - bool(frame.expr.count.effects & RANDOM))} {_text(site, moment)}"
-        elif isinstance(frame.expr, core.Let) and frame.expr.value is inner[0] and shown_name(frame.expr.name):
+        elif isinstance(frame.expr, core.Let) and frame.expr.value is inner[0] and _may_name(frame.expr.name, moment):
             return shown_name(frame.expr.name)
         elif isinstance(frame.expr, core.Call) and not any(part.effects & RANDOM for part in frame.expr.parts):
             site = frame.expr
@@ -64,14 +63,42 @@ def _passes_on(expr: Expr, part: object) -> bool:
     return isinstance(expr, core.Mention | core.Pooled)
 
 
+def _may_name(variable: str, moment: Moment) -> bool:
+    """A roll may go by its variable's name, unless that name means something else where the question stands."""
+    name = shown_name(variable)
+    return _is_final(variable, moment) or (name != "" and not vocabulary().is_taken(name))
+
+
+def _is_final(variable: str, moment: Moment) -> bool:
+    """A variable is final if the program's own name stands for it, and no other statement will set it again."""
+    program = vocabulary()
+    positions = (frame for frame in moment.frames if isinstance(frame, Position))
+    later_writes = (program.later_writes(position.graph, position.place) for position in positions)
+    return program.is_current(variable) and not any(variable in names for names in later_writes)
+
+
+def _keeps_value(variable: str, moment: Moment) -> bool:
+    """A variable keeps its value if it is final, and the statement under way does not set it either."""
+    statements = (frame.graph.code[frame.place] for frame in moment.frames if isinstance(frame, Position))
+    return _is_final(variable, moment) and not any(variable in statement.writes for statement in statements)
+
+
 def _text(site: Expr, moment: Moment) -> str:
-    """The names in the library's text mean nothing to a reader, so there numbers stand for them."""
-    text = quoted(site.span)
-    if site.span.source.library:
-        calls = (x for x in moment.frames if isinstance(x, Position) and x.expr().span.holds(site.span))
-        numbers = {shown_name(name): x for call in calls for name, x in call.variables if type(x) in (int, Fraction)}
-        text = re.sub(r"\w+", lambda word: brief(numbers[word[0]]) if word[0] in numbers else word[0], text)
-    return printable(text) if len(text) <= LONG_LABEL else "roll"
+    """This is the text of a roll, with values for the names that mean something else where the question stands."""
+    for function in (node.function for node in site.walk() if isinstance(node, core.Call)):
+        rolls = (name for name in function.hidden if name.startswith(TOP))
+        if not vocabulary().is_unchanged(function) or not all(_keeps_value(name, moment) for name in rolls):
+            return "roll" if site is moment.roll.expr else _text(moment.roll.expr, moment)
+    env = [env for frame, env in zip(moment.frames, moment.envs) if frame[0] is site][-1]
+    template, texts = template_of(site), {}
+    for variable in holes_in(template):
+        name, value = shown_name(variable), env.get(variable, UNSET)
+        if _keeps_value(variable, moment) or vocabulary().has_value(name, value):
+            texts[variable] = name
+        elif all(map(is_symbolic, specials_in([value]))):
+            texts[variable] = brief(value)
+    text = filled(template, texts)
+    return text if len(text) <= LONG_LABEL and not holes_in(text) else "roll"
 
 
 def described(groups: Sequence[Sequence[Value]]) -> list[str]:
@@ -92,11 +119,14 @@ def listed(faces: Sequence[Value], among: Collection[Value]) -> str:
     """As "1, 2 or 5 to 8"."""
     if all(type(face) is int for face in faces):
         runs = [[x for _, x in run] for _, run in itertools.groupby(enumerate(sorted(faces)), lambda p: p[1] - p[0])]
-        words = [word for run in runs for word in ([f"{run[0]} to {run[-1]}"] if run[2:] else map(str, run))]
+        groups = [group for run in runs for group in ([run] if run[2:] else [[face] for face in run])]
+        words = [f"{group[0]} to {group[-1]}" if group[1:] else str(group[0]) for group in groups]
+    elif pattern := _pattern(faces, among):
+        return pattern
     else:
-        words = [pattern] if (pattern := _pattern(faces, among)) else list(map(word_for, faces))
+        groups, words = [[face] for face in faces], list(map(word_for, faces))
     if len(words) > MOST_NAMED:
-        words[MOST_NAMED - 1 :] = [f"one of {len(words) - MOST_NAMED + 1} more"]
+        words[MOST_NAMED - 1 :] = [f"one of {sum(map(len, groups[MOST_NAMED - 1 :]))} more"]
     return joined(words)
 
 

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from oddly.classroom.experiments import Experiment, body_of_call
 from oddly.classroom.handfuls import summed_of
-from oddly.classroom.notation import figure, scaled
-from oddly.classroom.terms import Stuck, Term, constant, one_die
+from oddly.classroom.notation import figure, letter_for, scaled
+from oddly.classroom.templates import outline
+from oddly.classroom.terms import Stuck, Term, constant, one_die, span_of
 from oddly.classroom.tutor import Derivation, Draft, Equation, Question, Tutor
 from oddly.engine.laws import die
 from oddly.exact import dice
@@ -62,6 +63,14 @@ def _mean(tutor: Tutor, experiment: Experiment) -> Derivation:
     return tutor.derive("P" if tutor.is_event(experiment) else "E", experiment)
 
 
+def _phrase_of(tutor: Tutor, experiment: Experiment) -> object:
+    """Terms that are worded alike have equal phrases, and one that cannot be worded is like no other."""
+    try:
+        return tutor.phrase(experiment)
+    except Stuck:
+        return experiment.term
+
+
 def linearity(tutor: Tutor, question: Question) -> Draft | None:
     terms = list(_terms(question.experiment))
     shift = sum(factor * as_number(part.term.value) for factor, part in terms if part.term.known)
@@ -71,7 +80,7 @@ def linearity(tutor: Tutor, question: Question) -> Draft | None:
     # Terms are told once if they are written alike, or if they are many and have one distribution.
     groups: dict[object, list[tuple[Value, Experiment]]] = {}
     for factor, part in random:
-        alike: object = part.term.text, tutor.answer("E", part)
+        alike: object = _phrase_of(tutor, part), tutor.answer("E", part)
         if len(random) > MOST_DIFFERENT // 2:
             with suppress(Stuck):
                 alike = factor, frozenset(tutor.table(part).items())
@@ -89,7 +98,7 @@ def linearity(tutor: Tutor, question: Question) -> Draft | None:
     reason = "the mean of a sum is the sum of the means, whether or not its terms are independent."
     reason += " A test counts as 1 with its chance." * any(x.steps and x.steps[-1].quantity[0] == "P" for x in uses)
     reason += " Terms with one distribution have one mean." * any(
-        len({x.term.text for _, x in g}) > 1 for g in groups.values()
+        len({_phrase_of(tutor, x) for _, x in g}) > 1 for g in groups.values()
     )
     return Draft("Linearity", reason, working, uses)
 
@@ -97,7 +106,7 @@ def linearity(tutor: Tutor, question: Question) -> Draft | None:
 def indicator(tutor: Tutor, question: Question) -> Draft | None:
     if not tutor.is_event(experiment := question.experiment):
         return None
-    chance = tutor.derive("P", experiment, question.value, question.text)
+    chance = tutor.derive("P", experiment, question.value, question.phrase)
     return Draft(
         "Definition", "a test counts as 1 if it is true, so its mean is its chance.", figure(chance.value), [chance]
     )
@@ -125,7 +134,8 @@ def explosion(tutor: Tutor, question: Question) -> Draft | None:
         case core.Roll(count=Const(value=1), suffixes=((suffix, _),)) as roll if suffix[0] == "!":
             _, faces, amount = (part.value for part in term.parts)
             _, exploding = dice.modified(die(roll, faces), roll.modifiers([amount]))
-            once = Term(replace(roll, suffixes=(), amounts=()), term.parts[:2], (term.text.partition("!")[0],))
+            text = term.text[: outline(term.text).index("!")]
+            once = Term(replace(roll, span=span_of(text), suffixes=(), amounts=()), term.parts[:2], text)
             first = tutor.derive("E", Experiment({}, once))
             again = sum(exploding.again.values()) if exploding else 0
             return _again("one roll counts in any case, and an explosion adds a whole new die.", first, again, question)
@@ -139,7 +149,7 @@ def recursion(tutor: Tutor, question: Question) -> Draft | None:
         return None
     body = body_of_call(call)
     ends, goes_on = (Experiment({}, _with_call_as(body, call, constant(value))) for value in (0, 1))
-    first = tutor.derive("E", ends, text="one round")
+    first = tutor.derive("E", ends)
     again = tutor.answer("E", goes_on) - first.value
     return _again("one round counts in any case, and calling again adds a whole new game.", first, again, question)
 
@@ -163,5 +173,6 @@ def _with_call_as(term: Term, call: Term, value: Term) -> Term:
 
 
 def _again(reason: str, first: Derivation, again: Value, question: Question) -> Draft:
-    equation = Equation("m", f"{figure(first.value)} + {scaled(figure(again), 'm')}", question.value)
-    return Draft("First step", f"call the answer m. {reason.capitalize()}", "m", [first], (equation,))
+    letter = letter_for(question.kind)
+    equation = Equation(letter, f"{figure(first.value)} + {scaled(figure(again), letter)}", question.value)
+    return Draft("First step", f"call the answer {letter}. {reason.capitalize()}", letter, [first], (equation,))

@@ -5,11 +5,15 @@ on both.
 """
 
 import itertools
+import string
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from oddly.base import Source, write_fraction
+from oddly.base import OddlyError, Source, budget, write_fraction
+from oddly.classroom.terms import Stuck
+from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.queries.outcomes import outcome_of
+from oddly.engine.toplevel import TopLevel
 from oddly.ir.model import NO_MODEL
 from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression
@@ -59,8 +63,33 @@ def one_minus(text: str) -> str:
     return f"1 - {text if whole else f'({text})'}"
 
 
+def letter_for(kind: str) -> str:
+    """This picks a letter for an unknown chance or mean, which the program does not use even with a digit after it."""
+    letters = ("pq" if kind == "P" else "mu") + string.ascii_lowercase.replace("d", "")  # `d1` would be a die
+    for letter in letters:
+        if not any(vocabulary().is_taken(letter + digit) for digit in ("", *string.digits)):
+            return letter
+    raise Stuck
+
+
 def worked_out(arithmetic: str, unknowns: Mapping[str, int | Fraction]) -> Value:
     [statement] = parse(Source(arithmetic))
     assert isinstance(statement, tree.Show)
     graph = lower_expression(statement.value, Names({name: Known(x) for name, x in unknowns.items()}), {})
     return outcome_of(graph.code[0].value, NO_MODEL, {})
+
+
+def read_back(quantity: str) -> Value:
+    """This runs a quantity as if it were typed where the question stands. It gives `None` if that is an error."""
+    names = vocabulary().names
+    unchecked = [statement for _, statement in names.model.latest_first() if not statement.checked]
+    top_level = TopLevel(names, {}, ())
+    try:
+        top_level.block(parse(Source(quantity)))
+        return top_level.results[-1].value
+    except OddlyError:
+        budget().need_to_go_on()
+        return None
+    finally:
+        for statement in unchecked:  # an error of the program's own must still be reported
+            statement.checked = False

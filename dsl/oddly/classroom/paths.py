@@ -1,7 +1,6 @@
 """Rules that go by the first roll: along the paths of the tree, or case by case."""
 
 import itertools
-import re
 from collections import deque
 from collections.abc import Iterator
 from math import prod
@@ -138,31 +137,22 @@ def by_cases(tutor: Tutor, question: Question) -> Draft | None:
     if not 1 < len(table := tutor.table(first)) <= MOST_CASES:
         return None
     plain = isinstance(die := first.opened().term.expr, core.Roll) and not die.suffixes and _is_one(die.count)
-    changed = {shown_name(other) for other in experiment.rolls if name in experiment.behind(variable(other))}
     uses, terms = list[Derivation](), []
     for value, chance in sorted(table.items(), key=lambda pair: pair[0] is FALSE):
-        test, case = _shows(first.term, value), experiment.fixed(name, value)
-        uses += [] if plain else [tutor.derive("P", first.about(test))]
-        # A roll with no name would be another one after `given`, so there the case goes by what is left of the text.
-        found = tutor.derive(question.kind, case, text=question.text if shown_name(name) else "")
-        uses.append(_given(found, test, changed) if shown_name(name) else found)
+        test = first.about(_shows(first.term, value))
+        uses += [] if plain else [tutor.derive("P", test)]
+        condition = tutor.phrase(test)
+        # A private roll cannot be named after `given`, so there the case goes by what is left of the text.
+        phrase = question.phrase.given(condition) if tutor.wording.is_public(name) else None
+        with tutor.worded(tutor.wording.in_case(experiment, name, value, condition)):
+            uses.append(tutor.derive(question.kind, experiment.fixed(name, value), phrase=phrase))
         terms.append(scaled(figure(chance), figure(uses[-1].value)))
-    return Draft("Cases", f"weigh each case of {first.term.text} by its chance.", plus(terms), uses)
-
-
-def _given(derivation: Derivation, test: Term, changed: set[str]) -> Derivation:
-    """With the case written into its last line, and into any other that names a roll which the case has `changed`."""
-    steps = list(derivation.steps)
-    for place, step in enumerate(steps):
-        if step is derivation.steps[-1] or not changed.isdisjoint(re.findall(r"\w+", step.quantity)):
-            joint = "and" if " given " in step.quantity else "given"
-            steps[place] = step._replace(quantity=f"{step.quantity[:-1]} {joint} {test.text})")
-    return derivation._replace(steps=tuple(steps))
+    return Draft("Cases", f"weigh each case of {tutor.phrase(first).in_words()} by its chance.", plus(terms), uses)
 
 
 def _shows(roll: Term, value: Value) -> Term:
     if value is FALSE:
-        return operation("not", roll, text=f"not {roll.operand}")
+        return operation("not", roll)
     return roll if value is TRUE else operation("==", roll, constant(value))
 
 

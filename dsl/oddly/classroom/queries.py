@@ -1,11 +1,10 @@
 """Where the classroom's two queries join the engine's."""
 
-from oddly.base import OddlyError
+from oddly.base import OddlyError, setting
 from oddly.engine.queries import dispatch
 from oddly.engine.queries.answers import Working
 from oddly.engine.states import Env
 from oddly.ir import core
-from oddly.ir.experiments import graph_of
 from oddly.ir.nodes import Var
 from oddly.values.value import Value
 
@@ -15,12 +14,16 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
         return dispatch.answer(query, outer)
     from oddly.classroom.explanations import explanation
     from oddly.classroom.trees import tree
+    from oddly.classroom.vocabulary import VOCABULARY, Vocabulary
 
     env = {name: outer[name] for name in query.subject.free & query.free}
+    subject = query.subject
     try:
-        if isinstance(query.subject, core.Query) and query.kind == "explain":
-            return Working("explanation", query.subject.span.text, explanation(query.subject, env))
-        [depth] = (outer[setting.name] for setting in query.settings if isinstance(setting, Var))
-        return Working("tree", query.subject.span.text, tree(graph_of(query.subject, query.model), env, depth))
+        if isinstance(subject, core.Query) and query.kind == "explain":
+            with setting(VOCABULARY, Vocabulary(query, subject.subject, env)):
+                return Working("explanation", subject.span.text, explanation(subject, env))
+        [depth] = (outer[option.name] for option in query.settings if isinstance(option, Var))
+        with setting(VOCABULARY, Vocabulary(query, subject, env)):
+            return Working("tree", subject.span.text, tree(query, env, depth))
     except OddlyError as error:
         raise error.at(query.span) from None

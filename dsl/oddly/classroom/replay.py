@@ -70,7 +70,8 @@ class Pause(Exception):
 class Moment:
     """Just before a roll. `next` has what follows each face, once that has been explored."""
 
-    def __init__(self, frames: Frames, pause: Pause) -> None:
+    def __init__(self, frames: Frames, envs: Sequence[Env], pause: Pause) -> None:
+        self.envs = envs  # the variables of each frame
         self.frames, self.place, self.alike = frames, pause.place, pause.alike
         self.whole, self.gone = pause.die, pause.gone
         self.next: dict[Value, Moment | Ending] = {}
@@ -161,7 +162,7 @@ class Replay(Runner):
             raise OddlyError("A loop or recursion here never ends.") from None
         except Pause as pause:
             if (frames := self.frozen()) not in self.moments:
-                self.moments[frames] = Moment(frames, pause)
+                self.moments[frames] = Moment(frames, [frame.env for frame in self.frames], pause)
             return self.moments[frames]
 
     def frozen(self) -> Frames:

@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from oddly.base import OddlyError, Source, Span, budget, cached
+from oddly.base import OddlyError, Source, Span, budget
+from oddly.classroom.templates import DIE, UNWRITTEN, filled, hole, holes_in, operand, outline, template_of
+from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.closures import closure
 from oddly.engine.run import Divergence
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Fail, Graph, Head, Reject, Return
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt, shown_name
-from oddly.syntax.quotes import TEXT, quoted
-from oddly.values.notation import brief, printable
+from oddly.values.notation import brief
+from oddly.values.operations import BUILTINS
 from oddly.values.value import ATOMS, FALSE, TRUE, Value
 
 NOWHERE = Span(Source(""), 0, 0)
 DISJUNCTION = r"\b(or|if|given)\b"  # and whatever binds more loosely
 COMPARISON = rf"[<>=]|\b(and|not|in)\b|{DISJUNCTION}"
-UPDATE = re.compile(r"\w+\s*[-+*/%]+=")
+UPDATE = r"[-+*/%^]=(?!=)"
+RELATIONS = ("==", "!=", "<", "<=", ">", ">=", "in")
+# Lowering puts these operations around an expression, and the source has no text for them.
+IMPLICIT = ("truth", "listed", "unpack", "settle", "first of range", "last of range")
 MOST_INSTRUCTIONS = 300  # that one call is written out to
 Scope: TypeAlias = Mapping[str, "Term"]
 
@@ -32,31 +37,26 @@ class Stuck(Exception):
     """This way leads to no short derivation."""
 
 
-class Hole(NamedTuple):
-    """Where the text has a variable."""
-
-    name: str
-
-
 @dataclass(eq=False)
 class Term:
+    """A term is an expression with a term for each of its `parts`. Its `text` is a template, which may have holes."""
+
     expr: Expr
     parts: tuple[Term, ...]
-    pieces: tuple[str | Hole, ...]
+    text: str
 
-    @cached
-    def text(self) -> str:
-        written = "".join(shown_name(x.name) if isinstance(x, Hole) else x for x in self.pieces)
-        return printable(quoted(Span(Source(written), 0, len(written))))
+    @property
+    def spelling(self) -> str:
+        """The spelling is the text with each variable as the person spelt it, so it is the same for all copies."""
+        return filled(self.text, {name: shown_name(name) or "_" for name in holes_in(self.text)})
 
     @property
     def operand(self) -> str:
-        """Its text, in brackets unless it can stand beside any operator."""
-        return self.text if re.fullmatch(r"[\w!.(]+", _outline(self.text)) else f"({self.text})"
+        return operand(self.text)
 
     def beside(self, looser: str) -> str:
         """Its text, in brackets if it has one of these operators outside any."""
-        return f"({self.text})" if re.search(looser, _outline(self.text)) else self.text
+        return f"({self.text})" if re.search(looser, outline(self.text)) else self.text
 
     @property
     def known(self) -> bool:
@@ -69,14 +69,14 @@ class Term:
         return self.expr.value
 
     def called(self, text: str) -> Term:
-        return Term(self.expr, self.parts, (text,))
+        return Term(self.expr, self.parts, text)
 
     def having(self, parts: Sequence[Term]) -> Term:
-        return _made(self.expr, parts, self.pieces)
+        return _made(self.expr, parts, _composed(self.expr, parts))
 
     def where(self, scope: Scope) -> Term:
         """With these terms in place of variables, and with whatever is then known worked out."""
-        expr, pieces = self.expr, tuple(self._filled(scope))
+        expr = self.expr
         if expr.free.isdisjoint(scope):
             return self
         if isinstance(expr, Var):
@@ -88,33 +88,17 @@ class Term:
         if isinstance(expr, core.Query):  # its subject is another experiment, so it can only be given its variables
             names = expr.free & scope.keys()
             return constant(closure(expr)({name: scope[name].value for name in names})) if names == expr.free else self
-        return _made(expr, [part.where(scope) for part in self.parts], pieces)
-
-    def _filled(self, scope: Scope) -> Iterator[str | Hole]:
-        for before, piece, after in zip(("(", *self.pieces), self.pieces, (*self.pieces[1:], ")")):
-            if not isinstance(piece, Hole) or piece.name not in scope:
-                yield piece
-                continue
-            new = scope[piece.name]
-            alone = str(before).rstrip().endswith(tuple("([,:")) and str(after).startswith(tuple(")]},"))
-            yield from new.pieces if alone else _bracketed(new)
+        text = filled(self.text, {name: scope[name].text for name in holes_in(self.text) if name in scope})
+        return _made(expr, [part.where(scope) for part in self.parts], text)
 
 
-def _bracketed(term: Term) -> tuple[str | Hole, ...]:
-    return term.pieces if term.operand == term.text else ("(", *term.pieces, ")")
-
-
-def _outline(text: str) -> str:
-    """As long as the text, with whatever is in quotes or brackets blanked out."""
-    text, depth, outline = re.sub(TEXT, lambda found: "_" * len(found[0]), text), 0, ""
-    for letter in text:
-        depth += letter in "([{"
-        outline += letter if not depth else "(" if depth == 1 and letter in "([{" else "_"
-        depth -= letter in ")]}"
-    return outline
-
-
-def term_of(expr: Expr) -> Term:
+def term_of(expr: Expr, claimed: Span | None = None) -> Term:
+    """Lowering can make several nodes from one piece of source. Its text is then `claimed` by the outermost."""
+    if isinstance(expr, Const):
+        is_named = type(expr.value) not in ATOMS and expr.name and vocabulary().has_value(expr.name, expr.value)
+        return Term(expr, (), expr.name if expr.name and is_named else brief(expr.value))
+    if isinstance(expr, Var | core.Mention):
+        return Term(expr, (), hole(expr.name))
     if isinstance(expr, core.Reference | core.Played | core.LongRun) and expr.free:
         raise Stuck
     if isinstance(expr, core.Call) and expr.function.hidden:  # the top-level rolls that it reads become arguments
@@ -123,27 +107,63 @@ def term_of(expr: Expr) -> Term:
         function.dice += (False,) * len(old.hidden)
         expr = core.Call(expr.span, function, (*expr.arguments, *(Var(NOWHERE, name) for name in old.hidden)))
     if isinstance(expr, core.Query):
-        return Term(expr, (), tuple(_pieces(expr))) if expr.free else constant(closure(expr)({}))
-    parts = [term_of(part) for part in expr.parts]
-    if isinstance(expr, core.Op) and len(parts) == 2 and UPDATE.match(expr.span.text):
-        return _made(expr, parts, (*parts[0].pieces, f" {expr.name} ", *_bracketed(parts[1])))
-    return _made(expr, parts, parts[1].pieces if isinstance(expr, core.Let) else tuple(_pieces(expr)))
+        return Term(expr, (), template_of(expr)) if expr.free else constant(closure(expr)({}))
+    if isinstance(expr, core.Recipe) or core.is_op(expr, *IMPLICIT):
+        parts = [term_of(part, claimed) for part in expr.parts]
+        return _made(expr, parts, parts[0].text)
+    parts = [term_of(part, expr.span) for part in expr.parts]
+    text = template_of(expr)
+    if _is_from_statement(expr, text) or (expr.span == claimed and not isinstance(expr, core.Call)):
+        text = _composed(expr, parts)
+    elif isinstance(expr, core.Each) and expr.gather in ("any", "all"):  # its span is that of the generator
+        text = f"{expr.gather}({text})"
+    return _made(expr, parts, text)
 
 
-def _pieces(expr: Expr) -> Iterator[str | Hole]:
-    span, at = expr.span, expr.span.start
-    reads = (x for x in expr.walk() if isinstance(x, Var | core.Mention) and span.holds(x.span))
-    for start, (end, name) in sorted({x.span.start: (x.span.end, x.name) for x in reads}.items()):
-        if span.source.text[start:end] == shown_name(name) and start >= at:
-            yield from filter(None, (span.source.text[at:start], Hole(name)))
-            at = end
-    yield from filter(None, [span.source.text[at : span.end]])
+def _is_from_statement(expr: Expr, text: str) -> bool:
+    """An update, an unpacking and a loop over a list each make operations that nobody wrote as expressions."""
+    if core.is_op(expr, "item"):
+        return expr.parts[0].span == expr.span or bool(re.search(UPDATE, outline(text)))
+    return core.is_op(expr, "with item") or bool(re.search(UPDATE, outline(text)))
 
 
-def _made(expr: Expr, parts: Sequence[Term], pieces: tuple[str | Hole, ...]) -> Term:
+def _composed(expr: Expr, parts: Sequence[Term]) -> str:
+    """This writes an expression from the texts of its parts."""
+    listed = ", ".join(part.beside(r",|\bfor\b") for part in parts)
+    match expr:
+        case core.If() if parts[2].known and parts[2].value is FALSE:
+            return f"{parts[0].beside(DISJUNCTION)} and {parts[1].beside(DISJUNCTION)}"
+        case core.If():
+            condition, then, otherwise = (part.beside(r",|\b(if|given)\b") for part in parts)
+            return f"{then} if {condition} else {otherwise}"
+        case core.Let():
+            return parts[1].text
+        case core.Each(gather="any" | "all" as word, name=name) if shown_name(name):
+            body = filled(parts[1].text, {name: shown_name(name)})
+            return f"{word}({body} for {shown_name(name)} in {parts[0].beside(DISJUNCTION)})"
+        case core.Op(name=name) if name in RELATIONS:
+            return f" {name} ".join(part.beside(COMPARISON) for part in parts)
+        case core.Op(name=name) if not name[0].isalpha():
+            return f" {name} ".join(part.operand for part in parts)
+        case core.Op(name="not"):
+            return f"not {parts[0].operand}"
+        case core.Op(name="in range"):
+            return "{} in {}..{}".format(*(part.operand for part in parts))
+        case core.Op(name="item"):
+            return f"{parts[0].operand}[{parts[1].text}]"
+        case core.Op(name="list"):
+            return f"[{listed}]"
+        case core.Op(name=name) if name in BUILTINS:
+            return f"{name}({listed})"
+    return UNWRITTEN
+
+
+def _made(old: Expr, parts: Sequence[Term], text: str) -> Term:
     budget().tick()
     new = iter(parts)
-    term = Term(expr := rebuilt(expr, lambda _: next(new).expr), tuple(parts), pieces)
+    expr = rebuilt(old, lambda _: next(new).expr)
+    if expr is not old:  # the branches of a tree are labelled from spans
+        expr.span = span_of(text)
     if isinstance(expr, core.If) and parts[0].known:
         return parts[1 if parts[0].value is TRUE else 2]
     if isinstance(expr, core.Let) and parts[0].known:
@@ -151,48 +171,55 @@ def _made(expr: Expr, parts: Sequence[Term], pieces: tuple[str | Hole, ...]) -> 
     if not (expr.free or expr.effects & RANDOM or isinstance(expr, Const | core.Recipe)):
         with suppress(OddlyError, Divergence):  # then no run comes here
             value = closure(expr)({})
-            return constant(value) if type(value) in ATOMS else Term(Const(expr.span, value), (), pieces)
-    return term
+            return constant(value) if type(value) in ATOMS or holes_in(text) else constant(value).called(text)
+    return Term(expr, tuple(parts), text)
+
+
+def span_of(text: str) -> Span:
+    return Span(Source(text), 0, len(text))
 
 
 def constant(value: Value) -> Term:
-    return Term(Const(NOWHERE, value), (), (brief(value),))
+    return Term(Const(NOWHERE, value), (), brief(value))
 
 
 def variable(name: str) -> Term:
-    return Term(Var(NOWHERE, name), (), (Hole(name),))
+    return Term(Var(NOWHERE, name), (), hole(name))
 
 
-def operation(name: str, *operands: Term, text: str = "") -> Term:
-    """An operator is written between its operands, unless it has a `text`."""
-    expr = core.Op(NOWHERE, name, tuple(operand.expr for operand in operands))
-    return _made(expr, operands, (text or f" {name} ".join(x.beside(COMPARISON) for x in operands),))
+def operation(name: str, *operands: Term) -> Term:
+    expr = core.Op(NOWHERE, name, tuple(part.expr for part in operands))
+    return _made(expr, operands, _composed(expr, operands))
 
 
-def choice(condition: Term, then: Term, otherwise: Term, text: str = "") -> Term:
+def choice(condition: Term, then: Term, otherwise: Term) -> Term:
     parts = (condition, then, otherwise)
-    written = text or f"{then.text} if {condition.text} else {otherwise.operand}"
-    return _made(core.If(NOWHERE, *(part.expr for part in parts)), parts, (written,))
+    expr = core.If(NOWHERE, *(part.expr for part in parts))
+    return _made(expr, parts, _composed(expr, parts))
 
 
 def both(a: Term, b: Term) -> Term:
-    return choice(a, b, constant(FALSE), f"{a.beside(DISJUNCTION)} and {b.beside(DISJUNCTION)}")
+    return choice(a, b, constant(FALSE))
 
 
 def let(name: str, value: Term, body: Term) -> Term:
-    return _made(core.Let(NOWHERE, name, value.expr, body.expr), (value, body), body.pieces)
+    return _made(core.Let(NOWHERE, name, value.expr, body.expr), (value, body), body.text)
 
 
 def one_die(roll: Term) -> Term:
     """Of a term for several."""
     assert isinstance(roll.expr, core.Roll)
-    single = replace(roll.expr, count=Const(NOWHERE, 1))
-    letter = re.search(r"(?<![^\W\d_])[dD][\d(%F]", _outline(roll.text))
-    return Term(single, (constant(1), *roll.parts[1:]), (roll.text[letter.start() if letter else 0 :],))
+    letter = re.search(rf"(?<![^\W\d_]){DIE}", outline(roll.text))
+    text = roll.text[letter.start() if letter else 0 :]
+    single = replace(roll.expr, span=span_of(text), count=Const(NOWHERE, 1))
+    return Term(single, (constant(1), *roll.parts[1:]), text)
 
 
-def written_out(graph: Graph, scope: Scope) -> Term:
-    """What a graph returns, as one term. It is `Stuck` on a loop whose course is random."""
+def written_out(graph: Graph, scope: Scope, endings: list[Scope] | None = None) -> Term:
+    """This makes one term of what a graph returns, and adds the variables at each `return` to the `endings`.
+
+    It is `Stuck` on a loop whose course is random.
+    """
     left, loops = iter(range(MOST_INSTRUCTIONS)), any(isinstance(instruction, Head) for instruction in graph.code)
 
     def on_from(place: int, scope: Scope) -> Term:
@@ -200,7 +227,7 @@ def written_out(graph: Graph, scope: Scope) -> Term:
         if next(left, None) is None or type(instruction) not in (Assign, Branch, Head, Return):
             raise Stuck
         if isinstance(instruction, Head) or graph.is_idle(place):
-            return on_from(instruction.targets[0], scope)
+            return on_from(instruction.targets[0], {k: x for k, x in scope.items() if k not in instruction.writes})
         if not instruction.value.free <= scope.keys():
             raise Stuck
         value = term_of(instruction.value).where(scope)
@@ -208,6 +235,8 @@ def written_out(graph: Graph, scope: Scope) -> Term:
             rest = partial(on_from, instruction.targets[0])
             return named(instruction.name, value, scope, rest, renames=bool(shown_name(instruction.name)))
         if isinstance(instruction, Return):
+            if endings is not None:
+                endings.append(scope)
             return value
         yes, no = instruction.targets
         if value.known or isinstance(graph.code[no], Fail):  # the engine has answered, so no assertion fails
@@ -217,7 +246,7 @@ def written_out(graph: Graph, scope: Scope) -> Term:
         if isinstance(graph.code[no], Reject):
             kept = on_from(yes, scope)
             text = f"{kept.text} given {value.text}"
-            return _made(core.Given(NOWHERE, value.expr, kept.expr), (value, kept), (text,))
+            return _made(core.Given(NOWHERE, value.expr, kept.expr), (value, kept), text)
         return choice(value, on_from(yes, scope), on_from(no, scope))
 
     return on_from(graph.start, scope)
@@ -227,11 +256,5 @@ def named(name: str, value: Term, scope: Scope, rest: Callable[[Scope], Term], *
     """The `rest`, in which `name` is one roll of `value`. A variable keeps its own name, unless this `renames` it."""
     if isinstance(value.expr, Const | core.Recipe) or (isinstance(value.expr, Var) and not renames):
         return rest({**scope, name: value})
-    new, shown = standing_for(name, value)
-    return let(new, value, rest({**scope, name: shown}))
-
-
-def standing_for(name: str, value: Term) -> tuple[str, Term]:
-    """A new variable, and how it is shown: by this name if a person gave it, and otherwise as its value."""
     new = fresh(shown_name(name))
-    return new, variable(new) if shown_name(name) else variable(new).called(value.text)
+    return let(new, value, rest({**scope, name: variable(new)}))

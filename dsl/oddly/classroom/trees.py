@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from oddly.base import OddlyError, budget, over_limit
+from oddly.classroom.beyond import raise_errors
+from oddly.classroom.experiments import has_symbol
 from oddly.classroom.futures import Effort, Fork, Future, explored, forks_after, future_of
 from oddly.classroom.replay import Ending, Replay
 from oddly.engine.states import Env
 from oddly.exact.law import Lost
-from oddly.ir.graph import Graph
+from oddly.ir import core
+from oddly.ir.experiments import graph_of
 from oddly.values import coercion
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Map, Value
@@ -22,12 +25,14 @@ EFFORT = Effort(moments=6000, faces=150_000, deepest=MOST_DEPTH)
 LEAVES_SHARE = 200  # of the limit on states
 
 
-def tree(graph: Graph, env: Env, depth: Value) -> Map:
+def tree(query: core.Query, env: Env, depth: Value) -> Map:
     """The root. A node has `branches` or an `outcome`; one that is `cut` or `discarded` has its weight in place."""
     if depth not in (None, math.inf) and (depth := coercion.natural(depth, "The depth of a tree")) > MOST_DEPTH:
         raise OddlyError(f"A tree can be {MOST_DEPTH} rolls deep at most.")
     levels = 1 if depth in (None, math.inf) else depth
-    root = future_of(explored(Replay(graph, env, at_once=math.inf), EFFORT._replace(levels=levels)))
+    graph = graph_of(query.subject, query.model)
+    replay = Replay(graph, env, at_once=math.inf)
+    root = future_of(explored(replay, EFFORT._replace(levels=levels)))
     if depth is None:
         depth = _usual_depth(root)
     elif depth == math.inf and (depth := _height(root)) > MOST_DEPTH:
@@ -37,6 +42,8 @@ def tree(graph: Graph, env: Env, depth: Value) -> Map:
         raise over_limit("states", f"This tree has more than {most:,} leaves.", "Ask for less `depth`.")
     if root == Ending(Lost.REJECTED):
         raise OddlyError("The condition is impossible: it is never true.")
+    if not all(moment.next for moment in replay.moments.values()) and not has_symbol(graph, env):
+        raise_errors(query, env)
     return _node(root, 1, depth)
 
 

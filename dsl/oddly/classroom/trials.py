@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import perm
 
 from oddly.classroom.experiments import Experiment
-from oddly.classroom.handfuls import Handful, dice_of, each_of, handful_of, matching, summed_of
+from oddly.classroom.handfuls import CARD, Handful, dice_of, each_of, handful_of, matching, summed_of
 from oddly.classroom.labels import listed
 from oddly.classroom.notation import figure, one_minus, over, plus, power, times
 from oddly.classroom.terms import NOWHERE, Term, constant, operation, variable
@@ -52,7 +52,7 @@ def successes(tutor: Tutor, question: Question) -> Draft | None:
         if not 0 < len(counts) <= MOST_TERMS:
             return None
         if handful.deck:
-            return _on_side(counts is fitting, _hands(handful, good, TRUE in table, counts))
+            return _on_side(counts is fitting, _hands(tutor, handful, good, TRUE in table, counts))
         return _on_side(counts is fitting, _tries(tutor, handful, chance, TRUE in table, counts))
     return None
 
@@ -80,9 +80,10 @@ def _tries(tutor: Tutor, handful: Handful, chance: Value, is_event: bool, counts
     return Draft("Binomial", reason, plus(terms), uses)
 
 
-def _hands(handful: Handful, good: int, is_event: bool, counts: list[int]) -> Draft:
+def _hands(tutor: Tutor, handful: Handful, good: int, is_event: bool, counts: list[int]) -> Draft:
     size, deck = handful.size, handful.deck
-    test = handful.item.term.text + " == 1" * (not is_event)
+    event = handful.item.term if is_event else operation("==", handful.item.term, constant(1))
+    test = tutor.wording.knowing(handful.item).phrase(event, undefined=[CARD]).in_words()
     reason = (
         f"if {_how_many(counts, size)} of the {size} drawn are among the {good} for which {test}. "
         "All draws are equally likely."
@@ -158,7 +159,7 @@ def all_different_by_rule(tutor: Tutor, question: Question) -> Draft | None:
         pool = variable(name := fresh())
         differ = operation("==", operation("len", operation("unique", pool)), constant(handful.size))
         pair = operation("list", call.having([call.parts[0].having([pool])]), differ)
-        pooled = Term(core.Pooled(NOWHERE, (roll.expr,)), (roll,), ())
+        pooled = Term(core.Pooled(NOWHERE, (roll.expr,)), (roll,), f"pool({roll.text})")
         agreements = {holds(value) is differs for value, differs in tutor.table(Experiment({name: pooled}, pair))}
         return None if len(agreements) > 1 else _on_side(True in agreements, draft)
     return None

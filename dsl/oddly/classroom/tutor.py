@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from typing import NamedTuple
 from oddly.base import OddlyError, budget
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.futures import Effort, explored
-from oddly.classroom.notation import worked_out
+from oddly.classroom.notation import read_back, worked_out
+from oddly.classroom.phrases import Phrase, Wording
 from oddly.classroom.replay import Ending, Moment, Replay
 from oddly.classroom.terms import Stuck
 from oddly.engine.graphs import law_of_graph
@@ -20,12 +21,11 @@ from oddly.exact import summaries
 from oddly.exact.law import Law
 from oddly.ir import core
 from oddly.ir.inference import shape_in
-from oddly.ir.nodes import shown_name
 from oddly.values.shapes import TRUTH
 from oddly.values.value import TRUTHS, Value, as_number
 
 MOST_STEPS = 10
-LONGEST_WORKING = 400
+LONGEST_WORKING = LONGEST_QUANTITY = 400
 # Rules may be tried in vain, so a whole derivation gets this many answers from the engine, and this many faces to roll.
 QUESTIONS, FACES = 300, 100_000
 EFFORT = Effort(moments=2000, faces=20_000, deepest=25)
@@ -41,7 +41,7 @@ class Equation(NamedTuple):
 
 
 class Step(NamedTuple):
-    """`quantity = working = value`. `names` has the rolls that the quantity names, each with its text."""
+    """A step says that `quantity = working = value`."""
 
     rule: str
     reason: str
@@ -49,7 +49,6 @@ class Step(NamedTuple):
     quantity: str
     working: str
     value: Value
-    names: tuple[tuple[str, str], ...]
 
 
 class Derivation(NamedTuple):
@@ -72,15 +71,10 @@ class Question:
     """`kind` is "P" or "E". The `experiment` is the one `asked`, opened. The engine has given the `value`."""
 
     kind: str
-    text: str
+    phrase: Phrase
     asked: Experiment
     experiment: Experiment
     value: Value
-
-    @property
-    def names(self) -> tuple[tuple[str, str], ...]:
-        words, rolls = re.findall(r"\w+", self.text), {**self.asked.rolls, **self.experiment.rolls}
-        return tuple({shown_name(name): x.text for name, x in rolls.items() if shown_name(name) in words}.items())
 
 
 Rule = Callable[["Tutor", Question], Draft | None]
@@ -93,6 +87,8 @@ class Tutor:
         self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
         self.explored: dict[Question, Moment | Ending] = {}
         self.open: list[object] = []  # the questions that are being derived
+        self.wording = Wording.of_question()
+        self.answers: dict[str, Value] = {}  # of quantities, as they are printed
 
     def ask(self, experiment: Experiment, summary: Callable[[Law], Value], wanted: str = "law") -> Value:
         self.questions -= 1
@@ -132,36 +128,62 @@ class Tutor:
             self.explored[question] = self.moments(Replay(question.asked.graph(), {}, at_once=1))
         return self.explored[question]
 
-    def derive(self, kind: str, experiment: Experiment, value: Value = None, text: str = "") -> Derivation:
-        """It has no step if it involves no chance. The `value` may be known, and the term may go by another `text`."""
-        text, opened = text or experiment.term.text, experiment.opened()
+    @contextmanager
+    def worded(self, wording: Wording) -> Iterator[None]:
+        outer, self.wording = self.wording, wording
+        try:
+            yield
+        finally:
+            self.wording = outer
+
+    def phrase(self, experiment: Experiment) -> Phrase:
+        return self.wording.knowing(experiment).phrase(experiment.term)
+
+    def derive(
+        self, kind: str, experiment: Experiment, value: Value = None, phrase: Phrase | None = None
+    ) -> Derivation:
+        """A derivation has no step if no chance is involved. The caller may know the `value`, or have a `phrase`."""
+        opened = experiment.opened()
         if opened.term.known and not opened.conditions:
             return Derivation(as_number(opened.term.value), ())
-        question = Question(kind, text, experiment, opened, self.answer(kind, experiment) if value is None else value)
-        mark = kind, opened.term.text, question.value, [roll.text for roll in opened.rolls.values()]
+        phrase = phrase or self.phrase(experiment)
+        value = self.answer(kind, experiment) if value is None else value
+        mark = kind, opened.term.spelling, value, [roll.spelling for roll in opened.rolls.values()]
         if mark in self.open:  # it would rest on itself
             raise Stuck
         self.open.append(mark)
         try:
-            return self.by_rules(question)
+            with self.worded(self.wording.knowing(experiment).knowing(opened)):
+                return self.by_rules(Question(kind, phrase, experiment, opened, value))
         finally:
             self.open.pop()
 
     def by_rules(self, question: Question) -> Derivation:
-        quantity = f"{question.kind}({question.text})"
+        quantity = question.phrase.quantity(question.kind)
         for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
             try:
                 draft = rule(self, question)
-                if draft and (found := checked(draft, quantity, question.value, question.names)):
-                    return found
+                derivation = draft and checked(draft, quantity, question.value)
             except (Stuck, OddlyError):  # a part can fail, or be out of reach, where the whole is not
                 budget().need_to_go_on()
+                continue
+            if derivation:
+                return self.confirmed(derivation)
         raise Stuck
 
+    def confirmed(self, derivation: Derivation) -> Derivation:
+        """This is `Stuck` unless the last quantity, run as it is printed, has the value that its line gives it."""
+        quantity = derivation.steps[-1].quantity
+        if quantity not in self.answers and len(quantity) <= LONGEST_QUANTITY:
+            self.answers[quantity] = read_back(quantity)
+        if self.answers.get(quantity) != derivation.value:
+            raise Stuck
+        return derivation
 
-def checked(draft: Draft, quantity: str, value: Value, names: tuple[tuple[str, str], ...] = ()) -> Derivation | None:
+
+def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
     """The draft as a last step, if it is short and right."""
-    step = Step(draft.rule, draft.reason, draft.equations, quantity, draft.working, value, names)
+    step = Step(draft.rule, draft.reason, draft.equations, quantity, draft.working, value)
     steps = tuple(dict.fromkeys([*(earlier for used in draft.uses for earlier in used.steps), step]))
     short = len(steps) <= MOST_STEPS and len(step.working) <= LONGEST_WORKING
     return Derivation(value, steps) if short and is_right(step) else None

@@ -1,0 +1,72 @@
+"""A vocabulary says what each name means to the person who asks for a tree or a derivation.
+
+The working is made from text that was written elsewhere: before a name was given a new value, or inside a function. So
+a name may be printed only if it means the same where the question stands.
+"""
+
+from contextvars import ContextVar
+from functools import cache
+
+from oddly.engine.states import Env
+from oddly.ir import core
+from oddly.ir.effects import reached_from
+from oddly.ir.graph import Function, Graph
+from oddly.ir.nodes import TOP, Const, Expr, shown_name
+from oddly.lower.names import Known, Names, Rolled
+from oddly.values.value import Value
+
+
+class Vocabulary:
+    """`names` is the top level, with the local variables that the question reads.
+
+    `current` has the experiment's variables whose last values are what their names mean now.
+    """
+
+    def __init__(self, query: core.Query, subject: Expr, env: Env) -> None:
+        assert isinstance(query.names, Names)
+        local = {shown_name(name): Known(value) for name, value in env.items()}
+        self.names, model = query.names.with_variables(local), query.model
+        statements = set(model.slice(name for name in subject.free if name.startswith(TOP)))
+        rolled = {TOP + name for name, binding in self.names.variables.items() if isinstance(binding, Rolled)}
+        written = {name for statement in statements for name in statement.writes}
+        self.current = {name for name in written & rolled if model.behind([name]) <= statements}
+        self.later_writes = cache(_later_writes)
+        self.is_unchanged = cache(self._is_unchanged)
+
+    def has_value(self, name: str, value: Value) -> bool:
+        return self.names.variables.get(name) == Known(value)
+
+    def is_taken(self, name: str) -> bool:
+        return name in self.names.variables or name in self.names.definitions
+
+    def is_current(self, variable: str) -> bool:
+        return origin(variable) in self.current
+
+    def is_observed(self, name: str) -> bool:
+        return any(statement.observes for statement in self.names.model.slice([TOP + name]))
+
+    def _is_unchanged(self, function: Function) -> bool:
+        """A function is unchanged if its name still calls it, and all that it reads is as it was."""
+        functions = [x for x in reached_from({function}) if not x.span.source.library]
+        constants = [node for x in functions for node in x.graph.nodes if isinstance(node, Const)]
+        same_values = all(self.has_value(node.name, node.value) for node in constants if node.name)
+        return same_values and all(map(self._is_defined, [function, *functions]))
+
+    def _is_defined(self, function: Function) -> bool:
+        definition = None if function.name in self.names.variables else self.names.definition(function.name)
+        return definition is not None and definition.span.holds(function.span)
+
+
+def origin(variable: str) -> str:
+    """The copies `x#1#2` and `x#1#3` both have the origin `x#1`."""
+    return "#".join(variable.split("#")[:2])
+
+
+def _later_writes(graph: Graph, place: int) -> set[str]:
+    """These are the variables that other instructions may set after the one at this place."""
+    later = graph.reachable(graph.code[place].targets) - {place}
+    return {name for other in later for name in graph.code[other].writes}
+
+
+VOCABULARY: ContextVar[Vocabulary] = ContextVar("vocabulary")
+vocabulary = VOCABULARY.get
