@@ -333,6 +333,12 @@ def test_a_line_with_wrong_wording_is_never_shown():
     assert [(step["rule"], step["quantity"]) for step in steps] == [("Tree", "P(d2 == 1 and d3 == 1)")]
 
 
+def test_a_total_that_is_dropped_is_not_taken_for_the_next_one():
+    session = oddly.Session()
+    session.run("def f() { n = 0; while d4 > 1 { n -= 1 }; return geometric(1/2) - 1 }")
+    assert classroom.check_explanation(session, "E(f())") == "not derived"
+
+
 def test_no_question_rests_on_itself():
     with mock.patch.object(Tutor, "answer", autospec=True, side_effect=Tutor.answer) as answer:
         assert not explained("x = 2d3ro1kh\nP(x == 2)").data["steps"]

@@ -58,21 +58,22 @@ class Rounds(Replay):
         self.first_value: Value = None
         self.gained: Value = 0
         self.has_total = False
+        self.is_carried = False  # whether the total from before the latest roll is still there, and not a new one
 
     def start(self) -> Moment | Ending:
         self.first_value, self.has_total = None, False
         return super().start()
 
     def after(self, frames: Frames, face: Value) -> Moment | Ending:
-        self.gained, self.has_total = 0, False
+        self.gained, self.has_total, self.is_carried = 0, False, False
         later = super().after(frames, face)
-        if not self.has_total and any(type(x) is Total for _, x in _variables(frames)):
+        if not self.is_carried and any(type(x) is Total for _, x in _variables(frames)):
             raise Stuck  # what it had gained is lost
         self.gains[frames, face] = self.gained
         return later
 
     def outcome(self, value: Value) -> Value:
-        self.has_total = type(value) is Total
+        self.is_carried = type(value) is Total
         return value.amount if type(value) is Total else super().outcome(value)
 
     def frozen(self) -> Frames:
@@ -86,6 +87,7 @@ class Rounds(Replay):
             if type(value) is Total or (name in totals and isinstance(value, int | Fraction)):
                 if self.has_total:
                     raise Stuck
+                self.is_carried = type(value) is Total
                 amount = value.amount if type(value) is Total else value
                 self.first_value = amount if self.first_value is None else self.first_value
                 self.has_total, self.gained, variables[name] = True, amount - self.first_value, Total(self.first_value)
