@@ -125,7 +125,7 @@ def test_latex_keeps_names_and_long_numbers(command, program, latex):
 
 def test_csv_has_nothing_that_a_spreadsheet_would_run(command):
     rows = list(csv.reader(io.StringIO(command('d{"=1+1", " @x", -2, "a,b"}', "--csv")[1])))
-    assert [row[0] for row in rows] == ["outcome", "-2", "' @x", "'=1+1", "a,b"] and rows[1][1:] == ["1/4", "0.25"]
+    assert [row[0] for row in rows] == ["outcome", "-2", "' @x", "'=1+1", "a,b"] and rows[1][1:] == ["0.25", "1", "4"]
     assert '61,20,"[""roll"", ""hold""]"'.partition(",")[2] in command("strategy(pig_choice())", "--csv")[1]
 
 

@@ -73,7 +73,6 @@ def test_forms_in_csv(command, form, row):
         ("sd(d3)", "source,value,numerator,denominator,exact sd(d3),0.816496580927726,,,sqrt(6)/3"),
         ("symbol p; E(flip(p))", "source,value,numerator,denominator,assumptions E(flip(p)),p,,,p >= 0 and p <= 1"),
         ("plot(d2, at_least=true)", "at least,probability,numerator,denominator 1,1,1,1 2,0.5,1,2"),
-        ("plot(d1, 2d1, at_least=true)", "at least,d1,2d1 1,1,1 2,0,1"),
         ("ours = [1, 1, 1, 2]; plot(ours, d2)", "outcome,ours,expected in 4: d2 1,3,2 2,1,2"),
         ("plot([5, 5, 2])", "outcome,times 2,1 5,2"),
     ],
@@ -89,6 +88,11 @@ def test_csv_by_default(command, program, table):
 def test_no_cell_of_a_csv_is_a_bare_fraction(command, program):
     cells = [cell for row in csv.reader(command(program, "--csv")[1].splitlines()) for cell in row]
     assert cells and not [cell for cell in cells if re.fullmatch(r"-?\d+/\d+", cell)]
+
+
+def test_the_csv_of_several_curves_has_their_tails(command):
+    table = command("plot(d2, d3, at_least=true)", "--csv", "--as", "fraction")[1]
+    assert table == "at least,d2,d3\n1,1,1\n2,1/2,2/3\n3,0,1/3\n"
 
 
 def test_the_row_for_other_outcomes_has_a_name_of_its_own(command):

@@ -130,5 +130,7 @@ def test_a_formula_in_markdown_is_safe_from_escapes(command):
     assert written.count("$`") == written.count("`$") == 1 and r"\\" in formula
 
 
-def test_a_page_names_fonts_in_which_a_root_can_stretch(command):
-    assert re.search(r"math {[^}]*Cambria Math[^}]*, math }", handout(command, "sd(d6)", "html"))
+def test_a_root_does_not_depend_on_the_readers_fonts(command):
+    page = handout(command, "symbol N in 1..inf; sd(d(N))", "html")
+    assert re.search("<msqrt>(<mrow>)?<mfrac>", page) and re.search(r"msqrt {[^}]*linear-gradient", page)
+    assert re.search(r"math {[^}]*Cambria Math[^}]*, math }", page)

@@ -24,7 +24,9 @@ STACKED = (
     '<span style="display:inline-block;vertical-align:middle;text-align:center">{1}'
     '<span style="display:none">/</span><span style="display:block;border-top:1px solid">{2}</span></span>'
 )
-# Roots and brackets stretch only in a font that is made for mathematics. Each usual system has one of these.
+# Brackets and roots stretch only in a font that is made for mathematics, which a reader may lack. A short root would
+# seem to cover only a numerator, so the style sheet hides the font's sign, and draws one from slanting strokes.
+STROKE = "transparent calc(50% - 1px), #1c1c1c, transparent calc(50% + 1px)"
 MATH_FONTS = "STIX Two Math, Cambria Math, Noto Sans Math, Latin Modern Math, DejaVu Math TeX Gyre, DejaVu Sans"
 PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -49,6 +51,11 @@ table {{ border-collapse: collapse; font-variant-numeric: lining-nums tabular-nu
 th, td {{ padding: .2em .7em; text-align: right }}
 th {{ border-bottom: 1px solid #999; font-weight: normal; font-style: italic }}
 math {{ math-style: normal; padding: .1em 0; font-family: {fonts}, math }}
+msqrt {{ color: transparent; print-color-adjust: exact; -webkit-print-color-adjust: exact; background:
+  linear-gradient(to top right, {stroke}) .05em 100% / .27em min(45%, .7em) no-repeat,
+  linear-gradient(to top left, {stroke}) .3em 0 / .33em 100% no-repeat,
+  linear-gradient(#1c1c1c 0 0) .62em 0 / 100% 1px no-repeat }}
+msqrt > :not(msqrt) {{ color: #1c1c1c }}
 td math {{ math-style: compact; font-size: 1.15em }}
 figure {{ margin: .6em 0 }}
 figure svg {{ max-width: 100%; height: auto }}
@@ -120,7 +127,7 @@ def html_handout(handout: Handout, style: Style) -> str:
             parts.append(f"<section>\n<h2>{question}</h2>\n{writer.result(part)}\n</section>")
         else:
             parts.append(f"<pre>{escape(part)}</pre>" if isinstance(part, Code) else f"<p>{writer.line(part)}</p>")
-    return PAGE.format(title=escape(handout.title or "Oddly"), fonts=MATH_FONTS, body="\n".join(parts))
+    return PAGE.format(title=escape(handout.title or "Oddly"), fonts=MATH_FONTS, stroke=STROKE, body="\n".join(parts))
 
 
 def _mathml(math: Math) -> str:
