@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddly
-from oddly.classroom import beyond, explanations, trees
+from oddly.classroom import explanations, trees
 from oddly.classroom.phrases import Phrase
 from oddly.classroom.tutor import Draft, Tutor
+from oddly.engine.queries import probes
 from oracle import classroom, programs
 
 SEEDS = st.integers(0, 2**32)
@@ -142,7 +143,7 @@ def test_an_abridged_label_counts_the_faces_that_it_leaves_out():
     ],
 )
 def test_an_error_far_beyond_the_cut_is_reported(program, message):
-    with mock.patch.object(beyond, "MOST_SECONDS", 60), pytest.raises(oddly.OddlyError, match=message):
+    with mock.patch.object(probes, "MOST_SECONDS", 60), pytest.raises(oddly.OddlyError, match=message):
         oddly.evaluate(program)
 
 

@@ -3,17 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from oddly.base import OddlyError, budget, over_limit
-from oddly.classroom.beyond import raise_errors
 from oddly.classroom.experiments import has_symbol
 from oddly.classroom.futures import Effort, Fork, Future, explored, forks_after, future_of
 from oddly.classroom.replay import Ending, Replay
+from oddly.engine.queries.outcomes import law_of, recalling
+from oddly.engine.queries.probes import probe
 from oddly.engine.states import Env
 from oddly.exact.law import Lost
+from oddly.exact.summaries import Conditioned
 from oddly.ir import core
 from oddly.ir.experiments import graph_of
+from oddly.ir.nodes import Const, fresh
 from oddly.values import coercion
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Map, Value
@@ -43,8 +47,17 @@ def tree(query: core.Query, env: Env, depth: Value) -> Map:
     if root == Ending(Lost.REJECTED):
         raise OddlyError("The condition is impossible: it is never true.")
     if not all(moment.next for moment in replay.moments.values()) and not has_symbol(graph, env):
-        raise_errors(query, env)
+        probe(partial(_solve_whole, query, env))
     return _node(root, 1, depth)
+
+
+def _solve_whole(query: core.Query, env: Env) -> None:
+    """Runs all of a tree's subject, for the sake of its errors."""
+    span = query.subject.span
+    outcome_unused = core.Let(span, fresh(), query.subject, Const(span, None))
+    table = recalling(lambda: law_of(outcome_unused, query.model, env).table())
+    if Lost.NEVER not in table.weights:  # a run that never ends can still be drawn up to the cut
+        Conditioned(table)
 
 
 def _height(root: Future) -> float:

@@ -96,6 +96,7 @@ class Run:
         self.generators: list[Random] = []  # of the samples under way, innermost last
         self.frames: list[Frame] = []  # outermost first
         self.atlases: dict[Hashable, Any] = {}  # the latest chains that were explored to their end, for other starts
+        self.probed: set[Graph] = set()  # the experiments whose unexplored runs have been searched for errors
         self.recalls: dict[Deal, Recall] = {}  # for the deals that have made the query at hand start again
         self.patience: dict[Graph, float] = {}
 

@@ -1,31 +1,33 @@
-"""Hazards: the places where a program may fail once its numbers have grown further than they were followed.
+"""Hazards: the places where a program fails once a counter has run further than it was followed.
 
-Proven bounds leave the least likely runs of an endless loop unexplored, and an error in those would go unseen. So the
-program is run on ranges. A hazard is something of the person's own that always fails if it is reached, or that is not
-shown to be safe and is given a number that has no bound. What fails on bounded numbers is left to the exploring.
+Proven bounds leave the least likely runs of an endless loop unexplored. Ranges reach any distance, but they see
+failures that cannot happen, wherever two numbers are related or a test rules a value out. So a hazard is only the plain
+case: a divisor, index, number of sides, library argument or assertion that is not shown to be safe, and is linear in
+one whole number which has no bound and which no test mentions.
 
-Ranges know nothing of how two numbers are related, as in `flip(a / (a + b))`, nor of a gap in the middle, as after
-`if at != 0`. They would see hazards everywhere in those, so those are left to the exploring too.
-
-    while flip() { at += d{-1, 1} }; return 1 / (at - 50)    # the divisor has no bound, and may be 0
+    while flip() { at += d{-1, 1} }; return 1 / (at - 5000)    # `at` has no bound, and 5000 is a whole number
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
 
 from oddly.base import Span
 from oddly.ir import core
 from oddly.ir.graph import Branch, Fail, Graph, Tally
-from oddly.ir.nodes import Expr, Var
-from oddly.reductions.edits import writers
-from oddly.reductions.ranges import DEEPEST_CALL, Env, Ranges, TooLong
-from oddly.values.ranges import ANY, Range, range_of
+from oddly.ir.nodes import Const, Expr
+from oddly.reductions.ranges import DEEPEST_CALL, Env, Findings, Ranges, TooLong
+from oddly.values.ranges import ANY, range_of
 from oddly.values.value import Value
 
-DIVISIONS = ("/", "//", "%")
-# These can fail only by their second operand: a divisor, an exponent or an index.
-BY_SECOND = (*DIVISIONS, "^", "item", "with item")
+
+class Line(NamedTuple):
+    """An expression that is `slope * x + offset`, where `x` is the one unbounded whole number in it."""
+
+    slope: Fraction
+    offset: Fraction
 
 
 def hazards_in(graph: Graph, variables: dict[str, Value]) -> list[Span]:
@@ -38,45 +40,63 @@ def hazards_in(graph: Graph, variables: dict[str, Value]) -> list[Span]:
 def _hazards(graph: Graph, given: Env, depth: int) -> Iterator[Span]:
     if not depth or Tally in map(type, graph.code):
         return
-    ranges = Ranges(graph, given)
+    ranges, branches = Ranges(graph, given), [x for x in graph.code if isinstance(x, Branch)]
+    failures = {place for place in ranges.before if isinstance(x := graph.code[place], Fail) and x.assumption}
+    assertions = [branch for branch in branches if branch.targets[1] in failures]
+    tests = [branch.value for branch in branches if branch not in assertions]
+    tests += [node.condition for node in graph.nodes if isinstance(node, core.If)]
+    tested = {name for test in tests for name in test.free}
     for place, env in sorted(ranges.before.items()):
         instruction, found = graph.code[place], ranges.at[place]
-        if isinstance(instruction, Fail) and any(map(_is_unbounded, env.values())):
-            yield instruction.span
+        if instruction in assertions and core.is_op(test := instruction.value, "<", "<=", ">", ">="):
+            margin = _sum(test.parts, (1, -1), found)
+            if margin and margin.slope and tested.isdisjoint(test.free):
+                yield test.span
         for node in (node for node in instruction.value.walk() if node in found.risky):
             if isinstance(node, core.Call) and not (node.function.span.source.library or node.function.recursive):
                 arguments = [*map(found.of, node.parts), *(env.get(name, ANY) for name in node.function.hidden)]
-                yield from _hazards(node.function.graph, node.function.variables(arguments), depth - 1)
-            elif _is_hazard(node, ranges, place):
+                if tested.isdisjoint(node.free):
+                    yield from _hazards(node.function.graph, node.function.variables(arguments), depth - 1)
+            elif tested.isdisjoint(node.free) and _is_hazard(node, found):
                 yield node.span
 
 
-def _is_hazard(risky: Expr, ranges: Ranges, place: int) -> bool:
-    found = ranges.at[place]
-    if ANY in map(found.of, risky.parts):  # nothing is known of where that came from
-        return False
-    deciding = risky.parts[1:2] if core.is_op(risky, *BY_SECOND) else risky.parts
-    if core.is_op(risky, *DIVISIONS) and _is_tested(deciding[0], ranges.graph):
-        return False
-    unbounded = [part for part in deciding if _is_unbounded(found.of(part))]
-    return not found.of(risky).kinds or any(_sources(part, ranges, place) == 1 for part in unbounded)
+def _is_hazard(risky: Expr, found: Findings) -> bool:
+    if core.is_op(risky, "/", "//", "%"):
+        divisor = _line(risky.parts[1], found)
+        return bool(divisor and divisor.slope and (divisor.offset / divisor.slope).denominator == 1)
+    match risky:
+        case core.Op(name="item", operands=(whole, operand)) if found.of(whole).layout:
+            pass
+        case core.Roll(faces=operand) if found.of(operand).low < 1:
+            pass
+        case core.Call(function=function, arguments=(operand,)) if not function.recursive:
+            pass
+        case _:
+            return False
+    return bool((line := _line(operand, found)) and line.slope)
 
 
-def _is_tested(divisor: Expr, graph: Graph) -> bool:
-    """Tells whether the program tests the variables of a divisor for equality with something, as a guard would."""
-    guards = [node.condition for node in graph.nodes if isinstance(node, core.If)]
-    guards += [instruction.value for instruction in graph.code if isinstance(instruction, Branch)]
-    return any(core.is_op(test, "==", "!=") and test.free & divisor.free for guard in guards for test in guard.walk())
+def _line(expr: Expr, found: Findings) -> Line | None:
+    """Reads an expression as linear in at most one unbounded whole number, if it is."""
+    held = found.of(expr)
+    if isinstance(expr, Const) and held.numeric:
+        return Line(Fraction(0), Fraction(held.low))
+    if not isinstance(expr, core.Op):
+        is_counter = held.kinds == {"whole"} and (held.low == -math.inf or held.high == math.inf)
+        return Line(Fraction(1), Fraction(0)) if is_counter else None
+    if expr.operation.signs:
+        return _sum(expr.parts, expr.operation.signs, found)
+    if expr.name in ("*", "/") and (a := _line(expr.parts[0], found)) and (b := _line(expr.parts[1], found)):
+        a, b = (b, a) if b.slope and expr.name == "*" else (a, b)
+        if b.offset and not b.slope:
+            factor = b.offset if expr.name == "*" else 1 / b.offset
+            return Line(a.slope * factor, a.offset * factor)
+    return None
 
 
-def _sources(expr: Expr, ranges: Ranges, place: int) -> int:
-    """Counts the unbounded numbers that a value is made from, looking through variables that are set in one place."""
-    if not _is_unbounded(ranges.at[place].of(expr)):
-        return 0
-    if isinstance(expr, Var) and len(places := writers(ranges.graph).get(expr.name, [])) == 1 and places[0] < place:
-        return _sources(ranges.graph.code[places[0]].value, ranges, places[0]) or 1
-    return sum(_sources(part, ranges, place) for part in expr.parts if isinstance(expr, core.Op)) or 1
-
-
-def _is_unbounded(held: Range) -> bool:
-    return held.numeric and bool(held.kinds) and (held.low == -math.inf or held.high == math.inf)
+def _sum(terms: tuple[Expr, ...], signs: tuple[int, ...], found: Findings) -> Line | None:
+    a, b = (_line(term, found) for term in terms)
+    if not (a and b) or (a.slope and b.slope):
+        return None
+    return Line(*(signs[0] * x + signs[1] * y for x, y in zip(a, b)))

@@ -1,11 +1,13 @@
 """Running a subject after the top-level statements that it depends on."""
 
 from collections.abc import Callable
+from functools import partial
 
-from oddly.base import LimitError
+from oddly.base import LimitError, budget, setting
 from oddly.base.limits import OVERFLOW
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
+from oddly.engine.queries.probes import Allowance, probe
 from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
@@ -16,8 +18,10 @@ from oddly.ir.graph import Graph
 from oddly.ir.model import Model
 from oddly.ir.nodes import DECIDES, Expr, is_chancy
 from oddly.lint.findings import Slip
-from oddly.values.bounds import precision
+from oddly.values.bounds import PRECISION, precision
 from oddly.values.value import Value
+
+MOST_BITS = 1000
 
 
 def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
@@ -27,15 +31,33 @@ def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
 
 
 def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
-    """Gives the law of a whole experiment, unless it could fail in runs that proven bounds leave unexplored."""
+    """Gives the law of a whole experiment, after looking for an error in any runs that its bounds leave unexplored."""
     law = law_of_graph(graph, env, wanted)
-    if precision() and not law.summable and Lost.UNEXPLORED in law.table().weights:
+    if (bits := precision()) and _is_cut_short(law):
         from oddly.reductions.hazards import hazards_in
+        from oddly.reductions.plans import is_proved_safe
 
-        for span in hazards_in(graph, env):
-            message = "This might fail in the least likely runs, which proven bounds do not explore."
-            Slip(message, "Guard it with a test, or keep its numbers in range with `min` and `max`.").refuse(span)
+        if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
+            if graph not in current().probed:  # once for a whole sweep
+                current().probed.add(graph)
+                probe(partial(_explore_further, graph, env, bits))
+            for span in hazards_in(graph, env):
+                message = "This can fail once its number has grown far enough, in runs that proven bounds leave out."
+                Slip(message, "Guard it with a test, or keep that number in range with `min` and `max`.").refuse(span)
     return law
+
+
+def _is_cut_short(law: Law) -> bool:
+    return not law.summable and Lost.UNEXPLORED in law.table().weights
+
+
+def _explore_further(graph: Graph, env: Env, bits: int) -> None:
+    """Asks for ever narrower bounds, which take in ever less likely runs, until the allowance is used up."""
+    while bits < MOST_BITS:
+        bits, current().memo = 4 * bits, Memo()
+        with setting(PRECISION, bits):
+            if not _is_cut_short(recalling(partial(law_of_graph, graph, env))):
+                return
 
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:

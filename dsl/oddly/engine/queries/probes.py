@@ -1,20 +1,16 @@
-"""An error on any possible path counts, so the engine looks for one in the part of a tree that was not followed.
+"""Looking for an error in the runs that an answer has left out: past the cut of a tree, or past proven bounds.
 
-A tree is often asked for because the whole is too large to solve. So the engine gets a small allowance of work, and if
-that runs out the tree is drawn anyway. Its numbers are the chances of the paths shown, whatever comes after them.
+An error on any possible path counts. But runs are left out because there are too many of them, and whether a program
+can fail is not decidable. So the engine gets a small allowance of work, and if that runs out the answer stands. Its
+numbers are right whatever those runs come to.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from oddly.base import RUNNING, Budget, LimitError, Unsolved, budget, setting
-from oddly.engine.queries.outcomes import law_of, recalling
 from oddly.engine.run import CURRENT, Memo, Run, current
-from oddly.engine.states import Env
-from oddly.exact.law import Lost
-from oddly.exact.summaries import Conditioned
-from oddly.ir import core
-from oddly.ir.nodes import Const, fresh
 from oddly.values.bounds import Imprecise
 
 MOST_WORK = 100_000
@@ -37,16 +33,13 @@ class Allowance(Budget):
         super().need_to_go_on()
 
 
-def raise_errors(query: core.Query, env: Env) -> None:
-    """This raises any error of the query's subject that the engine finds within its allowance."""
-    span, run = query.subject.span, current()
-    outcome_unused = core.Let(span, fresh(), query.subject, Const(span, None))
+def probe(search: Callable[[], object]) -> None:
+    """Runs a search within an allowance, and lets through only the errors that are the program's own."""
+    run = current()
     with (
         suppress(LimitError, Unsolved, Imprecise),
         setting(RUNNING, Allowance(budget())),
         setting(CURRENT, Run(run.call, run.answer, Memo(), run.assumed)),
     ):
-        table = recalling(lambda: law_of(outcome_unused, query.model, env).table())
-        if Lost.NEVER not in table.weights:  # a run that never ends can still be drawn up to the cut
-            Conditioned(table)
+        search()
     budget().need_to_go_on()
