@@ -117,6 +117,7 @@ FACE_DOWN = [
     f"card, rest = take(fresh); return {GUESS} == card",
     f"deck = burn(fresh, 0); return {GUESS} == deck[0]",
     "return guess(fresh)",
+    "car = index(shuffle(['car', 'goat']), 'car'); return choose(0..1) == car",
     f"hole = {{a: 1, b: 2}}[shuffle(['a', 'b'])[0]]; return {GUESS} == hole",
     "t = 0; for card in shuffle([1, -1] * 26) { if choose([true, false]) { break }; t += card }; return t",
     "t = 0; for card in shuffle([2, 1, -9]) { t += card; if choose([true, false]) { break } }; return t",
@@ -127,6 +128,7 @@ FACE_UP = [
     (f"hand = sorted(deal(2, [1, 2, 3])); return {GUESS} == hand[0]", 1),
     ("card = fresh[0]; if card > 1 { return 0 }; return card * choose([1, 2])", 1),
     ("deck = shuffle(1..3); t = sum(deck[:2]); return t if choose([true, false]) else 4", Fraction(13, 3)),
+    ("t = score(deal(2, 1..3)); return t if choose([true, false]) else 4", Fraction(13, 3)),
     ("hand = deal(2, 1..3); return choose(hand)", Fraction(8, 3)),
     (f"deck = {{1: 1, 2: 2}}; card = d(deck); deck = without(deck, [card]); return {GUESS} == d(deck)", Fraction(2, 3)),
 ]
@@ -134,6 +136,7 @@ DEALERS = """
 def fresh = shuffle([1, 2])
 def take(deck) = [deck[0], deck[1:]]
 def burn(deck, n) = deck if n == 0 else burn(deck[1:], n - 1)
+def score(hand) = 0 if hand == [] else hand[0] + score(hand[1:])
 def guess(deck) = choose([1, 2]) == deck[0]
 """
 

@@ -26,6 +26,8 @@ WALK = "at = 0; while flip() { at += d{-1, 1} }\n"
         ("P(d4 == 1)", "percent", "25%"),
         ("E(d6)", "percent", "3.5"),
         ("E(d6 - 3)", "percent", "0.5"),
+        ("1 / P(d6 == 6)", "percent", "6"),
+        ("sum(P(d6 >= k) for k in 1..6)", "percent", "3.5"),
         ("1/2", "percent", "0.5"),
         ("[P(d2 == 1), variance(d2)]", "percent", "[0.5, 0.25]"),
         ("2 * P(d4 == 1)", "percent", "0.5"),
@@ -93,6 +95,15 @@ def test_no_cell_of_a_csv_is_a_bare_fraction(command, program):
 def test_the_csv_of_several_curves_has_their_tails(command):
     table = command("plot(d2, d3, at_least=true)", "--csv", "--as", "fraction")[1]
     assert table == "at least,d2,d3\n1,1,1\n2,1/2,2/3\n3,0,1/3\n"
+
+
+def test_the_csv_of_a_plotted_strategy_is_the_strategy(command):
+    assert command("plot(strategy(pig_choice(cap=6)))", "--csv") == command("strategy(pig_choice(cap=6))", "--csv")
+
+
+def test_trees_and_explanations_have_tables_of_their_own(command):
+    steps, leaves = command("{b: explain(E(d2)), a: tree(d2)}", "--csv")[1].split("\n\n")
+    assert steps.endswith(",1.5,3,2") and leaves.endswith("a,d2 is 2,2,0.5,1,2\n")
 
 
 def test_the_row_for_other_outcomes_has_a_name_of_its_own(command):

@@ -156,7 +156,8 @@ def test_the_code_in_a_hint_gives_what_was_meant(program, meanings):
     [
         ("P(d6 + d6 == 8 given d6 > 3)", "a name of its own", "x + x"),
         ("x = 1; E(2d6 + x given 2d6 > 7)", "`roll = 2d6`, and write `roll + x given roll > 7`", "P("),
-        ("P(d6 == 5 or 6)", "`in [5, 6]`", "x > 0"),
+        ("P(d6 == 4 or 5 or 6)", "`in [4, 5, 6]`", "x > 0"),
+        ("x = d6; 2(x + 1)", "`2 * (x + 1)`", "repeat"),
         ("highest(1, 2d6 + 3)", "`[x + 3 for x in pool(2d6)]`", "pool(2d6, 3)"),
         ("{red: 1}[draw(1, {red: 1})]", 'Its keys are ["red"]', "get("),
         ('dist(d2)["1"]', "Its keys are [1, 2]", "get("),

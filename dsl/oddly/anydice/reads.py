@@ -42,5 +42,5 @@ def still_unread(block: tree.Block, unread: frozenset[str], definitions: dict[st
             )
             unread = then | otherwise
         elif isinstance(statement, tree.Loop):
-            still_unread(statement.body, unread, definitions)
+            unread = still_unread(statement.body, unread, definitions)
     return unread

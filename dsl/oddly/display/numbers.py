@@ -10,7 +10,7 @@ from typing import Any
 from oddly.api.distribution import Distribution
 from oddly.base import write_decimal, write_fraction
 from oddly.display.markup import Line, Math, between
-from oddly.values.bounds import Bounds
+from oddly.values.bounds import Bounds, ends
 from oddly.values.notation import quote
 from oddly.values.roots import Root, square_root
 
@@ -115,6 +115,7 @@ class Style:
         near = approximately(x) if is_formula(x) and form in FORMS[1:] else None
         if form not in FORMS[1:] or not (is_number(x) or near is not None):
             return self.value(x), False
+        share = share and may_be_chance(x if near is None else near)
         if form == "percent" and share and isinstance(x, Bounds):
             self.note(PROVEN)
             return "~" * (x.high - x.low <= FINEST_RANGE) + percent(x), False
@@ -178,6 +179,12 @@ def is_formula(x: Any) -> bool:
 
 def is_number(x: Any) -> bool:
     return isinstance(x, int | Fraction | Bounds) and type(x) is not bool
+
+
+def may_be_chance(x: Any) -> bool:
+    """Tells whether a number is small enough for a chance or a difference of two. A sum of chances may be a mean."""
+    low, high = ends(x)
+    return bool(low <= 1 and high >= -1)
 
 
 def fraction(text: str) -> Math:

@@ -17,7 +17,7 @@ from oddly.api.distribution import Distribution, is_endless
 from oddly.api.results import OUTPUT, Explanation, FrozenMap, Plot, Result, Tree, chart_in, subject_of
 from oddly.base import write_fraction
 from oddly.display.charts import Chart
-from oddly.display.numbers import Style, approximately, is_formula, is_number, middle, significant
+from oddly.display.numbers import Style, approximately, is_formula, is_number, may_be_chance, middle, significant
 from oddly.display.sheets import has_columns, has_key, has_tails, likely, workings_in
 from oddly.display.tails import chance_left, tails
 from oddly.display.trees import twigs, words_for
@@ -55,7 +55,7 @@ def as_csv(results: list[Result], form: str | None = None, tail: str | None = No
     if {result.kind for result in results} == {OUTPUT}:
         tables = [_written(_outputs(results, tail), form)]
     else:
-        tables = [_written(_grid(result, tail), form, result.assumptions) for result in results]
+        tables = [_written(grid, form, result.assumptions) for result in results for grid in _grids(result, tail)]
     for place, rows in enumerate(tables):
         writer.writerows([[]] * bool(place) + rows)
     return out.getvalue().removesuffix("\n")
@@ -69,6 +69,17 @@ def _outputs(results: list[Result], tail: str | None) -> Grid:
     return Grid(["output", tail or "outcome", "probability"], rows, has_main=True)
 
 
+def _grids(result: Result, tail: str | None) -> list[Grid]:
+    """Gives a result's table. In a list or sweep of workings, the trees share one and the explanations another."""
+    if not (several := workings_in(result.value)):
+        return [_grid(result, tail)]
+    merged: dict[type, Grid] = {}
+    for key, working in several.items():
+        grid = _grid(Result("", working)).with_first("key", key)
+        merged.setdefault(type(working), grid._replace(rows=[])).rows.extend(grid.rows)
+    return list(merged.values())
+
+
 def _grid(result: Result, tail: str | None = None) -> Grid:
     value, share = result.value, bool(result.of_chances)
     if isinstance(value, Plot):
@@ -76,7 +87,7 @@ def _grid(result: Result, tail: str | None = None) -> Grid:
         if (tail := tail or chart.tail) and has_tails(subject.value):
             return _tails(subject.value, tail)
         parts = subject.value.values() if type(subject.value) is FrozenMap else [subject.value]
-        has_samples = tuple in map(type, parts)
+        has_samples = subject.kind != "strategy" and tuple in map(type, parts)
         return _points(chart) if chart.tail or has_samples else _grid(subject)
     if tail and has_tails(value):
         return _tails(value, tail)
@@ -86,9 +97,6 @@ def _grid(result: Result, tail: str | None = None) -> Grid:
         return _leaves(value)
     if isinstance(value, Explanation):
         return Grid(["rule", "reason", "quantity", "working", "value"], list(_steps(value.data)))
-    if several := workings_in(value):
-        grids = [_grid(Result("", item)).with_first("key", key) for key, item in several.items()]
-        return grids[0]._replace(rows=[row for grid in grids for row in grid.rows])
     if result.kind == "sample":
         return Grid(["outcome"], [[outcome] for outcome in value])
     if not isinstance(value, Mapping):
@@ -205,7 +213,7 @@ def _cell(cell: Any, form: str | None) -> str:
     rounds = form is None or (form != "fraction" and isinstance(cell, Amount))
     if rounds and is_formula(x):
         x = approximately(x) or x
-    if rounds and is_number(x) and share and form == "percent":
+    if rounds and is_number(x) and share and form == "percent" and may_be_chance(x):
         text = _decimal(100 * x) + "%"
     elif rounds and is_number(x):
         text = write_fraction(x) if isinstance(x, int | Fraction) and x.denominator == 1 else _decimal(x)

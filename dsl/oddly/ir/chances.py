@@ -14,7 +14,7 @@ from oddly.values.value import Map
 # Whether the numbers in a value are all chances. It is `None` for a value that fits either way, such as 1 or `[]`.
 Verdict = bool | None
 OF_FIRST = ("item", "get", "slice", "values", "sorted", "reversed", "sum", "product", "abs", "round", "^", "settle")
-OF_ALL = ("list", "+", "-", "*", "/", "min", "max")
+OF_ALL = ("list", "+", "-", "*", "min", "max")
 
 
 def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
@@ -40,6 +40,8 @@ def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
             return of(*operands[1::2])
         case core.Op(name="map of pairs", operands=(pairs,)):
             return _of_pairs(pairs, variables)
+        case core.Op(name="/", operands=(top, bottom)):  # one over a chance is a number of tries
+            return bool(of(top) and of(bottom))
         case core.Op(name="with item", operands=(whole, _, item)):
             return of(whole, item)
         case core.Op(name=name, operands=operands) if name in (*OF_FIRST, *OF_ALL):

@@ -143,7 +143,10 @@ class Inference:
             case core.Roll():
                 return _total(expr, parts[0], face_shape(expr, parts[1]))
             case core.Draw():
-                return list_of(parts[1].elements, _count(parts[0]), FALLING)._replace(origin=DRAW)
+                several = max(parts[0].numbers or [0]) > 1
+                return list_of(parts[1].elements, _count(parts[0]), FALLING)._replace(origin=DRAW * several)
+            case core.LongRun(step=core.Reference(function=step)) if len(step.parameters) == 1:
+                return self.reached(step, parts[1], [env.get(name, ANY) for name in step.hidden])
             case core.Deal():
                 return list_of(parts[1].elements, _count(parts[0]))
             case core.Repeat():
@@ -169,6 +172,12 @@ class Inference:
             finally:
                 self.following.pop()
         return self.calls[key]
+
+    def reached(self, step: Function, start: Shape, hidden: list[Shape]) -> Shape:
+        """Gives the shape of every state that a chain can come to from this start."""
+        while (grown := shapes.trimmed(join(start, self.call(step, (start, *hidden))))) != start:
+            start = grown
+        return start
 
     def members(self, expr: Expr, shape: Shape, env: Shapes) -> tuple[Shape, int | None]:
         """The dice that an argument of `pool` adds, and how many."""

@@ -24,7 +24,7 @@ GAMES = ("best", "least", "strategy")
 WRAPPING = ("list", "map", "zip", "enumerate", "items", "subsets", "permutations")
 DRAW_AS_TURNED = (
     "If the cards are face down, keep those that are left unshuffled, and take each when it is turned: "
-    "`card = d(deck); deck = without(deck, [card])`. For a hand that the player has seen, write `draw(n, deck)`."
+    "`card = d(deck); deck = without(deck, [card])`. For a hand that is seen, write `sorted(draw(n, deck))`."
 )
 
 
@@ -119,6 +119,8 @@ def _of_operation(expr: core.Op, operands: list[int]) -> int:
         return max(_inside(operands[0]), *operands[1:])
     if expr.name == "with item":
         return max(operands[0], _around(operands[2]))
+    if expr.name == "index":  # where a card lies is as secret as which card lies there
+        return CARD if operands[0] >= DECK else SEEN
     if expr.name in WRAPPING:
         return _around(most)
     gives_atom = isinstance(operation.gives, Shape) and COLLECTIONS.isdisjoint(operation.gives.kinds)
@@ -131,13 +133,18 @@ _results: Callable[[Function], dict[tuple[int, ...], int]] = derived(lambda func
 
 
 def _returned(function: Function, arguments: tuple[int, ...]) -> int:
-    """Gives the depth of what a call returns. Recursion is not followed, and may return anything."""
-    if function.recursive:
+    """Gives the depth of what a call returns. A function that calls itself takes a guess, raised until it holds."""
+    if function.recursive and any(callee.recursive and callee is not function for callee in function.callees):
         return DEEPEST
-    if arguments not in (results := _results(function)):
-        code, after = function.graph.code, _depths_after(function.graph, function.variables(arguments))
-        returns = [place for place in after if isinstance(code[place], Return)]
-        results[arguments] = max((_depth(code[place].value, after[place]) for place in returns), default=SEEN)
+    code, results, guess = function.graph.code, _results(function), SEEN
+    while arguments not in results:
+        known, results[arguments] = dict(results), guess
+        after = _depths_after(function.graph, function.variables(arguments))
+        returns = (_depth(code[place].value, after[place]) for place in after if isinstance(code[place], Return))
+        if (depth := max(returns, default=SEEN)) > guess:  # all that was found from the guess is void
+            results.clear()
+            results.update(known)
+            guess = depth
     return results[arguments]
 
 

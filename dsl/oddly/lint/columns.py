@@ -38,6 +38,7 @@ def one_column(expr: core.Op, context: Context) -> Slip | None:
             columns = f"compare({', '.join(quoted(item.span) for item in items)})"
         case _ if (shape := context.shape(subject)).only("map") or (shape.only("list") and not shape.order):
             hint = f"Put `dist(...)` around each value where `{text}` is made, make it a map, and write just `{text}`."
+            hint += " To list the chances of the whole, use `dist` in place of `compare`."
             return Slip(message, hint)
         case _:
             return None

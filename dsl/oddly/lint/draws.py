@@ -7,7 +7,7 @@ from oddly.ir import core
 from oddly.ir.nodes import Const, Expr, Var
 from oddly.lint.findings import Context, Slip
 from oddly.syntax.quotes import edited, quoted
-from oddly.values.shapes import DRAW, Shape
+from oddly.values.shapes import COLLECTIONS, DRAW, Shape
 from oddly.values.value import TRUE
 
 BY_POSITION = ("item", "slice", "unpack", "index", "enumerate")
@@ -19,7 +19,7 @@ def read_in_order(expr: core.Op, context: Context) -> Slip | None:
     if expr.name not in BY_POSITION or not context.is_rolled(hand := expr.operands[0]):
         return None
     shape = context.shape(hand)
-    if not _is_sorted_by_text(shape) or (expr.name == "item" and context.shape(expr.operands[1]).atom is None):
+    if not _is_sorted_by_text(shape) or (expr.name == "item" and not _is_fixed(expr.operands[1], context)):
         return None
     if isinstance(hand, Var) and context.around and _asks_if_alike(context.around[-1], hand.name, shape.length):
         return None
@@ -30,23 +30,31 @@ def read_in_order(expr: core.Op, context: Context) -> Slip | None:
 
 def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
     """Finds `draw(2, bag) == ["red", "blue"]`, which could be red and then blue, or one of each."""
-    if expr.name not in ("==", "!=") or not context.is_rolled(expr):
+    if expr.name not in ("==", "!=", "in") or not context.is_rolled(expr):
         return None
-    for hand, wanted in (expr.operands, expr.operands[::-1]):
-        cards = context.shape(wanted).fields or ()
-        differ = len({card.atom for _, card in cards} - {None}) > 1
-        if differ and _is_sorted_by_text(shape := context.shape(hand)) and shape.length == len(cards):
+    for hand, other in (expr.operands, expr.operands[::-1]):
+        wanted = context.shape(other)
+        rows = [row for _, row in wanted.fields or ()] if expr.name == "in" else [wanted]
+        mixed = [row for row in rows if len({card.atom for _, card in row.fields or ()} - {None}) > 1]
+        if mixed and _is_sorted_by_text(shape := context.shape(hand)) and shape.length in (None, mixed[0].length):
             anyhow = edited(expr.span, *((side.span, f"sorted({quoted(side.span)})") for side in expr.operands))
-            hint = f"{_for_order_dealt(expr, hand)} For any order, write `{anyhow}`."
+            hint = _for_order_dealt(expr, hand) + f" For any order, write `{anyhow}`." * (expr.name != "in")
             return Slip(f"`{quoted(hand.span)}` is sorted, highest first, and is not in the order dealt.", hint)
     return None
 
 
+def _is_fixed(index: Expr, context: Context) -> bool:
+    """Tells whether an index picks one position for a whole question, and does not go along the hand."""
+    queries = [node for whole in context.around[-1:] for node in whole.walk() if isinstance(node, core.Query)]
+    is_swept = any(index.free <= query.free and index in query.walk() for query in queries)
+    return not context.is_rolled(index) and (is_swept or not index.free or context.shape(index).atom is not None)
+
+
 def _is_sorted_by_text(hand: Shape) -> bool:
-    if hand.origin != DRAW or hand.length is None or hand.length < 2:
+    if hand.origin != DRAW:
         return False
     card = hand.elements
-    first = card.fields[0][1] if card.only("list") and card.fields else card
+    first = card.fields[0][1] if card.kinds <= COLLECTIONS and card.fields else card
     return first.only("text") or bool("text" in first.kinds and first.texts)
 
 
@@ -66,14 +74,17 @@ def _asks_if_alike(whole: Expr, hand: str, length: int | None) -> bool:
     nodes = list(whole.walk())
     hands = {node for node in nodes if isinstance(node, Var) and node.name == hand}
     items = {node for node in nodes if core.is_op(node, "item") and node.parts[0] in hands}
-    cards = hands | items | {node for node in nodes if core.is_op(node, "slice") and node.parts[0] in hands}
+    slices = {node for node in nodes if core.is_op(node, "slice") and node.parts[0] in hands}
+    fields = {node for node in nodes if core.is_op(node, "item") and node.parts[0] in items}
+    cards = hands | items | slices | fields
     binders = [node for node in nodes if isinstance(node, core.Let | core.Each) and node.parts[0] in cards]
     cards |= {node for node in nodes if isinstance(node, Var) and any(node.name == x.name for x in binders)}
     tests = [node for node in nodes if core.is_op(node, *TESTS) and not cards.isdisjoint(node.parts)]
     compared = {part for test in tests for part in test.parts} | {binder.parts[0] for binder in binders}
-    if not (items and items <= compared <= cards):
+    opened = {node.parts[0] for node in items | slices | fields}
+    if not (items and cards - opened <= compared <= cards):
         return False
     places = {index.value % length for item in items if isinstance(index := item.parts[1], Const) and length}
-    reads_all = len(places) == length or len(hands) > len(items)
+    reads_all = (len(places) == length and len(tests) >= length - 1) or len(hands) > len(items)
     has_or = any(isinstance(x, core.If) and isinstance(x.then, Const) and x.then.value is TRUE for x in nodes)
     return reads_all and (length == 2 or not (has_or or any(core.is_op(test, "!=") for test in tests)))

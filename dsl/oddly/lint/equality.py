@@ -35,7 +35,7 @@ def never_equal(expr: core.Op, context: Context) -> Slip | None:
         return Slip(f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`.")
     if not (hint := _as_item(expr, a, x, b, y) or _as_item(expr, b, y, a, x)):
         hint = _respelt(expr, x, b, y)
-        if not _is_a_slip(hint, _is_known_elsewhere(x, y, expr.span), doubtful=context.in_call and not b.free):
+        if not _is_a_slip(hint, x, y, expr.span, doubtful=context.in_call and not b.free):
             return None
     reason = f"`{quoted(a.span)}` is {_described(x, y)}"
     if not _is_literal(b):
@@ -67,15 +67,21 @@ def never_among(expr: core.Op, context: Context) -> Slip | None:
     else:
         hint = _respelt(expr, outcomes, written, other)
     doubtful = some or (context.in_call and not written.free)
-    if not _is_a_slip(hint, _is_known_elsewhere(outcomes, other, expr.span), doubtful=doubtful):
+    if not _is_a_slip(hint, outcomes, other, expr.span, doubtful=doubtful):
         return None
     reason = "" if _is_literal(sought) else f"it is {_described(x, y)}, but "
     return Slip(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
 
 
-def _is_a_slip(respelling: str | None, is_known_elsewhere: bool, *, doubtful: bool) -> bool:
-    """Weighs the two signs of a slip: a respelling, and text that is used nowhere else. In doubt it takes both."""
-    return (all if doubtful else any)([respelling, not is_known_elsewhere])
+def _is_a_slip(respelling: str | None, outcomes: Shape, sought: Shape, span: Span, *, doubtful: bool) -> bool:
+    """Weighs the two signs of a slip: a respelling, and text that is used nowhere else. In doubt it takes both.
+
+    Where the outcomes are all numbers, it is enough that the text is used nowhere else.
+    """
+    is_unknown = not (sought.only("text") and (doubtful or outcomes.only("text")) and _is_known_elsewhere(sought, span))
+    if doubtful:
+        return is_unknown and bool(respelling or (outcomes.only("number") and sought.only("text")))
+    return is_unknown or bool(respelling)
 
 
 def _apart(x: Shape, y: Shape) -> bool:
@@ -83,9 +89,9 @@ def _apart(x: Shape, y: Shape) -> bool:
     return not guards and not may_equal(x, y, by_size=False)
 
 
-def _is_known_elsewhere(outcomes: Shape, sought: Shape, span: Span) -> bool:
+def _is_known_elsewhere(sought: Shape, span: Span) -> bool:
     """Tells whether the program also has this text as a face, a card or a result, and not only for its tests."""
-    if not (outcomes.only("text") and sought.only("text") and sought.texts):
+    if not sought.texts:
         return False
     nodes = list(tree.walk(parsed(span.source)))
     tests = [node for node in nodes if isinstance(node, tree.Comparison) or node.span == span]
@@ -119,13 +125,22 @@ def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | N
         return None
     both_lists = outcomes.only("list") and shape.only("list")
     outcomes, shape = (outcomes.elements, shape.elements) if both_lists else (outcomes, shape)
-    if changes := _respellings(outcomes, sought):
+    texts = (outcomes.texts or frozenset()) - _tested_beside(expr.span)
+    if changes := _respellings(outcomes._replace(texts=texts), sought):
         return f"Did you mean `{edited(expr.span, *changes)}`?"
-    texts = outcomes.texts or frozenset()
-    for word in sorted((shape.texts or frozenset()) - texts):  # it was written somewhere else
+    for word in sorted((shape.texts or frozenset()) - (outcomes.texts or frozenset())):  # it was written somewhere else
         if like := _most_like(word, texts):
             return f"Did you mean `{quote(like)}` in place of {quote(word)}?"
     return None
+
+
+def _tested_beside(span: Span) -> set[object]:
+    """Finds the texts that the statement around this place tests for. No other test in it is a misspelling of those."""
+    nodes = [node for statement in parsed(span.source) if statement.span.holds(span) for node in tree.walk(statement)]
+    sides = [side for node in nodes if isinstance(node, tree.Comparison) for side in node.operands]
+    sides += [node.arguments[-1].value for node in nodes if isinstance(node, tree.Call) and node.arguments[1:]]
+    sides += [item for side in sides if isinstance(side, tree.ListOf) for item in side.items]
+    return {side.value for side in sides if isinstance(side, tree.Literal)}
 
 
 def _respellings(outcomes: Shape, sought: Expr) -> list[tuple[Span, str]]:

@@ -34,12 +34,12 @@ class Given(NamedTuple):
 
 
 def set_by_the_program(name: str, span: Span) -> OddlyError:
-    hint = "Take that line out, or the value given would have no effect."
+    hint = "Take that line out, or the value given may have no effect."
     return OddlyError(f"A value was given for `{name}`, but the program sets it itself.", hint, span)
 
 
 def _still_unread(block: Iterable[tree.Statement], unread: frozenset[str], definitions: Definitions) -> frozenset[str]:
-    """Gives the names that some way through these statements does not read."""
+    """Gives the names that some way through these statements does not read. Each loop is taken to run."""
 
     def without_reads(*parts: tree.Node) -> frozenset[str]:
         names = {name for part in parts for name in free_names(part, with_calls=True)}
@@ -69,12 +69,11 @@ def _still_unread(block: Iterable[tree.Statement], unread: frozenset[str], defin
                 unread = without_reads(condition)
                 unread = _still_unread(then, unread, definitions) | _still_unread(otherwise, unread, definitions)
             case tree.While(condition=condition, body=body):
-                unread = without_reads(condition)
-                _still_unread(body, unread, definitions)
+                unread = _still_unread(body, without_reads(condition), definitions)
             case tree.For(target=target, items=items, body=body):
                 unread = without_reads(items)
                 refuse_to_set(tree.roots_of(target), statement.span)
-                _still_unread(body, unread, definitions)
+                unread = _still_unread(body, unread, definitions)
             case _:
                 unread = without_reads(statement)
     return unread

@@ -36,8 +36,8 @@ def _runs(items: Sequence[tree.Expression], tight: set[int]) -> list[Span]:
     """Finds each stretch of numerals that these tight commas join."""
     runs: list[Span] = []
     for before, after in pairwise(item.span for item in items):
-        left = re.search(r"[0-9.]+\Z", before.text) if before.end in tight else None
-        if left and (right := re.match(r"[0-9]+(\.[0-9]+)?", after.text)):
+        left = re.search(r"(?<![\w.])[0-9.]+\Z", before.text) if before.end in tight else None
+        if left and (right := re.match(r"[0-9]+(\.[0-9]+)?\b", after.text)):
             start = before.start + left.start()
             if runs and runs[-1].end == before.end:
                 start = runs.pop().start

@@ -67,9 +67,12 @@ def count_before_roll(site: Site) -> str | None:
     if not (fits and roll and expression(count)) or _may_roll(expression(count), site):
         return None
     kinds = {site.kind(node.name) for node in tree.walk(roll) if isinstance(node, tree.Name)}
-    if not (kinds & {"recipe", "function", "roll"} or any(isinstance(node, tree.Dice) for node in tree.walk(roll))):
+    is_one_roll = isinstance(roll, tree.Name) and "roll" in kinds
+    if not (
+        is_one_roll or kinds & {"recipe", "function"} or any(isinstance(node, tree.Dice) for node in tree.walk(roll))
+    ):
         return None
-    hint = _separately(site, count, one)
+    hint = _separately(site, count, quoted(roll.span))
     if isinstance(roll, tree.Dice) and not (roll.count or roll.suffixes):
         hint = f"Write `{DiceText.of(roll)._replace(number=count).text}` to add up separate dice."
     hint += f" To multiply one roll, write `{count} * {one}`."
@@ -97,8 +100,10 @@ def alternatives(site: Site) -> str | None:
     if not (before and "must be true or false" in site.message and isinstance(site.node, tree.Literal)):
         return None
     start = site.span.start - len(before[0])
-    first = site.text(start + 2, start + before.end(1) - before.start())
-    return f"In place of `{site.text(start, site.span.end)}`, write `in [{first}, {site.span.text}]`."
+    more = re.match(r"(\s+or\s+([0-9]+|_+)(?=\s*(or\b|[),{;]|$)))*", site.code[site.span.end :], re.MULTILINE)
+    written = site.text(start, site.span.end + (more.end() if more else 0))
+    options = re.sub(rf"({TEXT})|\s+or\s+", lambda found: found[1] or ", ", written[2:].strip())
+    return f"In place of `{written}`, write `in [{options}]`."
 
 
 def faces_in_square_brackets(site: Site) -> str | None:

@@ -20,7 +20,7 @@ MOST_FIELDS = 16
 MOST_ITEMS = 500
 DEEPEST = 3
 RISING, FALLING = 1, -1
-FACE, DRAW = "a listed face of a die", "a draw"
+FACE, DRAW = "a listed face of a die", "a draw that can have several cards"
 
 Atoms = frozenset[Value] | None  # `None` is any
 

@@ -21,7 +21,7 @@ from oddly.engine.run import current
 from oddly.engine.states import Env
 from oddly.exact import associations, quantiles, summaries
 from oddly.exact.cards.states import shuffles_in
-from oddly.exact.law import Lost, Table
+from oddly.exact.law import Lost, Point, Table
 from oddly.exact.splits import transform
 from oddly.ir import core
 from oddly.ir.chances import are_chances
@@ -135,7 +135,9 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
     def outcomes() -> Shape:
         return shape_in(graph_of(subject, query.model), env)
 
-    if not subject.effects & RANDOM and not is_chancy(subject):
+    # A `Dice` parameter may have been given a plain list.
+    may_roll = subject.effects & RANDOM and (kind in MOMENTS or not isinstance(law, Point))
+    if not (may_roll or is_chancy(subject)):
         value = certain(law)
         if kind in OF_DATA and kind_of(value) == "list":
             return OF_DATA[kind](value)

@@ -19,7 +19,7 @@ from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, divide
 from oddly.values.comparisons import equal
 from oddly.values.notation import brief
-from oddly.values.shapes import Shape
+from oddly.values.shapes import FACE, Shape
 from oddly.values.value import Map, Value, kind
 
 MOMENTS = ("E", "mean", "variance", "sd", "covariance", "correlation")
@@ -63,6 +63,7 @@ def refuse_collection(query: core.Query, value: Value) -> None:
     elif noun in ("list", "map"):
         hint = f"To roll it as a die, write `{edited(query.span, (query.subject.span, _as_die(query)))}`."
         hint += " To take items without putting them back, see `deal`." * (name == "sample")
+        hint += " To take its values as data, put `values(...)` around it." * (name in OF_DATA)
         message = f"`{name}` takes this whole {noun} for one certain outcome, and does not look inside."
         Slip(message, hint).refuse(query.span)
 
@@ -74,7 +75,7 @@ def _as_die(query: core.Query) -> str:
 
 def refuse_rolled_lists(query: core.Query, law: Law, outcomes: Callable[[], Shape]) -> None:
     """Refuses a median or quantile of lists, since what is meant is an item of each list."""
-    if not any(kind(x) == "list" for x in law.table().weights):
+    if not any(kind(x) == "list" for x in law.table().weights) or outcomes().origin == FACE:  # such as one card
         return
     subject, length = quoted(query.subject.span), outcomes().length
     if query.kind == "quantile":
