@@ -164,7 +164,7 @@ def card_games(m):
         lambda: f"t += {who}(hand) - y",
         lambda: f"t += x == {who}([1, 2])",
         lambda: f"for card in hand {{ if {who}([true, false]) {{ break }}; t += card - 2 }}",
-        lambda: f"for i in 1..2 {{ c = deal(2, [1, 2, 2, 4]); z = c[0] + c[1]; t += z * {who}([0, 1]) - 2 }}",
+        lambda: f"t += {who}([0, 1]); z = deal(1, [1, 4])[0]; t += z > 2; t += (z - 2) * {who}([0, 1])",
         lambda: m.pick(f"t += {m.number()}", "t += y", "t += x", "t += sum(hand)"),
     ]
     start = f"a = shuffle({m.pick(*DECKS[:3])}); b = {m.pick('a', 'a[1:]', '[x % 2 for x in a]')}"

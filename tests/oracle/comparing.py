@@ -39,7 +39,8 @@ METHODS = {
     "chains": ALWAYS_CHAINS,
     "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS,
 }
-METHODS["bounds"] = METHODS["bulk"]
+NO_PROBES = {"probed_bits": 0}  # the clock stops a probe, so its work is not the same on every machine
+METHODS["bounds"] = METHODS["bulk"] | NO_PROBES
 METHODS["one pass off"] = {"few_orders": 0, "few_hands": 3}
 METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}} | LAZY_CARDS
 AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} | LAZY_CARDS
@@ -47,7 +48,7 @@ METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
 METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
 METHODS["layers"] = METHODS["bulk"] | dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
 METHODS["layers"] |= dict.fromkeys(["wide_sweep", "lone_limbs", "shared_product", "iterate_from"], 0)
-METHODS["reduced bounds"] = METHODS["layers"] | METHODS["factored"]
+METHODS["reduced bounds"] = METHODS["layers"] | METHODS["factored"] | NO_PROBES
 METHODS["samples"] = METHODS["formulas"] = {}
 SYMBOLS = "symbol K in 0..inf; symbol Q"
 # What the contract lets the engine refuse, though a value could be given.

@@ -12,6 +12,7 @@ class Thresholds:
 
     passes_off: frozenset[str] = frozenset()  # by their names in the pipeline
     shortcuts: bool = True  # whether laws combine by anything but listing their outcomes
+    probed_bits: int = 1000  # of precision, up to which the runs that bounds leave out are searched for errors
     few_outcomes: int = 32  # a table this small is shifted outcome by outcome, sooner than a sum could be set up
     few_lists: int = 1000  # a list with no more outcomes than this is simply listed
     few_orders: int = 200  # and so is a shuffle with no more than this

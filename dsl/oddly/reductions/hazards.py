@@ -30,6 +30,36 @@ class Line(NamedTuple):
     offset: Fraction
 
 
+def is_proved_safe(graph: Graph, variables: dict[str, Value]) -> bool:
+    """Tells whether ranges show that no run of a graph can fail, when it starts with these variables."""
+    with suppress(TooLong):
+        return _cannot_fail(graph, {name: range_of(value) for name, value in variables.items()}, DEEPEST_CALL)
+    return False
+
+
+def _cannot_fail(graph: Graph, given: Env, depth: int) -> bool:
+    """Ranges count a call as risky if it only loops or observes, so each such call is opened."""
+    if not depth or Tally in map(type, graph.code):
+        return False
+    ranges = Ranges(graph, given)
+    for place, env in ranges.before.items():
+        instruction, found = graph.code[place], ranges.at[place]
+        if isinstance(instruction, Fail) or (isinstance(instruction, Branch) and not ranges.of(place).only("truth")):
+            return False
+        for node in found.risky:
+            if not isinstance(node, core.Call) or node.function.recursive:
+                return False
+            if not _cannot_fail(node.function.graph, _start_of(node, env, found), depth - 1):
+                return False
+    return True
+
+
+def _start_of(call: core.Call, env: Env, found: Findings) -> Env:
+    """Gives the ranges of the variables with which a call starts."""
+    function = call.function
+    return function.variables([*map(found.of, call.parts), *(env.get(name, ANY) for name in function.hidden)])
+
+
 def hazards_in(graph: Graph, variables: dict[str, Value]) -> list[Span]:
     """Lists the hazards of a graph that starts with these variables, as far as ranges can be found for it."""
     with suppress(TooLong):
@@ -54,9 +84,8 @@ def _hazards(graph: Graph, given: Env, depth: int) -> Iterator[Span]:
                 yield test.span
         for node in (node for node in instruction.value.walk() if node in found.risky):
             if isinstance(node, core.Call) and not (node.function.span.source.library or node.function.recursive):
-                arguments = [*map(found.of, node.parts), *(env.get(name, ANY) for name in node.function.hidden)]
                 if tested.isdisjoint(node.free):
-                    yield from _hazards(node.function.graph, node.function.variables(arguments), depth - 1)
+                    yield from _hazards(node.function.graph, _start_of(node, env, found), depth - 1)
             elif tested.isdisjoint(node.free) and _is_hazard(node, found):
                 yield node.span
 

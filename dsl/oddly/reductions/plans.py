@@ -13,7 +13,7 @@ from oddly.reductions import constants, copies, differences, folds, helpers, ite
 from oddly.reductions.averages import averaged, linear_variables, pays
 from oddly.reductions.edits import random_loops, with_values
 from oddly.reductions.linearity import sites_of
-from oddly.reductions.ranges import Ranges, TooLong, ranges_of
+from oddly.reductions.ranges import TooLong, ranges_of
 from oddly.reductions.symmetry import use_symmetry
 from oddly.values.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.values.value import UNSET, Value
@@ -54,19 +54,8 @@ class Plan(NamedTuple):
     @property
     def cannot_fail(self) -> bool:
         """Whether no run of the `separable` graph can, so that leaving unlikely ones out hides no error."""
-        return _cannot_fail(ranges_of(self.separable or self.graph))
-
-
-def is_proved_safe(graph: Graph, env: dict[str, Value]) -> bool:
-    """Tells whether ranges show that no run of a graph can fail, when it starts with these variables."""
-    with suppress(TooLong):
-        given = {name: range_of(value) for name, value in env.items()}
-        return Tally not in map(type, graph.code) and _cannot_fail(Ranges(graph, given))
-    return False
-
-
-def _cannot_fail(ranges: Ranges) -> bool:
-    return all(ranges.is_safe(place) or isinstance(ranges.graph.code[place], Head | Reject) for place in ranges.before)
+        graph = self.separable or self.graph
+        return all(ranges_of(graph).is_safe(p) or isinstance(graph.code[p], Head | Reject) for p in graph.places)
 
 
 def plan_for(source: Graph, env: dict[str, Value], wanted: str) -> Plan | None:

@@ -77,7 +77,7 @@ def count_before_roll(site: Site) -> str | None:
         hint = f"Write `{DiceText.of(roll)._replace(number=count).text}` to add up separate dice."
     hint += f" To multiply one roll, write `{count} * {one}`."
     if space and count.isdigit():
-        return f"In a stat block the first number is only the average, so write just `{one}`. Otherwise: {hint}"
+        return f"In a stat block the first number is only the average: write just `{one}`. If not: {hint}"
     return hint
 
 

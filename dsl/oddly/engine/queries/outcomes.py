@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from oddly.base import LimitError, budget, setting
+from oddly.base import THRESHOLDS, LimitError, budget, setting
 from oddly.base.limits import OVERFLOW
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
@@ -21,8 +21,6 @@ from oddly.lint.findings import Slip
 from oddly.values.bounds import PRECISION, precision
 from oddly.values.value import Value
 
-MOST_BITS = 1000
-
 
 def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
     if subject.effects & DECIDES:
@@ -34,8 +32,7 @@ def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
     """Gives the law of a whole experiment, after looking for an error in any runs that its bounds leave unexplored."""
     law = law_of_graph(graph, env, wanted)
     if (bits := precision()) and _is_cut_short(law):
-        from oddly.reductions.hazards import hazards_in
-        from oddly.reductions.plans import is_proved_safe
+        from oddly.reductions.hazards import hazards_in, is_proved_safe
 
         if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
             if graph not in current().probed:  # once for a whole sweep
@@ -53,7 +50,7 @@ def _is_cut_short(law: Law) -> bool:
 
 def _explore_further(graph: Graph, env: Env, bits: int) -> None:
     """Asks for ever narrower bounds, which take in ever less likely runs, until the allowance is used up."""
-    while bits < MOST_BITS:
+    while bits < THRESHOLDS.probed_bits:
         bits, current().memo = 4 * bits, Memo()
         with setting(PRECISION, bits):
             if not _is_cut_short(recalling(partial(law_of_graph, graph, env))):
