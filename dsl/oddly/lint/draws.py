@@ -4,7 +4,9 @@ A draw is sorted, highest first. That is of use for numbers, but nobody wants th
 """
 
 from oddly.ir import core
-from oddly.ir.nodes import Const, Expr, Var
+from oddly.ir.graph import Fail, Graph, Reject
+from oddly.ir.loops import loops_of
+from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.lint.findings import Context, Slip
 from oddly.syntax.quotes import edited, quoted
 from oddly.values.shapes import COLLECTIONS, DRAW, Shape
@@ -23,9 +25,29 @@ def read_in_order(expr: core.Op, context: Context) -> Slip | None:
         return None
     if isinstance(hand, Var) and context.around and _asks_if_alike(context.around[-1], hand.name, shape.length):
         return None
-    text = quoted(hand.span)
-    hint = f"{_for_order_dealt(expr, hand)} For the cards in alphabetical order, write `sorted({text})`."
-    return Slip(f"`{text}` is sorted, highest first, and is not in the order dealt.", hint)
+    return _not_as_dealt(expr, hand)
+
+
+def left_in_order(graph: Graph, place: int, context: Context) -> Slip | None:
+    """Finds a `for` loop over a draw, starting at this place, whose outcome shows at which card it was left.
+
+    A loop that only asks whether some card makes it leave is let through: it has one way out before the end, and
+    nothing that a round sets is read after that.
+    """
+    listed = graph.code[place].value
+    if not core.is_op(listed, "listed") or not context.is_rolled(hand := listed.parts[0]):
+        return None
+    count, _, enter = graph.code[place + 1 : place + 4]  # as `Assembler.list_loop` lays them out
+    loop = loops_of(graph)[enter.targets[0]]
+    rounds = (graph.code[inner] for inner in loop.inside if inner != loop.head - 2)  # that one is the test for the end
+    targets = {target for instruction in rounds for target in instruction.targets} - loop.inside
+    exits = [target for target in targets if not isinstance(graph.code[target], Fail | Reject)]
+    # Later statements may read what a top-level loop carries, unless it is set afresh on the way out.
+    carried = {name for name in graph.live[loop.head] if name.startswith(TOP)}
+    afresh = {name for inner in graph.reachable(exits, loop.extent) for name in graph.code[inner].writes}
+    read = (carried - afresh).union(*(graph.live[way] for way in exits))
+    shows = len(exits) > 1 or (exits and read & (loop.writes | count.writes))
+    return _not_as_dealt(hand, hand) if shows and _is_sorted_by_text(context.shape(hand)) else None
 
 
 def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
@@ -41,6 +63,12 @@ def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
             hint = _for_order_dealt(expr, hand) + f" For any order, write `{anyhow}`." * (expr.name != "in")
             return Slip(f"`{quoted(hand.span)}` is sorted, highest first, and is not in the order dealt.", hint)
     return None
+
+
+def _not_as_dealt(expr: Expr, hand: Expr) -> Slip:
+    text = quoted(hand.span)
+    hint = f"{_for_order_dealt(expr, hand)} For the cards in alphabetical order, write `sorted({text})`."
+    return Slip(f"`{text}` is sorted, highest first, and is not in the order dealt.", hint)
 
 
 def _is_fixed(index: Expr, context: Context) -> bool:

@@ -91,6 +91,8 @@ class Visit:
             asserts = len(instruction.targets) == 2 and any(isinstance(x, Fail) and x.assumption for x in targets)
             if not asserts:  # an assertion is meant to be always true
                 self.expression(instruction.value, (), rolled)
+            if slip := draws.left_in_order(graph, place, Context((), rolled, self.shape, bool(self.caller))):
+                slip.refuse(*filter(None, [instruction.span, self.caller]))
         return list(self.callees)
 
     def expression(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> None:
