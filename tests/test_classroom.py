@@ -118,6 +118,7 @@ def test_labels(subject, branches):
         ("hp = d4; hp += d6; tree(hp)", "d4"),
         ("x = d4; y = x + 1; x = 2; tree(y)", "d4"),
         ("n = 4; x = d(n) + 1; tree(x)", "d(n)"),
+        ("p = P(d6 == 6); tree(flip(p))", "flip(p)"),
         ("n = 4; x = d(n) + 1; n = 6; tree(x)", "d(4)"),
         ("s = 20; def hit(s) = d(s) + 1; tree(hit(4))", "d(4)"),
         ("roll = d2; tree(pig(rolls=1))", "d(6)"),

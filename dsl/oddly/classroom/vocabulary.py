@@ -34,7 +34,8 @@ class Vocabulary:
         self.is_unchanged = cache(self._is_unchanged)
 
     def has_value(self, name: str, value: Value) -> bool:
-        return self.names.variables.get(name) == Known(value)
+        binding = self.names.variables.get(name)
+        return isinstance(binding, Known) and (binding.value is value or binding.value == value)
 
     def is_taken(self, name: str) -> bool:
         return name in self.names.variables or name in self.names.definitions
