@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import warnings
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -143,3 +144,33 @@ def test_a_document_runs_and_updates_blocks_with_a_prompt(command, saved):
     (page := saved.with_suffix(".md")).write_text(quoted + block.replace("{old}", "old: the empty die\n"))
     assert command("test", page)[0] == 1 and command("test", "--update", page)[0] == 0
     assert page.read_text() == quoted + block.replace("{old}", "output 1: the empty die\n")
+
+
+CUT_OFF = "output [explode d2]"
+
+
+def test_python_gets_a_warning_at_the_callers_line():
+    with pytest.warns(oddly.OddlyWarning, match="explode depth") as caught:
+        oddly.Session(language="anydice").run(CUT_OFF)
+    assert caught[0].filename == __file__
+
+
+def test_a_warning_made_an_error_leaves_the_session_as_it_was():
+    session = oddly.Session(language="anydice")
+    session.run("X: 1")
+    with warnings.catch_warnings(action="error"), pytest.raises(oddly.OddlyWarning):
+        session.run(f"X: 2 {CUT_OFF}")
+    assert session.evaluate("output X") == {1: 1}
+
+
+@pytest.mark.parametrize("form", [[], ["--json"], ["--csv"]])
+def test_the_command_line_warns_on_standard_error(command, form):
+    status, out, err = command("--anydice", *form, CUT_OFF)
+    assert status == 0 and "warning" not in out and err.startswith("warning: The explode depth")
+    assert command("--anydice", "--strict", *form, CUT_OFF) == (1, out, err)
+
+
+def test_a_document_saved_without_the_warning_passes_unless_strict(command, tmp_path):
+    (path := tmp_path / "lesson.md").write_text(f"```anydice\n> {CUT_OFF}\n{command('--anydice', CUT_OFF)[1]}```\n")
+    assert command("test", path)[0] == 0
+    assert command("test", "--strict", path)[0] == 1

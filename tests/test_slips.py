@@ -126,6 +126,14 @@ def test_the_hint_gives_what_was_meant(program, words, meant):
     assert oddly.evaluate(following_the_hint(program, slip)) == oddly.evaluate(meant)
 
 
+# Unpacking a joined list is an error even when it is meant.
+@pytest.mark.parametrize("program", [row[0] for row in MISREAD if "x, y = both" not in row[0]])
+def test_every_slip_can_be_meant(program):
+    lines = program.split("\n")
+    lines[slip_in(program).line - 1] += "  # meant"
+    assert oddly.evaluate("\n".join(lines)) is not None
+
+
 @pytest.mark.parametrize(
     ("program", "value"),
     [
