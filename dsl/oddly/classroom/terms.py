@@ -122,9 +122,8 @@ def term_of(expr: Expr, claimed: Span | None = None) -> Term:
 
 def _is_from_statement(expr: Expr, text: str) -> bool:
     """An update, an unpacking and a loop over a list each make operations that nobody wrote as expressions."""
-    if core.is_op(expr, "item"):
-        return expr.parts[0].span == expr.span or bool(re.search(UPDATE, outline(text)))
-    return core.is_op(expr, "with item") or bool(re.search(UPDATE, outline(text)))
+    takes_next_item = core.is_op(expr, "item") and expr.parts[0].span == expr.span
+    return takes_next_item or core.is_op(expr, "with item") or bool(re.search(UPDATE, outline(text)))
 
 
 def _composed(expr: Expr, parts: Sequence[Term]) -> str:

@@ -170,9 +170,9 @@ class TopLevel:
         rounds = self.rounds_of(node)
         if rounds is None:
             return False
-        if isinstance(node, tree.For) and isinstance(node.target, tree.Name) and type(rounds) is tuple:
-            self.linter.varying[node.target.name] = shape_of(rounds).elements
-            self.linter.varying |= dict.fromkeys(dict(tree.targets_of(node.body)), ANY)
+        name = node.target.name if isinstance(node, tree.For) and isinstance(node.target, tree.Name) else None
+        if name and type(rounds) is tuple and name not in dict(tree.targets_of(node.body)):
+            self.linter.varying[name] = shape_of(rounds).elements
         for done, item in enumerate(rounds):
             budget().need_states(done * 100, "This loop", "steps")
             if isinstance(node, tree.For):

@@ -323,7 +323,7 @@ def parts_of(node: Node) -> list[Node]:
 
 def targets_of(block: Sequence[Node]) -> Iterator[tuple[str, Expression | None]]:
     """Each variable that is assigned, with the expression if it gets the whole of one."""
-    for statement in walk(tuple(block)):
+    for statement in walk(block):
         if isinstance(statement, Assign | For):
             whole = isinstance(statement, Assign) and isinstance(statement.target, Name)
             for name in roots_of(statement.target):
