@@ -1,4 +1,4 @@
-"""Slips: what is refused as one, what is not, and that each hint gives what was meant."""
+"""These tests show what is refused as a slip, what is not, and that each hint gives what was meant."""
 
 import re
 from fractions import Fraction

@@ -75,5 +75,5 @@ def counting_firings():
 
 
 def allowing_slips():
-    """As if every line ended in `# meant`: a generated program means just what it says."""
+    """No slip is refused in this context, since a generated program means just what it says."""
     return mock.patch("oddly.lint.findings._is_meant", lambda span: True)

@@ -164,7 +164,7 @@ def seen(m):
 
 
 def nested(m):
-    """Symmetry, splitting and folds, where like things are read into nested lists and maps that keep their order."""
+    """These programs read like things into nested lists and maps, whose order symmetry and folds must keep."""
     keys, things, counts = m.pick(("0..2", "[0] * 3", "xs"), ("0..2", "{k: 0 for k in 0..2}", "values(xs)"))
     fill = m.pick("xs[d3 - 1] += 1", "xs[d3 - 1] += 1", "xs[d3 - 1] = d2", "i = d3 - 1; xs[i] += 1; last = i")
     each = m.pick(

@@ -43,7 +43,7 @@ class Output(NamedTuple):
 
 
 class Function(NamedTuple):
-    """`numbers` has the places of the parameters that take one. A built-in that takes no dice can be run `direct`."""
+    """A function has its parameters for numbers at the places `numbers`. A built-in with no dice can run `direct`."""
 
     parameters: tuple[tree.Parameter, ...]
     body: Body

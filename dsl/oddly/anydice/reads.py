@@ -1,4 +1,4 @@
-"""Which variables a program reads, and whether it sets one first. A value that is given for that would be lost."""
+"""This module finds the variables that a program reads, and those that it sets first, which cannot be given values."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from oddly.lower.given import set_by_the_program
 
 
 def variables_in(parts: Iterable[object]) -> set[str]:
-    """Finds the variables that these statements or expressions read, in labels too. Parameters are not among them."""
+    """The result has the variables that these statements or expressions read, in labels too, but no parameters."""
     found = set[str]()
     for part in parts:
         nodes = list(tree.walk(part))
@@ -20,7 +20,7 @@ def variables_in(parts: Iterable[object]) -> set[str]:
 
 
 def still_unread(block: tree.Block, unread: frozenset[str], definitions: dict[str, tree.Define]) -> frozenset[str]:
-    """Gives the names that some way through these statements does not read, and refuses a statement that sets one."""
+    """The result has the names that some path through the block does not read. Setting one of them is an error."""
     for statement in block:
         if isinstance(statement, tree.Define):
             definitions[statement.signature] = statement

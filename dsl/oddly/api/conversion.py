@@ -95,7 +95,7 @@ def _plot(picture: Picture) -> Any:
 
 
 def result_of(source: str, value: Value, style: str) -> Result:
-    """Makes a result for Python from a value, and from the engine's word for how to show it."""
+    """A result for Python is made from a value, and from the engine's `style` for showing it."""
     value = to_python(value)
     kind = kind_of(value) if isinstance(value, Explanation | Tree) else KINDS.get(style, "value")
     return Result(source, value, kind, of_chances=OF_CHANCES.get(style))

@@ -87,7 +87,7 @@ class Distribution(Mapping[Any, Any]):
         return bool(chance != 0)
 
     def get(self, key: Any, default: Any = None) -> Any:
-        """Gives the outcome's probability, or `default` if it is impossible. One that was not explored has bounds."""
+        """The result is the outcome's probability, or `default` if it is impossible. An unexplored one has bounds."""
         chance = self[key]
         return default if chance == 0 else chance
 

@@ -127,7 +127,7 @@ class Session:
         self._budget.cancelled = True
 
     def _run(self, given: Input, values: Mapping[str, Any], *, is_last: bool = True) -> list[Result]:
-        """Runs one input. Unless it `is_last`, the next continues the program that the `values` are for."""
+        """The session runs one input. Unless it `is_last`, the next continues the program that has the `values`."""
         findings: dict[Span, OddlyWarning] = {}
         language = ANYDICE if not isinstance(given, Source) and is_anydice_file(os.fspath(given)) else self._language
 
@@ -166,7 +166,7 @@ class Session:
         return results, partial(setattr, self, "_scope", scope), unused
 
     def _in_oddly(self, source: Source, values: Mapping[str, Any], unused: Given) -> tuple[Placed, Keep, Given]:
-        """Runs an Oddly program. An error gets a hint in the person's own words."""
+        """The session runs an Oddly program. An error gets a hint in the person's own words."""
         results: Placed = []
         try:
             program = parse(source)
@@ -221,7 +221,7 @@ def evaluate(source: str, /, **values: Any) -> Any:
 
 
 def run_in_turn(session: Session, inputs: Sequence[Input], values: Mapping[str, Any]) -> Iterator[list[Result]]:
-    """Runs texts and files as the parts of one program, which is given the `values`, and yields the results of each."""
+    """The inputs run as the parts of one program, which is given the `values`. Each yields its own results."""
     for place, part in enumerate(inputs):
         yield session._run(part, {} if place else values, is_last=place == len(inputs) - 1)
 

@@ -52,7 +52,7 @@ def tree(query: core.Query, env: Env, depth: Value) -> Map:
 
 
 def _solve_whole(query: core.Query, env: Env) -> None:
-    """Runs all of a tree's subject, for the sake of its errors."""
+    """The engine runs the whole of a tree's subject, only to find its errors."""
     span = query.subject.span
     outcome_unused = core.Let(span, fresh(), query.subject, Const(span, None))
     table = recalling(lambda: law_of(outcome_unused, query.model, env).table())

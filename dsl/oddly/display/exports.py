@@ -1,4 +1,4 @@
-"""Results as JSON, for other programs. Nothing is rounded or left out."""
+"""Results are written as JSON for other programs. Nothing is rounded or left out."""
 
 import json
 from collections.abc import Mapping

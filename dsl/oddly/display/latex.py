@@ -167,7 +167,7 @@ def _chart(chart: Chart) -> str | None:
 
 
 def _within_range(chart: Chart) -> Chart:
-    """Scales each axis whose numbers are too large or small for TeX by a power of ten, which its label then gives."""
+    """An axis whose numbers are too large or small for TeX is scaled by a power of ten, which its label gives."""
     points = [point for series in chart.series.values() for point in series]
     sizes = [max(abs(point[axis]) for point in points) or 1 for axis in (0, 1)]
     across, up = (0 if 1 / LARGEST <= size <= LARGEST else math.floor(math.log10(size)) for size in sizes)

@@ -1,4 +1,4 @@
-"""Results and handouts in Markdown, with GitHub's tables and formulas."""
+"""Results and handouts are written in Markdown, with GitHub's tables and formulas."""
 
 import re
 from functools import partial
@@ -28,7 +28,7 @@ def markdown_handout(handout: Handout, style: Style) -> str:
 
 
 def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
-    """Writes a result for GitHub, or for a notebook, where all is `typeset`. On GitHub, fractions stay text."""
+    """A result is written for GitHub, where fractions stay text, or for a notebook, where all is `typeset`."""
 
     line = partial(_line, typeset=typeset)
 

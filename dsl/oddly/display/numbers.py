@@ -182,7 +182,7 @@ def is_number(x: Any) -> bool:
 
 
 def may_be_chance(x: Any) -> bool:
-    """Tells whether a number is small enough for a chance or a difference of two. A sum of chances may be a mean."""
+    """A number may be a chance, or a difference of two, if it lies within 1 of zero. A larger sum may be a mean."""
     low, high = ends(x)
     return bool(low <= 1 and high >= -1)
 

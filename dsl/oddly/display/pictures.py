@@ -62,7 +62,7 @@ def rendered(picture: Plot | Chart | Tree, form: str, style: Style, *, alone: bo
 
 
 def _find_fonts(figure: Any) -> None:
-    """Gives the text of a figure installed fonts for the letters that the usual one lacks, or raises an error."""
+    """A figure's text falls back on installed fonts for missing letters. A letter that no font has is an error."""
     from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
     from matplotlib.text import Text
 

@@ -252,7 +252,7 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style, of_chanc
 
 
 def has_key(column: Mapping[Any, Any], key: Any) -> bool:
-    """Tells whether a column has a cell for this key, as it does for an outcome that was not explored."""
+    """A column has a cell for each of its keys, and a distribution also for an outcome that was not explored."""
     return bool(column[key] != 0) if isinstance(column, Distribution) else key in column
 
 

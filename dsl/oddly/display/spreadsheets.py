@@ -1,4 +1,4 @@
-"""Results as CSV, written so that a spreadsheet reads each cell as it was meant.
+"""Results are written as CSV in such a way that a spreadsheet reads each cell as it was meant.
 
 A spreadsheet takes `1/6` for a date, and runs text that starts with `=`. So by default a fraction is written as a
 decimal, with its numerator and denominator in columns of their own, and risky text gets an apostrophe in front. Only
@@ -38,7 +38,7 @@ class Amount(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """One table. If it `has_main` amounts, they are its last column, and the others only say what each is of."""
+    """A grid is one table. If it `has_main` amounts, they are its last column, and the others label them."""
 
     headings: Row
     rows: list[Row]
@@ -70,7 +70,7 @@ def _outputs(results: list[Result], tail: str | None) -> Grid:
 
 
 def _grids(result: Result, tail: str | None) -> list[Grid]:
-    """Gives a result's table. In a list or sweep of workings, the trees share one and the explanations another."""
+    """A result has one table, except that in a list or sweep the trees share one and the explanations another."""
     if not (several := workings_in(result.value)):
         return [_grid(result, tail)]
     merged: dict[type, Grid] = {}
@@ -123,7 +123,7 @@ def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool) -> Grid
 
 
 def _other(keys: Mapping[Any, Any]) -> str:
-    """Names the row for all the outcomes that are not listed, unlike any that is."""
+    """The row for all the outcomes that are not listed gets a name that no listed outcome has."""
     return next(name for n in itertools.count() if (name := "(" * n + "other" + ")" * n) not in keys)
 
 
@@ -136,7 +136,7 @@ def _tails(value: Mapping[Any, Any], tail: str) -> Grid:
 
 
 def _points(chart: Chart) -> Grid:
-    """Lists what a chart draws, where that was counted from lists of results."""
+    """The table of a chart that was counted from samples has the points that it draws."""
     columns = [dict(pairs) for pairs in chart.exact.values()]
     keys = list(dict.fromkeys(key for column in columns for key in column))
     rows = [
@@ -176,7 +176,7 @@ def _steps(explanation: Mapping[str, Any]) -> Iterator[Row]:
 
 
 def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> list[tuple[str, ...]]:
-    """Writes out a table, with the columns that its form adds on the right."""
+    """A table is written as rows of text, with the columns that its form adds on the right."""
     columns = [[row[n] for row in grid.rows] for n in range(len(grid.headings))]
     values = [[x.value if isinstance(x, Amount) else x for x in column] for column in columns]
     names = [_cell(heading, form or "decimal") for heading in grid.headings]
@@ -192,7 +192,7 @@ def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> li
 
 
 def _exact_columns(prefix: str, column: Row, *, always: bool) -> Iterator[list[str]]:
-    """Gives the columns that hold exactly what the decimals of this one round."""
+    """The extra columns hold the exact values that the decimals of this column round."""
     if always or any(type(x) is Fraction and x.denominator > 1 for x in column):
         for part in ("numerator", "denominator"):
             cells = (write_fraction(getattr(x, part)) if type(x) in (int, Fraction) else "" for x in column)

@@ -25,7 +25,7 @@ def tails(chances: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> lis
 
 
 def chance_left(chances: Iterable[Any]) -> Any:
-    """Gives the chance of all the other outcomes. The upper bounds of these may add up to more than 1."""
+    """The chance of all other outcomes is never negative, though the upper bounds of these may add up to over 1."""
     left = 1 - sum(chances)
     return between(max(left.low, Fraction(0)), left.high) if isinstance(left, Bounds) else left
 

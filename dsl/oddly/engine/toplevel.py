@@ -79,7 +79,7 @@ class TopLevel:
         return symbols.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
 
     def program(self, statements: tree.Block) -> None:
-        """Runs the statements of an input or of a used file, which must not override a value that was given."""
+        """The statements of an input or a used file run in order, and may not override a value that was given."""
         for statement in statements:
             if any(self.names.given):
                 self.names = self.names._replace(given=self.names.given.after(statement, self.definitions))

@@ -1,4 +1,4 @@
-"""Which results are chances, and so can be shown as percentages. A mean of 1/2 is not one, though it looks the same.
+"""Only results that are chances can be shown as percentages. A mean of 1/2 is not one, though it looks the same.
 
 A chance comes from `P` or `dist`. It stays one in a list or a map, and through arithmetic with other chances, 0 and 1.
 """
@@ -18,7 +18,7 @@ OF_ALL = ("list", "+", "-", "*", "min", "max")
 
 
 def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
-    """Tells whether the numbers in an expression's value are chances, given the same of its variables."""
+    """The verdict says whether the numbers in an expression's value are chances, given those on its variables."""
 
     def of(*parts: Expr) -> Verdict:
         return _together([are_chances(part, variables) for part in parts])  # a generator would use the C stack
@@ -63,7 +63,7 @@ def _of_call(function: Function, arguments: tuple[Verdict, ...]) -> Verdict:
 
 
 def chances_in(graph: Graph, parameters: Mapping[str, Verdict]) -> dict[str, Verdict]:
-    """Tells of each variable of a graph whether everything that it is ever given is a chance."""
+    """A variable of a graph holds chances if everything that is ever assigned to it does."""
     assignments = [instruction for instruction in graph.code if isinstance(instruction, Assign)]
     held = {**dict.fromkeys(assignment.name for assignment in assignments), **parameters}
     while True:
@@ -75,7 +75,7 @@ def chances_in(graph: Graph, parameters: Mapping[str, Verdict]) -> dict[str, Ver
 
 
 def _of_pairs(pairs: Expr, variables: Mapping[str, Verdict]) -> Verdict:
-    """Gives the verdict on the values of a map's comprehension, whose keys do not count."""
+    """The verdict on a map's comprehension is that on its values, since its keys do not count."""
     match pairs:
         case core.Each(name=name, items=value, body=body) | core.Let(name=name, value=value, body=body):
             return _of_pairs(body, {**variables, name: are_chances(value, variables)})

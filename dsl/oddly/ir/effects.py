@@ -81,7 +81,7 @@ def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
 
 
 def rolled_from(graph: Graph, parameters: frozenset[str]) -> dict[int, frozenset[str]]:
-    """Finds the `rolled_variables` of a call in which these parameters hang on a roll."""
+    """The result is the `rolled_variables` of a call in which these parameters hang on a roll."""
     rolled = {graph.start: parameters}
     while True:
         before = dict(rolled)

@@ -52,7 +52,7 @@ class TooLong(Exception):
 
 
 class Inference:
-    """One search for shapes. A known variable that is `varying` may also hold anything of the shape given for it."""
+    """An inference is one search for shapes. A known variable in `varying` may also hold the shape given there."""
 
     def __init__(self, varying: Shapes | None = None) -> None:
         self.varying = varying or {}
@@ -174,7 +174,7 @@ class Inference:
         return self.calls[key]
 
     def reached(self, step: Function, start: Shape, hidden: list[Shape]) -> Shape:
-        """Gives the shape of every state that a chain can come to from this start."""
+        """The result is the shape of every state that a chain can reach from this start."""
         while (grown := shapes.trimmed(join(start, self.call(step, (start, *hidden))))) != start:
             start = grown
         return start
@@ -207,7 +207,7 @@ def face_shape(roll: core.Roll, faces: Shape) -> Shape:
 
 
 def _width_of_faces(a: Shape, b: Shape) -> int | None:
-    """Gives the length of one face, if adding these joins faces that could have been added like vectors."""
+    """The width is the length of one face, if adding these joins faces that could have been added like vectors."""
     if not all(x.only("list") and x.elements.only("number") for x in (a, b)):
         return None
     widths = {x.joined.width if x.joined else x.shortest for x in (a, b)}

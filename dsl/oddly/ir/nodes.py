@@ -61,7 +61,7 @@ class Expr:
 
 @dataclass(eq=False, repr=False)
 class Const(Expr):
-    """`name` is the variable it came from, if any, and that may be known to hold nothing but chances."""
+    """A constant may come from the variable `name`, and may be known to hold nothing but chances."""
 
     value: Value
     name: str | None = None

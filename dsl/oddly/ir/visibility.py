@@ -1,4 +1,4 @@
-"""Games in which a player would see cards that are face down, which are refused.
+"""A game is refused if a player would see cards that are face down.
 
 A player knows every value in the state at a decision. That is right for a roll that has been made, but not for the
 order of a shuffle. So the cards of a shuffle are followed through the graph for as long as they are only moved about,
@@ -29,7 +29,7 @@ DRAW_AS_TURNED = (
 
 
 def refuse_hidden_cards(graph: Graph) -> None:
-    """Raises an error at a decision after which a card of an earlier shuffle may be turned over.
+    """A decision is an error if a card of an earlier shuffle may be turned over after it.
 
     It sees the decisions that are instructions, as they are after inlining, and whole games that are given cards.
     """
@@ -45,7 +45,7 @@ def _refuse_if_hidden(names: Iterable[str], depths: Depths, least: int, span: Sp
 
 
 def _depths_after(graph: Graph, start: Depths) -> dict[int, Depths]:
-    """Finds the depth of each variable after each instruction, going round loops until none grows."""
+    """The result has each variable's depth after each instruction. Loops are gone round until no depth grows."""
     before, after, pending = {graph.start: start}, dict[int, Depths](), {graph.start}
     while pending:
         pending.remove(place := min(pending))
@@ -65,7 +65,7 @@ def _depths_after(graph: Graph, start: Depths) -> dict[int, Depths]:
 
 
 def _read(expr: Expr, depths: Depths, *, is_tested: bool) -> Iterator[str]:
-    """Finds the variables that hold one card, which this expression is sure to turn over."""
+    """An expression is sure to turn over the single cards in these variables."""
     if isinstance(expr, Var) and is_tested and depths.get(expr.name) == CARD:
         yield expr.name
     elif isinstance(expr, core.If):
@@ -133,7 +133,7 @@ _results: Callable[[Function], dict[tuple[int, ...], int]] = derived(lambda func
 
 
 def _returned(function: Function, arguments: tuple[int, ...]) -> int:
-    """Gives the depth of what a call returns. A function that calls itself takes a guess, raised until it holds."""
+    """The result is the depth of what a call returns. For recursion it is a guess, which is raised until it holds."""
     if function.recursive and any(callee.recursive and callee is not function for callee in function.callees):
         return DEEPEST
     code, results, guess = function.graph.code, _results(function), SEEN
@@ -149,7 +149,7 @@ def _returned(function: Function, arguments: tuple[int, ...]) -> int:
 
 
 def _inside(depth: int) -> int:
-    """Gives the depth of an item. A part of a card, such as its rank, is as hidden as the card."""
+    """An item is one less deep than its collection. A part of a card, such as its rank, is as hidden as the card."""
     return depth - 1 if CARD < depth < DEEPEST else depth
 
 

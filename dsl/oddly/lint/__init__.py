@@ -1,4 +1,4 @@
-"""Refusals of slips: programs that would run, but almost surely mean something else.
+"""A slip is a program that would run, but almost surely means something else. This package refuses slips.
 
 Each rule is a function from an expression in its `Context` to a `Slip`, or to `None`. It reads the IR as lowered and
 its shapes, and never a roll, so a refusal depends on no pass and no method. A false alarm stops a good program, so a

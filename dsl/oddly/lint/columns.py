@@ -1,4 +1,4 @@
-"""`compare` of one collection, whose items were meant for the columns."""
+"""It is a slip to give `compare` one collection whose items were meant for the columns."""
 
 from oddly.ir import core
 from oddly.ir.nodes import Const
@@ -9,7 +9,7 @@ from oddly.syntax.quotes import edited, quoted, standalone
 
 
 def one_column(expr: core.Op, context: Context) -> Slip | None:
-    """Finds such a call, which has been lowered to a map of one `dist`."""
+    """This rule finds `compare` of one collection, which has been lowered to a map of one `dist`."""
     match expr:
         case core.Op(name="map", operands=(Const() as label, core.Query(subject=subject))) if label.span == expr.span:
             node, text = node_at(subject.span, tree.Node), quoted(subject.span)

@@ -1,4 +1,4 @@
-"""A draw of cards that are text, read as if it were in the order dealt.
+"""It is a slip to read a draw of text cards as if it were in the order dealt.
 
 A draw is sorted, highest first. That is of use for numbers, but nobody wants the colour that is last in the alphabet.
 """
@@ -17,7 +17,7 @@ TESTS = ("==", "!=", "count")
 
 
 def read_in_order(expr: core.Op, context: Context) -> Slip | None:
-    """Finds `draw(2, bag)[0]` and its like."""
+    """This rule finds a draw of text that is read by position, as in `draw(2, bag)[0]`."""
     if expr.name not in BY_POSITION or not context.is_rolled(hand := expr.operands[0]):
         return None
     shape = context.shape(hand)
@@ -29,7 +29,7 @@ def read_in_order(expr: core.Op, context: Context) -> Slip | None:
 
 
 def left_in_order(graph: Graph, place: int, context: Context) -> Slip | None:
-    """Finds a `for` loop over a draw, starting at this place, whose outcome shows at which card it was left.
+    """This rule finds a `for` loop over a draw, at this place, whose outcome shows at which card it was left.
 
     A loop that only asks whether some card makes it leave is let through: it has one way out before the end, and
     nothing that a round sets is read after that.
@@ -51,7 +51,7 @@ def left_in_order(graph: Graph, place: int, context: Context) -> Slip | None:
 
 
 def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
-    """Finds `draw(2, bag) == ["red", "blue"]`, which could be red and then blue, or one of each."""
+    """This rule finds `draw(2, bag) == ["red", "blue"]`, which could be red and then blue, or one of each."""
     if expr.name not in ("==", "!=", "in") or not context.is_rolled(expr):
         return None
     for hand, other in (expr.operands, expr.operands[::-1]):
@@ -72,7 +72,7 @@ def _not_as_dealt(expr: Expr, hand: Expr) -> Slip:
 
 
 def _is_fixed(index: Expr, context: Context) -> bool:
-    """Tells whether an index picks one position for a whole question, and does not go along the hand."""
+    """An index is fixed if it picks one position for a whole question, and does not go along the hand."""
     queries = [node for whole in context.around[-1:] for node in whole.walk() if isinstance(node, core.Query)]
     is_swept = any(index.free <= query.free and index in query.walk() for query in queries)
     return not context.is_rolled(index) and (is_swept or not index.free or context.shape(index).atom is not None)
@@ -94,7 +94,7 @@ def _for_order_dealt(expr: Expr, hand: Expr) -> str:
 
 
 def _asks_if_alike(whole: Expr, hand: str, length: int | None) -> bool:
-    """Tells whether an expression only asks if all the cards of a hand match, which no order can change.
+    """An expression may only ask whether all the cards of a hand match, and then no order can change it.
 
     It must compare the cards with nothing but each other, and read every one. With more than two, its tests must all
     be `==` and be joined by `and`.

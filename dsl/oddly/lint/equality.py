@@ -74,7 +74,7 @@ def never_among(expr: core.Op, context: Context) -> Slip | None:
 
 
 def _is_a_slip(respelling: str | None, outcomes: Shape, sought: Shape, span: Span, *, doubtful: bool) -> bool:
-    """Weighs the two signs of a slip: a respelling, and text that is used nowhere else. In doubt it takes both.
+    """A slip has two signs: a respelling, and text that is used nowhere else. A `doubtful` case needs both.
 
     Where the outcomes are all numbers, it is enough that the text is used nowhere else.
     """
@@ -90,7 +90,7 @@ def _apart(x: Shape, y: Shape) -> bool:
 
 
 def _is_known_elsewhere(sought: Shape, span: Span) -> bool:
-    """Tells whether the program also has this text as a face, a card or a result, and not only for its tests."""
+    """Text is known elsewhere if the program also has it as a face, a card or a result, and not only in tests."""
     if not sought.texts:
         return False
     nodes = list(tree.walk(parsed(span.source)))
@@ -135,7 +135,7 @@ def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | N
 
 
 def _tested_beside(span: Span) -> set[object]:
-    """Finds the texts that the statement around this place tests for. No other test in it is a misspelling of those."""
+    """The statement around this place tests for these texts, so no other test in it is a misspelling of them."""
     nodes = [node for statement in parsed(span.source) if statement.span.holds(span) for node in tree.walk(statement)]
     sides = [side for node in nodes if isinstance(node, tree.Comparison) for side in node.operands]
     sides += [node.arguments[-1].value for node in nodes if isinstance(node, tree.Call) and node.arguments[1:]]

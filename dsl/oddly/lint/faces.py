@@ -14,7 +14,7 @@ from oddly.values.shapes import FACE, Joined
 
 
 def joined_faces(expr: core.Op, context: Context) -> Slip | None:
-    """Finds a sum of such faces, or a use of one, that shows that they were meant to be added."""
+    """This rule finds faces that are lists and are joined by `+`, where their use shows that a sum was meant."""
     if expr.name not in ("+", "item", "unpack", "==", "!=") or not context.is_rolled(expr):
         return None
     if not (joined := _mistaken(expr, context)):
@@ -28,7 +28,7 @@ def joined_faces(expr: core.Op, context: Context) -> Slip | None:
 
 
 def _mistaken(expr: core.Op, context: Context) -> Joined | None:
-    """Gives the joined faces that this expression takes for a single one, if there are any."""
+    """The result is the joined faces that this expression takes for a single face, if there are any."""
     if expr.name == "+":
         outer = context.around[0] if context.around else None
         if not isinstance(outer, core.Query | core.If | core.Given | None) or any(map(_is_number, _terms(expr))):

@@ -1,4 +1,4 @@
-"""What a rule can ask about the place where an expression stands, and the error that it gives."""
+"""A rule is given the `Context` in which an expression stands, and reports a `Slip`."""
 
 import re
 from collections.abc import Callable
@@ -14,10 +14,10 @@ MEANT = "If this is as you meant it, end the line with `# meant`."
 
 
 class Slip(OddlyError):
-    """The message says what the program does, and the hint how to write what was probably meant."""
+    """A slip's message says what the program does, and its hint how to write what was probably meant."""
 
     def refuse(self, *places: Span) -> None:
-        """Raises this at the first of these places, unless a line of any of them ends in `# meant`."""
+        """The slip is raised at the first of these places, unless a line of any of them ends in `# meant`."""
         if not any(map(_is_meant, places)):
             raise Slip(self.message, f"{self.hint} {MEANT}", places[0])
 
@@ -29,7 +29,7 @@ def _is_meant(span: Span) -> bool:
 
 
 class Context(NamedTuple):
-    """`around` are the two innermost expressions that hold this one, and then the whole of its instruction.
+    """A context has `around` it the two innermost enclosing expressions, and then that of the whole instruction.
 
     If it is `in_call`, the shapes are those of a function's body with the arguments that one statement gives it.
     """

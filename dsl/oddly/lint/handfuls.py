@@ -44,7 +44,7 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Slip | None:
 
 
 def _named_roll_as_die(roll: core.Roll, context: Context) -> Slip | None:
-    """Finds a variable that holds one roll, as the only face of several dice, or as sides that no real die has."""
+    """This rule finds a rolled variable as the only face of several dice, or as sides that no real die has."""
     match roll.faces:
         case core.Op(name="list", operands=(Var() as named,)) if not roll.weighted:
             role = "only face"
@@ -69,7 +69,7 @@ def _is_a_count(faces: Expr, sides: Shape) -> bool:
 
 
 def total_tested_for_faces(call: core.Call, context: Context) -> Slip | None:
-    """Finds several dice that a library function takes as their total, beside a list of faces of one of them."""
+    """This rule finds dice that a library function takes as their total, beside a list of faces of one of them."""
     for place, argument in enumerate(call.arguments):
         roll, bonus = _dice_term(argument)
         if not roll or _is_one(roll.count) or not (beside := list(_given_with_total(call, place))):
@@ -89,7 +89,7 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Slip | None:
 
 
 def _given_with_total(call: core.Call, place: int, depth: int = DEEPEST) -> Iterator[Expr]:
-    """Finds the other arguments of the library functions that take the total of this one, here or through helpers."""
+    """The library functions that take this argument's total, here or through helpers, get these other arguments."""
     if call.function.span.source.library:
         others = call.arguments[:place] + call.arguments[place + 1 :]
         yield from others if others and _takes_total(call.function, place) else ()
@@ -99,7 +99,7 @@ def _given_with_total(call: core.Call, place: int, depth: int = DEEPEST) -> Iter
 
 
 def _passed_on(function: Function, place: int) -> Iterator[tuple[core.Call, int]]:
-    """Finds the calls to which a function gives this parameter as it is, each with its place among the arguments."""
+    """A function passes this parameter on unchanged in these calls, each given with the argument's place."""
     for call in function.graph.nodes:
         if isinstance(call, core.Call):
             for n, argument in enumerate(call.arguments):
@@ -155,7 +155,7 @@ def _takes_total(function: Function, place: int, depth: int = DEEPEST) -> bool:
 
 
 def _dice_term(argument: Expr) -> tuple[core.Roll | None, int]:
-    """What is given for a `Dice` parameter, in place or through helpers, and the whole number that is added to it."""
+    """The result is the roll given for a `Dice` parameter, in place or by helpers, and the whole number added."""
     body = argument.body if isinstance(argument, core.Recipe) else None
     while isinstance(body, core.Call) and not (body.function.recursive or body.function.span.source.library):
         body = body.function.graph.expression

@@ -35,14 +35,14 @@ Callee = tuple[Function, frozenset[str]]
 
 
 class Linter:
-    """Checks the statements of one input. `varying` has the variables of top-level loops that run round by round."""
+    """A linter checks one input. `varying` has the variables of top-level loops that run round by round."""
 
     def __init__(self) -> None:
         self.varying: dict[str, Shape] = {}
         self.done: set[Span] = set()
 
     def statement(self, graph: Graph, span: Span, model: Model, writes: Iterable[str] = ()) -> None:
-        """Raises the first `Slip` in a statement or in what it calls."""
+        """The first `Slip` in a statement, or in a function that it calls, is raised."""
         if span in self.done:
             return
         self.done.add(span)
@@ -60,7 +60,7 @@ class Linter:
             callees += [callee for callee in dict.fromkeys(inner) if callee not in callees]
 
     def shapes_in(self, graph: Graph, model: Model, unknown: Iterable[str]) -> Callable[[Expr], Shape]:
-        """Gives a function from each expression that the graph reaches to its shape. It works when first asked."""
+        """The result maps each expression that the graph reaches to its shape, inferring them when first asked."""
 
         @cache
         def shapes() -> Mapping[Expr, Shape]:
@@ -76,14 +76,14 @@ class Linter:
 
 
 class Visit:
-    """One pass of the rules over a graph. If the shapes are those of a call, `caller` is the statement that made it."""
+    """A visit applies the rules to a graph. If the shapes are those of a call, `caller` is the calling statement."""
 
     def __init__(self, shape: Callable[[Expr], Shape], caller: Span | None = None) -> None:
         self.shape, self.caller = shape, caller
         self.callees: dict[Callee, None] = {}
 
     def graph(self, graph: Graph, parameters: frozenset[str] = frozenset()) -> list[Callee]:
-        """Checks each instruction, where these parameters hang on a roll, and gives the person's functions in it."""
+        """Each instruction is checked with these parameters as rolls. The result is the person's functions in it."""
         before = rolled_from(graph, parameters) if parameters else rolled_variables(graph)
         for place, rolled in sorted(before.items()):
             instruction = graph.code[place]
@@ -96,7 +96,7 @@ class Visit:
         return list(self.callees)
 
     def expression(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> None:
-        """Checks the parts first, since a slip in one is the cause of any around it."""
+        """The parts of an expression are checked first, since a slip in one is the cause of any around it."""
         if isinstance(expr, core.Call | core.Reference) and not expr.function.span.source.library:
             given = zip(expr.function.parameters, expr.parts)
             self.callees[expr.function, frozenset(name for name, part in given if is_rolled(part, rolled))] = None

@@ -1,4 +1,4 @@
-"""Values that are given from outside, by `--set` or from Python, and that would have no effect.
+"""A value that is given from outside, by `--set` or from Python, is refused if it would have no effect.
 
 Such a value must be mentioned as a top-level name, and no way through the program may set that name before reading it.
 A parameter, a function's own variable or a comprehension's variable is another name, though it is spelt the same.
@@ -16,18 +16,18 @@ Definitions = Mapping[str, tree.Define]
 
 
 class Given(NamedTuple):
-    """The names with given values that the statements so far have left `unread`, and those they have not mentioned."""
+    """Of the names with given values, the statements so far have left some `unread` and some `unmentioned`."""
 
     unread: frozenset[str] = frozenset()
     unmentioned: frozenset[str] = frozenset()
 
     def after(self, statement: tree.Statement, definitions: Definitions) -> Given:
-        """Takes in one more top-level statement, and raises an error if that sets a name which is still unread."""
+        """The result is the state after one more top-level statement, which may not set a name that is unread."""
         unread = _still_unread([statement], self.unread, definitions)
         return Given(unread, self.unmentioned and self.unmentioned - free_names(statement))
 
     def finish(self) -> None:
-        """Raises an error if the whole program has left a name unmentioned."""
+        """It is an error if the whole program has left a name unmentioned."""
         for name in sorted(self.unmentioned):
             hint = "It must be read as a top-level name: a parameter or a loop's variable hides it."
             raise OddlyError(f"A value was given for `{name}`, but the program never mentions it.", hint)
@@ -39,7 +39,7 @@ def set_by_the_program(name: str, span: Span) -> OddlyError:
 
 
 def _still_unread(block: Iterable[tree.Statement], unread: frozenset[str], definitions: Definitions) -> frozenset[str]:
-    """Gives the names that some way through these statements does not read. Each loop is taken to run."""
+    """The result has the names that some path through the block does not read. Each loop is taken to run."""
 
     def without_reads(*parts: tree.Node) -> frozenset[str]:
         names = {name for part in parts for name in free_names(part, with_calls=True)}
@@ -80,7 +80,7 @@ def _still_unread(block: Iterable[tree.Statement], unread: frozenset[str], defin
 
 
 def free_names(root: tree.Node, *, with_calls: bool = False) -> set[str]:
-    """Finds the top-level names in a piece of a program. Those that are only called count if it is `with_calls`."""
+    """The free names of a node are the top-level names in it. One that is only called counts `with_calls`."""
     found, pending = set[str](), [(root, frozenset[str]())]
     while pending:
         node, hidden = pending.pop()

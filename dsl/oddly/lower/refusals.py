@@ -68,7 +68,7 @@ def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names
 
 
 def _naming_the_roll(given: core.Given) -> str:
-    """Gives a hint, in the program's own words if each side has just one roll and those are written alike."""
+    """The hint uses the program's own words if each side has just one roll, and the two are written alike."""
     match [_rolls_in(side) for side in (given.value, given.condition)]:
         case [[first], [second]] if first.span.text == second.span.text:
             x = unused_name(given.span.source.text, "x", "roll")
@@ -78,7 +78,7 @@ def _naming_the_roll(given: core.Given) -> str:
 
 
 def _rolls_in(expr: Expr) -> list[Expr]:
-    """Finds the outermost parts of an expression that roll by themselves, or that may be worked out many times."""
+    """These are the outermost parts of an expression that roll by themselves, or may be worked out many times."""
     if expr.own_effects() & RANDOM or (isinstance(expr, core.Each) and expr.effects & ROLLS):
         return [expr]
     return [roll for part in expr.parts for roll in _rolls_in(part)]

@@ -1,4 +1,4 @@
-"""Hazards: the places where a program fails once a counter has run further than it was followed.
+"""A hazard is a place where a program fails once a counter has run further than it was followed.
 
 Proven bounds leave the least likely runs of an endless loop unexplored. Ranges reach any distance, but they see
 failures that cannot happen, wherever two numbers are related or a test rules a value out. So a hazard is only the plain
@@ -24,14 +24,14 @@ from oddly.values.value import Value
 
 
 class Line(NamedTuple):
-    """An expression that is `slope * x + offset`, where `x` is the one unbounded whole number in it."""
+    """A line is an expression `slope * x + offset`, where `x` is the one unbounded whole number in it."""
 
     slope: Fraction
     offset: Fraction
 
 
 def is_proved_safe(graph: Graph, variables: dict[str, Value]) -> bool:
-    """Tells whether ranges show that no run of a graph can fail, when it starts with these variables."""
+    """A graph is proved safe if ranges show that no run can fail when it starts with these variables."""
     with suppress(TooLong):
         return _cannot_fail(graph, {name: range_of(value) for name, value in variables.items()}, DEEPEST_CALL)
     return False
@@ -55,13 +55,13 @@ def _cannot_fail(graph: Graph, given: Env, depth: int) -> bool:
 
 
 def _start_of(call: core.Call, env: Env, found: Findings) -> Env:
-    """Gives the ranges of the variables with which a call starts."""
+    """A call starts with its variables in these ranges."""
     function = call.function
     return function.variables([*map(found.of, call.parts), *(env.get(name, ANY) for name in function.hidden)])
 
 
 def hazards_in(graph: Graph, variables: dict[str, Value]) -> list[Span]:
-    """Lists the hazards of a graph that starts with these variables, as far as ranges can be found for it."""
+    """The result lists the hazards of a graph that starts with these variables, as far as ranges can be found."""
     with suppress(TooLong):
         return list(_hazards(graph, {name: range_of(value) for name, value in variables.items()}, DEEPEST_CALL))
     return []
@@ -107,7 +107,7 @@ def _is_hazard(risky: Expr, found: Findings) -> bool:
 
 
 def _line(expr: Expr, found: Findings) -> Line | None:
-    """Reads an expression as linear in at most one unbounded whole number, if it is."""
+    """An expression has a line if it is linear in at most one unbounded whole number."""
     held = found.of(expr)
     if isinstance(expr, Const) and held.numeric:
         return Line(Fraction(0), Fraction(held.low))

@@ -79,7 +79,7 @@ class Document:
         return [f"The fence that opens on line {f.line + 1} is not closed" for f in self.blocks if not f.closed]
 
     def rewrite(self, outputs: Sequence[tuple[Example, list[str]]]) -> None:
-        """Puts in these outputs, once the lines that they replace are in the journal. Every other byte stays."""
+        """These outputs go in once the lines that they replace are in the journal. Every other byte stays."""
         lines, symbols = list(self.lines), re.findall(r"\bsymbol +(\w+)", "".join(self.lines))
         usual = next((found[0] for line in lines if (found := re.search(r"\r\n|\r|\n", line))), "\n")
         for example, output in outputs:

@@ -1,4 +1,4 @@
-"""The journal of every line that `oddly test --update` has replaced.
+"""The journal keeps every line that `oddly test --update` has replaced.
 
 No rule can tell an old output from a person's line that looks like one. So nothing is taken out of a document until it
 is on the disk here, and nothing is ever taken out of the journal.
@@ -18,7 +18,7 @@ def journal_path() -> str:
 
 
 def keep_replaced(document: str, stretches: Sequence[tuple[int, list[str]]]) -> None:
-    """Adds these stretches of a document to the journal. Each is the number of its first line, from 0, and its text."""
+    """These stretches of a document are added to the journal. Each is its first line's number, from 0, and text."""
     lines = [f"{number}: {line}" for first, text in stretches for number, line in enumerate(text, first + 1)]
     if not lines:
         return

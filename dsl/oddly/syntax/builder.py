@@ -47,7 +47,7 @@ class Builder:
         return tree.Assign(span, self.target(target), operator.value[:-1], self.unbracketed(value))
 
     def unbracketed(self, value: Expression) -> Expression:
-        """Gives back a value that stands where a list needs no brackets, once its commas are checked."""
+        """A value that stands where a list needs no brackets is returned once its commas are checked."""
         if isinstance(value, tree.ListOf) and value.items and value.span.start == value.items[0].span.start:
             check_commas(value.items, bracketed=False)
         return value

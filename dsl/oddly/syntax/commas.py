@@ -18,7 +18,7 @@ DECIMAL = re.compile(r"[0-9]+(\.[0-9]{3})*,[0-9]+")
 
 
 def check_commas(items: Sequence[tree.Expression], *, bracketed: bool = True) -> None:
-    """Refuses a comma between these items, of a list, a die or a call, if it has two readings."""
+    """A comma between these items, of a list, a die or a call, is refused if it has two readings."""
     if len(items) < 2:
         return
     source = items[0].span.source
@@ -33,7 +33,7 @@ def check_commas(items: Sequence[tree.Expression], *, bracketed: bool = True) ->
 
 
 def _runs(items: Sequence[tree.Expression], tight: set[int]) -> list[Span]:
-    """Finds each stretch of numerals that these tight commas join."""
+    """A run is a stretch of numerals that are joined by tight commas."""
     runs: list[Span] = []
     for before, after in pairwise(item.span for item in items):
         left = re.search(r"(?<![\w.])[0-9.]+\Z", before.text) if before.end in tight else None

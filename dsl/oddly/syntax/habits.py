@@ -80,7 +80,7 @@ def stray(mark: str) -> tuple[str, str | None]:
 
 
 def for_percentage(before: str, after: str) -> str:
-    """Gives the hint for a `%` that could end a percentage, from the text on each side of it."""
+    """The hint for a `%` that could end a percentage is made from the text on each side of it."""
     numeral = re.search(r"(?<![\w.])[0-9]*\.?[0-9]+(?=[ \t]*\Z)", before)
     hint = f"Write `{Decimal(numeral[0]).scaleb(-2):f}`" if numeral else "Divide by 100"
     may_divide = re.match(r"[ \t]*(?!(if|else|and|or|for|in|given)\b)[-\w(]", after)
@@ -88,7 +88,7 @@ def for_percentage(before: str, after: str) -> str:
 
 
 def stuck(number: str, word: str, rest: str) -> str:
-    """Gives the hint for a word that touches a numeral. `rest` is the text from that word on."""
+    """The hint for a word that touches a numeral also looks at the `rest` of the text, from that word on."""
     if power := re.match(r"[eE]\+?(-?[0-9]+)\b", rest):
         return f"Write `({number} * 10^{power[1]})`."
     if word.lower() == "df":

@@ -55,7 +55,7 @@ def name_as_die(site: Site) -> str | None:
 
 
 def count_before_roll(site: Site) -> str | None:
-    """Rewrites `4 red`, `3hit()` and `10 (2d6 + 3)`, where multiplying one roll is seldom what was meant."""
+    """This rule rewrites `4 red`, `3hit()` and `10 (2d6 + 3)`, where multiplying one roll is seldom meant."""
     start = site.span.start
     if called := re.match(r"(\w+|\(.*?\))(\s*)(\(.*\))\Z", quoted(site.span)):
         count, space, one = called.groups()
@@ -82,7 +82,7 @@ def count_before_roll(site: Site) -> str | None:
 
 
 def inline_roll(site: Site) -> str | None:
-    """Rewrites Roll20's `[[2d6 + 3]]`, which here is a list in a list."""
+    """This rule rewrites Roll20's `[[2d6 + 3]]`, which here is a list in a list."""
     for found in re.finditer(r"\[\[", site.code):
         start, end = found.start(), site.partners.get(found.start(), -1)
         overlaps = start < site.span.end and site.span.start <= end
@@ -95,7 +95,7 @@ def inline_roll(site: Site) -> str | None:
 
 
 def alternatives(site: Site) -> str | None:
-    """Rewrites `d6 == 5 or 6`. Comparing a second time would roll a second time."""
+    """This rule rewrites `d6 == 5 or 6` with `in`, since comparing a second time would roll a second time."""
     before = re.search(r"==\s*(\S+)\s+or\s*\Z", site.code[max(site.span.start - LONGEST_QUOTE, 0) : site.span.start])
     if not (before and "must be true or false" in site.message and isinstance(site.node, tree.Literal)):
         return None
@@ -262,7 +262,7 @@ def separate_dice(site: Site) -> str | None:
 
 
 def list_and_item(site: Site) -> str | None:
-    """Rewrites `pool(3d6) + 2`, which may mean one more item, a bonus for each, or a bonus for the total."""
+    """This rule rewrites `pool(3d6) + 2`, which may mean one more item, a bonus for each, or one for the total."""
     total = site.node
     if not (isinstance(total, tree.Binary) and "`xs + [x]`" in site.hint):
         return None

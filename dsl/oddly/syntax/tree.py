@@ -310,7 +310,7 @@ def walk(root: Node | Sequence[Node]) -> Iterator[Node]:
 
 
 def parts_of(node: Node) -> list[Node]:
-    """Lists the nodes directly below this one, in the order written."""
+    """The parts of a node are the nodes directly below it, in the order written."""
     parts, pending = list[Node](), list(reversed(vars(node).values()))
     while pending:
         item = pending.pop()

@@ -114,7 +114,7 @@ def item(xs: Value, key: Value) -> Value:
 
 
 def _for_missing_key(m: Map, key: Value) -> str:
-    """Gives a hint, which offers a default only if the key is like those of the map, since that would hide a slip."""
+    """The hint offers a default only if the key is like those of the map, since otherwise it would hide a slip."""
     if type(key) is str and (near := did_you_mean(key, [k for k in m if type(k) is str])):
         return near
     is_alike = not m or any(kind(as_number(other)) == kind(as_number(key)) for other in m)

@@ -49,7 +49,7 @@ def square_root(x: Value) -> Value:
 
 
 def enclosed(x: Value) -> Value:
-    """Gives narrow bounds in place of a root, which Python cannot compare, and any other number as it is."""
+    """A root, which Python cannot compare, gives way to narrow bounds. Any other number stays as it is."""
     return x.bounds(BITS_BESIDE_BOUNDS) if isinstance(x, Root) else x
 
 

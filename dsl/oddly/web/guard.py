@@ -1,4 +1,4 @@
-"""Keeping other sites and other users out.
+"""The guard keeps other sites and other users out.
 
 Any site that a person visits can send requests to their own machine. It cannot read the replies, unless it makes its
 own name point there, and then `Host` gives it away. So only the page can read the token, which running needs.

@@ -51,7 +51,7 @@ class TallyBody:
         self.rounds = 0
 
     def env_at(self, position: Position) -> Env:
-        """Gives the variables where a walk has stopped. The body's end has no step if every round leaves the loop."""
+        """A walk that stopped here has these variables. The body's end has no step if every round leaves the loop."""
         place, state = position
         return dict(zip(self.names, state)) if place == self.end else self.routine.steps[place].env(state)
 

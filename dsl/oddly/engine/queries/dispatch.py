@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 
 
 def style_of(expr: Expr) -> str:
-    """Says how to show a value: by the query that gives it directly, or as "chances", other "answers" or a "value"."""
+    """A value's style is the query that gives it directly, or else "chances", other "answers" or a plain "value"."""
     inner = expr
     while isinstance(inner, core.Let):
         inner = inner.body
@@ -128,7 +128,7 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
 
 
 def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
-    """Answers a query that needs only the law of its subject."""
+    """A summary is the answer to a query that needs only the law of its subject."""
     kind, subject = query.kind, query.subject
     law = law_of(subject, query.model, env, WANTED[kind])
 
@@ -159,7 +159,7 @@ def _value(source: Graph, env: Env, aim: int) -> Value:
 
 
 def _rules(source: Graph) -> Graph:
-    """Gives a game as one graph, unless its players would see cards that are face down."""
+    """A game's rules are one optimised graph. It is an error if its players would see cards that are face down."""
     if source.deals:  # as it was written, so that no other pass changes what counts as read
         refuse_hidden_cards(inline_decisions(source, lambda function: function.graph))
     return optimised(source)

@@ -29,7 +29,7 @@ def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
 
 
 def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
-    """Gives the law of a whole experiment, after looking for an error in any runs that its bounds leave unexplored."""
+    """The law of a whole experiment is returned once the runs that its bounds leave out are searched for errors."""
     law = law_of_graph(graph, env, wanted)
     if (bits := precision()) and _is_cut_short(law):
         from oddly.reductions.hazards import hazards_in, is_proved_safe
@@ -49,7 +49,7 @@ def _is_cut_short(law: Law) -> bool:
 
 
 def _explore_further(graph: Graph, env: Env, bits: int) -> None:
-    """Asks for ever narrower bounds, which take in ever less likely runs, until the allowance is used up."""
+    """The engine is asked for ever narrower bounds, and so follows ever rarer runs, until the allowance is spent."""
     while bits < THRESHOLDS.probed_bits:
         bits, current().memo = 4 * bits, Memo()
         with setting(PRECISION, bits):

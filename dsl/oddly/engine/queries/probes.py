@@ -1,4 +1,4 @@
-"""Looking for an error in the runs that an answer has left out: past the cut of a tree, or past proven bounds.
+"""A probe looks for an error in the runs that an answer has left out: past the cut of a tree, or past proven bounds.
 
 An error on any possible path counts. But runs are left out because there are too many of them, and whether a program
 can fail is not decidable. So the engine gets a small allowance of work, and if that runs out the answer stands. Its
@@ -34,7 +34,7 @@ class Allowance(Budget):
 
 
 def probe(search: Callable[[], object]) -> None:
-    """Runs a search within an allowance, and lets through only the errors that are the program's own."""
+    """A probe runs a search within an allowance, and lets through only the errors that are the program's own."""
     run = current()
     with (
         suppress(LimitError, Unsolved, Imprecise),

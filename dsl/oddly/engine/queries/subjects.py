@@ -1,4 +1,4 @@
-"""Queries whose subject is a collection, which would otherwise be taken whole, for one outcome.
+"""A query whose subject is a collection would take the whole of it for one outcome, which is seldom meant.
 
 A list that involves no chance is data, if that has one reading. Everything else here is refused. The value is at hand,
 so it makes no difference whether it was written in place or came through a variable or a helper.
@@ -26,7 +26,7 @@ MOMENTS = ("E", "mean", "variance", "sd", "covariance", "correlation")
 
 
 def _median(data: Value) -> Value:
-    """Gives the middle item, or the number halfway between the two middle ones."""
+    """The median of data is its middle item, or the number halfway between the two middle ones."""
     ordered = lists.ascending(data)
     size = coercion.whole(lists.length(ordered), "")
     if not size:
@@ -41,7 +41,7 @@ def _median(data: Value) -> Value:
 
 
 def _mode(data: Value) -> Value:
-    """Gives every item that ties for commonest."""
+    """The mode of data is the list of all the items that tie for commonest."""
     items = coercion.items(data, "")
     return quantiles.mode(dice.die_of(items)) if items else ()
 
@@ -50,7 +50,7 @@ OF_DATA: dict[str, Callable[[Value], Value]] = {"median": _median, "mode": _mode
 
 
 def refuse_collection(query: core.Query, value: Value) -> None:
-    """Refuses a subject that involves no chance, if it was surely meant to be rolled."""
+    """A list or map that involves no chance is refused as a subject, if it was surely meant to be rolled."""
     noun, name = kind(value), query.kind
     if name in MOMENTS:  # those of a map with names for keys are taken key by key
         if isinstance(value, EndlessMap) or (isinstance(value, Map) and value and "text" not in map(kind, value)):
@@ -74,7 +74,7 @@ def _as_die(query: core.Query) -> str:
 
 
 def refuse_rolled_lists(query: core.Query, law: Law, outcomes: Callable[[], Shape]) -> None:
-    """Refuses a median or quantile of lists, since what is meant is an item of each list."""
+    """A median or quantile of rolled lists is refused, since what is meant is an item of each list."""
     if not any(kind(x) == "list" for x in law.table().weights) or outcomes().origin == FACE:  # such as one card
         return
     subject, length = quoted(query.subject.span), outcomes().length
