@@ -72,7 +72,7 @@ def load_oddly():
     import oddly
     import oddly.api.session
 
-    for package in (oddly.exact, oddly.engine, importlib.import_module("oddly.reductions")):
+    for package in (oddly.exact, oddly.engine, importlib.import_module("oddly.optimise.reductions")):
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
             if not module.name.endswith("repeats"):
                 importlib.import_module(module.name)
@@ -226,7 +226,7 @@ def pipeline():
         import oddly
         from oddly.base import THRESHOLDS
         from oddly.engine import graphs
-        from oddly.passes.pipeline import PASSES
+        from oddly.optimise.passes.pipeline import PASSES
 
         sides = {"on": (frozenset(), graphs.watched), "off": (frozenset(PASSES), lambda *given: given[3]())}
         times = {side: [] for side in sides}

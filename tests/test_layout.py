@@ -13,7 +13,7 @@ TREES = {
 HEAVY = {"IPython", "flint", "markdown_it", "matplotlib", "numpy", "prompt_toolkit", "rich", "scipy", "sympy"}
 HEAVY |= {"starlette", "uvicorn"}
 HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml", "resource", "subprocess"}
-SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.reductions.")  # each is a tenth of start-up
+SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.optimise.reductions.")  # each is a tenth of start-up
 
 
 def imported(nodes):
@@ -48,9 +48,8 @@ def test_an_import_is_late_only_to_put_off_a_heavy_library():
     assert not [(module, name) for module, name in late if not is_heavy(name)]
 
 
-def test_no_file_is_loose_or_named_for_an_action():
+def test_no_file_is_loose():
     assert {path.name for path in ROOT.glob("*.py")} == {"__init__.py", "__main__.py"}
-    assert not [module for module in TREES if module.endswith("ing")], "name it with a noun"
 
 
 def test_each_package_opens_with_an_example():

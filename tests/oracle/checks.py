@@ -8,9 +8,9 @@ from oddly.engine import graphs
 from oddly.exact.chains import lumps
 from oddly.ir.checker import faults
 from oddly.ir.printer import printed
-from oddly.passes.pipeline import PASSES
-from oddly.reductions import plans
-from oddly.reductions.plans import REDUCTIONS
+from oddly.optimise.passes.pipeline import PASSES
+from oddly.optimise.reductions import plans
+from oddly.optimise.reductions.plans import REDUCTIONS
 from oddly.values.assumptions import FACTS
 
 

@@ -17,8 +17,8 @@ from oddly.base.limits import Budget
 from oddly.base.thresholds import THRESHOLDS
 from oddly.display.numbers import Style
 from oddly.exact.law import Table
-from oddly.passes.pipeline import PASSES
-from oddly.reductions.plans import SWITCHES
+from oddly.optimise.passes.pipeline import PASSES
+from oddly.optimise.reductions.plans import SWITCHES
 from oddly.values.bounds import Imprecise
 from oracle import naive
 from oracle.checks import allowing_slips

@@ -12,7 +12,7 @@ from oddly.api.results import Explanation, FrozenMap, Plot, Result, Tree, kind_o
 from oddly.base import OddlyError, budget
 from oddly.engine.queries.answers import EndlessMap, Picture, Working
 from oddly.values.bounds import Bounds
-from oddly.values.value import TRUTHS, Map, Special, Truth, Value, tidy
+from oddly.values.value import TRUTHS, AbstractValue, Map, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
 OF_CHANCES = {"P": True, "chances": True, "answers": False}
@@ -75,9 +75,9 @@ def to_python(value: Value) -> Any:
             return _plot(value)
         case Working():
             return (Tree if value.kind == "tree" else Explanation)(value.title, to_python(value.content))
-    assert isinstance(value, Special)
+    assert isinstance(value, AbstractValue)
     if value.kind not in ("number", "truth", "cases"):
-        value.settle()
+        value.force()
     from oddly.symbolic.output import formula_to_python
 
     return formula_to_python(value, to_python, FrozenMap)
@@ -87,7 +87,7 @@ def _plot(picture: Picture) -> Any:
     subject = picture.subject
     if isinstance(subject, Working) and subject.kind == "tree":  # which is a picture already
         return to_python(subject)
-    if isinstance(subject, Special) and subject.kind in ("number", "cases"):
+    if isinstance(subject, AbstractValue) and subject.kind in ("number", "cases"):
         from oddly.symbolic.output import curve
 
         subject = curve(subject)

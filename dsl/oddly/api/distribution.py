@@ -169,7 +169,7 @@ class Distribution(Mapping[Any, Any]):
 def _from_table(table: Table) -> Distribution:
     for special in table.specials:
         if special.kind in ("function", "picture", "recipe", "tree", "explanation") or isinstance(special, Bounds):
-            special.settle()
+            special.force()
     return Distribution(table, budget().limits, precision())
 
 

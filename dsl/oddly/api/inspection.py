@@ -13,7 +13,7 @@ from oddly.ir.graph import Graph, Head
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, TOP, shown_name
 from oddly.ir.printer import printed
-from oddly.passes.pipeline import stages
+from oddly.optimise.passes.pipeline import stages
 from oddly.syntax import tree
 from oddly.syntax.quotes import quoted
 from oddly.values.notation import printable
@@ -66,7 +66,7 @@ def listing(title: str, root: Graph) -> str:
 
 
 def _reduced(graph: Graph, wanted: str) -> str:
-    from oddly.reductions.plans import plan_for
+    from oddly.optimise.reductions.plans import plan_for
 
     arguments = [name for name in graph.live[graph.start] if not name.startswith(TOP)]
     if arguments or not (plan := plan_for(graph, {}, wanted)) or not plan.steps:

@@ -16,7 +16,7 @@ from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned
 from oddly.values.bounds import PRECISION, Bounds, Imprecise, NeedsExact
-from oddly.values.value import Map, Value, kind, specials_in
+from oddly.values.value import Map, Value, abstract_values_in, kind
 
 T = TypeVar("T")
 TRIES = 4
@@ -57,7 +57,7 @@ def within(value: Value, digits: int) -> Value:
     """The value with its bounds rounded outwards to short decimals, if they are narrow enough."""
     if kind(value) == "cases":
         return value.mapped(lambda x: within(x, digits))
-    specials = list(specials_in([value]))
+    specials = list(abstract_values_in([value]))
     tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
     widths = [kept.width for kept in map(Conditioned, tables) if kept.slack]
     widths += [x.high - x.low for x in specials if isinstance(x, Bounds)]

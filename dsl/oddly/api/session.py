@@ -38,7 +38,7 @@ from oddly.syntax import habits, hints, tree
 from oddly.syntax.files import ANYDICE, LANGUAGES, ODDLY, is_anydice_file, plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
-from oddly.values.value import Special
+from oddly.values.value import AbstractValue
 
 if TYPE_CHECKING:
     from oddly.api.anydice import Scope
@@ -206,7 +206,7 @@ class Session:
     def _result(self, shown: Shown, digits: int | None) -> Result:
         try:
             value, assumed = within(shown.value, digits) if digits else shown.value, None
-            if isinstance(value, Special) and value.kind in ("cases", "truth"):
+            if isinstance(value, AbstractValue) and value.kind in ("cases", "truth"):
                 from oddly.symbolic.translation import assumptions
 
                 assumed = assumptions(value)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from oddly.classroom.labels import joined, listed, word_for
 from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
-from oddly.classroom.replay import Ending, Moment
+from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import Draft, Question, Tutor
 from oddly.engine.states import State
@@ -20,28 +20,28 @@ MOST_LISTED = 12
 MOST_VALUES = 20
 
 
-def _cases(tutor: Tutor, question: Question) -> tuple[Moment, dict[State, Value]]:
+def _cases(tutor: Tutor, question: Question) -> tuple[ChoicePoint, dict[State, Value]]:
     """The outcome of every way that the dice can fall, if each way has as many fair dice with as many faces."""
     start = tutor.die_by_die(question)
-    if not isinstance(start, Moment):
+    if not isinstance(start, ChoicePoint):
         raise Stuck
-    level, cases = dict[State, Moment]({(): start}), dict[State, Value]()
+    level, cases = dict[State, ChoicePoint]({(): start}), dict[State, Value]()
     while level:
         sides = {len(moment.next) if _is_fair(moment) else 0 for moment in level.values()}
         if cases or len(sides) > 1 or not 0 < len(level) * max(sides) <= MOST_CASES:
             raise Stuck
         ways = {(*way, face): then for way, moment in level.items() for face, then in moment.next.items()}
-        level = {way: then for way, then in ways.items() if isinstance(then, Moment)}
+        level = {way: then for way, then in ways.items() if isinstance(then, ChoicePoint)}
         cases = {way: then.outcome for way, then in ways.items() if isinstance(then, Ending)}
     return start, {way: outcome for way, outcome in cases.items() if outcome is not Lost.REJECTED}
 
 
-def _is_fair(moment: Moment) -> bool:
+def _is_fair(moment: ChoicePoint) -> bool:
     """A second card is better told by the tree, as 3 of the 51 that are left."""
     return len(moment.die.weights) == moment.die.total > 1 and not moment.gone
 
 
-def _among(question: Question, start: Moment, cases: dict[State, Value]) -> str:
+def _among(question: Question, start: ChoicePoint, cases: dict[State, Value]) -> str:
     noun = "cases" if len(next(iter(cases))) > 1 else "faces" if start.place is None else "cards"
     return f"the {len(cases):,} equally likely {noun}{' that are possible' * question.experiment.conditions}"
 
@@ -70,11 +70,11 @@ def _written(way: Sequence[Value]) -> str:
     return f"({', '.join(map(word_for, way))})"
 
 
-def _one_by_one(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+def _one_by_one(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
     return (joined(list(map(_written, ways)), "and"), str(len(ways))) if len(ways) <= MOST_LISTED else None
 
 
-def _by_first_roll(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+def _by_first_roll(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
     firsts = Counter(sorted((first for first, *_ in ways), key=outcome_order))
     if len(ways[0]) != 2 or len(firsts) > MOST_VALUES:
         return None
@@ -96,13 +96,13 @@ def _sets(ways: list[State]) -> Counter[State] | None:
     return sets if whole else None
 
 
-def _by_sets(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+def _by_sets(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
     if not (sets := _sets(ways)) or len(sets) > MOST_LISTED:
         return None
     return f"every order of {joined(list(map(_written, sets)), 'and')}", plus(map(str, sets.values()))
 
 
-def _by_patterns(start: Moment, ways: list[State]) -> tuple[str, str] | None:
+def _by_patterns(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
     """Sets that repeat their faces alike, where it is all of them, as it is for a full house."""
     patterns: dict[State, list[State]] = {}
     for faces in (sets := _sets(ways) or Counter()):

@@ -16,7 +16,7 @@ from typing import NoReturn, TypeAlias
 from oddly.base.components import components
 from oddly.classroom.labels import joined, listed, name_of, word_for
 from oddly.classroom.notation import figure, letter_for, plus, scaled
-from oddly.classroom.replay import Ending, Frames, Moment, Position, Replay
+from oddly.classroom.replay import ChoicePoint, Ending, Frames, Position, Replay
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import Draft, Equation, Question, Tutor
 from oddly.classroom.vocabulary import vocabulary
@@ -25,17 +25,17 @@ from oddly.exact.law import Lost
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import TOP, shown_name
-from oddly.values.value import Special, Value, as_number, specials_in, tidy
+from oddly.values.value import AbstractValue, Value, abstract_values_in, as_number, tidy
 
 MOST_EQUATIONS = 10
 MOST_TERMS = 12
 MOST_ROLLS = 2  # from one state to the next, so that a reader can see where the chances come from
 # The chance of each gain with the state that follows it, or with `None` if that is the end.
-Row: TypeAlias = dict[tuple[Value, Moment | None], Fraction]
+Row: TypeAlias = dict[tuple[Value, ChoicePoint | None], Fraction]
 
 
 @dataclass(frozen=True)
-class Total(Special):
+class Total(AbstractValue):
     """What a total had gained before the latest roll, which is not known, plus an `amount`."""
 
     amount: int | Fraction
@@ -43,9 +43,9 @@ class Total(Special):
     def operate(self, name: str, a: Value, b: Value) -> Value:
         if name == "+" and isinstance(other := b if a is self else a, int | Fraction):
             return Total(self.amount + other)
-        return Total(self.amount - b) if name == "-" and isinstance(b, int | Fraction) else self.settle()
+        return Total(self.amount - b) if name == "-" and isinstance(b, int | Fraction) else self.force()
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise Stuck
 
 
@@ -60,11 +60,11 @@ class Rounds(Replay):
         self.has_total = False
         self.is_carried = False  # whether the total from before the latest roll is still there, and not a new one
 
-    def start(self) -> Moment | Ending:
+    def start(self) -> ChoicePoint | Ending:
         self.first_value, self.has_total = None, False
         return super().start()
 
-    def after(self, frames: Frames, face: Value) -> Moment | Ending:
+    def after(self, frames: Frames, face: Value) -> ChoicePoint | Ending:
         self.gained, self.has_total, self.is_carried = 0, False, False
         later = super().after(frames, face)
         if not self.is_carried and any(type(x) is Total for _, x in _variables(frames)):
@@ -110,18 +110,18 @@ def first_step(tutor: Tutor, question: Question) -> Draft | None:
         return _equations(question.kind, list(replay.moments.values()), {})
 
 
-def _later(moment: Moment) -> list[Moment]:
+def _later(moment: ChoicePoint) -> list[ChoicePoint]:
     if not moment.next:
         raise Stuck
-    return [then for then in moment.next.values() if isinstance(then, Moment)]
+    return [then for then in moment.next.values() if isinstance(then, ChoicePoint)]
 
 
-def _site(moment: Moment) -> object:
+def _site(moment: ChoicePoint) -> object:
     """Where in the program it is."""
     return tuple((x.graph, x.place) if isinstance(x, Position) else len(x.results) for x in moment.frames)
 
 
-def _states(moments: list[Moment]) -> list[Moment]:
+def _states(moments: list[ChoicePoint]) -> list[ChoicePoint]:
     """The moments that get an unknown: those where a round starts, or with no cycle, where a statement does."""
     parts = list(components(moments, _later))
     sites = {_site(part[0]) for part in parts if len(part) > 1 or part[0] in _later(part[0])}
@@ -135,20 +135,20 @@ def _states(moments: list[Moment]) -> list[Moment]:
     return [moment for moment in moments if moment is moments[0] or _site(moment) in sites]
 
 
-def _equations(kind: str, moments: list[Moment], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
+def _equations(kind: str, moments: list[ChoicePoint], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
     """The `moments` are in the order that they were found."""
     if not moments:
         return None
     states = dict.fromkeys(_states(moments))
 
     @cache
-    def row_of(moment: Moment, rolls: int = 0) -> Row:
+    def row_of(moment: ChoicePoint, rolls: int = 0) -> Row:
         if rolls > MOST_ROLLS:
             raise Stuck
         row: Row = {}
         for face, chance in moment.die.chances():
             then, gain = moment.next[face], gains.get((moment.frames, face), 0)
-            if isinstance(then, Moment):
+            if isinstance(then, ChoicePoint):
                 onward: Row = {(0, then): Fraction(1)} if then in states else row_of(then, rolls + 1)
             elif then.outcome is Lost.REJECTED:
                 raise Stuck
@@ -172,18 +172,18 @@ def _equations(kind: str, moments: list[Moment], gains: dict[tuple[Frames, Value
     return Draft("First step", f"call the answer {letter}, and look one round on.{others}", letter, (), equations)
 
 
-def _lumped(rows: dict[Moment, Row]) -> tuple[dict[Moment, Row], dict[Moment, list[Moment]]]:
+def _lumped(rows: dict[ChoicePoint, Row]) -> tuple[dict[ChoicePoint, Row], dict[ChoicePoint, list[ChoicePoint]]]:
     """States whose equations are the same, but for naming themselves, are one. The first stands for the rest."""
     members = {state: [state] for state in rows}
     while True:
-        firsts: dict[object, Moment] = {}
+        firsts: dict[object, ChoicePoint] = {}
         same = {
             state: firsts.setdefault(frozenset((g, t is state or t, p) for (g, t), p in row.items()), state)
             for state, row in rows.items()
         }
         if len(firsts) == len(rows):
             return rows, members
-        merged: dict[Moment, Row] = {state: {} for state in firsts.values()}
+        merged: dict[ChoicePoint, Row] = {state: {} for state in firsts.values()}
         for state, row in merged.items():
             for (gain, target), chance in rows[state].items():
                 way = gain, target and same[target]
@@ -193,7 +193,7 @@ def _lumped(rows: dict[Moment, Row]) -> tuple[dict[Moment, Row], dict[Moment, li
         rows = merged
 
 
-def _solved(rows: list[Row], states: list[Moment]) -> list[Value]:
+def _solved(rows: list[Row], states: list[ChoicePoint]) -> list[Value]:
     matrix: dict[int, dict[int, Fraction]] = {n: {} for n in range(len(rows))}
     for n, row in enumerate(rows):
         for (_, target), chance in row.items():
@@ -203,7 +203,7 @@ def _solved(rows: list[Row], states: list[Moment]) -> list[Value]:
     return [tidy(solution.get(n, 0)) for n in range(len(rows))]
 
 
-def _written(row: Row, names: dict[Moment, str], kind: str) -> str:
+def _written(row: Row, names: dict[ChoicePoint, str], kind: str) -> str:
     terms = []
     for (gain, target), chance in sorted(row.items(), key=lambda pair: names.get(pair[0][1], "")):  # type: ignore[arg-type]
         if target:
@@ -213,13 +213,13 @@ def _written(row: Row, names: dict[Moment, str], kind: str) -> str:
     return plus(terms)
 
 
-def _meanings(members: dict[Moment, list[Moment]]) -> dict[Moment, str]:
+def _meanings(members: dict[ChoicePoint, list[ChoicePoint]]) -> dict[ChoicePoint, str]:
     """For each state, the variables that tell it from the others."""
     seen = {moment: dict(_named_values(moment)) for moments in members.values() for moment in moments}
     values: dict[str, set[Value]] = {}
     for name, value in (pair for variables in seen.values() for pair in variables.items()):
         values.setdefault(name, set()).add(value)
-    meanings: dict[Moment, str] = {}
+    meanings: dict[ChoicePoint, str] = {}
     for state, moments in members.items():
         own = {name: value for name, value in seen[state].items() if len(values[name]) > 1}
         every = {name: list(dict.fromkeys(seen[x][name] for x in moments if name in seen[x])) for name in own}
@@ -236,7 +236,7 @@ def _meanings(members: dict[Moment, list[Moment]]) -> dict[Moment, str]:
     return meanings
 
 
-def _named_values(moment: Moment) -> Iterator[tuple[str, Value]]:
+def _named_values(moment: ChoicePoint) -> Iterator[tuple[str, Value]]:
     """A variable that only shares its spelling with one of the top level is said to be another."""
     program = vocabulary()
     for position in (frame for frame in moment.frames if isinstance(frame, Position)):
@@ -246,5 +246,5 @@ def _named_values(moment: Moment) -> Iterator[tuple[str, Value]]:
             is_top_level = variable.startswith(TOP) or TOP + name in written or program.is_current(variable)
             if program.is_taken(name) and not is_top_level:
                 name = f"{name} in {owner.name}" if owner else f"another {name}"
-            if name and not any(specials_in([value])):
+            if name and not any(abstract_values_in([value])):
                 yield name, value

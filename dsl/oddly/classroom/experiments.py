@@ -18,7 +18,7 @@ from oddly.ir.effects import callees, reached_from
 from oddly.ir.graph import Function, Graph, Return
 from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var, fresh, shown_name
 from oddly.values.assumptions import has_symbols
-from oddly.values.value import Value, specials_in
+from oddly.values.value import Value, abstract_values_in
 
 Rule = Callable[[Value], Value]
 
@@ -140,7 +140,7 @@ def has_symbol(graph: Graph, env: Env) -> bool:
         return False
     graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
     constants = [x.value for g in graphs for line in g.code for x in line.value.walk() if isinstance(x, Const)]
-    return any(specials_in([*constants, *env.values()]))
+    return any(abstract_values_in([*constants, *env.values()]))
 
 
 def _local(name: str, value: Value) -> Term:

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from oddly.base import budget, cached
 from oddly.base.components import components
 from oddly.classroom.labels import described, name_of
-from oddly.classroom.replay import Ending, Moment, Peek, Replay
+from oddly.classroom.replay import ChoicePoint, Ending, Peek, Replay
 from oddly.values.comparisons import outcome_order
 from oddly.values.value import Value, ratio
 
@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     levels: float = 1
 
 
-def explored(replay: Replay, effort: Effort) -> Moment | Ending:
+def explored(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
     while True:
         try:
             return _breadth_first(replay, effort)
@@ -38,9 +38,9 @@ def explored(replay: Replay, effort: Effort) -> Moment | Ending:
             continue
 
 
-def _breadth_first(replay: Replay, effort: Effort) -> Moment | Ending:
+def _breadth_first(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
     start, faces = replay.start(), 0
-    levels = {start: 0} if isinstance(start, Moment) else {}
+    levels = {start: 0} if isinstance(start, ChoicePoint) else {}
     for done, moment in enumerate(queue := list(levels)):
         budget().tick("Growing the tree", done, None)
         budget().need_states(100 * done, "This tree", "steps")
@@ -50,7 +50,7 @@ def _breadth_first(replay: Replay, effort: Effort) -> Moment | Ending:
         moment.next = {face: replay.after(moment.frames, face) for face in moment.die.weights}
         faces += sum(1 + len(moment.frames) // 16 + len(moment.roll.results) // 16 for _ in moment.next)
         for later in moment.next.values():
-            if isinstance(later, Moment) and later not in levels:
+            if isinstance(later, ChoicePoint) and later not in levels:
                 levels[later] = levels[moment] + 1
                 queue.append(later)
     return start
@@ -65,7 +65,7 @@ class Branch(NamedTuple):
 class Fork:
     """`leads` has the future of each face, of this moment or of one merged with it. It is empty if unexplored."""
 
-    def __init__(self, moment: Moment) -> None:
+    def __init__(self, moment: ChoicePoint) -> None:
         self.moment, self.name = moment, name_of(moment)
         self.leads: dict[Value, Future] = {}
 
@@ -89,20 +89,20 @@ class Fork:
 Future: TypeAlias = Fork | Ending
 
 
-def future_of(start: Moment | Ending) -> Future:
+def future_of(start: ChoicePoint | Ending) -> Future:
     if isinstance(start, Ending):
         return start
     forks = {moment: Fork(moment) for part in components([start], _later) for moment in part}
     for moment, fork in forks.items():
-        fork.leads = {face: forks[x] if isinstance(x, Moment) else x for face, x in moment.next.items()}
+        fork.leads = {face: forks[x] if isinstance(x, ChoicePoint) else x for face, x in moment.next.items()}
     same: dict[Future, Future] = {}
     while _merge([fork for fork in forks.values() if fork.leads and fork not in same], same):
         pass
     return _standing_for(forks[start], same)
 
 
-def _later(moment: Moment) -> Iterable[Moment]:
-    return (later for later in moment.next.values() if isinstance(later, Moment))
+def _later(moment: ChoicePoint) -> Iterable[ChoicePoint]:
+    return (later for later in moment.next.values() if isinstance(later, ChoicePoint))
 
 
 def _standing_for(future: Future, same: dict[Future, Future]) -> Future:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Collection, Sequence
 
-from oddly.classroom.replay import Moment, Part, Position
+from oddly.classroom.replay import ChoicePoint, Part, Position
 from oddly.classroom.templates import filled, holes_in, template_of
 from oddly.classroom.vocabulary import vocabulary
 from oddly.ir import core
@@ -12,7 +12,7 @@ from oddly.ir.graph import Assign, Return
 from oddly.ir.nodes import RANDOM, TOP, Const, Expr, shown_name
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import brief, printable
-from oddly.values.value import UNSET, Value, is_symbolic, specials_in
+from oddly.values.value import UNSET, Value, abstract_values_in, is_symbolic
 
 LONG_LABEL = 32
 MOST_NAMED = 6
@@ -26,7 +26,7 @@ def joined(words: Sequence[str], last: str = "or") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
 
 
-def name_of(moment: Moment) -> str:
+def name_of(moment: ChoicePoint) -> str:
     """The variable that gets the face, or else the outermost text that stands for nothing but this roll."""
     roll, results = moment.roll
     if moment.place is not None:
@@ -63,13 +63,13 @@ def _passes_on(expr: Expr, part: object) -> bool:
     return isinstance(expr, core.Mention | core.Pooled)
 
 
-def _may_name(variable: str, moment: Moment) -> bool:
+def _may_name(variable: str, moment: ChoicePoint) -> bool:
     """A roll may go by its variable's name, unless that name means something else where the question stands."""
     name = shown_name(variable)
     return _is_final(variable, moment) or (name != "" and not vocabulary().is_taken(name))
 
 
-def _is_final(variable: str, moment: Moment) -> bool:
+def _is_final(variable: str, moment: ChoicePoint) -> bool:
     """A variable is final if the program's own name stands for it, and no other statement will set it again."""
     program = vocabulary()
     positions = (frame for frame in moment.frames if isinstance(frame, Position))
@@ -77,13 +77,13 @@ def _is_final(variable: str, moment: Moment) -> bool:
     return program.is_current(variable) and not any(variable in names for names in later_writes)
 
 
-def _keeps_value(variable: str, moment: Moment) -> bool:
+def _keeps_value(variable: str, moment: ChoicePoint) -> bool:
     """A variable keeps its value if it is final, and the statement under way does not set it either."""
     statements = (frame.graph.code[frame.place] for frame in moment.frames if isinstance(frame, Position))
     return _is_final(variable, moment) and not any(variable in statement.writes for statement in statements)
 
 
-def _text(site: Expr, moment: Moment) -> str:
+def _text(site: Expr, moment: ChoicePoint) -> str:
     """This is the text of a roll, with values for the names that mean something else where the question stands."""
     for function in (node.function for node in site.walk() if isinstance(node, core.Call)):
         rolls = (name for name in function.hidden if name.startswith(TOP))
@@ -95,7 +95,7 @@ def _text(site: Expr, moment: Moment) -> str:
         name, value = shown_name(variable), env.get(variable, UNSET)
         if _keeps_value(variable, moment) or vocabulary().has_value(name, value):
             texts[variable] = name
-        elif all(map(is_symbolic, specials_in([value]))):
+        elif all(map(is_symbolic, abstract_values_in([value]))):
             texts[variable] = brief(value)
     text = filled(template, texts)
     return text if len(text) <= LONG_LABEL and not holes_in(text) else "roll"

@@ -2,8 +2,8 @@
 
 While it runs, every expression that can roll has a frame, with the results of those of its parts that are done. Every
 call has one with its place and its live variables. At a roll, these frames are the whole of what is left to do, as
-plain data. So runs that have come to the same frames are one `Moment`, and a loop comes back to a moment it has seen.
-To go on, the frames are entered again from the outside, and a part that is done gives its result without running.
+plain data. So runs that have come to the same frames are one `ChoicePoint`, and a loop comes back to a moment it has
+seen. To go on, the frames are entered again from the outside, and a part that is done gives its result without running.
 
     d6 + d6 > 7    # after a 3: [return, `>` with (), `+` with (3,), `d6` with ()]
 """
@@ -29,11 +29,11 @@ from oddly.exact.summaries import finished
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Return
 from oddly.ir.nodes import RANDOM, Expr
-from oddly.passes import fusion, tail_calls, totals
+from oddly.optimise.passes import fusion, tail_calls, totals
 from oddly.values.bounds import NeedsExact
 from oddly.values.comparisons import outcome_order
 from oddly.values.operations import ORDERLESS
-from oddly.values.value import Map, Special, Value, plain
+from oddly.values.value import AbstractValue, Map, Value, plain
 
 MOST_FACES = 10_000
 
@@ -67,14 +67,14 @@ class Pause(Exception):
         self.die, self.gone, self.place, self.alike = die, gone, place, alike
 
 
-class Moment:
+class ChoicePoint:
     """Just before a roll. `next` has what follows each face, once that has been explored."""
 
     def __init__(self, frames: Frames, envs: Sequence[Env], pause: Pause) -> None:
         self.envs = envs  # the variables of each frame
         self.frames, self.place, self.alike = frames, pause.place, pause.alike
         self.whole, self.gone = pause.die, pause.gone
-        self.next: dict[Value, Moment | Ending] = {}
+        self.next: dict[Value, ChoicePoint | Ending] = {}
 
     @cached
     def die(self) -> Table:
@@ -106,7 +106,7 @@ class Peek(Exception):
     """The program looked at a card that was left face down. It has been noted, so a new start will turn it."""
 
 
-class FaceDown(Special):
+class FaceDown(AbstractValue):
     """A card of a deal. Cards are exchangeable, so those that nothing looks at need no level of the tree."""
 
     def __init__(self, turned: set[int], place: int) -> None:
@@ -114,9 +114,9 @@ class FaceDown(Special):
 
     @property
     def kind(self) -> NoReturn:  # type: ignore[override]
-        self.settle()
+        self.force()
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         self.turned.add(self.place)
         raise Peek
 
@@ -141,18 +141,18 @@ class Replay(Runner):
         self.graph, self.env, self.at_once = self.as_written(graph), env, at_once
         self.frames: list[Frame] = []
         self.saved: list[Position | Part] = []  # still to be entered again, innermost first
-        self.moments: dict[Frames, Moment] = {}
+        self.moments: dict[Frames, ChoicePoint] = {}
         self.turned: dict[Value, set[int]] = {}  # the places that the program looks at, for each size and deck
 
-    def start(self) -> Moment | Ending:
+    def start(self) -> ChoicePoint | Ending:
         self.moments = {}
         return self.resumed(())
 
-    def after(self, frames: Frames, face: Value) -> Moment | Ending:
+    def after(self, frames: Frames, face: Value) -> ChoicePoint | Ending:
         *outer, (expr, results) = frames  # type: ignore[misc]
         return self.resumed((*outer, Part(expr, (*results, face))))
 
-    def resumed(self, frames: Frames) -> Moment | Ending:
+    def resumed(self, frames: Frames) -> ChoicePoint | Ending:
         self.frames, self.saved = [], list(reversed(frames))
         try:
             return Ending(self.outcome(self.run(self.graph, self.env)))
@@ -162,7 +162,7 @@ class Replay(Runner):
             raise OddlyError("A loop or recursion here never ends.") from None
         except Pause as pause:
             if (frames := self.frozen()) not in self.moments:
-                self.moments[frames] = Moment(frames, [frame.env for frame in self.frames], pause)
+                self.moments[frames] = ChoicePoint(frames, [frame.env for frame in self.frames], pause)
             return self.moments[frames]
 
     def frozen(self) -> Frames:

@@ -28,7 +28,7 @@ COMPARISON = rf"[<>=]|\b(and|not|in)\b|{DISJUNCTION}"
 UPDATE = r"[-+*/%^]=(?!=)"
 RELATIONS = ("==", "!=", "<", "<=", ">", ">=", "in")
 # Lowering puts these operations around an expression, and the source has no text for them.
-IMPLICIT = ("truth", "listed", "unpack", "settle", "first of range", "last of range")
+IMPLICIT = ("truth", "listed", "unpack", "force", "first of range", "last of range")
 MOST_INSTRUCTIONS = 300  # that one call is written out to
 Scope: TypeAlias = Mapping[str, "Term"]
 

@@ -13,7 +13,7 @@ from oddly.classroom.experiments import Experiment
 from oddly.classroom.futures import Effort, explored
 from oddly.classroom.notation import read_back, worked_out
 from oddly.classroom.phrases import Phrase, Wording
-from oddly.classroom.replay import Ending, Moment, Replay
+from oddly.classroom.replay import ChoicePoint, Ending, Replay
 from oddly.classroom.terms import Stuck
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries.outcomes import recalling
@@ -85,7 +85,7 @@ class Tutor:
 
     def __init__(self, rules: Callable[[Question], Iterable[Rule]]) -> None:
         self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
-        self.explored: dict[Question, Moment | Ending] = {}
+        self.explored: dict[Question, ChoicePoint | Ending] = {}
         self.open: list[object] = []  # the questions that are being derived
         self.wording = Wording.of_question()
         self.answers: dict[str, Value] = {}  # of quantities, as they are printed
@@ -112,7 +112,7 @@ class Tutor:
         may_be = shape_in(experiment.graph(), {}).numbers == TRUTH.numbers  # which spares most things a table
         return may_be and self.table(experiment).keys() <= set(TRUTHS)
 
-    def moments(self, replay: Replay) -> Moment | Ending:
+    def moments(self, replay: Replay) -> ChoicePoint | Ending:
         """It is `Stuck` on a roll whose chances are the engine's work, and cannot be read off the dice."""
         if self.faces < 0:
             raise Stuck
@@ -123,7 +123,7 @@ class Tutor:
                 raise Stuck
         return start
 
-    def die_by_die(self, question: Question) -> Moment | Ending:
+    def die_by_die(self, question: Question) -> ChoicePoint | Ending:
         if question not in self.explored:
             self.explored[question] = self.moments(Replay(question.asked.graph(), {}, at_once=1))
         return self.explored[question]

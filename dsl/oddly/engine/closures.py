@@ -22,7 +22,7 @@ from oddly.ir.arguments import builtin_call, function_call, plain_variable
 from oddly.ir.experiments import experiment
 from oddly.ir.graph import Function
 from oddly.ir.nodes import DECIDES, TOP, Const, Expr, Var, shown_name
-from oddly.passes.pipeline import optimised
+from oddly.optimise.passes.pipeline import optimised
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add
 from oddly.values.buffers import Unusual

@@ -11,20 +11,20 @@ from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Lost, Weight
 from oddly.values.arithmetic import divide, multiply
 from oddly.values.notation import describe
-from oddly.values.value import Map, Special, Value, common_step, ratio, settled, tidy
+from oddly.values.value import AbstractValue, Map, Value, common_step, forced, ratio, tidy
 
 # Endless counts that are still to be added, each with the number of its counter and a factor.
-Owed = tuple[tuple[int, Count, Value], ...]
+PendingReward = tuple[tuple[int, Count, Value], ...]
 
 
-def owed_by(gain: LeafPolynomial, counter: int = 0) -> Owed | None:
+def owed_by(gain: LeafPolynomial, counter: int = 0) -> PendingReward | None:
     """All but its shift, if that can be unfolded."""
     counts = gain.independent_counts()
     unfolds = counts and all(count.unfolds for count, _ in counts)
     return tuple((counter, count, factor) for count, factor in counts or ()) if unfolds else None
 
 
-def unfolded(owed: Owed) -> Iterator[tuple[Value, int, Value, Owed]]:
+def unfolded(owed: PendingReward) -> Iterator[tuple[Value, int, Value, PendingReward]]:
     """Each way that the first count can go on: its chance, the counter, what that gains, and what is then owed."""
     (counter, count, factor), *later = owed
     for chance, gain, rest in count.unfolded():
@@ -73,11 +73,11 @@ def _in_units(gains: list[Value], unit: Value) -> list[int]:
 
 def _unit(gains: set[Value]) -> Value:
     """The largest amount that every gain is a whole multiple of."""
-    symbolic = next((gain for gain in gains if isinstance(gain, Special)), 1)
+    symbolic = next((gain for gain in gains if isinstance(gain, AbstractValue)), 1)
     shares = [divide(gain, symbolic) for gain in gains]
     for share in shares:
         if not isinstance(share, int | Fraction):
             hint = "Start a total of maps at `{}`, not at 0." if isinstance(share, Map) else None
-            raise Unsolved(f"A running total of an endless loop cannot grow by {describe(settled(share))}.", hint)
+            raise Unsolved(f"A running total of an endless loop cannot grow by {describe(forced(share))}.", hint)
     unit = tidy(common_step(shares))
     return unit * symbolic

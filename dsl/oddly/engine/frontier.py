@@ -14,7 +14,7 @@ from oddly.engine.steps import NEVER, Routine, Step
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.sequence import Independent
-from oddly.exact.splits import Drawer, Spend, Split
+from oddly.exact.splits import Drawer, NeedsDistribution, Split
 from oddly.ir.graph import Decide, Head, Return, Tally
 from oddly.ir.nodes import Expr
 
@@ -109,7 +109,7 @@ class Frontier:
 
     def handed_over(self, step: Step, entry: Particle, split: Split) -> list[Particle]:
         """The state with a variable's law in place of its endless number, if no later instruction reads it."""
-        if not isinstance(split, Spend) or isinstance(step.instruction, Tally):
+        if not isinstance(split, NeedsDistribution) or isinstance(step.instruction, Tally):
             return []
         state, weight, total = entry
         later = {name for place in step.instruction.targets for name in self.routine.steps[place].live} - {step.name}

@@ -18,13 +18,13 @@ from oddly.ir.core import Call, CallValue, Each, Pooled, Repeat
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Graph, Head
 from oddly.ir.nodes import RANDOM
-from oddly.passes.pipeline import optimised
+from oddly.optimise.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import Bounds, precision
 from oddly.values.value import Value
 
 if TYPE_CHECKING:
-    from oddly.reductions.plans import Plan
+    from oddly.optimise.reductions.plans import Plan
 
 
 def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:

@@ -16,7 +16,7 @@ from oddly.engine.states import Captured, Env, State
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, shown_name
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.values.bounds import precision
 from oddly.values.value import Map, Value
 

@@ -11,7 +11,7 @@ from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State
 from oddly.exact import dice
 from oddly.exact.cards.decks import dealt
-from oddly.exact.cards.recall import Recall
+from oddly.exact.cards.recall import DeckAbstraction
 from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.cards.urns import drawn, is_urn
 from oddly.exact.comprehensions import alike_runs, gathered
@@ -23,18 +23,18 @@ from oddly.exact.pools.pool import Pool, merged
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.shortcuts import fixed_value, operate
-from oddly.exact.splits import Spend, bind, leaves_in, together, transform
+from oddly.exact.splits import NeedsDistribution, bind, lazy_rolls_in, together, transform
 from oddly.exact.sums import Compound
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
 from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.syntax.quotes import unused_name
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparisons import less
-from oddly.values.value import Value, kind, settled
+from oddly.values.value import Value, forced, kind
 
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positive")
 
@@ -201,7 +201,7 @@ def die(expr: core.Roll, faces: Value) -> Law:
     if type(faces) is int and faces > 0:
         return dice.die_of(faces)
     if expr.weighted:
-        return _remembered((expr, faces), lambda: dice.weighted(map(settled, settled(faces))))
+        return _remembered((expr, faces), lambda: dice.weighted(map(forced, forced(faces))))
     return _remembered((expr, faces), lambda: dice.die_of(faces))
 
 
@@ -245,7 +245,7 @@ def _deal(expr: core.Deal, env: Env) -> Law:
     def cards(parts: State) -> Law:
         if is_urn(parts[1]):
             return _remembered((expr, parts), lambda: drawn(*parts, in_order=True))
-        recall = current().recalls.get(deal := dice.deal_of(*parts), Recall())
+        recall = current().recalls.get(deal := dice.deal_of(*parts), DeckAbstraction())
         return _remembered((deal, recall), lambda: dealt(deal, recall))
 
     return _with_values(_in_turn(expr.parts, env), cards)
@@ -255,7 +255,7 @@ def _face_down(expr: core.FaceDown, env: Env) -> Law:
     rolls = law(expr.rolls, env)
     if not (isinstance(rolls, Independent) and (deal := deal_for(rolls))):
         return rolls
-    recall = current().recalls.get(deal, Recall())
+    recall = current().recalls.get(deal, DeckAbstraction())
     return _remembered((tuple(rolls.runs), recall), lambda: face_down(rolls, deal, recall))
 
 
@@ -346,8 +346,8 @@ def _with_arguments(arguments: list[Law], call: Callable[[State], Law]) -> Law:
     def attempt(given: State) -> Law:
         try:
             return call(given)
-        except Spend as spend:
-            place = next((n for n, x in enumerate(given) if spend.leaf in leaves_in([x])), None)
+        except NeedsDistribution as spend:
+            place = next((n for n, x in enumerate(given) if spend.leaf in lazy_rolls_in([x])), None)
             if place is None or not arguments[place].closed:
                 raise
             raise _HandOver(place) from None

@@ -20,7 +20,7 @@ from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise
 
 if TYPE_CHECKING:
-    from oddly.reductions.plans import Plan
+    from oddly.optimise.reductions.plans import Plan
 
 T = TypeVar("T")
 FOR_AN_ERROR = 20  # times `heavy_work`, which the program as written may take to come to an error itself
@@ -43,7 +43,7 @@ def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow:
     patience = run.patience.get(graph, THRESHOLDS.heavy_work)
 
     def reconsider() -> Callable[[], T] | None:
-        from oddly.reductions.plans import plan_for
+        from oddly.optimise.reductions.plans import plan_for
 
         frames, run.frames = run.frames, []  # looking is itself work
         try:

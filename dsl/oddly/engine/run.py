@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from oddly.base import THRESHOLDS
 from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.cards.packs import Deal
-from oddly.exact.cards.recall import Recall
+from oddly.exact.cards.recall import DeckAbstraction
 from oddly.exact.law import Law
 from oddly.ir.core import CallValue, LongRun, Played, Query
 from oddly.ir.graph import Function, Graph
@@ -97,7 +97,7 @@ class Run:
         self.frames: list[Frame] = []  # outermost first
         self.atlases: dict[Hashable, Any] = {}  # the latest chains that were explored to their end, for other starts
         self.probed: set[Graph] = set()  # the experiments whose unexplored runs have been searched for errors
-        self.recalls: dict[Deal, Recall] = {}  # for the deals that have made the query at hand start again
+        self.recalls: dict[Deal, DeckAbstraction] = {}  # for the deals that have made the query at hand start again
         self.patience: dict[Graph, float] = {}
 
 

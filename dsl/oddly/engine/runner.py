@@ -17,7 +17,7 @@ from oddly.ir import core
 from oddly.ir import graph as instructions
 from oddly.ir.graph import Function, Graph
 from oddly.ir.nodes import DECIDES, RANDOM, Expr
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion, lists
 from oddly.values.sizes import collected, need_length
 from oddly.values.value import UNSET, Value, kind

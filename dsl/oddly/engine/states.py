@@ -10,7 +10,7 @@ from oddly.exact.splits import Changes, Holder, substitute
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Expr
 from oddly.values.functions import FunctionValue
-from oddly.values.value import Special, Value
+from oddly.values.value import AbstractValue, Value
 
 Env: TypeAlias = dict[str, Value]
 State: TypeAlias = tuple[Value, ...]
@@ -18,7 +18,7 @@ Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state the
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Deferred(Special):
+class Deferred(AbstractValue):
     """In a variable that only one instruction reads: the roll is put off until then, and multiplies no states."""
 
     law: Law

@@ -16,7 +16,7 @@ from oddly.ir.nodes import RANDOM
 from oddly.values import coercion
 from oddly.values.assumptions import has_symbols
 from oddly.values.notation import printable, write
-from oddly.values.value import FALSE, TRUE, UNSET, Special, Value, settled
+from oddly.values.value import FALSE, TRUE, UNSET, AbstractValue, Value, forced
 
 # Where `execute` can end up other than at an instruction.
 REJECTED, NEVER = -1, -2
@@ -68,7 +68,7 @@ class Step:
 
 
 def fail(instruction: instructions.Fail, message: Value) -> NoReturn:
-    message = settled(message)
+    message = forced(message)
     text = printable(message) if type(message) is str else write(message)
     raise (Unmet if instruction.assumption else OddlyError)(text, instruction.hint, instruction.span)
 
@@ -149,7 +149,7 @@ class CycleDetector:
         self.rounds += 1
         step = self.routine.steps[place]
         if self.rounds < 64:
-            return not isinstance(step.closure(env), Special)
+            return not isinstance(step.closure(env), AbstractValue)
         state = place, step.recurrent(env)
         if state == self.marked:
             raise Divergence
@@ -174,4 +174,4 @@ routine_of = derived(Routine)
 def rounds_left(step: Step, env: Env) -> Value:
     """At a head: how many rounds can follow this one, or `None` for a `while` loop."""
     left = step.closure(env)
-    return left if left is None or isinstance(left, Special) else coercion.number(left, "The number of rounds")
+    return left if left is None or isinstance(left, AbstractValue) else coercion.number(left, "The number of rounds")

@@ -32,7 +32,7 @@ from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
 from oddly.values.shapes import ANY, shape_of
-from oddly.values.value import UNSET, Special, Value, kind
+from oddly.values.value import UNSET, AbstractValue, Value, kind
 
 
 class Shown(NamedTuple):
@@ -128,7 +128,7 @@ class TopLevel:
         value = self.by_cases(lambda: outcome_of(expr, self.names.model, {}))
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
             value = value.cases[0].value
-        hangs_on_a_symbol = isinstance(value, Special) and value.kind in ("cases", "truth")
+        hangs_on_a_symbol = isinstance(value, AbstractValue) and value.kind in ("cases", "truth")
         return NotImplemented if hangs_on_a_symbol else value
 
     def show(self, node: tree.Expression) -> None:
@@ -153,9 +153,9 @@ class TopLevel:
             return
         subject = core.Op(node.span, "list", tuple(Var(node.span, TOP + name) for name in written))
         found = self.run_now(node.span, experiment([fragment], subject))
-        if isinstance(node, tree.Assert) and isinstance(found, Special):
+        if isinstance(node, tree.Assert) and isinstance(found, AbstractValue):
             self.names = self.names._replace(assumed=(*self.names.assumed, found))
-        parts = found.each(len(written)) if isinstance(found, Special) else found  # type: ignore[attr-defined]
+        parts = found.each(len(written)) if isinstance(found, AbstractValue) else found  # type: ignore[attr-defined]
         chances = chances_in(fragment.graph, {})
         for name, value in zip(written, parts):
             if value is not UNSET:

@@ -18,7 +18,7 @@ from oddly.ir import core
 from oddly.ir.core import is_op
 from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Return
 from oddly.ir.nodes import ASKS, Const, Expr, Var
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
 from oddly.values.arithmetic import SMALL
 from oddly.values.buffers import Unusual

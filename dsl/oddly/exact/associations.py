@@ -10,7 +10,7 @@ from oddly.exact.summaries import mean, variance
 from oddly.values.arithmetic import divide, multiply, numeric, subtract
 from oddly.values.comparisons import equal, less
 from oddly.values.roots import square_root
-from oddly.values.value import Value, assume_nonzero, is_symbolic, kind, settled
+from oddly.values.value import Value, assume_nonzero, forced, is_symbolic, kind
 
 
 def covariance(pairs: Law) -> Value:
@@ -31,7 +31,7 @@ def _apart(pairs: Law) -> tuple[Law, Law, Value]:
     """The law of each alone, and their covariance."""
     if isinstance(pairs, Independent) and all(law.summable for law, _ in pairs.runs):
         return pairs.runs[0][0], pairs.runs[1][0], 0
-    table = transform(pairs, lambda pair: tuple(map(_number, settled(pair))))
+    table = transform(pairs, lambda pair: tuple(map(_number, forced(pair))))
     xs, ys, products = (transform(table, part) for part in (itemgetter(0), itemgetter(1), lambda xy: multiply(*xy)))
     return xs, ys, subtract(mean(products), multiply(mean(xs), mean(ys)))
 

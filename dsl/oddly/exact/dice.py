@@ -21,7 +21,7 @@ from oddly.values.arithmetic import add, divide
 from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.notation import brief, describe
-from oddly.values.value import Map, Value, is_symbolic, is_whole_formula, kind, settled
+from oddly.values.value import Map, Value, forced, is_symbolic, is_whole_formula, kind
 
 # A suffix's kind, its test if it rerolls, and its count or face.
 Modifier = tuple[str, str | None, Value]
@@ -30,7 +30,7 @@ Modifier = tuple[str, str | None, Value]
 @singledispatch
 def die_of(faces: Value) -> Law:
     """From a number of sides, a list of faces or a map of weights."""
-    faces = settled(faces)
+    faces = forced(faces)
     if type(faces) is tuple:
         return weighted((face, 1) for face in faces)
     if isinstance(faces, Map):
@@ -128,7 +128,7 @@ def _faces_named(die: Table, named: Value, fate: str) -> tuple[Value, ...]:
     kinds |= {"number", "truth"} if kinds & {"number", "truth"} else set()
     faces: tuple[Value, ...] = (named,)
     if kind(named) == "list" and not any(equal(face, named) for face in die.weights if kind(face) == "list"):
-        faces = settled(named)
+        faces = forced(named)
     for face in faces:
         if kind(face) not in kinds and kind(named) not in kinds:
             hint = "Name one of its faces, or a list of them."

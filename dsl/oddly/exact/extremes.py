@@ -13,7 +13,7 @@ from oddly.values.arithmetic import add, multiply, power, subtract
 from oddly.values.assumptions import has_symbols
 from oddly.values.lists import larger, smaller
 from oddly.values.operations import EXTREMES, OPERATIONS
-from oddly.values.value import Special, Value
+from oddly.values.value import AbstractValue, Value
 
 
 def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
@@ -25,7 +25,7 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
         return found
     tables = [(law.table(), times) for law, times in parts]
     if all(table.rational for table, _ in tables):
-        any_count = any(isinstance(times, Special) for _, times in tables)
+        any_count = any(isinstance(times, AbstractValue) for _, times in tables)
         table = _for_any_count(tables, largest) if any_count else order.extreme(tables, largest)
         table.origin = (parts, largest) if has_symbols() else None
         return table

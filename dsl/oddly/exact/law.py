@@ -13,7 +13,7 @@ from oddly.base import budget, cached
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds, no_bounds_on_formulas, whole_ends
 from oddly.values.operations import Forms, Operation
-from oddly.values.value import ATOMS, FALSE, TRUE, Special, Truth, Value, is_symbolic, ratio, specials_in
+from oddly.values.value import ATOMS, FALSE, TRUE, AbstractValue, Truth, Value, abstract_values_in, is_symbolic, ratio
 
 # A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
 Weight: TypeAlias = Any
@@ -125,12 +125,12 @@ class Table(Law):
         return frozenset(map(type, self.weights))
 
     @cached
-    def specials(self) -> tuple[Special, ...]:
-        return () if self.kinds <= ATOMS else tuple(specials_in(self.weights))
+    def specials(self) -> tuple[AbstractValue, ...]:
+        return () if self.kinds <= ATOMS else tuple(abstract_values_in(self.weights))
 
     @cached
-    def leaves(self) -> tuple[Leaf, ...]:
-        return tuple(dict.fromkeys(special for special in self.specials if isinstance(special, Leaf)))
+    def leaves(self) -> tuple[LazyRoll, ...]:
+        return tuple(dict.fromkeys(special for special in self.specials if isinstance(special, LazyRoll)))
 
     @property
     def closed(self) -> bool:
@@ -148,7 +148,7 @@ class Table(Law):
     @property
     def summable(self) -> bool:
         others = self.kinds - {int, Fraction, Truth}
-        return all(issubclass(kind, Special) and kind.adds_up for kind in others) and self.closed
+        return all(issubclass(kind, AbstractValue) and kind.adds_up for kind in others) and self.closed
 
     @cached
     def plain_weights(self) -> bool:
@@ -193,7 +193,7 @@ class Table(Law):
 
 def mean_of(outcome: Value) -> Value:
     """An outcome may itself still be partly unrolled."""
-    return outcome.mean() if isinstance(outcome, Special) else outcome
+    return outcome.mean() if isinstance(outcome, AbstractValue) else outcome
 
 
 class Point(Table):
@@ -218,7 +218,7 @@ def chance_table(weight: Weight, total: int) -> Table:
     return Table({outcome: w for outcome, w in ((FALSE, total - weight), (TRUE, weight)) if w != 0}, total)
 
 
-class Leaf(Special):
+class LazyRoll(AbstractValue):
     """A roll that has been made but not looked at, such as how often a die exploded.
 
     In a law, a leaf is `free`: it stands for a new roll each time the law is drawn from. Drawing replaces it by a

@@ -9,7 +9,7 @@ from functools import reduce
 from oddly.base import NotExact, OddlyError, budget
 from oddly.exact.endless.polynomials import LeafPolynomial, peeled
 from oddly.exact.law import Law, Table
-from oddly.exact.splits import leaves_in, transform
+from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.exact.summaries import Conditioned, chance, finished
 from oddly.values import coercion
 from oddly.values.bounds import Bounds, Imprecise, NeedsExact
@@ -27,7 +27,7 @@ def unfolded(table: Table, depth: int) -> Table:
     seen = {leaf.source for leaf in table.leaves}
 
     def unfold(x: Value) -> Value:
-        for leaf in leaves_in([x]):
+        for leaf in lazy_rolls_in([x]):
             if leaf.source in seen:
                 raise peeled(leaf, depth)
         return x
@@ -45,7 +45,7 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
     while True:
         opened = finished(unfolded(table, depth)) if table.leaves else table
         kept = Conditioned(opened)
-        folded = {x: weight for x, weight in kept.weights.items() if opened.leaves and any(leaves_in([x]))}
+        folded = {x: weight for x, weight in kept.weights.items() if opened.leaves and any(lazy_rolls_in([x]))}
         weights = {x: weight for x, weight in kept.weights.items() if x not in folded}
         if not all(type(weight) is int for weight in weights.values()):
             raise OddlyError("Which outcome is likeliest depends on a symbol.", "Fill it in with `subs` first.")
@@ -73,7 +73,7 @@ def mode(law: Law) -> tuple[Value, ...]:
     table = finished(law)
     for special in table.specials:
         if isinstance(special, Bounds):  # different numbers may have the same bounds
-            special.settle()
+            special.force()
     if any(map(is_symbolic, table.specials)) and not table.leaves:  # different formulas may be the same number
         outcomes = list(Conditioned(table).weights)
         table = table.map(lambda x: next(y for y in outcomes if equal(x, y)))
@@ -96,7 +96,7 @@ def quantile(law: Law, level: Value) -> Value:
     while True:
         opened = finished(unfolded(table, depth)) if table.leaves else table
         kept = Conditioned(opened)
-        forms = [x for x in kept.weights if opened.leaves and any(leaves_in([x]))]
+        forms = [x for x in kept.weights if opened.leaves and any(lazy_rolls_in([x]))]
         # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
         low = reduce(larger, (x.shift for x in forms if x.direction() < 0), -math.inf)
         high = reduce(smaller, (x.shift for x in forms if x.direction() > 0), math.inf)

@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
 from oddly.base import NotExact, budget
-from oddly.exact.law import Law, Leaf, Lost, Point, Table, Weight, Weights
-from oddly.values.value import ATOMS, Map, Special, Value, specials_in
+from oddly.exact.law import Law, LazyRoll, Lost, Point, Table, Weight, Weights
+from oddly.values.value import ATOMS, AbstractValue, Map, Value, abstract_values_in
 
-Changes = dict[Leaf, Value]
+Changes = dict[LazyRoll, Value]
 
 
 class Split(Exception):
     """`cases` is a table of what the leaf may be replaced by."""
 
-    def __init__(self, leaf: Leaf, cases: Table) -> None:
+    def __init__(self, leaf: LazyRoll, cases: Table) -> None:
         self.leaf, self.cases = leaf, cases
 
     def cases_in(self, value: Value) -> Table:
@@ -29,7 +29,7 @@ class Split(Exception):
 class JointSplit(Split):
     """`cases` is a table of pairs, for `leaf` and `other`. If those have different owners, `alone` splits just one."""
 
-    def __init__(self, leaf: Leaf, other: Leaf, cases: Table, alone: Callable[[Leaf], Table]) -> None:
+    def __init__(self, leaf: LazyRoll, other: LazyRoll, cases: Table, alone: Callable[[LazyRoll], Table]) -> None:
         super().__init__(leaf, cases)
         self.other, self.alone = other, alone
 
@@ -38,17 +38,17 @@ class FamilySplit(Split):
     """`cases` is a table of lists, with a value for each leaf of the family at the place of its `source.face`."""
 
 
-class Spend(Split):
+class NeedsDistribution(Split):
     """The asker could use an endless number as a count, without looking at it, if nothing else were to read it.
 
     An owner that can promise this hands over its law instead. Any other falls back on the split that `otherwise` gives.
     """
 
-    def __init__(self, leaf: Leaf, otherwise: Callable[[Leaf], Split]) -> None:
+    def __init__(self, leaf: LazyRoll, otherwise: Callable[[LazyRoll], Split]) -> None:
         self.leaf, self.otherwise = leaf, otherwise
 
 
-class Holder(Special):
+class Holder(AbstractValue):
     """A value with leaves inside it."""
 
     __slots__ = ()
@@ -89,8 +89,8 @@ def fused(outcome: Value) -> Value:
     return outcome.fused() if isinstance(outcome, Holder) else outcome
 
 
-def leaves_in(values: Iterable[Value]) -> Iterator[Leaf]:
-    return (special for special in specials_in(values) if isinstance(special, Leaf))
+def lazy_rolls_in(values: Iterable[Value]) -> Iterator[LazyRoll]:
+    return (special for special in abstract_values_in(values) if isinstance(special, LazyRoll))
 
 
 class Drawer:
@@ -99,7 +99,7 @@ class Drawer:
     __slots__ = ("own",)
 
     def __init__(self) -> None:
-        self.own: set[Leaf] = set()
+        self.own: set[LazyRoll] = set()
 
     def draw(self, law: Law) -> Table:
         table = law.table()
@@ -109,7 +109,7 @@ class Drawer:
             table = table.map(fused)
         families: dict[object, object] = {}
         copies: Changes = {
-            leaf: Leaf(leaf.source, leaf.family and families.setdefault(leaf.family, object()), free=False)
+            leaf: LazyRoll(leaf.source, leaf.family and families.setdefault(leaf.family, object()), free=False)
             for leaf in table.leaves
             if leaf.free
         }
@@ -124,12 +124,14 @@ class Drawer:
         leaf = next((leaf for leaf in leaves if leaf in self.own), None)
         if leaf is None:
             raise split
-        if isinstance(split, Spend):
+        if isinstance(split, NeedsDistribution):
             split = split.otherwise(leaf)
         if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
             split, leaves = Split(leaf, split.alone(leaf)), (leaf,)
-        family = [other for other in leaves_in([value]) if other.family is leaf.family] if leaf.family else []
-        spoilt: Changes = {other: Leaf(Entangled(), free=False) for other in family if type(split) is not FamilySplit}
+        family = [other for other in lazy_rolls_in([value]) if other.family is leaf.family] if leaf.family else []
+        spoilt: Changes = {
+            other: LazyRoll(Entangled(), free=False) for other in family if type(split) is not FamilySplit
+        }
         self.own.update(spoilt.values())
         cases = self.draw(split.cases_in(value))
         budget().spend(4 * len(cases.weights))
@@ -143,11 +145,11 @@ class Drawer:
 
     def law_of(self, value: Value, others: Iterable[Value]) -> Law | None:
         """A value as a roll still to be made, if its leaves are this drawer's, and the others hang on none of them."""
-        leaves = set(leaves_in([value]))
+        leaves = set(lazy_rolls_in([value]))
         kin = {leaf.family or leaf for leaf in leaves}
-        if not self.own.issuperset(leaves) or any((leaf.family or leaf) in kin for leaf in leaves_in(others)):
+        if not self.own.issuperset(leaves) or any((leaf.family or leaf) in kin for leaf in lazy_rolls_in(others)):
             return None
-        return Point(substitute(value, {leaf: Leaf(leaf.source, leaf.family) for leaf in leaves}))
+        return Point(substitute(value, {leaf: LazyRoll(leaf.source, leaf.family) for leaf in leaves}))
 
     def release(self) -> None:
         for leaf in self.own:

@@ -18,14 +18,14 @@ from oddly.values.value import (
     ATOMS,
     TRUE,
     TRUTHS,
+    AbstractValue,
     Map,
-    Special,
     Value,
+    abstract_values_in,
     assume_nonzero,
     is_symbolic,
     kind,
     ratio,
-    specials_in,
 )
 
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
@@ -89,7 +89,9 @@ def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value
         raise NotExact(f"The {what} has no proven bounds: the runs that were not explored could have any value.", hint)
     if any(kind(x) == "list" for x in kept.weights):
         hint = f"For the {what} of a list's items, roll it as a die: `d(xs)`."
-        if len(kept.weights) > 1 or any(specials_in(kept.weights)):  # a query would average over the rolls as well
+        if len(kept.weights) > 1 or any(
+            abstract_values_in(kept.weights)
+        ):  # a query would average over the rolls as well
             helper = "add `def spread(items) = variance(d(items))`, and write `spread(xs)`"
             hint = f"For the {what} of each list, " + ("write `sum(xs) / len(xs)`." if what == "mean" else f"{helper}.")
         raise OddlyError(f"A {what} needs outcomes that are numbers, not lists.", hint)
@@ -145,7 +147,7 @@ def finished(law: Law) -> Table:
 
 
 def written_out(x: Value) -> Value:
-    if isinstance(x, Special):
+    if isinstance(x, AbstractValue):
         x = x.listed_out()
     if type(x) is tuple:
         return x if ATOMS.issuperset(map(type, x)) else tuple(map(written_out, x))

@@ -11,7 +11,7 @@ from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
 from oddly.exact.splits import bind, together, transform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, positive
-from oddly.values.value import Special, Value, ratio
+from oddly.values.value import AbstractValue, Value, ratio
 
 # A law and the factor it is multiplied by. A sum holds each with the number of times it is drawn.
 Term = tuple[Law, Value]
@@ -78,7 +78,7 @@ class Sum(Law):
     def _table(self) -> Table:
         finite, endless, others = (list[tuple[Table, int]]() for _ in range(3))
         for (law, factor), times in self.terms.items():
-            if isinstance(times, Special):
+            if isinstance(times, AbstractValue):
                 endless.append((any_number_of(law.table().map(positive), factor, times), 1))
                 continue
             count = times

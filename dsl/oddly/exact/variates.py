@@ -6,7 +6,7 @@ from random import Random
 from oddly.base import OddlyError
 from oddly.exact.endless.polynomials import peeled
 from oddly.exact.law import Law, Lost, Table
-from oddly.exact.splits import Drawer, leaves_in
+from oddly.exact.splits import Drawer, lazy_rolls_in
 from oddly.exact.sums import Uniform
 from oddly.values.value import Value
 
@@ -17,7 +17,7 @@ def pick(law: Law, generator: Random) -> Value:
     if isinstance(law, Uniform):
         return generator.randrange(law.sides) + 1
     outcome = _pick_row(table := law.table(), generator)
-    while table.leaves and (leaf := next(leaves_in([outcome]), None)):
+    while table.leaves and (leaf := next(lazy_rolls_in([outcome]), None)):
         if leaf.source.signed:
             raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
         drawer = Drawer()

@@ -13,7 +13,7 @@ from oddly.values.value import Map
 
 # Whether the numbers in a value are all chances. It is `None` for a value that fits either way, such as 1 or `[]`.
 Verdict = bool | None
-OF_FIRST = ("item", "get", "slice", "values", "sorted", "reversed", "sum", "product", "abs", "round", "^", "settle")
+OF_FIRST = ("item", "get", "slice", "values", "sorted", "reversed", "sum", "product", "abs", "round", "^", "force")
 OF_ALL = ("list", "+", "-", "*", "min", "max")
 
 

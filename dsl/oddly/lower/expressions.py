@@ -16,7 +16,7 @@ from oddly.lower.names import FORMS, Globals, Known, Rolled
 from oddly.syntax import habits, idioms, tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS
-from oddly.values.value import FALSE, TRUE, TRUTHS, Special
+from oddly.values.value import FALSE, TRUE, TRUTHS, AbstractValue
 
 
 class Scope:
@@ -142,7 +142,9 @@ class Scope:
         if name in self.variables:
             return self.variables[name] not in self.data
         binding = self.top.variable(name)
-        return isinstance(binding, Known) and isinstance(binding.value, Special) and binding.value.kind == "function"
+        return (
+            isinstance(binding, Known) and isinstance(binding.value, AbstractValue) and binding.value.kind == "function"
+        )
 
     def call(self, node: tree.Call) -> Expr:
         name, span = node.function.name, node.span
@@ -249,7 +251,7 @@ def known_value(span: Span, name: str, binding: Known) -> Expr:
     """A formula in cases is read one case at a time."""
     value = binding.value
     known = Const(span, value, name, binding.of_chances)
-    return Op(span, "settle", (known,)) if isinstance(value, Special) and value.kind == "cases" else known
+    return Op(span, "force", (known,)) if isinstance(value, AbstractValue) and value.kind == "cases" else known
 
 
 def once(value: Expr, use: Callable[[Expr], Expr]) -> Expr:

@@ -126,4 +126,4 @@ def _substitution(scope: Lowerer, node: tree.Call) -> Expr:
 def _unsettled(scope: Lowerer, node: tree.Expression) -> Expr:
     """A formula in cases stays whole, rather than being gone through case by case."""
     expr = scope.lower(node)
-    return expr.operands[0] if isinstance(expr, Op) and expr.name == "settle" else expr
+    return expr.operands[0] if isinstance(expr, Op) and expr.name == "force" else expr

@@ -14,11 +14,11 @@ from oddly.values.arithmetic import FIELD, multiply, power
 from oddly.values.assumptions import Signs
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, equal, less
 from oddly.values.roots import Root, square_root
-from oddly.values.value import TRUTHS, Special, Value, assume_nonzero, ratio
+from oddly.values.value import TRUTHS, AbstractValue, Value, assume_nonzero, ratio
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Condition(Special):
+class Condition(AbstractValue):
     """That a formula has one of these signs."""
 
     kind = "truth"
@@ -26,7 +26,7 @@ class Condition(Special):
     formula: Formula
     signs: Signs
 
-    def settle(self) -> Value:
+    def force(self) -> Value:
         return TRUTHS[facts.decide(self.formula, self.signs)]
 
 

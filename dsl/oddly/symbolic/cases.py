@@ -12,7 +12,7 @@ from oddly.symbolic.algebra import Condition
 from oddly.symbolic.facts import SIGNS, Fork, decide
 from oddly.symbolic.formula import Formula, Symbol, divisors
 from oddly.values.assumptions import FACTS, Fact
-from oddly.values.value import Special, Value, specials_in
+from oddly.values.value import AbstractValue, Value, abstract_values_in
 
 MOST_RUNS = 100
 
@@ -22,7 +22,7 @@ class Case(NamedTuple):
     value: Value
 
 
-class Cases(Special):
+class Cases(AbstractValue):
     """A value for each case. Whatever no case covers is ruled out by the formula's assumptions."""
 
     kind = "cases"
@@ -30,7 +30,7 @@ class Cases(Special):
     def __init__(self, cases: list[Case], *, complete: bool) -> None:
         self.cases, self.complete = cases, complete
 
-    def settle(self) -> Value:
+    def force(self) -> Value:
         for facts, value in self.cases:
             if all(decide(*fact) for fact in facts):
                 return value
@@ -80,7 +80,7 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
 
 def _avoid_poles(value: Value) -> None:
     parts = [*value.weights, *value.weights.values()] if isinstance(value, Table) else [value]
-    found = (x.formula if isinstance(x, Condition) else x for x in specials_in(parts))
+    found = (x.formula if isinstance(x, Condition) else x for x in abstract_values_in(parts))
     for divisor in divisors(found):
         if decide(divisor, SIGNS["=="]):
             raise Unmet(f"Cannot divide by {divisor.show()}, which is zero here.")
@@ -102,7 +102,7 @@ def cases_of(value: Value) -> list[Case]:
 def _formulas_in(value: Value) -> Iterator[Formula]:
     for facts, inner in cases_of(value):
         yield from (fact.formula for fact in facts)
-        for special in specials_in([inner]):
+        for special in abstract_values_in([inner]):
             if isinstance(special, Formula | Condition):
                 yield special if isinstance(special, Formula) else special.formula
 

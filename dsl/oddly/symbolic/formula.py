@@ -17,7 +17,7 @@ from oddly.values.arithmetic import add, divide, multiply, power
 from oddly.values.coercion import USES_OF_SYMBOLS
 from oddly.values.notation import write
 from oddly.values.operations import OPERATIONS, Forms
-from oddly.values.value import Special, Value, tidy
+from oddly.values.value import AbstractValue, Value, tidy
 
 # The operators need the facts of the case at hand, which are made of formulas, so they are registered from above.
 SYMBOLIC = Forms[Callable[[str, Value, Value], Value]]()
@@ -123,7 +123,7 @@ def divisors(values: Iterable[Value]) -> list[Formula]:
     return list(dict.fromkeys(factor for bottom in bottoms for factor, _ in bottom.factors()[1]))
 
 
-class Formula(Special):
+class Formula(AbstractValue):
     """Python's operators work on it, so that it can be a weight. They assume nothing about divisors."""
 
     rank = 4
@@ -248,7 +248,7 @@ class Formula(Special):
         form = SYMBOLIC.get(OPERATIONS[name])
         return form(name, a, b) if form else NotImplemented
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", USES_OF_SYMBOLS)
 
     def show(self) -> str:

@@ -24,7 +24,7 @@ from oddly.symbolic.translation import expanded, exported, relation, symbol_of
 from oddly.values import coercion
 from oddly.values.assumptions import FACTS, Fact
 from oddly.values.comparisons import RELATIONS
-from oddly.values.value import FALSE, Value, settled
+from oddly.values.value import FALSE, Value, forced
 
 HIGHEST_DEGREE = 12
 LONGEST_FACTOR = 100  # in bits: SymPy takes long numbers under a root apart
@@ -46,8 +46,8 @@ class Solved(Cases):
             if not isinstance(value, Condition):
                 coercion.truth(value, "What is solved")
 
-    def settle(self) -> Value:
-        return settled(super().settle())
+    def force(self) -> Value:
+        return forced(super().force())
 
     def limits(self) -> Any:
         symbol = next((s for s in symbols_in(self) if s.name == self.symbol.name), self.symbol)

@@ -1,7 +1,7 @@
 """The values of the language, and all that can be done to them without chance.
 
-Numbers are exact, lists are tuples, and nothing is ever changed in place, so any value can be part of a state or a
-key. A `Special` value stands for more than plain data (bounds, a formula, dice not yet looked at) and is asked first.
+Numbers are exact, lists are tuples, and nothing is ever changed in place, so any value can be part of a state or a key.
+A `AbstractValue` value stands for more than plain data (bounds, a formula, dice not yet looked at) and is asked first.
 `operations` has one row for each operation, and the later layers read that row in place of knowing names:
 
     OPERATIONS["+"].run(1, Fraction(1, 2))    # Fraction(3, 2)

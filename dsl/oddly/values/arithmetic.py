@@ -9,7 +9,7 @@ from oddly.base import OddlyError, budget
 from oddly.values import coercion, sizes
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import brief, describe
-from oddly.values.value import NUMBERS, Map, Number, Special, Truth, Value, kind, offer, settled, tidy
+from oddly.values.value import NUMBERS, AbstractValue, Map, Number, Truth, Value, forced, kind, offer, tidy
 
 SMALL = 1 << 256
 # The operators that bounds and formulas have in Python too.
@@ -78,7 +78,7 @@ def positive(a: Value) -> Value:
 
 def numeric(value: Value, role: str) -> Value:
     """A number, which may be a special one."""
-    return value if isinstance(value, Special) and value.kind == "number" else coercion.number(value, role)
+    return value if isinstance(value, AbstractValue) and value.kind == "number" else coercion.number(value, role)
 
 
 def bits(number: Number) -> int:
@@ -98,12 +98,12 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
     if (isinstance(a, Map) or isinstance(b, Map)) and (result := _key_by_key(name, again, a, b)) is not None:
         return result
-    if isinstance(a, Special) or isinstance(b, Special):
+    if isinstance(a, AbstractValue) or isinstance(b, AbstractValue):
         if (result := offer(name, a, b)) is not NotImplemented:
             return result
         # An endless number is not listed only to find that it cannot be added to text.
         if name == "*" or "number" not in (kinds := {kind(a), kind(b)}) or kinds <= {"number", "truth", "function"}:
-            return again(settled(a), settled(b))
+            return again(forced(a), forced(b))
     hint = next((hint for word, hint in JOINING.items() if name == "+" and word in (kind(a), kind(b))), None)
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
 
@@ -192,7 +192,7 @@ def round_(x: Value, places: Value = 0) -> Value:
 
 def _rounded(name: str, rule: Callable[[Fraction], int], x: Value) -> Value:
     """`rule` never decreases, so a number known only between two ends can be rounded where they agree."""
-    if isinstance(x, Special) and (result := x.rounded(rule)) is not NotImplemented:
+    if isinstance(x, AbstractValue) and (result := x.rounded(rule)) is not NotImplemented:
         return result
     checked = coercion.number(x, f"The argument of `{name}`")
     return checked if isinstance(checked, float) else rule(Fraction(checked))

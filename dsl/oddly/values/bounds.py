@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from oddly.base import OddlyError, write_decimal, write_fraction
 from oddly.values.arithmetic import FIELD, power
 from oddly.values.comparisons import RELATIONS, beside_infinity
-from oddly.values.value import TRUTHS, Special, Value, tidy
+from oddly.values.value import TRUTHS, AbstractValue, Value, tidy
 
 # How many bits a solver's bounds must be good to, or `None` while only exact answers are allowed.
 PRECISION: ContextVar[int | None] = ContextVar("precision", default=None)
@@ -35,7 +35,7 @@ def no_bounds_on_formulas() -> NeedsExact:
     return NeedsExact("This has no exact answer within reach, and bounds need chances that hold no symbol.", hint)
 
 
-class Bounds(Special):
+class Bounds(AbstractValue):
     """Two fractions, `low` and `high`, proven to hold a number between them."""
 
     __slots__ = ("_ends",)
@@ -151,7 +151,7 @@ class Bounds(Special):
         hint = "The numbers may be exactly equal, and their exact values are out of reach."
         raise Imprecise(f"The bounds {self.show()} are too wide to {what}.", hint)
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         hint = "Bounds can be added, multiplied, compared and rounded, but cannot be keys, weights or outcomes."
         raise NeedsExact(f"An exact number is needed here, and this one is only known as {self.show()}.", hint)
 

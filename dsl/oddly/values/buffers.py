@@ -7,7 +7,7 @@ anything. Whoever uses a buffer then freezes it, and leaves that case to the ope
 from oddly.values import sizes
 from oddly.values.arithmetic import SMALL
 from oddly.values.comparisons import equal
-from oddly.values.value import TRUTHS, Map, Truth, Value, identity, specials_in
+from oddly.values.value import TRUTHS, Map, Truth, Value, abstract_values_in, identity
 
 MOST_UNCHECKED = 1_000_000  # items added, after which the limits must be looked at again
 
@@ -95,7 +95,7 @@ class MapBuffer(Buffer):
 def _identity(key: Value) -> Value:
     if type(key) is int or type(key) is str:
         return key
-    if any(specials_in([key])):
+    if any(abstract_values_in([key])):
         raise Unusual
     return identity(key)
 

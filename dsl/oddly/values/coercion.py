@@ -2,7 +2,7 @@
 
 from oddly.base import OddlyError
 from oddly.values.notation import describe
-from oddly.values.value import FALSE, NUMBERS, TRUE, Map, Number, Special, Truth, Value, is_symbolic, settled
+from oddly.values.value import FALSE, NUMBERS, TRUE, AbstractValue, Map, Number, Truth, Value, forced, is_symbolic
 
 USE_POOL = "Write `pool(...)` for the separate dice, highest first."
 USES_OF_SYMBOLS = (
@@ -16,8 +16,8 @@ def truth(value: Value, role: str = "A condition") -> bool:
         return True
     if value is FALSE:
         return False
-    if isinstance(value, Special) and value.kind == "truth":
-        return truth(value.settle(), role)
+    if isinstance(value, AbstractValue) and value.kind == "truth":
+        return truth(value.force(), role)
     hint = "Compare it with something: `x > 0`, or `x in [1, 2]`."
     raise OddlyError(f"{role} must be true or false, not {describe(value)}.", hint)
 
@@ -25,7 +25,7 @@ def truth(value: Value, role: str = "A condition") -> bool:
 def _plain(value: Value, role: str) -> Value:
     if is_symbolic(value):
         raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", USES_OF_SYMBOLS)
-    return settled(value)
+    return forced(value)
 
 
 def number(value: Value, role: str) -> Number:
@@ -60,8 +60,8 @@ def items(value: Value, role: str) -> tuple[Value, ...]:
     """The items of a list, the letters of text or the keys of a map."""
     if type(value) is tuple:
         return value
-    if isinstance(value, Special) and value.kind in ("list", "map", "text"):
-        value = value.settle()
+    if isinstance(value, AbstractValue) and value.kind in ("list", "map", "text"):
+        value = value.force()
     if isinstance(value, tuple | str | Map):
         return tuple(value)
     hint = f"Dice give their sum. {USE_POOL}" if type(value) is int else None
@@ -69,7 +69,7 @@ def items(value: Value, role: str) -> tuple[Value, ...]:
 
 
 def mapping(value: Value, role: str) -> Map:
-    value = settled(value)
+    value = forced(value)
     if not isinstance(value, Map):
         raise OddlyError(f"{role} must be a map, not {describe(value)}.")
     return value

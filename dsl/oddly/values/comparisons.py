@@ -14,15 +14,15 @@ from oddly.values.value import (
     NUMBERS,
     TRUE,
     TRUTHS,
+    AbstractValue,
     Map,
-    Special,
     Truth,
     Value,
+    abstract_values_in,
+    forced,
     identity,
     kind,
     offer,
-    settled,
-    specials_in,
 )
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -56,11 +56,11 @@ def compare(name: str, a: Value, b: Value) -> Value:
     if (type(a) in NUMBERS and type(b) in NUMBERS) or (type(a) is str and type(b) is str):
         return TRUTHS[RELATIONS[name](a, b)]
     if "truth" in (kind(a), kind(b)):
-        return compare(name, *(settled(side) if kind(side) == "truth" else side for side in (a, b)))
+        return compare(name, *(forced(side) if kind(side) == "truth" else side for side in (a, b)))
     equality = name in ("==", "!=")
-    if kind(a) == kind(b) != "function" and (isinstance(a, Special) or isinstance(b, Special)):
+    if kind(a) == kind(b) != "function" and (isinstance(a, AbstractValue) or isinstance(b, AbstractValue)):
         result = offer(name, a, b)
-        return compare(name, settled(a), settled(b)) if result is NotImplemented else result
+        return compare(name, forced(a), forced(b)) if result is NotImplemented else result
     if equality:
         return TRUTHS[_same(a, b) == (name == "==")]
     if type(a) is tuple and type(b) is tuple:
@@ -110,7 +110,7 @@ def representatives(values: Collection[Value]) -> dict[Value, Value] | None:
     """One value to stand for all that are equal to each, or `None` if the only equal ones are the same already."""
     if set(map(type, values)).isdisjoint((Truth, tuple, Map)):
         return None
-    keys = {x: x if type(x) not in ATOMS and any(specials_in([x])) else identity(x) for x in values}
+    keys = {x: x if type(x) not in ATOMS and any(abstract_values_in([x])) else identity(x) for x in values}
     first: dict[Value, Value] = {}
     for x, key in keys.items():
         first[key] = _numbers_win(first[key], x) if key in first else x
@@ -157,15 +157,15 @@ def face_order(value: Value) -> tuple[Any, ...]:
 
 def sorting(values: Collection[Value], key: Callable[[Value], tuple[Any, ...]]) -> list[Value]:
     """Sorted by one of the keys above, but with special values looked at as far as it takes to place them."""
-    if not any(specials_in(values)):
+    if not any(abstract_values_in(values)):
         return sorted(values, key=key)
 
     def order(a: Value, b: Value) -> int:
-        a, b = (x if kind(x) == "number" else settled(x) for x in (a, b))
-        if isinstance(a, Special) or isinstance(b, Special):
+        a, b = (x if kind(x) == "number" else forced(x) for x in (a, b))
+        if isinstance(a, AbstractValue) or isinstance(b, AbstractValue):
             if {kind(a), kind(b)} == {"number"} or (key is face_order and "truth" in (kind(a), kind(b))):
                 return less(b, a) - less(a, b)
-            a, b = (0 if isinstance(x, Special) else x for x in (a, b))
+            a, b = (0 if isinstance(x, AbstractValue) else x for x in (a, b))
         if type(a) is type(b) and type(a) in (tuple, Map):
             a, b = (x.items() if type(x) is Map else x for x in (a, b))
             return next((found for found in map(order, a, b) if found), len(a) - len(b))

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from oddly.base import OddlyError
-from oddly.values.value import Special
+from oddly.values.value import AbstractValue
 
 
-class FunctionValue(Special):
+class FunctionValue(AbstractValue):
     kind = "function"
     name: str
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise OddlyError(f"`{self.name}` is a function, so it must be called.", f"Write `{self.name}(...)`.")
 
     def show(self) -> str:

@@ -5,7 +5,7 @@ from oddly.values import sizes
 from oddly.values.arithmetic import multiply, numeric, round_
 from oddly.values.notation import write
 from oddly.values.roots import Root
-from oddly.values.value import TRUE, Map, Special, Value, is_symbolic
+from oddly.values.value import TRUE, AbstractValue, Map, Value, is_symbolic
 
 
 def text_of(x: Value) -> str:
@@ -17,8 +17,8 @@ def text_of(x: Value) -> str:
 def _looked_at(x: Value) -> Value:
     if is_symbolic(x):  # `subs` could not reach it there
         raise OddlyError(f"`{x.show()}` holds a symbol, so it cannot be put in text.", "Fill it in with `subs` first.")
-    if isinstance(x, Special) and not isinstance(x, Root):
-        return _looked_at(x.settle())
+    if isinstance(x, AbstractValue) and not isinstance(x, Root):
+        return _looked_at(x.force())
     if isinstance(x, Map):
         return Map((key, _looked_at(item)) for key, item in x.items())
     return tuple(map(_looked_at, x)) if type(x) is tuple else x

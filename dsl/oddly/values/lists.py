@@ -15,15 +15,15 @@ from oddly.values.value import (
     ATOMS,
     TRUE,
     TRUTHS,
+    AbstractValue,
     Map,
-    Special,
     Truth,
     Value,
     as_number,
+    forced,
     identity,
     is_whole,
     kind,
-    settled,
 )
 
 MISSING = object()
@@ -33,21 +33,21 @@ Items = tuple[Value, ...]
 
 def _shortcut(name: str, xs: Value, *rest: Value) -> Value:
     """A pool can often answer without being listed."""
-    return xs.as_list(name, *rest) if isinstance(xs, Special) else NotImplemented
+    return xs.as_list(name, *rest) if isinstance(xs, AbstractValue) else NotImplemented
 
 
 def _of_card(x: Value, function: Callable[..., Value], before: Items, after: Items = ()) -> Value:
     """Cards that give the same result need not be told apart."""
-    return x.applied(function, before, after) if isinstance(x, Special) else NotImplemented
+    return x.applied(function, before, after) if isinstance(x, AbstractValue) else NotImplemented
 
 
 def _opened(xs: Value) -> Value:
     """A special number is left as it is, to be refused as a number."""
-    return xs if isinstance(xs, Special) and xs.kind == "number" else settled(xs)
+    return xs if isinstance(xs, AbstractValue) and xs.kind == "number" else forced(xs)
 
 
 def _text(x: Value) -> Value:
-    return x.settle() if isinstance(x, Special) and x.kind == "text" else x
+    return x.force() if isinstance(x, AbstractValue) and x.kind == "text" else x
 
 
 def first_of_range(first: Value) -> int:
@@ -74,8 +74,8 @@ def in_range(x: Value, first: Value, last: Value) -> Value:
     if (result := _of_card(x, in_range, (), (first, last))) is not NotImplemented:
         return result
     low, high = first_of_range(first), last_of_range(last)
-    if isinstance(x, Special) and x.kind == "number" and not (less(x, low) or less(high, x)):
-        return TRUE if x.is_whole else in_range(x.settle(), low, high)
+    if isinstance(x, AbstractValue) and x.kind == "number" and not (less(x, low) or less(high, x)):
+        return TRUE if x.is_whole else in_range(x.force(), low, high)
     x = as_number(x)
     return TRUTHS[type(x) is int and low <= x and not less(high, x)]
 
@@ -92,7 +92,7 @@ def contains(x: Value, xs: Value) -> Value:
             if type(x) is not str:
                 raise OddlyError(f"Only text can be in text, not {describe(x)}.")
             return TRUTHS[x in xs]
-        if isinstance(xs, Map) and not isinstance(x, Special):
+        if isinstance(xs, Map) and not isinstance(x, AbstractValue):
             return TRUTHS[x in xs]
     return TRUTHS[any(equal(x, item) for item in coercion.items(xs, "What follows `in`"))]
 
@@ -243,7 +243,7 @@ maximum, minimum = _extreme("max", larger), _extreme("min", smaller)
 
 def absolute(x: Value) -> Value:
     x = numeric(x, "The argument of `abs`")
-    if not isinstance(x, Special):
+    if not isinstance(x, AbstractValue):
         return abs(x)
     result = x.absolute()
     return (negative(x) if less(x, 0) else x) if result is NotImplemented else result
@@ -270,7 +270,7 @@ def extreme_by(largest: bool, keyed: Value, default: Value = MISSING) -> Value:
 
 
 def _pairs(keyed: Value) -> list[Items]:
-    return list(map(settled, settled(keyed)))
+    return list(map(forced, forced(keyed)))
 
 
 def backwards(xs: Value) -> Value:
@@ -280,12 +280,14 @@ def backwards(xs: Value) -> Value:
 
 def zipped(*lists: Value) -> Value:
     """Only as much of a list is looked at as the shortest has."""
-    lazy = [isinstance(xs, Special) and xs.kind == "list" for xs in lists]
+    lazy = [isinstance(xs, AbstractValue) and xs.kind == "list" for xs in lists]
     columns = [xs if is_lazy else coercion.items(xs, "An argument of `zip`") for xs, is_lazy in zip(lists, lazy)]
     shortest = coercion.whole(reduce(smaller, map(length, columns)), "") if any(lazy) else min(map(len, columns))
     sizes.need_length(shortest * (1 + len(columns)))
-    columns = [listed(part(xs, None, shortest, None)) if isinstance(xs, Special) else xs[:shortest] for xs in columns]
-    if special := next((xs for xs in columns if isinstance(xs, Special)), None):
+    columns = [
+        listed(part(xs, None, shortest, None)) if isinstance(xs, AbstractValue) else xs[:shortest] for xs in columns
+    ]
+    if special := next((xs for xs in columns if isinstance(xs, AbstractValue)), None):
         return special.as_list("zip", *columns)
     return tuple(zip(*sizes.listed(*columns)))
 
@@ -323,7 +325,7 @@ def tally(*pools: Value) -> Items:
 
 
 def get(m: Value, key: Value, default: Value = None) -> Value:
-    if type(m) is Map and not isinstance(key, Special):
+    if type(m) is Map and not isinstance(key, AbstractValue):
         return m.get(key, default)
     if (result := _of_card(key, get, (m,), (default,))) is not NotImplemented:
         return result

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import singledispatch
 
 from oddly.base import write_fraction
-from oddly.values.value import Map, Special, Value, kind
+from oddly.values.value import AbstractValue, Map, Value, kind
 
 BRIEF = 60
 ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}
@@ -23,7 +23,7 @@ def write(value: Value) -> str:
             return f"[{', '.join(map(write, value))}]"
         case Map():
             return "{" + ", ".join(f"{write(key)}: {write(item)}" for key, item in value.items()) + "}"
-        case Special():
+        case AbstractValue():
             return value.show()
     return repr(value)
 
@@ -52,7 +52,7 @@ def shortened(text: str, most: int) -> str:
 
 def describe(value: Value) -> str:
     """As in "the text "a"" or "the number 3"."""
-    if isinstance(value, Special):
+    if isinstance(value, AbstractValue):
         return f"a {value.kind}"
     noun = kind(value)
     return brief(value) if noun in ("nothing", "truth") else f"the {noun} {brief(value)}"

@@ -13,7 +13,7 @@ from typing import TypeVar
 from oddly.values import arithmetic, coercion, combinatorics, labels, lists, permutations, roots, sizes, transfer
 from oddly.values.comparisons import COMPARISONS, MIRRORED
 from oddly.values.shapes import ANY, NUMBER, TEXT, TRUTH, WHOLE, Shape, map_of, row_of
-from oddly.values.value import FALSE, TRUE, TRUTHS, Value, kind, settled
+from oddly.values.value import FALSE, TRUE, TRUTHS, Value, forced, kind
 
 F = TypeVar("F")
 
@@ -146,7 +146,7 @@ ROWS = [
     Operation("list", sizes.listed, "any ...", row_of, SAFE),
     Operation("listed", lists.listed, "list", transfer.listed, SAFE),
     Operation("map", lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])), "any ...", map_of, SAFE),
-    Operation("map of pairs", lambda pairs: sizes.mapped(map(settled, settled(pairs))), "list", transfer.of_pairs),
+    Operation("map of pairs", lambda pairs: sizes.mapped(map(forced, forced(pairs))), "list", transfer.of_pairs),
     Operation("item", lists.item, "list whole", transfer.item),
     Operation("with item", lists.with_item, "list whole any", transfer.with_item),
     Operation("slice", lists.part, "list whole whole whole", transfer.part),
@@ -158,7 +158,7 @@ ROWS = [
     Operation("min by key", partial(lists.extreme_by, False), "list any"),
     Operation("sorted by key", lists.ascending_by, "list truth"),
     Operation("decimal", labels.decimal, "number whole truth", TEXT),
-    Operation("settle", settled, "any", ANY, SAFE),
+    Operation("force", forced, "any", ANY, SAFE),
     Operation("is function", lambda x: TRUTHS[kind(x) == "function"], "any", TRUTH, SAFE),
     Operation("tally", lists.tally, "list ...", transfer.tally),
     Operation("canonical", permutations.canonical, "any ..."),

@@ -16,7 +16,7 @@ from oddly.base import OddlyError, cached, ticking
 from oddly.values import coercion
 from oddly.values.comparisons import outcome_order
 from oddly.values.lists import ascending
-from oddly.values.value import UNSET, Map, Special, Value, plain, tidy
+from oddly.values.value import UNSET, AbstractValue, Map, Value, plain, tidy
 
 MOST_REMEMBERED = 2048  # states that differ in other variables ask again
 Column = Sequence[Value]
@@ -81,7 +81,7 @@ class Holder:
 
 
 @dataclass(eq=False, repr=False)
-class Symmetry(Special):
+class Symmetry(AbstractValue):
     """Cursors come first among the `holders`, so that sorting moves no atom past one."""
 
     kind = "symmetry"
@@ -155,7 +155,7 @@ def multiset(items: Value) -> Value:
     """A list in one order for all its orders, whatever its items are."""
     if items is UNSET:
         return items
-    if isinstance(items, Special):  # dice that are not listed yet can be sorted without that
+    if isinstance(items, AbstractValue):  # dice that are not listed yet can be sorted without that
         with suppress(OddlyError):
             items = ascending(items)
     found = coercion.items(items, "")

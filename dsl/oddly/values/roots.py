@@ -15,7 +15,7 @@ from oddly.values.arithmetic import FIELD, divide, multiply, numeric
 from oddly.values.bounds import Bounds, between, ends
 from oddly.values.comparisons import RELATIONS, beside_infinity, less
 from oddly.values.notation import brief
-from oddly.values.value import TRUTHS, Special, Value, offer, tidy
+from oddly.values.value import TRUTHS, AbstractValue, Value, offer, tidy
 
 BITS_BESIDE_BOUNDS = 400
 LARGEST_POWER = 64
@@ -35,8 +35,8 @@ def square_root(x: Value) -> Value:
     if isinstance(x, Bounds):
         bits = 16 + int(1 / (x.high - x.low)).bit_length()
         return between(_root_bounds(max(x.low, Fraction(0)), bits)[0], _root_bounds(x.high, bits)[1])
-    if isinstance(x, Special):
-        return square_root(x.settle()) if (found := x.square_root()) is NotImplemented else found
+    if isinstance(x, AbstractValue):
+        return square_root(x.force()) if (found := x.square_root()) is NotImplemented else found
     square, scale = x.numerator * x.denominator, Fraction(1, x.denominator)
     budget().need_seconds(square.bit_length() ** 2 * 1e-12, "This square root")
     for factor in range(2, min(math.isqrt(square), LARGEST_FACTOR) + 1):
@@ -88,7 +88,7 @@ def _product(a: Value, b: Value) -> Value:
     return _gathered(term(x, y, f * g) for x, f in _terms(a) for y, g in _terms(b))
 
 
-class Root(Special):
+class Root(AbstractValue):
     """An irrational number. `terms` has the factor of each unlike root, by its square. That of 1 is the fraction."""
 
     rank = 3
@@ -153,7 +153,7 @@ class Root(Special):
             bits *= 2
         return rule(within.low)
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         hint = "Square roots can be added, multiplied, divided, compared and rounded. Round this one first."
         raise OddlyError(f"{brief(self)} is not a fraction, and one is needed here.", hint)
 

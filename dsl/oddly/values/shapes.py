@@ -12,7 +12,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from oddly.values.value import Map, Special, Value, as_number, kind
+from oddly.values.value import AbstractValue, Map, Value, as_number, kind
 
 MOST_ATOMS = 100
 LONGEST_TEXT = 32
@@ -101,7 +101,7 @@ def shape_of(value: Value, room: int = MOST_ITEMS) -> Shape:
             return MAP
         room //= len(value) + 1
         return map_of(*[shape_of(part, room) for pair in value.items() for part in pair])
-    if isinstance(value, Special):
+    if isinstance(value, AbstractValue):
         return (WHOLE if value.is_whole else NUMBER) if value.kind == "number" else ANY
     if type(value) is str:
         return TEXT._replace(texts=frozenset([value]))

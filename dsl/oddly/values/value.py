@@ -37,11 +37,11 @@ ATOMS = NUMBERS | {Truth, str, type(None)}
 OWN_KEYS = ATOMS - {Truth}  # each is its own `identity`
 
 
-class Special:
+class AbstractValue:
     """A value that stands for more than plain data: bounds, a formula, dice not yet looked at.
 
     An operation first tries the method for it here. Where that gives `NotImplemented`, it asks for the plain value
-    with `settle`. Of two operands, the one with the higher `rank` is asked.
+    with `force`. Of two operands, the one with the higher `rank` is asked.
     """
 
     __slots__ = ()
@@ -81,12 +81,12 @@ class Special:
         """Its mean over the rolls in it that have not been looked at."""
         return self
 
-    def settle(self) -> Value:
+    def force(self) -> Value:
         raise OddlyError(f"A {self.kind} cannot be used as a value here.")
 
     def listed_out(self) -> Value:
         """As a result: dice and cards that have not been looked at are settled, but bounds and formulas stay."""
-        return self.settle() if self.kind in ("list", "text", "truth") else self
+        return self.force() if self.kind in ("list", "text", "truth") else self
 
     def inner(self) -> Iterable[Value]:
         """The values that this one holds."""
@@ -100,7 +100,7 @@ class Special:
         return f"<{self.kind}>"
 
 
-class Unset(Special):
+class Unset(AbstractValue):
     """In a variable that has not been given a value."""
 
     kind = "variable with no value"
@@ -173,8 +173,8 @@ def plain(value: Value) -> Value:
     """With everything special in it settled, as a key must be."""
     if type(value) is tuple and ATOMS.issuperset(map(type, value)):
         return value
-    if isinstance(value, Special) and value.kind != "function":
-        value = value.settle()
+    if isinstance(value, AbstractValue) and value.kind != "function":
+        value = value.force()
     if type(value) is Map:
         return Map((key, plain(item)) for key, item in value.items())
     return tuple(map(plain, value)) if type(value) is tuple else value
@@ -188,18 +188,18 @@ def identity(value: Value) -> Value:
         return value if OWN_KEYS.issuperset(map(type, value)) else tuple(map(identity, value))
     if isinstance(value, Map):
         return frozenset((identity(key), identity(item)) for key, item in value.items())
-    if isinstance(value, Special) and value.kind != "function":
-        return identity(value.settle())
+    if isinstance(value, AbstractValue) and value.kind != "function":
+        return identity(value.force())
     return value
 
 
-def settled(value: Value) -> Value:
-    return value.settle() if isinstance(value, Special) else value
+def forced(value: Value) -> Value:
+    return value.force() if isinstance(value, AbstractValue) else value
 
 
 def offer(name: str, a: Value, b: Value) -> Value:
     """The result of an operator by the rule of a special operand, or `NotImplemented`."""
-    first = isinstance(a, Special) and not (isinstance(b, Special) and b.rank > a.rank)
+    first = isinstance(a, AbstractValue) and not (isinstance(b, AbstractValue) and b.rank > a.rank)
     return (a if first else b).operate(name, a, b)
 
 
@@ -209,35 +209,35 @@ def as_number(value: Value) -> Value:
 
 
 def is_symbolic(value: Value) -> bool:
-    return isinstance(value, Special) and value.symbolic
+    return isinstance(value, AbstractValue) and value.symbolic
 
 
 def is_whole(value: Value) -> bool:
     """A whole number to do arithmetic with as it is. A card is not one: it must be looked at first."""
-    return type(value) is int or (isinstance(value, Special) and value.adds_up and value.is_whole)
+    return type(value) is int or (isinstance(value, AbstractValue) and value.adds_up and value.is_whole)
 
 
 def is_whole_formula(value: Value) -> bool:
     return is_symbolic(value) and value.is_whole
 
 
-def specials_in(values: Iterable[Value]) -> Iterator[Special]:
+def abstract_values_in(values: Iterable[Value]) -> Iterator[AbstractValue]:
     """Every special value at any depth."""
     for value in values:
         if type(value) is tuple:
             if not ATOMS.issuperset(map(type, value)):
-                yield from specials_in(value)
+                yield from abstract_values_in(value)
         elif isinstance(value, Map):
-            yield from specials_in(value.values())
-        elif isinstance(value, Special):
+            yield from abstract_values_in(value.values())
+        elif isinstance(value, AbstractValue):
             yield value
-            yield from specials_in(value.inner())
+            yield from abstract_values_in(value.inner())
 
 
 def kind(value: Value) -> str:
     if type(value) in NUMBERS:
         return "number"
-    if isinstance(value, Special):
+    if isinstance(value, AbstractValue):
         return value.kind
     return {type(None): "nothing", Truth: "truth", str: "text", tuple: "list"}.get(type(value), "map")
 

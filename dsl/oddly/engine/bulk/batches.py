@@ -26,7 +26,7 @@ from oddly.ir import graph as instructions
 from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.values.value import UNSET, Value
 
 MOST_ROWS = 6_000_000

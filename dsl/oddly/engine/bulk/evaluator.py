@@ -20,7 +20,7 @@ from oddly.ir import core
 from oddly.ir.core import IDENTITIES
 from oddly.ir.effects import is_recursive
 from oddly.ir.nodes import ASKS, Const, Expr, Var
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.values.operations import OPERATIONS
 from oddly.values.value import FALSE, TRUE, UNSET, Value
 

@@ -20,7 +20,7 @@ from oddly.engine.states import Env, Position, State
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.sparse import Array
 from oddly.exact.law import Lost, Table
-from oddly.exact.splits import leaves_in
+from oddly.exact.splits import lazy_rolls_in
 from oddly.ir.graph import Decide
 
 ROWS_AT_ONCE = 250_000
@@ -160,7 +160,7 @@ class BulkExplorer:
         alike: dict[tuple[int | Lost, Any], list[tuple[State, int]]] = {}
         for end, chance in start.chances():
             place, state = (end, ()) if type(end) is Lost else end
-            if any(leaf.free for leaf in leaves_in(state)):
+            if any(leaf.free for leaf in lazy_rolls_in(state)):
                 raise Unsupported
             alike.setdefault((place, tuple(map(layout_of, state))), []).append((state, self.interpreter.label(chance)))
         for (place, _), members in alike.items():

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from oddly.base import OddlyError, budget, ticking
 from oddly.engine import growth
-from oddly.engine.edges import Edges, Owed, owed_by, unfolded
+from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run
 from oddly.exact.chains.absorption import Absorption
@@ -24,9 +24,9 @@ from oddly.exact.endless.polynomials import LeafPolynomial, endless
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
 from oddly.exact.splits import Changes, Holder, substitute
 from oddly.ir.graph import Function
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.value import Value, kind, ratio, specials_in
+from oddly.values.value import Value, abstract_values_in, kind, ratio
 
 MOST_PASSES = 200
 Step = tuple[Value, Weight, int]  # an outcome of a body, with its chance as a weight over a total
@@ -78,7 +78,7 @@ class Pending(Holder):
     def kind(self) -> NoReturn:  # type: ignore[override]
         raise Unsolvable
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise Unsolvable
 
     def inner(self) -> tuple[Value]:
@@ -136,7 +136,7 @@ def _steps(cycle: Cycle) -> list[list[Step]]:
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.call if isinstance(outcome, Pending) else None
-            wrapped = call is None and any(isinstance(x, Pending) for x in specials_in([outcome]))
+            wrapped = call is None and any(isinstance(x, Pending) for x in abstract_values_in([outcome]))
             if wrapped or terms_of(weight).keys() != {call}:
                 raise Unsolvable
         found.append([(x, sum(terms_of(weight).values()), table.total) for x, weight in table.weights.items()])
@@ -150,9 +150,9 @@ def _steps(cycle: Cycle) -> list[list[Step]]:
 
 def _edges(steps: list[list[Step]]) -> Edges:
     """An endless gain leads through states of its own, in which it is unfolded. They come after the calls."""
-    edges, owing, numbers = Edges(1), list[tuple[int, Owed]](), dict[tuple[int, Owed], int]()
+    edges, owing, numbers = Edges(1), list[tuple[int, PendingReward]](), dict[tuple[int, PendingReward], int]()
 
-    def through(call: int, owed: Owed) -> int:
+    def through(call: int, owed: PendingReward) -> int:
         if owed and (call, owed) not in numbers:
             numbers[call, owed] = len(steps) + len(owing)
             owing.append((call, owed))

@@ -7,11 +7,11 @@ from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
-from oddly.exact.splits import Split, leaves_in
+from oddly.exact.splits import Split, lazy_rolls_in
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Function
 from oddly.ir.nodes import ASKS, RANDOM
-from oddly.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of
 
 
 class TooDeep(Exception):
@@ -39,7 +39,7 @@ def law_of_call(function: Function, arguments: State) -> Law:
         raise Reentry(key, list(run.active))
     if not run.depth:
         return _from_outermost(run, key)
-    if run.depth >= THRESHOLDS.nested_calls and not run.cycle and not any(leaves_in(arguments)):
+    if run.depth >= THRESHOLDS.nested_calls and not run.cycle and not any(lazy_rolls_in(arguments)):
         raise TooDeep(key)
     return _nested(run, key)
 

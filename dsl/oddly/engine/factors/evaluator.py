@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from oddly.base import THRESHOLDS
 from oddly.engine import closures, laws
-from oddly.engine.factors.worlds import Cell, Entangled, Factor, World, cells_in, lowest, mapped, product
+from oddly.engine.factors.worlds import Cell, Entangled, Factor, ProductTerm, cells_in, lowest, mapped, product
 from oddly.engine.run import current
 from oddly.engine.states import Deferred, Env, State
 from oddly.exact.law import Law, Lost, Point, Table, Weights
@@ -24,7 +24,7 @@ from oddly.values.comparisons import equal
 from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.value import FALSE, TRUE, Map, Value
 
-Values = Iterator[tuple[Value, World]]
+Values = Iterator[tuple[Value, ProductTerm]]
 # Operations that only move the items of these operands about. The others must be known.
 MOVING: dict[str, tuple[int, ...]] = {"with item": (0, 2), "get": (0, 2), "enumerate": (0,)}
 MOVING |= dict.fromkeys(("item", "len", "listed", "unpack", "values", "keys", "items", "reversed", "slice"), (0,))
@@ -40,7 +40,7 @@ class Evaluator:
         if self.allowance < 0:
             raise Entangled
 
-    def values(self, expr: Expr, env: Env, world: World) -> Values:
+    def values(self, expr: Expr, env: Env, world: ProductTerm) -> Values:
         if isinstance(expr, Var) and not expr.unsure:
             return iter([(env[expr.name], world)])
         names = sorted(expr.free)
@@ -63,13 +63,15 @@ class Evaluator:
                     return (self.by_rows(lambda *row: current().call(function, row), v, w) for v, w in given)
         return iter([self.by_rows(lambda *row: laws.remembered_law(expr, dict(zip(names, row))), inputs, world)])
 
-    def in_turn(self, steps: Sequence[Callable[[World], Values]], world: World) -> list[tuple[State, World]]:
-        found: list[tuple[State, World]] = [((), world)]
+    def in_turn(
+        self, steps: Sequence[Callable[[ProductTerm], Values]], world: ProductTerm
+    ) -> list[tuple[State, ProductTerm]]:
+        found: list[tuple[State, ProductTerm]] = [((), world)]
         for step in steps:
             found = [((*done, value), later) for done, earlier in found for value, later in step(earlier)]
         return found
 
-    def by_rows(self, work_out: Callable[..., Value], inputs: State, world: World) -> tuple[Value, World]:
+    def by_rows(self, work_out: Callable[..., Value], inputs: State, world: ProductTerm) -> tuple[Value, ProductTerm]:
         """Their factors are joined. For each row, `work_out` takes their values, and gives a value or a law."""
         factors, found = world.of(inputs), Weights()
         cells = tuple(cell for factor in factors for cell in factor.cells)
@@ -89,15 +91,15 @@ class Evaluator:
             return outcomes.pop(), world
         return (cell := Cell()), world.having(Factor((*cells, cell), rows))
 
-    def known(self, value: Value, world: World) -> Values:
+    def known(self, value: Value, world: ProductTerm) -> Values:
         return world.cases(value) if type(value) is Cell else iter([(value, world)])
 
-    def conditional(self, expr: core.If, env: Env, world: World) -> Values:
+    def conditional(self, expr: core.If, env: Env, world: ProductTerm) -> Values:
         for condition, tested in self.values(expr.condition, env, world):
             for holds, case in self.known(condition, tested):
                 yield from self.values(expr.then if coercion.truth(holds) else expr.otherwise, env, case)
 
-    def each(self, expr: core.Each, items: Value, env: Env, world: World) -> Values:
+    def each(self, expr: core.Each, items: Value, env: Env, world: ProductTerm) -> Values:
         if type(items) is Cell:
             raise Entangled
         steps = [partial(self.values, expr.body, env | {expr.name: x}) for x in coercion.items(items, "")]
@@ -107,7 +109,7 @@ class Evaluator:
         for parts, later in self.in_turn(steps, world):
             yield from [(parts, later)] if expr.gather == "items" else self.added(IDENTITIES[expr.gather], parts, later)
 
-    def search(self, steps: Sequence[Callable[[World], Values]], usual: Value, world: World) -> Values:
+    def search(self, steps: Sequence[Callable[[ProductTerm], Values]], usual: Value, world: ProductTerm) -> Values:
         """The other truth value as soon as a step gives it."""
         going = [world]
         for step in steps:
@@ -116,13 +118,13 @@ class Evaluator:
             yield from (case for case in cases if case[0] is not usual)
         yield from ((usual, later) for later in going)
 
-    def added(self, start: Value, parts: State, world: World) -> list[tuple[Value, World]]:
+    def added(self, start: Value, parts: State, world: ProductTerm) -> list[tuple[Value, ProductTerm]]:
         found = [(start, world)]
         for part in parts:
             found = [x for total, earlier in found for x in self.applied(OPERATIONS["+"], (total, part), earlier)]
         return found
 
-    def leader(self, extreme: Operation, items: Value, world: World) -> tuple[Value, World]:
+    def leader(self, extreme: Operation, items: Value, world: ProductTerm) -> tuple[Value, ProductTerm]:
         """The first position of the extreme. The factors are used up one at a time, so nothing may need them again."""
         if type(items) is not tuple or len(factors := world.of(items)) != len(list(cells_in(items))):
             raise Entangled
@@ -138,7 +140,7 @@ class Evaluator:
         left = {cell: factor for cell, factor in world.factors.items() if all(factor is not x for x in factors)}
         return (cell := Cell()), world._replace(factors=left).having(Factor((cell,), rows))
 
-    def operation(self, expr: core.Op, env: Env, world: World) -> Values:
+    def operation(self, expr: core.Op, env: Env, world: ProductTerm) -> Values:
         if extreme := _leader_of(expr):
             return (self.leader(extreme, items, later) for items, later in self.values(expr.parts[0], env, world))
         for place, side in enumerate(expr.operands if expr.operation.mirror and expr.name not in ("==", "!=") else ()):
@@ -148,7 +150,7 @@ class Evaluator:
         given = self.in_turn([partial(self.values, operand, env) for operand in expr.operands], world)
         return (x for operands, later in given for x in self.applied(expr.operation, operands, later))
 
-    def of_extreme(self, extreme: core.Op, relation: Operation, limit: Expr, env: Env, world: World) -> Values:
+    def of_extreme(self, extreme: core.Op, relation: Operation, limit: Expr, env: Env, world: ProductTerm) -> Values:
         """The largest is below a limit if each is."""
         usual = TRUE if extreme.operation.largest == (relation.name in ("<", "<=")) else FALSE
         for (*items, end), later in self.in_turn(
@@ -162,7 +164,7 @@ class Evaluator:
             for verdicts, last in tests:
                 yield from self.search([partial(self.known, verdict) for verdict in verdicts], usual, last)
 
-    def applied(self, row: Operation, operands: State, world: World) -> Values:
+    def applied(self, row: Operation, operands: State, world: ProductTerm) -> Values:
         self.spend(1)
         moved = MOVING.get(row.name, ()) if operands and type(operands[0]) in (tuple, Map) else ()
         if row.name == "list" or (row.name in ("+", "zip") and all(type(x) is tuple for x in operands)):
@@ -209,7 +211,7 @@ def plain_table(law: Law) -> Table:
     return table
 
 
-def last_use(expr: Expr, env: Env, world: World) -> Law | None:
+def last_use(expr: Expr, env: Env, world: ProductTerm) -> Law | None:
     """Its law by the ordinary engine, which has shortcuts for independent parts, if each cell is a factor alone."""
     cells = list(cells_in(env[name] for name in expr.free))
     if not 1 < len(cells) == len(world.of(cells)) or any(map(_leader_of, expr.walk())):
@@ -221,7 +223,7 @@ def last_use(expr: Expr, env: Env, world: World) -> Law | None:
     return laws.law(expr, given)
 
 
-def law_of(value: Value, world: World) -> Law:
+def law_of(value: Value, world: ProductTerm) -> Law:
     """Its cells are each in a factor of their own."""
     if type(value) is Cell:
         rows = world.factors[value].projected([value])

@@ -7,7 +7,7 @@ from fractions import Fraction
 from oddly.base import OddlyError, budget
 from oddly.engine import growth
 from oddly.engine.factors.evaluator import Evaluator, Values, last_use, plain_table
-from oddly.engine.factors.worlds import Cell, Entangled, Factor, Packed, World, cells_in, lowest
+from oddly.engine.factors.worlds import Cell, Entangled, Factor, Packed, ProductTerm, cells_in, lowest
 from oddly.engine.run import Divergence
 from oddly.engine.states import Env
 from oddly.exact.law import Lost, Table, Weights
@@ -16,7 +16,7 @@ from oddly.exact.summaries import written_out
 from oddly.ir.graph import Assign, Branch, Graph, Head, Reject, Return
 from oddly.ir.loops import loops_of
 from oddly.values import coercion
-from oddly.values.value import UNSET, Value, specials_in
+from oddly.values.value import UNSET, Value, abstract_values_in
 
 MOST_WORLDS = 100  # at the head of a loop
 MERGE_WITH = 24  # of the latest worlds at the same place
@@ -26,7 +26,7 @@ WORK_OF_A_WORLD = 8
 
 def factored_law(graph: Graph, env: Env, bits: int | None) -> Table | None:
     """`None` if this is not the way. With `bits`, runs that go on past that much of the weight are left unexplored."""
-    if any(special.kind not in ("function", "recipe") for special in specials_in(env.values())):
+    if any(special.kind not in ("function", "recipe") for special in abstract_values_in(env.values())):
         return None
     try:
         return Follower(graph, bits).run(env)
@@ -46,7 +46,9 @@ class Follower(Evaluator):
 
     def run(self, env: Env) -> Table:
         self.arrive(
-            self.graph.start, dict.fromkeys(self.graph.live[self.graph.start], UNSET) | env, World(Fraction(1), {})
+            self.graph.start,
+            dict.fromkeys(self.graph.live[self.graph.start], UNSET) | env,
+            ProductTerm(Fraction(1), {}),
         )
         while self.waiting:
             worlds = self.waiting.pop(place := min(self.waiting))
@@ -75,7 +77,7 @@ class Follower(Evaluator):
             raise Entangled
         return self.bits is None or sum(world.weight for world in worlds) * 2 ** (self.bits + 8) > 1
 
-    def step(self, place: int, env: Env, world: World) -> None:
+    def step(self, place: int, env: Env, world: ProductTerm) -> None:
         instruction = self.graph.code[place]
         self.spend(WORK_OF_A_WORLD)
         if isinstance(instruction, Head) or self.graph.is_idle(place):
@@ -94,7 +96,7 @@ class Follower(Evaluator):
                 else:
                     self.give_back(value, later)
 
-    def outcomes(self, place: int, env: Env, world: World) -> Values:
+    def outcomes(self, place: int, env: Env, world: ProductTerm) -> Values:
         instruction, value = self.graph.code[place], self.graph.code[place].value
         if any(place in loop.inside for loop in loops_of(self.graph).values()):
             return self.values(value, env, world)
@@ -106,13 +108,13 @@ class Follower(Evaluator):
         rows = lowest({(x,): weight for x, weight in plain_table(transform(law, written_out)).weights.items()})
         return iter([(cell := Cell(), world.having(Factor((cell,), rows)))])
 
-    def give_back(self, value: Value, world: World) -> None:
+    def give_back(self, value: Value, world: ProductTerm) -> None:
         if any(cells_in([value])):
             value, world = self.by_rows(lambda whole: whole, (value,), world)
         for outcome, case in self.known(value, world):
             self.out.add(outcome, *case.weight.as_integer_ratio())
 
-    def arrive(self, place: int, env: Env, world: World) -> None:
+    def arrive(self, place: int, env: Env, world: ProductTerm) -> None:
         packed, worlds = (
             world.packed(tuple([env[name] for name in self.graph.live[place]])),
             self.waiting.setdefault(place, []),

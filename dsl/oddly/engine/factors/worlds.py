@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from oddly.engine.states import Env, State
 from oddly.exact.law import Weights
-from oddly.values.value import Map, Special, Value
+from oddly.values.value import AbstractValue, Map, Value
 
 LARGEST_JOIN = 100_000
 Rows = dict[State, int]  # weights with no common factor, whose sum is the denominator
@@ -19,12 +19,12 @@ class Entangled(Exception):
     """Following the parts apart is impossible, or gains nothing."""
 
 
-class Cell(Special):
+class Cell(AbstractValue):
     """A value that differs from row to row of its factor."""
 
     __slots__ = ()
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise Entangled
 
 
@@ -71,7 +71,7 @@ def cells_in(values: Iterable[Value]) -> Iterator[Cell]:
             yield from cells_in(value.values() if type(value) is Map else value)
 
 
-class World(NamedTuple):
+class ProductTerm(NamedTuple):
     """With the chance `weight`, the cells are drawn from their `factors`."""
 
     weight: Fraction
@@ -86,10 +86,10 @@ class World(NamedTuple):
             raise Entangled
         return self.factors[cell]
 
-    def having(self, factor: Factor, share: Fraction | int = 1) -> World:
-        return World(self.weight * share, self.factors | dict.fromkeys(factor.cells, factor))
+    def having(self, factor: Factor, share: Fraction | int = 1) -> ProductTerm:
+        return ProductTerm(self.weight * share, self.factors | dict.fromkeys(factor.cells, factor))
 
-    def cases(self, cell: Cell) -> Iterator[tuple[Value, World]]:
+    def cases(self, cell: Cell) -> Iterator[tuple[Value, ProductTerm]]:
         """Each value of the cell, with the world in which it has that."""
         factor, parts = self.factor(cell), dict[Value, Rows]()
         place, whole = factor.cells.index(cell), sum(factor.rows.values())
@@ -130,14 +130,14 @@ class Packed(NamedTuple):
     shape: Any
     blocks: dict[tuple[int, ...], Rows]
 
-    def opened(self, names: Sequence[str]) -> tuple[Env, World]:
+    def opened(self, names: Sequence[str]) -> tuple[Env, ProductTerm]:
         slots, factors = dict[int, Value](), dict[Cell, Factor]()
         for group, rows in self.blocks.items():
             cells = next(iter(rows)) if len(rows) == 1 else tuple([Cell() for _ in group])
             slots.update(zip(group, cells))
             factors |= dict.fromkeys(cells, Factor(cells, rows)) if len(rows) > 1 else {}
         items = map(slots.get, range(len(slots)))
-        return dict(zip(names, mapped(self.shape, lambda _: next(items)))), World(self.weight, factors)
+        return dict(zip(names, mapped(self.shape, lambda _: next(items)))), ProductTerm(self.weight, factors)
 
     def merged(self, other: Packed) -> Packed | None:
         """One world for both, if all that they differ in is fixed values and one factor."""

@@ -19,7 +19,7 @@ from oddly.exact.chains.chain import as_list
 from oddly.exact.chains.methods import stepper_for, stepper_for_any_start
 from oddly.exact.chains.stepper import Stepper
 from oddly.exact.law import Lost, Table
-from oddly.exact.splits import leaves_in
+from oddly.exact.splits import lazy_rolls_in
 from oddly.ir.nodes import ASKS
 from oddly.values.arithmetic import add
 from oddly.values.value import Value
@@ -28,7 +28,7 @@ MOST_ATLASES = 8
 LARGEST_ATLAS = 50_000
 
 
-class Atlas:
+class CachedChain:
     def __init__(self, explored: Explored, rounds: int) -> None:
         self.explored, self.rounds, self.starts = explored, rounds, 1
         self.complete = explored.chain.offsets[-2] < explored.chain.offsets[-1]  # even the last state has edges
@@ -54,7 +54,7 @@ def stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
     rounds, atlases = horizon.rounds, current().atlases
     key = region.graph, region.cuts, region.tail, rounds, *region.fixed.values(), *region.clock.values()
     if not ((atlas := atlases.get(key)) and (stepper := atlas.stepper_from(entry))):
-        atlas = _further(region, entry, rounds, atlases.get(key)) or Atlas(explore(region, entry, rounds), rounds)
+        atlas = _further(region, entry, rounds, atlases.get(key)) or CachedChain(explore(region, entry, rounds), rounds)
         atlas.starts += atlases[key].starts if key in atlases else 0
         stepper = stepper_for(atlas.explored.chain, rounds)
         if atlas.explored.chain.size <= LARGEST_ATLAS and _may_serve_again(region, atlas.explored, entry):
@@ -65,7 +65,7 @@ def stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
         return _ends(region, horizon, atlas, stepper)
 
 
-def _ends(region: Region, horizon: Horizon, atlas: Atlas, stepper: Stepper) -> Table:
+def _ends(region: Region, horizon: Horizon, atlas: CachedChain, stepper: Stepper) -> Table:
     rounds, chances = horizon.rounds, dict[Value, Value]()
 
     def record(end: Position | Lost, chance: Value) -> None:
@@ -87,16 +87,16 @@ def _ends(region: Region, horizon: Horizon, atlas: Atlas, stepper: Stepper) -> T
     return Table.of(chances.items())
 
 
-def _further(region: Region, entry: Table, rounds: int, earlier: Atlas | None) -> Atlas | None:
+def _further(region: Region, entry: Table, rounds: int, earlier: CachedChain | None) -> CachedChain | None:
     """When a third start comes, look once whether the chain ends not far beyond where its rounds reach."""
     if earlier and earlier.starts == 2 and not earlier.complete:
         with suppress(OddlyError):  # which no run may come to
             explored = explore(region, entry, most=4 * earlier.explored.chain.size)
-            return None if Lost.UNEXPLORED in explored.ends else Atlas(explored, rounds)
+            return None if Lost.UNEXPLORED in explored.ends else CachedChain(explored, rounds)
     return None
 
 
 def _may_serve_again(region: Region, explored: Explored, entry: Table) -> bool:
     """Whether its edges hang on nothing but the state."""
     asks = any(region.graph.code[place].value.effects & ASKS for place in region.inside)
-    return not (asks or current().cycle or any(leaves_in([*entry.weights, *explored.ends])))
+    return not (asks or current().cycle or any(lazy_rolls_in([*entry.weights, *explored.ends])))

@@ -14,7 +14,7 @@ from operator import attrgetter
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.engine import growth
 from oddly.engine.census import Census, working_on
-from oddly.engine.edges import Edges, Owed, owed_by, unfolded
+from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
 from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.states import Env, Position
@@ -23,13 +23,13 @@ from oddly.exact.cards.packs import Pack
 from oddly.exact.cards.states import foreseen, forgotten, renamed, shuffles_in
 from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
 from oddly.exact.endless.polynomials import LeafPolynomial
-from oddly.exact.law import Leaf, Lost, Point, Table
-from oddly.exact.splits import leaves_in, transform
+from oddly.exact.law import LazyRoll, Lost, Point, Table
+from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.exact.summaries import written_out
 from oddly.ir.graph import Decide, Head
 from oddly.values import coercion
 from oddly.values.arithmetic import add, remainder, subtract
-from oddly.values.value import Value, specials_in
+from oddly.values.value import Value, abstract_values_in
 
 OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
 BYTES_PER_STATE = 700
@@ -123,7 +123,7 @@ class Explorer:
             hint = "Sweep it instead: `{h: E(f(h)) for h in 1..30}`."
             raise OddlyError("This loop compares a symbol with ever new values, so it has no formula.", hint) from None
 
-    def unfold(self, end: Position, owed: Owed) -> int:
+    def unfold(self, end: Position, owed: PendingReward) -> int:
         for chance, counter, gain, still in unfolded(owed):
             gains = [gain if n == counter else 0 for n in range(len(self.edges.gains))]
             self.edges.add(self.target(self.edges, end, still, self.numbered), chance, 1, gains)
@@ -167,13 +167,13 @@ class Explorer:
         ends = transform(ends, partial(self.looked_at, lambda leaf: leaf not in given))
         return ends.map(lambda end: (end[0], renamed(end[1], attrgetter("free")))) if self.region.graph.deals else ends
 
-    def looked_at(self, owns: Callable[[Leaf], bool], end: Position) -> Position:
+    def looked_at(self, owns: Callable[[LazyRoll], bool], end: Position) -> Position:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice.
 
         What is known of a shuffle is plain data already.
         """
         place, state = end
-        outer = set(leaves_in([*self.region.fixed.values(), *self.region.counters.values()]))
+        outer = set(lazy_rolls_in([*self.region.fixed.values(), *self.region.counters.values()]))
         owing = self.owing_slots(end, outer)
         look_at([state[slot] for slot, *_ in self.slots[place] if slot not in owing], outer)
         if place not in self.region.cuts:
@@ -185,9 +185,9 @@ class Explorer:
         state = foreseen(state, owns) if isinstance(graph.code[place], Decide) else state
         return place, forgotten(state, owns)
 
-    def owing_slots(self, end: Position, outer: set[Leaf]) -> set[int]:
+    def owing_slots(self, end: Position, outer: set[LazyRoll]) -> set[int]:
         """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
-        found, held = set(), [leaf for leaf in leaves_in(end[1]) if leaf not in outer]
+        found, held = set(), [leaf for leaf in lazy_rolls_in(end[1]) if leaf not in outer]
         for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
             if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), LeafPolynomial):
                 leaves = gain.inner()
@@ -203,7 +203,7 @@ class Explorer:
             if weight == 0:
                 continue
             gains = [0] * len(edges.gains)
-            owed: Owed = ()
+            owed: PendingReward = ()
             if type(end) is not Lost and number and (slots := self.slots[end[0]]):
                 state = list(end[1])
                 for slot, base, counter, modulus in slots:
@@ -217,10 +217,12 @@ class Explorer:
                 end = end[0], tuple(state)
             edges.add(self.target(edges, end, owed, number), weight, ends.total, gains)
 
-    def owed(self, gain: LeafPolynomial, counter: int) -> Owed | None:
+    def owed(self, gain: LeafPolynomial, counter: int) -> PendingReward | None:
         return owed_by(gain, counter) if self.may_owe and all(leaf.free for leaf in gain.inner()) else None
 
-    def target(self, edges: Edges, end: Position | Lost, owed: Owed, number: Callable[[Position], int] | None) -> int:
+    def target(
+        self, edges: Edges, end: Position | Lost, owed: PendingReward, number: Callable[[Position], int] | None
+    ) -> int:
         if number and owed:
             return number((OWING, (end, owed)))
         return number(end) if number and not isinstance(end, Lost) and end[0] in self.region.cuts else edges.exit(end)
@@ -270,8 +272,8 @@ def options_at(step: Step, env: Env) -> Sequence[Value]:
 
 def look_at(values: Sequence[Value], but: set[Value], *, keeps_cards: bool = False) -> None:
     """Split on the first leaf in these values, if there is one."""
-    for special in specials_in(values):
+    for special in abstract_values_in(values):
         if special.kind in ("list", "number", "text", "map"):
-            leaves = [leaf for leaf in leaves_in(special.inner()) if leaf not in but]
+            leaves = [leaf for leaf in lazy_rolls_in(special.inner()) if leaf not in but]
             if not all(keeps_cards and isinstance(leaf.source, Pack) for leaf in leaves):
-                written_out(special.settle() if special.kind == "number" else special)
+                written_out(special.force() if special.kind == "number" else special)

@@ -24,7 +24,7 @@ from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.splits import Split, together
 from oddly.ir.graph import Graph, Tally
 from oddly.ir.loops import Loop, loops_of
-from oddly.values.value import Special, Value, is_symbolic, specials_in
+from oddly.values.value import AbstractValue, Value, abstract_values_in, is_symbolic
 
 
 def run_graph(graph: Graph, env: Env) -> Law:
@@ -51,7 +51,7 @@ def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
     if loop.graph.deals:
         entries = _forgetful(frontier, entries)
     left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
-    if not loop.random and not any(isinstance(rounds, Special) for rounds in left) and loop.graph.deals:
+    if not loop.random and not any(isinstance(rounds, AbstractValue) for rounds in left) and loop.graph.deals:
         return _go_round(frontier, step, entries)
     counted = all(type(rounds) is int for rounds in left)
     if counted and len(entries) > 1 and _can_catch_up(step, entries, left):
@@ -61,7 +61,7 @@ def enter(frontier: Frontier, head: int, entries: list[Particle]) -> None:
     # Loops that are entered with different constants or clocks are different chains.
     clocks = {name for name, total in loop.totals.items() if total.tick}
     constants = set(step.live) - loop.writes
-    if counted and _is_wide(min(left), len(entries)) and not any(specials_in(state for state, _, _ in entries)):
+    if counted and _is_wide(min(left), len(entries)) and not any(abstract_values_in(state for state, _, _ in entries)):
         limits = [test.limit.free for total in loop.totals.values() for test in total.tests]
         constants &= step.value.free.union(*limits)  # the others can be state, so that the crowd stays together
     return _enter_apart(frontier, loop, entries, clocks | constants, len(entries))
@@ -195,11 +195,14 @@ def _roll_deferred(frontier: Frontier, head: int, members: list[Particle], touch
 
 def _ends(loop: Loop, horizon: Horizon, region: Region, entry: Table, *, with_tail: bool) -> Table:
     if with_tail:
-        unread = {*horizon.counters, *(name for name, value in region.fixed.items() if any(specials_in([value])))}
+        unread = {
+            *horizon.counters,
+            *(name for name, value in region.fixed.items() if any(abstract_values_in([value]))),
+        }
         region = region._replace(tail=loop.tail(unread))
     if horizon.rounds == math.inf:
         return solved_in_pieces(loop, region._replace(cuts=region.cuts | loop.inner_heads()), entry)
-    if isinstance(horizon.rounds, Special):
+    if isinstance(horizon.rounds, AbstractValue):
         from oddly.engine.loops.repeats import symbolic_rounds
 
         return symbolic_rounds(region, entry, horizon, rolls=loop.random)

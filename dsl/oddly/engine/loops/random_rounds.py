@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddly.engine.edges import Owed, owed_by, unfolded
+from oddly.engine.edges import PendingReward, owed_by, unfolded
 from oddly.engine.frontier import Frontier
 from oddly.engine.loops.exits import solved
 from oddly.engine.loops.horizon import Horizon
@@ -18,7 +18,7 @@ from oddly.engine.regions import Region
 from oddly.engine.states import Env, State
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Lost, Table
-from oddly.exact.splits import leaves_in
+from oddly.exact.splits import lazy_rolls_in
 from oddly.ir.core import summands
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Var
@@ -30,7 +30,7 @@ class Phase(NamedTuple):
     """How many rounds follow this one."""
 
     certain: int
-    owed: Owed
+    owed: PendingReward
 
 
 class RandomRounds:
@@ -78,7 +78,7 @@ def random_rounds(frontier: Frontier, loop: Loop, horizon: Horizon, states: list
     if not isinstance(rounds, LeafPolynomial) or rounds.direction() <= 0 or not owed_by(rounds):
         return None
     leaves, env = set(rounds.inner()), dict(zip(live, states[0]))
-    holder = next((name for name in live if not leaves.isdisjoint(leaves_in([env[name]]))), None)
+    holder = next((name for name in live if not leaves.isdisjoint(lazy_rolls_in([env[name]]))), None)
     if holder is None or not isinstance(held := env[holder], LeafPolynomial):
         return None
     others = [x for state in states for name, x in zip(live, state) if name != holder]

@@ -15,7 +15,7 @@ from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import Order, Rule
 from oddly.exact.pools.unlisted import Unlisted
-from oddly.exact.splits import Split, leaves_in, together, transform
+from oddly.exact.splits import Split, lazy_rolls_in, together, transform
 from oddly.ir.nodes import Expr
 from oddly.values.value import Value, plain
 
@@ -83,7 +83,7 @@ def _ask(numbered: Round, entries: list[Particle]) -> None:
 def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
     """Where the loop ends, or `None` if the pool must be listed."""
     start = tuple([None if name in body.passengers else env[name] for name in body.names])
-    if not isinstance(pool, Unlisted) or any(leaves_in(start)) or Deferred in map(type, start):
+    if not isinstance(pool, Unlisted) or any(lazy_rolls_in(start)) or Deferred in map(type, start):
         return None
     return pool.ask(Rule(body, (body.end, start), Order.RANKED, not body.reads_face, body.trimmed))
 

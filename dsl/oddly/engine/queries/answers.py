@@ -12,10 +12,10 @@ from oddly.values.coercion import truth
 from oddly.values.comparisons import compare, equal
 from oddly.values.notation import brief, describe
 from oddly.values.shapes import ANY, Shape, may_equal, shape_of
-from oddly.values.value import TRUTHS, Map, Special, Value, kind
+from oddly.values.value import TRUTHS, AbstractValue, Map, Value, kind
 
 
-class EndlessMap(Special):
+class EndlessMap(AbstractValue):
     """`dist` of endless outcomes, or of a loop that was not explored to its end. It cannot be listed."""
 
     kind = "map"
@@ -40,7 +40,7 @@ class EndlessMap(Special):
             return 0
         return summaries.chance(self.table, lambda x: compare("==", x, outcome))
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         hint = "Ask `P(x == k)` for one of them."
         raise OddlyError("This has endlessly many outcomes, so it cannot be listed.", hint)
 
@@ -51,7 +51,7 @@ class EndlessMap(Special):
 die_of.register(EndlessMap, lambda chances: chances.table)
 
 
-class Picture(Special):
+class Picture(AbstractValue):
     """What `plot` gives. `subject` is a table, or a value."""
 
     kind = "picture"
@@ -88,7 +88,7 @@ def _untallied(column: Value) -> Value:
     return tuple(result for result, count in column.items() for _ in range(count))
 
 
-class Working(Special):
+class Working(AbstractValue):
     """What `tree` and `explain` give: the `kind` "tree" or "explanation", with its `content` as plain values."""
 
     def __init__(self, kind: str, title: str, content: Map) -> None:
@@ -97,7 +97,7 @@ class Working(Special):
     def inner(self) -> tuple[Map]:
         return (self.content,)
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise OddlyError(f"This {self.kind} can be shown, but cannot be used as a value.")
 
 

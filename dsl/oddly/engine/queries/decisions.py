@@ -21,7 +21,7 @@ from oddly.exact import summaries
 from oddly.exact.chains.games import solve
 from oddly.exact.chains.sparse import by_source, reachable
 from oddly.exact.endless.polynomials import LeafPolynomial
-from oddly.exact.law import Law, Leaf, Lost, Point
+from oddly.exact.law import Law, LazyRoll, Lost, Point
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
 from oddly.ir.nodes import OBSERVES
@@ -29,7 +29,7 @@ from oddly.values.arithmetic import add, multiply, numeric
 from oddly.values.bounds import Bounds, NeedsExact
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import describe
-from oddly.values.value import Map, Value, kind, settled
+from oddly.values.value import Map, Value, forced, kind
 
 
 class Inspected(Exception):
@@ -80,7 +80,7 @@ class DecisionProblem:
             if totals:  # a total may not be a number at all; if something else is wrong, it comes again
                 raise Inspected from None
             raise
-        leaves = {name: Leaf(Unseen(), free=False) for name in totals}
+        leaves = {name: LazyRoll(Unseen(), free=False) for name in totals}
         means = [self.payoff(end, leaves) for end in self.explored.ends]
         slopes = [mean.factors if isinstance(mean, LeafPolynomial) else {} for mean in means]
         if any(slope != slopes[0] or any(len(product) > 1 for product in slope) for slope in slopes):
@@ -91,11 +91,11 @@ class DecisionProblem:
             for leaf, unit in zip(leaves.values(), self.explored.units)
         ]
         for amount in (*payoffs, *worth):
-            if not isinstance(settled(amount) if isinstance(amount, Bounds) else amount, int | Fraction):
+            if not isinstance(forced(amount) if isinstance(amount, Bounds) else amount, int | Fraction):
                 raise OddlyError(f"The best choice needs outcomes that are known fractions, not {describe(amount)}.")
         return payoffs, worth
 
-    def payoff(self, end: Position | Lost, leaves: dict[str, Leaf]) -> Value:
+    def payoff(self, end: Position | Lost, leaves: dict[str, LazyRoll]) -> Value:
         """The mean outcome once no decision is left, in terms of the totals."""
         if end is Lost.UNEXPLORED:
             raise NeedsExact("The best choice needs exact chances, and some here are only known as bounds.")

@@ -31,8 +31,8 @@ from oddly.ir.inference import shape_in
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
 from oddly.ir.visibility import refuse_hidden_cards
-from oddly.passes.inliner import inline_decisions
-from oddly.passes.pipeline import optimised
+from oddly.optimise.passes.inlining import inline_decisions
+from oddly.optimise.passes.pipeline import optimised
 from oddly.values.coercion import truth
 from oddly.values.roots import square_root
 from oddly.values.shapes import Shape

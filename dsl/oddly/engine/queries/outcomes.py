@@ -11,7 +11,7 @@ from oddly.engine.queries.probes import Allowance, probe
 from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
-from oddly.exact.cards.recall import Recall, Retry
+from oddly.exact.cards.recall import DeckAbstraction, Retry
 from oddly.exact.law import Law, Lost, Table
 from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
@@ -32,7 +32,7 @@ def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
     """The law of a whole experiment is returned once the runs that its bounds leave out are searched for errors."""
     law = law_of_graph(graph, env, wanted)
     if (bits := precision()) and _is_cut_short(law):
-        from oddly.reductions.hazards import hazards_in, is_proved_safe
+        from oddly.optimise.reductions.hazards import hazards_in, is_proved_safe
 
         if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
             if graph not in current().probed:  # once for a whole sweep
@@ -79,7 +79,7 @@ def recalling(query: Callable[[], Value]) -> Value:
             try:
                 return query()
             except Retry as retry:
-                if run.recalls.get(retry.deal, Recall()) != retry.used:  # it was shuffled further out
+                if run.recalls.get(retry.deal, DeckAbstraction()) != retry.used:  # it was shuffled further out
                     raise
                 run.memo, run.recalls = Memo(), run.recalls | {retry.deal: retry.better}
     finally:

@@ -13,7 +13,7 @@ from oddly.exact.pools.pool import highest_first
 from oddly.exact.variates import pick
 from oddly.ir import core
 from oddly.ir.graph import Graph
-from oddly.passes.pipeline import optimised
+from oddly.optimise.passes.pipeline import optimised
 from oddly.values import coercion
 from oddly.values.sizes import collected, need_length
 from oddly.values.value import Map, Value

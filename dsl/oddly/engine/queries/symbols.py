@@ -10,7 +10,7 @@ from oddly.engine.states import Env
 from oddly.exact.law import Table
 from oddly.ir import core
 from oddly.values.assumptions import has_symbols
-from oddly.values.value import Value, settled
+from oddly.values.value import Value, forced
 
 
 def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
@@ -21,7 +21,7 @@ def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
         run = current()  # not its memo: what holds in one case need not hold in another
         with setting(CURRENT, Run(run.call, run.answer, Memo(), assumed, run.seeds)):
             for assertion in assumed:
-                assertion.settle()
+                assertion.force()
             return attempt()
 
     return by_cases(afresh)
@@ -57,4 +57,4 @@ def formula_answer(query: core.Query, env: Env, argument: Value) -> Value:
     filled = in_cases(lambda: Substitution(subject, dict(argument.items())).filled(subject), ())
     if isinstance(subject, Solved) and symbols_in(filled):
         return Solved(filled, subject.symbol)
-    return settled(filled) if isinstance(filled, Cases) else filled
+    return forced(filled) if isinstance(filled, Cases) else filled

@@ -10,8 +10,8 @@ from oddly.base import THRESHOLDS, budget
 from oddly.exact.cards.packs import Deal, Pack, fold_over, mask_of, most_orders
 from oddly.exact.cards.piles import Known, census
 from oddly.exact.cards.readings import FAILS, Reading
-from oddly.exact.cards.recall import Recall
-from oddly.exact.law import Leaf, Point, Table
+from oddly.exact.cards.recall import DeckAbstraction
+from oddly.exact.law import LazyRoll, Point, Table
 from oddly.exact.pools.composites import Composite
 from oddly.exact.pools.folds import FaceMap, Fold, folded
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SUM, Order, Rule
@@ -20,21 +20,21 @@ from oddly.exact.splits import Changes, Holder, Split
 from oddly.values import lists
 from oddly.values.operations import OPERATIONS
 from oddly.values.sizes import need_length, need_room_for
-from oddly.values.value import ATOMS, Value, kind, specials_in
+from oddly.values.value import ATOMS, Value, abstract_values_in, kind
 
 LAZY_KINDS = ("number", "text", "list", "map")
 ONLY_ITEM = operator.itemgetter(0)
 USE_DRAW = "Ask about the cards that matter, or write `draw(n, deck)` if their order does not."
 
 
-def dealt(deal: Deal, recall: Recall) -> Table:
+def dealt(deal: Deal, recall: DeckAbstraction) -> Table:
     """The law of the cards in the order dealt."""
     need_length(deal.size)
     need_room_for([(deal.faces, deal.size)])
     if recall.listed or deal.orders <= THRESHOLDS.few_orders or not deal.size:
         return deal.listed()
     pack = Pack(deal, recall)
-    return Point(Deck(Leaf(pack), pack.unseen, range(deal.size)))
+    return Point(Deck(LazyRoll(pack), pack.unseen, range(deal.size)))
 
 
 class Look(Split):
@@ -45,7 +45,7 @@ class Look(Split):
         self.leaf, self.places, self.classes, self.fold = asker.leaf, places, classes, fold
 
     def cases_in(self, value: Value) -> Table:
-        holder = next((x for x in specials_in([value]) if isinstance(x, Dealt) and x.leaf is self.leaf), None)
+        holder = next((x for x in abstract_values_in([value]) if isinstance(x, Dealt) and x.leaf is self.leaf), None)
         if holder is None:
             return Point(self.leaf)
         known, pack = holder.known, holder.pack
@@ -59,7 +59,7 @@ class Look(Split):
 class Dealt(Holder):
     """All the holders of one leaf in a state know the same."""
 
-    leaf: Leaf
+    leaf: LazyRoll
     known: Known
 
     @property
@@ -103,7 +103,7 @@ class Card(Dealt):
 
     rank = 7
 
-    leaf: Leaf
+    leaf: LazyRoll
     known: Known
     place: int
     reading: Reading
@@ -119,7 +119,7 @@ class Card(Dealt):
 
     def changed(self, changes: Changes) -> Value:
         new = changes.get(self.leaf, self.leaf)
-        if isinstance(new, Leaf):
+        if isinstance(new, LazyRoll):
             return Card(new, self.known, self.place, self.reading, self.kind)
         value = self.reading.of(new.possible(self.place))
         return Card(self.leaf, new, self.place, self.reading, self.kind) if value is NotImplemented else value
@@ -127,23 +127,23 @@ class Card(Dealt):
     def show(self) -> str:
         return "a card"
 
-    def settle(self) -> Value:
+    def force(self) -> Value:
         return self.value_at(self.place, self.reading)
 
-    listed_out = settle
+    listed_out = force
 
     def applied(self, function: Callable[..., Value], before: Value, after: Value, *, lazy: bool = False) -> Value:
         others = (*before, *after)
-        if ATOMS.issuperset(map(type, others)) or not any(specials_in(others)):
+        if ATOMS.issuperset(map(type, others)) or not any(abstract_values_in(others)):
             reading = self.reading.through(function, before, after)
             if (found := (self.card_at if lazy else self.value_at)(self.place, reading)) is not FAILS:
                 return found
-        return function(*before, self.settle(), *after)
+        return function(*before, self.force(), *after)
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
         """Of two cards, the earlier is turned over: it is the likelier to be compared again."""
         if a is self and isinstance(b, Card) and b.place < self.place:
-            b = b.settle()
+            b = b.force()
         return self.applied(OPERATIONS[name].run, *(((), (b,)) if a is self else ((a,), ())))
 
     def as_list(self, name: str, *arguments: Value) -> Value:
@@ -159,7 +159,7 @@ class Card(Dealt):
 class Deck(Dealt, Unlisted):
     """No position comes twice among its `places`."""
 
-    leaf: Leaf
+    leaf: LazyRoll
     known: Known
     places: Sequence[int]
     mapping: FaceMap | None = None
@@ -178,7 +178,7 @@ class Deck(Dealt, Unlisted):
 
     def changed(self, changes: Changes) -> Value:
         new = changes.get(self.leaf, self.leaf)
-        leaf, known = (new, self.known) if isinstance(new, Leaf) else (self.leaf, new)
+        leaf, known = (new, self.known) if isinstance(new, LazyRoll) else (self.leaf, new)
         return Deck(leaf, known, self.places, self.mapping)
 
     def show(self) -> str:
@@ -207,7 +207,7 @@ class Deck(Dealt, Unlisted):
     def item(self, index: int) -> Value:
         return self.card_at(1 << self.places[index], self.pack.reading(self.items).through(ONLY_ITEM))
 
-    def settle(self) -> Value:
+    def force(self) -> Value:
         """Its cards are still not looked at."""
         return tuple(map(self.item, range(self.size))) if self.items.one_each else self.listed_out()
 
@@ -245,8 +245,8 @@ class Deck(Dealt, Unlisted):
 class Zipped(Composite):
     """`zip` of its parts, which are as long as each other. A loop over it holds no card before it comes to it."""
 
-    def settle(self) -> Value:
-        return tuple(zip(*[part.settle() if isinstance(part, Holder) else part for part in self.parts]))
+    def force(self) -> Value:
+        return tuple(zip(*[part.force() if isinstance(part, Holder) else part for part in self.parts]))
 
     def as_list(self, name: str, *arguments: Value) -> Value:
         size = lists.length(self.parts[0])

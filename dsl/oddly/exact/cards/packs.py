@@ -17,8 +17,8 @@ from typing import NamedTuple
 from oddly.base import THRESHOLDS, budget, ticking
 from oddly.exact.cards.piles import Case, Copies, Known, counted, turned
 from oddly.exact.cards.readings import Reading
-from oddly.exact.cards.recall import Recall, Retry
-from oddly.exact.law import BYTES_PER_OUTCOME, Leaf, Table, Weights
+from oddly.exact.cards.recall import DeckAbstraction, Retry
+from oddly.exact.law import BYTES_PER_OUTCOME, LazyRoll, Table, Weights
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.groups import Cards
 from oddly.exact.pools.rules import SORTED, Rule
@@ -82,7 +82,7 @@ def fold_over(rule: Rule, places: int, mapping: FaceMap) -> Fold:
 class Pack(Rolls):
     """The cards that are not dealt share the one position after the last."""
 
-    def __init__(self, deal: Deal, recall: Recall) -> None:
+    def __init__(self, deal: Deal, recall: DeckAbstraction) -> None:
         super().__init__()
         budget().need_memory(len(deal.faces) ** 2 // 8, "Telling this many different cards apart")
         self.deal, self.recall, self.size, self.faces = deal, recall, deal.size, deal.faces
@@ -93,7 +93,7 @@ class Pack(Rolls):
         self.copies: Copies = cache(lambda kind: sum(deal.copies[number] for number in places_in(kind)))
         self.reading = cache(lambda items: Reading((items[face], 1 << n) for n, face in enumerate(self.faces)))
         self.mapping = cache(lambda reading: reading.mapping(self.faces))
-        self.name = cache(lambda number: Leaf(self))  # the free leaves that stand for its shuffles in a chain
+        self.name = cache(lambda number: LazyRoll(self))  # the free leaves that stand for its shuffles in a chain
         self.hands = 0  # the cases into which questions about several cards have divided the piles
         self.answers: dict[Value, Table] = {}
 

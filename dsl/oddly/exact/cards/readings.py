@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from oddly.base import THRESHOLDS, OddlyError
 from oddly.exact.pools.folds import FaceMap
-from oddly.values.value import Special, Value
+from oddly.values.value import AbstractValue, Value
 
 
-class Failure(Special):
+class Failure(AbstractValue):
     kind = "failure"
 
 

@@ -16,7 +16,7 @@ MOST_MISSES, MISSES_BEFORE_LISTING = 10, 3
 FURTHEST = 8
 
 
-class Recall(NamedTuple):
+class DeckAbstraction(NamedTuple):
     """The `pinned` positions are remembered, and those `near` an unread one. The latest miss was at a `distance`.
 
     Before a decision, the card at each position that is `foreseen` is told apart by those classes.
@@ -34,7 +34,7 @@ class Recall(NamedTuple):
     def kept(self, known: Known) -> int:
         return self.pinned | _widened(known.unread, self.near)
 
-    def after_miss(self, known: Known, lost: int, *, few_orders: bool) -> Recall:
+    def after_miss(self, known: Known, lost: int, *, few_orders: bool) -> DeckAbstraction:
         """Two misses as far behind the unread cards are taken for a window that moves with them."""
         distance = next((n for n in range(FURTHEST) if _widened(known.unread, n) & lost == lost), None)
         if self.misses + 1 >= (MISSES_BEFORE_LISTING if few_orders else MOST_MISSES):
@@ -54,5 +54,5 @@ def _widened(places: int, steps: int) -> int:
 class Retry(Exception):
     """The query must start again, with `better` in place of the recall `used` for this `deal`."""
 
-    def __init__(self, deal: Value, used: Recall, better: Recall) -> None:
+    def __init__(self, deal: Value, used: DeckAbstraction, better: DeckAbstraction) -> None:
         self.deal, self.used, self.better = deal, used, better

@@ -15,8 +15,8 @@ from oddly.base import OddlyError
 from oddly.exact.cards.decks import Deck
 from oddly.exact.cards.packs import Deal, Pack, places_in
 from oddly.exact.cards.piles import Cell, Known
-from oddly.exact.cards.recall import EVERYTHING, Recall
-from oddly.exact.law import Law, Leaf, Point, Table
+from oddly.exact.cards.recall import EVERYTHING, DeckAbstraction
+from oddly.exact.law import Law, LazyRoll, Point, Table
 from oddly.exact.pools.folds import Fold
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.splits import together
@@ -48,7 +48,7 @@ class Narrowed(Known):
 class RolledPack(Pack):
     """`tables` has the law of each position."""
 
-    def __init__(self, deal: Deal, recall: Recall, tables: Sequence[Table]) -> None:
+    def __init__(self, deal: Deal, recall: DeckAbstraction, tables: Sequence[Table]) -> None:
         super().__init__(deal, recall)
         everywhere = self.unseen.unread
         self.unseen = Narrowed(((self.unseen.possible(everywhere), everywhere, self.size + 1),), everywhere)
@@ -83,8 +83,8 @@ def deal_for(rolls: Independent) -> Deal | None:
     return Deal(rolls.size, rolls.faces, (PLENTY,) * len(rolls.faces)) if plain else None
 
 
-def face_down(rolls: Independent, deal: Deal, recall: Recall) -> Law:
+def face_down(rolls: Independent, deal: Deal, recall: DeckAbstraction) -> Law:
     if recall.listed or recall.pinned == EVERYTHING or recall.foreseen:
         return rolls
     pack = RolledPack(deal, recall, rolls.tables)
-    return Point(Deck(Leaf(pack), pack.unseen, range(deal.size)))
+    return Point(Deck(LazyRoll(pack), pack.unseen, range(deal.size)))

@@ -13,14 +13,14 @@ from oddly.exact.endless.polynomials import LeafPolynomial, endless
 from oddly.exact.law import Point, Table
 from oddly.values.arithmetic import multiply
 from oddly.values.bounds import precision
-from oddly.values.value import Special, Value, common_step, ratio, tidy
+from oddly.values.value import AbstractValue, Value, common_step, ratio, tidy
 
 
 def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
     """The shift of `x` and its counts with their factors, if it moves one way with independent counts."""
     if isinstance(x, int | Fraction):
         return x, []
-    if not isinstance(x, LeafPolynomial) or not x.direction() or isinstance(x.shift, Special):
+    if not isinstance(x, LeafPolynomial) or not x.direction() or isinstance(x.shift, AbstractValue):
         return None
     return (x.shift, counts) if (counts := x.independent_counts()) else None
 

@@ -12,15 +12,15 @@ from oddly.base import TRY_DIGITS, NotExact, OddlyError
 from oddly.exact.endless.counts import Count
 from oddly.exact.endless.races import race
 from oddly.exact.endless.shares import Share, Shares
-from oddly.exact.law import Leaf, Lost, Table
-from oddly.exact.splits import Changes, FamilySplit, Holder, Spend, Split, entangled
+from oddly.exact.law import LazyRoll, Lost, Table
+from oddly.exact.splits import Changes, FamilySplit, Holder, NeedsDistribution, Split, entangled
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
 from oddly.values.bounds import Bounds, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
-from oddly.values.value import TRUTHS, Special, Value, common_step, is_symbolic, kind, tidy
+from oddly.values.value import TRUTHS, AbstractValue, Value, common_step, is_symbolic, kind, tidy
 
 # Leaves that are multiplied together, in order of `id`. The empty product holds the constant term.
-Product = tuple[Leaf, ...]
+Product = tuple[LazyRoll, ...]
 LARGEST_POWER = 16
 LARGEST_MODULUS = 200
 MOST_PEELINGS = 300
@@ -29,7 +29,7 @@ FARTHEST_TARGET = 60
 
 def endless(count: Count, factor: Value = 1, shift: Value = 0, family: object = None) -> Value:
     """`shift + factor * count`, for a new roll of the count."""
-    return leaf_polynomial([((Leaf(count, family),), factor), ((), shift)])
+    return leaf_polynomial([((LazyRoll(count, family),), factor), ((), shift)])
 
 
 def shared_out(shares: Shares, faces: int) -> tuple[Value, ...]:
@@ -69,7 +69,7 @@ class LeafPolynomial(Holder):
     def __hash__(self) -> int:
         return hash((frozenset(self.factors), self.shift))
 
-    def inner(self) -> list[Leaf]:
+    def inner(self) -> list[LazyRoll]:
         return [leaf for product in self.factors for leaf in product]
 
     def show(self) -> str:
@@ -80,7 +80,7 @@ class LeafPolynomial(Holder):
         for product, factor in self.factors.items():
             for leaf in product:
                 new = changes.get(leaf, leaf)
-                factor = multiply(factor, LeafPolynomial({(new,): 1}, 0) if isinstance(new, Leaf) else new)
+                factor = multiply(factor, LeafPolynomial({(new,): 1}, 0) if isinstance(new, LazyRoll) else new)
             total = add(total, factor)
         return total
 
@@ -133,7 +133,7 @@ class LeafPolynomial(Holder):
             raise split or one_by_one(self.inner()[0])
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         zero_is_far = relation(0, 0) == relation(sign, 0)
-        if isinstance(distance, Special):
+        if isinstance(distance, AbstractValue):
             if len(leaves := self.inner()) == 1:
                 steps = divide(distance, abs(self.factors[leaves[0],]))
                 if stays_below(add(steps, int(relation(0, 0) == relation(-sign, 0))), leaves[0].source):
@@ -149,21 +149,21 @@ class LeafPolynomial(Holder):
         raise peeled(product[0], count if len(product) == 1 else min(count, 16))
 
     def rounded(self, rule: Callable[[Fraction], int]) -> Value:
-        if not self.direction() or isinstance(self.shift, Special):
-            self.settle()
+        if not self.direction() or isinstance(self.shift, AbstractValue):
+            self.force()
         for product, factor in self.factors.items():
             if type(factor) is not int:
                 if factor.denominator > LARGEST_MODULUS or isinstance(product[0].source, Share):
-                    self.settle()
+                    self.force()
                 raise Split(product[0], sections(product[0].source, factor.denominator))
         less(self, 0)  # once its sign is settled, adding whole numbers commutes with rounding
         return LeafPolynomial(self.factors, rule(Fraction(self.shift)))
 
-    def settle(self) -> NoReturn:
+    def force(self) -> NoReturn:
         raise one_by_one(self.inner()[0])
 
     def spend(self) -> NoReturn:
-        raise Spend(self.inner()[0], one_by_one)
+        raise NeedsDistribution(self.inner()[0], one_by_one)
 
     def fused(self) -> Value:
         counts = self.independent_counts() if all(leaf.free for leaf in self.inner()) else None
@@ -196,20 +196,23 @@ def _as_one(family: list[tuple[Count, Value]]) -> tuple[Count, Value] | None:
     factors = {count.face: factor for count, factor in family if isinstance(count, Share)}
     if not isinstance(first := family[0][0], Share):
         return family[0] if len(family) == 1 else None
-    if any(isinstance(factor, Special) for factor in factors.values()) or len({f > 0 for f in factors.values()}) > 1:
+    if (
+        any(isinstance(factor, AbstractValue) for factor in factors.values())
+        or len({f > 0 for f in factors.values()}) > 1
+    ):
         return None
     step = common_step(factors.values()) * (1 if factors[first.face] > 0 else -1)
     return first.shares.weighted({face: int(factor / step) for face, factor in factors.items()}), tidy(step)
 
 
 def _mean(product: Product) -> Value:
-    families: dict[object, Counter[Leaf]] = {}
+    families: dict[object, Counter[LazyRoll]] = {}
     for leaf in product:
         families.setdefault(leaf.family or leaf, Counter())[leaf] += 1
     return reduce(multiply, (tidy(_moment(powers)) for powers in families.values()))
 
 
-def _moment(powers: Counter[Leaf]) -> Value:
+def _moment(powers: Counter[LazyRoll]) -> Value:
     """Of leaves of one family."""
     (first, power), *others = powers.items()
     if not others:
@@ -219,7 +222,7 @@ def _moment(powers: Counter[Leaf]) -> Value:
     return first.source.shares.moment({leaf.source.face: power for leaf, power in powers.items()})
 
 
-def peeled(leaf: Leaf, first: int) -> Split:
+def peeled(leaf: LazyRoll, first: int) -> Split:
     """The first values one by one, and the rest as one."""
     count = leaf.source
     if count.signed or count.peelings > MOST_PEELINGS:  # a loop is counting it down
@@ -239,7 +242,7 @@ def _family_cases(count: Share, first: int) -> Iterator[tuple[Value, Value]]:
         yield tuple(reduce(add, column) for column in zip(*parts)), chance
 
 
-def one_by_one(leaf: Leaf) -> Split:
+def one_by_one(leaf: LazyRoll) -> Split:
     values = cut_short(count := leaf.source)
     if not isinstance(count, Share):
         return Split(leaf, values)

@@ -12,7 +12,7 @@ from functools import reduce
 
 from oddly.base import NotExact
 from oddly.exact.endless.counts import Added, Count, Geometric, Mixed
-from oddly.exact.law import Leaf, Table
+from oddly.exact.law import LazyRoll, Table
 from oddly.exact.splits import JointSplit, Split
 from oddly.values.arithmetic import add, multiply
 from oddly.values.value import Value
@@ -25,7 +25,9 @@ MOST_SPLITS = 5
 Endless = Callable[..., Value]  # makes a number from a new roll of a count, a factor and a shift
 
 
-def race(terms: dict[tuple[Leaf, ...], Value], endless: Endless, alone: Callable[[Leaf], Table]) -> Split | None:
+def race(
+    terms: dict[tuple[LazyRoll, ...], Value], endless: Endless, alone: Callable[[LazyRoll], Table]
+) -> Split | None:
     """A split that brings rising and falling terms nearer to having a direction, if there is one."""
     leaves, factors = [leaf for product in terms for leaf in product], list(terms.values())
     if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
@@ -54,7 +56,7 @@ def _width(count: Count) -> int:
     return 1
 
 
-def _paired(x: Leaf, j: int, y: Leaf, k: int, endless: Endless) -> Table:
+def _paired(x: LazyRoll, j: int, y: LazyRoll, k: int, endless: Endless) -> Table:
     p, q = x.source.success, y.source.success
 
     def fresh(success: Fraction) -> Value:

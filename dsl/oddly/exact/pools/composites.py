@@ -12,7 +12,7 @@ from oddly.exact.pools.rules import DISTINCT_COUNT, DISTINCT_SORTED, DISTINCT_SU
 from oddly.exact.splits import Changes, Holder, substitute
 from oddly.values import lists
 from oddly.values.arithmetic import add
-from oddly.values.value import TRUTHS, Value, settled
+from oddly.values.value import TRUTHS, Value, forced
 
 
 @dataclass(unsafe_hash=True, repr=False)
@@ -28,7 +28,7 @@ class Composite(Holder):
 
     def changed(self, changes: Changes) -> Value:
         new = type(self)(substitute(self.parts, changes))
-        return new if any(isinstance(part, Holder) for part in new.parts) else new.settle()
+        return new if any(isinstance(part, Holder) for part in new.parts) else new.force()
 
     def show(self) -> str:
         return f"a {self.kind} of rolls"
@@ -37,8 +37,8 @@ class Composite(Holder):
 class Distinct(Composite):
     """`unique` of its one part."""
 
-    def settle(self) -> Value:
-        return lists.unique(settled(self.parts[0]))
+    def force(self) -> Value:
+        return lists.unique(forced(self.parts[0]))
 
     def as_list(self, name: str, *arguments: Value) -> Value:
         [whole] = self.parts
@@ -56,8 +56,8 @@ class Joined(Composite):
 
     joins = True
 
-    def settle(self) -> Value:
-        return reduce(add, map(settled, self.parts))
+    def force(self) -> Value:
+        return reduce(add, map(forced, self.parts))
 
     def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Joined | None:
         """As for an unlisted list."""
@@ -105,8 +105,8 @@ class Spelled(Composite):
 
     kind = "text"
 
-    def settle(self) -> Value:
-        return "".join(settled(self.parts[0]))
+    def force(self) -> Value:
+        return "".join(forced(self.parts[0]))
 
     def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Value:
         return self.parts[0].mapped(items_for, key)

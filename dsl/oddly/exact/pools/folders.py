@@ -13,7 +13,7 @@ from oddly.values.value import Value
 Move = Callable[[Value], Value]
 
 
-class Folder:
+class CompiledFold:
     """One fold."""
 
     def __init__(self, fold: Fold, faces: Sequence[Value]) -> None:
@@ -37,7 +37,7 @@ def _unchanged(state: Value) -> Value:
     return state
 
 
-class RankedFolder(Folder):
+class RankedFolder(CompiledFold):
     """Items wait, as pairs of a rank and a count, until no later face can bring one that is as high.
 
     If the faces come highest first, none ever waits past its own face. At worst all do, and the hand is listed.
@@ -80,7 +80,7 @@ class Folders:
     """Several folds at once. A state has one state for each."""
 
     def __init__(self, folds: Sequence[Fold], faces: Sequence[Value]) -> None:
-        self.each = [(RankedFolder if fold.rule.order is Order.RANKED else Folder)(fold, faces) for fold in folds]
+        self.each = [(RankedFolder if fold.rule.order is Order.RANKED else CompiledFold)(fold, faces) for fold in folds]
         self.start: Value = tuple([folder.start for folder in self.each])
 
     def move(self, face: int, counts: Sequence[int], *, closes: bool) -> Move:

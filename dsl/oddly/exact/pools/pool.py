@@ -10,7 +10,7 @@ from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.extremes import extreme_of
 from oddly.exact.kept import highest_sum, lowest_sum
-from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table
+from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table
 from oddly.exact.maps import adds_by_key, maps_summed
 from oddly.exact.pools.composites import Joined
 from oddly.exact.pools.explosions import Explosions, kept_total
@@ -27,7 +27,7 @@ from oddly.values.comparisons import equal, face_order, less, sorting
 from oddly.values.notation import describe
 from oddly.values.operations import Operation
 from oddly.values.sizes import need_room_for
-from oddly.values.value import TRUTHS, Special, Value, kind
+from oddly.values.value import TRUTHS, AbstractValue, Value, kind
 
 HIGHEST, LOWEST = (0, 1), (-1, None)
 
@@ -73,7 +73,7 @@ class Pool(Law):
 
     @property
     def any_size(self) -> bool:
-        return any(isinstance(group.size, Special) for group in self.groups)
+        return any(isinstance(group.size, AbstractValue) for group in self.groups)
 
     @cached
     def plain(self) -> bool:
@@ -161,7 +161,7 @@ class Pool(Law):
     def _table(self) -> Table:
         if self.plain:
             rolls = PoolRolls([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
-            return Point(View(Leaf(rolls), self.added_counts(), self.slices))
+            return Point(View(LazyRoll(rolls), self.added_counts(), self.slices))
         budget().need_states(self.size, "This pool", "dice")
         need_room_for((law.table().weights, n) for law, n in self.groups)
         parts = [Pool([group]) if isinstance(group, Cards) else None for group in self.groups]

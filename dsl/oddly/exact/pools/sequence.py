@@ -8,7 +8,7 @@ from itertools import groupby
 
 from oddly.base import THRESHOLDS, Unmet, budget, cached
 from oddly.exact.extremes import extreme_of
-from oddly.exact.law import BYTES_PER_OUTCOME, Law, Leaf, Point, Table, Weight, reduced
+from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table, Weight, reduced
 from oddly.exact.maps import maps_summed
 from oddly.exact.pools.composites import Spelled
 from oddly.exact.pools.folders import folders_for
@@ -90,7 +90,7 @@ class Independent(Rolls):
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
         if lists > math.log2(most or 0.5) and all(table.closed and not table.specials for table in tables):
-            return Point(View(Leaf(self)))
+            return Point(View(LazyRoll(self)))
         return together([*self.tables], "This list")
 
     def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
@@ -156,7 +156,7 @@ class Concatenation(Law):
         if not (table := rolls.table()).leaves:
             return table.map(lambda faces: reduce(add, faces))
         need_length(sum(max(map(len, part.weights)) for part in self.parts), str if text else tuple)
-        view = View(Leaf(rolls), mapping=FaceMap((face, tuple(face)) for face in rolls.faces))
+        view = View(LazyRoll(rolls), mapping=FaceMap((face, tuple(face)) for face in rolls.faces))
         return Point(Spelled((view,)) if text else view)
 
 

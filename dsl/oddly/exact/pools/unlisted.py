@@ -17,7 +17,7 @@ from oddly.values import coercion, lists
 from oddly.values.bounds import Imprecise
 from oddly.values.comparisons import equal
 from oddly.values.notation import brief
-from oddly.values.value import TRUTHS, Truth, Value, specials_in
+from oddly.values.value import TRUTHS, Truth, Value, abstract_values_in
 
 KEPT_ITEMS = 50_000
 
@@ -60,7 +60,7 @@ class Unlisted(Holder):
     def show(self) -> str:
         return "a list of rolls"
 
-    def settle(self) -> Value:
+    def force(self) -> Value:
         return self.ask(LIST)[:: -1 if self.backwards else 1]
 
     def item(self, index: int) -> Value:
@@ -84,7 +84,7 @@ class Unlisted(Holder):
             if isinstance(error, LimitError | Imprecise) or self.shows_any_face:
                 raise
             return None
-        if next(specials_in(made.values()), None):
+        if next(abstract_values_in(made.values()), None):
             return None
         mapping = FaceMap((face, tuple([y for x in xs for y in made[x]])) for face, xs in self.items.items())
         if key is not None:
@@ -137,7 +137,7 @@ class Unlisted(Holder):
         other = b if a is self else a
         if name == "+":
             return joined(a, b)
-        if name not in ("==", "!=") or type(other) is not tuple or self.endless or any(specials_in([other])):
+        if name not in ("==", "!=") or type(other) is not tuple or self.endless or any(abstract_values_in([other])):
             return NotImplemented
         matched = self.ask(Rule(Matches(other[:: -1 if self.backwards else 1]), 0, Order.WRITTEN))
         return TRUTHS[(matched == len(other)) == (name == "==")]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oddly.base import cached
-from oddly.exact.law import Law, Leaf, Point, Table, Weight
+from oddly.exact.law import Law, LazyRoll, Point, Table, Weight
 from oddly.exact.pools.folds import FaceMap, Fold, unmapped
 from oddly.exact.pools.rules import LIST, SORTED, SUM, Rule
 from oddly.exact.pools.unlisted import Unlisted
@@ -19,7 +19,7 @@ from oddly.exact.splits import Changes, Split, substitute
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import less
-from oddly.values.value import Value, specials_in
+from oddly.values.value import Value, abstract_values_in
 
 # Slices applied in turn, with Python's meaning.
 Slices = tuple[tuple[int | None, int | None], ...]
@@ -76,7 +76,7 @@ class Question(Split):
         self.fold = fold
 
     def cases_in(self, value: Value) -> Table:
-        view = next((x for x in specials_in([value]) if isinstance(x, View) and x.leaf is self.leaf), None)
+        view = next((x for x in abstract_values_in([value]) if isinstance(x, View) and x.leaf is self.leaf), None)
         if view is None or any(fact.fold == self.fold for fact in view.facts):
             return Point(self.leaf)
         rolls: Rolls = self.leaf.source
@@ -99,7 +99,7 @@ def positions(slices: Slices, size: int) -> range:
 class View(Unlisted):
     """`added` are faces that the roll holds a given number of times, which may be an endless number."""
 
-    leaf: Leaf
+    leaf: LazyRoll
     added: tuple[tuple[Value, Value], ...] = ()
     slices: Slices = ()
     mapping: FaceMap | None = None
@@ -114,7 +114,7 @@ class View(Unlisted):
 
     def changed(self, changes: Changes) -> Value:
         new, added = changes.get(self.leaf, self.leaf), self.added and substitute(self.added, changes)
-        if isinstance(new, Leaf):
+        if isinstance(new, LazyRoll):
             return self.but(leaf=new, added=added)
         fold, answer = new.fact
         if fold.rule is LIST and not self.added:

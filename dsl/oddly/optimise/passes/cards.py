@@ -1,0 +1,181 @@
+"""Cards: whatever goes through a shuffle one card at a time is written out in the graph that owns the shuffle.
+
+A question about a card is answered by the owner of the shuffle, who then runs the whole instruction again. If that is
+a call or a comprehension, it reads its cards from the first each time, so none can be forgotten. As instructions of
+the owner's own, it goes on from where it was. The same things are worked out in the same order.
+
+    deck = shuffle(1..10); return all(deck[i] != i + 1 for i in 0..9)    # millions of beginnings
+    deck = shuffle(1..10); for i in 0..9 { if deck[i] == i + 1 { return false } }; return true    # 1,000 states
+
+A long list of rolls that is read one item at a time is marked `FaceDown`, and then counts as a shuffle.
+"""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+
+from oddly.base import THRESHOLDS
+from oddly.ir import core
+from oddly.ir.assembler import Assembler
+from oddly.ir.effects import is_recursive
+from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.loops import loops_of
+from oddly.ir.nodes import ASKS, DEALS, DECIDES, RANDOM, ROLLS, Const, Expr, Var, rebuilt
+from oddly.ir.rewrites import with_expressions, with_instructions
+from oddly.optimise.passes.faces import loop_for
+from oddly.optimise.passes.inlining import Inliner, outer_parts
+
+DEEPEST, LONGEST_GRAPH = 8, 2000
+KEEPS_ORDER = ("slice", "reversed", "listed", "+")
+
+
+class Holds(IntEnum):
+    """A guess at what a value is. A wrong one costs only time."""
+
+    NOTHING = 0
+    CARDS = 1
+    ROWS = 2  # as `zip` and `enumerate` make of cards
+    DECKS = 3  # anything that may have lists of cards in it
+
+
+class Shuffles:
+    """Which variables of a graph hold shuffled cards, wherever in it they are."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.variables: dict[str, Holds] = {}
+        sources = [(i.name, i.value) for i in graph.code if isinstance(i, Assign)]
+        sources += [(node.name, node.value) for node in graph.nodes if isinstance(node, core.Let)]
+        before = None
+        while before != (before := dict(self.variables)):
+            for name, value in sources:
+                self.variables[name] = max(self.variables.get(name, Holds.NOTHING), self.holds(value))
+
+    def holds(self, expr: Expr) -> Holds:
+        most = max(map(self.holds, expr.parts), default=Holds.NOTHING)
+        match expr:
+            case Var(name=name) | core.Mention(name=name):
+                return self.variables.get(name, Holds.NOTHING)
+            case core.FaceDown():
+                return Holds.CARDS
+            case core.Call(function=function) if function.effects & DEALS:
+                return Holds.CARDS if function.span.source.library else Holds.DECKS
+            case core.Op(name="zip" | "enumerate"):
+                return most and max(most, Holds.ROWS)
+            case core.Op(name="item" | "unpack" | "get" | "values" | "items"):
+                return most if most is Holds.DECKS else Holds.NOTHING
+            case core.Op(name="list" | "map" | "with item" | "map of pairs"):
+                return most and Holds.DECKS
+            case core.Each(gather="items" | "lists", items=items, body=body):
+                return Holds.DECKS if self.holds(body) else self.holds(items)
+            case core.If() | core.Let() | core.Given() | core.Recipe():
+                return max(map(self.holds, expr.parts[not isinstance(expr, core.Recipe) :]))
+        return most if core.is_op(expr, *KEEPS_ORDER) else Holds.NOTHING
+
+    def reads_cards(self, expr: Expr) -> bool:
+        return any(self.variables.get(name) for name in expr.free)
+
+    def goes_card_by_card(self, each: core.Each) -> bool:
+        """One over the cards themselves need not, as it only maps them."""
+        if each.effects & (ASKS | DECIDES) or (each.gather == "items" and each.body.effects & RANDOM):
+            return False
+        by_index = not self.holds(each.items) and each.name in each.body.free and self.reads_cards(each.body)
+        return by_index or self.holds(each.items) is Holds.ROWS
+
+    def looks_along(self, expr: Expr) -> bool:
+        """Whether it takes cards from a place that varies."""
+        return core.is_op(expr, "item", "slice") and bool(expr.parts[1].free and self.holds(expr.parts[0]))
+
+    def takes_cards(self, call: core.Call) -> bool:
+        return any(map(self.holds, call.arguments)) or any(map(self.variables.get, call.function.hidden))
+
+
+class Opener(Inliner):
+    def __init__(self, assembler: Assembler, body_of: Callable[[Function], Graph], calls: set[core.Call]) -> None:
+        super().__init__(assembler, body_of)
+        self.calls = calls
+
+    def opens(self, call: core.Call) -> bool:
+        return not self.active and call in self.calls
+
+    def reaches(self, expr: Expr) -> bool:
+        return not self.active and not self.calls.isdisjoint(outer_parts(expr))
+
+
+def write_out(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
+    def with_face_down(lists: Collection[Expr]) -> Graph:
+        return _written_out(_face_down(graph, lists) if lists else graph, body_of)
+
+    plain = with_face_down(())
+    if not (lists := _long_lists(graph)):
+        return plain
+    before = _looks(plain)
+    read = [rolls for rolls in lists if _looks(with_face_down([rolls])) > before]
+    return with_face_down(read) if read else plain
+
+
+def _long_lists(graph: Graph) -> list[Expr]:
+    """Of rolls, outside any loop."""
+    lists = [
+        (place, part)
+        for place in graph.places
+        if graph.code[place].value.effects & RANDOM
+        for part in outer_parts(graph.code[place].value)
+        if _most_rolls(part) > THRESHOLDS.few_rolls
+    ]
+    return [part for place, part in lists if not any(place in loop.inside for loop in loops_of(graph).values())]
+
+
+def _most_rolls(expr: Expr) -> float:
+    match expr:
+        case core.Repeat(count=Const(value=int(count))):
+            return count
+        case core.Each(
+            gather="items", items=core.Op(name="range", operands=(Const(value=int(a)), Const(value=int(b))))
+        ):
+            return b - a + 1 if expr.body.effects & RANDOM else 0
+        case core.Repeat(body=body) | core.Each(gather="items", body=body) if body.effects & RANDOM:
+            return math.inf
+    return 0
+
+
+def _face_down(graph: Graph, lists: Collection[Expr]) -> Graph:
+    def marked(expr: Expr) -> Expr:
+        return core.FaceDown(expr.span, expr) if expr in lists else rebuilt(expr, marked)
+
+    return Graph([replace(old, value=marked(old.value)) for old in graph.code], graph.start, owner=graph.owner)
+
+
+def _looks(graph: Graph) -> int:
+    return sum(map(Shuffles(graph).looks_along, graph.nodes)) if graph.deals else 0
+
+
+def _written_out(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
+    for _ in range(DEEPEST if graph.deals else 0):
+        if len(graph.code) > LONGEST_GRAPH or graph is (graph := _one_level(graph, body_of)):
+            break
+    return graph
+
+
+def _outermost(graph: Graph) -> set[Expr]:
+    return {part for place in graph.places for part in outer_parts(graph.code[place].value)}
+
+
+def _one_level(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
+    shuffles, outer = Shuffles(graph), _outermost(graph)
+    eaches = {part for part in outer if isinstance(part, core.Each) and shuffles.goes_card_by_card(part)}
+    looped = with_expressions(graph, partial(loop_for, eaches.__contains__))
+    takers = [part for part in _outermost(looped) if isinstance(part, core.Call) and shuffles.takes_cards(part)]
+    if not (calls := {call for call in takers if _can_open(call.function, body_of)}):
+        return graph
+    return with_instructions(
+        looped, lambda assembler, old, to: Opener(assembler, body_of, calls).instruction(old, to, None)
+    )
+
+
+def _can_open(function: Function, body_of: Callable[[Function], Graph]) -> bool:
+    """Errors in the library are shown at its calls. A recursion that rolls may lead back to this very graph."""
+    if function.span.source.library or function.effects & (ASKS | DECIDES):
+        return False
+    return not (function.recursive and function.effects & ROLLS) and not is_recursive(body_of(function))

@@ -1,0 +1,37 @@
+"""The passes in their order. Every graph goes through them once, when the engine first needs it."""
+
+from collections.abc import Callable, Iterator
+
+from oddly.base import THRESHOLDS, derived
+from oddly.ir.graph import Function, Graph
+from oddly.optimise.passes import cards, deferral, faces, fusion, inlining, returns, tail_calls, totals
+
+PASSES: dict[str, Callable[[Graph], Graph]] = {
+    "fusion": fusion.fuse,
+    "faces": faces.go_face_by_face,
+    "tail calls": tail_calls.eliminate_tail_calls,
+    "inlining": lambda graph: inlining.inline_decisions(graph, body_of),
+    "cards": lambda graph: cards.write_out(graph, body_of),
+    "returns": returns.name_results,
+    # These only mark the graph, and a pass that rewrites it drops the marks, so they come last.
+    "totals": totals.mark_totals,
+    "deferral": deferral.mark_deferrable,
+}
+_versions: Callable[[Graph], dict[frozenset[str], Graph]] = derived(lambda graph: {})
+
+
+def stages(graph: Graph) -> Iterator[tuple[str, Graph]]:
+    """Each pass that changes the graph, with what it makes of it."""
+    for name, run in PASSES.items():
+        if name not in THRESHOLDS.passes_off and (changed := run(graph)) is not graph:
+            yield name, (graph := changed)
+
+
+def optimised(graph: Graph) -> Graph:
+    if (off := THRESHOLDS.passes_off) not in (versions := _versions(graph)):
+        versions[off] = [graph, *(changed for _, changed in stages(graph))][-1]
+    return versions[off]
+
+
+def body_of(function: Function) -> Graph:
+    return optimised(function.graph)

@@ -1,0 +1,94 @@
+"""Copies: a value that passes through several names gets one, so that an update can be seen for what it is.
+
+Two variables, one copied from the other, are *coalesced* unless one is set while the other is still to be read. A
+variable that one later instruction alone reads is replaced there by its value. That value moves only if it is safe and
+rolls nothing, or if nothing that could tell comes in between.
+
+    #1 = xs[i] + 1; ys = xs; ys[i] = #1; xs = ys
+    xs[i] = xs[i] + 1
+"""
+
+from collections import defaultdict
+
+from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
+from oddly.ir.graph import Assign, Branch, Graph, Head, Return, is_copy
+from oddly.ir.nodes import RANDOM, Expr, Var, shown_name
+from oddly.optimise.reductions.edits import edited, pinned, substituted, with_names
+from oddly.optimise.reductions.ranges import ranges_of
+
+
+def coalesce(graph: Graph) -> Graph:
+    rivals, copies = defaultdict[str, set[str]](set), []
+    counters = {name for instruction in graph.code if isinstance(instruction, Head) for name in instruction.value.free}
+    for place in graph.places:
+        if isinstance(instruction := graph.code[place], Assign):
+            source = instruction.value.free if is_copy(instruction) else frozenset()
+            for other in set(graph.live[instruction.targets[0]]) - source - {instruction.name}:
+                rivals[other].add(instruction.name)
+                rivals[instruction.name].add(other)
+            if source and not graph.is_idle(place):
+                copies.append((instruction.name, *source))
+    groups = {name: {name} for pair in copies for name in pair}
+    for a, b in copies:
+        apart = pinned(graph).union(counters, *[rivals[name] for name in groups[a]])
+        if groups[a] is not groups[b] and apart.isdisjoint(groups[a] | groups[b]):
+            groups |= dict.fromkeys(both := groups[a] | groups[b], both)
+    names = {name: min(group, key=lambda x: (not shown_name(x), x)) for name, group in groups.items() if len(group) > 1}
+    return with_names(graph, names) if names else graph
+
+
+def substitute(graph: Graph) -> Graph:
+    ranges, values, gone = ranges_of(graph), dict[int, Expr](), set[int]()
+    for place in graph.places:
+        old = graph.code[place]
+        if type(old) is not Assign or old.name in pinned(graph) or place in values or place not in ranges.before:
+            continue
+        movable = ranges.is_safe(place) and not old.value.effects & RANDOM
+        if (reader := _only_reader(graph, place, movable)) is None:
+            continue
+        value = values.get(reader, graph.code[reader].value)
+        if _fits(old, value) if movable else ranges.is_safe(reader) and _comes_first(old, value):
+            values[reader] = substituted(value, old.name, old.value)
+            gone.add(place)
+
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
+        if place in gone:
+            assembler.jump(targets[0])
+        else:
+            assembler.copy(graph.code[place], targets, values.get(place))
+
+    return edited(graph, edit) if gone else graph
+
+
+def _only_reader(graph: Graph, place: int, movable: bool) -> int | None:
+    """In a straight line from here, and before anything that the value reads has changed."""
+    old = graph.code[place]
+    assert isinstance(old, Assign)
+    while (place := graph.code[place].targets[0]) not in graph.joins:
+        later = graph.code[place]
+        written = later.name if isinstance(later, Assign) else None
+        if old.name in later.value.free:
+            last = written == old.name or not any(old.name in graph.live[target] for target in later.targets)
+            return place if last and type(later) in (Assign, Branch, Return) and not graph.is_idle(place) else None
+        if type(later) is not Assign or not movable or written in (old.name, *old.value.free):
+            break
+    return None
+
+
+def _fits(old: Assign, reader: Expr) -> bool:
+    """Whether it would be worked out no more often than before, or costs nothing."""
+    slight = not old.value.parts or (core.is_op(old.value, "+", "-") and not any(x.parts for x in old.value.parts))
+    repeated = any(old.name in node.body.free for node in reader.walk() if isinstance(node, core.Each | core.Repeat))
+    return slight or (not repeated and sum(isinstance(x, Var) and x.name == old.name for x in reader.walk()) == 1)
+
+
+def _comes_first(old: Assign, reader: Expr) -> bool:
+    """Whether it is certain to be worked out once. A roll goes only into an item, as it is best left a step alone."""
+    if isinstance(reader, Var):
+        return True
+    readers = [part for part in reader.parts if old.name in part.free]
+    if not isinstance(reader, core.Op) or len(readers) != 1:
+        return False
+    into_item = reader.name == "with item" and readers[0] is reader.parts[2] and old.value.free & reader.parts[0].free
+    return bool(into_item or not old.value.effects & RANDOM) and _comes_first(old, readers[0])

@@ -1,0 +1,149 @@
+"""Helpers: a call that hides what a program does with its state is written out.
+
+These are the call that holds the whole experiment, so that what is asked of its result can be seen, and helpers that
+take a list or map that changes, two numbers that do, or a fraction that can be anything. A short expression is put in
+place of its call wherever that is. Other calls stay, since the law of one is worked out once for the same arguments.
+Nothing changes its order, except that a recursion which only adds numbers to its own call becomes a loop.
+
+    def mark(have) { have[d6 - 1] = true; return have }; while not all(have) { have = mark(have) }
+    while not all(have) { have#1 = have; have#1[d6 - 1] = true; have = have#1 }
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial, reduce
+
+from oddly.base import OddlyError, derived
+from oddly.ir import core
+from oddly.ir.arguments import plain_variable
+from oddly.ir.assembler import Assembler
+from oddly.ir.effects import is_recursive, reached_from
+from oddly.ir.graph import Function, Graph, Tally
+from oddly.ir.loops import loops_of
+from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr, rebuilt
+from oddly.optimise.passes.inlining import Inliner, outer_parts, renamed, renamer
+from oddly.optimise.passes.pipeline import body_of
+from oddly.optimise.reductions.edits import edited, is_sealed, rewritten, with_values
+from oddly.optimise.reductions.ranges import Findings, ranges_of
+from oddly.values.ranges import COLLECTIONS
+
+SHORT = 12  # nodes of an expression
+LONGEST_GRAPH = 600
+
+
+@derived
+def rolls_in_a_loop(function: Function) -> bool:
+    """Whether it does, or something that it calls. Recursion is a loop too."""
+    graphs = [body_of(other) for other in reached_from({function}) if other.effects & RANDOM]
+    return any(is_recursive(graph) or any(loop.random for loop in loops_of(graph).values()) for graph in graphs)
+
+
+def _can_open(function: Function) -> bool:
+    graph = body_of(function)
+    return not (function.effects & (ASKS | DECIDES) or Tally in map(type, graph.code))
+
+
+def _outer_calls(expr: Expr) -> Iterator[core.Call]:
+    """Those that are made at most once."""
+    return (part for part in outer_parts(expr) if isinstance(part, core.Call))
+
+
+def _shares_state(call: core.Call, found: Findings) -> bool:
+    changing = [found.of(argument) for argument in call.arguments if not found.of(argument).known]
+    if any(x.kinds <= COLLECTIONS for x in changing) or call.function.hidden:
+        return not call.function.span.source.library
+    endless = any(x.numeric and x.high - x.low == math.inf and "fraction" in x.kinds for x in changing)
+    return (
+        (len(changing) > 1 or endless) and not call.function.span.source.library and not rolls_in_a_loop(call.function)
+    )
+
+
+def _whole_experiment(graph: Graph) -> list[core.Call]:
+    """The one call that loops and rolls, if no loop that rolls comes before it. One might enter it with many states."""
+    calls = [node for node in graph.nodes if isinstance(node, core.Call) and rolls_in_a_loop(node.function)]
+    if len(calls) != 1:
+        return []
+    place = next(place for place, instruction in enumerate(graph.code) if calls[0] in instruction.value.walk())
+    looped = any(place in loop.inside or (loop.random and head < place) for head, loop in loops_of(graph).items())
+    return [] if looped else calls
+
+
+class Opener(Inliner):
+    def __init__(self, assembler: Assembler, calls: set[core.Call]) -> None:
+        super().__init__(assembler, body_of)
+        self.calls = calls
+
+    def opens(self, call: core.Call) -> bool:
+        return call.function in self.active if self.active else call in self.calls
+
+    def takes_in(self, function: Function) -> bool:
+        return any(call.function is function for call in self.calls)
+
+    def reaches(self, expr: Expr) -> bool:
+        return any(map(self.opens, _outer_calls(expr)))
+
+    def writes_out(self, argument: Expr) -> bool:
+        return isinstance(argument, core.Recipe) and not argument.free and not plain_variable(argument.body)
+
+
+def _copied(expr: Expr) -> Expr:
+    """Analyses go by the node, and two calls are two rolls."""
+    return expr if is_sealed(expr) else replace(rebuilt(expr, _copied))
+
+
+def _in_place(expr: Expr, found: Findings) -> Expr | None:
+    if not isinstance(expr, core.Call) or not _can_open(function := expr.function) or any(function.dice):
+        return None
+    body = None if function.recursive else body_of(function).expression
+    if not body or (len(list(body.walk())) > SHORT and not _shares_state(expr, found)) or function.span.source.library:
+        return None
+    rename = renamer()
+    arguments = [rewritten(argument, lambda part: _in_place(part, found)) for argument in expr.arguments]
+    bindings = reversed(list(zip(map(rename, function.parameters), arguments)))
+    return reduce(
+        lambda inner, pair: core.Let(expr.span, pair[0], pair[1], inner), bindings, _copied(renamed(body, rename, {}))
+    )
+
+
+def open_helpers(graph: Graph) -> Graph:
+    """One level of calls."""
+    if len(graph.code) > LONGEST_GRAPH or core.Call not in map(type, graph.nodes):
+        return graph
+    ranges, values, calls = ranges_of(graph), dict[int, Expr](), set(whole := _whole_experiment(graph))
+    for place in ranges.before:
+        found, old = ranges.at[place], graph.code[place].value
+        if (new := rewritten(old, partial(_in_place, found=found))) is not old:
+            values[place] = new
+        calls.update(call for call in _outer_calls(old) if _shares_state(call, found))
+    if values:
+        return with_values(graph, values)
+    calls &= {call for place in graph.places for call in _outer_calls(graph.code[place].value)}
+    calls = {call for call in calls if _can_open(call.function) and (call in whole or not call.function.recursive)}
+    if not calls:
+        return graph
+    try:
+        opened = edited(
+            graph, lambda assembler, place, to: Opener(assembler, calls).instruction(graph.code[place], to, None)
+        )
+    except OddlyError:  # it calls itself with work left to do
+        return graph
+    # What a recursion adds after its call is added before it in a loop, which is the same only for numbers.
+    looped = any(is_recursive(body_of(call.function)) for call in calls)
+    return graph if looped and not _adds_only_numbers(opened, calls) else opened
+
+
+def _adds_only_numbers(graph: Graph, calls: set[core.Call]) -> bool:
+    ranges, functions = ranges_of(graph), {call.function for call in calls}
+    sums = [
+        (place, node) for place in ranges.before for node in graph.code[place].value.walk() if core.is_op(node, "+")
+    ]
+    left = any(isinstance(node, core.Call) and node.function in functions for node in graph.nodes)
+    return not left and all(ranges.at[place].of(part).numeric for place, node in sums for part in node.parts)
+
+
+def only_call(graph: Graph) -> list[core.Call]:
+    """The whole experiment, if it is opened, and with all its arguments known."""
+    calls = _whole_experiment(graph) if graph.expression else []
+    known = [call for call in calls if all(isinstance(argument, Const) for argument in call.arguments)]
+    return [call for call in known if _can_open(call.function) and call in _outer_calls(graph.code[graph.start].value)]

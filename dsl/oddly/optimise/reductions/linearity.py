@@ -1,0 +1,127 @@
+"""Linearity: the mean of a sum is the sum of the means of its terms, however they hang together.
+
+A *site* is a sum on which the result depends linearly: a comprehension, a chain of `+`, or a loop whose rounds commute
+and only add to linear variables. With `base` the program with no term there, and `part k` that with term k alone, the
+mean is `base + sum(part k - base)`. Every part keeps all that can fail or observe elsewhere, and each term is in some
+part, so errors and conditioning stay. Terms that a symmetry exchanges have one mean, and one part stands for them.
+
+    for ball in 1..100 { bins[d60 - 1] += 1 }; return count(b == 0 for b in bins)
+    60 times: for ball in 1..100 { bins[d60 - 1] += 1 }; return bins[0] == 0    # which slicing makes small
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from oddly.ir import core
+from oddly.ir.core import Op, is_op, summands
+from oddly.ir.graph import Assign, Branch, Graph, Return
+from oddly.ir.nodes import OBSERVES, RANDOM, Const, Expr, Var, fresh
+from oddly.optimise.reductions.averages import linear_parts, linear_variables
+from oddly.optimise.reductions.edits import op, rewritten, with_values
+from oddly.optimise.reductions.ranges import Findings, ranges_of
+from oddly.optimise.reductions.role_rules import roles_of
+from oddly.optimise.reductions.sorts import PLAIN, Role
+from oddly.optimise.reductions.sweeps import CommutativeLoop, sweeps_of
+from oddly.values.value import FALSE, TRUE, Value
+
+MOST_TERMS = 5000
+
+
+class Site(NamedTuple):
+    """`part` makes the program with one term, or with `None`. Each of the `terms` comes with how many it stands for."""
+
+    part: Callable[[int | None], Graph]
+    terms: list[tuple[int, int]]
+
+
+def sites_of(graph: Graph) -> Iterator[Site]:
+    ranges, linear = ranges_of(graph), linear_variables(graph)
+    for place in sorted(ranges.before, reverse=True):
+        instruction = graph.code[place]
+        if type(instruction) is Return or (type(instruction) is Assign and instruction.name in linear):
+            yield from _in_expression(graph, place, instruction.value)
+    for sweep in sweeps_of(graph):
+        carried = sweep.loop.writes.intersection(graph.live[sweep.loop.head]) - {sweep.counter}
+        if sweep.values and carried and carried <= linear and all(sweep.updates.get(name) == "add" for name in carried):
+            alike = _alike(roles_of(graph).variables.get(sweep.counter, PLAIN), sweep.values)
+            yield Site(partial(_one_round, sweep), alike)
+
+
+def _alike(role: Role, terms: Sequence[Value]) -> list[tuple[int, int]]:
+    """For terms that are named as the role's atoms are."""
+    sizes = dict.fromkeys(terms, 1)
+    for atoms in role.sort.classes if set(role.labels) <= sizes.keys() else ():
+        sizes |= {role.labels[atom]: 0 for atom in atoms} | {role.labels[atoms[0]]: len(atoms)}
+    return [(place, size) for place, size in enumerate(sizes.values()) if size]
+
+
+def _one_round(sweep: CommutativeLoop, term: int | None) -> Graph:
+    """The counter starts at that term, and no round follows. With no term, the first round adds nothing."""
+    graph, values = sweep.loop.graph, dict[int, Expr]()
+    assert sweep.values
+    for place in sweep.control | sweep.loop.inside:
+        old = graph.code[place]
+        if place == min(sweep.control):
+            values[place] = Const(old.span, sweep.values[term or 0])
+        elif place in sweep.control and isinstance(old, Branch):
+            values[place] = Const(old.span, TRUE if old.targets[0] == sweep.loop.head else FALSE)
+        elif term is None and isinstance(old, Assign) and old.name in sweep.updates:
+            values[place] = Var(old.span, old.name)
+    return with_values(graph, values)
+
+
+def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[Site]:
+    found, whole = ranges_of(graph).at[place], graph.code[place].value
+    if not found.of(expr).numeric or expr.effects & OBSERVES or sum(node is expr for node in whole.walk()) != 1:
+        return
+
+    def site(term: Callable[[int], Expr], terms: list[tuple[int, int]]) -> Site:
+        def part(number: int | None) -> Graph:
+            new = Const(expr.span, 0) if number is None else term(number)
+            return with_values(graph, {place: rewritten(whole, {expr: new}.get)})
+
+        return Site(part, terms)
+
+    if (each := _as_sum(expr, found)) and (layout := found.of(each.items).layout) and len(layout) <= MOST_TERMS:
+        source = each.items.parts[0] if is_op(each.items, "values") else each.items
+        keys = found.of(source).layout
+        if keys and not each.items.effects & RANDOM and found.is_safe(each.items) and found.of(each.items).only("list"):
+            role = roles_of(graph).expressions.get(source, PLAIN)
+            alike = _alike(role if role.form in ("array", "map") else PLAIN, keys)
+            yield site(lambda n: core.Let(each.span, each.name, _item(source, keys[n], found), each.body), alike)
+    for inner in linear_parts(expr, found, graph.code[place].writes):
+        yield from _in_expression(graph, place, inner)
+    terms = list(summands(expr))
+    if len(terms) > 1 and isinstance(graph.code[place], Return) and all(found.of(x).numeric for _, x in terms):
+        yield site(lambda n: op("*", terms[n][1], terms[n][0]), [(n, 1) for n in range(len(terms))])
+
+
+def _as_sum(expr: Expr, found: Findings) -> core.Each | None:
+    item = Var(expr.span, fresh())
+    match expr:
+        case core.Each(gather="sum") if found.of(expr.body).numeric:
+            return expr
+        case Op(name="len", operands=(core.Each(gather="lists") as each,)) if found.of(each.body).only("list"):
+            return core.Each(each.span, "sum", each.name, each.items, op("len", each.body))
+        case Op(name="sum", operands=(items,)) if found.of(items).elements.numeric:
+            return core.Each(expr.span, "sum", item.name, items, item)
+        case Op(name="count", operands=(items, *value)) if not any(x.effects & RANDOM for x in value):
+            return core.Each(
+                expr.span, "sum", item.name, items, op("counted", op("==", item, *value) if value else item)
+            )
+    return None
+
+
+def _item(whole: Expr, key: Value, found: Findings) -> Expr:
+    """Written so that it can be seen to read one item of each variable."""
+    match whole:
+        case Op(name="zip", operands=lists) if all(found.of(x).only("list") for x in lists):
+            return op("list", *[_item(x, key, found) for x in lists])
+        case Op(name="enumerate", operands=(items,)) if found.of(items).only("list"):
+            return op("list", key, _item(items, key, found))
+        case Op(name="slice", operands=(items, *ends)) if (length := found.of(items).length) and all(
+            found.of(end).known for end in ends
+        ):
+            return _item(items, range(length)[slice(*[found.of(end).value for end in ends])][key], found)
+    return op("item", whole, Const(whole.span, key))

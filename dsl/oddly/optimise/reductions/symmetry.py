@@ -1,0 +1,174 @@
+"""Symmetry: states that differ only in which like thing is which become one.
+
+`roles` finds what is alike. At the head of each loop that rolls, and after each decision, the variables that hold like
+things are put in their canonical form, and a list whose order nothing minds is sorted. A die whose faces are like
+things is rolled over one face of each kind that the variables can tell apart. Neither changes the law of what follows.
+
+    while not all(have) { have[d50 - 1] = true }    # 2^50 states, with 50 edges each
+    while not all(have) { have[d(orbits(have))] = true; have = canonical(have) }    # 50, with two each
+"""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
+from oddly.ir.core import Op
+from oddly.ir.graph import Assign, Decide, Graph, Instruction
+from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.optimise.reductions.edits import carried, edited, op, random_loops, rewritten
+from oddly.optimise.reductions.role_rules import roles_of
+from oddly.optimise.reductions.roles import Roles
+from oddly.optimise.reductions.sorts import PLAIN, Role, Sort
+from oddly.values.permutations import Holder, Picks, Symmetry
+
+MOST_PICKS = {"rolled": 7, "pooled": 32, "drawn": 30}
+LONG_LIST = 3
+MANY_ALIKE = 8  # fewer are not worth it, unless a list or map holds them
+
+
+class Point:
+    """The variables at one place, and how they hold atoms."""
+
+    def __init__(self, roles: Roles, place: int) -> None:
+        self.roles, self.span = roles, roles.graph.code[place].span
+        self.variables = {name: roles.variables[name] for name in roles.graph.live[place] if name in roles.variables}
+        # Where a loop has got to in a list hangs on its order.
+        self.in_order = {sweep.over for sweep in roles.sweeps.values() if sweep.counter in roles.graph.live[place]}
+
+    def can_sort(self, name: str) -> bool:
+        free = self.variables[name].form == "bag" and self.roles.order_of(name).alive and name not in self.in_order
+        return free and self.roles.ranges.held(name).only("list", "unset")
+
+    def holders(self, sort: Sort) -> dict[str, Holder] | None:
+        """`None` if something holds its atoms in a way that has no canonical form."""
+        found: dict[str, Holder] = {}
+        for name, role in sorted(self.variables.items(), key=lambda pair: pair[0] not in self.roles.sweeps):
+            if any(inner.root is sort for inner in _held_by(role)):
+                if name in self.roles.sweeps:
+                    found[name] = Holder("cursor", role.labels)
+                elif role.form == "bag" and role.items.form == "atom":
+                    found[name] = Holder("bag" if self.can_sort(name) else "sequence", role.items.labels)
+                elif role.form in ("atom", "array", "map") and not role.item:
+                    found[name] = Holder(role.form, role.labels)
+                else:
+                    return None
+        return found
+
+    def given(self, name: str, symmetry: Symmetry, holders: Collection[str]) -> Op:
+        return op(name, Const(self.span, symmetry), *[Var(self.span, holder) for holder in holders])
+
+    def make_canonical(self, assembler: Assembler, sort: Sort, holders: dict[str, Holder]) -> None:
+        [(first, holder), *others] = holders.items()
+        one_list = not others and holder.form == "array" and self.roles.ranges.held(first).length == sort.size
+        if one_list and len(sort.classes) == 1:
+            assembler.assign(first, op("multiset", Var(self.span, first)))
+            return
+        whole = assembler.assign(fresh(), self.given("canonical", Symmetry(sort.classes, [*holders.values()]), holders))
+        for place, name in enumerate(holders):
+            if name not in self.roles.sweeps:
+                assembler.assign(name, op("item", whole, place))
+
+    def put_in_order(self, assembler: Assembler, changed: Collection[str]) -> None:
+        done = set(self.roles.sweeps)
+        sorts = [sort.root for name in sorted(changed) for sort in _held_by(self.variables.get(name, PLAIN))]
+        for sort in dict.fromkeys(sorts):
+            if sort.alive and (holders := self.holders(sort)) and not done.issuperset(holders):
+                done.update(holders)
+                self.make_canonical(assembler, sort, holders)
+        for name in self.variables:
+            if name in changed and name not in done and self.can_sort(name):
+                assembler.assign(name, op("multiset", Var(self.span, name)))
+
+    def with_orbits(self, assembler: Assembler, instruction: Instruction, sorts: Collection[Sort]) -> Expr:
+        """Its value, with each die that it is sure to roll rolled beforehand, over orbits."""
+        value = instruction.value
+        for dice, die, count, manner in list(_dice_in(value, self.roles, _manner(self.roles, instruction))):
+            face = _face(self.roles, die)
+            alone = sum(node is dice for node in value.walk()) == 1
+            if alone and face.sort.root in sorts and (holders := self.holders(face.sort.root)) is not None:
+                weights = self.roles.weights.get(die, [1] * len(face.labels))
+                picks = Picks(face.sort.classes, [*holders.values()], face.labels, weights, count, manner)
+                faces = self.given("orbits", picks, holders)
+                rolled = assembler.assign(fresh(), core.Roll(dice.span, Const(dice.span, 1), faces, True, (), ()))
+                self.variables[rolled.name] = face if count is None else Role("bag", item=face)
+                self.in_order.add(rolled.name)
+                value = rewritten(value, {dice: rolled}.get)
+        return value
+
+
+def _held_by(role: Role) -> Iterator[Sort]:
+    yield from (role.sort, *(_held_by(role.item) if role.item else ()))
+
+
+def _face(roles: Roles, die: Expr) -> Role:
+    """Or a card, of a deck."""
+    return roles.expressions[die].item or roles.expressions[die]
+
+
+def _dice_in(expr: Expr, roles: Roles, listed: str = "rolled") -> Iterator[tuple[Expr, Expr, int | None, str]]:
+    """Each part that picks atoms, with its die or deck, how many it picks, and how: a whole list is `listed`."""
+    found: tuple[Expr, int, str] | None = None
+    match expr:
+        case core.Repeat(count=Const(value=int(count)), body=die):
+            found = die, count, listed
+        case core.Each(gather="items", items=Const(value=tuple(items)), body=die):
+            found = die, len(items), listed
+        case core.Pooled(members=(core.Roll(count=Const(value=int(count))) as die,)):
+            found = die, count, "pooled"
+        case core.Draw(count=Const(value=int(count)), deck=Const(value=tuple(cards)) as deck) if count <= len(cards):
+            found = deck, count, "drawn"
+    if expr in roles.weights:
+        yield expr, expr, None, "rolled"
+    elif found and 0 < found[1] <= MOST_PICKS[found[2]] and found[0] in roles.expressions:
+        yield from [(expr, *found)] if found[0] in roles.weights or found[2] == "drawn" else []
+    else:
+        sure = isinstance(expr, Op | core.Call)
+        for part in expr.parts if sure else expr.parts[:1] if isinstance(expr, core.If | core.Let | core.Each) else ():
+            yield from _dice_in(part, roles)
+
+
+def _manner(roles: Roles, instruction: Instruction) -> str:
+    """In which to roll the list that it sets a variable to: "pooled", if nothing minds its order."""
+    name = instruction.name if type(instruction) is Assign else ""
+    return "pooled" if roles.variables.get(name, PLAIN).form == "bag" and roles.order_of(name).alive else "rolled"
+
+
+def sorts_that_pay(graph: Graph) -> set[Sort]:
+    """Of like things that a loop carries from round to round, or that are rolled into a long list and compared.
+
+    Other questions about a list of dice are answered without listing it.
+    """
+    roles, found = roles_of(graph), set[Sort]()
+    many = {sort.root for sort in roles.compared if max(map(len, sort.classes), default=0) >= MANY_ALIKE}
+    for place in roles.ranges.before:
+        if type(old := graph.code[place]) is Assign and (roles.ranges.of(place).length or 0) > LONG_LIST:
+            found |= many & {
+                _face(roles, die).sort.root for _, die, _, _ in _dice_in(old.value, roles, _manner(roles, old))
+            }
+    for name in carried(graph) - roles.sweeps.keys():
+        role = roles.variables.get(name, PLAIN)
+        sorts = [*_held_by(role), *([roles.order_of(name)] if role.form == "bag" else [])]
+        least = MANY_ALIKE if role.form == "atom" else 2
+        found.update(sort.root for sort in sorts if max(map(len, sort.classes), default=0) >= least)
+    return found
+
+
+def use_symmetry(graph: Graph) -> Graph:
+    return edited(graph, partial(_edit, roles_of(graph), sorts)) if (sorts := sorts_that_pay(graph)) else graph
+
+
+def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targets: Targets) -> None:
+    graph = roles.graph
+    old, point = graph.code[place], Point(roles, place)
+    for loop in random_loops(graph):
+        if loop.head == place:
+            point.put_in_order(assembler, loop.writes)
+    if isinstance(old, Decide):
+        assembler.assign(old.name, old.value, Decide, old.owner)
+        Point(roles, old.targets[0]).put_in_order(assembler, [old.name])
+        assembler.jump(targets[0])
+    elif place in roles.ranges.before:
+        assembler.copy(old, targets, point.with_orbits(assembler, old, sorts))
+    else:
+        assembler.copy(old, targets)
