@@ -16,11 +16,12 @@ from oddly.base.errors import LimitError
 from oddly.base.limits import Budget
 from oddly.base.thresholds import THRESHOLDS
 from oddly.display.numbers import Style
+from oddly.engine import restarts
 from oddly.exact.law import Table
 from oddly.optimise.passes.pipeline import PASSES
 from oddly.optimise.reductions.plans import SWITCHES
 from oddly.values.bounds import Imprecise
-from oracle import naive
+from oracle import frequencies, naive
 from oracle.checks import allowing_slips
 from oracle.plain import QUERIES, Failed, kind
 
@@ -29,15 +30,16 @@ ALWAYS_CHAINS = {"few_rounds": 1, "few_states": 0} | LAZY_CARDS
 ALWAYS_ARRAYS = dict.fromkeys(
     ["small_component", "small_chain", "plain_steps", "bulk_states", "bulk_width", "few_calls"], 0
 )
+NO_RESTARTS = {"heavy_work": math.inf}
 # The thresholds that send a small program down each path.
 METHODS = {
-    "usual": {"heavy_work": math.inf},
+    "usual": NO_RESTARTS,
     "no shortcuts": {"shortcuts": False},
     "lazy": {"few_lists": 0, "few_outcomes": 0, "plain_products": 0, "plain_entries": 0, "nested_calls": 1}
     | LAZY_CARDS,
     "facts": {"few_lists": 0, "few_hands": 0, "hot_rounds": 0} | LAZY_CARDS,
     "chains": ALWAYS_CHAINS,
-    "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS,
+    "bulk": ALWAYS_CHAINS | ALWAYS_ARRAYS | NO_RESTARTS,
 }
 NO_PROBES = {"probed_bits": 0}  # the clock stops a probe, so its work is not the same on every machine
 METHODS["bounds"] = METHODS["bulk"] | NO_PROBES
@@ -46,11 +48,17 @@ METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}} | LAZY_C
 AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} | LAZY_CARDS
 METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
 METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
-METHODS["layers"] = METHODS["bulk"] | dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
+METHODS["layers"] = ALWAYS_CHAINS | ALWAYS_ARRAYS
+METHODS["layers"] |= dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
 METHODS["layers"] |= dict.fromkeys(["wide_sweep", "lone_limbs", "shared_product", "iterate_from"], 0)
 METHODS["reduced bounds"] = METHODS["layers"] | METHODS["factored"] | NO_PROBES
+# These start again part of the way through the work that "usual" took. One goes on with the reductions. The other
+# drops its work even where they find nothing, and runs the same graph again with whatever the caches then hold.
+METHODS["reduced midway"] = METHODS["dropped midway"] = {}
 METHODS["samples"] = METHODS["formulas"] = {}
 SYMBOLS = "symbol K in 0..inf; symbol Q"
+PLAIN_DIE = re.compile(r"(?<=[\d (\[)-])d([234])\b(?!!)|^d([234])\b(?!!)", re.MULTILINE)
+SAMPLE_SIZE = 250
 # What the contract lets the engine refuse, though a value could be given.
 REFUSALS = (
     "two readings",
@@ -79,6 +87,7 @@ NO_FORMULA = (
     "With a symbol for",
     "depends on its symbol",
     "depends on a symbol",
+    "known fractions",
 )
 # Work is the outcomes put in tables and the ticks of the budget, on any machine. The clock is only a backstop.
 MOST_WORK, WORK_OF_A_TICK = 200_000, 10
@@ -90,6 +99,7 @@ class Meter:
 
     def __init__(self, most):
         self.most, self.work = most, 0
+        self.spent = 0  # as the engine counts it
 
     def counting(self, owner, name, cost):
         method = getattr(owner, name)
@@ -99,6 +109,7 @@ class Meter:
             if self.work > self.most:
                 raise LimitError("This is too much work for a test.")
             method(instance, *given, **named)
+            self.spent = max(self.spent, getattr(instance, "work", 0))
 
         return mock.patch.object(owner, name, counted)
 
@@ -107,6 +118,7 @@ class Meter:
         with (
             self.counting(Budget, "tick", lambda *progress: WORK_OF_A_TICK),
             self.counting(Table, "__init__", lambda weights, total: len(weights)),
+            self.counting(Budget, "safe_point", lambda *point: 0),
         ):
             yield
 
@@ -124,8 +136,19 @@ def using(method, **thresholds):
         for name, value in (METHODS[method] | thresholds).items():
             stack.enter_context(mock.patch.object(THRESHOLDS, name, value))
         stack.enter_context(allowing_slips())
+        if method == "dropped midway":
+            stack.enter_context(always_restarting())
         limits = oddly.Limits(states=10**6, seconds=MOST_SECONDS)
         yield oddly.Session(digits=8 if method.endswith("bounds") else None, limits=limits)
+
+
+def always_restarting():
+    until_due = restarts._until_due
+
+    def dropping(graph, plain, patience, reconsider):
+        return until_due(graph, plain, patience, lambda: plain)
+
+    return mock.patch.object(restarts, "_until_due", dropping)
 
 
 def ends(number):
@@ -153,29 +176,64 @@ class Expected(NamedTuple):
         return "exact" if not self.unfollowed else "bounded" if self.unfollowed < Fraction(1, 10) else "unknown"
 
 
+class Failing(NamedTuple):
+    """A program fails in a run of this chance, so nothing is expected of its outcomes."""
+
+    chance: Fraction
+
+    def __bool__(self):
+        return False
+
+
 def check(text, most_runs=800, most_work=MOST_WORK, but=()):
-    """The verdict on each method. A wrong answer, a wrong error or a crash is an `AssertionError`."""
+    """The result has the verdict on each method. A wrong answer, a wrong error or a crash is an `AssertionError`."""
     try:
         expected = Expected(*naive.distribution(text, most_runs))
-    except Failed:
-        expected = None
-    verdicts, answers = {}, defaultdict(list)
-    idle = {"formulas"} if not text.startswith("K = ") else set()
-    idle |= set() if re.search("def|for|while", text) else {"one reduction off", "factored", "layers", "reduced bounds"}
-    idle |= set() if re.search("shuffle|deal|tally", text) else {"facts"}
-    for method in [name for name in METHODS if name not in idle and name not in but]:
-        meter, names = Meter(most_work), {"one pass off": PASSES, "one reduction off": SWITCHES}.get(method)
+    except Failed as failure:
+        expected = Failing(failure.chance)
+    verdicts, answers, whole_work = {}, defaultdict(list), THRESHOLDS.heavy_work
+    for method in [name for name in METHODS if name not in _idle(text) and name not in but]:
+        meter, thresholds = Meter(most_work), {}
+        if names := {"one pass off": PASSES, "one reduction off": SWITCHES}.get(method):
+            thresholds["passes_off"] = frozenset([min(names, key=lambda name: _lot(name + text))])
+        if method.endswith("midway"):
+            thresholds["heavy_work"] = whole_work * _lot(method + text)
         try:
-            with using(method, **{"passes_off": _one_of(names, text)} if names else {}) as session, meter.running():
+            with using(method, **thresholds) as session, meter.running():
                 verdicts[method] = Verdict(_result(method, session, text, expected, answers), meter.work)
         except AssertionError as error:
             raise AssertionError(f"{method}: {error}\n{text}") from None
+        if method == "usual":
+            whole_work = meter.spent
     return verdicts
 
 
-def _one_of(names, text):
-    """By lot, and in such a way that a new pass leaves most programs with the one they had."""
-    return frozenset([min(names, key=lambda name: hashlib.sha256((name + text).encode()).digest())])
+def _idle(text):
+    """These methods would do nothing with the program that another does not."""
+    idle = set() if with_symbols(text) else {"formulas"}
+    if not re.search("def|for|while", text):
+        idle |= {"one reduction off", "factored", "layers", "reduced bounds", "reduced midway", "dropped midway"}
+    return idle if re.search("shuffle|deal|tally", text) else idle | {"facts"}
+
+
+def _lot(text):
+    """The result is a number from 0 to 1 that is fixed by the text. So a new pass leaves most programs their lots."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()) / 2**256
+
+
+def with_symbols(text):
+    """The result is the same program with a first line that sets `K` and `Q`, or `None` if it has no use for them.
+
+    Unless it has such a line already, one of its fair dice gets the chance `Q` of showing 1.
+    """
+    if text.startswith("K = "):
+        return text
+    if not (dice := list(PLAIN_DIE.finditer(text))):
+        return None
+    die = dice[int(_lot(text) * len(dice))]
+    sides = int(die[1] or die[2])
+    faces = ["1: Q", f"2: 2/{sides} - Q", *(f"{face}: 1/{sides}" for face in range(3, sides + 1))]
+    return f"K = 0; Q = 1/{sides}\n{text[: die.start()]}d{{{', '.join(faces)}}}{text[die.end() :]}"
 
 
 def _result(method, session, text, expected, answers):
@@ -187,10 +245,12 @@ def _result(method, session, text, expected, answers):
         allowed = (
             REFUSALS + NO_FORMULA * (method == "formulas") + ("needs an aim",) * ("inlining" in THRESHOLDS.passes_off)
         )
-        if isinstance(error, LimitError | Imprecise) or any(words in error.message for words in allowed):
+        endless_run = method == "samples" and "may never end" in error.message  # the others must then say so too
+        is_refusal = isinstance(error, LimitError | Imprecise) or any(words in error.message for words in allowed)
+        if is_refusal and not endless_run:
             return "refused"
         if expected and expected.unfollowed:
-            if method not in checks and not session.digits:
+            if method != "formulas" and not session.digits:
                 _agree(answers["fails"], [1])
             return "unknown"
         assert not (expected and expected.weights), error
@@ -241,17 +301,21 @@ def _summaries(endless):
 
 
 def _check_samples(session, text, expected, answers):
-    if not (expected and expected.weights and not expected.unfollowed):
-        return "unknown"
+    """The frequencies of a sample fit the chances, and an error that is likely enough is met."""
     setup, _, result = text.rpartition("\n")
-    for outcome in session.evaluate(f"{setup}\nsample(8, {result}, seed = 1)"):
-        assert outcome in expected.weights, f"{outcome} is impossible"
-    return "exact"
+    sample = session.evaluate(f"{setup}\nsample({SAMPLE_SIZE}, {result}, seed = 1)")
+    if not expected:
+        assert (1 - expected.chance) ** SAMPLE_SIZE > frequencies.FALSE_ALARM, "no run failed"
+        return "unknown"
+    assert expected.weights or expected.unfollowed, "every run should have been discarded"
+    chances = {x: expected.chance(x).low for x in expected.weights}
+    frequencies.check(sample, chances, expected.unfollowed / (1 - expected.discarded))
+    return expected.verdict
 
 
 def _check_formulas(session, text, expected, answers):
     """Filling in a formula gives what the numbers give. Where they give an error, so must it."""
-    numbers, *setup, result = text.split("\n")
+    numbers, *setup, result = with_symbols(text).split("\n")
     session.run("\n".join([SYMBOLS, *setup]))
 
     def filled(query):

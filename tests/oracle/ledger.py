@@ -1,9 +1,10 @@
 """How each generated program of the quick tests fared by each method, and with how much work.
 
 The tests fail where a program fares worse than this. After a change that is meant to alter it, record it again and
-read the diff. From `tests/`: python -m oracle.ledger
+read the diff. From `tests/`: python -m oracle.ledger [METHOD ...]
 """
 
+import sys
 import zlib
 from pathlib import Path
 
@@ -46,14 +47,17 @@ def check(text, before):
     return setbacks(before, comparing.check(text, MOST_RUNS, most, but=refused[1:]))
 
 
-def record():
-    lines = [" | ".join(["program", *comparing.METHODS])]
+def record(methods):
+    """The `methods` are tried again, and so is every method for a program that has changed. The rest is kept."""
+    before, lines = read(), [" | ".join(["program", *comparing.METHODS])]
     for family, seed in PROGRAMS:
-        found = comparing.check(programs.program(family, seed), MOST_RUNS)
-        cells = [f"{MARKS[found[m].result]}{found[m].work}" if m in found else "" for m in comparing.METHODS]
+        kept = before.get(key(family, seed), {})
+        skipped = set(kept).difference(methods, ["usual"])
+        verdicts = kept | comparing.check(programs.program(family, seed), MOST_RUNS, but=skipped)
+        cells = [f"{MARKS[verdicts[m].result]}{verdicts[m].work}" if m in verdicts else "" for m in comparing.METHODS]
         lines.append(" | ".join([key(family, seed), *cells]).rstrip())
     PATH.write_text("\n".join(lines) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
-    record()
+    record(sys.argv[1:] or comparing.METHODS)

@@ -44,7 +44,10 @@ def weights_of(experiment, most_runs):
             for face, chance in fork.args[0]:
                 heapq.heappush(paths, (weight * chance, next(order), (*path, face)))
         except (Decision, *MISTAKES) as error:
-            raise Failed(repr(error)) from None
+            raise Failed(repr(error), chance=-weight) from None
+        except Failed as failure:
+            failure.chance = -weight
+            raise
     return weights, discarded, unfollowed - sum(weight for weight, _, _ in paths)
 
 

@@ -11,7 +11,11 @@ import sympy
 
 
 class Failed(Exception):
-    pass
+    """The program has an error. A run meets it with at least this `chance`."""
+
+    def __init__(self, reason, chance=0):
+        super().__init__(reason)
+        self.chance = chance
 
 
 class Record(Mapping):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
+from enum import Enum
 from typing import NamedTuple, TypeVar
 
 from oddly.base.advice import RaiseLimit, hint_of
@@ -101,6 +102,21 @@ def need_room_for_arrays() -> None:
         raise LimitError(message, "Raise that cap on memory (`ulimit -v`), or set OPENBLAS_NUM_THREADS=1.")
 
 
+class SafePoint(Enum):
+    """Only at these points may the engine drop its work and start again on a smaller problem.
+
+    At each of them, whatever is half done is held in local variables, so no cache is left half written.
+    """
+
+    BEFORE_A_GRAPH = "before running a function or a query"
+    BETWEEN_STATES = "between two states"
+    BETWEEN_ROUNDS = "between two rounds of a loop"
+    BETWEEN_OUTCOMES = "between two outcomes of a table"
+    BETWEEN_FACES = "while going face by face, or item by item"
+    BEFORE_LISTING = "before listing many outcomes"
+    BEFORE_ARRAYS = "before exploring in arrays"
+
+
 class Budget:
     """The limits of one running input. Work is sized here before it is done, and ticks here while it goes on."""
 
@@ -108,9 +124,10 @@ class Budget:
         self.limits = limits or USUAL_LIMITS
         self.cancelled = False
         self.sizes: dict[int, tuple[object, int, int]] = {}  # of the latest large lists, by `id`
-        # Work is counted in steps between states, the same on any machine. `alarm` is called once it is `due`.
+        # Work is counted in steps between states, the same on any machine.
+        # Once it is `due`, a safe point calls `alarm`.
         self.work, self.due = 0.0, math.inf
-        self.alarm: Callable[[], None] = lambda: None
+        self.alarm: Callable[[SafePoint], None] = lambda point: None
         self.subject: Callable[[], str] | None = None  # what the work at hand is on
         self.explained: LimitError | None = None  # the latest refusal that has been told that
         self.methods: dict[str, int] = {}  # for `explain`: each with the largest size that it has been used at
@@ -131,8 +148,12 @@ class Budget:
 
     def spend(self, work: float) -> None:
         self.work += work
+
+    def safe_point(self, point: SafePoint, work: float = 0) -> None:
+        """The `work` that is about to be done is counted, and the engine may then start again instead of doing it."""
+        self.spend(work)
         if self.work >= self.due:
-            self.alarm()
+            self.alarm(point)
 
     def used(self, method: str, size: int) -> None:
         """`method` is a phrase with `{:,}` for its size."""

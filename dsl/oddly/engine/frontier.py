@@ -7,6 +7,7 @@ barrier, and the lowest-numbered barrier is always dealt with first.
 from collections.abc import Callable, Collection, Iterator
 
 from oddly.base import THRESHOLDS, OddlyError, budget
+from oddly.base.limits import SafePoint
 from oddly.engine import laws
 from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, State
@@ -149,7 +150,7 @@ class Frontier:
             elif self.stops and step.carried and isinstance(law, Independent):  # it is bound to be listed in the end
                 law = law.listed(CARRIED_LISTS * THRESHOLDS.few_lists)
             table = self.drawer.draw(law)
-            budget().spend(len(members) * len(table.weights))
+            budget().safe_point(SafePoint.BETWEEN_STATES, len(members) * len(table.weights))
             for state, weight, total in members:
                 before, whole = step.env(state), total * table.total
                 for outcome, share in table.weights.items():

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from oddly.base import budget
+from oddly.base.limits import SafePoint
 from oddly.engine import growth
 from oddly.engine.census import Census
 from oddly.engine.frontier import Loops
@@ -61,6 +62,7 @@ class Region(NamedTuple):
         """Refuse what passes the limits or seems endless. `known` is the `scale`, or 0 to allow any growth."""
         meter, graph = budget(), self.graph
         meter.tick("Exploring states", count, None)
+        meter.safe_point(SafePoint.BETWEEN_STATES)
         if count > meter.limits.states:
             raise growth.too_many(graph, latest[0])
         meter.need_memory(memory, "This loop")

@@ -13,6 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
 
 from oddly.base import THRESHOLDS, LimitError, OddlyError, budget
+from oddly.base.limits import SafePoint
 from oddly.engine.run import CURRENT, Frame, current
 from oddly.engine.states import Env
 from oddly.ir.graph import Graph
@@ -32,8 +33,8 @@ Follow = Callable[["Plan"], Callable[[], T] | None]
 class Restart(BaseException):
     """Not an `Exception`, so that nothing on the way takes it for a failure of its own."""
 
-    def __init__(self, frame: Frame, again: Callable[[], object]) -> None:
-        self.frame, self.again = frame, again
+    def __init__(self, frame: Frame, again: Callable[[], object], point: SafePoint) -> None:
+        self.frame, self.again, self.point = frame, again, point
 
 
 def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow[T]) -> T:
@@ -67,6 +68,7 @@ def _until_due(
     frames.append(frame := Frame(graph, meter.work + patience, reconsider))
     meter.due, meter.alarm = min(meter.due, frame.due), _alarm
     try:
+        meter.safe_point(SafePoint.BEFORE_A_GRAPH)
         return plain()
     except Restart as restart:
         if restart.frame is not frame:
@@ -98,11 +100,11 @@ def _with_own_errors(reduced: Callable[[], T], plain: Callable[[], T]) -> T:
     return _until_due(None, plain, FOR_AN_ERROR * THRESHOLDS.heavy_work, lambda: give_up)
 
 
-def _alarm() -> None:
+def _alarm(point: SafePoint) -> None:
     meter, frames = budget(), run.frames if (run := CURRENT.get(None)) else []
     for frame in frames:
         if frame.due <= meter.work:
             frame.due = math.inf
             if again := frame.reconsider():
-                raise Restart(frame, again)
+                raise Restart(frame, again, point)
     meter.due = min((frame.due for frame in frames), default=math.inf)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NoReturn
 
 from oddly.base import THRESHOLDS, OddlyError, Unmet, budget, derived
+from oddly.base.limits import SafePoint
 from oddly.engine import closures, growth
 from oddly.engine.hot_loops import HotLoop, in_place
 from oddly.engine.run import Divergence
@@ -158,6 +159,7 @@ class CycleDetector:
         if self.rounds >= self.looked + 256:
             self.looked = self.rounds
             budget().tick("Looping", self.rounds, None)
+            budget().safe_point(SafePoint.BETWEEN_ROUNDS)
             if self.rounds > budget().limits.states:
                 raise growth.too_many(self.routine.graph, place, "rounds")
         return True

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import groupby
 
 from oddly.base import OddlyError, budget
+from oddly.base.limits import SafePoint
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Point, Table, all_lost
 from oddly.exact.maps import maps_summed
@@ -45,6 +46,7 @@ def gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
     runs = []
     for run in lazy_runs:
         budget().tick()
+        budget().safe_point(SafePoint.BETWEEN_FACES)
         runs.append(run)
         if all_lost(run[0]):
             break
@@ -74,6 +76,7 @@ def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
         for _ in range(coercion.whole(times, "The number of items")):
             result = bind(result, lambda so_far, test=test: test if so_far is undecided else Point(so_far)).table()  # type: ignore[misc]
         budget().tick()
+        budget().safe_point(SafePoint.BETWEEN_FACES)
         if undecided not in result.weights:
             break
     return result

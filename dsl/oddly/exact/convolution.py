@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from oddly.base import THRESHOLDS, budget, cached
+from oddly.base.limits import SafePoint
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.values.value import Value, common_step, tidy
 
@@ -183,6 +184,7 @@ def _convolve_scattered(parts: Sequence[tuple[Table, int]]) -> Table:
             longer: dict[Value, Weight] = {}
             for x, share in table.weights.items():
                 budget().tick()
+                budget().safe_point(SafePoint.BETWEEN_OUTCOMES)
                 for partial, weight in sums.items():
                     longer[partial + x] = longer.get(partial + x, 0) + weight * share
             sums = longer

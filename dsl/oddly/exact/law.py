@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, TypeAlias
 
 from oddly.base import budget, cached
+from oddly.base.limits import SafePoint
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Bounds, no_bounds_on_formulas, whole_ends
 from oddly.values.operations import Forms, Operation
@@ -167,7 +168,7 @@ class Table(Law):
         """For a table with no leaves."""
         weights: dict[Value, Weight] = {}
         if len(self.weights) > 32:
-            budget().spend(len(self.weights) / 2)
+            budget().safe_point(SafePoint.BEFORE_LISTING, len(self.weights) / 2)
         for done, (outcome, weight) in enumerate(self.weights.items()):
             result = outcome if type(outcome) is Lost else function(outcome)
             weights[result] = weights[result] + weight if result in weights else weight
@@ -254,7 +255,7 @@ class Weights:
     def check(self, what: str = "This distribution", advice: str = "") -> None:
         size = sum(map(len, self.over.values()))
         budget().tick()
-        budget().spend(64)  # which is about how often it is called
+        budget().safe_point(SafePoint.BETWEEN_OUTCOMES, 64)  # which is about how often it is called
         budget().need_states(size, what, advice=advice)
         budget().need_memory(size * (BYTES_PER_OUTCOME + max(self.over, default=1).bit_length() // 8), what, advice)
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 
 from oddly.base import budget, cached
+from oddly.base.limits import SafePoint
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table, Weight
 from oddly.exact.splits import together, transform
 from oddly.exact.sums import summed
@@ -126,6 +127,7 @@ def _added(a: Packed, b: Packed) -> Packed:
                 for x, weight in numbers.items():
                     into[x + y] += weight * share
                 budget().tick()
+                budget().safe_point(SafePoint.BETWEEN_OUTCOMES)
                 budget().need_states(len(into), "This sum")
                 budget().need_memory(len(into) * 4 * BYTES_PER_OUTCOME, "This sum")
     return total

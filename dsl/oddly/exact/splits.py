@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
 from oddly.base import NotExact, budget
+from oddly.base.limits import SafePoint
 from oddly.exact.law import Law, LazyRoll, Lost, Point, Table, Weight, Weights
 from oddly.values.value import ATOMS, AbstractValue, Map, Value, abstract_values_in
 
@@ -134,7 +135,7 @@ class Drawer:
         }
         self.own.update(spoilt.values())
         cases = self.draw(split.cases_in(value))
-        budget().spend(4 * len(cases.weights))
+        budget().safe_point(SafePoint.BEFORE_LISTING, 4 * len(cases.weights))
         budget().used("splitting unseen dice, cards or endless counts into up to {:,} cases", len(cases.weights))
         for case, weight in cases.weights.items():
             if type(case) is not Lost and type(split) is FamilySplit:
@@ -200,7 +201,7 @@ def together(laws: list[Law], what: str = "This") -> Table:
     if size > 1:
         budget().used("a list of {:,} combinations of rolls", size)
     if size > 1000:
-        budget().spend(min(size, 1 << 60) / 8)
+        budget().safe_point(SafePoint.BEFORE_LISTING, min(size, 1 << 60) / 8)
         budget().need_states(size, what, "combinations of rolls")
         budget().need_memory(size * (250 + 8 * len(laws)), what)
     rows: dict[Value, Weight] = {(): 1}

@@ -1,6 +1,7 @@
 """Calls are remembered by their arguments. Recursion has no depth limit, and may come back to the same arguments."""
 
 from oddly.base import THRESHOLDS, OddlyError, Unsolved, budget
+from oddly.base.limits import SafePoint
 from oddly.engine import growth
 from oddly.engine.calls.cycles import Unsolvable, solve_cycle
 from oddly.engine.graphs import law_of_graph
@@ -51,6 +52,7 @@ def _remember(run: Run, key: CallKey) -> Law:
         run.memo.calls[key] = law
         if not len(run.memo.calls) & 255:
             budget().tick("Calling functions", len(run.memo.calls), None)
+            budget().safe_point(SafePoint.BEFORE_A_GRAPH)
             budget().need_states(len(run.memo.calls), "This program", "different calls")
             crowded = len(run.memo.calls) * 8 * BYTES_PER_OUTCOME > budget().limits.memory
             if crowded and not is_recursive(body_of(key[0])) and not run.depth:

@@ -12,6 +12,7 @@ from functools import partial
 from operator import attrgetter
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
+from oddly.base.limits import SafePoint
 from oddly.engine import growth
 from oddly.engine.census import Census, working_on
 from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
@@ -35,6 +36,7 @@ OWING = -2  # in place of a place, in a position that holds where it leads and w
 BYTES_PER_STATE = 700
 FIRST_STATES = 50
 USUAL_ROUND = 30  # steps of work
+WORK_OF_ARRAYS = 8000  # steps that take about as long as loading NumPy does
 FORKING_STATES = 6  # only so many states of a loop may split a formula into cases
 
 
@@ -89,7 +91,7 @@ class Explorer:
             if 1 < done < FIRST_STATES and edges.offsets[-1] - edges.offsets[-2] > widest:
                 raise TooWide
             if bulk and _repays_arrays(len(positions), done, work := meter.work - started):
-                meter.spend(THRESHOLDS.heavy_work)
+                meter.safe_point(SafePoint.BEFORE_ARRAYS, WORK_OF_ARRAYS)
                 need_room_for_arrays()
                 from oddly.engine.bulk.levels import explore_in_bulk
 

@@ -15,6 +15,7 @@ from functools import partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
 from oddly.base import budget
+from oddly.base.limits import SafePoint
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.loops.rows import TallyBody
 from oddly.engine.states import Deferred
@@ -288,6 +289,7 @@ class Walk:
 
     def tick(self, face: int, following: States) -> None:
         budget().tick("Going face by face", face, len(self.faces))
+        budget().safe_point(SafePoint.BETWEEN_FACES)
         if len(self.round.states) > 10_000:
             self.check(following)
 

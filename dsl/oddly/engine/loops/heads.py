@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from oddly.base import THRESHOLDS, OddlyError, budget
+from oddly.base.limits import SafePoint
 from oddly.engine import laws
 from oddly.engine.frontier import Frontier, Particle
 from oddly.engine.loops import tallies
@@ -122,6 +123,7 @@ def _is_wide(rounds: int, states: int) -> bool:
 
 def _go_round(frontier: Frontier, step: Step, entries: list[Particle]) -> None:
     budget().tick()
+    budget().safe_point(SafePoint.BETWEEN_ROUNDS)
     for state, weight, total in entries:
         frontier.enter(step.next, step.env(state), weight, total)
 

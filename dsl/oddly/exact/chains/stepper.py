@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddly.base import TRY_DIGITS, budget
+from oddly.base.limits import SafePoint
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.law import Weight
 from oddly.values.value import Value, ratio
@@ -34,6 +35,7 @@ class Stepper:
             if not self.weights:
                 break
             budget().tick("Stepping", done, rounds)
+            budget().safe_point(SafePoint.BETWEEN_ROUNDS)
             if done == self.chain.size:  # it has a cycle, so it will go the whole way
                 need_room(rounds, self.denominator, self.chain.size)
             self.weights, self.total = flow(self.chain, self.shares, self.weights), self.total * self.denominator

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cache
 
 from oddly.base import budget
+from oddly.base.limits import SafePoint
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.exact.pools.groups import Dealer
 
@@ -23,7 +24,7 @@ def sieve(dice: Dealer, start: Table, shown: Callable[[int, int], int]) -> Table
         following = defaultdict[int, Terms](lambda: defaultdict(int))
         for state, terms in states.items():
             budget().tick("Going face by face", face, len(dice.weights))
-            budget().spend(len(terms) / 4)
+            budget().safe_point(SafePoint.BETWEEN_FACES, len(terms) / 4)
             absent, present = following[state], following[shown(face, state)]
             for within, coefficient in terms.items():
                 absent[within] += coefficient

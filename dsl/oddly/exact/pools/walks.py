@@ -12,6 +12,7 @@ from itertools import groupby
 
 from oddly.base import budget
 from oddly.base.advice import TryTally
+from oddly.base.limits import SafePoint
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight, reduced
 from oddly.exact.pools.folders import Move, folders_for
 from oddly.exact.pools.folds import FaceMap, Fold
@@ -183,6 +184,6 @@ class FoldWalk:
 
 
 def advance(into: dict[Value, Weight], states: dict[Value, Weight], move: Move, ways: Weight) -> None:
-    budget().spend(len(states) / 4)
+    budget().safe_point(SafePoint.BETWEEN_FACES, len(states) / 4)
     for answers, weight in zip(map(move, states), states.values()):
         into[answers] = into.get(answers, 0) + weight * ways
