@@ -26,11 +26,17 @@ PROGRAMS = {
 
 def restarts_in(text, method, **thresholds):
     """The result has the answer, and the safe point of each restart."""
-    with (
-        mock.patch.object(restarts.Restart, "__init__", autospec=True, side_effect=restarts.Restart.__init__) as made,
-        comparing.using(method, **thresholds) as session,
-    ):
-        return session.evaluate(text), [call.args[-1] for call in made.call_args_list]
+    points, alarm = [], restarts._alarm
+
+    def noting(point):
+        try:
+            alarm(point)
+        except restarts.Restart:
+            points.append(point)
+            raise
+
+    with mock.patch.object(restarts, "_alarm", noting), comparing.using(method, **thresholds) as session:
+        return session.evaluate(text), points
 
 
 def test_a_tick_never_sounds_the_alarm():

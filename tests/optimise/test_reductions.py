@@ -209,7 +209,7 @@ def test_the_generator_sets_off_every_reduction():
 
 def test_the_listing_shows_the_smaller_problem():
     listing = Listing().evaluate(PROBLEMS["symmetry"][1][0])
-    assert "if that is heavy, after symmetry, averages" in listing and "orbits(<30 alike>" in listing
+    assert "start again" in listing and ", after symmetry, averages" in listing and "orbits(<30 alike>" in listing
 
 
 HELPERS = """

@@ -146,7 +146,7 @@ def always_restarting():
     until_due = restarts._until_due
 
     def dropping(graph, plain, patience, reconsider):
-        return until_due(graph, plain, patience, lambda: plain)
+        return until_due(graph, plain, patience, lambda point: plain)
 
     return mock.patch.object(restarts, "_until_due", dropping)
 

@@ -1,17 +1,26 @@
-"""`oddly --show-ir`: the graphs of a program, before and after the passes."""
+"""`oddly --show-ir` prints the graphs of a program, before and after the passes, and the plans that it follows.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+A plan depends on the values that reach a loop, so the only way to know it is to run the program. Each result is
+therefore run for a little while with a journal, and its value is thrown away.
+"""
+
+import textwrap
+import time
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 
 from oddly.api.session import Session
-from oddly.base import Span
-from oddly.engine.queries.dispatch import WANTED
+from oddly.base import RUNNING, Budget, OddlyError, Span, budget, setting
+from oddly.engine.graphs import law_of_graph
+from oddly.engine.journal import JOURNAL, Plan
+from oddly.engine.queries.outcomes import certain, outcome_of
+from oddly.engine.run import CURRENT, current
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.ir import core
 from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph, Head
 from oddly.ir.model import NO_MODEL
-from oddly.ir.nodes import ASKS, TOP, shown_name
+from oddly.ir.nodes import ASKS, shown_name
 from oddly.ir.printer import printed
 from oddly.optimise.passes.pipeline import stages
 from oddly.syntax import tree
@@ -19,29 +28,42 @@ from oddly.syntax.quotes import quoted
 from oddly.values.notation import printable
 from oddly.values.value import Value
 
+MOST_WORK, MOST_SECONDS = 100_000, 5  # work on large numbers and arrays is hardly counted, so there is a clock too
 
-class Section(NamedTuple):
-    """If something is `wanted` of the graph, it is an experiment that may be reduced."""
 
-    title: str
-    graph: Graph
-    wanted: str | None
+class Trial(Budget):
+    """A trial has the limits of the budget around it, so that it makes the same choices, but is soon cancelled."""
+
+    def __init__(self, outer: Budget) -> None:
+        super().__init__(outer.limits)
+        self.outer, self.end = outer, time.monotonic() + MOST_SECONDS
+
+    def need_to_go_on(self) -> None:
+        self.outer.need_to_go_on()
+        self.cancelled |= self.work > MOST_WORK or time.monotonic() > self.end
+        super().need_to_go_on()
+
+    def need_seconds(self, estimate: float, what: str) -> None:
+        self.cancelled |= estimate > MOST_SECONDS
+        super().need_seconds(estimate, what)
 
 
 class Lister(TopLevel):
-    """It works out known values as usual, since later statements are lowered with them, but no result."""
+    """A lister works out known values as usual, since later statements are lowered with them, but shows no result."""
 
     def show(self, node: tree.Expression) -> None:
-        self.add(node.span, graph_of(self.lower(node), self.names.model))
+        expr, model = self.lower(node), self.names.model
+        self.add(node.span, graph_of(expr, model), partial(outcome_of, expr, model, {}))
 
     def run_now(self, span: Span, graph: Graph) -> Value:
         if any(instruction.value.effects & ASKS or isinstance(instruction, Head) for instruction in graph.code):
-            self.add(span, graph)
+            self.add(span, graph, lambda: certain(law_of_graph(graph, {})))
         return super().run_now(span, graph)
 
-    def add(self, span: Span, graph: Graph) -> None:
+    def add(self, span: Span, graph: Graph, attempt: Callable[[], Value]) -> None:
         if not self.using:
-            self.results.append(Shown(span, listing(_one_line(span), graph), "value", None))
+            text = listing(_one_line(span), graph) + plans_of(partial(self.by_cases, attempt))
+            self.results.append(Shown(span, text, "value", None))
 
 
 class Listing(Session):
@@ -52,42 +74,43 @@ class Listing(Session):
 
 def listing(title: str, root: Graph) -> str:
     """Of this graph, and of the functions and queries that it leads to."""
-    pending, seen, sections = [Section(title, root, "law")], {root}, []
-    for title, graph, wanted in pending:
+    pending, seen, sections = [(title, root)], {root}, []
+    for title, graph in pending:
         changes = dict(stages(graph))
         after = [graph, *changes.values()][-1]
         sections.append(f"{title}\n{printed(graph)}")
         sections[-1] += f"\nafter {', '.join(changes)}\n{printed(after)}" if changes else "\nno pass changes it"
-        sections[-1] += _reduced(graph, wanted) if wanted else ""
-        for inner in (*_reached(graph), *_reached(after)):
-            pending += [] if inner.graph in seen else [inner]
-            seen.add(inner.graph)
+        for inner_title, inner in (*_reached(graph), *_reached(after)):
+            pending += [] if inner in seen else [(inner_title, inner)]
+            seen.add(inner)
     return "\n\n".join(sections)
 
 
-def _reduced(graph: Graph, wanted: str) -> str:
-    from oddly.optimise.reductions.plans import plan_for
+def plans_of(attempt: Callable[[], Value]) -> str:
+    """The result lists the plans that a trial of the attempt follows, in order. It is empty if there are none."""
+    journal, run, trial, ending = dict[Hashable, Plan](), current(), Trial(budget()), []
+    try:
+        with setting(JOURNAL, journal), setting(RUNNING, trial), setting(CURRENT, run.afresh()):
+            attempt()
+    except OddlyError:
+        budget().need_to_go_on()
+        ending = ["and perhaps more: the run was cut short" if trial.cancelled else "and then it stops with an error"]
+    lines = dict.fromkeys([*(plan.described() for plan in journal.values()), *ending])
+    return "\n\nplan\n" + textwrap.indent("\n".join(lines), "  ") if journal else ""
 
-    arguments = [name for name in graph.live[graph.start] if not name.startswith(TOP)]
-    if arguments or not (plan := plan_for(graph, {}, wanted)) or not plan.steps:
-        return ""
-    steps, first = ", ".join(plan.steps), next(plan.parts())[1] if plan.parts else plan
-    return f"\nif that is heavy, after {steps}{' (one of its parts)' * bool(plan.parts)}\n{printed(first.graph)}"
 
-
-def _reached(graph: Graph) -> Iterator[Section]:
+def _reached(graph: Graph) -> Iterator[tuple[str, Graph]]:
     nodes = [instruction.value for instruction in graph.code]
     for node in nodes:
         match node:
             case core.Call(function=function) | core.Reference(function=function):
                 parameters = ", ".join(map(shown_name, function.parameters))
-                yield Section(f"def {function.name.replace(' ', '_')}({parameters})", function.graph, None)
+                yield f"def {function.name.replace(' ', '_')}({parameters})", function.graph
             case core.Query(kind=kind, subject=subject, model=model):
-                title = f"the subject of {kind}: {_one_line(subject.span)}"
-                yield Section(title, graph_of(subject, model), WANTED.get(kind))
+                yield f"the subject of {kind}: {_one_line(subject.span)}", graph_of(subject, model)
                 continue
             case core.Played(game=game):
-                yield Section(f"the game: {_one_line(game.span)}", graph_of(game, NO_MODEL), None)
+                yield f"the game: {_one_line(game.span)}", graph_of(game, NO_MODEL)
                 continue
         nodes += node.parts
 

@@ -10,7 +10,7 @@ from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.base.limits import SafePoint
 from oddly.engine import laws
 from oddly.engine.census import Census, working_on
-from oddly.engine.states import Deferred, Env, State
+from oddly.engine.states import Deferred, Env, Particle, State
 from oddly.engine.steps import NEVER, Routine, Step
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
@@ -20,8 +20,6 @@ from oddly.ir.graph import Decide, Head, Return, Tally
 from oddly.ir.nodes import Expr
 
 CARRIED_LISTS = 40  # times as many as are otherwise listed
-# A state, with its chance as a weight over a total.
-Particle = tuple[State, Weight, int]
 # Takes over the particles at the start of a loop, and gives them back to the frontier where they leave it.
 Loops = Callable[["Frontier", int, list[Particle]], None]
 

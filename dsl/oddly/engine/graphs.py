@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from oddly.base import NotExact, derived
 from oddly.engine.factors.follower import factored_law
 from oddly.engine.loops.heads import run_graph
-from oddly.engine.restarts import watched
+from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.exact.law import Law, Point
@@ -41,11 +41,11 @@ def _may_reduce(graph: Graph) -> bool:
     return Head in map(type, graph.code) or any(isinstance(node, forms) for node in graph.nodes)
 
 
-def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> Callable[[], Law] | None:
+def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> RestartPlan | None:
     # Only a chance has bounds whatever the runs that were not explored come to.
     bits = precision() if wanted == "chance" and plan.separable and plan.cannot_fail else None
     if plan.separable and (law := factored_law(plan.separable, env, bits)):
-        return lambda: law
+        return RestartPlan(lambda: law, ["factoring"], plan.separable)
 
     def reduced() -> Law:
         try:
@@ -56,7 +56,7 @@ def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> Call
                 raise
         return plain()
 
-    return reduced if plan.steps else None
+    return RestartPlan(reduced, plan.steps, plan.graph) if plan.steps else None
 
 
 def _mean(plan: Plan, env: Env) -> Value:

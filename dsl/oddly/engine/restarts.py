@@ -8,17 +8,20 @@ is dropped. A graph for which they find nothing waits twice as long the next tim
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar, cast
 
 from oddly.base import THRESHOLDS, LimitError, OddlyError, budget
 from oddly.base.limits import SafePoint
-from oddly.engine.run import CURRENT, Frame, current
+from oddly.engine.journal import noted
+from oddly.engine.run import CURRENT, Frame, Reconsider, current
 from oddly.engine.states import Env
 from oddly.ir.graph import Graph
+from oddly.ir.printer import printed
 from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise
+from oddly.values.value import Value
 
 if TYPE_CHECKING:
     from oddly.optimise.reductions.plans import Plan
@@ -26,24 +29,39 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 FOR_AN_ERROR = 20  # times `heavy_work`, which the program as written may take to come to an error itself
 STAND_INS = "This was found in a smaller problem that stands for yours, so the values shown may not be your own."
-# From a plan to the way of carrying it out, or to `None` if it is no better than the graph as it stands.
-Follow = Callable[["Plan"], Callable[[], T] | None]
+
+
+class RestartPlan(NamedTuple):
+    """To `run` this is to follow `graph`, which these `steps` made. It is taken at a safe `point`, or on a refusal."""
+
+    run: Callable[[], Value]
+    steps: Sequence[str]
+    graph: Graph
+    point: SafePoint | None = None
+
+    def described(self) -> str:
+        when = self.point.value if self.point else "when refused for its size"
+        return f"start again {when}, after {', '.join(self.steps)}\n{printed(self.graph)}"
+
+
+# This gives the way to carry out what the reductions found, or `None` if that is no better than the graph as it stands.
+Follow = Callable[["Plan"], RestartPlan | None]
 
 
 class Restart(BaseException):
     """Not an `Exception`, so that nothing on the way takes it for a failure of its own."""
 
-    def __init__(self, frame: Frame, again: Callable[[], object], point: SafePoint) -> None:
-        self.frame, self.again, self.point = frame, again, point
+    def __init__(self, frame: Frame, again: Callable[[], object]) -> None:
+        self.frame, self.again = frame, again
 
 
-def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow[T]) -> T:
+def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow) -> T:
     run = current()
     if run.cycle or has_symbols():
         return plain()
     patience = run.patience.get(graph, THRESHOLDS.heavy_work)
 
-    def reconsider() -> Callable[[], T] | None:
+    def reconsider(point: SafePoint | None) -> Callable[[], T] | None:
         from oddly.optimise.reductions.plans import plan_for
 
         frames, run.frames = run.frames, []  # looking is itself work
@@ -55,14 +73,12 @@ def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow:
             if plan and not reduced and frame.graph in plan.covers:  # there is no more to find there
                 frame.due = math.inf
         run.patience[graph] = patience if reduced else 2 * patience
-        return reduced and partial(_with_own_errors, reduced, plain)
+        return reduced and partial(_with_own_errors, noted(reduced._replace(point=point), graph).run, plain)
 
     return _until_due(graph, plain, patience, reconsider)
 
 
-def _until_due(
-    graph: Graph | None, plain: Callable[[], T], patience: float, reconsider: Callable[[], Callable[[], T] | None]
-) -> T:
+def _until_due(graph: Graph | None, plain: Callable[[], T], patience: float, reconsider: Reconsider) -> T:
     """After so much work, or a refusal for size, `reconsider` may give another way to take."""
     frames, meter = current().frames, budget()
     frames.append(frame := Frame(graph, meter.work + patience, reconsider))
@@ -75,7 +91,7 @@ def _until_due(
             raise
         again = cast(Callable[[], T], restart.again)
     except LimitError:
-        if meter.cancelled or meter.is_overdue or frame.due == math.inf or not (found := reconsider()):
+        if meter.cancelled or meter.is_overdue or frame.due == math.inf or not (found := reconsider(None)):
             raise
         again = found
     finally:
@@ -97,7 +113,7 @@ def _with_own_errors(reduced: Callable[[], T], plain: Callable[[], T]) -> T:
             failure.hint = f"{failure.hint or ''} {STAND_INS}".strip()
         raise failure
 
-    return _until_due(None, plain, FOR_AN_ERROR * THRESHOLDS.heavy_work, lambda: give_up)
+    return _until_due(None, plain, FOR_AN_ERROR * THRESHOLDS.heavy_work, lambda point: give_up)
 
 
 def _alarm(point: SafePoint) -> None:
@@ -105,6 +121,6 @@ def _alarm(point: SafePoint) -> None:
     for frame in frames:
         if frame.due <= meter.work:
             frame.due = math.inf
-            if again := frame.reconsider():
-                raise Restart(frame, again, point)
+            if again := frame.reconsider(point):
+                raise Restart(frame, again)
     meter.due = min((frame.due for frame in frames), default=math.inf)

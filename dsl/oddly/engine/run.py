@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from oddly.base import THRESHOLDS
+from oddly.base.limits import SafePoint
 from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.cards.packs import Deal
 from oddly.exact.cards.recall import DeckAbstraction
@@ -20,6 +21,8 @@ from oddly.values.value import Map, Value
 K = TypeVar("K")
 V = TypeVar("V")
 CallKey: TypeAlias = tuple[Function, State]
+# At a safe point, or with `None` after a refusal, this may give another way to a graph's result.
+Reconsider: TypeAlias = Callable[[SafePoint | None], Callable[[], Value] | None]
 
 
 class Memo:
@@ -69,7 +72,7 @@ class Frame:
 
     __slots__ = ("due", "graph", "reconsider")
 
-    def __init__(self, graph: Graph | None, due: float, reconsider: Callable[[], Callable[[], object] | None]) -> None:
+    def __init__(self, graph: Graph | None, due: float, reconsider: Reconsider) -> None:
         self.graph, self.due, self.reconsider = graph, due, reconsider
 
 
@@ -99,6 +102,10 @@ class Run:
         self.probed: set[Graph] = set()  # the experiments whose unexplored runs have been searched for errors
         self.recalls: dict[Deal, DeckAbstraction] = {}  # for the deals that have made the query at hand start again
         self.patience: dict[Graph, float] = {}
+
+    def afresh(self) -> "Run":
+        """The result is a run under the same assumptions that remembers nothing of this one."""
+        return Run(self.call, self.answer, Memo(), self.assumed)
 
 
 CURRENT: ContextVar[Run] = ContextVar("run")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from oddly.exact.law import Law
+from oddly.exact.law import Law, Weight
 from oddly.exact.splits import Changes, Holder, substitute
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Expr
@@ -14,6 +14,7 @@ from oddly.values.value import AbstractValue, Value
 
 Env: TypeAlias = dict[str, Value]
 State: TypeAlias = tuple[Value, ...]
+Particle: TypeAlias = tuple[State, Weight, int]  # a state, with its chance as a weight over a total
 Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state there
 
 

@@ -8,6 +8,7 @@ from oddly.base.limits import SafePoint
 from oddly.engine import closures, growth
 from oddly.engine.hot_loops import HotLoop, in_place
 from oddly.engine.run import Divergence
+from oddly.engine.shuffles import shuffles_for
 from oddly.engine.states import Deferred, Env, Position, State, picker
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
@@ -27,7 +28,7 @@ ASSIGN, BRANCH, HEAD, PASS, BARRIER = range(5)
 class Step:
     """States wait at a barrier, to be merged and dealt with together."""
 
-    def __init__(self, graph: Graph, place: int) -> None:
+    def __init__(self, graph: Graph, place: int, *, paused: bool) -> None:
         self.instruction = instruction = graph.code[place]
         self.value = value = instruction.value
         self.live = graph.live[place]
@@ -39,7 +40,8 @@ class Step:
         self.deferred: Callable[[Env], State] | None = picker(deferred) if deferred else None
         self.defers, self.averages = self.name in graph.deferrable, self.name in graph.averaged
         around = [head for head, loop in loops_of(graph).items() if place in loop.inside]
-        self.pauses = around if graph.deals else []  # where those that split here wait for each other, and forget
+        # In a graph that is `paused`, the states that split here wait for each other at the heads around, and forget.
+        self.paused, self.pauses = paused, around if paused else []
         self.carried = any(self.name in graph.live[head] for head in around)  # into another round
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
         self.kind = BARRIER
@@ -76,8 +78,8 @@ def fail(instruction: instructions.Fail, message: Value) -> NoReturn:
 
 class Routine:
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.steps = {place: Step(graph, place) for place in graph.places}
+        self.graph, self.shuffles = graph, shuffles_for(graph)
+        self.steps = {place: Step(graph, place, paused=self.shuffles.keeps_cards) for place in graph.places}
         self.unset = dict.fromkeys(graph.live[graph.start], UNSET)
 
     def execute(

@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import attrgetter
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.base.limits import SafePoint
@@ -18,19 +17,18 @@ from oddly.engine.census import Census, working_on
 from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
 from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
+from oddly.engine.shuffles import look_at
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import Step, routine_of
-from oddly.exact.cards.packs import Pack
-from oddly.exact.cards.states import foreseen, forgotten, renamed, shuffles_in
+from oddly.exact.cards.states import shuffles_in
 from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import LazyRoll, Lost, Point, Table
 from oddly.exact.splits import lazy_rolls_in, transform
-from oddly.exact.summaries import written_out
 from oddly.ir.graph import Decide, Head
 from oddly.values import coercion
 from oddly.values.arithmetic import add, remainder, subtract
-from oddly.values.value import Value, abstract_values_in
+from oddly.values.value import Value
 
 OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
 BYTES_PER_STATE = 700
@@ -151,13 +149,9 @@ class Explorer:
 
     def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
         """Where one round leads. If `first`, `place` is the cut that it starts from."""
-        frontier, step = (
-            Frontier(self.routine, self.region.loops, self.stops, self.region.through),
-            self.routine.steps[place],
-        )
-        if self.region.graph.deals:
-            [values] = frontier.drawer.draw(Point(tuple(env.values()))).weights
-            env = dict(zip(env, values))
+        frontier = Frontier(self.routine, self.region.loops, self.stops, self.region.through)
+        step, shuffles = self.routine.steps[place], self.routine.shuffles
+        env = shuffles.before_round(env, frontier.drawer)
         if first and not isinstance(step.instruction, Head):
             frontier.wait(place, step.pack(env))
         else:
@@ -166,8 +160,7 @@ class Explorer:
         if not frontier.drawer.own:
             return ends
         given = {leaf for leaf in ends.leaves if not leaf.free}
-        ends = transform(ends, partial(self.looked_at, lambda leaf: leaf not in given))
-        return ends.map(lambda end: (end[0], renamed(end[1], attrgetter("free")))) if self.region.graph.deals else ends
+        return shuffles.after_round(transform(ends, partial(self.looked_at, lambda leaf: leaf not in given)))
 
     def looked_at(self, owns: Callable[[LazyRoll], bool], end: Position) -> Position:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice.
@@ -180,12 +173,9 @@ class Explorer:
         look_at([state[slot] for slot, *_ in self.slots[place] if slot not in owing], outer)
         if place not in self.region.cuts:
             return end
-        graph = self.region.graph
-        look_at([x for slot, x in enumerate(state) if slot not in owing], outer, keeps_cards=graph.deals)
-        if not graph.deals:
-            return end
-        state = foreseen(state, owns) if isinstance(graph.code[place], Decide) else state
-        return place, forgotten(state, owns)
+        shuffles, decides = self.routine.shuffles, isinstance(self.region.graph.code[place], Decide)
+        shuffles.look_at([x for slot, x in enumerate(state) if slot not in owing], outer)
+        return place, shuffles.at_cut(state, owns, decides=decides)
 
     def owing_slots(self, end: Position, outer: set[LazyRoll]) -> set[int]:
         """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
@@ -270,12 +260,3 @@ def options_at(step: Step, env: Env) -> Sequence[Value]:
     if not options:
         raise OddlyError("A decision needs at least one option.", None, step.value.span)
     return options
-
-
-def look_at(values: Sequence[Value], but: set[Value], *, keeps_cards: bool = False) -> None:
-    """Split on the first leaf in these values, if there is one."""
-    for special in abstract_values_in(values):
-        if special.kind in ("list", "number", "text", "map"):
-            leaves = [leaf for leaf in lazy_rolls_in(special.inner()) if leaf not in but]
-            if not all(keeps_cards and isinstance(leaf.source, Pack) for leaf in leaves):
-                written_out(special.force() if special.kind == "number" else special)

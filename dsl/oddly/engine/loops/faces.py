@@ -1,81 +1,72 @@
-"""A `for` loop over `tally`, run face by face.
+"""A `for` loop over `tally` runs face by face, with its body as the reader of a `FaceWalk`.
 
-Given how many dice are still unassigned, the number that show the next face is binomial (hypergeometric for cards),
-and states merge as in any loop. This is the Icepool algorithm (Liu, 2022) with the loop's body as its transition. The
-body sees neither the dice that are left nor the weights, so it runs once for each state and row.
+The body sees neither the dice that are left nor the weights, so it runs only once for each state and row.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 from oddly.base import budget
-from oddly.base.limits import SafePoint
-from oddly.engine.frontier import Frontier, Particle
+from oddly.engine.frontier import Frontier
 from oddly.engine.loops.rows import TallyBody
-from oddly.engine.states import Deferred
-from oddly.exact.law import BYTES_PER_OUTCOME, Lost, Point, Table, Weight, Weights
+from oddly.engine.states import Deferred, Particle
+from oddly.exact.law import Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.groups import Dealer, Dice, Group, faces_of
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.sieve import sieve
-from oddly.exact.pools.walks import FACE_BY_FACE, Left, like_faces, over_like_faces
+from oddly.exact.pools.walks import Counts, Ends, FaceWalk, LazyDict, Options, States, Weighted, Window
 from oddly.values.arithmetic import add
 from oddly.values.comparisons import less, representatives
 from oddly.values.value import Value
 
-K = TypeVar("K")
-# The weights of numbered states; those by how many of each group are unassigned; and those by denominator.
-Numbered = dict[int, Weight]
-ByLeft = dict[Left, Numbered]
-States = dict[int, ByLeft]
 # The faces that explosions add to a pool, each with how many: an endless number, until it has been looked at.
 Extras = tuple[tuple[Value, Value], ...]
 Chosen = tuple[tuple[Pool, Extras], ...]
-Pick = tuple[tuple[int, ...], Left, Weight]
-NO_ROW = 0
-KEPT_OPTIONS = 100_000
+NO_ROW = 0  # the number of counts that are all 0
+SUBJECT = "This loop over a tally"
 
 
-class Lazy(dict[K, Any]):
-    """Each value is worked out on first use."""
+class Transitions:
+    """The states of a loop's body are numbered here, and so are the counts in its rows. A way out is numbered below 0.
 
-    def __init__(self, make: Callable[[K], Any]) -> None:
-        self.make = make
-
-    def __missing__(self, key: K) -> Any:
-        self[key] = value = self.make(key)
-        return value
-
-
-class Options(NamedTuple):
-    """For each way that a face can show: the number of its counts, what is then left, and the weight."""
-
-    rows: tuple[int, ...]
-    lefts: tuple[Left, ...]
-    ways: tuple[Weight, ...]
-    targets: dict[int, list[int]]  # of the states that have come here, if the body does not read the face
-
-
-class Round:
-    """The body with its states numbered, and the counts in its rows too. The number of a way out is negative.
-
-    `moves[face][state][row]` is the next state, or a table of them if the body rolls.
+    `moves[face][number][row]` is the number of the next state, or a table of such numbers if the body rolls.
     """
 
     def __init__(self, frontier: Frontier, body: TallyBody) -> None:
         self.frontier, self.body, self.rolls = frontier, body, body.rolls
         self.states: list[Value] = []
         self.counts: list[tuple[Value, ...]] = [()]
-        self.numbers, self.rows = Lazy(self.new_state), Lazy(self.new_row)
-        self.moves: Lazy[Value] = Lazy(lambda face: Lazy(lambda number: Lazy(partial(self.move, face, number))))
+        self.numbers, self.rows = LazyDict(self.new_state), LazyDict(self.new_row)
+        self.moves = LazyDict[Value](lambda face: LazyDict(lambda n: LazyDict(partial(self.move, face, n))))
+
+    def numbered(self, entries: list[Particle]) -> Table:
+        """The result is the law of the state with which the loop starts."""
+        start = Weights()
+        for state, weight, total in entries:
+            env = self.body.step.env(state)
+            kept = tuple([env[name] for name in self.body.names])
+            start.add(self.numbers[self.body.end, kept], weight, total)
+            self.rolls |= Deferred in map(type, kept)  # reading it will roll it
+        return start.table()
+
+    def leave(self, ends: Table) -> None:
+        """The frontier goes on from each of the numbered states in which the loop can end."""
+        body, frontier = self.body, self.frontier
+        for number, weight in ends.weights.items():
+            if type(end := self.states[max(number, ~number)]) is Lost:
+                frontier.out.add(end, weight, ends.total)
+            else:
+                frontier.enter(end[0] if number < 0 else body.step.otherwise, body.env_at(end), weight, ends.total)
 
     def new_state(self, end: Value) -> int:
         self.states.append(end)
+        if not len(self.states) & 1023:
+            budget().need_states(4 * len(self.states), SUBJECT, "states")
         return len(self.states) - 1 if type(end) is not Lost and end[0] == self.body.end else -len(self.states)
 
     def new_row(self, counts: tuple[Value, ...]) -> int:
@@ -107,194 +98,119 @@ def _with_equal_faces_merged(groups: list[Group]) -> list[Group]:
 
 
 def _copies(face: Value, added: Extras) -> Value:
-    """How many of this face are added. Whether that is any at all decides whether it has a row, so it is settled."""
+    """The result is how many of this face are added. It is split by whether that is 0, since it then has no row."""
     count = reduce(add, (n for other, n in added if other == face), 0)
     return count if less(0, count) else 0
 
 
-class Walk:
-    def __init__(self, numbered: Round, pools_and_added: Chosen) -> None:
-        self.round, self.body, (chosen, added) = numbered, numbered.body, zip(*pools_and_added)
-        groups = [group for pool in chosen for group in pool.groups]
+class TallyWalk(FaceWalk):
+    """The reader is a body that does not roll. It has one window on each pool, which holds the dice that are kept."""
+
+    subject = SUBJECT
+
+    def __init__(self, transitions: Transitions, chosen: Chosen) -> None:
+        self.transitions, self.body, (pools, added) = transitions, transitions.body, zip(*chosen)
+        groups = [group for pool in pools for group in pool.groups]
         merged = _with_equal_faces_merged([*groups, *(Dice(Point(face), 1) for pairs in added for face, _ in pairs)])
-        self.faces = faces_of(merged)
-        self.dealers = [Dealer(group, self.faces) for group in merged[: len(groups)]]
-        self.added = [[_copies(face, pairs) for pairs in added] for face in self.faces] if any(added) else None
-        ends = list(itertools.accumulate((len(pool.groups) for pool in chosen), initial=0))
-        self.parts = [(slice(a, b), pool.size, pool.kept) for a, b, pool in zip(ends, ends[1:], chosen)]
+        faces = faces_of(merged)
+        self.added = [[_copies(face, pairs) for pairs in added] for face in faces] if any(added) else None
+        # Added dice can come after the last rolled one, so their pool gets a window that is never full.
+        ends = itertools.pairwise(itertools.accumulate((len(pool.groups) for pool in pools), initial=0))
+        windows = [
+            Window(range(*own), pool.kept.start, pool.kept.stop + bool(extras))
+            for own, (pool, extras) in zip(ends, chosen)
+        ]
+        super().__init__([Dealer(group, faces) for group in merged[: len(groups)]], faces, windows)
+        self.sizes, self.every_group = tuple(group.size for group in groups), tuple(range(len(groups)))
+        self.total = math.prod(dealer.total for dealer in self.dealers)
         self.blind = not (self.body.reads_face or self.added)
-        self.out = Weights()
-        # These serve every face that is dealt alike.
-        self.picked: dict[tuple[int, Left], list[Pick]] = {}
-        self.known: dict[Left, Options] = {}
-        self.room = KEPT_OPTIONS
+        self.fewest_alike = max(self.fewest_alike, sum(self.sizes) // 2 + 1)
 
-    def run(self, entries: list[Particle]) -> None:
-        body, frontier, start = self.body, self.round.frontier, Weights()
-        for state, weight, total in entries:
-            env = body.step.env(state)
-            start.add(self.round.numbers[body.end, kept := tuple([env[name] for name in body.names])], weight, total)
-            if Deferred in map(type, kept):  # reading it will roll it
-                self.round.rolls = True
-        budget().used(FACE_BY_FACE, sum(dealer.size for dealer in self.dealers))
-        if self.suits_sieve():
-            row = self.round.rows[1,]
-            self.out.mix(sieve(self.dealers[0], start.table(), lambda face, n: self.moves_at(face)[n][row]), 1, 1)
-        else:
-            self.walk(start.table())
-        ends = self.out.table()
-        for number, weight in ends.weights.items():
-            if type(end := self.round.states[max(number, ~number)]) is Lost:
-                frontier.out.add(end, weight, ends.total)
-            else:
-                frontier.enter(end[0] if number < 0 else body.step.otherwise, body.env_at(end), weight, ends.total)
+    def walked(self, start: Table) -> Table:
+        """The result is the law of the numbered state in which the loop ends."""
+        return Table(self.run(self.sizes, dict(start.weights)), start.total * self.total)
 
-    def picks(self, pool: int, face: int, left: Left) -> list[Pick]:
-        """How many kept dice of one pool can show this face, what is then left of it, and the weight of that."""
-        if (pool, left) not in self.picked:
-            part, size, kept = self.parts[pool]
-            position, found = size - sum(left), [(0, Left(), 1)]
-            for dealer, n in zip(self.dealers[part], left):
-                ways = dealer.ways(face, n)
-                found = [(a + count, (*x, n - count), v * w) for a, x, v in found for count, w in ways]
-            low, high = max(kept.start - position, 0), max(kept.stop - position, 0)
-            self.picked[pool, left] = [((max(min(n, high) - low, 0),), after, ways) for n, after, ways in found]
-        return self.picked[pool, left]
+    def sieved(self, start: Table) -> Table:
+        """The result is the same as that of `walked`, by inclusion and exclusion."""
+        return sieve(self.dealers[0], start, lambda face, number: self.moves(face)[number][self.told((1,))])
 
-    def options(self, face: int, left: Left) -> Options:
-        if (found := self.known.get(left)) is None:
-            first, *others = [self.picks(pool, face, left[part]) for pool, (part, _, _) in enumerate(self.parts)]
-            for picks in others:
-                first = [(a + b, x + y, v * w) for a, x, v in first for b, y, w in picks]
-            counts, lefts, ways = zip(*first) if first else ((), (), ())
-            shown = [tuple(map(add, n, self.added[face])) for n in counts] if self.added else counts
-            found = Options(tuple(map(self.round.rows.__getitem__, shown)), lefts, ways, {})
-            if (room := self.room - len(ways)) > 0:
-                self.known[left], self.room = found, room
-        return found
-
-    def likeness(self, face: int) -> object:
-        return face if self.added else [dealer.likeness(face) for dealer in self.dealers]
-
-    def walk(self, start: Table) -> None:
-        """A body that rolls brings denominators of its own, so states are kept apart by those as well."""
-        sizes = tuple(dealer.size for dealer in self.dealers)
-        states: States = {start.total * math.prod(dealer.total for dealer in self.dealers): {sizes: start.weights}}
-        for first, times in like_faces(len(self.faces), self.likeness):
-            self.picked, self.known, self.room = {}, {}, KEPT_OPTIONS
-            if self.blind and not self.round.rolls and times > max(sum(sizes) // 2, 1):
-                shown = partial(self.shown, first)
-                states = {total: over_like_faces(by_left, times, shown) for total, by_left in states.items()}
-                states = self.going_on(first + times - 1, states)
-                continue
-            for face in range(first, first + times):
-                states = self.going_on(face, (self.rolled if self.round.rolls else self.moved)(face, states))
-        for total, by_left in states.items():  # there are no faces at all
-            for weights in by_left.values():
-                self.out.mix(Table(weights, total), 1, 1)
-
-    def suits_sieve(self) -> bool:
-        """With at least as many dice as faces, any set of faces can show, so the body meets no impossible state."""
-        if self.body.reads_counts or self.round.rolls or self.added or len(self.dealers) != 1 or len(self.parts) != 1:
-            return False
-        [dealer], [(_, size, kept)] = self.dealers, self.parts
-        whole = not dealer.cards and all(type(weight) is int for weight in dealer.weights)
-        return whole and len(kept) == size >= len(self.faces) and dealer.onward[0] <= size * size
-
-    def moves_at(self, face: int) -> Lazy[int]:
-        moves: Lazy[int] = self.round.moves[self.faces[face] if self.body.reads_face else None]
+    def moves(self, face: int) -> LazyDict[int]:
+        moves: LazyDict[int] = self.transitions.moves[self.faces[face] if self.body.reads_face else None]
         return moves
 
-    def rolled(self, face: int, states: States) -> States:
-        following: States = defaultdict(lambda: defaultdict(lambda: defaultdict(int)))
-        moves = self.moves_at(face)
-        for total, by_left in states.items():
-            for left, weights in by_left.items():
-                self.tick(face, following)
-                for row, after, ways in zip(*self.options(face, left)[:3]):
-                    for number, weight in weights.items():
-                        ends = moves[number][row]
-                        ends = ends if isinstance(ends, Table) else Table({ends: 1}, 1)
-                        for target, share in ends.weights.items():
-                            following[total * ends.total][after][target] += weight * ways * share
-        return following
+    def ends(self, face: int, *, closes: bool) -> Ends:
+        def ends(options: Options, numbers: Iterable[int]) -> Iterable[Sequence[Value]]:
+            if self.body.reads_counts or self.added:
+                return zip(*self.ends_by_state(face, options, numbers))
+            moves, row, unmoved = self.moves(face), max(options.counts), list(numbers)
+            moved = [moves[number][row] for number in unmoved]
+            return [unmoved if row == NO_ROW else moved for row in options.counts]
 
-    def moved(self, face: int, states: States) -> States:
-        following: States = {total: defaultdict(lambda: defaultdict(int)) for total in states}
-        for total, by_left in states.items():
-            for left, weights in by_left.items():
-                self.tick(face, following)
-                options = self.options(face, left)
-                if self.blind and self.body.reads_counts and len(left) == 1 and len(set(options.rows)) > left[0]:
-                    weights = self.unsettled(face, left[0], weights, total, options)
-                self.advance(face, weights, options, following[total])
-        return following
+        return ends
 
-    def targets(self, face: int, numbers: Iterable[int], options: Options) -> list[list[int]]:
-        """Where each of the options takes each of these states."""
-        moves, known = self.moves_at(face), options.targets if self.blind else {}
-        return [known.get(n) or known.setdefault(n, list(map(moves[n].__getitem__, options.rows))) for n in numbers]
+    def ends_by_state(self, face: int, options: Options, numbers: Iterable[int]) -> list[list[Value]]:
+        """For each state, the result has where each option takes it. If no face is read, that serves the next too."""
+        moves, rows, memo = self.moves(face), options.counts, options.memo if self.blind else {}
+        if self.added:
+            shown = (map(add, self.transitions.counts[row] or itertools.repeat(0), self.added[face]) for row in rows)
+            rows = [self.transitions.rows[tuple(counts)] for counts in shown]
+        return [memo.get(n) or memo.setdefault(n, list(map(moves[n].__getitem__, rows))) for n in numbers]
 
-    def unsettled(self, face: int, left: int, weights: Numbered, total: int, options: Options) -> Numbered:
-        """Let go of the states that no count of any face can change any more."""
-        moves = zip(weights, self.targets(face, weights, options))
-        settled = {n: weights[n] for n, ends in moves if ends[-1] == n and ends.count(n) == len(ends)}
-        self.out.mix(Table(settled, total), self.dealers[0].completions(face, left), 1)
-        return {number: weight for number, weight in weights.items() if number not in settled}
+    def likeness(self, face: int) -> object:
+        return None if self.blind else face
 
-    def shown(self, face: int, by_left: ByLeft) -> ByLeft:
-        """The states after a face that shows at least once."""
-        following: ByLeft = defaultdict(lambda: defaultdict(int))
-        for left, weights in by_left.items():
-            self.tick(face, {1: following})
-            self.advance(face, weights, self.options(face, left), following, first=1)
-        return following
+    def batches(self, face: int) -> list[tuple[int, ...]]:
+        """The body needs the whole row at once."""
+        return [self.every_group]
 
-    def advance(self, face: int, weights: Numbered, options: Options, following: ByLeft, first: int = 0) -> None:
-        """States are merged before they are multiplied, wherever that is quickly seen."""
-        intos, ways = [following[left] for left in options.lefts[first:]], options.ways[first:]
-        if not self.body.reads_counts:  # every row makes the same moves
-            moves, row, merged = self.moves_at(face), int(any(options.rows)), defaultdict[int, Weight](int)
-            for number, weight in weights.items():
-                merged[moves[number][row]] += weight
-            stay, move = list(weights.items()), list(merged.items())
-            for into, way, row in zip(intos, ways, options.rows[first:]):
-                for target, weight in move if row else stay:
-                    into[target] += weight * way
-            return
-        each, together = list(weights.values()), sum(weights.values())
-        for into, way, ends in zip(
-            intos, ways, itertools.islice(zip(*self.targets(face, weights, options)), first, None)
-        ):
-            if ends[0] == ends[-1] and ends.count(ends[0]) == len(ends):
-                into[ends[0]] += together * way
-            else:
-                for target, weight in zip(ends, each):
-                    into[target] += weight * way
+    def told(self, counts: Counts) -> Any:
+        return self.transitions.rows[counts if self.body.reads_counts else (int(any(counts)),) * len(counts)]
 
-    def going_on(self, face: int, states: States) -> States:
-        """Let go of the states that have left the loop or have no kept dice to come."""
-        kept: States = {}
-        for total, by_left in states.items():
-            for left, weights in by_left.items():
-                over = all(size - sum(left[part]) >= window.stop for part, size, window in self.parts)
-                if done := [number for number in weights if over or number < 0]:
-                    rest = math.prod(dealer.completions(face + 1, n) for dealer, n in zip(self.dealers, left))
-                    for number in done:
-                        self.out.add(number, weights.pop(number) * rest, total)
-                if weights:
-                    kept.setdefault(total, {})[left] = weights
-        self.check(kept)
-        return kept
+    def held(self, states: States) -> int:
+        return super().held(states) + 4 * len(self.transitions.states)
 
-    def tick(self, face: int, following: States) -> None:
-        budget().tick("Going face by face", face, len(self.faces))
-        budget().safe_point(SafePoint.BETWEEN_FACES)
-        if len(self.round.states) > 10_000:
-            self.check(following)
+    def before(self, face: int, states: States) -> States:
+        """The states that no later face can change are done."""
+        for left, weights in states.items():
+            if final := self.final(face, left, weights):
+                rest = self.completions(face, -1, left)
+                for state in final:
+                    self.done[state] += weights.pop(state) * rest
+        return {left: weights for left, weights in states.items() if weights}
 
-    def check(self, states: States) -> None:
-        size = sum(len(weights) for by_left in states.values() for weights in by_left.values())
-        size += 4 * len(self.round.states)
-        budget().need_states(size, "This loop over a tally", "states")
-        budget().need_memory(size * BYTES_PER_OUTCOME, "This loop over a tally")
+    def final(self, face: int, left: tuple[int, ...], weights: Weighted) -> list[Value]:
+        """A state is final if it has left the loop, or if the body reads no face and no count that is left moves it."""
+        if self.blind and self.body.reads_counts and len(left) == 1:
+            options = self.options(face, self.every_group, left)
+            if len(set(options.counts)) > left[0]:  # every count is about to be tried, so this meets no new error
+                moved = zip(weights, self.ends_by_state(face, options, weights))
+                return [number for number, ends in moved if ends[-1] == number and ends.count(number) == len(ends)]
+        return [number for number in weights if number < 0]
+
+
+class RollingTallyWalk(TallyWalk):
+    """The body rolls, and so brings denominators of its own. Each state is a number with such a denominator."""
+
+    def walked(self, start: Table) -> Table:
+        ends, weights = Weights(), {(number, start.total): weight for number, weight in start.weights.items()}
+        for (number, total), weight in self.run(self.sizes, weights).items():
+            ends.add(number, weight, total * self.total)
+        return ends.table()
+
+    def likeness(self, face: int) -> object:
+        return face
+
+    def ends(self, face: int, *, closes: bool) -> Ends:
+        ends = super().ends(face, closes=closes)
+        return lambda options, states: ends(options, [number for number, _ in states])
+
+    def final(self, face: int, left: tuple[int, ...], weights: Weighted) -> list[Value]:
+        return [state for state in weights if state[0] < 0]
+
+    @staticmethod
+    def advance(weights: Weighted, steps: Iterable[tuple[Weighted, Weight, Sequence[Value]]]) -> None:
+        for into, factor, moved in steps:
+            for ((_, total), weight), ends in zip(weights.items(), moved):
+                ends = ends if isinstance(ends, Table) else Point(ends)
+                for end, share in ends.weights.items():
+                    into[end, total * ends.total] += weight * factor * share

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from oddly.engine.frontier import Frontier, Particle
-from oddly.engine.states import State
+from oddly.engine.frontier import Frontier
+from oddly.engine.states import Particle, State
 from oddly.engine.steps import Step
 from oddly.exact.law import Weights
 from oddly.exact.summaries import SLACK

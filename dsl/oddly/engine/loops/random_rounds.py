@@ -7,18 +7,17 @@ tests see only whether a round is the last, so for each round the variable gets 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from oddly.engine.edges import PendingReward, owed_by, unfolded
-from oddly.engine.frontier import Frontier
 from oddly.engine.loops.exits import solved
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
 from oddly.engine.states import Env, State
 from oddly.exact.endless.polynomials import LeafPolynomial
 from oddly.exact.law import Lost, Table
-from oddly.exact.splits import lazy_rolls_in
+from oddly.exact.splits import Drawer, lazy_rolls_in
 from oddly.ir.core import summands
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Var
@@ -73,7 +72,7 @@ class RandomRounds:
         return ends.map(going_on)
 
 
-def random_rounds(frontier: Frontier, loop: Loop, horizon: Horizon, states: list[State]) -> RandomRounds | None:
+def random_rounds(drawer: Drawer, loop: Loop, horizon: Horizon, states: Sequence[State]) -> RandomRounds | None:
     rounds, live = horizon.rounds, loop.graph.live[loop.head]
     if not isinstance(rounds, LeafPolynomial) or rounds.direction() <= 0 or not owed_by(rounds):
         return None
@@ -83,7 +82,7 @@ def random_rounds(frontier: Frontier, loop: Loop, horizon: Horizon, states: list
         return None
     others = [x for state in states for name, x in zip(live, state) if name != holder]
     offset, clock = subtract(held, multiply(sign := held.direction(), rounds)), _only_reader(loop, holder, sign)
-    if type(offset) is not int or clock not in horizon.counters or not frontier.drawer.law_of(held, others):
+    if type(offset) is not int or clock not in horizon.counters or not drawer.law_of(held, others):
         return None
     return RandomRounds(loop, horizon, holder, clock, offset, sign)
 

@@ -35,6 +35,7 @@ class TallyBody:
 
     def __init__(self, routine: Routine, place: int) -> None:
         self.routine, self.step, graph = routine, routine.steps[place], routine.graph
+        self.place = place
         self.end = next(p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets == (place,))
         self.inside = [p for p in routine.steps if place < p < self.end and graph.code[p].targets]
         self.stops = set(routine.steps).difference(self.inside)

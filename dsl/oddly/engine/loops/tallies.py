@@ -7,10 +7,11 @@ there the loop is one more question about it, whose answer is the state that it 
 from functools import partial
 
 from oddly.engine import laws
-from oddly.engine.frontier import Frontier, Particle
-from oddly.engine.loops.faces import Chosen, Round, Walk
+from oddly.engine.frontier import Frontier
+from oddly.engine.loops.faces import Chosen, RollingTallyWalk, TallyWalk, Transitions
+from oddly.engine.loops.planner import Route, plan_for_tally
 from oddly.engine.loops.rows import TallyBody, body_at
-from oddly.engine.states import Deferred, Env
+from oddly.engine.states import Deferred, Env, Particle
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import Order, Rule
@@ -42,7 +43,7 @@ def _as_fixed_dice(xs: Value) -> tuple[Pool, tuple[()]]:
 
 def enter(frontier: Frontier, place: int, entries: list[Particle]) -> None:
     body = body_at(frontier.routine, place)
-    numbered = Round(frontier, body)
+    transitions = Transitions(frontier, body)
     for law, members in frontier.evaluated(body.step, entries, partial(pools, body)):
         table = frontier.drawer.draw(law)
         for chosen, share in table.weights.items():
@@ -51,14 +52,15 @@ def enter(frontier: Frontier, place: int, entries: list[Particle]) -> None:
                 for _, weight, total in entries:
                     frontier.out.add(chosen, weight, total)
             elif isinstance(chosen[0], Unlisted):
-                _ask(numbered, [((state, chosen[0]), weight, total) for state, weight, total in entries])
+                plan_for_tally(body, None)
+                _ask(transitions, [((state, chosen[0]), weight, total) for state, weight, total in entries])
             else:
-                _walk(numbered, chosen, entries)
+                _walk(transitions, chosen, entries)
 
 
-def _ask(numbered: Round, entries: list[Particle]) -> None:
+def _ask(transitions: Transitions, entries: list[Particle]) -> None:
     """Each of the entries has a state and its pool."""
-    body, frontier = numbered.body, numbered.frontier
+    body, frontier = transitions.body, transitions.frontier
     listed: dict[Value, list[Particle]] = {}
     for entry in entries:  # splitting one adds its cases to the end
         (state, pool), weight, total = entry
@@ -77,7 +79,7 @@ def _ask(numbered: Round, entries: list[Particle]) -> None:
             after = body.env_at(end) | {name: env[name] for name in body.passengers}
             frontier.enter(body.step.otherwise if end[0] == body.end else end[0], after, weight, total)
     for faces, members in listed.items():
-        _walk(numbered, (_as_fixed_dice(faces),), members)
+        _walk(transitions, (_as_fixed_dice(faces),), members)
 
 
 def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
@@ -88,16 +90,19 @@ def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
     return pool.ask(Rule(body, (body.end, start), Order.RANKED, not body.reads_face, body.trimmed))
 
 
-def _walk(numbered: Round, chosen: Chosen, entries: list[Particle]) -> None:
+def _walk(transitions: Transitions, chosen: Chosen, entries: list[Particle]) -> None:
     """If the body looks at a roll made before the loop, or at how many dice were added, start again for each case."""
     pending = [(chosen, entries)]
     while pending:
         chosen, entries = pending.pop()
         try:
-            Walk(numbered, chosen).run(entries)
+            start = transitions.numbered(entries)
+            walk = (RollingTallyWalk if transitions.rolls else TallyWalk)(transitions, chosen)
+            plan = plan_for_tally(transitions.body, walk)
+            transitions.leave(walk.sieved(start) if plan.route is Route.SIEVE else walk.walked(start))
         except Split as split:
             cases: dict[Chosen, list[Particle]] = {}
             for entry in [((state, chosen), weight, total) for state, weight, total in entries]:
-                for (case, refined), weight, total in numbered.frontier.refined(entry, split):
+                for (case, refined), weight, total in transitions.frontier.refined(entry, split):
                     cases.setdefault(refined, []).append((case, weight, total))
             pending += cases.items()

@@ -16,7 +16,7 @@ from oddly.engine.queries.outcomes import certain, law_of, recalling
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.subjects import MOMENTS, OF_DATA, refuse_collection, refuse_rolled_lists
 from oddly.engine.queries.symbols import formula_answer, whole_value
-from oddly.engine.restarts import watched
+from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.run import current
 from oddly.engine.states import Env
 from oddly.exact import associations, quantiles, summaries
@@ -41,6 +41,7 @@ from oddly.values.value import kind as kind_of
 
 if TYPE_CHECKING:
     from oddly.engine.queries.decisions import DecisionProblem
+    from oddly.optimise.reductions.plans import Plan
 
 
 def style_of(expr: Expr) -> str:
@@ -153,9 +154,10 @@ def _value(source: Graph, env: Env, aim: int) -> Value:
     def solver(graph: Graph) -> Callable[[], Value]:
         return lambda: _game(graph, env, aim, only_value=True).value
 
-    return watched(
-        source, env, "value", solver(_rules(source)), lambda plan: solver(plan.graph) if plan.steps else None
-    )
+    def follow(plan: Plan) -> RestartPlan | None:
+        return RestartPlan(solver(plan.graph), plan.steps, plan.graph) if plan.steps else None
+
+    return watched(source, env, "value", solver(_rules(source)), follow)
 
 
 def _rules(source: Graph) -> Graph:

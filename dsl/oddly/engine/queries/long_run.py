@@ -3,9 +3,10 @@
 from oddly.base import NotExact, OddlyError, setting
 from oddly.base.advice import TryDigits, hint_with
 from oddly.engine import closures, laws
-from oddly.engine.loops.explorer import explore, look_at
+from oddly.engine.loops.explorer import explore
 from oddly.engine.loops.heads import enter
 from oddly.engine.regions import Explored, Region
+from oddly.engine.shuffles import look_at
 from oddly.engine.states import Closure, Env, Position, picker
 from oddly.exact.chains.averages import time_averages
 from oddly.exact.law import Table

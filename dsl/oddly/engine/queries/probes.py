@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from oddly.base import RUNNING, Budget, LimitError, Unsolved, budget, setting
-from oddly.engine.run import CURRENT, Memo, Run, current
+from oddly.engine.run import CURRENT, current
 from oddly.values.bounds import Imprecise
 
 MOST_WORK = 100_000
@@ -35,11 +35,10 @@ class Allowance(Budget):
 
 def probe(search: Callable[[], object]) -> None:
     """A probe runs a search within an allowance, and lets through only the errors that are the program's own."""
-    run = current()
     with (
         suppress(LimitError, Unsolved, Imprecise),
         setting(RUNNING, Allowance(budget())),
-        setting(CURRENT, Run(run.call, run.answer, Memo(), run.assumed)),
+        setting(CURRENT, current().afresh()),
     ):
         search()
     budget().need_to_go_on()

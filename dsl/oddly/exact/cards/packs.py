@@ -21,9 +21,9 @@ from oddly.exact.cards.recall import DeckAbstraction, Retry
 from oddly.exact.law import BYTES_PER_OUTCOME, LazyRoll, Table, Weights
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.groups import Cards
+from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.rules import SORTED, Rule
 from oddly.exact.pools.views import Reply, Rolls
-from oddly.exact.pools.walks import face_by_face
 from oddly.values.value import Value
 
 KEPT_CASES = 100_000

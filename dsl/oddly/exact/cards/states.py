@@ -10,6 +10,7 @@ from oddly.exact.law import LazyRoll
 from oddly.exact.splits import substitute
 from oddly.values.value import Value, abstract_values_in
 
+State = tuple[Value, ...]
 MOST_TURNED = 2  # cards that a loop may look at one by one as facts, which are never forgotten
 MOST_FORESEEN = 9  # cards, past which a game is taken to read them all
 STATES_OF_AN_ORDER = 100
@@ -32,14 +33,14 @@ def _reach(holders: Iterable[Dealt]) -> int:
     return places
 
 
-def _knowing(state: Value, owns: Callable[[LazyRoll], bool], change: Callable[[list[Dealt]], Known]) -> Value:
+def _knowing(state: State, owns: Callable[[LazyRoll], bool], change: Callable[[list[Dealt]], Known]) -> State:
     """Only the owner of a leaf sees all its holders, so only it may change what they know."""
     owned = [holders for leaf, holders in shuffles_in(state).items() if owns(leaf)]
     changes = {holders[0].leaf: known for holders in owned if (known := change(holders)) is not holders[0].known}
     return substitute(state, changes) if changes else state
 
 
-def forgotten(state: Value, owns: Callable[[LazyRoll], bool]) -> Value:
+def forgotten(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     """Without the order of the cards that nothing holds, or that have been read and are hopefully finished with."""
     return _knowing(state, owns, _less)
 
@@ -57,13 +58,13 @@ def _less(holders: list[Dealt]) -> Known:
     return known.forgetting(~(kept | 1 << pack.size))
 
 
-def renamed(state: Value, owns: Callable[[LazyRoll], bool]) -> Value:
+def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     """With free leaves that are the same for every shuffle of the same cards, so that a chain finds a state again."""
     leaves = [leaf for leaf in shuffles_in(state) if owns(leaf)]
     return substitute(state, {leaf: leaf.source.name(n) for n, leaf in enumerate(leaves)}) if leaves else state
 
 
-def foreseen(state: Value, owns: Callable[[LazyRoll], bool]) -> Value:
+def foreseen(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     """The state at a decision. It splits until all that the game will go on to read of its shuffles is known."""
     return _knowing(state, owns, _sealed)
 

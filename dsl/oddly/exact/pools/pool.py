@@ -16,10 +16,10 @@ from oddly.exact.pools.composites import Joined
 from oddly.exact.pools.explosions import Explosions, kept_total
 from oddly.exact.pools.folds import Fold
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
+from oddly.exact.pools.joint_folds import USE_TALLY, face_by_face
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
 from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.pools.views import Rolls, Slices, View, positions
-from oddly.exact.pools.walks import USE_TALLY, face_by_face
 from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import summed
 from oddly.values import coercion, lists

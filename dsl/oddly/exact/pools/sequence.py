@@ -1,12 +1,13 @@
 """The law of a list whose items are rolled independently, in the order written."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import groupby
 
 from oddly.base import THRESHOLDS, Unmet, budget, cached
+from oddly.base.limits import SafePoint
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table, Weight, reduced
 from oddly.exact.maps import maps_summed
@@ -14,10 +15,11 @@ from oddly.exact.pools.composites import Spelled
 from oddly.exact.pools.folders import folders_for
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.joint_folds import face_by_face, merged_faces
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import LIST, Order
 from oddly.exact.pools.views import Reply, Rolls, View
-from oddly.exact.pools.walks import advance, face_by_face, merged_faces
+from oddly.exact.pools.walks import FaceWalk
 from oddly.exact.splits import together
 from oddly.exact.sums import summed
 from oddly.values import coercion
@@ -123,11 +125,12 @@ class Independent(Rolls):
         states: dict[Value, Weight] = {folders.start: 1}
         total, merged = 1, cache(lambda table: table.map(lambda face: numbers[standing_for[face]]))
         for position, table in seen:
-            following: dict[Value, Weight] = {}
+            following: dict[Value, Weight] = defaultdict(int)
             for face, share in merged(table).weights.items():
                 budget().tick("Going item by item", position, self.size)
                 move = folders.move(face, [int(fold.covers(position)) for fold in folds], closes=False)
-                advance(following, states, move, share)
+                budget().safe_point(SafePoint.BETWEEN_FACES, len(states) / 4)
+                FaceWalk.advance(states, [(following, share, list(map(move, states)))])
                 budget().need_memory(len(following) * 2 * BYTES_PER_OUTCOME, "This list", USE_POOL)
             states, total = following, total * table.total
         return reduced(states, total).map(folders.answers)

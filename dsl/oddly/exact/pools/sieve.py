@@ -13,12 +13,14 @@ from oddly.base import budget
 from oddly.base.limits import SafePoint
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.exact.pools.groups import Dealer
+from oddly.exact.pools.walks import FACE_BY_FACE
 
 Terms = dict[int, Weight]
 
 
 def sieve(dice: Dealer, start: Table, shown: Callable[[int, int], int]) -> Table:
     """The law of the last state. `shown` gives the state after a face and a state, if that face shows."""
+    budget().used(FACE_BY_FACE, dice.size)
     states: dict[int, Terms] = {state: {0: weight} for state, weight in start.weights.items()}
     for face, weight in enumerate(dice.weights):
         following = defaultdict[int, Terms](lambda: defaultdict(int))

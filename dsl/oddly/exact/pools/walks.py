@@ -1,189 +1,261 @@
-"""The joint law of several folds, found face by face.
+"""Dynamic programming over the faces of some dice or cards, one face at a time.
 
-A state is how many of each group are still unassigned, with the answers so far. Faces that no fold tells apart are
-merged first. Once the positions that any fold looks at are filled, the remaining dice are counted all at once.
+Given how many dice are still unassigned, the number that show the next face is binomial, or hypergeometric for cards.
+So the weights are kept by how many of each group are left, and by the state of whatever reads the roll, and equal
+states merge. This is the Icepool algorithm (Liu, 2022). The reader is a subclass: several folds, or the body of a loop
+over `tally`. It is told only how many copies of each face fall in each of its windows.
 """
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice, product
+from operator import mul
+from typing import Any, NamedTuple, TypeVar
 
 from oddly.base import budget
-from oddly.base.advice import TryTally
 from oddly.base.limits import SafePoint
-from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight, reduced
-from oddly.exact.pools.folders import Move, folders_for
-from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.groups import Cards, Dealer, Group
-from oddly.exact.pools.rules import Order
+from oddly.exact.law import BYTES_PER_OUTCOME, Weight
+from oddly.exact.pools.groups import Dealer
 from oddly.values.value import Value
 
-USE_TALLY = TryTally("Write the rule as a `for` loop over `tally(...)`, which goes face by face.")
+K = TypeVar("K")
 FACE_BY_FACE = "going face by face through {:,} dice or cards"
-FEW_LIKE_FACES = 3
-
-Left = tuple[int, ...]
-States = dict[Left, dict[Value, Weight]]
-
-
-def like_faces(count: int, likeness: Callable[[int], object]) -> Iterator[tuple[int, int]]:
-    """The faces in runs: the first of each run, and its length."""
-    for _, run in groupby(range(count), likeness):
-        faces = list(run)
-        yield from [(faces[0], len(faces))] if len(faces) >= FEW_LIKE_FACES else ((face, 1) for face in faces)
+KEPT_OPTIONS = 100_000
+Left = tuple[int, ...]  # how many of each group are still unassigned
+Counts = tuple[int, ...]  # how many copies of one face fall in each window
+Weighted = dict[Value, Weight]
+States = dict[Left, Weighted]
 
 
-def over_like_faces(states: States, faces: int, shown: Callable[[States], States]) -> States:
-    """The states after so many like faces, given what one of them does to the states if it shows at all.
+class LazyDict(dict[K, Any]):
+    """Each value is worked out on first use."""
 
-    A face that does not show changes nothing, so each is the step `1 + shown`, and all of them are the sum over `j` of
-    `comb(faces, j)` times `shown` done `j` times. That sum ends with the dice, however many faces there are.
+    def __init__(self, make: Callable[[K], Any]) -> None:
+        self.make = make
+
+    def __missing__(self, key: K) -> Any:
+        self[key] = value = self.make(key)
+        return value
+
+
+class Window(NamedTuple):
+    """Of the dice of these `groups`, in the order in which they are dealt, it holds those from `start` up to `stop`."""
+
+    groups: Collection[int]
+    start: int
+    stop: int
+
+
+class Options(NamedTuple):
+    """These are the ways to deal one face from one `Left`. Each has its counts, what is then left, and its weight.
+
+    The last of them, from `filling` on, leave every window full, and so all have the same counts. The reader may keep
+    what it has worked out about them in `memo`.
     """
-    total = {left: dict(weights) for left, weights in states.items()}
-    for showing in range(1, faces + 1):
-        if not (states := shown(states)):
-            break
-        ways = math.comb(faces, showing)
-        for left, weights in states.items():
-            into = total.setdefault(left, {})
-            for state, weight in weights.items():
-                into[state] = into.get(state, 0) + weight * ways
-    return total
+
+    counts: Sequence[Any]
+    lefts: Sequence[Left]
+    ways: Sequence[Weight]
+    filling: int
+    memo: dict[Value, Any]
 
 
-def face_by_face(
-    groups: Sequence[Group], faces: Sequence[Value], folds: Sequence[Fold], places: Sequence[int] | None = None
-) -> Table:
-    """The `groups` make a pool, highest first; or each stands where `places` has one of its positions.
-
-    In that case no fold may need the order within a group, and groups of cards are hands from one deck.
-    """
-    size = sum(group.size for group in groups)
-    any_order = places is not None or not any(f.needs_order or f.added or f.overlap(0, size) < size for f in folds)
-    standing_for = merged_faces(faces, folds, any_order=any_order)
-    groups = [type(group)(group.law.table().map(standing_for.__getitem__), group.size) for group in groups]
-    faces = list(dict.fromkeys(standing_for.values()))
-    return FoldWalk(groups, _best_order(groups, faces, folds) if any_order else faces, folds, places).run()
+# For each of the options in turn, this gives where it takes each of the states. Equal options may share one list.
+Ends = Callable[[Options, Iterable[Value]], Iterable[Sequence[Value]]]
 
 
-def merged_faces(faces: Sequence[Value], folds: Sequence[Fold], *, any_order: bool) -> dict[Value, Value]:
-    """For each face, the first that no fold tells it from. Where order matters, only neighbours can merge."""
-    added, first, found = {face for fold in folds for face, _ in fold.added}, dict[Value, Value](), {}
-    for number, face in enumerate(faces):
-        items = number if face in added else tuple([fold.items_of(face) for fold in folds])
-        if not any_order and items not in first:
-            first.clear()
-        found[face] = first.setdefault(items, face)
-    return found
+class FaceWalk:
+    """A walk deals every face to the `dealers`. The weights that it finds are over the product of their totals."""
 
+    subject, advice = "This pool", ""  # for a refusal
+    fewest_alike = 3  # faces in a row, for it to pay to take them together
+    work_of_a_move = 0.0
 
-def _best_order(groups: Sequence[Group], faces: list[Value], folds: Sequence[Fold]) -> list[Value]:
-    """That of a ranked fold. Or else the commonest card last, where it only fills the places that are left."""
-    if fold := next((fold for fold in folds if fold.rule.order is Order.RANKED), None):
-        ranked = FaceMap((face, fold.items_of(face)) for face in faces).ranked or ()
-        rank = {item: n for n, item in enumerate(ranked)}
-        return sorted(faces, key=lambda face: min(map(rank.__getitem__, fold.items_of(face)), default=-1))
-    deck = next((group.law for group in groups if isinstance(group, Cards)), None)
-    return sorted(faces, key=lambda face: deck.weights.get(face, 0)) if deck else faces
+    def __init__(self, dealers: Sequence[Dealer], faces: Sequence[Value], windows: Sequence[Window]) -> None:
+        self.dealers, self.faces = dealers, faces
+        self.done: Weighted = defaultdict(int)
+        self.look_through(windows)
 
+    # What a reader must say, and may
 
-class FoldWalk:
-    """With hands from one deck, a state's last count is of the copies of the present face that have been dealt."""
-
-    def __init__(
-        self, groups: Sequence[Group], faces: Sequence[Value], folds: Sequence[Fold], places: Sequence[int] | None
-    ) -> None:
-        self.faces, self.folds, self.places = faces, folds, places
-        self.dealers = [Dealer(group, faces) for group in groups]
-        self.folders = folders_for(folds, faces)
-        self.one_deck = places is not None and any(dealer.cards for dealer in self.dealers)
-        self.size = sum(dealer.size for dealer in self.dealers)
-        self.needed = max(fold.stop for fold in folds) if places is None else self.size
-        self.offsets = [0] * len(folds)  # how many added dice have come, for each fold
-        self.done: dict[Value, Weight] = {}
-
-    def run(self) -> Table:
-        sizes = [dealer.size for dealer in self.dealers]
-        budget().used(FACE_BY_FACE, sum(sizes))
-        states: States = {(*sizes, 0): {self.folders.start: 1}}
-        for face, times in like_faces(len(self.faces), self.likeness):
-            states = self.with_added(face, states)
-            if times == 1:
-                states = self.dealt(face, states, {})
-            else:
-                states = over_like_faces(states, times, partial(self.dealt, face, {}))
-        answers = Counter[Value]()
-        for weights in (self.done, *states.values()):
-            for state, weight in weights.items():
-                answers[self.folders.answers(state)] += weight
-        if not self.one_deck:
-            return reduced(dict(answers), math.prod(dealer.total for dealer in self.dealers))
-        return reduced(dict(answers), sum(answers.values()))
+    def ends(self, face: int, *, closes: bool) -> Ends:
+        """The result is what copies of the face do to states. A batch `closes` if no more copies can come after it."""
+        raise NotImplementedError
 
     def likeness(self, face: int) -> object:
-        if any(fold.added for fold in self.folds):
-            return face
-        return [x.likeness(face) for x in self.dealers], [x.likeness(face) for x in self.folders.each]
+        """The result is the same for faces in a row whose moves are the same."""
+        raise NotImplementedError
 
-    def with_added(self, face: int, states: States) -> States:
-        added = [sum(n for other, n in fold.added if other == self.faces[face]) for fold in self.folds]
-        if not any(added):
-            return states
-        following: States = {}
-        for left, weights in states.items():
-            starts = [self.size - sum(left) + offset for offset in self.offsets]
-            move = self.folders.move(face, tuple(map(Fold.overlap, self.folds, starts, added)), closes=False)
-            advance(following.setdefault(left, {}), weights, move, 1)
-        self.offsets = [offset + count for offset, count in zip(self.offsets, added)]
-        return following
+    def batches(self, face: int) -> list[tuple[int, ...]]:
+        """The groups of a batch are dealt the face at once. One at a time is quicker, if the reader can allow it."""
+        return [(g,) for g, dealer in enumerate(self.dealers) if dealer.weights[face] != 0]
 
-    def counts(self, group: int, position: int, count: int) -> tuple[int, ...]:
-        if self.places is not None:
-            return tuple([count * fold.covers(self.places[group]) for fold in self.folds])
-        return tuple([fold.overlap(position + offset, count) for fold, offset in zip(self.folds, self.offsets)])
+    def told(self, counts: Counts) -> Any:
+        """The result stands for these counts in `Options`. It can be one for all that the reader cannot tell apart."""
+        return counts
 
-    def dealt(self, face: int, states: States, waiting: States) -> States:
-        """Deal the face to each group in turn. The `waiting` states go on only once it has shown."""
-        dealing = [g for g, dealer in enumerate(self.dealers) if dealer.weights[face] != 0]
-        for g in dealing:
-            following: States = {}
-            moves: dict[tuple[int, ...], Move] = {}
-            for least, source in enumerate((states, waiting)):
-                for left, weights in source.items():
-                    budget().tick("Going face by face", face, len(self.faces))
-                    for counts, after, ways in self.options(face, g, left, least, may_finish=not waiting):
-                        into = self.done if after is None else following.setdefault(after, {})
-                        if counts not in moves:
-                            moves[counts] = self.folders.move(face, counts, closes=g == dealing[-1])
-                        advance(into, weights, moves[counts], ways)
-            states = following
-            held = len(self.done) + sum(map(len, states.values()))
-            budget().need_states(held, "This pool", advice=USE_TALLY)
-            budget().need_memory(held * BYTES_PER_OUTCOME, "This pool", USE_TALLY)
+    def before(self, face: int, states: States) -> States:
+        """A reader can change the states before a face, or before a run of like faces."""
         return states
 
-    def options(
-        self, face: int, g: int, left: Left, least: int, *, may_finish: bool
-    ) -> Iterator[tuple[tuple[int, ...], Left | None, Weight]]:
-        """For each number of group `g` that show the face: the counts for the folds, what is left, and the weight."""
-        gone, last = left[-1], g == len(self.dealers) - 1
-        position, filled, before, later = self.size - sum(left) + gone, 0, left[:g], left[g + 1 : -1]
-        for count, ways in self.dealers[g].ways(face, left[g], gone):
-            after = (*before, left[g] - count, *later, gone + count if self.one_deck and not last else 0)
-            if count < least or (self.one_deck and last and sum(after) > self.dealers[g].onward[face + 1]):
-                continue
-            if position + count >= self.needed and may_finish:
-                rest = [other.completions(face + (h <= g), after[h]) for h, other in enumerate(self.dealers)]
-                filled += ways * math.prod(rest)
+    # The walk
+
+    def look_through(self, windows: Sequence[Window]) -> None:
+        """How full the windows are is written as the digits of one number, so that counts come from a subtraction."""
+        lengths = [max(stop - start, 0) for _, start, stop in windows]
+        base = max(lengths, default=0) + 1
+        units = [base**place for place in range(len(windows))]
+        sizes = [sum(self.dealers[g].size for g in window.groups) for window in windows]
+
+        def fullness(left: Left) -> int:
+            digits = 0
+            for (groups, start, _), size, length, unit in zip(windows, sizes, lengths, units):
+                digits += unit * min(max(size - sum([left[g] for g in groups]) - start, 0), length)
+            return digits
+
+        def counts(digits: int) -> Any:
+            return self.told(tuple([digits // unit % base for unit in units]))
+
+        self.windows, self.fullness, self.counts = windows, LazyDict(fullness), LazyDict(counts)
+        self.full = sum(map(mul, lengths, units))
+        self.forget_options()
+
+    def forget_options(self) -> None:
+        self.kept_options: dict[tuple[tuple[int, ...], Left], Options] = {}
+        self.kept_ways: dict[tuple[int, int], tuple[list[int], Sequence[Weight]]] = {}
+        self.room = KEPT_OPTIONS
+
+    def run(self, left: Left, weights: Weighted) -> Weighted:
+        """The result has the weight of each state in which the reader can end, from these at the start."""
+        budget().used(FACE_BY_FACE, sum(left))
+        states = {left: weights}
+        for _, dealt_alike in groupby(range(len(self.faces)), lambda face: [x.likeness(face) for x in self.dealers]):
+            self.forget_options()
+            for face, times in self.runs(dealt_alike):
+                states = self.before(face, states)
+                states = self.dealt(face, states, {}) if times == 1 else self.dealt_alike(face, times, states)
+        for weights in states.values():
+            _add_to(self.done, weights, 1)
+        return dict(self.done)
+
+    def runs(self, faces: Iterator[int]) -> Iterator[tuple[int, int]]:
+        """Like faces come in runs, each given as its first face and its length."""
+        for _, alike in groupby(faces, self.likeness):
+            run = list(alike)
+            yield from [(run[0], len(run))] if len(run) >= self.fewest_alike else [(face, 1) for face in run]
+
+    def dealt_alike(self, first: int, faces: int, states: States) -> States:
+        """The result has the states after so many like faces.
+
+        A face that does not show changes nothing, so each face is the step `1 + shown`. All of them together are the
+        sum over `j` of `comb(faces, j)` times `shown` done `j` times. That sum ends when the dice run out, however many
+        faces there are.
+        """
+        total: States = defaultdict(lambda: defaultdict(int))
+        for showing in range(faces + 1):
+            if showing and not (states := self.dealt(first, {}, states)):
+                break
+            for left, weights in states.items():
+                _add_to(total[left], weights, math.comb(faces, showing))
+        return total
+
+    def dealt(self, face: int, states: States, waiting: States) -> States:
+        """The face is dealt to each batch in turn. The `waiting` states go on only in the rolls where it shows.
+
+        Once every window is full, nothing more can matter to the reader. So the state is done, and its weight is
+        multiplied by all the ways in which the remaining dice can fall.
+        """
+        batches, meter = self.batches(face), budget()
+        for batch in batches:
+            following: States = defaultdict(lambda: defaultdict(int))
+            ends = self.ends(face, closes=batch is batches[-1])
+            rests = LazyDict(partial(self.completions, face, max(batch, default=-1)))
+            for source in (states, waiting):
+                for left, weights in source.items():
+                    _, lefts, ways, filling, _ = options = self.options(face, batch, left)
+                    first = 1 if source is waiting and left in lefts[:1] else 0  # in that option it does not show
+                    if first == len(ways):
+                        continue
+                    meter.tick("Going face by face", face, len(self.faces))
+                    meter.safe_point(SafePoint.BETWEEN_FACES, len(weights) * (filling + 1) * self.work_of_a_move)
+                    if waiting or filling == len(ways):
+                        intos, factors = [following[after] for after in lefts[first:]], ways[first:]
+                    else:
+                        intos = [*map(following.__getitem__, lefts[:filling]), self.done]
+                        rest = map(rests.__getitem__, lefts[filling:])
+                        factors = [*ways[:filling], sum(map(mul, ways[filling:], rest))]
+                    self.advance(weights, zip(intos, factors, islice(ends(options, weights), first, None)))
+            states = following
+            meter.need_states(held := self.held(states), self.subject, advice=self.advice)
+            meter.need_memory(held * BYTES_PER_OUTCOME, self.subject, self.advice)
+        return states
+
+    def held(self, states: States) -> int:
+        return len(self.done) + sum(map(len, states.values()))
+
+    def completions(self, face: int, last: int, left: Left) -> Weight:
+        """The result is the weight of all ways for what is left to fall, once groups up to `last` have had the face."""
+        return math.prod([dealer.completions(face + (g <= last), left[g]) for g, dealer in enumerate(self.dealers)])
+
+    def options(self, face: int, batch: tuple[int, ...], left: Left) -> Options:
+        """The ways to deal a face to a batch are kept for the next face, if that is dealt alike and there is room."""
+        if (options := self.kept_options.get((batch, left))) is None:
+            lefts, ways = self.deals(face, batch, left)
+            before, afters = self.fullness[left], list(map(self.fullness.__getitem__, lefts))
+            filling = len(afters) - afters.count(self.full)
+            if self.full in afters[:filling]:
+                order = sorted(range(len(afters)), key=lambda n: afters[n] == self.full)
+                lefts, ways, afters = [lefts[n] for n in order], [ways[n] for n in order], [afters[n] for n in order]
+            options = Options([self.counts[after - before] for after in afters], lefts, ways, filling, {})
+            if len(ways) < self.room:
+                self.kept_options[batch, left], self.room = options, self.room - len(ways)
+        return options
+
+    def deals(self, face: int, batch: tuple[int, ...], left: Left) -> tuple[list[Left], list[Weight]]:
+        """For each way to deal the face to a batch, fewest first, the result has what is then left, and the weight."""
+        rests: list[Sequence[int]] = list(zip(left))
+        weights = []
+        for g in batch:
+            if len(left) == 1:  # no other options need these long numbers
+                self.kept_ways.clear()
+            if (g, left[g]) not in self.kept_ways:
+                counts, ways = zip(*self.dealers[g].ways(face, left[g]))
+                self.kept_ways[g, left[g]] = [left[g] - count for count in counts], ways
+            rests[g], own = self.kept_ways[g, left[g]]
+            weights.append(own)
+        return list(product(*rests)), list(weights[0] if len(batch) == 1 else map(math.prod, product(*weights)))
+
+    @staticmethod
+    def advance(weights: Weighted, steps: Iterable[tuple[Weighted, Weight, Sequence[Value]]]) -> None:
+        """In each step, the weight of every state, times a factor, is added to a table at the end that it moves to.
+
+        Weights are long numbers, so states are merged before they are multiplied wherever that is quickly seen: when
+        they all have one end, and when the ends are those of the step before.
+        """
+        each, together = list(weights.values()), sum(weights.values())
+        last: Sequence[Value] = ()
+        merged: list[tuple[Value, Weight]] = []
+        for into, factor, ends in steps:
+            if ends is last:
+                for end, weight in merged or (merged := _merged(ends, each)):
+                    into[end] += weight * factor
+            elif ends[0] == ends[-1] and ends.count(ends[0]) == len(ends):
+                into[ends[0]] += together * factor
             else:
-                yield self.counts(g, position, count), after, ways
-        if filled != 0:
-            yield self.counts(g, position, max(self.needed - position, 0)), None, filled
+                last, merged = ends, []
+                for end, weight in zip(ends, each):
+                    into[end] += weight * factor
 
 
-def advance(into: dict[Value, Weight], states: dict[Value, Weight], move: Move, ways: Weight) -> None:
-    budget().safe_point(SafePoint.BETWEEN_FACES, len(states) / 4)
-    for answers, weight in zip(map(move, states), states.values()):
-        into[answers] = into.get(answers, 0) + weight * ways
+def _merged(states: Iterable[Value], weights: Iterable[Weight]) -> list[tuple[Value, Weight]]:
+    merged: Weighted = defaultdict(int)
+    for state, weight in zip(states, weights):
+        merged[state] += weight
+    return list(merged.items())
+
+
+def _add_to(into: Weighted, weights: Weighted, factor: Weight) -> None:
+    for state, weight in weights.items():
+        into[state] += weight * factor
