@@ -5,7 +5,7 @@ from unittest import mock
 
 from oddly.base import setting
 from oddly.engine import graphs
-from oddly.exact.chains import lumps
+from oddly.exact.chains import lumping
 from oddly.ir.checker import faults
 from oddly.ir.printer import printed
 from oddly.optimise.passes.pipeline import PASSES
@@ -69,7 +69,7 @@ def counting_firings():
     with (
         noting(plans, "plan_for", lambda plan: plan.steps),
         noting(graphs, "factored_law", lambda law: ["factoring"]),
-        noting(lumps, "lumped", lambda chain: ["lumping"]),
+        noting(lumping, "lumped", lambda chain: ["lumping"]),
     ):
         yield fired
 

@@ -4,7 +4,8 @@ The site lists the rolls, first parameter fastest, and keeps the body's variable
 are few, so does `in_order`. Where they are many, `by_questions` lists only what the body can tell apart. It runs the
 body with its numbers left out of the variables, and its sequences not yet looked at (`rolls`). Reading such a number,
 or asking a sequence something new, stops the run, which starts again for each possible answer. A run that ends has
-given the result of every roll that agrees with its answers, as it has read nothing else.
+given the result of every roll that agrees with its answers, as it has read nothing else. This is the `Question` of
+`exact/splits.py`. Only the loop that catches it is AnyDice's own, since a weight here is a whole number of ways.
 
 That takes for granted that no run sees what the one before it assigned. So the variables that could be seen in this way
 are left out too, and if one is read, the work starts again in order.
@@ -18,11 +19,12 @@ from itertools import product
 from typing import NamedTuple
 
 from oddly.anydice.bounds import EXACT
-from oddly.anydice.rolls import AskedPool, Case, Unanswered
+from oddly.anydice.rolls import AskedPool, Case
 from oddly.anydice.sequences import Roll
 from oddly.anydice.values import EMPTY, Dice, Value, as_number, dice_of
 from oddly.base import THRESHOLDS, OddlyError, Span, budget, derived
-from oddly.exact.law import Weights, reduced
+from oddly.exact.law import LazyRoll, Weights, reduced
+from oddly.exact.splits import Question
 
 Frame = dict[str, Value]
 # It gives `None` if it ends without a `result`.
@@ -130,9 +132,8 @@ class Expansion(NamedTuple):
         meter, results, done, whole, finished = budget(), Results(), 0, math.prod(x.ways for x in self.rolled), 0
         frame = {name: value for name, value in self.frame.items() if name not in self.carried}
         numbers = {x.name: x for x in self.rolled if not x.is_pool}
-        rolls = {
-            x.name: Roll(_every_roll(x.dice), x, self.highest_first, x.dice.count) for x in self.rolled if x.is_pool
-        }
+        pools = {LazyRoll(x.name, free=False): x.dice for x in self.rolled if x.is_pool}
+        rolls = {leaf.source: Roll(_every_roll(x), leaf, self.highest_first, x.count) for leaf, x in pools.items()}
         pending: list[tuple[Frame, int]] = [(rolls, whole)]
         while pending:
             known, weight = pending.pop()
@@ -144,12 +145,13 @@ class Expansion(NamedTuple):
                     raise
                 share, cases = weight // rolled.ways, rolled.cases(self.highest_first)
                 pending += [(known | {name: value}, share * ways) for value, ways in cases]
-            except Unanswered as error:
-                if not (name := next((x.name for x in self.rolled if x is error.owner), "")):
+            except Question as question:
+                if question.leaf not in pools:  # it is about the argument of a call further out
                     raise
+                name = question.leaf.source
                 if (stops := stops - 1) < 0 and size <= meter.limits.states:
                     return None
-                share, cases = weight // known[name].case.ways, known[name].refined(error.question)
+                share, cases = weight // known[name].case.ways, known[name].cases_for(question.asked)
                 pending += [(known | {name: value}, share * ways) for value, ways in cases]
             if not (done := done + 1) & 63:
                 meter.tick(PHASE, 100 * finished // whole, 100)

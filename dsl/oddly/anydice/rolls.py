@@ -23,16 +23,9 @@ from oddly.exact.pools.views import Reply
 
 Score = Callable[[int, Any], int]
 # The places from one up to another, highest first; and `score(face, given)`, or `None` for the face itself.
-Question = tuple[int, int, Score | None, Any]
+ScoreSum = tuple[int, int, Score | None, Any]
 # Each with the number of ways to roll it.
 Listed = list[tuple[tuple[int, ...], int]]
-
-
-class Unanswered(Exception):
-    """The roll of this `owner` has several answers to a question. With no question, the whole roll is wanted."""
-
-    def __init__(self, owner: object, question: Question | None) -> None:
-        self.owner, self.question = owner, question
 
 
 class AskedPool(PoolRolls):
@@ -45,7 +38,7 @@ class AskedPool(PoolRolls):
         self.ways = die.total**count
         self.scores: dict[tuple[Score | None, Any], FaceMap | None] = {(None, None): None}
 
-    def fold(self, question: Question) -> Fold:
+    def fold(self, question: ScoreSum) -> Fold:
         start, stop, score, given = question
         if score and (score, given) not in self.scores:
             self.scores[score, given] = FaceMap((face, (int(score(face, given)),)) for face in self.faces)
@@ -67,14 +60,14 @@ class Case:
     """It has so many `ways` to be rolled. It is the part of its `parent` that gives one answer to `question`."""
 
     def __init__(
-        self, pool: AskedPool, ways: int, parent: Case | None = None, question: Question | None = None
+        self, pool: AskedPool, ways: int, parent: Case | None = None, question: ScoreSum | None = None
     ) -> None:
         self.pool, self.ways, self.parent, self.question = pool, ways, parent, question
-        self.answers: dict[Question, int] = dict(parent.answers) if parent else {}
+        self.answers: dict[ScoreSum, int] = dict(parent.answers) if parent else {}
         self.facts: tuple[Reply, ...] = ()
         self.only: tuple[int, ...] = ()  # its roll, if it is known to have just one
-        self._parts: dict[Question, dict[int, Case]] = {}
-        self._sorted: dict[Question, dict[int, Listed]] = {}
+        self._parts: dict[ScoreSum, dict[int, Case]] = {}
+        self._sorted: dict[ScoreSum, dict[int, Listed]] = {}
 
     @cached
     def rolls(self) -> Listed:
@@ -82,7 +75,7 @@ class Case:
             return self.pool.listed()
         return self.parent.sorted_by(self.question)[self.answers[self.question]]
 
-    def sorted_by(self, question: Question) -> dict[int, Listed]:
+    def sorted_by(self, question: ScoreSum) -> dict[int, Listed]:
         if question not in self._sorted:
             fold, found = self.pool.fold(question), dict[int, Listed]()
             score = {face: fold.items_of(face)[0] for face in self.pool.faces}.__getitem__
@@ -92,7 +85,7 @@ class Case:
             budget().tick()
         return self._sorted[question]
 
-    def parts(self, question: Question) -> dict[int, Case]:
+    def parts(self, question: ScoreSum) -> dict[int, Case]:
         """By their answers."""
         if question not in self._parts:
             parts = {}

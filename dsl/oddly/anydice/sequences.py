@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from oddly.anydice.rolls import Case, Question, Score, Unanswered
+from oddly.anydice.rolls import Case, Score, ScoreSum
+from oddly.exact.law import LazyRoll
+from oddly.exact.splits import Question
 
 
 class Unlisted:
@@ -49,7 +51,7 @@ def backwards(items: Items) -> Items:
 
 def ranked(items: Items, highest_first: bool) -> Items:
     if isinstance(items, Roll):
-        return Roll(items.case, items.owner, highest_first, items.size)
+        return Roll(items.case, items.leaf, highest_first, items.size)
     if isinstance(items, Joined):
         return Merged([ranked(part, highest_first) for part in items.parts], highest_first)
     return tuple(sorted(listed(items), reverse=highest_first))
@@ -57,10 +59,10 @@ def ranked(items: Items, highest_first: bool) -> Items:
 
 @dataclass(slots=True, unsafe_hash=True)
 class Roll(Unlisted):
-    """That of a pool. Rolls of the same pool are told apart by their `owner`, the argument that each is for."""
+    """That of a pool. Rolls of the same pool are told apart by their `leaf`, which has the name of its parameter."""
 
     case: Case
-    owner: object
+    leaf: LazyRoll
     highest_first: bool
     size: int
 
@@ -70,24 +72,24 @@ class Roll(Unlisted):
             start, stop = self.size - stop, self.size - start
         if (answer := case.answers.get(question := (start, stop, score, given))) is None:
             if len(parts := case.parts(question)) > 1:
-                raise Unanswered(self.owner, question)
+                raise Question(self.leaf, question)
             [answer] = parts
             case.answers[question] = answer
         return answer
 
     def items(self) -> tuple[int, ...]:
-        raise Unanswered(self.owner, None)
+        raise Question(self.leaf, None)
 
     def reversed(self) -> Unlisted:
-        return Roll(self.case, self.owner, not self.highest_first, self.size)
+        return Roll(self.case, self.leaf, not self.highest_first, self.size)
 
-    def refined(self, question: Question | None) -> list[tuple[Items, int]]:
+    def cases_for(self, question: ScoreSum | None) -> list[tuple[Items, int]]:
         """What it may be once that is answered, with the ways to roll each."""
         step = 1 if self.highest_first else -1
         if question is None:
             return [(roll[::step], ways) for roll, ways in self.case.rolls]
         return [
-            (case.only[::step] or Roll(case, self.owner, self.highest_first, self.size), case.ways)
+            (case.only[::step] or Roll(case, self.leaf, self.highest_first, self.size), case.ways)
             for case in self.case.parts(question).values()
         ]
 

@@ -2,16 +2,15 @@
 
 A total that the loop only adds to would make its states endless. So it is set back to its first value at every roll,
 and what it gained is added to the equation. That is right only if the outcome is the total plus something, so the
-total is a value with which nothing else can be done.
+total is replaced by a `StandIn`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import NoReturn, TypeAlias
+from typing import TypeAlias
 
 from oddly.base.components import components
 from oddly.classroom.labels import joined, listed, name_of, word_for
@@ -20,33 +19,26 @@ from oddly.classroom.replay import ChoicePoint, Ending, Frames, Position, Replay
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import Draft, Equation, Question, Tutor
 from oddly.classroom.vocabulary import vocabulary
-from oddly.exact.chains.elimination import System
+from oddly.exact.chains.elimination import System, rows_of
+from oddly.exact.chains.merging import Merger
 from oddly.exact.law import Lost
+from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import TOP, shown_name
-from oddly.values.value import AbstractValue, Value, abstract_values_in, as_number, tidy
+from oddly.values.value import Value, abstract_values_in, as_number, tidy
 
 MOST_EQUATIONS = 10
 MOST_TERMS = 12
+EARLIER = "earlier gains"
 MOST_ROLLS = 2  # from one state to the next, so that a reader can see where the chances come from
 # The chance of each gain with the state that follows it, or with `None` if that is the end.
 Row: TypeAlias = dict[tuple[Value, ChoicePoint | None], Fraction]
 
 
-@dataclass(frozen=True)
-class Total(AbstractValue):
-    """What a total had gained before the latest roll, which is not known, plus an `amount`."""
-
-    amount: int | Fraction
-
-    def operate(self, name: str, a: Value, b: Value) -> Value:
-        if name == "+" and isinstance(other := b if a is self else a, int | Fraction):
-            return Total(self.amount + other)
-        return Total(self.amount - b) if name == "-" and isinstance(b, int | Fraction) else self.force()
-
-    def force(self) -> NoReturn:
-        raise Stuck
+def _amount(total: StandIn) -> Value:
+    """The result is what the total is besides its unknown part, which is what it gained before the latest roll."""
+    return total.gain if total.unknown == EARLIER and isinstance(total.gain, int | Fraction) else total.force()
 
 
 class Rounds(Replay):
@@ -67,14 +59,14 @@ class Rounds(Replay):
     def after(self, frames: Frames, face: Value) -> ChoicePoint | Ending:
         self.gained, self.has_total, self.is_carried = 0, False, False
         later = super().after(frames, face)
-        if not self.is_carried and any(type(x) is Total for _, x in _variables(frames)):
+        if not self.is_carried and any(type(x) is StandIn for _, x in _variables(frames)):
             raise Stuck  # what it had gained is lost
         self.gains[frames, face] = self.gained
         return later
 
     def outcome(self, value: Value) -> Value:
-        self.is_carried = type(value) is Total
-        return value.amount if type(value) is Total else super().outcome(value)
+        self.is_carried = type(value) is StandIn
+        return _amount(value) if type(value) is StandIn else super().outcome(value)
 
     def frozen(self) -> Frames:
         return tuple([self.set_back(x) if isinstance(x, Position) else x for x in super().frozen()])
@@ -84,13 +76,17 @@ class Rounds(Replay):
         totals = {name for loop in loops for name, total in loop.totals.items() if not total.tests}
         variables = dict(position.variables)
         for name, value in position.variables:
-            if type(value) is Total or (name in totals and isinstance(value, int | Fraction)):
+            if type(value) is StandIn or (name in totals and isinstance(value, int | Fraction)):
                 if self.has_total:
                     raise Stuck
-                self.is_carried = type(value) is Total
-                amount = value.amount if type(value) is Total else value
+                self.is_carried = type(value) is StandIn
+                amount = _amount(value) if type(value) is StandIn else value
                 self.first_value = amount if self.first_value is None else self.first_value
-                self.has_total, self.gained, variables[name] = True, amount - self.first_value, Total(self.first_value)
+                self.has_total, self.gained, variables[name] = (
+                    True,
+                    amount - self.first_value,
+                    StandIn.of(EARLIER, self.first_value),
+                )
         return position._replace(variables=tuple(variables.items()))
 
 
@@ -103,7 +99,7 @@ def first_step(tutor: Tutor, question: Question) -> Draft | None:
     try:
         tutor.moments(rounds)
         return _equations(question.kind, list(rounds.moments.values()), rounds.gains)
-    except Stuck:
+    except (Stuck, Inspected):
         if rounds.first_value is None:  # there is no total, so it is the same with none set back
             raise
         tutor.moments(replay := Replay(graph, {}, at_once=MOST_ROLLS))
@@ -174,31 +170,24 @@ def _equations(kind: str, moments: list[ChoicePoint], gains: dict[tuple[Frames, 
 
 def _lumped(rows: dict[ChoicePoint, Row]) -> tuple[dict[ChoicePoint, Row], dict[ChoicePoint, list[ChoicePoint]]]:
     """States whose equations are the same, but for naming themselves, are one. The first stands for the rest."""
-    members = {state: [state] for state in rows}
-    while True:
-        firsts: dict[object, ChoicePoint] = {}
-        same = {
-            state: firsts.setdefault(frozenset((g, t is state or t, p) for (g, t), p in row.items()), state)
-            for state, row in rows.items()
-        }
-        if len(firsts) == len(rows):
-            return rows, members
-        merged: dict[ChoicePoint, Row] = {state: {} for state in firsts.values()}
-        for state, row in merged.items():
-            for (gain, target), chance in rows[state].items():
-                way = gain, target and same[target]
-                row[way] = row.get(way, 0) + chance
-        for state in rows.keys() - merged.keys():
-            members[same[state]] += members.pop(state)
-        rows = merged
+    merger, members = Merger[ChoicePoint](), dict[ChoicePoint, list[ChoicePoint]]()
+
+    def row_of(state: ChoicePoint) -> Row:
+        row: Row = {}
+        for (gain, target), chance in rows[state].items():
+            way = gain, target and merger.standing_for(target)
+            row[way] = row.get(way, 0) + chance
+        return row
+
+    merger.merge(rows, lambda state: frozenset((g, t is state or t, p) for (g, t), p in row_of(state).items()))
+    for state in rows:
+        members.setdefault(merger.standing_for(state), []).append(state)
+    return {state: row_of(state) for state in members}, members
 
 
 def _solved(rows: list[Row], states: list[ChoicePoint]) -> list[Value]:
-    matrix: dict[int, dict[int, Fraction]] = {n: {} for n in range(len(rows))}
-    for n, row in enumerate(rows):
-        for (_, target), chance in row.items():
-            if target:
-                matrix[n][states.index(target)] = matrix[n].get(states.index(target), 0) + chance
+    entries = ((n, states.index(to), chance) for n, row in enumerate(rows) for (_, to), chance in row.items() if to)
+    matrix = rows_of(range(len(rows)), entries)
     solution = System(matrix).solve({n: sum(g * p for (g, _), p in row.items()) for n, row in enumerate(rows)})
     return [tidy(solution.get(n, 0)) for n in range(len(rows))]
 

@@ -8,17 +8,18 @@ such evidence, so one that was not explored is like no other, and a merge is nev
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from oddly.base import budget, cached
 from oddly.base.components import components
 from oddly.classroom.labels import described, name_of
-from oddly.classroom.replay import ChoicePoint, Ending, Peek, Replay
+from oddly.classroom.replay import ChoicePoint, Ending, Replay
+from oddly.exact.cards.recall import Retry
+from oddly.exact.chains.merging import Merger
 from oddly.values.comparisons import outcome_order
 from oddly.values.value import Value, ratio
-
-MOST_TWINS = 64  # that a fork is compared with, face by face
 
 
 class Effort(NamedTuple):
@@ -34,8 +35,10 @@ def explored(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
     while True:
         try:
             return _breadth_first(replay, effort)
-        except Peek:
-            continue
+        except Retry as retry:
+            if retry.used != replay.turned.get(retry.deal):  # the cards were dealt further out
+                raise
+            replay.turned[retry.deal] = retry.better
 
 
 def _breadth_first(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
@@ -95,41 +98,30 @@ def future_of(start: ChoicePoint | Ending) -> Future:
     forks = {moment: Fork(moment) for part in components([start], _later) for moment in part}
     for moment, fork in forks.items():
         fork.leads = {face: forks[x] if isinstance(x, ChoicePoint) else x for face, x in moment.next.items()}
-    same: dict[Future, Future] = {}
-    while _merge([fork for fork in forks.values() if fork.leads and fork not in same], same):
-        pass
-    return _standing_for(forks[start], same)
+    merger = Merger[Any]()
+    merger.merge([fork for fork in forks.values() if fork.leads], partial(_signature, merger), _absorbs)
+    future: Future = merger.standing_for(forks[start])
+    return future
 
 
 def _later(moment: ChoicePoint) -> Iterable[ChoicePoint]:
     return (later for later in moment.next.values() if isinstance(later, ChoicePoint))
 
 
-def _standing_for(future: Future, same: dict[Future, Future]) -> Future:
-    while future in same:
-        future = same[future]
-    return future
+def _signature(merger: Merger[Future], fork: Fork) -> Hashable:
+    """The result says what the fork rolls and where that leads. If that is one future, the fork becomes that future."""
+    fork.leads = {face: merger.standing_for(then) for face, then in fork.leads.items()}
+    chances = fork.chances()
+    if len(chances) == 1 and fork not in chances:
+        [merger.same[fork]] = chances
+    return fork.name, fork.moment.alike, frozenset(chances.items())
 
 
-def _merge(forks: list[Fork], same: dict[Future, Future]) -> bool:
-    """One sweep, from the ends towards the start. Only around a cycle can it leave something for another."""
-    before, kinds = len(same), dict[object, list[Fork]]()
-    for fork in forks:
-        budget().tick()
-        fork.leads = {face: _standing_for(then, same) for face, then in fork.leads.items()}
-        chances = fork.chances()
-        if len(chances) == 1 and fork not in chances:
-            [same[fork]] = chances
-            continue
-        alike = kinds.setdefault((fork.name, fork.moment.alike, frozenset(chances.items())), [])
-        for twin in alike[-MOST_TWINS:]:
-            if all(twin.leads.get(face, then) == then for face, then in fork.leads.items()):
-                twin.leads |= fork.leads
-                same[fork] = twin
-                break
-        else:
-            alike.append(fork)
-    return len(same) > before
+def _absorbs(twin: Fork, fork: Fork) -> bool:
+    """The twin takes on the fork's faces, unless a face that both have takes them different ways."""
+    if agree := all(twin.leads.get(face, then) == then for face, then in fork.leads.items()):
+        twin.leads |= fork.leads
+    return agree
 
 
 def forks_after(future: Future) -> list[list[Fork]]:

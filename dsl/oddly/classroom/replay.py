@@ -23,6 +23,7 @@ from oddly.engine.run import Divergence
 from oddly.engine.runner import Discarded, Runner, refuse_decisions, rows_left
 from oddly.engine.states import Env, State
 from oddly.exact import dice
+from oddly.exact.cards.recall import Retry
 from oddly.exact.law import Law, Lost, Table
 from oddly.exact.pools.pool import highest_first
 from oddly.exact.summaries import finished
@@ -102,23 +103,18 @@ class Ending(NamedTuple):
     outcome: Value
 
 
-class Peek(Exception):
-    """The program looked at a card that was left face down. It has been noted, so a new start will turn it."""
-
-
 class FaceDown(AbstractValue):
     """A card of a deal. Cards are exchangeable, so those that nothing looks at need no level of the tree."""
 
-    def __init__(self, turned: set[int], place: int) -> None:
-        self.turned, self.place = turned, place
+    def __init__(self, deal: Value, turned: frozenset[int], place: int) -> None:
+        self.deal, self.turned, self.place = deal, turned, place
 
     @property
     def kind(self) -> NoReturn:  # type: ignore[override]
         self.force()
 
     def force(self) -> NoReturn:
-        self.turned.add(self.place)
-        raise Peek
+        raise Retry(self.deal, self.turned, self.turned | {self.place})
 
 
 class Frame:
@@ -142,7 +138,7 @@ class Replay(Runner):
         self.frames: list[Frame] = []
         self.saved: list[Position | Part] = []  # still to be entered again, innermost first
         self.moments: dict[Frames, ChoicePoint] = {}
-        self.turned: dict[Value, set[int]] = {}  # the places that the program looks at, for each size and deck
+        self.turned: dict[Value, frozenset[int]] = {}  # the places that the program looks at, for each size and deck
 
     def start(self) -> ChoicePoint | Ending:
         self.moments = {}
@@ -273,9 +269,9 @@ class Replay(Runner):
         def deal(env: Env) -> Value:
             if (asked := (count(env), deck(env)))[0] == 0:
                 return ()
-            (cards, size), turned = cards_of(*asked), self.turned.setdefault(asked, set())
+            (cards, size), turned = cards_of(*asked), self.turned.setdefault(asked, frozenset())
             seen = dict(zip(places := sorted(turned), self.cards(cards, places)))
-            return tuple([seen[place] if place in seen else FaceDown(turned, place) for place in range(size)])
+            return tuple([seen[place] if place in seen else FaceDown(asked, turned, place) for place in range(size)])
 
         return deal
 

@@ -6,7 +6,7 @@ is asked for its sum without being listed.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from oddly.base import NotExact, budget
 from oddly.base.limits import SafePoint
@@ -60,6 +60,29 @@ class Holder(AbstractValue):
     def fused(self) -> Value:
         """For a whole outcome: one with the same law and fewer leaves, if there is one."""
         return self
+
+
+class PartlyKnown(Holder):
+    """This holds a lazy roll together with what has been learnt of it. All holders of one roll in a state agree."""
+
+    __slots__ = ()
+    leaf: LazyRoll
+
+    def cases_for(self, asked: Any) -> Table | None:
+        """The result is the law of what is known once a question is answered, or `None` if that needs no split."""
+        raise NotImplementedError
+
+
+class Question(Split):
+    """Something is `asked` of a lazy pool, list or shuffle. The cases depend on what each state knows already."""
+
+    def __init__(self, leaf: LazyRoll, asked: Any) -> None:
+        self.leaf, self.asked = leaf, asked
+
+    def cases_in(self, value: Value) -> Table:
+        holders = (x for x in abstract_values_in([value]) if isinstance(x, PartlyKnown) and x.leaf is self.leaf)
+        holder = next(holders, None)
+        return (holder and holder.cases_for(self.asked)) or Point(self.leaf)
 
 
 class Entangled:

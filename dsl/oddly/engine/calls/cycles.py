@@ -8,7 +8,6 @@ reward. Otherwise the outcomes are collected until no new one appears, and their
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NoReturn
 
@@ -22,10 +21,10 @@ from oddly.exact.chains.elimination import Rows, System, field
 from oddly.exact.chains.rewards import Reward
 from oddly.exact.endless.polynomials import LeafPolynomial, endless
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
-from oddly.exact.splits import Changes, Holder, substitute
+from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.graph import Function
 from oddly.optimise.passes.pipeline import body_of
-from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.arithmetic import add, multiply
 from oddly.values.value import Value, abstract_values_in, kind, ratio
 
 MOST_PASSES = 200
@@ -65,33 +64,9 @@ def terms_of(weight: Weight) -> dict[Hashable, Weight]:
     return weight.unknowns if isinstance(weight, Linear) else {None: weight} if weight != 0 else {}
 
 
-@dataclass(unsafe_hash=True, repr=False)
-class Pending(Holder):
-    """The result of a call, plus `gain` if anything has been added. Any other use of it is noticed."""
-
-    rank = 9
-
-    call: int
-    gain: Value = None
-
-    @property
-    def kind(self) -> NoReturn:  # type: ignore[override]
-        raise Unsolvable
-
-    def force(self) -> NoReturn:
-        raise Unsolvable
-
-    def inner(self) -> tuple[Value]:
-        return (self.gain,)
-
-    def changed(self, changes: Changes) -> Value:
-        return Pending(self.call, substitute(self.gain, changes))
-
-    def operate(self, name: str, a: Value, b: Value) -> Value:
-        other = b if a is self else a
-        if not (name == "+" or (name == "-" and a is self)) or not isinstance(other, int | Fraction | LeafPolynomial):
-            raise Unsolvable
-        return Pending(self.call, (add if name == "+" else subtract)(self.gain or 0, other))
+def _result_of(call: int) -> StandIn:
+    """A call may return anything, so even to ask what kind of value this is counts as inspecting it."""
+    return StandIn.of(call, is_number=False)
 
 
 class Cycle:
@@ -125,18 +100,18 @@ class Cycle:
 
 def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
     try:
-        return _as_chain(Cycle(run, root, functions, lambda call: Table({Pending(call): Linear({call: 1})}, 1)))
-    except Unsolvable:
+        return _as_chain(Cycle(run, root, functions, lambda call: Table({_result_of(call): Linear({call: 1})}, 1)))
+    except (Unsolvable, Inspected):
         return _as_system(run, root, functions)
 
 
 def _steps(cycle: Cycle) -> list[list[Step]]:
     """Those of the start, and then of each call."""
-    found, table = list[list[Step]](), Table({Pending(1): Linear({1: 1})}, 1)
+    found, table = list[list[Step]](), Table({_result_of(1): Linear({1: 1})}, 1)
     while True:
         for outcome, weight in table.weights.items():
-            call = outcome.call if isinstance(outcome, Pending) else None
-            wrapped = call is None and any(isinstance(x, Pending) for x in abstract_values_in([outcome]))
+            call = outcome.unknown if isinstance(outcome, StandIn) else None
+            wrapped = call is None and any(isinstance(x, StandIn) for x in abstract_values_in([outcome]))
             if wrapped or terms_of(weight).keys() != {call}:
                 raise Unsolvable
         found.append([(x, sum(terms_of(weight).values()), table.total) for x, weight in table.weights.items()])
@@ -160,12 +135,14 @@ def _edges(steps: list[list[Step]]) -> Edges:
 
     for row in steps:
         for outcome, weight, total in row:
-            if not isinstance(outcome, Pending):
+            if not isinstance(outcome, StandIn):
                 edges.add(edges.exit(outcome if type(outcome) is Lost else (0, (outcome,))), weight, total, [0])
-            elif not isinstance(gain := outcome.gain or 0, LeafPolynomial):
-                edges.add(outcome.call, weight, total, [gain])
-            elif all(leaf.free for leaf in gain.inner()) and (owed := owed_by(gain)):
-                edges.add(through(outcome.call, owed), weight, total, [gain.shift])
+            elif isinstance(gain := outcome.gain or 0, int | Fraction):
+                edges.add(outcome.unknown, weight, total, [gain])
+            elif (
+                isinstance(gain, LeafPolynomial) and all(leaf.free for leaf in gain.inner()) and (owed := owed_by(gain))
+            ):
+                edges.add(through(outcome.unknown, owed), weight, total, [gain.shift])
             else:
                 raise Unsolvable
         edges.close_state()
@@ -178,7 +155,7 @@ def _edges(steps: list[list[Step]]) -> Edges:
 
 def _as_chain(cycle: Cycle) -> Law:
     edges = _edges(steps := _steps(cycle))
-    adds = any(isinstance(x, Pending) and x.gain is not None for row in steps for x, _, _ in row)
+    adds = any(isinstance(x, StandIn) and x.gain is not None for row in steps for x, _, _ in row)
     chain, (unit,) = edges.chain()
     absorption = Absorption(chain)
     outcomes = [end if isinstance(end, Lost) else end[1][0] for end in edges.ends] + [

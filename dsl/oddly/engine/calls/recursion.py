@@ -9,6 +9,7 @@ from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
 from oddly.exact.splits import Split, lazy_rolls_in
+from oddly.exact.stand_ins import Inspected
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Function
 from oddly.ir.nodes import ASKS, RANDOM
@@ -113,7 +114,7 @@ def _solve(run: Run, cycle: Reentry) -> CallKey:
         try:
             run.memo.calls[key] = solve_cycle(run, key, functions)
             return key
-        except (Unsolvable, Split):
+        except (Unsolvable, Inspected, Split):
             continue
     hint = (
         "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes. "

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from typing import NoReturn
 
 import numpy as np
 
@@ -20,8 +19,8 @@ from oddly.engine.steps import routine_of
 from oddly.exact import summaries
 from oddly.exact.chains.games import solve
 from oddly.exact.chains.sparse import by_source, reachable
-from oddly.exact.endless.polynomials import LeafPolynomial
-from oddly.exact.law import Law, LazyRoll, Lost, Point
+from oddly.exact.law import Law, Lost, Point
+from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
 from oddly.ir.nodes import OBSERVES
@@ -30,17 +29,6 @@ from oddly.values.bounds import Bounds, NeedsExact
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import describe
 from oddly.values.value import Map, Value, forced, kind
-
-
-class Inspected(Exception):
-    """A running total matters in some other way than by a fixed worth for each unit."""
-
-
-class Unseen:
-    """The source of a leaf that stands for a running total."""
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise Inspected
 
 
 class DecisionProblem:
@@ -80,22 +68,20 @@ class DecisionProblem:
             if totals:  # a total may not be a number at all; if something else is wrong, it comes again
                 raise Inspected from None
             raise
-        leaves = {name: LazyRoll(Unseen(), free=False) for name in totals}
-        means = [self.payoff(end, leaves) for end in self.explored.ends]
-        slopes = [mean.factors if isinstance(mean, LeafPolynomial) else {} for mean in means]
-        if any(slope != slopes[0] or any(len(product) > 1 for product in slope) for slope in slopes):
+        stand_ins = {name: StandIn.of((self, name), 0) for name in totals}
+        means = [self.payoff(end, stand_ins) for end in self.explored.ends]
+        slopes = {mean.factors if isinstance(mean, StandIn) else frozenset() for mean in means}
+        slope = dict(slopes.pop() if slopes else ())
+        payoffs = [mean.gain if isinstance(mean, StandIn) else mean for mean in means]
+        worth = [multiply(slope.pop((self, name), 0), unit) for name, unit in zip(totals, self.explored.units)]
+        if slopes or slope:  # a total is worth more at one end than at another, or is not this game's
             raise Inspected
-        payoffs = [mean.shift if isinstance(mean, LeafPolynomial) else mean for mean in means]
-        worth = [
-            multiply(slopes[0].get((leaf,), 0), unit) if slopes else 0
-            for leaf, unit in zip(leaves.values(), self.explored.units)
-        ]
         for amount in (*payoffs, *worth):
             if not isinstance(forced(amount) if isinstance(amount, Bounds) else amount, int | Fraction):
                 raise OddlyError(f"The best choice needs outcomes that are known fractions, not {describe(amount)}.")
         return payoffs, worth
 
-    def payoff(self, end: Position | Lost, leaves: dict[str, LazyRoll]) -> Value:
+    def payoff(self, end: Position | Lost, totals: dict[str, StandIn]) -> Value:
         """The mean outcome once no decision is left, in terms of the totals."""
         if end is Lost.UNEXPLORED:
             raise NeedsExact("The best choice needs exact chances, and some here are only known as bounds.")
@@ -103,10 +89,10 @@ class DecisionProblem:
             raise OddlyError("There is a way of choosing with which this game may never end.")
         budget().tick()
         frontier, step = Frontier(self.routine, heads.enter), self.routine.steps[end[0]]
-        totals, env = {name: LeafPolynomial({(leaf,): 1}, 0) for name, leaf in leaves.items()}, step.env(end[1])
+        env = step.env(end[1])
         frontier.resume(Point((end[0], step.pack(env | totals))))  # which draws any dice that are still unrolled
         law = frontier.run()
-        if not leaves.keys() & env.keys():
+        if not totals.keys() & env.keys():
             return summaries.mean(law)
         kept = summaries.Conditioned(law)
         numbers = all(kind(x) in ("number", "truth") for x in kept.weights)

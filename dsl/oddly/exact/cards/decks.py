@@ -16,7 +16,7 @@ from oddly.exact.pools.composites import Composite
 from oddly.exact.pools.folds import FaceMap, Fold, folded
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SUM, Order, Rule
 from oddly.exact.pools.unlisted import Unlisted
-from oddly.exact.splits import Changes, Holder, Split
+from oddly.exact.splits import Changes, Holder, PartlyKnown, Question
 from oddly.values import lists
 from oddly.values.operations import OPERATIONS
 from oddly.values.sizes import need_length, need_room_for
@@ -37,29 +37,9 @@ def dealt(deal: Deal, recall: DeckAbstraction) -> Table:
     return Point(Deck(LazyRoll(pack), pack.unseen, range(deal.size)))
 
 
-class Look(Split):
-    """A question about the classes of the cards at some positions. Its cases hang on what a state knows."""
+class Dealt(PartlyKnown):
+    """A question about a shuffle asks for the classes of the cards at some positions, and may have a fold."""
 
-    def __init__(self, asker: Dealt, places: int, classes: tuple[int, ...], fold: Fold | None) -> None:
-        asker.pack.check(asker.known, places, classes)
-        self.leaf, self.places, self.classes, self.fold = asker.leaf, places, classes, fold
-
-    def cases_in(self, value: Value) -> Table:
-        holder = next((x for x in abstract_values_in([value]) if isinstance(x, Dealt) and x.leaf is self.leaf), None)
-        if holder is None:
-            return Point(self.leaf)
-        known, pack = holder.known, holder.pack
-        answered = isinstance(census(known.cells, self.places, self.classes, pack.copies), list)
-        if answered or any(fact.fold == self.fold for fact in known.facts) or (known.facts and not self.fold):
-            return Point(self.leaf)
-        pack.check(known, self.places, self.classes)
-        return pack.answered(known, self.places, self.classes, self.fold)
-
-
-class Dealt(Holder):
-    """All the holders of one leaf in a state know the same."""
-
-    leaf: LazyRoll
     known: Known
 
     @property
@@ -75,17 +55,29 @@ class Dealt(Holder):
     def inner(self) -> Iterator[Value]:
         return iter([self.leaf])
 
+    def question(self, places: int, classes: tuple[int, ...], fold: Fold | None) -> Question:
+        self.pack.check(self.known, places, classes)
+        return Question(self.leaf, (places, classes, fold))
+
+    def cases_for(self, asked: tuple[int, tuple[int, ...], Fold | None]) -> Table | None:
+        (places, classes, fold), known = asked, self.known
+        answered = isinstance(census(known.cells, places, classes, self.pack.copies), list)
+        if answered or any(fact.fold == fold for fact in known.facts) or (known.facts and not fold):
+            return None
+        self.pack.check(known, places, classes)
+        return self.pack.answered(known, places, classes, fold)
+
     def fact(self, fold: Fold, places: int, classes: tuple[int, ...]) -> Value:
         for fact in self.known.facts:
             if fact.fold == fold:
                 return fact.answer
-        raise Look(self, places, classes, fold)
+        raise self.question(places, classes, fold)
 
     def value_at(self, place: int, reading: Reading) -> Value:
         if (value := reading.of(self.known.possible(place))) is not NotImplemented:
             return value
         if not self.known.facts:
-            raise Look(self, place, reading.classes, None)
+            raise self.question(place, reading.classes, None)
         return self.fact(fold_over(LIST, place, self.pack.mapping(reading)), place, reading.classes)[0]
 
     def card_at(self, place: int, reading: Reading) -> Value:

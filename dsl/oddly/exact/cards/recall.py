@@ -6,7 +6,7 @@ answer: a question about a forgotten card raises `Retry`, and so does one that a
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddly.exact.cards.piles import Known
 from oddly.values.value import Value
@@ -52,7 +52,11 @@ def _widened(places: int, steps: int) -> int:
 
 
 class Retry(Exception):
-    """The query must start again, with `better` in place of the recall `used` for this `deal`."""
+    """The query must start again, keeping track of `better` in place of what it `used` for this `deal`.
 
-    def __init__(self, deal: Value, used: DeckAbstraction, better: DeckAbstraction) -> None:
+    A `Question` splits the present state and goes on. That will not do here: the card should have been remembered, or
+    turned over, at an earlier point, and in every run.
+    """
+
+    def __init__(self, deal: Value, used: Any, better: Any) -> None:
         self.deal, self.used, self.better = deal, used, better

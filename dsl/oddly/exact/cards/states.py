@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from oddly.base import budget
-from oddly.exact.cards.decks import Card, Dealt, Look
+from oddly.exact.cards.decks import Card, Dealt
 from oddly.exact.cards.packs import most_orders
 from oddly.exact.cards.piles import Known
 from oddly.exact.law import LazyRoll
@@ -79,5 +79,5 @@ def _sealed(holders: list[Dealt]) -> Known:
         cards = reach.bit_count() if len(dict(ahead)) > MOST_FORESEEN else len(dict(unknown))
         orders = most_orders(cards, [pack.copies(group) for group in finest])
         budget().need_states(orders * STATES_OF_AN_ORDER, "This game", "states", FEWER_CARDS)
-        raise Look(holders[0], *unknown[0], None)
+        raise holders[0].question(*unknown[0], None)
     return known._replace(sealed=True)

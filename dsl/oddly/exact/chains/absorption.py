@@ -8,7 +8,7 @@ from typing import Any
 
 from oddly.base import cached
 from oddly.exact.chains.chain import Chain, Stalled
-from oddly.exact.chains.elimination import Rows, Scalar, System, field
+from oddly.exact.chains.elimination import Scalar, System, field, rows_of
 from oddly.exact.chains.methods import Solver, solvers_for, stepper_for, structure_of, with_states_lumped
 from oddly.values.value import Value
 
@@ -78,10 +78,8 @@ class Absorption:
 
     def system_of(self, edges: list[tuple[int, int, Scalar, int]], wanted: Sequence[int] | None = None) -> System:
         """The visits to a state are what flows into it."""
-        rows: Rows = {node: {} for node in range(self.chain.size + self.chain.exits)}
-        for state, target, chance, _ in edges:
-            rows[target][state] = rows[target].get(state, 0) + chance
-        return System(rows, wanted)
+        nodes = range(self.chain.size + self.chain.exits)
+        return System(rows_of(nodes, ((target, state, chance) for state, target, chance, _ in edges)), wanted)
 
     @cached
     def system(self) -> System:

@@ -17,7 +17,7 @@ from contextlib import suppress
 from oddly.base import THRESHOLDS, need_room_for_arrays, ticking
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.chain import Chain, Stalled
-from oddly.exact.chains.elimination import Rows, System, field
+from oddly.exact.chains.elimination import System, field, rows_of
 from oddly.exact.chains.structure import Structure
 from oddly.values.value import Value, ratio
 
@@ -75,10 +75,6 @@ def _visits(chain: Chain) -> list[Value]:
         with suppress(Stalled):
             return Refinement(chain).visits()
     into, back = field(chain.rational, len(chain.targets))
-    rows: Rows = {state: {} for state in range(chain.size)}
-    for state in range(chain.size):
-        for e in chain.edges(state):
-            if (target := chain.targets[e]) >= 0:
-                rows[target][state] = rows[target].get(state, 0) + into(chain.chances[chain.labels[e]])
-    visits = System(rows).solve({0: into(1)})
+    inflows = ((target, state, into(chance)) for state, target, chance in chain.steps() if target >= 0)
+    visits = System(rows_of(range(chain.size), inflows)).solve({0: into(1)})
     return [back(visits[state]) for state in range(chain.size)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -42,6 +42,10 @@ class Chain(NamedTuple):
 
     def edges(self, state: int) -> range:
         return range(self.offsets[state], self.offsets[state + 1])
+
+    def steps(self) -> Iterator[tuple[int, int, Any]]:
+        """Each edge of a chain in lists is given as its source, its target and its chance."""
+        return ((s, self.targets[e], self.chances[self.labels[e]]) for s in range(self.size) for e in self.edges(s))
 
     @property
     def rational(self) -> bool:

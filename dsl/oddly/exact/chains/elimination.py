@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -24,6 +24,14 @@ def field(rational: bool, entries: int) -> tuple[Callable[[Any], Scalar], Callab
     from oddly.exact.endless.series import from_flint, to_flint
 
     return to_flint, lambda x: x if type(x) is int else from_flint(x)
+
+
+def rows_of(unknowns: Iterable[int], entries: Iterable[tuple[int, int, Scalar]]) -> Rows:
+    """The result has a row for each unknown. An entry `(i, j, x)` adds `x` to the factor of unknown `j` in row `i`."""
+    rows: Rows = {i: {} for i in unknowns}
+    for i, j, x in entries:
+        rows[i][j] = rows[i].get(j, 0) + x
+    return rows
 
 
 class Pivot(NamedTuple):

@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 
 from oddly.base import THRESHOLDS, budget, ticking
 from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.elimination import Rows, System
+from oddly.exact.chains.elimination import System, rows_of
 from oddly.exact.chains.layers import Values, by_layer, layers_of
 from oddly.exact.chains.sparse import Array, nodes, sources, spread
 from oddly.values.value import Value
@@ -76,9 +76,7 @@ def _without_cycles(network: Network) -> Network:
 
     @cache
     def visits(edges: tuple[tuple[int, int, int], ...]) -> list[tuple[int, int, int]]:
-        rows: Rows = {start: {} for start, _, _ in edges}
-        for start, target, label in edges:
-            rows[target][start] = rows[target].get(start, 0) + factors[label]
+        rows = rows_of((start for start, _, _ in edges), ((target, start, factors[x]) for start, target, x in edges))
         members = list(rows)
         system = System(rows)
         found = [(entry, way, x) for entry in members for way, x in system.solve({entry: Fraction(1)}).items()]

@@ -34,7 +34,7 @@ def with_states_lumped(chain: Chain, structure: Structure) -> Chain | None:
     if structure.largest_component <= THRESHOLDS.small_component or "lumping" in THRESHOLDS.passes_off:
         return None
     need_room_for_arrays()
-    from oddly.exact.chains.lumps import lumped
+    from oddly.exact.chains.lumping import lumped
 
     return lumped(chain)
 

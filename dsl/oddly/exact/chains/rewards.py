@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from oddly.base import budget, cached
 from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.elimination import Rows, System
+from oddly.exact.chains.elimination import System, rows_of
 from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
 from oddly.exact.law import Lost, Table
 from oddly.values.bounds import ends, no_bounds_on_formulas
@@ -50,11 +50,8 @@ class Reward(Count):
     def prospects(self) -> dict[int, Value]:
         """The chance of this exit from each target of an edge that can lead to it."""
         chain = self.absorption.chain.in_lists()
-        rows: Rows = {node: {} for node in range(-chain.exits, chain.size)}
-        for state in range(chain.size):
-            for e in chain.edges(state):
-                row, target = rows[state], chain.targets[e]
-                row[target] = row.get(target, Fraction(0)) + chain.chances[chain.labels[e]]
+        steps = ((state, target, Fraction(1) * chance) for state, target, chance in chain.steps())
+        rows = rows_of(range(-chain.exits, chain.size), steps)
         return System(rows, list(rows)).solve({~self.way: Fraction(1)})
 
     def signed_values(self, bits: int) -> Table:

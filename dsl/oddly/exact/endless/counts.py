@@ -114,32 +114,6 @@ class Count:
         return normalised(GeneratingFunction.through(self.terms(2 * order * modulus)[residue::modulus]))
 
 
-class Geometric(Count):
-    """The number of successes before the first failure."""
-
-    unfolds = True
-
-    def __init__(self, success: Value) -> None:
-        self.success = success
-
-    def unfolded(self) -> list[Unfolding]:
-        return [Unfolding(self.success, 1, [(self, 1)]), Unfolding(1 - self.success, 0)]
-
-    def first_terms(self, count: int) -> Sequence[Value]:
-        return list(accumulate([self.success] * (count - 1), lambda a, b: a * b, initial=1 - self.success))
-
-    def moment(self, order: int) -> Value:
-        # After a success the count starts afresh from 1.
-        lower = sum(math.comb(order, k) * self.moment(k) for k in range(1, order))
-        return (1 + lower) * self.success / (1 - self.success)
-
-    def order(self) -> int:
-        return 1
-
-    def beyond(self, start: int) -> tuple[Value, Count]:
-        return self.success**start, Geometric(self.success)
-
-
 class Streak(Count):
     """What is gained before the first failure. `gains` has the chance of each kind of success, by what it adds."""
 
@@ -171,6 +145,20 @@ class Streak(Count):
 
     def order(self) -> int:
         return max(self.gains)
+
+
+class Geometric(Streak):
+    """This is the number of successes before the first failure."""
+
+    def __init__(self, success: Value) -> None:
+        super().__init__({1: success})
+        self.success = success
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return list(accumulate([self.success] * (count - 1), lambda a, b: a * b, initial=self.failure))
+
+    def beyond(self, start: int) -> tuple[Value, Count]:
+        return self.success**start, Geometric(self.success)
 
 
 class Recurrent(Count):

@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oddly.base import cached
-from oddly.exact.law import Law, LazyRoll, Point, Table, Weight
+from oddly.exact.law import Law, LazyRoll, Table, Weight
 from oddly.exact.pools.folds import FaceMap, Fold, unmapped
 from oddly.exact.pools.rules import LIST, SORTED, SUM, Rule
 from oddly.exact.pools.unlisted import Unlisted
-from oddly.exact.splits import Changes, Split, substitute
+from oddly.exact.splits import Changes, PartlyKnown, Question, substitute
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import less
-from oddly.values.value import Value, abstract_values_in
+from oddly.values.value import Value
 
 # Slices applied in turn, with Python's meaning.
 Slices = tuple[tuple[int | None, int | None], ...]
@@ -68,21 +68,6 @@ class Answer:
         self.fact = Reply(fold, answer)
 
 
-class Question(Split):
-    """Its cases hang on the facts that a state has. The asker's are found at once, so that a refusal points there."""
-
-    def __init__(self, asker: View, fold: Fold) -> None:
-        super().__init__(asker.leaf, asker.leaf.source.cases(asker.facts, fold))
-        self.fold = fold
-
-    def cases_in(self, value: Value) -> Table:
-        view = next((x for x in abstract_values_in([value]) if isinstance(x, View) and x.leaf is self.leaf), None)
-        if view is None or any(fact.fold == self.fold for fact in view.facts):
-            return Point(self.leaf)
-        rolls: Rolls = self.leaf.source
-        return rolls.cases(view.facts, self.fold)
-
-
 def _conditional(weights: dict[Value, Weight]) -> Table:
     total = sum(weights.values())
     return Table(weights, total) if type(total) is int else Table.of((x, w / total) for x, w in weights.items())
@@ -96,7 +81,7 @@ def positions(slices: Slices, size: int) -> range:
 
 
 @dataclass(repr=False)
-class View(Unlisted):
+class View(PartlyKnown, Unlisted):
     """`added` are faces that the roll holds a given number of times, which may be an endless number."""
 
     leaf: LazyRoll
@@ -166,7 +151,12 @@ class View(Unlisted):
         for fact in self.facts:
             if fact.fold == fold:
                 return fact.answer
-        raise Question(self, fold)
+        self.cases_for(fold)  # they are found at once, so that a refusal points at the code that asked
+        raise Question(self.leaf, fold)
+
+    def cases_for(self, asked: Fold) -> Table | None:
+        rolls: Rolls = self.leaf.source
+        return None if any(fact.fold == asked for fact in self.facts) else rolls.cases(self.facts, asked)
 
     @property
     def items(self) -> FaceMap:
