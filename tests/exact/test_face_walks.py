@@ -20,8 +20,6 @@ from oddly.exact.pools.sieve import sieve
 from oracle import comparing
 
 each_seed = pytest.mark.parametrize("seed", range(15))
-# These read how often a die exploded in a way that needs --digits.
-NOT_EXACT = {("2d3!(1)", "t = max(t, n)"), ("2d3!(1)", "t += n * d2")}
 RULES = {SUM: sum, LIST: tuple, DISTINCT_COUNT: lambda items: len(set(items))}
 
 
@@ -93,10 +91,10 @@ def test_the_formulas_for_kept_dice_and_the_sieve(seed):
 )
 def test_a_loop_over_tally_agrees_with_the_naive_evaluator(pools, body):
     text = f"def f() {{ t = 0; for face, n in tally({pools}) {{ {body} }}; return t }}\nf()"
-    verdict = comparing.check(text, 300 if "!" in pools else 3000, but=set(comparing.METHODS) - {"usual"})[
+    verdict = comparing.check(text, 3000, but=set(comparing.METHODS) - {"usual"})[
         "usual"
     ].result
-    assert verdict == ("bounded" if "!" in pools else "exact") or (pools, body) in NOT_EXACT
+    assert verdict == ("bounded" if "!" in pools else "exact")
 
 
 def test_a_row_of_two_pools_has_both_counts():
