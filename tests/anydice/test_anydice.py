@@ -1,4 +1,4 @@
-"""What AnyDice programs mean, and that each method gives that."""
+"""These tests say what AnyDice programs mean, and that each method gives that."""
 
 import itertools
 import math
@@ -27,13 +27,13 @@ def table(program, **options):
 
 
 def shares(weights):
-    """A number is certain."""
+    """The result has the chance of each outcome. A plain number is one certain outcome."""
     weights = Counter([weights] if isinstance(weights, int) else weights)
     return {outcome: Fraction(weight, weights.total()) for outcome, weight in weights.items()}
 
 
 def over_rolls(function, *sides):
-    """By brute force, with the dice highest first."""
+    """The result is found by brute force over every roll, with the dice highest first."""
     rolls = itertools.product(*(range(1, n + 1) for n in sides))
     return shares(function(sorted(roll, reverse=True)) for roll in rolls)
 
@@ -340,7 +340,7 @@ PIECES = [*KEYWORDS, *'d()[]{},:@#!^*/+-<>=&|\\"X S 0 1 2 6', "..", "N:n", "S:s"
 
 @st.composite
 def damaged(draw):
-    """A working program with pieces put in and taken out."""
+    """The result is a working program with pieces put in and taken out."""
     text = draw(st.sampled_from([*PROGRAMS, *(f"output {x}" for x in EXPRESSIONS)]))
     for _ in range(draw(st.integers(1, 3))):
         at = draw(st.integers(0, len(text)))

@@ -1,4 +1,4 @@
-"""AnyDice programs from Python, at the command line and in documents."""
+"""AnyDice programs are run from Python, at the command line and in documents."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Tiny games, against trying every strategy."""
+"""Tiny games are solved, and checked by trying every strategy."""
 
 import itertools
 from fractions import Fraction
@@ -31,7 +31,7 @@ def game() {
 
 
 def value_of(moves, picks):
-    """The mean payoff of one strategy for each side, or `None` if it may never end."""
+    """The result is the mean payoff of one strategy for each side, or `None` if play may never end."""
     reached = [0]
     for state in reached:
         reached += sorted({t for t in moves[state][picks[state]][1] if t < STATES} - set(reached))

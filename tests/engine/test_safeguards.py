@@ -299,9 +299,9 @@ def test_a_lying_value_iteration_is_caught(fault, monkeypatch):
     exact, estimate = oddly.evaluate("best(pig_race(goal=10))"), games.Sweeper.estimate
 
     def lying(*given):
-        found = estimate(*given)
-        lies = {"values": found.values * 0.999, "times": found.times * 1e-9}
-        return found._replace(**{fault: lies.get(fault, found.choices * 0)})
+        honest = estimate(*given)
+        lies = {"values": honest.values * 0.999, "times": honest.times * 1e-9}
+        return honest._replace(**{fault: lies.get(fault, honest.choices * 0)})
 
     monkeypatch.setattr(games.Sweeper, "estimate", lying)
     low, high = ends(oddly.Session(digits=9).evaluate("best(pig_race(goal=10))"))
@@ -313,9 +313,9 @@ def test_one_side_at_a_time_changes_its_strategy(monkeypatch):
     check, movers = games.Game.exact_check, []
 
     def watched(game, doubts):
-        before, found = game.policy.copy(), check(game, doubts)
+        before, checked = game.policy.copy(), check(game, doubts)
         movers.append(set(game.owners[game.deciders[before != game.policy]]))
-        return found
+        return checked
 
     monkeypatch.setattr(games.Game, "exact_check", watched)
     monkeypatch.setattr(games.Game, "float_search", lambda game: (np.zeros(game.chain.size + game.chain.exits), np.inf))

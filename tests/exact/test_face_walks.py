@@ -91,9 +91,7 @@ def test_the_formulas_for_kept_dice_and_the_sieve(seed):
 )
 def test_a_loop_over_tally_agrees_with_the_naive_evaluator(pools, body):
     text = f"def f() {{ t = 0; for face, n in tally({pools}) {{ {body} }}; return t }}\nf()"
-    verdict = comparing.check(text, 3000, but=set(comparing.METHODS) - {"usual"})[
-        "usual"
-    ].result
+    verdict = comparing.check(text, 3000, but=set(comparing.METHODS) - {"usual"})["usual"].result
     assert verdict == ("bounded" if "!" in pools else "exact")
 
 

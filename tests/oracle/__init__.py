@@ -1,1 +1,1 @@
-"""A second evaluator and a program generator, to check the engine against."""
+"""This package has a second evaluator and a generator of programs, to check the engine against."""

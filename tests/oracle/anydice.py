@@ -1,4 +1,4 @@
-"""Generated AnyDice programs, by each method. From `tests/`: python -m oracle.anydice SEED COUNT
+"""Generated AnyDice programs are run by each method. From `tests/`: python -m oracle.anydice SEED COUNT
 
 What every method must agree with is the plainest: each roll listed in the site's order, and no call remembered.
 """
@@ -25,7 +25,9 @@ COMPARISONS = ["=", "!=", "<", "<=", ">", ">="]
 
 
 class Writer:
-    """`R`, `S` and `T` are sequences, and other variables numbers. The helpers read their caller's variables."""
+    """In what this writes, `R`, `S` and `T` are sequences, and other variables are numbers. The helpers read their
+    caller's variables.
+    """
 
     def __init__(self, seed):
         self.random = Random(seed)
@@ -34,7 +36,7 @@ class Writer:
         return self.fill(self.random.choice(choices))
 
     def fill(self, text):
-        """Each `$x` is a new piece of that kind."""
+        """Each `$x` in the text is replaced by a new piece of that kind."""
         first, *rest = text.split("$")
         return first + "".join(self.piece(part[0]) + part[1:] for part in rest)
 

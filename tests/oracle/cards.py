@@ -1,4 +1,4 @@
-"""Small programs that ask several things of one shuffle, or of one named pool or list of rolls."""
+"""These small programs ask several things of one shuffle, or of one named pool or list of rolls."""
 
 from oracle.models import Modeller
 
@@ -140,7 +140,7 @@ def shuffles(m):
 
 
 def named(m):
-    """Pools, lists of rolls, and sums of dice whose faces are text or lists."""
+    """This writes questions about pools, lists of rolls, and sums of dice whose faces are text or lists."""
     rolls = ["pool(3d3)", "pool(4d3)", "pool(d2, 2d4)", "pool(4d3kh3)", "repeat(3, d3)", "[d2, d3, d3, 2]", "pool(3d6)"]
     rolls += ["[d4 for i in 1..3]", "draw(3, [1, 1, 2, 3, 3])", "draw(3, 1..6)", "d{[1, 2], [3, 3]} + d{[1], [2, 2]}"]
     rolls += ["repeat(4, d{1: 2, 3: 1})", "[d(i) for i in 1..3]", "repeat(3, d{1, 2, true})"]

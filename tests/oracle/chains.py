@@ -1,4 +1,6 @@
-"""Small random chains and games, and the plainest ways to solve them. These share nothing with the real solvers."""
+"""This module makes small random chains and games, and solves them in the plainest way, with no code of the real
+solvers.
+"""
 
 import itertools
 from collections import Counter

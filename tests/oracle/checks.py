@@ -1,4 +1,4 @@
-"""Running the IR's checker on every graph, as lowered and after each pass or reduction."""
+"""The IR's checker is run on every graph, as lowered and after each pass or reduction."""
 
 from contextlib import contextmanager
 from unittest import mock
@@ -22,11 +22,11 @@ class NoFacts:
 def checked(name, run):
     def checked_pass(graph):
         if name == next(iter(PASSES)):
-            assert not (found := faults(graph)), f"as lowered: {found}\n{printed(graph)}"
+            assert not (problems := faults(graph)), f"as lowered: {problems}\n{printed(graph)}"
         with setting(FACTS, NoFacts()):
             changed = run(graph)
         if changed is not graph:
-            assert not (found := faults(changed, graph)), f"after {name}: {found}\n{printed(changed)}"
+            assert not (problems := faults(changed, graph)), f"after {name}: {problems}\n{printed(changed)}"
         return changed
 
     return checked_pass
@@ -44,8 +44,8 @@ def checking_passes():
 def checked_reduction(name, run):
     def reduction(graph, *arguments):
         if (changed := run(graph, *arguments)) is not graph:
-            found = faults(changed, graph)
-            assert not found, f"after {name}: {found}\n{printed(graph)}\n{printed(changed)}"
+            problems = faults(changed, graph)
+            assert not problems, f"after {name}: {problems}\n{printed(graph)}\n{printed(changed)}"
         return changed
 
     return reduction
@@ -53,16 +53,16 @@ def checked_reduction(name, run):
 
 @contextmanager
 def counting_firings():
-    """Gives the set of the reductions that have been followed since it was last cleared."""
+    """The context gives a set, to which each reduction is added when it is followed."""
     fired = set()
 
     def noting(module, name, steps):
         run = getattr(module, name)
 
         def noted(*arguments):
-            if found := run(*arguments):
-                fired.update(steps(found))
-            return found
+            if result := run(*arguments):
+                fired.update(steps(result))
+            return result
 
         return mock.patch.object(module, name, noted)
 

@@ -1,4 +1,5 @@
-"""Checking trees and explanations against the engine's own answers. From `tests/`, for longer than the tests do:
+"""Trees and explanations are checked against the engine's own answers. This runs for longer than the tests do, from
+`tests/`:
 
 python -m oracle.classroom FIRST_SEED SECONDS
 """
@@ -27,7 +28,9 @@ PRELUDE = "x = d4; y = d{1: 2, 3: 1}; z = x + d2; c = flip(1/3); bag = {1: 2, 2:
 
 
 def exercise(seed):
-    """A question of the kinds that have rules, in which rolls are shared more often than the rules allow."""
+    """This writes a question of the kinds that have rules, in which rolls are shared more often than the rules
+    allow.
+    """
     pick = Random(seed).choice
 
     def handful():
@@ -189,20 +192,20 @@ def leaves(node, weight=Fraction(1)):
 
 
 def check_tree(session, subject, law, depth):
-    """Its leaves add up to the distribution, or to within what is cut."""
-    found, lost = Counter(), Counter()
+    """The leaves of a tree must add up to the distribution, or to within what is cut."""
+    at_leaves, lost = Counter(), Counter()
     for node, weight in leaves(session.evaluate(f"tree(({subject}), depth={depth})").data):
         if "outcome" in node:
-            found[node["outcome"]] += weight
+            at_leaves[node["outcome"]] += weight
         else:
             [why] = node.keys() - {"branches"}
             assert node[why] == weight
             lost[why] += weight
     if not lost["cut"]:
-        assert {outcome: weight / found.total() for outcome, weight in found.items()} == dict(law.head(10**6))
-    for outcome, weight in found.items():
+        assert {outcome: weight / at_leaves.total() for outcome, weight in at_leaves.items()} == dict(law.head(10**6))
+    for outcome, weight in at_leaves.items():
         assert weight <= law[outcome] * (1 - lost["discarded"])
-        assert law[outcome] * found.total() <= weight + lost["cut"]
+        assert law[outcome] * at_leaves.total() <= weight + lost["cut"]
     return "cut" if lost["cut"] else "whole"
 
 
@@ -229,7 +232,7 @@ def check_labels(session, subject):
 
 
 def arithmetic(working, unknowns):
-    """By Python, so that the check which Oddly makes of its own lines is checked too."""
+    """A line is worked out by Python, so that the check which Oddly makes of its own lines is checked too."""
     exact = re.sub(r"\b\d+", r"Fraction(\g<0>)", working).replace("^", "**")
     whole = {f.__name__: lambda n, k, f=f: Fraction(f(int(n), int(k))) for f in (math.comb, math.perm)}
     return eval(exact, {"Fraction": Fraction, **whole, **unknowns})
@@ -258,7 +261,7 @@ def check_explanation(session, question):
 
 
 def check(text, *, labels_run=False):
-    """Of a program whose last line is an expression. It gives what came of each check."""
+    """This checks a program whose last line is an expression. The result says what came of each check."""
     subject = text.rpartition("\n")[2]
     session = oddly.Session()
     with (
@@ -274,7 +277,7 @@ def check(text, *, labels_run=False):
             return ["refused"]
         if likeliest is None:
             return ["certain"]
-        found = [check_tree(session, subject, law, depth) for depth in ("none", 2)]
+        outcomes = [check_tree(session, subject, law, depth) for depth in ("none", 2)]
         if labels_run and "observe" not in text:  # branches have the chances from before anything is observed
             check_labels(session, subject)
         if type(likeliest) is bool:
@@ -287,8 +290,8 @@ def check(text, *, labels_run=False):
                 session.evaluate(question)
             except oddly.OddlyError:
                 continue
-            found.append(check_explanation(session, question))
-    return found
+            outcomes.append(check_explanation(session, question))
+    return outcomes
 
 
 def hunt(first, seconds):

@@ -1,4 +1,4 @@
-"""Whether the frequencies in a sample fit known chances.
+"""This module tests whether the frequencies in a sample fit known chances.
 
 By Chernoff's bound, an event of chance p is seen with a frequency as far out as f, in n runs, with a chance of at most
 exp(-n * D), where D is the relative entropy of f from p. A sample is refused if that is below `FALSE_ALARM` for some

@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of both parsers and the document reader. From `tests/`: python -m oracle.fuzz SECONDS
+"""Both parsers and the document reader are fuzzed, guided by coverage. From `tests/`: python -m oracle.fuzz SECONDS
 
 It needs `pip install atheris`. The only outcomes allowed are a result and an `OddlyError`.
 """

@@ -1,4 +1,6 @@
-"""Look for wrong answers for a long while. From `tests/`: python -m oracle.hunt FIRST_SEED SECONDS [FAMILY ...]"""
+"""This looks for wrong answers for a long while. From `tests/`: python -m oracle.hunt FIRST_SEED SECONDS [FAMILY
+...]
+"""
 
 import itertools
 import sys

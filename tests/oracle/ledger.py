@@ -1,4 +1,4 @@
-"""How each generated program of the quick tests fared by each method, and with how much work.
+"""The ledger records how each generated program of the quick tests fared by each method, and with how much work.
 
 The tests fail where a program fares worse than this. After a change that is meant to alter it, record it again and
 read the diff. From `tests/`: python -m oracle.ledger [METHOD ...]
@@ -22,7 +22,7 @@ def key(family, seed):
 
 
 def read():
-    """For each program's `key`, the verdict on each method that was tried."""
+    """For each program's `key`, the result has the verdict on each method that was tried."""
     results = {mark: result for result, mark in MARKS.items()}
     methods, *rows = ([cell.strip() for cell in line.split("|")] for line in PATH.read_text("utf-8").splitlines())
     return {
@@ -32,7 +32,7 @@ def read():
 
 
 def setbacks(before, now):
-    """The methods that no longer answer, or that take over twice the work."""
+    """The result has the methods that no longer answer, or that take over twice the work."""
     return {
         method: (was, now[method])
         for method, was in before.items()
@@ -41,7 +41,9 @@ def setbacks(before, now):
 
 
 def check(text, before):
-    """The setbacks. No method is given more work than would be one, and of those that refused, only one is tried."""
+    """The result has the program's setbacks. No method gets more work than would be a setback, and of those that
+    refused, only one is tried.
+    """
     most = 2 * max((was.work for was in before.values() if was.result != "refused"), default=0) + SPARE_WORK
     refused = [method for method, was in before.items() if was.result == "refused"]
     return setbacks(before, comparing.check(text, MOST_RUNS, most, but=refused[1:]))

@@ -1,10 +1,12 @@
-"""Small models as a programmer would write them: each sets off some reduction, or only just fails to allow it."""
+"""These are small models as a programmer would write them. Each sets off some reduction, or only just fails to allow
+it.
+"""
 
 NEAR_MISS = 0.13
 
 
 class Modeller:
-    """A function with some variables and one loop, and a question about its result."""
+    """A modeller writes a function with some variables and one loop, and a question about its result."""
 
     def __init__(self, random, endless=False):
         self.random, self.endless = random, endless
@@ -33,7 +35,7 @@ class Modeller:
         return self.pick(*loops, *[f"turn = 1; while d3 == 1 {{ {body} }}"] * self.endless)
 
     def program(self, start, loop, result, helpers=(), question=None):
-        """`result` is the last statements and a number."""
+        """The function ends with `result`, which is its last statements and a number."""
         *last, number = result if isinstance(result, tuple) else (result,)
         statements = "; ".join([start, loop, *last])
         if "choose" in statements or "oppose" in statements:
@@ -52,7 +54,7 @@ class Modeller:
 
 
 def unread(m):
-    """Slicing, splitting and folds."""
+    """These programs call for slicing, splitting and folds."""
     start = "xs = [0, 0, 0]; box = {a: 0, b: 1, deep: [0, 0]}; log = []; t = 0"
     usual = ["xs[d3 - 1] += 1", "xs[d3 - 2] += turn", "i = d3 - 1; xs[i] = xs[i] + d2", "xs[1] = d2", "t += d2"]
     usual += ["box.a += d2", "box[d{'a', 'b'}] += 1", "box.deep[d2 - 1] += 1", "box.a, box.b = box.b, box.a + d2"]
@@ -71,7 +73,7 @@ def unread(m):
 
 
 def spelled(m):
-    """Folds of text."""
+    """These programs call for folds of text."""
     usual = ["s += coin", "s = s + d{'H', 'T', 'HT', ''}", "c = coin; s += c + c", "if flip() { s += 'T' }", "s = coin"]
     usual += ["t += len(s)", "t += 'HH' in s", "t += s[-2:] == 'TH'"]
     misses = [
@@ -89,7 +91,7 @@ def spelled(m):
 
 
 def alike(m):
-    """Symmetry, saturation and linearity, on a list or map with an item for each thing."""
+    """These programs call for symmetry, saturation and linearity, on a list or map with an item for each thing."""
     first, keys = m.pick(("d3 - 1", "0..2"), ("d3 - 1", "0..2"), ("d3", "1..3"))
     things = m.pick("[0] * 3", "[1, 1, 0]", "repeat(3, d2 - 1)") if keys == "0..2" else "[0] * 4"
     things, items = m.pick((things, "xs"), (things, "xs"), (f"{{k: 0 for k in {keys}}}", "values(xs)"))
@@ -143,7 +145,7 @@ def alike(m):
 
 
 def seen(m):
-    """Symmetry, on a list or map of the things that have come up."""
+    """These programs call for symmetry, on a list or map of the things that have come up."""
     die = m.either(["d3", "d4", "d{'a', 'b', 'c'}"], ["d{1, 1, 2, 3}", "d{1, true, 2}", "(d3 // 2)"])
     usual = [f"x = {die}; if x in got {{ t += 1 }} else {{ got += [x] }}", f"got += [{die}]", f"m[{die}] = 1"]
     usual += [
@@ -197,7 +199,7 @@ def nested(m):
 
 
 def scores(m):
-    """Factoring and averages, on numbers."""
+    """These programs call for factoring and averages, on numbers."""
     a, b, start = m.pick(("a", "b", "a = 0; b = 1"), ("s[0]", "s[1]", "s = [0, 1]"), ("s.a", "s.b", "s = {a: 0, b: 1}"))
     both = "s" if "[" in a else f"[{a}, {b}]"
     usual = [f"{a} += d2", f"{b} += d3 - 1", f"{a} += d2; {b} = {b} + d2", f"{b} = move({b})", f"t += {a} > {b}"]
@@ -231,7 +233,7 @@ def scores(m):
 
 
 def gaps(m):
-    """Differences."""
+    """These programs can be reduced to the differences between their variables."""
     a, b, c, start = m.pick(("a", "b", "c", "a = 0; b = 1; c = 0"), ("s[0]", "s[1]", "s[2]", "s = [0, 1, 0]"))
     three = "s" if "[" in a else "[a, b, c]"
     usual = [f"{a} += d2", f"{b} = {b} + d3 - 2", f"{c} = max({a}, {b}) + d2", f"t += {a} > {b}", f"t += {c} - {a}"]
@@ -244,7 +246,7 @@ def gaps(m):
 
 
 def terms(m):
-    """Linearity."""
+    """These programs ask for means that linearity can take apart."""
     who = m.pick("d4 - 1", "d4 - 1", "d{0, 1, 2, 3, 0}", "min(d4, d2) - 1")
     usual = [f"xs[{who}] += 1", f"xs[{who}] = d2", f"i = {who}; xs[i] = 1 - xs[i]", f"xs[{who}] += turn; t += 1"]
     misses = [
@@ -269,7 +271,7 @@ def terms(m):
 
 
 def scaled(m):
-    """Products."""
+    """These programs keep products, which can be reduced to counts of factors."""
     usual = ["x *= d{2, 1/3}", "if flip() { x = x * 3/2 } else { x = x / 2 }", "x = d{0, 1, -2} * x", "t += d2"]
     usual += ["bet = x / 4; x += bet if d2 == 1 else -bet", "if t < 2 { x *= d2 }", "if d3 == 1 { x = 0 }"]
     misses = [

@@ -1,4 +1,6 @@
-"""Following every path of an experiment: a function that replays a list of rolls and decisions, and asks for more."""
+"""Every path of an experiment is followed here. An experiment is a function that replays a list of rolls and decisions,
+and asks for more.
+"""
 
 import heapq
 import itertools
@@ -26,7 +28,9 @@ class Decision(Exception):
 
 
 def weights_of(experiment, most_runs):
-    """The weight of each outcome, of the discarded runs, and of the runs not followed. The likeliest go first."""
+    """The result has the weight of each outcome, of the discarded runs, and of the runs not followed. The likeliest
+    paths go first.
+    """
     weights, discarded, order = {}, 0, itertools.count()
     paths, unfollowed = [(-Fraction(1), 0, ())], 0
     for _ in range(most_runs):
@@ -60,7 +64,9 @@ def chances_of(experiment, most_runs):
 
 
 def best_play(experiment, aim, most_runs):
-    """The mean and the chances of the outcomes, where each decision takes the first of its best options."""
+    """The result is the mean and the chances of the outcomes, where each decision takes the first of its best
+    options.
+    """
     runs = itertools.count()
 
     def play(path):
@@ -72,7 +78,7 @@ def best_play(experiment, aim, most_runs):
             (faces,) = fork.args
         except Decision as decision:
             options, owner = decision.args
-            return max([play((*path, option)) for option in options], key=lambda found: found[0] * owner * aim)
+            return max([play((*path, option)) for option in options], key=lambda played: played[0] * owner * aim)
         except (Discarded, *MISTAKES) as error:
             raise Failed(repr(error)) from None
         else:

@@ -1,4 +1,6 @@
-"""The operators and built-in functions, on Python's own values. Any exception stands for an error in the program."""
+"""The operators and built-in functions work here on Python's own values. Any exception stands for an error in the
+program.
+"""
 
 import functools
 import itertools
@@ -76,7 +78,7 @@ def kind(value):
 
 
 def order(value):
-    """A sort key for outcomes, or for faces if truth values are taken as numbers."""
+    """The result is a sort key for outcomes, or for faces if truth values are taken as numbers."""
     rank = ["nothing", "number", "text", "list", "map"].index(kind(value).replace("truth", "number"))
     parts = value.items() if isinstance(value, Record) else value
     return rank, tuple(map(order, parts)) if rank > 2 else value

@@ -1,4 +1,4 @@
-"""Small random programs. Each family mixes the core language with one further part of it."""
+"""This module writes small random programs. Each family mixes the core language with one further part of it."""
 
 import re
 from random import Random
@@ -8,7 +8,7 @@ from oracle.writer import Sprinkled, Writer
 
 
 class Data(Sprinkled):
-    """Maps, text, truth values as numbers, unpacking, named arguments and functions as values."""
+    """This writes maps, text, truth values as numbers, unpacking, named arguments and functions as values."""
 
     def prelude(self):
         self.lists.append("row")
@@ -88,7 +88,7 @@ class Library(Sprinkled):
 
 
 class Asking(Sprinkled):
-    """Queries inside expressions. They may read the top level, parameters and comprehension variables."""
+    """This writes queries inside expressions. They may read the top level, parameters and comprehension variables."""
 
     def own_numbers(self, depth):
         if self.in_loop or self.nested:
@@ -167,7 +167,7 @@ class Symbolic(Sprinkled):
 
 
 class Careless(Sprinkled):
-    """Values of the wrong kind, which must fail exactly where the naive evaluator does."""
+    """This writes values of the wrong kind, which must fail exactly where the naive evaluator does."""
 
     def anything(self):
         plain = ["none", "true", '"a"', "{a: 1}", "d{1, 'a'}", "d{[1], 2}", "[]"]
@@ -195,7 +195,7 @@ def mixed(writer):
 
 
 def one_pool(writer):
-    """Several questions about one named pool."""
+    """The program asks several questions about one named pool."""
     members = [writer.member() for _ in range(writer.random.randint(1, 2))]
     line = writer.new("s", f"pool({', '.join(members)})", writer.lists)
     writer.lists *= 20
@@ -205,7 +205,7 @@ def one_pool(writer):
 
 
 def one_loop(writer):
-    """A loop, and a question about its variables. Few rolls are spent on anything else."""
+    """The program has a loop, and a question about its variables. Few rolls are spent on anything else."""
     writer.term = lambda: writer.pick("d2", "d2", "d3", "d{0, 0, 1}", *["d3!"] * writer.endless)
     lines = [writer.new("v", writer.small(), writer.numbers) for _ in range(2)]
     lines.append(writer.cycle() if writer.endless else writer.compound(1))
@@ -223,7 +223,7 @@ def no_dice(writer):
 
 
 def contest(writer):
-    """Several questions about two named endless rolls."""
+    """The program asks several questions about two named endless rolls."""
     rolls = ["d2!", "d3!", "d4!", "2d2!", "d{-1, 2}!", "geometric(2/3)", "(d3! / 2)", "(1 - d3!)"]
     lines = [writer.new("v", writer.pick(*rolls), writer.numbers) for _ in range(2)]
     writer.term = lambda: writer.pick(*writer.mine)

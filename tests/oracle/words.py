@@ -1,4 +1,4 @@
-"""Small programs about counting, text, roots, symbol dice, explosions, endless counts and long runs."""
+"""These small programs are about counting, text, roots, symbol dice, explosions, endless counts and long runs."""
 
 from oracle.writer import Sprinkled, Writer
 

@@ -1,4 +1,4 @@
-"""Random expressions and statements of the core language."""
+"""A writer makes random expressions and statements of the core language."""
 
 import copy
 
@@ -178,7 +178,7 @@ class Writer:
         return self.pick(*loops, *[self.cycle] * (6 if self.endless else 0))
 
     def cycle(self):
-        """A loop with finitely many states, besides a total."""
+        """This writes a loop with finitely many states, besides a total."""
         name, total = self.fresh("i"), self.pick(*self.mine)
         gains = ["1", "1", f"1 + {total} % 2", "d2", name, "d{0, 2}", "-1", "1/2", "d{-1, 1}"]
         gain = self.pick(*gains, "d2!", "d3!", "(geometric(2/3) / 2)")

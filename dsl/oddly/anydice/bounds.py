@@ -1,4 +1,4 @@
-"""Rounded weights, with a proven error, for where bounds will do.
+"""Where bounds will do, weights are rounded, with a proven error.
 
 A loop that combines a die with itself doubles the length of its weights in every round. So under `--digits` long
 weights are rounded, and dice carry an `error`: the most by which the chance of any event about them can be out. That is
@@ -19,12 +19,14 @@ EXACT = Fraction(0)
 
 
 def is_long(table: Table) -> bool:
-    """Whether its weights are worth rounding."""
+    """A table is long if its weights have so many digits that they are worth rounding."""
     return table.total.bit_length() > 4 * max(precision() or 0, THRESHOLDS.rounded_bits)
 
 
 def rounded(table: Table, error: Fraction) -> tuple[Table, Fraction]:
-    """Each of `n` weights moves by under 1 in `scale`, and their total by under `n`, so the distance grows by `n`."""
+    """The result is the table, rounded if it is long, and its new error. Each of `n` weights moves by under 1 in
+    `scale`, and their total by under `n`, so the distance grows by at most `n / scale`.
+    """
     if not (bits := precision()):
         return table, error
     scale = 1 << max(bits, THRESHOLDS.rounded_bits)
@@ -35,7 +37,7 @@ def rounded(table: Table, error: Fraction) -> tuple[Table, Fraction]:
 
 
 def enclosed(table: Table, error: Fraction) -> Table:
-    """With bounds for its chances."""
+    """The result is the table with each chance widened into bounds by its `error`."""
     if not error:
         return table
     error = max(error, Fraction(1, 2 ** ((precision() or 0) + 64)))  # narrower ones would only be longer to write

@@ -1,4 +1,4 @@
-"""A tree as closures over a frame of variables, and what they read, assign and call."""
+"""A tree is compiled to closures over a frame of variables. The compiler also notes what they read, assign and call."""
 
 import re
 from collections.abc import Callable
@@ -19,7 +19,7 @@ MENTION = re.compile(r"\[([A-Z_]+)\]")
 
 
 class Machine(Protocol):
-    """What the closures need of the run that they are part of."""
+    """This is what the closures need from the run that they are part of."""
 
     settings: Settings
 
@@ -35,7 +35,7 @@ class Machine(Protocol):
 
 
 class Uses:
-    """The variables that a body `reads` when they may not be bound, and those that it has `assigned`.
+    """This has the variables that a body `reads` when they may not be bound, and those that it has `assigned`.
 
     `calls` has what is bound at each call, since the function called sees its caller's variables.
     """
@@ -47,7 +47,8 @@ class Uses:
 
 
 class Compiler:
-    """For one function, or the top level. A statement's closure gives `None`, or the result of its function.
+    """A compiler serves one function, or the top level. A statement's closure gives `None`, or the result of its
+    function.
 
     `bound` are the variables that are sure to have been assigned at this point.
     """
@@ -137,8 +138,8 @@ class Compiler:
         value = self.expression(node.value)
 
         def run(frame: Frame) -> None:
-            def mentioned(found: re.Match[str]) -> str:
-                return write(self.variable(tree.Variable(node.span, found[1]))(frame))
+            def mentioned(mention: re.Match[str]) -> str:
+                return write(self.variable(tree.Variable(node.span, mention[1]))(frame))
 
             self.machine.output(node.span, value(frame), node.label and MENTION.sub(mentioned, node.label))
 
@@ -166,7 +167,7 @@ class Compiler:
         return self.call(node)
 
     def unread(self, node: tree.Expression) -> Body:
-        """As `expression`, but it may give an `UnreadItem`."""
+        """This compiles like `expression`, except that the closure may give an `UnreadItem`."""
         if type(node) is tree.Infix and self.loops.takes_item(node):
             return self.access(node, unread=True)
         return self.variable(node) if type(node) is tree.Variable else self.expression(node)

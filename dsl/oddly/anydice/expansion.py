@@ -46,7 +46,7 @@ class Unset(OddlyError):
 
 @dataclass(eq=False)
 class Rolled:
-    """Dice that were given for a parameter, which takes their total or the sequence of them."""
+    """These dice were given for a parameter that takes their total, or that takes them `separately` as a sequence."""
 
     name: str
     dice: Dice
@@ -65,7 +65,9 @@ class Rolled:
         return _every_roll(self.dice).ways if self.is_pool else self.dice.total.total
 
     def cases(self, highest_first: bool) -> Cases:
-        """Each with its weight, in the order in which the site goes through them."""
+        """The result has each value that the parameter can take, with its weight, in the order in which the site goes
+        through them.
+        """
         if not self.is_pool:
             return [((face,), ways) for face, ways in _totals(self.dice)] if self.separately else _totals(self.dice)
         rolls = _every_roll(self.dice).rolls
@@ -84,7 +86,9 @@ def _every_roll(dice: Dice) -> Case:
 
 
 class Expansion(NamedTuple):
-    """`frame` has the `fixed` parameters, and none that is `rolled`. A run may read the `carried` of the last one."""
+    """An expansion runs a body for each roll. `frame` has the `fixed` parameters, and none that is `rolled`. A run may
+    read the `carried` variables of the run before it.
+    """
 
     body: Body
     frame: Frame
@@ -124,7 +128,8 @@ class Expansion(NamedTuple):
         return results
 
     def by_questions(self, size: int) -> Results | None:
-        """A weight is a number of ways to roll, so it divides exactly among the answers.
+        """The body is run once for each case that it tells apart. A weight is a number of ways to roll, so it divides
+        exactly among the answers.
 
         It gives up if so many runs are stopped that the body must be telling most of the `size` rolls apart.
         """
@@ -164,7 +169,9 @@ def _outcome(result: Value) -> Value:
 
 
 def mixed(results: Results, rolled: Sequence[Rolled]) -> Dice:
-    """Those that are empty or missing drop out, and the others share their weight."""
+    """The results of all the runs make one die. Those that are empty or missing drop out, and the others share their
+    weight.
+    """
     weights, kept, error = Weights(), 0, EXACT
     for result, weight in results.items():
         if type(result) is int:

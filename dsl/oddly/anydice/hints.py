@@ -1,4 +1,4 @@
-"""What to say about the slips that people make in AnyDice."""
+"""These errors and hints answer the slips that people make in AnyDice."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -57,11 +57,13 @@ def _habit(span: Span) -> str | None:
     return next((hint for pattern, hint in HABITS.items() if re.search(pattern, line)), None)
 
 
-def unexpected(source: Source, found: list[Token], position: int, _: set[str]) -> OddlyError:
-    """It quotes whole words, as a person sees them: `4D6` is three tokens."""
-    token, word = found[position], _whole(source, found, position)
-    before = [n for n in range(position) if found[n].start < word.start or token.kind == "$END"][-1:]
-    last = _whole(source, found, before[0]).text if before else ""
+def unexpected(source: Source, tokens: list[Token], position: int, _: set[str]) -> OddlyError:
+    """The result is the error for a token that is out of place. It quotes whole words, as a person sees them, though
+    `4D6` is three tokens.
+    """
+    token, word = tokens[position], _whole(source, tokens, position)
+    before = [n for n in range(position) if tokens[n].start < word.start or token.kind == "$END"][-1:]
+    last = _whole(source, tokens, before[0]).text if before else ""
     if token.kind == "$END":
         span = Span(source, token.start, token.end)
         return token.value or OddlyError(
@@ -69,13 +71,13 @@ def unexpected(source: Source, found: list[Token], position: int, _: set[str]) -
         )
     place = f"after `{shortened(last, BRIEF)}`" if last else "at the start of a program"
     return OddlyError(
-        f"`{shortened(word.text, BRIEF)}` cannot come {place}.", _habit(word) or _advice(found, position), word
+        f"`{shortened(word.text, BRIEF)}` cannot come {place}.", _habit(word) or _advice(tokens, position), word
     )
 
 
-def _whole(source: Source, found: list[Token], position: int) -> Span:
-    """A token, with the letters and digits that touch it."""
-    start, end, text = found[position].start, found[position].end, source.text
+def _whole(source: Source, tokens: list[Token], position: int) -> Span:
+    """The result spans a token, and the letters and digits that touch it."""
+    start, end, text = tokens[position].start, tokens[position].end, source.text
     while text[start:end].isalnum() and text[start - 1 : start].isalnum() and end - start < BRIEF:
         start -= 1
     while text[start:end].isalnum() and text[end : end + 1].isalnum() and end - start < BRIEF:
@@ -83,9 +85,9 @@ def _whole(source: Source, found: list[Token], position: int) -> Span:
     return Span(source, start, end)
 
 
-def _advice(found: list[Token], position: int) -> str | None:
-    kind, before, opened = found[position].kind, found[position - 1].kind, list[str]()
-    for token in found[:position]:
+def _advice(tokens: list[Token], position: int) -> str | None:
+    kind, before, opened = tokens[position].kind, tokens[position - 1].kind, list[str]()
+    for token in tokens[:position]:
         if token.kind in CLOSERS:
             opened.append(token.kind)
         elif token.kind in CLOSERS.values():
@@ -125,7 +127,7 @@ def no_variable(name: str, span: Span | None, known: Iterable[str]) -> OddlyErro
 
 
 def no_function(call: tree.Call, known: Mapping[tree.Signature, str]) -> OddlyError:
-    """`known` has how each function is written."""
+    """The result is the error for a call that matches no function. `known` has how each function is written."""
     words = call.signature.replace("?", "").split()
     alike = [other for other in known if other.replace("?", "").split() == words]
     if call.signature in ("highest of ?", "lowest of ?"):

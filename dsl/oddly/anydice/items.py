@@ -1,4 +1,4 @@
-"""The items of a roll that a loop goes through, which it may only compare with numbers.
+"""A loop that only compares the items of a roll with numbers need not read those items.
 
 A roll is sorted, so its third highest die is 8 or more just when three dice or more are. Comparing every item with 8 is
 therefore one question, of how many are that high. An item that has any other use is read, by more such questions.
@@ -17,7 +17,7 @@ from oddly.values.comparisons import MIRRORED
 
 @dataclass(slots=True, unsafe_hash=True)
 class UnreadItem:
-    """Its `place` counts from 0."""
+    """This is the item of a roll at one `place`, counting from 0, before it has been read."""
 
     roll: Roll
     place: int
@@ -29,13 +29,15 @@ class UnreadItem:
         return (self.place if self.roll.highest_first else self.roll.size - 1 - self.place) < highest
 
     def stand_in(self, comparison: str, number: int) -> int:
-        """A number that compares with this one as the item does."""
+        """The result is a number that compares with `number` just as this item does."""
         if comparison not in (">", "<=") and not self.reaches(number):
             return number - 1
         return number + 1 if comparison not in ("<", ">=") and self.reaches(number + 1) else number
 
     def read(self) -> int:
-        """The faces that it can still have are tried from the roll's start, where the loop has been already."""
+        """The result is the item's face. The faces that it can still have are tried from the start of the roll, where
+        the loop has been already.
+        """
         faces, roll = self.roll.case.pool.faces, self.roll
         high, low = faces[0], faces[-1]
         for (start, stop, score, number), count in roll.case.answers.items():
@@ -48,7 +50,7 @@ class UnreadItem:
 
 
 def compared(comparison: str, a: Value, b: Value) -> tuple[Value, Value]:
-    """Operands that give the same answer, and are not items."""
+    """The result is two operands that compare as `a` and `b` do, and are not unread items."""
     if type(b) is int:
         return a.stand_in(comparison, b), b
     if type(a) is int:
@@ -63,7 +65,9 @@ def unread(items: Items) -> Sequence[int | UnreadItem]:
 
 
 class Loops(NamedTuple):
-    """Of one function. `counters` go through all the places of something, and `holders` are given unread items."""
+    """This describes the loops of one function. Its `counters` go through all the places of something, and its
+    `holders` are given unread items.
+    """
 
     counters: frozenset[str] = frozenset()
     holders: frozenset[str] = frozenset()
@@ -74,11 +78,11 @@ class Loops(NamedTuple):
         loops = [node for node in nodes if type(node) is tree.Loop]
         assignments = [node for node in nodes if type(node) is tree.Assign]
         lengths = {node.name for node in assignments if _has_length(node.value, set())}
-        found = Loops(frozenset(loop.name for loop in loops if _has_length(loop.over, lengths)))
-        taken = {node.name for node in assignments if found.takes_item(node.value)}
+        counting = Loops(frozenset(loop.name for loop in loops if _has_length(loop.over, lengths)))
+        taken = {node.name for node in assignments if counting.takes_item(node.value)}
         operands = [x for node in nodes if type(node) is tree.Infix and node.operator in MIRRORED for x in node]
         compared = frozenset(operand.name for operand in operands if type(operand) is tree.Variable)
-        return found._replace(holders=compared & {*taken, *(loop.name for loop in loops)})
+        return counting._replace(holders=compared & {*taken, *(loop.name for loop in loops)})
 
     def takes_item(self, node: tree.Expression) -> bool:
         match node:
@@ -88,7 +92,7 @@ class Loops(NamedTuple):
 
 
 def _has_length(expression: tree.Expression, lengths: set[str]) -> bool:
-    """Whether it has a `#`, or one of these variables."""
+    """The result says whether the expression has a `#` in it, or one of the variables in `lengths`."""
     return any(
         node.operator == "#" if type(node) is tree.Prefix else type(node) is tree.Variable and node.name in lengths
         for node in tree.walk(expression)

@@ -1,4 +1,6 @@
-"""Text to tokens. Nothing needs a space around it: `NdSIDES` is three tokens, told apart by their case."""
+"""The lexer turns text into tokens. Nothing needs a space around it: `NdSIDES` is three tokens, told apart by their
+case.
+"""
 
 import re
 

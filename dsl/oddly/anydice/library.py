@@ -1,4 +1,6 @@
-"""The built-in functions. Each is called as a program's own is, so it is run for each roll where it takes no dice."""
+"""These are the built-in functions. Each is called as a program's own is, so it is run for each roll where it takes no
+dice.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -26,7 +28,7 @@ class Context(Protocol):
 
 
 class Builtin(NamedTuple):
-    """`run` takes the context, and then the arguments."""
+    """A built-in function's `run` takes the context, and then the arguments."""
 
     parameters: tuple[Parameter, ...]
     conversions: tuple[Callable[[Value], Value], ...]
@@ -46,7 +48,9 @@ def _builtin(name: str, run: Callable[..., Value], doc: str) -> None:
 
 
 def _explode(context: Context, dice: Dice) -> Dice:
-    """After `k` highest faces comes one that is not, or any face at all once `k` is the depth."""
+    """An exploding die shows its highest face `k` times and then another face, or any face at all once `k` is the
+    depth.
+    """
     if dice.is_empty:
         return EMPTY
     die, depth, weights = dice.total, context.settings.explode_depth, Counter[int]()
@@ -72,7 +76,9 @@ def _warn_of_cut(context: Context, dice: Dice, cut: Fraction) -> None:
 
 
 def _keep(skipped: Callable[[int], int], _: Context, number: int, *pools: Dice) -> Dice:
-    """`skipped` says how many of the dice that are not kept lie above those that are."""
+    """The result is the sum of `number` of the dice. Given how many are not kept, `skipped` says how many of those lie
+    above the ones that are.
+    """
     size = sum(dice.count for dice in pools if not dice.is_empty)
     number = max(min(number, size), 0)
     start = skipped(size - number)

@@ -1,4 +1,4 @@
-"""The operators, for every kind of operand."""
+"""AnyDice's operators are defined here for every kind of operand."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ OnNumbers = Callable[[int, int], int]
 
 
 def divide(a: int, b: int) -> int:
-    """Towards zero. Dividing by zero gives zero."""
+    """Division rounds towards zero, and dividing by zero gives zero."""
     return 0 if not b else a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
@@ -55,7 +55,7 @@ EQUAL = ON_NUMBERS["=="]
 
 
 def combine(name: str, a: Value, b: Value) -> Value:
-    """One of the operations `ON_NUMBERS`."""
+    """The operation `name` of `ON_NUMBERS` is applied to two values of any kind."""
     if type(a) is type(b) is int:
         return ON_NUMBERS[name](a, b)
     if type(a) is Dice or type(b) is Dice:
@@ -73,7 +73,7 @@ def combine(name: str, a: Value, b: Value) -> Value:
 
 
 def count(items: Items, score: Score, given: Value) -> int:
-    """The sum of `score(item, given)` over a sequence."""
+    """The result is the sum of `score(item, given)` over a sequence."""
     if score is EQUAL and type(items) is tuple:
         return items.count(given)
     return total_of(items, 0, size_of(items), score, given)
@@ -109,7 +109,7 @@ def _of_two(name: str, a: Table, b: Table) -> Table:
 
 
 def each(function: Callable[[int], int], value: Value) -> Value:
-    """A function of a number, or of each total of dice."""
+    """The function is applied to a number, or to each total of some dice."""
     if type(value) is not Dice:
         return function(as_number(value))
     return EMPTY if value.is_empty else dice_of(value.total.map(function), value.error)
@@ -120,7 +120,7 @@ def _negation(number: int) -> int:
 
 
 def negative(value: Value) -> Value:
-    """Dice stay separate."""
+    """Each of several dice is negated by itself, so they stay separate."""
     if type(value) is not Dice:
         return -as_number(value)
     return value if value.is_empty else Dice(value.die.map(operator.neg), value.count, value.error)
@@ -141,7 +141,9 @@ PREFIXES: dict[str, Callable[[Value], Value]] = {
 
 
 def roll(times: Value, faces: Value) -> Dice:
-    """`d`. A die as `times` is rolled first, and the dice that it asks for are added up to one."""
+    """This is the operator `d`. A die that is given as `times` is rolled first, and the dice that it asks for are added
+    up into one.
+    """
     dice = faces if type(faces) is Dice else die_from(faces if type(faces) is int else listed(faces))
     if type(times) is Dice:
         if times.is_empty or dice.is_empty:
@@ -160,7 +162,7 @@ def roll(times: Value, faces: Value) -> Dice:
 
 
 def access(positions: Value, subject: Value, highest_first: bool) -> Value:
-    """`@`. Positions count from 1, and one that is not there adds nothing."""
+    """This is the operator `@`. Positions count from 1, and one that is not there adds nothing."""
     if type(positions) is Dice:
         hint = "Pass the die to a function that takes a number: `function: item N:n of S { result: N@S }`."
         raise OddlyError("A position must be a number or a sequence, not a die.", hint)
@@ -176,13 +178,13 @@ def access(positions: Value, subject: Value, highest_first: bool) -> Value:
 
 
 def _runs(places: list[int]) -> list[range]:
-    """Of neighbouring places."""
+    """The places are sorted and grouped into ranges of neighbours."""
     runs = ([place for _, place in run] for _, run in groupby(enumerate(sorted(places)), lambda x: x[1] - x[0]))
     return [range(run[0], run[-1] + 1) for run in runs]
 
 
 def kept(pools: Sequence[Dice], runs: Sequence[range]) -> Dice:
-    """The sum of the dice at these places, when all are rolled together and put highest first."""
+    """The result is the sum of the dice at these places, when all are rolled together and put highest first."""
     if not (pools := [dice for dice in pools if not dice.is_empty]):
         return EMPTY
     if not any(runs):

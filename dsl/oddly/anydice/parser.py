@@ -1,4 +1,4 @@
-"""Tokens to a tree, by `grammar/anydice.lark`."""
+"""The parser turns tokens into a tree, by `grammar/anydice.lark`."""
 
 from typing import Any, NamedTuple
 
@@ -31,7 +31,7 @@ def _check_placement(block: Block, *, in_function: bool) -> None:
 
 
 class Last(NamedTuple):
-    """The end of a range, as opposed to a number of repeats."""
+    """This marks the end of a range, to tell it from a number of repeats."""
 
     value: Expression
 

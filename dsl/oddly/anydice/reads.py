@@ -9,14 +9,14 @@ from oddly.lower.given import set_by_the_program
 
 def variables_in(parts: Iterable[object]) -> set[str]:
     """The result has the variables that these statements or expressions read, in labels too, but no parameters."""
-    found = set[str]()
+    read = set[str]()
     for part in parts:
         nodes = list(tree.walk(part))
         labels = " ".join(node.label or "" for node in nodes if isinstance(node, tree.Output))
         names = {node.name for node in nodes if isinstance(node, tree.Variable)}
         names.update(re.findall(r"\[([A-Z_]+)\]", labels))
-        found |= names.difference(name for name, _ in (part.parameters if isinstance(part, tree.Define) else ()))
-    return found
+        read |= names.difference(name for name, _ in (part.parameters if isinstance(part, tree.Define) else ()))
+    return read
 
 
 def still_unread(block: tree.Block, unread: frozenset[str], definitions: dict[str, tree.Define]) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""The rolls of a pool, sorted into cases by what a program asks of them.
+"""The rolls of a pool are sorted into cases by what a program asks of them.
 
 Whatever a program asks of a sequence, short of all its items, is a sum: of a score for each face, over some places.
 A `Case` is the rolls that give the same answers to the questions so far, and a new question parts it into smaller ones.
@@ -57,7 +57,7 @@ class AskedPool(PoolRolls):
 
 
 class Case:
-    """It has so many `ways` to be rolled. It is the part of its `parent` that gives one answer to `question`."""
+    """A case has so many `ways` to be rolled. It is the part of its `parent` that gives one answer to `question`."""
 
     def __init__(
         self, pool: AskedPool, ways: int, parent: Case | None = None, question: ScoreSum | None = None
@@ -77,16 +77,16 @@ class Case:
 
     def sorted_by(self, question: ScoreSum) -> dict[int, Listed]:
         if question not in self._sorted:
-            fold, found = self.pool.fold(question), dict[int, Listed]()
+            fold, by_answer = self.pool.fold(question), dict[int, Listed]()
             score = {face: fold.items_of(face)[0] for face in self.pool.faces}.__getitem__
             for entry in self.rolls:
-                found.setdefault(sum(map(score, entry[0][fold.start : fold.stop])), []).append(entry)
-            self._sorted[question] = found
+                by_answer.setdefault(sum(map(score, entry[0][fold.start : fold.stop])), []).append(entry)
+            self._sorted[question] = by_answer
             budget().tick()
         return self._sorted[question]
 
     def parts(self, question: ScoreSum) -> dict[int, Case]:
-        """By their answers."""
+        """The result has the smaller case for each answer that the question can have."""
         if question not in self._parts:
             parts = {}
             if self.pool.allowance > 0:

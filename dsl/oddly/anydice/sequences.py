@@ -1,4 +1,4 @@
-"""Sequences with rolls in them, which look at those no further than they are asked to."""
+"""A sequence that has rolls in it looks at them no further than it is asked to."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -12,13 +12,13 @@ from oddly.exact.splits import Question
 
 
 class Unlisted:
-    """It has `size` items, at places that count from 0."""
+    """A lazy sequence has `size` items, at places that count from 0."""
 
     __slots__ = ()
     size: int
 
     def total(self, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
-        """Of the items at these places, or of `score(item, given)` for each."""
+        """The result is the sum of the items at these places, or of `score(item, given)` for each."""
         raise NotImplementedError
 
     def items(self) -> tuple[int, ...]:
@@ -59,7 +59,9 @@ def ranked(items: Items, highest_first: bool) -> Items:
 
 @dataclass(slots=True, unsafe_hash=True)
 class Roll(Unlisted):
-    """That of a pool. Rolls of the same pool are told apart by their `leaf`, which has the name of its parameter."""
+    """This is one roll of a pool. Rolls of the same pool are told apart by their lazy rolls, whose sources name their
+    parameters.
+    """
 
     case: Case
     leaf: LazyRoll
@@ -84,7 +86,9 @@ class Roll(Unlisted):
         return Roll(self.case, self.leaf, not self.highest_first, self.size)
 
     def cases_for(self, question: ScoreSum | None) -> list[tuple[Items, int]]:
-        """What it may be once that is answered, with the ways to roll each."""
+        """The result has what this roll may be once the question is answered, with the ways to roll each. With no
+        question, it is listed in full.
+        """
         step = 1 if self.highest_first else -1
         if question is None:
             return [(roll[::step], ways) for roll, ways in self.case.rolls]
@@ -95,7 +99,7 @@ class Roll(Unlisted):
 
 
 class Joined(Unlisted):
-    """One after another."""
+    """This sequence is its parts, one after another."""
 
     def __init__(self, parts: Sequence[Items]) -> None:
         self.parts, self.size = parts, sum(map(size_of, parts))
@@ -122,7 +126,9 @@ def joined(parts: Sequence[Items]) -> Items:
 
 
 class Merged(Joined):
-    """Sorted sequences as one. Its first few items need only the first few of each, and likewise its last."""
+    """Several sorted sequences are merged into one. Its first few items need only the first few of each, and likewise
+    its last.
+    """
 
     def __init__(self, parts: Sequence[Items], highest_first: bool) -> None:
         super().__init__(parts)

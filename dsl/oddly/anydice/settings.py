@@ -1,4 +1,4 @@
-"""What `set` changes."""
+"""These are the settings that a `set` statement changes."""
 
 from typing import NamedTuple, Self
 

@@ -1,4 +1,4 @@
-"""The syntax tree of an AnyDice program."""
+"""These nodes make up the syntax tree of an AnyDice program."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Infix(NamedTuple):
 
 
 class Item(NamedTuple):
-    """`first..last:times`."""
+    """An item of a sequence is written `first..last:times`, where the last two are optional."""
 
     span: Span
     first: Expression
@@ -73,7 +73,7 @@ class Setting(NamedTuple):
 
 
 class Parameter(NamedTuple):
-    """`kind` is "n", "s" or "d", or "?" for any."""
+    """A parameter's `kind` is "n", "s" or "d", or "?" if it takes any."""
 
     name: str
     kind: str
@@ -111,13 +111,13 @@ Block: TypeAlias = tuple[Statement, ...]
 
 
 def written(signature: Signature, parameters: tuple[Parameter, ...]) -> str:
-    """As a definition has it, in a call's brackets."""
+    """The result is a function's name as its definition has it, in the brackets of a call."""
     names = (name if kind == "?" else f"{name}:{kind}" for name, kind in parameters)
     return f"[{signature.replace('?', '{}').format(*names)}]"
 
 
 def walk(part: object) -> Iterator[tuple[object, ...]]:
-    """Every node in a node or a block."""
+    """This yields every node in a node or a block."""
     pending = [part]
     for node in pending:
         if isinstance(node, tuple) and not isinstance(node, Span):

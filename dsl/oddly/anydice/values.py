@@ -1,4 +1,4 @@
-"""AnyDice's three kinds of value, and how each stands in for another.
+"""AnyDice has three kinds of value, and each can stand in for another.
 
 A number is an `int`, and a sequence a tuple of them. One that holds a roll may be `Unlisted`.
 """
@@ -18,7 +18,9 @@ Value: TypeAlias = Any
 
 
 class Dice:
-    """So many like dice, rolled anew at each mention. `bounds` says what their `error` is."""
+    """This is `count` like dice, which are rolled anew at each mention. The module `bounds` says what their `error`
+    is.
+    """
 
     def __init__(self, law: Law, count: int = 1, error: Fraction = EXACT) -> None:
         self.law, self.count, self.error = law, count, error
@@ -37,7 +39,7 @@ EMPTY = Dice(Table({}, 1), 0)
 
 
 def dice_of(table: Table, error: Fraction) -> Dice:
-    """One die that was worked out from others."""
+    """The result is one die whose table was worked out from others. It is rounded if that is allowed and worth it."""
     table, error = rounded(table, error)
     return Dice(table, 1, error)
 
@@ -63,7 +65,7 @@ def as_dice(value: Value) -> Dice:
 
 
 def as_items(value: Value) -> tuple[int, ...]:
-    """What it puts in a sequence. Dice put in each of their totals once."""
+    """The result is what a value puts in a sequence. Dice put in each of their totals once."""
     kind = type(value)
     if kind is Dice:
         return tuple(sorted(value.total.weights))
@@ -85,7 +87,7 @@ def is_sequence(value: Value) -> bool:
 
 
 def write(value: Value) -> str:
-    """As in a label."""
+    """The result is the value as a label shows it."""
     if type(value) is int:
         return write_whole(value)
     if is_sequence(value):

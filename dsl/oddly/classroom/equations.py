@@ -1,4 +1,4 @@
-"""First-step equations: the answer from each state of a small loop, in terms of the states one round on.
+"""First-step equations give the answer from each state of a small loop, in terms of the states one round on.
 
 A total that the loop only adds to would make its states endless. So it is set back to its first value at every roll,
 and what it gained is added to the equation. That is right only if the outcome is the total plus something, so the
@@ -42,7 +42,7 @@ def _amount(total: StandIn) -> Value:
 
 
 class Rounds(Replay):
-    """`gains` has what the total gained after each face."""
+    """This replay sets a loop's total back at every roll. `gains` has what the total gained after each face."""
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph, {}, at_once=MOST_ROLLS)
@@ -113,12 +113,14 @@ def _later(moment: ChoicePoint) -> list[ChoicePoint]:
 
 
 def _site(moment: ChoicePoint) -> object:
-    """Where in the program it is."""
+    """The result says where in the program a choice point is, whatever its variables hold."""
     return tuple((x.graph, x.place) if isinstance(x, Position) else len(x.results) for x in moment.frames)
 
 
 def _states(moments: list[ChoicePoint]) -> list[ChoicePoint]:
-    """The moments that get an unknown: those where a round starts, or with no cycle, where a statement does."""
+    """The result has the choice points that get an unknown. They are those where a round starts, or with no cycle,
+    those where a statement does.
+    """
     parts = list(components(moments, _later))
     sites = {_site(part[0]) for part in parts if len(part) > 1 or part[0] in _later(part[0])}
     if not sites:
@@ -132,7 +134,9 @@ def _states(moments: list[ChoicePoint]) -> list[ChoicePoint]:
 
 
 def _equations(kind: str, moments: list[ChoicePoint], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
-    """The `moments` are in the order that they were found."""
+    """The result is a draft with an equation for each state, or `None` if that is too long. The choice points come in
+    the order in which they were found.
+    """
     if not moments:
         return None
     states = dict.fromkeys(_states(moments))
@@ -169,7 +173,9 @@ def _equations(kind: str, moments: list[ChoicePoint], gains: dict[tuple[Frames, 
 
 
 def _lumped(rows: dict[ChoicePoint, Row]) -> tuple[dict[ChoicePoint, Row], dict[ChoicePoint, list[ChoicePoint]]]:
-    """States whose equations are the same, but for naming themselves, are one. The first stands for the rest."""
+    """States whose equations are the same, but for naming themselves, become one. The result has the row and the
+    members of each that is left.
+    """
     merger, members = Merger[ChoicePoint](), dict[ChoicePoint, list[ChoicePoint]]()
 
     def row_of(state: ChoicePoint) -> Row:
@@ -203,7 +209,7 @@ def _written(row: Row, names: dict[ChoicePoint, str], kind: str) -> str:
 
 
 def _meanings(members: dict[ChoicePoint, list[ChoicePoint]]) -> dict[ChoicePoint, str]:
-    """For each state, the variables that tell it from the others."""
+    """For each state, the result says in words which values of the variables tell it from the others."""
     seen = {moment: dict(_named_values(moment)) for moments in members.values() for moment in moments}
     values: dict[str, set[Value]] = {}
     for name, value in (pair for variables in seen.values() for pair in variables.items()):
@@ -213,7 +219,7 @@ def _meanings(members: dict[ChoicePoint, list[ChoicePoint]]) -> dict[ChoicePoint
         own = {name: value for name, value in seen[state].items() if len(values[name]) > 1}
         every = {name: list(dict.fromkeys(seen[x][name] for x in moments if name in seen[x])) for name in own}
         if len(own) == 1 and all(type(value) is int for value in own.values()):
-            words = [f"{name} is {listed(found, ())}" for name, found in every.items()]
+            words = [f"{name} is {listed(own_values, ())}" for name, own_values in every.items()]
         else:
             words = [f"{name} is {word_for(value)}" for name, value in own.items()]
             words[-1:] = [f"{last}, or the like" if moments[1:] else last for last in words[-1:]]
@@ -226,7 +232,9 @@ def _meanings(members: dict[ChoicePoint, list[ChoicePoint]]) -> dict[ChoicePoint
 
 
 def _named_values(moment: ChoicePoint) -> Iterator[tuple[str, Value]]:
-    """A variable that only shares its spelling with one of the top level is said to be another."""
+    """This yields the plain variables at a choice point. One that only shares its spelling with one of the top level is
+    called another.
+    """
     program = vocabulary()
     for position in (frame for frame in moment.frames if isinstance(frame, Position)):
         written = {name for instruction in position.graph.code for name in instruction.writes}

@@ -1,4 +1,4 @@
-"""What can follow each roll, with the faces that lead to the same future as one branch.
+"""A future is what can follow a roll. The faces that lead to the same future are shown as one branch.
 
 Two moments have the same future if they roll the same thing, go on to the same futures with the same chances, and no
 face that both have takes them different ways. So after the ace of clubs is as after the ace of hearts, though another
@@ -23,7 +23,7 @@ from oddly.values.value import Value, ratio
 
 
 class Effort(NamedTuple):
-    """How far to explore. The first `levels` are explored whatever they cost."""
+    """An effort says how far to explore. The first `levels` are explored whatever they cost."""
 
     moments: int
     faces: int
@@ -66,7 +66,9 @@ class Branch(NamedTuple):
 
 
 class Fork:
-    """`leads` has the future of each face, of this moment or of one merged with it. It is empty if unexplored."""
+    """A fork is one roll in a tree. `leads` has the future of each face, here or at a fork merged with it, and is empty
+    if it is unexplored.
+    """
 
     def __init__(self, moment: ChoicePoint) -> None:
         self.moment, self.name = moment, name_of(moment)
@@ -80,7 +82,9 @@ class Fork:
 
     @cached
     def branches(self) -> list[Branch]:
-        """In the order of the faces: as the die lists them, but for whole numbers."""
+        """The branches are in the order in which the die lists its faces, unless those are whole numbers, which are
+        sorted.
+        """
         faces, listed = dict[Future, list[Value]](), all(type(face) is not int for face in self.leads)
         order = [face for face in {**self.moment.whole.table().weights, **self.leads} if face in self.leads]
         for face in order if listed else sorted(order, key=outcome_order):
@@ -125,7 +129,9 @@ def _absorbs(twin: Fork, fork: Fork) -> bool:
 
 
 def forks_after(future: Future) -> list[list[Fork]]:
-    """Every fork from here on, in groups that lead round to each other, each after all that it leads to."""
+    """The result has every fork from here on, in groups that lead round to each other. Each group comes after all that
+    it leads to.
+    """
 
     def later(fork: Fork) -> Iterable[Fork]:
         return (then for then in fork.leads.values() if isinstance(then, Fork))

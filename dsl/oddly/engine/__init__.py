@@ -1,4 +1,4 @@
-"""From IR to laws. It picks the method, and knows no game and no function of the library.
+"""The engine turns IR into laws. It picks the method, and knows no game and no function of the library.
 
 Given its variables, the parts of an expression are independent, and combine as laws (`laws`); code without chance is
 compiled to `closures`. A graph is run by dynamic programming, in which equal states merge (`frontier`). Expressions

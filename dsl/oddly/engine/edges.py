@@ -1,4 +1,4 @@
-"""A chain as it is being built, one state at a time."""
+"""A chain is built here, one state at a time, from the edges that an explorer finds."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -18,14 +18,18 @@ PendingReward = tuple[tuple[int, Count, Value], ...]
 
 
 def owed_by(gain: LeafPolynomial, counter: int = 0) -> PendingReward | None:
-    """All but its shift, if that can be unfolded."""
+    """The result has the endless counts that `gain` adds to its shift, or is `None` if one of them cannot be
+    unfolded.
+    """
     counts = gain.independent_counts()
     unfolds = counts and all(count.unfolds for count, _ in counts)
     return tuple((counter, count, factor) for count, factor in counts or ()) if unfolds else None
 
 
 def unfolded(owed: PendingReward) -> Iterator[tuple[Value, int, Value, PendingReward]]:
-    """Each way that the first count can go on: its chance, the counter, what that gains, and what is then owed."""
+    """The first owed count takes one step. Each way that it can go is given as a chance, the counter, what the counter
+    gains, and what is then owed.
+    """
     (counter, count, factor), *later = owed
     for chance, gain, rest in count.unfolded():
         if chance != 0:
@@ -72,7 +76,7 @@ def _in_units(gains: list[Value], unit: Value) -> list[int]:
 
 
 def _unit(gains: set[Value]) -> Value:
-    """The largest amount that every gain is a whole multiple of."""
+    """The result is the largest amount of which every gain is a whole multiple."""
     symbolic = next((gain for gain in gains if isinstance(gain, AbstractValue)), 1)
     shares = [divide(gain, symbolic) for gain in gains]
     for share in shares:

@@ -1,4 +1,4 @@
-"""Dynamic programming over a graph: every state moves forward in step, and equal states merge.
+"""A frontier runs a graph by dynamic programming: every state moves forward in step, and equal states merge.
 
 A state is the values of the variables that are still to be read. `waiting` holds the weights of the states at each
 barrier, and the lowest-numbered barrier is always dealt with first.
@@ -25,7 +25,9 @@ Loops = Callable[["Frontier", int, list[Particle]], None]
 
 
 class Frontier:
-    """What comes out is a returned value, or `(place, state)` at one of the `stops`. Loops are left to `loops`."""
+    """The outcomes of a frontier are returned values, or pairs `(place, state)` at its `stops`. It leaves loops to
+    `loops`.
+    """
 
     def __init__(
         self, routine: Routine, loops: Loops, stops: Collection[int] = (), through: Collection[int] = ()
@@ -55,7 +57,7 @@ class Frontier:
             waiting.check("This program")
 
     def resume(self, ends: Table, weight: Weight = 1, total: int = 1) -> None:
-        """Go on from where a loop left off."""
+        """The frontier goes on from the positions at which a loop was left, whose law is `ends`."""
         ends = self.drawer.draw(ends)
         for end, share in ends.weights.items():
             if type(end) is Lost:
@@ -64,9 +66,9 @@ class Frontier:
                 self.enter(end[0], self.routine.steps[end[0]].env(end[1]), weight * share, total * ends.total)
 
     def census(self) -> Census:
-        """Of the most states that are at one place."""
-        found = [(place, [state for part in w.over.values() for state in part]) for place, w in self.waiting.items()]
-        place, states = max([self.in_hand, *found], key=lambda pair: len(pair[1]))
+        """The result is a census of the states at the place that has the most."""
+        waiting = [(place, [state for part in w.over.values() for state in part]) for place, w in self.waiting.items()]
+        place, states = max([self.in_hand, *waiting], key=lambda pair: len(pair[1]))
         listed = list(states)
         return Census(self.routine.graph, len(listed), lambda number: (place, listed[number]))
 
@@ -107,7 +109,9 @@ class Frontier:
                 yield case, weight * share, total * whole
 
     def handed_over(self, step: Step, entry: Particle, split: Split) -> list[Particle]:
-        """The state with a variable's law in place of its endless number, if no later instruction reads it."""
+        """If this instruction is the last to read an endless number, the result has the state with that number's law in
+        its place. Otherwise it is empty.
+        """
         if not isinstance(split, NeedsDistribution) or isinstance(step.instruction, Tally):
             return []
         state, weight, total = entry
@@ -121,20 +125,20 @@ class Frontier:
     def evaluated(
         self, step: Step, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.remembered_law
     ) -> list[tuple[Law, list[Particle]]]:
-        """The laws of the instruction's value, each with the states that give it."""
-        found: dict[State, tuple[Law, list[Particle]]] = {}
+        """The result has each law that the instruction's value can have, with the states that give it that law."""
+        by_inputs: dict[State, tuple[Law, list[Particle]]] = {}
         for done, entry in enumerate(entries):  # splitting a state adds its cases to the end
             env = step.env(entry[0])
             inputs = step.inputs(env)
             if done & 63 == 63:
                 self.out.check()
             try:
-                group = found.get(inputs) or found.setdefault(inputs, (evaluate(step.value, env), []))
+                group = by_inputs.get(inputs) or by_inputs.setdefault(inputs, (evaluate(step.value, env), []))
             except Split as split:
                 entries += self.handed_over(step, entry, split) or self.refined(entry, split)
             else:
                 group[1].append(entry)
-        return list(found.values())
+        return list(by_inputs.values())
 
     def advance(self, step: Step, entries: list[Particle]) -> None:
         groups = self.evaluated(step, entries)
@@ -159,7 +163,9 @@ class Frontier:
                         self.enter(step.act(env, outcome), env, weight * share, whole, step.pauses)
 
     def give_back(self, step: Step, entries: list[Particle]) -> Law | None:
-        """If this is the only way out, the law itself, which may then never need its table."""
+        """The states return their values. If they are the only way out, the result is their law itself, which may then
+        never need its table.
+        """
         groups = self.evaluated(step, entries)
         for law, members in groups:
             if len(groups) > 1 and type(law) is Point:

@@ -1,4 +1,4 @@
-"""Loops without chance that go round often, each as one Python function.
+"""A loop without chance that goes round often is compiled to one Python function.
 
 If an instruction fails or meets anything unusual, the variables are handed back as they were before it, and the
 interpreter does that one itself; so errors, and leaves that must be split, are its business alone. A list or map that
@@ -38,7 +38,7 @@ def run(values, at, fuel, marked):
 
 
 def _read_whole(expr: Expr, depth: int = 0) -> frozenset[str]:
-    """The variables that it needs as values."""
+    """The result has the variables that the expression needs as whole values, and so cannot be buffers."""
     if depth >= DEEPEST - 2 or not isinstance(expr, core.Op | core.If | core.Let | core.Call):
         return expr.free
     own = BUFFER_READS[expr.name][1] if isinstance(expr, core.Op) and buffer_read(expr) else None
@@ -49,7 +49,7 @@ def _read_whole(expr: Expr, depth: int = 0) -> frozenset[str]:
 
 @derived
 def in_place(loop: Loop) -> frozenset[str]:
-    """The variables that the loop only looks into, sets items of, and adds to."""
+    """The result has the variables that the loop only looks into, sets items of, and adds to."""
     names = set(loop.writes)
     for place in loop.inside:
         instruction = loop.graph.code[place]
@@ -65,7 +65,9 @@ def in_place(loop: Loop) -> frozenset[str]:
 
 
 class HotLoop:
-    """`kinds` are the types of the variables that are buffers, as they were when it was made."""
+    """A hot loop is the compiled form of `loop`. `kinds` has the type that each buffered variable had when it was
+    compiled.
+    """
 
     def __init__(self, loop: Loop, env: Env, recurrent: Callable[[int], tuple[str, ...]]) -> None:
         graph, self.loop = loop.graph, loop
@@ -90,7 +92,9 @@ class HotLoop:
         )
 
     def run(self, env: Env, marked: Position) -> tuple[int, int]:
-        """From just after its head: where it stopped, and after how many rounds. It stops at the `marked` state."""
+        """The loop runs from just after its head, and stops early if it comes to the `marked` state. The result is the
+        place where it stopped, and the number of rounds that it ran.
+        """
         first = self.loop.first
         if any(type(env[name]) is not kind for name, kind in self.kinds.items()):
             return first, 0

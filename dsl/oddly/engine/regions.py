@@ -1,4 +1,4 @@
-"""A part of a graph that is to be solved as one chain, and what exploring it finds."""
+"""A region is a part of a graph that is solved as one chain. `Explored` is what exploring it finds."""
 
 from __future__ import annotations
 
@@ -25,7 +25,8 @@ Rounds = Callable[[Env, Callable[[Env], Table]], Table]
 
 
 class Region(NamedTuple):
-    """States are taken at the `cuts`, and leave at any place not `inside`. Heads in `through` need no cut.
+    """A region's chain has its states at the `cuts`, and is left at any place that is not `inside`. The heads in
+    `through` need no cut.
 
     The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
     `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
@@ -59,7 +60,9 @@ class Region(NamedTuple):
         return growth.scale(self.graph, states, self.fixed)
 
     def check(self, latest: Position, count: int, depth: int, known: int, memory: int) -> None:
-        """Refuse what passes the limits or seems endless. `known` is the `scale`, or 0 to allow any growth."""
+        """This refuses a region that passes the limits or seems endless. `known` is the result of `scale`, or 0 to
+        allow any growth.
+        """
         meter, graph = budget(), self.graph
         meter.tick("Exploring states", count, None)
         meter.safe_point(SafePoint.BETWEEN_STATES)
@@ -71,7 +74,9 @@ class Region(NamedTuple):
 
 
 class Explored(NamedTuple):
-    """`ends` are the exits. A counter gains its `unit` times its reward."""
+    """An explored region has a `chain`, whose exits lead to the `ends`. Each counter gains its reward times its entry
+    in `units`.
+    """
 
     chain: Chain
     ends: list[Position | Lost]

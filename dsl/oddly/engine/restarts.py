@@ -1,8 +1,9 @@
-"""Starting again on a smaller problem, once the one at hand has turned out to be heavy.
+"""The engine starts again on a smaller problem once the one at hand has turned out to be heavy.
 
-Each graph being run is a frame. When one has taken `heavy_work`, or is refused for its size, the reductions are tried
-on it, outermost frame first, since that knows most about what is asked. If they find something, all work on that frame
-is dropped. A graph for which they find nothing waits twice as long the next time, so they never take much of the whole.
+Each graph that is being run is watched. When one has taken `heavy_work`, the reductions are tried on it at the next
+`SafePoint`, outermost graph first, since that knows most about what is asked. They are also tried when it is refused
+for its size. If they find something, all work on that graph is dropped. A graph for which they find nothing waits twice
+as long the next time, so they never take much of the whole.
 """
 
 from __future__ import annotations
@@ -32,7 +33,9 @@ STAND_INS = "This was found in a smaller problem that stands for yours, so the v
 
 
 class RestartPlan(NamedTuple):
-    """To `run` this is to follow `graph`, which these `steps` made. It is taken at a safe `point`, or on a refusal."""
+    """A restart will `run` the `graph` that these `steps` made. It is decided at a safe `point`, or else after a
+    refusal.
+    """
 
     run: Callable[[], Value]
     steps: Sequence[str]
@@ -49,13 +52,18 @@ Follow = Callable[["Plan"], RestartPlan | None]
 
 
 class Restart(BaseException):
-    """Not an `Exception`, so that nothing on the way takes it for a failure of its own."""
+    """This unwinds to the watched graph that starts again. It is not an `Exception`, so nothing on the way takes it for
+    a failure of its own.
+    """
 
     def __init__(self, frame: Frame, again: Callable[[], object]) -> None:
         self.frame, self.again = frame, again
 
 
 def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow) -> T:
+    """The result is that of `plain`, or of a quicker way that `follow` makes from the reductions if the work turns out
+    to be heavy.
+    """
     run = current()
     if run.cycle or has_symbols():
         return plain()
@@ -79,7 +87,9 @@ def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow:
 
 
 def _until_due(graph: Graph | None, plain: Callable[[], T], patience: float, reconsider: Reconsider) -> T:
-    """After so much work, or a refusal for size, `reconsider` may give another way to take."""
+    """This runs `plain`. After `patience` steps of work, or after a refusal for size, `reconsider` may give another way
+    to take.
+    """
     frames, meter = current().frames, budget()
     frames.append(frame := Frame(graph, meter.work + patience, reconsider))
     meter.due, meter.alarm = min(meter.due, frame.due), _alarm
@@ -91,9 +101,9 @@ def _until_due(graph: Graph | None, plain: Callable[[], T], patience: float, rec
             raise
         again = cast(Callable[[], T], restart.again)
     except LimitError:
-        if meter.cancelled or meter.is_overdue or frame.due == math.inf or not (found := reconsider(None)):
+        if meter.cancelled or meter.is_overdue or frame.due == math.inf or not (other_way := reconsider(None)):
             raise
-        again = found
+        again = other_way
     finally:
         frames.pop()
     return again()

@@ -1,4 +1,4 @@
-"""What one input remembers while it runs, and how its innermost parts reach the solvers around them."""
+"""A run holds what one input remembers while it runs, and lets its innermost parts reach the solvers around them."""
 
 from bisect import bisect
 from collections.abc import Callable, Hashable
@@ -26,7 +26,7 @@ Reconsider: TypeAlias = Callable[[SafePoint | None], Callable[[], Value] | None]
 
 
 class Memo:
-    """It may serve many inputs at one precision, since its keys hold all that a result depends on."""
+    """A memo may serve many inputs at one precision, since its keys hold all that a result depends on."""
 
     def __init__(self) -> None:
         self.calls: dict[CallKey, Law] = {}
@@ -36,7 +36,7 @@ class Memo:
         self.bindings: dict[tuple[CallValue, Hashable], DirectCall] = {}
 
     def forget_most(self) -> None:
-        """Keep only the latest entries, so that a long session does not grow without end."""
+        """Only the latest entries are kept, so that a long session does not grow without end."""
         self.calls, self.dice = _latest(self.calls), _latest(self.dice)
         self.answers, self.bindings = _latest(self.answers), _latest(self.bindings)
         self.steps = {}
@@ -53,14 +53,14 @@ def _latest(entries: dict[K, V]) -> dict[K, V]:
 
 
 def _size(entry: object) -> int:
-    """Roughly, in outcomes or items."""
+    """The result is roughly how many outcomes or items an entry of a memo holds."""
     if isinstance(entry, Law):
         return entry.footprint
     return len(entry) if isinstance(entry, tuple | Map) else 1
 
 
 class StandIns(Protocol):
-    """What stands in for the results of these functions, while a cycle of calls to them is being solved."""
+    """While a cycle of calls to these `functions` is being solved, this gives what stands in for their results."""
 
     functions: set[Function]
 
@@ -68,7 +68,9 @@ class StandIns(Protocol):
 
 
 class Frame:
-    """A graph being run. Once the work is `due`, `reconsider` may find a quicker way to the same result."""
+    """This is a graph that is being run. Once the work is `due`, `reconsider` may find a quicker way to the same
+    result.
+    """
 
     __slots__ = ("due", "graph", "reconsider")
 

@@ -1,4 +1,4 @@
-"""States, and the values in them that only the engine makes."""
+"""A state has the values of a graph's live variables. This module also has the values that only the engine makes."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,14 +20,16 @@ Position: TypeAlias = tuple[int, State]  # a place in a graph, and the state the
 
 @dataclass(unsafe_hash=True, repr=False)
 class Deferred(AbstractValue):
-    """In a variable that only one instruction reads: the roll is put off until then, and multiplies no states."""
+    """A variable that only one instruction reads can hold a law. The roll is put off until then, so it multiplies no
+    states.
+    """
 
     law: Law
 
 
 @dataclass(unsafe_hash=True, repr=False)
 class Captured(Holder):
-    """Code, with the values of its variables as they stood."""
+    """Captured code carries the values that its variables had when it was captured."""
 
     code: Any
     names: tuple[str, ...]
@@ -44,7 +46,7 @@ class Captured(Holder):
 
 
 class Thunk(Captured):
-    """The value of a `Dice` parameter."""
+    """A thunk is the value of a `Dice` parameter: an expression that is rolled again at each mention."""
 
     kind = "recipe"
     code: Expr
@@ -59,7 +61,7 @@ class Closure(Captured, FunctionValue):
 
 
 class DirectCall(NamedTuple):
-    """A call through a variable, now that the function is known.
+    """A call through a variable becomes a direct call once the function is known.
 
     The `arguments` read the caller's variables. The `call` reads their values, and the top-level rolls that the
     function captured, which may have been replaced since.

@@ -1,4 +1,6 @@
-"""A graph made ready to run, and running one state through the instructions that involve no chance."""
+"""A routine is a graph made ready to run. It takes one state at a time through the instructions that involve no
+chance.
+"""
 
 from collections.abc import Callable, Collection
 from typing import NoReturn
@@ -26,7 +28,9 @@ ASSIGN, BRANCH, HEAD, PASS, BARRIER = range(5)
 
 
 class Step:
-    """States wait at a barrier, to be merged and dealt with together."""
+    """A step is one instruction made ready to run. If it is a barrier, states wait there to be merged and dealt with
+    together.
+    """
 
     def __init__(self, graph: Graph, place: int, *, paused: bool) -> None:
         self.instruction = instruction = graph.code[place]
@@ -90,7 +94,8 @@ class Routine:
         through: Collection[int] = (),
         pauses: Collection[int] = (),
     ) -> int:
-        """Run until a barrier, one of the `stops`, or a leaf that must be split.
+        """The state in `env` runs until it comes to a barrier, one of the `stops`, or a lazy roll that must be split.
+        The result is that place.
 
         Heads in `through` are passed, and those in `pauses` are barriers.
         """
@@ -139,7 +144,9 @@ class Routine:
 
 
 class CycleDetector:
-    """Notices a loop without chance that has come back to a state it was in (Brent's method), or runs too long."""
+    """A detector notices when a loop without chance comes back to a state that it was in (by Brent's method), or runs
+    too long.
+    """
 
     __slots__ = ("looked", "marked", "remark", "rounds", "routine")
 
@@ -148,7 +155,9 @@ class CycleDetector:
         self.marked: Position = -1, ()
 
     def another_round(self, place: int, env: Env) -> bool:
-        """False if the number of rounds is a symbol, so that they cannot be run one by one."""
+        """This counts a round. The result is false if the number of rounds is a symbol, so that they cannot be run one
+        by one.
+        """
         self.rounds += 1
         step = self.routine.steps[place]
         if self.rounds < 64:
@@ -176,6 +185,6 @@ routine_of = derived(Routine)
 
 
 def rounds_left(step: Step, env: Env) -> Value:
-    """At a head: how many rounds can follow this one, or `None` for a `while` loop."""
+    """The result is how many rounds can follow this one at the head `step`. It is `None` for a `while` loop."""
     left = step.closure(env)
     return left if left is None or isinstance(left, AbstractValue) else coercion.number(left, "The number of rounds")

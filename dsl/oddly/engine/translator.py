@@ -1,4 +1,4 @@
-"""Code without chance as Python functions, for what is run very often.
+"""Code without chance that is run very often is translated into Python functions.
 
 A function is built as Python's syntax tree, from names of its own: a program's variables are numbered, and its
 constants are in a table. Small whole numbers take Python's operators, and all else the row of the table of operations.
@@ -53,7 +53,9 @@ def compare(left: ast.expr, relation: type[ast.cmpop], right: ast.expr) -> ast.e
 
 
 class Translator:
-    """What it has no form for is left to its `closure`. The variables that are `buffered` hold buffers."""
+    """A translator builds one Python function. It calls `closure` for any expression that it has no form for. The
+    variables that are `buffered` hold buffers.
+    """
 
     def __init__(self, closure: Closures, buffered: frozenset[str] = frozenset()) -> None:
         self.closure, self.buffered = closure, buffered
@@ -88,12 +90,12 @@ class Translator:
 
     def statements(self, graph: Graph, places: list[int], at_head: Callable[[int], list[ast.stmt]]) -> list[ast.stmt]:
         """Edges go forward, so each instruction can wait its turn. Only a head starts again from the top."""
-        found: list[ast.stmt] = []
+        guarded: list[ast.stmt] = []
         for place in places:
             instruction = graph.code[place]
             body = at_head(place) if isinstance(instruction, Head) else self.statement(graph, place)
-            found.append(ast.If(compare(load("at"), ast.Eq, ast.Constant(place)), body, []))
-        return found
+            guarded.append(ast.If(compare(load("at"), ast.Eq, ast.Constant(place)), body, []))
+        return guarded
 
     def statement(self, graph: Graph, place: int) -> list[ast.stmt]:
         instruction = graph.code[place]
@@ -157,7 +159,7 @@ class Translator:
         return call(self.constant(self.closure(expr)), env)
 
     def test(self, expr: Expr, depth: int = 0) -> ast.expr:
-        """As Python's truth value."""
+        """The result is Python code that gives the truth of the expression as a `bool`."""
         if isinstance(expr, core.Op) and expr.name in RELATIONS and depth < DEEPEST:
             return self.binary(expr, depth, as_test=True)
         return call(self.constant(coercion.truth), self.value(expr, depth))
@@ -166,7 +168,9 @@ class Translator:
         return ast.NamedExpr(ast.Name(self.local(name), ast.Store()), value)
 
     def binary(self, expr: core.Op, depth: int, *, as_test: bool) -> ast.expr:
-        """`a + b if type(a := ...) is type(b := ...) is int else add(a, b)`, with no test of what is a constant."""
+        """The result is code such as `a + b if type(a := ...) is type(b := ...) is int else add(a, b)`. Constants are
+        not tested.
+        """
         sides, kinds = list[ast.expr](), list[ast.expr]()
         for operand in expr.operands:
             if isinstance(value := self.value(operand, depth + 1), ast.Constant):
@@ -201,14 +205,16 @@ def _set(value: Value) -> Value:
 
 
 def buffer_read(expr: Expr) -> str | None:
-    """The variable that this only looks into."""
+    """The result is the variable that this expression only looks into, as by an index or `len`, or `None` if there is
+    none.
+    """
     whole = expr.parts[BUFFER_READS[expr.name][1]] if isinstance(expr, core.Op) and expr.name in BUFFER_READS else None
     return whole.name if isinstance(whole, Var) and not whole.unsure else None
 
 
 @derived
 def is_slight(function: Function) -> bool:
-    """Whether it does so little that remembering its calls would cost more."""
+    """A function is slight if it does so little that remembering its calls would cost more than making them."""
     graph = body_of(function)
     loops = Head in map(type, graph.code) or core.Each in map(type, graph.nodes)
     return not (loops or function.recursive or function.height > DEEPEST or function.effects & ASKS)
@@ -227,6 +233,8 @@ def _helper(function: Function, closure: Closures) -> Callable[..., Value]:
 
 
 def translated(expr: Expr, names: tuple[str, ...], closure: Closures) -> Callable[..., Value]:
-    """A function of these variables. Its errors have no place, and may be `Unusual`."""
+    """The result is a Python function of the variables `names`. Its errors point nowhere, and it may raise
+    `Unusual`.
+    """
     translator = Translator(closure)
     return translator.function(HELPER, [ast.Return(translator.value(expr))], names)

@@ -1,4 +1,4 @@
-"""The mathematics of chance, in whole numbers. Nothing here knows any syntax.
+"""This package is the mathematics of chance, in whole numbers. Nothing here knows any syntax.
 
 A *law* says how likely each outcome is. Every law can give its `Table` of whole weights over one total, and some answer
 more cheaply without: a sum knows its mean. Runs that end without a value stand among the outcomes as `Lost`, so weights

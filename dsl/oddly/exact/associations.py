@@ -1,4 +1,4 @@
-"""Covariance and correlation, from the law of a pair."""
+"""Covariance and correlation are found from the law of a pair of numbers."""
 
 from operator import itemgetter
 
@@ -28,7 +28,7 @@ def correlation(pairs: Law) -> Value:
 
 
 def _apart(pairs: Law) -> tuple[Law, Law, Value]:
-    """The law of each alone, and their covariance."""
+    """The result has the law of each number of the pair alone, and their covariance."""
     if isinstance(pairs, Independent) and all(law.summable for law, _ in pairs.runs):
         return pairs.runs[0][0], pairs.runs[1][0], 0
     table = transform(pairs, lambda pair: tuple(map(_number, forced(pair))))

@@ -1,4 +1,4 @@
-"""The law of a comprehension, from the laws of its items, which come in runs of independent copies."""
+"""The law of a comprehension is found from the laws of its items, which come in runs of independent copies."""
 
 from collections.abc import Callable, Hashable, Iterable
 from itertools import groupby
@@ -21,21 +21,23 @@ from oddly.values.value import FALSE, TRUE, TRUTHS, Value
 
 
 def alike_runs(xs: Unlisted, body: Callable[[Value], Law], *, unordered: bool) -> list[tuple[Law, int]] | None:
-    """The laws of a comprehension's items in runs, from no more of the list than tells which law each has."""
-    found: dict[Hashable, tuple[int, Law]] = {}
+    """The result has the laws of a comprehension's items, in runs, or is `None` if the list must be written out. The
+    lazy list `xs` is asked only which law each item has.
+    """
+    numbered_laws: dict[Hashable, tuple[int, Law]] = {}
 
     def number(face: Value) -> tuple[int]:
         part = body(face)
         key = (*part.weights.items(), part.total) if isinstance(part, Table) and not part.leaves else part
-        return (found.setdefault(key, (len(found), part))[0],)
+        return (numbered_laws.setdefault(key, (len(numbered_laws), part))[0],)
 
     try:
         numbered = xs.mapped(number)
     except OddlyError:  # an earlier item may end the run first
         return None
-    if numbered is None or not all(part.closed for _, part in found.values()):
+    if numbered is None or not all(part.closed for _, part in numbered_laws.values()):
         return None
-    parts = [part for _, part in found.values()]
+    parts = [part for _, part in numbered_laws.values()]
     numbers = numbered.ask(SORTED) if unordered else written_out(numbered)
     return [(parts[n], len(list(run))) for n, run in groupby(numbers)]
 
@@ -64,7 +66,7 @@ def gathered(gather: str, lazy_runs: Iterable[tuple[Law, Value]]) -> Law:
 
 
 def _searched(runs: Iterable[tuple[Law, Value]], decisive: Value) -> Law:
-    """`any` or `all`: an item is only rolled in the runs that are still undecided."""
+    """The result is the law of `any` or `all`. An item is rolled only in the runs that are still undecided."""
     undecided = TRUTHS[1 - decisive.number]
     result: Table = Point(undecided)
     for part, times in runs:

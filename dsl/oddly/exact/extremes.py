@@ -1,4 +1,4 @@
-"""The largest or smallest of independent numbers, by whichever method suits their laws."""
+"""The largest or smallest of independent numbers is found by whichever method suits their laws."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -17,12 +17,14 @@ from oddly.values.value import AbstractValue, Value
 
 
 def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
-    """Each summable law comes with the number of times it is drawn, and at least one is drawn."""
+    """The result is the law of the largest or smallest draw. Each summable law comes with how often it is drawn, and at
+    least one is drawn.
+    """
     if len(parts) == 1 and parts[0][1] == 1:
         return parts[0][0]
     row = OPERATIONS[EXTREMES[largest]]
-    if has_symbols() and (found := SYMBOLIC_LAWS[row](row, parts)):
-        return found
+    if has_symbols() and (closed_form := SYMBOLIC_LAWS[row](row, parts)):
+        return closed_form
     tables = [(law.table(), times) for law, times in parts]
     if all(table.rational for table, _ in tables):
         any_count = any(isinstance(times, AbstractValue) for _, times in tables)
@@ -40,7 +42,7 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
 
 
 def _for_any_count(parts: Sequence[tuple[Table, Value]], largest: bool) -> Table:
-    """As `order.extreme`, with chances in place of whole weights, since a symbol may be their exponent."""
+    """This is `order.extreme` with chances in place of whole weights, since a symbol may be their exponent."""
     chances = [dict(table.chances()) for table, _ in parts]
     passed: list[Value] = [0] * len(parts)
     rows, before = [], 0

@@ -1,4 +1,4 @@
-"""The sum of the highest or lowest of many like dice, without going through their rolls.
+"""The sum of the highest or lowest of many like dice has a formula that does not go through their rolls.
 
 Let the last die kept show the face v, with weight w, and let `a` dice show more. Of the other dice - a, at least
 keep - a show v and the rest less. The weight of that is a number, `ways[a]`. The higher dice add the `a`-th power of
@@ -26,7 +26,7 @@ from oddly.exact.law import Table, Weight
 
 
 def highest_sum(die: Table, dice: int, keep: int) -> Table:
-    """Where 0 < keep <= dice."""
+    """The result is the law of the sum of the `keep` highest of so many `dice`, where `0 < keep <= dice`."""
     step = spacing([die])
     length, bits = (max(die.weights) - min(die.weights)) // step * keep + 1, bits_of(die.total, dice)
     need_room(length, bits)
@@ -69,7 +69,8 @@ def _of_any_dice(ring: Any, row: list[Weight], dice: int, keep: int) -> Iterable
 
 
 def _of_fair_dice(row: list[Weight], dice: int, keep: int) -> Iterable[Weight]:
-    """With m faces above v, the excess is (1 - x^m) * x / (1 - x).
+    """The sum is quicker to find for a fair die. With m faces above v, the polynomial of the excess is (1 - x^m) * x /
+    (1 - x).
 
     A power of the first factor has few terms. The second is the same for every v, so its powers are taken by Horner's
     rule, and to multiply by it is to take running totals.

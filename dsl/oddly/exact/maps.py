@@ -1,4 +1,4 @@
-"""Laws of maps of numbers, as for dice with several symbols a face. Their means need no table.
+"""These are laws of maps of numbers, as for dice with several symbols on a face. Their means need no table.
 
 To add such dice up, the amounts of a face are written as the signed digits of one whole number, in a base wide enough
 that no digit of any sum carries. Adding faces is then adding numbers. Sums are kept apart by the keys that they have.
@@ -24,11 +24,11 @@ Packed = dict[Keys, dict[int, Weight]]
 
 
 class MapLaw(Law):
-    """A closed law of maps whose `mean` is the map of their means."""
+    """Such a law is closed, its outcomes are maps, and its `mean` is the map of their means."""
 
 
 class Fields(MapLaw):
-    """A map with known keys, and independent summable laws for its values."""
+    """This is the law of a map whose keys are known, and whose values have independent summable laws."""
 
     def __init__(self, keys: Sequence[Value], laws: Sequence[Law]) -> None:
         self.keys, self.laws = keys, laws
@@ -46,19 +46,23 @@ class Fields(MapLaw):
 
 
 def has_amounts(face: Value, kinds: tuple[type, ...] = (int, Truth)) -> bool:
-    """Whether it is a map with values of these kinds, and keys that are equal only if they are the same."""
+    """A face has amounts if it is a map whose values are of these kinds, and whose keys are equal only if they are the
+    same.
+    """
     return type(face) is Map and all(type(x) in kinds and type(key) in (str, int) for key, x in face.items())
 
 
 def adds_by_key(law: Law) -> bool:
-    """Whether it is a sum of maps, or can be a die in one."""
+    """A law adds by key if it is a sum of maps, or can be one of the dice in such a sum."""
     if isinstance(law, Fields) and not law.lazy:
         law = law.table()
     return isinstance(law, MapSum) or (isinstance(law, Table) and all(map(has_amounts, law.weights)) and law.closed)
 
 
 class MapSum(MapLaw):
-    """The sum of at least two dice, each with its number. Their faces are maps of whole numbers."""
+    """This is the law of a sum of at least two dice whose faces are maps of whole numbers. Each die comes with how
+    often it is rolled.
+    """
 
     def __init__(self, dice: Sequence[tuple[Table, int]]) -> None:
         self.dice = dice
@@ -67,7 +71,7 @@ class MapSum(MapLaw):
         return reduce(add, (multiply(times, die.mean()) for die, times in self.dice), Map())
 
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
-        """One key alone is a sum of numbers."""
+        """The amount under one key is an ordinary sum of numbers, so looking it up needs no table of maps."""
         if row.name != "item" or operands[0] is not self or not isinstance(key := operands[1], Point) or key.specials:
             return None
         if not any(all(key.value in face for face in die.weights) for die, _ in self.dice):
@@ -75,7 +79,7 @@ class MapSum(MapLaw):
         return summed((die.map(lambda face: face.get(key.value, 0)), 1, n) for die, n in self.dice)
 
     def only(self, keys: set[Value]) -> MapSum:
-        """Without the keys that are not among these."""
+        """The result is the same sum with all but these keys left out."""
 
         def kept(face: Map) -> Map:
             return Map(pair for pair in face.items() if pair[0] in keys)
@@ -134,7 +138,7 @@ def _added(a: Packed, b: Packed) -> Packed:
 
 
 def maps_summed(parts: Iterable[tuple[Law, int, Value]]) -> Law | None:
-    """As `summed`, if there are at least two dice and each law `adds_by_key`."""
+    """This is `summed` for maps. The result is `None` unless there are at least two dice and each law `adds_by_key`."""
     dice: list[tuple[Table, int]] = []
     for law, factor, times in parts:
         if type(times) is not int or not adds_by_key(law):

@@ -1,4 +1,4 @@
-"""Comparisons, extremes and single dice of a pool, for independent rational numbers, from cumulative weights."""
+"""For independent rational numbers, cumulative weights give comparisons, extremes, and single dice of a pool."""
 
 import math
 from collections import Counter
@@ -33,7 +33,9 @@ def _relation(name: str, below: Weight, ties: Weight, total: int) -> Table:
 
 
 def extreme(parts: Sequence[tuple[Table, int]], largest: bool) -> Table:
-    """The largest is at most x when all of them are."""
+    """The result is the law of the largest or smallest of so many draws from each table. The largest is at most x when
+    all of them are.
+    """
     copies: Counter[Table] = Counter()
     for table, times in parts:
         copies[table] += times
@@ -57,7 +59,9 @@ def extreme(parts: Sequence[tuple[Table, int]], largest: bool) -> Table:
 
 
 def statistic(die: Table, dice: int, above: int) -> Table:
-    """The die that has so many `above` it. It is at most x when no more than those show more than x."""
+    """The result is the law of the die that has so many `above` it in a pool. It is at most x when no more than that
+    many show more than x.
+    """
     need_room(len(die.weights), bits_of(die.total, dice))
     budget().used("the order statistics of {:,} dice", dice)
     weights: dict[Value, Weight] = {}

@@ -1,4 +1,6 @@
-"""The law of an operation on independent laws. Each shortcut declines unless its precondition holds."""
+"""This module finds the law of an operation on independent laws. Each shortcut declines unless its precondition
+holds.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -55,8 +57,8 @@ def _linear(row: Operation, laws: list[Law]) -> Law | None:
 def _comparison(row: Operation, laws: list[Law]) -> Law | None:
     if not all(law.summable for law in laws):
         return None
-    if has_symbols() and (found := SYMBOLIC_LAWS[row](row, [(law, 1) for law in laws])):
-        return found
+    if has_symbols() and (closed_form := SYMBOLIC_LAWS[row](row, [(law, 1) for law in laws])):
+        return closed_form
     for name, (total, bound) in ((row.name, laws), (MIRRORED[row.name], laws[::-1])):
         # A large die does not keep its table, so to look at it here would make it twice.
         is_number = isinstance(bound, Point) and bound.rational
@@ -126,5 +128,5 @@ def _fixed(law: Law) -> bool:
 
 
 def fixed_value(law: Law) -> Value:
-    """The outcome of a law that needs no drawing, or `NotImplemented`."""
+    """The result is the outcome of a law that needs no drawing, or `NotImplemented` for any other law."""
     return law.value if isinstance(law, Point) and _fixed(law) else NotImplemented

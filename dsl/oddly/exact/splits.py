@@ -1,4 +1,4 @@
-"""Drawing from a law whose outcomes may hold leaves.
+"""This module draws from laws whose outcomes may hold lazy rolls.
 
 Code that needs to know more about a leaf raises `Split`. Whoever drew that leaf catches it, replaces the leaf by each
 of the cases offered, and runs the code again on each. So `d6! >= 20` looks at four explosions and no more, and a pool
@@ -17,18 +17,24 @@ Changes = dict[LazyRoll, Value]
 
 
 class Split(Exception):
-    """`cases` is a table of what the leaf may be replaced by."""
+    """Code raises this when it needs to know more about a lazy roll. `cases` is the law of what the roll may be
+    replaced by.
+    """
 
     def __init__(self, leaf: LazyRoll, cases: Table) -> None:
         self.leaf, self.cases = leaf, cases
 
     def cases_in(self, value: Value) -> Table:
-        """States that go together are split together, though they may know different things about the leaf."""
+        """The result has the cases for one state. States that go together are split together, though they may know
+        different things about the roll.
+        """
         return self.cases
 
 
 class JointSplit(Split):
-    """`cases` is a table of pairs, for `leaf` and `other`. If those have different owners, `alone` splits just one."""
+    """Two lazy rolls are split together, and `cases` is a table of pairs. If they have different owners, `alone` splits
+    just one.
+    """
 
     def __init__(self, leaf: LazyRoll, other: LazyRoll, cases: Table, alone: Callable[[LazyRoll], Table]) -> None:
         super().__init__(leaf, cases)
@@ -36,7 +42,9 @@ class JointSplit(Split):
 
 
 class FamilySplit(Split):
-    """`cases` is a table of lists, with a value for each leaf of the family at the place of its `source.face`."""
+    """A whole family of lazy rolls is split. Each case is a list, with a value for each roll at the place of its
+    `source.face`.
+    """
 
 
 class NeedsDistribution(Split):
@@ -50,7 +58,7 @@ class NeedsDistribution(Split):
 
 
 class Holder(AbstractValue):
-    """A value with leaves inside it."""
+    """Such a value has lazy rolls inside it."""
 
     __slots__ = ()
 
@@ -58,7 +66,7 @@ class Holder(AbstractValue):
         raise NotImplementedError
 
     def fused(self) -> Value:
-        """For a whole outcome: one with the same law and fewer leaves, if there is one."""
+        """For a whole outcome, the result is a value with the same law and fewer lazy rolls, if there is one."""
         return self
 
 
@@ -86,7 +94,9 @@ class Question(Split):
 
 
 class Entangled:
-    """What is left of a counter once another counter of the same loop has been looked at."""
+    """This takes the place of a loop's counter once another counter of the same loop has been looked at. Any use of it
+    is refused.
+    """
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
@@ -118,7 +128,7 @@ def lazy_rolls_in(values: Iterable[Value]) -> Iterator[LazyRoll]:
 
 
 class Drawer:
-    """Owns the leaves that it draws, until it lets them go into a law of its own."""
+    """A drawer owns the lazy rolls that it draws, until it releases them into a law of its own."""
 
     __slots__ = ("own",)
 
@@ -143,7 +153,9 @@ class Drawer:
         return Table({substitute(outcome, copies): weight for outcome, weight in table.weights.items()}, table.total)
 
     def refine(self, value: Value, split: Split) -> Iterator[tuple[Value, Weight, int]]:
-        """`value` in each case of the split, with that case's chance. Another's leaf is passed up to them."""
+        """This yields `value` as it is in each case of the split, with that case's weight and total. A split of another
+        drawer's roll is raised again.
+        """
         leaves = (split.leaf, split.other) if isinstance(split, JointSplit) else (split.leaf,)
         leaf = next((leaf for leaf in leaves if leaf in self.own), None)
         if leaf is None:
@@ -168,7 +180,9 @@ class Drawer:
             yield case, weight, cases.total
 
     def law_of(self, value: Value, others: Iterable[Value]) -> Law | None:
-        """A value as a roll still to be made, if its leaves are this drawer's, and the others hang on none of them."""
+        """The result is `value` as a roll that is still to be made. It is `None` unless this drawer owns its lazy rolls
+        and the `others` depend on none of them.
+        """
         leaves = set(lazy_rolls_in([value]))
         kin = {leaf.family or leaf for leaf in leaves}
         if not self.own.issuperset(leaves) or any((leaf.family or leaf) in kin for leaf in lazy_rolls_in(others)):
@@ -181,14 +195,16 @@ class Drawer:
 
 
 def bind(law: Law, then: Callable[[Value], Law]) -> Law:
-    """Draw from `law`, and then from the law that `then` gives for the outcome."""
+    """The result is the law of drawing from `law`, and then from the law that `then` gives for the outcome."""
     if type(law) is Point and not law.leaves:
         return law if type(law.value) is Lost else then(law.value)
     return _follow(law, then, lambda out, result, weight, total: out.mix(result.table(), weight, total))
 
 
 def transform(law: Law, function: Callable[[Value], Value]) -> Table:
-    """The law of a function of the outcome."""
+    """The result is the law of `function` applied to each outcome of `law`. Lazy rolls are split as far as the function
+    needs.
+    """
     table = law.table()
     return _follow(table, function, Weights.add) if table.leaves else table.map(function)
 
@@ -215,7 +231,7 @@ def _follow(law: Law, step: Callable[[Value], Value], collect: Callable[[Weights
 
 
 def together(laws: list[Law], what: str = "This") -> Table:
-    """The law of the list of outcomes of independent laws, drawn from left to right."""
+    """The result is the law of the list of the outcomes of independent laws, which are drawn from left to right."""
     drawer = Drawer()
     tables = [drawer.draw(law) for law in laws]
     size = 1

@@ -1,4 +1,4 @@
-"""Questions about a law, taken over the runs that were not discarded."""
+"""These are the questions that can be asked of a law. Each is taken over the runs that were not discarded."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -32,7 +32,9 @@ SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
 
 
 class Conditioned:
-    """The outcomes of the runs that count. `slack` more weight belongs to some of them, or to none."""
+    """This has the weights of the outcomes of the runs that count. A further weight `slack` belongs to some of them, or
+    to none.
+    """
 
     def __init__(self, law: Law) -> None:
         table = law.table()
@@ -62,7 +64,7 @@ class Conditioned:
 
     @property
     def width(self) -> Fraction:
-        """That of the bounds on each chance."""
+        """This is the width of the bounds on each chance."""
         if self.slack and not self.plain:
             raise no_bounds_on_formulas()
         return Fraction(self.slack, self.total) if self.slack else Fraction(0)
@@ -110,7 +112,7 @@ def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value
 
 
 def _numbers(law: Law) -> Conditioned:
-    """With any card that is a number turned over."""
+    """The law is conditioned once any card that is a number has been turned over."""
     table = law.table()
     return Conditioned(
         transform(table, lambda x: written_out(x) if kind(x) == "number" else x) if table.leaves else table
@@ -138,7 +140,9 @@ def variance(law: Law) -> Value:
 
 
 def finished(law: Law) -> Table:
-    """The table with every pool listed, and with outcomes that the language calls equal merged."""
+    """The result is the law's table with every lazy list written out, and with the outcomes that the language calls
+    equal merged.
+    """
     table = law.table()
     if table.specials:
         table = transform(table, written_out)
@@ -155,7 +159,7 @@ def written_out(x: Value) -> Value:
 
 
 def distribution(table: Table) -> list[tuple[Value, Value]]:
-    """The outcomes of a finished, finite table in order, with their chances."""
+    """The result lists the outcomes of a finished, finite table in order, with their chances."""
     kept = Conditioned(table)
     return [(x, kept.share(kept.weights[x])) for x in kept.in_order()]
 

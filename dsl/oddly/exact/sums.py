@@ -1,4 +1,4 @@
-"""Laws of sums. They give their mean and variance without a table, so `E(1000000d6)` costs nothing."""
+"""The law of a sum gives its mean and variance without a table, so `E(1000000d6)` costs nothing."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -18,7 +18,7 @@ Term = tuple[Law, Value]
 
 
 class Uniform(Law):
-    """The whole numbers 1 to `sides`."""
+    """Each whole number from 1 to `sides` is as likely as any other."""
 
     summable = True
 
@@ -46,7 +46,7 @@ class Uniform(Law):
 
 @lru_cache(maxsize=128)
 def uniform(sides: int) -> Uniform:
-    """The same object for the same die, so that sums can count its copies."""
+    """The same die gets the same object, so that a sum can count its copies."""
     return Uniform(sides)
 
 
@@ -102,7 +102,9 @@ class Sum(Law):
 
 
 def summed(parts: Iterable[tuple[Law, Value, Value]]) -> Law:
-    """The sum of summable laws, each given with its factor and the number of times it is drawn."""
+    """The result is the law of a sum of summable laws. Each is given with its factor and the number of times that it is
+    drawn.
+    """
     terms: dict[Term, Value] = {}
     shift: Value = 0
     for law, factor, times in parts:
@@ -120,7 +122,7 @@ def summed(parts: Iterable[tuple[Law, Value, Value]]) -> Law:
 
 
 class Compound(Law):
-    """The sum of a random number of dice. The counts are known to be whole and not negative."""
+    """This is the law of the sum of a random number of dice. The counts are known to be whole and not negative."""
 
     summable = True
 

@@ -1,4 +1,4 @@
-"""Picking an outcome at random, with exactly its chance."""
+"""An outcome of a law is picked at random here, with exactly its chance."""
 
 from bisect import bisect_right
 from random import Random

@@ -1,4 +1,4 @@
-"""Exploring a whole level of states at once, with a NumPy column for each variable.
+"""The bulk engine explores a whole level of states at once, with a NumPy column for each variable.
 
 A branch parts the rows, and a roll repeats them. An operation with no bulk form is done by its scalar function, once
 for each different combination of inputs, so both ways give the same values and errors. What cannot be done at all

@@ -1,4 +1,4 @@
-"""Running a graph on many rows at once: branches part the rows, and draws repeat them."""
+"""A graph is run on a batch of many rows at once. Branches part the rows, and rolls repeat them."""
 
 from __future__ import annotations
 
@@ -36,7 +36,9 @@ LONGEST_POOL = 6
 
 
 class Batch(NamedTuple):
-    """Each row knows where it came from, and its chance as a label."""
+    """A batch has a column for each variable. Each row also has its origin, which is the state that it came from, and
+    the label of its chance.
+    """
 
     env: Env
     origins: Array
@@ -89,7 +91,9 @@ class BatchInterpreter(Evaluator):
         *,
         first: bool = False,
     ) -> Iterator[tuple[int, Batch]]:
-        """The rows that reach a stop or return. If `first`, they start at `place` even though it is a stop."""
+        """This yields the rows that reach a stop or return, with their places. If `first` is set, they leave `place`
+        even though it is a stop.
+        """
         waiting, rounds = {place: list(batches)}, 0
         while waiting:
             place = min(waiting)
@@ -176,7 +180,9 @@ class BatchInterpreter(Evaluator):
         return self.by_laws(name, expr, batch)
 
     def item_by_item(self, name: str, expr: core.Each, batch: Batch) -> list[Batch]:
-        """Its items are in `RESULT`."""
+        """A comprehension that rolls is run for one item after another. The list that it goes through is in the
+        variable `RESULT`.
+        """
         row = columns.as_row(batch.env[RESULT])
         if row is None or row.keys is not None:
             return self.by_laws(name, expr, batch)
@@ -192,7 +198,7 @@ class BatchInterpreter(Evaluator):
         if isinstance(expr, core.Call) and self.worth_entering(expr, batch.env, batch.size):
             before = len(self.lost)
             try:
-                found = list(self.entered(expr, batch.env, batch.labels))
+                returned = list(self.entered(expr, batch.env, batch.labels))
             except Unsupported:
                 self.scalar_only.add(expr)
                 del self.lost[before:]
@@ -201,7 +207,8 @@ class BatchInterpreter(Evaluator):
                     (way, rows._replace(origins=batch.origins[rows.origins])) for way, rows in self.lost[before:]
                 ]
                 return [
-                    batch.rows(rows.origins)._replace(labels=rows.labels).plus(name, rows.env[RESULT]) for rows in found
+                    batch.rows(rows.origins)._replace(labels=rows.labels).plus(name, rows.env[RESULT])
+                    for rows in returned
                 ]
         return self.by_laws(name, expr, batch)
 
@@ -209,7 +216,7 @@ class BatchInterpreter(Evaluator):
         return [(rows.env[RESULT], rows.origins) for rows in self.entered(call, env, np.zeros(size, np.int32))]
 
     def entered(self, call: core.Call, env: Env, labels: Array) -> Iterator[Batch]:
-        """The rows that return from the function. Their origins are the caller's rows."""
+        """This yields the rows that return from the call. Their origins are the numbers of the caller's rows."""
         function: Function = call.function
         given = [self.value(argument, env, len(labels)) for argument in call.arguments]
         given += [env[name] for name in function.hidden]
@@ -218,19 +225,22 @@ class BatchInterpreter(Evaluator):
         return (rows for _, rows in self.run(graph, graph.start, [Batch(inner, np.arange(len(labels)), labels)], ()))
 
     def by_laws(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
+        """The scalar engine finds the law of `expr` for each different input, and each row is repeated for each of its
+        outcomes.
+        """
         names = sorted(expr.free)
         inputs, codes = inputs_of([batch.env[variable] for variable in names], batch.size)
-        found = [self.tables.get((expr, values)) or self.table(expr, names, values) for values in inputs]
-        if len(found) == 1 and len(found[0][0]) <= FEW_OUTCOMES and Lost not in map(type, found[0][0]):
-            return self.side_by_side(name, batch, *found[0])
-        lengths = np.array([len(outcomes) for outcomes, _ in found])
+        tables = [self.tables.get((expr, values)) or self.table(expr, names, values) for values in inputs]
+        if len(tables) == 1 and len(tables[0][0]) <= FEW_OUTCOMES and Lost not in map(type, tables[0][0]):
+            return self.side_by_side(name, batch, *tables[0])
+        lengths = np.array([len(outcomes) for outcomes, _ in tables])
         counts = lengths[codes]
         if counts.sum() > MOST_ROWS:
             raise Unsupported
         places = spread((np.cumsum(lengths) - lengths)[codes], counts)
-        outcomes = [outcome for outcomes, _ in found for outcome in outcomes]
+        outcomes = [outcome for outcomes, _ in tables for outcome in outcomes]
         batch = batch.rows(np.repeat(np.arange(batch.size), counts))
-        shares = np.array([label for _, labels in found for label in labels], np.int32)[places]
+        shares = np.array([label for _, labels in tables for label in labels], np.int32)[places]
         batch = batch._replace(labels=self.product(batch.labels, shares))
         palette: dict[Value, int] = {}
         places = np.array([palette.setdefault(outcome, len(palette)) for outcome in outcomes])[places]
@@ -243,7 +253,9 @@ class BatchInterpreter(Evaluator):
         return [batch.plus(name, columns.column_of(values, places))] if batch.size else []
 
     def side_by_side(self, name: str, batch: Batch, outcomes: list[Value], labels: list[int]) -> list[Batch]:
-        """A batch for each outcome. They share their columns, and a branch on the outcome copies nothing."""
+        """The result has one batch for each outcome. They share their columns, so a branch on the outcome copies
+        nothing.
+        """
         if batch.size * len(outcomes) > MOST_ROWS:
             raise Unsupported
         products = {label: self.product(batch.labels, np.full(batch.size, label, np.int32)) for label in set(labels)}
@@ -262,7 +274,7 @@ class BatchInterpreter(Evaluator):
 
 
 def _has_lazy_part(expr: Expr) -> bool:
-    """Whether a part may be a pool, which is best left to the scalar engine whole."""
+    """An expression that may have a pool among its parts is best left to the scalar engine as a whole."""
     return any(isinstance(node, core.Pooled | core.Draw | core.Repeat | core.Mention) for node in expr.walk())
 
 
@@ -280,7 +292,9 @@ def _with_parts_named(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]]:
 
 
 def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]) -> Iterator[tuple[int, Batch]]:
-    """Side 0 where the condition in `RESULT` holds and side 1 elsewhere, each with only the variables it needs."""
+    """The rows where the condition in `RESULT` holds are side 0, and the others side 1. Each side keeps only the
+    variables in its entry of `names`.
+    """
     mask = mask_of(batch.env[RESULT], condition, batch.size)
     if isinstance(mask, bool):
         yield 1 - mask, batch
@@ -290,7 +304,7 @@ def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]
 
 
 def _merged(batches: list[Batch], names: Sequence[str]) -> list[Batch]:
-    """One batch for each shape of the lists among the variables."""
+    """The batches are joined, so that there is one for each shape of the lists among their variables."""
     if len(batches) == 1:
         return [batches[0]._replace(env={name: batches[0].env[name] for name in names})]
     alike: dict[Any, list[Batch]] = {}

@@ -1,4 +1,4 @@
-"""One variable over many rows. A value that is the same in every row stays a plain value."""
+"""A column holds one variable over many rows. A value that is the same in every row stays a plain value."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
@@ -45,7 +45,7 @@ class Flags(Scalars):
 
 
 class Coded(Scalars):
-    """Any values, as places in a palette."""
+    """This column can hold any values. Each row has the place of its value in a `palette`."""
 
     __slots__ = ("palette",)
 
@@ -54,7 +54,7 @@ class Coded(Scalars):
 
 
 class Row(Column):
-    """Lists of one length, or maps with the same `keys`."""
+    """This column holds lists of one length, or maps with the same `keys`. It has a column for each item."""
 
     __slots__ = ("items", "keys")
 
@@ -107,13 +107,13 @@ def values_at(cells: Cells, rows: Array) -> list[Value]:
         return list(lists) if cells.keys is None else [Map(zip(cells.keys, items)) for items in lists]
     if not isinstance(cells, Scalars):
         return [cells] * len(rows)
-    found: list[Value] = cells.array[rows].tolist()
+    numbers: list[Value] = cells.array[rows].tolist()
     palette = cells.palette if isinstance(cells, Coded) else TRUTHS
-    return found if isinstance(cells, Wholes) else [palette[code] for code in found]
+    return numbers if isinstance(cells, Wholes) else [palette[code] for code in numbers]
 
 
 def column_of(palette: Sequence[Value], codes: Array) -> Cells:
-    """The rows `palette[code]`, in the most useful form."""
+    """The result has the value `palette[code]` for each of the codes, in the most useful kind of column."""
     if len(set(palette)) == 1:
         return palette[0]
     if all(map(is_whole, palette)):
@@ -134,7 +134,9 @@ def arrays_in(cells: Cells) -> Iterator[Array]:
 
 
 def distinct(arrays: Sequence[Array], size: int) -> tuple[Array, Array]:
-    """One row for each different combination, and which of those each row is."""
+    """The result has one example row for each different combination in the arrays, and for every row the number of its
+    example.
+    """
     keys, span = np.zeros(size, np.int64), 1
     for array in arrays:
         low, high = int(array.min()), int(array.max())
@@ -161,7 +163,7 @@ def as_coded(cells: Cells, size: int) -> Coded:
 
 
 def concatenated(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
-    """One after another."""
+    """The result has the rows of all the parts, one part after another."""
     first = parts[0]
     if not any(isinstance(part, Column) for part in parts) and all(part is first or part == first for part in parts):
         return first
@@ -184,14 +186,14 @@ def concatenated(parts: Sequence[Cells], sizes: Sequence[int]) -> Cells:
 
 
 def scattered(parts: Sequence[Cells], places: Sequence[Array], size: int) -> Cells:
-    """Each part in its places, which together are all the rows."""
+    """The result has the rows of each part at that part's `places`, which between them cover all the rows."""
     order = np.empty(size, np.intp)
     order[np.concatenate(places)] = np.arange(size)
     return take(concatenated(parts, [len(rows) for rows in places]), order)
 
 
 def either(mask: Array, a: Cells, b: Cells) -> Cells:
-    """`a` where the mask is set and otherwise `b`."""
+    """The result has `a` in the rows where the mask is set, and `b` in the others."""
     if a is b:
         return a
     if is_whole(a) and is_whole(b):
@@ -210,7 +212,7 @@ def either(mask: Array, a: Cells, b: Cells) -> Cells:
 
 
 def only_value(cells: Cells, size: int) -> Value:
-    """The one value of every row. Rows that differ are parted."""
+    """The result is the value that every row has. If the rows differ, `Regroup` is raised to part them."""
     if not isinstance(cells, Column):
         return cells
     examples, codes = distinct(list(arrays_in(cells)), size)

@@ -1,4 +1,4 @@
-"""Expressions without chance, on columns.
+"""Expressions without chance are evaluated here on whole columns.
 
 Whatever has no operation on columns is done by the scalar engine, once for each different combination of inputs. That
 is also how errors are raised, so the two agree on those.
@@ -31,7 +31,7 @@ class Evaluator:
     scalar_only: set[core.Call]
 
     def returned(self, call: core.Call, env: Env, size: int) -> list[tuple[Cells, Array]]:
-        """What the function returns, with the rows for which it does."""
+        """The result has each value that the call returns, with the rows for which it returns that."""
         raise NotImplementedError
 
     def worth_entering(self, call: core.Call, env: Env, size: int) -> bool:
@@ -82,7 +82,7 @@ class Evaluator:
         return _gathered(parts, places, size)
 
     def unrolled(self, expr: core.Each, items: Sequence[Cells], env: Env, size: int) -> Cells:
-        found: list[Cells] = []
+        results: list[Cells] = []
         total: Cells = IDENTITIES[expr.gather]
         for item in items:
             env[expr.name] = item
@@ -92,10 +92,10 @@ class Evaluator:
                 env[RESULT] = total
                 total = self.masked(mask_of(total, expr, size), yes, no, env, size)
             elif expr.gather == "items":
-                found.append(self.value(expr.body, env, size))
+                results.append(self.value(expr.body, env, size))
             else:
                 total = _operated("+", [total, self.value(expr.body, env, size)], size, expr)
-        return columns.record_of(found) if expr.gather == "items" else total
+        return columns.record_of(results) if expr.gather == "items" else total
 
 
 @derived
@@ -115,8 +115,8 @@ def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
     try:
         row = OPERATIONS[name]
         form = BULK.get(row) if any(isinstance(x, Column) for x in operands) else None
-        found = form and form(name, operands, size)
-        return found[0] if found else _by_values(row.run, operands, size)
+        in_bulk = form and form(name, operands, size)
+        return in_bulk[0] if in_bulk else _by_values(row.run, operands, size)
     except OddlyError as error:
         raise error.at(expr.span) from None
 
@@ -142,7 +142,7 @@ def _gathered(parts: list[Cells], places: list[Array], size: int) -> Cells:
 
 
 def mask_of(cells: Cells, condition: Expr, size: int) -> Array | bool:
-    """Where a condition holds; a plain truth value if that is everywhere or nowhere."""
+    """The result marks the rows where a condition holds. It is a plain `bool` if that is all of them or none."""
     if not isinstance(cells, Flags):
         cells = _by_values(lambda value: TRUE if closures.truth(value, condition) else FALSE, [cells], size)
     if not isinstance(cells, Flags):

@@ -1,4 +1,4 @@
-"""Giving each state a number, many at a time, through a hash table of packed 64-bit keys."""
+"""States are given numbers many at a time, through a hash table of packed 64-bit keys."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +13,9 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Encoder:
-    """Any value as one integer: twice a whole number, or else twice its place in a palette, plus one."""
+    """An encoder writes any value as one integer, its letter. A whole number is doubled. Anything else is twice its
+    place in a palette, plus one.
+    """
 
     def __init__(self) -> None:
         self.palette: list[Value] = [FALSE, TRUE]
@@ -49,8 +51,8 @@ class Encoder:
             return Wholes((array >> 1).astype(np.int32))
         if odd == len(array) and high == 3:
             return Flags(array == 3)
-        found, codes = np.unique(array, return_inverse=True)
-        return Coded(codes, [self.value(letter) for letter in found.tolist()])
+        different, codes = np.unique(array, return_inverse=True)
+        return Coded(codes, [self.value(letter) for letter in different.tolist()])
 
     def value(self, letter: int) -> Value:
         return self.palette[letter >> 1] if letter & 1 else letter >> 1
@@ -62,7 +64,9 @@ class Encoder:
 
 
 class StateTable:
-    """The states of one place and shape. `keys` and `numbers` list them in the order found."""
+    """A table holds the states of one place and shape. `keys` and `numbers` list them in the order in which they were
+    found.
+    """
 
     def __init__(self, width: int) -> None:
         # Each letter is packed as (letter - low) >> coarse, in `bits` bits. `coarse` is 1 while all have one parity.
@@ -72,7 +76,7 @@ class StateTable:
         self.slot_keys, self.slot_rows = np.full(1, -1), np.full(1, -1, np.int32)
 
     def close(self) -> None:
-        """No more states will be looked up."""
+        """The hash table is freed, since no more states will be looked up."""
         self.keys, self.numbers = self.keys[: self.count].copy(), self.numbers[: self.count].copy()
         del self.slot_keys, self.slot_rows
 
@@ -118,7 +122,9 @@ class StateTable:
             self.slot_rows[self.slots_for(self.keys[: self.count])] = np.arange(self.count)
 
     def slots_for(self, keys: Array) -> Array:
-        """Open addressing. Of several keys that want one empty slot, the last written gets it and the others go on."""
+        """Each key gets a slot, by open addressing. Of several keys that want one empty slot, the last written gets it
+        and the others go on.
+        """
         mask = len(self.slot_keys) - 1
         slots = (keys.view(np.uint64) * GOLDEN >> np.uint64(64 - mask.bit_length())).view(np.int64)
         pending = np.flatnonzero(self.slot_keys.take(slots) != keys)
@@ -131,7 +137,7 @@ class StateTable:
         return slots
 
     def number(self, letters: Sequence[Array], size: int, first_free: int) -> tuple[Array, int]:
-        """The number of each state, and how many of them are new."""
+        """The result has the number of each state, and says how many of the states are new."""
         self.make_room(letters, size)
         keys = self.pack(letters, size)
         slots = self.slots_for(keys)

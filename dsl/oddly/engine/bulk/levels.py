@@ -1,4 +1,4 @@
-"""Exploring a region level by level, with a whole level in each batch."""
+"""A region is explored breadth first, with a whole level of states in each batch."""
 
 from __future__ import annotations
 
@@ -34,7 +34,8 @@ ScalarRound = Callable[[list[Position], Env], LastRound]
 def explore_in_bulk(
     region: Region, start: Table, rounds: int | None, scalar: ScalarRound, width: int
 ) -> Explored | None:
-    """`None` if the region needs the scalar engine. What follows the loop is done here too, if it can be.
+    """The result is the explored region, or `None` if it needs the scalar engine. What follows the loop is explored
+    too, if it can be.
 
     The scalar engine, which merges after every roll, has taken `width` steps for each state.
     """
@@ -49,7 +50,9 @@ def explore_in_bulk(
 
 
 class Kind(NamedTuple):
-    """States at `place` with these variables in these shapes. The others have their usual values."""
+    """States of one kind are at the same `place`, and have these variables in these shapes. The other variables have
+    their usual values.
+    """
 
     place: int
     names: tuple[str, ...]
@@ -57,7 +60,7 @@ class Kind(NamedTuple):
 
 
 class StateIndex:
-    """Positions, numbered from `first` as they are found."""
+    """An index numbers positions as they are found, starting from `first`."""
 
     def __init__(self, region: Region, encoder: Encoder, usual: Env, first: int) -> None:
         self.live, self.encoder, self.usual, self.count = region.graph.live, encoder, usual, first
@@ -118,7 +121,9 @@ class BulkExplorer:
         return Census(self.graph, self.states.count - 1, lambda number: self.states.position(number + 1))
 
     def usual(self, counters: Env) -> Env:
-        """What need not be stored with each state."""
+        """The result has the variables whose values are the same in every state, and so need not be stored with
+        each.
+        """
         return self.region.fixed | {name: base for name, base in counters.items() if name not in self.region.moduli}
 
     def explore(self, start: Table, rounds: int | None) -> Explored:
@@ -190,16 +195,18 @@ class BulkExplorer:
             ends = list(interpreter.run(self.graph, instruction.targets[0], chosen, self.stops, through))
         else:
             ends = list(interpreter.run(self.graph, place, [batch], self.stops, through, first=True))
-        found: list[tuple[int | Lost, Batch]] = [*ends, *interpreter.lost]
+        ended: list[tuple[int | Lost, Batch]] = [*ends, *interpreter.lost]
         interpreter.lost = []
-        width = sum(rows.size for _, rows in found) / batch.size
+        width = sum(rows.size for _, rows in ended) / batch.size
         if width > self.widest:
             raise Unsupported
         self.at_once = int(ROWS_AT_ONCE / width) + 1
-        return found
+        return ended
 
     def edges(self, ends: Any, exits: StateIndex, states: StateIndex | None) -> Iterator[list[Array]]:
-        """Columns of origins, targets, labels and then rewards. With no `states`, every edge is an exit."""
+        """This yields the edges as columns of origins, targets, labels and then rewards. With no `states`, every edge
+        is an exit.
+        """
         region = self.region
         for place, batch in ends:
             live = () if isinstance(place, Lost) else self.graph.live[place]
@@ -215,7 +222,9 @@ class BulkExplorer:
             yield [batch.origins, targets, batch.labels, *(np.broadcast_to(gain, batch.size) for gain in gains)]
 
     def put_back(self, bases: Env, batch: Batch, live: Collection[str]) -> Env:
-        """The values that these counters keep."""
+        """The result has the value that each counter is put back to after a round: its base, plus any remainder that is
+        state.
+        """
         kept = dict(bases)
         for name, base in bases.items():
             if name in live and not is_whole(batch.env[name]):
@@ -229,7 +238,8 @@ class BulkExplorer:
 
     @staticmethod
     def sorted_edges(edges: list[list[Array]]) -> list[Array]:
-        """As `edges`, but with how many leave each state in place of their origins.
+        """The result has the columns of the edges in the order of their origins. In place of the origins it has how
+        many edges leave each state.
 
         The states of a level have consecutive numbers, and each has an edge, since its weight must go somewhere.
         """
@@ -238,7 +248,9 @@ class BulkExplorer:
         return [np.bincount(states - states.min()).astype(np.int32), *(column[order] for column in columns)]
 
     def chain(self, levels: list[list[Array]], size: int, exits: int) -> Chain:
-        """It empties `levels` a column at a time, so that no more than one is held twice."""
+        """The levels are joined into one chain. They are emptied a column at a time, so that no more than one column is
+        held twice.
+        """
         columns = [np.concatenate([level.pop(0) for level in levels]) for _ in range(len(levels[0]))]
         counts, targets, labels, *rewards = columns
         offsets = np.full(size + 1, len(targets))

@@ -1,4 +1,6 @@
-"""Bulk forms, for operands of which some are columns. Each gives `None` unless it is sure to agree with the row."""
+"""These are the bulk forms of operations, for operands of which some are columns. Each gives `None` unless it is sure
+to agree with the scalar form.
+"""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -125,8 +127,8 @@ def _of_row(name: str, operands: Sequence[Cells], size: int) -> Found:
         return (len(items),)
     if row.keys is not None:
         pairs = [record_of(pair) for pair in zip(row.keys, items)]
-        found = {"values": items, "keys": row.keys, "listed": row.keys, "items": pairs}.get(name)
-        return None if found is None else (record_of(found),)
+        listed = {"values": items, "keys": row.keys, "listed": row.keys, "items": pairs}.get(name)
+        return None if listed is None else (record_of(listed),)
     match name, *operands[1:]:
         case ("listed",):
             return (row,)
@@ -169,14 +171,14 @@ def _indexed(name: str, operands: Sequence[Cells], size: int) -> Found:
         )
     if new:
         return (record_of([columns.either(places == n, new[0], item) for n, item in enumerate(row.items)], row.keys),)
-    found = row.items[0]
+    chosen = row.items[0]
     for n, item in enumerate(row.items[1:], 1):
-        found = columns.either(places == n, item, found)
-    return (found,)
+        chosen = columns.either(places == n, item, chosen)
+    return (chosen,)
 
 
 def _places(row: Row, key: Cells, size: int) -> Any:
-    """Where the key is in the row, if it is always there."""
+    """The result is the place of the key in each list or map, or `None` if some row does not have that key."""
     length = len(row.items)
     if row.keys is None:
         if not is_whole(key):

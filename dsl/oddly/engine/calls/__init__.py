@@ -1,4 +1,4 @@
-"""Calls. Each is remembered by its arguments, and recursion has no limit on its depth (`recursion`).
+"""Each call is remembered by its arguments, and recursion has no limit on its depth (`recursion`).
 
 A recursion that comes back to the same arguments is a system of equations, which `cycles` sets up and solves.
 

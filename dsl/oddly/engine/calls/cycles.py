@@ -1,4 +1,4 @@
-"""Recursion that comes back to the same arguments.
+"""A recursion that comes back to the same arguments is solved as a chain, or as a linear system.
 
 Each body is run once with stand-ins for the calls of the cycle, whose weights are unknowns. With one call on each path
 the resulting weights are linear in those. If every result is the call's own plus a number, that is a chain with a
@@ -36,7 +36,7 @@ class Unsolvable(Exception):
 
 
 class Linear(Unknown):
-    """A weight: a sum of multiples of unknowns, with the constant under `None`."""
+    """This weight is a sum of multiples of unknowns. Its constant term is under the key `None`."""
 
     __slots__ = ("unknowns",)
 
@@ -70,7 +70,7 @@ def _result_of(call: int) -> StandIn:
 
 
 class Cycle:
-    """The calls found so far, numbered from 1, and what stands in for the result of each."""
+    """A cycle numbers its calls from 1 as they are found. `result` gives what stands in for the result of each."""
 
     def __init__(self, run: Run, root: CallKey, functions: set[Function], result: Callable[[int], Law]) -> None:
         self.run, self.result = run, result
@@ -106,25 +106,29 @@ def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
 
 
 def _steps(cycle: Cycle) -> list[list[Step]]:
-    """Those of the start, and then of each call."""
-    found, table = list[list[Step]](), Table({_result_of(1): Linear({1: 1})}, 1)
+    """The result has the outcomes of the start, and then those of the body of each call. Each must come from at most
+    one further call.
+    """
+    rows, table = list[list[Step]](), Table({_result_of(1): Linear({1: 1})}, 1)
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.unknown if isinstance(outcome, StandIn) else None
             wrapped = call is None and any(isinstance(x, StandIn) for x in abstract_values_in([outcome]))
             if wrapped or terms_of(weight).keys() != {call}:
                 raise Unsolvable
-        found.append([(x, sum(terms_of(weight).values()), table.total) for x, weight in table.weights.items()])
-        if len(found) == len(cycle.keys):
-            return found
+        rows.append([(x, sum(terms_of(weight).values()), table.total) for x, weight in table.weights.items()])
+        if len(rows) == len(cycle.keys):
+            return rows
         try:
-            table = cycle.body(len(found))
+            table = cycle.body(len(rows))
         except OddlyError:  # it may be the stand-in's fault; if not, the other method meets it too
             raise Unsolvable from None
 
 
 def _edges(steps: list[list[Step]]) -> Edges:
-    """An endless gain leads through states of its own, in which it is unfolded. They come after the calls."""
+    """The calls become the states of a chain. An endless gain is unfolded in further states of its own, which come
+    after them.
+    """
     edges, owing, numbers = Edges(1), list[tuple[int, PendingReward]](), dict[tuple[int, PendingReward], int]()
 
     def through(call: int, owed: PendingReward) -> int:

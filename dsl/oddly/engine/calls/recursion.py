@@ -22,7 +22,7 @@ class TooDeep(Exception):
 
 
 class Reentry(Exception):
-    """`path` are the calls under way when `key`, which is one of them, was made again."""
+    """The call `key` was made again while it was under way. `path` has all the calls that were under way then."""
 
     def __init__(self, key: CallKey, path: list[CallKey]) -> None:
         self.key, self.path = key, path
@@ -100,7 +100,9 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
 
 
 def _solve(run: Run, cycle: Reentry) -> CallKey:
-    """Remember the law of the outermost call that can be solved with the cycle, and say which that is."""
+    """The outermost call that can be solved with the cycle has its law remembered. The result says which call that
+    is.
+    """
     functions = {function for function, _ in cycle.path[cycle.path.index(cycle.key) :]}
     name = cycle.key[0].name
     if not any(function.effects & RANDOM for function in functions):

@@ -1,4 +1,4 @@
-"""Moving worlds through a graph in step, as the frontier moves states."""
+"""A follower moves product terms through a graph in step, as a frontier moves states."""
 
 import math
 from collections import Counter
@@ -25,7 +25,9 @@ WORK_OF_A_WORLD = 8
 
 
 def factored_law(graph: Graph, env: Env, bits: int | None) -> Table | None:
-    """`None` if this is not the way. With `bits`, runs that go on past that much of the weight are left unexplored."""
+    """The result is the graph's law, or `None` if factoring does not work for it. With `bits`, the runs still going
+    once their weight is below that precision are left unexplored.
+    """
     if any(special.kind not in ("function", "recipe") for special in abstract_values_in(env.values())):
         return None
     try:

@@ -1,4 +1,4 @@
-"""Worlds: states whose variables hold *cells*, which stand for the columns of independent tables."""
+"""A product term stands for many states. Its variables hold *cells*, which are the columns of independent tables."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Entangled(Exception):
 
 
 class Cell(AbstractValue):
-    """A value that differs from row to row of its factor."""
+    """A cell is a value that differs from row to row of its factor."""
 
     __slots__ = ()
 
@@ -57,7 +57,7 @@ def product(tables: Iterable[Rows]) -> Rows:
 
 
 def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
-    """With each item that is no list or map changed, at any depth."""
+    """The result is `value` with `change` applied to each item that is not itself a list or a map, at any depth."""
     if type(value) is tuple:
         return tuple([mapped(item, change) for item in value])
     return Map((key, mapped(item, change)) for key, item in value.items()) if type(value) is Map else change(value)
@@ -78,7 +78,7 @@ class ProductTerm(NamedTuple):
     factors: dict[Cell, Factor]
 
     def of(self, values: Iterable[Value]) -> list[Factor]:
-        """The factors that these hang on."""
+        """The result has the factors that these values depend on."""
         return list({id(factor): factor for factor in map(self.factor, cells_in(values))}.values())
 
     def factor(self, cell: Cell) -> Factor:
@@ -90,7 +90,7 @@ class ProductTerm(NamedTuple):
         return ProductTerm(self.weight * share, self.factors | dict.fromkeys(factor.cells, factor))
 
     def cases(self, cell: Cell) -> Iterator[tuple[Value, ProductTerm]]:
-        """Each value of the cell, with the world in which it has that."""
+        """This yields each value of the cell, with the term in which it has that value."""
         factor, parts = self.factor(cell), dict[Value, Rows]()
         place, whole = factor.cells.index(cell), sum(factor.rows.values())
         for row, weight in factor.rows.items():
@@ -114,7 +114,9 @@ class ProductTerm(NamedTuple):
 
 
 def _blocks(slots: Sequence[int], rows: Rows) -> dict[tuple[int, ...], Rows]:
-    """A slot that has one value in every row hangs on no other."""
+    """The result is one table of these slots, and one more for each slot that has the same value in every row and so
+    depends on no other.
+    """
     first = next(iter(rows))
     open_places = [place for place, value in enumerate(first) if any(row[place] != value for row in rows)]
     blocks = {(slot,): {(first[place],): 1} for place, slot in enumerate(slots) if place not in open_places}
@@ -124,7 +126,9 @@ def _blocks(slots: Sequence[int], rows: Rows) -> dict[tuple[int, ...], Rows]:
 
 
 class Packed(NamedTuple):
-    """A world between instructions. The items of its variables are numbered slots, each in one of the `blocks`."""
+    """A term is packed between instructions. The items of its variables become numbered slots, each of which is in one
+    of the `blocks`.
+    """
 
     weight: Fraction
     shape: Any
@@ -140,7 +144,9 @@ class Packed(NamedTuple):
         return dict(zip(names, mapped(self.shape, lambda _: next(items)))), ProductTerm(self.weight, factors)
 
     def merged(self, other: Packed) -> Packed | None:
-        """One world for both, if all that they differ in is fixed values and one factor."""
+        """The result is one term for both, if they differ only in fixed values and in one factor. Otherwise it is
+        `None`.
+        """
         if self.shape != other.shape:
             return None
         same = {

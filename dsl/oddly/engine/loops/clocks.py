@@ -1,7 +1,8 @@
-"""A loop with a clock. The rounds in which no test of it can turn are all alike, and are stepped as a chain.
+"""A clock is a counter that changes by one in every round. The rounds in which no test of it can change its answer are
+all alike, so they are stepped as a chain.
 
-Then one round is played with the clocks as they are. A chain that was explored to its end is kept as an atlas, and
-serves every later start that is among its states.
+Then one round is played with the clocks as they are. A chain that was explored to its end is cached, and serves every
+later start that is among its states.
 """
 
 from collections.abc import Hashable
@@ -50,7 +51,9 @@ class CachedChain:
 
 
 def stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
-    """The law of where the region is left."""
+    """The result is the law of the position after the horizon's rounds and one more, or of the exit that is taken
+    sooner.
+    """
     rounds, atlases = horizon.rounds, current().atlases
     key = region.graph, region.cuts, region.tail, rounds, *region.fixed.values(), *region.clock.values()
     if not ((atlas := atlases.get(key)) and (stepper := atlas.stepper_from(entry))):
@@ -88,7 +91,9 @@ def _ends(region: Region, horizon: Horizon, atlas: CachedChain, stepper: Stepper
 
 
 def _further(region: Region, entry: Table, rounds: int, earlier: CachedChain | None) -> CachedChain | None:
-    """When a third start comes, look once whether the chain ends not far beyond where its rounds reach."""
+    """When a third start comes, this looks once whether the whole chain is not much larger than what the rounds reach.
+    If so, the result is that chain.
+    """
     if earlier and earlier.starts == 2 and not earlier.complete:
         with suppress(OddlyError):  # which no run may come to
             explored = explore(region, entry, most=4 * earlier.explored.chain.size)
@@ -97,6 +102,6 @@ def _further(region: Region, entry: Table, rounds: int, earlier: CachedChain | N
 
 
 def _may_serve_again(region: Region, explored: Explored, entry: Table) -> bool:
-    """Whether its edges hang on nothing but the state."""
+    """A chain can be cached if its edges depend on nothing but its states."""
     asks = any(region.graph.code[place].value.effects & ASKS for place in region.inside)
     return not (asks or current().cycle or any(lazy_rolls_in([*entry.weights, *explored.ends])))

@@ -1,4 +1,4 @@
-"""Where a loop is left, and with what totals, by solving its chain."""
+"""Solving the chain of a loop says where the loop is left, and with what totals."""
 
 from __future__ import annotations
 
@@ -29,7 +29,9 @@ FIRST_CUT, LAST_CUT = 256, 300_000
 
 
 def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
-    """A round with several rolls has the product of their outcomes as edges. Cut at each, it has only their sum."""
+    """This is `solved`, but a wide round is cut at each of its rolls. The edges are then the sum of the rolls'
+    outcomes, and not their product.
+    """
     if not loop.later_rolls or not loop.graph.averaged.issuperset(region.counters):  # a clock must count whole rounds
         return solved(region, entry)
     try:
@@ -42,7 +44,7 @@ def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
 
 
 def solved(region: Region, entry: Table, widest: float = math.inf) -> Table:
-    """The law of where the region is left."""
+    """The result is the law of the position at which the region is left, if it is entered as `entry` says."""
     try:
         explored = explore(region, entry, widest=widest)
         absorption = Absorption(explored.chain)
@@ -73,13 +75,17 @@ def _ends(region: Region, entry: Table, explored: Explored, absorption: Absorpti
 
 
 def _takes_means(region: Region) -> bool:
-    """A mean must be given all else, other totals too. As bounds, it could not be a total of another loop."""
+    """Totals can be replaced by their means if only the mean of every one is wanted. Under --digits there must be no
+    other random loop, since bounds could not be a total there.
+    """
     alone = precision() is None or sum(loop.random for loop in loops_of(region.graph).values()) == 1
     return alone and region.graph.averaged.issuperset(region.counters)
 
 
 def _is_timed(absorption: Absorption) -> bool:
-    """Whether it is a large chain with a lone clock, whose chances can be read off it by stepping."""
+    """A large chain is timed if its one counter is a clock. The chances of that counter can then be read off by
+    stepping.
+    """
     chain = absorption.chain
     sized = THRESHOLDS.small_component < chain.size < THRESHOLDS.timed_chain
     if precision() is not None or not chain.rational or not sized or len(chain.rewards) != 1:
@@ -120,7 +126,9 @@ def _all_terms(count: Reward) -> Iterator[tuple[int, Value]]:
 
 
 def _cut_short(region: Region, entry: Table, bits: int) -> tuple[Explored, Absorption]:
-    """Explore more and more, until the weight that reaches the edge is too little to matter."""
+    """More and more of the region is explored, until the weight that reaches unexplored states is too little to
+    matter.
+    """
     most = FIRST_CUT
     while True:
         explored = explore(region, entry, most=most)

@@ -1,4 +1,4 @@
-"""Finding every state of a part of a graph, and the chain between them.
+"""An explorer finds every state of a region, and the edges between them.
 
 A round may add an endless roll to a counter, as in `total += d6!`. The edge then leads through states of its own, in
 which what is still owed is unfolded: for each explosion, one more trip round a cycle that adds 6.
@@ -45,7 +45,9 @@ class TooWide(Exception):
 def explore(
     region: Region, start: Table, rounds: int | None = None, most: int | None = None, widest: float = math.inf
 ) -> Explored:
-    """States first found after `rounds` rounds get no edges. Those past the first `most` lead to `UNEXPLORED`."""
+    """The result is the region's chain. States first found after `rounds` rounds get no edges, and those past the first
+    `most` lead to `UNEXPLORED`.
+    """
     return Explorer(region, may_owe=rounds is None and most is None).explore(start, rounds, most, widest)
 
 
@@ -60,7 +62,9 @@ class Explorer:
         self.slots = {place: self.slots_at(place) for place in self.stops}
 
     def slots_at(self, place: int) -> list[tuple[int, Value, int | None, int]]:
-        """Where each counter is in the state, its value between rounds, the number of its reward, and its modulus."""
+        """For each counter, the result has its slot in a state at `place`, its value between rounds, the number of its
+        reward, and its modulus.
+        """
         region, live = self.region, self.region.graph.live[place]
         counters = [(name, base, n) for n, (name, base) in enumerate(region.counters.items())]
         clock = [(name, base, None) for name, base in region.clock.items() if place in region.cuts]
@@ -93,8 +97,8 @@ class Explorer:
                 need_room_for_arrays()
                 from oddly.engine.bulk.levels import explore_in_bulk
 
-                if found := explore_in_bulk(self.region, start, rounds, self.round_from, int(work / done)):
-                    return found
+                if explored := explore_in_bulk(self.region, start, rounds, self.round_from, int(work / done)):
+                    return explored
                 bulk = False
             if most is not None and done > most:
                 self.add(edges, Point(Lost.UNEXPLORED), self.numbered)
@@ -148,7 +152,9 @@ class Explorer:
         return CHANCE if policy else step.instruction.owner
 
     def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
-        """Where one round leads. If `first`, `place` is the cut that it starts from."""
+        """The result is the law of where one round leads from `place`. If `first` is set, `place` is the cut that the
+        round starts from.
+        """
         frontier = Frontier(self.routine, self.region.loops, self.stops, self.region.through)
         step, shuffles = self.routine.steps[place], self.routine.shuffles
         env = shuffles.before_round(env, frontier.drawer)
@@ -178,19 +184,23 @@ class Explorer:
         return place, shuffles.at_cut(state, owns, decides=decides)
 
     def owing_slots(self, end: Position, outer: set[LazyRoll]) -> set[int]:
-        """The counters that have gained endless counts which can be unfolded, and which nothing else holds."""
-        found, held = set(), [leaf for leaf in lazy_rolls_in(end[1]) if leaf not in outer]
+        """The result has the slots of the counters that have gained endless counts which can be unfolded, and which
+        nothing else holds.
+        """
+        slots, held = set(), [leaf for leaf in lazy_rolls_in(end[1]) if leaf not in outer]
         for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
             if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), LeafPolynomial):
                 leaves = gain.inner()
                 alone = all(held.count(leaf) == 1 and not leaf.family and leaf.source.unfolds for leaf in leaves)
-                found |= {slot} if alone and len(leaves) == len(gain.factors) else set()
-        return found
+                slots |= {slot} if alone and len(leaves) == len(gain.factors) else set()
+        return slots
 
     def add(
         self, edges: Edges, ends: Table, number: Callable[[Position], int] | None, bases: Env | None = None
     ) -> None:
-        """With no `number` for new states, every edge is an exit and no counter is put back."""
+        """An edge is added for each of the `ends`. With no `number` for new states, every edge is an exit and no
+        counter is put back.
+        """
         for end, weight in ends.weights.items():
             if weight == 0:
                 continue
@@ -223,7 +233,9 @@ class Explorer:
         return self.round_from([self.positions[number] for number in as_list(states)], clock)
 
     def round_from(self, positions: list[Position], clock: Env) -> LastRound:
-        """One round from these states with the clock at another value, in which every edge is an exit."""
+        """One round is played from these positions, with the clock at another value. The result is a chain in which
+        every edge is an exit.
+        """
         edges = Edges(0)
         for done, (place, state) in enumerate(positions):
             budget().tick("Playing the last round", done, len(positions))
@@ -233,7 +245,9 @@ class Explorer:
         return edges.chain()[0], list(edges.ends)
 
     def with_last_round(self, clock: Env) -> tuple[Chain, list[Position | Lost], list[Value]]:
-        """The chain with a second copy of each state, whose clock is at another value and whose edges all leave."""
+        """The result is the chain with a second copy of each state. In that copy the clock is at another value, and
+        every edge is an exit.
+        """
         region, edges = self.region, self.edges
         late = Explorer(region._replace(counters=region.counters | clock))
 
@@ -249,10 +263,12 @@ class Explorer:
         return chain, list(edges.ends), units
 
 
-def _repays_arrays(found: int, done: int, work: float) -> bool:
-    """A state whose round is much work counts as several."""
+def _repays_arrays(states: int, done: int, work: float) -> bool:
+    """Arrays pay once many states are known and many are waiting. A state whose round is much work counts as
+    several.
+    """
     each = max(work / done / USUAL_ROUND, 1)
-    return found * each > THRESHOLDS.bulk_states and (found - done) * each >= THRESHOLDS.bulk_width
+    return states * each > THRESHOLDS.bulk_states and (states - done) * each >= THRESHOLDS.bulk_width
 
 
 def options_at(step: Step, env: Env) -> Sequence[Value]:

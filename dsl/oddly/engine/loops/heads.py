@@ -25,7 +25,7 @@ from oddly.values.value import Value, abstract_values_in
 
 
 def run_graph(graph: Graph, env: Env) -> Law:
-    """The law of what it returns. It has been through the passes."""
+    """The result is the law of what the graph returns. The graph must have been through the passes."""
     if graph.expression and graph.expression.free <= env.keys():
         return laws.law(graph.expression, env)
     frontier = Frontier(routine := routine_of(graph), enter)

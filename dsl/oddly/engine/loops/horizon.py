@@ -1,4 +1,6 @@
-"""What the counters of a loop come to, for the values that it is entered with."""
+"""A horizon says which counters of a loop need not be state, and for how long, given the values that it is entered
+with.
+"""
 
 import math
 
@@ -25,23 +27,25 @@ class Horizon:
         self.ticks: dict[str, int] = {}
         self.moduli: dict[str, int] = {}
         for name, total in loop.totals.items():
-            if found := _safe_rounds(total, env[name], env):
-                self.rounds = smaller(self.rounds, found[0])
+            if safe := _safe_rounds(total, env[name], env):
+                self.rounds = smaller(self.rounds, safe[0])
                 self.counters[name] = env[name]
                 self.ticks |= {name: total.tick} if total.tick else {}
-                self.moduli |= {name: found[1] * (total.tick or 1)} if found[1] > 1 else {}
+                self.moduli |= {name: safe[1] * (total.tick or 1)} if safe[1] > 1 else {}
 
     def clocks_after(self, rounds: Value) -> Env:
         return {name: add(self.counters[name], multiply(rounds, tick)) for name, tick in self.ticks.items()}
 
     def put_back(self, name: str, rounds: int) -> int:
-        """How far a clock has been put back in all, after so many rounds."""
+        """The result is how far the clock `name` has been put back in all, after so many rounds."""
         gained = rounds * self.ticks[name]
         return gained - gained % self.moduli.get(name, 1)
 
 
 def _safe_rounds(total: RunningTotal, value: Value, env: Env) -> tuple[Value, int] | None:
-    """For how many rounds no test of the counter changes its answer, and its modulus; `None` if it must be state."""
+    """The result is the number of rounds for which no test of the counter changes its answer, and the counter's
+    modulus. It is `None` if the counter must be state.
+    """
     rounds, modulus = math.inf, 1
     if kind(value) != "number" or type(value) is float:
         return None

@@ -1,4 +1,4 @@
-"""Merging states that differ only in variables of which the mean is all that is wanted."""
+"""States can merge if they differ only in variables whose means are all that is wanted."""
 
 from __future__ import annotations
 
@@ -13,9 +13,11 @@ from oddly.values.value import Value, ratio
 
 
 def with_means(frontier: Frontier, step: Step, entries: list[Particle]) -> list[Particle]:
-    """One state for all that differ only in averaged variables. Their weights must be the true ones."""
+    """States that differ only in averaged variables become one, which has their means. This is skipped if any weight
+    has been rounded.
+    """
     slots = [n for n, name in enumerate(step.live) if name in frontier.routine.graph.averaged]
-    rounded = any(way in found for found in frontier.out.over.values() for way in SLACK)
+    rounded = any(way in bucket for bucket in frontier.out.over.values() for way in SLACK)
     if (
         rounded
         or frontier.stops
@@ -35,7 +37,7 @@ def with_means(frontier: Frontier, step: Step, entries: list[Particle]) -> list[
 
 
 def _weighted_mean(terms: list[tuple[Value, int]], total: int) -> Value:
-    """With one reduction to lowest terms, and not one for each addition."""
+    """The weighted mean is reduced to lowest terms once, and not after each addition."""
     sums = Weights()
     for x, weight in terms:
         sums.add(None, x.numerator * weight, x.denominator)

@@ -1,4 +1,4 @@
-"""A loop whose number of rounds is an endless roll, as in `for i in 1..geometric(p)` or `while n > 0 { n -= 1 }`.
+"""This module runs a loop whose number of rounds is an endless roll, as in `for i in 1..geometric(p)`.
 
 If nothing else reads that roll, it can be made as the loop goes. Its variable then holds a *phase*: so many rounds for
 certain, and the counts that are still owed. There are finitely many phases, so the loop is a chain again. The clock's
@@ -26,14 +26,16 @@ from oddly.values.value import Value
 
 
 class Phase(NamedTuple):
-    """How many rounds follow this one."""
+    """The rounds that follow this one are so many for `certain`, plus the counts that are still `owed`."""
 
     certain: int
     owed: PendingReward
 
 
 class RandomRounds:
-    """The `holder` is `offset + sign * rounds`. It is the `clock`, or the limit that the clock is tested against."""
+    """The variable `holder` has the value `offset + sign * rounds`. It is the `clock`, or the limit that the clock is
+    tested against.
+    """
 
     def __init__(self, loop: Loop, horizon: Horizon, holder: str, clock: str, offset: int, sign: int) -> None:
         self.loop, self.rounds, self.base = loop, horizon.rounds, horizon.counters[clock]
@@ -88,7 +90,9 @@ def random_rounds(drawer: Drawer, loop: Loop, horizon: Horizon, states: Sequence
 
 
 def _only_reader(loop: Loop, holder: str, sign: int) -> str | None:
-    """The one clock that it is, or that runs towards it, if nothing else reads it, in the loop or after."""
+    """The result is the clock that `holder` is, or that runs towards it. It is `None` if anything else reads `holder`,
+    in the loop or after.
+    """
     graph = loop.graph
     if any(holder in graph.live[place] for place in loop.exits):
         return None

@@ -1,4 +1,4 @@
-"""A loop that goes round a symbol's number of times.
+"""A loop that goes round a symbol's number of times has its answers found as formulas in that symbol.
 
 Carry, for each state, some linear summary of a counter: its first moments, or its chances of the first few values. One
 round then multiplies by a fixed matrix, so by Cayley and Hamilton every answer obeys a linear recurrence no longer than
@@ -40,7 +40,9 @@ def _first_values(summary: list[Value], reward: int) -> list[Value]:
 
 
 class Repeats:
-    """`rounds` rounds of `early`, and then one of `late`, which has the same states and exits."""
+    """The loop plays `rounds` rounds of the chain `early`, and then one of `late`, which has the same states and
+    exits.
+    """
 
     def __init__(self, early: Chain, late: Chain, rounds: Value) -> None:
         self.early, self.late, self.rounds = early, late, rounds
@@ -91,10 +93,10 @@ class Total(Count):
         most = max(abs(reward) for reward in early.rewards[self.counter])
 
         def terms(count: int) -> list[Value]:
-            found = repeats.summary(
+            shortfalls = repeats.summary(
                 self.way, self.counter, most + count, lambda xs, n: _first_values(xs, most - abs(n))
             )
-            return [ratio(x, self.chance) for x in found[most:]]  # the step from the start gains nothing
+            return [ratio(x, self.chance) for x in shortfalls[most:]]  # the step from the start gains nothing
 
         return Top(most * (repeats.rounds + 1), terms)
 

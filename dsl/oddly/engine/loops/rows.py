@@ -1,4 +1,4 @@
-"""The body of a loop over `tally`: what one row does to a state."""
+"""The body of a loop over `tally` is run here, to find what one row does to a state."""
 
 from __future__ import annotations
 
@@ -31,7 +31,9 @@ def run(values):
 
 
 class TallyBody:
-    """A state between rows holds the variables `names`. It neither reads nor writes the `passengers` among them."""
+    """Between rows, a state holds the variables `names`. The body neither reads nor writes the `passengers` among
+    them.
+    """
 
     def __init__(self, routine: Routine, place: int) -> None:
         self.routine, self.step, graph = routine, routine.steps[place], routine.graph
@@ -52,12 +54,16 @@ class TallyBody:
         self.rounds = 0
 
     def env_at(self, position: Position) -> Env:
-        """A walk that stopped here has these variables. The body's end has no step if every round leaves the loop."""
+        """The result has the variables at a position. The body's end is special, since it has no step if every round
+        leaves the loop.
+        """
         place, state = position
         return dict(zip(self.names, state)) if place == self.end else self.routine.steps[place].env(state)
 
     def after(self, state: State, row: State, *, plain: bool = True) -> Position | Lost:
-        """Where it stops, which is not one of the `stops` if it must roll or split. A `plain` state defers no roll."""
+        """The result is where the body stops after this row. That is short of the `stops` if it must roll or split. A
+        `plain` state holds no deferred roll.
+        """
         self.rounds += 1
         hot = plain and self.compiles and self.rounds > THRESHOLDS.hot_rounds // 2 and not has_symbols()
         if hot and (following := self.compiled((*state, row))) is not None:
@@ -70,7 +76,9 @@ class TallyBody:
 
     @cached
     def compiled(self) -> Callable[[State], State | None]:
-        """From a state and a row to the next state. What leaves the loop or fails is left to the interpreter."""
+        """This function takes a state and a row, and gives the next state. It gives `None` for a row that leaves the
+        loop or fails, which is left to the interpreter.
+        """
         translator = Translator(closures.closure)
         state = ast.Tuple([ast.Name(translator.local(name), ast.Load()) for name in self.names], ast.Load())
         at_end = ast.Compare(ast.Name("at", ast.Load()), [ast.Eq()], [ast.Constant(self.end)])
@@ -82,14 +90,16 @@ class TallyBody:
         return translator.function(COMPILED, body, (*self.names, self.step.name))
 
     def trimmed(self, reached: Position | Lost | None) -> Position | Lost | None:
-        """After the last row, without the variables that only later rows would read."""
+        """After the last row, the variables that only later rows would read are dropped."""
         if not isinstance(reached, tuple) or reached[0] != self.end:
             return reached
         live = self.routine.graph.live[self.step.otherwise]
         return self.end, tuple([x if name in live else None for name, x in zip(self.names, reached[1])])
 
     def __call__(self, reached: Position | Lost | None, face: Value, count: int) -> Position | Lost | None:
-        """As the step of a rule. It gives `None` for rows that fail, which may not be in the roll at hand."""
+        """The body can be the step of a `Rule`. It gives `None` for rows that fail, since they may not be in the roll
+        at hand.
+        """
         if not isinstance(reached, tuple) or reached[0] != self.end:
             return reached
         try:
@@ -105,12 +115,12 @@ _bodies: Callable[[Routine], dict[int, TallyBody]] = derived(lambda routine: {})
 
 
 def body_at(routine: Routine, place: int) -> TallyBody:
-    """The same object each time, so that a pool can tell that it has been asked this before."""
+    """A loop has the same body object each time, so that a pool can tell that it has been asked this before."""
     return _bodies(routine).get(place) or _bodies(routine).setdefault(place, TallyBody(routine, place))
 
 
 def _unread_items(steps: list[Step], row: str, length: int) -> set[int]:
-    """The places in the row that are unpacked into variables which nothing reads."""
+    """The result has the places in the row that are unpacked into variables which nothing reads."""
     unpacking = [step for step in steps if row in step.value.free and core.is_op(step.value, "unpack")]
     whole = [step.name for step in unpacking if isinstance(n := step.value.parts[1], Const) and n.value == length]
     if len(whole) != 1 or sum(row in step.value.free for step in steps) != 1:

@@ -1,4 +1,4 @@
-"""States at a `for` loop over `tally`.
+"""This module carries out the plans for the states that come to a `for` loop over `tally`.
 
 Dice that are rolled for the loop are walked face by face. A pool that has a name may be asked other things as well, so
 there the loop is one more question about it, whose answer is the state that it ends in.
@@ -22,7 +22,9 @@ from oddly.values.value import Value, plain
 
 
 def pools(body: TallyBody, tally: Expr, env: Env) -> Table:
-    """The law of the pools to go through: each with its `Extras`, or a lone one that is unlisted."""
+    """The result is the law of the pools that the loop goes through. Each comes with its `Extras`, unless it is a lone
+    lazy list.
+    """
 
     def held(xs: Value) -> Value:
         asks = isinstance(xs, Unlisted) and len(tally.parts) == 1 and not (body.rolls or xs.endless)
@@ -59,7 +61,7 @@ def enter(frontier: Frontier, place: int, entries: list[Particle]) -> None:
 
 
 def _ask(transitions: Transitions, entries: list[Particle]) -> None:
-    """Each of the entries has a state and its pool."""
+    """The loop is put as a question to a lazy list. Each entry has a state paired with its list."""
     body, frontier = transitions.body, transitions.frontier
     listed: dict[Value, list[Particle]] = {}
     for entry in entries:  # splitting one adds its cases to the end
@@ -83,7 +85,9 @@ def _ask(transitions: Transitions, entries: list[Particle]) -> None:
 
 
 def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
-    """Where the loop ends, or `None` if the pool must be listed."""
+    """The result is the position at which the loop ends for this lazy list, or `None` if the list must be written
+    out.
+    """
     start = tuple([None if name in body.passengers else env[name] for name in body.names])
     if not isinstance(pool, Unlisted) or any(lazy_rolls_in(start)) or Deferred in map(type, start):
         return None
@@ -91,7 +95,9 @@ def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
 
 
 def _walk(transitions: Transitions, chosen: Chosen, entries: list[Particle]) -> None:
-    """If the body looks at a roll made before the loop, or at how many dice were added, start again for each case."""
+    """The pools are gone through face by face. If the body looks at a roll made before the loop, or at how many dice
+    were added, the walk starts again for each case.
+    """
     pending = [(chosen, entries)]
     while pending:
         chosen, entries = pending.pop()

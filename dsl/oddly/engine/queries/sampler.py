@@ -1,4 +1,4 @@
-"""`sample`: running the program with real rolls, so that it works on games too large to solve."""
+"""`sample` runs the program with real rolls, so it works on games that are too large to solve."""
 
 from random import Random
 
@@ -37,7 +37,7 @@ def sample(graph: Graph, env: Env, size: Value, seed: Value) -> tuple[Value, ...
 
 
 def _kept_run(graph: Graph, env: Env, done: int, count: int) -> Value:
-    """The outcome of the next run that is not discarded."""
+    """The result is the outcome of the next run that is not discarded."""
     tries = int(budget().limits.states // DISCARDS_SHARE) + 1
     for _ in range(tries):
         budget().tick("Sampling", done, count)

@@ -1,4 +1,4 @@
-"""A shuffled deck, of which only what the program looks at is drawn.
+"""Of a shuffled deck, only the cards that the program looks at are drawn.
 
 Dealing gives a `Deck` of a leaf. It and its cards carry what is `Known` of the order, which is plain data, so that
 states which know the same merge. A question splits the state by its answers, and no further.

@@ -1,4 +1,4 @@
-"""The values that hold a shuffle: a `Deck` for some of its positions in a row, and a `Card` for one."""
+"""Two values hold a shuffle. A `Deck` is a list of some of its positions, and a `Card` is one position."""
 
 from __future__ import annotations
 
@@ -28,7 +28,9 @@ USE_DRAW = "Ask about the cards that matter, or write `draw(n, deck)` if their o
 
 
 def dealt(deal: Deal, recall: DeckAbstraction) -> Table:
-    """The law of the cards in the order dealt."""
+    """The result is the law of the cards in the order dealt. Unless the orders are few, its one outcome is a lazy
+    deck.
+    """
     need_length(deal.size)
     need_room_for([(deal.faces, deal.size)])
     if recall.listed or deal.orders <= THRESHOLDS.few_orders or not deal.size:
@@ -38,7 +40,9 @@ def dealt(deal: Deal, recall: DeckAbstraction) -> Table:
 
 
 class Dealt(PartlyKnown):
-    """A question about a shuffle asks for the classes of the cards at some positions, and may have a fold."""
+    """This value holds some positions of a shuffle. A question about it asks for the classes of the cards at some
+    positions, and may have a fold.
+    """
 
     known: Known
 
@@ -49,7 +53,7 @@ class Dealt(PartlyKnown):
 
     @property
     def reach(self) -> int:
-        """Its positions."""
+        """The positions that this value holds are the bits of this number."""
         raise NotImplementedError
 
     def inner(self) -> Iterator[Value]:
@@ -81,7 +85,9 @@ class Dealt(PartlyKnown):
         return self.fact(fold_over(LIST, place, self.pack.mapping(reading)), place, reading.classes)[0]
 
     def card_at(self, place: int, reading: Reading) -> Value:
-        """It is looked at only as far as it takes to know its kind of value."""
+        """The result is the card at one position. It is looked at only as far as it takes to know what kind of value it
+        is.
+        """
         if (value := reading.of(self.known.possible(place))) is not NotImplemented:
             return value
         if (its_kind := self.value_at(place, reading.through(kind))) in LAZY_KINDS:
@@ -91,7 +97,9 @@ class Dealt(PartlyKnown):
 
 @dataclass(unsafe_hash=True, repr=False)
 class Card(Dealt):
-    """A `reading` of the card at one `place`, which is a bit. Its items are cards too. All else splits by result."""
+    """A card is a `reading` of whatever lies at one `place`, which is given as a bit. Its items are cards too. Any
+    other operation splits by its result.
+    """
 
     rank = 7
 
@@ -128,8 +136,8 @@ class Card(Dealt):
         others = (*before, *after)
         if ATOMS.issuperset(map(type, others)) or not any(abstract_values_in(others)):
             reading = self.reading.through(function, before, after)
-            if (found := (self.card_at if lazy else self.value_at)(self.place, reading)) is not FAILS:
-                return found
+            if (result := (self.card_at if lazy else self.value_at)(self.place, reading)) is not FAILS:
+                return result
         return function(*before, self.force(), *after)
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
@@ -149,7 +157,7 @@ class Card(Dealt):
 
 @dataclass(unsafe_hash=True, repr=False)
 class Deck(Dealt, Unlisted):
-    """No position comes twice among its `places`."""
+    """A deck is a lazy list of the cards at some `places` of a shuffle. No position comes twice among them."""
 
     leaf: LazyRoll
     known: Known
@@ -200,7 +208,7 @@ class Deck(Dealt, Unlisted):
         return self.card_at(1 << self.places[index], self.pack.reading(self.items).through(ONLY_ITEM))
 
     def force(self) -> Value:
-        """Its cards are still not looked at."""
+        """The deck becomes a tuple of cards, which are still not looked at."""
         return tuple(map(self.item, range(self.size))) if self.items.one_each else self.listed_out()
 
     def listed_out(self) -> Value:
@@ -235,7 +243,9 @@ class Deck(Dealt, Unlisted):
 
 
 class Zipped(Composite):
-    """`zip` of its parts, which are as long as each other. A loop over it holds no card before it comes to it."""
+    """This is the `zip` of its parts, which are as long as each other. A loop over it holds no card before it comes to
+    that card.
+    """
 
     def force(self) -> Value:
         return tuple(zip(*[part.force() if isinstance(part, Holder) else part for part in self.parts]))

@@ -1,4 +1,4 @@
-"""The source of a shuffle's leaf, and the cases of a question about it.
+"""A pack is the source of a shuffle's lazy roll, and finds the cases of each question about it.
 
 A question about one card, or with few answers, divides the piles. Another would list every hand, so its answer is kept
 as a fact instead, and found card by card together with the facts before it, as for a pool. The piles then stay as they
@@ -31,7 +31,7 @@ HANDS_IN_ALL = 3  # times as many as one question may list
 
 
 class Deal(NamedTuple):
-    """The first `size` cards of a deck that has so many `copies` of each of its `faces`."""
+    """A deal takes the first `size` cards of a deck that has so many `copies` of each of its `faces`."""
 
     size: int
     faces: tuple[Value, ...]
@@ -42,7 +42,7 @@ class Deal(NamedTuple):
         return most_orders(self.size, self.copies)
 
     def listed(self) -> Table:
-        """Every order."""
+        """The result is the table of every order in which the cards can be dealt."""
         rows: dict[Value, tuple[int, tuple[int, ...]]] = {(): (1, self.copies)}
         for _ in range(self.size):
             rows = {
@@ -55,7 +55,9 @@ class Deal(NamedTuple):
 
 
 def most_orders(size: int, copies: Sequence[int]) -> float:
-    """A bound on the orders in which so many cards can come. It only decides how to go about a question."""
+    """The result is a bound on the number of orders in which so many cards can come. It only decides how to go about a
+    question.
+    """
     whole = min(sum(copies), 10**12)
     bounds = [size * math.log(len(copies) or 1), math.lgamma(whole + 1) - math.lgamma(whole - size + 1)]
     bounds += [math.lgamma(whole + 1) - sum(math.lgamma(n + 1) for n in copies)] if whole < 10**6 else []
@@ -80,7 +82,9 @@ def fold_over(rule: Rule, places: int, mapping: FaceMap) -> Fold:
 
 
 class Pack(Rolls):
-    """The cards that are not dealt share the one position after the last."""
+    """A pack has one position for each card that is dealt. All the cards that are not dealt share one more position
+    after those.
+    """
 
     def __init__(self, deal: Deal, recall: DeckAbstraction) -> None:
         super().__init__()
@@ -101,7 +105,9 @@ class Pack(Rolls):
         return Retry(self.deal, self.recall, self.recall._replace(**changes))
 
     def check(self, known: Known, places: int, classes: tuple[int, ...]) -> None:
-        """Before a question about these positions splits the state."""
+        """Before a question about these positions splits a state, this raises `Retry` if they were forgotten, or should
+        have been seen before a decision.
+        """
         if known.sealed:
             foreseen = self.recall.foreseen | {(1 << place, classes) for place in places_in(places)}
             raise self.retry(foreseen=foreseen, facts=False)
@@ -110,7 +116,9 @@ class Pack(Rolls):
             raise Retry(self.deal, self.recall, better)
 
     def answered(self, known: Known, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
-        """What is known in each case of a question. Only with a `fold` can its answer be a fact."""
+        """The result is the law of what is known once a question is answered. Only with a `fold` can the answer be kept
+        as a fact.
+        """
         if (key := (known, places, classes, fold)) not in self.answers:
             if self.few_orders and 2 * len(self.answers) > self.orders:
                 raise self.retry(listed=True)
@@ -130,13 +138,13 @@ class Pack(Rolls):
             self.hands += len(cases)
             if self.recall.piles is None and self.hands > HANDS_IN_ALL * THRESHOLDS.few_hands:
                 raise self.retry(piles=False)
-        found, knowing = Weights(), known.after(places)
+        weights, knowing = Weights(), known.after(places)
         for done, (cells, weight, total) in enumerate(cases):
-            found.add(knowing(cells), weight, total)
+            weights.add(knowing(cells), weight, total)
             if done & 255 == 255:
-                found.check("This hand")
+                weights.check("This hand")
                 budget().need_memory(done * 4 * BYTES_PER_OUTCOME, "This hand")
-        return found.table()
+        return weights.table()
 
     def by_facts(self, known: Known, fold: Fold | None) -> Table:
         assert fold is not None

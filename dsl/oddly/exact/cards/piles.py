@@ -1,4 +1,4 @@
-"""What is known of a shuffle: how many cards of each kind lie in each pile.
+"""What is known of a shuffle is how many cards of each kind lie in each pile.
 
 A kind is a set of the deck's different cards, and a pile a set of positions. Both are bit masks. Given these counts,
 every order that fits them is as likely as any other, because nothing else has been learnt. Cutting a pile in two, or
@@ -21,7 +21,8 @@ Copies = Callable[[int], int]  # how many cards of a kind the deck has
 
 
 class Known(NamedTuple):
-    """`unread` are the positions that no question has been about, and `spent` is the pile whose order is forgotten.
+    """This is what one state knows of a shuffle. No question has been about the `unread` positions, and `spent` is the
+    pile whose order is forgotten.
 
     `facts` are answers that would have taken too many piles. It is `sealed` once a decision has been made.
     """
@@ -33,20 +34,22 @@ class Known(NamedTuple):
     sealed: bool = False
 
     def possible(self, places: int) -> int:
-        """The cards that may lie at these positions."""
-        found = 0
+        """The result is the mask of the cards that may lie at these positions."""
+        cards = 0
         for kind, pile, _ in self.cells:
             if pile & places:
-                found |= kind
-        return found
+                cards |= kind
+        return cards
 
     def tells(self, places: int, classes: Iterable[int]) -> bool:
-        """Whether all the cards that may lie there are of one class."""
+        """The result says whether all the cards that may lie at these positions are of one class."""
         cards = self.possible(places)
         return any(cards & group == cards for group in classes)
 
     def has_forgotten(self, places: int) -> bool:
-        """Which cards are spent is still known, though not their order."""
+        """It is still known which cards are spent, though not their order. So only a question about a part of that pile
+        cannot be answered.
+        """
         return 0 != self.spent & places != self.spent
 
     @property
@@ -54,13 +57,17 @@ class Known(NamedTuple):
         return {pile for _, pile, _ in self.cells}
 
     def after(self, read: int) -> Callable[[Sequence[Cell]], Known]:
-        """For the cases of a question about the positions `read`. What a cut leaves over is unread once more."""
+        """The result makes what is known from the cells of one case of a question about the positions `read`. What a
+        cut leaves over is unread once more.
+        """
         cut = sum(pile for pile in self.piles if pile & read)
         unread = (self.unread | cut & ~self.spent) & ~read
         return lambda cells: Known(_canonical(cells), unread, *self[2:])
 
     def forgetting(self, places: int) -> Known:
-        """With the piles that lie within these positions spent."""
+        """The result knows the same, except that the piles which lie within these positions have joined the spent
+        pile.
+        """
         spent = self.spent | sum(pile for pile in self.piles if pile & places == pile)
         if spent == self.spent:
             return self
@@ -87,7 +94,9 @@ def _canonical(cells: Sequence[Cell]) -> tuple[Cell, ...]:
 
 
 def _shares(counts: Sequence[int], taken: int) -> Iterator[tuple[tuple[int, ...], int]]:
-    """The ways to take so many from heaps of these sizes: how many from each, and in how many ways."""
+    """This yields each way to take so many cards from heaps of these sizes: how many come from each, and in how many
+    ways.
+    """
     pending = [((), taken, sum(counts), 1)]
     while pending:
         shares, left, rest, ways = pending.pop()
@@ -100,7 +109,9 @@ def _shares(counts: Sequence[int], taken: int) -> Iterator[tuple[tuple[int, ...]
 
 
 def _halved(case: Case, axis: int, whole: int, part: int, taken: int) -> Iterator[Case]:
-    """Divide a kind, or cut a pile, so that `taken` of its cards go to the `part`."""
+    """This yields the cases in which a kind is divided, or a pile is cut, so that `taken` of its cards go to the
+    `part`.
+    """
     cells, weight, total = case
     line, others = [c for c in cells if c[axis] == whole], [c for c in cells if c[axis] != whole]
     counts = [count for _, _, count in line]
@@ -116,7 +127,9 @@ def _halved(case: Case, axis: int, whole: int, part: int, taken: int) -> Iterato
 
 
 def turned(known: Known, place: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
-    """The cases in which the class of one card is known. Its kind is divided only by the class that it has."""
+    """This yields the cases in which the class of one card is known. That card's kind is divided only by the class that
+    it has.
+    """
     line = [(kind, pile ^ place, count) for kind, pile, count in known.cells if pile & place]
     elsewhere, total = [cell for cell in known.cells if not cell[PILE] & place], sum(count for _, _, count in line)
     for n, (kind, pile, weight) in enumerate(line):
@@ -133,7 +146,9 @@ def turned(known: Known, place: int, classes: Sequence[int], copies: Copies) -> 
 def census(
     cells: Sequence[Cell], places: int, classes: Sequence[int], copies: Copies
 ) -> list[int] | tuple[int, int, int]:
-    """How many cards of each class lie at these positions; or the next kind or pile to halve, and its part."""
+    """The result says how many cards of each class lie at these positions. If that is not yet known, it is the axis,
+    the whole and the part of the next kind or pile to halve.
+    """
     counts, inside, overlapping = [0] * len(classes), dict[int, int](), dict[int, int]()
     for kind, pile, count in cells:
         if pile & places == pile:
@@ -155,7 +170,7 @@ def census(
 
 
 def counted(known: Known, places: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
-    """The cases in which the `census` of these positions is known."""
+    """This yields the cases in which the `census` of these positions is known."""
     pending: list[Iterator[Case]] = [iter([(list(known.cells), 1, 1)])]
     while pending:
         if (case := next(pending[-1], None)) is None:

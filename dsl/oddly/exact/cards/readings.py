@@ -1,4 +1,4 @@
-"""What a program makes of a card: its rank, say, or whether it is an ace."""
+"""A reading is what a program makes of a card, such as its rank, or whether it is an ace."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ FAILS = Failure()  # for the cards on which a function fails, which may not be t
 
 
 class Reading:
-    """Each value that it can have, with the `classes` of cards that give it."""
+    """A reading has its possible `values`, and for each of them the class of the cards that give it."""
 
     def __init__(self, pairs: Iterable[tuple[Value, int]]) -> None:
         cards: dict[Value, int] = {}
@@ -27,14 +27,14 @@ class Reading:
         self.further: dict[Value, Reading] = {}
 
     def of(self, cards: int) -> Value:
-        """The value that all these cards give, or `NotImplemented`."""
+        """The result is the value that all these cards give, or `NotImplemented` if they differ."""
         for value, group in zip(self.values, self.classes):
             if cards & group:
                 return NotImplemented if cards & ~group else value
         raise AssertionError(cards)
 
     def through(self, function: Callable[..., Value], before: Value = (), after: Value = ()) -> Reading:
-        """The reading of a function of this one, with these other arguments."""
+        """The result is the reading that applies `function` to this one, between the arguments `before` and `after`."""
 
         def result(value: Value) -> Value:
             try:

@@ -1,4 +1,5 @@
-"""How much of a shuffle a query remembers. It starts with the least, and starts again with more if that fails.
+"""An abstraction says how much of a shuffle a query remembers. A query starts with the least, and starts again with
+more if that fails.
 
 At the head of a loop, the cards that have been read are taken to be finished with. Forgetting never gives a wrong
 answer: a question about a forgotten card raises `Retry`, and so does one that a chooser should have known about.
@@ -17,7 +18,8 @@ FURTHEST = 8
 
 
 class DeckAbstraction(NamedTuple):
-    """The `pinned` positions are remembered, and those `near` an unread one. The latest miss was at a `distance`.
+    """The `pinned` positions are remembered, and so are those `near` an unread one. The latest miss was at this
+    `distance` from one.
 
     Before a decision, the card at each position that is `foreseen` is told apart by those classes.
     """
@@ -35,7 +37,9 @@ class DeckAbstraction(NamedTuple):
         return self.pinned | _widened(known.unread, self.near)
 
     def after_miss(self, known: Known, lost: int, *, few_orders: bool) -> DeckAbstraction:
-        """Two misses as far behind the unread cards are taken for a window that moves with them."""
+        """The result also remembers the `lost` positions. Two misses equally far behind the unread cards are taken for
+        a window that moves with them.
+        """
         distance = next((n for n in range(FURTHEST) if _widened(known.unread, n) & lost == lost), None)
         if self.misses + 1 >= (MISSES_BEFORE_LISTING if few_orders else MOST_MISSES):
             return self._replace(pinned=EVERYTHING, listed=few_orders)

@@ -1,4 +1,4 @@
-"""A list of independent rolls that is read item by item, as if dealt from a deck that never runs out.
+"""A list of independent rolls that is read item by item is treated as if it were dealt from a deck that never runs out.
 
 Each position has its own set of faces that may be there, and looking at one says nothing of another. So forgetting a
 position leaves no trace, and a loop over the list has as few states as one that rolls as it goes. For any question
@@ -26,10 +26,12 @@ MOST_FACES, MOST_CASES = 5000, 2000  # the cases are those of a question about s
 
 
 class Narrowed(Known):
-    """Every position is in one cell, whose kind is the faces that may be there. The one after the last may have any."""
+    """Every position is in just one cell, whose kind is the faces that may be there. The position after the last may
+    have any face.
+    """
 
     def narrowed(self, kinds: dict[int, int]) -> tuple[Cell, ...]:
-        """With other kinds for these piles."""
+        """The result has the cells once each pile in `kinds` has been given its kind there."""
         piles, changed = dict[int, int](), sum(kinds)
         for pile, kind in [*((pile & ~changed, kind) for kind, pile, _ in self.cells), *kinds.items()]:
             piles[kind] = piles.get(kind, 0) | pile
@@ -46,7 +48,7 @@ class Narrowed(Known):
 
 
 class RolledPack(Pack):
-    """`tables` has the law of each position."""
+    """The positions of this pack are independent, and `tables` has the law of each."""
 
     def __init__(self, deal: Deal, recall: DeckAbstraction, tables: Sequence[Table]) -> None:
         super().__init__(deal, recall)
@@ -66,14 +68,16 @@ class RolledPack(Pack):
         return looks.map(lambda kinds: read._replace(cells=known.narrowed(dict(zip(bits, kinds)))))
 
     def kinds(self, table: Table, possible: int, classes: tuple[int, ...]) -> Table:
-        """The faces that one roll may have, once its class is known."""
+        """The result is the law of the set of faces that one roll may have, once its class is known."""
         groups = (possible & group for group in classes)
         weights = {kind: sum(table.weights.get(self.faces[n], 0) for n in places_in(kind)) for kind in groups}
         return Table({kind: weight for kind, weight in weights.items() if weight}, sum(weights.values()))
 
 
 def deal_for(rolls: Independent) -> Deal | None:
-    """If the list is long enough to gain by it, and has a few plain faces with plain weights."""
+    """The result is a deal that stands for the list. It is `None` unless the list is long enough to gain by that, and
+    has a few plain faces with plain weights.
+    """
     try:
         if not (rolls.closed and rolls.table().leaves and 0 < len(rolls.faces) <= MOST_FACES):
             return None

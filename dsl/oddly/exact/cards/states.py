@@ -1,4 +1,6 @@
-"""What becomes of the shuffles in a whole state: at the head of a loop, in a chain, and before a decision."""
+"""The shuffles in a whole state change at three points: at the head of a loop, on entering a chain, and before a
+decision.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -18,12 +20,12 @@ FEWER_CARDS = "Offer fewer cards, or write `draw(n, deck)` if their order does n
 
 
 def shuffles_in(values: Iterable[Value]) -> dict[LazyRoll, list[Dealt]]:
-    """The holders of each shuffle."""
-    found: dict[LazyRoll, list[Dealt]] = {}
+    """For each shuffle in these values, the result has the values that hold it."""
+    holders: dict[LazyRoll, list[Dealt]] = {}
     for special in abstract_values_in(values):
         if isinstance(special, Dealt):
-            found.setdefault(special.leaf, []).append(special)
-    return found
+            holders.setdefault(special.leaf, []).append(special)
+    return holders
 
 
 def _reach(holders: Iterable[Dealt]) -> int:
@@ -34,14 +36,18 @@ def _reach(holders: Iterable[Dealt]) -> int:
 
 
 def _knowing(state: State, owns: Callable[[LazyRoll], bool], change: Callable[[list[Dealt]], Known]) -> State:
-    """Only the owner of a leaf sees all its holders, so only it may change what they know."""
+    """The result is the state with `change` made to what is known of each shuffle that the caller `owns`. Only an owner
+    sees all the holders, so only it may do this.
+    """
     owned = [holders for leaf, holders in shuffles_in(state).items() if owns(leaf)]
     changes = {holders[0].leaf: known for holders in owned if (known := change(holders)) is not holders[0].known}
     return substitute(state, changes) if changes else state
 
 
 def forgotten(state: State, owns: Callable[[LazyRoll], bool]) -> State:
-    """Without the order of the cards that nothing holds, or that have been read and are hopefully finished with."""
+    """The state forgets the order of the cards that nothing holds, and of those that have been read, in the hope that
+    they are finished with.
+    """
     return _knowing(state, owns, _less)
 
 
@@ -59,13 +65,15 @@ def _less(holders: list[Dealt]) -> Known:
 
 
 def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
-    """With free leaves that are the same for every shuffle of the same cards, so that a chain finds a state again."""
+    """Each shuffle gets a free lazy roll that is the same for every shuffle of the same cards, so that a chain can find
+    the state again.
+    """
     leaves = [leaf for leaf in shuffles_in(state) if owns(leaf)]
     return substitute(state, {leaf: leaf.source.name(n) for n, leaf in enumerate(leaves)}) if leaves else state
 
 
 def foreseen(state: State, owns: Callable[[LazyRoll], bool]) -> State:
-    """The state at a decision. It splits until all that the game will go on to read of its shuffles is known."""
+    """Before a decision, the state is split until it knows all that the game will go on to read of its shuffles."""
     return _knowing(state, owns, _sealed)
 
 

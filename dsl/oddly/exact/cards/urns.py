@@ -1,4 +1,6 @@
-"""Draws from a deck whose counts hold symbols. The hands are listed, each with a quotient of falling factorials."""
+"""An urn is a deck whose counts hold symbols. Its hands are listed, and each has a quotient of falling factorials as
+its chance.
+"""
 
 import math
 from collections import Counter
@@ -22,7 +24,9 @@ def is_urn(deck: Value) -> bool:
 
 
 def drawn(count: Value, urn: Map, *, in_order: bool) -> Table:
-    """In the order dealt, or else highest first."""
+    """The result is the law of a hand of `count` cards. They are in the order dealt if `in_order` is set, and otherwise
+    highest first.
+    """
     size, cards = coercion.natural(count, "The number of cards"), sorted(urn, key=face_order, reverse=True)
     copies = {card: checked_count(urn.get(card), f"The count of {brief(card)}") for card in cards}
     if less(total := reduce(add, copies.values()), size):

@@ -1,4 +1,4 @@
-"""Markov chains and games on them: where they end, when, and with what totals.
+"""This package solves Markov chains and games on them, to find where they end, when, and with what totals.
 
 Every loop, recursion and game is explored into one `Chain`. What is possible is decided from its graph (`structure`).
 Small chains are solved by elimination over any field. In large ones floats propose and integers prove, so a poor float

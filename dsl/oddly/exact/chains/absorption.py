@@ -1,4 +1,4 @@
-"""How a chain ends: the chance of each exit, and the law of each counter there."""
+"""Absorption is how a chain ends. This module finds the chance of each exit, and the law of each counter there."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ from oddly.values.value import Value
 
 
 class Absorption:
-    """If the chain `may_never_end`, doing so is one more exit, the last."""
+    """This solves one chain, as far as it is asked. If the chain `may_never_end`, doing so is one more exit, the
+    last.
+    """
 
     def __init__(self, chain: Chain) -> None:
         self.structure = structure_of(chain)
@@ -39,17 +41,21 @@ class Absorption:
         return [1] if self.chain.exits == 1 and self.chain.rational else self.moments(0, 0)
 
     def moments(self, counter: int, order: int) -> list[Value]:
-        """For each exit, the mean of this power of the counter, counting 0 where another exit is taken."""
+        """For each exit, the result has the mean of this power of the counter, counting 0 in the runs that take another
+        exit.
+        """
         key = (counter if order else 0, order)
-        if key not in self._moments and (found := self.refined(counter, order)):
-            self._moments.update({(counter if power else 0, power): row for power, row in enumerate(found)})
+        if key not in self._moments and (by_power := self.refined(counter, order)):
+            self._moments.update({(counter if power else 0, power): row for power, row in enumerate(by_power)})
         if key not in self._moments:
             visits = self.visits(*key)
             self._moments[key] = [self.back(visits.get(self.chain.size + k, 0)) for k in range(self.chain.exits)]
         return self._moments[key]
 
     def refined(self, counter: int, order: int) -> list[list[Value]] | None:
-        """By the first solver that does not stall, or `None` if it is left to elimination."""
+        """The result has the moments up to `order`, from the first solver that does not stall. It is `None` if they are
+        left to elimination.
+        """
         while self.solver:
             try:
                 return self.solver.moments(counter, order)
@@ -67,7 +73,9 @@ class Absorption:
 
     @cached
     def edges(self) -> list[tuple[int, int, Scalar, int]]:
-        """Source, target, chance and number of each edge, with the exits numbered after the states."""
+        """Each edge is listed as its source, its target, its chance and its number. The exits are numbered after the
+        states.
+        """
         chain = self.chain.in_lists()
         chances, size = [self.into(chance) for chance in chain.chances], chain.size
         return [
@@ -77,7 +85,9 @@ class Absorption:
         ]
 
     def system_of(self, edges: list[tuple[int, int, Scalar, int]], wanted: Sequence[int] | None = None) -> System:
-        """The visits to a state are what flows into it."""
+        """The result is the system which says that the visits to each state are what flows into it along these
+        edges.
+        """
         nodes = range(self.chain.size + self.chain.exits)
         return System(rows_of(nodes, ((target, state, chance) for state, target, chance, _ in edges)), wanted)
 
@@ -87,7 +97,9 @@ class Absorption:
         return self.system_of(self.edges, None if self.chain.rewards else exits)
 
     def visits(self, counter: int, order: int) -> dict[int, Scalar]:
-        """The mean, summed over the visits to each state, of this power of the counter so far."""
+        """For each state, the result has the mean of this power of the counter so far, summed over the visits to that
+        state.
+        """
         if (counter, order) not in self._visits:
             inflow: dict[int, Scalar] = {} if order else {0: self.into(1)}
             for power in range(order):  # the binomial theorem, on (counter + reward)^order
@@ -100,12 +112,14 @@ class Absorption:
         return self._visits[counter, order]
 
     def sign(self, counter: int) -> int:
-        """1 if the counter never falls, -1 if it never rises, and otherwise 0."""
+        """The result is 1 if the counter never falls, -1 if it never rises, and otherwise 0."""
         least, most = self.structure.extent(counter)
         return 1 if least >= 0 else -1 if most <= 0 else 0
 
     def clock(self, counter: int) -> tuple[Chain, list[tuple[int, int]]] | None:
-        """The chain to step, if the counter counts whole rounds. The start takes none: it may not add, or leave."""
+        """If the counter counts whole rounds, the result is that of `Structure.as_clock`. The start takes no round, so
+        it may neither add to the counter nor leave.
+        """
         if counter not in self._clocks:
             chain = self.chain
             idle = all(chain.targets[n] >= 0 and not chain.rewards[counter][n] for n in range(chain.offsets[1]))
@@ -113,14 +127,18 @@ class Absorption:
         return self._clocks[counter]
 
     def series(self, counter: int, count: int) -> list[dict[int, Value]]:
-        """For each of the first sizes of a counter that goes one way, the chance of each exit with that size."""
+        """For each of the first `count` sizes of a counter that goes one way, the result has the chance of taking each
+        exit with that size.
+        """
         if len(self._series.get(counter, ())) < count:
             clock = self.clock(counter)
             self._series[counter] = _by_stepping(*clock, count) if clock else self.by_levels(counter, count)
         return self._series[counter]
 
     def by_levels(self, counter: int, count: int) -> list[dict[int, Value]]:
-        """One solve for each size of the counter, over the edges that leave it alone."""
+        """This finds the `series` by one solve for each size of the counter, over the edges that leave the counter
+        alone.
+        """
         rewards, size = [abs(int(reward)) for reward in self.chain.rewards[counter]], self.chain.size
         system = self.system_of([edge for edge in self.edges if not rewards[edge[3]]])
         rising = [edge for edge in self.edges if rewards[edge[3]]]

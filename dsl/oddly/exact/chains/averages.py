@@ -1,4 +1,4 @@
-"""The share of its time that a chain spends in each state, in the long run.
+"""This module finds the share of its time that a chain spends in each state, in the long run.
 
 Every run that does not leave ends up in a closed class: a component with no way out. Within one, the path from a
 chosen state back to it is repeated for ever, so each state's share is its mean number of visits on that path, over the
@@ -23,7 +23,7 @@ from oddly.values.value import Value, ratio
 
 
 def time_averages(chain: Chain) -> tuple[dict[int, Value], list[Value]]:
-    """The share of each state that has one, and the chance of each exit."""
+    """The result has the share of each state that has one, and the chance of each exit."""
     chain = chain.in_lists()
     classes = [sorted(part) for part in Structure(chain).parts if _is_closed(chain, part)]
     exit_for = {state: ~(chain.exits + n) for n, states in enumerate(classes) for state in states}
@@ -57,7 +57,9 @@ def _crowding(chain: Chain, largest: int) -> Callable[[int], float]:
 
 
 def _part(chain: Chain, states: Sequence[int], exit_for: dict[int, int], exits: int) -> Chain:
-    """These states alone, starting at the first. An edge to a state in `exit_for` takes that exit."""
+    """The result is a chain of these states alone, which starts at the first. An edge to a state in `exit_for` takes
+    that exit.
+    """
     numbers = {state: number for number, state in enumerate(states)} | exit_for
     offsets, targets, labels = [0], list[int](), list[int]()
     for state in ticking(states):

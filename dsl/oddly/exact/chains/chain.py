@@ -1,4 +1,4 @@
-"""The one shape that every loop, recursion and game is explored into."""
+"""Every loop, recursion and game is explored into the one shape that this module defines."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ CHANCE, OPPONENT = 0, -1  # owners of states; the player is 1
 
 
 class Chain(NamedTuple):
-    """States `0 .. size - 1` and `exits` ways to end.
+    """A chain has the states `0 .. size - 1`, and `exits` ways to end.
 
     State 0 is the start, which no edge leads back to. The others are numbered as a breadth-first search finds them.
 
@@ -52,7 +52,9 @@ class Chain(NamedTuple):
         return all(isinstance(chance, int | Fraction) for chance in self.chances)
 
     def in_lists(self) -> Chain:
-        """The same chain, for walking one edge at a time."""
+        """The result is the same chain with lists in place of arrays, which are quicker for walking one edge at a
+        time.
+        """
         offsets, targets, labels, *rewards = map(as_list, (self.offsets, self.targets, self.labels, *self.rewards))
         return self._replace(offsets=offsets, targets=targets, labels=labels, rewards=tuple(rewards))
 

@@ -1,4 +1,4 @@
-"""Sparse linear systems over any field, by eliminating one unknown at a time."""
+"""Sparse linear systems over any field are solved here by eliminating one unknown at a time."""
 
 from __future__ import annotations
 
@@ -18,7 +18,9 @@ BYTES_PER_ENTRY = 300
 
 
 def field(rational: bool, entries: int) -> tuple[Callable[[Any], Scalar], Callable[[Scalar], Any]]:
-    """How to bring chances into the fastest field that holds them, and results back."""
+    """The result is two functions. One brings a chance into the fastest field that holds it, and the other brings a
+    result back.
+    """
     if not rational or entries < THRESHOLDS.plain_entries:
         return (lambda x: Fraction(x) if type(x) is int else x), (lambda x: x)
     from oddly.exact.endless.series import from_flint, to_flint
@@ -35,7 +37,9 @@ def rows_of(unknowns: Iterable[int], entries: Iterable[tuple[int, int, Scalar]])
 
 
 class Pivot(NamedTuple):
-    """`unknown = scale * its constant + row`, which was put in place of it wherever `users` mention it."""
+    """A pivot records that `unknown = scale * its constant + row`, and that this was put in its place in the rows of
+    its `users`.
+    """
 
     unknown: int
     scale: Scalar
@@ -44,7 +48,8 @@ class Pivot(NamedTuple):
 
 
 class System:
-    """`x[i] = constant[i] + sum(rows[i][j] * x[j])`, prepared once for any constants. `rows` is used up.
+    """The system `x[i] = constant[i] + sum(rows[i][j] * x[j])` is prepared once, for any constants. That uses up
+    `rows`.
 
     Components are taken in order, so acyclic parts cost no elimination. Within one, unknowns that nothing outside
     needs go first and are never evaluated: they only ever meet the short numbers of the rows.
@@ -100,7 +105,7 @@ class System:
         return pivots
 
     def solve(self, constants: Mapping[int, Scalar]) -> dict[int, Scalar]:
-        """The needed unknowns that are not 0."""
+        """The result has the values of the unknowns that are needed. One that is left out is 0."""
         pending, solution = dict(constants), dict[int, Scalar]()
         for done, pivots in enumerate(self.parts):
             for i, scale, _, users in pivots:

@@ -1,4 +1,4 @@
-"""Large chains with no long cycle: the weight flows forwards, a layer at a time, with no matrix.
+"""In a large chain with no long cycle, the weight flows forwards a layer at a time, with no matrix.
 
 A short cycle is first taken out. Its states become two nodes each, one where weight enters and one where it leaves, and
 the edges between those are the mean numbers of visits. A moment of a counter is a further copy of the chain, which
@@ -23,7 +23,9 @@ from oddly.values.value import Value
 
 
 class Network(NamedTuple):
-    """Edge `e` multiplies by `factors[labels[e]]`. The last `ends` of its nodes have no edges out."""
+    """In a network, edge `e` multiplies the weight on it by `factors[labels[e]]`. The last `ends` of the nodes have no
+    edges out.
+    """
 
     size: int
     ends: int
@@ -38,9 +40,9 @@ class Flow:
         self.chain = chain
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
-        """As `Absorption.moments`, for every power up to `order`."""
-        found, exits = _flow(_without_cycles(self.copies(counter, order))), self.chain.exits
-        return [found[power * exits : (power + 1) * exits] for power in range(order + 1)]
+        """The result has what `Absorption.moments` gives, for every power up to `order`."""
+        at_ends, exits = _flow(_without_cycles(self.copies(counter, order))), self.chain.exits
+        return [at_ends[power * exits : (power + 1) * exits] for power in range(order + 1)]
 
     def copies(self, counter: int, order: int) -> Network:
         chain, size = self.chain, self.chain.size
@@ -79,9 +81,9 @@ def _without_cycles(network: Network) -> Network:
         rows = rows_of((start for start, _, _ in edges), ((target, start, factors[x]) for start, target, x in edges))
         members = list(rows)
         system = System(rows)
-        found = [(entry, way, x) for entry in members for way, x in system.solve({entry: Fraction(1)}).items()]
-        factors.extend(x for _, _, x in found)
-        return [(entry, way, label) for label, (entry, way, _) in enumerate(found, len(factors) - len(found))]
+        counts = [(entry, way, x) for entry in members for way, x in system.solve({entry: Fraction(1)}).items()]
+        factors.extend(x for _, _, x in counts)
+        return [(entry, way, label) for label, (entry, way, _) in enumerate(counts, len(factors) - len(counts))]
 
     added = []
     for edges in ticking(cycles.values()):
@@ -100,12 +102,14 @@ def _without_cycles(network: Network) -> Network:
 
 
 def _grouped(column: Array, size: int) -> tuple[Array, Array]:
-    """The edges in the order of this column, and where those of each node start."""
+    """The result has the edges in the order of this column, and the place in that order where the edges of each node
+    start.
+    """
     return np.argsort(column, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(column, minlength=size))])
 
 
 def _flow(network: Network) -> list[Value]:
-    """What reaches each end, of a weight of 1 on node 0."""
+    """The result has the weight that reaches each end, when node 0 is given a weight of 1."""
     size, ends, starts, targets, labels, factors = network
     order, offsets = _grouped(starts, size - ends)
     layers = layers_of(offsets, targets[order], size, THRESHOLDS.wide_layer)
@@ -114,9 +118,9 @@ def _flow(network: Network) -> list[Value]:
     values, (order, offsets) = Values(layers, last_use, factors, 1), _grouped(targets, size)
     for done, members in enumerate(by_layer(layers)):
         budget().tick("Following the weight", done, int(layers[-1]))
-        counts, found = offsets[members + 1] - offsets[members], (members == 0).astype(int).astype(object)
+        counts, inflows = offsets[members + 1] - offsets[members], (members == 0).astype(int).astype(object)
         if len(edges := order[spread(offsets[members], counts)]):
             firsts = (np.cumsum(counts) - counts)[counts > 0]
-            found[counts > 0] = np.add.reduceat(values.terms(starts[edges], labels[edges]), firsts)
-        values.store(members, found)
+            inflows[counts > 0] = np.add.reduceat(values.terms(starts[edges], labels[edges]), firsts)
+        values.store(members, inflows)
     return [values.fraction(node) for node in range(size - ends, size)]

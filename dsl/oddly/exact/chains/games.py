@@ -1,4 +1,4 @@
-"""Best play in a chain with decisions.
+"""This module finds best play in a chain with decisions.
 
 If every way of choosing ends, a strategy that no single change improves is optimal. Floating point finds a candidate.
 Its values are then bounded, from the residual and the longest mean time to the end, and a decision is proved wherever
@@ -42,14 +42,18 @@ FLOAT_ROUNDS = 40
 
 
 class Solution(NamedTuple):
-    """`best` marks the edges of best play: all of chance's, and every option that ties for best."""
+    """A solution has the game's `value`. `best` marks the edges of best play, which are all of chance's and every
+    option that ties for best.
+    """
 
     value: Value
     best: Array
 
 
 def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_value: bool) -> Solution:
-    """If `only_value` is wanted, no edges may be marked."""
+    """A game is solved backwards if it has no cycle, and otherwise as a `Game`. If `only_value` is wanted, the edges
+    may be left unmarked.
+    """
     with suppress(Stalled):
         backwards, bits = Induction(chain, payoffs, worth), precision()
         large = only_value and bits is not None and chain.size > THRESHOLDS.small_chain
@@ -60,7 +64,9 @@ def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_v
 
 
 class Game:
-    """The payoff is that of the exit, plus `worth` times each counter. Values in floats end with those of the exits."""
+    """A game pays the payoff of its exit, plus `worth` times each counter. An array of values has those of the states,
+    and then those of the exits.
+    """
 
     def __init__(self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value]) -> None:
         self.chain, self.payoffs, self.worth = chain, payoffs, worth
@@ -98,7 +104,9 @@ class Game:
         return Solution(value, best)
 
     def check_that_it_ends(self) -> None:
-        """Work back from the exits: chance needs one edge that gets nearer the end, and a decision needs them all."""
+        """This works back from the exits. Chance needs one edge that gets nearer the end, and a decision needs all of
+        its edges to.
+        """
         size = self.chain.size
         lacking = np.where(self.owners == CHANCE, 1, np.diff(self.offsets)).astype(np.int32)
         into = by_source(self.chain, np.ones(len(self.labels), bool)).tocsc()
@@ -122,7 +130,9 @@ class Game:
         return sum(worth * column[edges] for worth, column in self.rewards)
 
     def leads(self, values: Array) -> Array:
-        """For each option, how much more it is worth to whoever chooses than the one that the policy takes."""
+        """For each option, the result says how much more it is worth to its chooser than the one that the policy
+        takes.
+        """
         chosen = np.repeat(values[self.target[self.policy]] + self.gains(self.policy), self.widths)
         ahead = values[self.target[self.options]] + self.gains(self.options) - chosen
         leads: Array = ahead * np.repeat(self.owners[self.deciders], self.widths)
@@ -138,7 +148,9 @@ class Game:
         return True
 
     def float_search(self) -> tuple[Array, float]:
-        """By value iteration, and where that is slow to settle, by policy iteration from where it got to."""
+        """A good policy is sought by value iteration, and where that converges slowly, by policy iteration from there.
+        The result is its values and their `error`.
+        """
         gains = self.gains if self.rewards else None
         values, choices, times = Sweeper(self.chain, self.target, self.chances, gains).estimate(self.prizes)
         self.policy += choices[self.deciders]
@@ -151,7 +163,9 @@ class Game:
         return self.evaluate()
 
     def step(self) -> tuple[Matrix, Array]:
-        """The chance of each next state under the policy, and the mean gain on the way. It shares `target`."""
+        """The result has the chance of each next state under the policy, and the mean gain on the way. The matrix
+        shares its memory with `target`.
+        """
         weights = self.chances[self.labels]
         weights *= self.played()
         gains = np.add.reduceat(weights * self.gains(slice(None)), self.offsets[:-1]) if self.rewards else np.zeros(1)
@@ -160,12 +174,14 @@ class Game:
 
     @cached
     def order(self) -> Array:
-        """With components in order the matrix is block triangular, and its factors hardly fill in."""
+        """The states are ordered by component, so that the matrix is block triangular and its factors hardly fill
+        in.
+        """
         size = self.chain.size
         return np.lexsort((-np.arange(size), SparseStructure(self.chain).component_of[:size]))
 
     def evaluate(self) -> tuple[Array, float]:
-        """The values of the policy, by factorising, and their `error`."""
+        """The result has the values of the policy, found by factorising, and their `error`."""
         size, (step, gains) = self.chain.size, self.step()
         budget().tick(PHASE, 0, None)
         matrix = (identity(size, format="csr") - step[:, :size])[self.order][:, self.order].T
@@ -178,7 +194,8 @@ class Game:
         return values, self.error(values, times)
 
     def error(self, values: Array, times: Array) -> float:
-        """A proven bound on how far these are from the values of the policy. It is infinite if floats are no use.
+        """The result is a proven bound on how far `values` are from those of the policy. It is infinite if floats are
+        no use.
 
         If `times` are not negative, and fall by `least` or more in a mean step from any state, then no state is more
         than `times.max() / least` mean steps from the end. Each step adds at most the residual to the error.
@@ -194,12 +211,16 @@ class Game:
         return float((residual + noise) * times.max() / least * 1.001 + noise)
 
     def doubts(self, values: Array, error: float) -> Array:
-        """The options not taken that are not proved worse than the one taken."""
+        """The result has the options that the policy does not take, and that are not proved worse than the one that it
+        does.
+        """
         edges: Array = self.options[~(self.leads(values) < -2 * error) & ~self.played()[self.options]]
         return edges
 
     def exact_check(self, doubts: Array) -> tuple[Value, Array, bool]:
-        """The exact value of the policy, the doubtful options that tie with it, and whether it had to be improved."""
+        """The result is the exact value of the policy, the doubtful options that tie with it, and whether the policy
+        had to be improved.
+        """
         wanted = np.unique(np.concatenate([[0], self.source[doubts], self.target[doubts]]))
         values = self.exact_values(wanted[wanted < self.chain.size])
         ties, improvements = np.zeros(len(doubts), bool), dict[int, tuple[Scalar, int]]()

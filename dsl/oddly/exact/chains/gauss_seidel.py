@@ -1,4 +1,5 @@
-"""Value iteration in floats, in an order that carries values far in one sweep. Nothing rests on its accuracy.
+"""Value iteration is done here in floats, in an order that carries values far in one sweep. Nothing rests on its
+accuracy.
 
 The cycles of a game mostly pass through a few *hubs*, such as the starts of turns, which many edges lead to. Without
 those edges the states fall into layers. A sweep from the last layer to the first then plays a whole turn, where a sweep
@@ -26,7 +27,9 @@ PHASE = "Searching for the strategy"
 
 
 class Block(NamedTuple):
-    """States of one layer and owner. Chance has a row for each; a player has all first options, then all second."""
+    """A block has the states of one layer and owner. For chance it has a row for each state. For a player it has rows
+    for all first options, then all second, and so on.
+    """
 
     places: slice
     owner: int
@@ -34,13 +37,15 @@ class Block(NamedTuple):
     gains: Array | float
 
     def options(self, values: Array) -> Array:
-        found: Array = self.rows @ values
-        found += self.gains
-        return found.reshape(-1, self.places.stop - self.places.start)
+        worths: Array = self.rows @ values
+        worths += self.gains
+        return worths.reshape(-1, self.places.stop - self.places.start)
 
 
 class Estimate(NamedTuple):
-    """The values of best play, and the option taken at each state. There are mean `times` only if they settled."""
+    """An estimate has the values of best play, and the option taken at each state. It has the mean `times` to the end
+    only if the iteration converged.
+    """
 
     values: Array
     choices: Array
@@ -48,7 +53,9 @@ class Estimate(NamedTuple):
 
 
 class Sweeper:
-    """`targets` number the exits after the states, and `gains` gives what the counters are worth along some edges."""
+    """This iterates the values of a game. `targets` number the exits after the states, and `gains` gives what the
+    counters are worth along some edges.
+    """
 
     def __init__(self, chain: Chain, targets: Array, chances: Array, gains: Callable[[Array], Array] | None) -> None:
         offsets, owners, labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
@@ -117,7 +124,9 @@ def _layers(offsets: Array, targets: Array, exits: int) -> Array:
 
 
 def _extrapolated(results: Array, changes: Array) -> Array:
-    """The mixture of the results whose changes come nearest to cancelling. `einsum` keeps BLAS's threads asleep."""
+    """The result is the mixture of the results whose changes come nearest to cancelling. Using `einsum` keeps BLAS's
+    threads asleep.
+    """
     products = np.einsum("ik,jk->ij", changes, changes)
     shares = np.ones(len(changes))
     with suppress(np.linalg.LinAlgError):

@@ -1,4 +1,4 @@
-"""Games that never come back to a state, by backward induction, a layer at a time.
+"""A game that never comes back to a state is solved by backward induction, a layer at a time.
 
 Exactly, the options of a state are over one denominator, and are compared as whole numbers. In floats, a mean or an
 extreme of values that are each within e is within e too, but for its own rounding; so the errors of the layers add up.
@@ -22,7 +22,9 @@ LARGEST = 1 << 53
 
 
 class Induction:
-    """The payoff is that of the exit, plus `worth` times each counter. It raises `Stalled` if there is a cycle."""
+    """The game pays the payoff of its exit, plus `worth` times each counter. Making this raises `Stalled` if there is a
+    cycle.
+    """
 
     def __init__(self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value]) -> None:
         self.chain, self.payoffs, self.worth = chain, payoffs, worth
@@ -32,7 +34,9 @@ class Induction:
         self.layers = forwards.max() - forwards
 
     def steps(self, *, bounds_help: bool = False) -> Iterator[tuple[Array, Array, Array]]:
-        """The states of each layer, their edges, and how many each has."""
+        """For each layer, from the exits backwards, this yields its states, their edges, and how many edges each
+        has.
+        """
         for done, states in enumerate(by_layer(self.layers)):
             budget().tick("Working backwards", done, int(self.layers[0]), bounds_help=bounds_help)
             if done:
@@ -40,15 +44,17 @@ class Induction:
                 yield states, spread(self.offsets[states], counts), counts
 
     def combined(self, terms: Array, states: Array, counts: Array) -> Array:
-        """For each state, the sum or the extreme of the terms of its edges."""
-        found, owners = np.empty(len(states), terms.dtype), self.owners[states]
+        """For each state, the result has the sum of the terms of its edges if chance owns it, and otherwise its owner's
+        best term.
+        """
+        values, owners = np.empty(len(states), terms.dtype), self.owners[states]
         for owner, rule in ((CHANCE, np.add), (-OPPONENT, np.maximum), (OPPONENT, np.minimum)):
             if (own := owners == owner).any():
-                found[own] = rule.reduceat(terms[np.repeat(own, counts)], np.cumsum(counts[own]) - counts[own])
-        return found
+                values[own] = rule.reduceat(terms[np.repeat(own, counts)], np.cumsum(counts[own]) - counts[own])
+        return values
 
     def exactly(self, only_value: bool) -> tuple[Value, Array]:
-        """The value, and a mask of the edges of best play."""
+        """The result is the exact value of the game, and a mask of the edges of best play."""
         chain, best = self.chain, np.ones(len(self.targets), bool)
         first = math.lcm(*(x.denominator for x in (*self.payoffs, *self.worth)))
         rewards = [(int(w * first), np.asarray(column)) for w, column in zip(self.worth, chain.rewards) if w]
@@ -60,14 +66,14 @@ class Induction:
         for states, edges, counts in self.steps(bounds_help=only_value and precision() is None):
             gains = sum(column[edges].astype(object) * w for w, column in rewards) if rewards else None
             terms = values.terms(self.targets[edges], self.labels[edges], gains)  # type: ignore[arg-type]
-            found = self.combined(terms, states, counts)
+            layer_values = self.combined(terms, states, counts)
             options = np.repeat(self.owners[states] != CHANCE, counts)
-            best[edges[options]] = terms[options] == np.repeat(found, counts)[options]
-            values.store(states, found)
+            best[edges[options]] = terms[options] == np.repeat(layer_values, counts)[options]
+            values.store(states, layer_values)
         return tidy(values.fraction(0)), best
 
     def within(self, bits: int) -> Value | None:
-        """Bounds on the value, unless floats are not good for so many bits."""
+        """The result is bounds on the value of the game, or `None` if floats are not good for so many bits."""
         chain = self.chain
         extents = [max(-int(np.min(column)), int(np.max(column))) for column in chain.rewards]
         if max(map(abs, (*self.payoffs, *self.worth, *extents))) >= LARGEST:

@@ -1,4 +1,4 @@
-"""Graphs without cycles, a layer at a time, in whole numbers.
+"""A graph without cycles can be worked through a layer at a time, in whole numbers.
 
 A node's layer is the length of the longest path to it. All values in a layer are kept over one denominator, which is
 that of the layer before times whatever its edges still need. So an edge costs one multiplication and one addition, in
@@ -20,7 +20,8 @@ BYTES_PER_NUMBER = 40
 
 
 def layers_of(offsets: Array, targets: Array, size: int, width: int) -> Array:
-    """Of each node, by Kahn's method. Those past the end of `offsets` have no edges, and come last.
+    """The result has the layer of each node, by Kahn's method. Nodes past the end of `offsets` have no edges, and come
+    last.
 
     It raises `Stalled` if there is a cycle, or if the layers have fewer edges than `width` on average.
     """
@@ -42,13 +43,13 @@ def layers_of(offsets: Array, targets: Array, size: int, width: int) -> Array:
 
 
 def by_layer(layers: Array) -> Iterator[Array]:
-    """The nodes of each, in order."""
+    """This yields the nodes of each layer, from the first layer to the last."""
     order = np.argsort(layers, kind="stable")
     return (order[start:stop] for start, stop in pairwise([0, *np.cumsum(np.bincount(layers)).tolist()]))
 
 
 class Values:
-    """The value of each node that is done, as `numerators[node] / denominators[layers[node]]`."""
+    """The value of each node that is done is kept as `numerators[node] / denominators[layers[node]]`."""
 
     def __init__(self, layers: Array, last_use: Array, chances: Sequence[Fraction], first: int) -> None:
         self.layers, self.chances = layers, chances
@@ -56,7 +57,8 @@ class Values:
         self.spent, self.held = by_layer(last_use), 0
 
     def terms(self, nodes: Array, labels: Array, gains: Array | None = None) -> Array:
-        """For the edges of the next layer: the chance times the value at `nodes`, over that layer's denominator.
+        """For each edge of the next layer, the result has its chance times the value at its entry in `nodes`, over that
+        layer's denominator.
 
         `gains` are added to those values, and are over the first denominator.
         """
@@ -79,7 +81,7 @@ class Values:
         return terms
 
     def store(self, nodes: Array, numerators: Array | Sequence[int]) -> None:
-        """A whole layer. What no later one reads is let go."""
+        """The numerators of a whole layer are stored, and those that no later layer reads are let go."""
         self.numerators[nodes] = numerators
         self.numerators[spent := next(self.spent, nodes[:0])] = 0
         self.held, bits = self.held + len(nodes) - len(spent), self.denominators[-1].bit_length()

@@ -1,4 +1,4 @@
-"""Lumping: states that behave alike become one, for what a program's text does not show.
+"""Lumping makes one state of all those that behave alike, even where a program's text does not show that they do.
 
 Blocks of states are split by a hash of where their edges lead, until none splits. The hash only proposes. The blocks
 are used if, in whole numbers, all states of each have the same weight into every block and exit, reward by reward.
@@ -19,7 +19,7 @@ MOST_STEPS = 200_000_000  # edges, over all rounds of splitting
 
 
 def _mixed(numbers: Array) -> Array:
-    """The finaliser of SplitMix64."""
+    """The numbers are hashed by the finaliser of SplitMix64."""
     x = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -28,7 +28,9 @@ def _mixed(numbers: Array) -> Array:
 
 
 def proposed_blocks(chain: Chain, weights: Array, rewards: Array) -> Array | None:
-    """Of each state and exit, numbered as they first occur. The start and the exits stay alone."""
+    """The result has a block for each state and exit, numbered as they first occur, or is `None` if there would be too
+    many. The start and the exits stay alone.
+    """
     size, targets, firsts = chain.size, nodes(chain), np.asarray(chain.offsets[:-1])
     marks, count = _mixed(np.concatenate([[0], np.ones(size - 1), 2 + np.arange(chain.exits)])), 0
     weights = weights.astype(np.uint64) * (_mixed(rewards) | np.uint64(1))
@@ -45,7 +47,7 @@ def proposed_blocks(chain: Chain, weights: Array, rewards: Array) -> Array | Non
 
 
 def lumped(chain: Chain) -> Chain | None:
-    """`None` unless it has many fewer states."""
+    """The result is the chain of blocks, or `None` unless that has many fewer states."""
     denominator, shares = common_denominator(chain)
     if denominator >> 62:
         return None

@@ -1,4 +1,4 @@
-"""Choosing between lists and arrays. Small chains never load NumPy."""
+"""This module chooses the solver for a chain, and with it between lists and arrays. Small chains never load NumPy."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +16,9 @@ LONGEST_CYCLE = 8  # that is taken out of a chain, so that its weight can flow f
 
 class Solver(Protocol):
     def moments(self, counter: int, order: int) -> list[list[Value]]:
-        """As `Absorption.moments`, for every power up to `order`. It may raise `Stalled`."""
+        """The result has what `Absorption.moments` gives, for every power up to `order`. A solver may raise `Stalled`
+        instead.
+        """
 
 
 def structure_of(chain: Chain) -> Structure:
@@ -28,7 +30,7 @@ def structure_of(chain: Chain) -> Structure:
 
 
 def with_states_lumped(chain: Chain, structure: Structure) -> Chain | None:
-    """Only before an exact solve of a large component, which takes far longer than looking does."""
+    """Lumping is tried only before an exact solve of a large component, which takes far longer than looking does."""
     if precision() is not None or not chain.rational or chain.size <= THRESHOLDS.small_component:
         return None
     if structure.largest_component <= THRESHOLDS.small_component or "lumping" in THRESHOLDS.passes_off:
@@ -40,7 +42,7 @@ def with_states_lumped(chain: Chain, structure: Structure) -> Chain | None:
 
 
 def solvers_for(chain: Chain, structure: Structure) -> Iterator[Solver]:
-    """Those to try before elimination, in order."""
+    """This yields the solvers to try before elimination, in order."""
     bounded = precision() is not None and chain.size > THRESHOLDS.small_chain
     if not chain.rational:
         return
@@ -67,7 +69,9 @@ def stepper_for(chain: Chain, rounds: int) -> Stepper:
 
 
 def stepper_for_any_start(chain: Chain, rounds: int) -> Stepper | None:
-    """`None` if stepping takes so long that a stepper made for one start is worth its making."""
+    """The result is a stepper that can start again anywhere. It is `None` if stepping takes so long that it pays to
+    make one for each start.
+    """
     if _is_long(chain, rounds) or not chain.rational:
         return None
     if (bits := precision()) is None:

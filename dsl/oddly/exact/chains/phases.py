@@ -1,4 +1,4 @@
-"""The matrices of one round, cut down to the states that can have weight then.
+"""A phase has the matrices of one round, cut down to the states that can have weight in that round.
 
 Where players take turns, most states can only be occupied every p-th round. Their phase is their distance from the
 start, modulo p, unless they lie downstream of an edge that breaks the pattern.
@@ -19,7 +19,9 @@ WORTH_IT = 0.9
 
 
 class Phase(NamedTuple):
-    """`onward` takes the weights of `states` to the next phase, and `out` those at `leaving` to the exits."""
+    """In one phase, `onward` takes the weights of `states` to the next phase, and `out` takes those at `leaving` to the
+    exits.
+    """
 
     states: Array
     onward: Matrix
@@ -28,7 +30,9 @@ class Phase(NamedTuple):
 
 
 def lags(chain: Chain) -> tuple[Array, Array]:
-    """The rounds before each state can first be reached, and how much later than that each edge arrives."""
+    """The result has the number of rounds before each state can first be reached, and how much later than that each
+    edge arrives.
+    """
     targets, offsets = np.asarray(chain.targets), np.asarray(chain.offsets)
     furthest, ends = np.maximum.accumulate(targets), [1]
     while ends[-1] < chain.size:
@@ -38,12 +42,12 @@ def lags(chain: Chain) -> tuple[Array, Array]:
 
 
 def without_phases(chain: Chain) -> tuple[Array, Array]:
-    """In place of `lags`, those that fit no period."""
+    """The result stands in for that of `lags`, and fits no period."""
     return np.zeros(chain.size, np.int32), np.ones(len(chain.targets), np.int32)
 
 
 def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase]:
-    """`entries` are the weights of the edges."""
+    """The result has the phases that the chain goes round, in order. `entries` are the weights of its edges."""
     graph, size = by_source(chain, entries), chain.size
     counts, members = np.bincount(lag), [np.arange(1, size)]
     for period in PERIODS:
@@ -55,18 +59,18 @@ def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase
                 ]
     fan_in = tallied(graph.indices, graph.shape[1])
     members = [by_length(states, fan_in) for states in members]
-    found = []
+    cycle = []
     for states, following in zip(members, members[1:] + members[:1]):
         inflow = graph[states].T.tocsr()
         out = inflow[size:]
         leaving, columns = np.unique(out.indices, return_inverse=True)
         out = csr_array((out.data, columns, out.indptr), shape=(chain.exits, len(leaving)))
-        found.append(Phase(states, inflow[following], leaving, out))
-    return found
+        cycle.append(Phase(states, inflow[following], leaving, out))
+    return cycle
 
 
 def rows_of(phase: Phase, chain: Chain) -> Array:
-    """Where each state of the phase is in its vector."""
+    """For each state of the phase, the result has its place in the phase's vector."""
     rows = np.zeros(chain.size, np.int32)
     rows[phase.states] = np.arange(len(phase.states))
     return rows

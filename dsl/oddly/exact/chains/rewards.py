@@ -1,4 +1,4 @@
-"""What a counter comes to when its chain ends, as an endless count."""
+"""What a counter comes to when its chain ends is given here as an endless count."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ from oddly.values.value import Value
 
 
 class Reward(Count):
-    """The size of a counter, given the exit. One that goes both ways is `signed`, and has only moments."""
+    """A reward is the size of a counter, given that the exit `way` is taken. One that goes both ways is `signed`, and
+    has only moments.
+    """
 
     def __init__(self, absorption: Absorption, counter: int, way: int) -> None:
         self.absorption, self.counter, self.way = absorption, counter, way
@@ -48,14 +50,14 @@ class Reward(Count):
 
     @cached
     def prospects(self) -> dict[int, Value]:
-        """The chance of this exit from each target of an edge that can lead to it."""
+        """This has the chance of taking the exit from each state or exit that can lead to it."""
         chain = self.absorption.chain.in_lists()
         steps = ((state, target, Fraction(1) * chance) for state, target, chance in chain.steps())
         rows = rows_of(range(-chain.exits, chain.size), steps)
         return System(rows, list(rows)).solve({~self.way: Fraction(1)})
 
     def signed_values(self, bits: int) -> Table:
-        """Follow states and totals together until little weight is still in play, rounding down."""
+        """States and totals are followed together, rounding down, until little weight is still in play."""
         if not self.absorption.chain.rational:
             raise no_bounds_on_formulas()
         chain, one = self.absorption.chain.in_lists(), 1 << bits + 64
@@ -80,17 +82,17 @@ class Reward(Count):
 
 
 class Remainder(Count):
-    """What a reward has still to gain from one state of its chain. It is only ever unfolded."""
+    """A remainder is what a reward has still to gain from one state of its chain. It is only ever unfolded."""
 
     def __init__(self, reward: Reward, state: int) -> None:
         self.reward, self.state = reward, state
 
     def unfolded(self) -> list[Unfolding]:
         """Given the exit, an edge is as likely as it was, times the chance of that exit after it over that before."""
-        reward, chain, found = self.reward, self.reward.absorption.chain, []
+        reward, chain, unfoldings = self.reward, self.reward.absorption.chain, []
         for e in chain.edges(self.state):
             if (target := int(chain.targets[e])) in reward.prospects:
                 chance = chain.chances[chain.labels[e]] * reward.prospects[target] / reward.prospects[self.state]
                 rest = [(reward.remainders[target], 1)] if target >= 0 else []
-                found.append(Unfolding(chance, int(chain.rewards[reward.counter][e]) * reward.sign, rest))
-        return found
+                unfoldings.append(Unfolding(chance, int(chain.rewards[reward.counter][e]) * reward.sign, rest))
+        return unfoldings

@@ -1,4 +1,4 @@
-"""A chain as NumPy arrays and SciPy matrices."""
+"""These functions turn a chain into NumPy arrays and SciPy matrices."""
 
 import math
 from typing import Any
@@ -17,18 +17,20 @@ ROUGH_STEPS = 200
 
 
 def sources(chain: Chain) -> Array:
-    """The state that each edge leaves."""
+    """The result has the state that each edge leaves."""
     return np.repeat(np.arange(chain.size, dtype=np.int32), np.diff(chain.offsets))
 
 
 def nodes(chain: Chain) -> Array:
-    """The target of each edge, with the exits numbered after the states."""
+    """The result has the target of each edge, with the exits numbered after the states."""
     targets = np.array(chain.targets, np.int32)
     return np.subtract(chain.size - 1, targets, out=targets, where=targets < 0)
 
 
 def by_source(chain: Chain, entries: Array) -> Matrix:
-    """A row for each state, and a column for each state and exit. Parallel edges stay apart."""
+    """The result is a matrix of the edges' `entries`, with a row for each state and a column for each state and exit.
+    Parallel edges stay apart.
+    """
     if len(entries) + chain.size + chain.exits >> 31:  # SciPy's graph routines count in 32 bits
         raise LimitError("This loop has more than two thousand million steps between its states.")
     offsets = np.array(chain.offsets, np.int32)
@@ -36,35 +38,37 @@ def by_source(chain: Chain, entries: Array) -> Matrix:
 
 
 def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:
-    """The least denominator of the edges from `first_edge` on, and each chance in use as a multiple of its inverse."""
+    """The result is the least common denominator of the edges from `first_edge` on, and the numerator over it of each
+    chance that they use.
+    """
     used = tallied(np.asarray(chain.labels)[first_edge:], len(chain.chances)) > 0
     denominator = math.lcm(*(chance.denominator for chance, wanted in zip(chain.chances, used) if wanted))
     return denominator, [int(chance * denominator) if wanted else 0 for chance, wanted in zip(chain.chances, used)]
 
 
 def spread(starts: Array, counts: Array) -> Array:
-    """The ranges `start .. start + count - 1`, joined."""
+    """The result is the ranges `start .. start + count - 1`, joined end to end."""
     ends = np.cumsum(counts)
     joined: Array = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
     return joined
 
 
 def tallied(numbers: Array, size: int) -> Array:
-    """As `bincount`, which would first copy them into 64 bits."""
+    """This is `bincount`, without first copying the numbers into 64 bits."""
     counts = np.zeros(size, np.int32)
     np.add.at(counts, numbers, np.int32(1))
     return counts
 
 
 def different(numbers: Array) -> Array:
-    """As `unique`, whose hash table is several times slower than a sort."""
+    """This is `unique` by sorting, which is several times quicker than its hash table."""
     numbers = np.sort(numbers)
-    found: Array = numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
-    return found
+    unique: Array = numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
+    return unique
 
 
 def reachable(graph: Matrix, starts: Array) -> Array:
-    """A mask of the columns that paths lead to from `starts`, which are among them."""
+    """The result is a mask of the columns that paths lead to from `starts`, including those themselves."""
     from scipy.sparse.csgraph import breadth_first_order
 
     size = graph.shape[1]
@@ -78,13 +82,13 @@ def reachable(graph: Matrix, starts: Array) -> Array:
 
 
 def crowding(chain: Chain) -> list[float]:
-    """A rough guess at the weight that gathers in each state. Nothing but speed rests on it."""
+    """The result is a rough guess at the weight that gathers in each state. Nothing but speed rests on it."""
     onward = by_source(chain, np.array([float(chance) for chance in chain.chances])[chain.labels]).T.tocsr()
     weights = np.ones(chain.size)
     for _ in range(ROUGH_STEPS):
         weights = (weights + (onward @ weights)[: chain.size]) / 2
-    found: list[float] = weights.tolist()
-    return found
+    guesses: list[float] = weights.tolist()
+    return guesses
 
 
 class SparseStructure(Structure):

@@ -1,4 +1,4 @@
-"""Following a chain for a given number of rounds."""
+"""A stepper follows a chain for a given number of rounds."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ from oddly.values.value import Value, ratio
 
 
 class Stepper:
-    """Holds the weight on each state, as whole numbers over `total`. The edges of the start are taken at once."""
+    """This stepper holds the weight on each state as a whole number over `total`. The edges of the start are taken at
+    once.
+    """
 
     def __init__(self, chain: Chain) -> None:
         self.chain = chain.in_lists()
@@ -25,12 +27,14 @@ class Stepper:
         self.ended: dict[tuple[int, int], Value] = {}
 
     def start_from(self, chances: dict[int, Value]) -> None:
-        """Again, with these chances on the states in place of the edges of the start."""
+        """The stepper starts again, with these chances on the states in place of the edges of the start."""
         self.total, shares = whole_shares(list(chances.values()), list(range(len(chances))))
         self.weights, self.ended = {state: shares[place] for place, state in enumerate(chances)}, {}
 
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
-        """The chance of leaving after each number of whole rounds by each exit, for all that can happen."""
+        """For each number of whole rounds and each exit, the result has the chance of leaving then and there. What
+        cannot happen is left out.
+        """
         for done in range(rounds):
             if not self.weights:
                 break
@@ -44,11 +48,13 @@ class Stepper:
         return self.ended
 
     def in_play(self) -> Indices:
-        """The states that have weight now."""
+        """The result lists the states that have weight now."""
         return sorted(self.weights)
 
     def finish(self, last: Chain) -> list[Value]:
-        """The chance of each exit of a last round, which has a state for each one in play, in order."""
+        """The result has the chance of each exit of a `last` round. That chain has one state for each that is in play,
+        in order.
+        """
         last = last.in_lists()
         denominator, shares = whole_shares(last.chances, last.labels)
         ended = flow(last, shares, {place: self.weights[state] for place, state in enumerate(self.in_play())})

@@ -1,4 +1,4 @@
-"""What can happen in a chain, decided from its graph alone."""
+"""What can happen in a chain is decided here, from its graph alone."""
 
 from oddly.base import cached
 from oddly.base.components import components
@@ -6,7 +6,7 @@ from oddly.exact.chains.chain import Chain
 
 
 class Structure:
-    """For a chain in lists. `sparse.SparseStructure` answers the same questions of a chain in arrays."""
+    """This answers for a chain in lists. `sparse.SparseStructure` answers the same questions for a chain in arrays."""
 
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
@@ -21,7 +21,9 @@ class Structure:
         return max(map(len, self.parts))
 
     def without_traps(self) -> Chain | None:
-        """The chain with one more exit, in place of the states that can never end; `None` if there are none."""
+        """The result is the chain with one more exit in place of the states that can never end, or `None` if there are
+        no such states.
+        """
         chain, ending = self.chain, set[int]()
         for part in self.parts:
             if any(chain.targets[e] < 0 or chain.targets[e] in ending for s in part for e in chain.edges(s)):
@@ -32,7 +34,7 @@ class Structure:
         return chain._replace(exits=chain.exits + 1, targets=targets)
 
     def unbounded_exits(self, counter: int) -> set[int]:
-        """The exits that can be reached after a cycle that changes the counter."""
+        """The result has the exits that can be reached after a cycle that changes the counter."""
         chain, rewards, after = self.chain, self.chain.rewards[counter], set[int]()
         for part in reversed(self.parts):
             inside, edges = set(part), [e for s in part for e in chain.edges(s)]
@@ -44,7 +46,9 @@ class Structure:
         return min(self.chain.rewards[counter]), max(self.chain.rewards[counter])
 
     def as_clock(self, counter: int, sign: int) -> tuple[Chain, list[tuple[int, int]]] | None:
-        """If every round that goes on adds `sign`: the chain with an exit for each old exit and last reward."""
+        """If every round that goes on adds `sign`, the result is the chain with an exit for each pair of an old exit
+        and a last reward, and the list of those pairs.
+        """
         chain = self.chain
         edges = list(zip(chain.targets, chain.rewards[counter]))
         if any(target >= 0 and reward != sign for target, reward in edges[chain.offsets[1] :]):

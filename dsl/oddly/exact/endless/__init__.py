@@ -1,4 +1,4 @@
-"""Laws with infinitely many outcomes, held exactly.
+"""Laws with infinitely many outcomes are held exactly here.
 
 A `Count` is a law on 0, 1, 2, ... that gives its first terms, its moments, and where it can a rational generating
 function. An endless number is a polynomial in leaves whose sources are counts. A comparison splits off only the values

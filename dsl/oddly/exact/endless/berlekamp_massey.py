@@ -1,4 +1,4 @@
-"""The shortest linear recurrence of a sequence, by the algorithm of Berlekamp and Massey.
+"""The algorithm of Berlekamp and Massey finds the shortest linear recurrence of a sequence.
 
 Given twice as many terms as the order that the sequence is known not to exceed, this is a proof and not a guess.
 """
@@ -11,7 +11,9 @@ from oddly.base import ticking
 
 
 def shortest_recurrence(terms: Sequence[Any], one: Any) -> tuple[int, list[Any]]:
-    """Its order, and factors c with `sum(c[i] * terms[n - i]) == 0` from there on. `one` is the unit of the field."""
+    """The result is the order, and factors c with `sum(c[i] * terms[n - i]) == 0` for every n from the order on. `one`
+    is the unit of the field.
+    """
     current, before = [one], [one]
     order, gap, last = 0, 1, one
     for n in ticking(range(len(terms))):

@@ -1,4 +1,4 @@
-"""Sums, differences and extremes of independent endless numbers, each fused into a single count."""
+"""A sum, difference or extreme of independent endless numbers is fused into a single count."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from oddly.values.value import AbstractValue, Value, common_step, ratio, tidy
 
 
 def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
-    """The shift of `x` and its counts with their factors, if it moves one way with independent counts."""
+    """If `x` moves one way with independent counts, the result is its shift, and those counts with their factors."""
     if isinstance(x, int | Fraction):
         return x, []
     if not isinstance(x, LeafPolynomial) or not x.direction() or isinstance(x.shift, AbstractValue):
@@ -26,7 +26,9 @@ def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
 
 
 def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | None:
-    """A start, a step and a count for each table, such that each is `start + step * count`."""
+    """The result is a start, a step and a count for each table, such that each table is the law of
+    `start + step * count`. It is `None` if there are none.
+    """
     parts = [[(_linear(x), chance) for x, chance in table.chances()] for table in tables]
     lines = [line for part in parts for line, _ in part if line]
     factors = [factor for _, counts in lines for _, factor in counts]
@@ -49,15 +51,15 @@ def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | Non
 
 
 def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Table, int]]]:
-    """The sum of those parts that can be fused, and the parts that cannot."""
+    """The result is the law of the sum of those parts that can be fused, and a list of the parts that cannot."""
     if len(parts) == 1 and parts[0][1] == 1:
         return parts[0][0], []
     shift: Value = 0
     fused, others = [], []
     for table, times in parts:
-        if found := as_counts([table]):
-            shift += found[0] * times
-            fused.append((found[2][0], found[1], times))
+        if as_count := as_counts([table]):
+            shift += as_count[0] * times
+            fused.append((as_count[2][0], as_count[1], times))
         else:
             others.append((table, times))
     if not fused:
@@ -80,15 +82,15 @@ def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Tab
 
 
 def fused_extreme(tables: Sequence[Table], largest: bool) -> Table | None:
-    found = as_counts(tables)
-    if found is None:
+    scaled = as_counts(tables)
+    if scaled is None:
         return None
-    start, step, counts = found
+    start, step, counts = scaled
     return Point(endless(reduce(lambda a, b: Extreme(a, b, largest == (step > 0)), counts), step, start))
 
 
 def any_number_of(die: Table, factor: Value, times: Value) -> Table:
-    """The sum of a symbol's number of dice."""
+    """The result is the law of `factor` times the sum of a symbol's number of dice."""
     if not die.rational:
         raise OddlyError("With a symbol for the number of dice, their faces must be plain numbers.")
     least, step = min(die.weights), spacing([die])
@@ -97,11 +99,13 @@ def any_number_of(die: Table, factor: Value, times: Value) -> Table:
 
 
 def compounded(counts: Table, die: Table) -> Table | None:
-    """The sum of endlessly many dice with whole faces, none negative. They may be endless too."""
+    """The result is the law of the sum of an endless number of dice, or `None` if it cannot be fused. Their faces must
+    be whole and not negative, and may be endless too.
+    """
     from oddly.exact.endless.series import GeneratingFunction, Z
 
-    found = as_counts([counts])
-    if found is None or not (die.plain_weights and counts.plain_weights):
+    scaled = as_counts([counts])
+    if scaled is None or not (die.plain_weights and counts.plain_weights):
         return None
     if not die.leaves:
         one = GeneratingFunction.finite(die.weights, die.total)
@@ -109,5 +113,5 @@ def compounded(counts: Table, die: Table) -> Table | None:
         one = face[2][0].generating.of(Z ** face[1]).scaled(1, face[0])
     else:
         return None
-    start, step, (count,) = found
+    start, step, (count,) = scaled
     return Point(endless(Rational(count.generating.after(one**step) * one**start)))

@@ -1,4 +1,6 @@
-"""Laws on 0, 1, 2, ... with no largest outcome. They are the sources of the leaves in endless numbers."""
+"""A count is a law on 0, 1, 2, ... with no largest outcome. Counts are the sources of the lazy rolls in endless
+numbers.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +29,7 @@ def all_fractions(chances: Sequence[Value]) -> bool:
 
 
 class Unfolding(NamedTuple):
-    """With this chance, a count is `gain` plus the `rest`: fresh counts, each with a whole factor."""
+    """With this `chance`, a count is `gain` plus the `rest`, which are fresh counts that each have a whole factor."""
 
     chance: Value
     gain: int
@@ -35,21 +37,23 @@ class Unfolding(NamedTuple):
 
 
 class Top(NamedTuple):
-    """A value that is never passed, and the chances of being 0, 1, 2, ... below it."""
+    """A count never passes `value`, and `terms` gives its chances of being 0, 1, 2, ... below that."""
 
     value: Value
     terms: Callable[[int], Sequence[Value]]
 
 
 class Count:
-    """Chances and moments are fractions, bounds or formulas. A `signed` count also takes negative values."""
+    """The chances and moments of a count are fractions, bounds or formulas. A `signed` count also takes negative
+    values.
+    """
 
     signed = False
     peelings = 0  # how many times its first values have been split off already
     _known: Sequence[Value] = ()
 
     def terms(self, count: int) -> Sequence[Value]:
-        """The chances of 0 to `count - 1`."""
+        """The result has the chances of the values from 0 to `count - 1`."""
         if count > len(self._known):
             if count > 1000:  # the k-th chance has about k bits, or more
                 budget().need_memory(count * (count if precision() is None else 400), "This tail", TRY_DIGITS)
@@ -64,22 +68,24 @@ class Count:
 
     @property
     def unfolds(self) -> bool:
-        """Whether `unfolded`, applied again and again, meets only finitely many counts. It is then a small chain."""
+        """A count unfolds if `unfolded`, applied again and again, meets only finitely many counts. It is then a small
+        chain.
+        """
         return False
 
     def unfolded(self) -> list[Unfolding]:
         raise NotImplementedError
 
     def from_top(self) -> Top | None:
-        """Where its largest value is a formula."""
+        """If the count has a largest value that is a formula, the result describes it from there downwards."""
         return None
 
     def signed_values(self, bits: int) -> Table:
-        """The values of a signed count, short of a weight below 2^-bits."""
+        """The result is a table of the values of a signed count, which leaves out a weight below 2^-bits."""
         raise NotExact("This total can both rise and fall, so it has only a mean and a variance here.")
 
     def order(self) -> int:
-        """A bound on the length of a linear recurrence for the terms."""
+        """The result is a bound on the length of a linear recurrence for the terms."""
         raise NotImplementedError
 
     @cached
@@ -93,7 +99,7 @@ class Count:
         return GeneratingFunction.through(terms)
 
     def least_order(self) -> int:
-        """As `order`, and the least one where the chances are fractions."""
+        """The result is a bound like that of `order`. Where the chances are fractions, it is the least one."""
         try:
             return self.generating.order
         except NotExact:
@@ -102,12 +108,12 @@ class Count:
         return self.order()
 
     def beyond(self, start: int) -> tuple[Value, Count]:
-        """The chance of reaching `start`, and the law of the excess when it is reached."""
+        """The result is the chance of reaching `start`, and the law of the excess when it is reached."""
         chance = 1 - sum(self.terms(start))
         return chance, Beyond(self, start, chance)
 
     def section(self, modulus: int, residue: int) -> tuple[Value, Count]:
-        """The chance of leaving this residue, and then the law of the quotient."""
+        """The result is the chance of leaving this residue, and the law of the quotient when it does."""
         from oddly.exact.endless.series import GeneratingFunction, need_order
 
         need_order(order := self.generating.order)
@@ -115,7 +121,9 @@ class Count:
 
 
 class Streak(Count):
-    """What is gained before the first failure. `gains` has the chance of each kind of success, by what it adds."""
+    """A streak is what is gained before the first failure. `gains` has the chance of each kind of success, under what
+    it adds.
+    """
 
     unfolds = True
 
@@ -162,7 +170,9 @@ class Geometric(Streak):
 
 
 class Recurrent(Count):
-    """It unfolds if its generating function is `top / (1 - again)` with no negative term: a head and a streak."""
+    """Such a count unfolds if its generating function is `top / (1 - again)` with no negative term. It is then a head
+    plus a streak.
+    """
 
     @cached
     def head_and_streak(self) -> list[Unfolding]:
@@ -196,12 +206,14 @@ class Rational(Recurrent):
 
 
 def normalised(generating: GeneratingFunction) -> tuple[Value, Count]:
-    """The sum of the terms, and the law that they are in proportion to."""
+    """The result is the sum of the function's terms, and the count whose chances are in proportion to them."""
     chance = generating.moment(0)
     return chance, Rational(generating.scaled(1 / chance) if chance else generating)
 
 
 class Beyond(Recurrent):
+    """This is the excess of the count `whole` over `start`, given that it gets that far, which has this `chance`."""
+
     def __init__(self, whole: Count, start: int, chance: Value) -> None:
         self.whole, self.start, self.chance = whole, start, chance
 
@@ -231,7 +243,7 @@ def shifted_moment(count: Count, shift: int, order: int) -> Value:
 
 
 class Added(Count):
-    """The sum of independent counts, each with its whole factor and the number of times it is drawn."""
+    """This is a sum of independent counts, each with its whole factor and the number of times that it is drawn."""
 
     def __init__(self, parts: Sequence[tuple[Count, int, int]]) -> None:
         self.parts = parts
@@ -281,7 +293,7 @@ class Added(Count):
 
 
 class Powered(Added):
-    """The sum of a symbol's number of draws, each with these chances of 0, 1, 2, ..."""
+    """This is the sum of a symbol's number of draws, each of which has these chances of 0, 1, 2, ..."""
 
     def __init__(self, chances: Sequence[Value], times: Value) -> None:
         super().__init__([(Mixed([(chance, k, None) for k, chance in enumerate(chances)]), 1, times)])
@@ -307,7 +319,7 @@ class Powered(Added):
 
 
 def _product(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
-    """As many terms of the product of two series as each has."""
+    """The result has as many terms of the product of two series as each of them has."""
     budget().tick()
     if len(a) > 24 and all_fractions(a) and all_fractions(b):
         from oddly.exact.endless.series import series_product
@@ -323,7 +335,7 @@ def _product(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
 
 
 class Mixed(Count):
-    """With each chance, a shift plus a count, or the shift alone."""
+    """With each of its chances, this count is a shift plus another count, or the shift alone."""
 
     def __init__(self, parts: Sequence[tuple[Value, int, Count | None]]) -> None:
         self.parts = parts
@@ -363,7 +375,7 @@ class Mixed(Count):
 
 
 class Extreme(Count):
-    """The larger or smaller of two independent counts. The smaller reaches k when both do."""
+    """This is the larger or the smaller of two independent counts. The smaller reaches k when both do."""
 
     def __init__(self, a: Count, b: Count, largest: bool) -> None:
         self.a, self.b, self.largest = a, b, largest

@@ -1,4 +1,4 @@
-"""Comparing endless rolls that have names, as in `a > b` where both are read again.
+"""A race compares endless rolls that have names, as in `a > b` where both are read again.
 
 Say that x and y are geometric counts, and that j of the one are worth k of the other. Let m be how many times both make
 those j and k steps. It is geometric, and what is left over is independent of it, because neither count remembers how
@@ -28,7 +28,9 @@ Endless = Callable[..., Value]  # makes a number from a new roll of a count, a f
 def race(
     terms: dict[tuple[LazyRoll, ...], Value], endless: Endless, alone: Callable[[LazyRoll], Table]
 ) -> Split | None:
-    """A split that brings rising and falling terms nearer to having a direction, if there is one."""
+    """The result is a split that brings rising and falling terms nearer to having one direction, or `None` if there is
+    none.
+    """
     leaves, factors = [leaf for product in terms for leaf in product], list(terms.values())
     if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
         return None
@@ -50,7 +52,7 @@ def race(
 
 
 def _width(count: Count) -> int:
-    """How many geometric counts it is the sum of, if it is one."""
+    """The result is how many geometric counts this count is the sum of, at most. Any other count has the width 1."""
     if isinstance(count, Added | Mixed) and count.unfolds:
         return max(sum(_width(part) for part, _ in case.rest) for case in count.unfolded())
     return 1
@@ -72,7 +74,9 @@ def _paired(x: LazyRoll, j: int, y: LazyRoll, k: int, endless: Endless) -> Table
 
 
 def _in_geometric_counts(count: Count, endless: Endless) -> Table | None:
-    """The same law, one step nearer to being made of geometric counts."""
+    """The result is the same law, one step nearer to being made of geometric counts, or `None` if that cannot be
+    done.
+    """
     if isinstance(count, Added | Mixed) and count.unfolds:
         cases = count.unfolded()
         return Table.of((reduce(add, (endless(*part) for part in rest), gain), chance) for chance, gain, rest in cases)

@@ -1,4 +1,5 @@
-"""How often each of several faces comes before so many rolls have shown none of them: the negative multinomial law.
+"""Shares count how often each of several faces comes before so many rolls have shown none of them. This is the negative
+multinomial law.
 
 Such counts are not independent, so their leaves are a family, which is split as a whole. To the other faces, a roll of
 the one that is looked at is as good as a stop. So if it comes k times among n stops, the others have the same law with
@@ -19,13 +20,15 @@ from oddly.values.value import Value, ratio
 
 
 class Shares(NamedTuple):
-    """The `chances` of the faces in one roll, by their numbers. What they leave is that of a stop."""
+    """The `chances` are those of the faces in one roll, by their numbers. Any other roll is a stop, and rolling ends
+    after so many `stops`.
+    """
 
     stops: int
     chances: Mapping[int, Value]
 
     def weighted(self, factors: Mapping[int, int]) -> Count:
-        """The sum of the counts of some faces, each times a whole factor above 0."""
+        """The result is the sum of the counts of some faces, each times a whole factor above 0."""
         matters = 1 - sum(chance for face, chance in self.chances.items() if face not in factors)
         gains = Counter[int]()
         for face, factor in factors.items():
@@ -34,7 +37,9 @@ class Shares(NamedTuple):
         return one if self.stops == 1 else Added([(one, 1, self.stops)])
 
     def moment(self, powers: Mapping[int, int]) -> Value:
-        """The mean of a product of powers of the counts. That of falling powers has a closed form."""
+        """The result is the mean of a product of powers of the counts. It is found from that of falling powers, which
+        has a closed form.
+        """
         stop, total = 1 - sum(self.chances.values()), 0
         for falling in product(*(range(1, power + 1) for power in powers.values())):
             term: Value = math.perm(self.stops + sum(falling) - 1, sum(falling))
@@ -45,12 +50,12 @@ class Shares(NamedTuple):
 
 
 def _partitions(n: int, k: int) -> int:
-    """Stirling's number of the second kind."""
+    """The result is Stirling's number of the second kind: the ways to part n things into k sets."""
     return sum((-1) ** j * math.comb(k, j) * (k - j) ** n for j in range(k + 1)) // math.factorial(k)
 
 
 class Share(Count):
-    """The count of one face. Its terms and moments are those that it has alone."""
+    """A share is the count of one face. Its terms and moments are those that it has alone."""
 
     def __init__(self, shares: Shares, face: int) -> None:
         self.shares, self.face, self.alone = shares, face, shares.weighted({face: 1})
@@ -65,7 +70,9 @@ class Share(Count):
         return self.shares.stops
 
     def cases(self, first: int) -> Iterator[tuple[Value, int, list[Shares]]]:
-        """It is each number below `first`, or `first` and more. Each case has its chance, that number, and the rest."""
+        """The count is either one of the numbers below `first`, or `first` and more. Each case is given as its chance,
+        that number, and the shares that are still to be added.
+        """
         stops, chances = self.shares
         others = {face: chance for face, chance in chances.items() if face != self.face}
         for k, chance in enumerate(self.terms(first)):

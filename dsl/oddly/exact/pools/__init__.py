@@ -1,4 +1,4 @@
-"""Lists of dice and cards, which answer questions without listing the rolls.
+"""Lists of dice and cards can answer questions here without listing their rolls.
 
 Drawing from a `Pool` gives a `View` of a leaf. Each question about it is a `Fold`, whose law is found face by face,
 given the answers so far. So several questions about one pool cost their joint answers, and not its rolls.

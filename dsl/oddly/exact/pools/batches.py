@@ -1,4 +1,4 @@
-"""The law of a list of like rolls whose number is itself an endless roll, as in `pool((d6!)d10)`."""
+"""This module has the law of a list of like rolls whose number is itself an endless roll, as in `pool((d6!)d10)`."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from oddly.values.value import FALSE, TRUE, TRUTHS, Value
 
 
 def are_counts(law: Law) -> bool:
-    """Whether it is closed, and each outcome is certain to be whole and not negative."""
+    """The outcomes of a law are counts if it is closed, and each is certain to be whole and not negative."""
 
     def is_count(x: Value) -> bool:
         if isinstance(x, LeafPolynomial):
@@ -30,7 +30,9 @@ def are_endless_counts(law: Law) -> bool:
 
 
 class Batch(Law):
-    """`item` is closed. Sums, counts and extremes are random sums. Anything else takes each number in turn."""
+    """The list has a number of items drawn from `counts`, each from the closed law `item`. Its sums, counts and
+    extremes are random sums. Anything else takes each length in turn.
+    """
 
     lazy = True
 
@@ -46,7 +48,9 @@ class Batch(Law):
         return bind(self.counts, listed).table()
 
     def gathered(self, gather: str, item: Law) -> Law | None:
-        """A comprehension over it, whose body has this law."""
+        """The result is the law of a comprehension over this list whose body has the law `item`, or `None` if there is
+        no shortcut.
+        """
         if not item.closed or gather == "lists" or (gather == "items" and self.pooled):
             return None
         mapped = Batch(self.counts, item, pooled=False)
@@ -78,7 +82,9 @@ class Batch(Law):
         return transform(self.number_with(test), lambda n: TRUTHS[less(0, n)])
 
     def extreme(self, *, largest: bool) -> Table | None:
-        """It is no further out than a face if no roll is."""
+        """The result is the law of the largest or smallest item, which is no further out than a face just when no roll
+        is.
+        """
         die = self.item.table()
         if not die.rational or TRUE in transform(self.counts, lambda n: TRUTHS[equal(n, 0)]).weights:
             return None

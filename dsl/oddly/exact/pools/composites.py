@@ -1,4 +1,4 @@
-"""Lists and text that are made from unlisted lists, and pass questions on to those where they can."""
+"""These lists and texts are made from lazy lists, and pass questions on to those where they can."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from oddly.values.value import TRUTHS, Value, forced
 
 @dataclass(unsafe_hash=True, repr=False)
 class Composite(Holder):
-    """Once all its parts are plain, so is it."""
+    """A composite is made of `parts`. Once all of those are plain, it becomes plain too."""
 
     kind = "list"
     rank = 6
@@ -35,7 +35,7 @@ class Composite(Holder):
 
 
 class Distinct(Composite):
-    """`unique` of its one part."""
+    """This is the result of `unique` for its one part."""
 
     def force(self) -> Value:
         return lists.unique(forced(self.parts[0]))
@@ -52,7 +52,7 @@ class Distinct(Composite):
 
 
 class Joined(Composite):
-    """Its parts, end to end. Each is a tuple, or unlisted."""
+    """This list is its parts, end to end. Each part is a tuple or a lazy list."""
 
     joins = True
 
@@ -60,7 +60,7 @@ class Joined(Composite):
         return reduce(add, map(forced, self.parts))
 
     def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Joined | None:
-        """As for an unlisted list."""
+        """A comprehension is applied to each part, as in `Unlisted.mapped`."""
         parts = [
             tuple([y for x in part for y in items_for(x)]) if type(part) is tuple else part.mapped(items_for, key)
             for part in self.parts
@@ -90,7 +90,7 @@ def _comparable(part: Value) -> bool:
 
 
 def joined(a: Value, b: Value) -> Value:
-    """`a + b`, of which one is unlisted."""
+    """The result is `a + b`, where at least one of them is a lazy list."""
     if not all(type(x) is tuple or getattr(x, "joins", False) for x in (a, b)):
         return NotImplemented
     first, second = ([x] if not isinstance(x, Joined) else list(x.parts) for x in (a, b))
@@ -101,7 +101,7 @@ def joined(a: Value, b: Value) -> Value:
 
 
 class Spelled(Composite):
-    """Text, whose one part is the list of its letters."""
+    """This is a text, and its one part is the lazy list of its letters."""
 
     kind = "text"
 

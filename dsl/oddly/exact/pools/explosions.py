@@ -1,4 +1,4 @@
-"""Dice of which some faces roll again and add, without limit."""
+"""An exploding die has some faces that roll again and add, without limit."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ KeptSum = Callable[[list[Dice], int, int], Law]  # of the dice from one rank up 
 
 
 class Explosions(NamedTuple):
-    """The dice that `!` adds to a pool: so many of each of these `faces`."""
+    """These are the dice that `!` adds to a pool. `shares` is the law of how many show each of the `faces`."""
 
     faces: tuple[Value, ...]
     shares: Shares
 
     def counts(self) -> tuple[tuple[Value, Value], ...]:
-        """Each face with its number, for a new roll."""
+        """The result has each face with its endless number of copies, for a new roll."""
         return tuple(zip(self.faces, shared_out(self.shares, len(self.faces))))
 
     def total(self) -> Value:
@@ -38,7 +38,7 @@ class Explosions(NamedTuple):
 
 
 class ExplodingDie(Table):
-    """The total of one die: any number of the `faces` that explode, and then one of the `lower` ones.
+    """The total of one die is any number of the `faces` that explode, and then one of the `lower` ones.
 
     Unless they are chosen, only the largest explodes.
     """
@@ -66,12 +66,14 @@ class ExplodingDie(Table):
 
     @property
     def ordinary(self) -> bool:
-        """Whether one face explodes, and a die that exploded beats every die that did not."""
+        """A die is ordinary if just one face explodes, and a roll that exploded beats every roll that did not."""
         alone = len(self.faces) == 1 and type(self.top) is int and type(self.again[0]) is Fraction
         return alone and _is_plain(self.lower) and self.top > max(self.lower.weights)
 
     def short_of(self, level: int) -> tuple[Value, Table]:
-        """The chance of exploding all the way to a multiple of the top face, and the law of the total otherwise."""
+        """The result is the chance of exploding all the way to `level`, which is a multiple of the top face, and the
+        law of the total otherwise.
+        """
         terms = Geometric(self.again[0]).terms(level // self.top)
         short, faces = sum(terms), self.lower.chances()
         totals = ((k * self.top + face, term * p / short) for k, term in enumerate(terms) for face, p in faces)
@@ -79,7 +81,8 @@ class ExplodingDie(Table):
 
 
 def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int, finite: KeptSum) -> Table | None:
-    """The sum of the dice ranked `start` up to `stop`, highest first, where some of them explode.
+    """The result is the law of the sum of the dice ranked `start` up to `stop`, highest first, where some of them
+    explode.
 
     Let L be a multiple of every top face. The dice that explode all the way to L outrank the others, and above L they
     are fresh dice again. So the generating function for a handful is a mix, over which of them get that far, of the

@@ -1,4 +1,4 @@
-"""Folds made ready for one walk, in which the faces come in a fixed order and are known by their numbers."""
+"""Folds are made ready here for one walk, in which the faces come in a fixed order and are known by their numbers."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,14 +14,16 @@ Move = Callable[[Value], Value]
 
 
 class CompiledFold:
-    """One fold."""
+    """This is one fold, with the items of each face looked up beforehand."""
 
     def __init__(self, fold: Fold, faces: Sequence[Value]) -> None:
         self.rule, self.items = fold.rule, [fold.items_of(face) for face in faces]
         self.start = fold.rule.start
 
     def move(self, face: int, count: int, *, closes: bool) -> Move:
-        """What so many copies of a face do to its state. It `closes` if no more of it, or of earlier ones, come."""
+        """The result is what so many copies of a face do to the fold's state. The move `closes` if no more of that
+        face, or of earlier ones, can come.
+        """
         move = partial(stepped, self.rule, self.items[face], count) if count else _unchanged
         return cache(move) if count and self.rule not in (LIST, SORTED) else move  # a list seldom comes twice
 
@@ -29,7 +31,7 @@ class CompiledFold:
         return state
 
     def likeness(self, face: int) -> Value:
-        """The same for faces in a row that the fold treats alike."""
+        """The result is the same for faces in a row that the fold treats alike."""
         return self.items[face]
 
 
@@ -38,7 +40,8 @@ def _unchanged(state: Value) -> Value:
 
 
 class RankedFolder(CompiledFold):
-    """Items wait, as pairs of a rank and a count, until no later face can bring one that is as high.
+    """This fold needs its items highest first. They wait, as pairs of a rank and a count, until no later face can bring
+    one that is as high.
 
     If the faces come highest first, none ever waits past its own face. At worst all do, and the hand is listed.
     """
@@ -77,14 +80,14 @@ class RankedFolder(CompiledFold):
 
 
 class Folders:
-    """Several folds at once. A state has one state for each."""
+    """Several folds are run at once. Their joint state is a tuple of the state of each."""
 
     def __init__(self, folds: Sequence[Fold], faces: Sequence[Value]) -> None:
         self.each = [(RankedFolder if fold.rule.order is Order.RANKED else CompiledFold)(fold, faces) for fold in folds]
         self.start: Value = tuple([folder.start for folder in self.each])
 
     def move(self, face: int, counts: Sequence[int], *, closes: bool) -> Move:
-        """With so many copies of the face for each fold."""
+        """The result is what a face does to the joint state, given how many copies of it each fold sees."""
         moves = [folder.move(face, count, closes=closes) for folder, count in zip(self.each, counts)]
         if len(moves) == 1:
             [only] = moves
@@ -96,7 +99,7 @@ class Folders:
 
 
 class Sums(Folders):
-    """Sums of whole numbers, as the signed digits of one number, so that a move is one addition."""
+    """Several sums of whole numbers are kept as the signed digits of one number, so that a move is one addition."""
 
     def __init__(self, folds: Sequence[Fold], faces: Sequence[Value]) -> None:
         super().__init__(folds, faces)
@@ -109,11 +112,11 @@ class Sums(Folders):
         return added.__add__
 
     def answers(self, state: Value) -> tuple[Value, ...]:
-        found = []
+        sums = []
         for _ in self.each:
             state, digit = divmod(state + self.most, self.base)
-            found.append(digit - self.most)
-        return tuple(found)
+            sums.append(digit - self.most)
+        return tuple(sums)
 
 
 def folders_for(folds: Sequence[Fold], faces: Sequence[Value]) -> Folders:

@@ -13,7 +13,9 @@ ItemsFor = Callable[[Value], tuple[Value, ...]]
 
 
 class FaceMap(dict[Value, tuple[Value, ...]]):
-    """What each face becomes in a comprehension's result: any number of items. It is never changed."""
+    """A face map says what each face becomes in a comprehension's result, which is any number of items. It is never
+    changed.
+    """
 
     def __hash__(self) -> int:  # type: ignore[override]
         return self._hash
@@ -24,7 +26,7 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
 
     @cached
     def images(self) -> dict[Hashable, "FaceMap"]:
-        """What further comprehensions have made of it."""
+        """This caches the maps that further comprehensions have made of this one."""
         return {}
 
     @cached
@@ -33,7 +35,7 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
 
     @cached
     def as_faces(self) -> "FaceMap":
-        """With its items for faces."""
+        """This map takes the items as faces, and leaves each as it is."""
         return unmapped(self.distinct)
 
     @cached
@@ -46,7 +48,7 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
 
     @cached
     def comparable(self) -> bool:
-        """Whether `<` puts all the items in order, with no two that tie and yet differ."""
+        """The items are comparable if `<` puts them all in order, with no two that tie and yet differ."""
         try:
             return Truth not in self.kinds and len(set(map(identity, in_order(self.distinct)))) == len(self.distinct)
         except OddlyError:
@@ -54,7 +56,7 @@ class FaceMap(dict[Value, tuple[Value, ...]]):
 
     @cached
     def ranked(self) -> tuple[Value, ...] | None:
-        """The items highest first, as in a pool; `None` if two are equal and yet differ."""
+        """This has the items highest first, as in a pool. It is `None` if two are equal and yet differ."""
         return None if representatives(self.distinct) else tuple(sorted(self.distinct, key=face_order, reverse=True))
 
 
@@ -63,7 +65,7 @@ def unmapped(faces: Iterable[Value]) -> FaceMap:
 
 
 class Fold(NamedTuple):
-    """Of the positions from `start` up to `stop`, but for the `gaps`, which only a deck has.
+    """A fold applies its `rule` to the positions from `start` up to `stop`, but for the `gaps`, which only a deck has.
 
     `added` faces, each with a count, stand in a pool beside the rolled ones.
     """
@@ -79,7 +81,7 @@ class Fold(NamedTuple):
         return self.start <= position < self.stop and position not in self.gaps
 
     def overlap(self, position: int, count: int) -> int:
-        """How many of `count` positions in a row it covers."""
+        """The result is how many of the `count` positions from `position` on the fold covers."""
         return max(min(position + count, self.stop) - max(position, self.start), 0)
 
     def items_of(self, face: Value) -> tuple[Value, ...]:
@@ -91,7 +93,9 @@ class Fold(NamedTuple):
 
 
 def stepped(rule: Rule, items: tuple[Value, ...], count: int, answer: Value) -> Value:
-    """The answer after so many copies of a run of items, for a rule that does not need them ranked."""
+    """The result is the rule's answer after `count` more copies of a run of items. The rule must not need them
+    ranked.
+    """
     if len(items) > 1 and rule.order is Order.WRITTEN:
         items, count = items * count, 1
     for item in items:
@@ -100,7 +104,7 @@ def stepped(rule: Rule, items: tuple[Value, ...], count: int, answer: Value) -> 
 
 
 def folded(rule: Rule, runs: Iterable[tuple[tuple[Value, ...], int]]) -> Value:
-    """The rule's answer for runs of known items, each run so many times."""
+    """The result is the rule's answer for runs of known items, each of which comes so many times."""
     if rule.order is Order.RANKED:
         copies = Counter[Value]()
         for items, count in runs:

@@ -12,7 +12,7 @@ from oddly.values.value import Value
 
 
 class Order(Enum):
-    """That in which a rule needs the items."""
+    """A rule needs its items in one of these orders."""
 
     ANY = auto()
     WRITTEN = auto()
@@ -20,7 +20,8 @@ class Order(Enum):
 
 
 class Rule(NamedTuple):
-    """`step` takes the answer so far, an item and its number of copies. A `blind` rule reads only the numbers.
+    """A rule's `step` takes the answer so far, an item and its number of copies. A `blind` rule reads only the numbers
+    of copies.
 
     `trim` may be applied to a whole answer, to drop what only the steps needed.
     """
@@ -48,7 +49,7 @@ DISTINCT_SORTED = Rule(lambda items, item, count: (item, *items), (), Order.RANK
 
 @dataclass(frozen=True)
 class Matches:
-    """A step whose answer is how many items of `target` have come, or `None` once one has differed."""
+    """The answer of this step is how many items of `target` have come so far, or `None` once one has differed."""
 
     target: tuple[Value, ...]
 

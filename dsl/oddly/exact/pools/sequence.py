@@ -1,4 +1,4 @@
-"""The law of a list whose items are rolled independently, in the order written."""
+"""This module has the law of a list whose items are rolled independently, in the order written."""
 
 import math
 from collections import Counter, defaultdict
@@ -34,7 +34,7 @@ USE_POOL = "If the order does not matter, write `pool(...)` around it."
 
 
 class Independent(Rolls):
-    """`runs` are laws, each with the number of items in a row that are drawn from it."""
+    """The list is made of `runs`. Each is a law, with the number of items in a row that are drawn from it."""
 
     def __init__(self, runs: Sequence[tuple[Law, int]]) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class Independent(Rolls):
 
     @cached
     def tables(self) -> list[Table]:
-        """One for each item."""
+        """This has the table of each item in turn."""
         return [table for law, times in self.runs for table in [law.table()] * times]
 
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
@@ -86,7 +86,9 @@ class Independent(Rolls):
         return self.listed(THRESHOLDS.few_lists)
 
     def listed(self, most: int) -> Table:
-        """With more lists than `most`, its one outcome is a view that is not yet looked at."""
+        """The result is the table of the lists. If there are more than `most`, its one outcome is a view that has not
+        been looked at.
+        """
         budget().need_states(coercion.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
@@ -96,7 +98,7 @@ class Independent(Rolls):
         return together([*self.tables], "This list")
 
     def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
-        """Facts about other items have no bearing, unless one overlaps those that do."""
+        """Facts about other items have no bearing on the fold, and are dropped, unless they overlap facts that do."""
         start, stop = fold.start, fold.stop
         for _ in facts:
             near = [fact.fold for fact in facts if fact.fold.start < stop and start < fact.fold.stop]
@@ -146,7 +148,9 @@ def _zipped(laws: Sequence[Law]) -> Law | None:
 
 
 class Concatenation(Law):
-    """The sum of dice whose faces are all text, or all lists. Each of the `parts` is a closed table of plain faces."""
+    """This is the law of a sum of dice whose faces are all text, or all lists. Each of the `parts` is a closed table of
+    plain faces.
+    """
 
     lazy = True
 
@@ -164,7 +168,7 @@ class Concatenation(Law):
 
 
 def concatenated(a: Law, b: Law) -> Law | None:
-    """The law of `a + b` if they are lists, or text, whose rolls can stay apart."""
+    """The result is the law of `a + b` if they are lists or texts whose rolls can stay apart, and otherwise `None`."""
     if isinstance(b, Independent) and b.closed:
         if isinstance(a, Independent) and a.closed:
             return Independent([*a.runs, *b.runs])

@@ -1,4 +1,4 @@
-"""Inclusion and exclusion, for a rule that only needs to know which faces show.
+"""A rule that only needs to know which faces show can be answered by inclusion and exclusion.
 
 The dice all land within faces of total weight `w` in `w ** size` ways. So a state's weight is a sum of such powers,
 kept as their coefficients by `w`. A face that does not show leaves them as they are. One that does adds its weight to
@@ -19,7 +19,9 @@ Terms = dict[int, Weight]
 
 
 def sieve(dice: Dealer, start: Table, shown: Callable[[int, int], int]) -> Table:
-    """The law of the last state. `shown` gives the state after a face and a state, if that face shows."""
+    """The result is the law of the last state. `shown` takes a face and a state, and gives the next state if that face
+    shows.
+    """
     budget().used(FACE_BY_FACE, dice.size)
     states: dict[int, Terms] = {state: {0: weight} for state, weight in start.weights.items()}
     for face, weight in enumerate(dice.weights):

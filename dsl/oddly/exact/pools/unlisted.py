@@ -1,4 +1,4 @@
-"""Lists of dice or cards that have not been looked at, and answer each question by a fold."""
+"""A lazy list holds dice or cards that have not been looked at, and answers each question by a fold."""
 
 from __future__ import annotations
 
@@ -27,7 +27,9 @@ def _one(_: Value) -> int:
 
 
 class Unlisted(Holder):
-    """Each face stands for the `items` that a comprehension makes of it. With no `mapping`, that is the face."""
+    """In a lazy list, each face stands for the `items` that a comprehension makes of it. With no `mapping`, it stands
+    for itself.
+    """
 
     kind = "list"
     rank = 6
@@ -43,15 +45,17 @@ class Unlisted(Holder):
 
     @property
     def size(self) -> int:
-        """In faces."""
+        """The size is the number of faces in the list, each of which may stand for any number of items."""
         raise NotImplementedError
 
     def ask(self, rule: Rule) -> Value:
-        """The rule's answer. If that is not yet known, it splits."""
+        """The result is the rule's answer for this list. If that is not yet known, a `Split` is raised."""
         raise NotImplementedError
 
     def sliced(self, start: int | None, stop: int | None, step: int | None) -> Value:
-        """For a list with one item for each face, unless it is only reversed. It may give `NotImplemented`."""
+        """The result is a slice of the list, or `NotImplemented`. There must be one item for each face, unless the list
+        is only reversed.
+        """
         raise NotImplementedError
 
     def but(self, **changes: Value) -> Self:
@@ -67,11 +71,12 @@ class Unlisted(Holder):
         return (self.sliced(index, index + 1 or None, None).ask(LIST) or (NotImplemented,))[0]
 
     def highest_first(self) -> Unlisted | None:
-        """Its items as a pool, if they can stay unlisted."""
+        """The result has the same items in the order of a pool, or is `None` if they cannot then stay lazy."""
         return None if self.endless or self.items.ranked is None else Ranked(self, range(lists.length(self)))
 
     def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Self | None:
-        """A comprehension over this list, or `None` if it must be listed: a face that fails may not be in the roll.
+        """The result is a comprehension over this list. It is `None` if the list must be written out, as when a face
+        fails that may not be in the roll.
 
         Each case of a split asks again, so the result is kept under the `key` of the function, if it has one.
         """
@@ -94,7 +99,7 @@ class Unlisted(Holder):
         return self.but(mapping=mapping)
 
     def tested(self, rule: Rule, test: Callable[..., int], *given: Value) -> Value:
-        """The rule's answer for the list of `test(item, *given)`."""
+        """The result is the rule's answer for the list of `test(item, *given)` for each item."""
         marked = self.mapped(lambda x: (int(test(x, *given)),), (test, given))
         return NotImplemented if marked is None else marked.ask(rule)
 
@@ -114,8 +119,8 @@ class Unlisted(Holder):
                 return self.tested(SUM, lists.counted) if value is lists.MISSING else self.tested(SUM, equal, value)
             case ("any",) | ("all",) | ("in", _):
                 test = equal if name == "in" else lists.counted
-                found = self.tested(SMALLEST if name == "all" else LARGEST, test, *arguments)
-                return found if found is NotImplemented else TRUTHS[found[0] if found else name == "all"]
+                extreme = self.tested(SMALLEST if name == "all" else LARGEST, test, *arguments)
+                return extreme if extreme is NotImplemented else TRUTHS[extreme[0] if extreme else name == "all"]
             case ("extreme", largest) if items.comparable:
                 return (self.ask(LARGEST if largest else SMALLEST) or (NotImplemented,))[0]
             case ("item", int() as index) if items.one_each:
@@ -145,7 +150,9 @@ class Unlisted(Holder):
 
 @dataclass(frozen=True)
 class Within:
-    """The step of a fold over a list's items in their ranked order. Its state is a position, and the fold's own."""
+    """This step applies a fold to a list's items in their ranked order. Its state is a position, and the fold's own
+    state.
+    """
 
     fold: Fold
 
@@ -158,7 +165,9 @@ class Within:
 
 @dataclass(unsafe_hash=True, repr=False)
 class Ranked(Unlisted):
-    """The `places` of another list once that is sorted, highest first. The other's items are its faces."""
+    """This list has the `places` of another lazy list once that is sorted, highest first. The other's items are its
+    faces.
+    """
 
     whole: Unlisted
     places: range

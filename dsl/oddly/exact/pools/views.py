@@ -1,4 +1,4 @@
-"""A list of rolls that has not been looked at, or a slice or comprehension of one.
+"""A view is a list of rolls that has not been looked at, or a slice or comprehension of such a list.
 
 A view knows the answers already given about its roll, as facts. Asked a new question, it splits by the possible
 answers given those facts. So several questions about one named pool cost their joint answers, not its rolls.
@@ -31,7 +31,7 @@ class Reply(NamedTuple):
 
 
 class Rolls(Law):
-    """A law of lists of `size` items from `faces`, which can give the joint law of several folds."""
+    """This is a law of lists of `size` items from `faces`, and it can give the joint law of several folds."""
 
     faces: tuple[Value, ...]
     size: int
@@ -48,7 +48,7 @@ class Rolls(Law):
         raise NotImplementedError
 
     def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
-        """The answers to `fold` given the facts."""
+        """The result is the law of the answer to `fold`, given the facts."""
         folds = (*(fact.fold for fact in facts), fold)
         if folds not in self._cases:
             grouped: dict[Value, dict[Value, Weight]] = {}
@@ -60,7 +60,7 @@ class Rolls(Law):
 
 
 class Answer:
-    """A fact on its way to the views of one leaf."""
+    """This carries a new fact to all the views of one lazy roll."""
 
     __slots__ = ("fact",)
 
@@ -82,7 +82,9 @@ def positions(slices: Slices, size: int) -> range:
 
 @dataclass(repr=False)
 class View(PartlyKnown, Unlisted):
-    """`added` are faces that the roll holds a given number of times, which may be an endless number."""
+    """A view shows some `slices` of a lazy roll. `added` are faces that the roll holds a given number of times, which
+    may be endless.
+    """
 
     leaf: LazyRoll
     added: tuple[tuple[Value, Value], ...] = ()
@@ -130,7 +132,8 @@ class View(PartlyKnown, Unlisted):
         return add(answer, further) if rule is SUM else answer
 
     def added_in_reach(self, rule: Rule) -> tuple[tuple[tuple[Value, int], ...], bool]:
-        """The added dice as far as a cut can tell them apart, and whether the view takes in any others.
+        """The result has the added dice as far as a cut can tell them apart, and says whether the view takes in any
+        others.
 
         Cuts fall only near the two ends. A die with more than that above it and below it lands in the middle.
         """
@@ -183,8 +186,8 @@ class View(PartlyKnown, Unlisted):
 
     def as_list(self, name: str, *arguments: Value) -> Value:
         if name == "extreme" and self.is_pool and self.items.comparable:
-            found = self.but(slices=(*self.slices, (0, 1) if arguments[0] else (-1, None))).ask(LIST)
-            return found[0] if found else lists.maximum(()) if arguments[0] else lists.minimum(())
+            end = self.but(slices=(*self.slices, (0, 1) if arguments[0] else (-1, None))).ask(LIST)
+            return end[0] if end else lists.maximum(()) if arguments[0] else lists.minimum(())
         return super().as_list(name, *arguments)
 
     def sliced(self, start: int | None, stop: int | None, step: int | None) -> Value:

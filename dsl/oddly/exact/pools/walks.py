@@ -1,4 +1,4 @@
-"""Dynamic programming over the faces of some dice or cards, one face at a time.
+"""This is dynamic programming over the faces of some dice or cards, one face at a time.
 
 Given how many dice are still unassigned, the number that show the next face is binomial, or hypergeometric for cards.
 So the weights are kept by how many of each group are left, and by the state of whatever reads the roll, and equal
@@ -41,7 +41,9 @@ class LazyDict(dict[K, Any]):
 
 
 class Window(NamedTuple):
-    """Of the dice of these `groups`, in the order in which they are dealt, it holds those from `start` up to `stop`."""
+    """Of the dice of these `groups`, in the order in which they are dealt, a window holds those from `start` up to
+    `stop`.
+    """
 
     groups: Collection[int]
     start: int
