@@ -382,7 +382,7 @@ class Run:
     def dice(self, node, scope):
         count = 1 if node.count is None else self.value(node.count, scope)
         faces = self.faces(node.faces, scope)
-        suffixes = [(s.kind, s.test, s.amount and self.value(s.amount, scope)) for s in node.suffixes]
+        suffixes = [(*spelt(s), s.amount and self.value(s.amount, scope)) for s in node.suffixes]
         kinds, rerolled = [suffix for suffix, _, _ in suffixes], set()
         for _, test, amount in suffixes:
             named = amount if test == "==" and kind(amount) == "list" else [amount]
@@ -410,3 +410,9 @@ class Run:
                 dice = highest_first(dice)[:: 1 if suffix[1] == "h" else -1]
                 dice = dice[: whole(amount, 0)] if suffix[0] == "k" else dice[whole(amount, 0) :]
         return dice
+
+
+def spelt(suffix):
+    """The result is the suffix as it is spelt, with `!on` for an explosion on listed faces, and a reroll's relation."""
+    relation = getattr(suffix.meaning, "relation", "")
+    return str(suffix.meaning).removesuffix(relation), relation

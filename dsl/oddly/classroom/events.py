@@ -10,6 +10,7 @@ from oddly.classroom.terms import Term, both, constant, operation
 from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import Const
+from oddly.values.suffixes import Cut
 from oddly.values.value import FALSE, TRUE, Truth
 
 MOST_OPERANDS = 6
@@ -103,11 +104,10 @@ def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int
         case core.Op(name="item", operands=(_, Const(value=0 | -1 as place))):
             pool = statistic.about(term.parts[0]).opened()
             largest, handful = place == 0, handful_of(pool) if isinstance(pool.term.expr, core.Pooled) else None
-        case core.Roll(suffixes=(("kh" | "kl" as suffix, _),), amounts=(Const(value=1 | None),)) as roll:
+        case core.Roll(suffixes=(Cut(keeps=True, highest=largest),), amounts=(Const(value=1 | None),)) as roll:
             text = term.text[: outline(term.text).rindex("k")]
             plain = Term(core.Roll(roll.span, roll.count, roll.faces, roll.weighted, (), ()), term.parts[:2], text)
             handful = dice_of(statistic.about(plain))
-            largest = suffix == "kh"
         case _:
             return None
     return (largest, [(handful.item, handful.size)]) if handful and handful.apart and not handful.deck else None

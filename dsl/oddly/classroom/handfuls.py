@@ -36,7 +36,7 @@ def handful_of(experiment: Experiment) -> Handful | None:
     parts = [experiment.about(part) for part in term.parts]
     match term.expr:
         case core.Pooled(members=(core.Roll() as roll,)):
-            return dice_of(parts[0]) if all(test or suffix.startswith("!!") for suffix, test in roll.suffixes) else None
+            return dice_of(parts[0]) if roll.compounds or not roll.explodes else None
         case core.Pooled(members=(_,)) | core.Op(name="sorted" | "reversed", operands=(_,)):
             return handful_of(parts[0])
         case core.Repeat(count=Const(value=size)):
@@ -57,7 +57,7 @@ def handful_of(experiment: Experiment) -> Handful | None:
 def dice_of(roll: Experiment) -> Handful | None:
     """The dice of a term that keeps them all."""
     match roll.term.expr:
-        case core.Roll(count=Const(value=size), suffixes=suffixes) if all(s[0] not in "kd" for s, _ in suffixes):
+        case core.Roll(count=Const(value=size), keeps_all=True):
             fixed = all(part.known for part in roll.term.parts)
             return Handful(size, roll.about(one_die(roll.term)), apart=fixed)
     return None

@@ -15,6 +15,7 @@ from oddly.engine.laws import die
 from oddly.exact import dice
 from oddly.ir import core
 from oddly.ir.nodes import Const
+from oddly.values.suffixes import Explosion
 from oddly.values.value import Value, as_number, ratio
 
 MOST_TERMS = 200
@@ -131,7 +132,7 @@ def product(tutor: Tutor, question: Question) -> Draft | None:
 def explosion(tutor: Tutor, question: Question) -> Draft | None:
     term = question.experiment.term
     match term.expr:
-        case core.Roll(count=Const(value=1), suffixes=((suffix, _),)) as roll if suffix[0] == "!":
+        case core.Roll(count=Const(value=1), suffixes=(Explosion(),)) as roll:
             _, faces, amount = (part.value for part in term.parts)
             _, exploding = dice.modified(die(roll, faces), roll.modifiers([amount]))
             text = term.text[: outline(term.text).index("!")]

@@ -22,6 +22,7 @@ from oddly.exact.law import Law
 from oddly.ir import core
 from oddly.ir.inference import shape_in
 from oddly.values.shapes import TRUTH
+from oddly.values.suffixes import Reroll
 from oddly.values.value import TRUTHS, Value, as_number
 
 MOST_STEPS = 10
@@ -119,7 +120,8 @@ class Tutor:
         start = explored(replay, EFFORT)
         self.faces -= sum(len(moment.next) for moment in replay.moments.values())
         for roll in {moment.roll.expr for moment in replay.moments.values()}:
-            if isinstance(roll, core.Played | core.LongRun) or "ro" in dict(getattr(roll, "suffixes", ())):
+            rerolls_once = isinstance(roll, core.Roll) and any(isinstance(x, Reroll) and x.once for x in roll.suffixes)
+            if rerolls_once or isinstance(roll, core.Played | core.LongRun):
                 raise Stuck
         return start
 

@@ -34,6 +34,7 @@ from oddly.syntax.quotes import unused_name
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import subtract
 from oddly.values.comparisons import less
+from oddly.values.suffixes import Cut
 from oddly.values.value import Value, forced, kind
 
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "in turn", "negative", "positive")
@@ -213,17 +214,17 @@ def _roll(expr: core.Roll, env: Env) -> Law:
     def total(parts: State) -> Law:
         if parts[0] == 1 and not expr.suffixes:
             return die(expr, parts[1])
-        if parts[0] == 1 and all(test for _, test in expr.suffixes):
+        if parts[0] == 1 and expr.only_rerolls:
             return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).groups[0].law)
         return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
 
     counts, *others = found = _in_turn(expr.parts, env)
     if fixed_value(counts) is NotImplemented and counts.summable and (rest := _fixed_values(others)):
-        cuts = [(suffix, amount) for (suffix, _), amount in zip(expr.suffixes, rest[1:]) if suffix[0] in "kd"]
+        cuts = [(suffix, amount) for suffix, amount in expr.modifiers(rest[1:]) if isinstance(suffix, Cut)]
         if not cuts and are_counts(counts) and (one := total((1, *rest))).summable:
             return Compound(counts.table(), one)
-        batch = _batch(expr, found) if cuts in ([("kh", 1)], [("kl", 1)]) else None
-        if batch and (extreme := batch.extreme(largest=cuts[0][0] == "kh")):
+        batch = _batch(expr, found) if [(cut.keeps, amount) for cut, amount in cuts] == [(True, 1)] else None
+        if batch and (extreme := batch.extreme(largest=cuts[0][0].highest)):
             return extreme
     return _with_values(found, total)
 
@@ -295,7 +296,7 @@ def members_of(expr: Expr, env: Env) -> Law:
     try:
         if isinstance(roll := expr, core.Roll):
             parts = _in_turn(expr.parts, env)
-            if not any(suffix[0] in "kd" for suffix, _ in roll.suffixes) and (batch := _batch(roll, parts)):
+            if roll.keeps_all and (batch := _batch(roll, parts)):
                 return batch
             return _with_values(parts, lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
         found = law(expr, env)

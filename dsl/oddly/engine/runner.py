@@ -20,6 +20,7 @@ from oddly.ir.nodes import DECIDES, RANDOM, Expr
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion, lists
 from oddly.values.sizes import collected, need_length
+from oddly.values.suffixes import Cut
 from oddly.values.value import UNSET, Value, kind
 
 ROUNDS_SHARE = 10  # of the limit on states: the rounds of one run
@@ -109,8 +110,8 @@ class Runner(Compiler):
         suffixes = expr.modifiers(amounts)
         need_length(count)
         die, exploding = dice.modified(die, suffixes)
-        cuts = [dice.window(suffix, amount) for suffix, _, amount in suffixes if suffix[0] in "kd"]
-        into_one, faces = any(suffix.startswith("!!") for suffix, _, _ in suffixes), []
+        cuts = [suffix.window(amount) for suffix, amount in suffixes if isinstance(suffix, Cut)]
+        into_one, faces = expr.compounds, []
         for done in range(count):
             rolls = [self.face(die)]
             while exploding and rolls[-1] in exploding.faces:

@@ -21,10 +21,10 @@ from oddly.values.arithmetic import add, divide
 from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.notation import brief, describe
+from oddly.values.suffixes import Cut, Explosion, Reroll, Suffix
 from oddly.values.value import Map, Value, forced, is_symbolic, is_whole_formula, kind
 
-# A suffix's kind, its test if it rerolls, and its count or face.
-Modifier = tuple[str, str | None, Value]
+Modifier = tuple[Suffix, Value]  # a suffix with its amount
 
 
 @singledispatch
@@ -82,13 +82,13 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
     die, exploding = modified(die, suffixes)
     if exploding is None or count == 0:
         pool = Pool([Dice(die, count)])
-    elif any(suffix.startswith("!!") for suffix, _, _ in suffixes):
+    elif any(isinstance(suffix, Explosion) and suffix.compounds for suffix, _ in suffixes):
         pool = Pool([Dice(exploding, count)])
     else:
         pool = Pool([Dice(exploding.lower, count)], [exploding.explosions(coercion.whole(count, "The number of dice"))])
-    for suffix, _, amount in suffixes:
-        if suffix[0] in "kd":
-            pool = pool.window(*window(suffix, amount))
+    for suffix, amount in suffixes:
+        if isinstance(suffix, Cut):
+            pool = pool.window(*suffix.window(amount))
     return pool
 
 
@@ -101,25 +101,17 @@ def batch_of(counts: Law, die: Law, suffixes: Sequence[Modifier]) -> Batch | Non
 
 def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie | None]:
     """One roll after its rerolls, and how it explodes, if any of its faces does."""
-    for suffix, test, face in suffixes:
-        if test:
-            die = rerolled(die.table(), test, face, once=suffix == "ro")
-    for suffix, _, named in suffixes:
-        if suffix in ("!", "!!") or (suffix[0] == "!" and not die.table().rational):
-            return die, ExplodingDie(die.table())
-        if suffix[0] == "!":
+    for suffix, face in suffixes:
+        if isinstance(suffix, Reroll):
+            die = rerolled(die.table(), suffix.relation, face, once=suffix.once)
+    for suffix, named in suffixes:
+        if isinstance(suffix, Explosion):
+            if not (suffix.listed and die.table().rational):
+                return die, ExplodingDie(die.table())
             sought = _faces_named(die.table(), named, "exploded")
             chosen = [face for face in die.table().weights if any(equal(face, x) for x in sought)]
             return die, ExplodingDie(die.table(), chosen) if chosen else None
     return die, None
-
-
-def window(suffix: str, amount: Value) -> tuple[int | None, int | None]:
-    """The slice of the dice, highest first, that a keep or drop leaves."""
-    n = coercion.natural(amount, "The number of dice to " + ("keep" if suffix[0] == "k" else "drop"))
-    if suffix in ("kh", "dh"):
-        return (0, n) if suffix == "kh" else (n, None)
-    return ((-n, None) if n else (0, 0)) if suffix == "kl" else (0, -n or None)
 
 
 def _faces_named(die: Table, named: Value, fate: str) -> tuple[Value, ...]:

@@ -8,6 +8,7 @@ from oddly.ir.graph import Function
 from oddly.ir.model import Model
 from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Const, Expr, Var
 from oddly.values.operations import OPERATIONS, Operation
+from oddly.values.suffixes import Cut, Explosion, Suffix
 from oddly.values.value import FALSE, TRUE, Value
 
 # What a comprehension starts from, and so what an item that is filtered out adds to it.
@@ -58,22 +59,34 @@ class Each(Expr):
 
 @dataclass(eq=False, repr=False)
 class Roll(Expr):
-    """If `weighted`, `faces` is a list of pairs. Each suffix is a kind and a test, and has one of the `amounts`."""
+    """A roll is a dice term. If it is `weighted`, `faces` is a list of pairs. Each suffix has one of the `amounts`."""
 
     count: Expr
     faces: Expr
     weighted: bool
-    suffixes: tuple[tuple[str, str | None], ...]
+    suffixes: tuple[Suffix, ...]
     amounts: tuple[Expr, ...]
     own = RANDOM | ROLLS
 
     @property
     def explodes(self) -> bool:
-        return any(suffix[0] == "!" for suffix, _ in self.suffixes)
+        return Explosion in map(type, self.suffixes)
 
-    def modifiers(self, amounts: Iterable[Value]) -> list[tuple[str, str | None, Value]]:
-        """Each suffix, with the value of its amount."""
-        return [(*suffix, amount) for suffix, amount in zip(self.suffixes, amounts)]
+    @property
+    def compounds(self) -> bool:
+        return any(isinstance(suffix, Explosion) and suffix.compounds for suffix in self.suffixes)
+
+    @property
+    def keeps_all(self) -> bool:
+        return Cut not in map(type, self.suffixes)
+
+    @property
+    def only_rerolls(self) -> bool:
+        return self.keeps_all and not self.explodes
+
+    def modifiers(self, amounts: Iterable[Value]) -> list[tuple[Suffix, Value]]:
+        """The result pairs each suffix with the value of its amount."""
+        return list(zip(self.suffixes, amounts))
 
 
 @dataclass(eq=False, repr=False)

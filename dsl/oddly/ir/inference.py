@@ -183,8 +183,7 @@ class Inference:
         """The dice that an argument of `pool` adds, and how many."""
         if isinstance(expr, core.Roll):
             faces, count = face_shape(expr, self.shape(expr.faces, env)), _count(self.shape(expr.count, env))
-            into_one = any(suffix.startswith("!!") for suffix, _ in expr.suffixes)
-            return join(faces, shape) if into_one else faces, None if expr.suffixes else count
+            return join(faces, shape) if expr.compounds else faces, None if expr.suffixes else count
         if isinstance(expr, core.Mention) or (isinstance(expr, core.Call) and expr.function.is_recipe):
             return join(shape, shape.elements if "list" in shape.kinds else BOTTOM), None  # it may be a dice term
         return (shape.elements, shape.length) if shape.only("list") else (join(shape, shape.item or ANY), None)
@@ -217,7 +216,7 @@ def _width_of_faces(a: Shape, b: Shape) -> int | None:
 
 def _total(roll: core.Roll, count: Shape, faces: Shape) -> Shape:
     """The shape of several dice takes in that of their faces, since a pool can look inside the term."""
-    if count.atom == 1 and all(test for _, test in roll.suffixes):
+    if count.atom == 1 and roll.only_rerolls:
         return faces
     if faces.only("text") or faces.only("list"):  # outside a pool this is an error, which says more than a slip would
         return ANY

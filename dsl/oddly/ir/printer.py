@@ -64,9 +64,7 @@ class Printer:
             case core.Each(gather=gather, name=name):
                 return GATHERED.get(gather, gather + "({})").format(f"{parts[1]} for {self.name(name)} in {parts[0]}")
             case core.Roll(suffixes=suffixes):
-                amounts = (
-                    f"{kind}{test or ''} {x}".removesuffix(" none") for (kind, test), x in zip(suffixes, parts[2:])
-                )
+                amounts = (f"{suffix} {amount}".removesuffix(" none") for suffix, amount in zip(suffixes, parts[2:]))
                 return f"dice({', '.join([*parts[:2], *amounts])})"
             case core.Reference(function=function):
                 return f"&{function.name}"

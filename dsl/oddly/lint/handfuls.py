@@ -12,10 +12,11 @@ from oddly.syntax import tree
 from oddly.syntax.parser import node_at
 from oddly.syntax.quotes import DiceText, edited, operand, quoted, suffixes_of
 from oddly.values.shapes import COLLECTIONS, FACE, Shape, shape_of
+from oddly.values.suffixes import SPELLINGS, Cut, Explosion, Reroll
 
 DEEPEST = 5  # calls inside calls that are followed
 USUAL_SIDES = frozenset([4, 6, 8, 10, 12, 20, 100])
-CUTS = {"kh": "[:{}]", "kl": "[-{}:]", "dh": "[{}:]", "dl": "[:-{}]"}
+SLICES = {SPELLINGS["kh"]: "[:{}]", SPELLINGS["kl"]: "[-{}:]", SPELLINGS["dh"]: "[{}:]", SPELLINGS["dl"]: "[:-{}]"}
 
 
 def rolled_once_for_all(roll: core.Roll, context: Context) -> Slip | None:
@@ -39,7 +40,7 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Slip | None:
     else:
         one = quoted(node.faces.span)
         message = f"`{one}` is rolled once, and that is the number of sides of all the dice."
-    one = f"d(dist({one})){own}" if (own := suffixes_of(node.suffixes, "r!")) else one
+    one = f"d(dist({one})){own}" if (own := suffixes_of(node.suffixes, Reroll, Explosion)) else one
     return Slip(message, f"To repeat the roll for each die, write `{_several(node, one, context)}`.")
 
 
@@ -81,7 +82,9 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Slip | None:
             message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
             if roll.free and not argument.span.holds(roll.span):  # its variables mean nothing here
                 return Slip(message, "Give it one die, and put `sum(repeat(n, ...))` around the call.")
-            one = edited(call.span, (argument.span, DiceText.of(node).die + suffixes_of(node.suffixes, "r!")))
+            one = edited(
+                call.span, (argument.span, DiceText.of(node).die + suffixes_of(node.suffixes, Reroll, Explosion))
+            )
             each = _several(node, one, context)
             each = f"({each} {'+-'[bonus < 0]} {abs(bonus)})" if bonus else each
             return Slip(message, f"For each die by itself, write `{each}`.")
@@ -120,10 +123,10 @@ def _kept(roll: core.Roll) -> int:
     count, *amounts = (
         x.value if isinstance(x, Const) and type(x.value) is int else None for x in (roll.count, *roll.amounts)
     )
-    for (kind, _), amount in zip(roll.suffixes, amounts):
-        if kind[0] == "k":
+    for suffix, amount in roll.modifiers(amounts):
+        if isinstance(suffix, Cut) and suffix.keeps:
             count = amount
-        elif kind[0] == "d":
+        elif isinstance(suffix, Cut):
             count = None if count is None or amount is None else count - amount
     return 2 if count is None else count
 
@@ -131,7 +134,7 @@ def _kept(roll: core.Roll) -> int:
 def _several(dice: tree.Dice, one: str, context: Context) -> str:
     """So many separate rolls of `one`, kept or dropped as the dice were, in a form that can stand where they stood."""
     rolls = f"repeat({DiceText.of(dice).number}, {one})"
-    cuts = "".join(CUTS[x.kind].format(_amount(x.amount)) for x in dice.suffixes if x.kind in CUTS and x.amount)
+    cuts = "".join(SLICES.get(x.meaning, "").format(_amount(x.amount)) for x in dice.suffixes if x.amount)
     match context.around[:2]:
         case [core.Pooled(), *_]:
             return f"pool({rolls}){cuts}"

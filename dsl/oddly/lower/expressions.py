@@ -190,7 +190,7 @@ class Scope:
         listed = self.faces(faces) if isinstance(faces, tree.Faces) else self.lower(faces)
         amounts = tuple(self.lower(suffix.amount) if suffix.amount else Const(span, None) for suffix in node.suffixes)
         weighted = isinstance(faces, tree.Faces) and faces.weights is not None
-        return core.Roll(span, count, listed, weighted, tuple((s.kind, s.test) for s in node.suffixes), amounts)
+        return core.Roll(span, count, listed, weighted, tuple(suffix.meaning for suffix in node.suffixes), amounts)
 
     def faces(self, node: tree.Faces) -> Expr:
         span, runs = node.span, list[Expr]()

@@ -10,6 +10,7 @@ from oddly.syntax import habits, idioms, tree
 from oddly.syntax.commas import check_commas
 from oddly.syntax.lexer import CONSTANTS, Token
 from oddly.syntax.tree import Block, Expression
+from oddly.values.suffixes import SPELLINGS, Cut, Reroll
 
 Pair = tuple[Expression, Expression]
 Die = tuple[Span, Expression | tree.Faces]
@@ -192,15 +193,15 @@ class Builder:
         return self.in_order(tree.Dice(span, count, die[1], suffixes))
 
     def in_order(self, dice: tree.Dice) -> tree.Dice:
-        earlier: set[str] = set()
+        earlier: set[type] = set()
         for suffix in dice.suffixes:
-            if suffix.kind[0] in earlier & {"r", "!"}:
+            if (kind := type(suffix.meaning)) is not Cut and kind in earlier:
                 hint = "For more, see the functions `reroll` and `explode`."
                 raise OddlyError("A die takes one reroll and one explosion at most.", hint, suffix.span)
-            if suffix.kind[0] in "r!" and earlier & {"k", "d"}:
+            if kind is not Cut and Cut in earlier:
                 message = "Rerolls and explosions come before keep and drop."
                 raise OddlyError(message, habits.after_keeping(dice, suffix), suffix.span)
-            earlier.add(suffix.kind[0])
+            earlier.add(kind)
         return dice
 
     def numbered_die(self, span: Span, die: Token) -> Die:
@@ -220,15 +221,13 @@ class Builder:
         return span, tree.Faces(span, faces, weights)
 
     def suffix(self, span: Span, token: Token, computed: Expression | None = None) -> tree.Suffix:
-        kind, test, written = token.value
-        amount = computed if written is None else tree.Literal(span, written)
-        if kind[0] == "!":
-            return tree.Suffix(span, kind, None, amount)
-        if amount is None and kind in ("k", "ro", "rr"):
-            raise OddlyError(f"`{kind}` needs a number.", f"Put it straight after: `{kind}1`.", span)
-        if kind[0] == "r":
-            return tree.Suffix(span, kind, test, amount)
-        return tree.Suffix(span, "kh" if kind == "k" else kind, None, amount or tree.Literal(span, 1))
+        spelling, relation, written = token.value
+        meaning, amount = SPELLINGS[spelling], computed if written is None else tree.Literal(span, written)
+        if amount is None and (spelling == "k" or isinstance(meaning, Reroll)):
+            raise OddlyError(f"`{spelling}` needs a number.", f"Put it straight after: `{spelling}1`.", span)
+        if isinstance(meaning, Reroll):
+            return tree.Suffix(span, Reroll(meaning.once, relation), amount)
+        return tree.Suffix(span, meaning, amount or tree.Literal(span, 1) if isinstance(meaning, Cut) else amount)
 
     # Values
 

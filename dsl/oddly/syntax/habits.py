@@ -7,6 +7,7 @@ from oddly.base import OddlyError
 from oddly.base.advice import TryAnyDice, hint_of
 from oddly.syntax import tree
 from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_name
+from oddly.values.suffixes import Cut, Explosion, Reroll
 
 MARKS = {
     "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
@@ -142,9 +143,9 @@ def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
     if late is not dice.suffixes[-1]:
         return None
     text, mark = DiceText.of(dice), quoted(late.span)
-    early, cuts = suffixes_of(dice.suffixes[:-1], "r!"), suffixes_of(dice.suffixes, "kd")
+    early, cuts = suffixes_of(dice.suffixes[:-1], Reroll, Explosion), suffixes_of(dice.suffixes, Cut)
     x, kept = unused_name(dice.span.text, "x", "face"), text._replace(suffixes=early + cuts).text
-    if late.kind[0] == "!":
+    if not isinstance(reroll := late.meaning, Reroll):
         top = quoted(dice.faces.span)[1:] if re.fullmatch(r"[dD][0-9]+", text.die) else f"max(dist({text.die}))"
         test = f"in {operand(late.amount)}" if isinstance(late.amount, tree.ListOf | tree.Range) else None
         test = test or f"== {operand(late.amount) if late.amount else top}"
@@ -153,7 +154,7 @@ def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
     hint = f"Write `{text._replace(suffixes=early + mark + cuts).text}` to reroll before keeping"
     if early or not isinstance(late.amount, tree.Literal):
         return f"{hint}."
-    each = f"{text.die}{mark * (late.kind == 'rr')} if {x} {late.test} {late.amount.value} else {x}"
+    each = f"{text.die}{mark * (not reroll.once)} if {x} {reroll.relation} {late.amount.value} else {x}"
     return f"{hint}, or `sum({each} for {x} in pool({kept}))` to reroll only the dice that are kept."
 
 

@@ -208,7 +208,7 @@ class Lexer(Scanner):
         while suffix := SUFFIX.match(self.text, self.at):
             kind, test, amount = suffix.groups()
             if suffix[0] in ("!(", "!!("):
-                self.emit("SUFFIX_OPEN", (suffix[0].replace("(", "on"), None, None), len(suffix[0]))
+                self.emit("SUFFIX_OPEN", (suffix[0], None, None), len(suffix[0]))
                 return
             if kind and kind[0] != "r" and (test or (amount or "").startswith("-")):
                 test = amount = None  # `2d20kh>=13` compares, and `2d20kh-1` subtracts

@@ -43,9 +43,9 @@ def standalone(node: tree.Node) -> str:
     return f"[{text}]" if isinstance(node, tree.Comprehension) and node.lazy else text
 
 
-def suffixes_of(suffixes: Iterable[tree.Suffix], kinds: str) -> str:
-    """Those that begin with one of these letters: "kd" for keep and drop, "r!" for what each die has by itself."""
-    return "".join(quoted(suffix.span) for suffix in suffixes if suffix.kind[0] in kinds)
+def suffixes_of(suffixes: Iterable[tree.Suffix], *kinds: type) -> str:
+    """The result is the text of those suffixes whose meanings are of these kinds."""
+    return "".join(quoted(suffix.span) for suffix in suffixes if isinstance(suffix.meaning, kinds))
 
 
 def unused_name(text: str, *choices: str) -> str:

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from oddly.base import Span
+from oddly.values import suffixes
 
 
 @dataclass(eq=False, repr=False)
@@ -161,13 +162,9 @@ class Faces(Node):
 
 @dataclass(eq=False, repr=False)
 class Suffix(Node):
-    """`kh kl dh dl` with a count, `ro rr` with a `test` (`== < <= > >=`) and a face, or `!` or `!!` alone.
+    """A suffix of a dice term has an `amount`, unless it is an explosion on the top face."""
 
-    `!on` and `!!on` have the faces that explode.
-    """
-
-    kind: str
-    test: str | None
+    meaning: suffixes.Suffix
     amount: Expression | None
 
 

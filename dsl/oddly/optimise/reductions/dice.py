@@ -7,6 +7,7 @@ from oddly.ir import core
 from oddly.ir.nodes import Const, Expr, Var
 from oddly.values.range_rules import UNKNOWN, Effect, total_of
 from oddly.values.ranges import ANY, NEVER, Range, is_data, join, lists, numbers, one_of
+from oddly.values.suffixes import Cut, Explosion
 from oddly.values.value import Map, Value
 
 Known = Mapping[Expr, Range]
@@ -55,26 +56,29 @@ def kept_dice(roll: core.Roll, known: Known) -> Effect:
     (face, safe), count = _face(roll, known), known[roll.count]
     safe = safe and count.integral and count.low >= 0
     shortest, longest = (count.low, count.high) if count.integral else (0, math.inf)
-    for (suffix, test), amount in zip(roll.suffixes, map(known.__getitem__, roll.amounts)):
+    for suffix, amount in zip(roll.suffixes, map(known.__getitem__, roll.amounts)):
         sides = known[roll.faces]
-        safe = safe and sides.integral and sides.low > 1 and (suffix[0] == "!" or (amount.integral and amount.low >= 0))
-        if suffix[0] == "!":
-            longest, safe = math.inf, safe and not suffix.endswith("on")  # which may name every face
-            if suffix.startswith("!!"):
+        safe = (
+            safe
+            and sides.integral
+            and sides.low > 1
+            and (isinstance(suffix, Explosion) or (amount.integral and amount.low >= 0))
+        )
+        if isinstance(suffix, Explosion):
+            longest, safe = math.inf, safe and not suffix.listed  # which may name every face
+            if suffix.compounds:
                 face = numbers(face.low, math.inf, whole=face.integral) if face.numeric and face.low >= 0 else ANY
-        elif not test:
+        elif isinstance(suffix, Cut):
             shortest = 0
-        elif suffix != "ro":  # it may reroll every face, or leave only one that explodes
-            safe = safe and test == "==" and len(roll.suffixes) == 1
+        elif not suffix.once:  # it may reroll every face, or leave only one that explodes
+            safe = safe and suffix.relation == "==" and len(roll.suffixes) == 1
     return Effect(lists(face, shortest, longest), safe)
 
 
 def effect_of_roll(roll: core.Roll, known: Known) -> Effect:
     dice, safe = kept_dice(roll, known)
     count = known[roll.count]
-    alone = (
-        all(test for _, test in roll.suffixes) and not count.low > 1
-    )  # one die gives its face, which may be anything
+    alone = roll.only_rerolls and not count.low > 1  # one die gives its face, which may be anything
     if alone and count.known and type(count.value) is int and count.value == 1:
         return Effect(dice.items, safe)
     total, adds = total_of(dice)
