@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -9,12 +11,24 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import oddly
+from oddly.analysis.overlap import may_equal
+from oddly.analysis.ranges import ANY, range_of, union, widened
+from oddly.analysis.transfer import effect_of, exact_effect_of
 from oddly.values import operations
 from oddly.values.comparisons import in_order
-from oddly.values.operations import ASSOCIATES, COMMUTES, OPERATIONS, ORDERLESS, ROWS, SAFE, Operation
-from oddly.values.range_rules import effect_of
-from oddly.values.ranges import ANY, range_of, union, widened
-from oddly.values.shapes import may_equal, shape_of
+from oddly.values.operations import (
+    ASSOCIATES,
+    COMMUTES,
+    MATCHES,
+    MOVES,
+    OPERATIONS,
+    ORDERLESS,
+    PERMUTES,
+    RANKS,
+    ROWS,
+    SAFE,
+    Operation,
+)
 from oddly.values.value import TRUTHS, Map, identity, tidy
 
 WHOLES = st.integers(-4, 4)
@@ -24,7 +38,8 @@ LISTS = st.one_of(st.lists(item, max_size=4).map(tuple) for item in (NUMBERS, st
 MAPS = st.lists(st.tuples(ATOMS, NUMBERS), max_size=3).map(Map)
 KINDS = {"whole": WHOLES, "number": NUMBERS, "truth": st.sampled_from(TRUTHS), "list": LISTS, "map": MAPS}
 INFINITIES = st.sampled_from([math.inf, -math.inf])
-KINDS["any"] = ATOMS | LISTS | MAPS
+KINDS["any"] = KINDS["item"] = ATOMS | LISTS | MAPS
+KINDS["collection"] = LISTS | MAPS
 
 
 def attempt(row, *operands):
@@ -34,14 +49,41 @@ def attempt(row, *operands):
         return NotImplemented
 
 
+# Items are letters here, and nothing else is, so that they can be found again in a result.
+LETTERS = st.sampled_from("abc")
+COMMUTING = {MOVES: ["zxy", "zzx"], RANKS: ["xyz", "xxz", "xzz"], MATCHES: ["zxy", "yxz"]}
+OF_LETTERS = {"item": LETTERS, "number": LETTERS, "any": WHOLES, "list": st.lists(LETTERS, max_size=4).map(tuple)}
+OF_LETTERS["map"] = st.lists(st.tuples(WHOLES, LETTERS), max_size=3).map(Map)
+OF_LETTERS["collection"] = OF_LETTERS["list"] | OF_LETTERS["map"]
+
+
+def relettered(value, letters):
+    if type(value) is Map:
+        return Map((key, relettered(item, letters)) for key, item in value.items())
+    if type(value) is tuple:
+        return tuple(relettered(item, letters) for item in value)
+    return letters["abc".index(value)] if type(value) is str else value
+
+
+def check_commuting(row, draw, letters):
+    operands = [draw((KINDS | OF_LETTERS)[word]) for word in row.words(len(row.takes.split()))]
+    after = relettered(attempt(row, *operands), letters)
+    assert attempt(row, *relettered(tuple(operands), letters)) == after, "it looks at its items"
+
+
 def check(row, draw):
     kinds = row.takes.replace("...", row.takes.split()[0]).split()
     operands = [draw(KINDS[kind]) for kind in kinds]
     if (value := attempt(row, *operands)) is NotImplemented:
         assert SAFE not in row.traits, "it can fail"
         return
-    shape = row.gives(*map(shape_of, operands)) if callable(row.gives) else row.gives
-    assert may_equal(shape, shape_of(value))
+    assert may_equal(effect_of(row, [*map(range_of, operands)]).result, range_of(value))
+    if PERMUTES in row.traits:
+        items = operands[0].values() if type(operands[0]) is Map and row.gives != "keys" else operands[0]
+        assert Counter(value) == Counter(items)
+    for trait, functions in COMMUTING.items():
+        if trait in row.traits:
+            check_commuting(row, draw, draw(st.sampled_from(functions)))
     if COMMUTES in row.traits:
         assert row.run(*reversed(operands)) == value
     if ASSOCIATES in row.traits:
@@ -77,10 +119,12 @@ def allows(found, value):
     if found.values is not None:
         return value in found.values
     own = range_of(value)
+    if type(value) is str and found.texts is not None and value not in found.texts:
+        return False
     if not own.kinds <= found.kinds:
         return False
     if type(value) not in (tuple, Map):
-        return own.only("text", "nothing") or "other" in own.kinds or found.low <= identity(value) <= found.high
+        return own.only("text", "nothing") or "abstract" in own.kinds or found.low <= identity(value) <= found.high
     pairs = list(value.items() if type(value) is Map else enumerate(value))
     fields = found.fields or [(key, found.item or ANY) for key, _ in pairs]
     keys = type(value) is tuple or all(allows(found.key or ANY, key) for key in value)
@@ -104,15 +148,25 @@ def test_a_range_holds_whatever_comes_of_its_operands(name, data):
     given = [widened(range_of(values[0]), x, ()) if draw(st.booleans()) else x for values, x in zip(choices, given)]
     given = [x._replace(values=None) for x in given]
     assume(len(given) > 1 or name != "get")
-    result, safe = effect_of(row, given)
+    result, safe = draw(st.sampled_from([effect_of, exact_effect_of]))(row, given)
     for operands in itertools.product(*choices):
         value = attempt(row, *operands)
-        assert not safe if value is NotImplemented else allows(result, value)
+        assert not safe if value is NotImplemented else allows(result, value) and may_equal(result, range_of(value))
 
 
 def test_a_false_claim_is_noticed():
     with pytest.raises(AssertionError, match="it can fail"):
         check(Operation("/", OPERATIONS["/"].run, "whole whole", traits=SAFE), lambda kind: 0)
+
+
+@pytest.mark.parametrize(("name", "trait"), [("sorted", MOVES), ("sorted", MATCHES), ("unique", RANKS)])
+def test_a_false_claim_about_items_is_noticed(name, trait):
+    @given(data=st.data())
+    def claim(data):
+        check(replace(OPERATIONS[name], traits=trait), data.draw)
+
+    with pytest.raises(AssertionError, match="it looks at its items"):
+        claim()
 
 
 def test_one_row_makes_a_built_in(monkeypatch):

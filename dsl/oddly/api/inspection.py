@@ -17,11 +17,11 @@ from oddly.engine.queries.outcomes import certain, outcome_of
 from oddly.engine.run import CURRENT, current
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.ir import core
-from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph, Head
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, shown_name
 from oddly.ir.printer import printed
+from oddly.lower.experiments import graph_of
 from oddly.optimise.passes.pipeline import stages
 from oddly.syntax import tree
 from oddly.syntax.quotes import quoted

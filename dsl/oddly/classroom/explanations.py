@@ -17,8 +17,8 @@ from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.ir import core
-from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Reject
+from oddly.lower.experiments import graph_of
 from oddly.syntax.quotes import quoted
 from oddly.values.notation import printable
 from oddly.values.value import Map, Value

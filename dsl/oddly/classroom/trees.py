@@ -16,8 +16,8 @@ from oddly.engine.states import Env
 from oddly.exact.law import Lost
 from oddly.exact.summaries import Conditioned
 from oddly.ir import core
-from oddly.ir.experiments import graph_of
 from oddly.ir.nodes import Const, fresh
+from oddly.lower.experiments import graph_of
 from oddly.values import coercion
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Map, Value

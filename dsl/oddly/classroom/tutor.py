@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from oddly.analysis.survey import range_of_result
 from oddly.base import OddlyError, budget
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.futures import Effort, explored
@@ -20,8 +21,6 @@ from oddly.engine.queries.outcomes import recalling
 from oddly.exact import summaries
 from oddly.exact.law import Law
 from oddly.ir import core
-from oddly.ir.inference import shape_in
-from oddly.values.shapes import TRUTH
 from oddly.values.suffixes import Reroll
 from oddly.values.value import TRUTHS, Value, as_number
 
@@ -110,7 +109,7 @@ class Tutor:
         return dict(summaries.distribution(table))
 
     def is_event(self, experiment: Experiment) -> bool:
-        may_be = shape_in(experiment.graph(), {}).numbers == TRUTH.numbers  # which spares most things a table
+        may_be = range_of_result(experiment.graph(), {}).kinds == {"truth"}  # which spares most things a table
         return may_be and self.table(experiment).keys() <= set(TRUTHS)
 
     def moments(self, replay: Replay) -> ChoicePoint | Ending:

@@ -19,9 +19,9 @@ from oddly.exact.pools.composites import Joined, Spelled
 from oddly.exact.pools.unlisted import Unlisted
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
-from oddly.ir.experiments import experiment
 from oddly.ir.graph import Function
 from oddly.ir.nodes import DECIDES, TOP, Const, Expr, Var, shown_name
+from oddly.lower.experiments import experiment
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add

@@ -10,6 +10,8 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from oddly.analysis.chances import chances_in
+from oddly.analysis.ranges import ANY, range_of
 from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
@@ -18,12 +20,11 @@ from oddly.engine.queries.outcomes import certain, checked_law, outcome_of, reca
 from oddly.engine.run import current
 from oddly.exact import summaries
 from oddly.ir import core
-from oddly.ir.chances import chances_in
-from oddly.ir.experiments import experiment
 from oddly.ir.graph import Graph
 from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Const, Expr, Var, is_chancy
 from oddly.lint.linter import Linter
+from oddly.lower.experiments import experiment
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression, lower_statement, shows_or_asks
@@ -31,7 +32,6 @@ from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
-from oddly.values.shapes import ANY, shape_of
 from oddly.values.value import UNSET, AbstractValue, Value, kind
 
 
@@ -172,7 +172,7 @@ class TopLevel:
             return False
         name = node.target.name if isinstance(node, tree.For) and isinstance(node.target, tree.Name) else None
         if name and type(rounds) is tuple and name not in dict(tree.targets_of(node.body)):
-            self.linter.varying[name] = shape_of(rounds).elements
+            self.linter.varying[name] = range_of(rounds).elements
         for done, item in enumerate(rounds):
             budget().need_states(done * 100, "This loop", "steps")
             if isinstance(node, tree.For):

@@ -232,6 +232,28 @@ def is_op(expr: Expr, *names: str) -> bool:
     return isinstance(expr, Op) and expr.name in names
 
 
+def op(name: str, *operands: Expr | int | None) -> Op:
+    """With the span of its first operand that is an expression."""
+    span = next(operand.span for operand in operands if isinstance(operand, Expr))
+    return Op(span, name, tuple(x if isinstance(x, Expr) else Const(span, x) for x in operands))
+
+
+def is_var(expr: Expr, name: str) -> bool:
+    return isinstance(expr, Var) and expr.name == name and not expr.unsure
+
+
+def same(a: Expr, b: Expr) -> bool:
+    """Whether they certainly have one value, in one instruction."""
+    match a, b:
+        case Var(name=mine), Var(name=other):
+            return mine == other
+        case Const(value=mine), Const(value=other):
+            return bool(mine == other)
+        case Op(name=mine), Op(name=other):
+            return mine == other and len(a.parts) == len(b.parts) and all(map(same, a.parts, b.parts))
+    return False
+
+
 @derived
 def shared(expr: Expr) -> frozenset[str]:
     """The variables that its parts must see the same roll of. Each of the others can be rolled where it is read."""

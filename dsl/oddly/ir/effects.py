@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from oddly.base import derived
 from oddly.ir import core
-from oddly.ir.graph import Assign, Function, Graph, Reject
-from oddly.ir.nodes import OBSERVES, RANDOM, TOP, Expr, is_chancy
+from oddly.ir.graph import Function, Graph, Reject
+from oddly.ir.nodes import OBSERVES, RANDOM, TOP, Expr
 
 
 def callees(graph: Graph) -> set[Function]:
@@ -57,42 +57,3 @@ def _summary(exprs: Iterable[Expr]) -> tuple[int, frozenset[str]]:
         inner_effects, inner_free = _summary(expr.parts)
         effects, free = effects | inner_effects & expr.passes | expr.own_effects(), free | expr.reads(inner_free)
     return effects, free
-
-
-def is_rolled(expr: Expr, rolled: frozenset[str]) -> bool:
-    return bool(is_chancy(expr) or expr.free & rolled or mentions_dice(expr))
-
-
-def mentions_dice(expr: Expr) -> bool:
-    """Whether it rolls a `Dice` parameter."""
-    return bool(expr.effects & RANDOM) and any(isinstance(node, core.Mention) for node in _outside_queries(expr))
-
-
-def _outside_queries(expr: Expr) -> list[Expr]:
-    if isinstance(expr, core.Query):
-        return []
-    return [expr, *(node for part in expr.parts for node in _outside_queries(part))]
-
-
-@derived
-def rolled_variables(graph: Graph) -> dict[int, frozenset[str]]:
-    """Before each instruction, the variables whose values hang on a roll, or on a branch that does."""
-    return rolled_from(graph, frozenset())
-
-
-def rolled_from(graph: Graph, parameters: frozenset[str]) -> dict[int, frozenset[str]]:
-    """The result is the `rolled_variables` of a call in which these parameters hang on a roll."""
-    rolled = {graph.start: parameters}
-    while True:
-        before = dict(rolled)
-        for place in graph.places:
-            if place in rolled:
-                instruction, after = graph.code[place], rolled[place]
-                if isinstance(instruction, Assign):
-                    causes = [cause for cause in (place, *graph.guards[place]) if cause in rolled]
-                    random = any(is_rolled(graph.code[cause].value, rolled[cause]) for cause in causes)
-                    after = after | {instruction.name} if random else after - {instruction.name}
-                for target in instruction.targets:
-                    rolled[target] = rolled.get(target, after) | after
-        if rolled == before:
-            return rolled

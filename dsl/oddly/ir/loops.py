@@ -1,7 +1,7 @@
 """The loops of a graph."""
 
 from oddly.base import cached, derived
-from oddly.ir.graph import Assign, Branch, Graph, Head
+from oddly.ir.graph import Assign, Branch, Decide, Graph, Head
 from oddly.ir.nodes import RANDOM, Const
 
 
@@ -21,6 +21,17 @@ class Loop:
         self.exits = {target for instruction in code for target in instruction.targets} - self.inside
         self.totals = graph.totals.get(head, {})
         self.counts_rounds = not isinstance(graph.code[head].value, Const)
+
+    @cached
+    def carried(self) -> set[str]:
+        """The carried variables are those that the loop changes and takes into its next round."""
+        return self.writes.intersection(self.graph.live[self.head])
+
+    @cached
+    def entries(self) -> set[tuple[int, int]]:
+        """The entries are the edges that lead into the loop from outside."""
+        outside = set(self.graph.places) - self.inside
+        return {(place, to) for place in outside for to in self.graph.code[place].targets if to in self.inside}
 
     def tail(self, untouched: set[str]) -> frozenset[int]:
         """What follows the loop, as far as it leaves these variables alone and has no random loop of its own."""
@@ -60,10 +71,20 @@ def loops_of(graph: Graph) -> dict[int, Loop]:
     return {place: Loop(graph, place) for place, head in enumerate(graph.code) if isinstance(head, Head)}
 
 
+@derived
+def random_loops(graph: Graph) -> list[Loop]:
+    """A random loop can be reached, can go round, and rolls or decides."""
+    reached = set(graph.places)
+    loops = [loop for head, loop in loops_of(graph).items() if head in reached and loop.first in loop.inside]
+    return [loop for loop in loops if loop.random or any(type(graph.code[place]) is Decide for place in loop.inside)]
+
+
 def leading_to(graph: Graph, goals: set[int], among: set[int]) -> set[int]:
-    found, before, backwards = set(goals), -1, sorted(among, reverse=True)
-    while before < (before := len(found)):
+    """The result has the goals, and each place `among` those given from which such places lead to a goal."""
+    places, size, backwards = set(goals), -1, sorted(among, reverse=True)
+    while size < len(places):
+        size = len(places)
         for place in backwards:
-            if not found.isdisjoint(graph.code[place].targets):
-                found.add(place)
-    return found
+            if not places.isdisjoint(graph.code[place].targets):
+                places.add(place)
+    return places

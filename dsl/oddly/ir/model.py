@@ -8,7 +8,6 @@ from itertools import count
 
 from oddly.ir.graph import Function
 from oddly.ir.nodes import ASKS, DECIDES, OBSERVES
-from oddly.values.shapes import Shape
 
 LONG_MODEL = 64
 _SERIALS = count()
@@ -24,7 +23,6 @@ class Fragment:
         self.reads |= self.writes - self.replaces
         self.observes, self.decides, self.asks = (bool(function.effects & bit) for bit in (OBSERVES, DECIDES, ASKS))
         self.checked = False  # whether it has been run, so that its errors have been seen
-        self.shapes: dict[str, Shape] | None = None  # of what it writes, once they have been inferred
 
 
 class Model:

@@ -1,13 +1,13 @@
 """The two ways in which a pass makes one graph from another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from oddly.ir import core
 from oddly.ir.assembler import Assembler, Assignments, Targets
-from oddly.ir.core import Query
 from oddly.ir.graph import Graph, Instruction
-from oddly.ir.nodes import Expr, rebuilt
+from oddly.ir.nodes import Expr, Var, rebuilt
 
 
 def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph:
@@ -18,7 +18,7 @@ def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph
 
     def visit(expr: Expr) -> Expr:
         expr = rule(expr) or expr
-        return rebuilt(expr, visit) if expr.parts and not isinstance(expr, Query) else expr
+        return rebuilt(expr, visit) if expr.parts and not isinstance(expr, core.Query) else expr
 
     if not any(map(rule, graph.nodes)):
         return graph
@@ -37,3 +37,26 @@ def with_instructions(
     assembler.assign_all(first)
     assembler.splice(graph, partial(emit, assembler))
     return assembler.finish(graph.owner)
+
+
+def is_sealed(expr: Expr) -> bool:
+    """Whether it looks at how its parts are written, or keeps them for later, so that they must stay as they are."""
+    if isinstance(expr, core.Pooled):
+        return not all(isinstance(member, core.Roll | core.Draw | core.Repeat) for member in expr.members)
+    return isinstance(expr, core.Query | core.Played | core.LongRun | core.Recipe | core.CallValue)
+
+
+def unsealed_parts(expr: Expr) -> Iterator[Expr]:
+    """Outermost first, and not inside what is sealed."""
+    yield expr
+    for part in () if is_sealed(expr) else expr.parts:
+        yield from unsealed_parts(part)
+
+
+def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
+    """With the outermost parts that `rule` has something for replaced by it."""
+    return rule(expr) or (expr if is_sealed(expr) else rebuilt(expr, lambda part: rewritten(part, rule)))
+
+
+def substituted(expr: Expr, name: str, value: Expr) -> Expr:
+    return rewritten(expr, lambda node: value if isinstance(node, Var) and node.name == name else None)

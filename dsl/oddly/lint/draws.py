@@ -3,13 +3,13 @@
 A draw is sorted, highest first. That is of use for numbers, but nobody wants the colour that is last in the alphabet.
 """
 
+from oddly.analysis.ranges import COLLECTIONS, Origin, Range
 from oddly.ir import core
 from oddly.ir.graph import Fail, Graph, Reject
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import TOP, Const, Expr, Var
 from oddly.lint.findings import Context, Slip
 from oddly.syntax.quotes import edited, quoted
-from oddly.values.shapes import COLLECTIONS, DRAW, Shape
 from oddly.values.value import TRUE
 
 BY_POSITION = ("item", "slice", "unpack", "index", "enumerate")
@@ -20,7 +20,7 @@ def read_in_order(expr: core.Op, context: Context) -> Slip | None:
     """This rule finds a draw of text that is read by position, as in `draw(2, bag)[0]`."""
     if expr.name not in BY_POSITION or not context.is_rolled(hand := expr.operands[0]):
         return None
-    shape = context.shape(hand)
+    shape = context.range(hand)
     if not _is_sorted_by_text(shape) or (expr.name == "item" and not _is_fixed(expr.operands[1], context)):
         return None
     if isinstance(hand, Var) and context.around and _asks_if_alike(context.around[-1], hand.name, shape.length):
@@ -47,7 +47,7 @@ def left_in_order(graph: Graph, place: int, context: Context) -> Slip | None:
     afresh = {name for inner in graph.reachable(exits, loop.extent) for name in graph.code[inner].writes}
     read = (carried - afresh).union(*(graph.live[way] for way in exits))
     shows = len(exits) > 1 or (exits and read & (loop.writes | count.writes))
-    return _not_as_dealt(hand, hand) if shows and _is_sorted_by_text(context.shape(hand)) else None
+    return _not_as_dealt(hand, hand) if shows and _is_sorted_by_text(context.range(hand)) else None
 
 
 def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
@@ -55,10 +55,10 @@ def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
     if expr.name not in ("==", "!=", "in") or not context.is_rolled(expr):
         return None
     for hand, other in (expr.operands, expr.operands[::-1]):
-        wanted = context.shape(other)
+        wanted = context.range(other)
         rows = [row for _, row in wanted.fields or ()] if expr.name == "in" else [wanted]
         mixed = [row for row in rows if len({card.atom for _, card in row.fields or ()} - {None}) > 1]
-        if mixed and _is_sorted_by_text(shape := context.shape(hand)) and shape.length in (None, mixed[0].length):
+        if mixed and _is_sorted_by_text(shape := context.range(hand)) and shape.length in (None, mixed[0].length):
             anyhow = edited(expr.span, *((side.span, f"sorted({quoted(side.span)})") for side in expr.operands))
             hint = _for_order_dealt(expr, hand) + f" For any order, write `{anyhow}`." * (expr.name != "in")
             return Slip(f"`{quoted(hand.span)}` is sorted, highest first, and is not in the order dealt.", hint)
@@ -75,15 +75,15 @@ def _is_fixed(index: Expr, context: Context) -> bool:
     """An index is fixed if it picks one position for a whole question, and does not go along the hand."""
     queries = [node for whole in context.around[-1:] for node in whole.walk() if isinstance(node, core.Query)]
     is_swept = any(index.free <= query.free and index in query.walk() for query in queries)
-    return not context.is_rolled(index) and (is_swept or not index.free or context.shape(index).atom is not None)
+    return not context.is_rolled(index) and (is_swept or not index.free or context.range(index).atom is not None)
 
 
-def _is_sorted_by_text(hand: Shape) -> bool:
-    if hand.origin != DRAW:
+def _is_sorted_by_text(hand: Range) -> bool:
+    if hand.origin is not Origin.DRAW:
         return False
     card = hand.elements
-    first = card.fields[0][1] if card.kinds <= COLLECTIONS and card.fields else card
-    return first.only("text") or bool("text" in first.kinds and first.texts)
+    first = card.fields[0][1] if card.nouns <= COLLECTIONS and card.fields else card
+    return first.is_a("text") or bool("text" in first.nouns and first.texts)
 
 
 def _for_order_dealt(expr: Expr, hand: Expr) -> str:

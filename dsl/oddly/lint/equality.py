@@ -7,6 +7,8 @@ written for more outcomes than one call gives it, so a constant in it is a slip 
 
 from typing import TypeGuard
 
+from oddly.analysis.overlap import breaks_order, may_equal
+from oddly.analysis.ranges import FALLING, Range, union
 from oddly.base import Span, nearest
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
@@ -15,7 +17,6 @@ from oddly.syntax import tree
 from oddly.syntax.parser import node_at, parsed
 from oddly.syntax.quotes import edited, operand, quoted, unused_name
 from oddly.values.notation import quote, write
-from oddly.values.shapes import FALLING, TRUTH, Shape, breaks_order, may_equal, union
 
 NOUNS = {"nothing": "none", "text": "text"}
 MOST_LISTED = 8
@@ -25,11 +26,11 @@ def never_equal(expr: core.Op, context: Context) -> Slip | None:
     if expr.name not in ("==", "!=") or not context.is_rolled(expr):
         return None
     a, b = expr.operands if context.is_rolled(expr.operands[0]) else expr.operands[::-1]
-    x, y = context.shape(a), context.shape(b)
+    x, y = context.range(a), context.range(b)
     if not _apart(x, y):
         return None
     verdict = "can never be true" if expr.name == "==" else "is always true, as its sides are never equal"
-    if x.only("list") and y.only("list") and (breaks_order(x, y) or breaks_order(y, x)):
+    if x.is_a("list") and y.is_a("list") and (breaks_order(x, y) or breaks_order(y, x)):
         ordered, order = (a, x.order) if breaks_order(x, y) else (b, y.order)
         reason = f"`{quoted(ordered.span)}` is sorted, {_direction(order)}, and the other list is not"
         return Slip(f"This {verdict}: {reason}.", f"For any order, write `{edited(expr.span, *map(_sorted, (a, b)))}`.")
@@ -47,22 +48,22 @@ def never_among(expr: core.Op, context: Context) -> Slip | None:
     if expr.name not in ("in", "count") or len(expr.operands) != 2 or not context.is_rolled(expr):
         return None
     sought, among = expr.operands if expr.name == "in" else expr.operands[::-1]
-    x, items = context.shape(sought), context.shape(among)
-    if not (items.only("list") or items.only("map")):
+    x, items = context.range(sought), context.range(among)
+    if not (items.is_a("list") or items.is_a("map")):
         return None
-    each = [item for _, item in items.fields] if items.fields and items.only("list") else [items.elements]
+    each = [item for _, item in items.fields] if items.fields and items.is_a("list") else [items.elements]
     if not (dead := [y for y in each if _apart(x, y)]):
         return None
     some, y = len(dead) < len(each), union(dead)
     start = f"`{quoted(sought.span)}` is never {'some of' if some else 'among'} `{quoted(among.span)}`"
-    if x.only("list") and all(breaks_order(x, item) for item in dead):
+    if x.is_a("list") and all(breaks_order(x, item) for item in dead):
         name = unused_name(expr.span.text, "xs", "ys")
         anyhow = edited(expr.span, _sorted(sought), (among.span, f"[sorted({name}) for {name} in {_operand(among)}]"))
         return Slip(
             f"{start}: it is sorted, {_direction(x.order)}, and they are not.", f"For any order, write `{anyhow}`."
         )
     outcomes, other, written = (x, y, among) if context.is_rolled(sought) else (y, x, sought)
-    if x.only("list") and x.length == 1 and not _apart(x.elements, y):
+    if x.is_a("list") and x.length == 1 and not _apart(x.elements, y):
         hint: str | None = f"For its one item, write `{edited(expr.span, (sought.span, f'{_operand(sought)}[0]'))}`."
     else:
         hint = _respelt(expr, outcomes, written, other)
@@ -73,23 +74,23 @@ def never_among(expr: core.Op, context: Context) -> Slip | None:
     return Slip(f"{start}: {reason}each of those is {_described(y, x)}.", hint or _in_general(outcomes))
 
 
-def _is_a_slip(respelling: str | None, outcomes: Shape, sought: Shape, span: Span, *, doubtful: bool) -> bool:
+def _is_a_slip(respelling: str | None, outcomes: Range, sought: Range, span: Span, *, doubtful: bool) -> bool:
     """A slip has two signs: a respelling, and text that is used nowhere else. A `doubtful` case needs both.
 
     Where the outcomes are all numbers, it is enough that the text is used nowhere else.
     """
-    is_unknown = not (sought.only("text") and (doubtful or outcomes.only("text")) and _is_known_elsewhere(sought, span))
+    is_unknown = not (sought.is_a("text") and (doubtful or outcomes.is_a("text")) and _is_known_elsewhere(sought, span))
     if doubtful:
-        return is_unknown and bool(respelling or (outcomes.only("number") and sought.only("text")))
+        return is_unknown and bool(respelling or (outcomes.is_a("number") and sought.is_a("text")))
     return is_unknown or bool(respelling)
 
 
-def _apart(x: Shape, y: Shape) -> bool:
-    guards = any(not side.kinds or side.only("nothing") or side.length == 0 for side in (x, y))
+def _apart(x: Range, y: Range) -> bool:
+    guards = any(not side.nouns or side.is_a("nothing") or side.length == 0 for side in (x, y))
     return not guards and not may_equal(x, y, by_size=False)
 
 
-def _is_known_elsewhere(sought: Shape, span: Span) -> bool:
+def _is_known_elsewhere(sought: Range, span: Span) -> bool:
     """Text is known elsewhere if the program also has it as a face, a card or a result, and not only in tests."""
     if not sought.texts:
         return False
@@ -101,17 +102,17 @@ def _is_known_elsewhere(sought: Shape, span: Span) -> bool:
     return sought.texts <= {node.value for node in set(nodes).difference(sides) if isinstance(node, tree.Literal)}
 
 
-def _as_item(expr: core.Op, whole: Expr, x: Shape, part: Expr, y: Shape) -> str | None:
+def _as_item(expr: core.Op, whole: Expr, x: Range, part: Expr, y: Range) -> str | None:
     """Where a list is compared with what could be one of its items, their total, or their letters."""
-    if not x.only("list"):
+    if not x.is_a("list"):
         return None
     item, word = x.elements, y.atom
-    if x.length == 1 and item.kinds & y.kinds:
+    if x.length == 1 and item.nouns & y.nouns:
         changes = [(whole.span, f"{_operand(whole)}[0]"), *_respellings(item, part)]
         return f"For its one item, write `{edited(expr.span, *changes)}`."
     if type(word) is str and len(word) == x.length and item.texts and item.texts >= set(word):
         return f"For its items in turn, write `{edited(expr.span, (part.span, write(tuple(word))))}`."
-    if item.only("number") and y.only("number") and not may_equal(item, y):
+    if item.is_a("number") and y.is_a("number") and not may_equal(item, y):
         return f"For its total, write `{edited(expr.span, (whole.span, f'sum({quoted(whole.span)})'))}`."
     if _apart(item, y):
         return None
@@ -120,10 +121,10 @@ def _as_item(expr: core.Op, whole: Expr, x: Shape, part: Expr, y: Shape) -> str 
     return f"To look among its items, write `{_operand(part)} {test} {items}`."
 
 
-def _respelt(expr: Expr, outcomes: Shape, sought: Expr, shape: Shape) -> str | None:
-    if outcomes.kinds.isdisjoint(shape.kinds):
+def _respelt(expr: Expr, outcomes: Range, sought: Expr, shape: Range) -> str | None:
+    if outcomes.nouns.isdisjoint(shape.nouns):
         return None
-    both_lists = outcomes.only("list") and shape.only("list")
+    both_lists = outcomes.is_a("list") and shape.is_a("list")
     outcomes, shape = (outcomes.elements, shape.elements) if both_lists else (outcomes, shape)
     texts = (outcomes.texts or frozenset()) - _tested_beside(expr.span)
     if changes := _respellings(outcomes._replace(texts=texts), sought):
@@ -143,7 +144,7 @@ def _tested_beside(span: Span) -> set[object]:
     return {side.value for side in sides if isinstance(side, tree.Literal)}
 
 
-def _respellings(outcomes: Shape, sought: Expr) -> list[tuple[Span, str]]:
+def _respellings(outcomes: Range, sought: Expr) -> list[tuple[Span, str]]:
     """Each text that is written in `sought` and is no outcome, with the outcome that it is most like."""
     texts = outcomes.texts or frozenset()
     written = [node for node in sought.walk() if _is_literal(node) and type(node.value) is str]
@@ -151,8 +152,8 @@ def _respellings(outcomes: Shape, sought: Expr) -> list[tuple[Span, str]]:
     return [(span, quote(text)) for span, text in likenesses if text]
 
 
-def _in_general(outcomes: Shape) -> str:
-    if outcomes.only("map") and outcomes.fields:
+def _in_general(outcomes: Range) -> str:
+    if outcomes.is_a("map") and outcomes.fields:
         return f"Compare one of its fields: {', '.join(str(key) for key, _ in outcomes.fields)}."
     return "Compare it with something that can be rolled."
 
@@ -163,7 +164,7 @@ def _most_like(word: str, texts: frozenset[str]) -> str | None:
     return short[0] if len(short) == 1 else nearest(word, texts)
 
 
-def _described(shape: Shape, other: Shape) -> str:
+def _described(shape: Range, other: Range) -> str:
     """In enough detail to tell it from the other."""
 
     def noun(name: str) -> str:
@@ -172,13 +173,13 @@ def _described(shape: Shape, other: Shape) -> str:
             return f"{', '.join(others)} or {last}" if others else last
         if name == "list":
             counted = "a list" if shape.length is None else f"a list of {shape.length}"
-            by_items = other.only("list") and len({shape.length, other.length} - {None}) < 2
+            by_items = other.is_a("list") and len({shape.length, other.length} - {None}) < 2
             return f"{counted} in which each is {_described(shape.elements, other.elements)}" if by_items else counted
-        if name == "number" and shape.numbers == TRUTH.numbers:
+        if name == "number" and "truth" in shape.kinds:
             return "a number or truth value"
         return NOUNS.get(name, f"a {name}")
 
-    return ", or ".join(map(noun, sorted(shape.kinds)))
+    return ", or ".join(map(noun, sorted(shape.nouns)))
 
 
 def _direction(order: int) -> str:

@@ -4,13 +4,14 @@ Joining can be meant too, as for two chests of coins. So it takes more evidence:
 fits the length of one face, or nothing shows and the faces hold a 0 or less, as counts of symbols and steps do.
 """
 
+import math
 import re
 
+from oddly.analysis.ranges import JoinedFaces, Origin
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
 from oddly.lint.findings import Context, Slip
 from oddly.syntax.quotes import quoted
-from oddly.values.shapes import FACE, Joined
 
 
 def joined_faces(expr: core.Op, context: Context) -> Slip | None:
@@ -27,20 +28,20 @@ def joined_faces(expr: core.Op, context: Context) -> Slip | None:
     return Slip("`+` joins these lists end to end, and adds none of their numbers.", hint, total.span)
 
 
-def _mistaken(expr: core.Op, context: Context) -> Joined | None:
+def _mistaken(expr: core.Op, context: Context) -> JoinedFaces | None:
     """The result is the joined faces that this expression takes for a single face, if there are any."""
     if expr.name == "+":
         outer = context.around[0] if context.around else None
         if not isinstance(outer, core.Query | core.If | core.Given | None) or any(map(_is_number, _terms(expr))):
             return None
-        faces = [shape for shape in map(context.shape, _terms(expr)) if shape.origin == FACE]
-        has_zero = any(number <= 0 for face in faces for number in face.elements.numbers or ())
-        return context.shape(expr).joined if has_zero else None
+        faces = [shape for shape in map(context.range, _terms(expr)) if shape.origin is Origin.FACE]
+        has_zero = any(-math.inf < face.elements.low <= 0 for face in faces)
+        return context.range(expr).joined if has_zero else None
     if expr.name in ("==", "!="):
-        a, b = map(context.shape, expr.operands)
+        a, b = map(context.range, expr.operands)
         return next((x.joined for x, y in ((a, b), (b, a)) if x.joined and x.joined.width == y.length), None)
     amount = expr.operands[1].value if isinstance(expr.operands[1], Const) else None
-    if type(amount) is not int or not (joined := context.shape(expr.operands[0]).joined):
+    if type(amount) is not int or not (joined := context.range(expr.operands[0]).joined):
         return None
     return joined if (0 <= amount < joined.width if expr.name == "item" else amount == joined.width) else None
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from oddly.analysis.ranges import Range
+from oddly.analysis.rolled import is_rolled
 from oddly.base import OddlyError, Span
-from oddly.ir.effects import is_rolled
 from oddly.ir.nodes import Expr
 from oddly.syntax.quotes import TEXT
-from oddly.values.shapes import Shape
 
 MEANT = "If this is as you meant it, end the line with `# meant`."
 
@@ -36,7 +36,7 @@ class Context(NamedTuple):
 
     around: tuple[Expr, ...]
     rolled: frozenset[str]
-    shape: Callable[[Expr], Shape]
+    range: Callable[[Expr], Range]
     in_call: bool
 
     def is_rolled(self, expr: Expr) -> bool:

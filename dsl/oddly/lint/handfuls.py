@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
+from oddly.analysis.dice import face_of
+from oddly.analysis.ranges import COLLECTIONS, Origin, Range, range_of
+from oddly.analysis.rolled import mentions_dice
 from oddly.ir import core
-from oddly.ir.effects import mentions_dice
 from oddly.ir.graph import Function
-from oddly.ir.inference import face_shape
 from oddly.ir.nodes import ROLLS, Const, Expr, Var
 from oddly.lint.findings import Context, Slip
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
 from oddly.syntax.quotes import DiceText, edited, operand, quoted, suffixes_of
-from oddly.values.shapes import COLLECTIONS, FACE, Shape, shape_of
 from oddly.values.suffixes import SPELLINGS, Cut, Explosion, Reroll
+from oddly.values.value import FALSE, as_number
 
 DEEPEST = 5  # calls inside calls that are followed
 USUAL_SIDES = frozenset([4, 6, 8, 10, 12, 20, 100])
@@ -27,7 +28,7 @@ def rolled_once_for_all(roll: core.Roll, context: Context) -> Slip | None:
         return _named_roll_as_die(roll, context)
     if not (node := node_at(roll.span, tree.Dice)):
         return None
-    text, sides = DiceText.of(node), context.shape(roll.faces)
+    text, sides = DiceText.of(node), context.range(roll.faces)
     if isinstance(node.faces, tree.Faces):
         faces = node.faces.faces
         places = {face.span for face in faces}
@@ -49,7 +50,7 @@ def _named_roll_as_die(roll: core.Roll, context: Context) -> Slip | None:
     match roll.faces:
         case core.Op(name="list", operands=(Var() as named,)) if not roll.weighted:
             role = "only face"
-        case Var() as named if (sides := context.shape(named)).origin == FACE and 1 in (sides.numbers or ()):
+        case Var() as named if (sides := context.range(named)).origin is Origin.FACE and 1 in (sides.values or ()):
             role = "number of sides"
         case _:
             return None
@@ -62,11 +63,11 @@ def _named_roll_as_die(roll: core.Roll, context: Context) -> Slip | None:
     return Slip(f"`{name}` is one roll, and that is the {role} of all the dice.", f"To roll it for each die, {again}.")
 
 
-def _is_a_count(faces: Expr, sides: Shape) -> bool:
+def _is_a_count(faces: Expr, sides: Range) -> bool:
     """And not a choice among real dice or among lists of faces. Where it can be 0, an error says the rest."""
-    if sides.numbers and (sides.numbers <= USUAL_SIDES or 0 in sides.numbers):
+    if sides.values and sides.numeric and (sides.values <= USUAL_SIDES or not sides.values.isdisjoint((0, FALSE))):
         return False
-    return isinstance(faces, core.Mention) or sides.kinds.isdisjoint(COLLECTIONS)
+    return isinstance(faces, core.Mention) or sides.nouns.isdisjoint(COLLECTIONS)
 
 
 def total_tested_for_faces(call: core.Call, context: Context) -> Slip | None:
@@ -76,9 +77,9 @@ def total_tested_for_faces(call: core.Call, context: Context) -> Slip | None:
         if not roll or _is_one(roll.count) or not (beside := list(_given_with_total(call, place))):
             continue
         sides = roll.faces.value if isinstance(roll.faces, Const) else None
-        faces = face_shape(roll, context.shape(roll.faces) if sides is None else shape_of(sides)).numbers
-        doubtful = faces and any(_names_faces(context.shape(other), faces, _kept(roll), bonus) for other in beside)
-        if doubtful and (node := node_at(roll.span, tree.Dice)) and context.shape(roll.count).atom != 1:
+        faces = _numbers_in(face_of(roll, context.range(roll.faces) if sides is None else range_of(sides)))
+        doubtful = faces and any(_names_faces(context.range(other), faces, _kept(roll), bonus) for other in beside)
+        if doubtful and (node := node_at(roll.span, tree.Dice)) and context.range(roll.count).atom != 1:
             message = f"`{call.function.name}` sees only the total of `{quoted(argument.span)}`, and not each die."
             if roll.free and not argument.span.holds(roll.span):  # its variables mean nothing here
                 return Slip(message, "Give it one die, and put `sum(repeat(n, ...))` around the call.")
@@ -110,12 +111,17 @@ def _passed_on(function: Function, place: int) -> Iterator[tuple[core.Call, int]
                     yield call, n
 
 
-def _names_faces(listed: Shape, faces: frozenset[int], kept: int, bonus: int) -> bool:
+def _names_faces(listed: Range, faces: frozenset[int], kept: int, bonus: int) -> bool:
     """Some faces but not all, which could not as well be the lowest totals."""
-    numbers = listed.elements.numbers if listed.only("list") else None
+    numbers = _numbers_in(listed.elements) if listed.is_a("list") else None
     if not numbers or not numbers < faces or kept < 2:
         return False
     return numbers != {kept * min(faces) + bonus + step for step in range(len(numbers))}
+
+
+def _numbers_in(held: Range) -> frozenset[int]:
+    """The result has every number in the range, or is empty if there are more than the largest usual die has."""
+    return frozenset(map(as_number, held.listed(max(USUAL_SIDES)) or ()) if held.numeric else ())
 
 
 def _kept(roll: core.Roll) -> int:

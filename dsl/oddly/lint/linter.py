@@ -7,16 +7,17 @@ calls it, with the shapes of all the arguments that the statement leads to.
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
+from oddly.analysis.interpreter import Ranges, TooLong
+from oddly.analysis.ranges import ANY, Range
+from oddly.analysis.rolled import is_rolled, rolled_variables
+from oddly.analysis.survey import Survey
 from oddly.base import Span
 from oddly.ir import core
-from oddly.ir.effects import is_rolled, rolled_from, rolled_variables
 from oddly.ir.graph import Fail, Function, Graph
-from oddly.ir.inference import Inference, TooLong
 from oddly.ir.model import Model
 from oddly.ir.nodes import Expr
 from oddly.lint import columns, draws, equality, faces, handfuls
 from oddly.lint.findings import Context, Slip
-from oddly.values.shapes import ANY, Shape
 
 RULES: Mapping[type, list[Callable[..., Slip | None]]] = {
     core.Op: [
@@ -38,7 +39,7 @@ class Linter:
     """A linter checks one input. `varying` has the variables of top-level loops that run round by round."""
 
     def __init__(self) -> None:
-        self.varying: dict[str, Shape] = {}
+        self.varying: dict[str, Range] = {}
         self.done: set[Span] = set()
 
     def statement(self, graph: Graph, span: Span, model: Model, writes: Iterable[str] = ()) -> None:
@@ -59,18 +60,18 @@ class Linter:
                 inner += Visit(shape, span).graph(function.graph, rolled)
             callees += [callee for callee in dict.fromkeys(inner) if callee not in callees]
 
-    def shapes_in(self, graph: Graph, model: Model, unknown: Iterable[str]) -> Callable[[Expr], Shape]:
+    def shapes_in(self, graph: Graph, model: Model, unknown: Iterable[str]) -> Callable[[Expr], Range]:
         """The result maps each expression that the graph reaches to its shape, inferring them when first asked."""
 
         @cache
-        def shapes() -> Mapping[Expr, Shape]:
-            inference = Inference(self.varying)
+        def shapes() -> Mapping[Expr, Range]:
+            survey = Survey(self.varying)
             names = frozenset[str]().union(*[instruction.value.free for instruction in graph.code])
             try:
-                inference.run(graph, {**inference.top_level(model, names), **dict.fromkeys(unknown, ANY)})
+                Ranges(graph, survey.top_level(model, names) | dict.fromkeys(unknown, ANY), survey)
             except TooLong:
                 return {}
-            return inference.seen
+            return survey.seen
 
         return lambda expr: shapes().get(expr, ANY)
 
@@ -78,14 +79,13 @@ class Linter:
 class Visit:
     """A visit applies the rules to a graph. If the shapes are those of a call, `caller` is the calling statement."""
 
-    def __init__(self, shape: Callable[[Expr], Shape], caller: Span | None = None) -> None:
+    def __init__(self, shape: Callable[[Expr], Range], caller: Span | None = None) -> None:
         self.shape, self.caller = shape, caller
         self.callees: dict[Callee, None] = {}
 
     def graph(self, graph: Graph, parameters: frozenset[str] = frozenset()) -> list[Callee]:
         """Each instruction is checked with these parameters as rolls. The result is the person's functions in it."""
-        before = rolled_from(graph, parameters) if parameters else rolled_variables(graph)
-        for place, rolled in sorted(before.items()):
+        for place, rolled in sorted(rolled_variables(graph, parameters).items()):
             instruction = graph.code[place]
             targets = (graph.code[target] for target in instruction.targets)
             asserts = len(instruction.targets) == 2 and any(isinstance(x, Fail) and x.assumption for x in targets)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from oddly.analysis.rolled import is_rolled, rolled_variables
 from oddly.base import OddlyError
 from oddly.ir import core
-from oddly.ir.effects import is_rolled, rolled_variables
 from oddly.ir.graph import Function
 from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, rebuilt, shown_name
 from oddly.lower.names import Names, Rolled

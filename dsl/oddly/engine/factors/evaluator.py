@@ -4,7 +4,7 @@ What reads one factor is worked out for each of its rows by the ordinary engine,
 reads several is taken apart, as far as lists, conditions and searches allow, and otherwise joins them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
 
@@ -21,14 +21,22 @@ from oddly.ir.core import IDENTITIES
 from oddly.ir.nodes import RANDOM, Expr, Var
 from oddly.values import coercion
 from oddly.values.comparisons import equal
-from oddly.values.operations import OPERATIONS, Operation
+from oddly.values.operations import MOVES, OPERATIONS, Operation
 from oddly.values.value import FALSE, TRUE, Map, Value
 
 Values = Iterator[tuple[Value, ProductTerm]]
-# Operations that only move the items of these operands about. The others must be known.
-MOVING: dict[str, tuple[int, ...]] = {"with item": (0, 2), "get": (0, 2), "enumerate": (0,)}
-MOVING |= dict.fromkeys(("item", "len", "listed", "unpack", "values", "keys", "items", "reversed", "slice"), (0,))
 FEW_CASES = 2
+
+
+def _moved(row: Operation, operands: State) -> Collection[int]:
+    """The result has the places of the operands whose items are only moved about. The other operands must be known."""
+    if row.name == "map":
+        return range(1, len(operands), 2)
+    if row.name == "+" and all(type(x) is tuple for x in operands):
+        return 0, 1
+    places, words = row.carriers(len(operands)), row.words(len(operands))
+    is_open = all(words[place] == "item" or type(operands[place]) in (tuple, Map) for place in places)
+    return places if MOVES in row.traits and is_open else ()
 
 
 class Evaluator:
@@ -166,14 +174,8 @@ class Evaluator:
 
     def applied(self, row: Operation, operands: State, world: ProductTerm) -> Values:
         self.spend(1)
-        moved = MOVING.get(row.name, ()) if operands and type(operands[0]) in (tuple, Map) else ()
-        if row.name == "list" or (row.name in ("+", "zip") and all(type(x) is tuple for x in operands)):
-            moved = tuple(range(len(operands)))
-        read = [
-            x
-            for place, x in enumerate(operands)
-            if place not in (range(1, len(operands), 2) if row.name == "map" else moved)
-        ]
+        moved = _moved(row, operands)
+        read = [x for place, x in enumerate(operands) if place not in moved]
         if not (factors := world.of(read)):
             return iter([(row.run(*operands), world)])
         if row.name in ("any", "all") and type(operands[0]) is tuple:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NoReturn
 
+from oddly.analysis.overlap import may_equal
+from oddly.analysis.ranges import ANY, Range, range_of
 from oddly.base import OddlyError, budget
 from oddly.exact import quantiles, summaries
 from oddly.exact.dice import die_of
@@ -11,7 +13,6 @@ from oddly.values.bounds import Bounds, Imprecise
 from oddly.values.coercion import truth
 from oddly.values.comparisons import compare, equal
 from oddly.values.notation import brief, describe
-from oddly.values.shapes import ANY, Shape, may_equal, shape_of
 from oddly.values.value import TRUTHS, AbstractValue, Map, Value, kind
 
 
@@ -20,7 +21,7 @@ class EndlessMap(AbstractValue):
 
     kind = "map"
 
-    def __init__(self, table: Table, outcomes: Shape = ANY) -> None:
+    def __init__(self, table: Table, outcomes: Range = ANY) -> None:
         self.table, self.outcomes = table, outcomes
 
     def as_list(self, name: str, *arguments: Value) -> Value:
@@ -36,7 +37,7 @@ class EndlessMap(AbstractValue):
 
     def chance(self, outcome: Value) -> Value:
         """Runs that were not explored could end in anything of the right shape."""
-        if not may_equal(self.outcomes, shape_of(outcome)):
+        if not may_equal(self.outcomes, range_of(outcome)):
             return 0
         return summaries.chance(self.table, lambda x: compare("==", x, outcome))
 
@@ -101,7 +102,7 @@ class Working(AbstractValue):
         raise OddlyError(f"This {self.kind} can be shown, but cannot be used as a value.")
 
 
-def as_map(law: Law, outcomes: Callable[[], Shape] = lambda: ANY) -> Value:
+def as_map(law: Law, outcomes: Callable[[], Range] = lambda: ANY) -> Value:
     table = summaries.finished(law)
     kept = summaries.Conditioned(table)
     if kept.unexplored and kept.weights.keys() != set(TRUTHS):

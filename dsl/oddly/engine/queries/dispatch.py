@@ -7,6 +7,10 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
+from oddly.analysis.chances import are_chances
+from oddly.analysis.ranges import Range
+from oddly.analysis.survey import range_of_result
+from oddly.analysis.visibility import refuse_hidden_cards
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import hint_with
 from oddly.engine.growth import ADVICE, OrDigits
@@ -24,18 +28,14 @@ from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Lost, Point, Table
 from oddly.exact.splits import transform
 from oddly.ir import core
-from oddly.ir.chances import are_chances
-from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
-from oddly.ir.inference import shape_in
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
-from oddly.ir.visibility import refuse_hidden_cards
+from oddly.lower.experiments import graph_of
 from oddly.optimise.passes.inlining import inline_decisions
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.coercion import truth
 from oddly.values.roots import square_root
-from oddly.values.shapes import Shape
 from oddly.values.value import Value
 from oddly.values.value import kind as kind_of
 
@@ -133,8 +133,8 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
     kind, subject = query.kind, query.subject
     law = law_of(subject, query.model, env, WANTED[kind])
 
-    def outcomes() -> Shape:
-        return shape_in(graph_of(subject, query.model), env)
+    def outcomes() -> Range:
+        return range_of_result(graph_of(subject, query.model), env)
 
     # A `Dice` parameter may have been given a plain list.
     may_roll = subject.effects & RANDOM and (kind in MOMENTS or not isinstance(law, Point))

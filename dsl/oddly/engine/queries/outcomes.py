@@ -13,11 +13,11 @@ from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.exact.cards.recall import DeckAbstraction, Retry
 from oddly.exact.law import Law, Lost, Table
-from oddly.ir.experiments import graph_of
 from oddly.ir.graph import Graph
 from oddly.ir.model import Model
 from oddly.ir.nodes import DECIDES, Expr, is_chancy
 from oddly.lint.findings import Slip
+from oddly.lower.experiments import graph_of
 from oddly.values.bounds import PRECISION, precision
 from oddly.values.value import Value
 
@@ -32,7 +32,7 @@ def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
     """The law of a whole experiment is returned once the runs that its bounds leave out are searched for errors."""
     law = law_of_graph(graph, env, wanted)
     if (bits := precision()) and _is_cut_short(law):
-        from oddly.optimise.reductions.hazards import hazards_in, is_proved_safe
+        from oddly.analysis.hazards import hazards_in, is_proved_safe
 
         if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
             if graph not in current().probed:  # once for a whole sweep

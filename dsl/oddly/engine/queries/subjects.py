@@ -6,6 +6,7 @@ so it makes no difference whether it was written in place or came through a vari
 
 from collections.abc import Callable
 
+from oddly.analysis.ranges import Origin, Range
 from oddly.base import OddlyError
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact import dice, quantiles
@@ -19,7 +20,6 @@ from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, divide
 from oddly.values.comparisons import equal
 from oddly.values.notation import brief
-from oddly.values.shapes import FACE, Shape
 from oddly.values.value import Map, Value, kind
 
 MOMENTS = ("E", "mean", "variance", "sd", "covariance", "correlation")
@@ -73,9 +73,9 @@ def _as_die(query: core.Query) -> str:
     return f"d({standalone(node) if node else quoted(query.subject.span)})"
 
 
-def refuse_rolled_lists(query: core.Query, law: Law, outcomes: Callable[[], Shape]) -> None:
+def refuse_rolled_lists(query: core.Query, law: Law, outcomes: Callable[[], Range]) -> None:
     """A median or quantile of rolled lists is refused, since what is meant is an item of each list."""
-    if not any(kind(x) == "list" for x in law.table().weights) or outcomes().origin == FACE:  # such as one card
+    if not any(kind(x) == "list" for x in law.table().weights) or outcomes().origin is Origin.FACE:  # such as one card
         return
     subject, length = quoted(query.subject.span), outcomes().length
     if query.kind == "quantile":

@@ -16,19 +16,19 @@ from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
+from oddly.analysis.dataflow import fixpoint
 from oddly.base import THRESHOLDS
 from oddly.ir import core
-from oddly.ir.assembler import Assembler
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Assign, Function, Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import ASKS, DEALS, DECIDES, RANDOM, ROLLS, Const, Expr, Var, rebuilt
 from oddly.ir.rewrites import with_expressions, with_instructions
 from oddly.optimise.passes.faces import loop_for
-from oddly.optimise.passes.inlining import Inliner, outer_parts
+from oddly.optimise.passes.inlining import CallInliner, outer_parts
+from oddly.values.operations import MOVES
 
 DEEPEST, LONGEST_GRAPH = 8, 2000
-KEEPS_ORDER = ("slice", "reversed", "listed", "+")
 
 
 class Holds(IntEnum):
@@ -44,13 +44,15 @@ class Shuffles:
     """Which variables of a graph hold shuffled cards, wherever in it they are."""
 
     def __init__(self, graph: Graph) -> None:
-        self.variables: dict[str, Holds] = {}
-        sources = [(i.name, i.value) for i in graph.code if isinstance(i, Assign)]
-        sources += [(node.name, node.value) for node in graph.nodes if isinstance(node, core.Let)]
-        before = None
-        while before != (before := dict(self.variables)):
-            for name, value in sources:
-                self.variables[name] = max(self.variables.get(name, Holds.NOTHING), self.holds(value))
+        self.sources = [(i.name, i.value) for i in graph.code if isinstance(i, Assign)]
+        self.sources += [(node.name, node.value) for node in graph.nodes if isinstance(node, core.Let)]
+        self.variables: dict[str, Holds] = fixpoint(self.go_over, {})
+
+    def go_over(self, known: dict[str, Holds]) -> dict[str, Holds]:
+        self.variables = dict(known)
+        for name, value in self.sources:
+            self.variables[name] = max(self.variables.get(name, Holds.NOTHING), self.holds(value))
+        return self.variables
 
     def holds(self, expr: Expr) -> Holds:
         most = max(map(self.holds, expr.parts), default=Holds.NOTHING)
@@ -71,7 +73,9 @@ class Shuffles:
                 return Holds.DECKS if self.holds(body) else self.holds(items)
             case core.If() | core.Let() | core.Given() | core.Recipe():
                 return max(map(self.holds, expr.parts[not isinstance(expr, core.Recipe) :]))
-        return most if core.is_op(expr, *KEEPS_ORDER) else Holds.NOTHING
+            case core.Op(operation=row) if row.name == "+" or (MOVES in row.traits and row.gives == "items"):
+                return most
+        return Holds.NOTHING
 
     def reads_cards(self, expr: Expr) -> bool:
         return any(self.variables.get(name) for name in expr.free)
@@ -89,18 +93,6 @@ class Shuffles:
 
     def takes_cards(self, call: core.Call) -> bool:
         return any(map(self.holds, call.arguments)) or any(map(self.variables.get, call.function.hidden))
-
-
-class Opener(Inliner):
-    def __init__(self, assembler: Assembler, body_of: Callable[[Function], Graph], calls: set[core.Call]) -> None:
-        super().__init__(assembler, body_of)
-        self.calls = calls
-
-    def opens(self, call: core.Call) -> bool:
-        return not self.active and call in self.calls
-
-    def reaches(self, expr: Expr) -> bool:
-        return not self.active and not self.calls.isdisjoint(outer_parts(expr))
 
 
 def write_out(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
@@ -170,7 +162,7 @@ def _one_level(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
     if not (calls := {call for call in takers if _can_open(call.function, body_of)}):
         return graph
     return with_instructions(
-        looped, lambda assembler, old, to: Opener(assembler, body_of, calls).instruction(old, to, None)
+        looped, lambda assembler, old, to: CallInliner(assembler, body_of, calls).instruction(old, to, None)
     )
 
 

@@ -7,6 +7,7 @@ or be discarded, and none inside a chain, so none moves past a decision.
     a = d20; b = d20; return max(a, b)    # 400 states before the `return`, or one if `a` and `b` hold their laws
 """
 
+from oddly.analysis.dataflow import fixpoint
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.nodes import RANDOM
 
@@ -21,8 +22,6 @@ def mark_deferrable(graph: Graph) -> Graph:
         later = {name for target in instruction.targets for name in graph.live[target]}
         once -= instruction.value.free & (later - instruction.writes)
     # Only a variable that is given a roll, or another such variable, ever holds a law.
-    deferred: set[str] = set()
-    assignments = [i for i in graph.code if isinstance(i, Assign) and i.name in once]
-    while more := {i.name for i in assignments if i.value.effects & RANDOM or i.value.free & deferred} - deferred:
-        deferred |= more
+    sets = [(i.name, i.value) for i in graph.code if isinstance(i, Assign) and i.name in once]
+    deferred = fixpoint(lambda laws: {name for name, x in sets if x.effects & RANDOM or x.free & laws}, set[str]())
     return graph.annotated(deferrable=frozenset(deferred)) if deferred else graph

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from oddly.base import LimitError, OddlyError
 from oddly.ir import core
-from oddly.ir.arguments import function_call
+from oddly.ir.arguments import function_call, plain_variable
 from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.comprehensions import gather
 from oddly.ir.core import IDENTITIES, Op, summands
@@ -223,3 +223,31 @@ class Inliner:
     def adds_to_calls(self, graph: Graph) -> bool:
         sums = (node for node in graph.nodes if isinstance(node, Op) and node.operation.signs)
         return any(self.goes_round(part) for node in sums for part in node.parts)
+
+
+def outer_calls(expr: Expr) -> Iterator[core.Call]:
+    """The outer calls of an expression are those that are made at most once."""
+    return (part for part in outer_parts(expr) if isinstance(part, core.Call))
+
+
+class CallInliner(Inliner):
+    """This inliner copies in the `calls` that it is given, whether or not they decide, and none of those inside
+    them.
+    """
+
+    def __init__(self, assembler: Assembler, body_of: Callable[[Function], Graph], calls: set[core.Call]) -> None:
+        super().__init__(assembler, body_of)
+        self.calls = calls
+
+    def opens(self, call: core.Call) -> bool:
+        return call.function in self.active if self.active else call in self.calls
+
+    def takes_in(self, function: Function) -> bool:
+        return any(call.function is function for call in self.calls)
+
+    def reaches(self, expr: Expr) -> bool:
+        return any(map(self.opens, outer_calls(expr)))
+
+    def writes_out(self, argument: Expr) -> bool:
+        is_closed = isinstance(argument, core.Recipe) and not argument.free and not plain_variable(argument.body)
+        return is_closed or super().writes_out(argument)

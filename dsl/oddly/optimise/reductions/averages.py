@@ -1,62 +1,19 @@
 """Averages: where only the mean of the result is wanted, a number that enters it linearly need not be state.
 
-A variable is *linear* if it is only added, and multiplied by what is not linear itself, on its way to other such
-variables and to the result; nothing tests it. Whatever else has happened, the mean of the result is then an affine
-function of these variables. So states that differ only in them can be merged into one that holds their means.
+The mean of the result is an affine function of the variables that `analysis.demands` finds to be linear. So states that
+differ only in those can be merged into one that holds their means.
 
     for shot in 1..40 { if hit() { damage += 2d6 } }; return damage    # 481 states, or one
 """
 
-from collections.abc import Collection
-
-from oddly.base import derived
-from oddly.ir import core
-from oddly.ir.core import summands
-from oddly.ir.graph import Assign, Graph, Instruction, Return
-from oddly.ir.nodes import Expr, Var
+from oddly.analysis.demands import linear_variables
+from oddly.analysis.interpreter import Findings, ranges_of
+from oddly.analysis.ranges import ANY, Range, numbers
+from oddly.analysis.variables import writers
+from oddly.ir.core import is_var, summands
+from oddly.ir.graph import Assign, Graph, Instruction
+from oddly.ir.loops import random_loops
 from oddly.optimise.passes.totals import mark_totals
-from oddly.optimise.reductions.edits import is_var, pinned, random_loops, writers
-from oddly.optimise.reductions.ranges import Findings, ranges_of
-from oddly.values.ranges import ANY, Range, numbers
-
-
-def linear_parts(expr: Expr, found: Findings, own: Collection[str]) -> list[Expr]:
-    """The parts in which it is affine. Of a product that is one side: best the one that reads its `own` variable."""
-    if isinstance(expr, core.If):
-        return [expr.then, expr.otherwise]
-    if not isinstance(expr, core.Op) or not all(found.of(operand).numeric for operand in expr.operands):
-        return []
-    if expr.name == "*":
-        return [max(expr.operands, key=lambda operand: (not operand.free.isdisjoint(own), len(operand.free)))]
-    return list(expr.operands[: len(expr.operation.signs) or expr.name in ("/", "negative", "positive")])
-
-
-def _inspected(expr: Expr, found: Findings, own: set[str]) -> frozenset[str]:
-    if isinstance(expr, Var):
-        return frozenset()
-    linear = linear_parts(expr, found, own)
-    if not linear:
-        return expr.free
-    rest = list(expr.parts)
-    for part in linear:
-        rest.remove(part)
-    return frozenset[str]().union(*[part.free for part in rest], *[_inspected(part, found, own) for part in linear])
-
-
-@derived
-def linear_variables(graph: Graph) -> frozenset[str]:
-    ranges = ranges_of(graph)
-    linear = {name for name in writers(graph).keys() - pinned(graph) if ranges.held(name).numeric}
-    before = None
-    while before != (before := len(linear)):
-        for place in ranges.before:
-            instruction = graph.code[place]
-            own = instruction.writes
-            if type(instruction) is Return or (type(instruction) is Assign and own <= linear):
-                linear -= _inspected(instruction.value, ranges.at[place], own)
-            elif not graph.is_idle(place):
-                linear -= instruction.value.free
-    return frozenset(linear)
 
 
 def averaged(graph: Graph) -> frozenset[str]:
@@ -72,7 +29,7 @@ def pays(graph: Graph, names: frozenset[str]) -> bool:
         own = totals.get(loop.head, {})
         if len(own) != 1 or not (names & loop.writes).issubset(own):
             return True
-        for name in loop.writes.intersection(graph.live[loop.head]) - names:
+        for name in loop.carried - names:
             moves = [
                 _move(graph.code[place], ranges.at[place]) for place in writers(graph)[name] if place in loop.inside
             ]

@@ -9,13 +9,14 @@ know to commute.
 
 from dataclasses import replace
 
+from oddly.analysis.interpreter import Findings, Ranges, ranges_of
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import Op
+from oddly.ir.core import Op, is_var, op, same
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.nodes import Const, Expr, Var, rebuilt, shown_name
-from oddly.optimise.reductions.edits import edited, is_sealed, is_var, nodes_of, op, rewritten, same, substituted
-from oddly.optimise.reductions.ranges import Findings, Ranges, ranges_of
+from oddly.ir.rewrites import is_sealed, rewritten, substituted, unsealed_parts
+from oddly.optimise.reductions.edits import edited
 from oddly.values.operations import EXTREMES
 from oddly.values.value import TRUE
 
@@ -88,7 +89,7 @@ def _simpler(expr: Expr, found: Findings) -> Expr:
             value, body = _simpler(expr.value, found), _simpler(expr.body, found)
             if name not in body.free:
                 return body
-            if isinstance(value, Var) and not any(name in node.free for node in nodes_of(body) if _hides(node)):
+            if isinstance(value, Var) and not any(name in node.free for node in unsealed_parts(body) if _hides(node)):
                 return substituted(body, name, value)
             return expr if (value, body) == expr.parts else replace(expr, value=value, body=body)
     return rebuilt(expr, lambda part: _simpler(part, found))

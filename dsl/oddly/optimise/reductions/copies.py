@@ -10,12 +10,14 @@ rolls nothing, or if nothing that could tell comes in between.
 
 from collections import defaultdict
 
+from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.variables import pinned
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.graph import Assign, Branch, Graph, Head, Return, is_copy
 from oddly.ir.nodes import RANDOM, Expr, Var, shown_name
-from oddly.optimise.reductions.edits import edited, pinned, substituted, with_names
-from oddly.optimise.reductions.ranges import ranges_of
+from oddly.ir.rewrites import substituted
+from oddly.optimise.reductions.edits import edited, with_names
 
 
 def coalesce(graph: Graph) -> Graph:

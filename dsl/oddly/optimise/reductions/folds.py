@@ -13,14 +13,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from oddly.analysis.interpreter import Interpreter, ranges_of
+from oddly.analysis.ranges import Range, has_no_ties, lists, union
+from oddly.analysis.variables import carried, pinned, writers
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import Op
+from oddly.ir.core import Op, is_var, op, same
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, shown_name
-from oddly.optimise.reductions.edits import carried, edited, is_var, op, pinned, rewritten, same, substituted, writers
-from oddly.optimise.reductions.ranges import Interpreter, ranges_of
-from oddly.values.ranges import Range, has_no_ties, lists, union
+from oddly.ir.rewrites import rewritten, substituted
+from oddly.optimise.reductions.edits import edited
 from oddly.values.value import FALSE, TRUE
 
 MOST_KEPT = 12

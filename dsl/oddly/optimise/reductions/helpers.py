@@ -10,23 +10,21 @@ Nothing changes its order, except that a recursion which only adds numbers to it
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial, reduce
 
+from oddly.analysis.interpreter import Findings, ranges_of
+from oddly.analysis.ranges import COLLECTIONS
 from oddly.base import OddlyError, derived
 from oddly.ir import core
-from oddly.ir.arguments import plain_variable
-from oddly.ir.assembler import Assembler
 from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.graph import Function, Graph, Tally
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr, rebuilt
-from oddly.optimise.passes.inlining import Inliner, outer_parts, renamed, renamer
+from oddly.ir.rewrites import is_sealed, rewritten
+from oddly.optimise.passes.inlining import CallInliner, outer_calls, renamed, renamer
 from oddly.optimise.passes.pipeline import body_of
-from oddly.optimise.reductions.edits import edited, is_sealed, rewritten, with_values
-from oddly.optimise.reductions.ranges import Findings, ranges_of
-from oddly.values.ranges import COLLECTIONS
+from oddly.optimise.reductions.edits import edited, with_values
 
 SHORT = 12  # nodes of an expression
 LONGEST_GRAPH = 600
@@ -42,11 +40,6 @@ def rolls_in_a_loop(function: Function) -> bool:
 def _can_open(function: Function) -> bool:
     graph = body_of(function)
     return not (function.effects & (ASKS | DECIDES) or Tally in map(type, graph.code))
-
-
-def _outer_calls(expr: Expr) -> Iterator[core.Call]:
-    """Those that are made at most once."""
-    return (part for part in outer_parts(expr) if isinstance(part, core.Call))
 
 
 def _shares_state(call: core.Call, found: Findings) -> bool:
@@ -67,24 +60,6 @@ def _whole_experiment(graph: Graph) -> list[core.Call]:
     place = next(place for place, instruction in enumerate(graph.code) if calls[0] in instruction.value.walk())
     looped = any(place in loop.inside or (loop.random and head < place) for head, loop in loops_of(graph).items())
     return [] if looped else calls
-
-
-class Opener(Inliner):
-    def __init__(self, assembler: Assembler, calls: set[core.Call]) -> None:
-        super().__init__(assembler, body_of)
-        self.calls = calls
-
-    def opens(self, call: core.Call) -> bool:
-        return call.function in self.active if self.active else call in self.calls
-
-    def takes_in(self, function: Function) -> bool:
-        return any(call.function is function for call in self.calls)
-
-    def reaches(self, expr: Expr) -> bool:
-        return any(map(self.opens, _outer_calls(expr)))
-
-    def writes_out(self, argument: Expr) -> bool:
-        return isinstance(argument, core.Recipe) and not argument.free and not plain_variable(argument.body)
 
 
 def _copied(expr: Expr) -> Expr:
@@ -115,16 +90,19 @@ def open_helpers(graph: Graph) -> Graph:
         found, old = ranges.at[place], graph.code[place].value
         if (new := rewritten(old, partial(_in_place, found=found))) is not old:
             values[place] = new
-        calls.update(call for call in _outer_calls(old) if _shares_state(call, found))
+        calls.update(call for call in outer_calls(old) if _shares_state(call, found))
     if values:
         return with_values(graph, values)
-    calls &= {call for place in graph.places for call in _outer_calls(graph.code[place].value)}
+    calls &= {call for place in graph.places for call in outer_calls(graph.code[place].value)}
     calls = {call for call in calls if _can_open(call.function) and (call in whole or not call.function.recursive)}
     if not calls:
         return graph
     try:
         opened = edited(
-            graph, lambda assembler, place, to: Opener(assembler, calls).instruction(graph.code[place], to, None)
+            graph,
+            lambda assembler, place, to: CallInliner(assembler, body_of, calls).instruction(
+                graph.code[place], to, None
+            ),
         )
     except OddlyError:  # it calls itself with work left to do
         return graph
@@ -146,4 +124,4 @@ def only_call(graph: Graph) -> list[core.Call]:
     """The whole experiment, if it is opened, and with all its arguments known."""
     calls = _whole_experiment(graph) if graph.expression else []
     known = [call for call in calls if all(isinstance(argument, Const) for argument in call.arguments)]
-    return [call for call in known if _can_open(call.function) and call in _outer_calls(graph.code[graph.start].value)]
+    return [call for call in known if _can_open(call.function) and call in outer_calls(graph.code[graph.start].value)]

@@ -10,15 +10,17 @@ read whole is split only if it is a small record, and is then put together again
 
 from functools import partial
 
+from oddly.analysis.interpreter import Ranges, ranges_of
+from oddly.analysis.ranges import union
+from oddly.analysis.variables import pinned, writers
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import Op, is_op
+from oddly.ir.core import Op, is_op, is_var, op, same
 from oddly.ir.graph import Assign, Fail, Graph, Instruction
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
-from oddly.optimise.reductions.edits import edited, is_var, op, pinned, rewritten, same, writers
-from oddly.optimise.reductions.ranges import Ranges, ranges_of
+from oddly.ir.rewrites import rewritten
+from oddly.optimise.reductions.edits import edited
 from oddly.values.lists import item
 from oddly.values.notation import brief
-from oddly.values.ranges import union
 from oddly.values.value import Value, identity
 
 LARGEST_RECORD = 16

@@ -13,16 +13,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from oddly.analysis.demands import linear_parts, linear_variables
+from oddly.analysis.interpreter import Findings, ranges_of
+from oddly.analysis.symmetry.loops import CommutativeLoop, sweeps_of
+from oddly.analysis.symmetry.role_rules import roles_of
+from oddly.analysis.symmetry.sorts import PLAIN, Role
 from oddly.ir import core
-from oddly.ir.core import Op, is_op, summands
+from oddly.ir.core import Op, is_op, op, summands
 from oddly.ir.graph import Assign, Branch, Graph, Return
 from oddly.ir.nodes import OBSERVES, RANDOM, Const, Expr, Var, fresh
-from oddly.optimise.reductions.averages import linear_parts, linear_variables
-from oddly.optimise.reductions.edits import op, rewritten, with_values
-from oddly.optimise.reductions.ranges import Findings, ranges_of
-from oddly.optimise.reductions.role_rules import roles_of
-from oddly.optimise.reductions.sorts import PLAIN, Role
-from oddly.optimise.reductions.sweeps import CommutativeLoop, sweeps_of
+from oddly.ir.rewrites import rewritten
+from oddly.optimise.reductions.edits import with_values
 from oddly.values.value import FALSE, TRUE, Value
 
 MOST_TERMS = 5000
@@ -42,7 +43,7 @@ def sites_of(graph: Graph) -> Iterator[Site]:
         if type(instruction) is Return or (type(instruction) is Assign and instruction.name in linear):
             yield from _in_expression(graph, place, instruction.value)
     for sweep in sweeps_of(graph):
-        carried = sweep.loop.writes.intersection(graph.live[sweep.loop.head]) - {sweep.counter}
+        carried = sweep.loop.carried - {sweep.counter}
         if sweep.values and carried and carried <= linear and all(sweep.updates.get(name) == "add" for name in carried):
             alike = _alike(roles_of(graph).variables.get(sweep.counter, PLAIN), sweep.values)
             yield Site(partial(_one_round, sweep), alike)
@@ -90,8 +91,8 @@ def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[Site]:
             role = roles_of(graph).expressions.get(source, PLAIN)
             alike = _alike(role if role.form in ("array", "map") else PLAIN, keys)
             yield site(lambda n: core.Let(each.span, each.name, _item(source, keys[n], found), each.body), alike)
-    for inner in linear_parts(expr, found, graph.code[place].writes):
-        yield from _in_expression(graph, place, inner)
+    for position in linear_parts(expr, found, graph.code[place].writes):
+        yield from _in_expression(graph, place, expr.parts[position])
     terms = list(summands(expr))
     if len(terms) > 1 and isinstance(graph.code[place], Return) and all(found.of(x).numeric for _, x in terms):
         yield site(lambda n: op("*", terms[n][1], terms[n][0]), [(n, 1) for n in range(len(terms))])

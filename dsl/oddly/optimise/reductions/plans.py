@@ -4,8 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from oddly.analysis.demands import linear_variables
+from oddly.analysis.interpreter import TooLong, ranges_of
+from oddly.analysis.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.base import THRESHOLDS
 from oddly.ir.graph import Graph, Head, Reject, Tally
+from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const
 from oddly.optimise.passes.pipeline import optimised
 from oddly.optimise.passes.totals import mark_totals
@@ -20,12 +24,10 @@ from oddly.optimise.reductions import (
     saturation,
     slices,
 )
-from oddly.optimise.reductions.averages import averaged, linear_variables, pays
-from oddly.optimise.reductions.edits import random_loops, with_values
+from oddly.optimise.reductions.averages import averaged, pays
+from oddly.optimise.reductions.edits import with_values
 from oddly.optimise.reductions.linearity import sites_of
-from oddly.optimise.reductions.ranges import TooLong, ranges_of
 from oddly.optimise.reductions.symmetry import use_symmetry
-from oddly.values.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.values.value import UNSET, Value
 
 REDUCTIONS: dict[str, Callable[..., Graph]] = {

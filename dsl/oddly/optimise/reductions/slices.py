@@ -11,13 +11,13 @@ safe, that part alone is kept.
 
 from collections.abc import Iterator
 
+from oddly.analysis.interpreter import Findings, ranges_of
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import Expr, fresh
 from oddly.optimise.reductions.edits import edited
-from oddly.optimise.reductions.ranges import Findings, ranges_of
 
 AGAIN = -1  # as what comes next, where that is another round of a loop that is not needed
 

@@ -11,15 +11,18 @@ things is rolled over one face of each kind that the variables can tell apart. N
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from oddly.analysis.symmetry.role_rules import roles_of
+from oddly.analysis.symmetry.roles import Roles
+from oddly.analysis.symmetry.sorts import PLAIN, Role, Sort
+from oddly.analysis.variables import carried
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import Op
+from oddly.ir.core import Op, op
 from oddly.ir.graph import Assign, Decide, Graph, Instruction
+from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.optimise.reductions.edits import carried, edited, op, random_loops, rewritten
-from oddly.optimise.reductions.role_rules import roles_of
-from oddly.optimise.reductions.roles import Roles
-from oddly.optimise.reductions.sorts import PLAIN, Role, Sort
+from oddly.ir.rewrites import rewritten
+from oddly.optimise.reductions.edits import edited
 from oddly.values.permutations import Holder, Picks, Symmetry
 
 MOST_PICKS = {"rolled": 7, "pooled": 32, "drawn": 30}

@@ -11,19 +11,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
+from oddly.analysis.dice import weights_of
+from oddly.analysis.interpreter import TooLong, ranges_of
+from oddly.analysis.ranges import ANY, NEVER, Range, has_no_ties
+from oddly.analysis.symmetry.loops import CommutativeLoop, sweeps_of
+from oddly.analysis.symmetry.sorts import PLAIN, Role, Sort, bag, common
+from oddly.analysis.variables import writers
 from oddly.base import OddlyError
 from oddly.ir import core
 from oddly.ir.core import Op, is_op
 from oddly.ir.graph import Assign, Decide, Graph
 from oddly.ir.nodes import OBSERVES, Const, Expr, Var
-from oddly.optimise.reductions.dice import weights_of
-from oddly.optimise.reductions.edits import writers
-from oddly.optimise.reductions.ranges import TooLong, ranges_of
-from oddly.optimise.reductions.sorts import PLAIN, Role, Sort, bag, common
-from oddly.optimise.reductions.sweeps import CommutativeLoop, sweeps_of
 from oddly.values.comparisons import outcome_order
 from oddly.values.operations import Forms
-from oddly.values.ranges import ANY, NEVER, Range, has_no_ties
 from oddly.values.value import UNSET, Value
 
 MOST_ATOMS = 5000

@@ -7,15 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from oddly.analysis.ranges import Range, has_no_ties
+from oddly.analysis.symmetry.roles import MOST_ATOMS, Roles, Rule
+from oddly.analysis.symmetry.sorts import PLAIN, Role, bag
 from oddly.base import derived
-from oddly.ir.core import Op, is_op
+from oddly.ir.core import Op, is_op, is_var
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Var
-from oddly.optimise.reductions.edits import is_var
-from oddly.optimise.reductions.roles import MOST_ATOMS, Roles, Rule
-from oddly.optimise.reductions.sorts import PLAIN, Role, bag
-from oddly.values.operations import EXTREMES, Forms
-from oddly.values.ranges import Range, has_no_ties
+from oddly.values.operations import EXTREMES, MOVES, PERMUTES, ROWS, Forms
 
 RULES = Forms[Rule]()
 roles_of: Callable[[Graph], Roles] = derived(lambda graph: Roles(graph, RULES))
@@ -81,33 +80,67 @@ def _joined(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
     return bag(roles.unify((a.items, held[0].items), (b.items, held[1].items)), a.orders | b.orders)
 
 
-@RULES.of("listed", "unpack", "keys", "values", "items", "reversed", "unique", "enumerate", "zip", "slice")
 def _rearranged(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    name, role, held = expr.name, given[0], roles.found.of(expr.operands[0])
-    if name == "enumerate" and role.form == "plain" and 1 < (length := held.length or 0) <= MOST_ATOMS:
-        roles.coerce(role, held, role := Role("array", roles.sort(expr, length), tuple(range(length))))
-    if role.form in ("plain", "atom") or (role.form == "pair") != (name == "unpack"):
+    """This is the rule for any operation that only moves each item of a list somewhere, as `reversed` does."""
+    if given[0].form in ("plain", "atom", "pair") or any(role.form != "plain" for role in given[1:]):
         return None
-    if name == "unpack" or (name == "listed" and role.form == "array"):
-        return role
-    over, pair = role.as_bag, role.atom._replace(form="pair")
-    roles.compared += [over.items.sort] * (name == "unique")
-    if name in ("listed", "keys", "reversed") or (name == "unique" and has_no_ties(held.elements)):
-        return over if over.items.form in ("plain", "atom") else None
-    if role.form == "map" and name in ("values", "items"):
-        return bag(pair if name == "items" else PLAIN, over.orders)
-    if role.form != "array" or held.length is None:
+    over = given[0].as_bag
+    return over if over.items.form in ("plain", "atom") else None
+
+
+RULES.update({row: _rearranged for row in ROWS if MOVES | PERMUTES in row.traits})
+
+
+@RULES.of("listed")
+def _listed(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    return given[0] if given[0].form == "array" else _rearranged(roles, expr, given)
+
+
+@RULES.of("unpack")
+def _unpacked(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    return given[0] if given[0].form == "pair" else None
+
+
+@RULES.of("unique")
+def _unique(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    if given[0].form in ("array", "map", "bag"):
+        roles.compared.append(given[0].as_bag.items.sort)
+    return _rearranged(roles, expr, given) if has_no_ties(roles.found.of(expr.operands[0]).elements) else None
+
+
+@RULES.of("values", "items")
+def _entries(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    entry = given[0].atom._replace(form="pair") if expr.name == "items" else PLAIN
+    return bag(entry, given[0].as_bag.orders) if given[0].form == "map" else None
+
+
+@RULES.of("enumerate")
+def _enumerated(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    role, held = given[0], roles.found.of(expr.operands[0])
+    if role.form == "plain" and 1 < (length := held.length or 0) <= MOST_ATOMS:
+        role = Role("array", roles.sort(expr, length), tuple(range(length)))
+        roles.coerce(PLAIN, held, role)
+    fits = role.form == "array" and held.length is not None and len(given) == 1 and not role.item
+    return role._replace(item=role.atom._replace(form="pair")) if fits else None
+
+
+@RULES.of("zip")
+def _zipped(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    held = [roles.found.of(operand) for operand in expr.operands]
+    alike = all(role.form == "array" and role.matches(given[0]) and not role.item for role in given)
+    equally_long = held[0].length is not None and all(x.length == held[0].length for x in held)
+    return roles.unify(*zip(given, held)) if alike and equally_long else None
+
+
+@RULES.of("slice")
+def _sliced(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    length, ends = roles.found.of(expr.operands[0]).length, expr.operands[1:]
+    is_fixed = all(isinstance(end, Const) for end in ends) and expr not in roles.found.risky
+    if given[0].form != "array" or length is None or not is_fixed:
         return None
-    if name == "slice" and all(isinstance(end, Const) for end in expr.operands[1:]) and expr not in roles.found.risky:
-        taken = range(held.length)[slice(*[roles.found.of(end).value for end in expr.operands[1:]])]
-        roles.tell_apart(role, taken.__contains__)
-        return over
-    if name == "enumerate" and len(given) == 1 and not role.item:
-        return role._replace(item=pair)
-    if name == "zip" and all(other.matches(role) and not other.item for other in given):
-        sides = [(other, roles.found.of(operand)) for other, operand in zip(given, expr.operands)]
-        return roles.unify(*sides) if all(x.length == held.length for _, x in sides) else None
-    return None
+    taken = range(length)[slice(*[roles.found.of(end).value for end in ends])]
+    roles.tell_apart(given[0], taken.__contains__)
+    return given[0].as_bag
 
 
 @RULES.of("item", "get", "with item")

@@ -5,16 +5,17 @@ A chance comes from `P` or `dist`. It stays one in a list or a map, and through 
 
 from collections.abc import Callable, Iterable, Mapping
 
+from oddly.analysis.dataflow import fixpoint
 from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Return
 from oddly.ir.nodes import ASKS, Const, Expr, Var
+from oddly.values.operations import MOVES, RANKS
 from oddly.values.value import Map
 
 # Whether the numbers in a value are all chances. It is `None` for a value that fits either way, such as 1 or `[]`.
 Verdict = bool | None
-OF_FIRST = ("item", "get", "slice", "values", "sorted", "reversed", "sum", "product", "abs", "round", "^", "force")
-OF_ALL = ("list", "+", "-", "*", "min", "max")
+OF_FIRST, OF_ALL = ("sum", "product", "abs", "round", "^", "force"), ("+", "-", "*")
 
 
 def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
@@ -42,10 +43,11 @@ def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
             return _of_pairs(pairs, variables)
         case core.Op(name="/", operands=(top, bottom)):  # one over a chance is a number of tries
             return bool(of(top) and of(bottom))
-        case core.Op(name="with item", operands=(whole, _, item)):
-            return of(whole, item)
         case core.Op(name=name, operands=operands) if name in (*OF_FIRST, *OF_ALL):
             return of(*operands) if name in OF_ALL else of(operands[0])
+        # A loop over a map gets its keys, which are not chances.
+        case core.Op(operation=row) if row.traits & (MOVES | RANKS) and row.name != "listed":
+            return row.gives in ("item", "items") and of(*[expr.parts[n] for n in row.carriers(len(expr.parts))])
         case core.Call(function=function, arguments=arguments) if not function.recursive:
             given = tuple(map(of, arguments))
             return _of_call(function, given) if function.effects & ASKS or True in given else False
@@ -65,13 +67,14 @@ def _of_call(function: Function, arguments: tuple[Verdict, ...]) -> Verdict:
 def chances_in(graph: Graph, parameters: Mapping[str, Verdict]) -> dict[str, Verdict]:
     """A variable of a graph holds chances if everything that is ever assigned to it does."""
     assignments = [instruction for instruction in graph.code if isinstance(instruction, Assign)]
-    held = {**dict.fromkeys(assignment.name for assignment in assignments), **parameters}
-    while True:
-        before = dict(held)
+
+    def go_over(known: dict[str, Verdict]) -> dict[str, Verdict]:
+        held = dict(known)
         for assignment in assignments:
             held[assignment.name] = _together([held[assignment.name], are_chances(assignment.value, held)])
-        if held == before:
-            return held
+        return held
+
+    return fixpoint(go_over, {**dict.fromkeys(assignment.name for assignment in assignments), **parameters})
 
 
 def _of_pairs(pairs: Expr, variables: Mapping[str, Verdict]) -> Verdict:

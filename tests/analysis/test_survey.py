@@ -3,13 +3,14 @@
 import pytest
 
 import oddly
+from oddly.analysis.overlap import may_equal
+from oddly.analysis.ranges import ANY, FALLING, WHOLE, lists, range_of
+from oddly.analysis.survey import range_of_result
 from oddly.api.conversion import from_python
 from oddly.base.errors import Source
-from oddly.ir.experiments import graph_of
-from oddly.ir.inference import shape_in
+from oddly.lower.experiments import graph_of
 from oddly.lower.units import lower_expression
 from oddly.syntax.parser import parse
-from oddly.values.shapes import ANY, FALLING, WHOLE, list_of, may_equal, shape_of
 from oracle import naive, programs
 from oracle.checks import allowing_slips
 from oracle.plain import Failed
@@ -20,7 +21,7 @@ def shape_of_result(text):
     session = oddly.Session(limits=oddly.Limits(states=10**5))
     session.run(setup)
     expr = lower_expression(parse(Source(result))[0].value, session._names, {}).expression
-    return shape_in(graph_of(expr, session._names.model), {})
+    return range_of_result(graph_of(expr, session._names.model), {})
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def is_informative(text):
     except (Failed, oddly.OddlyError):
         return False
     for outcome in outcomes:
-        assert may_equal(shape, shape_of(from_python(outcome))), f"{outcome} is not {shape}\n{text}"
+        assert may_equal(shape, range_of(from_python(outcome))), f"{outcome} is not {shape}\n{text}"
     return bool(outcomes) and shape.kinds != ANY.kinds
 
 
@@ -58,14 +59,14 @@ def test_shapes_allow_every_outcome(family):
     ],
 )
 def test_shapes_rule_something_out(text, impossible):
-    assert not may_equal(shape_of_result(text), shape_of(from_python(impossible)))
+    assert not may_equal(shape_of_result(text), range_of(from_python(impossible)))
 
 
 def test_a_query_reads_the_top_level_as_it_was():
     shape = shape_of_result("x = coin; y = x\nx = d6; z = [median(x), d2]\n[y, z[0]]")
-    assert may_equal(shape, shape_of(("H", 3)))
+    assert may_equal(shape, range_of(("H", 3)))
 
 
 def test_a_sorted_list_allows_only_its_order():
-    falling = list_of(WHOLE, 2, FALLING)
-    assert [may_equal(falling, shape_of(xs)) for xs in [(2, 1), (1, 1), (1, 2)]] == [True, True, False]
+    falling = lists(WHOLE, 2, 2, FALLING)
+    assert [may_equal(falling, range_of(xs)) for xs in [(2, 1), (1, 1), (1, 2)]] == [True, True, False]

@@ -14,15 +14,15 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from oddly.analysis.interpreter import Findings, ranges_of
+from oddly.analysis.ranges import has_no_ties
+from oddly.analysis.variables import writers
 from oddly.base import derived
 from oddly.ir import core
-from oddly.ir.core import Op, is_op, summands
+from oddly.ir.core import Op, is_op, is_var, op, same, summands
 from oddly.ir.graph import Branch, Decide, Fail, Graph, Reject
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import OBSERVES, Const, Expr, Var
-from oddly.optimise.reductions.edits import is_var, op, same, writers
-from oddly.optimise.reductions.ranges import Findings, ranges_of
-from oddly.values.ranges import has_no_ties
 
 
 class CommutativeLoop(NamedTuple):
@@ -62,7 +62,7 @@ def _sweep(loop: Loop) -> CommutativeLoop | None:
     if step not in loop.inside or not _leaves_cleanly(loop, body, counter):
         return None
     searches = bool(_exits(loop, body))
-    carried = loop.writes.intersection(graph.live[loop.head]) - {counter}
+    carried = loop.carried - {counter}
     if searches and (carried or not all(map(ranges.is_safe, body | loop.exits & _failures(graph)))):
         return None
     kinds = {name: _kind_of_updates(graph, body, name) for name in carried if not _is_own(graph, body, name, counter)}

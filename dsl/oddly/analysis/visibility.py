@@ -11,17 +11,16 @@ that. In doubt the depth is taken to be larger, which can only refuse more.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from oddly.analysis.dataflow import Dataflow
 from oddly.base import OddlyError, Span, derived
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Decide, Function, Graph, Return
 from oddly.ir.nodes import DEALS, Expr, Var, shown_name
-from oddly.values.operations import ORDERLESS
-from oddly.values.shapes import COLLECTIONS, Shape
+from oddly.values.operations import MOVES, ORDERLESS
 
 SEEN, CARD, DECK, DEEPEST = 0, 1, 2, 6
 Depths = Mapping[str, int]
 GAMES = ("best", "least", "strategy")
-WRAPPING = ("list", "map", "zip", "enumerate", "items", "subsets", "permutations")
 DRAW_AS_TURNED = (
     "If the cards are face down, keep those that are left unshuffled, and take each when it is turned: "
     "`card = d(deck); deck = without(deck, [card])`. For a hand that is seen, write `sorted(draw(n, deck))`."
@@ -33,7 +32,7 @@ def refuse_hidden_cards(graph: Graph) -> None:
 
     It sees the decisions that are instructions, as they are after inlining, and whole games that are given cards.
     """
-    for place, depths in sorted(_depths_after(graph, {}).items()) if graph.deals else ():
+    for place, depths in sorted(HiddenCards(graph, {}).after.items()) if graph.deals else ():
         if isinstance(decision := graph.code[place], Decide):
             _refuse_if_hidden(graph.live[decision.targets[0]], depths, CARD, decision.span)
 
@@ -44,24 +43,25 @@ def _refuse_if_hidden(names: Iterable[str], depths: Depths, least: int, span: Sp
         raise OddlyError(f"This player would see shuffled cards{where} that are not yet turned.", DRAW_AS_TURNED, span)
 
 
-def _depths_after(graph: Graph, start: Depths) -> dict[int, Depths]:
-    """The result has each variable's depth after each instruction. Loops are gone round until no depth grows."""
-    before, after, pending = {graph.start: start}, dict[int, Depths](), {graph.start}
-    while pending:
-        pending.remove(place := min(pending))
-        instruction, depths = graph.code[place], before[place]
-        read = set(_read(instruction.value, depths, is_tested=isinstance(instruction, Branch)))
+class HiddenCards(Dataflow[Depths]):
+    """A fact has the depth of each variable that hides something. `after` has those after each instruction."""
+
+    def __init__(self, graph: Graph, start: Depths) -> None:
+        super().__init__(graph)
+        self.after: dict[int, Depths] = {}
+        self.solve({graph.start: start})
+
+    def transfer(self, place: int, depths: Depths) -> Iterable[tuple[int, Depths]]:
+        instruction = self.graph.code[place]
+        read = _read(instruction.value, depths, is_tested=isinstance(instruction, Branch))
         changes, depth = dict.fromkeys(read, SEEN), _depth(instruction.value, depths)
         if isinstance(instruction, Assign):  # an option that is chosen, like a row of a tally, is seen
             changes[instruction.name] = depth if type(instruction) is Assign else SEEN
-        after[place] = depths = {**depths, **changes}
-        for target in instruction.targets:
-            old = before.get(target, {})
-            new = {name: max(depths.get(name, SEEN), old.get(name, SEEN)) for name in {*depths, *old}}
-            if new != before.get(target):
-                before[target] = new
-                pending.add(target)
-    return after
+        self.after[place] = {name: depth for name, depth in {**depths, **changes}.items() if depth}
+        return [(target, self.after[place]) for target in instruction.targets]
+
+    def join(self, a: Depths, b: Depths) -> Depths:
+        return {name: max(a.get(name, SEEN), b.get(name, SEEN)) for name in {*a, *b}}
 
 
 def _read(expr: Expr, depths: Depths, *, is_tested: bool) -> Iterator[str]:
@@ -115,15 +115,15 @@ def _depth(expr: Expr, depths: Depths) -> int:
 
 def _of_operation(expr: core.Op, operands: list[int]) -> int:
     operation, most = expr.operation, max(operands, default=SEEN)
-    if expr.name in ("item", "get"):  # a table that is looked up by a card only gives the card another name
+    if MOVES in operation.traits and operation.gives == "item":  # a table looked up by a card only renames the card
         return max(_inside(operands[0]), *operands[1:])
     if expr.name == "with item":
         return max(operands[0], _around(operands[2]))
     if expr.name == "index":  # where a card lies is as secret as which card lies there
         return CARD if operands[0] >= DECK else SEEN
-    if expr.name in WRAPPING:
+    if operation.gives == "rows" or expr.name in ("list", "map"):
         return _around(most)
-    gives_atom = isinstance(operation.gives, Shape) and COLLECTIONS.isdisjoint(operation.gives.kinds)
+    gives_atom = operation.gives in ("truth", "whole", "number", "text")
     if gives_atom or ORDERLESS in operation.traits or operation.summand is not None:
         return SEEN
     return most if most >= DECK or not operation.takes.startswith("number") else SEEN
@@ -139,7 +139,7 @@ def _returned(function: Function, arguments: tuple[int, ...]) -> int:
     code, results, guess = function.graph.code, _results(function), SEEN
     while arguments not in results:
         known, results[arguments] = dict(results), guess
-        after = _depths_after(function.graph, function.variables(arguments))
+        after = HiddenCards(function.graph, function.variables(arguments)).after
         returns = (_depth(code[place].value, after[place]) for place in after if isinstance(code[place], Return))
         if (depth := max(returns, default=SEEN)) > guess:  # all that was found from the guess is void
             results.clear()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from oddly.analysis.visibility import refuse_hidden_cards
 from oddly.base import derived
 from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.graph import Graph, Instruction, Return
 from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Expr
-from oddly.ir.visibility import refuse_hidden_cards
 
 
 def experiment(fragments: Sequence[Fragment], subject: Expr) -> Graph:

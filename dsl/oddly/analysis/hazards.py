@@ -14,12 +14,12 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
+from oddly.analysis.interpreter import DEEPEST_CALL, Env, Findings, Ranges, TooLong
+from oddly.analysis.ranges import ANY, range_of
 from oddly.base import Span
 from oddly.ir import core
 from oddly.ir.graph import Branch, Fail, Graph, Tally
 from oddly.ir.nodes import Const, Expr
-from oddly.optimise.reductions.ranges import DEEPEST_CALL, Env, Findings, Ranges, TooLong
-from oddly.values.ranges import ANY, range_of
 from oddly.values.value import Value
 
 
