@@ -23,7 +23,7 @@ from oddly.ir.nodes import Const, Expr
 from oddly.values.value import Value
 
 
-class Line(NamedTuple):
+class Affine(NamedTuple):
     """A line is an expression `slope * x + offset`, where `x` is the one unbounded whole number in it."""
 
     slope: Fraction
@@ -43,21 +43,21 @@ def _cannot_fail(graph: Graph, given: Env, depth: int) -> bool:
         return False
     ranges = Ranges(graph, given)
     for place, env in ranges.before.items():
-        instruction, found = graph.code[place], ranges.at[place]
+        instruction, findings = graph.code[place], ranges.at[place]
         if isinstance(instruction, Fail) or (isinstance(instruction, Branch) and not ranges.of(place).only("truth")):
             return False
-        for node in found.risky:
+        for node in findings.risky:
             if not isinstance(node, core.Call) or node.function.recursive:
                 return False
-            if not _cannot_fail(node.function.graph, _start_of(node, env, found), depth - 1):
+            if not _cannot_fail(node.function.graph, _start_of(node, env, findings), depth - 1):
                 return False
     return True
 
 
-def _start_of(call: core.Call, env: Env, found: Findings) -> Env:
+def _start_of(call: core.Call, env: Env, findings: Findings) -> Env:
     """A call starts with its variables in these ranges."""
     function = call.function
-    return function.variables([*map(found.of, call.parts), *(env.get(name, ANY) for name in function.hidden)])
+    return function.variables([*map(findings.of, call.parts), *(env.get(name, ANY) for name in function.hidden)])
 
 
 def hazards_in(graph: Graph, variables: dict[str, Value]) -> list[Span]:
@@ -77,55 +77,55 @@ def _hazards(graph: Graph, given: Env, depth: int) -> Iterator[Span]:
     tests += [node.condition for node in graph.nodes if isinstance(node, core.If)]
     tested = {name for test in tests for name in test.free}
     for place, env in sorted(ranges.before.items()):
-        instruction, found = graph.code[place], ranges.at[place]
+        instruction, findings = graph.code[place], ranges.at[place]
         if instruction in assertions and core.is_op(test := instruction.value, "<", "<=", ">", ">="):
-            margin = _sum(test.parts, (1, -1), found)
+            margin = _sum(test.parts, (1, -1), findings)
             if margin and margin.slope and tested.isdisjoint(test.free):
                 yield test.span
-        for node in (node for node in instruction.value.walk() if node in found.risky):
+        for node in (node for node in instruction.value.walk() if node in findings.risky):
             if isinstance(node, core.Call) and not (node.function.span.source.library or node.function.recursive):
                 if tested.isdisjoint(node.free):
-                    yield from _hazards(node.function.graph, _start_of(node, env, found), depth - 1)
-            elif tested.isdisjoint(node.free) and _is_hazard(node, found):
+                    yield from _hazards(node.function.graph, _start_of(node, env, findings), depth - 1)
+            elif tested.isdisjoint(node.free) and _is_hazard(node, findings):
                 yield node.span
 
 
-def _is_hazard(risky: Expr, found: Findings) -> bool:
+def _is_hazard(risky: Expr, findings: Findings) -> bool:
     if core.is_op(risky, "/", "//", "%"):
-        divisor = _line(risky.parts[1], found)
+        divisor = _line(risky.parts[1], findings)
         return bool(divisor and divisor.slope and (divisor.offset / divisor.slope).denominator == 1)
     match risky:
-        case core.Op(name="item", operands=(whole, operand)) if found.of(whole).layout:
+        case core.Op(name="item", operands=(whole, operand)) if findings.of(whole).layout:
             pass
-        case core.Roll(faces=operand) if found.of(operand).low < 1:
+        case core.Roll(faces=operand) if findings.of(operand).low < 1:
             pass
         case core.Call(function=function, arguments=(operand,)) if not function.recursive:
             pass
         case _:
             return False
-    return bool((line := _line(operand, found)) and line.slope)
+    return bool((line := _line(operand, findings)) and line.slope)
 
 
-def _line(expr: Expr, found: Findings) -> Line | None:
+def _line(expr: Expr, findings: Findings) -> Affine | None:
     """An expression has a line if it is linear in at most one unbounded whole number."""
-    held = found.of(expr)
+    held = findings.of(expr)
     if isinstance(expr, Const) and held.numeric:
-        return Line(Fraction(0), Fraction(held.low))
+        return Affine(Fraction(0), Fraction(held.low))
     if not isinstance(expr, core.Op):
         is_counter = held.kinds == {"whole"} and (held.low == -math.inf or held.high == math.inf)
-        return Line(Fraction(1), Fraction(0)) if is_counter else None
+        return Affine(Fraction(1), Fraction(0)) if is_counter else None
     if expr.operation.signs:
-        return _sum(expr.parts, expr.operation.signs, found)
-    if expr.name in ("*", "/") and (a := _line(expr.parts[0], found)) and (b := _line(expr.parts[1], found)):
+        return _sum(expr.parts, expr.operation.signs, findings)
+    if expr.name in ("*", "/") and (a := _line(expr.parts[0], findings)) and (b := _line(expr.parts[1], findings)):
         a, b = (b, a) if b.slope and expr.name == "*" else (a, b)
         if b.offset and not b.slope:
             factor = b.offset if expr.name == "*" else 1 / b.offset
-            return Line(a.slope * factor, a.offset * factor)
+            return Affine(a.slope * factor, a.offset * factor)
     return None
 
 
-def _sum(terms: tuple[Expr, ...], signs: tuple[int, ...], found: Findings) -> Line | None:
-    a, b = (_line(term, found) for term in terms)
+def _sum(terms: tuple[Expr, ...], signs: tuple[int, ...], findings: Findings) -> Affine | None:
+    a, b = (_line(term, findings) for term in terms)
     if not (a and b) or (a.slope and b.slope):
         return None
-    return Line(*(signs[0] * x + signs[1] * y for x, y in zip(a, b)))
+    return Affine(*(signs[0] * x + signs[1] * y for x, y in zip(a, b)))

@@ -1,7 +1,7 @@
 """A survey finds the range of every expression as the person wrote it, for the linter.
 
 It is the abstract interpreter with three changes. It takes both sides of every branch and runs no operation, so that a
-refusal does not hang on today's settings, and comes quickly. It looks into queries and `Dice` parameters, since they
+refusal does not depend on today's settings, and comes quickly. It looks into queries and `Dice` parameters, since they
 hold slips too. And it keeps one range for each expression, over all the calls that it follows.
 """
 

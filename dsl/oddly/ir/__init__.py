@@ -1,4 +1,4 @@
-"""The intermediate representation: what lowering makes, passes rewrite, and the engine runs.
+"""The intermediate representation (IR) is what lowering makes, what passes rewrite, and what the engine runs.
 
 An expression is one of a few core forms, with every name resolved (`nodes`, `core`). Statements are a control-flow
 graph of instructions that each evaluate one expression (`graph`), and the top-level statements that involve chance are

@@ -1,4 +1,4 @@
-"""Matching the arguments of a call to parameters."""
+"""These functions match the arguments of a call to its parameters, and make the IR of the call."""
 
 from collections.abc import Collection, Sequence
 from inspect import signature
@@ -19,7 +19,7 @@ def matched(
     name: str, span: Span, parameters: Sequence[str], optional: Collection[str], given: Labelled[T]
 ) -> dict[str, T]:
     usage = f"It is `{name}({', '.join(parameters)})`."
-    found: dict[str, T] = {}
+    bound: dict[str, T] = {}
     for position, (label, argument) in enumerate(given):
         if label is None and position >= len(parameters):
             most = f"{len(parameters) or 'no'} argument{'' if len(parameters) == 1 else 's'}"
@@ -27,13 +27,13 @@ def matched(
         label = label or parameters[position]
         if label not in parameters:
             raise OddlyError(f"`{name}` has no parameter `{label}`.", did_you_mean(label, parameters) or usage, span)
-        if label in found:
+        if label in bound:
             raise OddlyError(f"`{name}` is given `{label}` twice.", usage, span)
-        found[label] = argument
+        bound[label] = argument
     for parameter in parameters:
-        if parameter not in found and parameter not in optional:
+        if parameter not in bound and parameter not in optional:
             raise OddlyError(f"`{name}` needs a value for `{parameter}`.", usage, span)
-    return found
+    return bound
 
 
 def by_signature(name: str, span: Span, written: str, given: Labelled[T]) -> dict[str, T]:
@@ -42,7 +42,7 @@ def by_signature(name: str, span: Span, written: str, given: Labelled[T]) -> dic
 
 
 def several(name: str, span: Span, given: Labelled[T]) -> tuple[T, ...]:
-    """One or more arguments, all by position."""
+    """The call must have one or more arguments, all given by position."""
     for label, _ in given:
         if label:
             raise OddlyError(f"`{name}` has no parameter `{label}`.", None, span)
@@ -59,22 +59,22 @@ def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
         return Op(span, variant, tuple(argument for _, argument in given))
     if "..." in row.signature:
         return Op(span, name, several(name, span, given))
-    found, names = by_signature(name, span, row.signature, given), [p.split()[0] for p in row.signature.split(", ")]
-    names = names[: 1 + max(map(names.index, found))]
+    bound, names = by_signature(name, span, row.signature, given), [p.split()[0] for p in row.signature.split(", ")]
+    names = names[: 1 + max(map(names.index, bound))]
     # One that is left out before another that is given takes the default of the row's function.
-    return Op(span, name, tuple(found.get(p) or Const(span, signature(row.run).parameters[p].default) for p in names))
+    return Op(span, name, tuple(bound.get(p) or Const(span, signature(row.run).parameters[p].default) for p in names))
 
 
 def _by_key(name: str, span: Span, given: Labelled[Expr]) -> Expr | None:
-    """A call that is given a `key`, as an operation on the list of `[key(x), x]`."""
+    """A call that is given a `key` becomes an operation on the list of `[key(x), x]`. Any other gives `None`."""
     if "..." in (written := BUILTINS[name].signature):
         if "key" not in dict(given):
             return None
         items = several(name, span, [pair for pair in given if not pair[0]])
         listed = items[0] if len(items) == 1 else Op(span, "list", items)
         written, given = "xs, default = none, key", [(None, listed), *(pair for pair in given if pair[0])]
-    found = by_signature(name, span, written, given)
-    if (key := found.pop("key", None)) is None:
+    bound = by_signature(name, span, written, given)
+    if (key := bound.pop("key", None)) is None:
         return None
     item, held = Var(span, fresh()), Var(key.span, fresh())
     match key:
@@ -89,15 +89,15 @@ def _by_key(name: str, span: Span, given: Labelled[Expr]) -> Expr | None:
             raise OddlyError(f"`key` must be a function, and `{key.span.text}` is not one.", hint, key.span)
         case _:
             call = CallValue(key.span, held, (item,), (None,))
-    listed = Op(span, "to compare", (found.pop("xs"),))
+    listed = Op(span, "to compare", (bound.pop("xs"),))
     pairs = Each(span, "items", item.name, listed, Op(span, "list", (call, item)))
-    keyed = Op(span, f"{name} by key", (pairs, *found.values()))
+    keyed = Op(span, f"{name} by key", (pairs, *bound.values()))
     return Let(span, held.name, key, keyed) if isinstance(call, CallValue) else keyed
 
 
 def function_call(function: Function, span: Span, given: Labelled[Expr]) -> Call:
-    found = function.defaults | matched(function.name, span, function.parameters, function.defaults, given)
-    arguments = [found[name] for name in function.parameters]
+    bound = function.defaults | matched(function.name, span, function.parameters, function.defaults, given)
+    arguments = [bound[name] for name in function.parameters]
     arguments = [delayed(argument) if dice else argument for argument, dice in zip(arguments, function.dice)]
     return Call(span, function, tuple(arguments))
 

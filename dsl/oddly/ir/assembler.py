@@ -1,4 +1,4 @@
-"""Puts instructions in order and turns labels into their numbers."""
+"""The assembler puts instructions in order, and turns labels into their numbers."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ Assignments = Iterable[tuple[str, Expr]]
 
 
 class Jumps(NamedTuple):
-    """Where `continue` and `break` go, and the branches that decide how long it runs."""
+    """A loop has labels to which `continue` and `break` go, and `guards`, the branches that decide how long it runs."""
 
     again: Label
     done: Label
@@ -65,7 +65,7 @@ class Assembler:
             self.assign(name, value)
 
     def simple(self, value: Expr) -> Expr:
-        """A constant or a variable for it."""
+        """The result is a constant or a variable for the value, which is assigned to a new variable if need be."""
         return value if isinstance(value, Const | Var) else self.assign(fresh(), value)
 
     def branch(self, condition: Expr, yes: Label, no: Label, guards: list[int] | None = None) -> None:
@@ -88,7 +88,7 @@ class Assembler:
         self.mark(after)
 
     def leave(self, *, done: bool) -> None:
-        """`break` or `continue`. What decides on it decides on the rest of the loop too."""
+        """This emits a `break` or a `continue`. The branches that decide on it become guards of the whole loop."""
         loop = self.loops[-1]
         loop.guards.extend([place for guards in self.open_guards for place in guards])
         self.jump(loop.done if done else loop.again)
@@ -116,7 +116,7 @@ class Assembler:
     def counting_loop(
         self, first: Expr, last: Expr, name: str, body: Callable[[Var], object], ending: Callable[[Var], object]
     ) -> None:
-        """`ending` comes after the last round, if there was one."""
+        """This emits a loop from `first` to `last`. `ending` follows the last round, if there was one."""
         span = first.span
         counter, end = self.assign(fresh(name), first), self.assign(fresh(), last)
         start, step, head, after = Label(), Label(), Label(), Label()
@@ -153,7 +153,7 @@ class Assembler:
         self.mark(loop.done)
 
     def splice(self, graph: Graph, copy: Callable[[Instruction, Targets], object]) -> None:
-        """Lay out another graph here. `copy` emits each of its instructions, given the labels of its targets."""
+        """Another graph is laid out here. `copy` emits each instruction, given the labels of its targets."""
         labels = [Label() for _ in graph.code]
         self.jump(labels[graph.start])
         reached = set(graph.places)
@@ -167,12 +167,12 @@ class Assembler:
                 labels[place].place = len(self.code) - 1
 
     def copy(self, instruction: Instruction, targets: Targets, value: Expr | None = None) -> None:
-        """The instruction as it was, or with another value."""
+        """An instruction is emitted as it was, but with these targets, and with another value if one is given."""
         rest = [getattr(instruction, name) for name in list(instruction.__dataclass_fields__)[3:]]
         self.emit(type(instruction), instruction.span, value or instruction.value, targets, *rest)
 
     def detoured(self, old: Instruction, targets: Targets, detours: Sequence[Assignments]) -> None:
-        """The instruction, with these assignments on the way to each of its targets."""
+        """An instruction is emitted with some assignments on the way to each of its targets."""
         self.copy(old, labels := tuple(Label() for _ in targets))
         for label, detour, target in zip(labels, detours, targets):
             self.mark(label)

@@ -1,4 +1,4 @@
-"""What the engine takes for granted of a graph. The tests check it before and after every pass."""
+"""The checker tests what the engine takes for granted of a graph. The tests run it before and after every pass."""
 
 import operator
 from collections.abc import Iterator
@@ -14,12 +14,12 @@ TARGETS = {Branch: 2, Tally: 2, Return: 0, Reject: 0, Fail: 0}  # the others hav
 
 
 def faults(graph: Graph, before: Graph | None = None) -> list[str]:
-    """What is wrong with it, or with it as what a pass made of `before`."""
+    """The result lists what is wrong with a graph, or with it as what a pass made of `before`."""
     places = range(len(graph.code))
     if not {graph.start, *(target for instruction in graph.code for target in instruction.targets)} <= {*places}:
         return ["an edge leads out of the graph"]
-    found = [f"{place}: {fault}" for place in places for fault in _of_instruction(graph, place)]
-    return found or [*_of_variables(graph, before), *_of_marks(graph)]
+    local = [f"{place}: {fault}" for place in places for fault in _of_instruction(graph, place)]
+    return local or [*_of_variables(graph, before), *_of_marks(graph)]
 
 
 def _of_instruction(graph: Graph, place: int) -> Iterator[str]:

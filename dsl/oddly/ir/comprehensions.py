@@ -1,4 +1,4 @@
-"""A comprehension as a loop."""
+"""These functions write a comprehension out as a loop."""
 
 import math
 from collections.abc import Callable
@@ -14,7 +14,7 @@ def is_endless(items: Expr) -> bool:
 
 
 def gather(assembler: Assembler, total: Var, each: Each, item: Expr, body: Callable[[], Expr]) -> None:
-    """One round, which adds to `total`."""
+    """This emits one round of a comprehension, which adds what it makes of the `item` to `total`."""
     assembler.assign(each.name, item)
     span, part = each.span, body()
     if each.gather in ("any", "all"):
@@ -27,7 +27,7 @@ def gather(assembler: Assembler, total: Var, each: Each, item: Expr, body: Calla
 
 
 def as_loop(each: Each, trim: Callable[[Var], Expr] | None = None) -> Call:
-    """A call to a new function, not yet linked, that loops over the items. `trim` follows each round."""
+    """The result calls a new function, not yet linked, that loops over the items. `trim` follows each round."""
     span, assembler, nodes = each.span, Assembler(), list(each.walk())
     read = {node.name for node in nodes if isinstance(node, Var | Mention) and not node.name.startswith(TOP)}
     names = sorted(read - {node.name for node in nodes if isinstance(node, Let | Each)})

@@ -1,4 +1,4 @@
-"""The core forms: the few kinds of expression that the engine has to know, with every name resolved."""
+"""The core forms are the few kinds of expression that the engine has to know, with every name resolved."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ IDENTITIES: dict[str, Value] = {"items": (), "lists": (), "sum": 0, "any": FALSE
 
 @dataclass(eq=False, repr=False)
 class Op(Expr):
-    """A row of the table of operations, applied to its operands."""
+    """An `Op` applies a row of the table of operations to its operands."""
 
     name: str
     operands: tuple[Expr, ...]
@@ -46,7 +46,9 @@ class Let(Expr):
 
 @dataclass(eq=False, repr=False)
 class Each(Expr):
-    """`body` for each item, gathered as `items`, joined as `lists`, or reduced by `sum`, `any` or `all`."""
+    """The `body` is evaluated for each item, and gathered as `items`, joined as `lists`, or by `sum`, `any` or
+    `all`.
+    """
 
     gather: str
     name: str
@@ -91,6 +93,8 @@ class Roll(Expr):
 
 @dataclass(eq=False, repr=False)
 class Draw(Expr):
+    """A draw takes `count` cards from a deck without replacement, and lists them highest first."""
+
     count: Expr
     deck: Expr
     own = RANDOM | ROLLS
@@ -98,7 +102,7 @@ class Draw(Expr):
 
 @dataclass(eq=False, repr=False)
 class Deal(Expr):
-    """As `Draw`, in the order dealt."""
+    """A deal takes `count` cards from a deck without replacement, and lists them in the order dealt."""
 
     count: Expr
     deck: Expr
@@ -107,7 +111,7 @@ class Deal(Expr):
 
 @dataclass(eq=False, repr=False)
 class FaceDown(Expr):
-    """A list of rolls, marked by a pass as one that is read item by item."""
+    """A pass marks a list of rolls as face down if the program reads it one item at a time."""
 
     rolls: Expr
     own = DEALS
@@ -128,7 +132,7 @@ class Pooled(Expr):
 
 @dataclass(eq=False, repr=False)
 class Recipe(Expr):
-    """The argument for a `Dice` parameter: `body`, unrolled, with its variables as they stand."""
+    """A recipe is the argument for a `Dice` parameter: its `body` is not rolled, but its variables are captured."""
 
     body: Expr
     passes = ~RANDOM
@@ -136,7 +140,7 @@ class Recipe(Expr):
 
 @dataclass(eq=False, repr=False)
 class Mention(Expr):
-    """A new roll of a `Dice` parameter."""
+    """Each mention of a `Dice` parameter is a new roll of it."""
 
     name: str
     own = RANDOM
@@ -159,7 +163,7 @@ class Call(Expr):
 
 @dataclass(eq=False, repr=False)
 class Reference(Expr):
-    """A function as a value. What it may do counts here, since a call through a variable cannot know."""
+    """A reference is a function as a value. Its effects count here, since a call of a variable cannot know them."""
 
     function: Function
 
@@ -208,7 +212,7 @@ class LongRun(Expr):
 
 @dataclass(eq=False, repr=False)
 class Query(Expr):
-    """An experiment of its own on `subject`. Its top-level rolls come from the `model`, not from the caller."""
+    """A query is an experiment of its own on `subject`. Its top-level rolls come from the `model`, not the caller."""
 
     kind: str
     subject: Expr
@@ -233,7 +237,9 @@ def is_op(expr: Expr, *names: str) -> bool:
 
 
 def op(name: str, *operands: Expr | int | None) -> Op:
-    """With the span of its first operand that is an expression."""
+    """The result is an `Op` with the span of its first operand that is an expression. Other operands become
+    constants.
+    """
     span = next(operand.span for operand in operands if isinstance(operand, Expr))
     return Op(span, name, tuple(x if isinstance(x, Expr) else Const(span, x) for x in operands))
 
@@ -243,7 +249,7 @@ def is_var(expr: Expr, name: str) -> bool:
 
 
 def same(a: Expr, b: Expr) -> bool:
-    """Whether they certainly have one value, in one instruction."""
+    """Two expressions in one instruction are the same if they are certain to have one value."""
     match a, b:
         case Var(name=mine), Var(name=other):
             return mine == other
@@ -256,7 +262,7 @@ def same(a: Expr, b: Expr) -> bool:
 
 @derived
 def shared(expr: Expr) -> frozenset[str]:
-    """The variables that its parts must see the same roll of. Each of the others can be rolled where it is read."""
+    """The shared variables are those of which several parts must see one roll. Others can be rolled where read."""
     match expr:
         case Var():
             return frozenset()
@@ -275,16 +281,16 @@ def shared(expr: Expr) -> frozenset[str]:
 
 
 def keys_read(expr: Expr, name: str) -> set[Value] | None:
-    """The text keys that are looked up in a variable, or `None` if it is read in any other way."""
+    """The result has the text keys that are looked up in a variable, or is `None` if it is read in another way."""
     match expr:
         case Op(name="item" | "get", operands=(Var(name=read), Const(value=str(key)), *rest)) if read == name:
             return None if any(name in part.free for part in rest) else {key}
-    found = [keys_read(part, name) for part in expr.parts if name in part.free]
-    return None if name in expr.reads(frozenset()) or None in found else set().union(*filter(None, found))
+    keys = [keys_read(part, name) for part in expr.parts if name in part.free]
+    return None if name in expr.reads(frozenset()) or None in keys else set().union(*filter(None, keys))
 
 
 def summands(expr: Expr, sign: int = 1) -> Iterator[tuple[int, Expr]]:
-    """The terms of a sum, each with its sign."""
+    """The summands of an expression are the terms of the sum that it is, each with its sign."""
     if isinstance(expr, Op) and expr.operation.signs:
         for own, operand in zip(expr.operation.signs, expr.operands):
             yield from summands(operand, sign * own)

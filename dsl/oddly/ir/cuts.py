@@ -1,4 +1,4 @@
-"""Where a graph with decisions in it has to be cut into states."""
+"""This module finds where a graph with decisions in it has to be cut into the states of a game."""
 
 from oddly.base import OddlyError
 from oddly.ir.graph import Decide, Graph, Head
@@ -7,7 +7,7 @@ from oddly.ir.nodes import RANDOM, shown_name
 
 
 class CutPoints:
-    """`inside` are the instructions that a decision can follow.
+    """The instructions `inside` a game are those that a decision can follow.
 
     The `cuts` are the decisions; the first roll after each, so that an option leads to a single state; and the heads
     of those loops that could go round without passing another cut. The other heads are passed `through`.
@@ -34,7 +34,7 @@ class CutPoints:
                 (self.cuts if goes_round else self.through).add(place)
 
     def labels(self, place: int) -> list[str]:
-        """Names for the variables at a decision that can be shown side by side."""
+        """The labels name the live variables at a decision, with primes to tell apart those of one name."""
         labels: list[str] = []
         for name in self.graph.live[place]:
             label = shown_name(name) or "earlier"

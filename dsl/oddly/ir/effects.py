@@ -1,4 +1,4 @@
-"""What calling a function can do, and which variables hang on a roll."""
+"""This module finds which functions a function can call, and what calling it can do."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from oddly.ir.nodes import OBSERVES, RANDOM, TOP, Expr
 
 
 def callees(graph: Graph) -> set[Function]:
-    """Those that it calls or mentions, with those in its owner's defaults."""
+    """The callees of a graph are the functions that it calls or mentions, also in its owner's defaults."""
     exprs = [
         *(graph.code[place].value for place in graph.places),
         *(graph.owner.defaults.values() if graph.owner else ()),
@@ -18,7 +18,7 @@ def callees(graph: Graph) -> set[Function]:
 
 
 def reached_from(functions: set[Function]) -> set[Function]:
-    """These, and all that they lead to."""
+    """The result has these functions, and all that they can lead to."""
     reached, pending = set(functions), list(functions)
     while pending:
         more = pending.pop().callees - reached
@@ -28,18 +28,18 @@ def reached_from(functions: set[Function]) -> set[Function]:
 
 
 def calls_owner(graph: Graph, expr: Expr) -> int:
-    """How many calls in `expr` are to the function that it is part of."""
+    """The result counts the calls in `expr` to the function whose graph it is part of."""
     return sum(isinstance(node, core.Call) and node.function is graph.owner for node in expr.walk())
 
 
 @derived
 def is_recursive(graph: Graph) -> bool:
-    """Whether it can call its owner, which after the passes it may no longer do."""
+    """A graph is recursive if it can call its owner, which after the passes it may no longer do."""
     return bool(graph.owner and graph.owner.recursive and graph.owner in reached_from(callees(graph)))
 
 
 def summarise(function: Function) -> bool:
-    """Bring its effects and hidden variables up to date with those of its callees, and say whether they changed."""
+    """A function's effects and hidden variables are updated from its callees. The result says if they changed."""
     before, reached = dict(vars(function)), [function.graph.code[place] for place in function.graph.places]
     effects, free = _summary([instruction.value for instruction in reached])
     more_effects, more_free = _summary(function.defaults.values())
@@ -51,7 +51,7 @@ def summarise(function: Function) -> bool:
 
 
 def _summary(exprs: Iterable[Expr]) -> tuple[int, frozenset[str]]:
-    """As their `effects` and `free` together, but remembering nothing, since the callees are not settled yet."""
+    """The result has the `effects` and `free` of them all. It is not remembered, since callees may yet change."""
     effects, free = 0, frozenset[str]()
     for expr in exprs:
         inner_effects, inner_free = _summary(expr.parts)

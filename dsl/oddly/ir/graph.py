@@ -1,4 +1,4 @@
-"""Statements as a control-flow graph.
+"""Statements are held as a control-flow graph of instructions.
 
 Instructions are numbered so that every edge goes forward, except the one from a loop's `Head` to its body. Taking the
 lowest-numbered instruction first therefore moves all states through a loop in step, and lets them merge.
@@ -18,7 +18,7 @@ from oddly.values.value import Value
 
 @dataclass(eq=False, repr=False)
 class Instruction:
-    """Evaluates `value`, acts on the outcome, and goes on at one of `targets`."""
+    """An instruction evaluates `value`, acts on the outcome, and goes on at one of its `targets`."""
 
     span: Span
     value: Expr
@@ -26,7 +26,7 @@ class Instruction:
 
     @property
     def writes(self) -> set[str]:
-        """The variable that it sets, if any."""
+        """This set has the variable that the instruction sets, if there is one."""
         return {self.name} if isinstance(self, Assign) else set()
 
 
@@ -36,26 +36,26 @@ class Assign(Instruction):
 
 
 class Branch(Instruction):
-    """Its targets are for true and for false."""
+    """A branch goes on at its first target if its value is true, and at its second if it is false."""
 
 
 class Head(Instruction):
-    """The start of another round. For a `for` loop, `value` is the number of rounds left; for `while`, `none`."""
+    """A head starts another round of a loop. Its `value` is the number of rounds left, or `none` in a `while` loop."""
 
 
 @dataclass(eq=False, repr=False)
 class Decide(Assign):
-    """`owner` chooses one of the items of `value`."""
+    """At a decision, the player `owner` chooses one of the items of `value`."""
 
     owner: int
 
 
 class Tally(Assign):
-    """A loop over the rows of a tally of the pools in `value`. Its targets are the body and what follows."""
+    """A tally loops over the rows of the pools in `value`. Its targets are its body and what follows the loop."""
 
 
 class Resume(Instruction):
-    """The end of a tally's body. Its target is the `Tally`."""
+    """This instruction ends the body of a tally. Its target is the `Tally`."""
 
 
 class Return(Instruction):
@@ -68,14 +68,14 @@ class Reject(Instruction):
 
 @dataclass(eq=False, repr=False)
 class Fail(Instruction):
-    """`value` is the message. An `assumption` is an `assert`."""
+    """A failure raises an error whose message is `value`. It is an `assumption` if it comes from an `assert`."""
 
     hint: str | None
     assumption: bool
 
 
 class Test(NamedTuple):
-    """`total relation limit`, which may come after the total has moved in that round. `%` is a relation too."""
+    """A loop tests `total relation limit`, perhaps after the total has moved in that round. `%` is a relation too."""
 
     relation: str
     limit: Expr
@@ -83,7 +83,7 @@ class Test(NamedTuple):
 
 
 class RunningTotal(NamedTuple):
-    """A variable that a loop only adds to and `tests`. `tick` is 1 or -1 for a clock, and otherwise 0."""
+    """A running total is only added to and tested in its loop. `tick` is 1 or -1 for a clock, and otherwise 0."""
 
     tests: list[Test]
     tick: int
@@ -91,7 +91,7 @@ class RunningTotal(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Graph:
-    """It is never changed. That of a query's experiment has no `owner`."""
+    """A graph is never changed once made. Its `owner` is the function whose body it is, and an experiment has none."""
 
     code: Sequence[Instruction]
     start: int = 0
@@ -110,13 +110,13 @@ class Graph:
 
     @cached
     def expression(self) -> Expr | None:
-        """What it returns, if it is a single `return`."""
+        """This is what the graph returns if it is a single `return`, and otherwise it is `None`."""
         first = self.code[self.start]
         return first.value if isinstance(first, Return) else None
 
     @cached
     def nodes(self) -> list[Expr]:
-        """Every expression in it, with all their parts."""
+        """The nodes are all the expressions in the graph, with all their parts."""
         return [node for instruction in self.code for node in instruction.value.walk()]
 
     @cached
@@ -124,27 +124,27 @@ class Graph:
         return any(instruction.value.effects & DEALS for instruction in self.code)
 
     def reachable(self, starts: Sequence[int], within: range | set[int] | None = None) -> set[int]:
-        found, pending = set[int](), list(starts)
+        reached, pending = set[int](), list(starts)
         while pending:
             place = pending.pop()
-            if place not in found and (within is None or place in within):
-                found.add(place)
+            if place not in reached and (within is None or place in within):
+                reached.add(place)
                 pending += self.code[place].targets
-        return found
+        return reached
 
     @cached
     def places(self) -> list[int]:
-        """Those that can be reached, in order."""
+        """The places are the numbers of the instructions that can be reached, in order."""
         return sorted(self.reachable([self.start]))
 
     def in_tallies(self, places: Collection[int]) -> set[int]:
-        """The bodies of the loops over `tally` that start at any of these places."""
+        """The result has the bodies of the loops over `tally` that start at any of these places."""
         starts = [place for place in places if isinstance(self.code[place], Tally)]
         return {place for start in starts for place in range(start + 1, self.code[start].targets[1])}
 
     @cached
     def live(self) -> list[tuple[str, ...]]:
-        """The variables that may still be read, before each instruction."""
+        """The live variables before each instruction are those that may still be read."""
         live = [frozenset[str]()] * len(self.code)
         changed = True
         while changed:
@@ -169,18 +169,18 @@ class Graph:
 
     @cached
     def joins(self) -> set[int]:
-        """The instructions that more than one edge leads to."""
+        """The joins are the instructions that more than one edge leads to."""
         edges = Counter(target for instruction in self.code for target in instruction.targets)
         return {place for place, count in edges.items() if count > 1}
 
     def is_idle(self, place: int) -> bool:
-        """Whether this only copies a value to a variable that nothing reads."""
+        """An instruction is idle if it only copies a value to a variable that nothing reads."""
         instruction = self.code[place]
         unread = isinstance(instruction, Assign) and instruction.name not in self.live[instruction.targets[0]]
         return unread and is_copy(instruction)
 
     def unsure(self) -> list[str]:
-        """Its own variables that may be read before they have values. Each call starts without those."""
+        """A function's variable is unsure if it may be read before it has a value. Each call starts without those."""
         names = {node.name for node in self.nodes if isinstance(node, Var) and node.unsure}
         return sorted(name for name in names if not name.startswith(TOP))
 
@@ -192,7 +192,7 @@ def is_copy(instruction: Instruction) -> bool:
 
 
 class Function:
-    """`graph` is as lowered. `hidden` are the top-level rolls that it reads; they are passed after the arguments."""
+    """A function keeps its `graph` as lowered. `hidden` are the top-level rolls that it reads, passed last."""
 
     graph: Graph
 
@@ -209,5 +209,5 @@ class Function:
         self.effects_as_value, self.hidden_as_value = 0, tuple[str, ...]()
 
     def variables(self, arguments: Iterable[Value]) -> dict[str, Value]:
-        """How a call starts, given the arguments and then the hidden ones."""
+        """The result has the variables that a call starts with, given the arguments and then the hidden ones."""
         return dict(zip(self.parameters + self.hidden, arguments))

@@ -1,4 +1,4 @@
-"""The loops of a graph."""
+"""This module finds the loops of a graph, and what each reads and writes."""
 
 from oddly.base import cached, derived
 from oddly.ir.graph import Assign, Branch, Decide, Graph, Head
@@ -6,7 +6,9 @@ from oddly.ir.nodes import RANDOM, Const
 
 
 class Loop:
-    """`inside` are the instructions from which another round can follow. Its `extent` holds those of inner loops."""
+    """The instructions `inside` a loop are those from which another round can follow. Its `extent` has inner loops
+    too.
+    """
 
     def __init__(self, graph: Graph, head: int) -> None:
         self.graph, self.head = graph, head
@@ -34,7 +36,7 @@ class Loop:
         return {(place, to) for place in outside for to in self.graph.code[place].targets if to in self.inside}
 
     def tail(self, untouched: set[str]) -> frozenset[int]:
-        """What follows the loop, as far as it leaves these variables alone and has no random loop of its own."""
+        """The tail is what follows the loop, as far as that leaves these variables alone and has no random loop."""
         graph, plain = self.graph, set[int]()
         for place in graph.reachable(list(self.exits), range(self.first, len(graph.code))) - self.inside:
             instruction = graph.code[place]
@@ -48,7 +50,7 @@ class Loop:
 
     @cached
     def later_rolls(self) -> frozenset[int]:
-        """The rolls that can follow another in a round, outside inner loops, where no more is live than at the head."""
+        """A later roll can follow another in a round, outside inner loops, with no more live than at the head."""
         graph, one_round = self.graph, self.inside - {self.head}
         rolls = {place for place in one_round if graph.code[place].value.effects & RANDOM}
         later = graph.reachable([target for place in rolls for target in graph.code[place].targets], one_round)
@@ -58,7 +60,7 @@ class Loop:
         return frozenset(p for p in plain if type(graph.code[p]) in (Assign, Branch) and live.issuperset(graph.live[p]))
 
     def inner_heads(self) -> set[int]:
-        """The `while` loops inside this one that roll, other than those in the body of a tally."""
+        """The result has the heads of the inner `while` loops that roll, except those in the body of a tally."""
         graph = self.graph
         tallied = graph.in_tallies(self.inside)
         heads = (place for place in self.inside - tallied - {self.head} if isinstance(graph.code[place], Head))
@@ -67,7 +69,7 @@ class Loop:
 
 @derived
 def loops_of(graph: Graph) -> dict[int, Loop]:
-    """By their heads."""
+    """The result maps the place of each head in the graph to its loop."""
     return {place: Loop(graph, place) for place, head in enumerate(graph.code) if isinstance(head, Head)}
 
 

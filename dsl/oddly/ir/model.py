@@ -1,4 +1,4 @@
-"""The top-level statements that involve chance. Each query runs those that it depends on."""
+"""The model holds the top-level statements that involve chance. Each query runs those that it depends on."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _SERIALS = count()
 
 
 class Fragment:
-    """One statement. It `replaces` variables whose old values do not matter; its `own` were not rolls before it."""
+    """A fragment is one statement. It `replaces` variables whose old values are moot; its `own` were not rolls yet."""
 
     def __init__(self, function: Function, writes: Iterable[str], replaces: Iterable[str], own: set[str]) -> None:
         self.graph, self.span, self.serial = function.graph, function.span, next(_SERIALS)
@@ -39,29 +39,29 @@ class Model:
             model = model.earlier
 
     def behind(self, names: Iterable[str]) -> set[Fragment]:
-        """The statements that give these variables their values."""
-        needed, found = set(names), set()
+        """The statements behind some variables are those that give them their values."""
+        needed, fragments = set(names), set()
         for _, fragment in self.latest_first():
             if not needed:
                 break
             if fragment.writes & needed:
-                found.add(fragment)
+                fragments.add(fragment)
                 needed = needed - fragment.replaces | fragment.reads
-        return found
+        return fragments
 
     def support(self, fragment: Fragment) -> set[Fragment]:
-        """A statement that comes next, with those behind it."""
+        """The support of a statement that comes next is that statement and those behind it."""
         return self.behind(fragment.reads) | {fragment}
 
     def slice(self, names: Iterable[str], also: Iterable[Fragment] = ()) -> list[Fragment]:
-        """Those statements in order, with every observation that bears on them."""
+        """A slice lists in order the statements behind these variables, with every observation that bears on them."""
         chosen = self.behind(names).union(also)
         while more := [support for support in self.observations if support & chosen and support - chosen]:
             chosen = chosen.union(*more)
         return sorted(chosen, key=lambda fragment: fragment.serial)
 
     def pruned(self, names: Iterable[str]) -> Model:
-        """Without the statements that no longer bear on these variables, once those are most of a long model."""
+        """Statements that no longer bear on these variables are dropped, once they are most of a long model."""
         length = sum(1 for _ in self.latest_first())
         if length < LONG_MODEL or 2 * len(fragments := self.slice(names)) > length:
             return self

@@ -1,4 +1,4 @@
-"""What all expressions have in common, and the two that have no parts.
+"""This module has what all expressions share, and the two forms that have no parts.
 
 Variables have unique names. A top-level variable that holds a roll is `^name`; one that is known has become a `Const`.
 `free` and `effects` look into called functions, so they may be read only once those are linked.
@@ -41,7 +41,7 @@ class Expr:
         return self.own
 
     def reads(self, inner: frozenset[str]) -> frozenset[str]:
-        """Its free variables, given those of its parts."""
+        """The result has the free variables of this expression, given those of its parts."""
         return inner
 
     @cached
@@ -71,7 +71,7 @@ class Const(Expr):
 
 @dataclass(eq=False, repr=False)
 class Var(Expr):
-    """It is `unsure` if it may not have been given a value yet."""
+    """A variable is `unsure` if it may not have been given a value yet."""
 
     name: str
     unsure: bool = False
@@ -82,7 +82,7 @@ class Var(Expr):
 
 
 def _summarised(expr: Expr) -> Expr:
-    """With `free` and `effects` filled in. Recursing through the descriptors would use the C stack, which is short."""
+    """This fills in `free` and `effects`. Recursing through their descriptors would exhaust the short C stack."""
     if "free" not in expr.__dict__:
         effects = 0
         for part in expr.parts:
@@ -93,12 +93,12 @@ def _summarised(expr: Expr) -> Expr:
 
 
 def is_chancy(expr: Expr) -> bool:
-    """Whether it rolls, conditions or decides, or names a top-level roll."""
+    """An expression is chancy if it rolls, conditions or decides, or names a top-level roll."""
     return bool(expr.effects & CHANCY) or any(name.startswith(TOP) for name in expr.free)
 
 
 def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """The same form with `change` applied to each part. If that changes none, it is the same object."""
+    """The result is the same form with `change` applied to each part, or the same object if that changes none."""
     parts = [change(part) for part in expr.parts]
     if all(map(operator.is_, parts, expr.parts)):
         return expr
@@ -113,10 +113,10 @@ def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def shown_name(name: str) -> str:
-    """A variable as the person wrote it. Those of the engine's own making start with `#`, and give no text."""
+    """The result is a variable's name as the person wrote it, and is empty for one that Oddly itself made."""
     return name.removeprefix(TOP).partition("#")[0]
 
 
 def fresh(name: str = "") -> str:
-    """A variable name that nothing else has."""
+    """The result is a variable name that nothing else has."""
     return f"{name}#{next(_SERIALS)}"

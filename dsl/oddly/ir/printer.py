@@ -1,4 +1,4 @@
-"""Graphs as text, for people to read. Nothing parses it."""
+"""The printer writes graphs as text for people to read. Nothing parses that text."""
 
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Decide, Fail, Function, Graph, Instruction, Return, Tally
@@ -9,7 +9,7 @@ GATHERED = {"items": "[{}]", "lists": "join({})"}
 
 
 def printed(graph: Graph) -> str:
-    """A line for each instruction that can be reached. Control goes on to the next line unless `->` says otherwise."""
+    """Each instruction that can be reached gets a line. Control goes to the next line unless `->` says otherwise."""
     printer, places = Printer(), graph.places
     lines = [] if graph.start == places[0] else [f"     -> {graph.start}"]
     for place, following in zip(places, [*places[1:], None]):
@@ -21,7 +21,7 @@ def printed(graph: Graph) -> str:
 
 
 class Printer:
-    """It numbers the variables that the compiler made from 1, so that one graph always has one text."""
+    """A printer renumbers the variables that Oddly made from 1, so that one graph always has one text."""
 
     def __init__(self) -> None:
         self.serials: dict[str, int] = {}
@@ -42,7 +42,7 @@ class Printer:
         return f"{word} {value}" if isinstance(instruction, Return | Branch | Fail) or value != "none" else word
 
     def marks(self, graph: Graph, place: int) -> str:
-        """What passes have found."""
+        """The marks say what the passes have found out about an instruction."""
         totals, instruction = graph.totals.get(place, {}).items(), graph.code[place]
         marks = [f"{self.name(name)} is a {'clock' if total.tick else 'running total'}" for name, total in totals]
         marks += ["deferrable"] * (isinstance(instruction, Assign) and instruction.name in graph.deferrable)
@@ -50,7 +50,7 @@ class Printer:
         return f"  ; {', '.join(marks)}" if marks else ""
 
     def expression(self, expr: Expr, *, inner: bool = False) -> str:
-        """If it is an `inner` operand, with brackets where it has several words."""
+        """The expression is written out, in brackets if it is an `inner` operand that has several words."""
         if (text := self.infix(expr)) is not None:
             return f"({text})" if inner else text
         parts = [self.expression(part) for part in expr.parts]

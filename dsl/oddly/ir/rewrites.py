@@ -1,4 +1,4 @@
-"""The two ways in which a pass makes one graph from another."""
+"""These functions do the walking for a pass that makes one graph, or one expression, from another."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ from oddly.ir.nodes import Expr, Var, rebuilt
 
 
 def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph:
-    """With `rule` tried on each expression, outermost first. Where it gives `None` throughout, it is the same graph.
+    """The `rule` is tried on each expression, outermost first. If it changes none, the graph is returned.
 
     The subject of a query is left alone: it goes through the passes as an experiment of its own.
     """
@@ -29,7 +29,7 @@ def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph
 def with_instructions(
     graph: Graph, emit: Callable[[Assembler, Instruction, Targets], object], first: Assignments = ()
 ) -> Graph:
-    """`emit` gets each instruction with the labels of its targets. `Assembler.copy` keeps it as it is.
+    """Each instruction is given to `emit` with the labels of its targets. `Assembler.copy` keeps it as is.
 
     The `first` assignments come before them all.
     """
@@ -40,21 +40,21 @@ def with_instructions(
 
 
 def is_sealed(expr: Expr) -> bool:
-    """Whether it looks at how its parts are written, or keeps them for later, so that they must stay as they are."""
+    """A sealed form looks at how its parts are written, or keeps them for later, so they must stay as they are."""
     if isinstance(expr, core.Pooled):
         return not all(isinstance(member, core.Roll | core.Draw | core.Repeat) for member in expr.members)
     return isinstance(expr, core.Query | core.Played | core.LongRun | core.Recipe | core.CallValue)
 
 
 def unsealed_parts(expr: Expr) -> Iterator[Expr]:
-    """Outermost first, and not inside what is sealed."""
+    """The result has the expression and all its parts, outermost first, but nothing inside a sealed form."""
     yield expr
     for part in () if is_sealed(expr) else expr.parts:
         yield from unsealed_parts(part)
 
 
 def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
-    """With the outermost parts that `rule` has something for replaced by it."""
+    """Each outermost part for which `rule` has a replacement is replaced, except inside a sealed form."""
     return rule(expr) or (expr if is_sealed(expr) else rebuilt(expr, lambda part: rewritten(part, rule)))
 
 

@@ -17,10 +17,10 @@ def one_column(expr: core.Op, context: Context) -> Slip | None:
             return None
     message = "`compare` takes this for one roll, and so makes only one column."
     if not context.is_rolled(subject):
-        shape = context.range(subject)
-        if shape.is_a("map") and shape.item and shape.item.is_a("map"):
+        held = context.range(subject)
+        if held.is_a("map") and held.item and held.item.is_a("map"):
             return Slip(message, f"A map of `dist`s is shown side by side already: write just `{text}`.")
-        if shape.is_a("list") and shape.elements.is_a("map") and node:
+        if held.is_a("list") and held.elements.is_a("map") and node:
             columns = f"{{n: column for n, column in enumerate({standalone(node)}, 1)}}"
             return Slip(message, f"A map of `dist`s is shown side by side: write `{columns}`.")
         return None
@@ -36,7 +36,7 @@ def one_column(expr: core.Op, context: Context) -> Slip | None:
             columns = edited(node.span, *((value.span, f"dist({quoted(value.span)})") for _, value in pairs))
         case tree.ListOf(items=items):
             columns = f"compare({', '.join(quoted(item.span) for item in items)})"
-        case _ if (shape := context.range(subject)).is_a("map") or (shape.is_a("list") and not shape.order):
+        case _ if (held := context.range(subject)).is_a("map") or (held.is_a("list") and not held.order):
             hint = f"Put `dist(...)` around each value where `{text}` is made, make it a map, and write just `{text}`."
             hint += " To list the chances of the whole, use `dist` in place of `compare`."
             return Slip(message, hint)

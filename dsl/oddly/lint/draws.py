@@ -20,10 +20,10 @@ def read_in_order(expr: core.Op, context: Context) -> Slip | None:
     """This rule finds a draw of text that is read by position, as in `draw(2, bag)[0]`."""
     if expr.name not in BY_POSITION or not context.is_rolled(hand := expr.operands[0]):
         return None
-    shape = context.range(hand)
-    if not _is_sorted_by_text(shape) or (expr.name == "item" and not _is_fixed(expr.operands[1], context)):
+    held = context.range(hand)
+    if not _is_sorted_by_text(held) or (expr.name == "item" and not _is_fixed(expr.operands[1], context)):
         return None
-    if isinstance(hand, Var) and context.around and _asks_if_alike(context.around[-1], hand.name, shape.length):
+    if isinstance(hand, Var) and context.around and _asks_if_alike(context.around[-1], hand.name, held.length):
         return None
     return _not_as_dealt(expr, hand)
 
@@ -58,7 +58,7 @@ def compared_in_order(expr: core.Op, context: Context) -> Slip | None:
         wanted = context.range(other)
         rows = [row for _, row in wanted.fields or ()] if expr.name == "in" else [wanted]
         mixed = [row for row in rows if len({card.atom for _, card in row.fields or ()} - {None}) > 1]
-        if mixed and _is_sorted_by_text(shape := context.range(hand)) and shape.length in (None, mixed[0].length):
+        if mixed and _is_sorted_by_text(held := context.range(hand)) and held.length in (None, mixed[0].length):
             anyhow = edited(expr.span, *((side.span, f"sorted({quoted(side.span)})") for side in expr.operands))
             hint = _for_order_dealt(expr, hand) + f" For any order, write `{anyhow}`." * (expr.name != "in")
             return Slip(f"`{quoted(hand.span)}` is sorted, highest first, and is not in the order dealt.", hint)

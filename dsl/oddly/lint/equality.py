@@ -1,6 +1,6 @@
-"""Comparisons that can never be true, as no outcome of one side equals any of the other.
+"""It is a slip to write a comparison that can never be true, as no outcome of one side equals any of the other.
 
-One side must hang on a roll, or this is only a test of a setting. Numbers are never too large or too small, since
+One side must depend on a roll, or this is only a test of a setting. Numbers are never too large or too small, since
 asking for an impossible total is a fair question, and a test for `none` or `[]` is a fair guard. A helper may be
 written for more outcomes than one call gives it, so a constant in it is a slip only if there is a likely respelling.
 """
@@ -23,6 +23,7 @@ MOST_LISTED = 8
 
 
 def never_equal(expr: core.Op, context: Context) -> Slip | None:
+    """This rule finds `==` or `!=` between a roll and something that it can never equal."""
     if expr.name not in ("==", "!=") or not context.is_rolled(expr):
         return None
     a, b = expr.operands if context.is_rolled(expr.operands[0]) else expr.operands[::-1]
@@ -45,6 +46,7 @@ def never_equal(expr: core.Op, context: Context) -> Slip | None:
 
 
 def never_among(expr: core.Op, context: Context) -> Slip | None:
+    """This rule finds `in` or `count` that seeks something which can never be among the items."""
     if expr.name not in ("in", "count") or len(expr.operands) != 2 or not context.is_rolled(expr):
         return None
     sought, among = expr.operands if expr.name == "in" else expr.operands[::-1]
@@ -103,7 +105,7 @@ def _is_known_elsewhere(sought: Range, span: Span) -> bool:
 
 
 def _as_item(expr: core.Op, whole: Expr, x: Range, part: Expr, y: Range) -> str | None:
-    """Where a list is compared with what could be one of its items, their total, or their letters."""
+    """The result is a hint if a list is compared with what could be one of its items, their total or their letters."""
     if not x.is_a("list"):
         return None
     item, word = x.elements, y.atom
@@ -121,15 +123,15 @@ def _as_item(expr: core.Op, whole: Expr, x: Range, part: Expr, y: Range) -> str 
     return f"To look among its items, write `{_operand(part)} {test} {items}`."
 
 
-def _respelt(expr: Expr, outcomes: Range, sought: Expr, shape: Range) -> str | None:
-    if outcomes.nouns.isdisjoint(shape.nouns):
+def _respelt(expr: Expr, outcomes: Range, sought: Expr, held: Range) -> str | None:
+    if outcomes.nouns.isdisjoint(held.nouns):
         return None
-    both_lists = outcomes.is_a("list") and shape.is_a("list")
-    outcomes, shape = (outcomes.elements, shape.elements) if both_lists else (outcomes, shape)
+    both_lists = outcomes.is_a("list") and held.is_a("list")
+    outcomes, held = (outcomes.elements, held.elements) if both_lists else (outcomes, held)
     texts = (outcomes.texts or frozenset()) - _tested_beside(expr.span)
     if changes := _respellings(outcomes._replace(texts=texts), sought):
         return f"Did you mean `{edited(expr.span, *changes)}`?"
-    for word in sorted((shape.texts or frozenset()) - (outcomes.texts or frozenset())):  # it was written somewhere else
+    for word in sorted((held.texts or frozenset()) - (outcomes.texts or frozenset())):  # it was written somewhere else
         if like := _most_like(word, texts):
             return f"Did you mean `{quote(like)}` in place of {quote(word)}?"
     return None
@@ -145,7 +147,7 @@ def _tested_beside(span: Span) -> set[object]:
 
 
 def _respellings(outcomes: Range, sought: Expr) -> list[tuple[Span, str]]:
-    """Each text that is written in `sought` and is no outcome, with the outcome that it is most like."""
+    """The result pairs each text in `sought` that is no outcome with the outcome that it is most like."""
     texts = outcomes.texts or frozenset()
     written = [node for node in sought.walk() if _is_literal(node) and type(node.value) is str]
     likenesses = [(node.span, _most_like(node.value, texts)) for node in written if node.value not in texts]
@@ -159,27 +161,27 @@ def _in_general(outcomes: Range) -> str:
 
 
 def _most_like(word: str, texts: frozenset[str]) -> str | None:
-    """People write "heads" for "H", and "H" for "heads"."""
+    """The result is the text that was probably meant. People write "heads" for "H", and "H" for "heads"."""
     short = [text for text in texts if all(a == b for a, b in zip(text.lower(), word.lower()))]
     return short[0] if len(short) == 1 else nearest(word, texts)
 
 
-def _described(shape: Range, other: Range) -> str:
-    """In enough detail to tell it from the other."""
+def _described(held: Range, other: Range) -> str:
+    """A range is described in enough detail to tell it from the other."""
 
     def noun(name: str) -> str:
-        if name == "text" and shape.texts and len(shape.texts) <= MOST_LISTED:
-            *others, last = map(quote, sorted(shape.texts))
+        if name == "text" and held.texts and len(held.texts) <= MOST_LISTED:
+            *others, last = map(quote, sorted(held.texts))
             return f"{', '.join(others)} or {last}" if others else last
         if name == "list":
-            counted = "a list" if shape.length is None else f"a list of {shape.length}"
-            by_items = other.is_a("list") and len({shape.length, other.length} - {None}) < 2
-            return f"{counted} in which each is {_described(shape.elements, other.elements)}" if by_items else counted
-        if name == "number" and "truth" in shape.kinds:
+            counted = "a list" if held.length is None else f"a list of {held.length}"
+            by_items = other.is_a("list") and len({held.length, other.length} - {None}) < 2
+            return f"{counted} in which each is {_described(held.elements, other.elements)}" if by_items else counted
+        if name == "number" and "truth" in held.kinds:
             return "a number or truth value"
         return NOUNS.get(name, f"a {name}")
 
-    return ", or ".join(map(noun, sorted(shape.nouns)))
+    return ", or ".join(map(noun, sorted(held.nouns)))
 
 
 def _direction(order: int) -> str:

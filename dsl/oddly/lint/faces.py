@@ -1,4 +1,4 @@
-"""Faces that are lists of numbers, joined with `+` where they were meant to be added like vectors.
+"""It is a slip to join faces that are lists of numbers with `+`, where they were meant to be added like vectors.
 
 Joining can be meant too, as for two chests of coins. So it takes more evidence: either what is done with the result
 fits the length of one face, or nothing shows and the faces hold a 0 or less, as counts of symbols and steps do.
@@ -34,7 +34,7 @@ def _mistaken(expr: core.Op, context: Context) -> JoinedFaces | None:
         outer = context.around[0] if context.around else None
         if not isinstance(outer, core.Query | core.If | core.Given | None) or any(map(_is_number, _terms(expr))):
             return None
-        faces = [shape for shape in map(context.range, _terms(expr)) if shape.origin is Origin.FACE]
+        faces = [held for held in map(context.range, _terms(expr)) if held.origin is Origin.FACE]
         has_zero = any(-math.inf < face.elements.low <= 0 for face in faces)
         return context.range(expr).joined if has_zero else None
     if expr.name in ("==", "!="):
@@ -51,6 +51,6 @@ def _terms(expr: Expr) -> list[Expr]:
 
 
 def _is_number(expr: Expr) -> bool:
-    """At a glance, which spares most sums the work of finding shapes."""
+    """This test needs only a glance at the expression, which spares most sums the work of a survey."""
     plain = expr.faces if isinstance(expr, core.Roll) else expr
     return isinstance(plain, Const) and type(plain.value) is int

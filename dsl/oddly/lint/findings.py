@@ -31,7 +31,7 @@ def _is_meant(span: Span) -> bool:
 class Context(NamedTuple):
     """A context has `around` it the two innermost enclosing expressions, and then that of the whole instruction.
 
-    If it is `in_call`, the shapes are those of a function's body with the arguments that one statement gives it.
+    If it is `in_call`, the ranges are those of a function's body with the arguments that one statement gives it.
     """
 
     around: tuple[Expr, ...]

@@ -1,4 +1,4 @@
-"""Dice that are rolled together where each was meant by itself."""
+"""It is a slip to roll dice together where each was meant to be rolled by itself."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ SLICES = {SPELLINGS["kh"]: "[:{}]", SPELLINGS["kl"]: "[-{}:]", SPELLINGS["dh"]: 
 
 
 def rolled_once_for_all(roll: core.Roll, context: Context) -> Slip | None:
-    """`3d(boost)` and `3d{attack}`. Dice written in place as the sides, as in `3d(d4)`, say what they mean."""
+    """This rule finds `3d(boost)` and `3d{attack}`. Sides written as dice, as in `3d(d4)`, are let through."""
     if _is_one(roll.count) or isinstance(roll.faces, core.Roll) or not context.is_rolled(roll.faces):
         return None
     if not _rolls(roll.faces):
@@ -64,7 +64,7 @@ def _named_roll_as_die(roll: core.Roll, context: Context) -> Slip | None:
 
 
 def _is_a_count(faces: Expr, sides: Range) -> bool:
-    """And not a choice among real dice or among lists of faces. Where it can be 0, an error says the rest."""
+    """The sides are a count, and not a choice among real dice or lists of faces. A 0 is left to its own error."""
     if sides.values and sides.numeric and (sides.values <= USUAL_SIDES or not sides.values.isdisjoint((0, FALSE))):
         return False
     return isinstance(faces, core.Mention) or sides.nouns.isdisjoint(COLLECTIONS)
@@ -112,7 +112,7 @@ def _passed_on(function: Function, place: int) -> Iterator[tuple[core.Call, int]
 
 
 def _names_faces(listed: Range, faces: frozenset[int], kept: int, bonus: int) -> bool:
-    """Some faces but not all, which could not as well be the lowest totals."""
+    """A list names faces if it has some of them but not all, and they could not as well be the lowest totals."""
     numbers = _numbers_in(listed.elements) if listed.is_a("list") else None
     if not numbers or not numbers < faces or kept < 2:
         return False
@@ -125,7 +125,7 @@ def _numbers_in(held: Range) -> frozenset[int]:
 
 
 def _kept(roll: core.Roll) -> int:
-    """How many dice count. A number that is worked out is taken for several."""
+    """The result is how many dice of a term count. A number that has to be worked out is taken for several."""
     count, *amounts = (
         x.value if isinstance(x, Const) and type(x.value) is int else None for x in (roll.count, *roll.amounts)
     )
@@ -138,7 +138,7 @@ def _kept(roll: core.Roll) -> int:
 
 
 def _several(dice: tree.Dice, one: str, context: Context) -> str:
-    """So many separate rolls of `one`, kept or dropped as the dice were, in a form that can stand where they stood."""
+    """The result is the text for separate rolls of `one`, kept or dropped as the dice were, to stand in their place."""
     rolls = f"repeat({DiceText.of(dice).number}, {one})"
     cuts = "".join(SLICES.get(x.meaning, "").format(_amount(x.amount)) for x in dice.suffixes if x.amount)
     match context.around[:2]:
@@ -155,7 +155,7 @@ def _amount(node: tree.Expression) -> object:
 
 
 def _takes_total(function: Function, place: int, depth: int = DEEPEST) -> bool:
-    """Whether it rolls this `Dice` parameter anywhere but in a pool."""
+    """A function takes the total of a `Dice` parameter if it rolls that anywhere but in a pool."""
     name = function.parameters[place]
     nodes = function.graph.nodes
     pooled = {member for node in nodes if isinstance(node, core.Pooled) for member in node.members}

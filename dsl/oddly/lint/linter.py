@@ -1,7 +1,7 @@
-"""Applying the rules to each top-level statement, and to the person's functions that it reaches.
+"""The linter applies the rules to each top-level statement, and to the person's functions that it reaches.
 
 A function is read in two ways: once by itself, with nothing known of its parameters, and once for each statement that
-calls it, with the shapes of all the arguments that the statement leads to.
+calls it, with the ranges of all the arguments that the statement leads to.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -31,7 +31,7 @@ RULES: Mapping[type, list[Callable[..., Slip | None]]] = {
     core.Roll: [handfuls.rolled_once_for_all],
     core.Call: [handfuls.total_tested_for_faces],
 }
-# A function that is called, with those of its parameters whose arguments hang on a roll.
+# A function that is called, with those of its parameters whose arguments depend on a roll.
 Callee = tuple[Function, frozenset[str]]
 
 
@@ -47,24 +47,24 @@ class Linter:
         if span in self.done:
             return
         self.done.add(span)
-        shape = self.shapes_in(graph, model, ())
-        callees = Visit(shape).graph(graph)
+        range_of = self.ranges_in(graph, model, ())
+        callees = Visit(range_of).graph(graph)
         for function, rolled in callees:
             inner: list[Callee] = []
             if function.span not in self.done:
                 self.done.add(function.span)
-                alone = self.shapes_in(function.graph, model, (*function.parameters, *writes))
+                alone = self.ranges_in(function.graph, model, (*function.parameters, *writes))
                 inner += Visit(alone).graph(function.graph)
             # One that asks the `kind` of a value is written for several, so some of its tests cannot hold for each.
             if not any(core.is_op(node, "kind") for node in function.graph.nodes):
-                inner += Visit(shape, span).graph(function.graph, rolled)
+                inner += Visit(range_of, span).graph(function.graph, rolled)
             callees += [callee for callee in dict.fromkeys(inner) if callee not in callees]
 
-    def shapes_in(self, graph: Graph, model: Model, unknown: Iterable[str]) -> Callable[[Expr], Range]:
-        """The result maps each expression that the graph reaches to its shape, inferring them when first asked."""
+    def ranges_in(self, graph: Graph, model: Model, unknown: Iterable[str]) -> Callable[[Expr], Range]:
+        """The result gives the range of each expression that the graph reaches. The survey waits until asked."""
 
         @cache
-        def shapes() -> Mapping[Expr, Range]:
+        def ranges() -> Mapping[Expr, Range]:
             survey = Survey(self.varying)
             names = frozenset[str]().union(*[instruction.value.free for instruction in graph.code])
             try:
@@ -73,14 +73,14 @@ class Linter:
                 return {}
             return survey.seen
 
-        return lambda expr: shapes().get(expr, ANY)
+        return lambda expr: ranges().get(expr, ANY)
 
 
 class Visit:
-    """A visit applies the rules to a graph. If the shapes are those of a call, `caller` is the calling statement."""
+    """A visit applies the rules to a graph. If the ranges are those of a call, `caller` is the calling statement."""
 
-    def __init__(self, shape: Callable[[Expr], Range], caller: Span | None = None) -> None:
-        self.shape, self.caller = shape, caller
+    def __init__(self, range_of: Callable[[Expr], Range], caller: Span | None = None) -> None:
+        self.range_of, self.caller = range_of, caller
         self.callees: dict[Callee, None] = {}
 
     def graph(self, graph: Graph, parameters: frozenset[str] = frozenset()) -> list[Callee]:
@@ -91,7 +91,7 @@ class Visit:
             asserts = len(instruction.targets) == 2 and any(isinstance(x, Fail) and x.assumption for x in targets)
             if not asserts:  # an assertion is meant to be always true
                 self.expression(instruction.value, (), rolled)
-            if slip := draws.left_in_order(graph, place, Context((), rolled, self.shape, bool(self.caller))):
+            if slip := draws.left_in_order(graph, place, Context((), rolled, self.range_of, bool(self.caller))):
                 slip.refuse(*filter(None, [instruction.span, self.caller]))
         return list(self.callees)
 
@@ -106,5 +106,5 @@ class Visit:
         for part in expr.parts:
             self.expression(part, inside, rolled)
         for rule in () if expr.span.source.library else RULES.get(type(expr), ()):
-            if slip := rule(expr, Context(around, rolled, self.shape, in_call=bool(self.caller))):
+            if slip := rule(expr, Context(around, rolled, self.range_of, in_call=bool(self.caller))):
                 slip.refuse(*filter(None, [slip.span, expr.span, self.caller]))

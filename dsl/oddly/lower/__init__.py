@@ -1,4 +1,4 @@
-"""From the syntax tree to the IR, with names resolved. It makes nothing faster: that is for `passes`.
+"""Lowering turns the syntax tree into the IR, with names resolved. Making it faster is left to `optimise`.
 
 A function is lowered when it is first needed, and again only when a name that it uses has changed its meaning
 (`linker`). Programs that would run, but answer another question than was meant, are refused here (`refusals`), so that

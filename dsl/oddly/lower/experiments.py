@@ -1,4 +1,4 @@
-"""Joining the statements behind a question into one graph."""
+"""An experiment is one graph that joins a question to the top-level statements behind it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from oddly.ir.nodes import TOP, Expr
 
 
 def experiment(fragments: Sequence[Fragment], subject: Expr) -> Graph:
-    """The statements, and then the subject."""
+    """The experiment runs these statements, and then returns the subject."""
     if not fragments:
         return Graph([Return(subject.span, subject, ())])
     assembler = Assembler()

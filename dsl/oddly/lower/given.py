@@ -81,13 +81,13 @@ def _still_unread(block: Iterable[tree.Statement], unread: frozenset[str], defin
 
 def free_names(root: tree.Node, *, with_calls: bool = False) -> set[str]:
     """The free names of a node are the top-level names in it. One that is only called counts `with_calls`."""
-    found, pending = set[str](), [(root, frozenset[str]())]
+    free, pending = set[str](), [(root, frozenset[str]())]
     while pending:
         node, hidden = pending.pop()
         parts = tree.parts_of(node)
         match node:
             case tree.Name(name=name) if name not in hidden:
-                found.add(name)
+                free.add(name)
             case tree.Call() if not with_calls:
                 parts = parts[1:]
             case tree.Define(parameters=parameters, body=body):
@@ -101,4 +101,4 @@ def free_names(root: tree.Node, *, with_calls: bool = False) -> set[str]:
                     pending += [(condition, hidden) for condition in clause.conditions]
                 parts = [part for part in parts if part not in clauses]
         pending += [(part, hidden) for part in parts]
-    return found
+    return free

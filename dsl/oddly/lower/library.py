@@ -1,4 +1,4 @@
-"""The definitions of the library. A file is parsed only when one of its names is used."""
+"""This module finds the definitions of the library. A file is parsed only when one of its names is used."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from oddly.syntax.parser import parse
 
 @cache
 def library_index() -> dict[str, Source]:
-    """The file that defines each name. Finding them needs no parsing."""
+    """The index gives the file that defines each name, and is made without parsing any."""
     folder, index = data_folder("stdlib"), {}
     for name in sorted(os.listdir(folder)):
         if name.endswith(".odds"):

@@ -1,4 +1,4 @@
-"""Lowers each function when it is first needed, and works out what calling it can do."""
+"""The linker lowers each function when it is first needed, and works out what calling it can do."""
 
 import threading
 from itertools import chain
@@ -19,7 +19,7 @@ from oddly.syntax import tree
 
 
 class Linked(NamedTuple):
-    """A function, with what each top-level name in it meant when it was lowered, and the functions that it `uses`."""
+    """A linked function keeps what each top-level name in it meant when it was lowered, and the functions it `uses`."""
 
     function: Function
     meanings: dict[str, tuple[object, object]]
@@ -33,11 +33,11 @@ _LIBRARY_LOCK = threading.RLock()
 
 
 class Linker:
-    """For one top level. `lowered` outlives it, so that a function, and all that is remembered of it, can be reused."""
+    """A linker serves one top level. `lowered` outlives it, so that functions and all that is cached are reused."""
 
     def __init__(self, names: Names, lowered: Lowered) -> None:
         self.names, self.lowered = names, lowered
-        self.found: dict[tree.Define, Function] = {}
+        self.current: dict[tree.Define, Function] = {}
         self.stale: set[tree.Define] = set()
         self.new: dict[Function, Globals] = {}
         self.waiting: list[tuple[tree.Define, Function]] = []
@@ -51,21 +51,21 @@ class Linker:
         return self.names.variables.get(name), self.names.definitions.get(name)
 
     def function(self, definition: tree.Define) -> Function:
-        if definition in self.found:
-            return self.found[definition]
+        if definition in self.current:
+            return self.current[definition]
         if definition.span.source.library and self.lowered is not _LIBRARY:
             return library_function(definition)
         if definition in self.lowered and definition not in self.stale:
             self.review(definition)
-            if definition in self.found:
-                return self.found[definition]
+            if definition in self.current:
+                return self.current[definition]
         parameters = definition.parameters or ()
         names, dice = [p.name for p in parameters], [p.dice for p in parameters]
         start = definition.span.start + definition.span.text.index(definition.name, 3)
         span = definition.span._replace(start=start, end=start + len(definition.name))
         function = Function(definition.name, span, names, dice)
         function.is_recipe = definition.parameters is None
-        self.found[definition], self.new[function] = function, self.view()
+        self.current[definition], self.new[function] = function, self.view()
         # Calls need to know at once which parameters have defaults, and a default may itself call this function.
         for parameter in parameters:
             if parameter.default:
@@ -74,11 +74,13 @@ class Linker:
         return function
 
     def review(self, root: tree.Define) -> None:
-        """Of what was lowered before, find what still holds: neither its names nor what it uses have changed."""
+        """A function that was lowered before is kept if neither its names nor what it uses have changed."""
 
         def open_uses(definition: tree.Define) -> list[tree.Define]:
             uses = self.lowered[definition].uses
-            return [used for used in uses if used in self.lowered and used not in self.found and used not in self.stale]
+            return [
+                used for used in uses if used in self.lowered and used not in self.current and used not in self.stale
+            ]
 
         for part in components([root], open_uses):
             kept = {definition: self.lowered[definition].function for definition in part}
@@ -86,9 +88,9 @@ class Linker:
             meanings = (
                 pair for x in linked for name, old in x.meanings.items() for pair in zip(old, self.meaning(name))
             )
-            uses = ((kept.get(used) or self.found.get(used), old) for x in linked for used, old in x.uses.items())
+            uses = ((kept.get(used) or self.current.get(used), old) for x in linked for used, old in x.uses.items())
             if all(a is b for a, b in chain(meanings, uses)):
-                self.found |= kept
+                self.current |= kept
             else:
                 self.stale.update(part)
 
@@ -128,9 +130,9 @@ class Linker:
                 function.recursive, function.height = recursive, height
         for function in self.new:
             check_questions(function, self.names)
-        for definition, function in self.found.items():
+        for definition, function in self.current.items():
             if top := self.new.get(function):
-                uses = {used: x for used, x in top.linked.items() if self.found.get(used) is x}  # not the library's
+                uses = {used: x for used, x in top.linked.items() if self.current.get(used) is x}  # not the library's
                 self.lowered[definition] = Linked(function, {name: self.meaning(name) for name in top.asked}, uses)
         self.new = {}
 
@@ -145,7 +147,7 @@ def library_function(definition: tree.Define) -> Function:
 
 
 def is_data(value: tree.Expression | None, top: Globals) -> bool:
-    """Whether a variable that is given this certainly holds no function, so that a call by its name can skip it."""
+    """A variable that is given this value certainly holds no function, so a call by its name can pass it over."""
     if isinstance(value, tree.Dice):
         return not any(isinstance(node, tree.Name) for node in tree.walk(value.faces))
     if isinstance(value, tree.Call):

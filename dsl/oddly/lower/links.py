@@ -1,4 +1,4 @@
-"""Long chains of operators, made shallow. `a + b + c + ...` nests in the tree, though not on the page."""
+"""This module makes long chains of operators shallow, since `a + b + c + ...` nests deeply in the tree."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,10 @@ class Link(NamedTuple):
 
 
 def links_of(node: tree.Binary) -> list[Link]:
-    """The operands of the chain that ends here, each with the operator before it. The first has the level's first."""
+    """The links are the operands of the chain that ends here, each with the operator before it.
+
+    The first link gets the first operator of the chain's level of precedence, such as `+`.
+    """
     level, links = tree.LEVELS.get(node.operator, ()), []
     rest: tree.Expression = node
     while isinstance(rest, tree.Binary) and rest.operator in level:
@@ -24,7 +27,7 @@ def links_of(node: tree.Binary) -> list[Link]:
 
 
 def balanced(links: Sequence[Link]) -> tree.Expression:
-    """A sum, conjunction or disjunction, regrouped by halves: `a - b - c + d` becomes `(a - b) - (c - d)`."""
+    """A sum, conjunction or disjunction is regrouped by halves, so `a - b - c + d` becomes `(a - b) - (c - d)`."""
     if len(links) == 1:
         return links[0].operand
     middle = len(links) // 2

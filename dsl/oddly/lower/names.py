@@ -1,4 +1,4 @@
-"""What names mean outside any function: a program's top level, then the library, then what is built in."""
+"""Outside any function, a name is sought at the top level, then in the library, and then among the built-ins."""
 
 from __future__ import annotations
 
@@ -71,19 +71,21 @@ FORMS = {
 
 
 class Known(NamedTuple):
+    """A known top-level variable involves no chance, so its value is put in wherever it is read."""
+
     value: Value
     of_chances: bool = False
 
 
 class Rolled(NamedTuple):
-    """It is `changing` inside the statement that rolls it, and `unsure` if that may give it no value."""
+    """A rolled variable is `changing` inside the statement that rolls it, and `unsure` if that may give it no value."""
 
     unsure: bool = False
     changing: bool = False
 
 
 class Names(NamedTuple):
-    """A top level. An input changes a copy of its own, so one that fails is undone by forgetting it."""
+    """These are the names of a top level. An input changes its own copy, so a failed one is undone by dropping that."""
 
     variables: Mapping[str, Known | Rolled] = {}
     definitions: Mapping[str, tree.Define] = {}
@@ -99,7 +101,7 @@ class Names(NamedTuple):
         return self._replace(variables={**self.variables, **variables})
 
     def kind(self, name: str) -> str | None:
-        """As in an `Entry`, for a variable or a definition."""
+        """The result is the kind that an `Entry` would give a variable or definition, or `None` for any other name."""
         meaning = self.variables.get(name) or self.definition(name)
         return None if meaning is None else _kind(meaning)
 
@@ -108,7 +110,7 @@ class Names(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """What a name is: a "value", a "roll", a "recipe" or a "function". It is `own` if the program made it."""
+    """An entry describes a name as a "value", "roll", "recipe" or "function". It is `own` if the program made it."""
 
     kind: str
     signature: str
@@ -134,18 +136,18 @@ def entry_of(definition: tree.Define, *, own: bool) -> Entry:
 
 
 def entries(names: Names) -> dict[str, Entry]:
-    found = {name: Entry("function", f"{name}({builtin.signature})", builtin.doc) for name, builtin in BUILTINS.items()}
-    found |= {name: Entry("function", f"{name}({signature})", doc) for name, (signature, doc) in FORMS.items()}
+    table = {name: Entry("function", f"{name}({builtin.signature})", builtin.doc) for name, builtin in BUILTINS.items()}
+    table |= {name: Entry("function", f"{name}({signature})", doc) for name, (signature, doc) in FORMS.items()}
     for name in (*library_index(), *names.definitions):
         if definition := names.definition(name):
-            found[name] = entry_of(definition, own=name in names.definitions)
+            table[name] = entry_of(definition, own=name in names.definitions)
     for name, binding in names.variables.items():
-        found[name] = Entry(_kind(binding), name, own=True)
-    return found
+        table[name] = Entry(_kind(binding), name, own=True)
+    return table
 
 
 class Globals:
-    """The top level as one function sees it. It remembers what it was asked, so that it is known when that changes."""
+    """One function sees the top level through this view, which notes each name asked for, in case it changes."""
 
     def __init__(self, names: Names, link: Callable[[tree.Define], Function], new: dict[Function, Globals]) -> None:
         self.names, self.link, self.new = names, link, new

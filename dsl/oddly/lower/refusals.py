@@ -1,4 +1,4 @@
-"""Refusals of programs that would run, but answer a different question from the one that was meant."""
+"""This module refuses programs that would run, but would answer another question than the one that was meant."""
 
 from dataclasses import replace
 
@@ -18,7 +18,10 @@ class AsksTooSoon(OddlyError):
 
 
 def check_questions(function: Function, names: Names) -> None:
-    """A call that may be of a variable's function or of a built-in is the variable's, if the built-in is refused."""
+    """Each query, `given` and decision in a function is checked, and the function's graph may be replaced.
+
+    A call that may be of a variable's function or of a built-in is taken as the variable's if the built-in is refused.
+    """
     graph = function.graph
     if any(isinstance(node, CHECKED) for node in graph.nodes):
         code = list(graph.code)
@@ -30,7 +33,7 @@ def check_questions(function: Function, names: Names) -> None:
 
 
 def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names: Names) -> Expr:
-    """`variable` are the parameters, and the comprehension variables that range over rolls."""
+    """The expression is checked, where `variable` has the parameters and the loop variables that range over rolls."""
     match expr:
         case core.If(condition=core.Op(name="is function")):
             own = _checked(expr.then, rolled, variable, names)

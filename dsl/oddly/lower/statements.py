@@ -1,4 +1,4 @@
-"""Statements from the syntax tree to a graph."""
+"""This module lowers statements from the syntax tree to a graph."""
 
 from collections.abc import Callable, Sequence
 
@@ -22,7 +22,7 @@ class Body:
             self.statement(statement)
 
     def maybe(self, block: Sequence[tree.Statement]) -> set[str]:
-        """A block that may not run. Gives the variables that are sure to have values after it, if it does."""
+        """This lowers a block that may not run. The result has the variables that are sure to be set if it does."""
         before = set(self.scope.sure)
         self.block(block)
         after, self.scope.sure = self.scope.sure, before
@@ -91,7 +91,7 @@ class Body:
             self.update(target, lambda old: new)
 
     def update(self, target: tree.Expression, change: Callable[[Expr], Expr]) -> None:
-        """Replace a variable, or an item deep inside one, by `change` of what it was."""
+        """A variable, or an item deep inside one, is replaced by what `change` makes of it."""
         span, keys = target.span, list[tree.Expression]()
         while isinstance(target, tree.Index):
             keys.insert(0, target.key)

@@ -1,4 +1,4 @@
-"""Lowering what stands at the top level."""
+"""This module lowers the expressions and statements that stand at the top level."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,7 @@ def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> G
 
 
 def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tuple[Fragment, dict[str, Rolled], bool]:
-    """The statement, the variables that it writes, and whether it involves chance."""
+    """The results are the statement's fragment, the variables it writes, and whether it involves chance."""
     written = list(dict(tree.targets_of([node])))
     compound = isinstance(node, tree.If | tree.For | tree.While)
     before = {name: names.variables.get(name) for name in written}
@@ -90,7 +90,7 @@ def _refuse_questions(node: tree.Statement, names: Names) -> None:
 
 
 def _loose_jumps(node: tree.Statement) -> Iterator[tree.Statement]:
-    """A `break` or `continue` whose loop is further out, and is being run round by round for its results."""
+    """A `break` or `continue` is loose if its loop is further out, and is being run round by round."""
     if isinstance(node, tree.Break | tree.Continue):
         yield node
     for inner in node.then + node.otherwise if isinstance(node, tree.If) else ():
@@ -98,7 +98,7 @@ def _loose_jumps(node: tree.Statement) -> Iterator[tree.Statement]:
 
 
 def shows_or_asks(node: tree.Statement, names: Names, lowered: Lowered) -> bool:
-    """Whether a loop has results or queries, so that it must be run round by round."""
+    """A loop that has results or queries must be run round by round."""
     if any(_questions(node, names)):
         return True
     try:

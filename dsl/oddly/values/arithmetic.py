@@ -1,4 +1,4 @@
-"""The arithmetic operators. Each takes a short path for small whole numbers."""
+"""These are the arithmetic operators. Each takes a short path for small whole numbers."""
 
 import math
 import operator
@@ -77,7 +77,7 @@ def positive(a: Value) -> Value:
 
 
 def numeric(value: Value, role: str) -> Value:
-    """A number, which may be a special one."""
+    """The value is checked to be a number, but an abstract number is given back without being forced."""
     return value if isinstance(value, AbstractValue) and value.kind == "number" else coercion.number(value, role)
 
 
@@ -123,7 +123,7 @@ def _key_by_key(name: str, again: Callable[[Value, Value], Value], a: Value, b: 
 
 
 def keys_of_sum(a: tuple[Value, ...], b: tuple[Value, ...]) -> tuple[Value, ...]:
-    """Sorted where they differ, so that a sum of maps does not hang on the order in which they came."""
+    """The keys of a sum of two maps are sorted if the maps differ in them, so that the order of adding is moot."""
     return a or b if a == b or not (a and b) else tuple(sorted({*a, *b}, key=outcome_order))
 
 
@@ -191,7 +191,7 @@ def round_(x: Value, places: Value = 0) -> Value:
 
 
 def _rounded(name: str, rule: Callable[[Fraction], int], x: Value) -> Value:
-    """`rule` never decreases, so a number known only between two ends can be rounded where they agree."""
+    """The `rule` never decreases, so a number that is known only between two ends is rounded if they agree."""
     if isinstance(x, AbstractValue) and (result := x.rounded(rule)) is not NotImplemented:
         return result
     checked = coercion.number(x, f"The argument of `{name}`")

@@ -1,4 +1,4 @@
-"""What is assumed about the symbols, while a program that has some is run for one case of them."""
+"""A program with symbols is run once for each case of them, and `FACTS` has what the current case assumes."""
 
 from contextvars import ContextVar
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Lists and maps that are changed in place, while one loop is all that holds them.
+"""A buffer is a list or map that is changed in place, for as long as one loop is all that holds it.
 
 Each method does what the operation of its name does to the frozen value, or raises `Unusual` before it has changed
 anything. Whoever uses a buffer then freezes it, and leaves that case to the operation itself.
@@ -13,7 +13,7 @@ MOST_UNCHECKED = 1_000_000  # items added, after which the limits must be looked
 
 
 class Unusual(Exception):
-    pass
+    """A buffer cannot do this operation in place, so it must be frozen and the usual operation run."""
 
 
 class Buffer:
@@ -84,9 +84,9 @@ class MapBuffer(Buffer):
         return TRUTHS[_identity(key) in self.pairs]
 
     def put(self, key: Value, value: Value) -> None:
-        found = _identity(key)
+        slot = _identity(key)
         self.make_room(value if type(key) is int else (key, value))
-        self.pairs[found] = self.pairs.get(found, (key,))[0], value
+        self.pairs[slot] = self.pairs.get(slot, (key,))[0], value
 
     def extend(self, more: Value) -> None:
         raise Unusual

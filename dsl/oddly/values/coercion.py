@@ -1,4 +1,4 @@
-"""Checks that a value is of the kind an operation needs. `role` says, for the message, what it was meant to be."""
+"""Each function here checks that a value is of the kind that is needed. Its `role` names it in the message."""
 
 from oddly.base import OddlyError
 from oddly.values.notation import describe
@@ -57,7 +57,7 @@ def natural(value: Value, role: str) -> int:
 
 
 def items(value: Value, role: str) -> tuple[Value, ...]:
-    """The items of a list, the letters of text or the keys of a map."""
+    """The result has the items of a list, the letters of text or the keys of a map."""
     if type(value) is tuple:
         return value
     if isinstance(value, AbstractValue) and value.kind in ("list", "map", "text"):

@@ -1,4 +1,4 @@
-"""Counting arrangements and listing them, and divisors. Whatever can be large is sized before it is made."""
+"""These operations count and list arrangements, and find divisors. What can be large is sized before it is made."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ Items = tuple[Value, ...]
 
 
 def checked_count(count: Value, role: str) -> Value:
-    """As `coercion.natural`, but a whole formula stays one."""
+    """A count must be a whole number that is not negative. A whole formula is accepted, and stays a formula."""
     if not is_whole_formula(count):
         return coercion.natural(count, role)
     if less(count, 0):
@@ -24,7 +24,7 @@ def checked_count(count: Value, role: str) -> Value:
 
 
 def falling(n: Value, k: int) -> Value:
-    """`n (n - 1) ... (n - k + 1)`."""
+    """The falling factorial is `n (n - 1) ... (n - k + 1)`."""
     return reduce(multiply, (subtract(n, i) for i in ticking(range(k))), 1)
 
 
@@ -87,7 +87,7 @@ def permutations(xs: Value, k: Value = None) -> Items:
 
 
 def _listed(rows: Iterator[Items], count: int, items: Items, length: int) -> Items:
-    """So many rows, which hold `length` of the items on average."""
+    """The `count` rows are listed if there is room, given that each holds `length` of the items on average."""
     sizes.need_length(count)
     sizes.need_room_for_rows(count, length, items)
     budget().need_seconds(count * length * sizes.SECONDS_PER_ITEM, "This list")

@@ -1,4 +1,4 @@
-"""Equality and order, as the language means them."""
+"""This module defines equality and order as the language means them, where `true` equals 1."""
 
 import operator
 from collections.abc import Callable, Collection
@@ -51,7 +51,7 @@ COMPARISONS = {name: _comparison(name) for name in RELATIONS}
 
 
 def compare(name: str, a: Value, b: Value) -> Value:
-    """A truth value, or a condition if symbols are compared."""
+    """The result of a comparison is a truth value, or a condition if symbols are compared."""
     a, b = a.number if type(a) is Truth else a, b.number if type(b) is Truth else b
     if (type(a) in NUMBERS and type(b) in NUMBERS) or (type(a) is str and type(b) is str):
         return TRUTHS[RELATIONS[name](a, b)]
@@ -73,7 +73,10 @@ def compare(name: str, a: Value, b: Value) -> Value:
 
 
 def beside_infinity(name: str, a: Value, b: Value) -> Value:
-    """An operator between `inf` and a special number. Which finite number that is matters to no comparison or sum."""
+    """An operator between `inf` and an abstract number is worked out with 0 in place of that number.
+
+    Which finite number it is matters to no comparison or sum. Any other operator gives `NotImplemented`.
+    """
     a, b = (x if type(x) is float else 0 for x in (a, b))
     if name in RELATIONS:
         return compare(name, a, b)
@@ -99,7 +102,7 @@ def less(a: Value, b: Value) -> bool:
 
 
 def in_order(values: tuple[Value, ...]) -> tuple[Value, ...]:
-    """Sorted as `<` would have them."""
+    """The values are sorted by the language's own `<`."""
     kinds = set(map(type, values))
     if kinds <= NUMBERS or kinds == {str}:
         return tuple(sorted(values))
@@ -107,7 +110,7 @@ def in_order(values: tuple[Value, ...]) -> tuple[Value, ...]:
 
 
 def representatives(values: Collection[Value]) -> dict[Value, Value] | None:
-    """One value to stand for all that are equal to each, or `None` if the only equal ones are the same already."""
+    """The result maps each value to one that stands for all that equal it, or is `None` if none need merging."""
     if set(map(type, values)).isdisjoint((Truth, tuple, Map)):
         return None
     keys = {x: x if type(x) not in ATOMS and any(abstract_values_in([x])) else identity(x) for x in values}
@@ -118,7 +121,7 @@ def representatives(values: Collection[Value]) -> dict[Value, Value] | None:
 
 
 def _numbers_win(a: Value, b: Value) -> Value:
-    """One value for two equal ones: where one has a truth value and the other a number, the number."""
+    """Two equal values are merged into one, which has a number wherever one has that and the other a truth."""
     if type(a) is tuple:
         return tuple(map(_numbers_win, a, b))
     if isinstance(a, Map):
@@ -128,7 +131,7 @@ def _numbers_win(a: Value, b: Value) -> Value:
 
 
 def outcome_order(value: Value) -> tuple[Any, ...]:
-    """A sort key for outcomes, which may be of any mix of kinds. It cannot place every special one: see `sorting`."""
+    """This sort key orders outcomes of any mix of kinds. Abstract values may need `sorting` to be placed."""
     if type(value) in NUMBERS:
         return 2, value
     match value:
@@ -147,7 +150,7 @@ def outcome_order(value: Value) -> tuple[Any, ...]:
 
 
 def face_order(value: Value) -> tuple[Any, ...]:
-    """A sort key for the faces in a pool, where a truth value is as high as the number that it equals."""
+    """This sort key orders the faces in a pool, where a truth value is as high as the number that it equals."""
     if type(value) is Truth:
         return 2, value.number
     if isinstance(value, Map):
@@ -156,7 +159,7 @@ def face_order(value: Value) -> tuple[Any, ...]:
 
 
 def sorting(values: Collection[Value], key: Callable[[Value], tuple[Any, ...]]) -> list[Value]:
-    """Sorted by one of the keys above, but with special values looked at as far as it takes to place them."""
+    """The values are sorted by `outcome_order` or `face_order`, and abstract ones are forced as far as that takes."""
     if not any(abstract_values_in(values)):
         return sorted(values, key=key)
 
@@ -168,7 +171,7 @@ def sorting(values: Collection[Value], key: Callable[[Value], tuple[Any, ...]]) 
             a, b = (0 if isinstance(x, AbstractValue) else x for x in (a, b))
         if type(a) is type(b) and type(a) in (tuple, Map):
             a, b = (x.items() if type(x) is Map else x for x in (a, b))
-            return next((found for found in map(order, a, b) if found), len(a) - len(b))
+            return next((sign for sign in map(order, a, b) if sign), len(a) - len(b))
         return (key(a) > key(b)) - (key(a) < key(b))
 
     return sorted(values, key=cmp_to_key(order))

@@ -1,4 +1,4 @@
-"""Functions as values."""
+"""A function can be a value, which can be passed about and called but is refused anywhere else."""
 
 from dataclasses import dataclass
 from typing import NoReturn

@@ -1,4 +1,4 @@
-"""Values as a program's own text, for `str` and `f"..."`."""
+"""These operations turn values into a program's own text, for `str` and `f"..."`."""
 
 from oddly.base import OddlyError, write_decimal
 from oddly.values import sizes
@@ -25,7 +25,7 @@ def _looked_at(x: Value) -> Value:
 
 
 def decimal(x: Value, places: int, percent: Value) -> str:
-    """Rounded as by `round`."""
+    """The number is written with so many places, and is rounded as `round` would round it."""
     rounded = round_(multiply(numeric(x, "What is written as a decimal"), 100 if percent is TRUE else 1), places)
     text = write(rounded) if type(rounded := _looked_at(rounded)) is float else write_decimal(rounded, places)
     return text + "%" * (percent is TRUE)

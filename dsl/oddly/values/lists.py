@@ -1,4 +1,4 @@
-"""Operations on lists, text and maps."""
+"""These are the operations on lists, text and maps."""
 
 import math
 from collections import Counter
@@ -32,17 +32,17 @@ Items = tuple[Value, ...]
 
 
 def _shortcut(name: str, xs: Value, *rest: Value) -> Value:
-    """A pool can often answer without being listed."""
+    """An abstract list, such as a pool, is asked to do the operation itself, so that it need not be listed."""
     return xs.as_list(name, *rest) if isinstance(xs, AbstractValue) else NotImplemented
 
 
 def _of_card(x: Value, function: Callable[..., Value], before: Items, after: Items = ()) -> Value:
-    """Cards that give the same result need not be told apart."""
+    """A card that is face down is asked to apply the function, since cards with one result need not be told apart."""
     return x.applied(function, before, after) if isinstance(x, AbstractValue) else NotImplemented
 
 
 def _opened(xs: Value) -> Value:
-    """A special number is left as it is, to be refused as a number."""
+    """An abstract collection is forced. An abstract number is left as it is, to be refused as a number."""
     return xs if isinstance(xs, AbstractValue) and xs.kind == "number" else forced(xs)
 
 
@@ -55,7 +55,7 @@ def first_of_range(first: Value) -> int:
 
 
 def last_of_range(last: Value) -> Value:
-    """The end of a `for` loop's range, which may be `inf`, an endless number or a symbol."""
+    """The end of a `for` loop's range may be a whole number, `inf`, an endless number or a symbol."""
     if last == math.inf or is_whole(last):
         return last
     return coercion.whole(last, "The end of a range")
@@ -106,10 +106,10 @@ def item(xs: Value, key: Value) -> Value:
         return result
     xs, key = _opened(xs), _text(key)
     if isinstance(xs, Map):
-        found = xs.get(key, MISSING)
-        if found is MISSING:
+        entry = xs.get(key, MISSING)
+        if entry is MISSING:
             raise OddlyError(f"The map has no key {brief(key)}.", _for_missing_key(xs, key))
-        return found
+        return entry
     return xs[_position(xs, key)]
 
 
@@ -157,15 +157,15 @@ def part(xs: Value, *ends: Value) -> Value:
 
 
 def unpack(xs: Value, count: int) -> Items:
-    if (found := xs if type(xs) is tuple else _shortcut("unpack", xs, count)) is NotImplemented:
-        found = coercion.items(xs, "What is unpacked")
-    if len(found) != count:
-        raise OddlyError(f"{brief(found)} has {len(found)} item{'s' * (len(found) != 1)}, and {count} are needed.")
-    return found
+    if (parts := xs if type(xs) is tuple else _shortcut("unpack", xs, count)) is NotImplemented:
+        parts = coercion.items(xs, "What is unpacked")
+    if len(parts) != count:
+        raise OddlyError(f"{brief(parts)} has {len(parts)} item{'s' * (len(parts) != 1)}, and {count} are needed.")
+    return parts
 
 
 def listed(xs: Value, role: str = "What follows `in`") -> Value:
-    """The items, or a list that can give them one at a time."""
+    """The result is a tuple of the items, or an abstract list that can give them one at a time."""
     result = _shortcut("listed", xs)
     return coercion.items(xs, role) if result is NotImplemented else result
 
@@ -230,10 +230,10 @@ def _extreme(name: str, pick: Callable[[Value, Value], Value]) -> Callable[..., 
             return reduce(pick, others, first)
         if (result := _shortcut("extreme", first, pick is larger)) is not NotImplemented:
             return result
-        found = coercion.items(first, f"The one argument of `{name}`")
-        if not found and default is MISSING:
+        candidates = coercion.items(first, f"The one argument of `{name}`")
+        if not candidates and default is MISSING:
             raise OddlyError(f"An empty list has no `{name}`.", f"Write `{name}(xs, default = 0)`.")
-        return reduce(pick, found) if found else default
+        return reduce(pick, candidates) if candidates else default
 
     return extreme
 
@@ -257,16 +257,16 @@ def ascending(xs: Value, reverse: Value = TRUTHS[0]) -> Value:
 
 
 def ascending_by(keyed: Value, reverse: Value = TRUTHS[0]) -> Value:
-    """From pairs of a key and an item. Items whose keys tie keep their order, also in reverse."""
+    """Pairs of a key and an item are sorted into a list of the items. Ties keep their order, also in reverse."""
     by_key: Callable[[Items], Any] = cmp_to_key(lambda a, b: -less(a[0], b[0]))
     return tuple(x for _, x in sorted(_pairs(keyed), key=by_key, reverse=coercion.truth(reverse, "`reverse`")))
 
 
 def extreme_by(largest: bool, keyed: Value, default: Value = MISSING) -> Value:
-    """The first item whose key is the largest or smallest."""
-    found, extreme = _pairs(keyed), maximum if largest else minimum
-    best = extreme(tuple(key for key, _ in found), default=default)
-    return next((x for key, x in found if key is best), best)
+    """From pairs of a key and an item, the result is the first item whose key is the largest or the smallest."""
+    candidates, extreme = _pairs(keyed), maximum if largest else minimum
+    best = extreme(tuple(key for key, _ in candidates), default=default)
+    return next((x for key, x in candidates if key is best), best)
 
 
 def _pairs(keyed: Value) -> list[Items]:
@@ -287,8 +287,8 @@ def zipped(*lists: Value) -> Value:
     columns = [
         listed(part(xs, None, shortest, None)) if isinstance(xs, AbstractValue) else xs[:shortest] for xs in columns
     ]
-    if special := next((xs for xs in columns if isinstance(xs, AbstractValue)), None):
-        return special.as_list("zip", *columns)
+    if lazy_list := next((xs for xs in columns if isinstance(xs, AbstractValue)), None):
+        return lazy_list.as_list("zip", *columns)
     return tuple(zip(*sizes.listed(*columns)))
 
 

@@ -1,4 +1,4 @@
-"""Values as a program would write them."""
+"""These functions write values as a program would write them."""
 
 from fractions import Fraction
 from functools import singledispatch
@@ -33,7 +33,7 @@ def quote(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters spelt out, so that a program's text cannot steer a terminal."""
+    """Control characters are spelt out, so that a program's text cannot steer a terminal."""
     if text.isprintable():
         return text
     return "".join(
@@ -42,7 +42,7 @@ def printable(text: str) -> str:
 
 
 def brief(value: Value) -> str:
-    """Short enough for a message."""
+    """The value is written, and cut short enough for a message."""
     return shortened(write(value[:BRIEF] if isinstance(value, tuple | str) else value), BRIEF)
 
 
@@ -51,7 +51,7 @@ def shortened(text: str, most: int) -> str:
 
 
 def describe(value: Value) -> str:
-    """As in "the text "a"" or "the number 3"."""
+    """A description names the kind as well as the value, as in "the number 3"."""
     if isinstance(value, AbstractValue):
         return f"a {value.kind}"
     noun = kind(value)

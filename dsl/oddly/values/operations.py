@@ -1,4 +1,4 @@
-"""The table of operations: a row for each thing that can be done to values without chance.
+"""The table of operations has a row for each thing that can be done to values without chance.
 
 Lowering, help text, analyses and passes all read the rows, so a new built-in needs only its function and its row. A
 layer that can do some operation faster, on laws, columns or formulas, keeps a `Forms` of its own, and falls back on the
@@ -198,10 +198,10 @@ EXTREMES = {row.largest: row.name for row in ROWS if row.largest is not None}
 
 
 class Forms(dict[Operation, F]):
-    """One layer's fast forms, by row."""
+    """A later layer keeps its own forms of some operations in such a registry, by their rows."""
 
     def of(self, *names: str) -> Callable[[F], F]:
-        """A decorator that registers a form for these rows."""
+        """The result is a decorator that registers a form for the rows with these names."""
 
         def register(form: F) -> F:
             self.update({OPERATIONS[name]: form for name in names})

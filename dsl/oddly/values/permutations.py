@@ -1,4 +1,4 @@
-"""Values that are the same but for the names of some like things, such as coupons, bins or days.
+"""This module merges values that differ only in the names of some like things, such as bins or days.
 
 The things are *atoms*, numbered from 0, and those of one class can be exchanged. Each value that holds atoms says one
 thing of each: its item, its count, whether it is the one meant. Two states differ only by an exchange exactly if, class
@@ -23,8 +23,8 @@ Column = Sequence[Value]
 
 
 @dataclass(eq=False, repr=False)
-class Holder:
-    """How a value holds atoms, which it knows by their `labels`. Anything else in it is left as it is.
+class AtomHolder:
+    """A holder says how a value holds atoms, which it knows by their `labels`. The rest of the value is left alone.
 
     An "atom" is one, and so is a "cursor", which has passed those before it. An "array" or "map" has an item for each.
     A "bag" lists some in no order that matters, and a "sequence" in one that does.
@@ -38,15 +38,15 @@ class Holder:
         return frozenset(self.labels)
 
     def column(self, value: Value) -> Column:
-        """What it says of each atom."""
+        """The column lists what the value says of each atom."""
         labels = self.labels
         if value is UNSET:
             return [0] * len(labels)
         if self.form == "array":
             return list(map(coercion.items(value, "").__getitem__, labels))
         if self.form == "map":
-            found = {key: (item,) for key, item in value.items()}
-            return list(map(found.get, labels, repeat(())))
+            entries = {key: (item,) for key, item in value.items()}
+            return list(map(entries.get, labels, repeat(())))
         value = plain(value)
         if self.form == "cursor":
             return [(x > value) - (x < value) for x in labels]
@@ -59,7 +59,7 @@ class Holder:
         return list(map(counts.get, labels, repeat(0)))
 
     def rebuilt(self, value: Value, column: Column) -> Value:
-        """The value that says this instead."""
+        """The result is the value changed so that it has this column."""
         if value is UNSET or self.form == "cursor":
             return value
         pairs = zip(self.labels, column) if self.form == "array" else compress(zip(self.labels, column), column)
@@ -82,11 +82,14 @@ class Holder:
 
 @dataclass(eq=False, repr=False)
 class Symmetry(AbstractValue):
-    """Cursors come first among the `holders`, so that sorting moves no atom past one."""
+    """A symmetry has the `classes` of atoms that can be exchanged, and a holder for each value that holds them.
+
+    Cursors come first among the `holders`, so that sorting moves no atom past one.
+    """
 
     kind = "symmetry"
     classes: list[list[int]]
-    holders: list[Holder]
+    holders: list[AtomHolder]
 
     def signatures(self, values: Sequence[Value]) -> list[tuple[Value, ...]]:
         columns = [holder.column(value) for holder, value in zip(self.holders, values)]
@@ -98,7 +101,7 @@ class Symmetry(AbstractValue):
 
 @dataclass(eq=False, repr=False)
 class Picks(Symmetry):
-    """One atom at random, or a list of `count`: "rolled" in order, "pooled" in none, or "drawn" with no repeats."""
+    """One atom is picked at random, or `count` of them: "rolled" in order, "pooled" in none, or "drawn" unrepeated."""
 
     labels: tuple[Value, ...]
     weights: Sequence[Value]
@@ -108,6 +111,7 @@ class Picks(Symmetry):
 
 @lru_cache(MOST_REMEMBERED)
 def canonical(symmetry: Symmetry, *values: Value) -> tuple[Value, ...]:
+    """The values are changed into the one form that they share with all that differ only by an exchange of atoms."""
     first = symmetry.holders[0]
     if len(values) == len(symmetry.classes) == 1 and type(values[0]) is Map and first.known.issuperset(values[0]):
         return (Map(zip(first.labels, multiset(values[0].values()))),)  # the usual map of counts, more quickly
@@ -117,11 +121,11 @@ def canonical(symmetry: Symmetry, *values: Value) -> tuple[Value, ...]:
         ordered = chain.from_iterable(repeat(row, counts[row]) for row in sorted(counts, key=outcome_order))
         for atom, row in zip(atoms, ordered):
             signatures[atom] = row
-    return tuple(map(Holder.rebuilt, symmetry.holders, values, zip(*signatures)))
+    return tuple(map(AtomHolder.rebuilt, symmetry.holders, values, zip(*signatures)))
 
 
 def orbits(picks: Picks, *values: Value) -> tuple[Value, ...]:
-    """The faces of a die, with their weights. One atom stands for all that the values and earlier picks leave alike."""
+    """The result lists a die's faces and weights. One atom stands for all that the values and picks leave alike."""
     signatures, groups = picks.signatures(values), dict[Value, list[int]]()
     for number, atoms in enumerate(picks.classes):
         for atom in atoms:
@@ -142,7 +146,10 @@ def orbits(picks: Picks, *values: Value) -> tuple[Value, ...]:
 
 
 def _next_picks(manner: str, group: list[int], picked: tuple[int, ...]) -> Iterable[tuple[int, int]]:
-    """Each with how many it stands for. Those picked so far are the first of the group, and the oftenest first."""
+    """The result has each atom of the group that can be picked next, with how many atoms it stands for.
+
+    The atoms that have been picked so far are the first of the group, with those picked most often first.
+    """
     counts, first = Counter(picked), dict[object, tuple[int, int]]()
     used = [atom for atom in group[: len(picked)] if atom in counts]
     for atom in used if manner != "drawn" else ():
@@ -152,11 +159,11 @@ def _next_picks(manner: str, group: list[int], picked: tuple[int, ...]) -> Itera
 
 
 def multiset(items: Value) -> Value:
-    """A list in one order for all its orders, whatever its items are."""
+    """The items are put in one order that does not depend on the order they came in, whatever their kinds."""
     if items is UNSET:
         return items
     if isinstance(items, AbstractValue):  # dice that are not listed yet can be sorted without that
         with suppress(OddlyError):
             items = ascending(items)
-    found = coercion.items(items, "")
-    return tuple(sorted(found, key=None if set(map(type, found)) in ({int}, {str}) else outcome_order))
+    members = coercion.items(items, "")
+    return tuple(sorted(members, key=None if set(map(type, members)) in ({int}, {str}) else outcome_order))

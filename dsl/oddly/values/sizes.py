@@ -1,4 +1,4 @@
-"""Keeping lists and maps within the limits, as large as they are when written out.
+"""This module keeps lists and maps within the limits, measured as they would be when written out.
 
 A value can hold another many times over without copying it, so sixty rounds of `x = [x, x]` take no time or memory.
 But hashing the result would take for ever, in C, where nothing can interrupt it. So whatever builds a list or a map
@@ -72,7 +72,7 @@ def size_of(value: Value) -> Size:
 
 
 def _remembered(value: Value, size: Size) -> Value:
-    """A loop often builds on what it built last. The entry holds the value, so that its `id` is not reused."""
+    """A size is remembered, since a loop often builds on what it built last. Holding the value keeps its `id`."""
     if size.items > SHORT_LIST:
         sizes = budget().sizes
         sizes[id(value)] = value, *size
@@ -93,11 +93,11 @@ def listed(*items: Value) -> Value:
 
 
 def mapped(pairs: Iterable[tuple[Value, Value]]) -> Value:
-    found = Map(pairs)
-    if _slight(found) and _slight(found.values()):
-        return found
-    _need_room(size := size_of(found))
-    return _remembered(found, size)
+    result = Map(pairs)
+    if _slight(result) and _slight(result.values()):
+        return result
+    _need_room(size := size_of(result))
+    return _remembered(result, size)
 
 
 def joined(a: Items, b: Items) -> Value:
@@ -116,21 +116,21 @@ def repeated(xs: Items, times: int) -> Value:
 
 
 def collected(items: Iterable[Value]) -> Items:
-    """The list of these, which stops being made once it is too large."""
-    found, inside, depth = [], 0, 0
+    """The items are gathered into a list, which is refused as soon as it has become too large."""
+    gathered, inside, depth = [], 0, 0
     for item in items:
-        found.append(item)
+        gathered.append(item)
         if item.bit_length() >> 9 if type(item) is int else type(item) is not Truth:
             size = size_of(item)
-            _need_room(Size(len(found) + (inside := inside + size.items), 1 + (depth := max(depth, size.depth))))
-        if not len(found) & 15:
+            _need_room(Size(len(gathered) + (inside := inside + size.items), 1 + (depth := max(depth, size.depth))))
+        if not len(gathered) & 15:
             budget().tick()
-            need_length(len(found))
-    return tuple(found)
+            need_length(len(gathered))
+    return tuple(gathered)
 
 
 def need_room_for(choices: Iterable[tuple[Collection[Value], int]]) -> None:
-    """For a list that is to hold so many items from each collection."""
+    """There must be room for a list that holds the given number of items from each of these collections."""
     items = depth = 0
     for values, times in choices:
         if times > SHORT_LIST or not ATOMS.issuperset(map(type, values)):
@@ -140,7 +140,7 @@ def need_room_for(choices: Iterable[tuple[Collection[Value], int]]) -> None:
 
 
 def need_room_for_rows(count: int, length: int, items: Items) -> None:
-    """For so many lists, each with `length` of these items, in which every item comes equally often."""
+    """There must be room for `count` lists of `length` of these items, with each item used equally often."""
     whole = size_of(items)
     _need_room(Size(count + count * length * whole.items // max(len(items), 1), 1 + whole.depth))
     budget().need_memory(count * (BYTES_PER_LIST + 8 * length), "This list")

@@ -1,4 +1,4 @@
-"""The `for` loops whose rounds could come in any order.
+"""This analysis finds the `for` loops whose rounds could come in any order.
 
 Rounds commute if every variable that they carry is either changed only at the item that the counter names, or is an
 *accumulator*: all its updates are of one kind that commutes, and nothing else in the loop reads it. A loop that can be
@@ -26,7 +26,7 @@ from oddly.ir.nodes import OBSERVES, Const, Expr, Var
 
 
 class CommutativeLoop(NamedTuple):
-    """`control` are the instructions that count. `values` are the counter's, if those are known.
+    """A commutative loop counts by its `control` instructions. `values` are the counter's, if they are known.
 
     It is `over` a list if the counter serves only to take each of its items. What is in `ordered` keeps the order in
     which it was added to.
@@ -42,12 +42,12 @@ class CommutativeLoop(NamedTuple):
 
 
 @derived
-def sweeps_of(graph: Graph) -> list[CommutativeLoop]:
+def commutative_loops(graph: Graph) -> list[CommutativeLoop]:
     reached = ranges_of(graph).before
-    return [sweep for head, loop in loops_of(graph).items() if head in reached and (sweep := _sweep(loop))]
+    return [rounds for head, loop in loops_of(graph).items() if head in reached and (rounds := _if_commutative(loop))]
 
 
-def _sweep(loop: Loop) -> CommutativeLoop | None:
+def _if_commutative(loop: Loop) -> CommutativeLoop | None:
     graph, ranges = loop.graph, ranges_of(loop.graph)
     match graph.code[loop.head].value.parts:
         case (end, Var(name=counter)) if len(places := writers(graph).get(counter, [])) == 2:
@@ -77,7 +77,7 @@ def _sweep(loop: Loop) -> CommutativeLoop | None:
 
 
 def _tests(branch: Branch, counter: str, end: Expr, loop: Loop, step: int) -> bool:
-    """Whether it is one of the two with which the loop compares its counter."""
+    """The branch is one of the two with which a `for` loop compares its counter with its end."""
     leads_on = is_op(branch.value, "<", "<=") and branch.targets[0] in (step, loop.head)
     return leads_on and same(branch.value.parts[1], end) and branch.value.parts[0].free <= {counter}
 
@@ -92,7 +92,7 @@ def _exits(loop: Loop, places: set[int]) -> set[int]:
 
 
 def _leaves_cleanly(loop: Loop, body: set[int], counter: str) -> bool:
-    """Whether nothing after the loop can tell which round was the last."""
+    """A loop is left cleanly if nothing after it can tell which round was the last."""
     graph = loop.graph
     if any(type(graph.code[place]) is Decide or graph.code[place].value.effects & OBSERVES for place in body):
         return False
@@ -103,7 +103,7 @@ def _leaves_cleanly(loop: Loop, body: set[int], counter: str) -> bool:
 
 
 def _is_own(graph: Graph, body: set[int], name: str, counter: str) -> bool:
-    """Whether each round reads and sets only one item of it, which no other round does."""
+    """Each round reads and sets only one item of this variable, and no other round touches that item."""
     keys, mentions = list[Expr](), 0
     for instruction in (graph.code[place] for place in body):
         nodes = list(instruction.value.walk())
@@ -123,7 +123,7 @@ def _is_own(graph: Graph, body: set[int], name: str, counter: str) -> bool:
 
 
 def _kind_of_updates(graph: Graph, body: set[int], name: str) -> Hashable | None:
-    """`None` unless it is an accumulator."""
+    """The result is the one kind of update that an accumulator gets, or `None` if the variable is not one."""
     kinds = set()
     for place in body:
         instruction = graph.code[place]
@@ -134,8 +134,8 @@ def _kind_of_updates(graph: Graph, body: set[int], name: str) -> Hashable | None
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def _kind(new: Expr, old: Expr, name: str, found: Findings) -> Hashable | None:
-    """Of an update that makes `new` from `old`, which is the variable or an item of it."""
+def _kind(new: Expr, old: Expr, name: str, findings: Findings) -> Hashable | None:
+    """The result is the kind of an update that makes `new` from `old`, which is the variable or an item of it."""
 
     def is_old(expr: Expr) -> bool:
         unset = (
@@ -146,27 +146,32 @@ def _kind(new: Expr, old: Expr, name: str, found: Findings) -> Hashable | None:
     if isinstance(new, Const):
         return "set", new.value
     terms = [(sign, term) for sign, term in summands(new) if name in term.free]
-    if len(terms) == 1 and terms[0][0] == 1 and is_old(terms[0][1]) and found.of(new).numeric:
+    if len(terms) == 1 and terms[0][0] == 1 and is_old(terms[0][1]) and findings.of(new).numeric:
         return "add"
     match new:
         case Op(name="+", operands=(first, added)) if is_old(first) and name not in added.free:
-            return "append" if isinstance(old, Var) and found.of(new).only("list") else None
+            return "append" if isinstance(old, Var) and findings.of(new).only("list") else None
         case Op(name="with item", operands=(whole, key, item)) if same(whole, old) and name not in key.free:
-            inner = _kind(item, Op(new.span, "item", (old, key)), name, found)
-            if inner and (found.of(new).only("list") or found.of(new).layout):
+            inner = _kind(item, Op(new.span, "item", (old, key)), name, findings)
+            if inner and (findings.of(new).only("list") or findings.of(new).layout):
                 return "item", inner
             # Of two keys that are equal, such as `true` and 1, a map keeps the first.
-            if inner and isinstance(old, Var) and found.of(new).only("map") and has_no_ties(found.of(new).elements):
+            if (
+                inner
+                and isinstance(old, Var)
+                and findings.of(new).only("map")
+                and has_no_ties(findings.of(new).elements)
+            ):
                 # An update that needs its key fails or not by whether one that adds the key came first.
                 needs_key = any(is_op(node, "item") and is_var(node.parts[0], name) for node in item.walk())
                 return "entry", inner, needs_key
-        case Op(operands=(first, other)) if new.operation.largest is not None and found.of(new).only("whole"):
+        case Op(operands=(first, other)) if new.operation.largest is not None and findings.of(new).only("whole"):
             if is_old(first) and name not in other.free:
                 return new.name
             # Additions that stop at a cap commute if they all go towards it.
             toward = core.is_op(first, "-" if new.operation.largest else "+") and is_old(first.parts[0])
             if toward and isinstance(other, Const) and name not in first.parts[1].free:
-                return (new.name, other.value) if found.of(first.parts[1]).low >= 0 else None
+                return (new.name, other.value) if findings.of(first.parts[1]).low >= 0 else None
     return None
 
 

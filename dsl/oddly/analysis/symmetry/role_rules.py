@@ -1,4 +1,4 @@
-"""The operations that commute with an exchange of atoms, and in which roles.
+"""These rules say which operations commute with an exchange of atoms, and in which roles.
 
 A rule gives the role of the result, having told apart what it must; or `None`, and then all that the operands hold is.
 """
@@ -21,7 +21,7 @@ roles_of: Callable[[Graph], Roles] = derived(lambda graph: Roles(graph, RULES))
 
 
 def _comparable(items: Range) -> bool:
-    """Whether sorting them gives the same, or fails, whatever their order."""
+    """Items are comparable if sorting them gives the same list, or fails, whatever order they come in."""
     parts = [items.items] if items.fields is None else [part for _, part in items.fields]
     nested = bool(items.kinds) and items.only("list") and all(map(_comparable, parts))
     return has_no_ties(items) and (items.numeric or items.only("text") or nested)
@@ -34,7 +34,7 @@ def _length(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("sum", "any", "all", "sorted", *EXTREMES.values())
 def _summary(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    items, over = roles.found.of(expr.operands[0]).elements, roles.as_bag(given[0])
+    items, over = roles.findings.of(expr.operands[0]).elements, roles.as_bag(given[0])
     if len(given) > 1 and not (expr.name == "sorted" and isinstance(expr.operands[1], Const)):
         return None
     if not {"sum": items.numeric, "any": items.only("truth"), "all": items.only("truth")}.get(
@@ -46,7 +46,7 @@ def _summary(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("count", "in")
 def _occurrences(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    (xs, role), *sought = list(zip(map(roles.found.of, expr.operands), given))[:: -1 if expr.name == "in" else 1]
+    (xs, role), *sought = list(zip(map(roles.findings.of, expr.operands), given))[:: -1 if expr.name == "in" else 1]
     if not (xs.only("list") or xs.only("map")) or any(other.form not in ("plain", "atom") for _, other in sought):
         return None
     if (items := roles.as_bag(role).items).form not in ("plain", "atom"):
@@ -57,7 +57,7 @@ def _occurrences(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("==", "!=")
 def _equality(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    held = [roles.found.of(operand) for operand in expr.operands]
+    held = [roles.findings.of(operand) for operand in expr.operands]
     if any(x.length == 0 for x in held):
         return PLAIN
     if (wanted := roles.unify(*zip(given, held))).form == "bag" or wanted.item:
@@ -67,13 +67,13 @@ def _equality(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("list")
 def _list(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    item = roles.unify(*zip(given, map(roles.found.of, expr.operands)))
+    item = roles.unify(*zip(given, map(roles.findings.of, expr.operands)))
     return bag(item) if item.form == "atom" else None
 
 
 @RULES.of("+")
 def _joined(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    held = [roles.found.of(operand) for operand in expr.operands]
+    held = [roles.findings.of(operand) for operand in expr.operands]
     if not all(x.only("list") for x in held):
         return None
     a, b = map(roles.as_bag, given)
@@ -105,7 +105,7 @@ def _unpacked(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 def _unique(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
     if given[0].form in ("array", "map", "bag"):
         roles.compared.append(given[0].as_bag.items.sort)
-    return _rearranged(roles, expr, given) if has_no_ties(roles.found.of(expr.operands[0]).elements) else None
+    return _rearranged(roles, expr, given) if has_no_ties(roles.findings.of(expr.operands[0]).elements) else None
 
 
 @RULES.of("values", "items")
@@ -116,7 +116,7 @@ def _entries(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("enumerate")
 def _enumerated(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    role, held = given[0], roles.found.of(expr.operands[0])
+    role, held = given[0], roles.findings.of(expr.operands[0])
     if role.form == "plain" and 1 < (length := held.length or 0) <= MOST_ATOMS:
         role = Role("array", roles.sort(expr, length), tuple(range(length)))
         roles.coerce(PLAIN, held, role)
@@ -126,7 +126,7 @@ def _enumerated(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("zip")
 def _zipped(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    held = [roles.found.of(operand) for operand in expr.operands]
+    held = [roles.findings.of(operand) for operand in expr.operands]
     alike = all(role.form == "array" and role.matches(given[0]) and not role.item for role in given)
     equally_long = held[0].length is not None and all(x.length == held[0].length for x in held)
     return roles.unify(*zip(given, held)) if alike and equally_long else None
@@ -134,11 +134,11 @@ def _zipped(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("slice")
 def _sliced(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    length, ends = roles.found.of(expr.operands[0]).length, expr.operands[1:]
-    is_fixed = all(isinstance(end, Const) for end in ends) and expr not in roles.found.risky
+    length, ends = roles.findings.of(expr.operands[0]).length, expr.operands[1:]
+    is_fixed = all(isinstance(end, Const) for end in ends) and expr not in roles.findings.risky
     if given[0].form != "array" or length is None or not is_fixed:
         return None
-    taken = range(length)[slice(*[roles.found.of(end).value for end in ends])]
+    taken = range(length)[slice(*[roles.findings.of(end).value for end in ends])]
     roles.tell_apart(given[0], taken.__contains__)
     return given[0].as_bag
 
@@ -146,13 +146,13 @@ def _sliced(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 @RULES.of("item", "get", "with item")
 def _indexed(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
     (whole, key), (role, index) = expr.operands[:2], given[:2]
-    held, keys = roles.found.of(whole), roles.found.of(key)
+    held, keys = roles.findings.of(whole), roles.findings.of(key)
     roles.give_up(sort for extra in given[2:] for sort in extra.sorts())
     if role.form == "pair" and is_op(expr, "item") and isinstance(key, Const):
         return {0: role.atom, 1: PLAIN}.get(key.value)
     if role.form == "bag" and is_op(expr, "item"):
-        sweep = roles.sweeps.get(key.name) if isinstance(key, Var) else None
-        roles.give_up([*index.sorts(), *(() if sweep and sweep.over and is_var(whole, sweep.over) else role.orders)])
+        rounds = roles.commutative.get(key.name) if isinstance(key, Var) else None
+        roles.give_up([*index.sorts(), *(() if rounds and rounds.over and is_var(whole, rounds.over) else role.orders)])
         return role.items
     form = "map" if held.only("map") else "array" if held.length and expr.name != "get" else None
     if index.form == "atom" and form:

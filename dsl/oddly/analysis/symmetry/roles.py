@@ -1,4 +1,4 @@
-"""Which things a program treats alike: an inference of scalarsets (Ip and Dill, 1996).
+"""This analysis finds which things a program treats alike. It infers scalarsets (Ip and Dill, 1996).
 
 Every die, list of different constants and loop whose rounds commute starts a *sort*, whose atoms are taken to be alike.
 Each variable and expression gets a `Role`. An operation that is not known to commute with an exchange of atoms, in the
@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from oddly.analysis.dice import weights_of
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import ANY, NEVER, Range, has_no_ties
-from oddly.analysis.symmetry.loops import CommutativeLoop, sweeps_of
+from oddly.analysis.symmetry.loops import CommutativeLoop, commutative_loops
 from oddly.analysis.symmetry.sorts import PLAIN, Role, Sort, bag, common
 from oddly.analysis.variables import writers
 from oddly.base import OddlyError
@@ -38,16 +38,16 @@ def _can_label(values: Sequence[Value]) -> bool:
 class Roles:
     def __init__(self, graph: Graph, rules: Forms[Rule]) -> None:
         self.graph, self.ranges, self.rules = graph, ranges_of(graph), rules
-        self.sweeps = {sweep.counter: sweep for sweep in sweeps_of(graph)}
+        self.commutative = {rounds.counter: rounds for rounds in commutative_loops(graph)}
         self.variables: dict[str, Role] = {}
         self.expressions: dict[Expr, Role] = {}
         self.weights: dict[Expr, list[Value]] = {}  # of the atoms of each die
         self.origins: dict[Hashable, Sort] = {}
         self.compared: list[Sort] = []  # those whose atoms are told from each other, and not only from constants
         self.strict = False
-        for counter, sweep in self.sweeps.items():
-            if sweep.values and _can_label(sweep.values):
-                self.variables[counter] = Role("atom", self.sort(counter, len(sweep.values)), tuple(sweep.values))
+        for counter, rounds in self.commutative.items():
+            if rounds.values and _can_label(rounds.values):
+                self.variables[counter] = Role("atom", self.sort(counter, len(rounds.values)), tuple(rounds.values))
         for _ in range(MOST_PASSES):
             if dict(self.variables) == self.go_over():
                 break
@@ -62,22 +62,22 @@ class Roles:
         return self.origins.get(origin) or self.origins.setdefault(origin, Sort(size))
 
     def order_of(self, name: str) -> Sort:
-        """It is alive while nothing minds the order of the bag in this variable."""
+        """The result is a sort that stays alive for as long as nothing reads the order of this variable's bag."""
         return self.sort(("order", name), 2)
 
-    def orders_of(self, sweep: CommutativeLoop) -> frozenset[Sort]:
-        """What the order of its rounds hangs on."""
-        over = self.read(sweep.over).orders if sweep.over else frozenset()
-        return over | {self.variables.get(sweep.counter, PLAIN).sort}
+    def orders_of(self, rounds: CommutativeLoop) -> frozenset[Sort]:
+        """The result has the sorts on which the order of a loop's rounds depends."""
+        over = self.read(rounds.over).orders if rounds.over else frozenset()
+        return over | {self.variables.get(rounds.counter, PLAIN).sort}
 
     def go_over(self) -> dict[str, Role]:
-        control = {place: counter for counter, sweep in self.sweeps.items() for place in sweep.control}
+        control = {place: counter for counter, rounds in self.commutative.items() for place in rounds.control}
         for place, counter in control.items():  # the ends of a loop are plain numbers
             self.give_up(
                 sort for name in self.graph.code[place].value.free - {counter} for sort in self.read(name).sorts()
             )
         for place in sorted(self.ranges.before.keys() - control.keys()):
-            instruction, self.found = self.graph.code[place], self.ranges.at[place]
+            instruction, self.findings = self.graph.code[place], self.ranges.at[place]
             role, held = self.role(instruction.value), self.ranges.of(place)
             if isinstance(instruction, Decide):
                 self.bind(instruction.name, self.as_bag(role).items, held.elements)
@@ -88,19 +88,19 @@ class Roles:
         return self.variables
 
     def stored(self, name: str, role: Role, place: int) -> Role:
-        """A variable holds the atoms of one sort only."""
+        """The result is the role in which a variable keeps a value, since it can hold atoms of one sort only."""
         if role.form == "array" and role.items.form == "atom":
             if any(is_op(self.graph.code[other].value, "with item") for other in writers(self.graph)[name]):
                 self.give_up(role.items.sorts())
                 role = role._replace(item=None)
             else:
                 role = role.as_bag
-        for sweep in self.sweeps.values():
-            if name in sweep.ordered and place in sweep.loop.inside:
+        for rounds in self.commutative.values():
+            if name in rounds.ordered and place in rounds.loop.inside:
                 if role.form in ("bag", "map"):
-                    role = role._replace(orders=role.orders | self.orders_of(sweep))
+                    role = role._replace(orders=role.orders | self.orders_of(rounds))
                 else:
-                    self.give_up(self.orders_of(sweep))
+                    self.give_up(self.orders_of(rounds))
         return role
 
     def bind(self, name: str, role: Role, held: Range) -> None:
@@ -124,7 +124,7 @@ class Roles:
             role.sort.tell_apart(map(mark, role.labels))
 
     def single_out(self, role: Role, values: Range, length: int | None = None) -> None:
-        """The atoms that a plain value may be. In a list of this `length`, it may count from the end."""
+        """The atoms that a plain value may be are told apart. An index may count from the end of `length`."""
         listed = values.listed(MOST_ATOMS) if values.only("whole", "text", "nothing", "unset") else None
         if listed is None and not values.only("unset"):
             self.give_up([role.sort])
@@ -132,7 +132,7 @@ class Roles:
         self.tell_apart(role, lambda label: label if label in named else None)
 
     def coerce(self, role: Role, held: Range, wanted: Role) -> None:
-        """Tell apart whatever keeps a value in one role from serving in another."""
+        """Whichever atoms keep a value in one role from serving in the `wanted` one are told apart."""
         if not self.strict:
             return
         role = role.as_bag if role.form == "array" and wanted.form == "bag" else role
@@ -170,13 +170,13 @@ class Roles:
     # Expressions
 
     def role(self, expr: Expr) -> Role:
-        self.expressions[expr] = found = (
-            self.formed(expr) if self.found.of(expr).kinds or expr in self.found.risky else PLAIN
+        self.expressions[expr] = role = (
+            self.formed(expr) if self.findings.of(expr).kinds or expr in self.findings.risky else PLAIN
         )
-        return found
+        return role
 
     def formed(self, expr: Expr) -> Role:
-        of = self.found.of
+        of = self.findings.of
         match expr:
             case Var(name=name):
                 return self.read(name)
@@ -195,8 +195,8 @@ class Roles:
             case Op(operands=operands):
                 roles = [self.role(operand) for operand in operands]
                 rule = self.rules.get(expr.operation)
-                found = self.of_one_atom(expr, roles) or (rule and rule(self, expr, roles))
-                return found or self.give_up(sort for role in roles for sort in role.sorts())
+                result = self.of_one_atom(expr, roles) or (rule and rule(self, expr, roles))
+                return result or self.give_up(sort for role in roles for sort in role.sorts())
             case core.Roll(count=Const(value=1), suffixes=()) | core.Pooled(members=(core.Roll(suffixes=()),)):
                 return self.dice(expr)
             case core.Repeat(count=count, body=body):
@@ -225,7 +225,7 @@ class Roles:
             face = Role("atom", self.sort(roll, len(labels)), labels)
             self.weights[roll] = [weights[label] for label in labels]
             self.tell_apart(face, weights.get)
-        elif roll is expr and not roll.weighted and self.found.of(roll.faces).only("list"):
+        elif roll is expr and not roll.weighted and self.findings.of(roll.faces).only("list"):
             face = self.as_bag(self.role(roll.faces)).items
         else:
             return self.give_up(self.role(roll.faces).sorts())
@@ -233,9 +233,9 @@ class Roles:
         return face if roll is expr else bag(face, [face.sort])
 
     def each(self, expr: core.Each) -> Role:
-        items, held = self.role(expr.items), self.found.of(expr.body)
+        items, held = self.role(expr.items), self.findings.of(expr.body)
         over = self.as_bag(items)
-        self.bind(expr.name, over.items, self.found.of(expr.items).elements)
+        self.bind(expr.name, over.items, self.findings.of(expr.items).elements)
         body = self.item_of(expr.body)
         if expr.body.effects & OBSERVES:
             self.give_up(over.orders)
@@ -245,7 +245,7 @@ class Roles:
             inner = self.as_bag(body or PLAIN)
             return bag(inner.items, over.orders | inner.orders)
         # A search stops at the first item that decides, and so may or may not come to one that fails.
-        if not (held.numeric if expr.gather == "sum" else held.only("truth") and self.found.is_safe(expr.body)):
+        if not (held.numeric if expr.gather == "sum" else held.only("truth") and self.findings.is_safe(expr.body)):
             self.give_up(over.orders)
         return self.give_up((body or PLAIN).sorts())
 
@@ -262,7 +262,7 @@ class Roles:
             except OddlyError:
                 return UNSET
 
-        results, held = tuple(map(result, role.labels)), self.found.of(operand)
+        results, held = tuple(map(result, role.labels)), self.findings.of(operand)
         nothing_else = set(held.listed(MOST_ATOMS) or [None]) <= set(role.labels)
         if _can_label(results) and (nothing_else or (expr.operation.signs and held.only("whole"))):
             self.weights |= {expr: self.weights[operand]} if operand in self.weights else {}

@@ -1,4 +1,4 @@
-"""Sorts of like things, and the roles in which values hold them."""
+"""A sort is a set of like things, and a role is the way in which a value holds them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from oddly.values.value import Value
 
 
 class Sort:
-    """Atoms, which can be exchanged while they have one colour. Sorts that meet become one, as in union-find."""
+    """The atoms of a sort can be exchanged while they have one colour. Sorts that meet become one, as in union-find."""
 
     def __init__(self, size: int) -> None:
         self.size, self.parent = size, self
@@ -33,10 +33,10 @@ class Sort:
 
     @property
     def classes(self) -> list[list[int]]:
-        found: dict[int, list[int]] = {}
+        by_colour: dict[int, list[int]] = {}
         for atom, colour in enumerate(self.root.colours):
-            found.setdefault(colour, []).append(atom)
-        return list(found.values())
+            by_colour.setdefault(colour, []).append(atom)
+        return list(by_colour.values())
 
     @property
     def alive(self) -> bool:
@@ -47,7 +47,7 @@ NO_SORT = Sort(0)
 
 
 class Role(NamedTuple):
-    """What an exchange of atoms does to a value.
+    """A role says what an exchange of atoms does to a value.
 
     An "atom" is one, and a "pair" is one with something plain after it. An "array" has an `item` at each position in
     `labels`, and a "map" has a plain one at some of those keys. A "bag" is any other list of items. The order of a bag
@@ -66,12 +66,12 @@ class Role(NamedTuple):
 
     @property
     def atom(self) -> Role:
-        """Its index, key or first item."""
+        """This is the role of one index of an array, one key of a map, or the first item of a pair."""
         return Role("atom", self.sort, self.labels)
 
     @property
     def as_bag(self) -> Role:
-        """What a loop over it gets."""
+        """This is the role of the list that a loop over the value goes through."""
         if self.form in ("array", "map"):
             return bag(self.atom if self.form == "map" else self.items, self.orders | {self.sort})
         return self if self.form == "bag" else bag(PLAIN, self.sorts())
@@ -91,7 +91,7 @@ def bag(item: Role, orders: Iterable[Sort] = ()) -> Role:
 
 
 def common(roles: Collection[Role]) -> Role:
-    """A role that each of these may fit. Whether they do is for `Roles.coerce` to find."""
+    """The result is a role that each of these may fit. Whether they do is for `Roles.coerce` to find."""
     held = [role for role in roles if role.form != "plain"]
     if not held:
         return PLAIN

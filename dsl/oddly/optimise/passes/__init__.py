@@ -1,4 +1,4 @@
-"""From IR to IR, one pass to a file, in the order that `pipeline` gives.
+"""The passes are the cheap tier. Each has a file of its own, and they run in the order that `pipeline` gives.
 
 A pass is a function from a graph to a graph, and gives back the same object where it finds nothing to do. It changes
 no answer, so each can be switched off; a program may then be slow, or refused. It goes by the shape of the code and by

@@ -1,4 +1,4 @@
-"""Cards: whatever goes through a shuffle one card at a time is written out in the graph that owns the shuffle.
+"""Whatever goes through a shuffle one card at a time is written out in the graph that owns the shuffle.
 
 A question about a card is answered by the owner of the shuffle, who then runs the whole instruction again. If that is
 a call or a comprehension, it reads its cards from the first each time, so none can be forgotten. As instructions of
@@ -32,7 +32,7 @@ DEEPEST, LONGEST_GRAPH = 8, 2000
 
 
 class Holds(IntEnum):
-    """A guess at what a value is. A wrong one costs only time."""
+    """This is a guess at how a value holds shuffled cards. A wrong guess costs only time."""
 
     NOTHING = 0
     CARDS = 1
@@ -41,7 +41,10 @@ class Holds(IntEnum):
 
 
 class Shuffles:
-    """Which variables of a graph hold shuffled cards, wherever in it they are."""
+    """This analysis guesses which variables of a graph hold shuffled cards, wherever in it they are.
+
+    `analysis.visibility` follows cards too, but it must prove that none is hidden, and so errs on the other side.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.sources = [(i.name, i.value) for i in graph.code if isinstance(i, Assign)]
@@ -81,14 +84,14 @@ class Shuffles:
         return any(self.variables.get(name) for name in expr.free)
 
     def goes_card_by_card(self, each: core.Each) -> bool:
-        """One over the cards themselves need not, as it only maps them."""
+        """A comprehension goes card by card if it indexes cards or pairs them. Mapping them does not."""
         if each.effects & (ASKS | DECIDES) or (each.gather == "items" and each.body.effects & RANDOM):
             return False
         by_index = not self.holds(each.items) and each.name in each.body.free and self.reads_cards(each.body)
         return by_index or self.holds(each.items) is Holds.ROWS
 
     def looks_along(self, expr: Expr) -> bool:
-        """Whether it takes cards from a place that varies."""
+        """An expression looks along a shuffle if it takes cards from a place that varies."""
         return core.is_op(expr, "item", "slice") and bool(expr.parts[1].free and self.holds(expr.parts[0]))
 
     def takes_cards(self, call: core.Call) -> bool:
@@ -108,7 +111,7 @@ def write_out(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
 
 
 def _long_lists(graph: Graph) -> list[Expr]:
-    """Of rolls, outside any loop."""
+    """The result has the long lists of rolls that are made outside any loop."""
     lists = [
         (place, part)
         for place in graph.places
@@ -167,7 +170,10 @@ def _one_level(graph: Graph, body_of: Callable[[Function], Graph]) -> Graph:
 
 
 def _can_open(function: Function, body_of: Callable[[Function], Graph]) -> bool:
-    """Errors in the library are shown at its calls. A recursion that rolls may lead back to this very graph."""
+    """A function can be inlined unless it is the library's, whose errors are shown at its calls, or it recurses.
+
+    A recursion that rolls may lead back to the very graph that is being rewritten.
+    """
     if function.span.source.library or function.effects & (ASKS | DECIDES):
         return False
     return not (function.recursive and function.effects & ROLLS) and not is_recursive(body_of(function))

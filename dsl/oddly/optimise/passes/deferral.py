@@ -1,4 +1,4 @@
-"""Deferral: a roll that is given a name need not be made until it is read.
+"""Deferral finds the rolls that are given a name, but need not be made until they are read.
 
 It marks the variables that only one instruction reads before they change. Nothing else can depend on such a roll, so
 making it there changes no law, and it multiplies no states in between. The engine defers only rolls that cannot fail

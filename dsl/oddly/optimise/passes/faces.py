@@ -1,4 +1,4 @@
-"""Face by face: a comprehension over `tally` becomes a loop over it, which never lists the rolls.
+"""This pass turns a comprehension over `tally` into a loop that goes face by face, and never lists the rolls.
 
 The loop sees the same rows in the same order. Where the list goes straight to an `ORDERLESS` operation, it is sorted
 as it grows, and cut to one item for an extreme, so that states merge. The length of a tally is a sum of ones, and the
@@ -25,7 +25,7 @@ def go_face_by_face(graph: Graph) -> Graph:
 
 
 def loop_for(wanted: Callable[[Each], bool], expr: Expr) -> Expr | None:
-    """A comprehension that is `wanted` as a call of a loop, or an `ORDERLESS` operation on one."""
+    """A `wanted` comprehension, alone or under an `ORDERLESS` operation, becomes a call of a loop."""
     span = expr.span
     match expr:
         case Each() if wanted(expr):

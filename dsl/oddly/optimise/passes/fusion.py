@@ -1,4 +1,4 @@
-"""Fusion: a comprehension that is only added up never needs to be a list.
+"""Fusion adds up the items of a comprehension as they are made, so that they never need to be a list.
 
 It matches an operation whose row has a `summand`, applied to a comprehension. The same items are worked out in the
 same order, and added in that order.
@@ -28,7 +28,9 @@ def _fused(expr: Expr) -> Expr | None:
 
 
 def _total(items: Expr, summand: tuple[str, ...]) -> Expr:
-    """Of a list that is made as lowering makes those of comprehensions."""
+    """The result adds up the items of a list expression, which must have the form that lowering gives
+    comprehensions.
+    """
     match items:
         case Each(gather=gather, body=body):
             return replace(items, gather="sum", body=(_term if gather == "items" else _total)(body, summand))

@@ -1,4 +1,4 @@
-"""Inlining: one graph for a whole decision problem.
+"""Inlining makes one graph of a whole decision problem.
 
 The best choice depends on what the caller does with the result, so a function that decides cannot be summarised apart
 from its caller. Its graph is copied in, and every `choose` becomes an instruction of its own. What comes before a
@@ -31,14 +31,14 @@ LARGEST_GRAPH = 20_000
 
 
 class Instance(NamedTuple):
-    """A function that has been copied in: where it starts again, and its variables there."""
+    """A function that has been copied in starts `again` at this label, and has its variables `renamed` so."""
 
     again: Label
     renamed: Callable[[str], str]
 
 
 class Continuation(NamedTuple):
-    """Where a call's value goes. Calls in tail position share this, adding what they add to `extra`."""
+    """A continuation says where a call's value goes. Tail calls share it, and put what they add in `extra`."""
 
     name: str
     extra: str | None
@@ -53,7 +53,7 @@ def inline_decisions(graph: Graph, body_of: Callable[[Function], Graph]) -> Grap
 
 
 def outer_parts(expr: Expr) -> Iterator[Expr]:
-    """Itself and those of its parts that are worked out at most once, and can become instructions."""
+    """The outer parts of an expression are evaluated at most once, so each can become an instruction."""
     yield expr
     plain = isinstance(expr, core.Op | core.Call | core.If | core.Let | core.Roll | core.Draw)
     for part in expr.parts if plain else expr.parts[:1] if isinstance(expr, core.Each) else ():
@@ -61,12 +61,12 @@ def outer_parts(expr: Expr) -> Iterator[Expr]:
 
 
 def renamer() -> Callable[[str], str]:
-    """For one copy of a function: each of its own variables gets a new name, and top-level rolls keep theirs."""
+    """A renamer gives each variable of one copy of a function a new name. Top-level rolls keep theirs."""
     return cache(lambda name: name if name.startswith(TOP) else fresh(shown_name(name)))
 
 
 def renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
-    """`known` are the `Dice` parameters and function parameters that decide, which are written out in full."""
+    """The variables are renamed, except that the `known` parameters are replaced by their arguments."""
     if isinstance(expr, core.Mention | Var) and expr.name in known:
         argument = known[expr.name]
         return argument.body if isinstance(expr, core.Mention) and isinstance(argument, core.Recipe) else argument
@@ -82,11 +82,11 @@ class Inliner:
         self.active: list[Function] = []
 
     def opens(self, call: core.Call) -> bool:
-        """Whether this call is to be copied in."""
+        """A call is opened if its function's graph is to be copied in."""
         return self.takes_in(call.function) or any(map(self.writes_out, call.arguments))
 
     def reaches(self, expr: Expr) -> bool:
-        """Whether it has a part that is to become instructions."""
+        """The inliner reaches an expression if some part of that is to become instructions."""
         return bool(expr.effects & DECIDES)
 
     def writes_out(self, argument: Expr) -> bool:
@@ -104,7 +104,7 @@ class Inliner:
         return self.assembler.simple(self.value(expr))
 
     def value(self, expr: Expr) -> Expr:
-        """Emit the decisions in `expr`, and give what is left to work out after them."""
+        """The decisions in `expr` are emitted, and the result is what is left to evaluate after them."""
         if not self.reaches(expr):
             return expr
         assembler, span, result = self.assembler, expr.span, fresh()
@@ -212,7 +212,7 @@ class Inliner:
         assembler.jump(result.after)
 
     def goes_round(self, expr: Expr) -> bool:
-        """Whether it is a call that is copied in as a loop."""
+        """A call goes round if it is copied in as a loop."""
         return (
             isinstance(expr, core.Call) and self.takes_in(expr.function) and is_recursive(self.body_of(expr.function))
         )

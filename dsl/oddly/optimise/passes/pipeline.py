@@ -1,4 +1,4 @@
-"""The passes in their order. Every graph goes through them once, when the engine first needs it."""
+"""The pipeline lists the passes in order. Every graph goes through them once, when the engine first needs it."""
 
 from collections.abc import Callable, Iterator
 
@@ -21,7 +21,7 @@ _versions: Callable[[Graph], dict[frozenset[str], Graph]] = derived(lambda graph
 
 
 def stages(graph: Graph) -> Iterator[tuple[str, Graph]]:
-    """Each pass that changes the graph, with what it makes of it."""
+    """The result has each pass that changes the graph, with what that pass makes of it."""
     for name, run in PASSES.items():
         if name not in THRESHOLDS.passes_off and (changed := run(graph)) is not graph:
             yield name, (graph := changed)

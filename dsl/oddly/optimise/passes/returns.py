@@ -1,4 +1,4 @@
-"""Returns: what is returned after a loop is worked out before the `return`, a field at a time.
+"""This pass has what is returned after a loop worked out before the `return`, one field at a time.
 
 Only names are added, and the order stays. Whatever reads no running total can then be done in bulk with the loop, so
 that a million ways out become a few.

@@ -1,4 +1,4 @@
-"""Tail calls: a function that calls itself only as the whole of what it returns is a loop.
+"""This pass turns a function into a loop if it calls itself only as the whole of what it returns.
 
 Each such call becomes an assignment to the parameters and a jump to the start. All arguments are worked out before
 any parameter changes, and variables lose their values, as they would in a new call. It can then be solved as a chain.
@@ -42,7 +42,7 @@ def eliminate_tail_calls(graph: Graph) -> Graph:
 
 
 def _start_again(assembler: Assembler, call: Call) -> None:
-    """The last change needs no copy, and so can be seen to be an addition."""
+    """A tail call becomes assignments and a jump. The last needs no copy, so an addition still looks like one."""
     given = zip(call.function.parameters, call.arguments)
     changed = [(name, new) for name, new in given if not (isinstance(new, Var) and new.name == name)]
     saved = [(name, assembler.assign(fresh(), new)) for name, new in changed[:-1]]

@@ -1,4 +1,4 @@
-"""Running totals and clocks: the variables that need not be part of a loop's state.
+"""This pass marks running totals and clocks, which are variables that need not be part of a loop's state.
 
 A running total is only added to, and at most compared with limits that the loop does not change. While no limit is in
 reach, rounds do not depend on it, so it can be a reward on the edges of a chain. It may also be read modulo a constant,
@@ -20,8 +20,8 @@ from oddly.ir.nodes import RANDOM, Const, Expr, Var
 Terms = list[tuple[int, Expr]]
 
 
-class Uses(NamedTuple):
-    """The places that add to a variable, with what they add; that set it in another way; that otherwise read it."""
+class TotalUses(NamedTuple):
+    """A variable's uses are the places that add to it, with their terms, that set it otherwise, and that read it."""
 
     additions: dict[int, Terms]
     settings: set[int]
@@ -37,8 +37,8 @@ def mark_totals(graph: Graph) -> Graph:
     return graph.annotated(totals=totals, game_totals=game_totals) if game_totals or any(totals.values()) else graph
 
 
-def _uses(graph: Graph, name: str, places: set[int]) -> Uses:
-    uses = Uses({}, set(), [])
+def _uses(graph: Graph, name: str, places: set[int]) -> TotalUses:
+    uses = TotalUses({}, set(), [])
     for place in places:
         instruction = graph.code[place]
         if name in instruction.writes:
@@ -69,14 +69,14 @@ def _of_loop(loop: Loop) -> Iterator[tuple[str, RunningTotal]]:
     constants = set(graph.live[loop.head]) - loop.writes
     for name in (name for name in graph.live[loop.head] if name in loop.writes):
         additions, settings, readers = _uses(graph, name, one_round)
-        found = [(place, *test) for place in readers for test in _tests(graph.code[place].value, name)]
+        readings = [(place, *test) for place in readers for test in _tests(graph.code[place].value, name)]
         later = _after(graph, additions, one_round)
         tests = [
             Test(relation, limit, place in later)
-            for place, relation, limit in found
+            for place, relation, limit in readings
             if limit and not limit.effects & RANDOM and limit.free <= constants
         ]
-        if not settings and len(tests) == len(found):
+        if not settings and len(tests) == len(readings):
             yield name, RunningTotal(tests, _tick(loop, additions, later))
 
 
@@ -88,7 +88,7 @@ def _tick(loop: Loop, additions: dict[int, Terms], later: set[int]) -> int:
 
 
 def _tests(expr: Expr, name: str) -> Iterator[tuple[str, Expr | None]]:
-    """What the variable is compared with wherever it is read; `None` for any other use."""
+    """The result has what the variable is compared with wherever it is read, and `None` for any other use."""
     if isinstance(expr, Op) and expr.operation.mirror:
         for relation, (mine, other) in ((expr.name, expr.operands), (expr.operation.mirror, expr.operands[::-1])):
             if isinstance(mine, Var) and mine.name == name:

@@ -1,9 +1,8 @@
-"""Finding the small problem inside a large one.
+"""The reductions are the heavy tier, and find the small problem inside a large one.
 
-The passes of `passes/` are cheap, and see one function. These see a whole experiment with its arguments known, and take
-tens of milliseconds, so the engine asks for them only once it has done about that much work. `ranges` says what each
-expression can be and what cannot fail; every other file is one reduction, or an analysis that several use. `plans`
-gives their order. None changes an answer, or whether there is an error.
+They see a whole experiment with its arguments known, and use its ranges to drop whatever is safe and does not matter.
+Each file has one reduction, except for `plans`, which gives their order, and `edits`, which they share. None changes an
+answer, or whether there is an error.
 
     have = [false] * 50; while not all(have) { have[d50 - 1] = true }    # 2^50 states, or 50 by symmetry
 """

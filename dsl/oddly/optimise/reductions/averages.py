@@ -1,4 +1,4 @@
-"""Averages: where only the mean of the result is wanted, a number that enters it linearly need not be state.
+"""Where only the mean of the result is wanted, a number that enters the result linearly need not be state.
 
 The mean of the result is an affine function of the variables that `analysis.demands` finds to be linear. So states that
 differ only in those can be merged into one that holds their means.
@@ -17,13 +17,13 @@ from oddly.optimise.passes.totals import mark_totals
 
 
 def averaged(graph: Graph) -> frozenset[str]:
-    """The linear variables that a loop which rolls builds up."""
+    """The variables to average are the linear ones that a random loop builds up."""
     updates = (graph.code[place] for loop in random_loops(graph) for place in loop.inside)
     return linear_variables(graph) & {i.name for i in updates if isinstance(i, Assign) and i.name in i.value.free}
 
 
 def pays(graph: Graph, names: frozenset[str]) -> bool:
-    """A lone running total of a loop that can come back to a state is a reward as it is, and no state."""
+    """Averaging pays unless each loop has a lone running total and can revisit a state, where that is just a reward."""
     ranges, totals = ranges_of(graph), mark_totals(graph).totals
     for loop in (loop for loop in random_loops(graph) if names & loop.writes):
         own = totals.get(loop.head, {})
@@ -38,10 +38,10 @@ def pays(graph: Graph, names: frozenset[str]) -> bool:
     return False
 
 
-def _move(instruction: Instruction, found: Findings) -> Range:
-    """What it adds to its own variable."""
+def _move(instruction: Instruction, findings: Findings) -> Range:
+    """The result is the range of what an instruction adds to its own variable."""
     terms = [
-        (sign, found.of(x))
+        (sign, findings.of(x))
         for sign, x in summands(instruction.value)
         if not is_var(x, getattr(instruction, "name", ""))
     ]

@@ -1,4 +1,4 @@
-"""Constants: what the ranges show to be known is put in, and what they show to be needless is left out.
+"""Constant propagation puts in what the ranges show to be known, and leaves out what they show to be needless.
 
 Only what is safe goes. Besides, a test that keeps the larger of two whole numbers becomes `max`, which other reductions
 know to commute.
@@ -65,34 +65,36 @@ def _as_extreme(graph: Graph, place: int, ranges: Ranges) -> Expr | None:
     return None
 
 
-def _simpler(expr: Expr, found: Findings) -> Expr:
+def _simpler(expr: Expr, findings: Findings) -> Expr:
     if isinstance(expr, Const) or is_sealed(expr):
         return expr
-    if (result := found.of(expr)).known and found.is_safe(expr) and not isinstance(expr, core.Roll):
+    if (result := findings.of(expr)).known and findings.is_safe(expr) and not isinstance(expr, core.Roll):
         return Const(expr.span, result.value, shown_name(expr.name) if isinstance(expr, Var) else None)
     match expr:
-        case Var(unsure=True) if expr not in found.risky:
+        case Var(unsure=True) if expr not in findings.risky:
             return replace(expr, unsure=False)
-        case core.If(condition=condition) if found.of(condition).known and found.of(condition).only("truth"):
-            if found.is_safe(condition):
-                return _simpler(expr.then if found.of(condition).value is TRUE else expr.otherwise, found)
-        case Op(name=name, operands=(operand,)) if name in CHECKS and found.of(operand).only(CHECKS[name]):
-            return _simpler(operand, found)
-        case Op(name="unpack", operands=(operand, _)) if expr not in found.risky and found.of(operand).only("list"):
-            return _simpler(operand, found)
-        case Op(name="item", operands=(Op(name="list" | "map") as whole, key)) if found.is_safe(expr):
-            layout, wanted = found.of(whole).layout, found.of(key)
+        case core.If(condition=condition) if findings.of(condition).known and findings.of(condition).only("truth"):
+            if findings.is_safe(condition):
+                return _simpler(expr.then if findings.of(condition).value is TRUE else expr.otherwise, findings)
+        case Op(name=name, operands=(operand,)) if name in CHECKS and findings.of(operand).only(CHECKS[name]):
+            return _simpler(operand, findings)
+        case Op(name="unpack", operands=(operand, _)) if expr not in findings.risky and findings.of(operand).only(
+            "list"
+        ):
+            return _simpler(operand, findings)
+        case Op(name="item", operands=(Op(name="list" | "map") as whole, key)) if findings.is_safe(expr):
+            layout, wanted = findings.of(whole).layout, findings.of(key)
             if layout and wanted.known and wanted.value in layout:
                 items = whole.operands if whole.name == "list" else whole.operands[1::2]
-                return _simpler(items[layout.index(wanted.value)], found)
-        case core.Let(name=name) if found.is_safe(expr.value):
-            value, body = _simpler(expr.value, found), _simpler(expr.body, found)
+                return _simpler(items[layout.index(wanted.value)], findings)
+        case core.Let(name=name) if findings.is_safe(expr.value):
+            value, body = _simpler(expr.value, findings), _simpler(expr.body, findings)
             if name not in body.free:
                 return body
             if isinstance(value, Var) and not any(name in node.free for node in unsealed_parts(body) if _hides(node)):
                 return substituted(body, name, value)
             return expr if (value, body) == expr.parts else replace(expr, value=value, body=body)
-    return rebuilt(expr, lambda part: _simpler(part, found))
+    return rebuilt(expr, lambda part: _simpler(part, findings))
 
 
 def _hides(expr: Expr) -> bool:

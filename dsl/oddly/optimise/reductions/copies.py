@@ -1,4 +1,4 @@
-"""Copies: a value that passes through several names gets one, so that an update can be seen for what it is.
+"""Copy propagation gives one name to a value that passes through several, so that an update looks like one.
 
 Two variables, one copied from the other, are *coalesced* unless one is set while the other is still to be read. A
 variable that one later instruction alone reads is replaced there by its value. That value moves only if it is safe and
@@ -64,7 +64,7 @@ def substitute(graph: Graph) -> Graph:
 
 
 def _only_reader(graph: Graph, place: int, movable: bool) -> int | None:
-    """In a straight line from here, and before anything that the value reads has changed."""
+    """The result is the assignment's only reader, if that follows in a straight line before its inputs change."""
     old = graph.code[place]
     assert isinstance(old, Assign)
     while (place := graph.code[place].targets[0]) not in graph.joins:
@@ -79,14 +79,14 @@ def _only_reader(graph: Graph, place: int, movable: bool) -> int | None:
 
 
 def _fits(old: Assign, reader: Expr) -> bool:
-    """Whether it would be worked out no more often than before, or costs nothing."""
+    """A value fits into its reader if it would be evaluated no more often there than before, or costs nothing."""
     slight = not old.value.parts or (core.is_op(old.value, "+", "-") and not any(x.parts for x in old.value.parts))
     repeated = any(old.name in node.body.free for node in reader.walk() if isinstance(node, core.Each | core.Repeat))
     return slight or (not repeated and sum(isinstance(x, Var) and x.name == old.name for x in reader.walk()) == 1)
 
 
 def _comes_first(old: Assign, reader: Expr) -> bool:
-    """Whether it is certain to be worked out once. A roll goes only into an item, as it is best left a step alone."""
+    """The reader is certain to evaluate the variable just once. A roll only goes into an update of an item."""
     if isinstance(reader, Var):
         return True
     readers = [part for part in reader.parts if old.name in part.free]

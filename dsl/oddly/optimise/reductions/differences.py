@@ -1,4 +1,4 @@
-"""Differences: of some numbers that are only ever compared with each other, one is kept at 0.
+"""If some numbers are only ever compared with each other, one of them is kept at 0, and only differences remain.
 
 `analysis.invariance` proves that nothing can tell if the same amount is added to them all. So wherever the first of
 them is set in a loop, it can be subtracted from each. The numbers in one list can be such a group too.
@@ -27,7 +27,7 @@ MOST_CANDIDATES = 7
 
 
 def _groups(graph: Graph, spared: Collection[str]) -> Iterator[tuple[str, ...]]:
-    """Larger ones first."""
+    """The result has the groups of variables that might be shifted together, with the larger ones first."""
     held = {name: ranges_of(graph).held(name) for name in sorted(carried(graph) - pinned(graph) - set(spared))}
     yield from ((name,) for name, x in held.items() if (x.length or 0) > 1 and x.items.only("whole"))
     numbers = [name for name, x in held.items() if x.only("whole")]
@@ -36,7 +36,7 @@ def _groups(graph: Graph, spared: Collection[str]) -> Iterator[tuple[str, ...]]:
 
 
 def keep_differences(graph: Graph, spared: Collection[str] = ()) -> Graph:
-    """Those that are `spared` cost nothing as they are."""
+    """The first group that can be shifted is. The variables that are `spared` cost nothing as they are."""
     looped = {place for loop in random_loops(graph) for place in loop.inside}
     for group in _groups(graph, spared):
         after = {place: graph.code[place].targets[0] for place in looped.intersection(writers(graph)[group[0]])}

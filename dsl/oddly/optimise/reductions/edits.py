@@ -1,4 +1,4 @@
-"""What the reductions share: looking into instructions, and making a graph from another."""
+"""The reductions make one graph from another with these functions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,19 +12,22 @@ from oddly.optimise.passes.inlining import renamed
 
 
 def edited(graph: Graph, edit: Callable[[Assembler, int, Targets], object], first: Assignments = ()) -> Graph:
-    """`with_instructions` by place. The result is no function's body, and has nothing that cannot be reached."""
+    """Each place is given to `edit`, which emits it anew. The result has no owner, and nothing that is unreachable."""
     places = {instruction: place for place, instruction in enumerate(graph.code)}
-    found = with_instructions(graph, lambda assembler, old, to: edit(assembler, places[old], to), first)
-    return replace(found, owner=None) if len(found.places) == len(found.code) else with_values(found, {})
+    result = with_instructions(graph, lambda assembler, old, to: edit(assembler, places[old], to), first)
+    return replace(result, owner=None) if len(result.places) == len(result.code) else with_values(result, {})
 
 
 def with_values(graph: Graph, values: dict[int, Expr], first: Assignments = ()) -> Graph:
+    """The instructions at these places get new values, and the `first` assignments come before all the rest."""
     return edited(
         graph, lambda assembler, place, targets: assembler.copy(graph.code[place], targets, values.get(place)), first
     )
 
 
 def with_names(graph: Graph, names: dict[str, str]) -> Graph:
+    """These variables are renamed, and a copy of a variable to itself is dropped."""
+
     def edit(assembler: Assembler, place: int, targets: Targets) -> None:
         old = graph.code[place]
         value = renamed(old.value, lambda name: names.get(name, name), {}) if old.value.free & names.keys() else None

@@ -1,4 +1,4 @@
-"""Folds: a list or text that is only added to, and only ever summed up, is replaced by its summaries.
+"""A list or text that is only added to, and only ever summed up, is replaced by its summaries.
 
 A length, sum or count of the whole is that of the parts added up. An extreme, a few items from either end, or the
 items without repeats can be found from the same of each part, so a list that is cut down to those serves as well. What
@@ -28,8 +28,10 @@ from oddly.values.value import FALSE, TRUE
 MOST_KEPT = 12
 
 
-class Fold(NamedTuple):
-    """`of` sums up a list, `joined` two summaries, and `read` gives what was asked from a summary."""
+class Summary(NamedTuple):
+    """A summary is kept in the variable `name`. `of` sums up a list, `joined` two summaries, and `read` gives the
+    answer.
+    """
 
     name: str
     of: Callable[[Expr], Expr]
@@ -45,8 +47,8 @@ def _both(a: Expr, b: Expr) -> Expr:
     return core.If(a.span, a, b, Const(a.span, FALSE))
 
 
-def _fold(expr: Expr, name: str) -> Fold | None:
-    """If it reads the list, and only through a summary."""
+def _summary(expr: Expr, name: str) -> Summary | None:
+    """The result is the summary through which an expression reads the list, or `None` if it needs more than that."""
     place = 1 if core.is_op(expr, "in") else 0
     if not isinstance(expr, Op | core.Each) or expr.effects & RANDOM:
         return None
@@ -54,8 +56,8 @@ def _fold(expr: Expr, name: str) -> Fold | None:
         return None
     whole, summary = partial(substituted, expr, name), fresh(shown_name(name))
 
-    def cut(keep: Callable[[Expr], Expr]) -> Fold:
-        return Fold(summary, keep, lambda a, b: keep(op("+", a, b)), whole)
+    def cut(keep: Callable[[Expr], Expr]) -> Summary:
+        return Summary(summary, keep, lambda a, b: keep(op("+", a, b)), whole)
 
     searches = core.is_op(expr, "in") or (isinstance(expr, core.Each) and expr.gather in ("any", "all"))
     if core.is_op(expr, "unique") or (searches and expr.free != {name}):  # these do not mind repeats
@@ -64,11 +66,11 @@ def _fold(expr: Expr, name: str) -> Fold | None:
         return None
     match expr:
         case Op(name="len" | "count") | Op(name="sum", operands=(_,)) | core.Each(gather="sum"):
-            return Fold(summary, whole, partial(op, "+"))
+            return Summary(summary, whole, partial(op, "+"))
         case Op(name="any" | "in") | core.Each(gather="any"):
-            return Fold(summary, whole, _either)
+            return Summary(summary, whole, _either)
         case Op(name="all") | core.Each(gather="all"):
-            return Fold(summary, whole, _both)
+            return Summary(summary, whole, _both)
         case Op(operands=(_,)) if expr.operation.largest is not None:
             return cut(
                 lambda xs: op("slice", op("sorted", xs), *((-1, None) if expr.operation.largest else (0, 1)), None)
@@ -80,7 +82,7 @@ def _fold(expr: Expr, name: str) -> Fold | None:
     return None
 
 
-def _fold_of_text(expr: Expr, name: str) -> Fold | None:
+def _summary_of_text(expr: Expr, name: str) -> Summary | None:
     match expr:
         case Op(name="in", operands=(Const(value=str(word)) as sought, text)) if word and is_var(text, name):
 
@@ -88,19 +90,21 @@ def _fold_of_text(expr: Expr, name: str) -> Fold | None:
                 return core.If(expr.span, op("in", sought, whole), sought, op("slice", whole, letters, None, None))
 
             summary, read = fresh(shown_name(name)), partial(substituted, expr, name)
-            return Fold(summary, kept, lambda a, b: kept(op("+", a, b), -len(word)), read)
-    return _fold(expr, name) if core.is_op(expr, "len", "item", "slice") else None
+            return Summary(summary, kept, lambda a, b: kept(op("+", a, b), -len(word)), read)
+    return _summary(expr, name) if core.is_op(expr, "len", "item", "slice") else None
 
 
-def _reads(expr: Expr, name: str, fold_of: Callable[[Expr, str], Fold | None]) -> Iterator[tuple[Expr, Fold | None]]:
-    if (fold := fold_of(expr, name)) or isinstance(expr, Var):
+def _reads(
+    expr: Expr, name: str, summary_of: Callable[[Expr, str], Summary | None]
+) -> Iterator[tuple[Expr, Summary | None]]:
+    if (fold := summary_of(expr, name)) or isinstance(expr, Var):
         yield expr, fold
     for part in () if fold else expr.parts:
-        yield from _reads(part, name, fold_of) if name in part.free else ()
+        yield from _reads(part, name, summary_of) if name in part.free else ()
 
 
 def _added(graph: Graph, place: int, name: str) -> Expr | None:
-    """What is put on the end of the list here."""
+    """The result is what the instruction at this place puts on the end of the list, if it does that."""
     instruction = graph.code[place]
     adds = type(instruction) is Assign and instruction.name == name and core.is_op(instruction.value, "+")
     return instruction.value.parts[1] if adds and is_var(instruction.value.parts[0], name) else None
@@ -110,7 +114,7 @@ def grows(graph: Graph, name: str) -> bool:
     return any(_added(graph, place, name) for place in writers(graph).get(name, ()))
 
 
-def _is_safe(fold: Fold, items: Range, example: Expr) -> bool:
+def _is_safe(fold: Summary, items: Range, example: Expr) -> bool:
     xs = Var(example.span, fresh())
     return not Interpreter().findings(fold.of(xs), {xs.name: lists(items)}).risky
 
@@ -124,9 +128,9 @@ def fold_lists(graph: Graph) -> Graph:
             continue
         if any(_added(graph, p, name) and graph.code[p].value in ranges.at[p].risky for p in places):
             continue  # the addition itself would no longer be there to fail
-        fold_of = _fold_of_text if text else _fold
+        summary_of = _summary_of_text if text else _summary
         values = [_added(graph, place, name) or graph.code[place].value for place in graph.places]
-        reads = dict(read for value in values if name in value.free for read in _reads(value, name, fold_of))
+        reads = dict(read for value in values if name in value.free for read in _reads(value, name, summary_of))
         folds = {expr: fold for expr, fold in reads.items() if fold and (text or _is_safe(fold, held.items, expr))}
         if len(folds) == len(reads):
             folds = _shared(folds)
@@ -134,8 +138,8 @@ def fold_lists(graph: Graph) -> Graph:
     return graph
 
 
-def _shared(folds: dict[Expr, Fold]) -> dict[Expr, Fold]:
-    """One variable for those that sum up alike."""
+def _shared(folds: dict[Expr, Summary]) -> dict[Expr, Summary]:
+    """Summaries that sum up the list in the same way are given one variable."""
     xs = Var(next(iter(folds)).span, fresh()) if folds else None
     first = {
         expr: next(x for x in folds.values() if x is f or (xs and same(x.of(xs), f.of(xs))))
@@ -144,7 +148,9 @@ def _shared(folds: dict[Expr, Fold]) -> dict[Expr, Fold]:
     return {expr: fold._replace(name=first[expr].name) for expr, fold in folds.items()}
 
 
-def _edit(graph: Graph, name: str, folds: dict[Expr, Fold], assembler: Assembler, place: int, targets: Targets) -> None:
+def _edit(
+    graph: Graph, name: str, folds: dict[Expr, Summary], assembler: Assembler, place: int, targets: Targets
+) -> None:
     old, added = graph.code[place], _added(graph, place, name)
     value = rewritten(added or old.value, lambda x: folds[x].read(Var(x.span, folds[x].name)) if x in folds else None)
     if name not in old.writes:

@@ -1,4 +1,4 @@
-"""Helpers: a call that hides what a program does with its state is written out.
+"""This reduction inlines the calls that hide what a program does with its state.
 
 These are the call that holds the whole experiment, so that what is asked of its result can be seen, and helpers that
 take a list or map that changes, two numbers that do, or a fraction that can be anything. A short expression is put in
@@ -32,7 +32,7 @@ LONGEST_GRAPH = 600
 
 @derived
 def rolls_in_a_loop(function: Function) -> bool:
-    """Whether it does, or something that it calls. Recursion is a loop too."""
+    """A function rolls in a loop if it or a function that it calls has a random loop or recursion."""
     graphs = [body_of(other) for other in reached_from({function}) if other.effects & RANDOM]
     return any(is_recursive(graph) or any(loop.random for loop in loops_of(graph).values()) for graph in graphs)
 
@@ -42,8 +42,8 @@ def _can_open(function: Function) -> bool:
     return not (function.effects & (ASKS | DECIDES) or Tally in map(type, graph.code))
 
 
-def _shares_state(call: core.Call, found: Findings) -> bool:
-    changing = [found.of(argument) for argument in call.arguments if not found.of(argument).known]
+def _shares_state(call: core.Call, findings: Findings) -> bool:
+    changing = [findings.of(argument) for argument in call.arguments if not findings.of(argument).known]
     if any(x.kinds <= COLLECTIONS for x in changing) or call.function.hidden:
         return not call.function.span.source.library
     endless = any(x.numeric and x.high - x.low == math.inf and "fraction" in x.kinds for x in changing)
@@ -53,7 +53,10 @@ def _shares_state(call: core.Call, found: Findings) -> bool:
 
 
 def _whole_experiment(graph: Graph) -> list[core.Call]:
-    """The one call that loops and rolls, if no loop that rolls comes before it. One might enter it with many states."""
+    """The whole experiment is the one call that loops and rolls, if no random loop comes before it.
+
+    An earlier loop might enter the call with many states, and then it is better left as a call.
+    """
     calls = [node for node in graph.nodes if isinstance(node, core.Call) and rolls_in_a_loop(node.function)]
     if len(calls) != 1:
         return []
@@ -63,18 +66,22 @@ def _whole_experiment(graph: Graph) -> list[core.Call]:
 
 
 def _copied(expr: Expr) -> Expr:
-    """Analyses go by the node, and two calls are two rolls."""
+    """Every node is copied, since analyses keep their findings by node, and two calls are two rolls."""
     return expr if is_sealed(expr) else replace(rebuilt(expr, _copied))
 
 
-def _in_place(expr: Expr, found: Findings) -> Expr | None:
+def _in_place(expr: Expr, findings: Findings) -> Expr | None:
     if not isinstance(expr, core.Call) or not _can_open(function := expr.function) or any(function.dice):
         return None
     body = None if function.recursive else body_of(function).expression
-    if not body or (len(list(body.walk())) > SHORT and not _shares_state(expr, found)) or function.span.source.library:
+    if (
+        not body
+        or (len(list(body.walk())) > SHORT and not _shares_state(expr, findings))
+        or function.span.source.library
+    ):
         return None
     rename = renamer()
-    arguments = [rewritten(argument, lambda part: _in_place(part, found)) for argument in expr.arguments]
+    arguments = [rewritten(argument, lambda part: _in_place(part, findings)) for argument in expr.arguments]
     bindings = reversed(list(zip(map(rename, function.parameters), arguments)))
     return reduce(
         lambda inner, pair: core.Let(expr.span, pair[0], pair[1], inner), bindings, _copied(renamed(body, rename, {}))
@@ -82,15 +89,15 @@ def _in_place(expr: Expr, found: Findings) -> Expr | None:
 
 
 def open_helpers(graph: Graph) -> Graph:
-    """One level of calls."""
+    """One level of calls is inlined, so that the ranges can be found again before the next."""
     if len(graph.code) > LONGEST_GRAPH or core.Call not in map(type, graph.nodes):
         return graph
     ranges, values, calls = ranges_of(graph), dict[int, Expr](), set(whole := _whole_experiment(graph))
     for place in ranges.before:
-        found, old = ranges.at[place], graph.code[place].value
-        if (new := rewritten(old, partial(_in_place, found=found))) is not old:
+        findings, old = ranges.at[place], graph.code[place].value
+        if (new := rewritten(old, partial(_in_place, findings=findings))) is not old:
             values[place] = new
-        calls.update(call for call in outer_calls(old) if _shares_state(call, found))
+        calls.update(call for call in outer_calls(old) if _shares_state(call, findings))
     if values:
         return with_values(graph, values)
     calls &= {call for place in graph.places for call in outer_calls(graph.code[place].value)}
@@ -121,7 +128,7 @@ def _adds_only_numbers(graph: Graph, calls: set[core.Call]) -> bool:
 
 
 def only_call(graph: Graph) -> list[core.Call]:
-    """The whole experiment, if it is opened, and with all its arguments known."""
+    """The result has the call that is the whole experiment, if it can be inlined and its arguments are all known."""
     calls = _whole_experiment(graph) if graph.expression else []
     known = [call for call in calls if all(isinstance(argument, Const) for argument in call.arguments)]
     return [call for call in known if _can_open(call.function) and call in outer_calls(graph.code[graph.start].value)]

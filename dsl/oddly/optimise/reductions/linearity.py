@@ -1,4 +1,4 @@
-"""Linearity: the mean of a sum is the sum of the means of its terms, however they hang together.
+"""By linearity, the mean of a sum is the sum of the means of its terms, however they depend on each other.
 
 A *site* is a sum on which the result depends linearly: a comprehension, a chain of `+`, or a loop whose rounds commute
 and only add to linear variables. With `base` the program with no term there, and `part k` that with term k alone, the
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from oddly.analysis.demands import linear_parts, linear_variables
 from oddly.analysis.interpreter import Findings, ranges_of
-from oddly.analysis.symmetry.loops import CommutativeLoop, sweeps_of
+from oddly.analysis.symmetry.loops import CommutativeLoop, commutative_loops
 from oddly.analysis.symmetry.role_rules import roles_of
 from oddly.analysis.symmetry.sorts import PLAIN, Role
 from oddly.ir import core
@@ -29,83 +29,93 @@ from oddly.values.value import FALSE, TRUE, Value
 MOST_TERMS = 5000
 
 
-class Site(NamedTuple):
-    """`part` makes the program with one term, or with `None`. Each of the `terms` comes with how many it stands for."""
+class SumSite(NamedTuple):
+    """A site has `terms`, each with how many it stands for. `part` makes the program with one term, or with `None`."""
 
     part: Callable[[int | None], Graph]
     terms: list[tuple[int, int]]
 
 
-def sites_of(graph: Graph) -> Iterator[Site]:
+def sites_of(graph: Graph) -> Iterator[SumSite]:
     ranges, linear = ranges_of(graph), linear_variables(graph)
     for place in sorted(ranges.before, reverse=True):
         instruction = graph.code[place]
         if type(instruction) is Return or (type(instruction) is Assign and instruction.name in linear):
             yield from _in_expression(graph, place, instruction.value)
-    for sweep in sweeps_of(graph):
-        carried = sweep.loop.carried - {sweep.counter}
-        if sweep.values and carried and carried <= linear and all(sweep.updates.get(name) == "add" for name in carried):
-            alike = _alike(roles_of(graph).variables.get(sweep.counter, PLAIN), sweep.values)
-            yield Site(partial(_one_round, sweep), alike)
+    for rounds in commutative_loops(graph):
+        carried = rounds.loop.carried - {rounds.counter}
+        if (
+            rounds.values
+            and carried
+            and carried <= linear
+            and all(rounds.updates.get(name) == "add" for name in carried)
+        ):
+            alike = _alike(roles_of(graph).variables.get(rounds.counter, PLAIN), rounds.values)
+            yield SumSite(partial(_one_round, rounds), alike)
 
 
 def _alike(role: Role, terms: Sequence[Value]) -> list[tuple[int, int]]:
-    """For terms that are named as the role's atoms are."""
+    """The result has one term of each class of like atoms, with the size of its class. Terms are named as atoms are."""
     sizes = dict.fromkeys(terms, 1)
     for atoms in role.sort.classes if set(role.labels) <= sizes.keys() else ():
         sizes |= {role.labels[atom]: 0 for atom in atoms} | {role.labels[atoms[0]]: len(atoms)}
     return [(place, size) for place, size in enumerate(sizes.values()) if size]
 
 
-def _one_round(sweep: CommutativeLoop, term: int | None) -> Graph:
+def _one_round(rounds: CommutativeLoop, term: int | None) -> Graph:
     """The counter starts at that term, and no round follows. With no term, the first round adds nothing."""
-    graph, values = sweep.loop.graph, dict[int, Expr]()
-    assert sweep.values
-    for place in sweep.control | sweep.loop.inside:
+    graph, values = rounds.loop.graph, dict[int, Expr]()
+    assert rounds.values
+    for place in rounds.control | rounds.loop.inside:
         old = graph.code[place]
-        if place == min(sweep.control):
-            values[place] = Const(old.span, sweep.values[term or 0])
-        elif place in sweep.control and isinstance(old, Branch):
-            values[place] = Const(old.span, TRUE if old.targets[0] == sweep.loop.head else FALSE)
-        elif term is None and isinstance(old, Assign) and old.name in sweep.updates:
+        if place == min(rounds.control):
+            values[place] = Const(old.span, rounds.values[term or 0])
+        elif place in rounds.control and isinstance(old, Branch):
+            values[place] = Const(old.span, TRUE if old.targets[0] == rounds.loop.head else FALSE)
+        elif term is None and isinstance(old, Assign) and old.name in rounds.updates:
             values[place] = Var(old.span, old.name)
     return with_values(graph, values)
 
 
-def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[Site]:
-    found, whole = ranges_of(graph).at[place], graph.code[place].value
-    if not found.of(expr).numeric or expr.effects & OBSERVES or sum(node is expr for node in whole.walk()) != 1:
+def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[SumSite]:
+    findings, whole = ranges_of(graph).at[place], graph.code[place].value
+    if not findings.of(expr).numeric or expr.effects & OBSERVES or sum(node is expr for node in whole.walk()) != 1:
         return
 
-    def site(term: Callable[[int], Expr], terms: list[tuple[int, int]]) -> Site:
+    def site(term: Callable[[int], Expr], terms: list[tuple[int, int]]) -> SumSite:
         def part(number: int | None) -> Graph:
             new = Const(expr.span, 0) if number is None else term(number)
             return with_values(graph, {place: rewritten(whole, {expr: new}.get)})
 
-        return Site(part, terms)
+        return SumSite(part, terms)
 
-    if (each := _as_sum(expr, found)) and (layout := found.of(each.items).layout) and len(layout) <= MOST_TERMS:
+    if (each := _as_sum(expr, findings)) and (layout := findings.of(each.items).layout) and len(layout) <= MOST_TERMS:
         source = each.items.parts[0] if is_op(each.items, "values") else each.items
-        keys = found.of(source).layout
-        if keys and not each.items.effects & RANDOM and found.is_safe(each.items) and found.of(each.items).only("list"):
+        keys = findings.of(source).layout
+        if (
+            keys
+            and not each.items.effects & RANDOM
+            and findings.is_safe(each.items)
+            and findings.of(each.items).only("list")
+        ):
             role = roles_of(graph).expressions.get(source, PLAIN)
             alike = _alike(role if role.form in ("array", "map") else PLAIN, keys)
-            yield site(lambda n: core.Let(each.span, each.name, _item(source, keys[n], found), each.body), alike)
-    for position in linear_parts(expr, found, graph.code[place].writes):
+            yield site(lambda n: core.Let(each.span, each.name, _item(source, keys[n], findings), each.body), alike)
+    for position in linear_parts(expr, findings, graph.code[place].writes):
         yield from _in_expression(graph, place, expr.parts[position])
     terms = list(summands(expr))
-    if len(terms) > 1 and isinstance(graph.code[place], Return) and all(found.of(x).numeric for _, x in terms):
+    if len(terms) > 1 and isinstance(graph.code[place], Return) and all(findings.of(x).numeric for _, x in terms):
         yield site(lambda n: op("*", terms[n][1], terms[n][0]), [(n, 1) for n in range(len(terms))])
 
 
-def _as_sum(expr: Expr, found: Findings) -> core.Each | None:
+def _as_sum(expr: Expr, findings: Findings) -> core.Each | None:
     item = Var(expr.span, fresh())
     match expr:
-        case core.Each(gather="sum") if found.of(expr.body).numeric:
+        case core.Each(gather="sum") if findings.of(expr.body).numeric:
             return expr
-        case Op(name="len", operands=(core.Each(gather="lists") as each,)) if found.of(each.body).only("list"):
+        case Op(name="len", operands=(core.Each(gather="lists") as each,)) if findings.of(each.body).only("list"):
             return core.Each(each.span, "sum", each.name, each.items, op("len", each.body))
-        case Op(name="sum", operands=(items,)) if found.of(items).elements.numeric:
+        case Op(name="sum", operands=(items,)) if findings.of(items).elements.numeric:
             return core.Each(expr.span, "sum", item.name, items, item)
         case Op(name="count", operands=(items, *value)) if not any(x.effects & RANDOM for x in value):
             return core.Each(
@@ -114,15 +124,15 @@ def _as_sum(expr: Expr, found: Findings) -> core.Each | None:
     return None
 
 
-def _item(whole: Expr, key: Value, found: Findings) -> Expr:
-    """Written so that it can be seen to read one item of each variable."""
+def _item(whole: Expr, key: Value, findings: Findings) -> Expr:
+    """The result is one item of a collection, written so that it can be seen to read one item of each variable."""
     match whole:
-        case Op(name="zip", operands=lists) if all(found.of(x).only("list") for x in lists):
-            return op("list", *[_item(x, key, found) for x in lists])
-        case Op(name="enumerate", operands=(items,)) if found.of(items).only("list"):
-            return op("list", key, _item(items, key, found))
-        case Op(name="slice", operands=(items, *ends)) if (length := found.of(items).length) and all(
-            found.of(end).known for end in ends
+        case Op(name="zip", operands=lists) if all(findings.of(x).only("list") for x in lists):
+            return op("list", *[_item(x, key, findings) for x in lists])
+        case Op(name="enumerate", operands=(items,)) if findings.of(items).only("list"):
+            return op("list", key, _item(items, key, findings))
+        case Op(name="slice", operands=(items, *ends)) if (length := findings.of(items).length) and all(
+            findings.of(end).known for end in ends
         ):
-            return _item(items, range(length)[slice(*[found.of(end).value for end in ends])][key], found)
+            return _item(items, range(length)[slice(*[findings.of(end).value for end in ends])][key], findings)
     return op("item", whole, Const(whole.span, key))

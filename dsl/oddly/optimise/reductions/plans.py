@@ -1,4 +1,4 @@
-"""The reductions in their order, and whether they have found anything worth starting again for."""
+"""This module runs the reductions in their order, and says whether they found anything worth restarting for."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -19,10 +19,10 @@ from oddly.optimise.reductions import (
     differences,
     folds,
     helpers,
-    items,
     products,
     saturation,
-    slices,
+    slicing,
+    splitting,
 )
 from oddly.optimise.reductions.averages import averaged, pays
 from oddly.optimise.reductions.edits import with_values
@@ -35,9 +35,9 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "helpers": helpers.open_helpers,
     "coalescing": copies.coalesce,
     "substitution": copies.substitute,
-    "splitting": items.split_items,
+    "splitting": splitting.split_items,
     "folds": folds.fold_lists,
-    "slicing": slices.slice_to_result,
+    "slicing": slicing.slice_to_result,
     "saturation": saturation.saturate,
     "products": products.count_factors,
     "differences": differences.keep_differences,
@@ -52,7 +52,7 @@ LONGEST_LIST = 1000  # in weighing a state
 
 
 class Plan(NamedTuple):
-    """`graph` has been through the passes. If there are `parts`, the mean is the sum of theirs, each so many times.
+    """A reduction's `graph` has been through the passes. If it has `parts`, the mean is their weighted sum.
 
     `steps` are the reductions that pay. Without any, the graph is only a plainer one of the same size.
     """
@@ -65,13 +65,13 @@ class Plan(NamedTuple):
 
     @property
     def cannot_fail(self) -> bool:
-        """Whether no run of the `separable` graph can, so that leaving unlikely ones out hides no error."""
+        """If no run of the `separable` graph can fail, then leaving out unlikely runs hides no error."""
         graph = self.separable or self.graph
         return all(ranges_of(graph).is_safe(p) or isinstance(graph.code[p], Head | Reject) for p in graph.places)
 
 
 def plan_for(source: Graph, env: dict[str, Value], wanted: str) -> Plan | None:
-    """For a graph as lowered. What is `wanted` is its "law", "chance" or "mean", or a game's "value"."""
+    """A graph as lowered is reduced. What is `wanted` is its "law", "chance" or "mean", or a game's "value"."""
     graph = optimised(source)
     if Tally not in map(type, graph.code):
         known = {name: env.get(name, UNSET) for name in graph.live[graph.start]}
@@ -87,8 +87,8 @@ def _is_on(name: str) -> bool:
     return name not in THRESHOLDS.passes_off
 
 
-def _settled(graph: Graph, names: tuple[str, ...]) -> tuple[Graph, set[str]]:
-    """After these have been done in turn until none finds anything, with those that did."""
+def _repeated(graph: Graph, names: tuple[str, ...]) -> tuple[Graph, set[str]]:
+    """These reductions are done in turn until none finds anything. The result also names those that found any."""
     done = set[str]()
     for _ in range(MOST_ROUNDS):
         before = graph
@@ -101,8 +101,8 @@ def _settled(graph: Graph, names: tuple[str, ...]) -> tuple[Graph, set[str]]:
 
 
 def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
-    plain = _settled(graph, PREPARING)[0]
-    graph, done = _settled(plain, SHRINKING)
+    plain = _repeated(graph, PREPARING)[0]
+    graph, done = _repeated(plain, SHRINKING)
     steps = [name for name in SHRINKING[:3] if name in done] if _weight(graph) < _weight(plain) else []
     return graph, steps
 
@@ -124,7 +124,7 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Plan:
         if not attempt("saturation"):
             break
     if not (wanted == "mean" and averaged(graph)) and wanted != "value" and attempt("products"):
-        graph = _settled(graph, ("slicing",))[0]
+        graph = _repeated(graph, ("slicing",))[0]
     separable = graph if wanted != "value" and _is_on("factoring") and max(_weights(graph), default=0) > 1 else None
     attempt("differences", linear_variables(graph) if wanted in ("mean", "value") else ())
     means = averaged(graph) if wanted == "mean" and _is_on("averages") else frozenset()
@@ -137,7 +137,7 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Plan:
 
 
 def _parts(graph: Graph, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]] | None:
-    """By the first sum of which a term needs at most half as large a state as the whole."""
+    """A mean is taken apart at the first sum of which a term needs at most half as large a state as the whole."""
     whole = max(_weights(graph), default=0)
     for site in sites_of(graph) if whole > 3 else ():
         ends = {site.terms[0][0], site.terms[-1][0]}
@@ -149,7 +149,7 @@ def _parts(graph: Graph, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]]
 
 
 def _weights(graph: Graph) -> list[int]:
-    """For each loop that rolls, about twice as many numbers as it carries. A running total counts half."""
+    """The weight of a random loop is about twice as many numbers as it carries. A running total counts half."""
     ranges, totals = ranges_of(graph), mark_totals(graph).totals
 
     def size(name: str, held: Range) -> int:

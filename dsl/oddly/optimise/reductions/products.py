@@ -1,4 +1,4 @@
-"""Products: a number that a loop only scales is replaced by counts of the factors, which are running totals.
+"""A number that a loop only scales is replaced by counts of the factors, which are running totals.
 
 `analysis.invariance` proves that a round multiplies the number by whatever the round would make of 1. Where the ranges
 show that to be one of a few factors, each is counted, and multiplied in on the way out. The rounds are counted in place
@@ -26,7 +26,10 @@ MOST_FACTORS = 6
 
 
 def _rescaled(loop: Loop, name: str, factors: list[Value]) -> Graph:
-    """The way in counts as a round with the last factor. With no `factors`, it is a trial, to see what they are."""
+    """The loop is rewritten to count these factors, and the way in counts as a round with the last of them.
+
+    With no `factors`, the result is only a trial, whose ranges show what the factors are.
+    """
     graph, span, entries = loop.graph, loop.graph.code[loop.head].span, loop.entries
     number, one, base = Var(span, name), Const(span, 1), Var(span, fresh(shown_name(name)))
     counts = [Var(span, fresh(shown_name(name))) for _ in factors]
@@ -52,7 +55,7 @@ def _rescaled(loop: Loop, name: str, factors: list[Value]) -> Graph:
 
 
 def _factors(loop: Loop, name: str) -> list[Value]:
-    """With 1 last and 0 first. There are none if the loop does anything else with the number."""
+    """The result lists what a round can multiply the number by, 0 first and 1 last, if that is all it does with it."""
     graph, starts = loop.graph, [target for _, target in loop.entries]
     way_in = graph.reachable(starts, loop.inside - {loop.head})
     nested = any(head in loop.inside and head != loop.head for head in loops_of(graph))
@@ -62,8 +65,8 @@ def _factors(loop: Loop, name: str) -> list[Value]:
         return []
     trial, span = _rescaled(loop, name, []), graph.code[loop.head].span
     heads = [place for place, head in enumerate(trial.code) if isinstance(head, Head) and head.span == span]
-    found = ranges_of(trial).before.get(heads[0] - 1, {}).get(name, ANY).values if len(heads) == 1 else None
-    factors = sorted((found or frozenset()) - {None}, key=lambda x: (x == 1, x != 0, x))
+    values = ranges_of(trial).before.get(heads[0] - 1, {}).get(name, ANY).values if len(heads) == 1 else None
+    factors = sorted((values or frozenset()) - {None}, key=lambda x: (x == 1, x != 0, x))
     return factors if len(factors) <= MOST_FACTORS and not {0, 1}.issuperset(factors) else []
 
 

@@ -1,4 +1,4 @@
-"""Saturation: a number that is only compared with small ones stops counting past them.
+"""Saturation makes a number that is only compared with small ones stop counting once it is past them.
 
 `analysis.demands` finds up to what number each variable matters. Whatever is assigned to the variable is then held at
 that cap, upwards or downwards.
@@ -34,8 +34,8 @@ def _capped(value: Expr, cap: int, sign: int, findings: Findings) -> Expr:
     return op(EXTREMES[sign < 0], value, sign * cap) if held.only("whole") and top(held, sign) > cap else value
 
 
-def _numbers_in(found: Range) -> Range:
-    return _numbers_in(found.items) if found.kinds and found.kinds <= COLLECTIONS and found.item else found
+def _numbers_in(held: Range) -> Range:
+    return _numbers_in(held.items) if held.kinds and held.kinds <= COLLECTIONS and held.item else held
 
 
 def saturate(graph: Graph) -> Graph:

@@ -1,4 +1,4 @@
-"""Symmetry: states that differ only in which like thing is which become one.
+"""Symmetry reduction merges the states that differ only in which like thing is which.
 
 `roles` finds what is alike. At the head of each loop that rolls, and after each decision, the variables that hold like
 things are put in their canonical form, and a list whose order nothing minds is sorted. A die whose faces are like
@@ -23,45 +23,47 @@ from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.ir.rewrites import rewritten
 from oddly.optimise.reductions.edits import edited
-from oddly.values.permutations import Holder, Picks, Symmetry
+from oddly.values.permutations import AtomHolder, Picks, Symmetry
 
 MOST_PICKS = {"rolled": 7, "pooled": 32, "drawn": 30}
 LONG_LIST = 3
 MANY_ALIKE = 8  # fewer are not worth it, unless a list or map holds them
 
 
-class Point:
-    """The variables at one place, and how they hold atoms."""
+class LiveRoles:
+    """These are the live variables at one place, with the roles in which they hold atoms."""
 
     def __init__(self, roles: Roles, place: int) -> None:
         self.roles, self.span = roles, roles.graph.code[place].span
         self.variables = {name: roles.variables[name] for name in roles.graph.live[place] if name in roles.variables}
-        # Where a loop has got to in a list hangs on its order.
-        self.in_order = {sweep.over for sweep in roles.sweeps.values() if sweep.counter in roles.graph.live[place]}
+        # Where a loop has got to in a list depends on its order.
+        self.in_order = {
+            rounds.over for rounds in roles.commutative.values() if rounds.counter in roles.graph.live[place]
+        }
 
     def can_sort(self, name: str) -> bool:
         free = self.variables[name].form == "bag" and self.roles.order_of(name).alive and name not in self.in_order
         return free and self.roles.ranges.held(name).only("list", "unset")
 
-    def holders(self, sort: Sort) -> dict[str, Holder] | None:
-        """`None` if something holds its atoms in a way that has no canonical form."""
-        found: dict[str, Holder] = {}
-        for name, role in sorted(self.variables.items(), key=lambda pair: pair[0] not in self.roles.sweeps):
+    def holders(self, sort: Sort) -> dict[str, AtomHolder] | None:
+        """The result says how each variable holds the sort's atoms, or is `None` if one has no canonical form."""
+        holders: dict[str, AtomHolder] = {}
+        for name, role in sorted(self.variables.items(), key=lambda pair: pair[0] not in self.roles.commutative):
             if any(inner.root is sort for inner in _held_by(role)):
-                if name in self.roles.sweeps:
-                    found[name] = Holder("cursor", role.labels)
+                if name in self.roles.commutative:
+                    holders[name] = AtomHolder("cursor", role.labels)
                 elif role.form == "bag" and role.items.form == "atom":
-                    found[name] = Holder("bag" if self.can_sort(name) else "sequence", role.items.labels)
+                    holders[name] = AtomHolder("bag" if self.can_sort(name) else "sequence", role.items.labels)
                 elif role.form in ("atom", "array", "map") and not role.item:
-                    found[name] = Holder(role.form, role.labels)
+                    holders[name] = AtomHolder(role.form, role.labels)
                 else:
                     return None
-        return found
+        return holders
 
     def given(self, name: str, symmetry: Symmetry, holders: Collection[str]) -> Op:
         return op(name, Const(self.span, symmetry), *[Var(self.span, holder) for holder in holders])
 
-    def make_canonical(self, assembler: Assembler, sort: Sort, holders: dict[str, Holder]) -> None:
+    def make_canonical(self, assembler: Assembler, sort: Sort, holders: dict[str, AtomHolder]) -> None:
         [(first, holder), *others] = holders.items()
         one_list = not others and holder.form == "array" and self.roles.ranges.held(first).length == sort.size
         if one_list and len(sort.classes) == 1:
@@ -69,11 +71,11 @@ class Point:
             return
         whole = assembler.assign(fresh(), self.given("canonical", Symmetry(sort.classes, [*holders.values()]), holders))
         for place, name in enumerate(holders):
-            if name not in self.roles.sweeps:
+            if name not in self.roles.commutative:
                 assembler.assign(name, op("item", whole, place))
 
     def put_in_order(self, assembler: Assembler, changed: Collection[str]) -> None:
-        done = set(self.roles.sweeps)
+        done = set(self.roles.commutative)
         sorts = [sort.root for name in sorted(changed) for sort in _held_by(self.variables.get(name, PLAIN))]
         for sort in dict.fromkeys(sorts):
             if sort.alive and (holders := self.holders(sort)) and not done.issuperset(holders):
@@ -84,7 +86,9 @@ class Point:
                 assembler.assign(name, op("multiset", Var(self.span, name)))
 
     def with_orbits(self, assembler: Assembler, instruction: Instruction, sorts: Collection[Sort]) -> Expr:
-        """Its value, with each die that it is sure to roll rolled beforehand, over orbits."""
+        """Each die that the instruction is sure to roll is rolled beforehand, over orbits. Its new value is
+        returned.
+        """
         value = instruction.value
         for dice, die, count, manner in list(_dice_in(value, self.roles, _manner(self.roles, instruction))):
             face = _face(self.roles, die)
@@ -105,26 +109,29 @@ def _held_by(role: Role) -> Iterator[Sort]:
 
 
 def _face(roles: Roles, die: Expr) -> Role:
-    """Or a card, of a deck."""
+    """The result is the role of one face of a die, or of one card of a deck."""
     return roles.expressions[die].item or roles.expressions[die]
 
 
 def _dice_in(expr: Expr, roles: Roles, listed: str = "rolled") -> Iterator[tuple[Expr, Expr, int | None, str]]:
-    """Each part that picks atoms, with its die or deck, how many it picks, and how: a whole list is `listed`."""
-    found: tuple[Expr, int, str] | None = None
+    """The result has each part that picks atoms, its die or deck, how many it picks, and in what manner.
+
+    If the whole expression is a list of rolls, its manner is `listed`.
+    """
+    picks: tuple[Expr, int, str] | None = None
     match expr:
         case core.Repeat(count=Const(value=int(count)), body=die):
-            found = die, count, listed
+            picks = die, count, listed
         case core.Each(gather="items", items=Const(value=tuple(items)), body=die):
-            found = die, len(items), listed
+            picks = die, len(items), listed
         case core.Pooled(members=(core.Roll(count=Const(value=int(count))) as die,)):
-            found = die, count, "pooled"
+            picks = die, count, "pooled"
         case core.Draw(count=Const(value=int(count)), deck=Const(value=tuple(cards)) as deck) if count <= len(cards):
-            found = deck, count, "drawn"
+            picks = deck, count, "drawn"
     if expr in roles.weights:
         yield expr, expr, None, "rolled"
-    elif found and 0 < found[1] <= MOST_PICKS[found[2]] and found[0] in roles.expressions:
-        yield from [(expr, *found)] if found[0] in roles.weights or found[2] == "drawn" else []
+    elif picks and 0 < picks[1] <= MOST_PICKS[picks[2]] and picks[0] in roles.expressions:
+        yield from [(expr, *picks)] if picks[0] in roles.weights or picks[2] == "drawn" else []
     else:
         sure = isinstance(expr, Op | core.Call)
         for part in expr.parts if sure else expr.parts[:1] if isinstance(expr, core.If | core.Let | core.Each) else ():
@@ -132,29 +139,29 @@ def _dice_in(expr: Expr, roles: Roles, listed: str = "rolled") -> Iterator[tuple
 
 
 def _manner(roles: Roles, instruction: Instruction) -> str:
-    """In which to roll the list that it sets a variable to: "pooled", if nothing minds its order."""
+    """A list that is assigned is "pooled" if nothing depends on its order, and otherwise it is "rolled" in order."""
     name = instruction.name if type(instruction) is Assign else ""
     return "pooled" if roles.variables.get(name, PLAIN).form == "bag" and roles.order_of(name).alive else "rolled"
 
 
 def sorts_that_pay(graph: Graph) -> set[Sort]:
-    """Of like things that a loop carries from round to round, or that are rolled into a long list and compared.
+    """A sort pays if a loop carries its atoms, or if they are rolled into a long list and compared.
 
     Other questions about a list of dice are answered without listing it.
     """
-    roles, found = roles_of(graph), set[Sort]()
+    roles, paying = roles_of(graph), set[Sort]()
     many = {sort.root for sort in roles.compared if max(map(len, sort.classes), default=0) >= MANY_ALIKE}
     for place in roles.ranges.before:
         if type(old := graph.code[place]) is Assign and (roles.ranges.of(place).length or 0) > LONG_LIST:
-            found |= many & {
+            paying |= many & {
                 _face(roles, die).sort.root for _, die, _, _ in _dice_in(old.value, roles, _manner(roles, old))
             }
-    for name in carried(graph) - roles.sweeps.keys():
+    for name in carried(graph) - roles.commutative.keys():
         role = roles.variables.get(name, PLAIN)
         sorts = [*_held_by(role), *([roles.order_of(name)] if role.form == "bag" else [])]
         least = MANY_ALIKE if role.form == "atom" else 2
-        found.update(sort.root for sort in sorts if max(map(len, sort.classes), default=0) >= least)
-    return found
+        paying.update(sort.root for sort in sorts if max(map(len, sort.classes), default=0) >= least)
+    return paying
 
 
 def use_symmetry(graph: Graph) -> Graph:
@@ -163,15 +170,15 @@ def use_symmetry(graph: Graph) -> Graph:
 
 def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targets: Targets) -> None:
     graph = roles.graph
-    old, point = graph.code[place], Point(roles, place)
+    old, live = graph.code[place], LiveRoles(roles, place)
     for loop in random_loops(graph):
         if loop.head == place:
-            point.put_in_order(assembler, loop.writes)
+            live.put_in_order(assembler, loop.writes)
     if isinstance(old, Decide):
         assembler.assign(old.name, old.value, Decide, old.owner)
-        Point(roles, old.targets[0]).put_in_order(assembler, [old.name])
+        LiveRoles(roles, old.targets[0]).put_in_order(assembler, [old.name])
         assembler.jump(targets[0])
     elif place in roles.ranges.before:
-        assembler.copy(old, targets, point.with_orbits(assembler, old, sorts))
+        assembler.copy(old, targets, live.with_orbits(assembler, old, sorts))
     else:
         assembler.copy(old, targets)

@@ -1,4 +1,4 @@
-"""Splitting: a list or map that always has the same positions or keys becomes a variable for each that is read.
+"""Splitting turns a list or map that always has the same positions or keys into a variable for each one read.
 
 An update at a key that is not known becomes a test for each key that is kept. It is dropped for the others only if the
 new value is safe, and an index that may be out of range is still looked up, in a list as long. A variable that is also
@@ -27,7 +27,7 @@ LARGEST_RECORD = 16
 
 
 class Parts:
-    """One variable, and what is done with it."""
+    """This class notes what a graph does with one list or map, and writes the same with a variable for each item."""
 
     def __init__(self, name: str, layout: tuple[Value, ...], ranges: Ranges) -> None:
         self.name, self.layout, self.ranges = name, layout, ranges
@@ -47,7 +47,7 @@ class Parts:
         return self.built and small and not (self.read_whole and (self.keyed_by_chance or self.computed))
 
     def key_of(self, key: Expr) -> tuple[Value] | None:
-        """The position or key that a constant stands for."""
+        """The result holds the position or key that a constant stands for, and is `None` for any other expression."""
         if not isinstance(key, Const):
             return None
         if self.is_list and type(key.value) is int and -len(self.layout) <= key.value < len(self.layout):
@@ -55,7 +55,7 @@ class Parts:
         return (self.keys[identity(key.value)],) if type(key.value) in (int, str) and key.value in self.keys else None
 
     def update(self, instruction: Instruction) -> tuple[Expr, Expr] | None:
-        """The key and the new value, if it sets one item."""
+        """The result is the key and the new value, if the instruction sets one item of the variable."""
         mine, value = self.name in instruction.writes, instruction.value
         if (
             mine
@@ -124,8 +124,8 @@ class Parts:
 
         if known := self.key_of(key):
             return assign(self.names[known[0]]) if known[0] in self.names else None
-        found, wanted = self.ranges.at[place], rewritten(key, self.reading)
-        if self.is_list and (found.of(key).low < 0 or self.ranges.graph.code[place].value in found.risky):
+        findings, wanted = self.ranges.at[place], rewritten(key, self.reading)
+        if self.is_list and (findings.of(key).low < 0 or self.ranges.graph.code[place].value in findings.risky):
             wanted = Op(self.ranges.graph.code[place].span, "item", (Const(key.span, self.layout), wanted))
         wanted = assembler.assign(fresh(), wanted)
         for option, name in self.names.items():
@@ -134,7 +134,7 @@ class Parts:
 
 
 def split_items(graph: Graph) -> Graph:
-    """One variable at a time, since what is left of the others is then simpler."""
+    """Only one variable is split at a time, since what is left of the others is then simpler."""
     ranges = ranges_of(graph)
     for name, places in reversed(writers(graph).items()):
         if name in pinned(graph) or any(type(graph.code[place]) is not Assign for place in places):

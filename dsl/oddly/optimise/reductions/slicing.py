@@ -1,4 +1,4 @@
-"""Slicing: whatever the result does not hang on is left out.
+"""Slicing leaves out whatever the result does not depend on.
 
 Working backwards, an instruction is needed if it returns, decides, is not safe, or sets a variable that a needed one
 reads. A branch is needed if its sides come to different needed instructions. A `while` loop is always needed, since it
@@ -22,16 +22,18 @@ from oddly.optimise.reductions.edits import edited
 AGAIN = -1  # as what comes next, where that is another round of a loop that is not needed
 
 
-def _checks(expr: Expr, found: Findings) -> Iterator[Expr]:
-    """The parts that must still be worked out, in their order, if its value is not wanted."""
-    if isinstance(expr, Op) and expr not in found.risky:
+def _checks(expr: Expr, findings: Findings) -> Iterator[Expr]:
+    """The checks are the parts of an expression that must still be evaluated, in order, if its value is not wanted."""
+    if isinstance(expr, Op) and expr not in findings.risky:
         for operand in expr.operands:
-            yield from _checks(operand, found)
-    elif not found.is_safe(expr):
+            yield from _checks(operand, findings)
+    elif not findings.is_safe(expr):
         yield expr
 
 
-class Slice:
+class ProgramSlice:
+    """A slice has the instructions that are `kept`, and the variables that each place `needs`."""
+
     def __init__(self, graph: Graph) -> None:
         self.graph, self.ranges = graph, ranges_of(graph)
         self.kept: set[int] = set()
@@ -41,7 +43,7 @@ class Slice:
             pass
 
     def visit(self, place: int) -> bool:
-        """Whether anything has changed."""
+        """What is known of one place is brought up to date, and the result says whether anything changed."""
         instruction, before = self.graph.code[place], (len(self.kept), self.needs[place], self.coming.get(place))
         later = frozenset[str]().union(*[self.needs[target] for target in instruction.targets])
         if self.is_needed(place, later):
@@ -57,7 +59,9 @@ class Slice:
         return before != (len(self.kept), self.needs[place], self.coming[place])
 
     def ways(self, place: int) -> list[int]:
-        """What is coming on each. The way into a loop that is not needed goes once through it."""
+        """The result has the next instruction that does anything, along each edge. An unneeded loop is gone through
+        once.
+        """
         loops = loops_of(self.graph)
         skips = {to for to in self.graph.code[place].targets if to in loops and to not in self.kept}
         skips = {head for head in skips if place not in loops[head].inside}
@@ -84,8 +88,8 @@ class Slice:
 
 
 def slice_to_result(graph: Graph) -> Graph:
-    found = Slice(graph)
+    sliced = ProgramSlice(graph)
     checked = {
-        p for p in graph.places if list(_checks(graph.code[p].value, found.ranges.at[p])) == [graph.code[p].value]
+        p for p in graph.places if list(_checks(graph.code[p].value, sliced.ranges.at[p])) == [graph.code[p].value]
     }
-    return graph if (found.kept | checked).issuperset(graph.places) else edited(graph, found.edit)
+    return graph if (sliced.kept | checked).issuperset(graph.places) else edited(graph, sliced.edit)
