@@ -11,6 +11,7 @@ import oddly
 from oddly.api.inspection import Listing
 from oddly.base.limits import Budget
 from oddly.base.thresholds import THRESHOLDS
+from oddly.values import coercion, operations
 from oracle import comparing, models, programs
 from oracle.checks import counting_firings
 
@@ -349,3 +350,25 @@ def test_a_mean_in_bounds_can_go_on_to_another_loop():
     text = "t = 0; for k in 1..2 { hp = 5; while hp > 0 { hp -= d2; t += 1 } }; while flip() { t += 1 }\nE(t)"
     with comparing.using("reduced bounds", trial_work=0, wide_chain=10**6) as session:
         assert comparing.overlap(session.evaluate(text), oddly.evaluate(text))
+
+
+@pytest.mark.parametrize(
+    ("reduction", "body"),
+    [
+        ("saturation", "n = [0] * 6; t = 0; while min(rotated(n)) == 0 { n[d6 - 1] += 1; t += 1 }; return t"),
+        ("symmetry", "n = [false] * 30; t = 0; while not all(rotated(n)) { n[d30 - 1] = true; t += 1 }; return t"),
+        ("differences", "n = [0, 0]; t = 0; while max(rotated(n)) - min(n) < 3 { n[d2 - 1] += 1; t += 1 }; return t"),
+    ],
+)
+def test_the_traits_of_a_new_row_are_enough_for_the_reductions(reduction, body, monkeypatch):
+    def rotated(xs):
+        items = coercion.items(xs, "The argument of `rotated`")
+        return items[1:] + items[:1]
+
+    row = operations.Operation("rotated", rotated, "list", "items", operations.REARRANGES, "xs", "The first is last.")
+    for table in (operations.OPERATIONS, operations.BUILTINS):
+        monkeypatch.setitem(table, row.name, row)
+    [program] = ask("E(f())", body)
+    with counting_firings() as fired:
+        mean = oddly.Session(limits=oddly.Limits(states=10**5)).evaluate(program)
+    assert reduction in fired and mean == oddly.evaluate(program.replace("rotated(n)", "n"))

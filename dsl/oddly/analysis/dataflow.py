@@ -8,6 +8,7 @@ cannot grow for ever.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import Generic, TypeVar
 
 from oddly.base import derived
@@ -64,10 +65,6 @@ class Dataflow(Generic[Fact]):
         """The result covers both the `old` fact at the end of a loop, and the `new` one after so many more rounds."""
         return self.join(old, new)
 
-    def carried(self, end: int, fact: Fact) -> Fact:
-        """The result is the part of a fact that the next round of the loop needs."""
-        return fact
-
     def solve(self, starts: dict[int, Fact]) -> dict[int, Fact]:
         """The analysis starts with these facts at these places, and gives back `before`."""
         self._sweep(0, len(self.graph.code), dict(starts))
@@ -80,36 +77,40 @@ class Dataflow(Generic[Fact]):
             if place in loops and (ends := [end for end in loops[place] if end < stop]):
                 self._loop(place, ends[-1], waiting)
                 place = ends[-1]
-            elif place in waiting:
-                self.before[place] = fact = waiting.pop(place)
-                self._arrive(waiting, self.transfer(place, fact))
             else:
-                self.before.pop(place, None)  # only an earlier, wider round came here
+                self._arrive(waiting, self._step(place, waiting))
             place += 1
+
+    def _step(self, place: int, waiting: dict[int, Fact]) -> Iterable[tuple[int, Fact]]:
+        if place not in waiting:
+            self.before.pop(place, None)  # only an earlier, wider round came here
+            return ()
+        self.before[place] = waiting.pop(place)
+        return self.transfer(place, self.before[place])
 
     def _loop(self, first: int, end: int, waiting: dict[int, Fact]) -> None:
         entries = {place: waiting.pop(place) for place in list(waiting) if first <= place <= end}
+        [again] = self.graph.code[end].targets
 
-        def go_round(carried: Fact | None) -> dict[int, Fact]:
-            arrivals = dict(entries)
-            self._arrive(arrivals, [] if carried is None else [(self.graph.code[end].targets[0], carried)])
-            self._sweep(first, end, arrivals)
-            return arrivals
+        def go_round(carried: Fact | None) -> tuple[dict[int, Fact], Fact | None]:
+            """The results are the facts that leave the loop, and the fact that goes round again."""
+            leaving = dict(entries)
+            self._arrive(leaving, [] if carried is None else [(again, carried)])
+            self._sweep(first, end, leaving)
+            return leaving, dict(self._step(end, leaving)).get(again)
 
-        carried, rounds = None if self.narrows else self._carried.get(end), 0
-        while end in (arrivals := go_round(carried)):
-            arrived = self.carried(end, arrivals[end])
+        carried = None if self.narrows else self._carried.get(end)
+        for rounds in count():
+            leaving, arrived = go_round(carried)
+            if arrived is None:
+                break
             wider = arrived if carried is None else self.widen(carried, arrived, rounds)
             if wider == carried:
-                arrivals = go_round(arrived) if self.narrows and arrived != carried else arrivals
+                if self.narrows and arrived != carried:
+                    leaving, _ = go_round(arrived)
                 break
             self._carried[end] = carried = wider
-            rounds += 1
-        self.before.pop(end, None)
-        if end in arrivals:
-            self.before[end] = arrivals.pop(end)
-            self.transfer(end, self.before[end])
-        self._arrive(waiting, arrivals.items())
+        self._arrive(waiting, leaving.items())
 
     def _arrive(self, waiting: dict[int, Fact], facts: Iterable[tuple[int, Fact]]) -> None:
         for place, fact in facts:

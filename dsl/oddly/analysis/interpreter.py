@@ -295,6 +295,8 @@ class Ranges(Dataflow[Env]):
         else:
             if isinstance(instruction, Assign):
                 env = env | {instruction.name: value if type(instruction) is Assign else value.elements}
+            elif isinstance(instruction, Head) and self.narrows:  # dead variables would only delay the fixpoint
+                env = {name: env[name] for name in self.graph.live[place] if name in env}
             ways = [(target, env) for target in targets if value.kinds or self.graph.is_idle(place)]
         self.taken[place] = [target for target, _ in ways]
         return ways
@@ -307,9 +309,6 @@ class Ranges(Dataflow[Env]):
         if rounds < 2 and self.narrows:
             return _joined(old, new)
         return {name: widened(old[name], held, _caps(self.graph)) for name, held in new.items() if name in old}
-
-    def carried(self, end: int, env: Env) -> Env:
-        return {name: env[name] for name in self.graph.live[end] if name in env} if self.narrows else env
 
 
 @derived

@@ -5,8 +5,6 @@ A rule gives the role of the result, having told apart what it must; or `None`, 
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from oddly.analysis.ranges import Range, has_no_ties
 from oddly.analysis.symmetry.roles import MOST_ATOMS, Roles, Rule
 from oddly.analysis.symmetry.sorts import PLAIN, Role, bag
@@ -14,10 +12,14 @@ from oddly.base import derived
 from oddly.ir.core import Op, is_op, is_var
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Var
-from oddly.values.operations import EXTREMES, MOVES, PERMUTES, ROWS, Forms
+from oddly.values.operations import EXTREMES, MOVES, PERMUTES, Forms
 
 RULES = Forms[Rule]()
-roles_of: Callable[[Graph], Roles] = derived(lambda graph: Roles(graph, RULES))
+
+
+@derived
+def roles_of(graph: Graph) -> Roles:
+    return Roles(graph, lambda row: RULES.get(row, _rearranged if MOVES | PERMUTES in row.traits else None))
 
 
 def _comparable(items: Range) -> bool:
@@ -86,9 +88,6 @@ def _rearranged(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
         return None
     over = given[0].as_bag
     return over if over.items.form in ("plain", "atom") else None
-
-
-RULES.update({row: _rearranged for row in ROWS if MOVES | PERMUTES in row.traits})
 
 
 @RULES.of("listed")

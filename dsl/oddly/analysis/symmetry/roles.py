@@ -23,7 +23,7 @@ from oddly.ir.core import Op, is_op
 from oddly.ir.graph import Assign, Decide, Graph
 from oddly.ir.nodes import OBSERVES, Const, Expr, Var
 from oddly.values.comparisons import outcome_order
-from oddly.values.operations import Forms
+from oddly.values.operations import Operation
 from oddly.values.value import UNSET, Value
 
 MOST_ATOMS = 5000
@@ -36,8 +36,8 @@ def _can_label(values: Sequence[Value]) -> bool:
 
 
 class Roles:
-    def __init__(self, graph: Graph, rules: Forms[Rule]) -> None:
-        self.graph, self.ranges, self.rules = graph, ranges_of(graph), rules
+    def __init__(self, graph: Graph, rule_for: Callable[[Operation], Rule | None]) -> None:
+        self.graph, self.ranges, self.rule_for = graph, ranges_of(graph), rule_for
         self.commutative = {rounds.counter: rounds for rounds in commutative_loops(graph)}
         self.variables: dict[str, Role] = {}
         self.expressions: dict[Expr, Role] = {}
@@ -194,7 +194,7 @@ class Roles:
                 return self.each(expr)
             case Op(operands=operands):
                 roles = [self.role(operand) for operand in operands]
-                rule = self.rules.get(expr.operation)
+                rule = self.rule_for(expr.operation)
                 result = self.of_one_atom(expr, roles) or (rule and rule(self, expr, roles))
                 return result or self.give_up(sort for role in roles for sort in role.sorts())
             case core.Roll(count=Const(value=1), suffixes=()) | core.Pooled(members=(core.Roll(suffixes=()),)):

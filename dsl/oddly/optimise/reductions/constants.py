@@ -11,12 +11,11 @@ from dataclasses import replace
 
 from oddly.analysis.interpreter import Findings, Ranges, ranges_of
 from oddly.ir import core
-from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, is_var, op, same
 from oddly.ir.graph import Assign, Branch, Graph, Head
 from oddly.ir.nodes import Const, Expr, Var, rebuilt, shown_name
 from oddly.ir.rewrites import is_sealed, rewritten, substituted, unsealed_parts
-from oddly.optimise.reductions.edits import edited
+from oddly.optimise.reductions.edits import with_values
 from oddly.values.operations import EXTREMES
 from oddly.values.value import TRUE
 
@@ -41,14 +40,8 @@ def put_in_constants(graph: Graph) -> Graph:
         else:
             values.setdefault(place, _simpler(old.value, ranges.at[place]))
 
-    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
-        if place in jumps:
-            assembler.jump(targets[jumps[place]])
-        else:
-            assembler.copy(graph.code[place], targets, values.get(place))
-
     changed = jumps or any(new is not graph.code[place].value for place, new in values.items())
-    return edited(graph, edit) if changed else graph
+    return with_values(graph, values, skips=jumps) if changed else graph
 
 
 def _as_extreme(graph: Graph, place: int, ranges: Ranges) -> Expr | None:

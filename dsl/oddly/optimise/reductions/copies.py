@@ -13,11 +13,10 @@ from collections import defaultdict
 from oddly.analysis.interpreter import ranges_of
 from oddly.analysis.variables import pinned
 from oddly.ir import core
-from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.graph import Assign, Branch, Graph, Head, Return, is_copy
 from oddly.ir.nodes import RANDOM, Expr, Var, shown_name
 from oddly.ir.rewrites import substituted
-from oddly.optimise.reductions.edits import edited, with_names
+from oddly.optimise.reductions.edits import with_names, with_values
 
 
 def coalesce(graph: Graph) -> Graph:
@@ -54,13 +53,7 @@ def substitute(graph: Graph) -> Graph:
             values[reader] = substituted(value, old.name, old.value)
             gone.add(place)
 
-    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
-        if place in gone:
-            assembler.jump(targets[0])
-        else:
-            assembler.copy(graph.code[place], targets, values.get(place))
-
-    return edited(graph, edit) if gone else graph
+    return with_values(graph, values, skips=dict.fromkeys(gone, 0)) if gone else graph
 
 
 def _only_reader(graph: Graph, place: int, movable: bool) -> int | None:

@@ -1,6 +1,6 @@
 """The reductions make one graph from another with these functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from oddly.ir.assembler import Assembler, Assignments, Targets
@@ -18,11 +18,19 @@ def edited(graph: Graph, edit: Callable[[Assembler, int, Targets], object], firs
     return replace(result, owner=None) if len(result.places) == len(result.code) else with_values(result, {})
 
 
-def with_values(graph: Graph, values: dict[int, Expr], first: Assignments = ()) -> Graph:
-    """The instructions at these places get new values, and the `first` assignments come before all the rest."""
-    return edited(
-        graph, lambda assembler, place, targets: assembler.copy(graph.code[place], targets, values.get(place)), first
-    )
+def with_values(graph: Graph, values: dict[int, Expr], first: Assignments = (), skips: Mapping[int, int] = {}) -> Graph:
+    """The instructions at some places get new `values`, and the `first` assignments come before all the rest.
+
+    Each place in `skips` is dropped, and control goes straight on to the one of its targets that has this position.
+    """
+
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
+        if place in skips:
+            assembler.jump(targets[skips[place]])
+        else:
+            assembler.copy(graph.code[place], targets, values.get(place))
+
+    return edited(graph, edit, first)
 
 
 def with_names(graph: Graph, names: dict[str, str]) -> Graph:
