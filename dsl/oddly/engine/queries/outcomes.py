@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from oddly.analysis.hazards import hazards_in, is_proved_safe
 from oddly.base import THRESHOLDS, LimitError, budget, setting
 from oddly.base.limits import OVERFLOW
 from oddly.engine import laws
@@ -32,8 +33,6 @@ def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
     """The law of a whole experiment is returned once the runs that its bounds leave out are searched for errors."""
     law = law_of_graph(graph, env, wanted)
     if (bits := precision()) and _is_cut_short(law):
-        from oddly.analysis.hazards import hazards_in, is_proved_safe
-
         if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
             if graph not in current().probed:  # once for a whole sweep
                 current().probed.add(graph)
