@@ -1,4 +1,4 @@
-"""A naive evaluator. It shares only the parser and the library's text with the engine.
+"""This evaluator is naive, and shares only the parser and the library's text with the engine.
 
 It runs the program once for every sequence of rolls, with Python's own values. Paths too unlikely to matter are cut
 off, and their weight is reported, so that endless programs can be checked to within that.
@@ -59,7 +59,9 @@ def pair_of(call):
 
 
 def distribution(text, most_runs=3000):
-    """The weight of each value of the last statement, of the discarded runs, and of the runs not followed."""
+    """The result has the weight of each value of the last statement, of the discarded runs, and of the runs not
+    followed.
+    """
     *statements, last = parse(Source(text))
     answers = {}
     return paths.weights_of(lambda path: Run(path, answers, most_runs).after(statements, last.value, {}), most_runs)
@@ -175,8 +177,8 @@ class Run:
             case tree.Template():
                 return "".join(part if isinstance(part, str) else self.inset(part, scope) for part in node.parts)
             case tree.Name():
-                found = self.meaning(node.name, scope)
-                return self.value(*found) if isinstance(found, Thunk) else found
+                meaning = self.meaning(node.name, scope)
+                return self.value(*meaning) if isinstance(meaning, Thunk) else meaning
             case tree.ListOf():
                 return tuple(of(item) for item in node.items)
             case tree.MapOf():
@@ -299,7 +301,7 @@ class Run:
     # Experiments of their own
 
     def query(self, name, subject, settings, scope):
-        """It rolls the top level afresh, as far as that has come."""
+        """A query rolls the top level afresh, as far as that has come."""
 
         def experiment(path):
             return Run(path, self.answers, self.most_runs).after(self.done, subject, scope)
@@ -316,7 +318,7 @@ class Run:
         return self.answers[key]
 
     def played(self, subject, scope):
-        """It goes on from the top level as that has been rolled."""
+        """A game that is played goes on from the top level as that has been rolled."""
 
         def experiment(path):
             run = Run(path, self.answers, self.most_runs)
@@ -358,8 +360,8 @@ class Run:
         return tuple(hand)
 
     def members(self, node, scope):
-        if isinstance(node, tree.Name) and isinstance(found := self.meaning(node.name, scope), Thunk):
-            return self.members(*found)
+        if isinstance(node, tree.Name) and isinstance(member := self.meaning(node.name, scope), Thunk):
+            return self.members(*member)
         if isinstance(node, tree.Dice):
             return tuple(self.dice(node, scope))
         value = self.value(node, scope)

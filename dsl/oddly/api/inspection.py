@@ -67,13 +67,13 @@ class Lister(TopLevel):
 
 
 class Listing(Session):
-    """A session whose results are listings."""
+    """The results of this session are listings, in place of values."""
 
     _top_level = Lister
 
 
 def listing(title: str, root: Graph) -> str:
-    """Of this graph, and of the functions and queries that it leads to."""
+    """The result shows this graph, and those of the functions and queries that it leads to."""
     pending, seen, sections = [(title, root)], {root}, []
     for title, graph in pending:
         changes = dict(stages(graph))

@@ -1,4 +1,6 @@
-"""Expressions as Python closures over a dictionary of variables. Program text never becomes Python source."""
+"""Expressions are compiled to Python closures over a dictionary of variables. Program text never becomes Python
+source.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +37,7 @@ Code = Callable[[Env], Value]
 
 
 def value_of_call(function: Function, arguments: State) -> Value:
-    """For a function that involves no chance."""
+    """The result is the one value that a function which involves no chance returns for these arguments."""
     law = current().call(function, arguments)
     [value] = [law.value] if isinstance(law, Point) else law.table().weights
     if value is Lost.NEVER:
@@ -44,7 +46,7 @@ def value_of_call(function: Function, arguments: State) -> Value:
 
 
 class Compiler:
-    """For expressions that involve no chance. A subclass can add those that do."""
+    """A compiler makes closures for the expressions that involve no chance. A subclass can add those that do."""
 
     def __init__(self, remember: Callable[..., Any] = derived) -> None:
         self.closure: Callable[[Expr], Code] = remember(self.compiled)
@@ -215,7 +217,9 @@ def called(expr: core.CallValue, callee: Value) -> DirectCall:
 
 
 def _arguments_apart(call: core.Call) -> DirectCall:
-    """Defaults stay in the call, since they are part of the function."""
+    """The arguments that the caller gave are taken out of the call. Defaults stay in it, since they are part of the
+    function.
+    """
     function = call.function
     given = {
         name: argument
@@ -228,7 +232,7 @@ def _arguments_apart(call: core.Call) -> DirectCall:
 
 
 def _mapped(xs: Value, each: core.Each, env: Env, at: Callable[[Value], Value]) -> Value:
-    """The items of a comprehension over a list that stays unlisted, or `None`."""
+    """The result is a lazy list of the comprehension's items, or `None` if the list `xs` must be written out first."""
     gather, given = each.gather, tuple([env[name] for name in each.body.free if name != each.name])
     plain = not each.body.effects and all(type(x) in ATOMS or type(x) is tuple for x in given)
 

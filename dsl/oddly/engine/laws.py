@@ -1,4 +1,6 @@
-"""The law of an expression, given the values of its variables. Its parts are independent, and combine as laws."""
+"""This module finds the law of an expression, given the values of its variables. Its parts are then independent, and
+combine as laws.
+"""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -56,21 +58,25 @@ def law(expr: Expr, env: Env) -> Law:
 
 
 def remembered_law(expr: Expr, env: Env) -> Law:
-    """As `law`, for an instruction that state after state comes to with the same inputs."""
+    """The result is that of `law`, but it is remembered, since many states can come to one instruction with the same
+    inputs.
+    """
     run = current()
     if run.cycle or expr.effects & (RANDOM | ASKS) != RANDOM:
         return law(expr, env)
     known, key = run.memo.steps, (expr, tuple([env[name] for name in expr.free]))
-    if (found := known.get(key)) is None:
+    if (result := known.get(key)) is None:
         if len(known) >= THRESHOLDS.kept_steps:
             known.clear()
-        if (found := law(expr, env)).footprint <= THRESHOLDS.kept_steps:
-            known[key] = found
-    return found
+        if (result := law(expr, env)).footprint <= THRESHOLDS.kept_steps:
+            known[key] = result
+    return result
 
 
 def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) -> Law | None:
-    """A held variable is rolled at the smallest part of an expression that has all its mentions, if this is that."""
+    """A variable that holds a law is rolled at the smallest part of an expression that has all its mentions. If `expr`
+    is that part, the variable is rolled and `again` goes on from there. Otherwise the result is `None`.
+    """
     name = min((name for name in core.shared(expr) if type(env[name]) is Deferred), default=None) if expr.free else None
     if name is None:
         return None
@@ -89,24 +95,24 @@ def _as_read(held: Law, name: str, expr: Expr) -> Law:
 
 
 def _in_turn(exprs: Iterable[Expr], env: Env, of: Callable[[Expr, Env], Law] = law) -> list[Law]:
-    """Left to right, as far as any run gets."""
-    found: list[Law] = []
+    """The result has the laws of the expressions from left to right. It stops after one that no run gets past."""
+    laws: list[Law] = []
     for expr in exprs:
-        found.append(of(expr, env))
-        if all_lost(found[-1]):
+        laws.append(of(expr, env))
+        if all_lost(laws[-1]):
             break
-    return found
+    return laws
 
 
-def _fixed_values(found: list[Law]) -> State | None:
-    """The outcomes, if none needs drawing."""
-    values = tuple([fixed_value(part) for part in found])
+def _fixed_values(laws: list[Law]) -> State | None:
+    """The result has the outcome of each law, or is `None` if any of them needs drawing."""
+    values = tuple([fixed_value(part) for part in laws])
     return None if any(value is NotImplemented or type(value) is Lost for value in values) else values
 
 
-def _with_values(found: list[Law], then: Callable[[State], Law]) -> Law:
-    values = _fixed_values(found)
-    return bind(together(found), then) if values is None else then(values)
+def _with_values(laws: list[Law], then: Callable[[State], Law]) -> Law:
+    values = _fixed_values(laws)
+    return bind(together(laws), then) if values is None else then(values)
 
 
 def _var(expr: Var, env: Env) -> Law:
@@ -152,8 +158,8 @@ def _each(expr: core.Each, env: Env) -> Law:
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
             return gathered(expr.gather, [(body(None), dice.dice_count(times))] if less(0, times) else [])
     items = _endless_range(expr, env) or law(expr.items, env)
-    if isinstance(items, Batch) and (found := items.gathered(expr.gather, bind(items.item, body))):
-        return found
+    if isinstance(items, Batch) and (shortcut := items.gathered(expr.gather, bind(items.item, body))):
+        return shortcut
     pure = not expr.body.effects & RANDOM
     runs: Sequence[tuple[Law, int]] | None = items.runs if isinstance(items, Independent) and items.closed else None
     unordered = expr.gather in ("sum", "any", "all")
@@ -173,7 +179,9 @@ def _each(expr: core.Each, env: Env) -> Law:
 
 
 def _endless_range(each: core.Each, env: Env) -> Batch | None:
-    """`1..d6!`, where only the number of its items is read."""
+    """A range such as `1..d6!` is a list of endlessly many like items, if the comprehension reads only how many there
+    are.
+    """
     if not core.is_op(each.items, "range") or each.name in each.body.free or not is_pure(each.items.parts[0], env):
         return None
     first, lasts = closures.closure(each.items.parts[0])(env), law(each.items.parts[1], env)
@@ -185,17 +193,17 @@ def _endless_range(each: core.Each, env: Env) -> Batch | None:
 
 @derived
 def _recurses(each: core.Each) -> bool:
-    """If so, its body may never end on a face that is not there."""
+    """A body that may recurse must not be tried on a face that is not in the roll, since it might never end."""
     called = reached_from({node.function for node in each.body.walk() if isinstance(node, core.Call)})
     return any(function.recursive for function in called) or core.CallValue in map(type, each.body.walk())
 
 
 def _remembered(key: tuple[Hashable, ...], make: Callable[[], Law]) -> Law:
-    """The same object for the same dice, so that sums, holds and views can tell that they are alike."""
+    """The same dice get the same law object, so that sums, held variables and views can tell that they are alike."""
     memo = current().memo
-    if (found := memo.dice.get(key)) is None:
-        found = memo.dice[key] = make()
-    return found
+    if (kept := memo.dice.get(key)) is None:
+        kept = memo.dice[key] = make()
+    return kept
 
 
 def die(expr: core.Roll, faces: Value) -> Law:
@@ -218,15 +226,15 @@ def _roll(expr: core.Roll, env: Env) -> Law:
             return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).groups[0].law)
         return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
 
-    counts, *others = found = _in_turn(expr.parts, env)
+    counts, *others = part_laws = _in_turn(expr.parts, env)
     if fixed_value(counts) is NotImplemented and counts.summable and (rest := _fixed_values(others)):
         cuts = [(suffix, amount) for suffix, amount in expr.modifiers(rest[1:]) if isinstance(suffix, Cut)]
         if not cuts and are_counts(counts) and (one := total((1, *rest))).summable:
             return Compound(counts.table(), one)
-        batch = _batch(expr, found) if [(cut.keeps, amount) for cut, amount in cuts] == [(True, 1)] else None
+        batch = _batch(expr, part_laws) if [(cut.keeps, amount) for cut, amount in cuts] == [(True, 1)] else None
         if batch and (extreme := batch.extreme(largest=cuts[0][0].highest)):
             return extreme
-    return _with_values(found, total)
+    return _with_values(part_laws, total)
 
 
 def _batch(expr: core.Roll, parts: list[Law]) -> Batch | None:
@@ -279,7 +287,7 @@ def _pooled(expr: core.Pooled, env: Env) -> Law:
 
 
 def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:
-    """What a `Dice` parameter or a recipe stands for."""
+    """The result is the expression that a `Dice` parameter or a recipe stands for, with the variables that it reads."""
     for _ in range(budget().limits.nesting):
         if isinstance(expr, core.Mention):
             expr, env = env[expr.name].code, env[expr.name].env()
@@ -291,7 +299,7 @@ def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:
 
 
 def members_of(expr: Expr, env: Env) -> Law:
-    """The law of the list that an argument of `pool` or `tally` adds."""
+    """The result is the law of the list of items that one argument of `pool` or `tally` adds."""
     expr, env = seen_through(expr, env)
     try:
         if isinstance(roll := expr, core.Roll):
@@ -299,17 +307,19 @@ def members_of(expr: Expr, env: Env) -> Law:
             if roll.keeps_all and (batch := _batch(roll, parts)):
                 return batch
             return _with_values(parts, lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
-        found = law(expr, env)
-        if isinstance(found, Batch):
-            return Batch(found.counts, found.item, pooled=True)
-        if isinstance(found, Pool | Independent):
-            return found.as_pool() if isinstance(found, Independent) and found.closed else found
-        kinds = {"number"} if found.summable and not isinstance(found, Table) else set(map(kind, found.table().weights))
+        member = law(expr, env)
+        if isinstance(member, Batch):
+            return Batch(member.counts, member.item, pooled=True)
+        if isinstance(member, Pool | Independent):
+            return member.as_pool() if isinstance(member, Independent) and member.closed else member
+        kinds = (
+            {"number"} if member.summable and not isinstance(member, Table) else set(map(kind, member.table().weights))
+        )
         if "number" in kinds:
             refuse_number_in_pool(expr)
-        if "list" not in kinds and found.closed and not isinstance(found, Point):
-            return Pool([Dice(found, 1)])
-        return found if kinds == {"list"} else transform(found, lambda x: x if kind(x) == "list" else (x,))
+        if "list" not in kinds and member.closed and not isinstance(member, Point):
+            return Pool([Dice(member, 1)])
+        return member if kinds == {"list"} else transform(member, lambda x: x if kind(x) == "list" else (x,))
     except OddlyError as error:
         raise error.at(expr.span) from None
 
@@ -342,7 +352,9 @@ class _HandOver(Exception):
 
 
 def _with_arguments(arguments: list[Law], call: Callable[[State], Law]) -> Law:
-    """A function that would spend an endless argument gets its law, and rolls it itself."""
+    """The call is made for each outcome of the arguments. If it needs only the law of an endless argument, it gets that
+    law and rolls it itself.
+    """
 
     def attempt(given: State) -> Law:
         try:

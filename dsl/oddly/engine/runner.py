@@ -1,4 +1,4 @@
-"""Following one path through a program, die by die. A subclass says where the faces come from."""
+"""A runner follows one path through a program, die by die. A subclass says where the faces come from."""
 
 from collections.abc import Callable
 from typing import Any
@@ -36,7 +36,9 @@ def refuse_decisions(graph: Graph) -> None:
 
 
 def rows_left(place: int) -> str:
-    """The variable in which the loop over a tally at this place keeps the rows that are still to come."""
+    """The result names the variable in which the loop over a tally at this place keeps the rows that are still to
+    come.
+    """
     return f"#rows {place}"
 
 
@@ -50,7 +52,9 @@ class Runner(Compiler):
         raise NotImplementedError
 
     def prepare(self, graph: Graph) -> tuple[Env, dict[int, Code]]:
-        """The variables that start with no value, and the code of each instruction that does anything."""
+        """The result has the variables that start with no value, and a closure for each instruction that does
+        anything.
+        """
         places = [place for place in graph.places if not graph.is_idle(place)]
         return dict.fromkeys(graph.live[graph.start], UNSET), {p: self.closure(graph.code[p].value) for p in places}
 
@@ -94,7 +98,7 @@ class Runner(Compiler):
         return self.run(body_of(function), function.variables(arguments))
 
     def kept_dice(self, expr: core.Roll) -> Code:
-        """The separate dice that a term keeps."""
+        """The closure that this makes rolls a dice term, and gives the separate dice that it keeps."""
         parts = [self.closure(part) for part in expr.parts]
 
         def roll(env: Env) -> Value:

@@ -1,4 +1,4 @@
-"""Running a program's top level, one statement at a time.
+"""A program's top level is run one statement at a time.
 
 What involves no chance is worked out at once, and its variables are known values from then on. What does is added to
 the model, for later queries to run.
@@ -36,7 +36,9 @@ from oddly.values.value import UNSET, AbstractValue, Value, kind
 
 
 class Shown(NamedTuple):
-    """`value` is a table if the result involves chance. A probability is a count `out_of` a total."""
+    """This is one result of a program. Its `value` is a table if it involves chance, and a probability may be a count
+    `out_of` a total.
+    """
 
     span: Span
     value: Value
@@ -45,7 +47,7 @@ class Shown(NamedTuple):
 
 
 class Leave(Exception):
-    """`break` or `continue` in a loop that is being run one statement at a time."""
+    """A `break` or `continue` raises this in a loop that is being run one statement at a time."""
 
     def __init__(self, done: bool) -> None:
         self.done = done
@@ -121,7 +123,7 @@ class TopLevel:
         return graph.code[0].value
 
     def known(self, node: tree.Expression) -> Value:
-        """The value, or `NotImplemented` if it involves chance."""
+        """The result is the value of the expression, or `NotImplemented` if it involves chance."""
         expr = self.lower(node)
         if is_chancy(expr):
             return NotImplemented
@@ -152,10 +154,10 @@ class TopLevel:
             self.names = self.names._replace(model=Model(self.names.model, fragment))
             return
         subject = core.Op(node.span, "list", tuple(Var(node.span, TOP + name) for name in written))
-        found = self.run_now(node.span, experiment([fragment], subject))
-        if isinstance(node, tree.Assert) and isinstance(found, AbstractValue):
-            self.names = self.names._replace(assumed=(*self.names.assumed, found))
-        parts = found.each(len(written)) if isinstance(found, AbstractValue) else found  # type: ignore[attr-defined]
+        values = self.run_now(node.span, experiment([fragment], subject))
+        if isinstance(node, tree.Assert) and isinstance(values, AbstractValue):
+            self.names = self.names._replace(assumed=(*self.names.assumed, values))
+        parts = values.each(len(written)) if isinstance(values, AbstractValue) else values  # type: ignore[attr-defined]
         chances = chances_in(fragment.graph, {})
         for name, value in zip(written, parts):
             if value is not UNSET:
@@ -165,7 +167,7 @@ class TopLevel:
         return self.by_cases(lambda: certain(law_of_graph(graph, {})))
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
-        """Run a loop round by round, if its course involves no chance."""
+        """A loop whose course involves no chance is run round by round. The result says whether this one was."""
         self.linter.varying |= dict.fromkeys(dict(tree.targets_of([node])), ANY)
         rounds = self.rounds_of(node)
         if rounds is None:

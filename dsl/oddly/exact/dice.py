@@ -1,4 +1,4 @@
-"""Dice terms and decks, from their evaluated parts."""
+"""The laws of dice terms and decks are made here, once their parts have been evaluated."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -29,7 +29,7 @@ Modifier = tuple[Suffix, Value]  # a suffix with its amount
 
 @singledispatch
 def die_of(faces: Value) -> Law:
-    """From a number of sides, a list of faces or a map of weights."""
+    """The result is the law of one die, given a number of sides, a list of faces or a map of weights."""
     faces = forced(faces)
     if type(faces) is tuple:
         return weighted((face, 1) for face in faces)
@@ -77,7 +77,7 @@ def dice_count(count: Value, what: str = "dice") -> Value:
 
 
 def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
-    """The dice that a term keeps."""
+    """The result is the pool of the dice that a term keeps."""
     count = dice_count(count)
     die, exploding = modified(die, suffixes)
     if exploding is None or count == 0:
@@ -93,14 +93,18 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
 
 
 def batch_of(counts: Law, die: Law, suffixes: Sequence[Modifier]) -> Batch | None:
-    """The dice of a term before any are dropped, if their number is endless."""
+    """If the number of dice is endless, the result is the law of a term's dice before any are dropped. Otherwise it is
+    `None`.
+    """
     if not are_endless_counts(counts) or (one := pool_of(1, die, suffixes)).added or not one.closed:
         return None
     return Batch(counts, one.groups[0].law, pooled=True)
 
 
 def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie | None]:
-    """One roll after its rerolls, and how it explodes, if any of its faces does."""
+    """The result is the law of one roll after its rerolls, and how that explodes, or `None` for that if none of its
+    faces does.
+    """
     for suffix, face in suffixes:
         if isinstance(suffix, Reroll):
             die = rerolled(die.table(), suffix.relation, face, once=suffix.once)
@@ -115,7 +119,9 @@ def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie 
 
 
 def _faces_named(die: Table, named: Value, fate: str) -> tuple[Value, ...]:
-    """A list stands for its items, unless it is a face itself. `none` names no face."""
+    """The result has the faces that a suffix names. A list stands for its items, unless it is a face itself. `none`
+    names no face.
+    """
     kinds = {kind(face) for face in die.weights} | {"nothing"}
     kinds |= {"number", "truth"} if kinds & {"number", "truth"} else set()
     faces: tuple[Value, ...] = (named,)
@@ -144,7 +150,7 @@ def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
 
 
 def deck_of(deck: Value) -> Table:
-    """From a list of cards or a map of counts."""
+    """The result has the number of copies of each card as its weight, given a list of cards or a map of counts."""
     unordered = deck.highest_first() if isinstance(deck, Unlisted) else None
     deck = written_out(unordered or deck)
     counts: dict[Value, int] = {}

@@ -1,4 +1,5 @@
-"""Expressions in a world. Each gives its values, with the world in which it has each.
+"""An expression is evaluated in one product term. It gives each value that it can have, with the term in which it has
+that value.
 
 What reads one factor is worked out for each of its rows by the ordinary engine, and becomes another cell of it. What
 reads several is taken apart, as far as lists, conditions and searches allow, and otherwise joins them.
@@ -74,27 +75,29 @@ class Evaluator:
     def in_turn(
         self, steps: Sequence[Callable[[ProductTerm], Values]], world: ProductTerm
     ) -> list[tuple[State, ProductTerm]]:
-        found: list[tuple[State, ProductTerm]] = [((), world)]
+        cases: list[tuple[State, ProductTerm]] = [((), world)]
         for step in steps:
-            found = [((*done, value), later) for done, earlier in found for value, later in step(earlier)]
-        return found
+            cases = [((*done, value), later) for done, earlier in cases for value, later in step(earlier)]
+        return cases
 
     def by_rows(self, work_out: Callable[..., Value], inputs: State, world: ProductTerm) -> tuple[Value, ProductTerm]:
-        """Their factors are joined. For each row, `work_out` takes their values, and gives a value or a law."""
-        factors, found = world.of(inputs), Weights()
+        """The factors of the inputs are joined into one. For each of its rows, `work_out` takes the inputs' values and
+        gives a value or a law, which becomes a new cell.
+        """
+        factors, weights = world.of(inputs), Weights()
         cells = tuple(cell for factor in factors for cell in factor.cells)
         work_out, filled = cache(work_out), _filler(inputs, cells)
         joined = factors[0].rows if len(factors) == 1 else product(factor.rows for factor in factors)
         self.spend(len(joined) // 4)
         for row, weight in joined.items():
             if not isinstance(result := work_out(*filled(row)), Law):
-                found.add((*row, result), weight, 1)
+                weights.add((*row, result), weight, 1)
                 continue
             table = plain_table(result)
             self.spend(len(table.weights) // 4)
             for outcome, share in table.weights.items():
-                found.add((*row, outcome), weight * share, table.total)
-        rows = lowest(found.table().weights)
+                weights.add((*row, outcome), weight * share, table.total)
+        rows = lowest(weights.table().weights)
         if len(outcomes := {row[-1] for row in rows}) == 1:
             return outcomes.pop(), world
         return (cell := Cell()), world.having(Factor((*cells, cell), rows))
@@ -118,7 +121,7 @@ class Evaluator:
             yield from [(parts, later)] if expr.gather == "items" else self.added(IDENTITIES[expr.gather], parts, later)
 
     def search(self, steps: Sequence[Callable[[ProductTerm], Values]], usual: Value, world: ProductTerm) -> Values:
-        """The other truth value as soon as a step gives it."""
+        """This is `any` or `all`. It gives the opposite of `usual` as soon as a step does, and `usual` if none does."""
         going = [world]
         for step in steps:
             cases = [case for earlier in going for value, later in step(earlier) for case in self.known(value, later)]
@@ -127,13 +130,15 @@ class Evaluator:
         yield from ((usual, later) for later in going)
 
     def added(self, start: Value, parts: State, world: ProductTerm) -> list[tuple[Value, ProductTerm]]:
-        found = [(start, world)]
+        totals = [(start, world)]
         for part in parts:
-            found = [x for total, earlier in found for x in self.applied(OPERATIONS["+"], (total, part), earlier)]
-        return found
+            totals = [x for total, earlier in totals for x in self.applied(OPERATIONS["+"], (total, part), earlier)]
+        return totals
 
     def leader(self, extreme: Operation, items: Value, world: ProductTerm) -> tuple[Value, ProductTerm]:
-        """The first position of the extreme. The factors are used up one at a time, so nothing may need them again."""
+        """The result is the first position of the largest or smallest item. The items' factors are used up one at a
+        time, so nothing may need them again.
+        """
         if type(items) is not tuple or len(factors := world.of(items)) != len(list(cells_in(items))):
             raise Entangled
         best: Law = Point(None)
@@ -159,7 +164,9 @@ class Evaluator:
         return (x for operands, later in given for x in self.applied(expr.operation, operands, later))
 
     def of_extreme(self, extreme: core.Op, relation: Operation, limit: Expr, env: Env, world: ProductTerm) -> Values:
-        """The largest is below a limit if each is."""
+        """An extreme is compared with a limit item by item: for example, the largest item is below the limit if each
+        one is.
+        """
         usual = TRUE if extreme.operation.largest == (relation.name in ("<", "<=")) else FALSE
         for (*items, end), later in self.in_turn(
             [partial(self.values, x, env) for x in (*extreme.parts, limit)], world
@@ -189,7 +196,9 @@ class Evaluator:
 
 
 def _filler(inputs: State, cells: tuple[Cell, ...]) -> Callable[[State], State]:
-    """From a row of these cells to the inputs with their values."""
+    """The result is a function that takes a row of these cells, and gives the inputs with the row's values in place of
+    the cells.
+    """
     places = {cell: place for place, cell in enumerate(cells)}
     if any(type(x) in (tuple, Map) and any(cells_in([x])) for x in inputs):
         return lambda row: mapped(inputs, lambda x: row[places[x]] if type(x) is Cell else x)
@@ -198,8 +207,8 @@ def _filler(inputs: State, cells: tuple[Cell, ...]) -> Callable[[State], State]:
 
 
 def _with(values: State, cell: Cell, value: Value) -> State:
-    found: State = mapped(values, lambda x: value if x is cell else x)
-    return found
+    filled: State = mapped(values, lambda x: value if x is cell else x)
+    return filled
 
 
 def _builds(expr: Expr) -> bool:
@@ -214,7 +223,9 @@ def plain_table(law: Law) -> Table:
 
 
 def last_use(expr: Expr, env: Env, world: ProductTerm) -> Law | None:
-    """Its law by the ordinary engine, which has shortcuts for independent parts, if each cell is a factor alone."""
+    """If each cell that `expr` reads is alone in its factor, the result is its law by the ordinary engine, which has
+    shortcuts for independent parts. Otherwise it is `None`.
+    """
     cells = list(cells_in(env[name] for name in expr.free))
     if not 1 < len(cells) == len(world.of(cells)) or any(map(_leader_of, expr.walk())):
         return None
@@ -226,7 +237,7 @@ def last_use(expr: Expr, env: Env, world: ProductTerm) -> Law | None:
 
 
 def law_of(value: Value, world: ProductTerm) -> Law:
-    """Its cells are each in a factor of their own."""
+    """The result is the law of a value whose cells are each in a factor of their own."""
     if type(value) is Cell:
         rows = world.factors[value].projected([value])
         return Table({x: weight for (x,), weight in rows.items()}, sum(rows.values()))
@@ -236,7 +247,7 @@ def law_of(value: Value, world: ProductTerm) -> Law:
 
 
 def _leader_of(expr: Expr) -> Operation | None:
-    """The extreme, if this is `index(xs, max(xs))` or its like."""
+    """If `expr` is `index(xs, max(xs))` or the same with `min`, the result is that extreme. Otherwise it is `None`."""
     match expr:
         case core.Op(name="index", operands=(Var(name=name), core.Op(operands=(Var(name=other),)) as extreme)):
             return extreme.operation if name == other and extreme.operation.largest is not None else None

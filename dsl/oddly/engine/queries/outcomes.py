@@ -1,4 +1,4 @@
-"""Running a subject after the top-level statements that it depends on."""
+"""The subject of a query or result is run here, after the top-level statements that it depends on."""
 
 from collections.abc import Callable
 from functools import partial
@@ -57,7 +57,7 @@ def _explore_further(graph: Graph, env: Env, bits: int) -> None:
 
 
 def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
-    """A finished table if the subject involves chance, and otherwise its value."""
+    """The result is a finished table if the subject involves chance, and is otherwise its value."""
     try:
         if not is_chancy(subject):
             return certain(law_of(subject, model, env))
@@ -67,7 +67,7 @@ def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
 
 
 def recalling(query: Callable[[], Value]) -> Value:
-    """Its result, after as many tries as it takes to remember enough of its shuffles.
+    """The query is tried again until it remembers enough of its shuffles, and then its result is returned.
 
     A later try has a memo of its own, since what was remembered holds the shuffles of the earlier one.
     """
@@ -86,13 +86,13 @@ def recalling(query: Callable[[], Value]) -> Value:
 
 
 def _possible(table: Table) -> Table:
-    """The table, unless every run is discarded or some never end."""
+    """The table is returned as it is, unless every run is discarded or some never end, which are errors."""
     summaries.Conditioned(table)
     return table
 
 
 def certain(law: Law) -> Value:
-    """The outcome of code that cannot roll."""
+    """The result is the one outcome in the law of code that cannot roll."""
     table = law.table()
     [outcome] = summaries.Conditioned(summaries.finished(table) if table.leaves else table).weights
     return outcome
