@@ -104,10 +104,6 @@ def test_endless_results_pickle(program):
     assert (copy.mean(), copy[5]) == figures and copy.variance() == die.variance()
 
 
-def test_bounds_keep_their_released_methods():
-    assert (oddly.Bounds(0, 1).as_die(), oddly.Bounds(0, 1).assume_nonzero()) == (NotImplemented, None)
-
-
 def test_plots_bounds_and_errors_pickle():
     with pytest.raises(oddly.OddlyError) as caught:
         oddly.evaluate("\n 1 / 0")

@@ -159,8 +159,10 @@ def test_several_lists_are_shares():
     assert series("plot([1, 2], [1, 1, 1, 2])") == [{1: 0.5, 2: 0.5}, {1: 0.75, 2: 0.25}]
 
 
-def test_a_second_argument_can_still_be_at_least():
-    assert series("plot(d2, true)") == series("yes = 1 < 2; plot(d2, yes)") == [{1: 1, 2: 0.5}]
+def test_at_least_is_given_by_name():
+    assert series("yes = 1 < 2; plot(d2, at_least=yes)") == [{1: 1, 2: 0.5}]
+    with pytest.raises(oddly.OddlyError, match="at_least=true"):
+        oddly.evaluate("plot(d2, true)")
 
 
 @pytest.mark.parametrize(

@@ -160,7 +160,7 @@ class Scope:
             labels = tuple(label for label, _ in node.arguments)
             arguments = tuple(self.lower(argument) for _, argument in node.arguments)
             through = core.CallValue(span, self.name(node.function), arguments, labels)
-            if not direct or name not in self.variables or name in forms.YIELDING:
+            if not direct or name not in self.variables:
                 return through
             holds = Op(span, "is function", (Var(span, self.variables[name]),))
             try:

@@ -16,8 +16,6 @@ from oddly.values.value import FALSE, is_symbolic
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
 EXPLAINED = ("P", "E", "mean", "variance")
-# Programs older than these queries may use their names, so they yield to any variable that may hold a function.
-YIELDING = ("tree", "explain", "covariance", "correlation")
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
 
 
@@ -105,7 +103,7 @@ def _columns(scope: Lowerer, node: tree.Call, arguments: Sequence[tree.Argument]
 
 
 def _plot_of_several(scope: Lowerer, node: tree.Call) -> Expr:
-    """Each is plotted by itself, and then the plots together. The second may still turn out to be `at_least`."""
+    """Each argument is plotted by itself, and then the plots are put together."""
     settings = (scope.lower(value) for label, value in node.arguments if label == "at_least")
     at_least = next(settings, Const(node.span, FALSE))
     plots = _columns(scope, node, [argument for argument in node.arguments if argument.name != "at_least"], "plot")

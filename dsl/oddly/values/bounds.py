@@ -70,13 +70,6 @@ class Bounds(AbstractValue):
     def __repr__(self) -> str:
         return f"Bounds({write_fraction(self.low)}, {write_fraction(self.high)})"
 
-    # These two are part of the released class, though the engine calls neither.
-    def as_die(self) -> Any:
-        return NotImplemented
-
-    def assume_nonzero(self) -> None:
-        """Only a formula has anything to assume."""
-
     def __float__(self) -> float:
         return float((self.low + self.high) / 2)
 

@@ -10,7 +10,6 @@ from oddly.exact import quantiles, summaries
 from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table
 from oddly.values.bounds import Bounds, Imprecise
-from oddly.values.coercion import truth
 from oddly.values.comparisons import compare, equal
 from oddly.values.notation import brief, describe
 from oddly.values.value import TRUTHS, AbstractValue, Map, Value, kind
@@ -62,11 +61,7 @@ class Picture(AbstractValue):
 
 
 def together(pictures: Map, at_least: bool) -> Picture:
-    """One picture of those in a map by their labels. In `plot(x, true)`, the second is the setting `at_least`."""
-    first, second, *others = pictures.values()
-    labelled = list(pictures)[1].split() != second.title.split()
-    if kind(second.subject) == "truth" and not others and not labelled:
-        return Picture(first.subject, first.title, first.style, truth(second.subject))
+    """The pictures in a map become one, in which each has its key for a label."""
     columns = [
         (label, as_map(x.subject) if isinstance(x.subject, Table) else x.subject) for label, x in pictures.items()
     ]
