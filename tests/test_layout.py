@@ -12,7 +12,8 @@ TREES = {
 }
 HEAVY = {"IPython", "flint", "markdown_it", "matplotlib", "numpy", "prompt_toolkit", "rich", "scipy", "sympy"}
 HEAVY |= {"starlette", "uvicorn"}
-HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml", "resource", "subprocess"}
+HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml"}
+HEAVY |= {"multiprocessing", "queue", "resource", "signal", "socket", "subprocess", "sysconfig"}
 SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.optimise.reductions.")  # each is a tenth of start-up
 
 

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oddly
-from oddly.base import workers
+from oddly.base import platform
 from oddly.base.thresholds import THRESHOLDS
 from oddly.display.exports import as_json
 from oddly.display.numbers import Style
@@ -134,12 +134,12 @@ def test_work_that_never_ticks_is_interrupted(monkeypatch):
 @pytest.mark.parametrize("program", ["40d20 + 30d7", "(10d6)d20", "P(2d2! > 70)", "P(d2! - d3! == 1)"])
 @pytest.mark.parametrize("python", [sys.executable, "missing"])
 def test_a_worker_gives_the_same_sum(monkeypatch, program, python):
-    expected, delegated = oddly.evaluate(program), mock.Mock(wraps=workers._exchange)
+    expected, delegated = oddly.evaluate(program), mock.Mock(wraps=platform.awaited)
     monkeypatch.setattr(THRESHOLDS, "worker_bits", 0)
-    monkeypatch.setattr(workers, "_exchange", delegated)
+    monkeypatch.setattr(platform, "awaited", delegated)
     monkeypatch.setattr(sys, "executable", python)
     if python != "missing":
-        monkeypatch.setattr(workers, "suppress", lambda *_: contextlib.nullcontext())
+        monkeypatch.setattr(platform, "LOST", ())
     assert oddly.evaluate(program) == expected and delegated.called == (python != "missing")
 
 

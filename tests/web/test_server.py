@@ -119,7 +119,7 @@ def littered(tmp_path):
     return folder
 
 
-SPAWN = "import multiprocessing as m; m.get_context = lambda _, get=m.get_context: get('spawn')"
+SPAWN = "import oddly.base.platform as p; p.CAN_FORK = False"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Any
 from oddly.api import conversion
 from oddly.api.results import Plot, Result, short_repr
 from oddly.base import Budget, Limits, OddlyError, budget, cached, setting
-from oddly.base.watchdog import enforce
+from oddly.base.platform import enforce
 from oddly.engine.queries.answers import as_map
 from oddly.exact import quantiles, summaries
 from oddly.exact.law import Table

@@ -25,7 +25,7 @@ from oddly.base import (
     Span,
     setting,
 )
-from oddly.base.watchdog import enforce
+from oddly.base.platform import enforce
 from oddly.classroom.queries import answer
 from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.run import CURRENT, Memo, Run

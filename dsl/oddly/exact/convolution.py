@@ -8,6 +8,7 @@ from typing import Any
 
 from oddly.base import THRESHOLDS, budget, cached
 from oddly.base.limits import SafePoint
+from oddly.base.platform import in_worker
 from oddly.exact.law import BYTES_PER_OUTCOME, Table, Weight
 from oddly.values.value import Value, common_step, tidy
 
@@ -91,8 +92,6 @@ def interruptibly(bits: float, work: Callable[..., Iterable[Any]], *arguments: A
     """`work(*arguments)`, which multiplies polynomials of about so many bits in all."""
     if bits < THRESHOLDS.worker_bits or Polynomial in arguments:
         return work(*arguments)
-    from oddly.base.workers import in_worker
-
     return in_worker("Adding up", work, *arguments)
 
 

@@ -8,7 +8,6 @@ import itertools
 import os
 import re
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +16,8 @@ from oddly.api.results import OUTPUT, Plot, Result, Tree
 from oddly.api.session import Session, run_in_turn
 from oddly.api.transcript import Transcript
 from oddly.base import Budget, LimitError, Limits, OddlyError, Source
+from oddly.base.platform import enforce, has_other_threads
 from oddly.base.storage import save_bytes
-from oddly.base.watchdog import enforce
 from oddly.display.comparisons import comparison_of
 from oddly.display.exports import as_json
 from oddly.display.numbers import Style, is_formula
@@ -46,7 +45,7 @@ def start() -> None:
     """The program `oddly`. It does not wait for what a limit or Ctrl-C left: a factorisation, or memory to free."""
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     status = main()
-    if status in (LIMIT, INTERRUPTED) or threading.active_count() > 1:
+    if status in (LIMIT, INTERRUPTED) or has_other_threads():
         os._exit(status)
     gc.freeze()  # a last collection would free only what the system is about to
     sys.exit(status)

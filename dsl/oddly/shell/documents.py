@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oddly.api.session import Session
 from oddly.base import Budget, LimitError, Limits, OddlyError, OddlyWarning
-from oddly.base.watchdog import enforce
+from oddly.base.platform import enforce
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
 from oddly.shell.anydice import conversation_in

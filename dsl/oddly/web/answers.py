@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from oddly.api.outline import outline_of, outline_of_anydice
 from oddly.base import Budget, Limits, OddlyError, Progress, Report, budget
-from oddly.base.watchdog import enforce
+from oddly.base.platform import enforce
 from oddly.display.numbers import FORMS, Style
 from oddly.display.pictures import rendered
 from oddly.display.spreadsheets import as_csv

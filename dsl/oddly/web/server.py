@@ -24,9 +24,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from oddly.base import Limits, OddlyError
-from oddly.base.pool import Pool
-from oddly.base.workers import in_background
+from oddly.base.platform import Executor, in_background, threads
 from oddly.web.guard import Guard
+from oddly.web.pool import MOST_THREADS, WorkerPool
 from oddly.web.problems import problems
 
 STATIC = Path(__file__).with_name("static")
@@ -58,7 +58,8 @@ def serve(port: int, limits: Limits, *, browse: bool, any_user: bool) -> None:
         print(f"Oddly is at {address}\nPress Ctrl-C to stop it.", flush=True)
         if browse:  # a browser that runs in the terminal does not return
             in_background(lambda: webbrowser.open(address))
-        asyncio.run(_serve(listener, limits, any_user))
+        with threads(MOST_THREADS) as executor:
+            asyncio.run(_serve(listener, limits, any_user, executor))
 
 
 def _listener(port: int) -> socket.socket:
@@ -75,8 +76,8 @@ def _listener(port: int) -> socket.socket:
     return listener
 
 
-async def _serve(listener: socket.socket, limits: Limits, any_user: bool) -> None:
-    pool = Pool("oddly.web.worker", limits)
+async def _serve(listener: socket.socket, limits: Limits, any_user: bool, executor: Executor) -> None:
+    pool = WorkerPool(limits, executor)
 
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -94,7 +95,7 @@ async def _serve(listener: socket.socket, limits: Limits, any_user: bool) -> Non
         pool.close()
 
 
-def _application(pool: Pool, limits: Limits) -> Starlette:
+def _application(pool: WorkerPool, limits: Limits) -> Starlette:
     secret = secrets.token_urlsafe()
 
     async def page(request: Request) -> Response:
@@ -120,7 +121,7 @@ def _application(pool: Pool, limits: Limits) -> Starlette:
     return Starlette(routes=[*routes, Mount("/static", PageFiles(directory=STATIC))], max_body_size=most)
 
 
-async def _lines(pool: Pool, request: bytes, topic: str) -> AsyncIterator[bytes]:
+async def _lines(pool: WorkerPool, request: bytes, topic: str) -> AsyncIterator[bytes]:
     try:
         async with aclosing(pool.answer(request, topic)) as lines:
             async for line in lines:

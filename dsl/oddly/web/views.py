@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from oddly.api.results import Plot, Result, Tree, subject_of
 from oddly.base import Budget, LimitError, Limits, OddlyError, budget
-from oddly.base.watchdog import enforce
+from oddly.base.platform import enforce
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import listing

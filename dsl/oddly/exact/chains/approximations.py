@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 from scipy.sparse.linalg import LinearOperator, bicgstab
 
 from oddly.base import THRESHOLDS, budget
-from oddly.base.workers import Threads
+from oddly.base.platform import Executor
 from oddly.exact.chains.halves import Halves, by_length
 from oddly.exact.chains.lu import Factoriser
 from oddly.exact.chains.sparse import Array, Matrix, different
@@ -22,7 +22,7 @@ SMALLEST_BLOCK = 1000
 STEPS_AT_ONCE = 12  # a multiple of the usual numbers of players
 
 
-def by_blocks(matrix: Matrix, factoriser: Factoriser, thread: Threads | None = None) -> Solve:
+def by_blocks(matrix: Matrix, factoriser: Factoriser, thread: Executor | None = None) -> Solve:
     """One strongly connected component at a time, since factors of the whole would fill in between them.
 
     Small components go together. Given a `thread` to help, large ones are iterated, as their factors might not fit.
@@ -71,7 +71,7 @@ class Iteration:
     (I - Q^n) x = (I + Q + ... + Q^(n-1)) b.
     """
 
-    def __init__(self, matrix: Matrix, thread: Threads) -> None:
+    def __init__(self, matrix: Matrix, thread: Executor) -> None:
         self.diagonal = matrix.diagonal().astype(float)
         self.classes = [by_length(states, np.diff(matrix.indptr)).astype(np.int32) for states in _classes(matrix)]
         places = np.empty(len(self.diagonal), np.int32)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oddly.base import budget
-from oddly.base.workers import Threads
+from oddly.base.platform import threads
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.halves import Halves
 from oddly.exact.chains.phases import Phase, phases, rows_of
@@ -62,7 +62,7 @@ class FloatStepper(Stepper):
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
         costs = [[_fan_in(matrix) + 3 for matrix in (p.onward, p.out)] for p in self.phases]
         safe_steps = max(TINY_BITS // int(1 / min(self.chain.chances)).bit_length(), 1)
-        with Threads(1) as thread:
+        with threads(1) as thread:
             onward = [Halves(phase.onward, thread) for phase in self.phases]
             while self.done < rounds:
                 budget().tick("Stepping", self.done, rounds)

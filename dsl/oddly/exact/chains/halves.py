@@ -3,7 +3,7 @@
 import numpy as np
 
 from oddly.base import THRESHOLDS
-from oddly.base.workers import Threads
+from oddly.base.platform import Executor
 from oddly.exact.chains.sparse import Array, Matrix
 
 NEIGHBOURHOOD = 4096
@@ -18,7 +18,7 @@ def by_length(rows: Array, lengths: Array) -> Array:
 class Halves:
     """A matrix whose later rows are multiplied in another `thread`. Memory is the limit, so more would not help."""
 
-    def __init__(self, matrix: Matrix, thread: Threads) -> None:
+    def __init__(self, matrix: Matrix, thread: Executor) -> None:
         self.thread, self.height = thread, matrix.shape[0]
         self.middle = np.searchsorted(matrix.indptr, matrix.nnz // 2)
         shared = matrix.nnz >= THRESHOLDS.shared_product

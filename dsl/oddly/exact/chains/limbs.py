@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from oddly.base import THRESHOLDS, budget
-from oddly.base.workers import Threads
+from oddly.base.platform import threads
 from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
@@ -95,8 +95,8 @@ class LimbStepper(Stepper):
         return ratio(weight, total)
 
     def run(self, rounds: int) -> dict[tuple[int, int], Value]:
-        with Threads(2) as threads:
-            each = threads.map if len(self.phase.states) >= THREADED_FROM else map
+        with threads(2) as executor:
+            each = executor.map if len(self.phase.states) >= THREADED_FROM else map
             while self.done < rounds and any(block.any() for block in self.blocks):
                 steps = min(self.burst, rounds - self.done)
                 self.make_room(steps, rounds)

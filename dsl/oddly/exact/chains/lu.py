@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from scipy.sparse.linalg import splu
 
-from oddly.base.workers import Threads, awaited
+from oddly.base.platform import awaited, threads
 from oddly.exact.chains.chain import Stalled
 from oddly.exact.chains.sparse import Array, Matrix
 
@@ -17,7 +17,7 @@ class Factoriser:
     """Factors last until the end of its `with` block."""
 
     def __init__(self, phase: str) -> None:
-        self.phase, self.thread = phase, Threads(1)
+        self.phase, self.thread = phase, threads(1)
         self._factors: list[Any] = []
 
     def __enter__(self) -> Self:

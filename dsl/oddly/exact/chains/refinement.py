@@ -23,7 +23,7 @@ import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, over_limit
-from oddly.base.workers import Threads
+from oddly.base.platform import threads
 from oddly.exact.chains.approximations import Solve, by_blocks
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.lu import Factoriser
@@ -82,7 +82,7 @@ class Refinement:
 
     def solved(self, refine: Callable[[Solve], list[Value]]) -> list[Value]:
         if precision() is not None and self.chain.size >= THRESHOLDS.iterate_from:
-            with suppress(Stalled), Factoriser("Factorising") as factoriser, Threads(1) as thread:
+            with suppress(Stalled), Factoriser("Factorising") as factoriser, threads(1) as thread:
                 return refine(by_blocks(self.matrix, factoriser, thread))
         with Factoriser("Factorising") as factoriser:
             return refine(by_blocks(self.matrix, factoriser))
