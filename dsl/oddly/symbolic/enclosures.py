@@ -6,39 +6,37 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
+from flint import arb, ctx, fmpq
 
-from oddly.values.bounds import Bounds, Imprecise, ends
-from oddly.values.roots import square_root
+from oddly.exact.endless.series import from_flint
 
 PRECISIONS = (64, 256, 2048)
 
 
 def enclosures(number: Any) -> Iterator[tuple[Fraction, Fraction]]:
-    """Ever narrower pairs of fractions around a number made of fractions, square roots and roots of polynomials."""
+    """Ever narrower pairs of fractions are yielded around a number that is made of fractions and roots."""
+    if number.is_Rational:
+        yield (Fraction(int(number.p), int(number.q)),) * 2
+        return
     for bits in PRECISIONS:
-        try:
-            yield ends(_enclosed(number, bits))
-        except Imprecise:
-            continue
+        with ctx.workprec(bits):
+            ball = _ball(number, bits)
+        if ball.is_finite():
+            middle, radius = from_flint(ball.mid().fmpq()), from_flint(ball.rad().fmpq())
+            yield middle - radius, middle + radius
 
 
 def sign_of(number: Any) -> int:
-    """1 or -1 where that is proved, and otherwise 0."""
+    """The sign is 1 or -1 where that is proved, and otherwise 0."""
     return next((1 if low > 0 else -1 for low, high in enclosures(number) if low > 0 or high < 0), 0)
 
 
-def _enclosed(number: Any, bits: int) -> Any:
+def _ball(number: Any, bits: int) -> Any:
+    """FLINT's ball holds the number. It is not finite if the number has some other form, or may not be real."""
     if number.is_Rational:
-        return Fraction(int(number.p), int(number.q))
+        return arb(fmpq(int(number.p), int(number.q)))
     if isinstance(number, sympy.CRootOf):
-        middle, error = _enclosed(number.eval_rational(sympy.Rational(1, 2**bits)), bits), Fraction(1, 2**bits)
-        return Bounds(middle - error, middle + error)
+        return _ball(number.eval_rational(sympy.Rational(1, 2**bits)), bits) + arb(0, fmpq(1, 2**bits))
     if number.is_Add or number.is_Mul:
-        return (sum if number.is_Add else math.prod)(_enclosed(part, bits) for part in number.args)
-    if not (number.is_Pow and (2 * number.exp).is_Integer):
-        raise Imprecise("This number has no known bounds.")
-    base = _enclosed(number.base, bits)
-    if number.exp.is_Integer:
-        return base ** int(number.exp)
-    low, high = ends(base)
-    return square_root(Bounds(low, high + Fraction(1, 2**bits))) ** int(2 * number.exp)
+        return (sum if number.is_Add else math.prod)(_ball(part, bits) for part in number.args)
+    return _ball(number.base, bits) ** _ball(number.exp, bits) if number.is_Pow else arb.nan()
