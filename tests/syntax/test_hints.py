@@ -5,7 +5,7 @@ import re
 import pytest
 
 import oddly
-from oddly.syntax.habits import RUN_ANYDICE
+from oddly.base.advice import TRY_ANYDICE
 
 BOOST = "def boost = d{1, 1, 2}\n"
 KEPT_EXPLODE = "a, b = pool(3d4kh2); E(a + b + (a == 4) * d4! + (b == 4) * d4!)"
@@ -146,7 +146,7 @@ def hint_for(program, session=None):
 @pytest.mark.parametrize(("program", "meanings"), [(program, meanings) for program, *meanings in MISTAKES])
 def test_the_code_in_a_hint_gives_what_was_meant(program, meanings):
     before, mistake, after = re.split("[«»]", program)
-    spellings = re.findall(r"`([^`]+)`", hint_for(before + mistake + after).removesuffix(RUN_ANYDICE))
+    spellings = re.findall(r"`([^`]+)`", hint_for(before + mistake + after).removesuffix(TRY_ANYDICE))
     spellings = [code for code in spellings if code != "output"]
     assert [oddly.evaluate(before + code + after) for code in spellings] == list(map(oddly.evaluate, meanings))
 

@@ -24,7 +24,7 @@ from oddly.base import (
     budget,
     over_limit,
 )
-from oddly.base.advice import TryTally, hint_of, hint_with
+from oddly.base.advice import TRY_TALLY, hint_of, reworded
 from oddly.exact.law import BYTES_PER_OUTCOME, Table
 
 
@@ -78,7 +78,7 @@ class Interpreter:
             except OddlyError as error:
                 if isinstance(error, LimitError) and self.bounds_help:
                     error.hint = hint_of(TRY_DIGITS, error.hint)
-                error.hint = hint_with(error, TryTally, hints.ASK_LESS)
+                error.hint = reworded(error, {TRY_TALLY: hints.ASK_LESS})
                 raise error.at(statement.span) from None
         return Scope(self.variables, self.definitions, self.settings)
 

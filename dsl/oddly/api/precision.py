@@ -10,8 +10,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from oddly.base import LimitError, NotExact, setting
-from oddly.base.advice import TryDigits, hint_with
-from oddly.engine.growth import ADVICE, OrDigits
+from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned
@@ -29,8 +28,7 @@ def precisely(attempt: Callable[[], T], digits: int | None) -> T:
     try:
         return _narrowed(attempt, math.ceil(digits * math.log2(10)) + 2)
     except LimitError as error:  # they were asked for already
-        error.hint = hint_with(error, OrDigits, ADVICE)
-        error.hint = hint_with(error, TryDigits, None)
+        error.hint = reworded(error, {BOUND_IT_OR_DIGITS: BOUND_IT, TRY_DIGITS: ""})
         raise
 
 

@@ -1,54 +1,38 @@
-"""Sentences of a hint that other code acts on. They are known by their class, so their words are free to change."""
+"""These sentences go into hints. Other code looks for them there, to reword them or to make a button of them."""
+
+from collections.abc import Mapping
 
 from oddly.base.errors import Diagnostic
 
-
-class TryDigits(str):
-    """It proposes `USUAL_DIGITS` proven digits."""
-
-
-class TryAnyDice(str):
-    """It proposes the other language."""
-
-
-class TryTally(str):
-    """It proposes `tally`, which AnyDice lacks."""
-
-
-class AddElse(str):
-    """It asks for an `else`, which the next line may yet bring."""
-
-
-class RaiseLimit(str):
-    """It names the limit that was passed."""
-
-
-class Hint(str):
-    parts: list[str]
-
-
 USUAL_DIGITS = 9
-TRY_DIGITS = TryDigits(
+TRY_DIGITS = (
     f"Proven bounds may be within reach: try --digits {USUAL_DIGITS}, or Session(digits={USUAL_DIGITS}) from Python."
 )
+BOUND_IT = "Keep it within bounds, as by tracking a difference."
+BOUND_IT_OR_DIGITS = f"{BOUND_IT[:-1]}; or use --digits {USUAL_DIGITS} for proven bounds on probabilities."
+TRY_TALLY = "Write the rule as a `for` loop over `tally(...)`, which goes face by face."
+TRY_ANYDICE = (
+    "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
+    'or in `Session(language="anydice")`.'
+)
+ADD_ELSE = "`a if condition` needs `else b`; a statement needs `{` on the same line."
+THE_LIMIT_IS = "The limit is"  # which begins the sentence that names a limit
 
 
-def hint_of(*hints: str | None) -> Hint | None:
-    """These in a row, each keeping its class."""
-    parts = [part for hint in hints for part in _parts(hint)]
-    hint = Hint(" ".join(parts))
-    hint.parts = parts
+def hint_of(*sentences: str | None) -> str | None:
+    """The hint has those of the `sentences` that are not empty, in a row."""
+    return " ".join(filter(None, sentences)) or None
+
+
+def advises(error: Diagnostic, *sentences: str) -> bool:
+    return any(sentence in (error.hint or "") for sentence in sentences)
+
+
+def reworded(error: Diagnostic, changes: Mapping[str, str]) -> str | None:
+    """The result is the error's hint, with other words or none in place of each sentence that is a key of `changes`."""
+    hint = error.hint or ""
+    for old, new in changes.items():
+        before, sentence, after = hint.partition(old)
+        if sentence:
+            hint = hint_of(before.rstrip(), new, after.lstrip()) or ""
     return hint or None
-
-
-def _parts(hint: str | None) -> list[str]:
-    return hint.parts if isinstance(hint, Hint) else [hint] if hint else []
-
-
-def advises(error: Diagnostic, kind: type[str]) -> bool:
-    return any(isinstance(part, kind) for part in _parts(error.hint))
-
-
-def hint_with(error: Diagnostic, kind: type[str], instead: str | None) -> Hint | None:
-    """Its hint, with other words in place of any advice of this kind."""
-    return hint_of(*(instead if isinstance(part, kind) else part for part in _parts(error.hint)))

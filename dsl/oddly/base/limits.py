@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 from enum import Enum
 from typing import NamedTuple, TypeVar
 
-from oddly.base.advice import RaiseLimit, hint_of
+from oddly.base.advice import THE_LIMIT_IS, hint_of
 from oddly.base.errors import LimitError, OddlyError
 
 T = TypeVar("T")
@@ -67,8 +67,8 @@ class Report(Progress):
 def over_limit(name: str, message: str, advice: str = "") -> LimitError:
     """The refusal for passing the limit `name`, which says how to raise it."""
     flag = name.replace("_", "-")
-    raising = f"The limit is `{name}`: raise it with --max-{flag}, or Limits({name}=...) from Python."
-    return LimitError(message, hint_of(advice, RaiseLimit(raising)))
+    raising = f"{THE_LIMIT_IS} `{name}`: raise it with --max-{flag}, or Limits({name}=...) from Python."
+    return LimitError(message, hint_of(advice, raising))
 
 
 def roughly(number: float) -> str:
@@ -88,7 +88,11 @@ def _process_bytes(field: int) -> int:
 
 
 def need_room_for_arrays() -> None:
-    """Call before loading NumPy: under a small cap on the address space, OpenBLAS aborts or hangs."""
+    """This is called before NumPy is loaded, and refuses if a cap on the address space leaves no room for it.
+
+    The sizes are estimates, since no library tells them. Without this check, caps of 150, 200 and 260 MB were seen to
+    end in a false Ctrl-C, in a traceback and in a hang inside OpenBLAS.
+    """
     if "numpy" in sys.modules or sys.platform != "linux":
         return
     import resource

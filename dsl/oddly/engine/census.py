@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.base import LimitError, budget
-from oddly.base.advice import RaiseLimit, hint_of, hint_with
+from oddly.base.advice import THE_LIMIT_IS, hint_of
 from oddly.engine.states import Deferred, Position
 from oddly.exact.cards.decks import Deck
 from oddly.ir.graph import Graph
@@ -64,7 +64,7 @@ class Census(NamedTuple):
         if max([self.size, *(x.values for x in variables)]) >= min(FEWEST_STATES, meter.limits.states // 25):
             meter.explained, error.message = error, f"{error.message} It is {self.described(place, variables)}."
             error.args = (error.message,)
-            if error.hint and not hint_with(error, RaiseLimit, None):  # it has no advice of its own
+            if error.hint and error.hint.startswith(THE_LIMIT_IS):  # it has no advice of its own
                 error.hint = hint_of(_advice(variables), error.hint)
 
 

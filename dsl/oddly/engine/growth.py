@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from oddly.base import LimitError, NotExact, OddlyError, budget, over_limit
-from oddly.base.advice import USUAL_DIGITS, TryDigits
+from oddly.base.advice import BOUND_IT_OR_DIGITS
 from oddly.engine import closures
 from oddly.engine.states import Captured, Env, State
 from oddly.ir import core
@@ -23,19 +23,11 @@ from oddly.values.value import Map, Value
 PATIENCE = 400  # the limit on states, over the number at which growth is looked for
 OUTGROWN = 8
 SOON = 1000  # under --digits a false alarm costs nothing
-ADVICE = "Keep it within bounds, as by tracking a difference."
 FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
 class Unbounded(NotExact):
     pass
-
-
-class OrDigits(TryDigits):
-    """Where bounds cannot help, `ADVICE` is left of it."""
-
-
-OR_DIGITS = OrDigits(f"{ADVICE[:-1]}; or use --digits {USUAL_DIGITS} for proven bounds on probabilities.")
 
 
 def size(value: Value) -> int:
@@ -79,7 +71,7 @@ def check(names: Iterable[str], state: State, count: int, depth: int, known: int
         doubling = depth > OUTGROWN * known + SOON and size(value).bit_length() > OUTGROWN * known + SOON
         if long or doubling or (many and depth > OUTGROWN * known // 2 and size(value) > OUTGROWN * known):
             message = f"This seems to have endlessly many states: `{shown_name(name) or 'a total'}` keeps growing."
-            raise Unbounded(message, over_limit("states", "", FOR_CALLS if calls else OR_DIGITS).hint)
+            raise Unbounded(message, over_limit("states", "", FOR_CALLS if calls else BOUND_IT_OR_DIGITS).hint)
 
 
 def too_many(graph: Graph, place: int, unit: str = "states") -> LimitError:

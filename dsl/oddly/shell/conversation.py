@@ -10,7 +10,7 @@ from oddly.api.conversion import from_python
 from oddly.api.results import Result
 from oddly.api.session import Session
 from oddly.base import OddlyError, Source, did_you_mean
-from oddly.base.advice import AddElse, advises
+from oddly.base.advice import ADD_ELSE, advises
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import FORMS, Style
 from oddly.display.text import all_as_text
@@ -112,7 +112,7 @@ class Conversation:
         try:
             return lacks_else(parse(Source(text)))
         except OddlyError as error:
-            return advises(error, AddElse)
+            return advises(error, ADD_ELSE)
 
     def answer(self, text: str) -> str:
         if byte := re.search("[\udc80-\udcff]", text):

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from oddly.base import OddlyError
-from oddly.base.advice import TryAnyDice, hint_of
+from oddly.base.advice import TRY_ANYDICE, hint_of
 from oddly.syntax import tree
 from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_name
 from oddly.values.suffixes import Cut, Explosion, Reroll
@@ -57,10 +57,6 @@ NAMES = {
 
 STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
 ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)')
-RUN_ANYDICE = TryAnyDice(
-    "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
-    'or in `Session(language="anydice")`.'
-)
 
 
 def is_anydice(text: str) -> bool:
@@ -72,7 +68,7 @@ def offer_anydice(error: OddlyError) -> None:
     """One line is soon rewritten, so it keeps the hint that says how."""
     if error.span and is_anydice(text := error.span.source.text):
         rewritten = None if "\n" in text.strip() else for_line(text[:200])
-        error.hint = hint_of(rewritten, RUN_ANYDICE)
+        error.hint = hint_of(rewritten, TRY_ANYDICE)
 
 
 def stray(mark: str) -> tuple[str, str | None]:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from oddly.base import OddlyError, Source, Span
-from oddly.base.advice import AddElse
+from oddly.base.advice import ADD_ELSE
 from oddly.syntax import habits, tree
 from oddly.syntax.builder import Builder
 from oddly.syntax.lexer import KEYWORDS, Token, tokens
@@ -13,7 +13,6 @@ from oddly.syntax.placement import check_placement
 from oddly.syntax.tree import Block
 
 N = TypeVar("N", bound=tree.Node)
-NEEDS_ELSE = AddElse("`a if condition` needs `else b`; a statement needs `{` on the same line.")
 
 
 def parse(source: Source) -> Block:
@@ -36,7 +35,7 @@ def _unexpected(source: Source, found: list[Token], position: int, wanted: set[s
         hint = "To go on over several lines, put the expression in brackets." if token.kind == "END" else None
         if "NAME" not in wanted:
             opening = next((t.kind for t in found[:position][::-1] if t.kind in ("if", "while", "for", "def")), None)
-            hint = NEEDS_ELSE if opening else None
+            hint = ADD_ELSE if opening else None
         return OddlyError(f"The line ends too soon: something must come after `{last}`.", hint, span)
     hint = habits.NAMES.get(word) or (habits.NAMES.get(last) if position else None)
     if token.kind == "=":

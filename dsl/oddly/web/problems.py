@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from oddly.base import Diagnostic, Span
-from oddly.base.advice import USUAL_DIGITS, TryAnyDice, TryDigits, advises, hint_with
+from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_ANYDICE, TRY_DIGITS, USUAL_DIGITS, advises, reworded
 from oddly.values.notation import printable, shortened
 
 MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
@@ -21,8 +21,14 @@ def place_of(span: Span) -> dict[str, int]:
 
 def _problem(error: Diagnostic) -> dict[str, Any]:
     """`digits` are those that its hint proposes. Where that proposes AnyDice, the page has a button in its place."""
-    advice = hint_with(error, TryAnyDice, None) or ""
+    advice = reworded(error, {TRY_ANYDICE: ""}) or ""
     message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice))
     place = place_of(error.span) if error.span and not error.span.source.library else None
-    offers = {"digits": USUAL_DIGITS if advises(error, TryDigits) else None, "isAnyDice": advises(error, TryAnyDice)}
-    return {"message": message, "hint": hint, "place": place, **offers}
+    digits = USUAL_DIGITS if advises(error, TRY_DIGITS, BOUND_IT_OR_DIGITS) else None
+    return {
+        "message": message,
+        "hint": hint,
+        "place": place,
+        "digits": digits,
+        "isAnyDice": advises(error, TRY_ANYDICE),
+    }

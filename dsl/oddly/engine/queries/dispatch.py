@@ -12,8 +12,7 @@ from oddly.analysis.ranges import Range
 from oddly.analysis.survey import range_of_result
 from oddly.analysis.visibility import refuse_hidden_cards
 from oddly.base import OddlyError, budget, need_room_for_arrays
-from oddly.base.advice import hint_with
-from oddly.engine.growth import ADVICE, OrDigits
+from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, reworded
 from oddly.engine.queries.answers import Picture, as_map, together
 from oddly.engine.queries.long_run import long_run
 from oddly.engine.queries.outcomes import certain, law_of, recalling
@@ -87,7 +86,7 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
             value = recalling(partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)]))
     except OddlyError as error:
         if isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
-            error.hint = hint_with(error, OrDigits, ADVICE)
+            error.hint = reworded(error, {BOUND_IT_OR_DIGITS: BOUND_IT})
         raise error.at(query.span) from None
     finally:
         run.cycle = cycle

@@ -1,7 +1,7 @@
 """`long_run(step, start)`: the loop `while true { x = step(x) }` is explored as any other, and then averaged."""
 
 from oddly.base import NotExact, OddlyError, setting
-from oddly.base.advice import TryDigits, hint_with
+from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
 from oddly.engine import closures, laws
 from oddly.engine.loops.explorer import explore
 from oddly.engine.loops.heads import enter
@@ -72,5 +72,5 @@ def _explored(region: Region, start: Table) -> Explored:
         with setting(PRECISION, None):
             return explore(region, start)
     except NotExact as error:
-        error.hint = hint_with(error, TryDigits, FINITE)
+        error.hint = reworded(error, {BOUND_IT_OR_DIGITS: FINITE, TRY_DIGITS: FINITE})
         raise

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from oddly.base.advice import TryTally
+from oddly.base.advice import TRY_TALLY
 from oddly.exact.law import Table, Weight, reduced
 from oddly.exact.pools.folders import folders_for
 from oddly.exact.pools.folds import FaceMap, Fold
@@ -13,8 +13,6 @@ from oddly.exact.pools.groups import Cards, Dealer, Group
 from oddly.exact.pools.rules import Order
 from oddly.exact.pools.walks import Ends, FaceWalk, LazyDict, Left, States, Window
 from oddly.values.value import Value
-
-USE_TALLY = TryTally("Write the rule as a `for` loop over `tally(...)`, which goes face by face.")
 
 
 def face_by_face(
@@ -57,7 +55,7 @@ def _best_order(groups: Sequence[Group], faces: list[Value], folds: Sequence[Fol
 class FoldWalk(FaceWalk):
     """The reader is a list of folds, each with one window. Its state has the answer so far of each fold."""
 
-    advice = USE_TALLY
+    advice = TRY_TALLY
     work_of_a_move = 1 / 4
 
     def __init__(

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from oddly.base import THRESHOLDS, OddlyError, budget, cached
+from oddly.base.advice import TRY_TALLY
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.extremes import extreme_of
@@ -16,7 +17,7 @@ from oddly.exact.pools.composites import Joined
 from oddly.exact.pools.explosions import Explosions, kept_total
 from oddly.exact.pools.folds import Fold
 from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
-from oddly.exact.pools.joint_folds import USE_TALLY, face_by_face
+from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
 from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.pools.views import Rolls, Slices, View, positions
@@ -261,5 +262,5 @@ class PoolRolls(Rolls):
         count = math.comb(length + kinds - 1, min(length, kinds - 1, 2000))
         if len(self.groups) == 1 and isinstance(deck := self.groups[0], Cards):
             count = min(count, math.comb(deck.law.total, min(deck.size, deck.law.total - deck.size, 2000)))
-        budget().need_states(count, "This pool", "different rolls", USE_TALLY)
-        budget().need_memory(count * (2 * BYTES_PER_OUTCOME + 8 * length), "Listing this pool", USE_TALLY)
+        budget().need_states(count, "This pool", "different rolls", TRY_TALLY)
+        budget().need_memory(count * (2 * BYTES_PER_OUTCOME + 8 * length), "Listing this pool", TRY_TALLY)
