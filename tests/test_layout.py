@@ -43,7 +43,6 @@ def test_an_import_is_late_only_to_put_off_a_heavy_library():
         (module, node) for module, tree in TREES.items() for node in ast.walk(tree) if type(node) is ast.FunctionDef
     ]
     late = {(module, name) for module, function in functions for name in imported(ast.walk(function))}
-    late -= {(module, name) for module, name in late if module.startswith("oddly.api") and ".display." in name}
     late -= {(module, name) for module, name in late if name.startswith(SELDOM)}
     assert is_heavy("oddly.engine.bulk.levels") and not is_heavy("oddly.api.session")
     assert not [(module, name) for module, name in late if not is_heavy(name)]

@@ -12,11 +12,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from oddly.api.distribution import Distribution
-    from oddly.api.results import Explanation, Plot, Result, Tree
+    from oddly.api.objects import Distribution, Explanation, Plot, Tree
     from oddly.api.session import Session, evaluate
     from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress
-    from oddly.values.bounds import Bounds
+    from oddly.results.bounds import Bounds
+    from oddly.results.result import Result
 
 __all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "OddlyWarning", "Plot", "Progress", "Result"]
 __all__ += ["Explanation", "Session", "Tree", "evaluate"]
@@ -24,7 +24,7 @@ __all__ += ["Explanation", "Session", "Tree", "evaluate"]
 
 def __getattr__(name: str) -> "Any":
     """Names are loaded on first use: pytest imports this package for its plugin in every run, wanted or not."""
-    homes = ("base", "values.bounds", "api.results", "api.distribution", "api.session") if name in __all__ else ()
+    homes = ("base", "results.bounds", "results.result", "api.objects", "api.session") if name in __all__ else ()
     for home in homes:
         if hasattr(module := import_module(f"oddly.{home}"), name):
             return globals().setdefault(name, getattr(module, name))

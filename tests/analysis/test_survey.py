@@ -6,10 +6,10 @@ import oddly
 from oddly.analysis.overlap import may_equal
 from oddly.analysis.ranges import ANY, FALLING, WHOLE, lists, range_of
 from oddly.analysis.survey import range_of_result
-from oddly.api.conversion import from_python
 from oddly.base.errors import Source
 from oddly.lower.experiments import graph_of
 from oddly.lower.units import lower_expression
+from oddly.results.conversion import from_python
 from oddly.syntax.parser import parse
 from oracle import naive, programs
 from oracle.checks import allowing_slips

@@ -104,6 +104,14 @@ def test_endless_results_pickle(program):
     assert (copy.mean(), copy[5]) == figures and copy.variance() == die.variance()
 
 
+def test_bounds_have_only_their_ends_and_can_be_passed_back_in():
+    session = oddly.Session(digits=6)
+    bounds = session.evaluate("at = 0; while flip() { at += d{-1, 1} }; P(at == 0)")
+    assert type(bounds) is oddly.Bounds and [name for name in dir(bounds) if name[0] != "_"] == ["high", "low"]
+    assert bounds.low**2 < Fraction(1, 3) < bounds.high**2 and float(bounds) == pytest.approx(3**-0.5)
+    assert session.evaluate("b > 1/2", b=bounds) is True
+
+
 def test_plots_bounds_and_errors_pickle():
     with pytest.raises(oddly.OddlyError) as caught:
         oddly.evaluate("\n 1 / 0")

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import oddly
-from oddly.api.results import chart_in
+from oddly.display.charts import chart_in
 from oddly.display.numbers import Style
 from oddly.shell.notebook import _bundle
 
@@ -157,6 +157,30 @@ def test_a_sample_beside_the_theory():
 
 def test_several_lists_are_shares():
     assert series("plot([1, 2], [1, 1, 1, 2])") == [{1: 0.5, 2: 0.5}, {1: 0.75, 2: 0.25}]
+
+
+@pytest.mark.parametrize(
+    ("program", "heading"),
+    [
+        ("dist(d2)", "outcome"),
+        ("m = dist(d2); def same(x) = x; [same(m)][0]", "outcome"),
+        ("symbol p; subs(dist(flip(p)), p = 1/3)", "outcome"),
+        (f":digits 6\n{WALK}dist(at > 0)", "outcome"),
+        ("compare(3, d2)", "outcome"),
+        ("{1: 1/2, 2: 1/2}", "key"),
+        ("{n: P(d4 <= n) for n in [1, 3]}", "key"),
+        ("m = dist(d2); m[1] = 3; m", "key"),
+    ],
+)
+def test_a_map_is_a_distribution_only_if_it_was_made_as_one(command, program, heading):
+    assert command("-e", program)[1].split()[0] == heading
+
+
+def test_a_plot_that_needs_chances_takes_a_map_of_them():
+    assert series("plot({1: 1/4, 2: 3/4}, at_least=true)") == [{1: 1, 2: 0.75}]
+    assert series("plot([1, 1, 1, 2], {1: 1/4, 2: 3/4})") == [{1: 3, 2: 1}, {1: 1, 2: 3}]
+    with pytest.raises(oddly.OddlyError, match="Only distributions"):
+        oddly.evaluate("plot({1: 1/4, 2: 1/4}, at_least=true)")
 
 
 def test_at_least_is_given_by_name():

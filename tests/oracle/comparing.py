@@ -11,7 +11,6 @@ from typing import NamedTuple
 from unittest import mock
 
 import oddly
-from oddly.api.distribution import is_endless
 from oddly.base.errors import LimitError
 from oddly.base.limits import Budget
 from oddly.base.thresholds import THRESHOLDS
@@ -20,6 +19,7 @@ from oddly.engine import restarts
 from oddly.exact.law import Table
 from oddly.optimise.passes.pipeline import PASSES
 from oddly.optimise.reductions.plans import SWITCHES
+from oddly.results.distribution import is_endless
 from oddly.values.bounds import Imprecise
 from oracle import frequencies, naive
 from oracle.checks import allowing_slips

@@ -9,13 +9,14 @@ from oddly.anydice.library import BUILTINS
 from oddly.anydice.parser import parse
 from oddly.anydice.reads import still_unread, variables_in
 from oddly.anydice.values import Dice, Value, write
-from oddly.api.conversion import from_python, to_python
+from oddly.api.objects import FrozenMap, to_python
 from oddly.api.precision import within
-from oddly.api.results import OUTPUT, FrozenMap, Placed, Result
 from oddly.base import OddlyError, OddlyWarning, Source, Span
 from oddly.exact.law import Table
 from oddly.lower.given import Given
 from oddly.lower.names import Entry
+from oddly.results.conversion import from_python
+from oddly.results.result import OUTPUT, Placed, Result
 from oddly.values.notation import describe
 
 __all__ = ["Scope", "entries", "run"]

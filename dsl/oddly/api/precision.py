@@ -14,7 +14,7 @@ from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned
-from oddly.values.bounds import PRECISION, Bounds, Imprecise, NeedsExact
+from oddly.values.bounds import PRECISION, Enclosure, Imprecise, NeedsExact
 from oddly.values.value import Map, Value, abstract_values_in, kind
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ def within(value: Value, digits: int) -> Value:
     specials = list(abstract_values_in([value]))
     tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
     widths = [kept.width for kept in map(Conditioned, tables) if kept.slack]
-    widths += [x.high - x.low for x in specials if isinstance(x, Bounds)]
+    widths += [x.high - x.low for x in specials if isinstance(x, Enclosure)]
     if (excess := max(widths, default=0) * 10**digits * Fraction(10, 9)) > 1:
         error = Imprecise(f"The bounds could not be narrowed to {digits} digits.", "Ask for fewer digits.")
         error.lacking = int(excess).bit_length() + 6
@@ -67,8 +67,8 @@ def within(value: Value, digits: int) -> Value:
 
 
 def _shortened(value: Value, scale: int) -> Value:
-    if isinstance(value, Bounds):
-        return Bounds(Fraction(math.floor(value.low * scale), scale), Fraction(math.ceil(value.high * scale), scale))
+    if isinstance(value, Enclosure):
+        return Enclosure(Fraction(math.floor(value.low * scale), scale), Fraction(math.ceil(value.high * scale), scale))
     if type(value) is Map:
-        return Map((key, _shortened(item, scale)) for key, item in value.items())
+        return Map(((key, _shortened(item, scale)) for key, item in value.items()), value.is_distribution)
     return tuple(_shortened(item, scale) for item in value) if type(value) is tuple else value

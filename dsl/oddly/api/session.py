@@ -10,9 +10,8 @@ from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from oddly.api.conversion import from_python, result_of
+from oddly.api.objects import result_of
 from oddly.api.precision import TRIES, precisely, within
-from oddly.api.results import Placed, Result
 from oddly.base import (
     USUAL_LIMITS,
     Budget,
@@ -34,6 +33,8 @@ from oddly.lint.findings import Slip
 from oddly.lower.given import Given, free_names
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Entry, Known, Names, entries
+from oddly.results.conversion import from_python
+from oddly.results.result import Placed, Result
 from oddly.syntax import habits, hints, tree
 from oddly.syntax.files import ANYDICE, LANGUAGES, ODDLY, is_anydice_file, plain_lines, read_program
 from oddly.syntax.parser import parse

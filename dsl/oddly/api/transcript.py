@@ -2,20 +2,11 @@
 
 from collections.abc import Mapping
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from oddly.api.results import Placed
 from oddly.api.session import Session
 from oddly.base import Source
-
-
-class Program(NamedTuple):
-    """One that was run, with the `values` that it was given, and with where each result was asked for."""
-
-    source: Source
-    language: str
-    values: Mapping[str, Any]
-    results: Placed
+from oddly.results.result import Placed, Program
 
 
 class Transcript(Session):

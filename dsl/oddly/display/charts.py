@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from oddly.api.distribution import Distribution, fields_of, is_endless
-from oddly.api.results import Result
-from oddly.base import OddlyError, cached
-from oddly.display.numbers import Style, is_formula, is_number
-from oddly.display.sheets import has_columns, is_distribution, label
+from oddly.base import OddlyError, cached, derived
+from oddly.display.numbers import Style, key_text
 from oddly.display.strategies import by_decision, choice
-from oddly.display.tails import tails
-from oddly.values.notation import printable
+from oddly.display.tails import AT_LEAST, chance_left, tails
+from oddly.results.bounds import product_of
+from oddly.results.distribution import DistributionData, fields_of, is_endless
+from oddly.results.kinds import has_columns, is_distribution, is_formula, is_number
+from oddly.results.result import MapData, PlotData, Result, one_line
 
 # They stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
@@ -94,30 +94,35 @@ class Chart:
         return width, width * (bars.index(name) - (len(bars) - 1) / 2)
 
 
+@derived
+def chart_in(plot: PlotData) -> Chart:
+    return chart_of(plot.subject, AT_LEAST if plot.at_least else None)
+
+
 def chart_of(result: Result, tail: str | None = None) -> Chart:
-    value, title = result.value, printable(" ".join(result.source.split()))
+    """The chart is the picture that suits the kind of the result. It is an error if there is nothing to draw."""
+    value, title = result.value, one_line(result.source)
     if result.kind == "strategy":
         return _regions(value, title)
     if isinstance(value, tuple) and value and tail:
         value = _shares(value)
     if isinstance(value, tuple) and value:
         return _chart(title, "dots", {"": Counter(value)}, "outcome", "times")
-    if isinstance(value, Distribution) and (fields := fields_of(value)):
+    if isinstance(value, DistributionData) and (fields := fields_of(value)):
         raise OddlyError("These outcomes have several fields.", f"Plot one of them: {', '.join(map(str, fields))}.")
     if not isinstance(value, tuple | Mapping):
         hint = "Plot dice, a `compare`, a sweep such as `{n: E(n d6) for n in 1..9}`, or a `sample`."
         raise OddlyError("A single value cannot be plotted.", hint)
     value = value if isinstance(value, Mapping) else {}
-    samples = [] if isinstance(value, Distribution) else [key for key, x in value.items() if isinstance(x, tuple)]
+    samples = [] if isinstance(value, DistributionData) else [key for key, x in value.items() if isinstance(x, tuple)]
     if len(samples) == 1 < len(value) and not tail:
         return _experiment(title, value, samples[0])
-    value = {key: _shares(x) if key in samples else x for key, x in value.items()} if samples else value
+    value = MapData((key, _shares(x) if key in samples else x) for key, x in value.items()) if samples else value
     several = has_columns(value)
-    columns = {label(key, Style()): column for key, column in value.items()} if several else {"": value}
+    columns = {key_text(key): column for key, column in value.items()} if several else {"": value}
     if not any(columns.values()):
         raise OddlyError("There is nothing to plot: this is empty.")
-    are_answers = result.of_chances is False and not (tail or isinstance(value, Distribution))
-    if are_answers or not all(map(is_distribution, columns.values())):
+    if not all(map(is_distribution, columns.values())):
         if tail:
             raise OddlyError("Only distributions have at-least curves.")
         return replace(_chart(title, "lines", columns, "", ""), of_chances=bool(result.of_chances))
@@ -135,15 +140,15 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
 
 def _curve(column: Mapping[Any, Any], head: Mapping[Any, Any], outcomes: list[Any], tail: str) -> dict[Any, Any]:
     """An endless column is slow to ask for each tail. Its head and its two ends give bounds that mostly do."""
-    if isinstance(column, Distribution) and not column.finite and len(outcomes) > FEW_TAILS:
-        ends = {-math.inf: 1 - column.at_least(outcomes[0]), math.inf: 1 - column.at_most(outcomes[-1])}
-        if sum(map(_height, [*head.values(), *ends.values()])) > NEARLY_ALL:
-            column = {**head, **ends}
+    if isinstance(column, DistributionData) and not column.finite and len(outcomes) > FEW_TAILS:
+        below, above = chance_left([column.at_least(outcomes[0])]), chance_left([column.at_most(outcomes[-1])])
+        if sum(map(_height, [*head.values(), below, above])) > NEARLY_ALL:
+            column = {**head, -math.inf: below, math.inf: above}
     return dict(zip(outcomes, tails(column, outcomes, tail)))
 
 
-def _shares(sample: tuple[Any, ...]) -> dict[Any, Fraction]:
-    return {outcome: Fraction(times, len(sample)) for outcome, times in Counter(sample).items()}
+def _shares(sample: tuple[Any, ...]) -> MapData:
+    return MapData(((outcome, Fraction(times, len(sample))) for outcome, times in Counter(sample).items()), True)
 
 
 def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
@@ -152,17 +157,15 @@ def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
     if not sample:
         raise OddlyError("There is nothing to plot: this list of results is empty.")
     for name, column in columns.items():
-        if name != key and not (isinstance(column, Mapping) and is_distribution(column)):
-            raise OddlyError(
-                f"Only dice or a `dist` can be plotted beside a list, and `{label(name, Style())}` is not."
-            )
+        if name != key and not is_distribution(column):
+            raise OddlyError(f"Only dice or a `dist` can be plotted beside a list, and `{key_text(name)}` is not.")
         if name != key:
-            counts = {outcome: len(sample) * chance for outcome, chance in _nearly_all(column).items()}
+            counts = {outcome: product_of([len(sample), chance]) for outcome, chance in _nearly_all(column).items()}
             if is_endless(column):  # its tail would crowd out what was seen
                 counts = {x: count for x, count in counts.items() if _height(count) >= UNSEEN or x in seen}
-            expected[f"expected in {len(sample):,}: {label(name, Style())}"] = counts
+            expected[f"expected in {len(sample):,}: {key_text(name)}"] = counts
     times = {outcome: 0 for counts in expected.values() for outcome in counts} | seen
-    chart = _chart(title, "dots", {label(key, Style()): times, **expected}, "outcome", "times")
+    chart = _chart(title, "dots", {key_text(key): times, **expected}, "outcome", "times")
     return replace(chart, expected=tuple(expected))
 
 
@@ -177,7 +180,7 @@ def _height(y: Any) -> float:
 
 def _nearly_all(column: Mapping[Any, Any]) -> Mapping[Any, Any]:
     count = 16
-    while isinstance(column, Distribution) and not column.finite:
+    while isinstance(column, DistributionData) and not column.finite:
         head = column.head(count)
         if sum(map(_height, head.values())) > NEARLY_ALL or count > MOST_ENDLESS_OUTCOMES:
             return head
@@ -191,7 +194,7 @@ def _chart(title: str, form: str, columns: Mapping[str, Mapping[Any, Any]], x_la
     places = {key: _height(key) if numeric else float(place) for place, key in enumerate(keys)}
     exact = {name: sorted(column.items(), key=lambda pair: places[pair[0]]) for name, column in columns.items()}
     series = {name: [(places[key], _height(y)) for key, y in pairs] for name, pairs in exact.items()}
-    categories = [] if numeric else [label(key, Style()) for key in keys]
+    categories = [] if numeric else [key_text(key) for key in keys]
     form = "bars" if categories and form == "lines" else form
     return Chart(title, form, series, categories, x_label, y_label, exact=exact)
 

@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from oddly.api.distribution import Distribution
-from oddly.api.results import FrozenMap, Result
-from oddly.display.numbers import Style
-from oddly.display.sheets import label
+from oddly.display.numbers import key_text
+from oddly.results.distribution import DistributionData
+from oddly.results.result import MapData, Result
 
 
 def comparison_of(results: Sequence[Result]) -> Result:
@@ -15,13 +14,13 @@ def comparison_of(results: Sequence[Result]) -> Result:
     columns: dict[str, Any] = {}
     for name, column in (pair for result in results for pair in _columns(result)):
         columns[next(x for x in _numbered(name) if x not in columns)] = column
-    return Result(", ".join(columns), FrozenMap(columns.items()), of_chances=True)
+    return Result(", ".join(columns), MapData(columns.items()), of_chances=True)
 
 
 def _columns(result: Result) -> list[tuple[str, Any]]:
-    if isinstance(result.value, Distribution):
+    if isinstance(result.value, DistributionData):
         return [(" ".join(result.source.split()), result.value)]
-    return [(label(key, Style()), column) for key, column in result.value.items()]
+    return [(key_text(key), column) for key, column in result.value.items()]
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddly.api.results import Explanation
-from oddly.display.markup import Code, Line, Math, between
+from oddly.display.markup import Code, Line, Math, Text, between
 from oddly.display.numbers import Style
+from oddly.results.result import ExplanationData
 
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 LARGE_DENOMINATOR = 100_000
@@ -16,14 +16,14 @@ LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken 
 
 class Step(NamedTuple):
     heading: str
-    lines: list[str]
+    lines: list[Text]
 
 
 class Steps(NamedTuple):
     steps: list[Step]
 
 
-def explained(explanation: Explanation, style: Style) -> list[str | Steps]:
+def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
     data = explanation.data
     if data["steps"]:
         steps = [_step(step, style) for step in data["steps"]]
@@ -43,23 +43,24 @@ def _size(data: Mapping[str, Any], style: Style) -> str:
         return ""
     if not style.form and answer.denominator < LARGE_DENOMINATOR:
         return ""
-    text, rounded = style.in_form(answer, style.form or "decimal", share=data["question"].startswith("P("))
+    shown, rounded = style.in_form(answer, style.form or "decimal", share=data["question"].startswith("P("))
+    text = str(shown)
     return style.marks(f" {text[0]} {text[1:]}" if text[0] == ">" else f" {'≈' if rounded else '='} {text}")
 
 
-def _equals(value: Any, style: Style) -> tuple[str, str]:
-    return " " if style.is_long(value) else " = ", style.value(value)
+def _equals(value: Any, style: Style) -> tuple[str, Text]:
+    return " " if style.is_long(value) else " = ", style.typeset(value)
 
 
 def _step(step: Mapping[str, Any], style: Style) -> Step:
-    lines: list[str] = []
+    lines: list[Text] = []
     for equation in step["equations"]:
         meaning = f"   ({equation['meaning']})" * bool(equation["meaning"])
         lines.append(
             Line(arithmetic(equation["unknown"], style), " = ", arithmetic(equation["working"], style), meaning)
         )
     if solved := [Line(arithmetic(x["unknown"], style), *_equals(x["value"], style)) for x in step["equations"][1:]]:
-        lines.append(Line("These give ", between(", ", [*solved]), "."))
+        lines.append(Line("These give ", between(", ", solved), "."))
     working = (" = ", arithmetic(step["working"], style)) * (step["working"] != Style(full=True).value(step["value"]))
     lines.append(Line(Code(step["quantity"]), *working, *_equals(step["value"], style)))
     return Step(f"{step['rule']}: {step['reason']}", lines)

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from oddly.api.distribution import Distribution
-from oddly.api.results import OUTPUT, Plot, Result, Working, subject_of
 from oddly.base import write_fraction
-from oddly.display.numbers import Style, is_formula
-from oddly.display.sheets import likely
+from oddly.display.numbers import Style
 from oddly.display.tails import chance_left
-from oddly.values.bounds import Bounds
+from oddly.results.bounds import Bounds
+from oddly.results.distribution import DistributionData
+from oddly.results.kinds import is_formula, likely
+from oddly.results.result import OUTPUT, PlotData, Result, WorkingData
 
 SAFE_IN_A_DOUBLE = 2**53
 
@@ -19,7 +19,7 @@ SAFE_IN_A_DOUBLE = 2**53
 def as_json(results: list[Result]) -> str:
     entries = []
     for result in results:
-        kind = "distribution" if isinstance(result.value, Distribution) or result.kind == OUTPUT else result.kind
+        kind = "distribution" if isinstance(result.value, DistributionData) or result.kind == OUTPUT else result.kind
         value = _chance(result.value) if kind == "probability" else _plain(result.value)
         value = value or {"outcomes": []} if kind == "distribution" else value
         assumed = {"assumptions": result.assumptions} if result.assumptions else {}
@@ -38,11 +38,11 @@ def _plain(x: Any) -> Any:
         return Style(full=True).value(x)
     if isinstance(x, Bounds):
         return {"low": write_fraction(x.low), "high": write_fraction(x.high)}
-    if isinstance(x, Plot):
-        return _plain(subject_of(x).value)
-    if isinstance(x, Working):
+    if isinstance(x, PlotData):
+        return _plain(x.subject.value)
+    if isinstance(x, WorkingData):
         return _working(x.data)
-    if isinstance(x, Distribution):
+    if isinstance(x, DistributionData):
         shown = likely(x)
         outcomes = [{"outcome": _plain(outcome), "probability": _chance(chance)} for outcome, chance in shown.items()]
         return {"outcomes": outcomes} | ({} if x.finite else {"other": _chance(chance_left(shown.values()))})

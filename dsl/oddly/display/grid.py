@@ -14,7 +14,8 @@ def bar(share: float, width: int) -> str:
 
 def aligned(sheet: Sheet, style: Style) -> list[str]:
     width = style.width
-    widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(sheet.headings, *sheet.rows))}
+    texts = [list(map(str, row)) for row in (sheet.headings, *sheet.rows)]
+    widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(*texts))}
     for column in sheet.optional:
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
             del widths[column]
@@ -26,5 +27,5 @@ def aligned(sheet: Sheet, style: Style) -> list[str]:
         space = " " * (size - breadth(cell))
         return space + cell if size <= 40 else cell + space
 
-    rows = ([padded(row[n], size) for n, size in widths.items()] for row in (sheet.headings, *sheet.rows))
+    rows = ([padded(row[n], size) for n, size in widths.items()] for row in texts)
     return ["  ".join([*cells, drawn]).rstrip() for cells, drawn in zip(rows, bars)]

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.api.languages import PARSERS
-from oddly.api.results import Placed, Result
-from oddly.api.transcript import Program
 from oddly.base import Source, Span
-from oddly.display.markup import Code, Line
+from oddly.display.markup import Code, Line, Text
 from oddly.display.numbers import Style
+from oddly.results.languages import PARSERS
+from oddly.results.result import Placed, Program, Result
 from oddly.syntax import tree
 from oddly.syntax.files import ANYDICE
 from oddly.values.notation import printable
@@ -22,12 +21,12 @@ class Handout(NamedTuple):
     """A part is a result, the `Code` that results rest on, or a paragraph that was a comment."""
 
     title: str
-    parts: list[Result | str]
+    parts: list[Result | Text]
 
 
 def handout_of(programs: Sequence[Program]) -> Handout:
     """The title is the first comment of the first program with a result, if it is one line and an empty one follows."""
-    title, parts = "", list[Result | str]()
+    title, parts = "", list[Result | Text]()
     for source, language, values, results in programs:
         own = list(_parts(source, language, results))
         if results and not any(isinstance(part, Result) for part in parts) and TITLED.match(source.text):
@@ -36,7 +35,7 @@ def handout_of(programs: Sequence[Program]) -> Handout:
     return Handout(title, parts)
 
 
-def _parts(source: Source, language: str, results: Placed) -> Iterator[Result | str]:
+def _parts(source: Source, language: str, results: Placed) -> Iterator[Result | Text]:
     done, waiting, code = 0, results[::-1], list[str]()
     for statement in (*PARSERS[language](source), None):
         span = statement.span if statement else Span(source, len(source.text), len(source.text))

@@ -7,15 +7,16 @@ from html import escape
 
 from latex2mathml.converter import convert
 
-from oddly.api.results import Plot, Result, Tree, title_of
 from oddly.base import OddlyError
+from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.markup import Code, Math, pieces_of
+from oddly.display.markup import Code, Math, Piece, Text, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.pictures import rendered
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
+from oddly.results.result import Result, TreeData
 
 BAR = '<td><svg width="160" height="12"><rect width="{:.1f}" height="12" fill="#4477aa"/></svg></td>'
 # Notebooks would otherwise read text between dollar signs as mathematics.
@@ -70,7 +71,9 @@ figure svg {{ max-width: 100%; height: auto }}
 class Writer:
     """`typeset` and `draw` are all that differs between a notebook and a page."""
 
-    def __init__(self, style: Style, typeset: Callable[[Math], str], draw: Callable[[Plot | Tree, Style], str]) -> None:
+    def __init__(
+        self, style: Style, typeset: Callable[[Math], str], draw: Callable[[Chart | TreeData, Style], str]
+    ) -> None:
         self.style, self.typeset, self.draw = style, typeset, draw
 
     def result(self, result: Result) -> str:
@@ -82,20 +85,20 @@ class Writer:
         if isinstance(panel, Steps):
             steps = ("".join(map(self.panel, (heading, *lines))) for heading, lines in panel.steps)
             return f"<ol>{''.join(f'<li>{step}</li>' for step in steps)}</ol>"
-        if isinstance(panel, str):
+        if isinstance(panel, Text):
             return f'<div {VERBATIM} style="white-space:pre-wrap">{self.line(panel)}</div>'
         try:
             return self.draw(panel, self.style)
         except OddlyError:  # it is too large for a picture
             return f"<pre {VERBATIM}>{escape(chr(10).join(text_lines(panel, self.style)))}</pre>"
 
-    def line(self, text: str) -> str:
+    def line(self, text: Text) -> str:
         return "".join(map(self.piece, pieces_of(text)))
 
-    def piece(self, text: str) -> str:
+    def piece(self, text: Piece) -> str:
         if isinstance(text, Math):
             return self.typeset(text)
-        return f"<code>{escape(text)}</code>" if isinstance(text, Code) else escape(text)
+        return f"<code>{escape(text.text)}</code>" if isinstance(text, Code) else escape(text)
 
     def table(self, sheet: Sheet) -> str:
         head = "".join(f"<th>{self.line(heading)}</th>" for heading in sheet.headings)
@@ -110,13 +113,13 @@ def as_html(result: Result, style: Style | None = None) -> str:
 
 def _stacked(math: Math) -> str:
     """A notebook that is not trusted drops styles and MathML. This still reads 1/6 then, and never 16."""
-    fraction = re.fullmatch(r"(\d+)/(\d+)", math)
-    return STACKED.format(None, *fraction.groups()) if fraction else escape(math)
+    fraction = re.fullmatch(r"(\d+)/(\d+)", math.text)
+    return STACKED.format(None, *fraction.groups()) if fraction else escape(math.text)
 
 
-def _png(picture: Plot | Tree, style: Style) -> str:
+def _png(picture: Chart | TreeData, style: Style) -> str:
     data = base64.b64encode(rendered(picture, "png", style)).decode()
-    return f'<img width="640" alt="{escape(title_of(picture))}" src="data:image/png;base64,{data}">'
+    return f'<img width="640" alt="{escape(picture.title)}" src="data:image/png;base64,{data}">'
 
 
 def html_handout(handout: Handout, style: Style) -> str:
@@ -126,15 +129,17 @@ def html_handout(handout: Handout, style: Style) -> str:
             question = writer.line(listing([part.source]))
             parts.append(f"<section>\n<h2>{question}</h2>\n{writer.result(part)}\n</section>")
         else:
-            parts.append(f"<pre>{escape(part)}</pre>" if isinstance(part, Code) else f"<p>{writer.line(part)}</p>")
+            parts.append(f"<pre>{escape(part.text)}</pre>" if isinstance(part, Code) else f"<p>{writer.line(part)}</p>")
     return PAGE.format(title=escape(handout.title or "Oddly"), fonts=MATH_FONTS, stroke=STROKE, body="\n".join(parts))
 
 
 def _mathml(math: Math) -> str:
     inner = re.sub(r"</?math[^>]*>", "", convert(math.latex()))
-    return f'<math><semantics>{inner}<annotation encoding="text/plain">{escape(math)}</annotation></semantics></math>'
+    return (
+        f'<math><semantics>{inner}<annotation encoding="text/plain">{escape(math.text)}</annotation></semantics></math>'
+    )
 
 
-def _svg(picture: Plot | Tree, style: Style) -> str:
+def _svg(picture: Chart | TreeData, style: Style) -> str:
     drawing = rendered(picture, "svg", style, alone=False).decode()
-    return f'<figure role="img" aria-label="{escape(title_of(picture))}">{drawing[drawing.index("<svg") :]}</figure>'
+    return f'<figure role="img" aria-label="{escape(picture.title)}">{drawing[drawing.index("<svg") :]}</figure>'

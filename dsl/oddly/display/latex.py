@@ -4,15 +4,15 @@ import copy
 import math
 from dataclasses import replace
 
-from oddly.api.results import Plot, Result, Tree, chart_in
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.markup import Code, Math, pieces_of
+from oddly.display.markup import Code, Math, Piece, Text, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
 from oddly.display.trees import diagram_of
+from oddly.results.result import PlotData, Result, TreeData
 
 PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage{amsmath,array,color,graphicx,iftex,longtable}
@@ -57,7 +57,7 @@ def latex_handout(handout: Handout, style: Style) -> str:
             blocks += [question, *(_panel(panel, style) for panel in panels(part, style)), r"\filbreak"]
         else:
             blocks.append(_listing(part) if isinstance(part, Code) else _line(part))
-    plots = [PLOTS] * any(isinstance(part, Result) and isinstance(part.value, Plot) for part in handout.parts)
+    plots = [PLOTS] * any(isinstance(part, Result) and isinstance(part.value, PlotData) for part in handout.parts)
     return "\n\n".join([PREAMBLE, *plots, r"\begin{document}", *(blocks or [r"\mbox{}"]), r"\end{document}"])
 
 
@@ -65,29 +65,29 @@ def _escaped(text: str, special: dict[str, str] = SPECIAL) -> str:
     return "".join(special.get(x) or (x if x.isascii() else rf"\letter{{{ord(x):04X}}}{{{x}}}") for x in text)
 
 
-def _line(text: str, size: str = r"\displaystyle ") -> str:
-    def piece(x: str) -> str:
+def _line(text: Text, size: str = r"\displaystyle ") -> str:
+    def piece(x: Piece) -> str:
         if isinstance(x, Math):
             return f"${size}{''.join(c if c.isascii() else _escaped(c) for c in x.latex())}$"
-        return rf"\texttt{{{_escaped(x, IN_CODE)}}}" if isinstance(x, Code) else _escaped(x).replace("--", "-{}-")
+        return rf"\texttt{{{_escaped(x.text, IN_CODE)}}}" if isinstance(x, Code) else _escaped(x).replace("--", "-{}-")
 
     return "".join(map(piece, pieces_of(text)))
 
 
-def _listing(text: str) -> str:
-    return "\\\\\n".join(rf"\mbox{{}}{_line(Code(line))}" for line in text.split("\n"))
+def _listing(code: Code | str) -> str:
+    return "\\\\\n".join(rf"\mbox{{}}{_line(Code(line))}" for line in str(code).split("\n"))
 
 
 def _panel(panel: Panel, style: Style) -> str:
-    if isinstance(panel, str):
+    if isinstance(panel, Text):
         return _line(panel)
     if isinstance(panel, Sheet):
         return _table(panel)
     if isinstance(panel, Steps):
         steps = ("\\\\\n".join(map(_line, (heading, *lines))) for heading, lines in panel.steps)
         return "\n".join([r"\begin{enumerate}", *(rf"\item {step}" for step in steps), r"\end{enumerate}"])
-    drawn = _tree(panel, style) if isinstance(panel, Tree) else _chart(chart_in(panel))
-    if drawn and isinstance(panel, Tree):
+    drawn = _tree(panel, style) if isinstance(panel, TreeData) else _chart(panel)
+    if drawn and isinstance(panel, TreeData):
         return drawn
     plain = copy.copy(style)
     plain.plain = True
@@ -104,7 +104,7 @@ def _table(sheet: Sheet) -> str:
     return "\n".join([rf"\begin{{{kind}}}{{{columns}}}", rf"{head} & \\ \hline", *rows, rf"\end{{{kind}}}"])
 
 
-def _tree(tree: Tree, style: Style) -> str | None:
+def _tree(tree: TreeData, style: Style) -> str | None:
     diagram = diagram_of(tree, style)
     width, height = diagram.width * LETTER, diagram.height * ROW
     if diagram.height > MOST_LEAVES or width > 2 * PAGE_WIDTH:
@@ -124,7 +124,7 @@ def _tree(tree: Tree, style: Style) -> str | None:
     ]
     for x, y, text, role in diagram.labels:
         font = {"heading": r"\itshape ", "chance": r"\footnotesize\color{accent}"}.get(role, "")
-        shown = _escaped(text) if role == "chance" else _line(text, "")
+        shown = _escaped(str(text)) if role == "chance" else _line(text, "")
         marks.append(rf"\put{at(x, y)}{{\makebox(0,0){'' if role == 'chance' else '[l]'}{{{font}{shown}}}}}")
     scale = min(1, PAGE_WIDTH / width, 28 * ROW / height)
     return "\n".join(

@@ -3,13 +3,13 @@
 import re
 from functools import partial
 
-from oddly.api.results import Result
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.markup import Code, Math, pieces_of
+from oddly.display.markup import Code, Math, Piece, Text, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
+from oddly.results.result import Result
 
 # What could start emphasis, a link, HTML, a formula or an emoji; and at the start of a line, a list or a rule.
 MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@{}^]|(?<=\w):(?=\S)|:(?=\w+:)|(?<=www)\.")
@@ -20,10 +20,10 @@ def markdown_handout(handout: Handout, style: Style) -> str:
     blocks = [f"# {_escaped(handout.title)}"] * bool(handout.title)
     for part in handout.parts:
         if isinstance(part, Result):
-            source = listing([part.source])
+            source = listing([part.source]).text
             blocks += [_fenced(source) if "\n" in source else f"### {_code(source)}", as_markdown(part, style)]
         else:
-            blocks.append(_fenced(part) if isinstance(part, Code) else _line(part, typeset=False))
+            blocks.append(_fenced(part.text) if isinstance(part, Code) else _line(part, typeset=False))
     return "\n\n".join(blocks)
 
 
@@ -39,7 +39,7 @@ def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
         if isinstance(panel, Steps):
             steps = ([f"{n}. {line(heading)}", *map(line, lines)] for n, (heading, lines) in enumerate(panel.steps, 1))
             return "\n\n".join("\n\n    ".join(step) for step in steps)
-        return line(panel) if isinstance(panel, str) else _fenced("\n".join(text_lines(panel, style)))
+        return line(panel) if isinstance(panel, Text) else _fenced("\n".join(text_lines(panel, style)))
 
     return "\n\n".join(map(block, panels(result, style)))
 
@@ -48,13 +48,13 @@ def in_dollars(math: Math) -> str:
     return f"$\\displaystyle {math.latex()}$"
 
 
-def _line(text: str, *, typeset: bool) -> str:
-    def piece(x: str) -> str:
+def _line(text: Text, *, typeset: bool) -> str:
+    def piece(x: Piece) -> str:
         if isinstance(x, Math) and typeset:
             return in_dollars(x)
         if isinstance(x, Math) and x.is_formula:  # between plain dollar signs, GitHub takes backslashes for escapes
             return f"$`\\displaystyle {x.latex()}`$"
-        return _code(x) if isinstance(x, Code) else _escaped(x)
+        return _code(x.text) if isinstance(x, Code) else _escaped(str(x))
 
     return BLOCK.sub(r"\1\\\2", "".join(map(piece, pieces_of(text))).strip())
 

@@ -1,50 +1,51 @@
-"""Text that a page can set better than a terminal can. Each kind is a `str`, which is how a terminal shows it.
+"""Some text can be set better on a page than in a terminal, which shows its `str`.
 
-Only what is marked here is typeset. Anything else, and whatever is made from these by the methods of `str`, is text.
+Only what is wrapped in one of these classes is typeset. A plain `str`, and so all of a person's text, is escaped.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
 
-class Math(str):
-    """Numbers and symbols. It holds no text of a person's, but for the names of symbols."""
+class Markup:
+    text: str
 
-    latex: Callable[[], str]
-    is_formula: bool
-
-    def __new__(cls, text: str, latex: Callable[[], str], *, is_formula: bool = False) -> Math:
-        math = super().__new__(cls, text)
-        math.latex, math.is_formula = latex, is_formula
-        return math
+    def __str__(self) -> str:
+        return self.text
 
 
-class Code(str):
-    """A piece of a program."""
+class Math(Markup):
+    """Mathematics is made of numbers and operators. It holds no text of a person's, but for the names of symbols."""
+
+    def __init__(self, text: str, latex: Callable[[], str], *, is_formula: bool = False) -> None:
+        self.text, self.latex, self.is_formula = text, latex, is_formula
 
 
-class Caption(str):
-    """It names what follows."""
+class Code(Markup):
+    """This text is a piece of a program."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
-class Note(str):
-    """A remark on how a result is shown."""
+class Line(Markup):
+    """A line is made of `pieces`. Its `role` is "plain", "caption" if it names what follows, or "note" for a remark."""
+
+    def __init__(self, *parts: "Text", role: str = "plain") -> None:
+        self.pieces: list[Piece] = [piece for part in parts for piece in pieces_of(part)]
+        self.text, self.role = "".join(map(str, parts)), role
 
 
-class Line(str):
-    pieces: tuple[str, ...]
-
-    def __new__(cls, *pieces: str) -> Line:
-        line = super().__new__(cls, "".join(pieces))
-        line.pieces = pieces
-        return line
+Piece = str | Math | Code
+Text = Piece | Line
 
 
-def pieces_of(text: str) -> Iterator[str]:
-    for piece in text.pieces if isinstance(text, Line) else [text]:
-        yield from pieces_of(piece) if isinstance(piece, Line) else [piece]
+def pieces_of(text: Text) -> list[Piece]:
+    return text.pieces if isinstance(text, Line) else [text]
 
 
-def between(separator: str, items: list[str]) -> Line:
-    return Line(*[piece for item in items for piece in (separator, item)][1:])
+def between(separator: str, items: Iterable[Text]) -> Line:
+    return Line(*[part for item in items for part in (separator, item)][1:])
+
+
+def note(text: str) -> Line:
+    return Line(text, role="note")

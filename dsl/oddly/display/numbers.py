@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from oddly.api.distribution import Distribution
 from oddly.base import write_decimal, write_fraction
-from oddly.display.markup import Line, Math, between
-from oddly.values.bounds import Bounds, ends
-from oddly.values.notation import quote
+from oddly.display.markup import Line, Math, Text, between
+from oddly.results.bounds import Bounds, as_bounds, as_enclosure, ends
+from oddly.results.distribution import DistributionData
+from oddly.results.kinds import is_formula, is_number
+from oddly.values.notation import printable, quote
 from oddly.values.roots import Root, square_root
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
@@ -75,26 +76,41 @@ class Style:
                 self.note_long()
                 return self.marks("≈") + significant(x, 12)
             case int() | Fraction():
-                return write_fraction(x) if x.denominator == 1 else fraction(write_fraction(x))
+                return write_fraction(x)
             case float():
                 return str(x)
             case str():
                 return quote(x)
             case Bounds():
                 self.note(PROVEN)
-                return "~" + write_decimal(middle(x), self.places(x)) if x.high - x.low <= 1 else x.show()
+                return "~" + write_decimal(middle(x), self.places(x)) if x.high - x.low <= 1 else as_enclosure(x).show()
             case tuple():
                 return f"[{', '.join(map(self.value, x))}]"
-            case Distribution() if not x.finite:
+            case DistributionData() if not x.finite:
                 return self.value(x.head(5))[:-1] + ", ...}"
             case Mapping():
                 return "{" + ", ".join(f"{self.key(key, x)}: {self.value(item)}" for key, item in x.items()) + "}"
         if not is_formula(x):
             return repr(x)
-        from oddly.symbolic.latex import latex
         from oddly.symbolic.translation import written
 
-        return Math(written(x), lambda: latex(x), is_formula=True)
+        return written(x)
+
+    def typeset(self, x: Any) -> Text:
+        """The text is that of `value`, and is marked as mathematics if it is a fraction or a formula."""
+        text = self.value(x)
+        if type(x) is Fraction and "/" in text:
+            return fraction(text)
+        if not is_formula(x):
+            return text
+        from oddly.symbolic.latex import latex
+
+        return Math(text, lambda: latex(x), is_formula=True)
+
+    def label(self, key: Any) -> Text:
+        """A key that heads a row or a column is written without quotes, unless it could then be misread."""
+        bare = type(key) is str and key and key == key.strip() and key[0] not in ">.`~"
+        return printable(key) if bare else self.typeset(key)
 
     def key(self, key: Any, among: Mapping[Any, Any]) -> str:
         all_text = all(type(other) is str for other in among)
@@ -105,16 +121,16 @@ class Style:
         proven = max(exponent(1 / (x.high - x.low)), 0) if x.high > x.low else 12
         return min(proven, self.digits or proven)
 
-    def chance(self, x: Any, out_of: int | None = None) -> str:
+    def chance(self, x: Any, out_of: int | None = None) -> Text:
         if self.counts and out_of and isinstance(x, int | Fraction) and (self.full or out_of.bit_length() <= LONG_BITS):
             return fraction(f"{write_fraction(x * out_of)}/{write_fraction(out_of)}")
-        return self.value(x)
+        return self.typeset(x)
 
-    def in_form(self, x: Any, form: str | None, *, share: bool) -> tuple[str, bool]:
+    def in_form(self, x: Any, form: str | None, *, share: bool) -> tuple[Text, bool]:
         """With whether it is rounded. Only a `share` of a whole can be a percentage."""
         near = approximately(x) if is_formula(x) and form in FORMS[1:] else None
         if form not in FORMS[1:] or not (is_number(x) or near is not None):
-            return self.value(x), False
+            return self.typeset(x), False
         share = share and may_be_chance(x if near is None else near)
         if form == "percent" and share and isinstance(x, Bounds):
             self.note(PROVEN)
@@ -123,42 +139,42 @@ class Style:
             text = percent(x if near is None else near)
             return text, not isinstance(x, int | Fraction) or text[0] == ">" or Fraction(text[:-1]) != 100 * x
         if type(x) is int or isinstance(x, Bounds):
-            return self.value(x), False
+            return self.typeset(x), False
         return (text := significant(near or x, 6)), near is not None or Fraction(text) != x
 
-    def cell(self, x: Any, *, share: bool = False, usual: str | None = None) -> str:
+    def cell(self, x: Any, *, share: bool = False, usual: str | None = None) -> Text:
         """An amount among others, for all of which one note says that they are rounded."""
         text, rounded = self.in_form(x, self.form or usual, share=share)
         if rounded:
             self.note_rounded()
         return text
 
-    def amount(self, x: Any, *, share: bool) -> str:
+    def amount(self, x: Any, *, share: bool) -> Text:
         """By itself, in the chosen form."""
         if isinstance(x, tuple):
             return Line("[", between(", ", [self.amount(item, share=share) for item in x]), "]")
         text, rounded = self.in_form(x, self.form, share=share)
-        return self.marks("≈") + text if rounded and text[0] != ">" else text
+        return f"{self.marks('≈')}{text}" if rounded and str(text)[0] != ">" else text
 
-    def number(self, x: Any, *, share: bool = False) -> str:
+    def number(self, x: Any, *, share: bool = False) -> Text:
         """With its decimal beside it, unless a form has been chosen."""
         if self.form:
             return self.amount(x, share=share)
         if type(x) is Fraction and not self.is_long(x):
-            return Line(self.value(x), self.marks(f" {marked(x, 6)}"))
+            return Line(self.typeset(x), self.marks(f" {marked(x, 6)}"))
         if is_formula(x) and (near := approximately(x)) is not None:
-            text = self.value(x)
-            if len(text) <= 60 or self.full:
+            text = self.typeset(x)
+            if len(str(text)) <= 60 or self.full:
                 return Line(text, self.marks(f" ≈ {significant(near, 6)}"))
             self.note_long()
             return self.marks("≈") + significant(near, 12)
-        return self.value(x)
+        return self.typeset(x)
 
-    def probability(self, x: Any, out_of: int | None = None) -> str:
+    def probability(self, x: Any, out_of: int | None = None) -> Text:
         if self.form:
             return self.chance(x, out_of) if self.form == "fraction" else self.amount(x, share=True)
         if not isinstance(x, int | Fraction | Bounds):
-            return self.value(x)
+            return self.typeset(x)
         shown = percent(x)
         if shown[0] == ">":
             return Line(self.chance(x, out_of), f" > {shown[1:]}")
@@ -166,19 +182,16 @@ class Style:
         return Line(self.chance(x, out_of), self.marks(f" {'=' if exact else '≈'} {shown}"))
 
 
-def breadth(text: str) -> int:
-    """The number of columns that text takes up."""
-    if text.isascii():
+def key_text(key: Any) -> str:
+    """A key is written as a plain label, in the usual style."""
+    return str(Style().label(key))
+
+
+def breadth(shown: Text) -> int:
+    """The breadth of a text is the number of columns that it takes up in a terminal."""
+    if (text := str(shown)).isascii():
         return len(text)
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
-
-
-def is_formula(x: Any) -> bool:
-    return hasattr(x, "free_symbols")
-
-
-def is_number(x: Any) -> bool:
-    return isinstance(x, int | Fraction | Bounds) and type(x) is not bool
 
 
 def may_be_chance(x: Any) -> bool:
@@ -240,7 +253,7 @@ def percent(x: Any) -> str:
 
 def root(x: Any, digits: int = 6) -> str:
     """The square root of a variance."""
-    found = square_root(x)
+    found = as_bounds(square_root(as_enclosure(x)))
     if isinstance(found, Bounds):
         return Style(digits=4).value(found)
     if isinstance(found, Root):

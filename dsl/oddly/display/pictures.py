@@ -10,12 +10,12 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from oddly.api.results import Plot, Tree, chart_in, title_of
 from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
 from oddly.display.charts import COLOURS, LONGEST_KEY, LONGEST_TICK, Chart
 from oddly.display.numbers import Style
 from oddly.display.trees import WIDEST_TREE, fitting_diagram, totals
+from oddly.results.result import TreeData
 from oddly.values.notation import shortened
 
 MARKERS = "os^Dv<>"  # which stay apart in a photocopy
@@ -32,27 +32,25 @@ LOOKS: dict[str, dict[str, Any]] = {
 }
 
 
-def save(picture: Plot | Tree, path: str | os.PathLike[str], style: Style | None = None) -> None:
+def save(picture: Chart | TreeData, path: str | os.PathLike[str], style: Style | None = None) -> None:
     form = os.path.splitext(path)[1].lower().lstrip(".")
     if form not in ("png", "svg"):
         raise OddlyError(f"Cannot tell what kind of picture {os.fspath(path)!r} is.", "End its name in .png or .svg.")
     save_bytes(path, rendered(picture, form, style or Style()))
 
 
-def rendered(picture: Plot | Chart | Tree, form: str, style: Style, *, alone: bool = True) -> bytes:
+def rendered(picture: Chart | TreeData, form: str, style: Style, *, alone: bool = True) -> bytes:
     """Unless it stands `alone`, the page around it has its title and its notes."""
     need_room_for_arrays()
     from matplotlib.figure import Figure
     from matplotlib.style import context
 
-    shown = chart_in(picture) if isinstance(picture, Plot) else picture
-    title = shown.title if isinstance(shown, Chart) else title_of(shown)
     # The person's own matplotlibrc is for their own pictures.
     with context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
-        first = _chart(figure, shown) if isinstance(shown, Chart) else _tree(figure, shown, style, alone)
-        title = textwrap.fill(textwrap.shorten(title, 140, placeholder="..."), 72)
+        first = _chart(figure, picture) if isinstance(picture, Chart) else _tree(figure, picture, style, alone)
+        title = textwrap.fill(textwrap.shorten(picture.title, 140, placeholder="..."), 72)
         first.set_title(title if alone else "", loc="left", fontsize=11)
         if form == "png":  # in SVG the text stays text, for the viewer's own fonts
             _find_fonts(figure)
@@ -85,11 +83,11 @@ def _find_fonts(figure: Any) -> None:
         text.set_fontfamily(families)
 
 
-def _tree(figure: Any, tree: Tree, style: Style, alone: bool) -> Any:
+def _tree(figure: Any, tree: TreeData, style: Style, alone: bool) -> Any:
     from matplotlib.collections import LineCollection
 
     diagram = fitting_diagram(tree, style)
-    title, notes = (title_of(tree), totals(tree, style, advises=False)) if alone else ("", [])
+    title, notes = (tree.title, list(map(str, totals(tree, style, advises=False)))) if alone else ("", [])
     width = max(diagram.width + 2, min(len(title), 72), *(min(len(note), WIDEST_TREE) for note in notes))
     height = diagram.height + NOTE * len(notes)
     figure.set_size_inches(width * LETTER, (height + 1.5) * ROW)
@@ -100,7 +98,7 @@ def _tree(figure: Any, tree: Tree, style: Style, alone: bool) -> Any:
     for x, y, text, role in diagram.labels:
         axes.text(x, y, str(text), va="center", in_layout=False, **LOOKS.get(role, {}))
     for n, note in enumerate(notes):
-        axes.text(0, diagram.height + NOTE * n, str(note), va="center", in_layout=False, **LOOKS["heading"])
+        axes.text(0, diagram.height + NOTE * n, note, va="center", in_layout=False, **LOOKS["heading"])
     return axes
 
 

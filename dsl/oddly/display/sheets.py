@@ -6,52 +6,51 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
-from oddly.api.distribution import Distribution, fields_of, has_formulas, is_endless, weights_of
-from oddly.api.results import OUTPUT, Explanation, FrozenMap, Plot, Result, Tree, Working
-from oddly.base import OddlyError, derived
+from oddly.base import OddlyError
+from oddly.display.charts import Chart, chart_in
 from oddly.display.derivations import Steps, explained
-from oddly.display.markup import Caption, Line, Note
-from oddly.display.numbers import Style, is_formula, is_number, middle, percent, root, significant
+from oddly.display.markup import Line, Text, note
+from oddly.display.numbers import Style, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
 from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
-from oddly.values.bounds import Bounds, ends
-from oddly.values.notation import printable
+from oddly.results.bounds import Bounds, as_bounds, product_of, sum_of
+from oddly.results.distribution import DistributionData, fields_of, has_formulas, is_endless, weights_of
+from oddly.results.kinds import has_key, has_tails, is_distribution, is_formula, is_number, likely, workings_in
+from oddly.results.result import OUTPUT, ExplanationData, PlotData, Result, TreeData
 
 MOST_ROWS = 60
 ROWS_OF_MANY = 30
-ENDLESS_ROWS = 20
 
 
 class Sheet(NamedTuple):
     """`bars` are between 0 and 1. The `optional` columns are dropped, first to last, where there is no room."""
 
-    headings: list[str]
-    rows: list[list[str]]
+    headings: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
     bars: Sequence[float] = ()
     optional: Sequence[int] = ()
 
 
-Panel = str | Sheet | Plot | Tree | Steps
+Panel = Text | Sheet | Chart | TreeData | Steps
 
 
 def panels(result: Result, style: Style) -> list[Panel]:
     style.notes = {}
-    found = _panels(result, style)
     return [
-        *found,
+        *_panels(result, style),
         *([f"assuming {result.assumptions}"] if result.assumptions else []),
-        *(Note(f"({note})") for note in style.notes),
+        *(note(f"({remark})") for remark in style.notes),
     ]
 
 
 def _panels(result: Result, style: Style) -> list[Panel]:
     value = result.value
-    if isinstance(value, Plot):
-        return [value]
-    if isinstance(value, Tree):
+    if isinstance(value, PlotData):
+        return [chart_in(value)]
+    if isinstance(value, TreeData):
         return [value, *totals(value, style, advises=bool(style.switch))]
-    if isinstance(value, Explanation):
+    if isinstance(value, ExplanationData):
         return [*explained(value, style)]
     if several := workings_in(value):
         return [x for key, item in several.items() for x in (_caption(key, style), *_panels(Result("", item), style))]
@@ -63,7 +62,7 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         return [*strategy_lines(value, style)]
     if result.kind == "probability":
         return [style.probability(value, result.out_of)]
-    if isinstance(value, Distribution):
+    if isinstance(value, DistributionData):
         if fields := fields_of(value):
             return [
                 panel for key, field in fields.items() for panel in (_caption(key, style), *_distribution(field, style))
@@ -77,64 +76,18 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     return [style.number(value, share=bool(result.of_chances))]
 
 
-def workings_in(value: Any) -> dict[Any, Working]:
-    """The items of a list or a sweep, if all are trees or explanations."""
-    items = dict(value.items() if type(value) is FrozenMap else enumerate(value, 1) if type(value) is tuple else ())
-    return items if all(isinstance(x, Working) for x in items.values()) else {}
+def _caption(key: Any, style: Style) -> Line:
+    return Line(f"{style.label(key)}:", role="caption")
 
 
-def label(key: Any, style: Style) -> str:
-    bare = type(key) is str and key and key == key.strip() and key[0] not in ">.`~"
-    return printable(key) if bare else style.value(key)
-
-
-def _caption(key: Any, style: Style) -> Caption:
-    return Caption(f"{label(key, style)}:")
-
-
-def has_columns(value: Mapping[Any, Any]) -> bool:
-    """Whether it is a map of maps."""
-    return not isinstance(value, Distribution) and {isinstance(x, Mapping) for x in value.values()} == {True}
-
-
-def is_distribution(value: Mapping[Any, Any]) -> bool:
-    if isinstance(value, Distribution):
-        return True
-    if not all(is_number(x) and ends(x)[1] >= 0 for x in value.values()):
-        return False
-    low, high = ends(sum(value.values()))
-    return bool(low <= 1 <= high) and not all(type(x) is int for x in value.values())
-
-
-def has_tails(value: Any) -> bool:
-    """Whether a result is dice of numbers or a comparison of them, with no formulas for chances."""
-    if not (isinstance(value, Distribution) or (isinstance(value, Mapping) and has_columns(value))):
-        return False
-    columns = [value] if isinstance(value, Distribution) else value.values()
-    if any(isinstance(column, Distribution) and has_formulas(column) for column in columns):
-        return False
-    return all(is_distribution(column) and all(map(is_number, likely(column))) for column in columns)
-
-
-def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    """All the outcomes, or the likeliest if they are endless."""
-    return _likeliest(value) if isinstance(value, Distribution) and not value.finite else value
-
-
-@derived
-def _likeliest(value: Distribution) -> Mapping[Any, Any]:
-    head = value.head(ENDLESS_ROWS)
-    return dict(sorted(head.items())) if all(map(is_number, head)) else head
-
-
-def _distribution(value: Distribution, style: Style) -> list[Panel]:
+def _distribution(value: DistributionData, style: Style) -> list[Panel]:
     if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     if value.finite and weights_of(value).unexplored:
         style.note("The least likely runs were not explored, and may have other outcomes")
     numeric = all(is_number(x) or type(x) is float for x in (likely(value) if not value.finite else value))
     outcomes = list(value if value.finite else likely(value))
-    after: list[tuple[str, Any, Any]] = []
+    after: list[tuple[Text, Any, Any]] = []
     if value.finite and len(outcomes) > MOST_ROWS and not style.full and not has_formulas(value):
         style.note(f"There are {len(outcomes):,} outcomes", "them all")
         if numeric:
@@ -144,19 +97,19 @@ def _distribution(value: Distribution, style: Style) -> list[Panel]:
     if not all(map(is_number, chances)):
         style.note_no_tail()
         return [
-            Sheet(["outcome", "probability"], [[style.value(x), style.value(p)] for x, p in zip(outcomes, chances)])
+            Sheet(["outcome", "probability"], [[style.typeset(x), style.typeset(p)] for x, p in zip(outcomes, chances)])
         ]
     if not value.finite or len(outcomes) < len(value):
         after = [("other", chance_left(chances), None)]
     beyond = tails(value, outcomes, style.tail or AT_LEAST) if numeric else itertools.repeat(None)
-    rows = [*zip(map(style.value, outcomes), chances, beyond), *after]
+    rows = [*zip(map(style.typeset, outcomes), chances, beyond), *after]
     return [
         _chances(rows, weights_of(value).total if value.finite else None, style),
         *(_summary(value, style) if numeric else ()),
     ]
 
 
-def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
+def _in_bands(value: DistributionData, outcomes: list[Any], style: Style) -> Sheet:
     """Neighbouring outcomes share a row. The far tails get one row each."""
     kept = weights_of(value)
     weights = list(itertools.accumulate(kept.weights[x] for x in outcomes))
@@ -171,11 +124,11 @@ def _in_bands(value: Distribution, outcomes: list[Any], style: Style) -> Sheet:
         named = {AT_LEAST: [start], AT_MOST: [stop - 1], None: [start, stop - 1]}[style.tail]
         name = "..".join(style.value(outcomes[n]) for n in dict.fromkeys(named))
         tail = weights[stop - 1] if style.tail == AT_MOST else weights[-1] - below
-        rows.append((name, kept.share(weights[stop - 1] - below), kept.share(tail)))
+        rows.append((name, as_bounds(kept.share(weights[stop - 1] - below)), as_bounds(kept.share(tail))))
     return _chances(rows, kept.total, style)
 
 
-def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style) -> Sheet:
+def _chances(rows: Sequence[tuple[Text, Any, Any]], out_of: int | None, style: Style) -> Sheet:
     """A row has a name, its chance, and that of its tail. The style's `tail` takes the place of the chance."""
     with_tails, heading = rows[0][2] is not None, "probability"
     if with_tails and style.tail:
@@ -184,7 +137,7 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
         style.note_no_tail()
     long = not style.counts and any(style.is_long(chance) for _, chance, _ in rows)
 
-    def cell(chance: Any) -> str:
+    def cell(chance: Any) -> Text:
         if style.form in ("decimal", "percent"):
             return style.cell(chance, share=True)
         if long and type(chance) is Fraction and chance.denominator > 1:
@@ -203,7 +156,7 @@ def _chances(rows: list[tuple[str, Any, Any]], out_of: int | None, style: Style)
     return Sheet(headings, cells, bars, range(len(headings) - 1, 1, -1))
 
 
-def _summary(value: Distribution, style: Style) -> list[Panel]:
+def _summary(value: DistributionData, style: Style) -> list[Panel]:
     try:
         mean, variance = value.mean(), value.variance()
     except OddlyError:  # the table stands without them
@@ -213,9 +166,9 @@ def _summary(value: Distribution, style: Style) -> list[Panel]:
 
 
 def _sweep(value: Mapping[Any, Any], style: Style, of_chances: bool | None) -> Sheet:
-    if of_chances is not False and is_distribution(value):  # with no tails, as it may only happen to add up to 1
-        return _chances([(style.value(x), chance, None) for x, chance in value.items()], None, style)
-    rows = [[label(key, style), style.cell(x, share=bool(of_chances))] for key, x in value.items()]
+    if is_distribution(value):
+        return _chances([(style.typeset(x), chance, None) for x, chance in value.items()], None, style)
+    rows = [[style.label(key), style.cell(x, share=bool(of_chances))] for key, x in value.items()]
     if not all(map(is_number, value.values())):
         return Sheet(["key", "value"], rows)
     peak = max(map(middle, value.values()))
@@ -227,7 +180,7 @@ def _sweep(value: Mapping[Any, Any], style: Style, of_chances: bool | None) -> S
 
 
 def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style, of_chances: bool | None) -> list[Panel]:
-    chances = of_chances is not False and all(map(is_distribution, value.values()))
+    chances = all(map(is_distribution, value.values()))
     keys = list(dict.fromkeys(key for column in value.values() for key in likely(column)))
     numeric = all(map(is_number, keys))
     keys = sorted(keys) if numeric and chances else keys
@@ -242,23 +195,18 @@ def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style, of_chanc
     if chances and not tail:
         style.note_no_tail()
     columns = [dict(zip(keys, tails(c, keys, tail))) if tail else c for c in value.values()]
-    name = style.value if chances else partial(label, style=style)
+    name = style.typeset if chances else style.label
     rows = [[name(key), *(cell(c[key]) if has_key(c, key) else "" for c in columns)] for key in keys]
     if chances and not tail and any(map(is_endless, value.values())):
         rows.append(["other", *(cell(chance_left(c.get(k, 0) for k in keys)) for c in value.values())])
     if chances and numeric:
         rows.append(["mean", *(_mean(column, style, usual) for column in value.values())])
-    return [Sheet([tail or ("outcome" if chances else ""), *(label(key, style) for key in value)], rows)]
+    return [Sheet([tail or ("outcome" if chances else ""), *(style.label(key) for key in value)], rows)]
 
 
-def has_key(column: Mapping[Any, Any], key: Any) -> bool:
-    """A column has a cell for each of its keys, and a distribution also for an outcome that was not explored."""
-    return bool(column[key] != 0) if isinstance(column, Distribution) else key in column
-
-
-def _mean(column: Mapping[Any, Any], style: Style, usual: str | None) -> str:
+def _mean(column: Mapping[Any, Any], style: Style, usual: str | None) -> Text:
     try:
-        mean = column.mean() if isinstance(column, Distribution) else sum(x * p for x, p in column.items())
+        mean = column.mean() if isinstance(column, DistributionData) else sum_of(map(product_of, column.items()))
     except OddlyError:  # the table stands without it
         return ""
     return style.cell(mean, usual=usual)

@@ -13,15 +13,15 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddly.api.distribution import Distribution, is_endless
-from oddly.api.results import OUTPUT, Explanation, FrozenMap, Plot, Result, Tree, chart_in, subject_of
 from oddly.base import write_fraction
-from oddly.display.charts import Chart
-from oddly.display.numbers import Style, approximately, is_formula, is_number, may_be_chance, middle, significant
-from oddly.display.sheets import has_columns, has_key, has_tails, likely, workings_in
+from oddly.display.charts import Chart, chart_in
+from oddly.display.numbers import Style, approximately, may_be_chance, middle, significant
 from oddly.display.tails import chance_left, tails
 from oddly.display.trees import twigs, words_for
-from oddly.values.bounds import Bounds
+from oddly.results.bounds import Bounds, product_of
+from oddly.results.distribution import DistributionData, is_endless
+from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, likely, workings_in
+from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 from oddly.values.notation import printable
 
 NEGATIVE = re.compile(r"-[0-9.]+(e-?[0-9]+)?%?")
@@ -82,20 +82,20 @@ def _grids(result: Result, tail: str | None) -> list[Grid]:
 
 def _grid(result: Result, tail: str | None = None) -> Grid:
     value, share = result.value, bool(result.of_chances)
-    if isinstance(value, Plot):
-        chart, subject = chart_in(value), subject_of(value)
+    if isinstance(value, PlotData):
+        chart, subject = chart_in(value), value.subject
         if (tail := tail or chart.tail) and has_tails(subject.value):
             return _tails(subject.value, tail)
-        parts = subject.value.values() if type(subject.value) is FrozenMap else [subject.value]
+        parts = subject.value.values() if isinstance(subject.value, MapData) else [subject.value]
         has_samples = subject.kind != "strategy" and tuple in map(type, parts)
         return _points(chart) if chart.tail or has_samples else _grid(subject)
     if tail and has_tails(value):
         return _tails(value, tail)
     if result.kind == "strategy":
         return _strategy(value)
-    if isinstance(value, Tree):
+    if isinstance(value, TreeData):
         return _leaves(value)
-    if isinstance(value, Explanation):
+    if isinstance(value, ExplanationData):
         return Grid(["rule", "reason", "quantity", "working", "value"], list(_steps(value.data)))
     if result.kind == "sample":
         return Grid(["outcome"], [[outcome] for outcome in value])
@@ -103,7 +103,7 @@ def _grid(result: Result, tail: str | None = None) -> Grid:
         return Grid(["source", "value"], [[result.source, Amount(value, share)]], has_main=True)
     if has_columns(value):
         return _side_by_side(value, share)
-    pairs, is_roll = list(likely(value).items()), isinstance(value, Distribution)
+    pairs, is_roll = list(likely(value).items()), isinstance(value, DistributionData)
     if is_endless(value):
         pairs.append((_other(dict(pairs)), chance_left(chance for _, chance in pairs)))
     rows = [[key, Amount(x, share or is_roll)] for key, x in pairs]
@@ -128,7 +128,7 @@ def _other(keys: Mapping[Any, Any]) -> str:
 
 
 def _tails(value: Mapping[Any, Any], tail: str) -> Grid:
-    is_one = isinstance(value, Distribution)
+    is_one = isinstance(value, DistributionData)
     columns = {"probability": value} if is_one else value
     outcomes = sorted({x for column in columns.values() for x in likely(column)})
     amounts = [[Amount(x, True) for x in tails(column, outcomes, tail)] for column in columns.values()]
@@ -156,10 +156,10 @@ def _strategy(decisions: Any) -> Grid:
     return Grid(["line", *names, "options"], rows)
 
 
-def _leaves(tree: Tree) -> Grid:
+def _leaves(tree: TreeData) -> Grid:
     rows = []
     for twig in (twig for twig in twigs(tree) if twig.is_leaf):
-        path, outcome = ", then ".join(map(words_for, twig.path)), twig.node.get("outcome", twig.ending(Style()))
+        path, outcome = ", then ".join(map(words_for, twig.path)), twig.node.get("outcome", str(twig.ending(Style())))
         rows.append([path, outcome, Amount(twig.weight, True)])
     return Grid(["path", "outcome", "probability"], rows, has_main=True)
 
@@ -214,7 +214,7 @@ def _cell(cell: Any, form: str | None) -> str:
     if rounds and is_formula(x):
         x = approximately(x) or x
     if rounds and is_number(x) and share and form == "percent" and may_be_chance(x):
-        text = _decimal(100 * x) + "%"
+        text = _decimal(product_of([100, x])) + "%"
     elif rounds and is_number(x):
         text = write_fraction(x) if isinstance(x, int | Fraction) and x.denominator == 1 else _decimal(x)
     elif isinstance(x, Bounds):

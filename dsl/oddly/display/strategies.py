@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from oddly.display.numbers import Style, is_number
+from oddly.display.numbers import Style
+from oddly.results.kinds import is_number
 from oddly.values.notation import printable
 
 MOST_LINES = 24

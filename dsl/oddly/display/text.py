@@ -3,14 +3,15 @@
 import re
 import textwrap
 
-from oddly.api.results import OUTPUT, Plot, Result, Tree, chart_in
 from oddly.base import Diagnostic
+from oddly.display.charts import Chart
 from oddly.display.derivations import Step, Steps
 from oddly.display.grid import aligned
 from oddly.display.numbers import Style, breadth
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.sketches import sketch
 from oddly.display.trees import tree_lines
+from oddly.results.result import OUTPUT, Result, TreeData, one_line
 from oddly.values.notation import printable
 
 # No line ends within a case such as (2, 6), or between an answer and its decimal.
@@ -23,9 +24,9 @@ def as_text(result: Result, style: Style) -> str:
 
 def text_lines(panel: Panel, style: Style) -> list[str]:
     match panel:
-        case Plot():
-            return sketch(chart_in(panel), style)
-        case Tree():
+        case Chart():
+            return sketch(panel, style)
+        case TreeData():
             return tree_lines(panel, style)
         case Sheet():
             return aligned(panel, style)
@@ -42,7 +43,7 @@ def _numbered(number: int, step: Step, width: int) -> list[str]:
         tied = TIED.sub(lambda found: found[0].replace(" ", "\0"), text)
         return [line.replace("\0", " ") for line in wrapper.wrap(tied)]
 
-    return wrapped(step.heading, f"{number}. ", 3) + [x for line in step.lines for x in wrapped(line, " " * 5, 9)]
+    return wrapped(step.heading, f"{number}. ", 3) + [x for line in step.lines for x in wrapped(str(line), " " * 5, 9)]
 
 
 def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
@@ -51,7 +52,7 @@ def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
         return as_text(results[0], style)
     shown = []
     for result in results:
-        source, text = printable(" ".join(result.source.split())), as_text(result, style)
+        source, text = one_line(result.source), as_text(result, style)
         shown.append(f"{source}:{' ' if len(source + text) < style.width and chr(10) not in text else chr(10)}{text}")
     return f"\n{gap}".join(shown)
 

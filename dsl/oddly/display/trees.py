@@ -5,10 +5,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from oddly.api.results import Tree
 from oddly.base import OddlyError
-from oddly.display.markup import Line, between
-from oddly.display.numbers import Style, breadth, is_formula
+from oddly.display.markup import Line, Text, between
+from oddly.display.numbers import Style, breadth
+from oddly.results.bounds import as_bounds, as_enclosure, product_of, sum_of
+from oddly.results.kinds import is_formula
+from oddly.results.result import TreeData
 
 MOST_FACTORS = 4
 MOST_TOTALS, MOST_TERMS = 12, 6
@@ -35,14 +37,14 @@ class Twig(NamedTuple):
     def words(self) -> str:
         return words_for(self.path[-1]) if self.path else "no roll"
 
-    def ending(self, style: Style) -> str:
+    def ending(self, style: Style) -> Text:
         if "outcome" in self.node:
-            return style.value(self.node["outcome"])
+            return style.typeset(self.node["outcome"])
         return "(cut)" if "cut" in self.node else "(discarded)"
 
-    def product(self, style: Style) -> str:
+    def product(self, style: Style) -> Text:
         factors, result = [_chance([branch], style) for branch in self.path], _chance(self.path, style)
-        if not 1 < len(factors) <= MOST_FACTORS or any(" " in factor for factor in factors):
+        if not 1 < len(factors) <= MOST_FACTORS or any(" " in str(factor) for factor in factors):
             return result
         return Line(between(style.marks(" × "), factors), " = ", result)
 
@@ -52,17 +54,17 @@ def words_for(branch: Mapping[str, Any]) -> str:
 
 
 def _weight(path: Sequence[Mapping[str, Any]]) -> Any:
-    return math.prod(branch["chance"] for branch in path)
+    return product_of(branch["chance"] for branch in path)
 
 
-def _chance(path: Sequence[Mapping[str, Any]], style: Style) -> str:
+def _chance(path: Sequence[Mapping[str, Any]], style: Style) -> Text:
     chance = _weight(path)
     if style.counts and style.form in (None, "fraction"):
         return style.chance(chance, math.prod(branch.get("out_of", 0) for branch in path))
     return style.cell(chance, share=True)
 
 
-def twigs(tree: Tree) -> Iterator[Twig]:
+def twigs(tree: TreeData) -> Iterator[Twig]:
     """Each before those that follow from it."""
     waiting = [Twig((), (), tree.data)]
     while waiting:
@@ -71,7 +73,7 @@ def twigs(tree: Tree) -> Iterator[Twig]:
             waiting.append(Twig((*twig.path, branch), (*twig.last, place == 0), branch["then"]))
 
 
-def tree_lines(tree: Tree, style: Style) -> list[str]:
+def tree_lines(tree: TreeData, style: Style) -> list[str]:
     rows = [["branch", "chance", "outcome", "probability"]]
     for twig in twigs(tree):
         if twig.path or twig.is_leaf:
@@ -79,36 +81,41 @@ def tree_lines(tree: Tree, style: Style) -> list[str]:
             stems += ["└─ " if last else "├─ " for last in twig.last[-1:]]
             chance = _chance(twig.path[-1:], style) if twig.path else ""
             ends = [twig.ending(style), twig.product(style)] if twig.is_leaf else ["", ""]
-            rows.append([style.marks("".join(stems)) + twig.words, chance, *ends])
+            rows.append([style.marks("".join(stems)) + twig.words, *map(str, [chance, *ends])])
     widths = [max(map(breadth, column)) for column in zip(*rows)]
     if sum(widths) + 2 * 3 > style.width:
         rows = [[*row[:3], row[3].rpartition(" = ")[2]] for row in rows]
     return ["  ".join(x + " " * (width - breadth(x)) for x, width in zip(row, widths)).rstrip() for row in rows]
 
 
-def totals(tree: Tree, style: Style, *, advises: bool) -> list[str]:
+def totals(tree: TreeData, style: Style, *, advises: bool) -> list[Line]:
     """What is cut; or else the chance of each outcome, where that is more than one leaf."""
     leaves = [twig for twig in twigs(tree) if twig.is_leaf]
     for twig in leaves:  # for the notes that it needs, wherever it is drawn
         twig.product(style)
     if cut := [twig.node["cut"] for twig in leaves if "cut" in twig.node]:
         advice = " Ask for more with depth=." * advises
-        return [Line("What is cut off has the chance ", style.cell(sum(cut), share=True), ".", advice)]
+        return [Line("What is cut off has the chance ", style.cell(sum_of(cut), share=True), ".", advice)]
     groups: dict[str, list[Twig]] = {}
     for twig in leaves:
         if "outcome" in twig.node:
-            groups.setdefault(twig.ending(style), []).append(twig)
-    kept = sum(twig.weight for group in groups.values() for twig in group)
+            groups.setdefault(str(twig.ending(style)), []).append(twig)
+    kept = sum_of(twig.weight for group in groups.values() for twig in group)
     discards = any("discarded" in twig.node for twig in leaves)
-    lines: list[str] = [Line("What is not discarded has the chance ", style.cell(kept, share=True), ".")] * discards
+    lines = [Line("What is not discarded has the chance ", style.cell(kept, share=True), ".")] * discards
     if len(groups) == len(leaves) or len(groups) > MOST_TOTALS:
         return lines
-    for outcome, group in groups.items():
-        total = sum(twig.weight for twig in group)
+    for group in groups.values():
+        total = sum_of(twig.weight for twig in group)
         spelt = 1 < len(group) <= MOST_TERMS and not any(is_formula(twig.weight) for twig in group)
-        added = [between(" + ", [_chance(twig.path, style) for twig in group]), " = "] * spelt
-        given = [", which is ", style.cell(_tidied(total / kept), share=True), " of that"] if discards else []
-        lines.append(Line("total for ", outcome, ": ", *added, style.cell(_tidied(total), share=True), *given))
+        line = Line("total for ", group[0].ending(style), ": ")
+        if spelt:
+            line = Line(line, between(" + ", [_chance(twig.path, style) for twig in group]), " = ")
+        line = Line(line, style.cell(_tidied(total), share=True))
+        if discards:
+            given = as_bounds(as_enclosure(total) / as_enclosure(kept))
+            line = Line(line, ", which is ", style.cell(_tidied(given), share=True), " of that")
+        lines.append(line)
     return lines
 
 
@@ -121,7 +128,7 @@ class Label(NamedTuple):
 
     x: float
     y: float
-    text: str
+    text: Text
     role: str
 
 
@@ -135,14 +142,14 @@ class Diagram(NamedTuple):
     labels: list[Label]
 
 
-def fitting_diagram(tree: Tree, style: Style) -> Diagram:
+def fitting_diagram(tree: TreeData, style: Style) -> Diagram:
     leaves = sum(twig.is_leaf for twig in twigs(tree))
     if leaves > MOST_LEAVES or (diagram := diagram_of(tree, style)).width > WIDEST_TREE:
         raise OddlyError("This tree is too large for a picture.", "Ask for less `depth`.")
     return diagram
 
 
-def diagram_of(tree: Tree, style: Style) -> Diagram:
+def diagram_of(tree: TreeData, style: Style) -> Diagram:
     """Each leaf has a row, and a fork stands midway between its ends. A roll that has a whole level heads it."""
     found = list(twigs(tree))
     levels = [[x.path[-1] for x in found if len(x.path) == n + 1] for n in range(max(len(x.path) for x in found))]

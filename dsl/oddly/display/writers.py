@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from oddly.api.transcript import Program
 from oddly.display.handouts import handout_of
 from oddly.display.html import html_handout
 from oddly.display.latex import latex_handout
 from oddly.display.markdown import markdown_handout
 from oddly.display.numbers import Style
+from oddly.results.result import Program
 
 WRITERS = {"html": html_handout, "latex": latex_handout, "markdown": markdown_handout}
 

@@ -20,7 +20,7 @@ from oddly.ir.graph import Graph, Head
 from oddly.ir.nodes import RANDOM
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply
-from oddly.values.bounds import Bounds, precision
+from oddly.values.bounds import Enclosure, precision
 from oddly.values.value import Value
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _mean(plan: Plan, env: Env) -> Value:
         return summaries.mean(run_graph(plan.graph, env))
     total: Value = 0
     for times, part in plan.parts():
-        if not isinstance(mean := _mean(part, env), int | Fraction | Bounds):
+        if not isinstance(mean := _mean(part, env), int | Fraction | Enclosure):
             raise NotExact("A part of this sum has no finite mean.")
         total = add(total, multiply(times, mean))
     return total

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from oddly.base import budget, cached
 from oddly.base.limits import SafePoint
 from oddly.values.arithmetic import add, multiply, subtract
-from oddly.values.bounds import Bounds, no_bounds_on_formulas, whole_ends
+from oddly.values.bounds import Enclosure, no_bounds_on_formulas, whole_ends
 from oddly.values.operations import Forms, Operation
 from oddly.values.value import ATOMS, FALSE, TRUE, AbstractValue, Truth, Value, abstract_values_in, is_symbolic, ratio
 
@@ -103,7 +103,7 @@ class Table(Law):
         """From outcomes with their chances. Where those are bounds, the slack becomes `Lost.ROUNDED`."""
         weights, slack, symbolic = Weights(), False, False
         for outcome, chance in chances:
-            if isinstance(chance, Bounds):
+            if isinstance(chance, Enclosure):
                 (low, high, total), slack = whole_ends(chance), True
                 scale = 1 << ((total // (high - low)).bit_length() // 32 + 2) * 32
                 weights.add(outcome, max(low, 0) * scale // total, scale)

@@ -12,7 +12,7 @@ from oddly.exact.law import Law, Table
 from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.exact.summaries import Conditioned, chance, finished
 from oddly.values import coercion
-from oddly.values.bounds import Bounds, Imprecise, NeedsExact
+from oddly.values.bounds import Enclosure, Imprecise, NeedsExact
 from oddly.values.comparisons import equal, less, outcome_order, sorting
 from oddly.values.lists import larger, smaller
 from oddly.values.notation import brief
@@ -72,7 +72,7 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
 def mode(law: Law) -> tuple[Value, ...]:
     table = finished(law)
     for special in table.specials:
-        if isinstance(special, Bounds):  # different numbers may have the same bounds
+        if isinstance(special, Enclosure):  # different numbers may have the same bounds
             special.force()
     if any(map(is_symbolic, table.specials)) and not table.leaves:  # different formulas may be the same number
         outcomes = list(Conditioned(table).weights)

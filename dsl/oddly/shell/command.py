@@ -12,17 +12,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oddly.api.inspection import Listing
-from oddly.api.results import OUTPUT, Plot, Result, Tree
+from oddly.api.objects import Plot, Tree
 from oddly.api.session import Session, run_in_turn
 from oddly.api.transcript import Transcript
 from oddly.base import Budget, LimitError, Limits, OddlyError, Source
 from oddly.base.platform import enforce, has_other_threads
 from oddly.base.storage import save_bytes
+from oddly.display.charts import chart_in
 from oddly.display.comparisons import comparison_of
 from oddly.display.exports import as_json
-from oddly.display.numbers import Style, is_formula
+from oddly.display.numbers import Style
 from oddly.display.pictures import save
 from oddly.display.text import all_as_text, error_text
+from oddly.results.kinds import is_formula
+from oddly.results.result import OUTPUT, Result
 from oddly.shell.terminal import (
     ProgressLine,
     abandon,
@@ -149,7 +152,8 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
         if not results:
             raise OddlyError("There is no result to plot.")
         plots = [result.value for result in results if isinstance(result.value, Plot | Tree)]
-        save(plots[-1] if plots else _plot_of(session, results), chosen.plot, style)
+        picture = plots[-1] if plots else _plot_of(session, results)
+        save(picture if isinstance(picture, Tree) else chart_in(picture), chosen.plot, style)
         results = [result for result in results if chosen.handout or not isinstance(result.value, Plot)]
     if isinstance(session, Transcript):
         return _handout(session, results, style, chosen)

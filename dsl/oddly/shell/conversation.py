@@ -6,8 +6,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oddly.api.conversion import from_python
-from oddly.api.results import Result
 from oddly.api.session import Session
 from oddly.base import OddlyError, Source, did_you_mean
 from oddly.base.advice import ADD_ELSE, advises
@@ -15,6 +13,8 @@ from oddly.base.storage import save_bytes
 from oddly.display.numbers import FORMS, Style
 from oddly.display.text import all_as_text
 from oddly.lower.names import Entry
+from oddly.results.conversion import from_python
+from oddly.results.result import Result
 from oddly.syntax.colours import PIECES
 from oddly.syntax.files import ANYDICE, is_anydice_file, plain_lines, read_program
 from oddly.syntax.lexer import KEYWORDS, Unfinished, tokens

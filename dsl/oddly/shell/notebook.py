@@ -7,15 +7,17 @@ from typing import Any
 from IPython.core.magic import no_var_expand
 from IPython.display import publish_display_data
 
-from oddly.api.results import Explanation, Result
+from oddly.api.objects import Explanation
 from oddly.api.session import Session
 from oddly.base import OddlyError
 from oddly.display.html import as_html
 from oddly.display.markdown import as_markdown, in_dollars
-from oddly.display.markup import Math, pieces_of
-from oddly.display.numbers import Style, is_formula
+from oddly.display.markup import Math, Text, pieces_of
+from oddly.display.numbers import Style
 from oddly.display.sheets import panels
 from oddly.display.text import as_text, error_text
+from oddly.results.kinds import is_formula
+from oddly.results.result import Result
 from oddly.shell.conversation import COMMAND, Conversation
 from oddly.shell.terminal import write
 
@@ -30,7 +32,7 @@ class ProgramError(Exception):
 def _bundle(result: Result, style: Style) -> dict[str, str]:
     """What is more than a fraction goes to the notebook's own typesetter, in Markdown, which HTML would override."""
     bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
-    if isinstance(shown, str) and isinstance(first := next(pieces_of(shown), ""), Math):
+    if isinstance(shown, Text) and isinstance(first := pieces_of(shown)[0], Math):
         bundle["text/latex"] = in_dollars(first)
     if "text/latex" in bundle or isinstance(result.value, Explanation):
         bundle["text/markdown"] = as_markdown(result, style, typeset=True)

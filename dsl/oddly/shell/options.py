@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from oddly.api.distribution import Distribution
+from oddly.api.objects import Distribution
 from oddly.api.session import evaluate
 from oddly.base import USUAL_LIMITS, Limits, OddlyError
 from oddly.display.numbers import FORMS

@@ -9,8 +9,8 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
-from oddly.api.languages import PARSERS
 from oddly.base import OddlyError, Source
+from oddly.results.languages import PARSERS
 from oddly.syntax.files import ODDLY
 
 ANYWHERE = re.compile(

@@ -59,7 +59,7 @@ class Substitution:
             case tuple():
                 return tuple(map(self.filled, value))
             case Map():
-                return Map((key, self.filled(item)) for key, item in value.items())
+                return Map(((key, self.filled(item)) for key, item in value.items()), value.is_distribution)
         return value
 
     def chosen(self, value: Cases) -> Value:

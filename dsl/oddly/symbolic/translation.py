@@ -14,7 +14,7 @@ from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY_SIGN, SIGNS, certainly, signs_of, simplest
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
 from oddly.values.assumptions import FACTS, Fact
-from oddly.values.bounds import Bounds, no_bounds_on_formulas
+from oddly.values.bounds import Enclosure, no_bounds_on_formulas
 from oddly.values.comparisons import MIRRORED
 from oddly.values.roots import Root, square_root
 from oddly.values.value import Truth, Value
@@ -37,7 +37,7 @@ def exported(value: Value) -> Any:
             return sympy.Add(*map(_root, squares), evaluate=all(map(_is_short, squares)))
         case Formula():
             return _factored(value)
-        case Bounds():
+        case Enclosure():
             raise no_bounds_on_formulas()
         case Condition():
             return relation(simplest(value.formula, value.signs))

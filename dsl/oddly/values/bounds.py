@@ -35,17 +35,16 @@ def no_bounds_on_formulas() -> NeedsExact:
     return NeedsExact("This has no exact answer within reach, and bounds need chances that hold no symbol.", hint)
 
 
-class Bounds(AbstractValue):
+class Enclosure(AbstractValue):
     """Two fractions, `low` and `high`, proven to hold a number between them."""
 
     __slots__ = ("_ends",)
     rank = 2
-    _ends: Ends
 
     def __init__(self, low: int | Fraction, high: int | Fraction) -> None:
         (a, b), (c, d) = Fraction(low).as_integer_ratio(), Fraction(high).as_integer_ratio()
         total = math.lcm(b, d)
-        object.__setattr__(self, "_ends", (a * (total // b), c * (total // d), total))
+        self._ends: Ends = a * (total // b), c * (total // d), total
 
     @property
     def low(self) -> Fraction:
@@ -55,20 +54,14 @@ class Bounds(AbstractValue):
     def high(self) -> Fraction:
         return Fraction(self._ends[1], self._ends[2])
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError("Bounds cannot be changed")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Bounds, (self.low, self.high)
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Bounds) and (self.low, self.high) == (other.low, other.high)
+        return isinstance(other, Enclosure) and (self.low, self.high) == (other.low, other.high)
 
     def __hash__(self) -> int:
         return hash((self._ends[0] << 64) // self._ends[2])  # the same however the ends are written, with no gcd
 
     def __repr__(self) -> str:
-        return f"Bounds({write_fraction(self.low)}, {write_fraction(self.high)})"
+        return f"Enclosure({write_fraction(self.low)}, {write_fraction(self.high)})"
 
     def __float__(self) -> float:
         return float((self.low + self.high) / 2)
@@ -88,7 +81,7 @@ class Bounds(AbstractValue):
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> Bounds:
+    def __neg__(self) -> Enclosure:
         return _bounds(-self._ends[1], -self._ends[0], self._ends[2])
 
     def __sub__(self, other: Any) -> Any:
@@ -98,12 +91,12 @@ class Bounds(AbstractValue):
         return -self + other
 
     def __truediv__(self, other: Any) -> Any:
-        return self * (1 / other if isinstance(other, Bounds) else 1 / Fraction(other))
+        return self * (1 / other if isinstance(other, Enclosure) else 1 / Fraction(other))
 
     def __rtruediv__(self, other: Any) -> Any:
         if self.low <= 0 <= self.high:
             raise Imprecise(f"Cannot divide by {self.show()}, which may be zero.", "Ask for more digits.")
-        return Bounds(1 / self.high, 1 / self.low) * other
+        return Enclosure(1 / self.high, 1 / self.low) * other
 
     def __pow__(self, exponent: int) -> Any:
         if exponent < 0:
@@ -124,7 +117,7 @@ class Bounds(AbstractValue):
             return a**b
         if float in (type(a), type(b)):
             return beside_infinity(name, a, b)
-        if not all(isinstance(x, int | Fraction | Bounds) for x in (a, b)):
+        if not all(isinstance(x, int | Fraction | Enclosure) for x in (a, b)):
             return NotImplemented
         if name in RELATIONS:
             return self.related(name, a, b)
@@ -157,13 +150,13 @@ class Bounds(AbstractValue):
         return "~" + write_decimal((self.low + self.high) / 2, places)
 
 
-EXACT = frozenset([int, Fraction, Bounds])
+EXACT = frozenset([int, Fraction, Enclosure])
 
 
-def _bounds(low: int, high: int, total: int) -> Bounds:
-    found = object.__new__(Bounds)
-    object.__setattr__(found, "_ends", (low, high, total))
-    return found
+def _bounds(low: int, high: int, total: int) -> Enclosure:
+    enclosure = Enclosure.__new__(Enclosure)
+    enclosure._ends = low, high, total
+    return enclosure
 
 
 def _shortened(low: int, high: int, total: int) -> Value:
@@ -180,16 +173,16 @@ def over(low: int, high: int, total: int) -> Value:
 
 
 def whole_ends(number: Any) -> Ends:
-    if isinstance(number, Bounds):
+    if isinstance(number, Enclosure):
         return number._ends
     top, bottom = number.as_integer_ratio()
     return top, top, bottom
 
 
 def ends(number: Any) -> tuple[Any, Any]:
-    return (number.low, number.high) if isinstance(number, Bounds) else (number, number)
+    return (number.low, number.high) if isinstance(number, Enclosure) else (number, number)
 
 
 def between(low: int | Fraction, high: int | Fraction) -> Value:
     """Bounds, or the number itself if they meet."""
-    return tidy(low) if low == high else Bounds(low, high)
+    return tidy(low) if low == high else Enclosure(low, high)

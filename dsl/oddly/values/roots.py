@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from oddly.base import OddlyError, Unmet, budget, cached, write_fraction
 from oddly.values.arithmetic import FIELD, divide, multiply, numeric
-from oddly.values.bounds import Bounds, between, ends
+from oddly.values.bounds import Enclosure, between, ends
 from oddly.values.comparisons import RELATIONS, beside_infinity, less
 from oddly.values.notation import brief
 from oddly.values.value import TRUTHS, AbstractValue, Value, offer, tidy
@@ -32,7 +32,7 @@ def sqrt(x: Value) -> Value:
 
 def square_root(x: Value) -> Value:
     """Of what is known not to be negative."""
-    if isinstance(x, Bounds):
+    if isinstance(x, Enclosure):
         bits = 16 + int(1 / (x.high - x.low)).bit_length()
         return between(_root_bounds(max(x.low, Fraction(0)), bits)[0], _root_bounds(x.high, bits)[1])
     if isinstance(x, AbstractValue):
@@ -107,13 +107,13 @@ class Root(AbstractValue):
     def __hash__(self) -> int:
         return hash(self.signed_squares)
 
-    def bounds(self, bits: int) -> Bounds:
-        parts = (Bounds(*_root_bounds(abs(x), bits)) * (1 if x > 0 else -1) for x in self.signed_squares)
-        within: Bounds = reduce(Bounds.__add__, parts)
+    def bounds(self, bits: int) -> Enclosure:
+        parts = (Enclosure(*_root_bounds(abs(x), bits)) * (1 if x > 0 else -1) for x in self.signed_squares)
+        within: Enclosure = reduce(Enclosure.__add__, parts)
         return within
 
     def operate(self, name: str, *operands: Value) -> Value:
-        if any(isinstance(x, Bounds) for x in operands):
+        if any(isinstance(x, Enclosure) for x in operands):
             return offer(name, *map(enclosed, operands))
         if float in map(type, operands):
             return beside_infinity(name, *operands)

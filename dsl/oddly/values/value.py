@@ -110,11 +110,15 @@ UNSET = Unset()
 
 
 class Map:
-    """Pairs in the order they were added. As in Python, `true` and 1 are the same key."""
+    """A map has its pairs in the order they were added. As in Python, `true` and 1 are the same key.
 
-    __slots__ = ("_hash", "_pairs")
+    One that `dist` made `is_distribution`. That only decides how it is shown, so equality takes no notice of it.
+    """
 
-    def __init__(self, pairs: Iterable[tuple[Value, Value]] = ()) -> None:
+    __slots__ = ("_hash", "_pairs", "is_distribution")
+
+    def __init__(self, pairs: Iterable[tuple[Value, Value]] = (), is_distribution: bool = False) -> None:
+        self.is_distribution = is_distribution
         self._pairs: dict[Value, tuple[Value, Value]] = {}
         self._hash: int | None = None
         for key, value in pairs:
@@ -163,7 +167,7 @@ class Map:
         return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.items(),)
+        return type(self), (self.items(), self.is_distribution)
 
     def __repr__(self) -> str:
         return f"Map({self.items()!r})"

@@ -7,16 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from oddly.display.charts import LONGEST_KEY, LONGEST_TICK, Chart
-from oddly.display.markup import Note
+from oddly.display.markup import Line, Text, note
 from oddly.display.numbers import Style
-from oddly.display.sheets import label
 from oddly.values.notation import shortened
 from oddly.web.parts import Json
 
 MOST_SERIES, MOST_PLACES, MOST_CATEGORIES, MOST_CELLS = 21, 1200, 120, 12_000
 
 
-def drawing_of(chart: Chart, style: Style, clipped: Callable[[str], str]) -> tuple[Json, list[Note]]:
+def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tuple[Json, list[Line]]:
     """With notes on what it leaves out. A point is its x and y, and then the text for each."""
     style = copy.copy(style)
     style.full, style.notes = False, {}
@@ -27,7 +26,7 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[str], str]) -> tup
         if chart.form == "regions":
             return [[x, y, f"{x:.12g}", f"{y:.12g}"] for x, y in chart.series[name][:cells]]
         return [
-            [x, y, clipped(label(key, style)), clipped(_text(amount, chart, style))]
+            [x, y, clipped(style.label(key)), clipped(_text(amount, chart, style))]
             for (x, y), (key, amount) in zip(chart.series[name], chart.exact[name])
             if x in places
         ]
@@ -61,7 +60,7 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[str], str]) -> tup
         f"{MOST_CATEGORIES} keys": len(chart.categories) > MOST_CATEGORIES,
         f"{cells:,} states of a choice": chart.form == "regions" and max(map(len, chart.series.values())) > cells,
     }
-    return drawing, [Note(f"(The chart has only the first {what}.)") for what, is_cut in cuts.items() if is_cut]
+    return drawing, [note(f"(The chart has only the first {what}.)") for what, is_cut in cuts.items() if is_cut]
 
 
 def _places(chart: Chart, names: list[str]) -> set[float]:
@@ -77,5 +76,5 @@ def _places(chart: Chart, names: list[str]) -> set[float]:
     return {x for x, _ in kept}
 
 
-def _text(amount: Any, chart: Chart, style: Style) -> str:
+def _text(amount: Any, chart: Chart, style: Style) -> Text:
     return style.probability(amount) if chart.is_of_chances else style.number(amount, share=chart.of_chances)

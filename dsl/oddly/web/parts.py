@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from oddly.api.distribution import Distribution, fields_of
-from oddly.api.results import Plot, Result, Tree, chart_in, subject_of
-from oddly.display.charts import Chart, chart_of
+from oddly.display.charts import Chart, chart_in, chart_of
 from oddly.display.comparisons import comparison_of
-from oddly.display.numbers import Style
-from oddly.display.sheets import has_tails, label, workings_in
+from oddly.display.numbers import key_text
+from oddly.results.distribution import DistributionData, fields_of
+from oddly.results.kinds import has_tails, workings_in
+from oddly.results.result import PlotData, Result, TreeData
 
 Json = dict[str, Any]
 
@@ -25,18 +25,16 @@ def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bo
 
 
 def _split(result: Result) -> list[Result]:
-    if isinstance(result.value, Distribution) and (fields := fields_of(result.value)):
-        return [Result(f"{result.source} · {label(key, Style())}", field) for key, field in fields.items()]
-    if several := workings_in(result.value):
-        return [Result(f"{result.source} · {label(key, Style())}", item) for key, item in several.items()]
-    return [result]
+    """Outcomes that have fields make a part for each field, and several trees or explanations make one each."""
+    several = fields_of(result.value) if isinstance(result.value, DistributionData) else workings_in(result.value)
+    return [Result(f"{result.source} · {key_text(key)}", item) for key, item in several.items()] or [result]
 
 
-def picture_of(part: Result, tail: str | None) -> Chart | Tree:
+def picture_of(part: Result, tail: str | None) -> Chart | TreeData:
     """A result that has no tails is drawn without. Raises an `OddlyError` if there is nothing to draw."""
-    if isinstance(part.value, Tree):
+    if isinstance(part.value, TreeData):
         return part.value
-    subject = subject_of(part.value) if isinstance(part.value, Plot) else part
+    subject = part.value.subject if isinstance(part.value, PlotData) else part
     if tail and has_tails(subject.value):
         return chart_of(subject, tail)
-    return chart_in(part.value) if isinstance(part.value, Plot) else chart_of(part)
+    return chart_in(part.value) if isinstance(part.value, PlotData) else chart_of(part)

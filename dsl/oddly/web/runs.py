@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddly.api.results import Result
-from oddly.api.transcript import Program, Transcript
+from oddly.api.transcript import Transcript
 from oddly.base import Limits, OddlyError, OddlyWarning, Progress
+from oddly.results.result import Program, Result
 
 REMEMBERED = 4
 

@@ -4,17 +4,17 @@ import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from oddly.api.results import Plot, Result, Tree, subject_of
 from oddly.base import Budget, LimitError, Limits, OddlyError, budget
 from oddly.base.platform import enforce
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import listing
-from oddly.display.markup import Caption, Code, Math, Note, pieces_of
+from oddly.display.markup import Code, Line, Math, Piece, Text, note, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.strategies import by_decision, strategy_table
 from oddly.display.trees import fitting_diagram, tree_lines
+from oddly.results.result import PlotData, Result, TreeData
 from oddly.web.drawings import drawing_of
 from oddly.web.parts import Json, picture_of
 
@@ -39,26 +39,26 @@ class Viewer:
 
     def part(self, part: Result) -> Json:
         chart, remarks = self.chart(part)
-        is_plot = isinstance(part.value, Plot)
+        is_plot = isinstance(part.value, PlotData)
         style = copy.copy(self.style)
         if chart and chart["tail"]:  # the program may have asked for it
             style.tail = chart["tail"]
         try:
-            found = list(self.panels(subject_of(part.value) if is_plot else part, style))
+            found = list(self.panels(part.value.subject if is_plot else part, style))
         except OddlyError as error:  # the other parts stand without it
             budget().need_to_go_on()
-            found = [self.panel(Note(error.message))]
+            found = [self.panel(note(error.message))]
         source = self.text(listing([part.source]))
         return {"source": source, "chart": chart, "isPlot": is_plot, "panels": [*found, *map(self.panel, remarks)]}
 
-    def chart(self, part: Result) -> tuple[Json | None, list[Note]]:
-        is_asked = isinstance(part.value, Plot)
+    def chart(self, part: Result) -> tuple[Json | None, list[Line]]:
+        is_asked = isinstance(part.value, PlotData)
         if not (is_asked or isinstance(part.value, Mapping) or part.kind in ("sample", "strategy")):
             return None, []
         try:
             chart = enforce(Budget(None if is_asked else UNASKED), lambda: picture_of(part, self.style.tail))
         except LimitError:
-            return None, [Note("(Its chart takes long. Put `plot(...)` around it to wait for that.)")]
+            return None, [note("(Its chart takes long. Put `plot(...)` around it to wait for that.)")]
         except OddlyError:
             return None, []
         assert isinstance(chart, Chart)
@@ -71,7 +71,7 @@ class Viewer:
     def panels(self, part: Result, style: Style) -> Iterator[Json]:
         if part.kind == "strategy" and part.value:
             for group in by_decision(part.value):
-                yield self.panel(Caption(f"The decision on line {group[0]['line']}"))
+                yield self.panel(Line(f"The decision on line {group[0]['line']}", role="caption"))
                 yield self.table(*strategy_table(group, style))
         else:
             yield from map(self.panel, panels(part, style))
@@ -83,14 +83,17 @@ class Viewer:
             case Steps(steps):
                 shown = [{"heading": self.line(x), "lines": [self.line(y, True) for y in ys]} for x, ys in steps]
                 return {"kind": "steps", "steps": shown}
-            case Tree():
+            case TreeData():
                 return self.tree(panel)
-        assert isinstance(panel, str)
-        role = "note" if isinstance(panel, Note) else "caption" if isinstance(panel, Caption) else "plain"
-        return {"kind": "line", "role": role, "line": self.line(panel)}
+        assert isinstance(panel, Text)
+        return {"kind": "line", "role": panel.role if isinstance(panel, Line) else "plain", "line": self.line(panel)}
 
     def table(
-        self, headings: list[str], rows: Iterable[list[str]], bars: Sequence[float] = (), optional: Sequence[int] = ()
+        self,
+        headings: Sequence[Text],
+        rows: Iterable[Sequence[Text]],
+        bars: Sequence[float] = (),
+        optional: Sequence[int] = (),
     ) -> Json:
         rows, shown = iter(rows), list[list[list[str | Json]]]()
         while len(shown) < MOST_ROWS and self.room > 0 and (row := next(rows, None)):
@@ -105,7 +108,7 @@ class Viewer:
             "moreColumns": max(len(headings) - MOST_COLUMNS, 0),
         }
 
-    def tree(self, tree: Tree) -> Json:
+    def tree(self, tree: TreeData) -> Json:
         try:
             diagram = fitting_diagram(tree, self.style)
         except OddlyError:  # it is too large for a picture
@@ -113,21 +116,21 @@ class Viewer:
         labels = [label._asdict() | {"text": self.text(label.text)} for label in diagram.labels]
         return {"kind": "tree", **diagram._asdict(), "labels": labels}
 
-    def line(self, text: str, typeset: bool = False) -> list[str | Json]:
+    def line(self, text: Text, typeset: bool = False) -> list[str | Json]:
         """Formulas are always typeset. Fractions read better on one line, except in working."""
-        return [self.piece(piece, typeset) for piece in pieces_of(text) if piece]
+        return [self.piece(piece, typeset) for piece in pieces_of(text) if str(piece)]
 
-    def piece(self, piece: str, typeset: bool) -> str | Json:
+    def piece(self, piece: Piece, typeset: bool) -> str | Json:
         text = self.text(piece)
-        fits = text == piece and len(text) <= LONGEST_LATEX
+        fits = text == str(piece) and len(text) <= LONGEST_LATEX
         if isinstance(piece, Math) and (typeset or piece.is_formula) and fits:
             return {"text": text, "latex": piece.latex()}
         return {"code": text} if isinstance(piece, Code) else text
 
-    def text(self, whole: str) -> str:
+    def text(self, whole: Text) -> str:
         """Whatever is left out is said to be, in its place."""
-        text = self.numeral.sub(lambda x: f"{x[0][:12]}…({len(x[0]):,} digits)…{x[0][-12:]}", whole)
+        text = self.numeral.sub(lambda x: f"{x[0][:12]}…({len(x[0]):,} digits)…{x[0][-12:]}", str(whole))
         if len(text) > LONGEST_TEXT:
             text = re.sub(r"[^\s,]{0,200}\Z", "", text[:LONGEST_TEXT]) + " … (The CSV has the rest.)"
         self.room -= len(text) + LETTERS_OF_A_CELL
-        return str(text)
+        return text

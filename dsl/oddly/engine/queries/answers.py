@@ -9,7 +9,7 @@ from oddly.base import OddlyError, budget
 from oddly.exact import quantiles, summaries
 from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table
-from oddly.values.bounds import Bounds, Imprecise
+from oddly.values.bounds import Enclosure, Imprecise
 from oddly.values.comparisons import compare, equal
 from oddly.values.notation import brief, describe
 from oddly.values.value import TRUTHS, AbstractValue, Map, Value, kind
@@ -26,7 +26,7 @@ class EndlessMap(AbstractValue):
     def as_list(self, name: str, *arguments: Value) -> Value:
         if name in ("item", "get"):
             chance = self.chance(arguments[0])
-            if name == "get" and isinstance(chance, Bounds) and chance.low <= 0 and not equal(arguments[1], 0):
+            if name == "get" and isinstance(chance, Enclosure) and chance.low <= 0 and not equal(arguments[1], 0):
                 message = f"The bounds cannot tell whether {brief(arguments[0])} is an outcome, or the default is due."
                 raise Imprecise(message, "Give 0 as the default, which is right either way.")
             if chance == 0 and name == "item":
@@ -103,5 +103,5 @@ def as_map(law: Law, outcomes: Callable[[], Range] = lambda: ANY) -> Value:
     if kept.unexplored and kept.weights.keys() != set(TRUTHS):
         return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total), outcomes())
     if not table.leaves:
-        return Map(summaries.distribution(table))
+        return Map(summaries.distribution(table), is_distribution=True)
     return EndlessMap(Table.of(summaries.distribution(table)), outcomes())

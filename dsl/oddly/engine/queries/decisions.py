@@ -25,7 +25,7 @@ from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Graph, Reject
 from oddly.ir.nodes import OBSERVES
 from oddly.values.arithmetic import add, multiply, numeric
-from oddly.values.bounds import Bounds, NeedsExact
+from oddly.values.bounds import Enclosure, NeedsExact
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import describe
 from oddly.values.value import Map, Value, forced, kind
@@ -77,7 +77,7 @@ class DecisionProblem:
         if slopes or slope:  # a total is worth more at one end than at another, or is not this game's
             raise Inspected
         for amount in (*payoffs, *worth):
-            if not isinstance(forced(amount) if isinstance(amount, Bounds) else amount, int | Fraction):
+            if not isinstance(forced(amount) if isinstance(amount, Enclosure) else amount, int | Fraction):
                 raise OddlyError(f"The best choice needs outcomes that are known fractions, not {describe(amount)}.")
         return payoffs, worth
 

@@ -13,7 +13,7 @@ from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import Phase, phases, rows_of
 from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
 from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
-from oddly.values.bounds import Bounds, precision
+from oddly.values.bounds import Enclosure, precision
 from oddly.values.value import Value, ratio
 
 SPARE_BITS = 19  # of a word, at most, into which a limb can grow between carries
@@ -171,7 +171,9 @@ class FixedPointStepper(LimbStepper):
 
     def chance(self, weight: int, total: int) -> Value:
         most = (weight * self.grid << self.dropped * self.limb) // total + 1
-        return Bounds(Fraction(max(most - 1 - self.excess, 0), self.grid), Fraction(most, self.grid)) if weight else 0
+        return (
+            Enclosure(Fraction(max(most - 1 - self.excess, 0), self.grid), Fraction(most, self.grid)) if weight else 0
+        )
 
 
 def _in_halves(out: Matrix, block: Array) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from oddly.exact.endless.shares import Share, Shares
 from oddly.exact.law import LazyRoll, Lost, Table
 from oddly.exact.splits import Changes, FamilySplit, Holder, NeedsDistribution, Split, entangled
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
-from oddly.values.bounds import Bounds, ends, no_bounds_on_formulas, precision
+from oddly.values.bounds import Enclosure, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
 from oddly.values.value import TRUTHS, AbstractValue, Value, common_step, is_symbolic, kind, tidy
 
@@ -118,7 +118,7 @@ class LeafPolynomial(Holder):
 
     def direction(self) -> int:
         """1 if this can only grow as its counts do, -1 if only shrink, and otherwise 0."""
-        if any(leaf.source.signed for leaf in self.inner()) or isinstance(self.shift, Bounds):
+        if any(leaf.source.signed for leaf in self.inner()) or isinstance(self.shift, Enclosure):
             return 0
         if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()):
             return 0

@@ -1,4 +1,4 @@
-"""The parser of each language, for what reads a program without running it."""
+"""Each language has a parser here, for code that reads a program without running it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,23 +1,25 @@
 """A distribution, as Python sees it."""
 
 import itertools
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from random import Random
 from typing import Any
 
-from oddly.api import conversion
-from oddly.api.results import Plot, Result, short_repr
-from oddly.base import Budget, Limits, OddlyError, budget, cached, setting
+from oddly.base import Budget, Limits, OddlyError, cached, setting
 from oddly.base.platform import enforce
 from oddly.engine.queries.answers import as_map
 from oddly.exact import quantiles, summaries
 from oddly.exact.law import Table
 from oddly.exact.splits import transform
 from oddly.exact.variates import pick
+from oddly.results import conversion
+from oddly.results.bounds import Bounds
+from oddly.results.result import short_repr
 from oddly.values import coercion, lists
-from oddly.values.bounds import PRECISION, Bounds, precision
+from oddly.values.bounds import PRECISION
 from oddly.values.comparisons import compare
 from oddly.values.roots import square_root
 from oddly.values.sizes import collected, need_length
@@ -26,21 +28,22 @@ from oddly.values.value import Map, Value
 SHOWN_IN_REPR = 12
 
 
-class Distribution(Mapping[Any, Any]):
-    """A read-only mapping from outcome to probability, in outcome order. An impossible outcome gives 0.
-
-    Where `finite` is false the outcomes are endless: `len` and iteration raise, and `head` gives the likeliest.
-    """
+class DistributionData(Mapping[Any, Any]):
+    """A distribution answers from the engine's table, under the limits and the precision that it was found with."""
 
     def __init__(self, table: Table, limits: Limits, bits: int | None = None) -> None:
         self._table, self._limits, self._bits = table, limits, bits
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Distribution, (Table(self._table.weights, self._table.total), self._limits, self._bits)
+        return type(self), (Table(self._table.weights, self._table.total), self._limits, self._bits)
+
+    @abstractmethod
+    def _to_python(self, value: Value) -> Any:
+        """An outcome or an answer becomes a public object. Those can show themselves, so only `api` can make them."""
 
     def _ask(self, question: Callable[..., Value], *arguments: Any) -> Any:
         def work() -> Any:
-            return conversion.to_python(question(self._table, *map(conversion.from_python, arguments)))
+            return self._to_python(question(self._table, *map(conversion.from_python, arguments)))
 
         with setting(PRECISION, self._bits):
             return enforce(Budget(self._limits), work)
@@ -58,7 +61,7 @@ class Distribution(Mapping[Any, Any]):
         if not self.finite:
             raise OddlyError("This distribution has endlessly many outcomes.", "`head(n)` gives the n likeliest.")
         outcomes = self._kept.in_order()
-        return dict(zip(outcomes if self._table.kinds == {int} else map(conversion.to_python, outcomes), outcomes))
+        return dict(zip(outcomes if self._table.kinds == {int} else map(self._to_python, outcomes), outcomes))
 
     @cached
     def _plain_chance(self) -> Callable[[int], Fraction] | None:
@@ -72,7 +75,7 @@ class Distribution(Mapping[Any, Any]):
         if not self.finite or (self._kept.unexplored and outcome not in self._outcomes):
             chance = self._ask(lambda table, x: summaries.chance(table, lambda y: compare("==", x, y)), outcome)
         elif (key := conversion.frozen(outcome)) in self._outcomes:
-            chance = conversion.to_python(self._kept.share(self._kept.weights[self._outcomes[key]]))
+            chance = self._to_python(self._kept.share(self._kept.weights[self._outcomes[key]]))
         else:
             chance = 0
         return Fraction(chance) if type(chance) is int else chance
@@ -151,48 +154,32 @@ class Distribution(Mapping[Any, Any]):
         found: tuple[Any, ...] = self._ask(picked, n)
         return found
 
-    def plot(self, *, at_least: bool = False) -> Plot:
-        return Plot(Result("", self), at_least=at_least)
-
     def __repr__(self) -> str:
         shown = dict(itertools.islice(self.items(), SHOWN_IN_REPR) if self.finite else self.head(3).items())
         more = "" if self.finite and len(self) <= SHOWN_IN_REPR else ", ..."
         return f"Distribution({short_repr(shown)[:-1]}{more}}})"
 
-    def _repr_html_(self) -> str:
-        from oddly.display.html import as_html
 
-        return as_html(Result("", self))
-
-
-@conversion.to_python.register
-def _from_table(table: Table) -> Distribution:
-    for special in table.specials:
-        if special.kind in ("function", "picture", "recipe", "tree", "explanation") or isinstance(special, Bounds):
-            special.force()
-    return Distribution(table, budget().limits, precision())
-
-
-conversion.from_python.register(Distribution, lambda distribution: as_map(distribution._table))
+conversion.from_python.register(DistributionData, lambda distribution: as_map(distribution._table))
 
 
 # For the layout of results, and no part of the public class.
 
 
 def is_endless(value: object) -> bool:
-    return isinstance(value, Distribution) and not value.finite
+    return isinstance(value, DistributionData) and not value.finite
 
 
-def weights_of(distribution: Distribution) -> summaries.Conditioned:
+def weights_of(distribution: DistributionData) -> summaries.Conditioned:
     return distribution._kept
 
 
-def has_formulas(distribution: Distribution) -> bool:
+def has_formulas(distribution: DistributionData) -> bool:
     """Whether its chances are formulas."""
     return not distribution._table.plain_weights
 
 
-def fields_of(distribution: Distribution) -> dict[Any, Distribution]:
+def fields_of(distribution: DistributionData) -> dict[Any, DistributionData]:
     """For maps that all have the same keys, the distribution of each; and otherwise nothing."""
     outcomes = distribution._kept.weights
     if not all(type(x) is Map for x in outcomes) or len({frozenset(x) for x in outcomes}) != 1:
@@ -201,4 +188,4 @@ def fields_of(distribution: Distribution) -> dict[Any, Distribution]:
     def field(table: Table, key: Value) -> Table:
         return summaries.finished(transform(table, lambda x: lists.item(x, key)))
 
-    return {key: distribution._ask(field, key) for key in map(conversion.to_python, next(iter(outcomes)))}
+    return {key: distribution._ask(field, key) for key in map(distribution._to_python, next(iter(outcomes)))}

@@ -1,0 +1,52 @@
+"""Python's values are turned into those of the language."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from enum import Enum
+from fractions import Fraction
+from functools import singledispatch
+from typing import Any
+
+from oddly.base import OddlyError, budget
+from oddly.results.bounds import Bounds, as_enclosure
+from oddly.results.result import MapData
+from oddly.values.value import TRUTHS, Map, Value, tidy
+
+
+@singledispatch
+def from_python(value: Any) -> Value:
+    """As data, never as program text. A float is read as it prints."""
+    if value is None or isinstance(value, Bounds):
+        return as_enclosure(value)
+    if isinstance(value, Enum):
+        return from_python(value.value)
+    if isinstance(value, str):
+        return str.__str__(value)  # a subclass may print as something else
+    if isinstance(value, bool):
+        return TRUTHS[value]
+    if isinstance(value, numbers.Rational):
+        return tidy(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, numbers.Number) and not isinstance(value, complex) and value == value:
+        return float(str(value)) if "inf" in str(value).lower() else tidy(Fraction(str(value)))
+    if isinstance(value, Mapping):
+        pairs = ((from_python(key), from_python(item)) for key, item in value.items())
+        return Map(pairs, isinstance(value, MapData) and value._is_distribution)
+    if isinstance(value, list | tuple | range):
+        budget().need_states(len(value), "This list", "items")
+        return tuple(map(from_python, value))
+    if hasattr(value, "tolist"):
+        return from_python(value.tolist())
+    hint = "Pass numbers, text, truth values, None, lists, mappings or distributions."
+    raise OddlyError(f"Oddly has no value like this {type(value).__name__}.", hint)
+
+
+def frozen(value: Any) -> Any:
+    """A Python value in the form that outcomes take."""
+    if isinstance(value, Enum):
+        return frozen(value.value)
+    if isinstance(value, list | tuple):
+        return tuple(map(frozen, value))
+    if isinstance(value, dict):
+        return MapData((key, frozen(item)) for key, item in value.items())
+    return Fraction(str(value)) if isinstance(value, float) and math.isfinite(value) else value
