@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -225,6 +226,24 @@ def run_in_turn(session: Session, inputs: Sequence[Input], values: Mapping[str, 
     """The inputs run as the parts of one program, which is given the `values`. Each yields its own results."""
     for place, part in enumerate(inputs):
         yield session._run(part, {} if place else values, is_last=place == len(inputs) - 1)
+
+
+@contextmanager
+def deferred_warnings(report: Callable[[OddlyWarning], None]) -> Iterator[list[OddlyWarning]]:
+    """Oddly's warnings are reported at the end, and so under a result or above an error. Others go as usual."""
+    deferred: list[OddlyWarning] = []
+    usual = warnings.showwarning
+
+    def show(message: Any, *rest: Any) -> None:
+        deferred.append(message) if isinstance(message, OddlyWarning) else usual(message, *rest)
+
+    with warnings.catch_warnings(action="always", category=OddlyWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        try:
+            yield deferred
+        finally:
+            for warning in deferred:
+                report(warning)
 
 
 def _by_digits(program: tree.Block, digits: int | None) -> Iterator[tuple[int | None, tree.Block]]:

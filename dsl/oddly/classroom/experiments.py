@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from operator import or_
@@ -30,11 +30,8 @@ class Experiment(NamedTuple):
     term: Term
 
     def behind(self, term: Term) -> set[str]:
-        """The rolls that a term depends on."""
-        needed = set(term.expr.free)
-        for name in reversed(list(self.rolls)):
-            needed |= self.rolls[name].expr.free if name in needed else set()
-        return needed & self.rolls.keys()
+        """These are the names of the rolls that `term` depends on, directly or through other rolls."""
+        return dependencies(term.expr.free, self.rolls) & self.rolls.keys()
 
     def about(self, term: Term) -> Experiment:
         """Another question on the same rolls. A roll that conditions bears on every question."""
@@ -98,6 +95,16 @@ class Experiment(NamedTuple):
             assembler.assign(name, roll.expr)
         assembler.emit(Return, NOWHERE, self.term.expr, ())
         return assembler.finish()
+
+
+def dependencies(names: Iterable[str], definitions: Mapping[str, Term]) -> set[str]:
+    """The set has the `names`, the variables that their definitions read, those that theirs read, and so on."""
+    reached = set(pending := list(names))
+    while pending:
+        if definition := definitions.get(pending.pop()):
+            pending += definition.expr.free - reached
+            reached |= definition.expr.free
+    return reached
 
 
 def _operated(term: Term, value: Value) -> Value:

@@ -9,17 +9,17 @@ written out in its place, and one that is read more often gets an unused name at
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from oddly.classroom.experiments import Experiment
+from oddly.classroom.experiments import Experiment, dependencies
 from oddly.classroom.templates import HOLE, filled, holes_in
 from oddly.classroom.terms import Stuck, Term, constant, variable
 from oddly.classroom.vocabulary import origin, vocabulary
 from oddly.ir import core
 from oddly.ir.nodes import TOP, shown_name
+from oddly.syntax.quotes import unused_name
 from oddly.values.value import Value
 
 
@@ -82,8 +82,8 @@ class Wording(NamedTuple):
         private = self.private_in(term, undefined)
         terms = [term, *private.values()]
         repeated = {name for x in terms for name in _repeated(x)}
-        taken = vocabulary().names.everything().union(*(re.findall(r"\w+", re.sub(HOLE, "", x.text)) for x in terms))
-        names = {name: unused_name(shown_name(name), taken) for name in undefined}
+        taken = " ".join([*vocabulary().names.everything(), *(re.sub(HOLE, "", x.text) for x in terms)])
+        names = {name: unused_name(taken, shown_name(name)) for name in undefined}
         lines = [term.text]
         for name, definition in reversed(private.items()):
             is_read_once = sum(holes_in(line).count(name) for line in lines) == 1 and name not in repeated
@@ -91,7 +91,7 @@ class Wording(NamedTuple):
                 lines = [filled(line, {name: definition.text}) for line in lines]
                 repeated |= set(holes_in(definition.text)) if name in repeated else set()
             else:
-                names[name] = unused_name(shown_name(name) or "roll", taken | set(names.values()))
+                names[name] = unused_name(" ".join([taken, *names.values()]), shown_name(name) or "roll")
                 lines.insert(0, f"{names[name]} = {definition.text}")
         public = {name: shown_name(name) for line in lines for name in holes_in(line) if name not in names}
         read = set(public.values()).union(*map(_read_by_calls, terms))
@@ -118,7 +118,7 @@ class Wording(NamedTuple):
             private.clear()
             public = set(visit(term))
             rolled = {name for name, definition in private.items() if not definition.known}
-            more = {name for name in public if rolled & self.behind(name)}
+            more = {name for name in public if rolled & dependencies([name], self.definitions)}
             if not more:
                 return private
             dependent |= more
@@ -128,19 +128,6 @@ class Wording(NamedTuple):
             if known_as in self.definitions:
                 return self.definitions[known_as]
         raise Stuck
-
-    def behind(self, name: str) -> set[str]:
-        reached, pending = set[str](), [name]
-        while pending:
-            if definition := self.definitions.get(pending.pop()):
-                pending += definition.expr.free - reached
-                reached |= definition.expr.free
-        return reached
-
-
-def unused_name(wanted: str, taken: Collection[str]) -> str:
-    numbered = (f"{wanted}_{n}" for n in itertools.count(1))
-    return next(name for name in itertools.chain([wanted], numbered) if name not in taken)
 
 
 def _bindings(term: Term) -> Iterator[tuple[str, Term]]:

@@ -48,7 +48,7 @@ class Vocabulary:
 
     def _is_unchanged(self, function: Function) -> bool:
         """A function is unchanged if its name still calls it, and all that it reads is as it was."""
-        functions = [x for x in reached_from({function}) if not x.span.source.library]
+        functions = reached_from({function})
         constants = [node for x in functions for node in x.graph.nodes if isinstance(node, Const)]
         same_values = all(self.has_value(node.name, node.value) for node in constants if node.name)
         return same_values and all(map(self._is_defined, [function, *functions]))

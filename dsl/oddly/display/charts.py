@@ -15,7 +15,7 @@ from oddly.display.strategies import by_decision, choice
 from oddly.display.tails import AT_LEAST, chance_left, tails
 from oddly.results.bounds import product_of
 from oddly.results.distribution import DistributionData, fields_of, is_endless
-from oddly.results.kinds import has_columns, is_distribution, is_formula, is_number
+from oddly.results.kinds import has_columns, is_distribution, is_formula, is_number, keys_of
 from oddly.results.result import MapData, PlotData, Result, one_line
 
 # They stay apart for colour-blind readers.
@@ -133,7 +133,7 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
         return exactly
     if exactly.categories:
         raise OddlyError("At-least curves need outcomes that are numbers.")
-    outcomes = sorted({x for column in chances.values() for x in column})
+    outcomes = sorted(keys_of(chances.values()))
     curves = {name: _curve(columns[name], head, outcomes, tail) for name, head in chances.items()}
     return replace(_chart(title, "lines", curves, "outcome", f"probability of {tail} this"), tail=tail)
 
@@ -189,7 +189,7 @@ def _nearly_all(column: Mapping[Any, Any]) -> Mapping[Any, Any]:
 
 
 def _chart(title: str, form: str, columns: Mapping[str, Mapping[Any, Any]], x_label: str, y_label: str) -> Chart:
-    keys = list(dict.fromkeys(key for column in columns.values() for key in column))
+    keys = keys_of(columns.values())
     numeric = all(map(is_number, keys))
     places = {key: _height(key) if numeric else float(place) for place, key in enumerate(keys)}
     exact = {name: sorted(column.items(), key=lambda pair: places[pair[0]]) for name, column in columns.items()}

@@ -11,7 +11,7 @@ from oddly.base import OddlyError
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.markup import Code, Math, Piece, Text, pieces_of
+from oddly.display.markup import Code, Math, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.pictures import rendered
 from oddly.display.sheets import Panel, Sheet, panels
@@ -93,12 +93,7 @@ class Writer:
             return f"<pre {VERBATIM}>{escape(chr(10).join(text_lines(panel, self.style)))}</pre>"
 
     def line(self, text: Text) -> str:
-        return "".join(map(self.piece, pieces_of(text)))
-
-    def piece(self, text: Piece) -> str:
-        if isinstance(text, Math):
-            return self.typeset(text)
-        return f"<code>{escape(text.text)}</code>" if isinstance(text, Code) else escape(text)
+        return marked_up(text, escape, lambda code: f"<code>{escape(code)}</code>", self.typeset)
 
     def table(self, sheet: Sheet) -> str:
         head = "".join(f"<th>{self.line(heading)}</th>" for heading in sheet.headings)

@@ -1,13 +1,12 @@
 """Handouts as a LaTeX document, which the smallest installation compiles. Only plots need a package, pgfplots."""
 
-import copy
 import math
 from dataclasses import replace
 
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.markup import Code, Math, Piece, Text, pieces_of
+from oddly.display.markup import Code, Math, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
@@ -66,16 +65,18 @@ def _escaped(text: str, special: dict[str, str] = SPECIAL) -> str:
 
 
 def _line(text: Text, size: str = r"\displaystyle ") -> str:
-    def piece(x: Piece) -> str:
-        if isinstance(x, Math):
-            return f"${size}{''.join(c if c.isascii() else _escaped(c) for c in x.latex())}$"
-        return rf"\texttt{{{_escaped(x.text, IN_CODE)}}}" if isinstance(x, Code) else _escaped(x).replace("--", "-{}-")
+    def math(piece: Math) -> str:
+        return f"${size}{''.join(c if c.isascii() else _escaped(c) for c in piece.latex())}$"
 
-    return "".join(map(piece, pieces_of(text)))
+    return marked_up(text, lambda words: _escaped(words).replace("--", "-{}-"), _code, math)
+
+
+def _code(text: str) -> str:
+    return rf"\texttt{{{_escaped(text, IN_CODE)}}}"
 
 
 def _listing(code: Code | str) -> str:
-    return "\\\\\n".join(rf"\mbox{{}}{_line(Code(line))}" for line in str(code).split("\n"))
+    return "\\\\\n".join(rf"\mbox{{}}{_code(line)}" for line in str(code).split("\n"))
 
 
 def _panel(panel: Panel, style: Style) -> str:
@@ -89,8 +90,7 @@ def _panel(panel: Panel, style: Style) -> str:
     drawn = _tree(panel, style) if isinstance(panel, TreeData) else _chart(panel)
     if drawn and isinstance(panel, TreeData):
         return drawn
-    plain = copy.copy(style)
-    plain.plain = True
+    plain = replace(style, plain=True)
     sketch = rf"{{\small{_listing(chr(10).join(text_lines(panel, plain)))}\par}}"
     return "\n".join([r"\ifdefined\pgfplotsset", drawn, r"\else", sketch, r"\fi"]) if drawn else sketch
 

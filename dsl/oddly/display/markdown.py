@@ -5,7 +5,7 @@ from functools import partial
 
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.markup import Code, Math, Piece, Text, pieces_of
+from oddly.display.markup import Code, Math, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
@@ -49,14 +49,12 @@ def in_dollars(math: Math) -> str:
 
 
 def _line(text: Text, *, typeset: bool) -> str:
-    def piece(x: Piece) -> str:
-        if isinstance(x, Math) and typeset:
-            return in_dollars(x)
-        if isinstance(x, Math) and x.is_formula:  # between plain dollar signs, GitHub takes backslashes for escapes
-            return f"$`\\displaystyle {x.latex()}`$"
-        return _code(x.text) if isinstance(x, Code) else _escaped(str(x))
+    return BLOCK.sub(r"\1\\\2", marked_up(text, _escaped, _code, in_dollars if typeset else _for_github).strip())
 
-    return BLOCK.sub(r"\1\\\2", "".join(map(piece, pieces_of(text))).strip())
+
+def _for_github(math: Math) -> str:
+    """Only a formula is typeset. It goes in backticks, or GitHub would take its backslashes for escapes."""
+    return f"$`\\displaystyle {math.latex()}`$" if math.is_formula else _escaped(math.text)
 
 
 def _escaped(text: str) -> str:

@@ -43,6 +43,14 @@ def pieces_of(text: Text) -> list[Piece]:
     return text.pieces if isinstance(text, Line) else [text]
 
 
+def marked_up(text: Text, plain: Callable[[str], str], code: Callable[[str], str], math: Callable[[Math], str]) -> str:
+    """A text is written for some medium, each piece by the function for its kind. `plain` must escape what it gets."""
+    return "".join(
+        math(piece) if isinstance(piece, Math) else code(piece.text) if isinstance(piece, Code) else plain(piece)
+        for piece in pieces_of(text)
+    )
+
+
 def between(separator: str, items: Iterable[Text]) -> Line:
     return Line(*[part for item in items for part in (separator, item)][1:])
 

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -22,6 +23,7 @@ FINEST_RANGE = Fraction(1, 100)  # the middle of wider bounds, once rounded, can
 FORMS = ("fraction", "decimal", "percent")
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Style:
     """How to show results. It collects `notes` on whatever it had to shorten. If `plain`, its own marks are ASCII.
 
@@ -29,21 +31,15 @@ class Style:
     a table of numbers has the chance of "at least" or "at most" each.
     """
 
-    def __init__(
-        self,
-        *,
-        width: int = 80,
-        full: bool = False,
-        counts: bool = False,
-        digits: int | None = None,
-        switch: str = "--full",
-        plain: bool = False,
-        form: str | None = None,
-        tail: str | None = None,
-    ) -> None:
-        self.width, self.full, self.counts, self.digits, self.switch = width, full, counts, digits, switch
-        self.plain, self.form, self.tail = plain, form, tail
-        self.notes: dict[str, None] = {}
+    width: int = 80
+    full: bool = False
+    counts: bool = False
+    digits: int | None = None
+    switch: str = "--full"
+    plain: bool = False
+    form: str | None = None
+    tail: str | None = None
+    notes: dict[str, None] = field(default_factory=dict)
 
     def marks(self, text: str) -> str:
         """For text that holds none of a person's own. `~` cannot stand in for `≈`, since it means a proven bound."""

@@ -15,8 +15,8 @@ from oddly.display.strategies import strategy_lines
 from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
 from oddly.results.bounds import Bounds, as_bounds, product_of, sum_of
-from oddly.results.distribution import DistributionData, fields_of, has_formulas, is_endless, weights_of
-from oddly.results.kinds import has_key, has_tails, is_distribution, is_formula, is_number, likely, workings_in
+from oddly.results.distribution import DistributionData, has_formulas, is_endless, weights_of
+from oddly.results.kinds import has_key, has_tails, is_distribution, is_formula, is_number, keys_of, likely, parts_in
 from oddly.results.result import OUTPUT, ExplanationData, PlotData, Result, TreeData
 
 MOST_ROWS = 60
@@ -52,7 +52,7 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         return [value, *totals(value, style, advises=bool(style.switch))]
     if isinstance(value, ExplanationData):
         return [*explained(value, style)]
-    if several := workings_in(value):
+    if several := parts_in(value):
         return [x for key, item in several.items() for x in (_caption(key, style), *_panels(Result("", item), style))]
     if result.kind == "sample" and style.form:  # these are outcomes, and no amounts
         return [style.value(value)]
@@ -63,10 +63,6 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if result.kind == "probability":
         return [style.probability(value, result.out_of)]
     if isinstance(value, DistributionData):
-        if fields := fields_of(value):
-            return [
-                panel for key, field in fields.items() for panel in (_caption(key, style), *_distribution(field, style))
-            ]
         return _distribution(value, style)
     if isinstance(value, Mapping) and value:
         if all(isinstance(column, Mapping) and column for column in value.values()):
@@ -85,8 +81,8 @@ def _distribution(value: DistributionData, style: Style) -> list[Panel]:
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     if value.finite and weights_of(value).unexplored:
         style.note("The least likely runs were not explored, and may have other outcomes")
-    numeric = all(is_number(x) or type(x) is float for x in (likely(value) if not value.finite else value))
-    outcomes = list(value if value.finite else likely(value))
+    outcomes = list(likely(value))
+    numeric = all(is_number(x) or type(x) is float for x in outcomes)
     after: list[tuple[Text, Any, Any]] = []
     if value.finite and len(outcomes) > MOST_ROWS and not style.full and not has_formulas(value):
         style.note(f"There are {len(outcomes):,} outcomes", "them all")
@@ -181,7 +177,7 @@ def _sweep(value: Mapping[Any, Any], style: Style, of_chances: bool | None) -> S
 
 def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style, of_chances: bool | None) -> list[Panel]:
     chances = all(map(is_distribution, value.values()))
-    keys = list(dict.fromkeys(key for column in value.values() for key in likely(column)))
+    keys = keys_of(value.values())
     numeric = all(map(is_number, keys))
     keys = sorted(keys) if numeric and chances else keys
 

@@ -9,7 +9,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from oddly.display.tails import chance_left, tails
 from oddly.display.trees import twigs, words_for
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
-from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, likely, workings_in
+from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, keys_of, likely, workings_in
 from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 from oddly.values.notation import printable
 
@@ -111,7 +111,7 @@ def _grid(result: Result, tail: str | None = None) -> Grid:
 
 
 def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool) -> Grid:
-    keys = dict.fromkeys(key for column in columns.values() for key in likely(column))
+    keys = keys_of(columns.values())
     rows = [
         [key, *(Amount(column[key] if has_key(column, key) else "", share) for column in columns.values())]
         for key in (sorted(keys) if all(map(is_number, keys)) else keys)
@@ -122,7 +122,7 @@ def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool) -> Grid
     return Grid(["key", *columns], rows)
 
 
-def _other(keys: Mapping[Any, Any]) -> str:
+def _other(keys: Collection[Any]) -> str:
     """The row for all the outcomes that are not listed gets a name that no listed outcome has."""
     return next(name for n in itertools.count() if (name := "(" * n + "other" + ")" * n) not in keys)
 
@@ -130,7 +130,7 @@ def _other(keys: Mapping[Any, Any]) -> str:
 def _tails(value: Mapping[Any, Any], tail: str) -> Grid:
     is_one = isinstance(value, DistributionData)
     columns = {"probability": value} if is_one else value
-    outcomes = sorted({x for column in columns.values() for x in likely(column)})
+    outcomes = sorted(keys_of(columns.values()))
     amounts = [[Amount(x, True) for x in tails(column, outcomes, tail)] for column in columns.values()]
     return Grid([tail, *columns], list(map(list, zip(outcomes, *amounts))), has_main=is_one)
 
@@ -138,7 +138,7 @@ def _tails(value: Mapping[Any, Any], tail: str) -> Grid:
 def _points(chart: Chart) -> Grid:
     """The table of a chart that was counted from samples has the points that it draws."""
     columns = [dict(pairs) for pairs in chart.exact.values()]
-    keys = list(dict.fromkeys(key for column in columns for key in column))
+    keys = keys_of(columns)
     rows = [
         [key, *(Amount(column.get(key, 0), chart.is_of_chances) for column in columns)]
         for key in (keys if chart.categories else sorted(keys))
@@ -148,7 +148,7 @@ def _points(chart: Chart) -> Grid:
 
 
 def _strategy(decisions: Any) -> Grid:
-    names = list(dict.fromkeys(name for decision in decisions for name in decision["state"]))
+    names = keys_of(decision["state"] for decision in decisions)
     rows = []
     for decision in decisions:
         options, state = decision["options"], [decision["state"].get(name, "") for name in names]

@@ -1,12 +1,12 @@
 """These functions tell what kind of value a result has, for whatever lays it out or draws it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 from oddly.base import derived
 from oddly.results.bounds import Bounds, ends, sum_of
-from oddly.results.distribution import DistributionData, has_formulas
+from oddly.results.distribution import DistributionData, fields_of, has_formulas
 from oddly.results.result import MapData, WorkingData
 
 ENDLESS_ROWS = 20
@@ -63,6 +63,11 @@ def _adds_up_to_one(value: MapData) -> bool:
     return bool(low <= 1 <= high) and not all(type(x) is int for x in value.values())
 
 
+def keys_of(columns: Iterable[Mapping[Any, Any]]) -> list[Any]:
+    """Each key that some column would list comes once, in the order in which it first appears."""
+    return list(dict.fromkeys(key for column in columns for key in likely(column)))
+
+
 def has_key(column: Mapping[Any, Any], key: Any) -> bool:
     """A column has a cell for each of its keys, and a distribution also for an outcome that was not explored."""
     return bool(column[key] != 0) if isinstance(column, DistributionData) else key in column
@@ -72,6 +77,11 @@ def workings_in(value: Any) -> dict[Any, WorkingData]:
     """The items of a list or a sweep are given by their keys if all are trees or explanations, and otherwise none."""
     items = dict(value.items() if isinstance(value, MapData) else enumerate(value, 1) if type(value) is tuple else ())
     return items if all(isinstance(x, WorkingData) for x in items.values()) else {}
+
+
+def parts_in(value: Any) -> Mapping[Any, Any]:
+    """Some values are shown as several, each under its key: outcomes with fields, and lists or sweeps of workings."""
+    return fields_of(value) if isinstance(value, DistributionData) else workings_in(value)
 
 
 def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from oddly.api.inspection import Listing
 from oddly.api.objects import Plot, Tree
-from oddly.api.session import Session, run_in_turn
+from oddly.api.session import Session, deferred_warnings, run_in_turn
 from oddly.api.transcript import Transcript
 from oddly.base import Budget, LimitError, Limits, OddlyError, Source
 from oddly.base.platform import enforce, has_other_threads
@@ -31,7 +31,6 @@ from oddly.shell.terminal import (
     abandon,
     columns,
     complain,
-    deferred_warnings,
     needs_plain_marks,
     write,
     write_data,

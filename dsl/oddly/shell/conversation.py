@@ -1,9 +1,9 @@
 """One input after another, as the REPL and documents take them: programs, and commands that start with a colon."""
 
-import copy
 import os
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from oddly.api.session import Session
@@ -179,9 +179,7 @@ class Conversation:
         return self.session.evaluate(f"sample(1, (\n{expression}\n))")[0]
 
     def full(self, _: str) -> str:
-        style = copy.copy(self.style)
-        style.full, style.form = True, None
-        return all_as_text(self.last, style) or "There is no result yet."
+        return all_as_text(self.last, replace(self.style, full=True, form=None)) or "There is no result yet."
 
     def digits(self, setting: str) -> str:
         if setting and not re.fullmatch(r"off|[0-9]{1,5}", setting):
@@ -211,11 +209,11 @@ class Conversation:
         self.session.run(f"use {Style().value(name)}")
 
     def save(self, name: str) -> str:
-        replace, path = name.startswith("!"), os.path.expanduser(name.removeprefix("!").strip().strip("\"'"))
+        overwrites, path = name.startswith("!"), os.path.expanduser(name.removeprefix("!").strip().strip("\"'"))
         if self.folder is not None or not path:
             message = "A document cannot save." if path else "Say which file to write."
             raise OddlyError(message, "In the REPL, write `:save game.odds`.")
-        if os.path.lexists(path) and not replace:
+        if os.path.lexists(path) and not overwrites:
             raise OddlyError(f"{path} exists already.", f"Write `:save! {path}` to replace it.")
         if os.path.lexists(path) and not self.inputs:
             raise OddlyError(f"There is nothing to save, so {path} was left alone.")

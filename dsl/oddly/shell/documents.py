@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from oddly.api.session import Session
+from oddly.api.session import Session, deferred_warnings
 from oddly.base import Budget, LimitError, Limits, OddlyError, OddlyWarning
 from oddly.base.platform import enforce
 from oddly.display.numbers import Style
@@ -16,7 +16,7 @@ from oddly.shell.anydice import conversation_in
 from oddly.shell.conversation import Conversation
 from oddly.shell.examples import LEFT_ALONE, Document, Example
 from oddly.shell.journal import journal_path
-from oddly.shell.terminal import complain, deferred_warnings, write
+from oddly.shell.terminal import complain, write
 from oddly.syntax.files import LANGUAGES, ODDLY
 from oddly.values.notation import printable
 

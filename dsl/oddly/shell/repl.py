@@ -12,7 +12,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from rich.console import Console
 from rich.text import Text
 
-from oddly.api.session import Session
+from oddly.api.session import Session, deferred_warnings
 from oddly.base import OddlyError
 from oddly.base.folders import history_folder
 from oddly.display.numbers import Style
@@ -20,7 +20,7 @@ from oddly.display.text import error_text
 from oddly.shell.anydice import conversation_in
 from oddly.shell.conversation import Conversation
 from oddly.shell.editor import COLOURS, Completions, Highlighter, habit_hint
-from oddly.shell.terminal import ProgressLine, columns, deferred_warnings, encodable, write
+from oddly.shell.terminal import ProgressLine, columns, encodable, write
 
 if sys.platform == "win32":  # where a terminal such as Git Bash's has no console behind it
     from prompt_toolkit.output.win32 import NoConsoleScreenBufferError

@@ -6,12 +6,10 @@ import io
 import os
 import sys
 import time
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from typing import Any, TextIO
 
-from oddly.base import OddlyWarning, Progress, Report
+from oddly.base import Progress, Report
 
 QUIET_SECONDS = 1.0
 LONG_WAIT = 3.0  # seconds still to go
@@ -57,24 +55,6 @@ def complain(text: str) -> None:
 def abandon(stream: TextIO) -> None:
     """So that Python does not try to flush it again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-@contextmanager
-def deferred_warnings(report: Callable[[OddlyWarning], None]) -> Iterator[list[OddlyWarning]]:
-    """Oddly's warnings are reported at the end, and so under a result or above an error. Others go as usual."""
-    found: list[OddlyWarning] = []
-    usual = warnings.showwarning
-
-    def show(message: Any, *rest: Any) -> None:
-        found.append(message) if isinstance(message, OddlyWarning) else usual(message, *rest)
-
-    with warnings.catch_warnings(action="always", category=OddlyWarning):
-        warnings.showwarning = show  # type: ignore[assignment]
-        try:
-            yield found
-        finally:
-            for warning in found:
-                report(warning)
 
 
 class ProgressLine:

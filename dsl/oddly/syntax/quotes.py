@@ -49,8 +49,9 @@ def suffixes_of(suffixes: Iterable[tree.Suffix], *kinds: type) -> str:
 
 
 def unused_name(text: str, *choices: str) -> str:
-    words = set(re.findall(r"\w+", text))
-    numbered = (f"{choices[0]}{n}" for n in range(2, len(words) + 3))
+    """The name is the first of the `choices` that is no word of `text`, or else the first with a number after it."""
+    words = {*re.findall(r"\w+", text), *text.split()}  # a name can have vowel marks, which are not \w
+    numbered = (f"{choices[0]}_{n}" for n in range(1, len(words) + 2))
     return next(name for name in (*choices, *numbered) if name not in words)
 
 

@@ -1,6 +1,5 @@
 """A chart as JSON, with no more points than a screen can tell apart."""
 
-import copy
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,8 +16,7 @@ MOST_SERIES, MOST_PLACES, MOST_CATEGORIES, MOST_CELLS = 21, 1200, 120, 12_000
 
 def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tuple[Json, list[Line]]:
     """With notes on what it leaves out. A point is its x and y, and then the text for each."""
-    style = copy.copy(style)
-    style.full, style.notes = False, {}
+    style = replace(style, full=False, notes={})
     names = list(chart.series)[:MOST_SERIES]
     places, cells = _places(chart, names), MOST_CELLS // len(names)
 

@@ -5,8 +5,7 @@ from typing import Any
 from oddly.display.charts import Chart, chart_in, chart_of
 from oddly.display.comparisons import comparison_of
 from oddly.display.numbers import key_text
-from oddly.results.distribution import DistributionData, fields_of
-from oddly.results.kinds import has_tails, workings_in
+from oddly.results.kinds import has_tails, parts_in
 from oddly.results.result import PlotData, Result, TreeData
 
 Json = dict[str, Any]
@@ -14,7 +13,7 @@ Json = dict[str, Any]
 
 def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bool]:
     """With whether several have tails. `together`, those become one comparison, where the first of them stood."""
-    parts = [part for result in results for part in _split(result)]
+    parts = [part for result in results for part in _split(result) or [result]]
     places = [place for place, part in enumerate(parts) if has_tails(part.value)]
     can_merge = len(places) > 1
     if together and can_merge:
@@ -25,9 +24,7 @@ def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bo
 
 
 def _split(result: Result) -> list[Result]:
-    """Outcomes that have fields make a part for each field, and several trees or explanations make one each."""
-    several = fields_of(result.value) if isinstance(result.value, DistributionData) else workings_in(result.value)
-    return [Result(f"{result.source} · {key_text(key)}", item) for key, item in several.items()] or [result]
+    return [Result(f"{result.source} · {key_text(key)}", item) for key, item in parts_in(result.value).items()]
 
 
 def picture_of(part: Result, tail: str | None) -> Chart | TreeData:

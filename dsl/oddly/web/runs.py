@@ -1,9 +1,9 @@
 """A run's name seeds its samples, so every view and download has the same. The latest runs are remembered."""
 
-import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
+from oddly.api.session import deferred_warnings
 from oddly.api.transcript import Transcript
 from oddly.base import Limits, OddlyError, OddlyWarning, Progress
 from oddly.results.result import Program, Result
@@ -47,10 +47,9 @@ def run_of(job: Job, progress: Callable[[Progress], None]) -> Run:
 def _anew(job: Job, progress: Callable[[Progress], None]) -> Run:
     seed, failure = job.name.encode(errors="replace"), None
     session = Transcript(seed, language=job.language, digits=job.digits, limits=job.limits, progress=progress)
-    with warnings.catch_warnings(record=True, action="always", category=OddlyWarning) as caught:
+    with deferred_warnings(lambda _: None) as warnings:
         try:
             session.run(job.text)
         except OddlyError as error:
             failure = error
-    own = [x.message for x in caught if isinstance(x.message, OddlyWarning)]
-    return Run(None if failure else session.programs[0], failure, own, session.digits)
+    return Run(None if failure else session.programs[0], failure, warnings, session.digits)

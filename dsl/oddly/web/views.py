@@ -1,8 +1,8 @@
 """Panels as JSON, cut to what a browser can show at once. Amounts are text, and floats only say where to draw."""
 
-import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from oddly.base import Budget, LimitError, Limits, OddlyError, budget
 from oddly.base.platform import enforce
@@ -40,9 +40,7 @@ class Viewer:
     def part(self, part: Result) -> Json:
         chart, remarks = self.chart(part)
         is_plot = isinstance(part.value, PlotData)
-        style = copy.copy(self.style)
-        if chart and chart["tail"]:  # the program may have asked for it
-            style.tail = chart["tail"]
+        style = replace(self.style, tail=(chart and chart["tail"]) or self.style.tail)  # the program may ask for one
         try:
             found = list(self.panels(part.value.subject if is_plot else part, style))
         except OddlyError as error:  # the other parts stand without it
