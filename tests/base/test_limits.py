@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 import oddly
 from oddly.base import platform
 from oddly.base.thresholds import THRESHOLDS
-from oddly.display.exports import as_json
+from oddly.display.json_export import as_json
 from oddly.display.numbers import Style
 from oddly.display.spreadsheets import as_csv
 from oddly.display.text import all_as_text, error_text

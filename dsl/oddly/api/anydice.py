@@ -1,4 +1,4 @@
-"""The part of a session that runs AnyDice programs."""
+"""A session runs its AnyDice programs through this module, which is loaded only when there is one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -54,8 +54,8 @@ def _given(name: str, value: Value) -> Value:
 
 
 def entries(scope: Scope) -> dict[str, Entry]:
-    found = [Entry("function", tree.written(x, builtin.parameters), builtin.doc) for x, builtin in BUILTINS.items()]
-    names = dict(zip(BUILTINS, found))
+    builtins = [Entry("function", tree.written(x, builtin.parameters), builtin.doc) for x, builtin in BUILTINS.items()]
+    names = dict(zip(BUILTINS, builtins))
     for signature, definition in scope.definitions.items():
         written = tree.written(signature, definition.parameters)
         names[signature] = Entry("function", written, source=definition.span.text, own=True)

@@ -1,4 +1,4 @@
-"""What can be told of a program without running it: the names that it makes, and the numbers that could be varied."""
+"""Without running a program, this finds the names that it makes and the numbers that a slider could vary."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ NUMERAL = re.compile(r"-?[0-9]{0,9}\.?[0-9]{1,9}|-?[0-9]{1,9} ?/ ?[0-9]{1,9}")  
 
 
 class Outline(NamedTuple):
-    """`numbers` are in the order written. Several arguments can have one name."""
+    """An outline has a program's `names`, and its named `numbers` in the order written. Two may have one name."""
 
     names: dict[str, Entry]
     numbers: list[tuple[str, Span]]

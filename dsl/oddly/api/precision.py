@@ -1,4 +1,4 @@
-"""Getting bounds as narrow as was asked.
+"""With `digits`, bounds are made as narrow as was asked.
 
 Solvers promise a number of bits for what they solve, but a program can go on to widen that by any amount. So it is the
 results that are measured, and the whole input is run again with more bits until they are narrow enough.
@@ -22,7 +22,7 @@ TRIES = 4
 
 
 def precisely(attempt: Callable[[], T], digits: int | None) -> T:
-    """Attempt it with more and more bits while it is `Imprecise`, and then exactly."""
+    """The `attempt` is made with more and more bits while it is `Imprecise`, and at last with exact numbers."""
     if digits is None:
         return _with_bits(attempt, None)
     try:
@@ -52,13 +52,15 @@ def _with_bits(attempt: Callable[[], T], bits: int | None) -> T:
 
 
 def within(value: Value, digits: int) -> Value:
-    """The value with its bounds rounded outwards to short decimals, if they are narrow enough."""
+    """The value's bounds are rounded outwards to short decimals. It is `Imprecise` if they are too wide for
+    `digits`.
+    """
     if kind(value) == "cases":
         return value.mapped(lambda x: within(x, digits))
-    specials = list(abstract_values_in([value]))
-    tables = [value] if isinstance(value, Table) else [x.table for x in specials if isinstance(x, EndlessMap)]
+    abstract = list(abstract_values_in([value]))
+    tables = [value] if isinstance(value, Table) else [x.table for x in abstract if isinstance(x, EndlessMap)]
     widths = [kept.width for kept in map(Conditioned, tables) if kept.slack]
-    widths += [x.high - x.low for x in specials if isinstance(x, Enclosure)]
+    widths += [x.high - x.low for x in abstract if isinstance(x, Enclosure)]
     if (excess := max(widths, default=0) * 10**digits * Fraction(10, 9)) > 1:
         error = Imprecise(f"The bounds could not be narrowed to {digits} digits.", "Ask for fewer digits.")
         error.lacking = int(excess).bit_length() + 6

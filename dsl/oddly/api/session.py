@@ -1,4 +1,4 @@
-"""Sessions: the way into Oddly from Python."""
+"""A session is the way into Oddly from Python, and the command line and the page use one too."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ Input = Source | str | os.PathLike[str]
 
 
 class Session:
-    """Definitions and variables that last from one input to the next. A failed input leaves them as they were.
+    """A session keeps definitions and variables from one input to the next. A failed input leaves them as they were.
 
     With `digits`, a number may come back as `Bounds`. `use` can read files under `paths`, and nowhere else.
     `progress` is called now and then during long work. Use a session from one thread at a time, except for `cancel`.
@@ -95,22 +95,24 @@ class Session:
         self._digits = digits
 
     def evaluate(self, source: str, /, **values: Any) -> Any:
-        """The value of the last result, or `None` if there is none. `values` become variables."""
+        """The program is run with `values` as variables, and gives its last result's value, or `None` if it has
+        none.
+        """
         results = self.run(source, **values)
         return results[-1].value if results else None
 
     def run(self, source: str, /, **values: Any) -> list[Result]:
-        """Every result, in order."""
+        """The program is run with `values` as variables, and gives every result in order."""
         if not isinstance(source, str):
             raise OddlyError(f"A program is text, not {type(source).__name__}.")
         return self._run(Source(plain_lines(source)), values)
 
     def run_file(self, path: str | os.PathLike[str], /, **values: Any) -> list[Result]:
-        """As `run`, for a program in a file."""
+        """The program in a file is run with `values` as variables, and gives every result in order."""
         return self._run(path, values)
 
     def names(self) -> dict[str, Entry]:
-        """Everything that a program could mention now."""
+        """The mapping describes every name that a program could mention now."""
         if self._language == ODDLY:
             return entries(self._names)
         from oddly.api import anydice
@@ -118,14 +120,14 @@ class Session:
         return anydice.entries(self._scope or anydice.Scope())
 
     def reset(self) -> None:
-        """Forget every definition and variable."""
+        """The session forgets every definition and variable."""
         self._names, self._unused = Names(), Given()
         self._scope: Scope | None = None
         self._lowered: Lowered = {}
         self._memos: dict[int | None, Memo] = {}
 
     def cancel(self) -> None:
-        """Make the input that is running, in another thread or around a progress call, stop with a `LimitError`."""
+        """The running input stops with a `LimitError`. This may be called from another thread, or from `progress`."""
         self._budget.cancelled = True
 
     def _run(self, given: Input, values: Mapping[str, Any], *, is_last: bool = True) -> list[Result]:
@@ -156,7 +158,7 @@ class Session:
         return [result for _, result in results]
 
     def _ran(self, source: Source, language: str, values: Mapping[str, Any], results: Placed) -> None:
-        """For a session that keeps a record."""
+        """This is called after each input that succeeds, so that a subclass can keep a record."""
 
     def _in_anydice(
         self, source: Source, values: Mapping[str, Any], unused: Given, findings: dict[Span, OddlyWarning]
@@ -218,7 +220,7 @@ class Session:
 
 
 def evaluate(source: str, /, **values: Any) -> Any:
-    """The value of a program's last result, or `None` if there is none. `values` become variables."""
+    """A program is run in a new session, with `values` as variables. It gives its last result's value, or `None`."""
     return Session().evaluate(source, **values)
 
 
@@ -247,7 +249,7 @@ def deferred_warnings(report: Callable[[OddlyWarning], None]) -> Iterator[list[O
 
 
 def _by_digits(program: tree.Block, digits: int | None) -> Iterator[tuple[int | None, tree.Block]]:
-    """The stretches between `:digits` lines, each with the setting that holds in it."""
+    """A program is cut at its `:digits` lines, and each stretch is yielded with the setting that holds in it."""
     start = 0
     for place, statement in enumerate(program):
         if isinstance(statement, tree.Digits):
@@ -257,7 +259,7 @@ def _by_digits(program: tree.Block, digits: int | None) -> Iterator[tuple[int | 
 
 
 def _callers_level() -> int:
-    """The `stacklevel` of the first frame outside this module."""
+    """A warning with this `stacklevel` points at the first frame outside this module."""
     level, frame = 0, sys._getframe()
     while frame.f_back and frame.f_globals is globals():
         level, frame = level + 1, frame.f_back

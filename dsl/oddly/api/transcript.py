@@ -1,4 +1,4 @@
-"""For handouts, which show the text around each result."""
+"""Handouts and the page show the text around each result, so their session keeps a transcript."""
 
 from collections.abc import Mapping
 from random import Random
@@ -10,7 +10,7 @@ from oddly.results.result import Placed, Program
 
 
 class Transcript(Session):
-    """A session that keeps its `programs`. The same `seed` gives the same samples."""
+    """This session keeps the `programs` that it has run. The same `seed` gives the same samples."""
 
     def __init__(self, seed: bytes | None = None, **settings: Any) -> None:
         super().__init__(**settings)

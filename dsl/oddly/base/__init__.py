@@ -1,8 +1,8 @@
-"""What every layer stands on: errors, limits and the budget that enforces them, thresholds, and a person's folders.
+"""Every layer stands on this one, which has errors, limits and the budget that enforces them, and thresholds.
 
 Errors are data, with a message, a hint and a place, and only `display` renders them. Work is sized before it is done
-and ticks while it goes on, which is where limits, cancelling and progress take effect. This is the only package that
-starts a thread or a process. What most layers use is imported from here:
+and ticks while it goes on, which is where limits, cancelling and progress take effect. Only `platform` starts a thread
+or a process. What most layers use is imported from here:
 
     budget().need_states(len(rows), "This list")    # or a `LimitError` that names the limit to raise
 """

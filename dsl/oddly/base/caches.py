@@ -1,4 +1,4 @@
-"""Results that are worked out once, and kept on the object that they are about."""
+"""These decorators work a result out once, and keep it on the object that it is about."""
 
 from collections.abc import Callable
 from itertools import count
@@ -10,7 +10,7 @@ _SERIALS = count()
 
 
 class cached(Generic[T]):
-    """As `functools.cached_property`, without the slow lock that Python 3.11 shares between threads."""
+    """This is `functools.cached_property`, without the slow lock that Python 3.11 shares between threads."""
 
     def __init__(self, method: Callable[[Any], T]) -> None:
         self.method, self.__doc__ = method, method.__doc__
@@ -23,7 +23,7 @@ class cached(Generic[T]):
 
 
 def derived(function: Callable[[K], T]) -> Callable[[K], T]:
-    """As `cached`, for a function of an object whose class does not know of it, such as a later layer's."""
+    """A function of one object keeps its result on that object, whose class need not know of the function."""
     name = f"{function.__name__} {next(_SERIALS)}"
 
     def remembered(owner: K) -> T:

@@ -1,4 +1,4 @@
-"""The cycles of a directed graph."""
+"""Tarjan's algorithm finds the cycles of a directed graph. It is written here without recursion."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def components(roots: Iterable[T], successors: Callable[[T], Iterable[T]]) -> Iterator[list[T]]:
-    """The strongly connected components, each after all that it leads to (Tarjan's algorithm, without recursion)."""
+    """The strongly connected components that the `roots` lead to are yielded, each after all that it leads to."""
     lowest: dict[T, float] = {}
     open_nodes: list[T] = []
     for root in roots:
@@ -34,6 +34,6 @@ def components(roots: Iterable[T], successors: Callable[[T], Iterable[T]]) -> It
                 if lowest[node] < place:
                     lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
                 else:
-                    yield (found := open_nodes[place:])
+                    yield (component := open_nodes[place:])
                     del open_nodes[place:]
-                    lowest.update(dict.fromkeys(found, float("inf")))
+                    lowest.update(dict.fromkeys(component, float("inf")))

@@ -1,4 +1,4 @@
-"""Setting a context variable for a while. What a running input shares is kept in those, so that threads stay apart."""
+"""What a running input shares is kept in context variables, so that threads stay apart. This sets one for a while."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

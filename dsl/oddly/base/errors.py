@@ -1,4 +1,4 @@
-"""Errors and warnings as data: what is wrong, where, and what to try."""
+"""Errors and warnings are data. Each says what is wrong, where, and what to try."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 
 class Source(NamedTuple):
-    """Program text, with the name of its file if it has one."""
+    """A source is the text of a program, with the name of its file if it has one."""
 
     text: str
     name: str | None = None
@@ -15,7 +15,7 @@ class Source(NamedTuple):
 
 
 class Span(NamedTuple):
-    """The characters `start` up to `end` of a source."""
+    """A span covers the characters of a source from `start` up to, but not including, `end`."""
 
     source: Source
     start: int
@@ -38,7 +38,7 @@ class Span(NamedTuple):
 
 
 class Diagnostic(Exception):
-    """`line` and `column` count from 1, and are `None` where no place is to blame."""
+    """A diagnostic is an error or a warning. `line` and `column` count from 1, or are `None` if it has no place."""
 
     def __init__(self, message: str, hint: str | None = None, span: Span | None = None) -> None:
         super().__init__(message)
@@ -55,7 +55,7 @@ class Diagnostic(Exception):
         return self.span.column if self.span else None
 
     def at(self, span: Span | None) -> Self:
-        """Blame `span`, unless a place in the person's own program is blamed already."""
+        """The error is blamed on `span`, unless a place in the person's own program is blamed already."""
         if span is not None and (self.span is None or self.span.source.library):
             self.span = span
         return self
@@ -66,7 +66,7 @@ class Diagnostic(Exception):
 
 
 class OddlyError(Diagnostic):
-    """Any failure of a program, with its `message`, `hint`, `line` and `column`."""
+    """Every failure of a program raises this, with its `message`, `hint`, `line` and `column`."""
 
 
 class OddlyWarning(Diagnostic, UserWarning):
@@ -99,7 +99,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str | None:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that a misspelt one is most like, if any is close."""
+    """The result is the `known` word that a misspelt `word` is most like, or `None` if none is close."""
     from difflib import get_close_matches
 
     words = sorted(known)

@@ -1,11 +1,15 @@
-"""Where the grammar and the library are kept, and where a person's own files go."""
+"""These functions say where the grammar and the library are kept, and where a person's own files go.
+
+A person's files follow the XDG variables on every system, as the manual promises. `platformdirs` would not find a
+history that is saved there on macOS or Windows.
+"""
 
 import os
 import sys
 
 
 def data_folder(name: str) -> str:
-    """The folder `grammar` or `stdlib`: inside the package when installed, beside `dsl/` in a checkout."""
+    """The folders `grammar` and `stdlib` are inside the package when it is installed, and beside `dsl/` otherwise."""
     package = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
     installed = os.path.join(package, name)
     return installed if os.path.isdir(installed) else os.path.normpath(os.path.join(package, "..", "..", name))

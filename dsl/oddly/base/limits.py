@@ -1,4 +1,4 @@
-"""How much a program may use, and the meter that long work reports to."""
+"""Limits say how much a program may use, and a budget is the meter that long work reports to."""
 
 import math
 import os
@@ -25,7 +25,9 @@ SPACE_OF_ARRAYS, SPACE_OF_THREAD = 300_000_000, 100_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """Ceilings on one input. `source` and `memory` are in bytes; `number_digits` is for a single number."""
+    """These are the ceilings on one input. `source` and `memory` are in bytes, and `number_digits` is for one
+    number.
+    """
 
     source: int = 1_000_000
     nesting: int = 200
@@ -47,7 +49,7 @@ USUAL_LIMITS = Limits()
 
 
 class Progress(NamedTuple):
-    """How far a long phase has come. `total` is `None` while nobody can know it."""
+    """A long `phase` has come as far as `done` out of `total`, which is `None` while nobody can know it."""
 
     phase: str
     done: int
@@ -55,7 +57,7 @@ class Progress(NamedTuple):
 
 
 class Report(Progress):
-    """With more for a person who waits: what is large, which takes time to find, and whether bounds would help."""
+    """A report tells a person who waits more: `subject()` says what is large, and `bounds_help` if `--digits` would."""
 
     subject: Callable[[], str] | None = None
     bounds_help = False
@@ -65,21 +67,21 @@ class Report(Progress):
 
 
 def over_limit(name: str, message: str, advice: str = "") -> LimitError:
-    """The refusal for passing the limit `name`, which says how to raise it."""
+    """The error refuses work that passes the limit `name`, and its hint says how to raise that limit."""
     flag = name.replace("_", "-")
     raising = f"{THE_LIMIT_IS} `{name}`: raise it with --max-{flag}, or Limits({name}=...) from Python."
     return LimitError(message, hint_of(advice, raising))
 
 
 def roughly(number: float) -> str:
-    """A size for a message, however large."""
+    """A size is written for a message: in full if it is short, and otherwise as a power of ten."""
     if number < 10**15:
         return f"{int(number):,}"
     return f"about 10^{int(int(number).bit_length() * 0.30103):,}" if number != float("inf") else "endlessly many"
 
 
 def _process_bytes(field: int) -> int:
-    """The size of this process, or 0 where the system does not tell."""
+    """The result is the mapped or resident size of this process, or 0 where the system does not tell."""
     try:
         with open("/proc/self/statm", "rb") as file:
             return int(file.read().split()[field]) * os.sysconf("SC_PAGE_SIZE")
@@ -122,7 +124,7 @@ class SafePoint(Enum):
 
 
 class Budget:
-    """The limits of one running input. Work is sized here before it is done, and ticks here while it goes on."""
+    """A budget holds one running input to its limits. Work is sized here beforehand, and ticks here as it goes on."""
 
     def __init__(self, limits: Limits | None = None, progress: Callable[[Progress], object] | None = None) -> None:
         self.limits = limits or USUAL_LIMITS
@@ -160,14 +162,16 @@ class Budget:
             self.alarm(point)
 
     def used(self, method: str, size: int) -> None:
-        """`method` is a phrase with `{:,}` for its size."""
+        """A solver records for `explain` that it used a `method`, which is a phrase with `{:,}` for the `size`."""
         if size > self.methods.get(method, 1):
             self.methods[method] = size
 
     def tick(
         self, phase: str | None = None, done: int = 0, total: int | None = None, *, bounds_help: bool = False
     ) -> None:
-        """Stop if cancelled, out of time or out of memory, and report progress now and then."""
+        """Long work calls this often. It raises if cancelled or out of time or memory, and reports progress at
+        times.
+        """
         self.need_to_go_on()
         self.spend(WORK_OF_A_TICK)
         now = time.monotonic()
@@ -183,7 +187,7 @@ class Budget:
             self._progress(report)
 
     def need_seconds(self, estimate: float, what: str) -> None:
-        """Refuse a call that cannot be interrupted, if it would run well past the deadline."""
+        """A call that cannot be interrupted is refused, if its `estimate` runs well past the deadline."""
         self.need_to_go_on()
         if self._deadline is not None and time.monotonic() + estimate > self._deadline + 0.5:
             raise over_limit("seconds", f"{what} would take more than {self.limits.seconds:g} seconds.")

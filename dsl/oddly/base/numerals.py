@@ -1,4 +1,4 @@
-"""Whole numbers to and from digits, at any length. Python refuses past 4,300 digits; FLINT does not."""
+"""Numbers of any length are read from digits and written as digits. Python refuses past 4,300, but FLINT does not."""
 
 from fractions import Fraction
 
@@ -27,7 +27,7 @@ def write_fraction(number: int | Fraction) -> str:
 
 
 def write_decimal(number: int | Fraction, places: int) -> str:
-    """Rounded to `places`, halves away from zero."""
+    """The number is written with so many decimal `places`. Halves are rounded away from zero."""
     scaled = (2 * abs(number.numerator) * 10**places + number.denominator) // (2 * number.denominator)
     digits = write_whole(scaled).rjust(places + 1, "0")
     sign = "-" if number < 0 and scaled else ""

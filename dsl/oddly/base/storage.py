@@ -1,4 +1,4 @@
-"""Writing a person's file without putting what it holds at risk."""
+"""A person's file is written in such a way that what it holds is never at risk."""
 
 import os
 import tempfile
@@ -40,7 +40,7 @@ def _replace(path: Path, data: bytes) -> None:
 
 
 def _overwrite(path: str | Path, data: bytes) -> None:
-    """It is cut to length last, so that on a full disk it still has the room that it had."""
+    """The file is cut to length only after it is written, so that on a full disk it keeps the room that it had."""
     with open(path, "r+b") as file:
         file.write(data)
         file.truncate()

@@ -1,4 +1,4 @@
-"""Where one method gives way to another. No value here changes an answer, only how soon it comes, or whether it does.
+"""Thresholds say where one method gives way to another. None changes an answer, only how soon or whether it comes.
 
 Tests set these to extremes, so that small programs take the paths of large ones.
 """
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 @dataclass(slots=True, eq=False, repr=False)
 class Thresholds:
-    """Sizes that were found by measuring, and switches that only tests turn."""
+    """The sizes here were found by measuring, and the switches are turned only by tests."""
 
     passes_off: frozenset[str] = frozenset()  # by their names in the pipeline
     shortcuts: bool = True  # whether laws combine by anything but listing their outcomes

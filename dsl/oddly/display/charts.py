@@ -1,4 +1,4 @@
-"""What to draw for a result. Floats are good enough from here on."""
+"""A chart says what to draw for a result, in whatever medium. Floats are good enough from here on."""
 
 import contextlib
 import itertools
@@ -30,7 +30,7 @@ LARGEST = 1e300  # so that the span of an axis is a float too
 
 @dataclass(frozen=True)
 class Chart:
-    """`form` is "bars", "lines", "dots" or "regions". Where the x axis has `categories`, x is a place among them.
+    """A chart's `form` is "bars", "lines", "dots" or "regions". If it has `categories`, x is a place among them.
 
     Beside the dots of an experiment, the series that are `expected` are counts too. If they are `apart`, each series
     has a panel of its own. `exact` has the key and the amount that each point stands for, except in regions,
@@ -67,7 +67,7 @@ class Chart:
         return self.form != "regions" and self.y_label.startswith("probability")
 
     def holes(self, name: str) -> list[float]:
-        """Where a line of chances must touch 0, so as not to pass over outcomes that cannot happen."""
+        """At these places a line of chances must touch 0, so as not to pass over outcomes that cannot happen."""
         if not self.is_of_chances or self.tail:
             return []
         steps = itertools.pairwise(x for x, _ in self.series[name])
@@ -75,20 +75,20 @@ class Chart:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether some cell between the regions is empty."""
+        """A chart of regions has gaps if some cell of its rectangle belongs to no region."""
         cells = {point for points in self.series.values() for point in points}
         rows = self.peak - min(y for _, y in cells) + 1
         return len(cells) < rows * round((self.places[-1] - self.places[0]) / self.gap + 1)
 
     def stacks(self, name: str) -> bool:
-        """Whether this series is drawn with a dot for each time."""
+        """A series is stacked if it is drawn with one dot for each time that an outcome came up."""
         return self.form == "dots" and name not in self.expected and self.peak <= TALLEST_DOTS
 
     def dots(self, name: str) -> list[tuple[float, float]]:
         return [(x, row + 1) for x, y in self.series[name] for row in range(int(y))]
 
     def bar(self, name: str) -> tuple[float, float]:
-        """The width of the bars of a series, and how far they stand from their places."""
+        """The pair is the width of the bars of a series, and how far they stand to the side of their places."""
         bars = [other for other in self.series if not self.stacks(other)]
         width = max(0.8 * self.gap, (self.places[-1] - self.places[0]) / 250) / len(bars)
         return width, width * (bars.index(name) - (len(bars) - 1) / 2)
@@ -139,7 +139,11 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
 
 
 def _curve(column: Mapping[Any, Any], head: Mapping[Any, Any], outcomes: list[Any], tail: str) -> dict[Any, Any]:
-    """An endless column is slow to ask for each tail. Its head and its two ends give bounds that mostly do."""
+    """The curve maps each of the `outcomes` to its tail in `column`, whose likeliest outcomes are its `head`.
+
+    An endless column is slow to ask for each tail. So if the head and the chances beyond both ends make up nearly all
+    of it, the tails are bounded from those.
+    """
     if isinstance(column, DistributionData) and not column.finite and len(outcomes) > FEW_TAILS:
         below, above = chance_left([column.at_least(outcomes[0])]), chance_left([column.at_most(outcomes[-1])])
         if sum(map(_height, [*head.values(), below, above])) > NEARLY_ALL:
@@ -152,7 +156,7 @@ def _shares(sample: tuple[Any, ...]) -> MapData:
 
 
 def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
-    """A list of results, and how often each distribution beside it would give each outcome in as many tries."""
+    """The chart counts the list of results under `key`, beside how often each other column would give each outcome."""
     sample, seen, expected = columns[key], Counter(columns[key]), {}
     if not sample:
         raise OddlyError("There is nothing to plot: this list of results is empty.")
@@ -200,7 +204,7 @@ def _chart(title: str, form: str, columns: Mapping[str, Mapping[Any, Any]], x_la
 
 
 def _regions(rows: Any, title: str) -> Chart:
-    """The first decision. With more than two variables, the others are held at their first values."""
+    """The chart shows a strategy's first decision over two variables. Any others are held at their first values."""
     groups = by_decision(rows)
     names = [n for n in groups[0][0]["state"] if all(is_number(row["state"][n]) for row in groups[0])] if groups else []
     if not names:

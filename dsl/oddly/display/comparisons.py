@@ -1,4 +1,4 @@
-"""Several results as one, for a table or a chart of them all."""
+"""Several results can be made into one, for a table or a chart of them all."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from oddly.results.result import MapData, Result
 
 
 def comparison_of(results: Sequence[Result]) -> Result:
-    """Each is a distribution, or a comparison itself. Columns that would share a name are numbered."""
+    """The columns of the `results`, which are distributions or comparisons, are joined. Like names are numbered."""
     columns: dict[str, Any] = {}
     for name, column in (pair for result in results for pair in _columns(result)):
         columns[next(x for x in _numbered(name) if x not in columns)] = column

@@ -1,4 +1,4 @@
-"""An explanation as numbered steps. Its arithmetic comes written in Oddly, as `classroom/notation.py` describes."""
+"""An explanation is laid out as numbered steps. Its arithmetic comes in Oddly, as `classroom/notation.py` says."""
 
 import re
 from collections.abc import Mapping
@@ -14,13 +14,13 @@ LARGE_DENOMINATOR = 100_000
 LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken to fit a page
 
 
-class Step(NamedTuple):
+class ShownStep(NamedTuple):
     heading: str
     lines: list[Text]
 
 
 class Steps(NamedTuple):
-    steps: list[Step]
+    steps: list[ShownStep]
 
 
 def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
@@ -37,7 +37,7 @@ def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
 
 
 def _size(data: Mapping[str, Any], style: Style) -> str:
-    """The answer once more, if a form was chosen for it or nobody could tell how large it is."""
+    """The answer is repeated as a decimal or percentage, if that form was chosen or its size would be hard to tell."""
     answer = data["answer"]
     if type(answer) is not Fraction or style.is_long(answer) or style.form == "fraction":
         return ""
@@ -52,7 +52,7 @@ def _equals(value: Any, style: Style) -> tuple[str, Text]:
     return " " if style.is_long(value) else " = ", style.typeset(value)
 
 
-def _step(step: Mapping[str, Any], style: Style) -> Step:
+def _step(step: Mapping[str, Any], style: Style) -> ShownStep:
     lines: list[Text] = []
     for equation in step["equations"]:
         meaning = f"   ({equation['meaning']})" * bool(equation["meaning"])
@@ -63,12 +63,12 @@ def _step(step: Mapping[str, Any], style: Style) -> Step:
         lines.append(Line("These give ", between(", ", solved), "."))
     working = (" = ", arithmetic(step["working"], style)) * (step["working"] != Style(full=True).value(step["value"]))
     lines.append(Line(Code(step["quantity"]), *working, *_equals(step["value"], style)))
-    return Step(f"{step['rule']}: {step['reason']}", lines)
+    return ShownStep(f"{step['rule']}: {step['reason']}", lines)
 
 
 def arithmetic(source: str, style: Style) -> Line:
-    """A piece for each term, so that a page can break it at a plus sign."""
-    source = re.sub(r"perm\((\d+), (\d+)\)", lambda found: _falling(int(found[1]), int(found[2])), source)
+    """Oddly's arithmetic becomes a line with a piece for each term, so that a page can break it at a plus sign."""
+    source = re.sub(r"perm\((\d+), (\d+)\)", lambda call: _falling(int(call[1]), int(call[2])), source)
     quotient = re.fullmatch(r"(1 - )?(.*) / (.*)", source)
     if quotient and len(quotient[2]) <= LONG_QUOTIENT:
         top, bottom = (_latex(_bare(side)) for side in quotient.groups()[1:])
@@ -83,7 +83,7 @@ def _falling(first: int, count: int) -> str:
 
 
 def _bare(side: str) -> str:
-    """Without brackets that are around all of it."""
+    """One side of a quotient loses its brackets, if they are around all of it."""
     inner = side[1:-1]
     while inner != (inner := re.sub(r"\([^()]*\)", "", inner)):
         pass
@@ -94,7 +94,7 @@ def _text(source: str, style: Style) -> str:
     text = source.replace("comb(", "C(")
     if style.plain:
         return text
-    text = re.sub(r"\^(\d+)", lambda found: found[1].translate(RAISED), text)
+    text = re.sub(r"\^(\d+)", lambda power: power[1].translate(RAISED), text)
     return text.replace("*", "×").replace("-", "−").replace("...", "…")
 
 

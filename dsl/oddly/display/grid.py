@@ -1,7 +1,7 @@
-"""Sheets as aligned columns of characters."""
+"""A sheet is written for a terminal as aligned columns of characters, with a bar after each row."""
 
-from oddly.display.numbers import Style, breadth
-from oddly.display.sheets import Sheet
+from oddly.display.layout import Sheet
+from oddly.display.numbers import Style, display_width
 
 LONGEST_BAR = 30
 EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -15,7 +15,7 @@ def bar(share: float, width: int) -> str:
 def aligned(sheet: Sheet, style: Style) -> list[str]:
     width = style.width
     texts = [list(map(str, row)) for row in (sheet.headings, *sheet.rows)]
-    widths = {n: max(map(breadth, column)) for n, column in enumerate(zip(*texts))}
+    widths = {n: max(map(display_width, column)) for n, column in enumerate(zip(*texts))}
     for column in sheet.optional:
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
             del widths[column]
@@ -24,7 +24,7 @@ def aligned(sheet: Sheet, style: Style) -> list[str]:
     bars += [""] * (len(sheet.rows) + 1 - len(bars))
 
     def padded(cell: str, size: int) -> str:
-        space = " " * (size - breadth(cell))
+        space = " " * (size - display_width(cell))
         return space + cell if size <= 40 else cell + space
 
     rows = ([padded(row[n], size) for n, size in widths.items()] for row in texts)

@@ -1,4 +1,4 @@
-"""A program with its results, in the order of a handout."""
+"""A handout sets out a program's comments, code and results in the order in which they were written."""
 
 import itertools
 import re
@@ -18,7 +18,7 @@ TITLED = re.compile(r"((#!.*\n)?\s*#(?!!).*\w.*|\s*\\[^\\\n]*\w[^\\\n]*\\ *)\n[ 
 
 
 class Handout(NamedTuple):
-    """A part is a result, the `Code` that results rest on, or a paragraph that was a comment."""
+    """Each part of a handout is a result, the `Code` that results rest on, or a paragraph that was a comment."""
 
     title: str
     parts: list[Result | Text]
@@ -61,12 +61,12 @@ def listing(texts: Sequence[str]) -> Code:
 
 
 def _with_hashes(gap: str) -> str:
-    """AnyDice's comments as Oddly's."""
+    """AnyDice's comments, which stand between backslashes, are rewritten as Oddly's."""
     return re.sub(r"\\([^\\]*)\\", lambda comment: re.sub("(?m)^", "# ", comment[1]), gap)
 
 
 def _paragraphs(gap: str, *, first: bool) -> Iterator[str]:
-    """Of the comments between two statements that have lines to themselves."""
+    """In the `gap` between two statements, comments that have lines to themselves are joined into paragraphs."""
     gap = re.sub("^#!.*", "", gap) if first else gap
     lines = [line.strip().lstrip("#").strip() if "#" in line else "" for line in gap.split("\n")[not first :]]
     return (printable(" ".join(run)) for has_text, run in itertools.groupby(lines, bool) if has_text)

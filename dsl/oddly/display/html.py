@@ -1,4 +1,4 @@
-"""Results for a notebook, and handouts as one page that needs no other file."""
+"""HTML is written for a notebook's results, and for a handout, which is one page that needs no other file."""
 
 import base64
 import re
@@ -11,10 +11,10 @@ from oddly.base import OddlyError
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
+from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.markup import Code, Math, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.pictures import rendered
-from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
 from oddly.results.result import Result, TreeData
 
@@ -69,7 +69,7 @@ figure svg {{ max-width: 100%; height: auto }}
 
 
 class Writer:
-    """`typeset` and `draw` are all that differs between a notebook and a page."""
+    """A writer turns results into HTML. `typeset` and `draw` are all that differs between a notebook and a handout."""
 
     def __init__(
         self, style: Style, typeset: Callable[[Math], str], draw: Callable[[Chart | TreeData, Style], str]
@@ -107,7 +107,7 @@ def as_html(result: Result, style: Style | None = None) -> str:
 
 
 def _stacked(math: Math) -> str:
-    """A notebook that is not trusted drops styles and MathML. This still reads 1/6 then, and never 16."""
+    """A fraction is stacked by styles. An untrusted notebook drops those, and it then reads 1/6, and never 16."""
     fraction = re.fullmatch(r"(\d+)/(\d+)", math.text)
     return STACKED.format(None, *fraction.groups()) if fraction else escape(math.text)
 

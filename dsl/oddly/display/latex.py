@@ -1,4 +1,4 @@
-"""Handouts as a LaTeX document, which the smallest installation compiles. Only plots need a package, pgfplots."""
+"""A handout is written as LaTeX that the smallest installation compiles. Only plots need a package, pgfplots."""
 
 import math
 from dataclasses import replace
@@ -6,9 +6,9 @@ from dataclasses import replace
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
+from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.markup import Code, Math, Text, marked_up
 from oddly.display.numbers import Style
-from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
 from oddly.display.trees import diagram_of
 from oddly.results.result import PlotData, Result, TreeData

@@ -5,9 +5,9 @@ from functools import partial
 
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
+from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.markup import Code, Math, Text, marked_up
 from oddly.display.numbers import Style
-from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.text import text_lines
 from oddly.results.result import Result
 
@@ -62,7 +62,7 @@ def _escaped(text: str) -> str:
 
 
 def _ticks(text: str, least: int) -> str:
-    """More than it has in a row."""
+    """The fence for a text has at `least` so many backticks, and more than the text has in a row."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 

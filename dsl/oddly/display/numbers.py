@@ -1,4 +1,4 @@
-"""Numbers and other values as text. A rounded figure is always marked."""
+"""Numbers and other values are written as text here. A rounded figure is always marked."""
 
 import math
 import re
@@ -25,7 +25,7 @@ FORMS = ("fraction", "decimal", "percent")
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Style:
-    """How to show results. It collects `notes` on whatever it had to shorten. If `plain`, its own marks are ASCII.
+    """A style says how to show results, and collects `notes` on what it shortened. If `plain`, its marks are ASCII.
 
     With one of the `FORMS`, amounts are shown in that alone. Outcomes and keys are always exact. With a `tail`,
     a table of numbers has the chance of "at least" or "at most" each.
@@ -42,11 +42,11 @@ class Style:
     notes: dict[str, None] = field(default_factory=dict)
 
     def marks(self, text: str) -> str:
-        """For text that holds none of a person's own. `~` cannot stand in for `≈`, since it means a proven bound."""
+        """In a `plain` style, Oddly's own marks in `text` become ASCII. `≈` is "about", since `~` means a bound."""
         return re.sub("≈ ?", "about ", text).translate(STAND_INS) if self.plain else text
 
     def note(self, text: str, more: str = "") -> None:
-        """`more` is what the `switch` shows. The reader of a handout has none."""
+        """A note is added for the end of the result. It says that the `switch`, if there is one, shows `more`."""
         self.notes[f"{text}: {self.switch} shows {more}." if more and self.switch else f"{text}."] = None
 
     def note_rounded(self) -> None:
@@ -64,7 +64,7 @@ class Style:
         return shortens and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
 
     def value(self, x: Any) -> str:
-        """As it would be typed, on one line."""
+        """A value is written on one line, as it would be typed."""
         match x:
             case None | bool():
                 return str(x).lower()
@@ -123,7 +123,7 @@ class Style:
         return self.typeset(x)
 
     def in_form(self, x: Any, form: str | None, *, share: bool) -> tuple[Text, bool]:
-        """With whether it is rounded. Only a `share` of a whole can be a percentage."""
+        """The pair is `x` in that `form`, and whether it was rounded. Only a `share` of a whole can be a percentage."""
         near = approximately(x) if is_formula(x) and form in FORMS[1:] else None
         if form not in FORMS[1:] or not (is_number(x) or near is not None):
             return self.typeset(x), False
@@ -139,21 +139,21 @@ class Style:
         return (text := significant(near or x, 6)), near is not None or Fraction(text) != x
 
     def cell(self, x: Any, *, share: bool = False, usual: str | None = None) -> Text:
-        """An amount among others, for all of which one note says that they are rounded."""
+        """An amount is written for a table. If it is rounded it has no mark, since one note covers all the cells."""
         text, rounded = self.in_form(x, self.form or usual, share=share)
         if rounded:
             self.note_rounded()
         return text
 
     def amount(self, x: Any, *, share: bool) -> Text:
-        """By itself, in the chosen form."""
+        """An amount that stands by itself is written in the chosen form, and is marked if it was rounded."""
         if isinstance(x, tuple):
             return Line("[", between(", ", [self.amount(item, share=share) for item in x]), "]")
         text, rounded = self.in_form(x, self.form, share=share)
         return f"{self.marks('≈')}{text}" if rounded and str(text)[0] != ">" else text
 
     def number(self, x: Any, *, share: bool = False) -> Text:
-        """With its decimal beside it, unless a form has been chosen."""
+        """A number is written with its decimal beside it, unless a form has been chosen."""
         if self.form:
             return self.amount(x, share=share)
         if type(x) is Fraction and not self.is_long(x):
@@ -183,8 +183,8 @@ def key_text(key: Any) -> str:
     return str(Style().label(key))
 
 
-def breadth(shown: Text) -> int:
-    """The breadth of a text is the number of columns that it takes up in a terminal."""
+def display_width(shown: Text) -> int:
+    """The width of a text is the number of columns that it takes up in a terminal."""
     if (text := str(shown)).isascii():
         return len(text)
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
@@ -211,7 +211,7 @@ def middle(x: Any) -> Fraction:
 
 
 def exponent(x: Fraction) -> int:
-    """The power of ten of the first digit."""
+    """The exponent is the power of ten at which `x` has its first digit."""
     guess = math.floor(math.log10(abs(x.numerator)) - math.log10(x.denominator))
     return next(e for e in (guess + 1, guess, guess - 1) if abs(x) >= Fraction(10) ** e)
 
@@ -235,7 +235,7 @@ def marked(x: int | Fraction, digits: int) -> str:
 
 
 def percent(x: Any) -> str:
-    """To four figures, but never rounded to 100, and with no digit that bounds do not prove."""
+    """A percentage has four figures. It is never rounded up to 100, and has no digit that bounds do not prove."""
     share = 100 * middle(x)
     if isinstance(x, Bounds) and x.high - x.low > FINEST_RANGE:
         return f"{math.floor(100 * x.low)}..{math.ceil(100 * x.high)}%"
@@ -248,10 +248,10 @@ def percent(x: Any) -> str:
 
 
 def root(x: Any, digits: int = 6) -> str:
-    """The square root of a variance."""
-    found = as_bounds(square_root(as_enclosure(x)))
-    if isinstance(found, Bounds):
-        return Style(digits=4).value(found)
-    if isinstance(found, Root):
-        return "≈ " + significant(found.bounds(200).low, digits)
-    return marked(found, digits).removeprefix("= ")
+    """The square root of a variance is written as a decimal, which is marked if it is not exact."""
+    deviation = as_bounds(square_root(as_enclosure(x)))
+    if isinstance(deviation, Bounds):
+        return Style(digits=4).value(deviation)
+    if isinstance(deviation, Root):
+        return "≈ " + significant(deviation.bounds(200).low, digits)
+    return marked(deviation, digits).removeprefix("= ")

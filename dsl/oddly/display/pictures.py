@@ -1,4 +1,4 @@
-"""Charts and trees as PNG or SVG, through matplotlib."""
+"""Charts and trees are drawn as PNG or SVG by matplotlib."""
 
 import contextlib
 import io
@@ -40,7 +40,7 @@ def save(picture: Chart | TreeData, path: str | os.PathLike[str], style: Style |
 
 
 def rendered(picture: Chart | TreeData, form: str, style: Style, *, alone: bool = True) -> bytes:
-    """Unless it stands `alone`, the page around it has its title and its notes."""
+    """The bytes are a picture in that `form`. Unless it stands `alone`, its title and notes are left to the page."""
     need_room_for_arrays()
     from matplotlib.figure import Figure
     from matplotlib.style import context
@@ -130,7 +130,7 @@ def _chart(figure: Any, chart: Chart) -> Any:
 
 
 def _legend(figure: Any, marks: dict[str, Any]) -> None:
-    """The picture grows to hold it."""
+    """A legend is put under the chart, and the figure grows to hold it."""
     from matplotlib.patches import Patch
 
     keys = [(mark, shortened(name, LONGEST_KEY)) for name, mark in marks.items()]

@@ -17,7 +17,7 @@ from oddly.base import write_fraction
 from oddly.display.charts import Chart, chart_in
 from oddly.display.numbers import Style, approximately, may_be_chance, middle, significant
 from oddly.display.tails import chance_left, tails
-from oddly.display.trees import twigs, words_for
+from oddly.display.trees import nodes_of, words_for
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
 from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, keys_of, likely, workings_in
@@ -31,7 +31,7 @@ Row = list[Any]
 
 
 class Amount(NamedTuple):
-    """A cell that takes the chosen form. Only a `share` of a whole can be a percentage."""
+    """An amount is a cell that takes the chosen form. Only a `share` of a whole can be a percentage."""
 
     value: Any
     share: bool
@@ -49,7 +49,7 @@ class Grid(NamedTuple):
 
 
 def as_csv(results: list[Result], form: str | None = None, tail: str | None = None) -> str:
-    """A table for each result, with an empty line between. Outputs share one, with a column for their labels."""
+    """Each result gets a table, with an empty line between. AnyDice's outputs share one, with a column of labels."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     if {result.kind for result in results} == {OUTPUT}:
@@ -158,9 +158,9 @@ def _strategy(decisions: Any) -> Grid:
 
 def _leaves(tree: TreeData) -> Grid:
     rows = []
-    for twig in (twig for twig in twigs(tree) if twig.is_leaf):
-        path, outcome = ", then ".join(map(words_for, twig.path)), twig.node.get("outcome", str(twig.ending(Style())))
-        rows.append([path, outcome, Amount(twig.weight, True)])
+    for node in (node for node in nodes_of(tree) if node.is_leaf):
+        path, outcome = ", then ".join(map(words_for, node.path)), node.node.get("outcome", str(node.ending(Style())))
+        rows.append([path, outcome, Amount(node.weight, True)])
     return Grid(["path", "outcome", "probability"], rows, has_main=True)
 
 

@@ -1,4 +1,4 @@
-"""A strategy as lines that a person can play from."""
+"""A strategy is shortened to lines or a table that a person can play from."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,11 +28,11 @@ def strategy_lines(rows: Decisions, style: Style) -> list[str]:
         along, runs = _fewest_runs(group)
         shown = list(runs.items())[: None if style.full else MOST_LINES]
         lines.append(f"The decision on line {group[0]['line']}:")
-        for others, found in shown:
+        for others, stretches in shown:
             fixed = ", ".join(f"{name} {style.value(x)}" for name, x in zip([n for n in names if n != along], others))
             parts = [
-                f"{_stretch(run, found, style)}: {choice(run[0], style)}" if along else choice(run[0], style)
-                for run in found
+                f"{_stretch(run, stretches, style)}: {choice(run[0], style)}" if along else choice(run[0], style)
+                for run in stretches
             ]
             start = f"{fixed}{', ' if along else ': '}" if fixed else ""
             lines.append(f"  {start}{along + ' ' if along else ''}{'; '.join(parts)}")
@@ -44,34 +44,36 @@ def strategy_lines(rows: Decisions, style: Style) -> list[str]:
 
 
 def strategy_table(group: Decisions, style: Style) -> tuple[list[str], Iterator[list[str]]]:
-    """The headings and the rows for one decision."""
+    """One decision gets headings, and a row for each run of states in which the best choice is the same."""
     along, runs = _fewest_runs(group)
     fixed, last = [name for name in group[0]["state"] if name != along], [along] if along else []
     rows = (
-        [*map(style.value, others), *(_stretch(run, found, style) for _ in last), choice(run[0], style)]
-        for others, found in runs.items()
-        for run in found
+        [*map(style.value, others), *(_stretch(run, stretches, style) for _ in last), choice(run[0], style)]
+        for others, stretches in runs.items()
+        for run in stretches
     )
     return [*fixed, *last, "best choice"], rows
 
 
 def _fewest_runs(group: Decisions) -> tuple[str | None, Runs]:
-    """Runs along some variable are merged: the one that leaves the least to read."""
+    """Neighbouring states are merged into runs along one variable: whichever leaves the least to read."""
     numeric = [name for name in group[0]["state"] if all(is_number(row["state"][name]) for row in group)]
     along = min(numeric, key=lambda name: sum(map(len, _runs(group, name).values())), default=None)
     return along, _runs(group, along)
 
 
 def _runs(rows: Decisions, along: str | None) -> Runs:
-    """For each setting of the other variables: the options, and the first and last value at which they are best."""
+    """Each setting of the other variables is mapped to its runs: some options, and from where to where they are
+    best.
+    """
     runs: Runs = {}
     for row in rows:  # they come sorted by state
         state = row["state"]
-        found = runs.setdefault(tuple([x for name, x in state.items() if name != along]), [])
-        if found and found[-1][0] == row["options"]:
-            found[-1][2] = state.get(along)
+        stretches = runs.setdefault(tuple([x for name, x in state.items() if name != along]), [])
+        if stretches and stretches[-1][0] == row["options"]:
+            stretches[-1][2] = state.get(along)
         else:
-            found.append([row["options"], state.get(along), state.get(along)])
+            stretches.append([row["options"], state.get(along), state.get(along)])
     return runs
 
 

@@ -1,4 +1,4 @@
-"""The chance of at least, or at most, each outcome."""
+"""The tail of an outcome is the chance of getting at least that, or at most that."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ AT_LEAST, AT_MOST = TAILS = "at least", "at most"
 
 
 def tails(chances: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> list[Any]:
-    """`chances` are those of numbers. They need not have all the `outcomes`."""
+    """The list has the tail of each of the `outcomes`, by the `chances` of numbers, which need not include them all."""
     if isinstance(chances, DistributionData) and (not chances.finite or has_formulas(chances)):
         return list(map(chances.at_least if tail == AT_LEAST else chances.at_most, outcomes))
     if isinstance(chances, DistributionData):
@@ -32,7 +32,7 @@ def chance_left(chances: Iterable[Any]) -> Any:
 
 
 def _divided(weights: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> list[tuple[Any, Any]]:
-    """The weight in each outcome's tail, and the weight outside it."""
+    """Each outcome gets a pair: the weight in its tail, and the weight outside it."""
     order = sorted(weights)
     sums = list(accumulate((weights[x] for x in order), initial=0))
     lower = [sums[(bisect_left if tail == AT_LEAST else bisect_right)(order, x)] for x in outcomes]

@@ -1,15 +1,15 @@
-"""Results and errors for a terminal."""
+"""Results and errors are written as plain text for a terminal."""
 
 import re
 import textwrap
 
 from oddly.base import Diagnostic
 from oddly.display.charts import Chart
-from oddly.display.derivations import Step, Steps
+from oddly.display.derivations import ShownStep, Steps
 from oddly.display.grid import aligned
-from oddly.display.numbers import Style, breadth
-from oddly.display.sheets import Panel, Sheet, panels
-from oddly.display.sketches import sketch
+from oddly.display.layout import Panel, Sheet, panels
+from oddly.display.numbers import Style, display_width
+from oddly.display.text_charts import sketch
 from oddly.display.trees import tree_lines
 from oddly.results.result import OUTPUT, Result, TreeData, one_line
 from oddly.values.notation import printable
@@ -35,19 +35,19 @@ def text_lines(panel: Panel, style: Style) -> list[str]:
     return [str(panel)]
 
 
-def _numbered(number: int, step: Step, width: int) -> list[str]:
+def _numbered(number: int, step: ShownStep, width: int) -> list[str]:
     def wrapped(text: str, first: str, later: int) -> list[str]:
         wrapper = textwrap.TextWrapper(
             max(width, 40), first, " " * later, break_long_words=False, break_on_hyphens=False
         )
-        tied = TIED.sub(lambda found: found[0].replace(" ", "\0"), text)
+        tied = TIED.sub(lambda phrase: phrase[0].replace(" ", "\0"), text)
         return [line.replace("\0", " ") for line in wrapper.wrap(tied)]
 
     return wrapped(step.heading, f"{number}. ", 3) + [x for line in step.lines for x in wrapped(str(line), " " * 5, 9)]
 
 
 def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
-    """Where there are several, each follows its source. An output always follows its label."""
+    """Where there are several results, each follows its source. An AnyDice output always follows its label."""
     if len(results) == 1 and results[0].kind != OUTPUT:
         return as_text(results[0], style)
     shown = []
@@ -58,7 +58,7 @@ def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
 
 
 def error_text(error: Diagnostic, width: int = 80) -> str:
-    """An error or a warning, with its place marked."""
+    """An error or a warning is written with its line of the program, in which carets mark the place."""
     lines = [f"{'warning' if isinstance(error, Warning) else 'error'}: {printable(error.message)}"]
     if span := error.span:
         source, start = span.source, span.column - 1
@@ -69,6 +69,6 @@ def error_text(error: Diagnostic, width: int = 80) -> str:
         skipped = max(start - width // 2, 0) if len(line) > width - 4 else 0
         before, marked = (printable(line[a:b]) for a, b in ((skipped, start), (start, start + span.end - span.start)))
         shown = printable(line[skipped : skipped + width - 4])
-        carets = "^" * max(min(breadth(marked), width - 4 - breadth(before)), 1)
-        lines += [f"  | {shown}", f"  | {' ' * breadth(before)}{carets}"]
+        carets = "^" * max(min(display_width(marked), width - 4 - display_width(before)), 1)
+        lines += [f"  | {shown}", f"  | {' ' * display_width(before)}{carets}"]
     return "\n".join([*lines, *([f"hint: {printable(error.hint)}"] if error.hint else [])])

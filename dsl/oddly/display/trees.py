@@ -1,4 +1,4 @@
-"""A probability tree as lines of text, and laid out for a picture."""
+"""A probability tree is written as lines of text, or laid out as a diagram for a picture."""
 
 import itertools
 import math
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from oddly.base import OddlyError
 from oddly.display.markup import Line, Text, between
-from oddly.display.numbers import Style, breadth
+from oddly.display.numbers import Style, display_width
 from oddly.results.bounds import as_bounds, as_enclosure, product_of, sum_of
 from oddly.results.kinds import is_formula
 from oddly.results.result import TreeData
@@ -18,8 +18,8 @@ MOST_LEAVES, WIDEST_TREE = 500, 600  # in a picture
 EDGE = 7  # the length of a branch, in letters, without its chance
 
 
-class Twig(NamedTuple):
-    """A `node`, with the branches from the root to it. `last` says which of those are the last of their forks."""
+class TreeNode(NamedTuple):
+    """A node is reached from the root by the branches in `path`. `last` says which of those end their forks."""
 
     path: tuple[Mapping[str, Any], ...]
     last: tuple[bool, ...]
@@ -64,39 +64,39 @@ def _chance(path: Sequence[Mapping[str, Any]], style: Style) -> Text:
     return style.cell(chance, share=True)
 
 
-def twigs(tree: TreeData) -> Iterator[Twig]:
-    """Each before those that follow from it."""
-    waiting = [Twig((), (), tree.data)]
+def nodes_of(tree: TreeData) -> Iterator[TreeNode]:
+    """Every node of the tree is yielded, depth first, each before those that follow from it."""
+    waiting = [TreeNode((), (), tree.data)]
     while waiting:
         yield (twig := waiting.pop())
         for place, branch in enumerate(reversed(twig.node.get("branches", ()))):
-            waiting.append(Twig((*twig.path, branch), (*twig.last, place == 0), branch["then"]))
+            waiting.append(TreeNode((*twig.path, branch), (*twig.last, place == 0), branch["then"]))
 
 
 def tree_lines(tree: TreeData, style: Style) -> list[str]:
     rows = [["branch", "chance", "outcome", "probability"]]
-    for twig in twigs(tree):
+    for twig in nodes_of(tree):
         if twig.path or twig.is_leaf:
             stems = ["   " if last else "│  " for last in twig.last[:-1]]
             stems += ["└─ " if last else "├─ " for last in twig.last[-1:]]
             chance = _chance(twig.path[-1:], style) if twig.path else ""
             ends = [twig.ending(style), twig.product(style)] if twig.is_leaf else ["", ""]
             rows.append([style.marks("".join(stems)) + twig.words, *map(str, [chance, *ends])])
-    widths = [max(map(breadth, column)) for column in zip(*rows)]
+    widths = [max(map(display_width, column)) for column in zip(*rows)]
     if sum(widths) + 2 * 3 > style.width:
         rows = [[*row[:3], row[3].rpartition(" = ")[2]] for row in rows]
-    return ["  ".join(x + " " * (width - breadth(x)) for x, width in zip(row, widths)).rstrip() for row in rows]
+    return ["  ".join(x + " " * (width - display_width(x)) for x, width in zip(row, widths)).rstrip() for row in rows]
 
 
 def totals(tree: TreeData, style: Style, *, advises: bool) -> list[Line]:
-    """What is cut; or else the chance of each outcome, where that is more than one leaf."""
-    leaves = [twig for twig in twigs(tree) if twig.is_leaf]
+    """The lines under a tree give the chance that is cut off, or else each outcome's if some has several leaves."""
+    leaves = [twig for twig in nodes_of(tree) if twig.is_leaf]
     for twig in leaves:  # for the notes that it needs, wherever it is drawn
         twig.product(style)
     if cut := [twig.node["cut"] for twig in leaves if "cut" in twig.node]:
         advice = " Ask for more with depth=." * advises
         return [Line("What is cut off has the chance ", style.cell(sum_of(cut), share=True), ".", advice)]
-    groups: dict[str, list[Twig]] = {}
+    groups: dict[str, list[TreeNode]] = {}
     for twig in leaves:
         if "outcome" in twig.node:
             groups.setdefault(str(twig.ending(style)), []).append(twig)
@@ -123,8 +123,8 @@ def _tidied(chance: Any) -> Any:
     return chance.factor() if is_formula(chance) else chance
 
 
-class Label(NamedTuple):
-    """`role` is "heading", "face", "chance", "outcome" or "product". A chance is centred, and the others start at x."""
+class DiagramLabel(NamedTuple):
+    """A label's `role` is "heading", "face", "chance", "outcome" or "product". Only a chance is centred on x."""
 
     x: float
     y: float
@@ -133,17 +133,17 @@ class Label(NamedTuple):
 
 
 class Diagram(NamedTuple):
-    """Across in letters, and down in rows. `leaders` lead from a leaf to its outcome."""
+    """A diagram is measured across in letters, and down in rows. Its `leaders` lead from each leaf to its outcome."""
 
     width: float
     height: float
     edges: list[tuple[float, float, float, float]]
     leaders: list[tuple[float, float, float, float]]
-    labels: list[Label]
+    labels: list[DiagramLabel]
 
 
 def fitting_diagram(tree: TreeData, style: Style) -> Diagram:
-    leaves = sum(twig.is_leaf for twig in twigs(tree))
+    leaves = sum(twig.is_leaf for twig in nodes_of(tree))
     if leaves > MOST_LEAVES or (diagram := diagram_of(tree, style)).width > WIDEST_TREE:
         raise OddlyError("This tree is too large for a picture.", "Ask for less `depth`.")
     return diagram
@@ -151,39 +151,40 @@ def fitting_diagram(tree: TreeData, style: Style) -> Diagram:
 
 def diagram_of(tree: TreeData, style: Style) -> Diagram:
     """Each leaf has a row, and a fork stands midway between its ends. A roll that has a whole level heads it."""
-    found = list(twigs(tree))
-    levels = [[x.path[-1] for x in found if len(x.path) == n + 1] for n in range(max(len(x.path) for x in found))]
+    nodes = list(nodes_of(tree))
+    levels = [[x.path[-1] for x in nodes if len(x.path) == n + 1] for n in range(max(len(x.path) for x in nodes))]
     heads = [names.pop() if len(names := {branch["roll"] for branch in level}) == 1 else "" for level in levels]
-    texts = [twig.path[-1]["label"] if twig.path and heads[len(twig.path) - 1] else twig.words for twig in found]
+    texts = [twig.path[-1]["label"] if twig.path and heads[len(twig.path) - 1] else twig.words for twig in nodes]
     texts[0] = "" if levels else texts[0]
     starts, ends = [0.0], [float(len(texts[0]))]
     for depth, (level, head) in enumerate(zip(levels, heads), 1):
-        starts.append(ends[-1] + EDGE + 1.5 * max(breadth(_chance([x], style)) for x in level))
+        starts.append(ends[-1] + EDGE + 1.5 * max(display_width(_chance([x], style)) for x in level))
         ends.append(
-            starts[-1] + max(map(breadth, [head, *(x for x, twig in zip(texts, found) if len(twig.path) == depth)]))
+            starts[-1]
+            + max(map(display_width, [head, *(x for x, twig in zip(texts, nodes) if len(twig.path) == depth)]))
         )
-    leaves = [twig for twig in found if twig.is_leaf]
+    leaves = [twig for twig in nodes if twig.is_leaf]
     outcomes = ends[-1] + 4
-    products = outcomes + 3 + max(map(breadth, ["outcome", *(twig.ending(style) for twig in leaves)]))
-    width = products + max(map(breadth, ["probability", *(twig.product(style) for twig in leaves)]))
+    products = outcomes + 3 + max(map(display_width, ["outcome", *(twig.ending(style) for twig in leaves)]))
+    width = products + max(map(display_width, ["probability", *(twig.product(style) for twig in leaves)]))
     headings = [*zip(starts[1:], heads), (outcomes, "outcome"), (products, "probability")]
-    diagram = Diagram(width, len(leaves) + 1, [], [], [Label(x, 0, text, "heading") for x, text in headings])
-    rows, waiting = itertools.count(1), iter(zip(found, texts))
+    diagram = Diagram(width, len(leaves) + 1, [], [], [DiagramLabel(x, 0, text, "heading") for x, text in headings])
+    rows, waiting = itertools.count(1), iter(zip(nodes, texts))
 
-    def place() -> tuple[Twig, float]:
+    def place() -> tuple[TreeNode, float]:
         twig, text = next(waiting)
         depth, later = len(twig.path), [place() for _ in twig.node.get("branches", ())]
-        x, y = starts[depth] + breadth(text) + 0.6, (later[0][1] + later[-1][1]) / 2 if later else next(rows)
-        diagram.labels.append(Label(starts[depth], y, text, "face"))
+        x, y = starts[depth] + display_width(text) + 0.6, (later[0][1] + later[-1][1]) / 2 if later else next(rows)
+        diagram.labels.append(DiagramLabel(starts[depth], y, text, "face"))
         for child, down in later:
             fork, end = ends[depth] + 0.6, starts[depth + 1] - 0.6
             bend = fork + EDGE - 3
             diagram.edges.extend([(x, y, fork, y), (fork, y, bend, down), (bend, down, end, down)])
-            diagram.labels.append(Label((bend + end) / 2, down - 0.3, _chance(child.path[-1:], style), "chance"))
+            diagram.labels.append(DiagramLabel((bend + end) / 2, down - 0.3, _chance(child.path[-1:], style), "chance"))
         if not later:
             diagram.leaders.append((x, y, outcomes - 1, y))
-            diagram.labels.append(Label(outcomes, y, twig.ending(style), "outcome"))
-            diagram.labels.append(Label(products, y, twig.product(style), "product"))
+            diagram.labels.append(DiagramLabel(outcomes, y, twig.ending(style), "outcome"))
+            diagram.labels.append(DiagramLabel(products, y, twig.product(style), "product"))
         return twig, y
 
     place()

@@ -1,4 +1,4 @@
-"""The formats of a handout."""
+"""A handout can be written in any of these formats."""
 
 from collections.abc import Sequence
 

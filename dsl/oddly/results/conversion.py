@@ -16,7 +16,7 @@ from oddly.values.value import TRUTHS, Map, Value, tidy
 
 @singledispatch
 def from_python(value: Any) -> Value:
-    """As data, never as program text. A float is read as it prints."""
+    """A Python value goes into the language as data, and never as program text. A float is read as it prints."""
     if value is None or isinstance(value, Bounds):
         return as_enclosure(value)
     if isinstance(value, Enum):
@@ -42,7 +42,7 @@ def from_python(value: Any) -> Value:
 
 
 def frozen(value: Any) -> Any:
-    """A Python value in the form that outcomes take."""
+    """A Python value is put in the hashable form that outcomes have, so that it can be looked up among them."""
     if isinstance(value, Enum):
         return frozen(value.value)
     if isinstance(value, list | tuple):

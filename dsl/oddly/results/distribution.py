@@ -1,4 +1,4 @@
-"""A distribution, as Python sees it."""
+"""Python sees a distribution as a mapping, which works out its chances and summaries only when they are asked for."""
 
 import itertools
 from abc import abstractmethod
@@ -65,7 +65,9 @@ class DistributionData(Mapping[Any, Any]):
 
     @cached
     def _plain_chance(self) -> Callable[[int], Fraction] | None:
-        """Of a weight, where it and the outcomes are whole numbers. Dice have many equal weights."""
+        """If outcomes and weights are whole numbers, this turns a weight into a chance. It caches, as many are
+        equal.
+        """
         is_plain = self._table.kinds == {int} and self._table.plain_weights
         return cache(partial(Fraction, denominator=self._table.total)) if is_plain else None
 
@@ -117,18 +119,18 @@ class DistributionData(Mapping[Any, Any]):
         return self._ask(summaries.variance)
 
     def sd(self) -> Any:
-        """A SymPy square root, unless it is a fraction."""
+        """The standard deviation is a SymPy square root, unless it is a fraction."""
         return self._ask(lambda table: square_root(summaries.variance(table)))
 
     def median(self) -> Any:
         return self.quantile(Fraction(1, 2))
 
     def quantile(self, q: Any) -> Any:
-        """The least outcome that is reached or undercut with at least the chance `q`."""
+        """The quantile is the least outcome that is reached or undercut with at least the chance `q`."""
         return self._ask(quantiles.quantile, q)
 
     def mode(self) -> Any:
-        """Every outcome that ties for likeliest."""
+        """The result has every outcome that ties for likeliest."""
         return self._ask(quantiles.mode)
 
     def at_least(self, outcome: Any) -> Any:
@@ -138,21 +140,21 @@ class DistributionData(Mapping[Any, Any]):
         return self._ask(summaries.at_most, outcome)
 
     def head(self, n: int) -> Mapping[Any, Any]:
-        """The `n` likeliest outcomes with their probabilities, likeliest first."""
+        """The mapping has the `n` likeliest outcomes with their probabilities, likeliest first."""
         count = coercion.natural(conversion.from_python(n), "The number of outcomes")
         head: Mapping[Any, Any] = self._ask(lambda table: Map(quantiles.likeliest(table, count) if count else ()))
         return head
 
     def sample(self, n: int, seed: int | str | None = None) -> tuple[Any, ...]:
-        """`n` outcomes drawn at random, the same for the same seed."""
+        """The tuple has `n` outcomes that are drawn at random. The same `seed` draws the same ones."""
         generator = Random(seed)
 
         def picked(table: Table, count: Value) -> Value:
             need_length(size := coercion.natural(count, "A sample's size"))
             return collected(pick(table, generator) for _ in range(size))
 
-        found: tuple[Any, ...] = self._ask(picked, n)
-        return found
+        outcomes: tuple[Any, ...] = self._ask(picked, n)
+        return outcomes
 
     def __repr__(self) -> str:
         shown = dict(itertools.islice(self.items(), SHOWN_IN_REPR) if self.finite else self.head(3).items())
@@ -175,12 +177,12 @@ def weights_of(distribution: DistributionData) -> summaries.Conditioned:
 
 
 def has_formulas(distribution: DistributionData) -> bool:
-    """Whether its chances are formulas."""
+    """A distribution has formulas if a symbol is among its chances."""
     return not distribution._table.plain_weights
 
 
 def fields_of(distribution: DistributionData) -> dict[Any, DistributionData]:
-    """For maps that all have the same keys, the distribution of each; and otherwise nothing."""
+    """If all outcomes are maps with the same keys, each key is mapped to its own distribution. Otherwise none is."""
     outcomes = distribution._kept.weights
     if not all(type(x) is Map for x in outcomes) or len({frozenset(x) for x in outcomes}) != 1:
         return {}

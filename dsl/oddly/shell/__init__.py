@@ -1,4 +1,4 @@
-"""The command line, the REPL, the notebook extension and the document runner: thin clients of a `Session`.
+"""The command line, the REPL, the notebook extension and the document runner are thin clients of a `Session`.
 
 The last three share a `Conversation`, so an example in a document does what it does at the prompt. Each loads its
 libraries only when it is used, since start-up is most of a small question's time.

@@ -1,4 +1,4 @@
-"""A conversation in AnyDice's language."""
+"""A conversation can also be held in AnyDice's language."""
 
 import os
 from contextlib import suppress
@@ -31,7 +31,7 @@ class AnyDiceConversation(Conversation):
         return parser.parse(source)
 
     def could_go_on(self, text: str) -> bool:
-        """With an `else`, or with a block whose brace has a line to itself."""
+        """A program could go on with an `else`, or with a block whose brace has a line to itself."""
         with suppress(OddlyError):
             return lacks_else(parser.parse(Source(text)))
         with suppress(OddlyError):
@@ -48,8 +48,8 @@ class AnyDiceConversation(Conversation):
     def entries(self, name: str) -> list[Entry]:
         """A function goes by any of its words, and the person's own come first."""
         names, words = self.session.names(), set(name.split())
-        found = [entry for key, entry in names.items() if words and words <= set(key.split())]
-        return sorted(found, key=lambda entry: not entry.own) or super().entries(name)
+        matches = [entry for key, entry in names.items() if words and words <= set(key.split())]
+        return sorted(matches, key=lambda entry: not entry.own) or super().entries(name)
 
     def use(self, name: str, folder: str) -> None:
         self.session.run_file(find_program(name, Source(""), [os.path.realpath(folder)], ".anydice"))

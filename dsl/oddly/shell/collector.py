@@ -1,4 +1,4 @@
-"""Documents as pytest's tests."""
+"""These classes let pytest collect documents as tests."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,8 +32,8 @@ class Examples(pytest.Item):
 
     def runtest(self) -> None:
         try:
-            found = check(Document(str(self.path), Limits()), Limits())
-            reports = [mismatch.report(str(self.path)) for mismatch in found.mismatches]
+            checked = check(Document(str(self.path), Limits()), Limits())
+            reports = [mismatch.report(str(self.path)) for mismatch in checked.mismatches]
         except OddlyError as error:
             reports = [error_text(error)]
         if reports:

@@ -1,4 +1,4 @@
-"""The command line."""
+"""The command line runs programs, and also starts the REPL, `oddly test` and `oddly serve`."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from oddly.base.platform import enforce, has_other_threads
 from oddly.base.storage import save_bytes
 from oddly.display.charts import chart_in
 from oddly.display.comparisons import comparison_of
-from oddly.display.exports import as_json
+from oddly.display.json_export import as_json
 from oddly.display.numbers import Style
 from oddly.display.pictures import save
 from oddly.display.text import all_as_text, error_text
@@ -44,7 +44,7 @@ FAILED, LIMIT, INTERRUPTED = 1, 3, 130  # a wrong call is 2, from argparse
 
 
 def start() -> None:
-    """The program `oddly`. It does not wait for what a limit or Ctrl-C left: a factorisation, or memory to free."""
+    """The program `oddly` starts here. After a limit or Ctrl-C, it waits neither for a thread nor to free memory."""
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     status = main()
     if status in (LIMIT, INTERRUPTED) or has_other_threads():
@@ -177,7 +177,7 @@ def _handout(session: Transcript, results: list[Result], style: Style, chosen: N
 
 
 def _plot_of(session: Session, results: list[Result]) -> Any:
-    """Of the last result, or of all outputs together."""
+    """The plot shows the last result, or all of an AnyDice program's outputs together."""
     result, outputs = results[-1], [x for x in results if x.kind == OUTPUT and x.value]
     if result.kind == OUTPUT and outputs:
         result = comparison_of(outputs)._replace(source="") if len(outputs) > 1 else outputs[0]

@@ -1,4 +1,4 @@
-"""One input after another, as the REPL and documents take them: programs, and commands that start with a colon."""
+"""The REPL, notebooks and documents take one input after another: programs, and commands that start with a colon."""
 
 import os
 import re
@@ -52,7 +52,9 @@ COMMAND = re.compile(r"\s*:(\w*)")
 
 
 class Conversation:
-    """`folder` is where `:load` looks. A document may read only there, and may not save."""
+    """A conversation answers inputs in one session. A document's has a `folder`: it loads only there, and cannot
+    save.
+    """
 
     greeting = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
     tour = f"{TOUR}\n{COMMANDS}"
@@ -78,7 +80,7 @@ class Conversation:
         }
 
     def read(self, source: Source) -> object:
-        """As far as it takes to find what is never closed."""
+        """The source is read only as far as it takes to find a bracket that is never closed."""
         return tokens(source)
 
     def is_unfinished(self, text: str) -> bool:
@@ -89,24 +91,26 @@ class Conversation:
         return False
 
     def pieces(self, text: str) -> list[str]:
-        """Pasted text as commands, each on a line of its own unless a bracket is open, and programs between them."""
-        found: list[list[str]] = []
+        """Pasted text is cut into commands and the programs between them. A command has a line, unless a bracket is
+        open.
+        """
+        groups: list[list[str]] = []
         for line in plain_lines(text).split("\n"):
-            after_command = found and line.strip() and COMMAND.match(found[-1][0])
-            if not found or ((after_command or COMMAND.match(line)) and not self.is_unfinished("\n".join(found[-1]))):
-                found.append([])
-            found[-1].append(line)
-        return ["\n".join(lines) for lines in found]
+            after_command = groups and line.strip() and COMMAND.match(groups[-1][0])
+            if not groups or ((after_command or COMMAND.match(line)) and not self.is_unfinished("\n".join(groups[-1]))):
+                groups.append([])
+            groups[-1].append(line)
+        return ["\n".join(lines) for lines in groups]
 
     def wants_more(self, text: str) -> bool:
-        """While a bracket is open; and, until an empty line, where something could follow."""
+        """Input goes on while a bracket is open. Where something else could follow, an empty line ends it."""
         text = self.pieces(text)[-1]
         if COMMAND.match(text):
             return False
         return self.is_unfinished(text) or (bool(text.split("\n")[-1].strip()) and self.could_go_on(text))
 
     def could_go_on(self, text: str) -> bool:
-        """With an `else`, or with the `def` that a comment documents."""
+        """A program could go on with an `else`, or with the `def` that its last comment documents."""
         if text.split("\n")[-1].lstrip().startswith("##"):
             return True
         try:
@@ -127,7 +131,7 @@ class Conversation:
         return self.commands[command[1]](text[command.end() :].strip())
 
     def run(self, text: str, path: str | None = None) -> list[Result]:
-        """It is kept for `:save`, after the setting of `:digits` that it ran with."""
+        """A program is run, and is kept for `:save` after the setting of `:digits` that it ran with."""
         digits = self.session.digits
         results = self.session.run_file(path) if path else self.session.run(text)
         if text.strip() and (self.session.language == ANYDICE or not is_anydice_file(path or "")):
@@ -140,7 +144,7 @@ class Conversation:
         return f":digits {digits or 'off'}"
 
     def give(self, name: str, value: Any) -> None:
-        """A variable from the command line."""
+        """A variable is set to a value that was given on the command line."""
         self.session.run(f"[{name}]", **{name: value})
         self.inputs.append(f"{name} = {write(from_python(value))}")
 
@@ -227,7 +231,7 @@ class Conversation:
 
 
 def lacks_else(block: Sequence[Any]) -> bool:
-    """Whether it ends in an `if` whose last branch has a condition."""
+    """A block lacks an `else` if it ends in an `if` whose last branch has a condition."""
     last = block[-1:]
     while len(last) == 1 and hasattr(last[0], "otherwise"):
         if not (last := last[0].otherwise):

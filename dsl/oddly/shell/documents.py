@@ -1,4 +1,4 @@
-"""`oddly test`: documents whose examples run. A file is one session."""
+"""`oddly test` runs the examples in documents, and compares their outputs. Each file is one session."""
 
 import difflib
 import os
@@ -43,8 +43,8 @@ class Mismatch(NamedTuple):
 
 
 @dataclass
-class Findings:
-    """`remarks` are warnings that fail no example."""
+class DocumentReport:
+    """A report says which examples of a document differ. Its `remarks` are warnings that fail no example."""
 
     examples: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
@@ -59,30 +59,30 @@ class Totals:
     limited: bool = False
 
 
-def check(document: Document, limits: Limits, *, strict: bool = False) -> Findings:
-    """Unless `strict`, an example need not show its warnings."""
+def check(document: Document, limits: Limits, *, strict: bool = False) -> DocumentReport:
+    """Every example of a document is run. Unless `strict`, an example need not show its warnings."""
     path, folder = document.path, os.path.dirname(os.path.abspath(document.path))
     sessions = {language: Session(limits=limits, paths=[folder], language=language) for language in LANGUAGES}
     talks = {language: conversation_in(session, Style(), folder) for language, session in sessions.items()}
-    found = Findings(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
+    report = DocumentReport(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
     if document.is_program:
-        with deferred_warnings(lambda warning: found.remarks.append(f"{path}: {error_text(warning)}")):
+        with deferred_warnings(lambda warning: report.remarks.append(f"{path}: {error_text(warning)}")):
             sessions[ODDLY].run_file(path)
     for example in document.examples():
         texts = _replies(talks[example.language], example)
         output, quiet = _lines(texts), _lines([text for text in texts if isinstance(text, str)])
-        found.examples += 1
+        report.examples += 1
         if output == example.recorded(output):
             continue
         if quiet == example.recorded(output) and not strict:
-            found.remarks += [f"{path}:{example.line + 1}: {error_text(x)}" for x in texts if not isinstance(x, str)]
+            report.remarks += [f"{path}:{example.line + 1}: {error_text(x)}" for x in texts if not isinstance(x, str)]
         else:
-            found.mismatches.append(Mismatch(example, output))
-    return found
+            report.mismatches.append(Mismatch(example, output))
+    return report
 
 
 def _replies(talk: Conversation, example: Example) -> list[str | OddlyWarning]:
-    """What the REPL would show."""
+    """The list has what the REPL would show for an example: answers, warnings, and any error."""
     texts: list[str | OddlyWarning] = []
     try:
         for piece in talk.pieces(example.source):
@@ -115,11 +115,11 @@ def test_files(paths: Sequence[str], limits: Limits, *, update: bool, strict: bo
             document = Document(path, limits)
             if update and (open_fences := document.open_fences()):
                 raise OddlyError(f"{open_fences[0]}, {LEFT_ALONE}", "End it with a line of the marks that open it.")
-            found = check(document, limits, strict=strict)
-            if path in paths and not found.examples:
-                found.remarks.append(f"{path}: warning: There is no example in this file.")
-            _report(document, found, totals, update=update)
-            totals.failed += len(found.remarks) * strict
+            report = check(document, limits, strict=strict)
+            if path in paths and not report.examples:
+                report.remarks.append(f"{path}: warning: There is no example in this file.")
+            _report(document, report, totals, update=update)
+            totals.failed += len(report.remarks) * strict
         except OddlyError as error:
             complain(f"{printable(path)}: {error_text(error)}")
             totals.failed += 1
@@ -131,15 +131,15 @@ def test_files(paths: Sequence[str], limits: Limits, *, update: bool, strict: bo
     return totals
 
 
-def _report(document: Document, found: Findings, totals: Totals, *, update: bool) -> None:
-    totals.examples += found.examples
-    for remark in found.remarks:
+def _report(document: Document, report: DocumentReport, totals: Totals, *, update: bool) -> None:
+    totals.examples += report.examples
+    for remark in report.remarks:
         complain(remark)
-    mended = [mismatch for mismatch in found.mismatches if update and mismatch.mendable]
+    mended = [mismatch for mismatch in report.mismatches if update and mismatch.mendable]
     if mended:
         document.rewrite([(mismatch.example, mismatch.output) for mismatch in mended])
     totals.updated += len(mended)
-    for mismatch in found.mismatches:
+    for mismatch in report.mismatches:
         if update and mismatch.mendable:
             write(mismatch.report(document.path, "updated") + "\n")
         else:

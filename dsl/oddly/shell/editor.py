@@ -1,4 +1,4 @@
-"""Help while typing: colours, completion, and habits from other dice tools."""
+"""While a person types, the REPL offers colours and completions, and notes habits from other dice tools."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -42,7 +42,7 @@ class Completions(Completer):
         self.session, self.commands, self.keywords = talk.session, [*talk.commands, "quit"], talk.keywords
 
     def signature_at(self, before: str) -> str:
-        """That of the innermost call that is still open."""
+        """The signature is that of the innermost call that is still open `before` the cursor, or else empty."""
         opened: list[str] = []
         for bracket in re.finditer(r"(\w*)\(|\)", before[-2000:]):
             opened = [*opened, bracket[1]] if bracket[0] != ")" else opened[:-1]
@@ -68,7 +68,7 @@ class Completions(Completer):
 
 
 def habit_hint(text: str) -> tuple[str, str] | None:
-    """A name for a misleading habit in this input, and what to say about it."""
+    """If an input shows a misleading habit, the pair is a name for that habit and what to say about it."""
     try:
         nodes = list(tree.walk(parse(Source(text))))
     except OddlyError:

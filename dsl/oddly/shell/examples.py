@@ -1,4 +1,4 @@
-"""Finding the examples in a Markdown or `.odds` file, and putting new outputs in their place."""
+"""This module finds the examples in a Markdown or `.odds` file, and puts new outputs in their place."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ LEFT_ALONE = "so the file was left as it was."
 
 
 class Example(NamedTuple):
-    """Lines count from 0. The expected output starts at `output`, and each of its lines follows `margin`.
+    """An example begins at `line`, counted from 0. Its expected output begins at `output`, each line after `margin`.
 
     Text before the first prompt of a block is a program whose results are not checked: its `expected` is `None`.
     """
@@ -28,7 +28,7 @@ class Example(NamedTuple):
     language: str = ODDLY
 
     def recorded(self, got: Sequence[str]) -> list[str]:
-        """The expected output, less any comments at its end. A line that was `got` is no comment."""
+        """The recorded output is the `expected` one, less any comments at its end. A line that was `got` is none."""
         # Text that is copied from a web page has no-break spaces for some of its own.
         exact = set(got)
         lines = [line if line in exact else line.replace("\xa0", " ") for line in self.expected or []]
@@ -75,13 +75,13 @@ class Document:
                 yield Example(first + start, source, expected, first + end, margin, fence.language)
 
     def open_fences(self) -> list[str]:
-        """A message for each."""
+        """The list has a message for each fence that is not closed."""
         return [f"The fence that opens on line {f.line + 1} is not closed" for f in self.blocks if not f.closed]
 
     def rewrite(self, outputs: Sequence[tuple[Example, list[str]]]) -> None:
         """These outputs go in once the lines that they replace are in the journal. Every other byte stays."""
         lines, symbols = list(self.lines), re.findall(r"\bsymbol +(\w+)", "".join(self.lines))
-        usual = next((found[0] for line in lines if (found := re.search(r"\r\n|\r|\n", line))), "\n")
+        usual = next((line_end[0] for line in lines if (line_end := re.search(r"\r\n|\r|\n", line))), "\n")
         for example, output in outputs:
             stray = first_stray(example.source, example.recorded(output), output, symbols, example.language)
             if stray is not None:

@@ -1,4 +1,6 @@
-"""The fenced blocks of a Markdown document that are marked `oddly`, or are marked `anydice` and start with a prompt."""
+"""Examples in Markdown are in fenced blocks that are marked `oddly`, or are marked `anydice` and begin with a
+prompt.
+"""
 
 import itertools
 import re
@@ -15,7 +17,7 @@ VERBATIM = re.compile(r"<(!--|(pre|script|style|textarea)\b)", re.IGNORECASE)
 
 
 class Fence(NamedTuple):
-    """`line` is that of its opening mark, from 0. One that is not `closed` runs on over other text."""
+    """A fence opens on `line`, counted from 0. One that is not `closed` runs on over other text."""
 
     line: int
     content: list[str]
@@ -24,7 +26,7 @@ class Fence(NamedTuple):
 
 
 def fences(lines: Sequence[str]) -> Iterator[Fence]:
-    """Also, with no content, any other block that was left open and has swallowed one."""
+    """The blocks with examples are yielded. So, with no content, is any other that was left open and swallowed one."""
     for token in _tokens(lines):
         assert token.map
         (first, stop), mark = token.map, token.markup
@@ -40,14 +42,14 @@ def fences(lines: Sequence[str]) -> Iterator[Fence]:
 def _tokens(lines: Sequence[str]) -> list[Token]:
     reader, text = MarkdownIt().disable("inline"), "".join(lines)
     reader.block.ruler.at("html_block", _verbatim_html, {"alt": ["paragraph", "reference", "blockquote"]})
-    found = {token.map[0]: token for token in reader.parse(text) if token.type == "fence" and token.map}
+    by_line = {token.map[0]: token for token in reader.parse(text) if token.type == "fence" and token.map}
     # People indent what is inside <details>, and do not mean a literal block by that.
     changes = (len(re.findall(r"(?i)^\s*<details\b", line)) - line.lower().count("</details>") for line in lines)
     depths = list(itertools.accumulate(changes, lambda depth, change: max(depth + change, 0)))
     if any(depths):
         indented = (token for token in reader.disable("code").parse(text) if token.type == "fence")
-        found |= {token.map[0]: token for token in indented if token.map and depths[token.map[0]] > 0}
-    return [found[line] for line in sorted(found)]
+        by_line |= {token.map[0]: token for token in indented if token.map and depths[token.map[0]] > 0}
+    return [by_line[line] for line in sorted(by_line)]
 
 
 def _verbatim_html(state: StateBlock, start: int, end: int, silent: bool) -> bool:

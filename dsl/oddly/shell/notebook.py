@@ -1,4 +1,4 @@
-"""`%oddly` and `%%oddly` for IPython and Jupyter. They share one session."""
+"""IPython and Jupyter get the magics `%oddly` and `%%oddly`, which share one session."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from oddly.api.objects import Explanation
 from oddly.api.session import Session
 from oddly.base import OddlyError
 from oddly.display.html import as_html
+from oddly.display.layout import panels
 from oddly.display.markdown import as_markdown, in_dollars
 from oddly.display.markup import Math, Text, pieces_of
 from oddly.display.numbers import Style
-from oddly.display.sheets import panels
 from oddly.display.text import as_text, error_text
 from oddly.results.kinds import is_formula
 from oddly.results.result import Result
@@ -23,14 +23,16 @@ from oddly.shell.terminal import write
 
 
 class ProgramError(Exception):
-    """Stops a run of cells, and shows the program's line in place of a traceback."""
+    """This error stops a run of cells, and shows the program's line in place of a traceback."""
 
     def _render_traceback_(self) -> list[str]:
         return str(self).split("\n")
 
 
 def _bundle(result: Result, style: Style) -> dict[str, str]:
-    """What is more than a fraction goes to the notebook's own typesetter, in Markdown, which HTML would override."""
+    """A result is given to a notebook in several formats. A formula or an explanation has no HTML among them, since
+    that would override the Markdown, which the notebook typesets.
+    """
     bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
     if isinstance(shown, Text) and isinstance(first := pieces_of(shown)[0], Math):
         bundle["text/latex"] = in_dollars(first)

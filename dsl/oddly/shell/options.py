@@ -1,4 +1,4 @@
-"""The options of the command line. A wrong call ends with status 2."""
+"""The options of the command line are read and checked here. A wrong call ends with status 2."""
 
 import os
 import re
@@ -53,8 +53,8 @@ class Version(Action):
 
 
 def _amount(text: str) -> int | float:
-    found = re.fullmatch(r"([0-9_]*\.?[0-9]+(?:e[0-9]{1,2})?)([kmg]?)b?", text.lower())
-    if not found or not (amount := float(found[1].replace("_", "")) * SCALES[found[2]]):
+    parts = re.fullmatch(r"([0-9_]*\.?[0-9]+(?:e[0-9]{1,2})?)([kmg]?)b?", text.lower())
+    if not parts or not (amount := float(parts[1].replace("_", "")) * SCALES[parts[2]]):
         raise ArgumentTypeError(f"{text!r} is not a number above 0, such as 30, 50M or 8G")
     return int(amount) if amount.is_integer() else amount
 
@@ -73,15 +73,15 @@ def _setting(text: str) -> tuple[str, Any]:
     if not (name.isidentifier() and equals and value):
         raise ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
     try:
-        found = evaluate(value)
+        evaluated = evaluate(value)
     except OddlyError as error:
         if not value.isidentifier():
             raise ArgumentTypeError(f"{name}: {error.message}") from None
-        found = value  # a bare word is text
-    if isinstance(found, Distribution):
+        evaluated = value  # a bare word is text
+    if isinstance(evaluated, Distribution):
         hint = f"write `dist({value})` and roll it with `d({name})`"
         raise ArgumentTypeError(f"{name} must be a value and not a roll; {hint}")
-    return name, found
+    return name, evaluated
 
 
 def for_programs(arguments: list[str]) -> Namespace:
@@ -144,7 +144,7 @@ def for_programs(arguments: list[str]) -> Namespace:
 
 
 def _handout_file(arguments: list[str]) -> str | None:
-    """Take out the file that follows the option for a handout, if it has that format's ending."""
+    """The name after a handout's option is taken out of the `arguments`, if it has that format's ending."""
     for place, (option, name) in enumerate(pairwise(arguments)):
         if option[:2] == "--" and option[2:] in HANDOUTS and name.lower().endswith(HANDOUTS[option[2:]][1]):
             return arguments.pop(place + 1)

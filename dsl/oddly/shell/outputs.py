@@ -1,4 +1,4 @@
-"""Telling Oddly's output from a person's text, so that `--update` replaces only the first.
+"""This module tells Oddly's output from a person's text, so that `--update` replaces only the output.
 
 An old output cannot be worked out again, so it is known by its layout: a value, a table, a plot, a strategy, a note, an
 error. A line that fits none of these, or is in a place where Oddly would not have put it, is taken for the person's.
@@ -38,7 +38,7 @@ FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|f
 def first_stray(
     source: str, old: Sequence[str], new: Sequence[str], symbols: Collection[str], language: str
 ) -> int | None:
-    """The place of the first of the `old` lines under this input that cannot have been output."""
+    """The result is the place of the first `old` line under this input that cannot have been output, if any."""
     has_run = old and not source.lstrip().startswith(":") and not old[0].startswith("error: ")
     if has_run and not _parses(source, language):
         return 0  # it goes on, with no dot
@@ -46,7 +46,7 @@ def first_stray(
         return None
     if new and list(old[: len(new)]) == list(new) and len(old) > len(new) and not REMARK.match(old[len(new)]):
         return len(new)  # the output is all there, so what follows was added
-    layout = Layout(source, old, symbols, language)
+    layout = OutputRecogniser(source, old, symbols, language)
     return next((n for n, line in enumerate(old) if line not in new and not layout.fits(n)), None)
 
 
@@ -58,7 +58,7 @@ def _parses(source: str, language: str) -> bool:
     return True
 
 
-class Layout:
+class OutputRecogniser:
     def __init__(self, source: str, lines: Sequence[str], symbols: Collection[str], language: str) -> None:
         self.source, self.lines, self.symbols, self.language = source, lines, symbols, language
 
@@ -95,7 +95,7 @@ class Layout:
         return self.lines[n] if 0 <= n < len(self.lines) else ""
 
     def is_derived(self, n: int) -> bool:
-        """Whether it is part of an explanation: of a step, up to its last equation, or of what stands in for steps."""
+        """Line `n` is derived if it is in a step of an explanation, up to its last equation, or stands in for steps."""
         if "No short derivation was found." in (self.line(n - 1), self.line(n - 2)):
             return self.lines[n].startswith(("The method was ", "P(", "E(", "mean(", "variance("))
         first = next((k for k in range(n, -1, -1) if not self.lines[k].startswith("   ")), 0)

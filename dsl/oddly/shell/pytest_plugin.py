@@ -1,4 +1,4 @@
-"""`pytest --oddly`. Without that option this adds no hook, and loads nothing else of Oddly."""
+"""This plugin adds `pytest --oddly`. Without that option it adds no hook, and loads nothing else of Oddly."""
 
 import pytest
 

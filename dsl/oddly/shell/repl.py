@@ -1,4 +1,4 @@
-"""The REPL."""
+"""The REPL reads inputs with prompt-toolkit, and has a `Conversation` answer them."""
 
 import os
 import sys

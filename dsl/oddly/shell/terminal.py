@@ -1,4 +1,4 @@
-"""Writing to a terminal, or to whatever stands in for one."""
+"""Results, errors and progress are written here to a terminal, or to whatever stands in for one."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def columns() -> int:
 
 
 def encodable(text: str, stream: TextIO) -> str:
-    """With escapes for whatever the stream cannot carry."""
+    """Whatever the stream's encoding cannot carry is replaced by an escape."""
     encoding = stream.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -38,14 +38,14 @@ def write(text: str) -> None:
 
 
 def write_data(text: str) -> None:
-    """In UTF-8, whatever the terminal takes."""
+    """Data for other programs is written in UTF-8, whatever the terminal takes."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write(text)
 
 
 def complain(text: str) -> None:
-    """If standard error fails there is nowhere to say so, and the exit status must do."""
+    """The text goes to standard error. If that fails there is nowhere to say so, and the exit status must do."""
     try:
         print(encodable(text, sys.stderr), file=sys.stderr, flush=True)
     except OSError:
@@ -53,12 +53,12 @@ def complain(text: str) -> None:
 
 
 def abandon(stream: TextIO) -> None:
-    """So that Python does not try to flush it again at exit."""
+    """A stream that has failed is pointed at the null device, so that Python can flush it at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class ProgressLine:
-    """Shows work that has taken more than a second, on standard error, if that is a terminal.
+    """This shows the progress of work that has taken more than a second, on standard error if that is a terminal.
 
     Terminal or not, it says once if exact arithmetic is going to keep the person waiting.
     """

@@ -1,4 +1,4 @@
-"""The language's operations on formulas."""
+"""The language's arithmetic and comparisons are extended to formulas here."""
 
 import math
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from oddly.values.value import TRUTHS, AbstractValue, Value, assume_nonzero, rat
 
 @dataclass(unsafe_hash=True, repr=False)
 class Condition(AbstractValue):
-    """That a formula has one of these signs."""
+    """A condition says that its `formula` has one of its `signs`. Forcing it may split the case at hand."""
 
     kind = "truth"
 
@@ -55,7 +55,10 @@ def _as_formula(number: Root) -> Value:
 
 
 def _roots_reduced(value: Value) -> Value:
-    """Polynomials take a root for one more symbol. This puts its square in, and gives a number if no symbol is left."""
+    """A polynomial takes a root for one more symbol, so its even powers are replaced here by those of its square.
+
+    If no symbol is left, the result is a number.
+    """
     if not isinstance(value, Formula) or Radical not in map(type, value.atoms):
         return value
 

@@ -1,4 +1,4 @@
-"""Running a program once for each case of its symbols."""
+"""A program with symbols is run once for each case of them that it tells apart."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from oddly.base import OddlyError, Unmet, setting
 from oddly.exact.law import Table
 from oddly.symbolic.algebra import Condition
-from oddly.symbolic.facts import SIGNS, Fork, decide
+from oddly.symbolic.facts import SIGNS, CaseSplit, decide
 from oddly.symbolic.formula import Formula, Symbol, divisors
 from oddly.values.assumptions import FACTS, Fact
 from oddly.values.value import AbstractValue, Value, abstract_values_in
@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
 
 class Cases(AbstractValue):
-    """A value for each case. Whatever no case covers is ruled out by the formula's assumptions."""
+    """A result has a value for each of its `cases`. Whatever no case covers is ruled out by its assumptions."""
 
     kind = "cases"
 
@@ -40,12 +40,14 @@ class Cases(AbstractValue):
         return Cases([Case(facts, function(value)) for facts, value in self.cases], complete=self.complete)
 
     def each(self, count: int) -> list[Cases]:
-        """For cases of a list: the cases of each item."""
+        """Where every case is a list of `count` items, each item gets cases of its own."""
         return [self.mapped(itemgetter(n)) for n in range(count)]
 
 
 def by_cases(attempt: Callable[[], Value]) -> Value:
-    """The value, or `Cases` of it. A case in which an assertion fails is left out, and so becomes an assumption.
+    """The `attempt` is run again for each side of every `CaseSplit`, and gives one value or `Cases` of values.
+
+    A case in which an assertion fails is left out, and so becomes an assumption.
 
     Where the value would divide by zero is a case of its own, which is left out unless it has another formula.
     """
@@ -60,9 +62,9 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
                 chosen = known[len(outer) :]
                 _avoid_poles(value)
             cases.append(Case(tuple(chosen), value))
-        except Fork as fork:
-            pending += [[*chosen, fact] for fact in reversed(fork.cases) if fact.signs]
-            obstacle = fork.cases[0].formula
+        except CaseSplit as split:
+            pending += [[*chosen, fact] for fact in reversed(split.cases) if fact.signs]
+            obstacle = split.cases[0].formula
         except Unmet as error:
             unmet, complete = unmet or error, False
         if not pending:
@@ -80,14 +82,14 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
 
 def _avoid_poles(value: Value) -> None:
     parts = [*value.weights, *value.weights.values()] if isinstance(value, Table) else [value]
-    found = (x.formula if isinstance(x, Condition) else x for x in abstract_values_in(parts))
-    for divisor in divisors(found):
+    formulas = (x.formula if isinstance(x, Condition) else x for x in abstract_values_in(parts))
+    for divisor in divisors(formulas):
         if decide(divisor, SIGNS["=="]):
             raise Unmet(f"Cannot divide by {divisor.show()}, which is zero here.")
 
 
 def apart(find: Callable[[], Value], *, same_case: bool) -> Value:
-    """A value that stands by itself: found with no facts, or else with those of this case attached."""
+    """The value is made to stand by itself. It is found with no facts, or has those of the `same_case` attached."""
     known = FACTS.get() if same_case else []
     with setting(FACTS, known):
         return Cases([Case(tuple(known), find())], complete=False) if known else find()
@@ -102,13 +104,13 @@ def cases_of(value: Value) -> list[Case]:
 def _formulas_in(value: Value) -> Iterator[Formula]:
     for facts, inner in cases_of(value):
         yield from (fact.formula for fact in facts)
-        for special in abstract_values_in([inner]):
-            if isinstance(special, Formula | Condition):
-                yield special if isinstance(special, Formula) else special.formula
+        for abstract in abstract_values_in([inner]):
+            if isinstance(abstract, Formula | Condition):
+                yield abstract if isinstance(abstract, Formula) else abstract.formula
 
 
 def symbols_in(value: Value) -> list[Symbol]:
-    """In the order declared, with those that their ranges mention."""
-    found = {symbol for formula in _formulas_in(value) for symbol in formula.symbols()}
-    found.update(other for symbol in list(found) if symbol.within for other in symbols_in(symbol.within))
-    return sorted(found, key=lambda symbol: symbol.order)
+    """The list has a value's symbols, and those that their ranges mention, in the order in which they were declared."""
+    symbols = {symbol for formula in _formulas_in(value) for symbol in formula.symbols()}
+    symbols.update(other for symbol in list(symbols) if symbol.within for other in symbols_in(symbol.within))
+    return sorted(symbols, key=lambda symbol: symbol.order)

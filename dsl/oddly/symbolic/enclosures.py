@@ -1,4 +1,4 @@
-"""Proven bounds on the irrational numbers that `solve` meets. SymPy's own tests of sign rest on floating point."""
+"""FLINT proves bounds on the irrational numbers that `solve` meets. SymPy's own tests of sign rest on floats."""
 
 import math
 from collections.abc import Iterator

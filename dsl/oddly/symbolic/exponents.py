@@ -1,4 +1,4 @@
-"""Where a sum of terms `c * n^d * b^n` changes sign, as the whole number n grows.
+"""This module finds where a sum of terms `c * n^d * b^n` changes sign, as the whole number n grows.
 
 Divide by the term that grows fastest. Each other is then a constant times two monotone factors, so its values over a
 stretch lie between the products of those at the ends; and far enough out it only falls. A stretch on which these
@@ -21,16 +21,16 @@ from oddly.values.value import Value
 BITS = 512
 
 
-class Term(NamedTuple):
-    """In the order of their growth."""
+class GrowthTerm(NamedTuple):
+    """A term is `factor * n^degree * base^n`. Terms sort in the order of their growth."""
 
     base: Fraction
     degree: int
     factor: Fraction
 
 
-def terms_in(polynomial: Formula, symbol: Symbol) -> list[Term] | None:
-    """If it has no other symbol, its bases are above 0, and the symbol is never negative."""
+def terms_in(polynomial: Formula, symbol: Symbol) -> list[GrowthTerm] | None:
+    """A polynomial has such terms if it has no other symbol, its bases are above 0 and the symbol is never negative."""
     if not symbol.within or type(symbol.within[0]) is not int or symbol.within[0] < 0:
         return None
     bases: dict[Atom, Value] = {
@@ -44,13 +44,15 @@ def terms_in(polynomial: Formula, symbol: Symbol) -> list[Term] | None:
     for factor, atoms in polynomial.terms(polynomial.top):
         growth = Fraction(math.prod(bases.get(atom, 1) ** n for atom, n in atoms)), dict(atoms).get(symbol, 0)
         factors[growth] = factors.get(growth, 0) + factor
-    return sorted(Term(*growth, Fraction(factor)) for growth, factor in factors.items() if factor) or None
+    return sorted(GrowthTerm(*growth, Fraction(factor)) for growth, factor in factors.items() if factor) or None
 
 
-def crossings(terms: list[Term], least: int) -> tuple[int, list[Fraction]]:
-    """Its last sign, and the roots of a polynomial that has its sign at every whole number from `least` on."""
+def crossings(terms: list[GrowthTerm], least: int) -> tuple[int, list[Fraction]]:
+    """The pair is the sum's last sign, and the roots of a polynomial with its sign at each whole number from
+    `least`.
+    """
     *others, top = terms
-    scaled = [Term(base / top.base, degree - top.degree, factor / top.factor) for base, degree, factor in others]
+    scaled = [GrowthTerm(base / top.base, degree - top.degree, factor / top.factor) for base, degree, factor in others]
     with ctx.workprec(BITS):
         stretches = list(_stretches(terms, scaled, least))
     last = sign = 1 if top.factor > 0 else -1
@@ -62,8 +64,8 @@ def crossings(terms: list[Term], least: int) -> tuple[int, list[Fraction]]:
     return last, roots
 
 
-def _stretches(terms: list[Term], scaled: list[Term], least: int) -> Iterator[tuple[int, int]]:
-    """The end and the sign of each, from the lowest, until the sign is that of the last term for good."""
+def _stretches(terms: list[GrowthTerm], scaled: list[GrowthTerm], least: int) -> Iterator[tuple[int, int]]:
+    """Each stretch of one sign is yielded as its end and that sign, until the last term's sign holds for good."""
     far, last = max(least, 1), 1 if terms[-1].factor > 0 else -1
     while not (all(_falls_from(term, far) for term in scaled) and sum(abs(_at(term, far, far)) for term in scaled) < 1):
         budget().tick()
@@ -82,16 +84,16 @@ def _stretches(terms: list[Term], scaled: list[Term], least: int) -> Iterator[tu
             pending += [((low + high) // 2 + 1, high), (low, (low + high) // 2)]
 
 
-def _falls_from(term: Term, n: int) -> bool:
-    """From one number to the next it is multiplied by no more than this, which only falls if it is above the base."""
+def _falls_from(term: GrowthTerm, n: int) -> bool:
+    """A scaled term never grows from `n` on if its ratio from n to n + 1 is at most 1, since later ratios are less."""
     return term.degree <= 0 or term.base * Fraction(n + 1, n) ** term.degree <= 1
 
 
-def _at(term: Term, n: int, exponent: int) -> Any:
+def _at(term: GrowthTerm, n: int, exponent: int) -> Any:
     factor, base = (arb(fmpq(*x.as_integer_ratio())) for x in (term.factor, term.base))
     return factor * arb(n) ** term.degree * base**exponent
 
 
-def _over(term: Term, low: int, high: int) -> Any:
+def _over(term: GrowthTerm, low: int, high: int) -> Any:
     smallest, largest = (low, high) if term.degree > 0 else (high, low)
     return _at(term, smallest, high).union(_at(term, largest, low))

@@ -1,4 +1,4 @@
-"""What is known about the symbols in the case at hand, and what follows from it.
+"""This module keeps what is known about the symbols in the case at hand, and works out what follows from it.
 
 A fact limits the sign of a formula. A formula's possible signs are those of its factors: a linear factor is tested
 against the ranges and linear facts by Fourier-Motzkin elimination, and any other by its coefficients once every symbol
@@ -31,7 +31,7 @@ SIGNS = {
 MOST_INEQUALITIES = 500
 
 
-class Fork(Undecided):
+class CaseSplit(Undecided):
     """The answer depends on which of two facts holds."""
 
     def __init__(self, *cases: Fact) -> None:
@@ -111,14 +111,14 @@ def _term_signs(factor: int, atoms: list[tuple[Atom, int]], whole: Formula) -> S
 
 
 class Inequality(NamedTuple):
-    """`constant + sum(factor * symbol)` is above 0, or at least 0."""
+    """An inequality says that `constant + sum(factor * symbol)` is at least 0, or above 0 if it is `strict`."""
 
     constant: Value
     factors: dict[Symbol, Value]
     strict: bool
 
     def tightened(self) -> Inequality:
-        """Whole symbols can only reach multiples of their factors' common divisor."""
+        """The constant is rounded down if all symbols are whole, as their sum is a multiple of the factors' divisor."""
         if not self.factors or not all(symbol.within for symbol in self.factors):
             return self
         step = common_step(self.factors.values())
@@ -127,11 +127,11 @@ class Inequality(NamedTuple):
 
 
 def _inequalities(subject: Formula) -> list[Inequality]:
-    found, pending, seen = [], subject.symbols(), set[Symbol]()
+    system, pending, seen = [], subject.symbols(), set[Symbol]()
 
     def at_least_zero(formula: Value, strict: bool = False) -> None:
         if isinstance(formula, Formula) and (line := formula.linear()):
-            found.append(Inequality(*line, strict))
+            system.append(Inequality(*line, strict))
             pending.update(line[1])
 
     for formula, signs in FACTS.get([]):
@@ -143,7 +143,7 @@ def _inequalities(subject: Formula) -> list[Inequality]:
         if symbol.within:
             at_least_zero(of_atom(symbol) - symbol.within[0])
             at_least_zero(symbol.within[1] != math.inf and symbol.within[1] - of_atom(symbol))
-    return found
+    return system
 
 
 def _feasible(system: list[Inequality]) -> bool:
@@ -168,12 +168,12 @@ def _without(symbol: Symbol, a: Inequality, b: Inequality) -> Inequality:
 
 
 def certainly(value: Value, relation: str) -> bool:
-    """Whether `value relation 0` is proved."""
+    """The result is true only if `value relation 0` is proved."""
     return signs_of(value) <= SIGNS[relation]
 
 
 def simplest(formula: Formula, signs: Signs) -> Fact:
-    """The same fact about one factor, if the signs of the others are known."""
+    """The fact that `formula` has these `signs` is restated about one factor, if the signs of the others are known."""
     number, factors = formula.factors()
     rest, unsure = signs_of(number), []
     for factor, exponent in factors:
@@ -192,7 +192,7 @@ def decide(value: Value, signs: Signs) -> bool:
     possible = signs_of(value)
     if possible <= signs or not possible & signs:
         return possible <= signs
-    raise Fork(simplest(value, signs), simplest(value, ANY_SIGN - signs))
+    raise CaseSplit(simplest(value, signs), simplest(value, ANY_SIGN - signs))
 
 
 @contextmanager

@@ -28,7 +28,7 @@ HARD_DEGREE, HARD_BITS = 200, 20_000
 
 
 class Symbol:
-    """It is whole if it has a range, whose ends may be formulas."""
+    """A symbol is whole if it has a range to lie `within`, whose ends may be formulas. Otherwise it is real."""
 
     def __init__(self, name: str, within: tuple[Value, Value] | None = None) -> None:
         self.name, self.within = name, within
@@ -45,7 +45,7 @@ class Power(NamedTuple):
 
 
 class Radical(NamedTuple):
-    """The root of a formula or of a whole number."""
+    """A radical is the square root of a formula or of a whole number."""
 
     square: Value
 
@@ -70,7 +70,7 @@ def _moved(polynomial: Any, old: tuple[Atom, ...], new: tuple[Atom, ...]) -> Any
 
 
 def quotient(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Value:
-    """In lowest terms; a plain number if no atom is left."""
+    """The quotient of two polynomials is put in lowest terms. It is a plain number if no atom is left."""
     budget().tick()
     if len(top) + len(bottom) > MOST_TERMS or max(top.total_degree(), bottom.total_degree()) > HIGHEST_DEGREE:
         raise LimitError("This formula grows too long to work with.", "Fill in some symbols, or make the game smaller.")
@@ -86,19 +86,21 @@ def quotient(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Value:
 
 
 def _factored(polynomial: Any) -> Any:
-    """Into irreducible factors; or, where that could take seconds, only as far as repeated ones."""
+    """A polynomial is split into irreducible factors, or only into square-free ones where that could take seconds."""
     content, parts = polynomial.factor_squarefree()
-    found = []
+    all_factors = []
     for part, times in parts:
         hard = part.total_degree() > HARD_DEGREE or max(c.bit_length() for c in part.coeffs()) > HARD_BITS
         unit, factors = (1, [(part, 1)]) if hard or part.total_degree() == 1 else _irreducible(part)
         content *= unit**times
-        found += [(factor, times * n) for factor, n in factors]
-    return content, found
+        all_factors += [(factor, times * n) for factor, n in factors]
+    return content, all_factors
 
 
 def _irreducible(polynomial: Any) -> tuple[int, list[tuple[Any, int]]]:
-    """Over the fractions, since python-flint 0.9 overflows as it sorts integer factors. They still come out whole."""
+    """Factors are found over the fractions, since python-flint 0.9 overflows as it sorts whole ones. They stay
+    whole.
+    """
     ring = polynomial.context()
     unit, factors = fmpq_mpoly_ctx.get(ring.names(), "lex").from_dict(polynomial.to_dict()).factor()
     whole = [(ring.from_dict({powers: c.p for powers, c in factor.to_dict().items()}), n) for factor, n in factors]
@@ -110,21 +112,21 @@ def of_atom(atom: Atom) -> Formula:
 
 
 def at(value: Value, symbol: Symbol, x: Value) -> Value:
-    """With `x` in place of the symbol, outside any power or root."""
+    """The value is worked out with `x` in place of the `symbol`, wherever that stands outside any power or root."""
     if not isinstance(value, Formula):
         return value
     return value.with_values(lambda atom: x if atom is symbol else of_atom(atom))
 
 
 def divisors(values: Iterable[Value]) -> list[Formula]:
-    """The factors below the line in any of these."""
+    """The list has each factor that is below the line in any of the `values`."""
     quotients = (x for x in values if isinstance(x, Formula) and not x.bottom.is_constant())
     bottoms = dict.fromkeys(quotient(x.atoms, x.bottom, _ring(len(x.atoms)).constant(1)) for x in quotients)
     return list(dict.fromkeys(factor for bottom in bottoms for factor, _ in bottom.factors()[1]))
 
 
 class Formula(AbstractValue):
-    """Python's operators work on it, so that it can be a weight. They assume nothing about divisors."""
+    """A formula has Python's operators, so that it can be a weight. They assume nothing about divisors."""
 
     rank = 4
     adds_up = True
@@ -194,7 +196,7 @@ class Formula(AbstractValue):
             yield int(factor), [(atom, int(n)) for atom, n in zip(self.atoms, powers) if n]
 
     def linear(self) -> tuple[Value, dict[Symbol, Value]] | None:
-        """Its constant and the factor of each symbol, if that is all there is to it."""
+        """A linear formula gives its constant and the factor of each symbol. Any other gives `None`."""
         only_symbols = all(isinstance(atom, Symbol) for atom in self.atoms)
         if not (only_symbols and self.bottom.is_constant() and self.top.total_degree() <= 1):
             return None
@@ -205,12 +207,12 @@ class Formula(AbstractValue):
         return factors.pop(None, 0), factors
 
     def factors(self) -> tuple[Fraction, list[tuple[Formula, int]]]:
-        """A number, and polynomials with their exponents, which are negative below the line."""
+        """The formula is a number times powers of polynomials. Their exponents are negative below the line."""
         budget().tick()
         (above, ups), (below, downs) = _factored(self.top), _factored(self.bottom)
         one = _ring(len(self.atoms)).constant(1)
         parts = [
-            (quotient(self.atoms, p, one), sign * int(n)) for sign, found in ((1, ups), (-1, downs)) for p, n in found
+            (quotient(self.atoms, p, one), sign * int(n)) for sign, powers in ((1, ups), (-1, downs)) for p, n in powers
         ]
         return Fraction(int(above), int(below)), parts
 
@@ -228,11 +230,13 @@ class Formula(AbstractValue):
         return divide(evaluated(self.top), evaluated(self.bottom))
 
     def symbols(self) -> set[Symbol]:
-        found: set[Symbol] = set()
+        symbols: set[Symbol] = set()
         for atom in self.atoms:
             for part in [atom] if isinstance(atom, Symbol) else atom:
-                found |= part.symbols() if isinstance(part, Formula) else {part} if isinstance(part, Symbol) else set()
-        return found
+                symbols |= (
+                    part.symbols() if isinstance(part, Formula) else {part} if isinstance(part, Symbol) else set()
+                )
+        return symbols
 
     @property
     def is_whole(self) -> bool:

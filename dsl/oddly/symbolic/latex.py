@@ -1,4 +1,6 @@
-"""Formulas in LaTeX. A symbol's name stays the person's text: SymPy would read `critical` as `criti` in calligraphy."""
+"""Formulas are written in LaTeX. A symbol's name stays as typed, where SymPy would set `critical` as a curly
+`criti`.
+"""
 
 import re
 from typing import Any
@@ -12,7 +14,7 @@ from oddly.base import write_whole
 GREEK = greek_letters_set - {"omicron"} | set("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split())  # noqa: SIM905
 
 
-class Printer(LatexPrinter):  # type: ignore[misc]
+class FormulaLatexPrinter(LatexPrinter):  # type: ignore[misc]
     def _print_Rational(self, number: Any) -> str:
         top, bottom = write_whole(abs(int(number.p))), write_whole(int(number.q))
         negative = bool(number.p < 0)
@@ -34,8 +36,8 @@ def _word(word: str) -> str:
 
 
 def latex(expression: Any) -> str:
-    """Words are multiplied with a dot, or they would run together."""
+    """If some symbol is a word, products are written with a dot, so that the words do not run together."""
     words = any(
         len(name := x.name.partition("_")[0]) != 1 and name not in GREEK for x in expression.atoms(sympy.Symbol)
     )
-    return str(Printer({"mul_symbol": "dot" if words else None}).doprint(expression))
+    return str(FormulaLatexPrinter({"mul_symbol": "dot" if words else None}).doprint(expression))

@@ -1,4 +1,4 @@
-"""Formulas on their way out to Python."""
+"""A formula leaves the engine as a SymPy object, or as the points of a curve."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from oddly.base import OddlyError, Unmet
 from oddly.exact import summaries
 from oddly.exact.law import Table
 from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
-from oddly.symbolic.solutions import Solved
+from oddly.symbolic.solving import Solved
 from oddly.symbolic.substitution import Substitution
 from oddly.symbolic.translation import exported, piecewise
 from oddly.values.value import Map, Value, kind, tidy
@@ -21,7 +21,7 @@ POINTS_OF_A_CURVE = 40
 
 
 def formula_to_python(value: Value, to_python: Callable[[Value], Any], mapping: Callable[..., Any]) -> Any:
-    """A SymPy object. A list or map in cases has its cases item by item."""
+    """A formula becomes a SymPy object. A list or map in cases becomes one whose items have the cases."""
     if isinstance(value, Solved):
         limits = value.limits()
         return limits if limits.free_symbols else bool(limits)
@@ -47,7 +47,7 @@ def formula_to_python(value: Value, to_python: Callable[[Value], Any], mapping: 
 
 
 def curve(formula: Value) -> Map:
-    """Its values over the start of its symbol's range, or from 0 to 1 for a real symbol."""
+    """The curve maps the start of a whole symbol's range, or 0 to 1 for a real one, to the formula's values there."""
     symbols = symbols_in(formula)
     if len(symbols) != 1:
         raise OddlyError("A formula can be plotted if it has exactly one symbol.", "Fill the others in with `subs`.")

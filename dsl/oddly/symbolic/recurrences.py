@@ -1,4 +1,4 @@
-"""The n-th term of a sequence that is known to obey a linear recurrence, such as entries of powers of a matrix."""
+"""A sequence that is known to obey a linear recurrence, as powers of a matrix do, has a formula for its n-th term."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -17,7 +17,7 @@ class NoFormula(OddlyError):
 
 
 def nth(terms: Sequence[Value], n: Value) -> Value:
-    """`terms` must be twice as many as the order that the recurrence is known not to exceed. Then they prove it.
+    """The `n`-th term is found from the first `terms`, which must be twice as many as the order can be, to prove it.
 
     Each root r of the recurrence, taken m times, adds r^n times a polynomial of degree below m. Roots at 0 only
     disturb the first terms, which become cases of their own. The formula divides by differences of roots, so in a
@@ -38,7 +38,7 @@ def nth(terms: Sequence[Value], n: Value) -> Value:
 
 
 def _zero_of(polynomial: Formula) -> tuple[Symbol, Value] | None:
-    """A symbol that it can be solved for with no further division, and the value of that which makes it 0."""
+    """The pair is a symbol and the value of it that makes the polynomial 0, if finding that divides by no formula."""
     for symbol in reversed(polynomial.atoms):
         if isinstance(symbol, Symbol):
             rest = at(polynomial, symbol, 0)
@@ -64,7 +64,7 @@ def _roots(recurrence: list[Value]) -> list[tuple[Value, int]]:
 
 
 def _solved(rows: list[list[Value]]) -> list[Value]:
-    """Gauss-Jordan elimination on a small square system, with the constants in the last column."""
+    """A small square system, with its constants in the last column, is solved by Gauss-Jordan elimination."""
     for i in range(len(rows)):
         rows[i:] = sorted(rows[i:], key=lambda row: row[i] == 0)
         pivot = rows[i] = [x * Fraction(1) / rows[i][i] for x in rows[i]]

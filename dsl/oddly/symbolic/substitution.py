@@ -1,4 +1,4 @@
-"""Filling symbols in."""
+"""`subs` fills values in for symbols, and checks them against ranges and assumptions."""
 
 import math
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from oddly.values.value import TRUTHS, Map, Value
 
 
 class Substitution:
-    """Values for some symbols, by name. A symbol whose range mentions one of them gets the filled-in range."""
+    """A substitution gives values to symbols by name. A symbol whose range mentions one gets the filled-in range."""
 
     def __init__(self, subject: Value, given: Mapping[str, Value]) -> None:
         self.given, self.values = given, dict[Symbol, Value]()

@@ -1,4 +1,4 @@
-"""Endless counts compared with a symbol, as in `P(geometric(p) > k)`.
+"""An endless count can be compared with a symbol, as in `P(geometric(p) > k)`.
 
 The chances of a count obey a linear recurrence. So does the mean of `(count - k)^j` over the runs that reach k, as k
 grows, and its first terms then give it as a formula in k. That is all it takes to split a count at a formula. The parts
@@ -27,8 +27,10 @@ MOST_SPLITS = 12
 
 
 def excess(count: Count, start: Value, order: int = 0) -> Value:
-    """The mean of this power of `count - start`, counting 0 where it is short. `start` is not negative."""
-    if isinstance(count, Part):
+    """The excess is the mean of `(count - start)^order`, counting 0 where the count is short of `start`, which is >=
+    0.
+    """
+    if isinstance(count, Truncation):
         return ratio(count.weighed(start, order), count.chance)
 
     def from_number(k: int) -> Value:
@@ -42,8 +44,8 @@ def excess(count: Count, start: Value, order: int = 0) -> Value:
     return nth([from_number(k) for k in range(2 * size)], start)
 
 
-class Part(Count):
-    """The runs in which a `whole` count is on one side of a `target`, counted outwards from 0."""
+class Truncation(Count):
+    """A truncation keeps the runs in which a `whole` count is on one side of a `target`, and counts outwards from 0."""
 
     side: int
 
@@ -52,7 +54,7 @@ class Part(Count):
         self.chance = self.weighed(0, 0)
 
     def weighed(self, start: Value, order: int) -> Value:
-        """Its `excess`, times its chance."""
+        """The result is this count's `excess` over `start`, times the chance of being on this side."""
         raise NotImplementedError
 
     def terms(self, count: int) -> Sequence[Value]:
@@ -68,8 +70,8 @@ class Part(Count):
         raise OddlyError("Once it is compared with a symbol, this can only be averaged, or compared again.")
 
 
-class Above(Part):
-    """At the target or above."""
+class Above(Truncation):
+    """This side has the runs in which the count is at the target or above it."""
 
     side = 1
 
@@ -77,11 +79,11 @@ class Above(Part):
         return excess(self.whole, self.target + start, order)
 
 
-class Below(Part):
+class Below(Truncation):
     side = -1
 
     def weighed(self, start: Value, order: int) -> Value:
-        """The power of `end - 1 - whole` over all runs, less that over those which reach `end`."""
+        """The power of `end - 1 - whole` is averaged over all runs, and those that reach `end` are taken off."""
         if less(end := self.target - start, 0):
             return 0
         reaching = sum(math.comb(order, k) * excess(self.whole, end, k) for k in range(order + 1))
@@ -89,7 +91,7 @@ class Below(Part):
 
 
 class Shortfall(Count):
-    """How far a count is below its top."""
+    """A shortfall counts how far the `whole` count is below its largest value."""
 
     def __init__(self, whole: Count, top: Top) -> None:
         self.whole, self.top, self.peelings = whole, top, whole.peelings + 1
@@ -108,12 +110,12 @@ class Shortfall(Count):
 
 
 def is_far(target: Value) -> bool:
-    """Whether it is a whole formula that may be too large to go through its values case by case."""
+    """A target is far if it is a whole formula that may be too large to go through its values case by case."""
     return isinstance(target, Formula) and target.is_whole and not certainly(FARTHEST_TARGET + 1 - target, ">=")
 
 
 def _largest(count: Count) -> Value:
-    """A formula that it never passes, or `None`."""
+    """The result is a formula that the count never passes, or `None` if none is known."""
     if isinstance(count, Below):
         return count.target - 1
     if isinstance(count, Above):
@@ -141,6 +143,6 @@ def _split_at(target: Formula, count: Count) -> Table | None:
 
 
 def as_one_count(law: Law) -> Law:
-    """A loop may list its first outcomes apart from the rest. Each would then be a case of a formula."""
-    found = as_counts([table]) if law.lazy and len((table := law.table()).weights) > 1 else None
-    return Point(endless(found[2][0], found[1], found[0])) if found else law
+    """A law that lists its first outcomes apart from the rest is made one count, or each would be a case."""
+    counted = as_counts([table]) if law.lazy and len((table := law.table()).weights) > 1 else None
+    return Point(endless(counted[2][0], counted[1], counted[0])) if counted else law

@@ -1,4 +1,4 @@
-"""Formulas as SymPy objects, and those as text that can be typed back in. SymPy is never given text to parse."""
+"""Formulas become SymPy objects, and those become text that can be typed back in. SymPy never parses any text."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -108,7 +108,7 @@ def relation(fact: Fact) -> Any:
 
 
 def conjunction(facts: Iterable[Fact]) -> Any:
-    """Without those that the others imply."""
+    """The facts are joined with `and`, leaving out those that the others imply."""
     kept = list(dict.fromkeys(facts))
     for fact in list(kept):
         if _imply([other for other in kept if other != fact], [fact]):
@@ -127,12 +127,12 @@ def piecewise(cases: list[tuple[tuple[Fact, ...], Any]]) -> Any:
 
 
 def assumptions(value: Value) -> str | None:
-    """What must hold for some case to apply, beyond the ranges of the symbols."""
+    """The text says what must hold, beyond the ranges of the symbols, for some case of the value to apply."""
     if not isinstance(value, Cases) or value.complete:
         return None
-    found = [facts for facts, _ in cases_of(value)]
-    shared, cases = [fact for fact in found[0] if all(fact in facts for facts in found)], list[list[Fact]]()
-    for facts in reversed(found):
+    conditions = [facts for facts, _ in cases_of(value)]
+    shared, cases = [fact for fact in conditions[0] if all(fact in facts for facts in conditions)], list[list[Fact]]()
+    for facts in reversed(conditions):
         own = [fact for fact in facts if fact not in shared]
         while cases and (both := _joined(shared, own, cases[-1])) is not None:
             own = both
@@ -144,7 +144,7 @@ def assumptions(value: Value) -> str | None:
 
 
 def _joined(known: list[Fact], a: list[Fact], b: list[Fact]) -> list[Fact] | None:
-    """One case for two, if they part on the last fact of `a`, and `a` implies all that `b` goes on to need."""
+    """Two cases become one if they part on the last fact of `a`, and `a` implies all that `b` goes on to need."""
     if not a or len(b) < len(a) or a[:-1] != b[: len(a) - 1]:
         return None
     (*before, last), (other, *rest) = a, b[len(a) - 1 :]
@@ -158,7 +158,7 @@ def _imply(known: list[Fact], facts: Iterable[Fact]) -> bool:
         return all(signs_of(fact.formula) <= fact.signs for fact in facts)
 
 
-class Printer(StrPrinter):  # type: ignore[misc]
+class OddlyPrinter(StrPrinter):  # type: ignore[misc]
     def _print_Rational(self, number: Any) -> str:
         return write_fraction(Fraction(int(number.p), int(number.q)))
 
@@ -195,11 +195,11 @@ def _by_side(test: Any) -> tuple[str, bool]:
 
 
 def written(expression: Any) -> str:
-    return str(Printer().doprint(expression)).replace("**", "^")
+    return str(OddlyPrinter().doprint(expression)).replace("**", "^")
 
 
 def approximately(expression: Any) -> Fraction | None:
-    """For showing beside a square root."""
+    """An expression with no symbol, such as a square root, is rounded to 20 digits for showing beside it."""
     if not (isinstance(expression, sympy.Expr) and expression.is_number):
         return None
     near = sympy.Rational(expression.evalf(20))

@@ -1,4 +1,4 @@
-"""A number known only to lie between two fractions."""
+"""With `digits`, a number may be known only to lie between two fractions. Arithmetic carries those along."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def no_bounds_on_formulas() -> NeedsExact:
 
 
 class Enclosure(AbstractValue):
-    """Two fractions, `low` and `high`, proven to hold a number between them."""
+    """An enclosure is two fractions, `low` and `high`, that are proven to hold a number between them."""
 
     __slots__ = ("_ends",)
     rank = 2
@@ -142,7 +142,7 @@ class Enclosure(AbstractValue):
         raise NeedsExact(f"An exact number is needed here, and this one is only known as {self.show()}.", hint)
 
     def show(self) -> str:
-        """The most decimal places, up to 40, that are right to within one in the last."""
+        """The text has the most decimal places, up to 40, that are right to within one in the last."""
         width = self.high - self.low
         places = next((places for places in range(40, 0, -1) if width * 10**places <= 1), None)
         if places is None:
@@ -160,7 +160,7 @@ def _bounds(low: int, high: int, total: int) -> Enclosure:
 
 
 def _shortened(low: int, high: int, total: int) -> Value:
-    """Rounded outwards, by far less than its width, so that a long product does not get ever longer ends."""
+    """Long ends are rounded outwards, by far less than their distance, so that a long product stays short."""
     if (high - low).bit_length() > 3 * SPARE_BITS:
         shift = max(total.bit_length() - (high - low).bit_length() + SPARE_BITS, 0)
         low, high, total = (low << shift) // total, -((-high << shift) // total), 1 << shift
@@ -168,7 +168,7 @@ def _shortened(low: int, high: int, total: int) -> Value:
 
 
 def over(low: int, high: int, total: int) -> Value:
-    """As `between`, for ends with this denominator."""
+    """The number lies between `low / total` and `high / total`, and is exact if those meet."""
     return tidy(Fraction(low, total)) if low == high else _bounds(low, high, total)
 
 
@@ -184,5 +184,5 @@ def ends(number: Any) -> tuple[Any, Any]:
 
 
 def between(low: int | Fraction, high: int | Fraction) -> Value:
-    """Bounds, or the number itself if they meet."""
+    """The result is an enclosure with these ends, or the number itself if they meet."""
     return tidy(low) if low == high else Enclosure(low, high)

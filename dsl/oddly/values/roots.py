@@ -1,4 +1,4 @@
-"""Square roots of fractions, and all that `+ - * /` make of them, held exactly.
+"""Square roots of fractions, and all that `+ - * /` make of them, are held exactly.
 
 Two roots are *alike* if their quotient is a fraction. Unlike roots are linearly independent over the fractions
 (Besicovitch, 1940), so once like ones are gathered, a number has one form, and is a fraction only if no root is left.
@@ -31,12 +31,12 @@ def sqrt(x: Value) -> Value:
 
 
 def square_root(x: Value) -> Value:
-    """Of what is known not to be negative."""
+    """The root is taken of a number that is known not to be negative."""
     if isinstance(x, Enclosure):
         bits = 16 + int(1 / (x.high - x.low)).bit_length()
         return between(_root_bounds(max(x.low, Fraction(0)), bits)[0], _root_bounds(x.high, bits)[1])
     if isinstance(x, AbstractValue):
-        return square_root(x.force()) if (found := x.square_root()) is NotImplemented else found
+        return square_root(x.force()) if (root := x.square_root()) is NotImplemented else root
     square, scale = x.numerator * x.denominator, Fraction(1, x.denominator)
     budget().need_seconds(square.bit_length() ** 2 * 1e-12, "This square root")
     for factor in range(2, min(math.isqrt(square), LARGEST_FACTOR) + 1):
@@ -59,7 +59,7 @@ def _root_bounds(x: Fraction, bits: int) -> tuple[Fraction, Fraction]:
 
 
 def _like(square: int, others: Iterable[int]) -> tuple[int, Fraction] | None:
-    """The one of the others whose root is like this one's, and the quotient of the two roots."""
+    """If one of the `others` has a root like that of `square`, the pair is that one and the quotient of the roots."""
     budget().tick()
     for other in others:
         if (root := math.isqrt(square * other)) ** 2 == square * other:
@@ -68,13 +68,13 @@ def _like(square: int, others: Iterable[int]) -> tuple[int, Fraction] | None:
 
 
 def _gathered(terms: Terms, unlike: Terms = ()) -> Value:
-    """The sum of the terms, and of others that are gathered already."""
-    found = {1: Fraction(0), **dict(unlike)}
+    """The `terms` are added, like root to like root, to others that are known to be `unlike` each other."""
+    factors = {1: Fraction(0), **dict(unlike)}
     for square, scale in terms:
-        square, quotient = _like(square, found) or (square, Fraction(1))
-        found[square] = found.get(square, 0) + scale * quotient
-    found = {square: scale for square, scale in sorted(found.items()) if scale}
-    return Root(found) if found.keys() - {1} else tidy(found.get(1, 0))
+        square, quotient = _like(square, factors) or (square, Fraction(1))
+        factors[square] = factors.get(square, 0) + scale * quotient
+    factors = {square: scale for square, scale in sorted(factors.items()) if scale}
+    return Root(factors) if factors.keys() - {1} else tidy(factors.get(1, 0))
 
 
 def _terms(x: Value) -> Terms:
@@ -89,7 +89,7 @@ def _product(a: Value, b: Value) -> Value:
 
 
 class Root(AbstractValue):
-    """An irrational number. `terms` has the factor of each unlike root, by its square. That of 1 is the fraction."""
+    """A root is irrational. `terms` maps each square to the factor of its root, and 1 to the rational part."""
 
     rank = 3
 
@@ -98,7 +98,7 @@ class Root(AbstractValue):
 
     @cached
     def signed_squares(self) -> frozenset[Fraction]:
-        """Those of its terms, which are the same however each was written."""
+        """Each term is squared and keeps its sign, which gives the same set however the number was written."""
         return frozenset(scale * abs(scale) * square for square, scale in self.terms.items())
 
     def __eq__(self, other: object) -> bool:
@@ -136,7 +136,7 @@ class Root(AbstractValue):
         return _product(a, b) if name == "*" else NotImplemented
 
     def conjugate(self) -> "Root":
-        """It is `u + v`, where `u` has only products of all its independent roots but the last. This is `u - v`.
+        """The conjugate of `u + v` is `u - v`, where `u` has only products of all the independent roots but the last.
 
         Their product is `u^2 - v^2`, in which that last root has gone.
         """
@@ -173,7 +173,7 @@ def _written(square: int, scale: Fraction) -> str:
 
 
 def _order(a: Value, b: Value) -> int:
-    """Narrow both until they part, as unequal numbers must."""
+    """The result is the sign of `a - b`. Their bounds are narrowed until they part, as unequal numbers must."""
     bits = 64
     while a != b:
         (a_low, a_high), (b_low, b_high) = (ends(x.bounds(bits) if isinstance(x, Root) else x) for x in (a, b))

@@ -1,4 +1,4 @@
-"""The page and its server.
+"""This package has the page, the function that answers it, and its server.
 
 The page is built from `page/` into `static/`. All that it asks goes through one function, `answers.answer`, with JSON
 in and out and no word of HTTP. `server.py` carries requests to worker processes, which call it.

@@ -1,4 +1,4 @@
-"""The one function that the page calls. `page/src/protocol.ts` has the shapes of what goes in and comes out."""
+"""The page calls only `answer`. `page/src/protocol.ts` has the shapes of what goes in and comes out."""
 
 import base64
 import re
@@ -19,15 +19,15 @@ from oddly.syntax.files import ANYDICE, ODDLY, decode, plain_lines
 from oddly.web.guide import described, guide
 from oddly.web.parts import Json, parts_of, picture_of
 from oddly.web.problems import place_of, problems
-from oddly.web.runs import Job, Run, run_of
+from oddly.web.runs import Job, PageRun, run_of
 from oddly.web.views import views_of
 
 Tell = Callable[[Json], None]
 MOST_NAMES, MOST_NUMBERS = 1000, 8
 
 
-class Work(NamedTuple):
-    """A program, and how to show it. The page gives each `run` a name of its own."""
+class PageRequest(NamedTuple):
+    """A request has a program, and says how to show it. The page gives each `run` a name of its own."""
 
     program: str
     run: str = ""
@@ -38,7 +38,7 @@ class Work(NamedTuple):
     anydice: bool = False
     digits: int | None = None
 
-    def ran(self, tell: Tell) -> Run:
+    def ran(self, tell: Tell) -> PageRun:
         def report(progress: Progress) -> None:
             assert isinstance(progress, Report)
             tell({"progress": progress._asdict() | {"boundsHelp": progress.bounds_help}})
@@ -46,12 +46,12 @@ class Work(NamedTuple):
         language = ANYDICE if self.anydice else ODDLY
         return run_of(Job(self.run, self.program, language, self.digits, budget().limits), report)
 
-    def style(self, run: Run, switch: str = "") -> Style:
+    def style(self, run: PageRun, switch: str = "") -> Style:
         return Style(width=100, full=self.full, digits=run.digits, switch=switch, form=self.form, tail=self.tail)
 
 
 def answer(request: Any, limits: Limits, tell: Tell) -> Json:
-    """A failure is an answer too, with an `error`. While a program runs, `tell` gets its outline and its progress."""
+    """The reply to a request is JSON, with an `error` if it failed. Meanwhile `tell` gets an outline and progress."""
     try:
         return enforce(Budget(limits), partial(_answer, request, tell))
     except OddlyError as error:
@@ -76,9 +76,11 @@ def _unknown() -> OddlyError:
     return OddlyError("Oddly does not understand this request.", "The page may be out of date: reload it.")
 
 
-def _work(request: Json) -> Work:
-    match work := Work._make(request.get(key, Work._field_defaults.get(key)) for key in Work._fields):
-        case Work(str(), str(), form, tail, bool(), bool(), bool(), int() | None) if _are_known(form, tail):
+def _work(request: Json) -> PageRequest:
+    match work := PageRequest._make(
+        request.get(key, PageRequest._field_defaults.get(key)) for key in PageRequest._fields
+    ):
+        case PageRequest(str(), str(), form, tail, bool(), bool(), bool(), int() | None) if _are_known(form, tail):
             # A session would drop a byte-order mark, and every place would be out by one.
             return work._replace(program=re.sub("^\ufeff", " ", work.program))
     raise _unknown()
@@ -88,7 +90,7 @@ def _are_known(form: object, tail: object) -> bool:
     return form in (None, *FORMS) and tail in (None, *TAILS)
 
 
-def _results(work: Work, tell: Tell) -> Json:
+def _results(work: PageRequest, tell: Tell) -> Json:
     with suppress(OddlyError):  # the run finds the same error, and has a better hint for it
         names, numbers = (outline_of_anydice if work.anydice else outline_of)(work.program)
         places = [{"name": name, **place_of(span)} for name, span in numbers[:MOST_NUMBERS]]
@@ -100,8 +102,8 @@ def _results(work: Work, tell: Tell) -> Json:
     return {"parts": shown, **counts, **problems(run.error, run.warnings)}
 
 
-def _file(work: Work, form: str, place: int | None, tell: Tell) -> bytes:
-    """Of the part at this `place`, or of all results."""
+def _file(work: PageRequest, form: str, place: int | None, tell: Tell) -> bytes:
+    """The bytes are a download in that `form`, of the part at this `place` or else of all the results."""
     run = work.ran(tell)
     parts, _ = parts_of(run.results, together=work.together)
     if not (run.program and parts and place in (None, *range(len(parts)))):

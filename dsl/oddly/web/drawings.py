@@ -1,4 +1,4 @@
-"""A chart as JSON, with no more points than a screen can tell apart."""
+"""A chart goes to the page as JSON, with no more points than a screen can tell apart."""
 
 import math
 from collections.abc import Callable
@@ -15,7 +15,7 @@ MOST_SERIES, MOST_PLACES, MOST_CATEGORIES, MOST_CELLS = 21, 1200, 120, 12_000
 
 
 def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tuple[Json, list[Line]]:
-    """With notes on what it leaves out. A point is its x and y, and then the text for each."""
+    """The drawing comes with notes on what it leaves out. Each point is its x and y, and then the text for each."""
     style = replace(style, full=False, notes={})
     names = list(chart.series)[:MOST_SERIES]
     places, cells = _places(chart, names), MOST_CELLS // len(names)
@@ -62,7 +62,7 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tu
 
 
 def _places(chart: Chart, names: list[str]) -> set[float]:
-    """Of too many, the ends of each series, and its highest and lowest point in each stretch: no spike is lost."""
+    """A chart with too many places keeps each series' ends, and its extremes in each stretch, so no spike is lost."""
     if chart.categories or len(chart.places) <= MOST_PLACES:
         return set(chart.places[: MOST_CATEGORIES if chart.categories else None])
     kept = []

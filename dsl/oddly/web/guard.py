@@ -39,7 +39,7 @@ OTHER_USER = (
 
 
 class Guard:
-    """It puts a `nonce` in each request's state, for the styles that the editor makes."""
+    """The guard checks each request, and puts a `nonce` in its state for the styles that the editor makes."""
 
     def __init__(self, app: ASGIApp, port: int, *, any_user: bool) -> None:
         self.app, self.port, self.any_user = app, port, any_user

@@ -1,4 +1,4 @@
-"""What the page knows before any program: the names, colours and keywords of the REPL, and the examples."""
+"""The guide is what the page knows before any program: the names, colours, keywords and examples."""
 
 import re
 from collections.abc import Mapping
@@ -42,10 +42,10 @@ def described(names: Mapping[str, Entry]) -> list[Json]:
 
 
 def examples() -> list[Json]:
-    """In the order of their files' names. The first comment of each is its title, and the second says what it shows."""
-    found = []
+    """The examples come in the order of their files' names. Their first two comments are a title and a summary."""
+    listed = []
     for file in sorted((files("oddly.web") / "examples").iterdir(), key=lambda file: file.name):
         program = file.read_text("utf-8")
         title, summary, *_ = (line[2:] for line in program.splitlines() if line.startswith("# "))
-        found.append({"title": title, "summary": summary, "program": program})
-    return found
+        listed.append({"title": title, "summary": summary, "program": program})
+    return listed

@@ -1,4 +1,4 @@
-"""A program's results as the parts of a page. Each part has one picture at most."""
+"""A program's results are divided into the parts of a page, each of which has one picture at most."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 
 def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bool]:
-    """With whether several have tails. `together`, those become one comparison, where the first of them stood."""
+    """The parts come with whether several have tails. If shown `together`, those are one, where the first stood."""
     parts = [part for result in results for part in _split(result) or [result]]
     places = [place for place, part in enumerate(parts) if has_tails(part.value)]
     can_merge = len(places) > 1
@@ -28,7 +28,7 @@ def _split(result: Result) -> list[Result]:
 
 
 def picture_of(part: Result, tail: str | None) -> Chart | TreeData:
-    """A result that has no tails is drawn without. Raises an `OddlyError` if there is nothing to draw."""
+    """A part is drawn with the `tail` if it has tails. It is an `OddlyError` if there is nothing to draw."""
     if isinstance(part.value, TreeData):
         return part.value
     subject = part.value.subject if isinstance(part.value, PlotData) else part

@@ -1,4 +1,4 @@
-"""Errors and warnings as JSON."""
+"""Errors and warnings go to the page as JSON."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,12 +15,12 @@ def problems(error: Diagnostic | None, warnings: Iterable[Diagnostic] = ()) -> d
 
 
 def place_of(span: Span) -> dict[str, int]:
-    """In code points."""
+    """The page is told a span's line, and its two ends as counts of code points."""
     return {"from": span.start, "to": span.end, "line": span.line}
 
 
 def _problem(error: Diagnostic) -> dict[str, Any]:
-    """`digits` are those that its hint proposes. Where that proposes AnyDice, the page has a button in its place."""
+    """A problem says which `digits` its hint proposes. Advice to run it as AnyDice becomes a button instead."""
     advice = reworded(error, {TRY_ANYDICE: ""}) or ""
     message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice))
     place = place_of(error.span) if error.span and not error.span.source.library else None

@@ -19,8 +19,8 @@ class Job(NamedTuple):
     limits: Limits
 
 
-class Run(NamedTuple):
-    """It has a `program` or an `error`."""
+class PageRun(NamedTuple):
+    """A run for the page has either a `program` with its results, or an `error`."""
 
     program: Program | None
     error: OddlyError | None
@@ -32,10 +32,10 @@ class Run(NamedTuple):
         return [result for _, result in self.program.results] if self.program else []
 
 
-_LATEST: dict[Job, Run] = {}
+_LATEST: dict[Job, PageRun] = {}
 
 
-def run_of(job: Job, progress: Callable[[Progress], None]) -> Run:
+def run_of(job: Job, progress: Callable[[Progress], None]) -> PageRun:
     run = _LATEST.pop(job, None) or _anew(job, progress)
     if run.program:  # an error holds on to all that its run had built
         _LATEST[job] = run
@@ -44,7 +44,7 @@ def run_of(job: Job, progress: Callable[[Progress], None]) -> Run:
     return run
 
 
-def _anew(job: Job, progress: Callable[[Progress], None]) -> Run:
+def _anew(job: Job, progress: Callable[[Progress], None]) -> PageRun:
     seed, failure = job.name.encode(errors="replace"), None
     session = Transcript(seed, language=job.language, digits=job.digits, limits=job.limits, progress=progress)
     with deferred_warnings(lambda _: None) as warnings:
@@ -52,4 +52,4 @@ def _anew(job: Job, progress: Callable[[Progress], None]) -> Run:
             session.run(job.text)
         except OddlyError as error:
             failure = error
-    return Run(None if failure else session.programs[0], failure, warnings, session.digits)
+    return PageRun(None if failure else session.programs[0], failure, warnings, session.digits)

@@ -1,4 +1,4 @@
-"""`oddly serve`: the page's files, and a way from the page to the workers.
+"""`oddly serve` serves the page's files, and carries the page's requests to the workers.
 
 `POST /ask` takes a request for `answer`, and gives lines of JSON: any notes, and then the reply. Hanging up stops the
 work. `GET /token` gives what must go with that, and tells the page that the server is still there.
@@ -51,7 +51,7 @@ class PageFiles(StaticFiles):
 
 
 def serve(port: int, limits: Limits, *, browse: bool, any_user: bool) -> None:
-    """Until Ctrl-C."""
+    """The page is served on this machine's `port` until Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listener(port) as listener, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

@@ -1,4 +1,4 @@
-"""Panels as JSON, cut to what a browser can show at once. Amounts are text, and floats only say where to draw."""
+"""Panels go to the page as JSON, cut to what a browser can show. Amounts are text; floats only say where to draw."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,9 +9,9 @@ from oddly.base.platform import enforce
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import listing
+from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.markup import Code, Line, Math, Piece, Text, note, pieces_of
 from oddly.display.numbers import Style
-from oddly.display.sheets import Panel, Sheet, panels
 from oddly.display.strategies import by_decision, strategy_table
 from oddly.display.trees import fitting_diagram, tree_lines
 from oddly.results.result import PlotData, Result, TreeData
@@ -27,7 +27,7 @@ UNASKED = Limits(seconds=2)  # for a chart that the program did not ask for
 
 
 def views_of(parts: list[Result], style: Style) -> list[Json]:
-    """Of as many parts as there is room for."""
+    """The list has a view of each of the first `parts`, for as many as there is room for."""
     viewer = Viewer(style)
     return [viewer.part(part) for part in parts[:MOST_PARTS] if viewer.room > 0]
 
@@ -42,12 +42,12 @@ class Viewer:
         is_plot = isinstance(part.value, PlotData)
         style = replace(self.style, tail=(chart and chart["tail"]) or self.style.tail)  # the program may ask for one
         try:
-            found = list(self.panels(part.value.subject if is_plot else part, style))
+            shown = list(self.panels(part.value.subject if is_plot else part, style))
         except OddlyError as error:  # the other parts stand without it
             budget().need_to_go_on()
-            found = [self.panel(note(error.message))]
+            shown = [self.panel(note(error.message))]
         source = self.text(listing([part.source]))
-        return {"source": source, "chart": chart, "isPlot": is_plot, "panels": [*found, *map(self.panel, remarks)]}
+        return {"source": source, "chart": chart, "isPlot": is_plot, "panels": [*shown, *map(self.panel, remarks)]}
 
     def chart(self, part: Result) -> tuple[Json | None, list[Line]]:
         is_asked = isinstance(part.value, PlotData)
@@ -126,7 +126,7 @@ class Viewer:
         return {"code": text} if isinstance(piece, Code) else text
 
     def text(self, whole: Text) -> str:
-        """Whatever is left out is said to be, in its place."""
+        """Long numerals and long texts are cut short, with a remark in their place. What is left uses up `room`."""
         text = self.numeral.sub(lambda x: f"{x[0][:12]}…({len(x[0]):,} digits)…{x[0][-12:]}", str(whole))
         if len(text) > LONGEST_TEXT:
             text = re.sub(r"[^\s,]{0,200}\Z", "", text[:LONGEST_TEXT]) + " … (The CSV has the rest.)"

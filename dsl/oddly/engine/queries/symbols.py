@@ -42,7 +42,7 @@ def whole_value(query: core.Query, env: Env) -> Value:
 def formula_answer(query: core.Query, env: Env, argument: Value) -> Value:
     from oddly.symbolic.cases import Cases, cases_of, symbols_in
     from oddly.symbolic.formula import Formula, Symbol, of_atom
-    from oddly.symbolic.solutions import Solved
+    from oddly.symbolic.solving import Solved
     from oddly.symbolic.substitution import Substitution
 
     subject = whole_value(query, env)

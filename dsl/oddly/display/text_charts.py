@@ -1,12 +1,12 @@
-"""Charts drawn with characters."""
+"""Charts are drawn with characters here, for a terminal."""
 
 import itertools
 import math
 
 from oddly.display.charts import Chart
 from oddly.display.grid import aligned
+from oddly.display.layout import Sheet
 from oddly.display.numbers import Style
-from oddly.display.sheets import Sheet
 
 HEIGHT = 12
 MOST_LISTED = 40
@@ -20,7 +20,7 @@ def sketch(chart: Chart, style: Style) -> list[str]:
 
 
 def _beside_expected(chart: Chart, style: Style) -> list[str]:
-    """A row of dots for each outcome, with a stroke after as many as are expected."""
+    """Each outcome gets a row with a dot for each time it came up, and a stroke after as many as are expected."""
     columns = [dict(points) for points in chart.series.values()]
     names = [chart.categories[int(x)] if chart.categories else f"{x:.15g}" for x in chart.places]
     rows = [

@@ -1,4 +1,4 @@
-"""Results laid out as lines and tables, for a terminal or a page."""
+"""A result is laid out once, as panels: lines, tables, charts, trees and steps. Each medium then writes those."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ ROWS_OF_MANY = 30
 
 
 class Sheet(NamedTuple):
-    """`bars` are between 0 and 1. The `optional` columns are dropped, first to last, where there is no room."""
+    """A sheet is a table, with `bars` from 0 to 1. Its `optional` columns are dropped in order if there is no room."""
 
     headings: Sequence[Text]
     rows: Sequence[Sequence[Text]]
@@ -106,7 +106,7 @@ def _distribution(value: DistributionData, style: Style) -> list[Panel]:
 
 
 def _in_bands(value: DistributionData, outcomes: list[Any], style: Style) -> Sheet:
-    """Neighbouring outcomes share a row. The far tails get one row each."""
+    """A long table is shortened by letting neighbouring outcomes share a row. The far tails get one row each."""
     kept = weights_of(value)
     weights = list(itertools.accumulate(kept.weights[x] for x in outcomes))
     first = next(n for n, weight in enumerate(weights) if weight * 2000 > weights[-1])

@@ -1,4 +1,4 @@
-"""The simplest condition on one symbol.
+"""`solve` turns a condition into the simplest limits on one symbol.
 
 The roots of the condition's factors cut the symbol's range into stretches, and in each the sign of every factor is
 known. A factor with the symbol in an exponent has stand-ins for its roots (`exponents`). Where a factor is of too high
@@ -35,7 +35,7 @@ class Unordered(Exception):
 
 
 class Solved(Cases):
-    """A condition that is shown as limits on `symbol`."""
+    """A solved condition is one that is shown as limits on `symbol`."""
 
     kind = "truth"
 
@@ -55,32 +55,36 @@ class Solved(Cases):
         with setting(FACTS, list(shared)):
             cases = [_facts_of(case, shared) for case in self.cases if case.value is not FALSE]
             with suppress(Unordered):
-                return Line(cases, symbol).limits()
+                return SignChart(cases, symbol).limits()
             return sympy.Or(*(sympy.And(*(_limits(fact, symbol) for fact in facts)) for facts in cases))
 
 
 def _facts_of(case: Case, assumed: set[Fact]) -> list[Fact]:
-    """All that must be so for the condition to hold in this case, and is not known to be."""
+    """These facts must hold for the condition to be true in this case, and are not known to hold already."""
     own = [Fact(case.value.formula, case.value.signs)] if isinstance(case.value, Condition) else []
     return [fact for fact in (*case.facts, *own) if fact not in assumed and not signs_of(fact.formula) <= fact.signs]
 
 
 def _limits(fact: Fact, symbol: Symbol) -> Any:
     try:
-        return Line([[fact]], symbol).limits()
+        return SignChart([[fact]], symbol).limits()
     except Unordered:
         return relation(simplest(*fact))
 
 
 class Factored(NamedTuple):
-    """A formula as a function of the symbol: its sign beyond all its roots, and how often each root occurs."""
+    """A formula in the symbol has a `sign` beyond all its `roots`, each of which comes with its multiplicity."""
 
     sign: int
     roots: list[tuple[Any, int]]
 
 
-class Line:
-    """Where along one symbol all the facts of some case hold."""
+class SignChart:
+    """A sign chart finds where, along one symbol, all the facts of some case hold.
+
+    The roots of all the formulas are its `points`. They cut the line into numbered pieces: the odd ones are the points
+    themselves, and the even ones are the stretches around them.
+    """
 
     def __init__(self, cases: list[list[Fact]], symbol: Symbol) -> None:
         self.cases = [facts for facts in cases if all(signs_of(formula) & signs for formula, signs in facts)]
@@ -103,7 +107,7 @@ class Line:
         return Factored(sign, [(root, exponent) for (_, roots), exponent in parts for root in roots])
 
     def roots_of(self, factor: Formula) -> tuple[int, list[Any]]:
-        """The sign of a factor beyond its roots, and those."""
+        """The pair is the sign of a factor beyond its last root, and the list of its roots."""
         if self.symbol not in factor.symbols():
             if len(signs := signs_of(factor)) != 1:
                 raise Unordered
@@ -130,7 +134,7 @@ class Line:
         return self.order(polynomial.LC(), 0), tidied
 
     def sign_of(self, value: Any) -> int:
-        """1 or -1 if that is its sign over the whole range of the other symbols, and otherwise 0."""
+        """The sign is 1 or -1 if the value has it over the whole range of the other symbols, and is otherwise 0."""
         shifted = sympy.expand(sympy.sympify(value).subs(self.shifts))
         if not shifted.free_symbols:
             return enclosures.sign_of(shifted)
@@ -147,11 +151,11 @@ class Line:
         return sign
 
     def holds(self, piece: int) -> bool:
-        """Odd pieces are the points, and even ones the stretches around them."""
+        """The condition holds in a piece if all the facts of some case do."""
         return any(all(self.sign_in(piece, formula) in signs for formula, signs in facts) for facts in self.cases)
 
     def sign_in(self, piece: int, formula: Formula) -> int | None:
-        """`None` where it would divide by zero."""
+        """The result is the formula's sign in this piece, or `None` where it would divide by zero."""
         sign, roots = self.factored[formula]
         for root, exponent in roots:
             side = piece - (2 * self.points.index(root) + 1)
@@ -161,7 +165,7 @@ class Line:
         return sign
 
     def side(self, point: Any, name: str) -> Any:
-        """`x name point`, or a truth value where the range and the assumptions decide it."""
+        """The limit is `x name point`, or a truth value where the range and the assumptions decide it."""
         if point.free_symbols:
             for end, outward in zip(self.symbol.within or (), (-1, 1)):
                 if end != math.inf and self.sign_of(point - exported(end)) == outward:
@@ -176,11 +180,11 @@ class Line:
         return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, point, name, evaluate=False)
 
     def runs(self) -> Iterator[tuple[int, int]]:
-        """The first and last piece of each run that holds. A piece that no whole symbol can be in joins its sides."""
+        """Each run of pieces that hold is yielded as its first and last. Pieces with no whole number are skipped."""
         pieces = [piece for piece in range(2 * len(self.points) + 1) if not self.is_empty(piece)]
         for holds, run in itertools.groupby(pieces, self.holds):
             if holds:
-                yield (found := list(run))[0], found[-1]
+                yield (members := list(run))[0], members[-1]
 
     def ends_of(self, first: int, last: int) -> list[tuple[Any, str]]:
         above = [(self.points[(first - 1) // 2], ">=" if first % 2 else ">")] if first else []
@@ -202,7 +206,7 @@ class Line:
 
 
 def _nearest_whole(point: Any, name: str) -> int:
-    """The whole number nearest to the point among those with this relation to it."""
+    """Of the whole numbers that have the relation `name` to the point, this is the nearest."""
     rule = math.floor if name in ("<=", ">") else math.ceil
     for low, high in enclosures.enclosures(point):
         if rule(low) == rule(high):

@@ -58,7 +58,7 @@ def _plain(x: Any) -> Any:
 
 
 def _working(x: Any) -> Any:
-    """Its chances and means are strings even where they are whole, as probabilities are. Outcomes are values."""
+    """In a tree or an explanation, chances and means are strings even where they are whole. Outcomes stay values."""
     if isinstance(x, Mapping):
         return {key: _plain(item) if key in ("outcome", "out_of") else _working(item) for key, item in x.items()}
     return list(map(_working, x)) if isinstance(x, tuple) else _chance(x)

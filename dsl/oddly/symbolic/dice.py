@@ -1,4 +1,4 @@
-"""Dice with a symbol for their sides, or compared with one, through their cumulative functions.
+"""Dice that have a symbol for their sides, or are compared with one, are handled by their cumulative functions.
 
 The chance of at most k is a polynomial in k between breakpoints. The largest of several dice multiplies these
 functions, and a mean is a sum of polynomials over each stretch, which has a closed form.
@@ -30,7 +30,7 @@ MOST_STEPS = 40
 
 
 class Cumulative(Law):
-    """Whole outcomes. `at_most(k)` is 0 below the least of the `breaks` and 1 from the largest."""
+    """This law of whole numbers is given by `at_most(k)`, which is 0 below the `breaks` and 1 from the last of them."""
 
     summable = True
 
@@ -114,7 +114,7 @@ def _has_symbol(law: Law) -> bool:
 
 @SYMBOLIC_LAWS.of(*RELATIONS, *EXTREMES.values())
 def _closed_form(row: Operation, parts: Sequence[tuple[Law, Value]]) -> Law | None:
-    """The law of a comparison or an extreme of summable laws, where a symbol is among their sides or targets."""
+    """A comparison or an extreme of summable laws has a closed form, if a symbol is among their sides or targets."""
     if not any(_has_symbol(law) for law, _ in parts) or all(isinstance(law, Point) for law, _ in parts):
         return None
     if row.largest is not None:
@@ -129,7 +129,7 @@ def _closed_form(row: Operation, parts: Sequence[tuple[Law, Value]]) -> Law | No
         return None
 
     def short_by(gap: int) -> Value:
-        """The chance that the left is less than the right, if `gap` is 1, or no more, if it is 0."""
+        """This is the chance that the left is less than the right if `gap` is 1, or is no more if `gap` is 0."""
         if isinstance(right, Point):
             return a.at_most(right.value - gap if b else math.floor(right.value))
         assert b
@@ -149,7 +149,7 @@ def _in_order(breaks: set[Value]) -> list[Value]:
 
 
 def _total(term: Callable[[Value], Value], breaks: set[Value]) -> Value:
-    """The sum of `term(k)` from the least break up to, but not including, the largest."""
+    """`term(k)` is summed from the least of the `breaks` up to, but not including, the largest."""
     ends, total = _in_order(breaks), 0
     for start, stop in itertools.pairwise(ends):
         if certainly(stop - start, "<="):
@@ -163,7 +163,9 @@ def _total(term: Callable[[Value], Value], breaks: set[Value]) -> Value:
 
 
 def _sum_of(polynomial: Value, k: Symbol, start: Value, stop: Value) -> Value:
-    """Newton's series: the j-th difference at `start` is taken comb(stop - start, j + 1) times."""
+    """A polynomial in `k` is summed from `start` up to `stop` by Newton's series, in which its j-th difference at
+    `start` is taken comb(stop - start, j + 1) times.
+    """
     total, times, done = 0, stop - start, 1
     while polynomial != 0:
         total += at(polynomial, k, start) * times
