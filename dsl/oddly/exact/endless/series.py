@@ -23,7 +23,10 @@ def to_flint(x: int | Fraction) -> Any:
 
 @numbers.Rational.register
 class _Reduced(NamedTuple):
-    """`Fraction` trusts a rational to be in lowest terms, and so skips its gcd, which takes quadratic time."""
+    """`Fraction` trusts a rational to be in lowest terms, and so skips its gcd, which takes quadratic time.
+
+    With plain fractions, `P(sum(repeat(3, geometric(1/365))) > 1200)` was measured to take half as long again.
+    """
 
     numerator: int
     denominator: int
