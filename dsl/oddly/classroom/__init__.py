@@ -1,4 +1,4 @@
-"""The working behind an answer: probability trees, and derivations by the rules of a first course.
+"""The classroom shows the working behind an answer: a probability tree, or a derivation by a first course's rules.
 
 Both are clients of the engine, and no mode inside it. A tree replays the runner with a script in place of the dice
 (`replay`), and merges the faces that lead to the same future (`futures`). A derivation takes a question apart by the

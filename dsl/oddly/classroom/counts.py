@@ -1,4 +1,4 @@
-"""Counting equally likely cases. A count is shown only with the way that it was made."""
+"""These rules count equally likely cases. A count is shown only with the way that it was made."""
 
 import math
 from collections import Counter
@@ -21,7 +21,9 @@ MOST_VALUES = 20
 
 
 def _cases(tutor: Tutor, question: Question) -> tuple[ChoicePoint, dict[State, Value]]:
-    """The outcome of every way that the dice can fall, if each way has as many fair dice with as many faces."""
+    """Every way that the dice can fall is mapped to its outcome. All ways must have as many fair dice, of as many
+    faces.
+    """
     start = tutor.die_by_die(question)
     if not isinstance(start, ChoicePoint):
         raise Stuck
@@ -37,7 +39,7 @@ def _cases(tutor: Tutor, question: Question) -> tuple[ChoicePoint, dict[State, V
 
 
 def _is_fair(moment: ChoicePoint) -> bool:
-    """A second card is better told by the tree, as 3 of the 51 that are left."""
+    """A roll is fair if its faces are equally likely. A second card is left to the tree, as 3 of the 51 that remain."""
     return len(moment.die.weights) == moment.die.total > 1 and not moment.gone
 
 
@@ -58,10 +60,10 @@ def favourable(tutor: Tutor, question: Question) -> Draft | None:
         return Draft("Counting", reason, over(str(len(fit)), str(len(cases))))
     for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns):
         for ways in (fit, miss):
-            if found := count(start, ways):
+            if counted := count(start, ways):
                 verb = (("fits", "fit") if ways is fit else ("does not fit", "do not fit"))[len(ways) > 1]
-                share = over(found[1], str(len(cases)))
-                reason = f"{among}, {len(ways):,} {verb}: {found[0]}."
+                share = over(counted[1], str(len(cases)))
+                reason = f"{among}, {len(ways):,} {verb}: {counted[0]}."
                 return Draft("Counting", reason, share if ways is fit else one_minus(share))
     return None
 
@@ -88,7 +90,7 @@ def _by_first_roll(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | N
 
 
 def _sets(ways: list[State]) -> Counter[State] | None:
-    """The number of orders of each set of faces, if every order is among the ways."""
+    """Each set of faces is mapped to its number of orders, provided that all of those are among the `ways`."""
     sets = Counter(tuple(sorted(way, key=outcome_order)) for way in ways)
     whole = all(
         n * math.prod(map(math.factorial, Counter(x).values())) == math.factorial(len(x)) for x, n in sets.items()
@@ -103,7 +105,7 @@ def _by_sets(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
 
 
 def _by_patterns(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
-    """Sets that repeat their faces alike, where it is all of them, as it is for a full house."""
+    """Sets that repeat their faces alike are counted together, if all such sets fit, as they do for a full house."""
     patterns: dict[State, list[State]] = {}
     for faces in (sets := _sets(ways) or Counter()):
         patterns.setdefault(tuple(sorted(Counter(faces).values())), []).append(faces)

@@ -1,4 +1,4 @@
-"""A term with the named rolls that it reads: what a line of a derivation is about."""
+"""Each line of a derivation is about an experiment, which is a term with the named rolls that it reads."""
 
 from __future__ import annotations
 
@@ -24,7 +24,9 @@ Rule = Callable[[Value], Value]
 
 
 class Experiment(NamedTuple):
-    """Each of the `rolls` reads only earlier ones."""
+    """An experiment makes its `rolls` in order, each of which reads only earlier ones, and then works out its
+    `term`.
+    """
 
     rolls: Mapping[str, Term]
     term: Term
@@ -34,7 +36,9 @@ class Experiment(NamedTuple):
         return dependencies(term.expr.free, self.rolls) & self.rolls.keys()
 
     def about(self, term: Term) -> Experiment:
-        """Another question on the same rolls. A roll that conditions bears on every question."""
+        """The new experiment asks for `term`, with the rolls that it needs. If some roll conditions, it needs them
+        all.
+        """
         needed = self.behind(term)
         return Experiment({n: x for n, x in self.rolls.items() if n in needed or self.conditions_early}, term)
 
@@ -51,7 +55,9 @@ class Experiment(NamedTuple):
         return self.conditions_early or bool(self.term.expr.effects & OBSERVES)
 
     def fixed(self, name: str, value: Value) -> Experiment:
-        """Once this roll is known."""
+        """In the new experiment the roll `name` is known to be `value`, and all that follows from that is worked
+        out.
+        """
         known, rolls = {name: constant(value)}, dict[str, Term]()
         for other, roll in self.rolls.items():
             if other != name:
@@ -60,7 +66,7 @@ class Experiment(NamedTuple):
         return Experiment(rolls, self.term).about(self.term.where(known))
 
     def opened(self) -> Experiment:
-        """The same experiment, with the names and calls at the top of its term seen through."""
+        """The experiment is rewritten so that its term begins with no name or call, where those can be seen through."""
         term, rolls = self.term, self.rolls
         match term.expr:
             case Var(name=name) if not self.conditions_early:
@@ -76,7 +82,9 @@ class Experiment(NamedTuple):
         return self.about(term)
 
     def statistics(self) -> Iterator[tuple[Experiment, Rule]]:
-        """Each random thing that decides the term by itself, outermost first, with the rule by which it does."""
+        """Each random part that decides the term by itself is yielded, outermost first, with the rule by which it
+        does.
+        """
         yield self, lambda value: value
         expr, unknown = self.term.expr, [part for part in self.term.parts if not part.known]
         if isinstance(expr, core.Op) and len(unknown) == 1:
@@ -129,7 +137,7 @@ def body_of_call(call: Term) -> Term:
 
 
 def experiment_of(graph: Graph, env: Env) -> Experiment:
-    """Where the statements cannot be one term, they are the body of a call that is never seen through."""
+    """A graph is written out as one term. If it cannot be, it becomes the body of a call that is never seen through."""
     endings: list[Scope] = []
     try:
         term = written_out(graph, {name: _local(name, value) for name, value in env.items()}, endings)

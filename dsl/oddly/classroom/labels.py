@@ -1,4 +1,4 @@
-"""Words for a roll, and for the faces that a branch stands for."""
+"""A tree needs words for each roll, and for the faces that a branch stands for."""
 
 import itertools
 import math
@@ -27,7 +27,7 @@ def joined(words: Sequence[str], last: str = "or") -> str:
 
 
 def name_of(moment: ChoicePoint) -> str:
-    """The variable that gets the face, or else the outermost text that stands for nothing but this roll."""
+    """A roll is named after the variable that gets its face, or else the outermost text that stands for it alone."""
     roll, results = moment.roll
     if moment.place is not None:
         alone = isinstance(size := roll.parts[0], Const) and size.value == 1
@@ -57,7 +57,7 @@ def name_of(moment: ChoicePoint) -> str:
 
 
 def _passes_on(expr: Expr, part: object) -> bool:
-    """Whether its value is that of this part."""
+    """An expression passes a `part` on if its own value is simply the value of that part."""
     if isinstance(expr, core.If | core.Let):
         return expr.parts[0] is not part
     return isinstance(expr, core.Mention | core.Pooled)
@@ -102,7 +102,7 @@ def _text(site: Expr, moment: ChoicePoint) -> str:
 
 
 def described(groups: Sequence[Sequence[Value]]) -> list[str]:
-    """A label for each group of a die's faces. The largest may be told by what it is not."""
+    """Each group of a die's faces gets a label. The largest may be told by what it is not."""
     faces = [face for group in groups for face in group]
     labels = [listed(group, faces) for group in groups]
     largest = max(range(len(groups)), key=lambda n: len(groups[n]), default=0)
@@ -116,7 +116,7 @@ def described(groups: Sequence[Sequence[Value]]) -> list[str]:
 
 
 def listed(faces: Sequence[Value], among: Collection[Value]) -> str:
-    """As "1, 2 or 5 to 8"."""
+    """Faces are listed in words, as in "1, 2 or 5 to 8"."""
     if all(type(face) is int for face in faces):
         runs = [[x for _, x in run] for _, run in itertools.groupby(enumerate(sorted(faces)), lambda p: p[1] - p[0])]
         groups = [group for run in runs for group in ([run] if run[2:] else [[face] for face in run])]
@@ -137,7 +137,7 @@ def word_for(face: Value) -> str:
 
 
 def _pattern(faces: Sequence[Value], among: Collection[Value]) -> str | None:
-    """`[14, any]`, for lists that are all those with certain items."""
+    """If the `faces` are all the lists that have certain items, they are written as a pattern such as `[14, any]`."""
     if (
         len(faces) < 2
         or type(faces[0]) is not tuple

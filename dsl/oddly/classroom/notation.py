@@ -1,4 +1,4 @@
-"""The arithmetic of a line, written in Oddly. So what a person is shown is the very text that was checked.
+"""The arithmetic of a line is written in Oddly, so what a person is shown is the very text that was checked.
 
 A fraction has no spaces, and a line has at most one ` / `, which spans all but a leading `1 - `. The typesetter counts
 on both.
@@ -23,7 +23,7 @@ from oddly.values.value import Value, as_number
 
 
 def figure(x: Value) -> str:
-    """As a factor."""
+    """A number is written so that it can be a factor, which needs brackets if it is negative."""
     x = as_number(x)
     return f"({write_fraction(x)})" if x < 0 else write_fraction(x)
 
@@ -43,7 +43,7 @@ def times(*factors: str) -> str:
 
 
 def scaled(chance: str, value: str) -> str:
-    """As `times`, where each factor means something even if it is 1."""
+    """Two factors are multiplied, and both are shown even if one is 1, since each has a meaning."""
     return f"{chance} * {value}"
 
 

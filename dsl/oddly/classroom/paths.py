@@ -1,4 +1,4 @@
-"""Rules that go by the first roll: along the paths of the tree, or case by case."""
+"""These rules go by the first roll: along the paths of the tree, or case by case."""
 
 import itertools
 from collections import deque
@@ -30,7 +30,9 @@ class Turn(NamedTuple):
 
 
 class Path(NamedTuple):
-    """One that was not followed to its end has the outcome `Lost.UNEXPLORED`."""
+    """A path takes some `turns` through the tree. If it was not followed to its end, its outcome is
+    `Lost.UNEXPLORED`.
+    """
 
     turns: tuple[Turn, ...]
     outcome: Value
@@ -50,7 +52,7 @@ class Path(NamedTuple):
 
 
 def _paths(tutor: Tutor, question: Question) -> Iterator[Path]:
-    """Shortest first."""
+    """The paths of a question's tree are yielded, shortest first."""
     root = future_of(tutor.die_by_die(question))
     waiting, forks = deque[tuple[Future, tuple[Turn, ...]]]([(root, ())]), 0
     while waiting:
@@ -101,7 +103,7 @@ def along_paths(tutor: Tutor, question: Question) -> Draft | None:
 
 
 def _leaving(some: list[Path], paths: list[Path]) -> list[Path]:
-    """The other paths, each only as far as the turn at which it leaves all of `some`."""
+    """Each path that is not among `some` is cut off at the turn where it leaves them all, and like ones are merged."""
     taken = {start for path in some for start in _starts(path)}
     starts = (next((x for x in _starts(path) if x not in taken), None) for path in paths)
     return [Path(turns, None) for turns in dict.fromkeys(starts) if turns]

@@ -1,4 +1,4 @@
-"""Where the classroom's two queries join the engine's."""
+"""The classroom answers `tree` and `explain` here, and passes every other query on to the engine."""
 
 from oddly.base import OddlyError, setting
 from oddly.engine.queries import dispatch

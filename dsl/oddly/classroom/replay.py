@@ -1,4 +1,4 @@
-"""A run that stops at each roll, and can be taken up again with any face.
+"""A replay is a run that stops at each roll, and can be taken up again with any face.
 
 While it runs, every expression that can roll has a frame, with the results of those of its parts that are done. Every
 call has one with its place and its live variables. At a roll, these frames are the whole of what is left to do, as
@@ -49,7 +49,7 @@ class Position(NamedTuple):
 
 
 class Part(NamedTuple):
-    """An expression under way."""
+    """An expression is under way, with the `results` of those of its parts that are done."""
 
     expr: Expr
     results: State
@@ -69,7 +69,7 @@ class Pause(Exception):
 
 
 class ChoicePoint:
-    """Just before a roll. `next` has what follows each face, once that has been explored."""
+    """A choice point is where a run stands just before a roll. `next` has what follows each face that is explored."""
 
     def __init__(self, frames: Frames, envs: Sequence[Env], pause: Pause) -> None:
         self.envs = envs  # the variables of each frame
@@ -98,13 +98,13 @@ class ChoicePoint:
 
 
 class Ending(NamedTuple):
-    """The outcome is `Lost.REJECTED` for a run that is discarded."""
+    """A run has ended with this `outcome`, which is `Lost.REJECTED` if the run is discarded."""
 
     outcome: Value
 
 
 class FaceDown(AbstractValue):
-    """A card of a deal. Cards are exchangeable, so those that nothing looks at need no level of the tree."""
+    """This card of a deal has not been looked at. Cards are exchangeable, so it needs no level of the tree."""
 
     def __init__(self, deal: Value, turned: frozenset[int], place: int) -> None:
         self.deal, self.turned, self.place = deal, turned, place
@@ -118,7 +118,9 @@ class FaceDown(AbstractValue):
 
 
 class Frame:
-    """`read` of its `results` have been given out since it was entered. That of a call has a `place`."""
+    """A frame is an expression or a call under way. `read` of its `results` have been given out since it was
+    entered.
+    """
 
     __slots__ = ("env", "place", "read", "results", "site")
 
@@ -128,7 +130,7 @@ class Frame:
 
 
 class Replay(Runner):
-    """A sum of dice that is given a name is one roll, if it is of no more dice than may be taken `at_once`."""
+    """A replay runs a graph up to its next roll. A named sum of no more than `at_once` dice counts as one roll."""
 
     def __init__(self, graph: Graph, env: Env, *, at_once: float) -> None:
         super().__init__(cache)
@@ -242,7 +244,7 @@ class Replay(Runner):
         raise Pause(deck, tuple(hand), places[len(hand)], alike)
 
     def only_reader(self) -> tuple[core.Each, Env] | None:
-        """The comprehension that the cards go straight into, if it sees each only through its body."""
+        """If the cards go straight into a comprehension that sees each only through its body, this finds it."""
         for inner, frame in pairwise(reversed(self.frames)):
             match frame.site:
                 case core.Each(gather=gather, body=body) as each if not body.effects & RANDOM:
@@ -277,7 +279,7 @@ class Replay(Runner):
 
 
 def _kinds(deck: Table, each: core.Each, variables: tuple[tuple[str, Value], ...]) -> tuple[Table, Map | None]:
-    """A deck with one card for all those that give the same, and the cards that each stands for."""
+    """Cards for which the body of `each` gives the same become one card. The map says which cards each stands for."""
     body, kinds = closure(each.body), dict[Value, list[Value]]()
     try:
         for card in deck.weights:
@@ -289,7 +291,7 @@ def _kinds(deck: Table, each: core.Each, variables: tuple[tuple[str, Value], ...
 
 
 def _as_written(graph: Graph) -> Graph:
-    """Only the passes that keep every roll where it stands."""
+    """A graph goes through only those passes that keep every roll where it stands."""
     return totals.mark_totals(tail_calls.eliminate_tail_calls(fusion.fuse(graph)))
 
 

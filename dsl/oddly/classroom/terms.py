@@ -1,4 +1,4 @@
-"""Expressions that keep their text while values are put into them, and while calls are written out."""
+"""Terms are expressions that keep their text while values are put into them, and while calls are written out."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Term:
         return operand(self.text)
 
     def beside(self, looser: str) -> str:
-        """Its text, in brackets if it has one of these operators outside any."""
+        """The text is put in brackets if, outside any of its own, it has an operator that matches `looser`."""
         return f"({self.text})" if re.search(looser, outline(self.text)) else self.text
 
     @property
@@ -75,7 +75,7 @@ class Term:
         return _made(self.expr, parts, _composed(self.expr, parts))
 
     def where(self, scope: Scope) -> Term:
-        """With these terms in place of variables, and with whatever is then known worked out."""
+        """The terms of `scope` are put in place of variables, and whatever is then known is worked out."""
         expr = self.expr
         if expr.free.isdisjoint(scope):
             return self
@@ -206,7 +206,7 @@ def let(name: str, value: Term, body: Term) -> Term:
 
 
 def one_die(roll: Term) -> Term:
-    """Of a term for several."""
+    """A term for several dice is turned into the term for one of them."""
     assert isinstance(roll.expr, core.Roll)
     letter = re.search(rf"(?<![^\W\d_]){DIE}", outline(roll.text))
     text = roll.text[letter.start() if letter else 0 :]
@@ -252,7 +252,9 @@ def written_out(graph: Graph, scope: Scope, endings: list[Scope] | None = None) 
 
 
 def named(name: str, value: Term, scope: Scope, rest: Callable[[Scope], Term], *, renames: bool = False) -> Term:
-    """The `rest`, in which `name` is one roll of `value`. A variable keeps its own name, unless this `renames` it."""
+    """The term is the `rest`, in which `name` is one roll of `value`. A variable keeps its name unless this `renames`
+    it.
+    """
     if isinstance(value.expr, Const | core.Recipe) or (isinstance(value.expr, Var) and not renames):
         return rest({**scope, name: value})
     new = fresh(shown_name(name))

@@ -1,4 +1,4 @@
-"""Rules for a handful: how many of its dice or cards fit, and whether they all differ or all match."""
+"""These rules are about a handful: how many of its dice or cards fit, and whether they all differ or all match."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -21,7 +21,7 @@ MOST_TRIES = 10_000
 
 
 def _counted(statistic: Experiment) -> tuple[Handful | None, Callable[[int, int], Value]]:
-    """The handful that it tests one by one, and its value if `k` of the `n` fit."""
+    """The pair is the handful that a statistic tests one by one, and the statistic's value if `k` of the `n` fit."""
     term = statistic.term
     match term.expr:
         case core.Each(gather="any" | "all" as word):
@@ -105,7 +105,7 @@ def _choices(n: int, k: int) -> str:
 
 
 def one_hand(tutor: Tutor, question: Question) -> Draft | None:
-    """A whole hand that is named, as in a lottery."""
+    """This rule finds the chance of drawing one hand that is named in full, as in a lottery."""
     experiment = question.experiment
     if not core.is_op(experiment.term.expr, "==") or not (known := [x for x in experiment.term.parts if x.known]):
         return None
@@ -122,7 +122,7 @@ def one_hand(tutor: Tutor, question: Question) -> Draft | None:
 
 
 def all_different(tutor: Tutor, question: Question) -> Draft | None:
-    """And all the same: both are about the number of different things in a handful."""
+    """This rule finds the chance that a handful's things all differ or all match, from their number of kinds."""
     for statistic, holds in question.experiment.statistics():
         if not core.is_op(statistic.term.expr, "len"):
             continue

@@ -17,7 +17,7 @@ from oddly.values.value import Value
 
 
 class Vocabulary:
-    """`names` is the top level, with the local variables that the question reads.
+    """A vocabulary has the `names` of the top level, with the local variables that the question reads.
 
     `current` has the experiment's variables whose last values are what their names mean now.
     """

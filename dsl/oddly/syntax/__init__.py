@@ -1,4 +1,4 @@
-"""From text to a tree whose nodes know where they were written. No name is looked up here.
+"""This package turns text into a tree whose nodes know where they were written. No name is looked up here.
 
 The lexer is written by hand, because spaces matter inside a dice term and because it gives the best messages. Lark
 parses its tokens by `grammar/oddly.lark`, and the builder refuses what has two readings. The rest is help for a person

@@ -1,4 +1,4 @@
-"""What an editor colours. Unlike the lexer it takes any text, since a program is unfinished while it is typed."""
+"""An editor colours text by this pattern. Unlike the lexer it takes anything, since typed text is unfinished."""
 
 import re
 

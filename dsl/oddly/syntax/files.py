@@ -1,4 +1,4 @@
-"""Files as people save them."""
+"""Programs and documents are read from files in whatever encoding, and with whatever line ends, people save them."""
 
 import codecs
 import os
@@ -17,7 +17,7 @@ MARKS = [
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
-    """The text and its encoding. A byte-order mark and the line ends stay, so encoding gives the same bytes."""
+    """The pair is the text and its encoding. Any byte-order mark and the line ends stay, so it encodes to the same."""
     encoding = next((encoding for mark, encoding in MARKS if data.startswith(mark)), "utf-8")
     if encoding == "utf-8" and b"\0" in data[:2]:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
@@ -34,7 +34,7 @@ def plain_lines(text: str) -> str:
 
 
 def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
-    """Refused if it is longer than `most` characters could be."""
+    """A file is read whole, unless it is longer than `most` characters could be in any encoding."""
     try:
         with open(path, "rb") as file:
             data = file.read(4 * most + 5)  # the widest encoding, after its mark
@@ -51,7 +51,7 @@ def read_program(path: str | os.PathLike[str]) -> Source:
 
 
 def find_program(name: str, user: Source, folders: Sequence[str], ending: str = ".odds") -> str:
-    """The real path of the file that `user` names: beside it or in one of the folders, and never outside those.
+    """The result is the real path of the file that `user` names, beside it or in the `folders`, and never outside them.
 
     An error would quote the file, so it must have the `ending` of a program, also once links have been followed.
     """
@@ -83,6 +83,6 @@ def is_anydice_file(name: str) -> bool:
 
 
 def is_file(argument: str) -> bool:
-    """Whether an argument of the command line names a file, and is not a program."""
+    """An argument of the command line names a file if it has a program's ending, or is a path that exists."""
     has_ending = argument.endswith((".odds", ".anydice"))
     return has_ending or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))

@@ -1,4 +1,4 @@
-"""Hints in a person's own words.
+"""Hints are rewritten here in the words of the person's own program.
 
 Where an error is raised, little is known of what was written, so its hint is in general terms. Once the input has
 failed, each rule here looks at the `Site`, and the first that knows the mistake rewrites that piece of the program.
@@ -31,7 +31,7 @@ def _repeated(count: str, one: str) -> str:
 
 
 def _separately(site: Site, count: str, one: str) -> str:
-    """The hint for so many rolls of `one`, where that is all that was meant."""
+    """The hint says how to make `count` separate rolls of `one`, where nothing else can have been meant."""
     rolls, start = _repeated(count, one), site.enclosing()
     if one.isidentifier() and site.kind(one) == "roll":
         return f"`{one}` is one roll. Put `def` before its definition, and write `sum({rolls})`."
@@ -42,13 +42,13 @@ def _separately(site: Site, count: str, one: str) -> str:
 
 
 def name_as_die(site: Site) -> str | None:
-    """`3dboost` and `3d boost`, where `3d(boost)` would roll it once, for the number of sides."""
+    """This rule rewrites `3dboost` and `3d boost`. `3d(boost)` would roll it once, for the number of sides."""
     start = site.span.start
-    found = re.compile(r"[dD] ?([^\W\d]\w*)").match(site.code, start)
-    if not found or not site.span.text.isidentifier() or site.kind(site.span.text):
+    named = re.compile(r"[dD] ?([^\W\d]\w*)").match(site.code, start)
+    if not named or not site.span.text.isidentifier() or site.kind(site.span.text):
         return None
-    name, kind, count = found[1], site.kind(found[1]), site.term(start - 1, -1)
-    one = site.term(found.start(1), 1) if kind == "function" else name
+    name, kind, count = named[1], site.kind(named[1]), site.term(start - 1, -1)
+    one = site.term(named.start(1), 1) if kind == "function" else name
     if kind in ("recipe", "function", "roll") and count:
         return _separately(site, count, one)
     return f"Write just `{one}`." if kind in ("recipe", "function") else None
@@ -83,8 +83,8 @@ def count_before_roll(site: Site) -> str | None:
 
 def inline_roll(site: Site) -> str | None:
     """This rule rewrites Roll20's `[[2d6 + 3]]`, which here is a list in a list."""
-    for found in re.finditer(r"\[\[", site.code):
-        start, end = found.start(), site.partners.get(found.start(), -1)
+    for opening in re.finditer(r"\[\[", site.code):
+        start, end = opening.start(), site.partners.get(opening.start(), -1)
         overlaps = start < site.span.end and site.span.start <= end
         if overlaps and site.partners.get(start + 1) == end - 1 and len(site.items(start + 1)) == 1:
             inside = expression(text := site.text(start + 2, end - 1))
@@ -102,22 +102,22 @@ def alternatives(site: Site) -> str | None:
     start = site.span.start - len(before[0])
     more = re.match(r"(\s+or\s+([0-9]+|_+)(?=\s*(or\b|[),{;]|$)))*", site.code[site.span.end :], re.MULTILINE)
     written = site.text(start, site.span.end + (more.end() if more else 0))
-    options = re.sub(rf"({TEXT})|\s+or\s+", lambda found: found[1] or ", ", written[2:].strip())
+    options = re.sub(rf"({TEXT})|\s+or\s+", lambda piece: piece[1] or ", ", written[2:].strip())
     return f"In place of `{written}`, write `in [{options}]`."
 
 
 def faces_in_square_brackets(site: Site) -> str | None:
-    for found in re.finditer(r"\b([0-9]*[dD]) ?\[", site.code):
-        end = site.partners.get(found.end() - 1, -1)
-        if found.start() <= site.span.start < end and not site.kind(found[1]):
-            faces = site.text(found.end(), end)
-            listed = f"{found[1]}{{{faces}}}"
-            return f"Write `{listed if expression(listed) else f'{found[1]}([{faces}])'}`."
+    for opening in re.finditer(r"\b([0-9]*[dD]) ?\[", site.code):
+        end = site.partners.get(opening.end() - 1, -1)
+        if opening.start() <= site.span.start < end and not site.kind(opening[1]):
+            faces = site.text(opening.end(), end)
+            listed = f"{opening[1]}{{{faces}}}"
+            return f"Write `{listed if expression(listed) else f'{opening[1]}([{faces}])'}`."
     return None
 
 
 def comprehension_as_faces(site: Site) -> str | None:
-    """`d{k: k / 10 for k in 1..4}`."""
+    """This rule rewrites `d{k: k / 10 for k in 1..4}`, whose comprehension needs brackets of its own."""
     start = site.enclosing()
     if site.span.text != "for" or not start or site.code[start - 1 : start + 1].lower() != "d{":
         return None
@@ -151,23 +151,23 @@ def infix(site: Site) -> str | None:
 
 
 def labels(site: Site) -> str | None:
-    """`compare("sword": 2d6)`, `compare("sword" = 2d6)` and `pig(hold: 20)`."""
+    """This rule rewrites `compare("sword": 2d6)`, `compare("sword" = 2d6)` and `pig(hold: 20)`."""
     start = site.enclosing()
     if site.span.text not in (":", "=") or start is None or site.code[start] != "(":
         return None
     function, items = site.term(start - 1, -1), site.items(start)
-    found = [re.fullmatch(rf"(\w+|{TEXT})\s*(?::|=(?!=))\s*(.+)", item) for item in items]
-    named = (f"{x[1].strip(QUOTES)} = {x[2]}" if x else item for x, item in zip(found, items))
+    labelled = [re.fullmatch(rf"(\w+|{TEXT})\s*(?::|=(?!=))\s*(.+)", item) for item in items]
+    named = (f"{x[1].strip(QUOTES)} = {x[2]}" if x else item for x, item in zip(labelled, items))
     if expression(call := f"{function}({', '.join(named)})") and function.isidentifier():
         return f"Write `{call}`."
-    columns = [f"{x[1]}: dist({x[2]})" for x in found if x]
+    columns = [f"{x[1]}: dist({x[2]})" for x in labelled if x]
     if function == "compare" and len(columns) == len(items):
         return f"For labels that are not names, write `{{{', '.join(columns)}}}`."
     return None
 
 
 def condition_as_sides(site: Site) -> str | None:
-    """`5d(d10 >= 8)`, which is how AnyDice counts successes."""
+    """This rule rewrites `5d(d10 >= 8)`, which is how AnyDice counts successes."""
     dice = site.node
     if not isinstance(dice, tree.Dice) or dice.suffixes or "side" not in site.message:
         return None
@@ -186,7 +186,7 @@ def _may_roll(node: tree.Node | None, site: Site) -> bool:
 
 
 def condition_on_a_total(site: Site) -> str | None:
-    """`count(5d10 >= 8)` compares the sum of the dice."""
+    """This rule rewrites `count(5d10 >= 8)`, which compares the sum of the dice."""
     match site.node:
         case tree.Call(function=tree.Name(name=name), arguments=[(None, tree.Comparison() as test)]) if (
             name in ("count", "sum", "len", "any", "all") and "must be a list" in site.message
@@ -204,7 +204,7 @@ def condition_on_a_total(site: Site) -> str | None:
 
 
 def condition_on_a_list(site: Site) -> str | None:
-    """`pool(5d10) >= 8` compares the whole list."""
+    """This rule rewrites `pool(5d10) >= 8`, which compares the whole list."""
     test = site.node
     if isinstance(test, tree.Comparison) and re.search(r"larger: (a|the) list.* or the number", site.message):
         return f"To test each item, write `[{_for_each(test, test.operands[0], operand(test.operands[0]))}]`."
@@ -212,13 +212,13 @@ def condition_on_a_list(site: Site) -> str | None:
 
 
 def _for_each(test: tree.Node, part: tree.Node, items: str) -> str:
-    """The test, with each of the items in the place of that part."""
+    """The text is a generator that applies the `test` to each of the `items`, in the place of that `part`."""
     x = unused_name(test.span.text, "x", "face")
     return f"{edited(test.span, (part.span, x))} for {x} in {items}"
 
 
 def equals_as_label(site: Site) -> str | None:
-    """`P(x = 3)`."""
+    """This rule rewrites `P(x = 3)`, in which `x` is taken for the name of an argument."""
     match site.node if "has no parameter" in site.message else None:
         case tree.Call(function=tree.Name(name="P"), arguments=[(str() as name, value)]):
             return f"Write `P({name} == {operand(value)})`."
@@ -226,7 +226,7 @@ def equals_as_label(site: Site) -> str | None:
 
 
 def given_a_number(site: Site) -> str | None:
-    """`E(x given y)`, which in a textbook is a mean for each value of `y`."""
+    """This rule rewrites `E(x given y)`, which in a textbook is a mean for each value of `y`."""
     start = site.enclosing()
     if (
         start is None
@@ -242,7 +242,7 @@ def given_a_number(site: Site) -> str | None:
 
 
 def separate_dice(site: Site) -> str | None:
-    """`max(3d6)`, `3d6[0]` and `6 in 3d6`."""
+    """This rule rewrites `max(3d6)`, `3d6[0]` and `6 in 3d6`, which take a sum for the separate dice."""
     match site.node if "`pool(...)`" in site.hint else None:
         case (
             tree.Call(arguments=[(None, dice), *_])

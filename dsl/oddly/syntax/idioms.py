@@ -1,4 +1,4 @@
-"""Calls as Python and other languages spell them, and how each is written in Oddly with the same arguments."""
+"""A call that is spelt as in Python or another language gets a hint that writes it in Oddly, with its arguments."""
 
 from collections.abc import Sequence
 
@@ -84,7 +84,7 @@ def _popped(items: str, arguments: Sequence[tree.Argument]) -> str | None:
 
 
 def for_options(name: str, arguments: Sequence[tree.Argument]) -> str:
-    """A decision is given several arguments, where it takes one list."""
+    """The hint is for a decision that was given several arguments, where it takes one list."""
     options = _listed([tree.Argument(None, value) for _, value in arguments])
     words = any(isinstance(value, tree.Literal) and type(value.value) is not int for _, value in arguments)
     if name == "choose" and len(arguments) == 2 and not words:

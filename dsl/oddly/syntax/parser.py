@@ -1,4 +1,4 @@
-"""Tokens to a tree, by `grammar/oddly.lark`."""
+"""The parser turns tokens into a tree by `grammar/oddly.lark`, and explains a token that cannot come where it does."""
 
 from functools import lru_cache
 from typing import TypeVar
@@ -27,14 +27,14 @@ def parse(source: Source) -> Block:
     return program
 
 
-def _unexpected(source: Source, found: list[Token], position: int, wanted: set[str]) -> OddlyError:
-    token, before = found[position], found[max(position - 1, 0)]
+def _unexpected(source: Source, scanned: list[Token], position: int, wanted: set[str]) -> OddlyError:
+    token, before = scanned[position], scanned[max(position - 1, 0)]
     span = Span(source, token.start, token.end)
     word, last = span.text, source.text[before.start : before.end]
     if token.kind in ("END", "$END"):
         hint = "To go on over several lines, put the expression in brackets." if token.kind == "END" else None
         if "NAME" not in wanted:
-            opening = next((t.kind for t in found[:position][::-1] if t.kind in ("if", "while", "for", "def")), None)
+            opening = next((t.kind for t in scanned[:position][::-1] if t.kind in ("if", "while", "for", "def")), None)
             hint = ADD_ELSE if opening else None
         return OddlyError(f"The line ends too soon: something must come after `{last}`.", hint, span)
     hint = habits.NAMES.get(word) or (habits.NAMES.get(last) if position else None)
@@ -57,7 +57,7 @@ def _unexpected(source: Source, found: list[Token], position: int, wanted: set[s
 
 
 def node_at(span: Span, kind: type[N]) -> N | None:
-    """The innermost node of this kind that was written at exactly this place, in a source that parses."""
+    """The result is the innermost node of this `kind` that was written at exactly this place. The source must parse."""
     nodes = [node for node in tree.walk(parsed(span.source)) if isinstance(node, kind) and node.span == span]
     return nodes[-1] if nodes else None
 

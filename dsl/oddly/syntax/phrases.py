@@ -1,4 +1,4 @@
-"""Lark's LALR parser, fed with our own tokens, and calling the builder as it reduces each rule."""
+"""Both languages are parsed by this driver. It feeds our own tokens to Lark, which calls a builder for each rule."""
 
 import os
 import sys
@@ -22,13 +22,15 @@ Unexpected = Callable[[Source, list[Token], int, set[str]], OddlyError]
 
 
 class Builder(Protocol):
-    """It has a method for each rule of its grammar, which gets the span and the values of the rule's parts."""
+    """A builder has a method for each rule of its grammar, which gets the span and the values of the rule's parts."""
 
     source: Source
 
 
 class Phrase(NamedTuple):
-    """A token or a reduced rule: the `values` that it passes up, where it was written, and how deep its tree is."""
+    """Each token or reduced rule on the parser's stack has `values` to pass up, a place, and the `depth` of its
+    tree.
+    """
 
     builder: Builder
     values: tuple[Any, ...]
@@ -39,7 +41,7 @@ class Phrase(NamedTuple):
 
 
 class Reducer:
-    """Lark's transformer. One serves every parse, so phrases carry their builder.
+    """This is Lark's transformer. One serves every parse, so each entry of the stack carries its builder.
 
     Terminals and `_` rules are left to Lark.
     """
@@ -51,7 +53,7 @@ class Reducer:
 
 
 def _reduced(rule: str, children: list[Any]) -> Phrase | None:
-    """`None` for a rule that matched nothing, which the builder gets as it is."""
+    """The builder makes a rule's node from its `children`. A rule that matched nothing gives it `None` instead."""
     if not children:
         return None
     values: list[Any] = []
@@ -69,13 +71,13 @@ def _reduced(rule: str, children: list[Any]) -> Phrase | None:
 
 
 def _goes_on(node: Binary) -> bool:
-    """Whether it is one more link of a flat chain, which is no deeper for that."""
+    """A node goes on a flat chain, and is no deeper for that, if its left side has an operator of the same level."""
     return type(node.left) is Binary and node.left.operator in LEVELS.get(node.operator, ())
 
 
 @cache
 def grammar(name: str) -> tuple[lark.Lark, dict[str, str]]:
-    """The parser, and Lark's name for each piece of punctuation. Lark keeps its tables in the user's cache."""
+    """The pair is the parser and Lark's name for each piece of punctuation. Lark keeps its tables in the cache."""
     with suppress(OSError):
         os.makedirs(cache_folder(), exist_ok=True)
     parser = lark.Lark.open(
@@ -97,11 +99,11 @@ def need_room_for(source: Source) -> None:
         raise over_limit("source", f"The program is longer than {most:,} bytes.")
 
 
-def built(language: str, builder: Builder, found: list[Token], unexpected: Unexpected) -> Any:
-    """What the builder makes of the tokens, or `None` if there is only their end."""
+def built(language: str, builder: Builder, tokens: list[Token], unexpected: Unexpected) -> Any:
+    """The result is what the `builder` makes of the tokens, or `None` if there is only their end."""
     parser, punctuation = grammar(language)
     parsing = parser.parse_interactive()
-    for position, token in enumerate(found):
+    for position, token in enumerate(tokens):
         if not position % 4096:
             budget().tick()
         mark = punctuation.get(token.kind)
@@ -109,5 +111,5 @@ def built(language: str, builder: Builder, found: list[Token], unexpected: Unexp
         try:
             program = parsing.feed_token(fed)
         except lark.UnexpectedToken as error:
-            raise unexpected(builder.source, found, position, error.expected) from None
+            raise unexpected(builder.source, tokens, position, error.expected) from None
     return program and program.values[0]

@@ -1,4 +1,4 @@
-"""Which statements may stand where."""
+"""Some statements may stand only at the top level, in a function or in a loop. This module checks that they do."""
 
 from oddly.base import OddlyError
 from oddly.syntax import tree

@@ -1,4 +1,4 @@
-"""The text around an error, which may not parse, and so is read by its brackets alone."""
+"""The text around an error may not parse, so it is read here by its brackets alone."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,9 @@ def expression(text: str) -> tree.Expression | None:
 
 
 class Site:
-    """`earlier` says what a name was before this input: a "value", a "roll", a "recipe", a "function" or nothing."""
+    """A site is an error with the text around it. `earlier` says what a name was before this input, if anything: a
+    "value", a "roll", a "recipe" or a "function".
+    """
 
     def __init__(self, error: OddlyError, span: Span, earlier: Callable[[str], str | None]) -> None:
         self.message, self.hint, self.span, self.earlier = error.message, error.hint or "", span, earlier
@@ -40,7 +42,7 @@ class Site:
 
     @cached
     def node(self) -> tree.Expression | None:
-        """What is blamed, if that is an expression."""
+        """The text that is blamed is parsed, if it is an expression."""
         return expression(quoted(self.span))
 
     def text(self, start: int, end: int) -> str:
@@ -56,7 +58,9 @@ class Site:
         return self.earlier(name)
 
     def term(self, place: int, step: int) -> str:
-        """The name, number, dice term or call that comes next from here, going right (1) or left (-1)."""
+        """The text is the name, number, dice term or call that comes next from `place`, going right (1) or left
+        (-1).
+        """
         while self.code[place : place + 1] in (" ", "\t"):
             place += step
         end = place
@@ -70,11 +74,11 @@ class Site:
         return "" if text in KEYWORDS else text
 
     def enclosing(self) -> int | None:
-        """Where the innermost bracket around the error opens."""
+        """The result is the place at which the innermost bracket around the error opens, if there is one."""
         return max((start for start, end in self.partners.items() if start < self.span.start < end), default=None)
 
     def items(self, start: int) -> list[str]:
-        """What commas part, in the bracket that opens here."""
+        """The list has the texts that commas part, in the bracket that opens at `start`."""
         place, commas = start + 1, [start]
         while place < self.partners[start]:
             commas += [place] * (self.code[place] == ",")
