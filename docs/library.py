@@ -1,4 +1,4 @@
-"""Writes the library reference from the `##` comments: python docs/library.py > docs/library.md"""
+"""This writes the library reference from the `##` comments: python docs/library.py > docs/library.md"""
 
 import itertools
 import re

@@ -1,4 +1,4 @@
-"""Draws the pictures of the manual from Oddly programs, in a few minutes: python docs/pictures.py [NAME...]"""
+"""This draws the pictures of the manual from Oddly programs, in a few minutes: python docs/pictures.py [NAME...]"""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Takes the pictures of the page: python docs/screenshots.py"""
+"""This takes the pictures of the page: python docs/screenshots.py"""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A real `oddly serve`, for the tests and the benchmark of the page.
+"""This starts a real `oddly serve`, for the tests and the benchmark of the page.
 
 `python served.py PYTHON` checks that the Oddly of another Python serves its page and answers.
 """
@@ -25,10 +25,10 @@ ENDLESS = "dreidel(coins=12).winner"  # for minutes, and with progress to report
 
 def eventually(condition, seconds=30):
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
-    return found
+    return outcome
 
 
 def is_alive(process):
@@ -53,7 +53,7 @@ class Server:
         self.stop()
 
     def stop(self):
-        """What it wrote to standard error."""
+        """The server is stopped, and the result is what it wrote to standard error."""
         self.process.terminate()
         self.process.wait(30)
         self.process.stdout.close()
@@ -78,15 +78,15 @@ class Server:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def workers(self):
-        """Only they lead a session."""
-        found = []
+        """Workers are told from the server's other processes by leading a session."""
+        leaders = []
         for process in self.family():
             with suppress(ProcessLookupError):
-                found += [process] * (os.getsid(process.pid) == process.pid)
-        return found
+                leaders += [process] * (os.getsid(process.pid) == process.pid)
+        return leaders
 
     def busiest(self):
-        """The worker that has been at it for a second."""
+        """This waits for a worker that has been at work for a second, and gives it."""
 
         def busy():
             with suppress(psutil.NoSuchProcess):

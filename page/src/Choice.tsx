@@ -1,6 +1,6 @@
 interface Props<T> {
   name: string;
-  /** What the option `null` is called. */
+  /** The option `null` goes by this name. */
   usual: string;
   options: readonly T[];
   chosen: T;

@@ -1,4 +1,4 @@
-// Oddly's messages and `##` comments, in which backticks mark code and `> ` starts an example.
+// This shows Oddly's messages and `##` comments, in which backticks mark code and `> ` starts an example.
 
 export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`]+)`/).map((piece, n) => (n % 2 ? <code>{piece}</code> : piece))}</>;

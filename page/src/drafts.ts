@@ -1,4 +1,4 @@
-// Drafts in the browser's storage, each under a key of its own, so that tabs do not write over each other.
+// Drafts are kept in the browser's storage, each under its own key, so that tabs do not write over each other.
 // A tab also has its own copy of each draft that it has shown, which no other tab can change.
 
 import type { Work } from "./protocol";
@@ -6,7 +6,7 @@ import { workFrom } from "./work";
 
 const PREFIX = "oddly.v1.draft.";
 
-/** `file` is the name that it was opened under. */
+/** A draft's `file` is the name that it was opened under. */
 export interface Draft {
   id: string;
   work: Work;
@@ -23,7 +23,7 @@ export function draftAt(id: string, storage: "localStorage" | "sessionStorage" =
   }
 }
 
-/** The latest first. */
+/** This gives all drafts, the latest first. */
 export function drafts(): Draft[] {
   try {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));

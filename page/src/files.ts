@@ -1,4 +1,4 @@
-// Opening, saving and downloading.
+// Programs are opened and saved here, and results are downloaded.
 
 import { fromBase64, toBase64 } from "./base64";
 import { notice } from "./notices";
@@ -27,7 +27,7 @@ export function saveProgram(): void {
   give(new Blob([program], { type: "application/octet-stream" }), `${stem(program)}.${anydice ? "anydice" : "odds"}`);
 }
 
-/** Of one part, or of all the results. */
+/** This downloads one part, or all the results if `part` is null. */
 export async function download(backend: Backend, run: Run, format: Format, part: number | null): Promise<void> {
   const reply = await backend.ask("file", { ...run, format, part }).catch(() => null);
   const name = `${stem(run.program)}${part ? `-${part + 1}` : ""}.${format}`;
@@ -35,7 +35,7 @@ export async function download(backend: Backend, run: Run, format: Format, part:
   else complain(reply);
 }
 
-/** With no reply, the page says already that Oddly has gone. */
+/** A failure becomes a notice. If there was no reply at all, the page says already that Oddly has gone. */
 function complain(failure: Failure | null): void {
   if (failure) notice.value = `${failure.error.message} ${failure.error.hint}`;
 }

@@ -30,7 +30,7 @@ export async function workIn(fragment: string): Promise<Work> {
   }
 }
 
-/** A short link can unpack to a thousand times its length. */
+/** This stream caps what a link unpacks to, which could be a thousand times its length. */
 function capped(): TransformStream<Uint8Array, Uint8Array> {
   let size = 0;
   return new TransformStream({

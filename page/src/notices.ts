@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
 
-/** Something that went wrong outside the program. It stays until it is dismissed. */
+/** A notice tells of something that went wrong outside the program. It stays until it is dismissed. */
 export const notice = signal<string | null>(null);
 export const isConnected = signal(true);

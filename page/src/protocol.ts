@@ -1,9 +1,9 @@
-// What goes to Oddly's one function, and what comes back. Exact numbers are text, and places count code points.
+// These types go to Oddly's one function and come back. Exact numbers are text, and places count code points.
 
 export const FORMS = [null, "fraction", "decimal", "percent"] as const;
 export const TAILS = [null, "at least", "at most"] as const;
 
-/** A program, and how to show its results. */
+/** Work is a program, with settings for how to show its results. */
 export interface Work {
   program: string;
   form: (typeof FORMS)[number];
@@ -11,7 +11,7 @@ export interface Work {
   full: boolean;
   together: boolean;
   anydice: boolean;
-  /** For AnyDice, which has no way to say so in a program. */
+  /** These digits are for AnyDice, which has no way to ask for them in a program. */
   digits: number | null;
 }
 
@@ -35,7 +35,7 @@ export interface Replies {
 
 export type Failure = { error: Problem; warnings: Problem[] };
 export type Reply<K extends keyof Replies> = (Replies[K] & { error?: null }) | Failure;
-/** These come before the reply. */
+/** Notes come before the reply, while a program runs. */
 export type Note = { outline: Outline } | { progress: Progress };
 
 export interface Listener {
@@ -45,9 +45,9 @@ export interface Listener {
 
 /** The page reaches Oddly through this alone. */
 export interface Backend {
-  /** Rejects if it is aborted, which stops the work, or if Oddly cannot be reached. */
+  /** A request rejects if it is aborted, which stops the work, or if Oddly cannot be reached. */
   ask<K extends keyof Requests>(ask: K, request: Requests[K], listener?: Listener): Promise<Reply<K>>;
-  /** Tells whether Oddly can be reached, whenever that changes. */
+  /** The listener is told whether Oddly can be reached, whenever that changes. */
   watch(onChange: (isThere: boolean) => void): void;
 }
 
@@ -85,7 +85,7 @@ export interface Outline {
 
 export interface Words {
   keywords: string[];
-  /** A Python pattern, with a named group for each colour. */
+  /** This is a Python pattern, with a named group for each colour. */
   colours: string;
 }
 
@@ -125,7 +125,7 @@ export interface Table {
   headings: Line[];
   rows: Line[][];
   bars: number[];
-  /** Whether the last column can go where there is no room. */
+  /** If this is set, the last column is dropped where there is no room. */
   isLastOptional: boolean;
   moreRows: number;
   moreColumns: number;
@@ -133,7 +133,7 @@ export interface Table {
 
 export type Stroke = [x1: number, y1: number, x2: number, y2: number];
 
-/** Across in letters, and down in rows. */
+/** A diagram is measured across in letters, and down in rows. */
 export interface Tree {
   width: number;
   height: number;
@@ -148,9 +148,9 @@ export interface Series {
   name: string;
   look: "plain" | "pale" | "dots";
   points: Point[];
-  /** The width of its bars, and how far they stand from their places. Dots have none. */
+  /** The pair is the width of a series' bars, and how far they stand from their places. Dots have none. */
   bar: [width: number, shift: number] | null;
-  /** Where its line touches 0, between outcomes. */
+  /** At these places between outcomes, the series' line touches 0. */
   holes: number[];
 }
 
@@ -165,6 +165,6 @@ export interface Chart {
   gap: number;
   isOfChances: boolean;
   tail: Work["tail"];
-  /** The variables that are fixed, in regions. */
+  /** In a chart of regions, this says which variables are held fixed. */
   held: string;
 }

@@ -1,4 +1,4 @@
-// Keeps the results in step with the work. One request is in flight at a time.
+// The runner keeps the results in step with the work. One request is in flight at a time.
 //
 // An edit runs at once if nothing is running. Otherwise it waits for that to end, or stops it after a pause in the
 // typing. So a light program follows every key, and a heavy one is not started again for each.
@@ -24,12 +24,12 @@ export type Activity =
   | { kind: "working"; started: number; progress: Progress | null };
 
 export class Runner {
-  /** The latest that there were. They stay while the program has an error. */
+  /** These are the latest results that there were. They stay while the program has an error. */
   readonly results = signal<(Results & { work: Work; request: Run }) | null>(null);
   readonly problems = signal<Problems | null>(null);
   readonly outline = signal<(Outline & { program: string }) | null>(null);
   readonly activity = signal<Activity>({ kind: "idle" });
-  /** Whether this run has said that proven bounds would be quicker. */
+  /** This says whether the run has reported that proven bounds would be quicker. */
   readonly boundsHelp = signal(false);
 
   private name = "";
@@ -46,13 +46,13 @@ export class Runner {
     });
   }
 
-  /** Runs it afresh, with new samples. */
+  /** The program is run afresh, with new samples. */
   run(): void {
     this.name = crypto.randomUUID();
     void this.send(0);
   }
 
-  /** For when Oddly is back. */
+  /** When Oddly can be reached again, the program is run if its results are behind. */
   catchUp(): void {
     const isBehind = this.results.value?.work !== work.value || this.problems.value?.error;
     if (isBehind && !this.flight) this.follow(false);

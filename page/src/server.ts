@@ -1,4 +1,4 @@
-// The backend that `oddly serve` gives. No other module knows that there is a server.
+// This is the backend that `oddly serve` gives. No other module knows that there is a server.
 
 import type { Backend, Failure, Listener, Note } from "./protocol";
 
@@ -8,7 +8,7 @@ let token = "";
 let isThere = true;
 let onChange = (_isThere: boolean) => {};
 
-function found(now: boolean): void {
+function setReachable(now: boolean): void {
   if (now === isThere) return;
   isThere = now;
   onChange(now);
@@ -17,7 +17,7 @@ function found(now: boolean): void {
 /** A server that was started again has another token. */
 async function greet(): Promise<void> {
   token = (await (await fetch("token")).json()).token;
-  found(true);
+  setReachable(true);
 }
 
 async function post(body: string, signal?: AbortSignal): Promise<Response> {
@@ -67,12 +67,12 @@ export const backend: Backend = {
     try {
       return await exchange({ ...request, ask }, listener);
     } catch (error) {
-      if (!listener.signal?.aborted) found(false);
+      if (!listener.signal?.aborted) setReachable(false);
       throw error;
     }
   },
   watch(listener) {
     onChange = listener;
-    setInterval(() => document.hidden || greet().catch(() => found(false)), HEARTBEAT);
+    setInterval(() => document.hidden || greet().catch(() => setReachable(false)), HEARTBEAT);
   },
 };

@@ -1,4 +1,4 @@
-// Work as links and drafts keep it.
+// Work is a program with its settings, as links and drafts keep it.
 
 import { FORMS, TAILS, type Work } from "./protocol";
 
@@ -8,7 +8,7 @@ export function workOn(program: string): Work {
   return { program, form: null, tail: null, full: false, together: false, anydice: false, digits: null };
 }
 
-/** Throws if it has no program. A setting that is missing or unknown is the usual one. */
+/** Reading work throws if it has no program. A setting that is missing or unknown is the usual one. */
 export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
   if (typeof data.program !== "string") throw new TypeError("There is no program.");
   return {
@@ -22,12 +22,12 @@ export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
   };
 }
 
-/** Any other number would be an error that no edit of the program could mend. */
+/** Only digits that Oddly accepts are kept, since no edit of the program could mend the error for any other. */
 function areDigits(digits: unknown): digits is number {
   return typeof digits === "number" && Number.isInteger(digits) && digits >= 1 && digits <= MOST_DIGITS;
 }
 
-/** Its first line with a word in it, which is mostly a comment. */
+/** A program's title is its first line with a word in it, which is mostly a comment. */
 export function titleOf(program: string): string {
   const line = program.match(/[^\s#\\][^\\\n]{0,59}/u);
   return line ? line[0].trim() : "Untitled";

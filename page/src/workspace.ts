@@ -1,4 +1,4 @@
-// The work in this tab, and where it is kept.
+// This module holds the work in this tab, and keeps it in a draft and in the address.
 //
 // Every edit goes at once to a draft, whose id is in the tab's history entry, and soon after to the address. Whatever is
 // opened gets a new entry and, once it is edited, a new draft. So nothing is written over, and Back goes back.
@@ -17,7 +17,7 @@ const ADDRESS_DELAY = 300; // browsers limit how often a page may change it
 
 export const work = signal<Work>(workOn(""));
 export const fileName = signal<string | null>(null);
-/** Goes up whenever other work takes the place of this. */
+/** This count goes up whenever other work is opened. */
 export const openings = signal(0);
 
 let draft: Draft | null = null;
@@ -40,7 +40,7 @@ export function switchTo(anydice: boolean): void {
   change({ anydice, digits: null });
 }
 
-/** Whether a name of the guide belongs to the language that is switched on. */
+/** This says whether a name of the guide belongs to the language that is switched on. */
 export function isInUse({ group }: { group: string }): boolean {
   return (group === "AnyDice") === work.value.anydice;
 }
@@ -109,7 +109,7 @@ function show(opened: Work, from: Draft | null, file = from?.file ?? null, borro
   });
 }
 
-/** The form of amounts is the person's taste, and stays. */
+/** A new program is opened. The form of amounts is the person's taste, so it stays. */
 export function begin(program: string, anydice = false, file?: string): void {
   open({ ...workOn(program), form: work.value.form, anydice }, null, file);
 }
@@ -121,7 +121,7 @@ export function open(opened: Work, from: Draft | null = null, file?: string): vo
   void updateAddress();
 }
 
-/** Shows what the history entry holds, or else the latest draft, or else the work that is given. */
+/** The tab shows what its history entry holds, or else the latest draft, or else the work that is given. */
 export async function restore(otherwise: Work): Promise<void> {
   clearTimeout(addressTimer); // or the work that is being left could write over this entry's address
   const own = copyAt(history.state?.draft);

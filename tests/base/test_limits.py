@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
@@ -131,6 +132,12 @@ def test_work_that_never_ticks_is_interrupted(monkeypatch):
     assert "kept" not in session.names()
 
 
+def test_work_that_never_ticks_is_interrupted_off_the_main_thread(monkeypatch):
+    monkeypatch.setattr(OPERATIONS["floor"], "run", lambda *_: any(False for _ in itertools.count()))
+    with ThreadPoolExecutor() as thread, pytest.raises(oddly.LimitError, match="--max-seconds"):
+        thread.submit(oddly.Session(limits=oddly.Limits(seconds=0.05)).run, "floor(2)").result()
+
+
 @pytest.mark.parametrize("program", ["40d20 + 30d7", "(10d6)d20", "P(2d2! > 70)", "P(d2! - d3! == 1)"])
 @pytest.mark.parametrize("python", [sys.executable, "missing"])
 def test_a_worker_gives_the_same_sum(monkeypatch, program, python):
@@ -170,7 +177,7 @@ def test_values_that_are_only_too_large_together(monkeypatch):
 
 @pytest.mark.parametrize("program", ["best(pig_choice(20))", "dreidel(players=2, coins=7, limit=inf).winner"])
 def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch, program):
-    """Otherwise SciPy leaks them."""
+    """SciPy leaks factors that are freed in any other thread."""
     made, freed, splu = [], [], lu.splu
 
     class Watched:

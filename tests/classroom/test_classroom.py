@@ -1,4 +1,4 @@
-"""Trees and explanations: that they agree with the engine, and that they read as a class would write them."""
+"""Trees and explanations must agree with the engine, and read as a class would write them."""
 
 import json
 from fractions import Fraction
@@ -72,7 +72,7 @@ def test_printed_lines_and_labels_are_true_where_names_are_reused(seed):
 
 def test_most_programs_that_reuse_names_have_a_derivation():
     verdicts = [classroom.check(classroom.reused_names(seed)) for seed in range(20)]
-    assert sum("derived" in found for found in verdicts) >= 12
+    assert sum("derived" in verdict for verdict in verdicts) >= 12
 
 
 @pytest.mark.parametrize("family", programs.FAMILIES)
@@ -83,7 +83,7 @@ def test_leaves_add_up_and_last_lines_are_answers_in_programs(family):
 
 def test_most_generated_exercises_are_checked_in_full():
     verdicts = [classroom.check(classroom.exercise(seed)) for seed in range(20)]
-    assert sum("whole" in found and "derived" in found for found in verdicts) >= 10
+    assert sum("whole" in verdict and "derived" in verdict for verdict in verdicts) >= 10
 
 
 def test_a_wrong_merge_is_noticed(monkeypatch):
@@ -165,8 +165,8 @@ def test_what_the_engine_cannot_solve_still_has_a_cut_tree(program):
 
 def test_a_tree_in_json(command):
     [result] = json.loads(command("tree(d3 == 1)", "--json")[1])
-    found = [(branch["chance"], branch["then"]) for branch in result["value"]["branches"]]
-    assert found == [("1/3", {"outcome": True}), ("2/3", {"outcome": False})]
+    branches = [(branch["chance"], branch["then"]) for branch in result["value"]["branches"]]
+    assert branches == [("1/3", {"outcome": True}), ("2/3", {"outcome": False})]
 
 
 def test_counts_leave_a_trees_fractions_as_they_were_counted(command):
@@ -219,8 +219,8 @@ def test_order_is_dropped_only_where_it_cannot_matter(subject):
 
 def test_the_riddle():
     steps = explained("P(min(max(d20, d20), max(d20, d20)) >= 13)").data["steps"]
-    found = [(step["working"], str(step["value"])) for step in steps]
-    assert found == [("12/20", "3/5"), ("1 - (3/5)^2", "16/25"), ("(16/25)^2", "256/625")]
+    lines = [(step["working"], str(step["value"])) for step in steps]
+    assert lines == [("12/20", "3/5"), ("1 - (3/5)^2", "16/25"), ("(16/25)^2", "256/625")]
 
 
 @pytest.mark.parametrize(("program", "answer", "rule"), EXERCISES)

@@ -1,4 +1,4 @@
-"""The form of amounts, experiments beside the theory, and what a notebook is given."""
+"""These tests cover the form of amounts, experiments beside the theory, and what a notebook is given."""
 
 import csv
 import json

@@ -1,4 +1,4 @@
-"""Handouts in HTML, LaTeX and Markdown."""
+"""Handouts are written in HTML, LaTeX and Markdown."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""`oddly test` and `pytest --oddly`, and through them the manual."""
+"""`oddly test` and `pytest --oddly` check documents, and through them the manual is checked."""
 
 import doctest
 import re

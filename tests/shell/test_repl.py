@@ -1,4 +1,4 @@
-"""The REPL through a real pseudo-terminal, and the magics in a real IPython."""
+"""The REPL is driven through a real pseudo-terminal, and the magics run in a real IPython."""
 
 import io
 import os
@@ -28,7 +28,7 @@ class Terminal:
         self.ready()
 
     def ready(self):
-        """Wait for a prompt, which turns bracketed paste on."""
+        """This waits for a prompt, which turns bracketed paste on."""
         self.child.expect_exact("\x1b[?2004h")
         self.seen += self.child.before
         return re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]|\r", "", self.child.before.rpartition("\x1b[?2004l")[2]).strip()

@@ -55,7 +55,7 @@ THEIRS = [
 
 @st.composite
 def damaged_documents(draw):
-    """Lines, each with whether it is output."""
+    """A document is generated as lines, each with whether it is output."""
     lines = []
     for _ in range(draw(st.integers(1, 3))):
         lines += [("Some words first.", False), ("", False), ("```oddly", False)]
@@ -139,7 +139,7 @@ def test_a_read_only_file_is_left_alone(command, tmp_path):
 
 
 def test_it_stays_the_same_file(command, tmp_path):
-    """And so it keeps its owner."""
+    """A document is updated in place, and so keeps its owner."""
     (path := tmp_path / "page.md").write_text(STALE + "```")
     os.link(path, twin := tmp_path / "twin.md")
     assert command("test", path, "--update")[0] == 0

@@ -93,12 +93,12 @@ def test_a_formula_holds_wherever_its_assumptions_do(body):
     session.run(f"{DECLARED}{setup}f = E(k)")
     for p, t in itertools.product(["0", "1/2", "1"], repeat=2):
         try:
-            found = session.evaluate(f"subs(f, n = 3, p = {p}, t = {t})")
+            filled_in = session.evaluate(f"subs(f, n = 3, p = {p}, t = {t})")
         except oddly.OddlyError as error:
             assert "The formula assumes" in error.message
         else:
             answered += 1
-            assert found == oddly.evaluate(f"n = 3; p = {p}; t = {t}\n{setup}E(k)")
+            assert filled_in == oddly.evaluate(f"n = 3; p = {p}; t = {t}\n{setup}E(k)")
     assert answered >= 4
 
 

@@ -1,4 +1,4 @@
-"""The one function behind the page."""
+"""These tests call `answer`, the one function behind the page."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""What a person does on the page, in a real browser. An error in the console, as from the policy, fails any test."""
+"""These tests do what a person does on the page, in a real browser. Any error in the console fails a test."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""`oddly serve` as a process: whom it answers, and what becomes of its workers."""
+"""`oddly serve` is run as a process, to see whom it answers and what becomes of its workers."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-// CodeMirror, tied to the work and to what the runner has found.
+// The editor is CodeMirror, tied to the work and to what the runner has found.
 
 import { acceptCompletion, moveCompletionSelection } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
@@ -24,7 +24,7 @@ const edits = StateField.define<ChangeDesc>({
 export class Editor {
   readonly view = new EditorView({ extensions: basics() });
   readonly settings = signal<Setting[]>([]);
-  /** The function whose brackets the cursor is in. */
+  /** This is the function whose brackets the cursor is in. */
   readonly call = signal<Name | undefined>(undefined);
 
   constructor(guide: Guide, runner: Runner) {
@@ -75,13 +75,13 @@ export class Editor {
     });
   }
 
-  /** Rewrites one of the `settings`. */
+  /** The number that a slider stands for is rewritten as `text`. */
   vary(index: number, text: string): void {
     const setting = this.view.state.field(numbers)[index];
     if (setting) this.view.dispatch({ changes: { ...setting, insert: text }, userEvent: "input.type" });
   }
 
-  /** It goes in the program, so that a link or a file has it too. */
+  /** A `:digits` line goes in the program, so that a link or a file has it too. */
   allowBounds(digits: number): void {
     const { state } = this.view;
     const text = state.doc.toString();

@@ -1,4 +1,4 @@
-// Completion, and help on the name under the pointer or the call around the cursor.
+// The editor offers completions, and help on the name under the pointer or the call around the cursor.
 
 import {
   autocompletion,
@@ -20,7 +20,7 @@ const WORD = new RegExp(`${LETTER}*`, "u");
 const BRACKET = new RegExp(`(?<!${LETTER})(${LETTER}*)\\(|\\(|\\)`, "gu");
 const LOOK_BACK = 2000;
 
-/** The innermost that is still open. */
+/** This finds the function of the innermost call that is still open at a place. */
 export function callAt(state: EditorState, place: number, names: Names): Name | undefined {
   const opened: string[] = [];
   for (const [bracket, name = ""] of state.sliceDoc(Math.max(place - LOOK_BACK, 0), place).matchAll(BRACKET)) {

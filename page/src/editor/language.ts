@@ -1,9 +1,9 @@
-// Colours, by the REPL's own pattern, and indentation.
+// The editor indents, and colours by the REPL's own pattern.
 
 import { LanguageSupport, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { tagHighlighter, tags } from "@lezer/highlight";
 
-/** What Python means by `\w`. */
+/** These are the characters that Python means by `\w`. */
 export const LETTER = "[\\p{L}\\p{N}_]";
 const TAGS = { keyword: tags.keyword, dice: tags.atom, number: tags.number, text: tags.string, comment: tags.comment };
 
@@ -19,12 +19,12 @@ export function language(colours: string, anydice: boolean): LanguageSupport {
         return "comment";
       }
       piece.lastIndex = stream.pos;
-      const found = piece.exec(stream.string);
-      const text = found?.[0] ?? " ";
+      const match = piece.exec(stream.string);
+      const text = match?.[0] ?? " ";
       stream.pos += text.length;
       if ("([{".includes(text)) state.depth++;
       if (")]}".includes(text) && state.depth) state.depth--;
-      return Object.keys(TAGS).find((colour) => found?.groups?.[colour]) ?? null;
+      return Object.keys(TAGS).find((colour) => match?.groups?.[colour]) ?? null;
     },
     indent: (state, after, { unit }) => Math.max(state.depth - Number(/^[)\]}]/.test(after)), 0) * unit,
     tokenTable: TAGS,

@@ -1,4 +1,4 @@
-// Errors and warnings at their places: underlined, with the message and the hint under the line.
+// Errors and warnings are underlined at their places, with the message and the hint under the line.
 
 import { StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";

@@ -1,4 +1,4 @@
-// Where the numbers that can be varied stand. Their places follow edits, until the next outline comes.
+// This field keeps the places of the numbers that can be varied. They follow edits until the next outline comes.
 
 import { StateEffect, StateField } from "@codemirror/state";
 import type { Place } from "../protocol";

@@ -1,4 +1,4 @@
-// How results are shown.
+// These controls choose how results are shown.
 
 import { Choice } from "../Choice";
 import { FORMS, TAILS } from "../protocol";

@@ -61,7 +61,7 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
   );
 }
 
-/** Brings the result of the line that was just typed into view, where results scroll apart from the editor. */
+/** The result of the line that was just typed is brought into view, where results scroll apart from the editor. */
 function useNewestInView(parts: protocol.Part[] | undefined) {
   const [list, known] = [useRef<HTMLDivElement>(null), useRef<string[] | undefined>(undefined)];
   useLayoutEffect(() => {

@@ -7,7 +7,7 @@ const MORE_ROWS = 250;
 const LONG_CELL = 28;
 const FITS_A_PHONE = 42;
 
-/** Roughly, in letters. */
+/** This estimates how wide a table is, in letters. */
 export function breadthOf({ headings, rows }: protocol.Table): number {
   const widest = (_: unknown, n: number) => Math.max(7, ...rows.slice(0, FIRST_ROWS).map((row) => lettersIn(row[n])));
   return headings.map(widest).reduce((sum, letters) => sum + letters + 2, 0);

@@ -1,4 +1,4 @@
-// A chart, drawn by Observable Plot.
+// Charts are drawn by Observable Plot.
 
 import * as Plot from "@observablehq/plot";
 import {
@@ -27,7 +27,7 @@ export function dashesOf(chart: Chart, n: number): string {
   return (hasSymbols(chart) ? "none" : DASHES[n % DASHES.length]) ?? "none";
 }
 
-/** The outline of a line's marker, if it has one. */
+/** This gives the outline of a line's marker, if it has one. */
 export function symbolOf(chart: Chart, n: number): string {
   return (hasSymbols(chart) && symbol(SYMBOLS[n % SYMBOLS.length], 48)()) || "";
 }
@@ -36,7 +36,7 @@ function hasSymbols(chart: Chart): boolean {
   return chart.series.every(({ points }) => points.length <= MOST_SYMBOLS);
 }
 
-/** `em` is the size of its text, in pixels. */
+/** A chart is drawn with text whose size is `em` pixels. */
 export function plot(chart: Chart, width: number, em: number): Element {
   const points = chart.series.flatMap((series) => series.points);
   const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
@@ -104,7 +104,7 @@ function figure(x: number): string {
   return x && (size >= 1e9 || size < 1e-4) ? rounded.toExponential() : `${rounded}`;
 }
 
-/** Plot would put ticks between whole numbers that are few. */
+/** Ticks are kept to whole numbers, since Plot would put some between them where they are few. */
 function wholeTicks(values: number[], most: number, fromZero = false): number | number[] {
   const [low, high] = [fromZero ? 0 : Math.min(...values), Math.ceil(Math.max(...values))];
   const isWhole = fromZero || values.every(Number.isInteger);
@@ -140,7 +140,7 @@ function acrossAxis(chart: Chart, xs: number[], ems: number, isSlanted: boolean)
 
 interface Room {
   peak: number;
-  /** Of the plotting area and of one outcome's column, in pixels. */
+  /** These are the height of the plotting area and the width of one outcome's column, in pixels. */
   height: number;
   column: number;
 }
@@ -173,7 +173,7 @@ function marksOf(chart: Chart, series: Series, n: number, room: Room): Plot.Mark
 
 const TIP = { x: "x", y: "y", title: "text", lineWidth: 40, lineHeight: 1.35, textPadding: 9 };
 
-/** One for each place, with the amount of every series there. */
+/** Each place gets one tip, which has the amount of every series there. */
 function tips(chart: Chart): Plot.Markish {
   const places = new Map<number, { x: number; y: number; text: string }>();
   for (const { name, points } of chart.series) {

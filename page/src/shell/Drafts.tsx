@@ -5,7 +5,7 @@ import { open } from "../workspace";
 
 const LONGEST_PREVIEW = 60;
 
-/** One that is deleted stays in the list, and can be brought back, until the list is closed. */
+/** A draft that is deleted stays in the list, and can be brought back, until the list is closed. */
 export function Drafts() {
   const [all] = useState(drafts);
   if (!all.length) return <p class="empty">Whatever you edit is kept here, in this browser.</p>;

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { openings } from "../workspace";
 
-/** A button, and the dialog that it opens. Opening other work closes it. */
+/** A drawer is a button and the dialog that it opens. Opening other work closes it. */
 export function Drawer({ name, children }: { name: string; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [openedAt, setOpenedAt] = useState<number | null>(null);

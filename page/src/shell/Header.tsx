@@ -56,7 +56,7 @@ export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
   );
 }
 
-/** For a projector: large results, and of the editor only its sliders. */
+/** The view for a projector has large results, and of the editor only its sliders. */
 function PresentButton() {
   const [isOn, setOn] = useState(false);
   return (

@@ -10,10 +10,10 @@ export function Reference({ guide }: { guide: Guide }) {
   ].filter(isInUse);
   const [query, setQuery] = useState("");
   const words = query.toLowerCase().match(/\S+/g) ?? [];
-  const found = names.filter((name) => words.every((word) => textOf(name).includes(word)));
+  const matches = names.filter((name) => words.every((word) => textOf(name).includes(word)));
   const groups = words.length
-    ? new Map([[`${found.length} found`, found.sort((a, b) => distance(a, words) - distance(b, words))]])
-    : Map.groupBy(found, (name) => name.group);
+    ? new Map([[`${matches.length} found`, matches.sort((a, b) => distance(a, words) - distance(b, words))]])
+    : Map.groupBy(matches, (name) => name.group);
   return (
     <>
       <input

@@ -1,12 +1,12 @@
-// A control for each top-level number. It rewrites the program, so a link, a file and a handout all have its value.
+// Each top-level number gets a slider. It rewrites the program, so a link, a file and a handout all have its value.
 
 import { useId, useRef } from "preact/hooks";
 import type { Editor } from "../editor/editor";
 
-/** A number as so many steps: of 1, of its last decimal place, or of one over its denominator. */
+/** A number is counted in steps: of 1, of its last decimal place, or of one over its denominator. */
 interface Scale {
   steps: number;
-  /** How many make 1. */
+  /** So many steps make 1. */
   whole: number;
   write: (steps: number) => string;
 }
@@ -14,10 +14,10 @@ interface Scale {
 function scaleOf(text: string): Scale | null {
   const [, top, bottom] = text.match(/^(-?\d+)( ?\/ ?\d+)$/) ?? [];
   if (bottom) return { steps: Number(top), whole: Number(bottom.replace("/", "")), write: (n) => n + bottom };
-  const [found, decimals] = text.match(/^-?(?:\d+|\d*\.(\d+))$/) ?? [];
+  const [numeral, decimals] = text.match(/^-?(?:\d+|\d*\.(\d+))$/) ?? [];
   const places = decimals?.length ?? 0;
   const whole = 10 ** places;
-  return found ? { steps: Math.round(Number(text) * whole), whole, write: (n) => (n / whole).toFixed(places) } : null;
+  return numeral ? { steps: Math.round(Number(text) * whole), whole, write: (n) => (n / whole).toFixed(places) } : null;
 }
 
 /** A chance runs from 0 to 1, and anything else to twice its size. */

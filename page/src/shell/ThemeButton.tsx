@@ -19,7 +19,7 @@ function follow(): void {
   });
 }
 
-/** Going back to the system's theme follows it again. */
+/** The theme is switched. If that brings back the system's own, the page follows the system again. */
 function toggle(): void {
   isDark.value = !isDark.value;
   const theme = isDark.value ? "dark" : "light";
