@@ -23,7 +23,7 @@ from oddly.display.numbers import Style
 from oddly.display.spreadsheets import as_csv
 from oddly.display.text import all_as_text, error_text
 from oddly.exact.chains import lu
-from oddly.syntax import phrases
+from oddly.syntax import driver
 from oddly.values.operations import OPERATIONS
 
 OVERSIZED = {
@@ -224,15 +224,15 @@ def test_python_objects_cannot_be_reached(program):
 @pytest.mark.parametrize("damage", [b"", b"junk", b"1\n[]", None])
 def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    phrases.grammar.__wrapped__("oddly")
+    driver.grammar.__wrapped__("oddly")
     [saved] = (tmp_path / "oddly").iterdir()
     written = saved.stat().st_mtime_ns
-    assert phrases.grammar.__wrapped__("oddly") and saved.stat().st_mtime_ns == written
+    assert driver.grammar.__wrapped__("oddly") and saved.stat().st_mtime_ns == written
     if damage is None:
         monkeypatch.setenv("XDG_CACHE_HOME", str(saved))
     else:
         saved.write_bytes(damage)
-    monkeypatch.setattr("oddly.syntax.phrases.grammar", phrases.grammar.__wrapped__)
+    monkeypatch.setattr("oddly.syntax.driver.grammar", driver.grammar.__wrapped__)
     assert oddly.evaluate("1 + 2 * 3") == 7
 
 

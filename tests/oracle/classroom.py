@@ -22,7 +22,7 @@ from oddly.classroom import trees, tutor
 from oddly.classroom.futures import Effort
 from oracle import comparing, programs
 
-LITTLE = Effort(moments=300, faces=1500, deepest=12)  # which cuts more trees, and sooner
+LITTLE = Effort(choice_points=300, faces=1500, deepest=12)  # which cuts more trees, and sooner
 TALLY = Counter()  # of what has been checked
 PRELUDE = "x = d4; y = d{1: 2, 3: 1}; z = x + d2; c = flip(1/3); bag = {1: 2, 2: 3, 4: 1}; row = shuffle(1..4)\n"
 

@@ -6,13 +6,13 @@ from oddly.anydice import hints, tree
 from oddly.anydice.lexer import tokens
 from oddly.anydice.tree import Block, Expression
 from oddly.base import Source, Span
+from oddly.syntax.driver import need_room_for, parse_tokens
 from oddly.syntax.lexer import Token
-from oddly.syntax.phrases import built, need_room_for
 
 
 def parse(source: Source) -> Block:
     need_room_for(source)
-    program: Block = built("anydice", Builder(source), tokens(source), hints.unexpected) or ()
+    program: Block = parse_tokens("anydice", Builder(source), tokens(source), hints.unexpected) or ()
     _check_placement(program, in_function=False)
     return program
 

@@ -9,7 +9,7 @@ from oddly.classroom.labels import joined, listed, word_for
 from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
 from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
-from oddly.classroom.tutor import Draft, Question, Tutor
+from oddly.classroom.tutor import ClassroomQuestion, Draft, Tutor
 from oddly.engine.states import State
 from oddly.exact.law import Lost
 from oddly.values.comparisons import outcome_order
@@ -20,7 +20,7 @@ MOST_LISTED = 12
 MOST_VALUES = 20
 
 
-def _cases(tutor: Tutor, question: Question) -> tuple[ChoicePoint, dict[State, Value]]:
+def _cases(tutor: Tutor, question: ClassroomQuestion) -> tuple[ChoicePoint, dict[State, Value]]:
     """Every way that the dice can fall is mapped to its outcome. All ways must have as many fair dice, of as many
     faces.
     """
@@ -29,26 +29,26 @@ def _cases(tutor: Tutor, question: Question) -> tuple[ChoicePoint, dict[State, V
         raise Stuck
     level, cases = dict[State, ChoicePoint]({(): start}), dict[State, Value]()
     while level:
-        sides = {len(moment.next) if _is_fair(moment) else 0 for moment in level.values()}
+        sides = {len(point.next) if _is_fair(point) else 0 for point in level.values()}
         if cases or len(sides) > 1 or not 0 < len(level) * max(sides) <= MOST_CASES:
             raise Stuck
-        ways = {(*way, face): then for way, moment in level.items() for face, then in moment.next.items()}
+        ways = {(*way, face): then for way, point in level.items() for face, then in point.next.items()}
         level = {way: then for way, then in ways.items() if isinstance(then, ChoicePoint)}
         cases = {way: then.outcome for way, then in ways.items() if isinstance(then, Ending)}
     return start, {way: outcome for way, outcome in cases.items() if outcome is not Lost.REJECTED}
 
 
-def _is_fair(moment: ChoicePoint) -> bool:
+def _is_fair(point: ChoicePoint) -> bool:
     """A roll is fair if its faces are equally likely. A second card is left to the tree, as 3 of the 51 that remain."""
-    return len(moment.die.weights) == moment.die.total > 1 and not moment.gone
+    return len(point.die.weights) == point.die.total > 1 and not point.gone
 
 
-def _among(question: Question, start: ChoicePoint, cases: dict[State, Value]) -> str:
+def _among(question: ClassroomQuestion, start: ChoicePoint, cases: dict[State, Value]) -> str:
     noun = "cases" if len(next(iter(cases))) > 1 else "faces" if start.place is None else "cards"
     return f"the {len(cases):,} equally likely {noun}{' that are possible' * question.experiment.conditions}"
 
 
-def favourable(tutor: Tutor, question: Question) -> Draft | None:
+def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     start, cases = _cases(tutor, question)
     fit, miss = ([way for way, outcome in cases.items() if outcome is side] for side in (TRUE, FALSE))
     among = f"of {_among(question, start, cases)}"
@@ -118,7 +118,7 @@ def _by_patterns(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | Non
     return (joined(words, "and"), plus(terms)) if 0 < len(patterns) <= MOST_LISTED // 2 else None
 
 
-def average(tutor: Tutor, question: Question) -> Draft | None:
+def average(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     start, cases = _cases(tutor, question)
     counts = Counter(sorted(cases.values(), key=outcome_order))
     among = _among(question, start, cases)

@@ -15,9 +15,9 @@ from typing import TypeAlias
 from oddly.base.components import components
 from oddly.classroom.labels import joined, listed, name_of, word_for
 from oddly.classroom.notation import figure, letter_for, plus, scaled
-from oddly.classroom.replay import ChoicePoint, Ending, Frames, Position, Replay
+from oddly.classroom.replay import ChoicePoint, Ending, Frames, PendingCall, Replay
 from oddly.classroom.terms import Stuck
-from oddly.classroom.tutor import Draft, Equation, Question, Tutor
+from oddly.classroom.tutor import ClassroomQuestion, Draft, Equation, Tutor
 from oddly.classroom.vocabulary import vocabulary
 from oddly.exact.chains.elimination import System, rows_of
 from oddly.exact.chains.merging import Merger
@@ -69,9 +69,9 @@ class Rounds(Replay):
         return _amount(value) if type(value) is StandIn else super().outcome(value)
 
     def frozen(self) -> Frames:
-        return tuple([self.set_back(x) if isinstance(x, Position) else x for x in super().frozen()])
+        return tuple([self.set_back(x) if isinstance(x, PendingCall) else x for x in super().frozen()])
 
-    def set_back(self, position: Position) -> Position:
+    def set_back(self, position: PendingCall) -> PendingCall:
         loops = [loop for loop in loops_of(position.graph).values() if position.place in loop.extent]
         totals = {name for loop in loops for name, total in loop.totals.items() if not total.tests}
         variables = dict(position.variables)
@@ -91,63 +91,63 @@ class Rounds(Replay):
 
 
 def _variables(frames: Frames) -> Iterable[tuple[str, Value]]:
-    return (pair for frame in frames if isinstance(frame, Position) for pair in frame.variables)
+    return (pair for frame in frames if isinstance(frame, PendingCall) for pair in frame.variables)
 
 
-def first_step(tutor: Tutor, question: Question) -> Draft | None:
+def first_step(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     rounds = Rounds(graph := question.asked.graph())
     try:
-        tutor.moments(rounds)
-        return _equations(question.kind, list(rounds.moments.values()), rounds.gains)
+        tutor.choice_points(rounds)
+        return _equations(question.kind, list(rounds.choice_points.values()), rounds.gains)
     except (Stuck, Inspected):
         if rounds.first_value is None:  # there is no total, so it is the same with none set back
             raise
-        tutor.moments(replay := Replay(graph, {}, at_once=MOST_ROLLS))
-        return _equations(question.kind, list(replay.moments.values()), {})
+        tutor.choice_points(replay := Replay(graph, {}, at_once=MOST_ROLLS))
+        return _equations(question.kind, list(replay.choice_points.values()), {})
 
 
-def _later(moment: ChoicePoint) -> list[ChoicePoint]:
-    if not moment.next:
+def _later(point: ChoicePoint) -> list[ChoicePoint]:
+    if not point.next:
         raise Stuck
-    return [then for then in moment.next.values() if isinstance(then, ChoicePoint)]
+    return [then for then in point.next.values() if isinstance(then, ChoicePoint)]
 
 
-def _site(moment: ChoicePoint) -> object:
+def _site(point: ChoicePoint) -> object:
     """The result says where in the program a choice point is, whatever its variables hold."""
-    return tuple((x.graph, x.place) if isinstance(x, Position) else len(x.results) for x in moment.frames)
+    return tuple((x.graph, x.place) if isinstance(x, PendingCall) else len(x.results) for x in point.frames)
 
 
-def _states(moments: list[ChoicePoint]) -> list[ChoicePoint]:
+def _states(choice_points: list[ChoicePoint]) -> list[ChoicePoint]:
     """The result has the choice points that get an unknown. They are those where a round starts, or with no cycle,
     those where a statement does.
     """
-    parts = list(components(moments, _later))
+    parts = list(components(choice_points, _later))
     sites = {_site(part[0]) for part in parts if len(part) > 1 or part[0] in _later(part[0])}
     if not sites:
-        sites = {_site(x) for x in moments if not any(getattr(frame, "results", ()) for frame in x.frames)}
-    others = {moment for moment in moments if _site(moment) not in sites}
+        sites = {_site(x) for x in choice_points if not any(getattr(frame, "results", ()) for frame in x.frames)}
+    others = {point for point in choice_points if _site(point) not in sites}
     inner = components(
-        [moment for moment in moments if moment in others], lambda x: [y for y in _later(x) if y in others]
+        [point for point in choice_points if point in others], lambda x: [y for y in _later(x) if y in others]
     )
     sites |= {_site(x) for part in inner if len(part) > 1 or part[0] in _later(part[0]) for x in part}
-    return [moment for moment in moments if moment is moments[0] or _site(moment) in sites]
+    return [point for point in choice_points if point is choice_points[0] or _site(point) in sites]
 
 
-def _equations(kind: str, moments: list[ChoicePoint], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
+def _equations(kind: str, choice_points: list[ChoicePoint], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
     """The result is a draft with an equation for each state, or `None` if that is too long. The choice points come in
     the order in which they were found.
     """
-    if not moments:
+    if not choice_points:
         return None
-    states = dict.fromkeys(_states(moments))
+    states = dict.fromkeys(_states(choice_points))
 
     @cache
-    def row_of(moment: ChoicePoint, rolls: int = 0) -> Row:
+    def row_of(point: ChoicePoint, rolls: int = 0) -> Row:
         if rolls > MOST_ROLLS:
             raise Stuck
         row: Row = {}
-        for face, chance in moment.die.chances():
-            then, gain = moment.next[face], gains.get((moment.frames, face), 0)
+        for face, chance in point.die.chances():
+            then, gain = point.next[face], gains.get((point.frames, face), 0)
             if isinstance(then, ChoicePoint):
                 onward: Row = {(0, then): Fraction(1)} if then in states else row_of(then, rolls + 1)
             elif then.outcome is Lost.REJECTED:
@@ -164,7 +164,9 @@ def _equations(kind: str, moments: list[ChoicePoint], gains: dict[tuple[Frames, 
     letter = letter_for(kind)
     names, meanings = {state: f"{letter}{n or ''}" for n, state in enumerate(rows)}, _meanings(members)
     equations = tuple(
-        Equation(names[state], _written(row, names, kind), value, meanings[state] if state is not moments[0] else "")
+        Equation(
+            names[state], _written(row, names, kind), value, meanings[state] if state is not choice_points[0] else ""
+        )
         for (state, row), value in zip(rows.items(), _solved(list(rows.values()), list(rows)))
     )
     afresh = ", counting afresh" * any(gains.values())
@@ -210,33 +212,33 @@ def _written(row: Row, names: dict[ChoicePoint, str], kind: str) -> str:
 
 def _meanings(members: dict[ChoicePoint, list[ChoicePoint]]) -> dict[ChoicePoint, str]:
     """For each state, the result says in words which values of the variables tell it from the others."""
-    seen = {moment: dict(_named_values(moment)) for moments in members.values() for moment in moments}
+    seen = {point: dict(_named_values(point)) for choice_points in members.values() for point in choice_points}
     values: dict[str, set[Value]] = {}
     for name, value in (pair for variables in seen.values() for pair in variables.items()):
         values.setdefault(name, set()).add(value)
     meanings: dict[ChoicePoint, str] = {}
-    for state, moments in members.items():
+    for state, choice_points in members.items():
         own = {name: value for name, value in seen[state].items() if len(values[name]) > 1}
-        every = {name: list(dict.fromkeys(seen[x][name] for x in moments if name in seen[x])) for name in own}
+        every = {name: list(dict.fromkeys(seen[x][name] for x in choice_points if name in seen[x])) for name in own}
         if len(own) == 1 and all(type(value) is int for value in own.values()):
             words = [f"{name} is {listed(own_values, ())}" for name, own_values in every.items()]
         else:
             words = [f"{name} is {word_for(value)}" for name, value in own.items()]
-            words[-1:] = [f"{last}, or the like" if moments[1:] else last for last in words[-1:]]
+            words[-1:] = [f"{last}, or the like" if choice_points[1:] else last for last in words[-1:]]
         # States can differ in what has no name, and then the same words fit more than one.
-        told = [{name: seen[x].get(name) for name in own}.items() for x in moments]
-        others = [variables.items() for other, variables in seen.items() if other not in moments]
+        told = [{name: seen[x].get(name) for name in own}.items() for x in choice_points]
+        others = [variables.items() for other, variables in seen.items() if other not in choice_points]
         when = "at one point where" if any(mine <= theirs for mine in told for theirs in others) else "once"
         meanings[state] = f"{when} {joined(words, 'and')}" if words else f"before a later {name_of(state)}"
     return meanings
 
 
-def _named_values(moment: ChoicePoint) -> Iterator[tuple[str, Value]]:
+def _named_values(point: ChoicePoint) -> Iterator[tuple[str, Value]]:
     """This yields the plain variables at a choice point. One that only shares its spelling with one of the top level is
     called another.
     """
     program = vocabulary()
-    for position in (frame for frame in moment.frames if isinstance(frame, Position)):
+    for position in (frame for frame in point.frames if isinstance(frame, PendingCall)):
         written = {name for instruction in position.graph.code for name in instruction.writes}
         for variable, value in position.variables:
             name, owner = shown_name(variable), position.graph.owner

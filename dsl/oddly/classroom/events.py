@@ -1,4 +1,4 @@
-"""Rules for the chance of an event that is made of other events."""
+"""These rules find the chance of an event that is made of other events."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ from oddly.classroom.handfuls import dice_of, handful_of
 from oddly.classroom.notation import figure, one_minus, over, plus, power, times
 from oddly.classroom.templates import outline
 from oddly.classroom.terms import Term, both, constant, operation
-from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
+from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import Const
 from oddly.values.suffixes import Cut
@@ -16,7 +16,7 @@ from oddly.values.value import FALSE, TRUE, Truth
 MOST_OPERANDS = 6
 
 
-def conditioning(tutor: Tutor, question: Question) -> Draft | None:
+def conditioning(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment = question.experiment
     if not isinstance(experiment.term.expr, core.Given) or experiment.conditions_early:
         return None
@@ -37,7 +37,7 @@ def conditioning(tutor: Tutor, question: Question) -> Draft | None:
     return Draft("Bayes' rule" if bayes else "Conditioning", reason, over(*(figure(x.value) for x in uses)), uses)
 
 
-def complement(tutor: Tutor, question: Question) -> Draft | None:
+def complement(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not core.is_op((experiment := question.experiment).term.expr, "not"):
         return None
     opposite = tutor.derive("P", experiment.about(experiment.term.parts[0]))
@@ -56,7 +56,7 @@ def _operands(term: Term, word: str) -> Iterator[Term]:
             yield term
 
 
-def independence(tutor: Tutor, question: Question) -> Draft | None:
+def independence(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment = question.experiment
     for word in ("and", "or"):
         events = list(_operands(experiment.term, word))
@@ -76,7 +76,7 @@ def _product(uses: Sequence[Derivation]) -> str:
     return times(*(figure(used.value) for used in uses))
 
 
-def addition(tutor: Tutor, question: Question) -> Draft | None:
+def addition(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment = question.experiment
     events = list(_operands(experiment.term, "or"))
     if not 1 < len(events) <= MOST_OPERANDS:
@@ -93,7 +93,9 @@ def addition(tutor: Tutor, question: Question) -> Draft | None:
 
 
 def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int]]] | None:
-    """Whether it is the largest, and of how many of each independent roll."""
+    """If a statistic is an extreme of independent rolls, the pair says if it is the largest, and of how many of
+    each.
+    """
     term = statistic.term
     match term.expr:
         case core.Op(operation=row, operands=(_, _, *_)) if row.largest is not None:
@@ -113,12 +115,12 @@ def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int
     return (largest, [(handful.item, handful.size)]) if handful and handful.apart and not handful.deck else None
 
 
-def extremes(tutor: Tutor, question: Question) -> Draft | None:
+def extremes(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """The highest is below a mark if all are, and the lowest is above one if all are."""
     for statistic, holds in question.experiment.statistics():
-        if not (found := _extreme_of(statistic)):
+        if not (extreme := _extreme_of(statistic)):
             continue
-        (largest, rolls), outcomes = found, list(tutor.table(statistic))
+        (largest, rolls), outcomes = extreme, list(tutor.table(statistic))
         if TRUE in outcomes or FALSE in outcomes:  # which are not listed in their order among numbers
             return None
         outcomes = outcomes if largest else outcomes[::-1]

@@ -1,4 +1,4 @@
-"""`explain`: a derivation if the rules find a short one, and otherwise what the engine did."""
+"""`explain` gives a derivation if the rules find a short one, and otherwise says what the engine did."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -12,7 +12,7 @@ from oddly.classroom.notation import figure, power, scaled
 from oddly.classroom.phrases import Phrase
 from oddly.classroom.templates import operand
 from oddly.classroom.terms import Stuck, constant, operation
-from oddly.classroom.tutor import Draft, Question, Rule, Step, Tutor, checked
+from oddly.classroom.tutor import ClassroomQuestion, DerivationStep, Draft, Rule, Tutor, checked
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
@@ -56,12 +56,12 @@ CONDITIONED: dict[str, list[Rule]] = {
 }
 
 
-def _rules(question: Question) -> Iterable[Rule]:
+def _rules(question: ClassroomQuestion) -> Iterable[Rule]:
     return CONDITIONED[question.kind] if question.experiment.conditions else CHANCES if question.kind == "P" else MEANS
 
 
 def explanation(query: core.Query, env: Env) -> Map:
-    """The `question` and its `answer`, with the `steps` to it, or with none and the engine's `method`."""
+    """The map has the `question` and its `answer`, with the `steps` to it, or with none and the engine's `method`."""
     run, meter = current(), budget()
     with setting(CURRENT, Run(run.call, run.answer, Memo(), run.assumed)):  # what is remembered shows no method
         meter.methods, started = {}, meter.work
@@ -70,11 +70,11 @@ def explanation(query: core.Query, env: Env) -> Map:
         steps = _steps(query, env, answer) if isinstance(answer, int | Fraction) else ()
     question = printable(quoted(query.span))
     written = [*map(_written, steps[:-1]), *(_written(step._replace(quantity=question)) for step in steps[-1:])]
-    found = [("question", question), ("answer", answer), ("steps", tuple(written))]
-    return Map(found if steps else [*found, ("method", method)])
+    fields = [("question", question), ("answer", answer), ("steps", tuple(written))]
+    return Map(fields if steps else [*fields, ("method", method)])
 
 
-def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
+def _steps(query: core.Query, env: Env, answer: Value) -> tuple[DerivationStep, ...]:
     phrase, kind = Phrase(printable(quoted(query.subject.span))), "P" if query.kind == "P" else "E"
     try:
         if has_symbol(graph := graph_of(query.subject, query.model), env):
@@ -82,18 +82,18 @@ def _steps(query: core.Query, env: Env, answer: Value) -> tuple[Step, ...]:
         experiment = experiment_of(graph, env)
         tutor = Tutor(_rules)
         if query.kind == "variance":
-            found = checked(_variance(tutor, experiment, phrase), "", answer)
+            derivation = checked(_variance(tutor, experiment, phrase), "", answer)
         else:
             tutor.answers[phrase.quantity(kind)] = answer
-            found = tutor.derive(kind, experiment, answer, phrase)
-            if not found.steps:
-                found = checked(Draft("Certain", "nothing is rolled.", figure(found.value)), "", answer)
+            derivation = tutor.derive(kind, experiment, answer, phrase)
+            if not derivation.steps:
+                derivation = checked(Draft("Certain", "nothing is rolled.", figure(derivation.value)), "", answer)
     except (Stuck, OddlyError):
         budget().need_to_go_on()
         return ()
-    if not found:
+    if not derivation:
         return ()
-    *earlier, last = found.steps
+    *earlier, last = derivation.steps
     if earlier and any(isinstance(x, Reject) and not query.span.holds(x.span) for x in graph.code):
         last = last._replace(reason=f"{last.reason} The lines above are from before anything is observed.")
     return (*earlier, last)
@@ -120,6 +120,6 @@ def _method(methods: dict[str, int], work: float) -> str:
     return joined(told, "and") if told else f"the exact laws of its parts, in about {max(round(work), 1):,} steps"
 
 
-def _written(step: Step) -> Map:
+def _written(step: DerivationStep) -> Map:
     equations = tuple(Map(equation._asdict().items()) for equation in step.equations)
     return Map({**step._asdict(), "equations": equations}.items())

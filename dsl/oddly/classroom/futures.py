@@ -1,9 +1,9 @@
 """A future is what can follow a roll. The faces that lead to the same future are shown as one branch.
 
-Two moments have the same future if they roll the same thing, go on to the same futures with the same chances, and no
-face that both have takes them different ways. So after the ace of clubs is as after the ace of hearts, though another
-ace is missing. A roll whose faces all lead to one future is that future. Moments start apart and are merged only on
-such evidence, so one that was not explored is like no other, and a merge is never wrong.
+Two choice points have the same future if they roll the same thing, go on to the same futures with the same chances, and
+no face that both have takes them different ways. So after the ace of clubs is as after the ace of hearts, though
+another ace is missing. A roll whose faces all lead to one future is that future. Moments start apart and are merged
+only on such evidence, so one that was not explored is like no other, and a merge is never wrong.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from oddly.values.value import Value, ratio
 class Effort(NamedTuple):
     """An effort says how far to explore. The first `levels` are explored whatever they cost."""
 
-    moments: int
+    choice_points: int
     faces: int
     deepest: int
     levels: float = 1
@@ -44,22 +44,22 @@ def explored(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
 def _breadth_first(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
     start, faces = replay.start(), 0
     levels = {start: 0} if isinstance(start, ChoicePoint) else {}
-    for done, moment in enumerate(queue := list(levels)):
+    for done, point in enumerate(queue := list(levels)):
         budget().tick("Growing the tree", done, None)
         budget().need_states(100 * done, "This tree", "steps")
-        spent = len(levels) > effort.moments or faces > effort.faces or levels[moment] >= effort.deepest
-        if spent and levels[moment] >= effort.levels:
+        spent = len(levels) > effort.choice_points or faces > effort.faces or levels[point] >= effort.deepest
+        if spent and levels[point] >= effort.levels:
             break
-        moment.next = {face: replay.after(moment.frames, face) for face in moment.die.weights}
-        faces += sum(1 + len(moment.frames) // 16 + len(moment.roll.results) // 16 for _ in moment.next)
-        for later in moment.next.values():
+        point.next = {face: replay.after(point.frames, face) for face in point.die.weights}
+        faces += sum(1 + len(point.frames) // 16 + len(point.roll.results) // 16 for _ in point.next)
+        for later in point.next.values():
             if isinstance(later, ChoicePoint) and later not in levels:
-                levels[later] = levels[moment] + 1
+                levels[later] = levels[point] + 1
                 queue.append(later)
     return start
 
 
-class Branch(NamedTuple):
+class TreeBranch(NamedTuple):
     label: str
     chance: Value
     then: Future
@@ -70,27 +70,27 @@ class Fork:
     if it is unexplored.
     """
 
-    def __init__(self, moment: ChoicePoint) -> None:
-        self.moment, self.name = moment, name_of(moment)
+    def __init__(self, point: ChoicePoint) -> None:
+        self.point, self.name = point, name_of(point)
         self.leads: dict[Value, Future] = {}
 
     def chances(self) -> dict[Future, Value]:
         weights: dict[Future, Value] = {}
-        for face, weight in self.moment.die.weights.items() if self.leads else ():
+        for face, weight in self.point.die.weights.items() if self.leads else ():
             weights[self.leads[face]] = weights.get(self.leads[face], 0) + weight
-        return {future: ratio(weight, self.moment.die.total) for future, weight in weights.items()}
+        return {future: ratio(weight, self.point.die.total) for future, weight in weights.items()}
 
     @cached
-    def branches(self) -> list[Branch]:
+    def branches(self) -> list[TreeBranch]:
         """The branches are in the order in which the die lists its faces, unless those are whole numbers, which are
         sorted.
         """
         faces, listed = dict[Future, list[Value]](), all(type(face) is not int for face in self.leads)
-        order = [face for face in {**self.moment.whole.table().weights, **self.leads} if face in self.leads]
+        order = [face for face in {**self.point.whole.table().weights, **self.leads} if face in self.leads]
         for face in order if listed else sorted(order, key=outcome_order):
-            faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.moment.alike) else [face])
+            faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.point.alike) else [face])
         chances = self.chances()
-        return [Branch(label, chances[then], then) for then, label in zip(faces, described(list(faces.values())))]
+        return [TreeBranch(label, chances[then], then) for then, label in zip(faces, described(list(faces.values())))]
 
 
 Future: TypeAlias = Fork | Ending
@@ -99,17 +99,17 @@ Future: TypeAlias = Fork | Ending
 def future_of(start: ChoicePoint | Ending) -> Future:
     if isinstance(start, Ending):
         return start
-    forks = {moment: Fork(moment) for part in components([start], _later) for moment in part}
-    for moment, fork in forks.items():
-        fork.leads = {face: forks[x] if isinstance(x, ChoicePoint) else x for face, x in moment.next.items()}
+    forks = {point: Fork(point) for part in components([start], _later) for point in part}
+    for point, fork in forks.items():
+        fork.leads = {face: forks[x] if isinstance(x, ChoicePoint) else x for face, x in point.next.items()}
     merger = Merger[Any]()
     merger.merge([fork for fork in forks.values() if fork.leads], partial(_signature, merger), _absorbs)
     future: Future = merger.standing_for(forks[start])
     return future
 
 
-def _later(moment: ChoicePoint) -> Iterable[ChoicePoint]:
-    return (later for later in moment.next.values() if isinstance(later, ChoicePoint))
+def _later(point: ChoicePoint) -> Iterable[ChoicePoint]:
+    return (later for later in point.next.values() if isinstance(later, ChoicePoint))
 
 
 def _signature(merger: Merger[Future], fork: Fork) -> Hashable:
@@ -118,7 +118,7 @@ def _signature(merger: Merger[Future], fork: Fork) -> Hashable:
     chances = fork.chances()
     if len(chances) == 1 and fork not in chances:
         [merger.same[fork]] = chances
-    return fork.name, fork.moment.alike, frozenset(chances.items())
+    return fork.name, fork.point.alike, frozenset(chances.items())
 
 
 def _absorbs(twin: Fork, fork: Fork) -> bool:

@@ -1,4 +1,4 @@
-"""Lists of like things: dice, repeats and cards, and what is counted among them."""
+"""A handful is a list of like things, such as dice, repeats or cards. This module finds them in terms."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ CARD = fresh("card")  # the variable for any one card of a hand
 
 
 class Handful(NamedTuple):
-    """`size` things that each by itself is like `item`.
+    """A handful has `size` things, each of which by itself is distributed as `item` is.
 
     They are cards from one `deck` of that many, or with 0 for that, each is rolled afresh. If they are not `apart`,
     they also share some other roll.
@@ -25,7 +25,7 @@ class Handful(NamedTuple):
     apart: bool = True
 
     def mapped(self, term: Term, whole: Experiment) -> "Handful":
-        """With a term that holds its item, and may read other rolls of the `whole`."""
+        """In the new handful each thing is `term`, which holds the old item and may read other rolls of the `whole`."""
         shares = term.expr.free - self.item.term.expr.free or (self.deck and term.parts[-1].expr.effects & RANDOM)
         item = Experiment({**whole.rolls, **self.item.rolls}, term).about(term)
         return self._replace(item=item, apart=self.apart and not shares)
@@ -55,7 +55,7 @@ def handful_of(experiment: Experiment) -> Handful | None:
 
 
 def dice_of(roll: Experiment) -> Handful | None:
-    """The dice of a term that keeps them all."""
+    """A dice term is a handful of its dice, provided that it keeps them all."""
     match roll.term.expr:
         case core.Roll(count=Const(value=size), keeps_all=True):
             fixed = all(part.known for part in roll.term.parts)
@@ -71,7 +71,7 @@ def _cards(size: int, deck: Term) -> Handful:
 
 
 def each_of(comprehension: Experiment, body: Term) -> Handful | None:
-    """What `body` gives for each of its items."""
+    """A comprehension over a handful, or over items that it ignores, is a handful of what `body` gives for each."""
     each, items = comprehension.term.expr, comprehension.term.parts[0]
     assert isinstance(each, core.Each)
     if items.known and each.name not in body.expr.free and type(items.value) is tuple:
@@ -82,7 +82,7 @@ def each_of(comprehension: Experiment, body: Term) -> Handful | None:
 
 
 def summed_of(statistic: Experiment) -> Handful | None:
-    """The things that it adds up or counts."""
+    """If a statistic adds up or counts like things, the result is the handful of those."""
     term = statistic.term
     parts = [statistic.about(part) for part in term.parts]
     match term.expr:
@@ -104,7 +104,7 @@ def matching(handful: Handful | None, sought: Term, whole: Experiment) -> Handfu
 
 
 def _kept(body: Term, *, counted: bool) -> Term | None:
-    """What an item adds, from the body of a comprehension that has an `if`."""
+    """The term is what one item adds to the sum or count, given the `body` of a comprehension that has an `if`."""
     match body.expr:
         case core.Let(name=name):
             inner = _kept(body.parts[1], counted=counted)

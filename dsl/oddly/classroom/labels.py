@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Collection, Sequence
 
-from oddly.classroom.replay import ChoicePoint, Part, Position
+from oddly.classroom.replay import ChoicePoint, PendingCall, PendingExpression
 from oddly.classroom.templates import filled, holes_in, template_of
 from oddly.classroom.vocabulary import vocabulary
 from oddly.ir import core
@@ -26,34 +26,36 @@ def joined(words: Sequence[str], last: str = "or") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
 
 
-def name_of(moment: ChoicePoint) -> str:
+def name_of(point: ChoicePoint) -> str:
     """A roll is named after the variable that gets its face, or else the outermost text that stands for it alone."""
-    roll, results = moment.roll
-    if moment.place is not None:
+    roll, results = point.roll
+    if point.place is not None:
         alone = isinstance(size := roll.parts[0], Const) and size.value == 1
-        return "draw" if alone else f"{ordinal(moment.place + 1)} draw"
-    by_dice = isinstance(outer := moment.frames[-2], Part) and outer.expr is roll
-    if isinstance(roll, core.Roll) and (by_dice or (isinstance(outer, Part) and isinstance(outer.expr, core.Pooled))):
+        return "draw" if alone else f"{ordinal(point.place + 1)} draw"
+    by_dice = isinstance(outer := point.frames[-2], PendingExpression) and outer.expr is roll
+    if isinstance(roll, core.Roll) and (
+        by_dice or (isinstance(outer, PendingExpression) and isinstance(outer.expr, core.Pooled))
+    ):
         done = len(results) - sum(bool(part.effects & RANDOM) for part in roll.parts)
         if done or roll.explodes or not (isinstance(roll.count, Const) and roll.count.value == 1):
             return f"{ordinal(done + 1)} die"
     site = roll
-    for inner, frame in itertools.pairwise(moment.frames[::-1]):
-        if isinstance(frame, Position):
+    for inner, frame in itertools.pairwise(point.frames[::-1]):
+        if isinstance(frame, PendingCall):
             instruction = frame.graph.code[frame.place]
-            if isinstance(instruction, Assign) and _may_name(instruction.name, moment):
+            if isinstance(instruction, Assign) and _may_name(instruction.name, point):
                 return shown_name(instruction.name)
             if not isinstance(instruction, Return):
                 break
         elif isinstance(frame.expr, core.Repeat):
-            return f"{ordinal(len(frame.results) + 1 - bool(frame.expr.count.effects & RANDOM))} {_text(site, moment)}"
-        elif isinstance(frame.expr, core.Let) and frame.expr.value is inner[0] and _may_name(frame.expr.name, moment):
+            return f"{ordinal(len(frame.results) + 1 - bool(frame.expr.count.effects & RANDOM))} {_text(site, point)}"
+        elif isinstance(frame.expr, core.Let) and frame.expr.value is inner[0] and _may_name(frame.expr.name, point):
             return shown_name(frame.expr.name)
         elif isinstance(frame.expr, core.Call) and not any(part.effects & RANDOM for part in frame.expr.parts):
             site = frame.expr
         elif not (frame.expr is roll or _passes_on(frame.expr, inner[0])):
             break
-    return _text(site, moment)
+    return _text(site, point)
 
 
 def _passes_on(expr: Expr, part: object) -> bool:
@@ -63,37 +65,37 @@ def _passes_on(expr: Expr, part: object) -> bool:
     return isinstance(expr, core.Mention | core.Pooled)
 
 
-def _may_name(variable: str, moment: ChoicePoint) -> bool:
+def _may_name(variable: str, point: ChoicePoint) -> bool:
     """A roll may go by its variable's name, unless that name means something else where the question stands."""
     name = shown_name(variable)
-    return _is_final(variable, moment) or (name != "" and not vocabulary().is_taken(name))
+    return _is_final(variable, point) or (name != "" and not vocabulary().is_taken(name))
 
 
-def _is_final(variable: str, moment: ChoicePoint) -> bool:
+def _is_final(variable: str, point: ChoicePoint) -> bool:
     """A variable is final if the program's own name stands for it, and no other statement will set it again."""
     program = vocabulary()
-    positions = (frame for frame in moment.frames if isinstance(frame, Position))
+    positions = (frame for frame in point.frames if isinstance(frame, PendingCall))
     later_writes = (program.later_writes(position.graph, position.place) for position in positions)
     return program.is_current(variable) and not any(variable in names for names in later_writes)
 
 
-def _keeps_value(variable: str, moment: ChoicePoint) -> bool:
+def _keeps_value(variable: str, point: ChoicePoint) -> bool:
     """A variable keeps its value if it is final, and the statement under way does not set it either."""
-    statements = (frame.graph.code[frame.place] for frame in moment.frames if isinstance(frame, Position))
-    return _is_final(variable, moment) and not any(variable in statement.writes for statement in statements)
+    statements = (frame.graph.code[frame.place] for frame in point.frames if isinstance(frame, PendingCall))
+    return _is_final(variable, point) and not any(variable in statement.writes for statement in statements)
 
 
-def _text(site: Expr, moment: ChoicePoint) -> str:
+def _text(site: Expr, point: ChoicePoint) -> str:
     """This is the text of a roll, with values for the names that mean something else where the question stands."""
     for function in (node.function for node in site.walk() if isinstance(node, core.Call)):
         rolls = (name for name in function.hidden if name.startswith(TOP))
-        if not vocabulary().is_unchanged(function) or not all(_keeps_value(name, moment) for name in rolls):
-            return "roll" if site is moment.roll.expr else _text(moment.roll.expr, moment)
-    env = [env for frame, env in zip(moment.frames, moment.envs) if frame[0] is site][-1]
+        if not vocabulary().is_unchanged(function) or not all(_keeps_value(name, point) for name in rolls):
+            return "roll" if site is point.roll.expr else _text(point.roll.expr, point)
+    env = [env for frame, env in zip(point.frames, point.envs) if frame[0] is site][-1]
     template, texts = template_of(site), {}
     for variable in holes_in(template):
         name, value = shown_name(variable), env.get(variable, UNSET)
-        if _keeps_value(variable, moment) or vocabulary().has_value(name, value):
+        if _keeps_value(variable, point) or vocabulary().has_value(name, value):
             texts[variable] = name
         elif all(map(is_symbolic, abstract_values_in([value]))):
             texts[variable] = brief(value)

@@ -1,4 +1,4 @@
-"""Rules for a mean that follows from the means of its parts."""
+"""These rules find a mean from the means of its parts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +10,7 @@ from oddly.classroom.handfuls import summed_of
 from oddly.classroom.notation import figure, letter_for, scaled
 from oddly.classroom.templates import outline
 from oddly.classroom.terms import Stuck, Term, constant, one_die, span_of
-from oddly.classroom.tutor import Derivation, Draft, Equation, Question, Tutor
+from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Equation, Tutor
 from oddly.engine.laws import die
 from oddly.exact import dice
 from oddly.ir import core
@@ -24,7 +24,7 @@ Terms = Iterator[tuple[Value, Experiment]]
 
 
 def _terms(experiment: Experiment, factor: Value = 1) -> Terms:
-    """The sum that it is, with the factor of each term. A term keeps the name that it has."""
+    """An experiment is taken apart as a sum, and each term is yielded with its factor. A named term keeps its name."""
     opened = experiment.opened()
     term, parts = opened.term, [opened.about(part) for part in opened.term.parts]
     match term.expr:
@@ -48,7 +48,7 @@ def _terms(experiment: Experiment, factor: Value = 1) -> Terms:
 
 
 def _items(listed: Experiment) -> list[Experiment]:
-    """Those of a list that is written out, or of a comprehension over known things."""
+    """A list that is written out, or a comprehension over known things, gives an experiment for each item."""
     match listed.term.expr:
         case core.Op(name="list"):
             return [listed.about(part) for part in listed.term.parts]
@@ -60,7 +60,7 @@ def _items(listed: Experiment) -> list[Experiment]:
 
 
 def _mean(tutor: Tutor, experiment: Experiment) -> Derivation:
-    """That of an event is its chance."""
+    """The mean of an experiment is derived, as its chance if it is an event."""
     return tutor.derive("P" if tutor.is_event(experiment) else "E", experiment)
 
 
@@ -72,7 +72,7 @@ def _phrase_of(tutor: Tutor, experiment: Experiment) -> object:
         return experiment.term
 
 
-def linearity(tutor: Tutor, question: Question) -> Draft | None:
+def linearity(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     terms = list(_terms(question.experiment))
     shift = sum(factor * as_number(part.term.value) for factor, part in terms if part.term.known)
     random = [(factor, part) for factor, part in terms if not part.term.known]
@@ -104,7 +104,7 @@ def linearity(tutor: Tutor, question: Question) -> Draft | None:
     return Draft("Linearity", reason, working, uses)
 
 
-def indicator(tutor: Tutor, question: Question) -> Draft | None:
+def indicator(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not tutor.is_event(experiment := question.experiment):
         return None
     chance = tutor.derive("P", experiment, question.value, question.phrase)
@@ -113,7 +113,7 @@ def indicator(tutor: Tutor, question: Question) -> Draft | None:
     )
 
 
-def product(tutor: Tutor, question: Question) -> Draft | None:
+def product(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment, term = question.experiment, question.experiment.term
     match term.expr:
         case core.Op(name="*"):
@@ -129,7 +129,7 @@ def product(tutor: Tutor, question: Question) -> Draft | None:
     return Draft(rule, reason, scaled(*(figure(used.value) for used in uses)), uses)
 
 
-def explosion(tutor: Tutor, question: Question) -> Draft | None:
+def explosion(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     term = question.experiment.term
     match term.expr:
         case core.Roll(count=Const(value=1), suffixes=(Explosion(),)) as roll:
@@ -143,8 +143,8 @@ def explosion(tutor: Tutor, question: Question) -> Draft | None:
     return None
 
 
-def recursion(tutor: Tutor, question: Question) -> Draft | None:
-    """A function that may call itself with the same arguments, and adds to the result."""
+def recursion(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    """This rule is for a function that may call itself with the same arguments, and only adds to what that gives."""
     call = question.experiment.term
     if not isinstance(call.expr, core.Call) or not call.expr.function.recursive:
         return None
@@ -156,7 +156,7 @@ def recursion(tutor: Tutor, question: Question) -> Draft | None:
 
 
 def _with_call_as(term: Term, call: Term, value: Term) -> Term:
-    """It is `Stuck` unless the call is only ever added."""
+    """`value` is put in the term in place of the recursive `call`. It is `Stuck` unless the call is only ever added."""
     assert isinstance(call.expr, core.Call)
     if not any(isinstance(x, core.Call) and x.function.recursive for x in term.expr.walk()):
         return term
@@ -173,7 +173,7 @@ def _with_call_as(term: Term, call: Term, value: Term) -> Term:
     return term.having([_with_call_as(part, call, value) for part in term.parts])
 
 
-def _again(reason: str, first: Derivation, again: Value, question: Question) -> Draft:
+def _again(reason: str, first: Derivation, again: Value, question: ClassroomQuestion) -> Draft:
     letter = letter_for(question.kind)
     equation = Equation(letter, f"{figure(first.value)} + {scaled(figure(again), letter)}", question.value)
     return Draft("First step", f"call the answer {letter}. {reason.capitalize()}", letter, [first], (equation,))

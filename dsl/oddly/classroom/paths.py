@@ -11,7 +11,7 @@ from oddly.classroom.futures import Fork, Future, future_of
 from oddly.classroom.labels import word_for
 from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
 from oddly.classroom.terms import Term, constant, operation, variable
-from oddly.classroom.tutor import Derivation, Draft, Question, Tutor
+from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.exact.law import Lost
 from oddly.ir import core
 from oddly.ir.nodes import Const, fresh, shown_name
@@ -51,7 +51,7 @@ class Path(NamedTuple):
         return ", then ".join(words + f" ({n} times)" * (n > 1) for words, n in runs)
 
 
-def _paths(tutor: Tutor, question: Question) -> Iterator[Path]:
+def _paths(tutor: Tutor, question: ClassroomQuestion) -> Iterator[Path]:
     """The paths of a question's tree are yielded, shortest first."""
     root = future_of(tutor.die_by_die(question))
     waiting, forks = deque[tuple[Future, tuple[Turn, ...]]]([(root, ())]), 0
@@ -63,8 +63,8 @@ def _paths(tutor: Tutor, question: Question) -> Iterator[Path]:
             yield Path(turns, Lost.UNEXPLORED)
         else:
             for label, chance, then in future.branches:
-                left = future.moment.die.total  # cards are counted out of those that are left
-                written = figure(chance) if future.moment.place is None else f"{chance * left}/{left}"
+                left = future.point.die.total  # cards are counted out of those that are left
+                written = figure(chance) if future.point.place is None else f"{chance * left}/{left}"
                 waiting.append((then, (*turns, Turn(f"{future.name} is {label}", chance, written))))
 
 
@@ -72,7 +72,7 @@ def _told(paths: list[Path]) -> str:
     return f": {'; or '.join(path.words for path in paths)}" if len(paths) <= MOST_TOLD else ""
 
 
-def along_paths(tutor: Tutor, question: Question) -> Draft | None:
+def along_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """Paths that add up to the answer are all that there are, even if the tree goes on for ever."""
     paths = list(_paths(tutor, question))
     fit, miss = ([path for path in paths if path.outcome is side] for side in (TRUE, FALSE))
@@ -113,7 +113,7 @@ def _starts(path: Path) -> Iterator[tuple[Turn, ...]]:
     return (path.turns[: n + 1] for n in range(len(path.turns)))
 
 
-def over_paths(tutor: Tutor, question: Question) -> Draft | None:
+def over_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     paths = list(_paths(tutor, question))
     kept = [path for path in paths if path.outcome is not Lost.REJECTED]
     if len(kept) > MOST_PATHS + MOST_TOLD or any(path.outcome is Lost.UNEXPLORED for path in paths):
@@ -127,7 +127,7 @@ def over_paths(tutor: Tutor, question: Question) -> Draft | None:
     return Draft("Tree", "weigh each outcome by the chances along its path.", working)
 
 
-def by_cases(tutor: Tutor, question: Question) -> Draft | None:
+def by_cases(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment, term = question.experiment, question.experiment.term
     if isinstance(term.expr, core.If) and not experiment.behind(term.parts[0]):
         named = variable(name := fresh())

@@ -41,7 +41,7 @@ class Phrase(NamedTuple):
         return f"{self.text}, where {' and '.join(self.assignments)}" if self.assignments else self.text
 
 
-class Case(NamedTuple):
+class AssumedCase(NamedTuple):
     """A case is a `test` that is taken to hold, with the names of the rolls that it `changes`."""
 
     test: str
@@ -53,7 +53,7 @@ class Wording(NamedTuple):
 
     public: frozenset[str]
     definitions: Mapping[str, Term] = {}
-    cases: tuple[Case, ...] = ()
+    cases: tuple[AssumedCase, ...] = ()
 
     @classmethod
     def of_question(cls) -> Wording:
@@ -74,7 +74,7 @@ class Wording(NamedTuple):
         definitions = {**self.definitions, name: constant(value)}
         if not self.is_public(name):
             return Wording(self.public - set(map(origin, changed)), definitions, self.cases)
-        case = Case(test.text, frozenset(shown_name(other) for other in changed if self.is_public(other)))
+        case = AssumedCase(test.text, frozenset(shown_name(other) for other in changed if self.is_public(other)))
         return Wording(self.public - {origin(name)}, definitions, (*self.cases, case))
 
     def phrase(self, term: Term, undefined: Collection[str] = ()) -> Phrase:

@@ -2,7 +2,7 @@
 
 While it runs, every expression that can roll has a frame, with the results of those of its parts that are done. Every
 call has one with its place and its live variables. At a roll, these frames are the whole of what is left to do, as
-plain data. So runs that have come to the same frames are one `ChoicePoint`, and a loop comes back to a moment it has
+plain data. So runs that have come to the same frames are one `ChoicePoint`, and a loop comes back to one that it has
 seen. To go on, the frames are entered again from the outside, and a part that is done gives its result without running.
 
     d6 + d6 > 7    # after a 3: [return, `>` with (), `+` with (3,), `d6` with ()]
@@ -39,7 +39,7 @@ from oddly.values.value import AbstractValue, Map, Value, plain
 MOST_FACES = 10_000
 
 
-class Position(NamedTuple):
+class PendingCall(NamedTuple):
     graph: Graph
     place: int
     variables: tuple[tuple[str, Value], ...]
@@ -48,14 +48,14 @@ class Position(NamedTuple):
         return self.graph.code[self.place].value
 
 
-class Part(NamedTuple):
+class PendingExpression(NamedTuple):
     """An expression is under way, with the `results` of those of its parts that are done."""
 
     expr: Expr
     results: State
 
 
-Frames: TypeAlias = tuple[Position | Part, ...]
+Frames: TypeAlias = tuple[PendingCall | PendingExpression, ...]
 
 
 class Pause(Exception):
@@ -91,9 +91,9 @@ class ChoicePoint:
         return table
 
     @property
-    def roll(self) -> Part:
+    def roll(self) -> PendingExpression:
         last = self.frames[-1]
-        assert isinstance(last, Part)
+        assert isinstance(last, PendingExpression)
         return last
 
 
@@ -103,7 +103,7 @@ class Ending(NamedTuple):
     outcome: Value
 
 
-class FaceDown(AbstractValue):
+class FaceDownCard(AbstractValue):
     """This card of a deal has not been looked at. Cards are exchangeable, so it needs no level of the tree."""
 
     def __init__(self, deal: Value, turned: frozenset[int], place: int) -> None:
@@ -117,7 +117,7 @@ class FaceDown(AbstractValue):
         raise Retry(self.deal, self.turned, self.turned | {self.place})
 
 
-class Frame:
+class ReplayFrame:
     """A frame is an expression or a call under way. `read` of its `results` have been given out since it was
     entered.
     """
@@ -137,18 +137,18 @@ class Replay(Runner):
         refuse_decisions(graph)
         self.as_written, self.kinds = cache(_as_written), cache(_kinds)
         self.graph, self.env, self.at_once = self.as_written(graph), env, at_once
-        self.frames: list[Frame] = []
-        self.saved: list[Position | Part] = []  # still to be entered again, innermost first
-        self.moments: dict[Frames, ChoicePoint] = {}
+        self.frames: list[ReplayFrame] = []
+        self.saved: list[PendingCall | PendingExpression] = []  # still to be entered again, innermost first
+        self.choice_points: dict[Frames, ChoicePoint] = {}
         self.turned: dict[Value, frozenset[int]] = {}  # the places that the program looks at, for each size and deck
 
     def start(self) -> ChoicePoint | Ending:
-        self.moments = {}
+        self.choice_points = {}
         return self.resumed(())
 
     def after(self, frames: Frames, face: Value) -> ChoicePoint | Ending:
         *outer, (expr, results) = frames  # type: ignore[misc]
-        return self.resumed((*outer, Part(expr, (*results, face))))
+        return self.resumed((*outer, PendingExpression(expr, (*results, face))))
 
     def resumed(self, frames: Frames) -> ChoicePoint | Ending:
         self.frames, self.saved = [], list(reversed(frames))
@@ -159,9 +159,9 @@ class Replay(Runner):
         except Divergence:
             raise OddlyError("A loop or recursion here never ends.") from None
         except Pause as pause:
-            if (frames := self.frozen()) not in self.moments:
-                self.moments[frames] = ChoicePoint(frames, [frame.env for frame in self.frames], pause)
-            return self.moments[frames]
+            if (frames := self.frozen()) not in self.choice_points:
+                self.choice_points[frames] = ChoicePoint(frames, [frame.env for frame in self.frames], pause)
+            return self.choice_points[frames]
 
     def frozen(self) -> Frames:
         return tuple(map(_frozen, self.frames, [None, *self.frames]))
@@ -181,7 +181,7 @@ class Replay(Runner):
     def tracked(self, expr: Expr, code: Code, env: Env) -> Value:
         outer = self.frames[-1]
         if outer.read == len(outer.results):
-            self.frames.append(Frame(expr, env, self.saved.pop().results if self.saved else ()))  # type: ignore[union-attr]
+            self.frames.append(ReplayFrame(expr, env, self.saved.pop().results if self.saved else ()))  # type: ignore[union-attr]
             outer.results.append(code(env))
             self.frames.pop()
         outer.read += 1
@@ -206,8 +206,8 @@ class Replay(Runner):
 
     def run(self, graph: Graph, env: Env) -> Value:
         budget().need_states(len(self.frames) * 1000, "This recursion", "steps")
-        self.frames.append(Frame(graph, env))
-        if self.saved and isinstance(position := self.saved.pop(), Position):
+        self.frames.append(ReplayFrame(graph, env))
+        if self.saved and isinstance(position := self.saved.pop(), PendingCall):
             value = self.run_from(position.place, graph, dict(position.variables))
         else:
             value = super().run(graph, env)
@@ -273,7 +273,9 @@ class Replay(Runner):
                 return ()
             (cards, size), turned = cards_of(*asked), self.turned.setdefault(asked, frozenset())
             seen = dict(zip(places := sorted(turned), self.cards(cards, places)))
-            return tuple([seen[place] if place in seen else FaceDown(asked, turned, place) for place in range(size)])
+            return tuple(
+                [seen[place] if place in seen else FaceDownCard(asked, turned, place) for place in range(size)]
+            )
 
         return deal
 
@@ -295,16 +297,16 @@ def _as_written(graph: Graph) -> Graph:
     return totals.mark_totals(tail_calls.eliminate_tail_calls(fusion.fuse(graph)))
 
 
-def _frozen(frame: Frame, outer: Frame | None) -> Position | Part:
+def _frozen(frame: ReplayFrame, outer: ReplayFrame | None) -> PendingCall | PendingExpression:
     """Results whose order cannot matter are sorted, and those that are only added up are added, so that runs meet."""
     site, results = frame.site, frame.results
     if isinstance(site, Graph):
         names = (*site.live[frame.place], *(rows_left(p) for p in range(frame.place) if rows_left(p) in frame.env))
-        return Position(site, frame.place, tuple([(name, frame.env[name]) for name in names]))
+        return PendingCall(site, frame.place, tuple([(name, frame.env[name]) for name in names]))
     if len(results) > 1 and outer and _is_orderless(site, outer.site):
         adds = _is_sum(site, outer.site) and all(type(result) is int for result in results)
         results = [sum(results), *[0] * (len(results) - 1)] if adds else sorted(results, key=outcome_order)
-    return Part(site, tuple(results))
+    return PendingExpression(site, tuple(results))
 
 
 def _is_sum(expr: Expr, user: Expr | Graph) -> bool:

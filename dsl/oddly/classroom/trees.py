@@ -1,4 +1,4 @@
-"""`tree`: the futures of an experiment, written out as far as is asked or can be read."""
+"""`tree` writes out the futures of an experiment, as far as is asked or can be read."""
 
 import math
 from collections import Counter
@@ -25,12 +25,12 @@ from oddly.values.value import Map, Value
 WHOLE_LEAVES, WHOLE_DEPTH = 500, 24  # a tree within these is not cut by default
 CUT_LEAVES, CUT_DEPTH = 40, 5  # and any other is cut to these, but keeps one level
 MOST_DEPTH = 100
-EFFORT = Effort(moments=6000, faces=150_000, deepest=MOST_DEPTH)
+EFFORT = Effort(choice_points=6000, faces=150_000, deepest=MOST_DEPTH)
 LEAVES_SHARE = 200  # of the limit on states
 
 
 def tree(query: core.Query, env: Env, depth: Value) -> Map:
-    """The root. A node has `branches` or an `outcome`; one that is `cut` or `discarded` has its weight in place."""
+    """The map is the root. A node has `branches` or an `outcome`, or else its weight as `cut` or `discarded`."""
     if depth not in (None, math.inf) and (depth := coercion.natural(depth, "The depth of a tree")) > MOST_DEPTH:
         raise OddlyError(f"A tree can be {MOST_DEPTH} rolls deep at most.")
     levels = 1 if depth in (None, math.inf) else depth
@@ -46,7 +46,7 @@ def tree(query: core.Query, env: Env, depth: Value) -> Map:
         raise over_limit("states", f"This tree has more than {most:,} leaves.", "Ask for less `depth`.")
     if root == Ending(Lost.REJECTED):
         raise OddlyError("The condition is impossible: it is never true.")
-    if not all(moment.next for moment in replay.moments.values()) and not has_symbol(graph, env):
+    if not all(point.next for point in replay.choice_points.values()) and not has_symbol(graph, env):
         probe(partial(_solve_whole, query, env))
     return _node(root, 1, depth)
 
@@ -70,7 +70,7 @@ def _height(root: Future) -> float:
 
 
 def _leaves_by_depth(root: Future) -> Iterator[int]:
-    """How many the tree has if it is cut at 0, 1, 2, ..."""
+    """The tree's number of leaves is yielded for a cut at the depth 0, then at 1, and so on for ever."""
     level = Counter([root])
     while True:
         yield level.total()
@@ -95,7 +95,7 @@ def _node(future: Future, weight: Value, depth: int) -> Map:
     if not depth or not future.leads:
         return Map([("branches", ()), ("cut", weight)])
     budget().tick()
-    die = future.moment.die
+    die = future.point.die
     ways = [("out_of", die.total)] if all(type(weight) is int for weight in die.weights.values()) else []
     branches = [
         [

@@ -10,7 +10,7 @@ from oddly.classroom.handfuls import CARD, Handful, dice_of, each_of, handful_of
 from oddly.classroom.labels import listed
 from oddly.classroom.notation import figure, one_minus, over, plus, power, times
 from oddly.classroom.terms import NOWHERE, Term, constant, operation, variable
-from oddly.classroom.tutor import Draft, Question, Tutor
+from oddly.classroom.tutor import ClassroomQuestion, Draft, Tutor
 from oddly.exact.dice import deck_of
 from oddly.ir import core
 from oddly.ir.nodes import Const, fresh
@@ -35,7 +35,7 @@ def _counted(statistic: Experiment) -> tuple[Handful | None, Callable[[int, int]
     return handful, lambda k, n: TRUTHS[k > 0 if word == "any" else k == n]
 
 
-def successes(tutor: Tutor, question: Question) -> Draft | None:
+def successes(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     for statistic, holds in question.experiment.statistics():
         handful, value = _counted(statistic)
         if not handful or not handful.apart or not 1 < handful.size <= MOST_TRIES:
@@ -104,7 +104,7 @@ def _choices(n: int, k: int) -> str:
     return f"comb({n}, {k})" if k else "1"
 
 
-def one_hand(tutor: Tutor, question: Question) -> Draft | None:
+def one_hand(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """This rule finds the chance of drawing one hand that is named in full, as in a lottery."""
     experiment = question.experiment
     if not core.is_op(experiment.term.expr, "==") or not (known := [x for x in experiment.term.parts if x.known]):
@@ -121,7 +121,7 @@ def one_hand(tutor: Tutor, question: Question) -> Draft | None:
     return None
 
 
-def all_different(tutor: Tutor, question: Question) -> Draft | None:
+def all_different(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """This rule finds the chance that a handful's things all differ or all match, from their number of kinds."""
     for statistic, holds in question.experiment.statistics():
         if not core.is_op(statistic.term.expr, "len"):
@@ -138,7 +138,7 @@ def all_different(tutor: Tutor, question: Question) -> Draft | None:
     return None
 
 
-def all_different_by_rule(tutor: Tutor, question: Question) -> Draft | None:
+def all_different_by_rule(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """A function of dice may say "all different" in its own words. The engine is asked whether it means just that."""
     for statistic, holds in question.experiment.statistics():
         call = statistic.term

@@ -1,4 +1,4 @@
-"""Trying the classroom's rules on a question, and keeping only the lines that the engine agrees with."""
+"""The tutor tries the classroom's rules on a question, and keeps only the lines that the engine agrees with."""
 
 from __future__ import annotations
 
@@ -28,11 +28,11 @@ MOST_STEPS = 10
 LONGEST_WORKING = LONGEST_QUANTITY = 400
 # Rules may be tried in vain, so a whole derivation gets this many answers from the engine, and this many faces to roll.
 QUESTIONS, FACES = 300, 100_000
-EFFORT = Effort(moments=2000, faces=20_000, deepest=25)
+EFFORT = Effort(choice_points=2000, faces=20_000, deepest=25)
 
 
 class Equation(NamedTuple):
-    """`unknown = working`, where the `value` of the unknown solves it. `meaning` says when it applies."""
+    """An equation says `unknown = working`, and is solved by `value`. `meaning` says when it applies."""
 
     unknown: str
     working: str
@@ -40,7 +40,7 @@ class Equation(NamedTuple):
     meaning: str = ""
 
 
-class Step(NamedTuple):
+class DerivationStep(NamedTuple):
     """A step says that `quantity = working = value`."""
 
     rule: str
@@ -53,11 +53,11 @@ class Step(NamedTuple):
 
 class Derivation(NamedTuple):
     value: Value
-    steps: tuple[Step, ...]
+    steps: tuple[DerivationStep, ...]
 
 
 class Draft(NamedTuple):
-    """A step that has not been checked, and what it rests on."""
+    """A draft is a step that has not been checked yet, with the derivations that it `uses`."""
 
     rule: str
     reason: str
@@ -67,8 +67,10 @@ class Draft(NamedTuple):
 
 
 @dataclass(eq=False)
-class Question:
-    """`kind` is "P" or "E". The `experiment` is the one `asked`, opened. The engine has given the `value`."""
+class ClassroomQuestion:
+    """A question asks for the "P" or "E" of an `experiment`, which is the one `asked`, opened. The engine gave the
+    `value`.
+    """
 
     kind: str
     phrase: Phrase
@@ -77,15 +79,17 @@ class Question:
     value: Value
 
 
-Rule = Callable[["Tutor", Question], Draft | None]
+Rule = Callable[["Tutor", ClassroomQuestion], Draft | None]
 
 
 class Tutor:
-    """`rules` has those for each kind of question, in the order that a teacher would try them."""
+    """A tutor derives answers by the `rules` that it has for each question, in the order that a teacher would try
+    them.
+    """
 
-    def __init__(self, rules: Callable[[Question], Iterable[Rule]]) -> None:
+    def __init__(self, rules: Callable[[ClassroomQuestion], Iterable[Rule]]) -> None:
         self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
-        self.explored: dict[Question, ChoicePoint | Ending] = {}
+        self.explored: dict[ClassroomQuestion, ChoicePoint | Ending] = {}
         self.open: list[object] = []  # the questions that are being derived
         self.wording = Wording.of_question()
         self.answers: dict[str, Value] = {}  # of quantities, as they are printed
@@ -102,7 +106,7 @@ class Tutor:
         return self.ask(experiment, summaries.mean, "mean")
 
     def table(self, experiment: Experiment) -> dict[Value, Value]:
-        """The chance of each outcome, if they are finitely many."""
+        """Each outcome of an experiment is mapped to its chance. It is `Stuck` if they are endlessly many."""
         table = self.ask(experiment, summaries.finished)
         if table.leaves:
             raise Stuck
@@ -112,21 +116,23 @@ class Tutor:
         may_be = range_of_result(experiment.graph(), {}).kinds == {"truth"}  # which spares most things a table
         return may_be and self.table(experiment).keys() <= set(TRUTHS)
 
-    def moments(self, replay: Replay) -> ChoicePoint | Ending:
-        """It is `Stuck` on a roll whose chances are the engine's work, and cannot be read off the dice."""
+    def choice_points(self, replay: Replay) -> ChoicePoint | Ending:
+        """A replay is explored. It is `Stuck` on a roll whose chances cannot be read off the dice, but need the
+        engine.
+        """
         if self.faces < 0:
             raise Stuck
         start = explored(replay, EFFORT)
-        self.faces -= sum(len(moment.next) for moment in replay.moments.values())
-        for roll in {moment.roll.expr for moment in replay.moments.values()}:
+        self.faces -= sum(len(point.next) for point in replay.choice_points.values())
+        for roll in {point.roll.expr for point in replay.choice_points.values()}:
             rerolls_once = isinstance(roll, core.Roll) and any(isinstance(x, Reroll) and x.once for x in roll.suffixes)
             if rerolls_once or isinstance(roll, core.Played | core.LongRun):
                 raise Stuck
         return start
 
-    def die_by_die(self, question: Question) -> ChoicePoint | Ending:
+    def die_by_die(self, question: ClassroomQuestion) -> ChoicePoint | Ending:
         if question not in self.explored:
-            self.explored[question] = self.moments(Replay(question.asked.graph(), {}, at_once=1))
+            self.explored[question] = self.choice_points(Replay(question.asked.graph(), {}, at_once=1))
         return self.explored[question]
 
     @contextmanager
@@ -155,11 +161,11 @@ class Tutor:
         self.open.append(mark)
         try:
             with self.worded(self.wording.knowing(experiment).knowing(opened)):
-                return self.by_rules(Question(kind, phrase, experiment, opened, value))
+                return self.by_rules(ClassroomQuestion(kind, phrase, experiment, opened, value))
         finally:
             self.open.pop()
 
-    def by_rules(self, question: Question) -> Derivation:
+    def by_rules(self, question: ClassroomQuestion) -> Derivation:
         quantity = question.phrase.quantity(question.kind)
         for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
             try:
@@ -183,14 +189,14 @@ class Tutor:
 
 
 def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
-    """The draft as a last step, if it is short and right."""
-    step = Step(draft.rule, draft.reason, draft.equations, quantity, draft.working, value)
+    """The draft becomes the last step of a derivation, provided that it is short and its arithmetic is right."""
+    step = DerivationStep(draft.rule, draft.reason, draft.equations, quantity, draft.working, value)
     steps = tuple(dict.fromkeys([*(earlier for used in draft.uses for earlier in used.steps), step]))
     short = len(steps) <= MOST_STEPS and len(step.working) <= LONGEST_WORKING
     return Derivation(value, steps) if short and is_right(step) else None
 
 
-def is_right(step: Step) -> bool:
+def is_right(step: DerivationStep) -> bool:
     unknowns = {equation.unknown: equation.value for equation in step.equations}
     lines = [(step.working, step.value), *((equation.working, equation.value) for equation in step.equations)]
     return all(worked_out(working, unknowns) == value for working, value in lines)

@@ -17,7 +17,7 @@ from oddly.values.value import AbstractValue, Value, abstract_values_in
 MOST_RUNS = 100
 
 
-class Case(NamedTuple):
+class SymbolicCase(NamedTuple):
     facts: tuple[Fact, ...]
     value: Value
 
@@ -27,7 +27,7 @@ class Cases(AbstractValue):
 
     kind = "cases"
 
-    def __init__(self, cases: list[Case], *, complete: bool) -> None:
+    def __init__(self, cases: list[SymbolicCase], *, complete: bool) -> None:
         self.cases, self.complete = cases, complete
 
     def force(self) -> Value:
@@ -37,7 +37,7 @@ class Cases(AbstractValue):
         raise Unmet("This formula is used outside its assumptions.")
 
     def mapped(self, function: Callable[[Value], Value]) -> Cases:
-        return Cases([Case(facts, function(value)) for facts, value in self.cases], complete=self.complete)
+        return Cases([SymbolicCase(facts, function(value)) for facts, value in self.cases], complete=self.complete)
 
     def each(self, count: int) -> list[Cases]:
         """Where every case is a list of `count` items, each item gets cases of its own."""
@@ -52,7 +52,7 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
     Where the value would divide by zero is a case of its own, which is left out unless it has another formula.
     """
     outer, unmet, complete = FACTS.get([]), None, True
-    pending, cases = [list[Fact]()], list[Case]()
+    pending, cases = [list[Fact]()], list[SymbolicCase]()
     for _ in range(MOST_RUNS):
         chosen = pending.pop()
         try:
@@ -61,7 +61,7 @@ def by_cases(attempt: Callable[[], Value]) -> Value:
                 complete = complete and len(known) == len(outer) + len(chosen)
                 chosen = known[len(outer) :]
                 _avoid_poles(value)
-            cases.append(Case(tuple(chosen), value))
+            cases.append(SymbolicCase(tuple(chosen), value))
         except CaseSplit as split:
             pending += [[*chosen, fact] for fact in reversed(split.cases) if fact.signs]
             obstacle = split.cases[0].formula
@@ -92,13 +92,13 @@ def apart(find: Callable[[], Value], *, same_case: bool) -> Value:
     """The value is made to stand by itself. It is found with no facts, or has those of the `same_case` attached."""
     known = FACTS.get() if same_case else []
     with setting(FACTS, known):
-        return Cases([Case(tuple(known), find())], complete=False) if known else find()
+        return Cases([SymbolicCase(tuple(known), find())], complete=False) if known else find()
 
 
-def cases_of(value: Value) -> list[Case]:
+def cases_of(value: Value) -> list[SymbolicCase]:
     if not isinstance(value, Cases):
-        return [Case((), value)]
-    return [Case(facts + more, inner) for facts, outer in value.cases for more, inner in cases_of(outer)]
+        return [SymbolicCase((), value)]
+    return [SymbolicCase(facts + more, inner) for facts, outer in value.cases for more, inner in cases_of(outer)]
 
 
 def _formulas_in(value: Value) -> Iterator[Formula]:

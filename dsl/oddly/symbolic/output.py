@@ -11,7 +11,7 @@ from typing import Any
 from oddly.base import OddlyError, Unmet
 from oddly.exact import summaries
 from oddly.exact.law import Table
-from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
+from oddly.symbolic.cases import Cases, SymbolicCase, cases_of, symbols_in
 from oddly.symbolic.solving import Solved
 from oddly.symbolic.substitution import Substitution
 from oddly.symbolic.translation import exported, piecewise
@@ -34,7 +34,7 @@ def formula_to_python(value: Value, to_python: Callable[[Value], Any], mapping: 
     kinds = set(map(kind, values))
 
     def part(pick: Callable[[Value], Value]) -> Any:
-        return to_python(Cases([Case(case.facts, pick(x)) for case, x in zip(cases, values)], complete=True))
+        return to_python(Cases([SymbolicCase(case.facts, pick(x)) for case, x in zip(cases, values)], complete=True))
 
     if kinds == {"list"} and len(set(map(len, values))) == 1:
         return tuple(part(lambda xs, n=n: xs[n]) for n in range(len(values[0])))  # type: ignore[misc]

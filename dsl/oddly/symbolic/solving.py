@@ -17,7 +17,7 @@ import sympy
 from oddly.base import setting
 from oddly.symbolic import enclosures, exponents
 from oddly.symbolic.algebra import Condition
-from oddly.symbolic.cases import Case, Cases, cases_of, symbols_in
+from oddly.symbolic.cases import Cases, SymbolicCase, cases_of, symbols_in
 from oddly.symbolic.facts import signs_of, simplest
 from oddly.symbolic.formula import Formula, Symbol, of_atom
 from oddly.symbolic.translation import expanded, exported, relation, symbol_of
@@ -59,7 +59,7 @@ class Solved(Cases):
             return sympy.Or(*(sympy.And(*(_limits(fact, symbol) for fact in facts)) for facts in cases))
 
 
-def _facts_of(case: Case, assumed: set[Fact]) -> list[Fact]:
+def _facts_of(case: SymbolicCase, assumed: set[Fact]) -> list[Fact]:
     """These facts must hold for the condition to be true in this case, and are not known to hold already."""
     own = [Fact(case.value.formula, case.value.signs)] if isinstance(case.value, Condition) else []
     return [fact for fact in (*case.facts, *own) if fact not in assumed and not signs_of(fact.formula) <= fact.signs]

@@ -1,4 +1,4 @@
-"""One method for each rule of the grammar. Spellings that parse but have two readings are refused here."""
+"""The builder has a method for each rule of the grammar. It refuses spellings that parse but have two readings."""
 
 import itertools
 import re
@@ -16,7 +16,7 @@ Pair = tuple[Expression, Expression]
 Die = tuple[Span, Expression | tree.Faces]
 
 
-class Builder:
+class TreeBuilder:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.in_brackets: set[tree.Node] = set()
@@ -258,7 +258,7 @@ class Builder:
         return tree.MapOf(span, self.keyed(pairs))
 
     def keyed(self, pairs: tuple[Pair, ...]) -> tuple[Pair, ...]:
-        """Turn bare names into text keys."""
+        """A bare name as a key becomes text. A key that could be read both as text and as a value is refused."""
         numbers = any(re.fullmatch(r"-?[0-9][0-9./]*", key.span.text) for key, _ in pairs)
         names = any(self.bare(key, tree.Name) for key, _ in pairs)
         keyed = []

@@ -1,4 +1,4 @@
-"""What to say when a person writes Python, AnyDice or a chat command, or a dice term with two readings."""
+"""These hints are for a person who writes Python, AnyDice, a chat command, or a dice term with two readings."""
 
 import re
 from decimal import Decimal
@@ -60,12 +60,12 @@ ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|func
 
 
 def is_anydice(text: str) -> bool:
-    """For a program that has failed: whether it looks like one of AnyDice's, and has no `output` of its own."""
+    """A program that has failed is taken for AnyDice's if it has a statement of that, and no `output` of its own."""
     return bool(ANYDICE_STATEMENT.search(text)) and not re.search(r"\bdef +output\b|\boutput *[-+]?=", text)
 
 
 def offer_anydice(error: OddlyError) -> None:
-    """One line is soon rewritten, so it keeps the hint that says how."""
+    """An AnyDice program's error says how to run it. If it is only one line, the hint also rewrites that."""
     if error.span and is_anydice(text := error.span.source.text):
         rewritten = None if "\n" in text.strip() else for_line(text[:200])
         error.hint = hint_of(rewritten, TRY_ANYDICE)
@@ -84,7 +84,7 @@ def for_percentage(before: str, after: str) -> str:
     return f"{hint} for the percentage" + (", or `a % (b)` for a remainder." if may_divide else ".")
 
 
-def stuck(number: str, word: str, rest: str) -> str:
+def for_touching_word(number: str, word: str, rest: str) -> str:
     """The hint for a word that touches a numeral also looks at the `rest` of the text, from that word on."""
     if power := re.match(r"[eE]\+?(-?[0-9]+)\b", rest):
         return f"Write `({number} * 10^{power[1]})`."
@@ -96,26 +96,28 @@ def stuck(number: str, word: str, rest: str) -> str:
 
 
 def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
-    """The length, message and hint for what touches the end of a dice term and should not."""
-    if dice.endswith("!") and (found := re.match(r"([<>=≤≥≠]=?|!=)?-?[0-9]+|[<>=≤≥≠]=?|!=", rest)):
-        if not found[1] and rest[0] == "-":
+    """If the `rest` of the text must not touch the `dice`, the result is how much of it to blame, a message and a
+    hint.
+    """
+    if dice.endswith("!") and (stray := re.match(r"([<>=≤≥≠]=?|!=)?-?[0-9]+|[<>=≤≥≠]=?|!=", rest)):
+        if not stray[1] and rest[0] == "-":
             return None
-        test = found[1] or (found[0] if not found[0][-1].isdigit() else "")
-        face = found[0].removeprefix(test) or "4"
+        test = stray[1] or (stray[0] if not stray[0][-1].isdigit() else "")
+        face = stray[0].removeprefix(test) or "4"
         hint = f"Write `{dice} {test or '=='} {face}` to compare the total{_exploding_on(dice, test or '==', face)}."
-        return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
-    if found := re.match(r"r((?:[<>]=?)?[0-9]*)(?![^\W\d])", rest):
-        test = found[1] or "1"
+        return len(stray[0]), f"`{dice}{stray[0]}` has two readings.", hint
+    if stray := re.match(r"r((?:[<>]=?)?[0-9]*)(?![^\W\d])", rest):
+        test = stray[1] or "1"
         hint = f"Write `{dice}ro{test}` to reroll once, or `{dice}rr{test}` to reroll until it is something else."
         if strict := re.match(r"([<>])([0-9]+)", test):
             hint += f" To take in {strict[2]} itself, as Roll20 does, add `=` after the `{strict[1]}`."
-        return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
-    if found := re.match(r"[dD]([0-9]+)", rest):
-        hint = f"Write `{dice}dl{found[1]}` to drop the lowest, or `({dice})d{found[1]}` to roll that many dice."
-        return len(found[0]), f"`{dice}{found[0]}` has two readings.", hint
-    if found := re.match(r"\w+", rest):
+        return len(stray[0]), f"`{dice}{stray[0]}` has two readings.", hint
+    if stray := re.match(r"[dD]([0-9]+)", rest):
+        hint = f"Write `{dice}dl{stray[1]}` to drop the lowest, or `({dice})d{stray[1]}` to roll that many dice."
+        return len(stray[0]), f"`{dice}{stray[0]}` has two readings.", hint
+    if stray := re.match(r"\w+", rest):
         hint = "The suffixes are kh, kl, dh, dl, ro, rr, ! and !!. See also `successes`, `max` and `min`."
-        return len(found[0]), f"`{found[0]}` is not a dice suffix.", hint
+        return len(stray[0]), f"`{stray[0]}` is not a dice suffix.", hint
     return None
 
 
@@ -135,7 +137,9 @@ def _exploding_on(dice: str, test: str, face: str) -> str:
 
 
 def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
-    """The hint for a reroll or explosion that was written after keep or drop, and so for the kept dice alone."""
+    """A reroll or explosion that comes after keep or drop may be meant for the kept dice, so the hint spells that
+    out.
+    """
     if late is not dice.suffixes[-1]:
         return None
     text, mark = DiceText.of(dice), quoted(late.span)
@@ -155,7 +159,7 @@ def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
 
 
 def for_line(line: str) -> str | None:
-    """A hint for a line that could not be read, if it looks like another language."""
+    """A line that could not be read gets a hint if it looks like another language."""
     line = line.strip()
     if command := re.match(r":(?!digits)[a-z]+", line):
         return f"A command such as `{command[0]}` belongs at the prompt: run `oddly` alone in a terminal."

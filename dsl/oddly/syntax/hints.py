@@ -1,7 +1,8 @@
 """Hints are rewritten here in the words of the person's own program.
 
 Where an error is raised, little is known of what was written, so its hint is in general terms. Once the input has
-failed, each rule here looks at the `Site`, and the first that knows the mistake rewrites that piece of the program.
+failed, each rule here looks at the `ErrorSite`, and the first that knows the mistake rewrites that piece of the
+program.
 """
 
 import re
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from oddly.base import OddlyError
 from oddly.syntax import habits, tree
 from oddly.syntax.quotes import TEXT, DiceText, edited, operand, quoted, standalone, unused_name
-from oddly.syntax.sites import Site, expression
+from oddly.syntax.sites import ErrorSite, expression
 from oddly.values.notation import quote
 
 LONGEST_QUOTE = 1000
@@ -20,7 +21,7 @@ QUOTES = "\"'"
 def improve(error: OddlyError, earlier: Callable[[str], str | None]) -> None:
     span = error.span
     if span and not span.source.library and len(span.text) <= LONGEST_QUOTE:
-        site = Site(error, span, earlier)
+        site = ErrorSite(error, span, earlier)
         hints = (hint for rule in RULES if (hint := rule(site)) and len(hint) <= LONGEST_QUOTE)
         error.hint = next(hints, error.hint)
 
@@ -30,7 +31,7 @@ def _repeated(count: str, one: str) -> str:
     return "repeat({}, {})".format(*[quoted(node.span) if node else "..." for node in nodes])
 
 
-def _separately(site: Site, count: str, one: str) -> str:
+def _separately(site: ErrorSite, count: str, one: str) -> str:
     """The hint says how to make `count` separate rolls of `one`, where nothing else can have been meant."""
     rolls, start = _repeated(count, one), site.enclosing()
     if one.isidentifier() and site.kind(one) == "roll":
@@ -41,7 +42,7 @@ def _separately(site: Site, count: str, one: str) -> str:
     return f"Write `sum({rolls})` to add up separate rolls."
 
 
-def name_as_die(site: Site) -> str | None:
+def name_as_die(site: ErrorSite) -> str | None:
     """This rule rewrites `3dboost` and `3d boost`. `3d(boost)` would roll it once, for the number of sides."""
     start = site.span.start
     named = re.compile(r"[dD] ?([^\W\d]\w*)").match(site.code, start)
@@ -54,7 +55,7 @@ def name_as_die(site: Site) -> str | None:
     return f"Write just `{one}`." if kind in ("recipe", "function") else None
 
 
-def count_before_roll(site: Site) -> str | None:
+def count_before_roll(site: ErrorSite) -> str | None:
     """This rule rewrites `4 red`, `3hit()` and `10 (2d6 + 3)`, where multiplying one roll is seldom meant."""
     start = site.span.start
     if called := re.match(r"(\w+|\(.*?\))(\s*)(\(.*\))\Z", quoted(site.span)):
@@ -81,7 +82,7 @@ def count_before_roll(site: Site) -> str | None:
     return hint
 
 
-def inline_roll(site: Site) -> str | None:
+def inline_roll(site: ErrorSite) -> str | None:
     """This rule rewrites Roll20's `[[2d6 + 3]]`, which here is a list in a list."""
     for opening in re.finditer(r"\[\[", site.code):
         start, end = opening.start(), site.partners.get(opening.start(), -1)
@@ -94,7 +95,7 @@ def inline_roll(site: Site) -> str | None:
     return None
 
 
-def alternatives(site: Site) -> str | None:
+def alternatives(site: ErrorSite) -> str | None:
     """This rule rewrites `d6 == 5 or 6` with `in`, since comparing a second time would roll a second time."""
     before = re.search(r"==\s*(\S+)\s+or\s*\Z", site.code[max(site.span.start - LONGEST_QUOTE, 0) : site.span.start])
     if not (before and "must be true or false" in site.message and isinstance(site.node, tree.Literal)):
@@ -106,7 +107,7 @@ def alternatives(site: Site) -> str | None:
     return f"In place of `{written}`, write `in [{options}]`."
 
 
-def faces_in_square_brackets(site: Site) -> str | None:
+def faces_in_square_brackets(site: ErrorSite) -> str | None:
     for opening in re.finditer(r"\b([0-9]*[dD]) ?\[", site.code):
         end = site.partners.get(opening.end() - 1, -1)
         if opening.start() <= site.span.start < end and not site.kind(opening[1]):
@@ -116,7 +117,7 @@ def faces_in_square_brackets(site: Site) -> str | None:
     return None
 
 
-def comprehension_as_faces(site: Site) -> str | None:
+def comprehension_as_faces(site: ErrorSite) -> str | None:
     """This rule rewrites `d{k: k / 10 for k in 1..4}`, whose comprehension needs brackets of its own."""
     start = site.enclosing()
     if site.span.text != "for" or not start or site.code[start - 1 : start + 1].lower() != "d{":
@@ -125,14 +126,14 @@ def comprehension_as_faces(site: Site) -> str | None:
     return f"Write `d([{inside}])`." if expression(f"[{inside}]") else f"Write `d({{{inside}}})`."
 
 
-def text_as_deck(site: Site) -> str | None:
+def text_as_deck(site: ErrorSite) -> str | None:
     match site.node if "deck must be" in site.message else None:
         case tree.Call(arguments=[*_, (_, tree.Literal(value=str()) as word)]) as call:
             return f"For its letters, write `{edited(call.span, (word.span, f'[x for x in {word.span.text}]'))}`."
     return None
 
 
-def infix(site: Site) -> str | None:
+def infix(site: ErrorSite) -> str | None:
     """Icepool's `3 @ x` adds up three rolls, AnyDice's `1@4d6` is the highest die, and `52 choose 5` counts."""
     if site.span.text not in ("@", "choose"):
         return None
@@ -150,7 +151,7 @@ def infix(site: Site) -> str | None:
     return _separately(site, left, right)
 
 
-def labels(site: Site) -> str | None:
+def labels(site: ErrorSite) -> str | None:
     """This rule rewrites `compare("sword": 2d6)`, `compare("sword" = 2d6)` and `pig(hold: 20)`."""
     start = site.enclosing()
     if site.span.text not in (":", "=") or start is None or site.code[start] != "(":
@@ -166,7 +167,7 @@ def labels(site: Site) -> str | None:
     return None
 
 
-def condition_as_sides(site: Site) -> str | None:
+def condition_as_sides(site: ErrorSite) -> str | None:
     """This rule rewrites `5d(d10 >= 8)`, which is how AnyDice counts successes."""
     dice = site.node
     if not isinstance(dice, tree.Dice) or dice.suffixes or "side" not in site.message:
@@ -181,11 +182,11 @@ def condition_as_sides(site: Site) -> str | None:
     return None
 
 
-def _may_roll(node: tree.Node | None, site: Site) -> bool:
+def _may_roll(node: tree.Node | None, site: ErrorSite) -> bool:
     return isinstance(node, tree.Dice) or (isinstance(node, tree.Name) and site.kind(node.name) == "recipe")
 
 
-def condition_on_a_total(site: Site) -> str | None:
+def condition_on_a_total(site: ErrorSite) -> str | None:
     """This rule rewrites `count(5d10 >= 8)`, which compares the sum of the dice."""
     match site.node:
         case tree.Call(function=tree.Name(name=name), arguments=[(None, tree.Comparison() as test)]) if (
@@ -203,7 +204,7 @@ def condition_on_a_total(site: Site) -> str | None:
     return f"Dice give their sum. Write `{name}({_for_each(test, dice, f'pool({quoted(dice.span)})')})`."
 
 
-def condition_on_a_list(site: Site) -> str | None:
+def condition_on_a_list(site: ErrorSite) -> str | None:
     """This rule rewrites `pool(5d10) >= 8`, which compares the whole list."""
     test = site.node
     if isinstance(test, tree.Comparison) and re.search(r"larger: (a|the) list.* or the number", site.message):
@@ -217,7 +218,7 @@ def _for_each(test: tree.Node, part: tree.Node, items: str) -> str:
     return f"{edited(test.span, (part.span, x))} for {x} in {items}"
 
 
-def equals_as_label(site: Site) -> str | None:
+def equals_as_label(site: ErrorSite) -> str | None:
     """This rule rewrites `P(x = 3)`, in which `x` is taken for the name of an argument."""
     match site.node if "has no parameter" in site.message else None:
         case tree.Call(function=tree.Name(name="P"), arguments=[(str() as name, value)]):
@@ -225,7 +226,7 @@ def equals_as_label(site: Site) -> str | None:
     return None
 
 
-def given_a_number(site: Site) -> str | None:
+def given_a_number(site: ErrorSite) -> str | None:
     """This rule rewrites `E(x given y)`, which in a textbook is a mean for each value of `y`."""
     start = site.enclosing()
     if (
@@ -241,7 +242,7 @@ def given_a_number(site: Site) -> str | None:
     return f"For each of its values in turn, write `{{{k}: {query}({subject} == {k}) for {k} in dist({name})}}`."
 
 
-def separate_dice(site: Site) -> str | None:
+def separate_dice(site: ErrorSite) -> str | None:
     """This rule rewrites `max(3d6)`, `3d6[0]` and `6 in 3d6`, which take a sum for the separate dice."""
     match site.node if "`pool(...)`" in site.hint else None:
         case (
@@ -261,7 +262,7 @@ def separate_dice(site: Site) -> str | None:
     return None
 
 
-def list_and_item(site: Site) -> str | None:
+def list_and_item(site: ErrorSite) -> str | None:
     """This rule rewrites `pool(3d6) + 2`, which may mean one more item, a bonus for each, or one for the total."""
     total = site.node
     if not (isinstance(total, tree.Binary) and "`xs + [x]`" in site.hint):
@@ -276,7 +277,7 @@ def list_and_item(site: Site) -> str | None:
     return f"{hint} To add to the total, write `{summed}`, or to each item, `[{_for_each(total, xs, operand(xs))}]`."
 
 
-def placeholders(site: Site) -> str | None:
+def placeholders(site: ErrorSite) -> str | None:
     """A hint that speaks of `xs`, `x` or `m` gets the operands that it means."""
     example = re.findall(r"`([^`]+)`", site.hint)[-1:]
     match example, site.node:

@@ -1,4 +1,4 @@
-"""Text to tokens."""
+"""The lexer turns text into tokens."""
 
 import math
 import re
@@ -60,18 +60,18 @@ class Unfinished(OddlyError):
 
 
 class Scanner:
-    """What any lexer keeps: its place, the tokens `found`, and the brackets that are `open`."""
+    """A scanner keeps what any lexer needs: its place, the `tokens` so far, and the brackets that are `open`."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text.translate(PLAIN)
         self.at = 0
-        self.found: list[Token] = []
+        self.tokens: list[Token] = []
         self.open: list[Token] = []
 
     def emit(self, kind: str, value: Any, length: int) -> None:
         token = Token(kind, value, self.at, self.at + length)
-        self.found.append(token)
+        self.tokens.append(token)
         if kind in CLOSERS:
             self.open.append(token)
             if len(self.open) > (most := budget().limits.nesting):
@@ -85,15 +85,15 @@ class Scanner:
         return Unfinished(f"This `{span.text}` is never closed.", f"Add a `{CLOSERS[opener.kind]}`.", span)
 
     def ended(self, value: Any = None) -> list[Token]:
-        end = self.found[-1].end if self.found else 0
-        return [*self.found, Token("$END", value, end, end)]
+        end = self.tokens[-1].end if self.tokens else 0
+        return [*self.tokens, Token("$END", value, end, end)]
 
 
 def tokens(source: Source) -> list[Token]:
-    return Lexer(source).run()
+    return OddlyLexer(source).run()
 
 
-class Lexer(Scanner):
+class OddlyLexer(Scanner):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.doc: list[str] = []
@@ -104,7 +104,7 @@ class Lexer(Scanner):
         while (piece := PIECE.match(self.text, self.at)) and (kind := piece.lastgroup):
             self.at = piece.start(kind)
             getattr(self, kind)(piece[kind])
-            if not len(self.found) % 4096:
+            if not len(self.tokens) % 4096:
                 budget().tick()
         if self.open:
             self.need_no_inset()
@@ -119,19 +119,19 @@ class Lexer(Scanner):
         raise OddlyError(message, hint, Span(self.source, self.at, self.at + length))
 
     def need_no_inset(self) -> None:
-        """At the end of a line."""
+        """A line may not end while the `{` of a value in `f"..."` is open."""
         for opener in (token for token in self.open if token.kind == "INSET_OPEN"):
             hint = "Add a `}` on the same line, or write `{{` for the brace itself."
             raise OddlyError("This `{` is never closed.", hint, Span(self.source, opener.start, opener.end))
 
     @property
     def previous(self) -> str:
-        return self.found[-1].kind if self.found else "END"
+        return self.tokens[-1].kind if self.tokens else "END"
 
     @property
     def after_else_statement(self) -> bool:
         """The `else` of a conditional expression follows no block, and a brace after it opens a map."""
-        return self.previous == "else" and self.block_end == len(self.found) - 1
+        return self.previous == "else" and self.block_end == len(self.tokens) - 1
 
     def comment(self, text: str) -> None:
         if text.startswith("##"):
@@ -156,7 +156,7 @@ class Lexer(Scanner):
         value = ratio(read_whole(whole + places), 10 ** len(places)) if places else read_whole(whole)
         self.emit("NUMBER", value, len(text))
         if not self.die() and (stuck := re.match(r"[^\W\d]\w*", self.text[self.at : self.at + 40])):
-            hint = habits.stuck(text, stuck[0], self.text[self.at : self.at + 40])
+            hint = habits.for_touching_word(text, stuck[0], self.text[self.at : self.at + 40])
             self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", hint)
 
     def word(self, text: str) -> None:
@@ -192,7 +192,7 @@ class Lexer(Scanner):
         return bool(name and name[1] not in KEYWORDS and not DICE_WORD.match(name[1]))
 
     def die(self) -> bool:
-        """Read a die here, if there is one."""
+        """If a die begins here, it is read with its suffixes, and the result is true."""
         start = self.text[self.at : self.at + 2].lower()
         if start in ("d(", "d{"):
             self.emit(start, None, 2)
@@ -267,14 +267,14 @@ class Lexer(Scanner):
             self.refuse(1, f"A `{CLOSERS[opener.kind]}` is needed before this `{text}`.")
         self.emit(text, text, 1)
         if opener.kind == "BLOCK_OPEN":
-            self.block_end = len(self.found)
+            self.block_end = len(self.tokens)
         if opener.kind in ("d(", "d{", "SUFFIX_OPEN"):
             self.suffixes()
         if opener.kind == "INSET_OPEN":
             self.template(opener.value)
 
     def template(self, closers: str) -> None:
-        """As far as the next value in `f"..."`, or its end."""
+        """The text of an `f"..."` is read as far as its next value, or its end."""
         letters, end = self.letters(self.at, closers + "{}")
         if letters:
             self.emit("TEXT", letters, end - self.at)
@@ -283,7 +283,9 @@ class Lexer(Scanner):
         self.emit("INSET_OPEN" if self.text[end] == "{" else "TEMPLATE_CLOSE", closers, 1)
 
     def letters(self, start: int, closers: str) -> tuple[str, int]:
-        """The text from here, and the place of what closes it. A brace that is doubled closes nothing."""
+        """The pair is the text from `start`, and the place of what closes it. A brace that is doubled closes
+        nothing.
+        """
         text, end, letters = self.source.text, start, list[str]()
         while (letter := text[end : end + 1]) not in ("", "\n"):
             if letter in closers:

@@ -6,9 +6,9 @@ from typing import TypeVar
 from oddly.base import OddlyError, Source, Span
 from oddly.base.advice import ADD_ELSE
 from oddly.syntax import habits, tree
-from oddly.syntax.builder import Builder
+from oddly.syntax.builder import TreeBuilder
+from oddly.syntax.driver import need_room_for, parse_tokens
 from oddly.syntax.lexer import KEYWORDS, Token, tokens
-from oddly.syntax.phrases import built, need_room_for
 from oddly.syntax.placement import check_placement
 from oddly.syntax.tree import Block
 
@@ -18,7 +18,7 @@ N = TypeVar("N", bound=tree.Node)
 def parse(source: Source) -> Block:
     need_room_for(source)
     try:
-        program: Block = built("oddly", Builder(source), tokens(source), _unexpected) or ()
+        program: Block = parse_tokens("oddly", TreeBuilder(source), tokens(source), _unexpected) or ()
     except OddlyError as error:
         if error.span:
             error.hint = habits.for_line(source.text.split("\n")[error.span.line - 1][:200]) or error.hint

@@ -1,4 +1,4 @@
-"""Pieces of a person's program, for hints that are written in their own words."""
+"""These functions quote pieces of a person's program, for hints that are written in their own words."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ TIGHT = (tree.Literal, tree.Template, tree.Name, tree.MapOf, tree.Index, tree.Sl
 
 
 def quoted(span: Span) -> str:
-    """On one line, without its comments."""
+    """The text of a span is put on one line, without its comments."""
     return _one_line(span.text)
 
 
 def edited(span: Span, *changes: tuple[Span, str]) -> str:
-    """With these parts of it replaced."""
+    """The text of a span is put on one line, with each of the `changes` made to a part of it."""
     text = span.text
     for part, new in sorted(changes, key=lambda change: -change[0].start):
         text = text[: part.start - span.start] + new + text[part.end - span.start :]
@@ -27,11 +27,11 @@ def edited(span: Span, *changes: tuple[Span, str]) -> str:
 
 
 def _one_line(text: str) -> str:
-    return re.sub(rf"({TEXT})|(?:[ \t]*(?:#.*)?\n)+[ \t]*", lambda found: found[1] or " ", text)
+    return re.sub(rf"({TEXT})|(?:[ \t]*(?:#.*)?\n)+[ \t]*", lambda piece: piece[1] or " ", text)
 
 
 def operand(node: tree.Node) -> str:
-    """In brackets, unless it can stand beside any operator."""
+    """A node's text is put in brackets, unless it can stand beside any operator."""
     text = quoted(node.span)
     closed = isinstance(node, tree.ListOf | tree.Comprehension) and text.endswith(("]", "}"))
     return text if isinstance(node, TIGHT) or closed else f"({text})"
@@ -56,7 +56,7 @@ def unused_name(text: str, *choices: str) -> str:
 
 
 class DiceText(NamedTuple):
-    """`(n + 1)d6kh2` is `n + 1`, `d6` and `kh2`."""
+    """A dice term is cut into three texts: `(n + 1)d6kh2` has the `number` `n + 1`, the `die` `d6` and then `kh2`."""
 
     number: str
     die: str

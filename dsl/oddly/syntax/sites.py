@@ -22,7 +22,7 @@ def expression(text: str) -> tree.Expression | None:
     return None
 
 
-class Site:
+class ErrorSite:
     """A site is an error with the text around it. `earlier` says what a name was before this input, if anything: a
     "value", a "roll", a "recipe" or a "function".
     """

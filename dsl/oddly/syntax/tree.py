@@ -1,4 +1,4 @@
-"""The syntax tree: a program as it was written, with no name looked up yet.
+"""The syntax tree holds a program as it was written, with no name looked up yet.
 
 Brackets leave no node. `elif` is an `If` alone in the `otherwise` of another.
 """
@@ -21,13 +21,13 @@ class Node:
 
 @dataclass(eq=False, repr=False)
 class Literal(Node):
-    """`none`, a truth value, a number (`inf` is the only float) or text."""
+    """A literal is `none`, a truth value, text or a number. `inf` is the only float."""
 
     value: bool | int | Fraction | float | str | None
 
 
 class Inset(NamedTuple):
-    """`{value}` in a template. With `places`, it is written as a decimal, or as a `percent`."""
+    """An inset is a `{value}` in a template. With `places`, it is written as a decimal, or as a `percent`."""
 
     value: Expression
     places: int | None = None
@@ -36,7 +36,7 @@ class Inset(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Template(Node):
-    """`f"..."`."""
+    """A template is text with values in it, written `f"..."`."""
 
     parts: tuple[str | Inset, ...]
 
@@ -53,7 +53,7 @@ class ListOf(Node):
 
 @dataclass(eq=False, repr=False)
 class MapOf(Node):
-    """A bare name as a key has become a text `Literal`."""
+    """A map is written out pair by pair. A bare name as a key has become a text `Literal`."""
 
     pairs: tuple[tuple[Expression, Expression], ...]
 
@@ -66,7 +66,7 @@ class Range(Node):
 
 @dataclass(eq=False, repr=False)
 class Clause(Node):
-    """`for target in items`, with the `if` conditions that follow it."""
+    """A clause of a comprehension is `for target in items`, with the `if` conditions that follow it."""
 
     target: Target
     items: Expression
@@ -75,7 +75,7 @@ class Clause(Node):
 
 @dataclass(eq=False, repr=False)
 class Comprehension(Node):
-    """A list, a map if there is a `key`, or a generator argument if `lazy`."""
+    """A comprehension makes a list, or a map if there is a `key`. If it is `lazy`, it is a generator argument."""
 
     key: Expression | None
     element: Expression
@@ -85,7 +85,7 @@ class Comprehension(Node):
 
 @dataclass(eq=False, repr=False)
 class Unary(Node):
-    """`-`, `+` or `not`."""
+    """The operator is `-`, `+` or `not`."""
 
     operator: str
     operand: Expression
@@ -93,7 +93,10 @@ class Unary(Node):
 
 @dataclass(eq=False, repr=False)
 class Binary(Node):
-    """`+ - * / // % ^`, `and` or `or`. `**` has become `^`."""
+    """The operator is one of `+ - * /
+
+    % ^`, `and` and `or`. `**` has become `^`.
+    """
 
     operator: str
     left: Expression
@@ -106,7 +109,7 @@ LEVELS = {x: level for level in [("or",), ("and",), ("+", "-"), ("*", "/", "//",
 
 @dataclass(eq=False, repr=False)
 class Comparison(Node):
-    """A chain of `== != < <= > >=`, `in` and `not in`, with one more operand than operators."""
+    """A comparison is a chain of `== != < <= > >=`, `in` and `not in`, with one more operand than operators."""
 
     operators: tuple[str, ...]
     operands: tuple[Expression, ...]
@@ -154,7 +157,7 @@ class Call(Node):
 
 @dataclass(eq=False, repr=False)
 class Faces(Node):
-    """The faces in `d{...}`. Either every one has a weight or none has; a `Range` stands for its items."""
+    """These are the faces in `d{...}`. Either every one has a weight or none has. A `Range` stands for its items."""
 
     faces: tuple[Expression, ...]
     weights: tuple[Expression, ...] | None
@@ -179,7 +182,7 @@ class Dice(Node):
 
 @dataclass(eq=False, repr=False)
 class Show(Node):
-    """An expression used as a statement."""
+    """An expression that is used as a statement is shown as a result."""
 
     value: Expression
 
@@ -250,7 +253,7 @@ class Use(Node):
 
 @dataclass(eq=False, repr=False)
 class Digits(Node):
-    """`:digits 6`, or `:digits off`, whose `places` are `None`."""
+    """This is the line `:digits 6`, or `:digits off`, whose `places` are `None`."""
 
     places: int | None
 
@@ -299,7 +302,7 @@ Block: TypeAlias = tuple[Statement, ...]
 
 
 def walk(root: Node | Sequence[Node]) -> Iterator[Node]:
-    """Every node at or below `root`, in the order written."""
+    """Every node at or below `root` is yielded, in the order written."""
     pending = [root] if isinstance(root, Node) else list(reversed(root))
     while pending:
         yield (node := pending.pop())
@@ -319,7 +322,7 @@ def parts_of(node: Node) -> list[Node]:
 
 
 def targets_of(block: Sequence[Node]) -> Iterator[tuple[str, Expression | None]]:
-    """Each variable that is assigned, with the expression if it gets the whole of one."""
+    """Each variable that a block assigns is yielded, with the expression if it gets the whole of one."""
     for statement in walk(block):
         if isinstance(statement, Assign | For):
             whole = isinstance(statement, Assign) and isinstance(statement.target, Name)
@@ -328,7 +331,7 @@ def targets_of(block: Sequence[Node]) -> Iterator[tuple[str, Expression | None]]
 
 
 def roots_of(target: Expression) -> Iterator[str]:
-    """The variables that an assignment to it changes."""
+    """An assignment to `target` changes the variables that are yielded."""
     match target:
         case Name(name=name):
             yield name

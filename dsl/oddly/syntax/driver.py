@@ -21,18 +21,18 @@ TREE_DEPTH_PER_BRACKET = 10
 Unexpected = Callable[[Source, list[Token], int, set[str]], OddlyError]
 
 
-class Builder(Protocol):
+class NodeBuilder(Protocol):
     """A builder has a method for each rule of its grammar, which gets the span and the values of the rule's parts."""
 
     source: Source
 
 
-class Phrase(NamedTuple):
+class StackEntry(NamedTuple):
     """Each token or reduced rule on the parser's stack has `values` to pass up, a place, and the `depth` of its
     tree.
     """
 
-    builder: Builder
+    builder: NodeBuilder
     values: tuple[Any, ...]
     start: int
     end: int
@@ -46,13 +46,13 @@ class Reducer:
     Terminals and `_` rules are left to Lark.
     """
 
-    def __getattr__(self, rule: str) -> Callable[[list[Any]], Phrase | None]:
+    def __getattr__(self, rule: str) -> Callable[[list[Any]], StackEntry | None]:
         if not rule[0].islower():
             raise AttributeError(rule)
         return partial(_reduced, str(rule))
 
 
-def _reduced(rule: str, children: list[Any]) -> Phrase | None:
+def _reduced(rule: str, children: list[Any]) -> StackEntry | None:
     """The builder makes a rule's node from its `children`. A rule that matched nothing gives it `None` instead."""
     if not children:
         return None
@@ -67,7 +67,7 @@ def _reduced(rule: str, children: list[Any]) -> Phrase | None:
         depth = max(first.depth, last.depth + 1)
     if depth > TREE_DEPTH_PER_BRACKET and depth > (deepest := budget().limits.nesting * TREE_DEPTH_PER_BRACKET):
         raise over_limit("nesting", f"This is nested more than {deepest:,} operations deep.").at(span)
-    return Phrase(first.builder, (node,), span.start, span.end, depth)
+    return StackEntry(first.builder, (node,), span.start, span.end, depth)
 
 
 def _goes_on(node: Binary) -> bool:
@@ -99,7 +99,7 @@ def need_room_for(source: Source) -> None:
         raise over_limit("source", f"The program is longer than {most:,} bytes.")
 
 
-def built(language: str, builder: Builder, tokens: list[Token], unexpected: Unexpected) -> Any:
+def parse_tokens(language: str, builder: NodeBuilder, tokens: list[Token], unexpected: Unexpected) -> Any:
     """The result is what the `builder` makes of the tokens, or `None` if there is only their end."""
     parser, punctuation = grammar(language)
     parsing = parser.parse_interactive()
@@ -107,7 +107,7 @@ def built(language: str, builder: Builder, tokens: list[Token], unexpected: Unex
         if not position % 4096:
             budget().tick()
         mark = punctuation.get(token.kind)
-        fed: Any = Phrase(builder, () if mark else (token,), token.start, token.end, 0, mark or token.kind)
+        fed: Any = StackEntry(builder, () if mark else (token,), token.start, token.end, 0, mark or token.kind)
         try:
             program = parsing.feed_token(fed)
         except lark.UnexpectedToken as error:
