@@ -1,4 +1,4 @@
-"""Expressions from the syntax tree to the core forms."""
+"""This module lowers expressions from the syntax tree to the core forms."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ from oddly.values.value import FALSE, TRUE, TRUTHS, AbstractValue
 
 
 class Scope:
-    """The variables in sight, by the names they have in the core forms."""
+    """A scope has the variables that are in sight, with the names that they have in the core forms."""
 
     def __init__(self, top: Globals) -> None:
         self.top = top
@@ -229,7 +229,7 @@ class Scope:
         return call
 
     def bind(self, target: tree.Expression, value: Expr) -> list[tuple[str, Expr]]:
-        """Bring the names of a comprehension's target into sight, and say what each is to be."""
+        """The names in a comprehension's target come into sight, and the result says what each is to be bound to."""
         if isinstance(target, tree.Name):
             self.variables[target.name] = name = fresh(target.name)
             self.sure.add(name)
@@ -248,14 +248,14 @@ def _each_with(faces: Expr, weight: Expr) -> Expr:
 
 
 def known_value(span: Span, name: str, binding: Known) -> Expr:
-    """A formula in cases is read one case at a time."""
+    """A known variable becomes a constant. A formula that is in cases is forced, to be read case by case."""
     value = binding.value
     known = Const(span, value, name, binding.of_chances)
     return Op(span, "force", (known,)) if isinstance(value, AbstractValue) and value.kind == "cases" else known
 
 
 def once(value: Expr, use: Callable[[Expr], Expr]) -> Expr:
-    """`use` may mention the value several times, and it is rolled only once."""
+    """The value is bound for `use`, which may mention it several times, so that it is rolled only once."""
     if isinstance(value, Const | Var):
         return use(value)
     body = use(Var(value.span, name := fresh()))

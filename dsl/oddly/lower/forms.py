@@ -1,4 +1,4 @@
-"""Special forms: calls to the built-in names that do not simply take values, such as queries, pools and decisions."""
+"""A special form is a call to a built-in name that does not simply take values, such as a query or a pool."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -40,10 +40,10 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
         return _substitution(scope, node)
     if name in OWNERS and len(node.arguments) > 1:
         raise OddlyError(f"`{name}` takes one list of options.", idioms.for_options(name, node.arguments), span)
-    found = by_signature(name, span, FORMS[name][0], node.arguments)
+    bound = by_signature(name, span, FORMS[name][0], node.arguments)
     if name == "solve":
-        return query(scope, span, name, _unsettled(scope, found["condition"]), scope.lower(found["symbol"]))
-    given = {parameter: scope.lower(argument) for parameter, argument in found.items()}
+        return query(scope, span, name, _unforced(scope, bound["condition"]), scope.lower(bound["symbol"]))
+    given = {parameter: scope.lower(argument) for parameter, argument in bound.items()}
     match name:
         case "repeat":
             return core.Repeat(span, given["n"], given["x"])
@@ -67,14 +67,14 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
         case "tree":
             return query(scope, span, name, given["x"], given.get("depth", Const(span, None)))
         case "explain" if not (isinstance(asked := given["question"], Query) and asked.kind in EXPLAINED):
-            raise _unexplained(found["question"])
+            raise _unexplained(bound["question"])
         case "plot":
             return query(scope, span, name, given["x"], given.get("at_least", Const(span, FALSE)))
     return query(scope, span, name, *given.values())
 
 
 def query(scope: Lowerer, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
-    """The settings are worked out first, outside the experiment."""
+    """A query's settings are worked out first, outside its experiment."""
     names = [Var(span, fresh()) for _ in settings]
     top_level = scope.top.snapshot() if kind in ("tree", "explain") else None
     result: Expr = Query(span, kind, subject, tuple(names), scope.top.model(), top_level)
@@ -91,7 +91,7 @@ def _unexplained(node: tree.Expression) -> OddlyError:
 
 
 def _columns(scope: Lowerer, node: tree.Call, arguments: Sequence[tree.Argument], kind: str) -> Expr:
-    """A map from the label or text of each argument to a query of it."""
+    """The result is a map from the label or text of each argument to a query of that argument."""
     labels = [label or " ".join(argument.span.text.split()) for label, argument in arguments]
     if not labels or len(set(labels)) < len(labels):
         hint = f"Label them: `{(name := node.function.name)}(a = d6, b = d6)`."
@@ -118,10 +118,10 @@ def _substitution(scope: Lowerer, node: tree.Call) -> Expr:
             raise OddlyError(f"`{label}` is not a symbol.", f"Declare it with `symbol {label}`.", value.span)
     pairs = [(Const(node.span, label), scope.lower(value)) for label, value in node.arguments[1:]]
     values = Op(node.span, "map", tuple(part for pair in pairs for part in pair))
-    return query(scope, node.span, "subs", _unsettled(scope, node.arguments[0].value), values)
+    return query(scope, node.span, "subs", _unforced(scope, node.arguments[0].value), values)
 
 
-def _unsettled(scope: Lowerer, node: tree.Expression) -> Expr:
-    """A formula in cases stays whole, rather than being gone through case by case."""
+def _unforced(scope: Lowerer, node: tree.Expression) -> Expr:
+    """A formula in cases is kept whole here, rather than being gone through case by case."""
     expr = scope.lower(node)
     return expr.operands[0] if isinstance(expr, Op) and expr.name == "force" else expr

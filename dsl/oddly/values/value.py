@@ -1,4 +1,4 @@
-"""What a value is.
+"""This module says what a value is.
 
 Numbers are `int`, `Fraction` (never a whole one) and the two infinite floats; lists are tuples. Truth values have a
 class of their own, so that `==` and `hash` on values mean "indistinguishable": states and memo keys then tell `true`
@@ -38,10 +38,10 @@ OWN_KEYS = ATOMS - {Truth}  # each is its own `identity`
 
 
 class AbstractValue:
-    """A value that stands for more than plain data: bounds, a formula, dice not yet looked at.
+    """An abstract value stands for more than plain data, such as bounds, a formula, or dice not yet looked at.
 
-    An operation first tries the method for it here. Where that gives `NotImplemented`, it asks for the plain value
-    with `force`. Of two operands, the one with the higher `rank` is asked.
+    An operation first tries the method for it here. Where that gives `NotImplemented`, it asks for the plain value with
+    `force`. Of two abstract operands, the one with the higher `rank` is asked.
     """
 
     __slots__ = ()
@@ -52,15 +52,15 @@ class AbstractValue:
 
     @property
     def is_whole(self) -> bool:
-        """Whether it is certain to be a whole number."""
+        """This is true if the value is certain to be a whole number."""
         return False
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
-        """An arithmetic operator or a comparison. This is one of the operands."""
+        """This applies an arithmetic operator or a comparison to `a` and `b`, one of which is this value."""
         return NotImplemented
 
     def rounded(self, rule: Callable[[Fraction], int]) -> Value:
-        """`rule` never decreases."""
+        """This rounds the number by a `rule` that never decreases."""
         return NotImplemented
 
     def absolute(self) -> Value:
@@ -70,30 +70,31 @@ class AbstractValue:
         return NotImplemented
 
     def as_list(self, name: str, *arguments: Value) -> Value:
-        """An operation on lists, such as `len` or `item`."""
+        """This does the operation on lists that has this name, such as `len` or `item`."""
         return NotImplemented
 
     def applied(self, function: Callable[..., Value], before: Value, after: Value) -> Value:
-        """`function` of this, between those other arguments, if that needs less than the plain value."""
+        """This calls `function` with the value between other arguments, if it need not be forced for that."""
         return NotImplemented
 
     def mean(self) -> Value:
-        """Its mean over the rolls in it that have not been looked at."""
+        """The result is the value's mean over the rolls in it that have not been looked at."""
         return self
 
     def force(self) -> Value:
+        """The result is the plain value. Finding it may raise a `Split`, to have a lazy roll looked at."""
         raise OddlyError(f"A {self.kind} cannot be used as a value here.")
 
     def listed_out(self) -> Value:
-        """As a result: dice and cards that have not been looked at are settled, but bounds and formulas stay."""
+        """For a result, lazy dice and cards are forced, but bounds and formulas stay as they are."""
         return self.force() if self.kind in ("list", "text", "truth") else self
 
     def inner(self) -> Iterable[Value]:
-        """The values that this one holds."""
+        """The result has the values that this one holds."""
         return ()
 
     def sort_key(self) -> tuple[Any, ...]:
-        """Where it is listed among outcomes."""
+        """The key says where this value is listed among outcomes."""
         return 6, self.show()
 
     def show(self) -> str:
@@ -101,7 +102,7 @@ class AbstractValue:
 
 
 class Unset(AbstractValue):
-    """In a variable that has not been given a value."""
+    """A variable holds `UNSET` until it has been given a value."""
 
     kind = "variable with no value"
 
@@ -110,7 +111,7 @@ UNSET = Unset()
 
 
 class Map:
-    """A map has its pairs in the order they were added. As in Python, `true` and 1 are the same key.
+    """A map keeps its pairs in the order they were added. As in Python, `true` and 1 are the same key.
 
     One that `dist` made `is_distribution`. That only decides how it is shown, so equality takes no notice of it.
     """
@@ -129,11 +130,11 @@ class Map:
 
     def _put(self, key: Value, value: Value) -> None:
         key = key if type(key) in ATOMS else plain(key)
-        found = identity(key)
-        self._pairs[found] = (self._pairs.get(found, (key,))[0], value)
+        slot = identity(key)
+        self._pairs[slot] = (self._pairs.get(slot, (key,))[0], value)
 
     def having(self, key: Value, value: Value) -> "Map":
-        """A copy with this one item set."""
+        """The result is a copy of the map with this one item set."""
         copy = Map()
         copy._pairs = self._pairs.copy()
         copy._put(key, value)
@@ -174,7 +175,7 @@ class Map:
 
 
 def plain(value: Value) -> Value:
-    """With everything special in it settled, as a key must be."""
+    """Every abstract value inside this one is forced, as it must be in a key."""
     if type(value) is tuple and ATOMS.issuperset(map(type, value)):
         return value
     if isinstance(value, AbstractValue) and value.kind != "function":
@@ -185,7 +186,7 @@ def plain(value: Value) -> Value:
 
 
 def identity(value: Value) -> Value:
-    """A key that is the same for all values that the language calls equal."""
+    """The identity is a key that is the same for all the values that the language calls equal."""
     if type(value) is Truth:
         return value.number
     if type(value) is tuple:
@@ -202,13 +203,13 @@ def forced(value: Value) -> Value:
 
 
 def offer(name: str, a: Value, b: Value) -> Value:
-    """The result of an operator by the rule of a special operand, or `NotImplemented`."""
+    """An operator is offered to its abstract operand, which gives the result or `NotImplemented`."""
     first = isinstance(a, AbstractValue) and not (isinstance(b, AbstractValue) and b.rank > a.rank)
     return (a if first else b).operate(name, a, b)
 
 
 def as_number(value: Value) -> Value:
-    """A truth as 1 or 0, and anything else as it is."""
+    """A truth value becomes 1 or 0, and anything else stays as it is."""
     return value.number if type(value) is Truth else value
 
 
@@ -217,7 +218,7 @@ def is_symbolic(value: Value) -> bool:
 
 
 def is_whole(value: Value) -> bool:
-    """A whole number to do arithmetic with as it is. A card is not one: it must be looked at first."""
+    """The value is a whole number that arithmetic can use as it is. A card is not, as it must be looked at first."""
     return type(value) is int or (isinstance(value, AbstractValue) and value.adds_up and value.is_whole)
 
 
@@ -226,7 +227,7 @@ def is_whole_formula(value: Value) -> bool:
 
 
 def abstract_values_in(values: Iterable[Value]) -> Iterator[AbstractValue]:
-    """Every special value at any depth."""
+    """The result has every abstract value that is in these values, at any depth."""
     for value in values:
         if type(value) is tuple:
             if not ATOMS.issuperset(map(type, value)):
@@ -252,15 +253,15 @@ def assume_nonzero(divisor: Value) -> None:
 
 
 def tidy(number: Value) -> Value:
-    """A whole fraction as an `int`."""
+    """A fraction that is whole becomes an `int`."""
     return number.numerator if type(number) is Fraction and number.denominator == 1 else number
 
 
 def common_step(numbers: Collection[int | Fraction]) -> Fraction:
-    """The largest fraction that each is a whole multiple of, or 1 if all are 0."""
+    """The step is the largest fraction of which each number is a whole multiple, or 1 if they are all 0."""
     return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
 
 
 def ratio(top: Any, bottom: Any) -> Value:
-    """A quotient of weights, which are whole numbers unless they are formulas or bounds."""
+    """The result is the quotient of two weights, which are whole numbers unless they are formulas or bounds."""
     return tidy(Fraction(top, bottom) if type(top) is int and type(bottom) is int else top / bottom)
