@@ -296,14 +296,14 @@ def test_no_roll_moves_across_a_decision():
 
 @pytest.mark.parametrize("fault", ["values", "choices", "times"])
 def test_a_lying_value_iteration_is_caught(fault, monkeypatch):
-    exact, estimate = oddly.evaluate("best(pig_race(goal=10))"), games.Sweeper.estimate
+    exact, estimate = oddly.evaluate("best(pig_race(goal=10))"), games.ValueIteration.estimate
 
     def lying(*given):
         honest = estimate(*given)
         lies = {"values": honest.values * 0.999, "times": honest.times * 1e-9}
         return honest._replace(**{fault: lies.get(fault, honest.choices * 0)})
 
-    monkeypatch.setattr(games.Sweeper, "estimate", lying)
+    monkeypatch.setattr(games.ValueIteration, "estimate", lying)
     low, high = ends(oddly.Session(digits=9).evaluate("best(pig_race(goal=10))"))
     assert low <= exact <= high <= low + Fraction(1, 10**9)
 

@@ -13,7 +13,7 @@ from oddly.exact.kept import highest_sum
 from oddly.exact.law import Table
 from oddly.exact.order import statistic
 from oddly.exact.pools.folds import Fold
-from oddly.exact.pools.groups import Cards, Dealer, Dice, faces_of
+from oddly.exact.pools.groups import CardGroup, Dealer, DiceGroup, faces_of
 from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.rules import DISTINCT_COUNT, LIST, SUM
 from oddly.exact.pools.sieve import sieve
@@ -36,7 +36,7 @@ def listed(groups, answer):
     for group in groups:
         items = list(Counter(group.law.weights).elements())
         every = itertools.product(items, repeat=group.size)
-        rolls.append(Counter(itertools.combinations(items, group.size) if type(group) is Cards else every).items())
+        rolls.append(Counter(itertools.combinations(items, group.size) if type(group) is CardGroup else every).items())
     ways = Counter()
     for parts in itertools.product(*rolls):
         ways[answer(sorted((x for roll, _ in parts for x in roll), reverse=True))] += math.prod(n for _, n in parts)
@@ -46,7 +46,7 @@ def listed(groups, answer):
 @each_seed
 def test_folds_over_windows_of_a_mixed_pool(seed):
     random = Random(seed)
-    groups = [random.choice([Dice, Dice, Cards])(random_die(random), 2) for _ in range(2)]
+    groups = [random.choice([DiceGroup, DiceGroup, CardGroup])(random_die(random), 2) for _ in range(2)]
     added = ((2, 1),) * (seed % 3 == 0)
     folds = [Fold(rule, start := random.randrange(3), random.randint(start + 1, 4), None, added) for rule in RULES]
 
@@ -59,7 +59,7 @@ def test_folds_over_windows_of_a_mixed_pool(seed):
 
 @each_seed
 def test_a_fold_that_is_blind_to_faces_takes_like_ones_together(seed):
-    groups = [Dice(Table(dict.fromkeys(range(6), 1), 6), 1 + seed % 3), Dice(random_die(Random(seed)), 2)]
+    groups = [DiceGroup(Table(dict.fromkeys(range(6), 1), 6), 1 + seed % 3), DiceGroup(random_die(Random(seed)), 2)]
     law = face_by_face(groups, faces_of(groups), [Fold(DISTINCT_COUNT, 0, 3 + seed % 3)])
     assert dict(law.chances()) == listed(groups, lambda roll: (len(set(roll)),))
 
@@ -69,14 +69,14 @@ def test_two_hands_from_one_deck(seed):
     deck = random_die(Random(seed))
     deck = Table({card: copies + 1 for card, copies in deck.weights.items()}, deck.total + len(deck.weights))
     deals = Counter((a + b, c) for a, b, c in itertools.permutations(Counter(deck.weights).elements(), 3))
-    hands = [Cards(deck, 2), Cards(deck, 1)]
+    hands = [CardGroup(deck, 2), CardGroup(deck, 1)]
     law = face_by_face(hands, faces_of(hands), [Fold(SUM, 0, 2), Fold(SUM, 2, 3)], [0, 2])
     assert dict(law.chances()) == {sums: Fraction(n, deals.total()) for sums, n in deals.items()}
 
 
 @each_seed
 def test_the_formulas_for_kept_dice_and_the_sieve(seed):
-    dice, keep = Dice(random_die(Random(seed)), 4), 1 + seed % 3
+    dice, keep = DiceGroup(random_die(Random(seed)), 4), 1 + seed % 3
     assert dict(highest_sum(dice.law, 4, keep).chances()) == listed([dice], lambda roll: sum(roll[:keep]))
     assert dict(statistic(dice.law, 4, keep).chances()) == listed([dice], lambda roll: roll[keep])
     different = sieve(Dealer(dice, faces_of([dice])), Table({0: 1}, 1), lambda face, state: state + 1)

@@ -1,4 +1,4 @@
-"""Checking one generated program against the naive evaluator, with the engine set to use one method or another."""
+"""One generated program is checked against the naive evaluator, with the engine set to use one method or another."""
 
 import contextlib
 import hashlib
@@ -95,7 +95,7 @@ MOST_SECONDS = 120
 
 
 class Meter:
-    """Counts work, and refuses the program once there has been more than `most`."""
+    """A meter counts work, and refuses the program once there has been more than `most`."""
 
     def __init__(self, most):
         self.most, self.work = most, 0

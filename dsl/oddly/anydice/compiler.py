@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 from oddly.anydice import tree
-from oddly.anydice.expansion import Body, Frame, Unset
+from oddly.anydice.expansion import Body, Frame, UnsetVariable
 from oddly.anydice.items import Loops, UnreadItem, compared, unread
 from oddly.anydice.operators import ON_NUMBERS, PREFIXES, access, combine, roll
-from oddly.anydice.sequences import Items, Roll, Unlisted, joined, listed
+from oddly.anydice.sequences import Items, LazySequence, PoolRoll, joined, listed
 from oddly.anydice.settings import Settings
 from oddly.anydice.values import TO_ROLL, Dice, Value, as_items, as_number, describe, is_sequence, write
 from oddly.base import OddlyError, Span, budget
@@ -46,7 +46,7 @@ class Uses:
         self.calls: set[tuple[tree.Signature, frozenset[str]]] = set()
 
 
-class Compiler:
+class BodyCompiler:
     """A compiler serves one function, or the top level. A statement's closure gives `None`, or the result of its
     function.
 
@@ -181,7 +181,7 @@ class Compiler:
             try:
                 return frame[name]
             except KeyError:
-                raise Unset(name, node.span) from None
+                raise UnsetVariable(name, node.span) from None
 
         return run
 
@@ -219,7 +219,7 @@ class Compiler:
             if type(a) is int and type(b) is tuple:
                 return b[a - 1] if 0 < a <= len(b) else 0
             try:
-                if type(a) is int and type(b) is Roll and 0 < a <= b.size:
+                if type(a) is int and type(b) is PoolRoll and 0 < a <= b.size:
                     return UnreadItem(b, a - 1) if unread else b.total(a - 1, a)
                 order = machine.settings.highest_first
                 return machine.remembered(access, a, b, order) if type(b) is Dice else access(a, b, order)
@@ -237,7 +237,7 @@ class Compiler:
             for part in parts:
                 if type(value := part(frame)) is int:
                     items.append(value)
-                elif isinstance(value, Unlisted) and value.size < LONG_LIST:
+                elif isinstance(value, LazySequence) and value.size < LONG_LIST:
                     before, items = [*before, tuple(items), value], []
                 else:
                     items += as_items(value)

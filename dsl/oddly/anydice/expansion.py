@@ -4,7 +4,7 @@ The site lists the rolls, first parameter fastest, and keeps the body's variable
 are few, so does `in_order`. Where they are many, `by_questions` lists only what the body can tell apart. It runs the
 body with its numbers left out of the variables, and its sequences not yet looked at (`rolls`). Reading such a number,
 or asking a sequence something new, stops the run, which starts again for each possible answer. A run that ends has
-given the result of every roll that agrees with its answers, as it has read nothing else. This is the `Question` of
+given the result of every roll that agrees with its answers, as it has read nothing else. This is the `RollQuestion` of
 `exact/splits.py`. Only the loop that catches it is AnyDice's own, since a weight here is a whole number of ways.
 
 That takes for granted that no run sees what the one before it assigned. So the variables that could be seen in this way
@@ -19,12 +19,12 @@ from itertools import product
 from typing import NamedTuple
 
 from oddly.anydice.bounds import EXACT
-from oddly.anydice.rolls import AskedPool, Case
-from oddly.anydice.sequences import Roll
+from oddly.anydice.rolls import AskedPool, RollCase
+from oddly.anydice.sequences import PoolRoll
 from oddly.anydice.values import EMPTY, Dice, Value, as_number, dice_of
 from oddly.base import THRESHOLDS, OddlyError, Span, budget, derived
 from oddly.exact.law import LazyRoll, Weights, reduced
-from oddly.exact.splits import Question
+from oddly.exact.splits import RollQuestion
 
 Frame = dict[str, Value]
 # It gives `None` if it ends without a `result`.
@@ -36,7 +36,7 @@ Results = dict[Value, int]
 PHASE = "Running a function for each roll"
 
 
-class Unset(OddlyError):
+class UnsetVariable(OddlyError):
     """A variable was read that has no value, or none yet."""
 
     def __init__(self, name: str, span: Span | None) -> None:
@@ -45,7 +45,7 @@ class Unset(OddlyError):
 
 
 @dataclass(eq=False)
-class Rolled:
+class RolledArgument:
     """These dice were given for a parameter that takes their total, or that takes them `separately` as a sequence."""
 
     name: str
@@ -80,9 +80,9 @@ def _totals(dice: Dice) -> Cases:
 
 
 @derived
-def _every_roll(dice: Dice) -> Case:
+def _every_roll(dice: Dice) -> RollCase:
     pool = AskedPool(dice.die, dice.count)
-    return Case(pool, pool.ways)
+    return RollCase(pool, pool.ways)
 
 
 class Expansion(NamedTuple):
@@ -93,7 +93,7 @@ class Expansion(NamedTuple):
     body: Body
     frame: Frame
     fixed: Frame
-    rolled: Sequence[Rolled]
+    rolled: Sequence[RolledArgument]
     carried: Collection[str]
     highest_first: bool
 
@@ -103,7 +103,7 @@ class Expansion(NamedTuple):
             try:
                 if results := self.by_questions(size):
                     return results
-            except Unset as error:
+            except UnsetVariable as error:
                 if error.name not in self.carried:
                     raise
         return self.in_order(size)
@@ -138,22 +138,25 @@ class Expansion(NamedTuple):
         frame = {name: value for name, value in self.frame.items() if name not in self.carried}
         numbers = {x.name: x for x in self.rolled if not x.is_pool}
         pools = {LazyRoll(x.name, free=False): x.dice for x in self.rolled if x.is_pool}
-        rolls = {leaf.source: Roll(_every_roll(x), leaf, self.highest_first, x.count) for leaf, x in pools.items()}
+        rolls = {
+            lazy_roll.source: PoolRoll(_every_roll(x), lazy_roll, self.highest_first, x.count)
+            for lazy_roll, x in pools.items()
+        }
         pending: list[tuple[Frame, int]] = [(rolls, whole)]
         while pending:
             known, weight = pending.pop()
             try:
                 result = _outcome(self.body(frame | known))
                 results[result], finished = results.get(result, 0) + weight, finished + weight
-            except Unset as error:
+            except UnsetVariable as error:
                 if not (rolled := numbers.get(name := error.name)):
                     raise
                 share, cases = weight // rolled.ways, rolled.cases(self.highest_first)
                 pending += [(known | {name: value}, share * ways) for value, ways in cases]
-            except Question as question:
-                if question.leaf not in pools:  # it is about the argument of a call further out
+            except RollQuestion as question:
+                if question.lazy_roll not in pools:  # it is about the argument of a call further out
                     raise
-                name = question.leaf.source
+                name = question.lazy_roll.source
                 if (stops := stops - 1) < 0 and size <= meter.limits.states:
                     return None
                 share, cases = weight // known[name].case.ways, known[name].cases_for(question.asked)
@@ -168,7 +171,7 @@ def _outcome(result: Value) -> Value:
     return result if result is None or type(result) in (int, Dice) else as_number(result)
 
 
-def mixed(results: Results, rolled: Sequence[Rolled]) -> Dice:
+def mixed(results: Results, rolled: Sequence[RolledArgument]) -> Dice:
     """The results of all the runs make one die. Those that are empty or missing drop out, and the others share their
     weight.
     """

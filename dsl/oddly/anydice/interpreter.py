@@ -1,4 +1,4 @@
-"""Running a program: its functions, their calls, and its outputs."""
+"""The interpreter runs a program. It keeps its functions, makes their calls, and collects its outputs."""
 
 import operator
 from collections.abc import Callable, Hashable, Mapping
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from oddly.anydice import hints, tree
 from oddly.anydice.bounds import enclosed, is_long
-from oddly.anydice.compiler import Compiler, Uses
-from oddly.anydice.expansion import Body, Expansion, Frame, Rolled, Unset, mixed
+from oddly.anydice.compiler import BodyCompiler, Uses
+from oddly.anydice.expansion import Body, Expansion, Frame, RolledArgument, UnsetVariable, mixed
 from oddly.anydice.items import UnreadItem
 from oddly.anydice.library import BUILTINS, WHOLE, Builtin
 from oddly.anydice.settings import Settings
@@ -28,21 +28,21 @@ from oddly.base.advice import TRY_TALLY, hint_of, reworded
 from oddly.exact.law import BYTES_PER_OUTCOME, Table
 
 
-class Scope(NamedTuple):
-    """What lasts from one input to the next. A run changes a copy of its own."""
+class Globals(NamedTuple):
+    """This is what lasts from one input to the next. A run changes a copy of its own."""
 
     variables: Mapping[str, Value] = {}
     definitions: Mapping[tree.Signature, tree.Define] = {}
     settings: Settings = Settings()
 
 
-class Output(NamedTuple):
+class LabelledTable(NamedTuple):
     span: Span
     label: str
     table: Table
 
 
-class Function(NamedTuple):
+class CompiledFunction(NamedTuple):
     """A function has its parameters for numbers at the places `numbers`. A built-in with no dice can run `direct`."""
 
     parameters: tuple[tree.Parameter, ...]
@@ -52,40 +52,40 @@ class Function(NamedTuple):
     direct: Builtin | None = None
 
 
-class Interpreter:
-    """One run. Its warnings go into `findings`, one for each topic."""
+class AnyDiceInterpreter:
+    """An interpreter serves one run. Its warnings go into `findings`, one for each topic."""
 
-    def __init__(self, scope: Scope, findings: dict[Span, OddlyWarning]) -> None:
+    def __init__(self, scope: Globals, findings: dict[Span, OddlyWarning]) -> None:
         self.variables, self.definitions, self.settings = dict(scope.variables), dict(scope.definitions), scope.settings
         self.findings, self.topics = findings, dict[str, tuple[Span, Fraction]]()
-        self.outputs: list[Output] = []
+        self.outputs: list[LabelledTable] = []
         self.calling: list[tree.Call] = []  # innermost last
-        self.functions: dict[tree.Signature, Function] = {}
+        self.functions: dict[tree.Signature, CompiledFunction] = {}
         self.seen: dict[tree.Signature, tuple[str, ...]] = {}
         self.memo: dict[Hashable, Value] = {}
         self.bounds_help = False
         self.held, self.room = 0, budget().limits.memory / BYTES_PER_OUTCOME
 
-    def run(self, program: tree.Block) -> Scope:
+    def run(self, program: tree.Block) -> Globals:
         for statement in program:
             try:
-                Compiler(self).statement(statement)(self.variables)
+                BodyCompiler(self).statement(statement)(self.variables)
             except RecursionError:
                 advice = "Lower the maximum function depth, or see that the calls come to an end."
                 raise over_limit("nesting", "Calls are nested too deeply.", advice).at(statement.span) from None
-            except Unset as error:
+            except UnsetVariable as error:
                 raise hints.no_variable(error.name, error.span, self.variables) from None
             except OddlyError as error:
                 if isinstance(error, LimitError) and self.bounds_help:
                     error.hint = hint_of(TRY_DIGITS, error.hint)
                 error.hint = reworded(error, {TRY_TALLY: hints.ASK_LESS})
                 raise error.at(statement.span) from None
-        return Scope(self.variables, self.definitions, self.settings)
+        return Globals(self.variables, self.definitions, self.settings)
 
     def output(self, span: Span, value: Value, label: str | None) -> None:
         dice = die_from(value) if type(value) is tuple else as_dice(value)
         label = f"output {len(self.outputs) + 1}" if label is None else label
-        self.outputs.append(Output(span, label, enclosed(dice.total, dice.error)))
+        self.outputs.append(LabelledTable(span, label, enclosed(dice.total, dice.error)))
         budget().tick("Working out outputs", len(self.outputs))
 
     def define(self, node: tree.Define) -> None:
@@ -100,7 +100,7 @@ class Interpreter:
         self.forget()
 
     def warn(self, topic: str, message: str, hint: str, weight: Fraction = WHOLE, span: Span | None = None) -> None:
-        """Of those on one topic, the first about the most weight is kept."""
+        """Of the warnings on one topic, the one about the most weight is kept, or the first of those that tie."""
         place, most = self.topics.get(topic, (None, 0))
         if weight > most:
             if place:
@@ -111,9 +111,9 @@ class Interpreter:
     # What is remembered
 
     def remembered(self, function: Callable[..., Value], *operands: Value) -> Value:
-        if (found := self.memo.get(key := (function, operands))) is None:
-            found = self.keep(key, function(*operands))
-        return found
+        if (result := self.memo.get(key := (function, operands))) is None:
+            result = self.keep(key, function(*operands))
+        return result
 
     def keep(self, key: Hashable, value: Value) -> Value:
         self.held += 1 + (len(value) >> 4 if type(value) is tuple else 0)
@@ -133,7 +133,7 @@ class Interpreter:
 
     # Calls
 
-    def function(self, signature: tree.Signature) -> Function | None:
+    def function(self, signature: tree.Signature) -> CompiledFunction | None:
         if signature not in self.functions:
             if definition := self.definitions.get(signature):
                 self.functions[signature] = self.compiled(definition)
@@ -142,28 +142,32 @@ class Interpreter:
                 # A built-in's parameter with no kind takes a number, and all the totals of a die at once.
                 numbers = [place for place, x in enumerate(builtin.parameters) if x.kind in "n?"]
                 body = partial(self.builtin, builtin)
-                self.functions[signature] = Function(builtin.parameters, body, Uses(), numbers, direct)
+                self.functions[signature] = CompiledFunction(builtin.parameters, body, Uses(), numbers, direct)
         return self.functions.get(signature)
 
-    def compiled(self, definition: tree.Define) -> Function:
-        """Of parameters with one name the first counts, though all are rolled."""
+    def compiled(self, definition: tree.Define) -> CompiledFunction:
+        """A definition is compiled here. If several parameters have one name, the first counts, though all are
+        rolled.
+        """
         names = [name for name, _ in definition.parameters]
         parameters = (
             x._replace(name=x.name + "'" * names[:n].count(x.name)) for n, x in enumerate(definition.parameters)
         )
-        compiler = Compiler(self, frozenset(names), definition.body)
+        compiler = BodyCompiler(self, frozenset(names), definition.body)
         numbers = [place for place, x in enumerate(definition.parameters) if x.kind == "n"]
-        return Function(tuple(parameters), compiler.block(definition.body), compiler.uses, numbers)
+        return CompiledFunction(tuple(parameters), compiler.block(definition.body), compiler.uses, numbers)
 
     def builtin(self, builtin: Builtin, frame: Frame) -> Value:
         try:
             arguments = [frame[name] for name, _ in builtin.parameters]
         except KeyError as error:
-            raise Unset(error.args[0], None) from None
+            raise UnsetVariable(error.args[0], None) from None
         return builtin.run(self, *arguments)
 
     def seen_by(self, signature: tree.Signature) -> tuple[str, ...]:
-        """The caller's variables that a call may read: itself, or in a call that it makes before assigning them."""
+        """The result has the caller's variables that a function may read, either itself or in a call that it makes
+        before assigning them.
+        """
         reached, reads = [signature], dict[tree.Signature, set[str]]()
         calls = []
         for caller in reached:
@@ -183,7 +187,9 @@ class Interpreter:
         return self.seen[signature]
 
     def call(self, node: tree.Call, arguments: list[Value], frame: Frame) -> Value:
-        """Its result hangs only on the arguments, the depth, and the variables that it sees."""
+        """A call is remembered, since its result depends only on its arguments, its depth, and the variables that it
+        sees.
+        """
         signature, calling = node.signature, self.calling
         if (seen := self.seen.get(signature)) is None:
             if not self.function(signature):
@@ -218,7 +224,7 @@ class Interpreter:
         (parameters, body, uses, _, _), fixed, rolled = self.functions[signature], {}, []
         for (name, kind), value in zip(parameters, arguments):
             if type(value) is Dice and kind in "ns":
-                rolled.append(Rolled(name, value, separately=kind == "s"))
+                rolled.append(RolledArgument(name, value, separately=kind == "s"))
             else:
                 fixed[name] = CONVERSIONS[kind](value)
         frame = frame | fixed

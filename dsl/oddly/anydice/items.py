@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oddly.anydice import tree
-from oddly.anydice.sequences import Items, Joined, Roll, listed
+from oddly.anydice.sequences import Items, JoinedSequence, PoolRoll, listed
 from oddly.anydice.values import Value
 from oddly.values.comparisons import MIRRORED
 
@@ -19,7 +19,7 @@ from oddly.values.comparisons import MIRRORED
 class UnreadItem:
     """This is the item of a roll at one `place`, counting from 0, before it has been read."""
 
-    roll: Roll
+    roll: PoolRoll
     place: int
 
     def reaches(self, number: int) -> bool:
@@ -59,9 +59,9 @@ def compared(comparison: str, a: Value, b: Value) -> tuple[Value, Value]:
 
 
 def unread(items: Items) -> Sequence[int | UnreadItem]:
-    if type(items) is Joined:
+    if type(items) is JoinedSequence:
         return [item for part in items.parts for item in unread(part)]
-    return [UnreadItem(items, place) for place in range(items.size)] if type(items) is Roll else listed(items)
+    return [UnreadItem(items, place) for place in range(items.size)] if type(items) is PoolRoll else listed(items)
 
 
 class Loops(NamedTuple):

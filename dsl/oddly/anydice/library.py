@@ -21,7 +21,7 @@ from oddly.exact.sums import Uniform
 WHOLE = Fraction(1)
 
 
-class Context(Protocol):
+class CallContext(Protocol):
     settings: Settings
 
     def warn(self, topic: str, message: str, hint: str, weight: Fraction = WHOLE) -> None: ...
@@ -47,7 +47,7 @@ def _builtin(name: str, run: Callable[..., Value], doc: str) -> None:
     BUILTINS[signature] = Builtin(parameters, tuple(CONVERSIONS[kind] for _, kind in parameters), run, doc)
 
 
-def _explode(context: Context, dice: Dice) -> Dice:
+def _explode(context: CallContext, dice: Dice) -> Dice:
     """An exploding die shows its highest face `k` times and then another face, or any face at all once `k` is the
     depth.
     """
@@ -66,7 +66,7 @@ def _explode(context: Context, dice: Dice) -> Dice:
     return dice_of(reduced(dict(weights), die.total ** (depth + 1)), (depth + 1) * dice.error)
 
 
-def _warn_of_cut(context: Context, dice: Dice, cut: Fraction) -> None:
+def _warn_of_cut(context: CallContext, dice: Dice, cut: Fraction) -> None:
     depth = context.settings.explode_depth
     chance = str(cut) if cut.denominator < 10**9 else f"about {float(cut):.2g}" if cut > 1e-99 else "under 1e-99"
     own = f"d{dice.law.sides}!" if isinstance(dice.law, Uniform) and dice.count == 1 else "explode(die, on=[face])"
@@ -75,7 +75,7 @@ def _warn_of_cut(context: Context, dice: Dice, cut: Fraction) -> None:
     context.warn("explode", message, f"{raised} In Oddly's own language, `{own}` has no limit.", cut)
 
 
-def _keep(skipped: Callable[[int], int], _: Context, number: int, *pools: Dice) -> Dice:
+def _keep(skipped: Callable[[int], int], _: CallContext, number: int, *pools: Dice) -> Dice:
     """The result is the sum of `number` of the dice. Given how many are not kept, `skipped` says how many of those lie
     above the ones that are.
     """
@@ -85,7 +85,7 @@ def _keep(skipped: Callable[[int], int], _: Context, number: int, *pools: Dice) 
     return kept(pools, [range(start, start + number)])
 
 
-def _count(_: Context, values: Value, items: Value) -> int:
+def _count(_: CallContext, values: Value, items: Value) -> int:
     values = as_items(values)
     return count(items, EQUAL, values[0]) if len(values) == 1 else count(items, _occurrences, values)
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from oddly.anydice.bounds import EXACT
 from oddly.anydice.rolls import Score
-from oddly.anydice.sequences import Items, Unlisted, listed, size_of, total_of
+from oddly.anydice.sequences import Items, LazySequence, listed, size_of, total_of
 from oddly.anydice.values import EMPTY, Dice, Value, as_dice, as_items, as_number, dice_of, die_from
 from oddly.base import OddlyError, write_whole
 from oddly.exact import order
@@ -172,7 +172,7 @@ def access(positions: Value, subject: Value, highest_first: bool) -> Value:
     places = [position - 1 for position in as_items(positions) if 0 < position <= size]
     if type(subject) is tuple:
         return sign * sum([subject[place] for place in places])
-    if isinstance(subject, Unlisted):
+    if isinstance(subject, LazySequence):
         return sum([subject.total(run.start, run.stop) for run in _runs(places)])
     return kept([subject], _runs(places if highest_first else [size - 1 - place for place in places]))
 
@@ -189,7 +189,7 @@ def kept(pools: Sequence[Dice], runs: Sequence[range]) -> Dice:
         return EMPTY
     if not any(runs):
         return as_dice(0)
-    rolled = [groups.Dice(dice.die, dice.count) for dice in pools]
+    rolled = [groups.DiceGroup(dice.die, dice.count) for dice in pools]
     if len(runs) == 1:
         table = Pool(rolled).window(runs[0].start, runs[0].stop).total().table()
     else:

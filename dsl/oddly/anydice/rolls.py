@@ -1,7 +1,7 @@
 """The rolls of a pool are sorted into cases by what a program asks of them.
 
 Whatever a program asks of a sequence, short of all its items, is a sum: of a score for each face, over some places.
-A `Case` is the rolls that give the same answers to the questions so far, and a new question parts it into smaller ones.
+A `RollCase` is the rolls that give the same answers to the questions so far, and a new question parts it into smaller ones.
 For a large pool, the weights of those are found face by face (`exact/pools/`). Once that has cost as much as listing
 the rolls would, they are listed, and each case sorts out its own. The cases stay with the pool, for later calls.
 """
@@ -19,7 +19,7 @@ from oddly.exact.pools import groups
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.pool import PoolRolls
 from oddly.exact.pools.rules import LIST, SUM
-from oddly.exact.pools.views import Reply
+from oddly.exact.pools.views import Fact
 
 Score = Callable[[int, Any], int]
 # The places from one up to another, highest first; and `score(face, given)`, or `None` for the face itself.
@@ -30,7 +30,7 @@ Listed = list[tuple[tuple[int, ...], int]]
 
 class AskedPool(PoolRolls):
     def __init__(self, die: Table, count: int) -> None:
-        super().__init__([groups.Dice(die, count)], ())
+        super().__init__([groups.DiceGroup(die, count)], ())
         fewer, more = sorted((count, len(die.weights) - 1))
         self.different = math.comb(fewer + more, min(fewer, 100))  # or else it is more than anyone could list
         self.allowance = self.different if self.different > THRESHOLDS.few_sequences else 0
@@ -44,7 +44,7 @@ class AskedPool(PoolRolls):
             self.scores[score, given] = FaceMap((face, (int(score(face, given)),)) for face in self.faces)
         return Fold(SUM, start, stop, self.scores[score, given])
 
-    def shares(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
+    def shares(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
         before = budget().work
         table = self.cases(facts, fold)
         self.allowance -= int(budget().work - before)
@@ -56,17 +56,17 @@ class AskedPool(PoolRolls):
         return sorted(((roll, weight * scale) for (roll,), weight in table.weights.items()), reverse=True)
 
 
-class Case:
+class RollCase:
     """A case has so many `ways` to be rolled. It is the part of its `parent` that gives one answer to `question`."""
 
     def __init__(
-        self, pool: AskedPool, ways: int, parent: Case | None = None, question: ScoreSum | None = None
+        self, pool: AskedPool, ways: int, parent: RollCase | None = None, question: ScoreSum | None = None
     ) -> None:
         self.pool, self.ways, self.parent, self.question = pool, ways, parent, question
         self.answers: dict[ScoreSum, int] = dict(parent.answers) if parent else {}
-        self.facts: tuple[Reply, ...] = ()
+        self.facts: tuple[Fact, ...] = ()
         self.only: tuple[int, ...] = ()  # its roll, if it is known to have just one
-        self._parts: dict[ScoreSum, dict[int, Case]] = {}
+        self._parts: dict[ScoreSum, dict[int, RollCase]] = {}
         self._sorted: dict[ScoreSum, dict[int, Listed]] = {}
 
     @cached
@@ -85,18 +85,20 @@ class Case:
             budget().tick()
         return self._sorted[question]
 
-    def parts(self, question: ScoreSum) -> dict[int, Case]:
+    def parts(self, question: ScoreSum) -> dict[int, RollCase]:
         """The result has the smaller case for each answer that the question can have."""
         if question not in self._parts:
             parts = {}
             if self.pool.allowance > 0:
                 shares = self.pool.shares(self.facts, self.pool.fold(question))
                 for reply, share in shares.weights.items():
-                    part = parts[reply.fact.answer] = Case(self.pool, self.ways * share // shares.total, self, question)
+                    part = parts[reply.fact.answer] = RollCase(
+                        self.pool, self.ways * share // shares.total, self, question
+                    )
                     part.facts = (*self.facts, reply.fact)
             else:
                 for answer, rolls in self.sorted_by(question).items():
-                    part = parts[answer] = Case(self.pool, sum([ways for _, ways in rolls]), self, question)
+                    part = parts[answer] = RollCase(self.pool, sum([ways for _, ways in rolls]), self, question)
                     part.only = rolls[0][0] if len(rolls) == 1 else ()
             for answer, part in parts.items():
                 part.answers[question] = answer

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from oddly.anydice.rolls import Case, Score, ScoreSum
+from oddly.anydice.rolls import RollCase, Score, ScoreSum
 from oddly.exact.law import LazyRoll
-from oddly.exact.splits import Question
+from oddly.exact.splits import RollQuestion
 
 
-class Unlisted:
+class LazySequence:
     """A lazy sequence has `size` items, at places that count from 0."""
 
     __slots__ = ()
@@ -24,47 +24,47 @@ class Unlisted:
     def items(self) -> tuple[int, ...]:
         raise NotImplementedError
 
-    def reversed(self) -> "Unlisted":
+    def reversed(self) -> "LazySequence":
         raise NotImplementedError
 
 
-Items: TypeAlias = tuple[int, ...] | Unlisted
+Items: TypeAlias = tuple[int, ...] | LazySequence
 
 
 def size_of(items: Items) -> int:
-    return items.size if isinstance(items, Unlisted) else len(items)
+    return items.size if isinstance(items, LazySequence) else len(items)
 
 
 def total_of(items: Items, start: int, stop: int, score: Score | None = None, given: Any = None) -> int:
-    if isinstance(items, Unlisted):
+    if isinstance(items, LazySequence):
         return items.total(start, stop, score, given)
     return sum([score(item, given) for item in items[start:stop]] if score else items[start:stop])
 
 
 def listed(items: Items) -> tuple[int, ...]:
-    return items.items() if isinstance(items, Unlisted) else items
+    return items.items() if isinstance(items, LazySequence) else items
 
 
 def backwards(items: Items) -> Items:
-    return items.reversed() if isinstance(items, Unlisted) else items[::-1]
+    return items.reversed() if isinstance(items, LazySequence) else items[::-1]
 
 
 def ranked(items: Items, highest_first: bool) -> Items:
-    if isinstance(items, Roll):
-        return Roll(items.case, items.leaf, highest_first, items.size)
-    if isinstance(items, Joined):
+    if isinstance(items, PoolRoll):
+        return PoolRoll(items.case, items.lazy_roll, highest_first, items.size)
+    if isinstance(items, JoinedSequence):
         return Merged([ranked(part, highest_first) for part in items.parts], highest_first)
     return tuple(sorted(listed(items), reverse=highest_first))
 
 
 @dataclass(slots=True, unsafe_hash=True)
-class Roll(Unlisted):
+class PoolRoll(LazySequence):
     """This is one roll of a pool. Rolls of the same pool are told apart by their lazy rolls, whose sources name their
     parameters.
     """
 
-    case: Case
-    leaf: LazyRoll
+    case: RollCase
+    lazy_roll: LazyRoll
     highest_first: bool
     size: int
 
@@ -74,16 +74,16 @@ class Roll(Unlisted):
             start, stop = self.size - stop, self.size - start
         if (answer := case.answers.get(question := (start, stop, score, given))) is None:
             if len(parts := case.parts(question)) > 1:
-                raise Question(self.leaf, question)
+                raise RollQuestion(self.lazy_roll, question)
             [answer] = parts
             case.answers[question] = answer
         return answer
 
     def items(self) -> tuple[int, ...]:
-        raise Question(self.leaf, None)
+        raise RollQuestion(self.lazy_roll, None)
 
-    def reversed(self) -> Unlisted:
-        return Roll(self.case, self.leaf, not self.highest_first, self.size)
+    def reversed(self) -> LazySequence:
+        return PoolRoll(self.case, self.lazy_roll, not self.highest_first, self.size)
 
     def cases_for(self, question: ScoreSum | None) -> list[tuple[Items, int]]:
         """The result has what this roll may be once the question is answered, with the ways to roll each. With no
@@ -93,12 +93,12 @@ class Roll(Unlisted):
         if question is None:
             return [(roll[::step], ways) for roll, ways in self.case.rolls]
         return [
-            (case.only[::step] or Roll(case, self.leaf, self.highest_first, self.size), case.ways)
+            (case.only[::step] or PoolRoll(case, self.lazy_roll, self.highest_first, self.size), case.ways)
             for case in self.case.parts(question).values()
         ]
 
 
-class Joined(Unlisted):
+class JoinedSequence(LazySequence):
     """This sequence is its parts, one after another."""
 
     def __init__(self, parts: Sequence[Items]) -> None:
@@ -116,16 +116,16 @@ class Joined(Unlisted):
     def items(self) -> tuple[int, ...]:
         return tuple(chain.from_iterable(map(listed, self.parts)))
 
-    def reversed(self) -> Unlisted:
-        return Joined([backwards(part) for part in self.parts[::-1]])
+    def reversed(self) -> LazySequence:
+        return JoinedSequence([backwards(part) for part in self.parts[::-1]])
 
 
 def joined(parts: Sequence[Items]) -> Items:
-    flat = [x for part in parts for x in (part.parts if type(part) is Joined else [part]) if size_of(x)]
-    return flat[0] if len(flat) == 1 else Joined(flat)
+    flat = [x for part in parts for x in (part.parts if type(part) is JoinedSequence else [part]) if size_of(x)]
+    return flat[0] if len(flat) == 1 else JoinedSequence(flat)
 
 
-class Merged(Joined):
+class Merged(JoinedSequence):
     """Several sorted sequences are merged into one. Its first few items need only the first few of each, and likewise
     its last.
     """
@@ -145,9 +145,9 @@ class Merged(Joined):
     def items(self) -> tuple[int, ...]:
         return tuple(sorted(super().items(), reverse=self.highest_first))
 
-    def reversed(self) -> Unlisted:
+    def reversed(self) -> LazySequence:
         return Merged([backwards(part) for part in self.parts], not self.highest_first)
 
 
 def _one_by_one(items: Items) -> Iterator[int]:
-    return (items.total(n, n + 1) for n in range(items.size)) if isinstance(items, Unlisted) else iter(items)
+    return (items.total(n, n + 1) for n in range(items.size)) if isinstance(items, LazySequence) else iter(items)

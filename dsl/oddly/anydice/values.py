@@ -1,6 +1,6 @@
 """AnyDice has three kinds of value, and each can stand in for another.
 
-A number is an `int`, and a sequence a tuple of them. One that holds a roll may be `Unlisted`.
+A number is an `int`, and a sequence a tuple of them. One that holds a roll may be `LazySequence`.
 """
 
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from oddly.anydice.bounds import EXACT, rounded
-from oddly.anydice.sequences import Unlisted
+from oddly.anydice.sequences import LazySequence
 from oddly.base import OddlyError, cached, write_whole
 from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Point, Table
@@ -83,7 +83,7 @@ CONVERSIONS: dict[str, Callable[[Value], Value]] = {
 
 
 def is_sequence(value: Value) -> bool:
-    return isinstance(value, tuple | Unlisted)
+    return isinstance(value, tuple | LazySequence)
 
 
 def write(value: Value) -> str:

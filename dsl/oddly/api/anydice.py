@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from oddly.anydice import tree
-from oddly.anydice.interpreter import Interpreter, Scope
+from oddly.anydice.interpreter import AnyDiceInterpreter, Globals
 from oddly.anydice.library import BUILTINS
 from oddly.anydice.parser import parse
 from oddly.anydice.reads import still_unread, variables_in
@@ -19,24 +19,24 @@ from oddly.results.conversion import from_python
 from oddly.results.result import OUTPUT, Placed, Result
 from oddly.values.notation import describe
 
-__all__ = ["Scope", "entries", "run"]
+__all__ = ["Globals", "entries", "run"]
 
 
 def run(
     source: Source,
-    scope: Scope,
+    scope: Globals,
     values: Mapping[str, Any],
     unused: Given,
     digits: int | None,
     findings: dict[Span, OddlyWarning],
-) -> tuple[Placed, Scope, Given]:
+) -> tuple[Placed, Globals, Given]:
     program = parse(source)
     if any(unused):
         definitions = {definition.signature: definition for definition in scope.definitions.values()}
         unmentioned = unused.unmentioned - variables_in((*program, *definitions.values()))
         unused = Given(still_unread(program, unused.unread, definitions), unmentioned)
     given = {name: _given(name, from_python(value)) for name, value in values.items()}
-    interpreter = Interpreter(scope._replace(variables={**scope.variables, **given}), findings)
+    interpreter = AnyDiceInterpreter(scope._replace(variables={**scope.variables, **given}), findings)
     scope = interpreter.run(program)
     results = [(span, Result(label, _value(table, digits), OUTPUT)) for span, label, table in interpreter.outputs]
     return results, scope, unused
@@ -53,7 +53,7 @@ def _given(name: str, value: Value) -> Value:
     return value
 
 
-def entries(scope: Scope) -> dict[str, Entry]:
+def entries(scope: Globals) -> dict[str, Entry]:
     builtins = [Entry("function", tree.written(x, builtin.parameters), builtin.doc) for x, builtin in BUILTINS.items()]
     names = dict(zip(BUILTINS, builtins))
     for signature, definition in scope.definitions.items():

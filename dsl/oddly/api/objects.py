@@ -132,7 +132,7 @@ def to_python(value: Value) -> Any:
 
 
 def _distribution(table: Table) -> Distribution:
-    for outcome in table.specials:
+    for outcome in table.abstract_values:
         if outcome.kind in ("function", "picture", "recipe", "tree", "explanation") or isinstance(outcome, Enclosure):
             outcome.force()
     return Distribution(table, budget().limits, precision())

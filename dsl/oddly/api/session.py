@@ -43,7 +43,7 @@ from oddly.values.bounds import precision
 from oddly.values.value import AbstractValue
 
 if TYPE_CHECKING:
-    from oddly.api.anydice import Scope
+    from oddly.api.anydice import Globals
 
 # What makes an input's definitions last, once it has not failed.
 Keep = Callable[[], None]
@@ -117,12 +117,12 @@ class Session:
             return entries(self._names)
         from oddly.api import anydice
 
-        return anydice.entries(self._scope or anydice.Scope())
+        return anydice.entries(self._scope or anydice.Globals())
 
     def reset(self) -> None:
         """The session forgets every definition and variable."""
         self._names, self._unused = Names(), Given()
-        self._scope: Scope | None = None
+        self._scope: Globals | None = None
         self._lowered: Lowered = {}
         self._memos: dict[int | None, Memo] = {}
 
@@ -165,7 +165,7 @@ class Session:
     ) -> tuple[Placed, Keep, Given]:
         from oddly.api import anydice
 
-        attempt = partial(anydice.run, source, self._scope or anydice.Scope(), values, unused, self.digits, findings)
+        attempt = partial(anydice.run, source, self._scope or anydice.Globals(), values, unused, self.digits, findings)
         results, scope, unused = precisely(attempt, self.digits)
         return results, partial(setattr, self, "_scope", scope), unused
 

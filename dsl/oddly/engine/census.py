@@ -1,4 +1,4 @@
-"""Saying what makes a loop large: the variables with the most values, and one thing to try."""
+"""A census says what makes a loop large. It names the variables with the most values, and suggests one thing to try."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,32 +19,36 @@ FEWEST_STATES = 500  # to be what is large, unless the limit is lower still
 MOST_NAMED = 3
 
 
-class Variable(NamedTuple):
+class VariableCount(NamedTuple):
     name: str
     values: int
     kinds: set[type]
 
 
 class Census(NamedTuple):
-    """Of `size` states of a graph, whose positions can be had by number. It counts no more than `most` of them."""
+    """A census is taken of `size` states of a graph, and `position` gives each by its number. It looks at no more than
+    `most` of them.
+    """
 
     graph: Graph
     size: int
     position: Callable[[int], Position]
     most: int = 100_000
 
-    def taken(self) -> tuple[int, list[Variable]]:
-        """A place among them, and the variables with several values, most first."""
+    def taken(self) -> tuple[int, list[VariableCount]]:
+        """The result is a place where some of the states are, and the variables that have several values, most
+        first.
+        """
         values, place = dict[str, set[Value]](), 0
         for number in range(self.size - 1, -1, -(self.size // self.most + 1)):
             at, state = self.position(number)
             place = max(place, at)
             for name, value in zip(self.graph.live[at], state) if at >= 0 else ():
                 values.setdefault(name, set()).update(_outcomes(value))
-        named = [Variable(shown_name(name), len(found), set(map(type, found))) for name, found in values.items()]
+        named = [VariableCount(shown_name(name), len(seen), set(map(type, seen))) for name, seen in values.items()]
         return place, sorted((x for x in named if x.name and x.values > 1), key=lambda x: -x.values)[:MOST_NAMED]
 
-    def described(self, place: int, variables: Sequence[Variable]) -> str:
+    def described(self, place: int, variables: Sequence[VariableCount]) -> str:
         heads = [head for head, loop in loops_of(self.graph).items() if place in loop.extent]
         span = self.graph.code[heads[0] if heads else place].span
         where = f"of the library's {span.source.name}" if span.source.library else f"on line {span.line}"
@@ -54,7 +58,9 @@ class Census(NamedTuple):
         return f"the {'loop' if heads else 'statement'} {where}" + (f", where {', '.join(counts)}" if counts else "")
 
     def explain(self, error: LimitError) -> None:
-        """Unless something further in has, or these states are too few to be the cause."""
+        """The refusal is told what is large, unless an inner census has done that or these states are too few to be the
+        cause.
+        """
         meter = budget()
         if meter.explained is error or meter.cancelled:
             return
@@ -73,7 +79,7 @@ def _outcomes(value: Value) -> Iterable[Value]:
     return value.law.table().weights if type(value) is Deferred and value.law.footprint > 1 else [value]
 
 
-def _advice(variables: Sequence[Variable]) -> str:
+def _advice(variables: Sequence[VariableCount]) -> str:
     if not variables:
         return "Keep fewer things in variables at once."
     (name, values, kinds), *others = variables
@@ -90,9 +96,9 @@ def _advice(variables: Sequence[Variable]) -> str:
 
 @contextmanager
 def working_on(census: Callable[[], Census]) -> Iterator[None]:
-    """Meanwhile, progress and refusals can say what is large."""
+    """While this context lasts, progress reports and refusals can use the census to say what is large."""
     meter = budget()
-    outer, meter.subject = meter.subject, lambda: (found := census()).described(*found.taken())
+    outer, meter.subject = meter.subject, lambda: (counted := census()).described(*counted.taken())
     try:
         yield
     except LimitError as error:

@@ -17,8 +17,8 @@ from oddly.engine.run import Divergence, current
 from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
 from oddly.engine.translator import translated
 from oddly.exact.law import Lost, Point
-from oddly.exact.pools.composites import Joined, Spelled
-from oddly.exact.pools.unlisted import Unlisted
+from oddly.exact.pools.composites import JoinedList, Spelled
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
 from oddly.ir.graph import Function
@@ -242,7 +242,7 @@ def _mapped(xs: Value, each: core.Each, env: Env, at: Callable[[Value], Value]) 
     try:
         return (
             xs.mapped(items_for, (each, given) if plain else None)
-            if isinstance(xs, Unlisted | Joined | Spelled)
+            if isinstance(xs, LazyList | JoinedList | Spelled)
             else None
         )
     except OddlyError:

@@ -7,7 +7,7 @@ from oddly.base import Unsolved
 from oddly.engine.states import Position
 from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.endless.counts import Count
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Lost, Weight
 from oddly.values.arithmetic import divide, multiply
 from oddly.values.notation import describe
@@ -17,7 +17,7 @@ from oddly.values.value import AbstractValue, Map, Value, common_step, forced, r
 PendingReward = tuple[tuple[int, Count, Value], ...]
 
 
-def owed_by(gain: LeafPolynomial, counter: int = 0) -> PendingReward | None:
+def owed_by(gain: EndlessNumber, counter: int = 0) -> PendingReward | None:
     """The result has the endless counts that `gain` adds to its shift, or is `None` if one of them cannot be
     unfolded.
     """

@@ -11,8 +11,8 @@ from oddly.base.limits import SafePoint
 from oddly.engine import laws
 from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, Particle, State
-from oddly.engine.steps import NEVER, Routine, Step
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.engine.steps import NEVER, CompiledStep, Routine
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.splits import Drawer, NeedsDistribution, Split
@@ -108,7 +108,7 @@ class Frontier:
             else:
                 yield case, weight * share, total * whole
 
-    def handed_over(self, step: Step, entry: Particle, split: Split) -> list[Particle]:
+    def handed_over(self, step: CompiledStep, entry: Particle, split: Split) -> list[Particle]:
         """If this instruction is the last to read an endless number, the result has the state with that number's law in
         its place. Otherwise it is empty.
         """
@@ -117,13 +117,13 @@ class Frontier:
         state, weight, total = entry
         later = {name for place in step.instruction.targets for name in self.routine.steps[place].live} - {step.name}
         for n, x in enumerate(state):
-            holds = isinstance(x, LeafPolynomial) and split.leaf in x.inner() and step.live[n] not in later
+            holds = isinstance(x, EndlessNumber) and split.lazy_roll in x.inner() and step.live[n] not in later
             if holds and (law := self.drawer.law_of(x, state[:n] + state[n + 1 :])):
                 return [((*state[:n], Deferred(law), *state[n + 1 :]), weight, total)]
         return []
 
     def evaluated(
-        self, step: Step, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.remembered_law
+        self, step: CompiledStep, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.remembered_law
     ) -> list[tuple[Law, list[Particle]]]:
         """The result has each law that the instruction's value can have, with the states that give it that law."""
         by_inputs: dict[State, tuple[Law, list[Particle]]] = {}
@@ -140,7 +140,7 @@ class Frontier:
                 group[1].append(entry)
         return list(by_inputs.values())
 
-    def advance(self, step: Step, entries: list[Particle]) -> None:
+    def advance(self, step: CompiledStep, entries: list[Particle]) -> None:
         groups = self.evaluated(step, entries)
         for law, members in groups:
             if step.unused and law.closed:
@@ -162,7 +162,7 @@ class Frontier:
                         env = before.copy()
                         self.enter(step.act(env, outcome), env, weight * share, whole, step.pauses)
 
-    def give_back(self, step: Step, entries: list[Particle]) -> Law | None:
+    def give_back(self, step: CompiledStep, entries: list[Particle]) -> Law | None:
         """The states return their values. If they are the only way out, the result is their law itself, which may then
         never need its table.
         """

@@ -1,4 +1,4 @@
-"""The law of a graph: as it stands, or by a plan that the reductions have found."""
+"""The law of a graph is found by running it as it stands, or by following a plan that the reductions have found."""
 
 from __future__ import annotations
 
@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 
 
 def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:
-    """From a graph as lowered. If only the "mean" is `wanted`, it may be another law with that mean."""
+    """The result is the law of what `source` returns, which is a graph as lowered. If only the "mean" is `wanted`, it
+    may be another law with that mean.
+    """
     plain = partial(run_graph, graph := optimised(source), env)
     return watched(source, env, wanted, plain, partial(_follow, env, wanted, plain)) if _may_reduce(graph) else plain()
 

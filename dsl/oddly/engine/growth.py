@@ -1,4 +1,4 @@
-"""Telling a loop with endlessly many states from one that is only large, early enough to be useful.
+"""This module tells a loop with endlessly many states from one that is only large, early enough to be useful.
 
 This cannot be decided in general, so it is a limit and not a proof: raising `states` makes it more patient. A loop is
 taken for endless when it has many states, has gone on for far more rounds than any number it mentions, and has a
@@ -47,7 +47,9 @@ def length(value: Value) -> int:
 
 
 def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
-    """The largest number in the entry states or in the code, with what depends only on `fixed` worked out."""
+    """The result is the largest number in `values` or in the code, once whatever depends only on `fixed` has been
+    worked out.
+    """
     largest, pending, seen = max([2, *map(size, values)]), [graph], {graph}
     while pending:
         code = pending.pop()
@@ -64,7 +66,9 @@ def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:
 
 
 def check(names: Iterable[str], state: State, count: int, depth: int, known: int, *, calls: bool = False) -> None:
-    """`state` is among the latest of `count`, found after `depth` rounds or `calls`. `known` is the scale."""
+    """This raises `Unbounded` if a variable seems to grow for ever. The `state` is among the latest of `count`, and was
+    reached after `depth` rounds or calls. `known` is the result of `scale`.
+    """
     many = count >= (SOON if precision() and not calls else budget().limits.states // PATIENCE)
     for name, value in zip(names, state):
         long = length(value) > (known if many else OUTGROWN * known + SOON)

@@ -19,11 +19,11 @@ from oddly.exact.cards.urns import drawn, is_urn
 from oddly.exact.comprehensions import alike_runs, gathered
 from oddly.exact.law import Law, Lost, Point, Table, all_lost
 from oddly.exact.maps import MapSum
-from oddly.exact.pools.batches import Batch, are_counts, are_endless_counts
-from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.groups import DiceGroup
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.pool import Pool, merged
+from oddly.exact.pools.random_lists import RandomList, are_counts, are_endless_counts
 from oddly.exact.pools.sequence import Independent
-from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.shortcuts import fixed_value, operate
 from oddly.exact.splits import NeedsDistribution, bind, lazy_rolls_in, together, transform
 from oddly.exact.sums import Compound
@@ -158,7 +158,7 @@ def _each(expr: core.Each, env: Env) -> Law:
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
             return gathered(expr.gather, [(body(None), dice.dice_count(times))] if less(0, times) else [])
     items = _endless_range(expr, env) or law(expr.items, env)
-    if isinstance(items, Batch) and (shortcut := items.gathered(expr.gather, bind(items.item, body))):
+    if isinstance(items, RandomList) and (shortcut := items.gathered(expr.gather, bind(items.item, body))):
         return shortcut
     pure = not expr.body.effects & RANDOM
     runs: Sequence[tuple[Law, int]] | None = items.runs if isinstance(items, Independent) and items.closed else None
@@ -171,14 +171,14 @@ def _each(expr: core.Each, env: Env) -> Law:
         return transform(items, lambda xs: closures.each_over(expr)(xs, env))
 
     def one_by_one(xs: Value) -> Law:
-        if isinstance(xs, Unlisted) and not _recurses(expr) and (alike := alike_runs(xs, body, unordered=unordered)):
+        if isinstance(xs, LazyList) and not _recurses(expr) and (alike := alike_runs(xs, body, unordered=unordered)):
             return gathered(expr.gather, alike)
         return gathered(expr.gather, ((body(x), 1) for x in coercion.items(xs, "What follows `in`")))
 
     return bind(items, one_by_one)
 
 
-def _endless_range(each: core.Each, env: Env) -> Batch | None:
+def _endless_range(each: core.Each, env: Env) -> RandomList | None:
     """A range such as `1..d6!` is a list of endlessly many like items, if the comprehension reads only how many there
     are.
     """
@@ -188,7 +188,7 @@ def _endless_range(each: core.Each, env: Env) -> Batch | None:
     if type(first) is not int or not (lasts.lazy and lasts.summable):
         return None
     counts = transform(lasts, lambda last: lists.larger(subtract(last, first - 1), 0))
-    return Batch(counts, Point(None), pooled=False) if are_endless_counts(counts) else None
+    return RandomList(counts, Point(None), pooled=False) if are_endless_counts(counts) else None
 
 
 @derived
@@ -231,15 +231,15 @@ def _roll(expr: core.Roll, env: Env) -> Law:
         cuts = [(suffix, amount) for suffix, amount in expr.modifiers(rest[1:]) if isinstance(suffix, Cut)]
         if not cuts and are_counts(counts) and (one := total((1, *rest))).summable:
             return Compound(counts.table(), one)
-        batch = _batch(expr, part_laws) if [(cut.keeps, amount) for cut, amount in cuts] == [(True, 1)] else None
-        if batch and (extreme := batch.extreme(largest=cuts[0][0].highest)):
+        rolled = _random_list(expr, part_laws) if [(cut.keeps, amount) for cut, amount in cuts] == [(True, 1)] else None
+        if rolled and (extreme := rolled.extreme(largest=cuts[0][0].highest)):
             return extreme
     return _with_values(part_laws, total)
 
 
-def _batch(expr: core.Roll, parts: list[Law]) -> Batch | None:
+def _random_list(expr: core.Roll, parts: list[Law]) -> RandomList | None:
     rest = _fixed_values(parts[1:]) if parts[0].lazy else None
-    return dice.batch_of(parts[0], die(expr, rest[0]), expr.modifiers(rest[1:])) if rest else None
+    return dice.random_list_of(parts[0], die(expr, rest[0]), expr.modifiers(rest[1:])) if rest else None
 
 
 def _draw(expr: core.Draw, env: Env) -> Law:
@@ -275,13 +275,13 @@ def _repeat(expr: core.Repeat, env: Env) -> Law:
 
     counts = law(expr.count, env)
     if are_endless_counts(counts) and (item := law(expr.body, env)).closed:
-        return Batch(counts, item, pooled=False)
+        return RandomList(counts, item, pooled=False)
     return bind(counts, repeated)
 
 
 def _pooled(expr: core.Pooled, env: Env) -> Law:
     members = _in_turn(expr.members, env, members_of)
-    if len(members) == 1 and isinstance(members[0], Batch):
+    if len(members) == 1 and isinstance(members[0], RandomList):
         return members[0]
     return together(members) if all_lost(members[-1]) else merged(members)
 
@@ -304,12 +304,12 @@ def members_of(expr: Expr, env: Env) -> Law:
     try:
         if isinstance(roll := expr, core.Roll):
             parts = _in_turn(expr.parts, env)
-            if roll.keeps_all and (batch := _batch(roll, parts)):
-                return batch
+            if roll.keeps_all and (rolled := _random_list(roll, parts)):
+                return rolled
             return _with_values(parts, lambda x: _remembered((roll, "pool", x), lambda: _pool(roll, *x)))
         member = law(expr, env)
-        if isinstance(member, Batch):
-            return Batch(member.counts, member.item, pooled=True)
+        if isinstance(member, RandomList):
+            return RandomList(member.counts, member.item, pooled=True)
         if isinstance(member, Pool | Independent):
             return member.as_pool() if isinstance(member, Independent) and member.closed else member
         kinds = (
@@ -318,7 +318,7 @@ def members_of(expr: Expr, env: Env) -> Law:
         if "number" in kinds:
             refuse_number_in_pool(expr)
         if "list" not in kinds and member.closed and not isinstance(member, Point):
-            return Pool([Dice(member, 1)])
+            return Pool([DiceGroup(member, 1)])
         return member if kinds == {"list"} else transform(member, lambda x: x if kind(x) == "list" else (x,))
     except OddlyError as error:
         raise error.at(expr.span) from None
@@ -359,8 +359,8 @@ def _with_arguments(arguments: list[Law], call: Callable[[State], Law]) -> Law:
     def attempt(given: State) -> Law:
         try:
             return call(given)
-        except NeedsDistribution as spend:
-            place = next((n for n, x in enumerate(given) if spend.leaf in lazy_rolls_in([x])), None)
+        except NeedsDistribution as need:
+            place = next((n for n, x in enumerate(given) if need.lazy_roll in lazy_rolls_in([x])), None)
             if place is None or not arguments[place].closed:
                 raise
             raise _HandOver(place) from None

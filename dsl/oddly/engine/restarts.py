@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar, cast
 from oddly.base import THRESHOLDS, LimitError, OddlyError, budget
 from oddly.base.limits import SafePoint
 from oddly.engine.journal import noted
-from oddly.engine.run import CURRENT, Frame, Reconsider, current
+from oddly.engine.run import CURRENT, Reconsider, WatchedGraph, current
 from oddly.engine.states import Env
 from oddly.ir.graph import Graph
 from oddly.ir.printer import printed
@@ -56,7 +56,7 @@ class Restart(BaseException):
     a failure of its own.
     """
 
-    def __init__(self, frame: Frame, again: Callable[[], object]) -> None:
+    def __init__(self, frame: WatchedGraph, again: Callable[[], object]) -> None:
         self.frame, self.again = frame, again
 
 
@@ -91,7 +91,7 @@ def _until_due(graph: Graph | None, plain: Callable[[], T], patience: float, rec
     to take.
     """
     frames, meter = current().frames, budget()
-    frames.append(frame := Frame(graph, meter.work + patience, reconsider))
+    frames.append(frame := WatchedGraph(graph, meter.work + patience, reconsider))
     meter.due, meter.alarm = min(meter.due, frame.due), _alarm
     try:
         meter.safe_point(SafePoint.BEFORE_A_GRAPH)

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from oddly.base import THRESHOLDS
 from oddly.base.limits import SafePoint
 from oddly.engine.states import DirectCall, Env, State
-from oddly.exact.cards.packs import Deal
+from oddly.exact.cards.packs import DealSpec
 from oddly.exact.cards.recall import DeckAbstraction
 from oddly.exact.law import Law
 from oddly.ir.core import CallValue, LongRun, Played, Query
@@ -67,7 +67,7 @@ class StandIns(Protocol):
     def stand_in(self, key: CallKey) -> Law: ...
 
 
-class Frame:
+class WatchedGraph:
     """This is a graph that is being run. Once the work is `due`, `reconsider` may find a quicker way to the same
     result.
     """
@@ -99,10 +99,12 @@ class Run:
         self.samples = 0  # those without a seed, which must not be remembered
         self.seeds = seeds  # for those, where a run must be repeatable
         self.generators: list[Random] = []  # of the samples under way, innermost last
-        self.frames: list[Frame] = []  # outermost first
-        self.atlases: dict[Hashable, Any] = {}  # the latest chains that were explored to their end, for other starts
+        self.frames: list[WatchedGraph] = []  # outermost first
+        self.cached_chains: dict[
+            Hashable, Any
+        ] = {}  # the latest chains that were explored to their end, for other starts
         self.probed: set[Graph] = set()  # the experiments whose unexplored runs have been searched for errors
-        self.recalls: dict[Deal, DeckAbstraction] = {}  # for the deals that have made the query at hand start again
+        self.recalls: dict[DealSpec, DeckAbstraction] = {}  # for the deals that have made the query at hand start again
         self.patience: dict[Graph, float] = {}
 
     def afresh(self) -> "Run":

@@ -27,7 +27,7 @@ def look_at(values: Sequence[Value], but: set[LazyRoll], *, keeps_cards: bool = 
 
 
 class NoShuffles:
-    """A graph that deals no cards has nothing to keep or forget. `Shuffles` says what each method is for."""
+    """A graph that deals no cards has nothing to keep or forget. `LazyShuffles` says what each method is for."""
 
     keeps_cards = False
 
@@ -53,7 +53,7 @@ class NoShuffles:
         return ends
 
 
-class Shuffles(NoShuffles):
+class LazyShuffles(NoShuffles):
     """A graph that deals cards keeps its shuffles lazy through loops and chains."""
 
     keeps_cards = True
@@ -89,4 +89,4 @@ class Shuffles(NoShuffles):
 
 
 def shuffles_for(graph: Graph) -> NoShuffles:
-    return Shuffles() if graph.deals else NoShuffles()
+    return LazyShuffles() if graph.deals else NoShuffles()

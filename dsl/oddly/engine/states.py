@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from oddly.exact.law import Law, Weight
-from oddly.exact.splits import Changes, Holder, substitute
+from oddly.exact.splits import Changes, RollHolder, substitute
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Expr
 from oddly.values.functions import FunctionValue
@@ -28,7 +28,7 @@ class Deferred(AbstractValue):
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Captured(Holder):
+class Captured(RollHolder):
     """Captured code carries the values that its variables had when it was captured."""
 
     code: Any

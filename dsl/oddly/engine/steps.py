@@ -27,7 +27,7 @@ REJECTED, NEVER = -1, -2
 ASSIGN, BRANCH, HEAD, PASS, BARRIER = range(5)
 
 
-class Step:
+class CompiledStep:
     """A step is one instruction made ready to run. If it is a barrier, states wait there to be merged and dealt with
     together.
     """
@@ -83,7 +83,7 @@ def fail(instruction: instructions.Fail, message: Value) -> NoReturn:
 class Routine:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.shuffles = graph, shuffles_for(graph)
-        self.steps = {place: Step(graph, place, paused=self.shuffles.keeps_cards) for place in graph.places}
+        self.steps = {place: CompiledStep(graph, place, paused=self.shuffles.keeps_cards) for place in graph.places}
         self.unset = dict.fromkeys(graph.live[graph.start], UNSET)
 
     def execute(
@@ -129,7 +129,7 @@ class Routine:
             return NEVER
         return place
 
-    def hot_loop(self, head: Step, env: Env, stops: Collection[int]) -> HotLoop | None:
+    def hot_loop(self, head: CompiledStep, env: Env, stops: Collection[int]) -> HotLoop | None:
         inside = head.loop.inside
         if (stops and not inside.isdisjoint(stops)) or has_symbols():
             return None
@@ -184,7 +184,7 @@ class CycleDetector:
 routine_of = derived(Routine)
 
 
-def rounds_left(step: Step, env: Env) -> Value:
+def rounds_left(step: CompiledStep, env: Env) -> Value:
     """The result is how many rounds can follow this one at the head `step`. It is `None` for a `while` loop."""
     left = step.closure(env)
     return left if left is None or isinstance(left, AbstractValue) else coercion.number(left, "The number of rounds")

@@ -8,9 +8,9 @@ from oddly.base.limits import SafePoint
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import Law, Point, Table, all_lost
 from oddly.exact.maps import maps_summed
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.rules import SORTED
 from oddly.exact.pools.sequence import Independent
-from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.shortcuts import operate
 from oddly.exact.splits import bind, transform
 from oddly.exact.summaries import written_out
@@ -20,7 +20,7 @@ from oddly.values.operations import OPERATIONS
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value
 
 
-def alike_runs(xs: Unlisted, body: Callable[[Value], Law], *, unordered: bool) -> list[tuple[Law, int]] | None:
+def alike_runs(xs: LazyList, body: Callable[[Value], Law], *, unordered: bool) -> list[tuple[Law, int]] | None:
     """The result has the laws of a comprehension's items, in runs, or is `None` if the list must be written out. The
     lazy list `xs` is asked only which law each item has.
     """

@@ -1,4 +1,4 @@
-"""Sums of independent numbers, as products of polynomials."""
+"""The law of a sum of independent numbers is a product of polynomials."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ WORDS_OF_A_PRODUCT = 100  # a power of a polynomial with fewer words than this c
 
 
 class Polynomial:
-    """As FLINT's `fmpz_poly`, for small work and for weights that are formulas."""
+    """This stands in for FLINT's `fmpz_poly` where the work is small, or the weights are formulas."""
 
     def __init__(self, coefficients: Sequence[Weight]) -> None:
         self.coefficients = list(coefficients)
@@ -46,7 +46,7 @@ class Polynomial:
 
 
 def polynomials(work: int, tables: Sequence[Table]) -> Any:
-    """The class of polynomials to use for about this many multiplications."""
+    """The result is the class of polynomials to use for about `work` multiplications of the weights of these tables."""
     if work < THRESHOLDS.plain_products or not all(table.plain_weights for table in tables):
         return Polynomial
     from flint import fmpz_poly
@@ -55,7 +55,9 @@ def polynomials(work: int, tables: Sequence[Table]) -> Any:
 
 
 class Coefficients:
-    """Those of a polynomial of FLINT's, as Python's numbers. To read them all takes as long as finding them did."""
+    """This reads a polynomial of FLINT's as Python's numbers, on demand. To read them all takes as long as finding them
+    did.
+    """
 
     def __init__(self, polynomial: Any) -> None:
         self.polynomial = polynomial
@@ -69,7 +71,9 @@ def coefficients(polynomial: Any) -> Iterable[Weight]:
 
 
 class Unread(Table):
-    """A table of whole numbers that stays a polynomial until its weights are read. To compare it needs none."""
+    """This table of whole numbers stays a polynomial until its weights are read. It can be compared with a number
+    without them.
+    """
 
     kinds, plain_weights = frozenset([int]), True
 
@@ -82,27 +86,29 @@ class Unread(Table):
         return from_dense(self.row, self.least, self.step, self.total).weights
 
     def below_and_at(self, bound: Value) -> tuple[int, int]:
-        """The weight of the outcomes below it, and its own."""
+        """The result is the weight of the outcomes below `bound`, and the weight of `bound` itself."""
         polynomial, (place, rest) = self.row.polynomial, divmod(bound - self.least, self.step)
         ties = polynomial[place] if 0 <= place < len(polynomial) and not rest else 0
         return int(polynomial.truncate(min(max(place + bool(rest), 0), len(polynomial)))(1)), int(ties)
 
 
 def interruptibly(bits: float, work: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:
-    """`work(*arguments)`, which multiplies polynomials of about so many bits in all."""
+    """The result is `work(*arguments)`, which multiplies polynomials of about so many bits in all. Long work is done
+    where it can be stopped.
+    """
     if bits < THRESHOLDS.worker_bits or Polynomial in arguments:
         return work(*arguments)
     return in_worker("Adding up", work, *arguments)
 
 
 def spacing(tables: Sequence[Table]) -> Value:
-    """The largest step that divides every difference between two outcomes of one table."""
+    """The result is the largest step that divides every difference between two outcomes of one table."""
     gaps = [x - first for table in tables for first in [next(iter(table.weights))] for x in table.weights]
     return tidy(common_step(gaps))
 
 
 def dense(table: Table, step: Value) -> list[Weight]:
-    """The weights of the least outcome and each step above it."""
+    """The result lists the weight of the least outcome, and then that of each `step` above it."""
     least = min(table.weights)
     row = [0] * ((max(table.weights) - least) // step + 1)
     for x, weight in table.weights.items():
@@ -129,7 +135,7 @@ def bits_of(total: int, times: int) -> int:
 
 
 def convolve(parts: Sequence[tuple[Table, int]]) -> Table:
-    """The sum of so many draws from each table of rational numbers."""
+    """The result is the law of the sum of so many draws from each table. The outcomes must be rational numbers."""
     tables = [table for table, _ in parts]
     step = spacing(tables)
     length = 1 + sum((max(table.weights) - min(table.weights)) // step * times for table, times in parts)
@@ -159,13 +165,13 @@ def _product(ring: Any, powers: Sequence[tuple[list[Weight], int]]) -> Iterable[
 
 
 def is_scattered(die: Table, times: int) -> bool:
-    """Whether the sums of so many dice lie too far apart for a polynomial to be worth it."""
+    """The sums of so many dice are scattered if they lie too far apart for a polynomial to be worth it."""
     length = 1 + (max(die.weights) - min(die.weights)) // spacing([die]) * times
     return bool(_most_sums([(die, times)], length) < length // 4)
 
 
 def _most_sums(parts: Sequence[tuple[Table, int]], enough: int) -> int:
-    """How many different sums there can be, counted no further than `enough`."""
+    """The result is a bound on how many different sums there can be. Counting stops at `enough`."""
     count = 1
     for table, times in parts:
         fewer, more = sorted((len(table.weights) - 1, times))
@@ -191,7 +197,9 @@ def _convolve_scattered(parts: Sequence[tuple[Table, int]]) -> Table:
 
 
 def compound(counts: Table, die: Table) -> Table:
-    """The sum of a random number of dice with whole faces, none negative: one polynomial put inside another."""
+    """The result is the law of the sum of a random number of dice, whose faces are whole and not negative. It is one
+    polynomial put inside another.
+    """
     most, highest = max(counts.weights), max(die.weights)
     length, bits = most * highest + 1, bits_of(die.total, most) + counts.total.bit_length()
     need_room(length, bits)
@@ -208,7 +216,9 @@ def _composition(ring: Any, outer: list[Weight], faces: list[Weight]) -> Iterabl
 
 
 def composed(ring: Any, outer: list[Weight], faces: list[Weight]) -> Any:
-    """One polynomial put inside another, in pairs, so that the operands stay of like size."""
+    """The polynomial `faces` is put inside `outer`. Terms are joined in pairs, so that the operands stay of like
+    size.
+    """
     terms, inner = [ring([weight]) for weight in outer], ring(faces)
     while len(terms) > 1:
         budget().tick()

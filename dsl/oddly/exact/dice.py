@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import reduce, singledispatch
 
 from oddly.base import OddlyError, Unmet
-from oddly.exact.cards.packs import Deal
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.exact.cards.packs import DealSpec
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Lost, Point, Table
-from oddly.exact.pools.batches import Batch, are_endless_counts
 from oddly.exact.pools.explosions import ExplodingDie
-from oddly.exact.pools.groups import Cards, Dice
+from oddly.exact.pools.groups import CardGroup, DiceGroup
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.pool import Pool
-from oddly.exact.pools.unlisted import Unlisted
+from oddly.exact.pools.random_lists import RandomList, are_endless_counts
 from oddly.exact.splits import bind, transform
 from oddly.exact.summaries import written_out
 from oddly.exact.sums import uniform
@@ -71,8 +71,8 @@ def _checked(face: Value, weight: Value) -> Value:
 
 
 def dice_count(count: Value, what: str = "dice") -> Value:
-    if isinstance(count, LeafPolynomial) and count.is_whole and not less(count, 0):
-        count.spend()
+    if isinstance(count, EndlessNumber) and count.is_whole and not less(count, 0):
+        count.ask_for_law()
     return checked_count(count, f"The number of {what}")
 
 
@@ -81,24 +81,26 @@ def pool_of(count: Value, die: Law, suffixes: Sequence[Modifier]) -> Pool:
     count = dice_count(count)
     die, exploding = modified(die, suffixes)
     if exploding is None or count == 0:
-        pool = Pool([Dice(die, count)])
+        pool = Pool([DiceGroup(die, count)])
     elif any(isinstance(suffix, Explosion) and suffix.compounds for suffix, _ in suffixes):
-        pool = Pool([Dice(exploding, count)])
+        pool = Pool([DiceGroup(exploding, count)])
     else:
-        pool = Pool([Dice(exploding.lower, count)], [exploding.explosions(coercion.whole(count, "The number of dice"))])
+        pool = Pool(
+            [DiceGroup(exploding.lower, count)], [exploding.explosions(coercion.whole(count, "The number of dice"))]
+        )
     for suffix, amount in suffixes:
         if isinstance(suffix, Cut):
             pool = pool.window(*suffix.window(amount))
     return pool
 
 
-def batch_of(counts: Law, die: Law, suffixes: Sequence[Modifier]) -> Batch | None:
+def random_list_of(counts: Law, die: Law, suffixes: Sequence[Modifier]) -> RandomList | None:
     """If the number of dice is endless, the result is the law of a term's dice before any are dropped. Otherwise it is
     `None`.
     """
     if not are_endless_counts(counts) or (one := pool_of(1, die, suffixes)).added or not one.closed:
         return None
-    return Batch(counts, one.groups[0].law, pooled=True)
+    return RandomList(counts, one.groups[0].law, pooled=True)
 
 
 def modified(die: Law, suffixes: Sequence[Modifier]) -> tuple[Law, ExplodingDie | None]:
@@ -151,7 +153,7 @@ def rerolled(die: Table, test: str, face: Value, *, once: bool) -> Table:
 
 def deck_of(deck: Value) -> Table:
     """The result has the number of copies of each card as its weight, given a list of cards or a map of counts."""
-    unordered = deck.highest_first() if isinstance(deck, Unlisted) else None
+    unordered = deck.highest_first() if isinstance(deck, LazyList) else None
     deck = written_out(unordered or deck)
     counts: dict[Value, int] = {}
     if not isinstance(deck, tuple | Map):
@@ -162,19 +164,19 @@ def deck_of(deck: Value) -> Table:
     return Table(counts, sum(counts.values()))
 
 
-def cards_of(count: Value, deck: Value) -> Cards:
+def cards_of(count: Value, deck: Value) -> CardGroup:
     cards, size = deck_of(deck), coercion.natural(count, "The number of cards")
     if size > cards.total:
         raise OddlyError(f"Cannot draw {brief(size)} cards from a deck of {cards.total}.")
-    if cards.specials:
+    if cards.abstract_values:
         raise OddlyError("The cards of a deck must be plain values.")
-    return Cards(cards, size)
+    return CardGroup(cards, size)
 
 
 def hand_of(count: Value, deck: Value) -> Pool:
     return Pool([cards_of(count, deck)])
 
 
-def deal_of(count: Value, deck: Value) -> Deal:
+def deal_of(count: Value, deck: Value) -> DealSpec:
     cards, size = cards_of(count, deck) if count != 0 else (Table({}, 0), 0)
-    return Deal(size, tuple(cards.weights), tuple(cards.weights.values()))
+    return DealSpec(size, tuple(cards.weights), tuple(cards.weights.values()))

@@ -22,7 +22,9 @@ BYTES_PER_OUTCOME = 250
 
 
 class Lost(Enum):
-    """The ways a run can end without a value. They stand among the outcomes, so that weights always add up."""
+    """These are the ways in which a run can end without a value. They stand among the outcomes, so that weights always
+    add up.
+    """
 
     REJECTED = "an `observe` or `given` discarded it"
     NEVER = "it never ends"
@@ -31,7 +33,7 @@ class Lost(Enum):
 
 
 class Unknown:
-    """A weight that hangs on a call which is still being solved."""
+    """Such a weight depends on a call that is still being solved."""
 
     __slots__ = ()
 
@@ -39,22 +41,22 @@ class Unknown:
 class Law:
     @property
     def closed(self) -> bool:
-        """Whether no weight is lost and no outcome hangs on a roll made elsewhere."""
+        """A law is closed if none of its weight is lost and none of its outcomes depends on a roll made elsewhere."""
         return True
 
     @property
     def summable(self) -> bool:
-        """Whether it is closed, and has only finite numbers as outcomes."""
+        """A law is summable if it is closed and all its outcomes are finite numbers."""
         return False
 
     @property
     def lazy(self) -> bool:
-        """Whether its table would hold leaves."""
+        """A law is lazy if the outcomes in its table would hold lazy rolls."""
         return False
 
     @property
     def footprint(self) -> int:
-        """Roughly how many outcomes or items it keeps in memory now."""
+        """The footprint is roughly how many outcomes or items the law keeps in memory now."""
         table = vars(self).get("_table")
         return table.footprint if table else 1
 
@@ -72,7 +74,9 @@ class Law:
         return self.table().variance()
 
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
-        """The law of an operation on this law and others, if this kind of law has a shortcut for it."""
+        """The result is the law of an operation on operands that include this law, or `None` if this kind of law has no
+        shortcut for it.
+        """
         return None
 
 
@@ -100,7 +104,9 @@ class Table(Law):
 
     @staticmethod
     def of(chances: Iterable[tuple[Value, Value]]) -> Table:
-        """From outcomes with their chances. Where those are bounds, the slack becomes `Lost.ROUNDED`."""
+        """A table is made from outcomes with their chances. Where those are bounds, the slack becomes
+        `Lost.ROUNDED`.
+        """
         weights, slack, symbolic = Weights(), False, False
         for outcome, chance in chances:
             if isinstance(chance, Enclosure):
@@ -117,7 +123,7 @@ class Table(Law):
         if slack and symbolic:
             raise no_bounds_on_formulas()
         if slack:
-            known = sum(Fraction(sum(found.values()), total) for total, found in weights.over.items())
+            known = sum(Fraction(sum(bucket.values()), total) for total, bucket in weights.over.items())
             weights.add(Lost.ROUNDED, *(1 - known).as_integer_ratio())
         return weights.table()
 
@@ -126,17 +132,19 @@ class Table(Law):
         return frozenset(map(type, self.weights))
 
     @cached
-    def specials(self) -> tuple[AbstractValue, ...]:
+    def abstract_values(self) -> tuple[AbstractValue, ...]:
         return () if self.kinds <= ATOMS else tuple(abstract_values_in(self.weights))
 
     @cached
     def leaves(self) -> tuple[LazyRoll, ...]:
-        return tuple(dict.fromkeys(special for special in self.specials if isinstance(special, LazyRoll)))
+        return tuple(dict.fromkeys(abstract for abstract in self.abstract_values if isinstance(abstract, LazyRoll)))
 
     @property
     def closed(self) -> bool:
         known = self.plain_weights or not any(isinstance(weight, Unknown) for weight in self.weights.values())
-        return known and Lost not in self.kinds and bool(self.weights) and all(leaf.free for leaf in self.leaves)
+        return (
+            known and Lost not in self.kinds and bool(self.weights) and all(lazy_roll.free for lazy_roll in self.leaves)
+        )
 
     @property
     def lazy(self) -> bool:
@@ -157,7 +165,7 @@ class Table(Law):
 
     @cached
     def running_totals(self) -> tuple[list[Value], list[int]]:
-        """The outcomes that are not lost, and their weights added up as far as each."""
+        """This has the outcomes that are not lost, and their weights added up as far as each."""
         kept = [outcome for outcome in self.weights if type(outcome) is not Lost]
         return kept, list(accumulate(self.weights[outcome] for outcome in kept))
 
@@ -165,7 +173,9 @@ class Table(Law):
         return [(outcome, ratio(weight, self.total)) for outcome, weight in self.weights.items()]
 
     def map(self, function: Callable[[Value], Value]) -> Table:
-        """For a table with no leaves."""
+        """The result is the law of `function` applied to each outcome. If those may hold lazy rolls, use `transform`
+        instead.
+        """
         weights: dict[Value, Weight] = {}
         if len(self.weights) > 32:
             budget().safe_point(SafePoint.BEFORE_LISTING, len(self.weights) / 2)
@@ -193,12 +203,12 @@ class Table(Law):
 
 
 def mean_of(outcome: Value) -> Value:
-    """An outcome may itself still be partly unrolled."""
+    """The result is the mean of one outcome over the rolls in it that have not been looked at."""
     return outcome.mean() if isinstance(outcome, AbstractValue) else outcome
 
 
 class Point(Table):
-    """A certain outcome."""
+    """A point is a law with one certain outcome."""
 
     total = 1
     plain_weights = True
@@ -207,7 +217,7 @@ class Point(Table):
         self.value = value
         self.kinds = frozenset([type(value)])
         if type(value) in ATOMS:
-            self.specials = self.leaves = ()
+            self.abstract_values = self.leaves = ()
 
     @cached
     def weights(self) -> dict[Value, Weight]:
@@ -215,15 +225,15 @@ class Point(Table):
 
 
 def chance_table(weight: Weight, total: int) -> Table:
-    """True with the chance `weight / total`."""
+    """The result is a law that gives true with the chance `weight / total`, and otherwise false."""
     return Table({outcome: w for outcome, w in ((FALSE, total - weight), (TRUE, weight)) if w != 0}, total)
 
 
 class LazyRoll(AbstractValue):
-    """A roll that has been made but not looked at, such as how often a die exploded.
+    """A lazy roll has been made but not yet looked at. An example is how often a die exploded.
 
-    In a law, a leaf is `free`: it stands for a new roll each time the law is drawn from. Drawing replaces it by a
-    bound copy, which is the same roll wherever it appears. Leaves of one `family` are not independent.
+    In a law, a lazy roll is `free`: it stands for a new roll each time the law is drawn from. Drawing replaces it by a
+    bound copy, which is the same roll wherever it appears. The rolls of one `family` are not independent.
     """
 
     __slots__ = ("family", "free", "source")
@@ -233,7 +243,7 @@ class LazyRoll(AbstractValue):
 
 
 class Weights:
-    """Collects weights over many denominators, and brings them to a common one only at the end."""
+    """This collects weights over many denominators, and brings them to a common one only at the end."""
 
     __slots__ = ("over",)
 

@@ -72,7 +72,12 @@ class MapSum(MapLaw):
 
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
         """The amount under one key is an ordinary sum of numbers, so looking it up needs no table of maps."""
-        if row.name != "item" or operands[0] is not self or not isinstance(key := operands[1], Point) or key.specials:
+        if (
+            row.name != "item"
+            or operands[0] is not self
+            or not isinstance(key := operands[1], Point)
+            or key.abstract_values
+        ):
             return None
         if not any(all(key.value in face for face in die.weights) for die, _ in self.dice):
             return None

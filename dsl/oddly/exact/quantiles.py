@@ -1,4 +1,4 @@
-"""The likeliest outcomes and the quantiles of a law, whose outcomes may be endless."""
+"""This module finds the likeliest outcomes and the quantiles of a law, whose outcomes may be endless."""
 
 import math
 from bisect import bisect_left
@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import reduce
 
 from oddly.base import NotExact, OddlyError, budget
-from oddly.exact.endless.polynomials import LeafPolynomial, peeled
+from oddly.exact.endless.polynomials import EndlessNumber, peeled
 from oddly.exact.law import Law, Table
 from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.exact.summaries import Conditioned, chance, finished
@@ -22,21 +22,21 @@ DEEPEST_UNDIRECTED = 64  # outcomes that may lie anywhere can leave a quantile i
 
 
 def unfolded(table: Table, depth: int) -> Table:
-    """The table with the first `depth` values of each endless count written out."""
+    """The result is the table with the first `depth` values of each endless count written out."""
 
-    seen = {leaf.source for leaf in table.leaves}
+    seen = {lazy_roll.source for lazy_roll in table.leaves}
 
     def unfold(x: Value) -> Value:
-        for leaf in lazy_rolls_in([x]):
-            if leaf.source in seen:
-                raise peeled(leaf, depth)
+        for lazy_roll in lazy_rolls_in([x]):
+            if lazy_roll.source in seen:
+                raise peeled(lazy_roll, depth)
         return x
 
     return transform(table, unfold)
 
 
 def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Value, Value]]:
-    """The likeliest outcomes of a finished table, with their chances, likeliest first.
+    """The result has the `count` likeliest outcomes of a finished table with their chances, likeliest first.
 
     An endless table is unfolded until all the weight still folded is less than the chance of the last one chosen,
     so that nothing unseen can beat it.
@@ -71,22 +71,22 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
 
 def mode(law: Law) -> tuple[Value, ...]:
     table = finished(law)
-    for special in table.specials:
-        if isinstance(special, Enclosure):  # different numbers may have the same bounds
-            special.force()
-    if any(map(is_symbolic, table.specials)) and not table.leaves:  # different formulas may be the same number
+    for abstract in table.abstract_values:
+        if isinstance(abstract, Enclosure):  # different numbers may have the same bounds
+            abstract.force()
+    if any(map(is_symbolic, table.abstract_values)) and not table.leaves:  # different formulas may be the same number
         outcomes = list(Conditioned(table).weights)
         table = table.map(lambda x: next(y for y in outcomes if equal(x, y)))
     return tuple(sorting([x for x, _ in likeliest(table, 1, ties=True)], outcome_order))
 
 
 def _numbers_without_symbols(table: Table) -> bool:
-    shifts = [x.shift if isinstance(x, LeafPolynomial) else x for x in Conditioned(table).weights]
+    shifts = [x.shift if isinstance(x, EndlessNumber) else x for x in Conditioned(table).weights]
     return table.plain_weights and all(kind(x) == "number" and not is_symbolic(x) for x in shifts)
 
 
 def quantile(law: Law, level: Value) -> Value:
-    """The least outcome that is reached or undercut with at least this chance."""
+    """The result is the least outcome x for which the chance of x or less is at least `level`."""
     level = coercion.number(level, "The level of a quantile")
     if not 0 <= level <= 1:
         raise OddlyError(f"The level of a quantile must be between 0 and 1, not {brief(level)}.")
@@ -127,7 +127,9 @@ def quantile(law: Law, level: Value) -> Value:
 
 
 def _by_comparing(table: Table, outcomes: Sequence[Value], level: Value) -> Value:
-    """Where counts both add and subtract, no unfolding may settle it, but the chances of a few comparisons do."""
+    """Where counts both add and subtract, no unfolding may decide a quantile. It is then found from the chances of a
+    few comparisons.
+    """
 
     def reaches(x: Value) -> bool:
         return not less(chance(table, lambda y: TRUTHS[not less(x, y)]), level)

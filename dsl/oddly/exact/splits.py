@@ -21,8 +21,8 @@ class Split(Exception):
     replaced by.
     """
 
-    def __init__(self, leaf: LazyRoll, cases: Table) -> None:
-        self.leaf, self.cases = leaf, cases
+    def __init__(self, lazy_roll: LazyRoll, cases: Table) -> None:
+        self.lazy_roll, self.cases = lazy_roll, cases
 
     def cases_in(self, value: Value) -> Table:
         """The result has the cases for one state. States that go together are split together, though they may know
@@ -36,8 +36,8 @@ class JointSplit(Split):
     just one.
     """
 
-    def __init__(self, leaf: LazyRoll, other: LazyRoll, cases: Table, alone: Callable[[LazyRoll], Table]) -> None:
-        super().__init__(leaf, cases)
+    def __init__(self, lazy_roll: LazyRoll, other: LazyRoll, cases: Table, alone: Callable[[LazyRoll], Table]) -> None:
+        super().__init__(lazy_roll, cases)
         self.other, self.alone = other, alone
 
 
@@ -53,11 +53,11 @@ class NeedsDistribution(Split):
     An owner that can promise this hands over its law instead. Any other falls back on the split that `otherwise` gives.
     """
 
-    def __init__(self, leaf: LazyRoll, otherwise: Callable[[LazyRoll], Split]) -> None:
-        self.leaf, self.otherwise = leaf, otherwise
+    def __init__(self, lazy_roll: LazyRoll, otherwise: Callable[[LazyRoll], Split]) -> None:
+        self.lazy_roll, self.otherwise = lazy_roll, otherwise
 
 
-class Holder(AbstractValue):
+class RollHolder(AbstractValue):
     """Such a value has lazy rolls inside it."""
 
     __slots__ = ()
@@ -70,30 +70,32 @@ class Holder(AbstractValue):
         return self
 
 
-class PartlyKnown(Holder):
+class PartlyKnown(RollHolder):
     """This holds a lazy roll together with what has been learnt of it. All holders of one roll in a state agree."""
 
     __slots__ = ()
-    leaf: LazyRoll
+    lazy_roll: LazyRoll
 
     def cases_for(self, asked: Any) -> Table | None:
         """The result is the law of what is known once a question is answered, or `None` if that needs no split."""
         raise NotImplementedError
 
 
-class Question(Split):
+class RollQuestion(Split):
     """Something is `asked` of a lazy pool, list or shuffle. The cases depend on what each state knows already."""
 
-    def __init__(self, leaf: LazyRoll, asked: Any) -> None:
-        self.leaf, self.asked = leaf, asked
+    def __init__(self, lazy_roll: LazyRoll, asked: Any) -> None:
+        self.lazy_roll, self.asked = lazy_roll, asked
 
     def cases_in(self, value: Value) -> Table:
-        holders = (x for x in abstract_values_in([value]) if isinstance(x, PartlyKnown) and x.leaf is self.leaf)
+        holders = (
+            x for x in abstract_values_in([value]) if isinstance(x, PartlyKnown) and x.lazy_roll is self.lazy_roll
+        )
         holder = next(holders, None)
-        return (holder and holder.cases_for(self.asked)) or Point(self.leaf)
+        return (holder and holder.cases_for(self.asked)) or Point(self.lazy_roll)
 
 
-class Entangled:
+class SpoiltCount:
     """This takes the place of a loop's counter once another counter of the same loop has been looked at. Any use of it
     is refused.
     """
@@ -101,10 +103,10 @@ class Entangled:
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
             raise AttributeError(name)
-        raise entangled()
+        raise needs_both_totals()
 
 
-def entangled() -> NotExact:
+def needs_both_totals() -> NotExact:
     hint = "Ask about one at a time, or keep what you need in a single total. --digits does not help here."
     return NotExact("This needs two endless totals of one loop together, and each is only known alone.", hint)
 
@@ -112,7 +114,7 @@ def entangled() -> NotExact:
 def substitute(value: Value, changes: Changes) -> Value:
     if type(value) is tuple:
         return tuple([item if type(item) in ATOMS else substitute(item, changes) for item in value])
-    if isinstance(value, Holder):
+    if isinstance(value, RollHolder):
         return value.changed(changes)
     if type(value) is Map:
         return Map((key, substitute(item, changes)) for key, item in value.items())
@@ -120,11 +122,11 @@ def substitute(value: Value, changes: Changes) -> Value:
 
 
 def fused(outcome: Value) -> Value:
-    return outcome.fused() if isinstance(outcome, Holder) else outcome
+    return outcome.fused() if isinstance(outcome, RollHolder) else outcome
 
 
 def lazy_rolls_in(values: Iterable[Value]) -> Iterator[LazyRoll]:
-    return (special for special in abstract_values_in(values) if isinstance(special, LazyRoll))
+    return (abstract for abstract in abstract_values_in(values) if isinstance(abstract, LazyRoll))
 
 
 class Drawer:
@@ -139,13 +141,15 @@ class Drawer:
         table = law.table()
         if not table.leaves:
             return table
-        if any(leaf.family and leaf.free for leaf in table.leaves):
+        if any(lazy_roll.family and lazy_roll.free for lazy_roll in table.leaves):
             table = table.map(fused)
         families: dict[object, object] = {}
         copies: Changes = {
-            leaf: LazyRoll(leaf.source, leaf.family and families.setdefault(leaf.family, object()), free=False)
-            for leaf in table.leaves
-            if leaf.free
+            lazy_roll: LazyRoll(
+                lazy_roll.source, lazy_roll.family and families.setdefault(lazy_roll.family, object()), free=False
+            )
+            for lazy_roll in table.leaves
+            if lazy_roll.free
         }
         if not copies:
             return table
@@ -156,17 +160,19 @@ class Drawer:
         """This yields `value` as it is in each case of the split, with that case's weight and total. A split of another
         drawer's roll is raised again.
         """
-        leaves = (split.leaf, split.other) if isinstance(split, JointSplit) else (split.leaf,)
-        leaf = next((leaf for leaf in leaves if leaf in self.own), None)
-        if leaf is None:
+        leaves = (split.lazy_roll, split.other) if isinstance(split, JointSplit) else (split.lazy_roll,)
+        lazy_roll = next((lazy_roll for lazy_roll in leaves if lazy_roll in self.own), None)
+        if lazy_roll is None:
             raise split
         if isinstance(split, NeedsDistribution):
-            split = split.otherwise(leaf)
+            split = split.otherwise(lazy_roll)
         if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
-            split, leaves = Split(leaf, split.alone(leaf)), (leaf,)
-        family = [other for other in lazy_rolls_in([value]) if other.family is leaf.family] if leaf.family else []
+            split, leaves = Split(lazy_roll, split.alone(lazy_roll)), (lazy_roll,)
+        family = (
+            [other for other in lazy_rolls_in([value]) if other.family is lazy_roll.family] if lazy_roll.family else []
+        )
         spoilt: Changes = {
-            other: LazyRoll(Entangled(), free=False) for other in family if type(split) is not FamilySplit
+            other: LazyRoll(SpoiltCount(), free=False) for other in family if type(split) is not FamilySplit
         }
         self.own.update(spoilt.values())
         cases = self.draw(split.cases_in(value))
@@ -176,7 +182,7 @@ class Drawer:
             if type(case) is not Lost and type(split) is FamilySplit:
                 case = substitute(value, {other: case[other.source.face] for other in family})
             elif type(case) is not Lost:
-                case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {leaf: case}))
+                case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {lazy_roll: case}))
             yield case, weight, cases.total
 
     def law_of(self, value: Value, others: Iterable[Value]) -> Law | None:
@@ -184,14 +190,18 @@ class Drawer:
         and the `others` depend on none of them.
         """
         leaves = set(lazy_rolls_in([value]))
-        kin = {leaf.family or leaf for leaf in leaves}
-        if not self.own.issuperset(leaves) or any((leaf.family or leaf) in kin for leaf in lazy_rolls_in(others)):
+        kin = {lazy_roll.family or lazy_roll for lazy_roll in leaves}
+        if not self.own.issuperset(leaves) or any(
+            (lazy_roll.family or lazy_roll) in kin for lazy_roll in lazy_rolls_in(others)
+        ):
             return None
-        return Point(substitute(value, {leaf: LazyRoll(leaf.source, leaf.family) for leaf in leaves}))
+        return Point(
+            substitute(value, {lazy_roll: LazyRoll(lazy_roll.source, lazy_roll.family) for lazy_roll in leaves})
+        )
 
     def release(self) -> None:
-        for leaf in self.own:
-            leaf.free = True
+        for lazy_roll in self.own:
+            lazy_roll.free = True
 
 
 def bind(law: Law, then: Callable[[Value], Law]) -> Law:

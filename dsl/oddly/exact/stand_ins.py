@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
 
-from oddly.exact.splits import Changes, Holder, substitute
+from oddly.exact.splits import Changes, RollHolder, substitute
 from oddly.values.arithmetic import add, divide, multiply, subtract
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare
 from oddly.values.value import AbstractValue, Value, forced, kind
@@ -25,7 +25,7 @@ class Inspected(Exception):
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class StandIn(Holder):
+class StandIn(RollHolder):
     """This is `gain` plus each unknown times its factor. The gain is `None` until some arithmetic has been done."""
 
     rank = 9

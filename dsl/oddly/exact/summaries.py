@@ -144,7 +144,7 @@ def finished(law: Law) -> Table:
     equal merged.
     """
     table = law.table()
-    if table.specials:
+    if table.abstract_values:
         table = transform(table, written_out)
     one_for = representatives(table.weights) if len(table.weights) > 1 else None
     return table.map(one_for.__getitem__) if one_for else table

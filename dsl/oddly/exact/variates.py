@@ -17,12 +17,12 @@ def pick(law: Law, generator: Random) -> Value:
     if isinstance(law, Uniform):
         return generator.randrange(law.sides) + 1
     outcome = _pick_row(table := law.table(), generator)
-    while table.leaves and (leaf := next(lazy_rolls_in([outcome]), None)):
-        if leaf.source.signed:
+    while table.leaves and (lazy_roll := next(lazy_rolls_in([outcome]), None)):
+        if lazy_roll.source.signed:
             raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
         drawer = Drawer()
-        drawer.own.add(leaf)
-        cases = drawer.refine(outcome, (peeled(leaf, FIRST_VALUES * (1 + leaf.source.peelings))))
+        drawer.own.add(lazy_roll)
+        cases = drawer.refine(outcome, (peeled(lazy_roll, FIRST_VALUES * (1 + lazy_roll.source.peelings))))
         outcome = _pick_row(Table({case: weight for case, weight, _ in cases}, 1), generator)
     return outcome
 

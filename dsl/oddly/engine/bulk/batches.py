@@ -12,7 +12,7 @@ from oddly.base import budget, derived
 from oddly.engine import laws
 from oddly.engine.bulk import columns
 from oddly.engine.bulk.columns import Cells, Column, Regroup, Unsupported, distinct, values_at
-from oddly.engine.bulk.evaluator import RESULT, Evaluator, inputs_of, mask_of
+from oddly.engine.bulk.evaluator import RESULT, ColumnEvaluator, inputs_of, mask_of
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import fail
 from oddly.exact.cards.states import shuffles_in
@@ -56,7 +56,7 @@ class Batch(NamedTuple):
         return self._replace(env=self.env | {name: cells})
 
 
-class BatchInterpreter(Evaluator):
+class BatchInterpreter(ColumnEvaluator):
     def __init__(self) -> None:
         self.chances: list[Fraction] = [Fraction(1)]
         self.scalar_only = set()
@@ -264,7 +264,10 @@ class BatchInterpreter(Evaluator):
     def table(self, expr: Expr, names: Sequence[str], values: State) -> tuple[list[Value], list[int]]:
         table: Table = laws.law(expr, dict(zip(names, values))).table()
         if table.leaves:
-            short = all(isinstance(leaf.source, Rolls) and leaf.source.size <= LONGEST_POOL for leaf in table.leaves)
+            short = all(
+                isinstance(lazy_roll.source, Rolls) and lazy_roll.source.size <= LONGEST_POOL
+                for lazy_roll in table.leaves
+            )
             if not short or shuffles_in(table.weights):
                 raise Unsupported
             table = transform(table, written_out)

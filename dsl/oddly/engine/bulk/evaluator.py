@@ -27,7 +27,7 @@ from oddly.values.value import FALSE, TRUE, UNSET, Value
 RESULT = "#result"
 
 
-class Evaluator:
+class ColumnEvaluator:
     scalar_only: set[core.Call]
 
     def returned(self, call: core.Call, env: Env, size: int) -> list[tuple[Cells, Array]]:

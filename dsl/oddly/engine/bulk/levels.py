@@ -49,7 +49,7 @@ def explore_in_bulk(
     return None
 
 
-class Kind(NamedTuple):
+class StateShape(NamedTuple):
     """States of one kind are at the same `place`, and have these variables in these shapes. The other variables have
     their usual values.
     """
@@ -64,21 +64,23 @@ class StateIndex:
 
     def __init__(self, region: Region, encoder: Encoder, usual: Env, first: int) -> None:
         self.live, self.encoder, self.usual, self.count = region.graph.live, encoder, usual, first
-        self.tables: dict[Kind, StateTable] = {}
+        self.tables: dict[StateShape, StateTable] = {}
         self.starts: list[int] = []
-        self.runs: list[tuple[Kind | Lost, int]] = []  # with `starts`: where on which shelf each stretch of numbers is
+        self.runs: list[
+            tuple[StateShape | Lost, int]
+        ] = []  # with `starts`: where on which shelf each stretch of numbers is
 
     def number(self, place: int, batch: Batch) -> Array:
         env, usual = batch.env, self.usual
         names = tuple(name for name in self.live[place] if name not in usual or env[name] is not usual[name])
-        kind = Kind(place, names, tuple([layout_of(batch.env[name]) for name in names]))
+        kind = StateShape(place, names, tuple([layout_of(batch.env[name]) for name in names]))
         letters = [array for name in names for array in self.encoder.spell(batch.env[name], batch.size)]
         table = self.tables.get(kind) or self.tables.setdefault(kind, StateTable(len(letters)))
         numbers, new = table.number(letters, batch.size, self.count)
         self.extend(kind, table.count - new, new)
         return numbers
 
-    def extend(self, kind: Kind | Lost, row: int, count: int) -> None:
+    def extend(self, kind: StateShape | Lost, row: int, count: int) -> None:
         if count:
             self.starts.append(self.count)
             self.runs.append((kind, row))
@@ -100,7 +102,7 @@ class StateIndex:
         env = self.usual | {n: self.encoder.read_one(shape, letters) for n, shape in zip(kind.names, kind.shapes)}
         return kind.place, tuple([env[name] for name in self.live[kind.place]])
 
-    def batch(self, kind: Kind, rows: Array | slice, origins: Array) -> Batch:
+    def batch(self, kind: StateShape, rows: Array | slice, origins: Array) -> Batch:
         table = self.tables[kind]
         letters = iter(table.unpack(table.keys[rows]))
         env = {name: self.encoder.read(shape, letters) for name, shape in zip(kind.names, kind.shapes)}
@@ -129,7 +131,7 @@ class BulkExplorer:
     def explore(self, start: Table, rounds: int | None) -> Explored:
         exits = StateIndex(self.region, self.encoder, self.usual(self.region.counters), 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
-        done, owners, known = dict[Kind, int](), [], self.region.scale(start) if rounds is None else 0
+        done, owners, known = dict[StateShape, int](), [], self.region.scale(start) if rounds is None else 0
         depth = held = 0
         while depth != rounds and (
             fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.tables.items() if s.count > done.get(k, 0)]
@@ -165,7 +167,7 @@ class BulkExplorer:
         alike: dict[tuple[int | Lost, Any], list[tuple[State, int]]] = {}
         for end, chance in start.chances():
             place, state = (end, ()) if type(end) is Lost else end
-            if any(leaf.free for leaf in lazy_rolls_in(state)):
+            if any(lazy_roll.free for lazy_roll in lazy_rolls_in(state)):
                 raise Unsupported
             alike.setdefault((place, tuple(map(layout_of, state))), []).append((state, self.interpreter.label(chance)))
         for (place, _), members in alike.items():

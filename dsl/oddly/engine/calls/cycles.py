@@ -19,7 +19,7 @@ from oddly.engine.run import CallKey, Run
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System, field
 from oddly.exact.chains.rewards import Reward
-from oddly.exact.endless.polynomials import LeafPolynomial, endless
+from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
 from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.graph import Function
@@ -28,7 +28,7 @@ from oddly.values.arithmetic import add, multiply
 from oddly.values.value import Value, abstract_values_in, kind, ratio
 
 MOST_PASSES = 200
-Step = tuple[Value, Weight, int]  # an outcome of a body, with its chance as a weight over a total
+Outcome = tuple[Value, Weight, int]  # an outcome of a body, with its chance as a weight over a total
 
 
 class Unsolvable(Exception):
@@ -105,11 +105,11 @@ def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
         return _as_system(run, root, functions)
 
 
-def _steps(cycle: Cycle) -> list[list[Step]]:
+def _steps(cycle: Cycle) -> list[list[Outcome]]:
     """The result has the outcomes of the start, and then those of the body of each call. Each must come from at most
     one further call.
     """
-    rows, table = list[list[Step]](), Table({_result_of(1): Linear({1: 1})}, 1)
+    rows, table = list[list[Outcome]](), Table({_result_of(1): Linear({1: 1})}, 1)
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.unknown if isinstance(outcome, StandIn) else None
@@ -125,7 +125,7 @@ def _steps(cycle: Cycle) -> list[list[Step]]:
             raise Unsolvable from None
 
 
-def _edges(steps: list[list[Step]]) -> Edges:
+def _edges(steps: list[list[Outcome]]) -> Edges:
     """The calls become the states of a chain. An endless gain is unfolded in further states of its own, which come
     after them.
     """
@@ -144,7 +144,9 @@ def _edges(steps: list[list[Step]]) -> Edges:
             elif isinstance(gain := outcome.gain or 0, int | Fraction):
                 edges.add(outcome.unknown, weight, total, [gain])
             elif (
-                isinstance(gain, LeafPolynomial) and all(leaf.free for leaf in gain.inner()) and (owed := owed_by(gain))
+                isinstance(gain, EndlessNumber)
+                and all(lazy_roll.free for lazy_roll in gain.inner())
+                and (owed := owed_by(gain))
             ):
                 edges.add(through(outcome.unknown, owed), weight, total, [gain.shift])
             else:

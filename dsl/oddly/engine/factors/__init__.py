@@ -1,6 +1,6 @@
 """Factoring follows the parts of a state apart, and not as their product, for as long as they never meet.
 
-The state is a mixture of `worlds`, each a product of independent factors. Nothing is assumed: a test parts a world in
+The state is a mixture of `terms`, each a product of independent factors. Nothing is assumed: a test parts a world in
 two, two worlds become one only if they differ in one factor, and factors that an expression combines are joined. So the
 weights are exact whatever the program, and the `follower` only gives up when this is no quicker than listing states.
 

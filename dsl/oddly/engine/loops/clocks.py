@@ -25,8 +25,8 @@ from oddly.ir.nodes import ASKS
 from oddly.values.arithmetic import add
 from oddly.values.value import Value
 
-MOST_ATLASES = 8
-LARGEST_ATLAS = 50_000
+MOST_CACHED = 8
+LARGEST_CACHED = 50_000
 
 
 class CachedChain:
@@ -54,37 +54,41 @@ def stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
     """The result is the law of the position after the horizon's rounds and one more, or of the exit that is taken
     sooner.
     """
-    rounds, atlases = horizon.rounds, current().atlases
+    rounds, cached_chains = horizon.rounds, current().cached_chains
     key = region.graph, region.cuts, region.tail, rounds, *region.fixed.values(), *region.clock.values()
-    if not ((atlas := atlases.get(key)) and (stepper := atlas.stepper_from(entry))):
-        atlas = _further(region, entry, rounds, atlases.get(key)) or CachedChain(explore(region, entry, rounds), rounds)
-        atlas.starts += atlases[key].starts if key in atlases else 0
-        stepper = stepper_for(atlas.explored.chain, rounds)
-        if atlas.explored.chain.size <= LARGEST_ATLAS and _may_serve_again(region, atlas.explored, entry):
-            atlases[key] = atlas
-            if len(atlases) > MOST_ATLASES:
-                del atlases[next(iter(atlases))]
-    with working_on(partial(region.census, atlas.explored)):
-        return _ends(region, horizon, atlas, stepper)
+    if not ((cached_chain := cached_chains.get(key)) and (stepper := cached_chain.stepper_from(entry))):
+        cached_chain = _further(region, entry, rounds, cached_chains.get(key)) or CachedChain(
+            explore(region, entry, rounds), rounds
+        )
+        cached_chain.starts += cached_chains[key].starts if key in cached_chains else 0
+        stepper = stepper_for(cached_chain.explored.chain, rounds)
+        if cached_chain.explored.chain.size <= LARGEST_CACHED and _may_serve_again(
+            region, cached_chain.explored, entry
+        ):
+            cached_chains[key] = cached_chain
+            if len(cached_chains) > MOST_CACHED:
+                del cached_chains[next(iter(cached_chains))]
+    with working_on(partial(region.census, cached_chain.explored)):
+        return _ends(region, horizon, cached_chain, stepper)
 
 
-def _ends(region: Region, horizon: Horizon, atlas: CachedChain, stepper: Stepper) -> Table:
+def _ends(region: Region, horizon: Horizon, cached_chain: CachedChain, stepper: Stepper) -> Table:
     rounds, chances = horizon.rounds, dict[Value, Value]()
 
     def record(end: Position | Lost, chance: Value) -> None:
         chances[end] = chances[end] + chance if end in chances else chance
 
     for (done, way), chance in stepper.run(rounds).items():
-        end = atlas.explored.ends[way]
+        end = cached_chain.explored.ends[way]
         if not isinstance(end, Lost):
             named = zip(region.graph.live[end[0]], end[1])
             state = [add(x, horizon.put_back(name, done)) if name in horizon.ticks else x for name, x in named]
             end = end[0], tuple(state)
         record(end, chance)
     if len(playing := stepper.in_play()):
-        if (states := tuple(as_list(playing))) not in atlas.last_rounds:
-            atlas.last_rounds[states] = atlas.explored.last_round(playing, horizon.clocks_after(rounds))
-        last, ends = atlas.last_rounds[states]
+        if (states := tuple(as_list(playing))) not in cached_chain.last_rounds:
+            cached_chain.last_rounds[states] = cached_chain.explored.last_round(playing, horizon.clocks_after(rounds))
+        last, ends = cached_chain.last_rounds[states]
         for end, chance in zip(ends, stepper.finish(last)):
             record(end, chance)
     return Table.of(chances.items())

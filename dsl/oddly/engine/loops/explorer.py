@@ -19,10 +19,10 @@ from oddly.engine.frontier import Frontier
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Env, Position
-from oddly.engine.steps import Step, routine_of
+from oddly.engine.steps import CompiledStep, routine_of
 from oddly.exact.cards.states import shuffles_in
 from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import LazyRoll, Lost, Point, Table
 from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.ir.graph import Decide, Head
@@ -165,8 +165,8 @@ class Explorer:
         ends = frontier.run().table()
         if not frontier.drawer.own:
             return ends
-        given = {leaf for leaf in ends.leaves if not leaf.free}
-        return shuffles.after_round(transform(ends, partial(self.looked_at, lambda leaf: leaf not in given)))
+        given = {lazy_roll for lazy_roll in ends.leaves if not lazy_roll.free}
+        return shuffles.after_round(transform(ends, partial(self.looked_at, lambda lazy_roll: lazy_roll not in given)))
 
     def looked_at(self, owns: Callable[[LazyRoll], bool], end: Position) -> Position:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice.
@@ -187,11 +187,14 @@ class Explorer:
         """The result has the slots of the counters that have gained endless counts which can be unfolded, and which
         nothing else holds.
         """
-        slots, held = set(), [leaf for leaf in lazy_rolls_in(end[1]) if leaf not in outer]
+        slots, held = set(), [lazy_roll for lazy_roll in lazy_rolls_in(end[1]) if lazy_roll not in outer]
         for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
-            if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), LeafPolynomial):
+            if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), EndlessNumber):
                 leaves = gain.inner()
-                alone = all(held.count(leaf) == 1 and not leaf.family and leaf.source.unfolds for leaf in leaves)
+                alone = all(
+                    held.count(lazy_roll) == 1 and not lazy_roll.family and lazy_roll.source.unfolds
+                    for lazy_roll in leaves
+                )
                 slots |= {slot} if alone and len(leaves) == len(gain.factors) else set()
         return slots
 
@@ -213,14 +216,14 @@ class Explorer:
                         base = add(base, remainder(subtract(state[slot], base), modulus))
                     if counter is not None:
                         gains[counter] = gain = subtract(state[slot], base)
-                        if type(gain) is LeafPolynomial and (counts := self.owed(gain, counter)):
+                        if type(gain) is EndlessNumber and (counts := self.owed(gain, counter)):
                             gains[counter], owed = gain.shift, owed + counts
                     state[slot] = base if bases is None else bases[self.region.graph.live[end[0]][slot]]
                 end = end[0], tuple(state)
             edges.add(self.target(edges, end, owed, number), weight, ends.total, gains)
 
-    def owed(self, gain: LeafPolynomial, counter: int) -> PendingReward | None:
-        return owed_by(gain, counter) if self.may_owe and all(leaf.free for leaf in gain.inner()) else None
+    def owed(self, gain: EndlessNumber, counter: int) -> PendingReward | None:
+        return owed_by(gain, counter) if self.may_owe and all(lazy_roll.free for lazy_roll in gain.inner()) else None
 
     def target(
         self, edges: Edges, end: Position | Lost, owed: PendingReward, number: Callable[[Position], int] | None
@@ -271,7 +274,7 @@ def _repays_arrays(states: int, done: int, work: float) -> bool:
     return states * each > THRESHOLDS.bulk_states and (states - done) * each >= THRESHOLDS.bulk_width
 
 
-def options_at(step: Step, env: Env) -> Sequence[Value]:
+def options_at(step: CompiledStep, env: Env) -> Sequence[Value]:
     options = coercion.items(step.closure(env), "The options")
     if not options:
         raise OddlyError("A decision needs at least one option.", None, step.value.span)

@@ -16,7 +16,7 @@ from oddly.engine.frontier import Frontier
 from oddly.engine.loops.rows import TallyBody
 from oddly.engine.states import Deferred, Particle
 from oddly.exact.law import Lost, Point, Table, Weight, Weights
-from oddly.exact.pools.groups import Dealer, Dice, Group, faces_of
+from oddly.exact.pools.groups import Dealer, DiceGroup, Group, faces_of
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.sieve import sieve
 from oddly.exact.pools.walks import Counts, Ends, FaceWalk, LazyDict, Options, States, Weighted, Window
@@ -111,7 +111,9 @@ class TallyWalk(FaceWalk):
     def __init__(self, transitions: Transitions, chosen: Chosen) -> None:
         self.transitions, self.body, (pools, added) = transitions, transitions.body, zip(*chosen)
         groups = [group for pool in pools for group in pool.groups]
-        merged = _with_equal_faces_merged([*groups, *(Dice(Point(face), 1) for pairs in added for face, _ in pairs)])
+        merged = _with_equal_faces_merged(
+            [*groups, *(DiceGroup(Point(face), 1) for pairs in added for face, _ in pairs)]
+        )
         faces = faces_of(merged)
         self.added = [[_copies(face, pairs) for pairs in added] for face in faces] if any(added) else None
         # Added dice can come after the last rolled one, so their pool gets a window that is never full.

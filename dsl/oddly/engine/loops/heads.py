@@ -15,7 +15,7 @@ from oddly.engine.loops.planner import LoopPlan, Route, plan_for_arrivals, plan_
 from oddly.engine.regions import Region
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Deferred, Env, Particle, State
-from oddly.engine.steps import Step, rounds_left, routine_of
+from oddly.engine.steps import CompiledStep, rounds_left, routine_of
 from oddly.exact.cards.decks import Card
 from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.splits import Split, together
@@ -64,19 +64,19 @@ def _carry_out(plan: LoopPlan, frontier: Frontier, entries: list[Particle], crow
         case Route.ROLL:
             _roll(frontier, step, entries, plan.names)
         case Route.HAND_OVER if plan.endless:
-            plan.endless.spend()
+            plan.endless.ask_for_law()
         case _:
             _as_chain(plan, frontier, entries)
 
 
-def _go_round(frontier: Frontier, step: Step, entries: list[Particle]) -> None:
+def _go_round(frontier: Frontier, step: CompiledStep, entries: list[Particle]) -> None:
     budget().tick()
     budget().safe_point(SafePoint.BETWEEN_ROUNDS)
     for state, weight, total in entries:
         frontier.enter(step.next, step.env(state), weight, total)
 
 
-def _catch_up(frontier: Frontier, step: Step, entries: list[Particle]) -> None:
+def _catch_up(frontier: Frontier, step: CompiledStep, entries: list[Particle]) -> None:
     left = [rounds_left(step, step.env(state)) for state, _, _ in entries]
     most = max(left)
     _go_round(frontier, step, [entry for entry, rounds in zip(entries, left) if rounds == most])
@@ -85,7 +85,9 @@ def _catch_up(frontier: Frontier, step: Step, entries: list[Particle]) -> None:
             frontier.wait(step.loop.head, *entry)
 
 
-def _take_apart(frontier: Frontier, step: Step, entries: list[Particle], names: frozenset[str], crowd: int) -> None:
+def _take_apart(
+    frontier: Frontier, step: CompiledStep, entries: list[Particle], names: frozenset[str], crowd: int
+) -> None:
     """Each group gets a plan of its own. One that must be split comes back to the head, case by case."""
     slots = [n for n, name in enumerate(step.live) if name in names]
     groups: dict[State, list[Particle]] = {}
@@ -101,7 +103,7 @@ def _take_apart(frontier: Frontier, step: Step, entries: list[Particle], names: 
                     frontier.wait(step.loop.head, *case)
 
 
-def _roll(frontier: Frontier, step: Step, entries: list[Particle], names: frozenset[str]) -> None:
+def _roll(frontier: Frontier, step: CompiledStep, entries: list[Particle], names: frozenset[str]) -> None:
     for state, weight, total in entries:
         laws = [x.law if type(x) is Deferred and name in names else Point(x) for name, x in zip(step.live, state)]
         states = frontier.drawer.draw(together(laws))

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from oddly.engine.frontier import Frontier
 from oddly.engine.states import Particle, State
-from oddly.engine.steps import Step
+from oddly.engine.steps import CompiledStep
 from oddly.exact.law import Weights
 from oddly.exact.summaries import SLACK
 from oddly.values.value import Value, ratio
 
 
-def with_means(frontier: Frontier, step: Step, entries: list[Particle]) -> list[Particle]:
+def with_means(frontier: Frontier, step: CompiledStep, entries: list[Particle]) -> list[Particle]:
     """States that differ only in averaged variables become one, which has their means. This is skipped if any weight
     has been rounded.
     """

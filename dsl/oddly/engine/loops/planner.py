@@ -19,8 +19,8 @@ from oddly.engine.loops.horizon import Horizon
 from oddly.engine.loops.random_rounds import RandomRounds, random_rounds
 from oddly.engine.loops.rows import TallyBody
 from oddly.engine.states import Deferred, State
-from oddly.engine.steps import Step, rounds_left
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.engine.steps import CompiledStep, rounds_left
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.splits import Drawer
 from oddly.ir.graph import Graph
 from oddly.ir.loops import Loop
@@ -58,7 +58,7 @@ class LoopPlan(NamedTuple):
     names: frozenset[str] = frozenset()
     horizon: Horizon | None = None
     phases: RandomRounds | None = None
-    endless: LeafPolynomial | None = None
+    endless: EndlessNumber | None = None
 
     def described(self) -> str:
         owner = f" of {self.graph.owner.name}" if self.graph.owner else ""
@@ -76,7 +76,7 @@ def _plan(loop: Loop, route: Route, **details: Value) -> LoopPlan:
     return plan if route is Route.APART and not plan.names else noted(plan, loop, route)
 
 
-def plan_for_arrivals(step: Step, states: Sequence[State]) -> LoopPlan:
+def plan_for_arrivals(step: CompiledStep, states: Sequence[State]) -> LoopPlan:
     """The result is the plan for all the states at the head `step`."""
     loop, left = step.loop, [rounds_left(step, step.env(state)) for state in states]
     # A loop without chance waits here only to forget cards, or because its number of rounds is not a plain number.
@@ -96,7 +96,7 @@ def plan_for_arrivals(step: Step, states: Sequence[State]) -> LoopPlan:
     return _plan(loop, Route.APART, names=_differing(step, states, clocks | constants))
 
 
-def plan_for_group(step: Step, states: Sequence[State], crowd: int, drawer: Drawer) -> LoopPlan:
+def plan_for_group(step: CompiledStep, states: Sequence[State], crowd: int, drawer: Drawer) -> LoopPlan:
     """The result is the plan for states that agree in their constants and clocks, among a `crowd` that arrived."""
     loop, env = step.loop, step.env(states[0])
     horizon, left = Horizon(loop, env), rounds_left(step, env)
@@ -113,7 +113,7 @@ def plan_for_group(step: Step, states: Sequence[State], crowd: int, drawer: Draw
         return _plan(loop, Route.ROLL, names=frozenset(touched))
     if phases := random_rounds(drawer, loop, horizon, states):
         return _plan(loop, Route.RANDOM_ROUNDS, horizon=horizon, phases=phases)
-    if endless := next((x for x in (horizon.rounds, left) if isinstance(x, LeafPolynomial)), None):
+    if endless := next((x for x in (horizon.rounds, left) if isinstance(x, EndlessNumber)), None):
         return _plan(loop, Route.HAND_OVER, endless=endless)
     if horizon.rounds == math.inf:
         return _plan(loop, Route.ABSORB, horizon=horizon)
@@ -140,13 +140,13 @@ def _suits_sieve(walk: TallyWalk) -> bool:
     return whole and window.stop - window.start == dice.size >= len(walk.faces) and dice.onward[0] <= dice.size**2
 
 
-def _differing(step: Step, states: Sequence[State], names: Iterable[str]) -> frozenset[str]:
+def _differing(step: CompiledStep, states: Sequence[State], names: Iterable[str]) -> frozenset[str]:
     """The result has those of the variables whose values are not the same in all the states."""
     slots = [(name, step.live.index(name)) for name in names if name in step.live]
     return frozenset(name for name, n in slots if len({state[n] for state in states}) > 1)
 
 
-def _can_catch_up(step: Step, states: Sequence[State], left: list[int]) -> bool:
+def _can_catch_up(step: CompiledStep, states: Sequence[State], left: list[int]) -> bool:
     """States that count to one end from different counts can meet, if those that are behind go first."""
     ends = {state[step.live.index(name)] for name in step.value.parts[0].free for state in states}
     return min(left) < max(left) and len(ends) <= 1

@@ -15,7 +15,7 @@ from oddly.engine.loops.exits import solved
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
 from oddly.engine.states import Env, State
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Lost, Table
 from oddly.exact.splits import Drawer, lazy_rolls_in
 from oddly.ir.core import summands
@@ -25,7 +25,7 @@ from oddly.values.arithmetic import multiply, subtract
 from oddly.values.value import Value
 
 
-class Phase(NamedTuple):
+class RoundsLeft(NamedTuple):
     """The rounds that follow this one are so many for `certain`, plus the counts that are still `owed`."""
 
     certain: int
@@ -41,12 +41,12 @@ class RandomRounds:
         self.loop, self.rounds, self.base = loop, horizon.rounds, horizon.counters[clock]
         self.holder, self.clock, self.offset, self.sign = holder, clock, offset, sign
         self.slot = loop.graph.live[loop.head].index(holder)
-        self.first = Phase(self.rounds.shift, owed_by(self.rounds) or ())
+        self.first = RoundsLeft(self.rounds.shift, owed_by(self.rounds) or ())
 
     def started(self, state: State) -> State:
         return self.with_phase(state, self.first)
 
-    def with_phase(self, state: State, phase: Phase) -> State:
+    def with_phase(self, state: State, phase: RoundsLeft) -> State:
         return (*state[: self.slot], phase, *state[self.slot + 1 :])
 
     def ends(self, region: Region, entry: Table) -> Table:
@@ -58,7 +58,7 @@ class RandomRounds:
         (certain, owed), head = env[self.holder], self.loop.head
         if owed and not certain:  # no round is played until it is known whether this is the last
             state = tuple(env.values())
-            phases = ((Phase(gain, still), chance) for chance, _, gain, still in unfolded(owed))
+            phases = ((RoundsLeft(gain, still), chance) for chance, _, gain, still in unfolded(owed))
             return Table.of(((head, self.with_phase(state, phase)), chance) for phase, chance in phases)
         # A clock that keeps its remainder is that far ahead of where it started.
         ahead = 0 if self.holder == self.clock else abs(subtract(env[self.clock], self.base))
@@ -68,19 +68,19 @@ class RandomRounds:
             if type(end) is Lost or end[0] != head:
                 return end
             if not certain:  # the test that turned did not end the loop
-                self.rounds.spend()
-            return head, self.with_phase(end[1], Phase(certain - 1, owed))
+                self.rounds.ask_for_law()
+            return head, self.with_phase(end[1], RoundsLeft(certain - 1, owed))
 
         return ends.map(going_on)
 
 
 def random_rounds(drawer: Drawer, loop: Loop, horizon: Horizon, states: Sequence[State]) -> RandomRounds | None:
     rounds, live = horizon.rounds, loop.graph.live[loop.head]
-    if not isinstance(rounds, LeafPolynomial) or rounds.direction() <= 0 or not owed_by(rounds):
+    if not isinstance(rounds, EndlessNumber) or rounds.direction() <= 0 or not owed_by(rounds):
         return None
     leaves, env = set(rounds.inner()), dict(zip(live, states[0]))
     holder = next((name for name in live if not leaves.isdisjoint(lazy_rolls_in([env[name]]))), None)
-    if holder is None or not isinstance(held := env[holder], LeafPolynomial):
+    if holder is None or not isinstance(held := env[holder], EndlessNumber):
         return None
     others = [x for state in states for name, x in zip(live, state) if name != holder]
     offset, clock = subtract(held, multiply(sign := held.direction(), rounds)), _only_reader(loop, holder, sign)

@@ -71,7 +71,7 @@ class Repeats:
         return [nth(terms, self.rounds) for terms in zip(*history)]
 
 
-class Total(Count):
+class RepeatedTotal(Count):
     def __init__(self, repeats: Repeats, way: int, counter: int, chance: Value) -> None:
         self.repeats, self.way, self.counter, self.chance = repeats, way, counter, chance
         rewards = [*repeats.early.rewards[counter], *repeats.late.rewards[counter]]
@@ -125,7 +125,7 @@ def symbolic_rounds(region: Region, entry: Table, horizon: Horizon, *, rolls: bo
         family = object() if len(region.counters.keys() & live) > 1 else None
         for counter, name in enumerate(region.counters):
             if name in live:
-                total, slot = Total(repeats, way, counter, chances[way]), live.index(name)
+                total, slot = RepeatedTotal(repeats, way, counter, chances[way]), live.index(name)
                 unit, mean = multiply(units[counter], total.sign), total.moment(1)
                 certain = alone or total.moment(2) == mean * mean
                 gain = multiply(unit, mean) if certain else endless(total, unit, 0, family)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from oddly.base import THRESHOLDS, LimitError, OddlyError, cached, derived
 from oddly.engine import closures
 from oddly.engine.states import Env, Position, State
-from oddly.engine.steps import NEVER, PASS, Routine, Step
+from oddly.engine.steps import NEVER, PASS, CompiledStep, Routine
 from oddly.engine.translator import Translator, store
 from oddly.exact.law import Lost
 from oddly.ir import core
@@ -119,7 +119,7 @@ def body_at(routine: Routine, place: int) -> TallyBody:
     return _bodies(routine).get(place) or _bodies(routine).setdefault(place, TallyBody(routine, place))
 
 
-def _unread_items(steps: list[Step], row: str, length: int) -> set[int]:
+def _unread_items(steps: list[CompiledStep], row: str, length: int) -> set[int]:
     """The result has the places in the row that are unpacked into variables which nothing reads."""
     unpacking = [step for step in steps if row in step.value.free and core.is_op(step.value, "unpack")]
     whole = [step.name for step in unpacking if isinstance(n := step.value.parts[1], Const) and n.value == length]

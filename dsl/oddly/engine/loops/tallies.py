@@ -13,9 +13,9 @@ from oddly.engine.loops.planner import Route, plan_for_tally
 from oddly.engine.loops.rows import TallyBody, body_at
 from oddly.engine.states import Deferred, Env, Particle
 from oddly.exact.law import Law, Lost, Point, Table
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import Order, Rule
-from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.splits import Split, lazy_rolls_in, together, transform
 from oddly.ir.nodes import Expr
 from oddly.values.value import Value, plain
@@ -27,7 +27,7 @@ def pools(body: TallyBody, tally: Expr, env: Env) -> Table:
     """
 
     def held(xs: Value) -> Value:
-        asks = isinstance(xs, Unlisted) and len(tally.parts) == 1 and not (body.rolls or xs.endless)
+        asks = isinstance(xs, LazyList) and len(tally.parts) == 1 and not (body.rolls or xs.endless)
         return xs if asks and xs.items.ranked is not None else _as_fixed_dice(xs)
 
     def as_pools(law: Law) -> Law:
@@ -53,7 +53,7 @@ def enter(frontier: Frontier, place: int, entries: list[Particle]) -> None:
             if type(chosen) is Lost:
                 for _, weight, total in entries:
                     frontier.out.add(chosen, weight, total)
-            elif isinstance(chosen[0], Unlisted):
+            elif isinstance(chosen[0], LazyList):
                 plan_for_tally(body, None)
                 _ask(transitions, [((state, chosen[0]), weight, total) for state, weight, total in entries])
             else:
@@ -89,7 +89,7 @@ def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
     out.
     """
     start = tuple([None if name in body.passengers else env[name] for name in body.names])
-    if not isinstance(pool, Unlisted) or any(lazy_rolls_in(start)) or Deferred in map(type, start):
+    if not isinstance(pool, LazyList) or any(lazy_rolls_in(start)) or Deferred in map(type, start):
         return None
     return pool.ask(Rule(body, (body.end, start), Order.RANKED, not body.reads_face, body.trimmed))
 

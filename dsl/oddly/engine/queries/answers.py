@@ -1,4 +1,4 @@
-"""The values that only queries give."""
+"""These are the values that only queries give."""
 
 from collections.abc import Callable
 from typing import NoReturn
@@ -16,7 +16,7 @@ from oddly.values.value import TRUTHS, AbstractValue, Map, Value, kind
 
 
 class EndlessMap(AbstractValue):
-    """`dist` of endless outcomes, or of a loop that was not explored to its end. It cannot be listed."""
+    """This is the `dist` of endless outcomes, or of a loop that was not explored to its end. It cannot be listed."""
 
     kind = "map"
 
@@ -35,7 +35,9 @@ class EndlessMap(AbstractValue):
         return quantiles.mode(self.table) if name == "argmax" else NotImplemented
 
     def chance(self, outcome: Value) -> Value:
-        """Runs that were not explored could end in anything of the right shape."""
+        """The result is the chance of one outcome. Runs that were not explored could end in anything of the right
+        shape.
+        """
         if not may_equal(self.outcomes, range_of(outcome)):
             return 0
         return summaries.chance(self.table, lambda x: compare("==", x, outcome))
@@ -52,7 +54,7 @@ die_of.register(EndlessMap, lambda chances: chances.table)
 
 
 class Picture(AbstractValue):
-    """What `plot` gives. `subject` is a table, or a value."""
+    """A picture is what `plot` gives. Its `subject` is a table or a value."""
 
     kind = "picture"
 
@@ -85,7 +87,9 @@ def _untallied(column: Value) -> Value:
 
 
 class Working(AbstractValue):
-    """What `tree` and `explain` give: the `kind` "tree" or "explanation", with its `content` as plain values."""
+    """This is what `tree` and `explain` give. Its `kind` is "tree" or "explanation", and its `content` is plain
+    values.
+    """
 
     def __init__(self, kind: str, title: str, content: Map) -> None:
         self.kind, self.title, self.content = kind, title, content

@@ -1,4 +1,4 @@
-"""`best`, `least`, `strategy` and `played`: the whole experiment as one game."""
+"""For `best`, `least`, `strategy` and `played`, the whole experiment is explored and solved as one game."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -32,7 +32,7 @@ from oddly.values.value import Map, Value, forced, kind
 
 
 class DecisionProblem:
-    """A game, explored and solved. `aim` is 1 to make the mean largest, or -1."""
+    """A game is explored and solved as this is made. `aim` is 1 to make the mean largest, or -1 to make it least."""
 
     def __init__(self, graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> None:
         self.graph = graph
@@ -82,7 +82,9 @@ class DecisionProblem:
         return payoffs, worth
 
     def payoff(self, end: Position | Lost, totals: dict[str, StandIn]) -> Value:
-        """The mean outcome once no decision is left, in terms of the totals."""
+        """The result is the mean outcome from an end at which no decision is left, in terms of the stand-ins for the
+        totals.
+        """
         if end is Lost.UNEXPLORED:
             raise NeedsExact("The best choice needs exact chances, and some here are only known as bounds.")
         if isinstance(end, Lost):
@@ -96,12 +98,12 @@ class DecisionProblem:
             return summaries.mean(law)
         kept = summaries.Conditioned(law)
         numbers = all(kind(x) in ("number", "truth") for x in kept.weights)
-        if not numbers or any(leaf.free for leaf in law.table().leaves):
+        if not numbers or any(lazy_roll.free for lazy_roll in law.table().leaves):
             raise Inspected
         return reduce(add, (multiply(kept.share(w), numeric(x, "An outcome")) for x, w in kept.weights.items()))
 
     def decisions(self) -> Iterator[tuple[Position, list[Value]]]:
-        """Each decision that best play can reach, with the options that tie for best."""
+        """This yields each decision that best play can reach, with the options that tie for best."""
         chain = self.explored.chain
         graph = by_source(chain, self.best.copy())
         graph.eliminate_zeros()
@@ -119,11 +121,11 @@ class DecisionProblem:
         for (place, state), options in self.decisions():
             by_place.setdefault(place, []).append(summaries.written_out((state, tuple(options))))
         rows = []
-        for place, found in sorted(by_place.items()):
+        for place, decided in sorted(by_place.items()):
             line, labels = self.graph.code[place].span.line, self.points.labels(place)
-            varying = [n for n in range(len(labels)) if len({state[n] for state, _ in found}) > 1]
-            varying = [n for n in varying if kind(found[0][0][n]) != "recipe"]
-            cut_down = [(tuple([state[n] for n in varying]), options) for state, options in found]
+            varying = [n for n in range(len(labels)) if len({state[n] for state, _ in decided}) > 1]
+            varying = [n for n in varying if kind(decided[0][0][n]) != "recipe"]
+            cut_down = [(tuple([state[n] for n in varying]), options) for state, options in decided]
             for values, options in sorted(cut_down, key=lambda row: outcome_order(row[0])):
                 shown = Map(zip([labels[n] for n in varying], values))
                 rows.append(Map([("line", line), ("state", shown), ("options", tuple(dict.fromkeys(options)))]))

@@ -1,4 +1,4 @@
-"""Queries: each is an experiment of its own, over its subject and the top-level rolls that this reaches."""
+"""Each kind of query is sent from here to the method that answers it, and its answer is remembered."""
 
 from __future__ import annotations
 
@@ -70,7 +70,9 @@ WANTED |= {"best": "value", "least": "value"}
 
 
 def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
-    """For `played` and `long_run`, the answer is a law."""
+    """The result is the answer to a query, whose variables are in `outer`. For `played` and `long_run`, that is a
+    law.
+    """
     run, env = current(), {name: outer[name] for name in query.free}
     if (key := (query, tuple(env.values()))) in run.memo.answers:
         return run.memo.answers[key]
@@ -96,7 +98,9 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
 
 
 def _played(query: core.Played, env: Env) -> Table:
-    """Its cards are turned over here, while the game can still be solved again with them in view."""
+    """The result is the law of the outcome under best play. Its cards are turned over here, while the game can still be
+    solved again with them in view.
+    """
     table = _game(_rules(graph_of(query.game, NO_MODEL)), env, 1).played().table()
     return transform(table, summaries.written_out) if shuffles_in(table.weights) else table
 
@@ -148,7 +152,9 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
 
 
 def _value(source: Graph, env: Env, aim: int) -> Value:
-    """Only this may be reduced: a strategy's rows, and which tie comes first, are in the program's own terms."""
+    """The result is the value of a game. Only this may use the reductions, since a strategy's rows, and which tie comes
+    first, are in the program's own terms.
+    """
 
     def solver(graph: Graph) -> Callable[[], Value]:
         return lambda: _game(graph, env, aim, only_value=True).value

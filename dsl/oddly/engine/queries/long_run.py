@@ -1,4 +1,4 @@
-"""`long_run(step, start)`: the loop `while true { x = step(x) }` is explored as any other, and then averaged."""
+"""For `long_run(step, start)`, the loop `while true { x = step(x) }` is explored like any other, and then averaged."""
 
 from oddly.base import NotExact, OddlyError, setting
 from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
@@ -50,7 +50,7 @@ def _averaged(expr: core.LongRun, step: Value, env: Env) -> Table:
 
 
 def _endless_loop(expr: core.LongRun, step: Value) -> tuple[Graph, str]:
-    """With the name of its one variable."""
+    """The result is the graph of the loop that applies `step` for ever, and the name of its one variable."""
     span, assembler = expr.step.span, Assembler()
     parameters = step.code.parameters if isinstance(step, Closure) else ()
     state = Var(span, fresh(*parameters[:1]))
@@ -67,7 +67,7 @@ def _endless_loop(expr: core.LongRun, step: Value) -> tuple[Graph, str]:
 
 
 def _explored(region: Region, start: Table) -> Explored:
-    """Exactly, since any weight that a step rounds away would be all of it in the long run."""
+    """The region is explored exactly, since any weight that a step rounded away would be all of it in the long run."""
     try:
         with setting(PRECISION, None):
             return explore(region, start)

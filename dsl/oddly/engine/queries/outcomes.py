@@ -32,14 +32,15 @@ def law_of(subject: Expr, model: Model, env: Env, wanted: str = "law") -> Law:
 def checked_law(graph: Graph, env: Env, wanted: str = "law") -> Law:
     """The law of a whole experiment is returned once the runs that its bounds leave out are searched for errors."""
     law = law_of_graph(graph, env, wanted)
-    if (bits := precision()) and _is_cut_short(law):
-        if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
-            if graph not in current().probed:  # once for a whole sweep
-                current().probed.add(graph)
-                probe(partial(_explore_further, graph, env, bits))
-            for span in hazards_in(graph, env):
-                message = "This can fail once its number has grown far enough, in runs that proven bounds leave out."
-                Slip(message, "Guard it with a test, or keep that number in range with `min` and `max`.").refuse(span)
+    if not ((bits := precision()) and _is_cut_short(law)):
+        return law
+    if not (isinstance(budget(), Allowance) or is_proved_safe(graph, env)):
+        if graph not in current().probed:  # once for a whole sweep
+            current().probed.add(graph)
+            probe(partial(_explore_further, graph, env, bits))
+        for span in hazards_in(graph, env):
+            message = "This can fail once its number has grown far enough, in runs that proven bounds leave out."
+            Slip(message, "Guard it with a test, or keep that number in range with `min` and `max`.").refuse(span)
     return law
 
 

@@ -1,4 +1,4 @@
-"""Where the engine meets symbols: running by cases, `subs` and `solve`."""
+"""The engine meets symbols here. It runs a result once for each case, and answers `subs` and `solve`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +14,9 @@ from oddly.values.value import Value, forced
 
 
 def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
-    """`assumed` are the cases that each top-level `assert` on a symbol leaves."""
+    """The attempt is run for each case of the symbols. `assumed` has the cases that each top-level `assert` on a symbol
+    leaves.
+    """
     from oddly.symbolic.cases import by_cases
 
     def afresh() -> Value:
@@ -28,7 +30,7 @@ def in_cases(attempt: Callable[[], Value], assumed: tuple[Value, ...]) -> Value:
 
 
 def whole_value(query: core.Query, env: Env) -> Value:
-    """The subject in all its cases."""
+    """The result is the query's subject in all the cases of its symbols, and not only in the case at hand."""
     if not has_symbols():
         return outcome_of(query.subject, query.model, env)
     from oddly.symbolic.cases import apart

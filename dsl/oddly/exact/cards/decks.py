@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from oddly.base import THRESHOLDS, budget
-from oddly.exact.cards.packs import Deal, Pack, fold_over, mask_of, most_orders
-from oddly.exact.cards.piles import Known, census
+from oddly.exact.cards.packs import DealSpec, Pack, fold_over, mask_of, most_orders
+from oddly.exact.cards.piles import KnownCards, census
 from oddly.exact.cards.readings import FAILS, Reading
 from oddly.exact.cards.recall import DeckAbstraction
 from oddly.exact.law import LazyRoll, Point, Table
 from oddly.exact.pools.composites import Composite
 from oddly.exact.pools.folds import FaceMap, Fold, folded
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SUM, Order, Rule
-from oddly.exact.pools.unlisted import Unlisted
-from oddly.exact.splits import Changes, Holder, PartlyKnown, Question
+from oddly.exact.splits import Changes, PartlyKnown, RollHolder, RollQuestion
 from oddly.values import lists
 from oddly.values.operations import OPERATIONS
 from oddly.values.sizes import need_length, need_room_for
@@ -27,7 +27,7 @@ ONLY_ITEM = operator.itemgetter(0)
 USE_DRAW = "Ask about the cards that matter, or write `draw(n, deck)` if their order does not."
 
 
-def dealt(deal: Deal, recall: DeckAbstraction) -> Table:
+def dealt(deal: DealSpec, recall: DeckAbstraction) -> Table:
     """The result is the law of the cards in the order dealt. Unless the orders are few, its one outcome is a lazy
     deck.
     """
@@ -44,11 +44,11 @@ class Dealt(PartlyKnown):
     positions, and may have a fold.
     """
 
-    known: Known
+    known: KnownCards
 
     @property
     def pack(self) -> Pack:
-        pack: Pack = self.leaf.source
+        pack: Pack = self.lazy_roll.source
         return pack
 
     @property
@@ -57,11 +57,11 @@ class Dealt(PartlyKnown):
         raise NotImplementedError
 
     def inner(self) -> Iterator[Value]:
-        return iter([self.leaf])
+        return iter([self.lazy_roll])
 
-    def question(self, places: int, classes: tuple[int, ...], fold: Fold | None) -> Question:
+    def question(self, places: int, classes: tuple[int, ...], fold: Fold | None) -> RollQuestion:
         self.pack.check(self.known, places, classes)
-        return Question(self.leaf, (places, classes, fold))
+        return RollQuestion(self.lazy_roll, (places, classes, fold))
 
     def cases_for(self, asked: tuple[int, tuple[int, ...], Fold | None]) -> Table | None:
         (places, classes, fold), known = asked, self.known
@@ -91,7 +91,7 @@ class Dealt(PartlyKnown):
         if (value := reading.of(self.known.possible(place))) is not NotImplemented:
             return value
         if (its_kind := self.value_at(place, reading.through(kind))) in LAZY_KINDS:
-            return Card(self.leaf, self.known, place, reading, its_kind)
+            return Card(self.lazy_roll, self.known, place, reading, its_kind)
         return self.value_at(place, reading)
 
 
@@ -103,8 +103,8 @@ class Card(Dealt):
 
     rank = 7
 
-    leaf: LazyRoll
-    known: Known
+    lazy_roll: LazyRoll
+    known: KnownCards
     place: int
     reading: Reading
     kind: str
@@ -118,11 +118,11 @@ class Card(Dealt):
         return self.reading.through(type).of(self.known.possible(self.place)) is int
 
     def changed(self, changes: Changes) -> Value:
-        new = changes.get(self.leaf, self.leaf)
+        new = changes.get(self.lazy_roll, self.lazy_roll)
         if isinstance(new, LazyRoll):
             return Card(new, self.known, self.place, self.reading, self.kind)
         value = self.reading.of(new.possible(self.place))
-        return Card(self.leaf, new, self.place, self.reading, self.kind) if value is NotImplemented else value
+        return Card(self.lazy_roll, new, self.place, self.reading, self.kind) if value is NotImplemented else value
 
     def show(self) -> str:
         return "a card"
@@ -156,11 +156,11 @@ class Card(Dealt):
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Deck(Dealt, Unlisted):
+class Deck(Dealt, LazyList):
     """A deck is a lazy list of the cards at some `places` of a shuffle. No position comes twice among them."""
 
-    leaf: LazyRoll
-    known: Known
+    lazy_roll: LazyRoll
+    known: KnownCards
     places: Sequence[int]
     mapping: FaceMap | None = None
 
@@ -177,9 +177,9 @@ class Deck(Dealt, Unlisted):
         return mask_of(self.places)
 
     def changed(self, changes: Changes) -> Value:
-        new = changes.get(self.leaf, self.leaf)
-        leaf, known = (new, self.known) if isinstance(new, LazyRoll) else (self.leaf, new)
-        return Deck(leaf, known, self.places, self.mapping)
+        new = changes.get(self.lazy_roll, self.lazy_roll)
+        lazy_roll, known = (new, self.known) if isinstance(new, LazyRoll) else (self.lazy_roll, new)
+        return Deck(lazy_roll, known, self.places, self.mapping)
 
     def show(self) -> str:
         return "a list of cards"
@@ -225,7 +225,7 @@ class Deck(Dealt, Unlisted):
         if not self.items.one_each:
             return NotImplemented
         places = self.places[start:stop:step]
-        return Deck(self.leaf, self.known, places, self.mapping) if places else ()
+        return Deck(self.lazy_roll, self.known, places, self.mapping) if places else ()
 
     def as_list(self, name: str, *arguments: Value) -> Value:
         if name == "listed" and self.items.one_each:
@@ -237,8 +237,8 @@ class Deck(Dealt, Unlisted):
     def operate(self, name: str, a: Value, b: Value) -> Value:
         if name != "+":  # card by card, which stops at the first that differs
             return NotImplemented
-        if type(a) is type(b) and (a.leaf, a.mapping) == (b.leaf, b.mapping) and not a.reach & b.reach:
-            return Deck(self.leaf, self.known, (*a.places, *b.places), self.mapping)
+        if type(a) is type(b) and (a.lazy_roll, a.mapping) == (b.lazy_roll, b.mapping) and not a.reach & b.reach:
+            return Deck(self.lazy_roll, self.known, (*a.places, *b.places), self.mapping)
         return super().operate(name, a, b)
 
 
@@ -248,7 +248,7 @@ class Zipped(Composite):
     """
 
     def force(self) -> Value:
-        return tuple(zip(*[part.force() if isinstance(part, Holder) else part for part in self.parts]))
+        return tuple(zip(*[part.force() if isinstance(part, RollHolder) else part for part in self.parts]))
 
     def as_list(self, name: str, *arguments: Value) -> Value:
         size = lists.length(self.parts[0])

@@ -15,22 +15,22 @@ from itertools import islice
 from typing import NamedTuple
 
 from oddly.base import THRESHOLDS, budget, ticking
-from oddly.exact.cards.piles import Case, Copies, Known, counted, turned
+from oddly.exact.cards.piles import Case, Copies, KnownCards, counted, turned
 from oddly.exact.cards.readings import Reading
 from oddly.exact.cards.recall import DeckAbstraction, Retry
 from oddly.exact.law import BYTES_PER_OUTCOME, LazyRoll, Table, Weights
 from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.groups import Cards
+from oddly.exact.pools.groups import CardGroup
 from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.rules import SORTED, Rule
-from oddly.exact.pools.views import Reply, Rolls
+from oddly.exact.pools.views import Fact, Rolls
 from oddly.values.value import Value
 
 KEPT_CASES = 100_000
 HANDS_IN_ALL = 3  # times as many as one question may list
 
 
-class Deal(NamedTuple):
+class DealSpec(NamedTuple):
     """A deal takes the first `size` cards of a deck that has so many `copies` of each of its `faces`."""
 
     size: int
@@ -86,14 +86,14 @@ class Pack(Rolls):
     after those.
     """
 
-    def __init__(self, deal: Deal, recall: DeckAbstraction) -> None:
+    def __init__(self, deal: DealSpec, recall: DeckAbstraction) -> None:
         super().__init__()
         budget().need_memory(len(deal.faces) ** 2 // 8, "Telling this many different cards apart")
         self.deal, self.recall, self.size, self.faces = deal, recall, deal.size, deal.faces
         self.orders = deal.orders
         self.few_orders = self.orders <= THRESHOLDS.listed_orders
         everywhere, total = mask_of(range(self.size + (self.size < sum(deal.copies)))), sum(deal.copies)
-        self.unseen = Known(((mask_of(range(len(self.faces))), everywhere, total),), everywhere)
+        self.unseen = KnownCards(((mask_of(range(len(self.faces))), everywhere, total),), everywhere)
         self.copies: Copies = cache(lambda kind: sum(deal.copies[number] for number in places_in(kind)))
         self.reading = cache(lambda items: Reading((items[face], 1 << n) for n, face in enumerate(self.faces)))
         self.mapping = cache(lambda reading: reading.mapping(self.faces))
@@ -104,7 +104,7 @@ class Pack(Rolls):
     def retry(self, **changes: Value) -> Retry:
         return Retry(self.deal, self.recall, self.recall._replace(**changes))
 
-    def check(self, known: Known, places: int, classes: tuple[int, ...]) -> None:
+    def check(self, known: KnownCards, places: int, classes: tuple[int, ...]) -> None:
         """Before a question about these positions splits a state, this raises `Retry` if they were forgotten, or should
         have been seen before a decision.
         """
@@ -115,7 +115,7 @@ class Pack(Rolls):
             better = self.recall.after_miss(known, known.spent & places, few_orders=self.few_orders)
             raise Retry(self.deal, self.recall, better)
 
-    def answered(self, known: Known, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
+    def answered(self, known: KnownCards, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
         """The result is the law of what is known once a question is answered. Only with a `fold` can the answer be kept
         as a fact.
         """
@@ -127,7 +127,7 @@ class Pack(Rolls):
             self.answers[key] = self.by_piles(known, places, classes, fold) or self.by_facts(known, fold)
         return self.answers[key]
 
-    def by_piles(self, known: Known, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table | None:
+    def by_piles(self, known: KnownCards, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table | None:
         if known.facts:
             return None
         cases: Iterable[Case] = (counted if places & places - 1 else turned)(known, places, classes, self.copies)
@@ -146,14 +146,14 @@ class Pack(Rolls):
                 budget().need_memory(done * 4 * BYTES_PER_OUTCOME, "This hand")
         return weights.table()
 
-    def by_facts(self, known: Known, fold: Fold | None) -> Table:
+    def by_facts(self, known: KnownCards, fold: Fold | None) -> Table:
         assert fold is not None
         kinds = Reading((kind, kind) for kind, _, _ in known.cells).mapping(self.faces)
         piles = {pile: list[int]() for pile in sorted(known.piles)[:-1]}  # the last holds all the other cards
         for kind, pile, count in known.cells:
             if pile in piles:
                 piles[pile] += [kind] * count
-        given = [Reply(fold_over(SORTED, pile, kinds), tuple(cards)) for pile, cards in piles.items()]
+        given = [Fact(fold_over(SORTED, pile, kinds), tuple(cards)) for pile, cards in piles.items()]
         cases = self.cases((*given, *known.facts), fold)
         return cases.map(lambda answer: known._replace(facts=(*known.facts, answer.fact)))
 
@@ -162,5 +162,5 @@ class Pack(Rolls):
         sizes = Counter(hand for hand in hands.values() if any(hand))
         places = dict(zip(hands.values(), hands))
         deck = Table(dict(zip(self.faces, self.deal.copies)), sum(self.deal.copies))
-        groups = [Cards(deck, size) for size in sizes.values()]
+        groups = [CardGroup(deck, size) for size in sizes.values()]
         return face_by_face(groups, self.faces, folds, [places[hand] for hand in sizes])

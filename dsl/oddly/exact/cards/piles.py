@@ -12,7 +12,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.exact.pools.views import Reply
+from oddly.exact.pools.views import Fact
 
 KIND, PILE = 0, 1
 Cell = tuple[int, int, int]  # a kind, a pile, and how many of the one are in the other
@@ -20,7 +20,7 @@ Case = tuple[list[Cell], int, int]  # with its chance, as a weight over a total
 Copies = Callable[[int], int]  # how many cards of a kind the deck has
 
 
-class Known(NamedTuple):
+class KnownCards(NamedTuple):
     """This is what one state knows of a shuffle. No question has been about the `unread` positions, and `spent` is the
     pile whose order is forgotten.
 
@@ -30,7 +30,7 @@ class Known(NamedTuple):
     cells: tuple[Cell, ...]
     unread: int
     spent: int = 0
-    facts: tuple[Reply, ...] = ()
+    facts: tuple[Fact, ...] = ()
     sealed: bool = False
 
     def possible(self, places: int) -> int:
@@ -56,15 +56,15 @@ class Known(NamedTuple):
     def piles(self) -> set[int]:
         return {pile for _, pile, _ in self.cells}
 
-    def after(self, read: int) -> Callable[[Sequence[Cell]], Known]:
+    def after(self, read: int) -> Callable[[Sequence[Cell]], KnownCards]:
         """The result makes what is known from the cells of one case of a question about the positions `read`. What a
         cut leaves over is unread once more.
         """
         cut = sum(pile for pile in self.piles if pile & read)
         unread = (self.unread | cut & ~self.spent) & ~read
-        return lambda cells: Known(_canonical(cells), unread, *self[2:])
+        return lambda cells: KnownCards(_canonical(cells), unread, *self[2:])
 
-    def forgetting(self, places: int) -> Known:
+    def forgetting(self, places: int) -> KnownCards:
         """The result knows the same, except that the piles which lie within these positions have joined the spent
         pile.
         """
@@ -126,7 +126,7 @@ def _halved(case: Case, axis: int, whole: int, part: int, taken: int) -> Iterato
         yield others + halves, weight * ways, total
 
 
-def turned(known: Known, place: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
+def turned(known: KnownCards, place: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
     """This yields the cases in which the class of one card is known. That card's kind is divided only by the class that
     it has.
     """
@@ -169,7 +169,7 @@ def census(
     return counts
 
 
-def counted(known: Known, places: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
+def counted(known: KnownCards, places: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:
     """This yields the cases in which the `census` of these positions is known."""
     pending: list[Iterator[Case]] = [iter([(list(known.cells), 1, 1)])]
     while pending:

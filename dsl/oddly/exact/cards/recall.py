@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from oddly.exact.cards.piles import Known
+from oddly.exact.cards.piles import KnownCards
 from oddly.values.value import Value
 
 EVERYTHING = -1
@@ -33,10 +33,10 @@ class DeckAbstraction(NamedTuple):
     listed: bool = False  # whether every order is simply listed
     foreseen: frozenset[tuple[int, tuple[int, ...]]] = frozenset()
 
-    def kept(self, known: Known) -> int:
+    def kept(self, known: KnownCards) -> int:
         return self.pinned | _widened(known.unread, self.near)
 
-    def after_miss(self, known: Known, lost: int, *, few_orders: bool) -> DeckAbstraction:
+    def after_miss(self, known: KnownCards, lost: int, *, few_orders: bool) -> DeckAbstraction:
         """The result also remembers the `lost` positions. Two misses equally far behind the unread cards are taken for
         a window that moves with them.
         """
@@ -58,7 +58,7 @@ def _widened(places: int, steps: int) -> int:
 class Retry(Exception):
     """The query must start again, keeping track of `better` in place of what it `used` for this `deal`.
 
-    A `Question` splits the present state and goes on. That will not do here: the card should have been remembered, or
+    A `RollQuestion` splits the present state and goes on. That will not do here: the card should have been remembered, or
     turned over, at an earlier point, and in every run.
     """
 

@@ -13,8 +13,8 @@ from functools import cache
 
 from oddly.base import OddlyError
 from oddly.exact.cards.decks import Deck
-from oddly.exact.cards.packs import Deal, Pack, places_in
-from oddly.exact.cards.piles import Cell, Known
+from oddly.exact.cards.packs import DealSpec, Pack, places_in
+from oddly.exact.cards.piles import Cell, KnownCards
 from oddly.exact.cards.recall import EVERYTHING, DeckAbstraction
 from oddly.exact.law import Law, LazyRoll, Point, Table
 from oddly.exact.pools.folds import Fold
@@ -25,7 +25,7 @@ PLENTY = 10**12  # copies of each face
 MOST_FACES, MOST_CASES = 5000, 2000  # the cases are those of a question about several items
 
 
-class Narrowed(Known):
+class Narrowed(KnownCards):
     """Every position is in just one cell, whose kind is the faces that may be there. The position after the last may
     have any face.
     """
@@ -40,7 +40,7 @@ class Narrowed(Known):
     def has_forgotten(self, places: int) -> bool:
         return bool(self.spent & places)
 
-    def forgetting(self, places: int) -> Known:
+    def forgetting(self, places: int) -> KnownCards:
         spent = self.spent | places & sum(self.piles)
         if spent == self.spent:
             return self
@@ -50,14 +50,14 @@ class Narrowed(Known):
 class RolledPack(Pack):
     """The positions of this pack are independent, and `tables` has the law of each."""
 
-    def __init__(self, deal: Deal, recall: DeckAbstraction, tables: Sequence[Table]) -> None:
+    def __init__(self, deal: DealSpec, recall: DeckAbstraction, tables: Sequence[Table]) -> None:
         super().__init__(deal, recall)
         everywhere = self.unseen.unread
         self.unseen = Narrowed(((self.unseen.possible(everywhere), everywhere, self.size + 1),), everywhere)
         self.copies = lambda kind: PLENTY
         self.tables, self.look = tables, cache(self.kinds)
 
-    def by_piles(self, known: Known, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
+    def by_piles(self, known: KnownCards, places: int, classes: tuple[int, ...], fold: Fold | None) -> Table:
         assert isinstance(known, Narrowed)
         unknown = [place for place in places_in(places) if not known.tells(1 << place, classes)]
         if len(unknown) > 1 and len(unknown) * math.log(len(classes)) > math.log(MOST_CASES):
@@ -74,7 +74,7 @@ class RolledPack(Pack):
         return Table({kind: weight for kind, weight in weights.items() if weight}, sum(weights.values()))
 
 
-def deal_for(rolls: Independent) -> Deal | None:
+def deal_for(rolls: Independent) -> DealSpec | None:
     """The result is a deal that stands for the list. It is `None` unless the list is long enough to gain by that, and
     has a few plain faces with plain weights.
     """
@@ -83,11 +83,11 @@ def deal_for(rolls: Independent) -> Deal | None:
             return None
     except OddlyError:  # the program may never need its table
         return None
-    plain = all(not law.table().specials and type(law.table().total) is int for law, _ in rolls.runs)
-    return Deal(rolls.size, rolls.faces, (PLENTY,) * len(rolls.faces)) if plain else None
+    plain = all(not law.table().abstract_values and type(law.table().total) is int for law, _ in rolls.runs)
+    return DealSpec(rolls.size, rolls.faces, (PLENTY,) * len(rolls.faces)) if plain else None
 
 
-def face_down(rolls: Independent, deal: Deal, recall: DeckAbstraction) -> Law:
+def face_down(rolls: Independent, deal: DealSpec, recall: DeckAbstraction) -> Law:
     if recall.listed or recall.pinned == EVERYTHING or recall.foreseen:
         return rolls
     pack = RolledPack(deal, recall, rolls.tables)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from oddly.base import budget
 from oddly.exact.cards.decks import Card, Dealt
 from oddly.exact.cards.packs import most_orders
-from oddly.exact.cards.piles import Known
+from oddly.exact.cards.piles import KnownCards
 from oddly.exact.law import LazyRoll
 from oddly.exact.splits import substitute
 from oddly.values.value import Value, abstract_values_in
@@ -22,9 +22,9 @@ FEWER_CARDS = "Offer fewer cards, or write `draw(n, deck)` if their order does n
 def shuffles_in(values: Iterable[Value]) -> dict[LazyRoll, list[Dealt]]:
     """For each shuffle in these values, the result has the values that hold it."""
     holders: dict[LazyRoll, list[Dealt]] = {}
-    for special in abstract_values_in(values):
-        if isinstance(special, Dealt):
-            holders.setdefault(special.leaf, []).append(special)
+    for abstract in abstract_values_in(values):
+        if isinstance(abstract, Dealt):
+            holders.setdefault(abstract.lazy_roll, []).append(abstract)
     return holders
 
 
@@ -35,12 +35,12 @@ def _reach(holders: Iterable[Dealt]) -> int:
     return places
 
 
-def _knowing(state: State, owns: Callable[[LazyRoll], bool], change: Callable[[list[Dealt]], Known]) -> State:
+def _knowing(state: State, owns: Callable[[LazyRoll], bool], change: Callable[[list[Dealt]], KnownCards]) -> State:
     """The result is the state with `change` made to what is known of each shuffle that the caller `owns`. Only an owner
     sees all the holders, so only it may do this.
     """
-    owned = [holders for leaf, holders in shuffles_in(state).items() if owns(leaf)]
-    changes = {holders[0].leaf: known for holders in owned if (known := change(holders)) is not holders[0].known}
+    owned = [holders for lazy_roll, holders in shuffles_in(state).items() if owns(lazy_roll)]
+    changes = {holders[0].lazy_roll: known for holders in owned if (known := change(holders)) is not holders[0].known}
     return substitute(state, changes) if changes else state
 
 
@@ -51,7 +51,7 @@ def forgotten(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     return _knowing(state, owns, _less)
 
 
-def _less(holders: list[Dealt]) -> Known:
+def _less(holders: list[Dealt]) -> KnownCards:
     known, pack, reach = holders[0].known, holders[0].pack, _reach(holders)
     if known.facts:
         if pack.recall.piles is False:
@@ -68,8 +68,12 @@ def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     """Each shuffle gets a free lazy roll that is the same for every shuffle of the same cards, so that a chain can find
     the state again.
     """
-    leaves = [leaf for leaf in shuffles_in(state) if owns(leaf)]
-    return substitute(state, {leaf: leaf.source.name(n) for n, leaf in enumerate(leaves)}) if leaves else state
+    leaves = [lazy_roll for lazy_roll in shuffles_in(state) if owns(lazy_roll)]
+    return (
+        substitute(state, {lazy_roll: lazy_roll.source.name(n) for n, lazy_roll in enumerate(leaves)})
+        if leaves
+        else state
+    )
 
 
 def foreseen(state: State, owns: Callable[[LazyRoll], bool]) -> State:
@@ -77,7 +81,7 @@ def foreseen(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     return _knowing(state, owns, _sealed)
 
 
-def _sealed(holders: list[Dealt]) -> Known:
+def _sealed(holders: list[Dealt]) -> KnownCards:
     known, pack, reach = holders[0].known, holders[0].pack, _reach(holders)
     if known.sealed:
         return known

@@ -1,4 +1,6 @@
-"""Approximate solvers for a chain's matrix. Nothing rests on their accuracy: callers check residuals exactly."""
+"""These solvers for a chain's matrix are approximate. Nothing rests on their accuracy, since callers check residuals
+exactly.
+"""
 
 import math
 from collections.abc import Callable
@@ -23,7 +25,8 @@ STEPS_AT_ONCE = 12  # a multiple of the usual numbers of players
 
 
 def by_blocks(matrix: Matrix, factoriser: Factoriser, thread: Executor | None = None) -> Solve:
-    """One strongly connected component at a time, since factors of the whole would fill in between them.
+    """The result solves one strongly connected component at a time, since factors of the whole would fill in between
+    them.
 
     Small components go together. Given a `thread` to help, large ones are iterated, as their factors might not fit.
     """
@@ -63,7 +66,7 @@ def _by_factors(factoriser: Factoriser, lu: int, b: Array, transpose: bool, tole
 
 
 class Iteration:
-    """BiCGSTAB, on the matrix scaled to I - Q.
+    """This solves by BiCGSTAB, on the matrix scaled to I - Q.
 
     Where players take turns, the states fall into classes, and each reads only the next. Then it is enough to solve for
     one class, with a whole round of turns as Q, which costs no more than one turn of all the states. Where they nearly
@@ -114,7 +117,9 @@ class Iteration:
 
 
 def _classes(matrix: Matrix) -> list[Array]:
-    """The states by their distance from the first, modulo the largest usual period that every entry keeps to."""
+    """The states are grouped by their distance from the first, modulo the largest usual period that every entry keeps
+    to.
+    """
     reached, parents = breadth_first_order(matrix, 0)
     if len(reached) < len(parents):
         return [np.arange(len(parents))]

@@ -1,4 +1,4 @@
-"""Stepping a large chain in floats, with a proven error."""
+"""A large chain can be stepped in floats, with a proven error."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ GRID_BITS = 128  # bounds are rounded outwards to this, which also covers the we
 
 
 def float_stepper(chain: Chain, rounds: int, bits: int, depth: Array, lag: Array) -> Stepper | None:
-    """`None` where no kind of float is good for so many bits."""
+    """The result is a stepper in the shortest kind of float that is good for so many bits, or `None` if none is."""
     if min(chain.chances) * 2**TINY_BITS <= 1:
         return None
     labels, fan_in = np.asarray(chain.labels), np.bincount(np.maximum(np.asarray(chain.targets), 0))[1:].max()
@@ -38,13 +38,13 @@ def float_stepper(chain: Chain, rounds: int, bits: int, depth: Array, lag: Array
 class FloatStepper(Stepper):
     """Nothing is ever subtracted, so a result that has been through n roundings is within n * eps of itself."""
 
-    def __init__(self, chain: Chain, found: list[Phase], kind: Any) -> None:
-        self.chain, self.phases, self.kind = chain, found, kind
+    def __init__(self, chain: Chain, cycle: list[Phase], kind: Any) -> None:
+        self.chain, self.phases, self.kind = chain, cycle, kind
         self.mantissa, first = int(np.finfo(kind).nmant), int(chain.offsets[1])
         self.place(chain.targets[:first], _floats(chain.chances, kind)[chain.labels[:first]])
 
     def start_from(self, chances: dict[int, Value]) -> None:
-        """Only for one with a single phase."""
+        """The stepper starts again with these chances on the states. It must have a single phase."""
         self.place(list(chances), _floats(list(chances.values()), self.kind))
 
     def place(self, states: Indices, weights: Array) -> None:
@@ -53,7 +53,9 @@ class FloatStepper(Stepper):
         self.roundings, self.done, self.ended = len(weights) + 3, 0, {}
 
     def bounds(self, weight: Any, roundings: int) -> Value:
-        """One rounding errs by half of `eps` at most. The extra hundredth covers the products of errors."""
+        """The result encloses a weight that has been rounded so many times. One rounding errs by half of `eps` at most,
+        and the extra hundredth covers the products of errors.
+        """
         top, bottom = weight.as_integer_ratio()
         scaled = (top << GRID_BITS) // bottom
         error = (scaled * roundings * 51 // 100 >> self.mantissa) + 3
@@ -99,8 +101,8 @@ def _fan_in(matrix: Matrix) -> int:
 
 
 def _floats(chances: Sequence[Value], kind: Any) -> Array:
-    """The chances, each within three roundings."""
+    """The result has the chances as floats of this kind, each within three roundings of its true value."""
     heads = [float(chance) for chance in chances]
     tails = [float(chance - Fraction(head)) for chance, head in zip(chances, heads)]
-    found: Array = np.array(heads, kind) + np.array(tails, kind)
-    return found
+    rounded: Array = np.array(heads, kind) + np.array(tails, kind)
+    return rounded

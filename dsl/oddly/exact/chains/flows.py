@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from oddly.base import THRESHOLDS, budget, ticking
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import System, rows_of
-from oddly.exact.chains.layers import Values, by_layer, layers_of
+from oddly.exact.chains.layers import LayerValues, by_layer, layers_of
 from oddly.exact.chains.sparse import Array, nodes, sources, spread
 from oddly.values.value import Value
 
@@ -115,7 +115,7 @@ def _flow(network: Network) -> list[Value]:
     layers = layers_of(offsets, targets[order], size, THRESHOLDS.wide_layer)
     last_use = np.where(layers == layers.max(), layers + 1, layers)
     np.maximum.at(last_use, starts, layers[targets])
-    values, (order, offsets) = Values(layers, last_use, factors, 1), _grouped(targets, size)
+    values, (order, offsets) = LayerValues(layers, last_use, factors, 1), _grouped(targets, size)
     for done, members in enumerate(by_layer(layers)):
         budget().tick("Following the weight", done, int(layers[-1]))
         counts, inflows = offsets[members + 1] - offsets[members], (members == 0).astype(int).astype(object)

@@ -20,7 +20,7 @@ from scipy.sparse import csr_array, identity
 from oddly.base import THRESHOLDS, OddlyError, budget, cached
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
-from oddly.exact.chains.gauss_seidel import PHASE, Sweeper
+from oddly.exact.chains.gauss_seidel import PHASE, ValueIteration
 from oddly.exact.chains.induction import EPS, Induction
 from oddly.exact.chains.lu import Factoriser
 from oddly.exact.chains.sparse import (
@@ -152,7 +152,7 @@ class Game:
         The result is its values and their `error`.
         """
         gains = self.gains if self.rewards else None
-        values, choices, times = Sweeper(self.chain, self.target, self.chances, gains).estimate(self.prizes)
+        values, choices, times = ValueIteration(self.chain, self.target, self.chances, gains).estimate(self.prizes)
         self.policy += choices[self.deciders]
         if times is not None and (error := self.error(values, times)) < math.inf:
             return values, error

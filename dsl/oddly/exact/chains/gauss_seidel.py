@@ -22,7 +22,7 @@ from oddly.exact.chains.sparse import Array, Matrix, spread, tallied
 
 HUB = 4  # times the mean number of edges that lead to a state
 REMEMBERED = 8  # sweeps
-SETTLED = 2.0**-50  # of the largest value
+CONVERGED = 2.0**-50  # of the largest value
 PHASE = "Searching for the strategy"
 
 
@@ -52,7 +52,7 @@ class Estimate(NamedTuple):
     times: Array | None
 
 
-class Sweeper:
+class ValueIteration:
     """This iterates the values of a game. `targets` number the exits after the states, and `gains` gives what the
     counters are worth along some edges.
     """
@@ -91,14 +91,14 @@ class Sweeper:
             for block, rows in zip(self.blocks, taken):
                 times[block.places] = (block.rows @ times)[rows] + 1
 
-        settled = self.settles(values, play_best, lambda stale: SETTLED * np.abs(stale).max())
+        converged = self.converges(values, play_best, lambda stale: CONVERGED * np.abs(stale).max())
         choices = [(b.options(values) * b.owner).argmax(axis=0).astype(np.int32) for b in self.blocks]
         taken = [picks * len(picks) + np.arange(len(picks)) if picks.any() else slice(len(picks)) for picks in choices]
-        settled = settled and self.settles(times, play_chosen, lambda _: 0.1)
+        converged = converged and self.converges(times, play_chosen, lambda _: 0.1)
         chosen = np.concatenate(choices)[self.places[: -len(payoffs)]]
-        return Estimate(values[self.places], chosen, times[self.places] if settled else None)
+        return Estimate(values[self.places], chosen, times[self.places] if converged else None)
 
-    def settles(self, values: Array, sweep: Callable[[], None], tolerance: Callable[[Array], float]) -> bool:
+    def converges(self, values: Array, sweep: Callable[[], None], tolerance: Callable[[Array], float]) -> bool:
         stale = values[self.first_layer]
         room = min(REMEMBERED, len(values) // len(stale) + 1)
         results, changes = np.zeros((2, room, len(stale)))

@@ -1,4 +1,6 @@
-"""Sparse products that are as quick as the processor allows: rows in a kind order, and shared between two threads."""
+"""Sparse products are made quicker here, by putting rows in an order that suits the processor and sharing them between
+two threads.
+"""
 
 import numpy as np
 
@@ -10,13 +12,15 @@ NEIGHBOURHOOD = 4096
 
 
 def by_length(rows: Array, lengths: Array) -> Array:
-    """Rows of like length side by side spare the processor a wrong guess at the end of each."""
+    """Neighbouring rows are sorted by length, which spares the processor a wrong guess at the end of each."""
     ordered: Array = rows[np.argsort(rows // NEIGHBOURHOOD * 16 + np.minimum(lengths[rows], 15), kind="stable")]
     return ordered
 
 
 class Halves:
-    """A matrix whose later rows are multiplied in another `thread`. Memory is the limit, so more would not help."""
+    """The later rows of this matrix are multiplied in another thread. Memory is the limit, so more threads would not
+    help.
+    """
 
     def __init__(self, matrix: Matrix, thread: Executor) -> None:
         self.thread, self.height = thread, matrix.shape[0]
@@ -35,7 +39,7 @@ class Halves:
         return product
 
     def transposed(self, vector: Array) -> Array:
-        """The product of its transpose."""
+        """The result is the product of the matrix's transpose with the vector."""
         product: Array = self.parts[0].T @ vector[: self.parts[0].shape[0]]
         for part in self.parts[1:]:
             product += part.T @ vector[self.middle :]

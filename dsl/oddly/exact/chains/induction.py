@@ -12,7 +12,7 @@ import numpy as np
 
 from oddly.base import THRESHOLDS, budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
-from oddly.exact.chains.layers import Values, by_layer, layers_of
+from oddly.exact.chains.layers import LayerValues, by_layer, layers_of
 from oddly.exact.chains.sparse import Array, nodes, spread
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value, tidy
@@ -61,7 +61,7 @@ class Induction:
         last_use = self.layers.copy()
         np.maximum.at(last_use, self.targets, np.repeat(self.layers[: chain.size], np.diff(self.offsets)))
         last_use[0] += 1
-        values = Values(self.layers, last_use, list(map(Fraction, chain.chances)), first)
+        values = LayerValues(self.layers, last_use, list(map(Fraction, chain.chances)), first)
         values.store(np.arange(chain.exits) + chain.size, [int(x * first) for x in self.payoffs])
         for states, edges, counts in self.steps(bounds_help=only_value and precision() is None):
             gains = sum(column[edges].astype(object) * w for w, column in rewards) if rewards else None

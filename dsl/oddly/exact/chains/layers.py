@@ -48,7 +48,7 @@ def by_layer(layers: Array) -> Iterator[Array]:
     return (order[start:stop] for start, stop in pairwise([0, *np.cumsum(np.bincount(layers)).tolist()]))
 
 
-class Values:
+class LayerValues:
     """The value of each node that is done is kept as `numerators[node] / denominators[layers[node]]`."""
 
     def __init__(self, layers: Array, last_use: Array, chances: Sequence[Fraction], first: int) -> None:

@@ -1,4 +1,6 @@
-"""Stepping a large chain with sparse products in machine words: exactly, or in fixed point with a proven error."""
+"""A large chain can be stepped by sparse products in machine words, either exactly or in fixed point with a proven
+error.
+"""
 
 from __future__ import annotations
 
@@ -22,28 +24,30 @@ THREADED_FROM = 2000
 
 
 def limb_stepper(chain: Chain, rounds: int, bits: int | None, depth: Array, lag: Array) -> Stepper | None:
-    """`None` where the chances are too long for words. With `bits`, it may give bounds."""
+    """The result is a stepper, or `None` if the chances are too long for words. With `bits`, it may give bounds."""
     denominator, shares = common_denominator(chain, chain.offsets[1])
     if denominator >> SPARE_BITS:
         return None
-    found = phases(chain, np.array(shares, np.uint64)[chain.labels], depth, lag)
-    if not (growth := _growth(found)):
+    cycle = phases(chain, np.array(shares, np.uint64)[chain.labels], depth, lag)
+    if not (growth := _growth(cycle)):
         return None
     limb = 63 - growth[:FEWEST_STEPS][-1]
     burst = sum(spare <= 63 - limb for spare in growth)
     # Each exit in each round can err by a unit for each state and each time that limbs were dropped.
     width = bits and 2 + (bits + (chain.exits * rounds * chain.size * (rounds // burst + 1)).bit_length()) // limb
     if width and 2 * width * limb < rounds * denominator.bit_length():
-        return FixedPointStepper(chain, found, denominator, limb, burst, width)
-    return LimbStepper(chain, found, denominator, limb, burst)
+        return FixedPointStepper(chain, cycle, denominator, limb, burst, width)
+    return LimbStepper(chain, cycle, denominator, limb, burst)
 
 
-def _growth(found: list[Phase]) -> list[int]:
-    """The most bits that a limb can gain in up to 1, 2, ... rounds. After a carry, it has one more than its length."""
-    sums, gains = [np.ones(len(phase.states), np.uint64) for phase in found], [1]
+def _growth(cycle: list[Phase]) -> list[int]:
+    """The result has the most bits that a limb can gain in up to 1, 2, ... rounds. Just after a carry, a limb has one
+    bit more than its length.
+    """
+    sums, gains = [np.ones(len(phase.states), np.uint64) for phase in cycle], [1]
     while len(gains) <= 32:
         # No overflow here: the first pass proves that row sums fit the spare bits, as do the entries they meet.
-        sums = [found[(start + len(gains) - 1) % len(found)].onward @ ones for start, ones in enumerate(sums)]
+        sums = [cycle[(start + len(gains) - 1) % len(cycle)].onward @ ones for start, ones in enumerate(sums)]
         if (bits := max(int(ones.max(initial=0)) for ones in sums).bit_length()) > SPARE_BITS:
             break
         gains.append(max(bits, gains[-1]))
@@ -60,16 +64,16 @@ def _start(chain: Chain) -> tuple[int, dict[int, int]]:
 class LimbStepper(Stepper):
     """Each state's weight is a row of limbs. Between carries the columns are independent, so blocks run in threads."""
 
-    def __init__(self, chain: Chain, found: list[Phase], denominator: int, limb: int, burst: int) -> None:
-        self.chain, self.phases, self.denominator, self.burst = chain, found, denominator, burst
+    def __init__(self, chain: Chain, cycle: list[Phase], denominator: int, limb: int, burst: int) -> None:
+        self.chain, self.phases, self.denominator, self.burst = chain, cycle, denominator, burst
         self.limb, self.shift, self.mask = limb, np.uint64(limb), np.uint64((1 << limb) - 1)
         self.total, weights = _start(chain)
         self.done, self.ended = 0, {}
         self.blocks: list[Array] = []
         # SciPy steps a lone limb twice as fast as one of a block, which repays a call for each in a large chain.
-        self.together = together = 1 if len(found[0].states) >= THRESHOLDS.lone_limbs else 8
+        self.together = together = 1 if len(cycle[0].states) >= THRESHOLDS.lone_limbs else 8
         self.grow(0)
-        rows = rows_of(found[0], chain)
+        rows = rows_of(cycle[0], chain)
         for state, weight in weights.items():
             row = rows[state]
             for n in range(-(-weight.bit_length() // limb)):
@@ -80,12 +84,14 @@ class LimbStepper(Stepper):
         return self.phases[self.done % len(self.phases)]
 
     def grow(self, steps: int) -> None:
-        """No weight exceeds the total, so with room for that, nothing is carried out of the last block."""
+        """Blocks are added until the total after so many steps fits. No weight exceeds the total, so nothing is carried
+        out of the last block.
+        """
         while len(self.blocks) * self.together * self.limb < (self.total * self.denominator**steps).bit_length():
             self.blocks.append(np.zeros((len(self.phase.states), self.together), np.uint64))
 
     def make_room(self, steps: int, rounds: int) -> None:
-        """Before the next steps."""
+        """This checks the limits and makes room, before the next `steps` of all the `rounds`."""
         budget().tick("Stepping", self.done**2, rounds**2, bounds_help=precision() is None)  # its numbers grow
         if self.done >= min(self.chain.size, 200):
             need_room(rounds, self.denominator, 2 * len(self.phase.states))
@@ -147,8 +153,8 @@ class FixedPointStepper(LimbStepper):
     Rounds only move the weight that was added, so no chance is too large by more than all of that, the `excess`.
     """
 
-    def __init__(self, chain: Chain, found: list[Phase], denominator: int, limb: int, burst: int, width: int) -> None:
-        super().__init__(chain, found, denominator, limb, burst)
+    def __init__(self, chain: Chain, cycle: list[Phase], denominator: int, limb: int, burst: int, width: int) -> None:
+        super().__init__(chain, cycle, denominator, limb, burst)
         self.width, self.grid = width, 1 << width * self.limb  # bounds and the excess are whole parts of the grid
         self.dropped = self.excess = 0
 
@@ -177,7 +183,9 @@ class FixedPointStepper(LimbStepper):
 
 
 def _in_halves(out: Matrix, block: Array) -> tuple[Array, Array]:
-    """The product by the low and by the high halves of the words, since an exit gathers from many states."""
+    """The low and the high halves of the words are multiplied apart, since an exit gathers from so many states that
+    whole words could overflow.
+    """
     halves = block & np.uint64(0xFFFFFFFF), block >> np.uint64(32)
     if int(out.data.sum()) >> 32:
         rows = [slice(out.indptr[way], out.indptr[way + 1]) for way in range(out.shape[0])]

@@ -1,4 +1,4 @@
-"""SciPy's sparse LU, in a thread of its own.
+"""SciPy's sparse LU factorisation is run in a thread of its own.
 
 It cannot be interrupted, but it lets go of the interpreter, so the caller can go on ticking and give up when time is
 out. SciPy only frees factors in the thread that made them, and leaks them in any other. So they never leave this class.
@@ -14,7 +14,7 @@ from oddly.exact.chains.sparse import Array, Matrix
 
 
 class Factoriser:
-    """Factors last until the end of its `with` block."""
+    """The factors that a factoriser makes last until the end of its `with` block."""
 
     def __init__(self, phase: str) -> None:
         self.phase, self.thread = phase, threads(1)
@@ -28,7 +28,7 @@ class Factoriser:
         self.thread.shutdown(wait=failure is None or failure is Stalled)
 
     def add(self, matrix: Matrix, ordering: str, **tuning: Any) -> int:
-        """Factorise an M-matrix, whose diagonal needs no pivoting, and give the number to solve with."""
+        """This factorises an M-matrix, whose diagonal needs no pivoting. The result is the number to solve with."""
         work = self.thread.submit(lambda: self._factors.append(splu(matrix.tocsc(), ordering, 0.0, **tuning)))  # type: ignore[call-overload, unused-ignore]
         try:
             awaited(work, self.phase)

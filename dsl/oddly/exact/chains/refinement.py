@@ -1,4 +1,4 @@
-"""Large cyclic chains, by numeric-symbolic refinement (Wan, 2006).
+"""Large cyclic chains are solved by numeric-symbolic refinement (Wan, 2006).
 
 Let y[s] be the mean number of visits to s, over the denominator d[s] of its chances. Then A y = e, where A is the
 integer matrix with d on its diagonal, less the numerators of the edges. Solve in floating point, scale by 2^k, round
@@ -48,7 +48,7 @@ class Refinement:
         self.determinant_bits = int(np.log2(self.matrix.diagonal(), dtype=float).sum() * (1 + 1e-9)) + 2
 
     def inflow(self, counter: int, power: int) -> Matrix:
-        """Row t, column s: the numerator of the edge from s to t, times a power of its reward."""
+        """In row t and column s, the result has the numerator of the edge from s to t, times a power of its reward."""
         entries = self.numerators
         if power:
             rewards = self.chain.rewards[counter]
@@ -58,7 +58,7 @@ class Refinement:
         return by_source(self.chain, entries).T.tocsr()
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
-        """As `Absorption.moments`, for every power up to `order`."""
+        """The result has what `Absorption.moments` gives, for every power up to `order`."""
         size, ways = self.chain.size, self.chain.exits
         self.need_room(order)
         inflows = [self.inflow(counter, power) for power in range(order + 1)]
@@ -71,11 +71,11 @@ class Refinement:
         system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
         exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
         inflows.clear()
-        found = self.solved(partial(self.refine, system, exits, order, conserved=not order))
-        return [found[level * ways : (level + 1) * ways] for level in range(order + 1)]
+        at_exits = self.solved(partial(self.refine, system, exits, order, conserved=not order))
+        return [at_exits[level * ways : (level + 1) * ways] for level in range(order + 1)]
 
     def visits(self) -> list[Value]:
-        """The mean number of visits to each state."""
+        """The result has the mean number of visits to each state."""
         self.need_room(0)
         each = diags_array(self.denominators, dtype=np.int64).tocsr()
         return self.solved(partial(self.refine, self.matrix, each, 0, conserved=False))
@@ -97,7 +97,7 @@ class Refinement:
         budget().need_bits(bits, "The exact answer", TRY_DIGITS)
 
     def error_factor(self, system: Matrix, exits: Matrix, order: int, solve: Solve) -> int:
-        """What the 1-norm of the residual is multiplied by to bound the error in any result."""
+        """The 1-norm of the residual, times the result, is a bound on the error in any moment."""
         scale = 1024 * int(self.denominators.max())
         guess = 2 * scale * solve(np.ones(self.chain.size), True, 0.01 / math.sqrt(self.chain.size))
         if not np.abs(guess).max() * _norm(self.matrix, 0) < 2.0**WORD:
@@ -109,7 +109,9 @@ class Refinement:
         return int(_norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order)
 
     def refine(self, system: Matrix, exits: Matrix, order: int, solve: Solve, *, conserved: bool) -> list[Value]:
-        """`exits` times the solution. It is `conserved` if weight that is out of place can count there only once."""
+        """The result is `exits` times the solution of `system`. The weight is `conserved` if any that is out of place
+        can count there only once.
+        """
         size, wanted = self.chain.size, precision()
         factor = 1 if conserved else self.error_factor(system, exits, order, solve)
         width = _norm(system, 1)
@@ -146,7 +148,7 @@ class Refinement:
 
 
 def _whole_rows(chain: Chain) -> tuple[Array, Array]:
-    """The numerator of each edge, and the denominator that each state's edges share.
+    """The result has the numerator of each edge, and the denominator that each state's edges share.
 
     They are in the fewest bytes that hold a denominator, which no sum of one state's numerators passes. Whatever else
     is done with them is done in 64 bits.
@@ -171,27 +173,29 @@ def _whole_rows(chain: Chain) -> tuple[Array, Array]:
 
 
 def _norm(matrix: Matrix, axis: int) -> int:
-    """An upper bound on the sums of sizes along an axis. Adding in floats cannot wrap round."""
+    """The result is an upper bound on the sums of absolute values along an axis. They are added in floats, which cannot
+    wrap round.
+    """
     sums = csr_array((np.abs(matrix.data, dtype=float), matrix.indices, matrix.indptr), matrix.shape).sum(axis)
     return int(np.max(sums, initial=0) * (1 + 1e-6)) + 1
 
 
 def _reconstructed(totals: list[int], shift: int, error: int, largest: int) -> list[Value]:
-    """The one fraction near each `total / 2^shift` whose denominator is at most `largest`."""
-    found, common = list[Value](), 1
+    """For each total, the result has the one fraction near `total / 2^shift` whose denominator is at most `largest`."""
+    fractions, common = list[Value](), 1
     for total in totals:
-        budget().tick("Reconstructing", len(found), len(totals))
+        budget().tick("Reconstructing", len(fractions), len(totals))
         nearest = (total * common + (1 << shift - 1)) >> shift
         if abs((nearest << shift) - total * common) <= error * common:  # the denominators so far will do
-            found.append(Fraction(nearest, common))
+            fractions.append(Fraction(nearest, common))
         else:
-            found.append(_convergent(total, 1 << shift, largest))
-            common = math.lcm(common, found[-1].denominator)
-    return found
+            fractions.append(_convergent(total, 1 << shift, largest))
+            common = math.lcm(common, fractions[-1].denominator)
+    return fractions
 
 
 def _convergent(top: int, bottom: int, largest: int) -> Fraction:
-    """The last convergent of `top / bottom` whose denominator is at most `largest`."""
+    """The result is the last convergent of `top / bottom` whose denominator is at most `largest`."""
     p, q, p_before, q_before = 1, 0, 0, 1
     while bottom:
         quotient, rest = divmod(top, bottom)

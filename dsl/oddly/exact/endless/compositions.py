@@ -9,7 +9,7 @@ from functools import reduce
 from oddly.base import NotExact, OddlyError
 from oddly.exact.convolution import dense, spacing
 from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, normalised
-from oddly.exact.endless.polynomials import LeafPolynomial, endless
+from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Point, Table
 from oddly.values.arithmetic import multiply
 from oddly.values.bounds import precision
@@ -20,7 +20,7 @@ def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
     """If `x` moves one way with independent counts, the result is its shift, and those counts with their factors."""
     if isinstance(x, int | Fraction):
         return x, []
-    if not isinstance(x, LeafPolynomial) or not x.direction() or isinstance(x.shift, AbstractValue):
+    if not isinstance(x, EndlessNumber) or not x.direction() or isinstance(x.shift, AbstractValue):
         return None
     return (x.shift, counts) if (counts := x.independent_counts()) else None
 

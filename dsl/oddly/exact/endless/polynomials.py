@@ -1,4 +1,4 @@
-"""Numbers that hang on endless counts: polynomials in leaves, such as `3 + 6 * explosions`."""
+"""An endless number is a polynomial in lazy rolls of endless counts, such as `3 + 6 * explosions`."""
 
 import itertools
 import math
@@ -13,7 +13,7 @@ from oddly.exact.endless.counts import Count
 from oddly.exact.endless.races import race
 from oddly.exact.endless.shares import Share, Shares
 from oddly.exact.law import LazyRoll, Lost, Table
-from oddly.exact.splits import Changes, FamilySplit, Holder, NeedsDistribution, Split, entangled
+from oddly.exact.splits import Changes, FamilySplit, NeedsDistribution, RollHolder, Split, needs_both_totals
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
 from oddly.values.bounds import Enclosure, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
@@ -28,12 +28,12 @@ FARTHEST_TARGET = 60
 
 
 def endless(count: Count, factor: Value = 1, shift: Value = 0, family: object = None) -> Value:
-    """`shift + factor * count`, for a new roll of the count."""
-    return leaf_polynomial([((LazyRoll(count, family),), factor), ((), shift)])
+    """The result is `shift + factor * count`, for a new roll of the count."""
+    return endless_number([((LazyRoll(count, family),), factor), ((), shift)])
 
 
 def shared_out(shares: Shares, faces: int) -> tuple[Value, ...]:
-    """The count of each face, for a new roll."""
+    """The result has the count of each face, for a new roll of the shares."""
     if len(shares.chances) == 1:
         counts = {face: endless(shares.weighted({face: 1})) for face in shares.chances}
     else:
@@ -42,20 +42,20 @@ def shared_out(shares: Shares, faces: int) -> tuple[Value, ...]:
     return tuple(counts.get(face, 0) for face in range(faces))
 
 
-def leaf_polynomial(terms: Iterable[tuple[Product, Value]]) -> Value:
+def endless_number(terms: Iterable[tuple[Product, Value]]) -> Value:
     collected: dict[Product, Value] = {}
     for product, factor in terms:
         collected[product] = add(collected[product], factor) if product in collected else factor
     shift = collected.pop((), 0)
     collected = {product: factor for product, factor in collected.items() if factor != 0}
-    return LeafPolynomial(collected, shift) if collected else shift
+    return EndlessNumber(collected, shift) if collected else shift
 
 
 def _terms(x: Value) -> list[tuple[Product, Value]]:
-    return [*x.factors.items(), ((), x.shift)] if isinstance(x, LeafPolynomial) else [((), x)]
+    return [*x.factors.items(), ((), x.shift)] if isinstance(x, EndlessNumber) else [((), x)]
 
 
-class LeafPolynomial(Holder):
+class EndlessNumber(RollHolder):
     __slots__ = ("factors", "shift")
     rank = 5
     adds_up = True
@@ -64,13 +64,13 @@ class LeafPolynomial(Holder):
         self.factors, self.shift = factors, shift
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LeafPolynomial) and self.shift == other.shift and self.factors == other.factors
+        return isinstance(other, EndlessNumber) and self.shift == other.shift and self.factors == other.factors
 
     def __hash__(self) -> int:
         return hash((frozenset(self.factors), self.shift))
 
     def inner(self) -> list[LazyRoll]:
-        return [leaf for product in self.factors for leaf in product]
+        return [lazy_roll for product in self.factors for lazy_roll in product]
 
     def show(self) -> str:
         return "an endless number"
@@ -78,9 +78,9 @@ class LeafPolynomial(Holder):
     def changed(self, changes: Changes) -> Value:
         total = self.shift
         for product, factor in self.factors.items():
-            for leaf in product:
-                new = changes.get(leaf, leaf)
-                factor = multiply(factor, LeafPolynomial({(new,): 1}, 0) if isinstance(new, LazyRoll) else new)
+            for lazy_roll in product:
+                new = changes.get(lazy_roll, lazy_roll)
+                factor = multiply(factor, EndlessNumber({(new,): 1}, 0) if isinstance(new, LazyRoll) else new)
             total = add(total, factor)
         return total
 
@@ -98,16 +98,16 @@ class LeafPolynomial(Holder):
             return beside_infinity(name, a, b)
         if name in RELATIONS:
             difference = subtract(a, b)
-            return difference.related(name) if isinstance(difference, LeafPolynomial) else compare(name, difference, 0)
+            return difference.related(name) if isinstance(difference, EndlessNumber) else compare(name, difference, 0)
         if name in ("+", "-"):
-            return leaf_polynomial(
+            return endless_number(
                 _terms(a) + [(product, f if name == "+" else multiply(-1, f)) for product, f in _terms(b)]
             )
         if name == "*":
-            return leaf_polynomial(
+            return endless_number(
                 (tuple(sorted(p + q, key=id)), multiply(f, g)) for p, f in _terms(a) for q, g in _terms(b)
             )
-        if isinstance(b, LeafPolynomial):
+        if isinstance(b, EndlessNumber):
             return NotImplemented
         if name == "^":
             return reduce(multiply, [a] * b, 1) if type(b) is int and 0 <= b <= LARGEST_POWER else NotImplemented
@@ -117,8 +117,8 @@ class LeafPolynomial(Holder):
         return floor(quotient) if name == "//" else subtract(a, multiply(b, floor(quotient)))
 
     def direction(self) -> int:
-        """1 if this can only grow as its counts do, -1 if only shrink, and otherwise 0."""
-        if any(leaf.source.signed for leaf in self.inner()) or isinstance(self.shift, Enclosure):
+        """The result is 1 if this number can only grow as its counts do, -1 if it can only shrink, and otherwise 0."""
+        if any(lazy_roll.source.signed for lazy_roll in self.inner()) or isinstance(self.shift, Enclosure):
             return 0
         if not all(isinstance(factor, int | Fraction) for factor in self.factors.values()):
             return 0
@@ -126,10 +126,12 @@ class LeafPolynomial(Holder):
         return signs.pop() if len(signs) == 1 else 0
 
     def related(self, name: str) -> Value:
-        """Compare with 0. Far enough out the answer no longer changes, so split off the values before that."""
+        """The number is compared with 0. Far enough out the answer no longer changes, so the values before that are
+        split off.
+        """
         sign = self.direction()
         if not sign:
-            split = race(self.factors, endless, lambda leaf: cut_short(leaf.source))
+            split = race(self.factors, endless, lambda lazy_roll: cut_short(lazy_roll.source))
             raise split or one_by_one(self.inner()[0])
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         zero_is_far = relation(0, 0) == relation(sign, 0)
@@ -157,32 +159,37 @@ class LeafPolynomial(Holder):
                     self.force()
                 raise Split(product[0], sections(product[0].source, factor.denominator))
         less(self, 0)  # once its sign is settled, adding whole numbers commutes with rounding
-        return LeafPolynomial(self.factors, rule(Fraction(self.shift)))
+        return EndlessNumber(self.factors, rule(Fraction(self.shift)))
 
     def force(self) -> NoReturn:
         raise one_by_one(self.inner()[0])
 
-    def spend(self) -> NoReturn:
+    def ask_for_law(self) -> NoReturn:
+        """The caller needs only this number's law, and asks its owner for that."""
         raise NeedsDistribution(self.inner()[0], one_by_one)
 
     def fused(self) -> Value:
-        counts = self.independent_counts() if all(leaf.free for leaf in self.inner()) else None
+        counts = self.independent_counts() if all(lazy_roll.free for lazy_roll in self.inner()) else None
         fewer = counts and len(counts) < len(self.factors)
         return reduce(add, itertools.starmap(endless, counts or ()), self.shift) if fewer else self
 
     def independent_counts(self) -> list[tuple[Count, Value]] | None:
-        """Each with its factor, if it is their sum. A family becomes one, so the roll must not be read again."""
+        """If this number is its shift plus multiples of independent counts, the result has each with its factor. A
+        family becomes one count, so the roll must not be read again.
+        """
         families: dict[object, list[tuple[Count, Value]]] = {}
-        for (leaf, *others), factor in self.factors.items():
+        for (lazy_roll, *others), factor in self.factors.items():
             if others:
                 return None
-            families.setdefault(leaf.family or leaf, []).append((leaf.source, factor))
+            families.setdefault(lazy_roll.family or lazy_roll, []).append((lazy_roll.source, factor))
         counts = [_as_one(members) for members in families.values()]
         return None if None in counts else list(filter(None, counts))
 
 
 def _case_by_case(distance: Value) -> int:
-    """The least whole number that a formula does not pass, or -1."""
+    """The result is the least whole number that a formula does not pass, or -1 if it is negative. Each comparison may
+    make a case.
+    """
     if less(FARTHEST_TARGET, distance):
         hint = (
             "A whole symbol works with waits such as `geometric(p)`, and near the ends of a sum of dice. Otherwise "
@@ -207,32 +214,32 @@ def _as_one(family: list[tuple[Count, Value]]) -> tuple[Count, Value] | None:
 
 def _mean(product: Product) -> Value:
     families: dict[object, Counter[LazyRoll]] = {}
-    for leaf in product:
-        families.setdefault(leaf.family or leaf, Counter())[leaf] += 1
+    for lazy_roll in product:
+        families.setdefault(lazy_roll.family or lazy_roll, Counter())[lazy_roll] += 1
     return reduce(multiply, (tidy(_moment(powers)) for powers in families.values()))
 
 
 def _moment(powers: Counter[LazyRoll]) -> Value:
-    """Of leaves of one family."""
+    """The result is the mean of a product of powers of lazy rolls that are all of one family."""
     (first, power), *others = powers.items()
     if not others:
         return first.source.moment(power)
     if not isinstance(first.source, Share):
-        raise entangled()
-    return first.source.shares.moment({leaf.source.face: power for leaf, power in powers.items()})
+        raise needs_both_totals()
+    return first.source.shares.moment({lazy_roll.source.face: power for lazy_roll, power in powers.items()})
 
 
-def peeled(leaf: LazyRoll, first: int) -> Split:
-    """The first values one by one, and the rest as one."""
-    count = leaf.source
+def peeled(lazy_roll: LazyRoll, first: int) -> Split:
+    """The result splits a count into each of its `first` values, and one case for all the rest."""
+    count = lazy_roll.source
     if count.signed or count.peelings > MOST_PEELINGS:  # a loop is counting it down
-        return one_by_one(leaf)
+        return one_by_one(lazy_roll)
     if isinstance(count, Share):
-        return FamilySplit(leaf, Table.of(_family_cases(count, first)))
+        return FamilySplit(lazy_roll, Table.of(_family_cases(count, first)))
     head = list(enumerate(count.terms(first)))
     chance, rest = count.beyond(first)
     rest.peelings = count.peelings + 1
-    return Split(leaf, Table.of([*head, (endless(rest, 1, first), chance)]))
+    return Split(lazy_roll, Table.of([*head, (endless(rest, 1, first), chance)]))
 
 
 def _family_cases(count: Share, first: int) -> Iterator[tuple[Value, Value]]:
@@ -242,25 +249,27 @@ def _family_cases(count: Share, first: int) -> Iterator[tuple[Value, Value]]:
         yield tuple(reduce(add, column) for column in zip(*parts)), chance
 
 
-def one_by_one(leaf: LazyRoll) -> Split:
-    values = cut_short(count := leaf.source)
+def one_by_one(lazy_roll: LazyRoll) -> Split:
+    values = cut_short(count := lazy_roll.source)
     if not isinstance(count, Share):
-        return Split(leaf, values)
+        return Split(lazy_roll, values)
     first, unexplored = len(values.weights) - 1, dict(values.chances())[Lost.UNEXPLORED]
     return FamilySplit(
-        leaf, Table.of([*itertools.islice(_family_cases(count, first), first), (Lost.UNEXPLORED, unexplored)])
+        lazy_roll, Table.of([*itertools.islice(_family_cases(count, first), first), (Lost.UNEXPLORED, unexplored)])
     )
 
 
 @singledispatch
 def stays_below(target: Value, count: Count) -> bool:
-    """Whether the count is proved to be less than a formula."""
+    """The result says whether the count is proved to be less than the formula `target`."""
     return False
 
 
 @singledispatch
 def split_at(target: Value, count: Count) -> Table | None:
-    """The count written as a formula, plus or minus another count, so that it is plain which side it lies on."""
+    """The result writes the count as `target` plus or minus another count, so that it is plain which side it lies on.
+    It is `None` if there is no way to.
+    """
     return None
 
 
@@ -270,7 +279,9 @@ def sections(count: Count, modulus: int) -> Table:
 
 
 def cut_short(count: Count) -> Table:
-    """Values one by one, until so little weight is left that it can stand as the width of the bounds."""
+    """The result lists the count's values one by one, until so little weight is left that it can stand as the width of
+    the bounds.
+    """
     bits = precision()
     if bits is None:
         raise NotExact("This needs infinitely many outcomes one by one, so it has no exact answer here.", TRY_DIGITS)

@@ -31,22 +31,24 @@ def race(
     """The result is a split that brings rising and falling terms nearer to having one direction, or `None` if there is
     none.
     """
-    leaves, factors = [leaf for product in terms for leaf in product], list(terms.values())
+    leaves, factors = [lazy_roll for product in terms for lazy_roll in product], list(terms.values())
     if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
         return None
-    if any(leaf.family or leaf.source.signed or leaf.source.peelings > MOST_SPLITS for leaf in leaves):
+    if any(
+        lazy_roll.family or lazy_roll.source.signed or lazy_roll.source.peelings > MOST_SPLITS for lazy_roll in leaves
+    ):
         return None
-    if sum(_width(leaf.source) for leaf in leaves) > MOST_COUNTS:
+    if sum(_width(lazy_roll.source) for lazy_roll in leaves) > MOST_COUNTS:
         return None
     rising, falling = ([(x, abs(f)) for x, f in zip(leaves, factors) if f * sign > 0] for sign in (1, -1))
     if not (rising and falling):
         return None
     (x, up), (y, down) = rising[0], falling[0]
-    for leaf in (x, y):
-        if not isinstance(leaf.source, Geometric):
-            return Split(leaf, cases) if (cases := _in_geometric_counts(leaf.source, endless)) else None
+    for lazy_roll in (x, y):
+        if not isinstance(lazy_roll.source, Geometric):
+            return Split(lazy_roll, cases) if (cases := _in_geometric_counts(lazy_roll.source, endless)) else None
     j, k = (Fraction(down) / up).as_integer_ratio()
-    if max(j, k) > MOST_STEPS or not all(isinstance(leaf.source.success, Fraction) for leaf in (x, y)):
+    if max(j, k) > MOST_STEPS or not all(isinstance(lazy_roll.source.success, Fraction) for lazy_roll in (x, y)):
         return None
     return JointSplit(x, y, _paired(x, j, y, k, endless), alone)
 

@@ -1,4 +1,4 @@
-"""Generating functions that are quotients of polynomials: the coefficient of z^k is the chance of k."""
+"""In a generating function, the coefficient of z^k is the chance of k. Those here are quotients of polynomials."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def polynomial(terms: Sequence[int | Fraction]) -> Any:
 
 
 class GeneratingFunction:
-    """`top / bottom` in lowest terms."""
+    """The function is `top / bottom`, in lowest terms."""
 
     def __init__(self, top: Any, bottom: Any = 1) -> None:
         budget().tick()
@@ -54,12 +54,12 @@ class GeneratingFunction:
 
     @staticmethod
     def finite(weights: Mapping[int, int], total: int) -> GeneratingFunction:
-        """That of finitely many whole outcomes, none negative."""
+        """The result is the function of a law with finitely many whole outcomes, none of them negative."""
         return GeneratingFunction(polynomial([Fraction(weights.get(k, 0), total) for k in range(max(weights) + 1)]))
 
     @staticmethod
     def through(terms: Sequence[int | Fraction]) -> GeneratingFunction:
-        """The one function of order at most n that begins with these 2n terms."""
+        """The result is the one function of order at most n that begins with these 2n terms."""
         series = [to_flint(term) for term in terms]
         order, factors = shortest_recurrence(series, fmpq(1))
         bottom = fmpq_poly(factors)
@@ -67,11 +67,11 @@ class GeneratingFunction:
 
     @property
     def order(self) -> int:
-        """The length of the shortest linear recurrence that gives every term from the first few."""
+        """The order is the length of the shortest linear recurrence that gives every term from the first few."""
         return int(max(self.top.degree() + 1, self.bottom.degree()))
 
     def coefficients(self) -> list[list[Fraction]]:
-        """Those of the top and of the bottom, whose first is 1."""
+        """The result has the coefficients of the top and of the bottom, scaled so that the bottom's first is 1."""
         return [[from_flint(c / self.bottom[0]) for c in part.coeffs()] for part in (self.top, self.bottom)]
 
     def __add__(self, other: GeneratingFunction) -> GeneratingFunction:
@@ -93,7 +93,9 @@ class GeneratingFunction:
         return GeneratingFunction(self.top(inner), self.bottom(inner))
 
     def after(self, inner: GeneratingFunction) -> GeneratingFunction:
-        """As `of`, for a quotient: both parts are multiplied through by a power of its bottom."""
+        """The result is this function of another quotient. Its top and bottom are both multiplied through by a power of
+        that quotient's bottom.
+        """
         need_order(self.order * inner.order)
         top, bottom, scale = fmpq_poly(), fmpq_poly(), fmpq_poly([1])
         for k in reversed(range(self.order + 1)):
@@ -107,14 +109,16 @@ class GeneratingFunction:
         return list(map(Fraction, interruptibly(count * count * bits_a_term, _expanded, self, count)))
 
     def moment(self, order: int) -> Fraction:
-        """Multiplying by z after differentiating multiplies the k-th term by k; z = 1 adds the terms up."""
+        """Differentiating and then multiplying by z multiplies the k-th term by k. After `order` such steps, z = 1 adds
+        the terms up.
+        """
         top = self.top
         for done in range(order):
             top = (top.derivative() * self.bottom - (done + 1) * top * self.bottom.derivative()) * Z
         return from_flint(top(1) / self.bottom(1) ** (order + 1))
 
     def excess(self, other: GeneratingFunction) -> GeneratingFunction:
-        """The terms of the difference of two counts from 0 upwards.
+        """The result has the chances that this count less the other is 0, 1, 2, and so on.
 
         The difference has the function self(z) * other(1/z). The poles of the first factor lie outside the unit circle
         and those of the second inside, so partial fractions part the powers from 0 up from the negative ones.
@@ -136,7 +140,7 @@ def _expanded(function: GeneratingFunction, count: int) -> Iterator[Any]:
 
 
 def series_product(a: Sequence[int | Fraction], b: Sequence[int | Fraction]) -> list[Fraction]:
-    """As many terms of the product as each series has."""
+    """The result has as many terms of the product of two series as each of them has."""
     bits = len(a) * sum(max(x.denominator for x in series).bit_length() for series in (a, b))
     pairs = ([_Reduced(x.numerator, x.denominator) for x in series] for series in (a, b))
     return list(map(Fraction, interruptibly(2 * bits, _multiplied, *pairs)))

@@ -9,14 +9,14 @@ from functools import reduce
 
 from oddly.exact.pools.folds import ItemsFor
 from oddly.exact.pools.rules import DISTINCT_COUNT, DISTINCT_SORTED, DISTINCT_SUM
-from oddly.exact.splits import Changes, Holder, substitute
+from oddly.exact.splits import Changes, RollHolder, substitute
 from oddly.values import lists
 from oddly.values.arithmetic import add
 from oddly.values.value import TRUTHS, Value, forced
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Composite(Holder):
+class Composite(RollHolder):
     """A composite is made of `parts`. Once all of those are plain, it becomes plain too."""
 
     kind = "list"
@@ -28,7 +28,7 @@ class Composite(Holder):
 
     def changed(self, changes: Changes) -> Value:
         new = type(self)(substitute(self.parts, changes))
-        return new if any(isinstance(part, Holder) for part in new.parts) else new.force()
+        return new if any(isinstance(part, RollHolder) for part in new.parts) else new.force()
 
     def show(self) -> str:
         return f"a {self.kind} of rolls"
@@ -51,7 +51,7 @@ class Distinct(Composite):
         return whole.as_list(name, *arguments) if name in ("in", "extreme") else NotImplemented
 
 
-class Joined(Composite):
+class JoinedList(Composite):
     """This list is its parts, end to end. Each part is a tuple or a lazy list."""
 
     joins = True
@@ -59,13 +59,13 @@ class Joined(Composite):
     def force(self) -> Value:
         return reduce(add, map(forced, self.parts))
 
-    def mapped(self, items_for: ItemsFor, key: Hashable = None) -> Joined | None:
-        """A comprehension is applied to each part, as in `Unlisted.mapped`."""
+    def mapped(self, items_for: ItemsFor, key: Hashable = None) -> JoinedList | None:
+        """A comprehension is applied to each part, as in `LazyList.mapped`."""
         parts = [
             tuple([y for x in part for y in items_for(x)]) if type(part) is tuple else part.mapped(items_for, key)
             for part in self.parts
         ]
-        return None if None in parts else Joined(tuple(parts))
+        return None if None in parts else JoinedList(tuple(parts))
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
         return joined(a, b) if name == "+" else NotImplemented
@@ -93,11 +93,11 @@ def joined(a: Value, b: Value) -> Value:
     """The result is `a + b`, where at least one of them is a lazy list."""
     if not all(type(x) is tuple or getattr(x, "joins", False) for x in (a, b)):
         return NotImplemented
-    first, second = ([x] if not isinstance(x, Joined) else list(x.parts) for x in (a, b))
+    first, second = ([x] if not isinstance(x, JoinedList) else list(x.parts) for x in (a, b))
     if type(first[-1]) is type(second[0]) is tuple:
         first[-1] = add(first[-1], second.pop(0))
     parts = [part for part in (*first, *second) if part != ()]
-    return Joined(tuple(parts)) if len(parts) > 1 else parts[0]
+    return JoinedList(tuple(parts)) if len(parts) > 1 else parts[0]
 
 
 class Spelled(Composite):

@@ -15,12 +15,12 @@ from oddly.exact.endless.counts import Geometric, Rational
 from oddly.exact.endless.polynomials import endless, shared_out
 from oddly.exact.endless.shares import Shares
 from oddly.exact.law import Law, Point, Table
-from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.groups import DiceGroup
 from oddly.exact.splits import fused
 from oddly.values.arithmetic import add, multiply
 from oddly.values.value import Value, assume_nonzero, ratio
 
-KeptSum = Callable[[list[Dice], int, int], Law]  # of the dice from one rank up to another
+KeptSum = Callable[[list[DiceGroup], int, int], Law]  # of the dice from one rank up to another
 
 
 class Explosions(NamedTuple):
@@ -101,7 +101,7 @@ def kept_total(groups: Sequence[tuple[Table, int]], start: int, stop: int, finit
     )
 
     def lower_total(counts: Iterable[int], above: int) -> GeneratingFunction:
-        table = finite(list(map(Dice, lowers, counts)), max(start - above, 0), max(stop - above, 0)).table()
+        table = finite(list(map(DiceGroup, lowers, counts)), max(start - above, 0), max(stop - above, 0)).table()
         return GeneratingFunction.finite(table.weights, table.total)
 
     functions: dict[tuple[int, ...], GeneratingFunction] = {}

@@ -11,19 +11,19 @@ from oddly.values.comparisons import face_order
 from oddly.values.value import Value
 
 
-class Dice(NamedTuple):
+class DiceGroup(NamedTuple):
     law: Law
     size: Value
 
 
-class Cards(NamedTuple):
+class CardGroup(NamedTuple):
     """This group is `size` cards. The weights of the table `law` are the numbers of each card in the deck."""
 
     law: Table
     size: int
 
 
-Group = Dice | Cards
+Group = DiceGroup | CardGroup
 
 
 def faces_of(groups: Sequence[Group]) -> tuple[Value, ...]:
@@ -39,7 +39,7 @@ class Dealer:
 
     def __init__(self, group: Group, faces: Sequence[Value]) -> None:
         table = group.law.table()
-        self.cards = isinstance(group, Cards)
+        self.cards = isinstance(group, CardGroup)
         self.size: int = group.size
         self.weights = [table.weights.get(face, 0) for face in faces]
         self.onward = list(accumulate(reversed(self.weights), initial=0))[::-1]

@@ -7,9 +7,9 @@ from functools import partial
 
 from oddly.base.advice import TRY_TALLY
 from oddly.exact.law import Table, Weight, reduced
-from oddly.exact.pools.folders import folders_for
+from oddly.exact.pools.compiled_folds import compiled_folds
 from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.groups import Cards, Dealer, Group
+from oddly.exact.pools.groups import CardGroup, Dealer, Group
 from oddly.exact.pools.rules import Order
 from oddly.exact.pools.walks import Ends, FaceWalk, LazyDict, Left, States, Window
 from oddly.values.value import Value
@@ -18,7 +18,8 @@ from oddly.values.value import Value
 def face_by_face(
     groups: Sequence[Group], faces: Sequence[Value], folds: Sequence[Fold], places: Sequence[int] | None = None
 ) -> Table:
-    """The `groups` make a pool, highest first; or each stands where `places` has one of its positions.
+    """The result is the law of the tuple of the folds' answers. The `groups` make one pool, highest first, unless
+    `places` has a position of each in a list.
 
     In that case no fold may need the order within a group, and groups of cards are hands from one deck.
     """
@@ -27,28 +28,32 @@ def face_by_face(
     standing_for = merged_faces(faces, folds, any_order=any_order)
     groups = [type(group)(group.law.table().map(standing_for.__getitem__), group.size) for group in groups]
     faces = list(dict.fromkeys(standing_for.values()))
-    walk = HandsWalk if places is not None and any(isinstance(group, Cards) for group in groups) else FoldWalk
+    walk = HandsWalk if places is not None and any(isinstance(group, CardGroup) for group in groups) else FoldWalk
     return walk(groups, _best_order(groups, faces, folds) if any_order else faces, folds, places).joint_law()
 
 
 def merged_faces(faces: Sequence[Value], folds: Sequence[Fold], *, any_order: bool) -> dict[Value, Value]:
-    """For each face, the first that no fold tells it from. Where order matters, only neighbours can merge."""
-    added, first, found = {face for fold in folds for face, _ in fold.added}, dict[Value, Value](), {}
+    """For each face, the result has the first face that no fold tells it from. Where order matters, only neighbours can
+    merge.
+    """
+    added, first, standing_for = {face for fold in folds for face, _ in fold.added}, dict[Value, Value](), {}
     for number, face in enumerate(faces):
         items = number if face in added else tuple([fold.items_of(face) for fold in folds])
         if not any_order and items not in first:
             first.clear()
-        found[face] = first.setdefault(items, face)
-    return found
+        standing_for[face] = first.setdefault(items, face)
+    return standing_for
 
 
 def _best_order(groups: Sequence[Group], faces: list[Value], folds: Sequence[Fold]) -> list[Value]:
-    """That of a ranked fold. Or else the commonest card last, where it only fills the places that are left."""
+    """The faces are put in the order that a ranked fold needs. Failing that, the commonest card goes last, where it
+    only fills the places that are left.
+    """
     if fold := next((fold for fold in folds if fold.rule.order is Order.RANKED), None):
         ranked = FaceMap((face, fold.items_of(face)) for face in faces).ranked or ()
         rank = {item: n for n, item in enumerate(ranked)}
         return sorted(faces, key=lambda face: min(map(rank.__getitem__, fold.items_of(face)), default=-1))
-    deck = next((group.law for group in groups if isinstance(group, Cards)), None)
+    deck = next((group.law for group in groups if isinstance(group, CardGroup)), None)
     return sorted(faces, key=lambda face: deck.weights.get(face, 0)) if deck else faces
 
 
@@ -67,7 +72,7 @@ class FoldWalk(FaceWalk):
             covered = [[g for g, place in enumerate(places) if fold.covers(place)] for fold in folds]
             windows = [Window(own, 0, sum(groups[g].size for g in own)) for own in covered]
         super().__init__([Dealer(group, faces) for group in groups], faces, windows)
-        self.folds, self.folders = folds, folders_for(folds, faces)
+        self.folds, self.compiled = folds, compiled_folds(folds, faces)
         self.sizes = tuple(dealer.size for dealer in self.dealers)
 
     def joint_law(self) -> Table:
@@ -75,16 +80,16 @@ class FoldWalk(FaceWalk):
 
     def answers(self, left: Left) -> dict[Value, Weight]:
         answers = Counter[Value]()
-        for state, weight in self.run(left, {self.folders.start: 1}).items():
-            answers[self.folders.answers(state)] += weight
+        for state, weight in self.run(left, {self.compiled.start: 1}).items():
+            answers[self.compiled.answers(state)] += weight
         return dict(answers)
 
     def ends(self, face: int, *, closes: bool) -> Ends:
-        moves = LazyDict(partial(self.folders.move, face, closes=closes))
+        moves = LazyDict(partial(self.compiled.move, face, closes=closes))
         return lambda options, states: (list(map(moves[counts], states)) for counts in options.counts)
 
     def likeness(self, face: int) -> object:
-        return face if any(fold.added for fold in self.folds) else [x.likeness(face) for x in self.folders.each]
+        return face if any(fold.added for fold in self.folds) else [x.likeness(face) for x in self.compiled.each]
 
     def before(self, face: int, states: States) -> States:
         """The copies of the face that are added to a fold's pool come first, and push the rolled dice further on."""
@@ -97,7 +102,7 @@ class FoldWalk(FaceWalk):
             counts = [
                 max(min(dealt + n, stop) - max(dealt, start), 0) for n, (_, start, stop) in zip(added, self.windows)
             ]
-            move = self.folders.move(face, counts, closes=False)
+            move = self.compiled.move(face, counts, closes=False)
             self.advance(weights, [(following[left], 1, list(map(move, weights)))])
         self.look_through([Window(own, start - n, stop - n) for n, (own, start, stop) in zip(added, self.windows)])
         return following

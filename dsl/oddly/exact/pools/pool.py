@@ -1,4 +1,4 @@
-"""The law of a pool: dice and cards as one list, highest first."""
+"""A pool is the law of some dice and cards as one list, highest first."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from oddly.exact.extremes import extreme_of
 from oddly.exact.kept import highest_sum, lowest_sum
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table
 from oddly.exact.maps import adds_by_key, maps_summed
-from oddly.exact.pools.composites import Joined
+from oddly.exact.pools.composites import JoinedList
 from oddly.exact.pools.explosions import Explosions, kept_total
 from oddly.exact.pools.folds import Fold
-from oddly.exact.pools.groups import Cards, Dice, Group, faces_of
+from oddly.exact.pools.groups import CardGroup, DiceGroup, Group, faces_of
 from oddly.exact.pools.joint_folds import face_by_face
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
-from oddly.exact.pools.unlisted import Unlisted
 from oddly.exact.pools.views import Rolls, Slices, View, positions
 from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import summed
@@ -34,7 +34,9 @@ HIGHEST, LOWEST = (0, 1), (-1, None)
 
 
 class Pool(Law):
-    """`added` are the dice that `!` brings, of which there are endlessly many. `slices` say which dice are kept."""
+    """A pool has `groups` of dice or cards. `added` are the dice that `!` brings, which may be any number. `slices` say
+    which are kept.
+    """
 
     def __init__(self, groups: Sequence[Group], added: Sequence[Explosions] = (), slices: Slices = ()) -> None:
         self.groups = tuple(group for group in groups if group.size != 0)
@@ -51,7 +53,7 @@ class Pool(Law):
         counts: dict[Value, int] = {}
         for item in items:
             counts[item] = counts.get(item, 0) + 1
-        return Pool([Dice(Point(item), count) for item, count in counts.items()])
+        return Pool([DiceGroup(Point(item), count) for item, count in counts.items()])
 
     def window(self, start: int | None, stop: int | None) -> Pool:
         return Pool(self.groups, self.added, (*self.slices, (start, stop)))
@@ -70,7 +72,7 @@ class Pool(Law):
 
     @property
     def independent(self) -> bool:
-        return not self.added and all(isinstance(group, Dice) for group in self.groups)
+        return not self.added and all(isinstance(group, DiceGroup) for group in self.groups)
 
     @property
     def any_size(self) -> bool:
@@ -78,9 +80,9 @@ class Pool(Law):
 
     @cached
     def plain(self) -> bool:
-        """Whether every face is plain data, so that the dice can go face by face."""
+        """A pool is plain if every face is plain data, so that its dice can go face by face."""
         tables = (group.law.table() for group in self.groups)
-        return not self.any_size and all(table.closed and not table.specials for table in tables)
+        return not self.any_size and all(table.closed and not table.abstract_values for table in tables)
 
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
         name, rest = row.name, [operand.value if isinstance(operand, Point) else operand for operand in operands[1:]]
@@ -108,18 +110,22 @@ class Pool(Law):
         return None
 
     def showing(self, face: Value) -> list[tuple[Law, Value]]:
-        """For each group, the law of 1 if a die shows this face and 0 if not, with the number of dice."""
+        """For each group, the result has a law that is 1 if a die shows this face and 0 if not, and the number of
+        dice.
+        """
         return [(transform(law, lambda x: int(equal(x, face))), n) for law, n in self.groups]
 
     @property
     def keeps_an_end(self) -> bool:
-        """Whether it is the highest or lowest of like dice, whose sum has a formula in polynomials."""
+        """A pool keeps an end if it is the highest or lowest few of like dice, whose sum has a formula in
+        polynomials.
+        """
         kept, die = self.kept, self.groups[0].law.table()
         at_an_end = len(self.groups) == 1 and (kept.start == 0 or kept.stop == self.size)
         return at_an_end and die.rational and not is_scattered(die, len(kept))
 
     def single_end(self) -> tuple[int | None, int | None] | None:
-        """`HIGHEST` or `LOWEST` if only that die is kept, even where the number of dice is a symbol."""
+        """The result is `HIGHEST` or `LOWEST` if only that die is kept, even where the number of dice is a symbol."""
         if self.any_size:
             cut = (self.slices[0][0] or 0, self.slices[0][1]) if len(self.slices) == 1 else None
             return cut if cut in (HIGHEST, LOWEST) and all(less(0, group.size) for group in self.groups) else None
@@ -128,7 +134,7 @@ class Pool(Law):
         return HIGHEST if 0 in self.kept else LOWEST if self.size - 1 in self.kept else None
 
     def total(self) -> Law:
-        """The sum of the kept dice."""
+        """The result is the law of the sum of the kept dice."""
         for group in self.groups:
             if not group.law.summable:
                 for face in group.law.table().weights:
@@ -139,7 +145,7 @@ class Pool(Law):
                 return whole or transform(self, lists.total)
         if self.independent and self.slices and (end := self.single_end()):
             return summed([(extreme_of([(law, n) for law, n in self.groups], end == HIGHEST), 1, 1)])
-        if self.unsliced and all(isinstance(group, Dice) for group in self.groups):
+        if self.unsliced and all(isinstance(group, DiceGroup) for group in self.groups):
             added = [(Point(explosions.total()), 1, 1) for explosions in self.added]
             return summed([*((law, 1, n) for law, n in self.groups), *added])
         if self.independent:
@@ -151,8 +157,8 @@ class Pool(Law):
             is_one = len(kept) == len(dice) == 1 and self.size <= THRESHOLDS.statistic_dice
             if is_one and dice[0][0].rational and dice[0][0].plain_weights:
                 return order.statistic(dice[0][0], self.size, kept.start)
-            if any(die.leaves for die, _ in dice) and (found := kept_total(dice, kept.start, kept.stop, _kept_sum)):
-                return found
+            if any(die.leaves for die, _ in dice) and (exploded := kept_total(dice, kept.start, kept.stop, _kept_sum)):
+                return exploded
         return transform(self, lists.total)
 
     def added_counts(self) -> tuple[tuple[Value, Value], ...]:
@@ -165,7 +171,7 @@ class Pool(Law):
             return Point(View(LazyRoll(rolls), self.added_counts(), self.slices))
         budget().need_states(self.size, "This pool", "dice")
         need_room_for((law.table().weights, n) for law, n in self.groups)
-        parts = [Pool([group]) if isinstance(group, Cards) else None for group in self.groups]
+        parts = [Pool([group]) if isinstance(group, CardGroup) else None for group in self.groups]
         dice = [group.law for group, part in zip(self.groups, parts) if not part for _ in range(group.size)]
         others = Pool([part.groups[0] for part in parts if part], self.added)
 
@@ -177,7 +183,7 @@ class Pool(Law):
         return transform(together([others, *dice], "This pool"), arranged)
 
 
-def _kept_sum(dice: list[Dice], start: int, stop: int) -> Law:
+def _kept_sum(dice: list[DiceGroup], start: int, stop: int) -> Law:
     return Pool(dice).window(start, stop).total()
 
 
@@ -190,31 +196,33 @@ def highest_first(items: Sequence[Value]) -> tuple[Value, ...]:
 
 
 def merged(laws: Sequence[Law]) -> Law:
-    """One pool from laws of lists. Those that are not whole pools are listed, and their items join as fixed dice."""
+    """The result is one pool of the items of all these laws of lists. Any that is not a whole pool is listed, and its
+    items join as fixed dice.
+    """
     if len(laws) == 1 and isinstance(laws[0], Pool):
         return laws[0]
     whole = [law for law in laws if isinstance(law, Pool) and law.unsliced]
     others = [law for law in laws if not any(law is pool for pool in whole)]
     groups, added = [g for pool in whole for g in pool.groups], [a for pool in whole for a in pool.added]
 
-    def joined(found: Value) -> Law:
-        if not whole and len(found) == 1 and isinstance(found[0], Unlisted) and (ranked := found[0].highest_first()):
+    def joined(listed: Value) -> Law:
+        if not whole and len(listed) == 1 and isinstance(listed[0], LazyList) and (ranked := listed[0].highest_first()):
             return Point(ranked)
-        parts = [part for xs in found for part in (xs.parts if isinstance(xs, Joined) else [xs])]
+        parts = [part for xs in listed for part in (xs.parts if isinstance(xs, JoinedList) else [xs])]
         items = [item for xs in parts for item in coercion.items(lists.ascending(xs) if _sortable(xs) else xs, "")]
         return Pool([*groups, *Pool.of(items).groups], added) if whole else Point(highest_first(items))
 
-    if all(isinstance(law, Point) and not law.specials for law in others):
+    if all(isinstance(law, Point) and not law.abstract_values for law in others):
         return joined([law.value for law in others if isinstance(law, Point)]) if others else Pool(groups, added)
     return bind(together(others, "This pool"), joined)
 
 
 def _sortable(xs: Value) -> bool:
-    return isinstance(xs, Unlisted) and xs.items.comparable
+    return isinstance(xs, LazyList) and xs.items.comparable
 
 
 class PoolRolls(Rolls):
-    """The dice of a pool, before any are cut or added."""
+    """This is the law of the dice of a pool, before any are cut or added."""
 
     descending = True
 
@@ -222,11 +230,11 @@ class PoolRolls(Rolls):
         super().__init__()
         self.groups = groups
         self.size = sum(group.size for group in groups)
-        self.faces = faces_of([*groups, *(Dice(Point(face), 1) for more in added for face in more.faces)])
+        self.faces = faces_of([*groups, *(DiceGroup(Point(face), 1) for more in added for face in more.faces)])
 
     @cached
     def rolled(self) -> list[int]:
-        """The places among the faces of those that its own dice can show."""
+        """This has the places, among all the faces, of those that the pool's own dice can show."""
         return [self.faces.index(face) for face in faces_of(self.groups)] or [0]
 
     def joint(self, folds: Sequence[Fold]) -> Table:
@@ -238,8 +246,10 @@ class PoolRolls(Rolls):
         return face_by_face(self.groups, self.faces, folds)
 
     def closed_form(self, fold: Fold) -> Law | None:
-        """Sums and extremes of whole pools of dice, and the kept sum of like dice."""
-        dice = [group for group in self.groups if isinstance(group, Dice)]
+        """Sums and extremes of whole pools of dice, and the kept sum of like dice, need no walk. For any other fold the
+        result is `None`.
+        """
+        dice = [group for group in self.groups if isinstance(group, DiceGroup)]
         if fold.added or len(dice) < len(self.groups):
             return None
         whole = (fold.start, fold.stop) == (0, self.size)
@@ -260,7 +270,7 @@ class PoolRolls(Rolls):
         need_room_for([(self.faces if fold.mapping is None else fold.mapping.values(), length)])
         kinds = len(self.faces) if fold.mapping is None else len(set(fold.mapping.values()))
         count = math.comb(length + kinds - 1, min(length, kinds - 1, 2000))
-        if len(self.groups) == 1 and isinstance(deck := self.groups[0], Cards):
+        if len(self.groups) == 1 and isinstance(deck := self.groups[0], CardGroup):
             count = min(count, math.comb(deck.law.total, min(deck.size, deck.law.total - deck.size, 2000)))
         budget().need_states(count, "This pool", "different rolls", TRY_TALLY)
         budget().need_memory(count * (2 * BYTES_PER_OUTCOME + 8 * length), "Listing this pool", TRY_TALLY)

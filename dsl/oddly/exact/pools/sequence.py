@@ -11,14 +11,14 @@ from oddly.base.limits import SafePoint
 from oddly.exact.extremes import extreme_of
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table, Weight, reduced
 from oddly.exact.maps import maps_summed
+from oddly.exact.pools.compiled_folds import compiled_folds
 from oddly.exact.pools.composites import Spelled
-from oddly.exact.pools.folders import folders_for
 from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.groups import Dice
+from oddly.exact.pools.groups import DiceGroup
 from oddly.exact.pools.joint_folds import face_by_face, merged_faces
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import LIST, Order
-from oddly.exact.pools.views import Reply, Rolls, View
+from oddly.exact.pools.views import Fact, Rolls, View
 from oddly.exact.pools.walks import FaceWalk
 from oddly.exact.splits import together
 from oddly.exact.sums import summed
@@ -51,7 +51,7 @@ class Independent(Rolls):
         copies: dict[Law, int] = {}
         for law, times in self.runs:
             copies[law] = copies.get(law, 0) + times
-        return Pool([Dice(law, times) for law, times in copies.items()])
+        return Pool([DiceGroup(law, times) for law, times in copies.items()])
 
     @cached
     def faces(self) -> tuple[Value, ...]:
@@ -93,11 +93,11 @@ class Independent(Rolls):
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
         lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
-        if lists > math.log2(most or 0.5) and all(table.closed and not table.specials for table in tables):
+        if lists > math.log2(most or 0.5) and all(table.closed and not table.abstract_values for table in tables):
             return Point(View(LazyRoll(self)))
         return together([*self.tables], "This list")
 
-    def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
+    def cases(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
         """Facts about other items have no bearing on the fold, and are dropped, unless they overlap facts that do."""
         start, stop = fold.start, fold.stop
         for _ in facts:
@@ -112,7 +112,7 @@ class Independent(Rolls):
             parts = [(table, *(fold.covers(place) for fold in folds)) for place, table in seen]
             sizes, places = Counter(parts), dict(zip(parts, (place for place, _ in seen)))
             if math.prod(size + 1 for size in sizes.values()) <= max(MOST_PARTS, self.size + 1):
-                groups = [Dice(tables[places[part]], size) for part, size in sizes.items()]
+                groups = [DiceGroup(tables[places[part]], size) for part, size in sizes.items()]
                 return face_by_face(groups, self.faces, folds, [places[part] for part in sizes])
         if folds[-1].rule is LIST and folds[-1].mapping is None:
             count = math.prod(len(table.weights) for table in tables[folds[-1].start : folds[-1].stop][:1000])
@@ -121,21 +121,21 @@ class Independent(Rolls):
         return self.item_by_item(seen, folds)
 
     def item_by_item(self, seen: Sequence[tuple[int, Table]], folds: Sequence[Fold]) -> Table:
-        folders, numbers = folders_for(folds, self.faces), {x: n for n, x in enumerate(self.faces)}
+        compiled, numbers = compiled_folds(folds, self.faces), {x: n for n, x in enumerate(self.faces)}
         standing_for = merged_faces(self.faces, folds, any_order=True)
         budget().used("going item by item through {:,} rolls", self.size)
-        states: dict[Value, Weight] = {folders.start: 1}
+        states: dict[Value, Weight] = {compiled.start: 1}
         total, merged = 1, cache(lambda table: table.map(lambda face: numbers[standing_for[face]]))
         for position, table in seen:
             following: dict[Value, Weight] = defaultdict(int)
             for face, share in merged(table).weights.items():
                 budget().tick("Going item by item", position, self.size)
-                move = folders.move(face, [int(fold.covers(position)) for fold in folds], closes=False)
+                move = compiled.move(face, [int(fold.covers(position)) for fold in folds], closes=False)
                 budget().safe_point(SafePoint.BETWEEN_FACES, len(states) / 4)
                 FaceWalk.advance(states, [(following, share, list(map(move, states)))])
                 budget().need_memory(len(following) * 2 * BYTES_PER_OUTCOME, "This list", USE_POOL)
             states, total = following, total * table.total
-        return reduced(states, total).map(folders.answers)
+        return reduced(states, total).map(compiled.answers)
 
 
 def _zipped(laws: Sequence[Law]) -> Law | None:
@@ -175,7 +175,7 @@ def concatenated(a: Law, b: Law) -> Law | None:
         if isinstance(a, Point) and a.value == ():
             return b
     parts = [part for law in (a, b) for part in (law.parts if isinstance(law, Concatenation) else [law])]
-    tables = [part for part in parts if isinstance(part, Table) and part.closed and not part.specials]
+    tables = [part for part in parts if isinstance(part, Table) and part.closed and not part.abstract_values]
     if len(tables) < len(parts) or {part.kinds for part in tables} not in ({frozenset([str])}, {frozenset([tuple])}):
         return None
     return Concatenation(tables) if sum(len(table.weights) > 1 for table in tables) > 1 else None

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from oddly.base import cached
 from oddly.exact.law import Law, LazyRoll, Table, Weight
 from oddly.exact.pools.folds import FaceMap, Fold, unmapped
+from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.rules import LIST, SORTED, SUM, Rule
-from oddly.exact.pools.unlisted import Unlisted
-from oddly.exact.splits import Changes, PartlyKnown, Question, substitute
+from oddly.exact.splits import Changes, PartlyKnown, RollQuestion, substitute
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import less
@@ -25,7 +25,7 @@ from oddly.values.value import Value
 Slices = tuple[tuple[int | None, int | None], ...]
 
 
-class Reply(NamedTuple):
+class Fact(NamedTuple):
     fold: Fold
     answer: Value
 
@@ -47,25 +47,25 @@ class Rolls(Law):
     def joint(self, folds: Sequence[Fold]) -> Table:
         raise NotImplementedError
 
-    def cases(self, facts: tuple[Reply, ...], fold: Fold) -> Table:
+    def cases(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
         """The result is the law of the answer to `fold`, given the facts."""
         folds = (*(fact.fold for fact in facts), fold)
         if folds not in self._cases:
             grouped: dict[Value, dict[Value, Weight]] = {}
             joint = self.joint(folds)
             for answers, weight in joint.weights.items():
-                grouped.setdefault(answers[:-1], {})[Answer(fold, answers[-1])] = weight
+                grouped.setdefault(answers[:-1], {})[NewFact(fold, answers[-1])] = weight
             self._cases[folds] = {known: _conditional(weights) for known, weights in grouped.items()}
         return self._cases[folds][tuple(fact.answer for fact in facts)]
 
 
-class Answer:
+class NewFact:
     """This carries a new fact to all the views of one lazy roll."""
 
     __slots__ = ("fact",)
 
     def __init__(self, fold: Fold, answer: Value) -> None:
-        self.fact = Reply(fold, answer)
+        self.fact = Fact(fold, answer)
 
 
 def _conditional(weights: dict[Value, Weight]) -> Table:
@@ -81,31 +81,31 @@ def positions(slices: Slices, size: int) -> range:
 
 
 @dataclass(repr=False)
-class View(PartlyKnown, Unlisted):
+class View(PartlyKnown, LazyList):
     """A view shows some `slices` of a lazy roll. `added` are faces that the roll holds a given number of times, which
     may be endless.
     """
 
-    leaf: LazyRoll
+    lazy_roll: LazyRoll
     added: tuple[tuple[Value, Value], ...] = ()
     slices: Slices = ()
     mapping: FaceMap | None = None
     backwards: bool = False
-    facts: tuple[Reply, ...] = ()
+    facts: tuple[Fact, ...] = ()
 
     def __hash__(self) -> int:
-        return hash((self.leaf, self.added, self.slices, tuple([fact.answer for fact in self.facts])))
+        return hash((self.lazy_roll, self.added, self.slices, tuple([fact.answer for fact in self.facts])))
 
     def inner(self) -> Iterator[Value]:
-        return iter((self.leaf, self.added))
+        return iter((self.lazy_roll, self.added))
 
     def changed(self, changes: Changes) -> Value:
-        new, added = changes.get(self.leaf, self.leaf), self.added and substitute(self.added, changes)
+        new, added = changes.get(self.lazy_roll, self.lazy_roll), self.added and substitute(self.added, changes)
         if isinstance(new, LazyRoll):
-            return self.but(leaf=new, added=added)
+            return self.but(lazy_roll=new, added=added)
         fold, answer = new.fact
         if fold.rule is LIST and not self.added:
-            chosen = positions(self.slices, self.leaf.source.size)
+            chosen = positions(self.slices, self.lazy_roll.source.size)
             if fold.mapping is None and fold.start <= chosen.start and chosen.stop <= fold.stop:
                 answer = answer[chosen.start - fold.start : max(chosen.stop - fold.start, 0)]
                 if self.mapping is not None:
@@ -116,7 +116,7 @@ class View(PartlyKnown, Unlisted):
         return self.but(facts=(*self.facts, new.fact))
 
     def ask(self, rule: Rule) -> Value:
-        source, (added, in_middle) = self.leaf.source, self.added_in_reach(rule)
+        source, (added, in_middle) = self.lazy_roll.source, self.added_in_reach(rule)
         chosen = positions(self.slices, source.size + sum(count for _, count in added))
         further: Value = 0
         if in_middle:
@@ -139,7 +139,7 @@ class View(PartlyKnown, Unlisted):
         """
         if not self.added:
             return (), False
-        source, ends = self.leaf.source, [end for cut in self.slices for end in cut if end]
+        source, ends = self.lazy_roll.source, [end for cut in self.slices for end in cut if end]
         top, bottom = sum(end for end in ends if end > 0), -sum(end for end in ends if end < 0)
         in_middle = len(positions(self.slices, top + bottom + 1)) > len(positions(self.slices, top + bottom))
         ranks, rolled, taken = [source.faces.index(face) for face, _ in self.added], source.rolled, dict[int, int]()
@@ -155,19 +155,19 @@ class View(PartlyKnown, Unlisted):
             if fact.fold == fold:
                 return fact.answer
         self.cases_for(fold)  # they are found at once, so that a refusal points at the code that asked
-        raise Question(self.leaf, fold)
+        raise RollQuestion(self.lazy_roll, fold)
 
     def cases_for(self, asked: Fold) -> Table | None:
-        rolls: Rolls = self.leaf.source
+        rolls: Rolls = self.lazy_roll.source
         return None if any(fact.fold == asked for fact in self.facts) else rolls.cases(self.facts, asked)
 
     @property
     def items(self) -> FaceMap:
-        return self.leaf.source.unmapped if self.mapping is None else self.mapping
+        return self.lazy_roll.source.unmapped if self.mapping is None else self.mapping
 
     @property
     def size(self) -> int:
-        return len(positions(self.slices, self.leaf.source.size))
+        return len(positions(self.slices, self.lazy_roll.source.size))
 
     @property
     def endless(self) -> bool:  # type: ignore[override]
@@ -175,13 +175,13 @@ class View(PartlyKnown, Unlisted):
 
     @property
     def shows_any_face(self) -> bool:  # type: ignore[override]
-        return not (self.facts or self.slices or not self.leaf.source.size)
+        return not (self.facts or self.slices or not self.lazy_roll.source.size)
 
     @property
     def is_pool(self) -> bool:
-        return self.mapping is None and self.leaf.source.descending
+        return self.mapping is None and self.lazy_roll.source.descending
 
-    def highest_first(self) -> Unlisted | None:
+    def highest_first(self) -> LazyList | None:
         return self.but(backwards=False) if self.is_pool else super().highest_first()
 
     def as_list(self, name: str, *arguments: Value) -> Value:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from oddly.base import cached
-from oddly.exact.endless.polynomials import LeafPolynomial
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Point, Table
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.splits import bind, transform
@@ -18,7 +18,7 @@ def are_counts(law: Law) -> bool:
     """The outcomes of a law are counts if it is closed, and each is certain to be whole and not negative."""
 
     def is_count(x: Value) -> bool:
-        if isinstance(x, LeafPolynomial):
+        if isinstance(x, EndlessNumber):
             return x.is_whole and x.direction() > 0 and x.shift >= 0
         return type(x) is int and x >= 0
 
@@ -29,7 +29,7 @@ def are_endless_counts(law: Law) -> bool:
     return law.lazy and are_counts(law)
 
 
-class Batch(Law):
+class RandomList(Law):
     """The list has a number of items drawn from `counts`, each from the closed law `item`. Its sums, counts and
     extremes are random sums. Anything else takes each length in turn.
     """
@@ -53,11 +53,11 @@ class Batch(Law):
         """
         if not item.closed or gather == "lists" or (gather == "items" and self.pooled):
             return None
-        mapped = Batch(self.counts, item, pooled=False)
+        mapped = RandomList(self.counts, item, pooled=False)
         return mapped if gather == "items" else mapped.apply(OPERATIONS[gather], [mapped])
 
     def apply(self, row: Operation, operands: list[Law]) -> Law | None:
-        given = [law.value if isinstance(law, Point) and not law.specials else law for law in operands]
+        given = [law.value if isinstance(law, Point) and not law.abstract_values else law for law in operands]
         match row.name, *given:
             case ("len", _):
                 return self.counts
@@ -65,9 +65,9 @@ class Batch(Law):
                 return Compound(self.counts, self.item)
             case ("count", _):
                 return self.number_with(lists.counted)
-            case ("count", Batch(), value) if not isinstance(value, Law):
+            case ("count", RandomList(), value) if not isinstance(value, Law):
                 return self.number_with(lambda x: equal(x, value))
-            case ("in", value, Batch()) if not isinstance(value, Law):
+            case ("in", value, RandomList()) if not isinstance(value, Law):
                 return self.has(lambda x: equal(x, value))
             case ("any", _):
                 return self.has(lists.counted)

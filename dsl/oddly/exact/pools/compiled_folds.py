@@ -39,7 +39,7 @@ def _unchanged(state: Value) -> Value:
     return state
 
 
-class RankedFolder(CompiledFold):
+class RankedFold(CompiledFold):
     """This fold needs its items highest first. They wait, as pairs of a rank and a count, until no later face can bring
     one that is as high.
 
@@ -79,31 +79,31 @@ class RankedFolder(CompiledFold):
         return None if alone and self.rule.blind else ranks and face + 1
 
 
-class Folders:
+class CompiledFolds:
     """Several folds are run at once. Their joint state is a tuple of the state of each."""
 
     def __init__(self, folds: Sequence[Fold], faces: Sequence[Value]) -> None:
-        self.each = [(RankedFolder if fold.rule.order is Order.RANKED else CompiledFold)(fold, faces) for fold in folds]
-        self.start: Value = tuple([folder.start for folder in self.each])
+        self.each = [(RankedFold if fold.rule.order is Order.RANKED else CompiledFold)(fold, faces) for fold in folds]
+        self.start: Value = tuple([compiled_fold.start for compiled_fold in self.each])
 
     def move(self, face: int, counts: Sequence[int], *, closes: bool) -> Move:
         """The result is what a face does to the joint state, given how many copies of it each fold sees."""
-        moves = [folder.move(face, count, closes=closes) for folder, count in zip(self.each, counts)]
+        moves = [compiled_fold.move(face, count, closes=closes) for compiled_fold, count in zip(self.each, counts)]
         if len(moves) == 1:
             [only] = moves
             return lambda state: (only(state[0]),)
         return lambda state: tuple(map(call, moves, state))
 
     def answers(self, state: Value) -> tuple[Value, ...]:
-        return tuple([folder.answer(x) for folder, x in zip(self.each, state)])
+        return tuple([compiled_fold.answer(x) for compiled_fold, x in zip(self.each, state)])
 
 
-class Sums(Folders):
+class PackedSums(CompiledFolds):
     """Several sums of whole numbers are kept as the signed digits of one number, so that a move is one addition."""
 
     def __init__(self, folds: Sequence[Fold], faces: Sequence[Value]) -> None:
         super().__init__(folds, faces)
-        self.amounts = [list(map(sum, folder.items)) for folder in self.each]
+        self.amounts = [list(map(sum, compiled_fold.items)) for compiled_fold in self.each]
         self.most = max((f.stop - f.start) * max(map(abs, xs), default=0) for f, xs in zip(folds, self.amounts))
         self.base, self.start = 2 * self.most + 1, 0
 
@@ -119,6 +119,6 @@ class Sums(Folders):
         return tuple(sums)
 
 
-def folders_for(folds: Sequence[Fold], faces: Sequence[Value]) -> Folders:
+def compiled_folds(folds: Sequence[Fold], faces: Sequence[Value]) -> CompiledFolds:
     whole = all(f.rule is SUM and all(type(x) is int for face in faces for x in f.items_of(face)) for f in folds)
-    return (Sums if whole else Folders)(folds, faces)
+    return (PackedSums if whole else CompiledFolds)(folds, faces)

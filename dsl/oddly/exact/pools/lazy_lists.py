@@ -12,7 +12,7 @@ from oddly.exact.maps import has_amounts
 from oddly.exact.pools.composites import Distinct, joined
 from oddly.exact.pools.folds import FaceMap, Fold, ItemsFor, folded, stepped
 from oddly.exact.pools.rules import LARGEST, LIST, MAP_SUM, PRODUCT, SMALLEST, SORTED, SUM, Matches, Order, Rule
-from oddly.exact.splits import Changes, Holder, substitute
+from oddly.exact.splits import Changes, RollHolder, substitute
 from oddly.values import coercion, lists
 from oddly.values.bounds import Imprecise
 from oddly.values.comparisons import equal
@@ -26,7 +26,7 @@ def _one(_: Value) -> int:
     return 1
 
 
-class Unlisted(Holder):
+class LazyList(RollHolder):
     """In a lazy list, each face stands for the `items` that a comprehension makes of it. With no `mapping`, it stands
     for itself.
     """
@@ -70,7 +70,7 @@ class Unlisted(Holder):
     def item(self, index: int) -> Value:
         return (self.sliced(index, index + 1 or None, None).ask(LIST) or (NotImplemented,))[0]
 
-    def highest_first(self) -> Unlisted | None:
+    def highest_first(self) -> LazyList | None:
         """The result has the same items in the order of a pool, or is `None` if they cannot then stay lazy."""
         return None if self.endless or self.items.ranked is None else Ranked(self, range(lists.length(self)))
 
@@ -164,12 +164,12 @@ class Within:
 
 
 @dataclass(unsafe_hash=True, repr=False)
-class Ranked(Unlisted):
+class Ranked(LazyList):
     """This list has the `places` of another lazy list once that is sorted, highest first. The other's items are its
     faces.
     """
 
-    whole: Unlisted
+    whole: LazyList
     places: range
     mapping: FaceMap | None = None
     backwards: bool = False
@@ -187,7 +187,7 @@ class Ranked(Unlisted):
 
     def changed(self, changes: Changes) -> Value:
         whole = substitute(self.whole, changes)
-        if isinstance(whole, Unlisted):
+        if isinstance(whole, LazyList):
             return self.but(whole=whole)
         faces = [face for face, count in lists.tally(whole) for _ in range(count)][self.places.start : self.places.stop]
         return tuple([item for face in faces for item in self.items[face]])[:: -1 if self.backwards else 1]
@@ -210,5 +210,5 @@ class Ranked(Unlisted):
             return NotImplemented
         return self.but(places=places[:: places.step] or range(0), backwards=places.step < 0)
 
-    def highest_first(self) -> Unlisted | None:
+    def highest_first(self) -> LazyList | None:
         return self.but(backwards=False) if self.mapping is None else super().highest_first()

@@ -15,7 +15,7 @@ LARGEST_JOIN = 100_000
 Rows = dict[State, int]  # weights with no common factor, whose sum is the denominator
 
 
-class Entangled(Exception):
+class Inseparable(Exception):
     """Following the parts apart is impossible, or gains nothing."""
 
 
@@ -25,7 +25,7 @@ class Cell(AbstractValue):
     __slots__ = ()
 
     def force(self) -> NoReturn:
-        raise Entangled
+        raise Inseparable
 
 
 class Factor(NamedTuple):
@@ -51,7 +51,7 @@ def product(tables: Iterable[Rows]) -> Rows:
     rows: Rows = {(): 1}
     for table in tables:
         if len(rows) * len(table) > LARGEST_JOIN:
-            raise Entangled
+            raise Inseparable
         rows = {a + b: v * w for a, v in rows.items() for b, w in table.items()}
     return rows
 
@@ -83,7 +83,7 @@ class ProductTerm(NamedTuple):
 
     def factor(self, cell: Cell) -> Factor:
         if cell not in self.factors:  # it was used up
-            raise Entangled
+            raise Inseparable
         return self.factors[cell]
 
     def having(self, factor: Factor, share: Fraction | int = 1) -> ProductTerm:
