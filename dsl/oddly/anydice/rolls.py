@@ -1,9 +1,10 @@
 """The rolls of a pool are sorted into cases by what a program asks of them.
 
-Whatever a program asks of a sequence, short of all its items, is a sum: of a score for each face, over some places.
-A `RollCase` is the rolls that give the same answers to the questions so far, and a new question parts it into smaller ones.
-For a large pool, the weights of those are found face by face (`exact/pools/`). Once that has cost as much as listing
-the rolls would, they are listed, and each case sorts out its own. The cases stay with the pool, for later calls.
+Whatever a program asks of a sequence, short of all its items, is a sum: of a score for each face, over some places. A
+`RollCase` is the rolls that give the same answers to the questions so far, and a new question parts it into smaller
+ones. For a large pool, the weights of those are found face by face (`exact/pools/`). Once that has cost as much as
+listing the rolls would, they are listed, and each case sorts out its own. The cases stay with the pool, for later
+calls.
 """
 
 from __future__ import annotations

@@ -2,7 +2,7 @@
 
 Two choice points have the same future if they roll the same thing, go on to the same futures with the same chances, and
 no face that both have takes them different ways. So after the ace of clubs is as after the ace of hearts, though
-another ace is missing. A roll whose faces all lead to one future is that future. Moments start apart and are merged
+another ace is missing. A roll whose faces all lead to one future is that future. Forks start apart and are merged
 only on such evidence, so one that was not explored is like no other, and a merge is never wrong.
 """
 

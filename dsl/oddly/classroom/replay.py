@@ -84,8 +84,8 @@ class ChoicePoint:
             return Table(Counter(table.weights) - Counter(self.gone), table.total - len(self.gone))
         if Lost in table.kinds:
             raise NeedsExact("A tree needs exact chances, and some here are only known as bounds.")
-        if table.leaves or len(table.weights) > MOST_FACES:
-            size = "endlessly many" if table.leaves else f"{len(table.weights):,}"
+        if table.lazy_rolls or len(table.weights) > MOST_FACES:
+            size = "endlessly many" if table.lazy_rolls else f"{len(table.weights):,}"
             message = f"This roll has {size} faces, and a tree can branch on {MOST_FACES:,} at most."
             raise OddlyError(message, None, self.roll.expr.span)
         return table

@@ -108,7 +108,7 @@ class Tutor:
     def table(self, experiment: Experiment) -> dict[Value, Value]:
         """Each outcome of an experiment is mapped to its chance. It is `Stuck` if they are endlessly many."""
         table = self.ask(experiment, summaries.finished)
-        if table.leaves:
+        if table.lazy_rolls:
             raise Stuck
         return dict(summaries.distribution(table))
 

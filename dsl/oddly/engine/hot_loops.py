@@ -1,8 +1,8 @@
 """A loop without chance that goes round often is compiled to one Python function.
 
 If an instruction fails or meets anything unusual, the variables are handed back as they were before it, and the
-interpreter does that one itself; so errors, and leaves that must be split, are its business alone. A list or map that
-the loop only indexes, sets items of and adds to is a buffer meanwhile.
+interpreter does that one itself; so errors, and lazy rolls that must be split, are its business alone. A list or map
+that the loop only indexes, sets items of and adds to is a buffer meanwhile.
 """
 
 from __future__ import annotations

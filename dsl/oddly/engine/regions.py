@@ -28,11 +28,12 @@ class Region(NamedTuple):
     """A region's chain has its states at the `cuts`, and is left at any place that is not `inside`. The heads in
     `through` need no cut.
 
-    The `counters` are put back to their values here after each round, and what they gained becomes a reward. So is a
-    `clock`, except on leaving, and without a reward. Those in `moduli` keep their remainder.
-    `policy` makes the decisions, where they are not left open.
-    The `tail` is what follows that could as well be counted inside, so that many exits become few.
-    Where the number of rounds is an endless roll, `rounds` plays each.
+    After each round the `counters` are put back to the values given here, and what they gained becomes a reward. A
+    `clock` is put back too, except on leaving, but gives no reward. A counter in `moduli` keeps its remainder. The
+    variables in `fixed` have the same value in every state.
+
+    `policy` makes the decisions, where they are not left open. The `tail` is code after the loop that could as well be
+    counted inside, so that many exits become few. Where the number of rounds is an endless roll, `rounds` plays each.
     """
 
     graph: Graph

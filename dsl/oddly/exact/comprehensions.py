@@ -28,7 +28,7 @@ def alike_runs(xs: LazyList, body: Callable[[Value], Law], *, unordered: bool) -
 
     def number(face: Value) -> tuple[int]:
         part = body(face)
-        key = (*part.weights.items(), part.total) if isinstance(part, Table) and not part.leaves else part
+        key = (*part.weights.items(), part.total) if isinstance(part, Table) and not part.lazy_rolls else part
         return (numbered_laws.setdefault(key, (len(numbered_laws), part))[0],)
 
     try:

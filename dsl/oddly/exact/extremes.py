@@ -33,10 +33,10 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
         return table
     budget().need_states(sum(coercion.whole(times, "The number of dice") for _, times in tables), "This", "dice")
     singles = [table for table, times in tables for _ in range(times)]
-    if len(unending := [table for table in singles if table.leaves]) > 1 and (
+    if len(unending := [table for table in singles if table.lazy_rolls]) > 1 and (
         fused := fused_extreme(unending, largest)
     ):
-        singles = [fused, *(table for table in singles if not table.leaves)]
+        singles = [fused, *(table for table in singles if not table.lazy_rolls)]
     pick = larger if largest else smaller
     return reduce(lambda a, b: transform(together([a, b]), lambda pair: pick(*pair)), singles)
 

@@ -136,19 +136,22 @@ class Table(Law):
         return () if self.kinds <= ATOMS else tuple(abstract_values_in(self.weights))
 
     @cached
-    def leaves(self) -> tuple[LazyRoll, ...]:
+    def lazy_rolls(self) -> tuple[LazyRoll, ...]:
         return tuple(dict.fromkeys(abstract for abstract in self.abstract_values if isinstance(abstract, LazyRoll)))
 
     @property
     def closed(self) -> bool:
         known = self.plain_weights or not any(isinstance(weight, Unknown) for weight in self.weights.values())
         return (
-            known and Lost not in self.kinds and bool(self.weights) and all(lazy_roll.free for lazy_roll in self.leaves)
+            known
+            and Lost not in self.kinds
+            and bool(self.weights)
+            and all(lazy_roll.free for lazy_roll in self.lazy_rolls)
         )
 
     @property
     def lazy(self) -> bool:
-        return bool(self.leaves)
+        return bool(self.lazy_rolls)
 
     @property
     def rational(self) -> bool:
@@ -217,7 +220,7 @@ class Point(Table):
         self.value = value
         self.kinds = frozenset([type(value)])
         if type(value) in ATOMS:
-            self.abstract_values = self.leaves = ()
+            self.abstract_values = self.lazy_rolls = ()
 
     @cached
     def weights(self) -> dict[Value, Weight]:

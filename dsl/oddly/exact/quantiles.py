@@ -24,7 +24,7 @@ DEEPEST_UNDIRECTED = 64  # outcomes that may lie anywhere can leave a quantile i
 def unfolded(table: Table, depth: int) -> Table:
     """The result is the table with the first `depth` values of each endless count written out."""
 
-    seen = {lazy_roll.source for lazy_roll in table.leaves}
+    seen = {lazy_roll.source for lazy_roll in table.lazy_rolls}
 
     def unfold(x: Value) -> Value:
         for lazy_roll in lazy_rolls_in([x]):
@@ -43,9 +43,9 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
     """
     depth = 8
     while True:
-        opened = finished(unfolded(table, depth)) if table.leaves else table
+        opened = finished(unfolded(table, depth)) if table.lazy_rolls else table
         kept = Conditioned(opened)
-        folded = {x: weight for x, weight in kept.weights.items() if opened.leaves and any(lazy_rolls_in([x]))}
+        folded = {x: weight for x, weight in kept.weights.items() if opened.lazy_rolls and any(lazy_rolls_in([x]))}
         weights = {x: weight for x, weight in kept.weights.items() if x not in folded}
         if not all(type(weight) is int for weight in weights.values()):
             raise OddlyError("Which outcome is likeliest depends on a symbol.", "Fill it in with `subs` first.")
@@ -74,7 +74,9 @@ def mode(law: Law) -> tuple[Value, ...]:
     for abstract in table.abstract_values:
         if isinstance(abstract, Enclosure):  # different numbers may have the same bounds
             abstract.force()
-    if any(map(is_symbolic, table.abstract_values)) and not table.leaves:  # different formulas may be the same number
+    if (
+        any(map(is_symbolic, table.abstract_values)) and not table.lazy_rolls
+    ):  # different formulas may be the same number
         outcomes = list(Conditioned(table).weights)
         table = table.map(lambda x: next(y for y in outcomes if equal(x, y)))
     return tuple(sorting([x for x, _ in likeliest(table, 1, ties=True)], outcome_order))
@@ -91,12 +93,12 @@ def quantile(law: Law, level: Value) -> Value:
     if not 0 <= level <= 1:
         raise OddlyError(f"The level of a quantile must be between 0 and 1, not {brief(level)}.")
     table, depth = finished(law), 8
-    if table.leaves and not _numbers_without_symbols(table):
+    if table.lazy_rolls and not _numbers_without_symbols(table):
         raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
     while True:
-        opened = finished(unfolded(table, depth)) if table.leaves else table
+        opened = finished(unfolded(table, depth)) if table.lazy_rolls else table
         kept = Conditioned(opened)
-        forms = [x for x in kept.weights if opened.leaves and any(lazy_rolls_in([x]))]
+        forms = [x for x in kept.weights if opened.lazy_rolls and any(lazy_rolls_in([x]))]
         # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
         low = reduce(larger, (x.shift for x in forms if x.direction() < 0), -math.inf)
         high = reduce(smaller, (x.shift for x in forms if x.direction() > 0), math.inf)

@@ -24,13 +24,13 @@ SHORTCUTS = Forms[Callable[[Operation, list[Law]], Law | None]]()
 
 
 def _constant(law: Law) -> bool:
-    return isinstance(law, Point) and law.summable and not law.leaves and type(law.value) is not Truth
+    return isinstance(law, Point) and law.summable and not law.lazy_rolls and type(law.value) is not Truth
 
 
 def _small(law: Law) -> bool:
     if isinstance(law, Uniform):
         return law.sides <= THRESHOLDS.few_outcomes
-    return isinstance(law, Table) and len(law.weights) <= THRESHOLDS.few_outcomes and not law.leaves
+    return isinstance(law, Table) and len(law.weights) <= THRESHOLDS.few_outcomes and not law.lazy_rolls
 
 
 @SHORTCUTS.of("+", "-", "*", "/", "negative")
@@ -124,7 +124,7 @@ def operate(row: Operation, laws: list[Law]) -> Law:
 
 
 def _fixed(law: Law) -> bool:
-    return type(law) is Point and (type(law.value) in (int, Fraction, str) or not any(x.free for x in law.leaves))
+    return type(law) is Point and (type(law.value) in (int, Fraction, str) or not any(x.free for x in law.lazy_rolls))
 
 
 def fixed_value(law: Law) -> Value:

@@ -1,6 +1,6 @@
 """This module draws from laws whose outcomes may hold lazy rolls.
 
-Code that needs to know more about a leaf raises `Split`. Whoever drew that leaf catches it, replaces the leaf by each
+Code that needs to know more about a lazy roll raises `Split`. Whoever drew that roll catches it, replaces it by each
 of the cases offered, and runs the code again on each. So `d6! >= 20` looks at four explosions and no more, and a pool
 is asked for its sum without being listed.
 """
@@ -139,16 +139,16 @@ class Drawer:
 
     def draw(self, law: Law) -> Table:
         table = law.table()
-        if not table.leaves:
+        if not table.lazy_rolls:
             return table
-        if any(lazy_roll.family and lazy_roll.free for lazy_roll in table.leaves):
+        if any(lazy_roll.family and lazy_roll.free for lazy_roll in table.lazy_rolls):
             table = table.map(fused)
         families: dict[object, object] = {}
         copies: Changes = {
             lazy_roll: LazyRoll(
                 lazy_roll.source, lazy_roll.family and families.setdefault(lazy_roll.family, object()), free=False
             )
-            for lazy_roll in table.leaves
+            for lazy_roll in table.lazy_rolls
             if lazy_roll.free
         }
         if not copies:
@@ -160,14 +160,14 @@ class Drawer:
         """This yields `value` as it is in each case of the split, with that case's weight and total. A split of another
         drawer's roll is raised again.
         """
-        leaves = (split.lazy_roll, split.other) if isinstance(split, JointSplit) else (split.lazy_roll,)
-        lazy_roll = next((lazy_roll for lazy_roll in leaves if lazy_roll in self.own), None)
+        lazy_rolls = (split.lazy_roll, split.other) if isinstance(split, JointSplit) else (split.lazy_roll,)
+        lazy_roll = next((lazy_roll for lazy_roll in lazy_rolls if lazy_roll in self.own), None)
         if lazy_roll is None:
             raise split
         if isinstance(split, NeedsDistribution):
             split = split.otherwise(lazy_roll)
-        if isinstance(split, JointSplit) and not self.own.issuperset(leaves):
-            split, leaves = Split(lazy_roll, split.alone(lazy_roll)), (lazy_roll,)
+        if isinstance(split, JointSplit) and not self.own.issuperset(lazy_rolls):
+            split, lazy_rolls = Split(lazy_roll, split.alone(lazy_roll)), (lazy_roll,)
         family = (
             [other for other in lazy_rolls_in([value]) if other.family is lazy_roll.family] if lazy_roll.family else []
         )
@@ -182,21 +182,23 @@ class Drawer:
             if type(case) is not Lost and type(split) is FamilySplit:
                 case = substitute(value, {other: case[other.source.face] for other in family})
             elif type(case) is not Lost:
-                case = substitute(value, spoilt | (dict(zip(leaves, case)) if len(leaves) > 1 else {lazy_roll: case}))
+                case = substitute(
+                    value, spoilt | (dict(zip(lazy_rolls, case)) if len(lazy_rolls) > 1 else {lazy_roll: case})
+                )
             yield case, weight, cases.total
 
     def law_of(self, value: Value, others: Iterable[Value]) -> Law | None:
         """The result is `value` as a roll that is still to be made. It is `None` unless this drawer owns its lazy rolls
         and the `others` depend on none of them.
         """
-        leaves = set(lazy_rolls_in([value]))
-        kin = {lazy_roll.family or lazy_roll for lazy_roll in leaves}
-        if not self.own.issuperset(leaves) or any(
+        lazy_rolls = set(lazy_rolls_in([value]))
+        kin = {lazy_roll.family or lazy_roll for lazy_roll in lazy_rolls}
+        if not self.own.issuperset(lazy_rolls) or any(
             (lazy_roll.family or lazy_roll) in kin for lazy_roll in lazy_rolls_in(others)
         ):
             return None
         return Point(
-            substitute(value, {lazy_roll: LazyRoll(lazy_roll.source, lazy_roll.family) for lazy_roll in leaves})
+            substitute(value, {lazy_roll: LazyRoll(lazy_roll.source, lazy_roll.family) for lazy_roll in lazy_rolls})
         )
 
     def release(self) -> None:
@@ -206,7 +208,7 @@ class Drawer:
 
 def bind(law: Law, then: Callable[[Value], Law]) -> Law:
     """The result is the law of drawing from `law`, and then from the law that `then` gives for the outcome."""
-    if type(law) is Point and not law.leaves:
+    if type(law) is Point and not law.lazy_rolls:
         return law if type(law.value) is Lost else then(law.value)
     return _follow(law, then, lambda out, result, weight, total: out.mix(result.table(), weight, total))
 
@@ -216,7 +218,7 @@ def transform(law: Law, function: Callable[[Value], Value]) -> Table:
     needs.
     """
     table = law.table()
-    return _follow(table, function, Weights.add) if table.leaves else table.map(function)
+    return _follow(table, function, Weights.add) if table.lazy_rolls else table.map(function)
 
 
 def _follow(law: Law, step: Callable[[Value], Value], collect: Callable[[Weights, Value, Weight, int], None]) -> Table:

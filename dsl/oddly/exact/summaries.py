@@ -115,7 +115,7 @@ def _numbers(law: Law) -> Conditioned:
     """The law is conditioned once any card that is a number has been turned over."""
     table = law.table()
     return Conditioned(
-        transform(table, lambda x: written_out(x) if kind(x) == "number" else x) if table.leaves else table
+        transform(table, lambda x: written_out(x) if kind(x) == "number" else x) if table.lazy_rolls else table
     )
 
 

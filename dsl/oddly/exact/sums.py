@@ -88,7 +88,7 @@ class Sum(Law):
             if not table.rational or factor != 1:
                 table = transform(table, lambda x, factor=factor: multiply(factor, positive(x)))  # type: ignore[misc]
             if count:
-                (finite if table.rational else endless if table.leaves else others).append((table, count))
+                (finite if table.rational else endless if table.lazy_rolls else others).append((table, count))
         tables = [convolve(finite)] if finite else []
         if endless:
             fused, unfused = fused_sum(endless)
@@ -110,7 +110,7 @@ def summed(parts: Iterable[tuple[Law, Value, Value]]) -> Law:
     for law, factor, times in parts:
         if factor == 0 or times == 0:
             continue
-        if isinstance(law, Table) and len(law.weights) == 1 and not law.leaves:
+        if isinstance(law, Table) and len(law.weights) == 1 and not law.lazy_rolls:
             shift = add(shift, multiply(multiply(factor, times), next(iter(law.weights))))
             continue
         inner = law if isinstance(law, Sum) else Sum({(law, 1): 1}, 0)
@@ -140,8 +140,8 @@ class Compound(Law):
     def _table(self) -> Table:
         die = self.die.table()
         dense = die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8
-        if dense and not self.counts.leaves:
+        if dense and not self.counts.lazy_rolls:
             return compound(self.counts, die)
-        if self.counts.leaves and (dense or die.leaves) and (table := compounded(self.counts, die)):
+        if self.counts.lazy_rolls and (dense or die.lazy_rolls) and (table := compounded(self.counts, die)):
             return table
         return bind(self.counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()

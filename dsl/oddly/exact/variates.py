@@ -17,7 +17,7 @@ def pick(law: Law, generator: Random) -> Value:
     if isinstance(law, Uniform):
         return generator.randrange(law.sides) + 1
     outcome = _pick_row(table := law.table(), generator)
-    while table.leaves and (lazy_roll := next(lazy_rolls_in([outcome]), None)):
+    while table.lazy_rolls and (lazy_roll := next(lazy_rolls_in([outcome]), None)):
         if lazy_roll.source.signed:
             raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
         drawer = Drawer()

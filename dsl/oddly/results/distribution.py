@@ -50,7 +50,7 @@ class DistributionData(Mapping[Any, Any]):
 
     @property
     def finite(self) -> bool:
-        return not self._table.leaves
+        return not self._table.lazy_rolls
 
     @cached
     def _kept(self) -> summaries.Conditioned:

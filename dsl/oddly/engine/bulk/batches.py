@@ -263,10 +263,10 @@ class BatchInterpreter(ColumnEvaluator):
 
     def table(self, expr: Expr, names: Sequence[str], values: State) -> tuple[list[Value], list[int]]:
         table: Table = laws.law(expr, dict(zip(names, values))).table()
-        if table.leaves:
+        if table.lazy_rolls:
             short = all(
                 isinstance(lazy_roll.source, Rolls) and lazy_roll.source.size <= LONGEST_POOL
-                for lazy_roll in table.leaves
+                for lazy_roll in table.lazy_rolls
             )
             if not short or shuffles_in(table.weights):
                 raise Unsupported

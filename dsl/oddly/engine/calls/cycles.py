@@ -200,7 +200,7 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
             known.update({x: unknowns.setdefault((number, x), len(unknowns)) for x in new})
             pending.update(dict.fromkeys(callers.get(number, ())))
             passes[number] = passes.get(number, 0) + 1
-            if passes[number] > MOST_PASSES or len(known) > MOST_PASSES**2 or table.leaves:
+            if passes[number] > MOST_PASSES or len(known) > MOST_PASSES**2 or table.lazy_rolls:
                 raise Unsolvable
     terms = {unknown: terms_of(tables[call].weights[x]) for (call, x), unknown in unknowns.items()}
     weights = [weight for row in terms.values() for weight in row.values()]

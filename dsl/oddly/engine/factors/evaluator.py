@@ -186,7 +186,7 @@ class TermEvaluator:
         if row.name in ("any", "all") and type(operands[0]) is tuple:
             return self.search([partial(self.known, item) for item in operands[0]], IDENTITIES[row.name], term)
         apart = len(term.of(operands)) > 1
-        for cell in cells_in(read) if apart else ():  # a world for each of its values keeps the others apart
+        for cell in cells_in(read) if apart else ():  # a term for each of its values keeps the others apart
             cases = list(term.cases(cell))
             if len(cases) <= FEW_CASES or (moved and len(factors) == 1):
                 return (x for value, case in cases for x in self.applied(row, _with(operands, cell, value), case))

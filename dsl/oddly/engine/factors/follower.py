@@ -19,7 +19,7 @@ from oddly.values import coercion
 from oddly.values.value import UNSET, Value, abstract_values_in
 
 MOST_TERMS = 100  # at the head of a loop
-MERGE_WITH = 24  # of the latest worlds at the same place
+MERGE_WITH = 24  # of the latest terms at the same place
 GAIN = 2  # states that a round must stand for, for each step that it takes
 WORK_OF_A_TERM = 8
 

@@ -38,7 +38,7 @@ def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
         return solved(region, entry, THRESHOLDS.wide_round)
     except TooWide:
         pass
-    with suppress(NotExact):  # an endless roll may be settled only later in the round
+    with suppress(NotExact):  # an endless roll may be forced only later in the round
         return solved(region._replace(cuts=region.cuts | loop.later_rolls), entry)
     return solved(region, entry)
 

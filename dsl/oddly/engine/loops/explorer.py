@@ -165,7 +165,7 @@ class Explorer:
         ends = frontier.run().table()
         if not frontier.drawer.own:
             return ends
-        given = {lazy_roll for lazy_roll in ends.leaves if not lazy_roll.free}
+        given = {lazy_roll for lazy_roll in ends.lazy_rolls if not lazy_roll.free}
         return shuffles.after_round(transform(ends, partial(self.looked_at, lambda lazy_roll: lazy_roll not in given)))
 
     def looked_at(self, owns: Callable[[LazyRoll], bool], end: Position) -> Position:
@@ -190,12 +190,12 @@ class Explorer:
         slots, held = set(), [lazy_roll for lazy_roll in lazy_rolls_in(end[1]) if lazy_roll not in outer]
         for slot, base, counter, modulus in self.slots[end[0]] if self.may_owe else ():
             if counter is not None and not modulus and isinstance(gain := subtract(end[1][slot], base), EndlessNumber):
-                leaves = gain.inner()
+                lazy_rolls = gain.inner()
                 alone = all(
                     held.count(lazy_roll) == 1 and not lazy_roll.family and lazy_roll.source.unfolds
-                    for lazy_roll in leaves
+                    for lazy_roll in lazy_rolls
                 )
-                slots |= {slot} if alone and len(leaves) == len(gain.factors) else set()
+                slots |= {slot} if alone and len(lazy_rolls) == len(gain.factors) else set()
         return slots
 
     def add(

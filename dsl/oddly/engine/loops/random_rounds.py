@@ -78,8 +78,8 @@ def random_rounds(drawer: Drawer, loop: Loop, horizon: Horizon, states: Sequence
     rounds, live = horizon.rounds, loop.graph.live[loop.head]
     if not isinstance(rounds, EndlessNumber) or rounds.direction() <= 0 or not owed_by(rounds):
         return None
-    leaves, env = set(rounds.inner()), dict(zip(live, states[0]))
-    holder = next((name for name in live if not leaves.isdisjoint(lazy_rolls_in([env[name]]))), None)
+    lazy_rolls, env = set(rounds.inner()), dict(zip(live, states[0]))
+    holder = next((name for name in live if not lazy_rolls.isdisjoint(lazy_rolls_in([env[name]]))), None)
     if holder is None or not isinstance(held := env[holder], EndlessNumber):
         return None
     others = [x for state in states for name, x in zip(live, state) if name != holder]

@@ -54,7 +54,7 @@ class TallyBody:
         self.rounds = 0
 
     def env_at(self, position: Position) -> Env:
-        """The result has the variables at a position. The body's end is special, since it has no step if every round
+        """The result has the variables at a position. The body's end has no step if every round
         leaves the loop.
         """
         place, state = position

@@ -106,6 +106,6 @@ def as_map(law: Law, outcomes: Callable[[], Range] = lambda: ANY) -> Value:
     kept = summaries.Conditioned(table)
     if kept.unexplored and kept.weights.keys() != set(TRUTHS):
         return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total), outcomes())
-    if not table.leaves:
+    if not table.lazy_rolls:
         return Map(summaries.distribution(table), is_distribution=True)
     return EndlessMap(Table.of(summaries.distribution(table)), outcomes())

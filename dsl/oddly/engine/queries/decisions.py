@@ -98,7 +98,7 @@ class DecisionProblem:
             return summaries.mean(law)
         kept = summaries.Conditioned(law)
         numbers = all(kind(x) in ("number", "truth") for x in kept.weights)
-        if not numbers or any(lazy_roll.free for lazy_roll in law.table().leaves):
+        if not numbers or any(lazy_roll.free for lazy_roll in law.table().lazy_rolls):
             raise Inspected
         return reduce(add, (multiply(kept.share(w), numeric(x, "An outcome")) for x, w in kept.weights.items()))
 

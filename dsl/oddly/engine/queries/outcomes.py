@@ -95,5 +95,5 @@ def _possible(table: Table) -> Table:
 def certain(law: Law) -> Value:
     """The result is the one outcome in the law of code that cannot roll."""
     table = law.table()
-    [outcome] = summaries.Conditioned(summaries.finished(table) if table.leaves else table).weights
+    [outcome] = summaries.Conditioned(summaries.finished(table) if table.lazy_rolls else table).weights
     return outcome

@@ -58,8 +58,8 @@ def _widened(places: int, steps: int) -> int:
 class Retry(Exception):
     """The query must start again, keeping track of `better` in place of what it `used` for this `deal`.
 
-    A `RollQuestion` splits the present state and goes on. That will not do here: the card should have been remembered, or
-    turned over, at an earlier point, and in every run.
+    A `RollQuestion` splits the present state and goes on. That will not do here: the card should have been remembered,
+    or turned over, at an earlier point, and in every run.
     """
 
     def __init__(self, deal: Value, used: Any, better: Any) -> None:

@@ -68,10 +68,10 @@ def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     """Each shuffle gets a free lazy roll that is the same for every shuffle of the same cards, so that a chain can find
     the state again.
     """
-    leaves = [lazy_roll for lazy_roll in shuffles_in(state) if owns(lazy_roll)]
+    lazy_rolls = [lazy_roll for lazy_roll in shuffles_in(state) if owns(lazy_roll)]
     return (
-        substitute(state, {lazy_roll: lazy_roll.source.name(n) for n, lazy_roll in enumerate(leaves)})
-        if leaves
+        substitute(state, {lazy_roll: lazy_roll.source.name(n) for n, lazy_roll in enumerate(lazy_rolls)})
+        if lazy_rolls
         else state
     )
 

@@ -107,7 +107,7 @@ def compounded(counts: Table, die: Table) -> Table | None:
     scaled = as_counts([counts])
     if scaled is None or not (die.plain_weights and counts.plain_weights):
         return None
-    if not die.leaves:
+    if not die.lazy_rolls:
         one = GeneratingFunction.finite(die.weights, die.total)
     elif (face := as_counts([die])) and type(face[0]) is type(face[1]) is int and min(face[:2]) >= 0:
         one = face[2][0].generating.of(Z ** face[1]).scaled(1, face[0])

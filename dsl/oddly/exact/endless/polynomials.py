@@ -19,7 +19,7 @@ from oddly.values.bounds import Enclosure, ends, no_bounds_on_formulas, precisio
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
 from oddly.values.value import TRUTHS, AbstractValue, Value, common_step, is_symbolic, kind, tidy
 
-# Leaves that are multiplied together, in order of `id`. The empty product holds the constant term.
+# A product of lazy rolls has them in order of `id`. The empty product holds the constant term.
 Product = tuple[LazyRoll, ...]
 LARGEST_POWER = 16
 LARGEST_MODULUS = 200
@@ -136,12 +136,12 @@ class EndlessNumber(RollHolder):
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         zero_is_far = relation(0, 0) == relation(sign, 0)
         if isinstance(distance, AbstractValue):
-            if len(leaves := self.inner()) == 1:
-                steps = divide(distance, abs(self.factors[leaves[0],]))
-                if stays_below(add(steps, int(relation(0, 0) == relation(-sign, 0))), leaves[0].source):
+            if len(lazy_rolls := self.inner()) == 1:
+                steps = divide(distance, abs(self.factors[lazy_rolls[0],]))
+                if stays_below(add(steps, int(relation(0, 0) == relation(-sign, 0))), lazy_rolls[0].source):
                     return TRUTHS[relation(-sign, 0)]
-                if cases := split_at(add(steps, int(not zero_is_far)), leaves[0].source):
-                    raise Split(leaves[0], cases)
+                if cases := split_at(add(steps, int(not zero_is_far)), lazy_rolls[0].source):
+                    raise Split(lazy_rolls[0], cases)
             distance, zero_is_far = _case_by_case(distance), False
         if distance < 0 or (distance == 0 and zero_is_far):
             return TRUTHS[relation(sign, 0)]
@@ -158,7 +158,7 @@ class EndlessNumber(RollHolder):
                 if factor.denominator > LARGEST_MODULUS or isinstance(product[0].source, Share):
                     self.force()
                 raise Split(product[0], sections(product[0].source, factor.denominator))
-        less(self, 0)  # once its sign is settled, adding whole numbers commutes with rounding
+        less(self, 0)  # once its sign is known, adding whole numbers commutes with rounding
         return EndlessNumber(self.factors, rule(Fraction(self.shift)))
 
     def force(self) -> NoReturn:

@@ -3,7 +3,7 @@
 Say that x and y are geometric counts, and that j of the one are worth k of the other. Let m be how many times both make
 those j and k steps. It is geometric, and what is left over is independent of it, because neither count remembers how
 far it has come. In the rest one of the two falls short, and so is a plain number. With x = j * m + ... and
-y = k * m + ..., m drops out of their difference, which then has one leaf fewer.
+y = k * m + ..., m drops out of their difference, which then has one lazy roll fewer.
 """
 
 from collections.abc import Callable
@@ -31,16 +31,17 @@ def race(
     """The result is a split that brings rising and falling terms nearer to having one direction, or `None` if there is
     none.
     """
-    leaves, factors = [lazy_roll for product in terms for lazy_roll in product], list(terms.values())
-    if len(leaves) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
+    lazy_rolls, factors = [lazy_roll for product in terms for lazy_roll in product], list(terms.values())
+    if len(lazy_rolls) != len(factors) or not all(isinstance(factor, int | Fraction) for factor in factors):
         return None
     if any(
-        lazy_roll.family or lazy_roll.source.signed or lazy_roll.source.peelings > MOST_SPLITS for lazy_roll in leaves
+        lazy_roll.family or lazy_roll.source.signed or lazy_roll.source.peelings > MOST_SPLITS
+        for lazy_roll in lazy_rolls
     ):
         return None
-    if sum(_width(lazy_roll.source) for lazy_roll in leaves) > MOST_COUNTS:
+    if sum(_width(lazy_roll.source) for lazy_roll in lazy_rolls) > MOST_COUNTS:
         return None
-    rising, falling = ([(x, abs(f)) for x, f in zip(leaves, factors) if f * sign > 0] for sign in (1, -1))
+    rising, falling = ([(x, abs(f)) for x, f in zip(lazy_rolls, factors) if f * sign > 0] for sign in (1, -1))
     if not (rising and falling):
         return None
     (x, up), (y, down) = rising[0], falling[0]

@@ -1,10 +1,10 @@
 """Shares count how often each of several faces comes before so many rolls have shown none of them. This is the negative
 multinomial law.
 
-Such counts are not independent, so their leaves are a family, which is split as a whole. To the other faces, a roll of
-the one that is looked at is as good as a stop. So if it comes k times among n stops, the others have the same law with
-n + k stops. And if its k-th comes after s stops, they have that law with s + k stops until then, and from there all
-start afresh with n - s.
+Such counts are not independent, so their lazy rolls are a family, which is split as a whole. To the other faces, a roll
+of the one that is looked at is as good as a stop. So if it comes k times among n stops, the others have the same law
+with n + k stops. And if its k-th comes after s stops, they have that law with s + k stops until then, and from there
+all start afresh with n - s.
 """
 
 from __future__ import annotations

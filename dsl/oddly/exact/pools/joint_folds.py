@@ -21,7 +21,7 @@ def face_by_face(
     """The result is the law of the tuple of the folds' answers. The `groups` make one pool, highest first, unless
     `places` has a position of each in a list.
 
-    In that case no fold may need the order within a group, and groups of cards are hands from one deck.
+    With `places`, no fold may need the order within a group, and groups of cards are hands from one deck.
     """
     size = sum(group.size for group in groups)
     any_order = places is not None or not any(f.needs_order or f.added or f.overlap(0, size) < size for f in folds)

@@ -157,7 +157,9 @@ class Pool(Law):
             is_one = len(kept) == len(dice) == 1 and self.size <= THRESHOLDS.statistic_dice
             if is_one and dice[0][0].rational and dice[0][0].plain_weights:
                 return order.statistic(dice[0][0], self.size, kept.start)
-            if any(die.leaves for die, _ in dice) and (exploded := kept_total(dice, kept.start, kept.stop, _kept_sum)):
+            if any(die.lazy_rolls for die, _ in dice) and (
+                exploded := kept_total(dice, kept.start, kept.stop, _kept_sum)
+            ):
                 return exploded
         return transform(self, lists.total)
 

@@ -160,7 +160,7 @@ class Concatenation(Law):
     @cached
     def _table(self) -> Table:
         rolls, text = Independent([(part, 1) for part in self.parts]), str in self.parts[0].kinds
-        if not (table := rolls.table()).leaves:
+        if not (table := rolls.table()).lazy_rolls:
             return table.map(lambda faces: reduce(add, faces))
         need_length(sum(max(map(len, part.weights)) for part in self.parts), str if text else tuple)
         view = View(LazyRoll(rolls), mapping=FaceMap((face, tuple(face)) for face in rolls.faces))
