@@ -1,4 +1,4 @@
-"""Oddly: a small language for exact probability.
+"""Oddly is a small language for exact probability.
 
 >>> import oddly
 >>> oddly.evaluate("P(2d6 >= n)", n=7)
@@ -36,7 +36,7 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(ipython: "Any") -> None:
-    """Called by `%load_ext oddly`."""
+    """IPython calls this for `%load_ext oddly`."""
     from oddly.shell.notebook import install
 
     install(ipython)

@@ -1,4 +1,4 @@
-"""The program `oddly`. Loading makes no garbage, and looking for some would be a tenth of a short run."""
+"""This starts `oddly`. Loading makes no garbage, and looking for some would be a tenth of a short run."""
 
 import gc
 import os

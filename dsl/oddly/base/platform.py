@@ -315,7 +315,7 @@ def _forked(module: str) -> tuple[Any, Any, Any]:
         if sys.flags.ignore_environment:  # as under pipx, and then the new process ignores it too
             os.chdir(sysconfig.get_path("stdlib"))
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["__main__", module])
+    context.set_forkserver_preload(["__main__", "queue", module])
     ours, theirs = socket.socketpair()
     with ours, theirs:
         process = context.Process(target=_serve_socket, args=[theirs], daemon=True)

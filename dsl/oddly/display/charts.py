@@ -28,7 +28,7 @@ NEARLY_ALL, FEW_TAILS = 0.998, 70
 LARGEST = 1e300  # so that the span of an axis is a float too
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Chart:
     """A chart's `form` is "bars", "lines", "dots" or "regions". If it has `categories`, x is a place among them.
 

@@ -15,6 +15,7 @@ MODULE = "oddly.web.worker"  # which the server itself does not import, since th
 MOST_BUSY, MOST_IDLE = 8, 3
 MOST_THREADS = 2 * MOST_BUSY + 2  # to wait for each busy worker, and for those that are starting or ending
 SPACE_OF_LIBRARIES = BYTES_OF_LIBRARIES + SPACE_OF_ARRAYS + SPACE_OF_THREAD
+LONGEST_LINE = 200_000_000
 GRACE = 3.0  # seconds past its limit, in which a worker can still give a refusal of its own
 HEAVY = 1.0  # seconds of work, after which a process may be bloated or have threads running
 KEPT = 600.0  # seconds for which an idle worker stays

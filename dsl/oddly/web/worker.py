@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from oddly.base import Limits, OddlyError
 from oddly.web.answers import answer
+from oddly.web.pool import LONGEST_LINE
 from oddly.web.problems import problems
 
 # Between them they load the grammar, the library, FLINT, NumPy, SciPy and SymPy. None may start a lasting thread.
 WARM_UPS = ["pig(hold=5); 200d6; tree(d2); explain(E(d6))", "symbol N in 1..inf; E(d(N))"]
-LONGEST_LINE = 200_000_000
 
 
 def respond(request: bytes, limits: Limits, send: Callable[[bytes], None]) -> None:
