@@ -13,6 +13,7 @@ from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.limbs import limb_stepper
 from oddly.exact.chains.phases import lags
 from oddly.exact.chains.stepper import Stepper
+from oddly.results.bounds import as_bounds
 from oracle.comparing import ends, using
 
 WALK = """
@@ -79,7 +80,7 @@ def test_bounds_on_a_mean_allow_for_how_long_the_chain_lasts(monkeypatch):
         return lambda b, *how: solve(b, *how) * (1 + 1e-7)
 
     monkeypatch.setattr(refinement, "by_blocks", biased)
-    low, high = ends(refinement.Refinement(chain).moments(0, 1)[1][0])
+    low, high = ends(as_bounds(refinement.Refinement(chain).moments(0, 1)[1][0]))
     assert low <= 151**2 <= high and high - low < Fraction(1, 2**20)
 
 
@@ -91,8 +92,8 @@ def test_a_lying_float_solver_is_caught(by_elimination, monkeypatch):
 @pytest.mark.parametrize("digits", [None, 9])
 def test_floats_are_useless_on_a_haddad_monmege_chain(digits):
     left, steps = oddly.Session(digits=digits).evaluate(TRAP + "[P(at < 0), E(steps)]")
-    assert ends(left)[0] <= Fraction(7, 10) <= ends(left)[1]
-    assert ends(steps)[0] <= 3 * 2**79 - 2 <= ends(steps)[1]
+    assert ends(as_bounds(left))[0] <= Fraction(7, 10) <= ends(as_bounds(left))[1]
+    assert ends(as_bounds(steps))[0] <= 3 * 2**79 - 2 <= ends(as_bounds(steps))[1]
 
 
 def test_bounds_by_iteration_hold_the_exact_answer(monkeypatch):
