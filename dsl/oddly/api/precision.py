@@ -52,9 +52,7 @@ def _with_bits(attempt: Callable[[], T], bits: int | None) -> T:
 
 
 def within(value: Value, digits: int) -> Value:
-    """The value's bounds are rounded outwards to short decimals. It is `Imprecise` if they are too wide for
-    `digits`.
-    """
+    """The value's bounds are rounded outwards to short decimals. It is `Imprecise` if they are too wide."""
     if kind(value) == "cases":
         return value.mapped(lambda x: within(x, digits))
     abstract = list(abstract_values_in([value]))

@@ -95,9 +95,7 @@ class Session:
         self._digits = digits
 
     def evaluate(self, source: str, /, **values: Any) -> Any:
-        """The program is run with `values` as variables, and gives its last result's value, or `None` if it has
-        none.
-        """
+        """The program is run with `values` as variables. It gives its last result's value, or `None`."""
         results = self.run(source, **values)
         return results[-1].value if results else None
 

@@ -25,9 +25,7 @@ SPACE_OF_ARRAYS, SPACE_OF_THREAD = 300_000_000, 100_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """These are the ceilings on one input. `source` and `memory` are in bytes, and `number_digits` is for one
-    number.
-    """
+    """These are the ceilings on one input. `source` and `memory` are bytes, and `number_digits` is for one number."""
 
     source: int = 1_000_000
     nesting: int = 200
@@ -169,9 +167,7 @@ class Budget:
     def tick(
         self, phase: str | None = None, done: int = 0, total: int | None = None, *, bounds_help: bool = False
     ) -> None:
-        """Long work calls this often. It raises if cancelled or out of time or memory, and reports progress at
-        times.
-        """
+        """Long work calls this often. It raises if cancelled or out of time or memory, and may report progress."""
         self.need_to_go_on()
         self.spend(WORK_OF_A_TICK)
         now = time.monotonic()

@@ -21,9 +21,7 @@ MOST_VALUES = 20
 
 
 def _cases(tutor: Tutor, question: ClassroomQuestion) -> tuple[ChoicePoint, dict[State, Value]]:
-    """Every way that the dice can fall is mapped to its outcome. All ways must have as many fair dice, of as many
-    faces.
-    """
+    """Each way that the dice can fall is mapped to its outcome. All must have as many fair dice, of as many faces."""
     start = tutor.die_by_die(question)
     if not isinstance(start, ChoicePoint):
         raise Stuck

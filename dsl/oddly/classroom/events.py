@@ -93,9 +93,7 @@ def addition(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
 
 def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int]]] | None:
-    """If a statistic is an extreme of independent rolls, the pair says if it is the largest, and of how many of
-    each.
-    """
+    """For an extreme of independent rolls, the pair says whether it is the largest, and of how many of each."""
     term = statistic.term
     match term.expr:
         case core.Op(operation=row, operands=(_, _, *_)) if row.largest is not None:

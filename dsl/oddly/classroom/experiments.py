@@ -24,9 +24,7 @@ Rule = Callable[[Value], Value]
 
 
 class Experiment(NamedTuple):
-    """An experiment makes its `rolls` in order, each of which reads only earlier ones, and then works out its
-    `term`.
-    """
+    """An experiment makes its `rolls` in order, each reading only earlier ones, and then works out its `term`."""
 
     rolls: Mapping[str, Term]
     term: Term
@@ -36,9 +34,7 @@ class Experiment(NamedTuple):
         return dependencies(term.expr.free, self.rolls) & self.rolls.keys()
 
     def about(self, term: Term) -> Experiment:
-        """The new experiment asks for `term`, with the rolls that it needs. If some roll conditions, it needs them
-        all.
-        """
+        """The new experiment asks for `term`, with the rolls that it needs, or all if some roll conditions."""
         needed = self.behind(term)
         return Experiment({n: x for n, x in self.rolls.items() if n in needed or self.conditions_early}, term)
 
@@ -55,9 +51,7 @@ class Experiment(NamedTuple):
         return self.conditions_early or bool(self.term.expr.effects & OBSERVES)
 
     def fixed(self, name: str, value: Value) -> Experiment:
-        """In the new experiment the roll `name` is known to be `value`, and all that follows from that is worked
-        out.
-        """
+        """In the new experiment the roll `name` is known to be `value`, and all that follows is worked out."""
         known, rolls = {name: constant(value)}, dict[str, Term]()
         for other, roll in self.rolls.items():
             if other != name:
@@ -82,9 +76,7 @@ class Experiment(NamedTuple):
         return self.about(term)
 
     def statistics(self) -> Iterator[tuple[Experiment, Rule]]:
-        """Each random part that decides the term by itself is yielded, outermost first, with the rule by which it
-        does.
-        """
+        """Each random part that alone decides the term is yielded, outermost first, with the rule for that."""
         yield self, lambda value: value
         expr, unknown = self.term.expr, [part for part in self.term.parts if not part.known]
         if isinstance(expr, core.Op) and len(unknown) == 1:

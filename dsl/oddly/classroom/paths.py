@@ -30,9 +30,7 @@ class Turn(NamedTuple):
 
 
 class Path(NamedTuple):
-    """A path takes some `turns` through the tree. If it was not followed to its end, its outcome is
-    `Lost.UNEXPLORED`.
-    """
+    """A path takes `turns` through the tree. If it was not followed to its end, its outcome is `Lost.UNEXPLORED`."""
 
     turns: tuple[Turn, ...]
     outcome: Value

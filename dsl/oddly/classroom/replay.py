@@ -118,9 +118,7 @@ class FaceDownCard(AbstractValue):
 
 
 class ReplayFrame:
-    """A frame is an expression or a call under way. `read` of its `results` have been given out since it was
-    entered.
-    """
+    """A frame is an expression or a call under way. It has given out `read` of its `results` since it was entered."""
 
     __slots__ = ("env", "place", "read", "results", "site")
 

@@ -252,9 +252,7 @@ def written_out(graph: Graph, scope: Scope, endings: list[Scope] | None = None) 
 
 
 def named(name: str, value: Term, scope: Scope, rest: Callable[[Scope], Term], *, renames: bool = False) -> Term:
-    """The term is the `rest`, in which `name` is one roll of `value`. A variable keeps its name unless this `renames`
-    it.
-    """
+    """The term is the `rest`, where `name` is one roll of `value`. A variable is renamed only if this `renames`."""
     if isinstance(value.expr, Const | core.Recipe) or (isinstance(value.expr, Var) and not renames):
         return rest({**scope, name: value})
     new = fresh(shown_name(name))

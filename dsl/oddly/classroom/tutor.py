@@ -68,9 +68,7 @@ class Draft(NamedTuple):
 
 @dataclass(eq=False)
 class ClassroomQuestion:
-    """A question asks for the "P" or "E" of an `experiment`, which is the one `asked`, opened. The engine gave the
-    `value`.
-    """
+    """A question wants the "P" or "E" of an `experiment`: the one `asked`, opened. The engine gave the `value`."""
 
     kind: str
     phrase: Phrase
@@ -83,9 +81,7 @@ Rule = Callable[["Tutor", ClassroomQuestion], Draft | None]
 
 
 class Tutor:
-    """A tutor derives answers by the `rules` that it has for each question, in the order that a teacher would try
-    them.
-    """
+    """A tutor derives answers by its `rules` for each question, in the order that a teacher would try them."""
 
     def __init__(self, rules: Callable[[ClassroomQuestion], Iterable[Rule]]) -> None:
         self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
@@ -117,9 +113,7 @@ class Tutor:
         return may_be and self.table(experiment).keys() <= set(TRUTHS)
 
     def choice_points(self, replay: Replay) -> ChoicePoint | Ending:
-        """A replay is explored. It is `Stuck` on a roll whose chances cannot be read off the dice, but need the
-        engine.
-        """
+        """A replay is explored. It is `Stuck` on a roll whose chances cannot be read off the dice."""
         if self.faces < 0:
             raise Stuck
         start = explored(replay, EFFORT)

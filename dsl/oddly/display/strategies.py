@@ -63,9 +63,7 @@ def _fewest_runs(group: Decisions) -> tuple[str | None, Runs]:
 
 
 def _runs(rows: Decisions, along: str | None) -> Runs:
-    """Each setting of the other variables is mapped to its runs: some options, and from where to where they are
-    best.
-    """
+    """Each setting of the other variables is mapped to its runs: some options, and where they are best."""
     runs: Runs = {}
     for row in rows:  # they come sorted by state
         state = row["state"]

@@ -65,9 +65,7 @@ class DistributionData(Mapping[Any, Any]):
 
     @cached
     def _plain_chance(self) -> Callable[[int], Fraction] | None:
-        """If outcomes and weights are whole numbers, this turns a weight into a chance. It caches, as many are
-        equal.
-        """
+        """If outcomes and weights are whole, this turns a weight into a chance. It caches, since many are equal."""
         is_plain = self._table.kinds == {int} and self._table.plain_weights
         return cache(partial(Fraction, denominator=self._table.total)) if is_plain else None
 

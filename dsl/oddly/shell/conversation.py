@@ -52,9 +52,7 @@ COMMAND = re.compile(r"\s*:(\w*)")
 
 
 class Conversation:
-    """A conversation answers inputs in one session. A document's has a `folder`: it loads only there, and cannot
-    save.
-    """
+    """A conversation answers inputs in one session. If it has a `folder`, it loads only there and cannot save."""
 
     greeting = "Oddly: exact probability. Try 3d6 or P(adv(d20) >= 13). Type :help for a tour, :quit to leave."
     tour = f"{TOUR}\n{COMMANDS}"
@@ -91,9 +89,7 @@ class Conversation:
         return False
 
     def pieces(self, text: str) -> list[str]:
-        """Pasted text is cut into commands and the programs between them. A command has a line, unless a bracket is
-        open.
-        """
+        """Pasted text is cut into commands and programs. A line is no command while a bracket is open."""
         groups: list[list[str]] = []
         for line in plain_lines(text).split("\n"):
             after_command = groups and line.strip() and COMMAND.match(groups[-1][0])

@@ -1,6 +1,4 @@
-"""Examples in Markdown are in fenced blocks that are marked `oddly`, or are marked `anydice` and begin with a
-prompt.
-"""
+"""Examples in Markdown are in fenced blocks marked `oddly`, or in those marked `anydice` that begin with a prompt."""
 
 import itertools
 import re

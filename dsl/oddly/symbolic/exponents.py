@@ -48,9 +48,7 @@ def terms_in(polynomial: Formula, symbol: Symbol) -> list[GrowthTerm] | None:
 
 
 def crossings(terms: list[GrowthTerm], least: int) -> tuple[int, list[Fraction]]:
-    """The pair is the sum's last sign, and the roots of a polynomial with its sign at each whole number from
-    `least`.
-    """
+    """The pair is the sum's last sign, and the roots of a polynomial with its sign at each n from `least` on."""
     *others, top = terms
     scaled = [GrowthTerm(base / top.base, degree - top.degree, factor / top.factor) for base, degree, factor in others]
     with ctx.workprec(BITS):

@@ -98,9 +98,7 @@ def _factored(polynomial: Any) -> Any:
 
 
 def _irreducible(polynomial: Any) -> tuple[int, list[tuple[Any, int]]]:
-    """Factors are found over the fractions, since python-flint 0.9 overflows as it sorts whole ones. They stay
-    whole.
-    """
+    """Factors are found over the fractions, as python-flint 0.9 overflows in sorting whole ones. They stay whole."""
     ring = polynomial.context()
     unit, factors = fmpq_mpoly_ctx.get(ring.names(), "lex").from_dict(polynomial.to_dict()).factor()
     whole = [(ring.from_dict({powers: c.p for powers, c in factor.to_dict().items()}), n) for factor, n in factors]

@@ -1,6 +1,4 @@
-"""Formulas are written in LaTeX. A symbol's name stays as typed, where SymPy would set `critical` as a curly
-`criti`.
-"""
+"""Formulas are written in LaTeX. A symbol's name stays as typed: SymPy would set `critical` as a curly `criti`."""
 
 import re
 from typing import Any

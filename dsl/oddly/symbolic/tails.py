@@ -27,9 +27,7 @@ MOST_SPLITS = 12
 
 
 def excess(count: Count, start: Value, order: int = 0) -> Value:
-    """The excess is the mean of `(count - start)^order`, counting 0 where the count is short of `start`, which is >=
-    0.
-    """
+    """The excess over a `start` of 0 or more is the mean of `(count - start)^order`, with 0 where it is short."""
     if isinstance(count, Truncation):
         return ratio(count.weighed(start, order), count.chance)
 

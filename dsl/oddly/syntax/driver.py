@@ -28,9 +28,7 @@ class NodeBuilder(Protocol):
 
 
 class StackEntry(NamedTuple):
-    """Each token or reduced rule on the parser's stack has `values` to pass up, a place, and the `depth` of its
-    tree.
-    """
+    """Each token or reduced rule on the parser's stack has `values` to pass up, a place, and a tree's `depth`."""
 
     builder: NodeBuilder
     values: tuple[Any, ...]

@@ -96,9 +96,7 @@ def for_touching_word(number: str, word: str, rest: str) -> str:
 
 
 def after_dice(dice: str, rest: str) -> tuple[int, str, str] | None:
-    """If the `rest` of the text must not touch the `dice`, the result is how much of it to blame, a message and a
-    hint.
-    """
+    """If the `rest` of the text must not touch the `dice`, this gives the length to blame, a message and a hint."""
     if dice.endswith("!") and (stray := re.match(r"([<>=≤≥≠]=?|!=)?-?[0-9]+|[<>=≤≥≠]=?|!=", rest)):
         if not stray[1] and rest[0] == "-":
             return None
@@ -137,9 +135,7 @@ def _exploding_on(dice: str, test: str, face: str) -> str:
 
 
 def after_keeping(dice: tree.Dice, late: tree.Suffix) -> str | None:
-    """A reroll or explosion that comes after keep or drop may be meant for the kept dice, so the hint spells that
-    out.
-    """
+    """A reroll or explosion after keep or drop may be meant for the kept dice, so the hint spells that out."""
     if late is not dice.suffixes[-1]:
         return None
     text, mark = DiceText.of(dice), quoted(late.span)

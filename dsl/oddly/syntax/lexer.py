@@ -283,9 +283,7 @@ class OddlyLexer(Scanner):
         self.emit("INSET_OPEN" if self.text[end] == "{" else "TEMPLATE_CLOSE", closers, 1)
 
     def letters(self, start: int, closers: str) -> tuple[str, int]:
-        """The pair is the text from `start`, and the place of what closes it. A brace that is doubled closes
-        nothing.
-        """
+        """The pair is the text from `start`, and the place of what closes it. A doubled brace closes nothing."""
         text, end, letters = self.source.text, start, list[str]()
         while (letter := text[end : end + 1]) not in ("", "\n"):
             if letter in closers:

@@ -58,9 +58,7 @@ class ErrorSite:
         return self.earlier(name)
 
     def term(self, place: int, step: int) -> str:
-        """The text is the name, number, dice term or call that comes next from `place`, going right (1) or left
-        (-1).
-        """
+        """The text is the next name, number, dice term or call from `place`, going right (1) or left (-1)."""
         while self.code[place : place + 1] in (" ", "\t"):
             place += step
         end = place
