@@ -14,7 +14,8 @@ HEAVY = {"IPython", "flint", "markdown_it", "matplotlib", "numpy", "prompt_toolk
 HEAVY |= {"starlette", "uvicorn"}
 HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml"}
 HEAVY |= {"multiprocessing", "queue", "resource", "signal", "socket", "subprocess", "sysconfig"}
-SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.optimise.reductions.")  # each is a tenth of start-up
+# Each of these is a measurable part of start-up, which most programs can do without.
+SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.display.", "oddly.optimise.reductions.")
 
 
 def imported(nodes):

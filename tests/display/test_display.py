@@ -217,3 +217,9 @@ def test_pictures_have_their_words(tmp_path, program, settings, words, panels):
 def test_notebooks_typeset_fractions_and_draw_trees(program, kind, part):
     [result] = oddly.Session().run(program)
     assert part in _bundle(result, Style())[kind]
+
+
+def test_a_remembered_call_does_not_take_a_distribution_for_an_equal_map(command):
+    program = "def same(m) = m\nbuilt = same({1: 1/2, 2: 1/2})\n"
+    assert command("-e", program + "same(dist(d2))") == command("-e", "dist(d2)")
+    assert command("-e", program + "P((built if flip() else dist(d2)) == built)")[1].startswith("1 ")

@@ -1,14 +1,13 @@
-"""The engine's values become the public objects. Each of these is a class of `results` that can also show itself."""
+"""The engine's values become the public objects. Each of these is a class of `results` that can also show itself.
+
+Most scripts never show one, so `display` is imported only when it is needed. That takes 5 ms off the first answer.
+"""
 
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from oddly.base import budget
-from oddly.display import pictures
-from oddly.display.charts import chart_in
-from oddly.display.numbers import Style
-from oddly.display.text import as_text
 from oddly.engine.queries.answers import EndlessMap, Picture, Working
 from oddly.exact.law import Table
 from oddly.results.bounds import as_bounds
@@ -20,6 +19,13 @@ from oddly.values.value import AbstractValue, Map, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
 OF_CHANCES = {"P": True, "chances": True, "answers": False}
+
+
+def _as_text(result: Result, **style: Any) -> str:
+    from oddly.display.numbers import Style
+    from oddly.display.text import as_text
+
+    return as_text(result, Style(**style))
 
 
 class ShownInNotebooks:
@@ -51,6 +57,8 @@ class Plot(PlotData, ShownInNotebooks):
     """A plot is a picture that has not been drawn yet. `str` draws it with characters."""
 
     def __init__(self, subject: Result, *, at_least: bool = False) -> None:
+        from oddly.display.charts import chart_in
+
         super().__init__(subject._replace(value=for_plotting(subject.value, at_least=at_least)), at_least=at_least)
         chart_in(self)  # so that what cannot be drawn is refused now
 
@@ -67,6 +75,9 @@ class Plot(PlotData, ShownInNotebooks):
 
         If they are `apart`, several distributions get a panel of bars each, all on one scale.
         """
+        from oddly.display import pictures
+        from oddly.display.charts import chart_in
+
         names = {"title": title, "x_label": across, "y_label": up}
         changes: dict[str, Any] = {field: name for field, name in names.items() if name is not None}
         if apart and chart_in(self).y_label == "probability":
@@ -74,15 +85,17 @@ class Plot(PlotData, ShownInNotebooks):
         pictures.save(replace(chart_in(self), **changes), path)
 
     def __str__(self) -> str:
-        return as_text(Result("", self), Style())
+        return _as_text(Result("", self))
 
     def __repr__(self) -> str:
+        from oddly.display.charts import chart_in
+
         return f"<Plot of {chart_in(self).title}>"
 
 
 class ShownWorking(WorkingData, ShownInNotebooks):
     def __str__(self) -> str:
-        return as_text(Result(self.title, self), Style(switch="`data`"))
+        return _as_text(Result(self.title, self), switch="`data`")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.title}>"
@@ -97,6 +110,8 @@ class Tree(TreeData, ShownWorking):
 
     def save(self, path: Any, *, title: str | None = None) -> None:
         """The tree is drawn in a PNG or SVG file, according to the name."""
+        from oddly.display import pictures
+
         pictures.save(self if title is None else Tree(title, self.data), path)
 
 

@@ -160,7 +160,9 @@ class Map:
         return len(self._pairs)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Map) and self.items() == other.items()
+        return (
+            isinstance(other, Map) and self.items() == other.items() and self.is_distribution == other.is_distribution
+        )
 
     def __hash__(self) -> int:
         if self._hash is None:
