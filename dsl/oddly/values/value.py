@@ -113,7 +113,7 @@ UNSET = Unset()
 class Map:
     """A map keeps its pairs in the order they were added. As in Python, `true` and 1 are the same key.
 
-    One that `dist` made `is_distribution`. That only decides how it is shown, so equality takes no notice of it.
+    One that `dist` made `is_distribution`. That only decides how it is shown, so the language's `==` ignores it.
     """
 
     __slots__ = ("_hash", "_pairs", "is_distribution")
