@@ -31,6 +31,8 @@ class Lost(Enum):
     ROUNDED = "weights were rounded down, and this much belongs to the other outcomes"
     UNEXPLORED = "exploring stopped, and this much belongs to outcomes that may not be listed"
 
+    __hash__ = object.__hash__  # that of `Enum` is written in Python, and these are looked up all the time
+
 
 class Unknown:
     """Such a weight depends on a call that is still being solved."""

@@ -175,7 +175,7 @@ class TallyWalk(FaceWalk):
         """The states that no later face can change are done."""
         for left, weights in states.items():
             if final := self.final(face, left, weights):
-                rest = self.completions(face, -1, left)
+                rest = self.completions([face] * len(left), left)
                 for state in final:
                     self.done[state] += weights.pop(state) * rest
         return {left: weights for left, weights in states.items() if weights}

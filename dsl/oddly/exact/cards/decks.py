@@ -193,7 +193,7 @@ class Deck(Dealt, LazyList):
             return folded(rule, zip(reading.values, counts))
         if rule in (LARGEST, SMALLEST) and not self.known.facts and self.items.kinds == {int}:
             return self.extreme(rule)
-        return self.fact(fold_over(rule, places, self.items), places, reading.classes)
+        return self.fact(self.pack.fold_over(rule, places, self.items), places, reading.classes)
 
     def extreme(self, rule: Rule) -> Value:
         """Asking for each value in turn, from the best, leaves all the worse cards as one kind."""

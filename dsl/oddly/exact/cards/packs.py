@@ -97,6 +97,7 @@ class Pack(Rolls):
         self.copies: Copies = cache(lambda kind: sum(deal.copies[number] for number in places_in(kind)))
         self.reading = cache(lambda items: Reading((items[face], 1 << n) for n, face in enumerate(self.faces)))
         self.mapping = cache(lambda reading: reading.mapping(self.faces))
+        self.fold_over = cache(fold_over)
         self.name = cache(lambda number: LazyRoll(self))  # these name its shuffles in a chain
         self.hands = 0  # the cases into which questions about several cards have divided the piles
         self.answers: dict[Value, Table] = {}

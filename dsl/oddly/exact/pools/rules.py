@@ -18,6 +18,8 @@ class Order(Enum):
     WRITTEN = auto()
     RANKED = auto()  # highest first, with all the copies of an item at once
 
+    __hash__ = object.__hash__  # that of `Enum` is written in Python, and these are looked up all the time
+
 
 class Rule(NamedTuple):
     """A rule's `step` takes the answer so far, an item and its number of copies. A `blind` rule reads only the numbers

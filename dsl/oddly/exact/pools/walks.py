@@ -112,9 +112,10 @@ class FaceWalk:
         sizes = [sum(self.dealers[g].size for g in window.groups) for window in windows]
 
         def fullness(left: Left) -> int:
-            digits = 0
+            digits, left_in = 0, left.__getitem__
             for (groups, start, _), size, length, unit in zip(windows, sizes, lengths, units):
-                digits += unit * min(max(size - sum([left[g] for g in groups]) - start, 0), length)
+                if (filled := size - sum(map(left_in, groups)) - start) > 0:
+                    digits += unit * (filled if filled < length else length)
             return digits
 
         def counts(digits: int) -> Any:
@@ -169,21 +170,24 @@ class FaceWalk:
         Once every window is full, nothing more can matter to the reader. So the state is done, and its weight is
         multiplied by all the ways in which the remaining dice can fall.
         """
-        batches, meter = self.batches(face), budget()
+        batches, meter, kept = self.batches(face), budget(), self.kept_options
         for batch in batches:
             following: States = defaultdict(lambda: defaultdict(int))
             ends = self.ends(face, closes=batch is batches[-1])
-            rests = LazyDict(partial(self.completions, face, max(batch, default=-1)))
+            dealt = batch[-1] + 1 if batch else 0
+            onward = [face + 1] * dealt + [face] * (len(self.dealers) - dealt)
+            rests = LazyDict(partial(self.completions, onward))
             for source in (states, waiting):
                 for left, weights in source.items():
-                    _, lefts, ways, filling, _ = options = self.options(face, batch, left)
+                    options = kept.get((batch, left)) or self.options(face, batch, left)
+                    _, lefts, ways, filling, _ = options
                     first = 1 if source is waiting and left in lefts[:1] else 0  # in that option it does not show
                     if first == len(ways):
                         continue
                     meter.tick("Going face by face", face, len(self.faces))
                     meter.safe_point(SafePoint.BETWEEN_FACES, len(weights) * (filling + 1) * self.work_of_a_move)
                     if waiting or filling == len(ways):
-                        intos, factors = [following[after] for after in lefts[first:]], ways[first:]
+                        intos, factors = list(map(following.__getitem__, lefts[first:])), ways[first:]
                     else:
                         intos = [*map(following.__getitem__, lefts[:filling]), self.done]
                         rest = map(rests.__getitem__, lefts[filling:])
@@ -197,9 +201,9 @@ class FaceWalk:
     def held(self, states: States) -> int:
         return len(self.done) + sum(map(len, states.values()))
 
-    def completions(self, face: int, last: int, left: Left) -> Weight:
-        """The result is the weight of all ways for what is left to fall, once groups up to `last` have had the face."""
-        return math.prod([dealer.completions(face + (g <= last), left[g]) for g, dealer in enumerate(self.dealers)])
+    def completions(self, onward: Sequence[int], left: Left) -> Weight:
+        """The result is the weight of all ways for what is left of each group to fall on its `onward` face or later."""
+        return math.prod(map(Dealer.completions, self.dealers, onward, left))
 
     def options(self, face: int, batch: tuple[int, ...], left: Left) -> Options:
         """The ways to deal a face to a batch are kept for the next face, if that is dealt alike and there is room."""
@@ -217,17 +221,19 @@ class FaceWalk:
 
     def deals(self, face: int, batch: tuple[int, ...], left: Left) -> tuple[list[Left], list[Weight]]:
         """For each way to deal the face to a batch, fewest first, the result has what is then left, and the weight."""
+        if len(batch) == 1:
+            [g] = batch
+            pairs, before, later = self.dealers[g].ways(face, left[g]), left[:g], left[g + 1 :]
+            return [(*before, left[g] - count, *later) for count, _ in pairs], [way for _, way in pairs]
         rests: list[Sequence[int]] = list(zip(left))
         weights = []
         for g in batch:
-            if len(left) == 1:  # no other options need these long numbers
-                self.kept_ways.clear()
             if (g, left[g]) not in self.kept_ways:
                 counts, ways = zip(*self.dealers[g].ways(face, left[g]))
                 self.kept_ways[g, left[g]] = [left[g] - count for count in counts], ways
             rests[g], own = self.kept_ways[g, left[g]]
             weights.append(own)
-        return list(product(*rests)), list(weights[0] if len(batch) == 1 else map(math.prod, product(*weights)))
+        return list(product(*rests)), list(map(math.prod, product(*weights)))
 
     @staticmethod
     def advance(weights: Weighted, steps: Iterable[tuple[Weighted, Weight, Sequence[Value]]]) -> None:
@@ -236,7 +242,7 @@ class FaceWalk:
         Weights are long numbers, so states are merged before they are multiplied wherever that is quickly seen: when
         they all have one end, and when the ends are those of the step before.
         """
-        each, together = list(weights.values()), sum(weights.values())
+        each, together = list(weights.values()), 0
         last: Sequence[Value] = ()
         merged: list[tuple[Value, Weight]] = []
         for into, factor, ends in steps:
@@ -244,6 +250,7 @@ class FaceWalk:
                 for end, weight in merged or (merged := _merged(ends, each)):
                     into[end] += weight * factor
             elif ends[0] == ends[-1] and ends.count(ends[0]) == len(ends):
+                together = together or sum(each[1:], each[0])
                 into[ends[0]] += together * factor
             else:
                 last, merged = ends, []
