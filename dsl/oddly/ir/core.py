@@ -119,6 +119,8 @@ class FaceDown(Expr):
 
 @dataclass(eq=False, repr=False)
 class Repeat(Expr):
+    """The `body` is rolled afresh `count` times, and the results make a list in that order."""
+
     count: Expr
     body: Expr
     own = RANDOM
@@ -126,6 +128,10 @@ class Repeat(Expr):
 
 @dataclass(eq=False, repr=False)
 class Pooled(Expr):
+    """A pool lists the separate dice of its `members`, highest first. It looks inside any member that is a dice
+    term.
+    """
+
     members: tuple[Expr, ...]
     own = RANDOM
 
@@ -184,6 +190,8 @@ class CallValue(Expr):
 
 @dataclass(eq=False, repr=False)
 class Given(Expr):
+    """The `value` is evaluated in the runs in which the `condition` holds, and the other runs are discarded."""
+
     condition: Expr
     value: Expr
     own = RANDOM | OBSERVES
@@ -191,6 +199,8 @@ class Given(Expr):
 
 @dataclass(eq=False, repr=False)
 class Choose(Expr):
+    """The player `owner` chooses one of the `options`. That is 1 for `choose` and -1 for `oppose`."""
+
     options: Expr
     owner: int
     own = RANDOM | DECIDES
@@ -198,6 +208,8 @@ class Choose(Expr):
 
 @dataclass(eq=False, repr=False)
 class Played(Expr):
+    """This is the outcome of a `game` under best play, so that its decisions do not count as effects outside it."""
+
     game: Expr
     own = RANDOM | ROLLS
     passes = ~DECIDES
@@ -205,6 +217,8 @@ class Played(Expr):
 
 @dataclass(eq=False, repr=False)
 class LongRun(Expr):
+    """This is the state at a random time in the endless chain that `step` makes from `start`."""
+
     step: Expr
     start: Expr
     own = RANDOM | ROLLS

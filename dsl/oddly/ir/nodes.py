@@ -24,10 +24,12 @@ _SERIALS = count()
 
 @dataclass(eq=False, repr=False)
 class Expr:
+    """An expression's `effects` are its `own`, together with those of its parts' effects that it `passes` on."""
+
     span: Span
 
-    own: ClassVar[int] = 0  # the effects of the form itself
-    passes: ClassVar[int] = ~0  # which effects of its parts are also its own
+    own: ClassVar[int] = 0
+    passes: ClassVar[int] = ~0
 
     def fields(self) -> list[Any]:
         return [getattr(self, name) for name in self.__match_args__]

@@ -13,7 +13,9 @@ from oddly.ir.nodes import Expr, Var, rebuilt
 def with_expressions(graph: Graph, rule: Callable[[Expr], Expr | None]) -> Graph:
     """The `rule` is tried on each expression, outermost first. If it changes none, the graph is returned.
 
-    The subject of a query is left alone: it goes through the passes as an experiment of its own.
+    The subject of a query is left alone, since it goes through the passes as an experiment of its own. Other sealed
+    forms are entered. A pool takes the dice of a member that is a `Roll`, so a rule must not turn a `Roll` into another
+    form, or another form into a `Roll`.
     """
 
     def visit(expr: Expr) -> Expr:
@@ -40,7 +42,7 @@ def with_instructions(
 
 
 def is_sealed(expr: Expr) -> bool:
-    """A sealed form looks at how its parts are written, or keeps them for later, so they must stay as they are."""
+    """A sealed form looks at how its parts are written, or keeps them for later, so reductions leave those alone."""
     if isinstance(expr, core.Pooled):
         return not all(isinstance(member, core.Roll | core.Draw | core.Repeat) for member in expr.members)
     return isinstance(expr, core.Query | core.Played | core.LongRun | core.Recipe | core.CallValue)

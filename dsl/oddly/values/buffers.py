@@ -34,7 +34,7 @@ class ListBuffer(Buffer):
         self.room, self.items = MOST_UNCHECKED + len(value), list(value)
 
     def frozen(self) -> Value:
-        return sizes.listed(*self.items)
+        return sizes.checked_list(*self.items)
 
     def length(self) -> int:
         return len(self.items)
@@ -67,7 +67,7 @@ class MapBuffer(Buffer):
         self.room, self.pairs = MOST_UNCHECKED + len(value), {identity(key): (key, x) for key, x in value.items()}
 
     def frozen(self) -> Value:
-        return sizes.mapped(self.pairs.values())
+        return sizes.checked_map(self.pairs.values())
 
     def length(self) -> int:
         return len(self.pairs)

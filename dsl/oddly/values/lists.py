@@ -135,7 +135,7 @@ def _position(xs: Value, key: Value) -> int:
 def with_item(xs: Value, key: Value, value: Value) -> Value:
     xs = _opened(xs)
     if type(value) not in ATOMS or type(key) not in ATOMS:
-        sizes.listed(xs, key, value)
+        sizes.checked_list(xs, key, value)
     if isinstance(xs, Map):
         return xs.having(key, value)
     if type(xs) is str:
@@ -289,7 +289,7 @@ def zipped(*lists: Value) -> Value:
     ]
     if lazy_list := next((xs for xs in columns if isinstance(xs, AbstractValue)), None):
         return lazy_list.as_list("zip", *columns)
-    return tuple(zip(*sizes.listed(*columns)))
+    return tuple(zip(*sizes.checked_list(*columns)))
 
 
 def numbered(xs: Value, start: Value = 0) -> Value:

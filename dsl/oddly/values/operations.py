@@ -48,7 +48,8 @@ class Operation:
     `takes` has a word for each usual operand: "truth", "whole", "number" (a finite one), "list", "map", "collection"
     (either of those), "item" or "any". A last word "..." repeats the one before. `gives` is one of "truth", "whole",
     "number", "text" and "any", or says how the result is made of the operands' items: it is one "item", a list of
-    "items", or a list of "rows" that hold some. It can also be a list of a map's "keys".
+    "items", or a list of "rows" that hold some. It can also be a list of a map's "keys". Like a trait, that holds only
+    for the kinds that are taken: a slice of text is text.
 
     A built-in has a `doc`, and a `signature` as a person would write it, in which `=` marks what may be left out.
     An example may follow the `doc` after an empty line, as in the library.
@@ -169,10 +170,10 @@ ROWS = [
     Operation("in range", lists.in_range, "any whole whole", "truth", SAFE),
     Operation("first of range", lists.first_of_range, "whole", "whole", SAFE),
     Operation("last of range", lists.last_of_range, "whole", "number", SAFE),
-    Operation("list", sizes.listed, "item ...", "items", SAFE | MOVES),
+    Operation("list", sizes.checked_list, "item ...", "items", SAFE | MOVES),
     Operation("listed", lists.listed, "list", "items", REARRANGES),
-    Operation("map", lambda *parts: sizes.mapped(zip(parts[::2], parts[1::2])), "any ...", "any", SAFE),
-    Operation("map of pairs", lambda pairs: sizes.mapped(map(forced, forced(pairs))), "list"),
+    Operation("map", lambda *parts: sizes.checked_map(zip(parts[::2], parts[1::2])), "any ...", "any", SAFE),
+    Operation("map of pairs", lambda pairs: sizes.checked_map(map(forced, forced(pairs))), "list"),
     Operation("item", lists.item, "collection any", "item", MOVES),
     Operation("with item", lists.with_item, "collection any item", "items", MOVES),
     Operation("slice", lists.part, "list whole whole whole", "items", MOVES),

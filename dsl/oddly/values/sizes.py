@@ -85,14 +85,16 @@ def _slight(xs: Collection[Value]) -> bool:
     return len(xs) <= SHORT_LIST and ATOMS.issuperset(map(type, xs))
 
 
-def listed(*items: Value) -> Value:
+def checked_list(*items: Value) -> Value:
+    """The items become a list, which is refused if it is too large or too deep with all that is in it."""
     if _slight(items):
         return items
     _need_room(size := size_of(items))
     return _remembered(items, size)
 
 
-def mapped(pairs: Iterable[tuple[Value, Value]]) -> Value:
+def checked_map(pairs: Iterable[tuple[Value, Value]]) -> Value:
+    """The pairs become a map, which is refused if it is too large or too deep with all that is in it."""
     result = Map(pairs)
     if _slight(result) and _slight(result.values()):
         return result
