@@ -19,7 +19,7 @@ def mentions_dice(expr: Expr) -> bool:
     return isinstance(expr, core.Mention) or any(map(mentions_dice, expr.parts))
 
 
-class Rolled(Dataflow[frozenset[str]]):
+class RolledVariables(Dataflow[frozenset[str]]):
     """A fact names the variables that are rolled. It also has `?n` once the branch at place n has depended on a
     roll.
     """
@@ -42,4 +42,4 @@ def rolled_variables(graph: Graph, parameters: frozenset[str] = frozenset()) -> 
     """The result has the rolled variables before each instruction of a graph as lowered, given its rolled
     parameters.
     """
-    return Rolled(graph).solve({graph.start: parameters})
+    return RolledVariables(graph).solve({graph.start: parameters})

@@ -28,7 +28,7 @@ from oddly.base.advice import TRY_TALLY, hint_of, reworded
 from oddly.exact.law import BYTES_PER_OUTCOME, Table
 
 
-class Globals(NamedTuple):
+class GlobalScope(NamedTuple):
     """This is what lasts from one input to the next. A run changes a copy of its own."""
 
     variables: Mapping[str, Value] = {}
@@ -55,7 +55,7 @@ class CompiledFunction(NamedTuple):
 class AnyDiceInterpreter:
     """An interpreter serves one run. Its warnings go into `findings`, one for each topic."""
 
-    def __init__(self, scope: Globals, findings: dict[Span, OddlyWarning]) -> None:
+    def __init__(self, scope: GlobalScope, findings: dict[Span, OddlyWarning]) -> None:
         self.variables, self.definitions, self.settings = dict(scope.variables), dict(scope.definitions), scope.settings
         self.findings, self.topics = findings, dict[str, tuple[Span, Fraction]]()
         self.outputs: list[LabelledTable] = []
@@ -66,7 +66,7 @@ class AnyDiceInterpreter:
         self.bounds_help = False
         self.held, self.room = 0, budget().limits.memory / BYTES_PER_OUTCOME
 
-    def run(self, program: tree.Block) -> Globals:
+    def run(self, program: tree.Block) -> GlobalScope:
         for statement in program:
             try:
                 BodyCompiler(self).statement(statement)(self.variables)
@@ -80,7 +80,7 @@ class AnyDiceInterpreter:
                     error.hint = hint_of(TRY_DIGITS, error.hint)
                 error.hint = reworded(error, {TRY_TALLY: hints.ASK_LESS})
                 raise error.at(statement.span) from None
-        return Globals(self.variables, self.definitions, self.settings)
+        return GlobalScope(self.variables, self.definitions, self.settings)
 
     def output(self, span: Span, value: Value, label: str | None) -> None:
         dice = die_from(value) if type(value) is tuple else as_dice(value)

@@ -20,7 +20,7 @@ from oddly.exact.pools import groups
 from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.pool import PoolRolls
 from oddly.exact.pools.rules import LIST, SUM
-from oddly.exact.pools.views import Fact
+from oddly.exact.pools.views import KnownAnswer
 
 Score = Callable[[int, Any], int]
 # The places from one up to another, highest first; and `score(face, given)`, or `None` for the face itself.
@@ -45,7 +45,7 @@ class AskedPool(PoolRolls):
             self.scores[score, given] = FaceMap((face, (int(score(face, given)),)) for face in self.faces)
         return Fold(SUM, start, stop, self.scores[score, given])
 
-    def shares(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
+    def shares(self, facts: tuple[KnownAnswer, ...], fold: Fold) -> Table:
         before = budget().work
         table = self.cases(facts, fold)
         self.allowance -= int(budget().work - before)
@@ -65,7 +65,7 @@ class RollCase:
     ) -> None:
         self.pool, self.ways, self.parent, self.question = pool, ways, parent, question
         self.answers: dict[ScoreSum, int] = dict(parent.answers) if parent else {}
-        self.facts: tuple[Fact, ...] = ()
+        self.facts: tuple[KnownAnswer, ...] = ()
         self.only: tuple[int, ...] = ()  # its roll, if it is known to have just one
         self._parts: dict[ScoreSum, dict[int, RollCase]] = {}
         self._sorted: dict[ScoreSum, dict[int, Listed]] = {}

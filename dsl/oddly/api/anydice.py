@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from oddly.anydice import tree
-from oddly.anydice.interpreter import AnyDiceInterpreter, Globals
+from oddly.anydice.interpreter import AnyDiceInterpreter, GlobalScope
 from oddly.anydice.library import BUILTINS
 from oddly.anydice.parser import parse
 from oddly.anydice.reads import still_unread, variables_in
@@ -13,28 +13,28 @@ from oddly.api.objects import FrozenMap, to_python
 from oddly.api.precision import within
 from oddly.base import OddlyError, OddlyWarning, Source, Span
 from oddly.exact.law import Table
-from oddly.lower.given import Given
+from oddly.lower.given import GivenNames
 from oddly.lower.names import Entry
 from oddly.results.conversion import from_python
 from oddly.results.result import OUTPUT, Placed, Result
 from oddly.values.notation import describe
 
-__all__ = ["Globals", "entries", "run"]
+__all__ = ["GlobalScope", "entries", "run"]
 
 
 def run(
     source: Source,
-    scope: Globals,
+    scope: GlobalScope,
     values: Mapping[str, Any],
-    unused: Given,
+    unused: GivenNames,
     digits: int | None,
     findings: dict[Span, OddlyWarning],
-) -> tuple[Placed, Globals, Given]:
+) -> tuple[Placed, GlobalScope, GivenNames]:
     program = parse(source)
     if any(unused):
         definitions = {definition.signature: definition for definition in scope.definitions.values()}
         unmentioned = unused.unmentioned - variables_in((*program, *definitions.values()))
-        unused = Given(still_unread(program, unused.unread, definitions), unmentioned)
+        unused = GivenNames(still_unread(program, unused.unread, definitions), unmentioned)
     given = {name: _given(name, from_python(value)) for name, value in values.items()}
     interpreter = AnyDiceInterpreter(scope._replace(variables={**scope.variables, **given}), findings)
     scope = interpreter.run(program)
@@ -53,7 +53,7 @@ def _given(name: str, value: Value) -> Value:
     return value
 
 
-def entries(scope: Globals) -> dict[str, Entry]:
+def entries(scope: GlobalScope) -> dict[str, Entry]:
     builtins = [Entry("function", tree.written(x, builtin.parameters), builtin.doc) for x, builtin in BUILTINS.items()]
     names = dict(zip(BUILTINS, builtins))
     for signature, definition in scope.definitions.items():

@@ -12,7 +12,7 @@ from functools import partial
 from oddly.api.session import Session
 from oddly.base import RUNNING, Budget, OddlyError, Span, budget, setting
 from oddly.engine.graphs import law_of_graph
-from oddly.engine.journal import JOURNAL, Entry
+from oddly.engine.journal import JOURNAL, JournalEntry
 from oddly.engine.queries.outcomes import certain, outcome_of
 from oddly.engine.run import CURRENT, current
 from oddly.engine.toplevel import Shown, TopLevel
@@ -88,7 +88,7 @@ def listing(title: str, root: Graph) -> str:
 
 def plans_of(attempt: Callable[[], Value]) -> str:
     """The result lists the plans that a trial of the attempt follows, in order. It is empty if there are none."""
-    journal, run, trial, ending = dict[Hashable, Entry](), current(), Trial(budget()), []
+    journal, run, trial, ending = dict[Hashable, JournalEntry](), current(), Trial(budget()), []
     try:
         with setting(JOURNAL, journal), setting(RUNNING, trial), setting(CURRENT, run.afresh()):
             attempt()

@@ -31,7 +31,7 @@ from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.run import CURRENT, Memo, Run
 from oddly.engine.toplevel import Shown, TopLevel
 from oddly.lint.findings import Slip
-from oddly.lower.given import Given, free_names
+from oddly.lower.given import GivenNames, free_names
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Entry, Known, Names, entries
 from oddly.results.conversion import from_python
@@ -119,7 +119,7 @@ class Session:
 
     def reset(self) -> None:
         """The session forgets every definition and variable."""
-        self._names, self._unused = Names(), Given()
+        self._names, self._unused = Names(), GivenNames()
         self._scope: Globals | None = None
         self._lowered: Lowered = {}
         self._memos: dict[int | None, Memo] = {}
@@ -133,16 +133,16 @@ class Session:
         findings: dict[Span, OddlyWarning] = {}
         language = ANYDICE if not isinstance(given, Source) and is_anydice_file(os.fspath(given)) else self._language
 
-        def work() -> tuple[Source, Placed, Keep, Given]:
+        def work() -> tuple[Source, Placed, Keep, GivenNames]:
             source = given if isinstance(given, Source) else read_program(given)
-            unused = Given(*(names.union(values) for names in self._unused))
+            unused = GivenNames(*(names.union(values) for names in self._unused))
             if language == ANYDICE:
                 results, keep, unused = self._in_anydice(source, values, unused, findings)
             else:
                 results, keep, unused = self._in_oddly(source, values, unused)
             if is_last:
                 unused.finish()
-            return source, results, keep, Given() if is_last else unused
+            return source, results, keep, GivenNames() if is_last else unused
 
         self._budget = Budget(self.limits, self.progress)
         try:
@@ -159,15 +159,17 @@ class Session:
         """This is called after each input that succeeds, so that a subclass can keep a record."""
 
     def _in_anydice(
-        self, source: Source, values: Mapping[str, Any], unused: Given, findings: dict[Span, OddlyWarning]
-    ) -> tuple[Placed, Keep, Given]:
+        self, source: Source, values: Mapping[str, Any], unused: GivenNames, findings: dict[Span, OddlyWarning]
+    ) -> tuple[Placed, Keep, GivenNames]:
         from oddly.api import anydice
 
         attempt = partial(anydice.run, source, self._scope or anydice.Globals(), values, unused, self.digits, findings)
         results, scope, unused = precisely(attempt, self.digits)
         return results, partial(setattr, self, "_scope", scope), unused
 
-    def _in_oddly(self, source: Source, values: Mapping[str, Any], unused: Given) -> tuple[Placed, Keep, Given]:
+    def _in_oddly(
+        self, source: Source, values: Mapping[str, Any], unused: GivenNames
+    ) -> tuple[Placed, Keep, GivenNames]:
         """The session runs an Oddly program. An error gets a hint in the person's own words."""
         results: Placed = []
         try:

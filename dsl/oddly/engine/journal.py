@@ -5,14 +5,14 @@ from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
 
-class Entry(Protocol):
+class JournalEntry(Protocol):
     def described(self) -> str:
         """The result says what the plan is for and what it does, for a person."""
 
 
-P = TypeVar("P", bound=Entry)
+P = TypeVar("P", bound=JournalEntry)
 # Of the plans that come under one key, such as those for each round of one loop, it keeps the first.
-JOURNAL: ContextVar[dict[Hashable, Entry] | None] = ContextVar("journal", default=None)
+JOURNAL: ContextVar[dict[Hashable, JournalEntry] | None] = ContextVar("journal", default=None)
 
 
 def noted(plan: P, *key: Hashable) -> P:

@@ -15,16 +15,16 @@ from oddly.syntax import tree
 Definitions = Mapping[str, tree.Define]
 
 
-class Given(NamedTuple):
+class GivenNames(NamedTuple):
     """Of the names with given values, the statements so far have left some `unread` and some `unmentioned`."""
 
     unread: frozenset[str] = frozenset()
     unmentioned: frozenset[str] = frozenset()
 
-    def after(self, statement: tree.Statement, definitions: Definitions) -> Given:
+    def after(self, statement: tree.Statement, definitions: Definitions) -> GivenNames:
         """The result is the state after one more top-level statement, which may not set a name that is unread."""
         unread = _still_unread([statement], self.unread, definitions)
-        return Given(unread, self.unmentioned and self.unmentioned - free_names(statement))
+        return GivenNames(unread, self.unmentioned and self.unmentioned - free_names(statement))
 
     def finish(self) -> None:
         """It is an error if the whole program has left a name unmentioned."""

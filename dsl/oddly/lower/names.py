@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from oddly.ir.graph import Function
 from oddly.ir.model import NO_MODEL, Model
-from oddly.lower.given import Given
+from oddly.lower.given import GivenNames
 from oddly.lower.library import library_definition, library_index
 from oddly.syntax import tree
 from oddly.values.operations import BUILTINS
@@ -92,7 +92,7 @@ class Names(NamedTuple):
     model: Model = NO_MODEL
     symbolic: bool = False  # whether a symbol has ever been declared
     assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
-    given: Given = Given()
+    given: GivenNames = GivenNames()
 
     def definition(self, name: str) -> tree.Define | None:
         return self.definitions.get(name) or library_definition(name)

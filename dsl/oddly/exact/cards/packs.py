@@ -23,7 +23,7 @@ from oddly.exact.pools.folds import FaceMap, Fold
 from oddly.exact.pools.groups import CardGroup
 from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.rules import SORTED, Rule
-from oddly.exact.pools.views import Fact, Rolls
+from oddly.exact.pools.views import KnownAnswer, Rolls
 from oddly.values.value import Value
 
 KEPT_CASES = 100_000
@@ -154,7 +154,7 @@ class Pack(Rolls):
         for kind, pile, count in known.cells:
             if pile in piles:
                 piles[pile] += [kind] * count
-        given = [Fact(fold_over(SORTED, pile, kinds), tuple(cards)) for pile, cards in piles.items()]
+        given = [KnownAnswer(fold_over(SORTED, pile, kinds), tuple(cards)) for pile, cards in piles.items()]
         cases = self.cases((*given, *known.facts), fold)
         return cases.map(lambda answer: known._replace(facts=(*known.facts, answer.fact)))
 

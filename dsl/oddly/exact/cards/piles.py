@@ -12,7 +12,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.exact.pools.views import Fact
+from oddly.exact.pools.views import KnownAnswer
 
 KIND, PILE = 0, 1
 Cell = tuple[int, int, int]  # a kind, a pile, and how many of the one are in the other
@@ -30,7 +30,7 @@ class KnownCards(NamedTuple):
     cells: tuple[Cell, ...]
     unread: int
     spent: int = 0
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[KnownAnswer, ...] = ()
     sealed: bool = False
 
     def possible(self, places: int) -> int:

@@ -18,7 +18,7 @@ from oddly.exact.pools.groups import DiceGroup
 from oddly.exact.pools.joint_folds import face_by_face, merged_faces
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import LIST, Order
-from oddly.exact.pools.views import Fact, Rolls, View
+from oddly.exact.pools.views import KnownAnswer, Rolls, View
 from oddly.exact.pools.walks import FaceWalk
 from oddly.exact.splits import together
 from oddly.exact.sums import summed
@@ -97,7 +97,7 @@ class Independent(Rolls):
             return Point(View(LazyRoll(self)))
         return together([*self.tables], "This list")
 
-    def cases(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
+    def cases(self, facts: tuple[KnownAnswer, ...], fold: Fold) -> Table:
         """Facts about other items have no bearing on the fold, and are dropped, unless they overlap facts that do."""
         start, stop = fold.start, fold.stop
         for _ in facts:

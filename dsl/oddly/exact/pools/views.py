@@ -25,7 +25,7 @@ from oddly.values.value import Value
 Slices = tuple[tuple[int | None, int | None], ...]
 
 
-class Fact(NamedTuple):
+class KnownAnswer(NamedTuple):
     fold: Fold
     answer: Value
 
@@ -47,7 +47,7 @@ class Rolls(Law):
     def joint(self, folds: Sequence[Fold]) -> Table:
         raise NotImplementedError
 
-    def cases(self, facts: tuple[Fact, ...], fold: Fold) -> Table:
+    def cases(self, facts: tuple[KnownAnswer, ...], fold: Fold) -> Table:
         """The result is the law of the answer to `fold`, given the facts."""
         folds = (*(fact.fold for fact in facts), fold)
         if folds not in self._cases:
@@ -65,7 +65,7 @@ class NewFact:
     __slots__ = ("fact",)
 
     def __init__(self, fold: Fold, answer: Value) -> None:
-        self.fact = Fact(fold, answer)
+        self.fact = KnownAnswer(fold, answer)
 
 
 def _conditional(weights: dict[Value, Weight]) -> Table:
@@ -91,7 +91,7 @@ class View(PartlyKnown, LazyList):
     slices: Slices = ()
     mapping: FaceMap | None = None
     backwards: bool = False
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[KnownAnswer, ...] = ()
 
     def __hash__(self) -> int:
         return hash((self.lazy_roll, self.added, self.slices, tuple([fact.answer for fact in self.facts])))
