@@ -11,13 +11,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NoReturn
 
 from oddly.exact.splits import Changes, RollHolder, substitute
 from oddly.values.arithmetic import add, divide, multiply, subtract
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare
-from oddly.values.value import AbstractValue, Value, forced, kind
+from oddly.values.value import Value, forced, kind
 
 
 class Inspected(Exception):
@@ -50,6 +49,9 @@ class StandIn(RollHolder):
     def force(self) -> NoReturn:
         raise Inspected
 
+    def show(self) -> str:
+        return "a number"
+
     def inner(self) -> tuple[Value]:
         return (self.gain,)
 
@@ -69,9 +71,9 @@ class StandIn(RollHolder):
         if name == "^" and a is self and b in (0, 1):
             return self.combination([(self, 1)]) if b else 1
         if name == "*" or (name == "/" and a is self):
-            # A card can be turned over, but an endless number or a formula is no fixed amount.
-            number = forced(other) if isinstance(other, AbstractValue) and not other.adds_up else other
-            if isinstance(number, int | Fraction):
+            # A card can be turned over, but an endless number is no fixed amount.
+            number = forced(other) if isinstance(other, RollHolder) and not other.adds_up else other
+            if not isinstance(number, RollHolder | float):
                 return self.combination([(self, number if name == "*" else divide(1, number))])
         return self.force()
 
