@@ -83,5 +83,4 @@ def _unit(gains: set[Value]) -> Value:
         if not isinstance(share, int | Fraction):
             hint = "Start a total of maps at `{}`, not at 0." if isinstance(share, Map) else None
             raise Unsolved(f"A running total of an endless loop cannot grow by {describe(forced(share))}.", hint)
-    unit = tidy(common_step(shares))
-    return unit * symbolic
+    return multiply(tidy(common_step(shares)), symbolic)
