@@ -28,7 +28,7 @@ def _allows_a_number(a: Range, b: Range) -> bool:
 
 def _allows_a_list(a: Range, b: Range, by_size: bool) -> bool:
     """The range `a` may allow one of the lists of `b`."""
-    if (b.length is not None and a.shortest > b.length) or breaks_order(a, b):
+    if (b.size is not None and a.shortest > b.size) or breaks_order(a, b):
         return False
     own = dict(a.fields or ())
     return all(may_equal(own.get(place, a.item or ANY), item, by_size=by_size) for place, item in b.fields or ())

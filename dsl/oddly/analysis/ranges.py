@@ -106,9 +106,14 @@ class Range(NamedTuple):
         return as_number(self.value) if self.kinds.isdisjoint(COLLECTIONS) else None
 
     @property
+    def size(self) -> int | None:
+        """The size is the number of items, if that is the same whenever the value is a list or map."""
+        return self.shortest if self.shortest == self.longest else None
+
+    @property
     def length(self) -> int | None:
         """Only a value that is always a list, and always equally long, has a length."""
-        return self.shortest if self.kinds == {"list"} and self.shortest == self.longest else None
+        return self.size if self.kinds == {"list"} else None
 
     @property
     def layout(self) -> tuple[Value, ...] | None:

@@ -174,8 +174,8 @@ def _described(held: Range, other: Range) -> str:
             *others, last = map(quote, sorted(held.texts))
             return f"{', '.join(others)} or {last}" if others else last
         if name == "list":
-            counted = "a list" if held.length is None else f"a list of {held.length}"
-            by_items = other.is_a("list") and len({held.length, other.length} - {None}) < 2
+            counted = "a list" if held.size is None else f"a list of {held.size}"
+            by_items = other.is_a("list") and len({held.size, other.size} - {None}) < 2
             return f"{counted} in which each is {_described(held.elements, other.elements)}" if by_items else counted
         if name == "number" and "truth" in held.kinds:
             return "a number or truth value"
