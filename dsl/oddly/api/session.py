@@ -43,7 +43,7 @@ from oddly.values.bounds import precision
 from oddly.values.value import AbstractValue
 
 if TYPE_CHECKING:
-    from oddly.api.anydice import Globals
+    from oddly.api.anydice import GlobalScope
 
 # What makes an input's definitions last, once it has not failed.
 Keep = Callable[[], None]
@@ -115,12 +115,12 @@ class Session:
             return entries(self._names)
         from oddly.api import anydice
 
-        return anydice.entries(self._scope or anydice.Globals())
+        return anydice.entries(self._scope or anydice.GlobalScope())
 
     def reset(self) -> None:
         """The session forgets every definition and variable."""
         self._names, self._unused = Names(), GivenNames()
-        self._scope: Globals | None = None
+        self._scope: GlobalScope | None = None
         self._lowered: Lowered = {}
         self._memos: dict[int | None, Memo] = {}
 
@@ -163,7 +163,9 @@ class Session:
     ) -> tuple[Placed, Keep, GivenNames]:
         from oddly.api import anydice
 
-        attempt = partial(anydice.run, source, self._scope or anydice.Globals(), values, unused, self.digits, findings)
+        attempt = partial(
+            anydice.run, source, self._scope or anydice.GlobalScope(), values, unused, self.digits, findings
+        )
         results, scope, unused = precisely(attempt, self.digits)
         return results, partial(setattr, self, "_scope", scope), unused
 
