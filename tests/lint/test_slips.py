@@ -204,6 +204,7 @@ def test_a_list_with_no_chance_in_it_is_data(program, value):
         "hand = []\nfor i in 1..2 { hand += [d{(1, 0), (0, 1)}] }\nhand",
         "E(sum(d{(1, 0), (0, 1)} + d{(1, 1), (0, 0)}))",
         'def worth(f) = 2 if f == "hits" else 1; a = d{"hit", "hits"}; b = d{"hit", "miss"}; E(worth(a)); E(worth(b))',
+        'x = d6; P(kind(x) == "text" or x > 3)',
         'def red(x) = x == "red" if kind(x) == "text" else "red" in x; P(red(draw(2, ["red", "blue"])))',
         'def attack(mode) = adv() if mode == "advantage" else d20; E(attack("ad"))',
         'def worth(h) = 2 * count(h, "uncommon") + count(h, "common"); E(worth(draw(2, {common: 5, rare: 1})))',

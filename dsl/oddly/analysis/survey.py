@@ -14,6 +14,7 @@ from oddly.analysis.ranges import (
     ANY,
     NO_VALUE,
     NUMBER,
+    TEXT,
     JoinedFaces,
     Origin,
     Range,
@@ -91,6 +92,8 @@ class Survey(Interpreter):
         return join(held, self.varying[expr.name]) if expr.name and expr.name in self.varying else held
 
     def operation(self, expr: core.Op, operands: Sequence[Range]) -> Effect:
+        if expr.name == "kind":  # a test of it is a fair guard, even where only one kind can come
+            return Effect(TEXT, True)
         effect = effect_of(expr.operation, operands)
         width = expr.name == "+" and _width_of_faces(*operands)
         return Effect(effect.result._replace(joined=JoinedFaces(expr, width)), effect.safe) if width else effect
