@@ -25,6 +25,8 @@ EXERCISES = [
     ("P(not (d6 == 6))", Fraction(5, 6), "Complement"),
     ("P(6 in pool(4d6))", 1 - Fraction(5, 6) ** 4, "Complement"),
     ("P(any(2d6 == 12 for throw in 1..24))", 1 - Fraction(35, 36) ** 24, "Complement"),
+    ("P(len(unique(pool(3d6))) == 1)", Fraction(6, 6**3), "Counting"),
+    ("P(len(unique(draw(3, {red: 4, blue: 5}))) == 1)", Fraction(4 + 10, 84), "Counting"),
     ('P(coin == "H" and d6 > 4)', Fraction(1, 2) * Fraction(2, 6), "Independence"),
     ("x = d20\nP(x % 2 == 0 or x % 5 == 0)", Fraction(10 + 4 - 2, 20), "Addition"),
     ("a = d6; b = d6\nP(a == 6 given a + b >= 10)", Fraction(3, 6), "Conditioning"),

@@ -181,6 +181,14 @@ def test_text_that_grows_is_summed_up(question, body, answer):
     assert with_little_work(ask(question, body)[0]) == answer
 
 
+@pytest.mark.parametrize("has_six", ["6 in xs", "any(x == 6 for x in xs)", "not all(x < 6 for x in xs)"])
+def test_a_search_of_a_list_that_grows_is_summed_up(has_six):
+    text = ask("P(f())", f"xs = []; while len(xs) < 40 {{ r = d6; xs += [r] }}; return {has_six}")[0]
+    with counting_firings() as fired:
+        assert with_little_work(text) == 1 - Fraction(5, 6) ** 40
+    assert "folds" in fired
+
+
 def test_an_addition_that_fails_is_not_summed_up_away():
     text = "s = 'T'; for i in 1..3 { s += d{'H', 1}; s = coin; if len(s) > 2 { break } }; return 'HT' in s"
     with comparing.using("bulk") as session, pytest.raises(oddly.OddlyError, match="Cannot add"):
