@@ -1,6 +1,4 @@
-"""This looks for wrong answers for a long while. From `tests/`: python -m oracle.hunt FIRST_SEED SECONDS [FAMILY
-...]
-"""
+"""This hunts for wrong answers. From `tests/`: python -m oracle.hunt FIRST_SEED SECONDS [FAMILY ...]"""
 
 import itertools
 import sys
