@@ -8,17 +8,17 @@ from functools import partial, reduce
 from operator import or_
 from typing import NamedTuple
 
+from oddly.analysis.symbols import may_hold_symbol, reads_symbol
 from oddly.classroom.terms import NOWHERE, Scope, Stuck, Term, constant, named, term_of, variable, written_out
 from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.closures import closure
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.assembler import Assembler
-from oddly.ir.effects import callees, reached_from
 from oddly.ir.graph import Function, Graph, Return
 from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var, fresh, shown_name
 from oddly.values.assumptions import has_symbols
-from oddly.values.value import Value, abstract_values_in
+from oddly.values.value import Value
 
 Rule = Callable[[Value], Value]
 
@@ -143,11 +143,7 @@ def experiment_of(graph: Graph, env: Env) -> Experiment:
 
 
 def has_symbol(graph: Graph, env: Env) -> bool:
-    if not has_symbols():
-        return False
-    graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
-    constants = [x.value for g in graphs for line in g.code for x in line.value.walk() if isinstance(x, Const)]
-    return any(abstract_values_in([*constants, *env.values()]))
+    return has_symbols() and (reads_symbol(graph) or may_hold_symbol(env.values()))
 
 
 def _local(name: str, value: Value) -> Term:

@@ -21,7 +21,7 @@ from oddly.ir.nodes import RANDOM
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import Enclosure, precision
-from oddly.values.value import Value
+from oddly.values.value import Value, is_symbolic
 
 if TYPE_CHECKING:
     from oddly.optimise.reductions.plans import Plan
@@ -66,7 +66,7 @@ def _mean(plan: Plan, env: Env) -> Value:
         return summaries.mean(run_graph(plan.graph, env))
     total: Value = 0
     for times, part in plan.parts():
-        if not isinstance(mean := _mean(part, env), int | Fraction | Enclosure):
+        if not (isinstance(mean := _mean(part, env), int | Fraction | Enclosure) or is_symbolic(mean)):
             raise NotExact("A part of this sum has no finite mean.")
         total = add(total, multiply(times, mean))
     return total

@@ -20,7 +20,6 @@ from oddly.engine.run import CURRENT, Reconsider, WatchedGraph, current
 from oddly.engine.states import Env
 from oddly.ir.graph import Graph
 from oddly.ir.printer import printed
-from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise
 from oddly.values.value import Value
 
@@ -65,7 +64,7 @@ def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow:
     to be heavy.
     """
     run = current()
-    if run.cycle or has_symbols():
+    if run.cycle:
         return plain()
     patience = run.patience.get(graph, THRESHOLDS.heavy_work)
 

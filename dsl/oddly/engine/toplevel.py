@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from oddly.analysis.chances import chances_in
 from oddly.analysis.ranges import ANY, range_of
+from oddly.analysis.symbols import reads_symbol
 from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
@@ -24,7 +25,7 @@ from oddly.ir.graph import Graph
 from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Const, Expr, Var, is_chancy
 from oddly.lint.linter import Linter
-from oddly.lower.experiments import experiment
+from oddly.lower.experiments import experiment, graph_of
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression, lower_statement, shows_or_asks
@@ -73,12 +74,17 @@ class TopLevel:
     def check(self, earlier: Model, fragment: Fragment) -> None:
         graph = experiment(self.names.model.slice((), earlier.support(fragment)), Const(fragment.span, None))
         try:
-            self.by_cases(lambda: recalling(lambda: summaries.Conditioned(checked_law(graph, {}))) and None)
+            self.by_cases(graph, lambda: recalling(lambda: summaries.Conditioned(checked_law(graph, {}))) and None)
         except OddlyError as error:
             raise error.at(fragment.span) from None
 
-    def by_cases(self, attempt: Callable[[], Value]) -> Value:
-        return symbols.in_cases(attempt, self.names.assumed) if self.names.symbolic else attempt()
+    def by_cases(self, graph: Graph, attempt: Callable[[], Value]) -> Value:
+        """The `attempt` runs this graph. It is made once for each case of the symbols, if the graph reads any."""
+        is_symbolic = self.names.symbolic and reads_symbol(graph)
+        return symbols.in_cases(attempt, self.names.assumed) if is_symbolic else attempt()
+
+    def outcome(self, expr: Expr) -> Value:
+        return self.by_cases(graph_of(expr, self.names.model), lambda: outcome_of(expr, self.names.model, {}))
 
     def program(self, statements: tree.Block) -> None:
         """The statements of an input or a used file run in order, and may not override a value that was given."""
@@ -127,7 +133,7 @@ class TopLevel:
         expr = self.lower(node)
         if is_chancy(expr):
             return NotImplemented
-        value = self.by_cases(lambda: outcome_of(expr, self.names.model, {}))
+        value = self.outcome(expr)
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
             value = value.cases[0].value
         hangs_on_a_symbol = isinstance(value, AbstractValue) and value.kind in ("cases", "truth")
@@ -139,7 +145,7 @@ class TopLevel:
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
             message = "This sweep has random values, so it would be one joint roll of them all."
             raise OddlyError(message, hint, node.span)
-        value = self.by_cases(lambda: outcome_of(expr, self.names.model, {}))
+        value = self.outcome(expr)
         if not self.using:
             style = dispatch.style_of(expr)
             self.results.append(Shown(node.span, value, style, current().out_of if style == "P" else None))
@@ -164,7 +170,7 @@ class TopLevel:
                 self.variables[name] = Known(value, of_chances=bool(chances.get(TOP + name)))
 
     def run_now(self, span: Span, graph: Graph) -> Value:
-        return self.by_cases(lambda: certain(law_of_graph(graph, {})))
+        return self.by_cases(graph, lambda: certain(law_of_graph(graph, {})))
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
         """A loop whose course involves no chance is run round by round. The result says whether this one was."""
