@@ -156,15 +156,14 @@ class Assembler:
         """Another graph is laid out here. `copy` emits each instruction, given the labels of its targets."""
         labels = [Label() for _ in graph.code]
         self.jump(labels[graph.start])
-        reached = set(graph.places)
-        # A tally is found by its `Resume`, even if every round breaks off before that.
-        reached |= {p for p, i in enumerate(graph.code) if isinstance(i, Resume) and i.targets[0] in reached}
-        for place in sorted(reached):
+        resumed: dict[int, Label] = {}  # a tally resumes after whatever `copy` put before it
+        for place in graph.laid_out:
             self.mark(labels[place])
-            copy(graph.code[place], tuple(labels[target] for target in graph.code[place].targets))
-            if isinstance(graph.code[place], Tally):  # it resumes after whatever `copy` put before it
-                labels[place] = Label()
-                labels[place].place = len(self.code) - 1
+            instruction = graph.code[place]
+            onward = resumed if isinstance(instruction, Resume) else labels
+            copy(instruction, tuple(onward[target] for target in instruction.targets))
+            if isinstance(instruction, Tally):
+                resumed.setdefault(place, Label()).place = len(self.code) - 1
 
     def copy(self, instruction: Instruction, targets: Targets, value: Expr | None = None) -> None:
         """An instruction is emitted as it was, but with these targets, and with another value if one is given."""

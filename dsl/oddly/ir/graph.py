@@ -137,6 +137,12 @@ class Graph:
         """The places are the numbers of the instructions that can be reached, in order."""
         return sorted(self.reachable([self.start]))
 
+    @cached
+    def laid_out(self) -> list[int]:
+        """A copy of the graph needs these places. A tally is found by its `Resume`, even if no round comes to that."""
+        reached = set(self.places)
+        return [p for p, x in enumerate(self.code) if (x.targets[0] if isinstance(x, Resume) else p) in reached]
+
     def in_tallies(self, places: Collection[int]) -> set[int]:
         """The result has the bodies of the loops over `tally` that start at any of these places."""
         starts = [place for place in places if isinstance(self.code[place], Tally)]

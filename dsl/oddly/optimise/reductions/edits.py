@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from oddly.ir.assembler import Assembler, Assignments, Targets
 from oddly.ir.core import is_var
-from oddly.ir.graph import Assign, Graph
+from oddly.ir.graph import Assign, Graph, Instruction, Resume
 from oddly.ir.nodes import Expr
 from oddly.ir.rewrites import with_instructions
 from oddly.optimise.passes.inlining import renamed
@@ -14,8 +14,15 @@ from oddly.optimise.passes.inlining import renamed
 def edited(graph: Graph, edit: Callable[[Assembler, int, Targets], object], first: Assignments = ()) -> Graph:
     """Each place is given to `edit`, which emits it anew. The result has no owner, and nothing that is unreachable."""
     places = {instruction: place for place, instruction in enumerate(graph.code)}
-    result = with_instructions(graph, lambda assembler, old, to: edit(assembler, places[old], to), first)
-    return replace(result, owner=None) if len(result.places) == len(result.code) else with_values(result, {})
+
+    def emit(assembler: Assembler, old: Instruction, targets: Targets) -> None:
+        if isinstance(old, Resume):  # its tally needs it, even where it cannot be reached
+            assembler.copy(old, targets)
+        else:
+            edit(assembler, places[old], targets)
+
+    result = with_instructions(graph, emit, first)
+    return replace(result, owner=None) if len(result.laid_out) == len(result.code) else with_values(result, {})
 
 
 def with_values(graph: Graph, values: dict[int, Expr], first: Assignments = (), skips: Mapping[int, int] = {}) -> Graph:
