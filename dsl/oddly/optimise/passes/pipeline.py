@@ -1,13 +1,15 @@
 """The pipeline lists the passes in order. Every graph goes through them once, when the engine first needs it."""
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from oddly.base import THRESHOLDS, derived
 from oddly.ir.graph import Function, Graph
-from oddly.optimise.passes import cards, deferral, faces, fusion, inlining, returns, tail_calls, totals
+from oddly.optimise.passes import cards, deferral, equalities, faces, fusion, inlining, returns, tail_calls, totals
 
 PASSES: dict[str, Callable[[Graph], Graph]] = {
     "fusion": fusion.fuse,
+    "equalities": equalities.compare_with_constants,
     "faces": faces.go_face_by_face,
     "tail calls": tail_calls.eliminate_tail_calls,
     "inlining": lambda graph: inlining.inline_decisions(graph, body_of),
@@ -17,6 +19,7 @@ PASSES: dict[str, Callable[[Graph], Graph]] = {
     "totals": totals.mark_totals,
     "deferral": deferral.mark_deferrable,
 }
+EARLY = list(takewhile("cards".__ne__, PASSES))
 _versions: Callable[[Graph], dict[frozenset[str], Graph]] = derived(lambda graph: {})
 
 
@@ -31,6 +34,11 @@ def optimised(graph: Graph) -> Graph:
     if (off := THRESHOLDS.passes_off) not in (versions := _versions(graph)):
         versions[off] = [graph, *(changed for _, changed in stages(graph))][-1]
     return versions[off]
+
+
+def plain_form(graph: Graph) -> Graph:
+    """The reductions start from a graph that has been through the passes before "cards", which hide nothing."""
+    return [graph, *(changed for name, changed in takewhile(lambda stage: stage[0] in EARLY, stages(graph)))][-1]
 
 
 def body_of(function: Function) -> Graph:
