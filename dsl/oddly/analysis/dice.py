@@ -23,7 +23,7 @@ from oddly.analysis.ranges import (
 )
 from oddly.analysis.transfer import Effect, halves, total_of
 from oddly.ir import core
-from oddly.ir.nodes import Const, Expr, Var
+from oddly.ir.nodes import Expr
 from oddly.values.suffixes import Cut, Explosion
 from oddly.values.value import Map, Value
 
@@ -59,17 +59,32 @@ def face_of(roll: core.Roll, faces: Range) -> Range:
 
 
 def _is_a_die(roll: core.Roll, known: Known) -> bool:
-    """The faces of the roll are certain to make a die. Weights do if they are known, or are a chance and 1 less it."""
+    """The faces of the roll are certain to make a die."""
     faces = known[roll.faces]
     if faces.integral:
         return faces.low >= 1
     if faces.known:
         return bool(weights_of(roll, faces.value))
-    match [pair.parts[1:] for pair in roll.faces.parts] if roll.weighted and core.is_op(roll.faces, "list") else None:
-        case [(Var() as chance,), (core.Op(name="-", operands=(Const(value=1), Var(name=name))),)]:
-            held = known[chance]
-            return name == chance.name and held.only("whole", "fraction") and held.low >= 0 and held.high <= 1
-    return not roll.weighted and faces.only("list") and faces.shortest > 0 and is_data(faces)
+    if not roll.weighted:
+        return faces.only("list") and faces.shortest > 0 and is_data(faces)
+    pairs = roll.faces.parts if core.is_op(roll.faces, "list") else ()
+    return is_data(faces) and _are_weights([pair.parts[1] for pair in pairs if len(pair.parts) == 2], len(pairs), known)
+
+
+def _are_weights(weights: list[Expr], count: int, known: Known) -> bool:
+    """So many weights fit a die if none is negative, and they are whole and not all 0, or all cancel but for a 1."""
+    held = union(map(known.__getitem__, weights))
+    if len(weights) != count or not held.only("whole", "fraction") or held.low < 0:
+        return False
+    total, left = 0, list[tuple[int, Expr]]()
+    for sign, term in (summand for weight in weights for summand in core.summands(weight)):
+        if known[term].known:
+            total += sign * known[term].atom
+        elif opposite := next((pair for pair in left if pair[0] == -sign and core.same(pair[1], term)), None):
+            left.remove(opposite)
+        else:
+            left.append((sign, term))
+    return (total == 1 and not left) or (held.only("whole") and any(known[weight].low > 0 for weight in weights))
 
 
 def _kept_dice(roll: core.Roll, known: Known) -> Effect:

@@ -251,16 +251,22 @@ def _joined(a: Env, b: Env) -> Env:
 
 
 class Ranges(Dataflow[Env]):
-    """The ranges of a graph are those of its variables `before` each instruction, and the findings `at` each."""
+    """The ranges of a graph are those of its variables `before` each instruction, and the findings `at` each.
 
-    def __init__(self, graph: Graph, given: Env, interpreter: Interpreter | None = None) -> None:
+    They follow from what is `given` at its start, or else from the variables at some other `starts`.
+    """
+
+    def __init__(
+        self, graph: Graph, given: Env, interpreter: Interpreter | None = None, starts: dict[int, Env] | None = None
+    ) -> None:
         super().__init__(graph)
         self.interpreter = interpreter or Interpreter()
         self.narrows = self.interpreter.narrows
         self.at: dict[int, Findings] = defaultdict(lambda: Findings({}, set()))
         self.taken: dict[int, list[int]] = {}  # the targets that each instruction can go on to
         unknown = dict.fromkeys(graph.live[graph.start], join(ANY, NO_VALUE))
-        self.solve({graph.start: unknown | dict.fromkeys(graph.unsure() if graph.owner else (), NO_VALUE) | given})
+        unknown |= dict.fromkeys(graph.unsure() if graph.owner else (), NO_VALUE)
+        self.solve({graph.start: unknown | given} if starts is None else starts)
         for place in self.at.keys() - self.before.keys():
             del self.at[place], self.taken[place]
 
@@ -308,14 +314,23 @@ class Ranges(Dataflow[Env]):
         """One round that only joins is enough for flags, and for items that are set to a roll."""
         if rounds < 2 and self.narrows:
             return _joined(old, new)
-        return {name: widened(old[name], held, _caps(self.graph)) for name, held in new.items() if name in old}
+        caps = _caps(self.graph)
+        return {name: widened(old[name], x, caps.get(name, caps[""])) for name, x in new.items() if name in old}
 
 
 @derived
-def _caps(graph: Graph) -> set[int]:
-    """The caps are the numbers at which `min` and `max` hold something, so widening stops at them first."""
+def _caps(graph: Graph) -> dict[str, set[int]]:
+    """Widening stops first at the caps. For every variable, under "", those are where `min` and `max` hold something.
+
+    A variable that a loop counts up to a limit has caps beside that too, so that it stays among the keys of a map.
+    """
     extremes = [node for node in graph.nodes if isinstance(node, core.Op) and node.operation.largest is not None]
-    return {x.value for node in extremes for x in node.parts if isinstance(x, Const) and type(x.value) is int}
+    caps = {"": {x.value for node in extremes for x in node.parts if isinstance(x, Const) and type(x.value) is int}}
+    for branch in graph.code:
+        match branch.value:
+            case core.Op(name="<" | "<=", operands=(Var(name=name), Const(value=int(limit)))) if type(branch) is Branch:
+                caps[name] = caps.get(name, caps[""]) | {limit - 1, limit}
+    return caps
 
 
 @derived
