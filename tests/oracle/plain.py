@@ -144,6 +144,18 @@ def of_wholes(function):
     return lambda *xs: function(*map(whole, xs[0] if len(xs) == 1 and kind(xs[0]) == "list" else xs))
 
 
+def without(deck, cards):
+    left = dict(deck) if kind(deck) == "map" else list(deck)
+    for card in cards:
+        if kind(deck) == "list":
+            left.remove(card)
+        elif left.get(card, 0) < 1:
+            raise ValueError(card)
+        else:
+            left[card] -= 1
+    return type(deck)(left)
+
+
 def subsets(xs, k=None):
     masks = itertools.product([True, False], repeat=len(xs := tuple(xs)))
     every = sorted((tuple(itertools.compress(xs, mask)) for mask in masks), key=len)
@@ -202,6 +214,7 @@ FUNCTIONS = {
     "comb": lambda n, k: math.comb(whole(n), whole(k)),
     "factorial": lambda n: math.factorial(whole(n)),
     "subsets": subsets,
+    "without": without,
     "permutations": lambda xs, k=None: tuple(itertools.permutations(xs, k and whole(k))),
     "str": lambda x: x if isinstance(x, str) else written(x),
     "len": len,

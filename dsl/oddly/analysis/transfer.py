@@ -363,9 +363,11 @@ def _listed(xs: Range, order: int = 0) -> Range:
     return lists(xs.elements, shortest, longest, order)
 
 
-@RULES.of("listed", "to compare")
-def _as_list(name: str, xs: Range) -> Effect:
-    return Effect(xs if xs.only("list") else _listed(xs), xs.kinds <= COLLECTIONS)
+@RULES.of("listed", "to compare", "keys")
+def _as_list(name: str, xs: Range) -> Effect | None:
+    if xs.only("map") and xs.layout is not None:
+        return Effect(range_of(xs.layout), True)
+    return None if name == "keys" else Effect(xs if xs.only("list") else _listed(xs), xs.kinds <= COLLECTIONS)
 
 
 @RULES.of("unpack")
@@ -387,6 +389,13 @@ def _in_turn(name: str, xs: Range) -> Effect:
     if name == "reversed":
         return Effect(result._replace(order=-result.order), safe)
     return Effect(result._replace(shortest=min(result.shortest, 1)), safe and is_data(xs.elements))
+
+
+@RULES.of("without")
+def _without(name: str, deck: Range, cards: Range) -> Range:
+    fewer = lists(deck.item or ANY, deck.shortest - min(cards.longest, deck.shortest), deck.longest - cards.shortest)
+    counts = maps(deck.key or ANY, join(deck.item or ANY, NUMBER), deck.shortest, deck.longest)
+    return union(held for held in (fewer, counts) if held.kinds <= deck.kinds)
 
 
 @RULES.of("slice")

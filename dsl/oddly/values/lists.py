@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import cmp_to_key, reduce
 from typing import Any
 
-from oddly.base import OddlyError, did_you_mean
+from oddly.base import OddlyError, Unmet, did_you_mean
 from oddly.values import coercion, sizes
-from oddly.values.arithmetic import add, multiply, negative, numeric
+from oddly.values.arithmetic import add, multiply, negative, numeric, subtract
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
 from oddly.values.value import (
@@ -304,6 +304,22 @@ def index(xs: Value, value: Value) -> int:
         if equal(x, value):
             return position
     raise OddlyError(f"{brief(value)} is not in {brief(xs)}.")
+
+
+def without(deck: Value, cards: Value) -> Value:
+    if kind(deck) not in ("list", "map"):
+        raise Unmet("deck must be a list of cards or a map of counts")
+    if kind(cards) != "list":
+        raise Unmet("cards must be a list")
+    for card in coercion.items(cards, ""):
+        if not coercion.truth(contains(card, deck)) or (kind(deck) == "map" and less(item(deck, card), 1)):
+            raise Unmet("cards must all be in the deck")
+        if kind(deck) == "map":
+            deck = with_item(deck, card, subtract(item(deck, card), 1))
+        else:
+            place = index(deck, card)
+            deck = add(part(deck, None, place, None), part(deck, place + 1, None, None))
+    return deck
 
 
 def unique(xs: Value) -> Value:

@@ -5,7 +5,7 @@ layer that can do some operation faster, on laws, columns or formulas, keeps a `
 row's function.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from oddly.values import arithmetic, coercion, combinatorics, labels, lists, permutations, roots, sizes
 from oddly.values.comparisons import COMPARISONS, MIRRORED
-from oddly.values.value import FALSE, TRUE, TRUTHS, Value, forced, kind
+from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value, forced, kind
 
 F = TypeVar("F")
 
@@ -77,6 +77,16 @@ class Operation:
         carrying = ("list", "map", "collection", "item", *(["number"] if self.largest is not None else []))
         return [place for place, word in enumerate(self.words(count)) if word in carrying]
 
+    def moved(self, operands: Sequence[Value]) -> Collection[int]:
+        """The result has the places of the operands whose items are only moved about, and so may be unknown."""
+        if self.name == "map":
+            return range(1, len(operands), 2)
+        if self.name == "+" and all(type(x) is tuple for x in operands):
+            return 0, 1
+        places, words = self.carriers(len(operands)), self.words(len(operands))
+        is_open = all(words[place] == "item" or type(operands[place]) in (tuple, Map) for place in places)
+        return places if MOVES in self.traits and is_open else ()
+
 
 def _opposite(x: Value) -> Value:
     return FALSE if coercion.truth(x, "What follows `not`") else TRUE
@@ -125,6 +135,9 @@ ROWS = [
               signature="xs, value", doc="The first position of `value`."),
     Operation("unique", lists.unique, "list", "items", SAFE | MATCHES,
               signature="xs", doc="The items without repeats, in their first order."),
+    Operation("without", lists.without, "list list", "items", MATCHES, signature="deck, cards",
+              doc="The deck, a list or a map of counts, with one copy of each of `cards` taken out."
+                  '\n\n> without(["a", "b", "a"], ["a"])\n["b", "a"]'),
     Operation("get", lists.get, "map any item", "item", SAFE | MOVES,
               signature="m, key, default = none", doc="The value of `key` in a map, or `default`."),
     Operation("items", lists.pairs, "map", "rows", SAFE | MOVES, "m", "Each entry of a map as `[key, value]`."),
