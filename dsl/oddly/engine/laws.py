@@ -218,23 +218,25 @@ def _pool(expr: core.Roll, count: Value, faces: Value, *amounts: Value) -> Pool:
     return dice.pool_of(count, die(expr, faces), expr.modifiers(amounts))
 
 
-def _roll(expr: core.Roll, env: Env) -> Law:
-    def total(parts: State) -> Law:
-        if parts[0] == 1 and not expr.suffixes:
-            return die(expr, parts[1])
-        if parts[0] == 1 and expr.only_rerolls:
-            return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).groups[0].law)
-        return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
+def roll_of(expr: core.Roll, parts: State) -> Law:
+    """The result is the law of a dice term, given the values of its parts."""
+    if parts[0] == 1 and not expr.suffixes:
+        return die(expr, parts[1])
+    if parts[0] == 1 and expr.only_rerolls:
+        return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).groups[0].law)
+    return _remembered((expr, "total", parts), lambda: _pool(expr, *parts).total())
 
+
+def _roll(expr: core.Roll, env: Env) -> Law:
     counts, *others = part_laws = _in_turn(expr.parts, env)
     if fixed_value(counts) is NotImplemented and counts.summable and (rest := _fixed_values(others)):
         cuts = [(suffix, amount) for suffix, amount in expr.modifiers(rest[1:]) if isinstance(suffix, Cut)]
-        if not cuts and are_counts(counts) and (one := total((1, *rest))).summable:
+        if not cuts and are_counts(counts) and (one := roll_of(expr, (1, *rest))).summable:
             return Compound(counts.table(), one)
         rolled = _random_list(expr, part_laws) if [(cut.keeps, amount) for cut, amount in cuts] == [(True, 1)] else None
         if rolled and (extreme := rolled.extreme(largest=cuts[0][0].highest)):
             return extreme
-    return _with_values(part_laws, total)
+    return _with_values(part_laws, partial(roll_of, expr))
 
 
 def _random_list(expr: core.Roll, parts: list[Law]) -> RandomList | None:

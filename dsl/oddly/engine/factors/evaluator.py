@@ -5,39 +5,29 @@ What reads one factor is worked out for each of its rows by the ordinary engine,
 reads several is taken apart, as far as lists, conditions and searches allow, and otherwise joins them.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, partial, reduce
 
 from oddly.base import THRESHOLDS
 from oddly.engine import closures, laws
-from oddly.engine.factors.terms import Cell, Factor, Inseparable, ProductTerm, cells_in, lowest, mapped, product
+from oddly.engine.factors.terms import TERM, Cell, Factor, Inseparable, ProductTerm, cells_in, lowest, mapped, product
 from oddly.engine.run import current
 from oddly.engine.states import Deferred, Env, State
 from oddly.exact.law import Law, Lost, Point, Table, Weights
 from oddly.exact.pools.sequence import Independent
-from oddly.exact.splits import together
 from oddly.ir import core
 from oddly.ir.core import IDENTITIES
-from oddly.ir.nodes import RANDOM, Expr, Var
+from oddly.ir.graph import Function
+from oddly.ir.nodes import RANDOM, Const, Expr, Var
 from oddly.values import coercion
-from oddly.values.comparisons import equal
-from oddly.values.operations import MOVES, OPERATIONS, Operation
-from oddly.values.value import FALSE, TRUE, Map, Value
+from oddly.values.operations import OPERATIONS, Operation
+from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value
 
 Values = Iterator[tuple[Value, ProductTerm]]
 FEW_CASES = 2
-
-
-def _moved(row: Operation, operands: State) -> Collection[int]:
-    """The result has the places of the operands whose items are only moved about. The other operands must be known."""
-    if row.name == "map":
-        return range(1, len(operands), 2)
-    if row.name == "+" and all(type(x) is tuple for x in operands):
-        return 0, 1
-    places, words = row.carriers(len(operands)), row.words(len(operands))
-    is_open = all(words[place] == "item" or type(operands[place]) in (tuple, Map) for place in places)
-    return places if MOVES in row.traits and is_open else ()
+BY_PLACE = ("index", "item", "enumerate", "zip")
 
 
 class TermEvaluator:
@@ -65,11 +55,13 @@ class TermEvaluator:
                     return (x for v, w in self.values(value, env, term) for x in self.values(body, env | {name: v}, w))
                 case core.Each(items=items):
                     return (x for v, w in self.values(items, env, term) for x in self.each(expr, v, env, w))
+                case core.Repeat(count=Const(value=int(count)), body=body) if count >= 0:
+                    return iter(self.in_turn([partial(self.values, body, env)] * count, term))
                 case core.Op():
                     return self.operation(expr, env, term)
-                case core.Call(function=function) if not function.hidden:
+                case core.Call(function=Function(hidden=())) | core.Roll():
                     given = self.in_turn([partial(self.values, part, env) for part in expr.parts], term)
-                    return (self.by_rows(lambda *row: current().call(function, row), v, w) for v, w in given)
+                    return (self.by_rows(partial(_given_its_parts, expr), v, w) for v, w in given)
         return iter([self.by_rows(lambda *row: laws.remembered_law(expr, dict(zip(names, row))), inputs, term)])
 
     def in_turn(
@@ -120,14 +112,19 @@ class TermEvaluator:
         for parts, later in self.in_turn(steps, term):
             yield from [(parts, later)] if expr.gather == "items" else self.added(IDENTITIES[expr.gather], parts, later)
 
+    def first(self, steps: Sequence[Callable[[ProductTerm], Values]], sought: Value, term: ProductTerm) -> Values:
+        """The result is the place of the first step that gives the truth value `sought`, or `None` if none does."""
+        going = [term]
+        for place, step in enumerate(steps):
+            cases = [case for earlier in going for value, later in step(earlier) for case in self.known(value, later)]
+            going = [later for holds, later in cases if coercion.truth(holds) != (sought is TRUE)]
+            yield from ((place, later) for holds, later in cases if holds is sought)
+        yield from ((None, later) for later in going)
+
     def search(self, steps: Sequence[Callable[[ProductTerm], Values]], usual: Value, term: ProductTerm) -> Values:
         """This is `any` or `all`. It gives the opposite of `usual` as soon as a step does, and `usual` if none does."""
-        going = [term]
-        for step in steps:
-            cases = [case for earlier in going for value, later in step(earlier) for case in self.known(value, later)]
-            going = [later for holds, later in cases if coercion.truth(holds) == (usual is TRUE)]
-            yield from (case for case in cases if case[0] is not usual)
-        yield from ((usual, later) for later in going)
+        other = TRUTHS[usual is FALSE]
+        return ((usual if place is None else other, later) for place, later in self.first(steps, other, term))
 
     def added(self, start: Value, parts: State, term: ProductTerm) -> list[tuple[Value, ProductTerm]]:
         totals = [(start, term)]
@@ -135,27 +132,31 @@ class TermEvaluator:
             totals = [x for total, earlier in totals for x in self.applied(OPERATIONS["+"], (total, part), earlier)]
         return totals
 
-    def leader(self, extreme: Operation, items: Value, term: ProductTerm) -> tuple[Value, ProductTerm]:
-        """The result is the first position of the largest or smallest item. The items' factors are used up one at a
-        time, so nothing may need them again.
+    def extreme(self, largest: bool, items: Sequence[Value], term: ProductTerm) -> Values:
+        """The extreme of independent items is known in a term for each value, and each item that is first to have it.
+
+        There the earlier items are worse, and the later ones no better. So the items stay independent, for whatever
+        goes on to ask which of them leads.
         """
-        if type(items) is not tuple or len(factors := term.of(items)) != len(list(cells_in(items))):
-            raise Inseparable
-        best: Law = Point(None)
-        for place, item in enumerate(items):
-            self.spend(len(best.table().weights))
+        worse, no_better = (operator.lt, operator.le) if largest else (operator.gt, operator.ge)
+        outcomes, where = list(map(term.outcomes, items)), cache(term.where)
+        assured = (max if largest else min)(map(min if largest else max, outcomes))
+        self.allowance += TERM * len(items) ** 2 * sum(map(len, outcomes))  # so many terms are to be expected
+        for first, own in enumerate(outcomes):
+            tests = [*[worse] * first, operator.eq, *[no_better] * (len(items) - first - 1)]
+            for best in (x for x in own if no_better(assured, x)):
+                parts = [where(item, test, best) for item, test in zip(items, tests)]
+                if all(share for _, share in parts):
+                    yield best, reduce(lambda inner, part: inner.having(*part), parts, term)
 
-            def ahead(pair: State, place: int = place) -> Value:
-                return pair[0] if pair[0] and equal(extreme.run(pair[0][0], pair[1]), pair[0][0]) else (pair[1], place)
-
-            best = together([best, law_of(item, term)]).map(ahead)
-        rows = lowest(best.table().map(lambda pair: pair[1:]).weights)
-        left = {cell: factor for cell, factor in term.factors.items() if all(factor is not x for x in factors)}
-        return (cell := Cell()), term._replace(factors=left).having(Factor((cell,), rows))
+    def index(self, items: State, sought: Value, term: ProductTerm) -> Values:
+        tests = [partial(self.applied, OPERATIONS["=="], (item, sought)) for item in items]
+        for place, later in self.first(tests, TRUE, term):
+            if place is None:
+                raise Inseparable
+            yield place, later
 
     def operation(self, expr: core.Op, env: Env, term: ProductTerm) -> Values:
-        if extreme := _leader_of(expr):
-            return (self.leader(extreme, items, later) for items, later in self.values(expr.parts[0], env, term))
         for place, side in enumerate(expr.operands if expr.operation.mirror and expr.name not in ("==", "!=") else ()):
             if isinstance(side, core.Op) and side.operation.largest is not None and not expr.effects & RANDOM:
                 relation = OPERATIONS[expr.operation.mirror if place else expr.name]
@@ -179,18 +180,28 @@ class TermEvaluator:
 
     def applied(self, row: Operation, operands: State, term: ProductTerm) -> Values:
         self.spend(1)
-        moved = _moved(row, operands)
+        moved = row.moved(operands)
         read = [x for place, x in enumerate(operands) if place not in moved]
         if not (factors := term.of(read)):
             return iter([(row.run(*operands), term)])
         if row.name in ("any", "all") and type(operands[0]) is tuple:
             return self.search([partial(self.known, item) for item in operands[0]], IDENTITIES[row.name], term)
-        apart = len(term.of(operands)) > 1
+        items, apart = operands if len(operands) > 1 else operands[0], len(term.of(operands)) > 1
+        if row.largest is not None and type(items) is tuple and term.are_apart(items):
+            return self.extreme(row.largest, items, term)
+        if row.name == "index" and apart and type(operands[0]) is tuple and not term.of(operands[1:]):
+            return self.index(operands[0], operands[1], term)
         for cell in cells_in(read) if apart else ():  # a term for each of its values keeps the others apart
             cases = list(term.cases(cell))
             if len(cases) <= FEW_CASES or (moved and len(factors) == 1):
                 return (x for value, case in cases for x in self.applied(row, _with(operands, cell, value), case))
         return iter([self.by_rows(row.run, operands, term)])
+
+
+def _given_its_parts(expr: core.Call | core.Roll, *values: Value) -> Law:
+    if isinstance(expr, core.Call):
+        return current().call(expr.function, values)
+    return laws.roll_of(expr, values)
 
 
 def _filler(inputs: State, cells: tuple[Cell, ...]) -> Callable[[State], State]:
@@ -210,7 +221,7 @@ def _with(values: State, cell: Cell, value: Value) -> State:
 
 
 def _builds(expr: Expr) -> bool:
-    return core.is_op(expr, "list", "map") or (isinstance(expr, core.Each) and expr.gather == "items")
+    return core.is_op(expr, "list", "map") or isinstance(expr, core.Repeat) or getattr(expr, "gather", "") == "items"
 
 
 def plain_table(law: Law) -> Table:
@@ -222,12 +233,14 @@ def plain_table(law: Law) -> Table:
 
 def last_use(expr: Expr, env: Env, term: ProductTerm) -> Law | None:
     """If each cell that `expr` reads is alone in its factor, the result is its law by the ordinary engine, which has
-    shortcuts for independent parts. Otherwise it is `None`.
+    shortcuts for independent parts. It has none for a map of them, nor for where in a list its extreme is.
     """
-    cells = list(cells_in(env[name] for name in expr.free))
-    if not 1 < len(cells) == len(term.of(cells)) or any(map(_leader_of, expr.walk())):
+    values = [env[name] for name in expr.free]
+    cells, operations = list(cells_in(values)), [node.operation for node in expr.walk() if isinstance(node, core.Op)]
+    if not 1 < len(cells) == len(term.of(cells)) or any(cells_in(x for x in values if type(x) is Map)):
         return None
-
+    if any(row.largest is not None for row in operations) and any(row.name in BY_PLACE for row in operations):
+        return None
     given = {name: Deferred(law_of(env[name], term)) if any(cells_in([env[name]])) else env[name] for name in expr.free}
     return laws.law(expr, given)
 
@@ -240,11 +253,3 @@ def law_of(value: Value, term: ProductTerm) -> Law:
     if type(value) is Map and any(cells_in([value])):
         raise Inseparable
     return Independent([(law_of(item, term), 1) for item in value]) if any(cells_in([value])) else Point(value)
-
-
-def _leader_of(expr: Expr) -> Operation | None:
-    """If `expr` is `index(xs, max(xs))` or the same with `min`, the result is that extreme. Otherwise it is `None`."""
-    match expr:
-        case core.Op(name="index", operands=(Var(name=name), core.Op(operands=(Var(name=other),)) as extreme)):
-            return extreme.operation if name == other and extreme.operation.largest is not None else None
-    return None

@@ -18,7 +18,7 @@ from oddly.ir.loops import loops_of
 from oddly.values import coercion
 from oddly.values.value import UNSET, Value, abstract_values_in
 
-MOST_TERMS = 100  # at the head of a loop
+MOST_TERMS = 100  # at the head of a loop that rolls
 MERGE_WITH = 24  # of the latest terms at the same place
 GAIN = 2  # states that a round must stand for, for each step that it takes
 WORK_OF_A_TERM = 8
@@ -66,7 +66,7 @@ class Follower(TermEvaluator):
         budget().tick("Following the parts apart", self.rounds, None)
         self.rounds += 1
         self.allowance += sum(math.prod(map(len, term.blocks.values())) for term in terms) // GAIN
-        if len(terms) > MOST_TERMS:
+        if len(terms) > MOST_TERMS and loops_of(self.graph)[head].random:
             raise Inseparable
         env, term = terms[0].opened(self.graph.live[head])
         if type(next(self.values(self.graph.code[head].value, env, term))[0]) in (int, Cell):  # the rounds left

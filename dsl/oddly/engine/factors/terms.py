@@ -12,6 +12,7 @@ from oddly.exact.law import Weights
 from oddly.values.value import AbstractValue, Map, Value
 
 LARGEST_JOIN = 100_000
+TERM = 10  # rows of a factor, which cost about as much as one more term
 Rows = dict[State, int]  # weights with no common factor, whose sum is the denominator
 
 
@@ -79,19 +80,14 @@ class ProductTerm(NamedTuple):
 
     def of(self, values: Iterable[Value]) -> list[Factor]:
         """The result has the factors that these values depend on."""
-        return list({id(factor): factor for factor in map(self.factor, cells_in(values))}.values())
-
-    def factor(self, cell: Cell) -> Factor:
-        if cell not in self.factors:  # it was used up
-            raise Inseparable
-        return self.factors[cell]
+        return list({id(factor): factor for factor in map(self.factors.__getitem__, cells_in(values))}.values())
 
     def having(self, factor: Factor, share: Fraction | int = 1) -> ProductTerm:
         return ProductTerm(self.weight * share, self.factors | dict.fromkeys(factor.cells, factor))
 
     def cases(self, cell: Cell) -> Iterator[tuple[Value, ProductTerm]]:
         """This yields each value of the cell, with the term in which it has that value."""
-        factor, parts = self.factor(cell), dict[Value, Rows]()
+        factor, parts = self.factors[cell], dict[Value, Rows]()
         place, whole = factor.cells.index(cell), sum(factor.rows.values())
         for row, weight in factor.rows.items():
             parts.setdefault(row[place], {})[row] = weight
@@ -99,13 +95,31 @@ class ProductTerm(NamedTuple):
             share = Fraction(sum(rows.values()), whole)
             yield value, self if share == 1 else self.having(Factor(factor.cells, lowest(rows)), share)
 
+    def are_apart(self, items: State) -> bool:
+        """The items are numbers in different factors, and too many to be worth joining."""
+        factors = self.of(items)
+        sizes = [len(factor.rows) for factor in factors]
+        if len(factors) != sum(type(x) is Cell for x in items) or math.prod(sizes) <= len(items) * sum(sizes) * TERM:
+            return False
+        return all(type(x) in (int, Fraction) for item in items for x in self.outcomes(item))
+
+    def outcomes(self, item: Value) -> list[Value]:
+        return [x for (x,) in self.factors[item].projected([item])] if type(item) is Cell else [item]
+
+    def where(self, item: Value, test: Callable[[Value, Value], bool], other: Value) -> tuple[Factor, Fraction]:
+        """The results are an item's factor with only the rows in which it passes a test, and the chance of those."""
+        factor = self.factors[item] if type(item) is Cell else Factor((), {(item,): 1})
+        place = factor.cells.index(item) if factor.cells else 0
+        rows = {row: weight for row, weight in factor.rows.items() if test(row[place], other)}
+        return Factor(factor.cells, lowest(rows)), Fraction(sum(rows.values()), sum(factor.rows.values()))
+
     def packed(self, values: State) -> Packed:
         slots: list[Value] = []
         shape = mapped(values, lambda value: slots.append(value))
         blocks, members = dict[tuple[int, ...], Rows](), dict[int, list[int]]()
         for slot, value in enumerate(slots):
             if type(value) is Cell:
-                members.setdefault(id(self.factor(value)), []).append(slot)
+                members.setdefault(id(self.factors[value]), []).append(slot)
             else:
                 blocks[slot,] = {(value,): 1}
         for group in members.values():
