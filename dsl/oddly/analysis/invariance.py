@@ -7,17 +7,20 @@ If all paths agree on each weight, and whatever is tested, returned or otherwise
 can tell.
 """
 
+import math
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from oddly.analysis.dataflow import Dataflow
-from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.interpreter import Env, Ranges, ranges_of
+from oddly.analysis.ranges import COLLECTIONS, Range, numbers, record, row
 from oddly.analysis.transfer import carriers
 from oddly.ir import core
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Const, Expr, Var
 from oddly.values.operations import MATCHES, MOVES, RANKS
+from oddly.values.value import Number
 
 Weight = int | None  # `None` is for the number 0 under scaling, which fits any weight
 Weights = dict[str, Weight]  # of the live variables; one that is left out has the weight 0
@@ -75,7 +78,10 @@ class Invariance(Dataflow[Weights]):
             case _ if not any(map(weights.get, expr.free)):
                 return 0
             case core.Let(name=name, value=value, body=body) | core.Each(name=name, items=value, body=body):
-                inner = self.weight(body, weights | {name: self.weight(value, weights, place)}, place)
+                given = self.weight(value, weights, place)
+                if isinstance(expr, core.Each) and not ranges_of(self.graph).at[place].of(value).only("list"):
+                    _agreed(given, 0)  # a map's weight is not that of its keys
+                inner = self.weight(body, weights | {name: given}, place)
                 return inner if isinstance(expr, core.Let) or expr.gather == "items" else _agreed(inner, 0)
         parts = [self.weight(part, weights, place) for part in expr.parts]
         match expr:
@@ -90,24 +96,41 @@ class Invariance(Dataflow[Weights]):
 
 
 class Shift(Invariance):
-    """The same whole number is added to some whole numbers, or to the items of a list of them."""
+    """The same whole number is added to some whole numbers, or to the items of a list or map of them.
+
+    A comparison of different weights is let pass for now, and noted among the `tests`, with the `edges` followed.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.tests: dict[tuple[int, Expr], Range] = {}  # each with the range of its side that does not move
+        self.edges: set[tuple[int, int]] = set()
 
     def follows(self, place: int, weights: Weights) -> bool:
         return bool(weights)
 
+    def transfer(self, place: int, weights: Weights) -> Iterable[tuple[int, Weights]]:
+        ways = list(super().transfer(place, weights))
+        self.edges.update((place, target) for target, _ in ways)
+        return ways
+
     def of_operation(self, expr: core.Op, weights: list[Weight], place: int) -> Weight:
-        row, held = expr.operation, [ranges_of(self.graph).at[place].of(part) for part in expr.parts]
-        if not all(x.only("whole") or (x.only("list") and x.items.only("whole")) for x, w in zip(held, weights) if w):
+        operation, held = expr.operation, [ranges_of(self.graph).at[place].of(part) for part in expr.parts]
+        if not all((x.items if x.kinds <= COLLECTIONS else x).only("whole") for x, w in zip(held, weights) if w):
             raise Noticed
-        if all(x.numeric for x in held) and (row.signs or row.name == "negative"):
-            return sum(sign * (weight or 0) for sign, weight in zip(row.signs or (-1,), weights))
-        if all(x.numeric for x in held) and row.mirror:
-            _agreed(*weights)
+        if all(x.numeric for x in held) and (operation.signs or operation.name == "negative"):
+            return sum(sign * (weight or 0) for sign, weight in zip(operation.signs or (-1,), weights))
+        if all(x.numeric for x in held) and operation.mirror:
+            if set(weights) == {0, 1}:
+                self.tests[place, expr] = held[weights.index(0)]
+            else:
+                _agreed(*weights)
             return 0
-        places = carriers(row, held) if row.traits & (MOVES | RANKS | MATCHES) and row.gives != "rows" else []
+        commutes = operation.traits & (MOVES | RANKS | MATCHES) and operation.gives != "rows"
+        places = carriers(operation, held) if commutes else []
         _agreed(0, *[weight for position, weight in enumerate(weights) if position not in places])
         carried = _agreed(*[weights[position] for position in places])
-        return carried if row.gives in ("item", "items") else 0
+        return carried if operation.gives in ("item", "items") else 0
 
 
 class Scale(Invariance):
@@ -135,9 +158,44 @@ class Scale(Invariance):
         raise Noticed
 
 
-def is_shift_unnoticed(graph: Graph, group: Collection[str], starts: Collection[int]) -> bool:
-    """The program cannot tell if one whole number is added to all the variables of the group at any of these places."""
-    return Shift(graph).holds(dict.fromkeys(group, 1), starts)
+class RangesAlong(Ranges):
+    """These ranges are found from some `starts` on, along some `edges` only. They note each place that they come to."""
+
+    def __init__(self, graph: Graph, starts: dict[int, Env], edges: set[tuple[int, int]]) -> None:
+        self.edges, self.arrivals = edges, set[int]()
+        super().__init__(graph, {}, starts=starts)
+
+    def transfer(self, place: int, env: Env) -> Iterable[tuple[int, Env]]:
+        ways = [way for way in super().transfer(place, env) if (place, way[0]) in self.edges]
+        self.arrivals.update(target for target, _ in ways)
+        return ways
+
+
+def floor_of_shift(graph: Graph, group: Collection[str], starts: Collection[int]) -> Number | None:
+    """The program cannot tell if one whole number is added to all the variables of the group at any of these places,
+    so long as none is below the floor that is returned, before or after. That is `-inf` if any shift will do.
+
+    A floor is needed where the variables are compared with other numbers. It lies past all of those, and ranges must
+    then show that each such test can go only one way. It is `None` if they do not, or if a run that is so far along
+    never comes back to these places.
+    """
+    if not (shift := Shift(graph)).holds(dict.fromkeys(group, 1), starts):
+        return None
+    if not shift.tests:
+        return -math.inf
+    if (furthest := max(limit.high for limit in shift.tests.values())) == math.inf:
+        return None
+    far, before = numbers(math.floor(furthest) + 1, math.inf, whole=True), ranges_of(graph).before
+
+    def past(held: Range) -> Range:
+        if not held.layout:
+            return far
+        return row([far] * len(held.layout)) if held.only("list") else record([(key, far) for key in held.layout])
+
+    envs = {p: before[p] | {name: past(before[p][name]) for name in group} for p in starts if p in before}
+    ranges = RangesAlong(graph, envs, shift.edges)
+    is_settled = all(not (x := ranges.at[place].of(test)).kinds or x.known for place, test in shift.tests)
+    return far.low if is_settled and not ranges.arrivals.isdisjoint(starts) else None
 
 
 def is_only_scaled(loop: Loop, name: str) -> bool:

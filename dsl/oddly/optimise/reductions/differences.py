@@ -1,35 +1,40 @@
 """If some numbers are only ever compared with each other, one of them is kept at 0, and only differences remain.
 
 `analysis.invariance` proves that nothing can tell if the same amount is added to them all. So wherever the first of
-them is set in a loop, it can be subtracted from each. The numbers in one list can be such a group too.
+them is set in a loop, it can be subtracted from each. The numbers in one list or map can be such a group too.
+Where they are also compared with fixed numbers, as in tennis, only what they all have past those is subtracted.
 
     while abs(a - b) < 5 { a += d6; b += d6 }
     while abs(a - b) < 5 { a += d6; b -= a; a = 0; b += d6 }
 """
 
+import math
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import combinations
 
 from oddly.analysis.interpreter import ranges_of
-from oddly.analysis.invariance import is_shift_unnoticed
+from oddly.analysis.invariance import floor_of_shift
+from oddly.analysis.ranges import Range
 from oddly.analysis.variables import carried, pinned, writers
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import op
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.loops import random_loops
-from oddly.ir.nodes import Const, Var, fresh
+from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.optimise.reductions.edits import edited
 from oddly.values.operations import EXTREMES
+from oddly.values.value import Number
 
 MOST_CANDIDATES = 7
+Group = tuple[str, ...]
 
 
-def _groups(graph: Graph, spared: Collection[str]) -> Iterator[tuple[str, ...]]:
+def _groups(graph: Graph, spared: Collection[str]) -> Iterator[Group]:
     """The result has the groups of variables that might be shifted together, with the larger ones first."""
     held = {name: ranges_of(graph).held(name) for name in sorted(carried(graph) - pinned(graph) - set(spared))}
-    yield from ((name,) for name, x in held.items() if (x.length or 0) > 1 and x.items.only("whole"))
+    yield from ((name,) for name, x in held.items() if len(x.layout or ()) > 1 and x.items.only("whole"))
     numbers = [name for name, x in held.items() if x.only("whole")]
     for size in range(len(numbers) if len(numbers) <= MOST_CANDIDATES else 2, 1, -1):
         yield from combinations(numbers, size)
@@ -41,26 +46,38 @@ def keep_differences(graph: Graph, spared: Collection[str] = ()) -> Graph:
     for group in _groups(graph, spared):
         after = {place: graph.code[place].targets[0] for place in looped.intersection(writers(graph)[group[0]])}
         places = {p for p in after if type(graph.code[p]) is Assign and set(group) <= set(graph.live[after[p]])}
-        if places and is_shift_unnoticed(graph, group, [after[place] for place in places]):
-            return edited(graph, partial(_edit, graph, group, places))
+        if places and (floor := floor_of_shift(graph, group, [after[place] for place in places])) is not None:
+            return edited(graph, partial(_edit, graph, group, floor, places))
     return graph
 
 
 def _edit(
-    graph: Graph, group: tuple[str, ...], places: set[int], assembler: Assembler, place: int, targets: Targets
+    graph: Graph, group: Group, floor: Number, places: set[int], assembler: Assembler, place: int, targets: Targets
 ) -> None:
     old = graph.code[place]
     if place not in places:
         assembler.copy(old, targets)
         return
-    first = assembler.assign(group[0], old.value)
-    if len(group) > 1:
+    first, held = assembler.assign(group[0], old.value), ranges_of(graph).held(group[0])
+    if floor == -math.inf and len(group) > 1:
         assembler.assign_all((name, op("-", Var(old.span, name), first)) for name in group[1:])
         assembler.assign(first.name, Const(old.span, 0))
     else:  # by the least, which does not mind their order
-        least, item = assembler.assign(fresh(), op(EXTREMES[False], first)), Var(old.span, fresh())
-        assembler.assign(first.name, core.Each(old.span, "items", item.name, first, op("-", item, least)))
+        numbers = [op("values", first)] if held.only("map") else [Var(old.span, name) for name in group]
+        least = op(EXTREMES[False], *numbers)
+        shift = assembler.assign(fresh(), least if floor == -math.inf else op("max", op("-", least, int(floor)), 0))
+        assembler.assign_all((name, _less(Var(old.span, name), shift, held)) for name in group)
     assembler.jump(targets[0])
+
+
+def _less(whole: Var, shift: Var, held: Range) -> Expr:
+    """The shift is taken from a number, or from each item of a list or map."""
+    if held.only("map"):
+        pairs = [(key, op("-", op("item", whole, key), shift)) for key in held.layout or ()]
+        return op("map", *[part for pair in pairs for part in pair])
+    if held.only("list"):
+        return core.Each(whole.span, "items", item := fresh(), whole, op("-", Var(whole.span, item), shift))
+    return op("-", whole, shift)
 
 
 def count_down(graph: Graph) -> Graph:
@@ -69,7 +86,7 @@ def count_down(graph: Graph) -> Graph:
         match graph.code[loop.head].value.parts:
             case (Var(name=end), Var(name=counter)) if pinned(graph).isdisjoint((end, counter)):
                 ways_in = [place for place in graph.places if loop.head in graph.code[place].targets]
-                if is_shift_unnoticed(graph, (end, counter), [loop.head]):
+                if floor_of_shift(graph, (end, counter), [loop.head]) == -math.inf:
                     return edited(graph, partial(_enter, graph, set(ways_in) - loop.inside, loop.head))
     return graph
 
