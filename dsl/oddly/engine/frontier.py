@@ -12,6 +12,7 @@ from oddly.engine import laws
 from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, Particle, State
 from oddly.engine.steps import NEVER, CompiledStep, Routine
+from oddly.exact.cards.states import gathered
 from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.sequence import Independent
@@ -141,6 +142,9 @@ class Frontier:
         return list(by_inputs.values())
 
     def advance(self, step: CompiledStep, entries: list[Particle]) -> None:
+        if step.gathers:
+            slot, owns = step.live.index(step.name), self.drawer.own.__contains__
+            entries = [(gathered(state, slot, owns), weight, total) for state, weight, total in entries]
         groups = self.evaluated(step, entries)
         for law, members in groups:
             if step.unused and law.closed:

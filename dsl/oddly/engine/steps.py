@@ -14,6 +14,7 @@ from oddly.engine.shuffles import shuffles_for
 from oddly.engine.states import Deferred, Env, Position, State, picker
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
+from oddly.ir.core import is_op, is_var
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import RANDOM
@@ -48,6 +49,8 @@ class CompiledStep:
         self.paused, self.pauses = paused, around if paused else []
         self.carried = any(self.name in graph.live[head] for head in around)  # into another round
         self.unused = type(instruction) is instructions.Assign and self.name not in graph.live[self.next]
+        # A hand of cards can only forget its order together with the rest of its state.
+        self.gathers = paused and is_op(value, "multiset") and is_var(value.parts[0], self.name)
         self.kind = BARRIER
         if graph.is_idle(place) or isinstance(instruction, instructions.Reject):
             self.kind, self.deferred = PASS, None
@@ -58,7 +61,7 @@ class CompiledStep:
             self.recurrent, self.loop, self.rounds = picker(self.recurring), loop, 0
             self.hot: HotLoop | None = None
         elif not value.effects & RANDOM and type(instruction) in (instructions.Assign, instructions.Branch):
-            self.kind = ASSIGN if self.name else BRANCH
+            self.kind = BARRIER if self.gathers else ASSIGN if self.name else BRANCH
         if not value.effects & RANDOM:
             self.closure = closures.closure(value)
 

@@ -75,10 +75,10 @@ def loops_of(graph: Graph) -> dict[int, Loop]:
 
 @derived
 def random_loops(graph: Graph) -> list[Loop]:
-    """A random loop can be reached, can go round, and rolls or decides."""
+    """A random loop can be reached and can go round. It rolls or decides, or else may turn over cards."""
     reached = set(graph.places)
     loops = [loop for head, loop in loops_of(graph).items() if head in reached and loop.first in loop.inside]
-    return [loop for loop in loops if loop.random or any(type(graph.code[place]) is Decide for place in loop.inside)]
+    return [x for x in loops if x.random or graph.deals or any(type(graph.code[place]) is Decide for place in x.inside)]
 
 
 def leading_to(graph: Graph, goals: set[int], among: set[int]) -> set[int]:

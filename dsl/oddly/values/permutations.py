@@ -7,15 +7,13 @@ by class, they say the same things of their atoms in some order. So sorting thos
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, compress, repeat
 
-from oddly.base import OddlyError, cached, ticking
+from oddly.base import cached, ticking
 from oddly.values import coercion
 from oddly.values.comparisons import outcome_order
-from oddly.values.lists import ascending
 from oddly.values.value import UNSET, AbstractValue, Map, Value, plain, tidy
 
 MOST_REMEMBERED = 2048  # states that differ in other variables ask again
@@ -162,8 +160,8 @@ def multiset(items: Value) -> Value:
     """The items are put in one order that does not depend on the order they came in, whatever their kinds."""
     if items is UNSET:
         return items
-    if isinstance(items, AbstractValue):  # dice that are not listed yet can be sorted without that
-        with suppress(OddlyError):
-            items = ascending(items)
-    members = coercion.items(items, "")
+    unlisted = items.as_list("multiset") if isinstance(items, AbstractValue) else NotImplemented
+    if isinstance(unlisted, AbstractValue):  # it will forget its order without being looked at
+        return unlisted
+    members = coercion.items(items if unlisted is NotImplemented else unlisted, "")
     return tuple(sorted(members, key=None if set(map(type, members)) in ({int}, {str}) else outcome_order))

@@ -92,7 +92,24 @@ def _rearranged(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
 
 @RULES.of("listed")
 def _listed(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
-    return given[0] if given[0].form == "array" else _rearranged(roles, expr, given)
+    return given[0] if given[0].form in ("array", "bag") else _rearranged(roles, expr, given)
+
+
+@RULES.of("subsets")
+def _subsets(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    each = _rearranged(roles, expr, given)
+    return each and bag(each, each.orders)
+
+
+@RULES.of("without")
+def _without(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    held = [roles.findings.of(operand) for operand in expr.operands]
+    if not (all(x.only("list") for x in held) and has_no_ties(held[0].items)):  # or which copy goes would matter
+        return None
+    deck, cards = map(roles.as_bag, given)
+    card = roles.unify((deck.items, held[0].items), (cards.items, held[1].items))
+    # The first copy of a card is the one that goes, so the order of what is left depends on no more than the deck's.
+    return bag(card, deck.orders) if card.form in ("plain", "atom") else None
 
 
 @RULES.of("unpack")

@@ -228,7 +228,8 @@ class Deck(Dealt, LazyList):
         return Deck(self.lazy_roll, self.known, places, self.mapping) if places else ()
 
     def as_list(self, name: str, *arguments: Value) -> Value:
-        if name == "listed" and self.items.one_each:
+        # The owner of a real shuffle can forget the order of a hand without looking at it.
+        if (name == "listed" or (name == "multiset" and type(self.known) is KnownCards)) and self.items.one_each:
             return self
         if name == "zip":
             return Zipped(arguments)

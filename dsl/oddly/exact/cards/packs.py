@@ -27,6 +27,7 @@ from oddly.exact.pools.views import KnownAnswer, Rolls
 from oddly.values.value import Value
 
 KEPT_CASES = 100_000
+AMONG_PILES = 20  # times as many cases as usual, where a fact would have to be found together with many piles
 HANDS_IN_ALL = 3  # times as many as one question may list
 
 
@@ -133,7 +134,7 @@ class Pack(Rolls):
             return None
         cases: Iterable[Case] = (counted if places & places - 1 else turned)(known, places, classes, self.copies)
         if fold and self.recall.facts and places & places - 1:
-            most = THRESHOLDS.few_hands if self.recall.piles is not False else 1
+            most = {False: 1, None: THRESHOLDS.few_hands, True: AMONG_PILES * THRESHOLDS.few_hands}[self.recall.piles]
             if len(cases := list(islice(cases, most + 1))) > most:
                 return None
             self.hands += len(cases)

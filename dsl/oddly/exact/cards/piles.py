@@ -56,6 +56,9 @@ class KnownCards(NamedTuple):
     def piles(self) -> set[int]:
         return {pile for _, pile, _ in self.cells}
 
+    def piles_within(self, places: int) -> int:
+        return sum(pile for pile in self.piles if pile & places == pile)
+
     def after(self, read: int) -> Callable[[Sequence[Cell]], KnownCards]:
         """The result makes what is known from the cells of one case of a question about the positions `read`. What a
         cut leaves over is unread once more.
@@ -68,15 +71,18 @@ class KnownCards(NamedTuple):
         """The result knows the same, except that the piles which lie within these positions have joined the spent
         pile.
         """
-        spent = self.spent | sum(pile for pile in self.piles if pile & places == pile)
+        spent = self.spent | self.piles_within(places)
         if spent == self.spent:
             return self
+        return self._replace(cells=self.merged({spent: spent}), unread=self.unread & ~spent, spent=spent)
+
+    def merged(self, piles: dict[int, int]) -> tuple[Cell, ...]:
+        """The result has the cells once all the piles within each key are one pile, at the positions of its value."""
         counts: dict[tuple[int, int], int] = {}
         for kind, pile, count in self.cells:
-            key = kind, spent if pile & spent else pile
+            key = kind, next((new for old, new in piles.items() if pile & old), pile)
             counts[key] = counts.get(key, 0) + count
-        cells = _canonical([(kind, pile, count) for (kind, pile), count in counts.items()])
-        return self._replace(cells=cells, unread=self.unread & ~spent, spent=spent)
+        return _canonical([(kind, pile, count) for (kind, pile), count in counts.items()])
 
 
 def _canonical(cells: Sequence[Cell]) -> tuple[Cell, ...]:

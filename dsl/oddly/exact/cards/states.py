@@ -1,12 +1,12 @@
-"""The shuffles in a whole state change at three points: at the head of a loop, on entering a chain, and before a
-decision.
+"""The shuffles in a whole state change at four points: at the head of a loop, where a hand becomes a multiset, on
+entering a chain, and before a decision.
 """
 
 from collections.abc import Callable, Iterable
 
 from oddly.base import budget
-from oddly.exact.cards.decks import Card, Dealt
-from oddly.exact.cards.packs import most_orders
+from oddly.exact.cards.decks import Card, Dealt, Deck
+from oddly.exact.cards.packs import mask_of, most_orders, places_in
 from oddly.exact.cards.piles import KnownCards
 from oddly.exact.law import LazyRoll
 from oddly.exact.splits import substitute
@@ -62,6 +62,29 @@ def _less(holders: list[Dealt]) -> KnownCards:
     held = _reach(holder for holder in holders if isinstance(holder, Card))
     kept = reach if known.sealed else reach & (pack.recall.kept(known) | held)
     return known.forgetting(~(kept | 1 << pack.size))
+
+
+def gathered(state: State, slot: int, owns: Callable[[LazyRoll], bool]) -> State:
+    """The state forgets the order of the hand in this slot, which nothing will read, and of cards that nothing holds.
+
+    The piles that lie within the hand become one, if nothing else holds them. Positions are only names, so that pile
+    then trades places with spent cards until it has the last of them all. States that differ only in where a card was
+    taken from the hand are then the same.
+    """
+    hand = state[slot]
+    if type(hand) is not Deck or type(hand.known) is not KnownCards or not owns(hand.lazy_roll):
+        return state
+    if hand.known.facts or hand.known.sealed:
+        return state
+    others = _reach(shuffles_in(state[:slot] + state[slot + 1 :]).get(hand.lazy_roll, ())) | 1 << hand.pack.size
+    known = hand.known.forgetting(~(hand.reach | others))
+    if pile := known.piles_within(hand.reach & ~others & ~known.spent):
+        free = pile | known.spent & ~others & ~hand.reach
+        moved = mask_of([*places_in(free)][-pile.bit_count() :])
+        spent = (known.spent | pile) & ~moved
+        known = KnownCards(known.merged({pile: moved, known.spent: spent}), known.unread & ~free, spent)
+        hand = hand.but(places=tuple(places_in(hand.reach & ~pile | moved)))
+    return tuple(substitute((*state[:slot], hand, *state[slot + 1 :]), {hand.lazy_roll: known}))
 
 
 def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:

@@ -134,6 +134,8 @@ class LazyList(RollHolder):
             case ("sorted",) if items.comparable:
                 ranked = self.highest_first()
                 return self.ask(SORTED) if ranked is None else ranked.sliced(None, None, -1)
+            case ("multiset",) if (ranked := self.highest_first()) is not None:
+                return ranked.force()
             case ("unique",) if items.ranked is not None and not self.endless:
                 return Distinct((self,))
         return NotImplemented

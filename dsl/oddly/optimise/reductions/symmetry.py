@@ -11,6 +11,8 @@ things is rolled over one face of each kind that the variables can tell apart. N
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from oddly.analysis.interpreter import Findings
+from oddly.analysis.ranges import has_no_ties
 from oddly.analysis.symmetry.role_rules import roles_of
 from oddly.analysis.symmetry.roles import Roles
 from oddly.analysis.symmetry.sorts import PLAIN, Role, Sort
@@ -20,7 +22,7 @@ from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, op
 from oddly.ir.graph import Assign, Decide, Graph, Instruction
 from oddly.ir.loops import random_loops
-from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
 from oddly.ir.rewrites import rewritten
 from oddly.optimise.reductions.edits import edited
 from oddly.values.permutations import AtomHolder, Picks, Symmetry
@@ -144,8 +146,17 @@ def _manner(roles: Roles, instruction: Instruction) -> str:
     return "pooled" if roles.variables.get(name, PLAIN).form == "bag" and roles.order_of(name).alive else "rolled"
 
 
+def _pooled(value: Expr, findings: Findings) -> Expr:
+    """Each list of rolls that goes straight into this value is rolled as a pool, since its order is never read."""
+    if core.is_op(value, "+"):
+        return rebuilt(value, partial(_pooled, findings=findings))
+    rolls = isinstance(value, core.Repeat) or (isinstance(value, core.Each) and value.gather == "items")
+    is_plain = rolls and value.effects & RANDOM and (items := findings.of(value).items).kinds and has_no_ties(items)
+    return core.Pooled(value.span, (value,)) if is_plain and items.only("whole", "text", "truth") else value
+
+
 def sorts_that_pay(graph: Graph) -> set[Sort]:
-    """A sort pays if a loop carries its atoms, or if they are rolled into a long list and compared.
+    """A sort pays if a loop or a decision carries its atoms, or if they are rolled into a long list and compared.
 
     Other questions about a list of dice are answered without listing it.
     """
@@ -156,7 +167,8 @@ def sorts_that_pay(graph: Graph) -> set[Sort]:
             paying |= many & {
                 _face(roles, die).sort.root for _, die, _, _ in _dice_in(old.value, roles, _manner(roles, old))
             }
-    for name in carried(graph) - roles.commutative.keys():
+    decided = {name for place in graph.places if type(graph.code[place]) is Decide for name in graph.live[place]}
+    for name in (carried(graph) | decided) - roles.commutative.keys():
         role = roles.variables.get(name, PLAIN)
         sorts = [*_held_by(role), *([roles.order_of(name)] if role.form == "bag" else [])]
         least = MANY_ALIKE if role.form == "atom" else 2
@@ -172,13 +184,15 @@ def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targ
     graph = roles.graph
     old, live = graph.code[place], LiveRoles(roles, place)
     for loop in random_loops(graph):
-        if loop.head == place:
+        if loop.head == place or (graph.deals and place in loop.exits):  # questions about cards cost most there
             live.put_in_order(assembler, loop.writes)
     if isinstance(old, Decide):
         assembler.assign(old.name, old.value, Decide, old.owner)
         LiveRoles(roles, old.targets[0]).put_in_order(assembler, [old.name])
         assembler.jump(targets[0])
     elif place in roles.ranges.before:
-        assembler.copy(old, targets, live.with_orbits(assembler, old, sorts))
+        value = live.with_orbits(assembler, old, sorts)
+        is_bag = _manner(roles, old) == "pooled" and roles.order_of(*old.writes).root in sorts
+        assembler.copy(old, targets, _pooled(value, roles.ranges.at[place]) if is_bag else value)
     else:
         assembler.copy(old, targets)
