@@ -4,12 +4,11 @@ from contextlib import contextmanager
 from unittest import mock
 
 from oddly.base import setting
-from oddly.engine import graphs
+from oddly.engine import restarts
 from oddly.exact.chains import lumping
 from oddly.ir.checker import faults
 from oddly.ir.printer import printed
 from oddly.optimise.passes.pipeline import PASSES
-from oddly.optimise.reductions import plans
 from oddly.optimise.reductions.plans import REDUCTIONS
 from oddly.values.assumptions import FACTS
 
@@ -67,8 +66,7 @@ def counting_firings():
         return mock.patch.object(module, name, noted)
 
     with (
-        noting(plans, "plan_for", lambda plan: plan.steps),
-        noting(graphs, "factored_law", lambda law: ["factoring"]),
+        noting(restarts, "noted", lambda plan: plan.steps),
         noting(lumping, "lumped", lambda chain: ["lumping"]),
     ):
         yield fired

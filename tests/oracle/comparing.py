@@ -45,7 +45,7 @@ NO_PROBES = {"probed_bits": 0}  # the clock stops a probe, so its work is not th
 METHODS["bounds"] = METHODS["bulk"] | NO_PROBES
 METHODS["one pass off"] = {"few_orders": 0, "few_hands": 3}
 METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}} | LAZY_CARDS
-AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} | LAZY_CARDS
+AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0, "saved_bits": -1000} | LAZY_CARDS
 METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
 METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
 METHODS["layers"] = ALWAYS_CHAINS | ALWAYS_ARRAYS

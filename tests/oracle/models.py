@@ -246,7 +246,7 @@ def gaps(m):
 
 
 def terms(m):
-    """These programs ask for means that linearity can take apart."""
+    """These programs ask for means and variances that linearity can take apart."""
     who = m.pick("d4 - 1", "d4 - 1", "d{0, 1, 2, 3, 0}", "min(d4, d2) - 1")
     usual = [f"xs[{who}] += 1", f"xs[{who}] = d2", f"i = {who}; xs[i] = 1 - xs[i]", f"xs[{who}] += turn; t += 1"]
     misses = [
@@ -267,7 +267,9 @@ def terms(m):
     near = ["sum(1 / x for x in xs)", "count(xs, 0) ^ 2", "count(xs, 0) * count(xs, 1)", "count(xs, d2)"]
     near += ["sum(inf if x > 1 else 0 for x in xs)", ("n = 1; for x in xs { n = n * 2 + x }", "n")]
     loop = m.loop(m.some(usual, misses, 1))
-    return m.program("xs = [0] * 4; t = 0; turn = 0", loop, m.either(results, near), question="E({})")
+    return m.program(
+        "xs = [0] * 4; t = 0; turn = 0", loop, m.either(results, near), question=m.pick("E({})", "variance({})")
+    )
 
 
 def scaled(m):
@@ -287,5 +289,111 @@ def scaled(m):
     return m.program(start, m.loop(m.some(usual, misses), ["t < 3"]), m.pick("x", "x", "(x > 1)", "(x + t)", "(x * t)"))
 
 
-WRITERS = (unread, spelled, alike, seen, nested, scores, gaps, terms, scaled)
+def networks(m):
+    """These programs make some rolls and go over them later, so that elimination can choose another order."""
+    step = m.pick("flip(2/3 if xs[-1] else 1/4)", "d2 == 1", "flip() and not xs[-1]", "d(table[xs[-1]]) == 'on'")
+    rolls = m.pick(
+        "xs = repeat(4, flip(1/3))",
+        "xs = [d3 == 1 for i in 1..4]",
+        f"xs = [flip()]; for i in 1..3 {{ xs += [{step}] }}",
+        f"xs = [flip()]; while len(xs) < 4 {{ xs = xs + [{step}] }}",
+        "xs = [false] * 4; for i in 0..3 { if xs[i - 1] or flip() { xs[i] = d2 == 1 } }",
+        "xs = more(more([true, flip()]))",
+    )
+    usual = ["t += xs[i]", "if xs[i] { t += i } else { u -= 1 }", "u = max(u, i * xs[i])", "t = 2 * t + xs[i]"]
+    usual += ["observe xs[i] or i < 2", "observe flip(1/2 if xs[i] else 1)", "if xs[i] and xs[i - 1] { break }"]
+    usual += [
+        "if xs[i] { if xs[0] { continue }; t -= 2 * u; u += 1 }",
+        "if xs[i] and t > 0 { return u }",
+        "t, u = u, t",
+    ]
+    usual += [
+        "box[i % 2] += xs[i]",
+        "if xs[i] { box = [box[1], t] }",
+        "xs[i - 1] = xs[i] != xs[i - 1]",
+        "u += xs[i] / 2",
+    ]
+    misses = ["if t != 0 { u += 2 / t }", "u += 1 / (t - 2)", "if not xs[i] { observe t > 0; u += 1 // t }"]
+    misses += ["observe t != 1; u += 1 / (t - 1)", "u += 1 / (t - 1); observe t != 1", "assert t < 3", "u += xs[i + 1]"]
+    misses += ["if xs[i] { v = 6 / (t + 1) } else { observe false }; u += v", "if xs[i] { box += [1] }", "u += few(t)"]
+    misses += ["while t > 2 { }", "box[xs[i] + 0] += 1", "u += (t given xs[i] or t > 0)", "if xs[i] { w = t }; u += w"]
+    misses += ["if t > 0 and 2 / t > 1 { u += 1 }", "u += any(1 / (t - x) > 0 for x in [0, 1])", "t = d{true, 1}"]
+    body = [m.pick(*m.pick(usual, usual, misses)) for _ in range(m.pick(1, 2, 3))]
+    loops = [f"for i in 0..3 {{ {'; '.join(part)} }}" for part in m.pick([body], [body[:1], body[1:]])]
+    results = ["t", "(t - u)", "(t > u)", "max(t, u, box[0])", "xs[1]", "count(xs)", "sum(box)", "(xs[:2] == xs[2:])"]
+    results += ["count(a and not b for a, b in zip(xs, xs[1:]))", "any(x and t < 2 for x in xs)", "(true in xs[1:])"]
+    results += ["(sum(1 for x in xs if x) > 3 * t - sum(xs[1:]))", "len([x for x in xs if x])", "all(xs[:3])"]
+    helpers = [
+        "table = {(true): {on: 1/3, off: 2/3}, (false): {on: 1, off: 1}}",
+        "def more(ys) = ys + [ys[0] and flip()]",
+    ]
+    helpers += ["def few(x) { observe x < 2; return x }"]
+    return m.program(f"t = 0; u = 0; box = [0, 1]; {rolls}", "; ".join(loops), m.pick(*results), helpers)
+
+
+def hands(m):
+    """These programs keep hands of dice or cards, whose order may or may not be read."""
+    die = m.pick("d3", "d{1, 2, 'a'}", "d{'a', 'b', 'c'}", "d{1, 1, 2}")
+    dice = m.pick(f"repeat(3, {die})", f"[{die} for k in 1..2]", f"pool(repeat(2, {die}))")
+    top = "hand += deck[:1]; deck = deck[1:]"
+    usual = [
+        f"hand = [x for x in hand if x != 1] + repeat(d2 - 1, {die})",
+        "if 2 in hand { hand = without(hand, [2]) }",
+    ]
+    usual += [
+        "t += count(hand, 1)",
+        "for x in hand { t += x == 2 }",
+        "if len(hand) > 1 { hand = without(hand, hand[:0]) }",
+    ]
+    if m.random.random() < 0.5:
+        start = f"deck = shuffle({m.pick('[1, 1, 2, 2, 3]', '[1, 2, 2, 1, 1, 2]')}); hand = deck[:2]; deck = deck[2:]"
+        usual += [f"if 1 in hand {{ hand = without(hand, [1]); {top} }}", top, f"if 2 in hand {{ {top} }}"] * 2
+        misses = ["t += deck[:1] == hand[:1]", "old = hand", f"old = deck[:1]; {top}", "t += old == hand"]
+    else:
+        start = f"hand = {dice}"
+        usual += [f"kept = choose(subsets(hand)); hand = kept + repeat(2 - min(len(kept), 2), {die})"] * 3
+        usual += [f"for x in {pool} {{ if x == 2 {{ t += 2 }} else {{ t -= 1 }} }}" for pool in ("pool(2d3)", dice)]
+        usual += ["for x, n in tally(2d3) { if x == 2 { continue }; t += n; if t > 3 { break } }"]
+        misses = ["for x in pool(2d3) { t = 2 * t + x }", "for x in pool(2d3) { if x < 3 { t += x; break } }"]
+        misses += ["for x, n in tally(6d2) { t = 2 * t + n }", "hand = choose(subsets(hand, 1))", "hand += [true]"]
+    misses += [
+        "t += hand[:1] == [1]",
+        "hand = hand[1:]",
+        "hand = without(hand, [1])",
+        "t += 1 in without(hand, hand[:1])",
+    ]
+    results = [
+        "count(hand, 1)",
+        "(t + len(hand))",
+        "(2 in hand)",
+        "t",
+        "sum(x == 2 for x in hand)",
+        "len(unique(hand))",
+    ]
+    loop = m.loop(m.some(usual, misses, 2), ["1 in hand"])
+    return m.program(f"{start}; t = 0; old = []", loop, m.either(results, ["(hand[-1:] == [2])", "(old == hand)"]))
+
+
+def deuces(m):
+    """These programs compare scores with each other and with small numbers, so that only a far lead can be shifted."""
+    a, b, start = m.pick(("a", "b", "a = 0; b = 0"), ("s[0]", "s[1]", "s = [0, 0]"), ("s.a", "s.b", "s = {a: 0, b: 0}"))
+    both = "s" if "[" in a else "values(s)" if "." in a else "[a, b]"
+    point = m.either(
+        [f"if flip() {{ {a} += 1 }} else {{ {b} += 1 }}", f"{a} += d2; {b} += 1"], [f"{a} += d{{-2, 2}}; {b} += 1"]
+    )
+    usual = ["t += 1", f"t += {a} == 1", f"t += min({both}) >= 2", f"if {a} > {b} + 1 {{ {a} = 0; {b} = 0 }}"]
+    misses = [
+        f"t += {a} % 2",
+        f"{b} -= 2 * ({a} > 2)",
+        f"t += {a} > turn",
+        f"if {b} == 3 {{ {a} = 0 }}",
+        f"t += {a} < 1",
+    ]
+    going = f"(max({both}) < 2 or abs({a} - {b}) < 2)"
+    loop = f"turn = 0; while turn < 6 and {going} {{ {point}; {m.either(usual, misses)}; turn += 1 }}"
+    results = [f"({a} > {b})", "t", f"(max({both}) - min({both}))", f"({b} > 1)", f"index({both}, sorted({both})[-1])"]
+    return m.program(f"{start}; t = 0", loop, m.either(results, [a, f"({a} > 4)"]))
+
+
+WRITERS = (unread, spelled, alike, seen, nested, scores, gaps, terms, scaled, networks, hands, deuces)
 FAMILIES = {write.__name__: (Modeller, write) for write in WRITERS}

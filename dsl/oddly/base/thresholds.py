@@ -31,6 +31,7 @@ class Thresholds:
 
     hot_rounds: int = 500  # of a loop without chance, after which it is compiled
     heavy_work: float = 8000  # steps between states, after which a graph is searched for a smaller problem
+    saved_bits: float = 6  # of a state, that working a program out in another order must save
     trial_work: int = 5000  # that following the parts of a state apart may take before it has gained anything
 
     # Going round in step is quicker than building a chain for few rounds, or for few states over not very many.

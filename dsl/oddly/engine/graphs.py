@@ -13,7 +13,7 @@ from oddly.engine.loops.heads import run_graph
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.states import Env
 from oddly.exact import summaries
-from oddly.exact.law import Law, Point
+from oddly.exact.law import Law
 from oddly.ir.core import Call, CallValue, Each, Pooled, Repeat
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Graph, Head
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 
 def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:
-    """The result is the law of what `source` returns, which is a graph as lowered. If only the "mean" is `wanted`, it
-    may be another law with that mean.
+    """The result is the law of what `source` returns, which is a graph as lowered. If only the "mean" or the
+    "variance" is `wanted`, it may tell nothing else.
     """
     plain = partial(run_graph, graph := optimised(source), env)
     return watched(source, env, wanted, plain, partial(_follow, env, wanted, plain)) if _may_reduce(graph) else plain()
@@ -44,29 +44,43 @@ def _may_reduce(graph: Graph) -> bool:
 
 
 def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> RestartPlan | None:
-    # Only a chance has bounds whatever the runs that were not explored come to.
-    bits = precision() if wanted == "chance" and plan.separable and plan.cannot_fail else None
-    if plan.separable and (law := factored_law(plan.separable, env, bits)):
-        return RestartPlan(lambda: law, ["factoring"], plan.separable)
+    if plan.steps[-1] == "factoring":
+        # Only a chance has bounds whatever the runs that were not explored come to.
+        law = factored_law(plan.graph, env, precision() if wanted == "chance" and plan.cannot_fail else None)
+        return RestartPlan(lambda: law, plan.steps, plan.graph) if law else None
 
     def reduced() -> Law:
         try:
-            return Point(_mean(plan, env)) if plan.parts else run_graph(plan.graph, env)
+            return Moment(_moment(plan, env, wanted)) if plan.parts else run_graph(plan.graph, env)
         except NotExact:
             # Counts of factors can be endless where their product is not, and so can the mean of a part.
             if {"products", "linearity"}.isdisjoint(plan.steps):
                 raise
         return plain()
 
-    return RestartPlan(reduced, plan.steps, plan.graph) if plan.steps else None
+    return RestartPlan(reduced, plan.steps, plan.graph)
 
 
-def _mean(plan: Plan, env: Env) -> Value:
+def _moment(plan: Plan, env: Env, wanted: str) -> Value:
     if not plan.parts:
-        return summaries.mean(run_graph(plan.graph, env))
+        return (summaries.mean if wanted == "mean" else summaries.variance)(run_graph(plan.graph, env))
     total: Value = 0
     for times, part in plan.parts():
-        if not (isinstance(mean := _mean(part, env), int | Fraction | Enclosure) or is_symbolic(mean)):
-            raise NotExact("A part of this sum has no finite mean.")
-        total = add(total, multiply(times, mean))
+        if not (isinstance(moment := _moment(part, env, wanted), int | Fraction | Enclosure) or is_symbolic(moment)):
+            raise NotExact(f"A part of this sum has no finite {wanted}.")
+        total = add(total, multiply(times, moment))
     return total
+
+
+class Moment(Law):
+    """This stands for a law of which only one moment was wanted, and found."""
+
+    summable = True
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def mean(self) -> Value:
+        return self.value
+
+    variance = mean

@@ -46,7 +46,7 @@ class RestartPlan(NamedTuple):
         return f"start again {when}, after {', '.join(self.steps)}\n{printed(self.graph)}"
 
 
-# This gives the way to carry out what the reductions found, or `None` if that is no better than the graph as it stands.
+# This gives the way to carry out what the reductions found, or `None` if a trial shows that it does not work.
 Follow = Callable[["Plan"], RestartPlan | None]
 
 
@@ -69,15 +69,15 @@ def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow:
     patience = run.patience.get(graph, THRESHOLDS.heavy_work)
 
     def reconsider(point: SafePoint | None) -> Callable[[], T] | None:
-        from oddly.optimise.reductions.plans import plan_for
+        from oddly.optimise.reductions.plans import covered_by, plans_for
 
         frames, run.frames = run.frames, []  # looking is itself work
         try:
-            reduced = follow(plan) if (plan := plan_for(graph, env, wanted)) else None
+            reduced = next(filter(None, map(follow, plans_for(graph, env, wanted))), None)
         finally:
             run.frames, budget().due = frames, 0
-        for frame in frames:
-            if plan and not reduced and frame.graph in plan.covers:  # there is no more to find there
+        for frame in () if reduced else frames:
+            if frame.graph in covered_by(graph):  # there is no more to find there
                 frame.due = math.inf
         run.patience[graph] = patience if reduced else 2 * patience
         return reduced and partial(_with_own_errors, noted(reduced._replace(point=point), graph).run, plain)

@@ -8,6 +8,7 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from oddly.analysis.chances import chances_in
@@ -84,7 +85,8 @@ class TopLevel:
         return symbols.in_cases(attempt, self.names.assumed) if is_symbolic else attempt()
 
     def outcome(self, expr: Expr) -> Value:
-        return self.by_cases(graph_of(expr, self.names.model), lambda: outcome_of(expr, self.names.model, {}))
+        attempt = partial(outcome_of, expr, self.names.model, {})
+        return self.by_cases(graph_of(expr, self.names.model), attempt) if self.names.symbolic else attempt()
 
     def program(self, statements: tree.Block) -> None:
         """The statements of an input or a used file run in order, and may not override a value that was given."""

@@ -60,5 +60,10 @@ def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
     return rule(expr) or (expr if is_sealed(expr) else rebuilt(expr, lambda part: rewritten(part, rule)))
 
 
+def copied(expr: Expr) -> Expr:
+    """Every node is copied, since analyses keep their findings by node, and two copies of a roll are two rolls."""
+    return expr if is_sealed(expr) else replace(rebuilt(expr, copied))
+
+
 def substituted(expr: Expr, name: str, value: Expr) -> Expr:
     return rewritten(expr, lambda node: value if isinstance(node, Var) and node.name == name else None)

@@ -66,7 +66,7 @@ SUMMARIES: dict[str, Callable[..., Value]] = {
 }
 # How much of its subject each query needs, for the reductions. The others need it as it is written.
 WANTED = dict.fromkeys((*SUMMARIES, "dist"), "law") | {"P": "chance", "E": "mean", "mean": "mean"}
-WANTED |= {"best": "value", "least": "value"}
+WANTED |= {"variance": "variance", "sd": "variance"}
 
 
 def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
@@ -101,7 +101,7 @@ def _played(query: core.Played, env: Env) -> Table:
     """The result is the law of the outcome under best play. Its cards are turned over here, while the game can still be
     solved again with them in view.
     """
-    table = _game(_rules(graph_of(query.game, NO_MODEL)), env, 1).played().table()
+    table = _solved(graph_of(query.game, NO_MODEL), env, "play", lambda graph: _game(graph, env, 1).played().table())
     return transform(table, summaries.written_out) if shuffles_in(table.weights) else table
 
 
@@ -120,9 +120,12 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
     if kind in ("best", "least"):
-        return _value(graph_of(subject, query.model), env, -1 if kind == "least" else 1)
-    if kind == "strategy":
-        return _game(_rules(graph_of(subject, query.model)), env, 1).strategy()
+        game = partial(_game, env=env, aim=-1 if kind == "least" else 1, only_value=True)
+        return _solved(graph_of(subject, query.model), env, "value", lambda graph: game(graph).value)
+    if kind == "strategy":  # its rows are in the program's own terms, so they can only leave out what does not matter
+        from oddly.optimise.reductions.plans import sliced
+
+        return _game(sliced(_fair(graph_of(subject, query.model))), env, 1).strategy()
     if kind == "plot":
         at_least = truth(settings[0], "`at_least`") if settings else False
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
@@ -151,25 +154,20 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
     return as_map(law, outcomes) if kind == "dist" else SUMMARIES[kind](law, *settings)
 
 
-def _value(source: Graph, env: Env, aim: int) -> Value:
-    """The result is the value of a game. Only this may use the reductions, since a strategy's rows, and which tie comes
-    first, are in the program's own terms.
-    """
+def _solved(source: Graph, env: Env, wanted: str, solve: Callable[[Graph], Value]) -> Value:
+    """A game is solved from its rules, which are one optimised graph, or from smaller rules that serve as well."""
 
-    def solver(graph: Graph) -> Callable[[], Value]:
-        return lambda: _game(graph, env, aim, only_value=True).value
+    def follow(plan: Plan) -> RestartPlan:
+        return RestartPlan(partial(solve, plan.graph), plan.steps, plan.graph)
 
-    def follow(plan: Plan) -> RestartPlan | None:
-        return RestartPlan(solver(plan.graph), plan.steps, plan.graph) if plan.steps else None
-
-    return watched(source, env, "value", solver(_rules(source)), follow)
+    return watched(source, env, wanted, partial(solve, optimised(_fair(source))), follow)
 
 
-def _rules(source: Graph) -> Graph:
-    """A game's rules are one optimised graph. It is an error if its players would see cards that are face down."""
+def _fair(source: Graph) -> Graph:
+    """A game is refused if its players would see cards that are face down."""
     if source.deals:  # as it was written, so that no other pass changes what counts as read
         refuse_hidden_cards(inline_decisions(source, lambda function: function.graph))
-    return optimised(source)
+    return source
 
 
 def _game(graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> DecisionProblem:

@@ -8,11 +8,12 @@ know to commute.
 """
 
 from dataclasses import replace
+from functools import partial
 
 from oddly.analysis.interpreter import Findings, Ranges, ranges_of
 from oddly.ir import core
 from oddly.ir.core import Op, is_var, op, same
-from oddly.ir.graph import Assign, Branch, Graph, Head
+from oddly.ir.graph import Assign, Branch, Graph, Head, Tally
 from oddly.ir.nodes import Const, Expr, Var, rebuilt, shown_name
 from oddly.ir.rewrites import is_sealed, rewritten, substituted, unsealed_parts
 from oddly.optimise.reductions.edits import with_values
@@ -33,6 +34,8 @@ def put_in_constants(graph: Graph) -> Graph:
             jumps[place] = old.targets.index(ranges.taken[place][0])
         elif extreme := _as_extreme(graph, place, ranges):
             jumps[place], values[old.targets[0]] = 0, extreme
+        elif isinstance(old, Tally):  # it must stay a loop over a tally, even if that is known
+            values[place] = rebuilt(old.value, partial(_simpler, findings=ranges.at[place]))
         # A `for` loop is known by its head's value not being a constant.
         elif isinstance(old, Head) and old.value.parts:
             end = old.value.parts[0]

@@ -10,7 +10,6 @@ Nothing changes its order, except that a recursion which only adds numbers to it
 """
 
 import math
-from dataclasses import replace
 from functools import partial, reduce
 
 from oddly.analysis.interpreter import Findings, ranges_of
@@ -18,16 +17,21 @@ from oddly.analysis.ranges import COLLECTIONS
 from oddly.base import OddlyError, derived
 from oddly.ir import core
 from oddly.ir.effects import is_recursive, reached_from
-from oddly.ir.graph import Function, Graph, Tally
+from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import loops_of
-from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr, rebuilt
-from oddly.ir.rewrites import is_sealed, rewritten
+from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr
+from oddly.ir.rewrites import copied, rewritten
 from oddly.optimise.passes.inlining import CallInliner, outer_calls, renamed, renamer
-from oddly.optimise.passes.pipeline import body_of
+from oddly.optimise.passes.pipeline import body_of, plain_form
 from oddly.optimise.reductions.edits import edited, with_values
 
 SHORT = 12  # nodes of an expression
 LONGEST_GRAPH = 600
+
+
+@derived
+def _plain_body(function: Function) -> Graph:
+    return plain_form(function.graph)
 
 
 @derived
@@ -38,8 +42,7 @@ def rolls_in_a_loop(function: Function) -> bool:
 
 
 def _can_open(function: Function) -> bool:
-    graph = body_of(function)
-    return not (function.effects & (ASKS | DECIDES) or Tally in map(type, graph.code))
+    return not function.effects & (ASKS | DECIDES)
 
 
 def _shares_state(call: core.Call, findings: Findings) -> bool:
@@ -65,15 +68,10 @@ def _whole_experiment(graph: Graph) -> list[core.Call]:
     return [] if looped else calls
 
 
-def _copied(expr: Expr) -> Expr:
-    """Every node is copied, since analyses keep their findings by node, and two calls are two rolls."""
-    return expr if is_sealed(expr) else replace(rebuilt(expr, _copied))
-
-
 def _in_place(expr: Expr, findings: Findings) -> Expr | None:
     if not isinstance(expr, core.Call) or not _can_open(function := expr.function) or any(function.dice):
         return None
-    body = None if function.recursive else body_of(function).expression
+    body = None if function.recursive else _plain_body(function).expression
     if (
         not body
         or (len(list(body.walk())) > SHORT and not _shares_state(expr, findings))
@@ -84,7 +82,7 @@ def _in_place(expr: Expr, findings: Findings) -> Expr | None:
     arguments = [rewritten(argument, lambda part: _in_place(part, findings)) for argument in expr.arguments]
     bindings = reversed(list(zip(map(rename, function.parameters), arguments)))
     return reduce(
-        lambda inner, pair: core.Let(expr.span, pair[0], pair[1], inner), bindings, _copied(renamed(body, rename, {}))
+        lambda inner, pair: core.Let(expr.span, pair[0], pair[1], inner), bindings, copied(renamed(body, rename, {}))
     )
 
 
@@ -107,7 +105,7 @@ def open_helpers(graph: Graph) -> Graph:
     try:
         opened = edited(
             graph,
-            lambda assembler, place, to: CallInliner(assembler, body_of, calls).instruction(
+            lambda assembler, place, to: CallInliner(assembler, _plain_body, calls).instruction(
                 graph.code[place], to, None
             ),
         )

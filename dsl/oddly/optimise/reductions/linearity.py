@@ -1,16 +1,23 @@
 """By linearity, the mean of a sum is the sum of the means of its terms, however they depend on each other.
 
 A *site* is a sum on which the result depends linearly: a comprehension, a chain of `+`, or a loop whose rounds commute
-and only add to linear variables. With `base` the program with no term there, and `part k` that with term k alone, the
-mean is `base + sum(part k - base)`. Every part keeps all that can fail or observe elsewhere, and each term is in some
-part, so errors and conditioning stay. Terms that a symmetry exchanges have one mean, and one part stands for them.
+and only add to linear variables. A *part* is the program with only some of the site's n terms. Let m(S) be the mean of
+the part with the terms S. It is a polynomial of degree d = 1 in which terms are there, and the variance is one of
+degree d = 2. Such a polynomial is fixed by its values on the sets of at most d terms: by inclusion and exclusion, the
+whole is the sum of (-1)^(d - k) * comb(n - k - 1, d - k) * m(S) over those sets, where k is the size of S.
+
+Every part keeps all that can fail or observe elsewhere, and each term is in some part, so errors and conditioning stay.
+Terms that a symmetry exchanges are alike, and one part stands for all that differ only so.
 
     for ball in 1..100 { bins[d60 - 1] += 1 }; return count(b == 0 for b in bins)
     60 times: for ball in 1..100 { bins[d60 - 1] += 1 }; return bins[0] == 0    # which slicing makes small
 """
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from oddly.analysis.demands import linear_parts, linear_variables
@@ -19,21 +26,33 @@ from oddly.analysis.symmetry.loops import CommutativeLoop, commutative_loops
 from oddly.analysis.symmetry.role_rules import roles_of
 from oddly.analysis.symmetry.sorts import PLAIN, Role
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.core import Op, is_op, op, summands
 from oddly.ir.graph import Assign, Branch, Graph, Return
 from oddly.ir.nodes import OBSERVES, RANDOM, Const, Expr, Var, fresh
-from oddly.ir.rewrites import rewritten
-from oddly.optimise.reductions.edits import with_values
-from oddly.values.value import FALSE, TRUE, Value
+from oddly.ir.rewrites import copied, rewritten
+from oddly.optimise.reductions.edits import edited, with_values
+from oddly.values.value import Value
 
 MOST_TERMS = 5000
+Terms = tuple[int, ...]
 
 
 class SumSite(NamedTuple):
-    """A site has `terms`, each with how many it stands for. `part` makes the program with one term, or with `None`."""
+    """The terms of a site are numbered, and fall into `classes` of like ones. `part` makes the program with some."""
 
-    part: Callable[[int | None], Graph]
-    terms: list[tuple[int, int]]
+    part: Callable[[Terms], Graph]
+    classes: list[list[int]]
+
+    def shares(self, degree: int) -> Iterator[tuple[Terms, int]]:
+        """The result has the parts that a moment of this degree is the sum of, each with its factor."""
+        count = sum(map(len, self.classes))
+        for size in range(degree, -1, -1):
+            factor = (-1) ** (degree - size) * math.comb(count - size - 1, degree - size)
+            for chosen in map(Counter, combinations_with_replacement(range(len(self.classes)), size)):
+                ways = math.prod(math.comb(len(self.classes[n]), times) for n, times in chosen.items())
+                if ways * factor:
+                    yield tuple(term for n, times in chosen.items() for term in self.classes[n][:times]), ways * factor
 
 
 def sites_of(graph: Graph) -> Iterator[SumSite]:
@@ -51,30 +70,40 @@ def sites_of(graph: Graph) -> Iterator[SumSite]:
             and all(rounds.updates.get(name) == "add" for name in carried)
         ):
             alike = _alike(roles_of(graph).variables.get(rounds.counter, PLAIN), rounds.values)
-            yield SumSite(partial(_one_round, rounds), alike)
+            yield SumSite(partial(_only_rounds, rounds), alike)
 
 
-def _alike(role: Role, terms: Sequence[Value]) -> list[tuple[int, int]]:
-    """The result has one term of each class of like atoms, with the size of its class. Terms are named as atoms are."""
-    sizes = dict.fromkeys(terms, 1)
-    for atoms in role.sort.classes if set(role.labels) <= sizes.keys() else ():
-        sizes |= {role.labels[atom]: 0 for atom in atoms} | {role.labels[atoms[0]]: len(atoms)}
-    return [(place, size) for place, size in enumerate(sizes.values()) if size]
+def _alike(role: Role, terms: Sequence[Value]) -> list[list[int]]:
+    """The result has the numbers of the terms in classes of like atoms. Terms are named as atoms are."""
+    numbers = {term: number for number, term in enumerate(terms)}
+    classes = role.sort.classes if set(role.labels) <= numbers.keys() else []
+    alike = [[numbers.pop(role.labels[atom]) for atom in atoms] for atoms in classes]
+    return sorted([*alike, *([number] for number in numbers.values())])
 
 
-def _one_round(rounds: CommutativeLoop, term: int | None) -> Graph:
-    """The counter starts at that term, and no round follows. With no term, the first round adds nothing."""
-    graph, values = rounds.loop.graph, dict[int, Expr]()
-    assert rounds.values
-    for place in rounds.control | rounds.loop.inside:
-        old = graph.code[place]
-        if place == min(rounds.control):
-            values[place] = Const(old.span, rounds.values[term or 0])
-        elif place in rounds.control and isinstance(old, Branch):
-            values[place] = Const(old.span, TRUE if old.targets[0] == rounds.loop.head else FALSE)
-        elif term is None and isinstance(old, Assign) and old.name in rounds.updates:
-            values[place] = Var(old.span, old.name)
-    return with_values(graph, values)
+def _only_rounds(rounds: CommutativeLoop, terms: Terms) -> Graph:
+    """The loop gives way to a copy of its body for each of these rounds."""
+    loop, graph, values = rounds.loop, rounds.loop.graph, rounds.values or ()
+    body = sorted(graph.reachable([loop.first], set(graph.places) - rounds.control))
+    [last] = [place for place in rounds.control & loop.inside if isinstance(graph.code[place], Branch)]
+    ways: dict[int, Targets] = {}
+
+    def edit(assembler: Assembler, place: int, targets: Targets) -> None:
+        if place != loop.head:
+            assembler.copy(graph.code[place], ways.setdefault(place, targets))
+            return
+        for term in terms:
+            labels = {inner: Label() for inner in (*body, last)}
+            assembler.assign(rounds.counter, Const(graph.code[place].span, values[term]))
+            assembler.jump(labels[loop.first])
+            for inner in body:
+                old = graph.code[inner]
+                assembler.mark(labels[inner])
+                assembler.copy(old, tuple(labels[target] for target in old.targets), copied(old.value))
+            assembler.mark(labels[last])
+        assembler.jump(ways[last][1])
+
+    return edited(graph, edit)
 
 
 def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[SumSite]:
@@ -82,12 +111,12 @@ def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[SumSite]:
     if not findings.of(expr).numeric or expr.effects & OBSERVES or sum(node is expr for node in whole.walk()) != 1:
         return
 
-    def site(term: Callable[[int], Expr], terms: list[tuple[int, int]]) -> SumSite:
-        def part(number: int | None) -> Graph:
-            new = Const(expr.span, 0) if number is None else term(number)
+    def site(term: Callable[[int], Expr], classes: list[list[int]]) -> SumSite:
+        def part(terms: Terms) -> Graph:
+            new = reduce(partial(op, "+"), [copied(term(number)) for number in terms] or [Const(expr.span, 0)])
             return with_values(graph, {place: rewritten(whole, {expr: new}.get)})
 
-        return SumSite(part, terms)
+        return SumSite(part, classes)
 
     if (each := _as_sum(expr, findings)) and (layout := findings.of(each.items).layout) and len(layout) <= MOST_TERMS:
         source = each.items.parts[0] if is_op(each.items, "values") else each.items
@@ -105,7 +134,7 @@ def _in_expression(graph: Graph, place: int, expr: Expr) -> Iterator[SumSite]:
         yield from _in_expression(graph, place, expr.parts[position])
     terms = list(summands(expr))
     if len(terms) > 1 and isinstance(graph.code[place], Return) and all(findings.of(x).numeric for _, x in terms):
-        yield site(lambda n: op("*", terms[n][1], terms[n][0]), [(n, 1) for n in range(len(terms))])
+        yield site(lambda n: op("*", terms[n][1], terms[n][0]), [[n] for n in range(len(terms))])
 
 
 def _as_sum(expr: Expr, findings: Findings) -> core.Each | None:

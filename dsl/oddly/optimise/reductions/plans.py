@@ -1,6 +1,6 @@
 """This module runs the reductions in their order, and says whether they found anything worth restarting for."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,21 +8,24 @@ from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.base import THRESHOLDS
-from oddly.ir.graph import Graph, Head, Reject, Tally
+from oddly.ir.graph import Graph, Head, Reject
 from oddly.ir.loops import random_loops
-from oddly.ir.nodes import Const
-from oddly.optimise.passes.pipeline import optimised
+from oddly.ir.nodes import RANDOM, Const
+from oddly.optimise.passes.pipeline import optimised, plain_form
 from oddly.optimise.passes.totals import mark_totals
 from oddly.optimise.reductions import (
     constants,
     copies,
     differences,
+    elimination,
     folds,
     helpers,
+    normal_forms,
     products,
     saturation,
     slicing,
     splitting,
+    streaming,
 )
 from oddly.optimise.reductions.averages import averaged, pays
 from oddly.optimise.reductions.edits import with_values
@@ -32,9 +35,12 @@ from oddly.values.value import UNSET, Value
 
 REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "constants": constants.put_in_constants,
+    "normal forms": normal_forms.normalise,
+    "tallies": normal_forms.list_small_tallies,
     "helpers": helpers.open_helpers,
     "coalescing": copies.coalesce,
     "substitution": copies.substitute,
+    "streaming": streaming.roll_in_the_loop,
     "splitting": splitting.split_items,
     "folds": folds.fold_lists,
     "slicing": slicing.slice_to_result,
@@ -43,44 +49,57 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "differences": differences.keep_differences,
     "countdown": differences.count_down,
     "symmetry": use_symmetry,
+    "elimination": elimination.eliminate,
 }
 SWITCHES = (*REDUCTIONS, "linearity", "averages", "factoring", "lumping")  # the names that `passes_off` knows
-PREPARING = ("constants", "helpers", "coalescing", "substitution")
+PREPARING = ("constants", "normal forms", "tallies", "helpers", "coalescing", "substitution")
 SHRINKING = ("splitting", "folds", "slicing", "constants", "coalescing", "substitution")
+DEGREES = {"mean": 1, "variance": 2}
 MOST_ROUNDS = 24
 LONGEST_LIST = 1000  # in weighing a state
 
 
 class Plan(NamedTuple):
-    """A reduction's `graph` has been through the passes. If it has `parts`, the mean is their weighted sum.
+    """A plan's `steps` are the reductions that pay, and its `graph` is what they and the passes made.
 
-    `steps` are the reductions that pay. Without any, the graph is only a plainer one of the same size.
+    If it has `parts`, the moment is their weighted sum. If its last step is "factoring", the graph has several numbers
+    in its state, and the engine may try to follow those apart.
     """
 
     steps: list[str]
     graph: Graph
     parts: Callable[[], Iterator[tuple[int, "Plan"]]] | None = None
-    separable: Graph | None = None  # one with several numbers in its state, which factoring may follow apart
-    covers: Collection[Graph] = ()  # as lowered, that of a function whose call is all there is to this one
 
     @property
     def cannot_fail(self) -> bool:
-        """If no run of the `separable` graph can fail, then leaving out unlikely runs hides no error."""
-        graph = self.separable or self.graph
+        """If no run of the graph can fail, then leaving out unlikely runs hides no error."""
+        graph = self.graph
         return all(ranges_of(graph).is_safe(p) or isinstance(graph.code[p], Head | Reject) for p in graph.places)
 
 
-def plan_for(source: Graph, env: dict[str, Value], wanted: str) -> Plan | None:
-    """A graph as lowered is reduced. What is `wanted` is its "law", "chance" or "mean", or a game's "value"."""
-    graph = optimised(source)
-    if Tally not in map(type, graph.code):
-        known = {name: env.get(name, UNSET) for name in graph.live[graph.start]}
-        span = graph.code[graph.start].span
-        first = [(name, Const(span, x)) for name, x in known.items() if x is UNSET or is_data(range_of(x))]
-        with suppress(TooLong):
-            plan = _reduced(with_values(graph, {}, first), wanted)
-            return plan._replace(covers=[call.function.graph for call in helpers.only_call(graph)])
-    return None
+def plans_for(source: Graph, env: dict[str, Value], wanted: str) -> Iterator[Plan]:
+    """A graph as lowered is reduced, and each plan that pays is offered in turn.
+
+    What is `wanted` is its "law", "chance", "mean" or "variance". Of a game, it is the "value" or best "play".
+    """
+    graph = plain_form(source)
+    known = {name: env.get(name, UNSET) for name in graph.live[graph.start]}
+    span = graph.code[graph.start].span
+    first = [(name, Const(span, x)) for name, x in known.items() if x is UNSET or is_data(range_of(x))]
+    with suppress(TooLong):
+        yield from (plan for plan in _reduced(with_values(graph, {}, first), wanted) if plan.steps)
+
+
+def covered_by(source: Graph) -> list[Graph]:
+    """If a graph is just a call, then reducing it covers the graph of that function too."""
+    return [call.function.graph for call in helpers.only_call(plain_form(source))]
+
+
+def sliced(source: Graph) -> Graph:
+    """The result is the graph as lowered without what cannot affect its result, and in its own terms otherwise."""
+    with suppress(TooLong):
+        return optimised(_repeated(plain_form(source), ("slicing",))[0])
+    return optimised(source)
 
 
 def _is_on(name: str) -> bool:
@@ -107,8 +126,10 @@ def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
     return graph, steps
 
 
-def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Plan:
+def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
+    """The last plan needs no trial. It may have no steps, and then its graph is only a plainer one of the same size."""
     graph, steps = _shrunk(graph)
+    is_game = wanted in ("value", "play")
 
     def attempt(name: str, *arguments: object) -> bool:
         nonlocal graph
@@ -117,39 +138,59 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Plan:
         graph, steps[:] = changed, [*(step for step in steps if step != name), name]
         return True
 
-    if wanted == "mean" and depth < 2 and _is_on("linearity") and (parts := _parts(graph, depth)):
-        return Plan([*steps, "linearity"], optimised(graph), parts)
+    while attempt("streaming"):
+        graph = _shrunk(graph)[0]
+    if wanted in DEGREES and depth < 2 and _is_on("linearity") and (parts := _parts(graph, wanted, depth)):
+        yield Plan([*steps, "linearity"], optimised(graph), parts)
+        return
     last = ["averages"] * (wanted == "mean" and _is_on("averages") and pays(graph, averaged(graph)))
     for _ in range(2):  # upwards and downwards
         if not attempt("saturation"):
             break
-    if not (wanted == "mean" and averaged(graph)) and wanted != "value" and attempt("products"):
+    if not (wanted == "mean" and averaged(graph)) and not is_game and attempt("products"):
         graph = _repeated(graph, ("slicing",))[0]
-    separable = graph if wanted != "value" and _is_on("factoring") and max(_weights(graph), default=0) > 1 else None
-    attempt("differences", linear_variables(graph) if wanted in ("mean", "value") else ())
+    if not is_game and _is_on("factoring") and (max(_weights(graph), default=0) > 1 or _lists_rolls(graph)):
+        yield Plan([*steps, "factoring"], graph)
+    attempt("differences", linear_variables(graph) if is_game or wanted == "mean" else ())
     means = averaged(graph) if wanted == "mean" and _is_on("averages") else frozenset()
-    attempt("symmetry")
+    # Best play takes the first of the best options, and so minds their order.
+    if not (wanted != "play" and attempt("symmetry")) and not is_game and attempt("elimination", means):
+        yield Plan(steps, optimised(graph))
+        return
     attempt("countdown")
     graph = optimised(graph)
     if means:
         graph = graph.annotated(averaged=means, deferrable=graph.deferrable - means)
-    return Plan([*steps, *last], graph, None, separable)
+    yield Plan([*steps, *last], graph)
 
 
-def _parts(graph: Graph, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]] | None:
-    """A mean is taken apart at the first sum of which a term needs at most half as large a state as the whole."""
-    whole = max(_weights(graph), default=0)
+def _lists_rolls(graph: Graph) -> bool:
+    ranges = ranges_of(graph)
+    return any(graph.code[place].value.effects & RANDOM and ranges.of(place).layout for place in ranges.before)
+
+
+def _parts(graph: Graph, wanted: str, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]] | None:
+    """A moment is taken apart at the first sum of which a part needs at most half as large a state as the whole."""
+    whole, degree = max(_weights(graph), default=0), DEGREES[wanted]
     for site in sites_of(graph) if whole > 3 else ():
-        ends = {site.terms[0][0], site.terms[-1][0]}
-        few = len(site.terms) <= whole**2  # or working out each would cost more than a small state does
-        if few and all(2 * max(_weights(_shrunk(site.part(term))[0]), default=0) <= whole for term in ends):
-            terms = [*site.terms, (None, 1 - sum(times for _, times in site.terms))]
-            return lambda: ((times, _reduced(site.part(term), "mean", depth + 1)) for term, times in terms if times)
+        terms = sorted(term for alike in site.classes for term in alike)
+        # With many more parts, working out each would cost more than a small state does.
+        if len(terms) > degree and len(site.classes) ** degree <= degree * whole**2:
+            ends = {tuple(terms[:degree]), tuple(terms[-degree:])}
+            if all(2 * max(_weights(_shrunk(site.part(end))[0]), default=0) <= whole for end in ends):
+                return lambda: ((n, _of_part(site.part(some), wanted, depth + 1)) for some, n in site.shares(degree))
     return None
+
+
+def _of_part(graph: Graph, wanted: str, depth: int) -> Plan:
+    with suppress(TooLong):
+        return [*_reduced(graph, wanted, depth)][-1]
+    return Plan([], optimised(graph))
 
 
 def _weights(graph: Graph) -> list[int]:
     """The weight of a random loop is about twice as many numbers as it carries. A running total counts half."""
+    graph = optimised(graph) if graph.deals else graph  # which writes out whatever goes card by card
     ranges, totals = ranges_of(graph), mark_totals(graph).totals
 
     def size(name: str, held: Range) -> int:

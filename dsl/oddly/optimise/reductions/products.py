@@ -16,7 +16,7 @@ from oddly.analysis.ranges import ANY
 from oddly.analysis.variables import pinned, writers
 from oddly.ir.assembler import Assembler, Assignments, Targets
 from oddly.ir.core import op
-from oddly.ir.graph import Graph, Head
+from oddly.ir.graph import Graph, Head, Tally
 from oddly.ir.loops import Loop, loops_of, random_loops
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
 from oddly.optimise.reductions.edits import edited
@@ -71,7 +71,7 @@ def _factors(loop: Loop, name: str) -> list[Value]:
 
 
 def count_factors(graph: Graph) -> Graph:
-    for loop in reversed(random_loops(graph)):
+    for loop in () if Tally in map(type, graph.code) else reversed(random_loops(graph)):  # whose edges take no detours
         for name in sorted(loop.carried - pinned(graph)):
             if factors := _factors(loop, name):
                 return _rescaled(loop, name, factors)

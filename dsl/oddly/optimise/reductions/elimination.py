@@ -1,0 +1,208 @@
+"""The nodes of an unrolled program are put in an order that keeps few of them alive at once.
+
+The frontier is variable elimination: a value is summed out as soon as nothing is left to read it, and the time goes
+with the widest state. So the order is all that matters. A roll waits until something needs it, and an observation
+follows its last input. A sum, an extreme or a row of observations takes its terms one at a time in any order, so two
+loops over one list become one. A few such orders are tried, and the narrowest is kept if it beats the program's own.
+
+    wet = chain of 40 days; for i in 1..39 { observe flip(0.9 if wet[i] else 0.2) }; return wet[-1]    # 2^40 states
+    w1 = next(w0); observe flip(0.9 if w1 else 0.2); w2 = next(w1); observe ...; return w39    # 4
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from oddly.analysis.interpreter import TooLong
+from oddly.analysis.ranges import NEVER
+from oddly.base import THRESHOLDS
+from oddly.ir.assembler import Assembler, Label
+from oddly.ir.core import op
+from oddly.ir.graph import Graph, Reject, Return
+from oddly.ir.nodes import Const, Expr, Var
+from oddly.ir.rewrites import rewritten
+from oddly.optimise.reductions.edits import with_values
+from oddly.optimise.reductions.network import Node, Stuck, is_plain
+from oddly.optimise.reductions.unrolling import Unroller
+from oddly.values.operations import EXTREMES, OPERATIONS
+from oddly.values.value import Value, as_number
+
+LARGEST_EXPRESSION = 40  # nodes, that are worked out in one instruction
+
+
+@dataclass(eq=False)
+class Task:
+    """A task works out a `value` from some `inputs`. That is its `node`, or one term of it if it has a `fold`."""
+
+    node: Node
+    value: Expr
+    inputs: list[Node]
+    fold: str = ""
+    size: int = 1
+
+    @property
+    def needs(self) -> list[Node]:
+        return [*self.inputs, *self.node.after]
+
+
+def eliminate(graph: Graph, spared: Collection[str] = ()) -> Graph:
+    unroller, span = Unroller(spared), graph.code[graph.start].span
+    try:
+        result = unroller.written(unroller.start(graph), span)
+    except (Stuck, TooLong):
+        return graph
+    if unroller.width < THRESHOLDS.saved_bits:
+        return graph
+    last = unroller.added(result, NEVER, safe=False)
+    last.after = [node for node in unroller.nodes.values() if not node.safe and node is not last]
+    tasks = Tasks(unroller)
+    agendas = [[task for node in unroller.nodes.values() for task in tasks.of.get(node, ()) if task.inputs], []]
+    orders = [Order(tasks, [*agenda, *tasks.of[last]], eager=eager) for agenda in agendas for eager in (False, True)]
+    best = min(orders, key=lambda order: order.cost)
+    saved = unroller.width - best.widest
+    return _emitted(best.done, last) if saved >= THRESHOLDS.saved_bits * max(1, unroller.width / 18) else graph
+
+
+class Tasks:
+    """These are the tasks `of` each node that is needed, and the `readers` that need each node."""
+
+    def __init__(self, unroller: Unroller) -> None:
+        self.network, nodes = unroller, list(unroller.nodes.values())
+        self.uses = Counter[str]()
+        for node in reversed(nodes):
+            if not node.safe or self.uses[node.name]:
+                self.uses.update(part.name for part in node.value.walk() if isinstance(part, Var))
+        self.place = {node: place for place, node in enumerate(nodes)}
+        self.inner = set[Node]()  # the sums and extremes that are taken into a larger one
+        folds = {}
+        for node in reversed(nodes):
+            if (not node.safe or self.uses[node.name]) and node not in self.inner:
+                folds[node] = self.terms(node)
+        self.of: dict[Node, list[Task]] = {}
+        for node, (fold, terms) in reversed(folds.items()):
+            self.of[node] = [self.task(node, term, fold) for term in terms]
+        self.readers = defaultdict[Node, list[Task]](list)
+        for task in (task for tasks in self.of.values() for task in tasks):
+            for node in task.needs:
+                self.readers[node].append(task)
+
+    def terms(self, whole: Node) -> tuple[str, list[Expr]]:
+        """The results are the fold of a node that is a long sum or the like, and its terms. Any other has one term."""
+        observes = type(whole.exit) is Reject and not whole.after
+        fold, span = EXTREMES[False] if observes else _fold_of(whole), whole.value.span
+        terms: list[tuple[Value, Value]] = []
+        inner, pending = [], [(1, whole.operands[0] if observes else whole)] if fold else []
+        while pending:
+            factor, x = pending.pop()
+            if type(x) is Node and _fold_of(x) == fold and (x is whole or self.uses[x.name] == 1):
+                inner.append(x)
+                pending += reversed([(factor * share, part) for share, part in _shares(x)])
+            else:
+                terms.append((factor, x))
+        if len(terms) <= 2 and not observes:
+            return "", [whole.value]
+        self.inner.update(inner)
+        terms.sort(key=lambda term: self.place.get(term[1], 0))
+        written = [(factor, self.network.written(x, span)) for factor, x in terms]
+        return "observe" if observes else fold, [x if factor == 1 else op("*", x, factor) for factor, x in written]
+
+    def task(self, node: Node, value: Expr, fold: str) -> Task:
+        """A node that only this task reads is worked out here, unless it is smaller than what it is made from."""
+        taken: dict[str, Task] = {}
+        inputs, size = dict[Node, None](), sum(1 for _ in value.walk())
+        for x in self.network.inputs(value):
+            [own, *others] = self.of[x]
+            is_private = x.safe and self.uses[x.name] == 1 and not (others or own.fold or isinstance(own.value, Var))
+            is_free = fold or x.bits >= sum(y.bits for y in own.inputs)
+            if is_private and is_free and size + own.size <= LARGEST_EXPRESSION:
+                taken[x.name], size = self.of.pop(x)[0], size + own.size
+            inputs |= dict.fromkeys(own.inputs if x.name in taken else [x])
+        fused = rewritten(value, lambda x: taken[x.name].value if isinstance(x, Var) and x.name in taken else None)
+        return Task(node, fused, list(inputs), fold, size)
+
+
+def _fold_of(node: Node) -> str:
+    """The result names the operation that commutes and associates by which a node is made, if there is one."""
+    row = OPERATIONS.get(node.operation)
+    if not (row and node.safe and len(node.operands) == 2):
+        return ""
+    if row.largest is not None:
+        return row.name if node.held.only("whole") or node.held.only("truth") else ""
+    return "+" if node.held.numeric and (row.signs or (row.name == "*" and any(map(is_plain, node.operands)))) else ""
+
+
+def _shares(node: Node) -> Iterator[tuple[Value, Value]]:
+    """The result has each term of a node that `_fold_of` knows, after its factor."""
+    if node.operation == "*":
+        factor, term = sorted(node.operands, key=is_plain, reverse=True)
+        return iter([(as_number(factor), term)])
+    return zip(OPERATIONS[node.operation].signs or (1, 1), node.operands)
+
+
+class Order:
+    """The tasks of the `agenda` are done in turn, each after whatever it needs.
+
+    In between, any task that is ready is done at once if it does not widen the state, or in any case if the order is
+    `eager`. The `cost` adds up the number of states at each task.
+    """
+
+    def __init__(self, tasks: Tasks, agenda: list[Task], *, eager: bool) -> None:
+        self.tasks, self.eager = tasks, eager
+        self.done: dict[Task, None] = {}
+        self.left = {node: len(own) for node, own in tasks.of.items()}
+        self.unread = Counter(node for own in tasks.of.values() for task in own for node in task.inputs)
+        self.missing = {task: len(task.needs) for own in tasks.of.values() for task in own}
+        self.width = self.widest = self.cost = 0.0
+        for task in agenda:
+            pending = [task]
+            while pending:
+                if self.missing[task := pending[-1]]:
+                    needed = [x for node in task.needs for x in tasks.of[node] if x not in self.done]
+                    pending += reversed(needed)
+                else:
+                    self.do_and_follow(pending.pop())
+
+    def growth(self, task: Task) -> float:
+        opens = self.left[task.node] == len(self.tasks.of[task.node]) and self.unread[task.node]
+        return task.node.bits * bool(opens) - sum(node.bits for node in task.inputs if self.unread[node] == 1)
+
+    def do_and_follow(self, first: Task) -> None:
+        ready = deque([first])
+        while ready:
+            task = ready.popleft()
+            if task in self.done or self.missing[task] or not (task is first or self.eager or self.growth(task) <= 0):
+                continue
+            self.widest = max(self.widest, self.width, self.width + (growth := self.growth(task)))
+            self.cost += 2 ** min(self.width + max(growth, 0), 500)
+            self.width += growth
+            self.done[task] = None
+            if self.left[task.node] == len(terms := self.tasks.of[task.node]):
+                ready += [term for term in terms if term.inputs]
+            self.left[task.node] -= 1
+            for reader in () if self.left[task.node] else self.tasks.readers[task.node]:
+                self.missing[reader] -= 1
+                ready += [reader] if reader.inputs else []
+            for node in task.inputs:
+                self.unread[node] -= 1
+                ready += self.tasks.readers[node] if self.unread[node] == 1 else []
+
+
+def _emitted(order: Collection[Task], last: Node) -> Graph:
+    assembler, begun = Assembler(), set[Node]()
+    for task in order:
+        node, value, span = task.node, task.value, task.value.span
+        if node is last:
+            assembler.emit(Return, span, value, ())
+        elif node.exit:
+            assembler.branch(value, stays := Label(), leaves := Label())
+            assembler.mark(leaves)
+            assembler.copy(node.exit, ())
+            assembler.mark(stays)
+        elif task.fold and (node in begun or task.fold == "+"):
+            assembler.assign(node.name, op(task.fold, Var(span, node.name) if node in begun else Const(span, 0), value))
+        else:
+            assembler.assign(node.name, value)
+        begun.add(node)
+    return with_values(assembler.finish(), {})
