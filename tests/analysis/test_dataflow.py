@@ -8,7 +8,7 @@ import oddly
 from oddly.analysis.dataflow import Dataflow
 from oddly.analysis.demands import caps_of, linear_variables
 from oddly.analysis.interpreter import ranges_of
-from oddly.analysis.invariance import is_only_scaled, is_shift_unnoticed
+from oddly.analysis.invariance import floor_of_shift, is_only_scaled
 from oddly.analysis.rolled import rolled_variables
 from oddly.base.errors import Source
 from oddly.ir.graph import Return
@@ -113,12 +113,19 @@ def test_a_number_matters_only_as_far_as_it_is_compared(question, cap):
 
 
 @pytest.mark.parametrize(
-    ("question", "unnoticed"),
-    [("a - b", True), ("max(a, b) - min(b, a)", True), ("index([a, b], b)", True), ("a + b", False), ("a > 3", False)],
+    ("question", "floor"),
+    [
+        ("a - b", -math.inf),
+        ("max(a, b) - min(b, a)", -math.inf),
+        ("index([a, b], b)", -math.inf),
+        ("a + b", None),
+        ("a > 3", 4),
+        ("a - d6! > 3", None),
+    ],
 )
-def test_a_shift_is_noticed_by_anything_but_differences(question, unnoticed):
+def test_a_shift_is_noticed_by_anything_but_differences_and_tests_long_past(question, floor):
     graph = graph_of(f"a = 0; b = 0; while flip() {{ a += d6; b += d6 }}; return {question}")
-    assert is_shift_unnoticed(graph, ["a", "b"], list(loops_of(graph))) == unnoticed
+    assert floor_of_shift(graph, ["a", "b"], list(loops_of(graph))) == floor
 
 
 @pytest.mark.parametrize(

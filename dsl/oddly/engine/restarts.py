@@ -1,9 +1,9 @@
 """The engine starts again on a smaller problem once the one at hand has turned out to be heavy.
 
 Each graph that is being run is watched. When one has taken `heavy_work`, the reductions are tried on it at the next
-`SafePoint`, outermost graph first, since that knows most about what is asked. They are also tried when it is refused
-for its size. If they find something, all work on that graph is dropped. A graph for which they find nothing waits twice
-as long the next time, so they never take much of the whole.
+`SafePoint`, outermost graph first, since that knows most about what is asked. They are also tried when it is refused,
+for its size or for want of a method. If they find something, all work on that graph is dropped. A graph for which they
+find nothing waits twice as long the next time, so they never take much of the whole.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar, cast
 
-from oddly.base import THRESHOLDS, LimitError, OddlyError, budget
+from oddly.base import THRESHOLDS, LimitError, OddlyError, Unsolved, budget
 from oddly.base.limits import SafePoint
 from oddly.engine.journal import noted
 from oddly.engine.run import CURRENT, Reconsider, WatchedGraph, current
@@ -42,7 +42,7 @@ class RestartPlan(NamedTuple):
     point: SafePoint | None = None
 
     def described(self) -> str:
-        when = self.point.value if self.point else "when refused for its size"
+        when = self.point.value if self.point else "when refused"
         return f"start again {when}, after {', '.join(self.steps)}\n{printed(self.graph)}"
 
 
@@ -86,7 +86,7 @@ def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow:
 
 
 def _until_due(graph: Graph | None, plain: Callable[[], T], patience: float, reconsider: Reconsider) -> T:
-    """This runs `plain`. After `patience` steps of work, or after a refusal for size, `reconsider` may give another way
+    """This runs `plain`. After `patience` steps of work, or after a refusal, `reconsider` may give another way
     to take.
     """
     frames, meter = current().frames, budget()
@@ -99,7 +99,7 @@ def _until_due(graph: Graph | None, plain: Callable[[], T], patience: float, rec
         if restart.frame is not frame:
             raise
         again = cast(Callable[[], T], restart.again)
-    except LimitError:
+    except (LimitError, Unsolved):
         if meter.cancelled or meter.is_overdue or frame.due == math.inf or not (other_way := reconsider(None)):
             raise
         again = other_way
@@ -112,7 +112,7 @@ def _with_own_errors(reduced: Callable[[], T], plain: Callable[[], T]) -> T:
     """An error of the smaller problem is one of the program too, but may show values that the program never had."""
     try:
         return reduced()
-    except (LimitError, Imprecise):
+    except (LimitError, Unsolved, Imprecise):
         raise
     except OddlyError as error:
         failure = error

@@ -13,6 +13,7 @@ from oddly.base.limits import SafePoint
 from oddly.exact.law import Law, LazyRoll, Lost, Point, Table, Weight, Weights
 from oddly.values.value import ATOMS, AbstractValue, Map, Value, abstract_values_in
 
+OUTCOMES_OF_A_STEP = 20  # that can be mixed into a table in the time of one step between states
 Changes = dict[LazyRoll, Value]
 
 
@@ -210,7 +211,12 @@ def bind(law: Law, then: Callable[[Value], Law]) -> Law:
     """The result is the law of drawing from `law`, and then from the law that `then` gives for the outcome."""
     if type(law) is Point and not law.lazy_rolls:
         return law if type(law.value) is Lost else then(law.value)
-    return _follow(law, then, lambda out, result, weight, total: out.mix(result.table(), weight, total))
+    return _follow(law, then, _mix)
+
+
+def _mix(out: Weights, law: Law, weight: Weight, total: int) -> None:
+    out.mix(table := law.table(), weight, total)
+    budget().spend(len(table.weights) / OUTCOMES_OF_A_STEP)
 
 
 def transform(law: Law, function: Callable[[Value], Value]) -> Table:

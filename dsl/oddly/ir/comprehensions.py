@@ -32,6 +32,7 @@ def as_loop(each: Each, trim: Callable[[Var], Expr] | None = None) -> Call:
     read = {node.name for node in nodes if isinstance(node, Var | Mention) and not node.name.startswith(TOP)}
     names = sorted(read - {node.name for node in nodes if isinstance(node, Let | Each)})
     function = Function("a comprehension", span, names, [False] * len(names))
+    function.is_comprehension = True
     total = assembler.assign(fresh(), Const(span, IDENTITIES[each.gather]))
 
     def body(item: Expr) -> None:

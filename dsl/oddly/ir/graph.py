@@ -204,7 +204,7 @@ class Function:
 
     def __init__(self, name: str, span: Span, parameters: Sequence[str], dice: Sequence[bool]) -> None:
         self.name, self.span, self.parameters, self.dice = name, span, tuple(parameters), tuple(dice)
-        self.is_recipe = False
+        self.is_recipe = self.is_comprehension = False
         self.defaults: dict[str, Expr] = {}
         self.effects = 0
         self.hidden: tuple[str, ...] = ()

@@ -65,5 +65,16 @@ def copied(expr: Expr) -> Expr:
     return expr if is_sealed(expr) else replace(rebuilt(expr, copied))
 
 
+def renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
+    """The variables are renamed, except that the `known` parameters are replaced by their arguments."""
+    if isinstance(expr, core.Mention | Var) and expr.name in known:
+        argument = known[expr.name]
+        return argument.body if isinstance(expr, core.Mention) and isinstance(argument, core.Recipe) else argument
+    expr = rebuilt(expr, lambda part: renamed(part, rename, known))
+    return (
+        replace(expr, name=rename(expr.name)) if isinstance(expr, Var | core.Mention | core.Let | core.Each) else expr
+    )
+
+
 def substituted(expr: Expr, name: str, value: Expr) -> Expr:
     return rewritten(expr, lambda node: value if isinstance(node, Var) and node.name == name else None)

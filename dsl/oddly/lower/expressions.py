@@ -16,7 +16,7 @@ from oddly.lower.names import FORMS, Globals, Known, Rolled
 from oddly.syntax import habits, idioms, tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS
-from oddly.values.value import FALSE, TRUE, TRUTHS, AbstractValue
+from oddly.values.value import FALSE, TRUE, TRUTHS, AbstractValue, kind
 
 
 class Scope:
@@ -141,10 +141,9 @@ class Scope:
     def may_hold_function(self, name: str) -> bool:
         if name in self.variables:
             return self.variables[name] not in self.data
-        binding = self.top.variable(name)
-        return (
-            isinstance(binding, Known) and isinstance(binding.value, AbstractValue) and binding.value.kind == "function"
-        )
+        if isinstance(binding := self.top.variable(name), Known):
+            return kind(binding.value) == "function"
+        return binding is not None and binding.may_call
 
     def call(self, node: tree.Call) -> Expr:
         name, span = node.function.name, node.span
@@ -160,9 +159,9 @@ class Scope:
             labels = tuple(label for label, _ in node.arguments)
             arguments = tuple(self.lower(argument) for _, argument in node.arguments)
             through = core.CallValue(span, self.name(node.function), arguments, labels)
-            if not direct or name not in self.variables:
+            if not direct or not isinstance(through.callee, Var | core.Mention):
                 return through
-            holds = Op(span, "is function", (Var(span, self.variables[name]),))
+            holds = Op(span, "is function", (Var(span, through.callee.name),))
             try:
                 return If(span, holds, through, self.direct_call(node))
             except OddlyError:  # the arguments do not fit the other function of that name, so the variable is meant

@@ -78,10 +78,14 @@ class Known(NamedTuple):
 
 
 class Rolled(NamedTuple):
-    """A rolled variable is `changing` inside the statement that rolls it, and `unsure` if that may give it no value."""
+    """A rolled variable is `changing` inside the statement that rolls it, and `unsure` if that may give it no value.
+
+    If it hides a function, then a call by that name `may_call` its value instead.
+    """
 
     unsure: bool = False
     changing: bool = False
+    may_call: bool = False
 
 
 class Names(NamedTuple):

@@ -15,6 +15,7 @@ from oddly.lower.names import FORMS, Globals, Known, Names, Rolled
 from oddly.lower.refusals import AsksTooSoon, check_questions
 from oddly.lower.statements import Body
 from oddly.syntax import tree
+from oddly.values.operations import BUILTINS
 from oddly.values.value import kind
 
 RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch whose course is random."
@@ -44,9 +45,10 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     unsure = {
         name: binding is None or (isinstance(binding, Rolled) and binding.unsure) for name, binding in before.items()
     }
+    may_call = _mentions_function(node, names, written)
     if compound:
         _refuse_questions(node, names)
-        names = names.with_variables({name: Rolled(unsure[name], changing=True) for name in written})
+        names = names.with_variables({name: Rolled(unsure[name], True, may_call) for name in written})
     body = Body(scope := Scope((linker := Linker(names, lowered)).view()))
     body.homes = {name: TOP + name for name in written}
     if compound:
@@ -65,7 +67,23 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
         _refuse_stale_queries(function, names)
     fragment = Fragment(function, body.homes.values(), own if compound else body.homes.values(), own)
     chancy = bool(function.effects & CHANCY or fragment.reads)
-    return fragment, {name: Rolled(TOP + name not in scope.sure) for name in written}, chancy
+    return fragment, {name: Rolled(TOP + name not in scope.sure, False, may_call) for name in written}, chancy
+
+
+def _mentions_function(node: tree.Statement, names: Names, written: list[str]) -> bool:
+    """A statement that hides the name of a function, and takes a function as a value, may give it that name."""
+
+    def is_function(name: str) -> bool:
+        held = names.variables.get(name)
+        if held is None:
+            return name in BUILTINS or names.kind(name) == "function"
+        return held.may_call if isinstance(held, Rolled) else kind(held.value) == "function"
+
+    if not any(name in BUILTINS or names.definition(name) for name in written):
+        return False
+    called = {part.function for part in tree.walk(node) if isinstance(part, tree.Call)}
+    values = {part.name for part in tree.walk(node) if isinstance(part, tree.Name) and part not in called}
+    return any(map(is_function, values.difference(name for name in written if name not in names.variables)))
 
 
 def _refuse_stale_queries(statement: Function, names: Names) -> None:

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cmp_to_key
 from typing import NoReturn
 
-from oddly.base import OddlyError, Unmet
+from oddly.base import OddlyError, Unmet, Unsolved
 from oddly.exact.dice import die_of
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
 from oddly.exact.splits import transform
@@ -39,7 +39,7 @@ class Cumulative(Law):
 
     def table(self) -> NoReturn:
         hint = "It can be shifted, go through `min` and `max`, be compared once, or be added up for a mean or variance."
-        raise OddlyError("This needs each face in turn, and the number of sides is a symbol.", hint)
+        raise Unsolved("This needs each face in turn, and the number of sides is a symbol.", hint)
 
     def mean(self) -> Value:
         return tidy(_in_order(self.breaks)[0] + _total(lambda k: 1 - self.at_most(k), self.breaks))

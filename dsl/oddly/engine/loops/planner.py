@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from oddly.base import THRESHOLDS, OddlyError, budget
+from oddly.base import THRESHOLDS, Unsolved, budget
 from oddly.engine.journal import noted
 from oddly.engine.loops.faces import TallyWalk
 from oddly.engine.loops.horizon import Horizon
@@ -107,7 +107,7 @@ def plan_for_group(step: CompiledStep, states: Sequence[State], crowd: int, draw
     if type(left) is int and horizon.rounds == math.inf:  # it reads its counter, so all is state, and none comes twice
         horizon.counters, horizon.moduli = {}, {}
     if (is_symbolic(left) and not is_symbolic(horizon.rounds)) or (is_symbolic(horizon.rounds) and horizon.moduli):
-        raise OddlyError("A loop can repeat a symbol's number of times only if it does not read its own counter.")
+        raise Unsolved("A loop can repeat a symbol's number of times only if it does not read its own counter.")
     held = {name for state in states for name, value in zip(step.live, state) if type(value) is Deferred}
     if touched := held & (loop.reads | loop.writes):
         return _plan(loop, Route.ROLL, names=frozenset(touched))

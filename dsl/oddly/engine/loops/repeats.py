@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from oddly.base import OddlyError, budget
+from oddly.base import OddlyError, Unsolved, budget
 from oddly.engine.loops.explorer import Explorer
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
@@ -110,7 +110,7 @@ def symbolic_rounds(region: Region, entry: Table, horizon: Horizon, *, rolls: bo
         explored = explorer.explore(entry, None, MOST_STATES)
     if Lost.UNEXPLORED in explored.ends:
         hint = "With a symbol for its repeats, a loop can have few states, besides totals that it only adds to."
-        raise OddlyError("This loop has too many states for a formula.", hint)
+        raise Unsolved("This loop has too many states for a formula.", hint)
     size = explored.chain.size
     both, ends, units = explorer.with_last_round(horizon.clocks_after(rounds))
     early, late = both._replace(offsets=both.offsets[: size + 1]), both._replace(offsets=both.offsets[size:])

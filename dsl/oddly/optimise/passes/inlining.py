@@ -24,7 +24,7 @@ from oddly.ir.core import IDENTITIES, Op, summands
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Assign, Decide, Function, Graph, Instruction, Return
 from oddly.ir.nodes import DECIDES, RANDOM, TOP, Const, Expr, Var, fresh, rebuilt, shown_name
-from oddly.ir.rewrites import with_instructions
+from oddly.ir.rewrites import renamed, with_instructions
 from oddly.values.value import TRUE, UNSET
 
 LARGEST_GRAPH = 20_000
@@ -63,17 +63,6 @@ def outer_parts(expr: Expr) -> Iterator[Expr]:
 def renamer() -> Callable[[str], str]:
     """A renamer gives each variable of one copy of a function a new name. Top-level rolls keep theirs."""
     return cache(lambda name: name if name.startswith(TOP) else fresh(shown_name(name)))
-
-
-def renamed(expr: Expr, rename: Callable[[str], str], known: dict[str, Expr]) -> Expr:
-    """The variables are renamed, except that the `known` parameters are replaced by their arguments."""
-    if isinstance(expr, core.Mention | Var) and expr.name in known:
-        argument = known[expr.name]
-        return argument.body if isinstance(expr, core.Mention) and isinstance(argument, core.Recipe) else argument
-    expr = rebuilt(expr, lambda part: renamed(part, rename, known))
-    return (
-        replace(expr, name=rename(expr.name)) if isinstance(expr, Var | core.Mention | core.Let | core.Each) else expr
-    )
 
 
 class Inliner:
@@ -198,7 +187,7 @@ class Inliner:
             return
         terms = list(summands(expr))
         calls = [term for sign, term in terms if sign == 1 and self.goes_round(term)]
-        if len(calls) == 1 and isinstance(call := calls[0], core.Call) and (len(terms) == 1 or result.extra):
+        if len(calls) == 1 and isinstance(call := calls[0], core.Call) and self.can_share(call, len(terms), result):
             after = terms[[term for _, term in terms].index(call) + 1 :]
             if not any(term.effects & RANDOM for _, term in after):
                 for sign, term in terms:
@@ -210,6 +199,11 @@ class Inliner:
         value = self.value(expr)
         assembler.assign(result.name, Op(span, "+", (Var(span, result.extra), value)) if result.extra else value)
         assembler.jump(result.after)
+
+    def can_share(self, call: core.Call, terms: int, result: Continuation) -> bool:
+        """A call that is one of so many terms can share a continuation, if that has room for all that is added."""
+        is_new_sum = call.function not in self.active and self.adds_to_calls(self.body_of(call.function))
+        return bool(result.extra) or (terms == 1 and not is_new_sum)
 
     def goes_round(self, expr: Expr) -> bool:
         """A call goes round if it is copied in as a loop."""

@@ -5,10 +5,22 @@ from itertools import takewhile
 
 from oddly.base import THRESHOLDS, derived
 from oddly.ir.graph import Function, Graph
-from oddly.optimise.passes import cards, deferral, equalities, faces, fusion, inlining, returns, tail_calls, totals
+from oddly.optimise.passes import (
+    cards,
+    deferral,
+    equalities,
+    faces,
+    fusion,
+    gathering,
+    inlining,
+    returns,
+    tail_calls,
+    totals,
+)
 
 PASSES: dict[str, Callable[[Graph], Graph]] = {
     "fusion": fusion.fuse,
+    "gathering": gathering.gather_loops,
     "equalities": equalities.compare_with_constants,
     "faces": faces.go_face_by_face,
     "tail calls": tail_calls.eliminate_tail_calls,

@@ -7,8 +7,7 @@ from oddly.ir.assembler import Assembler, Assignments, Targets
 from oddly.ir.core import is_var
 from oddly.ir.graph import Assign, Graph, Instruction, Resume
 from oddly.ir.nodes import Expr
-from oddly.ir.rewrites import with_instructions
-from oddly.optimise.passes.inlining import renamed
+from oddly.ir.rewrites import renamed, with_instructions
 
 
 def edited(graph: Graph, edit: Callable[[Assembler, int, Targets], object], first: Assignments = ()) -> Graph:

@@ -74,7 +74,6 @@ class Tasks:
         for node in reversed(nodes):
             if not node.safe or self.uses[node.name]:
                 self.uses.update(part.name for part in node.value.walk() if isinstance(part, Var))
-        self.place = {node: place for place, node in enumerate(nodes)}
         self.inner = set[Node]()  # the sums and extremes that are taken into a larger one
         folds = {}
         for node in reversed(nodes):
@@ -104,7 +103,7 @@ class Tasks:
         if len(terms) <= 2 and not observes:
             return "", [whole.value]
         self.inner.update(inner)
-        terms.sort(key=lambda term: self.place.get(term[1], 0))
+        terms.sort(key=lambda term: term[1].number if type(term[1]) is Node else 0)
         written = [(factor, self.network.written(x, span)) for factor, x in terms]
         return "observe" if observes else fold, [x if factor == 1 else op("*", x, factor) for factor, x in written]
 

@@ -20,8 +20,8 @@ from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr
-from oddly.ir.rewrites import copied, rewritten
-from oddly.optimise.passes.inlining import CallInliner, outer_calls, renamed, renamer
+from oddly.ir.rewrites import copied, renamed, rewritten
+from oddly.optimise.passes.inlining import CallInliner, outer_calls, renamer
 from oddly.optimise.passes.pipeline import body_of, plain_form
 from oddly.optimise.reductions.edits import edited, with_values
 

@@ -38,7 +38,8 @@ class Node(AbstractValue):
     An operation keeps its `operands`. A node that has an `exit` is a condition, and runs leave there if it is false.
     """
 
-    def __init__(self, value: Expr, inputs: list[Node], held: Range, *, safe: bool) -> None:
+    def __init__(self, number: int, value: Expr, inputs: list[Node], held: Range, *, safe: bool) -> None:
+        self.number = number
         self.name, self.value, self.inputs, self.held, self.safe = fresh(), value, inputs, held, safe
         self.operation = ""
         self.operands: tuple[Value, ...] = ()
@@ -126,7 +127,7 @@ class Network:
         return [self.nodes[name] for name in sorted(value.free) if name in self.nodes]
 
     def added(self, value: Expr, held: Range, *, safe: bool) -> Node:
-        node = Node(value, self.inputs(value), held, safe=safe)
+        node = Node(len(self.nodes), value, self.inputs(value), held, safe=safe)
         self.nodes[node.name] = node
         return node
 

@@ -1,7 +1,6 @@
 """Where the language has several ways to say one thing, these rewrites choose the one that other reductions know best.
 
-None makes a problem smaller by itself. Each applies only where ranges show that both forms have the same value and
-cannot fail.
+Each applies only where ranges show that both forms have the same value, and cannot fail.
 
     sorted(xs)[-1];  argmax(m);  [k for k in m];  for face, n in tally(2d6) { ... }
     max(xs);  [k for k in keys if m[k] == max(values(m))];  [k for k in keys];  for face in unique(dice) { ... }

@@ -8,14 +8,17 @@ from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.base import THRESHOLDS
+from oddly.ir.core import Call
 from oddly.ir.graph import Graph, Head, Reject
 from oddly.ir.loops import random_loops
 from oddly.ir.nodes import RANDOM, Const
+from oddly.optimise.passes.deferral import mark_deferrable
 from oddly.optimise.passes.pipeline import optimised, plain_form
 from oddly.optimise.passes.totals import mark_totals
 from oddly.optimise.reductions import (
     constants,
     copies,
+    counting,
     differences,
     elimination,
     folds,
@@ -36,6 +39,7 @@ from oddly.values.value import UNSET, Value
 REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "constants": constants.put_in_constants,
     "normal forms": normal_forms.normalise,
+    "counting": counting.count_rounds,
     "tallies": normal_forms.list_small_tallies,
     "helpers": helpers.open_helpers,
     "coalescing": copies.coalesce,
@@ -52,7 +56,7 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "elimination": elimination.eliminate,
 }
 SWITCHES = (*REDUCTIONS, "linearity", "averages", "factoring", "lumping")  # the names that `passes_off` knows
-PREPARING = ("constants", "normal forms", "tallies", "helpers", "coalescing", "substitution")
+PREPARING = ("constants", "normal forms", "counting", "tallies", "helpers", "coalescing", "substitution")
 SHRINKING = ("splitting", "folds", "slicing", "constants", "coalescing", "substitution")
 DEGREES = {"mean": 1, "variance": 2}
 MOST_ROUNDS = 24
@@ -120,10 +124,13 @@ def _repeated(graph: Graph, names: tuple[str, ...]) -> tuple[Graph, set[str]]:
 
 
 def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
-    plain = _repeated(graph, PREPARING)[0]
+    # A variable can hold a law, but must be rolled for a call.
+    held = mark_deferrable(graph).deferrable
+    paying = {"normal forms", *["helpers"] * any(isinstance(x, Call) and x.free & held for x in graph.nodes)}
+    plain, prepared = _repeated(graph, PREPARING)
     graph, done = _repeated(plain, SHRINKING)
     steps = [name for name in SHRINKING[:3] if name in done] if _weight(graph) < _weight(plain) else []
-    return graph, steps
+    return graph, [*(name for name in PREPARING if name in prepared & paying), *steps]
 
 
 def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:

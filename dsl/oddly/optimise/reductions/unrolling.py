@@ -18,14 +18,16 @@ from oddly.ir import core
 from oddly.ir.core import IDENTITIES
 from oddly.ir.graph import Assign, Branch, Fail, Graph, Head, Reject, Return
 from oddly.ir.nodes import ASKS, DEALS, DECIDES, RANDOM, Const, Expr, Var, fresh, rebuilt
-from oddly.optimise.passes.inlining import renamed
+from oddly.ir.rewrites import renamed
 from oddly.optimise.reductions.network import Guard, Network, Node, Stuck, is_plain
 from oddly.values.value import FALSE, TRUE, UNSET, Map, Value, abstract_values_in
 
 Env = dict[str, Value]
-# Unrolling may take so many steps, and so many more for each value that the program as written holds at once.
-STEPS, STEPS_OF_A_VALUE, MOST_STEPS = 3000, 300, 300_000
-SHORT_LIST = 3
+# Unrolling may take so many steps, and so many more for each value that the program as written holds at once. It can
+# gain nothing on a long loop with a small state, and so gives that up soon.
+STEPS, STEPS_OF_A_VALUE, MOST_STEPS = 1000, 600, 600_000
+STEPS_OF_A_NODE = 20
+MANY_OLD, SHORT_LIST = 5, 3
 
 
 class Path(NamedTuple):
@@ -62,7 +64,7 @@ class Unroller(Network):
             guard, env = waiting.pop(place)
             instruction, guard = graph.code[place], guard if waiting else entry  # no run has gone any other way
             self.step()
-            self.measure(env, graph.live[place])
+            self.measure(env, graph.live[place], guard)
             if isinstance(instruction, Reject | Fail) and isinstance(instruction.value, Const):
                 self.leave(instruction, guard)
             elif isinstance(instruction, Head) or graph.is_idle(place):
@@ -81,21 +83,29 @@ class Unroller(Network):
             raise Stuck
         return waiting[end].env[""]
 
+    @property
+    def spent(self) -> int:
+        return self.steps + STEPS_OF_A_NODE * len(self.nodes)
+
     def step(self) -> None:
         self.steps += 1
-        if self.steps > self.allowance:
+        if self.spent > self.allowance:
             raise Stuck
 
     def allow_for(self, values: int) -> None:
         self.allowance = min(max(self.allowance, STEPS + STEPS_OF_A_VALUE * values), MOST_STEPS)
 
-    def measure(self, env: Env, names: Collection[str]) -> None:
-        """The state is measured now and then, so seldom that this takes no longer than the steps between."""
+    def measure(self, env: Env, names: Collection[str], guard: Guard) -> None:
+        """The state is measured now and then, so seldom that this takes no longer than the steps between.
+
+        A loop that carries many old values along, and is sure to go on, costs more to run than to unroll.
+        """
         if self.steps >= self.next_look:
-            nodes = set(abstract_values_in(env[name] for name in names if name not in self.spared))
-            self.width = max(self.width, sum(node.bits for node in nodes if type(node) is Node))
+            nodes = {x for x in abstract_values_in(env[x] for x in names if x not in self.spared) if type(x) is Node}
+            self.width = max(self.width, sum(node.bits for node in nodes))
             self.next_look = self.steps + len(nodes)
-            self.allow_for(len(nodes))
+            is_laden = not guard and sum(2 * node.number < len(self.nodes) for node in nodes) >= MANY_OLD
+            self.allow_for(len(nodes) + is_laden * self.spent // STEPS_OF_A_VALUE)
 
     def ways(self, test: Value, guard: Guard) -> list[tuple[bool, Guard]]:
         """The result has each way that a test can go, with the guard of the runs that go there."""
