@@ -2,6 +2,7 @@
 
 import contextlib
 from fractions import Fraction
+from itertools import product
 from math import comb, perm
 from unittest import mock
 
@@ -148,7 +149,7 @@ def test_a_harmless_rewrite_stays_quick(name, text):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_it_is_the_reduction_that_makes_it_quick(name, monkeypatch):
-    stand_ins = ["factoring", "symmetry"] if name == "folds" else ["factoring"]
+    stand_ins = ["factoring", "elimination", *["symmetry"] * (name == "folds")]
     monkeypatch.setattr(THRESHOLDS, "passes_off", frozenset([name, *stand_ins]))
     with pytest.raises(oddly.LimitError):
         with_little_work(PROBLEMS[name][1][0])
@@ -209,10 +210,14 @@ def test_a_recursion_that_adds_keeps_its_order(zero, step):
 
 
 def test_the_generator_sets_off_every_reduction():
-    with counting_firings() as fired, comparing.using("factored") as session:
-        for text in (programs.program(family, seed) for family in models.FAMILIES for seed in range(1, 40, 3)):
-            with contextlib.suppress(oddly.OddlyError), comparing.Meter(20_000).running():
-                session.evaluate(text)
+    with counting_firings() as fired:
+        for method, family, seed in product(["factored", "reduced", "eliminated"], models.FAMILIES, range(1, 40, 5)):
+            with (
+                comparing.using(method) as session,
+                contextlib.suppress(oddly.OddlyError),
+                comparing.Meter(20_000).running(),
+            ):
+                session.evaluate(programs.program(family, seed))
     assert fired >= PROBLEMS.keys()
 
 

@@ -45,9 +45,10 @@ NO_PROBES = {"probed_bits": 0}  # the clock stops a probe, so its work is not th
 METHODS["bounds"] = METHODS["bulk"] | NO_PROBES
 METHODS["one pass off"] = {"few_orders": 0, "few_hands": 3}
 METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}} | LAZY_CARDS
-AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0, "saved_bits": -1000} | LAZY_CARDS
+AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} | LAZY_CARDS
 METHODS["reduced"] = METHODS["one reduction off"] = AT_ONCE
 METHODS["factored"] = AT_ONCE | {"trial_work": 20_000}
+METHODS["eliminated"] = AT_ONCE | {"saved_bits": -math.inf, "passes_off": frozenset(["factoring", "symmetry"])}
 METHODS["layers"] = ALWAYS_CHAINS | ALWAYS_ARRAYS
 METHODS["layers"] |= dict.fromkeys(["wide_states", "wide_steps", "wide_chain", "wide_layer"], 0)
 METHODS["layers"] |= dict.fromkeys(["wide_sweep", "lone_limbs", "shared_product", "iterate_from"], 0)
@@ -212,7 +213,15 @@ def _idle(text):
     """These methods would do nothing with the program that another does not."""
     idle = set() if with_symbols(text) else {"formulas"}
     if not re.search("def|for|while", text):
-        idle |= {"one reduction off", "factored", "layers", "reduced bounds", "reduced midway", "dropped midway"}
+        idle |= {
+            "one reduction off",
+            "factored",
+            "eliminated",
+            "layers",
+            "reduced bounds",
+            "reduced midway",
+            "dropped midway",
+        }
     return idle if re.search("shuffle|deal|tally", text) else idle | {"facts"}
 
 

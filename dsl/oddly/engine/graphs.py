@@ -53,8 +53,9 @@ def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> Rest
         try:
             return Moment(_moment(plan, env, wanted)) if plan.parts else run_graph(plan.graph, env)
         except NotExact:
-            # Counts of factors can be endless where their product is not, and so can the mean of a part.
-            if {"products", "linearity"}.isdisjoint(plan.steps):
+            # Counts of factors can be endless where their product is not, and so can the mean of a part. In another
+            # order, an endless number may no longer be read where its law would do.
+            if {"products", "linearity", "elimination"}.isdisjoint(plan.steps):
                 raise
         return plain()
 

@@ -303,6 +303,10 @@ def keys_read(expr: Expr, name: str) -> set[Value] | None:
     return None if name in expr.reads(frozenset()) or None in keys else set().union(*filter(None, keys))
 
 
+def goes_by_place(expr: Expr) -> bool:
+    return is_op(expr, "index", "item", "enumerate", "zip")
+
+
 def summands(expr: Expr, sign: int = 1) -> Iterator[tuple[int, Expr]]:
     """The summands of an expression are the terms of the sum that it is, each with its sign."""
     if isinstance(expr, Op) and expr.operation.signs:

@@ -5,6 +5,7 @@ What reads one factor is worked out for each of its rows by the ordinary engine,
 reads several is taken apart, as far as lists, conditions and searches allow, and otherwise joins them.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -26,8 +27,8 @@ from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value
 
 Values = Iterator[tuple[Value, ProductTerm]]
-FEW_CASES = 2
-BY_PLACE = ("index", "item", "enumerate", "zip")
+FEW_CASES, MOST_CASES = 2, 4000  # of one cell, and of the parts of one expression together
+MOST_TERMS = 100  # that go on from one round of a loop that rolls, or one item of a search, to the next
 
 
 class TermEvaluator:
@@ -70,6 +71,8 @@ class TermEvaluator:
         cases: list[tuple[State, ProductTerm]] = [((), term)]
         for step in steps:
             cases = [((*done, value), later) for done, earlier in cases for value, later in step(earlier)]
+            if len(cases) > MOST_CASES:
+                raise Inseparable
         return cases
 
     def by_rows(self, work_out: Callable[..., Value], inputs: State, term: ProductTerm) -> tuple[Value, ProductTerm]:
@@ -79,8 +82,8 @@ class TermEvaluator:
         factors, weights = term.of(inputs), Weights()
         cells = tuple(cell for factor in factors for cell in factor.cells)
         work_out, filled = cache(work_out), _filler(inputs, cells)
+        self.spend(math.prod(len(factor.rows) for factor in factors) // 4)
         joined = factors[0].rows if len(factors) == 1 else product(factor.rows for factor in factors)
-        self.spend(len(joined) // 4)
         for row, weight in joined.items():
             if not isinstance(result := work_out(*filled(row)), Law):
                 weights.add((*row, result), weight, 1)
@@ -118,6 +121,8 @@ class TermEvaluator:
         for place, step in enumerate(steps):
             cases = [case for earlier in going for value, later in step(earlier) for case in self.known(value, later)]
             going = [later for holds, later in cases if coercion.truth(holds) != (sought is TRUE)]
+            if len(going) > MOST_TERMS:
+                raise Inseparable
             yield from ((place, later) for holds, later in cases if holds is sought)
         yield from ((None, later) for later in going)
 
@@ -233,13 +238,12 @@ def plain_table(law: Law) -> Table:
 
 def last_use(expr: Expr, env: Env, term: ProductTerm) -> Law | None:
     """If each cell that `expr` reads is alone in its factor, the result is its law by the ordinary engine, which has
-    shortcuts for independent parts. It has none for a map of them, nor for where in a list its extreme is.
+    shortcuts for independent parts. It has none for a map of them, nor for a list that is read place by place.
     """
     values = [env[name] for name in expr.free]
-    cells, operations = list(cells_in(values)), [node.operation for node in expr.walk() if isinstance(node, core.Op)]
-    if not 1 < len(cells) == len(term.of(cells)) or any(cells_in(x for x in values if type(x) is Map)):
-        return None
-    if any(row.largest is not None for row in operations) and any(row.name in BY_PLACE for row in operations):
+    cells, in_maps = list(cells_in(values)), any(cells_in(x for x in values if type(x) is Map))
+    by_place = any(cells_in(x for x in values if type(x) is tuple)) and any(map(core.goes_by_place, expr.walk()))
+    if not 1 < len(cells) == len(term.of(cells)) or in_maps or by_place:
         return None
     given = {name: Deferred(law_of(env[name], term)) if any(cells_in([env[name]])) else env[name] for name in expr.free}
     return laws.law(expr, given)

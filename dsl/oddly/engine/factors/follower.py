@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from oddly.base import OddlyError, budget
 from oddly.engine import growth
-from oddly.engine.factors.evaluator import TermEvaluator, Values, last_use, plain_table
+from oddly.engine.factors.evaluator import MOST_TERMS, TermEvaluator, Values, last_use, plain_table
 from oddly.engine.factors.terms import Cell, Factor, Inseparable, Packed, ProductTerm, cells_in, lowest
 from oddly.engine.run import Divergence
 from oddly.engine.states import Env
@@ -18,7 +18,6 @@ from oddly.ir.loops import loops_of
 from oddly.values import coercion
 from oddly.values.value import UNSET, Value, abstract_values_in
 
-MOST_TERMS = 100  # at the head of a loop that rolls
 MERGE_WITH = 24  # of the latest terms at the same place
 GAIN = 2  # states that a round must stand for, for each step that it takes
 WORK_OF_A_TERM = 8

@@ -79,6 +79,7 @@ class Transitions:
         if row == NO_ROW or number < 0:
             return number
         body, frontier = self.body, self.frontier
+        budget().spend(1)
         end = body.after(self.states[number][1], (face, *self.counts[row]), plain=not self.rolls)
         if isinstance(end, Lost) or end[0] in body.stops:
             target: int = self.numbers[end]

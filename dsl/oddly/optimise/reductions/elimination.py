@@ -89,23 +89,34 @@ class Tasks:
 
     def terms(self, whole: Node) -> tuple[str, list[Expr]]:
         """The results are the fold of a node that is a long sum or the like, and its terms. Any other has one term."""
-        observes = type(whole.exit) is Reject and not whole.after
-        fold, span = EXTREMES[False] if observes else _fold_of(whole), whole.value.span
-        terms: list[tuple[Value, Value]] = []
-        inner, pending = [], [(1, whole.operands[0] if observes else whole)] if fold else []
+        if type(whole.exit) is Reject and not whole.after:
+            return "observe", self.flattened(whole.operands[0], EXTREMES[False], whole)
+        match whole.operation, *whole.operands:
+            # The largest item passes a limit if any does, and stays within it if all do.
+            case ("<" | "<=" | ">" | ">=" as relation, Node() as extreme, limit) if whole.safe and is_plain(limit):
+                if (fold := _fold_of(extreme)) in EXTREMES.values():
+                    tests = [op(relation, term, limit) for term in self.flattened(extreme, fold, whole)]
+                    return EXTREMES[(fold == EXTREMES[True]) == relation.startswith(">")], tests
+        if (fold := _fold_of(whole)) and any(self.is_inner(x, fold) for x in whole.operands):
+            return fold, self.flattened(whole, fold, whole)
+        return "", [whole.value]
+
+    def is_inner(self, x: Value, fold: str) -> bool:
+        return type(x) is Node and _fold_of(x) == fold and self.uses[x.name] == 1
+
+    def flattened(self, start: Value, fold: str, whole: Node) -> list[Expr]:
+        """The result has the terms that a value gathers by this fold, and theirs in turn if nothing else reads them."""
+        terms, pending = list[tuple[Value, Value]](), [(1, start)]
         while pending:
             factor, x = pending.pop()
-            if type(x) is Node and _fold_of(x) == fold and (x is whole or self.uses[x.name] == 1):
-                inner.append(x)
-                pending += reversed([(factor * share, part) for share, part in _shares(x)])
+            if x is whole or self.is_inner(x, fold):
+                self.inner.add(x)
+                pending += [(factor * share, part) for share, part in _shares(x)]
             else:
                 terms.append((factor, x))
-        if len(terms) <= 2 and not observes:
-            return "", [whole.value]
-        self.inner.update(inner)
         terms.sort(key=lambda term: term[1].number if type(term[1]) is Node else 0)
-        written = [(factor, self.network.written(x, span)) for factor, x in terms]
-        return "observe" if observes else fold, [x if factor == 1 else op("*", x, factor) for factor, x in written]
+        written = [(factor, self.network.written(x, whole.value.span)) for factor, x in terms]
+        return [x if factor == 1 else op("*", x, factor) for factor, x in written]
 
     def task(self, node: Node, value: Expr, fold: str) -> Task:
         """A node that only this task reads is worked out here, unless it is smaller than what it is made from."""

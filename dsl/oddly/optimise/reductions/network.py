@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, reduce
 from itertools import product
 from typing import NoReturn
@@ -172,10 +173,10 @@ class Network:
         row = OPERATIONS[name]
         moved = row.moved(operands)
         if is_plain(*[x for place, x in enumerate(operands) if place not in moved]):
-            try:
-                return row.run(*operands)
-            except OddlyError:
-                pass  # it becomes a node that fails
+            with suppress(OddlyError):  # or it becomes a node that fails
+                result = row.run(*operands)
+                if moved or is_plain(result):  # a square root is not
+                    return result
         elif (result := self.item_by_item(name, operands, span, guard)) is not NotImplemented:
             return result
         if (result := self.known.get(key := (name, *operands), UNSET)) is UNSET:

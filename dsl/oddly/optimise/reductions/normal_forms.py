@@ -2,8 +2,8 @@
 
 Each applies only where ranges show that both forms have the same value, and cannot fail.
 
-    sorted(xs)[-1];  argmax(m);  [k for k in m];  for face, n in tally(2d6) { ... }
-    max(xs);  [k for k in keys if m[k] == max(values(m))];  [k for k in keys];  for face in unique(dice) { ... }
+    sorted(xs)[-1];  argmax(m);  [k for k in m]
+    max(xs);  [k for k in keys if m[k] == max(values(m))];  [k for k in keys]
 """
 
 from dataclasses import replace
@@ -12,16 +12,13 @@ from functools import partial
 from oddly.analysis.interpreter import Findings, ranges_of
 from oddly.analysis.ranges import has_no_ties
 from oddly.ir import core
-from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.core import Op, op
-from oddly.ir.graph import Graph, Head, Instruction, Resume, Tally
+from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.ir.rewrites import rewritten, with_instructions
+from oddly.ir.rewrites import rewritten
 from oddly.optimise.reductions.edits import with_values
 from oddly.values.operations import EXTREMES
 from oddly.values.value import TRUE
-
-FEW_DICE = 5
 
 
 def normalise(graph: Graph) -> Graph:
@@ -46,40 +43,3 @@ def _normal(expr: Expr, findings: Findings) -> Expr | None:
         case core.Each(items=Var(unsure=False) as m) if of(m).only("map") and of(m).layout:
             return replace(expr, items=Const(m.span, of(m).layout))
     return None
-
-
-def list_small_tallies(graph: Graph) -> Graph:
-    """A loop over the tally of a few dice becomes a loop over their different faces, in the same order."""
-    ranges = ranges_of(graph)
-    for place in sorted(ranges.before):
-        if isinstance(tally := graph.code[place], Tally) and len(tally.value.parts) == 1:
-            dice = ranges.at[place].of(tally.value.parts[0])
-            if dice.longest <= FEW_DICE and dice.items.only("whole"):
-                return _over_faces(graph, tally)
-    return graph
-
-
-def _over_faces(graph: Graph, tally: Tally) -> Graph:
-    dice, faces, counter, end = (Var(tally.span, fresh()) for _ in range(4))
-    first, step, head, after = Label(), Label(), Label(), Label()
-
-    def emit(assembler: Assembler, old: Instruction, targets: Targets) -> None:
-        if old is tally:
-            assembler.assign_all([(dice.name, tally.value.parts[0]), (faces.name, op("unique", dice))])
-            assembler.assign_all([(counter.name, Const(old.span, 0)), (end.name, op("-", op("len", faces), 1))])
-            assembler.branch(op("<=", counter, end), head, after)
-            assembler.mark(first)
-            face = assembler.assign(fresh(), op("item", faces, counter))
-            assembler.assign(tally.name, op("list", face, op("count", dice, face)))
-            assembler.jump(targets[0])
-            after.place = targets[1]
-        elif isinstance(old, Resume) and graph.code[old.targets[0]] is tally:
-            assembler.branch(op("<", counter, end), step, after)
-            assembler.mark(step)
-            assembler.assign(counter.name, op("+", counter, 1))
-            assembler.mark(head)
-            assembler.emit(Head, tally.span, op("-", end, counter), (first,))
-        else:
-            assembler.copy(old, targets)
-
-    return with_values(with_instructions(graph, emit), {})

@@ -8,10 +8,10 @@ from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.base import THRESHOLDS
-from oddly.ir.core import Call
+from oddly.ir.core import Call, goes_by_place, is_op
 from oddly.ir.graph import Graph, Head, Reject
 from oddly.ir.loops import random_loops
-from oddly.ir.nodes import RANDOM, Const
+from oddly.ir.nodes import Const
 from oddly.optimise.passes.deferral import mark_deferrable
 from oddly.optimise.passes.pipeline import optimised, plain_form
 from oddly.optimise.passes.totals import mark_totals
@@ -29,18 +29,20 @@ from oddly.optimise.reductions import (
     slicing,
     splitting,
     streaming,
+    tallies,
 )
 from oddly.optimise.reductions.averages import averaged, pays
 from oddly.optimise.reductions.edits import with_values
 from oddly.optimise.reductions.linearity import sites_of
 from oddly.optimise.reductions.symmetry import use_symmetry
+from oddly.values.operations import EXTREMES
 from oddly.values.value import UNSET, Value
 
 REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "constants": constants.put_in_constants,
     "normal forms": normal_forms.normalise,
     "counting": counting.count_rounds,
-    "tallies": normal_forms.list_small_tallies,
+    "tallies": tallies.list_tallies,
     "helpers": helpers.open_helpers,
     "coalescing": copies.coalesce,
     "substitution": copies.substitute,
@@ -56,7 +58,7 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "elimination": elimination.eliminate,
 }
 SWITCHES = (*REDUCTIONS, "linearity", "averages", "factoring", "lumping")  # the names that `passes_off` knows
-PREPARING = ("constants", "normal forms", "counting", "tallies", "helpers", "coalescing", "substitution")
+PREPARING = ("constants", "normal forms", "counting", "helpers", "coalescing", "substitution")
 SHRINKING = ("splitting", "folds", "slicing", "constants", "coalescing", "substitution")
 DEGREES = {"mean": 1, "variance": 2}
 MOST_ROUNDS = 24
@@ -145,6 +147,12 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
         graph, steps[:] = changed, [*(step for step in steps if step != name), name]
         return True
 
+    if (listed := _repeated(graph, ("tallies",))[0]) is not graph:
+        # Listing the dice pays only where that lets most of them be left out.
+        *_, plan = _reduced(listed, wanted, depth)
+        if not {"symmetry", "linearity"}.isdisjoint(plan.steps):
+            yield plan
+            return
     while attempt("streaming"):
         graph = _shrunk(graph)[0]
     if wanted in DEGREES and depth < 2 and _is_on("linearity") and (parts := _parts(graph, wanted, depth)):
@@ -156,7 +164,7 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
             break
     if not (wanted == "mean" and averaged(graph)) and not is_game and attempt("products"):
         graph = _repeated(graph, ("slicing",))[0]
-    if not is_game and _is_on("factoring") and (max(_weights(graph), default=0) > 1 or _lists_rolls(graph)):
+    if not is_game and _is_on("factoring") and (max(_weights(graph), default=0) > 1 or _asks_for_leader(graph)):
         yield Plan([*steps, "factoring"], graph)
     attempt("differences", linear_variables(graph) if is_game or wanted == "mean" else ())
     means = averaged(graph) if wanted == "mean" and _is_on("averages") else frozenset()
@@ -171,9 +179,9 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
     yield Plan([*steps, *last], graph)
 
 
-def _lists_rolls(graph: Graph) -> bool:
-    ranges = ranges_of(graph)
-    return any(graph.code[place].value.effects & RANDOM and ranges.of(place).layout for place in ranges.before)
+def _asks_for_leader(graph: Graph) -> bool:
+    """A graph may ask which item leads if it takes an extreme, and also looks at the places of items."""
+    return any(is_op(x, *EXTREMES.values()) for x in graph.nodes) and any(map(goes_by_place, graph.nodes))
 
 
 def _parts(graph: Graph, wanted: str, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]] | None:
