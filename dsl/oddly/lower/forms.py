@@ -31,7 +31,7 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
         members = tuple(map(scope.lower, several(name, span, node.arguments)))
         if name == "pool":
             return core.Pooled(span, members)
-        return Op(span, "tally", tuple(core.Pooled(member.span, (member,)) for member in members))
+        return Op(span, "tally", tuple(x if type(x) is core.Pooled else core.Pooled(x.span, (x,)) for x in members))
     if name == "compare":
         return _columns(scope, node, node.arguments, "dist")
     if name == "plot" and len([label for label, _ in node.arguments if label != "at_least"]) > 1:
