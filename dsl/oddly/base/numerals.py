@@ -1,8 +1,38 @@
-"""Numbers of any length are read from digits and written as digits. Python refuses past 4,300, but FLINT does not."""
+"""Numbers of any length are read, written and put in lowest terms here. Python refuses past 4,300 digits, and its gcd
+takes quadratic time, so long numbers go to FLINT.
+"""
 
+import numbers
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 SHORT = 600  # under the lowest limit that Python can be set to
+LONG_BITS = 100_000  # from which a gcd or two repay the import of FLINT
+
+
+@numbers.Rational.register
+class Reduced(NamedTuple):
+    """`Fraction` trusts a rational to be in lowest terms, and so skips its gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def as_reduced(top: int, bottom: int) -> Fraction:
+    """The fraction is made from two numbers that are known to have no common factor."""
+    return Fraction(Reduced(top, bottom))  # type: ignore[call-overload, no-any-return]
+
+
+def from_flint(x: Any) -> Fraction:
+    return as_reduced(int(x.p), int(x.q))
+
+
+def lowest_terms(top: int, bottom: int) -> Fraction:
+    if bottom.bit_length() < LONG_BITS:
+        return Fraction(top, bottom)
+    from flint import fmpq
+
+    return from_flint(fmpq(top, bottom))
 
 
 def read_whole(digits: str) -> int:

@@ -24,6 +24,8 @@ class Thresholds:
     few_runs: int = 300  # an AnyDice function is run for each of so many rolls, without asking which it tells apart
     rolls_per_stop: int = 10  # asking is given up once it has stopped a run for every so many of them
     few_sequences: int = 300  # and a pool with no more different rolls than this is not gone through face by face
+    far_values: int = 256  # of an endless count, from which they are jumped over and not listed
+    exact_tail_bits: int = 1_000_000  # a far tail with more is only bounded, where bounds will do
     rounded_bits: int = 1024  # that AnyDice's weights are rounded to, where bounds will do and they are far longer
     plain_products: int = 3000  # Python does this many multiplications before FLINT would be imported
     plain_entries: int = 400  # past this many entries of a linear system, FLINT's fractions repay its import

@@ -6,6 +6,7 @@ from functools import reduce
 from oddly.base import budget
 from oddly.exact import order
 from oddly.exact.endless.compositions import fused_extreme
+from oddly.exact.endless.polynomials import without_short_counts
 from oddly.exact.law import SYMBOLIC_LAWS, Law, Table
 from oddly.exact.splits import together, transform
 from oddly.values import coercion
@@ -25,7 +26,7 @@ def extreme_of(parts: Sequence[tuple[Law, Value]], largest: bool) -> Law:
     row = OPERATIONS[EXTREMES[largest]]
     if has_symbols() and (closed_form := SYMBOLIC_LAWS[row](row, parts)):
         return closed_form
-    tables = [(law.table(), times) for law, times in parts]
+    tables = [(without_short_counts(law.table()), times) for law, times in parts]
     if all(table.rational for table, _ in tables):
         any_count = any(isinstance(times, AbstractValue) for _, times in tables)
         table = _for_any_count(tables, largest) if any_count else order.extreme(tables, largest)

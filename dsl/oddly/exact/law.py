@@ -279,8 +279,11 @@ class Weights:
             [(total, weights)] = self.over.items()
         else:
             total, weights = math.lcm(*self.over), {}
+            scale, before = 1, total
             for denominator, bucket in self.over.items():
-                scale = total // denominator
+                # Long denominators tend to grow by short factors, and dividing by those is far quicker.
+                factor, left_over = divmod(denominator, before)
+                scale, before = total // denominator if left_over else scale // factor, denominator
                 for outcome, weight in bucket.items():
                     weights[outcome] = weights.get(outcome, 0) + weight * scale
         return reduced(weights, total)

@@ -1,24 +1,27 @@
 """This module finds the likeliest outcomes and the quantiles of a law, whose outcomes may be endless."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
-from oddly.base import NotExact, OddlyError, budget
-from oddly.exact.endless.polynomials import EndlessNumber, peeled
+from oddly.base import NotExact, OddlyError, budget, setting
+from oddly.exact.endless.compositions import as_counts
+from oddly.exact.endless.counts import ROUGH_TAILS, Count, all_fractions, is_far
+from oddly.exact.endless.polynomials import EndlessNumber, has_short_counts, peeled
 from oddly.exact.law import Law, Table
 from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.exact.summaries import Conditioned, chance, finished
 from oddly.values import coercion
-from oddly.values.bounds import Enclosure, Imprecise, NeedsExact
-from oddly.values.comparisons import equal, less, outcome_order, sorting
+from oddly.values.bounds import Enclosure, Imprecise, NeedsExact, over
+from oddly.values.comparisons import compare, equal, less, outcome_order, sorting
 from oddly.values.lists import larger, smaller
 from oddly.values.notation import brief
-from oddly.values.value import TRUE, TRUTHS, Value, assume_nonzero, is_symbolic, kind, ratio
+from oddly.values.value import TRUE, TRUTHS, Value, assume_nonzero, common_step, is_symbolic, kind, ratio, tidy
 
-DEEPEST_UNDIRECTED = 64  # outcomes that may lie anywhere can leave a quantile in doubt at every depth
+DEEPEST_QUANTILE = 64  # values of a count that are written out, before a quantile is searched for instead
+ROUGH_BITS = 128
 
 
 def unfolded(table: Table, depth: int) -> Table:
@@ -38,8 +41,8 @@ def unfolded(table: Table, depth: int) -> Table:
 def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Value, Value]]:
     """The result has the `count` likeliest outcomes of a finished table with their chances, likeliest first.
 
-    An endless table is unfolded until all the weight still folded is less than the chance of the last one chosen,
-    so that nothing unseen can beat it.
+    An endless table is unfolded until the most that the folded weight could give to any one outcome is less than the
+    chance of the last one chosen, so that nothing unseen can beat it.
     """
     depth = 8
     while True:
@@ -49,16 +52,19 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
         weights = {x: weight for x, weight in kept.weights.items() if x not in folded}
         if not all(type(weight) is int for weight in weights.values()):
             raise OddlyError("Which outcome is likeliest depends on a symbol.", "Fill it in with `subs` first.")
-        doubt = sum(folded.values())
+        doubt = sum(math.ceil(weight * _peak(x, depth)) for x, weight in folded.items())
         ranked = sorted(weights, key=lambda x: (-weights[x], outcome_order(x)))
         if not folded or (len(ranked) >= count and weights[ranked[count - 1]] > doubt):
             break
         if depth > 64 and len(ranked) >= count and weights[ranked[count - 1]] <= kept.slack:
             raise Imprecise("The bounds are too wide to tell the likeliest outcomes.", "Ask for more digits.")
+        if len(ranked) > 2 * count and (narrowed := _far_contenders(table, count, depth)):
+            return likeliest(narrowed, count, ties=ties)
         depth *= 2
     floor = weights[ranked[min(count, len(ranked)) - 1]] - doubt - kept.slack
     exact = {x: Fraction(weights[x]) for x in ranked if weights[x] >= floor}
-    for x in exact if folded else ():
+    low, high = _gap(folded) if all(isinstance(x, EndlessNumber) and x.direction() for x in folded) else (0, 0)
+    for x in (x for x in exact if folded and not (type(x) is int and low < x < high)):
         same = transform(Table(folded, 1), lambda y, x=x: TRUTHS[equal(x, y)])  # type: ignore[misc]
         exact[x] += Fraction(same.weights.get(TRUE, 0), same.total)
     ranked = sorted(exact, key=lambda x: (-exact[x], outcome_order(x)))
@@ -67,6 +73,34 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
             raise Imprecise("The bounds are too wide to tell the likeliest outcome.", "Leave out --digits.")
         count = sum(exact[x] == exact[ranked[0]] for x in ranked)
     return [(x, kept.share(exact[x]) if kept.slack else ratio(exact[x], kept.total)) for x in ranked[:count]]
+
+
+def _peak(folded: Value, depth: int) -> int | Fraction:
+    """The result is a chance that no one value of an outcome exceeds, once so many of them have been unfolded."""
+    if not isinstance(folded, EndlessNumber) or len(lazy_rolls := folded.inner()) > 1:
+        return 1
+    count: Count = lazy_rolls[0].source
+    return min(count.generating.peak(), 1) if count.jumps_to(depth) else 1
+
+
+def _far_contenders(table: Table, count: int, depth: int) -> Table | None:
+    """If the outcomes are those of one count that jumps, the result has only those that may be among the likeliest."""
+    kept = Conditioned(table)
+    if kept.slack or not is_far(depth) or not (line := as_counts([Table(kept.weights, kept.total)])):
+        return None
+    start, step, [whole] = line
+    if not whole.jumps_to(depth) or sum(term != 0 for term in whole.terms(depth)) < count:
+        return None
+    from oddly.exact.endless.peaks import contenders
+
+    chances = contenders(whole, count, depth)
+    return Table.of((tidy(start + step * k), chance) for k, chance in chances.items())  # they add up to less than 1
+
+
+def _gap(folded: Collection[EndlessNumber]) -> tuple[Value, Value]:
+    """Folded outcomes that go one way lie at or beyond their shift, so none lies strictly between these two numbers."""
+    low = reduce(larger, (x.shift for x in folded if x.direction() < 0), -math.inf)
+    return low, reduce(smaller, (x.shift for x in folded if x.direction() > 0), math.inf)
 
 
 def mode(law: Law) -> tuple[Value, ...]:
@@ -92,6 +126,8 @@ def quantile(law: Law, level: Value) -> Value:
     level = coercion.number(level, "The level of a quantile")
     if not 0 <= level <= 1:
         raise OddlyError(f"The level of a quantile must be between 0 and 1, not {brief(level)}.")
+    if 0 < level < 1 and has_short_counts(table := law.table()) and _step_of(table):
+        return _by_bisection(table, level)
     table, depth = finished(law), 8
     if table.lazy_rolls and not _numbers_without_symbols(table):
         raise OddlyError("Endless outcomes have quantiles only if they are numbers, with no symbol in them.")
@@ -99,21 +135,22 @@ def quantile(law: Law, level: Value) -> Value:
         opened = finished(unfolded(table, depth)) if table.lazy_rolls else table
         kept = Conditioned(opened)
         forms = [x for x in kept.weights if opened.lazy_rolls and any(lazy_rolls_in([x]))]
-        # Folded outcomes lie at or beyond their shift, so only what comes strictly between those is certain.
-        low = reduce(larger, (x.shift for x in forms if x.direction() < 0), -math.inf)
-        high = reduce(smaller, (x.shift for x in forms if x.direction() > 0), math.inf)
+        low, high = _gap(forms)
         at_an_open_end = (level == 0 and low != -math.inf) or (level == 1 and high != math.inf)
         if level == 0 and kept.unexplored:
             raise NeedsExact("The least outcome may be among the runs that were not explored.")
         anywhere = sum(kept.weights[x] for x in forms if not x.direction())
         if at_an_open_end or (anywhere and level in (0, 1)):
             raise OddlyError("These endless outcomes have no such quantile.")
+        if depth > DEEPEST_QUANTILE and 0 < level < 1:
+            return _by_bisection(table, level)
         outcomes = sorting([x for x in kept.weights if x not in forms], outcome_order)
-        if anywhere and depth > DEEPEST_UNDIRECTED:
-            return _by_comparing(table, outcomes, level)
         passed = sum(weight for x, weight in kept.weights.items() if x in forms and x.direction() < 0)
+        needed = math.ceil(level * kept.total) - kept.slack if kept.plain else None
         for x in outcomes:
             passed += kept.weights[x]
+            if needed is not None and passed < needed:  # this is seen without the long division of a share
+                continue
             if level == 0:  # the least outcome that is possible at all
                 assume_nonzero(kept.weights[x])
             if not less(kept.share(passed), level):
@@ -128,15 +165,44 @@ def quantile(law: Law, level: Value) -> Value:
         depth *= 2
 
 
-def _by_comparing(table: Table, outcomes: Sequence[Value], level: Value) -> Value:
-    """Where counts both add and subtract, no unfolding may decide a quantile. It is then found from the chances of a
-    few comparisons.
+def _step_of(table: Table) -> Fraction | None:
+    """Every finite outcome is a whole multiple of the step. There is none unless all are made of fractions."""
+    outcomes = [x for x in Conditioned(table).weights if type(x) is not float]
+    numbers = [n for x in outcomes for n in ([x.shift, *x.factors.values()] if isinstance(x, EndlessNumber) else [x])]
+    return common_step(numbers) if table.plain_weights and all_fractions(numbers) else None
+
+
+def _by_bisection(table: Table, level: Value) -> Value:
+    """A quantile that lies far out is found from the chances of a few comparisons, for a level between 0 and 1.
+
+    The chance of x or less grows only at an outcome, so the quantile is the least multiple of the outcomes' step at
+    which it reaches the level. Bounds on far tails settle nearly every comparison, and exact tails settle the rest.
     """
+    if not (step := _step_of(table)):
+        raise NotExact("This quantile lies too far out among the endless outcomes to be found.")
+    rough = Table.of(
+        (x, over(share := (weight << ROUGH_BITS) // table.total, share + 1, 1 << ROUGH_BITS))
+        for x, weight in table.weights.items()
+    )
 
-    def reaches(x: Value) -> bool:
-        return not less(chance(table, lambda y: TRUTHS[not less(x, y)]), level)
+    def reaches(x: Value, relation: str = "<=") -> bool:
+        def is_enough(law: Table) -> bool:
+            return not less(chance(law, lambda y: compare(relation, y, tidy(x))), level)
 
-    first = bisect_left(outcomes, True, key=reaches)
-    if first < len(outcomes) and less(chance(table, lambda y: TRUTHS[less(y, outcomes[first])]), level):
-        return outcomes[first]
-    raise NotExact("This quantile lies too far out among the endless outcomes to be found.")
+        with suppress(Imprecise), setting(ROUGH_TAILS, ROUGH_BITS):
+            return is_enough(rough)
+        return is_enough(table)
+
+    if reaches(-math.inf):
+        return -math.inf
+    if not reaches(math.inf, "<"):
+        return math.inf
+    low, high = -1, 1
+    while reaches(low * step):
+        low, high = 2 * low, low
+    while not reaches(high * step):
+        low, high = high, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if reaches(middle * step) else (middle, high)
+    return tidy(high * step)

@@ -114,9 +114,11 @@ def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value
 def _numbers(law: Law) -> Conditioned:
     """The law is conditioned once any card that is a number has been turned over."""
     table = law.table()
-    return Conditioned(
-        transform(table, lambda x: written_out(x) if kind(x) == "number" else x) if table.lazy_rolls else table
-    )
+
+    def turned(x: Value) -> Value:
+        return x.listed_out() if isinstance(x, AbstractValue) and x.kind == "number" and not x.adds_up else x
+
+    return Conditioned(transform(table, turned) if table.lazy_rolls else table)
 
 
 def mean(law: Law) -> Value:

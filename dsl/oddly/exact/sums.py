@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 from oddly.base import budget, cached
 from oddly.exact.convolution import compound, convolve, need_room
 from oddly.exact.endless.compositions import any_number_of, compounded, fused_sum
+from oddly.exact.endless.polynomials import without_short_counts
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
 from oddly.exact.splits import bind, together, transform
 from oddly.values import coercion
@@ -84,7 +85,7 @@ class Sum(Law):
             count = times
             if isinstance(law, Uniform):
                 need_room(count * (law.sides - 1) + 1, 0)
-            table = law.table()
+            table = without_short_counts(law.table())
             if not table.rational or factor != 1:
                 table = transform(table, lambda x, factor=factor: multiply(factor, positive(x)))  # type: ignore[misc]
             if count:
@@ -138,10 +139,10 @@ class Compound(Law):
 
     @cached
     def _table(self) -> Table:
-        die = self.die.table()
+        counts, die = without_short_counts(self.counts), without_short_counts(self.die.table())
         dense = die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8
-        if dense and not self.counts.lazy_rolls:
-            return compound(self.counts, die)
-        if self.counts.lazy_rolls and (dense or die.lazy_rolls) and (table := compounded(self.counts, die)):
+        if dense and not counts.lazy_rolls:
+            return compound(counts, die)
+        if counts.lazy_rolls and (dense or die.lazy_rolls) and (table := compounded(counts, die)):
             return table
-        return bind(self.counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()
+        return bind(counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq
 
-from oddly.exact.endless.series import from_flint
+from oddly.base.numerals import from_flint
 
 PRECISIONS = (64, 256, 2048)
 

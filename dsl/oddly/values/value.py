@@ -12,6 +12,7 @@ from functools import singledispatch
 from typing import Any, TypeAlias
 
 from oddly.base import OddlyError
+from oddly.base.numerals import lowest_terms
 
 # The language is dynamically typed: operations check kinds themselves, to name the mistake.
 Value: TypeAlias = Any
@@ -266,4 +267,4 @@ def common_step(numbers: Collection[int | Fraction]) -> Fraction:
 
 def ratio(top: Any, bottom: Any) -> Value:
     """The result is the quotient of two weights, which are whole numbers unless they are formulas or bounds."""
-    return tidy(Fraction(top, bottom) if type(top) is int and type(bottom) is int else top / bottom)
+    return tidy(lowest_terms(top, bottom) if type(top) is int and type(bottom) is int else top / bottom)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, budget
 from oddly.base.components import components
+from oddly.base.numerals import from_flint
 from oddly.values.assumptions import has_symbols
 from oddly.values.value import assume_nonzero
 
@@ -23,7 +24,7 @@ def field(rational: bool, entries: int) -> tuple[Callable[[Any], Scalar], Callab
     """
     if not rational or entries < THRESHOLDS.plain_entries:
         return (lambda x: Fraction(x) if type(x) is int else x), (lambda x: x)
-    from oddly.exact.endless.series import from_flint, to_flint
+    from oddly.exact.endless.series import to_flint
 
     return to_flint, lambda x: x if type(x) is int else from_flint(x)
 

@@ -18,6 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array, identity
 
 from oddly.base import THRESHOLDS, OddlyError, budget, cached
+from oddly.base.numerals import from_flint
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
 from oddly.exact.chains.gauss_seidel import PHASE, ValueIteration
@@ -34,7 +35,7 @@ from oddly.exact.chains.sparse import (
     sources,
     spread,
 )
-from oddly.exact.endless.series import from_flint, to_flint
+from oddly.exact.endless.series import to_flint
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value, tidy
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from oddly.base import TRY_DIGITS, budget
 from oddly.base.limits import SafePoint
+from oddly.base.numerals import as_reduced
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.law import Weight
 from oddly.values.value import Value, ratio
@@ -35,6 +36,7 @@ class Stepper:
         """For each number of whole rounds and each exit, the result has the chance of leaving then and there. What
         cannot happen is left out.
         """
+        primes = self.total * self.denominator  # a short number that has every prime factor of the later totals
         for done in range(rounds):
             if not self.weights:
                 break
@@ -44,7 +46,9 @@ class Stepper:
                 need_room(rounds, self.denominator, self.chain.size)
             self.weights, self.total = flow(self.chain, self.shares, self.weights), self.total * self.denominator
             for target in [target for target in self.weights if target < 0]:
-                self.ended[done, ~target] = ratio(self.weights.pop(target), self.total)
+                weight = self.weights.pop(target)
+                is_reduced = type(weight) is int and math.gcd(weight, primes) == 1 < self.total
+                self.ended[done, ~target] = (as_reduced if is_reduced else ratio)(weight, self.total)
         return self.ended
 
     def in_play(self) -> Indices:

@@ -8,7 +8,7 @@ from functools import reduce
 
 from oddly.base import NotExact, OddlyError
 from oddly.exact.convolution import dense, spacing
-from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, normalised
+from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, Short, normalised
 from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Point, Table
 from oddly.values.arithmetic import multiply
@@ -22,7 +22,8 @@ def _linear(x: Value) -> tuple[Value, list[tuple[Count, Value]]] | None:
         return x, []
     if not isinstance(x, EndlessNumber) or not x.direction() or isinstance(x.shift, AbstractValue):
         return None
-    return (x.shift, counts) if (counts := x.independent_counts()) else None
+    counts = x.independent_counts()
+    return (x.shift, counts) if counts and not any(isinstance(count, Short) for count, _ in counts) else None
 
 
 def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | None:

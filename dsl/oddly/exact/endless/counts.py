@@ -6,11 +6,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from oddly.base import TRY_DIGITS, NotExact, budget, cached, ticking
+from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, cached, ticking
 from oddly.exact.law import Table
 from oddly.values.arithmetic import divide, power
 from oddly.values.assumptions import has_symbols
@@ -22,10 +23,29 @@ if TYPE_CHECKING:
     from oddly.exact.endless.series import GeneratingFunction
 
 MOST_UNFOLDED = 200
+# While this is set, a far tail is only bounded, to so many bits, even where exact answers are wanted.
+ROUGH_TAILS: ContextVar[int | None] = ContextVar("rough tails", default=None)
 
 
 def all_fractions(chances: Sequence[Value]) -> bool:
     return all(isinstance(chance, int | Fraction) for chance in chances)
+
+
+def _total(chances: Sequence[Value]) -> Value:
+    """Fractions are added over a growing denominator, and put in lowest terms only once."""
+    if not all_fractions(chances):
+        return sum(chances)
+    top, bottom = 0, 1
+    for chance in ticking(chances):
+        common = math.gcd(bottom, chance.denominator)
+        scale = chance.denominator // common
+        top, bottom = top * scale + chance.numerator * (bottom // common), bottom * scale
+    return Fraction(ratio(top, bottom))
+
+
+def is_far(start: int) -> bool:
+    """A value is far if those before it are too many to list. With symbols they are listed all the same."""
+    return start >= THRESHOLDS.far_values and not has_symbols()
 
 
 class Unfolding(NamedTuple):
@@ -107,9 +127,31 @@ class Count:
                 raise
         return self.order()
 
+    def jumps_to(self, start: int) -> bool:
+        """A count jumps to a far term if it has a generating function, which costs less than the terms before that."""
+        try:
+            return is_far(start) and self.is_soon_fitted(start) and self.generating.order <= start
+        except NotExact:
+            return False
+
+    def is_soon_fitted(self, terms: int) -> bool:
+        """The result says whether the generating function is found sooner than so many terms are. Fitting one takes
+        about as long as listing terms up to the square of its order.
+        """
+        return self.order() ** 2 <= 4 * terms
+
+    def tail(self, start: int) -> Value:
+        """The result is the chance of reaching `start`."""
+        if not self.jumps_to(start):
+            return 1 - _total(self.terms(start))
+        is_long = self.generating.bits_at(start) > THRESHOLDS.exact_tail_bits
+        if bits := ROUGH_TAILS.get() or (is_long and precision()):
+            return self.generating.bounded_tail(start, bits + 8)
+        return self.generating.onward(start).moment(0)
+
     def beyond(self, start: int) -> tuple[Value, Count]:
         """The result is the chance of reaching `start`, and the law of the excess when it is reached."""
-        chance = 1 - sum(self.terms(start))
+        chance = self.tail(start)
         return chance, Beyond(self, start, chance)
 
     def section(self, modulus: int, residue: int) -> tuple[Value, Count]:
@@ -166,7 +208,7 @@ class Geometric(Streak):
         return list(accumulate([self.success] * (count - 1), lambda a, b: a * b, initial=self.failure))
 
     def beyond(self, start: int) -> tuple[Value, Count]:
-        return self.success**start, Geometric(self.success)
+        return self.tail(start) if self.jumps_to(start) else self.success**start, Geometric(self.success)
 
 
 class Recurrent(Count):
@@ -201,6 +243,9 @@ class Rational(Recurrent):
     def first_terms(self, count: int) -> Sequence[Value]:
         return self.generating.terms(count)
 
+    def is_soon_fitted(self, terms: int) -> bool:
+        return True
+
     def order(self) -> int:
         return self.generating.order
 
@@ -217,10 +262,26 @@ class Beyond(Recurrent):
     def __init__(self, whole: Count, start: int, chance: Value) -> None:
         self.whole, self.start, self.chance = whole, start, chance
 
+    @cached
+    def generating(self) -> GeneratingFunction:
+        if self.whole.jumps_to(self.start):
+            return normalised(self.whole.generating.onward(self.start))[1].generating
+        return super().generating
+
+    def is_soon_fitted(self, terms: int) -> bool:
+        return self.whole.is_soon_fitted(terms)
+
+    def tail(self, start: int) -> Value:
+        return self.beyond(start)[0]
+
     def first_terms(self, count: int) -> Sequence[Value]:
+        if self.whole.jumps_to(self.start):
+            return self.generating.terms(count)
         return [ratio(term, self.chance) for term in self.whole.terms(self.start + count)[self.start :]]
 
     def moment(self, order: int) -> Value:
+        if self.whole.jumps_to(self.start):
+            return self.generating.moment(order)
         head = sum(term * (k - self.start) ** order for k, term in enumerate(self.whole.terms(self.start)))
         return ratio(shifted_moment(self.whole, -self.start, order) - head, self.chance)
 
@@ -236,6 +297,43 @@ class Beyond(Recurrent):
     def beyond(self, start: int) -> tuple[Value, Count]:
         chance, rest = self.whole.beyond(self.start + start)
         return ratio(chance, self.chance), rest
+
+
+class Short(Count):
+    """This is the count `whole`, given that it falls short of a far `stop`, which it has the chance `reached` to reach.
+
+    It is the one count with a largest value. It stays lazy for comparisons and means, and is listed for anything else.
+    """
+
+    unfolds = True
+
+    def __init__(self, whole: Count, stop: int, reached: Value) -> None:
+        if isinstance(whole, Short):
+            whole, reached = whole.whole, whole.reached + reached * (1 - whole.reached)
+        self.whole: Count = whole
+        self.stop, self.reached = stop, reached
+
+    def first_terms(self, count: int) -> Sequence[Value]:
+        return [ratio(term, 1 - self.reached) for term in self.whole.terms(min(count, self.stop))]
+
+    def moment(self, order: int) -> Value:
+        far = self.reached and self.reached * shifted_moment(self.whole.beyond(self.stop)[1], self.stop, order)
+        return ratio(self.whole.moment(order) - far, 1 - self.reached)
+
+    def beyond(self, start: int) -> tuple[Value, Count]:
+        chance, rest = self.whole.beyond(start)
+        rest = Short(rest, self.stop - start, self.reached and ratio(self.reached, chance))
+        return ratio(chance - self.reached, 1 - self.reached), rest
+
+    def unfolded(self) -> list[Unfolding]:
+        return [Unfolding(chance, value) for value, chance in enumerate(self.terms(self.stop))]
+
+    @cached
+    def listed(self) -> Table:
+        if not all_fractions(terms := self.whole.terms(self.stop)):
+            return Table.of(enumerate(self.terms(self.stop)))
+        weights = Table.of(enumerate(terms)).weights  # which are in proportion, with no long division for each
+        return Table(weights, sum(weights.values()))
 
 
 def shifted_moment(count: Count, shift: int, order: int) -> Value:
@@ -256,6 +354,8 @@ class Added(Count):
         return [Unfolding(1, 0, [(part, factor) for part, factor, times in self.parts for _ in range(times)])]
 
     def first_terms(self, count: int) -> Sequence[Value]:
+        if self.jumps_to(count):
+            return self.generating.terms(count)
         total: Sequence[Value] = [1] + [0] * (count - 1)
         for part, factor, times in self.parts:
             spread: list[Value] = [0] * count
@@ -281,6 +381,9 @@ class Added(Count):
 
     def order(self) -> int:
         return sum(part.order() * factor * times for part, factor, times in self.parts)
+
+    def is_soon_fitted(self, terms: int) -> bool:
+        return all(part.is_soon_fitted(terms) for part, _, _ in self.parts)
 
     @cached
     def generating(self) -> GeneratingFunction:
@@ -360,6 +463,15 @@ class Mixed(Count):
     def moment(self, order: int) -> Value:
         return sum(p * (shifted_moment(part, shift, order) if part else shift**order) for p, shift, part in self.parts)
 
+    def tail(self, start: int) -> Value:
+        if not is_far(start):
+            return super().tail(start)
+        tails = (1 if shift >= start else part.tail(start - shift) if part else 0 for _, shift, part in self.parts)
+        return sum(chance * tail for (chance, _, _), tail in zip(self.parts, tails))
+
+    def is_soon_fitted(self, terms: int) -> bool:
+        return all(part.is_soon_fitted(terms) for _, _, part in self.parts if part)
+
     def order(self) -> int:
         parts = {part for _, _, part in self.parts if part}
         return 1 + max(shift for _, shift, _ in self.parts) + sum(part.order() for part in parts)
@@ -385,6 +497,13 @@ class Extreme(Count):
         both = [(1 - x) * (1 - y) for x, y in zip(accumulate(a, initial=0), accumulate(b, initial=0))]
         least = [both[k] - both[k + 1] for k in range(count)]
         return [x + y - z for x, y, z in zip(a, b, least)] if self.largest else least
+
+    def tail(self, start: int) -> Value:
+        a, b = self.a.tail(start), self.b.tail(start)
+        return 1 - (1 - a) * (1 - b) if self.largest else a * b
+
+    def is_soon_fitted(self, terms: int) -> bool:
+        return self.a.is_soon_fitted(terms) and self.b.is_soon_fitted(terms) and super().is_soon_fitted(terms)
 
     def order(self) -> int:
         a, b = self.a.least_order(), self.b.least_order()

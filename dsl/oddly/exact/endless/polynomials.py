@@ -9,11 +9,11 @@ from functools import reduce, singledispatch
 from typing import NoReturn
 
 from oddly.base import TRY_DIGITS, NotExact, OddlyError
-from oddly.exact.endless.counts import Count
+from oddly.exact.endless.counts import Count, Short, is_far
 from oddly.exact.endless.races import race
 from oddly.exact.endless.shares import Share, Shares
 from oddly.exact.law import LazyRoll, Lost, Table
-from oddly.exact.splits import Changes, FamilySplit, NeedsDistribution, RollHolder, Split, needs_both_totals
+from oddly.exact.splits import Changes, FamilySplit, NeedsDistribution, RollHolder, Split, needs_both_totals, transform
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
 from oddly.values.bounds import Enclosure, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
@@ -127,9 +127,11 @@ class EndlessNumber(RollHolder):
 
     def related(self, name: str) -> Value:
         """The number is compared with 0. Far enough out the answer no longer changes, so the values before that are
-        split off.
+        split off. The `near` ones among them all give the opposite answer, so if they are many they stay together.
         """
-        sign = self.direction()
+        sign, is_alone = self.direction(), len(self.inner()) == 1
+        if not (sign and is_alone):
+            self.listed_out()
         if not sign:
             split = race(self.factors, endless, lambda lazy_roll: cut_short(lazy_roll.source))
             raise split or one_by_one(self.inner()[0])
@@ -147,6 +149,11 @@ class EndlessNumber(RollHolder):
             return TRUTHS[relation(sign, 0)]
         product, factor = max(self.factors.items(), key=lambda term: abs(term[1]))
         steps = Fraction(distance) / abs(factor)
+        near = math.floor(steps) + 1 if relation(0, 0) == relation(-sign, 0) else math.ceil(steps)
+        if isinstance(source := product[0].source, Short) and source.stop <= near:
+            return TRUTHS[relation(-sign, 0)]
+        if is_alone and near and is_far(near) and not isinstance(source, Share):
+            raise halved(product[0], near)
         count = math.ceil(steps) if zero_is_far else math.floor(steps) + 1
         raise peeled(product[0], count if len(product) == 1 else min(count, 16))
 
@@ -155,17 +162,27 @@ class EndlessNumber(RollHolder):
             self.force()
         for product, factor in self.factors.items():
             if type(factor) is not int:
+                self.listed_out()
                 if factor.denominator > LARGEST_MODULUS or isinstance(product[0].source, Share):
                     self.force()
                 raise Split(product[0], sections(product[0].source, factor.denominator))
         less(self, 0)  # once its sign is known, adding whole numbers commutes with rounding
         return EndlessNumber(self.factors, rule(Fraction(self.shift)))
 
+    def listed_out(self) -> Value:
+        """Any count that has a largest value is listed, so that the number is truly endless or else plain."""
+        for lazy_roll in self.inner():
+            if isinstance(lazy_roll.source, Short):
+                raise one_by_one(lazy_roll)
+        return self
+
     def force(self) -> NoReturn:
+        self.listed_out()
         raise one_by_one(self.inner()[0])
 
     def ask_for_law(self) -> NoReturn:
         """The caller needs only this number's law, and asks its owner for that."""
+        self.listed_out()
         raise NeedsDistribution(self.inner()[0], one_by_one)
 
     def fused(self) -> Value:
@@ -234,12 +251,36 @@ def peeled(lazy_roll: LazyRoll, first: int) -> Split:
     count = lazy_roll.source
     if count.signed or count.peelings > MOST_PEELINGS:  # a loop is counting it down
         return one_by_one(lazy_roll)
+    if isinstance(count, Short) and count.stop <= first:
+        return one_by_one(lazy_roll)
     if isinstance(count, Share):
         return FamilySplit(lazy_roll, Table.of(_family_cases(count, first)))
     head = list(enumerate(count.terms(first)))
     chance, rest = count.beyond(first)
     rest.peelings = count.peelings + 1
     return Split(lazy_roll, Table.of([*head, (endless(rest, 1, first), chance)]))
+
+
+def halved(lazy_roll: LazyRoll, middle: int) -> Split:
+    """The result splits a count into two cases, which are both lazy: it falls short of `middle`, or it gets there."""
+    count = lazy_roll.source
+    if count.peelings > MOST_PEELINGS:
+        return one_by_one(lazy_roll)
+    chance, rest = count.beyond(middle)
+    short = Short(count, middle, chance)
+    short.peelings = rest.peelings = count.peelings + 1
+    return Split(lazy_roll, Table.of([(endless(short), 1 - chance), (endless(rest, 1, middle), chance)]))
+
+
+def has_short_counts(table: Table) -> bool:
+    return any(isinstance(lazy_roll.source, Short) and lazy_roll.free for lazy_roll in table.lazy_rolls)
+
+
+def without_short_counts(table: Table) -> Table:
+    """The result is the same law, in which only counts that have no largest value are still lazy."""
+    if not has_short_counts(table):
+        return table
+    return transform(table, lambda x: x.listed_out() if isinstance(x, EndlessNumber) else x)
 
 
 def _family_cases(count: Share, first: int) -> Iterator[tuple[Value, Value]]:
@@ -282,6 +323,8 @@ def cut_short(count: Count) -> Table:
     """The result lists the count's values one by one, until so little weight is left that it can stand as the width of
     the bounds.
     """
+    if isinstance(count, Short):
+        return count.listed
     bits = precision()
     if bits is None:
         raise NotExact("This needs infinitely many outcomes one by one, so it has no exact answer here.", TRY_DIGITS)

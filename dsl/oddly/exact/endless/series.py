@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import numbers
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
-from flint import fmpq, fmpq_poly
+from flint import arb_poly, ctx, fmpq, fmpq_poly
 
 from oddly.base import TRY_DIGITS, NotExact, budget
+from oddly.base.numerals import Reduced, from_flint
 from oddly.exact.convolution import interruptibly
 from oddly.exact.endless.berlekamp_massey import shortest_recurrence
+from oddly.values.bounds import over
+from oddly.values.value import Value
 
 LARGEST_ORDER = 1500
 Z = fmpq_poly([0, 1])
@@ -19,21 +22,6 @@ Z = fmpq_poly([0, 1])
 
 def to_flint(x: int | Fraction) -> Any:
     return fmpq(x.numerator, x.denominator)
-
-
-@numbers.Rational.register
-class _Reduced(NamedTuple):
-    """`Fraction` trusts a rational to be in lowest terms, and so skips its gcd, which takes quadratic time.
-
-    With plain fractions, `P(sum(repeat(3, geometric(1/365))) > 1200)` was measured to take half as long again.
-    """
-
-    numerator: int
-    denominator: int
-
-
-def from_flint(x: Any) -> Fraction:
-    return Fraction(_Reduced(int(x.p), int(x.q)))  # type: ignore[call-overload, no-any-return]
 
 
 def polynomial(terms: Sequence[int | Fraction]) -> Any:
@@ -104,9 +92,45 @@ class GeneratingFunction:
             scale *= inner.bottom
         return GeneratingFunction(top, bottom)
 
+    def bits_at(self, place: int) -> int:
+        """The result is roughly the length of the term at this place."""
+        return int(place * (self.bottom / self.bottom[0]).denom().bit_length() // max(self.bottom.degree(), 1))
+
     def terms(self, count: int) -> list[Fraction]:
-        bits_a_term = (self.bottom / self.bottom[0]).denom().bit_length() / max(self.bottom.degree(), 1)
-        return list(map(Fraction, interruptibly(count * count * bits_a_term, _expanded, self, count)))
+        return list(map(Fraction, interruptibly(count * self.bits_at(count), _expanded, self, count)))
+
+    def onward(self, start: int) -> GeneratingFunction:
+        """The result has the terms from `start` on, which must be at least the order."""
+        budget().need_bits(bits := self.bits_at(start), "The exact answer", TRY_DIGITS)
+        budget().need_memory(bits * self.order, "This tail", TRY_DIGITS)
+        [function] = interruptibly(8 * bits * self.order, _onward, self, start)
+        return function  # type: ignore[no-any-return]
+
+    def bounded_tail(self, start: int, bits: int) -> Value:
+        """The result has bounds, good to so many bits, on the sum of the terms that `onward` gives. It is found in the
+        same way, but with balls for numbers, which stay short however far the start is.
+        """
+        working = bits + 2 * start.bit_length() + 64
+        while True:
+            with ctx.workprec(working):
+                top = _top_from(self, start, arb_poly)
+                tail = top(1) / self.bottom(1) * 2**bits
+                if tail.rad() < 1:
+                    low, high = (int(end.unique_fmpz()) for end in (tail.lower().floor(), tail.upper().ceil()))
+                    return over(low, high, 2**bits)
+            working *= 2
+
+    def peak(self) -> Fraction:
+        """The result is a number that no term exceeds.
+
+        The square of a term t[m] is the sum, over k from m on, of (t[k] - t[k+1]) * (t[k] + t[k+1]). By Cauchy and
+        Schwarz, its fourth power is then at most the product of the sums of the squares of those two factors. Both are
+        found from the sums of t[k]^2 and of t[k] * t[k+1]. For geometric terms, the bound is the first term itself.
+        """
+        [first], (squares, neighbours) = self.terms(1), self.excess(self).terms(2)
+        fourth = (2 * squares - first**2) ** 2 - 4 * neighbours**2
+        scale = 2 ** (fourth.denominator.bit_length() - fourth.numerator.bit_length() + 64)
+        return Fraction(math.isqrt(math.isqrt(math.floor(fourth * scale**4))) + 1, scale)
 
     def moment(self, order: int) -> Fraction:
         """Differentiating and then multiplying by z multiplies the k-th term by k. After `order` such steps, z = 1 adds
@@ -130,6 +154,24 @@ class GeneratingFunction:
         return GeneratingFunction(whole * self.bottom + rest * inverse % self.bottom, self.bottom)
 
 
+def _onward(function: GeneratingFunction, start: int) -> list[GeneratingFunction]:
+    return [GeneratingFunction(_top_from(function, start, fmpq_poly), function.bottom)]
+
+
+def _top_from(function: GeneratingFunction, start: int, ring: Any) -> Any:
+    """The result is the top that gives, over the same bottom, the terms from `start` on. It is worked out in `ring`.
+
+    If `top / bottom` is its first terms plus `z^start * rest / bottom`, then `rest` is `top / z^start` modulo `bottom`.
+    From the order on, `rest` has a lower degree than `bottom`, and so is that remainder. It is found by squaring.
+    """
+    bottom = function.bottom
+    modulus, inverse, power = ring(bottom), ring((1 - bottom / bottom[0]) // Z), ring([1])
+    for digit in bin(start)[2:]:
+        budget().tick()
+        power = (power * power * inverse if digit == "1" else power * power) % modulus
+    return ring(function.top) * power % modulus
+
+
 def _expanded(function: GeneratingFunction, count: int) -> Iterator[Any]:
     inverse, known = fmpq_poly([1 / function.bottom[0]]), 1
     while known < count:  # Newton's method doubles the known terms of 1 / bottom
@@ -142,7 +184,7 @@ def _expanded(function: GeneratingFunction, count: int) -> Iterator[Any]:
 def series_product(a: Sequence[int | Fraction], b: Sequence[int | Fraction]) -> list[Fraction]:
     """The result has as many terms of the product of two series as each of them has."""
     bits = len(a) * sum(max(x.denominator for x in series).bit_length() for series in (a, b))
-    pairs = ([_Reduced(x.numerator, x.denominator) for x in series] for series in (a, b))
+    pairs = ([Reduced(x.numerator, x.denominator) for x in series] for series in (a, b))
     return list(map(Fraction, interruptibly(2 * bits, _multiplied, *pairs)))
 
 
@@ -150,8 +192,8 @@ def _multiplied(a: Sequence[Any], b: Sequence[Any]) -> Iterator[Any]:
     return _first_terms(polynomial(a) * polynomial(b), len(a))
 
 
-def _first_terms(series: Any, count: int) -> Iterator[_Reduced]:
-    return (_Reduced(int((term := series[k]).p), int(term.q)) for k in range(count))
+def _first_terms(series: Any, count: int) -> Iterator[Reduced]:
+    return (Reduced(int((term := series[k]).p), int(term.q)) for k in range(count))
 
 
 def _restored(top: list[Fraction], bottom: list[Fraction]) -> GeneratingFunction:
