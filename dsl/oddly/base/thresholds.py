@@ -19,6 +19,7 @@ class Thresholds:
     listed_orders: int = 50_000  # or with this many, once it has turned out that the program looks at most of them
     few_rolls: int = 7  # a list of no more rolls than this, as written, is not worth reading item by item
     few_hands: int = 100  # a question about several cards with no more cases than this divides the deck into piles
+    large_hand: int = 100  # cards, past which it may pay to choose the places of a few kinds, and not the hand
     kept_per_face: int = 24  # up to so many fair dice kept for each face, running totals beat products of polynomials
     statistic_dice: int = 200_000  # the formula for one die among more than these would take minutes
     few_runs: int = 300  # an AnyDice function is run for each of so many rolls, without asking which it tells apart

@@ -243,7 +243,8 @@ def _follow(law: Law, step: Callable[[Value], Value], collect: Callable[[Weights
             try:
                 collect(out, step(outcome), weight, total)
             except Split as split:
-                pending += [(case, weight * w, total * t) for case, w, t in drawer.refine(outcome, split)]
+                cases = drawer.refine(outcome, split)  # even multiplying by 1 would copy each long weight
+                pending += cases if total == 1 == weight else [(case, weight * w, total * t) for case, w, t in cases]
     drawer.release()
     return out.table()
 

@@ -191,7 +191,8 @@ class Deck(Dealt, LazyList):
         counts = census(self.known.cells, places, reading.classes, self.pack.copies)
         if isinstance(counts, list):
             return folded(rule, zip(reading.values, counts))
-        if rule in (LARGEST, SMALLEST) and not self.known.facts and self.items.kinds == {int}:
+        is_long_count = len(reading.classes) == 2 and self.size > THRESHOLDS.large_hand  # which `extreme` would ask
+        if rule in (LARGEST, SMALLEST) and not (self.known.facts or is_long_count) and self.items.kinds == {int}:
             return self.extreme(rule)
         return self.fact(self.pack.fold_over(rule, places, self.items), places, reading.classes)
 

@@ -157,7 +157,7 @@ class Pack(Rolls):
                 piles[pile] += [kind] * count
         given = [KnownAnswer(fold_over(SORTED, pile, kinds), tuple(cards)) for pile, cards in piles.items()]
         cases = self.cases((*given, *known.facts), fold)
-        return cases.map(lambda answer: known._replace(facts=(*known.facts, answer.fact)))
+        return Table({known._replace(facts=(*known.facts, x.fact)): w for x, w in cases.weights.items()}, cases.total)
 
     def joint(self, folds: Sequence[Fold]) -> Table:
         hands = {place: tuple([fold.covers(place) for fold in folds]) for place in range(max(f.stop for f in folds))}

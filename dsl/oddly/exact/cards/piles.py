@@ -12,11 +12,13 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from oddly.exact.hypergeometric import in_roles, overlaps
 from oddly.exact.pools.views import KnownAnswer
 
 KIND, PILE = 0, 1
 Cell = tuple[int, int, int]  # a kind, a pile, and how many of the one are in the other
 Case = tuple[list[Cell], int, int]  # with its chance, as a weight over a total
+Taking = tuple[tuple[int, ...], int, int, int, int]  # shares so far, cards to take, cards to take from, and a chance
 Copies = Callable[[int], int]  # how many cards of a kind the deck has
 
 
@@ -99,19 +101,27 @@ def _canonical(cells: Sequence[Cell]) -> tuple[Cell, ...]:
     return tuple(sorted([*[cell for cell in cells if cell[KIND] & several], *whole.values()]))
 
 
-def _shares(counts: Sequence[int], taken: int) -> Iterator[tuple[tuple[int, ...], int]]:
-    """This yields each way to take so many cards from heaps of these sizes: how many come from each, and in how many
-    ways.
+def _shares(counts: Sequence[int], taken: int) -> Iterator[tuple[tuple[int, ...], int, int]]:
+    """This yields each way to take so many cards from heaps of these sizes: how many come from each, and its chance as
+    a weight over a total.
     """
-    pending = [((), taken, sum(counts), 1)]
+
+    def after(shares: tuple[int, ...], left: int, rest: int, ways: int, total: int) -> Iterator[Taking]:
+        chosen, fixed = in_roles(rest, heap := counts[len(shares)], left)
+        total *= math.comb(rest, chosen)
+        for share, more in overlaps(rest, chosen, fixed):
+            yield (*shares, share), left - share, rest - heap, ways * more, total
+
+    pending: list[Iterator[Taking]] = [iter([((), taken, sum(counts), 1, 1)])]
     while pending:
-        shares, left, rest, ways = pending.pop()
-        if left in (0, rest):
-            yield (*shares, *(count * (left > 0) for count in counts[len(shares) :])), ways
+        if (taking := next(pending[-1], None)) is None:
+            pending.pop()
             continue
-        heap = counts[len(shares)]
-        for share in range(max(0, left - rest + heap), min(heap, left) + 1):
-            pending.append(((*shares, share), left - share, rest - heap, ways * math.comb(heap, share)))  # type: ignore[arg-type]
+        shares, left, rest, ways, total = taking
+        if left in (0, rest) or len(shares) == len(counts) - 1:
+            yield (*shares, *[min(count, left) for count in counts[len(shares) :]]), ways, total
+        else:
+            pending.append(after(*taking))
 
 
 def _halved(case: Case, axis: int, whole: int, part: int, taken: int) -> Iterator[Case]:
@@ -121,15 +131,14 @@ def _halved(case: Case, axis: int, whole: int, part: int, taken: int) -> Iterato
     cells, weight, total = case
     line, others = [c for c in cells if c[axis] == whole], [c for c in cells if c[axis] != whole]
     counts = [count for _, _, count in line]
-    total *= math.comb(sum(counts), taken)
-    for shares, ways in _shares(counts, taken):
+    for shares, ways, out_of in _shares(counts, taken):
         halves = [
             (half, pile, n) if axis == KIND else (kind, half, n)
             for (kind, pile, count), share in zip(line, shares)
             for half, n in ((part, share), (whole ^ part, count - share))
             if n
         ]
-        yield others + halves, weight * ways, total
+        yield others + halves, weight * ways, total * out_of
 
 
 def turned(known: KnownCards, place: int, classes: Sequence[int], copies: Copies) -> Iterator[Case]:

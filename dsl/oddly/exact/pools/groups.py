@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
-from oddly.base import budget
+from oddly.base import THRESHOLDS, budget
+from oddly.exact.hypergeometric import need_room, overlaps
 from oddly.exact.law import Law, Table, Weight
 from oddly.values.comparisons import face_order
 from oddly.values.value import Value
@@ -43,10 +45,13 @@ class Dealer:
         self.size: int = group.size
         self.weights = [table.weights.get(face, 0) for face in faces]
         self.onward = list(accumulate(reversed(self.weights), initial=0))[::-1]
-        bits = table.total.bit_length() * self.size
+        self.total = self.all_ways(table.total)
+
+    def all_ways(self, total: int) -> int:
+        """The result is the weight of all the ways for the group to fall, given the `total` weight of its faces."""
         if self.size > 100:  # `ways` lists a long number for each count
-            budget().need_memory(bits * self.size // 8, "Going through this pool face by face")
-        self.total = math.comb(table.total, self.size) if self.cards else table.total**self.size
+            budget().need_memory(total.bit_length() * self.size**2 // 8, "Going through this pool face by face")
+        return math.comb(total, self.size) if self.cards else total**self.size  # type: ignore[no-any-return]
 
     def completions(self, face: int, left: int) -> Weight:
         """The result is the weight of all the ways for `left` of the group to show this face or later ones."""
@@ -76,3 +81,35 @@ class Dealer:
             choices, power = choices * (left - k + 1) // k, power * weight
             counts.append((k, choices * power))
         return counts
+
+
+class Placer(Dealer):
+    """A placer deals a large hand by choosing where the copies of each face lie, among the places of the deck that are
+    still empty. However many of those are in the hand, a face has the same number of ways in all, and the last has one.
+    """
+
+    def all_ways(self, total: int) -> int:
+        need_room(total, placed := total - self.weights[-1], placed)
+        each = list(map(math.comb, self.onward, self.weights))
+        self.rests = list(accumulate(reversed(each), mul, initial=1))[::-1]
+        return self.rests[0]
+
+    def completions(self, face: int, left: int) -> Weight:
+        return self.rests[face]
+
+    def likeness(self, face: int) -> tuple[Weight, int]:
+        return self.weights[face], self.onward[face]
+
+    def ways(self, face: int, left: int, gone: int = 0) -> list[tuple[int, Weight]]:
+        return list(overlaps(self.onward[face], self.weights[face], left))[::-1]
+
+
+def is_large_hand(groups: Sequence[Group]) -> bool:
+    return len(groups) == 1 and isinstance(groups[0], CardGroup) and groups[0].size > THRESHOLDS.large_hand
+
+
+def dealers_for(groups: Sequence[Group], faces: Sequence[Value]) -> list[Dealer]:
+    """A large hand gets a placer if it outnumbers the copies of all faces but the last, as its weights are then short."""
+    if is_large_hand(groups) and sum(groups[0].law.table().weights.get(x, 0) for x in faces[:-1]) < groups[0].size:
+        return [Placer(groups[0], faces)]
+    return [Dealer(group, faces) for group in groups]

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from oddly.base.advice import TRY_TALLY
+from oddly.exact.hypergeometric import Hypergeometric
 from oddly.exact.law import Table, Weight, reduced
 from oddly.exact.pools.compiled_folds import compiled_folds
-from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.groups import CardGroup, Dealer, Group
+from oddly.exact.pools.folds import FaceMap, Fold, folded
+from oddly.exact.pools.groups import CardGroup, Group, dealers_for, is_large_hand
 from oddly.exact.pools.rules import Order
 from oddly.exact.pools.walks import Ends, FaceWalk, LazyDict, Left, States, Window
 from oddly.values.value import Value
@@ -28,8 +29,20 @@ def face_by_face(
     standing_for = merged_faces(faces, folds, any_order=any_order)
     groups = [type(group)(group.law.table().map(standing_for.__getitem__), group.size) for group in groups]
     faces = list(dict.fromkeys(standing_for.values()))
-    walk = HandsWalk if places is not None and any(isinstance(group, CardGroup) for group in groups) else FoldWalk
+    if len(faces) == 2 and is_large_hand(groups) and any_order and all(f.rule.order is Order.ANY for f in folds):
+        return _of_two_faces(groups[0].law.table(), size, faces, folds)
+    walk = HandsWalk if places is not None and sum(isinstance(group, CardGroup) for group in groups) > 1 else FoldWalk
     return walk(groups, _best_order(groups, faces, folds) if any_order else faces, folds, places).joint_law()
+
+
+def _of_two_faces(deck: Table, size: int, faces: Sequence[Value], folds: Sequence[Fold]) -> Table:
+    """A hand of two faces needs no walk, since the count of the first says all. Each fold must cover the whole hand."""
+    items = [[fold.items_of(face) for face in faces] for fold in folds]
+
+    def answers(first: int) -> Value:
+        return tuple([folded(fold.rule, zip(own, (first, size - first))) for fold, own in zip(folds, items)])
+
+    return Hypergeometric(deck.total, deck.weights[faces[0]], size).table().map(answers)
 
 
 def merged_faces(faces: Sequence[Value], folds: Sequence[Fold], *, any_order: bool) -> dict[Value, Value]:
@@ -71,7 +84,7 @@ class FoldWalk(FaceWalk):
         else:
             covered = [[g for g, place in enumerate(places) if fold.covers(place)] for fold in folds]
             windows = [Window(own, 0, sum(groups[g].size for g in own)) for own in covered]
-        super().__init__([Dealer(group, faces) for group in groups], faces, windows)
+        super().__init__(dealers_for(groups, faces), faces, windows)
         self.folds, self.compiled = folds, compiled_folds(folds, faces)
         self.sizes = tuple(dealer.size for dealer in self.dealers)
 

@@ -10,13 +10,14 @@ from oddly.base.advice import TRY_TALLY
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.extremes import extreme_of
+from oddly.exact.hypergeometric import Hypergeometric
 from oddly.exact.kept import highest_sum, lowest_sum
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table
 from oddly.exact.maps import adds_by_key, maps_summed
 from oddly.exact.pools.composites import JoinedList
 from oddly.exact.pools.explosions import Explosions, kept_total
 from oddly.exact.pools.folds import Fold
-from oddly.exact.pools.groups import CardGroup, DiceGroup, Group, faces_of
+from oddly.exact.pools.groups import CardGroup, DiceGroup, Group, faces_of, is_large_hand
 from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
@@ -28,7 +29,7 @@ from oddly.values.comparisons import equal, face_order, less, sorting
 from oddly.values.notation import describe
 from oddly.values.operations import Operation
 from oddly.values.sizes import need_room_for
-from oddly.values.value import TRUTHS, AbstractValue, Value, kind
+from oddly.values.value import ATOMS, TRUTHS, AbstractValue, Value, kind
 
 HIGHEST, LOWEST = (0, 1), (-1, None)
 
@@ -98,6 +99,11 @@ class Pool(Law):
                 return self.total()
             case ("count", face) if self.any_size and self.unsliced and not isinstance(face, Law):
                 return summed((law, 1, n) for law, n in self.showing(face))
+            case ("count", face) if is_large_hand(self.groups) and self.unsliced and type(face) in ATOMS:
+                deck = self.groups[0].law.table()
+                marked = sum(copies for card, copies in deck.weights.items() if equal(card, face))
+                if not self.added and deck.total > 1:
+                    return Hypergeometric(deck.total, marked, self.size)
             case ("len",) if not self.added:
                 return Point(len(self.kept))
         if self.added or not summable or not self.independent:

@@ -203,7 +203,7 @@ class FaceWalk:
 
     def completions(self, onward: Sequence[int], left: Left) -> Weight:
         """The result is the weight of all ways for what is left of each group to fall on its `onward` face or later."""
-        return math.prod(map(Dealer.completions, self.dealers, onward, left))
+        return math.prod([dealer.completions(face, n) for dealer, face, n in zip(self.dealers, onward, left)])
 
     def options(self, face: int, batch: tuple[int, ...], left: Left) -> Options:
         """The ways to deal a face to a batch are kept for the next face, if that is dealt alike and there is room."""
