@@ -43,8 +43,6 @@ METHODS = {
 }
 NO_PROBES = {"probed_bits": 0}  # the clock stops a probe, so its work is not the same on every machine
 METHODS["bounds"] = METHODS["bulk"] | NO_PROBES
-METHODS["lazy"] |= {"far_values": 1, "large_hand": 0}
-METHODS["facts"] |= {"large_hand": 0}
 METHODS["one pass off"] = {"few_orders": 0, "few_hands": 3}
 METHODS["no passes"] = {"passes_off": frozenset(PASSES) - {"inlining"}} | LAZY_CARDS
 AT_ONCE = {"heavy_work": 0, "hot_rounds": 0, "wide_round": 0, "trial_work": 0} | LAZY_CARDS

@@ -80,7 +80,7 @@ def _peak(folded: Value, depth: int) -> int | Fraction:
     if not isinstance(folded, EndlessNumber) or len(lazy_rolls := folded.inner()) > 1:
         return 1
     count: Count = lazy_rolls[0].source
-    return min(count.generating.peak(), 1) if count.jumps_to(depth) else 1
+    return min(count.generating.peak(), Fraction(1)) if count.jumps_to(depth) else 1
 
 
 def _far_contenders(table: Table, count: int, depth: int) -> Table | None:

@@ -5,10 +5,11 @@ of the cases offered, and runs the code again on each. So `d6! >= 20` looks at f
 is asked for its sum without being listed.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
-from oddly.base import NotExact, budget
+from oddly.base import THRESHOLDS, NotExact, budget
 from oddly.base.limits import SafePoint
 from oddly.exact.law import Law, LazyRoll, Lost, Point, Table, Weight, Weights
 from oddly.values.value import ATOMS, AbstractValue, Map, Value, abstract_values_in
@@ -243,10 +244,18 @@ def _follow(law: Law, step: Callable[[Value], Value], collect: Callable[[Weights
             try:
                 collect(out, step(outcome), weight, total)
             except Split as split:
-                cases = drawer.refine(outcome, split)  # even multiplying by 1 would copy each long weight
-                pending += cases if total == 1 == weight else [(case, weight * w, total * t) for case, w, t in cases]
+                pending += _shared(weight, total, list(drawer.refine(outcome, split)))
     drawer.release()
     return out.table()
+
+
+def _shared(weight: Weight, total: int, cases: list[tuple[Value, Weight, int]]) -> list[tuple[Value, Weight, int]]:
+    """The chance `weight / total` is shared among cases that all have one total. That may cancel with the weight."""
+    if not cases or total == 1 == weight:
+        return cases
+    common = math.gcd(weight, cases[0][2]) if type(weight) is int and len(cases) >= THRESHOLDS.far_values else 1
+    weight, total = weight if common == 1 else weight // common, total * (cases[0][2] // common)
+    return [(case, weight * share, total) for case, share, _ in cases]
 
 
 def together(laws: list[Law], what: str = "This") -> Table:

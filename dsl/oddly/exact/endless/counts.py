@@ -36,7 +36,7 @@ def _total(chances: Sequence[Value]) -> Value:
     if not all_fractions(chances):
         return sum(chances)
     top, bottom = 0, 1
-    for chance in ticking(chances):
+    for chance in chances:
         common = math.gcd(bottom, chance.denominator)
         scale = chance.denominator // common
         top, bottom = top * scale + chance.numerator * (bottom // common), bottom * scale
@@ -309,9 +309,11 @@ class Short(Count):
 
     def __init__(self, whole: Count, stop: int, reached: Value) -> None:
         if isinstance(whole, Short):
-            whole, reached = whole.whole, whole.reached + reached * (1 - whole.reached)
+            reached = whole.reached + reached * (1 - whole.reached)
+            whole = whole.whole
         self.whole: Count = whole
-        self.stop, self.reached = stop, reached
+        self.reached: Value = reached
+        self.stop = stop
 
     def first_terms(self, count: int) -> Sequence[Value]:
         return [ratio(term, 1 - self.reached) for term in self.whole.terms(min(count, self.stop))]

@@ -112,6 +112,7 @@ class GeneratingFunction:
         """
         working = bits + 2 * start.bit_length() + 64
         while True:
+            budget().tick()
             with ctx.workprec(working):
                 top = _top_from(self, start, arb_poly)
                 tail = top(1) / self.bottom(1) * 2**bits
@@ -167,7 +168,6 @@ def _top_from(function: GeneratingFunction, start: int, ring: Any) -> Any:
     bottom = function.bottom
     modulus, inverse, power = ring(bottom), ring((1 - bottom / bottom[0]) // Z), ring([1])
     for digit in bin(start)[2:]:
-        budget().tick()
         power = (power * power * inverse if digit == "1" else power * power) % modulus
     return ring(function.top) * power % modulus
 

@@ -51,7 +51,7 @@ class Dealer:
         """The result is the weight of all the ways for the group to fall, given the `total` weight of its faces."""
         if self.size > 100:  # `ways` lists a long number for each count
             budget().need_memory(total.bit_length() * self.size**2 // 8, "Going through this pool face by face")
-        return math.comb(total, self.size) if self.cards else total**self.size  # type: ignore[no-any-return]
+        return math.comb(total, self.size) if self.cards else total**self.size
 
     def completions(self, face: int, left: int) -> Weight:
         """The result is the weight of all the ways for `left` of the group to show this face or later ones."""
@@ -109,7 +109,7 @@ def is_large_hand(groups: Sequence[Group]) -> bool:
 
 
 def dealers_for(groups: Sequence[Group], faces: Sequence[Value]) -> list[Dealer]:
-    """A large hand gets a placer if it outnumbers the copies of all faces but the last, as its weights are then short."""
+    """A large hand gets a placer if it outnumbers the copies of all faces but the last, which keeps weights short."""
     if is_large_hand(groups) and sum(groups[0].law.table().weights.get(x, 0) for x in faces[:-1]) < groups[0].size:
         return [Placer(groups[0], faces)]
     return [Dealer(group, faces) for group in groups]
