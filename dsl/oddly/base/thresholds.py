@@ -62,6 +62,7 @@ class Thresholds:
     lone_limbs: int = 8000  # states, from which exact weights are stepped a word at a time
     most_sweeps: int = 150  # of value iteration, after which a game's strategies are evaluated by factorising
 
+    long_model: int = 16  # top-level statements with chance, from which those that nothing reads are proved safe
     nested_calls: int = 16  # recursive calls nest on Python's stack to this depth
     tall_calls: int = 100  # and so do those that start a longer chain than this of different functions
     kept_entries: int = 600  # of each memo, from one input to the next

@@ -20,6 +20,7 @@ from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
 from oddly.engine.queries.outcomes import certain, checked_law, outcome_of, recalling
 from oddly.engine.run import current
+from oddly.engine.unread import in_doubt
 from oddly.exact import summaries
 from oddly.ir import core
 from oddly.ir.graph import Graph
@@ -65,15 +66,14 @@ class TopLevel:
 
     def run(self, program: tree.Block) -> list[Shown]:
         self.program(program)
-        for earlier, fragment in self.names.model.latest_first():
-            if not fragment.checked:  # its errors count even though nothing has asked about it
-                self.check(earlier, fragment)
+        for fragment in in_doubt(self.names.model):  # its errors count even though nothing has asked about it
+            self.check(fragment)
         rolled = (TOP + name for name, binding in self.names.variables.items() if not isinstance(binding, Known))
         self.names = self.names._replace(model=self.names.model.pruned(rolled))
         return self.results
 
-    def check(self, earlier: Model, fragment: Fragment) -> None:
-        graph = experiment(self.names.model.slice((), earlier.support(fragment)), Const(fragment.span, None))
+    def check(self, fragment: Fragment) -> None:
+        graph = experiment(self.names.model.slice((), [fragment]), Const(fragment.span, None))
         try:
             self.by_cases(graph, lambda: recalling(lambda: summaries.Conditioned(checked_law(graph, {}))) and None)
         except OddlyError as error:

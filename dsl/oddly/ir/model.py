@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import count
 
+from oddly.base import cached
 from oddly.ir.graph import Function
 from oddly.ir.nodes import ASKS, DECIDES, OBSERVES
 
@@ -22,15 +23,62 @@ class Fragment:
         self.reads = frozenset(function.hidden) - own
         self.reads |= self.writes - self.replaces
         self.observes, self.decides, self.asks = (bool(function.effects & bit) for bit in (OBSERVES, DECIDES, ASKS))
-        self.checked = False  # whether it has been run, so that its errors have been seen
+        self.checked = False  # whether it has been run, so that its errors have been seen, or is proved to have none
+        self.sources: set[Fragment] = set()  # the statements that give it what it reads, once it is in a model
+
+
+def _reached(starts: Iterable[Fragment], neighbours: Callable[[Fragment], Iterable[Fragment]]) -> set[Fragment]:
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        new = set(neighbours(pending.pop())) - found
+        found |= new
+        pending += new
+    return found
+
+
+def with_sources(fragments: Iterable[Fragment]) -> set[Fragment]:
+    """The result has these statements and all those behind them."""
+    return _reached(fragments, lambda fragment: fragment.sources)
+
+
+class Index:
+    """An index has the `latest` statement to write each variable. For each statement that is an observation or is
+    behind one, it also has the `readers` of which the same is true.
+    """
+
+    def __init__(self, fragments: Iterable[Fragment]) -> None:
+        self.latest: dict[str, Fragment] = {}
+        self.readers: dict[Fragment, list[Fragment]] = {}
+        for fragment in fragments:
+            self.add(fragment)
+
+    def add(self, fragment: Fragment) -> None:
+        self.latest |= dict.fromkeys(fragment.writes, fragment)
+        if fragment.observes:
+            observed = _reached([fragment], lambda reader: (x for x in reader.sources if x not in self.readers))
+            self.readers |= {reader: [] for reader in observed}
+            for reader in observed:
+                for source in reader.sources:
+                    self.readers[source].append(reader)
 
 
 class Model:
+    """A model is an `earlier` one and one more statement. It takes over the index of the earlier one, which makes
+    another in the rare event that it is asked again.
+    """
+
     def __init__(self, earlier: Model | None = None, fragment: Fragment | None = None) -> None:
         self.earlier, self.fragment = earlier, fragment
-        self.observations: tuple[set[Fragment], ...] = earlier.observations if earlier else ()  # each with its support
-        if earlier and fragment and fragment.observes:
-            self.observations += (earlier.support(fragment),)
+        if earlier and fragment:
+            fragment.sources = earlier.writers(fragment.reads)
+            if earlier.fragment:  # the empty model is shared between sessions, so it keeps its index
+                self.index = vars(earlier).pop("index")
+                self.index.add(fragment)
+
+    @cached
+    def index(self) -> Index:
+        return Index(reversed([fragment for _, fragment in self.latest_first()]))
 
     def latest_first(self) -> Iterator[tuple[Model, Fragment]]:
         model = self
@@ -38,26 +86,19 @@ class Model:
             yield model.earlier, model.fragment
             model = model.earlier
 
+    def writers(self, names: Iterable[str]) -> set[Fragment]:
+        """The writers of some variables are the last statement to write each."""
+        latest = self.index.latest
+        return {latest[name] for name in names if name in latest}
+
     def behind(self, names: Iterable[str]) -> set[Fragment]:
         """The statements behind some variables are those that give them their values."""
-        needed, fragments = set(names), set()
-        for _, fragment in self.latest_first():
-            if not needed:
-                break
-            if fragment.writes & needed:
-                fragments.add(fragment)
-                needed = needed - fragment.replaces | fragment.reads
-        return fragments
-
-    def support(self, fragment: Fragment) -> set[Fragment]:
-        """The support of a statement that comes next is that statement and those behind it."""
-        return self.behind(fragment.reads) | {fragment}
+        return with_sources(self.writers(names))
 
     def slice(self, names: Iterable[str], also: Iterable[Fragment] = ()) -> list[Fragment]:
         """A slice lists in order the statements behind these variables, with every observation that bears on them."""
-        chosen = self.behind(names).union(also)
-        while more := [support for support in self.observations if support & chosen and support - chosen]:
-            chosen = chosen.union(*more)
+        readers = self.index.readers
+        chosen = _reached([*self.writers(names), *also], lambda x: (*x.sources, *readers.get(x, ())))
         return sorted(chosen, key=lambda fragment: fragment.serial)
 
     def pruned(self, names: Iterable[str]) -> Model:
