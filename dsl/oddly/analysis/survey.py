@@ -29,7 +29,7 @@ from oddly.analysis.transfer import Effect, arithmetic, effect_of
 from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.graph import Graph, Return
-from oddly.ir.model import Fragment, Model
+from oddly.ir.model import Fragment, Model, reached
 from oddly.ir.nodes import TOP, Const, Expr
 from oddly.values.value import Value
 
@@ -61,12 +61,12 @@ class Survey(Interpreter):
 
     def top_level(self, model: Model, names: Iterable[str]) -> Env:
         """The result has the ranges of these rolled top-level variables."""
-        env: Env = {}
-        for fragment in model.slice(name for name in names if name.startswith(TOP)):
+        writers = model.writers(name for name in names if name.startswith(TOP))
+        behind = reached(writers, lambda fragment: () if _written(fragment) else fragment.sources)
+        for fragment in sorted(behind, key=lambda fragment: fragment.serial):
             if not (written := _written(fragment)):
-                written |= self.written_by(fragment, env)
-            env |= written
-        return env
+                written |= self.written_by(fragment, _left_by(fragment.sources))
+        return _left_by(writers)
 
     def written_by(self, fragment: Fragment, env: Env) -> Env:
         """A statement gets a survey of its own, so that `seen` does not depend on which ones were remembered."""
@@ -116,6 +116,12 @@ class Survey(Interpreter):
 
 
 _written: Callable[[Fragment], Env] = derived(lambda fragment: {})
+
+
+def _left_by(fragments: Iterable[Fragment]) -> Env:
+    """The result has the ranges that these surveyed statements leave in their variables."""
+    in_order = sorted(fragments, key=lambda fragment: fragment.serial)
+    return {name: held for fragment in in_order for name, held in _written(fragment).items()}
 
 
 @derived

@@ -27,7 +27,7 @@ class Fragment:
         self.sources: set[Fragment] = set()  # the statements that give it what it reads, once it is in a model
 
 
-def _reached(starts: Iterable[Fragment], neighbours: Callable[[Fragment], Iterable[Fragment]]) -> set[Fragment]:
+def reached(starts: Iterable[Fragment], neighbours: Callable[[Fragment], Iterable[Fragment]]) -> set[Fragment]:
     found = set(starts)
     pending = list(found)
     while pending:
@@ -39,7 +39,7 @@ def _reached(starts: Iterable[Fragment], neighbours: Callable[[Fragment], Iterab
 
 def with_sources(fragments: Iterable[Fragment]) -> set[Fragment]:
     """The result has these statements and all those behind them."""
-    return _reached(fragments, lambda fragment: fragment.sources)
+    return reached(fragments, lambda fragment: fragment.sources)
 
 
 class Index:
@@ -56,7 +56,7 @@ class Index:
     def add(self, fragment: Fragment) -> None:
         self.latest |= dict.fromkeys(fragment.writes, fragment)
         if fragment.observes:
-            observed = _reached([fragment], lambda reader: (x for x in reader.sources if x not in self.readers))
+            observed = reached([fragment], lambda reader: (x for x in reader.sources if x not in self.readers))
             self.readers |= {reader: [] for reader in observed}
             for reader in observed:
                 for source in reader.sources:
@@ -98,7 +98,7 @@ class Model:
     def slice(self, names: Iterable[str], also: Iterable[Fragment] = ()) -> list[Fragment]:
         """A slice lists in order the statements behind these variables, with every observation that bears on them."""
         readers = self.index.readers
-        chosen = _reached([*self.writers(names), *also], lambda x: (*x.sources, *readers.get(x, ())))
+        chosen = reached([*self.writers(names), *also], lambda x: (*x.sources, *readers.get(x, ())))
         return sorted(chosen, key=lambda fragment: fragment.serial)
 
     def pruned(self, names: Iterable[str]) -> Model:

@@ -19,7 +19,7 @@ from oddly.engine.run import CallKey, Run
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.elimination import Rows, System, field
 from oddly.exact.chains.rewards import Reward
-from oddly.exact.endless.polynomials import EndlessNumber, endless
+from oddly.exact.endless.polynomials import EndlessNumber, endless, without_short_counts
 from oddly.exact.law import Law, Lost, Table, Unknown, Weight
 from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.graph import Function
@@ -194,7 +194,7 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
     cycle = Cycle(run, root, functions, result)
     while pending:
         number = pending.popitem()[0]
-        table = tables[number] = cycle.body(number)
+        table = tables[number] = without_short_counts(cycle.body(number))
         known = outcomes.setdefault(number, {})
         if new := [x for x in table.weights if x not in known]:
             known.update({x: unknowns.setdefault((number, x), len(unknowns)) for x in new})

@@ -95,7 +95,8 @@ class Tasks:
             # The largest item passes a limit if any does, and stays within it if all do.
             case ("<" | "<=" | ">" | ">=" as relation, Node() as extreme, limit) if whole.safe and is_plain(limit):
                 if (fold := _fold_of(extreme)) in EXTREMES.values():
-                    tests = [op(relation, term, limit) for term in self.flattened(extreme, fold, whole)]
+                    bound = Const(whole.value.span, limit)
+                    tests: list[Expr] = [op(relation, term, bound) for term in self.flattened(extreme, fold, whole)]
                     return EXTREMES[(fold == EXTREMES[True]) == relation.startswith(">")], tests
         if (fold := _fold_of(whole)) and any(self.is_inner(x, fold) for x in whole.operands):
             return fold, self.flattened(whole, fold, whole)
