@@ -1,6 +1,6 @@
 """Plainly written programs are answered with little work, however they are written, and only thanks to a reduction."""
 
-import contextlib
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from math import comb, perm
@@ -25,6 +25,8 @@ GROWTH = Fraction(sum(comb(300, k) for k in range(301) if 21**k * 24 ** (300 - k
 # A pawn that moves 1 or 2 has not covered 40 after n moves with this chance.
 SHORT = [Fraction(sum(comb(n, k) for k in range(min(40 - n, n + 1))), 2**n) for n in range(41)]
 FIRST_OF_FIVE = sum((SHORT[n] - SHORT[n + 1]) * SHORT[n] ** 4 for n in range(40))
+# Of 40 fair tosses, 14 of the 39 neighbouring pairs differ. Each does so by itself, with the chance 1/2.
+CHANGES = Fraction(comb(39, 14), 2**39)
 
 
 def ask(question, *bodies):
@@ -83,6 +85,8 @@ PROBLEMS = {
             "left = 1..30; t = 0; while left != [] { c = d30; left = [x for x in left if x != c]; t += 1 }; return t",
             "def pack = d30\ndef full(h) { for i in 1..30 { if h[i] == 0 { return false } }; return true };;"
             "h = [0] * 31; t = 0; while not full(h) { h[pack] = 1; t += 1 }; return t",
+            "def full(h) { i = 0; while i < len(h) { if not h[i] { return false }; i += 1 }; return true }\nsymbol p;;"
+            "h = [false] * 30; t = 0; while not full(h) { h[d30 - 1] = true; t += 1 }; return t",
         ),
     ),
     "linearity": (
@@ -110,6 +114,10 @@ PROBLEMS = {
             "s = [0, 0]; while max(s) - min(s) < 8 { k = d{0: 3, 1: 2}; s[k] = s[k] + 1 }; return s[0] > s[1]",
             "def over(x, y) = x >= y + 8 or y >= x + 8;;"
             "s = {a: 0, b: 0}; while not over(s.a, s.b) { s[d{'a': 3, 'b': 2}] += 1 }; return s.a > s.b",
+            "s = {a: 0, b: 0}; while max(values(s)) - min(values(s)) < 8 { s[d{'a': 3, 'b': 2}] += 1 };"
+            "return argmax(s) == ['a']",
+            "a = 0; b = 0; while max(a, b) < 5 or abs(a - b) < 8 { if flip(0.6) { a += 1 } else { b += 1 } };"
+            "return a > b",
         ),
     ),
     "products": (
@@ -119,6 +127,27 @@ PROBLEMS = {
             "x = 1; for i in 1..300 { if flip() { x *= 1.05 } else { x *= 0.96 } }; return x",
             "x = 1; i = 0; while i < 300 { part = x / 100; x = x + (5 * part if flip() else -4 * part); i += 1 }; "
             "return x",
+        ),
+    ),
+    "streaming": (
+        Fraction(5, 6) ** 30 - Fraction(4, 6) ** 30,
+        ask(
+            "P(f() == 5)",
+            "top = 0; for x in pool(30d6) { if x > top { top = x } }; while top > 6 and flip() { top = 0 }; return top",
+            "def both(n) { top = 0; dice = pool(n d6); for i in 0..n - 1 { top = max(top, dice[i]) }; return top };;"
+            "return both(30)",
+        ),
+    ),
+    "elimination": (
+        CHANGES,
+        ask(
+            "P(f() == 14)",
+            "xs = [coin]; for i in 1..39 { xs += [coin] }; n = 0; for i in 1..39 { n += xs[i] != xs[i - 1] }; return n",
+            "xs = {}; i = 0; while i < 40 { xs[i] = d2; i += 1 }; return count(xs[k] != xs[k + 1] for k in 0..38)",
+            "def pairs(xs, a, b) = count(x == a and y == b for x, y in zip(xs, xs[1:]));;"
+            "xs = repeat(40, coin); return pairs(xs, 'H', 'T') + pairs(xs, 'T', 'H')",
+            "g = [[flip() for c in 1..8] for r in 1..5]; n = 0;"
+            "for k in 1..39 { if g[k // 8][k % 8] == g[(k - 1) // 8][(k - 1) % 8] { continue }; n += 1 }; return n",
         ),
     ),
     "factoring": (
@@ -196,11 +225,75 @@ def test_an_addition_that_fails_is_not_summed_up_away():
         session.evaluate(ask("f()", text)[0])
 
 
-def test_the_leader_of_pawns_that_never_meet():
-    race = "at = [0] * {0}; for t in 1..{1} {{ at = [x + d6 for x in at] }}\nindex(at, max(at))"
-    assert "refused" not in {verdict.result for verdict in comparing.check(race.format(3, 1)).values()}
-    chances = with_little_work(race.format(6, 5))
-    assert sum(chances.values()) == 1 and chances[0] > Fraction(1, 6) > chances[5]
+@pytest.mark.parametrize(
+    "leader",
+    [
+        "return index(at, max(at))",
+        "return index(at, sorted(at, reverse=true)[0])",
+        "return argmax({0: at[0], 1: at[1], 2: at[2], 3: at[3], 4: at[4], 5: at[5]})[0]",
+        "top = max(at); for s in 0..5 { if at[s] == top { return s } }",
+    ],
+)
+def test_the_leader_of_pawns_that_never_meet(leader):
+    [race] = ask("P(f() == 0)", f"at = [0] * 6; for t in 1..4 {{ at = [x + d4 for x in at] }}; {leader}")
+    assert with_little_work(race) == oddly.evaluate("P(4d4 >= max(repeat(5, 4d4)))")
+
+
+def test_the_leader_is_found_by_splitting_as_by_listing(monkeypatch):
+    monkeypatch.setattr("oddly.engine.factors.terms.TERM", 0)
+    race = "at = [0, 1, 0, 2]; for t in 1..2 { at = [at[0] + d2, at[1] + d2, at[2] + d3, 4] }\n"
+    for question in ("index(at, max(at))", "[count(at, min(at)), index(at, min(at))]", "max(at[0], at[2]) - at[0]"):
+        assert comparing.check(race + question, most_runs=2000)["factored"].result == "exact"
+
+
+@pytest.mark.parametrize(
+    ("body", "answer"),
+    [
+        ("hats = shuffle(1..14); n = 0; for i in 0..13 { if hats[i] == i + 1 { n += 1 } }; return n", 1),
+        (
+            "b = [0] * 20; for i in 1..9 { b[d20 - 1] += 1 }; return count(b, 0)",
+            20 * Fraction(19, 20) ** 9 + 380 * Fraction(18, 20) ** 9 - 400 * Fraction(19, 20) ** 18,
+        ),
+    ],
+)
+def test_a_variance_is_taken_apart_by_pairs(body, answer):
+    with counting_firings() as fired:
+        assert with_little_work(ask("variance(f())", body)[0]) == answer
+    assert "linearity" in fired
+
+
+def test_a_hidden_chain_may_be_observed_last_and_have_its_chances_in_tables():
+    tables = "move = {a: {a: 0.7, b: 0.3}, b: {a: 0.4, b: 0.6}}; show = {a: {x: 0.9, y: 0.1}, b: {x: 0.2, y: 0.8}}\n"
+    tables += "seen = ['x', 'y', 'y'] * 15\n"
+    in_step = "s = 'a'; for o in seen { s = d(move[s]); observe d(show[s]) == o }\nP(s == 'a')"
+    last = "path = ['a']; for o in seen { path += [d(move[path[-1]])] }\n"
+    last += "for s, o in zip(path[1:], seen) { observe d(show[s]) == o }\nP(path[-1] == 'a')"
+    assert with_little_work(tables + last) == with_little_work(tables + in_step)
+
+
+def test_the_reductions_serve_a_question_that_reads_a_symbol():
+    packs = "def f() { h = [false] * 30; t = 0; while not all(h) { h[d30 - 1] = true; t += 1 }; return t }\n"
+    log = "def g(q) { n = 1; log = []; while not flip(q) { n += 1; log += [n] }; return n }\n"
+    assert with_little_work(f"symbol p\n{packs}{log}subs(p * E(f()) + E(g(p)), p = 1/2)") == COUPONS / 2 + 2
+
+
+def test_a_log_stays_out_of_a_strategy_and_of_best_play():
+    game = "def f() {{ t = 0; log = []; for i in 1..12 {{ r = d6; {} t += (r - 3) * choose([0, 1]) }}; return t }}\n"
+    for question in ("strategy(f())", "played(f())"):
+        assert with_little_work(game.format("log += [r];") + question) == oddly.evaluate(game.format("") + question)
+
+
+def test_dice_that_are_kept_in_any_order_are_a_pool():
+    turn = "dice = {}; for r in 1..2 {{ kept = choose(subsets(dice)); dice = kept + {} }}; return count(dice, 1) >= 4"
+    [listed] = ask("best(f())", turn.format("repeat(5, d6)", "[d6 for i in 1..5 - len(kept)]"))
+    assert with_little_work(listed) == oddly.evaluate("P(binomial(5, 1 - (5/6)^3) >= 4)")
+
+
+def test_a_hand_of_cards_forgets_its_order():
+    cycle = "deck = shuffle({cycle: 8, land: 32}); hand = deck[:5]; deck = deck[5:];"
+    cycle += "while 'cycle' in hand { hand = without(hand, ['cycle']) + deck[:1]; deck = deck[1:] }; return len(deck)"
+    # Each of the 8 comes before the fifth land with the chance 5/33.
+    assert with_little_work(ask("E(f())", cycle)[0]) == 35 - Fraction(8 * 5, 33)
 
 
 @pytest.mark.parametrize(("zero", "step"), [("0", "1"), ("''", "d{'a', 'b'}"), ("[]", "[n]")])
@@ -211,13 +304,10 @@ def test_a_recursion_that_adds_keeps_its_order(zero, step):
 
 def test_the_generator_sets_off_every_reduction():
     with counting_firings() as fired:
-        for method, family, seed in product(["factored", "reduced", "eliminated"], models.FAMILIES, range(1, 40, 5)):
-            with (
-                comparing.using(method) as session,
-                contextlib.suppress(oddly.OddlyError),
-                comparing.Meter(20_000).running(),
-            ):
-                session.evaluate(programs.program(family, seed))
+        for seed, family, method in product(range(60), models.FAMILIES, ["factored", "reduced", "eliminated"]):
+            if not fired >= PROBLEMS.keys():
+                with comparing.using(method) as session, suppress(oddly.OddlyError), comparing.Meter(5000).running():
+                    session.evaluate(programs.program(family, seed))
     assert fired >= PROBLEMS.keys()
 
 
@@ -262,6 +352,19 @@ NEAR_MISSES = {
     "for x in s { assert x < 3; if x == 0 { return 1 } }; return 0",
     "a die can only explode": "t = 0; for r in 1..2 { x = d2rr1!; t = 2 * t + d2 }; return t",
     "dice go through a variable": "h = top; t = 0; for r in 1..2 { t = 2 * t + h(two()) }; return t",
+    "a failure comes before an observation": "xs = repeat(3, d2); y = 1 / (xs[0] - 1); observe xs[0] == 2; return y",
+    "an observation comes before a failure": "xs = repeat(3, d2); observe xs[2] == 2; return 1 / (xs[2] - 1) + xs[0]",
+    "a test guards a division": "xs = repeat(3, d2 - 1); t = 0; for x in xs { if x > 0 { t += 1 / x } }; return t",
+    "only one side goes on": "x = d3 - 1; if x > 0 { y = 2 / x } else { observe false }; return y + d2",
+    "a pool is gone through in order": "t = 0; for x in pool(3d3) { t = 2 * t + x }; return t",
+    "a list is gone through twice": "xs = repeat(2, d3); t = 0; for k in 1..2 { for x in xs { t = max(t, k * x) } }; "
+    "return t",
+    "a score falls back past its limit": "a = 3; b = 3; t = 0; for i in 1..4 { a += d{-2, 1}; b += 1; t += a > 1 }; "
+    "return t + (a > b)",
+    "a count is read after its loop": "i = 0; t = 0; while i < d2 + 1 { i += 1 }; while i < 4 { t += i * d2; i += 1; "
+    "if t > 5 { break } }; return 10 * t + i",
+    "the top of a hand is read": "deck = shuffle([1, 1, 2, 3]); hand = deck[:2]; for i in 2..3 { "
+    "hand = without(hand, hand[:1]) + [deck[i]] }; return count(hand, 1)",
     "the parts share a roll": "a = 0; b = 0; for i in 1..3 { r = d2; a += r; b += r * d2 }; "
     "return max(a, 4) * min(b, 7)",
 }

@@ -353,6 +353,9 @@ def hands(m):
         start = f"hand = {dice}"
         usual += [f"kept = choose(subsets(hand)); hand = kept + repeat(2 - min(len(kept), 2), {die})"] * 3
         usual += [f"for x in {pool} {{ if x == 2 {{ t += 2 }} else {{ t -= 1 }} }}" for pool in ("pool(2d3)", dice)]
+        usual += [
+            f"for x in {pool} {{ if x > t {{ t = x }} }}" for pool in ("pool(2d3)", "pool((d2)d3)", "repeat(2, d3)")
+        ]
         usual += ["for x, n in tally(2d3) { if x == 2 { continue }; t += n; if t > 3 { break } }"]
         misses = ["for x in pool(2d3) { t = 2 * t + x }", "for x in pool(2d3) { if x < 3 { t += x; break } }"]
         misses += ["for x, n in tally(6d2) { t = 2 * t + n }", "hand = choose(subsets(hand, 1))", "hand += [true]"]

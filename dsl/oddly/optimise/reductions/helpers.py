@@ -18,7 +18,7 @@ from oddly.base import OddlyError, derived
 from oddly.ir import core
 from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.graph import Function, Graph
-from oddly.ir.loops import loops_of
+from oddly.ir.loops import loops_of, random_loops
 from oddly.ir.nodes import ASKS, DECIDES, RANDOM, Const, Expr
 from oddly.ir.rewrites import copied, renamed, rewritten
 from oddly.optimise.passes.inlining import CallInliner, outer_calls, renamer
@@ -38,7 +38,7 @@ def _plain_body(function: Function) -> Graph:
 def rolls_in_a_loop(function: Function) -> bool:
     """A function rolls in a loop if it or a function that it calls has a random loop or recursion."""
     graphs = [body_of(other) for other in reached_from({function}) if other.effects & RANDOM]
-    return any(is_recursive(graph) or any(loop.random for loop in loops_of(graph).values()) for graph in graphs)
+    return any(is_recursive(graph) or random_loops(graph) for graph in graphs)
 
 
 def _can_open(function: Function) -> bool:

@@ -34,12 +34,12 @@ def _normal(expr: Expr, findings: Findings) -> Expr | None:
             is_plain = of(xs).only("list") and has_no_ties(of(xs).items) and findings.risky.isdisjoint((expr, ranked))
             if is_plain and end in (0, -1) and all(isinstance(flag, Const) for flag in reverse):
                 return op(EXTREMES[(end == -1) != any(of(flag).value is TRUE for flag in reverse)], xs)
-        case Op(name="argmax" | "argmin", operands=(Var() as m,)) if of(m).only("map") and of(m).layout:
-            key, best = Var(span, fresh()), Var(span, fresh())
+        case Op(name="argmax" | "argmin", operands=(given,)) if of(given).only("map") and of(given).layout:
+            m, key, best = (Var(span, fresh()) for _ in range(3))
             kept = core.If(span, op("==", op("item", m, key), best), op("list", key), Const(span, ()))
-            ties = core.Each(span, "lists", key.name, Const(span, of(m).layout), kept)
-            extreme = op(expr.name.removeprefix("arg"), op("values", m))
-            return core.Let(span, best.name, extreme, ties) if of(m).items.numeric else None
+            ties = core.Each(span, "lists", key.name, Const(span, of(given).layout), kept)
+            found = core.Let(span, best.name, op(expr.name.removeprefix("arg"), op("values", m)), ties)
+            return core.Let(span, m.name, given, found) if of(given).items.numeric else None
         case core.Each(items=Var(unsure=False) as m) if of(m).only("map") and of(m).layout:
             return replace(expr, items=Const(m.span, of(m).layout))
     return None

@@ -192,7 +192,7 @@ def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targ
         assembler.jump(targets[0])
     elif place in roles.ranges.before:
         value = live.with_orbits(assembler, old, sorts)
-        is_bag = _manner(roles, old) == "pooled" and roles.order_of(*old.writes).root in sorts
+        is_bag = _manner(roles, old) == "pooled"
         assembler.copy(old, targets, _pooled(value, roles.ranges.at[place]) if is_bag else value)
     else:
         assembler.copy(old, targets)
