@@ -121,11 +121,14 @@ class Shift(Invariance):
         if all(x.numeric for x in held) and (operation.signs or operation.name == "negative"):
             return sum(sign * (weight or 0) for sign, weight in zip(operation.signs or (-1,), weights))
         if all(x.numeric for x in held) and operation.mirror:
-            if set(weights) == {0, 1}:
+            if weights.count(0) == 1:
                 self.tests[place, expr] = held[weights.index(0)]
             else:
                 _agreed(*weights)
             return 0
+        divisor = held[-1].value if operation.name in ("%", "//") and held[0].integral and not weights[1] else None
+        if type(divisor) is int and divisor > 0 and not (weight := weights[0] or 0) % divisor:
+            return weight // divisor * (operation.name == "//")
         commutes = operation.traits & (MOVES | RANKS | MATCHES) and operation.gives != "rows"
         places = carriers(operation, held) if commutes else []
         _agreed(0, *[weight for position, weight in enumerate(weights) if position not in places])
@@ -171,15 +174,15 @@ class RangesAlong(Ranges):
         return ways
 
 
-def floor_of_shift(graph: Graph, group: Collection[str], starts: Collection[int]) -> Number | None:
-    """The program cannot tell if one whole number is added to all the variables of the group at any of these places,
-    so long as none is below the floor that is returned, before or after. That is `-inf` if any shift will do.
+def floor_of_shift(graph: Graph, group: Collection[str], starts: Collection[int], step: int = 1) -> Number | None:
+    """The program cannot tell if one multiple of `step` is added to all the variables of the group at any of these
+    places, so long as none is below the floor that is returned, before or after. That is `-inf` if any will do.
 
     A floor is needed where the variables are compared with other numbers. It lies past all of those, and ranges must
     then show that each such test can go only one way. It is `None` if they do not, or if a run that is so far along
     never comes back to these places.
     """
-    if not (shift := Shift(graph)).holds(dict.fromkeys(group, 1), starts):
+    if not (shift := Shift(graph)).holds(dict.fromkeys(group, step), starts):
         return None
     if not shift.tests:
         return -math.inf

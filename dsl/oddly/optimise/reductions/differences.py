@@ -11,7 +11,8 @@ Where they are also compared with fixed numbers, as in tennis, only what they al
 import math
 from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
+from typing import NamedTuple
 
 from oddly.analysis.interpreter import ranges_of
 from oddly.analysis.invariance import floor_of_shift
@@ -19,7 +20,7 @@ from oddly.analysis.ranges import Range
 from oddly.analysis.variables import carried, pinned, writers
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import op
+from oddly.ir.core import is_op, op
 from oddly.ir.graph import Assign, Graph
 from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const, Expr, Var, fresh
@@ -28,7 +29,16 @@ from oddly.values.operations import EXTREMES
 from oddly.values.value import Number
 
 MOST_CANDIDATES = 7
+LONGEST_PERIOD = 12
 Group = tuple[str, ...]
+
+
+class Shifted(NamedTuple):
+    """The variables of a `group` are all lowered by a multiple of the `step`, but not below the `floor`."""
+
+    group: Group
+    floor: Number
+    step: int
 
 
 def _groups(graph: Graph, spared: Collection[str]) -> Iterator[Group]:
@@ -43,29 +53,37 @@ def _groups(graph: Graph, spared: Collection[str]) -> Iterator[Group]:
 def keep_differences(graph: Graph, spared: Collection[str] = ()) -> Graph:
     """The first group that can be shifted is. The variables that are `spared` cost nothing as they are."""
     looped = {place for loop in random_loops(graph) for place in loop.inside}
-    for group in _groups(graph, spared):
+    for step, group in product(_steps(graph), list(_groups(graph, spared))):
         after = {place: graph.code[place].targets[0] for place in looped.intersection(writers(graph)[group[0]])}
         places = {p for p in after if type(graph.code[p]) is Assign and set(group) <= set(graph.live[after[p]])}
-        if places and (floor := floor_of_shift(graph, group, [after[place] for place in places])) is not None:
-            return edited(graph, partial(_edit, graph, group, floor, places))
+        if places and (floor := floor_of_shift(graph, group, [after[place] for place in places], step)) is not None:
+            return edited(graph, partial(_edit, graph, Shifted(group, floor, step), places))
     return graph
 
 
-def _edit(
-    graph: Graph, group: Group, floor: Number, places: set[int], assembler: Assembler, place: int, targets: Targets
-) -> None:
-    old = graph.code[place]
+def _steps(graph: Graph) -> list[int]:
+    """A shift may go by 1, or by the period of a remainder, such as that which says whose serve it is."""
+    periods = {1}
+    for node in (node for node in graph.nodes if is_op(node, "%")):
+        divisors = [x.parts[1] for x in node.walk() if is_op(x, "%", "//")]
+        periods.add(math.prod(x.value if isinstance(x, Const) and type(x.value) is int else 0 for x in divisors))
+    return sorted(period for period in periods if 0 < period <= LONGEST_PERIOD)
+
+
+def _edit(graph: Graph, shifted: Shifted, places: set[int], assembler: Assembler, place: int, targets: Targets) -> None:
+    old, (group, floor, step) = graph.code[place], shifted
     if place not in places:
         assembler.copy(old, targets)
         return
     first, held = assembler.assign(group[0], old.value), ranges_of(graph).held(group[0])
-    if floor == -math.inf and len(group) > 1:
+    if floor == -math.inf and step == 1 and len(group) > 1:
         assembler.assign_all((name, op("-", Var(old.span, name), first)) for name in group[1:])
         assembler.assign(first.name, Const(old.span, 0))
     else:  # by the least, which does not mind their order
         numbers = [op("values", first)] if held.only("map") else [Var(old.span, name) for name in group]
-        least = op(EXTREMES[False], *numbers)
-        shift = assembler.assign(fresh(), least if floor == -math.inf else op("max", op("-", least, int(floor)), 0))
+        spare = op(EXTREMES[False], *numbers)
+        spare = spare if floor == -math.inf else op(EXTREMES[True], op("-", spare, int(floor)), 0)
+        shift = assembler.assign(fresh(), spare if step == 1 else op("*", op("//", spare, step), step))
         assembler.assign_all((name, _less(Var(old.span, name), shift, held)) for name in group)
     assembler.jump(targets[0])
 

@@ -139,8 +139,9 @@ def split_items(graph: Graph) -> Graph:
     for name, places in reversed(writers(graph).items()):
         if name in pinned(graph) or any(type(graph.code[place]) is not Assign for place in places):
             continue
-        held = union([ranges.held(name), *map(ranges.of, places)])
-        if held.layout and (parts := Parts(name, held.layout, ranges)).worth_splitting:
+        held = union(map(ranges.of, places))
+        layout = held.layout and union([ranges.held(name), held]).layout
+        if layout and (parts := Parts(name, layout, ranges)).worth_splitting:
             return edited(graph, partial(_edit, parts))
     return graph
 
