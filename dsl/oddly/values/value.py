@@ -268,3 +268,15 @@ def common_step(numbers: Collection[int | Fraction]) -> Fraction:
 def ratio(top: Any, bottom: Any) -> Value:
     """The result is the quotient of two weights, which are whole numbers unless they are formulas or bounds."""
     return tidy(lowest_terms(top, bottom) if type(top) is int and type(bottom) is int else top / bottom)
+
+
+def added_up(chances: Collection[Any]) -> Any:
+    """Fractions are added over a growing denominator, and put in lowest terms only once."""
+    if len(chances) < 3 or not {int, Fraction}.issuperset(map(type, chances)):
+        return sum(chances)
+    top, bottom = 0, 1
+    for chance in chances:
+        common = math.gcd(bottom, chance.denominator)
+        scale = chance.denominator // common
+        top, bottom = top * scale + chance.numerator * (bottom // common), bottom * scale
+    return lowest_terms(top, bottom)

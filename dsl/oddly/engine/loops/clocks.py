@@ -5,6 +5,7 @@ Then one round is played with the clocks as they are. A chain that was explored 
 later start that is among its states.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
@@ -23,7 +24,7 @@ from oddly.exact.law import Lost, Table
 from oddly.exact.splits import lazy_rolls_in
 from oddly.ir.nodes import ASKS
 from oddly.values.arithmetic import add
-from oddly.values.value import Value
+from oddly.values.value import Value, added_up
 
 MOST_CACHED = 8
 LARGEST_CACHED = 50_000
@@ -73,25 +74,21 @@ def stepped(region: Region, entry: Table, horizon: Horizon) -> Table:
 
 
 def _ends(region: Region, horizon: Horizon, cached_chain: CachedChain, stepper: Stepper) -> Table:
-    rounds, chances = horizon.rounds, dict[Value, Value]()
-
-    def record(end: Position | Lost, chance: Value) -> None:
-        chances[end] = chances[end] + chance if end in chances else chance
-
+    rounds, chances = horizon.rounds, defaultdict[Value, list[Value]](list)
     for (done, way), chance in stepper.run(rounds).items():
         end = cached_chain.explored.ends[way]
         if not isinstance(end, Lost):
             named = zip(region.graph.live[end[0]], end[1])
             state = [add(x, horizon.put_back(name, done)) if name in horizon.ticks else x for name, x in named]
             end = end[0], tuple(state)
-        record(end, chance)
+        chances[end].append(chance)
     if len(playing := stepper.in_play()):
         if (states := tuple(as_list(playing))) not in cached_chain.last_rounds:
             cached_chain.last_rounds[states] = cached_chain.explored.last_round(playing, horizon.clocks_after(rounds))
         last, ends = cached_chain.last_rounds[states]
         for end, chance in zip(ends, stepper.finish(last)):
-            record(end, chance)
-    return Table.of(chances.items())
+            chances[end].append(chance)
+    return Table.of((end, added_up(parts)) for end, parts in chances.items())
 
 
 def _further(region: Region, entry: Table, rounds: int, earlier: CachedChain | None) -> CachedChain | None:

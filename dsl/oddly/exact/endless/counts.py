@@ -17,7 +17,7 @@ from oddly.values.arithmetic import divide, power
 from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import precision
 from oddly.values.comparisons import less
-from oddly.values.value import Value, ratio
+from oddly.values.value import Value, added_up, ratio
 
 if TYPE_CHECKING:
     from oddly.exact.endless.series import GeneratingFunction
@@ -29,18 +29,6 @@ ROUGH_TAILS: ContextVar[int | None] = ContextVar("rough tails", default=None)
 
 def all_fractions(chances: Sequence[Value]) -> bool:
     return all(isinstance(chance, int | Fraction) for chance in chances)
-
-
-def _total(chances: Sequence[Value]) -> Value:
-    """Fractions are added over a growing denominator, and put in lowest terms only once."""
-    if not all_fractions(chances):
-        return sum(chances)
-    top, bottom = 0, 1
-    for chance in chances:
-        common = math.gcd(bottom, chance.denominator)
-        scale = chance.denominator // common
-        top, bottom = top * scale + chance.numerator * (bottom // common), bottom * scale
-    return Fraction(ratio(top, bottom))
 
 
 def is_far(start: int) -> bool:
@@ -143,7 +131,7 @@ class Count:
     def tail(self, start: int) -> Value:
         """The result is the chance of reaching `start`."""
         if not self.jumps_to(start):
-            return 1 - _total(self.terms(start))
+            return 1 - added_up(self.terms(start))
         is_long = self.generating.bits_at(start) > THRESHOLDS.exact_tail_bits
         if bits := ROUGH_TAILS.get() or (is_long and precision()):
             return self.generating.bounded_tail(start, bits + 8)
