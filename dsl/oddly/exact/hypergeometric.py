@@ -7,11 +7,12 @@ of them, and the one with fewer ways gives shorter numbers. Each weight is its n
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from oddly.base import budget, cached
 from oddly.exact.law import Law, Table, reduced
-from oddly.values.value import Value, ratio
+from oddly.values.value import Value, tidy
 
 
 def in_roles(deck: int, a: int, b: int) -> tuple[int, int]:
@@ -40,23 +41,32 @@ def need_room(deck: int, chosen: int, outcomes: int) -> None:
         budget().need_memory(outcomes * fewer * (3 * deck // fewer).bit_length() // 8, "Counting in this hand")
 
 
-class Hypergeometric(Law):
-    """This is the law of how many of the `marked` cards of a deck are in a hand. The deck has at least two cards."""
+class HandTotal(Law):
+    """This is the law of the sum of a hand from a `deck` of two or more numbers. Its moments need no table."""
 
     summable = True
 
-    def __init__(self, deck: int, marked: int, hand: int) -> None:
-        self.deck, self.marked, self.hand = deck, marked, hand
+    def __init__(self, deck: Table, hand: int, listed: Callable[[], Table]) -> None:
+        self.deck, self.hand, self.listed = deck, hand, listed
 
     def mean(self) -> Value:
-        return ratio(self.hand * self.marked, self.deck)
+        return tidy(self.hand * self.deck.mean())
 
     def variance(self) -> Value:
-        deck, marked, hand = self.deck, self.marked, self.hand
-        return ratio(hand * (deck - hand) * marked * (deck - marked), deck * deck * (deck - 1))
+        cards = self.deck.total
+        return tidy(self.hand * self.deck.variance() * Fraction(cards - self.hand, cards - 1))
 
     @cached
     def _table(self) -> Table:
-        chosen, fixed = in_roles(self.deck, self.marked, self.hand)
-        need_room(self.deck, chosen, min(chosen, self.deck - chosen))
-        return reduced(dict(overlaps(self.deck, chosen, fixed)), math.comb(self.deck, chosen))
+        return self.listed()
+
+
+def hypergeometric(deck: int, marked: int, hand: int) -> Law:
+    """The result is the law of how many of the `marked` cards of a deck are in a hand."""
+
+    def listed() -> Table:
+        chosen, fixed = in_roles(deck, marked, hand)
+        need_room(deck, chosen, min(chosen, deck - chosen))
+        return reduced(dict(overlaps(deck, chosen, fixed)), math.comb(deck, chosen))
+
+    return HandTotal(Table({1: marked, 0: deck - marked}, deck), hand, listed)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from oddly.base.advice import TRY_TALLY
-from oddly.exact.hypergeometric import Hypergeometric
+from oddly.exact.hypergeometric import hypergeometric
 from oddly.exact.law import Table, Weight, reduced
 from oddly.exact.pools.compiled_folds import compiled_folds
 from oddly.exact.pools.folds import FaceMap, Fold, folded
@@ -42,7 +42,7 @@ def _of_two_faces(deck: Table, size: int, faces: Sequence[Value], folds: Sequenc
     def answers(first: int) -> Value:
         return tuple([folded(fold.rule, zip(own, (first, size - first))) for fold, own in zip(folds, items)])
 
-    return Hypergeometric(deck.total, deck.weights[faces[0]], size).table().map(answers)
+    return hypergeometric(deck.total, deck.weights[faces[0]], size).table().map(answers)
 
 
 def merged_faces(faces: Sequence[Value], folds: Sequence[Fold], *, any_order: bool) -> dict[Value, Value]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from oddly.base import THRESHOLDS, OddlyError, budget, cached
 from oddly.base.advice import TRY_TALLY
 from oddly.exact import order
 from oddly.exact.convolution import is_scattered
 from oddly.exact.extremes import extreme_of
-from oddly.exact.hypergeometric import Hypergeometric
+from oddly.exact.hypergeometric import HandTotal, hypergeometric
 from oddly.exact.kept import highest_sum, lowest_sum
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, LazyRoll, Point, Table
 from oddly.exact.maps import adds_by_key, maps_summed
@@ -103,7 +104,7 @@ class Pool(Law):
                 deck = self.groups[0].law.table()
                 marked = sum(copies for card, copies in deck.weights.items() if equal(card, face))
                 if not self.added and deck.total > 1:
-                    return Hypergeometric(deck.total, marked, self.size)
+                    return hypergeometric(deck.total, marked, self.size)
             case ("len",) if not self.added:
                 return Point(len(self.kept))
         if self.added or not summable or not self.independent:
@@ -154,6 +155,9 @@ class Pool(Law):
         if self.unsliced and all(isinstance(group, DiceGroup) for group in self.groups):
             added = [(Point(explosions.total()), 1, 1) for explosions in self.added]
             return summed([*((law, 1, n) for law, n in self.groups), *added])
+        deck = self.groups[0].law.table() if is_large_hand(self.groups) and self.unsliced and not self.added else None
+        if deck and deck.rational and deck.total > 1:
+            return HandTotal(deck, self.size, partial(transform, self, lists.total))
         if self.independent:
             dice, kept = [(law.table(), n) for law, n in self.groups], self.kept
             if not kept:
