@@ -1,8 +1,10 @@
 """This analysis finds the `for` loops whose rounds could come in any order.
 
-Rounds commute if every variable that they carry is either changed only at the item that the counter names, or is an
-*accumulator*: all its updates are of one kind that commutes, and nothing else in the loop reads it. A loop that can be
-left early must carry nothing and be safe, so that it only asks whether some round leaves. None may observe or decide.
+Rounds commute if every variable that they carry is either touched only at the round's own key, or is an *accumulator*:
+all its updates are of one kind that commutes, and nothing else in the loop reads it. The key is the counter, or in a
+loop over a list it may be the item: rounds with different items then touch different parts, and rounds with equal items
+do just the same. A loop that can be left early must carry nothing and be safe, so that it only asks whether some round
+leaves. None may observe or decide.
 
 A list that is appended to, and a map that gains keys, still keep the order of the rounds. That is allowed only where
 the variable is itself that list or map, since only there does `roles` follow whether the order is ever read. Anything
@@ -65,14 +67,15 @@ def _if_commutative(loop: Loop) -> CommutativeLoop | None:
     carried = loop.carried - {counter}
     if searches and (carried or not all(map(ranges.is_safe, body | loop.exits & _failures(graph)))):
         return None
-    kinds = {name: _kind_of_updates(graph, body, name) for name in carried if not _is_own(graph, body, name, counter)}
+    first = graph.code[start].value
+    over = _list_gone_over(loop, body, counter, first, end)
+    keys = [Var(first.span, counter), *(_items_taken(loop, body, over) if over else ())]
+    kinds = {name: _kind_of_updates(graph, body, name) for name in carried if not _is_own(graph, body, name, keys)}
     if None in kinds.values():
         return None
-    first = graph.code[start].value
     known = isinstance(first, Const) and isinstance(end, Const) and type(first.value) is type(end.value) is int
     values = range(first.value, end.value + 1) if known else None  # type: ignore[attr-defined]
     ordered = {name for name in carried if not ranges.held(name).numeric and not ranges.held(name).layout}
-    over = _list_gone_over(loop, body, counter, first, end)
     return CommutativeLoop(loop, counter, control, values, over, kinds, frozenset(ordered))
 
 
@@ -102,24 +105,56 @@ def _leaves_cleanly(loop: Loop, body: set[int], counter: str) -> bool:
     return clean and len(early) <= 1
 
 
-def _is_own(graph: Graph, body: set[int], name: str, counter: str) -> bool:
-    """Each round reads and sets only one item of this variable, and no other round touches that item."""
-    keys, mentions = list[Expr](), 0
-    for instruction in (graph.code[place] for place in body):
+def _items_taken(loop: Loop, body: set[int], over: str) -> list[Expr]:
+    """The result has the expressions that are sure to be the round's item of this list, unless two items can tie."""
+    graph, nodes = loop.graph, (node for place in body for node in loop.graph.code[place].value.walk())
+    takes = [node for node in nodes if is_op(node, "item") and is_var(node.parts[0], over)]
+    once = {name: graph.code[place].value for name, (place, *others) in writers(graph).items() if not others}
+    named = [Var(x.span, name) for name, x in once.items() if x in takes and name not in graph.live[loop.head]]
+    return [*takes, *named] if has_no_ties(ranges_of(graph).before[loop.head][over].items) else []
+
+
+def _is_own(graph: Graph, body: set[int], name: str, own_keys: list[Expr]) -> bool:
+    """Each round touches this variable at just one key, which is one of its own keys plus a constant.
+
+    To look for the key in a list, or to add it there, perhaps only once, touches only the copies of that key.
+    """
+    ranges, uses, mentions = ranges_of(graph), list[tuple[int, str, Expr]](), 0
+    for place in body:
+        instruction = graph.code[place]
         nodes = list(instruction.value.walk())
-        uses = [node for node in nodes if is_op(node, "item") and is_var(node.parts[0], name)]
-        if name in instruction.writes:
-            if not (is_op(instruction.value, "with item") and is_var(instruction.value.parts[0], name)):
-                return False
-            uses.append(instruction.value)
-        keys += [use.parts[1] for use in uses]
+        found = [(node, *use) for node in nodes if (use := _use_of(node, name, node is instruction.value))]
+        sets = any(node is instruction.value and is_op(node, "with item", "+", "unique") for node, _, _ in found)
+        if sets != (name in instruction.writes):
+            return False
+        uses += [(place, manner, key) for _, manner, key in found]
         mentions += sum(name in node.reads(frozenset()) for node in nodes)
-    key = keys[0] if keys else None
-    shifted = key and is_op(key, "+", "-") and is_var(key.parts[0], counter) and isinstance(key.parts[1], Const)
-    if key is None or not (shifted or is_var(key, counter)) or mentions != len(keys):
+    if not uses or mentions != len(uses) or not all(same(uses[0][2], key) for _, _, key in uses):
         return False
-    ranges = ranges_of(graph)  # a negative index would be another name for a position
-    return all(same(key, other) for other in keys) and all(ranges.at[p].of(k).low >= 0 for p in body for k in keys)
+    key, manners, held = uses[0][2], {manner for _, manner, _ in uses}, ranges.held(name)
+    shifted = is_op(key, "+", "-") and isinstance(key.parts[1], Const) and type(key.parts[1].value) is int
+    if not any(same(key.parts[0] if shifted else key, own) for own in own_keys):
+        return False
+    if held.only("list") and "place" not in manners:
+        return has_no_ties(held.items) and not manners >= {"copies", "once"}
+    # A negative index would be another name for a position.
+    is_one_name = all(ranges.at[place].of(key).low >= 0 for place, _, key in uses)
+    return is_one_name and manners <= ({"place", "member"} if held.only("map") else {"place"})
+
+
+def _use_of(expr: Expr, name: str, is_whole: bool) -> tuple[str, Expr] | None:
+    """If an expression touches the variable at one key, the results are in what manner it does, and that key."""
+    match expr:
+        case Op(name="item" | "get" | "with item", operands=(whole, key, *_)) if is_var(whole, name):
+            return ("place", key) if is_whole or expr.name != "with item" else None
+        case Op(name="in", operands=(key, whole)) if is_var(whole, name):
+            return "member", key
+        case Op(name="+", operands=(whole, Op(name="list", operands=(key,)))) if is_var(whole, name) and is_whole:
+            return "copies", key
+        case Op(name="unique", operands=(Op(name="+", operands=(whole, Op(name="unique", operands=(added,)))),)):
+            is_added = is_whole and is_var(whole, name) and is_op(added, "list") and len(added.parts) == 1
+            return ("once", added.parts[0]) if is_added else None
+    return None
 
 
 def _kind_of_updates(graph: Graph, body: set[int], name: str) -> Hashable | None:
@@ -166,6 +201,7 @@ def _kind(new: Expr, old: Expr, name: str, findings: Findings) -> Hashable | Non
                 needs_key = any(is_op(node, "item") and is_var(node.parts[0], name) for node in item.walk())
                 return "entry", inner, needs_key
         case Op(operands=(first, other)) if new.operation.largest is not None and findings.of(new).only("whole"):
+            first, other = (first, other) if name in first.free else (other, first)
             if is_old(first) and name not in other.free:
                 return new.name
             # Additions that stop at a cap commute if they all go towards it.
