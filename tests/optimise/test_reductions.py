@@ -46,6 +46,7 @@ PROBLEMS = {
             "n = [0] * 12; for i in 1..40 { n = up(n, i) }; return n[3]",
             "g = {n: [0] * 12, sum: 0}; for i in 1..40 { k = d12 - 1; g.sum += k; g.n[k] += 1 + k // 4 * i }; "
             "return g.n[3]",
+            "n = {}; for i in 1..40 { k = d12; n[k] = get(n, k, 0) + 1 + k // 4 * i }; return get(n, 3, 0)",
         ),
     ),
     "slicing": (
@@ -118,6 +119,15 @@ PROBLEMS = {
             "return argmax(s) == ['a']",
             "a = 0; b = 0; while max(a, b) < 5 or abs(a - b) < 8 { if flip(0.6) { a += 1 } else { b += 1 } };"
             "return a > b",
+        ),
+    ),
+    "running sums": (
+        40 * (2 * LEAD - 1),  # the lead gains 1/5 a point on average, and ends at 8 or -8
+        ask(
+            "E(f())",
+            "a = 0; b = 0; while abs(a - b) < 8 { if flip(0.6) { a += 1 } else { b += 1 } }; return a + b",
+            "s = {a: 0, b: 0}; while abs(s.a - s.b) < 8 { s[d{'a': 3, 'b': 2}] += 1 }; return sum(values(s))",
+            "s = [5, 5]; while max(s) - min(s) < 8 { s[d{0: 3, 1: 2}] += 1 }; return sum(x - 5 for x in s)",
         ),
     ),
     "products": (
@@ -289,6 +299,40 @@ def test_dice_that_are_kept_in_any_order_are_a_pool():
     assert with_little_work(listed) == oddly.evaluate("P(binomial(5, 1 - (5/6)^3) >= 4)")
 
 
+@pytest.mark.parametrize(
+    ("slow", "quick"),
+    [
+        (
+            "seen = []; t = 0; while len(seen) < 20 { for x in pool(2d20) { if x not in seen { seen += [x] } };"
+            "t += 1 };"
+            "return t",
+            "n = 0; t = 0; while n < 20 { n += d20 > n; n += d20 > n; t += 1 }; return t",
+        ),
+        (
+            "hits = [r for r in repeat(30, d6) if r >= 3]; wounds = [h for h in hits if h == 6 or d6 >= 4]; hp = 9;"
+            "for w in wounds { hp = max(hp - d2, 0) % 7 }; return hp",
+            "hp = 9; for w in 1..binomial(30, 5/12) { hp = max(hp - d2, 0) % 7 }; return hp",
+        ),
+        (
+            "xs = repeat(30, flip()); next = [b for a, b in zip(xs, xs[1:]) if a];return sum(next) / max(len(next), 1)",
+            "a = flip(); n = 0; k = 0; for i in 2..30 { b = flip(); n += a; k += a and b; a = b };return k / max(n, 1)",
+        ),
+        (
+            "s = [0] * 5; for t in 1..4 { for k in 0..4 { s[k] += d6 } }; ranked = sorted(s);"
+            "return ranked[4] - ranked[3]",
+            "ranked = sorted(repeat(5, 4d6)); return ranked[4] - ranked[3]",
+        ),
+        ("h = draw(900, {a: 5000, b: 3000, c: 2000}); return count(h, 'a') - count(h, 'b')", "return 180"),
+        ("return sum(draw(5000, {0: 90000, 2: 9000, 50: 1000}))", "return 3400"),
+        ("t = 0; for x in pool(200d10) { if x >= 8 { t += 1 } }; return t", "return 60"),
+    ],
+    ids=["seen", "filters", "filtered pairs", "ranking", "two counts", "a large sum", "a loop over a pool"],
+)
+def test_a_plain_spelling_has_the_mean_of_a_clever_one(slow, quick):
+    plain, clever = ask("E(f())", slow, quick)
+    assert with_little_work(plain) == oddly.evaluate(clever)
+
+
 def test_a_hand_of_cards_forgets_its_order():
     cycle = "deck = shuffle({cycle: 8, land: 32}); hand = deck[:5]; deck = deck[5:];"
     cycle += "while 'cycle' in hand { hand = without(hand, ['cycle']) + deck[:1]; deck = deck[1:] }; return len(deck)"
@@ -365,6 +409,11 @@ NEAR_MISSES = {
     "if t > 5 { break } }; return 10 * t + i",
     "the top of a hand is read": "deck = shuffle([1, 1, 2, 3]); hand = deck[:2]; for i in 2..3 { "
     "hand = without(hand, hand[:1]) + [deck[i]] }; return count(hand, 1)",
+    "a key is looked for before another": "s = [];"
+    "for i in 1..2 { for x in pool(2d3) { if x - 1 not in s { s += [x] } } }; "
+    "return len(s)",
+    "a map has two defaults": "m = {}; for i in 1..3 { k = d3; m[k] = get(m, k, 0) + 1 }; return get(m, 1, 5)",
+    "a sum is doubled in place": "s = [1, 1]; for i in 1..3 { k = d2 - 1; s[k] = s[k] + s[k] + 1 }; return sum(s)",
     "the parts share a roll": "a = 0; b = 0; for i in 1..3 { r = d2; a += r; b += r * d2 }; "
     "return max(a, 4) * min(b, 7)",
 }

@@ -377,6 +377,33 @@ def hands(m):
     return m.program(f"{start}; t = 0; old = []", loop, m.either(results, ["(hand[-1:] == [2])", "(old == hand)"]))
 
 
+def filters(m):
+    """These programs keep lists that are filtered, maps that gain keys, and things that are seen in a pool."""
+    start = f"xs = {m.pick('repeat(3, d3)', '[d2 + k for k in 0..2]', 'pool(2d3)')}; m = {m.pick('{}', '{2: 1}')}"
+    start += f"; ys = [x for x in xs if {m.pick('x > 1', 'x == 3 or d2 == 1', '1 / (x - 1) < 1')}]; seen = []; t = 0"
+    dice = m.pick("pool(2d3)", "pool(2d3)", "repeat(2, d3)", "draw(2, [1, 1, 2, 3])", "pool(2d{1, true, 2})")
+    steps = ["if x not in seen { seen += [x] }", "if x not in m { m[x] = 1; t += 1 }", "m[x] = get(m, x, 0) + 1"]
+    steps += ["if x in seen { t += 1 } else { seen += [x] }", "m[x - 1] = min(2, get(m, x - 1, 0) + d2)"]
+    near = [
+        "if x - 1 not in seen { seen += [x] }",
+        "if x not in seen { seen += [x]; t = 2 * t + x }",
+        "m[x] = t; t += 1",
+    ]
+    near += ["if len(seen) < 2 { seen += [x] }", "m[x] = get(m, x - 1, 0) + 1", "m[x] = get(m, x, 1) + 1"]
+    usual = [f"for x in {dice} {{ {m.either(steps, near)} }}"] * 3 + ["k = d3; m[k] = get(m, k, 0) + d2"]
+    usual += ["for y in ys { t += d2 }", "ys = [y for y in ys if d2 == 1]"]
+    results = ["len(seen)", "t", "get(m, 1, 0)", "(get(m, 2, 0) - get(m, 3, 0))", "len(m)", "len(ys)", "sum(ys)"]
+    results += ["count(ys, 3)", "len([y for y in ys if y < 3])", "sum(2 * y for y in [x + 1 for x in ys])"]
+    misses = [
+        "(seen + [0])[0]",
+        "(keys(m) + [0])[0]",
+        "(1 in seen)",
+        "(ys == [2, 3])",
+        "any(1 / (y - 2) > 0 for y in ys)",
+    ]
+    return m.program(start, m.loop(m.some(usual, usual, 1), ["len(seen) < 3"]), m.either(results, misses))
+
+
 def deuces(m):
     """These programs compare scores with each other and with small numbers, so that only a far lead can be shifted."""
     a, b, start = m.pick(("a", "b", "a = 0; b = 0"), ("s[0]", "s[1]", "s = [0, 0]"), ("s.a", "s.b", "s = {a: 0, b: 0}"))
@@ -395,9 +422,17 @@ def deuces(m):
     ]
     going = f"(max({both}) < 2 or abs({a} - {b}) < 2)"
     loop = f"turn = 0; while turn < 6 and {going} {{ {point}; {m.either(usual, misses)}; turn += 1 }}"
-    results = [f"({a} > {b})", "t", f"(max({both}) - min({both}))", f"({b} > 1)", f"index({both}, sorted({both})[-1])"]
+    results = [
+        f"({a} > {b})",
+        f"sum({both})",
+        f"(2 * {a} - {b} / 2 + 1)",
+        "t",
+        f"(max({both}) - min({both}))",
+        f"({b} > 1)",
+        f"index({both}, sorted({both})[-1])",
+    ]
     return m.program(f"{start}; t = 0", loop, m.either(results, [a, f"({a} > 4)"]))
 
 
-WRITERS = (unread, spelled, alike, seen, nested, scores, gaps, terms, scaled, networks, hands, deuces)
+WRITERS = (unread, spelled, alike, seen, nested, scores, gaps, terms, scaled, networks, hands, filters, deuces)
 FAMILIES = {write.__name__: (Modeller, write) for write in WRITERS}

@@ -177,6 +177,7 @@ def main():
     parser.add_argument("--only", action="append", choices=RESPELLINGS, metavar="KIND", help="one of: %(choices)s")
     parser.add_argument("--most-work", type=int, default=MOST_WORK, help="skip the cases that take more")
     parser.add_argument("--seconds", type=float, default=MOST_SECONDS, help="a backstop for work that is not counted")
+    sys.set_int_max_str_digits(0)
     options = parser.parse_intermixed_args()
     respellings, done, skipped = {kind: RESPELLINGS[kind] for kind in options.only or RESPELLINGS}, [], Counter()
     for case, original in measured(cases(options.files), skipped, options.most_work, options.seconds):

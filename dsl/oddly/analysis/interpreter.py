@@ -116,7 +116,8 @@ class Interpreter:
                 return Effect(held, True)
             case core.Op():
                 parts = [self.range(part, env, findings) for part in expr.operands]
-                return self.operation(expr, parts) if all(part.kinds for part in parts) else Effect(NEVER, True)
+                result, safe = self.operation(expr, parts) if all(part.kinds for part in parts) else (NEVER, True)
+                return Effect(result, safe or expr.sure)
             case core.If(condition=condition, then=then, otherwise=otherwise):
                 holds, ways = self.range(condition, env, findings), self.ways(condition, env, findings)
                 sides = [self.range(then if way else otherwise, inner, findings) for way, inner in ways]

@@ -302,7 +302,7 @@ def _range(name: str, first: Range, last: Range) -> Range:
     return lists(numbers(first.low, last.high, whole=True), last.low - first.high + 1, last.high - first.low + 1)
 
 
-def _has_key(xs: Range, key: Range) -> bool:
+def has_key(xs: Range, key: Range) -> bool:
     """The index or key is certain to be in the collection."""
     if xs.only("list"):
         return key.integral and -xs.shortest <= key.low and key.high < xs.shortest
@@ -312,7 +312,7 @@ def _has_key(xs: Range, key: Range) -> bool:
 
 def _touched(xs: Range, key: Range) -> set[int] | None:
     """The result has the places among the fields that the key may stand for, if it is certain to be one of them."""
-    if xs.fields is None or (wanted := key.listed()) is None or not _has_key(xs, key):
+    if xs.fields is None or (wanted := key.listed()) is None or not has_key(xs, key):
         return None
     if xs.only("list"):
         return {identity(place) % len(xs.fields) for place in wanted}
@@ -323,7 +323,7 @@ def _item(xs: Range, key: Range) -> Effect:
     collection = xs if "text" in xs.kinds else xs._replace(kinds=xs.kinds & COLLECTIONS)
     if xs.fields and (touched := _touched(collection, key)):
         return Effect(union(xs.fields[place][1] for place in touched), collection.kinds == xs.kinds)
-    return Effect(xs.items, _has_key(xs, key))
+    return Effect(xs.items, has_key(xs, key))
 
 
 @RULES.of("item", "get")
@@ -345,7 +345,7 @@ def _with_item(name: str, xs: Range, key: Range, new: Range) -> Effect:
     item = join(xs.item or ANY, new)
     as_list = lists(item, xs.shortest, xs.longest) if "list" in xs.kinds else NEVER
     as_map = maps(join(xs.key or ANY, key), item, xs.shortest, xs.longest + 1) if "map" in xs.kinds else NEVER
-    return Effect(join(as_list, as_map), _has_key(xs, key) or (xs.only("map") and is_data(key)))
+    return Effect(join(as_list, as_map), has_key(xs, key) or (xs.only("map") and is_data(key)))
 
 
 @RULES.of("len", "count", "index")

@@ -10,8 +10,9 @@ from oddly.base import OddlyError, budget, over_limit
 from oddly.classroom.experiments import has_symbol
 from oddly.classroom.futures import Effort, Fork, Future, explored, forks_after, future_of
 from oddly.classroom.replay import Ending, Replay
-from oddly.engine.queries.outcomes import law_of, recalling
+from oddly.engine.queries.outcomes import law_of
 from oddly.engine.queries.probes import probe
+from oddly.engine.recalls import recalling
 from oddly.engine.states import Env
 from oddly.exact.law import Lost
 from oddly.exact.summaries import Conditioned

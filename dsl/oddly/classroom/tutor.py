@@ -17,7 +17,7 @@ from oddly.classroom.phrases import Phrase, Wording
 from oddly.classroom.replay import ChoicePoint, Ending, Replay
 from oddly.classroom.terms import Stuck
 from oddly.engine.graphs import law_of_graph
-from oddly.engine.queries.outcomes import recalling
+from oddly.engine.recalls import recalling
 from oddly.exact import summaries
 from oddly.exact.law import Law
 from oddly.ir import core

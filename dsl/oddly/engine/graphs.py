@@ -10,11 +10,15 @@ from typing import TYPE_CHECKING
 from oddly.base import NotExact, derived
 from oddly.engine.factors.follower import factored_law
 from oddly.engine.loops.heads import run_graph
+from oddly.engine.recalls import recalling
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.states import Env
 from oddly.exact import summaries
+from oddly.exact.cards.decks import Card
+from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Law
-from oddly.ir.core import Call, CallValue, Each, Pooled, Repeat
+from oddly.exact.splits import transform
+from oddly.ir.core import Call, CallValue, Draw, Each, Pooled, Repeat
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Graph, Head
 from oddly.ir.nodes import RANDOM
@@ -39,7 +43,7 @@ def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:
 def _may_reduce(graph: Graph) -> bool:
     if is_recursive(graph) or not any(instruction.value.effects & RANDOM for instruction in graph.code):
         return False
-    forms = (Call, CallValue) if graph.expression else (Call, CallValue, Each, Repeat, Pooled)
+    forms = (Call, CallValue) if graph.expression else (Call, CallValue, Each, Repeat, Pooled, Draw)
     return Head in map(type, graph.code) or any(isinstance(node, forms) for node in graph.nodes)
 
 
@@ -51,7 +55,7 @@ def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> Rest
 
     def reduced() -> Law:
         try:
-            return Moment(_moment(plan, env, wanted)) if plan.parts else run_graph(plan.graph, env)
+            return Moment(_moment(plan, env, wanted)) if plan.parts else _law_of(plan, env)
         except NotExact:
             # Counts of factors can be endless where their product is not, and so can the mean of a part. In another
             # order, an endless number may no longer be read where its law would do.
@@ -62,9 +66,21 @@ def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> Rest
     return RestartPlan(reduced, plan.steps, plan.graph)
 
 
+def _law_of(plan: Plan, env: Env) -> Law:
+    """A smaller problem that keeps its cards to itself finds out for itself what it must remember of them."""
+    if not plan.graph.deals or shuffles_in(env.values()) or not plan.gives_numbers:
+        return run_graph(plan.graph, env)
+    law: Law = recalling(lambda: transform(run_graph(plan.graph, env), _turned_over), afresh=True)
+    return law
+
+
+def _turned_over(outcome: Value) -> Value:
+    return outcome.force() if isinstance(outcome, Card) else outcome
+
+
 def _moment(plan: Plan, env: Env, wanted: str) -> Value:
     if not plan.parts:
-        return (summaries.mean if wanted == "mean" else summaries.variance)(run_graph(plan.graph, env))
+        return (summaries.mean if wanted == "mean" else summaries.variance)(_law_of(plan, env))
     total: Value = 0
     for times, part in plan.parts():
         if not (isinstance(moment := _moment(part, env, wanted), int | Fraction | Enclosure) or is_symbolic(moment)):

@@ -18,7 +18,8 @@ from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
-from oddly.engine.queries.outcomes import certain, checked_law, outcome_of, recalling
+from oddly.engine.queries.outcomes import certain, checked_law, outcome_of
+from oddly.engine.recalls import recalling
 from oddly.engine.run import current
 from oddly.engine.unread import in_doubt
 from oddly.exact import summaries

@@ -138,7 +138,9 @@ class Assembler:
         span = items.span
         listed = self.assign(fresh(), Op(span, "listed", (items,)))
         last = Op(span, "-", (Op(span, "len", (listed,)), Const(span, 1)))
-        self.counting_loop(Const(span, 0), last, "", lambda i: body(Op(span, "item", (listed, i))), lambda i: None)
+        self.counting_loop(
+            Const(span, 0), last, "", lambda i: body(Op(span, "item", (listed, i), sure=True)), lambda i: None
+        )
 
     def tally_loop(self, pools: Expr, body: Callable[[Expr], object]) -> None:
         row, top, first = fresh(), Label(), Label()

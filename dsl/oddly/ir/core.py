@@ -17,10 +17,13 @@ IDENTITIES: dict[str, Value] = {"items": (), "lists": (), "sum": 0, "any": FALSE
 
 @dataclass(eq=False, repr=False)
 class Op(Expr):
-    """An `Op` applies a row of the table of operations to its operands."""
+    """An `Op` applies a row of the table of operations to its operands. It is `sure` if it cannot fail where it
+    was put, as when a loop takes the next item of its list.
+    """
 
     name: str
     operands: tuple[Expr, ...]
+    sure: bool = False
 
     @property
     def operation(self) -> Operation:

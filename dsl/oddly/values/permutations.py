@@ -163,5 +163,5 @@ def multiset(items: Value) -> Value:
     unlisted = items.as_list("multiset") if isinstance(items, AbstractValue) else NotImplemented
     if isinstance(unlisted, AbstractValue):  # it will forget its order without being looked at
         return unlisted
-    members = coercion.items(items if unlisted is NotImplemented else unlisted, "")
+    members = plain(coercion.items(items if unlisted is NotImplemented else unlisted, ""))
     return tuple(sorted(members, key=None if set(map(type, members)) in ({int}, {str}) else outcome_order))

@@ -7,7 +7,7 @@ reads several is taken apart, as far as lists, conditions and searches allow, an
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial, reduce
 
@@ -242,18 +242,24 @@ def last_use(expr: Expr, env: Env, term: ProductTerm) -> Law | None:
     """
     values = [env[name] for name in expr.free]
     cells, in_maps = list(cells_in(values)), any(cells_in(x for x in values if type(x) is Map))
-    by_place = any(cells_in(x for x in values if type(x) is tuple)) and any(map(core.goes_by_place, expr.walk()))
+    lists = {name for name in expr.free if type(env[name]) is tuple and any(cells_in([env[name]]))}
+    indexed = [x.parts[0] for x in expr.walk() if core.goes_by_place(x) and not core.is_op(x.parts[0], "sorted")]
+    by_place = any(not lists.isdisjoint(x.free) for x in indexed)
     if not 1 < len(cells) == len(term.of(cells)) or in_maps or by_place:
         return None
-    given = {name: Deferred(law_of(env[name], term)) if any(cells_in([env[name]])) else env[name] for name in expr.free}
+    held = [name for name in expr.free if any(cells_in([env[name]]))]
+    given = env | {name: Deferred(law_of(env[name], term, {})) for name in held}
     return laws.law(expr, given)
 
 
-def law_of(value: Value, term: ProductTerm) -> Law:
-    """The result is the law of a value whose cells are each in a factor of their own."""
+def law_of(value: Value, term: ProductTerm, known: dict[Hashable, Law]) -> Law:
+    """The result is the law of a value whose cells are each in a factor of their own. Like cells share one of the
+    `known`, so that a pool knows them for like dice.
+    """
     if type(value) is Cell:
         rows = term.factors[value].projected([value])
-        return Table({x: weight for (x,), weight in rows.items()}, sum(rows.values()))
+        table = Table({x: weight for (x,), weight in rows.items()}, sum(rows.values()))
+        return known.setdefault(frozenset(rows.items()), table)
     if type(value) is Map and any(cells_in([value])):
         raise Inseparable
-    return Independent([(law_of(item, term), 1) for item in value]) if any(cells_in([value])) else Point(value)
+    return Independent([(law_of(item, term, known), 1) for item in value]) if any(cells_in([value])) else Point(value)

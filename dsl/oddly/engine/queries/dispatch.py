@@ -15,10 +15,11 @@ from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, reworded
 from oddly.engine.queries.answers import Picture, as_map, together
 from oddly.engine.queries.long_run import long_run
-from oddly.engine.queries.outcomes import certain, law_of, recalling
+from oddly.engine.queries.outcomes import certain, law_of
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.subjects import MOMENTS, OF_DATA, refuse_collection, refuse_rolled_lists
 from oddly.engine.queries.symbols import formula_answer, whole_value
+from oddly.engine.recalls import recalling
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.run import current
 from oddly.engine.states import Env

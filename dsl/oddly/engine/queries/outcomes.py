@@ -1,6 +1,5 @@
 """The subject of a query or result is run here, after the top-level statements that it depends on."""
 
-from collections.abc import Callable
 from functools import partial
 
 from oddly.analysis.hazards import hazards_in, is_proved_safe
@@ -9,10 +8,10 @@ from oddly.base.limits import OVERFLOW
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries.probes import Allowance, probe
+from oddly.engine.recalls import recalling
 from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
-from oddly.exact.cards.recall import DeckAbstraction, Retry
 from oddly.exact.law import Law, Lost, Table
 from oddly.ir.graph import Graph
 from oddly.ir.model import Model
@@ -65,25 +64,6 @@ def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
         return recalling(lambda: _possible(summaries.finished(law_of(subject, model, env))))
     except OverflowError:  # further out, its place is no longer known
         raise LimitError(OVERFLOW, span=subject.span) from None
-
-
-def recalling(query: Callable[[], Value]) -> Value:
-    """The query is tried again until it remembers enough of its shuffles, and then its result is returned.
-
-    A later try has a memo of its own, since what was remembered holds the shuffles of the earlier one.
-    """
-    run = current()
-    memo, recalls = run.memo, run.recalls
-    try:
-        while True:
-            try:
-                return query()
-            except Retry as retry:
-                if run.recalls.get(retry.deal, DeckAbstraction()) != retry.used:  # it was shuffled further out
-                    raise
-                run.memo, run.recalls = Memo(), run.recalls | {retry.deal: retry.better}
-    finally:
-        run.memo, run.recalls = memo, recalls
 
 
 def _possible(table: Table) -> Table:

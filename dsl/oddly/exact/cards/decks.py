@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -229,9 +230,12 @@ class Deck(Dealt, LazyList):
         return Deck(self.lazy_roll, self.known, places, self.mapping) if places else ()
 
     def as_list(self, name: str, *arguments: Value) -> Value:
-        # The owner of a real shuffle can forget the order of a hand without looking at it.
-        if (name == "listed" or (name == "multiset" and type(self.known) is KnownCards)) and self.items.one_each:
+        if name == "listed" and self.items.one_each:
             return self
+        if name == "multiset" and type(self.known) is KnownCards and self.items.one_each:
+            # The owner of a real shuffle can forget the order of a hand unseen, which pays unless the hands are few.
+            hands = math.comb(self.size + len(self.items.distinct) - 1, self.size)
+            return self if hands > THRESHOLDS.few_orders else super().as_list(name)
         if name == "zip":
             return Zipped(arguments)
         return super().as_list(name, *arguments)

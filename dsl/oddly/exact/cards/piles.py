@@ -27,6 +27,7 @@ class KnownCards(NamedTuple):
     pile whose order is forgotten.
 
     `facts` are answers that would have taken too many piles. It is `sealed` once a decision has been made.
+    The positions `in_hand` have been read, but are not finished with.
     """
 
     cells: tuple[Cell, ...]
@@ -34,6 +35,7 @@ class KnownCards(NamedTuple):
     spent: int = 0
     facts: tuple[KnownAnswer, ...] = ()
     sealed: bool = False
+    in_hand: int = 0
 
     def possible(self, places: int) -> int:
         """The result is the mask of the cards that may lie at these positions."""

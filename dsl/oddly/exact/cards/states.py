@@ -60,7 +60,7 @@ def _less(holders: list[Dealt]) -> KnownCards:
             raise pack.retry(facts=False)
         return known
     held = _reach(holder for holder in holders if isinstance(holder, Card))
-    kept = reach if known.sealed else reach & (pack.recall.kept(known) | held)
+    kept = reach if known.sealed else reach & (pack.recall.kept(known) | held | known.in_hand)
     return known.forgetting(~(kept | 1 << pack.size))
 
 
@@ -82,8 +82,11 @@ def gathered(state: State, slot: int, owns: Callable[[LazyRoll], bool]) -> State
         free = pile | known.spent & ~others & ~hand.reach
         moved = mask_of([*places_in(free)][-pile.bit_count() :])
         spent = (known.spent | pile) & ~moved
-        known = KnownCards(known.merged({pile: moved, known.spent: spent}), known.unread & ~free, spent)
+        known = known._replace(
+            cells=known.merged({pile: moved, known.spent: spent}), unread=known.unread & ~free, spent=spent
+        )
         hand = hand.but(places=tuple(places_in(hand.reach & ~pile | moved)))
+    known = known._replace(in_hand=known.in_hand & others | hand.reach)
     return tuple(substitute((*state[:slot], hand, *state[slot + 1 :]), {hand.lazy_roll: known}))
 
 

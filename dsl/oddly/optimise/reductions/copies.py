@@ -1,8 +1,8 @@
 """Copy propagation gives one name to a value that passes through several, so that an update looks like one.
 
 Two variables, one copied from the other, are *coalesced* unless one is set while the other is still to be read. A
-variable that one later instruction alone reads is replaced there by its value. That value moves only if it is safe and
-rolls nothing, or if nothing that could tell comes in between.
+variable that one later instruction alone reads is replaced there by its value. That value moves only if it is safe, or
+if nothing that could tell comes in between.
 
     #1 = xs[i] + 1; ys = xs; ys[i] = #1; xs = ys
     xs[i] = xs[i] + 1
@@ -14,7 +14,7 @@ from oddly.analysis.interpreter import ranges_of
 from oddly.analysis.variables import pinned
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Graph, Head, Return, is_copy
-from oddly.ir.nodes import RANDOM, Expr, Var, shown_name
+from oddly.ir.nodes import RANDOM, Expr, Var, fresh, shown_name
 from oddly.ir.rewrites import substituted
 from oddly.optimise.reductions.edits import with_names, with_values
 
@@ -45,12 +45,22 @@ def substitute(graph: Graph) -> Graph:
         old = graph.code[place]
         if type(old) is not Assign or old.name in pinned(graph) or place in values or place not in ranges.before:
             continue
-        movable = ranges.is_safe(place) and not old.value.effects & RANDOM
+        rolls = bool(old.value.effects & RANDOM)
+        movable = ranges.is_safe(place) and (not rolls or _is_comprehension(old.value))
         if (reader := _only_reader(graph, place, movable)) is None:
             continue
         value = values.get(reader, graph.code[reader].value)
-        if _fits(old, value) if movable else ranges.is_safe(reader) and _comes_first(old, value):
+        if (
+            _fits(old, value)
+            if movable and not rolls
+            else (movable or ranges.is_safe(reader)) and _comes_first(old, value)
+        ):
             values[reader] = substituted(value, old.name, old.value)
+            gone.add(place)
+        elif movable and core.is_op(old.value, "sorted") and type(graph.code[reader]) is Return:
+            # A ranking is then never a value of its own, of which every outcome would have to be listed.
+            name = fresh(shown_name(old.name))
+            values[reader] = core.Let(old.span, name, old.value, substituted(value, old.name, Var(old.span, name)))
             gone.add(place)
 
     return with_values(graph, values, skips=dict.fromkeys(gone, 0)) if gone else graph
@@ -78,12 +88,26 @@ def _fits(old: Assign, reader: Expr) -> bool:
     return slight or (not repeated and sum(isinstance(x, Var) and x.name == old.name for x in reader.walk()) == 1)
 
 
+def _is_comprehension(expr: Expr) -> bool:
+    return isinstance(expr, core.Repeat) or (isinstance(expr, core.Each) and expr.gather in ("items", "lists"))
+
+
 def _comes_first(old: Assign, reader: Expr) -> bool:
-    """The reader is certain to evaluate the variable just once. A roll only goes into an update of an item."""
+    """The reader is certain to evaluate the variable just once.
+
+    A roll only goes into an update of an item, and a list of rolls into what goes through it or measures it.
+    """
     if isinstance(reader, Var):
         return True
     readers = [part for part in reader.parts if old.name in part.free]
-    if not isinstance(reader, core.Op) or len(readers) != 1:
+    if len(readers) != 1 or not (
+        isinstance(reader, core.Op) or (isinstance(reader, core.Each) and readers[0] is reader.items)
+    ):
         return False
-    into_item = reader.name == "with item" and readers[0] is reader.parts[2] and old.value.free & reader.parts[0].free
+    if _is_comprehension(old.value) and old.value.effects & RANDOM:
+        takes_it = isinstance(reader, core.Each) or core.is_op(reader, "len")
+        return (takes_it or not isinstance(readers[0], Var)) and _comes_first(old, readers[0])
+    into_item = (
+        core.is_op(reader, "with item") and readers[0] is reader.parts[2] and old.value.free & reader.parts[0].free
+    )
     return bool(into_item or not old.value.effects & RANDOM) and _comes_first(old, readers[0])

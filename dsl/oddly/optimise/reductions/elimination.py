@@ -12,7 +12,7 @@ loops over one list become one. A few such orders are tried, and the narrowest i
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from oddly.analysis.interpreter import TooLong
@@ -24,10 +24,10 @@ from oddly.ir.graph import Graph, Reject, Return
 from oddly.ir.nodes import Const, Expr, Var
 from oddly.ir.rewrites import rewritten
 from oddly.optimise.reductions.edits import with_values
-from oddly.optimise.reductions.network import Node, Stuck, is_plain
+from oddly.optimise.reductions.network import Node, Stuck, fold_of, is_plain, shares
 from oddly.optimise.reductions.unrolling import Unroller
-from oddly.values.operations import EXTREMES, OPERATIONS
-from oddly.values.value import Value, as_number
+from oddly.values.operations import EXTREMES
+from oddly.values.value import Value
 
 LARGEST_EXPRESSION = 40  # nodes, that are worked out in one instruction
 
@@ -51,7 +51,7 @@ def eliminate(graph: Graph, spared: Collection[str] = ()) -> Graph:
     unroller, span = Unroller(spared), graph.code[graph.start].span
     try:
         result = unroller.written(unroller.start(graph), span)
-    except (Stuck, TooLong):
+    except (Stuck, TooLong, RecursionError):
         return graph
     if unroller.width < THRESHOLDS.saved_bits:
         return graph
@@ -94,16 +94,16 @@ class Tasks:
         match whole.operation, *whole.operands:
             # The largest item passes a limit if any does, and stays within it if all do.
             case ("<" | "<=" | ">" | ">=" as relation, Node() as extreme, limit) if whole.safe and is_plain(limit):
-                if (fold := _fold_of(extreme)) in EXTREMES.values():
+                if (fold := fold_of(extreme)) in EXTREMES.values():
                     bound = Const(whole.value.span, limit)
                     tests: list[Expr] = [op(relation, term, bound) for term in self.flattened(extreme, fold, whole)]
                     return EXTREMES[(fold == EXTREMES[True]) == relation.startswith(">")], tests
-        if (fold := _fold_of(whole)) and any(self.is_inner(x, fold) for x in whole.operands):
+        if (fold := fold_of(whole)) and any(self.is_inner(x, fold) for x in whole.operands):
             return fold, self.flattened(whole, fold, whole)
         return "", [whole.value]
 
     def is_inner(self, x: Value, fold: str) -> bool:
-        return type(x) is Node and _fold_of(x) == fold and self.uses[x.name] == 1
+        return type(x) is Node and fold_of(x) == fold and self.uses[x.name] == 1
 
     def flattened(self, start: Value, fold: str, whole: Node) -> list[Expr]:
         """The result has the terms that a value gathers by this fold, and theirs in turn if nothing else reads them."""
@@ -112,7 +112,7 @@ class Tasks:
             factor, x = pending.pop()
             if x is whole or self.is_inner(x, fold):
                 self.inner.add(x)
-                pending += [(factor * share, part) for share, part in _shares(x)]
+                pending += [(factor * share, part) for share, part in shares(x)]
             else:
                 terms.append((factor, x))
         terms.sort(key=lambda term: term[1].number if type(term[1]) is Node else 0)
@@ -132,24 +132,6 @@ class Tasks:
             inputs |= dict.fromkeys(own.inputs if x.name in taken else [x])
         fused = rewritten(value, lambda x: taken[x.name].value if isinstance(x, Var) and x.name in taken else None)
         return Task(node, fused, list(inputs), fold, size)
-
-
-def _fold_of(node: Node) -> str:
-    """The result names the operation that commutes and associates by which a node is made, if there is one."""
-    row = OPERATIONS.get(node.operation)
-    if not (row and node.safe and len(node.operands) == 2):
-        return ""
-    if row.largest is not None:
-        return row.name if node.held.only("whole") or node.held.only("truth") else ""
-    return "+" if node.held.numeric and (row.signs or (row.name == "*" and any(map(is_plain, node.operands)))) else ""
-
-
-def _shares(node: Node) -> Iterator[tuple[Value, Value]]:
-    """The result has each term of a node that `_fold_of` knows, after its factor."""
-    if node.operation == "*":
-        factor, term = sorted(node.operands, key=is_plain, reverse=True)
-        return iter([(as_number(factor), term)])
-    return zip(OPERATIONS[node.operation].signs or (1, 1), node.operands)
 
 
 class Order:

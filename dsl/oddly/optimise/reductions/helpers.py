@@ -56,11 +56,14 @@ def _shares_state(call: core.Call, findings: Findings) -> bool:
 
 
 def _whole_experiment(graph: Graph) -> list[core.Call]:
-    """The whole experiment is the one call that loops and rolls, if no random loop comes before it.
+    """The whole experiment is the one call that loops and rolls, if no random loop comes before it. In a lone
+    expression, it may also be the one call that rolls at all.
 
     An earlier loop might enter the call with many states, and then it is better left as a call.
     """
-    calls = [node for node in graph.nodes if isinstance(node, core.Call) and rolls_in_a_loop(node.function)]
+    calls = [node for node in graph.nodes if isinstance(node, core.Call) and node.function.effects & RANDOM]
+    if not (graph.expression and len(calls) == 1 and not calls[0].function.span.source.library):
+        calls = [call for call in calls if rolls_in_a_loop(call.function)]
     if len(calls) != 1:
         return []
     place = next(place for place, instruction in enumerate(graph.code) if calls[0] in instruction.value.walk())

@@ -8,7 +8,7 @@ side of each observation, since a run that is discarded first cannot fail.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, reduce
 from itertools import product
@@ -22,7 +22,7 @@ from oddly.ir import core
 from oddly.ir.graph import Fail, Reject
 from oddly.ir.nodes import OBSERVES, RANDOM, Const, Expr, Var, fresh
 from oddly.values.operations import EXTREMES, OPERATIONS
-from oddly.values.value import FALSE, TRUE, UNSET, AbstractValue, Map, Value, abstract_values_in
+from oddly.values.value import FALSE, TRUE, UNSET, AbstractValue, Map, Value, abstract_values_in, as_number
 
 MOST_CASES = 32
 UNKNOWN_BITS = 10
@@ -71,6 +71,24 @@ def held_by(value: Value) -> Range:
 
 def is_plain(*values: Value) -> bool:
     return not any(abstract_values_in(values))
+
+
+def fold_of(node: Node) -> str:
+    """The result names the operation that commutes and associates by which a node is made, if there is one."""
+    row = OPERATIONS.get(node.operation)
+    if not (row and node.safe and len(node.operands) == 2):
+        return ""
+    if row.largest is not None:
+        return row.name if node.held.only("whole") or node.held.only("truth") else ""
+    return "+" if node.held.numeric and (row.signs or (row.name == "*" and any(map(is_plain, node.operands)))) else ""
+
+
+def shares(node: Node) -> Iterator[tuple[Value, Value]]:
+    """The result has each term of a node that `fold_of` knows, after its factor."""
+    if node.operation == "*":
+        factor, term = sorted(node.operands, key=is_plain, reverse=True)
+        return iter([(as_number(factor), term)])
+    return zip(OPERATIONS[node.operation].signs or (1, 1), node.operands)
 
 
 def _spine(total: Value) -> dict[Node, list[tuple[str, Value]]]:
@@ -177,14 +195,14 @@ class Network:
                 result = row.run(*operands)
                 if moved or is_plain(result):  # a square root is not
                     return result
-        elif (result := self.item_by_item(name, operands, span, guard)) is not NotImplemented:
+        if (result := self.known.get(key := (name, *operands), UNSET)) is not UNSET:
             return result
-        if (result := self.known.get(key := (name, *operands), UNSET)) is UNSET:
+        if (result := self.item_by_item(name, operands, span, guard)) is NotImplemented:
             result = self.node(core.Op(span, name, tuple(self.written(x, span) for x in operands)), guard)
-            if type(result) is not Node or not result.guarded:
-                self.known[key] = result
             if type(result) is Node:
                 result.operation, result.operands = name, operands
+        if not any(node.guarded for node in abstract_values_in([result]) if type(node) is Node):
+            self.known[key] = result
         return result
 
     def item_by_item(self, name: str, operands: tuple[Value, ...], span: Span, guard: Guard) -> Value:
@@ -203,11 +221,21 @@ class Network:
             return type(items) is tuple and any(all(held_by(x).only(kind) for x in items) for kind in kinds)
 
         row = OPERATIONS[name]
-        match name, *operands:
+        match () if is_plain(*operands) else (name, *operands):
             case ("truth", x) if held_by(x).only("truth"):
                 return x
             case ("sum", tuple(items)) | ("count", tuple(items)) if name == "sum" or are(items, "truth"):
                 return gathered("+", items, 0)
+            case ("len" | "sum" | "count", Node(operation="+" | "select") as xs, *_) if self.adds_up(
+                name, operands, span
+            ):
+                *test, a, b = xs.operands  # a list that was filtered is summed up part by part
+                a, b = step(name, a, *operands[1:]), step(name, b, *operands[1:])
+                return self.select(test[0], a, b, span, guard) if test else step("+", a, b)
+            case ("==" | "!=", tuple(a), tuple(b)) if len(a) == len(b):
+                return step("all" if name == "==" else "any", tuple(step(name, *pair) for pair in zip(a, b)))
+            case ("map of pairs", tuple(pairs)) if all(type(pair) is tuple and is_plain(pair[0]) for pair in pairs):
+                return step("map", *[part for pair in pairs for part in pair])
             case ("any" | "all", items) if are(items, "truth"):
                 return gathered(EXTREMES[name == "any"], items)
             case ("count", tuple(items), sought) | ("in", sought, tuple(items)) if not is_plain(items):
@@ -219,6 +247,11 @@ class Network:
             case (_, Node(operation="+" | "-") as a, Node() as b) if row.mirror and a.held.numeric and b.held.numeric:
                 return step(name, step("-", a, b), 0)
         return NotImplemented
+
+    def adds_up(self, name: str, operands: tuple[Value, ...], span: Span) -> bool:
+        """An operation on a list adds up over any parts of that list, if neither of them can fail."""
+        whole = core.Op(span, name, tuple(self.written(x, span) for x in operands))
+        return bool(operands[0].safe and operands[0].held.only("list") and self.effect(whole).safe)
 
     # Tests
 
@@ -243,7 +276,9 @@ class Network:
         if base := next((total for total in mine if total in others), None):
             a, b = (self.total(spine[base], span, guard) for spine in (mine, others))
             return self.apply("+", (base, self.select(test, a, b, span, guard)), span, guard)
-        return self.node(core.If(span, *(self.written(x, span) for x in (test, a, b))), guard)
+        if type(either := self.node(core.If(span, *(self.written(x, span) for x in (test, a, b))), guard)) is Node:
+            either.operation, either.operands = "select", (test, a, b)
+        return either
 
     def total(self, steps: list[tuple[str, Value]], span: Span, guard: Guard) -> Value:
         return reduce(lambda total, step: self.apply(step[0], (total, step[1]), span, guard), steps, 0)

@@ -2,8 +2,13 @@
 
 Each applies only where ranges show that both forms have the same value, and cannot fail.
 
-    sorted(xs)[-1];  argmax(m);  [k for k in m]
-    max(xs);  [k for k in keys if m[k] == max(values(m))];  [k for k in keys]
+| This | Becomes |
+|---|---|
+| `sorted(xs)[-1]` | `max(xs)` |
+| `argmax(m)` | `[k for k in keys if m[k] == max(values(m))]`, with the keys written out, as for any loop over a map |
+| `get(m, k, 0)` | `m[k]` |
+| `[g(y) for y in [f(x) for x in xs]]` | `[g(f(x)) for x in xs]` |
+| `len([x for x in xs if f(x)])` | `sum(1 for x in xs if f(x))` |
 """
 
 from dataclasses import replace
@@ -11,6 +16,7 @@ from functools import partial
 
 from oddly.analysis.interpreter import Findings, ranges_of
 from oddly.analysis.ranges import has_no_ties
+from oddly.analysis.transfer import has_key
 from oddly.ir import core
 from oddly.ir.core import Op, op
 from oddly.ir.graph import Graph
@@ -40,6 +46,15 @@ def _normal(expr: Expr, findings: Findings) -> Expr | None:
             ties = core.Each(span, "lists", key.name, Const(span, of(given).layout), kept)
             found = core.Let(span, best.name, op(expr.name.removeprefix("arg"), op("values", m)), ties)
             return core.Let(span, m.name, given, found) if of(given).items.numeric else None
+        case core.Each(items=core.Each(gather="items" | "lists") as inner) if findings.is_safe(inner):
+            if inner.gather == "items":
+                return replace(inner, gather=expr.gather, body=core.Let(span, expr.name, inner.body, expr.body))
+            gather = "lists" if expr.gather == "items" else expr.gather
+            return replace(inner, gather=gather, body=replace(expr, items=inner.body))
+        case Op(name="len", operands=(core.Each(gather="lists") as each,)) if each not in findings.risky:
+            return replace(each, gather="sum", body=op("len", each.body))
+        case Op(name="get", operands=(m, key, *rest)) if all(map(findings.is_safe, rest)) and has_key(of(m), of(key)):
+            return op("item", m, key) if of(m).only("map") and not any(x.effects for x in rest) else None
         case core.Each(items=Var(unsure=False) as m) if of(m).only("map") and of(m).layout:
             return replace(expr, items=Const(m.span, of(m).layout))
     return None

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import COLLECTIONS, Range, is_data, range_of
 from oddly.base import THRESHOLDS
-from oddly.ir.core import Call, goes_by_place, is_op
+from oddly.ir.core import Call, Draw, goes_by_place, is_op
 from oddly.ir.graph import Graph, Head, Reject
 from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const
@@ -19,12 +20,14 @@ from oddly.optimise.reductions import (
     constants,
     copies,
     counting,
+    defaults,
     differences,
     elimination,
     folds,
     helpers,
     normal_forms,
     products,
+    running_sums,
     saturation,
     slicing,
     splitting,
@@ -42,6 +45,7 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "constants": constants.put_in_constants,
     "normal forms": normal_forms.normalise,
     "counting": counting.count_rounds,
+    "defaults": defaults.fill_in_defaults,
     "tallies": tallies.list_tallies,
     "helpers": helpers.open_helpers,
     "coalescing": copies.coalesce,
@@ -57,11 +61,19 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "symmetry": use_symmetry,
     "elimination": elimination.eliminate,
 }
-SWITCHES = (*REDUCTIONS, "linearity", "averages", "factoring", "lumping")  # the names that `passes_off` knows
-PREPARING = ("constants", "normal forms", "counting", "helpers", "coalescing", "substitution")
-SHRINKING = ("splitting", "folds", "slicing", "constants", "coalescing", "substitution")
+SWITCHES = (
+    *REDUCTIONS,
+    "linearity",
+    "running sums",
+    "averages",
+    "factoring",
+    "lumping",
+)  # the names that `passes_off` knows
+PREPARING = ("constants", "normal forms", "counting", "defaults", "helpers", "coalescing", "substitution")
+SHRINKING = ("splitting", "folds", "slicing", "constants", "normal forms", "coalescing", "substitution")
 DEGREES = {"mean": 1, "variance": 2}
-MOST_ROUNDS = 24
+HAND = 4  # the weight of a hand that is drawn
+MOST_ROUNDS, MOST_SUMS = 24, 3
 LONGEST_LIST = 1000  # in weighing a state
 
 
@@ -75,6 +87,12 @@ class Plan(NamedTuple):
     steps: list[str]
     graph: Graph
     parts: Callable[[], Iterator[tuple[int, "Plan"]]] | None = None
+
+    @property
+    def gives_numbers(self) -> bool:
+        with suppress(TooLong):
+            return ranges_of(self.graph).result.numeric
+        return False
 
     @property
     def cannot_fail(self) -> bool:
@@ -132,7 +150,7 @@ def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
     plain, prepared = _repeated(graph, PREPARING)
     graph, done = _repeated(plain, SHRINKING)
     steps = [name for name in SHRINKING[:3] if name in done] if _weight(graph) < _weight(plain) else []
-    return graph, [*(name for name in PREPARING if name in prepared & paying), *steps]
+    return graph, [*(name for name in PREPARING if name in (prepared | done) & paying), *steps]
 
 
 def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
@@ -147,6 +165,9 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
         graph, steps[:] = changed, [*(step for step in steps if step != name), name]
         return True
 
+    if depth and not _weights(graph):  # there are many such parts, and nothing is left to reduce
+        yield Plan(steps, optimised(graph))
+        return
     if (listed := _repeated(graph, ("tallies",))[0]) is not graph:
         # Listing the dice pays only where that lets most of them be left out.
         *_, plan = _reduced(listed, wanted, depth)
@@ -158,6 +179,11 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
     if wanted in DEGREES and depth < 2 and _is_on("linearity") and (parts := _parts(graph, wanted, depth)):
         yield Plan([*steps, "linearity"], optimised(graph), parts)
         return
+    for kept_up in islice(running_sums.with_running_sums(graph), MOST_SUMS) if _is_on("running sums") else ():
+        smaller = _shrunk(kept_up)[0]
+        if _weight(smaller) < _weight(graph) or (_can_shift(smaller) and not _can_shift(graph)):
+            graph, steps[:] = smaller, [*steps, "running sums"]
+            break
     last = ["averages"] * (wanted == "mean" and _is_on("averages") and pays(graph, averaged(graph)))
     for _ in range(2):  # upwards and downwards
         if not attempt("saturation"):
@@ -179,6 +205,10 @@ def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
     yield Plan([*steps, *last], graph)
 
 
+def _can_shift(graph: Graph) -> bool:
+    return differences.keep_differences(graph) is not graph
+
+
 def _asks_for_leader(graph: Graph) -> bool:
     """A graph may ask which item leads if it takes an extreme, and also looks at the places of items."""
     return any(is_op(x, *EXTREMES.values()) for x in graph.nodes) and any(map(goes_by_place, graph.nodes))
@@ -187,6 +217,8 @@ def _asks_for_leader(graph: Graph) -> bool:
 def _parts(graph: Graph, wanted: str, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]] | None:
     """A moment is taken apart at the first sum of which a part needs at most half as large a state as the whole."""
     whole, degree = max(_weights(graph), default=0), DEGREES[wanted]
+    if not whole and degree == 1 and Draw in map(type, graph.nodes):
+        whole = HAND  # several questions about one hand cost as much as all their joint answers
     for site in sites_of(graph) if whole > 3 else ():
         terms = sorted(term for alike in site.classes for term in alike)
         # With many more parts, working out each would cost more than a small state does.

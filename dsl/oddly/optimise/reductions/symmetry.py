@@ -9,6 +9,7 @@ things is rolled over one face of each kind that the variables can tell apart. N
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 
 from oddly.analysis.interpreter import Findings
@@ -22,7 +23,7 @@ from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, op
 from oddly.ir.graph import Assign, Decide, Graph, Instruction
 from oddly.ir.loops import random_loops
-from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
+from oddly.ir.nodes import OBSERVES, RANDOM, Const, Expr, Var, fresh, rebuilt
 from oddly.ir.rewrites import rewritten
 from oddly.optimise.reductions.edits import edited
 from oddly.values.permutations import AtomHolder, Picks, Symmetry
@@ -146,13 +147,24 @@ def _manner(roles: Roles, instruction: Instruction) -> str:
     return "pooled" if roles.variables.get(name, PLAIN).form == "bag" and roles.order_of(name).alive else "rolled"
 
 
-def _pooled(value: Expr, findings: Findings) -> Expr:
-    """Each list of rolls that goes straight into this value is rolled as a pool, since its order is never read."""
+def _pooled(assembler: Assembler, value: Expr, findings: Findings) -> Expr:
+    """Each list of rolls that goes straight into this value is rolled as a pool, since its order is never read.
+
+    What it is joined to, and how many rolls it has, are worked out first, so that states merge before the roll.
+    """
+    if not value.effects & RANDOM:
+        return assembler.simple(value)
     if core.is_op(value, "+"):
-        return rebuilt(value, partial(_pooled, findings=findings))
-    rolls = isinstance(value, core.Repeat) or (isinstance(value, core.Each) and value.gather == "items")
-    is_plain = rolls and value.effects & RANDOM and (items := findings.of(value).items).kinds and has_no_ties(items)
-    return core.Pooled(value.span, (value,)) if is_plain and items.only("whole", "text", "truth") else value
+        return rebuilt(value, lambda part: _pooled(assembler, part, findings))
+    items = findings.of(value).items
+    if not (items.kinds and has_no_ties(items) and items.only("whole", "text", "truth")):
+        return value
+    if isinstance(value, core.Each) and value.gather == "items" and value.name not in value.body.free:
+        value = core.Repeat(value.span, op("len", value.items), value.body)
+    if isinstance(value, core.Repeat):
+        value = replace(value, count=assembler.simple(value.count))
+    is_list_of_rolls = isinstance(value, core.Repeat) or getattr(value, "gather", "") == "items"
+    return core.Pooled(value.span, (value,)) if is_list_of_rolls else value
 
 
 def sorts_that_pay(graph: Graph) -> set[Sort]:
@@ -192,7 +204,7 @@ def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targ
         assembler.jump(targets[0])
     elif place in roles.ranges.before:
         value = live.with_orbits(assembler, old, sorts)
-        is_bag = _manner(roles, old) == "pooled"
-        assembler.copy(old, targets, _pooled(value, roles.ranges.at[place]) if is_bag else value)
+        is_bag = _manner(roles, old) == "pooled" and value.effects & (RANDOM | OBSERVES) == RANDOM
+        assembler.copy(old, targets, _pooled(assembler, value, roles.ranges.at[place]) if is_bag else value)
     else:
         assembler.copy(old, targets)

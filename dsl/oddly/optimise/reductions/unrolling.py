@@ -13,7 +13,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from oddly.analysis.ranges import ANY
+from oddly.analysis.ranges import ANY, COLLECTIONS
 from oddly.ir import core
 from oddly.ir.core import IDENTITIES
 from oddly.ir.graph import Assign, Branch, Fail, Graph, Head, Reject, Return
@@ -198,7 +198,8 @@ class Unroller(Network):
         if function.hidden or any(type(x) in (tuple, Map) and not is_plain(x) for x in arguments):
             opens = True
         elif function.effects & RANDOM:
-            opens = len(self.effect(whole).result.layout or ()) > SHORT_LIST
+            result = self.effect(whole).result
+            opens = result.kinds <= COLLECTIONS and result.longest > SHORT_LIST
         else:
             opens = is_plain(*arguments)
         if opens and not function.recursive:

@@ -1,0 +1,29 @@
+"""A query remembers as little of its shuffles as it can, and starts again with more where that was too little."""
+
+from collections.abc import Callable
+
+from oddly.engine.run import Memo, current
+from oddly.exact.cards.recall import DeckAbstraction, Retry
+from oddly.values.value import Value
+
+
+def recalling(query: Callable[[], Value], *, afresh: bool = False) -> Value:
+    """The query is tried again until it remembers enough of its shuffles, and then its result is returned.
+
+    A later try has a memo of its own, since what was remembered holds the shuffles of the earlier one. A query that
+    neither takes nor gives any cards may start `afresh`, without what was found to be needed further out.
+    """
+    run = current()
+    memo, recalls = run.memo, run.recalls
+    try:
+        if afresh and recalls:
+            run.memo, run.recalls = Memo(), {}
+        while True:
+            try:
+                return query()
+            except Retry as retry:
+                if run.recalls.get(retry.deal, DeckAbstraction()) != retry.used:  # it was shuffled further out
+                    raise
+                run.memo, run.recalls = Memo(), run.recalls | {retry.deal: retry.better}
+    finally:
+        run.memo, run.recalls = memo, recalls
