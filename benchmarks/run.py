@@ -1,7 +1,7 @@
 """Time Oddly beside its peers, check that the answers agree, and print Markdown tables.
 
     python benchmarks/run.py [start-up exploring stepping limits ctrl-c session qcomp growth pipeline]
-    python benchmarks/run.py [sums pools cards designs everyday games large duel]
+    python benchmarks/run.py [sums pools cards networks designs everyday games large duel]
 
 Each measurement is made in a process of its own, forked after the imports, so that no cache carries over.
 Quick ones are repeated and the median is taken. Needs Linux, Python 3.12, and `benchmarks/requirements.txt`.
@@ -29,6 +29,13 @@ import tasks
 SECONDS_OF_REPEATS = 1.5
 MOST_REPEATS = 21
 SECONDS_FOR_STORM = 60
+MODULES = {
+    "Icepool": "icepool",
+    "Storm": "stormpy",
+    "SymPy": "sympy",
+    "FLINT": "flint",
+    "ProbLog": "problog.sdd_formula",
+}
 
 
 def in_child(work, seconds=None):
@@ -112,9 +119,7 @@ def compare(group):
         ours, seconds, memory = with_oddly(task)
         beside = ["", "", "", ""]
         if task.peer:
-            module = {"Icepool": "icepool", "Storm": "stormpy", "SymPy": "sympy", "FLINT": "flint"}.get(
-                task.peer, "random"
-            )
+            module = MODULES.get(task.peer, "random")
             theirs, their_seconds, their_memory = measured(
                 lambda m=module: importlib.import_module(m), task.answer, task.warm_ups[1]
             )

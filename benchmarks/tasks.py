@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace
 from typing import NamedTuple
 
 import cards
+import networks
 import peers
 from peers import chances
 
@@ -118,6 +120,10 @@ GROUPS = {
     ],
     "cards": [
         *(icepool(program, build)._replace(label=label) for label, (program, build) in cards.QUESTIONS.items()),
+    ],
+    "networks": [
+        Task(program, "ProbLog", partial(networks.problog, model), tolerance=1e-9, label=name)
+        for name, (program, model) in networks.NETWORKS.items()
     ],
     "designs": [
         icepool(SYMBOL_DICE, peers.symbol_dice)._replace(label="twenty dice with two symbols"),
