@@ -222,6 +222,8 @@ class Network:
 
         row = OPERATIONS[name]
         match () if is_plain(*operands) else (name, *operands):
+            case ("not", Node(operation="not", safe=True) as x):
+                return x.operands[0]
             case ("truth", x) if held_by(x).only("truth"):
                 return x
             case ("sum", tuple(items)) | ("count", tuple(items)) if name == "sum" or are(items, "truth"):

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
-from oddly.analysis.ranges import COLLECTIONS, Range, is_data, range_of
+from oddly.analysis.ranges import is_data, range_of
 from oddly.base import THRESHOLDS
 from oddly.ir.core import Call, Draw, goes_by_place, is_op
 from oddly.ir.graph import Graph, Head, Reject
-from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const
 from oddly.optimise.passes.deferral import mark_deferrable
 from oddly.optimise.passes.pipeline import optimised, plain_form
-from oddly.optimise.passes.totals import mark_totals
 from oddly.optimise.reductions import (
     constants,
     copies,
@@ -27,7 +26,6 @@ from oddly.optimise.reductions import (
     helpers,
     normal_forms,
     products,
-    running_sums,
     saturation,
     slicing,
     splitting,
@@ -36,8 +34,10 @@ from oddly.optimise.reductions import (
 )
 from oddly.optimise.reductions.averages import averaged, pays
 from oddly.optimise.reductions.edits import with_values
-from oddly.optimise.reductions.linearity import sites_of
-from oddly.optimise.reductions.symmetry import use_symmetry
+from oddly.optimise.reductions.linearity import SumSite, sites_of
+from oddly.optimise.reductions.running_sums import with_running_sums
+from oddly.optimise.reductions.symmetry import sorts_that_pay, use_symmetry
+from oddly.optimise.reductions.weights import weights_of
 from oddly.values.operations import EXTREMES
 from oddly.values.value import UNSET, Value
 
@@ -72,9 +72,8 @@ SWITCHES = (
 PREPARING = ("constants", "normal forms", "counting", "defaults", "helpers", "coalescing", "substitution")
 SHRINKING = ("splitting", "folds", "slicing", "constants", "normal forms", "coalescing", "substitution")
 DEGREES = {"mean": 1, "variance": 2}
-HAND = 4  # the weight of a hand that is drawn
+HAND, MANY_NUMBERS = 4, 24  # as weights of a state
 MOST_ROUNDS, MOST_SUMS = 24, 3
-LONGEST_LIST = 1000  # in weighing a state
 
 
 class Plan(NamedTuple):
@@ -111,7 +110,7 @@ def plans_for(source: Graph, env: dict[str, Value], wanted: str) -> Iterator[Pla
     span = graph.code[graph.start].span
     first = [(name, Const(span, x)) for name, x in known.items() if x is UNSET or is_data(range_of(x))]
     with suppress(TooLong):
-        yield from (plan for plan in _reduced(with_values(graph, {}, first), wanted) if plan.steps)
+        yield from (plan for plan in Reducer(with_values(graph, {}, first), wanted).plans() if plan.steps)
 
 
 def covered_by(source: Graph) -> list[Graph]:
@@ -144,65 +143,118 @@ def _repeated(graph: Graph, names: tuple[str, ...]) -> tuple[Graph, set[str]]:
 
 
 def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
+    """The results are the graph in its normal form without what it need not keep, and the steps of that which pay."""
     # A variable can hold a law, but must be rolled for a call.
     held = mark_deferrable(graph).deferrable
     paying = {"normal forms", *["helpers"] * any(isinstance(x, Call) and x.free & held for x in graph.nodes)}
     plain, prepared = _repeated(graph, PREPARING)
     graph, done = _repeated(plain, SHRINKING)
-    steps = [name for name in SHRINKING[:3] if name in done] if _weight(graph) < _weight(plain) else []
+    steps = [name for name in SHRINKING[:3] if name in done] if sum(weights_of(graph)) < sum(weights_of(plain)) else []
     return graph, [*(name for name in PREPARING if name in (prepared | done) & paying), *steps]
 
 
-def _reduced(graph: Graph, wanted: str, depth: int = 0) -> Iterator[Plan]:
-    """The last plan needs no trial. It may have no steps, and then its graph is only a plainer one of the same size."""
-    graph, steps = _shrunk(graph)
-    is_game = wanted in ("value", "play")
+class Reducer:
+    """A reducer takes one graph through the reductions, and notes the `steps` that pay. `depth` counts the sums that it
+    is a part of.
+    """
 
-    def attempt(name: str, *arguments: object) -> bool:
-        nonlocal graph
-        if not _is_on(name) or (changed := REDUCTIONS[name](graph, *arguments)) is graph:
+    def __init__(self, graph: Graph, wanted: str, depth: int = 0) -> None:
+        self.graph, self.steps = _shrunk(graph)
+        self.wanted, self.depth, self.is_game = wanted, depth, wanted in ("value", "play")
+        while self.attempt("streaming"):
+            self.graph = _shrunk(self.graph)[0]
+
+    def attempt(self, name: str, *arguments: object) -> bool:
+        if not _is_on(name) or (changed := REDUCTIONS[name](self.graph, *arguments)) is self.graph:
             return False
-        graph, steps[:] = changed, [*(step for step in steps if step != name), name]
+        self.graph, self.steps = changed, [*(step for step in self.steps if step != name), name]
         return True
 
-    if depth and not _weights(graph):  # there are many such parts, and nothing is left to reduce
-        yield Plan(steps, optimised(graph))
-        return
-    if (listed := _repeated(graph, ("tallies",))[0]) is not graph:
-        # Listing the dice pays only where that lets most of them be left out.
-        *_, plan = _reduced(listed, wanted, depth)
-        if not {"symmetry", "linearity"}.isdisjoint(plan.steps):
+    def plans(self) -> Iterator[Plan]:
+        """The last plan needs no trial. It may have no steps, and then its graph is only a plainer one as large."""
+        if self.depth and not weights_of(self.graph):  # there are many such parts, and nothing is left to reduce
+            yield Plan(self.steps, optimised(self.graph))
+        elif plan := self.with_tallies_listed() or self.in_parts():
             yield plan
+        else:
+            self.narrow_the_state()
+            yield from self.ways_to_run()
+
+    def with_tallies_listed(self) -> Plan | None:
+        """Listing the dice of a tally pays only where that lets most of them be left out."""
+        if (listed := _repeated(self.graph, ("tallies",))[0]) is self.graph:
+            return None
+        *_, plan = Reducer(listed, self.wanted, self.depth).plans()
+        return None if {"symmetry", "linearity"}.isdisjoint(plan.steps) else plan
+
+    def in_parts(self) -> Plan | None:
+        """A moment is taken apart at the first sum of which a part needs at most half as large a state as the whole."""
+        if not (self.wanted in DEGREES and self.depth < 2 and _is_on("linearity")):
+            return None
+        whole, degree = _heaviest(self.graph), DEGREES[self.wanted]
+        if not whole and degree == 1 and Draw in map(type, self.graph.nodes):
+            whole = HAND  # several questions about one hand cost as much as all their joint answers
+        for site in sites_of(self.graph) if whole > 3 else ():
+            terms = sorted(term for alike in site.classes for term in alike)
+            # With many more parts, working out each would cost more than a small state does.
+            if len(terms) > degree and len(site.classes) ** degree <= degree * whole**2:
+                ends = {tuple(terms[:degree]), tuple(terms[-degree:])}
+                if all(2 * _heaviest(_shrunk(site.part(end))[0]) <= whole for end in ends):
+                    return Plan([*self.steps, "linearity"], optimised(self.graph), partial(self.parts_of, site))
+        return None
+
+    def parts_of(self, site: SumSite) -> Iterator[tuple[int, Plan]]:
+        for terms, factor in site.shares(DEGREES[self.wanted]):
+            part = site.part(terms)
+            try:
+                *_, plan = Reducer(part, self.wanted, self.depth + 1).plans()
+            except TooLong:
+                plan = Plan([], optimised(part))
+            yield factor, plan
+
+    def narrow_the_state(self) -> None:
+        for kept_up in islice(with_running_sums(self.graph), MOST_SUMS) if _is_on("running sums") else ():
+            smaller = _shrunk(kept_up)[0]
+            is_lighter = sum(weights_of(smaller)) < sum(weights_of(self.graph))
+            if is_lighter or (_can_shift(smaller) and not _can_shift(self.graph)):
+                self.graph, self.steps = smaller, [*self.steps, "running sums"]
+                break
+        for _ in range(2):  # upwards and downwards
+            if not self.attempt("saturation"):
+                break
+        if not (self.is_game or (self.wanted == "mean" and averaged(self.graph))) and self.attempt("products"):
+            self.graph = _repeated(self.graph, ("slicing",))[0]
+
+    def means(self) -> frozenset[str]:
+        return averaged(self.graph) if self.wanted == "mean" and _is_on("averages") else frozenset()
+
+    def ways_to_run(self) -> Iterator[Plan]:
+        """Factoring, symmetry and elimination exclude each other. Factoring suits a few numbers, and so is tried first,
+        unless there are many that are not alike.
+        """
+        last, heaviest = ["averages"] * pays(self.graph, self.means()), _heaviest(self.graph)
+        is_network = not self.is_game and heaviest > MANY_NUMBERS and not sorts_that_pay(self.graph)
+        if is_network and self.attempt("elimination", self.means()):
+            yield Plan(self.steps, optimised(self.graph))
             return
-    while attempt("streaming"):
-        graph = _shrunk(graph)[0]
-    if wanted in DEGREES and depth < 2 and _is_on("linearity") and (parts := _parts(graph, wanted, depth)):
-        yield Plan([*steps, "linearity"], optimised(graph), parts)
-        return
-    for kept_up in islice(running_sums.with_running_sums(graph), MOST_SUMS) if _is_on("running sums") else ():
-        smaller = _shrunk(kept_up)[0]
-        if _weight(smaller) < _weight(graph) or (_can_shift(smaller) and not _can_shift(graph)):
-            graph, steps[:] = smaller, [*steps, "running sums"]
-            break
-    last = ["averages"] * (wanted == "mean" and _is_on("averages") and pays(graph, averaged(graph)))
-    for _ in range(2):  # upwards and downwards
-        if not attempt("saturation"):
-            break
-    if not (wanted == "mean" and averaged(graph)) and not is_game and attempt("products"):
-        graph = _repeated(graph, ("slicing",))[0]
-    if not is_game and _is_on("factoring") and (max(_weights(graph), default=0) > 1 or _asks_for_leader(graph)):
-        yield Plan([*steps, "factoring"], graph)
-    attempt("differences", linear_variables(graph) if is_game or wanted == "mean" else ())
-    means = averaged(graph) if wanted == "mean" and _is_on("averages") else frozenset()
-    # Best play takes the first of the best options, and so minds their order.
-    if not (wanted != "play" and attempt("symmetry")) and not is_game and attempt("elimination", means):
-        yield Plan(steps, optimised(graph))
-        return
-    attempt("countdown")
-    graph = optimised(graph)
-    if means:
-        graph = graph.annotated(averaged=means, deferrable=graph.deferrable - means)
-    yield Plan([*steps, *last], graph)
+        if not self.is_game and _is_on("factoring") and (heaviest > 1 or _asks_for_leader(self.graph)):
+            yield Plan([*self.steps, "factoring"], self.graph)
+        self.attempt("differences", linear_variables(self.graph) if self.is_game or self.wanted == "mean" else ())
+        means = self.means()
+        # Best play takes the first of the best options, and so minds their order.
+        is_symmetric = self.wanted != "play" and self.attempt("symmetry")
+        if not (is_symmetric or is_network or self.is_game) and self.attempt("elimination", means):
+            yield Plan(self.steps, optimised(self.graph))
+            return
+        self.attempt("countdown")
+        graph = optimised(self.graph)
+        if means:
+            graph = graph.annotated(averaged=means, deferrable=graph.deferrable - means)
+        yield Plan([*self.steps, *last], graph)
+
+
+def _heaviest(graph: Graph) -> int:
+    return max(weights_of(graph), default=0)
 
 
 def _can_shift(graph: Graph) -> bool:
@@ -212,54 +264,3 @@ def _can_shift(graph: Graph) -> bool:
 def _asks_for_leader(graph: Graph) -> bool:
     """A graph may ask which item leads if it takes an extreme, and also looks at the places of items."""
     return any(is_op(x, *EXTREMES.values()) for x in graph.nodes) and any(map(goes_by_place, graph.nodes))
-
-
-def _parts(graph: Graph, wanted: str, depth: int) -> Callable[[], Iterator[tuple[int, Plan]]] | None:
-    """A moment is taken apart at the first sum of which a part needs at most half as large a state as the whole."""
-    whole, degree = max(_weights(graph), default=0), DEGREES[wanted]
-    if not whole and degree == 1 and Draw in map(type, graph.nodes):
-        whole = HAND  # several questions about one hand cost as much as all their joint answers
-    for site in sites_of(graph) if whole > 3 else ():
-        terms = sorted(term for alike in site.classes for term in alike)
-        # With many more parts, working out each would cost more than a small state does.
-        if len(terms) > degree and len(site.classes) ** degree <= degree * whole**2:
-            ends = {tuple(terms[:degree]), tuple(terms[-degree:])}
-            if all(2 * max(_weights(_shrunk(site.part(end))[0]), default=0) <= whole for end in ends):
-                return lambda: ((n, _of_part(site.part(some), wanted, depth + 1)) for some, n in site.shares(degree))
-    return None
-
-
-def _of_part(graph: Graph, wanted: str, depth: int) -> Plan:
-    with suppress(TooLong):
-        return [*_reduced(graph, wanted, depth)][-1]
-    return Plan([], optimised(graph))
-
-
-def _weights(graph: Graph) -> list[int]:
-    """The weight of a random loop is about twice as many numbers as it carries. A running total counts half."""
-    graph = optimised(graph) if graph.deals else graph  # which writes out whatever goes card by card
-    ranges, totals = ranges_of(graph), mark_totals(graph).totals
-
-    def size(name: str, held: Range) -> int:
-        return LONGEST_LIST if held.only("text") and folds.grows(graph, name) else _size(held)
-
-    return [
-        sum(
-            1 if name in totals.get(loop.head, ()) and held.numeric else 2 * size(name, held)
-            for name, held in ranges.before.get(loop.head, {}).items()
-            if name in graph.live[loop.head] and not held.known and name not in graph.code[loop.head].value.free
-        )
-        for loop in random_loops(graph)
-    ]
-
-
-def _weight(graph: Graph) -> int:
-    return sum(_weights(graph))
-
-
-def _size(held: Range) -> int:
-    if not held.kinds <= COLLECTIONS or held.item is None:
-        return 1
-    if held.fields is not None:
-        return sum(_size(item) for _, item in held.fields if not item.known)
-    return int(min(held.longest, LONGEST_LIST)) * _size(held.item)
