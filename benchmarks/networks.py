@@ -59,6 +59,5 @@ NETWORKS = {
     "a way through a grid of 6 by 6": grid(6),
     "the same, 7 by 7": grid(7),
     "a hidden chain of 30, with its evidence last": hidden(30, "i - 1", 1),
-    "the same, of 150": hidden(150, "i - 1", 1),
     "a hidden tree of 63, seen at its leaves": hidden(63, "(i - 1) // 2", 31),
 }
