@@ -144,8 +144,8 @@ def _repeated(graph: Graph, names: tuple[str, ...]) -> tuple[Graph, set[str]]:
 
 def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
     """The results are the graph in its normal form without what it need not keep, and the steps of that which pay."""
-    # A variable can hold a law, but must be rolled for a call.
-    held = mark_deferrable(graph).deferrable
+    # A variable can hold a law, but must be rolled for a call. A shuffle stays face down in any case.
+    held = frozenset() if graph.deals else mark_deferrable(graph).deferrable
     paying = {"normal forms", *["helpers"] * any(isinstance(x, Call) and x.free & held for x in graph.nodes)}
     plain, prepared = _repeated(graph, PREPARING)
     graph, done = _repeated(plain, SHRINKING)
