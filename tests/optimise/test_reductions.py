@@ -186,6 +186,24 @@ def test_a_harmless_rewrite_stays_quick(name, text):
     assert name in fired
 
 
+def test_a_part_that_reads_nothing_before_it_is_worked_out_once():
+    hands = "mine = repeat(12, d10); yours = repeat(12, d10)\n"
+    below = sum((k**12 - (k - 1) ** 12) * (10 - k) ** 12 for k in range(1, 11))
+    with comparing.Meter(LITTLE_WORK // 2).running(), counting_firings() as fired:
+        found = oddly.evaluate(hands + "P(max(mine) < min(yours) or max(yours) < min(mine))")
+    assert found == Fraction(2 * below, 10**24)
+    assert "elimination" in fired
+
+
+def test_a_part_within_a_part_passes_its_results_out(monkeypatch):
+    monkeypatch.setattr(THRESHOLDS, "heavy_work", 0)
+    hands = "a = repeat(6, d4); b = repeat(6, d4); c = repeat(6, d4)\n"
+    with counting_firings() as fired:
+        ends = oddly.evaluate(hands + "[max(a), min(a), max(b), min(b), max(c), min(c)]")
+    assert ends[4, 4, 3, 2, 2, 1] == Fraction(62**2, 4**18)
+    assert "elimination" in fired
+
+
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_it_is_the_reduction_that_makes_it_quick(name, monkeypatch):
     stand_ins = ["factoring", "elimination", *["symmetry"] * (name == "folds")]

@@ -323,12 +323,14 @@ def networks(m):
     results = ["t", "(t - u)", "(t > u)", "max(t, u, box[0])", "xs[1]", "count(xs)", "sum(box)", "(xs[:2] == xs[2:])"]
     results += ["count(a and not b for a, b in zip(xs, xs[1:]))", "any(x and t < 2 for x in xs)", "(true in xs[1:])"]
     results += ["(sum(1 for x in xs if x) > 3 * t - sum(xs[1:]))", "len([x for x in xs if x])", "all(xs[:3])"]
+    if "ys" in (result := m.pick(*results, "(t + max(ys) - u * min(ys))", "(max(ys) > t or min(ys) < u)")):
+        loops += ["ys = repeat(3, d2)"]
     helpers = [
         "table = {(true): {on: 1/3, off: 2/3}, (false): {on: 1, off: 1}}",
         "def more(ys) = ys + [ys[0] and flip()]",
     ]
     helpers += ["def few(x) { observe x < 2; return x }"]
-    return m.program(f"t = 0; u = 0; box = [0, 1]; {rolls}", "; ".join(loops), m.pick(*results), helpers)
+    return m.program(f"t = 0; u = 0; box = [0, 1]; {rolls}", "; ".join(loops), result, helpers)
 
 
 def hands(m):

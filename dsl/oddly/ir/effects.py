@@ -50,6 +50,13 @@ def summarise(function: Function) -> bool:
     return before != vars(function)
 
 
+def linked(call: core.Call) -> core.Call:
+    """The result is the same call, once the function that a pass has made for it knows its callees and effects."""
+    call.function.callees = callees(call.function.graph)
+    summarise(call.function)
+    return call
+
+
 def _summary(exprs: Iterable[Expr]) -> tuple[int, frozenset[str]]:
     """The result has the `effects` and `free` of them all. It is not remembered, since callees may yet change."""
     effects, free = 0, frozenset[str]()

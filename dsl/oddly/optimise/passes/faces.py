@@ -12,8 +12,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from oddly.ir.comprehensions import as_loop
-from oddly.ir.core import Call, Draw, Each, Op, Pooled, Repeat, Roll, is_op
-from oddly.ir.effects import callees, summarise
+from oddly.ir.core import Draw, Each, Op, Pooled, Repeat, Roll, is_op
+from oddly.ir.effects import linked
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Expr, fresh
 from oddly.ir.rewrites import with_expressions
@@ -29,12 +29,12 @@ def loop_for(wanted: Callable[[Each], bool], expr: Expr) -> Expr | None:
     span = expr.span
     match expr:
         case Each() if wanted(expr):
-            return _linked(as_loop(expr))
+            return linked(as_loop(expr))
         case Op(operands=(Each() as each,)) if ORDERLESS in expr.operation.traits and wanted(each):
             kept = {True: (-1, None, None), False: (0, 1, None), None: (0, None, None)}[expr.operation.largest]
             ends = [Const(span, end) for end in kept]
             loop = as_loop(each, lambda items: Op(span, "slice", (Op(span, "sorted", (items,)), *ends)))
-            return replace(expr, operands=(_linked(loop),))
+            return replace(expr, operands=(linked(loop),))
     return None
 
 
@@ -51,9 +51,3 @@ def _lists_rolls(expr: Expr) -> bool:
     if isinstance(expr, Each):
         return expr.gather == "items" and isinstance(expr.body, Roll)
     return isinstance(expr, Pooled | Repeat | Draw)
-
-
-def _linked(call: Call) -> Call:
-    call.function.callees = callees(call.function.graph)
-    summarise(call.function)
-    return call

@@ -4,6 +4,7 @@ The frontier is variable elimination: a value is summed out as soon as nothing i
 with the widest state. So the order is all that matters. A roll waits until something needs it, and an observation
 follows its last input. A sum, an extreme or a row of observations takes its terms one at a time in any order, so two
 loops over one list become one. A few such orders are tried, and the narrowest is kept if it beats the program's own.
+A stretch of that order which reads nothing from before it is worked out apart.
 
     wet = chain of 40 days; for i in 1..39 { observe flip(0.9 if wet[i] else 0.2) }; return wet[-1]    # 2^40 states
     w1 = next(w0); observe flip(0.9 if w1 else 0.2); w2 = next(w1); observe ...; return w39    # 4
@@ -13,15 +14,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from oddly.analysis.interpreter import TooLong
 from oddly.analysis.ranges import NEVER
 from oddly.base import THRESHOLDS
-from oddly.ir.assembler import Assembler, Label
-from oddly.ir.core import op
-from oddly.ir.graph import Graph, Reject, Return
-from oddly.ir.nodes import Const, Expr, Var
+from oddly.ir.assembler import Assembler, Assignments, Label
+from oddly.ir.core import Call, Op, op
+from oddly.ir.effects import linked
+from oddly.ir.graph import Function, Graph, Reject, Return
+from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.ir.rewrites import rewritten
 from oddly.optimise.reductions.edits import with_values
 from oddly.optimise.reductions.network import Node, Stuck, fold_of, is_plain, shares
@@ -30,6 +32,7 @@ from oddly.values.operations import EXTREMES
 from oddly.values.value import Value
 
 LARGEST_EXPRESSION = 40  # nodes, that are worked out in one instruction
+SMALL_PART = 4  # tasks, which are not worth a call
 
 
 @dataclass(eq=False)
@@ -62,7 +65,7 @@ def eliminate(graph: Graph, spared: Collection[str] = ()) -> Graph:
     orders = [Order(tasks, [*agenda, *tasks.of[last]], eager=eager) for agenda in agendas for eager in (False, True)]
     best = min(orders, key=lambda order: order.cost)
     saved = unroller.width - best.widest
-    return _emitted(best.done, last) if saved >= THRESHOLDS.saved_bits * max(1, unroller.width / 18) else graph
+    return _emitted(deque(best.done)) if saved >= THRESHOLDS.saved_bits * max(1, unroller.width / 18) else graph
 
 
 class Tasks:
@@ -182,13 +185,17 @@ class Order:
                 ready += self.tasks.readers[node] if self.unread[node] == 1 else []
 
 
-def _emitted(order: Collection[Task], last: Node) -> Graph:
-    assembler, begun = Assembler(), set[Node]()
-    for task in order:
+def _emitted(order: deque[Task]) -> Graph:
+    """The result does the tasks in their order, and returns the value of the last."""
+    assembler, begun, last = Assembler(), set[Node](), order.pop()
+    while order:
+        if begun and (part := _independent(order, begun)):
+            begun.update(task.node for task in part)
+            assembler.assign_all(_called(part, [*order, last]))
+            continue
+        task = order.popleft()
         node, value, span = task.node, task.value, task.value.span
-        if node is last:
-            assembler.emit(Return, span, value, ())
-        elif node.exit:
+        if node.exit:
             assembler.branch(value, stays := Label(), leaves := Label())
             assembler.mark(leaves)
             assembler.copy(node.exit, ())
@@ -198,4 +205,27 @@ def _emitted(order: Collection[Task], last: Node) -> Graph:
         else:
             assembler.assign(node.name, value)
         begun.add(node)
+    assembler.emit(Return, last.value.span, last.value, ())
     return with_values(assembler.finish(), {})
+
+
+def _independent(order: deque[Task], begun: set[Node]) -> list[Task]:
+    """The next tasks are taken off the order if several in a row cannot fail, and read nothing that came before."""
+    names, size = set[str](), 0
+    for task in order:
+        if not (task.node.safe and task.value.free <= names) or task.node in begun:
+            break
+        names.add(task.node.name)
+        size += 1
+    return [order.popleft() for _ in range(size)] if size > SMALL_PART else []
+
+
+def _called(part: list[Task], later: list[Task]) -> Assignments:
+    """An independent part becomes a call, so that it is worked out once, and not for each state that it comes after."""
+    span, wanted = part[0].value.span, {node for task in later for node in (task.node, *task.inputs)}
+    kept = [node for node in dict.fromkeys(task.node for task in part) if node in wanted]
+    last = Task(part[-1].node, Op(span, "list", tuple(Var(span, node.name) for node in kept)), kept)
+    function = Function("a part of the program", span, (), ())
+    function.graph = replace(_emitted(deque([*part, last])), owner=function)
+    yield (whole := fresh()), linked(Call(span, function, ()))
+    yield from ((node.name, op("item", Var(span, whole), place)) for place, node in enumerate(kept))
