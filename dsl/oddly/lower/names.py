@@ -80,7 +80,7 @@ class Known(NamedTuple):
 class Rolled(NamedTuple):
     """A rolled variable is `changing` inside the statement that rolls it, and `unsure` if that may give it no value.
 
-    If it hides a function, then a call by that name `may_call` its value instead.
+    If a function can be in its value, then a call by its name `may_call` that, in place of one that it hides.
     """
 
     unsure: bool = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from oddly.base import OddlyError, Span
+from oddly.base import OddlyError, Span, derived
 from oddly.ir.assembler import Assembler
 from oddly.ir.effects import reached_from
 from oddly.ir.graph import Function, Graph, Return
@@ -16,7 +16,7 @@ from oddly.lower.refusals import AsksTooSoon, check_questions
 from oddly.lower.statements import Body
 from oddly.syntax import tree
 from oddly.values.operations import BUILTINS
-from oddly.values.value import kind
+from oddly.values.value import abstract_values_in, kind
 
 RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch whose course is random."
 ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
@@ -70,20 +70,34 @@ def lower_statement(node: tree.Statement, names: Names, lowered: Lowered) -> tup
     return fragment, {name: Rolled(TOP + name not in scope.sure, False, may_call) for name in written}, chancy
 
 
+@derived
+def _names_in(node: tree.Node) -> dict[str, bool]:
+    """The result says of each name in a node whether it is taken as a value there, and not only called."""
+    parts = list(tree.walk(node))
+    called = {part.function for part in parts if isinstance(part, tree.Call)}
+    values = {part.name: True for part in parts if isinstance(part, tree.Name) and part not in called}
+    return {name.name: False for name in called} | values
+
+
 def _mentions_function(node: tree.Statement, names: Names, written: list[str]) -> bool:
-    """A statement that hides the name of a function, and takes a function as a value, may give it that name."""
-
-    def is_function(name: str) -> bool:
-        held = names.variables.get(name)
-        if held is None:
-            return name in BUILTINS or names.kind(name) == "function"
-        return held.may_call if isinstance(held, Rolled) else kind(held.value) == "function"
-
-    if not any(name in BUILTINS or names.definition(name) for name in written):
-        return False
-    called = {part.function for part in tree.walk(node) if isinstance(part, tree.Call)}
-    values = {part.name for part in tree.walk(node) if isinstance(part, tree.Name) and part not in called}
-    return any(map(is_function, values.difference(name for name in written if name not in names.variables)))
+    """A statement can give a variable a function only if it or a helper takes one as a value, or reads what has one."""
+    pending, seen = list(_names_in(node).items()), {(name, True) for name in written if name not in names.variables}
+    while pending:
+        if (use := pending.pop()) in seen:
+            continue
+        seen.add(use)
+        name, as_value = use
+        if (held := names.variables.get(name)) is None:
+            is_function = as_value and (name in BUILTINS or names.kind(name) == "function")
+        elif isinstance(held, Rolled):
+            is_function = held.may_call
+        else:
+            is_function = "function" in map(kind, abstract_values_in([held.value]))
+        if is_function:
+            return True
+        if name in names.definitions:
+            pending += _names_in(names.definitions[name]).items()
+    return False
 
 
 def _refuse_stale_queries(statement: Function, names: Names) -> None:
