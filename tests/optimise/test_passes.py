@@ -18,6 +18,10 @@ from oracle import comparing
 # For each pass: a program, and lines of its listing that are there only if the pass is on.
 EXAMPLES = {
     "fusion": ("count(d3 > i for i in 1..3 if i != 2)", "return sum(counted(dice(1, 3) > i#1) if (i#1 != 2) else 0"),
+    "named tallies": (
+        "rows = tally(3d3); t = 0; for x, n in rows { t = 2 * t + n }\nt",
+        "first row of tally(pooled(rows#1))",
+    ),
     "gathering": ("t = 0; for x in pool(3d3) { if x > 1 { t += x } }\nt", "^t = ^t + sum(let x#2 = #3 in"),
     "equalities": ("a = d3; b = d3\na == b == 2", "(#1 == 2) else"),
     "faces": ("max(row[1] for row in tally(4d3))", "#1 = slice(sorted(#1), -1, none, none)"),

@@ -359,6 +359,8 @@ def hands(m):
             f"for x in {pool} {{ if x > t {{ t = x }} }}" for pool in ("pool(2d3)", "pool((d2)d3)", "repeat(2, d3)")
         ]
         usual += ["for x, n in tally(2d3) { if x == 2 { continue }; t += n; if t > 3 { break } }"]
+        usual += [f"rows = tally(2d3); for x, n in rows {{ t += n * x; {end} }}" for end in ("break", "t += len(rows)")]
+        usual += ["rows = tally(2d2, d3); for x, a, b in rows { if a > b { break }; t += x }; t -= len(rows)"]
         misses = ["for x in pool(2d3) { t = 2 * t + x }", "for x in pool(2d3) { if x < 3 { t += x; break } }"]
         misses += ["for x, n in tally(6d2) { t = 2 * t + n }", "hand = choose(subsets(hand, 1))", "hand += [true]"]
     misses += [

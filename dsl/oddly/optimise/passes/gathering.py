@@ -8,6 +8,8 @@ its own comprehension, so the body must then roll nothing.
     t = 0; t += sum(1 if x >= 8 else 0 for x in pool(200d10))    # one convolution
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count
@@ -28,15 +30,20 @@ class Unfit(Exception):
     """The loop does more than a comprehension can."""
 
 
+def list_loops(graph: Graph) -> Iterator[tuple[Loop, Assign]]:
+    """The result has each loop that `Assembler.list_loop` made and that can go round, with what lists its items."""
+    for loop in loops_of(graph).values():
+        start = graph.code[loop.first - PROLOGUE] if loop.first >= PROLOGUE and loop.counts_rounds else None
+        goes_on = loop.head in graph.places and graph.code[loop.head - 1].targets == (loop.head,)
+        if type(start) is Assign and is_op(start.value, "listed") and goes_on:
+            yield loop, start
+
+
 def gather_loops(graph: Graph) -> Graph:
     """A loop that was itself made from a comprehension is left as it is. Inner loops go first."""
-    for loop in () if graph.owner and graph.owner.is_comprehension else loops_of(graph).values():
-        start = graph.code[loop.first - PROLOGUE] if loop.first >= PROLOGUE and loop.counts_rounds else None
-        if type(start) is Assign and is_op(start.value, "listed") and loop.head in graph.places:
-            try:
-                return gather_loops(Gatherer(loop, start).gathered())
-            except Unfit:
-                continue
+    for loop, start in () if graph.owner and graph.owner.is_comprehension else list_loops(graph):
+        with suppress(Unfit):
+            return gather_loops(Gatherer(loop, start).gathered())
     return graph
 
 

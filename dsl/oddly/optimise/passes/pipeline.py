@@ -13,6 +13,7 @@ from oddly.optimise.passes import (
     fusion,
     gathering,
     inlining,
+    named_tallies,
     returns,
     tail_calls,
     totals,
@@ -20,6 +21,7 @@ from oddly.optimise.passes import (
 
 PASSES: dict[str, Callable[[Graph], Graph]] = {
     "fusion": fusion.fuse,
+    "named tallies": named_tallies.keep_pools,
     "gathering": gathering.gather_loops,
     "equalities": equalities.compare_with_constants,
     "faces": faces.go_face_by_face,

@@ -7,8 +7,9 @@ That lists the dice, which a tally never does. But symmetry can then roll them o
 """
 
 from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.variables import writers
 from oddly.ir.assembler import Assembler, Label, Targets
-from oddly.ir.core import op
+from oddly.ir.core import Pooled, op
 from oddly.ir.graph import Graph, Head, Instruction, Resume, Tally
 from oddly.ir.nodes import Const, Var, fresh
 from oddly.ir.rewrites import with_instructions
@@ -30,10 +31,14 @@ def list_tallies(graph: Graph) -> Graph:
 def _over_faces(graph: Graph, tally: Tally) -> Graph:
     dice, faces, counter, end = (Var(tally.span, fresh()) for _ in range(4))
     first, step, head, after = Label(), Label(), Label(), Label()
+    [pool] = tally.value.parts
+    match pool.parts:  # a variable that only holds pools needs no pooling
+        case [Var(name=name) as held] if name not in graph.live[graph.start]:
+            pool = held if all(isinstance(graph.code[p].value, Pooled) for p in writers(graph)[name]) else pool
 
     def emit(assembler: Assembler, old: Instruction, targets: Targets) -> None:
         if old is tally:
-            assembler.assign_all([(dice.name, tally.value.parts[0]), (faces.name, op("unique", dice))])
+            assembler.assign_all([(dice.name, pool), (faces.name, op("unique", dice))])
             assembler.assign_all([(counter.name, Const(old.span, 0)), (end.name, op("-", op("len", faces), 1))])
             assembler.branch(op("<=", counter, end), head, after)
             assembler.mark(first)
