@@ -18,9 +18,9 @@ from oddly.exact.cards.decks import Card
 from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Law
 from oddly.exact.splits import transform
-from oddly.ir.core import Call, CallValue, Draw, Each, Pooled, Repeat
+from oddly.ir.core import Call, CallValue
 from oddly.ir.effects import is_recursive
-from oddly.ir.graph import Graph, Head
+from oddly.ir.graph import Graph
 from oddly.ir.nodes import RANDOM
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply
@@ -30,21 +30,28 @@ from oddly.values.value import Value, is_symbolic
 if TYPE_CHECKING:
     from oddly.optimise.reductions.plans import Plan
 
+LONG_WAIT = 4
+
 
 def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:
     """The result is the law of what `source` returns, which is a graph as lowered. If only the "mean" or the
     "variance" is `wanted`, it may tell nothing else.
     """
     plain = partial(run_graph, graph := optimised(source), env)
-    return watched(source, env, wanted, plain, partial(_follow, env, wanted, plain)) if _may_reduce(graph) else plain()
+    if not (wait := _wait_for(graph)):
+        return plain()
+    return watched(source, env, wanted, plain, partial(_follow, env, wanted, plain), wait)
 
 
 @derived
-def _may_reduce(graph: Graph) -> bool:
+def _wait_for(graph: Graph) -> int:
+    """The reductions are first tried after so many times `heavy_work`, or never if that is 0.
+
+    A lone expression that calls nothing is seldom reduced, and so has longer to finish as it is.
+    """
     if is_recursive(graph) or not any(instruction.value.effects & RANDOM for instruction in graph.code):
-        return False
-    forms = (Call, CallValue) if graph.expression else (Call, CallValue, Each, Repeat, Pooled, Draw)
-    return Head in map(type, graph.code) or any(isinstance(node, forms) for node in graph.nodes)
+        return 0
+    return LONG_WAIT if graph.expression and not any(isinstance(x, Call | CallValue) for x in graph.nodes) else 1
 
 
 def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> RestartPlan | None:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from oddly.base import THRESHOLDS, NotExact, OddlyError, budget, derived
+from oddly.base.limits import SafePoint
 from oddly.engine import closures
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State
@@ -80,8 +81,13 @@ def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) 
     name = min((name for name in core.shared(expr) if type(env[name]) is Deferred), default=None) if expr.free else None
     if name is None:
         return None
+
+    def once_rolled(value: Value) -> Law:
+        budget().safe_point(SafePoint.BETWEEN_OUTCOMES, 1)
+        return again(expr, env | {name: value})
+
     try:
-        return bind(_as_read(env[name].law, name, expr), lambda value: again(expr, env | {name: value}))
+        return bind(_as_read(env[name].law, name, expr), once_rolled)
     except NotExact:  # endless rolls can only be split together if they are drawn together
         endless = sorted(n for n in expr.free if type(env[n]) is Deferred and env[n].law.summable and env[n].law.lazy)
         if name not in endless or len(endless) == 1:

@@ -59,14 +59,14 @@ class Restart(BaseException):
         self.frame, self.again = frame, again
 
 
-def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow) -> T:
+def watched(graph: Graph, env: Env, wanted: str, plain: Callable[[], T], follow: Follow, wait: int = 1) -> T:
     """The result is that of `plain`, or of a quicker way that `follow` makes from the reductions if the work turns out
-    to be heavy.
+    to be heavy, which is `wait` times `heavy_work`.
     """
     run = current()
     if run.cycle:
         return plain()
-    patience = run.patience.get(graph, THRESHOLDS.heavy_work)
+    patience = run.patience.get(graph, wait * THRESHOLDS.heavy_work)
 
     def reconsider(point: SafePoint | None) -> Callable[[], T] | None:
         from oddly.optimise.reductions.plans import covered_by, plans_for
