@@ -290,7 +290,7 @@ def halves(pairs: Range) -> tuple[Range, Range]:
 
 @RULES.of("map of pairs")
 def _map_of_pairs(name: str, pairs: Range) -> Range:
-    return maps(*halves(pairs))
+    return maps(*halves(pairs), min(pairs.shortest, 1))
 
 
 @RULES.of("range")

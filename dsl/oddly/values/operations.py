@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from oddly.values import arithmetic, coercion, combinatorics, labels, lists, permutations, roots, sizes
 from oddly.values.comparisons import COMPARISONS, MIRRORED
-from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value, forced, kind
+from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value, abstract_values_in, forced, kind
 
 F = TypeVar("F")
 
@@ -83,6 +83,9 @@ class Operation:
             return range(1, len(operands), 2)
         if self.name == "+" and all(type(x) is tuple for x in operands):
             return 0, 1
+        if self.name == "map of pairs" and type(operands[0]) is tuple:
+            has_keys = all(type(pair) is tuple and not any(abstract_values_in(pair[:1])) for pair in operands[0])
+            return [0] if has_keys else []
         places, words = self.carriers(len(operands)), self.words(len(operands))
         is_open = all(words[place] == "item" or type(operands[place]) in (tuple, Map) for place in places)
         return places if MOVES in self.traits and is_open else ()

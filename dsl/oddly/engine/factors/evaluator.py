@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial, reduce
 
-from oddly.base import THRESHOLDS
+from oddly.base import THRESHOLDS, derived
 from oddly.engine import closures, laws
 from oddly.engine.factors.terms import TERM, Cell, Factor, Inseparable, ProductTerm, cells_in, lowest, mapped, product
 from oddly.engine.run import current
@@ -225,8 +225,13 @@ def _with(values: State, cell: Cell, value: Value) -> State:
     return filled
 
 
+@derived
 def _builds(expr: Expr) -> bool:
-    return core.is_op(expr, "list", "map") or isinstance(expr, core.Repeat) or getattr(expr, "gather", "") == "items"
+    """An expression builds a list or map if that is its value, or if it gives one a name."""
+    return any(
+        core.is_op(x, "list", "map", "map of pairs") or type(x) is core.Repeat or getattr(x, "gather", "") == "items"
+        for x in (expr, *(part.value for part in expr.walk() if isinstance(part, core.Let)))
+    )
 
 
 def plain_table(law: Law) -> Table:
@@ -242,12 +247,11 @@ def last_use(expr: Expr, env: Env, term: ProductTerm) -> Law | None:
     """
     values = [env[name] for name in expr.free]
     cells, in_maps = list(cells_in(values)), any(cells_in(x for x in values if type(x) is Map))
-    lists = {name for name in expr.free if type(env[name]) is tuple and any(cells_in([env[name]]))}
+    held = {name for name in expr.free if any(cells_in([env[name]]))}
     indexed = [x.parts[0] for x in expr.walk() if core.goes_by_place(x) and not core.is_op(x.parts[0], "sorted")]
-    by_place = any(not lists.isdisjoint(x.free) for x in indexed)
+    by_place = any(not held.isdisjoint(x.free) for x in indexed)
     if not 1 < len(cells) == len(term.of(cells)) or in_maps or by_place:
         return None
-    held = [name for name in expr.free if any(cells_in([env[name]]))]
     given = env | {name: Deferred(law_of(env[name], term, {})) for name in held}
     return laws.law(expr, given)
 

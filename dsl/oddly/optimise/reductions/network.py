@@ -236,8 +236,6 @@ class Network:
                 return self.select(test[0], a, b, span, guard) if test else step("+", a, b)
             case ("==" | "!=", tuple(a), tuple(b)) if len(a) == len(b):
                 return step("all" if name == "==" else "any", tuple(step(name, *pair) for pair in zip(a, b)))
-            case ("map of pairs", tuple(pairs)) if all(type(pair) is tuple and is_plain(pair[0]) for pair in pairs):
-                return step("map", *[part for pair in pairs for part in pair])
             case ("any" | "all", items) if are(items, "truth"):
                 return gathered(EXTREMES[name == "any"], items)
             case ("count", tuple(items), sought) | ("in", sought, tuple(items)) if not is_plain(items):

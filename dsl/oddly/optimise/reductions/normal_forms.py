@@ -5,7 +5,8 @@ Each applies only where ranges show that both forms have the same value, and can
 | This | Becomes |
 |---|---|
 | `sorted(xs)[-1]` | `max(xs)` |
-| `argmax(m)` | `[k for k in keys if m[k] == max(values(m))]`, with the keys written out, as for any loop over a map |
+| `argmax(m)` | `[k for k in m if m[k] == max(values(m))]` |
+| `[f(k) for k in m]` | The same, with the keys written out |
 | `get(m, k, 0)` | `m[k]` |
 | `[g(y) for y in [f(x) for x in xs]]` | `[g(f(x)) for x in xs]` |
 | `len([x for x in xs if f(x)])` | `sum(1 for x in xs if f(x))` |
@@ -40,10 +41,10 @@ def _normal(expr: Expr, findings: Findings) -> Expr | None:
             is_plain = of(xs).only("list") and has_no_ties(of(xs).items) and findings.risky.isdisjoint((expr, ranked))
             if is_plain and end in (0, -1) and all(isinstance(flag, Const) for flag in reverse):
                 return op(EXTREMES[(end == -1) != any(of(flag).value is TRUE for flag in reverse)], xs)
-        case Op(name="argmax" | "argmin", operands=(given,)) if of(given).only("map") and of(given).layout:
+        case Op(name="argmax" | "argmin", operands=(given,)) if of(given).only("map") and of(given).shortest:
             m, key, best = (Var(span, fresh()) for _ in range(3))
             kept = core.If(span, op("==", op("item", m, key), best), op("list", key), Const(span, ()))
-            ties = core.Each(span, "lists", key.name, Const(span, of(given).layout), kept)
+            ties = core.Each(span, "lists", key.name, Var(span, m.name), kept)
             found = core.Let(span, best.name, op(expr.name.removeprefix("arg"), op("values", m)), ties)
             return core.Let(span, m.name, given, found) if of(given).items.numeric else None
         case core.Each(items=core.Each(gather="items" | "lists") as inner) if findings.is_safe(inner):
