@@ -165,7 +165,7 @@ class Program:
 
     def reads(self, root):
         names = {node.name for node in found(root, tree.Name)}
-        return names.union(*(free_names(node) for node in self.reach(root) if isinstance(node, tree.Define)))
+        return names.union(*(free_names(x, with_calls=True) for x in self.reach(root) if isinstance(x, tree.Define)))
 
     def decides_again(self, node):
         """A function that decides can call itself only in its `return`, so such a call must stay as it is."""

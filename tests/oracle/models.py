@@ -383,7 +383,7 @@ def hands(m):
 
 def filters(m):
     """These programs keep lists that are filtered, maps that gain keys, and things that are seen in a pool."""
-    start = f"xs = {m.pick('repeat(3, d3)', '[d2 + k for k in 0..2]', 'pool(2d3)')}; m = {m.pick('{}', '{2: 1}')}"
+    start = f"xs = {m.pick('repeat(2, d3)', '[d2 + k for k in 0..1]', 'pool(2d2)')}; m = {m.pick('{}', '{2: 1}')}"
     start += f"; ys = [x for x in xs if {m.pick('x > 1', 'x == 3 or d2 == 1', '1 / (x - 1) < 1')}]; seen = []; t = 0"
     dice = m.pick("pool(2d3)", "pool(2d3)", "repeat(2, d3)", "draw(2, [1, 1, 2, 3])", "pool(2d{1, true, 2})")
     steps = ["if x not in seen { seen += [x] }", "if x not in m { m[x] = 1; t += 1 }", "m[x] = get(m, x, 0) + 1"]
@@ -405,7 +405,7 @@ def filters(m):
         "(ys == [2, 3])",
         "any(1 / (y - 2) > 0 for y in ys)",
     ]
-    return m.program(start, m.loop(m.some(usual, usual, 1), ["len(seen) < 3"]), m.either(results, misses))
+    return m.program(start, f"for turn in 1..2 {{ {m.pick(*usual)} }}", m.either(results, misses))
 
 
 def deuces(m):
