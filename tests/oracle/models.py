@@ -352,9 +352,11 @@ def hands(m):
         usual += [f"if 1 in hand {{ hand = without(hand, [1]); {top} }}", top, f"if 2 in hand {{ {top} }}"] * 2
         misses = ["t += deck[:1] == hand[:1]", "old = hand", f"old = deck[:1]; {top}", "t += old == hand"]
     else:
-        start = f"hand = {dice}"
+        start, pools = f"hand = {dice}", ("pool(2d3)", dice, f"sorted(repeat(2, {die}))")
+        usual += [f"for x, n in tally({xs}) {{ t += n * (x == 2) }}" for xs in ("draw(2, [1, 2, 2])", "repeat(2, d3)")]
+        usual += ["t += count(a == b for a, b in zip(shuffle([1, 2, 2]), [2, 1]))"]
         usual += [f"kept = choose(subsets(hand)); hand = kept + repeat(2 - min(len(kept), 2), {die})"] * 3
-        usual += [f"for x in {pool} {{ if x == 2 {{ t += 2 }} else {{ t -= 1 }} }}" for pool in ("pool(2d3)", dice)]
+        usual += [f"for x in {pool} {{ if x == 2 {{ t += 2 }} else {{ t -= 1 }} }}" for pool in pools]
         usual += [
             f"for x in {pool} {{ if x > t {{ t = x }} }}" for pool in ("pool(2d3)", "pool((d2)d3)", "repeat(2, d3)")
         ]
@@ -362,6 +364,7 @@ def hands(m):
         usual += [f"rows = tally(2d3); for x, n in rows {{ t += n * x; {end} }}" for end in ("break", "t += len(rows)")]
         usual += ["rows = tally(2d2, d3); for x, a, b in rows { if a > b { break }; t += x }; t -= len(rows)"]
         misses = ["for x in pool(2d3) { t = 2 * t + x }", "for x in pool(2d3) { if x < 3 { t += x; break } }"]
+        misses += ["for x in sorted(repeat(2, d3)) { t = 2 * t + x }", "for x, n in tally(repeat(2, d(d2))) { t += x }"]
         misses += ["for x, n in tally(6d2) { t = 2 * t + n }", "hand = choose(subsets(hand, 1))", "hand += [true]"]
     misses += [
         "t += hand[:1] == [1]",

@@ -95,6 +95,8 @@ class Shuffles:
         return core.is_op(expr, "item", "slice") and bool(expr.parts[1].free and self.holds(expr.parts[0]))
 
     def takes_cards(self, call: core.Call) -> bool:
+        if call.function.is_comprehension and call.effects & DEALS:  # it goes over a shuffle that has no name
+            return True
         return any(map(self.holds, call.arguments)) or any(map(self.variables.get, call.function.hidden))
 
 

@@ -14,16 +14,19 @@ Each applies only where ranges show that both forms have the same value, and can
 
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from oddly.analysis.interpreter import Findings, ranges_of
 from oddly.analysis.ranges import has_no_ties
 from oddly.analysis.transfer import has_key
 from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, op
 from oddly.ir.graph import Graph
-from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.ir.nodes import DEALS, RANDOM, Const, Expr, Var, fresh
 from oddly.ir.rewrites import rewritten
-from oddly.optimise.reductions.edits import with_values
+from oddly.optimise.passes.inlining import outer_parts
+from oddly.optimise.reductions.edits import edited, with_values
 from oddly.values.operations import EXTREMES
 from oddly.values.value import TRUE
 
@@ -32,6 +35,23 @@ def normalise(graph: Graph) -> Graph:
     ranges = ranges_of(graph)
     values = {p: rewritten(graph.code[p].value, partial(_normal, findings=ranges.at[p])) for p in ranges.before}
     return graph if all(new is graph.code[p].value for p, new in values.items()) else with_values(graph, values)
+
+
+def name_shuffles(graph: Graph) -> Graph:
+    """A shuffle inside an expression is made beforehand if it cannot fail, so that each card can be asked about."""
+    ranges = ranges_of(graph)
+    for place in sorted(ranges.before) if graph.deals else ():
+        for part in islice(outer_parts(graph.code[place].value), 1, None):
+            is_fixed = part.free.issubset(graph.live[place]) and not any(x.effects & RANDOM for x in part.parts)
+            deals = isinstance(part, core.Call) and part.function.span.source.library and part.effects & DEALS
+            if deals and is_fixed and ranges.at[place].is_safe(part):
+                return edited(graph, partial(_made_first, graph, place, part))
+    return graph
+
+
+def _made_first(graph: Graph, reader: int, part: Expr, assembler: Assembler, place: int, targets: Targets) -> None:
+    named = {part: assembler.assign(fresh(), part)} if place == reader else {}
+    assembler.copy(graph.code[place], targets, rewritten(graph.code[place].value, named.get))
 
 
 def _normal(expr: Expr, findings: Findings) -> Expr | None:

@@ -44,6 +44,7 @@ from oddly.values.value import UNSET, Value
 REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "constants": constants.put_in_constants,
     "normal forms": normal_forms.normalise,
+    "shuffles": normal_forms.name_shuffles,
     "counting": counting.count_rounds,
     "defaults": defaults.fill_in_defaults,
     "tallies": tallies.list_tallies,
@@ -69,7 +70,7 @@ SWITCHES = (
     "factoring",
     "lumping",
 )  # the names that `passes_off` knows
-PREPARING = ("constants", "normal forms", "counting", "defaults", "helpers", "coalescing", "substitution")
+PREPARING = ("constants", "normal forms", "shuffles", "counting", "defaults", "helpers", "coalescing", "substitution")
 SHRINKING = ("splitting", "folds", "slicing", "constants", "normal forms", "coalescing", "substitution")
 DEGREES = {"mean": 1, "variance": 2}
 HAND, MANY_NUMBERS = 4, 24  # as weights of a state

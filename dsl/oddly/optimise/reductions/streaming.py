@@ -1,8 +1,8 @@
 """A list of like rolls that one loop takes item by item, and nothing else reads, is rolled as that loop goes.
 
 The rolls are independent and cannot fail, so it makes no difference when they are made, unless a player could have seen
-them. A pool is the same rolls sorted, so it serves too if the rounds of its loop commute. The list stays only as
-blanks, for its length.
+them. A pool or a sorted list has the same rolls, so it serves too if the rounds of its loop commute. The list stays
+only as blanks, for its length.
 
     dice = pool(20d6); for roll in dice { if roll == 6 { hits += 2 } }
     for i in 0..19 { roll = d6; if roll == 6 { hits += 2 } }
@@ -35,7 +35,7 @@ def roll_in_the_loop(graph: Graph) -> Graph:
             continue
         loop, at, taken = reader
         commutes = any(x.loop is loop and x.over == name and not x.ordered for x in commutative_loops(graph))
-        if commutes or not (isinstance(old.value, core.Pooled) or taken in ranges.at[at].risky):
+        if commutes or (isinstance(old.value, core.Repeat | core.Each) and taken not in ranges.at[at].risky):
             blanks = op("*", Const(old.span, (None,)), count)
             return with_values(graph, {place: blanks, at: rewritten(graph.code[at].value, {taken: one}.get)})
     return graph
@@ -50,7 +50,7 @@ def _like_rolls(expr: Expr) -> tuple[Expr, Expr] | None:
             return op("len", items), body
         case core.Pooled(members=(core.Roll(only_rerolls=True) as dice,)):
             return dice.count, replace(dice, count=Const(dice.span, 1))
-        case core.Pooled(members=(core.Repeat() as rolls,)):
+        case core.Pooled(members=(core.Repeat() as rolls,)) | core.Op(name="sorted", operands=(rolls,)):
             return _like_rolls(rolls)
     return None
 

@@ -6,12 +6,14 @@ That lists the dice, which a tally never does. But symmetry can then roll them o
     dice = pool(2d30); for face in unique(dice) { n = count(dice, face); have[face - 1] = true }
 """
 
+from dataclasses import replace
+
 from oddly.analysis.interpreter import ranges_of
 from oddly.analysis.variables import writers
 from oddly.ir.assembler import Assembler, Label, Targets
-from oddly.ir.core import Pooled, op
+from oddly.ir.core import Draw, Pooled, Repeat, Roll, op
 from oddly.ir.graph import Graph, Head, Instruction, Resume, Tally
-from oddly.ir.nodes import Const, Var, fresh
+from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.ir.rewrites import with_instructions
 from oddly.optimise.reductions.edits import with_values
 
@@ -31,10 +33,7 @@ def list_tallies(graph: Graph) -> Graph:
 def _over_faces(graph: Graph, tally: Tally) -> Graph:
     dice, faces, counter, end = (Var(tally.span, fresh()) for _ in range(4))
     first, step, head, after = Label(), Label(), Label(), Label()
-    [pool] = tally.value.parts
-    match pool.parts:  # a variable that only holds pools needs no pooling
-        case [Var(name=name) as held] if name not in graph.live[graph.start]:
-            pool = held if all(isinstance(graph.code[p].value, Pooled) for p in writers(graph)[name]) else pool
+    pool = _plainly(graph, tally.value.parts[0])
 
     def emit(assembler: Assembler, old: Instruction, targets: Targets) -> None:
         if old is tally:
@@ -56,3 +55,15 @@ def _over_faces(graph: Graph, tally: Tally) -> Graph:
             assembler.copy(old, targets)
 
     return with_values(with_instructions(graph, emit), {})
+
+
+def _plainly(graph: Graph, pool: Expr) -> Expr:
+    """The result is the same list as a pool of one member, in the form that symmetry knows."""
+    match pool.parts:
+        case [Var(name=name) as held] if name not in graph.live[graph.start]:
+            return held if all(isinstance(graph.code[p].value, Pooled | Draw) for p in writers(graph)[name]) else pool
+        case [Repeat(count=Const() as count, body=Roll(count=Const(value=1), faces=Const(), suffixes=()) as die)]:
+            return Pooled(pool.span, (replace(die, count=count),))
+        case [Draw() as hand]:
+            return hand
+    return pool
