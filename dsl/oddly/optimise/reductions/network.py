@@ -134,7 +134,7 @@ class Network:
             value = core.If(value.span, self.written(self.holds((), guard), value.span), value, Const(value.span, None))
         node = self.added(value, held, safe=safe)
         node.guarded = bool(guard) and not safe
-        if value.effects & OBSERVES:
+        if not safe and value.effects & OBSERVES:
             self.bar(node)
         elif not safe:
             node.after += [self.barrier] if self.barrier else []
