@@ -57,7 +57,7 @@ OVERSIZED = {
     "x = [1]; while true { x += x }": "states",
     "300000d6": "memory",
     "10^9 * d2 + (10^9)d6kh3": "number-digits",
-    "P(d6! > 10^9)": "memory",
+    "P(d6! > 10^9)": "number-digits",
     "repeat(10^9, d6)": "states",
     "sample(10^12, d6)": "states",
     "t = 0; for i in 1..10^12 { t += d6 }; t": "states",
@@ -344,7 +344,7 @@ def test_a_cap_on_the_address_space(program, megabytes, status):
     assert done.returncode == status and ("address space" in done.stderr) == bool(status)
 
 
-DAYS = "seen = []; last = 0\nfor i in 1..9 { last = d20; seen = [last + len(seen)] + seen }\nseen"
+DAYS = "seen = []; last = 0\nfor i in 1..9 { last = d20; seen = [last + sum(seen)] + seen }\nseen"
 WALKS = "x = 0; y = 0\nwhile abs(x) < 900 and abs(y) < 9 { x += d{-1, 1}; y += d{-1, 1} * (x % 2) }\nx"
 
 

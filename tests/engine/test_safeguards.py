@@ -249,9 +249,9 @@ def test_bounds_that_overlap_decide_nothing():
     session = oddly.Session(digits=6)
     assert session.evaluate(WALK + "P(walk(70, 1/2).won) == 1/2") is True
     assert session.evaluate("[round(P(walk(70, 1/2).won)), floor(E(walk(70, 1/2).steps))]") == (1, 4900)
-    tennis = "a = 0; b = 0; while abs(a - b) < 2 or a + b < 4 { if flip() { a += 1 } else { b += 1 } }\n"
+    walk = "x = 0; while flip() { x += d{-1, 1} }\n"
     with pytest.raises(oddly.OddlyError, match="too wide to settle this comparison"):
-        oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(tennis + "P(a > b) == 1/2")
+        oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(walk + "P(x > 0) == P(x < 0)")
 
 
 @pytest.mark.parametrize("use", ["P(flip({}))", "keys({{({}): 1}})[0]", "min(keys(dist(d2 - 1 + {})))"])

@@ -387,7 +387,8 @@ def hands(m):
 def filters(m):
     """These programs keep lists that are filtered, maps that gain keys, and things that are seen in a pool."""
     start = f"xs = {m.pick('repeat(2, d3)', '[d2 + k for k in 0..1]', 'pool(2d2)')}; m = {m.pick('{}', '{2: 1}')}"
-    start += f"; ys = [x for x in xs if {m.pick('x > 1', 'x == 3 or d2 == 1', '1 / (x - 1) < 1')}]; seen = []; t = 0"
+    tests = ["x > 1", "x != 2", "x % 2 == 1", "x == 3 or d2 == 1", "1 / (x - 1) < 1"]
+    start += f"; ys = [x for x in xs if {m.pick(*tests)}]; seen = []; t = 0"
     dice = m.pick("pool(2d3)", "pool(2d3)", "repeat(2, d3)", "draw(2, [1, 1, 2, 3])", "pool(2d{1, true, 2})")
     steps = ["if x not in seen { seen += [x] }", "if x not in m { m[x] = 1; t += 1 }", "m[x] = get(m, x, 0) + 1"]
     steps += ["if x in seen { t += 1 } else { seen += [x] }", "m[x - 1] = min(2, get(m, x - 1, 0) + d2)"]
