@@ -204,6 +204,11 @@ def test_a_part_within_a_part_passes_its_results_out(monkeypatch):
     assert "elimination" in fired
 
 
+def test_a_list_that_no_run_comes_to_is_not_taken_for_a_sum(monkeypatch):
+    monkeypatch.setattr(THRESHOLDS, "heavy_work", 0)
+    assert oddly.evaluate("v = (d2 - 1)d{1: 2, 3: 1, 4: 0} if 3 <= 0d{-1, 2}kh2 else 2\nE(v)") == 2
+
+
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_it_is_the_reduction_that_makes_it_quick(name, monkeypatch):
     stand_ins = ["factoring", "elimination", *["symmetry"] * (name == "folds")]

@@ -53,6 +53,7 @@ def test_a_wrong_answer_is_noticed(monkeypatch):
         "xs = [1, 2, 3]\nfor t in 1..2 { i = d(len(xs)) - 1; xs = xs[:i] + xs[i + 1:] }\nxs",
         "def f(xs) = sorted([xs[0] + d2, xs[1]])\nxs = [0, 0]\nfor t in 1..4 { xs = f(xs) }\nxs",
         "def f(x) { observe x < 4 or d2 == 1; return x + d2 }\nx = 0\nfor t in 1..4 { x = f(x) }\nx",
+        "x = 2\nfor a in repeat(0, x) { b = 0; while b <= 2 { b += 1; x = a } }\nx",
         "x = 1\nfor t in 1..4 { x = x * d{1, 3000000, -7} }\nx",
         "x = 3\nfor t in 1..4 { x = 6 // (x - d3) }\nx",
         "x = 0; y = 0\nfor t in 1..4 { x += d3 - 2; y += any(x == k and 1 / k > 0 for k in [1, 2]) }\n[x, y]",

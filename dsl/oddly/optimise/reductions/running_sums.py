@@ -36,7 +36,8 @@ def with_running_sums(graph: Graph) -> Iterator[Graph]:
     for place in sorted(ranges.before.keys() - looped):
         findings, whole = ranges.at[place], graph.code[place].value
         for expr in (x for x in outer_parts(whole) if x.parts and x.free <= state and not x.effects):
-            if findings.of(expr).numeric and findings.is_safe(expr) and (form := _linear(graph, expr)):
+            held = findings.of(expr)  # which has no kinds if no run comes to it
+            if held.kinds and held.numeric and findings.is_safe(expr) and (form := _linear(graph, expr)):
                 weights, constant = form
                 totals = {name: Var(expr.span, fresh(shown_name(name))) for name in weights}
                 read = {place: rewritten(whole, {expr: _sum([Const(expr.span, constant), *totals.values()])}.get)}

@@ -71,6 +71,8 @@ class Unroller(Network):
                 arrive(instruction.targets[0], Path(guard, env))
             elif type(instruction) not in (Assign, Branch, Return):
                 raise Stuck
+            elif type(instruction) is Assign and getattr(instruction.value, "value", None) is UNSET:
+                arrive(instruction.targets[0], Path(guard, env | {instruction.name: UNSET}))
             elif type(value := self.value(instruction.value, env, guard)) is Node and not value.held.kinds:
                 continue  # it is sure to fail
             elif isinstance(instruction, Branch):
@@ -129,7 +131,9 @@ class Unroller(Network):
             raise Stuck
         match expr:
             case Const(value=value):
-                return value if value is UNSET or is_plain(value) else self.node(expr, guard)
+                if value is UNSET:
+                    raise Stuck
+                return value if is_plain(value) else self.node(expr, guard)
             case Var(name=name):
                 if env[name] is UNSET:
                     raise Stuck
