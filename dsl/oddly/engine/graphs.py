@@ -18,7 +18,7 @@ from oddly.exact.cards.decks import Card
 from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Law
 from oddly.exact.splits import transform
-from oddly.ir.core import Call, CallValue
+from oddly.ir.core import Call, CallValue, Each, Repeat, is_op
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import RANDOM
@@ -47,11 +47,13 @@ def law_of_graph(source: Graph, env: Env, wanted: str = "law") -> Law:
 def _wait_for(graph: Graph) -> int:
     """The reductions are first tried after so many times `heavy_work`, or never if that is 0.
 
-    A lone expression that calls nothing is seldom reduced, and so has longer to finish as it is.
+    A lone expression that calls nothing is seldom reduced, and never unless it lists its rolls one by one.
     """
     if is_recursive(graph) or not any(instruction.value.effects & RANDOM for instruction in graph.code):
         return 0
-    return LONG_WAIT if graph.expression and not any(isinstance(x, Call | CallValue) for x in graph.nodes) else 1
+    if not graph.expression or any(isinstance(x, Call | CallValue) for x in graph.nodes):
+        return 1
+    return LONG_WAIT * any(isinstance(x, Each | Repeat) or is_op(x, "list", "map") for x in graph.nodes)
 
 
 def _follow(env: Env, wanted: str, plain: Callable[[], Law], plan: Plan) -> RestartPlan | None:

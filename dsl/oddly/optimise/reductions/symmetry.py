@@ -182,7 +182,8 @@ def sorts_that_pay(graph: Graph) -> set[Sort]:
     decided = {name for place in graph.places if type(graph.code[place]) is Decide for name in graph.live[place]}
     for name in (carried(graph) | decided) - roles.commutative.keys():
         role = roles.variables.get(name, PLAIN)
-        sorts = [*_held_by(role), *([roles.order_of(name)] if role.form == "bag" else [])]
+        is_unsorted = role.form == "bag" and not roles.ranges.held(name).order
+        sorts = [*_held_by(role), *([roles.order_of(name)] if is_unsorted else [])]
         least = MANY_ALIKE if role.form == "atom" else 2
         paying.update(sort.root for sort in sorts if max(map(len, sort.classes), default=0) >= least)
     return paying
