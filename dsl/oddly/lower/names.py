@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from oddly.base import cached
 from oddly.ir.graph import Function
 from oddly.ir.model import NO_MODEL, Model
 from oddly.lower.given import GivenNames
 from oddly.lower.library import library_definition, library_index
 from oddly.syntax import tree
 from oddly.values.operations import BUILTINS
-from oddly.values.value import Value
+from oddly.values.value import Value, abstract_values_in, kind
 
 MODEL = "#model"
 # Built-in names that do more than take values and give one: the signature of each, and what it gives.
@@ -70,11 +72,17 @@ FORMS = {
 }
 
 
-class Known(NamedTuple):
+@dataclass(frozen=True)
+class Known:
     """A known top-level variable involves no chance, so its value is put in wherever it is read."""
 
     value: Value
     of_chances: bool = False
+
+    @cached
+    def may_call(self) -> bool:
+        """This says whether a function is anywhere in the value."""
+        return "function" in map(kind, abstract_values_in([self.value]))
 
 
 class Rolled(NamedTuple):

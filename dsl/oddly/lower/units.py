@@ -16,7 +16,7 @@ from oddly.lower.refusals import AsksTooSoon, check_questions
 from oddly.lower.statements import Body
 from oddly.syntax import tree
 from oddly.values.operations import BUILTINS
-from oddly.values.value import abstract_values_in, kind
+from oddly.values.value import kind
 
 RANDOM_COURSE = "A query or result cannot stand in a top-level loop or branch whose course is random."
 ASK_AFTERWARDS = "Keep the value in a variable and ask about it afterwards, or write `P(event given condition)`."
@@ -87,13 +87,8 @@ def _mentions_function(node: tree.Statement, names: Names, written: list[str]) -
             continue
         seen.add(use)
         name, as_value = use
-        if (held := names.variables.get(name)) is None:
-            is_function = as_value and (name in BUILTINS or names.kind(name) == "function")
-        elif isinstance(held, Rolled):
-            is_function = held.may_call
-        else:
-            is_function = "function" in map(kind, abstract_values_in([held.value]))
-        if is_function:
+        held = names.variables.get(name)
+        if held.may_call if held else as_value and (name in BUILTINS or names.kind(name) == "function"):
             return True
         if name in names.definitions:
             pending += _names_in(names.definitions[name]).items()
