@@ -341,6 +341,6 @@ def _check_formulas(session, text, expected, answers):
         assert overlap(chance := filled(f"P(({result}) == {written})"), expected.chance(x)), f"{x} has {chance}"
     if expected.weights and not expected.unfollowed and set(map(kind, expected.weights)) == {"number"}:
         chances = {x: expected.chance(x).low for x in expected.weights}
-        for name in ("E", "variance") if float not in map(type, chances) else ():  # `inf` has no variance
+        for name in ("E",) if float in map(type, chances) else ("E", "variance"):  # `inf` has no variance
             assert (got := filled(f"{name}({result})")) == QUERIES[name](chances), f"{name} is {got}"
     return expected.verdict
