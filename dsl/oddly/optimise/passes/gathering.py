@@ -31,7 +31,7 @@ class Unfit(Exception):
 
 
 def list_loops(graph: Graph) -> Iterator[tuple[Loop, Assign]]:
-    """The result has each loop that `Assembler.list_loop` made and that can go round, with what lists its items."""
+    """Each loop over a list that can reach a second round is yielded, with the assignment that lists its items."""
     for loop in loops_of(graph).values():
         start = graph.code[loop.first - PROLOGUE] if loop.first >= PROLOGUE and loop.counts_rounds else None
         goes_on = loop.head in graph.places and graph.code[loop.head - 1].targets == (loop.head,)

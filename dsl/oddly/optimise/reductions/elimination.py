@@ -32,7 +32,7 @@ from oddly.values.operations import EXTREMES
 from oddly.values.value import Value
 
 LARGEST_EXPRESSION = 40  # nodes, that are worked out in one instruction
-SMALL_PART = 4  # tasks, which are not worth a call
+SMALL_PART = 4  # an independent part of at most so many tasks is not worth a call
 
 
 @dataclass(eq=False)

@@ -58,7 +58,7 @@ def _over_faces(graph: Graph, tally: Tally) -> Graph:
 
 
 def _plainly(graph: Graph, pool: Expr) -> Expr:
-    """The result is the same list as a pool of one member, in the form that symmetry knows."""
+    """A pool of one member is rewritten, where it can be, as the same list in a form that symmetry knows."""
     match pool.parts:
         case [Var(name=name) as held] if name not in graph.live[graph.start]:
             return held if all(isinstance(graph.code[p].value, Pooled | Draw) for p in writers(graph)[name]) else pool

@@ -71,7 +71,7 @@ class Unroller(Network):
                 arrive(instruction.targets[0], Path(guard, env))
             elif type(instruction) not in (Assign, Branch, Return):
                 raise Stuck
-            elif type(instruction) is Assign and getattr(instruction.value, "value", None) is UNSET:
+            elif type(instruction) is Assign and type(given := instruction.value) is Const and given.value is UNSET:
                 arrive(instruction.targets[0], Path(guard, env | {instruction.name: UNSET}))
             elif type(value := self.value(instruction.value, env, guard)) is Node and not value.held.kinds:
                 continue  # it is sure to fail
