@@ -37,7 +37,7 @@ from oddly.lower.names import Entry, Known, Names, entries
 from oddly.results.conversion import from_python
 from oddly.results.result import Placed, Result
 from oddly.syntax import habits, hints, tree
-from oddly.syntax.files import ANYDICE, LANGUAGES, ODDLY, is_anydice_file, plain_lines, read_program
+from oddly.syntax.files import ANYDICE, FOLDERS, LANGUAGES, ODDLY, is_anydice_file, plain_lines, read_program
 from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
 from oddly.values.value import AbstractValue
@@ -200,7 +200,7 @@ class Session:
         self._memos = dict(list(self._memos.items())[-TRIES:])
         top = self._top_level(names, self._lowered, self._paths)
         try:
-            with setting(CURRENT, run):
+            with setting(CURRENT, run), setting(FOLDERS, self._paths):
                 results = [(shown.span, self._result(shown, digits)) for shown in top.run(program)]
             names = top.names
             return results, names

@@ -4,10 +4,12 @@ import codecs
 import os
 import re
 from collections.abc import Sequence
+from contextvars import ContextVar
 
 from oddly.base import OddlyError, Source, budget, over_limit
 
 LANGUAGES = ODDLY, ANYDICE = "oddly", "anydice"
+FOLDERS: ContextVar[Sequence[str]] = ContextVar("folders", default=())  # those that the running program may read
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
