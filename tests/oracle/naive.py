@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oddly.base.errors import Source
+from oddly.lower.library import MACROS
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 from oracle import paths
@@ -49,7 +50,9 @@ class Thunk(NamedTuple):
 
 @cache
 def library():
-    texts = (path.read_text(encoding="utf-8") for path in Path(__file__).parents[2].glob("stdlib/*.odds"))
+    """Python's functions and methods are left out, since they are checked against CPython itself."""
+    files = (path for path in Path(__file__).parents[2].glob("stdlib/*.odds") if path.name not in MACROS)
+    texts = (path.read_text(encoding="utf-8") for path in files)
     return {node.name: node for text in texts for node in parse(Source(text))}
 
 

@@ -208,7 +208,9 @@ def _of_constant(constant: Const) -> Range:
 def _narrowed(condition: Expr, holds: bool, env: Env | None, findings: Findings) -> Env | None:
     """The result has the variables once the condition has gone this way, and is `None` if it cannot."""
     verdicts = findings.of(condition)
-    if env is None or not verdicts.kinds or (verdicts.values is not None and TRUTHS[holds] not in verdicts.values):
+    if env is None or not verdicts.kinds:
+        return None
+    if verdicts.only("truth") and verdicts.values is not None and TRUTHS[holds] not in verdicts.values:
         return None
     match condition:
         case Var(name=name) if verdicts.only("truth"):

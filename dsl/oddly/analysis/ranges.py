@@ -49,10 +49,10 @@ class JoinedFaces(NamedTuple):
 class Range(NamedTuple):
     """Each field limits the values of some of the `kinds`, and says nothing where those kinds are absent.
 
-    `low` and `high` bound the numbers and truth values. The kind "abstract" is for functions, formulas and bounds.
-    `values` are all that the value can be, if those are a few atoms or a single collection. `item` and `key` cover all
-    that is in a list or map. `fields` has the item at each position or key, if those are always the same and in the
-    same order. Wherever a field is `None`, anything is allowed.
+    `low` and `high` bound the numbers and truth values. The kind "abstract" is for functions, formulas, bounds and
+    sets. `values` are all that the value can be, if those are a few atoms or a single collection. `item` and `key`
+    cover all that is in a list or map. `fields` has the item at each position or key, if those are always the same and
+    in the same order. Wherever a field is `None`, anything is allowed.
     """
 
     kinds: frozenset[str]

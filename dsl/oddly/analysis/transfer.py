@@ -188,7 +188,7 @@ def _power(name: str, base: Range, exponent: Range) -> Effect | None:
     return Effect(result, exponent.low >= 0 or base.low > 0)
 
 
-@RULES.of("negative", "positive", "abs", "floor", "ceil", "counted", "first of range", "last of range")
+@RULES.of("negative", "positive", "abs", "floor", "ceil", "first of range", "last of range")
 def _of_number(name: str, x: Range) -> Range:
     if not x.numeric:
         return arithmetic(x)
@@ -196,6 +196,16 @@ def _of_number(name: str, x: Range) -> Range:
         return numbers(x.low - (not x.integral), x.high + (not x.integral), whole=True)
     ends = {"negative": (-x.high, -x.low), "abs": (max(x.low, -x.high, 0), max(x.high, -x.low))}
     return _spanning(ends.get(name, (x.low, x.high)), x)
+
+
+@RULES.of("counted")
+def _counted(name: str, x: Range) -> Range:
+    return _spanning((x.low, x.high), x) if x.only("truth") else numbers(0, 1, whole=True)
+
+
+@RULES.of("int")
+def _integer(name: str, x: Range) -> Range:
+    return numbers(x.low - (not x.integral), x.high + (not x.integral), whole=True) if x.numeric else NUMBER
 
 
 @RULES.of("round")
@@ -293,6 +303,14 @@ def _map_of_pairs(name: str, pairs: Range) -> Range:
     return maps(*halves(pairs), min(pairs.shortest, 1))
 
 
+@RULES.of("stepped range")
+def _stepped_range(name: str, start: Range, stop: Range, step: Range) -> Effect | Range:
+    if not (start.integral and stop.integral and step.integral):
+        return lists(WHOLE)
+    low, high = min(start.low, stop.low + 1), max(start.high, stop.high - 1)
+    return Effect(lists(numbers(low, high, whole=True), 0, high - low + 1), not step.low <= 0 <= step.high)
+
+
 @RULES.of("range")
 def _range(name: str, first: Range, last: Range) -> Range:
     if not (first.integral and last.integral):
@@ -363,7 +381,18 @@ def _listed(xs: Range, order: int = 0) -> Range:
     return lists(xs.elements, shortest, longest, order)
 
 
-@RULES.of("listed", "to compare", "keys")
+@RULES.of("copy")
+def _copy(name: str, xs: Range) -> Effect:
+    return Effect(xs, True)
+
+
+@RULES.of("without item")
+def _without_item(name: str, xs: Range, key: Range) -> Effect:
+    fewer = lists(xs.items, xs.shortest - 1, xs.longest - 1, xs.order) if xs.only("list") else ANY
+    return Effect(fewer, has_key(xs, key))
+
+
+@RULES.of("listed", "as list", "to compare", "keys")
 def _as_list(name: str, xs: Range) -> Effect | None:
     if xs.only("map") and xs.layout is not None:
         return Effect(range_of(xs.layout), True)
@@ -393,6 +422,8 @@ def _in_turn(name: str, xs: Range) -> Effect:
 
 @RULES.of("without")
 def _without(name: str, deck: Range, cards: Range) -> Range:
+    if "abstract" in deck.kinds:  # it may be a set
+        return ANY
     fewer = lists(deck.item or ANY, deck.shortest - min(cards.longest, deck.shortest), deck.longest - cards.shortest)
     counts = maps(deck.key or ANY, join(deck.item or ANY, NUMBER), deck.shortest, deck.longest)
     return union(held for held in (fewer, counts) if held.kinds <= deck.kinds)

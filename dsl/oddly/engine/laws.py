@@ -303,7 +303,7 @@ def seen_through(expr: Expr, env: Env) -> tuple[Expr, Env]:
             expr = body
         else:
             break
-    return expr, env
+    return core.as_dice(expr), env
 
 
 def members_of(expr: Expr, env: Env) -> Law:

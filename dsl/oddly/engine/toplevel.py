@@ -8,9 +8,11 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from oddly.analysis.aliases import History, makes_changes
 from oddly.analysis.chances import chances_in
 from oddly.analysis.ranges import ANY, range_of
 from oddly.analysis.symbols import reads_symbol
@@ -28,15 +30,18 @@ from oddly.ir.graph import Graph
 from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Const, Expr, Var, is_chancy
 from oddly.lint.linter import Linter
+from oddly.lower import changes
 from oddly.lower.experiments import experiment, graph_of
 from oddly.lower.linker import Lowered
-from oddly.lower.names import Known, Names
-from oddly.lower.units import lower_expression, lower_statement, shows_or_asks
+from oddly.lower.names import Known, Names, Rolled
+from oddly.lower.units import as_test, lower_expression, lower_statement, printed, shows_or_asks, view_of
 from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
 from oddly.values.value import UNSET, AbstractValue, Value, kind
+
+SETTLED = "#settled"  # the variable for the value of an expression that has made changes
 
 
 class Shown(NamedTuple):
@@ -64,9 +69,11 @@ class TopLevel:
         self.lowered, self.paths, self.linter = lowered, paths, Linter()
         self.results: list[Shown] = []
         self.using: list[str] = []
+        self.last: tree.Statement | None = None  # of the input
 
     def run(self, program: tree.Block) -> list[Shown]:
         self.program(program)
+        self.variables.pop(SETTLED, None)
         for fragment in in_doubt(self.names.model):  # its errors count even though nothing has asked about it
             self.check(fragment)
         rolled = (TOP + name for name, binding in self.names.variables.items() if not isinstance(binding, Known))
@@ -94,6 +101,7 @@ class TopLevel:
         for statement in statements:
             if any(self.names.given):
                 self.names = self.names._replace(given=self.names.given.after(statement, self.definitions))
+            self.last = statements[-1]
             self.block((statement,))
 
     def block(self, block: tree.Block) -> None:
@@ -105,12 +113,22 @@ class TopLevel:
                 raise error.at(statement.span) from None
 
     def statement(self, node: tree.Statement) -> None:
+        top = view_of(self.names)
         match node:
             case tree.Define():
                 self.variables.pop(node.name, None)
                 self.definitions[node.name] = node
+            case tree.Show() if changes.is_pass(top, node):
+                pass
+            case tree.Show(value=tree.Call(function=tree.Name(name="print")) as call) if not top.is_own("print"):
+                for value in printed(call):
+                    self.show(self.settled(value))
+            case tree.Show(value=value) if changes.is_silent(top, value, is_last=node is self.last):
+                self.whole(node)
             case tree.Show(value=value):
-                self.show(value)
+                self.show(self.settled(value))
+            case tree.If(condition=condition) if changes.has_changes(top, condition):
+                self.statement(replace(node, condition=self.settled(as_test(condition))))
             case tree.Use(path=path):
                 self.use(path, node.span)
             case tree.Digits():
@@ -119,22 +137,38 @@ class TopLevel:
                 self.declare(node)
             case tree.Break() | tree.Continue():
                 raise Leave(isinstance(node, tree.Break))
-            case tree.If(condition=condition) if (holds := self.known(condition)) is not NotImplemented:
+            case tree.If(condition=condition) if (holds := self.known(as_test(condition))) is not NotImplemented:
                 self.block(node.then if coercion.truth(holds) else node.otherwise)
             case tree.While() | tree.For() if shows_or_asks(node, self.names, self.lowered) and self.in_turn(node):
                 pass
             case _:
                 self.whole(node)
 
+    def settled(self, node: tree.Expression) -> tree.Expression:
+        """Any changes in an expression are made now. The result stands for its value."""
+        if not changes.has_changes(view_of(self.names), node):
+            return node
+        self.whole(tree.Assign(node.span, value := tree.Name(node.span, SETTLED), None, node))
+        return value
+
+    def follow(self, graph: Graph, written: Iterable[str]) -> None:
+        """The history takes in a graph that may change or share a value, and what it makes stale cannot be read."""
+        changing = makes_changes(graph)
+        held = (self.variables.get(name) for name in written)
+        if changing or any(not isinstance(x, Known) or kind(x.value) in ("list", "map", "set") for x in held):
+            self.names = self.names._replace(history=(history := History(self.names.history, graph)))
+            for name, change in history.facts().stale.items() if changing else ():
+                self.variables[name.removeprefix(TOP)] = Rolled(stale=change)
+
     def lower(self, node: tree.Expression) -> Expr:
         graph = lower_expression(node, self.names, self.lowered)
+        self.follow(graph, ())
         self.linter.statement(graph, node.span, self.names.model)
         return graph.code[0].value
 
     def known(self, node: tree.Expression) -> Value:
         """The result is the value of the expression, or `NotImplemented` if it involves chance."""
-        expr = self.lower(node)
-        if is_chancy(expr):
+        if changes.has_changes(view_of(self.names), node) or is_chancy(expr := self.lower(node)):
             return NotImplemented
         value = self.outcome(expr)
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
@@ -158,8 +192,11 @@ class TopLevel:
         if fragment.decides:
             raise laws.stray_decision()
         self.linter.statement(fragment.graph, node.span, self.names.model, fragment.writes)
+        if makes_changes(fragment.graph):
+            History(self.names.history, fragment.graph).facts()  # it is refused before it is run
         if chancy:
             self.variables |= written
+            self.follow(fragment.graph, written)
             self.names = self.names._replace(model=Model(self.names.model, fragment))
             return
         subject = core.Op(node.span, "list", tuple(Var(node.span, TOP + name) for name in written))
@@ -170,7 +207,8 @@ class TopLevel:
         chances = chances_in(fragment.graph, {})
         for name, value in zip(written, parts):
             if value is not UNSET:
-                self.variables[name] = Known(value, of_chances=bool(chances.get(TOP + name)))
+                self.variables[name] = Known(value, of_chances=bool(chances.get(TOP + name)), sort=written[name].sort)
+        self.follow(fragment.graph, written)
 
     def run_now(self, span: Span, graph: Graph) -> Value:
         return self.by_cases(graph, lambda: certain(law_of_graph(graph, {})))
@@ -188,7 +226,7 @@ class TopLevel:
             budget().need_states(done * 100, "This loop", "steps")
             if isinstance(node, tree.For):
                 self.whole(tree.Assign(node.span, node.target, None, tree.Literal(node.items.span, item)))
-            elif (holds := self.known(node.condition)) is NotImplemented:
+            elif (holds := self.known(as_test(node.condition))) is NotImplemented:
                 self.whole(node)
                 break
             elif not coercion.truth(holds):

@@ -22,7 +22,7 @@ from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.notation import brief, describe
 from oddly.values.suffixes import Cut, Explosion, Reroll, Suffix
-from oddly.values.value import Map, Value, forced, is_symbolic, is_whole_formula, kind
+from oddly.values.value import Map, Set, Value, forced, is_symbolic, is_whole_formula, kind
 
 Modifier = tuple[Suffix, Value]  # a suffix with its amount
 
@@ -31,7 +31,7 @@ Modifier = tuple[Suffix, Value]  # a suffix with its amount
 def die_of(faces: Value) -> Law:
     """The result is the law of one die, given a number of sides, a list of faces or a map of weights."""
     faces = forced(faces)
-    if type(faces) is tuple:
+    if type(faces) in (tuple, Set):
         return weighted((face, 1) for face in faces)
     if isinstance(faces, Map):
         return weighted(faces.items())

@@ -79,7 +79,7 @@ class Conditioned:
 
 
 def chance(law: Law, event: Callable[[Value], Value] = lambda x: x) -> Value:
-    kept = Conditioned(transform(law, lambda x: TRUTHS[coercion.truth(event(x), "An event")]))
+    kept = Conditioned(transform(law, lambda x: TRUTHS[coercion.verdict(event(x), "An event")]))
     if not kept.unexplored and len(kept.weights) == 1:
         return int(TRUE in kept.weights)
     return kept.share(kept.weights.get(TRUE, 0))

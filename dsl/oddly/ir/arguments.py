@@ -1,14 +1,13 @@
 """These functions match the arguments of a call to its parameters, and make the IR of the call."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from inspect import signature
 from typing import TypeVar
 
 from oddly.base import OddlyError, Span, did_you_mean
-from oddly.ir.core import Call, CallValue, Each, Let, Mention, Op, Recipe, Reference
+from oddly.ir.core import Call, CallValue, Each, Mention, Op, Recipe, once
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS, OPERATIONS
 
 T = TypeVar("T")
@@ -53,8 +52,11 @@ def several(name: str, span: Span, given: Labelled[T]) -> tuple[T, ...]:
 
 def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
     row = BUILTINS[name]
-    if f"{name} by key" in OPERATIONS and (keyed := _by_key(name, span, given)):
-        return keyed
+    if f"{name} by key" in OPERATIONS and (key := dict(given).get("key")):
+        return _by_value_of_key(name, span, [pair for pair in given if pair[0] != "key"], key)
+    if name == "sorted" and len(given) > 2:
+        bound = by_signature(name, span, row.signature, given)
+        return builtin_call(name, span, list(bound.items()))
     if [label for label, _ in given] == [None, "default"] and (variant := f"{name} or default") in OPERATIONS:
         return Op(span, variant, tuple(argument for _, argument in given))
     if "..." in row.signature:
@@ -65,34 +67,26 @@ def builtin_call(name: str, span: Span, given: Labelled[Expr]) -> Expr:
     return Op(span, name, tuple(bound.get(p) or Const(span, signature(row.run).parameters[p].default) for p in names))
 
 
-def _by_key(name: str, span: Span, given: Labelled[Expr]) -> Expr | None:
-    """A call that is given a `key` becomes an operation on the list of `[key(x), x]`. Any other gives `None`."""
+def by_key(name: str, span: Span, given: Labelled[Expr], key: Callable[[Expr], Expr]) -> Expr:
+    """A call that is given a `key` becomes an operation on the list of `[key(x), x]`."""
     if "..." in (written := BUILTINS[name].signature):
-        if "key" not in dict(given):
-            return None
         items = several(name, span, [pair for pair in given if not pair[0]])
         listed = items[0] if len(items) == 1 else Op(span, "list", items)
-        written, given = "xs, default = none, key", [(None, listed), *(pair for pair in given if pair[0])]
-    bound = by_signature(name, span, written, given)
-    if (key := bound.pop("key", None)) is None:
-        return None
-    item, held = Var(span, fresh()), Var(key.span, fresh())
+        written, given = "xs, default = none", [(None, listed), *(pair for pair in given if pair[0])]
+    bound, item = by_signature(name, span, written, given), Var(span, fresh())
+    listed = Op(span, "to compare", (bound.pop("xs"),))
+    pairs = Each(span, "items", item.name, listed, Op(span, "list", (key(item), item)))
+    return Op(span, f"{name} by key", (pairs, *bound.values()))
+
+
+def _by_value_of_key(name: str, span: Span, given: Labelled[Expr], key: Expr) -> Expr:
     match key:
         case Const(value=None):
-            call: Expr = item
-        case Const(value=BuiltinValue(name=builtin)):
-            call = builtin_call(builtin, key.span, [(None, item)])
-        case Reference(function=function):
-            call = function_call(function, key.span, [(None, item)])
-        case Const(value=int() | str()) | Op(name="item", operands=(_, Const(value="get"))):
-            hint = "Define one with `def`, and pass it by name. For the keys with the largest value, see `argmax`."
+            return builtin_call(name, span, given)
+        case Const(value=int() | str()):
+            hint = "Write `key = lambda x: ...`. For the keys with the largest value, see `argmax`."
             raise OddlyError(f"`key` must be a function, and `{key.span.text}` is not one.", hint, key.span)
-        case _:
-            call = CallValue(key.span, held, (item,), (None,))
-    listed = Op(span, "to compare", (bound.pop("xs"),))
-    pairs = Each(span, "items", item.name, listed, Op(span, "list", (call, item)))
-    keyed = Op(span, f"{name} by key", (pairs, *bound.values()))
-    return Let(span, held.name, key, keyed) if isinstance(call, CallValue) else keyed
+    return once(key, lambda held: by_key(name, span, given, lambda x: CallValue(key.span, held, (x,), (None,))))
 
 
 def function_call(function: Function, span: Span, given: Labelled[Expr]) -> Call:

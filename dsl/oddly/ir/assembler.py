@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from oddly.base import Span
 from oddly.ir.core import Op
-from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Instruction, Resume, Tally
+from oddly.ir.graph import Assign, Branch, Change, Function, Graph, Head, Instruction, Resume, Tally
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.values.value import FALSE, TRUE
 
@@ -36,6 +36,8 @@ class Assembler:
         self.guards: list[list[list[int]]] = []
         self.open_guards: list[list[int]] = []
         self.loops: list[Jumps] = []
+        self.changes: dict[int, Change] = {}
+        self.key_loops: set[int] = set()
         self.start = Label()
         self.waiting = [self.start]  # labels of whatever comes next
 
@@ -187,4 +189,5 @@ class Assembler:
             return int(label)
 
         code = [replace(instruction, targets=tuple(map(place, instruction.targets))) for instruction in self.code]
-        return Graph(code, place(self.start), [[p for guards in lists for p in guards] for lists in self.guards], owner)
+        guards = [[p for guards in lists for p in guards] for lists in self.guards]
+        return Graph(code, place(self.start), guards, owner, self.changes, self.key_loops)

@@ -1,12 +1,12 @@
 """The core forms are the few kinds of expression that the engine has to know, with every name resolved."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from oddly.base import derived
 from oddly.ir.graph import Function
 from oddly.ir.model import Model
-from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Const, Expr, Var
+from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Const, Expr, Var, fresh
 from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.suffixes import Cut, Explosion, Suffix
 from oddly.values.value import FALSE, TRUE, Value
@@ -122,10 +122,14 @@ class FaceDown(Expr):
 
 @dataclass(eq=False, repr=False)
 class Repeat(Expr):
-    """The `body` is rolled afresh `count` times, and the results make a list in that order."""
+    """The `body` is rolled afresh `count` times, and the results make a list in that order.
+
+    If they count `as_dice`, then `pool` sees them through their sum, as it sees the dice of a dice term.
+    """
 
     count: Expr
     body: Expr
+    as_dice: bool = False
     own = RANDOM
 
 
@@ -259,6 +263,19 @@ def op(name: str, *operands: Expr | int | None) -> Op:
     """
     span = next(operand.span for operand in operands if isinstance(operand, Expr))
     return Op(span, name, tuple(x if isinstance(x, Expr) else Const(span, x) for x in operands))
+
+
+def once(value: Expr, use: Callable[[Expr], Expr]) -> Expr:
+    """The value is bound for `use`, which may mention it several times, so that it is rolled only once."""
+    if isinstance(value, Const | Var):
+        return use(value)
+    body = use(Var(value.span, name := fresh()))
+    return Let(body.span, name, value, body)
+
+
+def as_dice(expr: Expr) -> Expr:
+    """The result is the list of rolls that a term such as `4 red` adds up, or else the expression itself."""
+    return rolls if is_op(expr, "sum") and isinstance(rolls := expr.parts[0], Repeat) and rolls.as_dice else expr
 
 
 def is_var(expr: Expr, name: str) -> bool:

@@ -89,6 +89,21 @@ class RunningTotal(NamedTuple):
     tick: int
 
 
+class Change(NamedTuple):
+    """An assignment replaces the item at `keys` in its variable, which was `old`, by `new`.
+
+    It is `shared` if Python would make it in place, where every name of that item would show it. If it `takes`, the
+    instruction before it has taken something out of the item.
+    """
+
+    span: Span
+    keys: tuple[Expr, ...]
+    old: Expr
+    new: Expr
+    shared: bool
+    takes: bool
+
+
 @dataclass(eq=False, repr=False)
 class Graph:
     """A graph is never changed once made. Its `owner` is the function whose body it is, and an experiment has none."""
@@ -97,6 +112,8 @@ class Graph:
     start: int = 0
     guards: Sequence[Sequence[int]] = ()  # as lowered: the branches that decide whether each instruction runs
     owner: Function | None = None
+    changes: Mapping[int, Change] = field(default_factory=dict)  # as lowered, by their places
+    key_loops: Collection[int] = ()  # as lowered: where a loop lists items that it uses as keys
     # What passes have found, and the engine may use.
     totals: Mapping[int, Mapping[str, RunningTotal]] = field(default_factory=dict)  # of each loop, by its head
     game_totals: Sequence[str] = ()  # those that are only added to for as long as decisions are made
@@ -206,6 +223,7 @@ class Function:
         self.name, self.span, self.parameters, self.dice = name, span, tuple(parameters), tuple(dice)
         self.is_recipe = self.is_comprehension = False
         self.defaults: dict[str, Expr] = {}
+        self.changed: Collection[str] = ()  # the parameters that it gives back, for the caller to put in place
         self.effects = 0
         self.hidden: tuple[str, ...] = ()
         self.callees: set[Function] = set()

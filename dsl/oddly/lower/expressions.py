@@ -1,34 +1,27 @@
 """This module lowers expressions from the syntax tree to the core forms."""
 
-import re
-from collections.abc import Callable, Sequence
-from functools import reduce
+from __future__ import annotations
 
-from oddly.base import OddlyError, Span, did_you_mean
+from collections.abc import Callable, Sequence
+
+from oddly.analysis.aliases import read_too_late
+from oddly.base import OddlyError, Span
 from oddly.ir import core
-from oddly.ir.arguments import builtin_call, function_call
 from oddly.ir.comprehensions import as_loop, is_endless
-from oddly.ir.core import IDENTITIES, Each, If, Let, Op
+from oddly.ir.core import IDENTITIES, Each, If, Let, Op, once
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh
-from oddly.lower import forms
+from oddly.lower import calls, changes, lambdas, tabletop
 from oddly.lower.links import LONG_CHAIN, balanced, links_of
-from oddly.lower.names import FORMS, Globals, Known, Rolled
-from oddly.syntax import habits, idioms, tree
+from oddly.lower.names import FORMS, Known, Rolled
+from oddly.lower.scope import Callee, Scope
+from oddly.lower.sorts import COUNT, COUNTER, SET, TRUTH, sort_of, sort_of_items
+from oddly.syntax import tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS
-from oddly.values.value import FALSE, TRUE, TRUTHS, AbstractValue, kind
+from oddly.values.value import FALSE, TRUE, TRUTHS, AbstractValue
 
 
-class Scope:
-    """A scope has the variables that are in sight, with the names that they have in the core forms."""
-
-    def __init__(self, top: Globals) -> None:
-        self.top = top
-        self.variables: dict[str, str] = {}
-        self.sure: set[str] = set()  # those that certainly have a value by now
-        self.dice: set[str] = set()
-        self.data: set[str] = set()  # those that certainly hold no function
-
+class Expressions(Scope):
     def lower(self, node: tree.Expression) -> Expr:
         span = node.span
         match node:
@@ -39,51 +32,97 @@ class Scope:
                 return Op(span, "in turn", (Const(span, ("+",) * len(pieces)), Const(span, ""), *pieces))
             case tree.Name():
                 return self.name(node)
+            case tree.Lowered(expr=Expr() as expr):
+                return expr
             case tree.ListOf(items=items):
-                return self.op(span, "list", *items)
+                return self.listed(span, items)
+            case tree.SetOf(items=items):
+                return Op(span, "as set", (Op(span, "unique", (self.listed(span, items),)),))
             case tree.MapOf(pairs=pairs):
                 return self.op(span, "map", *(part for pair in pairs for part in pair))
             case tree.Range(first=first, last=last):
-                return self.op(span, "range", first, last)
+                return Op(span, "range", (self.lower(first), _folded(self.lower(last))))
             case tree.Comprehension(key=None):
                 return self.comprehension(node, "items", lambda: self.lower(node.element))
             case tree.Comprehension(key=tree.Node() as key):
                 entries = self.comprehension(node, "items", lambda: self.op(span, "list", key, node.element))
                 return Op(span, "map of pairs", (entries,))
+            case tree.Unary(operator="not", operand=operand):
+                return Op(span, "not", (self.condition(operand),))
             case tree.Unary(operator=operator, operand=operand):
                 if operator == "-" and isinstance(operand, tree.Literal) and type(operand.value) is int:
                     return Const(span, -operand.value)
-                return self.op(span, {"-": "negative", "+": "positive"}.get(operator, operator), operand)
+                return self.op(span, "negative" if operator == "-" else "positive", operand)
             case tree.Binary(left=tree.Binary()) if len(links := links_of(node)) > LONG_CHAIN:
                 if links[0].operator != "*":
                     return self.lower(balanced(links))
                 operators = Const(span, tuple(link.operator for link in links[1:]))  # these cannot be regrouped
                 return Op(span, "in turn", (operators, *[self.lower(link.operand) for link in links]))
-            case tree.Binary(operator="and", left=left, right=right):
-                return If(span, self.lower(left), self.as_truth(right), Const(span, FALSE))
-            case tree.Binary(operator="or", left=left, right=right):
-                return If(span, self.lower(left), Const(span, TRUE), self.as_truth(right))
-            case tree.Binary(operator=operator, left=left, right=right):
-                return self.op(span, operator, left, right)
+            case tree.Binary(operator="and" | "or"):
+                return self.either(node)
+            case tree.Binary():
+                return self.binary(node)
             case tree.Comparison(operators=operators, operands=operands):
                 return self.chain(span, self.lower(operands[0]), operators, operands[1:])
             case tree.Conditional(condition=condition, then=then, otherwise=otherwise):
-                return If(span, self.lower(condition), self.lower(then), self.lower(otherwise))
+                return If(span, self.condition(condition), self.lower(then), self.lower(otherwise))
             case tree.Given(value=given, condition=condition):
-                return core.Given(span, self.lower(condition), self.lower(given))
+                return core.Given(span, self.observation(condition), self.lower(given))
             case tree.Index(container=container, key=index):
-                return self.op(span, "item", container, index)
+                if tabletop.is_labelled(self, node):
+                    return self.lower(container)
+                if (module := calls.module_of(self, container)) and (field := tree.field_of(node)):
+                    return calls.constant_of(self, module, field, span)
+                return self.item(container, self.lower(container), self.lower(index), span)
             case tree.Slice():
                 ends = (end or tree.Literal(span, None) for end in (node.start, node.stop, node.step))
                 return self.op(span, "slice", node.container, *ends)
             case tree.Call():
-                return self.call(node)
+                if changes.places_changed_by(self.top, node):
+                    raise calls.misplaced_change(span)
+                return calls.call(self, node)
+            case tree.Method():
+                return calls.method(self, node)
+            case tree.Lambda():
+                return lambdas.as_value(self, node, kept=True)
             case tree.Dice():
-                return self.dice_term(node)
-        raise AssertionError(node)
+                return tabletop.dice_term(self, node)
+            case tree.Rolls():
+                return tabletop.rolls(self, node)
+            case tree.Group():
+                return tabletop.group(self, node)
+            case tree.Naming():
+                raise calls.misplaced_change(span)
+        raise OddlyError("`*` spreads items only in a list, a set or a call.", "Put it in square brackets.", span)
 
-    def op(self, span: Span, name: str, *operands: tree.Expression) -> Op:
-        return Op(span, name, tuple([self.lower(operand) for operand in operands]))
+    def passed(self, node: tree.Expression) -> Expr:
+        """An argument is lowered. If it is a `lambda`, it is taken to be called at once."""
+        known = self.lambdas.get(self.variables.get(node.name, "")) if isinstance(node, tree.Name) else node
+        return lambdas.as_value(self, known, kept=False) if isinstance(known, tree.Lambda) else self.lower(node)
+
+    def callee(self, node: tree.Expression) -> Callee | None:
+        return calls.callee(self, node)
+
+    def subject(self, node: tree.Expression, *, is_event: bool = False) -> Expr:
+        """What a query asks about is an experiment of its own, so nothing outside sees the changes in it."""
+        if changes.has_changes(self.top, node):
+            return lambdas.apart(self, node, changes.variables_changed_in(self.top, node))
+        if is_event and isinstance(node, tree.Given):
+            return core.Given(node.span, self.observation(node.condition), self.subject(node.value, is_event=True))
+        return self.condition(node) if is_event and _is_connective(node) else self.lower(node)
+
+    def item(self, written: tree.Expression, container: Expr, key: Expr, span: Span) -> Expr:
+        is_counter = sort_of(self, written) == COUNTER
+        return Op(span, "get", (container, key, Const(span, 0))) if is_counter else Op(span, "item", (container, key))
+
+    def binary(self, node: tree.Binary, left_sort: str | None = None) -> Expr:
+        operator = node.operator
+        if operator in ("^", "|"):
+            sorts = {left_sort or sort_of(self, node.left), sort_of(self, node.right)}
+            if COUNTER in sorts:
+                raise calls.not_for_counters(node.span)
+            operator = "symmetric difference" if operator == "^" and SET in sorts else operator
+        return self.op(node.span, operator, node.left, node.right)
 
     def inset(self, node: tree.Inset) -> Expr:
         span, value = node.value.span, self.lower(node.value)
@@ -91,13 +130,50 @@ class Scope:
             return Op(span, "str", (value,))
         return Op(span, "decimal", (value, Const(span, node.places), Const(span, TRUTHS[node.percent])))
 
+    # Conditions
+
+    def condition(self, node: tree.Expression) -> Expr:
+        """Only whether the node holds is wanted. A count holds unless it is 0, and any other number is refused."""
+        span = node.span
+        match node:
+            case tree.Binary(left=tree.Binary()) if _is_connective(node) and len(links := links_of(node)) > LONG_CHAIN:
+                return self.condition(balanced(links))
+            case tree.Binary(operator="and", left=left, right=right):
+                return If(span, self.condition(left), self.as_truth(right), Const(span, FALSE))
+            case tree.Binary(operator="or", left=left, right=right):
+                return If(span, self.condition(left), Const(span, TRUE), self.as_truth(right))
+        return core.op("!=", self.lower(node), 0) if sort_of(self, node) == COUNT else self.lower(node)
+
     def as_truth(self, node: tree.Expression) -> Expr:
-        return self.lower(node) if isinstance(node, tree.Comparison) else self.op(node.span, "truth", node)
+        condition = self.condition(node)
+        return condition if isinstance(node, tree.Comparison) else Op(node.span, "truth", (condition,))
+
+    def observation(self, node: tree.Expression) -> Expr:
+        """What is observed must be true or false, since `given coin` or `given x` is meant in some other way."""
+        is_plain = _is_connective(node) or sort_of(self, node) == TRUTH
+        return self.condition(node) if is_plain else self.op(node.span, "event", node)
+
+    def either(self, node: tree.Binary) -> Expr:
+        """`and` and `or` give one of their operands, as in Python, but a truth value if the last is one."""
+        span, left, right = node.span, node.left, node.right
+        if sort_of(self, right) == TRUTH:
+            return self.condition(node)
+
+        def choice(test: Expr, first: Expr) -> Expr:
+            second = self.lower(right)
+            return If(span, test, second, first) if node.operator == "and" else If(span, test, first, second)
+
+        if sort_of(self, left) == TRUTH:
+            return choice(self.condition(left), Const(span, TRUTHS[node.operator == "or"]))
+        return once(self.lower(left), lambda first: choice(Op(left.span, "bool", (first,)), first))
 
     def chain(self, span: Span, left: Expr, operators: Sequence[str], operands: Sequence[tree.Expression]) -> Expr:
         operator, operand = operators[0], operands[0]
-        if len(operators) == 1 and operator.endswith("in") and isinstance(operand, tree.Range):
-            test = Op(span, "in range", (left, self.lower(operand.first), self.lower(operand.last)))
+        is_last_search = len(operators) == 1 and operator.endswith("in")
+        is_set = is_last_search and isinstance(operand, tree.SetOf)
+        right = self.listed(operand.span, operand.items) if is_set else self.lower(operand)  # type: ignore[union-attr]
+        if is_last_search and core.is_op(right, "range"):
+            test = Op(span, "in range", (left, *right.parts))
             return test if operator == "in" else Op(span, "not", (test,))
 
         def link(a: Expr, b: Expr) -> Expr:
@@ -106,21 +182,28 @@ class Scope:
         def rest(a: Expr, b: Expr) -> Expr:
             return If(span, link(a, b), self.chain(span, b, operators[1:], operands[1:]), Const(span, FALSE))
 
-        right = self.lower(operand)
         return link(left, right) if len(operators) == 1 else once(left, lambda a: once(right, lambda b: rest(a, b)))
 
-    # Names
+    # Names and comprehensions
 
     def name(self, node: tree.Name) -> Expr:
         span, name = node.span, node.name
         if inner := self.variables.get(name):
+            if inner in self.lambdas:
+                return lambdas.as_value(self, self.lambdas[inner], kept=True)
             return core.Mention(span, inner) if inner in self.dice else Var(span, inner, inner not in self.sure)
         match self.top.variable(name):
             case Known() as binding:
                 return known_value(span, name, binding)
-            case Rolled(unsure):
+            case Rolled(unsure, stale=stale):
+                if stale:
+                    raise read_too_late(name, span, stale)
                 return Var(span, TOP + name, unsure)
-        if function := self.top.function(name):
+        if definition := self.top.definition(name):
+            if self.top.own_definition(name) and (changed := changes.changed_parameters(self.top, definition)):
+                message = f"`{name}` changes its parameter `{changed[0]}`, so it can only be called."
+                raise OddlyError(message, f"Let it work on a copy: `{changed[0]} = {changed[0]}.copy()`.", span)
+            function = self.top.link(definition)
             return core.Call(span, function, ()) if function.is_recipe else core.Reference(span, function)
         if name in BUILTINS:
             return Const(span, BuiltinValue(name))
@@ -128,87 +211,14 @@ class Scope:
             raise OddlyError(f"`{name}` can only be called.", f"Write `{name}({FORMS[name][0]})`.", span)
         raise self.unknown(node)
 
-    def unknown(self, node: tree.Name) -> OddlyError:
-        name, hint = node.name, habits.NAMES.get(node.name)
-        if glued := re.fullmatch(r"(\w+?)([dD](?:[0-9]+|F)(?:[kdr]\w*)?)", name):
-            hint = f"Write `{glued[1]} {glued[2]}`, with a space, for a computed number of dice."
-        elif re.fullmatch(r"d\w+", name) and (name[1:] in self.variables or self.top.variable(name[1:])):
-            hint = f"Write `d({name[1:]})` for computed sides."
-        line = node.span.source.text.split("\n")[node.span.line - 1][:200]
-        hint = hint or habits.for_line(line) or did_you_mean(name, self.top.everything() | self.variables.keys())
-        return OddlyError(f"Nothing is called `{name}`.", hint, node.span)
-
-    def may_hold_function(self, name: str) -> bool:
-        if name in self.variables:
-            return self.variables[name] not in self.data
-        if isinstance(binding := self.top.variable(name), Known):
-            return kind(binding.value) == "function"
-        return binding is not None and binding.may_call
-
-    def call(self, node: tree.Call) -> Expr:
-        name, span = node.function.name, node.span
-        variable = name in self.variables or self.top.variable(name) is not None
-        direct = self.top.defines(name) or name in BUILTINS or name in FORMS
-        if not variable and not direct:
-            if name == forms.DEALT and len(node.arguments) == 2:
-                return core.Deal(span, *[self.lower(argument) for _, argument in node.arguments])
-            error = self.unknown(node.function)
-            error.hint = idioms.for_function(name, node.arguments) or error.hint
-            raise error
-        if self.may_hold_function(name) or not direct:
-            labels = tuple(label for label, _ in node.arguments)
-            arguments = tuple(self.lower(argument) for _, argument in node.arguments)
-            through = core.CallValue(span, self.name(node.function), arguments, labels)
-            if not direct or not isinstance(through.callee, Var | core.Mention):
-                return through
-            holds = Op(span, "is function", (Var(span, through.callee.name),))
-            try:
-                return If(span, holds, through, self.direct_call(node))
-            except OddlyError:  # the arguments do not fit the other function of that name, so the variable is meant
-                return through
-        return self.direct_call(node)
-
-    def direct_call(self, node: tree.Call) -> Expr:
-        name, span = node.function.name, node.span
-        function = self.top.function(name)
-        if function and function.is_recipe:
-            raise OddlyError(f"`{name}` is a recipe, so it takes no brackets.", f"Write just `{name}`.", span)
-        if not function and name in FORMS:
-            return forms.lower(self, node)
-        match node.arguments:  # `any` and `all` take from a generator only until they are decided
-            case [(None, tree.Comprehension(lazy=True) as inner)] if not function and name in ("any", "all"):
-                return self.comprehension(inner, name, lambda: self.lower(inner.element))
-        given = [(label, self.lower(argument)) for label, argument in node.arguments]
-        return function_call(function, span, given) if function else builtin_call(name, span, given)
-
-    # Dice and comprehensions
-
-    def dice_term(self, node: tree.Dice) -> Expr:
-        span, faces = node.span, node.faces
-        count = Const(span, 1) if node.count is None else self.lower(node.count)
-        listed = self.faces(faces) if isinstance(faces, tree.Faces) else self.lower(faces)
-        amounts = tuple(self.lower(suffix.amount) if suffix.amount else Const(span, None) for suffix in node.suffixes)
-        weighted = isinstance(faces, tree.Faces) and faces.weights is not None
-        return core.Roll(span, count, listed, weighted, tuple(suffix.meaning for suffix in node.suffixes), amounts)
-
-    def faces(self, node: tree.Faces) -> Expr:
-        span, runs = node.span, list[Expr]()
-        for place, face in enumerate(node.faces):
-            weight = self.lower(node.weights[place]) if node.weights else None
-            item = self.lower(face)
-            if isinstance(face, tree.Range):
-                runs.append(_each_with(item, weight) if weight else item)
-                continue
-            before = runs.pop().parts if runs and isinstance(runs[-1], Op) and runs[-1].name == "list" else ()
-            runs.append(Op(span, "list", (*before, Op(span, "list", (item, weight)) if weight else item)))
-        return reduce(lambda a, b: Op(span, "+", (a, b)), runs or [Op(span, "list", ())])
-
     def comprehension(self, node: tree.Comprehension, gather: str, element: Callable[[], Expr], start: int = 0) -> Expr:
         span, clause = node.span, node.clauses[start]
         simple = start == len(node.clauses) - 1 and not clause.conditions
         items, outer, item = self.lower(clause.items), dict(self.variables), fresh()
         bindings = self.bind(clause.target, Var(clause.target.span, item))
-        conditions = [self.lower(condition) for condition in clause.conditions]
+        if isinstance(clause.target, tree.Name):
+            self.sorts[bindings[0][0]] = sort_of_items(self, clause.items)
+        conditions = [self.condition(condition) for condition in clause.conditions]
         if start + 1 < len(node.clauses):
             body = self.comprehension(node, gather, element, start + 1)
         else:
@@ -233,17 +243,39 @@ class Scope:
             self.variables[target.name] = name = fresh(target.name)
             self.sure.add(name)
             return [(name, value)]
+        if isinstance(target, tree.Starred):
+            return self.bind(target.value, value)
         assert isinstance(target, tree.ListOf)
         span, whole = target.span, fresh()
-        bindings: list[tuple[str, Expr]] = [(whole, Op(span, "unpack", (value, Const(span, len(target.items)))))]
+        bindings: list[tuple[str, Expr]] = [(whole, unpacked(target, value))]
         for place, part in enumerate(target.items):
             bindings += self.bind(part, Op(span, "item", (Var(span, whole), Const(span, place))))
         return bindings
 
 
-def _each_with(faces: Expr, weight: Expr) -> Expr:
-    span, face = faces.span, Var(faces.span, fresh())
-    return once(weight, lambda known: Each(span, "items", face.name, faces, Op(span, "list", (face, known))))
+def unpacked(target: tree.ListOf, value: Expr) -> Expr:
+    """The result is a list with one item for each part of the target."""
+    span, count = target.span, len(target.items)
+    match [place for place, item in enumerate(target.items) if isinstance(item, tree.Starred)]:
+        case []:
+            return Op(span, "unpack", (value, Const(span, count)))
+        case [place]:
+            return Op(span, "unpack around", (value, Const(span, place), Const(span, count - place - 1)))
+    raise OddlyError("Only one name can take the rest with `*`.", None, span)
+
+
+def _is_connective(node: tree.Expression) -> bool:
+    return isinstance(node, tree.Binary) and node.operator in ("and", "or")
+
+
+def _folded(end: Expr) -> Expr:
+    """The end of `range(1, n + 1)` is that of `1..n`."""
+    match end:
+        case Op(name="-", operands=(Const(value=int(stop), name=None), Const(value=1, name=None))):
+            return Const(end.span, stop - 1)
+        case Op(name="-", operands=(Op(name="+", operands=(n, Const(value=1))), Const(value=1))):
+            return n
+    return end
 
 
 def known_value(span: Span, name: str, binding: Known) -> Expr:
@@ -251,11 +283,3 @@ def known_value(span: Span, name: str, binding: Known) -> Expr:
     value = binding.value
     known = Const(span, value, name, binding.of_chances)
     return Op(span, "force", (known,)) if isinstance(value, AbstractValue) and value.kind == "cases" else known
-
-
-def once(value: Expr, use: Callable[[Expr], Expr]) -> Expr:
-    """The value is bound for `use`, which may mention it several times, so that it is rolled only once."""
-    if isinstance(value, Const | Var):
-        return use(value)
-    body = use(Var(value.span, name := fresh()))
-    return Let(body.span, name, value, body)

@@ -1,14 +1,15 @@
 """A special form is a call to a built-in name that does not simply take values, such as a query or a pool."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from functools import partial
 
 from oddly.base import OddlyError, Span
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.lower.names import FORMS, Globals, Known
+from oddly.lower.names import FORMS, Known
+from oddly.lower.scope import Scope
 from oddly.syntax import idioms, tree
 from oddly.syntax.quotes import quoted
 from oddly.values.value import FALSE, is_symbolic
@@ -19,16 +20,10 @@ EXPLAINED = ("P", "E", "mean", "variance")
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
 
 
-class Lowerer(Protocol):
-    top: Globals
-
-    def lower(self, node: tree.Expression) -> Expr: ...
-
-
-def lower(scope: Lowerer, node: tree.Call) -> Expr:
+def lower(scope: Scope, node: tree.Call) -> Expr:
     name, span = node.function.name, node.span
     if name in ("pool", "tally"):
-        members = tuple(map(scope.lower, several(name, span, node.arguments)))
+        members = tuple(core.as_dice(scope.lower(x)) for x in several(name, span, node.arguments))
         if name == "pool":
             return core.Pooled(span, members)
         return Op(span, "tally", tuple(x if type(x) is core.Pooled else core.Pooled(x.span, (x,)) for x in members))
@@ -43,7 +38,8 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
     bound = by_signature(name, span, FORMS[name][0], node.arguments)
     if name == "solve":
         return query(scope, span, name, _unforced(scope, bound["condition"]), scope.lower(bound["symbol"]))
-    given = {parameter: scope.lower(argument) for parameter, argument in bound.items()}
+    lowered = scope.passed if name in NOT_QUERIES else partial(scope.subject, is_event=name == "P")
+    given = {parameter: lowered(argument) for parameter, argument in bound.items()}
     match name:
         case "repeat":
             return core.Repeat(span, given["n"], given["x"])
@@ -73,7 +69,7 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
     return query(scope, span, name, *given.values())
 
 
-def query(scope: Lowerer, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
+def query(scope: Scope, span: Span, kind: str, subject: Expr, *settings: Expr) -> Expr:
     """A query's settings are worked out first, outside its experiment."""
     names = [Var(span, fresh()) for _ in settings]
     top_level = scope.top.snapshot() if kind in ("tree", "explain") else None
@@ -90,7 +86,7 @@ def _unexplained(node: tree.Expression) -> OddlyError:
     return OddlyError("`explain` takes one `P(...)`, `E(...)` or `variance(...)`, written out.", hint, node.span)
 
 
-def _columns(scope: Lowerer, node: tree.Call, arguments: Sequence[tree.Argument], kind: str) -> Expr:
+def _columns(scope: Scope, node: tree.Call, arguments: Sequence[tree.Argument], kind: str) -> Expr:
     """The result is a map from the label or text of each argument to a query of that argument."""
     labels = [label or " ".join(argument.span.text.split()) for label, argument in arguments]
     if not labels or len(set(labels)) < len(labels):
@@ -98,11 +94,11 @@ def _columns(scope: Lowerer, node: tree.Call, arguments: Sequence[tree.Argument]
         raise OddlyError(f"`{name}` needs arguments, each with a different label or text.", hint, node.span)
     parts: list[Expr] = []
     for label, (_, argument) in zip(labels, arguments):
-        parts += [Const(node.span, label), query(scope, argument.span, kind, scope.lower(argument))]
+        parts += [Const(node.span, label), query(scope, argument.span, kind, scope.subject(argument))]
     return Op(node.span, "map", tuple(parts))
 
 
-def _plot_of_several(scope: Lowerer, node: tree.Call) -> Expr:
+def _plot_of_several(scope: Scope, node: tree.Call) -> Expr:
     """Each argument is plotted by itself, and then the plots are put together."""
     settings = (scope.lower(value) for label, value in node.arguments if label == "at_least")
     at_least = next(settings, Const(node.span, FALSE))
@@ -110,7 +106,7 @@ def _plot_of_several(scope: Lowerer, node: tree.Call) -> Expr:
     return query(scope, node.span, "plots", plots, at_least)
 
 
-def _substitution(scope: Lowerer, node: tree.Call) -> Expr:
+def _substitution(scope: Scope, node: tree.Call) -> Expr:
     if [bool(label) for label, _ in node.arguments] != [False] + [True] * (len(node.arguments) - 1):
         raise OddlyError("`subs` takes a formula and then values by name.", "Write `subs(f, N = 20)`.", node.span)
     for label, value in node.arguments[1:]:
@@ -121,7 +117,7 @@ def _substitution(scope: Lowerer, node: tree.Call) -> Expr:
     return query(scope, node.span, "subs", _unforced(scope, node.arguments[0].value), values)
 
 
-def _unforced(scope: Lowerer, node: tree.Expression) -> Expr:
+def _unforced(scope: Scope, node: tree.Expression) -> Expr:
     """A formula in cases is kept whole here, rather than being gone through case by case."""
     expr = scope.lower(node)
     return expr.operands[0] if isinstance(expr, Op) and expr.name == "force" else expr

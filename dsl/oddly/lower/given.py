@@ -94,6 +94,9 @@ def free_names(root: tree.Node, *, with_calls: bool = False) -> set[str]:
                 pending += [(parameter, hidden) for parameter in parameters or ()]
                 parts = list(body) if isinstance(body, tuple) else [body]
                 hidden |= {*(x.name for x in parameters or ()), *dict(tree.targets_of(parts))}
+            case tree.Lambda(parameters=parameters, body=result):
+                pending += [(parameter, hidden) for parameter in parameters]
+                parts, hidden = [result], hidden | {parameter.name for parameter in parameters}
             case tree.Comprehension(clauses=clauses):
                 for clause in clauses:
                     pending.append((clause.items, hidden))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from oddly.base import RUNNING, Budget, Source, setting
@@ -9,25 +10,58 @@ from oddly.base.folders import data_folder
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
 
+METHODS = "methods.odds"  # its names stand only after a dot
+MACROS = ("python.odds", METHODS)  # a call of a definition in these is replaced by its body, if that is an expression
+
 
 @cache
-def library_index() -> dict[str, Source]:
-    """The index gives the file that defines each name, and is made without parsing any."""
+def _index(*, of_methods: bool) -> dict[str, Source]:
     folder, index = data_folder("stdlib"), {}
     for name in sorted(os.listdir(folder)):
-        if name.endswith(".odds"):
+        if name.endswith(".odds") and (name == METHODS) == of_methods:
             with open(os.path.join(folder, name), encoding="utf-8") as file:
                 source = Source(file.read(), name, library=True)
             index.update(dict.fromkeys(re.findall(r"^def (\w+)", source.text, re.MULTILINE), source))
     return index
 
 
-def library_definition(name: str) -> tree.Define | None:
-    source = library_index().get(name)
-    return _definitions(source)[name] if source else None
+def library_index() -> dict[str, Source]:
+    """The index gives the file that defines each name, and is made without parsing any."""
+    return _index(of_methods=False)
+
+
+def method_index() -> dict[str, Source]:
+    return _index(of_methods=True)
+
+
+def library_definition(name: str, count: int | None = None) -> tree.Define | None:
+    """If a name has several definitions, the result is the one that takes `count` arguments, or else the first."""
+    return _fitting(library_index(), name, count)
+
+
+def method_definition(name: str, count: int) -> tree.Define | None:
+    return _fitting(method_index(), name, count)
 
 
 @cache
-def _definitions(source: Source) -> dict[str, tree.Define]:
+def changing_methods() -> frozenset[str]:
+    """The result names the methods that change a variable, which are those in braces. It is found without parsing."""
+    return frozenset(re.findall(r"^def (\w+)\(self.*\) \{", method_index()["copy"].text, re.MULTILINE))
+
+
+def _fitting(index: dict[str, Source], name: str, count: int | None) -> tree.Define | None:
+    if name not in index:
+        return None
+    several = _definitions(index[name], name)
+    return next((x for x in several if len(x.parameters or ()) == count), several[0])
+
+
+@cache
+def _definitions(source: Source, name: str) -> Sequence[tree.Define]:
+    return [statement for statement in _parsed(source) if isinstance(statement, tree.Define) and statement.name == name]
+
+
+@cache
+def _parsed(source: Source) -> tree.Block:
     with setting(RUNNING, Budget()):  # a session's limits on source are for its own programs
-        return {statement.name: statement for statement in parse(source) if isinstance(statement, tree.Define)}
+        return parse(source)

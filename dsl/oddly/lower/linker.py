@@ -1,5 +1,6 @@
 """The linker lowers each function when it is first needed, and works out what calling it can do."""
 
+import re
 import threading
 from itertools import chain
 from typing import NamedTuple
@@ -10,8 +11,8 @@ from oddly.ir import graph
 from oddly.ir.effects import callees, summarise
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Const, Expr
-from oddly.lower.expressions import Scope
-from oddly.lower.library import library_definition
+from oddly.lower import changes, lambdas, sorts
+from oddly.lower.expressions import Expressions
 from oddly.lower.names import MODEL, Globals, Names
 from oddly.lower.refusals import check_questions
 from oddly.lower.statements import Body
@@ -41,9 +42,10 @@ class Linker:
         self.stale: set[tree.Define] = set()
         self.new: dict[Function, Globals] = {}
         self.waiting: list[tuple[tree.Define, Function]] = []
+        self.changed: dict[tree.Define, list[str]] = {}
 
     def view(self) -> Globals:
-        return Globals(self.names, self.function, self.new)
+        return Globals(self.names, self)
 
     def meaning(self, name: str) -> tuple[object, object]:
         if name == MODEL:
@@ -61,8 +63,9 @@ class Linker:
                 return self.current[definition]
         parameters = definition.parameters or ()
         names, dice = [p.name for p in parameters], [p.dice for p in parameters]
-        start = definition.span.start + definition.span.text.index(definition.name, 3)
-        span = definition.span._replace(start=start, end=start + len(definition.name))
+        span = definition.span
+        if named := re.compile(rf"\b{re.escape(definition.name)}\b").search(span.source.text, span.start, span.end):
+            span = span._replace(start=named.start(), end=named.end())
         function = Function(definition.name, span, names, dice)
         function.is_recipe = definition.parameters is None
         self.current[definition], self.new[function] = function, self.view()
@@ -99,19 +102,22 @@ class Linker:
             if isinstance(part, tree.Name) and part.name in function.parameters and part.name != name:
                 hint = f"Write `{name} = none`, and work it out inside the function."
                 raise OddlyError(f"A default cannot read the parameter `{part.name}`.", hint, part.span)
-        return Scope(self.new[function]).lower(node)
+        return Expressions(self.new[function]).lower(node)
 
     def lower(self, definition: tree.Define, function: Function) -> None:
-        written = definition.body
-        block = written if isinstance(written, tuple) else (tree.Return(definition.span, written),)
-        body = Body(scope := Scope(self.new[function]))
-        assigned = list(tree.targets_of(block))
+        block, top = changes.block_of(definition), self.new[function]
+        scope = Expressions(top, is_library=definition.span.source.library)
+        body, assigned = Body(scope, in_function=True), list(tree.targets_of(block))
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
-        scope.variables, scope.sure = dict(body.homes), set(function.parameters)
+        scope.variables, scope.outermost, scope.sure = dict(body.homes), dict(body.homes), set(function.parameters)
         scope.dice = {name for name, dice in zip(function.parameters, function.dice) if dice}
+        sorts.infer(scope, block, body.homes, dict.fromkeys(function.parameters))
+        lambdas.find(scope, definition)
         doubtful = {name for name, value in assigned if not is_data(value, scope.top)}
         scope.data = scope.dice | (body.homes.keys() - doubtful - set(function.parameters))
         body.block(block)
+        if changes.is_procedure(definition) and changes.changed_parameters(top, definition):
+            body.statement(tree.Return(function.span, tree.Literal(function.span, None)))
         message = Const(function.span, f"`{function.name}` can reach its end without a `return`.")
         body.assembler.emit(graph.Fail, function.span, message, (), "Give every path a `return`.", False)
         function.graph = body.assembler.finish(function)
@@ -151,7 +157,6 @@ def is_data(value: tree.Expression | None, top: Globals) -> bool:
     if isinstance(value, tree.Dice):
         return not any(isinstance(node, tree.Name) for node in tree.walk(value.faces))
     if isinstance(value, tree.Call):
-        name = value.function.name
-        own = top.defines(name) and top.names.definition(name) is not library_definition(name)
-        return name != "get" and not own
-    return value is not None and not isinstance(value, tree.Name | tree.Index | tree.Conditional | tree.Given)
+        return value.function.name not in ("get", "next", "choice") and not top.own_definition(value.function.name)
+    unknown = tree.Name | tree.Index | tree.Conditional | tree.Given | tree.Method | tree.Lambda | tree.Naming
+    return value is not None and not isinstance(value, unknown) and getattr(value, "operator", "") != "or"

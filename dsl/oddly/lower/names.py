@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from oddly.base import cached
+from oddly.analysis.aliases import History
+from oddly.base import Span, cached
 from oddly.ir.graph import Function
 from oddly.ir.model import NO_MODEL, Model
 from oddly.lower.given import GivenNames
@@ -78,6 +79,7 @@ class Known:
 
     value: Value
     of_chances: bool = False
+    sort: str | None = None
 
     @cached
     def may_call(self) -> bool:
@@ -88,12 +90,15 @@ class Known:
 class Rolled(NamedTuple):
     """A rolled variable is `changing` inside the statement that rolls it, and `unsure` if that may give it no value.
 
-    If a function can be in its value, then a call by its name `may_call` that, in place of one that it hides.
+    If a function can be in its value, then a call by its name `may_call` that, in place of one that it hides. A
+    variable is `stale`, and cannot be read, once Python would show a change through it that was made by another name.
     """
 
     unsure: bool = False
     changing: bool = False
     may_call: bool = False
+    sort: str | None = None
+    stale: Span | None = None
 
 
 class Names(NamedTuple):
@@ -105,9 +110,10 @@ class Names(NamedTuple):
     symbolic: bool = False  # whether a symbol has ever been declared
     assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
     given: GivenNames = GivenNames()
+    history: History | None = None
 
-    def definition(self, name: str) -> tree.Define | None:
-        return self.definitions.get(name) or library_definition(name)
+    def definition(self, name: str, count: int | None = None) -> tree.Define | None:
+        return self.definitions.get(name) or library_definition(name, count)
 
     def with_variables(self, variables: Mapping[str, Known | Rolled]) -> Names:
         return self._replace(variables={**self.variables, **variables})
@@ -158,11 +164,18 @@ def entries(names: Names) -> dict[str, Entry]:
     return table
 
 
+class Links(Protocol):
+    new: dict[Function, Globals]
+    changed: dict[tree.Define, list[str]]  # the parameters that each function changes
+
+    def function(self, definition: tree.Define) -> Function: ...
+
+
 class Globals:
     """One function sees the top level through this view, which notes each name asked for, in case it changes."""
 
-    def __init__(self, names: Names, link: Callable[[tree.Define], Function], new: dict[Function, Globals]) -> None:
-        self.names, self.link, self.new = names, link, new
+    def __init__(self, names: Names, linker: Links) -> None:
+        self.names, self.linker, self.changed = names, linker, linker.changed
         self.asked: set[str] = set()
         self.linked: dict[tree.Define, Function] = {}
 
@@ -170,14 +183,25 @@ class Globals:
         self.asked.add(name)
         return self.names.variables.get(name)
 
+    def definition(self, name: str, count: int | None = None) -> tree.Define | None:
+        self.asked.add(name)
+        return self.names.definition(name, count)
+
     def defines(self, name: str) -> bool:
         self.asked.add(name)
-        return self.names.definition(name) is not None
+        return name in self.names.definitions or name in library_index()
 
-    def function(self, name: str) -> Function | None:
+    def own_definition(self, name: str) -> tree.Define | None:
         self.asked.add(name)
-        definition = self.names.definition(name)
-        return self.linked.setdefault(definition, self.link(definition)) if definition else None
+        return self.names.definitions.get(name)
+
+    def is_own(self, name: str) -> bool:
+        """This says whether a call by that name is of a function that the program has made."""
+        variable = self.variable(name)
+        return name in self.names.definitions or (isinstance(variable, Known) and kind(variable.value) == "function")
+
+    def link(self, definition: tree.Define) -> Function:
+        return self.linked.setdefault(definition, self.linker.function(definition))
 
     def model(self) -> Model:
         self.asked.add(MODEL)
@@ -192,4 +216,4 @@ class Globals:
         return self.names.everything()
 
     def anonymous(self, function: Function) -> None:
-        self.new[function] = self
+        self.linker.new[function] = self

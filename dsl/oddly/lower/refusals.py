@@ -8,6 +8,7 @@ from oddly.ir import core
 from oddly.ir.graph import Function
 from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, rebuilt, shown_name
 from oddly.lower.names import Names, Rolled
+from oddly.lower.tabletop import not_rolled
 from oddly.syntax.quotes import edited, quoted, unused_name
 
 CHECKED = (core.Query, core.Given, core.Choose)
@@ -23,7 +24,7 @@ def check_questions(function: Function, names: Names) -> None:
     A call that may be of a variable's function or of a built-in is taken as the variable's if the built-in is refused.
     """
     graph = function.graph
-    if any(isinstance(node, CHECKED) for node in graph.nodes):
+    if any(isinstance(node, CHECKED) or core.as_dice(node) is not node for node in graph.nodes):
         code = list(graph.code)
         for place, rolled in rolled_variables(graph).items():
             value = _checked(code[place].value, rolled, frozenset(function.parameters), names)
@@ -63,6 +64,8 @@ def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names
         case core.Choose(options=options) if options.effects & RANDOM and is_rolled(options, frozenset()):
             hint = 'Choose a word first, and roll afterwards: `d6 if choose(["keep", "again"]) == "again" else x`.'
             raise OddlyError("The options of a decision cannot roll dice.", hint, options.span)
+        case core.Repeat(as_dice=True, count=count, body=body) if not body.effects & RANDOM:
+            raise not_rolled(expr.span, count.span, body.span)
         case core.Each(items=rows) if core.is_op(rows, "tally"):  # it is a function of its own, given these variables
             rolled, variable = frozenset(), variable | rolled | {expr.name}
         case core.Each(name=name, items=source) | core.Let(name=name, value=source):

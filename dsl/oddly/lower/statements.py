@@ -1,19 +1,26 @@
 """This module lowers statements from the syntax tree to a graph."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
+from oddly.analysis.aliases import changes_the_top_level
 from oddly.base import OddlyError, Span
 from oddly.ir import core, graph
 from oddly.ir.assembler import Assembler, Label
 from oddly.ir.core import Op
 from oddly.ir.nodes import Const, Expr, Var, fresh
-from oddly.lower.expressions import Scope
-from oddly.syntax import tree
+from oddly.lower import changes
+from oddly.lower.expressions import Expressions, unpacked
+from oddly.lower.given import free_names
+from oddly.lower.hoisting import fixed, hoisted, made
+from oddly.lower.sorts import COUNT, sort_of
+from oddly.syntax import habits, tree
 
 
 class Body:
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Expressions, *, in_function: bool) -> None:
+        self.scope, self.in_function = scope, in_function
         self.assembler = Assembler()
         self.homes: dict[str, str] = {}  # where each variable is written
 
@@ -28,32 +35,61 @@ class Body:
         after, self.scope.sure = self.scope.sure, before
         return after if self.assembler.waiting else set(self.homes.values())
 
+    def value(self, node: tree.Expression) -> Expr:
+        """Any changes in the expression are emitted, and the rest of it is lowered."""
+        return self.scope.lower(hoisted(self, node))
+
+    def condition(self, node: tree.Expression) -> Expr:
+        return self.scope.condition(hoisted(self, node, tested=True))
+
+    def temporary(self, span: Span) -> tree.Name:
+        name = fresh()
+        self.homes[name] = self.scope.variables[name] = name
+        return tree.Name(span, name)
+
     def statement(self, node: tree.Statement) -> None:
-        span, lower, assembler = node.span, self.scope.lower, self.assembler
+        span, scope, assembler = node.span, self.scope, self.assembler
         match node:
+            case tree.Assign(target=tree.Name(name=name)) if self.homes[name] in scope.lambdas:
+                pass  # it is written out wherever it is used
             case tree.Assign(target=target, operator=None, value=value):
-                self.assign(target, lower(value))
+                self.assign(target, self.value(value))
             case tree.Assign(target=target, operator=str() as operator, value=value):
-                self.update(target, lambda old: Op(span, operator, (old, lower(value))))
+                self.augment(span, fixed(self, target), operator, value)
             case tree.If(condition=condition, then=then, otherwise=otherwise):
                 sure: list[set[str]] = []
+                test = self.condition(condition)
                 assembler.either(
-                    lower(condition), lambda: sure.append(self.maybe(then)), lambda: sure.append(self.maybe(otherwise))
+                    test, lambda: sure.append(self.maybe(then)), lambda: sure.append(self.maybe(otherwise))
                 )
-                self.scope.sure |= sure[0] & sure[1]
+                scope.sure |= sure[0] & sure[1]
+            case tree.While(condition=condition, body=body) if changes.has_changes(scope.top, condition):
+                leave = tree.If(span, condition, (), (tree.Break(span),))
+                self.statement(tree.While(span, tree.Literal(condition.span, True), (leave, *body)))
             case tree.While(condition=condition, body=body):
-                assembler.while_loop(condition.span, lambda: lower(condition), lambda: self.maybe(body))
+                assembler.while_loop(condition.span, lambda: scope.condition(condition), lambda: self.maybe(body))
             case tree.For():
-                self.for_loop(node)
+                self.for_loop(self.by_keys(node))
             case tree.Break() | tree.Continue():
                 assembler.leave(done=isinstance(node, tree.Break))
             case tree.Return(value=value):
-                assembler.emit(graph.Return, (result := lower(value)).span, result, ())
+                result = self.value(value)
+                assembler.emit(graph.Return, result.span, result, ())
             case tree.Assert(condition=condition, message=message):
-                text = lower(message) if message else Const(span, f"The assertion `{condition.span.text}` is false.")
-                self.unless(lower(condition), graph.Fail, condition.span, text, None, True)
+                text = scope.lower(message or tree.Literal(span, f"The assertion `{condition.span.text}` is false."))
+                self.unless(self.condition(condition), graph.Fail, condition.span, text, None, True)
             case tree.Observe(condition=condition):
-                self.unless(lower(condition), graph.Reject, span, Const(span, None))
+                self.unless(scope.observation(hoisted(self, condition)), graph.Reject, span, Const(span, None))
+            case tree.Show(value=tree.Method() | tree.Call() as value) if changes.places_changed_by(scope.top, value):
+                made(self, value)
+            case tree.Show() if changes.is_pass(scope.top, node):
+                pass
+            case tree.Show(value=value) if self.in_function:
+                name = value.function.name if isinstance(value, tree.Call) else ""
+                hint = None if scope.knows(name) else habits.NAMES.get(name)
+                raise OddlyError(
+                    "This value is not used.", hint or "Write `return` before it, or give it a name.", span
+                )
             case _:
                 hint = "Keep the value in a variable, and ask about it after the loop or branch."
                 refusal = "A result cannot stand in a `while` loop, or in a loop or branch that is random."
@@ -75,47 +111,81 @@ class Body:
             self.assembler.assign(home, value)
             self.scope.sure.add(home)
             self.scope.variables.setdefault(target.name, home)  # at the top level, for the rest of this statement
+        elif isinstance(target, tree.Starred):
+            self.assign(target.value, value)
         elif isinstance(target, tree.ListOf):
             if isinstance(value, core.Draw):
                 hint = "Write `deal(n, deck)` for the order they come in. To unpack them lowest first, sort the hand."
                 raise OddlyError("`draw` gives its cards highest first, not in the order dealt.", hint, value.span)
-            if isinstance(value, Op) and value.name == "list" and len(value.operands) == len(target.items):
-                parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.operands]
+            whole = unpacked(target, value)
+            if core.is_op(whole, "unpack") and core.is_op(value, "list") and len(value.parts) == len(target.items):
+                parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.parts]
             else:
-                whole = self.assembler.assign(fresh(), Op(span, "unpack", (value, Const(span, len(target.items)))))
+                whole = self.assembler.assign(fresh(), whole)
                 parts = [Op(span, "item", (whole, Const(span, place))) for place in range(len(target.items))]
             for item, part in zip(target.items, parts):
                 self.assign(item, part)
         else:
             new = self.assembler.simple(value)
-            self.update(target, lambda old: new)
+            self.update(place := fixed(self, target), self.scope.lower(place), new, span)
 
-    def update(self, target: tree.Expression, change: Callable[[Expr], Expr]) -> None:
-        """A variable, or an item deep inside one, is replaced by what `change` makes of it."""
-        span, keys = target.span, list[tree.Expression]()
-        while isinstance(target, tree.Index):
-            keys.insert(0, target.key)
-            target = target.container
-        levels = [self.scope.lower(target)]
-        fixed = [self.assembler.simple(self.scope.lower(key)) for key in keys]
-        for key in fixed:
-            levels.append(Op(span, "item", (levels[-1], key)))
-        value = change(levels.pop())
-        for container, key in reversed(list(zip(levels, fixed))):
-            value = Op(span, "with item", (container, key, value))
-        self.assign(target, value)
+    def augment(self, span: Span, place: tree.Expression, operator: str, value: tree.Expression) -> None:
+        """In `place += value`, the place is read first, as in Python."""
+        old = self.scope.lower(place)
+        is_disturbed = changes.root_of(place) in changes.variables_changed_in(self.scope.top, value)
+        before = self.assembler.assign(fresh(), old) if is_disturbed else old
+        rest = tree.Binary(span, operator, tree.Lowered(place.span, before), hoisted(self, value))
+        new = self.scope.binary(rest, sort_of(self.scope, place))
+        self.update(place, old, new, span)
+
+    def update(
+        self, place: tree.Expression, old: Expr, new: Expr, span: Span, *, shared: bool = False, takes: bool = False
+    ) -> None:
+        """A variable, or an item deep inside one, is replaced. The keys of the `place` have been `fixed`."""
+        value, keys = new, list[Expr]()
+        while isinstance(place, tree.Index):
+            keys.insert(0, self.scope.lower(place.key))
+            value = Op(span, "with item", (self.scope.lower(place.container), keys[0], value))
+            place = place.container
+        assert isinstance(place, tree.Name)
+        if place.name not in self.homes:
+            raise changes_the_top_level(place.name, span)
+        if keys or shared:
+            self.assembler.changes[len(self.assembler.code)] = graph.Change(span, tuple(keys), old, new, shared, takes)
+        self.assign(place, value)
+
+    def by_keys(self, node: tree.For) -> tree.For:
+        """A loop that changes its items goes through their keys instead, so that each is changed where it is."""
+        span, scope, source = node.span, self.scope, changes.source_of(node)
+        changed = [place for statement in node.body for place in changes.places_written_in(scope.top, statement)]
+        if not source or source.name not in map(changes.root_of, changed):
+            return node
+        root, depth = changes.root_of(source.place), changes.depth_of(source.place)
+        if any(changes.root_of(place) == root and changes.depth_of(place) <= depth for place in changed):
+            return node
+        place, key = fixed(self, source.place), source.key or self.temporary(span)
+        item = tree.Index(node.target.span, place, key)
+
+        def in_place(part: Any) -> Any:
+            if isinstance(part, tree.Name) and part.name == source.name:
+                return replace(item, span=part.span)
+            return tree.rebuilt(part, in_place) if source.name in free_names(part) else part
+
+        last = core.op("-", core.op("len", scope.lower(place)), 1)
+        keys = place if source.is_map else tree.Range(node.items.span, tree.Literal(span, 0), tree.Lowered(span, last))
+        named = tree.Assign(span, tree.Name(node.target.span, source.name), None, item)  # for after the loop
+        return tree.For(span, key, keys, (named, *map(in_place, node.body)))
 
     def for_loop(self, node: tree.For) -> None:
         scope, assembler, target = self.scope, self.assembler, node.target
-        before = set(scope.sure)
+        items, before = self.value(node.items), set(scope.sure)
 
         def body(item: Expr) -> None:
             self.assign(target, item)
             self.block(node.body)
 
-        if isinstance(node.items, tree.Range):
-            first = scope.op(node.items.span, "first of range", node.items.first)
-            last = scope.op(node.items.span, "last of range", node.items.last)
+        if core.is_op(items, "range"):
+            first, last = (Op(items.span, f"{end} of range", (x,)) for end, x in zip(("first", "last"), items.parts))
             if isinstance(target, tree.Name) and target.name not in dict(tree.targets_of(node.body)):
                 # The body reads the loop's own counter, so that a count which is only returned is not a state.
                 def counted(counter: Var) -> None:
@@ -123,14 +193,22 @@ class Body:
                     outer, scope.variables[target.name] = scope.variables[target.name], counter.name
                     scope.sure.add(counter.name)
                     scope.data.add(counter.name)
+                    scope.sorts[counter.name] = COUNT
                     self.block(node.body)
                     scope.variables[target.name] = outer
 
                 assembler.counting_loop(first, last, target.name, counted, lambda i: self.assign(target, i))
             else:
                 assembler.counting_loop(first, last, "", body, lambda i: None)
-        elif core.is_op(items := scope.lower(node.items), "tally"):
+        elif core.is_op(items, "tally"):
             assembler.tally_loop(items, body)
         else:
+            if isinstance(target, tree.Name) and _is_key_in(node.body, target.name):
+                assembler.key_loops.add(len(assembler.code))
             assembler.list_loop(items, body)
         scope.sure = before
+
+
+def _is_key_in(block: tree.Block, name: str) -> bool:
+    keys = (node.key for node in tree.walk(block) if isinstance(node, tree.Index))
+    return any(isinstance(key, tree.Name) and key.name == name for key in keys)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from oddly.base import OddlyError, Source, Span
-from oddly.syntax import habits, idioms, tree
+from oddly.syntax import habits, tree
 from oddly.syntax.commas import check_commas
 from oddly.syntax.lexer import CONSTANTS, Token
 from oddly.syntax.tree import Block, Expression
@@ -14,6 +14,16 @@ from oddly.values.suffixes import SPELLINGS, Cut, Reroll
 
 Pair = tuple[Expression, Expression]
 Die = tuple[Span, Expression | tree.Faces]
+IDENTITY = {"is": "==", "is not": "!="}
+IN_PLACE = {"|=": "update", "&=": "intersection_update"}
+
+
+def _as_definition(statement: tree.Statement) -> tree.Statement:
+    """At the top level, `f = lambda x: e` is `def f(x) = e`."""
+    match statement:
+        case tree.Assign(target=tree.Name(name=name), operator=None, value=tree.Lambda() as function):
+            return tree.Define(statement.span, name, function.parameters, function.body, "")
+    return statement
 
 
 class TreeBuilder:
@@ -27,9 +37,11 @@ class TreeBuilder:
     # Statements
 
     def program(self, span: Span, *parts: Any) -> Block:
-        return tuple(part for part in parts if not isinstance(part, Token))
+        return tuple(map(_as_definition, self.block(span, *parts)))
 
-    block = program
+    def block(self, span: Span, *parts: Any) -> Block:
+        statements = (part if type(part) is list else [part] for part in parts if not isinstance(part, Token))
+        return tuple(itertools.chain.from_iterable(statements))
 
     def only(self, span: Span, node: tree.If) -> tree.If:
         return replace(node, span=span)
@@ -37,15 +49,28 @@ class TreeBuilder:
     def show(self, span: Span, value: Expression) -> tree.Show:
         return tree.Show(span, self.unbracketed(value))
 
-    def assign(self, span: Span, target: Expression, value: Expression) -> tree.Assign:
+    def assign(self, span: Span, target: Expression, *rest: Expression) -> list[tree.Assign]:
+        """`a = b = e` becomes `a = e; b = a`."""
+        *others, value = rest
         if not isinstance(target, tree.ListOf):
             self.unbracketed(value)
-        return tree.Assign(span, self.target(target), None, value)
+        if others and not isinstance(target, tree.Name):
+            raise OddlyError("A chain of `=` must begin with a name.", "Write `==` to compare.", target.span)
+        first = tree.Assign(span, self.target(target), None, value)
+        return [first, *(tree.Assign(span, self.target(other), None, target) for other in others)]
 
-    def augment(self, span: Span, target: Expression, operator: Token, value: Expression) -> tree.Assign:
+    def augment(self, span: Span, target: Expression, operator: Token, value: Expression) -> tree.Statement:
         if isinstance(target, tree.ListOf):
             raise OddlyError(f"`{operator.value}` changes one variable at a time.", None, target.span)
+        if operator.value in IN_PLACE:
+            argument = tree.Argument(None, value)
+            return tree.Show(span, tree.Method(span, self.target(target), IN_PLACE[operator.value], (argument,)))
         return tree.Assign(span, self.target(target), operator.value[:-1], self.unbracketed(value))
+
+    def delete(self, span: Span, word: Token, item: Expression) -> tree.Show:
+        if not isinstance(item, tree.Index):
+            raise OddlyError("`del` takes one item out of a list or a map.", "Write `del xs[i]`.", span)
+        return tree.Show(span, tree.Method(span, item.container, "del", (tree.Argument(None, item.key),)))
 
     def unbracketed(self, value: Expression) -> Expression:
         """A value that stands where a list needs no brackets is returned once its commas are checked."""
@@ -59,13 +84,14 @@ class TreeBuilder:
             root = root.container
         if isinstance(node, tree.ListOf):
             for item in node.items:
-                self.target(item)
+                self.target(item.value if isinstance(item, tree.Starred) else item)
             return node
         if isinstance(node, tree.Name | tree.Index) and isinstance(root, tree.Name):
             return node
         if isinstance(root, tree.Dice):
             raise OddlyError(f"`{root.span.text}` is a die, so it cannot be a name.", "Try `die1`.", root.span)
         hint = "Write `==` to compare" + (", or `def` to define a function." if isinstance(node, tree.Call) else ".")
+        hint = habits.NAMES.get(node.count.span.text, hint) if isinstance(node, tree.Rolls) else hint
         raise OddlyError("Only a variable, or an item of one, can be given a value with `=`.", hint, node.span)
 
     def branch(self, span: Span, condition: Expression, then: Block, otherwise: Block | tree.If = ()) -> tree.If:
@@ -79,8 +105,8 @@ class TreeBuilder:
     def for_loop(self, span: Span, target: tree.Target, items: Expression, body: Block) -> tree.For:
         return tree.For(span, target, self.unbracketed(items), body)
 
-    def give_back(self, span: Span, value: Expression) -> tree.Return:
-        return tree.Return(span, self.unbracketed(value))
+    def give_back(self, span: Span, value: Expression | None = None) -> tree.Return:
+        return tree.Return(span, self.unbracketed(value or tree.Literal(span, None)))
 
     def insist(self, span: Span, condition: Expression, message: Expression | None = None) -> tree.Assert:
         return tree.Assert(span, condition, message)
@@ -116,6 +142,11 @@ class TreeBuilder:
         default = rest[-1] if rest and not isinstance(rest[-1], Token) else None
         return tree.Parameter(span, name.value, bool(kind), default)
 
+    def function(self, span: Span, word: Token, *parts: Any) -> Expression:
+        return tree.Lambda(span, self.parameters(span, *parts[:-1]), parts[-1])
+
+    bare_parameter = parameter
+
     # Operators
 
     given = tree.Given
@@ -125,19 +156,40 @@ class TreeBuilder:
         return tree.Conditional(span, condition, then, otherwise)
 
     def either(self, span: Span, left: Expression, right: Expression) -> Expression:
+        tests = isinstance(left.right if isinstance(left, tree.Binary) else left, tree.Comparison)
+        if tests and isinstance(right, tree.Literal) and type(right.value) not in (bool, type(None)):
+            hint = "Write `x in [a, b]` for one of several values, or `a if condition else b` to choose one."
+            raise OddlyError(
+                f"`{right.span.text}` is compared with nothing, and is not true or false.", hint, right.span
+            )
         return tree.Binary(span, "or", left, right)
 
     def both(self, span: Span, left: Expression, right: Expression) -> Expression:
         return tree.Binary(span, "and", left, right)
 
+    def union_of(self, span: Span, left: Expression, right: Expression) -> Expression:
+        return tree.Binary(span, "|", left, right)
+
+    def overlap_of(self, span: Span, left: Expression, right: Expression) -> Expression:
+        return tree.Binary(span, "&", left, right)
+
+    def starred(self, span: Span, star: Token, value: Expression) -> Expression:
+        return tree.Starred(span, value)
+
+    def naming(self, span: Span, name: Token, value: Expression) -> Expression:
+        return tree.Naming(span, tree.Name(Span(self.source, name.start, name.end), name.value), value)
+
     def negate(self, span: Span, operand: Expression) -> Expression:
         return tree.Unary(span, "not", operand)
 
     def compare(self, span: Span, *parts: Any) -> Expression:
-        return tree.Comparison(span, parts[1::2], parts[::2])
+        for relation, right in zip(parts[1::2], parts[2::2]):
+            if relation in IDENTITY and not (isinstance(right, tree.Literal) and right.value is None):
+                raise OddlyError("`is` only tests for `none`.", f"Write `{IDENTITY[relation]}`.", span)
+        return tree.Comparison(span, tuple(IDENTITY.get(relation, relation) for relation in parts[1::2]), parts[::2])
 
     def comparer(self, span: Span, relation: Token | None = None) -> str:
-        return relation.value if relation else "in" if span.text == "in" else "not in"
+        return relation.value if relation and relation.kind == "COMPARE" else " ".join(span.text.split())
 
     def binary(self, span: Span, left: Expression, operator: Token, right: Expression) -> Expression:
         return tree.Binary(span, operator.value, left, right)
@@ -149,16 +201,20 @@ class TreeBuilder:
 
     def call(self, span: Span, function: Expression, *arguments: tree.Argument) -> Expression:
         check_commas([argument.value for argument in arguments])
-        if isinstance(function, tree.Index) and isinstance(function.key, tree.Literal):
-            hint = idioms.for_method(function.container, str(function.key.value), arguments)
-            raise OddlyError("Oddly has functions and no methods.", hint, span)
-        if not isinstance(function, tree.Name):
-            count, inner = function.span.text, ", ".join(argument.value.span.text for argument in arguments)
-            raise OddlyError(f"`{count}` is not a function.", f"Write `{count} * ({inner})` to multiply.", span)
         for earlier, later in itertools.pairwise(arguments):
-            if earlier.name and not later.name and function.name != "compare":
+            if earlier.name and not later.name and function.span.text != "compare":
                 raise OddlyError("An argument by position cannot follow one by name.", None, later.value.span)
-        return tree.Call(span, function, arguments)
+        match function:
+            case tree.Name():
+                return tree.Call(span, function, arguments)
+            case tree.Rolls(count=count, one=tree.Name() as name) if function not in self.in_brackets:
+                return tree.Rolls(span, count, tree.Call(span._replace(start=name.span.start), name, arguments))
+            case tree.Index(container=receiver) if name_of_field := tree.field_of(function):
+                return tree.Method(span, receiver, name_of_field, arguments)
+            case tree.Index() | tree.Lambda() | tree.Call():
+                return tree.Method(span, function, "", arguments)
+        factor, inner = function.span.text, ", ".join(argument.value.span.text for argument in arguments)
+        raise OddlyError(f"`{factor}` is not a function.", f"Write `{factor} * ({inner})` to multiply.", span)
 
     def call_on_generator(self, span: Span, function: Expression, element: Expression, *clauses: Any) -> Expression:
         inner = Span(self.source, element.span.start, clauses[-1].span.end)
@@ -188,9 +244,26 @@ class TreeBuilder:
         if self.bare(count, tree.Dice):
             hint = f"Write `({left}){right}` to roll that many dice, or `{left} + {right}` to add them."
             raise OddlyError(f"`{span.text}` has two readings.", hint, span)
-        if self.bare(count, tree.Literal) and count.span.end != die[0].start:
-            raise OddlyError("A count must touch its `d`.", f"Write `{left}{right}`.", span)
         return self.in_order(tree.Dice(span, count, die[1], suffixes))
+
+    def rolls(self, span: Span, count: Expression, name: Token) -> Expression:
+        one = tree.Name(Span(self.source, name.start, name.end), name.value)
+        is_numeral = isinstance(count, tree.Literal) and type(count.value) is int
+        if not (is_numeral or isinstance(count, tree.Name | tree.Index | tree.Call) or count in self.in_brackets):
+            last = count.one.span.text if isinstance(count, tree.Rolls) else count.span.text
+            raise OddlyError(f"`{one.name}` cannot come after `{last}`.", habits.between(last, one.name), one.span)
+        return tree.Rolls(span, count, one)
+
+    def group(self, span: Span, *parts: Any) -> Expression:
+        members = tuple(part for part in parts if not isinstance(part, tree.Suffix))
+        check_commas(members)
+        for suffix in parts[len(members) :]:
+            if not isinstance(suffix.meaning, Cut):
+                raise OddlyError("A group can only keep and drop.", "Put this on the dice inside it.", suffix.span)
+        if len(members) == 1:
+            cuts = self.source.text[parts[1].span.start : span.end]
+            raise OddlyError(f"`{span.text}` has two readings.", habits.for_lone_member(members[0], cuts), span)
+        return tree.Group(span, members, parts[len(members) :])
 
     def in_order(self, dice: tree.Dice) -> tree.Dice:
         earlier: set[type] = set()
@@ -219,6 +292,10 @@ class TreeBuilder:
     def weighted_die(self, span: Span, *pairs: Pair) -> Die:
         faces, weights = zip(*self.keyed(pairs))
         return span, tree.Faces(span, faces, weights)
+
+    def comprehended_die(self, span: Span, face: Expression | Pair, *clauses: tree.Clause) -> Die:
+        key, element = face if isinstance(face, tuple) else (None, face)
+        return span, tree.Comprehension(span, key, element, clauses, False)
 
     def suffix(self, span: Span, token: Token, computed: Expression | None = None) -> tree.Suffix:
         spelling, relation, written = token.value
@@ -250,6 +327,13 @@ class TreeBuilder:
     def list_of(self, span: Span, *items: Expression) -> Expression:
         check_commas(items)
         return tree.ListOf(span, items)
+
+    def set_of(self, span: Span, *items: Expression) -> Expression:
+        check_commas(items)
+        return tree.SetOf(span, tuple(tree.Starred(x.span, x) if self.bare(x, tree.Range) else x for x in items))
+
+    def set_comprehension(self, span: Span, element: Expression, *clauses: tree.Clause) -> Expression:
+        return tree.SetOf(span, (tree.Starred(span, self.list_comprehension(span, element, *clauses)),))
 
     def pair(self, span: Span, key: Expression, value: Expression) -> Pair:
         return key, value

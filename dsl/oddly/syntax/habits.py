@@ -10,12 +10,10 @@ from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_n
 from oddly.values.suffixes import Cut, Explosion, Reroll
 
 MARKS = {
-    "|": "Write `P(a given b)` for a condition, `a or b` for either, or `abs(x)` for a size.",
     "||": "Write `or`.",
     "=>": "Write `>=` to compare.",
     "=<": "Write `<=` to compare.",
     **dict.fromkeys(["=!", "=/=", "<>"], "Write `!=` to compare."),
-    "&": "Write `and`.",
     "&&": "Write `and`.",
     "!": "Write `not x`, or `factorial(n)`. To explode a die, let `!` touch it: `d6!`.",
     "~": "Give a roll a name with `=`: `x = binomial(20, 1/4)`.",
@@ -28,21 +26,15 @@ MARKS = {
 }
 
 NAMES = {
-    "range": "Write `1..6` for a range. It includes both ends.",
-    "lambda": "Define a function with `def name(x) = ...`, and pass it by name.",
-    "is": "Write `==` or `!=`.",
-    "print": "Write the expression alone: each one at the top level is shown.",
     "output": "Write the expression alone: AnyDice's `output 3d6` is `3d6`.",
     "function": "Write `def name(x) { ... }`.",
     "loop": "Write `for n in 1..6 { ... }`.",
-    "pass": "Leave the block empty: `{ }`.",
+    "print": "Only the top level shows results: `return` the value, and write the call alone on a line.",
+    "pass": "`pass` stands alone, as a statement that does nothing.",
     "let": "Write `name = value`.",
     "var": "Write `name = value`, or `variance(x)`.",
     "then": "Write `if condition { ... }`, or `a if condition else b`.",
     "null": "Write `none`.",
-    "int": "Write `floor(x)` to round down, `ceil(x)` to round up, or `round(x)`.",
-    "set": "Write `sorted(unique(xs))`.",
-    "pow": "Write `a ^ b`.",
     "random": "There are no continuous rolls. For `random() < p`, write `flip(p)`.",
     "poisson": "Its chances are not fractions. For a mean of 3, `binomial(1000, 3/1000)` is close.",
     "uniform": "Write `d(1..6)` for whole numbers that are equally likely.",
@@ -52,9 +44,10 @@ NAMES = {
     "keep": "Write `4d6kh3` to keep the highest three, or `4d6kl3` the lowest.",
     "vs": "Write `P(a >= b)` for a chance, or `compare(a, b)` for a table.",
     "mod": "Write `a % b`.",
-    "import": 'Write `use "file.odds"`.',
 }
 
+MODULES = ("math", "itertools", "random", "collections", "fractions", "functools")
+MISSING_OPERATOR = "An operator or a comma is missing between them."
 STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
 ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)')
 
@@ -76,6 +69,27 @@ def stray(mark: str) -> tuple[str, str | None]:
     return f"{shown} has no meaning in Oddly.", MARKS.get("".join(mark.split()))
 
 
+def between(last: str, word: str) -> str:
+    return NAMES.get(word) or NAMES.get(last) or MISSING_OPERATOR
+
+
+def for_import(modules: str, line: str) -> tuple[str, str] | None:
+    """An import of one of Python's exact modules changes nothing. Any other gives a message and a hint."""
+    if re.search(r"\bas\b", line):
+        return "An import cannot give a new name.", "Use the name itself: nothing needs to be imported."
+    for module in modules.replace(",", " ").split():
+        if module not in MODULES:
+            return f"Oddly has no module `{module}`.", f'For a file of your own, write `use "{module}.odds"`.'
+    return None
+
+
+def for_lone_member(member: tree.Expression, cuts: str) -> str:
+    """`{4d6}kh3` keeps among the dice in Roll20, and among the totals in Foundry."""
+    text = quoted(member.span)
+    dice = f"`{text}{cuts}`" if isinstance(member, tree.Dice) else "`sum(pool(2d6, 1d8)[:2])`"
+    return f"Write {dice} to keep among the separate dice, or `{{{text}, {text}}}{cuts}` among totals."
+
+
 def for_percentage(before: str, after: str) -> str:
     """The hint for a `%` that could end a percentage is made from the text on each side of it."""
     numeral = re.search(r"(?<![\w.])[0-9]*\.?[0-9]+(?=[ \t]*\Z)", before)
@@ -86,8 +100,6 @@ def for_percentage(before: str, after: str) -> str:
 
 def for_touching_word(number: str, word: str, rest: str) -> str:
     """The hint for a word that touches a numeral also looks at the `rest` of the text, from that word on."""
-    if power := re.match(r"[eE]\+?(-?[0-9]+)\b", rest):
-        return f"Write `({number} * 10^{power[1]})`."
     if word.lower() == "df":
         return f"Write `{number}dF` for Fudge dice."
     if word[0] in "dD":
@@ -171,8 +183,6 @@ def for_line(line: str) -> str | None:
         return f"Leave out AnyDice's `output`: write `{output[1]}`."
     if re.match(r"(if|else|elif|while|for|def)\b([^{\[#]*|.*(?=:$)):(?! *Dice)", line):
         return "A block goes in braces, with no colon: `if x > 3 { ... }`."
-    if percentage := re.search(r"([0-9.]*[0-9]) +%(?!\s*[\w(-])", line):
-        return for_percentage(percentage[1], "")
     if re.match(r"[A-Z_]+\s*:", line):
         return "Write `name = value` for one roll, or `def name = value` for a recipe."
     return None

@@ -21,30 +21,41 @@ QUOTES = {'"': '"', "'": "'", "“": '”“"', "”": '”“"', "„": "“”
 ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 OPERATORS = {
     **dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], "COMPARE"),
-    **dict.fromkeys(["+=", "-=", "*=", "/=", "//=", "%=", "^="], "AUGMENT"),
+    **dict.fromkeys(["+=", "-=", "*=", "/=", "//=", "%=", "^=", "|=", "&="], "AUGMENT"),
     **dict.fromkeys(["*", "/", "//", "%"], "MULTIPLY"),
     "+": "ADD",
     "-": "ADD",
     "^": "POWER",
     ";": "END",
-    **{mark: mark for mark in ["=", ",", ":", ".", "..", "(", ")", "[", "]", "{", "}"]},
+    **{mark: mark for mark in ["=", ":=", ",", ":", ".", "..", "|", "&", "(", ")", "[", "]", "{", "}"]},
 }
 CLOSERS = {"(": ")", "d(": ")", "SUFFIX_OPEN": ")", "[": "]", "{": "}", "d{": "}", "BLOCK_OPEN": "}"}
 CLOSERS |= {"INSET_OPEN": "}"}
 ENDS_A_VALUE = frozenset(["NAME", "NUMBER", "TEXT", "TEMPLATE_CLOSE", "CONSTANT", "DIE", "SUFFIX", ")", "]", "}"])
+LABELLED = ("DIE", "SUFFIX", "NUMBER")
 
 PIECE = re.compile(
-    r"[ \t]*(?:(?P<comment>#.*)|(?P<line>\n)|(?P<number>[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)"
-    r"|(?P<word>[^\W\d]\w*)|(?P<mark>\.\.\.?|=[ \t]*[<>](?!=)|=/=|=!|<>|(?:\*\*|//|[-+*/%^=!<>])=?|&&|\|\||.)|\Z)"
+    r"[ \t]*(?:(?P<comment>#.*)|(?P<line>\n)|(?P<word>[^\W\d]\w*)"
+    r"|(?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9}\b)?)"
+    r"|(?P<mark>\.\.\.?|=[ \t]*[<>](?!=)|=/=|=!|<>|&&|\|\||(?:\*\*|//|[-+*/%^=!<>|&:])=?|.)|\Z)"
 )
 DIE = re.compile(r"[dD](?:[0-9]+|F|%)")
 SUFFIX = re.compile(r"(k[hl]?|d[hl]|r[or])(<=|>=|<|>|≤|≥|=(?!=))?(-?[0-9]+|\()?|!!?\(|!!|!(?!=(?!=))")
 DICE_WORD = re.compile(r"[dD](?:[0-9]+|F)(?:(?:k[hl]?|d[hl]?|r[or]?)[0-9]*)*\Z")
 DIGITS = re.compile(r":digits\b[ \t]*(\w*)")
 FORMAT = re.compile(r":\.([0-9]{1,3})([f%])(?=\})")
-# A `%` that could end a percentage, as in `p% + q`, `100%-p` and `50% x`. `7 % -2`, `7%4` and `x%-2` are remainders.
+# After a numeral, `%` makes a percentage if no operand follows it, or if it touches the numeral and a sum goes on.
+PERCENTAGE = re.compile(
+    r"[ \t]*%(?=[ \t]*(?:[)\]},;:{*/^<>≤≥≠]|[=!]=|\.\.|(?:and|or|if|else|for|in|not in|given)\b|\s*\Z))"
+    r"|%(?=[ \t]*(?:[\n#+]|-[ \t]|-[0-9.]+%))"
+)
+# Any other `%` that could end one, as in `p% + q`, `100%-p` and `50% x`. `7 % -2`, `7%4` and `x%-2` are remainders.
 PERCENT = re.compile(r"%[ \t]*(\+|-[ \t])|(?<=\S)%[ \t]+-")
 PERCENT_OF_NUMERAL = re.compile(rf"{PERCENT.pattern}|(?<=[0-9])%(?![\w(.\[])")
+PARAMETERS = re.compile(r"[ \t]+([^\W\d]\w*)(?:[ \t]*,[ \t]*\w+)*[ \t]*:|[ \t]*:(?![ \t]*Dice\b|=)")
+LONG_LABEL = re.compile(r"\[[^\W\d][\w']*(?: +(?!if\b)[\w']+)+\]")
+CUT = re.compile(r"(?:k[hl]?|d[hl])(?![^\W\dkd])")
+IMPORT = re.compile(r"(?:import[ \t]+(?P<all>\w[\w, \t]*)|from[ \t]+(?P<one>\w+)[ \t]+import\b[\w*, \t]+)")
 CONTINUES = re.compile(r"(?:\s|#.*)*+(?:else|elif)\b")
 
 
@@ -89,6 +100,10 @@ class Scanner:
         return [*self.tokens, Token("$END", value, end, end)]
 
 
+def _is_name(word: str) -> bool:
+    return word not in KEYWORDS and not DICE_WORD.match(word)
+
+
 def tokens(source: Source) -> list[Token]:
     return OddlyLexer(source).run()
 
@@ -129,6 +144,10 @@ class OddlyLexer(Scanner):
         return self.tokens[-1].kind if self.tokens else "END"
 
     @property
+    def at_statement(self) -> bool:
+        return self.previous in ("END", "BLOCK_OPEN")
+
+    @property
     def after_else_statement(self) -> bool:
         """The `else` of a conditional expression follows no block, and a brace after it opens a map."""
         return self.previous == "else" and self.block_end == len(self.tokens) - 1
@@ -151,10 +170,16 @@ class OddlyLexer(Scanner):
             self.emit("END", text, 1)
 
     def number(self, text: str) -> None:
-        whole, _, places = text.replace("_", "").partition(".")
-        budget().need_bits((len(whole) + len(places)) * 3322 // 1000, "This number")
-        value = ratio(read_whole(whole + places), 10 ** len(places)) if places else read_whole(whole)
-        self.emit("NUMBER", value, len(text))
+        digits, _, exponent = text.replace("_", "").lower().partition("e")
+        whole, _, places = digits.partition(".")
+        percent = PERCENTAGE.match(self.text, self.at + len(text))
+        shift = int(exponent or 0) - len(places) - 2 * bool(percent)
+        budget().need_bits((len(whole) + max(len(places), abs(shift))) * 3322 // 1000, "This number")
+        value = read_whole(whole + places)
+        value = ratio(value, 10**-shift) if shift < 0 else value * 10**shift
+        self.emit("NUMBER", value, percent.end() - self.at if percent else len(text))
+        if percent:
+            return
         if not self.die() and (stuck := re.match(r"[^\W\d]\w*", self.text[self.at : self.at + 40])):
             hint = habits.for_touching_word(text, stuck[0], self.text[self.at : self.at + 40])
             self.refuse(len(stuck[0]), f"`{text}{stuck[0]}` is not a number or dice.", hint)
@@ -173,23 +198,32 @@ class OddlyLexer(Scanner):
             return
         elif text in CONSTANTS:
             self.emit("CONSTANT", CONSTANTS[text], len(text))
-        elif text in KEYWORDS or self.begins_statement(text, following):
+        elif kind := text if text in KEYWORDS else self.keyword(text, following):
             if text == "def":
                 self.emit("DOC", "\n".join(self.doc), 0)
-            self.emit(text, text, len(text))
+            self.emit(kind, text, len(text))
+        elif text in ("import", "from") and self.at_statement and (line := IMPORT.match(self.text, self.at)):
+            if problem := habits.for_import(line["all"] or line["one"], line[0]):
+                self.refuse(len(line[0].rstrip()), *problem)
+            self.at = line.end()
         elif not text.isidentifier():
             self.refuse(len(text), f"`{text}` cannot be a name.", "Write a power with `^` and a fraction with `/`.")
         else:  # editors save an accented letter in either of two ways
             self.emit("NAME", unicodedata.normalize("NFC", text), len(text))
 
-    def begins_statement(self, word: str, following: str) -> bool:
-        """`symbol` and `use` are keywords only where nothing else could be meant."""
-        if word not in ("symbol", "use") or self.previous not in ("END", "BLOCK_OPEN"):
-            return False
-        if word == "use":
-            return following.lstrip(" \t")[:1] in QUOTES
-        name = re.match(r"[ \t]+([^\W\d]\w*)", following)
-        return bool(name and name[1] not in KEYWORDS and not DICE_WORD.match(name[1]))
+    def keyword(self, word: str, following: str) -> str | None:
+        """Some words are keywords only where no name could be meant. The result is then the kind of the token."""
+        match word:
+            case "is" if self.previous in ENDS_A_VALUE:
+                return "IS"
+            case "lambda" if parameters := PARAMETERS.match(following):
+                may_be_key = self.open and self.open[-1].kind not in ("(", "BLOCK_OPEN") and self.previous != ":"
+                return "LAMBDA" if (_is_name(parameters[1]) if parameters[1] else not may_be_key) else None
+            case "use" if self.at_statement and following.lstrip(" \t")[:1] in QUOTES:
+                return word
+            case "symbol" | "del" if self.at_statement and (name := re.match(r"[ \t]+([^\W\d]\w*)", following)):
+                return {"del": "DELETE"}.get(word, word) if _is_name(name[1]) else None
+        return None
 
     def die(self) -> bool:
         """If a die begins here, it is read with its suffixes, and the result is true."""
@@ -245,6 +279,10 @@ class OddlyLexer(Scanner):
                 self.text[max(0, self.at - 60) : self.at], self.text[self.at + 1 : self.at + 9]
             )
             self.refuse(1, "This `%` looks like a percentage, but gives a remainder.", hint)
+        elif text == "*" and self.previous not in ENDS_A_VALUE:
+            self.emit("STAR", text, 1)
+        elif text == "[" and self.previous in LABELLED and (label := LONG_LABEL.match(self.text, self.at)):
+            self.at = label.end()  # a label of one word could be an index, and is left to lowering
         elif plain not in OPERATORS:
             self.refuse(len(text), *habits.stray(text))
         elif text == "{" and (self.previous in ENDS_A_VALUE or self.after_else_statement):
@@ -268,7 +306,7 @@ class OddlyLexer(Scanner):
         self.emit(text, text, 1)
         if opener.kind == "BLOCK_OPEN":
             self.block_end = len(self.tokens)
-        if opener.kind in ("d(", "d{", "SUFFIX_OPEN"):
+        if opener.kind in ("d(", "d{", "SUFFIX_OPEN") or (opener.kind == "{" and CUT.match(self.text, self.at)):
             self.suffixes()
         if opener.kind == "INSET_OPEN":
             self.template(opener.value)

@@ -51,7 +51,7 @@ def _unexpected(source: Source, scanned: list[Token], position: int, wanted: set
     elif word == "//":
         hint = "A comment starts with `#`."
     elif token.kind in ("NAME", "NUMBER", "TEXT") and "ADD" in wanted:
-        hint = hint or "An operator or a comma is missing between them."
+        hint = hint or habits.MISSING_OPERATOR
     place = f"after `{last}`" if position and before.kind != "END" else "at the start of a statement"
     return OddlyError(f"`{word or 'def'}` cannot come {place}.", hint, span)
 

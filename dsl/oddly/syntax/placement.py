@@ -17,8 +17,6 @@ def check_placement(block: tree.Block, *, top: bool = True, function: bool = Fal
                 raise OddlyError("`return` belongs inside a function.", "Write the expression alone to show it.", span)
             case tree.Break() | tree.Continue() if not loop:
                 raise OddlyError(f"`{word}` belongs inside a loop.", None, span)
-            case tree.Show() if function:
-                raise OddlyError("This value is not used.", "Write `return` before it, or give it a name.", span)
             case tree.If(then=then, otherwise=otherwise):
                 check_placement(then + otherwise, top=False, function=function, loop=loop)
             case tree.While(body=body) | tree.For(body=body):

@@ -5,10 +5,10 @@ Brackets leave no node. `elif` is an `If` alone in the `otherwise` of another.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from oddly.base import Span
 from oddly.values import suffixes
@@ -59,6 +59,20 @@ class MapOf(Node):
 
 
 @dataclass(eq=False, repr=False)
+class SetOf(Node):
+    """A set is written out item by item. A set comprehension is a single `Starred` item."""
+
+    items: tuple[Expression, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Starred(Node):
+    """`*xs` stands for the items of `xs`. As a target, it takes the items that the other targets leave."""
+
+    value: Expression
+
+
+@dataclass(eq=False, repr=False)
 class Range(Node):
     first: Expression
     last: Expression
@@ -93,10 +107,7 @@ class Unary(Node):
 
 @dataclass(eq=False, repr=False)
 class Binary(Node):
-    """The operator is one of `+ - * /
-
-    % ^`, `and` and `or`. `**` has become `^`.
-    """
+    """The operator is one of `+ - * / // % ^ | &`, `and` and `or`. `**` has become `^`."""
 
     operator: str
     left: Expression
@@ -156,6 +167,29 @@ class Call(Node):
 
 
 @dataclass(eq=False, repr=False)
+class Method(Node):
+    """This is the call `receiver.name(...)`. With no `name`, the receiver itself is called, as in `fs[0](x)`."""
+
+    receiver: Expression
+    name: str
+    arguments: tuple[Argument, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Lambda(Node):
+    parameters: tuple[Parameter, ...]
+    body: Expression
+
+
+@dataclass(eq=False, repr=False)
+class Naming(Node):
+    """`(x := e)` gives a variable a value in the middle of an expression."""
+
+    target: Name
+    value: Expression
+
+
+@dataclass(eq=False, repr=False)
 class Faces(Node):
     """These are the faces in `d{...}`. Either every one has a weight or none has. A `Range` stands for its items."""
 
@@ -181,8 +215,31 @@ class Dice(Node):
 
 
 @dataclass(eq=False, repr=False)
+class Rolls(Node):
+    """`4 red` and `3 hit()` are so many rolls of a recipe or a call, which count as the dice of a dice term do."""
+
+    count: Expression
+    one: Expression
+
+
+@dataclass(eq=False, repr=False)
+class Group(Node):
+    """`{1d8, 1d6}kh1` keeps or drops among the totals of its members."""
+
+    members: tuple[Expression, ...]
+    suffixes: tuple[Suffix, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Lowered(Node):
+    """Lowering puts this in the place of a part that it has already turned into a core form."""
+
+    expr: Any
+
+
+@dataclass(eq=False, repr=False)
 class Show(Node):
-    """An expression that is used as a statement is shown as a result."""
+    """An expression that is used as a statement is shown as a result, unless it is there to change a variable."""
 
     value: Expression
 
@@ -281,6 +338,8 @@ Expression: TypeAlias = (
     | Name
     | ListOf
     | MapOf
+    | SetOf
+    | Starred
     | Range
     | Comprehension
     | Unary
@@ -291,14 +350,21 @@ Expression: TypeAlias = (
     | Index
     | Slice
     | Call
+    | Method
+    | Lambda
+    | Naming
     | Dice
+    | Rolls
+    | Group
+    | Lowered
 )
 # A `ListOf` of targets unpacks; an `Index` has a `Name` at its root.
-Target: TypeAlias = Name | Index | ListOf
+Target: TypeAlias = Name | Index | ListOf | Starred
 Statement: TypeAlias = (
     Show | Assign | If | While | For | Break | Continue | Return | Assert | Observe | Symbol | Use | Digits | Define
 )
 Block: TypeAlias = tuple[Statement, ...]
+N = TypeVar("N", bound=Node)
 
 
 def walk(root: Node | Sequence[Node]) -> Iterator[Node]:
@@ -321,13 +387,30 @@ def parts_of(node: Node) -> list[Node]:
     return parts
 
 
+def rebuilt(node: N, change: Callable[[Any], Node]) -> N:
+    """The result is a new node of the same kind, with `change` applied to each of its parts."""
+
+    def field(item: Any) -> Any:
+        if isinstance(item, Argument | Inset):
+            return type(item)(*map(field, item))
+        return change(item) if isinstance(item, Node) else tuple(map(field, item)) if type(item) is tuple else item
+
+    return type(node)(*[field(getattr(node, name)) for name in node.__match_args__])
+
+
+def field_of(node: Index) -> str | None:
+    """The result is the name after the dot, if that is how the key was written."""
+    is_field = isinstance(node.key, Literal) and node.key.span.text == node.key.value
+    return node.key.span.text if is_field else None
+
+
 def targets_of(block: Sequence[Node]) -> Iterator[tuple[str, Expression | None]]:
     """Each variable that a block assigns is yielded, with the expression if it gets the whole of one."""
     for statement in walk(block):
-        if isinstance(statement, Assign | For):
-            whole = isinstance(statement, Assign) and isinstance(statement.target, Name)
+        if isinstance(statement, Assign | For | Naming):
             for name in roots_of(statement.target):
-                yield name, statement.value if isinstance(statement, Assign) and whole else None
+                is_whole = not isinstance(statement, For) and isinstance(statement.target, Name)
+                yield name, statement.value if is_whole else None  # type: ignore[union-attr]
 
 
 def roots_of(target: Expression) -> Iterator[str]:
@@ -335,7 +418,7 @@ def roots_of(target: Expression) -> Iterator[str]:
     match target:
         case Name(name=name):
             yield name
-        case Index(container=container):
+        case Index(container=container) | Starred(value=container):
             yield from roots_of(container)
         case ListOf(items=items):
             for item in items:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from oddly.base import OddlyError, budget
-from oddly.values import coercion, sizes
+from oddly.values import coercion, sets, sizes
 from oddly.values.comparisons import outcome_order
 from oddly.values.notation import brief, describe
-from oddly.values.value import NUMBERS, AbstractValue, Map, Number, Truth, Value, forced, kind, offer, tidy
+from oddly.values.value import NUMBERS, AbstractValue, Map, Number, Set, Truth, Value, forced, kind, offer, tidy
 
 SMALL = 1 << 256
 # The operators that bounds and formulas have in Python too.
@@ -23,6 +23,7 @@ JOINING = {
     "list": "Put the item in a list: `xs + [x]`.",
     "text": 'To put a value in text, write `f"AC {x}"` or `str(x)`.',
 }
+FOR_SETS = {"+": "Write `a | b` for the members of both.", "^": "Write `a.symmetric_difference(b)`."}
 VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "divide", "%": "divide", "^": "raise"}
 
 
@@ -96,6 +97,8 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
                 raise OddlyError(f"An exponent must be a whole number, not {describe(b)}.", f"Write `{root}`.")
             return _power(a, coercion.whole(b, "An exponent"))
         return _infinite(name, a, b) if float in (type(a), type(b)) else _finite(name, a, b)
+    if type(a) is Set and type(b) is Set and name == "-":
+        return sets.difference(a, b)
     if (isinstance(a, Map) or isinstance(b, Map)) and (result := _key_by_key(name, again, a, b)) is not None:
         return result
     if isinstance(a, AbstractValue) or isinstance(b, AbstractValue):
@@ -105,6 +108,7 @@ def _general(name: str, again: Callable[[Value, Value], Value], a: Value, b: Val
         if name == "*" or "number" not in (kinds := {kind(a), kind(b)}) or kinds <= {"number", "truth", "function"}:
             return again(forced(a), forced(b))
     hint = next((hint for word, hint in JOINING.items() if name == "+" and word in (kind(a), kind(b))), None)
+    hint = FOR_SETS.get(name) if Set in (type(a), type(b)) else hint
     raise OddlyError(f"Cannot {VERBS[name]} with `{name}`: here are {describe(a)} and {describe(b)}.", hint)
 
 

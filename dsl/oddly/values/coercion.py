@@ -2,7 +2,7 @@
 
 from oddly.base import OddlyError
 from oddly.values.notation import describe
-from oddly.values.value import FALSE, NUMBERS, TRUE, AbstractValue, Map, Number, Truth, Value, forced, is_symbolic
+from oddly.values.value import FALSE, NUMBERS, TRUE, AbstractValue, Map, Number, Set, Truth, Value, forced, is_symbolic
 
 USE_POOL = "Write `pool(...)` for the separate dice, highest first."
 USES_OF_SYMBOLS = (
@@ -12,12 +12,25 @@ USES_OF_SYMBOLS = (
 
 
 def truth(value: Value, role: str = "A condition") -> bool:
+    """As in Python, `none` and whatever is empty are false, and other lists, maps, sets and text are true."""
     if value is TRUE:
         return True
     if value is FALSE:
         return False
+    if value is None or isinstance(value, tuple | str | Map | Set):
+        return bool(value)
+    if isinstance(value, AbstractValue) and value.kind in ("list", "map", "text"):
+        length = value.as_list("len")
+        return bool(length if type(length) is int else value.force())
+    return verdict(value, role)
+
+
+def verdict(value: Value, role: str) -> bool:
+    """Only a truth value is taken."""
+    if type(value) is Truth:
+        return value is TRUE
     if isinstance(value, AbstractValue) and value.kind == "truth":
-        return truth(value.force(), role)
+        return verdict(value.force(), role)
     hint = "Compare it with something: `x > 0`, or `x in [1, 2]`."
     raise OddlyError(f"{role} must be true or false, not {describe(value)}.", hint)
 
@@ -57,12 +70,12 @@ def natural(value: Value, role: str) -> int:
 
 
 def items(value: Value, role: str) -> tuple[Value, ...]:
-    """The result has the items of a list, the letters of text or the keys of a map."""
+    """The result has the items of a list, the members of a set, the letters of text or the keys of a map."""
     if type(value) is tuple:
         return value
     if isinstance(value, AbstractValue) and value.kind in ("list", "map", "text"):
         value = value.force()
-    if isinstance(value, tuple | str | Map):
+    if isinstance(value, tuple | str | Map | Set):
         return tuple(value)
     hint = f"Dice give their sum. {USE_POOL}" if type(value) is int else None
     raise OddlyError(f"{role} must be a list, text or a map, not {describe(value)}.", hint)

@@ -86,6 +86,27 @@ def permutations(xs: Value, k: Value = None) -> Items:
     return _listed(itertools.permutations(items, size), comb(len(items), size) * factorial(size), items, size)
 
 
+def multisets(xs: Value, k: Value) -> Items:
+    items, size = coercion.items(xs, "What is chosen from"), coercion.natural(k, "The number chosen")
+    sizes.need_length(size)
+    count = comb(len(items) + size - 1, size) if items else 1
+    return _listed(itertools.combinations_with_replacement(items, size), count, items, size)
+
+
+def cartesian(repeat: Value, *lists: Value) -> Items:
+    """The result has every way to take one item from each of the lists, which are gone through `repeat` times."""
+    columns = tuple(coercion.items(xs, "An argument of `product`") for xs in lists)
+    columns = multiply(columns, coercion.natural(repeat, "`repeat`"))
+    count = reduce(multiply, map(len, columns), 1)
+    return _listed(itertools.product(*columns), count, tuple(itertools.chain(*set(columns))), len(columns))
+
+
+def isqrt(n: Value) -> int:
+    checked = coercion.natural(n, "The argument of `isqrt`")
+    budget().need_seconds(checked.bit_length() ** 2 * 1e-12, "This root")
+    return math.isqrt(checked)
+
+
 def _listed(rows: Iterator[Items], count: int, items: Items, length: int) -> Items:
     """The `count` rows are listed if there is room, given that each holds `length` of the items on average."""
     sizes.need_length(count)

@@ -16,6 +16,7 @@ from oddly.values.value import (
     TRUTHS,
     AbstractValue,
     Map,
+    Set,
     Truth,
     Value,
     abstract_values_in,
@@ -61,6 +62,8 @@ def compare(name: str, a: Value, b: Value) -> Value:
     if kind(a) == kind(b) != "function" and (isinstance(a, AbstractValue) or isinstance(b, AbstractValue)):
         result = offer(name, a, b)
         return compare(name, forced(a), forced(b)) if result is NotImplemented else result
+    if type(a) is Set and type(b) is Set:
+        return TRUTHS[RELATIONS[name](a.keys, b.keys)]
     if equality:
         return TRUTHS[_same(a, b) == (name == "==")]
     if type(a) is tuple and type(b) is tuple:
@@ -111,7 +114,7 @@ def in_order(values: tuple[Value, ...]) -> tuple[Value, ...]:
 
 def representatives(values: Collection[Value]) -> dict[Value, Value] | None:
     """The result maps each value to one that stands for all that equal it, or is `None` if none need merging."""
-    if set(map(type, values)).isdisjoint((Truth, tuple, Map)):
+    if set(map(type, values)).isdisjoint((Truth, tuple, Map, Set)):
         return None
     keys = {x: x if type(x) not in ATOMS and any(abstract_values_in([x])) else identity(x) for x in values}
     first: dict[Value, Value] = {}
@@ -124,6 +127,8 @@ def _numbers_win(a: Value, b: Value) -> Value:
     """Two equal values are merged into one, which has a number wherever one has that and the other a truth."""
     if type(a) is tuple:
         return tuple(map(_numbers_win, a, b))
+    if type(a) is Set:
+        return Set(_numbers_win(a.members, b.members))
     if isinstance(a, Map):
         a, b = sorted((a, b), key=outcome_order)
         return Map((key, _numbers_win(item, b.get(key))) for key, item in a.items())
@@ -143,6 +148,8 @@ def outcome_order(value: Value) -> tuple[Any, ...]:
             return 3, value
         case tuple():
             return 4, tuple(map(outcome_order, value))
+        case Set():
+            return 4.5, tuple(map(outcome_order, value))
         case Map():
             return 5, tuple(map(outcome_order, value.items()))
     key: tuple[Any, ...] = value.sort_key()
@@ -155,6 +162,8 @@ def face_order(value: Value) -> tuple[Any, ...]:
         return 2, value.number
     if isinstance(value, Map):
         return 5, tuple(map(face_order, value.items()))
+    if type(value) is Set:
+        return 4.5, tuple(map(face_order, value))
     return (4, tuple(map(face_order, value))) if type(value) is tuple else outcome_order(value)
 
 

@@ -1,10 +1,10 @@
 """A function can be a value, which can be passed about and called but is refused anywhere else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 from oddly.base import OddlyError
-from oddly.values.value import AbstractValue
+from oddly.values.value import AbstractValue, Value
 
 
 class FunctionValue(AbstractValue):
@@ -21,3 +21,8 @@ class FunctionValue(AbstractValue):
 @dataclass(unsafe_hash=True, repr=False)
 class BuiltinValue(FunctionValue):
     name: str
+
+
+def with_captures(closure: Value, names: tuple[str, ...], *values: Value) -> Value:
+    """A `lambda` takes along the values that the variables around it have."""
+    return replace(closure, names=closure.names + names, values=closure.values + values)

@@ -7,7 +7,7 @@ from functools import cmp_to_key, reduce
 from typing import Any
 
 from oddly.base import OddlyError, Unmet, did_you_mean
-from oddly.values import coercion, sizes
+from oddly.values import coercion, sets, sizes
 from oddly.values.arithmetic import add, multiply, negative, numeric, subtract
 from oddly.values.comparisons import compare, equal, face_order, in_order, less, representatives
 from oddly.values.notation import brief, describe
@@ -17,8 +17,10 @@ from oddly.values.value import (
     TRUTHS,
     AbstractValue,
     Map,
+    Set,
     Truth,
     Value,
+    abstract_values_in,
     as_number,
     forced,
     identity,
@@ -70,6 +72,14 @@ def range_of(first: Value, last: Value) -> Items:
     return tuple(range(low, high + 1))
 
 
+def stepped_range(*ends: Value) -> Items:
+    start, stop, step = (coercion.whole(end, "An argument of `range`") for end in ends)
+    if step == 0:
+        raise OddlyError("The step of a range cannot be zero.")
+    sizes.need_length((stop - start) // step)
+    return tuple(range(start, stop, step))
+
+
 def in_range(x: Value, first: Value, last: Value) -> Value:
     if (result := _of_card(x, in_range, (), (first, last))) is not NotImplemented:
         return result
@@ -94,6 +104,8 @@ def contains(x: Value, xs: Value) -> Value:
             return TRUTHS[x in xs]
         if isinstance(xs, Map) and not isinstance(x, AbstractValue):
             return TRUTHS[x in xs]
+        if type(xs) is Set and not any(abstract_values_in([x])):
+            return TRUTHS[identity(x) in xs.keys]
     return TRUTHS[any(equal(x, item) for item in coercion.items(xs, "What follows `in`"))]
 
 
@@ -121,11 +133,17 @@ def _for_missing_key(m: Map, key: Value) -> str:
     return f"Its keys are {brief(tuple(m))}." + " For a key that may be missing, write `get(m, key, 0)`." * is_alike
 
 
+def _in_order(xs: Value, role: str) -> Items:
+    if type(xs) is Set:
+        raise OddlyError("A set has no order, so it has no first or last item.", "Write `sorted(...)` around it.")
+    return coercion.items(xs, role)
+
+
 def _position(xs: Value, key: Value) -> int:
     if type(key) is str:
         hint = "Write `len(xs)`." if key in ("length", "size", "len") else None
         raise OddlyError(f"Only a map has fields such as {brief(key)}, and this is {describe(xs)}.", hint)
-    size = len(coercion.items(xs, "What is indexed"))
+    size = len(_in_order(xs, "What is indexed"))
     position = coercion.whole(key, "An index")
     if not -size <= position < size:
         raise OddlyError(f"There is no item {brief(position)} in {describe(xs)}.", FROM_ZERO)
@@ -144,6 +162,16 @@ def with_item(xs: Value, key: Value, value: Value) -> Value:
     return (*xs[:position], value, *xs[position + 1 :])
 
 
+def without_item(xs: Value, key: Value) -> Value:
+    """The result is the list without the item at this position, or the map without this key."""
+    item(xs, key)
+    if kind(xs) == "map":
+        return Map(pair for pair in forced(xs).items() if not equal(pair[0], key))
+    place = coercion.whole(key, "An index")
+    before, after = part(xs, None, place, None), part(xs, place + 1, None, None)
+    return after if place == 0 else before if place == -1 else add(before, after)
+
+
 def part(xs: Value, *ends: Value) -> Value:
     start, stop, step = (None if end is None else coercion.whole(end, "An end of a slice") for end in ends)
     if step == 0:
@@ -153,7 +181,7 @@ def part(xs: Value, *ends: Value) -> Value:
     xs = _opened(xs)
     if isinstance(xs, Map):
         raise OddlyError("A map cannot be sliced.", "Slice `items(m)`.")
-    return (xs if type(xs) is str else coercion.items(xs, "What is sliced"))[start:stop:step]
+    return (xs if type(xs) is str else _in_order(xs, "What is sliced"))[start:stop:step]
 
 
 def unpack(xs: Value, count: int) -> Items:
@@ -162,6 +190,19 @@ def unpack(xs: Value, count: int) -> Items:
     if len(parts) != count:
         raise OddlyError(f"{brief(parts)} has {len(parts)} item{'s' * (len(parts) != 1)}, and {count} are needed.")
     return parts
+
+
+def unpack_around(xs: Value, before: int, after: int) -> Items:
+    """The result has the first items, then a list of all that are left over, and then the last items."""
+    xs = as_list(xs, "What is unpacked")
+    if less(length(xs), before + after):
+        raise OddlyError(f"{brief(xs)} is too short: {before + after} or more items are needed.")
+    first, last = ([item(xs, place) for place in places] for places in (range(before), range(-after, 0)))
+    return (*first, part(xs, before, -after or None, None), *last)
+
+
+def as_list(xs: Value, role: str = "The argument of `list`") -> Value:
+    return xs if kind(xs) == "list" else coercion.items(xs, role)
 
 
 def listed(xs: Value, role: str = "What follows `in`") -> Value:
@@ -307,13 +348,15 @@ def index(xs: Value, value: Value) -> int:
 
 
 def without(deck: Value, cards: Value) -> Value:
+    if type(deck) is Set:
+        return sets.as_set(without(deck.members, cards))
     if kind(deck) not in ("list", "map"):
         raise Unmet("deck must be a list of cards or a map of counts")
     if kind(cards) != "list":
         raise Unmet("cards must be a list")
     for card in coercion.items(cards, ""):
         if not coercion.truth(contains(card, deck)) or (kind(deck) == "map" and less(item(deck, card), 1)):
-            raise Unmet("cards must all be in the deck")
+            raise Unmet(f"{brief(card)} cannot be taken out of {brief(deck)}, which has none left.")
         if kind(deck) == "map":
             deck = with_item(deck, card, subtract(item(deck, card), 1))
         else:
@@ -360,6 +403,27 @@ def keys(m: Value) -> Items:
 
 def values(m: Value) -> Items:
     return coercion.mapping(m, "The argument of `values`").values()
+
+
+def updated(target: Value, other: Value) -> Value:
+    """A set gains the items of the other collection, and a map the entries of a map or of a list of pairs."""
+    if type(target) is Set:
+        return sets.union(target, sets.as_set(unique(other)))
+    return sets.union(coercion.mapping(target, "What is updated"), as_map(other))
+
+
+def as_map(entries: Value) -> Value:
+    if kind(entries) == "map":
+        return forced(entries)
+    return sizes.checked_map(unpack(pair, 2) for pair in coercion.items(entries, "The argument of `dict`"))
+
+
+def emptied(xs: Value) -> Value:
+    return Set(()) if type(xs) is Set else Map() if kind(xs) == "map" else part(xs, 0, 0, None)
+
+
+def chained(*collections: Value) -> Value:
+    return reduce(add, (as_list(xs, "An argument of `chain`") for xs in collections), ())
 
 
 def _ties(name: str, beats: str) -> Callable[[Value], Items]:

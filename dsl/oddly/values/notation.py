@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import singledispatch
 
 from oddly.base import write_fraction
-from oddly.values.value import AbstractValue, Map, Value, kind
+from oddly.values.value import AbstractValue, Map, Set, Value, kind
 
 BRIEF = 60
 ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}
@@ -23,6 +23,8 @@ def write(value: Value) -> str:
             return f"[{', '.join(map(write, value))}]"
         case Map():
             return "{" + ", ".join(f"{write(key)}: {write(item)}" for key, item in value.items()) + "}"
+        case Set():
+            return "{" + ", ".join(map(write, value)) + "}" if value else "set()"
         case AbstractValue():
             return value.show()
     return repr(value)

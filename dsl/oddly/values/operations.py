@@ -11,7 +11,20 @@ from enum import Flag, auto
 from functools import partial
 from typing import TypeVar
 
-from oddly.values import arithmetic, coercion, combinatorics, labels, lists, permutations, roots, sizes
+from oddly.base import OddlyError
+from oddly.values import (
+    arithmetic,
+    coercion,
+    combinatorics,
+    functions,
+    labels,
+    lists,
+    permutations,
+    roots,
+    sets,
+    sizes,
+    texts,
+)
 from oddly.values.comparisons import COMPARISONS, MIRRORED
 from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value, abstract_values_in, forced, kind
 
@@ -95,10 +108,21 @@ def _opposite(x: Value) -> Value:
     return FALSE if coercion.truth(x, "What follows `not`") else TRUE
 
 
+def _as_condition(x: Value) -> Value:
+    return COMPARISONS["!="](x, 0) if kind(x) == "number" else TRUTHS[coercion.truth(x)]
+
+
 def _in_turn(operators: tuple[str, ...], result: Value, *operands: Value) -> Value:
     for operator, operand in zip(operators, operands):
         result = OPERATIONS[operator].run(result, operand)
     return result
+
+
+def _spread(name: str, operands: tuple[Value, ...]) -> Value:
+    """An operation that takes any number of operands gets them from a list, as in `zip(*rows)`."""
+    if not operands and name in ("max", "min"):
+        raise OddlyError(f"`{name}` needs at least one argument.")
+    return OPERATIONS[name].run(*operands or [()])
 
 
 # fmt: off
@@ -112,7 +136,8 @@ ROWS = [
     Operation("sum", lists.total, "list", "any", summand=(),
               signature="xs, start = 0", doc="The items added up."),
     Operation("product", lists.product, "list", "number",
-              signature="xs", doc="The items multiplied together.\n\n> P(product(pool(3d6)) % 2 == 0)\n7/8 = 87.5%"),
+              signature="xs", doc="The items multiplied together. With several lists or with `repeat=`, every way to "
+              "take an item from each.\n\n> P(product(pool(3d6)) % 2 == 0)\n7/8 = 87.5%"),
     Operation("count", lists.count, "list item", "whole", SAFE | MATCHES, summand=("counted",),
               signature="xs, value = true", doc="How many items are true, or equal to `value`."),
     Operation("any", lists.any_of, "list", "truth", signature="xs", doc="Whether some item is true."),
@@ -134,6 +159,7 @@ ROWS = [
               signature="xs, ...", doc="The first items together, then the second items, and so on."),
     Operation("enumerate", lists.numbered, "list whole", "rows", SAFE | MOVES,
               signature="xs, start = 0", doc="Each item as `[position, item]`."),
+    Operation("chain", lists.chained, "list ...", "items", SAFE | MOVES, "xs, ...", "The lists joined end to end."),
     Operation("index", lists.index, "list item", "whole", MATCHES,
               signature="xs, value", doc="The first position of `value`."),
     Operation("unique", lists.unique, "list", "items", SAFE | MATCHES,
@@ -149,6 +175,7 @@ ROWS = [
     Operation("comb", combinatorics.comb, "whole whole", "whole",
               signature="n, k", doc="The number of ways to choose `k` things from `n`."),
     Operation("factorial", combinatorics.factorial, "whole", "whole", signature="n", doc="The product of 1 to `n`."),
+    Operation("isqrt", combinatorics.isqrt, "whole", "whole", signature="n", doc="The square root, rounded down."),
     Operation("gcd", combinatorics.gcd, "whole whole ...", "whole", LATTICE, signature="n, ...",
               doc="The greatest common divisor of the arguments, or of one list.\n\n> gcd(12, 18)\n6"),
     Operation("lcm", combinatorics.lcm, "whole whole ...", "whole", LATTICE, signature="n, ...",
@@ -159,7 +186,14 @@ ROWS = [
     Operation("permutations", combinatorics.permutations, "list whole", "rows", MOVES, signature="xs, k = none",
               doc="Every order of `k` items, or of all. Equal items count as different ones."
                   "\n\n> permutations([1, 2, 2], 2)\n[[1, 2], [1, 2], [2, 1], [2, 2], [2, 1], [2, 2]]"),
-    Operation("kind", kind, "any", "text", SAFE, "x", 'One of "nothing", "truth", "number", "text", "list" and "map".'),
+    Operation("kind", kind, "any", "text", SAFE,
+              signature="x", doc='One of "nothing", "truth", "number", "text", "list", "set" and "map".'),
+    Operation("bool", _as_condition, "truth", "truth", SAFE,
+              signature="x", doc="False for 0, `none` and whatever is empty, and otherwise true."),
+    Operation("int", texts.integer, "number", "whole", SAFE,
+              signature="x", doc="The number rounded towards zero, or the whole number that a text spells."),
+    Operation("ord", texts.code_of, "any", "whole", signature="letter", doc="The Unicode number of a letter."),
+    Operation("chr", texts.letter_of, "whole", "text", signature="n", doc="The letter with this Unicode number."),
     Operation("str", labels.text_of, "any", "text", SAFE,
               signature="x", doc='The value as text.\n\n> "1 in " + str(3/2)\n"1 in 3/2"'),
     Operation("argmax", lists.argmax, "map", "keys",
@@ -175,25 +209,45 @@ ROWS = [
     Operation("//", arithmetic.floor_divide, "number number", "any"),
     Operation("%", arithmetic.remainder, "number number", "number"),
     Operation("^", arithmetic.power, "number whole", "number"),
+    Operation("|", sets.union, "any any"),
+    Operation("&", sets.intersection, "any any"),
+    Operation("symmetric difference", sets.symmetric_difference, "any any"),
+    Operation("as set", sets.as_set, "list"),
+    Operation("members", sets.members, "any"),
     Operation("in turn", _in_turn, "list number ..."),
     Operation("negative", arithmetic.negative, "number", "any", SAFE),
     Operation("positive", arithmetic.positive, "number", "number", SAFE),
     Operation("not", _opposite, "truth", "truth", SAFE),
     Operation("truth", lambda x: TRUTHS[coercion.truth(x)], "truth", "truth", SAFE),
+    Operation("event", lambda x: TRUTHS[coercion.verdict(x, "A condition")], "truth", "truth", SAFE),
     Operation("counted", lists.counted, "truth", "whole", SAFE),
     Operation("in", lists.contains, "item list", "truth", SAFE | MATCHES),
     Operation("range", lists.range_of, "whole whole", "any", SAFE),
+    Operation("stepped range", lists.stepped_range, "whole whole whole"),
     Operation("in range", lists.in_range, "any whole whole", "truth", SAFE),
     Operation("first of range", lists.first_of_range, "whole", "whole", SAFE),
     Operation("last of range", lists.last_of_range, "whole", "number", SAFE),
     Operation("list", sizes.checked_list, "item ...", "items", SAFE | MOVES),
     Operation("listed", lists.listed, "list", "items", REARRANGES),
+    Operation("as list", lists.as_list, "list", "items", REARRANGES),
+    Operation("copy", lambda xs: xs, "list", "any", SAFE),
+    Operation("as map", lists.as_map, "map", "any", SAFE),
+    Operation("updated", lists.updated, "map map", "any", SAFE),
+    Operation("emptied", lists.emptied, "collection", "any", SAFE),
     Operation("map", lambda *parts: sizes.checked_map(zip(parts[::2], parts[1::2])), "any ...", "any", SAFE),
     Operation("map of pairs", lambda pairs: sizes.checked_map(map(forced, forced(pairs))), "list"),
     Operation("item", lists.item, "collection any", "item", MOVES),
     Operation("with item", lists.with_item, "collection any item", "items", MOVES),
+    Operation("without item", lists.without_item, "collection any", "items", MOVES),
     Operation("slice", lists.part, "list whole whole whole", "items", MOVES),
     Operation("unpack", lists.unpack, "list whole", "items", MOVES | PERMUTES),
+    Operation("unpack around", lists.unpack_around, "list whole whole"),
+    Operation("spread", lambda name, xs: _spread(name, coercion.items(xs, "")), "any list"),
+    Operation("multisets", combinatorics.multisets, "list whole", "rows", MOVES),
+    Operation("cartesian", combinatorics.cartesian, "whole list ...", "rows", MOVES),
+    Operation("text method", texts.method, "any ..."),
+    Operation("reach", texts.reach, "any", "whole", SAFE),
+    Operation("with captures", functions.with_captures, "any ..."),
     Operation("max or default", lambda xs, default: lists.maximum(xs, default=default), "list any"),
     Operation("min or default", lambda xs, default: lists.minimum(xs, default=default), "list any"),
     Operation("to compare", partial(lists.listed, role="What is compared by a `key`"), "list", "items", SAFE),

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from oddly.base import budget, over_limit
-from oddly.values.value import ATOMS, Map, Truth, Value
+from oddly.values.value import ATOMS, Map, Set, Truth, Value
 
 Items = tuple[Value, ...]
 SHORT_LIST = 64
@@ -46,6 +46,8 @@ def _need_room(size: Size) -> None:
 
 def _measured(value: Value, seen: dict[int, Size]) -> Size:
     kind = type(value)
+    if kind is Set:
+        return _measured(value.members, seen)
     if kind is not tuple and kind is not Map:
         bits = 8 * len(value) if kind is str else 0
         if kind is int or kind is Fraction:

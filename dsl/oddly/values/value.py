@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import singledispatch
 from typing import Any, TypeAlias
 
-from oddly.base import OddlyError
+from oddly.base import OddlyError, cached
 from oddly.base.numerals import lowest_terms
 
 # The language is dynamically typed: operations check kinds themselves, to name the mistake.
@@ -177,6 +177,33 @@ class Map:
         return f"Map({self.items()!r})"
 
 
+class Set:
+    """A set holds plain `members`, no two of them equal, in the order of `face_order`."""
+
+    def __init__(self, members: tuple[Value, ...]) -> None:
+        self.members = members
+
+    @cached
+    def keys(self) -> frozenset[Value]:
+        """These are the identities of the members."""
+        return frozenset(map(identity, self.members))
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.members)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Set and self.members == other.members
+
+    def __hash__(self) -> int:
+        return hash(self.members)
+
+    def __repr__(self) -> str:
+        return f"Set({self.members!r})"
+
+
 def plain(value: Value) -> Value:
     """Every abstract value inside this one is forced, as it must be in a key."""
     if type(value) is tuple and ATOMS.issuperset(map(type, value)):
@@ -198,7 +225,7 @@ def identity(value: Value) -> Value:
         return frozenset((identity(key), identity(item)) for key, item in value.items())
     if isinstance(value, AbstractValue) and value.kind != "function":
         return identity(value.force())
-    return value
+    return (Set, value.keys) if type(value) is Set else value
 
 
 def forced(value: Value) -> Value:
@@ -247,7 +274,7 @@ def kind(value: Value) -> str:
         return "number"
     if isinstance(value, AbstractValue):
         return value.kind
-    return {type(None): "nothing", Truth: "truth", str: "text", tuple: "list"}.get(type(value), "map")
+    return {type(None): "nothing", Truth: "truth", str: "text", tuple: "list", Set: "set"}.get(type(value), "map")
 
 
 @singledispatch

@@ -21,7 +21,8 @@ from oddly.values.operations import EXTREMES
 from oddly.values.value import TRUE
 
 # Operations that give back an operand of this kind as it is.
-CHECKS = {"listed": "list", "truth": "truth", "first of range": "whole", "last of range": "whole"}
+CHECKS = {"listed": "list", "as list": "list", "truth": "truth", "event": "truth"}
+CHECKS |= dict.fromkeys(["int", "first of range", "last of range"], "whole")
 
 
 def put_in_constants(graph: Graph) -> Graph:

@@ -1,0 +1,87 @@
+"""This module keeps track of which parts of which variables Python would hold as one and the same object.
+
+A *place* is a variable and a path of keys into it. A *pair* of places may be one object, and then so may whatever lies
+at the same path below each. A key that is not a constant is `ANY`, so a place that is paired with itself stands for a
+list that has one object twice, as `[[]] * 3` does. Pairs are only ever over-estimated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from oddly.ir.nodes import Const, Expr
+
+Key = str | int | None | tuple[str]
+Path = tuple[Key, ...]
+ANY: Key = None
+SHAPE: Key = ("shape",)  # which items a collection has, on which a loop or a view of it depends
+VIEWED: Key = ("viewed",)  # where a loop or a view keeps that
+DEEPEST = 4
+
+
+class Place(NamedTuple):
+    name: str
+    path: Path = ()
+
+    def at(self, *keys: Key) -> Place:
+        return Place(self.name, (self.path + keys)[:DEEPEST])
+
+    def meets(self, other: Place) -> bool:
+        """One of two places that meet may be the other, or lie inside it."""
+        return self.name == other.name and all(map(_may_match, self.path, other.path))
+
+
+def key_of(expr: Expr) -> Key:
+    value = expr.value if isinstance(expr, Const) else None
+    return value if type(value) is str or (type(value) is int and value >= 0) else ANY
+
+
+def _may_match(a: Key, b: Key) -> bool:
+    return a == b or (ANY in (a, b) and type(a) is not tuple and type(b) is not tuple)
+
+
+Pair = tuple[Place, Place]
+
+
+class Sharing:
+    """Each pair is kept in both orders, under the variable of its first place."""
+
+    def __init__(self, pairs: Iterable[Pair] = ()) -> None:
+        self.of: dict[str, set[Pair]] = {}
+        for a, b in pairs:
+            self.add(a, b)
+
+    def pairs(self) -> frozenset[Pair]:
+        return frozenset().union(*self.of.values())
+
+    def add(self, a: Place, b: Place) -> None:
+        if a != b or ANY in a.path:
+            self.of.setdefault(a.name, set()).add((a, b))
+            self.of.setdefault(b.name, set()).add((b, a))
+
+    def put(self, target: Place, source: Place, *, moves: bool = False) -> None:
+        """The `target` comes to hold the object at `source`. If that `moves`, the source itself no longer does."""
+        for a, b in list(self.of.get(source.name, ())):
+            if a.meets(source):
+                self.add(target.at(*a.path[len(source.path) :]), b.at(*source.path[len(a.path) :]))
+        if not moves:
+            self.add(target, source)
+
+    def holders(self, place: Place) -> Iterator[Place]:
+        """Each other place through which a change to the object at this one would show is yielded."""
+        shape = Place(place.name, (*place.path, SHAPE))
+        for a, b in self.of.get(place.name, ()):
+            if len(a.path) <= len(shape.path) and a.meets(shape):
+                yield b.at(*place.path[len(a.path) :])
+
+    def forget(self, name: str) -> None:
+        for a, b in self.of.pop(name, ()):
+            self.of.get(b.name, set()).discard((b, a))
+
+    def shuffle(self, place: Place) -> None:
+        """The items of the list at this place may now be at any position."""
+        depth = len(place.path)
+        for a, b in list(self.of.get(place.name, ())):
+            if len(a.path) > depth and a.meets(place) and type(a.path[depth]) is int:
+                self.add(Place(a.name, (*a.path[:depth], ANY, *a.path[depth + 1 :])), b)

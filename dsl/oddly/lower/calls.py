@@ -1,0 +1,198 @@
+"""This module lowers calls: of a variable, a definition, a form or a built-in, and of what follows a dot."""
+
+from collections.abc import Sequence
+
+from oddly.base import OddlyError, Span
+from oddly.ir import core
+from oddly.ir.arguments import builtin_call, by_key, function_call
+from oddly.ir.core import If, Op
+from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.lower import forms, lambdas, macros
+from oddly.lower.library import method_definition, method_index
+from oddly.lower.names import FORMS
+from oddly.lower.scope import Callee, Scope
+from oddly.syntax import idioms, tree
+from oddly.syntax.habits import MODULES
+from oddly.values import texts
+from oddly.values.operations import ASSOCIATES, BUILTINS, OPERATIONS
+
+
+def call(scope: Scope, node: tree.Call) -> Expr:
+    name, span = node.function.name, node.span
+    if known := scope.lambdas.get(scope.variables.get(name, "")):
+        return lambdas.applied(scope, known, span, node.arguments, scope.outermost)
+    direct = scope.top.defines(name) or name in BUILTINS or name in FORMS
+    if not scope.has_variable(name) and not direct:
+        return _private(scope, node)
+    if scope.may_hold_function(name) or not direct:
+        through = _through(scope, span, scope.name(node.function), node.arguments)
+        if not direct or not isinstance(through.callee, Var | core.Mention):
+            return through
+        holds = Op(span, "is function", (Var(span, through.callee.name),))
+        try:
+            return If(span, holds, through, _direct(scope, node))
+        except OddlyError:  # the arguments do not fit the other function of that name, so the variable is meant
+            return through
+    return _direct(scope, node)
+
+
+def _private(scope: Scope, node: tree.Call) -> Expr:
+    """The library may call any row of the table of operations, as `_as_set` for the row "as set"."""
+    name, span = node.function.name, node.span
+    if name == forms.DEALT and len(node.arguments) == 2:
+        return core.Deal(span, *[scope.lower(argument) for _, argument in node.arguments])
+    if scope.is_library and name.startswith("_"):
+        return scope.op(span, name[1:].replace("_", " "), *[argument for _, argument in node.arguments])
+    error = scope.unknown(node.function)
+    error.hint = idioms.for_function(name, node.arguments) or error.hint
+    raise error
+
+
+def _lowered(scope: Scope, arguments: Sequence[tree.Argument]) -> list[tuple[str | None, Expr]]:
+    return [(label, scope.passed(argument)) for label, argument in arguments]
+
+
+def _through(scope: Scope, span: Span, function: Expr, arguments: Sequence[tree.Argument]) -> core.CallValue:
+    given = _lowered(scope, arguments)
+    return core.CallValue(span, function, tuple(value for _, value in given), tuple(label for label, _ in given))
+
+
+def _direct(scope: Scope, node: tree.Call) -> Expr:
+    name, span, arguments = node.function.name, node.span, node.arguments
+    if not (definition := scope.top.definition(name, len(arguments))):
+        return forms.lower(scope, node) if name in FORMS else _builtin(scope, node)
+    if definition.parameters is None:
+        raise OddlyError(f"`{name}` is a recipe, so it takes no brackets.", f"Write just `{name}`.", span)
+    if any(isinstance(argument, tree.Starred) for _, argument in arguments):
+        return _unpacked(scope, node, [parameter.name for parameter in definition.parameters])
+    if macros.is_macro(definition):
+        return macros.expanded(scope, definition, span, arguments)
+    return function_call(scope.top.link(definition), span, _lowered(scope, arguments))
+
+
+def _unpacked(scope: Scope, node: tree.Call, parameters: Sequence[str]) -> Expr:
+    """With a `*xs` among them, the arguments by position must fill all the parameters that are not given by name."""
+    span, whole = node.span, Var(node.span, fresh())
+    named = [argument for argument in node.arguments if argument.name]
+    count = len(parameters) - len(named)
+    items = scope.listed(span, [argument for label, argument in node.arguments if not label])
+    parts = [tree.Argument(None, tree.Lowered(span, core.op("item", whole, place))) for place in range(count)]
+    body = _direct(scope, tree.Call(span, node.function, (*parts, *named)))
+    return core.Let(span, whole.name, core.op("unpack", items, count), body)
+
+
+def _builtin(scope: Scope, node: tree.Call) -> Expr:
+    name, span = node.function.name, node.span
+    match node.arguments:  # `any` and `all` take from a generator only until they are decided
+        case [(None, tree.Comprehension(lazy=True) as inner)] if name in ("any", "all"):
+            return scope.comprehension(inner, name, lambda: scope.condition(inner.element))
+    named = {label: argument for label, argument in node.arguments if label}
+    rest = [argument for label, argument in node.arguments if not label]
+    spread = any(isinstance(argument, tree.Starred) for argument in rest)
+    if name == "product" and (spread or len(rest) > 1 or "repeat" in named) and named.keys() <= {"repeat"}:
+        repeat = named.get("repeat") or tree.Literal(span, 1)
+        return Op(span, "spread", (Const(span, "cartesian"), scope.listed(span, [repeat, *rest])))
+    if spread and not named and "..." in BUILTINS[name].signature:
+        items = scope.listed(span, rest)
+        is_fold = ASSOCIATES in BUILTINS[name].traits  # such as `max`, which takes a list too
+        return Op(span, name, (items,)) if is_fold else Op(span, "spread", (Const(span, name), items))
+    if spread:
+        return _unpacked(scope, node, BUILTINS[name].signature.split(", "))
+    if f"{name} by key" in OPERATIONS and "key" in named and (key := scope.callee(named["key"])):
+        given = _lowered(scope, [argument for argument in node.arguments if argument.name != "key"])
+        return by_key(name, span, given, lambda x: key(named["key"].span, [tree.Argument(None, tree.Lowered(span, x))]))
+    return builtin_call(name, span, _lowered(scope, node.arguments))
+
+
+def callee(scope: Scope, node: tree.Expression) -> Callee | None:
+    """If the spelling of a function says which it is, the result lowers a call of it."""
+    match node:
+        case tree.Lowered(expr=known) if callable(known):
+            return known  # type: ignore[no-any-return]
+        case tree.Lambda():
+            return lambda span, given: lambdas.applied(scope, node, span, given, scope.variables)
+        case tree.Name(name=name) if scope.variables.get(name) in scope.lambdas or not scope.has_variable(name):
+            return lambda span, given: call(scope, tree.Call(span, node, tuple(given)))
+        case tree.Index(container=owner) if (field := tree.field_of(node)) and (
+            field in method_index() or field in texts.METHODS or module_of(scope, owner)
+        ):
+            return lambda span, given: method(scope, tree.Method(span, owner, field, tuple(given)))
+    return None
+
+
+def module_of(scope: Scope, node: tree.Expression) -> str | None:
+    """The name of one of Python's modules stands for that, unless the program has a use of its own for it."""
+    is_module = isinstance(node, tree.Name) and node.name in MODULES and not scope.has_variable(node.name)
+    return node.name if is_module and not scope.top.defines(node.name) else None  # type: ignore[union-attr]
+
+
+def resolved(scope: Scope, node: tree.Method) -> tuple[tree.Define | None, tree.Method]:
+    """The results are the method's definition, if it has one, and the call with its true receiver before the dot."""
+    owner, name, given = node.receiver, node.name, node.arguments
+    if module := module_of(scope, owner):
+        definition = method_definition(f"{module}_{name}", len(given))
+        is_method = definition and given and any(parameter.name == "self" for parameter in definition.parameters or ())
+        return definition, tree.Method(node.span, given[0].value, name, given[1:]) if is_method else node
+    if isinstance(owner, tree.Name) and not scope.has_variable(owner.name) and not scope.top.is_own(owner.name):
+        if definition := method_definition(f"{owner.name}_{name}", len(given)):  # as in `dict.fromkeys(xs)`
+            return definition, node
+        if owner.name in ("str", "list", "set", "dict") and given:  # as in `str.upper(x)`
+            node = tree.Method(node.span, given[0].value, name, given[1:])
+    return method_definition(name, len(node.arguments) + 1), node
+
+
+def method(scope: Scope, node: tree.Method) -> Expr:
+    definition, node = resolved(scope, node)
+    owner, name, span, given = node.receiver, node.name, node.span, node.arguments
+    if not name:
+        return (
+            known(span, given) if (known := callee(scope, owner)) else _through(scope, span, scope.lower(owner), given)
+        )
+    if definition and isinstance(definition.body, tuple):
+        raise misplaced_change(span)
+    if definition:
+        has_receiver = any(parameter.name == "self" for parameter in definition.parameters or ())
+        return macros.expanded(scope, definition, span, given, scope.lower(owner) if has_receiver else None)
+    if module := module_of(scope, owner):
+        return of_module(scope, module, name, span, given)
+    if name in texts.METHODS and not any(label for label, _ in given):
+        return scope.op(span, "text method", tree.Literal(span, name), owner, *[argument for _, argument in given])
+    is_function = scope.top.defines(name) or name in BUILTINS or name in FORMS
+    hint = idioms.for_method(node, {*method_index(), *texts.METHODS}, is_function=is_function)
+    raise OddlyError(
+        f"Nothing has a method `{name}`" + (" that takes names." if name in texts.METHODS else "."), hint, span
+    )
+
+
+def of_module(scope: Scope, module: str, name: str, span: Span, given: Sequence[tree.Argument]) -> Expr:
+    """`math.comb(...)` is the library's `comb`, whatever the program itself calls by that name."""
+    library = scope.in_library()
+    if not library.top.defines(name) and name not in BUILTINS:
+        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
+
+    def outside(node: tree.Expression) -> tree.Expression:
+        if isinstance(node, tree.Starred):
+            return tree.Starred(node.span, outside(node.value))
+        return tree.Lowered(node.span, scope.passed(node))
+
+    arguments = tuple(tree.Argument(label, outside(argument)) for label, argument in given)
+    return _direct(library, tree.Call(span, tree.Name(span, name), arguments))
+
+
+def constant_of(scope: Scope, module: str, name: str, span: Span) -> Expr:
+    """`math.inf` is a number, and `math.floor` is a function as a value."""
+    if (definition := method_definition(f"{module}_{name}", 0)) and not definition.parameters:
+        return macros.expanded(scope, definition, span, ())
+    if not (library := scope.in_library()).knows(name):
+        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
+    return library.name(tree.Name(span, name))
+
+
+def not_for_counters(span: Span) -> OddlyError:
+    hint = "Change each count by itself, as in `for x in xs { counts[x] += 1 }`."
+    return OddlyError("A `Counter` is a plain map here, so counts cannot be merged like this.", hint, span)
+
+
+def misplaced_change(span: Span) -> OddlyError:
+    hint = "Make the change in a statement of its own, before this one."
+    return OddlyError(f"`{span.text}` changes a variable, which cannot be done here.", hint, span)

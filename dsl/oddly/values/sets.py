@@ -1,0 +1,51 @@
+"""These are the operations that only sets have. All that lists, text and maps can do too is in `lists.py`."""
+
+from collections.abc import Callable
+
+from oddly.base import OddlyError
+from oddly.values import coercion, sizes
+from oddly.values.comparisons import face_order
+from oddly.values.notation import describe
+from oddly.values.value import Map, Set, Value, forced, identity, plain
+
+FOR_OTHERS = {
+    "|": "Write `P(a given b)` for a condition, `a or b` for either, or `set(a) | set(b)` for the items of both.",
+    "&": "Write `a and b` for both, or `set(a) & set(b)` for the items that they share.",
+}
+
+
+def as_set(distinct: Value) -> Set:
+    """The items of a list that has no repeats become a set."""
+    members = plain(coercion.items(distinct, "The argument of `set`"))
+    is_plain = set(map(type, members)) in ({int}, {str})
+    return Set(sizes.checked_list(*sorted(members, key=None if is_plain else face_order)))
+
+
+def members(value: Value) -> tuple[Value, ...]:
+    if type(value) is not Set:
+        raise OddlyError(f"Only a set has this method, and here is {describe(value)}.", "Make one with `set(xs)`.")
+    return value.members
+
+
+def _operator(name: str, keep: Callable[[bool, bool], bool]) -> Callable[[Value, Value], Value]:
+    """The operator keeps a member or not, given whether the left set has it and whether the right one does."""
+
+    def operator(a: Value, b: Value) -> Value:
+        if type(a) is not Set or type(b) is not Set:
+            raise OddlyError(f"`{name}` is for sets: here are {describe(a)} and {describe(b)}.", FOR_OTHERS.get(name))
+        either = {identity(x): x for x in (*b, *a)}
+        return as_set(tuple(x for key, x in either.items() if keep(key in a.keys, key in b.keys)))
+
+    return operator
+
+
+_union = _operator("|", lambda left, right: True)
+intersection = _operator("&", lambda left, right: left and right)
+difference = _operator("-", lambda left, right: not right)
+symmetric_difference = _operator("^", lambda left, right: left != right)
+
+
+def union(a: Value, b: Value) -> Value:
+    """Two sets give the members of both. Two maps give the entries of both, and the right one wins."""
+    a, b = (forced(x) if getattr(x, "kind", "") == "map" else x for x in (a, b))
+    return sizes.checked_map((*a.items(), *b.items())) if type(a) is type(b) is Map else _union(a, b)
