@@ -1,15 +1,20 @@
 """A formula with its symbols filled in is what the numeric engine gives, at the ends of the ranges too."""
 
 import itertools
+import json
+import pickle
 from fractions import Fraction
+from random import Random
 
 import pytest
 import sympy
+from flint import fmpz_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oddly
 from oddly.display.numbers import Style
+from oddly.symbolic.real_roots import real_roots
 
 DECLARED = "symbol N in 1..inf; symbol b in 1..N; symbol n in 0..inf; symbol p; symbol t\n"
 
@@ -121,8 +126,16 @@ def test_solved_conditions_hold_where_the_originals_do(left, relation):
         ("N^2 > 10^28 + 1, N", "N >= 100000000000001"),
         ("P(binomial(5, p) >= 3) > 1/2, p", "p > 1/2"),
         ("t^2 - t + 1 > 0, t", "true"),
-        ("t^3 - t > 1, t", "t^3 - t - 1 > 0"),
-        ("t^3 > 1/2, t", "2*t^3 - 1 > 0"),
+        ("t^3 - t > 1, t", "t > ~1.324718"),
+        ("t^3 > 1/2, t", "t > ~0.793701"),
+        ("P(binomial(5, p) >= 3) >= 0.65, p", "p >= ~0.581428"),
+        ("P(binomial(101, p) >= 51) >= 0.65, p", "p >= ~0.519116"),
+        ("t^3 == 2, t", "t == ~1.259921"),
+        ("(t^3 - 2)^2 > 0, t", "t > ~1.259921 or t < ~1.259921"),
+        ("1 / (t^3 + 2) <= 0, t", "t < ~-1.259921"),
+        ("t^3 > 2 / 10^30, t", "t > ~0.00000000012599"),
+        ("t^3 > 2 and t^3 < 2 + 10^-9, t", "t > ~1.2599210499 and t < ~1.2599210501"),
+        ("t^2 > 10^40 + 10^20 and t > 0, t", "t > ~100000000000000000000.500000"),
         ("N^3 > 100, N", "N >= 5"),
         ("1 / t > 2, t", "t > 0 and t < 1/2"),
     ],
@@ -197,3 +210,36 @@ def test_an_exponent_in_the_millions():
 )
 def test_every_case_that_is_left_out_shows_in_the_assumptions(program, assumed):
     assert oddly.Session().run(f"symbol K in 0..inf; symbol Q; {program}")[-1].assumptions == assumed
+
+
+MAJORITY = "symbol p; solve(P(binomial(5, p) >= 3) >= 0.65, p)"
+
+
+@pytest.mark.parametrize("digits", [None, 3, 60])
+def test_an_irrational_limit_is_proven_to_the_digits_asked_for(command, digits):
+    value = json.loads(command(MAJORITY, "--json", *["--digits", digits] * bool(digits))[1])[0]["value"]
+    low, high = (Fraction(value["limits"][0][end]) for end in ("low", "high"))
+    decimal, places = value["formula"].removeprefix("p >= ~"), max(digits or 0, 6)
+    below, above = (oddly.evaluate("P(binomial(5, p) >= 3)", p=end) for end in (low, high))
+    assert below < Fraction("0.65") < above and len(decimal) == 2 + places and value["latex"].endswith(decimal)
+    assert max(abs(Fraction(decimal) - end) for end in (low, high)) * 10**places < 1
+
+
+def test_an_irrational_limit_is_a_number_to_sympy():
+    solved = pickle.loads(pickle.dumps(oddly.evaluate(MAJORITY)))
+    assert str(solved) == "p >= ~0.581428" and str(solved.rhs.evalf(20)) == "0.58142832094931302270"
+    assert [bool(solved.subs(solved.lhs, sympy.Rational(n, 10**9))) for n in (581428320, 581428321)] == [False, True]
+
+
+def test_a_limit_with_a_square_root_has_its_digits_too(command):
+    shown = command("--digits", 9, "symbol p; solve(p^2 > 2 and p > 0, p)")[1]
+    assert shown.startswith("p > sqrt(2)\nwhere sqrt(2) is ~1.414213562\n")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_real_roots_agree_with_sympys(seed):
+    generator, x = Random(seed), sympy.Symbol("x")
+    coefficients = [generator.randint(-9, 9) * 10 ** generator.randint(0, 4) or 1 for _ in range(4 + seed % 6)]
+    part = max((part for part, _ in fmpz_poly(coefficients).factor()[1]), key=fmpz_poly.degree)
+    expected = sympy.Poly(list(map(int, reversed(part.coeffs()))), x).nroots(30, maxsteps=500)
+    assert list(map(float, real_roots(part))) == pytest.approx([float(z) for z in expected if z.is_real], rel=1e-12)

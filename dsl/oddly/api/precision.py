@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from oddly.base import LimitError, NotExact, setting
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
+from oddly.base.context import DIGITS
 from oddly.engine.queries.answers import EndlessMap
 from oddly.exact.law import Table
 from oddly.exact.summaries import Conditioned
@@ -26,7 +27,8 @@ def precisely(attempt: Callable[[], T], digits: int | None) -> T:
     if digits is None:
         return _with_bits(attempt, None)
     try:
-        return _narrowed(attempt, math.ceil(digits * math.log2(10)) + 2)
+        with setting(DIGITS, digits):
+            return _narrowed(attempt, math.ceil(digits * math.log2(10)) + 2)
     except LimitError as error:  # they were asked for already
         error.hint = reworded(error, {BOUND_IT_OR_DIGITS: BOUND_IT, TRY_DIGITS: ""})
         raise

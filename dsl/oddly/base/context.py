@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
+DIGITS: ContextVar[int | None] = ContextVar("digits", default=None)  # the decimal places that were asked for
 
 
 @contextmanager

@@ -51,9 +51,10 @@ def _plain(x: Any) -> Any:
         return {key if texts else Style(full=True).value(key): _plain(item) for key, item in x.items()}
     if is_formula(x):
         from oddly.symbolic.latex import latex
-        from oddly.symbolic.translation import written
+        from oddly.symbolic.translation import real_roots_in, written
 
-        return {"formula": written(x), "latex": latex(x)}
+        limits = [_plain(Bounds(*root.bounds())) for root in real_roots_in(x)]
+        return {"formula": written(x), "latex": latex(x)} | ({"limits": limits} if limits else {})
     return [_plain(item) for item in x]
 
 

@@ -69,7 +69,7 @@ def _panels(result: Result, style: Style) -> list[Panel]:
             return _side_by_side(value, style, result.of_chances)
         if all(is_number(x) or is_formula(x) for x in value.values()) or len(style.value(value)) > style.width:
             return [_sweep(value, style, result.of_chances)]
-    return [style.number(value, share=bool(result.of_chances))]
+    return [style.number(value, share=bool(result.of_chances)), *(style.limits(value) if is_formula(value) else ())]
 
 
 def _caption(key: Any, style: Style) -> Line:

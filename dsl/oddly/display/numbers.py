@@ -90,7 +90,9 @@ class Style:
             return repr(x)
         from oddly.symbolic.translation import written
 
-        return written(x)
+        if "~" in (text := written(x)):
+            self.note(PROVEN)
+        return text
 
     def typeset(self, x: Any) -> Text:
         """The text is that of `value`, and is marked as mathematics if it is a fraction or a formula."""
@@ -165,6 +167,15 @@ class Style:
             self.note_long()
             return self.marks("≈") + significant(near, 12)
         return self.typeset(x)
+
+    def limits(self, x: Any) -> list[Line]:
+        """Each limit of a solved condition that has a square root gets a line with its proven digits."""
+        from oddly.symbolic.enclosures import proven_digits
+        from oddly.symbolic.translation import radical_limits
+
+        if limits := radical_limits(x):
+            self.note(PROVEN)
+        return [Line("where ", self.typeset(limit), f" is {proven_digits(limit, self.digits)}") for limit in limits]
 
     def probability(self, x: Any, out_of: int | None = None) -> Text:
         if self.form:

@@ -15,6 +15,7 @@ from oddly.syntax.files import ODDLY
 
 ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
+    r"|where .*sqrt.* is ~[-\d.]+"
     r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
     r"|\(These are rounded\.\)|.*\d\.\d  [● ]*│●*|● .*│ expected in .*"

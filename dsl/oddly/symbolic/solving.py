@@ -1,8 +1,8 @@
 """`solve` turns a condition into the simplest limits on one symbol.
 
 The roots of the condition's factors cut the symbol's range into stretches, and in each the sign of every factor is
-known. A factor with the symbol in an exponent has stand-ins for its roots (`exponents`). Where a factor is of too high
-a degree, or its roots cannot be put in order, the factored condition stands.
+known. A factor with the symbol in an exponent has stand-ins for its roots (`exponents`). A root that is no fraction or
+square root is a `RealRoot`. Where roots cannot be found or put in order, the factored condition stands.
 """
 
 import itertools
@@ -13,6 +13,7 @@ from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 import sympy
+from flint import fmpz_poly
 
 from oddly.base import setting
 from oddly.symbolic import enclosures, exponents
@@ -20,13 +21,14 @@ from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, SymbolicCase, cases_of, symbols_in
 from oddly.symbolic.facts import signs_of, simplest
 from oddly.symbolic.formula import Formula, Symbol, of_atom
+from oddly.symbolic.real_roots import RealRoot, real_roots
 from oddly.symbolic.translation import expanded, exported, relation, symbol_of
 from oddly.values import coercion
 from oddly.values.assumptions import FACTS, Fact
 from oddly.values.comparisons import RELATIONS
 from oddly.values.value import FALSE, Value, forced
 
-HIGHEST_DEGREE = 12
+HIGHEST_DEGREE = 2000  # FLINT cannot be interrupted while it factors
 LONGEST_FACTOR = 100  # in bits: SymPy takes long numbers under a root apart
 
 
@@ -118,20 +120,28 @@ class SignChart:
             sign, points = exponents.crossings(terms, self.symbol.within[0])
             return sign, list(map(exported, points))
         polynomial = sympy.Poly(expanded(factor), self.x)
-        if polynomial.degree() == 1:
-            roots = [-polynomial.TC() / polynomial.LC()]
-        elif any(abs(c) >> LONGEST_FACTOR for c, _ in factor.terms(factor.top)):
+        if polynomial.degree() > (HIGHEST_DEGREE if len(factor.atoms) == 1 else 2):
             raise Unordered
-        elif polynomial.degree() == 2:
-            a, b, c = polynomial.all_coeffs()
+        if len(factor.atoms) > 1:
+            return self.order(polynomial.LC(), 0), self.by_formula(polynomial.all_coeffs(), _is_short(factor.top))
+        roots = []
+        for part, times in fmpz_poly(list(map(int, reversed(polynomial.all_coeffs())))).factor()[1]:
+            has_formula = part.degree() == 1 or (part.degree() == 2 and _is_short(part))
+            coefficients = [sympy.Integer(int(c)) for c in reversed(part.coeffs())]
+            roots += (self.by_formula(coefficients, True) if has_formula else real_roots(part)) * times
+        return self.order(polynomial.LC(), 0), roots
+
+    def by_formula(self, coefficients: list[Any], is_short: bool) -> list[Any]:
+        """The list has the roots of a line, or of a quadratic that `is_short`."""
+        if len(coefficients) == 2:
+            roots = [-coefficients[1] / coefficients[0]]
+        elif is_short:
+            a, b, c = coefficients
             square = sympy.factor(b * b - 4 * a * c)
             roots = [(-b + side * sympy.sqrt(square)) / (2 * a) for side in (1, -1) if self.order(square, 0) > 0]
-        elif len(factor.atoms) == 1 and polynomial.degree() <= HIGHEST_DEGREE:
-            roots = polynomial.real_roots(radicals=False)
         else:
             raise Unordered
-        tidied = [sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)) for root in roots]
-        return self.order(polynomial.LC(), 0), tidied
+        return [sympy.collect(sympy.expand(root), sorted(root.free_symbols, key=str)) for root in roots]
 
     def sign_of(self, value: Any) -> int:
         """The sign is 1 or -1 if the value has it over the whole range of the other symbols, and is otherwise 0."""
@@ -175,9 +185,16 @@ class SignChart:
             point, name = sympy.Integer(_nearest_whole(point, name)), name[0] + "="
         near = next(enclosures.enclosures(point))
         verdicts = {RELATIONS[name](sign, 0) for end in near for sign in signs_of(of_atom(self.symbol) - end)}
-        if len(verdicts) > 1 and point.has(sympy.CRootOf):  # it has no form that a person could read
-            raise Unordered
-        return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, point, name, evaluate=False)
+        return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, self.distinct(point), name, evaluate=False)
+
+    def distinct(self, point: Any) -> Any:
+        """A root that is written as a decimal gets enough places to tell it from every other point."""
+        if not isinstance(point, RealRoot):
+            return point
+        gaps = (enclosures.least_size(point - other) for other in self.points if other != point and other.is_number)
+        gap = min(gaps, default=0)
+        places = next(n for n in itertools.count(point.places) if not 0 < gap * 10**n < 2)
+        return RealRoot(point.coefficients, point.ends, places)
 
     def runs(self) -> Iterator[tuple[int, int]]:
         """Each run of pieces that hold is yielded as its first and last. Pieces with no whole number are skipped."""
@@ -203,6 +220,10 @@ class SignChart:
         points = [side.rhs for side in sides if isinstance(side, sympy.Rel)]
         single = len(points) == 2 and points[0] == points[1]
         return sympy.Eq(self.x, points[0], evaluate=False) if single else sympy.And(*sides)
+
+
+def _is_short(polynomial: Any) -> bool:
+    return not any(abs(c) >> LONGEST_FACTOR for c in polynomial.coeffs())
 
 
 def _nearest_whole(point: Any, name: str) -> int:

@@ -13,6 +13,7 @@ from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY_SIGN, SIGNS, certainly, signs_of, simplest
 from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.symbolic.real_roots import RealRoot
 from oddly.values.assumptions import FACTS, Fact
 from oddly.values.bounds import Enclosure, no_bounds_on_formulas
 from oddly.values.comparisons import MIRRORED
@@ -196,6 +197,17 @@ def _by_side(test: Any) -> tuple[str, bool]:
 
 def written(expression: Any) -> str:
     return str(OddlyPrinter().doprint(expression)).replace("**", "^")
+
+
+def real_roots_in(expression: Any) -> list[RealRoot]:
+    """The list has the limits in a solved condition that are written as proven digits, in rising order."""
+    return sorted(expression.atoms(RealRoot), key=RealRoot.bounds)
+
+
+def radical_limits(expression: Any) -> list[Any]:
+    """The list has the limits in a solved condition that are written with square roots."""
+    tests = [] if isinstance(expression, sympy.Expr) else expression.atoms(sympy.Rel)
+    return sorted({test.rhs for test in tests if test.rhs.is_number and not test.rhs.is_Atom}, key=written)
 
 
 def approximately(expression: Any) -> Fraction | None:
