@@ -16,16 +16,17 @@ if TYPE_CHECKING:
     from oddly.api.session import Session, evaluate
     from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress
     from oddly.results.bounds import Bounds
+    from oddly.results.estimate import Estimate
     from oddly.results.result import Result
 
 __all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "OddlyWarning", "Plot", "Progress", "Result"]
-__all__ += ["Explanation", "Session", "Tree", "evaluate"]
+__all__ += ["Estimate", "Explanation", "Session", "Tree", "evaluate"]
 
 
 def __getattr__(name: str) -> "Any":
     """Names are loaded on first use: pytest imports this package for its plugin in every run, wanted or not."""
-    homes = ("base", "results.bounds", "results.result", "api.objects", "api.session") if name in __all__ else ()
-    for home in homes:
+    homes = ("base", "results.bounds", "results.estimate", "results.result", "api.objects", "api.session")
+    for home in homes if name in __all__ else ():
         if hasattr(module := import_module(f"oddly.{home}"), name):
             return globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module 'oddly' has no attribute {name!r}")

@@ -12,9 +12,11 @@ from oddly.engine.queries.answers import EndlessMap, Picture, Working
 from oddly.exact.law import Table
 from oddly.results.bounds import as_bounds
 from oddly.results.distribution import DistributionData
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import for_plotting
 from oddly.results.result import ExplanationData, MapData, PlotData, Result, TreeData, WorkingData
 from oddly.values.bounds import Enclosure, precision
+from oddly.values.estimates import Estimated
 from oddly.values.value import AbstractValue, Map, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
@@ -130,6 +132,8 @@ def to_python(value: Value) -> Any:
             return tidy(value)
         case Enclosure():
             return as_bounds(value)
+        case Estimated():
+            return Estimate(Fraction(value.value), Fraction(value.margin), value.runs, value.is_chance)
         case Table():
             return _distribution(value)
         case EndlessMap():
@@ -148,7 +152,8 @@ def to_python(value: Value) -> Any:
 
 def _distribution(table: Table) -> Distribution:
     for outcome in table.abstract_values:
-        if outcome.kind in ("function", "picture", "recipe", "tree", "explanation") or isinstance(outcome, Enclosure):
+        is_inexact = isinstance(outcome, Enclosure | Estimated)
+        if is_inexact or outcome.kind in ("function", "picture", "recipe", "tree", "explanation"):
             outcome.force()
     return Distribution(table, budget().limits, precision())
 
@@ -157,7 +162,7 @@ def _plot(picture: Picture) -> Any:
     subject = picture.subject
     if isinstance(subject, Working) and subject.kind == "tree":  # which is a picture already
         return to_python(subject)
-    if isinstance(subject, AbstractValue) and subject.kind in ("number", "cases"):
+    if isinstance(subject, AbstractValue) and subject.kind in ("number", "cases") and type(subject) is not Estimated:
         from oddly.symbolic.output import curve
 
         subject = curve(subject)
@@ -168,4 +173,5 @@ def result_of(source: str, value: Value, style: str) -> Result:
     """A result for Python is made from a value, and from the engine's `style` for showing it."""
     kind = value.kind if isinstance(value, Working) else KINDS.get(style, "value")
     converted = to_python(value)
-    return Result(source, converted, "tree" if isinstance(converted, Tree) else kind, of_chances=OF_CHANCES.get(style))
+    kind = "tree" if isinstance(converted, Tree) else "estimate" if isinstance(converted, Estimate) else kind
+    return Result(source, converted, kind, of_chances=OF_CHANCES.get(style))

@@ -15,6 +15,7 @@ from oddly.display.strategies import by_decision, choice
 from oddly.display.tails import AT_LEAST, chance_left, tails
 from oddly.results.bounds import product_of
 from oddly.results.distribution import DistributionData, fields_of, is_endless
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import has_columns, is_distribution, is_formula, is_number, keys_of
 from oddly.results.result import MapData, PlotData, Result, one_line
 
@@ -125,7 +126,10 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
     if not all(map(is_distribution, columns.values())):
         if tail:
             raise OddlyError("Only distributions have at-least curves.")
-        return replace(_chart(title, "lines", columns, "", ""), of_chances=bool(result.of_chances))
+        is_simulated = any(isinstance(y, Estimate) for column in columns.values() for y in column.values())
+        return replace(
+            _chart(title, "lines", columns, "", "estimate" * is_simulated), of_chances=bool(result.of_chances)
+        )
     chances = {name: _nearly_all(column) for name, column in columns.items()}
     many = several and max(map(len, chances.values())) > 8
     exactly = _chart(title, "lines" if many else "bars", chances, "outcome", "probability")
@@ -174,6 +178,7 @@ def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
 
 
 def _height(y: Any) -> float:
+    y = y.value if isinstance(y, Estimate) else y
     if not (is_number(y) or (type(y) is float and math.isfinite(y)) or (is_formula(y) and y.is_number)):
         raise OddlyError(f"Only numbers can be plotted, not {Style().value(y)}.")
     with contextlib.suppress(OverflowError):

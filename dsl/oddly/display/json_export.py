@@ -1,4 +1,4 @@
-"""Results are written as JSON for other programs. Nothing is rounded or left out."""
+"""Results are written as JSON for other programs. Nothing exact is rounded or left out."""
 
 import json
 from collections.abc import Mapping
@@ -6,10 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.base import write_fraction
-from oddly.display.numbers import Style
+from oddly.display.numbers import Style, significant
 from oddly.display.tails import chance_left
 from oddly.results.bounds import Bounds
 from oddly.results.distribution import DistributionData
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import is_formula, likely
 from oddly.results.result import OUTPUT, PlotData, Result, WorkingData
 
@@ -38,6 +39,8 @@ def _plain(x: Any) -> Any:
         return Style(full=True).value(x)
     if isinstance(x, Bounds):
         return {"low": write_fraction(x.low), "high": write_fraction(x.high)}
+    if isinstance(x, Estimate):
+        return {"estimate": significant(x.value, 15), "margin": significant(x.margin, 15), "runs": x.runs}
     if isinstance(x, PlotData):
         return _plain(x.subject.value)
     if isinstance(x, WorkingData):

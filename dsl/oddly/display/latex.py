@@ -38,7 +38,7 @@ SPECIAL |= {
     "≈": r"\ensuremath{\approx}",
     "−": r"\ensuremath{-}",
 }
-SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}"}
+SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}", "±": r"\ensuremath{\pm}"}
 # In code these also break ligatures, and keep spaces.
 IN_CODE = SPECIAL | {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}", ",": ",{}"}
 MOST_ROWS, MOST_LEAVES, MOST_POINTS = 25, 40, 3000  # that fit on a page, and in TeX's memory

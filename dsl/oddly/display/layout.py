@@ -16,6 +16,7 @@ from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
 from oddly.results.bounds import Bounds, as_bounds, product_of, sum_of
 from oddly.results.distribution import DistributionData, has_formulas, is_endless, weights_of
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import has_key, has_tails, is_distribution, is_formula, is_number, keys_of, likely, parts_in
 from oddly.results.result import OUTPUT, ExplanationData, PlotData, Result, TreeData
 
@@ -67,7 +68,8 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if isinstance(value, Mapping) and value:
         if all(isinstance(column, Mapping) and column for column in value.values()):
             return _side_by_side(value, style, result.of_chances)
-        if all(is_number(x) or is_formula(x) for x in value.values()) or len(style.value(value)) > style.width:
+        are_amounts = all(is_number(x) or is_formula(x) or isinstance(x, Estimate) for x in value.values())
+        if are_amounts or len(style.value(value)) > style.width:
             return [_sweep(value, style, result.of_chances)]
     return [style.number(value, share=bool(result.of_chances)), *(style.limits(value) if is_formula(value) else ())]
 

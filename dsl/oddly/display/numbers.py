@@ -12,13 +12,15 @@ from oddly.base import write_decimal, write_fraction
 from oddly.display.markup import Line, Math, Text, between
 from oddly.results.bounds import Bounds, as_bounds, as_enclosure, ends
 from oddly.results.distribution import DistributionData
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import is_formula, is_number
 from oddly.values.notation import printable, quote
 from oddly.values.roots import Root, square_root
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
-STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉")
+STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉") | {ord("±"): "+/-"}
 PROVEN = "~ marks a proven bound: it is right to within 1 in its last digit"
+SIMULATED = "± marks an estimate from a simulation, with its 95% interval"
 FINEST_RANGE = Fraction(1, 100)  # the middle of wider bounds, once rounded, can be more than 1% out
 FORMS = ("fraction", "decimal", "percent")
 
@@ -80,6 +82,9 @@ class Style:
             case Bounds():
                 self.note(PROVEN)
                 return "~" + write_decimal(middle(x), self.places(x)) if x.high - x.low <= 1 else as_enclosure(x).show()
+            case Estimate():
+                self.note(self.marks(SIMULATED))
+                return self.estimate(x)
             case tuple():
                 return f"[{', '.join(map(self.value, x))}]"
             case DistributionData() if not x.finite:
@@ -93,6 +98,17 @@ class Style:
         if "~" in (text := written(x)):
             self.note(PROVEN)
         return text
+
+    def estimate(self, x: Estimate) -> str:
+        """The margin has two figures, and is rounded up so far that the interval loses nothing to rounding."""
+        scale, unit = (100, "%") if x.is_chance and self.form != "decimal" else (1, "")
+        value, margin = scale * x.value, scale * x.margin
+        if not margin:
+            return self.marks(f"{significant(value, 6)}{unit} ± 0{unit}")
+        step = Fraction(10) ** (last := exponent(margin) - 1)
+        near = round(value / step) * step
+        margin = math.ceil((margin + abs(near - value)) / step) * step
+        return self.marks(" ± ".join(write_decimal(part, max(-last, 0)) + unit for part in (near, margin)))
 
     def typeset(self, x: Any) -> Text:
         """The text is that of `value`, and is marked as mathematics if it is a fraction or a formula."""
@@ -156,6 +172,8 @@ class Style:
 
     def number(self, x: Any, *, share: bool = False) -> Text:
         """A number is written with its decimal beside it, unless a form has been chosen."""
+        if isinstance(x, Estimate):
+            return f"{self.estimate(x)} (an estimate from {x.runs:,} simulated runs, with its 95% interval)"
         if self.form:
             return self.amount(x, share=share)
         if type(x) is Fraction and not self.is_long(x):

@@ -20,6 +20,7 @@ from oddly.display.tails import chance_left, tails
 from oddly.display.trees import nodes_of, words_for
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, keys_of, likely, workings_in
 from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 from oddly.values.notation import printable
@@ -186,6 +187,8 @@ def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> li
         written += [["decimal", *map(_decimal, main)]] if form else _exact_columns("", main, always=True)
     for name, column in () if form else zip(names, values):
         written += _exact_columns(f"{name} ", column, always=False)
+    for name, column in zip(names, columns):
+        written += _estimate_columns(name, [x.value if isinstance(x, Amount) else x for x in column])
     if assumptions and form != "fraction":
         written.append(["assumptions", *[_cell(assumptions, form)] * len(grid.rows)])
     return list(zip(*written))
@@ -200,6 +203,13 @@ def _exact_columns(prefix: str, column: Row, *, always: bool) -> Iterator[list[s
     irrational = [isinstance(x, Bounds) or (is_formula(x) and approximately(x) is not None) for x in column]
     if any(irrational):
         yield [f"{prefix}exact", *(_cell(x, "fraction") if wanted else "" for x, wanted in zip(column, irrational))]
+
+
+def _estimate_columns(name: str, column: Row) -> Iterator[list[str]]:
+    """An estimate's own cell is text, with its `±`. The extra columns hold its parts as numbers."""
+    if any(isinstance(x, Estimate) for x in column):
+        for heading, part in (("estimate", "value"), ("margin", "margin"), ("runs", "runs")):
+            yield [f"{name} {heading}", *(_decimal(getattr(x, part)) if type(x) is Estimate else "" for x in column)]
 
 
 def _decimal(x: Any) -> str:
@@ -220,7 +230,7 @@ def _cell(cell: Any, form: str | None) -> str:
     elif isinstance(x, Bounds):
         text = f"{write_fraction(x.low)}..{write_fraction(x.high)}"
     else:
-        text = printable(x) if type(x) is str else Style(full=True).value(x)
+        text = printable(x) if type(x) is str else Style(full=True, form=form or "decimal").value(x)
         if form != "fraction" and LOOKS_NUMERIC.fullmatch(text):
             return f"'{text}"
     runs = text.lstrip()[:1] in tuple("=+-@") and not NEGATIVE.fullmatch(text)

@@ -10,6 +10,7 @@ from typing import Any
 
 from oddly.base import OddlyError, budget
 from oddly.results.bounds import Bounds, as_enclosure
+from oddly.results.estimate import Estimate, as_estimated
 from oddly.results.result import MapData
 from oddly.values.value import TRUTHS, Map, Value, tidy
 
@@ -39,6 +40,9 @@ def from_python(value: Any) -> Value:
         return from_python(value.tolist())
     hint = "Pass numbers, text, truth values, None, lists, mappings or distributions."
     raise OddlyError(f"Oddly has no value like this {type(value).__name__}.", hint)
+
+
+from_python.register(Estimate, as_estimated)
 
 
 def frozen(value: Any) -> Any:

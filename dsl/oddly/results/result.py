@@ -13,8 +13,8 @@ OUTPUT = "output"
 class Result(NamedTuple):
     """A program gives one result for each expression at its top level: the `source` text and its `value`.
 
-    `kind` is "probability", "sample", "strategy", "tree" or "explanation" where the query that gave the value says how
-    to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
+    `kind` is "probability", "estimate", "sample", "strategy", "tree" or "explanation" where the query that gave the
+    value says how to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
     A formula may have `assumptions`. An AnyDice program's results are of the kind "output", and `source` is the label.
     `of_chances` says whether the numbers in the value are chances, and is `None` if no query gave them.
     """

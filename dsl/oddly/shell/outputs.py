@@ -14,7 +14,7 @@ from oddly.results.languages import PARSERS
 from oddly.syntax.files import ODDLY
 
 ANYWHERE = re.compile(
-    r"\(.*(:full shows|proven bound|not explored).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
+    r"\(.*(:full shows|proven bound|not explored|95% interval).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
     r"|where .*sqrt.* is ~[-\d.]+"
     r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
@@ -32,6 +32,7 @@ REPLY = re.compile(
 PLACEHOLDER = re.compile(r"[?.…]+|[A-Za-z]+( [a-z]+){0,2}")
 LEAD_IN = re.compile(r"[^\W\d]+(,? [^\W\d]+)+:")
 TEXT_OR_KEY = re.compile(r'"(\\.|[^"\\])*"|(?<=[{ ])\w+: ')
+MARGIN = re.compile(r" ± [\d.]+%?( \(an estimate from .* interval\))?")
 WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
 FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
 
@@ -114,7 +115,7 @@ class OutputRecogniser:
         return bool(cells) and name[0] not in ">." and all(self.is_value(cell.removeprefix(">")) for cell in cells)
 
     def is_value(self, text: str) -> bool:
-        bare = TEXT_OR_KEY.sub("0", text.strip())
+        bare = TEXT_OR_KEY.sub("0", MARGIN.sub("", text.strip()))
         if not re.fullmatch(r"(-(?! )|[\w~≈(\[{])[-+*/^%<=>!~≈\w.,:()\[\]{} ]*", bare):
             return False
         words = {word for word in re.findall(r"[^\W\d]\w*", bare) if not WORDS.fullmatch(word)}
