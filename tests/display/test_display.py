@@ -42,9 +42,9 @@ WALK = "at = 0; while flip() { at += d{-1, 1} }\n"
         ("sample(2, d{1/3})", "decimal", "[1/3, 1/3]"),
         ("count([1, 2], 1)", "percent", "1"),
         ("P(true)", "percent", "100%"),
-        (TWO_WAY, None, "a b 1 0.333333 0.25 2 0.5 1 (These are rounded: --full shows the fractions.)"),
+        (TWO_WAY, None, "a b 1 33.33% 25.00% 2 50.00% 100.00% (These are rounded: --full shows the fractions.)"),
         (TWO_WAY, "fraction", "a b 1 1/3 1/4 2 1/2 1"),
-        (TWO_WAY, "percent", "a b 1 33.33% 25% 2 50% 100% (These are rounded.)"),
+        (TWO_WAY, "percent", "a b 1 33.33% 25.00% 2 50.00% 100.00% (These are rounded.)"),
         ("{a: {1: 1/4}, b: {1: 2}}", None, "a b 1 0.25 2"),
     ],
 )

@@ -47,7 +47,7 @@ def table(program, **settings):
         ("d100", "at most", ["outcome at most", "4 1/25", "9 9/100"]),
         ("d100", "at least", ["outcome at least", "1 1", "5 24/25"]),
         ("compare(d2, d{1, 3})", "at least", ["at least d2 d{1, 3}", "1 1 1", "2 1/2 1/2", "3 0 1/2", "mean 3/2 2"]),
-        ("d{'a', 'b'}", "at least", ["outcome probability", '"a" 1/2']),
+        ("d{'a', 'b'}", "at least", ["outcome probability", "a 1/2"]),
         ("plot(d2, at_least=true)", None, ["outcome at least", "1 1", "2 1/2"]),
         ("{1: 5, 2: 7}", "at most", ["key value", "1 5", "2 7"]),
     ],

@@ -1,11 +1,13 @@
 """Only results that are chances can be shown as percentages. A mean of 1/2 is not one, though it looks the same.
 
-A chance comes from `P` or `dist`. It stays one in a list or a map, and through arithmetic with other chances, 0 and 1.
+A chance comes from `P` or `dist`, or from `best` or `least` of a truth value. It stays one in a list or a map, and
+through arithmetic with other chances, 0 and 1.
 """
 
 from collections.abc import Callable, Iterable, Mapping
 
 from oddly.analysis.dataflow import fixpoint
+from oddly.analysis.survey import range_of_result
 from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Return
@@ -32,7 +34,7 @@ def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
         case Var(name=name):
             return variables.get(name, False)
         case core.Query(kind=kind, subject=subject):
-            return of(subject) if kind == "subs" else kind in ("P", "dist")
+            return of(subject) if kind == "subs" else kind in ("P", "dist") or is_best_chance(expr)
         case core.Let(name=name, value=value, body=body) | core.Each(name=name, items=value, body=body):
             return are_chances(body, {**variables, name: of(value)})
         case core.If(then=then, otherwise=otherwise):
@@ -52,6 +54,16 @@ def are_chances(expr: Expr, variables: Mapping[str, Verdict]) -> Verdict:
             given = tuple(map(of, arguments))
             return _of_call(function, given) if function.effects & ASKS or True in given else False
     return False
+
+
+@derived
+def is_best_chance(expr: Expr) -> bool:
+    """The best or the least mean of a truth value is the chance that it is true."""
+    while isinstance(expr, core.Let):
+        expr = expr.body
+    if not (isinstance(expr, core.Query) and expr.kind in ("best", "least")):
+        return False
+    return range_of_result(Graph([Return(expr.span, expr.subject, ())]), {}).kinds == {"truth"}
 
 
 _calls: Callable[[Function], dict[tuple[Verdict, ...], Verdict]] = derived(lambda function: {})

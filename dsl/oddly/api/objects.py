@@ -20,7 +20,7 @@ from oddly.values.estimates import Estimated
 from oddly.values.value import AbstractValue, Map, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
-OF_CHANCES = {"P": True, "chances": True, "answers": False}
+OF_CHANCES = {"P": True, "best chance": True, "chances": True, "answers": False}
 
 
 def _as_text(result: Result, **style: Any) -> str:
@@ -158,7 +158,7 @@ def _distribution(table: Table) -> Distribution:
     return Distribution(table, budget().limits, precision())
 
 
-def _plot(picture: Picture) -> Any:
+def _plot(picture: Picture, texts: tuple[str, ...] = ()) -> Any:
     subject = picture.subject
     if isinstance(subject, Working) and subject.kind == "tree":  # which is a picture already
         return to_python(subject)
@@ -166,12 +166,14 @@ def _plot(picture: Picture) -> Any:
         from oddly.symbolic.output import curve
 
         subject = curve(subject)
-    return Plot(result_of(picture.title, subject, picture.style), at_least=picture.at_least)
+    return Plot(result_of(picture.title, subject, picture.style, texts), at_least=picture.at_least)
 
 
-def result_of(source: str, value: Value, style: str) -> Result:
+def result_of(source: str, value: Value, style: str, texts: tuple[str, ...] = ()) -> Result:
     """A result for Python is made from a value, and from the engine's `style` for showing it."""
     kind = value.kind if isinstance(value, Working) else KINDS.get(style, "value")
-    converted = to_python(value)
+    converted = _plot(value, texts) if isinstance(value, Picture) else to_python(value)
     kind = "tree" if isinstance(converted, Tree) else "estimate" if isinstance(converted, Estimate) else kind
-    return Result(source, converted, kind, of_chances=OF_CHANCES.get(style))
+    return Result(
+        source, converted, kind, of_chances=OF_CHANCES.get(style), texts=texts, is_best_chance=style == "best chance"
+    )

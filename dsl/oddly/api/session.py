@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from oddly.api.objects import result_of
 from oddly.api.precision import TRIES, precisely, within
+from oddly.api.text_order import has_text_outcomes, texts_in
 from oddly.base import (
     USUAL_LIMITS,
     Budget,
@@ -216,7 +217,9 @@ class Session:
                 from oddly.symbolic.translation import assumptions
 
                 assumed = assumptions(value)
-            return result_of(shown.span.text, value, shown.style)._replace(out_of=shown.out_of, assumptions=assumed)
+            texts = texts_in(shown.graph()) if shown.graph and has_text_outcomes(value) else ()
+            result = result_of(shown.span.text, value, shown.style, texts)
+            return result._replace(out_of=shown.out_of, assumptions=assumed, round=shown.round, axes=shown.axes)
         except OddlyError as error:
             raise error.at(shown.span) from None
 

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -16,8 +16,8 @@ from oddly.display.tails import AT_LEAST, chance_left, tails
 from oddly.results.bounds import product_of
 from oddly.results.distribution import DistributionData, fields_of, is_endless
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import has_columns, is_distribution, is_formula, is_number, keys_of
-from oddly.results.result import MapData, PlotData, Result, one_line
+from oddly.results.kinds import has_columns, in_written_order, is_distribution, is_formula, is_number, keys_of
+from oddly.results.result import MapData, PlotData, Result, title_of
 
 # They stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#777777"]
@@ -102,7 +102,7 @@ def chart_in(plot: PlotData) -> Chart:
 
 def chart_of(result: Result, tail: str | None = None) -> Chart:
     """The chart is the picture that suits the kind of the result. It is an error if there is nothing to draw."""
-    value, title = result.value, one_line(result.source)
+    value, title = result.value, title_of(result)
     if result.kind == "strategy":
         return _regions(value, title)
     if isinstance(value, tuple) and value and tail:
@@ -132,7 +132,7 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
         )
     chances = {name: _nearly_all(column) for name, column in columns.items()}
     many = several and max(map(len, chances.values())) > 8
-    exactly = _chart(title, "lines" if many else "bars", chances, "outcome", "probability")
+    exactly = _chart(title, "lines" if many else "bars", chances, "outcome", "probability", result.texts)
     if not tail:
         return exactly
     if exactly.categories:
@@ -197,8 +197,15 @@ def _nearly_all(column: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return column
 
 
-def _chart(title: str, form: str, columns: Mapping[str, Mapping[Any, Any]], x_label: str, y_label: str) -> Chart:
-    keys = keys_of(columns.values())
+def _chart(
+    title: str,
+    form: str,
+    columns: Mapping[str, Mapping[Any, Any]],
+    x_label: str,
+    y_label: str,
+    texts: Sequence[str] = (),
+) -> Chart:
+    keys = in_written_order(keys_of(columns.values()), texts)
     numeric = all(map(is_number, keys))
     places = {key: _height(key) if numeric else float(place) for place, key in enumerate(keys)}
     exact = {name: sorted(column.items(), key=lambda pair: places[pair[0]]) for name, column in columns.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 from oddly.display.numbers import key_text
 from oddly.results.distribution import DistributionData
-from oddly.results.result import MapData, Result
+from oddly.results.result import MapData, Result, title_of
 
 
 def comparison_of(results: Sequence[Result]) -> Result:
@@ -19,7 +19,7 @@ def comparison_of(results: Sequence[Result]) -> Result:
 
 def _columns(result: Result) -> list[tuple[str, Any]]:
     if isinstance(result.value, DistributionData):
-        return [(" ".join(result.source.split()), result.value)]
+        return [(title_of(result), result.value)]
     return [(key_text(key), column) for key, column in result.value.items()]
 
 

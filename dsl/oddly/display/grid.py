@@ -19,6 +19,9 @@ def aligned(sheet: Sheet, style: Style) -> list[str]:
     for column in sheet.optional:
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
             del widths[column]
+    widest = max(list(widths.values())[1:], default=0)
+    if sheet.even and widths[0] + (widest + 2) * (len(widths) - 1) <= width:
+        widths |= dict.fromkeys(range(1, len(widths)), widest)
     room = min(width - sum(widths.values()) - 2 * len(widths) - 1, LONGEST_BAR)
     bars = ["", *(style.marks(bar(share, room)) for share in sheet.bars)] if room >= 5 else []
     bars += [""] * (len(sheet.rows) + 1 - len(bars))

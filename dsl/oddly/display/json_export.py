@@ -24,7 +24,8 @@ def as_json(results: list[Result]) -> str:
         value = _chance(result.value) if kind == "probability" else _plain(result.value)
         value = value or {"outcomes": []} if kind == "distribution" else value
         assumed = {"assumptions": result.assumptions} if result.assumptions else {}
-        entries.append({"source": result.source, "kind": kind, "value": value, **assumed})
+        looped = {"round": result.round} if result.round else {}
+        entries.append({"source": result.source, "kind": kind, "value": value, **assumed, **looped})
     return json.dumps(entries, indent=2)
 
 

@@ -1,7 +1,7 @@
 """A result is laid out once, as panels: lines, tables, charts, trees and steps. Each medium then writes those."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,27 +10,43 @@ from oddly.base import OddlyError
 from oddly.display.charts import Chart, chart_in
 from oddly.display.derivations import Steps, explained
 from oddly.display.markup import Line, Text, note
-from oddly.display.numbers import Style, middle, percent, root, significant
+from oddly.display.numbers import Style, display_width, exponent, may_be_chance, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
 from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
 from oddly.results.bounds import Bounds, as_bounds, product_of, sum_of
 from oddly.results.distribution import DistributionData, has_formulas, is_endless, weights_of
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import has_key, has_tails, is_distribution, is_formula, is_number, keys_of, likely, parts_in
-from oddly.results.result import OUTPUT, ExplanationData, PlotData, Result, TreeData
+from oddly.results.kinds import (
+    has_key,
+    has_tails,
+    in_written_order,
+    is_distribution,
+    is_formula,
+    is_number,
+    keys_of,
+    likely,
+    parts_in,
+)
+from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 
 MOST_ROWS = 60
 ROWS_OF_MANY = 30
+MOST_PLACES = 8
+OTHER = Line("other")  # the name of the row for all the outcomes that are not listed
 
 
 class Sheet(NamedTuple):
-    """A sheet is a table, with `bars` from 0 to 1. Its `optional` columns are dropped in order if there is no room."""
+    """A sheet is a table, with `bars` from 0 to 1. Its `optional` columns are dropped in order if there is no room.
+
+    If it is `even`, its columns after the first are equally wide, where there is room for that.
+    """
 
     headings: Sequence[Text]
     rows: Sequence[Sequence[Text]]
     bars: Sequence[float] = ()
     optional: Sequence[int] = ()
+    even: bool = False
 
 
 Panel = Text | Sheet | Chart | TreeData | Steps
@@ -39,6 +55,7 @@ Panel = Text | Sheet | Chart | TreeData | Steps
 def panels(result: Result, style: Style) -> list[Panel]:
     style.notes = {}
     return [
+        *([Line(f"for {result.round}:", role="caption")] if result.round else []),
         *_panels(result, style),
         *([f"assuming {result.assumptions}"] if result.assumptions else []),
         *(note(f"({remark})") for remark in style.notes),
@@ -54,36 +71,50 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if isinstance(value, ExplanationData):
         return [*explained(value, style)]
     if several := parts_in(value):
-        return [x for key, item in several.items() for x in (_caption(key, style), *_panels(Result("", item), style))]
+        parts = ((key, Result("", item, texts=result.texts)) for key, item in several.items())
+        return [x for key, part in parts for x in (_caption(key, style), *_panels(part, style))]
     if result.kind == "sample" and style.form:  # these are outcomes, and no amounts
         return [style.value(value)]
     if result.kind == OUTPUT and not value:
         return ["the empty die"]
     if result.kind == "strategy":
         return [*strategy_lines(value, style)]
-    if result.kind == "probability":
+    if result.kind == "probability" or result.is_best_chance:
         return [style.probability(value, result.out_of)]
     if isinstance(value, DistributionData):
-        return _distribution(value, style)
+        return _distribution(value, result.texts, style)
     if isinstance(value, Mapping) and value:
         if all(isinstance(column, Mapping) and column for column in value.values()):
-            return _side_by_side(value, style, result.of_chances)
+            return _side_by_side(result, style)
         are_amounts = all(is_number(x) or is_formula(x) or isinstance(x, Estimate) for x in value.values())
+        if are_amounts and len(result.axes) == 2 and all(type(key) is tuple and len(key) == 2 for key in value):
+            return _side_by_side(result._replace(value=_nested(value)), style)
         if are_amounts or len(style.value(value)) > style.width:
-            return [_sweep(value, style, result.of_chances)]
+            return [_sweep(result, style)]
+    if type(value) is tuple and result.of_chances and (decimals := style.decimals(value)):
+        exact = style.value(value)
+        return [f"{exact} {decimals}"] if display_width(exact + decimals) < style.width else [exact, decimals]
     return [style.number(value, share=bool(result.of_chances)), *(style.limits(value) if is_formula(value) else ())]
+
+
+def _nested(by_pairs: Mapping[Any, Any]) -> MapData:
+    """A sweep whose keys are pairs becomes a sweep of sweeps."""
+    columns: dict[Any, dict[Any, Any]] = {}
+    for (outer, inner), x in by_pairs.items():
+        columns.setdefault(outer, {})[inner] = x
+    return MapData((key, MapData(column.items())) for key, column in columns.items())
 
 
 def _caption(key: Any, style: Style) -> Line:
     return Line(f"{style.label(key)}:", role="caption")
 
 
-def _distribution(value: DistributionData, style: Style) -> list[Panel]:
+def _distribution(value: DistributionData, texts: Sequence[str], style: Style) -> list[Panel]:
     if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     if value.finite and weights_of(value).unexplored:
         style.note("The least likely runs were not explored, and may have other outcomes")
-    outcomes = list(likely(value))
+    outcomes = in_written_order(likely(value), texts)
     numeric = all(is_number(x) or type(x) is float for x in outcomes)
     after: list[tuple[Text, Any, Any]] = []
     if value.finite and len(outcomes) > MOST_ROWS and not style.full and not has_formulas(value):
@@ -94,13 +125,11 @@ def _distribution(value: DistributionData, style: Style) -> list[Panel]:
     chances = [value[x] for x in outcomes]
     if not all(map(is_number, chances)):
         style.note_no_tail()
-        return [
-            Sheet(["outcome", "probability"], [[style.typeset(x), style.typeset(p)] for x, p in zip(outcomes, chances)])
-        ]
+        return [Sheet(["outcome", "probability"], list(zip(style.outcomes(outcomes), map(style.typeset, chances))))]
     if not value.finite or len(outcomes) < len(value):
-        after = [("other", chance_left(chances), None)]
+        after = [(OTHER, chance_left(chances), None)]
     beyond = tails(value, outcomes, style.tail or AT_LEAST) if numeric else itertools.repeat(None)
-    rows = [*zip(map(style.typeset, outcomes), chances, beyond), *after]
+    rows = [*zip(style.outcomes(outcomes, [str(OTHER)] * len(after)), chances, beyond), *after]
     return [
         _chances(rows, weights_of(value).total if value.finite else None, style),
         *(_summary(value, style) if numeric else ()),
@@ -148,8 +177,8 @@ def _chances(rows: Sequence[tuple[Text, Any, Any]], out_of: int | None, style: S
         [name, cell(p), *(percent(p) for _ in beside), *(["" if tail is None else shown_tail(tail)] * with_tails)]
         for name, p, tail in rows
     ]
-    peak = max(middle(chance) for name, chance, _ in rows if name != "other") or 1
-    bars = [0.0 if name == "other" else float(middle(chance) / peak) for name, chance, _ in rows]
+    peak = max(middle(chance) for name, chance, _ in rows if name is not OTHER) or 1
+    bars = [0.0 if name is OTHER else float(middle(chance) / peak) for name, chance, _ in rows]
     headings = ["outcome", heading, *beside, *["at least"] * with_tails]
     return Sheet(headings, cells, bars, range(len(headings) - 1, 1, -1))
 
@@ -163,10 +192,11 @@ def _summary(value: DistributionData, style: Style) -> list[Panel]:
     return [Line("mean ", shown, f", sd {style.marks(root(variance))}")]
 
 
-def _sweep(value: Mapping[Any, Any], style: Style, of_chances: bool | None) -> Sheet:
-    if is_distribution(value):
-        return _chances([(style.typeset(x), chance, None) for x, chance in value.items()], None, style)
-    rows = [[style.label(key), style.cell(x, share=bool(of_chances))] for key, x in value.items()]
+def _sweep(result: Result, style: Style) -> Sheet:
+    if is_distribution(value := result.value):
+        outcomes = in_written_order(value, result.texts)
+        return _chances([(name, value[x], None) for name, x in zip(style.outcomes(outcomes), outcomes)], None, style)
+    rows = [[style.label(key), style.cell(x, share=bool(result.of_chances))] for key, x in value.items()]
     if not all(map(is_number, value.values())):
         return Sheet(["key", "value"], rows)
     peak = max(map(middle, value.values()))
@@ -177,29 +207,39 @@ def _sweep(value: Mapping[Any, Any], style: Style, of_chances: bool | None) -> S
     return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
 
 
-def _side_by_side(value: Mapping[Any, Mapping[Any, Any]], style: Style, of_chances: bool | None) -> list[Panel]:
+def _side_by_side(result: Result, style: Style) -> list[Panel]:
+    value = result.value
     chances = all(map(is_distribution, value.values()))
     keys = keys_of(value.values())
     numeric = all(map(is_number, keys))
-    keys = sorted(keys) if numeric and chances else keys
+    if chances:
+        keys = sorted(keys) if numeric else in_written_order(keys, result.texts)
 
     amounts = [x for column in value.values() for x in likely(column).values()]
     rounds = not style.full and all(is_number(x) or (is_formula(x) and x.is_number) for x in amounts)
-    usual = None if not rounds else "percent" if chances else "decimal"
-    if usual == "percent" and not style.form and Bounds not in map(type, amounts):
+    shares = chances or (bool(result.of_chances) and all(map(may_be_chance, filter(is_number, amounts))))
+    usual = None if not rounds else "percent" if shares else "decimal"
+    if rounds and chances and not style.form and Bounds not in map(type, amounts):
         style.note_rounded()
-    cell = partial(style.cell, share=chances or bool(of_chances), usual=usual)
+    cell: Callable[[Any], Text] = partial(style.cell, share=shares, usual=usual)
+    if shares and not chances and (style.form or usual) == "percent" and {*map(type, amounts)} <= {int, Fraction}:
+        largest = Fraction(max(map(abs, amounts)) or 1)
+        if (places := max(2, -exponent(largest))) <= MOST_PLACES:  # so that the largest has three figures or more
+            cell = partial(style.even_percent, places=places)
     tail = style.tail if style.tail and has_tails(value) else None
     if chances and not tail:
         style.note_no_tail()
     columns = [dict(zip(keys, tails(c, keys, tail))) if tail else c for c in value.values()]
-    name = style.typeset if chances else style.label
-    rows = [[name(key), *(cell(c[key]) if has_key(c, key) else "" for c in columns)] for key in keys]
-    if chances and not tail and any(map(is_endless, value.values())):
-        rows.append(["other", *(cell(chance_left(c.get(k, 0) for k in keys)) for c in value.values())])
+    has_other = chances and not tail and any(map(is_endless, value.values()))
+    names = style.outcomes(keys, [str(OTHER)] * has_other)
+    rows = [[name, *(cell(c[key]) if has_key(c, key) else "" for c in columns)] for name, key in zip(names, keys)]
+    if has_other:
+        rows.append([OTHER, *(cell(chance_left(c.get(k, 0) for k in keys)) for c in value.values())])
     if chances and numeric:
         rows.append(["mean", *(_mean(column, style, usual) for column in value.values())])
-    return [Sheet([tail or ("outcome" if chances else ""), *(style.label(key) for key in value)], rows)]
+    across, down, *_ = *result.axes, "", ""
+    corner = (tail or "outcome" if chances else down) + f" \\ {across}" * bool(across)
+    return [Sheet([corner.strip(), *map(style.label, value)], rows, even=bool(across) or not chances)]
 
 
 def _mean(column: Mapping[Any, Any], style: Style, usual: str | None) -> Text:

@@ -3,8 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +20,7 @@ from oddly.values.roots import Root, square_root
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
 STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉") | {ord("±"): "+/-"}
 PROVEN = "~ marks a proven bound: it is right to within 1 in its last digit"
+LONG = "Long fractions are shown as decimals"
 SIMULATED = "± marks an estimate from a simulation, with its 95% interval"
 FINEST_RANGE = Fraction(1, 100)  # the middle of wider bounds, once rounded, can be more than 1% out
 FORMS = ("fraction", "decimal", "percent")
@@ -30,7 +31,7 @@ class Style:
     """A style says how to show results, and collects `notes` on what it shortened. If `plain`, its marks are ASCII.
 
     With one of the `FORMS`, amounts are shown in that alone. Outcomes and keys are always exact. With a `tail`,
-    a table of numbers has the chance of "at least" or "at most" each.
+    a table of numbers has the chance of "at least" or "at most" each. A style `for_one_run` knows what it has `said`.
     """
 
     width: int = 80
@@ -42,6 +43,11 @@ class Style:
     form: str | None = None
     tail: str | None = None
     notes: dict[str, None] = field(default_factory=dict)
+    said: set[str] | None = None
+
+    def for_one_run(self) -> "Style":
+        """The copy makes its note on long fractions only once, however many results it shows."""
+        return replace(self, said=set())
 
     def marks(self, text: str) -> str:
         """In a `plain` style, Oddly's own marks in `text` become ASCII. `≈` is "about", since `~` means a bound."""
@@ -59,7 +65,10 @@ class Style:
             self.note(f"These chances are for exactly each outcome. “{self.tail.capitalize()}” needs dice of numbers")
 
     def note_long(self) -> None:
-        self.note("Long fractions are shown as decimals", "them whole")
+        if LONG not in (self.said or ()):
+            self.note(LONG, "them whole")
+        if self.said is not None:
+            self.said.add(LONG)
 
     def is_long(self, x: Any) -> bool:
         shortens = type(x) is Fraction and not self.full and self.form != "fraction"
@@ -123,8 +132,14 @@ class Style:
 
     def label(self, key: Any) -> Text:
         """A key that heads a row or a column is written without quotes, unless it could then be misread."""
-        bare = type(key) is str and key and key == key.strip() and key[0] not in ">.`~"
+        bare = type(key) is str and key and key == key.strip() and "  " not in key and key[0] not in ">.`~"
         return printable(key) if bare else self.typeset(key)
+
+    def outcomes(self, outcomes: Sequence[Any], taken: Collection[str] = ()) -> list[Text]:
+        """Outcomes are labels, but text keeps its quotes if another outcome reads the same, or the name is `taken`."""
+        names = [self.label(x) for x in outcomes]
+        others = {*taken, *(str(name) for x, name in zip(outcomes, names) if type(x) is not str)}
+        return [self.value(x) if type(x) is str and x in others else name for x, name in zip(outcomes, names)]
 
     def key(self, key: Any, among: Mapping[Any, Any]) -> str:
         all_text = all(type(other) is str for other in among)
@@ -162,6 +177,33 @@ class Style:
         if rounded:
             self.note_rounded()
         return text
+
+    def even_percent(self, x: Any, places: int) -> str:
+        """A cell has a percentage with so many `places`. It is never rounded to an impossibility or a certainty."""
+        text, unit = write_decimal(100 * Fraction(x), places), Fraction(1, 10**places)
+        if (near := Fraction(text)) != 100 * x:
+            self.note_rounded()
+            if near in (0, 100):
+                side = 1 if 100 * x > near else -1
+                text = ("<" if side > 0 else ">") + write_decimal(near + side * unit, places)
+        return text + "%"
+
+    def decimals(self, chances: tuple[Any, ...]) -> str | None:
+        """A list is written again in decimals, after `=` or `≈`, unless it would be shown with no fraction in it."""
+        numbers: list[Any] = []
+
+        def written(x: Any) -> str:
+            if type(x) is tuple:
+                return f"[{', '.join(map(written, x))}]"
+            if type(x) is not Fraction:
+                return self.value(x)
+            numbers.append(x)
+            return significant(x, 6)
+
+        text = written(chances)
+        if self.form or all(map(self.is_long, numbers)):
+            return None
+        return f"{'=' if all(marked(x, 6)[0] == '=' for x in numbers) else self.marks('≈ ').strip()} {text}"
 
     def amount(self, x: Any, *, share: bool) -> Text:
         """An amount that stands by itself is written in the chosen form, and is marked if it was rounded."""

@@ -56,7 +56,11 @@ def as_csv(results: list[Result], form: str | None = None, tail: str | None = No
     if {result.kind for result in results} == {OUTPUT}:
         tables = [_written(_outputs(results, tail), form)]
     else:
-        tables = [_written(grid, form, result.assumptions) for result in results for grid in _grids(result, tail)]
+        tables = [
+            _written(grid, form, result.assumptions, result.round)
+            for result in results
+            for grid in _grids(result, tail)
+        ]
     for place, rows in enumerate(tables):
         writer.writerows([[]] * bool(place) + rows)
     return out.getvalue().removesuffix("\n")
@@ -176,7 +180,9 @@ def _steps(explanation: Mapping[str, Any]) -> Iterator[Row]:
 # How its cells are written
 
 
-def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> list[tuple[str, ...]]:
+def _written(
+    grid: Grid, form: str | None, assumptions: str | None = None, looped: str | None = None
+) -> list[tuple[str, ...]]:
     """A table is written as rows of text, with the columns that its form adds on the right."""
     columns = [[row[n] for row in grid.rows] for n in range(len(grid.headings))]
     values = [[x.value if isinstance(x, Amount) else x for x in column] for column in columns]
@@ -189,8 +195,8 @@ def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> li
         written += _exact_columns(f"{name} ", column, always=False)
     for name, column in zip(names, columns):
         written += _estimate_columns(name, [x.value if isinstance(x, Amount) else x for x in column])
-    if assumptions and form != "fraction":
-        written.append(["assumptions", *[_cell(assumptions, form)] * len(grid.rows)])
+    for name, remark in (("assumptions", form != "fraction" and assumptions), ("round", looped)):
+        written += [[name, *[_cell(remark, form)] * len(grid.rows)]] if remark else []
     return list(zip(*written))
 
 

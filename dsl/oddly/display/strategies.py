@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from oddly.display.numbers import Style
+from oddly.results.conversion import from_python
 from oddly.results.kinds import is_number
+from oddly.values.comparisons import outcome_order
 from oddly.values.notation import printable
 
 MOST_LINES = 24
@@ -23,19 +25,18 @@ def choice(options: Sequence[Any], style: Style) -> str:
 
 def strategy_lines(rows: Decisions, style: Style) -> list[str]:
     lines = []
-    for group in by_decision(rows):
+    for group in map(_only_what_matters, by_decision(rows)):
         names = list(group[0]["state"])
         along, runs = _fewest_runs(group)
         shown = list(runs.items())[: None if style.full else MOST_LINES]
         lines.append(f"The decision on line {group[0]['line']}:")
         for others, stretches in shown:
             fixed = ", ".join(f"{name} {style.value(x)}" for name, x in zip([n for n in names if n != along], others))
-            parts = [
-                f"{_stretch(run, stretches, style)}: {choice(run[0], style)}" if along else choice(run[0], style)
-                for run in stretches
-            ]
-            start = f"{fixed}{', ' if along else ': '}" if fixed else ""
-            lines.append(f"  {start}{along + ' ' if along else ''}{'; '.join(parts)}")
+            if len(stretches) == 1:
+                lines.append(f"  {fixed or 'always'}: {choice(stretches[0][0], style)}")
+            else:
+                parts = (f"{_stretch(run, stretches, style)}: {choice(run[0], style)}" for run in stretches)
+                lines.append(f"  {fixed}{', ' * bool(fixed)}{along} {'; '.join(parts)}")
         if len(shown) < len(runs):
             lines.append(f"  and {len(runs) - len(shown):,} more lines")
             if style.switch:
@@ -45,7 +46,7 @@ def strategy_lines(rows: Decisions, style: Style) -> list[str]:
 
 def strategy_table(group: Decisions, style: Style) -> tuple[list[str], Iterator[list[str]]]:
     """One decision gets headings, and a row for each run of states in which the best choice is the same."""
-    along, runs = _fewest_runs(group)
+    along, runs = _fewest_runs(group := _only_what_matters(group))
     fixed, last = [name for name in group[0]["state"] if name != along], [along] if along else []
     rows = (
         [*map(style.value, others), *(_stretch(run, stretches, style) for _ in last), choice(run[0], style)]
@@ -53,6 +54,21 @@ def strategy_table(group: Decisions, style: Style) -> tuple[list[str], Iterator[
         for run in stretches
     )
     return [*fixed, *last, "best choice"], rows
+
+
+def _only_what_matters(group: Decisions) -> Decisions:
+    """A variable is left out if the others settle the choice. Those with the most values are the first to be tried."""
+    columns = {name: [row["state"][name] for row in group] for name in group[0]["state"]}
+    choices = [row["options"] for row in group]
+    for name in sorted(columns, key=lambda name: -len(set(columns[name]))):
+        others, settled = [column for other, column in columns.items() if other != name], dict[Any, Any]()
+        if all(settled.setdefault(tuple(state), options) == options for options, *state in zip(choices, *others)):
+            del columns[name]
+    if len(columns) == len(group[0]["state"]):
+        return group
+    kept = {tuple(state): row for row, *state in zip(group, *columns.values())}
+    in_order = sorted(kept, key=lambda state: outcome_order(from_python(state)))
+    return [{**kept[state], "state": dict(zip(columns, state))} for state in in_order]
 
 
 def _fewest_runs(group: Decisions) -> tuple[str | None, Runs]:

@@ -11,7 +11,7 @@ from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.numbers import Style, display_width
 from oddly.display.text_charts import sketch
 from oddly.display.trees import tree_lines
-from oddly.results.result import OUTPUT, Result, TreeData, one_line
+from oddly.results.result import OUTPUT, Result, TreeData, title_of
 from oddly.values.notation import printable
 
 # No line ends within a case such as (2, 6), or between an answer and its decimal.
@@ -46,13 +46,13 @@ def _numbered(number: int, step: ShownStep, width: int) -> list[str]:
     return wrapped(step.heading, f"{number}. ", 3) + [x for line in step.lines for x in wrapped(str(line), " " * 5, 9)]
 
 
-def all_as_text(results: list[Result], style: Style, gap: str = "") -> str:
-    """Where there are several results, each follows its source. An AnyDice output always follows its label."""
-    if len(results) == 1 and results[0].kind != OUTPUT:
+def all_as_text(results: list[Result], style: Style, gap: str = "", *, is_all: bool = True) -> str:
+    """Each result follows its title, unless it `is_all` that the program asks for. An AnyDice output always does."""
+    if is_all and len(results) == 1 and results[0].kind != OUTPUT and not results[0].round:
         return as_text(results[0], style)
-    shown = []
+    shown, style = [], style.for_one_run()
     for result in results:
-        source, text = one_line(result.source), as_text(result, style)
+        source, text = title_of(result), as_text(result._replace(round=None), style)
         shown.append(f"{source}:{' ' if len(source + text) < style.width and chr(10) not in text else chr(10)}{text}")
     return f"\n{gap}".join(shown)
 

@@ -13,4 +13,4 @@ WRITERS = {"html": html_handout, "latex": latex_handout, "markdown": markdown_ha
 
 
 def written(programs: Sequence[Program], form: str, style: Style) -> str:
-    return WRITERS[form](handout_of(programs), style)
+    return WRITERS[form](handout_of(programs), style.for_one_run())

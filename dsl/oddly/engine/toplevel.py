@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from oddly.analysis.chances import chances_in
+from oddly.analysis.chances import chances_in, is_best_chance
 from oddly.analysis.ranges import ANY, range_of
 from oddly.analysis.symbols import reads_symbol
 from oddly.base import OddlyError, Span, budget
-from oddly.engine import laws
+from oddly.engine import laws, sweeps
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
 from oddly.engine.queries.outcomes import certain, checked_law, outcome_of
@@ -36,18 +36,22 @@ from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
+from oddly.values.notation import brief
 from oddly.values.value import UNSET, AbstractValue, Value, kind
 
 
 class Shown(NamedTuple):
     """This is one result of a program. Its `value` is a table if it involves chance, and a probability may be a count
-    `out_of` a total.
+    `out_of` a total. A sweep has `axes`. The result comes from the `graph`, in this `round` of any loops.
     """
 
     span: Span
     value: Value
     style: str
     out_of: int | None
+    axes: tuple[str, ...] = ()
+    graph: Callable[[], Graph] | None = None
+    round: str | None = None
 
 
 class Leave(Exception):
@@ -63,6 +67,7 @@ class TopLevel:
         self.names = names._replace(variables=self.variables, definitions=self.definitions)
         self.lowered, self.paths, self.linter = lowered, paths, Linter()
         self.results: list[Shown] = []
+        self.rounds: list[str] = []  # of the loops that are being run in turn
         self.using: list[str] = []
 
     def run(self, program: tree.Block) -> list[Shown]:
@@ -151,7 +156,9 @@ class TopLevel:
         value = self.outcome(expr)
         if not self.using:
             style = dispatch.style_of(expr)
-            self.results.append(Shown(node.span, value, style, current().out_of if style == "P" else None))
+            out_of, graph = current().out_of if style == "P" else None, partial(graph_of, expr, self.names.model)
+            style, axes = "best chance" if is_best_chance(expr) else style, sweeps.axes_of(node, self.names)
+            self.results.append(Shown(node.span, value, style, out_of, axes, graph, ", ".join(self.rounds) or None))
 
     def whole(self, node: tree.Statement) -> None:
         fragment, written, chancy = lower_statement(node, self.names, self.lowered)
@@ -170,7 +177,8 @@ class TopLevel:
         chances = chances_in(fragment.graph, {})
         for name, value in zip(written, parts):
             if value is not UNSET:
-                self.variables[name] = Known(value, of_chances=bool(chances.get(TOP + name)))
+                known = Known(value, of_chances=bool(chances.get(TOP + name)))
+                self.variables[name] = sweeps.assigned(node, known, self.names)
 
     def run_now(self, span: Span, graph: Graph) -> Value:
         return self.by_cases(graph, lambda: certain(law_of_graph(graph, {})))
@@ -193,12 +201,19 @@ class TopLevel:
                 break
             elif not coercion.truth(holds):
                 break
+            self.rounds.append(self.name_of_round(node) or f"round {done + 1}")
             try:
                 self.block(node.body)
             except Leave as leave:
                 if leave.done:
                     break
+            finally:
+                self.rounds.pop()
         return True
+
+    def name_of_round(self, node: tree.While | tree.For) -> str:
+        names = [name for name in tree.roots_of(node.target) if name != "_"] if isinstance(node, tree.For) else []
+        return ", ".join(f"{name} = {brief(x.value)}" for name in names if isinstance(x := self.variables[name], Known))
 
     def rounds_of(self, node: tree.While | tree.For) -> Iterable[Value] | None:
         if isinstance(node, tree.While):

@@ -68,6 +68,13 @@ def keys_of(columns: Iterable[Mapping[Any, Any]]) -> list[Any]:
     return list(dict.fromkeys(key for column in columns for key in likely(column)))
 
 
+def in_written_order(outcomes: Iterable[Any], texts: Iterable[str]) -> list[Any]:
+    """The outcomes that are text change places, to come in the order of the `texts`. Any others follow those."""
+    outcomes, ranks = list(outcomes), {text: rank for rank, text in enumerate(texts)}
+    ordered = iter(sorted((x for x in outcomes if type(x) is str), key=lambda x: ranks.get(x, len(ranks))))
+    return [next(ordered) if type(x) is str else x for x in outcomes]
+
+
 def has_key(column: Mapping[Any, Any], key: Any) -> bool:
     """A column has a cell for each of its keys, and a distribution also for an outcome that was not explored."""
     return bool(column[key] != 0) if isinstance(column, DistributionData) else key in column

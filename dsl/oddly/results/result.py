@@ -17,6 +17,9 @@ class Result(NamedTuple):
     value says how to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
     A formula may have `assumptions`. An AnyDice program's results are of the kind "output", and `source` is the label.
     `of_chances` says whether the numbers in the value are chances, and is `None` if no query gave them.
+    A result from a loop has its `round`, such as "n = 2". For tables, `axes` has the variables of a sweep, outermost
+    first, and `texts` has the order in which the program wrote its texts. The `best` or `least` of a truth value
+    `is_best_chance`, and is shown as a probability though its kind is "value".
     """
 
     source: str
@@ -25,6 +28,10 @@ class Result(NamedTuple):
     out_of: int | None = None
     assumptions: str | None = None
     of_chances: bool | None = None
+    round: str | None = None
+    axes: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    is_best_chance: bool = False
 
 
 Placed = list[tuple[Span, Result]]  # each result with the place where it was asked for
@@ -81,6 +88,11 @@ class TreeData(WorkingData):
 
 class ExplanationData(WorkingData):
     """The query `explain` gives this."""
+
+
+def title_of(result: Result) -> str:
+    """A title tells a result from the others of its program."""
+    return one_line(f"{result.source} for {result.round}" if result.round else result.source)
 
 
 def one_line(source: str) -> str:

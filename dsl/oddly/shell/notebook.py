@@ -33,7 +33,7 @@ def _bundle(result: Result, style: Style) -> dict[str, str]:
     """A result is given to a notebook in several formats. A formula or an explanation has no HTML among them, since
     that would override the Markdown, which the notebook typesets.
     """
-    bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
+    bundle, shown = {"text/plain": as_text(result, style)}, panels(result._replace(round=None), style)[0]
     if isinstance(shown, Text) and isinstance(first := pieces_of(shown)[0], Math):
         bundle["text/latex"] = in_dollars(first)
     if "text/latex" in bundle or isinstance(result.value, Explanation):

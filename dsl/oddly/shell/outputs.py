@@ -15,6 +15,7 @@ from oddly.syntax.files import ODDLY
 
 ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored|95% interval).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
+    r"|[≈=] \[.*\d.*\]"
     r"|where .*sqrt.* is ~[-\d.]+"
     r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
@@ -31,7 +32,8 @@ REPLY = re.compile(
 )
 PLACEHOLDER = re.compile(r"[?.…]+|[A-Za-z]+( [a-z]+){0,2}")
 LEAD_IN = re.compile(r"[^\W\d]+(,? [^\W\d]+)+:")
-TEXT_OR_KEY = re.compile(r'"(\\.|[^"\\])*"|(?<=[{ ])\w+: ')
+TEXT = r'"(\\.|[^"\\])*"'
+TEXT_OR_KEY = re.compile(TEXT + r"|(?<=[{ ])\w+: ")
 MARGIN = re.compile(r" ± [\d.]+%?( \(an estimate from .* interval\))?")
 WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
 FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
@@ -75,17 +77,19 @@ class OutputRecogniser:
         if NOTE.search(re.sub(r"`.*?`|\".*?\"", "", line)):
             return False
         if line.startswith(("error: ", "warning: ")):  # only an error can have no place
-            return bool(PLACE.fullmatch(after)) or (n == 0 and line.startswith("error"))
+            return bool(PLACE.fullmatch(after)) or (line[0] == "e" and (n == 0 or self.is_labelled(self.lines[0])))
         if line.startswith("hint: "):
             return bool(PLACE.fullmatch(before)) or before.startswith("error: ")
         if ANYWHERE.fullmatch(line) or self.is_row(line) or self.is_derived(n):
             return True
         if self.is_value(line):  # alone, under its source, or the ends of a plot's axis
             return n == 0 or before.endswith(":") or "└" in before
+        if line.startswith("  ") and before.startswith("The decision"):
+            return True
         if line.startswith("  ") and re.search(r": |more lines$", line):  # of a strategy
-            return before.startswith(("The decision", "  "))
+            return before.startswith("  ")
         if self.is_row(after) or "│" in after:  # the headings of a table, or the title of a plot
-            return bool(re.match(r" *(outcome|key)  |  [^█]*$", line)) or "plot" in self.source
+            return bool(re.match(r" *(outcome|key|\w* ?\\ \w+)  |outcome \\ |  [^█]*$", line)) or "plot" in self.source
         if " beside " in line and after.startswith("outcome  seen"):
             return True
         if line.startswith("● "):  # a legend
@@ -111,8 +115,8 @@ class OutputRecogniser:
         return not line.startswith(("#", ">", ".")) and (line.endswith(":") or any(map(self.is_value, values)))
 
     def is_row(self, line: str) -> bool:
-        name, *cells = re.split(r"  +", line.strip().rstrip(" █▏▎▍▌▋▊▉"))
-        return bool(cells) and name[0] not in ">." and all(self.is_value(cell.removeprefix(">")) for cell in cells)
+        name, *cells = re.split(r"  +", re.sub(TEXT, "0", line).strip().rstrip(" █▏▎▍▌▋▊▉"))
+        return bool(cells) and name[0] not in ">." and all(self.is_value(cell.lstrip("<>")) for cell in cells)
 
     def is_value(self, text: str) -> bool:
         bare = TEXT_OR_KEY.sub("0", MARGIN.sub("", text.strip()))
