@@ -169,6 +169,9 @@ def test_ipython(tmp_path):
         "print([sorted(output.data) for output in shown.outputs], shown.outputs[1].data['text/latex'])\n"
         "shell.run_cell('mean = %oddly E(hit + d{3})\\nprint(repr(mean))')\n"
         "shell.run_cell('%%oddly\\nP(coin == 1)')\n"
+        "with capture_output() as shown:\n"
+        "    shell.run_cell('%%oddly\\nfor n in [2] { p^n }\\n1/0')\n"
+        "print('Finished', shown.outputs[0].data['text/markdown'].split())\n"
         "print(shell.run_cell('%oddly hti').success)\n"
     )
     environment = os.environ | {"IPYTHONDIR": str(tmp_path)}
@@ -176,5 +179,5 @@ def test_ipython(tmp_path):
         [sys.executable, "-m", "IPython", script], capture_output=True, text=True, env=environment
     ).stdout
     assert "[['text/html', 'text/plain'], ['text/latex'," in out and "p^{2}" in out and "Fraction(9, 2)" in out
-    assert "error: This can never be true" in out
+    assert "error: This can never be true" in out and re.search(r"Finished .*for.*2:.*p\^\{2\}", out)
     assert "Did you mean `hit`?" in out and "Traceback" not in out and out.strip().endswith("False")

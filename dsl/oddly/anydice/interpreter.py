@@ -1,4 +1,4 @@
-"""The interpreter runs a program. It keeps its functions, makes their calls, and collects its outputs."""
+"""The interpreter runs a program. It keeps its functions, makes their calls, and reports its outputs."""
 
 import operator
 from collections.abc import Callable, Hashable, Mapping
@@ -36,12 +36,6 @@ class GlobalScope(NamedTuple):
     settings: Settings = Settings()
 
 
-class LabelledTable(NamedTuple):
-    span: Span
-    label: str
-    table: Table
-
-
 class CompiledFunction(NamedTuple):
     """A function has its parameters for numbers at the places `numbers`. A built-in with no dice can run `direct`."""
 
@@ -53,12 +47,17 @@ class CompiledFunction(NamedTuple):
 
 
 class AnyDiceInterpreter:
-    """An interpreter serves one run. Its warnings go into `findings`, one for each topic."""
+    """An interpreter serves one run. Its warnings go into `findings`, one for each topic.
 
-    def __init__(self, scope: GlobalScope, findings: dict[Span, OddlyWarning]) -> None:
+    It will `report` each output, with its place and its label.
+    """
+
+    def __init__(
+        self, scope: GlobalScope, findings: dict[Span, OddlyWarning], report: Callable[[Span, str, Table], None]
+    ) -> None:
         self.variables, self.definitions, self.settings = dict(scope.variables), dict(scope.definitions), scope.settings
         self.findings, self.topics = findings, dict[str, tuple[Span, Fraction]]()
-        self.outputs: list[LabelledTable] = []
+        self.report, self.outputs = report, 0
         self.calling: list[tree.Call] = []  # innermost last
         self.functions: dict[tree.Signature, CompiledFunction] = {}
         self.seen: dict[tree.Signature, tuple[str, ...]] = {}
@@ -84,9 +83,9 @@ class AnyDiceInterpreter:
 
     def output(self, span: Span, value: Value, label: str | None) -> None:
         dice = die_from(value) if type(value) is tuple else as_dice(value)
-        label = f"output {len(self.outputs) + 1}" if label is None else label
-        self.outputs.append(LabelledTable(span, label, enclosed(dice.total, dice.error)))
-        budget().tick("Working out outputs", len(self.outputs))
+        self.outputs += 1
+        self.report(span, f"output {self.outputs}" if label is None else label, enclosed(dice.total, dice.error))
+        budget().tick("Working out outputs", self.outputs)
 
     def define(self, node: tree.Define) -> None:
         if self.definitions.get(node.signature) is not node:

@@ -29,17 +29,21 @@ def run(
     unused: GivenNames,
     digits: int | None,
     findings: dict[Span, OddlyWarning],
-) -> tuple[Placed, GlobalScope, GivenNames]:
+    results: Placed,
+) -> tuple[GlobalScope, GivenNames]:
+    """The program adds each output to the `results` as soon as it has it."""
     program = parse(source)
     if any(unused):
         definitions = {definition.signature: definition for definition in scope.definitions.values()}
         unmentioned = unused.unmentioned - variables_in((*program, *definitions.values()))
         unused = GivenNames(still_unread(program, unused.unread, definitions), unmentioned)
     given = {name: _given(name, from_python(value)) for name, value in values.items()}
-    interpreter = AnyDiceInterpreter(scope._replace(variables={**scope.variables, **given}), findings)
-    scope = interpreter.run(program)
-    results = [(span, Result(label, _value(table, digits), OUTPUT)) for span, label, table in interpreter.outputs]
-    return results, scope, unused
+
+    def report(span: Span, label: str, table: Table) -> None:
+        results.append((span, Result(label, _value(table, digits), OUTPUT)))
+
+    interpreter = AnyDiceInterpreter(scope._replace(variables={**scope.variables, **given}), findings, report)
+    return interpreter.run(program), unused
 
 
 def _value(table: Table, digits: int | None) -> Any:

@@ -63,7 +63,7 @@ class Lister(TopLevel):
     def add(self, span: Span, graph: Graph, attempt: Callable[[], Value]) -> None:
         if not self.using:
             text = listing(_one_line(span), graph) + plans_of(partial(self.by_cases, graph, attempt))
-            self.results.append(Shown(span, text, "value", None))
+            self.report(Shown(span, text, "value", None))
 
 
 class Listing(Session):

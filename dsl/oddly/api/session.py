@@ -95,6 +95,11 @@ class Session:
             raise OddlyError(f"`digits` must be a whole number from 1 to 10000, not {digits!r}.")
         self._digits = digits
 
+    @property
+    def finished(self) -> list[Result]:
+        """If the latest input failed or was interrupted, these are the results that it had finished by then."""
+        return [result for _, result in self._finished]
+
     def evaluate(self, source: str, /, **values: Any) -> Any:
         """The program is run with `values` as variables. It gives its last result's value, or `None`."""
         results = self.run(source, **values)
@@ -123,6 +128,7 @@ class Session:
         self._names, self._unused = Names(), GivenNames()
         self._scope: GlobalScope | None = None
         self._lowered: Lowered = {}
+        self._finished: Placed = []
         self._memos: dict[int | None, Memo] = {}
 
     def cancel(self) -> None:
@@ -145,30 +151,41 @@ class Session:
                 unused.finish()
             return source, results, keep, GivenNames() if is_last else unused
 
-        self._budget = Budget(self.limits, self.progress)
+        self._budget, self._finished = Budget(self.limits, self.progress), []
         try:
             source, results, keep, unused = enforce(self._budget, work)
         finally:  # a warning may explain a failure, and a filter can make it one
             for warning in findings.values():
                 warnings.warn(warning, stacklevel=_callers_level())
         keep()
-        self._unused = unused
+        self._unused, self._finished = unused, []
         self._ran(source, language, values, results)
         return [result for _, result in results]
 
     def _ran(self, source: Source, language: str, values: Mapping[str, Any], results: Placed) -> None:
         """This is called after each input that succeeds, so that a subclass can keep a record."""
 
+    @contextmanager
+    def _attempt(self, earlier: Placed) -> Iterator[Placed]:
+        """An attempt adds its results to the `earlier` ones. Of several attempts, the one that gets furthest counts."""
+        results = list(earlier)
+        try:
+            yield results
+        finally:
+            self._finished = max(results, self._finished, key=len)
+
     def _in_anydice(
         self, source: Source, values: Mapping[str, Any], unused: GivenNames, findings: dict[Span, OddlyWarning]
     ) -> tuple[Placed, Keep, GivenNames]:
         from oddly.api import anydice
 
-        attempt = partial(
-            anydice.run, source, self._scope or anydice.GlobalScope(), values, unused, self.digits, findings
-        )
-        results, scope, unused = precisely(attempt, self.digits)
-        return results, partial(setattr, self, "_scope", scope), unused
+        def attempt() -> tuple[Placed, Keep, GivenNames]:
+            with self._attempt([]) as results:
+                before = self._scope or anydice.GlobalScope()
+                scope, left = anydice.run(source, before, values, unused, self.digits, findings, results)
+            return results, partial(setattr, self, "_scope", scope), left
+
+        return precisely(attempt, self.digits)
 
     def _in_oddly(
         self, source: Source, values: Mapping[str, Any], unused: GivenNames
@@ -183,8 +200,7 @@ class Session:
                 unused = unused._replace(unmentioned=unused.unmentioned.difference(*earlier))
             names = names._replace(given=unused)
             for digits, part in _by_digits(program, self.digits):
-                more, names = precisely(partial(self._once, part, names, digits), digits)
-                results += more
+                results, names = precisely(partial(self._once, part, names, digits, results), digits)
         except OddlyError as error:
             if not isinstance(error, LimitError | Slip):
                 hints.improve(error, self._names.kind)
@@ -196,13 +212,14 @@ class Session:
 
         return results, keep, names.given
 
-    def _once(self, program: tree.Block, names: Names, digits: int | None) -> tuple[Placed, Names]:
+    def _once(self, program: tree.Block, names: Names, digits: int | None, earlier: Placed) -> tuple[Placed, Names]:
         run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()), seeds=self._seeds)
         self._memos = dict(list(self._memos.items())[-TRIES:])
         top = self._top_level(names, self._lowered, self._paths)
         try:
-            with setting(CURRENT, run), setting(FOLDERS, self._paths):
-                results = [(shown.span, self._result(shown, digits)) for shown in top.run(program)]
+            with setting(CURRENT, run), setting(FOLDERS, self._paths), self._attempt(earlier) as results:
+                top.report = lambda shown: results.append((shown.span, self._result(shown, digits)))
+                top.run(program)
             names = top.names
             return results, names
         finally:

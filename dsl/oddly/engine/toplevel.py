@@ -67,6 +67,7 @@ class TopLevel:
         self.names = names._replace(variables=self.variables, definitions=self.definitions)
         self.lowered, self.paths, self.linter = lowered, paths, Linter()
         self.results: list[Shown] = []
+        self.report: Callable[[Shown], None] = self.results.append  # which gets each result as soon as it is known
         self.rounds: list[str] = []  # of the loops that are being run in turn
         self.using: list[str] = []
 
@@ -158,7 +159,7 @@ class TopLevel:
             style = dispatch.style_of(expr)
             out_of, graph = current().out_of if style == "P" else None, partial(graph_of, expr, self.names.model)
             style, axes = "best chance" if is_best_chance(expr) else style, sweeps.axes_of(node, self.names)
-            self.results.append(Shown(node.span, value, style, out_of, axes, graph, ", ".join(self.rounds) or None))
+            self.report(Shown(node.span, value, style, out_of, axes, graph, ", ".join(self.rounds) or None))
 
     def whole(self, node: tree.Statement) -> None:
         fragment, written, chancy = lower_statement(node, self.names, self.lowered)

@@ -8,7 +8,9 @@ import itertools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from oddly.api.inspection import Listing
@@ -80,8 +82,7 @@ def _dispatch(arguments: list[str]) -> int:
     if len(arguments) == 1 and re.match(r"(?!(test|serve)\Z)[\w(\[{]", arguments[0]) and not is_file(arguments[0]):
         # The commonest call, without the milliseconds that the options cost.
         session, style = Session(paths=["."]), Style(width=columns(), plain=needs_plain_marks())
-        runs = _runs(session, [("-e", arguments[0])], {})
-        return _answer(lambda: _as_text(_gathered(session, runs), session, style), write, strict=False)
+        return _answer(session, [("-e", arguments[0])], {}, partial(_as_text, session=session, style=style), write)
     from oddly.shell import options
 
     if arguments[:1] == ["test"]:
@@ -116,15 +117,9 @@ def _with_options(chosen: Namespace) -> int:
         return repl(session, style, chosen.values)
     programs = chosen.programs or [("-e", _standard_input(int(session.limits.source)))]
 
-    def work() -> str | None:
-        # Laying out a long result takes time too, and counts towards that of the last program.
-        runs = _runs(session, programs, chosen.values)
-        results = _gathered(session, itertools.islice(runs, len(programs) - 1))
-        return enforce(
-            Budget(session.limits), lambda: _output(results + _gathered(session, runs), session, style, chosen)
-        )
-
-    return _answer(work, write_data if chosen.json or chosen.csv or chosen.handout else write, strict=chosen.strict)
+    lay_out = partial(_output, session=session, style=style, chosen=chosen)
+    show = write_data if chosen.json or chosen.csv or chosen.handout else write
+    return _answer(session, programs, chosen.values, lay_out, show, strict=chosen.strict)
 
 
 def _standard_input(most: int) -> str:
@@ -136,18 +131,50 @@ def _standard_input(most: int) -> str:
         raise OddlyError(f"Cannot read standard input: {error.strerror}.") from None
 
 
-def _answer(work: Callable[[], str | None], show: Callable[[str], None], *, strict: bool) -> int:
-    with deferred_warnings(lambda warning: complain(error_text(warning, columns()))) as warnings:
-        if (text := work()) is not None:
+def _answer(
+    session: Session,
+    programs: list[tuple[str, str]],
+    values: dict[str, Any],
+    lay_out: Callable[[list[Result], bool], str | None],
+    show: Callable[[str], None],
+    *,
+    strict: bool = False,
+) -> int:
+    """The programs run in turn. `lay_out` gets their results, and whether those are all or the run was cut short."""
+    runs = run_in_turn(
+        session, [text if flag == "-f" else Source(plain_lines(text)) for flag, text in programs], values
+    )
+    done: list[list[Result]] = []
+    progress = session.progress = ProgressLine()
+
+    def run(count: int) -> list[Result]:
+        with progress:
+            done.extend(itertools.islice(runs, count))
+        return [result for results in done for result in results]
+
+    def answer(work: Callable[[], str | None]) -> None:
+        if (text := enforce(Budget(session.limits), work)) is not None:
             show(text)
             sys.stdout.flush()
+
+    with deferred_warnings(lambda warning: complain(error_text(warning, columns()))) as warnings:
+        try:
+            run(len(programs) - 1)
+            answer(lambda: lay_out(run(1), True))  # laying out takes time too, which counts towards the last program's
+        except (OddlyError, KeyboardInterrupt):
+            if len(done) < len(programs) and (finished := run(0) + session.finished):
+                with suppress(OddlyError):  # the first failure is the one to tell of
+                    answer(partial(lay_out, finished, False))
+            raise
     return FAILED if strict and warnings else 0
 
 
-def _output(results: list[Result], session: Session, style: Style, chosen: Namespace) -> str | None:
+def _output(results: list[Result], is_all: bool, session: Session, style: Style, chosen: Namespace) -> str | None:
+    if chosen.handout and not is_all:  # a file is not replaced by part of one
+        return None
     if chosen.show_ir:
         return "\n\n".join(result.value for result in results) or "The program has no result to show."
-    if chosen.plot:
+    if chosen.plot and is_all:
         if not results:
             raise OddlyError("There is no result to plot.")
         plots = [result.value for result in results if isinstance(result.value, Plot | Tree)]
@@ -157,7 +184,7 @@ def _output(results: list[Result], session: Session, style: Style, chosen: Names
     if isinstance(session, Transcript):
         return _handout(session, results, style, chosen)
     if not chosen.csv:
-        return as_json(results) if chosen.json else _as_text(results, session, style)
+        return as_json(results) if chosen.json else _as_text(results, is_all, session, style)
     from oddly.display.spreadsheets import as_csv
 
     return as_csv(results, chosen.form)
@@ -184,17 +211,6 @@ def _plot_of(session: Session, results: list[Result]) -> Any:
     return session.evaluate(f"plot({result.source})") if is_formula(result.value) else Plot(result)
 
 
-def _runs(session: Session, programs: list[tuple[str, str]], values: dict[str, Any]) -> Iterator[list[Result]]:
-    return run_in_turn(
-        session, [text if flag == "-f" else Source(plain_lines(text)) for flag, text in programs], values
-    )
-
-
-def _gathered(session: Session, runs: Iterable[list[Result]]) -> list[Result]:
-    with ProgressLine() as session.progress:
-        return [result for results in runs for result in results]
-
-
-def _as_text(results: list[Result], session: Session, style: Style) -> str | None:
+def _as_text(results: list[Result], is_all: bool, session: Session, style: Style) -> str | None:
     style.digits = session.digits  # the program may have set them
-    return all_as_text(results, style, gap="\n") if results else None
+    return all_as_text(results, style, gap="\n", is_all=is_all) if results else None

@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from oddly.api.session import Session
-from oddly.base import OddlyError, Source, did_you_mean
+from oddly.base import Budget, OddlyError, Source, did_you_mean
 from oddly.base.advice import ADD_ELSE, advises
+from oddly.base.platform import enforce
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import FORMS, Style
 from oddly.display.text import all_as_text
@@ -64,6 +67,7 @@ class Conversation:
         self.inputs: list[str] = []
         self.digits_kept: int | None = None  # what running those would leave
         self.last: list[Result] = []
+        self.cut_short: list[Result] = []  # what a failed program had finished, until that is shown
         self.commands: dict[str, Callable[[str], str]] = {
             "help": self.help,
             "source": self.source,
@@ -129,12 +133,23 @@ class Conversation:
     def run(self, text: str, path: str | None = None) -> list[Result]:
         """A program is run, and is kept for `:save` after the setting of `:digits` that it ran with."""
         digits = self.session.digits
-        results = self.session.run_file(path) if path else self.session.run(text)
+        try:
+            results = self.session.run_file(path) if path else self.session.run(text)
+        finally:
+            self.cut_short = self.session.finished
         if text.strip() and (self.session.language == ANYDICE or not is_anydice_file(path or "")):
             self.inputs += [self.digits_line(digits)] * (digits != self.digits_kept) + [text.rstrip()]
             self.digits_kept = self.style.digits = self.session.digits
         self.last = results or self.last
         return results
+
+    def finished(self) -> str:
+        """After an answer has failed or been stopped, this text has the results that were finished by then."""
+        results, self.cut_short = self.cut_short, []
+        self.last = results or self.last
+        with suppress(OddlyError):  # the first failure is the one to tell of
+            return enforce(Budget(self.session.limits), partial(all_as_text, results, self.style, is_all=False))
+        return ""
 
     def digits_line(self, digits: int | None) -> str:
         return f":digits {digits or 'off'}"

@@ -87,8 +87,12 @@ def _replies(talk: Conversation, example: Example) -> list[str | OddlyWarning]:
     try:
         for piece in talk.pieces(example.source):
             with deferred_warnings(texts.append):
-                answer = enforce(Budget(talk.session.limits), partial(talk.answer, piece))
-                texts += [] if example.expected is None else [answer]
+                answer = ""
+                try:
+                    answer = enforce(Budget(talk.session.limits), partial(talk.answer, piece))
+                finally:
+                    answer = answer or talk.finished()
+                    texts += [] if example.expected is None else [answer]
     except OddlyError as error:
         texts.append(error_text(error))
     return texts

@@ -49,12 +49,13 @@ def install(ipython: Any) -> None:
     def show(piece: str, *, whole_cell: bool) -> Any:
         if COMMAND.match(piece):
             return write(talk.answer(piece))
-        results = talk.run(piece)
-        if not whole_cell:
-            return results[-1].value if results else None
-        for result in results:
-            publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
-        return None
+        results: list[Result] = []
+        try:
+            results = talk.run(piece)
+        finally:
+            for result in results or talk.session.finished if whole_cell else ():
+                publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
+        return results[-1].value if results and not whole_cell else None
 
     def oddly(line: str, cell: str | None = None) -> Any:
         """`%oddly EXPR` gives its value to Python. `%%oddly` shows every result of a cell. `%oddly :help` is a tour."""

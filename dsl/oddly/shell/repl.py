@@ -81,6 +81,16 @@ def _plain_input(talk: Conversation) -> str:
     return text
 
 
+def _reply(talk: Conversation, piece: str) -> None:
+    answer = ""
+    try:
+        with ProgressLine() as talk.session.progress:
+            answer = talk.answer(piece)
+    finally:
+        if answer := answer or talk.finished():
+            write(answer)
+
+
 def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
     talk, console = conversation_in(session, style), Console(highlight=False, soft_wrap=True)
     try:
@@ -109,10 +119,7 @@ def repl(session: Session, style: Style, values: dict[str, Any]) -> int:
         try:
             for piece in talk.pieces(text):
                 with deferred_warnings(lambda warning: say(error_text(warning, style.width), "yellow")):
-                    with ProgressLine() as session.progress:
-                        answer = talk.answer(piece)
-                    if answer:
-                        write(answer)
+                    _reply(talk, piece)
             if (hint := habit_hint(text)) and hint[0] not in hinted:
                 hinted.add(hint[0])
                 say(f"note: {hint[1]}", "dim")
