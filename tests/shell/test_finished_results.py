@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 import oddly
+from oddly.base import Budget
 from oddly.display.numbers import Style
 from oddly.shell import repl
 from oddly.shell.conversation import Conversation
@@ -35,6 +36,17 @@ def test_results_come_before_a_failure(command, arguments, status, start):
 def test_anydice_outputs_come_before_a_failure(command, last, status):
     got, output, _ = command("--anydice", "--max-states", 100, f"output d2\n{last}")
     assert (got, output) == (status, command("--anydice", "output d2")[1])
+
+
+@pytest.mark.parametrize("arguments", [["E(d6)\nE(d8)"], ["--anydice", "output d6\noutput d8"]])
+def test_results_come_before_ctrl_c(command, monkeypatch, arguments):
+    def begin(self, place):
+        if place.line == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Budget, "begin", begin)
+    status, output, errors = command(*arguments)
+    assert (status, errors) == (130, "Stopped.\n") and "7/2" in output and "9/2" not in output
 
 
 def test_a_result_is_shown_once_however_often_the_program_runs_for_its_digits(command):

@@ -68,6 +68,7 @@ class AnyDiceInterpreter:
     def run(self, program: tree.Block) -> GlobalScope:
         for statement in program:
             try:
+                budget().begin(statement.span)
                 BodyCompiler(self).statement(statement)(self.variables)
             except RecursionError:
                 advice = "Lower the maximum function depth, or see that the calls come to an end."

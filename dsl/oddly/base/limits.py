@@ -11,7 +11,7 @@ from enum import Enum
 from typing import NamedTuple, TypeVar
 
 from oddly.base.advice import THE_LIMIT_IS, hint_of
-from oddly.base.errors import LimitError, OddlyError
+from oddly.base.errors import LimitError, OddlyError, Span
 
 T = TypeVar("T")
 REPORT_INTERVAL = 0.1
@@ -133,6 +133,7 @@ class Budget:
         self.work, self.due = 0.0, math.inf
         self.alarm: Callable[[SafePoint], None] = lambda point: None
         self.subject: Callable[[], str] | None = None  # what the work at hand is on
+        self.place: Span | None = None  # the top-level statement that is running
         self.explained: LimitError | None = None  # the latest refusal that has been told that
         self.methods: dict[str, int] = {}  # for `explain`: each with the largest size that it has been used at
         self._progress = progress
@@ -149,6 +150,11 @@ class Budget:
             raise LimitError("The work was cancelled.")
         if self._deadline is not None and self.is_overdue:
             raise over_limit("seconds", f"This takes more than {self.limits.seconds:g} seconds.")
+
+    def begin(self, place: Span) -> None:
+        """The work goes on to the top-level statement at this `place`."""
+        self.tick()
+        self.place = place
 
     def spend(self, work: float) -> None:
         self.work += work
@@ -176,6 +182,8 @@ class Budget:
             self._looked, self._resident = now, self._resident or _process_bytes(RESIDENT)
             if _process_bytes(RESIDENT) - self._resident > self.limits.memory + BYTES_OF_LIBRARIES:
                 raise over_limit("memory", f"This takes more than {self.limits.memory:,} bytes of memory.")
+            if self.place and (onlooker := ONLOOKER.get()):
+                onlooker(self.place)
         if phase and self._progress and now - self._reported >= REPORT_INTERVAL:
             self._reported = now
             report = Report(phase, done, total)
@@ -209,6 +217,8 @@ class Budget:
 # and lasts as long as the process, whose growth is not its concern.
 RUNNING: ContextVar[Budget] = ContextVar("budget", default=Budget(Limits(memory=sys.maxsize)))  # noqa: B039
 budget = RUNNING.get
+# This is told now and then which statement is running, even by work that has no progress to report.
+ONLOOKER: ContextVar[Callable[[Span], None] | None] = ContextVar("onlooker", default=None)
 
 
 def ticking(items: Iterable[T]) -> Iterator[T]:

@@ -80,6 +80,7 @@ class TopLevel:
         return self.results
 
     def check(self, fragment: Fragment) -> None:
+        budget().place = fragment.span
         graph = experiment(self.names.model.slice((), [fragment]), Const(fragment.span, None))
         try:
             self.by_cases(graph, lambda: recalling(lambda: summaries.Conditioned(checked_law(graph, {}))) and None)
@@ -104,7 +105,7 @@ class TopLevel:
 
     def block(self, block: tree.Block) -> None:
         for statement in block:
-            budget().tick()
+            budget().begin(statement.span)
             try:
                 self.statement(statement)
             except OddlyError as error:

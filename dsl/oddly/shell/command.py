@@ -145,7 +145,7 @@ def _answer(
         session, [text if flag == "-f" else Source(plain_lines(text)) for flag, text in programs], values
     )
     done: list[list[Result]] = []
-    progress = session.progress = ProgressLine()
+    progress = session.progress = ProgressLine(session.language)
 
     def run(count: int) -> list[Result]:
         with progress:

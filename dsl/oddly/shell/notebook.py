@@ -19,7 +19,7 @@ from oddly.display.text import as_text, error_text
 from oddly.results.kinds import is_formula
 from oddly.results.result import Result
 from oddly.shell.conversation import COMMAND, Conversation
-from oddly.shell.terminal import write
+from oddly.shell.terminal import ProgressLine, write
 
 
 class ProgramError(Exception):
@@ -51,7 +51,8 @@ def install(ipython: Any) -> None:
             return write(talk.answer(piece))
         results: list[Result] = []
         try:
-            results = talk.run(piece)
+            with ProgressLine(talk.session.language, ":digits"):  # only for its note on a slow line
+                results = talk.run(piece)
         finally:
             for result in results or talk.session.finished if whole_cell else ():
                 publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]

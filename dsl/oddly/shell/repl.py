@@ -84,7 +84,7 @@ def _plain_input(talk: Conversation) -> str:
 def _reply(talk: Conversation, piece: str) -> None:
     answer = ""
     try:
-        with ProgressLine() as talk.session.progress:
+        with ProgressLine(talk.session.language, ":digits") as talk.session.progress:
             answer = talk.answer(piece)
     finally:
         if answer := answer or talk.finished():

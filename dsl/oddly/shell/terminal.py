@@ -4,16 +4,29 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any, TextIO
 
-from oddly.base import Progress, Report
+from oddly.base import Progress, Report, Span, setting
+from oddly.base.advice import USUAL_DIGITS, hint_of
+from oddly.base.context import DIGITS
+from oddly.base.limits import ONLOOKER
+from oddly.syntax.files import ANYDICE, is_anydice_file
+from oddly.values.notation import printable, shortened
 
 QUIET_SECONDS = 1.0
+SLOW_SECONDS = 10.0
 LONG_WAIT = 3.0  # seconds still to go
 OFFER = "note: Exact fractions make this slow. With --digits 9, it gives proven bounds much sooner."
+TRY_BOUNDS = f"With {{}} {USUAL_DIGITS}, proven bounds may come much sooner."
+TRY_SIMULATING = "For a simulated answer, write `estimate(P(...))` or `estimate(E(...))`."
+NOT_SIMULATED = re.compile(r"\b(estimate|sample|best|least|strategy|played|solve)\(")
+TRY_LESS = "Try smaller numbers first, to see how the time grows."
 
 
 def columns() -> int:
@@ -60,22 +73,44 @@ def abandon(stream: TextIO) -> None:
 class ProgressLine:
     """This shows the progress of work that has taken more than a second, on standard error if that is a terminal.
 
-    Terminal or not, it says once if exact arithmetic is going to keep the person waiting.
+    Terminal or not, it says once if exact arithmetic is going to keep the person waiting, and once which line is slow.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, language: str, digits_switch: str = "--digits") -> None:
         self.started, self.is_shown = time.monotonic(), sys.stderr.isatty()
         self.display: Any = None
         self.phase: tuple[str, int | None] | None = None
-        self.phase_started = self.subject_due = self.started
-        self.subject, self.has_offered = "", False
+        self.phase_started = self.subject_due = self.looked = self.started
+        self.subject, self.has_offered, self.has_blamed = "", False, False
+        self.language, self.try_bounds = language, TRY_BOUNDS.format(digits_switch)
+        self.spent, self.exits = defaultdict[Span, float](float), ExitStack()
 
     def __enter__(self) -> ProgressLine:
+        self.exits.enter_context(setting(ONLOOKER, self.look))
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.exits.close()
         if self.display:
             self.display.stop()
+            self.display = None
+
+    def look(self, place: Span) -> None:
+        """The time since the last look is put down to this `place`, and a slow run names the one that has the most."""
+        now = time.monotonic()
+        self.spent[place], self.looked = self.spent[place] + now - self.looked, now
+        if now - self.started >= SLOW_SECONDS and not self.has_blamed:
+            complain(self.slow_note(max(self.spent, key=self.spent.__getitem__)))
+            self.has_blamed = self.has_offered = True
+
+    def slow_note(self, place: Span) -> str:
+        name, code = place.source.name, shortened(place.text.partition("\n")[0], 60)
+        can_simulate = (
+            self.language != ANYDICE and not is_anydice_file(name or "") and not NOT_SIMULATED.search(place.text)
+        )
+        advice = hint_of(self.try_bounds * (not DIGITS.get() and not self.has_offered), TRY_SIMULATING * can_simulate)
+        where = f"Line {place.line}" + f" of {name}" * bool(name)
+        return printable(f"note: {where} is slow: {code}") + f"\nhint: {advice or TRY_LESS}"
 
     def __call__(self, progress: Progress) -> None:
         assert isinstance(progress, Report)
