@@ -243,3 +243,12 @@ def test_real_roots_agree_with_sympys(seed):
     part = max((part for part, _ in fmpz_poly(coefficients).factor()[1]), key=fmpz_poly.degree)
     expected = sympy.Poly(list(map(int, reversed(part.coeffs()))), x).nroots(30, maxsteps=500)
     assert list(map(float, real_roots(part))) == pytest.approx([float(z) for z in expected if z.is_real], rel=1e-12)
+
+
+def test_a_polynomial_of_many_terms_is_not_factored_in_full(monkeypatch):
+    """FLINT cannot be interrupted, and takes minutes over some of these, though their degree is low."""
+    sizes = []
+    monkeypatch.setattr("oddly.symbolic.formula._irreducible", lambda x: sizes.append(len(x)) or (1, [(x, 1)]))
+    oddly.evaluate("symbol p; symbol q; (p + q + 1)^64 + p")
+    oddly.evaluate("symbol p; symbol q; p * q + 1")
+    assert max(sizes) == 2

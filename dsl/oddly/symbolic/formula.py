@@ -24,7 +24,7 @@ SYMBOLIC = Forms[Callable[[str, Value, Value], Value]]()
 _SERIALS = count()
 MOST_TERMS = 20_000
 HIGHEST_DEGREE = 2000
-HARD_DEGREE, HARD_BITS = 200, 20_000
+HARD_DEGREE, HARD_BITS, HARD_TERMS = 200, 20_000, 2000
 
 
 class Symbol:
@@ -90,7 +90,8 @@ def _factored(polynomial: Any) -> Any:
     content, parts = polynomial.factor_squarefree()
     all_factors = []
     for part, times in parts:
-        hard = part.total_degree() > HARD_DEGREE or max(c.bit_length() for c in part.coeffs()) > HARD_BITS
+        is_large = part.total_degree() > HARD_DEGREE or len(part) > HARD_TERMS
+        hard = is_large or max(c.bit_length() for c in part.coeffs()) > HARD_BITS
         unit, factors = (1, [(part, 1)]) if hard or part.total_degree() == 1 else _irreducible(part)
         content *= unit**times
         all_factors += [(factor, times * n) for factor, n in factors]
