@@ -1,4 +1,4 @@
-"""Results are written as JSON for other programs. Nothing is rounded or left out."""
+"""Results are written as JSON for other programs. Nothing exact is rounded or left out."""
 
 import json
 from collections.abc import Mapping
@@ -6,10 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.base import write_fraction
-from oddly.display.numbers import Style
+from oddly.display.numbers import Style, significant
 from oddly.display.tails import chance_left
 from oddly.results.bounds import Bounds
 from oddly.results.distribution import DistributionData
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import is_formula, likely
 from oddly.results.result import OUTPUT, PlotData, Result, WorkingData
 
@@ -23,7 +24,8 @@ def as_json(results: list[Result]) -> str:
         value = _chance(result.value) if kind == "probability" else _plain(result.value)
         value = value or {"outcomes": []} if kind == "distribution" else value
         assumed = {"assumptions": result.assumptions} if result.assumptions else {}
-        entries.append({"source": result.source, "kind": kind, "value": value, **assumed})
+        looped = {"round": result.round} if result.round else {}
+        entries.append({"source": result.source, "kind": kind, "value": value, **assumed, **looped})
     return json.dumps(entries, indent=2)
 
 
@@ -38,6 +40,8 @@ def _plain(x: Any) -> Any:
         return Style(full=True).value(x)
     if isinstance(x, Bounds):
         return {"low": write_fraction(x.low), "high": write_fraction(x.high)}
+    if isinstance(x, Estimate):
+        return {"estimate": significant(x.value, 15), "margin": significant(x.margin, 15), "runs": x.runs}
     if isinstance(x, PlotData):
         return _plain(x.subject.value)
     if isinstance(x, WorkingData):
@@ -51,9 +55,10 @@ def _plain(x: Any) -> Any:
         return {key if texts else Style(full=True).value(key): _plain(item) for key, item in x.items()}
     if is_formula(x):
         from oddly.symbolic.latex import latex
-        from oddly.symbolic.translation import written
+        from oddly.symbolic.translation import real_roots_in, written
 
-        return {"formula": written(x), "latex": latex(x)}
+        limits = [_plain(Bounds(*root.bounds())) for root in real_roots_in(x)]
+        return {"formula": written(x), "latex": latex(x)} | ({"limits": limits} if limits else {})
     return [_plain(item) for item in x]
 
 

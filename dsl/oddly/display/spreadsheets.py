@@ -20,6 +20,7 @@ from oddly.display.tails import chance_left, tails
 from oddly.display.trees import nodes_of, words_for
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
+from oddly.results.estimate import Estimate
 from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, keys_of, likely, workings_in
 from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 from oddly.values.notation import printable
@@ -55,7 +56,11 @@ def as_csv(results: list[Result], form: str | None = None, tail: str | None = No
     if {result.kind for result in results} == {OUTPUT}:
         tables = [_written(_outputs(results, tail), form)]
     else:
-        tables = [_written(grid, form, result.assumptions) for result in results for grid in _grids(result, tail)]
+        tables = [
+            _written(grid, form, result.assumptions, result.round)
+            for result in results
+            for grid in _grids(result, tail)
+        ]
     for place, rows in enumerate(tables):
         writer.writerows([[]] * bool(place) + rows)
     return out.getvalue().removesuffix("\n")
@@ -175,7 +180,9 @@ def _steps(explanation: Mapping[str, Any]) -> Iterator[Row]:
 # How its cells are written
 
 
-def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> list[tuple[str, ...]]:
+def _written(
+    grid: Grid, form: str | None, assumptions: str | None = None, looped: str | None = None
+) -> list[tuple[str, ...]]:
     """A table is written as rows of text, with the columns that its form adds on the right."""
     columns = [[row[n] for row in grid.rows] for n in range(len(grid.headings))]
     values = [[x.value if isinstance(x, Amount) else x for x in column] for column in columns]
@@ -186,8 +193,10 @@ def _written(grid: Grid, form: str | None, assumptions: str | None = None) -> li
         written += [["decimal", *map(_decimal, main)]] if form else _exact_columns("", main, always=True)
     for name, column in () if form else zip(names, values):
         written += _exact_columns(f"{name} ", column, always=False)
-    if assumptions and form != "fraction":
-        written.append(["assumptions", *[_cell(assumptions, form)] * len(grid.rows)])
+    for name, column in zip(names, columns):
+        written += _estimate_columns(name, [x.value if isinstance(x, Amount) else x for x in column])
+    for name, remark in (("assumptions", form != "fraction" and assumptions), ("round", looped)):
+        written += [[name, *[_cell(remark, form)] * len(grid.rows)]] if remark else []
     return list(zip(*written))
 
 
@@ -200,6 +209,13 @@ def _exact_columns(prefix: str, column: Row, *, always: bool) -> Iterator[list[s
     irrational = [isinstance(x, Bounds) or (is_formula(x) and approximately(x) is not None) for x in column]
     if any(irrational):
         yield [f"{prefix}exact", *(_cell(x, "fraction") if wanted else "" for x, wanted in zip(column, irrational))]
+
+
+def _estimate_columns(name: str, column: Row) -> Iterator[list[str]]:
+    """An estimate's own cell is text, with its `±`. The extra columns hold its parts as numbers."""
+    if any(isinstance(x, Estimate) for x in column):
+        for heading, part in (("estimate", "value"), ("margin", "margin"), ("runs", "runs")):
+            yield [f"{name} {heading}", *(_decimal(getattr(x, part)) if type(x) is Estimate else "" for x in column)]
 
 
 def _decimal(x: Any) -> str:
@@ -220,7 +236,7 @@ def _cell(cell: Any, form: str | None) -> str:
     elif isinstance(x, Bounds):
         text = f"{write_fraction(x.low)}..{write_fraction(x.high)}"
     else:
-        text = printable(x) if type(x) is str else Style(full=True).value(x)
+        text = printable(x) if type(x) is str else Style(full=True, form=form or "decimal").value(x)
         if form != "fraction" and LOOKS_NUMERIC.fullmatch(text):
             return f"'{text}"
     runs = text.lstrip()[:1] in tuple("=+-@") and not NEGATIVE.fullmatch(text)

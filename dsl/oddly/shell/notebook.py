@@ -19,7 +19,7 @@ from oddly.display.text import as_text, error_text
 from oddly.results.kinds import is_formula
 from oddly.results.result import Result
 from oddly.shell.conversation import COMMAND, Conversation
-from oddly.shell.terminal import write
+from oddly.shell.terminal import ProgressLine, write
 
 
 class ProgramError(Exception):
@@ -33,7 +33,7 @@ def _bundle(result: Result, style: Style) -> dict[str, str]:
     """A result is given to a notebook in several formats. A formula or an explanation has no HTML among them, since
     that would override the Markdown, which the notebook typesets.
     """
-    bundle, shown = {"text/plain": as_text(result, style)}, panels(result, style)[0]
+    bundle, shown = {"text/plain": as_text(result, style)}, panels(result._replace(round=None), style)[0]
     if isinstance(shown, Text) and isinstance(first := pieces_of(shown)[0], Math):
         bundle["text/latex"] = in_dollars(first)
     if "text/latex" in bundle or isinstance(result.value, Explanation):
@@ -49,12 +49,14 @@ def install(ipython: Any) -> None:
     def show(piece: str, *, whole_cell: bool) -> Any:
         if COMMAND.match(piece):
             return write(talk.answer(piece))
-        results = talk.run(piece)
-        if not whole_cell:
-            return results[-1].value if results else None
-        for result in results:
-            publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
-        return None
+        results: list[Result] = []
+        try:
+            with ProgressLine(talk.session.language, ":digits"):  # only for its note on a slow line
+                results = talk.run(piece)
+        finally:
+            for result in results or talk.session.finished if whole_cell else ():
+                publish_display_data(_bundle(result, talk.style))  # type: ignore[no-untyped-call, unused-ignore]
+        return results[-1].value if results and not whole_cell else None
 
     def oddly(line: str, cell: str | None = None) -> Any:
         """`%oddly EXPR` gives its value to Python. `%%oddly` shows every result of a cell. `%oddly :help` is a tour."""
