@@ -14,10 +14,10 @@ from oddly.results.bounds import as_bounds
 from oddly.results.distribution import DistributionData
 from oddly.results.estimate import Estimate
 from oddly.results.kinds import for_plotting
-from oddly.results.result import ExplanationData, MapData, PlotData, Result, TreeData, WorkingData
+from oddly.results.result import ExplanationData, MapData, OrderedSet, PlotData, Result, TreeData, WorkingData
 from oddly.values.bounds import Enclosure, precision
 from oddly.values.estimates import Estimated
-from oddly.values.value import AbstractValue, Map, Truth, Value, tidy
+from oddly.values.value import AbstractValue, Map, Set, Truth, Value, tidy
 
 KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
 OF_CHANCES = {"P": True, "best chance": True, "chances": True, "answers": False}
@@ -126,6 +126,8 @@ def to_python(value: Value) -> Any:
             return FrozenMap(((to_python(key), to_python(x)) for key, x in value.items()), value.is_distribution)
         case tuple():
             return tuple(map(to_python, value))
+        case Set():
+            return OrderedSet(map(to_python, value))
         case Truth():
             return bool(value.number)
         case Fraction():

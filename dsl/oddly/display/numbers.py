@@ -96,6 +96,8 @@ class Style:
                 return self.estimate(x)
             case tuple():
                 return f"[{', '.join(map(self.value, x))}]"
+            case frozenset():
+                return f"{{{', '.join(map(self.value, x))}}}" if x else "set()"
             case DistributionData() if not x.finite:
                 return self.value(x.head(5))[:-1] + ", ...}"
             case Mapping():

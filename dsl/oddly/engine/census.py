@@ -12,7 +12,7 @@ from oddly.exact.cards.decks import Deck
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import shown_name
-from oddly.values.value import Map, Value
+from oddly.values.value import Map, Set, Value
 
 IN_A_HURRY = 1000  # states that can be counted before the watchdog steps in
 FEWEST_STATES = 500  # to be what is large, unless the limit is lower still
@@ -85,7 +85,7 @@ def _advice(variables: Sequence[VariableCount]) -> str:
     (name, values, kinds), *others = variables
     if Deck in kinds:
         return f"Go through `{name}` only once, in one loop, and tell fewer of its items apart."
-    if kinds & {tuple, Map, str}:
+    if kinds & {tuple, Set, Map, str}:
         return f"Keep only what the question needs of `{name}`, such as a count, or keep it sorted."
     if Fraction in kinds:
         return f"Round `{name}` in each round, so that it has fewer values."

@@ -18,7 +18,7 @@ from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, shown_name
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values.bounds import precision
-from oddly.values.value import Map, Value
+from oddly.values.value import Map, Set, Value
 
 PATIENCE = 400  # the limit on states, over the number at which growth is looked for
 OUTGROWN = 8
@@ -33,17 +33,17 @@ class Unbounded(NotExact):
 def size(value: Value) -> int:
     if isinstance(value, int | Fraction):
         return max(abs(value.numerator), value.denominator)
-    if isinstance(value, tuple | Map | Captured):
+    if isinstance(value, tuple | Set | Map | Captured):
         return max([length(value), *map(size, value.values if isinstance(value, Captured) else _parts(value))])
     return length(value)
 
 
-def _parts(value: tuple[Value, ...] | Map) -> Iterable[Value]:
+def _parts(value: tuple[Value, ...] | Set | Map) -> Iterable[Value]:
     return value.items() if isinstance(value, Map) else value
 
 
 def length(value: Value) -> int:
-    return len(value) if isinstance(value, tuple | str | Map) else 0
+    return len(value) if isinstance(value, tuple | str | Set | Map) else 0
 
 
 def scale(graph: Graph, values: Iterable[Value], fixed: Env) -> int:

@@ -12,6 +12,7 @@ from oddly.base import OddlyError, budget
 from oddly.results.bounds import Bounds, as_enclosure
 from oddly.results.estimate import Estimate, as_estimated
 from oddly.results.result import MapData
+from oddly.values.sets import as_set
 from oddly.values.value import TRUTHS, Map, Value, tidy
 
 
@@ -36,9 +37,11 @@ def from_python(value: Any) -> Value:
     if isinstance(value, list | tuple | range):
         budget().need_states(len(value), "This list", "items")
         return tuple(map(from_python, value))
+    if isinstance(value, set | frozenset):
+        return as_set(tuple(map(from_python, value)))
     if hasattr(value, "tolist"):
         return from_python(value.tolist())
-    hint = "Pass numbers, text, truth values, None, lists, mappings or distributions."
+    hint = "Pass numbers, text, truth values, None, lists, sets, mappings or distributions."
     raise OddlyError(f"Oddly has no value like this {type(value).__name__}.", hint)
 
 
@@ -51,6 +54,8 @@ def frozen(value: Any) -> Any:
         return frozen(value.value)
     if isinstance(value, list | tuple):
         return tuple(map(frozen, value))
+    if isinstance(value, set):
+        return frozenset(map(frozen, value))
     if isinstance(value, dict):
         return MapData((key, frozen(item)) for key, item in value.items())
     return Fraction(str(value)) if isinstance(value, float) and math.isfinite(value) else value

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from oddly.base import Source, Span, write_whole
 from oddly.values.notation import printable
@@ -44,6 +44,23 @@ class Program(NamedTuple):
     language: str
     values: Mapping[str, Any]
     results: Placed
+
+
+class OrderedSet(frozenset[Any]):
+    """This `frozenset` gives its members in the order in which outcomes sort, so that it is always written alike."""
+
+    members: tuple[Any, ...]
+
+    def __new__(cls, members: Iterable[Any]) -> Self:
+        self = super().__new__(cls, ordered := tuple(members))
+        self.members = ordered
+        return self
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.members)
+
+    def __repr__(self) -> str:
+        return f"frozenset({{{', '.join(map(repr, self))}}})" if self else "frozenset()"
 
 
 class MapData(Mapping[Any, Any]):

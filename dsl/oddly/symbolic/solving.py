@@ -46,7 +46,7 @@ class Solved(Cases):
         self.symbol = symbol
         for _, value in self.cases:
             if not isinstance(value, Condition):
-                coercion.truth(value, "What is solved")
+                coercion.verdict(value, "What is solved")
 
     def force(self) -> Value:
         return forced(super().force())
