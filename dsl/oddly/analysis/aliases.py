@@ -82,9 +82,6 @@ class Step:
         held = self.new(source)
         self.forget(name)
         self.put(Place(name), held, moves=True)
-        for a, b in list(self.sharing.of.get(held.name, ())):  # what the value has twice
-            if b.name == held.name:
-                self.sharing.add(Place(name, a.path), Place(name, b.path))
         self.forget(held.name)
 
     def read(self, name: str, span: Span) -> Place:
@@ -185,7 +182,7 @@ class Step:
     def call(self, expr: core.Call) -> Place | None:
         function, summary = expr.function, self.analysis.summary(expr.function)
         places = {name: self.value(argument) for name, argument in zip(function.parameters, expr.arguments)}
-        passed = {PASSED + name: self.new(x, moves=name in function.changed) for name, x in places.items()}
+        passed = {PASSED + name: self.new(x) for name, x in places.items()}
         for changed in sorted(summary.changes, key=repr):
             name = changed.name.removeprefix(PASSED)
             if expr.arguments[function.parameters.index(name)] is function.defaults.get(name):
@@ -200,8 +197,11 @@ class Step:
                 )
         for name in summary.reads:
             self.read(name, expr.span)
+        for name in function.changed:  # what is given back is about to replace the place that it came from
+            self.forget(passed[PASSED + name].name)
+        passed |= {PASSED + name: self.new(places[name], moves=True) for name in function.changed}
         result = self.new()
-        for a, b in sorted(summary.pairs, key=lambda pair: pair[1].name == RESULT):
+        for a, b in summary.pairs:
             if a.name == b.name == RESULT:
                 self.sharing.add(result.at(*a.path), result.at(*b.path))
             elif a.name == RESULT:

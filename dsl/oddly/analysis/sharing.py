@@ -64,7 +64,9 @@ class Sharing:
         """The `target` comes to hold the object at `source`. If that `moves`, the source itself no longer does."""
         for a, b in list(self.of.get(source.name, ())):
             if a.meets(source):
-                self.add(target.at(*a.path[len(source.path) :]), b.at(*source.path[len(a.path) :]))
+                self.add(inside := target.at(*a.path[len(source.path) :]), b.at(*source.path[len(a.path) :]))
+                if b.meets(source):  # the object has something twice
+                    self.add(inside, target.at(*b.path[len(source.path) :]))
         if not moves:
             self.add(target, source)
 

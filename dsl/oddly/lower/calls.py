@@ -8,7 +8,7 @@ from oddly.ir.arguments import builtin_call, by_key, function_call
 from oddly.ir.core import If, Op
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.lower import forms, lambdas, macros
-from oddly.lower.library import method_definition, method_index
+from oddly.lower.library import method_definition, method_names
 from oddly.lower.names import FORMS
 from oddly.lower.scope import Callee, Scope
 from oddly.syntax import idioms, tree
@@ -107,14 +107,14 @@ def _builtin(scope: Scope, node: tree.Call) -> Expr:
 def callee(scope: Scope, node: tree.Expression) -> Callee | None:
     """If the spelling of a function says which it is, the result lowers a call of it."""
     match node:
-        case tree.Lowered(expr=known) if callable(known):
-            return known  # type: ignore[no-any-return]
+        case tree.Lowered(expr=known) if callable(known):  # the function is of another scope than its arguments
+            return lambda span, given: known(span, _outside(scope, given))
         case tree.Lambda():
             return lambda span, given: lambdas.applied(scope, node, span, given, scope.variables)
         case tree.Name(name=name) if scope.variables.get(name) in scope.lambdas or not scope.has_variable(name):
             return lambda span, given: call(scope, tree.Call(span, node, tuple(given)))
         case tree.Index(container=owner) if (field := tree.field_of(node)) and (
-            field in method_index() or field in texts.METHODS or module_of(scope, owner)
+            field in method_names() or field in texts.METHODS or module_of(scope, owner)
         ):
             return lambda span, given: method(scope, tree.Method(span, owner, field, tuple(given)))
     return None
@@ -133,6 +133,8 @@ def resolved(scope: Scope, node: tree.Method) -> tuple[tree.Define | None, tree.
         definition = method_definition(f"{module}_{name}", len(given))
         is_method = definition and given and any(parameter.name == "self" for parameter in definition.parameters or ())
         return definition, tree.Method(node.span, given[0].value, name, given[1:]) if is_method else node
+    if isinstance(owner, tree.Index) and module_of(scope, owner.container):  # as in `itertools.chain.from_iterable`
+        return method_definition(f"{tree.field_of(owner)}_{name}", len(given)), node
     if isinstance(owner, tree.Name) and not scope.has_variable(owner.name) and not scope.top.is_own(owner.name):
         if definition := method_definition(f"{owner.name}_{name}", len(given)):  # as in `dict.fromkeys(xs)`
             return definition, node
@@ -158,7 +160,7 @@ def method(scope: Scope, node: tree.Method) -> Expr:
     if name in texts.METHODS and not any(label for label, _ in given):
         return scope.op(span, "text method", tree.Literal(span, name), owner, *[argument for _, argument in given])
     is_function = scope.top.defines(name) or name in BUILTINS or name in FORMS
-    hint = idioms.for_method(node, {*method_index(), *texts.METHODS}, is_function=is_function)
+    hint = idioms.for_method(node, {*method_names(), *texts.METHODS}, is_function=is_function)
     raise OddlyError(
         f"Nothing has a method `{name}`" + (" that takes names." if name in texts.METHODS else "."), hint, span
     )
@@ -169,14 +171,18 @@ def of_module(scope: Scope, module: str, name: str, span: Span, given: Sequence[
     library = scope.in_library()
     if not library.top.defines(name) and name not in BUILTINS:
         raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
+    return _direct(library, tree.Call(span, tree.Name(span, name), _outside(scope, given)))
 
-    def outside(node: tree.Expression) -> tree.Expression:
+
+def _outside(scope: Scope, arguments: Sequence[tree.Argument]) -> tuple[tree.Argument, ...]:
+    """The arguments are lowered now, so that they can be passed on in another scope."""
+
+    def lowered(node: tree.Expression) -> tree.Expression:
         if isinstance(node, tree.Starred):
-            return tree.Starred(node.span, outside(node.value))
+            return tree.Starred(node.span, lowered(node.value))
         return tree.Lowered(node.span, scope.passed(node))
 
-    arguments = tuple(tree.Argument(label, outside(argument)) for label, argument in given)
-    return _direct(library, tree.Call(span, tree.Name(span, name), arguments))
+    return tuple(tree.Argument(label, lowered(argument)) for label, argument in arguments)
 
 
 def constant_of(scope: Scope, module: str, name: str, span: Span) -> Expr:

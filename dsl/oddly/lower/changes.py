@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from oddly.base import derived
 from oddly.lower import forms
-from oddly.lower.library import changing_methods
+from oddly.lower.library import method_names
 from oddly.lower.names import FORMS, Globals
 from oddly.syntax import tree
 
@@ -40,7 +40,7 @@ def places_changed_by(top: Globals, node: tree.Node) -> list[tree.Expression]:
             return [tree.Index(node.span, source.place, tree.Literal(node.span, None))]
         case tree.Method(receiver=tree.Name(name="random"), name="shuffle", arguments=[(_, items)]):
             return [items]
-        case tree.Method(receiver=receiver, name=name) if name in changing_methods():
+        case tree.Method(receiver=receiver, name=name) if name in method_names(changing=True):
             return [receiver]
         case tree.Call(function=tree.Name(name=name)) if definition := top.own_definition(name):
             changed, names = changed_parameters(top, definition), _names(definition)

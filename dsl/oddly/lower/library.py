@@ -30,23 +30,20 @@ def library_index() -> dict[str, Source]:
     return _index(of_methods=False)
 
 
-def method_index() -> dict[str, Source]:
-    return _index(of_methods=True)
-
-
 def library_definition(name: str, count: int | None = None) -> tree.Define | None:
     """If a name has several definitions, the result is the one that takes `count` arguments, or else the first."""
     return _fitting(library_index(), name, count)
 
 
 def method_definition(name: str, count: int) -> tree.Define | None:
-    return _fitting(method_index(), name, count)
+    return _fitting(_index(of_methods=True), name, count)
 
 
 @cache
-def changing_methods() -> frozenset[str]:
-    """The result names the methods that change a variable, which are those in braces. It is found without parsing."""
-    return frozenset(re.findall(r"^def (\w+)\(self.*\) \{", method_index()["copy"].text, re.MULTILINE))
+def method_names(*, changing: bool = False) -> frozenset[str]:
+    """The names are found without parsing. The methods that are `changing` a variable are those in braces."""
+    [source] = set(_index(of_methods=True).values())
+    return frozenset(re.findall(r"^def (\w+)\(self" + r".*\) \{" * changing, source.text, re.MULTILINE))
 
 
 def _fitting(index: dict[str, Source], name: str, count: int | None) -> tree.Define | None:

@@ -52,7 +52,7 @@ PERCENTAGE = re.compile(
 # Any other `%` that could end one, as in `p% + q`, `100%-p` and `50% x`. `7 % -2`, `7%4` and `x%-2` are remainders.
 PERCENT = re.compile(r"%[ \t]*(\+|-[ \t])|(?<=\S)%[ \t]+-")
 PERCENT_OF_NUMERAL = re.compile(rf"{PERCENT.pattern}|(?<=[0-9])%(?![\w(.\[])")
-PARAMETERS = re.compile(r"[ \t]+([^\W\d]\w*)(?:[ \t]*,[ \t]*\w+)*[ \t]*:|[ \t]*:(?![ \t]*Dice\b|=)")
+PARAMETERS = re.compile(r"[ \t]+([^\W\d]\w*)(?:[ \t]*,[ \t]*\w+)*[ \t]*(?::|=(?!=))|[ \t]*:(?![ \t]*Dice\b|=)")
 LONG_LABEL = re.compile(r"\[[^\W\d][\w']*(?: +(?!if\b)[\w']+)+\]")
 CUT = re.compile(r"(?:k[hl]?|d[hl])(?![^\W\dkd])")
 IMPORT = re.compile(r"(?:import[ \t]+(?P<all>\w[\w, \t]*)|from[ \t]+(?P<one>\w+)[ \t]+import\b[\w*, \t]+)")

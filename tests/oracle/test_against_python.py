@@ -1,0 +1,13 @@
+"""Programs that are valid in both languages give Python's answer, or are refused for a second name."""
+
+from collections import Counter
+
+import pytest
+
+from oracle.pythonic import verdict
+
+
+@pytest.mark.parametrize("first", range(0, 1200, 300))
+def test_a_program_gives_the_answer_that_python_gives(first):
+    verdicts = Counter(map(verdict, range(first, first + 300)))
+    assert verdicts["same"] > 4 * verdicts["refused"] > 0
