@@ -1,8 +1,9 @@
-"""This module writes programs without chance that are valid both in Oddly and in Python, and compares the two.
+"""This module writes programs that are valid both in Oddly and in Python, and compares the two.
 
 A program is made of typed patterns, in which `<int>` is any expression of that type and `<$int>` a variable. Its blocks
 are written with braces for Oddly and with colons for Python, and all else is the same text. Variables are given second
-names freely, so Oddly may refuse a program for that. It may never give another answer than Python's.
+names freely, so Oddly may refuse a program for that. It may never give another answer than Python's. Half of the
+programs use `random`, and Python runs each of those once for every way that it can go.
 
 `python -m oracle.pythonic SEED COUNT` looks further than the tests do.
 """
@@ -14,9 +15,14 @@ import math
 import random
 import re
 import sys
+import warnings
 from collections.abc import Mapping
+from fractions import Fraction
 
 import oddly
+from oracle import comparing, paths
+from oracle.checks import checking_passes
+from oracle.plain import Failed
 
 VARIABLES = {
     "int": ["i", "j"],
@@ -85,13 +91,13 @@ EXPRESSIONS = {
 }
 STATEMENTS = """<$int> = <int>; <$int> += <int>; <$list> = <list>; <$rows> = <rows>; <$map> = <map>; <$bins> = <bins>;
     <$set> = <set>; <$text> = <text>; <$int>, <$int> = divmod(<int>, 2); <$int>, *<$list> = <list>; xs, ys = ys, xs;
-    <$list>.append(<int>); <$list>.extend(<list>); <$list>.insert(<place>, <int>); <$list>.remove(<$list>[0]);
+    <$list>.append(<int>); <$list>.extend(<list>[:3]); <$list>.insert(<place>, <int>); <$list>.remove(<$list>[0]);
     <$list>.pop(); <$list>.sort(); <$list>.sort(key=lambda a: a % 2, reverse=True); <$list>.reverse(); pass;
     del <$list>[<place>]; <$rows>.append(<list>); <$rows>[<place>].append(<int>); <$rows>.sort(); <$rows>.reverse();
     <$bins>[<key>].append(<int>); <$bins>.setdefault(<text>, []).append(<int>); <$map>.update(<map>); <$map>.clear();
     <$set>.add(<int>); <$set>.discard(<int>); <$set>.update(<list>); <$set> |= <set>; <$set> &= <set>;
     push(<$list>, <int>); push(<$rows>[<place>], <int>); move(xs, <$list>); move(<$list>, <$bins>[<key>]);
-    push(<$rows>, <list>); mark(<$rows>); sneak(<$rows>)"""
+    push(<$rows>, <list>); mark(<$rows>); j = sneak(<$rows>)"""
 HEADS = {
     "if <test>": "",
     "for i in range(<int> % 4)": "",
@@ -101,11 +107,13 @@ HEADS = {
     "for i, ys in enumerate(<$rows>)": "ys.append(i); pass",
     "for word, xs in <$bins>.items()": "xs.append(<int>); pass",
     "for word in <$bins>": "bins[word].append(<int>)",
+    "for j in range(2)": "xs.append(ys.pop()); ys.append(xs.pop(0)); s.add(<int>); t.discard(<int>)",
     "while <$list> and xs.pop() > 1": "",
 }
 HELPERS = [
     ("def add(a, b)", ["return a + b"]),
     ("def twice(f, a)", ["return f(f(a))"]),
+    ("def shuffled(a)", ["random.shuffle(a)", "return a"]),
     ("def same(a)", ["return a"]),
     ("def push(a, b)", ["a.append(b)"]),
     ("def take(a)", [("if not a", ["return 0"]), "return a.pop()"]),
@@ -113,15 +121,22 @@ HELPERS = [
     ("def grown(a)", ["push(a, len(a))", "return a"]),
     ("def move(a, b)", ["b.append(take(a))"]),
     ("def mark(a)", [("for row in a", ["row.append(9)"])]),
-    ("def sneak(a)", ["row = a[0]", "row.append(8)"]),
+    ("def sneak(a)", ["row = a[0]", "row.append(8)", "return 1"]),
     ("def drain(a, k)", ["return take(a) + drain(a, k - 1) if k > 0 else 0"]),
 ]
+ROLLS = {
+    "int": "random.randint(0, 2); random.choice([1, 3, 3]); random.randrange(2)",
+    "list": "[random.randint(1, 2) for _ in range(3)]; shuffled([1, 2, 2, 0]); random.sample([0, 1, 1, 4], 3)",
+    "set": "{random.randint(1, 3) for _ in range(2)}; set(shuffled([1, 2, 2])[1:])",
+    "text": 'random.choice(["", "a", "ab"])',
+}
+WAYS = ["usual", "no shortcuts", "lazy", "facts", "chains", "bulk", "no passes", "reduced", "factored", "layers"]
 REFUSAL = re.compile("two readings|still in use|twice|second name|cannot be done here")
 
 
 class Writer:
     def __init__(self, seed):
-        self.random = random.Random(seed)
+        self.random, self.rolls = random.Random(seed), seed % 2 * 3
 
     def pick(self, options):
         return self.random.choice([option.strip() for option in options.split(";")])
@@ -130,6 +145,9 @@ class Writer:
         def part(hole):
             if hole[1]:
                 return self.random.choice(VARIABLES[hole[2]])
+            if hole[2] in ROLLS and self.rolls and self.random.random() < 0.4:
+                self.rolls -= 1
+                return self.pick(ROLLS[hole[2]])
             if hole[2] in EXPRESSIONS and (hole[2] == "test" or self.random.random() < depth / 3):
                 return self.filled(self.pick(EXPRESSIONS[hole[2]]), depth - 1)
             is_named = hole[2] in VARIABLES and self.random.random() < 0.6
@@ -148,7 +166,12 @@ class Writer:
 
     def program(self):
         """The results are the statements, and the expression whose value is compared."""
-        start = [f"{name} = {self.pick(LEAVES[kind])}" for kind, names in VARIABLES.items() for name in names]
+        rolled = self.rolls and self.pick("xs; ys; s; word; i")
+        start = [
+            f"{name} = {self.pick(ROLLS[kind] if name == rolled else LEAVES[kind])}"
+            for kind, names in VARIABLES.items()
+            for name in names
+        ]
         block = [*start, *self.block(self.random.randint(1, 4), 2)]
         shown = self.random.sample([name for names in VARIABLES.values() for name in names], 4)
         result = f"[{self.filled(self.pick('<int>; <truth>; <list>; <rows>; <map>; <text>'), 3)}, {', '.join(shown)}]"
@@ -169,28 +192,49 @@ def lines(block, *, braces, indent=""):
 
 def comparable(value):
     if isinstance(value, Mapping):
-        return "map", [(key, comparable(item)) for key, item in value.items()]
+        return "map", *((key, comparable(item)) for key, item in value.items())
     if isinstance(value, list | tuple):
-        return [comparable(item) for item in value]
-    return value if isinstance(value, set | frozenset) else repr(value)
+        return tuple(map(comparable, value))
+    return frozenset(value) if isinstance(value, set | frozenset) else repr(value)
 
 
-def in_python(block, result):
-    """The result is `None` if Python fails, or takes so many steps that a loop must be feeding itself."""
-    names = {module.__name__: module for module in (math, itertools, functools, collections)}
-    steps = itertools.count()
+class Replay:
+    """This stands in for Python's `random`. It follows a path of rolls, and asks for more at its end."""
 
-    def trace(*_):
-        if next(steps) > 3000:
+    def __init__(self, path):
+        self.path = iter(path)
+
+    def choice(self, items):
+        for place in self.path:
+            return items[place]
+        raise paths.Fork([(place, Fraction(1, len(items))) for place in range(len(items))])
+
+    def randint(self, low, high):
+        return self.choice(range(low, high + 1))
+
+    def randrange(self, stop):
+        return self.choice(range(stop))
+
+    def sample(self, items, count):
+        return list(self.choice(list(itertools.permutations(items, count))))
+
+    def shuffle(self, items):
+        items[:] = self.choice(sorted(set(itertools.permutations(items))))
+
+
+def in_python(code, path):
+    """It is an error to take so many steps or items that a loop must be feeding itself."""
+    names = {module.__name__: module for module in (math, itertools, functools, collections)} | {"random": Replay(path)}
+    steps, before = itertools.count(), sys.gettrace()
+
+    def trace(frame, *_):
+        if next(steps) > 3000 or any(type(x) in (list, str) and len(x) > 200 for x in frame.f_locals.values()):
             raise ValueError
-        return trace
+        return trace if frame.f_code.co_filename == "program" else None
 
-    before = sys.gettrace()
     sys.settrace(trace)
     try:
-        exec("\n".join([*lines(block, braces=False), f"result = {result}"]), names)
-    except (LookupError, ValueError, TypeError, RuntimeError, SyntaxError, NameError):
-        return None
+        exec(code, names)
     finally:
         sys.settrace(before)
     return comparable(names["result"])
@@ -199,15 +243,21 @@ def in_python(block, result):
 def verdict(seed):
     """The result says what came of one program. It is an error if Oddly's answer is not Python's."""
     block, result = Writer(seed).program()
-    text = "".join(f"{line} # meant\n" for line in [*lines(block, braces=True), result])
-    if (wanted := in_python(block, result)) is None:
+    text = "\n".join([*lines(block, braces=True), result])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code = compile("\n".join([*lines(block, braces=False), f"result = {result}"]), "program", "exec")
+        wanted = paths.chances_of(functools.partial(in_python, code), 1500)
+    except (Failed, paths.TooLong, RuntimeError, SyntaxError, NameError):
         return "not Python"
     try:
-        got = comparable(oddly.Session().run(text)[-1].value)
+        with checking_passes(), comparing.using(way := WAYS[seed // 2 % len(WAYS)]) as session:
+            value = session.run(text)[-1].value
     except oddly.OddlyError as error:
-        assert REFUSAL.search(error.message), f"{text}\n{error}"
+        assert REFUSAL.search(error.message), f"{text}\n{way}: {error}"
         return "refused"
-    assert got == wanted, f"{text}\n{got}\n{wanted}"
+    got = {comparable(x): p for x, p in (value.items() if isinstance(value, oddly.Distribution) else [(value, 1)])}
+    assert got == wanted, f"{text}\n{way}: {got}\n{wanted}"
     return "same"
 
 

@@ -224,7 +224,8 @@ def _arguments_apart(call: core.Call) -> DirectCall:
     given = {
         name: argument
         for name, argument in zip(function.parameters, call.arguments)
-        if function.defaults.get(name) not in (argument, *argument.parts)
+        if (default := function.defaults.get(name)) not in (argument, *argument.parts)
+        and not isinstance(default, core.Mention)
     }
     arguments = (Var(x.span, name) if name in given else x for name, x in zip(function.parameters, call.arguments))
     call = replace(call, arguments=tuple(arguments))

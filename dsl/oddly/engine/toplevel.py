@@ -28,7 +28,7 @@ from oddly.exact import summaries
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.model import Fragment, Model
-from oddly.ir.nodes import TOP, Const, Expr, Var, is_chancy
+from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, is_chancy, shown_name
 from oddly.lint.linter import Linter
 from oddly.lower import changes
 from oddly.lower.experiments import experiment, graph_of
@@ -40,7 +40,7 @@ from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
 from oddly.values.notation import brief
-from oddly.values.value import UNSET, AbstractValue, Value, kind
+from oddly.values.value import ATOMS, UNSET, AbstractValue, Value, kind
 
 SETTLED = "#settled"  # the variable for the value of an expression that has made changes
 
@@ -79,7 +79,8 @@ class TopLevel:
 
     def run(self, program: tree.Block) -> list[Shown]:
         self.program(program)
-        self.variables.pop(SETTLED, None)
+        for name in [name for name in self.variables if not shown_name(name)]:
+            del self.variables[name]
         for fragment in in_doubt(self.names.model):  # its errors count even though nothing has asked about it
             self.check(fragment)
         rolled = (TOP + name for name, binding in self.names.variables.items() if not isinstance(binding, Known))
@@ -128,8 +129,8 @@ class TopLevel:
             case tree.Show() if changes.is_pass(top, node):
                 pass
             case tree.Show(value=tree.Call(function=tree.Name(name="print")) as call) if not top.is_own("print"):
-                for value in printed(call):
-                    self.show(self.settled(value))
+                for label, value in printed(call):
+                    self.show(self.settled(value), label)
             case tree.Show(value=value) if changes.is_silent(top, value, is_last=node is self.last):
                 self.whole(node)
             case tree.Show(value=value):
@@ -160,12 +161,15 @@ class TopLevel:
 
     def follow(self, graph: Graph, written: Iterable[str]) -> None:
         """The history takes in a graph that may change or share a value, and what it makes stale cannot be read."""
-        changing = makes_changes(graph)
-        held = (self.variables.get(name) for name in written)
-        if changing or any(not isinstance(x, Known) or kind(x.value) in ("list", "map", "set") for x in held):
+        if (changing := makes_changes(graph)) or any(map(self.may_share, written)):
             self.names = self.names._replace(history=(history := History(self.names.history, graph)))
             for name, change in history.facts().stale.items() if changing else ():
-                self.variables[name.removeprefix(TOP)] = Rolled(stale=change)
+                if self.may_share(name := name.removeprefix(TOP)):
+                    self.variables[name] = Rolled(stale=change)
+
+    def may_share(self, name: str) -> bool:
+        binding = self.variables.get(name)
+        return type(binding.value) not in ATOMS if isinstance(binding, Known) else binding is not None
 
     def lower(self, node: tree.Expression) -> Expr:
         graph = lower_expression(node, self.names, self.lowered)
@@ -175,7 +179,10 @@ class TopLevel:
 
     def known(self, node: tree.Expression) -> Value:
         """The result is the value of the expression, or `NotImplemented` if it involves chance."""
-        if changes.has_changes(view_of(self.names), node) or is_chancy(expr := self.lower(node)):
+        return NotImplemented if changes.has_changes(view_of(self.names), node) else self.value_of(self.lower(node))
+
+    def value_of(self, expr: Expr) -> Value:
+        if is_chancy(expr):
             return NotImplemented
         value = self.outcome(expr)
         if self.names.assumed and kind(value) == "cases" and len(value.cases) == 1:
@@ -183,7 +190,7 @@ class TopLevel:
         hangs_on_a_symbol = isinstance(value, AbstractValue) and value.kind in ("cases", "truth")
         return NotImplemented if hangs_on_a_symbol else value
 
-    def show(self, node: tree.Expression) -> None:
+    def show(self, node: tree.Expression, label: Span | None = None) -> None:
         expr = self.lower(node)
         if isinstance(node, tree.Comprehension) and node.key and is_chancy(expr.parts[0].parts[-1]):
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
@@ -194,7 +201,7 @@ class TopLevel:
             style = dispatch.style_of(expr)
             out_of, graph = current().out_of if style == "P" else None, partial(graph_of, expr, self.names.model)
             style, axes = "best chance" if is_best_chance(expr) else style, sweeps.axes_of(node, self.names)
-            self.report(Shown(node.span, value, style, out_of, axes, graph, ", ".join(self.rounds) or None))
+            self.report(Shown(label or node.span, value, style, out_of, axes, graph, ", ".join(self.rounds) or None))
 
     def whole(self, node: tree.Statement) -> None:
         fragment, written, chancy = lower_statement(node, self.names, self.lowered)
@@ -225,6 +232,7 @@ class TopLevel:
 
     def in_turn(self, node: tree.While | tree.For) -> bool:
         """A loop whose course involves no chance is run round by round. The result says whether this one was."""
+        node = changes.by_keys(view_of(self.names), node) if isinstance(node, tree.For) else node
         self.linter.varying |= dict.fromkeys(dict(tree.targets_of([node])), ANY)
         rounds = self.rounds_of(node)
         if rounds is None:
@@ -232,10 +240,13 @@ class TopLevel:
         name = node.target.name if isinstance(node, tree.For) and isinstance(node.target, tree.Name) else None
         if name and type(rounds) is tuple and name not in dict(tree.targets_of(node.body)):
             self.linter.varying[name] = range_of(rounds).elements
+        held = self.held(node, rounds) if isinstance(node, tree.For) and type(rounds) is tuple else None
         for done, item in enumerate(rounds):
             budget().need_states(done * 100, "This loop", "steps")
             if isinstance(node, tree.For):
-                self.whole(tree.Assign(node.span, node.target, None, tree.Literal(node.items.span, item)))
+                span = node.items.span
+                value = tree.Index(span, held, tree.Literal(span, done)) if held else tree.Literal(span, item)
+                self.whole(tree.Assign(node.span, node.target, None, value))
             elif (holds := self.known(as_test(node.condition))) is NotImplemented:
                 self.whole(node)
                 break
@@ -249,17 +260,35 @@ class TopLevel:
                     break
             finally:
                 self.rounds.pop()
+            if held:
+                self.lower(held)  # which is refused if the round has changed the list
         return True
 
+    def held(self, node: tree.For, rounds: tuple[Value, ...]) -> tree.Name | None:
+        """The items of a loop that could be changed are put in a variable, so that the history follows them."""
+        top, plain = view_of(self.names), ATOMS.issuperset(map(type, rounds))
+        if not changes.source_of(node) or (plain and not changes.has_changes(top, node)):
+            return None
+        is_map = kind(self.known(node.items)) == "map"
+        items = tree.Lowered(node.items.span, core.op("keys" if is_map else "listed", self.lower(node.items)))
+        self.whole(tree.Assign(node.span, name := tree.Name(node.items.span, fresh()), None, items))
+        return name
+
     def name_of_round(self, node: tree.While | tree.For) -> str:
-        names = [name for name in tree.roots_of(node.target) if name != "_"] if isinstance(node, tree.For) else []
+        names = (
+            [name for name in tree.roots_of(node.target) if shown_name(name) not in ("", "_")]
+            if isinstance(node, tree.For)
+            else []
+        )
         return ", ".join(f"{name} = {brief(x.value)}" for name in names if isinstance(x := self.variables[name], Known))
 
     def rounds_of(self, node: tree.While | tree.For) -> Iterable[Value] | None:
         if isinstance(node, tree.While):
             return itertools.repeat(None)
-        ends = [node.items.first, node.items.last] if isinstance(node.items, tree.Range) else [node.items]
-        values = [self.known(end) for end in ends]
+        if changes.has_changes(view_of(self.names), node.items):
+            return None
+        items = self.lower(node.items)
+        values = [self.value_of(end) for end in (items.parts if core.is_op(items, "range") else [items])]
         if any(value is NotImplemented for value in values):
             return None
         if len(values) == 1:

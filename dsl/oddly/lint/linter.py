@@ -13,10 +13,10 @@ from oddly.analysis.rolled import is_rolled, rolled_variables
 from oddly.analysis.survey import Survey
 from oddly.base import Span
 from oddly.ir import core
-from oddly.ir.graph import Fail, Function, Graph
+from oddly.ir.graph import Branch, Fail, Function, Graph
 from oddly.ir.model import Model
 from oddly.ir.nodes import Expr
-from oddly.lint import columns, draws, equality, faces, handfuls
+from oddly.lint import columns, draws, equality, faces, handfuls, readings
 from oddly.lint.findings import Context, Slip
 
 RULES: Mapping[type, list[Callable[..., Slip | None]]] = {
@@ -27,7 +27,10 @@ RULES: Mapping[type, list[Callable[..., Slip | None]]] = {
         equality.never_equal,
         equality.never_among,
         columns.one_column,
+        readings.always_true_part,
+        readings.percentage_of_nothing,
     ],
+    core.If: [readings.always_true_part],
     core.Roll: [handfuls.rolled_once_for_all],
     core.Call: [handfuls.total_tested_for_faces],
 }
@@ -91,7 +94,9 @@ class Visit:
             asserts = len(instruction.targets) == 2 and any(isinstance(x, Fail) and x.assumption for x in targets)
             if not asserts:  # an assertion is meant to be always true
                 self.expression(instruction.value, (), rolled)
-            if slip := draws.left_in_order(graph, place, Context((), rolled, self.range_of, bool(self.caller))):
+            context = Context((), rolled, self.range_of, bool(self.caller))
+            tested = readings.always_true(instruction.value, context) if type(instruction) is Branch else None
+            if slip := tested or draws.left_in_order(graph, place, context):
                 slip.refuse(*filter(None, [instruction.span, self.caller]))
         return list(self.callees)
 

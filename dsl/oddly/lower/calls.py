@@ -41,6 +41,8 @@ def _private(scope: Scope, node: tree.Call) -> Expr:
     name, span = node.function.name, node.span
     if name == forms.DEALT and len(node.arguments) == 2:
         return core.Deal(span, *[scope.lower(argument) for _, argument in node.arguments])
+    if scope.is_library and name == forms.COUNTED:
+        return scope.lower(node.arguments[0].value)
     if scope.is_library and name.startswith("_"):
         return scope.op(span, name[1:].replace("_", " "), *[argument for _, argument in node.arguments])
     error = scope.unknown(node.function)

@@ -9,8 +9,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from oddly.base import derived
+from oddly.ir.nodes import fresh
 from oddly.lower import forms
-from oddly.lower.library import method_names
+from oddly.lower.given import free_names
+from oddly.lower.library import method_definition, method_names
 from oddly.lower.names import FORMS, Globals
 from oddly.syntax import tree
 
@@ -20,6 +22,12 @@ def root_of(node: tree.Node) -> str | None:
     while isinstance(node, tree.Index) or (isinstance(node, tree.Method) and node.name == "setdefault"):
         node = node.container if isinstance(node, tree.Index) else node.receiver
     return node.name if isinstance(node, tree.Name) else None
+
+
+def is_fixed(node: tree.Node) -> bool:
+    """A place is fixed if it is the same each time that it is evaluated, as long as no variable changes."""
+    simple = tree.Name | tree.Index | tree.Literal | tree.Binary | tree.Unary
+    return bool(root_of(node)) and all(isinstance(part, simple) for part in tree.walk(node))
 
 
 def depth_of(node: tree.Node) -> int:
@@ -38,8 +46,12 @@ def places_changed_by(top: Globals, node: tree.Node) -> list[tree.Expression]:
             return [target]
         case tree.For() if (source := source_of(node)) and source.name in dict(tree.targets_of(node.body)):
             return [tree.Index(node.span, source.place, tree.Literal(node.span, None))]
-        case tree.Method(receiver=tree.Name(name="random"), name="shuffle", arguments=[(_, items)]):
+        case tree.Method(receiver=tree.Name(name=module), name=name, arguments=[(_, items)]) if (
+            f"{module}_{name}" in method_names(changing=True)
+        ):
             return [items]
+        case tree.Show() if call := as_method(top, node):
+            return places_changed_by(top, call)
         case tree.Method(receiver=receiver, name=name) if name in method_names(changing=True):
             return [receiver]
         case tree.Call(function=tree.Name(name=name)) if definition := top.own_definition(name):
@@ -64,6 +76,14 @@ def places_written_in(top: Globals, node: tree.Node) -> Iterator[tree.Expression
             yield from part.target.items if isinstance(part.target, tree.ListOf) else [part.target]
 
 
+def as_method(top: Globals, node: tree.Show) -> tree.Method | None:
+    """Where no result can be shown, `shuffle(deck)` as a statement is Python's `random.shuffle(deck)`."""
+    if isinstance(call := node.value, tree.Call) and not top.is_own(name := call.function.name):
+        is_change = f"random_{name}" in method_names(changing=True)
+        return tree.Method(call.span, tree.Name(call.span, "random"), name, call.arguments) if is_change else None
+    return None
+
+
 def is_pass(top: Globals, node: tree.Show) -> bool:
     word = node.value
     return isinstance(word, tree.Name) and word.name == "pass" and not (top.variable("pass") or top.defines("pass"))
@@ -74,7 +94,8 @@ def is_silent(top: Globals, node: tree.Expression, *, is_last: bool) -> bool:
     if not places_changed_by(top, node):
         return False
     if isinstance(node, tree.Method):
-        return not (is_last and node.name in ("pop", "setdefault"))
+        method = method_definition(node.name, len(node.arguments) + 1)
+        return not (is_last and method and not is_procedure(method))
     return isinstance(node, tree.Call) and is_procedure(top.names.definitions[node.function.name])
 
 
@@ -93,7 +114,7 @@ def _candidates(root: tree.Node) -> list[tuple[tree.Node, tuple[tree.Node, ...]]
     while pending:
         node, around = pending.pop()
         is_form = isinstance(node, tree.Call) and node.function.name in FORMS
-        if isinstance(node, tree.Naming | tree.Method | tree.Call | tree.For):
+        if isinstance(node, tree.Naming | tree.Method | tree.Call | tree.For | tree.Show):
             found.append((node, around))
         if is_form or isinstance(node, tree.For | tree.Comprehension):
             around = (node, *around)
@@ -131,7 +152,7 @@ def source_of(loop: tree.For | tree.Clause) -> Source | None:
             pass
         case place:
             view = ""
-    if not root_of(place) or (isinstance(loop, tree.For) and rebound(loop) & set(tree.roots_of(loop.target))):
+    if not is_fixed(place) or (isinstance(loop, tree.For) and rebound(loop) & set(tree.roots_of(loop.target))):
         return None
     match view, loop.target:
         case "" | "values", tree.Name(name=name):
@@ -139,6 +160,28 @@ def source_of(loop: tree.For | tree.Clause) -> Source | None:
         case "enumerate" | "items", tree.ListOf(items=[tree.Name() as key, tree.Name(name=name)]):
             return Source(name, place, key, view == "items")
     return None
+
+
+def by_keys(top: Globals, node: tree.For) -> tree.For:
+    """A loop that changes its items goes through their keys instead, so that each is changed where it is."""
+    span, source = node.span, source_of(node)
+    written = [place for statement in node.body for place in places_written_in(top, statement)]
+    if not source or source.name not in map(root_of, written):
+        return node
+    root, depth = root_of(source.place), depth_of(source.place)
+    if any(root_of(x) in free_names(source.place) and (root_of(x) != root or depth_of(x) <= depth) for x in written):
+        return node
+    key = source.key or tree.Name(span, fresh())
+    item = tree.Index(node.target.span, source.place, key)
+
+    def in_place(part: Any) -> Any:
+        if isinstance(part, tree.Name) and part.name == source.name:
+            return replace(item, span=part.span)
+        return tree.rebuilt(part, in_place) if source.name in free_names(part) else part
+
+    keys = source.place if source.is_map else tree.Method(node.items.span, source.place, "_positions", ())
+    named = tree.Assign(span, tree.Name(node.target.span, source.name), None, item)  # for after the loop
+    return tree.For(span, key, keys, (named, *map(in_place, node.body)))
 
 
 @derived

@@ -9,7 +9,7 @@ from oddly.base import OddlyError, Span
 from oddly.ir import core
 from oddly.ir.comprehensions import as_loop, is_endless
 from oddly.ir.core import IDENTITIES, Each, If, Let, Op, once
-from oddly.ir.nodes import TOP, Const, Expr, Var, fresh
+from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, shown_name
 from oddly.lower import calls, changes, lambdas, tabletop
 from oddly.lower.links import LONG_CHAIN, balanced, links_of
 from oddly.lower.names import FORMS, Known, Rolled
@@ -197,7 +197,7 @@ class Expressions(Scope):
                 return known_value(span, name, binding)
             case Rolled(unsure, stale=stale):
                 if stale:
-                    raise read_too_late(name, span, stale)
+                    raise read_too_late(shown_name(name), span, stale)
                 return Var(span, TOP + name, unsure)
         if definition := self.top.definition(name):
             if self.top.own_definition(name) and (changed := changes.changed_parameters(self.top, definition)):

@@ -16,6 +16,7 @@ from oddly.values.value import FALSE, is_symbolic
 
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
+COUNTED = "_counter"  # the same map, but a missing key reads as 0: private to the library too
 EXPLAINED = ("P", "E", "mean", "variance")
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
 

@@ -94,7 +94,7 @@ def _in_order(body: Body, node: tree.Node) -> Any:
     changed, new = set(changes.variables_changed_in(top, node)), dict[tree.Node, tree.Node]()
     looks_inside = isinstance(node, tree.Call) and node.function.name in FORMS
     for part in parts[: parts.index(changing[-1])]:
-        stays = isinstance(part, tree.Name | tree.Literal) or looks_inside
+        stays = isinstance(part, tree.Name) or looks_inside
         if part in unrolled and free_names(part) & changed:
             raise calls.misplaced_change(changing[-1].span)
         if part in changing or (part not in unrolled and (not stays or free_names(part) & changed)):
@@ -113,23 +113,20 @@ def _unrolled(body: Body, node: tree.Node) -> list[tree.Node]:
         case tree.Comparison(operands=operands):
             return list(operands[2:])
         case tree.Call(function=function, arguments=arguments):
-            searches = function.name in ("any", "all", "next")
-            found: list[tree.Node] = [
-                x for _, x in arguments if isinstance(x, tree.Lambda) or (searches and getattr(x, "lazy", False))
-            ]
             definition = body.scope.top.definition(function.name, len(arguments))
-            for place, parameter in enumerate((definition and definition.parameters) or ()):
-                found += [
-                    x
-                    for at, (label, x) in enumerate(arguments)
-                    if parameter.dice and (label or at) in (parameter.name, place)
-                ]
-            return [function, *found]
+            parameters = (definition and definition.parameters) or ()
+            stops_early = function.name in ("any", "all") or any(x.name == "generator" for x in parameters)
+            dice = {key for place, x in enumerate(parameters) if x.dice for key in (place, x.name)}
+            return [function] + [
+                x
+                for place, (label, x) in enumerate(arguments)
+                if (label or place) in dice or (stops_early and isinstance(x, tree.Comprehension) and x.lazy)
+            ]
     return []
 
 
 def _saved(body: Body, node: Any) -> Any:
-    if isinstance(node, tree.Literal):
+    if isinstance(node, tree.Literal | tree.Lambda):
         return node
     if isinstance(node, tree.Starred | tree.Faces | tree.Suffix):
         return tree.rebuilt(node, lambda part: _saved(body, part))

@@ -49,7 +49,8 @@ def applied(scope: Scope, node: tree.Lambda, span: Span, given: Sequence[tree.Ar
 
 
 def as_value(scope: Scope, node: tree.Lambda, *, kept: bool) -> Expr:
-    span, around = node.span, _around(scope, node)
+    span, own = node.span, [parameter.name for parameter in node.parameters]
+    around = [name for name in _around(scope, node.body) if name not in own]
     for name in around if kept else ():
         if scope.variables[name] not in scope.steady:
             message = f"This `lambda` may be called after `{name}` has another value, so it has two readings."
@@ -62,7 +63,7 @@ def as_value(scope: Scope, node: tree.Lambda, *, kept: bool) -> Expr:
         default = (core.Mention if name in dice else Var)(span, f"{name}#captured")
         return tree.Parameter(span, name, name in dice, tree.Lowered(span, default) if name in values else None)
 
-    parameters = tuple(map(parameter, [*(parameter.name for parameter in node.parameters), *around]))
+    parameters = tuple(map(parameter, own + around))
     definition = _made(node).setdefault((*around, len(dice)), tree.Define(span, "lambda", parameters, node.body, ""))
     reference = core.Reference(span, scope.top.link(definition))
     if not values:

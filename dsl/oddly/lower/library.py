@@ -31,7 +31,7 @@ def library_index() -> dict[str, Source]:
 
 
 def library_definition(name: str, count: int | None = None) -> tree.Define | None:
-    """If a name has several definitions, the result is the one that takes `count` arguments, or else the first."""
+    """If a name has several definitions, the result is the one that best fits `count` arguments, or the first."""
     return _fitting(library_index(), name, count)
 
 
@@ -50,7 +50,7 @@ def _fitting(index: dict[str, Source], name: str, count: int | None) -> tree.Def
     if name not in index:
         return None
     several = _definitions(index[name], name)
-    return next((x for x in several if len(x.parameters or ()) == count), several[0])
+    return several[0] if count is None else min(several, key=lambda x: abs(len(x.parameters or ()) - count))
 
 
 @cache

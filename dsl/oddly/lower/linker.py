@@ -13,6 +13,7 @@ from oddly.ir.graph import Function
 from oddly.ir.nodes import Const, Expr
 from oddly.lower import changes, lambdas, sorts
 from oddly.lower.expressions import Expressions
+from oddly.lower.macros import is_macro
 from oddly.lower.names import MODEL, Globals, Names
 from oddly.lower.refusals import check_questions
 from oddly.lower.statements import Body
@@ -157,6 +158,7 @@ def is_data(value: tree.Expression | None, top: Globals) -> bool:
     if isinstance(value, tree.Dice):
         return not any(isinstance(node, tree.Name) for node in tree.walk(value.faces))
     if isinstance(value, tree.Call):
-        return value.function.name not in ("get", "next", "choice") and not top.own_definition(value.function.name)
+        definition = top.definition(name := value.function.name)
+        return name != "get" and not top.own_definition(name) and not (definition and is_macro(definition))
     unknown = tree.Name | tree.Index | tree.Conditional | tree.Given | tree.Method | tree.Lambda | tree.Naming
     return value is not None and not isinstance(value, unknown) and getattr(value, "operator", "") != "or"

@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import groupby
 
 from oddly.base import OddlyError, Span, did_you_mean
-from oddly.ir.core import Op
+from oddly.ir.core import Each, Op, is_op, op
 from oddly.ir.nodes import Expr
 from oddly.lower.names import FORMS, Globals, Known, Names
 from oddly.syntax import habits, tree
@@ -67,7 +67,7 @@ class Scope(ABC):
         runs: list[Expr] = []
         for is_starred, run in groupby(items, lambda item: isinstance(item, tree.Starred)):
             if is_starred:
-                runs += [self.op(x.span, "as list", x.value) for x in run if isinstance(x, tree.Starred)]
+                runs += [as_list(self.lower(x.value)) for x in run if isinstance(x, tree.Starred)]
             else:
                 runs.append(self.op(span, "list", *run))
         return reduce(lambda a, b: Op(span, "+", (a, b)), runs or [Op(span, "list", ())])
@@ -94,3 +94,7 @@ class Scope(ABC):
         if isinstance(binding := self.top.variable(name), Known):
             return kind(binding.value) == "function"
         return binding is not None and binding.may_call
+
+
+def as_list(items: Expr) -> Expr:
+    return items if isinstance(items, Each) or is_op(items, "range") else op("as list", items)

@@ -9,19 +9,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from oddly.ir.nodes import Var
+from oddly.lower import forms
+from oddly.lower.library import method_definition
 from oddly.lower.names import Known
 from oddly.lower.scope import Scope
 from oddly.syntax import tree
+from oddly.values.operations import BUILTINS
 from oddly.values.value import Set, Truth
 
 TRUTH, COUNT, SET, COUNTER = "truth", "count", "set", "counter"
 OF_VALUES = {Truth: TRUTH, bool: TRUTH, int: COUNT, Set: SET}
-OF_CALLS = {
-    **dict.fromkeys(["any", "all", "bool", "flip", "startswith", "endswith", "issubset", "isdisjoint"], TRUTH),
-    **dict.fromkeys(["len", "count", "successes"], COUNT),
-    **dict.fromkeys(["set", "frozenset", "union", "intersection", "difference"], SET),
-    "Counter": COUNTER,
-}
+OF_CALLS = {name: TRUTH for name, row in BUILTINS.items() if row.gives == TRUTH}
+OF_CALLS |= {"len": COUNT, "count": COUNT, "_as_set": SET, "_symmetric_difference": SET, forms.COUNTED: COUNTER}
 KEPT_BY = {TRUTH: ("and", "or"), COUNT: ("+", "-", "*", "//"), SET: ("|", "&", "-", "^")}
 
 
@@ -30,6 +29,8 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
         if node.operator == "%":
             return COUNT
         sort = sort_of(scope, node.right)
+        if sort == SET and node.operator in KEPT_BY[SET]:
+            return SET
         if node.operator not in KEPT_BY.get(sort or "", ()):
             return None
         while isinstance(node.left, tree.Binary) and node.left.operator in KEPT_BY[sort or ""]:  # a long chain
@@ -50,9 +51,10 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
         case tree.Index(container=container):
             return COUNT if sort_of(scope, container) == COUNTER else None
         case tree.Call(function=tree.Name(name=name)) if not scope.top.is_own(name):
-            return OF_CALLS.get(name)
-        case tree.Method(name=name):
-            return OF_CALLS.get(name)
+            body = _library_body(scope, node)
+            return sort_of(scope.in_library(), body) if body else OF_CALLS.get(name)
+        case tree.Method(name=name, arguments=arguments) if method := method_definition(name, len(arguments) + 1):
+            return None if isinstance(method.body, tuple) else sort_of(scope.in_library(), method.body)
         case tree.Lowered(expr=Var(name=name)):
             return scope.sorts.get(name)
         case tree.Name(name=name) if name in scope.variables:
@@ -63,8 +65,15 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
 
 
 def sort_of_items(scope: Scope, node: tree.Expression) -> str | None:
-    is_call = isinstance(node, tree.Call) and node.function.name == "range" and not scope.top.is_own("range")
-    return COUNT if is_call or isinstance(node, tree.Range) else None
+    return COUNT if isinstance(_library_body(scope, node) or node, tree.Range) else None
+
+
+def _library_body(scope: Scope, node: tree.Node) -> tree.Expression | None:
+    """If the node calls a function of the library that is one expression, the result is that expression."""
+    if not isinstance(node, tree.Call) or scope.top.is_own(name := node.function.name):
+        return None
+    definition = scope.top.definition(name, len(node.arguments))
+    return definition.body if definition and not isinstance(definition.body, tuple) else None
 
 
 def infer(scope: Scope, block: Sequence[tree.Node], homes: Mapping[str, str], before: Mapping[str, str | None]) -> None:

@@ -1,18 +1,15 @@
 """This module lowers statements from the syntax tree to a graph."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 from oddly.analysis.aliases import changes_the_top_level
 from oddly.base import OddlyError, Span
 from oddly.ir import core, graph
 from oddly.ir.assembler import Assembler, Label
 from oddly.ir.core import Op
-from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
 from oddly.lower import changes
 from oddly.lower.expressions import Expressions, unpacked
-from oddly.lower.given import free_names
 from oddly.lower.hoisting import fixed, hoisted, made
 from oddly.lower.sorts import COUNT, sort_of
 from oddly.syntax import habits, tree
@@ -69,7 +66,7 @@ class Body:
             case tree.While(condition=condition, body=body):
                 assembler.while_loop(condition.span, lambda: scope.condition(condition), lambda: self.maybe(body))
             case tree.For():
-                self.for_loop(self.by_keys(node))
+                self.for_loop(changes.by_keys(scope.top, node))
             case tree.Break() | tree.Continue():
                 assembler.leave(done=isinstance(node, tree.Break))
             case tree.Return(value=value):
@@ -82,6 +79,8 @@ class Body:
                 self.unless(scope.observation(hoisted(self, condition)), graph.Reject, span, Const(span, None))
             case tree.Show(value=tree.Method() | tree.Call() as value) if changes.places_changed_by(scope.top, value):
                 made(self, value)
+            case tree.Show() if call := changes.as_method(scope.top, node):
+                made(self, call)
             case tree.Show() if changes.is_pass(scope.top, node):
                 pass
             case tree.Show(value=value) if self.in_function:
@@ -154,31 +153,11 @@ class Body:
             self.assembler.changes[len(self.assembler.code)] = graph.Change(span, tuple(keys), old, new, shared, takes)
         self.assign(place, value)
 
-    def by_keys(self, node: tree.For) -> tree.For:
-        """A loop that changes its items goes through their keys instead, so that each is changed where it is."""
-        span, scope, source = node.span, self.scope, changes.source_of(node)
-        changed = [place for statement in node.body for place in changes.places_written_in(scope.top, statement)]
-        if not source or source.name not in map(changes.root_of, changed):
-            return node
-        root, depth = changes.root_of(source.place), changes.depth_of(source.place)
-        if any(changes.root_of(place) == root and changes.depth_of(place) <= depth for place in changed):
-            return node
-        place, key = fixed(self, source.place), source.key or self.temporary(span)
-        item = tree.Index(node.target.span, place, key)
-
-        def in_place(part: Any) -> Any:
-            if isinstance(part, tree.Name) and part.name == source.name:
-                return replace(item, span=part.span)
-            return tree.rebuilt(part, in_place) if source.name in free_names(part) else part
-
-        last = core.op("-", core.op("len", scope.lower(place)), 1)
-        keys = place if source.is_map else tree.Range(node.items.span, tree.Literal(span, 0), tree.Lowered(span, last))
-        named = tree.Assign(span, tree.Name(node.target.span, source.name), None, item)  # for after the loop
-        return tree.For(span, key, keys, (named, *map(in_place, node.body)))
-
     def for_loop(self, node: tree.For) -> None:
         scope, assembler, target = self.scope, self.assembler, node.target
         items, before = self.value(node.items), set(scope.sure)
+        if isinstance(target, tree.Name) and not shown_name(target.name):
+            self.homes[target.name] = scope.variables[target.name] = target.name
 
         def body(item: Expr) -> None:
             self.assign(target, item)

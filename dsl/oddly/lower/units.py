@@ -47,9 +47,15 @@ def as_test(condition: tree.Expression) -> tree.Expression:
     return tree.Conditional(span, condition, tree.Literal(span, True), tree.Literal(span, False))
 
 
-def printed(call: tree.Call) -> list[tree.Expression]:
-    """`print` shows each of its arguments as a result."""
-    return list(several("print", call.span, call.arguments)) if call.arguments else []
+def printed(call: tree.Call) -> Iterator[tuple[Span | None, tree.Expression]]:
+    """`print` shows each of its arguments as a result. Text that is written out is the label of the one after it."""
+    label, arguments = None, several("print", call.span, call.arguments) if call.arguments else ()
+    for x in arguments:
+        if isinstance(x, tree.Literal) and type(x.value) is str and not label and x is not arguments[-1]:
+            label = x.span._replace(start=x.span.start + 1, end=x.span.start + len(x.span.text[:-1].rstrip(": =")))
+        else:
+            yield label, x
+            label = None
 
 
 def lower_expression(node: tree.Expression, names: Names, lowered: Lowered) -> Graph:

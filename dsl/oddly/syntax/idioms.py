@@ -34,7 +34,7 @@ def for_method(node: tree.Method, methods: Collection[str], *, is_function: bool
     if is_function:
         return f"Write `{node.name}({_listed([tree.Argument(None, node.receiver), *node.arguments])})`."
     held = f'To call a function that a map holds, write `{operand(node.receiver)}["{node.name}"](...)`.'
-    return did_you_mean(node.name, methods) or held
+    return habits.NAMES.get(node.name) or did_you_mean(node.name, methods) or held
 
 
 def for_options(name: str, arguments: Sequence[tree.Argument]) -> str:

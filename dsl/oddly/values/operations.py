@@ -213,7 +213,7 @@ ROWS = [
     Operation("&", sets.intersection, "any any"),
     Operation("symmetric difference", sets.symmetric_difference, "any any"),
     Operation("as set", sets.as_set, "list"),
-    Operation("members", sets.members, "any"),
+    Operation("with member", sets.with_member, "any item"),
     Operation("in turn", _in_turn, "list number ..."),
     Operation("negative", arithmetic.negative, "number", "any", SAFE),
     Operation("positive", arithmetic.positive, "number", "number", SAFE),

@@ -1,8 +1,9 @@
 """These are the operations that only sets have. All that lists, text and maps can do too is in `lists.py`."""
 
+from bisect import bisect
 from collections.abc import Callable
 
-from oddly.base import OddlyError
+from oddly.base import OddlyError, budget
 from oddly.values import coercion, sizes
 from oddly.values.comparisons import face_order
 from oddly.values.notation import describe
@@ -21,10 +22,17 @@ def as_set(distinct: Value) -> Set:
     return Set(sizes.checked_list(*sorted(members, key=None if is_plain else face_order)))
 
 
-def members(value: Value) -> tuple[Value, ...]:
-    if type(value) is not Set:
-        raise OddlyError(f"Only a set has this method, and here is {describe(value)}.", "Make one with `set(xs)`.")
-    return value.members
+def with_member(old: Value, member: Value) -> Set:
+    if type(old) is not Set:
+        hint = "Make one with `set(xs)`, or use `append` for a list."
+        raise OddlyError(f"Only a set has the method `add`, and here is {describe(old)}.", hint)
+    if (key := identity(member := plain(member))) in old.keys:
+        return old
+    budget().need_states(len(old) + 1, "This set", "items")
+    place = bisect(old.members, face_order(member), key=face_order)
+    new = Set((*old.members[:place], member, *old.members[place:]))
+    new.keys = old.keys | {key}
+    return new
 
 
 def _operator(name: str, keep: Callable[[bool, bool], bool]) -> Callable[[Value, Value], Value]:

@@ -5,12 +5,14 @@ same order, and added in that order.
 
     count([d6 > 4 for i in 1..50])    # 2^50 lists
     sum(counted(d6 > 4) for i in 1..50)    # one convolution
+
+Likewise the `values` of a map that is made with one entry for each of some `unique` items are listed without the map.
 """
 
 from dataclasses import replace
 from functools import reduce
 
-from oddly.ir.core import Each, If, Let, Op
+from oddly.ir.core import Each, If, Let, Op, is_op, is_var
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.ir.rewrites import with_expressions
@@ -24,6 +26,13 @@ def _fused(expr: Expr) -> Expr | None:
     match expr:
         case Op(operands=(Each(gather="items" | "lists") as each,)) if expr.operation.summand is not None:
             return _total(each, expr.operation.summand)
+        case Op(name="values", operands=(Let(body=body) as let,)):
+            return replace(let, body=inner) if (inner := _fused(replace(expr, operands=(body,)))) else None
+        case Op(name="values", operands=(Op(name="map of pairs", operands=(Each(gather="items") as each,)),)):
+            is_one_each = (
+                is_op(each.items, "unique") and is_op(each.body, "list") and is_var(each.body.parts[0], each.name)
+            )
+            return replace(each, body=each.body.parts[1]) if is_one_each else None
     return None
 
 

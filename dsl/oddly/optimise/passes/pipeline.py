@@ -7,6 +7,7 @@ from oddly.base import THRESHOLDS, derived
 from oddly.ir.graph import Function, Graph
 from oddly.optimise.passes import (
     cards,
+    dealing,
     deferral,
     equalities,
     faces,
@@ -15,12 +16,15 @@ from oddly.optimise.passes import (
     inlining,
     named_tallies,
     returns,
+    sets,
     tail_calls,
     totals,
 )
 
 PASSES: dict[str, Callable[[Graph], Graph]] = {
+    "sets": sets.as_lists,
     "fusion": fusion.fuse,
+    "dealing": dealing.deal_at_once,
     "named tallies": named_tallies.keep_pools,
     "gathering": gathering.gather_loops,
     "equalities": equalities.compare_with_constants,

@@ -7,6 +7,8 @@ Each applies only where ranges show that both forms have the same value, and can
 | `sorted(xs)[-1]` | `max(xs)` |
 | `argmax(m)` | `[k for k in m if m[k] == max(values(m))]` |
 | `[f(k) for k in m]` | The same, with the keys written out |
+| `xs` as a condition | `len(xs) > 0` |
+| `list(xs)`, `xs.copy()` | `xs` |
 | `get(m, k, 0)` | `m[k]` |
 | `[g(y) for y in [f(x) for x in xs]]` | `[g(f(x)) for x in xs]` |
 | `len([x for x in xs if f(x)])` | `sum(1 for x in xs if f(x))` |
@@ -22,7 +24,7 @@ from oddly.analysis.transfer import has_key
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, op
-from oddly.ir.graph import Graph
+from oddly.ir.graph import Branch, Graph
 from oddly.ir.nodes import DEALS, RANDOM, Const, Expr, Var, fresh
 from oddly.ir.rewrites import rewritten
 from oddly.optimise.passes.inlining import outer_parts
@@ -34,6 +36,8 @@ from oddly.values.value import TRUE
 def normalise(graph: Graph) -> Graph:
     ranges = ranges_of(graph)
     values = {p: rewritten(graph.code[p].value, partial(_normal, findings=ranges.at[p])) for p in ranges.before}
+    branches = (place for place in values if type(graph.code[place]) is Branch)
+    values |= {p: test for p in branches if (test := _as_test(graph.code[p].value, ranges.at[p]))}
     return graph if all(new is graph.code[p].value for p, new in values.items()) else with_values(graph, values)
 
 
@@ -54,9 +58,20 @@ def _made_first(graph: Graph, reader: int, part: Expr, assembler: Assembler, pla
     assembler.copy(graph.code[place], targets, rewritten(graph.code[place].value, named.get))
 
 
+def _as_test(condition: Expr, findings: Findings) -> Expr | None:
+    is_collection = any(map(findings.of(condition).only, ("list", "map", "text")))
+    return op(">", op("len", condition), 0) if is_collection else None
+
+
 def _normal(expr: Expr, findings: Findings) -> Expr | None:
     span, of = expr.span, findings.of
     match expr:
+        case core.If(condition=condition) if test := _as_test(condition, findings):
+            return replace(expr, condition=test)
+        case Op(name="not" | "truth" | "bool", operands=(condition,)) if test := _as_test(condition, findings):
+            return op("not", test) if expr.name == "not" else test
+        case Op(name="as list" | "copy", operands=(xs,)) if of(xs).only("list"):
+            return xs
         case Op(name="item", operands=(Op(name="sorted", operands=(xs, *reverse)) as ranked, Const(value=end))):
             is_plain = of(xs).only("list") and has_no_ties(of(xs).items) and findings.risky.isdisjoint((expr, ranked))
             if is_plain and end in (0, -1) and all(isinstance(flag, Const) for flag in reverse):

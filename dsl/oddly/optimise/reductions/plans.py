@@ -13,6 +13,7 @@ from oddly.base import THRESHOLDS
 from oddly.ir.core import Call, Draw, goes_by_place, is_op
 from oddly.ir.graph import Graph, Head, Reject
 from oddly.ir.nodes import Const
+from oddly.optimise.passes import sets
 from oddly.optimise.passes.deferral import mark_deferrable
 from oddly.optimise.passes.pipeline import optimised, plain_form
 from oddly.optimise.reductions import (
@@ -48,6 +49,7 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "counting": counting.count_rounds,
     "defaults": defaults.fill_in_defaults,
     "tallies": tallies.list_tallies,
+    "sets": partial(sets.as_lists, in_loops=True),
     "helpers": helpers.open_helpers,
     "coalescing": copies.coalesce,
     "substitution": copies.substitute,
@@ -175,15 +177,15 @@ class Reducer:
         """The last plan needs no trial. It may have no steps, and then its graph is only a plainer one as large."""
         if self.depth and not weights_of(self.graph):  # there are many such parts, and nothing is left to reduce
             yield Plan(self.steps, optimised(self.graph))
-        elif plan := self.with_tallies_listed() or self.in_parts():
+        elif plan := self.listed("tallies") or self.listed("sets") or self.in_parts():
             yield plan
         else:
             self.narrow_the_state()
             yield from self.ways_to_run()
 
-    def with_tallies_listed(self) -> Plan | None:
-        """Listing the dice of a tally pays only where that lets most of them be left out."""
-        if (listed := _repeated(self.graph, ("tallies",))[0]) is self.graph:
+    def listed(self, name: str) -> Plan | None:
+        """Listing the dice of a tally, or the members of a set, pays only where that lets most of them be left out."""
+        if (listed := _repeated(self.graph, (name,))[0]) is self.graph:
             return None
         *_, plan = Reducer(listed, self.wanted, self.depth).plans()
         return None if {"symmetry", "linearity"}.isdisjoint(plan.steps) else plan
