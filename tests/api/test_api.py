@@ -39,7 +39,7 @@ def test_values_go_in_as_data(given, got):
     assert value == got and type(value) is type(got)
 
 
-@pytest.mark.parametrize("value", [math.nan, 1j, object(), {1}, print])
+@pytest.mark.parametrize("value", [math.nan, 1j, object(), b"1", print])
 def test_other_values_are_refused(value):
     with pytest.raises(oddly.OddlyError, match="no value like"):
         oddly.evaluate("x", x=value)

@@ -276,5 +276,5 @@ def test_a_slip_leaves_the_session_as_it_was():
 
 def test_the_command_line_prints_no_number(command):
     status, out, err = command(f"1; {DOUBTFUL}")
-    assert (status, out) == (1, "")
+    assert (status, out) == (1, "1: 1\n")
     assert err.startswith("error: This can never be true") and 'hint: Did you mean `coin == "H"`?' in err

@@ -56,7 +56,8 @@ EXPRESSIONS = {
         functools.reduce(lambda a, b: 2 * a + b, <list>, 0); next((a for a in <list> if a > 1), -1);
         <text>.count("a"); <text>.find("b"); ord(<key>); take(<$list>); take(<list>); peek(<list>);
         take(<$rows>[<place>]); collections.Counter(<list>)[<int>]; sum(1 for a in <list> if a % 2);
-        twice(lambda a: a + <$int>, <int>); sum(map(len, <rows>)); int(<truth>); add(*<$list>[:2]); drain(<$list>, 2)""",
+        twice(lambda a: a + <$int>, <int>); sum(map(len, <rows>)); int(<truth>); add(*<$list>[:2]);
+        drain(<$list>, 2)""",
     "truth": """(<int> < <int>); (<int> in <list>); (<int> not in <set>); (not <test>); (<truth> and <truth>);
         (<truth> or <truth>); (<list> == <list>); (<set> <= <set>); (<set> == <set>); <set>.isdisjoint(<list>);
         (<$map>.get(<text>) is None); (<$map>.get(<text>) is not None); <text>.endswith(<text>);

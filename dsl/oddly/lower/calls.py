@@ -140,9 +140,13 @@ def resolved(scope: Scope, node: tree.Method) -> tuple[tree.Define | None, tree.
     if isinstance(owner, tree.Name) and not scope.has_variable(owner.name) and not scope.top.is_own(owner.name):
         if definition := method_definition(f"{owner.name}_{name}", len(given)):  # as in `dict.fromkeys(xs)`
             return definition, node
-        if owner.name in ("str", "list", "set", "dict") and given:  # as in `str.upper(x)`
+        if scope.knows(owner.name) and not _is_recipe(scope, owner.name) and given:  # as in `str.upper(x)`
             node = tree.Method(node.span, given[0].value, name, given[1:])
     return method_definition(name, len(node.arguments) + 1), node
+
+
+def _is_recipe(scope: Scope, name: str) -> bool:
+    return (definition := scope.top.definition(name)) is not None and definition.parameters is None
 
 
 def method(scope: Scope, node: tree.Method) -> Expr:

@@ -30,6 +30,10 @@ def library_index() -> dict[str, Source]:
     return _index(of_methods=False)
 
 
+def is_in_library(path: str | os.PathLike[str]) -> bool:
+    return os.path.samefile(os.path.dirname(os.path.abspath(path)), data_folder("stdlib"))
+
+
 def library_definition(name: str, count: int | None = None) -> tree.Define | None:
     """If a name has several definitions, the result is the one that best fits `count` arguments, or the first."""
     return _fitting(library_index(), name, count)

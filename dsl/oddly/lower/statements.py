@@ -13,6 +13,7 @@ from oddly.lower.expressions import Expressions, unpacked
 from oddly.lower.hoisting import fixed, hoisted, made
 from oddly.lower.sorts import COUNT, sort_of
 from oddly.syntax import habits, tree
+from oddly.syntax.placement import unused
 
 
 class Body:
@@ -85,10 +86,7 @@ class Body:
                 pass
             case tree.Show(value=value) if self.in_function:
                 name = value.function.name if isinstance(value, tree.Call) else ""
-                hint = None if scope.knows(name) else habits.NAMES.get(name)
-                raise OddlyError(
-                    "This value is not used.", hint or "Write `return` before it, or give it a name.", span
-                )
+                raise unused(span, None if scope.knows(name) else habits.NAMES.get(name))
             case _:
                 hint = "Keep the value in a variable, and ask about it after the loop or branch."
                 refusal = "A result cannot stand in a `while` loop, or in a loop or branch that is random."

@@ -12,6 +12,7 @@ from oddly.base import Budget, LimitError, Limits, OddlyError, OddlyWarning
 from oddly.base.platform import enforce
 from oddly.display.numbers import Style
 from oddly.display.text import error_text
+from oddly.lower.library import is_in_library
 from oddly.shell.anydice import conversation_in
 from oddly.shell.conversation import Conversation
 from oddly.shell.examples import LEFT_ALONE, Document, Example
@@ -65,7 +66,7 @@ def check(document: Document, limits: Limits, *, strict: bool = False) -> Docume
     sessions = {language: Session(limits=limits, paths=[folder], language=language) for language in LANGUAGES}
     talks = {language: conversation_in(session, Style(), folder) for language, session in sessions.items()}
     report = DocumentReport(remarks=[f"{path}: warning: {message}." for message in document.open_fences()])
-    if document.is_program:
+    if document.is_program and not is_in_library(path):  # those names are there already
         with deferred_warnings(lambda warning: report.remarks.append(f"{path}: {error_text(warning)}")):
             sessions[ODDLY].run_file(path)
     for example in document.examples():

@@ -11,7 +11,9 @@ from itertools import takewhile
 
 from oddly.base import OddlyError, Source
 from oddly.results.languages import PARSERS
+from oddly.syntax import tree
 from oddly.syntax.files import ODDLY
+from oddly.syntax.sites import expression
 
 ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored|95% interval).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
@@ -110,7 +112,8 @@ class OutputRecogniser:
 
     def is_labelled(self, line: str) -> bool:
         if self.language == ODDLY and LEAD_IN.fullmatch(line):  # only AnyDice's labels can be any words
-            return _parses(line[:-1], ODDLY)
+            # Two words in a row may be `n red`, but are far more often prose.
+            return (label := expression(line[:-1])) is not None and tree.Rolls not in map(type, tree.walk(label))
         values = (line[colon.end() :] for colon in re.finditer(": ", line))
         return not line.startswith(("#", ">", ".")) and (line.endswith(":") or any(map(self.is_value, values)))
 

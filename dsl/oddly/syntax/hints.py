@@ -95,6 +95,18 @@ def inline_roll(site: ErrorSite) -> str | None:
     return None
 
 
+def alternatives(site: ErrorSite) -> str | None:
+    """This rule rewrites `d6 == 5 or 6` with `in`, since comparing a second time would roll a second time."""
+    before = re.search(r"==\s*(\S+)\s+or\s*\Z", site.code[max(site.span.start - LONGEST_QUOTE, 0) : site.span.start])
+    if not (before and "compared with nothing" in site.message):
+        return None
+    start = site.span.start - len(before[0])
+    more = re.match(r"(\s+or\s+([0-9]+|_+)(?=\s*(or\b|[),{;]|$)))*", site.code[site.span.end :], re.MULTILINE)
+    written = site.text(start, site.span.end + (more.end() if more else 0))
+    options = re.sub(rf"({TEXT})|\s+or\s+", lambda piece: piece[1] or ", ", written[2:].strip())
+    return f"In place of `{written}`, write `in [{options}]`."
+
+
 def faces_in_square_brackets(site: ErrorSite) -> str | None:
     for opening in re.finditer(r"\b([0-9]*[dD]) ?\[", site.code):
         end = site.partners.get(opening.end() - 1, -1)
@@ -285,6 +297,7 @@ RULES = (
     inline_roll,
     name_as_die,
     count_before_roll,
+    alternatives,
     faces_in_square_brackets,
     text_as_deck,
     infix,

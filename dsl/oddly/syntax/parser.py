@@ -28,6 +28,8 @@ def parse(source: Source) -> Block:
 
 
 def _unexpected(source: Source, scanned: list[Token], position: int, wanted: set[str]) -> OddlyError:
+    if [token.kind for token in scanned[max(position - 2, 0) : position + 1]] == ["NUMBER", "NAME", "NUMBER"]:
+        position -= 1  # the word in `52 choose 5` was meant as an operator, and not as something to roll
     token, before = scanned[position], scanned[max(position - 1, 0)]
     span = Span(source, token.start, token.end)
     word, last = span.text, source.text[before.start : before.end]

@@ -1,7 +1,11 @@
 """Some statements may stand only at the top level, in a function or in a loop. This module checks that they do."""
 
-from oddly.base import OddlyError
+from oddly.base import OddlyError, Span
 from oddly.syntax import tree
+
+
+def unused(span: Span, hint: str | None = None) -> OddlyError:
+    return OddlyError("This value is not used.", hint or "Write `return` before it, or give it a name.", span)
 
 
 def check_placement(block: tree.Block, *, top: bool = True, function: bool = False, loop: bool = False) -> None:
@@ -17,6 +21,8 @@ def check_placement(block: tree.Block, *, top: bool = True, function: bool = Fal
                 raise OddlyError("`return` belongs inside a function.", "Write the expression alone to show it.", span)
             case tree.Break() | tree.Continue() if not loop:
                 raise OddlyError(f"`{word}` belongs inside a loop.", None, span)
+            case tree.Show(value=value) if function and not isinstance(value, tree.Call | tree.Method | tree.Name):
+                raise unused(span)
             case tree.If(then=then, otherwise=otherwise):
                 check_placement(then + otherwise, top=False, function=function, loop=loop)
             case tree.While(body=body) | tree.For(body=body):

@@ -1,0 +1,157 @@
+"""A spelling from Python or the gaming table gives what Oddly's own spelling gives, or a refusal with the cause."""
+
+import pytest
+
+import oddly
+
+RED = "def red = d{0, 2}\n"
+DECK = "def f() { deck = shuffle([1, 1, 2, 3, 5]); hand = []\n"
+
+SAME = [
+    ("def red = d{0, 2}\n4 red", "2 * binomial(4, 1/2)"),
+    ("def hit(n = 2) = d(n) > 1\nn = 3; n hit()", "binomial(3, 1/2)"),
+    ("def hit(n) = d(n) > 1\n(1 + 2) hit(2) + 1", "binomial(3, 1/2) + 1"),
+    ("P(flip(25% + 0.1))", "7/20"),
+    ("1 / 12.5%", "8"),
+    ("P(flip(25 %))", "1/4"),
+    ("deck = [1, 2]; random.shuffle(deck); deck[0]", "d2"),
+    ("1 / 2e-3", "500"),
+    ("deck = [1, 2, 3]; deck.pop(0)", "1"),
+    ("sum(random.sample([1, 2, 3], 2))", "d{3, 4, 5}"),
+    ('choice("HT")', "coin"),
+    ("d{k: k / 3 for k in 1..2}", "d{1, 2, 2}"),
+    ("E(d{k * k for k in 1..2})", "5/2"),
+    ('list("ab")', '["a", "b"]'),
+    ('"".join(x for x in "ab")', '"ab"'),
+    ("itertools.combinations(1..3, 2)", "[[1, 2], [1, 3], [2, 3]]"),
+    ("math.prod(1..4)", "24"),
+    ("choice([1, 2])", "d2"),
+    ("random.choice(1..4)", "d4"),
+    ("n = 3; randint(0, n - 1)", "d3 - 1"),
+    ("math.comb(5, 2)", "10"),
+    ("sum(i for i in range(2, 5))", "9"),
+    ("n = 4; range(n)", "[0, 1, 2, 3]"),
+    ("pow(1 + 1, 3)", "8"),
+    ("xs = [1]; xs.append(2); xs", "[1, 2]"),
+    ("xs = [1, 2]; xs.remove(1); xs", "[2]"),
+    ("[1, 1, 2].count(1)", "2"),
+    ("P(d8 == 1) == 12.5%", "true"),
+    ("2 d6", "2d6"),
+    ("1e3", "1000"),
+    (RED + "def best_of(dice: Dice) = max(pool(dice))\nbest_of(3 red)", "max(pool(3d{0, 2}))"),
+    (RED + "def both = 2 red\npool(both, d4)", "pool(2d{0, 2}, d4)"),
+    ("E({1d8!, 1d6!}kh1)", "E(max(d8!, d6!))"),
+    ("{d4, d6, 3}kl2", "sum(sorted([d4, d6, 3])[:2])"),
+    ("{d4, d6, 3}dh1dl1", "sorted([d4, d6, 3])[1]"),
+    ("1d8[slashing] + 3[STR] + 2d6[sneak attack]", "d8 + 3 + 2d6"),
+    ("clamp(2d6, 5, 9)", "min(9, max(5, 2d6))"),
+    ("int(-7/2)", "-3"),
+    ("n = 3; t = 0; while n { t += d6; n -= 1 }; t", "3d6"),
+    ("def f() { while (r := d6) != 6 { if r == 1 { return 0 } }; return 1 }\nf()", "d2 - 1"),
+    ("if (n := len([1, 2])) > 1 { n }", "2"),
+    ("def f() { deck = [1, 2, 3]; shuffle(deck); return deck.pop() }\nf()", "d3"),
+    ("deck = shuffle(1..5); [P(deck.pop() > deck.pop()), E(len(deck))]", "[1/2, 5]"),
+    ("deck = shuffle(1..3); repeat(2, deck.pop())", "deal(2, 1..3)"),
+    (DECK + "for _ in 1..3 { hand.append(deck.pop()) }; return hand + deck }\nf()", "shuffle([1, 1, 2, 3, 5])"),
+    ("xs = 1..5; a = [xs.pop() for _ in 1..2]; b = [xs.pop(0) for _ in 1..2]; [a, b, xs]", "[[5, 4], [1, 2], [3]]"),
+    ("ps = [{hp: 3}, {hp: 4}]; for p in ps { p.hp -= 1 }; ps", "[{hp: 2}, {hp: 3}]"),
+    ("ps = [{hp: 3}, {hp: 4}]; for p in ps { p.hp -= 1; P(d6 > p.hp) }; ps", "[{hp: 2}, {hp: 3}]"),
+    ("def hurt(m) { m.hp -= d4 }\norc = {hp: 9}; hurt(orc); orc.hp", "9 - d4"),
+    ("m = {a: [], b: []}; for k in m { m[k].append(P(d6 > 2)) }; m", "{a: [2/3], b: [2/3]}"),
+    ("a = [1]; b = a; a.append(2); b = 3; [a, b]", "[[1, 2], 3]"),
+    ("a = [1, 2]; b = a; b[0] = 5; b += [6]; a", "[1, 2]"),
+    ('c = Counter("aab"); c["z"] += 1; [c["q"], c]', "[0, {a: 2, b: 1, z: 1}]"),
+    ("def add(n) = lambda x: x + n\nadd(2)(3)", "5"),
+    ("[f(1) for f in [lambda x, i=i: x + i for i in range(2)]]", "[1, 2]"),
+    ("def twice(g) = g(1) + g(2)\ndef f(x: Dice) = twice(lambda k: x)\nf(d6)", "2d6"),
+    ("def f(p) = long_run(lambda s: 1 - s if flip(p) else 0, 0)\nf(1/2)", "d{0, 0, 1}"),
+    ("for i in itertools.count() { if i > 1 { break }; i }", "1"),
+    ('print("Chance:", P(d6 > 3))', "1/2"),
+    # A program's own names win.
+    ("def range(a, b) = b - a\nrange(1, 4)", "3"),
+    ("def list(x) = 7\ndef len(x) = 9\nxs = [1]; xs.extend([2]); xs.insert(0, 5); xs", "[5, 1, 2]"),
+    ("math = {floor: 4}; set = [1]; lambda = 2; pass = 3; [math.floor, set, lambda * pass]", "[4, [1], 6]"),
+    ("def comb(a, b) = 0\nmath.comb(4, 2)", "6"),
+    ("def print(x) = x + 1\nprint(1)", "2"),
+]
+
+
+@pytest.mark.parametrize(("habit", "own"), SAME)
+def test_a_habit_means_what_it_means_elsewhere(habit, own):
+    assert oddly.evaluate(habit) == oddly.evaluate(own)
+
+
+REFUSED = [
+    ("if d6 { x = 1 }", "must be true or false"),
+    ("hp = 9; while hp { hp -= d6 }", "must be true or false"),
+    ("1 if coin else 0", "never empty"),
+    ("def f(c) { if c { return 1 }; return 0 }\nf(coin)", "never empty"),
+    ("P(not pool(3d6))", "never empty"),
+    ("c = coin; P(d6 > 3 given c)", "must be true or false"),
+    ("E(2d6 + 10%)", "`2d6 * (100% + 10%)`"),
+    ("x = d6; 3 x", "`3 * x`"),
+    ("def f(x) = x\n3 f(2)", "`3 * f(2)`"),
+    ("{4d6}kh3", "`4d6kh3`"),
+    ("import numpy", "no module"),
+    ("math.log(2)", "no `math.log`"),
+    ("xs = [1]; ys = xs.append(3)", "has no value"),
+    ("xs = [1]; xs.apend(3)", "`append`"),
+    ("xs = [1]; xs.sum()", "`sum(xs)`"),
+    ("[1].append(2)", "is not one"),
+    ("xs = [1]; ys = [xs.pop() for _ in 1..2]", "no item -1"),
+    ("a = [1]; b = a; a.append(2); b", "two readings"),
+    ("a = [d6]; b = {k: a}; a.append(2); E(len(b.k))", "two readings"),
+    ("rows = [[1], [2]]; for r in rows { k = r; len(r) }; k.append(1); rows", "two readings"),
+    ("rows = [[]] * 3; rows[0].append(1)", "twice"),
+    ("xs = [1, 2]; for x in xs { xs.remove(x) }", "still in use"),
+    ("xs = [1, 2]; for x in xs { xs.append(1); P(d6 > x) }", "still in use"),
+    ("m = {a: 1}; for k in m.keys() { m.pop(k) }", "still in use"),
+    ("DECK = [1, 2]\ndef f() = DECK.pop()\nf()", "top-level variable `DECK`"),
+    ("DECK = [1, 2]\ndef f() { own = DECK; return own.pop() }\nf()", "top-level variable `DECK`"),
+    ("DECK = [1, 2]\ndef f(xs) = xs.pop() + len(DECK)\nE(f(DECK))", "two readings"),
+    ("def f(xs = []) { xs.append(1); return len(xs) }\nf()", "the default"),
+    ("def f(xs) = xs.pop()\ng = f", "can only be called"),
+    ("[lambda x: x + i for i in range(2)][0](1)", "`i=i`"),
+    ("xs = [1]; any(xs.pop() > 0 for _ in 1..2)", "cannot be done here"),
+    ('c = Counter("a"); c.update("b")', "cannot be merged"),
+]
+
+
+@pytest.mark.parametrize(("program", "words"), REFUSED)
+def test_what_has_two_readings_is_refused(program, words):
+    with pytest.raises(oddly.OddlyError) as caught:
+        oddly.evaluate(program)
+    assert words in f"{caught.value.message} {caught.value.hint}"
+
+
+def test_a_second_name_is_remembered_from_one_input_to_the_next():
+    session = oddly.Session()
+    session.run("a = [1]; b = a")
+    session.run("a.append(2)")
+    assert session.evaluate("a") == (1, 2)
+    with pytest.raises(oddly.OddlyError, match="two readings"):
+        session.evaluate("b")
+
+
+def test_a_set_goes_to_and_from_python():
+    assert oddly.evaluate("s | {3}", s={2, 1}) == {1, 2, 3}
+    assert oddly.evaluate("set(pool(2d2))")[{1, 2}] * 2 == 1
+
+
+@pytest.mark.parametrize(
+    ("habit", "own"),
+    [
+        ("P(len(set(repeat(23, d365))) < 23)", "1 - perm(365, 23) / 365^23"),
+        (
+            "def f() { seen = set(); n = 0; while len(seen) < 30 { seen.add(d30); n += 1 }; return n }\nE(f())",
+            "sum(30 / k for k in 1..30)",
+        ),
+        (
+            "def f() { need = set(1..30); n = 0; while need { need.discard(d30); n += 1 }; return n }\nE(f())",
+            "sum(30 / k for k in 1..30)",
+        ),
+        ("def f(deck) = sum([deck.pop() for _ in range(12)])\nE(f(shuffle((1..13) * 4)))", "84"),
+    ],
+)
+def test_a_habit_takes_the_same_shortcuts(habit, own):
+    assert oddly.Session(limits=oddly.Limits(states=200_000)).evaluate(habit) == oddly.evaluate(own)
