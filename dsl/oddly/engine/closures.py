@@ -4,7 +4,7 @@ source.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
@@ -251,7 +251,7 @@ def _mapped(xs: Value, each: core.Each, env: Env, at: Callable[[Value], Value]) 
         raise
 
 
-def _ticking(xs: State) -> Iterable[Value]:
+def in_ticks(xs: Sequence[Value]) -> Iterable[Value]:
     return xs if len(xs) < 100 else chain.from_iterable(xs[at : at + 32] for at in ticking(range(0, len(xs), 32)))
 
 
@@ -260,16 +260,16 @@ def _items(xs: State, at: Callable[[Value], Value]) -> Value:
 
 
 def _lists(xs: State, at: Callable[[Value], Value]) -> Value:
-    return collected(chain.from_iterable(map(at, _ticking(xs))))
+    return collected(chain.from_iterable(map(at, in_ticks(xs))))
 
 
 def _sum(xs: State, at: Callable[[Value], Value]) -> Value:
-    return reduce(add, map(at, _ticking(xs)), 0)
+    return reduce(add, map(at, in_ticks(xs)), 0)
 
 
 def _search(decisive: Value, otherwise: Value) -> Callable[[State, Callable[[Value], Value]], Value]:
     def search(xs: State, at: Callable[[Value], Value]) -> Value:
-        for x in _ticking(xs):
+        for x in in_ticks(xs):
             if lists.counted(at(x)) == decisive.number:
                 return decisive
         return otherwise

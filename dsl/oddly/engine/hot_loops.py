@@ -7,34 +7,30 @@ that the loop only indexes, sets items of and adds to is a buffer meanwhile.
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable
+from typing import Any
 
 from oddly.base import derived
 from oddly.engine import closures
 from oddly.engine.states import Env, Position
-from oddly.engine.translator import BUFFER_READS, DEEPEST, Translator, buffer_read, compare, is_slight, load, store
+from oddly.engine.translator import (
+    BUFFER_READS,
+    DEEPEST,
+    Lines,
+    Translator,
+    attempted,
+    buffer_read,
+    indented,
+    is_slight,
+)
 from oddly.ir import core
 from oddly.ir.core import is_op
-from oddly.ir.graph import Assign
+from oddly.ir.graph import Assign, Graph, Head
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Expr, Var
 from oddly.values.buffers import BUFFERS
 
 ROUNDS_AT_ONCE = 1024
-LOOP = """
-def run(values, at, fuel, marked):
-    VARIABLES = values
-    try:
-        while True:
-            BODY
-            break
-    except LimitError:
-        raise
-    except (OddlyError, Split, Unusual):
-        pass
-    return at, fuel, VARIABLES
-"""
 
 
 def _read_whole(expr: Expr, depth: int = 0) -> frozenset[str]:
@@ -64,6 +60,32 @@ def in_place(loop: Loop) -> frozenset[str]:
     return frozenset(names)
 
 
+class LoopTranslator(Translator):
+    """The code keeps its place in `at`, and stops at a head once its `fuel` is spent or its state is the `marked` one.
+    `recurrent` gives the variables of that state for each head.
+    """
+
+    def __init__(self, buffered: frozenset[str], recurrent: Callable[[int], tuple[str, ...]]) -> None:
+        super().__init__(closures.closure, buffered)
+        self.recurrent = recurrent
+
+    def arrival(self, place: int) -> Lines:
+        return [f"at = {place}"]
+
+    def jump(self, graph: Graph, place: int) -> Lines:
+        if not isinstance(head := graph.code[place], Head):
+            return ["break"]
+        is_watched = not head.value.parts and not self.buffered
+        again = f" or ({place}, ({self.listed(self.recurrent(place))})) == marked" if is_watched else ""
+        return [f"if not fuel{again}: break", "fuel -= 1", *super().jump(graph, place)]
+
+    def loop(self, loop: Loop, names: tuple[str, ...]) -> Callable[..., Any]:
+        rounds = ["while True:", *indented([*self.statements(loop.graph, loop.inside, loop.first), "break"])]
+        variables = f"[{self.listed(names)}]"
+        body = [f"{variables} = values", *attempted(rounds), f"return at, fuel, {variables}"]
+        return self.function("values, at, fuel, marked", body)
+
+
 class HotLoop:
     """A hot loop is the compiled form of `loop`. `kinds` has the type that each buffered variable had when it was
     compiled.
@@ -73,23 +95,7 @@ class HotLoop:
         graph, self.loop = loop.graph, loop
         self.kinds = {name: type(env[name]) for name in in_place(loop) if type(env.get(name)) in BUFFERS}
         self.names = tuple(sorted(loop.writes | loop.reads | set(graph.live[loop.head])))
-        translator = Translator(closures.closure, frozenset(self.kinds))
-
-        def at_head(place: int) -> list[ast.stmt]:
-            stops = [compare(load("fuel"), ast.Eq, ast.Constant(0))]
-            if not graph.code[place].value.parts and not self.kinds:
-                state = ast.Tuple([load(translator.local(name)) for name in recurrent(place)], ast.Load())
-                stops.append(compare(ast.Tuple([ast.Constant(place), state], ast.Load()), ast.Eq, load("marked")))
-            return [
-                ast.If(ast.BoolOp(ast.Or(), stops) if len(stops) > 1 else stops[0], [ast.Break()], []),
-                store("fuel", ast.BinOp(load("fuel"), ast.Sub(), ast.Constant(1))),
-                store("at", ast.Constant(graph.code[place].targets[0])),
-                ast.Continue(),
-            ]
-
-        self.function = translator.function(
-            LOOP, translator.statements(graph, sorted(loop.inside), at_head), self.names
-        )
+        self.function = LoopTranslator(frozenset(self.kinds), recurrent).loop(loop, self.names)
 
     def run(self, env: Env, marked: Position) -> tuple[int, int]:
         """The loop runs from just after its head, and stops early if it comes to the `marked` state. The result is the

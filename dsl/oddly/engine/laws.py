@@ -215,9 +215,11 @@ def _remembered(key: tuple[Hashable, ...], make: Callable[[], Law]) -> Law:
 def die(expr: core.Roll, faces: Value) -> Law:
     if type(faces) is int and faces > 0:
         return dice.die_of(faces)
-    if expr.weighted:
-        return _remembered((expr, faces), lambda: dice.weighted(map(forced, forced(faces))))
-    return _remembered((expr, faces), lambda: dice.die_of(faces))
+    return _remembered((expr, faces), lambda: new_die(expr, faces))
+
+
+def new_die(expr: core.Roll, faces: Value) -> Law:
+    return dice.weighted(map(forced, forced(faces))) if expr.weighted else dice.die_of(faces)
 
 
 def _pool(expr: core.Roll, count: Value, faces: Value, *amounts: Value) -> Pool:

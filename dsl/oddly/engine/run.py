@@ -29,6 +29,10 @@ class Memo:
     """A memo may serve many inputs at one precision, since its keys hold all that a result depends on."""
 
     def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self.reads_files = False  # which the keys do not hold, so that nothing may outlast the input
         self.calls: dict[CallKey, Law] = {}
         self.dice: dict[tuple[Hashable, ...], Law] = {}
         self.answers: dict[tuple[Expr, State], Value] = {}
@@ -37,6 +41,8 @@ class Memo:
 
     def forget_most(self) -> None:
         """Only the latest entries are kept, so that a long session does not grow without end."""
+        if self.reads_files:
+            self.forget()
         self.calls, self.dice = _latest(self.calls), _latest(self.dice)
         self.answers, self.bindings = _latest(self.answers), _latest(self.bindings)
         self.steps = {}
@@ -98,7 +104,6 @@ class Run:
         self.stand_ins = 0
         self.samples = 0  # those without a seed, which must not be remembered
         self.seeds = seeds  # for those, where a run must be repeatable
-        self.generators: list[Random] = []  # of the samples under way, innermost last
         self.frames: list[WatchedGraph] = []  # outermost first
         self.cached_chains: dict[
             Hashable, Any

@@ -1,17 +1,18 @@
 """A runner follows one path through a program, die by die. A subclass says where the faces come from."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from oddly.base import OddlyError, budget, derived
 from oddly.engine import laws
 from oddly.engine.closures import Code, Compiler, called, truth, value_of_call
+from oddly.engine.quick_forms import WHOLES
 from oddly.engine.states import Env, State
 from oddly.engine.steps import fail
 from oddly.exact import dice
 from oddly.exact.law import Law
 from oddly.exact.pools.pool import highest_first
-from oddly.exact.pools.views import positions
+from oddly.exact.pools.views import Slices, positions
 from oddly.exact.summaries import finished
 from oddly.ir import core
 from oddly.ir import graph as instructions
@@ -24,6 +25,7 @@ from oddly.values.suffixes import Cut
 from oddly.values.value import UNSET, Value, kind
 
 ROUNDS_SHARE = 10  # of the limit on states: the rounds of one run
+ONE_RUN = "One run of this loop, which may never end,"
 
 
 class Discarded(Exception):
@@ -42,7 +44,34 @@ def rows_left(place: int) -> str:
     return f"#rows {place}"
 
 
+class Term(NamedTuple):
+    """A dice term rolls this `die`, and again after each `exploding` face. It keeps what the `cuts` leave."""
+
+    die: Law
+    exploding: State
+    cuts: Slices
+
+
+def in_pool_order(faces: Sequence[Value]) -> State:
+    return tuple(sorted(faces, reverse=True)) if WHOLES.issuperset(map(type, faces)) else highest_first(faces)
+
+
+def added(xs: Sequence[Value]) -> Value:
+    return sum(xs) if WHOLES.issuperset(map(type, xs)) else lists.total(tuple(xs))
+
+
+def as_members(expr: Expr, value: Value) -> Value:
+    """The result has the items that an argument of `pool` adds, if it is no dice term and has this value."""
+    if kind(value) == "number":
+        laws.refuse_number_in_pool(expr)
+    return value if kind(value) == "list" else (value,)
+
+
 class Runner(Compiler):
+    steps = 0  # of loops so far
+    # If there is a quicker way to go on with a long loop, this takes it.
+    hurried: Callable[[int, Graph, Env], Value] | None = None
+
     def __init__(self, remember: Callable[..., Any] = derived) -> None:
         super().__init__(remember)
         self.prepared: Callable[[Graph], tuple[Env, dict[int, Code]]] = remember(self.prepare)
@@ -74,9 +103,12 @@ class Runner(Compiler):
             elif form is instructions.Return:
                 return closures[place](env)
             elif form is instructions.Head:
+                self.steps += 1
                 if not (rounds := rounds + 1) & 1023:
                     budget().tick()
-                    budget().need_states(rounds * ROUNDS_SHARE, "One run of this loop, which may never end,", "steps")
+                    budget().need_states(rounds * ROUNDS_SHARE, ONE_RUN, "steps")
+                    if self.hurried:
+                        return self.hurried(place, graph, env)
             elif isinstance(instruction, instructions.Fail):
                 fail(instruction, closures[place](env))
             elif form is instructions.Reject:
@@ -104,36 +136,44 @@ class Runner(Compiler):
         def roll(env: Env) -> Value:
             try:
                 count, faces, *amounts = [part(env) for part in parts]
-                return self.thrown(expr, coercion.natural(count, "The number of dice"), laws.die(expr, faces), amounts)
+                count = coercion.natural(count, "The number of dice")
+                return self.thrown(expr, count, self.term(expr, faces, *amounts))
             except OddlyError as error:
                 raise error.at(expr.span) from None
 
         return roll
 
-    def thrown(self, expr: core.Roll, count: int, die: Law, amounts: list[Value]) -> State:
-        suffixes = expr.modifiers(amounts)
+    def die(self, expr: core.Roll, faces: Value) -> Law:
+        return laws.die(expr, faces)
+
+    def term(self, expr: core.Roll, faces: Value, *amounts: Value) -> Term:
+        die, exploding = dice.modified(self.die(expr, faces), suffixes := expr.modifiers(amounts))
+        cuts = tuple([suffix.window(amount) for suffix, amount in suffixes if isinstance(suffix, Cut)])
+        return Term(die, exploding.faces if exploding else (), cuts)
+
+    def faces(self, die: Law, count: int) -> list[Value]:
+        return [self.face(die) for _ in range(count)]
+
+    def thrown(self, expr: core.Roll, count: int, term: Term) -> State:
         need_length(count)
-        die, exploding = dice.modified(die, suffixes)
-        cuts = [suffix.window(amount) for suffix, amount in suffixes if isinstance(suffix, Cut)]
-        into_one, faces = expr.compounds, []
-        for done in range(count):
+        die, exploding, cuts = term
+        faces = [] if exploding else self.faces(die, count)
+        for _ in range(count if exploding else 0):
             rolls = [self.face(die)]
-            while exploding and rolls[-1] in exploding.faces:
+            while rolls[-1] in exploding:
                 rolls.append(self.face(die))
-            faces += [lists.total(tuple(rolls))] if into_one else rolls
-            if done & 1023 == 1023:
-                budget().tick()
+            faces += [lists.total(tuple(rolls))] if len(rolls) > 1 and expr.compounds else rolls
         if not cuts:
             return tuple(faces)
-        kept = positions(tuple(cuts), len(faces))
-        return highest_first(faces)[kept.start : kept.stop]
+        kept = positions(cuts, len(faces))
+        return in_pool_order(faces)[kept.start : kept.stop]
 
     def roll_(self, expr: core.Roll) -> Code:
         roll = self.kept(expr)
 
         def total(env: Env) -> Value:
             kept = roll(env)
-            return kept[0] if len(kept) == 1 else lists.total(kept)
+            return kept[0] if len(kept) == 1 else added(kept)
 
         return total
 
@@ -150,16 +190,13 @@ class Runner(Compiler):
         return repeat
 
     def pooled_(self, expr: core.Pooled) -> Code:
-        return lambda env: highest_first([item for member in expr.members for item in self.members(member, env)])
+        return lambda env: in_pool_order([item for member in expr.members for item in self.members(member, env)])
 
     def members(self, expr: Expr, env: Env) -> Value:
         expr, env = laws.seen_through(expr, env)
         if isinstance(expr, core.Roll):
             return self.kept(expr)(env)
-        value = self.closure(expr)(env)
-        if kind(value) == "number":
-            laws.refuse_number_in_pool(expr)
-        return value if kind(value) == "list" else (value,)
+        return as_members(expr, self.closure(expr)(env))
 
     def mention_(self, expr: core.Mention) -> Code:
         return lambda env: self.closure(env[expr.name].code)(env[expr.name].env())

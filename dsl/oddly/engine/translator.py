@@ -1,55 +1,54 @@
-"""Code without chance that is run very often is translated into Python functions.
+"""Code that is run very often is translated into Python functions.
 
-A function is built as Python's syntax tree, from names of its own: a program's variables are numbered, and its
-constants are in a table. Small whole numbers take Python's operators, and all else the row of the table of operations.
-Whoever runs it leaves what fails, or is unusual, to the closures, which know where to point.
+A function's source is made only of the translator's own words: a program's variables are numbered, and its constants,
+but for small whole numbers, are in a table. So no text of a program ever becomes Python source. Plain values take the
+`quick_forms`, and all else the row of the table of operations. This translator is for code without chance.
 """
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from oddly.base import LimitError, OddlyError, derived
+from oddly.base import LimitError, OddlyError, Span, derived
+from oddly.engine.quick_forms import NAMES, QUICK, TESTS
 from oddly.engine.states import Env
 from oddly.exact.splits import Split
 from oddly.ir import core
 from oddly.ir.core import is_op
-from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Return
+from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Return, Tally
 from oddly.ir.nodes import ASKS, Const, Expr, Var
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
-from oddly.values.arithmetic import SMALL
 from oddly.values.buffers import Unusual
-from oddly.values.value import FALSE, TRUE, UNSET, Value
+from oddly.values.value import UNSET, Value
 
 Closures = Callable[[Expr], Callable[[Env], Value]]
+Lines = list[str]
 DEEPEST = 30  # an expression below this is left to its closure, as Python's compiler recurses
-ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "//": ast.FloorDiv, "%": ast.Mod}
-RELATIONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
 BUFFER_READS = {"item": ("item", 0), "get": ("get", 0), "len": ("length", 0), "in": ("contains", 1)}
-HELPER = """
-def run(PARAMETERS):
-    BODY
-    raise Unusual
-"""
 
 
-def load(name: str) -> ast.expr:
-    return ast.Name(name, ast.Load())
+def indented(lines: Iterable[str]) -> Lines:
+    return [" " + line for line in lines]
 
 
-def store(name: str, value: ast.expr) -> ast.stmt:
-    return ast.Assign([ast.Name(name, ast.Store())], value)
+def attempted(lines: Lines) -> Lines:
+    """The result runs the lines, and goes on after them if they meet what must be left to the interpreter."""
+    return ["try:", *indented(lines), "except LimitError: raise", "except (OddlyError, Split, Unusual): pass"]
 
 
-def call(function: ast.expr, *arguments: ast.expr) -> ast.expr:
-    return ast.Call(function, list(arguments), [])
+def blamed(function: Callable[..., Value], span: Span) -> Callable[..., Value]:
+    """The result does what the function does, and its errors point at the span."""
 
+    def run(*operands: Value) -> Value:
+        try:
+            return function(*operands)
+        except OddlyError as error:
+            raise error.at(span) from None
 
-def compare(left: ast.expr, relation: type[ast.cmpop], right: ast.expr) -> ast.expr:
-    return ast.Compare(left, [relation()], [right])
+    return run
 
 
 class Translator:
@@ -59,149 +58,170 @@ class Translator:
 
     def __init__(self, closure: Closures, buffered: frozenset[str] = frozenset()) -> None:
         self.closure, self.buffered = closure, buffered
-        self.table: dict[str, Any] = {x.__name__: x for x in (LimitError, OddlyError, Split, Unusual)}
+        self.table: dict[str, Any] = NAMES | {x.__name__: x for x in (LimitError, OddlyError, Split, Unusual)}
         self.locals: dict[object, str] = {}
 
     def local(self, name: object) -> str:
         return self.locals.setdefault(name, f"v{len(self.locals)}")
 
-    def constant(self, value: object) -> ast.expr:
-        if type(value) is int:
-            return ast.Constant(value)
+    def listed(self, names: Iterable[str]) -> str:
+        return "".join(f"{self.local(name)}, " for name in names)
+
+    def constant(self, value: object) -> str:
+        if type(value) is int and 0 <= value < 1 << 62:
+            return str(value)
         self.table[name := f"k{len(self.table)}"] = value
-        return load(name)
+        return name
 
-    def function(self, template: str, body: list[ast.stmt], names: tuple[str, ...]) -> Callable[..., Any]:
-        variables = [self.local(name) for name in names]
+    def call(self, function: Callable[..., Value], *arguments: str) -> str:
+        return f"{self.constant(function)}({', '.join(arguments)})"
 
-        class Filler(ast.NodeTransformer):
-            def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
-                return body
-
-            def visit_arg(self, node: ast.arg) -> list[ast.arg]:
-                return [ast.arg(x) for x in variables] if node.arg.isupper() else [node]
-
-            def visit_Name(self, node: ast.Name) -> ast.expr:
-                return ast.Tuple([ast.Name(x, node.ctx) for x in variables], node.ctx) if node.id.isupper() else node
-
-        exec(compile(ast.fix_missing_locations(Filler().visit(ast.parse(template))), "<loop>", "exec"), self.table)
+    def function(self, parameters: str, body: Lines) -> Callable[..., Any]:
+        exec(compile("\n".join([f"def run({parameters}):", *indented(body)]), "<translated>", "exec"), self.table)
         run: Callable[..., Any] = self.table["run"]
         return run
 
-    def statements(self, graph: Graph, places: list[int], at_head: Callable[[int], list[ast.stmt]]) -> list[ast.stmt]:
-        """Edges go forward, so each instruction can wait its turn. Only a head starts again from the top."""
-        guarded: list[ast.stmt] = []
-        for place in places:
-            instruction = graph.code[place]
-            body = at_head(place) if isinstance(instruction, Head) else self.statement(graph, place)
-            guarded.append(ast.If(compare(load("at"), ast.Eq, ast.Constant(place)), body, []))
-        return guarded
+    # Statements
 
-    def statement(self, graph: Graph, place: int) -> list[ast.stmt]:
-        instruction = graph.code[place]
-        value, targets = instruction.value, [ast.Constant(target) for target in instruction.targets]
-        if isinstance(instruction, Return):
-            return [ast.Return(self.value(value))]
-        if isinstance(instruction, Branch):
-            return [store("at", ast.IfExp(self.test(value), targets[0], targets[1]))]
-        if not isinstance(instruction, Assign):
-            return [ast.Pass()]
-        if graph.is_idle(place):
-            return [store("at", targets[0])]
+    def statements(self, graph: Graph, places: Collection[int], start: int) -> Lines:
+        """The result runs these places of the graph, from the one in the variable `at`.
+
+        An instruction that only one edge leads to is nested in the code of that edge. Every other starts a block, which
+        waits its turn, as edges go forward. Only a head, which is short enough to copy, starts again from the top.
+        """
+        loops = (x for x in graph.code if isinstance(x, Head | Tally))
+        starts = {place for place in graph.joins if not isinstance(graph.code[place], Head)}
+        starts |= {start, *(target for loop in loops for target in loop.targets)}
+
+        def onward(place: int, depth: int) -> Lines:
+            if depth >= DEEPEST:
+                starts.add(place)
+            is_nested = place in places and (place not in starts or isinstance(graph.code[place], Head))
+            return block(place, depth) if is_nested else [f"at = {place}"]
+
+        def block(place: int, depth: int) -> Lines:
+            instruction, lines = graph.code[place], self.arrival(place)
+            if isinstance(instruction, Branch):
+                yes, no = (indented(onward(target, depth + 1)) for target in instruction.targets)
+                return [*lines, f"if {self.test(instruction.value)}:", *yes, "else:", *no]
+            if type(instruction) is Assign:
+                lines += [] if graph.is_idle(place) else [self.assignment(instruction)]
+                return lines + onward(instruction.targets[0], depth + 1)
+            return lines + self.jump(graph, place)
+
+        lines = []
+        for place in sorted(places):
+            if place in starts:
+                lines += [f"if at == {place}:", *indented(block(place, 0))]
+        return lines
+
+    def arrival(self, place: int) -> Lines:
+        """These lines come before those of the instruction at this place."""
+        return []
+
+    def assignment(self, instruction: Assign) -> str:
+        value = instruction.value
         if instruction.name in self.buffered:
-            change = self.method("put" if is_op(value, "with item") else "extend", value.parts, 0, 0)
-            return [ast.Expr(change), store("at", targets[0])]
-        return [store(self.local(instruction.name), self.value(value)), store("at", targets[0])]
+            return self.method("put" if is_op(value, "with item") else "extend", value.parts, 0, 0)
+        return f"{self.local(instruction.name)} = {self.value(value)}"
 
-    def method(self, name: str, operands: tuple[Expr, ...], own: int, depth: int) -> ast.expr:
+    def jump(self, graph: Graph, place: int) -> Lines:
+        """These lines are for an instruction that neither assigns nor branches."""
+        if isinstance(instruction := graph.code[place], Head):
+            return [f"at = {instruction.targets[0]}", "continue"]
+        return [f"return {self.value(instruction.value)}" if isinstance(instruction, Return) else "raise Unusual"]
+
+    # Expressions
+
+    def method(self, name: str, operands: tuple[Expr, ...], own: int, depth: int) -> str:
         given = [self.value(operand, depth + 1) for operand in operands]
-        return call(ast.Attribute(given.pop(own), name, ast.Load()), *given)
+        return f"{given.pop(own)}.{name}({', '.join(given)})"
 
-    def value(self, expr: Expr, depth: int = 0) -> ast.expr:
+    def value(self, expr: Expr, depth: int = 0) -> str:
+        """The result is Python code that can stand beside any operator."""
         match expr:
-            case _ if depth >= DEEPEST:
-                pass
             case Const(value=value):
                 return self.constant(value)
-            case Var(name=name, unsure=unsure):
-                return call(self.constant(_set), load(self.local(name))) if unsure else load(self.local(name))
-            case core.If(condition=condition, then=then, otherwise=otherwise):
-                return ast.IfExp(
-                    self.test(condition, depth + 1), self.value(then, depth + 1), self.value(otherwise, depth + 1)
+            case Var(name=name, unsure=False):
+                return self.local(name)
+            case Var(name=name):
+                return (
+                    f"({self.local(name)} if {self.local(name)} is not {self.constant(UNSET)} else {self.left(expr)})"
                 )
+            case _ if depth >= DEEPEST:
+                pass
+            case core.If(condition=condition, then=then, otherwise=otherwise):
+                test = self.test(condition, depth + 1)
+                return f"({self.value(then, depth + 1)} if {test} else {self.value(otherwise, depth + 1)})"
             case core.Let(name=name, value=value, body=body):
-                both = [self.named(name, self.value(value, depth + 1)), self.value(body, depth + 1)]
-                return ast.Subscript(ast.Tuple(both, ast.Load()), ast.Constant(1), ast.Load())
+                return f"({self.named(name, self.value(value, depth + 1))} and {self.value(body, depth + 1)})"
             case core.Op(name=name) if buffer_read(expr) in self.buffered:
                 return self.method(BUFFER_READS[name][0], expr.operands, BUFFER_READS[name][1], depth)
-            case core.Op(name=name) if name in ARITHMETIC or name in RELATIONS:
-                return self.binary(expr, depth, as_test=False)
-            case core.Op(name="item", operands=(Var(unsure=False) as whole, Const(value=int(index)))) if index >= 0:
-                xs = self.value(whole)
-                fits = [
-                    compare(call(load("type"), xs), ast.Is, load("tuple")),
-                    compare(call(load("len"), xs), ast.Gt, ast.Constant(index)),
-                ]
-                general = call(self.constant(expr.operation.run), xs, ast.Constant(index))
-                return ast.IfExp(
-                    ast.BoolOp(ast.And(), fits), ast.Subscript(xs, ast.Constant(index), ast.Load()), general
-                )
-            case core.Op(operands=(_, _)) if expr.operation.largest is not None:
-                return self.binary(expr, depth, as_test=False)
-            case core.Op(operands=operands):
-                return call(self.constant(expr.operation.run), *[self.value(x, depth + 1) for x in operands])
-            case core.Call(function=function, arguments=arguments) if is_slight(function):
-                helper = _helpers(function).get(self.closure) or _helper(function, self.closure)
-                hidden = [load(self.local(name)) for name in function.hidden]
-                return call(self.constant(helper), *[self.value(x, depth + 1) for x in arguments], *hidden)
-        names = sorted(expr.free)
-        env = ast.Dict([self.constant(name) for name in names], [load(self.local(name)) for name in names])
-        return call(self.constant(self.closure(expr)), env)
+            case core.Op():
+                return self.operation(expr, depth, as_test=False)
+            case core.Call() if code := self.called(expr, depth):
+                return code
+        return self.left(expr)
 
-    def test(self, expr: Expr, depth: int = 0) -> ast.expr:
+    def left(self, expr: Expr) -> str:
+        """The result is code that leaves the expression to its closure."""
+        env = ", ".join(f"{self.constant(name)}: {self.value(Var(expr.span, name))}" for name in sorted(expr.free))
+        return self.call(self.closure(expr), f"{{{env}}}")
+
+    def called(self, call: core.Call, depth: int) -> str | None:
+        """The result is code for the call, or `None` if that is left to its closure."""
+        if not is_slight(function := call.function):
+            return None
+        helper = _helpers(function).get(self.closure) or _helper(function, self.closure)
+        return self.call(helper, *[self.value(x, depth + 1) for x in call.arguments], *map(self.local, function.hidden))
+
+    def test(self, expr: Expr, depth: int = 0) -> str:
         """The result is Python code that gives the truth of the expression as a `bool`."""
-        if isinstance(expr, core.Op) and expr.name in RELATIONS and depth < DEEPEST:
-            return self.binary(expr, depth, as_test=True)
-        return call(self.constant(coercion.truth), self.value(expr, depth))
+        if isinstance(expr, core.If) and depth < DEEPEST:
+            test, then, otherwise = [self.test(part, depth + 1) for part in expr.parts]
+            return f"({then} if {test} else {otherwise})"
+        if (
+            isinstance(expr, core.Op)
+            and expr.name in TESTS
+            and depth < DEEPEST
+            and buffer_read(expr) not in self.buffered
+        ):
+            return self.operation(expr, depth, as_test=True)
+        holds, general = self.local(object()), self.constant(blamed(coercion.truth, expr.span))
+        return f"(({holds} := {self.value(expr, depth)}) is TRUE or {holds} is not FALSE and {general}({holds}))"
 
-    def named(self, name: object, value: ast.expr) -> ast.expr:
-        return ast.NamedExpr(ast.Name(self.local(name), ast.Store()), value)
+    def named(self, name: object, value: str) -> str:
+        """The result is code that gives a variable this value, and is always true."""
+        return f"({self.local(name)} := {value}) is {self.local(name)}"
 
-    def binary(self, expr: core.Op, depth: int, *, as_test: bool) -> ast.expr:
-        """The result is code such as `a + b if type(a := ...) is type(b := ...) is int else add(a, b)`. Constants are
-        not tested.
+    def operation(self, expr: core.Op, depth: int, *, as_test: bool) -> str:
+        """The result is code such as `a + 1 if (a := ...) is a and type(a) is int else add(a, 1)`. A guard that reads
+        only constants is decided now.
         """
-        sides, kinds = list[ast.expr](), list[ast.expr]()
-        for operand in expr.operands:
-            if isinstance(value := self.value(operand, depth + 1), ast.Constant):
-                sides.append(value)
-            else:
-                kinds.append(call(load("type"), self.named(temporary := object(), value)))
-                sides.append(load(self.local(temporary)))
-        a, b = sides
-        general = call(self.constant(expr.operation.run), a, b)
-        general = call(self.constant(coercion.truth), general) if as_test else general
-        if not kinds:
-            return general
-        tests: list[ast.expr] = [ast.Compare(kinds[0], [ast.Is()] * len(kinds), [*kinds[1:], load("int")])]
-        for side, low in {"*": [(a, -SMALL), (b, -SMALL)], "//": [(b, 0)], "%": [(b, 0)]}.get(expr.name, []):
-            if not (isinstance(side, ast.Constant) and low < side.value < SMALL):  # type: ignore[operator]
-                tests.append(ast.Compare(ast.Constant(low), [ast.Lt(), ast.Lt()], [side, ast.Constant(SMALL)]))
-        if expr.name in ARITHMETIC:
-            quick: ast.expr = ast.BinOp(a, ARITHMETIC[expr.name](), b)
-        elif expr.name in RELATIONS:
-            quick = compare(a, RELATIONS[expr.name], b)
-        else:
-            quick = ast.IfExp(compare(a, ast.Lt if expr.operation.largest else ast.Gt, b), b, a)
-        if expr.name in RELATIONS and not as_test:
-            quick = ast.IfExp(quick, self.constant(TRUE), self.constant(FALSE))
-        return ast.IfExp(ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0], quick, general)
+        operands = [self.value(operand, depth + 1) for operand in expr.operands]
+        forms, first = QUICK.get((expr.name, len(operands)), []), []
+        for place, operand in enumerate(operands if forms else ()):
+            if not operand.isalnum():
+                first.append(self.named(temporary := object(), operand))
+                operands[place] = self.local(temporary)
+        code = self.call(blamed(expr.operation.run, expr.span), *operands)
+        code = self.call(blamed(coercion.truth, expr.span), code) if as_test else code
+        for form in reversed(forms):
+            if (guards := self.undecided(guard.format(*operands) for guard in form.guards)) is not None:
+                quick = form.code.format(*operands)
+                quick = f"TRUE if {quick} else FALSE" if expr.name in TESTS and not as_test else quick
+                code = f"({quick}) if {' and '.join(guards) or 'True'} else {code}"
+        return f"({' and '.join([*first, f'({code})'])})" if first else f"({code})"
 
-
-def _set(value: Value) -> Value:
-    if value is UNSET:
-        raise Unusual
-    return value
+    def undecided(self, guards: Iterable[str]) -> list[str] | None:
+        """The result has the guards that read a variable, or is `None` if one of the others is false."""
+        left = []
+        for guard in guards:
+            if re.search(r"\b(v\d|found)", guard):
+                left.append(guard)
+            elif not eval(guard, self.table):
+                return None
+        return left
 
 
 def buffer_read(expr: Expr) -> str | None:
@@ -225,16 +245,15 @@ _helpers: Callable[[Function], dict[Closures, Callable[..., Value]]] = derived(l
 
 def _helper(function: Function, closure: Closures) -> Callable[..., Value]:
     graph, translator = body_of(function), Translator(closure)
-    first = [store(translator.local(name), translator.constant(UNSET)) for name in graph.unsure()]
-    body = [*first, store("at", ast.Constant(graph.start)), *translator.statements(graph, graph.places, lambda _: [])]
-    return _helpers(function).setdefault(
-        closure, translator.function(HELPER, body, function.parameters + function.hidden)
-    )
+    first = [f"{translator.local(name)} = {translator.constant(UNSET)}" for name in graph.unsure()]
+    body = [*first, f"at = {graph.start}", *translator.statements(graph, set(graph.places), graph.start)]
+    parameters = translator.listed(function.parameters + function.hidden)
+    return _helpers(function).setdefault(closure, translator.function(parameters, body))
 
 
 def translated(expr: Expr, names: tuple[str, ...], closure: Closures) -> Callable[..., Value]:
-    """The result is a Python function of the variables `names`. Its errors point nowhere, and it may raise
-    `Unusual`.
+    """The result is a Python function of the variables `names`. It may raise `Unusual`, and an error in a function that
+    it calls does not point at the call.
     """
     translator = Translator(closure)
-    return translator.function(HELPER, [ast.Return(translator.value(expr))], names)
+    return translator.function(translator.listed(names), [f"return {translator.value(expr)}"])

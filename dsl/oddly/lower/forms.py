@@ -7,16 +7,17 @@ from oddly.base import OddlyError, Span
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query
-from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.ir.nodes import Const, Expr, Var, fresh, is_chancy
 from oddly.lower.names import FORMS, Globals, Known
 from oddly.syntax import idioms, tree
-from oddly.syntax.quotes import quoted
+from oddly.syntax.quotes import edited, quoted
 from oddly.values.value import FALSE, is_symbolic
 
 OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
 EXPLAINED = ("P", "E", "mean", "variance")
-NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run")
+NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run", "read_csv")
+ESTIMATES = {"P": "estimated chance", "E": "estimated mean", "mean": "estimated mean"}  # the kinds of their queries
 
 
 class Lowerer(Protocol):
@@ -61,6 +62,14 @@ def lower(scope: Lowerer, node: tree.Call) -> Expr:
             return query(scope, span, name, given["x"], given["q"])
         case "sample":
             return query(scope, span, name, given["x"], given["n"], given.get("seed", Const(span, None)))
+        case "estimate":
+            if not (isinstance(asked := given["question"], Query) and asked.kind in ESTIMATES):
+                raise _not_estimated(node, bound["question"], asked)
+            settings = (given.get(setting, Const(span, None)) for setting in ("runs", "seed"))
+            return query(scope, span, ESTIMATES[asked.kind], asked.subject, *settings)
+        case "read_csv":
+            settings = (given.get(setting, Const(span, None)) for setting in ("name", "decimal", "text"))
+            return query(scope, span, name, Const(span, None), *settings)
         case "tree" if isinstance(asked := given["x"], Query) and asked.kind in EXPLAINED:
             hint = f"Write `tree({quoted(asked.subject.span)})`."
             raise OddlyError(f"`{asked.kind}(...)` is one number, so it has no tree.", hint, asked.span)
@@ -83,9 +92,34 @@ def query(scope: Lowerer, span: Span, kind: str, subject: Expr, *settings: Expr)
     return result
 
 
+def _is_event(node: tree.Expression) -> bool:
+    if isinstance(node, tree.Given):
+        return _is_event(node.value)
+    return isinstance(node, tree.Comparison) or getattr(node, "operator", "") in ("and", "or", "not")
+
+
+def _not_estimated(call: tree.Call, node: tree.Expression, lowered: Expr) -> OddlyError:
+    """The hint has the call as it should be spelt, or else one that estimates something about the same roll."""
+    queries = [part for part in lowered.walk() if isinstance(part, Query)]
+    if not queries or is_chancy(lowered):
+        right = edited(call.span, (node.span, f"{'P' if _is_event(node) else 'E'}({quoted(node.span)})"))
+        hint = f"Write `{right}`" + ("." if _is_event(node) else " for its mean, or use `P(...)` for a chance.")
+    elif (first := queries[0]).kind in ESTIMATES:
+        sweep = isinstance(node, tree.Comprehension | tree.ListOf | tree.MapOf)
+        hint = f"Write `estimate({quoted(first.span)})`" + (
+            " for each one." if sweep else ", with any arithmetic inside."
+        )
+    elif first.kind in ("best", "least", "strategy"):
+        hint = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
+    else:
+        roll = quoted(first.subject.span)
+        hint = f"Write `estimate(E({roll}))` for the mean, or `sample(1000, {roll})` for outcomes."
+    return OddlyError("`estimate` takes one `P(...)` or `E(...)`, written out.", hint, node.span)
+
+
 def _unexplained(node: tree.Expression) -> OddlyError:
     asks = any(isinstance(part, tree.Call) and part.function.name in FORMS for part in tree.walk(node))
-    event = isinstance(node, tree.Comparison | tree.Given) or getattr(node, "operator", "") in ("and", "or", "not")
+    event = _is_event(node)
     hint = None if asks and not event else f"Write `explain({'P' if event else 'E'}({quoted(node.span)}))`."
     return OddlyError("`explain` takes one `P(...)`, `E(...)` or `variance(...)`, written out.", hint, node.span)
 

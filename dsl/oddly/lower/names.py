@@ -42,6 +42,16 @@ FORMS = {
     "dist": ("x", "A map from each outcome to its probability."),
     "compare": ("x, ...", "A map from the label or text of each argument to its `dist`."),
     "sample": ("n, x, seed = none", "A list of `n` simulated outcomes, the same for the same seed."),
+    "estimate": (
+        "question, runs = none, seed = none",
+        "A simulated `P(...)` or `E(...)` with its 95% interval, for what is too large to solve. It can be shown, but "
+        "not computed with. Without `runs`, it takes a second or two at most.",
+    ),
+    "read_csv": (
+        "name, decimal = none, text = none",
+        'The rows of a CSV file as a list of maps, with exact numbers. `decimal` is "." or ",", and `text` lists '
+        "columns that are to stay text.",
+    ),
     "plot": (
         "x, at_least = false",
         "A picture of a distribution, comparison, sweep, sample, formula or strategy. Several share one scale, as in "

@@ -24,7 +24,7 @@ from oddly.exact.summaries import written_out
 from oddly.ir import core
 from oddly.ir import graph as instructions
 from oddly.ir.graph import Function, Graph
-from oddly.ir.loops import loops_of
+from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values.value import UNSET, Value
@@ -99,14 +99,12 @@ class BatchInterpreter(ColumnEvaluator):
             place = min(waiting)
             instruction, arrived = graph.code[place], waiting.pop(place)
             if place in graph.joins or place in stops or len(arrived) > FEW_OUTCOMES:
-                arrived = _merged(arrived, graph.live[place])
+                arrived = merged(arrived, graph.live[place])
             if place in stops and not first:
                 yield from ((place, batch) for batch in arrived)
                 continue
             if isinstance(instruction, instructions.Head) and not first:
-                loop, rounds = loops_of(graph)[place], rounds + 1
-                if rounds > MOST_ROUNDS or (loop.random and not loop.counts_rounds and place not in through):
-                    raise Unsupported
+                self.another_round(loops_of(graph)[place], rounds := rounds + 1, through)
             first = False
             budget().tick()
             for batch in arrived:
@@ -115,6 +113,10 @@ class BatchInterpreter(ColumnEvaluator):
                         yield place, rows
                     else:
                         waiting.setdefault(target, []).append(rows)
+
+    def another_round(self, loop: Loop, rounds: int, through: Collection[int]) -> None:
+        if rounds > MOST_ROUNDS or (loop.random and not loop.counts_rounds and loop.head not in through):
+            raise Unsupported
 
     def step(self, graph: Graph, place: int, batch: Batch) -> Iterator[tuple[int | None, Batch]]:
         instruction = graph.code[place]
@@ -131,7 +133,7 @@ class BatchInterpreter(ColumnEvaluator):
                 if isinstance(instruction, instructions.Fail):
                     fail(instruction, values_at(rows.env[RESULT], np.array([0]))[0])
                 if form is instructions.Branch:
-                    for side, part in _parted(rows, instruction.value, [graph.live[target] for target in targets]):
+                    for side, part in parted(rows, instruction.value, [graph.live[target] for target in targets]):
                         yield targets[side], part
                 else:
                     yield targets[0] if targets else None, rows
@@ -160,24 +162,33 @@ class BatchInterpreter(ColumnEvaluator):
         if not (listed or any(isinstance(batch.env[variable], Column) for variable in expr.free)):
             return self.by_laws(name, expr, batch)
         match expr:
-            case core.If(condition=condition, then=then, otherwise=otherwise):
-                tested = self.assign(RESULT, condition, batch)
-                sides = (pair for rows in tested for pair in _parted(rows, condition, [None, None]))
-                return [done for side, part in sides for done in self.assign(name, (then, otherwise)[side], part)]
-            case core.Let(name=inner, value=value, body=body):
-                return [done for rows in self.assign(inner, value, batch) for done in self.assign(name, body, rows)]
+            case core.If() | core.Let():
+                return self.in_turn(name, expr, batch)
             case core.Each(gather="items", items=items) if not items.effects & RANDOM and not _has_lazy_part(expr):
                 return [
                     done for rows in self.assign(RESULT, items, batch) for done in self.item_by_item(name, expr, rows)
                 ]
             case core.Op() | core.Call() | core.Roll() if not _has_lazy_part(expr):
-                simple, parts = _with_parts_named(expr)
-                batches = [batch]
-                for inner, part in parts:
-                    batches = [done for rows in batches for done in self.assign(inner, part, rows)]
+                simple, batches = self.with_parts(expr, batch)
                 finish = self.assign if isinstance(simple, core.Op) else self.call_or_laws
                 return [done for rows in batches for done in finish(name, simple, rows)]
         return self.by_laws(name, expr, batch)
+
+    def in_turn(self, name: str, expr: core.If | core.Let, batch: Batch) -> list[Batch]:
+        if isinstance(expr, core.Let):
+            bound = self.assign(expr.name, expr.value, batch)
+            return [done for rows in bound for done in self.assign(name, expr.body, rows)]
+        tested = self.assign(RESULT, expr.condition, batch)
+        sides = (pair for rows in tested for pair in parted(rows, expr.condition, [None, None]))
+        return [done for side, part in sides for done in self.assign(name, expr.parts[1 + side], part)]
+
+    def with_parts(self, expr: Expr, batch: Batch) -> tuple[Expr, list[Batch]]:
+        """The parts of the expression are worked out into variables. The result has a copy of it that reads those."""
+        simple, parts = _with_parts_named(expr)
+        batches = [batch]
+        for inner, part in parts:
+            batches = [done for rows in batches for done in self.assign(inner, part, rows)]
+        return simple, batches
 
     def item_by_item(self, name: str, expr: core.Each, batch: Batch) -> list[Batch]:
         """A comprehension that rolls is run for one item after another. The list that it goes through is in the
@@ -191,7 +202,7 @@ class BatchInterpreter(ColumnEvaluator):
         names = list(batches[0].env.keys() - {RESULT})
         for slot in slots:
             started = (rows.plus(expr.name, rows.env[slot]) for rows in batches)
-            batches = _merged([done for rows in started for done in self.assign(slot, expr.body, rows)], names)
+            batches = merged([done for rows in started for done in self.assign(slot, expr.body, rows)], names)
         return [rows.plus(name, columns.record_of([rows.env.pop(slot) for slot in slots])) for rows in batches]
 
     def call_or_laws(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
@@ -294,7 +305,7 @@ def _with_parts_named(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]]:
     return rebuilt(expr, named), parts
 
 
-def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]) -> Iterator[tuple[int, Batch]]:
+def parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]) -> Iterator[tuple[int, Batch]]:
     """The rows where the condition in `RESULT` holds are side 0, and the others side 1. Each side keeps only the
     variables in its entry of `names`.
     """
@@ -306,16 +317,16 @@ def _parted(batch: Batch, condition: Expr, names: Sequence[Iterable[str] | None]
         yield 1, batch.rows(np.flatnonzero(~mask), names[1])
 
 
-def _merged(batches: list[Batch], names: Sequence[str]) -> list[Batch]:
+def merged(batches: list[Batch], names: Sequence[str]) -> list[Batch]:
     """The batches are joined, so that there is one for each shape of the lists among their variables."""
     if len(batches) == 1:
         return [batches[0]._replace(env={name: batches[0].env[name] for name in names})]
     alike: dict[Any, list[Batch]] = {}
     for batch in batches:
         alike.setdefault(tuple([columns.layout_of(batch.env[name]) for name in names]), []).append(batch)
-    merged = []
+    joined = []
     for group in alike.values():
         sizes = [batch.size for batch in group]
         env = {name: columns.concatenated([batch.env[name] for batch in group], sizes) for name in names}
-        merged.append(Batch(env, np.concatenate([b.origins for b in group]), np.concatenate([b.labels for b in group])))
-    return merged
+        joined.append(Batch(env, np.concatenate([b.origins for b in group]), np.concatenate([b.labels for b in group])))
+    return joined

@@ -123,7 +123,8 @@ def column_of(palette: Sequence[Value], codes: Array) -> Cells:
     rows = [row for value in palette if (row := as_row(value))]
     if len(rows) == len(palette) and len({(row.keys, len(row.items)) for row in rows}) == 1:
         return Row([column_of(items, codes) for items in zip(*[row.items for row in rows])], rows[0].keys)
-    return Coded(codes, palette)
+    places: dict[Value, int] = {}
+    return Coded(np.array([places.setdefault(value, len(places)) for value in palette])[codes], list(places))
 
 
 def arrays_in(cells: Cells) -> Iterator[Array]:

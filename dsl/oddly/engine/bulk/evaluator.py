@@ -13,7 +13,7 @@ from oddly.base import THRESHOLDS, OddlyError, derived
 from oddly.engine import closures
 from oddly.engine.bulk import columns
 from oddly.engine.bulk.columns import Cells, Coded, Column, Flags, Regroup, as_row, distinct
-from oddly.engine.bulk.vectors import BULK
+from oddly.engine.bulk.vectors import BULK, kinds_in
 from oddly.engine.states import Env, State
 from oddly.exact.chains.sparse import Array
 from oddly.ir import core
@@ -47,8 +47,13 @@ class ColumnEvaluator:
         if not any(isinstance(env[name], Column) for name in expr.free):
             return closures.closure(expr)(env)
         match expr:
+            case core.Op(name="len", operands=(core.Op(name="unique", operands=(items,)) as unique,)):
+                cells = self.value(items, env, size)  # the lists would have many lengths, so they are not made
+                return kinds_in(cells, size) or self.operated(
+                    "len", [self.operated("unique", [cells], size, unique)], size, expr
+                )
             case core.Op(name=name, operands=operands):
-                return _operated(name, [self.value(operand, env, size) for operand in operands], size, expr)
+                return self.operated(name, [self.value(operand, env, size) for operand in operands], size, expr)
             case core.If():
                 return self.conditional(expr, env, size)
             case core.Let(name=name, value=value, body=body):
@@ -60,7 +65,19 @@ class ColumnEvaluator:
                 parts, places = zip(*self.returned(expr, env, size))
                 return _gathered(list(parts), list(places), size)
         names, closure = sorted(expr.free), closures.closure(expr)
-        return _by_values(lambda *values: closure(dict(zip(names, values))), [env[name] for name in names], size)
+        return self.by_values(lambda *values: closure(dict(zip(names, values))), [env[name] for name in names], size)
+
+    def operated(self, name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
+        try:
+            row = OPERATIONS[name]
+            form = BULK.get(row) if any(isinstance(x, Column) for x in operands) else None
+            in_bulk = form and form(name, operands, size)
+            return in_bulk[0] if in_bulk else self.by_values(row.run, operands, size)
+        except OddlyError as error:
+            raise error.at(expr.span) from None
+
+    def by_values(self, function: Callable[..., Value], given: Sequence[Cells], size: int) -> Cells:
+        return _by_values(function, given, size)
 
     def conditional(self, expr: core.If, env: Env, size: int) -> Cells:
         mask = mask_of(self.value(expr.condition, env, size), expr.condition, size)
@@ -94,7 +111,7 @@ class ColumnEvaluator:
             elif expr.gather == "items":
                 results.append(self.value(expr.body, env, size))
             else:
-                total = _operated("+", [total, self.value(expr.body, env, size)], size, expr)
+                total = self.operated("+", [total, self.value(expr.body, env, size)], size, expr)
         return columns.record_of(results) if expr.gather == "items" else total
 
 
@@ -109,16 +126,6 @@ def _may_be_unset(cells: Cells) -> bool:
 
 def _cannot_fail(expr: Expr) -> bool:
     return isinstance(expr, Const) or (isinstance(expr, Var) and not expr.unsure)
-
-
-def _operated(name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
-    try:
-        row = OPERATIONS[name]
-        form = BULK.get(row) if any(isinstance(x, Column) for x in operands) else None
-        in_bulk = form and form(name, operands, size)
-        return in_bulk[0] if in_bulk else _by_values(row.run, operands, size)
-    except OddlyError as error:
-        raise error.at(expr.span) from None
 
 
 def inputs_of(given: Sequence[Cells], size: int) -> tuple[list[State], Array]:

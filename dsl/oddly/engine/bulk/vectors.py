@@ -5,6 +5,7 @@ to agree with the scalar form.
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from oddly.values.operations import EXTREMES, OPERATIONS, Forms
 from oddly.values.value import Value, identity
 
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod}
+FEW_ITEMS = 16  # which are sorted a column at a time
 # `None` is a value of the language too, so results come wrapped.
 Found = tuple[Cells] | None
 
@@ -153,8 +155,26 @@ def _of_row(name: str, operands: Sequence[Cells], size: int) -> Found:
             hits = np.stack([np.broadcast_to(raw(test[0]), size) for test in tests if test])
             return (Wholes(hits.argmax(axis=0).astype(np.int32)),) if hits.any(axis=0).all() else None
         case ("sorted" | "multiset",) if all(map(is_whole, items)):
-            return (Row([Wholes(array) for array in np.sort([np.broadcast_to(raw(x), size) for x in items], axis=0)]),)
+            return (Row([Wholes(array) for array in in_order(items, size)]),)
     return None
+
+
+def in_order(wholes: Sequence[Cells], size: int) -> Any:
+    """The result has an array for each of the columns, with the smallest number of each row in the first."""
+    arrays = [np.broadcast_to(raw(x), size).astype(np.int32, copy=False) for x in wholes]
+    if len(arrays) > FEW_ITEMS:
+        return np.sort(arrays, axis=0)
+    for turn in range(len(arrays)):  # neighbours are put in order, from even and from odd places in turn
+        for n in range(turn % 2, len(arrays) - 1, 2):
+            arrays[n : n + 2] = np.minimum(*arrays[n : n + 2]), np.maximum(*arrays[n : n + 2])
+    return arrays
+
+
+def kinds_in(cells: Cells, size: int) -> Wholes | None:
+    """The result has the number of different items in each list, or is `None` unless they are whole numbers."""
+    if not (isinstance(cells, Row) and (items := _items(cells)) and all(map(is_whole, items))):
+        return None
+    return Wholes(sum((a != b for a, b in pairwise(in_order(items, size))), np.ones(size, np.int32)))
 
 
 @BULK.of("item", "with item")

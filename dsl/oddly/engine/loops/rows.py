@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable
 
 from oddly.base import THRESHOLDS, LimitError, OddlyError, cached, derived
 from oddly.engine import closures
 from oddly.engine.states import Env, Position, State
 from oddly.engine.steps import NEVER, PASS, CompiledStep, Routine
-from oddly.engine.translator import Translator, store
+from oddly.engine.translator import Translator, attempted
 from oddly.exact.law import Lost
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Resume
@@ -17,17 +16,6 @@ from oddly.ir.nodes import RANDOM, Const
 from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise
 from oddly.values.value import Value
-
-COMPILED = """
-def run(values):
-    VARIABLES = values
-    try:
-        BODY
-    except LimitError:
-        raise
-    except (OddlyError, Split, Unusual):
-        pass
-"""
 
 
 class TallyBody:
@@ -80,14 +68,13 @@ class TallyBody:
         loop or fails, which is left to the interpreter.
         """
         translator = Translator(closures.closure)
-        state = ast.Tuple([ast.Name(translator.local(name), ast.Load()) for name in self.names], ast.Load())
-        at_end = ast.Compare(ast.Name("at", ast.Load()), [ast.Eq()], [ast.Constant(self.end)])
         body = [
-            store("at", ast.Constant(self.step.next)),
-            *translator.statements(self.routine.graph, self.inside, lambda _: []),
-            ast.If(at_end, [ast.Return(state)], []),
+            f"[{translator.listed((*self.names, self.step.name))}] = values",
+            f"at = {self.step.next}",
+            *translator.statements(self.routine.graph, self.inside, self.step.next),
+            f"if at == {self.end}: return ({translator.listed(self.names)})",
         ]
-        return translator.function(COMPILED, body, (*self.names, self.step.name))
+        return translator.function("values", attempted(body))
 
     def trimmed(self, reached: Position | Lost | None) -> Position | Lost | None:
         """After the last row, the variables that only later rows would read are dropped."""

@@ -14,11 +14,14 @@ from oddly.analysis.visibility import refuse_hidden_cards
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, reworded
 from oddly.engine.queries.answers import Picture, as_map, together
+from oddly.engine.queries.estimates import estimate
 from oddly.engine.queries.long_run import long_run
+from oddly.engine.queries.offers import offering
 from oddly.engine.queries.outcomes import certain, law_of
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.subjects import MOMENTS, OF_DATA, refuse_collection, refuse_rolled_lists
 from oddly.engine.queries.symbols import formula_answer, whole_value
+from oddly.engine.queries.tables import read_csv
 from oddly.engine.recalls import recalling
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.run import current
@@ -32,9 +35,11 @@ from oddly.ir.graph import Graph
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
 from oddly.lower.experiments import graph_of
+from oddly.lower.forms import ESTIMATES
 from oddly.optimise.passes.inlining import inline_decisions
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.coercion import truth
+from oddly.values.estimates import refuse_as_outcomes
 from oddly.values.roots import square_root
 from oddly.values.value import Value
 from oddly.values.value import kind as kind_of
@@ -81,12 +86,11 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
     samples = run.samples
     cycle, run.cycle = run.cycle, None  # its subject is no part of any cycle being solved
     try:
-        if isinstance(query, core.Played):
-            value = recalling(partial(_played, query, env))
-        elif isinstance(query, core.LongRun):
-            value = recalling(partial(long_run, query, env))
+        if isinstance(query, core.Query):
+            solve = partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)])
         else:
-            value = recalling(partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)]))
+            solve = partial(_played, query, env) if isinstance(query, core.Played) else partial(long_run, query, env)
+        value = offering(partial(recalling, solve), query, env)
     except OddlyError as error:
         if isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
             error.hint = reworded(error, {BOUND_IT_OR_DIGITS: BOUND_IT})
@@ -118,8 +122,12 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     if kind == "sample":
         if not subject.effects & RANDOM and not is_chancy(subject):
             refuse_collection(query, certain(law_of(subject, query.model, env)))
-        current().samples += settings[1] is None
         return sample(graph_of(subject, query.model), env, *settings)
+    if kind in ESTIMATES.values():
+        return estimate(graph_of(subject, query.model), env, *settings, is_chance=kind == ESTIMATES["P"])
+    if kind == "read_csv":
+        current().memo.reads_files = True
+        return read_csv(query.span.source, *settings)
     if kind in ("best", "least"):
         game = partial(_game, env=env, aim=-1 if kind == "least" else 1, only_value=True)
         return _solved(graph_of(subject, query.model), env, "value", lambda graph: game(graph).value)
@@ -152,6 +160,8 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
         refuse_collection(query, value)
     elif kind in ("median", "quantile"):
         refuse_rolled_lists(query, law, outcomes)
+    if subject.effects & ASKS and isinstance(law, Table):
+        refuse_as_outcomes(law.weights)
     return as_map(law, outcomes) if kind == "dist" else SUMMARIES[kind](law, *settings)
 
 

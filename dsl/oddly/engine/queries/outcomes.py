@@ -7,18 +7,21 @@ from oddly.base import THRESHOLDS, LimitError, budget, setting
 from oddly.base.limits import OVERFLOW
 from oddly.engine import laws
 from oddly.engine.graphs import law_of_graph
+from oddly.engine.queries.offers import offering
 from oddly.engine.queries.probes import Allowance, probe
 from oddly.engine.recalls import recalling
 from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
 from oddly.exact import summaries
 from oddly.exact.law import Law, Lost, Table
+from oddly.ir.core import Query
 from oddly.ir.graph import Graph
 from oddly.ir.model import Model
 from oddly.ir.nodes import DECIDES, Expr, is_chancy
 from oddly.lint.findings import Slip
 from oddly.lower.experiments import graph_of
 from oddly.values.bounds import PRECISION, precision
+from oddly.values.estimates import refuse_as_outcomes
 from oddly.values.value import Value
 
 
@@ -61,7 +64,8 @@ def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
     try:
         if not is_chancy(subject):
             return certain(law_of(subject, model, env))
-        return recalling(lambda: _possible(summaries.finished(law_of(subject, model, env))))
+        solve = partial(recalling, lambda: _possible(summaries.finished(law_of(subject, model, env))))
+        return offering(solve, Query(subject.span, "dist", subject, (), model), env)
     except OverflowError:  # further out, its place is no longer known
         raise LimitError(OVERFLOW, span=subject.span) from None
 
@@ -69,6 +73,7 @@ def outcome_of(subject: Expr, model: Model, env: Env) -> Value:
 def _possible(table: Table) -> Table:
     """The table is returned as it is, unless every run is discarded or some never end, which are errors."""
     summaries.Conditioned(table)
+    refuse_as_outcomes(table.abstract_values)
     return table
 
 

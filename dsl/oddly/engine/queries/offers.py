@@ -1,0 +1,84 @@
+"""A question that is refused for its size is offered an estimate, wherever a simulation could answer it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oddly.analysis.survey import range_of_result
+from oddly.base import Budget, Diagnostic, LimitError, NotExact, Span, Unsolved, budget, derived, setting
+from oddly.base.advice import THE_LIMIT_IS, advises, hint_of
+from oddly.base.limits import RUNNING
+from oddly.base.platform import Interruption
+from oddly.engine.states import Env
+from oddly.ir import core
+from oddly.ir.nodes import DECIDES, is_chancy
+from oddly.lower.experiments import graph_of
+from oddly.syntax import tree
+from oddly.syntax.parser import node_at
+from oddly.syntax.quotes import operand, quoted
+from oddly.values.assumptions import has_symbols
+from oddly.values.notation import shortened
+from oddly.values.value import Value
+
+TRY_ESTIMATE = "For a simulated answer, write"
+LONGEST_QUOTE = 100
+SIMULATED = ("P", "E", "mean", "dist", "variance", "sd", "covariance", "correlation", "median", "quantile", "mode")
+LIMITS = [f"{THE_LIMIT_IS} `{name}`" for name in ("states", "memory", "seconds")]
+# A single run would meet the limits on these too.
+VALUES = ("This list", "This text", "This power", "This number", "This arithmetic")
+
+
+class Offer(NamedTuple):
+    """The text of the `span` could be replaced by this `code`. That may ask only for the mean of what `is_other`."""
+
+    span: Span
+    code: str
+    is_other: bool
+
+
+# The innermost question that an error leaves decides what is offered, if anything, and leaves one entry here.
+offers: Callable[[Diagnostic], list[Offer | None]] = derived(lambda error: [])
+
+
+def offering(solve: Callable[[], Value], query: core.Query | core.Played | core.LongRun, env: Env) -> Value:
+    """The result is what `solve` gives for the query. If that is refused, the hint says how to estimate it."""
+    try:
+        try:
+            return solve()
+        except Interruption:  # the watchdog would give its reason further out, where the question is no longer known
+            budget().need_to_go_on()
+            raise
+    except (LimitError, Unsolved) as error:
+        if not offers(error):
+            is_offered = isinstance(query, core.Query) and _is_for_size(error) and _can_be_simulated(query)
+            offers(error).append(_offer(error, query, env) if isinstance(query, core.Query) and is_offered else None)
+        raise
+
+
+def _is_for_size(error: Diagnostic) -> bool:
+    if isinstance(error, NotExact | Unsolved) or error.message.startswith(("A probability", "This loop")):
+        return True
+    return advises(error, *LIMITS) and not error.message.startswith(VALUES)
+
+
+def _can_be_simulated(query: core.Query) -> bool:
+    is_own = query.kind in SIMULATED and not query.span.source.library
+    return is_own and is_chancy(query.subject) and not query.subject.effects & DECIDES and not has_symbols()
+
+
+def _offer(error: Diagnostic, query: core.Query, env: Env) -> Offer | None:
+    """The hint gets its sentence. There is no offer if the person must first say what they want to know."""
+    subject = query.subject.parts[0] if query.kind in ("covariance", "correlation") else query.subject
+    with setting(RUNNING, Budget()):  # the program's own may have run out
+        held, node = range_of_result(graph_of(subject, query.model), env), node_at(subject.span, tree.Node)
+    name = "P" if query.kind == "P" or (held.kinds == {"truth"} and query.kind == "dist") else "E"
+    is_other = query.kind not in ("P", "E", "mean") and name != "P"
+    if is_other and held.nouns.isdisjoint(("number", "map")) and node:
+        error.hint = hint_of(
+            error.hint, f"{TRY_ESTIMATE} `estimate(P({shortened(operand(node), LONGEST_QUOTE)} == ...))`."
+        )
+        return None
+    code = f"estimate({name}({shortened(quoted(subject.span), LONGEST_QUOTE)}))"
+    more = " for the mean, or `estimate(P(...))` for a chance" * is_other
+    error.hint = hint_of(error.hint, f"{TRY_ESTIMATE} `{code}`{more}.")
+    inner = query.span.text if query.kind in ("P", "E", "mean") else f"{name}({subject.span.text})"
+    return Offer(query.span, f"estimate({inner})", is_other)

@@ -1,0 +1,2 @@
+def read_csv(*a):
+    pass

@@ -1,0 +1,74 @@
+"""A pilot makes the first runs of a simulation, which need no translating, and counts the work that they take.
+
+The unit of work is one part of an expression, worked out once. A die and an item of a list count as one each.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from oddly.engine.closures import Code, value_of_call
+from oddly.engine.simulation.samplers import Sampler
+from oddly.engine.simulation.translations import HotSampler
+from oddly.engine.states import Env, State
+from oddly.exact.law import Law
+from oddly.ir import core
+from oddly.ir.graph import Function, Graph, Head
+from oddly.ir.nodes import RANDOM, Const, Expr, Var
+from oddly.optimise.passes.pipeline import body_of
+from oddly.values.value import Map, Value
+
+WORK_OF_A_CALL, WORK_OF_A_FRACTION, WORK_OF_AN_ENTRY = 5, 80, 15
+WORK_OF_A_CLOSURE = 30  # for the forms that are not translated
+
+
+class Pilot(Sampler):
+    """`steps` counts what the clock of the `hot` sampler would: the calls that roll, and the rounds of loops."""
+
+    def __init__(self, hot: HotSampler) -> None:
+        super().__init__(hot.variates)
+        self.hurried, self.work, self.steps = hot.run_from, 0, 0
+
+    def compiled(self, expr: Expr) -> Code:
+        code = super().compiled(expr)
+        is_search = isinstance(expr, core.Op) and "list" in expr.operation.takes and expr.name != "slice"
+        searched = [part.name for part in expr.parts if isinstance(part, Var) and is_search]
+        is_made = not (isinstance(expr, Const | Var | core.Call | core.If | core.Let) or core.is_op(expr, "item"))
+        own = 1 if isinstance(expr, Const | Var | core.Op | core.If | core.Let | core.Roll) else WORK_OF_A_CLOSURE
+
+        def metered(env: Env) -> Value:
+            value = code(env)
+            self.work += own + (_work_on(value) if is_made else 0)
+            for name in searched:
+                self.work += _work_on(env[name])
+            return value
+
+        return metered
+
+    def face(self, die: Law) -> Value:
+        self.work += WORK_OF_A_CALL
+        return super().face(die)
+
+    def faces(self, die: Law, count: int) -> list[Value]:
+        self.work += count
+        return super().faces(die, count)
+
+    def run(self, graph: Graph, env: Env) -> Value:
+        self.work, self.steps = self.work + WORK_OF_A_CALL, self.steps + 1
+        return super().run(graph, env)
+
+    def caller(self, function: Function) -> Callable[[Function, State], Value]:
+        return self.call if function.effects & RANDOM else self.certain
+
+    def certain(self, function: Function, arguments: State) -> Value:
+        """A function without chance is left to the engine, and is taken to go once over its arguments."""
+        graph = body_of(function)
+        loops = Head in map(type, graph.code) or core.Each in map(type, graph.nodes)
+        rounds = sum(len(x) for x in arguments if type(x) in (tuple, Map)) if loops else 0
+        self.work, self.steps = self.work + len(graph.nodes) * (1 + rounds), self.steps + 1 + rounds
+        return value_of_call(function, arguments)
+
+
+def _work_on(value: Value) -> int:
+    if type(value) is tuple:
+        return len(value)
+    return WORK_OF_AN_ENTRY * len(value) if type(value) is Map else WORK_OF_A_FRACTION * (type(value) is Fraction)

@@ -1,0 +1,243 @@
+"""A program that rolls is translated into Python functions here, one for each of its own.
+
+A translation serves one simulation, so its dice are constants: each roll is the `next` of a stream. A function is
+translated when it is first called, and once for each set of constants that it is given. So the checks that the library
+makes of its arguments, and the arithmetic on them, are mostly done just once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from itertools import chain, islice, repeat
+
+from oddly.base import OddlyError, Span, budget
+from oddly.engine import closures
+from oddly.engine.closures import Code, in_ticks
+from oddly.engine.quick_forms import is_flat
+from oddly.engine.runner import ONE_RUN, Discarded, added, rows_left
+from oddly.engine.simulation.samplers import Sampler
+from oddly.engine.states import Env, State, picker
+from oddly.engine.steps import fail
+from oddly.engine.translator import DEEPEST, Lines, Translator, blamed, indented, is_slight
+from oddly.exact.variates import BYTE, Variates
+from oddly.ir import core
+from oddly.ir.graph import Fail, Graph, Reject, Resume, Tally
+from oddly.ir.nodes import ASKS, RANDOM, Expr, Var
+from oddly.optimise.passes.pipeline import body_of
+from oddly.values import coercion
+from oddly.values.sizes import LONG_LIST, collected, need_length
+from oddly.values.value import ATOMS, FALSE, TRUE, UNSET, Value
+
+STEPS_AT_ONCE = 256
+KEPT_CALLS = 4096  # of each function without chance
+MOST_VERSIONS = 200  # of functions, after which their arguments are no longer taken as constants
+Known = tuple[tuple[str, Value], ...]
+Compiled = Callable[..., Value]
+TRANSLATED = (core.Op, core.If, core.Let, core.Each, core.Call, core.Repeat, core.Given)
+
+
+class HotSampler(Sampler):
+    """Every call and every round of a loop takes a step of the `clock`, which ticks the budget as it goes."""
+
+    def __init__(self, variates: Variates) -> None:
+        super().__init__(variates)
+        self.steps = self.begun = 0  # so far, and when the latest run began
+        self.clock = chain.from_iterable(iter(self.more_steps, None))
+        self.function = cache(self.translated)
+
+    def more_steps(self) -> Iterator[None]:
+        self.steps += STEPS_AT_ONCE
+        budget().tick()
+        budget().need_states(self.steps - self.begun - STEPS_AT_ONCE, ONE_RUN, "steps")
+        return repeat(None, STEPS_AT_ONCE)
+
+    def translated(self, graph: Graph, start: int, names: tuple[str, ...], known: Known, call: Span | None) -> Compiled:
+        """The result runs the graph from `start`, given the variables `names`. Its errors may point at the `call`."""
+        translator = ChanceTranslator(self, dict(known))
+        unset = [f"{translator.local(x)} = {translator.constant(UNSET)}" for x in graph.live[start] if x not in names]
+        rounds = translator.statements(graph, set(graph.places), start)
+        body = ["try:", *indented([f"for _ in {translator.constant(self.clock)}:", *indented(rounds)])]
+        blame = f"except OddlyError as error: raise error.at({translator.constant(call)}) from None"
+        return translator.function(translator.listed(names), [*unset, f"at = {start}", *body, blame])
+
+    def run_from(self, place: int, graph: Graph, env: Env) -> Value:
+        names = tuple(name for name in (*graph.live[place], *map(rows_left, range(place))) if name in env)
+        return self.function(graph, place, names, (), None)(*[env[name] for name in names])
+
+    def outcomes(self, run: Compiled, inputs: Iterator[State]) -> list[Value]:
+        """The result has the outcome of a run for each of the inputs, or `Discarded` in its place."""
+        outcomes = []
+        for given in inputs:
+            self.begun = self.steps
+            try:
+                outcomes.append(run(*given))
+            except Discarded:
+                outcomes.append(Discarded)
+        return outcomes
+
+    def compiled(self, expr: Expr) -> Code:
+        """The parts of a form that is left to the runner are translated in their turn."""
+        if not isinstance(expr, TRANSLATED):
+            return super().compiled(expr)
+        translator, pick = ChanceTranslator(self, {}), picker(names := tuple(sorted(expr.free)))
+        function = translator.function(translator.listed(names), [f"return {translator.value(expr)}"])
+        return lambda env: function(*pick(env))
+
+
+class ChanceTranslator(Translator):
+    """This translator has forms for rolls. The variables that are `known` have the same values in every run."""
+
+    def __init__(self, sampler: HotSampler, known: Env) -> None:
+        super().__init__(sampler.closure)
+        self.sampler, self.known = sampler, known
+
+    def jump(self, graph: Graph, place: int) -> Lines:
+        instruction = graph.code[place]
+        if isinstance(instruction, Fail):
+            return [self.call(partial(fail, instruction), self.value(instruction.value))]
+        if isinstance(instruction, Reject):
+            return [self.call(_discard)]
+        if not isinstance(instruction, Tally | Resume):
+            return super().jump(graph, place)
+        tally = graph.code[place := instruction.targets[0] if isinstance(instruction, Resume) else place]
+        assert isinstance(tally, Tally)
+        rows, (body, after) = self.local(rows_left(place)), tally.targets
+        first = [f"{rows} = {self.value(tally.value)}"] if tally is instruction else []
+        onward = f"{self.local(tally.name)}, {rows}, at = {rows}[0], {rows}[1:], {body}"
+        return [*first, f"if {rows}: {onward}", f"else: at = {after}", "continue"]
+
+    def fixed(self, expr: Expr) -> State:
+        """The result has the expression's value if that is the same in every run and cannot fail, and is else empty."""
+        if expr.free <= self.known.keys() and not expr.effects & (RANDOM | ASKS):
+            # A call might never end, where no run would make it.
+            is_brief = isinstance(expr, core.Recipe) or not any(isinstance(x, core.Call) for x in expr.walk())
+            with suppress(OddlyError):
+                return (closures.closure(expr)(dict(self.known)),) if is_brief else ()
+        return ()
+
+    def test(self, expr: Expr, depth: int = 0) -> str:
+        for holds in self.fixed(expr):
+            if holds is TRUE or holds is FALSE:
+                return str(holds is TRUE)
+        return super().test(expr, depth)
+
+    def value(self, expr: Expr, depth: int = 0) -> str:
+        for value in self.fixed(expr):
+            return self.constant(value)
+        match expr:
+            case _ if depth >= DEEPEST:
+                pass
+            case core.FaceDown(rolls=rolls):
+                return self.value(rolls, depth)
+            case core.Given(condition=condition, value=value):
+                return (
+                    f"({self.value(value, depth + 1)} if {self.test(condition, depth + 1)} else {self.call(_discard)})"
+                )
+            case core.Each():
+                return self.each(expr, depth + 2)
+            case core.Repeat(count=count, body=body):
+                rounds = self.call(blamed(_repeats, expr.span), self.value(count, depth + 2))
+                return self.gathered(_listed, expr, rounds, object(), self.value(body, depth + 2))
+            case core.Mention(name=name) if name in self.known:
+                return self.inner(self.known[name].code, self.known[name].env(), depth + 1)
+            case core.Deal():
+                return self.call(blamed(self.sampler.hand, expr.span), *[self.value(x, depth + 1) for x in expr.parts])
+            case core.Roll() if code := self.roll(expr, depth + 1):
+                return code
+        return super().value(expr, depth)
+
+    def inner(self, expr: Expr, known: Env, depth: int) -> str:
+        """The result is code for an expression from another function, all of whose variables are known."""
+        outer, self.known = self.known, known
+        code, self.known = self.value(expr, depth), outer
+        return code
+
+    def each(self, expr: core.Each, depth: int) -> str:
+        items = self.call(blamed(_items, expr.span), self.value(expr.items, depth))
+        if expr.gather in ("any", "all"):
+            counted = self.value(core.Op(expr.span, "counted", (expr.body,)), depth)
+            loop = f"{expr.gather}({counted} for {self.local(expr.name)} in {self.local(listed := object())})"
+            return f"(TRUE if {self.named(listed, items)} and {loop} else FALSE)"
+        gather = {"items": _listed, "lists": _joined, "sum": added}[expr.gather]
+        return self.gathered(gather, expr, items, expr.name, self.value(expr.body, depth))
+
+    def gathered(self, gather: Compiled, expr: Expr, items: str, name: object, body: str) -> str:
+        """The items get a name first, as Python lets nothing be assigned in what a comprehension goes through."""
+        loop = f"[{body} for {self.local(name)} in {self.local(listed := object())}]"
+        return f"({self.named(listed, items)} and {self.call(blamed(gather, expr.span), loop)})"
+
+    def roll(self, expr: core.Roll, depth: int) -> str | None:
+        """The result is code for a dice term that keeps all its dice, or `None` if the runner must roll it."""
+        counts, *others = map(self.fixed, expr.parts)
+        if not (counts and type(count := counts[0]) is int and 0 < count <= LONG_LIST and expr.only_rerolls):
+            return None
+        if not all(others):
+            is_one = count == 1 and not expr.suffixes
+            return self.call(blamed(self.one_die(expr), expr.span), self.value(expr.faces, depth)) if is_one else None
+        try:
+            stream = self.sampler.variates.stream(self.sampler.term(expr, *chain(*others)).die)
+        except OddlyError:  # perhaps no run gets this far
+            return None
+        if count == 1:
+            return f"next({self.constant(stream)})"
+        rolls = self.call(islice, self.constant(stream), str(count))
+        return f"sum({rolls})" if type(others[0][0]) is int else self.call(blamed(added, expr.span), f"[*{rolls}]")
+
+    def one_die(self, expr: core.Roll) -> Compiled:
+        """The result rolls a die whose faces can change from one roll to the next."""
+        sampler, below = self.sampler, self.sampler.variates.below
+
+        def roll(faces: Value) -> Value:
+            if type(faces) is int and 0 < faces <= BYTE:
+                return next(below(faces)) + 1
+            if type(faces) is tuple and 0 < len(faces) <= BYTE and not expr.weighted:
+                return faces[next(below(len(faces)))]
+            return sampler.face(sampler.term(expr, faces).die)
+
+        return roll
+
+    def called(self, call: core.Call, depth: int) -> str:
+        function, sampler = call.function, self.sampler
+        given = dict(zip(function.parameters, call.arguments)) | {x: Var(call.span, x) for x in function.hidden}
+        is_certain = not function.effects & RANDOM
+        if is_certain and (function.recursive or function.effects & ASKS):  # the engine remembers these calls
+            arguments = "".join(f"{self.value(x, depth + 1)}, " for x in given.values())
+            return self.call(blamed(partial(closures.value_of_call, function), call.span), f"({arguments})")
+        graph, known = body_of(function), {}
+        if not function.recursive and sampler.function.cache_info().currsize < MOST_VERSIONS:
+            written = {name for instruction in graph.code for name in instruction.writes}
+            known = {name: value for name, x in given.items() if name not in written for value in self.fixed(x)}
+        names = tuple(name for name in given if name not in known)
+        site = call.span if function.span.source.library else None
+
+        def first_call(*arguments: Value) -> Value:
+            run = sampler.function(graph, graph.start, names, tuple(known.items()), site)
+            self.table[slot] = lru_cache(KEPT_CALLS)(run) if is_certain and not is_slight(function) else run
+            return self.table[slot](*arguments)
+
+        slot = self.constant(first_call)
+        return f"{slot}({', '.join(self.value(given[name], depth + 1) for name in names)})"
+
+
+def _discard() -> None:
+    raise Discarded
+
+
+def _items(xs: Value) -> Iterable[Value]:
+    return xs if type(xs) is tuple and len(xs) < STEPS_AT_ONCE else in_ticks(coercion.items(xs, "What follows `in`"))
+
+
+def _repeats(count: Value) -> Iterable[Value]:
+    need_length(times := coercion.natural(count, "The number of repeats"))
+    return in_ticks(range(times))
+
+
+def _listed(items: list[Value]) -> State:
+    return listed if is_flat(listed := tuple(items), ATOMS) else collected(items)
+
+
+def _joined(lists: list[Value]) -> State:
+    need_length(sum(map(len, lists)))
+    return _listed([*chain(*lists)])
