@@ -17,8 +17,7 @@ from oddly.analysis.survey import range_of_result
 from oddly.base import OddlyError, budget
 from oddly.engine.simulation.schedule import FEWEST_RUNS, Simulation
 from oddly.engine.states import Env
-from oddly.exact import summaries
-from oddly.exact.law import BYTES_PER_OUTCOME, Point
+from oddly.exact.law import BYTES_PER_OUTCOME
 from oddly.ir.graph import Graph
 from oddly.values import coercion
 from oddly.values.arithmetic import keys_of_sum
@@ -90,7 +89,6 @@ def _number(x: Value) -> int | Fraction:
     if type(x := as_number(x)) is int:
         return x
     if type(x) not in NUMBERS and not isinstance(x, Root):
-        summaries.mean(Point(x))  # which refuses lists and text in its own words
         coercion.number(x, "For an estimate, each outcome")
     if type(x) is float:
         raise OddlyError(f"A run gave `{brief(x)}`, so the mean is not a number that can be estimated.")

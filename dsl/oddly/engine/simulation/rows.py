@@ -124,7 +124,8 @@ class RowSampler(BatchInterpreter):
         tally, body = graph.code[place], _tallies(graph)[place]
         assert isinstance(tally, Tally)
         stops = {p for p in graph.places if p not in body or isinstance(graph.code[p], Resume)}
-        names = graph.live[place]
+        first, after = (set(graph.live[target]) for target in tally.targets)
+        names = sorted(first - {tally.name} | after)
         simple, batches = self.with_parts(tally.value, batch)
         for rolled in batches:
             waiting, ended = [_numbered({name: rolled.env[name] for name in names}, rolled.size)], []
