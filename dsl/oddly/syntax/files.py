@@ -3,13 +3,16 @@
 import codecs
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 
-from oddly.base import OddlyError, Source, budget, over_limit
+from oddly.base import OddlyError, Source, budget, did_you_mean, over_limit
 
 LANGUAGES = ODDLY, ANYDICE = "oddly", "anydice"
 FOLDERS: ContextVar[Sequence[str]] = ContextVar("folders", default=())  # those that the running program may read
+# On the page, these texts stand in for files of the same names.
+DROPPED: ContextVar[Mapping[str, str] | None] = ContextVar("dropped", default=None)
+KINDS = {".odds": "a program", ".anydice": "a program", ".csv": "a CSV file"}
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -52,10 +55,19 @@ def read_program(path: str | os.PathLike[str]) -> Source:
     return Source(plain_lines(decode(data, str(path))[0]), str(path))
 
 
+def read_table(name: str, user: Source) -> str:
+    """The result is the text of the CSV file that the program `user` names."""
+    if (dropped := DROPPED.get()) is None:
+        return read_program(find_program(name, user, FOLDERS.get(), ".csv")).text
+    if name not in dropped:
+        raise OddlyError(f"The page has no file {name!r}.", did_you_mean(name, dropped) or "Drop it on the page.")
+    return dropped[name]
+
+
 def find_program(name: str, user: Source, folders: Sequence[str], ending: str = ".odds") -> str:
     """The result is the real path of the file that `user` names, beside it or in the `folders`, and never outside them.
 
-    An error would quote the file, so it must have the `ending` of a program, also once links have been followed.
+    An error would quote the file, so it must have this `ending`, also once links have been followed.
     """
     if not folders:
         hint = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
@@ -69,7 +81,7 @@ def find_program(name: str, user: Source, folders: Sequence[str], ending: str = 
     if not allowed:
         raise OddlyError(f"{name!r} is outside the folders that this program may read.", "Move the file beside it.")
     if not (programs := [place for place in allowed if place.lower().endswith(ending)]):
-        raise OddlyError(f"{name!r} is not a program.", f"Only a file whose name ends in `{ending}` can be read.")
+        raise OddlyError(f"{name!r} is not {KINDS[ending]}.", f"Only a file whose name ends in `{ending}` can be read.")
     for place in programs:
         if os.path.isfile(place):
             return place

@@ -21,7 +21,6 @@ from oddly.engine.queries.outcomes import certain, law_of
 from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.subjects import MOMENTS, OF_DATA, refuse_collection, refuse_rolled_lists
 from oddly.engine.queries.symbols import formula_answer, whole_value
-from oddly.engine.queries.tables import read_csv
 from oddly.engine.recalls import recalling
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.run import current
@@ -126,6 +125,8 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     if kind in ESTIMATES.values():
         return estimate(graph_of(subject, query.model), env, *settings, is_chance=kind == ESTIMATES["P"])
     if kind == "read_csv":
+        from oddly.syntax.sheets import read_csv
+
         current().memo.reads_files = True
         return read_csv(query.span.source, *settings)
     if kind in ("best", "least"):

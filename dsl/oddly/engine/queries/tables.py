@@ -1,2 +1,0 @@
-def read_csv(*a):
-    pass
