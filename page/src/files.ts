@@ -1,25 +1,43 @@
-// Programs are opened and saved here, and results are downloaded.
+// Programs and CSV files are opened here, programs are saved, and results are downloaded.
 
 import { fromBase64, toBase64 } from "./base64";
+import type { Editor } from "./editor/editor";
 import { notice } from "./notices";
 import type { Backend, Failure, Format, Run } from "./protocol";
 import { titleOf } from "./work";
-import { begin, fileName, work } from "./workspace";
+import { begin, change, fileName, work } from "./workspace";
 
 const LONGEST_FILE = 20_000_000;
 const TYPES = { csv: "text/csv", svg: "image/svg+xml", png: "image/png", html: "text/html" };
 
-export async function openFile(backend: Backend, file: File): Promise<void> {
+/** Programs are opened first, so that any CSV files go with the last of them. */
+export async function openFiles(backend: Backend, editor: Editor, files: Iterable<File>): Promise<void> {
+  const inTurn = [...files].sort((a, b) => Number(isTable(a)) - Number(isTable(b)));
+  for (const file of inTurn) await openFile(backend, editor, file);
+}
+
+function isTable(file: File): boolean {
+  return /\.csv$/i.test(file.name);
+}
+
+async function openFile(backend: Backend, editor: Editor, file: File): Promise<void> {
+  if (/\.(xlsx?|ods|numbers)$/i.test(file.name)) {
+    notice.value = `${file.name} is a workbook. Save its sheet as CSV, and open that.`;
+    return;
+  }
   if (file.size > LONGEST_FILE) {
-    notice.value = `${file.name} is too long to be a program.`;
+    notice.value = `${file.name} is too long to open.`;
     return;
   }
   const data = toBase64(new Uint8Array(await file.arrayBuffer()));
   // Oddly reads it, so that a file means the same here as on the command line.
   const reply = await backend.ask("text", { name: file.name, data }).catch(() => null);
   const anydice = /\.anydice$/i.test(file.name) || (work.value.anydice && !/\.odds$/i.test(file.name));
-  if (reply && !reply.error) begin(reply.text, anydice, file.name);
-  else complain(reply);
+  if (!reply || reply.error) complain(reply);
+  else if (isTable(file)) {
+    editor.readTable(file.name);
+    change({ tables: { ...work.value.tables, [file.name]: reply.text } });
+  } else begin(reply.text, anydice, file.name);
 }
 
 export function saveProgram(): void {

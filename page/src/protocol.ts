@@ -13,6 +13,8 @@ export interface Work {
   anydice: boolean;
   /** These digits are for AnyDice, which has no way to ask for them in a program. */
   digits: number | null;
+  /** The texts of CSV files are kept under their names, for `read_csv`. */
+  tables: Record<string, string> | null;
 }
 
 /** Requests with the same `run` are about the same results, samples included. */
@@ -62,6 +64,8 @@ export interface Problem {
   place: (Place & { line: number }) | null;
   digits: number | null;
   isAnyDice: boolean;
+  /** This code would simulate the question at its place, or only a mean if it `isOther`. */
+  estimate: (Place & { code: string; isOther: boolean }) | null;
 }
 
 export interface Progress {

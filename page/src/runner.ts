@@ -37,11 +37,11 @@ export class Runner {
   private timer = 0;
 
   constructor(private readonly backend: Backend) {
-    let [opening, { program, anydice }] = [0, work.peek()];
+    let [opening, { program, tables, anydice }] = [0, work.peek()];
     effect(() => {
       const isOpened = openings.value !== opening || (opening && work.value.anydice !== anydice);
-      const isEdited = work.value.program !== program;
-      [opening, { program, anydice }] = [openings.value, work.value];
+      const isEdited = work.value.program !== program || work.value.tables !== tables;
+      [opening, { program, tables, anydice }] = [openings.value, work.value];
       untracked(() => (isOpened ? this.begin() : opening && this.follow(isEdited)));
     });
   }

@@ -45,7 +45,7 @@ async function refusal(response: Response): Promise<Failure> {
     response.status === 413
       ? ["This is too long for the server to take.", "`oddly serve --max-source` sets the limit."]
       : [`The server refused: ${await response.text()}`, ""];
-  return { error: { message, hint, place: null, digits: null, isAnyDice: false }, warnings: [] };
+  return { error: { message, hint, place: null, digits: null, isAnyDice: false, estimate: null }, warnings: [] };
 }
 
 async function exchange<T>(request: object, { signal, onNote }: Listener): Promise<T | Failure> {

@@ -5,7 +5,7 @@ import { FORMS, TAILS, type Work } from "./protocol";
 const MOST_DIGITS = 10_000;
 
 export function workOn(program: string): Work {
-  return { program, form: null, tail: null, full: false, together: false, anydice: false, digits: null };
+  return { program, form: null, tail: null, full: false, together: false, anydice: false, digits: null, tables: null };
 }
 
 /** Reading work throws if it has no program. A setting that is missing or unknown is the usual one. */
@@ -19,7 +19,16 @@ export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
     together: data.together === true,
     anydice: data.anydice === true,
     digits: data.anydice === true && areDigits(data.digits) ? data.digits : null,
+    tables: areTables(data.tables) ? data.tables : null,
   };
+}
+
+function areTables(tables: unknown): tables is Record<string, string> {
+  return (
+    tables instanceof Object &&
+    !Array.isArray(tables) &&
+    Object.values(tables).every((text) => typeof text === "string")
+  );
 }
 
 /** Only digits that Oddly accepts are kept, since no edit of the program could mend the error for any other. */

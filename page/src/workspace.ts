@@ -30,7 +30,7 @@ addEventListener("pageshow", secure); // a page that the browser had put by for 
 
 export function change(changes: Partial<Work>): void {
   work.value = { ...work.value, ...changes };
-  if ("program" in changes || (draft && !isBorrowed)) save();
+  if ("program" in changes || "tables" in changes || (draft && !isBorrowed)) save();
   else if (draft) attach({ ...draft, work: work.value }, true);
   clearTimeout(addressTimer);
   addressTimer = setTimeout(updateAddress, ADDRESS_DELAY);

@@ -196,7 +196,13 @@ def test_files_as_people_save_them(encoding):
     assert ask({"ask": "text", "name": "a.odds", "data": data}) == {"text": "# café\nd6\n"}
 
 
+def test_a_run_reads_the_tables_that_it_is_given():
+    for cost in (3, 4):
+        assert table('d(read_csv("a.csv")).cost', tables={"a.csv": f"cost\n{cost}\n9"})[1].startswith(f"{cost} ")
+
+
 def test_no_file_can_be_read():
+    assert "has no file" in run('read_csv("cards.csv")')["error"]["message"]
     assert "may not read files" in run('use "stdlib/pig.odds"')["error"]["message"]
 
 
@@ -217,7 +223,7 @@ def test_the_notation_is_true(command):
 
 WORDS = st.sampled_from(["results", "file", "text", "csv", "png", "d6", "1", "percent", "at most", "\ud800", ""])
 ANYTHING = WORDS | st.none() | st.booleans() | st.integers(-1, 2) | st.lists(WORDS, max_size=1)
-KEYS = ["ask", "program", "run", "form", "tail", "full", "format", "part", "name", "data"]
+KEYS = ["ask", "program", "run", "form", "tail", "full", "format", "part", "name", "data", "tables"]
 
 
 @given(st.sampled_from(["results", "file", "text"]), st.dictionaries(st.sampled_from(KEYS), ANYTHING, max_size=3))

@@ -219,6 +219,35 @@ def test_one_click_tries_digits(visit):
     expect(page.locator(".cm-line").nth(2)).to_have_text(":digits 9")
 
 
+def test_one_click_estimates_what_is_refused(visit):
+    page = visit("# 🎲\nat = 0; while flip() { at += d{-1, 1} }\nP(at == 0)")
+    button(page, "Estimate it").click()
+    expect(page.locator(".answer")).to_contain_text(re.compile(r"5[78]\.\d+% ± "))
+    expect(page.locator(".cm-line").nth(2)).to_have_text("estimate(P(at == 0))")
+
+
+def test_a_dropped_csv_file_is_read_and_stays_with_the_work(visit):
+    def drop(name, text):
+        script = "([name, text]) => { const x = new DataTransfer(); x.items.add(new File([text], name)); return x }"
+        editor(page).dispatch_event("drop", {"dataTransfer": page.evaluate_handle(script, [name, text])})
+
+    page = visit('E(d(read_csv("cards.csv")).cost)')
+    expect(page.locator(".problems")).to_contain_text("Drop it on the page")
+    drop("cards.csv", "\ufeffname;cost\r\nBolt;0,5\r\nWall;2")
+    expect(page.locator(".answer")).to_contain_text("1.25")
+    drop("cards.csv", "cost\n7.75")
+    expect(page.locator(".answer")).to_contain_text("7.75")
+    page.reload()
+    expect(page.locator(".answer")).to_contain_text("7.75")
+    drop("foes.csv", "name\nOgre")
+    expect(page.locator(".cm-line").nth(1)).to_have_text('read_csv("foes.csv")')
+    expect(page.locator(".part").nth(1)).to_contain_text("Ogre")
+    button(page, "Remove cards.csv").click()
+    expect(page.locator(".problems")).to_contain_text("The page has no file 'cards.csv'")
+    drop("cards.xlsx", "PK")
+    expect(page.locator(".banner")).to_contain_text("Save its sheet as CSV")
+
+
 def test_one_click_runs_an_anydice_program_and_the_link_and_the_file_keep_the_language(visit):
     write(page := visit(""), '\\ Two\ncoins \\\nN: 2\noutput Nd2 named "[N] coins"')
     button(page, "Run it as AnyDice").click()

@@ -1,8 +1,10 @@
 """These sentences go into hints. Other code looks for them there, to reword them or to make a button of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from oddly.base.errors import Diagnostic
+from oddly.base.caches import derived
+from oddly.base.errors import Diagnostic, Span
 
 USUAL_DIGITS = 9
 TRY_DIGITS = (
@@ -17,6 +19,18 @@ TRY_ANYDICE = (
 )
 ADD_ELSE = "`a if condition` needs `else b`; a statement needs `{` on the same line."
 THE_LIMIT_IS = "The limit is"  # which begins the sentence that names a limit
+
+
+class Offer(NamedTuple):
+    """The text of the `span` could be replaced by this `code`. That may ask only for the mean of what `is_other`."""
+
+    span: Span
+    code: str
+    is_other: bool
+
+
+# The innermost question that an error leaves decides what is offered, if anything, and leaves one entry here.
+offers: Callable[[Diagnostic], list[Offer | None]] = derived(lambda error: [])
 
 
 def hint_of(*sentences: str | None) -> str | None:

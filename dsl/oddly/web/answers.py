@@ -37,6 +37,7 @@ class PageRequest(NamedTuple):
     together: bool = False
     anydice: bool = False
     digits: int | None = None
+    tables: dict[str, str] | None = None
 
     def ran(self, tell: Tell) -> PageRun:
         def report(progress: Progress) -> None:
@@ -44,7 +45,8 @@ class PageRequest(NamedTuple):
             tell({"progress": progress._asdict() | {"boundsHelp": progress.bounds_help}})
 
         language = ANYDICE if self.anydice else ODDLY
-        return run_of(Job(self.run, self.program, language, self.digits, budget().limits), report)
+        tables = tuple((self.tables or {}).items())
+        return run_of(Job(self.run, self.program, tables, language, self.digits, budget().limits), report)
 
     def style(self, run: PageRun, switch: str = "") -> Style:
         return Style(width=100, full=self.full, digits=run.digits, switch=switch, form=self.form, tail=self.tail)
@@ -80,14 +82,17 @@ def _work(request: Json) -> PageRequest:
     match work := PageRequest._make(
         request.get(key, PageRequest._field_defaults.get(key)) for key in PageRequest._fields
     ):
-        case PageRequest(str(), str(), form, tail, bool(), bool(), bool(), int() | None) if _are_known(form, tail):
+        case PageRequest(str(), str(), form, tail, bool(), bool(), bool(), int() | None, tables) if _are_known(
+            form, tail, tables
+        ):
             # A session would drop a byte-order mark, and every place would be out by one.
             return work._replace(program=re.sub("^\ufeff", " ", work.program))
     raise _unknown()
 
 
-def _are_known(form: object, tail: object) -> bool:
-    return form in (None, *FORMS) and tail in (None, *TAILS)
+def _are_known(form: object, tail: object, tables: object) -> bool:
+    are_texts = tables is None or (type(tables) is dict and all(type(text) is str for text in tables.values()))
+    return form in (None, *FORMS) and tail in (None, *TAILS) and are_texts
 
 
 def _results(work: PageRequest, tell: Tell) -> Json:

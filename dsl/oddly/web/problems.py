@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from oddly.base import Diagnostic, Span
-from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_ANYDICE, TRY_DIGITS, USUAL_DIGITS, advises, reworded
+from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_ANYDICE, TRY_DIGITS, USUAL_DIGITS, advises, offers, reworded
 from oddly.values.notation import printable, shortened
 
 MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
@@ -25,10 +25,12 @@ def _problem(error: Diagnostic) -> dict[str, Any]:
     message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice))
     place = place_of(error.span) if error.span and not error.span.source.library else None
     digits = USUAL_DIGITS if advises(error, TRY_DIGITS, BOUND_IT_OR_DIGITS) else None
+    offer = next(iter(offers(error)), None)
     return {
         "message": message,
         "hint": hint,
         "place": place,
         "digits": digits,
         "isAnyDice": advises(error, TRY_ANYDICE),
+        "estimate": offer and place_of(offer.span) | {"code": offer.code, "isOther": offer.is_other},
     }

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from oddly.api.session import deferred_warnings
 from oddly.api.transcript import Transcript
-from oddly.base import Limits, OddlyError, OddlyWarning, Progress
+from oddly.base import Limits, OddlyError, OddlyWarning, Progress, setting
 from oddly.results.result import Program, Result
+from oddly.syntax.files import DROPPED
 
 REMEMBERED = 4
 
@@ -14,6 +15,7 @@ REMEMBERED = 4
 class Job(NamedTuple):
     name: str
     text: str
+    tables: tuple[tuple[str, str], ...]  # the name and the text of each CSV file
     language: str
     digits: int | None
     limits: Limits
@@ -47,7 +49,7 @@ def run_of(job: Job, progress: Callable[[Progress], None]) -> PageRun:
 def _anew(job: Job, progress: Callable[[Progress], None]) -> PageRun:
     seed, failure = job.name.encode(errors="replace"), None
     session = Transcript(seed, language=job.language, digits=job.digits, limits=job.limits, progress=progress)
-    with deferred_warnings(lambda _: None) as warnings:
+    with deferred_warnings(lambda _: None) as warnings, setting(DROPPED, dict(job.tables)):
         try:
             session.run(job.text)
         except OddlyError as error:

@@ -91,6 +91,18 @@ export class Editor {
     this.view.dispatch({ changes: changes ?? { from: afterComments, insert: `:digits ${digits}\n` } });
   }
 
+  /** A line that reads the CSV file goes at the end, unless the program names that file already. */
+  readTable(name: string): void {
+    const text = this.view.state.doc.toString();
+    if (text.includes(name)) return;
+    const insert = `${/[^\n]$/.test(text) ? "\n" : ""}read_csv(${JSON.stringify(name)})\n`;
+    this.view.dispatch({ changes: { from: text.length, insert }, scrollIntoView: true });
+  }
+
+  replace(place: Place, insert: string): void {
+    this.view.dispatch({ changes: { ...inUnits(work.value.program, place), insert } });
+  }
+
   select(place: Place): void {
     const { from, to } = inUnits(work.value.program, place);
     this.view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });

@@ -8,7 +8,8 @@ const USUAL_DIGITS = 9;
 
 /** Warnings are at their places in the editor. An error is here too, since it stands for the results. */
 export function Problems({ runner, editor }: { runner: Runner; editor: Editor }) {
-  const { error, warnings = [] } = runner.problems.value ?? {};
+  const { program, error, warnings = [] } = runner.problems.value ?? {};
+  const estimate = program === work.value.program && error?.estimate; // an edit would have moved its place
   const digits = error?.digits ?? (runner.boundsHelp.value ? USUAL_DIGITS : null);
   const bounds = digits && (
     <button
@@ -39,6 +40,11 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
             <Prose text={error.hint} />
           </p>
           {bounds}
+          {estimate && (
+            <button type="button" class="primary" onClick={() => editor.replace(estimate, estimate.code)}>
+              {estimate.isOther ? "Estimate its mean" : "Estimate it"}
+            </button>
+          )}
           {error.isAnyDice && (
             <button type="button" class="primary" onClick={() => switchTo(true)}>
               Run it as AnyDice

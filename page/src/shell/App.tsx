@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Prose } from "../Doc";
 import type { Editor } from "../editor/editor";
-import { saveProgram } from "../files";
+import { openFiles, saveProgram } from "../files";
 import type { Backend, Guide } from "../protocol";
 import { Results } from "../results/Results";
 import type { Runner } from "../runner";
@@ -10,6 +10,7 @@ import { Banners } from "./Banners";
 import { Header } from "./Header";
 import { RunBar } from "./RunBar";
 import { Sliders } from "./Sliders";
+import { Tables } from "./Tables";
 
 interface Props {
   backend: Backend;
@@ -27,14 +28,16 @@ export function App({ backend, guide, runner, editor }: Props) {
     if (opening && matchMedia("(pointer: fine)").matches) editor.view.focus();
   }, [editor, opening]);
   useLayoutEffect(() => addEventListener("keydown", (event) => shortcut(event, runner)), [runner]);
+  useLayoutEffect(() => takeDrops((files) => openFiles(backend, editor, files)), [backend, editor]);
   return (
     <>
-      <Header backend={backend} guide={guide} />
+      <Header backend={backend} guide={guide} editor={editor} />
       <Banners />
       <main>
         <section class="desk" aria-label="Editor">
           <div class="editor" ref={frame} />
           <Call editor={editor} />
+          <Tables />
           <Sliders key={opening} editor={editor} />
           <RunBar runner={runner} />
         </section>
@@ -55,6 +58,18 @@ function Call({ editor }: { editor: Editor }) {
       )}
     </p>
   );
+}
+
+/** Files can be dropped anywhere. They are taken before the editor sees them, or it would paste their text. */
+function takeDrops(take: (files: FileList) => void): void {
+  function handle(event: DragEvent) {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") take(event.dataTransfer.files);
+  }
+  addEventListener("dragover", handle, true);
+  addEventListener("drop", handle, true);
 }
 
 function shortcut(event: KeyboardEvent, runner: Runner): void {

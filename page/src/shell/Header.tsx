@@ -1,5 +1,6 @@
 import { useRef, useState } from "preact/hooks";
-import { openFile, saveProgram } from "../files";
+import type { Editor } from "../editor/editor";
+import { openFiles, saveProgram } from "../files";
 import { notice } from "../notices";
 import type { Backend, Guide } from "../protocol";
 import { begin, link, work } from "../workspace";
@@ -9,10 +10,10 @@ import { Examples } from "./Examples";
 import { Reference } from "./Reference";
 import { ThemeButton } from "./ThemeButton";
 
-export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
+export function Header({ backend, guide, editor }: { backend: Backend; guide: Guide; editor: Editor }) {
   const chooser = useRef<HTMLInputElement>(null);
   async function opened(input: HTMLInputElement) {
-    for (const file of input.files ?? []) await openFile(backend, file);
+    await openFiles(backend, editor, input.files ?? []);
     input.value = ""; // so that the same file can be opened again
   }
   return (
@@ -40,7 +41,8 @@ export function Header({ backend, guide }: { backend: Backend; guide: Guide }) {
         </button>
         <input
           type="file"
-          accept=".odds,.anydice,.txt"
+          accept=".odds,.anydice,.txt,.csv"
+          multiple
           hidden
           ref={chooser}
           onChange={(event) => opened(event.currentTarget)}

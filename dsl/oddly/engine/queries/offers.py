@@ -1,11 +1,10 @@
 """A question that is refused for its size is offered an estimate, wherever a simulation could answer it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from oddly.analysis.survey import range_of_result
-from oddly.base import Budget, Diagnostic, LimitError, NotExact, Span, Unsolved, budget, derived, setting
-from oddly.base.advice import THE_LIMIT_IS, advises, hint_of
+from oddly.base import Budget, Diagnostic, LimitError, NotExact, Unsolved, budget, setting
+from oddly.base.advice import THE_LIMIT_IS, Offer, advises, hint_of, offers
 from oddly.base.limits import RUNNING
 from oddly.base.platform import Interruption
 from oddly.engine.states import Env
@@ -25,18 +24,6 @@ SIMULATED = ("P", "E", "mean", "dist", "variance", "sd", "covariance", "correlat
 LIMITS = [f"{THE_LIMIT_IS} `{name}`" for name in ("states", "memory", "seconds")]
 # A single run would meet the limits on these too.
 VALUES = ("This list", "This text", "This power", "This number", "This arithmetic")
-
-
-class Offer(NamedTuple):
-    """The text of the `span` could be replaced by this `code`. That may ask only for the mean of what `is_other`."""
-
-    span: Span
-    code: str
-    is_other: bool
-
-
-# The innermost question that an error leaves decides what is offered, if anything, and leaves one entry here.
-offers: Callable[[Diagnostic], list[Offer | None]] = derived(lambda error: [])
 
 
 def offering(solve: Callable[[], Value], query: core.Query | core.Played | core.LongRun, env: Env) -> Value:
