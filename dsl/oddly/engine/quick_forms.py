@@ -2,12 +2,15 @@
 
 The guards let through only plain values, on which Python and the language agree and nothing can fail. All else goes to
 the operation's row. The operands are `{0}`, `{1}` and so on, and a guard can leave what it has worked out in `found`.
+A guard need not be tried if the range of its operand settles it.
 """
 
+from collections import Counter
 from itertools import chain
 from types import NoneType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from oddly.analysis.ranges import KINDS, Range
 from oddly.values.arithmetic import SMALL
 from oddly.values.sizes import LONG_LIST, SHORT_LIST
 from oddly.values.value import ATOMS, FALSE, NUMBERS, OWN_KEYS, TRUE, Map, Truth, Value
@@ -25,10 +28,17 @@ def is_flat(xs: tuple[Value, ...], kinds: frozenset[object] = OWN_KEYS) -> bool:
     return LISTS.issuperset(map(type, xs)) and sum(map(len, xs)) < LONG_LIST and kinds.issuperset(map(type, chain(*xs)))
 
 
+def replaced(xs: tuple[Value, ...], place: int, item: Value) -> tuple[Value, ...]:
+    items = [*xs]
+    items[place] = item
+    return tuple(items)
+
+
 LISTS, WHOLES = frozenset([tuple]), frozenset([int])
-NAMES: dict[str, object] = {"ATOMS": ATOMS, "NUMBERS": NUMBERS, "OWN_KEYS": OWN_KEYS, "WHOLES": WHOLES, "SMALL": SMALL}
-NAMES |= {"TRUE": TRUE, "FALSE": FALSE, "Truth": Truth, "Map": Map, "is_flat": is_flat}
-NAMES |= {"NoneType": NoneType, "ENDS": WHOLES | {NoneType}}
+NAMES: dict[str, Any] = {"ATOMS": ATOMS, "NUMBERS": NUMBERS, "OWN_KEYS": OWN_KEYS, "WHOLES": WHOLES, "SMALL": SMALL}
+NAMES |= {"TRUE": TRUE, "FALSE": FALSE, "Truth": Truth, "Map": Map, "is_flat": is_flat, "Counter": Counter}
+NAMES |= {"replaced": replaced}
+NAMES |= {"NoneType": NoneType, "ENDS": WHOLES | {NoneType}, "FLAGS": frozenset([Truth])}
 # The forms of these give a Python `bool`.
 TESTS = frozenset(["==", "!=", "<", "<=", ">", ">=", "in", "in range", "not", "truth"])
 
@@ -39,8 +49,42 @@ def _form(code: str, kinds: str, *guards: str) -> Form:
     return Form(code, (*tests, *guards))
 
 
-_WHOLES, _INSIDE = "WHOLES.issuperset(map(type, {0}))", "-len({0}) <= {1} < len({0})"
-_SOUGHT = "is_flat({0})", "is_flat(({1},))"
+def _all_in(kinds: str, xs: str = "{0}") -> str:
+    return f"{kinds}.issuperset(map(type, {xs}))"
+
+
+def _shallow(kinds: str, x: str) -> str:
+    """This guard lets through a value of these kinds, or a short list of such values."""
+    return f"(type({x}) in {kinds} or is_flat(({x},), {kinds}))"
+
+
+def types_in(held: Range) -> set[object]:
+    """The result has the type of each value in the range, with `None` for any that is not plain."""
+    return set(map(TYPES.get, held.kinds))
+
+
+def settled(x: str, held: Range) -> dict[str, bool]:
+    """The result has the guards on the operand `x` that its range decides, with the verdict on each."""
+
+    def is_shallow(held: Range, allowed: frozenset[object]) -> bool:
+        is_short = held.longest < LONG_LIST and types_in(held.items) <= allowed
+        return types_in(held) <= allowed | (LISTS if is_short else set())
+
+    types, verdicts = types_in(held), {}
+    for test, allowed in TYPE_TESTS.items():
+        if types <= allowed or types.isdisjoint(allowed):
+            verdicts[f"type({x}) {test}"] = types <= allowed
+    holds = {_shallow(name, x): is_shallow(held, NAMES[name]) for name in ("ATOMS", "OWN_KEYS")}
+    holds |= {_all_in(name, x): types_in(held.items) <= NAMES[name] for name in ("WHOLES", "FLAGS")}
+    holds |= {f"is_flat({x})": is_shallow(held.items, OWN_KEYS), f"0 <= {x}": held.low >= 0}
+    return verdicts | {guard: True for guard in holds if holds[guard]} if types else {}
+
+
+TYPES = {name: kind for kind, name in (KINDS | {tuple: "list", Map: "map"}).items()}
+TYPE_TESTS = {f"is {kind.__name__}": {kind} for kind in TYPES.values()}
+TYPE_TESTS |= {f"in {name}": set(kinds) for name, kinds in NAMES.items() if type(kinds) is frozenset}
+_WHOLES = _all_in("WHOLES")
+_SOUGHT = "is_flat({0})", _shallow("OWN_KEYS", "{1}")
 # The key is an operation's name and its number of operands. Its forms are tried in order.
 QUICK: dict[tuple[str, int], list[Form]] = {
     ("+", 2): [
@@ -69,12 +113,15 @@ QUICK: dict[tuple[str, int], list[Form]] = {
     ("listed", 1): [_form("{0}", "tuple")],
     ("unpack", 2): [_form("{0}", "tuple", "len({0}) == {1}")],
     ("item", 2): [
-        _form("{0}[{1}]", "tuple int", _INSIDE),
+        _form("{0}[{1}]", "tuple int", "0 <= {1}", "{1} < len({0})"),
+        _form("{0}[{1}]", "tuple int", "{1} < 0", "-{1} <= len({0})"),
         _form("found", "Map OWN_KEYS", "(found := {0}.get({1})) is not None"),
     ],
-    ("with item", 3): [_form("{0}[:{1}] + ({2},) + {0}[{1} + 1:]", "tuple int ATOMS", "0 <= {1} < len({0})")],
+    ("with item", 3): [_form("replaced({0}, {1}, {2})", "tuple int ATOMS", "0 <= {1}", "{1} < len({0})")],
     ("slice", 4): [_form("{0}[{1}:{2}]", "tuple ENDS ENDS NoneType")],
-    ("in", 2): [_form("{0} in {1}", "_ tuple", "is_flat({1})", "(type({0}) in OWN_KEYS or is_flat(({0},)))")],
+    ("in", 2): [_form("{0} in {1}", "_ tuple", "is_flat({1})", _shallow("OWN_KEYS", "{0}"))],
+    ("count", 1): [_form("{0}.count(TRUE)", "tuple", _all_in("FLAGS"))],
+    ("tally", 1): [_form("tuple(sorted(Counter({0}).items(), reverse=True))", "tuple", _WHOLES)],
     ("count", 2): [_form("{0}.count({1})", "tuple", *_SOUGHT)],
     ("index", 2): [_form("{0}.index({1})", "tuple", *_SOUGHT, "{1} in {0}")],
     ("unique", 1): [_form("tuple(dict.fromkeys({0}))", "tuple", "is_flat({0})")],
@@ -87,8 +134,7 @@ QUICK: dict[tuple[str, int], list[Form]] = {
         )
     ],
     **{
-        ("list", n): [_form(items, "ATOMS " * n), _form(items, "", f"is_flat({items}, ATOMS)")]
-        for n in range(1, 7)
-        for items in ["(" + "".join(f"{{{place}}}, " for place in range(n)) + ")"]
+        ("list", len(items)): [Form(f"({', '.join(items)},)", tuple(_shallow("ATOMS", x) for x in items))]
+        for items in ([f"{{{place}}}" for place in range(n)] for n in range(1, 7))
     },
 }

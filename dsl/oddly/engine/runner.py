@@ -114,6 +114,7 @@ class Runner(Compiler):
             elif form is instructions.Reject:
                 raise Discarded
             else:
+                self.steps += 1
                 if form is instructions.Resume:
                     instruction = graph.code[place := instruction.targets[0]]
                     rows = env.pop(rows_left(place))

@@ -11,8 +11,9 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
+from oddly.analysis.ranges import Range
 from oddly.base import LimitError, OddlyError, Span, derived
-from oddly.engine.quick_forms import NAMES, QUICK, TESTS
+from oddly.engine.quick_forms import NAMES, QUICK, TESTS, settled
 from oddly.engine.states import Env
 from oddly.exact.splits import Split
 from oddly.ir import core
@@ -60,6 +61,7 @@ class Translator:
         self.closure, self.buffered = closure, buffered
         self.table: dict[str, Any] = NAMES | {x.__name__: x for x in (LimitError, OddlyError, Split, Unusual)}
         self.locals: dict[object, str] = {}
+        self.ranges: dict[Expr, Range] = {}  # of the expressions about which something is known
 
     def local(self, name: object) -> str:
         return self.locals.setdefault(name, f"v{len(self.locals)}")
@@ -196,30 +198,32 @@ class Translator:
 
     def operation(self, expr: core.Op, depth: int, *, as_test: bool) -> str:
         """The result is code such as `a + 1 if (a := ...) is a and type(a) is int else add(a, 1)`. A guard that reads
-        only constants is decided now.
+        only constants, or that a range settles, is decided now.
         """
         operands = [self.value(operand, depth + 1) for operand in expr.operands]
-        forms, first = QUICK.get((expr.name, len(operands)), []), []
-        for place, operand in enumerate(operands if forms else ()):
-            if not operand.isalnum():
-                first.append(self.named(temporary := object(), operand))
-                operands[place] = self.local(temporary)
-        code = self.call(blamed(expr.operation.run, expr.span), *operands)
+        forms = QUICK.get((expr.name, len(operands)), [])
+        names = [x if x.isalnum() or not forms else self.local(object()) for x in operands]
+        verdicts: dict[str, bool] = {}
+        for name, operand in zip(names, expr.operands):
+            verdicts |= settled(name, self.ranges[operand]) if forms and operand in self.ranges else {}
+        first = [f"({name} := {operand}) is {name}" for name, operand in zip(names, operands) if name != operand]
+        code = self.call(blamed(expr.operation.run, expr.span), *names)
         code = self.call(blamed(coercion.truth, expr.span), code) if as_test else code
         for form in reversed(forms):
-            if (guards := self.undecided(guard.format(*operands) for guard in form.guards)) is not None:
-                quick = form.code.format(*operands)
-                quick = f"TRUE if {quick} else FALSE" if expr.name in TESTS and not as_test else quick
-                code = f"({quick}) if {' and '.join(guards) or 'True'} else {code}"
+            if (guards := self.undecided([guard.format(*names) for guard in form.guards], verdicts)) is not None:
+                quick = f"TRUE if {form.code} else FALSE" if expr.name in TESTS and not as_test else form.code
+                if not guards and re.findall(r"\{(\d)\}", quick) == [*map(str, range(len(operands)))]:
+                    return f"({quick.format(*operands)})"  # which reads each operand once, and in order
+                code = f"({quick.format(*names)}) if {' and '.join(guards) or 'True'} else {code}"
         return f"({' and '.join([*first, f'({code})'])})" if first else f"({code})"
 
-    def undecided(self, guards: Iterable[str]) -> list[str] | None:
-        """The result has the guards that read a variable, or is `None` if one of the others is false."""
+    def undecided(self, guards: Iterable[str], verdicts: dict[str, bool]) -> list[str] | None:
+        """The result has the guards that must be tried in each run, or is `None` if one of the others is false."""
         left = []
         for guard in guards:
-            if re.search(r"\b(v\d|found)", guard):
+            if guard not in verdicts and re.search(r"\b(v\d|found)", guard):
                 left.append(guard)
-            elif not eval(guard, self.table):
+            elif not (verdicts[guard] if guard in verdicts else eval(guard, self.table)):
                 return None
         return left
 

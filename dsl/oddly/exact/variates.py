@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, repeat
+from operator import add
 from random import Random
 
 from oddly.base import OddlyError, budget
@@ -23,7 +24,8 @@ class Variates:
     """Each die has an endless `stream` of outcomes, so that a roll is one `next` and runs no Python code.
 
     If its weights add up to no more than 256, a stream is made from random bytes, a block at a time. The bytes past the
-    last whole multiple of that total are thrown away, so the remainders of the others are equally likely.
+    last whole multiple of that total are thrown away, so the remainders of the others are equally likely. For a
+    larger total, random bits are drawn until they make a number below it.
     """
 
     def __init__(self, generator: Random) -> None:
@@ -36,16 +38,22 @@ class Variates:
 
     def _blocks(self, die: Law) -> Iterator[Iterable[Value]]:
         yield map(pick, repeat(die, FEW_PICKS), repeat(self.generator))
-        table = None if isinstance(die, Uniform) and die.sides > BYTE else die.table()
-        if table and table.total <= BYTE and not table.lazy_rolls and Lost not in table.kinds:
-            faces = [face for face, weight in table.weights.items() for _ in range(weight)]
-            yield map(faces.__getitem__, self.below(len(faces)))
+        if isinstance(die, Uniform) and die.sides > BYTE:
+            yield map(add, self._below(die.sides), repeat(1))
+        elif not (table := die.table()).lazy_rolls and Lost not in table.kinds:
+            if table.total <= BYTE:
+                faces = [face for face, weight in table.weights.items() for _ in range(weight)]
+                yield map(faces.__getitem__, self.below(len(faces)))
+            outcomes, ends = table.running_totals
+            yield map(outcomes.__getitem__, map(bisect_right, repeat(ends), self._below(ends[-1])))
         while True:
             budget().tick()
             yield map(pick, repeat(die, BLOCK), repeat(self.generator))
 
     def _below(self, size: int) -> Iterator[int]:
-        """This stream has the numbers from 0 up to, but not including, a size of at most 256."""
+        """This stream has the numbers from 0 up to, but not including, the size."""
+        if size > BYTE:
+            return filter(size.__gt__, map(self.generator.getrandbits, repeat(size.bit_length())))
         remainders, spare = bytes(byte % size for byte in range(BYTE)), bytes(range(BYTE - BYTE % size, BYTE))
 
         def block() -> bytes:

@@ -299,6 +299,8 @@ def _with_parts_named(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]]:
     def named(part: Expr) -> Expr:
         if isinstance(part, Const | core.Recipe):
             return part
+        if core.is_op(expr, "len") and core.is_op(part, "unique"):  # the evaluator does these two in one step
+            return rebuilt(part, named)
         parts.append((fresh(), part))
         return Var(part.span, parts[-1][0])
 

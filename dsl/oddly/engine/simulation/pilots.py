@@ -19,6 +19,7 @@ from oddly.values.value import Map, Value
 
 WORK_OF_A_CALL, WORK_OF_A_FRACTION, WORK_OF_AN_ENTRY = 5, 80, 15
 WORK_OF_A_CLOSURE = 30  # for the forms that are not translated
+WORK_OF_A_POOL, WORK_OF_A_POOLED_DIE = 300, 20
 
 
 class Pilot(Sampler):
@@ -34,10 +35,13 @@ class Pilot(Sampler):
         searched = [part.name for part in expr.parts if isinstance(part, Var) and is_search]
         is_made = not (isinstance(expr, Const | Var | core.Call | core.If | core.Let) or core.is_op(expr, "item"))
         own = 1 if isinstance(expr, Const | Var | core.Op | core.If | core.Let | core.Roll) else WORK_OF_A_CLOSURE
+        each = WORK_OF_A_POOLED_DIE if isinstance(expr, core.Pooled) else int(is_made)
+        if isinstance(expr, core.Pooled) or (isinstance(expr, core.Roll) and not expr.only_rerolls):
+            own = WORK_OF_A_POOL
 
         def metered(env: Env) -> Value:
             value = code(env)
-            self.work += own + (_work_on(value) if is_made else 0)
+            self.work += own + each * _work_on(value)
             for name in searched:
                 self.work += _work_on(env[name])
             return value

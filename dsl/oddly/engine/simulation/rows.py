@@ -24,13 +24,13 @@ from oddly.engine.bulk.columns import Cells, Column, Row, Unsupported, Wholes, a
 from oddly.engine.bulk.evaluator import RESULT, inputs_of
 from oddly.engine.bulk.vectors import in_order
 from oddly.engine.runner import Discarded, as_members, in_pool_order
-from oddly.engine.simulation.throws import Piece, Throws
+from oddly.engine.simulation.throws import ABSENT, Piece, Throws
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env
 from oddly.exact.chains.sparse import Array
 from oddly.ir import core
 from oddly.ir.graph import Graph, Head, Resume, Tally
-from oddly.ir.loops import Loop
+from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import RANDOM, Expr, Var, fresh
 from oddly.values import lists
 from oddly.values.value import UNSET, Value
@@ -38,10 +38,10 @@ from oddly.values.value import UNSET, Value
 FEW_ROWS = 150  # which are quicker one by one
 MOST_GROUPS = 64  # of rows that roll different dice
 MOST_ITEMS = 400  # of a list that is rolled item by item
-MOST_FACES = 40  # of a tally
 DEEPEST_CALL = 30
+REARRANGING = ("len", "list", "map", "listed", "unpack", "slice")  # which touch no array
 # In the pilot's units, this is the work on one number of a column, on starting a column, and on one row by itself.
-WORK_OF_A_CELL, WORK_OF_A_COLUMN, WORK_OF_A_ROW = 1 / 20, 100, 30
+WORK_OF_A_CELL, WORK_OF_A_COLUMN, WORK_OF_A_ROW = 1 / 10, 600, 60
 
 
 class RowSampler(BatchInterpreter):
@@ -106,7 +106,7 @@ class RowSampler(BatchInterpreter):
 
     def step(self, graph: Graph, place: int, batch: Batch) -> Iterator[tuple[int | None, Batch]]:
         instruction, names = graph.code[place], graph.live[place]
-        is_few = isinstance(instruction, Head) and batch.size < FEW_ROWS
+        is_few = isinstance(instruction, Head) and batch.size < FEW_ROWS and place in _outermost(graph)
         is_hard = isinstance(instruction, Tally) and place not in _tallies(graph)
         if (is_few or is_hard or self.work > self.allowance) and not any(place in x for x in _tallies(graph).values()):
             return self.finished(graph, place, batch)
@@ -148,14 +148,15 @@ class RowSampler(BatchInterpreter):
     def tally_rows(self, pools: list[Cells], size: int) -> Iterator[tuple[Cells, Array]]:
         """For each turn of a loop over the tally of these pools, this yields its row, and which runs take that turn."""
         dice = [row.items for pool in pools if (row := as_row(pool)) and all(map(is_whole, row.items))]
-        tables = [np.array([np.broadcast_to(raw(x), size) for x in items]).reshape(-1, size) for items in dice]
-        if (
-            len(dice) == len(pools)
-            and np.ptp(every := np.concatenate([*tables, np.zeros((1, size), int)])) < MOST_FACES
-        ):
-            for face in range(int(every.max()), int(every.min()) - 1, -1):
-                counts = [(table == face).sum(axis=0, dtype=np.int32) for table in tables]
-                yield Row([face, *map(Wholes, counts)]), np.any(counts, axis=0)
+        tables = [
+            np.array([np.broadcast_to(raw(x), size) for x in items], np.int32).reshape(-1, size) for items in dice
+        ]
+        if len(dice) == len(pools):
+            every = np.concatenate([*tables, np.full((1, size), ABSENT, np.int32)])
+            while (shows := (face := every.max(axis=0)) > ABSENT).any():
+                self.spend(2, every.size // 4)
+                yield Row([Wholes(face), *(Wholes((x == face).sum(axis=0, dtype=np.int32)) for x in tables)]), shows
+                every[every == face] = ABSENT
             return
         inputs, codes = inputs_of(pools, size)
         self.work += len(inputs) * WORK_OF_A_ROW * (1 + _width(pools))
@@ -169,9 +170,8 @@ class RowSampler(BatchInterpreter):
         return size >= FEW_ROWS and super().worth_entering(call, env, size)
 
     def operated(self, name: str, operands: list[Cells], size: int, expr: Expr) -> Cells:
-        is_free = name in ("len", "list", "map", "listed", "unpack", "slice") or (
-            name == "item" and not _width(operands[1:])
-        )
+        is_join = name == "+" and Row in map(type, operands)
+        is_free = name in REARRANGING or is_join or (name == "item" and not _width(operands[1:]))
         self.spend(1 if is_free else _width(operands), 0 if is_free else size)
         return super().operated(name, operands, size, expr)
 
@@ -189,8 +189,6 @@ class RowSampler(BatchInterpreter):
 
     def drawn(self, name: str, expr: Expr, batch: Batch) -> list[Batch]:
         match expr:
-            case _ if self.work > self.allowance:
-                pass
             case core.If() | core.Let():
                 return self.in_turn(name, expr, batch)
             case core.FaceDown(rolls=rolls):
@@ -333,6 +331,12 @@ def _returned(name: str, batch: Batch, run: Callable[[Batch], list[Batch]], env:
     if sum(map(len, places)) == batch.size and len(set(map(columns.layout_of, cells))) == 1:
         return [batch.plus(name, columns.scattered(cells, places, batch.size))]
     return [batch.rows(rows).plus(name, result) for rows, result in zip(places, cells)]
+
+
+@derived
+def _outermost(graph: Graph) -> set[int]:
+    """The result has the heads of the loops that are in no other. A few rows in an inner one rejoin the rest."""
+    return set(loops := loops_of(graph)).difference(*(loop.extent[:-1] for loop in loops.values()))
 
 
 @derived

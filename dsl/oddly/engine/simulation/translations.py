@@ -12,10 +12,12 @@ from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, islice, repeat
 
+from oddly.analysis.interpreter import Ranges, TooLong
+from oddly.analysis.ranges import ANY, join, range_of
 from oddly.base import OddlyError, Span, budget
 from oddly.engine import closures
 from oddly.engine.closures import Code, in_ticks
-from oddly.engine.quick_forms import is_flat
+from oddly.engine.quick_forms import WHOLES, is_flat, types_in
 from oddly.engine.runner import ONE_RUN, Discarded, added, rows_left
 from oddly.engine.simulation.samplers import Sampler
 from oddly.engine.states import Env, State, picker
@@ -35,6 +37,7 @@ KEPT_CALLS = 4096  # of each function without chance
 MOST_VERSIONS = 200  # of functions, after which their arguments are no longer taken as constants
 Known = tuple[tuple[str, Value], ...]
 Compiled = Callable[..., Value]
+UNCHECKED: dict[str, Compiled] = {"items": tuple, "sum": sum}  # for items that are known to be plain
 TRANSLATED = (core.Op, core.If, core.Let, core.Each, core.Call, core.Repeat, core.Given)
 
 
@@ -56,6 +59,10 @@ class HotSampler(Sampler):
     def translated(self, graph: Graph, start: int, names: tuple[str, ...], known: Known, call: Span | None) -> Compiled:
         """The result runs the graph from `start`, given the variables `names`. Its errors may point at the `call`."""
         translator = ChanceTranslator(self, dict(known))
+        with suppress(TooLong):
+            for findings in Ranges(graph, {name: range_of(x) for name, x in known}).at.values():
+                for expr, held in findings.ranges.items():
+                    translator.ranges[expr] = join(held, translator.ranges.get(expr, held))
         unset = [f"{translator.local(x)} = {translator.constant(UNSET)}" for x in graph.live[start] if x not in names]
         rounds = translator.statements(graph, set(graph.places), start)
         body = ["try:", *indented([f"for _ in {translator.constant(self.clock)}:", *indented(rounds)])]
@@ -104,9 +111,8 @@ class ChanceTranslator(Translator):
         tally = graph.code[place := instruction.targets[0] if isinstance(instruction, Resume) else place]
         assert isinstance(tally, Tally)
         rows, (body, after) = self.local(rows_left(place)), tally.targets
-        first = [f"{rows} = {self.value(tally.value)}"] if tally is instruction else []
-        onward = f"{self.local(tally.name)}, {rows}, at = {rows}[0], {rows}[1:], {body}"
-        return [*first, f"if {rows}: {onward}", f"else: at = {after}", "continue"]
+        first = f"{rows} = iter({self.value(tally.value) if tally is instruction else rows})"
+        return [first, f"for {self.local(tally.name)} in {rows}: at = {body}; break", f"else: at = {after}", "continue"]
 
     def fixed(self, expr: Expr) -> State:
         """The result has the expression's value if that is the same in every run and cannot fail, and is else empty."""
@@ -139,7 +145,7 @@ class ChanceTranslator(Translator):
                 return self.each(expr, depth + 2)
             case core.Repeat(count=count, body=body):
                 rounds = self.call(blamed(_repeats, expr.span), self.value(count, depth + 2))
-                return self.gathered(_listed, expr, rounds, object(), self.value(body, depth + 2))
+                return self.gathered(blamed(_listed, expr.span), rounds, object(), self.value(body, depth + 2))
             case core.Mention(name=name) if name in self.known:
                 return self.inner(self.known[name].code, self.known[name].env(), depth + 1)
             case core.Deal():
@@ -150,23 +156,27 @@ class ChanceTranslator(Translator):
 
     def inner(self, expr: Expr, known: Env, depth: int) -> str:
         """The result is code for an expression from another function, all of whose variables are known."""
-        outer, self.known = self.known, known
-        code, self.known = self.value(expr, depth), outer
+        outer, self.known, self.ranges = (self.known, self.ranges), known, {}
+        code, (self.known, self.ranges) = self.value(expr, depth), outer
         return code
 
     def each(self, expr: core.Each, depth: int) -> str:
-        items = self.call(blamed(_items, expr.span), self.value(expr.items, depth))
+        items, held = self.value(expr.items, depth), self.ranges.get(expr.items, ANY)
+        is_short = held.kinds == {"list"} and held.longest < STEPS_AT_ONCE
+        items = items if is_short else self.call(blamed(_items, expr.span), items)
         if expr.gather in ("any", "all"):
             counted = self.value(core.Op(expr.span, "counted", (expr.body,)), depth)
             loop = f"{expr.gather}({counted} for {self.local(expr.name)} in {self.local(listed := object())})"
             return f"(TRUE if {self.named(listed, items)} and {loop} else FALSE)"
-        gather = {"items": _listed, "lists": _joined, "sum": added}[expr.gather]
-        return self.gathered(gather, expr, items, expr.name, self.value(expr.body, depth))
+        gather: Compiled = blamed({"items": _listed, "lists": _joined, "sum": added}[expr.gather], expr.span)
+        if types_in(self.ranges.get(expr.body, ANY)) <= (WHOLES if expr.gather == "sum" else ATOMS):
+            gather = UNCHECKED.get(expr.gather, gather)
+        return self.gathered(gather, items, expr.name, self.value(expr.body, depth))
 
-    def gathered(self, gather: Compiled, expr: Expr, items: str, name: object, body: str) -> str:
+    def gathered(self, gather: Compiled, items: str, name: object, body: str) -> str:
         """The items get a name first, as Python lets nothing be assigned in what a comprehension goes through."""
         loop = f"[{body} for {self.local(name)} in {self.local(listed := object())}]"
-        return f"({self.named(listed, items)} and {self.call(blamed(gather, expr.span), loop)})"
+        return f"({self.named(listed, items)} and {self.call(gather, loop)})"
 
     def roll(self, expr: core.Roll, depth: int) -> str | None:
         """The result is code for a dice term that keeps all its dice, or `None` if the runner must roll it."""
