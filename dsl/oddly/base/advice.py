@@ -17,6 +17,7 @@ TRY_ANYDICE = (
     "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
     'or in `Session(language="anydice")`.'
 )
+TRY_A_RULE = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
 ADD_ELSE = "`a if condition` needs `else b`; a statement needs `{` on the same line."
 THE_LIMIT_IS = "The limit is"  # which begins the sentence that names a limit
 

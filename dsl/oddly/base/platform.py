@@ -116,10 +116,11 @@ class Watchdog:
                 return work()
             finally:
                 stop_looking()
-        except Interruption:
+        except Interruption as interruption:
             if self.reason is None:  # it comes from an enclosing watchdog
                 raise
-            raise self.reason from None
+            own = interruption.__context__  # if the work was already on its way out, its refusal says more
+            raise own if isinstance(own, LimitError) else self.reason from None
         finally:
             self.done.set()
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from oddly.base import OddlyError, Span
+from oddly.base.advice import TRY_A_RULE
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query
@@ -110,7 +111,7 @@ def _not_estimated(call: tree.Call, node: tree.Expression, lowered: Expr) -> Odd
             " for each one." if sweep else ", with any arithmetic inside."
         )
     elif first.kind in ("best", "least", "strategy"):
-        hint = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
+        hint = TRY_A_RULE
     else:
         roll = quoted(first.subject.span)
         hint = f"Write `estimate(E({roll}))` for the mean, or `sample(1000, {roll})` for outcomes."

@@ -1,10 +1,11 @@
 """A question that is refused for its size is offered an estimate, wherever a simulation could answer it."""
 
+import re
 from collections.abc import Callable
 
 from oddly.analysis.survey import range_of_result
 from oddly.base import Budget, Diagnostic, LimitError, NotExact, Unsolved, budget, setting
-from oddly.base.advice import THE_LIMIT_IS, Offer, advises, hint_of, offers
+from oddly.base.advice import THE_LIMIT_IS, TRY_A_RULE, Offer, advises, hint_of, offers
 from oddly.base.limits import RUNNING
 from oddly.base.platform import Interruption
 from oddly.engine.states import Env
@@ -23,28 +24,32 @@ LONGEST_QUOTE = 100
 SIMULATED = ("P", "E", "mean", "dist", "variance", "sd", "covariance", "correlation", "median", "quantile", "mode")
 LIMITS = [f"{THE_LIMIT_IS} `{name}`" for name in ("states", "memory", "seconds")]
 # A single run would meet the limits on these too.
-VALUES = ("This list", "This text", "This power", "This number", "This arithmetic")
+VALUES = re.compile("This (list(?! of cards| has .* outcomes)|text|power|number|arithmetic)")
+Question = core.Query | core.Played | core.LongRun
 
 
-def offering(solve: Callable[[], Value], query: core.Query | core.Played | core.LongRun, env: Env) -> Value:
+def offering(solve: Callable[[], Value], query: Question, env: Env) -> Value:
     """The result is what `solve` gives for the query. If that is refused, the hint says how to estimate it."""
     try:
-        try:
-            return solve()
-        except Interruption:  # the watchdog would give its reason further out, where the question is no longer known
-            budget().need_to_go_on()
-            raise
+        return _advised(solve, query, env)
+    except Interruption:  # the watchdog would give its reason further out, where the question is no longer known
+        _advised(budget().need_to_go_on, query, env)
+        raise
+
+
+def _advised(work: Callable[[], Value], query: Question, env: Env) -> Value:
+    try:
+        return work()
     except (LimitError, Unsolved) as error:
         if not offers(error):
-            is_offered = isinstance(query, core.Query) and _is_for_size(error) and _can_be_simulated(query)
-            offers(error).append(_offer(error, query, env) if isinstance(query, core.Query) and is_offered else None)
+            offers(error).append(_offer(error, query, env) if _is_for_size(error) else None)
         raise
 
 
 def _is_for_size(error: Diagnostic) -> bool:
     if isinstance(error, NotExact | Unsolved) or error.message.startswith(("A probability", "This loop")):
         return True
-    return advises(error, *LIMITS) and not error.message.startswith(VALUES)
+    return advises(error, *LIMITS) and not VALUES.match(error.message)
 
 
 def _can_be_simulated(query: core.Query) -> bool:
@@ -52,8 +57,14 @@ def _can_be_simulated(query: core.Query) -> bool:
     return is_own and is_chancy(query.subject) and not query.subject.effects & DECIDES and not has_symbols()
 
 
-def _offer(error: Diagnostic, query: core.Query, env: Env) -> Offer | None:
+def _offer(error: Diagnostic, query: Question, env: Env) -> Offer | None:
     """The hint gets its sentence. There is no offer if the person must first say what they want to know."""
+    if isinstance(query, core.LongRun):
+        error.hint = hint_of(error.hint, f"{TRY_ESTIMATE} a loop of many steps, and ask `estimate(E(...))` of its end.")
+    elif isinstance(query, core.Played) or query.subject.effects & DECIDES:
+        error.hint = hint_of(error.hint, TRY_A_RULE)
+    if not (isinstance(query, core.Query) and _can_be_simulated(query)):
+        return None
     subject = query.subject.parts[0] if query.kind in ("covariance", "correlation") else query.subject
     with setting(RUNNING, Budget()):  # the program's own may have run out
         held, node = range_of_result(graph_of(subject, query.model), env), node_at(subject.span, tree.Node)
