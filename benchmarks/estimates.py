@@ -50,6 +50,28 @@ def visited() {
     return len(seen)
 }
 """
+KINDS = [(8, 1, 1, 100), (6, 2, 3, 75), (4, 3, 6, 60), (2, 5, 12, 50)]
+SPELLS = [{"cost": cost, "damage": damage, "hit": hit} for n, cost, damage, hit in KINDS for _ in range(n)]
+SOLITAIRE = (
+    f"deck = {SPELLS}"
+    + """
+def cost(card) = card.cost
+def turns() {
+    pile = shuffle(deck); hand = pile[:3]; dealt = 0
+    for turn in 1..17 {
+        mana = turn; kept = []
+        for card in sorted(hand + [pile[turn + 2]], key=cost, reverse=true) {
+            if card.cost > mana { kept += [card]; continue }
+            mana -= card.cost
+            if flip(card.hit / 100) { dealt += card.damage }
+        }
+        if dealt >= 30 { return turn }
+        hand = kept
+    }
+    return 18
+}
+"""
+)
 FAMILY = "def family(depth) = 1 if depth == 0 else 1 + sum(family(depth - 1) for child in 1..d3 - 1)\n"
 
 
@@ -95,6 +117,24 @@ def visited():
         x, y = x + dx, y + dy
         seen.add((x, y))
     return len(seen)
+
+
+def turns():
+    pile = random.sample(SPELLS, len(SPELLS))
+    hand, dealt = pile[:3], 0
+    for turn in range(1, 18):
+        mana, kept = turn, []
+        for card in sorted([*hand, pile[turn + 2]], key=lambda card: card["cost"], reverse=True):
+            if card["cost"] > mana:
+                kept.append(card)
+                continue
+            mana -= card["cost"]
+            if random.random() < card["hit"] / 100:
+                dealt += card["damage"]
+        if dealt >= 30:
+            return turn
+        hand = kept
+    return 18
 
 
 def family(depth):
@@ -146,6 +186,7 @@ QUESTIONS = {
     ),
     "200 turns of War": (WAR, "E(war())", 10_000, mean_of(war)),
     "the squares that a walk visits": (WALK, "E(visited())", 20_000, mean_of(visited)),
+    "a game with cards that are maps": (SOLITAIRE, "E(turns())", 10_000, mean_of(turns)),
     "a family tree, by recursion": (FAMILY, "E(family(12))", 50_000, mean_of(lambda: family(12))),
 }
 

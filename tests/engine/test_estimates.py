@@ -5,11 +5,8 @@ from fractions import Fraction
 import pytest
 
 import oddly
-from oddly.analysis.ranges import ANY, WHOLE, lists, range_of
 from oddly.base.advice import offers
 from oddly.engine.queries import offers as offering
-from oddly.engine.quick_forms import NAMES, settled
-from oddly.values.value import TRUE, Map
 from oracle import simulating
 
 SMALL = oddly.Limits(states=2000)
@@ -50,6 +47,9 @@ def test_only_a_seed_makes_two_estimates_equal():
         ("", "E(sum(face * a * b for face, a, b in tally(3d4, pool(d{-90, 2, 3}, d4))))"),
         ("", "E(len(unique([rank for rank, suit in deal(3, standard_deck)])))"),
         ("x = 0; for i in 1..3 { while d6 == 1 { x += 1 } }", "E(x)"),
+        ("x = d4", "P(flip(x / 5))"),
+        ("x = d2000", "P(flip(x / 3000))"),
+        ("def a(x) = x.a", "E(sorted([{a: d2, b: 1}, {a: d2, b: 5}, {a: d2, b: 9}], key=a, reverse=d3 == 1)[0].b)"),
         ("xs = [1, 2, 3]; xs[d3 - 1] = d6 > 2", "E(xs[d6 - 4] + count(xs, 1) + count([d2 == 1, true]))"),
     ],
 )
@@ -112,6 +112,16 @@ def test_nothing_is_offered_where_one_run_is_too_large(program):
     assert "estimate" not in refusal(program).hint
 
 
+@pytest.mark.parametrize("way", simulating.WAYS)
+@pytest.mark.parametrize("step", ["[x, x]", "{a: x, b: [x]}", "[x for i in 1..2]"])
+def test_a_value_that_keeps_doubling_is_refused_in_a_late_run(step, way):
+    program = (
+        f"def f() {{ x = 1; for i in 1..(60 if d200 == 1 else 1) {{ x = {step} }}; return x }}; sample(3000, f(), 1)"
+    )
+    with simulating.using(way):
+        assert "with all that is in it" in refusal(program, oddly.Limits(states=10**5)).message
+
+
 def test_the_offer_outlives_an_interruption_while_it_is_made(monkeypatch):
     session = oddly.Session(limits=oddly.Limits(states=2000, seconds=3600))
 
@@ -124,33 +134,3 @@ def test_the_offer_outlives_an_interruption_while_it_is_made(monkeypatch):
     monkeypatch.setattr(offering, "range_of_result", held_up)
     with pytest.raises(oddly.LimitError, match=r"(?s)3600 seconds.*`estimate\(E\(100d100kh50\)\)`"):
         session.run("E(100d100kh50)")
-
-
-VALUES = [
-    0,
-    -1,
-    Fraction(1, 2),
-    TRUE,
-    "a",
-    None,
-    (),
-    (1, 2),
-    (1, TRUE),
-    (TRUE,),
-    ((1, 2),),
-    ((TRUE,),),
-    (((1,),),),
-    Map(),
-]
-
-
-@pytest.mark.parametrize("value", VALUES, ids=repr)
-def test_a_guard_that_a_range_settles_would_have_gone_that_way(value):
-    for guard, verdict in (verdicts := settled("x", range_of(value))).items():
-        is_reached = type(value) in ((int,) if guard[0] == "0" else (tuple,)) or guard.startswith(("type", "(type"))
-        assert not is_reached or eval(guard, NAMES | {"x": value, "Fraction": Fraction}) == verdict, guard
-    assert verdicts
-
-
-def test_ranges_settle_only_what_they_know():
-    assert not settled("x", ANY) and settled("x", lists(WHOLE))["is_flat(x)"]

@@ -6,13 +6,15 @@ A guard need not be tried if the range of its operand settles it.
 """
 
 from collections import Counter
+from functools import lru_cache
 from itertools import chain
+from operator import itemgetter
 from types import NoneType
 from typing import Any, NamedTuple
 
 from oddly.analysis.ranges import KINDS, Range
-from oddly.values.arithmetic import SMALL
-from oddly.values.sizes import LONG_LIST, SHORT_LIST
+from oddly.values.arithmetic import SMALL, divide
+from oddly.values.sizes import LONG_LIST, SHORT_LIST, is_small
 from oddly.values.value import ATOMS, FALSE, NUMBERS, OWN_KEYS, TRUE, Map, Truth, Value
 
 
@@ -37,8 +39,9 @@ def replaced(xs: tuple[Value, ...], place: int, item: Value) -> tuple[Value, ...
 LISTS, WHOLES = frozenset([tuple]), frozenset([int])
 NAMES: dict[str, Any] = {"ATOMS": ATOMS, "NUMBERS": NUMBERS, "OWN_KEYS": OWN_KEYS, "WHOLES": WHOLES, "SMALL": SMALL}
 NAMES |= {"TRUE": TRUE, "FALSE": FALSE, "Truth": Truth, "Map": Map, "is_flat": is_flat, "Counter": Counter}
-NAMES |= {"replaced": replaced}
-NAMES |= {"NoneType": NoneType, "ENDS": WHOLES | {NoneType}, "FLAGS": frozenset([Truth])}
+NAMES |= {"replaced": replaced, "is_small": is_small, "first": itemgetter(0), "second": itemgetter(1)}
+NAMES |= {"ratio": lru_cache(1024)(divide)}  # as making a fraction is slow
+NAMES |= {"NoneType": NoneType, "ENDS": WHOLES | {NoneType}, "FLAGS": frozenset([Truth]), "LISTS": LISTS}
 # The forms of these give a Python `bool`.
 TESTS = frozenset(["==", "!=", "<", "<=", ">", ">=", "in", "in range", "not", "truth"])
 
@@ -53,9 +56,13 @@ def _all_in(kinds: str, xs: str = "{0}") -> str:
     return f"{kinds}.issuperset(map(type, {xs}))"
 
 
-def _shallow(kinds: str, x: str) -> str:
-    """This guard lets through a value of these kinds, or a short list of such values."""
-    return f"(type({x}) in {kinds} or is_flat(({x},), {kinds}))"
+def _key(x: str) -> str:
+    """This guard lets through a value that Python compares as the language does."""
+    return f"(type({x}) in OWN_KEYS or is_flat(({x},)))"
+
+
+def _small(x: str) -> str:
+    return f"(type({x}) in ATOMS or is_small({x}))"
 
 
 def types_in(held: Range) -> set[object]:
@@ -74,7 +81,7 @@ def settled(x: str, held: Range) -> dict[str, bool]:
     for test, allowed in TYPE_TESTS.items():
         if types <= allowed or types.isdisjoint(allowed):
             verdicts[f"type({x}) {test}"] = types <= allowed
-    holds = {_shallow(name, x): is_shallow(held, NAMES[name]) for name in ("ATOMS", "OWN_KEYS")}
+    holds = {_key(x): is_shallow(held, OWN_KEYS), _small(x): is_shallow(held, ATOMS)}
     holds |= {_all_in(name, x): types_in(held.items) <= NAMES[name] for name in ("WHOLES", "FLAGS")}
     holds |= {f"is_flat({x})": is_shallow(held.items, OWN_KEYS), f"0 <= {x}": held.low >= 0}
     return verdicts | {guard: True for guard in holds if holds[guard]} if types else {}
@@ -84,7 +91,9 @@ TYPES = {name: kind for kind, name in (KINDS | {tuple: "list", Map: "map"}).item
 TYPE_TESTS = {f"is {kind.__name__}": {kind} for kind in TYPES.values()}
 TYPE_TESTS |= {f"in {name}": set(kinds) for name, kinds in NAMES.items() if type(kinds) is frozenset}
 _WHOLES = _all_in("WHOLES")
-_SOUGHT = "is_flat({0})", _shallow("OWN_KEYS", "{1}")
+_BY_KEY = "tuple(map(second, sorted({0}, key=first%s)))"
+_WHOLE_KEYS = _all_in("LISTS"), _all_in("WHOLES", "map(first, {0})")
+_SOUGHT = "is_flat({0})", _key("{1}")
 # The key is an operation's name and its number of operands. Its forms are tried in order.
 QUICK: dict[tuple[str, int], list[Form]] = {
     ("+", 2): [
@@ -94,6 +103,7 @@ QUICK: dict[tuple[str, int], list[Form]] = {
     ],
     ("-", 2): [_form("{0} - {1}", "int int")],
     ("*", 2): [_form("{0} * {1}", "int int", "-SMALL < {0} < SMALL", "-SMALL < {1} < SMALL")],
+    ("/", 2): [_form("ratio({0}, {1})", "int int", "-SMALL < {0} < SMALL", "0 < {1} < SMALL")],
     **{(name, 2): [_form(f"{{0}} {name} {{1}}", "int int", "0 < {1} < SMALL")] for name in ("//", "%")},
     **{(name, 2): [_form(f"{{0}} {name} {{1}}", "OWN_KEYS OWN_KEYS")] for name in ("==", "!=")},
     **{(name, 2): [_form(f"{{0}} {name} {{1}}", "NUMBERS NUMBERS")] for name in ("<", "<=", ">", ">=")},
@@ -110,22 +120,24 @@ QUICK: dict[tuple[str, int], list[Form]] = {
     ("counted", 1): [_form("{0}.number", "Truth")],
     ("kind", 1): [_form("'list'", "tuple"), _form("'number'", "NUMBERS")],
     ("len", 1): [_form("len({0})", "tuple")],
-    ("listed", 1): [_form("{0}", "tuple")],
+    **{(name, 1): [_form("{0}", "tuple")] for name in ("listed", "to compare")},
     ("unpack", 2): [_form("{0}", "tuple", "len({0}) == {1}")],
     ("item", 2): [
         _form("{0}[{1}]", "tuple int", "0 <= {1}", "{1} < len({0})"),
         _form("{0}[{1}]", "tuple int", "{1} < 0", "-{1} <= len({0})"),
         _form("found", "Map OWN_KEYS", "(found := {0}.get({1})) is not None"),
     ],
-    ("with item", 3): [_form("replaced({0}, {1}, {2})", "tuple int ATOMS", "0 <= {1}", "{1} < len({0})")],
+    ("with item", 3): [_form("replaced({0}, {1}, {2})", "tuple int", _small("{2}"), "0 <= {1}", "{1} < len({0})")],
     ("slice", 4): [_form("{0}[{1}:{2}]", "tuple ENDS ENDS NoneType")],
-    ("in", 2): [_form("{0} in {1}", "_ tuple", "is_flat({1})", _shallow("OWN_KEYS", "{0}"))],
+    ("in", 2): [_form("{0} in {1}", "_ tuple", "is_flat({1})", _key("{0}"))],
     ("count", 1): [_form("{0}.count(TRUE)", "tuple", _all_in("FLAGS"))],
     ("tally", 1): [_form("tuple(sorted(Counter({0}).items(), reverse=True))", "tuple", _WHOLES)],
     ("count", 2): [_form("{0}.count({1})", "tuple", *_SOUGHT)],
     ("index", 2): [_form("{0}.index({1})", "tuple", *_SOUGHT, "{1} in {0}")],
     ("unique", 1): [_form("tuple(dict.fromkeys({0}))", "tuple", "is_flat({0})")],
     ("sorted", 1): [_form("tuple(sorted({0}))", "tuple", _WHOLES)],
+    ("sorted by key", 1): [_form(_BY_KEY % "", "tuple", *_WHOLE_KEYS)],
+    ("sorted by key", 2): [_form(_BY_KEY % ", reverse={1} is TRUE", "tuple Truth", *_WHOLE_KEYS)],
     ("without", 2): [
         _form(
             "{0}[:(found := {0}.index({1}[0]))] + {0}[found + 1:]",
@@ -134,7 +146,7 @@ QUICK: dict[tuple[str, int], list[Form]] = {
         )
     ],
     **{
-        ("list", len(items)): [Form(f"({', '.join(items)},)", tuple(_shallow("ATOMS", x) for x in items))]
+        ("list", len(items)): [Form(f"({', '.join(items)},)", tuple(map(_small, items)))]
         for items in ([f"{{{place}}}" for place in range(n)] for n in range(1, 7))
     },
 }

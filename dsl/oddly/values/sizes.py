@@ -46,6 +46,9 @@ def _need_room(size: Size) -> None:
 
 def _measured(value: Value, seen: dict[int, Size]) -> Size:
     kind = type(value)
+    if kind is Map and value.size:
+        size: Size = value.size
+        return size
     if kind is not tuple and kind is not Map:
         bits = 8 * len(value) if kind is str else 0
         if kind is int or kind is Fraction:
@@ -64,6 +67,8 @@ def _measured(value: Value, seen: dict[int, Size]) -> Size:
         else:
             items, depths = zip(*[_measured(part, seen) for part in parts])
             seen[id(value)] = Size(len(value) + sum(items), 1 + max(depths))
+    if kind is Map:
+        value.size = seen[id(value)]
     return seen[id(value)]
 
 
@@ -83,6 +88,19 @@ def _remembered(value: Value, size: Size) -> Value:
 
 def _slight(xs: Collection[Value]) -> bool:
     return len(xs) <= SHORT_LIST and ATOMS.issuperset(map(type, xs))
+
+
+def is_small(value: Value, depth: int = 3) -> bool:
+    """A small value can be put in a short list with no check. This is quicker to tell than its size."""
+    if type(value) is Map:
+        items, own_depth = value.size or size_of(value)
+        return items <= SHORT_LIST and own_depth <= depth
+    if type(value) is not tuple or len(value) > SHORT_LIST or not depth:
+        return type(value) in ATOMS
+    for item in value:  # noqa: SIM110
+        if type(item) not in ATOMS and not is_small(item, depth - 1):
+            return False
+    return True
 
 
 def checked_list(*items: Value) -> Value:

@@ -117,12 +117,13 @@ class Map:
     One that `dist` made `is_distribution`. That only decides how it is shown, so the language's `==` ignores it.
     """
 
-    __slots__ = ("_hash", "_pairs", "is_distribution")
+    __slots__ = ("_hash", "_pairs", "is_distribution", "size")
 
     def __init__(self, pairs: Iterable[tuple[Value, Value]] = (), is_distribution: bool = False) -> None:
         self.is_distribution = is_distribution
         self._pairs: dict[Value, tuple[Value, Value]] = {}
         self._hash: int | None = None
+        self.size: Any = None  # once `sizes` has measured it
         for key, value in pairs:
             if type(key) is str or (type(key) is int and key not in self._pairs):
                 self._pairs[key] = key, value

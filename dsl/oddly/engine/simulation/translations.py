@@ -18,18 +18,19 @@ from oddly.base import OddlyError, Span, budget
 from oddly.engine import closures
 from oddly.engine.closures import Code, in_ticks
 from oddly.engine.quick_forms import WHOLES, is_flat, types_in
+from oddly.engine.run import current
 from oddly.engine.runner import ONE_RUN, Discarded, added, rows_left
 from oddly.engine.simulation.samplers import Sampler
 from oddly.engine.states import Env, State, picker
 from oddly.engine.steps import fail
 from oddly.engine.translator import DEEPEST, Lines, Translator, blamed, indented, is_slight
-from oddly.exact.variates import BYTE, Variates
+from oddly.exact.variates import BYTE, KEPT_DICE, Variates
 from oddly.ir import core
-from oddly.ir.graph import Fail, Graph, Reject, Resume, Tally
-from oddly.ir.nodes import ASKS, RANDOM, Expr, Var
+from oddly.ir.graph import Fail, Function, Graph, Reject, Resume, Tally
+from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
-from oddly.values.sizes import LONG_LIST, collected, need_length
+from oddly.values.sizes import LONG_LIST, collected, is_small, need_length
 from oddly.values.value import ATOMS, FALSE, TRUE, UNSET, Value
 
 STEPS_AT_ONCE = 256
@@ -68,6 +69,18 @@ class HotSampler(Sampler):
         body = ["try:", *indented([f"for _ in {translator.constant(self.clock)}:", *indented(rounds)])]
         blame = f"except OddlyError as error: raise error.at({translator.constant(call)}) from None"
         return translator.function(translator.listed(names), [*unset, f"at = {start}", *body, blame])
+
+    def as_dice(self, function: Function, run: Compiled, names: tuple[str, ...], known: Env, call: Span) -> Compiled:
+        """The result does what `run` does. For the first sets of arguments it rolls the call's exact law as a die."""
+        streams: dict[State, Iterator[Value]] = {}
+        solve, pick = blamed(current().call, call), picker(function.parameters + function.hidden)
+
+        def rolled(*values: Value) -> Value:
+            if (stream := streams.get(values)) is None and len(streams) < KEPT_DICE:
+                stream = streams[values] = self.variates.stream(solve(function, pick(known | dict(zip(names, values)))))
+            return next(stream) if stream else run(*values)
+
+        return rolled
 
     def run_from(self, place: int, graph: Graph, env: Env) -> Value:
         names = tuple(name for name in (*graph.live[place], *map(rows_left, range(place))) if name in env)
@@ -224,11 +237,22 @@ class ChanceTranslator(Translator):
 
         def first_call(*arguments: Value) -> Value:
             run = sampler.function(graph, graph.start, names, tuple(known.items()), site)
+            if names and _is_weighted_die(function):
+                run = sampler.as_dice(function, run, names, known, call.span)
             self.table[slot] = lru_cache(KEPT_CALLS)(run) if is_certain and not is_slight(function) else run
             return self.table[slot](*arguments)
 
         slot = self.constant(first_call)
         return f"{slot}({', '.join(self.value(given[name], depth + 1) for name in names)})"
+
+
+def _is_weighted_die(function: Function) -> bool:
+    """This says whether the function only works out the chances of one weighted die and rolls it, as `flip` does."""
+    graph = body_of(function)
+    match [x for x in graph.nodes if x.effects & RANDOM]:
+        case [core.Roll(weighted=True, count=Const(value=1), suffixes=())]:
+            return is_slight(function) and not function.callees and Reject not in map(type, graph.code)
+    return False
 
 
 def _discard() -> None:
@@ -245,7 +269,7 @@ def _repeats(count: Value) -> Iterable[Value]:
 
 
 def _listed(items: list[Value]) -> State:
-    return listed if is_flat(listed := tuple(items), ATOMS) else collected(items)
+    return listed if is_small(listed := tuple(items)) or is_flat(listed, ATOMS) else collected(items)
 
 
 def _joined(lists: list[Value]) -> State:
