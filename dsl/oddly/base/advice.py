@@ -1,8 +1,10 @@
 """These sentences go into hints. Other code looks for them there, to reword them or to make a button of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from oddly.base.errors import Diagnostic
+from oddly.base.caches import derived
+from oddly.base.errors import Diagnostic, Span
 
 USUAL_DIGITS = 9
 TRY_DIGITS = (
@@ -15,8 +17,21 @@ TRY_ANYDICE = (
     "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
     'or in `Session(language="anydice")`.'
 )
+TRY_A_RULE = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
 ADD_ELSE = "`a if condition` needs `else b`; a statement needs `{` on the same line."
 THE_LIMIT_IS = "The limit is"  # which begins the sentence that names a limit
+
+
+class Offer(NamedTuple):
+    """The text of the `span` could be replaced by this `code`. That may ask only for the mean of what `is_other`."""
+
+    span: Span
+    code: str
+    is_other: bool
+
+
+# The innermost question that an error leaves decides what is offered, if anything, and leaves one entry here.
+offers: Callable[[Diagnostic], list[Offer | None]] = derived(lambda error: [])
 
 
 def hint_of(*sentences: str | None) -> str | None:
