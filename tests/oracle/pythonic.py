@@ -98,13 +98,13 @@ STATEMENTS = """<$int> = <int>; <$int> += <int>; <$list> = <list>; <$rows> = <ro
     <$bins>[<key>].append(<int>); <$bins>.setdefault(<text>, []).append(<int>); <$map>.update(<map>); <$map>.clear();
     <$set>.add(<int>); <$set>.discard(<int>); <$set>.update(<list>); <$set> |= <set>; <$set> &= <set>;
     push(<$list>, <int>); push(<$rows>[<place>], <int>); move(xs, <$list>); move(<$list>, <$bins>[<key>]);
-    push(<$rows>, <list>); mark(<$rows>); j = sneak(<$rows>)"""
+    push(<$rows>, <list>); mark(<$rows>); tick(<$list>, <$int>); bump(<$map>); j = sneak(<$rows>)"""
 HEADS = {
     "if <test>": "",
     "for i in range(<int> % 4)": "",
     "for j in <list>[:3]": "",
-    "for j in <$list>": "",
-    "for ys in <$rows>": "ys.append(<int>); ys.sort(); push(ys, 1); pass",
+    "for j in <$list>": "j += 1; pass",
+    "for ys in <$rows>": "ys.append(<int>); ys.sort(); push(ys, 1); ys[0] += 1; pass",
     "for i, ys in enumerate(<$rows>)": "ys.append(i); pass",
     "for word, xs in <$bins>.items()": "xs.append(<int>); pass",
     "for word in <$bins>": "bins[word].append(<int>)",
@@ -115,6 +115,9 @@ HELPERS = [
     ("def add(a, b)", ["return a + b"]),
     ("def twice(f, a)", ["return f(f(a))"]),
     ("def shuffled(a)", ["random.shuffle(a)", "return a"]),
+    ("def tick(a, k)", ["k += 1", "a.append(k)"]),
+    ("def bump(a)", [("for key in a", ["a[key] += 1"])]),
+    ("def poke(a)", ["a[0] += 1", "return a[0]"]),
     ("def same(a)", ["return a"]),
     ("def push(a, b)", ["a.append(b)"]),
     ("def take(a)", [("if not a", ["return 0"]), "return a.pop()"]),

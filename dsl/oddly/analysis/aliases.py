@@ -5,6 +5,9 @@ analysis follows Python's objects through a graph. At each change, every other v
 becomes *stale*, and it is an error to read a stale variable before it is given a new value. So a program that passes
 has the answer that it would have in Python.
 
+An assignment such as `xs[i] = v` is Oddly's own, and gives only `xs` a new value. But if `xs` is never again read as a
+whole, it can only have been meant for a second name. Such a change is *stray*, and makes other local names stale too.
+
 A function is summarised by what it changes of the objects that it was passed, and by how its result shares with them.
 The top level is analysed one statement after another, but only once some statement makes a change.
 """
@@ -20,6 +23,7 @@ from oddly.base import OddlyError, Span, derived
 from oddly.ir import core
 from oddly.ir.effects import callees, reached_from
 from oddly.ir.graph import Assign, Change, Function, Graph, Return, Tally
+from oddly.ir.loops import loops_of
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, shown_name
 from oddly.values.value import kind
 
@@ -40,7 +44,7 @@ class Summary(NamedTuple):
     """A function leaves these `pairs`, changes these places in its arguments, and `reads` these top-level variables."""
 
     pairs: frozenset[Pair] = frozenset()
-    changes: frozenset[Place] = frozenset()
+    changes: frozenset[tuple[Place, bool]] = frozenset()  # each with whether it is stray
     reads: frozenset[str] = frozenset()
 
 
@@ -91,15 +95,20 @@ class Step:
             self.analysis.reads.add(name)
         return Place(name)
 
-    def change(self, place: Place, span: Span) -> None:
+    def change(self, place: Place, span: Span, *, stray: bool, assigns: bool = False) -> None:
+        graph = self.analysis.graph
         for holder in list(self.sharing.holders(place)):
-            name = shown_name(holder.name)
+            name, is_top = shown_name(holder.name), holder.name.startswith(TOP)
+            if (stray or assigns) and not name and not holder.name.startswith(PASSED):
+                continue  # a loop goes on through the value that it began with
+            if stray and (holder.name == place.name or (is_top and (graph.owner or graph.expression))):
+                continue
             if holder.name == place.name:
                 hint = "Make each item afresh, as in `[[] for _ in 1..3]`, or put in a copy: `x.copy()`."
                 raise OddlyError(f"`{span.text}` changes an item that may be in its list or map twice.", hint, span)
             if holder.name.startswith(PASSED):
-                self.analysis.changes.add(holder)
-            elif holder.name.startswith(TOP) and self.analysis.graph.owner:
+                self.analysis.changes.add((holder, stray))
+            elif is_top and graph.owner:
                 raise changes_the_top_level(name, span)
             else:
                 self.stale[holder.name] = span
@@ -183,13 +192,13 @@ class Step:
         function, summary = expr.function, self.analysis.summary(expr.function)
         places = {name: self.value(argument) for name, argument in zip(function.parameters, expr.arguments)}
         passed = {PASSED + name: self.new(x) for name, x in places.items()}
-        for changed in sorted(summary.changes, key=repr):
+        for changed, stray in sorted(summary.changes, key=repr):
             name = changed.name.removeprefix(PASSED)
-            if expr.arguments[function.parameters.index(name)] is function.defaults.get(name):
+            if not stray and expr.arguments[function.parameters.index(name)] is function.defaults.get(name):
                 hint = f"Make its default `none`, and begin with `if {name} == none {{ {name} = ... }}`."
                 raise OddlyError(f"`{function.name}` would change the default of `{name}`.", hint, expr.span)
             own = places[name] if name in function.changed else None
-            self.change((own or passed[changed.name]).at(*changed.path), expr.span)
+            self.change((own or passed[changed.name]).at(*changed.path), expr.span, stray=stray)
             self.stale.pop(passed[changed.name].name, None)
             if any(other.name in self.stale for other in passed.values()) or (own and own.name in summary.reads):
                 raise OddlyError(
@@ -259,7 +268,7 @@ class Aliases(Dataflow[Facts]):
     def __init__(self, graph: Graph, summary: Callable[[Function], Summary]) -> None:
         super().__init__(graph)
         self.summary, self.end = summary, Facts()
-        self.changes, self.reads = set[Place](), set[str]()
+        self.changes, self.reads = set[tuple[Place, bool]](), set[str]()
 
     def join(self, a: Facts, b: Facts) -> Facts:
         return Facts(a.pairs | b.pairs, {**b.stale, **a.stale})
@@ -275,7 +284,7 @@ class Aliases(Dataflow[Facts]):
                 step.assign(RESULT, value)
                 self.end = self.join(self.end, step.facts())
         elif change:
-            self.update(step, instruction.name, change)
+            self.update(step, instruction.name, change, stray=place in stray_changes(self.graph))
         else:
             value = step.value(instruction.value)
             if value and place in self.graph.key_loops:  # a key cannot be changed, so only the map's shape counts
@@ -285,11 +294,13 @@ class Aliases(Dataflow[Facts]):
         after = step.facts()
         return [(target, after) for target in instruction.targets]
 
-    def update(self, step: Step, name: str, change: Change) -> None:
+    def update(self, step: Step, name: str, change: Change, *, stray: bool) -> None:
         place = step.read(name, change.span).at(*map(key_of, change.keys))
         new = step.new(step.value(change.new))
+        if change.shared or stray:  # an assignment changes what the item is in
+            changed = place._replace(path=place.path[: len(change.keys) - change.assigns])
+            step.change(changed, change.span, stray=stray, assigns=change.assigns)
         if change.shared:
-            step.change(place, change.span)
             step.sharing.shuffle(place)
         step.put(place, new, moves=True)
 
@@ -325,9 +336,38 @@ class Summaries:
 _kept: Callable[[Function], list[Summary]] = derived(lambda function: [])
 
 
+@derived
+def stray_changes(graph: Graph) -> set[int]:
+    """The result has the place of each assignment to an item of a borrowed variable that is then read only by item."""
+    given = (x for place, x in enumerate(graph.code) if isinstance(x, Assign) and place not in graph.changes)
+    borrowed = {x.name for x in given if isinstance(x.value, Var) or core.is_op(x.value, "item", "get")}
+    borrowed |= set(graph.owner.parameters) if graph.owner else set()
+    found = set()
+    for place, change in graph.changes.items():
+        [name] = graph.code[place].writes
+        if name in borrowed and not change.shared and not change.span.source.library:
+            is_kept = name.startswith(TOP) and not any(place in loop.inside for loop in loops_of(graph).values())
+            later = graph.reachable(graph.code[place].targets)
+            values = (graph.changes[p].new if p in graph.changes else graph.code[p].value for p in later)
+            if not is_kept and not any(_reads_whole(value, name, len(change.keys)) for value in values):
+                found.add(place)
+    return found
+
+
+def _reads_whole(expr: Expr, name: str, depth: int) -> bool:
+    """This says whether the expression reads the variable by fewer keys than `depth`."""
+    keys: list[Expr] = []
+    while core.is_op(expr, "item", "get", "len"):
+        expr, *more = expr.parts
+        keys += more[:1] or [Const(expr.span, None)]
+    if isinstance(expr, Var):
+        return (expr.name == name and len(keys) < depth) or any(_reads_whole(key, name, depth) for key in keys)
+    return any(_reads_whole(part, name, depth) for part in (*keys, *expr.parts))
+
+
 def makes_changes(graph: Graph) -> bool:
     graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
-    return any(change.shared for each in graphs for change in each.changes.values())
+    return any(stray_changes(each) or any(x.shared for x in each.changes.values()) for each in graphs)
 
 
 class History:

@@ -92,14 +92,15 @@ class RunningTotal(NamedTuple):
 class Change(NamedTuple):
     """An assignment replaces the item at `keys` in its variable, which was `old`, by `new`.
 
-    It is `shared` if Python would make it in place, where every name of that item would show it. If it `takes`, the
-    instruction before it has taken something out of the item.
+    The program `assigns` the item, or else calls a method of it. The change is `shared` if it is meant to be made in
+    place, as in Python. If it `takes`, the instruction before it has taken something out of the item.
     """
 
     span: Span
     keys: tuple[Expr, ...]
     old: Expr
     new: Expr
+    assigns: bool
     shared: bool
     takes: bool
 

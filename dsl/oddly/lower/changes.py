@@ -162,6 +162,10 @@ def source_of(loop: tree.For | tree.Clause) -> Source | None:
     return None
 
 
+class Visited(tree.Index):
+    """This is the item that the variable of a loop stands for."""
+
+
 def by_keys(top: Globals, node: tree.For) -> tree.For:
     """A loop that changes its items goes through their keys instead, so that each is changed where it is."""
     span, source = node.span, source_of(node)
@@ -172,7 +176,7 @@ def by_keys(top: Globals, node: tree.For) -> tree.For:
     if any(root_of(x) in free_names(source.place) and (root_of(x) != root or depth_of(x) <= depth) for x in written):
         return node
     key = source.key or tree.Name(span, fresh())
-    item = tree.Index(node.target.span, source.place, key)
+    item = Visited(node.target.span, source.place, key)
 
     def in_place(part: Any) -> Any:
         if isinstance(part, tree.Name) and part.name == source.name:
@@ -186,7 +190,7 @@ def by_keys(top: Globals, node: tree.For) -> tree.For:
 
 @derived
 def rebound(node: tree.For | tree.Define) -> set[str]:
-    """The result has the variables that the body gives a whole new value with `=` or `for`."""
+    """The result has the variables that the body gives a whole new value, as `=`, `+=` and `for` do."""
 
     def whole(target: tree.Node) -> Iterator[str]:
         if isinstance(target, tree.Name):
@@ -195,7 +199,7 @@ def rebound(node: tree.For | tree.Define) -> set[str]:
             yield from whole(part)
 
     setters = (x for x in tree.walk(node.body) if isinstance(x, tree.Assign | tree.For | tree.Naming))
-    return {name for x in setters if not getattr(x, "operator", None) for name in whole(x.target)}
+    return {name for x in setters for name in whole(x.target)}
 
 
 def _names(definition: tree.Define) -> list[str]:

@@ -172,7 +172,7 @@ def fixed(body: Body, place: tree.Expression) -> tree.Expression:
     """The result is the same place, with its keys evaluated."""
     if isinstance(place, tree.Index):
         container, key = fixed(body, place.container), body.value(place.key)
-        return tree.Index(place.span, container, tree.Lowered(key.span, body.assembler.simple(key)))
+        return replace(place, container=container, key=tree.Lowered(key.span, body.assembler.simple(key)))
     if isinstance(place, tree.Method) and place.arguments:  # `m.setdefault(k, [])` makes sure of the place `m[k]`
         item = fixed(body, tree.Index(place.span, place.receiver, place.arguments[0].value))
         assert isinstance(item, tree.Index)

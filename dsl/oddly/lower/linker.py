@@ -116,8 +116,9 @@ class Linker:
         lambdas.find(scope, definition)
         doubtful = {name for name, value in assigned if not is_data(value, scope.top)}
         scope.data = scope.dice | (body.homes.keys() - doubtful - set(function.parameters))
+        body.by_reference = changes.changed_parameters(top, definition)
         body.block(block)
-        if changes.is_procedure(definition) and changes.changed_parameters(top, definition):
+        if changes.is_procedure(definition) and body.by_reference:
             body.statement(tree.Return(function.span, tree.Literal(function.span, None)))
         message = Const(function.span, f"`{function.name}` can reach its end without a `return`.")
         body.assembler.emit(graph.Fail, function.span, message, (), "Give every path a `return`.", False)

@@ -14,6 +14,7 @@ from oddly.lower.library import method_definition
 from oddly.lower.names import Known
 from oddly.lower.scope import Scope
 from oddly.syntax import tree
+from oddly.syntax.habits import MODULES
 from oddly.values.operations import BUILTINS
 from oddly.values.value import Set, Truth
 
@@ -53,6 +54,8 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
         case tree.Call(function=tree.Name(name=name)) if not scope.top.is_own(name):
             body = _library_body(scope, node)
             return sort_of(scope.in_library(), body) if body else OF_CALLS.get(name)
+        case tree.Method(receiver=tree.Name(name=module), name=name) if module in MODULES:
+            return sort_of(scope.in_library(), tree.Call(node.span, tree.Name(node.span, name), node.arguments))
         case tree.Method(name=name, arguments=arguments) if method := method_definition(name, len(arguments) + 1):
             return None if isinstance(method.body, tuple) else sort_of(scope.in_library(), method.body)
         case tree.Lowered(expr=Var(name=name)):

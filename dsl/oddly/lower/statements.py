@@ -1,6 +1,6 @@
 """This module lowers statements from the syntax tree to a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from oddly.analysis.aliases import changes_the_top_level
 from oddly.base import OddlyError, Span
@@ -21,6 +21,7 @@ class Body:
         self.scope, self.in_function = scope, in_function
         self.assembler = Assembler()
         self.homes: dict[str, str] = {}  # where each variable is written
+        self.by_reference: Collection[str] = ()  # the parameters whose changes the caller sees
 
     def block(self, block: Sequence[tree.Statement]) -> None:
         for statement in block:
@@ -139,16 +140,19 @@ class Body:
         self, place: tree.Expression, old: Expr, new: Expr, span: Span, *, shared: bool = False, takes: bool = False
     ) -> None:
         """A variable, or an item deep inside one, is replaced. The keys of the `place` have been `fixed`."""
-        value, keys = new, list[Expr]()
+        value, keys, assigns = new, list[Expr](), not shared
         while isinstance(place, tree.Index):
+            shared |= bool(keys) and isinstance(place, changes.Visited)
             keys.insert(0, self.scope.lower(place.key))
             value = Op(span, "with item", (self.scope.lower(place.container), keys[0], value))
             place = place.container
         assert isinstance(place, tree.Name)
         if place.name not in self.homes:
             raise changes_the_top_level(place.name, span)
+        shared |= bool(keys) and place.name in self.by_reference
         if keys or shared:
-            self.assembler.changes[len(self.assembler.code)] = graph.Change(span, tuple(keys), old, new, shared, takes)
+            change = graph.Change(span, tuple(keys), old, new, assigns, shared, takes)
+            self.assembler.changes[len(self.assembler.code)] = change
         self.assign(place, value)
 
     def for_loop(self, node: tree.For) -> None:
