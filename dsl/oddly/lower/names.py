@@ -45,7 +45,7 @@ FORMS = {
     "estimate": (
         "question, runs = none, seed = none",
         "A simulated `P(...)` or `E(...)` with its 95% interval, for what is too large to solve. It can be shown, but "
-        "not computed with. Without `runs`, it takes a second or two at most.",
+        "not computed with. Without `runs`, it takes a few seconds at most.",
     ),
     "read_csv": (
         "name, decimal = none, text = none",
