@@ -21,6 +21,9 @@ FUNCTIONS = {
 
 
 def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
+    if name == "choice" and len(arguments) == 1:
+        items = quoted(arguments[0].value.span)
+        return f"Write `d({items})` or `random.choice({items})` for a roll, or `choose({items})` for a decision."
     form = FUNCTIONS.get((name, len(arguments)))
     return f"Write `{form.format(*[quoted(value.span) for _, value in arguments])}`." if form else None
 

@@ -24,7 +24,8 @@ def parts_of(results: list[Result], *, together: bool) -> tuple[list[Result], bo
 
 
 def _split(result: Result) -> list[Result]:
-    return [Result(f"{result.source} · {key_text(key)}", item) for key, item in parts_in(result.value).items()]
+    parts = parts_in(result.value).items()
+    return [Result(f"{result.source} · {key_text(key)}", item, texts=result.texts) for key, item in parts]
 
 
 def picture_of(part: Result, tail: str | None) -> Chart | TreeData:
