@@ -70,6 +70,15 @@ SAME = [
     ("def f(p) = long_run(lambda s: 1 - s if flip(p) else 0, 0)\nf(1/2)", "d{0, 0, 1}"),
     ("for i in itertools.count() { if i > 1 { break }; i }", "1"),
     ('print("Chance:", P(d6 > 3))', "1/2"),
+    ("def f(n: int, xs: list[int] = [1]) -> int | None { t: int = n; return t + xs[0] }\nf(2)", "3"),
+    ("def f() { for i in 1..2 { if d2 == 1 { break } } else { return 0 }; return 1 }\nf()", "d{0, 1, 1, 1}"),
+    ("n = 2; while n { n -= 1 }\nelse { n = 7 }; n", "7"),
+    ("[P(random.random() < 0.3), P(0.3 < random.random()), P(random.random() >= 2)]", "[0.3, 0.7, 0]"),
+    ('[dist(shuffle("AAB")), dist(draw(1, {1, 2}))]', '[dist(shuffle(["A", "A", "B"])), dist([d2])]'),
+    ("s = {1, 2, 3} - {1, 3}; [s.pop(), s]", "[2, set()]"),
+    ("[math.hypot(3, 4), math.dist([0, 0], [1, 1])]", "[5, sqrt(2)]"),
+    ("x = d6; [Var(x), Cov(x, x), corr(x, -x), nCr(5, 2), P(Bernoulli(0.3))]", "[35/12, 35/12, -1, 10, 0.3]"),
+    ("for n in 1..2 { Var(Bin(n, 1/2)) }", "1/2"),
     # A program's own names win.
     ("def range(a, b) = b - a\nrange(1, 4)", "3"),
     ("def list(x) = 7\ndef len(x) = 9\nxs = [1]; xs.extend([2]); xs.insert(0, 5); xs", "[5, 1, 2]"),
@@ -87,6 +96,9 @@ def test_a_habit_means_what_it_means_elsewhere(habit, own):
 REFUSED = [
     ("if d6 { x = 1 }", "must be true or false"),
     ("hp = 9; while hp { hp -= d6 }", "must be true or false"),
+    ("low = 1; high = 6; P(d6 == low or high)", "compared with nothing"),
+    ("P(d6 == 5 and 6)", "compared with nothing"),
+    ("def damage() = 3 if flip() else 1\nif damage() { x = 1 }", "must be true or false"),
     ("1 if coin else 0", "never empty"),
     ("def f(c) { if c { return 1 }; return 0 }\nf(coin)", "never empty"),
     ("P(not pool(3d6))", "never empty"),
@@ -96,6 +108,9 @@ REFUSED = [
     ("def f(x) = x\n3 f(2)", "`3 * f(2)`"),
     ("{4d6}kh3", "`4d6kh3`"),
     ("choice([1, 2])", "`choose([1, 2])` for a decision"),
+    ("def f(inf) = 1", "cannot be a name"),
+    ("inf = 6", "cannot be a name"),
+    ("{1, 2}.pop()", "no order"),
     ("import numpy", "no module"),
     ("math.log(2)", "no `math.log`"),
     ("xs = [1]; ys = xs.append(3)", "has no value"),
@@ -139,6 +154,11 @@ def test_a_second_name_is_remembered_from_one_input_to_the_next():
     assert session.evaluate("a") == (1, 2)
     with pytest.raises(oddly.OddlyError, match="two readings"):
         session.evaluate("b")
+
+
+def test_print_shows_text_as_it_is(command):
+    program = 'for n in 1..2 { print(f"{n}: {P(d4 > n)}") }; print("Mean:", E(d3))'
+    assert command(program)[1].split() == ["1:", "3/4", "2:", "1/2", "Mean:", "2"]
 
 
 def test_a_set_goes_to_and_from_python():

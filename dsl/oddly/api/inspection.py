@@ -51,7 +51,7 @@ class Trial(Budget):
 class Lister(TopLevel):
     """A lister works out known values as usual, since later statements are lowered with them, but shows no result."""
 
-    def show(self, node: tree.Expression) -> None:
+    def show(self, node: tree.Expression, label: Span | None = None, *, prints: bool = False) -> None:
         expr, model = self.lower(node), self.names.model
         self.add(node.span, graph_of(expr, model), partial(outcome_of, expr, model, {}))
 

@@ -14,12 +14,12 @@ from oddly.results.bounds import as_bounds
 from oddly.results.distribution import DistributionData
 from oddly.results.estimate import Estimate
 from oddly.results.kinds import for_plotting
-from oddly.results.result import ExplanationData, MapData, OrderedSet, PlotData, Result, TreeData, WorkingData
+from oddly.results.result import PRINTED, ExplanationData, MapData, OrderedSet, PlotData, Result, TreeData, WorkingData
 from oddly.values.bounds import Enclosure, precision
 from oddly.values.estimates import Estimated
 from oddly.values.value import AbstractValue, Map, Set, Truth, Value, tidy
 
-KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy"}
+KINDS = {"P": "probability", "sample": "sample", "strategy": "strategy", PRINTED: PRINTED}
 OF_CHANCES = {"P": True, "best chance": True, "chances": True, "answers": False}
 
 

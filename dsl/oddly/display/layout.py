@@ -28,7 +28,8 @@ from oddly.results.kinds import (
     likely,
     parts_in,
 )
-from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
+from oddly.results.result import OUTPUT, PRINTED, ExplanationData, MapData, PlotData, Result, TreeData
+from oddly.values.notation import printable
 
 MOST_ROWS = 60
 ROWS_OF_MANY = 30
@@ -64,6 +65,8 @@ def panels(result: Result, style: Style) -> list[Panel]:
 
 def _panels(result: Result, style: Style) -> list[Panel]:
     value = result.value
+    if result.kind == PRINTED:
+        return [printable(line) for line in value.split("\n")]
     if isinstance(value, PlotData):
         return [chart_in(value)]
     if isinstance(value, TreeData):

@@ -11,7 +11,7 @@ from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.numbers import Style, display_width
 from oddly.display.text_charts import sketch
 from oddly.display.trees import tree_lines
-from oddly.results.result import OUTPUT, Result, TreeData, title_of
+from oddly.results.result import OUTPUT, PRINTED, Result, TreeData, title_of
 from oddly.values.notation import printable
 
 # No line ends within a case such as (2, 6), or between an answer and its decimal.
@@ -53,7 +53,8 @@ def all_as_text(results: list[Result], style: Style, gap: str = "", *, is_all: b
     shown, style = [], style.for_one_run()
     for result in results:
         source, text = title_of(result), as_text(result._replace(round=None), style)
-        shown.append(f"{source}:{' ' if len(source + text) < style.width and chr(10) not in text else chr(10)}{text}")
+        title = source + (": " if len(source + text) < style.width and "\n" not in text else ":\n")
+        shown.append(text if result.kind == PRINTED else title + text)
     return f"\n{gap}".join(shown)
 
 

@@ -130,7 +130,7 @@ class TopLevel:
                 pass
             case tree.Show(value=tree.Call(function=tree.Name(name="print")) as call) if not top.is_own("print"):
                 for label, value in printed(call):
-                    self.show(self.settled(value), label)
+                    self.show(self.settled(value), label, prints=not label)
             case tree.Show(value=value) if changes.is_silent(top, value, is_last=node is self.last):
                 self.whole(node)
             case tree.Show(value=value):
@@ -190,7 +190,7 @@ class TopLevel:
         hangs_on_a_symbol = isinstance(value, AbstractValue) and value.kind in ("cases", "truth")
         return NotImplemented if hangs_on_a_symbol else value
 
-    def show(self, node: tree.Expression, label: Span | None = None) -> None:
+    def show(self, node: tree.Expression, label: Span | None = None, *, prints: bool = False) -> None:
         expr = self.lower(node)
         if isinstance(node, tree.Comprehension) and node.key and is_chancy(expr.parts[0].parts[-1]):
             hint = f"Write `dist({node.element.span.text})` for a table of each, or `E(...)` for the means."
@@ -198,7 +198,7 @@ class TopLevel:
             raise OddlyError(message, hint, node.span)
         value = self.outcome(expr)
         if not self.using:
-            style = dispatch.style_of(expr)
+            style = "printed" if prints and type(value) is str else dispatch.style_of(expr)
             out_of, graph = current().out_of if style == "P" else None, partial(graph_of, expr, self.names.model)
             style, axes = "best chance" if is_best_chance(expr) else style, sweeps.axes_of(node, self.names)
             self.report(Shown(label or node.span, value, style, out_of, axes, graph, ", ".join(self.rounds) or None))

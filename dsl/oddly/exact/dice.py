@@ -156,7 +156,7 @@ def deck_of(deck: Value) -> Table:
     unordered = deck.highest_first() if isinstance(deck, LazyList) else None
     deck = written_out(unordered or deck)
     counts: dict[Value, int] = {}
-    if not isinstance(deck, tuple | Map):
+    if not isinstance(deck, tuple | Map | str | Set):
         raise OddlyError(f"A deck must be a list of cards or a map of counts, not {describe(deck)}.")
     for card, count in deck.items() if isinstance(deck, Map) else ((card, 1) for card in deck):
         if count := coercion.natural(count, f"The count of {brief(card)}"):

@@ -23,6 +23,8 @@ def call(scope: Scope, node: tree.Call) -> Expr:
         return lambdas.applied(scope, known, span, node.arguments, scope.outermost)
     direct = scope.top.defines(name) or name in BUILTINS or name in FORMS
     if not scope.has_variable(name) and not direct:
+        if (usual := idioms.SYNONYMS.get(name)) and not scope.top.is_own(usual):
+            return _direct(scope, tree.Call(span, tree.Name(node.function.span, usual), node.arguments))
         return _private(scope, node)
     if scope.may_hold_function(name) or not direct:
         through = _through(scope, span, scope.name(node.function), node.arguments)
@@ -189,6 +191,18 @@ def _outside(scope: Scope, arguments: Sequence[tree.Argument]) -> tuple[tree.Arg
         return tree.Lowered(node.span, scope.passed(node))
 
     return tuple(tree.Argument(label, lowered(argument)) for label, argument in arguments)
+
+
+def uniform_test(scope: Scope, node: tree.Comparison) -> tree.Expression | None:
+    """`random.random()` has no exact outcomes, but whether it is below a number has. The result says that instead."""
+    if node.operators not in (("<",), ("<=",), (">",), (">=",)):
+        return None
+    for side, (roll, limit) in zip("<>", (node.operands, node.operands[::-1])):
+        match roll:
+            case tree.Method(receiver=owner, name="random", arguments=[]) if module_of(scope, owner):
+                below = tree.Method(node.span, owner, "below", (tree.Argument(None, limit),))
+                return below if side in node.operators[0] else tree.Unary(node.span, "not", below)
+    return None
 
 
 def constant_of(scope: Scope, module: str, name: str, span: Span) -> Expr:

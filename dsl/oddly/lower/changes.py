@@ -15,6 +15,7 @@ from oddly.lower.given import free_names
 from oddly.lower.library import method_definition, method_names
 from oddly.lower.names import FORMS, Globals
 from oddly.syntax import tree
+from oddly.syntax.idioms import SYNONYMS
 
 
 def root_of(node: tree.Node) -> str | None:
@@ -36,7 +37,8 @@ def depth_of(node: tree.Node) -> int:
 
 def is_query(top: Globals, node: tree.Node) -> bool:
     name = node.function.name if isinstance(node, tree.Call) else ""
-    return name in FORMS and name not in forms.NOT_QUERIES and not top.is_own(name)
+    usual = SYNONYMS.get(name, name)
+    return usual in FORMS and usual not in forms.NOT_QUERIES and not top.is_own(name)
 
 
 def places_changed_by(top: Globals, node: tree.Node) -> list[tree.Expression]:
@@ -113,7 +115,7 @@ def _candidates(root: tree.Node) -> list[tuple[tree.Node, tuple[tree.Node, ...]]
     found, pending = list[tuple[tree.Node, tuple[tree.Node, ...]]](), [(root, tuple[tree.Node, ...]())]
     while pending:
         node, around = pending.pop()
-        is_form = isinstance(node, tree.Call) and node.function.name in FORMS
+        is_form = isinstance(node, tree.Call) and SYNONYMS.get(node.function.name, node.function.name) in FORMS
         if isinstance(node, tree.Naming | tree.Method | tree.Call | tree.For | tree.Show):
             found.append((node, around))
         if is_form or isinstance(node, tree.For | tree.Comprehension):
@@ -173,7 +175,9 @@ def by_keys(top: Globals, node: tree.For) -> tree.For:
     if not source or source.name not in map(root_of, written):
         return node
     root, depth = root_of(source.place), depth_of(source.place)
-    if any(root_of(x) in free_names(source.place) and (root_of(x) != root or depth_of(x) <= depth) for x in written):
+    if any(
+        root_of(x) in free_names(source.place) and (root_of(x) != root or depth_of(x) <= depth + 1) for x in written
+    ):
         return node
     key = source.key or tree.Name(span, fresh())
     item = Visited(node.target.span, source.place, key)

@@ -62,6 +62,8 @@ class Expressions(Scope):
                 return self.either(node)
             case tree.Binary():
                 return self.binary(node)
+            case tree.Comparison() if test := calls.uniform_test(self, node):
+                return self.lower(test)
             case tree.Comparison(operators=operators, operands=operands):
                 return self.chain(span, self.lower(operands[0]), operators, operands[1:])
             case tree.Conditional(condition=condition, then=then, otherwise=otherwise):
@@ -138,11 +140,21 @@ class Expressions(Scope):
         match node:
             case tree.Binary(left=tree.Binary()) if _is_connective(node) and len(links := links_of(node)) > LONG_CHAIN:
                 return self.condition(balanced(links))
+            case tree.Binary(right=right) if self.is_alternative(node):
+                hint = f"For one of several values, write `in [...]`. Otherwise write `{right.span.text} != 0`."
+                raise OddlyError(f"`{right.span.text}` is a number, and is compared with nothing.", hint, right.span)
             case tree.Binary(operator="and", left=left, right=right):
                 return If(span, self.condition(left), self.as_truth(right), Const(span, FALSE))
             case tree.Binary(operator="or", left=left, right=right):
                 return If(span, self.condition(left), Const(span, TRUE), self.as_truth(right))
         return core.op("!=", self.lower(node), 0) if sort_of(self, node) == COUNT else self.lower(node)
+
+    def is_alternative(self, node: tree.Binary) -> bool:
+        """This says whether the last operand is a bare number after a test, as in `roll == low or high`."""
+        test = node.left.right if _is_connective(node.left) else node.left  # type: ignore[union-attr]
+        is_bare = isinstance(node.right, tree.Literal) or (isinstance(node.right, tree.Name) and node.operator == "or")
+        is_test = _is_connective(node) and isinstance(test, tree.Comparison)
+        return is_test and is_bare and sort_of(self, node.right) == COUNT
 
     def as_truth(self, node: tree.Expression) -> Expr:
         condition = self.condition(node)
@@ -156,7 +168,7 @@ class Expressions(Scope):
     def either(self, node: tree.Binary) -> Expr:
         """`and` and `or` give one of their operands, as in Python, but a truth value if the last is one."""
         span, left, right = node.span, node.left, node.right
-        if sort_of(self, right) == TRUTH:
+        if sort_of(self, right) == TRUTH or (node.operator == "or" and self.is_alternative(node)):
             return self.condition(node)
 
         def choice(test: Expr, first: Expr) -> Expr:

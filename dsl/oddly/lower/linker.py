@@ -43,6 +43,7 @@ class Linker:
         self.stale: set[tree.Define] = set()
         self.new: dict[Function, Globals] = {}
         self.waiting: list[tuple[tree.Define, Function]] = []
+        self.sorts: dict[tree.Define, str | None] = {}
         self.changed: dict[tree.Define, list[str]] = {}
 
     def view(self) -> Globals:

@@ -177,6 +177,7 @@ def entries(names: Names) -> dict[str, Entry]:
 class Links(Protocol):
     new: dict[Function, Globals]
     changed: dict[tree.Define, list[str]]  # the parameters that each function changes
+    sorts: dict[tree.Define, str | None]  # of what each returns
 
     def function(self, definition: tree.Define) -> Function: ...
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from oddly.ir.nodes import Var
-from oddly.lower import forms
+from oddly.lower import changes, forms
 from oddly.lower.library import method_definition
 from oddly.lower.names import Known
 from oddly.lower.scope import Scope
@@ -51,13 +51,17 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
             return sort_of(scope, value)
         case tree.Index(container=container):
             return COUNT if sort_of(scope, container) == COUNTER else None
-        case tree.Call(function=tree.Name(name=name)) if not scope.top.is_own(name):
-            body = _library_body(scope, node)
-            return sort_of(scope.in_library(), body) if body else OF_CALLS.get(name)
+        case tree.Dice(count=None, faces=tree.Faces(faces=faces)):
+            return TRUTH if {sort_of(scope, face) for face in faces} == {TRUTH} else None
+        case tree.Call(function=tree.Name(name=name), arguments=arguments):
+            if scope.has_variable(name) and scope.may_hold_function(name):
+                return None
+            definition = scope.top.definition(name, len(arguments))
+            return _of_result(scope, definition) if definition else OF_CALLS.get(name)
         case tree.Method(receiver=tree.Name(name=module), name=name) if module in MODULES:
             return sort_of(scope.in_library(), tree.Call(node.span, tree.Name(node.span, name), node.arguments))
         case tree.Method(name=name, arguments=arguments) if method := method_definition(name, len(arguments) + 1):
-            return None if isinstance(method.body, tuple) else sort_of(scope.in_library(), method.body)
+            return _of_result(scope, method)
         case tree.Lowered(expr=Var(name=name)):
             return scope.sorts.get(name)
         case tree.Name(name=name) if name in scope.variables:
@@ -67,31 +71,41 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
     return None
 
 
+def _of_result(scope: Scope, definition: tree.Define) -> str | None:
+    """A function has a sort if all that it returns has that one. A count is one only where it was counted."""
+    known = scope.top.linker.sorts
+    if definition not in known:
+        known[definition] = None  # for any recursion
+        inner = scope.in_library() if definition.span.source.library else type(scope)(scope.top)
+        own = [*(x.name for x in definition.parameters or ()), *dict(tree.targets_of([definition]))]
+        inner.variables, inner.sorts = dict.fromkeys(own, "?"), {}
+        returns = [x.value for x in tree.walk(changes.block_of(definition)) if isinstance(x, tree.Return)]
+        sorts = {sort_of(inner, value) for value in returns}
+        is_numeral = sorts == {COUNT} and any(isinstance(value, tree.Literal | tree.Conditional) for value in returns)
+        known[definition] = sorts.pop() if len(sorts) == 1 and not is_numeral else None
+    return known[definition]
+
+
 def sort_of_items(scope: Scope, node: tree.Expression) -> str | None:
-    return COUNT if isinstance(_library_body(scope, node) or node, tree.Range) else None
-
-
-def _library_body(scope: Scope, node: tree.Node) -> tree.Expression | None:
-    """If the node calls a function of the library that is one expression, the result is that expression."""
-    if not isinstance(node, tree.Call) or scope.top.is_own(name := node.function.name):
-        return None
-    definition = scope.top.definition(name, len(node.arguments))
-    return definition.body if definition and not isinstance(definition.body, tuple) else None
+    if isinstance(node, tree.Call) and (definition := scope.top.definition(node.function.name, len(node.arguments))):
+        return COUNT if isinstance(definition.body, tree.Range) else None
+    return COUNT if isinstance(node, tree.Range) else None
 
 
 def infer(scope: Scope, block: Sequence[tree.Node], homes: Mapping[str, str], before: Mapping[str, str | None]) -> None:
     """A variable of the block gets a sort if all that it is given has that sort, and so has what it held `before`.
 
     Each is first taken to have the sort of its first value. Those that some value then contradicts lose theirs, until
-    none does. A parameter that is counted down by ones is a count, whatever is passed for it.
+    none does. A variable that is counted down by ones is a count, whatever else it is given.
     """
     given = defaultdict[str, list[tree.Expression | None]](list)
+    counted = set[str]()
     for node in tree.walk(block):
         match node:
             case tree.Assign(target=tree.Name(name=name) as target, operator=str(operator), value=value):
                 given[name].append(tree.Binary(node.span, operator, target, value))
-                if operator == "-" and isinstance(value, tree.Literal) and value.value == 1 and name in before:
-                    before = {**before, name: COUNT}
+                if operator == "-" and isinstance(value, tree.Literal) and value.value == 1:
+                    counted.add(name)
             case tree.Assign(target=target, value=value) | tree.Naming(target=target, value=value):
                 for name, part in _paired(target, value):
                     given[name].append(part)
@@ -100,10 +114,13 @@ def infer(scope: Scope, block: Sequence[tree.Node], homes: Mapping[str, str], be
                     given[name].append(part)
     for name in dict.fromkeys([*before, *given]):
         scope.sorts[homes[name]] = before[name] if name in before else sort_of(scope, given[name][0])
+    scope.sorts |= {homes[name]: COUNT for name in counted}
     while wrong := [
         homes[name]
         for name, values in given.items()
-        if (sort := scope.sorts[homes[name]]) and any(sort_of(scope, value) != sort for value in values)
+        if name not in counted
+        and (sort := scope.sorts[homes[name]])
+        and any(sort_of(scope, value) != sort for value in values)
     ]:
         scope.sorts |= dict.fromkeys(wrong)
 

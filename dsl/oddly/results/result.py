@@ -7,14 +7,15 @@ from typing import Any, NamedTuple, Self
 from oddly.base import Source, Span, write_whole
 from oddly.values.notation import printable
 
-OUTPUT = "output"
+OUTPUT, PRINTED = "output", "printed"
 
 
 class Result(NamedTuple):
     """A program gives one result for each expression at its top level: the `source` text and its `value`.
 
     `kind` is "probability", "estimate", "sample", "strategy", "tree" or "explanation" where the query that gave the
-    value says how to show it, and otherwise "value". A probability is a whole number of ways `out_of` a total.
+    value says how to show it, "printed" for text from `print`, and otherwise "value".
+    A probability is a whole number of ways `out_of` a total.
     A formula may have `assumptions`. An AnyDice program's results are of the kind "output", and `source` is the label.
     `of_chances` says whether the numbers in the value are chances, and is `None` if no query gave them.
     A result from a loop has its `round`, such as "n = 2". For tables, `axes` has the variables of a sweep, outermost

@@ -108,7 +108,8 @@ class ProgressLine:
         can_simulate = (
             self.language != ANYDICE and not is_anydice_file(name or "") and not NOT_SIMULATED.search(place.text)
         )
-        advice = hint_of(self.try_bounds * (not DIGITS.get() and not self.has_offered), TRY_SIMULATING * can_simulate)
+        can_bound = not (DIGITS.get() or self.has_offered or re.search(r"\b(estimate|sample)\(", place.text))
+        advice = hint_of(self.try_bounds * can_bound, TRY_SIMULATING * can_simulate)
         where = f"Line {place.line}" + f" of {name}" * bool(name)
         return printable(f"note: {where} is slow: {code}") + f"\nhint: {advice or TRY_LESS}"
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,24 @@ def _as_definition(statement: tree.Statement) -> tree.Statement:
         case tree.Assign(target=tree.Name(name=name), operator=None, value=tree.Lambda() as function):
             return tree.Define(statement.span, name, function.parameters, function.body, "")
     return statement
+
+
+def _with_else(loop: tree.While | tree.For, otherwise: Block = ()) -> list[tree.Statement]:
+    """The `else` of a loop becomes a test of a variable, which each `break` of that loop sets."""
+    if not otherwise:
+        return [loop]
+    span, ended = loop.span, tree.Name(loop.span, f"#ended {loop.span.start}")
+
+    def noting(block: Block) -> Iterator[tree.Statement]:
+        for node in block:
+            if isinstance(node, tree.Break):
+                yield tree.Assign(node.span, ended, None, tree.Literal(span, False))
+            elif isinstance(node, tree.If):
+                node = replace(node, then=(*noting(node.then),), otherwise=(*noting(node.otherwise),))
+            yield node
+
+    start = tree.Assign(span._replace(end=span.start + 1), ended, None, tree.Literal(span, True))
+    return [start, replace(loop, body=(*noting(loop.body),)), tree.If(otherwise[0].span, ended, otherwise, ())]
 
 
 class TreeBuilder:
@@ -90,6 +109,8 @@ class TreeBuilder:
             return node
         if isinstance(root, tree.Dice):
             raise OddlyError(f"`{root.span.text}` is a die, so it cannot be a name.", "Try `die1`.", root.span)
+        if isinstance(root, tree.Literal) and root.span.text in CONSTANTS:
+            raise OddlyError(f"`{root.span.text}` is a value, so it cannot be a name.", "Choose another.", root.span)
         hint = "Write `==` to compare" + (", or `def` to define a function." if isinstance(node, tree.Call) else ".")
         hint = habits.NAMES.get(node.count.span.text, hint) if isinstance(node, tree.Rolls) else hint
         raise OddlyError("Only a variable, or an item of one, can be given a value with `=`.", hint, node.span)
@@ -97,13 +118,15 @@ class TreeBuilder:
     def branch(self, span: Span, condition: Expression, then: Block, otherwise: Block | tree.If = ()) -> tree.If:
         return tree.If(span, condition, then, (otherwise,) if isinstance(otherwise, tree.If) else otherwise)
 
-    while_loop = tree.While
     leave = tree.Break
     go_on = tree.Continue
     observe = tree.Observe
 
-    def for_loop(self, span: Span, target: tree.Target, items: Expression, body: Block) -> tree.For:
-        return tree.For(span, target, self.unbracketed(items), body)
+    def while_loop(self, span: Span, condition: Expression, body: Block, *otherwise: Block) -> list[tree.Statement]:
+        return _with_else(tree.While(span, condition, body), *otherwise)
+
+    def for_loop(self, span: Span, target: tree.Target, items: Expression, *blocks: Block) -> list[tree.Statement]:
+        return _with_else(tree.For(span, target, self.unbracketed(items), blocks[0]), *blocks[1:])
 
     def give_back(self, span: Span, value: Expression | None = None) -> tree.Return:
         return tree.Return(span, self.unbracketed(value or tree.Literal(span, None)))

@@ -81,7 +81,7 @@ def for_import(modules: str, line: str) -> tuple[str, str] | None:
     if re.search(r"\bas\b", line):
         return "An import cannot give a new name.", "Use the name itself: nothing needs to be imported."
     for module in modules.replace(",", " ").split():
-        if module not in MODULES:
+        if module not in (*MODULES, "typing"):
             return f"Oddly has no module `{module}`.", f'For a file of your own, write `use "{module}.odds"`.'
     return None
 

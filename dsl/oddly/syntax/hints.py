@@ -117,13 +117,6 @@ def faces_in_square_brackets(site: ErrorSite) -> str | None:
     return None
 
 
-def text_as_deck(site: ErrorSite) -> str | None:
-    match site.node if "deck must be" in site.message else None:
-        case tree.Call(arguments=[*_, (_, tree.Literal(value=str()) as word)]) as call:
-            return f"For its letters, write `{edited(call.span, (word.span, f'[x for x in {word.span.text}]'))}`."
-    return None
-
-
 def infix(site: ErrorSite) -> str | None:
     """Icepool's `3 @ x` adds up three rolls, AnyDice's `1@4d6` is the highest die, and `52 choose 5` counts."""
     if site.span.text not in ("@", "choose"):
@@ -299,7 +292,6 @@ RULES = (
     count_before_roll,
     alternatives,
     faces_in_square_brackets,
-    text_as_deck,
     infix,
     labels,
     condition_as_sides,

@@ -1,4 +1,4 @@
-"""A call that is spelt as in another language gets a hint that writes it in Oddly, with its arguments."""
+"""A call that is spelt as elsewhere is understood, or gets a hint that writes it in Oddly with its arguments."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,18 +6,18 @@ from oddly.base import did_you_mean
 from oddly.syntax import habits, tree
 from oddly.syntax.quotes import operand, quoted
 
-# By name and number of arguments. `{0}` is the first argument.
-FUNCTIONS = {
-    ("remove", 2): "without({0}, [{1}])",
-    ("Die", 1): "d({0})",
-    **{(name, 2): "comb({0}, {1})" for name in ("C", "nCr", "ncr", "binom")},
-    **{(name, 2): "perm({0}, {1})" for name in ("nPr", "npr")},
-    **{(name, 1): "flip({0})" for name in ("bernoulli", "Bernoulli")},
-    **{(name, 2): "binomial({0}, {1})" for name in ("Bin", "Binomial")},
-    **{(name, 2): "covariance({0}, {1})" for name in ("cov", "Cov")},
-    **{(name, 2): "correlation({0}, {1})" for name in ("corr", "Corr")},
-    **{(name, 1): "variance({0})" for name in ("var", "Var")},
+# These are other names for functions, as textbooks and calculators have them.
+SYNONYMS = {
+    **dict.fromkeys(["C", "nCr", "ncr"], "comb"),
+    **dict.fromkeys(["nPr", "npr"], "perm"),
+    **dict.fromkeys(["Bernoulli", "bernoulli"], "flip"),
+    **dict.fromkeys(["Bin", "Binomial"], "binomial"),
+    **dict.fromkeys(["Var", "var"], "variance"),
+    **dict.fromkeys(["Cov", "cov"], "covariance"),
+    **dict.fromkeys(["Corr", "corr"], "correlation"),
 }
+# By name and number of arguments. `{0}` is the first argument.
+FUNCTIONS = {("remove", 2): "without({0}, [{1}])", ("Die", 1): "d({0})", ("binom", 2): "comb({0}, {1})"}
 
 
 def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
@@ -30,7 +30,7 @@ def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
 
 def for_missing(name: str) -> str:
     """The hint is for a function of one of Python's modules that Oddly does not have."""
-    return habits.NAMES.get(name, "Only functions whose results are exact are here.")
+    return habits.NAMES.get(name, "Only what is exact is here. For a constant, write as many digits as you need.")
 
 
 def for_method(node: tree.Method, methods: Collection[str], *, is_function: bool) -> str:

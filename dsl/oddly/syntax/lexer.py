@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from itertools import takewhile
 from typing import Any, NamedTuple, NoReturn
 
 from oddly.base import OddlyError, Source, Span, budget, over_limit, read_whole
@@ -32,6 +33,7 @@ OPERATORS = {
 CLOSERS = {"(": ")", "d(": ")", "SUFFIX_OPEN": ")", "[": "]", "{": "}", "d{": "}", "BLOCK_OPEN": "}"}
 CLOSERS |= {"INSET_OPEN": "}"}
 ENDS_A_VALUE = frozenset(["NAME", "NUMBER", "TEXT", "TEMPLATE_CLOSE", "CONSTANT", "DIE", "SUFFIX", ")", "]", "}"])
+STARTS = ("END", "BLOCK_OPEN")  # what a statement comes after
 LABELLED = ("DIE", "SUFFIX", "NUMBER")
 
 PIECE = re.compile(
@@ -54,6 +56,8 @@ PERCENT = re.compile(r"%[ \t]*(\+|-[ \t])|(?<=\S)%[ \t]+-")
 PERCENT_OF_NUMERAL = re.compile(rf"{PERCENT.pattern}|(?<=[0-9])%(?![\w(.\[])")
 PARAMETERS = re.compile(r"[ \t]+([^\W\d]\w*)(?:[ \t]*,[ \t]*\w+)*[ \t]*(?::|=(?!=))|[ \t]*:(?![ \t]*Dice\b|=)")
 LONG_LABEL = re.compile(r"\[[^\W\d][\w']*(?: +(?!if\b)[\w']+)+\]")
+TYPE = r"(?i:int|float|bool|str|list|dict|set|tuple|fraction|none|optional|callable)(?:\[[\w\[\], .|]*\])?"
+ANNOTATION = re.compile(rf"(?::|->)[ \t]*{TYPE}(?:[ \t]*\|[ \t]*{TYPE})*(?=\s*(?:[,){{]|=(?!=)))")
 CUT = re.compile(r"(?:k[hl]?|d[hl])(?![^\W\dkd])")
 IMPORT = re.compile(r"(?:import[ \t]+(?P<all>\w[\w, \t]*)|from[ \t]+(?P<one>\w+)[ \t]+import\b[\w*, \t]+)")
 CONTINUES = re.compile(r"(?:\s|#.*)*+(?:else|elif)\b")
@@ -145,7 +149,7 @@ class OddlyLexer(Scanner):
 
     @property
     def at_statement(self) -> bool:
-        return self.previous in ("END", "BLOCK_OPEN")
+        return self.previous in STARTS
 
     @property
     def after_else_statement(self) -> bool:
@@ -270,6 +274,8 @@ class OddlyLexer(Scanner):
             if not (form := FORMAT.match(self.text, self.at)):
                 self.refuse(1, "This is no format that Oddly knows.", "Write `{x:.2f}` for decimals, or `{x:.1%}`.")
             self.emit("FORMAT", (int(form[1]), form[2] == "%"), len(form[0]))
+        elif text in ":-" and (annotation := ANNOTATION.match(self.text, self.at)) and self.may_have_type():
+            self.at = annotation.end()  # it changes nothing in Python either
         elif text.isspace():
             self.at += 1
         elif text == ":" and self.previous == "END" and (setting := DIGITS.match(self.text, self.at)):
@@ -291,6 +297,12 @@ class OddlyLexer(Scanner):
             self.close(text)
         else:
             self.emit(OPERATORS[plain], plain, len(text))
+
+    def may_have_type(self) -> bool:
+        """Python's types may follow a parameter, the parameters, or a name that begins a statement."""
+        before = [token.kind for token in takewhile(lambda token: token.kind not in STARTS, reversed(self.tokens))]
+        in_heading = before[-2:] == ["def", "DOC"] and before[-4:-3] == ["("]
+        return before == ["NAME"] or (in_heading and (len(self.open), self.previous) in ((1, "NAME"), (0, ")")))
 
     def digits(self, setting: re.Match[str]) -> None:
         if not re.fullmatch(r"off|0*([1-9][0-9]{0,3}|10000)", setting[1]):

@@ -44,6 +44,8 @@ def _unexpected(source: Source, scanned: list[Token], position: int, wanted: set
         hint = "Write `==` to compare."
     elif token.kind == "DIE" and "NAME" in wanted:
         hint = f"`{word}` is a die, so it cannot be a name."
+    elif token.kind == "CONSTANT" and "NAME" in wanted:
+        hint = f"`{word}` is a value, so it cannot be a name."
     elif word in KEYWORDS and "NAME" in wanted:
         hint = hint or f"`{word}` is a keyword, so it cannot be a name."
     elif before.kind == "NUMBER" and word == ",":

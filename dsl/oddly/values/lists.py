@@ -122,6 +122,7 @@ def item(xs: Value, key: Value) -> Value:
         if entry is MISSING:
             raise OddlyError(f"The map has no key {brief(key)}.", _for_missing_key(xs, key))
         return entry
+    xs = xs.members if _is_lone(xs) else xs
     return xs[_position(xs, key)]
 
 
@@ -131,6 +132,11 @@ def _for_missing_key(m: Map, key: Value) -> str:
         return near
     is_alike = not m or any(kind(as_number(other)) == kind(as_number(key)) for other in m)
     return f"Its keys are {brief(tuple(m))}." + " For a key that may be missing, write `get(m, key, 0)`." * is_alike
+
+
+def _is_lone(xs: Value) -> bool:
+    """A set of one member or none has only one order, so `pop` can take from it."""
+    return type(xs) is Set and len(xs) < 2
 
 
 def _in_order(xs: Value, role: str) -> Items:
@@ -181,6 +187,8 @@ def part(xs: Value, *ends: Value) -> Value:
     xs = _opened(xs)
     if isinstance(xs, Map):
         raise OddlyError("A map cannot be sliced.", "Slice `items(m)`.")
+    if _is_lone(xs):
+        return Set(xs.members[start:stop:step])
     return (xs if type(xs) is str else _in_order(xs, "What is sliced"))[start:stop:step]
 
 

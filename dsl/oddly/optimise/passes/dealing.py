@@ -7,8 +7,6 @@ there are too few items, so that it fails just as it did.
     hand += deck[:5]; deck = deck[5:]    # 6,175 hands
 """
 
-from functools import reduce
-
 from oddly.ir.assembler import Assembler, Assignments, Label, Targets
 from oddly.ir.core import If, Op, is_op, is_var, op
 from oddly.ir.graph import Assign, Graph, Instruction
@@ -71,6 +69,7 @@ def _deal(loop: Loop) -> tuple[int, Expr, Assignments] | None:
         dealt, left = op("reversed", op("slice", cards, cut, None, None)), op("slice", cards, None, cut, None)
     else:
         return None
-    tests = [*(op("==", op("kind", x), Const(span, "list")) for x in (cards, held)), op("<=", count, op("len", cards))]
-    enough = reduce(lambda rest, first: If(span, first, rest, Const(span, FALSE)), reversed(tests))
+    enough: Expr = op("<=", count, op("len", cards))
+    for items in (held, cards):
+        enough = If(span, op("==", op("kind", items), Const(span, "list")), enough, Const(span, FALSE))
     return test, enough, [(hand, op("+", held, dealt)), (deck, left), (counter.name, end)]

@@ -87,8 +87,10 @@ def _on_lists(expr: Op) -> Expr | None:
         return once(xs, lambda a: once(ys, lambda b: Each(span, gather, x.name, a, body(x, op("in", x, b)))))
 
     def kept(xs: Expr, ys: Expr, *, inside: bool) -> Expr:
-        sides = slice(None, None, 1 if inside else -1)
-        return those("lists", xs, ys, lambda x, test: If(span, test, *(op("list", x), Const(span, ()))[sides]))
+        def alone(x: Var, test: Expr) -> Expr:
+            return If(span, test if inside else op("not", test), op("list", x), Const(span, ()))
+
+        return those("lists", xs, ys, alone)
 
     match name, [_members(operand) for operand in operands]:
         case "in", [_, Expr() as xs]:
