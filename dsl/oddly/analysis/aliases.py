@@ -366,8 +366,16 @@ def _reads_whole(expr: Expr, name: str, depth: int) -> bool:
 
 
 def makes_changes(graph: Graph) -> bool:
-    graphs = [graph, *(function.graph for function in reached_from(callees(graph)))]
-    return any(stray_changes(each) or any(x.shared for x in each.changes.values()) for each in graphs)
+    return _has_changes(graph) or any(map(_leads_to_changes, callees(graph)))
+
+
+def _has_changes(graph: Graph) -> bool:
+    return any(change.shared or place in stray_changes(graph) for place, change in graph.changes.items())
+
+
+@derived
+def _leads_to_changes(function: Function) -> bool:
+    return any(_has_changes(reached.graph) for reached in reached_from({function}))
 
 
 class History:

@@ -220,6 +220,8 @@ def changed_parameters(top: Globals, root: tree.Define) -> list[str]:
     if root in table:
         return table[root]
     table[root] = []
+    if not any(map(_may_change, top.names.definitions.values())):
+        return []
     for definition in reached:
         for node, _ in _candidates(definition):
             if isinstance(node, tree.Call) and (callee := top.own_definition(node.function.name)):
@@ -234,6 +236,12 @@ def changed_parameters(top: Globals, root: tree.Define) -> list[str]:
     while more := {definition: names for definition in reached if (names := found(definition)) != table[definition]}:
         table |= more
     return table[root]
+
+
+@derived
+def _may_change(definition: tree.Define) -> bool:
+    """A function that only calls others can change a parameter only if one of those does."""
+    return is_procedure(definition) or not all(isinstance(node, tree.Call) for node, _ in _candidates(definition))
 
 
 @derived

@@ -32,6 +32,7 @@ class Scope(ABC):
         self.data: set[str] = set()  # those that certainly hold no function
         self.steady: set[str] = set()  # those that are set only once
         self.sorts: dict[str, str | None] = {}
+        self.depth = 0  # of the calls that have been looked into, to find a sort
         self.lambdas: dict[str, tree.Lambda] = {}  # what each that only ever holds one `lambda` stands for
 
     def in_library(self) -> Scope:

@@ -22,6 +22,7 @@ TRUTH, COUNT, SET, COUNTER = "truth", "count", "set", "counter"
 OF_VALUES = {Truth: TRUTH, bool: TRUTH, int: COUNT, Set: SET}
 OF_CALLS = {name: TRUTH for name, row in BUILTINS.items() if row.gives == TRUTH}
 OF_CALLS |= {"len": COUNT, "count": COUNT, "_as_set": SET, "_symmetric_difference": SET, forms.COUNTED: COUNTER}
+DEEPEST = 20  # calls within calls that are looked into
 KEPT_BY = {TRUTH: ("and", "or"), COUNT: ("+", "-", "*", "//"), SET: ("|", "&", "-", "^")}
 
 
@@ -74,16 +75,16 @@ def sort_of(scope: Scope, node: tree.Node | None) -> str | None:
 def _of_result(scope: Scope, definition: tree.Define) -> str | None:
     """A function has a sort if all that it returns has that one. A count is one only where it was counted."""
     known = scope.top.linker.sorts
-    if definition not in known:
+    if definition not in known and scope.depth < DEEPEST:
         known[definition] = None  # for any recursion
         inner = scope.in_library() if definition.span.source.library else type(scope)(scope.top)
         own = [*(x.name for x in definition.parameters or ()), *dict(tree.targets_of([definition]))]
-        inner.variables, inner.sorts = dict.fromkeys(own, "?"), {}
+        inner.variables, inner.sorts, inner.depth = dict.fromkeys(own, "?"), {}, scope.depth + 1
         returns = [x.value for x in tree.walk(changes.block_of(definition)) if isinstance(x, tree.Return)]
         sorts = {sort_of(inner, value) for value in returns}
         is_numeral = sorts == {COUNT} and any(isinstance(value, tree.Literal | tree.Conditional) for value in returns)
         known[definition] = sorts.pop() if len(sorts) == 1 and not is_numeral else None
-    return known[definition]
+    return known.get(definition)
 
 
 def sort_of_items(scope: Scope, node: tree.Expression) -> str | None:

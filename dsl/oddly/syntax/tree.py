@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from oddly.base import Span
+from oddly.base import Span, derived
 from oddly.values import suffixes
 
 
@@ -375,9 +375,10 @@ def walk(root: Node | Sequence[Node]) -> Iterator[Node]:
         pending += reversed(parts_of(node))
 
 
+@derived
 def parts_of(node: Node) -> list[Node]:
     """The parts of a node are the nodes directly below it, in the order written."""
-    parts, pending = list[Node](), list(reversed(vars(node).values()))
+    parts, pending = list[Node](), [getattr(node, name) for name in reversed(node.__match_args__)]
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
