@@ -13,21 +13,21 @@ class KnownSweep(Known):
     axes: tuple[str, ...] = ()
 
 
-def axes_of(node: tree.Node, names: Names, opened: tuple[str, ...] = ()) -> tuple[str, ...]:
+def axes_of(node: tree.Node, names: Names, depth: int = 8) -> tuple[str, ...]:
     """The axes are the variables that make the keys of a sweep and of those inside it, outermost first.
 
-    A definition is looked into, unless it has been `opened` on the way here.
+    Definitions are looked into, as far as this `depth` of calls.
     """
     match node:
         case tree.Comprehension(key=tree.ListOf(items=(tree.Name(name=a), tree.Name(name=b))), clauses=(_, _)):
             return a, b
         case tree.Comprehension(key=tree.Node() as key, element=element):
-            return (key.name if isinstance(key, tree.Name) else "", *axes_of(element, names, opened))
+            return (key.name if isinstance(key, tree.Name) else "", *axes_of(element, names, depth))
         case tree.Name(name=name) if isinstance(variable := names.variables.get(name), KnownSweep):
             return variable.axes
         case tree.Name(name=name) | tree.Call(function=tree.Name(name=name)) if name in names.definitions:
             body = names.definitions[name].body
-            return axes_of(body, names, (*opened, name)) if isinstance(body, tree.Node) and name not in opened else ()
+            return axes_of(body, names, depth - 1) if isinstance(body, tree.Node) and depth else ()
     return ()
 
 

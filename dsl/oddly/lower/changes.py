@@ -219,9 +219,10 @@ def changed_parameters(top: Globals, root: tree.Define) -> list[str]:
     table, reached = top.changed, [root]
     if root in table:
         return table[root]
-    table[root] = []
-    if not any(map(_may_change, top.names.definitions.values())):
+    if not table and not any(map(_may_change, definitions := top.names.definitions.values())):
+        table |= {definition: [] for definition in definitions}
         return []
+    table[root] = []
     for definition in reached:
         for node, _ in _candidates(definition):
             if isinstance(node, tree.Call) and (callee := top.own_definition(node.function.name)):
