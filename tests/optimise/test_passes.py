@@ -91,7 +91,7 @@ def test_the_checker_finds(changes, fault):
 
 
 def test_the_checker_runs_in_every_test(monkeypatch):
-    monkeypatch.setattr("oddly.optimise.passes.fusion._fused", lambda expr: X if isinstance(expr, Roll) else None)
+    monkeypatch.setattr("oddly.optimise.passes.fusion.fused", lambda expr: X if isinstance(expr, Roll) else None)
     with pytest.raises(AssertionError, match=r"after fusion: .*`x` is read before it is set"):
         oddly.evaluate("d6")
 
@@ -100,7 +100,7 @@ def test_a_pass_may_not_compute_with_a_symbol(monkeypatch):
     def fold(expr):
         return Const(expr.span, expr.operation.run(*[x.value for x in expr.parts])) if is_op(expr, "max") else None
 
-    monkeypatch.setattr("oddly.optimise.passes.fusion._fused", fold)
+    monkeypatch.setattr("oddly.optimise.passes.fusion.fused", fold)
     with pytest.raises(AssertionError, match="a pass asked about a symbol"):
         oddly.evaluate("symbol n in 1..inf; E(max(n, 3) + d2)")
 

@@ -118,6 +118,7 @@ HELPERS = [
     ("def tick(a, k)", ["k += 1", "a.append(k)"]),
     ("def bump(a)", [("for key in a", ["a[key] += 1"])]),
     ("def poke(a)", ["a[0] += 1", "return a[0]"]),
+    ("def rich(a)", ["c = collections.Counter(a)", "return 1 in c.values() and c[2] > list(c)[0] % 2 * c[3]"]),
     ("def same(a)", ["return a"]),
     ("def push(a, b)", ["a.append(b)"]),
     ("def take(a)", [("if not a", ["return 0"]), "return a.pop()"]),
@@ -131,6 +132,7 @@ HELPERS = [
 ROLLS = {
     "int": "random.randint(0, 2); random.choice([1, 3, 3]); random.randrange(2)",
     "list": "[random.randint(1, 2) for _ in range(3)]; shuffled([1, 2, 2, 0]); random.sample([0, 1, 1, 4], 3)",
+    "truth": "rich(shuffled([1, 1, 2, 2, 3])[:4]); (2 in collections.Counter(shuffled([1, 1, 2, 3, 3])[1:]).values())",
     "set": "{random.randint(1, 3) for _ in range(2)}; set(shuffled([1, 2, 2])[1:])",
     "text": 'random.choice(["", "a", "ab"])',
 }

@@ -178,6 +178,12 @@ def test_a_set_goes_to_and_from_python():
             "def f() { need = set(1..30); n = 0; while need { need.discard(d30); n += 1 }; return n }\nE(f())",
             "sum(30 / k for k in 1..30)",
         ),
+        (
+            "def f(deck) { counts = Counter(rank for rank, suit in [deck.pop() for _ in range(5)])\n"
+            "return sorted(counts.values()) == [2, 3] }\nP(f(shuffle(standard_deck)))",
+            "13 * 4 * 12 * 6 / comb(52, 5)",
+        ),
+        ("P(max(Counter(d10 for _ in range(10)).values()) == 1)", "factorial(10) / 10^10"),
         ("def f(deck) = sum([deck.pop() for _ in range(12)])\nE(f(shuffle((1..13) * 4)))", "84"),
     ],
 )

@@ -30,7 +30,7 @@ from oddly.values.value import kind
 RESULT, PASSED = "#result", "#passed "
 SCALARS = ("truth", "whole", "number", "text", "keys")
 VIEWS = ("listed", "keys", "values", "items", "enumerate", "zip", "reversed")
-COPY = "Copy it where it gets its second name, as in `b = a.copy()`, or use one name throughout."
+COPY = "Make the change and read it by one name, or let the other be a copy, as in `b = a.copy()`."
 
 
 class Facts(NamedTuple):

@@ -323,6 +323,14 @@ def keys_read(expr: Expr, name: str) -> set[Value] | None:
     return None if name in expr.reads(frozenset()) or None in keys else set().union(*filter(None, keys))
 
 
+def has_one_entry_each(expr: Expr) -> bool:
+    """This says whether the expression makes a map with one entry for each of some `unique` items, as its key."""
+    match expr:
+        case Op(name="map of pairs", operands=(Each(gather="items", name=name, items=items, body=entry),)):
+            return is_op(items, "unique") and is_op(entry, "list") and is_var(entry.parts[0], name)
+    return False
+
+
 def goes_by_place(expr: Expr) -> bool:
     return is_op(expr, "index", "item", "enumerate", "zip")
 

@@ -261,6 +261,7 @@ ROWS = [
     Operation("canonical", permutations.canonical, "any ..."),
     Operation("orbits", permutations.orbits, "any ..."),
     Operation("multiset", permutations.multiset, "list"),
+    Operation("open hand", partial(permutations.multiset, way="open hand"), "list"),
 ]
 # fmt: on
 OPERATIONS = {row.name: row for row in ROWS}

@@ -156,11 +156,11 @@ def _next_picks(manner: str, group: list[int], picked: tuple[int, ...]) -> Itera
     return [*first.values(), *([(group[len(used)], len(group) - len(used))] if len(used) < len(group) else [])]
 
 
-def multiset(items: Value) -> Value:
+def multiset(items: Value, way: str = "multiset") -> Value:
     """The items are put in one order that does not depend on the order they came in, whatever their kinds."""
     if items is UNSET:
         return items
-    unlisted = items.as_list("multiset") if isinstance(items, AbstractValue) else NotImplemented
+    unlisted = items.as_list(way) if isinstance(items, AbstractValue) else NotImplemented
     if isinstance(unlisted, AbstractValue):  # it will forget its order without being looked at
         return unlisted
     members = plain(coercion.items(items if unlisted is NotImplemented else unlisted, ""))

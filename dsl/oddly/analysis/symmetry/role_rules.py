@@ -9,7 +9,7 @@ from oddly.analysis.ranges import Range, has_no_ties
 from oddly.analysis.symmetry.roles import MOST_ATOMS, Roles, Rule
 from oddly.analysis.symmetry.sorts import PLAIN, Role, bag
 from oddly.base import derived
-from oddly.ir.core import Op, is_op, is_var
+from oddly.ir.core import Op, has_one_entry_each, is_op, is_var
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Var
 from oddly.values.operations import EXTREMES, MOVES, PERMUTES, Forms
@@ -124,8 +124,16 @@ def _unique(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
     return _rearranged(roles, expr, given) if has_no_ties(roles.findings.of(expr.operands[0]).elements) else None
 
 
+@RULES.of("map of pairs")
+def _map(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    """A map that holds no atoms is a bag of its keys, since only their order can depend on that of its entries."""
+    return given[0] if given[0].form == "bag" and given[0].items.form == "plain" and has_one_entry_each(expr) else None
+
+
 @RULES.of("values", "items")
 def _entries(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
+    if given[0].form == "bag" and given[0].items.form == "plain":
+        return given[0]
     entry = given[0].atom._replace(form="pair") if expr.name == "items" else PLAIN
     return bag(entry, given[0].as_bag.orders) if given[0].form == "map" else None
 
@@ -166,6 +174,13 @@ def _indexed(roles: Roles, expr: Op, given: list[Role]) -> Role | None:
     roles.give_up(sort for extra in given[2:] for sort in extra.sorts())
     if role.form == "pair" and is_op(expr, "item") and isinstance(key, Const):
         return {0: role.atom, 1: PLAIN}.get(key.value)
+    if (
+        role.form == "bag"
+        and held.only("map")
+        and role.items.form == index.form == "plain"
+        and expr.name != "with item"
+    ):
+        return PLAIN
     if role.form == "bag" and is_op(expr, "item"):
         rounds = roles.commutative.get(key.name) if isinstance(key, Var) else None
         roles.give_up([*index.sorts(), *(() if rounds and rounds.over and is_var(whole, rounds.over) else role.orders)])

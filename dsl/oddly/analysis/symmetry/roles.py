@@ -89,6 +89,8 @@ class Roles:
 
     def stored(self, name: str, role: Role, place: int) -> Role:
         """The result is the role in which a variable keeps a value, since it can hold atoms of one sort only."""
+        if role.form == "plain" and self.is_hand(name, place):
+            return bag(PLAIN)
         if role.form == "array" and role.items.form == "atom":
             if any(is_op(self.graph.code[other].value, "with item") for other in writers(self.graph)[name]):
                 self.give_up(role.items.sorts())
@@ -102,6 +104,10 @@ class Roles:
                 else:
                     self.give_up(self.orders_of(rounds))
         return role
+
+    def is_hand(self, name: str, place: int) -> bool:
+        """A hand is a list that is made once, where cards are dealt. As a bag, it shows whether its order is read."""
+        return self.graph.deals and len(writers(self.graph)[name]) == 1 and self.ranges.of(place).only("list")
 
     def bind(self, name: str, role: Role, held: Range) -> None:
         if not self.strict:

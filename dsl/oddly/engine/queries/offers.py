@@ -75,8 +75,10 @@ def _offer(error: Diagnostic, query: Question, env: Env) -> Offer | None:
             error.hint, f"{TRY_ESTIMATE} `estimate(P({shortened(operand(node), LONGEST_QUOTE)} == ...))`."
         )
         return None
-    code = f"estimate({name}({shortened(quoted(subject.span), LONGEST_QUOTE)}))"
+    gather = subject.gather if isinstance(subject, core.Each) else None
+    written = f"{gather}({{}})" if gather in ("any", "all") else "{}"  # the span of a search is only its generator
+    code = f"estimate({name}({written.format(shortened(quoted(subject.span), LONGEST_QUOTE))}))"
     more = " for the mean, or `estimate(P(...))` for a chance" * is_other
     error.hint = hint_of(error.hint, f"{TRY_ESTIMATE} `{code}`{more}.")
-    inner = query.span.text if query.kind in ("P", "E", "mean") else f"{name}({subject.span.text})"
+    inner = query.span.text if query.kind in ("P", "E", "mean") else f"{name}({written.format(subject.span.text)})"
     return Offer(query.span, f"estimate({inner})", is_other)

@@ -136,6 +136,8 @@ class LazyList(RollHolder):
                 return self.ask(SORTED) if ranked is None else ranked.sliced(None, None, -1)
             case ("multiset",) if (ranked := self.highest_first()) is not None:
                 return ranked.force()
+            case ("open hand",) if items.comparable:
+                return self.ask(SORTED)
             case ("unique",) if items.ranked is not None and not self.endless:
                 return Distinct((self,))
         return NotImplemented

@@ -12,27 +12,24 @@ Likewise the `values` of a map that is made with one entry for each of some `uni
 from dataclasses import replace
 from functools import reduce
 
-from oddly.ir.core import Each, If, Let, Op, is_op, is_var
+from oddly.ir.core import Each, If, Let, Op, has_one_entry_each
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.ir.rewrites import with_expressions
 
 
 def fuse(graph: Graph) -> Graph:
-    return with_expressions(graph, _fused)
+    return with_expressions(graph, fused)
 
 
-def _fused(expr: Expr) -> Expr | None:
+def fused(expr: Expr) -> Expr | None:
     match expr:
         case Op(operands=(Each(gather="items" | "lists") as each,)) if expr.operation.summand is not None:
             return _total(each, expr.operation.summand)
         case Op(name="values", operands=(Let(body=body) as let,)):
-            return replace(let, body=inner) if (inner := _fused(replace(expr, operands=(body,)))) else None
-        case Op(name="values", operands=(Op(name="map of pairs", operands=(Each(gather="items") as each,)),)):
-            is_one_each = (
-                is_op(each.items, "unique") and is_op(each.body, "list") and is_var(each.body.parts[0], each.name)
-            )
-            return replace(each, body=each.body.parts[1]) if is_one_each else None
+            return replace(let, body=inner) if (inner := fused(replace(expr, operands=(body,)))) else None
+        case Op(name="values", operands=(Op(operands=(Each() as each,)) as entries,)) if has_one_entry_each(entries):
+            return replace(each, body=each.body.parts[1])
     return None
 
 

@@ -9,6 +9,7 @@ Each applies only where ranges show that both forms have the same value, and can
 | `[f(k) for k in m]` | The same, with the keys written out |
 | `xs` as a condition | `len(xs) > 0` |
 | `list(xs)`, `xs.copy()` | `xs` |
+| `values({x: f(x) for x in unique(xs)})` | `[f(x) for x in unique(xs)]` |
 | `get(m, k, 0)` | `m[k]` |
 | `[g(y) for y in [f(x) for x in xs]]` | `[g(f(x)) for x in xs]` |
 | `len([x for x in xs if f(x)])` | `sum(1 for x in xs if f(x))` |
@@ -16,7 +17,6 @@ Each applies only where ranges show that both forms have the same value, and can
 
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from oddly.analysis.interpreter import Findings, ranges_of
 from oddly.analysis.ranges import has_no_ties
@@ -24,9 +24,10 @@ from oddly.analysis.transfer import has_key
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op, op
-from oddly.ir.graph import Branch, Graph
-from oddly.ir.nodes import DEALS, RANDOM, Const, Expr, Var, fresh
-from oddly.ir.rewrites import rewritten
+from oddly.ir.graph import Branch, Decide, Graph
+from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, Const, Expr, Var, fresh
+from oddly.ir.rewrites import renamed, rewritten
+from oddly.optimise.passes.fusion import fused
 from oddly.optimise.passes.inlining import outer_parts
 from oddly.optimise.reductions.edits import edited, with_values
 from oddly.values.operations import EXTREMES
@@ -42,19 +43,36 @@ def normalise(graph: Graph) -> Graph:
 
 
 def name_shuffles(graph: Graph) -> Graph:
-    """A shuffle inside an expression is made beforehand if it cannot fail, so that each card can be asked about."""
+    """A shuffle inside an expression is made beforehand if it cannot fail, so that each card can be asked about.
+
+    So is a list that is named and searched inside one, so that it can forget its order.
+    """
     ranges = ranges_of(graph)
-    for place in sorted(ranges.before) if graph.deals else ():
-        for part in islice(outer_parts(graph.code[place].value), 1, None):
-            is_fixed = part.free.issubset(graph.live[place]) and not any(x.effects & RANDOM for x in part.parts)
+    decides = any(x.value.effects & DECIDES or isinstance(x, Decide) for x in graph.code)
+    for place in sorted(ranges.before):
+        for part in outer_parts(whole := graph.code[place].value):
+            made = part.value if isinstance(part, core.Let) else part
             deals = isinstance(part, core.Call) and part.function.span.source.library and part.effects & DEALS
-            if deals and is_fixed and ranges.at[place].is_safe(part):
+            deals = deals and part is not whole and not any(x.effects & RANDOM for x in part.parts)
+            is_list = _is_searched(part) and not (decides or made.effects & (OBSERVES | ASKS))
+            is_fixed = made.free.issubset(graph.live[place])
+            if (deals or is_list) and is_fixed and ranges.at[place].is_safe(made):
                 return edited(graph, partial(_made_first, graph, place, part))
     return graph
 
 
+def _is_searched(expr: Expr) -> bool:
+    """This says whether the expression names a value, and then reads that in each round of a comprehension."""
+    eaches = (node for node in expr.parts[-1].walk() if isinstance(node, core.Each)) if expr.parts else ()
+    return isinstance(expr, core.Let) and any(expr.name in each.body.free for each in eaches)
+
+
 def _made_first(graph: Graph, reader: int, part: Expr, assembler: Assembler, place: int, targets: Targets) -> None:
-    named = {part: assembler.assign(fresh(), part)} if place == reader else {}
+    named: dict[Expr, Expr] = {}
+    if place == reader and isinstance(part, core.Let):
+        named[part] = renamed(part.body, str, {part.name: assembler.assign(fresh(), part.value)})
+    elif place == reader:
+        named[part] = assembler.assign(fresh(), part)
     assembler.copy(graph.code[place], targets, rewritten(graph.code[place].value, named.get))
 
 
@@ -70,6 +88,8 @@ def _normal(expr: Expr, findings: Findings) -> Expr | None:
             return replace(expr, condition=test)
         case Op(name="not" | "truth" | "bool", operands=(condition,)) if test := _as_test(condition, findings):
             return op("not", test) if expr.name == "not" else test
+        case Op(name="values"):
+            return fused(expr)
         case Op(name="as list" | "copy", operands=(xs,)) if of(xs).only("list"):
             return xs
         case Op(name="item", operands=(Op(name="sorted", operands=(xs, *reverse)) as ranked, Const(value=end))):

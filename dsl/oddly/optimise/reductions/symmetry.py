@@ -11,6 +11,7 @@ things is rolled over one face of each kind that the variables can tell apart. N
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
+from math import comb, prod
 
 from oddly.analysis.interpreter import Findings
 from oddly.analysis.ranges import has_no_ties
@@ -30,6 +31,7 @@ from oddly.values.permutations import AtomHolder, Picks, Symmetry
 
 MOST_PICKS = {"rolled": 7, "pooled": 32, "drawn": 30}
 LONG_LIST = 3
+MOST_FACES, MOST_HANDS = 100, 200_000
 MANY_ALIKE = 8  # fewer are not worth it, unless a list or map holds them
 
 
@@ -189,11 +191,28 @@ def sorts_that_pay(graph: Graph) -> set[Sort]:
     return paying
 
 
+def _hands(graph: Graph) -> set[int]:
+    """The result has the places that deal a list in which item after item is sought, though never by its order.
+
+    One question for each item costs more than to list the hands, if there are not too many.
+    """
+    roles, hands = roles_of(graph), dict[int, int]()
+    searched = {name for node in graph.nodes if isinstance(node, core.Each) for name in node.body.free}
+    for place in roles.ranges.before if graph.deals else ():
+        old, held = graph.code[place], roles.ranges.of(place)
+        if type(old) is Assign and old.name in searched - carried(graph) and held.length and held.length > LONG_LIST:
+            live, faces = LiveRoles(roles, old.targets[0]), held.items.listed(MOST_FACES)
+            if faces and old.name in live.variables and live.can_sort(old.name):
+                hands[place] = comb(len(faces) + held.length - 1, held.length)
+    return set(hands) if prod(hands.values()) <= MOST_HANDS else set()
+
+
 def use_symmetry(graph: Graph) -> Graph:
-    return edited(graph, partial(_edit, roles_of(graph), sorts)) if (sorts := sorts_that_pay(graph)) else graph
+    sorts, hands = sorts_that_pay(graph), _hands(graph)
+    return edited(graph, partial(_edit, roles_of(graph), sorts, hands)) if sorts or hands else graph
 
 
-def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targets: Targets) -> None:
+def _edit(roles: Roles, sorts: set[Sort], hands: set[int], assembler: Assembler, place: int, targets: Targets) -> None:
     graph = roles.graph
     old, live = graph.code[place], LiveRoles(roles, place)
     for loop in random_loops(graph):
@@ -202,6 +221,9 @@ def _edit(roles: Roles, sorts: set[Sort], assembler: Assembler, place: int, targ
     if isinstance(old, Decide):
         assembler.assign(old.name, old.value, Decide, old.owner)
         LiveRoles(roles, old.targets[0]).put_in_order(assembler, [old.name])
+        assembler.jump(targets[0])
+    elif place in hands and isinstance(old, Assign):
+        assembler.assign(old.name, op("open hand", assembler.assign(old.name, old.value)))
         assembler.jump(targets[0])
     elif place in roles.ranges.before:
         value = live.with_orbits(assembler, old, sorts)
