@@ -50,6 +50,10 @@ def test_only_a_seed_makes_two_estimates_equal():
         ("x = d4", "P(flip(x / 5))"),
         ("x = d2000", "P(flip(x / 3000))"),
         ("def a(x) = x.a", "E(sorted([{a: d2, b: 1}, {a: d2, b: 5}, {a: d2, b: 9}], key=a, reverse=d3 == 1)[0].b)"),
+        ("s = set(); for i in range(4) { s.add(d3); if d4 == 1 { s.discard(2) } }", "E(len(s) + sum(s))"),
+        ("m = {}; for i in 1..4 { k = d{1, true, 2}; m[k] = m.get(k, 0) + 1 }", "E(max(m.values()))"),
+        ("xs = [1, 2]; for i in 1..3 { old = xs.copy(); for j in 1..2 { xs.append(xs.pop(0) + d2) } }", "E(old[0])"),
+        ("q = [3]; n = 0; while q { x = q.pop(); n += 1; if x > 0 { q.extend([randint(0, x - 1)] * d2) } }", "E(n)"),
         ("xs = [1, 2, 3]; xs[d3 - 1] = d6 > 2", "E(xs[d6 - 4] + count(xs, 1) + count([d2 == 1, true]))"),
     ],
 )
@@ -75,6 +79,7 @@ def test_an_estimate_is_not_a_value(use):
         ("estimate(d6 > 2)", "Write `estimate(P(d6 > 2))`"),
         ("estimate(2 * E(d6))", "with any arithmetic inside"),
         ("estimate(best(choose([1, 2])))", "Best play cannot be simulated"),
+        ("def f() = d{[1], []}; estimate(P(f()), 100)", "must be true or false"),
         ("estimate(E(d6), 3)", "at least 10 runs"),
         ("x = d(10^12); estimate(E(x given x == 1), 100)", "The condition was false"),
     ],
@@ -120,6 +125,14 @@ def test_a_value_that_keeps_doubling_is_refused_in_a_late_run(step, way):
     )
     with simulating.using(way):
         assert "with all that is in it" in refusal(program, oddly.Limits(states=10**5)).message
+
+
+@pytest.mark.parametrize("way", simulating.WAYS)
+@pytest.mark.parametrize("step", ["t += xs[i]", "xs[i] = 0", "del xs[i]", "if xs[i] > 9 { t = 0 }"])
+def test_an_index_that_is_out_of_bounds_in_a_late_run_is_refused(step, way):
+    body = f"xs = [1, 2, 3]; t = 0; for n in 1..2 {{ xs.append(n); i = 7 if d200 == 1 else 0; {step} }}"
+    with simulating.using(way):
+        assert "no item 7" in refusal(f"def f() {{ {body}; return t + len(xs) }}; sample(1900, f(), 1)").message
 
 
 def test_the_offer_outlives_an_interruption_while_it_is_made(monkeypatch):

@@ -8,7 +8,7 @@ import math
 import sys
 from unittest import mock
 
-from oddly.engine.simulation import rows, schedule
+from oddly.engine.simulation import pilots, rows, schedule
 from oracle import comparing, programs
 
 IN_ROWS = {"PILOT_WORK": 0, "BULK_WORK": 0, "FEWEST_ROWS": 1}
@@ -27,6 +27,7 @@ def using(way):
         for module, settings in zip((schedule, rows), WAYS[way]):
             for name, value in settings.items():
                 stack.enter_context(mock.patch.object(module, name, value))
+        stack.enter_context(mock.patch.object(pilots, "FEW_RESIZINGS", math.inf))
         yield
 
 

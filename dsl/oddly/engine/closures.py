@@ -15,7 +15,7 @@ from typing import Any
 from oddly.base import THRESHOLDS, OddlyError, derived, ticking
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
-from oddly.engine.translator import translated
+from oddly.engine.translator import Unusual, translated
 from oddly.exact.law import Lost, Point
 from oddly.exact.pools.composites import JoinedList, Spelled
 from oddly.exact.pools.lazy_lists import LazyList
@@ -27,7 +27,6 @@ from oddly.lower.experiments import experiment
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add
-from oddly.values.buffers import Unusual
 from oddly.values.functions import BuiltinValue
 from oddly.values.notation import describe
 from oddly.values.sizes import collected

@@ -8,7 +8,7 @@ from typing import NoReturn
 from oddly.base import THRESHOLDS, OddlyError, Unmet, budget, derived
 from oddly.base.limits import SafePoint
 from oddly.engine import closures, growth
-from oddly.engine.hot_loops import HotLoop, in_place
+from oddly.engine.hot_loops import HotLoop
 from oddly.engine.run import Divergence
 from oddly.engine.shuffles import shuffles_for
 from oddly.engine.states import Deferred, Env, Position, State, picker
@@ -139,11 +139,10 @@ class Routine:
         if any(type(env.get(name)) is Deferred for name in self.graph.deferrable & head.loop.reads):
             return None
         if head.hot is None and all(self.steps[place].kind != BARRIER for place in inside):
-            # An inner loop would lose more by not having its buffers than this one would gain.
-            inner = [hot for place in inside if self.steps[place].kind == HEAD and (hot := self.steps[place].hot)]
-            if all(hot.kinds.keys() <= in_place(head.loop) for hot in inner):
-                head.hot = HotLoop(head.loop, env, lambda place: self.steps[place].recurring)
-        return head.hot
+            head.hot = HotLoop(head.loop, env, lambda place: self.steps[place].recurring)
+        # An inner loop would lose more by not having its buffers than this one would gain.
+        inner = [hot for place in inside if self.steps[place].kind == HEAD and (hot := self.steps[place].hot)]
+        return head.hot if head.hot and all(hot.buffered <= head.hot.buffered for hot in inner) else None
 
 
 class CycleDetector:

@@ -115,8 +115,12 @@ def checked_list(*items: Value) -> Value:
 
 def checked_map(pairs: Iterable[tuple[Value, Value]]) -> Value:
     """The pairs become a map, which is refused if it is too large or too deep with all that is in it."""
-    result = Map(pairs)
-    if _slight(result) and _slight(result.values()):
+    return checked(Map(pairs))
+
+
+def checked(result: Map) -> Value:
+    """The map is given back, unless it is too large or too deep."""
+    if len(result) <= SHORT_LIST and ATOMS.issuperset(map(type, chain.from_iterable(result.pairs.values()))):
         return result
     _need_room(size := size_of(result))
     return _remembered(result, size)

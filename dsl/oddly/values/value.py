@@ -117,49 +117,53 @@ class Map:
     One that `dist` made `is_distribution`. That only decides how it is shown, so the language's `==` ignores it.
     """
 
-    __slots__ = ("_hash", "_pairs", "is_distribution", "size")
+    __slots__ = ("_hash", "is_distribution", "pairs", "size")
 
     def __init__(self, pairs: Iterable[tuple[Value, Value]] = (), is_distribution: bool = False) -> None:
         self.is_distribution = is_distribution
-        self._pairs: dict[Value, tuple[Value, Value]] = {}
+        self.pairs: dict[Value, tuple[Value, Value]] = {}
         self._hash: int | None = None
         self.size: Any = None  # once `sizes` has measured it
         for key, value in pairs:
-            if type(key) is str or (type(key) is int and key not in self._pairs):
-                self._pairs[key] = key, value
+            if type(key) is str or (type(key) is int and key not in self.pairs):
+                self.pairs[key] = key, value
             else:
-                self._put(key, value)
+                self.put(key, value)
 
-    def _put(self, key: Value, value: Value) -> None:
+    def put(self, key: Value, value: Value) -> None:
+        """This changes the map in place, so it is only for one that nothing else holds."""
         key = key if type(key) in ATOMS else plain(key)
         slot = identity(key)
-        self._pairs[slot] = (self._pairs.get(slot, (key,))[0], value)
+        self.pairs[slot] = (self.pairs.get(slot, (key,))[0], value)
+
+    def copy(self) -> "Map":
+        copy = Map()
+        copy.pairs = self.pairs.copy()
+        return copy
 
     def having(self, key: Value, value: Value) -> "Map":
         """The result is a copy of the map with this one item set."""
-        copy = Map()
-        copy._pairs = self._pairs.copy()
-        copy._put(key, value)
+        (copy := self.copy()).put(key, value)
         return copy
 
     def get(self, key: Value, default: Value = None) -> Value:
-        pair = self._pairs.get(key if type(key) in (int, str) else identity(key))
+        pair = self.pairs.get(key if type(key) in (int, str) else identity(key))
         return default if pair is None else pair[1]
 
     def items(self) -> tuple[tuple[Value, Value], ...]:
-        return tuple(self._pairs.values())
+        return tuple(self.pairs.values())
 
     def values(self) -> tuple[Value, ...]:
-        return tuple([value for _, value in self._pairs.values()])
+        return tuple([value for _, value in self.pairs.values()])
 
     def __contains__(self, key: Value) -> bool:
-        return identity(key) in self._pairs
+        return identity(key) in self.pairs
 
     def __iter__(self) -> Iterator[Value]:
-        return iter([key for key, _ in self._pairs.values()])
+        return iter([key for key, _ in self.pairs.values()])
 
     def __len__(self) -> int:
-        return len(self._pairs)
+        return len(self.pairs)
 
     def __eq__(self, other: object) -> bool:
         return (

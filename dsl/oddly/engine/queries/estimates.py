@@ -40,7 +40,7 @@ def estimate(graph: Graph, env: Env, runs: Value, seed: Value, *, is_chance: boo
         budget().need_memory(len(outcomes) * BYTES_PER_OUTCOME, "Counting these outcomes")
     if not is_chance:
         return _mean(outcomes, partial(range_of_result, graph, env))
-    hits, total = sum(n for x, n in outcomes.items() if coercion.truth(x, "An event")), outcomes.total()
+    hits, total = sum(n for x, n in outcomes.items() if coercion.verdict(x, "An event")), outcomes.total()
     chance = Fraction(hits, total)
     return Estimated(chance, _margin(Z, chance * (1 - chance), abs(1 - 2 * chance), 1, total), total, True)
 

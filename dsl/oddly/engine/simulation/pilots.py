@@ -5,8 +5,10 @@ The unit of work is one part of an expression, worked out once. A die and an ite
 
 from collections.abc import Callable
 from fractions import Fraction
+from operator import length_hint
 
 from oddly.engine.closures import Code, value_of_call
+from oddly.engine.quick_forms import CHANGES
 from oddly.engine.simulation.samplers import Sampler
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env, State
@@ -15,11 +17,12 @@ from oddly.ir import core
 from oddly.ir.graph import Function, Graph, Head
 from oddly.ir.nodes import RANDOM, Const, Expr, Var
 from oddly.optimise.passes.pipeline import body_of
-from oddly.values.value import Map, Value
+from oddly.values.value import Map, Set, Value
 
 WORK_OF_A_CALL, WORK_OF_A_FRACTION, WORK_OF_AN_ENTRY = 5, 80, 15
 WORK_OF_A_CLOSURE = 30  # for the forms that are not translated
 WORK_OF_A_POOL, WORK_OF_A_POOLED_DIE = 300, 20
+FEW_RESIZINGS = 5  # in one run
 
 
 class Pilot(Sampler):
@@ -28,6 +31,21 @@ class Pilot(Sampler):
     def __init__(self, hot: HotSampler) -> None:
         super().__init__(hot.variates)
         self.hurried, self.work, self.steps = hot.run_from, 0, 0
+        self.resized: list[tuple[int, int]] = []  # each step at which a collection got another length, and that length
+        self.courses: list[State] = []  # those of each run so far
+
+    @property
+    def is_ragged(self) -> bool:
+        """In ragged runs, collections often grow or shrink, and in no two runs alike. Those cannot share columns."""
+        runs = len(self.courses)
+        return len(set(self.courses)) == runs and sum(map(len, self.courses)) > FEW_RESIZINGS * runs
+
+    def whole_run(self, graph: Graph, env: Env) -> Value:
+        self.resized, begun = [], self.steps
+        try:
+            return self.run(graph, env)
+        finally:
+            self.courses.append(tuple((step - begun, length) for step, length in self.resized))
 
     def compiled(self, expr: Expr) -> Code:
         code = super().compiled(expr)
@@ -38,12 +56,15 @@ class Pilot(Sampler):
         each = WORK_OF_A_POOLED_DIE if isinstance(expr, core.Pooled) else int(is_made)
         if isinstance(expr, core.Pooled) or (isinstance(expr, core.Roll) and not expr.only_rerolls):
             own = WORK_OF_A_POOL
+        changed = expr.parts[0].name if core.is_op(expr, *CHANGES) and isinstance(expr.parts[0], Var) else None
 
         def metered(env: Env) -> Value:
             value = code(env)
             self.work += own + each * _work_on(value)
             for name in searched:
                 self.work += _work_on(env[name])
+            if changed and type(value) in (tuple, Map, Set) and len(value) != length_hint(env[changed]):
+                self.resized.append((self.steps, len(value)))
             return value
 
         return metered

@@ -16,14 +16,29 @@ from typing import Any
 
 import numpy as np
 
+from oddly.analysis import ranges
+from oddly.analysis.ranges import Range
 from oddly.base import OddlyError, derived
 from oddly.engine import laws
 from oddly.engine.bulk import columns
 from oddly.engine.bulk.batches import Batch, BatchInterpreter, merged, parted
-from oddly.engine.bulk.columns import Cells, Column, Row, Unsupported, Wholes, as_row, is_whole, raw, record_of
+from oddly.engine.bulk.columns import (
+    Cells,
+    Coded,
+    Column,
+    Flags,
+    Row,
+    Unsupported,
+    Wholes,
+    as_row,
+    is_whole,
+    raw,
+    record_of,
+)
 from oddly.engine.bulk.evaluator import RESULT, inputs_of
 from oddly.engine.bulk.vectors import in_order
 from oddly.engine.runner import Discarded, as_members, in_pool_order
+from oddly.engine.simulation.shapes import shape
 from oddly.engine.simulation.throws import ABSENT, Piece, Throws
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env
@@ -116,7 +131,9 @@ class RowSampler(BatchInterpreter):
         return self.tally(graph, place, batch) if isinstance(instruction, Tally) else super().step(graph, place, batch)
 
     def finished(self, graph: Graph, place: int, batch: Batch) -> Iterator[tuple[None, Batch]]:
-        run = self.hot.function(graph, place, graph.live[place], (), None)
+        given = {name: batch.env[name] for name in graph.live[place]}
+        known = {name: x for name, x in given.items() if not isinstance(x, Column) and x is not UNSET}
+        run = self.hot.entered(graph, place, known, {name: shape(_range_of(x)) for name, x in given.items()})
         return ((None, rows) for rows in self.one_by_one(RESULT, run, graph.live[place], batch))
 
     def tally(self, graph: Graph, place: int, batch: Batch) -> Iterator[tuple[int | None, Batch]]:
@@ -308,6 +325,15 @@ class RowSampler(BatchInterpreter):
 def _width(given: Collection[Cells]) -> int:
     """The width of some cells is the number of arrays in them."""
     return sum(_width(x.items) if isinstance(x, Row) else isinstance(x, Column) for x in given)
+
+
+def _range_of(cells: Cells) -> Range:
+    if isinstance(cells, Row):
+        items = [_range_of(item) for item in cells.items]
+        return ranges.row(items) if cells.keys is None else ranges.record(list(zip(cells.keys, items)))
+    if isinstance(cells, Coded):
+        return ranges.one_of(cells.palette) if len(cells.palette) < FEW_ROWS else ranges.ANY
+    return {Wholes: ranges.WHOLE, Flags: ranges.TRUTH}.get(type(cells)) or ranges.range_of(cells)
 
 
 def _length(cells: Cells) -> int | None:

@@ -9,6 +9,7 @@ from itertools import repeat
 from random import Random
 from typing import TYPE_CHECKING
 
+from oddly.analysis.ranges import ANY
 from oddly.base import OddlyError, budget, need_room_for_arrays, over_limit
 from oddly.engine.run import Divergence, current
 from oddly.engine.runner import Discarded, refuse_decisions
@@ -98,16 +99,16 @@ class Simulation:
             return [palette[code] for code in codes.tolist()] if in_order else self.rows.counted(palette, codes)
         else:
             self.tried += (size := min(tries, math.ceil(BATCH_WORK / self.scalar_rate)))
-            run = self.hot.function(self.graph, self.graph.start, tuple(self.env), (), None)
+            run = self.hot.entered(self.graph, self.graph.start, self.env, dict.fromkeys(self.env, ANY))
             outcomes = self.hot.outcomes(run, repeat(tuple(self.env.values()), size))
         return [outcome for outcome in outcomes if outcome is not Discarded][:wanted]
 
     def piloted(self, tries: int) -> list[Value]:
         outcomes: list[Value] = []
         while not outcomes or (len(outcomes) < min(tries, 100) and self.work < PILOT_WORK):
-            outcomes += self.hot.outcomes(self.pilot.run, iter([(self.graph, self.env)]))
+            outcomes += self.hot.outcomes(self.pilot.whole_run, iter([(self.graph, self.env)]))
         self.tried += len(outcomes)
-        self.scalar_rate = self.work / self.tried
+        self.scalar_rate, self.rows_pay = self.work / self.tried, not self.pilot.is_ragged
         return outcomes
 
     def in_rows(self, tries: int) -> tuple[list[Value], Value]:

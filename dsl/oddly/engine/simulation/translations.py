@@ -2,7 +2,8 @@
 
 A translation serves one simulation, so its dice are constants: each roll is the `next` of a stream. A function is
 translated when it is first called, and once for each set of constants that it is given. So the checks that the library
-makes of its arguments, and the arithmetic on them, are mostly done just once.
+makes of its arguments, and the arithmetic on them, are mostly done just once. Its other arguments are known by their
+shapes, which settle most of the guards of the quick forms.
 """
 
 from __future__ import annotations
@@ -12,24 +13,26 @@ from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, islice, repeat
 
-from oddly.analysis.interpreter import Ranges, TooLong
-from oddly.analysis.ranges import ANY, join, range_of
-from oddly.base import OddlyError, Span, budget
+from oddly.analysis.ranges import ANY, Range, range_of
+from oddly.base import OddlyError, Span, budget, derived
 from oddly.engine import closures
 from oddly.engine.closures import Code, in_ticks
-from oddly.engine.quick_forms import WHOLES, is_flat, types_in
+from oddly.engine.quick_forms import WHOLES, is_flat, most_items, types_in
 from oddly.engine.run import current
 from oddly.engine.runner import ONE_RUN, Discarded, added, rows_left
 from oddly.engine.simulation.samplers import Sampler
+from oddly.engine.simulation.shapes import Shapes, findings_in, shape
 from oddly.engine.states import Env, State, picker
 from oddly.engine.steps import fail
 from oddly.engine.translator import DEEPEST, Lines, Translator, blamed, indented, is_slight
-from oddly.exact.variates import BYTE, KEPT_DICE, Variates
+from oddly.exact.variates import KEPT_DICE, Variates
 from oddly.ir import core
-from oddly.ir.graph import Fail, Function, Graph, Reject, Resume, Tally
+from oddly.ir.graph import Assign, Fail, Function, Graph, Reject, Resume, Tally
 from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
+from oddly.values.buffers import frozen, thawed
+from oddly.values.lists import range_of as range_between
 from oddly.values.sizes import LONG_LIST, collected, is_small, need_length
 from oddly.values.value import ATOMS, FALSE, TRUE, UNSET, Value
 
@@ -38,7 +41,6 @@ KEPT_CALLS = 4096  # of each function without chance
 MOST_VERSIONS = 200  # of functions, after which their arguments are no longer taken as constants
 Known = tuple[tuple[str, Value], ...]
 Compiled = Callable[..., Value]
-UNCHECKED: dict[str, Compiled] = {"items": tuple, "sum": sum}  # for items that are known to be plain
 TRANSLATED = (core.Op, core.If, core.Let, core.Each, core.Call, core.Repeat, core.Given)
 
 
@@ -57,15 +59,15 @@ class HotSampler(Sampler):
         budget().need_states(self.steps - self.begun - STEPS_AT_ONCE, ONE_RUN, "steps")
         return repeat(None, STEPS_AT_ONCE)
 
-    def translated(self, graph: Graph, start: int, names: tuple[str, ...], known: Known, call: Span | None) -> Compiled:
-        """The result runs the graph from `start`, given the variables `names`. Its errors may point at the `call`."""
-        translator = ChanceTranslator(self, dict(known))
-        with suppress(TooLong):
-            for findings in Ranges(graph, {name: range_of(x) for name, x in known}).at.values():
-                for expr, held in findings.ranges.items():
-                    translator.ranges[expr] = join(held, translator.ranges.get(expr, held))
+    def translated(self, graph: Graph, start: int, given: Shapes, known: Known, call: Span | None) -> Compiled:
+        """The result runs the graph from `start`, with the variables that are `given`. Its errors may point at the
+        `call`.
+        """
+        translator, names = ChanceTranslator(self, dict(known)), [name for name, _ in given]
+        translator.ranges, translator.safe = findings_in(graph, start, dict(given) | {x: range_of(y) for x, y in known})
+        rounds = translator.with_buffers(graph, set(graph.places), start, translator.is_collection)
         unset = [f"{translator.local(x)} = {translator.constant(UNSET)}" for x in graph.live[start] if x not in names]
-        rounds = translator.statements(graph, set(graph.places), start)
+        unset += [f"{x} = {translator.call(thawed, x)}" for x in map(translator.local, translator.buffered & {*names})]
         body = ["try:", *indented([f"for _ in {translator.constant(self.clock)}:", *indented(rounds)])]
         blame = f"except OddlyError as error: raise error.at({translator.constant(call)}) from None"
         return translator.function(translator.listed(names), [*unset, f"at = {start}", *body, blame])
@@ -73,18 +75,30 @@ class HotSampler(Sampler):
     def as_dice(self, function: Function, run: Compiled, names: tuple[str, ...], known: Env, call: Span) -> Compiled:
         """The result does what `run` does. For the first sets of arguments it rolls the call's exact law as a die."""
         streams: dict[State, Iterator[Value]] = {}
+        held: dict[int, tuple[Value, Iterator[Value]]] = {}  # by `id`, as a fraction is slow to hash
         solve, pick = blamed(current().call, call), picker(function.parameters + function.hidden)
 
         def rolled(*values: Value) -> Value:
+            if found := held.get(id(values[0])):
+                return next(found[1])
             if (stream := streams.get(values)) is None and len(streams) < KEPT_DICE:
                 stream = streams[values] = self.variates.stream(solve(function, pick(known | dict(zip(names, values)))))
+            if stream and len(values) == 1 and len(held) < KEPT_DICE:
+                held[id(values[0])] = values[0], stream
             return next(stream) if stream else run(*values)
 
         return rolled
 
+    def entered(self, graph: Graph, place: int, known: Env, shapes: dict[str, Range]) -> Compiled:
+        """The result runs the graph from this place. It takes all the variables in `shapes`, `known` or not."""
+        constants = tuple((name, x) for name, x in known.items() if name not in _written(graph))
+        if self.function.cache_info().currsize >= MOST_VERSIONS:
+            constants, shapes = (), dict.fromkeys(shapes, ANY)
+        return self.function(graph, place, tuple(shapes.items()), constants, None)
+
     def run_from(self, place: int, graph: Graph, env: Env) -> Value:
         names = tuple(name for name in (*graph.live[place], *map(rows_left, range(place))) if name in env)
-        return self.function(graph, place, names, (), None)(*[env[name] for name in names])
+        return self.entered(graph, place, {}, {x: shape(range_of(env[x])) for x in names})(*[env[x] for x in names])
 
     def outcomes(self, run: Compiled, inputs: Iterator[State]) -> list[Value]:
         """The result has the outcome of a run for each of the inputs, or `Discarded` in its place."""
@@ -112,6 +126,12 @@ class ChanceTranslator(Translator):
     def __init__(self, sampler: HotSampler, known: Env) -> None:
         super().__init__(sampler.closure)
         self.sampler, self.known = sampler, known
+
+    def is_collection(self, change: Assign) -> bool:
+        """This is false of a change that may be no more than arithmetic."""
+        last = change.value.parts[-1]
+        is_plain = core.is_op(last, "list", "as list", "as set") or self.ranges.get(last, ANY).kinds == {"list"}
+        return is_plain or not core.is_op(change.value, "+", "-")
 
     def jump(self, graph: Graph, place: int) -> Lines:
         instruction = graph.code[place]
@@ -156,9 +176,9 @@ class ChanceTranslator(Translator):
                 )
             case core.Each():
                 return self.each(expr, depth + 2)
-            case core.Repeat(count=count, body=body):
+            case core.Repeat(count=count):
                 rounds = self.call(blamed(_repeats, expr.span), self.value(count, depth + 2))
-                return self.gathered(blamed(_listed, expr.span), rounds, object(), self.value(body, depth + 2))
+                return self.gathered(expr, "items", rounds, object(), depth + 2)
             case core.Mention(name=name) if name in self.known:
                 return self.inner(self.known[name].code, self.known[name].env(), depth + 1)
             case core.Deal():
@@ -169,27 +189,43 @@ class ChanceTranslator(Translator):
 
     def inner(self, expr: Expr, known: Env, depth: int) -> str:
         """The result is code for an expression from another function, all of whose variables are known."""
-        outer, self.known, self.ranges = (self.known, self.ranges), known, {}
-        code, (self.known, self.ranges) = self.value(expr, depth), outer
+        outer = self.known, self.ranges, self.safe, self.buffered
+        self.known, self.ranges, self.safe, self.buffered = known, {}, set(), set()
+        code, (self.known, self.ranges, self.safe, self.buffered) = self.value(expr, depth), outer
         return code
 
+    def source(self, items: Expr, span: Span, depth: int) -> str:
+        """The result is code for what a comprehension goes through. A long list ticks the budget as it goes."""
+        held, ends = self.ranges.get(items, ANY), items.parts if core.is_op(items, "range") else ()
+        if held.kinds == {"list"} and held.longest < STEPS_AT_ONCE:
+            if ends and all(self.ranges.get(end, ANY).only("whole") for end in ends):
+                return f"range({self.value(ends[0], depth)}, {self.value(ends[1], depth)} + 1)"
+            return self.looked_into(items, depth)
+        name, kind = self.local(object()), "list" if self.is_buffer(items) else "tuple"
+        is_short = f"type({name} := {self.looked_into(items, depth)}) is {kind} and len({name}) < {STEPS_AT_ONCE}"
+        general = self.call(blamed(_items, span), self.call(frozen, name) if kind == "list" else name)
+        return f"({name} if {is_short} else {general})"
+
     def each(self, expr: core.Each, depth: int) -> str:
-        items, held = self.value(expr.items, depth), self.ranges.get(expr.items, ANY)
-        is_short = held.kinds == {"list"} and held.longest < STEPS_AT_ONCE
-        items = items if is_short else self.call(blamed(_items, expr.span), items)
+        items = self.source(expr.items, expr.span, depth)
         if expr.gather in ("any", "all"):
             counted = self.value(core.Op(expr.span, "counted", (expr.body,)), depth)
             loop = f"{expr.gather}({counted} for {self.local(expr.name)} in {self.local(listed := object())})"
             return f"(TRUE if {self.named(listed, items)} and {loop} else FALSE)"
-        gather: Compiled = blamed({"items": _listed, "lists": _joined, "sum": added}[expr.gather], expr.span)
-        if types_in(self.ranges.get(expr.body, ANY)) <= (WHOLES if expr.gather == "sum" else ATOMS):
-            gather = UNCHECKED.get(expr.gather, gather)
-        return self.gathered(gather, items, expr.name, self.value(expr.body, depth))
+        return self.gathered(expr, expr.gather, items, expr.name, depth)
 
-    def gathered(self, gather: Compiled, items: str, name: object, body: str) -> str:
+    def gathered(self, expr: core.Each | core.Repeat, gather: str, items: str, name: object, depth: int) -> str:
         """The items get a name first, as Python lets nothing be assigned in what a comprehension goes through."""
-        loop = f"[{body} for {self.local(name)} in {self.local(listed := object())}]"
-        return f"({self.named(listed, items)} and {self.call(gather, loop)})"
+        source, made, held = self.local(object()), self.local(object()), self.ranges.get(expr.body, ANY)
+        code = self.call(blamed({"items": _listed, "lists": _joined, "sum": added}[gather], expr.span), made)
+        if gather == "sum":
+            code = f"sum({made}) if {types_in(held) <= WHOLES} or WHOLES.issuperset(map(type, {made})) else {code}"
+        elif (size := most_items(held)) < LONG_LIST:
+            whole = made if gather == "items" else self.call(chain.from_iterable, made)
+            code = f"tuple({whole}) if {not size} or len({made}) < {STEPS_AT_ONCE} else {code}"
+        loop = f"[{self.value(expr.body, depth)} for {self.local(name)} in {source}]"
+        nothing = self.constant(core.IDENTITIES[gather])
+        return f"(({code}) if ({source} := {items}) and ({made} := {loop}) else {nothing})"
 
     def roll(self, expr: core.Roll, depth: int) -> str | None:
         """The result is code for a dice term that keeps all its dice, or `None` if the runner must roll it."""
@@ -197,8 +233,7 @@ class ChanceTranslator(Translator):
         if not (counts and type(count := counts[0]) is int and 0 < count <= LONG_LIST and expr.only_rerolls):
             return None
         if not all(others):
-            is_one = count == 1 and not expr.suffixes
-            return self.call(blamed(self.one_die(expr), expr.span), self.value(expr.faces, depth)) if is_one else None
+            return self.one_die(expr, depth) if count == 1 and not expr.suffixes else None
         try:
             stream = self.sampler.variates.stream(self.sampler.term(expr, *chain(*others)).die)
         except OddlyError:  # perhaps no run gets this far
@@ -208,18 +243,25 @@ class ChanceTranslator(Translator):
         rolls = self.call(islice, self.constant(stream), str(count))
         return f"sum({rolls})" if type(others[0][0]) is int else self.call(blamed(added, expr.span), f"[*{rolls}]")
 
-    def one_die(self, expr: core.Roll) -> Compiled:
-        """The result rolls a die whose faces can change from one roll to the next."""
-        sampler, below = self.sampler, self.sampler.variates.below
+    def one_die(self, expr: core.Roll, depth: int) -> str:
+        """The result is code that rolls a die whose faces can change from one roll to the next."""
+        sampler, below, faces = self.sampler, self.sampler.variates.below, expr.faces
 
         def roll(faces: Value) -> Value:
-            if type(faces) is int and 0 < faces <= BYTE:
+            if type(faces) is int and 0 < faces <= KEPT_DICE:
                 return next(below(faces)) + 1
-            if type(faces) is tuple and 0 < len(faces) <= BYTE and not expr.weighted:
+            if type(faces) is tuple and 0 < len(faces) <= KEPT_DICE and not expr.weighted:
                 return faces[next(below(len(faces)))]
             return sampler.face(sampler.term(expr, faces).die)
 
-        return roll
+        def between(low: Value, high: Value) -> Value:
+            if type(low) is int and type(high) is int and 0 <= high - low < KEPT_DICE:
+                return low + next(below(high - low + 1))
+            return roll(blamed(range_between, faces.span)(low, high))
+
+        if core.is_op(faces, "range"):
+            return self.call(blamed(between, expr.span), *[self.value(end, depth) for end in faces.parts])
+        return self.call(blamed(roll, expr.span), self.value(faces, depth))
 
     def called(self, call: core.Call, depth: int) -> str:
         function, sampler = call.function, self.sampler
@@ -228,15 +270,15 @@ class ChanceTranslator(Translator):
         if is_certain and (function.recursive or function.effects & ASKS):  # the engine remembers these calls
             arguments = "".join(f"{self.value(x, depth + 1)}, " for x in given.values())
             return self.call(blamed(partial(closures.value_of_call, function), call.span), f"({arguments})")
-        graph, known = body_of(function), {}
-        if not function.recursive and sampler.function.cache_info().currsize < MOST_VERSIONS:
-            written = {name for instruction in graph.code for name in instruction.writes}
-            known = {name: value for name, x in given.items() if name not in written for value in self.fixed(x)}
+        graph, has_room = body_of(function), sampler.function.cache_info().currsize < MOST_VERSIONS
+        unchanged = [name for name in given if has_room and not function.recursive and name not in _written(graph)]
+        known = {name: value for name in unchanged for value in self.fixed(given[name])}
         names = tuple(name for name in given if name not in known)
+        shapes = tuple((name, shape(self.ranges.get(given[name], ANY)) if has_room else ANY) for name in names)
         site = call.span if function.span.source.library else None
 
         def first_call(*arguments: Value) -> Value:
-            run = sampler.function(graph, graph.start, names, tuple(known.items()), site)
+            run = sampler.function(graph, graph.start, shapes, tuple(known.items()), site)
             if names and _is_weighted_die(function):
                 run = sampler.as_dice(function, run, names, known, call.span)
             self.table[slot] = lru_cache(KEPT_CALLS)(run) if is_certain and not is_slight(function) else run
@@ -244,6 +286,11 @@ class ChanceTranslator(Translator):
 
         slot = self.constant(first_call)
         return f"{slot}({', '.join(self.value(given[name], depth + 1) for name in names)})"
+
+
+@derived
+def _written(graph: Graph) -> set[str]:
+    return {name for instruction in graph.code for name in instruction.writes}
 
 
 def _is_weighted_die(function: Function) -> bool:
@@ -260,7 +307,7 @@ def _discard() -> None:
 
 
 def _items(xs: Value) -> Iterable[Value]:
-    return xs if type(xs) is tuple and len(xs) < STEPS_AT_ONCE else in_ticks(coercion.items(xs, "What follows `in`"))
+    return in_ticks(coercion.items(xs, "What follows `in`"))
 
 
 def _repeats(count: Value) -> Iterable[Value]:
