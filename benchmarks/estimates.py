@@ -73,6 +73,47 @@ def turns() {
 """
 )
 FAMILY = "def family(depth) = 1 if depth == 0 else 1 + sum(family(depth - 1) for child in 1..d3 - 1)\n"
+EPIDEMIC = """
+def epidemic() {
+    sick = {0}; queue = [0]
+    while queue {
+        queue.pop(0)
+        for _ in range(3) {
+            other = random.randrange(100)
+            if other not in sick and random.randint(1, 10) <= 5 { sick.add(other); queue.append(other) }
+        }
+    }
+    return len(sick)
+}
+"""
+COMMONEST = """
+def commonest() {
+    counts = {}
+    for _ in range(40) { letter = random.choice("abcdefgh"); counts[letter] = counts.get(letter, 0) + 1 }
+    return counts[max(counts, key=lambda letter: counts[letter])]
+}
+"""
+URN = """
+def urn() {
+    balls = ["red", "blue"]
+    for _ in range(100) { balls.append(random.choice(balls)) }
+    return balls.count("red")
+}
+"""
+TRIPLE = """
+def take(deck, hand, n) { for _ in range(n) { hand.append(deck.pop()) } }
+def triple() {
+    deck = list(standard_deck); hand = []
+    random.shuffle(deck)
+    take(deck, hand, 5)
+    while max(Counter(rank for rank, _ in hand).values()) < 3 and deck {
+        hand.sort(key=lambda card: card[0])
+        hand.pop(0)
+        take(deck, hand, 1)
+    }
+    return len(deck)
+}
+"""
 
 
 def pig():
@@ -141,6 +182,49 @@ def family(depth):
     return 1 if depth == 0 else 1 + sum(family(depth - 1) for _ in range(randint(0, 2)))
 
 
+def epidemic():
+    sick, queue = {0}, [0]
+    while queue:
+        queue.pop(0)
+        for _ in range(3):
+            other = random.randrange(100)
+            if other not in sick and randint(1, 10) <= 5:
+                sick.add(other)
+                queue.append(other)
+    return len(sick)
+
+
+def commonest():
+    counts = {}
+    for _ in range(40):
+        letter = random.choice("abcdefgh")
+        counts[letter] = counts.get(letter, 0) + 1
+    return counts[max(counts, key=lambda letter: counts[letter])]
+
+
+def urn():
+    balls = ["red", "blue"]
+    for _ in range(100):
+        balls.append(random.choice(balls))
+    return balls.count("red")
+
+
+def take(deck, hand, n):
+    for _ in range(n):
+        hand.append(deck.pop())
+
+
+def triple():
+    deck, hand = list(DECK), []
+    random.shuffle(deck)
+    take(deck, hand, 5)
+    while max(Counter(rank for rank, _ in hand).values()) < 3 and deck:
+        hand.sort(key=lambda card: card[0])
+        hand.pop(0)
+        take(deck, hand, 1)
+    return len(deck)
+
+
 def dice(count, sides):
     return [randint(1, sides) for _ in range(count)]
 
@@ -188,6 +272,10 @@ QUESTIONS = {
     "the squares that a walk visits": (WALK, "E(visited())", 20_000, mean_of(visited)),
     "a game with cards that are maps": (SOLITAIRE, "E(turns())", 10_000, mean_of(turns)),
     "a family tree, by recursion": (FAMILY, "E(family(12))", 50_000, mean_of(lambda: family(12))),
+    "an epidemic, with a set and a queue": (EPIDEMIC, "E(epidemic())", 10_000, mean_of(epidemic)),
+    "the commonest of 40 letters": (COMMONEST, "E(commonest())", 20_000, mean_of(commonest)),
+    "Pólya's urn": (URN, "E(urn())", 10_000, mean_of(urn)),
+    "drawing to three of a kind, with a helper": (TRIPLE, "E(triple())", 10_000, mean_of(triple)),
 }
 
 

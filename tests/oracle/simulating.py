@@ -16,7 +16,10 @@ IN_ROWS = {"PILOT_WORK": 0, "BULK_WORK": 0, "FEWEST_ROWS": 1}
 WAYS = {
     "piloted": ({"PILOT_WORK": math.inf}, {}),
     "translated": ({"PILOT_WORK": 0, "BULK_WORK": math.inf}, {}),
-    "rows": (IN_ROWS, {"FEW_ROWS": 3, "WORK_OF_A_CELL": 0, "WORK_OF_A_COLUMN": 0, "WORK_OF_A_ROW": 0}),
+    "rows": (
+        IN_ROWS | {"ROWS_SHARE": 1e9},
+        {"FEW_ROWS": 3, "WORK_OF_A_CELL": 0, "WORK_OF_A_COLUMN": 0, "WORK_OF_A_ROW": 0},
+    ),
     "rows at first": (IN_ROWS, {"FEW_ROWS": 20}),
 }
 

@@ -16,7 +16,7 @@ from operator import itemgetter
 from types import NoneType
 from typing import Any, NamedTuple
 
-from oddly.analysis.ranges import KINDS, NEVER, Range
+from oddly.analysis.ranges import KINDS, NEVER, Range, is_data
 from oddly.analysis.transfer import halves
 from oddly.base import budget
 from oddly.values.arithmetic import SMALL, divide
@@ -107,6 +107,11 @@ def _few(x: str) -> str:
     return f"(len({x}) <= {FEW_ITEMS} or ticked())"
 
 
+def _shallow(x: str) -> str:
+    """A few copies of any value that is not deep can go in a list with no check, but only a range can tell that."""
+    return f"(type({x}) in ATOMS or is_small({x}, 3))"
+
+
 def _stored(x: str) -> str:
     return f"(type({x}) in ATOMS or is_small({x}) or ticked())"
 
@@ -143,6 +148,7 @@ def settled(x: str, held: Range, *, is_buffer: bool = False) -> dict[str, bool]:
         if types <= allowed or (types.isdisjoint(allowed) and (None not in types or Set not in allowed)):
             verdicts[f"type({x}) {'is list' if is_buffer and test == 'is tuple' else test}"] = types <= allowed
     holds = {_key(x): is_shallow(held, OWN_KEYS)} | dict.fromkeys([_small(x), _stored(x)], most_items(held) < LONG_LIST)
+    holds |= {_shallow(x): holds[_small(x)] or (is_data(held) and held.depth < 3)}
     holds |= {_all_in(name, x): types_in(held.elements) <= NAMES[name] for name in ("WHOLES", "FLAGS", "LISTS")}
     holds |= {f"is_flat({x})": is_shallow(held.items, OWN_KEYS), f"0 <= {x}": held.low >= 0}
     holds |= {_whole_keys(x): types_in(halves(held)[0]) <= WHOLES} if held.only("list") else {}
@@ -229,7 +235,7 @@ QUICK: dict[tuple[str, int], list[Form]] = {
         )
     ],
     **{
-        ("list", len(items)): [Form(f"({', '.join(items)},)", tuple(map(_small, items)))]
+        ("list", len(items)): [Form(f"({', '.join(items)},)", tuple(map(_shallow, items)))]
         for items in ([f"{{{place}}}" for place in range(n)] for n in range(1, 7))
     },
 }

@@ -30,7 +30,7 @@ class Variates:
 
     def __init__(self, generator: Random) -> None:
         self.generator = generator
-        self.stream, self.below = lru_cache(KEPT_DICE)(self._stream), cache(self._below)
+        self.stream, self.below = lru_cache(KEPT_DICE)(self._stream), lru_cache(KEPT_DICE)(self._below)
         self._ways = cache(lambda size: [self.below(left) for left in range(size, 0, -1)])
 
     def _stream(self, die: Law) -> Iterator[Value]:

@@ -139,6 +139,8 @@ def distinct(arrays: Sequence[Array], size: int) -> tuple[Array, Array]:
     example.
     """
     keys, span = np.zeros(size, np.int64), 1
+    if not arrays:
+        return keys[:1], keys
     for array in arrays:
         low, high = int(array.min()), int(array.max())
         if span * (high - low + 1) >> 62:

@@ -170,6 +170,27 @@ def in_order(wholes: Sequence[Cells], size: int) -> Any:
     return arrays
 
 
+def tallied(pools: Sequence[Sequence[Cells]], size: int) -> list[Any]:
+    """The first table has each row's different faces, highest first, and the others how often each pool shows them."""
+    dice = [np.broadcast_to(raw(x), size) for pool in pools for x in pool]
+    if not dice:
+        return []
+    ordered = np.array(in_order([Wholes(die) for die in dice], size))[::-1] if len(pools) == 1 else np.array(dice)
+    owners = np.repeat(np.arange(len(pools)), list(map(len, pools)))[:, None]
+    if len(pools) > 1:
+        order = np.argsort(-ordered, axis=0)
+        ordered, owners = np.take_along_axis(ordered, order, 0), owners[order, 0]
+    places = [np.arange(size)]  # of each die in the tables, which is one line further down for each new face
+    for a, b in pairwise(ordered):
+        places.append(places[-1] + size * (a != b))
+    turns = places[-1].max() // size + 1
+    faces, counts = np.zeros(turns * size, np.int32), np.zeros((len(pools), turns * size), np.int32)
+    for place, face, owner in zip(places, ordered, owners):
+        faces[place] = face
+        counts.ravel()[place + owner * len(faces)] += 1
+    return [table.reshape(turns, size) for table in (faces, *counts)]
+
+
 def kinds_in(cells: Cells, size: int) -> Wholes | None:
     """The result has the number of different items in each list, or is `None` unless they are whole numbers."""
     if not (isinstance(cells, Row) and (items := _items(cells)) and all(map(is_whole, items))):

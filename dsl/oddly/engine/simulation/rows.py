@@ -32,14 +32,13 @@ from oddly.engine.bulk.columns import (
     Wholes,
     as_row,
     is_whole,
-    raw,
     record_of,
 )
 from oddly.engine.bulk.evaluator import RESULT, inputs_of
-from oddly.engine.bulk.vectors import in_order
+from oddly.engine.bulk.vectors import in_order, tallied
 from oddly.engine.runner import Discarded, as_members, in_pool_order
 from oddly.engine.simulation.shapes import shape
-from oddly.engine.simulation.throws import ABSENT, Piece, Throws
+from oddly.engine.simulation.throws import Piece, Throws
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env
 from oddly.exact.chains.sparse import Array
@@ -54,6 +53,7 @@ FEW_ROWS = 150  # which are quicker one by one
 MOST_GROUPS = 64  # of rows that roll different dice
 MOST_ITEMS = 400  # of a list that is rolled item by item
 DEEPEST_CALL = 30
+FEW_STEPS = 20
 REARRANGING = ("len", "list", "map", "listed", "unpack", "slice")  # which touch no array
 # In the pilot's units, this is the work on one number of a column, on starting a column, and on one row by itself.
 WORK_OF_A_CELL, WORK_OF_A_COLUMN, WORK_OF_A_ROW = 1 / 10, 600, 60
@@ -65,11 +65,16 @@ class RowSampler(BatchInterpreter):
     def __init__(self, hot: HotSampler) -> None:
         super().__init__()
         self.hot, self.throws = hot, Throws(hot)
-        self.work, self.allowance, self.depth = 0.0, 0.0, 0
+        self.work, self.allowance, self.pace, self.depth = 0.0, 0.0, 0.0, 0
 
-    def outcomes(self, graph: Graph, env: Env, size: int, allowance: float) -> tuple[list[Value], Array]:
-        """So many runs are made. The result has a palette, and for each run that is kept the place of its outcome."""
-        self.allowance, palette, codes = self.work + allowance, list[Value](), np.full(size, -1)
+    def outcomes(self, graph: Graph, env: Env, size: int, rate: float, steps: float) -> tuple[list[Value], Array]:
+        """So many runs are made. The result has a palette, and for each run that is kept the place of its outcome.
+
+        Columns are given up if they take more work than the `rate` for each run. If a run has many `steps`, most of
+        that is allowed only as they are taken, so that little is lost.
+        """
+        self.allowance, self.pace = self.work + size * rate * min(1, 1 / 16 + FEW_STEPS / steps), rate / steps
+        palette, codes = list[Value](), np.full(size, -1)
         start = dict.fromkeys(graph.live[graph.start], UNSET) | env
         for _, rows in self.run(graph, graph.start, [_numbered(start, size)], ()):
             coded = columns.as_coded(rows.env[RESULT], rows.size)
@@ -121,6 +126,7 @@ class RowSampler(BatchInterpreter):
 
     def step(self, graph: Graph, place: int, batch: Batch) -> Iterator[tuple[int | None, Batch]]:
         instruction, names = graph.code[place], graph.live[place]
+        self.allowance += self.pace * batch.size * (place == graph.start or isinstance(instruction, Head | Resume))
         is_few = isinstance(instruction, Head) and batch.size < FEW_ROWS and place in _outermost(graph)
         is_hard = isinstance(instruction, Tally) and place not in _tallies(graph)
         if (is_few or is_hard or self.work > self.allowance) and not any(place in x for x in _tallies(graph).values()):
@@ -149,9 +155,11 @@ class RowSampler(BatchInterpreter):
             for row, shows in self.tally_rows(
                 [self.value(x, rolled.env, rolled.size) for x in simple.parts], rolled.size
             ):
-                self.spend(4 * (_width([row]) + len(names)), rolled.size)
-                before, waiting = waiting, [rows.rows(np.flatnonzero(~shows[rows.origins])) for rows in waiting]
-                showing = [rows.rows(np.flatnonzero(shows[rows.origins])) for rows in before]
+                self.spend(2 * (_width([row]) + len(names)), rolled.size)
+                showing, waiting = waiting, []
+                if not shows.all():
+                    waiting = [rows.rows(np.flatnonzero(~shows[rows.origins])) for rows in showing]
+                    showing = [rows.rows(np.flatnonzero(shows[rows.origins])) for rows in showing]
                 started = [rows.plus(tally.name, columns.take(row, rows.origins)) for rows in showing if rows.size]
                 for end, rows in self.run(graph, tally.targets[0], started, stops):
                     if isinstance(graph.code[end], Resume):
@@ -165,15 +173,10 @@ class RowSampler(BatchInterpreter):
     def tally_rows(self, pools: list[Cells], size: int) -> Iterator[tuple[Cells, Array]]:
         """For each turn of a loop over the tally of these pools, this yields its row, and which runs take that turn."""
         dice = [row.items for pool in pools if (row := as_row(pool)) and all(map(is_whole, row.items))]
-        tables = [
-            np.array([np.broadcast_to(raw(x), size) for x in items], np.int32).reshape(-1, size) for items in dice
-        ]
         if len(dice) == len(pools):
-            every = np.concatenate([*tables, np.full((1, size), ABSENT, np.int32)])
-            while (shows := (face := every.max(axis=0)) > ABSENT).any():
-                self.spend(2, every.size // 4)
-                yield Row([Wholes(face), *(Wholes((x == face).sum(axis=0, dtype=np.int32)) for x in tables)]), shows
-                every[every == face] = ABSENT
+            self.spend(6 * sum(map(len, dice)), size)
+            for face, *counts in zip(*tallied(dice, size)):
+                yield Row([Wholes(face), *map(Wholes, counts)]), sum(counts[1:], counts[0]) > 0
             return
         inputs, codes = inputs_of(pools, size)
         self.work += len(inputs) * WORK_OF_A_ROW * (1 + _width(pools))

@@ -30,6 +30,7 @@ PILOT_WORK = 20_000  # which is about what translating takes
 BULK_WORK = 5_000_000  # and loading NumPy
 BATCH_WORK = 1_000_000  # between two reports of progress
 USUAL_WORK = 50_000_000  # of a simulation whose number of runs is not given
+ROWS_SHARE = 0.4  # of the work of a run, which takes as long in rows as all of it does in translated code
 FEWEST_RUNS, USUAL_RUNS = 10, 1_000_000
 FEWEST_ROWS, FIRST_ROWS, MOST_ROWS = 1000, 8192, 50_000
 
@@ -118,7 +119,8 @@ class Simulation:
 
         size = min(tries, MOST_ROWS if self.rows else max(FEWEST_ROWS, min(FIRST_ROWS, tries // 4)))
         self.rows, before = self.rows or RowSampler(self.hot), self.work
-        outcomes = self.rows.outcomes(self.graph, self.env, size, size * self.scalar_rate / 2)
+        rate, steps = self.scalar_rate * ROWS_SHARE, max(self.pilot.steps / len(self.pilot.courses), 1)
+        outcomes = self.rows.outcomes(self.graph, self.env, size, rate, steps)
         self.tried += size
-        self.rows_pay = self.work - before < size * self.scalar_rate
+        self.rows_pay = self.work - before < size * rate
         return outcomes

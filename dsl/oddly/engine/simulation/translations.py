@@ -32,13 +32,13 @@ from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
 from oddly.values.buffers import frozen, thawed
-from oddly.values.lists import range_of as range_between
 from oddly.values.sizes import LONG_LIST, collected, is_small, need_length
 from oddly.values.value import ATOMS, FALSE, TRUE, UNSET, Value
 
 STEPS_AT_ONCE = 256
 KEPT_CALLS = 4096  # of each function without chance
 MOST_VERSIONS = 200  # of functions, after which their arguments are no longer taken as constants
+LONGEST_UNROLLED = 1000  # letters of code
 Known = tuple[tuple[str, Value], ...]
 Compiled = Callable[..., Value]
 TRANSLATED = (core.Op, core.If, core.Let, core.Each, core.Call, core.Repeat, core.Given)
@@ -113,10 +113,11 @@ class HotSampler(Sampler):
 
     def compiled(self, expr: Expr) -> Code:
         """The parts of a form that is left to the runner are translated in their turn."""
-        if not isinstance(expr, TRANSLATED):
-            return super().compiled(expr)
         translator, pick = ChanceTranslator(self, {}), picker(names := tuple(sorted(expr.free)))
-        function = translator.function(translator.listed(names), [f"return {translator.value(expr)}"])
+        code = translator.roll(expr, 0) if isinstance(expr, core.Roll) else None
+        if not (code or isinstance(expr, TRANSLATED)):
+            return super().compiled(expr)
+        function = translator.function(translator.listed(names), [f"return {code or translator.value(expr)}"])
         return lambda env: function(*pick(env))
 
 
@@ -223,7 +224,10 @@ class ChanceTranslator(Translator):
         elif (size := most_items(held)) < LONG_LIST:
             whole = made if gather == "items" else self.call(chain.from_iterable, made)
             code = f"tuple({whole}) if {not size} or len({made}) < {STEPS_AT_ONCE} else {code}"
-        loop = f"[{self.value(expr.body, depth)} for {self.local(name)} in {source}]"
+        body, item = self.value(expr.body, depth), self.local(name)
+        loop, length = f"[{body} for {item} in {source}]", self.ranges.get(expr.parts[0], ANY).length
+        if length and length * (len(body) + 50) < LONGEST_UNROLLED:  # as Python calls a function for a comprehension
+            loop = f"[{', '.join(f'({item} := {source}[{n}]) is {item} and {body}' for n in range(length))}]"
         nothing = self.constant(core.IDENTITIES[gather])
         return f"(({code}) if ({source} := {items}) and ({made} := {loop}) else {nothing})"
 
@@ -245,23 +249,31 @@ class ChanceTranslator(Translator):
 
     def one_die(self, expr: core.Roll, depth: int) -> str:
         """The result is code that rolls a die whose faces can change from one roll to the next."""
-        sampler, below, faces = self.sampler, self.sampler.variates.below, expr.faces
+        sampler, faces, below = self.sampler, expr.faces, self.constant(self.sampler.variates.below)
 
-        def roll(faces: Value) -> Value:
-            if type(faces) is int and 0 < faces <= KEPT_DICE:
-                return next(below(faces)) + 1
-            if type(faces) is tuple and 0 < len(faces) <= KEPT_DICE and not expr.weighted:
-                return faces[next(below(len(faces)))]
-            return sampler.face(sampler.term(expr, faces).die)
+        def roll(*parts: Value) -> Value:
+            value = (
+                blamed(faces.operation.run, faces.span)(*parts) if isinstance(faces, core.Op) and opens else parts[0]
+            )
+            return sampler.face(sampler.term(expr, value).die)
 
-        def between(low: Value, high: Value) -> Value:
-            if type(low) is int and type(high) is int and 0 <= high - low < KEPT_DICE:
-                return low + next(below(high - low + 1))
-            return roll(blamed(range_between, faces.span)(low, high))
-
-        if core.is_op(faces, "range"):
-            return self.call(blamed(between, expr.span), *[self.value(end, depth) for end in faces.parts])
-        return self.call(blamed(roll, expr.span), self.value(faces, depth))
+        opens = core.is_op(faces, "range", "as list")
+        parts = faces.parts if opens else (faces,)
+        names = x, *last = [self.local(object()) for _ in parts]
+        first = " and ".join(
+            f"({name} := {self.looked_into(part, depth)}) is {name}" for name, part in zip(names, parts)
+        )
+        code = self.call(
+            blamed(roll, expr.span), *[self.call(frozen, a) if self.is_buffer(b) else a for a, b in zip(names, parts)]
+        )
+        if last:
+            ways = [(f"type({x}) is type({last[0]}) is int", f"{last[0]} - {x} + 1", f"{x} + %s")]
+        else:
+            ways = [(f"type({x}) in (tuple, list)", f"len({x})", f"{x}[%s]")] * (not expr.weighted)
+            ways += [(f"type({x}) is int", x, "1 + %s")] * (not opens)
+        for test, size, face in ways:
+            code = f"{face % f'next({below}(size))'} if {test} and 0 < (size := {size}) else {code}"
+        return f"({first} and ({code}))"
 
     def called(self, call: core.Call, depth: int) -> str:
         function, sampler = call.function, self.sampler
