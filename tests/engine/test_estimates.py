@@ -135,6 +135,14 @@ def test_an_index_that_is_out_of_bounds_in_a_late_run_is_refused(step, way):
         assert "no item 7" in refusal(f"def f() {{ {body}; return t + len(xs) }}; sample(1900, f(), 1)").message
 
 
+@pytest.mark.parametrize("use", ["f(1)", "sample(100, f(d1))"])
+@pytest.mark.parametrize("step", ["xs += big", "xs[i] = big", "xs.append(big)"])
+def test_a_list_that_grows_in_place_is_refused_in_time(step, use):
+    body = f"xs = [0] * 3000; for i in 0..2999 {{ big = [0] * (n if i < 1500 else 10^4); {step} }}"
+    message = refusal(f"def f(n) {{ {body}; return len(xs) }}; {use}", oddly.Limits(states=10**5)).message
+    assert "the most allowed is 100,000" in message
+
+
 def test_the_offer_outlives_an_interruption_while_it_is_made(monkeypatch):
     session = oddly.Session(limits=oddly.Limits(states=2000, seconds=3600))
 

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 from oddly.analysis.ranges import KINDS, NEVER, Range, is_data
 from oddly.analysis.transfer import halves
-from oddly.base import budget
 from oddly.values.arithmetic import SMALL, divide
+from oddly.values.buffers import has_room
 from oddly.values.sizes import LONG_LIST, SHORT_LIST, is_small
 from oddly.values.value import (
     ATOMS,
@@ -57,19 +57,13 @@ def replaced(xs: tuple[Value, ...], place: int, item: Value) -> tuple[Value, ...
     return tuple(items)
 
 
-def ticked() -> bool:
-    """A buffer is measured only when it is frozen, so the memory in use is looked at whenever much goes into one."""
-    budget().tick()
-    return True
-
-
 LISTS, WHOLES = frozenset([tuple]), frozenset([int])
 NAMES: dict[str, Any] = {"ATOMS": ATOMS, "NUMBERS": NUMBERS, "OWN_KEYS": OWN_KEYS, "WHOLES": WHOLES, "SMALL": SMALL}
 NAMES |= {"TRUE": TRUE, "FALSE": FALSE, "Truth": Truth, "Map": Map, "is_flat": is_flat, "Counter": Counter}
 NAMES |= {"replaced": replaced, "is_small": is_small, "first": itemgetter(0), "second": itemgetter(1)}
 NAMES |= {"ratio": lru_cache(1024)(divide)}  # as making a fraction is slow
 NAMES |= {"NoneType": NoneType, "ENDS": WHOLES | {NoneType}, "FLAGS": frozenset([Truth]), "LISTS": LISTS}
-NAMES |= {x.__name__: x for x in (Set, abstract_values_in, identity, plain, ticked)}
+NAMES |= {x.__name__: x for x in (Set, abstract_values_in, identity, plain, has_room)}
 NAMES |= {"SIZED": frozenset([tuple, list, str, Map, Set, dict])}
 # Only the translator can settle these guards.
 SURE, IN_BOUNDS = "the operation cannot fail", "it cannot fail, or an `IndexError` is caught"
@@ -104,7 +98,7 @@ def _whole_keys(x: str) -> str:
 
 
 def _few(x: str) -> str:
-    return f"(len({x}) <= {FEW_ITEMS} or ticked())"
+    return f"len({x}) <= {FEW_ITEMS}"
 
 
 def _shallow(x: str) -> str:
@@ -112,8 +106,10 @@ def _shallow(x: str) -> str:
     return f"(type({x}) in ATOMS or is_small({x}, 3))"
 
 
-def _stored(x: str) -> str:
-    return f"(type({x}) in ATOMS or is_small({x}) or ticked())"
+def _storing(code: str, kinds: str, items: list[str], *guards: str) -> list[Form]:
+    """These forms put the items in a buffer, either because they are small or because it has room for them."""
+    ways = map(_small, items), [f"has_room({{0}}, ({', '.join(items)},))"]
+    return [_form(code, kinds, *guards, *more) for more in ways]
 
 
 def _keyed(code: str, kinds: str, *guards: str, key: str = "{1}") -> list[Form]:
@@ -147,7 +143,7 @@ def settled(x: str, held: Range, *, is_buffer: bool = False) -> dict[str, bool]:
     for test, allowed in TYPE_TESTS.items():
         if types <= allowed or (types.isdisjoint(allowed) and (None not in types or Set not in allowed)):
             verdicts[f"type({x}) {'is list' if is_buffer and test == 'is tuple' else test}"] = types <= allowed
-    holds = {_key(x): is_shallow(held, OWN_KEYS)} | dict.fromkeys([_small(x), _stored(x)], most_items(held) < LONG_LIST)
+    holds = {_key(x): is_shallow(held, OWN_KEYS)} | {_small(x): most_items(held) < LONG_LIST}
     holds |= {_shallow(x): holds[_small(x)] or (is_data(held) and held.depth < 3)}
     holds |= {_all_in(name, x): types_in(held.elements) <= NAMES[name] for name in ("WHOLES", "FLAGS", "LISTS")}
     holds |= {f"is_flat({x})": is_shallow(held.items, OWN_KEYS), f"0 <= {x}": held.low >= 0}
@@ -240,11 +236,14 @@ QUICK: dict[tuple[str, int], list[Form]] = {
     },
 }
 CHANGES: dict[str, list[Form]] = {
-    "+": [_form("{0} += {1}", "tuple tuple", _few("{1}"), _stored("{1}"))],
+    "+": [
+        _form("{0} += {1}", "tuple tuple", _few("{1}"), _small("{1}")),
+        _form("{0} += {1}", "tuple tuple", "has_room({0}, {1})"),
+    ],
     "with item": [
-        *[_form("{0}[{1}] = {2}", "tuple int", *guards, _stored("{2}")) for guards in _WITHIN],
-        _form("{0}.pairs[{1}] = {1}, {2}", "Map str", _stored("{2}")),
-        _form("{0}.put({1}, {2})", "Map", _stored("{1}"), _stored("{2}")),
+        *[form for guards in _WITHIN for form in _storing("{0}[{1}] = {2}", "tuple int", ["{2}"], *guards)],
+        _form("{0}.pairs[{1}] = {1}, {2}", "Map str", _small("{2}")),
+        *_storing("{0}.put({1}, {2})", "Map", ["{1}", "{2}"]),
     ],
     "without item": [
         *[_form("del {0}[{1}]", "tuple int", *guards) for guards in _WITHIN],
@@ -262,7 +261,7 @@ CHANGES: dict[str, list[Form]] = {
     ],
     "with member": [
         _form("{0}.setdefault({1}, {1})", "dict", _key("{1}")),
-        _form("{0}.setdefault(identity(found := plain({1})), found)", "dict", _stored("{1}")),
+        *_storing("{0}.setdefault(identity(found := plain({1})), found)", "dict", ["{1}"]),
     ],
     "-": [_form("[{0}.pop(key, None) for key in {1}.keys]", "dict Set")],
 }

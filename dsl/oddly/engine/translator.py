@@ -286,7 +286,7 @@ class Translator:
             left = []
             for guard in (guard.format(*names) for guard in guards):
                 guard = guard if own is None else guard.replace(f"({names[own]}) is tuple", f"({names[own]}) is list")
-                if guard not in verdicts and re.search(r"\b(v\d|found|ticked)", guard):
+                if guard not in verdicts and re.search(r"\b(v\d|found)", guard):
                     left.append(guard)
                 elif not (verdicts[guard] if guard in verdicts else eval(guard, self.table)):
                     break

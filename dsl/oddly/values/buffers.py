@@ -4,6 +4,7 @@ A list's buffer is a Python list, a map's is a `Map` of its own, and a set's is 
 member to that member. Any other value stands for itself.
 """
 
+from oddly.base import budget
 from oddly.values import sets, sizes
 from oddly.values.value import Map, Set, Value, identity
 
@@ -15,6 +16,11 @@ def thawed(value: Value) -> Value:
     if type(value) is Set:
         return {identity(member): member for member in value}
     return value.copy() if type(value) is Map else value
+
+
+def has_room(buffer: Value, items: tuple[Value, ...]) -> bool:
+    """A buffer has room for the items if it would be within the limit, were all that it holds as large as they are."""
+    return (len(buffer) + len(items)) * sizes.size_of(items).items <= budget().limits.states * len(items)
 
 
 def frozen(buffer: Value) -> Value:
