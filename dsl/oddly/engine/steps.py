@@ -14,7 +14,7 @@ from oddly.engine.shuffles import shuffles_for
 from oddly.engine.states import Deferred, Env, Position, State, picker
 from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
-from oddly.ir.core import is_op, is_var
+from oddly.ir.core import Op, is_op, is_var, op
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import RANDOM
@@ -36,6 +36,10 @@ class CompiledStep:
     def __init__(self, graph: Graph, place: int, *, paused: bool) -> None:
         self.instruction = instruction = graph.code[place]
         self.value = value = instruction.value
+        if type(instruction) is instructions.Branch and not (
+            isinstance(value, Op) and value.operation.gives == "truth"
+        ):
+            self.value = op("truth", value)  # a lazy list must be asked if it is empty while its state can still split
         self.live = graph.live[place]
         self.pack = picker(self.live)
         self.name = instruction.name if isinstance(instruction, instructions.Assign) else ""
