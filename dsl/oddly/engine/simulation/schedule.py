@@ -9,6 +9,7 @@ from itertools import repeat
 from random import Random
 from typing import TYPE_CHECKING
 
+from oddly.analysis.ranges import ANY
 from oddly.base import OddlyError, budget, need_room_for_arrays, over_limit
 from oddly.engine.run import Divergence, current
 from oddly.engine.runner import Discarded, refuse_decisions
@@ -29,6 +30,7 @@ PILOT_WORK = 20_000  # which is about what translating takes
 BULK_WORK = 5_000_000  # and loading NumPy
 BATCH_WORK = 1_000_000  # between two reports of progress
 USUAL_WORK = 50_000_000  # of a simulation whose number of runs is not given
+ROWS_SHARE = 0.4  # of the work of a run, which takes as long in rows as all of it does in translated code
 FEWEST_RUNS, USUAL_RUNS = 10, 1_000_000
 FEWEST_ROWS, FIRST_ROWS, MOST_ROWS = 1000, 8192, 50_000
 
@@ -98,16 +100,16 @@ class Simulation:
             return [palette[code] for code in codes.tolist()] if in_order else self.rows.counted(palette, codes)
         else:
             self.tried += (size := min(tries, math.ceil(BATCH_WORK / self.scalar_rate)))
-            run = self.hot.function(self.graph, self.graph.start, tuple(self.env), (), None)
+            run = self.hot.entered(self.graph, self.graph.start, self.env, dict.fromkeys(self.env, ANY))
             outcomes = self.hot.outcomes(run, repeat(tuple(self.env.values()), size))
         return [outcome for outcome in outcomes if outcome is not Discarded][:wanted]
 
     def piloted(self, tries: int) -> list[Value]:
         outcomes: list[Value] = []
         while not outcomes or (len(outcomes) < min(tries, 100) and self.work < PILOT_WORK):
-            outcomes += self.hot.outcomes(self.pilot.run, iter([(self.graph, self.env)]))
+            outcomes += self.hot.outcomes(self.pilot.whole_run, iter([(self.graph, self.env)]))
         self.tried += len(outcomes)
-        self.scalar_rate = self.work / self.tried
+        self.scalar_rate, self.rows_pay = self.work / self.tried, not self.pilot.is_ragged
         return outcomes
 
     def in_rows(self, tries: int) -> tuple[list[Value], Value]:
@@ -117,7 +119,8 @@ class Simulation:
 
         size = min(tries, MOST_ROWS if self.rows else max(FEWEST_ROWS, min(FIRST_ROWS, tries // 4)))
         self.rows, before = self.rows or RowSampler(self.hot), self.work
-        outcomes = self.rows.outcomes(self.graph, self.env, size, size * self.scalar_rate / 2)
+        rate, steps = self.scalar_rate * ROWS_SHARE, max(self.pilot.steps / len(self.pilot.courses), 1)
+        outcomes = self.rows.outcomes(self.graph, self.env, size, rate, steps)
         self.tried += size
-        self.rows_pay = self.work - before < size * self.scalar_rate
+        self.rows_pay = self.work - before < size * rate
         return outcomes
