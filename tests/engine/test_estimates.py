@@ -143,6 +143,11 @@ def test_a_list_that_grows_in_place_is_refused_in_time(step, use):
     assert "the most allowed is 100,000" in message
 
 
+def test_a_line_that_no_question_reads_says_why_it_was_run():
+    error = refusal("x = 1 / 100d100kh50; 1")
+    assert "No question reads this line" in error.hint and "`estimate(E(...))`" in error.hint
+
+
 def test_the_offer_outlives_an_interruption_while_it_is_made(monkeypatch):
     session = oddly.Session(limits=oddly.Limits(states=2000, seconds=3600))
 

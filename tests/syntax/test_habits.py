@@ -79,6 +79,7 @@ SAME = [
     ("[math.hypot(3, 4), math.dist([0, 0], [1, 1])]", "[5, sqrt(2)]"),
     ("x = d6; [Var(x), Cov(x, x), corr(x, -x), nCr(5, 2), P(Bernoulli(0.3))]", "[35/12, 35/12, -1, 10, 0.3]"),
     ("for n in 1..2 { Var(Bin(n, 1/2)) }", "1/2"),
+    ("[itertools.product([2, 3]), product([2, 3])]", "[[[2], [3]], 6]"),
     # A program's own names win.
     ("def range(a, b) = b - a\nrange(1, 4)", "3"),
     ("def list(x) = 7\ndef len(x) = 9\nxs = [1]; xs.extend([2]); xs.insert(0, 5); xs", "[5, 1, 2]"),

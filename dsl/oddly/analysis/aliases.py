@@ -14,11 +14,11 @@ The top level is analysed one statement after another, but only once some statem
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from oddly.analysis.dataflow import Dataflow
-from oddly.analysis.sharing import ANY, SHAPE, VIEWED, Key, Pair, Path, Place, Sharing, key_of
+from oddly.analysis.sharing import ANY, SHAPE, VIEWED, Key, Pair, Place, Sharing, key_of, routes
 from oddly.base import OddlyError, Span, derived
 from oddly.ir import core
 from oddly.ir.effects import callees, reached_from
@@ -28,6 +28,7 @@ from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, shown_name
 from oddly.values.value import kind
 
 RESULT, PASSED = "#result", "#passed "
+MOST_WAITING = 50  # statements, each of which keeps the old values that it read
 SCALARS = ("truth", "whole", "number", "text", "keys")
 VIEWS = ("listed", "keys", "values", "items", "enumerate", "zip", "reversed")
 COPY = "Make the change and read it by one name, or let the other be a copy, as in `b = a.copy()`."
@@ -184,7 +185,7 @@ class Step:
                 self.put(result.at(VIEWED), source, SHAPE)
                 self.put(result.at(VIEWED), source, VIEWED)
         for place, (source, word) in enumerate(zip(sources, row.words(len(sources)))):
-            for to, out in _routes(expr, place, word):
+            for to, out in routes(expr, place, word):
                 self.put(result.at(*to), source, *out)
         return result
 
@@ -218,45 +219,6 @@ class Step:
                 self.put(result.at(*a.path), part, moves=True)
                 self.forget(part.name)
         return result
-
-
-def _routes(expr: core.Op, place: int, word: str) -> Sequence[tuple[Path, Path]]:
-    """Each route is a path in an operation's result, and the path in one of its operands whose object ends up there."""
-    item, row, operands = (ANY,), (ANY, ANY), expr.operands
-    match expr.name:
-        case "list":
-            return [((place,), ())]
-        case "map":
-            return [((key_of(operands[place - 1]),), ())] * (place % 2)
-        case "get":
-            return [] if place == 1 else [((), () if place else (key_of(operands[1]),))]
-        case "with item":
-            return [] if place == 1 else [((key_of(operands[1]),), ())] if place else [(item, item)]
-        case "*":
-            return [(item, item)] * 2
-        case "sum":
-            return [(item, row)]
-        case "keys":
-            return []
-        case "zip":
-            return [((ANY, place), item)]
-        case "enumerate" | "items":
-            return [((ANY, 1), item)]
-        case "map of pairs" | "sorted by key":
-            return [(item, (ANY, 1))]
-        case "as map":
-            return [(item, (ANY, 1)), (item, item)]
-        case "max by key" | "min by key":
-            return [((), () if place else (ANY, 1))]
-        case "max" | "min" | "max or default" | "min or default":
-            return [((), item if len(operands) == 1 or word == "list" else ())]
-        case "unpack around":
-            return [((at,), item) for at in range(key_of(operands[1]) or 0)] + [(row, item)]  # type: ignore[arg-type]
-        case "spread":
-            return [(row, row)] * 2
-        case "with captures":
-            return [(item, ())]
-    return [(row, item)] * 2 if expr.operation.gives == "rows" else [(item, () if word == "item" else item)]
 
 
 def changes_the_top_level(name: str, span: Span) -> OddlyError:
@@ -384,6 +346,9 @@ class History:
     def __init__(self, previous: History | None, graph: Graph) -> None:
         self.previous, self.graph = previous, graph
         self.known: Facts | None = None
+        self.waiting: int = previous.waiting + 1 if previous and not previous.known else 1
+        if self.waiting > MOST_WAITING:
+            self.facts()
 
     def facts(self) -> Facts:
         chain: list[History] = []

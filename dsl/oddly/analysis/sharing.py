@@ -7,9 +7,10 @@ list that has one object twice, as `[[]] * 3` does. Pairs are only ever over-est
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
 
 Key = str | int | None | tuple[str]
@@ -87,3 +88,42 @@ class Sharing:
         for a, b in list(self.of.get(place.name, ())):
             if len(a.path) > depth and a.meets(place) and type(a.path[depth]) is int:
                 self.add(Place(a.name, (*a.path[:depth], ANY, *a.path[depth + 1 :])), b)
+
+
+def routes(expr: core.Op, place: int, word: str) -> Sequence[tuple[Path, Path]]:
+    """Each route is a path in an operation's result, and the path in one of its operands whose object ends up there."""
+    item, row, operands = (ANY,), (ANY, ANY), expr.operands
+    match expr.name:
+        case "list":
+            return [((place,), ())]
+        case "map":
+            return [((key_of(operands[place - 1]),), ())] * (place % 2)
+        case "get":
+            return [] if place == 1 else [((), () if place else (key_of(operands[1]),))]
+        case "with item":
+            return [] if place == 1 else [((key_of(operands[1]),), ())] if place else [(item, item)]
+        case "*":
+            return [(item, item)] * 2
+        case "sum":
+            return [(item, row)]
+        case "keys":
+            return []
+        case "zip":
+            return [((ANY, place), item)]
+        case "enumerate" | "items":
+            return [((ANY, 1), item)]
+        case "map of pairs" | "sorted by key":
+            return [(item, (ANY, 1))]
+        case "as map":
+            return [(item, (ANY, 1)), (item, item)]
+        case "max by key" | "min by key":
+            return [((), () if place else (ANY, 1))]
+        case "max" | "min" | "max or default" | "min or default":
+            return [((), item if len(operands) == 1 or word == "list" else ())]
+        case "unpack around":
+            return [((at,), item) for at in range(key_of(operands[1]) or 0)] + [(row, item)]  # type: ignore[arg-type]
+        case "spread":
+            return [(row, row)] * 2
+        case "with captures":
+            return [(item, ())]
+    return [(row, item)] * 2 if expr.operation.gives == "rows" else [(item, () if word == "item" else item)]

@@ -20,6 +20,7 @@ from oddly.base import OddlyError, Span, budget
 from oddly.engine import laws, sweeps
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
+from oddly.engine.queries.offers import checking
 from oddly.engine.queries.outcomes import certain, checked_law, outcome_of
 from oddly.engine.recalls import recalling
 from oddly.engine.run import current
@@ -90,8 +91,12 @@ class TopLevel:
     def check(self, fragment: Fragment) -> None:
         budget().place = fragment.span
         graph = experiment(self.names.model.slice((), [fragment]), Const(fragment.span, None))
+
+        def run() -> Value:
+            return summaries.Conditioned(checked_law(graph, {}))
+
         try:
-            self.by_cases(graph, lambda: recalling(lambda: summaries.Conditioned(checked_law(graph, {}))) and None)
+            self.by_cases(graph, lambda: checking(partial(recalling, run)) and None)
         except OddlyError as error:
             raise error.at(fragment.span) from None
 
@@ -275,11 +280,8 @@ class TopLevel:
         return name
 
     def name_of_round(self, node: tree.While | tree.For) -> str:
-        names = (
-            [name for name in tree.roots_of(node.target) if shown_name(name) not in ("", "_")]
-            if isinstance(node, tree.For)
-            else []
-        )
+        targets = tree.roots_of(node.target) if isinstance(node, tree.For) else ()
+        names = [name for name in targets if shown_name(name) not in ("", "_")]
         return ", ".join(f"{name} = {brief(x.value)}" for name in names if isinstance(x := self.variables[name], Known))
 
     def rounds_of(self, node: tree.While | tree.For) -> Iterable[Value] | None:

@@ -8,11 +8,11 @@ from oddly.ir.arguments import builtin_call, by_key, function_call
 from oddly.ir.core import If, Op
 from oddly.ir.nodes import Const, Expr, Var, fresh
 from oddly.lower import forms, lambdas, macros
-from oddly.lower.library import method_definition, method_names
+from oddly.lower.dotted import module_of, resolved
+from oddly.lower.library import method_names
 from oddly.lower.names import FORMS
 from oddly.lower.scope import Callee, Scope
 from oddly.syntax import idioms, tree
-from oddly.syntax.habits import MODULES
 from oddly.values import texts
 from oddly.values.operations import ASSOCIATES, BUILTINS, OPERATIONS
 
@@ -124,40 +124,12 @@ def callee(scope: Scope, node: tree.Expression) -> Callee | None:
     return None
 
 
-def module_of(scope: Scope, node: tree.Expression) -> str | None:
-    """The name of one of Python's modules stands for that, unless the program has a use of its own for it."""
-    is_module = isinstance(node, tree.Name) and node.name in MODULES and not scope.has_variable(node.name)
-    return node.name if is_module and not scope.top.defines(node.name) else None  # type: ignore[union-attr]
-
-
-def resolved(scope: Scope, node: tree.Method) -> tuple[tree.Define | None, tree.Method]:
-    """The results are the method's definition, if it has one, and the call with its true receiver before the dot."""
-    owner, name, given = node.receiver, node.name, node.arguments
-    if module := module_of(scope, owner):
-        definition = method_definition(f"{module}_{name}", len(given))
-        is_method = definition and given and any(parameter.name == "self" for parameter in definition.parameters or ())
-        return definition, tree.Method(node.span, given[0].value, name, given[1:]) if is_method else node
-    if isinstance(owner, tree.Index) and module_of(scope, owner.container):  # as in `itertools.chain.from_iterable`
-        return method_definition(f"{tree.field_of(owner)}_{name}", len(given)), node
-    if isinstance(owner, tree.Name) and not scope.has_variable(owner.name) and not scope.top.is_own(owner.name):
-        if definition := method_definition(f"{owner.name}_{name}", len(given)):  # as in `dict.fromkeys(xs)`
-            return definition, node
-        if scope.knows(owner.name) and not _is_recipe(scope, owner.name) and given:  # as in `str.upper(x)`
-            node = tree.Method(node.span, given[0].value, name, given[1:])
-    return method_definition(name, len(node.arguments) + 1), node
-
-
-def _is_recipe(scope: Scope, name: str) -> bool:
-    return (definition := scope.top.definition(name)) is not None and definition.parameters is None
-
-
 def method(scope: Scope, node: tree.Method) -> Expr:
     definition, node = resolved(scope, node)
     owner, name, span, given = node.receiver, node.name, node.span, node.arguments
     if not name:
-        return (
-            known(span, given) if (known := callee(scope, owner)) else _through(scope, span, scope.lower(owner), given)
-        )
+        known = callee(scope, owner)
+        return known(span, given) if known else _through(scope, span, scope.lower(owner), given)
     if definition and isinstance(definition.body, tuple):
         raise misplaced_change(span)
     if definition:
@@ -169,9 +141,9 @@ def method(scope: Scope, node: tree.Method) -> Expr:
         return scope.op(span, "text method", tree.Literal(span, name), owner, *[argument for _, argument in given])
     is_function = scope.top.defines(name) or name in BUILTINS or name in FORMS
     hint = idioms.for_method(node, {*method_names(), *texts.METHODS}, is_function=is_function)
-    raise OddlyError(
-        f"Nothing has a method `{name}`" + (" that takes names." if name in texts.METHODS else "."), hint, span
-    )
+    if name in texts.METHODS:
+        raise OddlyError(f"`{name}` takes its arguments by position.", None, span)
+    raise OddlyError(f"Nothing has a method `{name}`.", hint, span)
 
 
 def of_module(scope: Scope, module: str, name: str, span: Span, given: Sequence[tree.Argument]) -> Expr:
@@ -179,6 +151,8 @@ def of_module(scope: Scope, module: str, name: str, span: Span, given: Sequence[
     library = scope.in_library()
     if not library.top.defines(name) and name not in BUILTINS:
         raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
+    if name == "product" and "repeat" not in dict(given):  # even of one list, it does not multiply
+        given = (*given, tree.Argument("repeat", tree.Literal(span, 1)))
     return _direct(library, tree.Call(span, tree.Name(span, name), _outside(scope, given)))
 
 
@@ -191,27 +165,6 @@ def _outside(scope: Scope, arguments: Sequence[tree.Argument]) -> tuple[tree.Arg
         return tree.Lowered(node.span, scope.passed(node))
 
     return tuple(tree.Argument(label, lowered(argument)) for label, argument in arguments)
-
-
-def uniform_test(scope: Scope, node: tree.Comparison) -> tree.Expression | None:
-    """`random.random()` has no exact outcomes, but whether it is below a number has. The result says that instead."""
-    if node.operators not in (("<",), ("<=",), (">",), (">=",)):
-        return None
-    for side, (roll, limit) in zip("<>", (node.operands, node.operands[::-1])):
-        match roll:
-            case tree.Method(receiver=owner, name="random", arguments=[]) if module_of(scope, owner):
-                below = tree.Method(node.span, owner, "below", (tree.Argument(None, limit),))
-                return below if side in node.operators[0] else tree.Unary(node.span, "not", below)
-    return None
-
-
-def constant_of(scope: Scope, module: str, name: str, span: Span) -> Expr:
-    """`math.inf` is a number, and `math.floor` is a function as a value."""
-    if (definition := method_definition(f"{module}_{name}", 0)) and not definition.parameters:
-        return macros.expanded(scope, definition, span, ())
-    if not (library := scope.in_library()).knows(name):
-        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
-    return library.name(tree.Name(span, name))
 
 
 def not_for_counters(span: Span) -> OddlyError:

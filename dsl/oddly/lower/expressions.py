@@ -10,7 +10,7 @@ from oddly.ir import core
 from oddly.ir.comprehensions import as_loop, is_endless
 from oddly.ir.core import IDENTITIES, Each, If, Let, Op, once
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, shown_name
-from oddly.lower import calls, changes, lambdas, tabletop
+from oddly.lower import calls, changes, dotted, lambdas, tabletop
 from oddly.lower.links import LONG_CHAIN, balanced, links_of
 from oddly.lower.names import FORMS, Known, Rolled
 from oddly.lower.scope import Callee, Scope
@@ -62,7 +62,7 @@ class Expressions(Scope):
                 return self.either(node)
             case tree.Binary():
                 return self.binary(node)
-            case tree.Comparison() if test := calls.uniform_test(self, node):
+            case tree.Comparison() if test := dotted.uniform_test(self, node):
                 return self.lower(test)
             case tree.Comparison(operators=operators, operands=operands):
                 return self.chain(span, self.lower(operands[0]), operators, operands[1:])
@@ -73,8 +73,8 @@ class Expressions(Scope):
             case tree.Index(container=container, key=index):
                 if tabletop.is_labelled(self, node):
                     return self.lower(container)
-                if (module := calls.module_of(self, container)) and (field := tree.field_of(node)):
-                    return calls.constant_of(self, module, field, span)
+                if (module := dotted.module_of(self, container)) and (field := tree.field_of(node)):
+                    return dotted.constant_of(self, module, field, span)
                 return self.item(container, self.lower(container), self.lower(index), span)
             case tree.Slice():
                 ends = (end or tree.Literal(span, None) for end in (node.start, node.stop, node.step))

@@ -12,7 +12,7 @@ from oddly.ir import core
 from oddly.ir.arguments import function_call, matched
 from oddly.ir.assembler import Assembler
 from oddly.ir.nodes import Expr, fresh
-from oddly.lower import calls, changes, macros
+from oddly.lower import calls, changes, dotted, macros
 from oddly.lower.expressions import Expressions
 from oddly.lower.given import free_names
 from oddly.lower.names import FORMS
@@ -28,6 +28,8 @@ class Body(Protocol):
     def statement(self, node: tree.Statement) -> None: ...
 
     def value(self, node: tree.Expression) -> Expr: ...
+
+    def condition(self, node: tree.Expression) -> Expr: ...
 
     def temporary(self, span: Span) -> tree.Name: ...
 
@@ -56,9 +58,7 @@ def hoisted(body: Body, node: Any, *, tested: bool = False) -> Any:
             return replace(node, operand=hoisted(body, node.operand, tested=True))
         case tree.Binary(operator="and" | "or", left=left, right=right) if changes.has_changes(top, right):
             result = body.temporary(span)
-            first = (
-                tree.Lowered(span, body.scope.condition(left := hoisted(body, left, tested=True))) if tested else left
-            )
+            first = tree.Lowered(span, body.condition(left)) if tested else left
             body.statement(tree.Assign(span, result, None, first))
             test = tree.Lowered(span, core.op("bool", body.scope.name(result)))
             second = tree.Conditional(span, right, tree.Literal(span, True), tree.Literal(span, False))
@@ -72,8 +72,8 @@ def hoisted(body: Body, node: Any, *, tested: bool = False) -> Any:
             return result
         case tree.Comprehension():
             return _as_loop(body, node)
-        case tree.Call(function=tree.Name(name="repeat"), arguments=[(None, count), (None, one)]) if not top.is_own(
-            "repeat"
+        case tree.Call(function=tree.Name(name="repeat" as name), arguments=[(None, count), (None, one)]) if (
+            not top.is_own(name)
         ):
             rounds = tree.Range(span, tree.Literal(span, 1), count)
             clause = tree.Clause(span, tree.Name(span, fresh()), rounds, ())
@@ -141,15 +141,13 @@ def _as_loop(body: Body, node: tree.Comprehension) -> tree.Expression:
     body.assign(result, core.Op(span, "list", ()))
     item = tree.ListOf(span, (node.key, node.element)) if node.key else node.element
     statement: tree.Statement = tree.Assign(span, result, "+", tree.ListOf(span, (item,)))
+    items, first = {clause: clause.items for clause in node.clauses}, node.clauses[0]
+    if _hides(node, first.items):
+        items[first] = _saved(body, hoisted(body, first.items))
     for clause in reversed(node.clauses):
         for condition in reversed(clause.conditions):
             statement = tree.If(span, condition, (statement,), ())
-        items = (
-            _saved(body, hoisted(body, clause.items))
-            if clause is node.clauses[0] and _hides(node, clause.items)
-            else clause.items
-        )
-        statement = tree.For(span, clause.target, items, (statement,))
+        statement = tree.For(span, clause.target, items[clause], (statement,))
     outer, homes = dict(scope.variables), dict(body.homes)
     own = {name: fresh(name) for clause in node.clauses for name in tree.roots_of(clause.target)}
     scope.variables |= own
@@ -176,17 +174,15 @@ def fixed(body: Body, place: tree.Expression) -> tree.Expression:
     if isinstance(place, tree.Method) and place.arguments:  # `m.setdefault(k, [])` makes sure of the place `m[k]`
         item = fixed(body, tree.Index(place.span, place.receiver, place.arguments[0].value))
         assert isinstance(item, tree.Index)
-        made(
-            body,
-            tree.Method(place.span, item.container, place.name, (tree.Argument(None, item.key), *place.arguments[1:])),
-        )
+        arguments = (tree.Argument(None, item.key), *place.arguments[1:])
+        made(body, replace(place, receiver=item.container, arguments=arguments))
         return item
     return place
 
 
 def _by_method(body: Body, written: tree.Method) -> tree.Expression | None:
     scope, span = body.scope, written.span
-    definition, node = calls.resolved(scope, written)
+    definition, node = dotted.resolved(scope, written)
     if not (definition and isinstance(definition.body, tuple)):
         return _in_order(body, written)  # type: ignore[no-any-return]
     has_value = isinstance(definition.body[-1], tree.Return)

@@ -30,19 +30,32 @@ Question = core.Query | core.Played | core.LongRun
 
 def offering(solve: Callable[[], Value], query: Question, env: Env) -> Value:
     """The result is what `solve` gives for the query. If that is refused, the hint says how to estimate it."""
+    return _advising(solve, lambda error: _offer(error, query, env))
+
+
+def checking(run: Callable[[], Value]) -> Value:
+    """A statement that no question has read is `run` for its errors. If that is refused, the hint says why it ran."""
+
+    def advise(error: Diagnostic) -> None:
+        why = "No question reads this line, so it was run to find any error in it."
+        error.hint = hint_of(error.hint, f"{why} Take it out, or ask `estimate(E(...))` about what it rolls.")
+
+    return _advising(run, advise)
+
+
+def _advising(work: Callable[[], Value], advise: Callable[[Diagnostic], Offer | None]) -> Value:
+    def advised(work: Callable[[], Value]) -> Value:
+        try:
+            return work()
+        except (LimitError, Unsolved) as error:
+            if not offers(error):
+                offers(error).append(advise(error) if _is_for_size(error) else None)
+            raise
+
     try:
-        return _advised(solve, query, env)
+        return advised(work)
     except Interruption:  # the watchdog would give its reason further out, where the question is no longer known
-        _advised(budget().need_to_go_on, query, env)
-        raise
-
-
-def _advised(work: Callable[[], Value], query: Question, env: Env) -> Value:
-    try:
-        return work()
-    except (LimitError, Unsolved) as error:
-        if not offers(error):
-            offers(error).append(_offer(error, query, env) if _is_for_size(error) else None)
+        advised(budget().need_to_go_on)
         raise
 
 
