@@ -18,11 +18,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from oddly.analysis.dataflow import Dataflow
-from oddly.analysis.sharing import ANY, SHAPE, VIEWED, Key, Pair, Place, Sharing, key_of, routes
+from oddly.analysis.sharing import ANY, SHAPE, VIEWED, Key, Pair, Place, Round, Sharing, key_of, routes
 from oddly.base import OddlyError, Span, derived
 from oddly.ir import core
 from oddly.ir.effects import callees, reached_from
-from oddly.ir.graph import Assign, Change, Function, Graph, Return, Tally
+from oddly.ir.graph import Assign, Change, Function, Graph, Head, Return, Tally
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, shown_name
 from oddly.values.value import kind
@@ -30,6 +30,7 @@ from oddly.values.value import kind
 RESULT, PASSED = "#result", "#passed "
 MOST_WAITING = 50  # statements, each of which keeps the old values that it read
 SCALARS = ("truth", "whole", "number", "text", "keys")
+FRESH = ("list", "map", "map of pairs", "copy", "as list", "range", "slice", "sorted", "+", "*")
 VIEWS = ("listed", "keys", "values", "items", "enumerate", "zip", "reversed")
 COPY = "Make the change and read it by one name, or let the other be a copy, as in `b = a.copy()`."
 
@@ -51,7 +52,7 @@ class Summary(NamedTuple):
 
 def read_too_late(name: str, span: Span, change: Span) -> OddlyError:
     if not name:
-        hint = "Go through a copy, as in `for x in xs.copy()`, or make the change in a statement of its own."
+        hint = "To change a list in a loop, go through `xs.copy()`. To change its items, write `xs[i]` for each."
         return OddlyError(f"`{change.text}` changes something that is still in use here.", hint, span)
     message = f"`{name}` may hold what `{change.text}` changed on line {change.line}, so it has two readings."
     return OddlyError(message, f"Python would show that change here, but no value in Oddly changes. {COPY}", span)
@@ -102,13 +103,13 @@ class Step:
             name, is_top = shown_name(holder.name), holder.name.startswith(TOP)
             if (stray or assigns) and not name and not holder.name.startswith(PASSED):
                 continue  # a loop goes on through the value that it began with
-            if stray and (holder.name == place.name or (is_top and (graph.owner or graph.expression))):
+            if stray and (holder.name == place.name or (is_top and graph.owner)):
                 continue
             if holder.name == place.name:
                 hint = "Make each item afresh, as in `[[] for _ in 1..3]`, or put in a copy: `x.copy()`."
                 raise OddlyError(f"`{span.text}` changes an item that may be in its list or map twice.", hint, span)
             if holder.name.startswith(PASSED):
-                self.analysis.changes.add((holder, stray))
+                self.analysis.changes.add((holder.in_any_round(), stray))
             elif is_top and graph.owner:
                 raise changes_the_top_level(name, span)
             else:
@@ -174,7 +175,7 @@ class Step:
         sources = [self.value(operand) for operand in expr.operands]
         first = sources[0] if sources else None
         if name == "item":
-            return first and first.at(key_of(expr.operands[1]))
+            return first and first.at(self.analysis.key_of(expr.operands[1]))
         if name in ("unpack", "force", "positive"):
             return first
         if not any(sources) or (row.gives in SCALARS and name != "keys"):
@@ -230,7 +231,12 @@ class Aliases(Dataflow[Facts]):
     def __init__(self, graph: Graph, summary: Callable[[Function], Summary]) -> None:
         super().__init__(graph)
         self.summary, self.end = summary, Facts()
+        heads = (x.value.parts for x in graph.code if isinstance(x, Head))
+        self.counters = {name for parts in heads for counter in parts[-1:] for name in counter.free}
         self.changes, self.reads = set[tuple[Place, bool]](), set[str]()
+
+    def key_of(self, expr: Expr) -> Key:
+        return Round(expr.name, is_past=False) if isinstance(expr, Var) and expr.name in self.counters else key_of(expr)
 
     def join(self, a: Facts, b: Facts) -> Facts:
         return Facts(a.pairs | b.pairs, {**b.stale, **a.stale})
@@ -244,7 +250,13 @@ class Aliases(Dataflow[Facts]):
             value = step.value(instruction.value)
             if isinstance(instruction, Return):
                 step.assign(RESULT, value)
-                self.end = self.join(self.end, step.facts())
+                pairs = frozenset((a.in_any_round(), b.in_any_round()) for a, b in step.facts().pairs)
+                self.end = self.join(self.end, Facts(pairs, step.stale))
+        elif instruction.name in self.counters:
+            step.value(instruction.value)
+            step.sharing = step.sharing.after_round(
+                instruction.name, goes_on=instruction.name in instruction.value.free
+            )
         elif change:
             self.update(step, instruction.name, change, stray=place in stray_changes(self.graph))
         else:
@@ -257,7 +269,7 @@ class Aliases(Dataflow[Facts]):
         return [(target, after) for target in instruction.targets]
 
     def update(self, step: Step, name: str, change: Change, *, stray: bool) -> None:
-        place = step.read(name, change.span).at(*map(key_of, change.keys))
+        place = step.read(name, change.span).at(*map(self.key_of, change.keys))
         new = step.new(step.value(change.new))
         if change.shared or stray:  # an assignment changes what the item is in
             changed = place._replace(path=place.path[: len(change.keys) - change.assigns])
@@ -302,7 +314,7 @@ _kept: Callable[[Function], list[Summary]] = derived(lambda function: [])
 def stray_changes(graph: Graph) -> set[int]:
     """The result has the place of each assignment to an item of a borrowed variable that is then read only by item."""
     given = (x for place, x in enumerate(graph.code) if isinstance(x, Assign) and place not in graph.changes)
-    borrowed = {x.name for x in given if isinstance(x.value, Var) or core.is_op(x.value, "item", "get")}
+    borrowed = {x.name for x in given if not isinstance(x.value, Const | core.Each) and not core.is_op(x.value, *FRESH)}
     borrowed |= set(graph.owner.parameters) if graph.owner else set()
     found = set()
     for place, change in graph.changes.items():

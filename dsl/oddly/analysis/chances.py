@@ -96,7 +96,7 @@ def _of_pairs(pairs: Expr, variables: Mapping[str, Verdict]) -> Verdict:
             return _of_pairs(body, {**variables, name: are_chances(value, variables)})
         case core.If(then=inner) | core.Op(name="list", operands=(inner,)):
             return _of_pairs(inner, variables)
-    return are_chances(pairs.parts[-1], variables)
+    return are_chances(pairs.parts[-1] if pairs.parts else pairs, variables)
 
 
 def _together(verdicts: Iterable[Verdict]) -> Verdict:

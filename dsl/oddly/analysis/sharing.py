@@ -13,7 +13,15 @@ from typing import NamedTuple
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr
 
-Key = str | int | None | tuple[str]
+
+class Round(NamedTuple):
+    """This key is the `counter` of a loop, as it is now or as it was in some past round."""
+
+    counter: str
+    is_past: bool
+
+
+Key = str | int | None | tuple[str] | Round
 Path = tuple[Key, ...]
 ANY: Key = None
 SHAPE: Key = ("shape",)  # which items a collection has, on which a loop or a view of it depends
@@ -28,6 +36,9 @@ class Place(NamedTuple):
     def at(self, *keys: Key) -> Place:
         return Place(self.name, (self.path + keys)[:DEEPEST])
 
+    def in_any_round(self) -> Place:
+        return Place(self.name, tuple(ANY if isinstance(key, Round) else key for key in self.path))
+
     def meets(self, other: Place) -> bool:
         """One of two places that meet may be the other, or lie inside it."""
         return self.name == other.name and all(map(_may_match, self.path, other.path))
@@ -39,7 +50,10 @@ def key_of(expr: Expr) -> Key:
 
 
 def _may_match(a: Key, b: Key) -> bool:
-    return a == b or (ANY in (a, b) and type(a) is not tuple and type(b) is not tuple)
+    if isinstance(a, Round) and isinstance(b, Round) and a.counter == b.counter:
+        return a.is_past == b.is_past
+    is_open = any(key is ANY or isinstance(key, Round) for key in (a, b))
+    return a == b or (is_open and type(a) is not tuple and type(b) is not tuple)
 
 
 Pair = tuple[Place, Place]
@@ -57,7 +71,7 @@ class Sharing:
         return frozenset().union(*self.of.values())
 
     def add(self, a: Place, b: Place) -> None:
-        if a != b or ANY in a.path:
+        if a != b or any(key is ANY or (isinstance(key, Round) and key.is_past) for key in a.path):
             self.of.setdefault(a.name, set()).add((a, b))
             self.of.setdefault(b.name, set()).add((b, a))
 
@@ -78,6 +92,17 @@ class Sharing:
             if len(a.path) <= len(shape.path) and a.meets(shape):
                 yield b.at(*place.path[len(a.path) :])
 
+    def after_round(self, counter: str, *, goes_on: bool) -> Sharing:
+        """The result holds once a loop's counter `goes_on` to its next value, or else starts afresh."""
+        new = Round(counter, is_past=True) if goes_on else ANY
+
+        def moved(place: Place) -> Place:
+            return Place(
+                place.name, tuple(new if isinstance(x, Round) and x.counter == counter else x for x in place.path)
+            )
+
+        return Sharing((moved(a), moved(b)) for a, b in self.pairs())
+
     def forget(self, name: str) -> None:
         for a, b in self.of.pop(name, ()):
             self.of.get(b.name, set()).discard((b, a))
@@ -86,7 +111,7 @@ class Sharing:
         """The items of the list at this place may now be at any position."""
         depth = len(place.path)
         for a, b in list(self.of.get(place.name, ())):
-            if len(a.path) > depth and a.meets(place) and type(a.path[depth]) is int:
+            if len(a.path) > depth and a.meets(place) and type(a.path[depth]) in (int, Round):
                 self.add(Place(a.name, (*a.path[:depth], ANY, *a.path[depth + 1 :])), b)
 
 

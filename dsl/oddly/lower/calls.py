@@ -69,6 +69,9 @@ def _direct(scope: Scope, node: tree.Call) -> Expr:
         raise OddlyError(f"`{name}` is a recipe, so it takes no brackets.", f"Write just `{name}`.", span)
     if any(isinstance(argument, tree.Starred) for _, argument in arguments):
         return _unpacked(scope, node, [parameter.name for parameter in definition.parameters])
+    if macros.takes_generator(definition) and arguments and isinstance(held := arguments[0].value, tree.Name):
+        message = f"`{held.name}` is a list here, so `{name}` would not move on through it."
+        raise OddlyError(message, f"Write `{held.name}.pop(0)`.", span)
     if macros.is_macro(definition):
         return macros.expanded(scope, definition, span, arguments)
     return function_call(scope.top.link(definition), span, _lowered(scope, arguments))
@@ -169,7 +172,9 @@ def _outside(scope: Scope, arguments: Sequence[tree.Argument]) -> tuple[tree.Arg
 
 def not_for_counters(span: Span) -> OddlyError:
     hint = "Change each count by itself, as in `for x in xs { counts[x] += 1 }`."
-    return OddlyError("A `Counter` is a plain map here, so counts cannot be merged like this.", hint, span)
+    return OddlyError(
+        "A `Counter` is a plain map here, so counts cannot be merged or taken away like this.", hint, span
+    )
 
 
 def misplaced_change(span: Span) -> OddlyError:

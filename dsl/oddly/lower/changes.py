@@ -179,6 +179,8 @@ def by_keys(top: Globals, node: tree.For) -> tree.For:
         root_of(x) in free_names(source.place) and (root_of(x) != root or depth_of(x) <= depth + 1) for x in written
     ):
         return node
+    if _hidden_in(node.body) & {source.name, *free_names(source.place), *free_names(node.target)}:
+        return node
     key = source.key or tree.Name(span, fresh())
     item = Visited(node.target.span, source.place, key)
 
@@ -190,6 +192,13 @@ def by_keys(top: Globals, node: tree.For) -> tree.For:
     keys = source.place if source.is_map else tree.Method(node.items.span, source.place, "_positions", ())
     named = tree.Assign(span, tree.Name(node.target.span, source.name), None, item)  # for after the loop
     return tree.For(span, key, keys, (named, *map(in_place, node.body)))
+
+
+def _hidden_in(block: tree.Block) -> set[str]:
+    """The result has the names to which a loop, a comprehension or a `lambda` in the block gives a meaning."""
+    nodes = list(tree.walk(block))
+    names = {name for node in nodes if isinstance(node, tree.For | tree.Clause) for name in tree.roots_of(node.target)}
+    return names | {node.name for node in nodes if isinstance(node, tree.Parameter)}
 
 
 @derived

@@ -14,7 +14,7 @@ from oddly.lower import calls, changes, dotted, lambdas, tabletop
 from oddly.lower.links import LONG_CHAIN, balanced, links_of
 from oddly.lower.names import FORMS, Known, Rolled
 from oddly.lower.scope import Callee, Scope
-from oddly.lower.sorts import COUNT, COUNTER, SET, TRUTH, sort_of, sort_of_items
+from oddly.lower.sorts import COUNT, COUNTER, KEPT_BY, SET, TRUTH, sort_of, sort_of_items
 from oddly.syntax import tree
 from oddly.values.functions import BuiltinValue
 from oddly.values.operations import BUILTINS
@@ -65,7 +65,8 @@ class Expressions(Scope):
             case tree.Comparison() if test := dotted.uniform_test(self, node):
                 return self.lower(test)
             case tree.Comparison(operators=operators, operands=operands):
-                return self.chain(span, self.lower(operands[0]), operators, operands[1:])
+                first, *others = operands if operators[0].endswith("in") else self.as_sets(*operands)
+                return self.chain(span, self.lower(first), operators, others)
             case tree.Conditional(condition=condition, then=then, otherwise=otherwise):
                 return If(span, self.condition(condition), self.lower(then), self.lower(otherwise))
             case tree.Given(value=given, condition=condition):
@@ -119,12 +120,20 @@ class Expressions(Scope):
 
     def binary(self, node: tree.Binary, left_sort: str | None = None) -> Expr:
         operator = node.operator
-        if operator in ("^", "|"):
-            sorts = {left_sort or sort_of(self, node.left), sort_of(self, node.right)}
+        left, right = self.as_sets(node.left, node.right) if operator in KEPT_BY[SET] else (node.left, node.right)
+        if operator in KEPT_BY[SET]:
+            sorts = {left_sort or sort_of(self, left), sort_of(self, right)}
             if COUNTER in sorts:
                 raise calls.not_for_counters(node.span)
             operator = "symmetric difference" if operator == "^" and SET in sorts else operator
-        return self.op(node.span, operator, node.left, node.right)
+        return self.op(node.span, operator, left, right)
+
+    def as_sets(self, *sides: tree.Expression) -> list[tree.Expression]:
+        """The `keys()` or `items()` of a map count as a set beside another such, or beside a set."""
+        views = [x for x in sides if isinstance(x, tree.Method) and x.name in ("keys", "items")]
+        if not views or not all(x in views or sort_of(self, x) == SET for x in sides):
+            return list(sides)
+        return [tree.SetOf(x.span, (tree.Starred(x.span, x),)) if x in views else x for x in sides]
 
     def inset(self, node: tree.Inset) -> Expr:
         span, value = node.value.span, self.lower(node.value)

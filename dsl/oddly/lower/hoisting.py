@@ -24,6 +24,7 @@ class Body(Protocol):
     scope: Expressions
     assembler: Assembler
     homes: dict[str, str]
+    in_function: bool
 
     def statement(self, node: tree.Statement) -> None: ...
 
@@ -70,6 +71,9 @@ def hoisted(body: Body, node: Any, *, tested: bool = False) -> Any:
             yes, no = ((tree.Assign(span, result, None, side),) for side in (then, otherwise))
             body.statement(tree.If(span, condition, yes, no))
             return result
+        case tree.Given(value=value, condition=condition) if body.in_function:
+            body.statement(tree.Observe(span, condition))
+            return hoisted(body, value, tested=tested)
         case tree.Comprehension():
             return _as_loop(body, node)
         case tree.Call(function=tree.Name(name="repeat" as name), arguments=[(None, count), (None, one)]) if (
@@ -109,13 +113,13 @@ def _unrolled(body: Body, node: tree.Node) -> list[tree.Node]:
         case tree.Rolls(one=one):
             return [one]
         case tree.Given(value=value, condition=condition):
-            return [value] if changes.has_changes(body.scope.top, condition) else [condition]
+            return [value, condition]
         case tree.Comparison(operands=operands):
             return list(operands[2:])
         case tree.Call(function=function, arguments=arguments):
             definition = body.scope.top.definition(function.name, len(arguments))
             parameters = (definition and definition.parameters) or ()
-            stops_early = function.name in ("any", "all") or any(x.name == "generator" for x in parameters)
+            stops_early = function.name in ("any", "all") or (definition and macros.takes_generator(definition))
             dice = {key for place, x in enumerate(parameters) if x.dice for key in (place, x.name)}
             return [function] + [
                 x

@@ -37,7 +37,11 @@ def applied(scope: Scope, node: tree.Lambda, span: Span, given: Sequence[tree.Ar
     defaults = {parameter.name: parameter.default for parameter in node.parameters if parameter.default}
     bound = defaults | matched("lambda", span, [parameter.name for parameter in node.parameters], defaults, given)
     values = {name: scope.lower(argument) for name, argument in bound.items()}
-    homes = {name: x.name if isinstance(x, Var) and not x.unsure else fresh(name) for name, x in values.items()}
+    homes = {name: fresh(name) for name in values}
+    if tree.Lambda not in map(type, tree.walk(node.body)):
+        homes |= {name: x.name for name, x in values.items() if isinstance(x, Var) and not x.unsure}
+    else:
+        scope.steady |= set(homes.values())
     outer, scope.variables = scope.variables, sight | homes
     scope.sure |= set(homes.values())
     body = scope.lower(node.body)

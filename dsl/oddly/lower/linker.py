@@ -117,7 +117,7 @@ class Linker:
         lambdas.find(scope, definition)
         doubtful = {name for name, value in assigned if not is_data(value, scope.top)}
         scope.data = scope.dice | (body.homes.keys() - doubtful - set(function.parameters))
-        body.by_reference = changes.changed_parameters(top, definition)
+        body.by_reference = function.changed or changes.changed_parameters(top, definition)
         body.block(block)
         if changes.is_procedure(definition) and body.by_reference:
             body.statement(tree.Return(function.span, tree.Literal(function.span, None)))

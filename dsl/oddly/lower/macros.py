@@ -24,6 +24,11 @@ def is_macro(definition: tree.Define) -> bool:
     return source.library and source.name in MACROS and not isinstance(definition.body, tuple)
 
 
+def takes_generator(definition: tree.Define) -> bool:
+    """In Python, such a function would take only as many items as it needs, and leave the rest."""
+    return is_macro(definition) and any(parameter.name == "generator" for parameter in definition.parameters or ())
+
+
 def arguments_of(
     scope: Scope, definition: tree.Define, span: Span, given: Sequence[tree.Argument], keep: Callable[[Expr], Expr]
 ) -> dict[str, Expr | Callee]:

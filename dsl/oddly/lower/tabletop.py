@@ -71,6 +71,7 @@ def group(scope: Scope, node: tree.Group) -> Expr:
         assert isinstance(cut, Cut)
         if len(node.suffixes) == 1 and cut.keeps and isinstance(amount, Const) and amount.value == 1:
             return Op(span, "max" if cut.highest else "min", totals.parts)
+        amount = core.op("number of dice", amount)
         ranked = Op(span, "sorted", (totals, Const(span, TRUTHS[cut.highest])))
         totals = core.op("slice", ranked, *((None, amount) if cut.keeps else (amount, None)), None)
     return Op(span, "sum", (totals,))

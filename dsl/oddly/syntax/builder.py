@@ -234,7 +234,7 @@ class TreeBuilder:
                 return tree.Rolls(span, count, tree.Call(span._replace(start=name.span.start), name, arguments))
             case tree.Index(container=receiver) if name_of_field := tree.field_of(function):
                 return tree.Method(span, receiver, name_of_field, arguments)
-            case tree.Index() | tree.Lambda() | tree.Call():
+            case tree.Index() | tree.Lambda() | tree.Call() | tree.Method():
                 return tree.Method(span, function, "", arguments)
         factor, inner = function.span.text, ", ".join(argument.value.span.text for argument in arguments)
         raise OddlyError(f"`{factor}` is not a function.", f"Write `{factor} * ({inner})` to multiply.", span)

@@ -223,6 +223,7 @@ ROWS = [
     Operation("counted", lists.counted, "truth", "whole", SAFE),
     Operation("in", lists.contains, "item list", "truth", SAFE | MATCHES),
     Operation("range", lists.range_of, "whole whole", "any", SAFE),
+    Operation("number of dice", lambda n: coercion.natural(n, "The number to keep or drop"), "whole", "whole"),
     Operation("stepped range", lists.stepped_range, "whole whole whole"),
     Operation("in range", lists.in_range, "any whole whole", "truth", SAFE),
     Operation("first of range", lists.first_of_range, "whole", "whole", SAFE),

@@ -8,8 +8,8 @@ there are too few items, so that it fails just as it did.
 """
 
 from oddly.ir.assembler import Assembler, Assignments, Label, Targets
-from oddly.ir.core import If, Op, is_op, is_var, op
-from oddly.ir.graph import Assign, Graph, Instruction
+from oddly.ir.core import If, Op, is_op, is_var, op, same
+from oddly.ir.graph import Assign, Graph, Instruction, is_copy
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import Const, Expr, Var
 from oddly.ir.rewrites import renamed, with_instructions
@@ -45,9 +45,11 @@ def _deal(loop: Loop) -> tuple[int, Expr, Assignments] | None:
         return None
     *body, test, _, _ = sorted(loop.inside)  # the last two are the counter's step and the head
     values: dict[str, Expr] = {}
+    others: list[str] = []  # each of which could fail
     for place in body:
         if type(old := graph.code[place]) is not Assign:
             return None
+        others += [] if is_copy(old) else [old.name]
         values[old.name] = renamed(old.value, str, values)
     end, counter = head.value.parts
     assert isinstance(counter, Var)
@@ -59,6 +61,8 @@ def _deal(loop: Loop) -> tuple[int, Expr, Assignments] | None:
                 return None
         case _:
             return None
+    if len(others) != len({deck, hand, *(name for name in others if same(values[name], card))}):
+        return None
     bounds = [x.value if isinstance(x, Const) else x for x in (card.parts[1], *rest.parts[1:])]
     if not (is_op(rest, "slice", "without item") and is_var(rest.parts[0], deck)):
         return None
