@@ -171,7 +171,8 @@ def test_a_long_session_forgets(monkeypatch):
     for n in range(1, 300):
         session.evaluate(f"def f(x) = x + {n}\ny = d({n % 7 + 1})\nE(f(y) + 2d({n}))")
     assert (
-        sum(len(table) for memo in session._memos.values() for table in vars(memo).values()) <= 150
+        sum(len(table) for memo in session._memos.values() for table in vars(memo).values() if type(table) is dict)
+        <= 150
         and len(session._lowered) == 1
     )
     assert len(list(session._names.model.latest_first())) <= 100

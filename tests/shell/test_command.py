@@ -270,7 +270,8 @@ def test_a_closed_pipe_is_quiet():
 
 def test_the_engine_knows_no_library_name():
     names = {name for name, entry in oddly.Session().names().items() if entry.source}
-    names -= {"list", "map", "set", "range", "tuple"}  # kinds of value, an operator and a type of Python's too
+    names -= {"list", "map", "set", "range"}  # these are kinds of value and an operator too
+    names -= {"tuple", "dict", "Counter"}  # and these are Python's own types, in the code that the translator writes
     for layer in ("engine", "exact", "ir", "lint", "lower", "optimise", "symbolic", "values"):
         for path in (Path(oddly.__file__).parent / layer).rglob("*.py"):
             assert not [name for name in names if f'"{name}"' in path.read_text(encoding="utf-8")], path

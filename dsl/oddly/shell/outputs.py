@@ -37,7 +37,7 @@ LEAD_IN = re.compile(r"[^\W\d]+(,? [^\W\d]+)+:")
 TEXT = r'"(\\.|[^"\\])*"'
 TEXT_OR_KEY = re.compile(TEXT + r"|(?<=[{ ])\w+: ")
 MARGIN = re.compile(r" ± [\d.]+%?( \(an estimate from .* interval\))?")
-WORDS = re.compile(r"true|false|none|inf|sqrt|e\d*")
+WORDS = re.compile(r"true|false|none|inf|sqrt|set|e\d*")
 FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
 
 
@@ -91,6 +91,9 @@ class OutputRecogniser:
         if line.startswith("  ") and re.search(r": |more lines$", line):  # of a strategy
             return before.startswith("  ")
         if self.is_row(after) or "│" in after:  # the headings of a table, or the title of a plot
+            axis = re.match(r" *(\w+)  ", line)
+            if axis and re.search(rf"\bfor {axis[1]} in\b", self.source):
+                return True
             return bool(re.match(r" *(outcome|key|\w* ?\\ \w+)  |outcome \\ |  [^█]*$", line)) or "plot" in self.source
         if " beside " in line and after.startswith("outcome  seen"):
             return True

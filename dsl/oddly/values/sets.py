@@ -7,7 +7,7 @@ from oddly.base import OddlyError, budget
 from oddly.values import coercion, sizes
 from oddly.values.comparisons import face_order
 from oddly.values.notation import describe
-from oddly.values.value import Map, Set, Value, forced, identity, plain
+from oddly.values.value import AbstractValue, Map, Set, Value, forced, identity, plain
 
 FOR_OTHERS = {
     "|": "Write `P(a given b)` for a condition, `a or b` for either, or `set(a) | set(b)` for the items of both.",
@@ -17,6 +17,8 @@ FOR_OTHERS = {
 
 def as_set(distinct: Value) -> Set:
     """The items of a list that has no repeats become a set."""
+    ranked = distinct.as_list("sorted") if isinstance(distinct, AbstractValue) else NotImplemented
+    distinct = distinct if ranked is NotImplemented else ranked  # rolls need then not be gone through in every order
     members = plain(coercion.items(distinct, "The argument of `set`"))
     is_plain = set(map(type, members)) in ({int}, {str})
     return Set(sizes.checked_list(*sorted(members, key=None if is_plain else face_order)))
