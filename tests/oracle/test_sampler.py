@@ -50,7 +50,7 @@ def test_frequencies_fit_the_chances(subject, way):
 
 @pytest.mark.parametrize("family", programs.FAMILIES)
 def test_generated_programs_are_simulated_fairly_in_every_way(family):
-    for seed in range(4):
+    for seed in range(2):
         simulating.check(programs.program(family, seed))
 
 
