@@ -69,6 +69,9 @@ SAME = [
     ('deck = [1, 2]; hands = {p: deck.pop() for p in "ab"}; hands', "{a: 2, b: 1}"),
     ("def g() { add = lambda a: lambda b: a + b; return add(1)(2) }\ng()", "3"),
     ('c = Counter("aab"); c["z"] += 1; [c["q"], c]', "[0, {a: 2, b: 1, z: 1}]"),
+    ('def tally(c) { c["z"] += 1 }\nc = Counter("a"); tally(c); c', "{a: 1, z: 1}"),
+    ("[max(*[[1, 2]]), max(*[[1, 2], [0]]), gcd(*[4])]", "[2, [1, 2], 4]"),
+    ("reduce(lambda a, b: [a, b], [1], None)", "[none, 1]"),
     ("def add(n) = lambda x: x + n\nadd(2)(3)", "5"),
     ("[f(1) for f in [lambda x, i=i: x + i for i in range(2)]]", "[1, 2]"),
     ("def twice(g) = g(1) + g(2)\ndef f(x: Dice) = twice(lambda k: x)\nf(d6)", "2d6"),
@@ -154,6 +157,7 @@ REFUSED = [
     ("[lambda x: x + i for i in range(2)][0](1)", "`i=i`"),
     ("xs = [1]; any(xs.pop() > 0 for _ in 1..2)", "cannot be done here"),
     ('c = Counter("a"); c.update("b")', "cannot be merged"),
+    ("def add(c) { c.update({1: 5}) }\ndef turn(c) { add(c) }\nc = Counter([1]); turn(c)", "cannot be merged"),
 ]
 
 

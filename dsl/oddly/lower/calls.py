@@ -100,15 +100,23 @@ def _builtin(scope: Scope, node: tree.Call) -> Expr:
         repeat = named.get("repeat") or tree.Literal(span, 1)
         return Op(span, "spread", (Const(span, "cartesian"), scope.listed(span, [repeat, *rest])))
     if spread and not named and "..." in BUILTINS[name].signature:
-        items = scope.listed(span, rest)
-        is_fold = ASSOCIATES in BUILTINS[name].traits  # such as `max`, which takes a list too
-        return Op(span, name, (items,)) if is_fold else Op(span, "spread", (Const(span, name), items))
+        return _spread(name, span, scope.listed(span, rest))
     if spread:
         return _unpacked(scope, node, BUILTINS[name].signature.split(", "))
     if f"{name} by key" in OPERATIONS and "key" in named and (key := scope.callee(named["key"])):
         given = _lowered(scope, [argument for argument in node.arguments if argument.name != "key"])
         return by_key(name, span, given, lambda x: key(named["key"].span, [tree.Argument(None, tree.Lowered(span, x))]))
     return builtin_call(name, span, _lowered(scope, node.arguments))
+
+
+def _spread(name: str, span: Span, items: Expr) -> Expr:
+    """A fold such as `max` takes the items as one list, unless there is only one, which is then the list to fold."""
+    if ASSOCIATES not in BUILTINS[name].traits:
+        return Op(span, "spread", (Const(span, name), items))
+    whole = Var(span, fresh())
+    is_alone = core.op("==", core.op("len", whole), 1)
+    alone, together = (Op(span, name, (x,)) for x in (core.op("item", whole, 0), whole))
+    return core.Let(span, whole.name, items, core.If(span, is_alone, alone, together))
 
 
 def callee(scope: Scope, node: tree.Expression) -> Callee | None:

@@ -261,11 +261,18 @@ def is_procedure(definition: tree.Define) -> bool:
     return isinstance(definition.body, tuple) and all(isinstance(x, tree.Literal) and x.value is None for x in returns)
 
 
-_variants: Callable[[tree.Define], dict[tuple[str, ...], tree.Define]] = derived(lambda definition: {})
+class Counted(tree.Parameter):
+    """This parameter stands for a variable of the caller's that holds a `Counter`."""
 
 
-def giving_back(definition: tree.Define, changed: tuple[str, ...]) -> tree.Define:
-    """The result is the same function, but it returns a list of its value and then each `changed` parameter."""
+_variants: Callable[[tree.Define], dict[object, tree.Define]] = derived(lambda definition: {})
+
+
+def giving_back(definition: tree.Define, changed: tuple[str, ...], counted: frozenset[str]) -> tree.Define:
+    """The result is the same function, but it returns a list of its value and then each `changed` parameter.
+
+    The parameters that are `counted` are marked as such, so that a change means the same there as in the caller.
+    """
 
     def returning(node: Any) -> Any:
         if isinstance(node, tree.Return):
@@ -273,10 +280,13 @@ def giving_back(definition: tree.Define, changed: tuple[str, ...]) -> tree.Defin
             return tree.Return(node.span, tree.ListOf(node.value.span, (node.value, *names)))
         return tree.rebuilt(node, returning) if isinstance(node, tree.If | tree.While | tree.For) else node
 
-    if changed not in (variants := _variants(definition)):
+    if (key := (changed, counted)) not in (variants := _variants(definition)):
+        parameters = (
+            Counted(x.span, x.name, x.dice, x.default) if x.name in counted else x for x in definition.parameters or ()
+        )
         block = (*block_of(definition), tree.Return(definition.span, tree.Literal(definition.span, None)))
-        variants[changed] = replace(definition, body=tuple(map(returning, block)))
-    return variants[changed]
+        variants[key] = replace(definition, parameters=tuple(parameters), body=tuple(map(returning, block)))
+    return variants[key]
 
 
 def block_of(definition: tree.Define) -> tree.Block:

@@ -239,7 +239,8 @@ def _by_function(body: Body, node: tree.Call) -> tree.Expression | None:
     given = [(label, scope.passed(places.get(x, y))) for (label, x), (_, y) in zip(node.arguments, rest)]
     names = [parameter.name for parameter in definition.parameters or ()]
     changed = {p: places[x] for p, x in matched(name, span, names, names, node.arguments).items() if x in places}
-    function = scope.top.link(changes.giving_back(definition, tuple(changed)))
+    counted = frozenset(parameter for parameter, place in changed.items() if sort_of(scope, place) == COUNTER)
+    function = scope.top.link(changes.giving_back(definition, tuple(changed), counted))
     function.changed = tuple(changed)
     results = body.assembler.assign(fresh(), function_call(function, span, given))
     for position, place in enumerate(changed.values(), 1):

@@ -113,7 +113,8 @@ class Linker:
         body.homes = {name: name for name in (*function.parameters, *dict(assigned))}
         scope.variables, scope.outermost, scope.sure = dict(body.homes), dict(body.homes), set(function.parameters)
         scope.dice = {name for name, dice in zip(function.parameters, function.dice) if dice}
-        sorts.infer(scope, block, body.homes, dict.fromkeys(function.parameters))
+        given = {x.name: sorts.COUNTER if isinstance(x, changes.Counted) else None for x in definition.parameters or ()}
+        sorts.infer(scope, block, body.homes, given)
         lambdas.find(scope, definition)
         doubtful = {name for name, value in assigned if not is_data(value, scope.top)}
         scope.data = scope.dice | (body.homes.keys() - doubtful - set(function.parameters))
