@@ -26,13 +26,14 @@ from oddly.analysis.ranges import (
     numbers,
     one_of,
     range_of,
+    row,
     union,
     widened,
 )
 from oddly.analysis.transfer import UNKNOWN, Effect, exact_effect_of, times, total_of
 from oddly.base import budget, derived
 from oddly.ir import core
-from oddly.ir.graph import Assign, Branch, Decide, Fail, Function, Graph, Head, Reject, Return, Tally
+from oddly.ir.graph import BOTH, Assign, Branch, Decide, Fail, Function, Graph, Head, Reject, Return, Tally
 from oddly.ir.nodes import RANDOM, Const, Expr, Var
 from oddly.values.comparisons import RELATIONS
 from oddly.values.operations import OPERATIONS
@@ -143,8 +144,9 @@ class Interpreter:
                 return dice.effect_of_pool(expr, findings.ranges)
             case core.Given():
                 return Effect(parts[1], False)
-            case core.Choose():
-                return Effect(parts[0].elements, False)
+            case core.Choose(chooser=chooser):
+                taken = [part.elements for part in parts]
+                return Effect(row(taken) if chooser.owner == BOTH else taken[0], False)
             case core.FaceDown():
                 return Effect(parts[0], True)
             case core.Call(function=function):
@@ -302,7 +304,10 @@ class Ranges(Dataflow[Env]):
         if isinstance(instruction, Branch):
             ways = [(targets[not way], inner) for way, inner in self.interpreter.ways(instruction.value, env, findings)]
         else:
-            if isinstance(instruction, Assign):
+            if isinstance(instruction, Decide) and instruction.chooser.is_paired:
+                sides = [x for _, x in value.fields] if value.fields else [value.elements] * 2
+                env = env | {instruction.name: row([side.elements for side in sides])}
+            elif isinstance(instruction, Assign):
                 env = env | {instruction.name: value if type(instruction) is Assign else value.elements}
             elif isinstance(instruction, Head) and self.narrows:  # dead variables would only delay the fixpoint
                 env = {name: env[name] for name in self.graph.live[place] if name in env}

@@ -381,9 +381,10 @@ def _listed(xs: Range, order: int = 0) -> Range:
     return lists(xs.elements, shortest, longest, order)
 
 
-@RULES.of("copy")
+@RULES.of("copy", "turned")
 def _copy(name: str, xs: Range) -> Effect:
-    return Effect(xs, True)
+    """Turning a card over counts as unsafe, so that no reduction drops it or moves it past a decision."""
+    return Effect(xs, name == "copy")
 
 
 @RULES.of("without item")

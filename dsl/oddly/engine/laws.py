@@ -14,7 +14,6 @@ from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State
 from oddly.exact import dice
 from oddly.exact.cards.decks import dealt
-from oddly.exact.cards.recall import DeckAbstraction
 from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.cards.urns import drawn, is_urn
 from oddly.exact.comprehensions import alike_runs, gathered
@@ -264,7 +263,7 @@ def _deal(expr: core.Deal, env: Env) -> Law:
     def cards(parts: State) -> Law:
         if is_urn(parts[1]):
             return _remembered((expr, parts), lambda: drawn(*parts, in_order=True))
-        recall = current().recalls.get(deal := dice.deal_of(*parts), DeckAbstraction())
+        recall = current().recall_of(deal := dice.deal_of(*parts))
         return _remembered((deal, recall), lambda: dealt(deal, recall))
 
     return _with_values(_in_turn(expr.parts, env), cards)
@@ -274,7 +273,7 @@ def _face_down(expr: core.FaceDown, env: Env) -> Law:
     rolls = law(expr.rolls, env)
     if not (isinstance(rolls, Independent) and (deal := deal_for(rolls))):
         return rolls
-    recall = current().recalls.get(deal, DeckAbstraction())
+    recall = current().recall_of(deal)
     return _remembered((tuple(rolls.runs), recall), lambda: face_down(rolls, deal, recall))
 
 

@@ -7,23 +7,26 @@ from oddly.exact.cards.recall import DeckAbstraction, Retry
 from oddly.values.value import Value
 
 
-def recalling(query: Callable[[], Value], *, afresh: bool = False) -> Value:
+def recalling(query: Callable[[], Value], *, afresh: bool = False, face_down: bool = False) -> Value:
     """The query is tried again until it remembers enough of its shuffles, and then its result is returned.
 
     A later try has a memo of its own, since what was remembered holds the shuffles of the earlier one. A query that
-    neither takes nor gives any cards may start `afresh`, without what was found to be needed further out.
+    neither takes nor gives any cards may start `afresh`, without what was found to be needed further out. So does a game
+    that keeps its cards `face_down`.
     """
     run = current()
-    memo, recalls = run.memo, run.recalls
+    memo, recalls, first = run.memo, run.recalls, run.first_recall
     try:
-        if afresh and recalls:
+        if face_down:
+            run.first_recall = DeckAbstraction(facts=False, face_down=True)
+        if face_down or (afresh and recalls):
             run.memo, run.recalls = Memo(), {}
         while True:
             try:
                 return query()
             except Retry as retry:
-                if run.recalls.get(retry.deal, DeckAbstraction()) != retry.used:  # it was shuffled further out
+                if run.recall_of(retry.deal) != retry.used:  # it was shuffled further out
                     raise
                 run.memo, run.recalls = Memo(), run.recalls | {retry.deal: retry.better}
     finally:
-        run.memo, run.recalls = memo, recalls
+        run.memo, run.recalls, run.first_recall = memo, recalls, first

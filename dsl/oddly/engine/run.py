@@ -110,7 +110,11 @@ class Run:
         ] = {}  # the latest chains that were explored to their end, for other starts
         self.probed: set[Graph] = set()  # the experiments whose unexplored runs have been searched for errors
         self.recalls: dict[DealSpec, DeckAbstraction] = {}  # for the deals that have made the query at hand start again
+        self.first_recall = DeckAbstraction()  # for the others
         self.patience: dict[Graph, float] = {}
+
+    def recall_of(self, deal: DealSpec) -> DeckAbstraction:
+        return self.recalls.get(deal, self.first_recall)
 
     def afresh(self) -> "Run":
         """The result is a run under the same assumptions that remembers nothing of this one."""

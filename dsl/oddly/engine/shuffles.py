@@ -9,12 +9,11 @@ from operator import attrgetter
 
 from oddly.engine.states import Env, Particle, State
 from oddly.exact.cards.packs import Pack
-from oddly.exact.cards.states import foreseen, forgotten, renamed, shuffles_in
+from oddly.exact.cards.states import forgotten, renamed, shuffles_in
 from oddly.exact.law import LazyRoll, Point, Table, Weights
 from oddly.exact.splits import Drawer, lazy_rolls_in
-from oddly.exact.summaries import written_out
 from oddly.ir.graph import Graph
-from oddly.values.value import Value, abstract_values_in
+from oddly.values.value import Value, abstract_values_in, written_out
 
 
 def look_at(values: Sequence[Value], but: set[LazyRoll], *, keeps_cards: bool = False) -> None:
@@ -46,7 +45,7 @@ class NoShuffles:
     def before_round(self, env: Env, drawer: Drawer) -> Env:
         return env
 
-    def at_cut(self, state: State, owns: Callable[[LazyRoll], bool], *, decides: bool) -> State:
+    def at_cut(self, state: State, owns: Callable[[LazyRoll], bool]) -> State:
         return state
 
     def after_round(self, ends: Table) -> Table:
@@ -79,9 +78,9 @@ class LazyShuffles(NoShuffles):
         [values] = drawer.draw(Point(tuple(env.values()))).weights
         return dict(zip(env, values))
 
-    def at_cut(self, state: State, owns: Callable[[LazyRoll], bool], *, decides: bool) -> State:
-        """A state of a chain forgets what it can. Before a decision, it first sees what the game goes on to read."""
-        return forgotten(foreseen(state, owns) if decides else state, owns)
+    def at_cut(self, state: State, owns: Callable[[LazyRoll], bool]) -> State:
+        """A state of a chain forgets what it can."""
+        return forgotten(state, owns)
 
     def after_round(self, ends: Table) -> Table:
         """The shuffles go back to the chain, under the names that it knows them by."""

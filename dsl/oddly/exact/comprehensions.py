@@ -13,11 +13,10 @@ from oddly.exact.pools.rules import SORTED
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.shortcuts import operate
 from oddly.exact.splits import bind, transform
-from oddly.exact.summaries import written_out
 from oddly.exact.sums import summed
 from oddly.values import coercion, lists
 from oddly.values.operations import OPERATIONS
-from oddly.values.value import FALSE, TRUE, TRUTHS, Value
+from oddly.values.value import FALSE, TRUE, TRUTHS, Value, written_out
 
 
 def alike_runs(xs: LazyList, body: Callable[[Value], Law], *, unordered: bool) -> list[tuple[Law, int]] | None:

@@ -14,7 +14,6 @@ from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.random_lists import RandomList, are_endless_counts
 from oddly.exact.splits import bind, transform
-from oddly.exact.summaries import written_out
 from oddly.exact.sums import uniform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide
@@ -22,7 +21,7 @@ from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.notation import brief, describe
 from oddly.values.suffixes import Cut, Explosion, Reroll, Suffix
-from oddly.values.value import Map, Set, Value, forced, is_symbolic, is_whole_formula, kind
+from oddly.values.value import Map, Set, Value, forced, is_symbolic, is_whole_formula, kind, written_out
 
 Modifier = tuple[Suffix, Value]  # a suffix with its amount
 

@@ -15,7 +15,6 @@ from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.notation import brief
 from oddly.values.roots import enclosed
 from oddly.values.value import (
-    ATOMS,
     TRUE,
     TRUTHS,
     AbstractValue,
@@ -26,6 +25,7 @@ from oddly.values.value import (
     is_symbolic,
     kind,
     ratio,
+    written_out,
 )
 
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
@@ -150,14 +150,6 @@ def finished(law: Law) -> Table:
         table = transform(table, written_out)
     one_for = representatives(table.weights) if len(table.weights) > 1 else None
     return table.map(one_for.__getitem__) if one_for else table
-
-
-def written_out(x: Value) -> Value:
-    if isinstance(x, AbstractValue):
-        x = x.listed_out()
-    if type(x) is tuple:
-        return x if ATOMS.issuperset(map(type, x)) else tuple(map(written_out, x))
-    return Map((key, written_out(item)) for key, item in x.items()) if type(x) is Map else x
 
 
 def distribution(table: Table) -> list[tuple[Value, Value]]:

@@ -89,6 +89,14 @@ class Assembler:
         self.open_guards.pop()
         self.mark(after)
 
+    def unless(self, condition: Expr, kind: type[Instruction], span: Span, value: Expr, *rest: object) -> None:
+        """This emits an instruction that ends the run, for where the condition is false."""
+        holds, fails = Label(), Label()
+        self.branch(condition, holds, fails)
+        self.mark(fails)
+        self.emit(kind, span, value, (), *rest)
+        self.mark(holds)
+
     def leave(self, *, done: bool) -> None:
         """This emits a `break` or a `continue`. The branches that decide on it become guards of the whole loop."""
         loop = self.loops[-1]

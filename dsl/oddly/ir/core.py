@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from oddly.base import derived
-from oddly.ir.graph import Function
+from oddly.ir.graph import Chooser, Function
 from oddly.ir.model import Model
 from oddly.ir.nodes import ASKS, DEALS, DECIDES, OBSERVES, RANDOM, ROLLS, TOP, Const, Expr, Var, fresh
 from oddly.values.operations import OPERATIONS, Operation
@@ -105,10 +105,14 @@ class Draw(Expr):
 
 @dataclass(eq=False, repr=False)
 class Deal(Expr):
-    """A deal takes `count` cards from a deck without replacement, and lists them in the order dealt."""
+    """A deal takes `count` cards from a deck without replacement, and lists them in the order dealt.
+
+    It is a `whole` shuffle if the program did not say how many cards it wants.
+    """
 
     count: Expr
     deck: Expr
+    whole: bool = False
     own = RANDOM | ROLLS | DEALS
 
 
@@ -206,10 +210,11 @@ class Given(Expr):
 
 @dataclass(eq=False, repr=False)
 class Choose(Expr):
-    """The player `owner` chooses one of the `options`. That is 1 for `choose` and -1 for `oppose`."""
+    """The `chooser` takes one of the `options`. A paired decision also has a `second` list."""
 
     options: Expr
-    owner: int
+    chooser: Chooser
+    second: Expr | None = None
     own = RANDOM | DECIDES
 
 

@@ -1,9 +1,9 @@
 """This module finds where a graph with decisions in it has to be cut into the states of a game."""
 
 from oddly.base import OddlyError
-from oddly.ir.graph import Decide, Graph, Head
+from oddly.ir.graph import Graph, Head, Reject
 from oddly.ir.loops import leading_to, loops_of
-from oddly.ir.nodes import RANDOM, shown_name
+from oddly.ir.nodes import OBSERVES, RANDOM
 
 
 class CutPoints:
@@ -11,32 +11,42 @@ class CutPoints:
 
     The `cuts` are the decisions; the first roll after each, so that an option leads to a single state; and the heads
     of those loops that could go round without passing another cut. The other heads are passed `through`.
+
+    A game with `conditions` has no cut before its first decision, so that no run is discarded between two states. One
+    with secrets has none in a `while` loop without decisions, so that rolling again makes no cycle.
     """
 
     def __init__(self, graph: Graph) -> None:
         self.graph, code = graph, graph.code
-        reached = set(graph.places)
-        decisions = {place for place in reached if isinstance(code[place], Decide)}
+        reached, decisions = set(graph.places), set(graph.decisions)
+        self.conditions = {p for p in reached if isinstance(code[p], Reject) or code[p].value.effects & OBSERVES}
         self.inside = leading_to(graph, decisions, reached)
-        tallied = graph.in_tallies(reached)
-        for place in decisions & tallied:
+        later = graph.reachable([target for place in decisions for target in code[place].targets])
+        for place in sorted(self.conditions) if decisions else ():
+            is_early = place in self.inside or any(place in code[before].targets for before in self.inside)
+            if (
+                place in later
+                or place in decisions
+                or not (place in self.inside or (is_early and not code[place].value.effects))
+            ):
+                hint = "Put it before the first decision, or write what is known into the rules."
+                raise OddlyError(
+                    "A game can use `given` or `observe` only before any decision.", hint, code[place].span
+                )
+        whole = graph.in_tallies(reached)
+        for place in decisions & whole:
             hint = "Name the rows first, `rows = tally(dice)`, and loop over those."
             raise OddlyError("A decision cannot be made inside a loop over `tally`.", hint, code[place].span)
-        rolling = {place for place in self.inside if code[place].value.effects & RANDOM} - tallied
+        whole |= reached - later - decisions if self.conditions else set()
+        for loop in () if graph.is_open else loops_of(graph).values():
+            whole |= loop.inside if decisions.isdisjoint(loop.inside) and not loop.counts_rounds else set()
+        rolling = {place for place in self.inside if code[place].value.effects & RANDOM} - whole
         calm = self.inside - rolling - decisions
         after = [target for place in decisions for target in code[place].targets]
         after += [target for place in graph.reachable(after, calm) for target in code[place].targets]
         self.cuts = decisions | rolling.intersection(after)
         self.through: set[int] = set()
-        for place in sorted(self.inside - tallied):
+        for place in sorted(self.inside - whole):
             if isinstance(code[place], Head) and (loop := loops_of(graph)[place]).inside & (rolling | decisions):
                 goes_round = place in graph.reachable(code[place].targets, loop.inside - self.cuts)
                 (self.cuts if goes_round else self.through).add(place)
-
-    def labels(self, place: int) -> list[str]:
-        """The labels name the live variables at a decision, with primes to tell apart those of one name."""
-        labels: list[str] = []
-        for name in self.graph.live[place]:
-            label = shown_name(name) or "earlier"
-            labels.append(label + "'" * sum(other.rstrip("'") == label for other in labels))
-        return labels

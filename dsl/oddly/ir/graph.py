@@ -15,6 +15,8 @@ from oddly.base import Span, cached
 from oddly.ir.nodes import DEALS, TOP, Const, Expr, Var
 from oddly.values.value import Value
 
+BOTH = 2
+
 
 @dataclass(eq=False, repr=False)
 class Instruction:
@@ -43,11 +45,33 @@ class Head(Instruction):
     """A head starts another round of a loop. Its `value` is the number of rounds left, or `none` in a `while` loop."""
 
 
-@dataclass(eq=False, repr=False)
-class Decide(Assign):
-    """At a decision, the player `owner` chooses one of the items of `value`."""
+class Chooser(NamedTuple):
+    """The `owner` of a decision is 1 for `choose`, -1 for `oppose`, and `BOTH` for two moves that are made at once.
+
+    `seeing` has the text of each value that the player is shown, or is `None` if they see all that is face up.
+    """
 
     owner: int
+    seeing: tuple[str, ...] | None = None
+
+    @property
+    def is_paired(self) -> bool:
+        """A paired decision has two lists, and gives a pair with an item of each. The second list has the opponent's
+        options, or else the list of the values that are shown as its only item.
+        """
+        return self.owner == BOTH or bool(self.seeing)
+
+    @property
+    def is_open(self) -> bool:
+        """An open decision is made by one player, who sees all that is face up."""
+        return self.owner != BOTH and self.seeing is None
+
+
+@dataclass(eq=False, repr=False)
+class Decide(Assign):
+    """At a decision, the `chooser` takes one of the items of `value`."""
+
+    chooser: Chooser
 
 
 class Tally(Assign):
@@ -136,6 +160,15 @@ class Graph:
     def nodes(self) -> list[Expr]:
         """The nodes are all the expressions in the graph, with all their parts."""
         return [node for instruction in self.code for node in instruction.value.walk()]
+
+    @cached
+    def decisions(self) -> dict[int, Decide]:
+        return {place: x for place in self.places if isinstance(x := self.code[place], Decide)}
+
+    @cached
+    def is_open(self) -> bool:
+        """In an open game the players move one at a time, and see all that is face up."""
+        return all(decision.chooser.is_open for decision in self.decisions.values())
 
     @cached
     def deals(self) -> bool:

@@ -1,11 +1,13 @@
 """The printer writes graphs as text for people to read. Nothing parses that text."""
 
 from oddly.ir import core
-from oddly.ir.graph import Assign, Branch, Decide, Fail, Function, Graph, Instruction, Return, Tally
+from oddly.ir.graph import BOTH, Assign, Branch, Chooser, Decide, Fail, Function, Graph, Instruction, Return, Tally
 from oddly.ir.nodes import Const, Expr, Var
 from oddly.values.notation import brief
 
 GATHERED = {"items": "[{}]", "lists": "join({})"}
+
+DECIDERS = {1: "decide", -1: "opponent decides", BOTH: "both decide"}
 
 
 def printed(graph: Graph) -> str:
@@ -33,8 +35,9 @@ class Printer:
     def instruction(self, instruction: Instruction) -> str:
         word, value = type(instruction).__name__.lower(), self.expression(instruction.value)
         match instruction:
-            case Decide(name=name, owner=owner):
-                return f"{self.name(name)} = {'decide' if owner > 0 else 'opponent decides'} {value}"
+            case Decide(name=name, chooser=Chooser(owner, seeing)):
+                sight = "" if seeing is None else f", seeing [{', '.join(seeing)}]"
+                return f"{self.name(name)} = {DECIDERS[owner]} {value}{sight}"
             case Tally(name=name):
                 return f"{self.name(name)} = first row of {value}"
             case Assign(name=name):
@@ -72,7 +75,7 @@ class Printer:
                 return f"[{', '.join(parts)}]"
             case core.Op(name=word) | core.Query(kind=word) | core.Call(function=Function(name=word)):
                 return f"{word.replace(' ', '_')}({', '.join(parts)})"
-        word = "oppose" if isinstance(expr, core.Choose) and expr.owner < 0 else type(expr).__name__.lower()
+        word = "oppose" if isinstance(expr, core.Choose) and expr.chooser.owner < 0 else type(expr).__name__.lower()
         return f"{word}({', '.join(parts)})"
 
     def infix(self, expr: Expr) -> str | None:

@@ -1,6 +1,5 @@
 """A rule is given the `Context` in which an expression stands, and reports a `Slip`."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from oddly.analysis.ranges import Range
 from oddly.analysis.rolled import is_rolled
 from oddly.base import OddlyError, Span
 from oddly.ir.nodes import Expr
-from oddly.syntax.quotes import TEXT
+from oddly.syntax.quotes import is_meant
 
 MEANT = "If this is as you meant it, end the line with `# meant`."
 
@@ -18,14 +17,8 @@ class Slip(OddlyError):
 
     def refuse(self, *places: Span) -> None:
         """The slip is raised at the first of these places, unless a line of any of them ends in `# meant`."""
-        if not any(map(_is_meant, places)):
+        if not any(map(is_meant, places)):
             raise Slip(self.message, f"{self.hint} {MEANT}", places[0])
-
-
-def _is_meant(span: Span) -> bool:
-    text = span.source.text
-    lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
-    return bool(re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)))
 
 
 class Context(NamedTuple):

@@ -41,8 +41,9 @@ def call(scope: Scope, node: tree.Call) -> Expr:
 def _private(scope: Scope, node: tree.Call) -> Expr:
     """The library may call any row of the table of operations, as `_as_set` for the row "as set"."""
     name, span = node.function.name, node.span
-    if name == forms.DEALT and len(node.arguments) == 2:
-        return core.Deal(span, *[scope.lower(argument) for _, argument in node.arguments])
+    if name in (forms.DEALT, forms.SHUFFLED) and len(node.arguments) == 2:
+        count, deck = (scope.lower(argument) for _, argument in node.arguments)
+        return core.Deal(span, count, deck, whole=name == forms.SHUFFLED)
     if scope.is_library and name == forms.COUNTED:
         return scope.lower(node.arguments[0].value)
     if scope.is_library and name.startswith("_"):

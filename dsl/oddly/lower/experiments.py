@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from oddly.analysis.visibility import refuse_hidden_cards
+from oddly.analysis.visibility import refuse_secrets_from_outside
 from oddly.base import derived
 from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.graph import Graph, Instruction, Return
@@ -39,6 +39,6 @@ _graphs: Callable[[Expr], dict[Model, Graph]] = derived(lambda subject: {})
 def graph_of(subject: Expr, model: Model) -> Graph:
     if model not in (graphs := _graphs(subject)):
         graph = experiment(model.slice(name for name in subject.free if name.startswith(TOP)), subject)
-        refuse_hidden_cards(graph)
+        refuse_secrets_from_outside(graph)
         graphs[model] = graph
     return graphs[model]

@@ -9,14 +9,15 @@ from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query
 from oddly.ir.nodes import Const, Expr, Var, fresh, is_chancy
+from oddly.lower.decisions import OWNERS, decision
 from oddly.lower.names import FORMS, Known
 from oddly.lower.scope import Scope
-from oddly.syntax import idioms, tree
+from oddly.syntax import tree
 from oddly.syntax.quotes import edited, quoted
 from oddly.values.value import FALSE, is_symbolic
 
-OWNERS = {"choose": 1, "oppose": -1}  # as the owners of states in a chain
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
+SHUFFLED = "_shuffled"  # the same, where those are all the cards
 COUNTED = "_counter"  # the same map, but a missing key reads as 0: private to the library too
 EXPLAINED = ("P", "E", "mean", "variance")
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run", "read_csv")
@@ -36,8 +37,8 @@ def lower(scope: Scope, node: tree.Call) -> Expr:
         return _plot_of_several(scope, node)
     if name == "subs":
         return _substitution(scope, node)
-    if name in OWNERS and len(node.arguments) > 1:
-        raise OddlyError(f"`{name}` takes one list of options.", idioms.for_options(name, node.arguments), span)
+    if name in OWNERS:
+        return decision(scope, node)
     bound = by_signature(name, span, FORMS[name][0], node.arguments)
     if name == "solve":
         return query(scope, span, name, _unforced(scope, bound["condition"]), scope.lower(bound["symbol"]))
@@ -48,8 +49,6 @@ def lower(scope: Scope, node: tree.Call) -> Expr:
             return core.Repeat(span, given["n"], given["x"])
         case "draw":
             return core.Draw(span, given["n"], given["deck"])
-        case "choose" | "oppose":
-            return core.Choose(span, given["options"], OWNERS[name])
         case "played":
             return core.Played(span, given["x"])
         case "long_run":

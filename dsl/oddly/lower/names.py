@@ -74,8 +74,11 @@ FORMS = {
     ),
     "solve": ("condition, symbol", "The simplest condition on `symbol` under which `condition` holds."),
     "subs": ("formula, ...", "The formula with values filled in, as in `subs(f, N = 20)`."),
-    "choose": ("options", "A decision, made knowing everything rolled so far."),
-    "oppose": ("options", "An opponent's decision, made with the opposite aim."),
+    "choose": (
+        "options, seeing = ...",
+        "A decision. The player sees all that is face up, or else only the values in the list `seeing`, and remembers.",
+    ),
+    "oppose": ("options, seeing = ...", "An opponent's decision, made with the opposite aim."),
     "best": ("x", "The largest mean of `x` that any way of choosing reaches."),
     "least": ("x", "The smallest mean of `x` that any way of choosing reaches."),
     "strategy": ("x", "The table behind `best(x)`: `{line, state, options}` for each decision that it can reach."),

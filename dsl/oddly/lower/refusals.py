@@ -7,6 +7,7 @@ from oddly.base import OddlyError
 from oddly.ir import core
 from oddly.ir.graph import Function
 from oddly.ir.nodes import RANDOM, ROLLS, TOP, Expr, rebuilt, shown_name
+from oddly.lower.decisions import with_moves_at_once
 from oddly.lower.names import Names, Rolled
 from oddly.lower.tabletop import not_rolled
 from oddly.syntax.quotes import edited, quoted, unused_name
@@ -28,7 +29,7 @@ def check_questions(function: Function, names: Names) -> None:
         code = list(graph.code)
         for place, rolled in rolled_variables(graph).items():
             value = _checked(code[place].value, rolled, frozenset(function.parameters), names)
-            if value is not code[place].value:
+            if (value := with_moves_at_once(value)) is not code[place].value:
                 code[place] = replace(code[place], value=value)
                 function.graph = replace(graph, code=code)
 
@@ -64,6 +65,9 @@ def _checked(expr: Expr, rolled: frozenset[str], variable: frozenset[str], names
         case core.Choose(options=options) if options.effects & RANDOM and is_rolled(options, frozenset()):
             hint = 'Choose a word first, and roll afterwards: `d6 if choose(["keep", "again"]) == "again" else x`.'
             raise OddlyError("The options of a decision cannot roll dice.", hint, options.span)
+        case core.Choose(second=Expr() as seen) if seen.effects & RANDOM and is_rolled(seen, frozenset()):
+            hint = "Give the roll a name first, and list that name."
+            raise OddlyError("Dice in `seeing` would be rolled only to be looked at.", hint, seen.span)
         case core.Repeat(as_dice=True, count=count, body=body) if not body.effects & RANDOM:
             raise not_rolled(expr.span, count.span, body.span)
         case core.Each(items=rows) if core.is_op(rows, "tally"):  # it is a function of its own, given these variables

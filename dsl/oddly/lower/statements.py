@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from oddly.analysis.aliases import changes_the_top_level
 from oddly.base import OddlyError, Span
 from oddly.ir import core, graph
-from oddly.ir.assembler import Assembler, Label
+from oddly.ir.assembler import Assembler
 from oddly.ir.core import Op
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
 from oddly.lower import changes
+from oddly.lower.decisions import has_both_players
 from oddly.lower.expressions import Expressions, unpacked
 from oddly.lower.hoisting import fixed, hoisted, made
 from oddly.lower.sorts import COUNT, sort_of
@@ -76,9 +77,9 @@ class Body:
                 assembler.emit(graph.Return, result.span, result, ())
             case tree.Assert(condition=condition, message=message):
                 text = scope.lower(message or tree.Literal(span, f"The assertion `{condition.span.text}` is false."))
-                self.unless(self.condition(condition), graph.Fail, condition.span, text, None, True)
+                assembler.unless(self.condition(condition), graph.Fail, condition.span, text, None, True)
             case tree.Observe(condition=condition):
-                self.unless(scope.observation(hoisted(self, condition)), graph.Reject, span, Const(span, None))
+                assembler.unless(scope.observation(hoisted(self, condition)), graph.Reject, span, Const(span, None))
             case tree.Show(value=tree.Method() | tree.Call() as value) if changes.places_changed_by(scope.top, value):
                 made(self, value)
             case tree.Show() if call := changes.as_method(scope.top, node):
@@ -92,13 +93,6 @@ class Body:
                 hint = "Keep the value in a variable, and ask about it after the loop or branch."
                 refusal = "A result cannot stand in a `while` loop, or in a loop or branch that is random."
                 raise OddlyError(refusal, hint, span)
-
-    def unless(self, condition: Expr, kind: type[graph.Instruction], span: Span, value: Expr, *rest: object) -> None:
-        holds, fails = Label(), Label()
-        self.assembler.branch(condition, holds, fails)
-        self.assembler.mark(fails)
-        self.assembler.emit(kind, span, value, (), *rest)
-        self.assembler.mark(holds)
 
     def assign(self, target: tree.Expression, value: Expr) -> None:
         span = target.span
@@ -116,7 +110,8 @@ class Body:
                 hint = "Write `deal(n, deck)` for the order they come in. To unpack them lowest first, sort the hand."
                 raise OddlyError("`draw` gives its cards highest first, not in the order dealt.", hint, value.span)
             whole = unpacked(target, value)
-            if core.is_op(whole, "unpack") and core.is_op(value, "list") and len(value.parts) == len(target.items):
+            is_written_out = core.is_op(value, "list") and len(value.parts) == len(target.items)
+            if core.is_op(whole, "unpack") and is_written_out and not has_both_players(value):
                 parts: Sequence[Expr] = [self.assembler.assign(fresh(), part) for part in value.parts]
             else:
                 whole = self.assembler.assign(fresh(), whole)

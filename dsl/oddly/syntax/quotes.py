@@ -48,6 +48,13 @@ def suffixes_of(suffixes: Iterable[tree.Suffix], *kinds: type) -> str:
     return "".join(quoted(suffix.span) for suffix in suffixes if isinstance(suffix.meaning, kinds))
 
 
+def is_meant(span: Span) -> bool:
+    """A line that ends in `# meant` is as its author meant it."""
+    text = span.source.text
+    lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
+    return bool(re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)))
+
+
 def unused_name(text: str, *choices: str) -> str:
     """The name is the first of the `choices` that is no word of `text`, or else the first with a number after it."""
     words = {*re.findall(r"\w+", text), *text.split()}  # a name can have vowel marks, which are not \w

@@ -16,6 +16,7 @@ from oddly.values import (
     arithmetic,
     coercion,
     combinatorics,
+    decks,
     functions,
     labels,
     lists,
@@ -26,7 +27,7 @@ from oddly.values import (
     texts,
 )
 from oddly.values.comparisons import COMPARISONS, MIRRORED
-from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value, abstract_values_in, forced, kind
+from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value, abstract_values_in, forced, kind, written_out
 
 F = TypeVar("F")
 
@@ -257,6 +258,12 @@ ROWS = [
     Operation("sorted by key", lists.ascending_by, "list truth"),
     Operation("decimal", labels.decimal, "number whole truth", "text"),
     Operation("force", forced, "any", "any", SAFE),
+    Operation("turned", written_out, "any"),
+    Operation("blanks", decks.blanks, "list"),
+    Operation("cards in", decks.cards_in, "list"),
+    Operation("merged counts", decks.merged_counts, "list list"),
+    Operation("draws", decks.draws, "list list"),
+    Operation("widened", decks.widened, "list any"),
     Operation("is function", lambda x: TRUTHS[kind(x) == "function"], "any", "truth", SAFE),
     Operation("tally", lists.tally, "list ..."),
     Operation("canonical", permutations.canonical, "any ..."),

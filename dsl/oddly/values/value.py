@@ -233,6 +233,15 @@ def identity(value: Value) -> Value:
     return (Set, value.keys) if type(value) is Set else value
 
 
+def written_out(x: Value) -> Value:
+    """The result is the value with every lazy list and card in it looked at, at any depth."""
+    if isinstance(x, AbstractValue):
+        x = x.listed_out()
+    if type(x) is tuple:
+        return x if ATOMS.issuperset(map(type, x)) else tuple(map(written_out, x))
+    return Map((key, written_out(item)) for key, item in x.items()) if type(x) is Map else x
+
+
 def forced(value: Value) -> Value:
     return value.force() if isinstance(value, AbstractValue) else value
 

@@ -20,14 +20,13 @@ from oddly.exact.chains.sparse import Array, spread
 from oddly.exact.law import Lost, Table
 from oddly.exact.pools.views import Rolls
 from oddly.exact.splits import transform
-from oddly.exact.summaries import written_out
 from oddly.ir import core
 from oddly.ir import graph as instructions
 from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
 from oddly.optimise.passes.pipeline import body_of
-from oddly.values.value import UNSET, Value
+from oddly.values.value import UNSET, Value, written_out
 
 MOST_ROWS = 6_000_000
 MOST_ROUNDS = 500

@@ -3,25 +3,38 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddly.base import ticking
 from oddly.engine.bulk.batches import Batch, BatchInterpreter
-from oddly.engine.bulk.columns import Coded, Unsupported, Wholes, as_row, column_of, is_whole, layout_of, raw
+from oddly.engine.bulk.columns import (
+    Cells,
+    Coded,
+    Unsupported,
+    Wholes,
+    as_row,
+    column_of,
+    is_whole,
+    layout_of,
+    raw,
+    record_of,
+    take,
+)
 from oddly.engine.bulk.evaluator import RESULT
 from oddly.engine.bulk.indexes import Encoder, StateTable
 from oddly.engine.census import Census, working_on
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.run import Divergence
 from oddly.engine.states import Env, Position, State
-from oddly.exact.chains.chain import Chain, Indices
+from oddly.exact.chains.chain import Chain, Indices, at_once
 from oddly.exact.chains.sparse import Array
 from oddly.exact.law import Lost, Table
 from oddly.exact.splits import lazy_rolls_in
-from oddly.ir.graph import Decide
+from oddly.ir.graph import BOTH, Decide
 
 ROWS_AT_ONCE = 250_000
 WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw is worth more than columns are
@@ -116,6 +129,7 @@ class BulkExplorer:
         self.interpreter, self.encoder = BatchInterpreter(), Encoder()
         self.states = StateIndex(region, self.encoder, self.usual(region.counters | region.clock), 1)
         self.at_once, self.widest = min(256, ROWS_AT_ONCE // (width + 1) + 1), max(WIDEST_ROUND, 8 * width)
+        self.owners: list[tuple[Array, int]] = []  # of the states at decisions
         if not all(map(is_whole, region.counters.values())):
             raise Unsupported
 
@@ -131,7 +145,7 @@ class BulkExplorer:
     def explore(self, start: Table, rounds: int | None) -> Explored:
         exits = StateIndex(self.region, self.encoder, self.usual(self.region.counters), 0)
         levels = [self.sorted_edges(list(self.edges(self.entries(start), exits, self.states)))]
-        done, owners, known = dict[StateShape, int](), [], self.region.scale(start) if rounds is None else 0
+        done, known = dict[StateShape, int](), self.region.scale(start) if rounds is None else 0
         depth = held = 0
         while depth != rounds and (
             fresh := [(k, done.get(k, 0), s.count) for k, s in self.states.tables.items() if s.count > done.get(k, 0)]
@@ -141,8 +155,6 @@ class BulkExplorer:
                 while row < end:
                     rows = slice(row, row := min(row + self.at_once, end))
                     numbers = self.states.tables[kind].numbers[rows]
-                    if isinstance(instruction := self.graph.code[kind.place], Decide):
-                        owners.append((numbers, instruction.owner))
                     ends = self.round(kind.place, self.states.batch(kind, rows, numbers))
                     edges += self.edges(ends, exits, self.states)
                 done[kind] = end
@@ -154,8 +166,8 @@ class BulkExplorer:
                 self.region.check(self.states.position(number), self.states.count, depth, known, memory)
         for table in self.states.tables.values():
             table.close()
-        column = np.zeros(self.states.count, np.int8)
-        for numbers, owner in owners:
+        column = np.zeros(self.states.count, np.min_scalar_type(-1 - max((x for _, x in self.owners), default=0)))
+        for numbers, owner in self.owners:
             column[numbers] = owner
         chain = self.chain(levels, self.states.count, exits.count)._replace(owners=column)
         return Explored(chain, self.ends(exits), [1] * len(chain.rewards), self.states.position, self.last_round)
@@ -180,21 +192,10 @@ class BulkExplorer:
     def round(self, place: int, batch: Batch) -> list[tuple[int | Lost, Batch]]:
         interpreter, instruction, through = self.interpreter, self.graph.code[place], self.region.through
         if isinstance(instruction, Decide):
-            chosen = []
-            for rows in interpreter.assign(RESULT, instruction.value, batch):
-                options = rows.env[RESULT]
-                parts = [(rows, options)]
-                if isinstance(options, Coded):
-                    places = (np.flatnonzero(options.array == code) for code in range(len(options.palette)))
-                    parts = [(rows.rows(some), value) for some, value in zip(places, options.palette) if len(some)]
-                for part, listed in parts:
-                    items = listed if type(listed) is tuple else (row := as_row(listed)) and row.items
-                    if not items or len(items) >> OPTION_BITS:
-                        raise Unsupported
-                    chosen += [
-                        part._replace(origins=part.origins + n).plus(instruction.name, x) for n, x in enumerate(items)
-                    ]
+            chosen = list(self.options(instruction, batch))
             ends = list(interpreter.run(self.graph, instruction.targets[0], chosen, self.stops, through))
+            if any(rows.labels.any() for _, rows in ends):  # an option must be one edge
+                raise Unsupported
         else:
             ends = list(interpreter.run(self.graph, place, [batch], self.stops, through, first=True))
         ended: list[tuple[int | Lost, Batch]] = [*ends, *interpreter.lost]
@@ -204,6 +205,20 @@ class BulkExplorer:
             raise Unsupported
         self.at_once = int(ROWS_AT_ONCE / width) + 1
         return ended
+
+    def options(self, decision: Decide, batch: Batch) -> Iterator[Batch]:
+        """This yields the rows once for each of their options, and notes who owns them."""
+        chooser = decision.chooser
+        for rows in self.interpreter.assign(RESULT, decision.value, batch):
+            for part, lists in _listed(rows, [rows.env[RESULT]]):
+                for some, sides in _listed(part, lists[0]) if chooser.is_paired else [(part, lists)]:
+                    options = list(map(record_of, product(*sides))) if chooser.is_paired else sides[0]
+                    if not options or len(options) >> OPTION_BITS:
+                        raise Unsupported
+                    owner = at_once(len(sides[1])) if chooser.owner == BOTH else chooser.owner
+                    self.owners.append(((some.origins >> OPTION_BITS).astype(np.int32), owner))
+                    for n, option in enumerate(options):
+                        yield some._replace(origins=some.origins + n).plus(decision.name, option)
 
     def edges(self, ends: Any, exits: StateIndex, states: StateIndex | None) -> Iterator[list[Array]]:
         """This yields the edges as columns of origins, targets, labels and then rewards. With no `states`, every edge
@@ -273,3 +288,16 @@ class BulkExplorer:
         except (Unsupported, Divergence):
             return self.scalar([self.states.position(number) for number in states], clock)
         return self.chain([self.sorted_edges(edges)], len(states), exits.count), self.ends(exits)
+
+
+def _listed(batch: Batch, lists: Sequence[Cells]) -> Iterator[tuple[Batch, list[Sequence[Cells]]]]:
+    """The rows are parted until each of these lists has one length in a part. Each part comes with their items."""
+    if coded := next((x for x in lists if isinstance(x, Coded)), None):
+        for code, value in enumerate(coded.palette):
+            if len(rows := np.flatnonzero(coded.array == code)):
+                yield from _listed(batch.rows(rows), [value if x is coded else take(x, rows) for x in lists])
+        return
+    records = [x if type(x) is tuple else as_row(x) for x in lists]
+    if any(record is None for record in records):
+        raise Unsupported
+    yield batch, [x if type(x) is tuple else x.items for x in records]

@@ -12,11 +12,10 @@ from oddly.engine.run import Divergence
 from oddly.engine.states import Env
 from oddly.exact.law import Lost, Table, Weights
 from oddly.exact.splits import transform
-from oddly.exact.summaries import written_out
 from oddly.ir.graph import Assign, Branch, Graph, Head, Reject, Return
 from oddly.ir.loops import loops_of
 from oddly.values import coercion
-from oddly.values.value import UNSET, Value, abstract_values_in
+from oddly.values.value import UNSET, Value, abstract_values_in, written_out
 
 MERGE_WITH = 24  # of the latest terms at the same place
 GAIN = 2  # states that a round must stand for, for each step that it takes

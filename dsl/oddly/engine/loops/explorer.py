@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 
 from oddly.base import THRESHOLDS, OddlyError, Undecided, budget, need_room_for_arrays
 from oddly.base.limits import SafePoint
@@ -21,16 +22,17 @@ from oddly.engine.shuffles import look_at
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import CompiledStep, routine_of
 from oddly.exact.cards.states import shuffles_in
-from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list
+from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list, at_once
 from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import LazyRoll, Lost, Point, Table
 from oddly.exact.splits import lazy_rolls_in, transform
-from oddly.ir.graph import Decide, Head
+from oddly.ir.graph import BOTH, Decide, Head
 from oddly.values import coercion
 from oddly.values.arithmetic import add, remainder, subtract
-from oddly.values.value import Value
+from oddly.values.value import Value, written_out
 
 OWING = -2  # in place of a place, in a position that holds where it leads and what is owed on the way
+CHOSEN = -3  # and in one that holds the law of where an option leads
 BYTES_PER_STATE = 700
 FIRST_STATES = 50
 USUAL_ROUND = 30  # steps of work
@@ -108,7 +110,7 @@ class Explorer:
             done += 1
             if not done & 63:
                 known = known or (self.region.scale(start) if done >= 256 else 0)
-                latest = next(position for position in reversed(positions) if position[0] != OWING)
+                latest = next(position for position in reversed(positions) if position[0] >= 0)
                 memory = len(positions) * (BYTES_PER_STATE + 8 * sum(map(growth.length, latest[1])))
                 self.region.check(
                     latest, len(positions), depth, known if rounds is None and most is None else 0, memory
@@ -119,6 +121,9 @@ class Explorer:
     def expand_next(self, number: int) -> int:
         if self.positions[number][0] == OWING:
             return self.unfold(*self.positions[number][1])
+        if self.positions[number][0] == CHOSEN:
+            self.add(self.edges, self.positions[number][1][0], self.numbered)
+            return CHANCE
         try:
             return self.expand(self.edges, self.positions[number], self.numbered)
         except Undecided:
@@ -147,9 +152,16 @@ class Explorer:
             play, rounds = partial(self.kernel, place, first=True), self.region.rounds
             self.add(edges, rounds(env, play) if rounds else play(env), number)
             return CHANCE
-        for option in [policy(place, env)] if policy else options_at(step, env):
-            self.add(edges, self.kernel(step.next, env | {step.name: option}), number)
-        return CHANCE if policy else step.instruction.owner
+        options = [policy(place, env)] if policy else options_at(step, env)
+        for option in options:
+            ends = self.kernel(step.next, env | {step.name: option})
+            if len(ends.weights) > 1 and number:  # an option is one edge, even if it turns a card over
+                edges.add(number((CHOSEN, (ends,))), 1, 1, [0] * len(edges.gains))
+            else:
+                self.add(edges, ends, number)
+        if step.instruction.chooser.owner == BOTH:
+            return at_once(len(lists_at(step, env)[1]))
+        return CHANCE if policy else step.instruction.chooser.owner
 
     def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
         """The result is the law of where one round leads from `place`. If `first` is set, `place` is the cut that the
@@ -179,9 +191,11 @@ class Explorer:
         look_at([state[slot] for slot, *_ in self.slots[place] if slot not in owing], outer)
         if place not in self.region.cuts:
             return end
-        shuffles, decides = self.routine.shuffles, isinstance(self.region.graph.code[place], Decide)
+        shuffles, step = self.routine.shuffles, self.routine.steps[place]
         shuffles.look_at([x for slot, x in enumerate(state) if slot not in owing], outer)
-        return place, shuffles.at_cut(state, owns, decides=decides)
+        if shuffles.keeps_cards and isinstance(step.instruction, Decide):
+            lists_at(step, step.env(state))  # which turns over the cards that the player is shown
+        return place, shuffles.at_cut(state, owns)
 
     def owing_slots(self, end: Position, outer: set[LazyRoll]) -> set[int]:
         """The result has the slots of the counters that have gained endless counts which can be unfolded, and which
@@ -274,8 +288,19 @@ def _repays_arrays(states: int, done: int, work: float) -> bool:
     return states * each > THRESHOLDS.bulk_states and (states - done) * each >= THRESHOLDS.bulk_width
 
 
-def options_at(step: CompiledStep, env: Env) -> Sequence[Value]:
-    options = coercion.items(step.closure(env), "The options")
-    if not options:
+def lists_at(step: CompiledStep, env: Env) -> tuple[Sequence[Value], ...]:
+    """The result has the list of a decision's options, and also its second list if it is paired."""
+    assert isinstance(step.instruction, Decide)
+    value = written_out(step.closure(env))
+    lists = tuple(
+        [coercion.items(x, "The options") for x in (value if step.instruction.chooser.is_paired else [value])]
+    )
+    if not all(lists):
         raise OddlyError("A decision needs at least one option.", None, step.value.span)
-    return options
+    return lists
+
+
+def options_at(step: CompiledStep, env: Env) -> Sequence[Value]:
+    """The result has what each edge of a decision gives."""
+    lists = lists_at(step, env)
+    return list(product(*lists)) if lists[1:] else lists[0]

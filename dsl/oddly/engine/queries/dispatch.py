@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from oddly.analysis.chances import are_chances
 from oddly.analysis.ranges import Range
 from oddly.analysis.survey import range_of_result
-from oddly.analysis.visibility import refuse_hidden_cards
+from oddly.analysis.visibility import sighted
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, reworded
 from oddly.engine.queries.answers import Picture, as_map, together
@@ -35,12 +36,13 @@ from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
 from oddly.lower.experiments import graph_of
 from oddly.lower.forms import ESTIMATES
-from oddly.optimise.passes.inlining import inline_decisions
 from oddly.optimise.passes.pipeline import optimised
+from oddly.optimise.passes.turning import rules_of
 from oddly.values.coercion import truth
+from oddly.values.decks import NotInTurn
 from oddly.values.estimates import refuse_as_outcomes
 from oddly.values.roots import square_root
-from oddly.values.value import Value
+from oddly.values.value import Value, written_out
 from oddly.values.value import kind as kind_of
 
 if TYPE_CHECKING:
@@ -103,10 +105,15 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
 
 def _played(query: core.Played, env: Env) -> Table:
     """The result is the law of the outcome under best play. Its cards are turned over here, while the game can still be
-    solved again with them in view.
+    solved again if one of them was forgotten.
     """
-    table = _solved(graph_of(query.game, NO_MODEL), env, "play", lambda graph: _game(graph, env, 1).played().table())
-    return transform(table, summaries.written_out) if shuffles_in(table.weights) else table
+
+    def outcomes(graph: Graph) -> Table:
+        table = _game(graph, env, 1).played().table()
+        return transform(table, written_out) if shuffles_in(table.weights) else table
+
+    table: Table = _solved(graph_of(query.game, NO_MODEL), env, "play", outcomes)
+    return table
 
 
 def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
@@ -132,10 +139,8 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     if kind in ("best", "least"):
         game = partial(_game, env=env, aim=-1 if kind == "least" else 1, only_value=True)
         return _solved(graph_of(subject, query.model), env, "value", lambda graph: game(graph).value)
-    if kind == "strategy":  # its rows are in the program's own terms, so they can only leave out what does not matter
-        from oddly.optimise.reductions.plans import sliced
-
-        return _game(sliced(_fair(graph_of(subject, query.model))), env, 1).strategy()
+    if kind == "strategy":
+        return _strategy(rules_of(graph_of(subject, query.model)), env)
     if kind == "plot":
         at_least = truth(settings[0], "`at_least`") if settings else False
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
@@ -170,16 +175,31 @@ def _solved(source: Graph, env: Env, wanted: str, solve: Callable[[Graph], Value
     """A game is solved from its rules, which are one optimised graph, or from smaller rules that serve as well."""
 
     def follow(plan: Plan) -> RestartPlan:
-        return RestartPlan(partial(solve, plan.graph), plan.steps, plan.graph)
+        return RestartPlan(partial(carry_out, plan), plan.steps, plan.graph)
 
-    return watched(source, env, wanted, partial(solve, optimised(_fair(source))), follow)
+    def carry_out(plan: Plan) -> Value:
+        with suppress(NotInTurn):
+            return solve(plan.graph)
+        assert plan.fallback
+        return solve(plan.fallback)
+
+    rules = rules_of(source)
+    return _face_down(rules, partial(watched, rules, env, wanted, partial(solve, optimised(rules)), follow))
 
 
-def _fair(source: Graph) -> Graph:
-    """A game is refused if its players would see cards that are face down."""
-    if source.deals:  # as it was written, so that no other pass changes what counts as read
-        refuse_hidden_cards(inline_decisions(source, lambda function: function.graph))
-    return source
+def _strategy(rules: Graph, env: Env) -> Value:
+    """The rows are in the program's own terms, so the game can only leave out what does not matter."""
+    need_room_for_arrays()
+    from oddly.engine.queries.strategies import strategy
+    from oddly.optimise.reductions.plans import sliced
+
+    return _face_down(rules, lambda: strategy(_game(sliced(rules), env, 1)))
+
+
+def _face_down(rules: Graph, solve: Callable[[], Value]) -> Value:
+    """A player who sees the whole state must find no card in it that the program has not turned over."""
+    graph = optimised(rules)
+    return recalling(solve, face_down=True) if graph.deals and sighted(graph) else solve()
 
 
 def _game(graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> DecisionProblem:

@@ -34,7 +34,7 @@ def dealt(deal: DealSpec, recall: DeckAbstraction) -> Table:
     """
     need_length(deal.size)
     need_room_for([(deal.faces, deal.size)])
-    if recall.listed or deal.orders <= THRESHOLDS.few_orders or not deal.size:
+    if recall.listed or (deal.orders <= THRESHOLDS.few_orders and not recall.face_down) or not deal.size:
         return deal.listed()
     pack = Pack(deal, recall)
     return Point(Deck(LazyRoll(pack), pack.unseen, range(deal.size)))
@@ -61,7 +61,7 @@ class Dealt(PartlyKnown):
         return iter([self.lazy_roll])
 
     def question(self, places: int, classes: tuple[int, ...], fold: Fold | None) -> RollQuestion:
-        self.pack.check(self.known, places, classes)
+        self.pack.check(self.known, places)
         return RollQuestion(self.lazy_roll, (places, classes, fold))
 
     def cases_for(self, asked: tuple[int, tuple[int, ...], Fold | None]) -> Table | None:
@@ -69,7 +69,7 @@ class Dealt(PartlyKnown):
         answered = isinstance(census(known.cells, places, classes, self.pack.copies), list)
         if answered or any(fact.fold == fold for fact in known.facts) or (known.facts and not fold):
             return None
-        self.pack.check(known, places, classes)
+        self.pack.check(known, places)
         return self.pack.answered(known, places, classes, fold)
 
     def fact(self, fold: Fold, places: int, classes: tuple[int, ...]) -> Value:
@@ -238,6 +238,8 @@ class Deck(Dealt, LazyList):
             return self if hands > THRESHOLDS.few_orders else super().as_list(name)
         if name == "zip":
             return Zipped(arguments)
+        if name == "cards in" and self.known == self.pack.unseen and self.mapping is None:
+            return self.pack.faces, self.pack.deal.copies
         return super().as_list(name, *arguments)
 
     def operate(self, name: str, a: Value, b: Value) -> Value:

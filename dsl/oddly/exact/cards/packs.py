@@ -92,7 +92,7 @@ class Pack(Rolls):
         budget().need_memory(len(deal.faces) ** 2 // 8, "Telling this many different cards apart")
         self.deal, self.recall, self.size, self.faces = deal, recall, deal.size, deal.faces
         self.orders = deal.orders
-        self.few_orders = self.orders <= THRESHOLDS.listed_orders
+        self.few_orders = self.orders <= THRESHOLDS.listed_orders and not recall.face_down
         everywhere, total = mask_of(range(self.size + (self.size < sum(deal.copies)))), sum(deal.copies)
         self.unseen = KnownCards(((mask_of(range(len(self.faces))), everywhere, total),), everywhere)
         self.copies: Copies = cache(lambda kind: sum(deal.copies[number] for number in places_in(kind)))
@@ -106,13 +106,8 @@ class Pack(Rolls):
     def retry(self, **changes: Value) -> Retry:
         return Retry(self.deal, self.recall, self.recall._replace(**changes))
 
-    def check(self, known: KnownCards, places: int, classes: tuple[int, ...]) -> None:
-        """Before a question about these positions splits a state, this raises `Retry` if they were forgotten, or should
-        have been seen before a decision.
-        """
-        if known.sealed:
-            foreseen = self.recall.foreseen | {(1 << place, classes) for place in places_in(places)}
-            raise self.retry(foreseen=foreseen, facts=False)
+    def check(self, known: KnownCards, places: int) -> None:
+        """Before a question about these positions splits a state, this raises `Retry` if they were forgotten."""
         if known.has_forgotten(places):
             better = self.recall.after_miss(known, known.spent & places, few_orders=self.few_orders)
             raise Retry(self.deal, self.recall, better)

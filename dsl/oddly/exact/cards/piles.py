@@ -26,15 +26,14 @@ class KnownCards(NamedTuple):
     """This is what one state knows of a shuffle. No question has been about the `unread` positions, and `spent` is the
     pile whose order is forgotten.
 
-    `facts` are answers that would have taken too many piles. It is `sealed` once a decision has been made.
-    The positions `in_hand` have been read, but are not finished with.
+    `facts` are answers that would have taken too many piles. The positions `in_hand` have been read, but are not
+    finished with.
     """
 
     cells: tuple[Cell, ...]
     unread: int
     spent: int = 0
     facts: tuple[KnownAnswer, ...] = ()
-    sealed: bool = False
     in_hand: int = 0
 
     def possible(self, places: int) -> int:

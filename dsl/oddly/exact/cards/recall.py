@@ -2,7 +2,7 @@
 more if that fails.
 
 At the head of a loop, the cards that have been read are taken to be finished with. Forgetting never gives a wrong
-answer: a question about a forgotten card raises `Retry`, and so does one that a chooser should have known about.
+answer: a question about a forgotten card raises `Retry`.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ class DeckAbstraction(NamedTuple):
     """The `pinned` positions are remembered, and so are those `near` an unread one. The latest miss was at this
     `distance` from one.
 
-    Before a decision, the card at each position that is `foreseen` is told apart by those classes.
+    Where a player would see whatever is known of a shuffle, it is `face_down`, and no card is looked at unasked.
     """
 
     pinned: int = 0
@@ -31,7 +31,7 @@ class DeckAbstraction(NamedTuple):
     facts: bool = True  # whether answers may be kept as facts, after which nothing is forgotten
     piles: bool | None = None  # whether small questions divide the piles; if unsure, until that has added up
     listed: bool = False  # whether every order is simply listed
-    foreseen: frozenset[tuple[int, tuple[int, ...]]] = frozenset()
+    face_down: bool = False
 
     def kept(self, known: KnownCards) -> int:
         return self.pinned | _widened(known.unread, self.near)
@@ -58,8 +58,8 @@ def _widened(places: int, steps: int) -> int:
 class Retry(Exception):
     """The query must start again, keeping track of `better` in place of what it `used` for this `deal`.
 
-    A `RollQuestion` splits the present state and goes on. That will not do here: the card should have been remembered,
-    or turned over, at an earlier point, and in every run.
+    A `RollQuestion` splits the present state and goes on. That will not do here: the card should have been remembered
+    at an earlier point, and in every run.
     """
 
     def __init__(self, deal: Value, used: Any, better: Any) -> None:

@@ -1,22 +1,19 @@
-"""The shuffles in a whole state change at four points: at the head of a loop, where a hand becomes a multiset, on
-entering a chain, and before a decision.
+"""The shuffles in a whole state change at three points: at the head of a loop, where a hand becomes a multiset, and
+on entering a chain.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from oddly.base import budget
 from oddly.exact.cards.decks import Card, Dealt, Deck
-from oddly.exact.cards.packs import mask_of, most_orders, places_in
+from oddly.exact.cards.packs import mask_of, places_in
 from oddly.exact.cards.piles import KnownCards
 from oddly.exact.law import LazyRoll
+from oddly.exact.pools.composites import Composite
 from oddly.exact.splits import substitute
-from oddly.values.value import Value, abstract_values_in
+from oddly.values.value import Map, Value, abstract_values_in, written_out
 
 State = tuple[Value, ...]
 MOST_TURNED = 2  # cards that a loop may look at one by one as facts, which are never forgotten
-MOST_FORESEEN = 9  # cards, past which a game is taken to read them all
-STATES_OF_AN_ORDER = 100
-FEWER_CARDS = "Offer fewer cards, or write `draw(n, deck)` if their order does not matter."
 
 
 def shuffles_in(values: Iterable[Value]) -> dict[LazyRoll, list[Dealt]]:
@@ -35,20 +32,13 @@ def _reach(holders: Iterable[Dealt]) -> int:
     return places
 
 
-def _knowing(state: State, owns: Callable[[LazyRoll], bool], change: Callable[[list[Dealt]], KnownCards]) -> State:
-    """The result is the state with `change` made to what is known of each shuffle that the caller `owns`. Only an owner
-    sees all the holders, so only it may do this.
-    """
-    owned = [holders for lazy_roll, holders in shuffles_in(state).items() if owns(lazy_roll)]
-    changes = {holders[0].lazy_roll: known for holders in owned if (known := change(holders)) is not holders[0].known}
-    return substitute(state, changes) if changes else state
-
-
 def forgotten(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     """The state forgets the order of the cards that nothing holds, and of those that have been read, in the hope that
-    they are finished with.
+    they are finished with. Only the owner of a shuffle sees all its holders, so only it may do this.
     """
-    return _knowing(state, owns, _less)
+    owned = [holders for lazy_roll, holders in shuffles_in(state).items() if owns(lazy_roll)]
+    changes = {holders[0].lazy_roll: known for holders in owned if (known := _less(holders)) is not holders[0].known}
+    return substitute(state, changes) if changes else state
 
 
 def _less(holders: list[Dealt]) -> KnownCards:
@@ -60,7 +50,7 @@ def _less(holders: list[Dealt]) -> KnownCards:
             raise pack.retry(facts=False)
         return known
     held = _reach(holder for holder in holders if isinstance(holder, Card))
-    kept = reach if known.sealed else reach & (pack.recall.kept(known) | held | known.in_hand)
+    kept = reach & (pack.recall.kept(known) | held | known.in_hand)
     return known.forgetting(~(kept | 1 << pack.size))
 
 
@@ -74,7 +64,7 @@ def gathered(state: State, slot: int, owns: Callable[[LazyRoll], bool]) -> State
     hand = state[slot]
     if type(hand) is not Deck or type(hand.known) is not KnownCards or not owns(hand.lazy_roll):
         return state
-    if hand.known.facts or hand.known.sealed:
+    if hand.known.facts:
         return state
     others = _reach(shuffles_in(state[:slot] + state[slot + 1 :]).get(hand.lazy_roll, ())) | 1 << hand.pack.size
     known = hand.known.forgetting(~(hand.reach | others))
@@ -102,20 +92,26 @@ def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
     )
 
 
-def foreseen(state: State, owns: Callable[[LazyRoll], bool]) -> State:
-    """Before a decision, the state is split until it knows all that the game will go on to read of its shuffles."""
-    return _knowing(state, owns, _sealed)
+def face_up(value: Value) -> Value:
+    """The result is a value as a player sees it. A deck becomes a map from its places to the cards that have been turned
+    over there.
+    """
+    if isinstance(value, Deck):
+        reading = value.pack.reading(value.items)
+        cards = ((n, reading.of(value.known.possible(1 << place))) for n, place in enumerate(value.places))
+        return Map((n, items[0]) for n, items in cards if items is not NotImplemented and len(items) == 1)
+    if type(value) is Map:
+        return Map((key, face_up(item)) for key, item in value.items())
+    if type(value) is tuple or (isinstance(value, Composite) and shuffles_in([value])):
+        return tuple(map(face_up, value if type(value) is tuple else value.parts))
+    return None if isinstance(value, Card) else written_out(value)
 
 
-def _sealed(holders: list[Dealt]) -> KnownCards:
-    known, pack, reach = holders[0].known, holders[0].pack, _reach(holders)
-    if known.sealed:
-        return known
-    ahead = sorted((place, classes) for place, classes in pack.recall.foreseen if place & reach)
-    if unknown := [(place, classes) for place, classes in ahead if not known.tells(place, classes)]:
-        finest = max((classes for _, classes in unknown), key=len)
-        cards = reach.bit_count() if len(dict(ahead)) > MOST_FORESEEN else len(dict(unknown))
-        orders = most_orders(cards, [pack.copies(group) for group in finest])
-        budget().need_states(orders * STATES_OF_AN_ORDER, "This game", "states", FEWER_CARDS)
-        raise holders[0].question(*unknown[0], None)
-    return known._replace(sealed=True)
+def unseen_cards(values: Iterable[Value]) -> Iterator[Map]:
+    """For each shuffle in these values, this yields how many of each card have not been turned over."""
+    for holder, *_ in shuffles_in(values).values():
+        pack, counts = holder.pack, dict[int, int]()
+        for cards, pile, count in holder.known.cells:
+            if pile & holder.known.unread:
+                counts |= {n: min(count, pack.deal.copies[n]) for n in places_in(cards)}
+        yield Map((pack.faces[n], counts[n]) for n in sorted(counts, reverse=True))

@@ -25,7 +25,8 @@ class Chain(NamedTuple):
     number `rewards[c][e]` to counter `c`. Several edges may join the same two states.
 
     Chances are positive `Fraction`s that add up to 1 in each state, or members of another field when they are
-    formulas. Where `owners[s]` is not `CHANCE`, each edge is an option instead, and has chance 1.
+    formulas. Where `owners[s]` is not `CHANCE`, each edge is an option instead, and has chance 1. Where it is
+    `at_once(n)`, both players move, and the edges are a matrix with a row of `n` for each of the player's options.
     """
 
     exits: int
@@ -57,6 +58,11 @@ class Chain(NamedTuple):
         """
         offsets, targets, labels, *rewards = map(as_list, (self.offsets, self.targets, self.labels, *self.rewards))
         return self._replace(offsets=offsets, targets=targets, labels=labels, rewards=tuple(rewards))
+
+
+def at_once(columns: int) -> int:
+    """The result is the owner of a state in which both players move, and the opponent has so many options."""
+    return 1 + columns
 
 
 def as_list(column: Indices) -> list[int]:

@@ -56,7 +56,7 @@ def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_v
     may be left unmarked.
     """
     with suppress(Stalled):
-        backwards, bits = Induction(chain, payoffs, worth), precision()
+        backwards, bits = Induction(chain, payoffs, worth, THRESHOLDS.wide_layer), precision()
         large = only_value and bits is not None and chain.size > THRESHOLDS.small_chain
         if large and bits and (value := backwards.within(bits)) is not None:
             return Solution(value, np.zeros(0, bool))

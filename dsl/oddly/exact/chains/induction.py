@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from oddly.base import THRESHOLDS, budget
+from oddly.base import budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
 from oddly.exact.chains.layers import LayerValues, by_layer, layers_of
 from oddly.exact.chains.sparse import Array, nodes, spread
@@ -23,14 +23,17 @@ LARGEST = 1 << 53
 
 class Induction:
     """The game pays the payoff of its exit, plus `worth` times each counter. Making this raises `Stalled` if there is a
-    cycle.
+    cycle, or if the layers have fewer edges than `width` on average.
     """
 
-    def __init__(self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value]) -> None:
+    values: Array  # in floats, those of the states and then those of the exits
+    error = 0.0
+
+    def __init__(self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], width: int = 0) -> None:
         self.chain, self.payoffs, self.worth = chain, payoffs, worth
         self.offsets, self.owners, self.labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
         self.targets = nodes(chain)
-        forwards = layers_of(self.offsets, self.targets, chain.size + chain.exits, THRESHOLDS.wide_layer)
+        forwards = layers_of(self.offsets, self.targets, chain.size + chain.exits, width)
         self.layers = forwards.max() - forwards
 
     def steps(self, *, bounds_help: bool = False) -> Iterator[tuple[Array, Array, Array]]:
@@ -78,14 +81,15 @@ class Induction:
         extents = [max(-int(np.min(column)), int(np.max(column))) for column in chain.rewards]
         if max(map(abs, (*self.payoffs, *self.worth, *extents))) >= LARGEST:
             return None
-        chances, error = np.array([float(chance) for chance in chain.chances]), 0.0
-        values = np.concatenate([np.zeros(chain.size), [float(x) for x in self.payoffs]])
+        chances = np.array([float(chance) for chance in chain.chances])
+        self.values = values = np.concatenate([np.zeros(chain.size), [float(x) for x in self.payoffs]])
         rewards = [(float(w), np.asarray(column)) for w, column in zip(self.worth, chain.rewards)]
         gain = sum(abs(float(w)) * extent for w, extent in zip(self.worth, extents))
         for states, edges, counts in self.steps():
             ahead = values[self.targets[edges]]
             terms = sum((w * column[edges] for w, column in rewards), ahead) * chances[self.labels[edges]]
             values[states] = self.combined(terms, states, counts)
-            error += (int(counts.max()) + 3 * len(rewards) + 4) * EPS * (float(np.abs(ahead).max()) + gain) + 1e-300
-        value, slack = Fraction(values[0]), Fraction(error * 1.001)
+            largest = float(np.abs(ahead).max()) + gain
+            self.error += (int(counts.max()) + 3 * len(rewards) + 4) * EPS * largest + 1e-300
+        value, slack = Fraction(values[0]), Fraction(self.error * 1.001)
         return between(value - slack, value + slack) if slack * 2 ** (bits + 1) < 1 else None

@@ -22,7 +22,7 @@ from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.comprehensions import gather
 from oddly.ir.core import IDENTITIES, Op, summands
 from oddly.ir.effects import is_recursive
-from oddly.ir.graph import Assign, Decide, Function, Graph, Instruction, Return
+from oddly.ir.graph import BOTH, Assign, Decide, Function, Graph, Instruction, Reject, Return
 from oddly.ir.nodes import DECIDES, RANDOM, TOP, Const, Expr, Var, fresh, rebuilt, shown_name
 from oddly.ir.rewrites import renamed, with_instructions
 from oddly.values.value import TRUE, UNSET
@@ -78,6 +78,9 @@ class Inliner:
         """The inliner reaches an expression if some part of that is to become instructions."""
         return bool(expr.effects & DECIDES)
 
+    def reaches_rounds(self, each: core.Each) -> bool:
+        return self.reaches(each.body)
+
     def writes_out(self, argument: Expr) -> bool:
         return isinstance(argument, core.Recipe | core.Reference) and bool(argument.effects & DECIDES)
 
@@ -98,8 +101,12 @@ class Inliner:
             return expr
         assembler, span, result = self.assembler, expr.span, fresh()
         match expr:
-            case core.Choose(options=options, owner=owner):
-                return assembler.assign(result, Op(span, "listed", (self.value(options),)), Decide, owner)
+            case core.Choose(chooser=chooser):
+                lists = tuple(Op(span, "listed", (self.value(part),)) for part in expr.parts)
+                if not chooser.is_paired:
+                    return assembler.assign(result, lists[0], Decide, chooser)
+                pair = assembler.assign(result, Op(span, "list", lists), Decide, chooser)
+                return pair if chooser.owner == BOTH else assembler.assign(fresh(), core.op("item", pair, 0))
             case core.If(condition=condition, then=then, otherwise=otherwise):
                 if not (self.reaches(then) or self.reaches(otherwise)):
                     return replace(expr, condition=self.value(condition))
@@ -109,6 +116,9 @@ class Inliner:
             case core.Let(name=name, value=value, body=body):
                 assembler.assign(name, self.value(value))
                 return self.value(body)
+            case core.Given(condition=condition, value=value):
+                assembler.unless(Op(span, "event", (self.value(condition),)), Reject, span, Const(span, None))
+                return self.value(value)
             case core.Repeat(count=count, body=body):
                 return self.value(core.Each(span, "items", fresh(), Op(span, "range", (Const(span, 1), count)), body))
             case core.Each():
@@ -136,7 +146,7 @@ class Inliner:
     def each(self, expr: core.Each) -> Expr:
         assembler, span = self.assembler, expr.span
         items = self.value(expr.items)
-        if not expr.body.effects & DECIDES:
+        if not self.reaches_rounds(expr):
             return replace(expr, items=items)
         total = assembler.assign(fresh(), Const(span, IDENTITIES[expr.gather]))
         assembler.list_loop(items, lambda item: gather(assembler, total, expr, item, lambda: self.value(expr.body)))
@@ -241,6 +251,9 @@ class CallInliner(Inliner):
 
     def reaches(self, expr: Expr) -> bool:
         return any(map(self.opens, outer_calls(expr)))
+
+    def reaches_rounds(self, each: core.Each) -> bool:
+        return False
 
     def writes_out(self, argument: Expr) -> bool:
         is_closed = isinstance(argument, core.Recipe) and not argument.free and not plain_variable(argument.body)

@@ -22,6 +22,7 @@ from oddly.optimise.reductions import (
     counting,
     defaults,
     differences,
+    drawing,
     elimination,
     folds,
     helpers,
@@ -63,6 +64,7 @@ REDUCTIONS: dict[str, Callable[..., Graph]] = {
     "countdown": differences.count_down,
     "symmetry": use_symmetry,
     "elimination": elimination.eliminate,
+    "drawing": drawing.draw_in_turn,
 }
 SWITCHES = (
     *REDUCTIONS,
@@ -83,12 +85,14 @@ class Plan(NamedTuple):
     """A plan's `steps` are the reductions that pay, and its `graph` is what they and the passes made.
 
     If it has `parts`, the moment is their weighted sum. If its last step is "factoring", the graph has several numbers
-    in its state, and the engine may try to follow those apart.
+    in its state, and the engine may try to follow those apart. If it is "drawing", the graph may raise
+    `NotInTurn`, and the `fallback` must then be run.
     """
 
     steps: list[str]
     graph: Graph
     parts: Callable[[], Iterator[tuple[int, "Plan"]]] | None = None
+    fallback: Graph | None = None
 
     @property
     def gives_numbers(self) -> bool:
@@ -244,13 +248,17 @@ class Reducer:
             yield Plan([*self.steps, "factoring"], self.graph)
         self.attempt("differences", linear_variables(self.graph) if self.is_game or self.wanted == "mean" else ())
         means = self.means()
-        # Best play takes the first of the best options, and so minds their order.
-        is_symmetric = self.wanted != "play" and self.attempt("symmetry")
+        # Best play takes the first of the best options, and so minds their order. With secrets, options that lead to
+        # like states still differ, since the chooser may be in another state.
+        is_symmetric = self.wanted != "play" and self.graph.is_open and self.attempt("symmetry")
         if not (is_symmetric or is_network or self.is_game) and self.attempt("elimination", means):
             yield Plan(self.steps, optimised(self.graph))
             return
         self.attempt("countdown")
         graph = optimised(self.graph)
+        if self.is_game and self.attempt("drawing"):
+            yield Plan(self.steps, optimised(self.graph), fallback=graph)
+            return
         if means:
             graph = graph.annotated(averaged=means, deferrable=graph.deferrable - means)
         yield Plan([*self.steps, *last], graph)

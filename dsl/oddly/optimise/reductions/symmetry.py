@@ -219,7 +219,7 @@ def _edit(roles: Roles, sorts: set[Sort], hands: set[int], assembler: Assembler,
         if loop.head == place or (graph.deals and place in loop.exits):  # questions about cards cost most there
             live.put_in_order(assembler, loop.writes)
     if isinstance(old, Decide):
-        assembler.assign(old.name, old.value, Decide, old.owner)
+        assembler.assign(old.name, old.value, Decide, old.chooser)
         LiveRoles(roles, old.targets[0]).put_in_order(assembler, [old.name])
         assembler.jump(targets[0])
     elif place in hands and isinstance(old, Assign):

@@ -1,0 +1,145 @@
+"""The best play of a solved game is listed here as the rows that `strategy` gives.
+
+A row says what its player knows, in the program's own terms. Where something is hidden, that is what they are shown. If
+the best choice also depends on the past, the rows have the number of the player's `turn`, and if even that is too
+little, all that they saw and did `earlier`.
+"""
+
+from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oddly.base import Span, budget
+from oddly.base.numerals import from_flint
+from oddly.engine.queries.decisions import DecisionProblem
+from oddly.engine.states import Env
+from oddly.exact.cards.states import face_up, unseen_cards
+from oddly.exact.games.extensive import PLAYERS, Advice, choices, movers
+from oddly.ir.nodes import shown_name
+from oddly.lower.decisions import OWNERS
+from oddly.values.comparisons import outcome_order
+from oddly.values.value import Map, Value, kind, tidy
+
+View = tuple[tuple[str, Value], ...]  # what a player knows, with a label for each value
+Choice = tuple[tuple[str, Value], ...]  # the fields of a row that say what to do
+PRESENT, TURNS, HISTORY = range(3)  # how much of the past the rows have
+BYTES_PER_VISIT = 600
+
+
+class Past(NamedTuple):
+    """A player has had so many `turns`, in which they saw and did what is `earlier`. Before moves that are made at once,
+    they had a `look` at the whole state.
+    """
+
+    turns: int = 0
+    earlier: tuple[Value, ...] = ()
+    look: View = ()
+
+
+def strategy(problem: DecisionProblem) -> tuple[Map, ...]:
+    if problem.graph.is_open:
+        by_place: dict[int, dict[View, Choice]] = {}
+        for (place, state), options in problem.decisions():
+            view = _whole_state(dict(zip(problem.graph.live[place], state)), has_cards=problem.graph.deals)
+            by_place.setdefault(place, {})[view] = (("options", tuple(options)),)
+        tables = [(problem.graph.code[place].span, table) for place, table in sorted(by_place.items())]
+    else:
+        tables = [pair for player in PLAYERS for pair in _least_tables(problem, player).items()]
+        tables.sort(key=lambda pair: pair[0].start)
+    return tuple(row for span, table in tables for row in _rows(span.line, table))
+
+
+def _rows(line: int, table: dict[View, Choice]) -> Iterator[Map]:
+    """A row has the values that differ between the rows of its decision."""
+    views, labels = list(map(dict, table)), dict.fromkeys(label for view in table for label, _ in view)
+    varying = [label for label in labels if len({view.get(label) for view in views}) > 1]
+    cut_down = [(tuple([view.get(label) for label in varying]), choice) for view, choice in zip(views, table.values())]
+    for values, choice in sorted(cut_down, key=lambda row: outcome_order(row[0])):
+        yield Map([("line", line), ("state", Map(zip(varying, values))), *choice])
+
+
+def _whole_state(env: Env, *, has_cards: bool) -> View:
+    named = [(shown_name(name) or "earlier", face_up(x)) for name, x in env.items() if kind(x) != "recipe"]
+    return _labelled([*named, *(("unseen", cards) for cards in (unseen_cards(env.values()) if has_cards else ()))])
+
+
+def _labelled(values: Iterable[tuple[str, Value]]) -> View:
+    """Primes tell apart the values that have one label."""
+    view: dict[str, Value] = {}
+    for label, value in values:
+        while label in view:
+            label += "'"
+        view[label] = value
+    return tuple(view.items())
+
+
+def _least_tables(problem: DecisionProblem, player: int) -> dict[Span, dict[View, Choice]]:
+    """The result has a table for each of a player's decisions, with no more of the past than best play depends on."""
+    for depth in (PRESENT, TURNS, HISTORY):
+        tables: dict[Span, dict[View, Choice]] = {}
+        visits = Follower(problem, player, depth).decisions()
+        if all(tables.setdefault(span, {}).setdefault(view, choice) == choice for span, view, choice in visits):
+            return tables
+    raise AssertionError("Best play depends on something that its player does not know.")
+
+
+class Follower:
+    """A follower goes through every way that a game can go while one player keeps to best play."""
+
+    def __init__(self, problem: DecisionProblem, player: int, depth: int) -> None:
+        self.problem, self.player, self.depth = problem, player, depth
+        self.chain, self.owners = problem.chain.in_lists(), np.asarray(problem.chain.owners).tolist()
+        self.is_duel = {x.chooser.owner for x in problem.graph.decisions.values()} not in ({1}, {-1})
+        self.visits: list[tuple[int, Hashable, Past]] = [(0, None, Past())]
+        self.known = set(self.visits)
+
+    def decisions(self) -> Iterator[tuple[Span, View, Choice]]:
+        chain, play, meter = self.chain, self.problem.play, budget()
+        for state, memory, past in self.visits:  # which grows
+            meter.tick("Listing decisions", len(self.visits), None)
+            meter.need_states(len(self.visits), "This strategy", "cases")
+            meter.need_memory(len(self.visits) * BYTES_PER_VISIT, "This strategy")
+            owner, pasts = self.owners[state], None
+            if self.player in movers(owner):
+                pasts = yield from self.turn(state, memory, past)
+            for branch, edge in enumerate(chain.edges(state)):
+                later = past if pasts is None else pasts.get(choices(owner, branch)[self.player])
+                if later is not None and chain.targets[edge] >= 0:
+                    visit = chain.targets[edge], play.after(state, memory, branch), later
+                    if visit not in self.known:
+                        self.known.add(visit)
+                        self.visits.append(visit)
+
+    def turn(
+        self, state: int, memory: Hashable, past: Past
+    ) -> Generator[tuple[Span, View, Choice], None, dict[int, Past]]:
+        """This yields the row for one of the player's decisions. The result has their past after each option of best
+        play.
+        """
+        decision, env, lists = self.problem.decision_at(state)
+        seeing, options = decision.chooser.seeing, lists[self.owners[state] > 1 and self.player < 0]
+        if seeing is None:
+            view = _whole_state(env, has_cards=self.problem.graph.deals)
+        else:
+            view = tuple(zip(seeing, lists[1][0])) if seeing else past.look
+        seen = tuple(value for _, value in view)
+        if options == (None,):
+            return {0: past._replace(look=view, earlier=(*past.earlier, seen) if self.depth == HISTORY else ())}
+        advice = self.problem.play.advice(state, memory, self.player)
+        remembered = [("turn", past.turns + 1), ("earlier", past.earlier)][: self.depth]
+        offered = [] if seeing is None else [("options", tuple(options))]
+        yield decision.span, _labelled([*view, *remembered, *offered]), self.choice(options, advice)
+        past = past._replace(turns=past.turns + (self.depth >= TURNS))
+        if self.depth < HISTORY:
+            return dict.fromkeys(advice.options, past)
+        return {n: past._replace(earlier=(*past.earlier, (*seen, options[n]))) for n in advice.options}
+
+    def choice(self, options: Sequence[Value], advice: Advice) -> Choice:
+        if not self.is_duel:
+            return (("options", tuple(dict.fromkeys(options[n] for n in advice.options))),)
+        mixture: dict[Value, Value] = {}
+        for n, chance in advice.followed.items():
+            mixture[options[n]] = tidy(mixture.get(options[n], 0) + from_flint(chance))
+        name = next(name for name, owner in OWNERS.items() if owner == self.player)
+        return ("options", tuple(mixture)), ("chances", tuple(mixture.values())), ("player", name)

@@ -1,0 +1,98 @@
+"""The rules of a game are written out here as one graph, in which it is plain where each card is turned over.
+
+A shuffle stays lazy, so a player sees none of the cards that are still in it. A card that leaves the deck is turned
+over whole, there and then, if a player is to see it: `analysis/visibility.py` has made sure that the program reads it
+before the next decision anyway. What a player sees then no longer depends on how much of a card the program asks about,
+or on what a reduction leaves out. A card that is taken and never used is burnt, and stays face down.
+
+    total += deck[0][1]; choose(["draw", "stop"])
+    #1 = turned(deck[0]); total += #1[1]; #2 = decide ["draw", "stop"]
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from oddly.analysis.decks import Decks
+from oddly.analysis.visibility import before_sighted, refuse_doubts
+from oddly.base import derived
+from oddly.ir import core
+from oddly.ir.assembler import Assembler
+from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.nodes import ASKS, Expr, fresh, rebuilt
+from oddly.ir.rewrites import copied, with_instructions
+from oddly.optimise.passes.inlining import CallInliner, Inliner, inline_decisions
+
+DEEPEST = 8  # calls, one inside another, that are opened
+
+
+@derived
+def rules_of(source: Graph) -> Graph:
+    """The result is the graph to solve for a game as it was lowered. A game that is in doubt is refused."""
+    if not source.deals:
+        refuse_doubts(inline_decisions(source, _as_written))
+        return source
+    graph = with_takes_apart(inline_decisions(source, _as_written))
+    refuse_doubts(graph)
+    takes, code = Decks(graph).takes, list(graph.code)
+    for place in before_sighted(graph):
+        old = code[place]
+        is_take = old.value in takes or (core.is_op(old.value, "sorted") and old.value.parts[0] in takes)
+        if is_take and isinstance(old, Assign) and old.name in graph.live[old.targets[0]]:
+            code[place] = replace(old, value=core.op("turned", old.value))
+    return Graph(code, graph.start)
+
+
+def with_takes_apart(graph: Graph) -> Graph:
+    """Functions that handle decks are copied in, and each card or hand leaves its deck by an instruction of its own."""
+    for _ in range(DEEPEST):
+        graph = Graph([replace(old, value=copied(old.value)) for old in graph.code], graph.start)
+        decks = Decks(graph)
+        calls = {call for call in decks.calls if _can_open(call.function)}
+        graph = hoisted(graph, decks.takes | calls)
+        if not calls:
+            break
+        functions = {call.function for call in calls}
+        calls = {call for call in Decks(graph).calls if call.function in functions}
+        graph = with_instructions(graph, lambda *args, calls=calls: _opened(calls, *args))  # type: ignore[misc]
+    return graph
+
+
+def _opened(calls: set[core.Call], assembler: Assembler, old: Assign, targets: tuple) -> None:
+    CallInliner(assembler, _as_written, calls).instruction(old, targets, None)
+
+
+def hoisted(graph: Graph, parts: Collection[Expr]) -> Graph:
+    """Each of these parts of the graph's expressions is given an instruction of its own."""
+    return with_instructions(graph, lambda assembler, old, to: Hoister(assembler, parts).instruction(old, to, None))
+
+
+class Hoister(Inliner):
+    """A hand that is sorted at once is kept together with its sorting, so that its order is never asked for."""
+
+    def __init__(self, assembler: Assembler, parts: Collection[Expr]) -> None:
+        super().__init__(assembler, _as_written)
+        self.parts = parts
+
+    def opens(self, call: core.Call) -> bool:
+        return False
+
+    def reaches(self, expr: Expr) -> bool:
+        return any(node in self.parts for node in expr.walk())
+
+    def value(self, expr: Expr) -> Expr:
+        if core.is_op(expr, "sorted") and (hand := expr.parts[0]) in self.parts and not core.is_op(hand, "item"):
+            return self.assembler.assign(fresh(), rebuilt(expr, lambda x: self.bare(x) if x is hand else self.value(x)))
+        return self.assembler.assign(fresh(), self.bare(expr)) if expr in self.parts else super().value(expr)
+
+    def bare(self, expr: Expr) -> Expr:
+        """The result is the expression once the parts inside it have been hoisted."""
+        return super().value(expr) if any(map(self.reaches, expr.parts)) else expr
+
+
+def _as_written(function: Function) -> Graph:
+    return function.graph
+
+
+def _can_open(function: Function) -> bool:
+    """The library's functions stay closed, since their errors are shown at their calls."""
+    return not (function.span.source.library or function.recursive or function.effects & ASKS)

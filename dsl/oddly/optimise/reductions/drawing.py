@@ -1,0 +1,124 @@
+"""In a game, a deck that cards are only taken from becomes the counts of the cards that are left.
+
+The positions of a shuffle that have not been looked at are exchangeable. So wherever a card is taken from, it is a fresh
+draw from those not yet drawn, as long as no position is taken twice. The deck itself stays as a list of blanks, which
+can be measured, sliced and passed about as before. Taking a blank checks its position, and raises `NotInTurn` if that
+may have been taken already. Cards that the program reads alike, such as those of one rank, are counted as one.
+
+    deck = shuffle(cards); total += deck[i][0]
+    deck = blanks; left = counts; taken = widened(taken, deck[i]); card, left = one of draws(left); total += card[0]
+"""
+
+from collections.abc import Iterator
+
+from oddly.analysis.decks import Decks
+from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.variables import writers
+from oddly.ir import core
+from oddly.ir.assembler import Assembler, Targets
+from oddly.ir.core import Each, Op, is_op, op
+from oddly.ir.graph import Assign, Branch, Graph, Instruction
+from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var, fresh
+from oddly.ir.rewrites import copied, substituted, with_instructions
+from oddly.optimise.passes.turning import hoisted, with_takes_apart
+
+CUTTING = ("slice", "without item", "reversed")
+
+
+def draw_in_turn(graph: Graph) -> Graph:
+    if not graph.deals:
+        return graph
+    apart = with_takes_apart(graph)
+    drawn = apart = hoisted(apart, Decks(apart).sources)
+    for source in sorted(Decks(apart).sources, key=lambda source: source.span.start):
+        decks = Decks(drawn, lambda expr, source=source: expr is source)  # type: ignore[misc]
+        if _is_only_taken_from(decks, source):
+            drawn = Drawing(decks, source).rewritten()
+    return graph if drawn is apart else drawn
+
+
+def _is_only_taken_from(decks: Decks, source: Expr) -> bool:
+    """Every hand must be one that is turned over anyway, since drawing its cards one by one tells their order."""
+    graph, code = decks.graph, decks.graph.code
+    if decks.searches or decks.calls - {source} or not all(is_op(x, *CUTTING) for x in decks.keepers - {source}):
+        return False
+    if any(paths and type(code[place]) not in (Assign, Branch) for place, paths in decks.values.items()):
+        return False
+    shuffles = [place for place in decks.before if code[place].value is source]
+    if [decks.values[place] for place in shuffles] != [{()}]:
+        return False
+    # The counts serve one shuffle at a time.
+    is_alone = not any(name in graph.live[code[shuffles[0]].targets[0]] for name, _ in decks.before[shuffles[0]])
+    turned = {name for node in graph.nodes if is_op(node, "turned") and not node.parts[0].parts for name in node.free}
+    hands = [x for x in code if x.value in decks.takes and not is_op(x.value, "item")]
+    wholes = {instruction.value for instruction in code}
+    return is_alone and decks.takes <= wholes and all(x.writes <= turned for x in hands)
+
+
+class Drawing:
+    def __init__(self, decks: Decks, source: Expr) -> None:
+        self.graph, self.takes, self.source = decks.graph, decks.takes, source
+        self.cards, self.left, self.taken = (Var(source.span, fresh(name)) for name in ("", "unseen", ""))
+
+    def rewritten(self) -> Graph:
+        return with_instructions(self.graph, self.emit)
+
+    def emit(self, assembler: Assembler, old: Instruction, targets: Targets) -> None:
+        if old.value is self.source:
+            assembler.copy(old, targets, self.shuffled(assembler))
+        elif old.value not in self.takes:
+            assembler.copy(old, targets)
+        elif is_op(old.value, "item"):
+            assembler.copy(old, targets, self.drawn(assembler, old.value))
+        else:
+            hand = assembler.assign(fresh(), Const(old.span, ()))
+            assembler.list_loop(
+                old.value, lambda x: assembler.assign(hand.name, op("+", hand, op("list", self.drawn(assembler, x))))
+            )
+            assembler.copy(old, targets, hand)
+
+    def shuffled(self, assembler: Assembler) -> Expr:
+        span, deck = self.source.span, assembler.assign(fresh(), self.source)
+        both, card = assembler.assign(fresh(), op("cards in", deck)), Var(span, fresh())
+        assembler.assign(self.cards.name, op("item", both, 0))
+        readings = Each(span, "items", card.name, self.cards, Op(span, "list", tuple(self.readings(card))))
+        assembler.assign(self.left.name, op("merged counts", op("item", both, 1), readings))
+        assembler.assign(self.taken.name, Const(span, ()))
+        return op("blanks", deck)
+
+    def drawn(self, assembler: Assembler, blank: Expr) -> Expr:
+        span = blank.span
+        assembler.assign(self.taken.name, op("widened", self.taken, blank))
+        pair = assembler.assign(fresh(), core.Roll(span, Const(span, 1), op("draws", self.cards, self.left), True, (), ()))
+        assembler.assign(self.left.name, op("item", pair, 1))
+        return op("item", pair, 0)
+
+    def readings(self, card: Var) -> Iterator[Expr]:
+        """Between them, the readings have all that the program can learn of a card."""
+        for instruction in self.graph.code:
+            if instruction.value in self.takes:
+                is_card = isinstance(instruction, Assign) and is_op(instruction.value, "item")
+                yield from _readings_of(self.graph, instruction.writes, card) if is_card else [card]
+
+
+def _readings_of(graph: Graph, names: set[str], value: Expr) -> Iterator[Expr]:
+    """A variable is given this value. Its readings are the largest expressions of it alone that cannot fail."""
+    [name], ranges = names, ranges_of(graph)
+    if len(writers(graph)[name]) > 1:
+        yield value
+        return
+    for place in ranges.before:
+        instruction, findings = graph.code[place], ranges.at[place]
+        pending = [] if graph.is_idle(place) else [instruction.value]
+        while pending:
+            if name not in (part := pending.pop()).free:
+                continue
+            is_alone = part.free == {name} and not part.effects & (RANDOM | ASKS)
+            if is_alone and all(is_op(x, "turned") for x in findings.risky.intersection(part.walk())):
+                reading = substituted(copied(part), name, value)
+                goes_on = part is instruction.value and type(instruction) is Assign and instruction.name != name
+                yield from _readings_of(graph, instruction.writes, reading) if goes_on else [reading]
+            elif any(name in inner.free for inner in part.parts):
+                pending += part.parts
+            else:
+                yield value
