@@ -290,9 +290,9 @@ def test_formulas_carry_their_conditions(program):
 
 
 def test_no_roll_moves_across_a_decision():
-    assert oddly.evaluate("best(d6 == choose(1..6))") == 1
+    assert oddly.evaluate("best(d6 == choose(1..6))  # meant") == 1
     assert oddly.evaluate("best(choose(1..6) == d6)") == Fraction(1, 6)
-    assert oddly.evaluate("def f() { x = d6; y = choose(1..6); return x == y }; best(f())") == 1
+    assert oddly.evaluate("def f() { x = d6; y = choose(1..6); return x == y }; best(f())  # meant") == 1
 
 
 @pytest.mark.parametrize("fault", ["values", "choices", "times"])
@@ -320,7 +320,7 @@ def test_one_side_at_a_time_changes_its_strategy(monkeypatch):
 
     monkeypatch.setattr(games.Game, "exact_check", watched)
     monkeypatch.setattr(games.Game, "float_search", lambda game: (np.zeros(game.chain.size + game.chain.exits), np.inf))
-    assert oddly.evaluate("best(choose([1, 2]) * oppose([4, 3]))") == 6
+    assert oddly.evaluate("def f() { a = 1 * choose([1, 2]); return a * oppose([4, 3]) }; best(f())") == 6
     assert movers == [{-1}, {1}, set()]
 
 

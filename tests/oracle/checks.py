@@ -73,5 +73,5 @@ def counting_firings():
 
 
 def allowing_slips():
-    """No slip is refused in this context, since a generated program means just what it says."""
-    return mock.patch("oddly.lint.findings._is_meant", lambda span: True)
+    """No slip or doubt is refused in this context, since a generated program means just what it says."""
+    return mock.patch("oddly.syntax.quotes.MEANT", "")

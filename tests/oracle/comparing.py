@@ -74,7 +74,7 @@ REFUSALS = (
     "work left to do",
     "only if their faces are numbers",
     "one joint roll",
-    "not yet turned",
+    "the order of the face-down cards",
 )
 # What the contract lets it refuse where a number is a symbol.
 NO_FORMULA = (

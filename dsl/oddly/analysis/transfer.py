@@ -71,6 +71,8 @@ def effect_of(operation: Operation, operands: Sequence[Range]) -> Effect:
 def exact_effect_of(operation: Operation, operands: Sequence[Range]) -> Effect:
     """If the operands have few enough values, the operation is simply run on each combination of them."""
     effect = effect_of(operation, operands)
+    if operation.name == "turned":  # which does more than give a value
+        return effect
     cases = math.prod(math.inf if operand.values is None else len(operand.values) for operand in operands)
     builds = effect.result.kinds <= COLLECTIONS
     if cases > (1 if builds else MOST_CASES) or (builds and effect.result.shortest > LONGEST_VALUE):

@@ -20,8 +20,8 @@ def writers(graph: Graph) -> dict[str, list[int]]:
 
 @derived
 def pinned(graph: Graph) -> frozenset[str]:
-    """A pinned variable must keep its name and value, since it is given from outside or is read out of sight."""
-    names = set(graph.live[graph.start])
+    """A pinned variable must keep its name and value, since it is given from outside, read out of sight or shown."""
+    names = set(graph.live[graph.start]).union(*(decision.chooser.pins for decision in graph.decisions.values()))
     for node in (node for place in graph.places for node in unsealed_parts(graph.code[place].value)):
         if is_sealed(node) or isinstance(node, core.Mention | core.Reference):
             names |= node.free

@@ -254,10 +254,11 @@ def _refuse_guesses(graph: Graph) -> None:
 def refuse_secrets_from_outside(graph: Graph) -> None:
     """A game is solved for each value of the variables that it is given, so none of those can be a secret."""
     for inner in (graph, *(function.graph for function in reached_from(callees(graph)))):
-        for place, holders in Decks(inner).before.items() if inner.deals and _has_game(inner) else ():
+        for place, holders in (decks := Decks(inner)).before.items() if inner.deals and _has_game(inner) else ():
             for node in inner.code[place].value.walk():
                 is_game = _is_game(node) or (isinstance(node, core.Call) and _has_game(node.function.graph))
-                if is_game and any(name in node.free for name, _ in holders):
+                given = node.parts if isinstance(node, core.Call) else [Var(node.span, name) for name in node.free]
+                if is_game and any(decks.trace(part, holders).paths for part in given):
                     raise given_from_outside("a deck that was shuffled", node.span)
         for node in inner.nodes:
             is_given_a_roll = isinstance(node, core.Played) and any(name.startswith(TOP) for name in node.free)

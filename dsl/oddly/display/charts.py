@@ -11,7 +11,7 @@ from typing import Any
 
 from oddly.base import OddlyError, cached, derived
 from oddly.display.numbers import Style, key_text
-from oddly.display.strategies import by_decision, choice
+from oddly.display.strategies import by_decision, choice, move_of
 from oddly.display.tails import AT_LEAST, chance_left, tails
 from oddly.results.bounds import product_of
 from oddly.results.distribution import DistributionData, fields_of, is_endless
@@ -227,7 +227,7 @@ def _regions(rows: Any, title: str) -> Chart:
     for row in groups[0]:
         if all(row["state"][name] == x for name, x in held.items()):
             x, y, *_ = *(_height(row["state"][name]) for name in axes), 0.0
-            series.setdefault(choice(row["options"], Style()), []).append((x, y))
+            series.setdefault(choice(move_of(row), Style()), []).append((x, y))
     where = ", ".join(f"{name} = {Style().value(x)}" for name, x in held.items())
     title = f"{title} at {where}" if where else title
     return Chart(title, "regions", series, [], axes[0], "".join(axes[1:]), held=where)

@@ -153,12 +153,16 @@ def _points(chart: Chart) -> Grid:
 
 
 def _strategy(decisions: Any) -> Grid:
-    names = keys_of(decision["state"] for decision in decisions)
+    """Where two players may mix their moves, each option has a row of its own."""
+    names, is_mixed = keys_of(decision["state"] for decision in decisions), any("chances" in x for x in decisions)
     rows = []
     for decision in decisions:
-        options, state = decision["options"], [decision["state"].get(name, "") for name in names]
-        rows.append([decision["line"], *state, options[0] if len(options) == 1 else options])
-    return Grid(["line", *names, "options"], rows)
+        options, known = decision["options"], [decision["line"], *(decision["state"].get(name, "") for name in names)]
+        if is_mixed:
+            rows += [[decision["player"], *known, *pair] for pair in zip(options, decision["chances"])]
+        else:
+            rows.append([*known, options[0] if len(options) == 1 else options])
+    return Grid(["player", "line", *names, "option", "chance"] if is_mixed else ["line", *names, "options"], rows)
 
 
 def _leaves(tree: TreeData) -> Grid:

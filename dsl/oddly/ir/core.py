@@ -287,16 +287,29 @@ def is_var(expr: Expr, name: str) -> bool:
     return isinstance(expr, Var) and expr.name == name and not expr.unsure
 
 
-def same(a: Expr, b: Expr) -> bool:
-    """Two expressions in one instruction are the same if they are certain to have one value."""
+def same(a: Expr, b: Expr, bound: frozenset[tuple[str, str]] = frozenset()) -> bool:
+    """Two expressions in one instruction are the same if they are certain to have one value. `bound` pairs the
+    variables that they bind in the same places.
+    """
     match a, b:
         case Var(name=mine), Var(name=other):
-            return mine == other
+            return (mine, other) in bound or (mine == other and not any(mine in pair for pair in bound))
         case Const(value=mine), Const(value=other):
             return bool(mine == other)
         case Op(name=mine), Op(name=other):
-            return mine == other and len(a.parts) == len(b.parts) and all(map(same, a.parts, b.parts))
-    return False
+            is_alike = mine == other and len(a.parts) == len(b.parts)
+        case Call(function=mine), Call(function=other):
+            is_alike = mine is other and not a.own_effects()
+        case If(), If():
+            is_alike = True
+        case (Let() | Each()) as mine, (Let() | Each()) as other:
+            is_alike = getattr(mine, "gather", "") == getattr(other, "gather", "") and same(
+                a.parts[0], b.parts[0], bound
+            )
+            return is_alike and same(mine.body, other.body, bound | {(mine.name, other.name)})
+        case _:
+            return False
+    return is_alike and all(same(mine, other, bound) for mine, other in zip(a.parts, b.parts))
 
 
 @derived

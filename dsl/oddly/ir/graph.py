@@ -48,11 +48,13 @@ class Head(Instruction):
 class Chooser(NamedTuple):
     """The `owner` of a decision is 1 for `choose`, -1 for `oppose`, and `BOTH` for two moves that are made at once.
 
-    `seeing` has the text of each value that the player is shown, or is `None` if they see all that is face up.
+    `seeing` has the text of each value that the player is shown, or is `None` if they see all that is face up. A
+    strategy shows the variables that are `pins`, so no reduction may change those.
     """
 
     owner: int
     seeing: tuple[str, ...] | None = None
+    pins: frozenset[str] = frozenset()
 
     @property
     def is_paired(self) -> bool:

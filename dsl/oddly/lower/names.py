@@ -82,7 +82,7 @@ FORMS = {
     "best": ("x", "The largest mean of `x` that any way of choosing reaches."),
     "least": ("x", "The smallest mean of `x` that any way of choosing reaches."),
     "strategy": ("x", "The table behind `best(x)`: `{line, state, options}` for each decision that it can reach."),
-    "played": ("x", "`x` under best play, with ties going to the first option."),
+    "played": ("x", "`x` under best play, with ties going to the first option and mixtures followed."),
 }
 
 

@@ -19,7 +19,7 @@ ANYWHERE = re.compile(
     r"\(.*(:full shows|proven bound|not explored|95% interval).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
     r"|[≈=] \[.*\d.*\]"
     r"|where .*sqrt.* is ~[-\d.]+"
-    r"|The decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
+    r"|The (opponent's )?decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
     r"|\(These are rounded\.\)|.*\d\.\d  [● ]*│●*|● .*│ expected in .*"
     r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|no roll  .*  1|total for .*: [^:]*\d.*"
@@ -86,7 +86,7 @@ class OutputRecogniser:
             return True
         if self.is_value(line):  # alone, under its source, or the ends of a plot's axis
             return n == 0 or before.endswith(":") or "└" in before
-        if line.startswith("  ") and before.startswith("The decision"):
+        if line.startswith("  ") and before.startswith(("The decision", "The opponent's decision")):
             return True
         if line.startswith("  ") and re.search(r": |more lines$", line):  # of a strategy
             return before.startswith("  ")

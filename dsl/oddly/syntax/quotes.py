@@ -9,6 +9,7 @@ from typing import NamedTuple
 from oddly.base import Span
 from oddly.syntax import tree
 
+MEANT = r"(?im)#\s*meant[ \t]*($|[:.,;(])"
 TEXT = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 TIGHT = (tree.Literal, tree.Template, tree.Name, tree.MapOf, tree.Index, tree.Slice, tree.Call)
 
@@ -52,7 +53,7 @@ def is_meant(span: Span) -> bool:
     """A line that ends in `# meant` is as its author meant it."""
     text = span.source.text
     lines = text[text.rfind("\n", 0, span.start) + 1 : span.end] + text[span.end :].partition("\n")[0]
-    return bool(re.search(r"(?im)#\s*meant[ \t]*($|[:.,;(])", re.sub(TEXT, "", lines)))
+    return bool(re.search(MEANT, re.sub(TEXT, "", lines)))
 
 
 def unused_name(text: str, *choices: str) -> str:

@@ -263,6 +263,8 @@ ROWS = [
     Operation("cards in", decks.cards_in, "list"),
     Operation("merged counts", decks.merged_counts, "list list"),
     Operation("draws", decks.draws, "list list"),
+    Operation("blank in", decks.blank_in, "any"),
+    Operation("filled", decks.filled, "any any"),
     Operation("widened", decks.widened, "list any"),
     Operation("is function", lambda x: TRUTHS[kind(x) == "function"], "any", "truth", SAFE),
     Operation("tally", lists.tally, "list ..."),

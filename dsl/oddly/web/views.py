@@ -12,7 +12,7 @@ from oddly.display.handouts import listing
 from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.markup import Code, Line, Math, Piece, Text, note, pieces_of
 from oddly.display.numbers import Style
-from oddly.display.strategies import by_decision, strategy_table
+from oddly.display.strategies import by_decision, caption, strategy_table
 from oddly.display.trees import fitting_diagram, tree_lines
 from oddly.results.result import PlotData, Result, TreeData
 from oddly.web.drawings import drawing_of
@@ -69,7 +69,7 @@ class Viewer:
     def panels(self, part: Result, style: Style) -> Iterator[Json]:
         if part.kind == "strategy" and part.value:
             for group in by_decision(part.value):
-                yield self.panel(Line(f"The decision on line {group[0]['line']}", role="caption"))
+                yield self.panel(Line(caption(group[0]), role="caption"))
                 yield self.table(*strategy_table(group, style))
         else:
             yield from map(self.panel, panels(part, style))

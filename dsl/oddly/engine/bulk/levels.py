@@ -166,7 +166,7 @@ class BulkExplorer:
                 self.region.check(self.states.position(number), self.states.count, depth, known, memory)
         for table in self.states.tables.values():
             table.close()
-        column = np.zeros(self.states.count, np.min_scalar_type(-1 - max((x for _, x in self.owners), default=0)))
+        column = np.zeros(self.states.count, np.int32 if any(owner > 127 for _, owner in self.owners) else np.int8)
         for numbers, owner in self.owners:
             column[numbers] = owner
         chain = self.chain(levels, self.states.count, exits.count)._replace(owners=column)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from oddly.analysis.visibility import in_doubt
+from oddly.analysis.visibility import in_doubt, sighted
 from oddly.base import THRESHOLDS, LimitError, OddlyError, budget, cached, setting, ticking
 from oddly.base.numerals import from_flint
 from oddly.engine import growth
@@ -23,7 +23,6 @@ from oddly.engine.states import Env, Position
 from oddly.engine.steps import routine_of
 from oddly.exact import summaries
 from oddly.exact.chains.chain import CHANCE, Stalled
-from oddly.exact.chains.games import solve
 from oddly.exact.chains.sparse import Array, by_source, reachable
 from oddly.exact.games.beliefs import Beliefs
 from oddly.exact.games.extensive import PLAYERS, Advice, ExtensiveGame, Play
@@ -63,11 +62,13 @@ class DecisionProblem:
     """A game is explored and solved as this is made. `aim` is 1 to make the mean largest, or -1 to make it least."""
 
     play: Play
+    ends_surely = True  # whether chance has no more say after the last state
 
     def __init__(self, graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> None:
         self.graph, self.only_value = graph, only_value
         self.points, self.routine = CutPoints(graph), routine_of(graph)
         self.env = self.routine.unset | env
+        self.lists: dict[Position, tuple[Sequence[Value], ...]] = {}  # of each decision, by the values that it reads
         try:
             payoffs, worth = self.explore(graph.game_totals)
         except Inspected:
@@ -132,6 +133,7 @@ class DecisionProblem:
         env = step.env(end[1])
         frontier.resume(Point((end[0], step.pack(env | totals))))  # which draws any dice that are still unrolled
         law = frontier.run()
+        self.ends_surely &= isinstance(law, Table) and len(law.weights) == 1 and not law.lazy
         if isinstance(law, Table) and {decision.chooser.owner for decision in self.graph.decisions.values()} - {1}:
             _refuse_separate_aims(next(iter(law.weights)))
         if not totals.keys() & env.keys():
@@ -147,8 +149,10 @@ class DecisionProblem:
     def decision_at(self, state: int) -> tuple[Decide, Env, tuple[Sequence[Value], ...]]:
         """The results are the instruction of a state in which someone decides, its variables, and its lists."""
         place, values = self.explored.position(state)
-        step = self.routine.steps[place]
-        return self.graph.decisions[place], (env := step.env(values)), lists_at(step, env)
+        env = (step := self.routine.steps[place]).env(values)
+        if (key := (place, step.inputs(env))) not in self.lists:
+            self.lists[key] = lists_at(step, env)
+        return self.graph.decisions[place], env, self.lists[key]
 
     def offered(self, state: int) -> Hashable:
         """A player is always shown which decision of the program's text this is, and its lists."""
@@ -158,11 +162,13 @@ class DecisionProblem:
     @cached
     def signals(self) -> dict[int, int]:
         """Each state at a decision with `seeing` has a number for what its player is shown."""
-        places = {place for place, decision in self.graph.decisions.items() if decision.chooser.seeing is not None}
-        states = np.flatnonzero(self.chain.owners).tolist() if places else []
-        shown = {state: self.offered(state) for state in ticking(states) if self.explored.position(state)[0] in places}
-        numbers: dict[Hashable, int] = {}
-        return {state: numbers.setdefault(signal, len(numbers)) for state, signal in shown.items()}
+        signals, numbers = dict[int, int](), dict[Hashable, int]()
+        if len(sighted(self.graph)) < len(self.graph.decisions):
+            for state in ticking(np.flatnonzero(self.chain.owners).tolist()):
+                decision, _, lists = self.decision_at(state)
+                if decision.chooser.seeing is not None:
+                    signals[state] = numbers.setdefault((decision.span, lists), len(numbers))
+        return signals
 
     @cached
     def hides_nothing(self) -> bool:
@@ -172,8 +178,10 @@ class DecisionProblem:
     # Solving
 
     def solve_openly(self) -> Value:
+        from oddly.exact.chains.games import solve
+
         value, best = solve(self.chain, self.payoffs, self.worth, self.only_value)
-        for player in PLAYERS if self.graph.is_open else ():
+        for player in PLAYERS if self.graph.is_open and self.ends_surely else ():
             if (top := may_be_sure(self.chain, self.payoffs, self.worth, value, player)) is not None:
                 if isinstance(value, Enclosure) or not len(best):
                     with setting(PRECISION, None):
@@ -183,7 +191,26 @@ class DecisionProblem:
         self.play = OpenPlay(self.chain.offsets, best)
         return value
 
-    def refuse_sure_win(self, states: frozenset[int]) -> None:
+    def refuse_sure_beliefs(self, beliefs: Beliefs) -> None:
+        """A player who is sure to win must still be so without the rolls that a decision with no `seeing` shows."""
+        value, seeing_all = (
+            from_flint(beliefs.value),
+            set(np.flatnonzero(self.chain.owners).tolist()) - set(self.signals),
+        )
+        if (
+            seeing_all
+            and self.ends_surely
+            and may_be_sure(self.chain, self.payoffs, self.worth, value, beliefs.player) == value
+        ):
+            numbers: dict[Hashable, int] = {}
+            signals = {x: numbers.setdefault(self.offered(x), len(numbers)) for x in (*self.signals, *seeing_all)}
+            if (
+                Beliefs(ExtensiveGame(self.chain, self.payoffs, self.worth, signals), beliefs.player).value
+                != beliefs.value
+            ):
+                self.refuse_sure_win({x for x in seeing_all if signals[x] == signals[min(seeing_all)]})
+
+    def refuse_sure_win(self, states: Collection[int]) -> None:
         (decision, first, _), *others = map(self.decision_at, sorted(states))
         differing = (name for name in first if any(env.get(name) != first[name] for _, env, _ in others))
         names = [shown_name(name) for name in differing if shown_name(name)]
@@ -199,6 +226,7 @@ class DecisionProblem:
             raise OddlyError(f"This game can go on for ever. {ENDLESS_SECRETS}", LIMIT_ROUNDS, hidden.span) from None
         if len(owners := {x.chooser.owner for x in self.graph.decisions.values()}) == 1 and owners < set(PLAYERS):
             self.play = beliefs = Beliefs(game, *owners)
+            self.refuse_sure_beliefs(beliefs)
             return tidy(from_flint(beliefs.value))
         self.play = stages = Stages(game)
         is_large = self.only_value and self.chain.size > THRESHOLDS.small_game

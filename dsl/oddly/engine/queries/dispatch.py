@@ -112,7 +112,7 @@ def _played(query: core.Played, env: Env) -> Table:
         table = _game(graph, env, 1).played().table()
         return transform(table, written_out) if shuffles_in(table.weights) else table
 
-    table: Table = _solved(graph_of(query.game, NO_MODEL), env, "play", outcomes)
+    table: Table = _solved(rules_of(graph_of(query.game, NO_MODEL)), env, "play", outcomes)
     return table
 
 
@@ -138,7 +138,7 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
         return read_csv(query.span.source, *settings)
     if kind in ("best", "least"):
         game = partial(_game, env=env, aim=-1 if kind == "least" else 1, only_value=True)
-        return _solved(graph_of(subject, query.model), env, "value", lambda graph: game(graph).value)
+        return _solved(rules_of(graph_of(subject, query.model)), env, "value", lambda graph: game(graph).value)
     if kind == "strategy":
         return _strategy(rules_of(graph_of(subject, query.model)), env)
     if kind == "plot":
@@ -171,35 +171,30 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
     return as_map(law, outcomes) if kind == "dist" else SUMMARIES[kind](law, *settings)
 
 
-def _solved(source: Graph, env: Env, wanted: str, solve: Callable[[Graph], Value]) -> Value:
-    """A game is solved from its rules, which are one optimised graph, or from smaller rules that serve as well."""
+def _solved(rules: Graph, env: Env, wanted: str, solve: Callable[[Graph], Value]) -> Value:
+    """A game is solved from its rules, or from smaller rules that serve as well."""
 
     def follow(plan: Plan) -> RestartPlan:
         return RestartPlan(partial(carry_out, plan), plan.steps, plan.graph)
 
     def carry_out(plan: Plan) -> Value:
-        with suppress(NotInTurn):
-            return solve(plan.graph)
-        assert plan.fallback
-        return solve(plan.fallback)
+        if plan.fallback:
+            with suppress(NotInTurn):
+                return recalling(partial(solve, plan.graph), face_down=True)
+        return solve(plan.fallback or plan.graph)
 
-    rules = rules_of(source)
-    return _face_down(rules, partial(watched, rules, env, wanted, partial(solve, optimised(rules)), follow))
+    attempt = partial(watched, rules, env, wanted, partial(solve, graph := optimised(rules)), follow)
+    # A player who sees the whole state must find no card in it that the program has not turned over.
+    return recalling(attempt, face_down=True) if graph.deals and sighted(graph) else attempt()
 
 
 def _strategy(rules: Graph, env: Env) -> Value:
-    """The rows are in the program's own terms, so the game can only leave out what does not matter."""
+    """The rows are in the program's own terms, so the variables at a decision can only lose what does not matter."""
     need_room_for_arrays()
     from oddly.engine.queries.strategies import strategy
-    from oddly.optimise.reductions.plans import sliced
+    from oddly.optimise.reductions.plans import sliced, with_state_pinned
 
-    return _face_down(rules, lambda: strategy(_game(sliced(rules), env, 1)))
-
-
-def _face_down(rules: Graph, solve: Callable[[], Value]) -> Value:
-    """A player who sees the whole state must find no card in it that the program has not turned over."""
-    graph = optimised(rules)
-    return recalling(solve, face_down=True) if graph.deals and sighted(graph) else solve()
+    return _solved(with_state_pinned(sliced(rules)), env, "strategy", lambda graph: strategy(_game(graph, env, 1)))
 
 
 def _game(graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> DecisionProblem:

@@ -14,8 +14,10 @@ from oddly.base import Span, budget
 from oddly.base.numerals import from_flint
 from oddly.engine.queries.decisions import DecisionProblem
 from oddly.engine.states import Env
-from oddly.exact.cards.states import face_up, unseen_cards
+from oddly.exact.cards.states import cards_turned_in_place, face_up, unseen_cards
 from oddly.exact.games.extensive import PLAYERS, Advice, choices, movers
+from oddly.ir.core import is_op
+from oddly.ir.graph import Graph, Head
 from oddly.ir.nodes import shown_name
 from oddly.lower.decisions import OWNERS
 from oddly.values.comparisons import outcome_order
@@ -24,6 +26,8 @@ from oddly.values.value import Map, Value, kind, tidy
 View = tuple[tuple[str, Value], ...]  # what a player knows, with a label for each value
 Choice = tuple[tuple[str, Value], ...]  # the fields of a row that say what to do
 PRESENT, TURNS, HISTORY = range(3)  # how much of the past the rows have
+OFFERED = "choosing from"
+NOT_SHOWN = "Best play depends on something that its rows do not show."
 BYTES_PER_VISIT = 600
 
 
@@ -38,30 +42,54 @@ class Past(NamedTuple):
 
 
 def strategy(problem: DecisionProblem) -> tuple[Map, ...]:
-    if problem.graph.is_open:
+    graph, viewer = problem.graph, Viewer(problem.graph)
+    if graph.is_open:
         by_place: dict[int, dict[View, Choice]] = {}
         for (place, state), options in problem.decisions():
-            view = _whole_state(dict(zip(problem.graph.live[place], state)), has_cards=problem.graph.deals)
-            by_place.setdefault(place, {})[view] = (("options", tuple(options)),)
-        tables = [(problem.graph.code[place].span, table) for place, table in sorted(by_place.items())]
+            view = viewer.view(dict(zip(graph.live[place], state)))
+            choice = (("options", tuple(options)),)
+            is_settled = by_place.setdefault(place, {}).setdefault(view, choice) == choice
+            assert is_settled, NOT_SHOWN
+        tables = [(graph.code[place].span, table) for place, table in sorted(by_place.items())]
     else:
-        tables = [pair for player in PLAYERS for pair in _least_tables(problem, player).items()]
+        tables = [pair for player in PLAYERS for pair in _least_tables(problem, viewer, player).items()]
         tables.sort(key=lambda pair: pair[0].start)
     return tuple(row for span, table in tables for row in _rows(span.line, table))
 
 
 def _rows(line: int, table: dict[View, Choice]) -> Iterator[Map]:
-    """A row has the values that differ between the rows of its decision."""
+    """A row has the values that differ between the rows of its decision, and its options if nothing else tells them."""
     views, labels = list(map(dict, table)), dict.fromkeys(label for view in table for label, _ in view)
+    if OFFERED in labels and len({view[:-1] for view in table}) == len(table):
+        del labels[OFFERED]
     varying = [label for label in labels if len({view.get(label) for view in views}) > 1]
     cut_down = [(tuple([view.get(label) for label in varying]), choice) for view, choice in zip(views, table.values())]
     for values, choice in sorted(cut_down, key=lambda row: outcome_order(row[0])):
         yield Map([("line", line), ("state", Map(zip(varying, values))), *choice])
 
 
-def _whole_state(env: Env, *, has_cards: bool) -> View:
-    named = [(shown_name(name) or "earlier", face_up(x)) for name, x in env.items() if kind(x) != "recipe"]
-    return _labelled([*named, *(("unseen", cards) for cards in (unseen_cards(env.values()) if has_cards else ()))])
+class Viewer:
+    """A viewer shows the pinned variables of a state. A deck is shown as the cards that are `unseen`, however the engine keeps it."""
+
+    def __init__(self, graph: Graph) -> None:
+        variables = set[str]().union(*(decision.chooser.pins for decision in graph.decisions.values()))
+        self.has_cards = graph.deals
+        self.counted = dict.fromkeys(
+            tuple(min(x.free) for x in node.parts) for node in graph.nodes if is_op(node, "draws")
+        )
+        counters = {name for x in graph.code if isinstance(x, Head) for name in x.value.free}
+        self.labels = {name: shown_name(name) or ("place" if name in counters else "earlier") for name in variables}
+
+    def view(self, env: Env) -> View:
+        shown = [
+            (self.labels[name], face_up(x)) for name, x in env.items() if name in self.labels and kind(x) != "recipe"
+        ]
+        if self.has_cards:
+            drawn = (Map(zip(env[cards], env[left])) for cards, left in self.counted if left in env)
+            for deck in (*unseen_cards(env.values()), *drawn):
+                shown.append(("unseen", Map(sorted((x for x in deck.items() if x[1]), key=outcome_order))))
+            shown += [("on the deck", cards) for cards in cards_turned_in_place(env.values())]
+        return _labelled(shown)
 
 
 def _labelled(values: Iterable[tuple[str, Value]]) -> View:
@@ -74,21 +102,21 @@ def _labelled(values: Iterable[tuple[str, Value]]) -> View:
     return tuple(view.items())
 
 
-def _least_tables(problem: DecisionProblem, player: int) -> dict[Span, dict[View, Choice]]:
+def _least_tables(problem: DecisionProblem, viewer: Viewer, player: int) -> dict[Span, dict[View, Choice]]:
     """The result has a table for each of a player's decisions, with no more of the past than best play depends on."""
     for depth in (PRESENT, TURNS, HISTORY):
         tables: dict[Span, dict[View, Choice]] = {}
-        visits = Follower(problem, player, depth).decisions()
+        visits = Follower(problem, viewer, player, depth).decisions()
         if all(tables.setdefault(span, {}).setdefault(view, choice) == choice for span, view, choice in visits):
             return tables
-    raise AssertionError("Best play depends on something that its player does not know.")
+    raise AssertionError(NOT_SHOWN)
 
 
 class Follower:
     """A follower goes through every way that a game can go while one player keeps to best play."""
 
-    def __init__(self, problem: DecisionProblem, player: int, depth: int) -> None:
-        self.problem, self.player, self.depth = problem, player, depth
+    def __init__(self, problem: DecisionProblem, viewer: Viewer, player: int, depth: int) -> None:
+        self.problem, self.viewer, self.player, self.depth = problem, viewer, player, depth
         self.chain, self.owners = problem.chain.in_lists(), np.asarray(problem.chain.owners).tolist()
         self.is_duel = {x.chooser.owner for x in problem.graph.decisions.values()} not in ({1}, {-1})
         self.visits: list[tuple[int, Hashable, Past]] = [(0, None, Past())]
@@ -119,21 +147,23 @@ class Follower:
         """
         decision, env, lists = self.problem.decision_at(state)
         seeing, options = decision.chooser.seeing, lists[self.owners[state] > 1 and self.player < 0]
-        if seeing is None:
-            view = _whole_state(env, has_cards=self.problem.graph.deals)
-        else:
-            view = tuple(zip(seeing, lists[1][0])) if seeing else past.look
+        view = self.viewer.view(env) if seeing is None else past.look
+        if seeing:
+            view = tuple(zip(seeing, lists[1][0]))
         seen = tuple(value for _, value in view)
         if options == (None,):
             return {0: past._replace(look=view, earlier=(*past.earlier, seen) if self.depth == HISTORY else ())}
         advice = self.problem.play.advice(state, memory, self.player)
         remembered = [("turn", past.turns + 1), ("earlier", past.earlier)][: self.depth]
-        offered = [] if seeing is None else [("options", tuple(options))]
+        offered = [] if seeing is None else [(OFFERED, tuple(options))]
         yield decision.span, _labelled([*view, *remembered, *offered]), self.choice(options, advice)
         past = past._replace(turns=past.turns + (self.depth >= TURNS))
         if self.depth < HISTORY:
             return dict.fromkeys(advice.options, past)
-        return {n: past._replace(earlier=(*past.earlier, (*seen, options[n]))) for n in advice.options}
+        return {
+            n: past._replace(earlier=(*past.earlier, (*seen, options[n]) if seen else options[n]))
+            for n in advice.options
+        }
 
     def choice(self, options: Sequence[Value], advice: Advice) -> Choice:
         if not self.is_duel:

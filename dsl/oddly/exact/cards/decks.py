@@ -60,6 +60,10 @@ class Dealt(PartlyKnown):
     def inner(self) -> Iterator[Value]:
         return iter([self.lazy_roll])
 
+    def is_unturned(self, places: int) -> bool:
+        """A card that is face down counts as unseen until it is asked about, even if it can be only one thing."""
+        return self.pack.recall.face_down and places.bit_count() == 1 and bool(places & self.known.unread)
+
     def question(self, places: int, classes: tuple[int, ...], fold: Fold | None) -> RollQuestion:
         self.pack.check(self.known, places)
         return RollQuestion(self.lazy_roll, (places, classes, fold))
@@ -67,6 +71,7 @@ class Dealt(PartlyKnown):
     def cases_for(self, asked: tuple[int, tuple[int, ...], Fold | None]) -> Table | None:
         (places, classes, fold), known = asked, self.known
         answered = isinstance(census(known.cells, places, classes, self.pack.copies), list)
+        answered = answered and not self.is_unturned(places)
         if answered or any(fact.fold == fold for fact in known.facts) or (known.facts and not fold):
             return None
         self.pack.check(known, places)
@@ -207,7 +212,10 @@ class Deck(Dealt, LazyList):
         return ()
 
     def item(self, index: int) -> Value:
-        return self.card_at(1 << self.places[index], self.pack.reading(self.items).through(ONLY_ITEM))
+        place, cards = 1 << self.places[index], self.known.possible(1 << self.places[index])
+        if self.is_unturned(place) and cards.bit_count() == 1:
+            raise self.question(place, (cards,), None)
+        return self.card_at(place, self.pack.reading(self.items).through(ONLY_ITEM))
 
     def force(self) -> Value:
         """The deck becomes a tuple of cards, which are still not looked at."""

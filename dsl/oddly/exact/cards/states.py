@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from oddly.exact.cards.decks import Card, Dealt, Deck
 from oddly.exact.cards.packs import mask_of, places_in
-from oddly.exact.cards.piles import KnownCards
+from oddly.exact.cards.piles import PILE, KnownCards
 from oddly.exact.law import LazyRoll
-from oddly.exact.pools.composites import Composite
 from oddly.exact.splits import substitute
-from oddly.values.value import Map, Value, abstract_values_in, written_out
+from oddly.values.value import ATOMS, AbstractValue, Map, Value, abstract_values_in, written_out
 
 State = tuple[Value, ...]
 MOST_TURNED = 2  # cards that a loop may look at one by one as facts, which are never forgotten
@@ -93,25 +92,24 @@ def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
 
 
 def face_up(value: Value) -> Value:
-    """The result is a value as a player sees it. A deck becomes a map from its places to the cards that have been turned
-    over there.
-    """
-    if isinstance(value, Deck):
-        reading = value.pack.reading(value.items)
-        cards = ((n, reading.of(value.known.possible(1 << place))) for n, place in enumerate(value.places))
-        return Map((n, items[0]) for n, items in cards if items is not NotImplemented and len(items) == 1)
+    """The result is a value as a player sees it, with `none` in place of any cards that are face down."""
     if type(value) is Map:
         return Map((key, face_up(item)) for key, item in value.items())
-    if type(value) is tuple or (isinstance(value, Composite) and shuffles_in([value])):
-        return tuple(map(face_up, value if type(value) is tuple else value.parts))
-    return None if isinstance(value, Card) else written_out(value)
+    if type(value) is tuple:
+        return value if ATOMS.issuperset(map(type, value)) else tuple(map(face_up, value))
+    return None if isinstance(value, AbstractValue) and shuffles_in([value]) else written_out(value)
 
 
 def unseen_cards(values: Iterable[Value]) -> Iterator[Map]:
     """For each shuffle in these values, this yields how many of each card have not been turned over."""
     for holder, *_ in shuffles_in(values).values():
-        pack, counts = holder.pack, dict[int, int]()
-        for cards, pile, count in holder.known.cells:
-            if pile & holder.known.unread:
-                counts |= {n: min(count, pack.deal.copies[n]) for n in places_in(cards)}
-        yield Map((pack.faces[n], counts[n]) for n in sorted(counts, reverse=True))
+        pack, unread = holder.pack, (cell for cell in holder.known.cells if cell[PILE] & holder.known.unread)
+        yield Map((pack.faces[n], min(x, pack.deal.copies[n])) for cards, _, x in unread for n in places_in(cards))
+
+
+def cards_turned_in_place(values: Iterable[Value]) -> Iterator[tuple[Value, ...]]:
+    """For each shuffle in these values, this yields the cards that are face up in it and will be read again."""
+    for holders in shuffles_in(values).values():
+        pack, known = holders[0].pack, holders[0].known
+        turned = places_in(_reach(holders) & ~known.unread & ~known.spent)
+        yield tuple(pack.faces[known.possible(1 << place).bit_length() - 1] for place in turned)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from oddly.base import LimitError, cached
 from oddly.exact.chains.chain import Chain
@@ -31,6 +30,8 @@ def by_source(chain: Chain, entries: Array) -> Matrix:
     """The result is a matrix of the edges' `entries`, with a row for each state and a column for each state and exit.
     Parallel edges stay apart.
     """
+    from scipy.sparse import csr_array
+
     if len(entries) + chain.size + chain.exits >> 31:  # SciPy's graph routines count in 32 bits
         raise LimitError("This loop has more than two thousand million steps between its states.")
     offsets = np.array(chain.offsets, np.int32)
@@ -69,6 +70,7 @@ def different(numbers: Array) -> Array:
 
 def reachable(graph: Matrix, starts: Array) -> Array:
     """The result is a mask of the columns that paths lead to from `starts`, including those themselves."""
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order
 
     size = graph.shape[1]

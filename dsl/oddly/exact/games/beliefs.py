@@ -9,7 +9,7 @@ linear in the weights, and has no denominators but those of the dice.
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from flint import fmpq
@@ -17,19 +17,20 @@ from flint import fmpq
 from oddly.base import budget
 from oddly.exact.chains.chain import CHANCE
 from oddly.exact.chains.elimination import Scalar
-from oddly.exact.games.extensive import Advice, ExtensiveGame
+from oddly.exact.games.extensive import ONE, Advice, Arrival, ExtensiveGame
 
 Belief = tuple[tuple[int, int], ...]  # nodes with their weights, in order
+ROLLING = ~0  # in place of a signal, at a roll
 BYTES_PER_WEIGHT, BYTES_PER_OPTION = 150, 500
 
 
 class Step(NamedTuple):
-    """An edge gives a mean `gain`, with the payoffs of any exits. It leads to decisions with weights over `total`, and
+    """An edge gives a mean `gain`, with the payoffs of any exits. It leads to `nodes` with weights over `total`, and
     each comes after its signal.
     """
 
     gain: Scalar
-    decisions: list[tuple[int, int, int]]
+    nodes: list[tuple[int, int, int]]
     total: int
 
 
@@ -80,18 +81,22 @@ class Beliefs:
         meter.used("backward induction over {:,} beliefs", len(self.beliefs))
 
     def signal(self, node: int) -> int:
-        return self.game.signals.get(node, ~node)
+        return ROLLING if self.game.owners[node] == CHANCE else self.game.signals.get(node, ~node)
 
     def step(self, target: int, gain: Scalar) -> Step:
+        """An edge is followed through one roll at most, so that the rolls after that are made once for a belief."""
         if target not in self.steps:
-            game, arrivals = self.game, list(self.game.arrivals(target))
-            total = math.lcm(*(int(chance.q) for _, chance, _ in arrivals))
-            paid = sum(chance * game.payoffs[node - game.size] for node, chance, _ in arrivals if node >= game.size)
-            onward = [
-                (self.signal(node), node, int(chance * total)) for node, chance, _ in arrivals if node < game.size
-            ]
-            self.steps[target] = Step(paid + sum(arrival.gain for arrival in arrivals), onward, total)
+            self.steps[target] = self.step_to(self.game.arrivals({target: ONE}, target.__ne__))
         return self.steps[target]._replace(gain=self.steps[target].gain + gain)
+
+    def step_to(self, arrivals: Iterable[Arrival]) -> Step:
+        game, gain, chances = self.game, 0, dict[int, Scalar]()
+        for node, chance, gained in arrivals:
+            gain += gained if node < game.size else gained + chance * game.payoffs[node - game.size]
+            if node < game.size:
+                chances[node] = chance
+        total = math.lcm(*(int(chance.q) for chance in chances.values()))
+        return Step(gain, [(self.signal(node), node, int(chance * total)) for node, chance in chances.items()], total)
 
     def sequel(self, steps: Sequence[tuple[Step, int]]) -> Sequel:
         total, gain = math.lcm(*[step.total for step, _ in steps]), 0
@@ -100,9 +105,14 @@ class Beliefs:
             if step.gain:
                 gain += step.gain * weight
             weight *= total // step.total
-            for signal, node, share in step.decisions:
+            for signal, node, share in step.nodes:
                 weights = by_signal.setdefault(signal, {})
                 weights[node] = weights.get(node, 0) + weight * share
+        if rolling := by_signal.pop(ROLLING, None):
+            chances = {node: fmpq(weight, total) for node, weight in rolling.items()}
+            further = self.step_to(self.game.arrivals(chances, lambda node: False))
+            nodes = [(signal, *pair) for signal, weights in by_signal.items() for pair in weights.items()]
+            return self.sequel([(Step(gain, nodes, total), 1), (further, 1)])
         following = {}
         for signal, weights in by_signal.items():
             common = math.gcd(*weights.values())

@@ -105,9 +105,12 @@ class ExtensiveGame:
     def gain(self, edge: int) -> Scalar:
         return sum([worth * column[edge] for worth, column in zip(self.worth, self.chain.rewards)])
 
-    def arrivals(self, start: int, stops: Callable[[int], bool] = lambda node: False) -> Iterator[Arrival]:
-        """This yields where chance leads from a node, up to the next decisions, exits or `stops`."""
-        chain, waiting, queue = self.chain, {start: (ONE, 0)}, [(0, start)]
+    def arrivals(self, starts: Mapping[int, Scalar], stops: Callable[[int], bool]) -> Iterator[Arrival]:
+        """This yields where chance leads from nodes that have these chances, up to the next decisions, exits or
+        `stops`.
+        """
+        chain, waiting = self.chain, {node: (chance, 0) for node, chance in starts.items()}
+        queue = sorted((-self.heights[node], node) for node in starts)
         while queue:
             chance, gain = waiting.pop(node := heapq.heappop(queue)[1])
             if node >= self.size or self.owners[node] != CHANCE or stops(node):

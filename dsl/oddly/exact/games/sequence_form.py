@@ -53,7 +53,9 @@ class SequenceForm:
         queue: list[tuple[int, int]] = []
 
         def arrive(target: int, extra: Scalar, flow: Flow) -> None:
-            for node, share, gain in game.arrivals(target, lambda node: node != start and value_of(node) is not None):
+            for node, share, gain in game.arrivals(
+                {target: ONE}, lambda node: node != start and value_of(node) is not None
+            ):
                 if (value := None if node == start else value_of(node)) is None and node not in waiting:
                     heapq.heappush(queue, (-game.heights[node], node))
                 table = waiting.setdefault(node, {}) if value is None else ends

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from oddly.analysis.decks import Decks
 from oddly.analysis.interpreter import ranges_of
-from oddly.analysis.variables import writers
+from oddly.analysis.variables import pinned, writers
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Each, Op, is_op, op
@@ -22,7 +22,7 @@ from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var, fresh
 from oddly.ir.rewrites import copied, substituted, with_instructions
 from oddly.optimise.passes.turning import hoisted, with_takes_apart
 
-CUTTING = ("slice", "without item", "reversed")
+CUTTING, PAIRING = ("slice", "without item", "reversed"), ("enumerate", "zip")
 
 
 def draw_in_turn(graph: Graph) -> Graph:
@@ -40,7 +40,11 @@ def draw_in_turn(graph: Graph) -> Graph:
 def _is_only_taken_from(decks: Decks, source: Expr) -> bool:
     """Every hand must be one that is turned over anyway, since drawing its cards one by one tells their order."""
     graph, code = decks.graph, decks.graph.code
-    if decks.searches or decks.calls - {source} or not all(is_op(x, *CUTTING) for x in decks.keepers - {source}):
+    if (
+        decks.searches
+        or decks.calls - {source}
+        or not all(is_op(x, *CUTTING, *PAIRING) for x in decks.keepers - {source})
+    ):
         return False
     if any(paths and type(code[place]) not in (Assign, Branch) for place, paths in decks.values.items()):
         return False
@@ -58,6 +62,7 @@ def _is_only_taken_from(decks: Decks, source: Expr) -> bool:
 class Drawing:
     def __init__(self, decks: Decks, source: Expr) -> None:
         self.graph, self.takes, self.source = decks.graph, decks.takes, source
+        self.has_rows = any(is_op(x, *PAIRING) for x in decks.keepers)  # in which a blank may have company
         self.cards, self.left, self.taken = (Var(source.span, fresh(name)) for name in ("", "unseen", ""))
 
     def rewritten(self) -> Graph:
@@ -86,25 +91,28 @@ class Drawing:
         assembler.assign(self.taken.name, Const(span, ()))
         return op("blanks", deck)
 
-    def drawn(self, assembler: Assembler, blank: Expr) -> Expr:
-        span = blank.span
+    def drawn(self, assembler: Assembler, item: Expr) -> Expr:
+        span, row = item.span, assembler.simple(item) if self.has_rows else None
+        blank = op("blank in", row) if row else item
         assembler.assign(self.taken.name, op("widened", self.taken, blank))
-        pair = assembler.assign(fresh(), core.Roll(span, Const(span, 1), op("draws", self.cards, self.left), True, (), ()))
+        pair = assembler.assign(
+            fresh(), core.Roll(span, Const(span, 1), op("draws", self.cards, self.left), True, (), ())
+        )
         assembler.assign(self.left.name, op("item", pair, 1))
-        return op("item", pair, 0)
+        return op("filled", row, op("item", pair, 0)) if row else op("item", pair, 0)
 
     def readings(self, card: Var) -> Iterator[Expr]:
         """Between them, the readings have all that the program can learn of a card."""
         for instruction in self.graph.code:
             if instruction.value in self.takes:
-                is_card = isinstance(instruction, Assign) and is_op(instruction.value, "item")
+                is_card = is_op(instruction.value, "item") and not self.has_rows
                 yield from _readings_of(self.graph, instruction.writes, card) if is_card else [card]
 
 
 def _readings_of(graph: Graph, names: set[str], value: Expr) -> Iterator[Expr]:
     """A variable is given this value. Its readings are the largest expressions of it alone that cannot fail."""
     [name], ranges = names, ranges_of(graph)
-    if len(writers(graph)[name]) > 1:
+    if len(writers(graph)[name]) > 1 or name in pinned(graph):
         yield value
         return
     for place in ranges.before:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from oddly.analysis.decks import Decks
 from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import is_data, range_of
+from oddly.analysis.visibility import sighted
 from oddly.base import THRESHOLDS
 from oddly.ir.core import Call, Draw, goes_by_place, is_op
 from oddly.ir.graph import Graph, Head, Reject
@@ -110,7 +113,8 @@ class Plan(NamedTuple):
 def plans_for(source: Graph, env: dict[str, Value], wanted: str) -> Iterator[Plan]:
     """A graph as lowered is reduced, and each plan that pays is offered in turn.
 
-    What is `wanted` is its "law", "chance", "mean" or "variance". Of a game, it is the "value" or best "play".
+    What is `wanted` is its "law", "chance", "mean" or "variance". Of a game, it is the "value", best "play" or a
+    "strategy".
     """
     graph = plain_form(source)
     known = {name: env.get(name, UNSET) for name in graph.live[graph.start]}
@@ -128,8 +132,20 @@ def covered_by(source: Graph) -> list[Graph]:
 def sliced(source: Graph) -> Graph:
     """The result is the graph as lowered without what cannot affect its result, and in its own terms otherwise."""
     with suppress(TooLong):
-        return optimised(_repeated(plain_form(source), ("slicing",))[0])
-    return optimised(source)
+        return _repeated(plain_form(source), ("slicing",))[0]
+    return source
+
+
+def with_state_pinned(game: Graph) -> Graph:
+    """Each decision that sees everything pins its variables. Totals and decks are left out, since a strategy does not show
+    them as they stand.
+    """
+    code, totals, holders = list(game.code), optimised(game).game_totals, Decks(game).before if game.deals else {}
+    for place, old in sighted(game).items():
+        decks = {name for name, path in holders.get(place, ()) if not path}
+        pins = frozenset(game.live[place]).difference(decks, totals)
+        code[place] = replace(old, chooser=old.chooser._replace(pins=pins))
+    return Graph(code, game.start)
 
 
 def _is_on(name: str) -> bool:
@@ -167,7 +183,7 @@ class Reducer:
 
     def __init__(self, graph: Graph, wanted: str, depth: int = 0) -> None:
         self.graph, self.steps = _shrunk(graph)
-        self.wanted, self.depth, self.is_game = wanted, depth, wanted in ("value", "play")
+        self.wanted, self.depth, self.is_game = wanted, depth, wanted in ("value", "play", "strategy")
         while self.attempt("streaming"):
             self.graph = _shrunk(self.graph)[0]
 
@@ -181,6 +197,8 @@ class Reducer:
         """The last plan needs no trial. It may have no steps, and then its graph is only a plainer one as large."""
         if self.depth and not weights_of(self.graph):  # there are many such parts, and nothing is left to reduce
             yield Plan(self.steps, optimised(self.graph))
+        elif self.wanted == "strategy":  # the later reductions change variables that are pinned
+            yield self.of_game()
         elif plan := self.listed("tallies") or self.listed("sets") or self.in_parts():
             yield plan
         else:
@@ -232,6 +250,11 @@ class Reducer:
         if not (self.is_game or (self.wanted == "mean" and averaged(self.graph))) and self.attempt("products"):
             self.graph = _repeated(self.graph, ("slicing",))[0]
 
+    def of_game(self) -> Plan:
+        before = optimised(self.graph)
+        fallback = before if self.attempt("drawing") else None
+        return Plan(self.steps, optimised(self.graph), fallback=fallback)
+
     def means(self) -> frozenset[str]:
         return averaged(self.graph) if self.wanted == "mean" and _is_on("averages") else frozenset()
 
@@ -255,10 +278,10 @@ class Reducer:
             yield Plan(self.steps, optimised(self.graph))
             return
         self.attempt("countdown")
-        graph = optimised(self.graph)
-        if self.is_game and self.attempt("drawing"):
-            yield Plan(self.steps, optimised(self.graph), fallback=graph)
+        if self.is_game:
+            yield self.of_game()
             return
+        graph = optimised(self.graph)
         if means:
             graph = graph.annotated(averaged=means, deferrable=graph.deferrable - means)
         yield Plan([*self.steps, *last], graph)
