@@ -11,7 +11,7 @@ TREES = {
     for path in ROOT.rglob("*.py")
 }
 HEAVY = {"IPython", "flint", "markdown_it", "matplotlib", "numpy", "prompt_toolkit", "rich", "scipy", "sympy"}
-HEAVY |= {"starlette", "uvicorn"}
+HEAVY |= {"highspy", "starlette", "uvicorn"}
 HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2mathml"}
 HEAVY |= {"multiprocessing", "queue", "resource", "signal", "socket", "subprocess", "sysconfig"}
 # Each of these is a measurable part of start-up, which most programs can do without.

@@ -71,7 +71,7 @@ PLAIN = [
     ("card = fresh[0]; if card > 1 { return 0 }; return card * choose([1, 2])", 1),
     ("deck = shuffle(1..3); big = deck[0] > 2; return deck[choose(0..1)]", Fraction(5, 2)),
     (
-        "deck = shuffle([[1, 2], [1, 0]]); rank = deck.pop()[0] + 0; return deck[0][1] if choose([true, false]) else 1",
+        "deck = shuffle([[1, 2], [1, 0]]); r = deck.pop()[0] + 0; return deck[0][1] if choose([true, false]) else 1",
         Fraction(3, 2),
     ),
     ("deck = shuffle(1..3); t = sum(deck[:2]); return t if choose([true, false]) else 4", Fraction(13, 3)),
@@ -81,7 +81,7 @@ PLAIN = [
     ("hand = sorted(deal(2, 1..3)); return hand[0] if choose([true, false]) else 3/2", Fraction(5, 3)),
     ("hand = deal(2, 1..3); return choose(hand)", Fraction(8, 3)),
     (
-        "deck = shuffle(1..3); card = deck.pop(); hand = [card]; t = 1 * card; return hand[0] if choose([true, false]) else 2",
+        "deck = shuffle(1..3); x = deck.pop(); hand = [x]; t = 1 * x; return hand[0] if choose([true, false]) else 2",
         Fraction(7, 3),
     ),
     # A card may be read again, and a deck may be shuffled again.
@@ -92,6 +92,7 @@ PLAIN = [
     ),
     # A roll is seen.
     ("x = d6; return choose([x, 3]) == x", 1),
+    ("n = d3 + 1; t = 0; while n > 0 { k = choose(1..2); t += 1 if k > n else k; n -= k }; return t", 3),
     ("x = d6; return x + choose([0, 1]) > 0", 1),
     ("x = d6; return x == choose(1..6)  # meant\n", 1),
     ("x = d6; return x == choose(1..6, seeing=[x])", 1),

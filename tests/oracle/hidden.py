@@ -3,9 +3,9 @@
 From `tests/`: python -m oracle.hidden FIRST_SEED COUNT
 
 A game is made as a list of statements, which are both written out in Oddly and played here, on a deck in every order.
-What a player knows is kept as the manual words it: all that they were shown, and all that they did. The value comes from
-a linear program in floats. Where every decision has `seeing`, the tables of `strategy` are also followed as a player would
-follow them, and the best reply to each must give exactly the value.
+What a player knows is kept as the manual words it: all that they were shown, and all that they did. The value comes
+from a linear program in floats. Where every decision has `seeing`, the tables of `strategy` are also followed as a
+player would follow them, and the best reply to each must give exactly the value.
 """
 
 import itertools

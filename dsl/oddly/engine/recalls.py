@@ -11,8 +11,8 @@ def recalling(query: Callable[[], Value], *, afresh: bool = False, face_down: bo
     """The query is tried again until it remembers enough of its shuffles, and then its result is returned.
 
     A later try has a memo of its own, since what was remembered holds the shuffles of the earlier one. A query that
-    neither takes nor gives any cards may start `afresh`, without what was found to be needed further out. So does a game
-    that keeps its cards `face_down`.
+    neither takes nor gives any cards may start `afresh`, without what was found to be needed further out. So does a
+    game that keeps its cards `face_down`.
     """
     run = current()
     memo, recalls, first = run.memo, run.recalls, run.first_recall

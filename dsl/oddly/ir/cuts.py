@@ -13,43 +13,47 @@ class CutPoints:
 
     The `cuts` are the decisions; the first roll after each, so that an option leads to a single state; and the heads
     of those loops that could go round without passing another cut. The other heads are passed `through`.
-
-    A game with `conditions` has no cut before its first decision, so that no run is discarded between two states. One
-    with secrets has none in a `while` loop without decisions, so that rolling again makes no cycle.
     """
 
     def __init__(self, graph: Graph) -> None:
         self.graph, code = graph, graph.code
         reached, decisions = set(graph.places), set(graph.decisions)
+        self.draws = {place for place in reached if any(is_op(part, "draws") for part in code[place].value.parts)}
+        self.inside = leading_to(graph, decisions | self.draws, reached)
         self.conditions = {p for p in reached if isinstance(code[p], Reject) or code[p].value.effects & OBSERVES}
-        draws = {place for place in reached if any(is_op(part, "draws") for part in code[place].value.parts)}
-        self.inside = leading_to(graph, decisions | draws, reached)
-        later = graph.reachable([target for place in decisions for target in code[place].targets])
-        for place in sorted(self.conditions) if decisions else ():
-            is_early = place in self.inside or any(place in code[before].targets for before in self.inside)
-            if (
-                place in later
-                or place in decisions
-                or not (place in self.inside or (is_early and not code[place].value.effects))
-            ):
-                hint = "Put it before the first decision, or write what is known into the rules."
-                raise OddlyError(
-                    "A game can use `given` or `observe` only before any decision.", hint, code[place].span
-                )
-        whole = graph.in_tallies(reached)
-        for place in decisions & whole:
-            hint = "Name the rows first, `rows = tally(dice)`, and loop over those."
-            raise OddlyError("A decision cannot be made inside a loop over `tally`.", hint, code[place].span)
-        whole |= reached - later - decisions if self.conditions else set()
-        for loop in () if graph.is_open else loops_of(graph).values():
-            whole |= set() if loop.counts_rounds or loop.inside & (decisions | draws) else loop.inside
-        rolling = {place for place in self.inside if code[place].value.effects & RANDOM} - whole
+        uncut = self.uncut()
+        rolling = {place for place in self.inside if code[place].value.effects & RANDOM} - uncut
         calm = self.inside - rolling - decisions
         after = [target for place in decisions for target in code[place].targets]
         after += [target for place in graph.reachable(after, calm) for target in code[place].targets]
         self.cuts = decisions | rolling.intersection(after)
         self.through: set[int] = set()
-        for place in sorted(self.inside - whole):
+        for place in sorted(self.inside - uncut):
             if isinstance(code[place], Head) and (loop := loops_of(graph)[place]).inside & (rolling | decisions):
                 goes_round = place in graph.reachable(code[place].targets, loop.inside - self.cuts)
                 (self.cuts if goes_round else self.through).add(place)
+
+    def uncut(self) -> set[int]:
+        """A loop over `tally` is never cut. A game with conditions is not cut before its first decision, so that no run
+        is discarded between two states. One with secrets is not cut in a `while` loop that only rolls dice, so that
+        rolling again makes no cycle.
+        """
+        graph, uncut = self.graph, self.graph.in_tallies(self.graph.places)
+        for place in sorted(graph.decisions.keys() & uncut):
+            hint = "Name the rows first, `rows = tally(dice)`, and loop over those."
+            raise OddlyError("A decision cannot be made inside a loop over `tally`.", hint, graph.code[place].span)
+        for loop in () if graph.is_open else loops_of(graph).values():
+            if not loop.counts_rounds and loop.inside.isdisjoint([*graph.decisions, *self.draws]):
+                uncut |= loop.inside
+        return uncut | self.opening() if self.conditions and graph.decisions else uncut
+
+    def opening(self) -> set[int]:
+        """The opening is all that comes before the first decision. It must have every condition."""
+        graph, code = self.graph, self.graph.code
+        opening = set(graph.places) - graph.reachable(list(graph.decisions))
+        leading = opening & leading_to(graph, set(graph.decisions), set(graph.places))
+        rejections = {target for place in leading for target in code[place].targets if isinstance(code[target], Reject)}
+        for place in sorted(self.conditions - leading - (rejections & opening)):
+            hint = "Put it before the first decision, or write what is known into the rules."
+            raise OddlyError("A game can use `given` or `observe` only before any decision.", hint, code[place].span)
+        return opening

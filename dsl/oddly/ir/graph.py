@@ -168,6 +168,10 @@ class Graph:
         return {place: x for place in self.places if isinstance(x := self.code[place], Decide)}
 
     @cached
+    def owners(self) -> set[int]:
+        return {decision.chooser.owner for decision in self.decisions.values()}
+
+    @cached
     def is_open(self) -> bool:
         """In an open game the players move one at a time, and see all that is face up."""
         return all(decision.chooser.is_open for decision in self.decisions.values())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from oddly.analysis.visibility import refuse_secrets_from_outside
+from oddly.analysis.sight.outside import refuse_secrets_from_outside
 from oddly.base import derived
 from oddly.ir.assembler import Assembler, Label, Targets
 from oddly.ir.graph import Graph, Instruction, Return

@@ -14,9 +14,9 @@ from oddly.engine.bulk.batches import Batch, BatchInterpreter
 from oddly.engine.bulk.columns import (
     Cells,
     Coded,
+    Row,
     Unsupported,
     Wholes,
-    as_row,
     column_of,
     is_whole,
     layout_of,
@@ -297,7 +297,6 @@ def _listed(batch: Batch, lists: Sequence[Cells]) -> Iterator[tuple[Batch, list[
             if len(rows := np.flatnonzero(coded.array == code)):
                 yield from _listed(batch.rows(rows), [value if x is coded else take(x, rows) for x in lists])
         return
-    records = [x if type(x) is tuple else as_row(x) for x in lists]
-    if any(record is None for record in records):
+    if not all(type(x) is tuple or isinstance(x, Row) for x in lists):
         raise Unsupported
-    yield batch, [x if type(x) is tuple else x.items for x in records]
+    yield batch, [x if type(x) is tuple else x.items for x in lists]

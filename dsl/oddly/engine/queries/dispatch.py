@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING
 
 from oddly.analysis.chances import are_chances
 from oddly.analysis.ranges import Range
 from oddly.analysis.survey import range_of_result
-from oddly.analysis.visibility import sighted
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, reworded
 from oddly.engine.queries.answers import Picture, as_map, together
@@ -23,31 +20,22 @@ from oddly.engine.queries.sampler import sample
 from oddly.engine.queries.subjects import MOMENTS, OF_DATA, refuse_collection, refuse_rolled_lists
 from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.recalls import recalling
-from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.run import current
 from oddly.engine.states import Env
 from oddly.exact import associations, quantiles, summaries
-from oddly.exact.cards.states import shuffles_in
 from oddly.exact.law import Lost, Point, Table
-from oddly.exact.splits import transform
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
 from oddly.lower.experiments import graph_of
 from oddly.lower.forms import ESTIMATES
-from oddly.optimise.passes.pipeline import optimised
 from oddly.optimise.passes.turning import rules_of
 from oddly.values.coercion import truth
-from oddly.values.decks import NotInTurn
 from oddly.values.estimates import refuse_as_outcomes
 from oddly.values.roots import square_root
-from oddly.values.value import Value, written_out
+from oddly.values.value import Value
 from oddly.values.value import kind as kind_of
-
-if TYPE_CHECKING:
-    from oddly.engine.queries.decisions import DecisionProblem
-    from oddly.optimise.reductions.plans import Plan
 
 
 def style_of(expr: Expr) -> str:
@@ -89,8 +77,10 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
     try:
         if isinstance(query, core.Query):
             solve = partial(_answer, query, env, [env[x.name] for x in query.settings if isinstance(x, Var)])
+        elif isinstance(query, core.Played):
+            solve = partial(_of_game, "played", graph_of(query.game, NO_MODEL), env)
         else:
-            solve = partial(_played, query, env) if isinstance(query, core.Played) else partial(long_run, query, env)
+            solve = partial(long_run, query, env)
         value = offering(partial(recalling, solve), query, env)
     except OddlyError as error:
         if isinstance(query, core.Query) and query.kind in MOMENTS:  # which have no such bounds
@@ -101,19 +91,6 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
     if run.samples == samples:
         run.memo.answers[key] = value
     return value
-
-
-def _played(query: core.Played, env: Env) -> Table:
-    """The result is the law of the outcome under best play. Its cards are turned over here, while the game can still be
-    solved again if one of them was forgotten.
-    """
-
-    def outcomes(graph: Graph) -> Table:
-        table = _game(graph, env, 1).played().table()
-        return transform(table, written_out) if shuffles_in(table.weights) else table
-
-    table: Table = _solved(rules_of(graph_of(query.game, NO_MODEL)), env, "play", outcomes)
-    return table
 
 
 def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
@@ -136,11 +113,8 @@ def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
 
         current().memo.reads_files = True
         return read_csv(query.span.source, *settings)
-    if kind in ("best", "least"):
-        game = partial(_game, env=env, aim=-1 if kind == "least" else 1, only_value=True)
-        return _solved(rules_of(graph_of(subject, query.model)), env, "value", lambda graph: game(graph).value)
-    if kind == "strategy":
-        return _strategy(rules_of(graph_of(subject, query.model)), env)
+    if kind in ("best", "least", "strategy"):
+        return _of_game(kind, graph_of(subject, query.model), env)
     if kind == "plot":
         at_least = truth(settings[0], "`at_least`") if settings else False
         return Picture(whole_value(query, env), subject.span.text, style_of(subject), at_least)
@@ -171,34 +145,11 @@ def _summary(query: core.Query, env: Env, settings: list[Value]) -> Value:
     return as_map(law, outcomes) if kind == "dist" else SUMMARIES[kind](law, *settings)
 
 
-def _solved(rules: Graph, env: Env, wanted: str, solve: Callable[[Graph], Value]) -> Value:
-    """A game is solved from its rules, or from smaller rules that serve as well."""
-
-    def follow(plan: Plan) -> RestartPlan:
-        return RestartPlan(partial(carry_out, plan), plan.steps, plan.graph)
-
-    def carry_out(plan: Plan) -> Value:
-        if plan.fallback:
-            with suppress(NotInTurn):
-                return recalling(partial(solve, plan.graph), face_down=True)
-        return solve(plan.fallback or plan.graph)
-
-    attempt = partial(watched, rules, env, wanted, partial(solve, graph := optimised(rules)), follow)
-    # A player who sees the whole state must find no card in it that the program has not turned over.
-    return recalling(attempt, face_down=True) if graph.deals and sighted(graph) else attempt()
-
-
-def _strategy(rules: Graph, env: Env) -> Value:
-    """The rows are in the program's own terms, so the variables at a decision can only lose what does not matter."""
+def _of_game(kind: str, source: Graph, env: Env) -> Value:
+    rules = rules_of(source)
     need_room_for_arrays()
-    from oddly.engine.queries.strategies import strategy
-    from oddly.optimise.reductions.plans import sliced, with_state_pinned
+    from oddly.engine.games import answers
 
-    return _solved(with_state_pinned(sliced(rules)), env, "strategy", lambda graph: strategy(_game(graph, env, 1)))
-
-
-def _game(graph: Graph, env: Env, aim: int, *, only_value: bool = False) -> DecisionProblem:
-    need_room_for_arrays()
-    from oddly.engine.queries.decisions import DecisionProblem
-
-    return DecisionProblem(graph, env, aim, only_value=only_value)
+    if kind in ("best", "least"):
+        return answers.value(rules, env, 1 if kind == "best" else -1)
+    return answers.strategy(rules, env) if kind == "strategy" else answers.played(rules, env)

@@ -1,8 +1,8 @@
 """A game of one player who does not see everything is solved by backward induction over beliefs.
 
 A *belief* gives a weight to each state that the player may be in, in proportion to its chance given all that they have
-seen and done. Nothing else about the past matters, so equal beliefs are one state. Taking an option moves the weights on
-to the next decisions, and those that give one signal make up one of the beliefs that can follow.
+seen and done. Nothing else about the past matters, so equal beliefs are one state. Taking an option moves the weights
+on to the next decisions, and those that give one signal make up one of the beliefs that can follow.
 
 Weights are whole numbers without a common factor, and the value of a belief is not divided by their sum. It is then
 linear in the weights, and has no denominators but those of the dice.

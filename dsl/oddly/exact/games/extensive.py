@@ -10,6 +10,7 @@ from oddly.base import budget, cached
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
 from oddly.exact.chains.elimination import Scalar
 from oddly.exact.chains.induction import Induction
+from oddly.exact.chains.sparse import Array
 from oddly.exact.endless.series import to_flint
 from oddly.values.value import Value
 
@@ -24,7 +25,7 @@ class Advice(NamedTuple):
     chances: tuple[Scalar, ...] | None = None
 
     @staticmethod
-    def mixing(chances: Sequence[Scalar]) -> "Advice":
+    def mixing(chances: Sequence[Scalar] | Array) -> "Advice":
         options = tuple(n for n, chance in enumerate(chances) if chance)
         return Advice(options, tuple(chances[n] for n in options))
 

@@ -1,9 +1,9 @@
 """A sparse linear program is solved exactly, starting from a basis that HiGHS finds in floating point.
 
-The program is to make `z[0]` largest, where no `z[j]` is negative, the first row times `z` is at most 1, and every other
-row times `z` is at most 0. Row `i` has a slack variable, numbered `~i`. The values and prices of a basis are found in
-fractions. If one of them is negative, floats were not good enough, and the criss-cross rule (Terlaky, 1985) pivots until
-none is. That rule can start from any basis and always ends, so no answer rests on the floats.
+The program is to make `z[0]` largest, where no `z[j]` is negative, the first row times `z` is at most 1, and every
+other row times `z` is at most 0. Row `i` has a slack variable, numbered `~i`. The values and prices of a basis are
+found in fractions. If one of them is negative, floats were not good enough, and the criss-cross rule (Terlaky, 1985)
+pivots until none is. That rule can start from any basis and always ends, so no answer rests on the floats.
 """
 
 import heapq

@@ -1,8 +1,9 @@
 """Many matrix games of one shape are solved together, by the simplex method on arrays of floats or of fractions.
 
 Once the payoffs have been moved and scaled to lie from 1 to 2, the opponent's mixture is in proportion to the `y` with
-the largest sum for which no row of the payoffs times `y` is above 1. The prices of those rows give the player's mixture.
-Arrays have the number of the game as their last index, so that each step of the method works on long runs of memory.
+the largest sum for which no row of the payoffs times `y` is above 1. The prices of those rows give the player's
+mixture. Arrays have the number of the game as their last index, so that each step of the method works on long runs of
+memory.
 """
 
 import itertools
@@ -17,8 +18,8 @@ TOLERANCE = 1e-12  # below which a float is taken for 0
 
 
 class Equilibria(NamedTuple):
-    """Each game has a mixture of its `rows` and one of its `columns`. The best reply to the first gets `low`, and that to
-    the second gets `high`, so the value lies between those.
+    """Each game has a mixture of its `rows` and one of its `columns`. The best reply to the first gets `low`, and that
+    to the second gets `high`, so the value lies between those.
     """
 
     rows: Array
@@ -45,8 +46,9 @@ def _simplex(tableau: Array) -> Array:
     """The result has the value of each variable, and then the price of each row.
 
     The last row of a tableau has the prices of the variables that are `outside` the basis, and the last column has the
-    values of those `inside`. The steepest price is taken at first. After a while it is the variable with the least number,
-    as in ties for the pivot's row, since by Bland's rule that cannot go round in a circle. Floats give up in the end.
+    values of those `inside`. The steepest price is taken at first. After a while it is the variable with the least
+    number, as in ties for the pivot's row, since by Bland's rule that cannot go round in a circle. Floats give up in
+    the end.
     """
     height, width, count = tableau.shape[0] - 1, tableau.shape[1] - 1, tableau.shape[2]
     size, is_exact = height + width, tableau.dtype == object

@@ -2,9 +2,9 @@
 Stengel, 1994).
 
 An *information set* is a decision as its player knows it: by its signal, and by all that they saw and did before. A
-*sequence* is such a set with one of its options, and sequence 0 is the start. A *plan* gives each sequence the product of
-the chances with which its player takes the options on the way. The mean payoff is then linear in each player's plan, so
-the best plans solve a linear program and its dual, which are only as large as the game.
+*sequence* is such a set with one of its options, and sequence 0 is the start. A *plan* gives each sequence the product
+of the chances with which its player takes the options on the way. The mean payoff is then linear in each player's plan,
+so the best plans solve a linear program and its dual, which are only as large as the game.
 
 Whatever found the plans, the value lies between what the two best replies to them get. Those are worked out in
 fractions, so if they agree the value is proved, and otherwise they are proven bounds on it.
@@ -96,8 +96,8 @@ class SequenceForm:
         """The variables are what the player is sure of from the start, their plan, and what they are sure of from each
         of the opponent's sets. The rows are those of the plan, and then one for each of the opponent's sequences.
 
-        Payoffs are moved and scaled to lie from 0 to 1. More weight then never hurts the player, so the weights of a set
-        need only add up to at most that of its parent.
+        Payoffs are moved and scaled to lie from 0 to 1. More weight then never hurts the player, so the weights of a
+        set need only add up to at most that of its parent.
         """
         means = [gain / chance for chance, gain in self.ends.values()]
         low, spread = min(means), max(means) - min(means) or 1

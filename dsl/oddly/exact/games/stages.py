@@ -33,7 +33,7 @@ _exact = np.frompyfunc(lambda x: to_flint(Fraction(x)), 1, 1)
 
 
 class Stages(Induction):
-    """A memory is the node where the secret in hand began, with the players' sequences. Between secrets it is `None`."""
+    """A memory is the node where a secret began, with the players' sequences. Between secrets it is `None`."""
 
     def __init__(self, game: ExtensiveGame) -> None:
         vars(self).update(vars(game.induction))

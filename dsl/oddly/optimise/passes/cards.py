@@ -43,7 +43,7 @@ class Holds(IntEnum):
 class Shuffles:
     """This analysis guesses which variables of a graph hold shuffled cards, wherever in it they are.
 
-    `analysis.visibility` follows cards too, but it must prove that none is hidden, and so errs on the other side.
+    `analysis.sight` follows decks too, but what players see rests on that, so it cannot guess.
     """
 
     def __init__(self, graph: Graph) -> None:

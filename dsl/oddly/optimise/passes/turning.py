@@ -1,7 +1,7 @@
 """The rules of a game are written out here as one graph, in which it is plain where each card is turned over.
 
 A shuffle stays lazy, so a player sees none of the cards that are still in it. A card that leaves the deck is turned
-over whole, there and then, if a player is to see it: `analysis/visibility.py` has made sure that the program reads it
+over whole, there and then, if a player is to see it: `analysis/sight/` has made sure that the program reads it
 before the next decision anyway. What a player sees then no longer depends on how much of a card the program asks about,
 or on what a reduction leaves out. A card that is taken and never used is burnt, and stays face down.
 
@@ -11,13 +11,16 @@ or on what a reduction leaves out. A card that is taken and never used is burnt,
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
-from oddly.analysis.decks import Decks
-from oddly.analysis.visibility import before_sighted, refuse_doubts
+from oddly.analysis.sight.decks import Decks
+from oddly.analysis.sight.doubts import before_sighted
+from oddly.analysis.sight.guesses import refuse_guesses
+from oddly.analysis.sight.unread import refuse_unread
 from oddly.base import derived
 from oddly.ir import core
-from oddly.ir.assembler import Assembler
-from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.assembler import Assembler, Targets
+from oddly.ir.graph import Assign, Function, Graph, Instruction
 from oddly.ir.nodes import ASKS, Expr, fresh, rebuilt
 from oddly.ir.rewrites import copied, with_instructions
 from oddly.optimise.passes.inlining import CallInliner, Inliner, inline_decisions
@@ -28,11 +31,11 @@ DEEPEST = 8  # calls, one inside another, that are opened
 @derived
 def rules_of(source: Graph) -> Graph:
     """The result is the graph to solve for a game as it was lowered. A game that is in doubt is refused."""
-    if not source.deals:
-        refuse_doubts(inline_decisions(source, _as_written))
+    graph = inline_decisions(source, _as_written)
+    refuse_unread(graph := with_takes_apart(graph) if graph.deals else graph)
+    refuse_guesses(graph)
+    if not graph.deals:
         return source
-    graph = with_takes_apart(inline_decisions(source, _as_written))
-    refuse_doubts(graph)
     takes, code = Decks(graph).takes, list(graph.code)
     for place in before_sighted(graph):
         old = code[place]
@@ -53,11 +56,11 @@ def with_takes_apart(graph: Graph) -> Graph:
             break
         functions = {call.function for call in calls}
         calls = {call for call in Decks(graph).calls if call.function in functions}
-        graph = with_instructions(graph, lambda *args, calls=calls: _opened(calls, *args))  # type: ignore[misc]
+        graph = with_instructions(graph, partial(_opened, calls))
     return graph
 
 
-def _opened(calls: set[core.Call], assembler: Assembler, old: Assign, targets: tuple) -> None:
+def _opened(calls: set[core.Call], assembler: Assembler, old: Instruction, targets: Targets) -> None:
     CallInliner(assembler, _as_written, calls).instruction(old, targets, None)
 
 

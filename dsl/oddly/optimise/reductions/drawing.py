@@ -1,9 +1,9 @@
 """In a game, a deck that cards are only taken from becomes the counts of the cards that are left.
 
-The positions of a shuffle that have not been looked at are exchangeable. So wherever a card is taken from, it is a fresh
-draw from those not yet drawn, as long as no position is taken twice. The deck itself stays as a list of blanks, which
-can be measured, sliced and passed about as before. Taking a blank checks its position, and raises `NotInTurn` if that
-may have been taken already. Cards that the program reads alike, such as those of one rank, are counted as one.
+The positions of a shuffle that have not been looked at are exchangeable. So wherever a card is taken from, it is a
+fresh draw from those not yet drawn, as long as no position is taken twice. The deck itself stays as a list of blanks,
+which can be measured, sliced and passed about as before. Taking a blank checks its position, and raises `NotInTurn` if
+that may have been taken already. Cards that the program reads alike, such as those of one rank, are counted as one.
 
     deck = shuffle(cards); total += deck[i][0]
     deck = blanks; left = counts; taken = widened(taken, deck[i]); card, left = one of draws(left); total += card[0]
@@ -11,8 +11,8 @@ may have been taken already. Cards that the program reads alike, such as those o
 
 from collections.abc import Iterator
 
-from oddly.analysis.decks import Decks
 from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.sight.decks import Decks
 from oddly.analysis.variables import pinned, writers
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from oddly.analysis.decks import Decks
 from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import is_data, range_of
-from oddly.analysis.visibility import sighted
+from oddly.analysis.sight.decks import Decks
+from oddly.analysis.sight.doubts import sighted
 from oddly.base import THRESHOLDS
 from oddly.ir.core import Call, Draw, goes_by_place, is_op
 from oddly.ir.graph import Graph, Head, Reject
@@ -137,8 +137,8 @@ def sliced(source: Graph) -> Graph:
 
 
 def with_state_pinned(game: Graph) -> Graph:
-    """Each decision that sees everything pins its variables. Totals and decks are left out, since a strategy does not show
-    them as they stand.
+    """Each decision that sees everything pins its variables. Totals and decks are left out, since a strategy does not
+    show them as they stand.
     """
     code, totals, holders = list(game.code), optimised(game).game_totals, Decks(game).before if game.deals else {}
     for place, old in sighted(game).items():

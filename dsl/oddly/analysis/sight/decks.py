@@ -7,8 +7,8 @@ through at once, without getting a name, is a small deck instead.
 
 from collections.abc import Callable, Iterable
 
-from oddly.analysis.containment import Holders, Path, Trace, Tracer, assigned, merged
 from oddly.analysis.dataflow import Dataflow
+from oddly.analysis.sight.containment import Holders, Path, Trace, Tracer, assigned, merged
 from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Return

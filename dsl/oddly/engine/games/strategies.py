@@ -8,11 +8,10 @@ little, all that they saw and did `earlier`.
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from oddly.base import Span, budget
 from oddly.base.numerals import from_flint
-from oddly.engine.queries.decisions import DecisionProblem
+from oddly.engine.games.plays import open_decisions
+from oddly.engine.games.problems import DecisionProblem
 from oddly.engine.states import Env
 from oddly.exact.cards.states import cards_turned_in_place, face_up, unseen_cards
 from oddly.exact.games.extensive import PLAYERS, Advice, choices, movers
@@ -32,8 +31,8 @@ BYTES_PER_VISIT = 600
 
 
 class Past(NamedTuple):
-    """A player has had so many `turns`, in which they saw and did what is `earlier`. Before moves that are made at once,
-    they had a `look` at the whole state.
+    """A player has had so many `turns`, in which they saw and did what is `earlier`. Before moves that are made at
+    once, they had a `look` at the whole state.
     """
 
     turns: int = 0
@@ -41,11 +40,11 @@ class Past(NamedTuple):
     look: View = ()
 
 
-def strategy(problem: DecisionProblem) -> tuple[Map, ...]:
+def rows_of(problem: DecisionProblem) -> tuple[Map, ...]:
     graph, viewer = problem.graph, Viewer(problem.graph)
     if graph.is_open:
         by_place: dict[int, dict[View, Choice]] = {}
-        for (place, state), options in problem.decisions():
+        for (place, state), options in open_decisions(problem):
             view = viewer.view(dict(zip(graph.live[place], state)))
             choice = (("options", tuple(options)),)
             is_settled = by_place.setdefault(place, {}).setdefault(view, choice) == choice
@@ -69,21 +68,21 @@ def _rows(line: int, table: dict[View, Choice]) -> Iterator[Map]:
 
 
 class Viewer:
-    """A viewer shows the pinned variables of a state. A deck is shown as the cards that are `unseen`, however the engine keeps it."""
+    """A viewer shows the pinned variables of a state. A deck is shown as the cards that are `unseen`, however the
+    engine keeps it.
+    """
 
     def __init__(self, graph: Graph) -> None:
         variables = set[str]().union(*(decision.chooser.pins for decision in graph.decisions.values()))
         self.has_cards = graph.deals
-        self.counted = dict.fromkeys(
-            tuple(min(x.free) for x in node.parts) for node in graph.nodes if is_op(node, "draws")
-        )
+        draws = (node for node in graph.nodes if is_op(node, "draws"))
+        self.counted = dict.fromkeys(tuple(min(x.free) for x in node.parts) for node in draws)  # cards, and counts
         counters = {name for x in graph.code if isinstance(x, Head) for name in x.value.free}
         self.labels = {name: shown_name(name) or ("place" if name in counters else "earlier") for name in variables}
 
     def view(self, env: Env) -> View:
-        shown = [
-            (self.labels[name], face_up(x)) for name, x in env.items() if name in self.labels and kind(x) != "recipe"
-        ]
+        names = [name for name, x in env.items() if name in self.labels and kind(x) != "recipe"]
+        shown = [(self.labels[name], face_up(env[name])) for name in names]
         if self.has_cards:
             drawn = (Map(zip(env[cards], env[left])) for cards, left in self.counted if left in env)
             for deck in (*unseen_cards(env.values()), *drawn):
@@ -117,8 +116,8 @@ class Follower:
 
     def __init__(self, problem: DecisionProblem, viewer: Viewer, player: int, depth: int) -> None:
         self.problem, self.viewer, self.player, self.depth = problem, viewer, player, depth
-        self.chain, self.owners = problem.chain.in_lists(), np.asarray(problem.chain.owners).tolist()
-        self.is_duel = {x.chooser.owner for x in problem.graph.decisions.values()} not in ({1}, {-1})
+        self.chain, self.owners = problem.chain.in_lists(), problem.owners.tolist()
+        self.is_duel = not problem.graph.owners < set(PLAYERS)
         self.visits: list[tuple[int, Hashable, Past]] = [(0, None, Past())]
         self.known = set(self.visits)
 
@@ -160,10 +159,8 @@ class Follower:
         past = past._replace(turns=past.turns + (self.depth >= TURNS))
         if self.depth < HISTORY:
             return dict.fromkeys(advice.options, past)
-        return {
-            n: past._replace(earlier=(*past.earlier, (*seen, options[n]) if seen else options[n]))
-            for n in advice.options
-        }
+        entries = {n: (*seen, options[n]) if seen else options[n] for n in advice.options}
+        return {n: past._replace(earlier=(*past.earlier, entry)) for n, entry in entries.items()}
 
     def choice(self, options: Sequence[Value], advice: Advice) -> Choice:
         if not self.is_duel:
