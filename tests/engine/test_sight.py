@@ -49,6 +49,7 @@ IN_DOUBT = [
     (ROLL, "return d6 == choose(1..6)"),
     (ROLL, "price = d10; bid = choose(1..10); return bid if bid <= price else 0"),
     (ROLL, "t = 0; for round in 1..3 { x = d6; y = x; t += y == choose(1..3) }; return t"),
+    (ROLL, "x = d3; m = 1 * choose([0, 1], seeing=[x]); return (m - oppose([0, 1])) * (x - 2)"),
     (SURE, "x = d6; return -abs(x - choose(1..6))"),
     (SURE, "x = d6; return (x % 2 == 0) == (choose(['odd', 'even']) == 'even')"),
     (SURE, "x = d6; return (x + oppose([0, 1])) % 2"),
@@ -87,7 +88,7 @@ PLAIN = [
     # A card may be read again, and a deck may be shuffled again.
     ("deck = shuffle(1..3); t = deck[0] + 0; return deck[0] if choose([true, false]) else deck[1]", Fraction(5, 2)),
     (
-        "t = 0; for i in 1..2 { deck = fresh; t += deck.pop(); t += deck.pop() if choose([true, false]) else 3/2 }; return t",
+        "t = 0; for i in 1..2 { xs = fresh; t += xs.pop(); t += xs[0] if choose([true, false]) else 3/2 }; return t",
         Fraction(13, 2),
     ),
     # A roll is seen.
@@ -143,6 +144,39 @@ def test_no_game_is_given_a_secret_from_outside(program):
         oddly.evaluate(HELPERS + program)
 
 
+def test_a_hint_lists_all_else_that_the_player_can_see():
+    body = "deck = shuffle(1..5); n = 3; mine = 1 * deck.pop(); up = deck.pop(); return choose([0, n]) * (mine - up)"
+    with pytest.raises(oddly.OddlyError, match=r"the card in `up`") as refusal:
+        oddly.evaluate(game(body) + "best(game())")
+    assert "`seeing=[mine]`" in refusal.value.hint
+
+
+@pytest.mark.parametrize("seeing", ["", ", seeing=[card]"])
+def test_cards_that_are_read_alike_are_counted_as_one(seeing):
+    body = f"""deck = shuffle(standard_deck); card = deck.pop()
+        for turn in 1..3 {{
+            is_up = choose([true, false]{seeing})  # meant
+            next = deck.pop()
+            if next[0] == card[0] or (next[0] > card[0]) != is_up {{ return false }}
+            card = next
+        }}
+        return true"""
+    session = oddly.Session(limits=oddly.Limits(states=20_000))
+    assert session.evaluate(game(body) + "best(game())") == Fraction(18952, 54145)
+
+
+def test_a_reading_that_is_guarded_is_not_tried_on_other_cards():
+    body = "t = 0; for x in shuffle([0, 1, 2]) { t += 2 / x if x else -3; if choose([0, 1]) == 1 { break } }; return t"
+    with using("reduced") as session:
+        assert session.evaluate(game(body) + "best(game())") == Fraction(7, 6)
+
+
+def test_a_part_of_a_card_that_is_only_seen_still_tells_cards_apart():
+    body = "rank, suit = shuffle([[1, 1], [1, 0], [2, 1], [2, 1]])[0]; return rank == choose(1..2, seeing=[suit])"
+    with using("reduced") as session:
+        assert session.evaluate(game(body) + "best(game())") == Fraction(3, 4)
+
+
 def test_a_shuffle_that_an_earlier_query_listed_is_still_face_down():
     assert oddly.evaluate(HELPERS + "[P(fresh == [1, 2]), best(guess(fresh))]") == (Fraction(1, 2), Fraction(1, 2))
 
@@ -152,4 +186,4 @@ def test_a_strategy_with_a_deck_is_the_same_once_the_deck_is_counted():
     with using("reduced") as session:
         rows = session.evaluate(program + "strategy(game())")
     assert rows == oddly.evaluate(program + "strategy(game())")
-    assert [row["options"] for row in rows if row["state"]["unseen"] == {1: 2, -4: 1}] == [(1,)]
+    assert [row["options"] for row in rows if row["state"]["unseen"] == {1: 1, 3: 1, -4: 1}] == [(0,)]

@@ -269,7 +269,7 @@ class Run:
             return tally(*pools) if name == "tally" else highest_first(itertools.chain(*pools))
         if name == "repeat":
             return tuple(self.value(arguments[1], scope) for _ in range(whole(self.value(arguments[0], scope), 0)))
-        if name in ("draw", "_dealt"):
+        if name in ("draw", "_dealt", "_shuffled"):
             hand = self.deal(*(self.value(argument, scope) for argument in arguments))
             return highest_first(hand) if name == "draw" else hand
         function = scope.get(name)

@@ -110,11 +110,14 @@ class Asking(Sprinkled):
 
 
 class Deciding(Sprinkled):
+    """A statement has only one `player`, since the naive evaluator knows no moves at once. `hidden.py` has those."""
+
     observes = False
+    player = "choose"
 
     def prelude(self):
         name, parameter = self.fresh("f"), self.fresh("p")
-        inner = self.inner(numbers=[parameter], in_function=True, nested=True)
+        inner = self.inner(numbers=[parameter], in_function=True, nested=True, player=self.pick("choose", "oppose"))
         local = inner.new("v", inner.number(0), inner.numbers)
         again = f"{name}({parameter} - {self.pick(1, 'd2')})"
         stops = f"{parameter} <= 0 or {self.pick('choose', 'oppose')}([true, false])"
@@ -127,7 +130,7 @@ class Deciding(Sprinkled):
         return [f"def {name}({parameter}) {body}"]
 
     def own_numbers(self, depth):
-        who = self.pick("choose", "choose", "oppose")
+        who = self.player
         options = [self.small(), self.pick(self.small, *self.numbers), self.pick(self.small, "-1")]
         decisions = [
             f"{who}([{', '.join(options[: self.pick(2, 2, 3)])}])",
@@ -137,7 +140,7 @@ class Deciding(Sprinkled):
         return decisions * self.nested
 
     def result(self):
-        inner = self.inner(nested=True)
+        inner = self.inner(nested=True, player=self.pick("choose", "oppose"))
         call = f"{self.games[0]}({self.pick(self.small, 'd2', *self.numbers)})"
         subject = self.pick(call, call, f"{call} >= {self.small()}", f"{call} * {inner.number(0)}", inner.number)
         return f"{self.pick('best', 'least', 'played')}({subject})"

@@ -106,7 +106,7 @@ def check(row, draw):
 
 # The others take only what lowering or a reduction makes for them.
 PRIVATE = ("in turn", "map of pairs", "canonical", "orbits", "decimal", "max by key", "min by key", "sorted by key")
-PRIVATE += ("unpack around", "spread", "with captures", "open hand")
+PRIVATE += ("unpack around", "spread", "with captures", "open hand", "draws", "merged counts")
 GENERAL = [row.name for row in ROWS if row.name not in PRIVATE]
 
 

@@ -55,6 +55,7 @@ class Chooser(NamedTuple):
     owner: int
     seeing: tuple[str, ...] | None = None
     pins: frozenset[str] = frozenset()
+    scope: frozenset[str] = frozenset()  # the names that the program could write there, for hints
 
     @property
     def is_paired(self) -> bool:

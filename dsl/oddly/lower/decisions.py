@@ -34,7 +34,7 @@ def decision(scope: Scope, node: tree.Call) -> Expr:
     bound = by_signature(name, span, FORMS[name][0], node.arguments)
     options = scope.passed(bound["options"])
     if (seeing := bound.get("seeing")) is None:
-        return Choose(span, options, Chooser(OWNERS[name]))
+        return Choose(span, options, Chooser(OWNERS[name], scope=frozenset(scope.variables)))
     is_listed = isinstance(seeing, tree.ListOf) and tree.Starred not in map(type, seeing.items)
     shown = seeing.items if isinstance(seeing, tree.ListOf) and is_listed else [seeing]
     chooser = Chooser(OWNERS[name], tuple(" ".join(value.span.text.split()) for value in shown))
@@ -55,13 +55,12 @@ def with_moves_at_once(expr: Expr) -> Expr:
     if not moves:
         return expr
     owners, pair = {move.chooser.owner for move in moves}, Var(moves[0].span, fresh())
+    together = moves[0].chooser._replace(owner=BOTH)
     if len(moves) == len(owners) == 2 and set(_plain_moves(expr)) == set(moves):
-        both = Choose(pair.span, moves[0].options, Chooser(BOTH), moves[1].options)
+        both = Choose(pair.span, moves[0].options, together, moves[1].options)
         return Let(expr.span, pair.name, both, _replaced(expr, {x: op("item", pair, n) for n, x in enumerate(moves)}))
     nothing = Const(pair.span, (None,))
-    look = (
-        Choose(expr.span, nothing, Chooser(BOTH), nothing) if len(owners) == 2 else replace(moves[0], options=nothing)
-    )
+    look = Choose(expr.span, nothing, together, nothing) if len(owners) == 2 else replace(moves[0], options=nothing)
     blind: dict[Choose, Expr] = {move: replace(move, chooser=move.chooser._replace(seeing=())) for move in moves}
     return Let(expr.span, pair.name, replace(look, span=expr.span), _replaced(expr, blind))
 

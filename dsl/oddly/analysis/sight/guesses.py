@@ -2,6 +2,8 @@
 
 A roll that the options are made of is evidently meant to be seen, and so is a variable that the program goes on to
 change, such as a pile that only starts at a rolled size.
+
+A roll that one player has in their `seeing` may likewise be meant for that player alone.
 """
 
 from collections.abc import Iterable
@@ -9,12 +11,11 @@ from itertools import permutations
 from typing import NamedTuple
 
 from oddly.analysis.dataflow import Dataflow
-from oddly.analysis.sight.doubts import in_doubt
+from oddly.analysis.sight.doubts import refuse_in_doubt
 from oddly.ir import core
 from oddly.ir.graph import Assign, Decide, Graph
 from oddly.ir.nodes import ROLLS, Expr, Var, shown_name
 from oddly.ir.rewrites import unsealed_parts
-from oddly.syntax.quotes import is_meant
 
 
 class Origin(NamedTuple):
@@ -25,10 +26,12 @@ class Origin(NamedTuple):
     moves: frozenset[int] = frozenset()
     is_roll: bool = False
     shown_at: frozenset[int] = frozenset()
+    listed_by: frozenset[int] = frozenset()
 
     def either(self, other: "Origin") -> "Origin":
-        is_roll = self.is_roll and other.is_roll
-        return Origin(self.moves | other.moves, is_roll, self.shown_at | other.shown_at if is_roll else frozenset())
+        if not (self.is_roll and other.is_roll):
+            return Origin(self.moves | other.moves)
+        return Origin(frozenset(), True, self.shown_at | other.shown_at, self.listed_by | other.listed_by)
 
 
 Origins = dict[str, Origin]
@@ -44,6 +47,11 @@ class Guesses(Dataflow[Origins]):
                 if origin.is_roll and name not in instruction.value.free:
                     after[name] = origin._replace(shown_at=origin.shown_at | {place})
             after[instruction.name] = Origin(frozenset([place]))
+        elif isinstance(instruction, Decide):
+            for name in instruction.value.parts[1].free if instruction.chooser.seeing else ():
+                if origins[name].is_roll:
+                    after[name] = origins[name]._replace(listed_by=frozenset([instruction.chooser.owner]))
+            after[instruction.name] = Origin()
         elif isinstance(instruction, Assign):
             is_afresh = type(instruction) is Assign and instruction.name not in instruction.value.free
             after[instruction.name] = _origin_of(instruction.value, origins) if is_afresh else Origin()
@@ -69,11 +77,12 @@ def refuse_guesses(graph: Graph) -> None:
         parts = unsealed_parts(graph.code[place].value)
         for relation in (part for part in parts if isinstance(part, core.Op) and part.operation.mirror):
             for move, roll in permutations(relation.parts):
-                guesses = _origin_of(move, origins).moves & _origin_of(roll, origins).shown_at
-                for decision in map(graph.decisions.__getitem__, sorted(guesses)):
-                    name = shown_name(roll.name) if isinstance(roll, Var) else ""
-                    what = (
-                        f"the roll `{name or roll.span.text}`, which line {relation.span.line} compares with their move"
+                for guess in sorted(_origin_of(move, origins).moves & _origin_of(roll, origins).shown_at):
+                    what = f"the roll `{roll.span.text}`, which line {relation.span.line} compares with their move"
+                    refuse_in_doubt(graph, guess, what, roll.free)
+        if (decision := graph.decisions.get(place)) and decision.chooser.seeing is None:
+            for name in sorted(origins.keys() - decision.value.free):
+                if origins[name].listed_by - {decision.chooser.owner}:
+                    refuse_in_doubt(
+                        graph, place, f"the roll `{shown_name(name)}`, which the other has been shown", [name]
                     )
-                    if not is_meant(decision.span):
-                        raise in_doubt(decision, what, name)

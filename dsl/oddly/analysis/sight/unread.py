@@ -12,21 +12,20 @@ from oddly.analysis.dataflow import Dataflow
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.sight.containment import SOME_KEY, Holders, Path, Trace, Tracer, assigned, merged
 from oddly.analysis.sight.decks import Decks
-from oddly.analysis.sight.doubts import before_sighted, in_doubt, sighted
+from oddly.analysis.sight.doubts import before_sighted, refuse_in_doubt, sighted
 from oddly.base import OddlyError, derived
 from oddly.ir import core
 from oddly.ir.graph import BOTH, Assign, Decide, Function, Graph, Return
 from oddly.ir.nodes import Expr, Var, shown_name
-from oddly.syntax.quotes import is_meant
 
 CARD = 0  # in place of the owner of a move
 LARGEST_HAND = 20  # cards that are told apart by their places
+STILL_IN_THE_DECK = "To show a card before the decision, take it out of the deck and give it a name."
 AT_ONCE = "For moves made at once, write `a, b = choose(...), oppose(...)`."
 
 
 def refuse_unread(graph: Graph) -> None:
     """The graph is a whole game, in which each card or hand leaves its deck by an instruction of its own."""
-    decisions = sighted(graph)
     if graph.deals and (searches := Decks(graph).searches & before_sighted(graph)):
         search = graph.code[min(searches)]
         message = "It is in doubt whether a player sees the order of the face-down cards, which this looks through."
@@ -35,17 +34,19 @@ def refuse_unread(graph: Graph) -> None:
         raise OddlyError(message, hint, search.span)
     if graph.deals or len(graph.owners) > 1:
         unread = UnreadThings(graph, frozenset())
-        for place, decision in decisions.items():
-            if place in unread.before and not is_meant(decision.span):
-                unread.refuse_at(place)
+        for place in sorted(sighted(graph).keys() & unread.before.keys()):
+            unread.refuse_at(place)
 
 
 class Unread(NamedTuple):
-    """A card or a move, by its `owner`, was made at this `line`. The `holders` are sure to hold it."""
+    """A card or a move, by its `owner`, was made at this `line`. The `holders` are sure to hold it, and `name` is the
+    first that it was given.
+    """
 
     owner: int
     line: int
     holders: Holders
+    name: str = ""
 
 
 class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
@@ -108,7 +109,8 @@ class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
         for thing in things:
             holders = frozenset(holder for holder in thing.holders if holder[0] in live)
             if holders or thing.owner == CARD:
-                yield thing._replace(holders=holders)
+                name = thing.name or max((shown_name(name) for name, _ in thing.holders), default="")
+                yield thing._replace(holders=holders, name=name)
 
     def itself(self, expr: core.Op, place: int, holders: Holders) -> Trace | None:
         if expr.name == "item" and place == 0:
@@ -127,15 +129,18 @@ class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
         return merged([Trace(reads=bool(inner) and _readers(function)(inner)), *(Trace(reads=x.reads) for x in given)])
 
     def refuse_at(self, place: int) -> None:
-        decision = self.graph.decisions[place]
-        things = [thing for thing, _ in self.after_reading(place, self.before[place])]
-        for owner, line, holders in sorted(things, key=lambda thing: (thing.line, sorted(map(repr, thing.holders)))):
-            name = max((shown_name(name) for name, _ in holders), default="")
-            where = f"in `{name}`" if name else f"on line {line}"
-            if owner == CARD:
-                raise in_doubt(decision, f"the card {where}, which has left the deck but has not been read", name)
-            if owner != decision.chooser.owner:
-                raise in_doubt(decision, f"the other player's move {where}, which nothing has read", name, AT_ONCE)
+        graph, things = self.graph, [thing for thing, _ in self.after_reading(place, self.before[place])]
+        things = [thing for thing in things if thing.owner != graph.decisions[place].chooser.owner]
+        if not things:
+            return
+        owner, line, _, name = min(things, key=lambda thing: (not thing.name, thing.line, thing.name, thing.owner))
+        where = f"in `{name}`" if name else f"on line {line}"
+        hidden = {holder for thing in things if (thing.line, thing.name) == (line, name) for holder, _ in thing.holders}
+        if owner != CARD:
+            refuse_in_doubt(graph, place, f"the other player's move {where}, which nothing has read", hidden, AT_ONCE)
+        else:
+            what = f"the card {where}, which has left the deck but has not been read"
+            refuse_in_doubt(graph, place, what, hidden, "" if name else STILL_IN_THE_DECK)
 
 
 _readers: Callable[[Function], Callable[[Holders], bool]] = derived(lambda function: cache(partial(_reads, function)))

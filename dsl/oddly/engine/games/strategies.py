@@ -8,6 +8,7 @@ little, all that they saw and did `earlier`.
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from oddly.analysis.sight.doubts import sighted
 from oddly.base import Span, budget
 from oddly.base.numerals import from_flint
 from oddly.engine.games.plays import open_decisions
@@ -73,7 +74,7 @@ class Viewer:
     """
 
     def __init__(self, graph: Graph) -> None:
-        variables = set[str]().union(*(decision.chooser.pins for decision in graph.decisions.values()))
+        variables = set[str]().union(*(decision.chooser.pins for decision in sighted(graph).values()))
         self.has_cards = graph.deals
         draws = (node for node in graph.nodes if is_op(node, "draws"))
         self.counted = dict.fromkeys(tuple(min(x.free) for x in node.parts) for node in draws)  # cards, and counts
@@ -155,7 +156,7 @@ class Follower:
         advice = self.problem.play.advice(state, memory, self.player)
         remembered = [("turn", past.turns + 1), ("earlier", past.earlier)][: self.depth]
         offered = [] if seeing is None else [(OFFERED, tuple(options))]
-        yield decision.span, _labelled([*view, *remembered, *offered]), self.choice(options, advice)
+        yield decision.span, _labelled([*remembered, *view, *offered]), self.choice(options, advice)
         past = past._replace(turns=past.turns + (self.depth >= TURNS))
         if self.depth < HISTORY:
             return dict.fromkeys(advice.options, past)

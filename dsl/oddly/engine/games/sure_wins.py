@@ -4,14 +4,13 @@ from collections.abc import Collection, Hashable
 
 import numpy as np
 
-from oddly.analysis.sight.doubts import in_doubt, sighted
+from oddly.analysis.sight.doubts import refuse_in_doubt, sighted
 from oddly.base import setting
 from oddly.engine.games.problems import DecisionProblem, OpenPlay
 from oddly.exact.games.beliefs import Beliefs
 from oddly.exact.games.extensive import PLAYERS, ExtensiveGame
 from oddly.exact.games.sure_wins import BlindPlay, may_be_sure
 from oddly.ir.nodes import shown_name
-from oddly.syntax.quotes import is_meant
 from oddly.values.arithmetic import multiply
 from oddly.values.bounds import PRECISION, Enclosure
 from oddly.values.value import Value
@@ -51,9 +50,9 @@ def _needed_for_beliefs(problem: DecisionProblem, beliefs: Beliefs) -> Collectio
 def _refuse(problem: DecisionProblem, states: Collection[int]) -> None:
     if not states:
         return
-    (decision, first, _), *others = map(problem.decision_at, sorted(states))
-    differing = (name for name in first if any(env.get(name) != first[name] for _, env, _ in others))
-    names = list(filter(None, map(shown_name, differing)))
-    if not is_meant(decision.span):
-        what = f"`{names[0]}`" if len(names) == 1 else "what was rolled"
-        raise in_doubt(decision, f"{what}, and only seeing that makes them sure to win", ", ".join(names))
+    first, *others = (problem.decision_at(state)[1] for state in sorted(states))
+    hidden = [name for name in first if any(env.get(name) != first[name] for env in others)]
+    names = list(filter(None, map(shown_name, hidden)))
+    what = f"`{names[0]}`" if len(names) == 1 else "what was rolled"
+    place = problem.explored.position(min(states))[0]
+    refuse_in_doubt(problem.graph, place, f"{what}, and only seeing that makes them sure to win", hidden)

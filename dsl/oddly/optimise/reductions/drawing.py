@@ -11,13 +11,14 @@ that may have been taken already. Cards that the program reads alike, such as th
 
 from collections.abc import Iterator
 
-from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.interpreter import Interpreter, ranges_of
+from oddly.analysis.ranges import Range, union
 from oddly.analysis.sight.decks import Decks
-from oddly.analysis.variables import pinned, writers
+from oddly.analysis.variables import pinned
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import Each, Op, is_op, op
-from oddly.ir.graph import Assign, Branch, Graph, Instruction
+from oddly.ir.core import Each, Op, is_op, op, same
+from oddly.ir.graph import Assign, Branch, Decide, Graph, Instruction
 from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var, fresh
 from oddly.ir.rewrites import copied, substituted, with_instructions
 from oddly.optimise.passes.turning import hoisted, with_takes_apart
@@ -103,30 +104,62 @@ class Drawing:
 
     def readings(self, card: Var) -> Iterator[Expr]:
         """Between them, the readings have all that the program can learn of a card."""
-        for instruction in self.graph.code:
-            if instruction.value in self.takes:
-                is_card = is_op(instruction.value, "item") and not self.has_rows
-                yield from _readings_of(self.graph, instruction.writes, card) if is_card else [card]
+        deck = union(findings.of(self.source) for findings in ranges_of(self.graph).at.values())
+        takes = [instruction for instruction in self.graph.code if instruction.value in self.takes]
+        if self.has_rows or not all(is_op(take.value, "item") for take in takes):
+            yield card
+        else:
+            reader = Reader(self.graph, {card.name: deck.items})
+            yield from (x for take in takes for name in take.writes for x in reader.readings(name, card))
 
 
-def _readings_of(graph: Graph, names: set[str], value: Expr) -> Iterator[Expr]:
-    """A variable is given this value. Its readings are the largest expressions of it alone that cannot fail."""
-    [name], ranges = names, ranges_of(graph)
-    if len(writers(graph)[name]) > 1 or name in pinned(graph):
-        yield value
-        return
-    for place in ranges.before:
-        instruction, findings = graph.code[place], ranges.at[place]
-        pending = [] if graph.is_idle(place) else [instruction.value]
+class Reader:
+    """A reader finds what a graph makes of a card, which may be anything in the range of the deck's `cards`."""
+
+    def __init__(self, graph: Graph, cards: dict[str, Range]) -> None:
+        self.graph, self.cards = graph, cards
+        self.followed: dict[str, Expr] = {}
+
+    def readings(self, name: str, value: Expr) -> Iterator[Expr]:
+        """A variable may be given this value. Its readings are the largest expressions of it alone that cannot fail."""
+        if name in pinned(self.graph) or not same(self.followed.get(name, value), value):
+            yield value
+        elif name not in self.followed:
+            self.followed[name] = value
+            for place in self.graph.places:
+                if name in (instruction := self.graph.code[place]).value.free and not self.graph.is_idle(place):
+                    yield from self.in_instruction(instruction, name, value)
+
+    def in_instruction(self, instruction: Instruction, name: str, value: Expr) -> Iterator[Expr]:
+        """A whole card in `seeing` is no reading, since what else it shows has no bearing on the game."""
+        pending = [instruction.value]
+        has_seeing = isinstance(instruction, Decide) and instruction.chooser.seeing
+        if has_seeing and isinstance(value, Var) and is_op(instruction.value, "list"):
+            pending = [instruction.value.parts[0], *_beyond_variables(instruction.value.parts[1])]
         while pending:
             if name not in (part := pending.pop()).free:
                 continue
             is_alone = part.free == {name} and not part.effects & (RANDOM | ASKS)
-            if is_alone and all(is_op(x, "turned") for x in findings.risky.intersection(part.walk())):
-                reading = substituted(copied(part), name, value)
-                goes_on = part is instruction.value and type(instruction) is Assign and instruction.name != name
-                yield from _readings_of(graph, instruction.writes, reading) if goes_on else [reading]
-            elif any(name in inner.free for inner in part.parts):
-                pending += part.parts
-            else:
+            if is_alone and (reading := self.safely(part, name, value)):
+                goes_on = part is instruction.value and type(instruction) is Assign
+                yield from self.readings(min(instruction.writes), reading) if goes_on else [reading]
+            elif name in part.reads(frozenset()):
                 yield value
+            else:
+                pending += part.parts
+
+    def safely(self, part: Expr, name: str, value: Expr) -> Expr | None:
+        """The result is the part with the value in place of the variable, unless that can fail for some card."""
+        part = part.parts[0] if is_op(part, "turned") else part
+        reading = copied(substituted(part, name, value))
+        return (
+            None if reading.free - self.cards.keys() or Interpreter().findings(reading, self.cards).risky else reading
+        )
+
+
+def _beyond_variables(shown: Expr) -> Iterator[Expr]:
+    """This yields what a list shows, at any depth, other than whole variables."""
+    if is_op(shown, "list", "listed"):
+        yield from (x for part in shown.parts for x in _beyond_variables(part))
+    elif not isinstance(shown, Var):
+        yield shown

@@ -137,7 +137,7 @@ def sliced(source: Graph) -> Graph:
 
 
 def with_state_pinned(game: Graph) -> Graph:
-    """Each decision that sees everything pins its variables. Totals and decks are left out, since a strategy does not
+    """Each decision pins the variables that it sees. Totals and decks are left out, since a strategy does not
     show them as they stand.
     """
     code, totals, holders = list(game.code), optimised(game).game_totals, Decks(game).before if game.deals else {}
@@ -145,6 +145,9 @@ def with_state_pinned(game: Graph) -> Graph:
         decks = {name for name, path in holders.get(place, ()) if not path}
         pins = frozenset(game.live[place]).difference(decks, totals)
         code[place] = replace(old, chooser=old.chooser._replace(pins=pins))
+    for place in game.decisions.keys() - sighted(game).keys():
+        old = game.decisions[place]
+        code[place] = replace(old, chooser=old.chooser._replace(pins=old.value.free))
     return Graph(code, game.start)
 
 
