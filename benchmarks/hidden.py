@@ -13,7 +13,7 @@ from fractions import Fraction
 import peers
 from run import duration, in_child, load_oddly, measured, row
 
-PATIENCE = 120  # seconds that a peer is given
+PATIENCE = 60  # seconds that a peer is given
 KUHN = """
 def kuhn() {
     mine, theirs = deal(2, 1..3)
@@ -214,7 +214,7 @@ def beside(solve, name, ours, seconds):
     except EOFError:
         return "fails", ""
     if timed is None:
-        return f"over {PATIENCE} s", f"over {PATIENCE / seconds:.2g}"
+        return f"over {PATIENCE} s", f"over {PATIENCE / seconds:.0f}"
     assert abs(timed.answer - ours) < 1e-5, name
     return duration(timed.seconds), f"{timed.seconds / seconds:.2g}"
 

@@ -149,6 +149,9 @@ def test_a_hint_lists_all_else_that_the_player_can_see():
     with pytest.raises(oddly.OddlyError, match=r"the card in `up`") as refusal:
         oddly.evaluate(game(body) + "best(game())")
     assert "`seeing=[mine]`" in refusal.value.hint
+    with pytest.raises(oddly.OddlyError, match=r"the card in `a`") as refusal:
+        oddly.evaluate(game("a, b = deal(2, 1..3); wins = a > b; return wins * choose([0, 1])") + "best(game())")
+    assert "`seeing=[]`" in refusal.value.hint
 
 
 @pytest.mark.parametrize("seeing", ["", ", seeing=[card]"])

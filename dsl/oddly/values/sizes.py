@@ -107,7 +107,7 @@ def is_small(value: Value, depth: int = 3) -> bool:
 
 def checked_list(*items: Value) -> Value:
     """The items become a list, which is refused if it is too large or too deep with all that is in it."""
-    if _slight(items):
+    if _slight(items) or (len(items) <= 2 and all(map(is_small, items))):
         return items
     _need_room(size := size_of(items))
     return _remembered(items, size)

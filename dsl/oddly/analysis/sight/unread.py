@@ -60,6 +60,7 @@ class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
         super().__init__(graph)
         self.takes = Decks(graph).takes if graph.deals and graph.decisions else set()
         self.cards: Holders = frozenset()  # the holders of all the unread cards, at the instruction in hand
+        self.blind: set[Expr] = set()  # the comparisons of two unread cards, which show neither
         self.solve({graph.start: start})
 
     def transfer(self, place: int, things: frozenset[Unread]) -> Iterable[tuple[int, frozenset[Unread]]]:
@@ -117,7 +118,8 @@ class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
             return Trace(frozenset([()]))
         is_card = holders <= self.cards
         if is_card and expr.operation.mirror and () in self.trace(expr.parts[1 - place], self.cards - holders).paths:
-            return Trace()  # comparing two face-down cards shows neither
+            self.blind.add(expr)
+            return Trace()
         return None
 
     def other(self, expr: Expr, holders: Holders) -> Trace:
@@ -136,6 +138,7 @@ class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
         owner, line, _, name = min(things, key=lambda thing: (not thing.name, thing.line, thing.name, thing.owner))
         where = f"in `{name}`" if name else f"on line {line}"
         hidden = {holder for thing in things if (thing.line, thing.name) == (line, name) for holder, _ in thing.holders}
+        hidden |= {name for x in graph.code if not self.blind.isdisjoint(x.value.walk()) for name in x.writes}
         if owner != CARD:
             refuse_in_doubt(graph, place, f"the other player's move {where}, which nothing has read", hidden, AT_ONCE)
         else:

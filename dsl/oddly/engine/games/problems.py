@@ -39,7 +39,7 @@ from oddly.values.value import Value, forced, kind, tidy
 
 ENDLESS_SECRETS = "Secrets and moves made at once need a game that is sure to end within some number of moves."
 NOT_OPPOSITE = "This game gives each player a score, but their aims must be opposite: what one wins, the other loses."
-LIMIT_ROUNDS = "Limit the rounds, as in `for round in 1..20`."
+LIMIT_ROUNDS = "Limit the rounds, as in `for round in 1..20`, and put a cap on any dice that explode."
 
 
 class OpenPlay(NamedTuple):
