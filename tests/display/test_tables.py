@@ -165,3 +165,14 @@ def test_update_mends_the_output_of_earlier_releases(command, tmp_path, program,
     (path := tmp_path / "a.md").write_text(f"```oddly\n> {program}\n{old}\n```\n")
     assert command("test", "--update", path)[1].endswith("0 failed, 1 updated\n")
     assert command("test", path)[0] == 0
+
+
+def test_a_mixture_is_shown_with_its_chances(command):
+    _, out, _ = command("-e", 'strategy((choose(["up", "down"]) == oppose(["up", "down"])) * 1)')
+    assert out.splitlines()[1:3] == ["  always: up 1/2, down 1/2", "The opponent's decision on line 1:"]
+    _, out, _ = command("-e", "strategy(choose(1..2) == oppose(1..2))")
+    assert "  always: 1 with chance 1/2, 2 with chance 1/2" in out
+    _, out, _ = command("-e", "strategy(choose(1..4) == oppose(1..4))")
+    assert out.splitlines()[1:3] == ["  always: one of these, by their chances", "    1: 1/4"]
+    _, out, _ = command("--csv", "-e", "strategy(choose(1..2) == oppose(1..2))")
+    assert out.splitlines()[1] == "choose,1,1,0.5,1,2"

@@ -41,7 +41,7 @@ IN_DOUBT = [
     (CARD, f"a, b = deal(2, 1..3); sign = 1 if a > b else -1; return sign * {GUESS}"),
     (ORDER, f"deck = without(shuffle([1, 2, 3]), [3]); return {GUESS} * deck[0]"),
     (ORDER, f"deck = [x for x in shuffle(1..3) if x != 3]; return {GUESS} * deck[0]"),
-    (ORDER, f"deck = burn(fresh, 0); return {GUESS} * deck[0]"),
+    (ORDER, f"deck = fresh; t = score(deck); return t + {GUESS} * deck[0]"),
     (ORDER, "car = index(shuffle(['car', 'goat']), 'car'); return choose(0..1) * car"),
     (MOVE, "a = choose(0..2); b = oppose(0..2); return a * b"),
     (MOVE, "a, b = mine(), theirs(); return a * b"),
@@ -62,6 +62,7 @@ PLAIN = [
     (f"deck = [x + 1 for x in shuffle([0, 1])] + [9]; return {GUESS} == deck[0]", Fraction(1, 2)),
     (f"card, rest = take(shuffle(1..3)); t = 0 * card; return t + ({GUESS} == rest[0])", Fraction(1, 2)),
     (f"deck = fresh; deck.pop(); return {GUESS} == deck[0]", Fraction(1, 2)),
+    (f"deck = burn(shuffle([1, 2, 2]), 1); return {GUESS} == deck[0]", Fraction(2, 3)),
     ("return guess(fresh)", Fraction(1, 2)),
     ("t = 0; for card in shuffle([2, 1, -9]) { t += card; if choose([true, false]) { break } }; return t", -1),
     (
@@ -169,7 +170,7 @@ def test_cards_that_are_read_alike_are_counted_as_one(seeing):
 
 
 def test_a_reading_that_is_guarded_is_not_tried_on_other_cards():
-    body = "t = 0; for x in shuffle([0, 1, 2]) { t += 2 / x if x else -3; if choose([0, 1]) == 1 { break } }; return t"
+    body = "t = 0; for x in shuffle(0..2) { t += 2 / x if x > 0 else -3; if choose([0, 1]) > 0 { break } }; return t"
     with using("reduced") as session:
         assert session.evaluate(game(body) + "best(game())") == Fraction(7, 6)
 

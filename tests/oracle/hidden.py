@@ -26,7 +26,7 @@ DECKS = ([1, 2, 3], [1, 1, 2, 3], [0, 1, 1, 2])
 TAKES = ("{} = deck.pop(0)", "{} = deck[0]; deck = deck[1:]", "{} = deck[place]; place += 1")
 METHODS = {
     "usual": {},
-    "lazy": {"small_program": 0},
+    "lazy": {"small_program": 0, "small_matrix": 0},
     "reduced": {},
     "bulk": {},
     "reduced bounds": {"small_program": 0, "small_game": 0},

@@ -62,6 +62,7 @@ class Thresholds:
     lone_limbs: int = 8000  # states, from which exact weights are stepped a word at a time
     most_sweeps: int = 150  # of value iteration, after which a game's strategies are evaluated by factorising
     small_game: int = 30  # states, up to which a game with secrets is solved exactly even where bounds will do
+    small_matrix: int = 2000  # entries of a matrix game, past which it is solved as a linear program of its own
     small_program: int = 50  # rows and columns of a linear program, up to which pivoting in fractions needs no help
 
     long_model: int = 16  # top-level statements with chance, from which those that nothing reads are proved safe

@@ -44,6 +44,8 @@ def decision(scope: Scope, node: tree.Call) -> Expr:
 
 def with_moves_at_once(expr: Expr) -> Expr:
     """Each smallest part of a statement's expression in which both players decide is rewritten."""
+    if Choose not in map(type, expr.walk()):
+        return expr
     deciding = [part for part in expr.parts if any(_moves(part))]
     is_either = isinstance(expr, core.If) and expr.condition not in deciding
     if is_either or not has_both_players(expr) or (len(deciding) == 1 and not isinstance(expr, Choose)):

@@ -24,7 +24,7 @@ from oddly.exact import summaries
 from oddly.exact.chains.chain import Stalled
 from oddly.exact.chains.sparse import Array
 from oddly.exact.games.beliefs import Beliefs
-from oddly.exact.games.extensive import PLAYERS, Advice, ExtensiveGame, Play
+from oddly.exact.games.extensive import PLAYERS, Advice, Play
 from oddly.exact.games.stages import Stages
 from oddly.exact.law import Lost, Point, Table
 from oddly.exact.stand_ins import Inspected, StandIn
@@ -182,14 +182,15 @@ class DecisionProblem:
 
     def solve_with_secrets(self, *, only_value: bool) -> Value:
         try:
-            self.game = game = ExtensiveGame(self.chain, self.payoffs, self.worth, self.signals)
+            stages = Stages(self.chain, self.payoffs, self.worth, self.signals)
         except Stalled:
             hidden = next(decision for decision in self.graph.decisions.values() if not decision.chooser.is_open)
             raise OddlyError(f"This game can go on for ever. {ENDLESS_SECRETS}", LIMIT_ROUNDS, hidden.span) from None
+        self.game = stages.game
         if self.graph.owners < set(PLAYERS):
-            self.play = beliefs = Beliefs(game, *self.graph.owners)
+            self.play = beliefs = Beliefs(self.game, *self.graph.owners)
             return tidy(from_flint(beliefs.value))
-        self.play = stages = Stages(game)
+        self.play = stages
         is_large = only_value and self.chain.size > THRESHOLDS.small_game
         if is_large and (bits := precision()) and (value := stages.within(bits)) is not None:
             return value

@@ -42,7 +42,7 @@ def _needed_for_beliefs(problem: DecisionProblem, beliefs: Beliefs) -> Collectio
     """The game is solved again with every decision that has no `seeing` made blind."""
     states, numbers = np.flatnonzero(problem.owners).tolist(), dict[Hashable, int]()
     signals = {state: numbers.setdefault(problem.offered(state), len(numbers)) for state in states}
-    blind = Beliefs(ExtensiveGame(problem.chain, problem.payoffs, problem.worth, signals), beliefs.player)
+    blind = Beliefs(ExtensiveGame(problem.game.induction, signals), beliefs.player)
     seeing_all = [state for state in states if state not in problem.signals and blind.value != beliefs.value]
     return [state for state in seeing_all if signals[state] == signals[seeing_all[0]]]
 

@@ -12,7 +12,6 @@ from oddly.exact.chains.elimination import Scalar
 from oddly.exact.chains.induction import Induction
 from oddly.exact.chains.sparse import Array
 from oddly.exact.endless.series import to_flint
-from oddly.values.value import Value
 
 PLAYERS = (1, OPPONENT)
 ONE = fmpq(1)
@@ -68,18 +67,13 @@ def widths(owner: int, edges: int) -> dict[int, int]:
 
 
 class ExtensiveGame:
-    """The nodes are the chain's states, and then its exits. The game pays the payoff of its exit, plus `worth` times
-    each counter. A decision that is not in `signals` sees the whole state, and all that led to it.
-
-    Making this raises `Stalled` if there is a cycle.
+    """The nodes are the states of the chain that `induction` has put in order, and then its exits. A decision that is
+    not in `signals` sees the whole state, and all that led to it.
     """
 
-    def __init__(
-        self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], signals: Mapping[int, int]
-    ) -> None:
-        self.induction = Induction(chain, payoffs, worth)
-        self.size, self.signals = chain.size, signals
-        self.payoffs, self.worth = list(map(to_flint, payoffs)), list(map(to_flint, worth))
+    def __init__(self, induction: Induction, signals: Mapping[int, int]) -> None:
+        self.induction, self.size, self.signals = induction, induction.chain.size, signals
+        self.payoffs, self.worth = list(map(to_flint, induction.payoffs)), list(map(to_flint, induction.worth))
 
     # A game that has only moves at once is solved in arrays, and needs none of these lists for its value.
 

@@ -7,15 +7,15 @@ a secret begins there, and the stretch up to the next public nodes is solved in 
 The value of a game moves by no more than its payoffs do. So in floats, the errors of the stages add up.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from oddly.base import TRY_DIGITS, budget, cached
+from oddly.base import THRESHOLDS, TRY_DIGITS, budget, cached
 from oddly.base.numerals import from_flint
-from oddly.exact.chains.chain import CHANCE
+from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.chains.elimination import Scalar
 from oddly.exact.chains.induction import EPS, Induction
 from oddly.exact.chains.layers import BYTES_PER_NUMBER, by_layer
@@ -35,9 +35,11 @@ _exact = np.frompyfunc(lambda x: to_flint(Fraction(x)), 1, 1)
 class Stages(Induction):
     """A memory is the node where a secret began, with the players' sequences. Between secrets it is `None`."""
 
-    def __init__(self, game: ExtensiveGame) -> None:
-        vars(self).update(vars(game.induction))
-        self.game = game
+    def __init__(
+        self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], signals: Mapping[int, int]
+    ) -> None:
+        super().__init__(chain, payoffs, worth)
+        self.game = ExtensiveGame(self, signals)
         self.forms: dict[int, SequenceForm] = {}
         self.mixtures: dict[int, dict[int, Advice]] = {}
         self.tolerance = 0.0
@@ -51,8 +53,10 @@ class Stages(Induction):
 
     @cached
     def begins_secret(self) -> Array:
-        public = self.public
-        begins: Array = public[: self.game.size] & ~np.logical_and.reduceat(public[self.targets], self.offsets[:-1])
+        """A large matrix game is treated as a secret too, since HiGHS is then quicker than pivoting in arrays."""
+        public, is_large = self.public, (self.owners > 1) & (np.diff(self.offsets) > THRESHOLDS.small_matrix)
+        leads_openly = np.logical_and.reduceat(public[self.targets], self.offsets[:-1])
+        begins: Array = public[: self.game.size] & (is_large | ~leads_openly)
         return begins
 
     def steps(self, *, bounds_help: bool = False) -> Iterator[tuple[Array, Array, Array]]:

@@ -195,6 +195,10 @@ class Inliner:
             sides = [lambda side=side: self.give_back(side, result) for side in (expr.then, expr.otherwise)]
             assembler.either(self.value(expr.condition), *sides)
             return
+        if isinstance(expr, core.Let) and self.reaches(expr.value):
+            assembler.assign(expr.name, self.value(expr.value))
+            self.give_back(expr.body, result)
+            return
         terms = list(summands(expr))
         calls = [term for sign, term in terms if sign == 1 and self.goes_round(term)]
         if len(calls) == 1 and isinstance(call := calls[0], core.Call) and self.can_share(call, len(terms), result):

@@ -20,10 +20,12 @@ from oddly.analysis.sight.unread import refuse_unread
 from oddly.base import derived
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
+from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Assign, Function, Graph, Instruction
 from oddly.ir.nodes import ASKS, Expr, fresh, rebuilt
 from oddly.ir.rewrites import copied, with_instructions
 from oddly.optimise.passes.inlining import CallInliner, Inliner, inline_decisions
+from oddly.optimise.passes.tail_calls import eliminate_tail_calls
 
 DEEPEST = 8  # calls, one inside another, that are opened
 
@@ -92,10 +94,12 @@ class Hoister(Inliner):
         return super().value(expr) if any(map(self.reaches, expr.parts)) else expr
 
 
+@derived
 def _as_written(function: Function) -> Graph:
-    return function.graph
+    """No pass may change what counts as read. Turning a recursion into a loop does not."""
+    return eliminate_tail_calls(function.graph)
 
 
 def _can_open(function: Function) -> bool:
     """The library's functions stay closed, since their errors are shown at their calls."""
-    return not (function.span.source.library or function.recursive or function.effects & ASKS)
+    return not (function.span.source.library or is_recursive(_as_written(function)) or function.effects & ASKS)
