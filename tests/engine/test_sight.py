@@ -86,6 +86,7 @@ PLAIN = [
         "deck = shuffle(1..3); x = deck.pop(); hand = [x]; t = 1 * x; return hand[0] if choose([true, false]) else 2",
         Fraction(7, 3),
     ),
+    ("car = index(shuffle(['car', 'goat']), 'car'); return car * choose([1, 2])  # meant\n", 1),
     # A card may be read again, and a deck may be shuffled again.
     ("deck = shuffle(1..3); t = deck[0] + 0; return deck[0] if choose([true, false]) else deck[1]", Fraction(5, 2)),
     (

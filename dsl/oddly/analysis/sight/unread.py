@@ -12,7 +12,7 @@ from oddly.analysis.dataflow import Dataflow
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.sight.containment import SOME_KEY, Holders, Path, Trace, Tracer, assigned, merged
 from oddly.analysis.sight.decks import Decks
-from oddly.analysis.sight.doubts import before_sighted, refuse_in_doubt, sighted
+from oddly.analysis.sight.doubts import refuse_in_doubt, sighted
 from oddly.base import OddlyError, derived
 from oddly.ir import core
 from oddly.ir.graph import BOTH, Assign, Decide, Function, Graph, Return
@@ -26,16 +26,25 @@ AT_ONCE = "For moves made at once, write `a, b = choose(...), oppose(...)`."
 
 def refuse_unread(graph: Graph) -> None:
     """The graph is a whole game, in which each card or hand leaves its deck by an instruction of its own."""
-    if graph.deals and (searches := Decks(graph).searches & before_sighted(graph)):
-        search = graph.code[min(searches)]
-        message = "It is in doubt whether a player sees the order of the face-down cards, which this looks through."
-        hint = "If it is hidden, do this before shuffling, or give each decision `seeing=[...]`."
-        hint += " If it is seen, put the deck in that list."
-        raise OddlyError(message, hint, search.span)
+    if graph.deals:
+        _refuse_searches(graph)
     if graph.deals or len(graph.owners) > 1:
         unread = UnreadThings(graph, frozenset())
         for place in sorted(sighted(graph).keys() & unread.before.keys()):
             unread.refuse_at(place)
+
+
+def _refuse_searches(graph: Graph) -> None:
+    """What a search shows of a deck is only plain once the deck is finished with, and then it may be meant."""
+    decks, decisions = Decks(graph), sighted(graph)
+    for search in map(graph.code.__getitem__, sorted(decks.searches)):
+        for place in sorted(graph.reachable(search.targets) & decisions.keys()):
+            what = f"the order of the face-down cards, which line {search.span.line} looks through"
+            if any(name in graph.live[place] for name, _ in decks.before[place]):
+                hint = "If it is hidden, do that before shuffling, or list what the player sees in `seeing=[...]`."
+                hint += " If it is seen, put the deck in that list."
+                raise OddlyError(f"It is in doubt whether this player sees {what}.", hint, decisions[place].span)
+            refuse_in_doubt(graph, place, what, search.writes)
 
 
 class Unread(NamedTuple):
