@@ -9,7 +9,7 @@ from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from oddly.analysis.sight.doubts import sighted
-from oddly.base import Span, budget
+from oddly.base import OddlyError, Span, budget
 from oddly.base.numerals import from_flint
 from oddly.engine.games.plays import open_decisions
 from oddly.engine.games.problems import DecisionProblem
@@ -27,7 +27,6 @@ View = tuple[tuple[str, Value], ...]  # what a player knows, with a label for ea
 Choice = tuple[tuple[str, Value], ...]  # the fields of a row that say what to do
 PRESENT, TURNS, HISTORY = range(3)  # how much of the past the rows have
 OFFERED = "choosing from"
-NOT_SHOWN = "Best play depends on something that its rows do not show."
 BYTES_PER_VISIT = 600
 
 
@@ -49,7 +48,7 @@ def rows_of(problem: DecisionProblem) -> tuple[Map, ...]:
             view = viewer.view(dict(zip(graph.live[place], state)))
             choice = (("options", tuple(options)),)
             is_settled = by_place.setdefault(place, {}).setdefault(view, choice) == choice
-            assert is_settled, NOT_SHOWN
+            assert is_settled, "Best play depends on something that its rows do not show."
         tables = [(graph.code[place].span, table) for place, table in sorted(by_place.items())]
     else:
         tables = [pair for player in PLAYERS for pair in _least_tables(problem, viewer, player).items()]
@@ -109,7 +108,8 @@ def _least_tables(problem: DecisionProblem, viewer: Viewer, player: int) -> dict
         visits = Follower(problem, viewer, player, depth).decisions()
         if all(tables.setdefault(span, {}).setdefault(view, choice) == choice for span, view, choice in visits):
             return tables
-    raise AssertionError(NOT_SHOWN)
+    message = "Best play depends on what the other player was shown, which no variable holds any longer."
+    raise OddlyError(message, "Give every decision `seeing=[...]`, with that in it where it is known.")
 
 
 class Follower:

@@ -121,7 +121,7 @@ class ExtensiveGame:
 
     def endings(self, play: Play) -> dict[tuple[int, tuple[int, ...]], Scalar]:
         """The result has the chance that this play comes to each exit, with each set of rewards."""
-        chain, ends = self.chain, dict[tuple[int, tuple[int, ...]], Scalar]()
+        chain = self.chain
         waiting: dict[int, dict[tuple[Hashable, tuple[int, ...]], Scalar]] = {0: {(None, (0,) * len(self.worth)): ONE}}
         for node in sorted(range(self.size), key=self.heights.__getitem__, reverse=True):
             for (memory, rewards), chance in waiting.pop(node, {}).items():
@@ -129,11 +129,9 @@ class ExtensiveGame:
                 for edge, share, later in self._moves(play, node, memory):
                     gained = tuple([x + column[edge] for x, column in zip(rewards, chain.rewards)])
                     target = self.targets[edge]
-                    table, key = (
-                        (ends, target - self.size) if target >= self.size else (waiting.setdefault(target, {}), later)
-                    )
-                    table[key, gained] = table.get((key, gained), 0) + chance * share  # type: ignore
-        return ends
+                    table, key = waiting.setdefault(target, {}), (later if target < self.size else None, gained)
+                    table[key] = table.get(key, 0) + chance * share
+        return {(end - self.size, gained): x for end, table in waiting.items() for (_, gained), x in table.items()}
 
     def _moves(self, play: Play, node: int, memory: Hashable) -> Iterator[tuple[int, Scalar, Hashable]]:
         chain, owner = self.chain, self.owners[node]

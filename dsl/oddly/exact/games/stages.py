@@ -71,11 +71,8 @@ class Stages(Induction):
                 yield states, spread(self.offsets[states], counts), counts
 
     def combined(self, terms: Array, states: Array, counts: Array) -> Array:
-        values, owners, secret = (
-            super().combined(terms, states, counts),
-            self.owners[states],
-            self.begins_secret[states],
-        )
+        values = super().combined(terms, states, counts)
+        owners, secret = self.owners[states], self.begins_secret[states]
         firsts, slack = np.cumsum(counts) - counts, 0.0
         shapes = np.where((owners > 1) & ~secret, counts.astype(np.int64) << 32 | owners, 0)
         for shape in different(shapes[shapes > 0]).tolist():
