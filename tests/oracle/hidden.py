@@ -220,14 +220,16 @@ def value_of(runs):
 
 def chance_by_table(rows, past):
     """The result is the chance that a player who follows these rows makes all the moves of this past."""
-    chance, earlier = Fraction(1), ()
+    chance, earlier, whole = Fraction(1), (), ()
     for number, (turn, option) in enumerate(zip(past[::2], past[1::2]), 1):
         known = dict(zip(turn.move.seeing, turn.shown)) | {"turn": number, "earlier": earlier}
         known["choosing from"] = turn.options
-        [row] = [row for row in rows[turn.move.name] if all(known[name] == x for name, x in row["state"].items())]
+        views = (known, known | {"earlier": whole})
+        [row] = [row for row in rows[turn.move.name] if any(row["state"].items() <= view.items() for view in views)]
         if not (chance := chance * dict(zip(row["options"], row.get("chances", [1]))).get(option, 0)):
             break
         earlier += ((*turn.shown, option) if turn.shown else option,)
+        whole += ((row["line"], turn.options, *turn.shown, option),)
     return chance
 
 

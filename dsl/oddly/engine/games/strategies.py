@@ -2,7 +2,8 @@
 
 A row says what its player knows, in the program's own terms. Where something is hidden, that is what they are shown. If
 the best choice also depends on the past, the rows have the number of the player's `turn`, and if even that is too
-little, all that they saw and did `earlier`.
+little, the values that they saw and what they did `earlier`. The last resort is to add the line and the options of
+each earlier decision, which can tell something too.
 """
 
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
@@ -25,7 +26,7 @@ from oddly.values.value import Map, Value, kind, tidy
 
 View = tuple[tuple[str, Value], ...]  # what a player knows, with a label for each value
 Choice = tuple[tuple[str, Value], ...]  # the fields of a row that say what to do
-PRESENT, TURNS, HISTORY = range(3)  # how much of the past the rows have
+PRESENT, TURNS, HISTORY, WHOLE_HISTORY = range(4)  # how much of the past the rows have
 OFFERED = "choosing from"
 BYTES_PER_VISIT = 600
 
@@ -103,7 +104,7 @@ def _labelled(values: Iterable[tuple[str, Value]]) -> View:
 
 def _least_tables(problem: DecisionProblem, viewer: Viewer, player: int) -> dict[Span, dict[View, Choice]]:
     """The result has a table for each of a player's decisions, with no more of the past than best play depends on."""
-    for depth in (PRESENT, TURNS, HISTORY):
+    for depth in (PRESENT, TURNS, HISTORY, WHOLE_HISTORY):
         tables: dict[Span, dict[View, Choice]] = {}
         visits = Follower(problem, viewer, player, depth).decisions()
         if all(tables.setdefault(span, {}).setdefault(view, choice) == choice for span, view, choice in visits):
@@ -152,7 +153,7 @@ class Follower:
             view = tuple(zip(seeing, lists[1][0]))
         seen = tuple(value for _, value in view)
         if options == (None,):
-            return {0: past._replace(look=view, earlier=(*past.earlier, seen) if self.depth == HISTORY else ())}
+            return {0: past._replace(look=view, earlier=(*past.earlier, seen) if self.depth >= HISTORY else ())}
         advice = self.problem.play.advice(state, memory, self.player)
         remembered = [("turn", past.turns + 1), ("earlier", past.earlier)][: self.depth]
         offered = [] if seeing is None else [(OFFERED, tuple(options))]
@@ -160,6 +161,7 @@ class Follower:
         past = past._replace(turns=past.turns + (self.depth >= TURNS))
         if self.depth < HISTORY:
             return dict.fromkeys(advice.options, past)
+        seen = (decision.span.line, tuple(options), *seen) if self.depth == WHOLE_HISTORY else seen
         entries = {n: (*seen, options[n]) if seen else options[n] for n in advice.options}
         return {n: past._replace(earlier=(*past.earlier, entry)) for n, entry in entries.items()}
 
