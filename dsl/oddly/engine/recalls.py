@@ -18,7 +18,7 @@ def recalling(query: Callable[[], Value], *, afresh: bool = False, face_down: bo
     memo, recalls, first = run.memo, run.recalls, run.first_recall
     try:
         if face_down:
-            run.first_recall = DeckAbstraction(facts=False, face_down=True)
+            run.first_recall = DeckAbstraction(facts=False, is_visible=True)
         if face_down or (afresh and recalls):
             run.memo, run.recalls = Memo(), {}
         while True:

@@ -303,10 +303,9 @@ def same(a: Expr, b: Expr, bound: frozenset[tuple[str, str]] = frozenset()) -> b
         case If(), If():
             is_alike = True
         case (Let() | Each()) as mine, (Let() | Each()) as other:
-            is_alike = getattr(mine, "gather", "") == getattr(other, "gather", "") and same(
-                a.parts[0], b.parts[0], bound
-            )
-            return is_alike and same(mine.body, other.body, bound | {(mine.name, other.name)})
+            is_alike = getattr(mine, "gather", "") == getattr(other, "gather", "")
+            inner = bound | {(mine.name, other.name)}
+            return is_alike and same(a.parts[0], b.parts[0], bound) and same(mine.body, other.body, inner)
         case _:
             return False
     return is_alike and all(same(mine, other, bound) for mine, other in zip(a.parts, b.parts))

@@ -93,6 +93,9 @@ class Decks(Tracer, Dataflow[Holders]):
         return None
 
 
+decks_of = derived(Decks)
+
+
 def _is_empty(expr: Expr) -> bool:
     return (isinstance(expr, Const) and expr.value == ()) or (core.is_op(expr, "list") and not expr.parts)
 
@@ -111,5 +114,5 @@ def _decks_from(function: Function) -> frozenset[Path]:
     """The result has the paths to decks in what a function returns. One that recurses is taken to return none."""
     if function.recursive:
         return frozenset()
-    values = Decks(function.graph).values
+    values = decks_of(function.graph).values
     return frozenset().union(*(values[place] for place in values if isinstance(function.graph.code[place], Return)))

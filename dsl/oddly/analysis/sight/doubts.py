@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from oddly.analysis.interpreter import TooLong, ranges_of
-from oddly.analysis.sight.decks import Decks
+from oddly.analysis.sight.decks import decks_of
 from oddly.base import OddlyError
 from oddly.ir.graph import BOTH, Decide, Graph
 from oddly.ir.loops import leading_to
@@ -41,7 +41,7 @@ def refuse_in_doubt(graph: Graph, place: int, what: str, hidden: Collection[str]
 
 def _others_in_sight(graph: Graph, place: int, hidden: Collection[str]) -> list[str]:
     """The result has the other variables that a decision could list, but for decks and those that never differ."""
-    decks = {name for name, _ in Decks(graph).before.get(place, ())} if graph.deals else set()
+    decks = {name for name, _ in decks_of(graph).before.get(place, ())} if graph.deals else set()
     names = set(graph.live[place]).difference(decks, hidden)
     with suppress(TooLong):
         names -= {name for name, held in ranges_of(graph).before.get(place, {}).items() if held.known}

@@ -20,7 +20,7 @@ from oddly.ir.rewrites import unsealed_parts
 
 class Origin(NamedTuple):
     """A value may be the move that was made at any of the decisions `moves`. If it is sure to be a roll, then
-    `shown_at` has the decisions that were made since.
+    `shown_at` has the decisions that have seen it unasked, and `listed_by` the last player to have it in `seeing`.
     """
 
     moves: frozenset[int] = frozenset()
@@ -83,6 +83,5 @@ def refuse_guesses(graph: Graph) -> None:
         if (decision := graph.decisions.get(place)) and decision.chooser.seeing is None:
             for name in sorted(origins.keys() - decision.value.free):
                 if origins[name].listed_by - {decision.chooser.owner}:
-                    refuse_in_doubt(
-                        graph, place, f"the roll `{shown_name(name)}`, which the other has been shown", [name]
-                    )
+                    what = f"the roll `{shown_name(name)}`, which the other has been shown"
+                    refuse_in_doubt(graph, place, what, [name])

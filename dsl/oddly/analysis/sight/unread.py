@@ -11,7 +11,7 @@ from typing import NamedTuple
 from oddly.analysis.dataflow import Dataflow
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.sight.containment import SOME_KEY, Holders, Path, Trace, Tracer, assigned, merged
-from oddly.analysis.sight.decks import Decks
+from oddly.analysis.sight.decks import decks_of
 from oddly.analysis.sight.doubts import refuse_in_doubt, sighted
 from oddly.base import OddlyError, derived
 from oddly.ir import core
@@ -25,7 +25,9 @@ AT_ONCE = "For moves made at once, write `a, b = choose(...), oppose(...)`."
 
 
 def refuse_unread(graph: Graph) -> None:
-    """The graph is a whole game, in which each card or hand leaves its deck by an instruction of its own."""
+    """A game is refused if a decision would see a card or a move that has not been read. In its graph, each card or
+    hand must leave its deck by an instruction of its own.
+    """
     if graph.deals:
         _refuse_searches(graph)
     if graph.deals or len(graph.owners) > 1:
@@ -35,8 +37,10 @@ def refuse_unread(graph: Graph) -> None:
 
 
 def _refuse_searches(graph: Graph) -> None:
-    """What a search shows of a deck is only plain once the deck is finished with, and then it may be meant."""
-    decks, decisions = Decks(graph), sighted(graph)
+    """A game is refused if it looks through a deck before a decision. `# meant` lifts that only if the deck is not used
+    again, since the player then sees just what the search gave.
+    """
+    decks, decisions = decks_of(graph), sighted(graph)
     for search in map(graph.code.__getitem__, sorted(decks.searches)):
         for place in sorted(graph.reachable(search.targets) & decisions.keys()):
             what = f"the order of the face-down cards, which line {search.span.line} looks through"
@@ -67,7 +71,7 @@ class UnreadThings(Tracer, Dataflow[frozenset[Unread]]):
 
     def __init__(self, graph: Graph, start: frozenset[Unread]) -> None:
         super().__init__(graph)
-        self.takes = Decks(graph).takes if graph.deals and graph.decisions else set()
+        self.takes = decks_of(graph).takes if graph.deals and graph.decisions else set()
         self.cards: Holders = frozenset()  # the holders of all the unread cards, at the instruction in hand
         self.blind: set[Expr] = set()  # the comparisons of two unread cards, which show neither
         self.solve({graph.start: start})

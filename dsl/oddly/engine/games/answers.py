@@ -31,7 +31,9 @@ def value(rules: Graph, env: Env, aim: int) -> Value:
 
 
 def strategy(rules: Graph, env: Env) -> Value:
-    """The rows are in the program's own terms, so the variables at a decision can only lose what does not matter."""
+    """The result has the rows of best play. They show the program's own variables, so those are kept from the
+    reductions, except for any that cannot affect the outcome.
+    """
     from oddly.optimise.reductions.plans import sliced, with_state_pinned
 
     rules = with_state_pinned(sliced(rules))

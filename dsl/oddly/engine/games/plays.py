@@ -11,7 +11,7 @@ from oddly.engine.frontier import Frontier
 from oddly.engine.games.problems import DecisionProblem, OpenPlay
 from oddly.engine.loops import heads
 from oddly.engine.loops.exits import solved
-from oddly.engine.loops.explorer import options_at
+from oddly.engine.loops.explorer import lists_at, options_of
 from oddly.engine.states import Env, Position
 from oddly.exact.chains.chain import CHANCE
 from oddly.exact.chains.sparse import by_source, reachable
@@ -32,7 +32,7 @@ def open_decisions(problem: DecisionProblem) -> Iterator[tuple[Position, list[Va
         position = problem.explored.position(state)
         step = problem.routine.steps[position[0]]
         marks = problem.play.best[problem.chain.offsets[state] : problem.chain.offsets[state + 1]]
-        chosen = zip(options_at(step, step.env(position[1])), marks)
+        chosen = zip(options_of(lists_at(step, step.env(position[1]))), marks)
         yield position, list(dict.fromkeys(option for option, is_best in chosen if is_best))
 
 

@@ -15,7 +15,7 @@ from oddly.base.numerals import from_flint
 from oddly.engine.games.plays import open_decisions
 from oddly.engine.games.problems import DecisionProblem
 from oddly.engine.states import Env
-from oddly.exact.cards.states import cards_turned_in_place, face_up, unseen_cards
+from oddly.exact.cards.views import cards_turned_in_place, face_up, unseen_cards
 from oddly.exact.games.extensive import PLAYERS, Advice, choices, movers
 from oddly.ir.core import is_op
 from oddly.ir.graph import Graph, Head

@@ -152,16 +152,15 @@ class Explorer:
             play, rounds = partial(self.kernel, place, first=True), self.region.rounds
             self.add(edges, rounds(env, play) if rounds else play(env), number)
             return CHANCE
-        options = [policy(place, env)] if policy else options_at(step, env)
-        for option in options:
+        lists = ([policy(place, env)],) if policy else lists_at(step, env)
+        for option in options_of(lists):
             ends = self.kernel(step.next, env | {step.name: option})
             if len(ends.weights) > 1 and number:  # an option is one edge, even if it turns a card over
                 edges.add(number((CHOSEN, (ends,))), 1, 1, [0] * len(edges.gains))
             else:
                 self.add(edges, ends, number)
-        if step.instruction.chooser.owner == BOTH:
-            return at_once(len(lists_at(step, env)[1]))
-        return CHANCE if policy else step.instruction.chooser.owner
+        owner = CHANCE if policy else step.instruction.chooser.owner
+        return at_once(len(lists[1])) if owner == BOTH else owner
 
     def kernel(self, place: int, env: Env, *, first: bool = False) -> Table:
         """The result is the law of where one round leads from `place`. If `first` is set, `place` is the cut that the
@@ -292,15 +291,13 @@ def lists_at(step: CompiledStep, env: Env) -> tuple[Sequence[Value], ...]:
     """The result has the list of a decision's options, and also its second list if it is paired."""
     assert isinstance(step.instruction, Decide)
     value = written_out(step.closure(env))
-    lists = tuple(
-        [coercion.items(x, "The options") for x in (value if step.instruction.chooser.is_paired else [value])]
-    )
+    sides = value if step.instruction.chooser.is_paired else [value]
+    lists = tuple([coercion.items(side, "The options") for side in sides])
     if not all(lists):
         raise OddlyError("A decision needs at least one option.", None, step.value.span)
     return lists
 
 
-def options_at(step: CompiledStep, env: Env) -> Sequence[Value]:
-    """The result has what each edge of a decision gives."""
-    lists = lists_at(step, env)
+def options_of(lists: Sequence[Sequence[Value]]) -> Sequence[Value]:
+    """The result has the value that each edge of a decision gives, which is a pair if the decision has two lists."""
     return list(product(*lists)) if lists[1:] else lists[0]

@@ -34,7 +34,7 @@ def dealt(deal: DealSpec, recall: DeckAbstraction) -> Table:
     """
     need_length(deal.size)
     need_room_for([(deal.faces, deal.size)])
-    if recall.listed or (deal.orders <= THRESHOLDS.few_orders and not recall.face_down) or not deal.size:
+    if recall.listed or (deal.orders <= THRESHOLDS.few_orders and not recall.is_visible) or not deal.size:
         return deal.listed()
     pack = Pack(deal, recall)
     return Point(Deck(LazyRoll(pack), pack.unseen, range(deal.size)))
@@ -62,7 +62,7 @@ class Dealt(PartlyKnown):
 
     def is_unturned(self, places: int) -> bool:
         """A card that is face down counts as unseen until it is asked about, even if it can be only one thing."""
-        return self.pack.recall.face_down and places.bit_count() == 1 and bool(places & self.known.unread)
+        return self.pack.recall.is_visible and places.bit_count() == 1 and bool(places & self.known.unread)
 
     def question(self, places: int, classes: tuple[int, ...], fold: Fold | None) -> RollQuestion:
         self.pack.check(self.known, places)

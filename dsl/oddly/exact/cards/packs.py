@@ -92,7 +92,7 @@ class Pack(Rolls):
         budget().need_memory(len(deal.faces) ** 2 // 8, "Telling this many different cards apart")
         self.deal, self.recall, self.size, self.faces = deal, recall, deal.size, deal.faces
         self.orders = deal.orders
-        self.few_orders = self.orders <= THRESHOLDS.listed_orders and not recall.face_down
+        self.few_orders = self.orders <= THRESHOLDS.listed_orders and not recall.is_visible
         everywhere, total = mask_of(range(self.size + (self.size < sum(deal.copies)))), sum(deal.copies)
         self.unseen = KnownCards(((mask_of(range(len(self.faces))), everywhere, total),), everywhere)
         self.copies: Copies = cache(lambda kind: sum(deal.copies[number] for number in places_in(kind)))

@@ -21,7 +21,7 @@ class DeckAbstraction(NamedTuple):
     """The `pinned` positions are remembered, and so are those `near` an unread one. The latest miss was at this
     `distance` from one.
 
-    Where a player would see whatever is known of a shuffle, it is `face_down`, and no card is looked at unasked.
+    Where a player would see whatever is known of a shuffle, it `is_visible`, and no card is looked at unasked.
     """
 
     pinned: int = 0
@@ -31,7 +31,7 @@ class DeckAbstraction(NamedTuple):
     facts: bool = True  # whether answers may be kept as facts, after which nothing is forgotten
     piles: bool | None = None  # whether small questions divide the piles; if unsure, until that has added up
     listed: bool = False  # whether every order is simply listed
-    face_down: bool = False
+    is_visible: bool = False
 
     def kept(self, known: KnownCards) -> int:
         return self.pinned | _widened(known.unread, self.near)

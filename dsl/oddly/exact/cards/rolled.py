@@ -88,7 +88,7 @@ def deal_for(rolls: Independent) -> DealSpec | None:
 
 
 def face_down(rolls: Independent, deal: DealSpec, recall: DeckAbstraction) -> Law:
-    if recall.listed or recall.pinned == EVERYTHING or recall.face_down:
+    if recall.listed or recall.pinned == EVERYTHING or recall.is_visible:
         return rolls
     pack = RolledPack(deal, recall, rolls.tables)
     return Point(Deck(LazyRoll(pack), pack.unseen, range(deal.size)))

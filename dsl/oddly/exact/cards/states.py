@@ -2,14 +2,14 @@
 on entering a chain.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from oddly.exact.cards.decks import Card, Dealt, Deck
 from oddly.exact.cards.packs import mask_of, places_in
-from oddly.exact.cards.piles import PILE, KnownCards
+from oddly.exact.cards.piles import KnownCards
 from oddly.exact.law import LazyRoll
 from oddly.exact.splits import substitute
-from oddly.values.value import ATOMS, AbstractValue, Map, Value, abstract_values_in, written_out
+from oddly.values.value import Value, abstract_values_in
 
 State = tuple[Value, ...]
 MOST_TURNED = 2  # cards that a loop may look at one by one as facts, which are never forgotten
@@ -24,7 +24,8 @@ def shuffles_in(values: Iterable[Value]) -> dict[LazyRoll, list[Dealt]]:
     return holders
 
 
-def _reach(holders: Iterable[Dealt]) -> int:
+def reach_of(holders: Iterable[Dealt]) -> int:
+    """The result is the mask of the positions that any of these values holds."""
     places = 0
     for holder in holders:
         places |= holder.reach
@@ -41,14 +42,14 @@ def forgotten(state: State, owns: Callable[[LazyRoll], bool]) -> State:
 
 
 def _less(holders: list[Dealt]) -> KnownCards:
-    known, pack, reach = holders[0].known, holders[0].pack, _reach(holders)
+    known, pack, reach = holders[0].known, holders[0].pack, reach_of(holders)
     if known.facts:
         if pack.recall.piles is False:
             raise pack.retry(piles=True)
         if sum(fact.fold.stop - fact.fold.start == 1 for fact in known.facts) > MOST_TURNED:
             raise pack.retry(facts=False)
         return known
-    held = _reach(holder for holder in holders if isinstance(holder, Card))
+    held = reach_of(holder for holder in holders if isinstance(holder, Card))
     kept = reach & (pack.recall.kept(known) | held | known.in_hand)
     return known.forgetting(~(kept | 1 << pack.size))
 
@@ -65,7 +66,7 @@ def gathered(state: State, slot: int, owns: Callable[[LazyRoll], bool]) -> State
         return state
     if hand.known.facts:
         return state
-    others = _reach(shuffles_in(state[:slot] + state[slot + 1 :]).get(hand.lazy_roll, ())) | 1 << hand.pack.size
+    others = reach_of(shuffles_in(state[:slot] + state[slot + 1 :]).get(hand.lazy_roll, ())) | 1 << hand.pack.size
     known = hand.known.forgetting(~(hand.reach | others))
     if pile := known.piles_within(hand.reach & ~others & ~known.spent):
         free = pile | known.spent & ~others & ~hand.reach
@@ -89,27 +90,3 @@ def renamed(state: State, owns: Callable[[LazyRoll], bool]) -> State:
         if lazy_rolls
         else state
     )
-
-
-def face_up(value: Value) -> Value:
-    """The result is a value as a player sees it, with `none` in place of any cards that are face down."""
-    if type(value) is Map:
-        return Map((key, face_up(item)) for key, item in value.items())
-    if type(value) is tuple:
-        return value if ATOMS.issuperset(map(type, value)) else tuple(map(face_up, value))
-    return None if isinstance(value, AbstractValue) and shuffles_in([value]) else written_out(value)
-
-
-def unseen_cards(values: Iterable[Value]) -> Iterator[Map]:
-    """For each shuffle in these values, this yields how many of each card have not been turned over."""
-    for holder, *_ in shuffles_in(values).values():
-        pack, unread = holder.pack, (cell for cell in holder.known.cells if cell[PILE] & holder.known.unread)
-        yield Map((pack.faces[n], min(x, pack.deal.copies[n])) for cards, _, x in unread for n in places_in(cards))
-
-
-def cards_turned_in_place(values: Iterable[Value]) -> Iterator[tuple[Value, ...]]:
-    """For each shuffle in these values, this yields the cards that are face up in it and will be read again."""
-    for holders in shuffles_in(values).values():
-        pack, known = holders[0].pack, holders[0].known
-        turned = places_in(_reach(holders) & ~known.unread & ~known.spent)
-        yield tuple(pack.faces[known.possible(1 << place).bit_length() - 1] for place in turned)

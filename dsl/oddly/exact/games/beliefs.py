@@ -25,8 +25,8 @@ BYTES_PER_WEIGHT, BYTES_PER_OPTION = 150, 500
 
 
 class Step(NamedTuple):
-    """An edge gives a mean `gain`, with the payoffs of any exits. It leads to `nodes` with weights over `total`, and
-    each comes after its signal.
+    """An edge gives a mean `gain`, with the payoffs of any exits. Each entry of `nodes` has a signal, a node that the
+    edge leads to, and that node's weight over `total`.
     """
 
     gain: Scalar

@@ -13,7 +13,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from oddly.analysis.sight.decks import Decks
+from oddly.analysis.sight.decks import decks_of
 from oddly.analysis.sight.doubts import before_sighted
 from oddly.analysis.sight.guesses import refuse_guesses
 from oddly.analysis.sight.unread import refuse_unread
@@ -38,7 +38,7 @@ def rules_of(source: Graph) -> Graph:
     refuse_guesses(graph)
     if not graph.deals:
         return source
-    takes, code = Decks(graph).takes, list(graph.code)
+    takes, code = decks_of(graph).takes, list(graph.code)
     for place in before_sighted(graph):
         old = code[place]
         is_take = old.value in takes or (core.is_op(old.value, "sorted") and old.value.parts[0] in takes)
@@ -51,13 +51,13 @@ def with_takes_apart(graph: Graph) -> Graph:
     """Functions that handle decks are copied in, and each card or hand leaves its deck by an instruction of its own."""
     for _ in range(DEEPEST):
         graph = Graph([replace(old, value=copied(old.value)) for old in graph.code], graph.start)
-        decks = Decks(graph)
+        decks = decks_of(graph)
         calls = {call for call in decks.calls if _can_open(call.function)}
         graph = hoisted(graph, decks.takes | calls)
         if not calls:
             break
         functions = {call.function for call in calls}
-        calls = {call for call in Decks(graph).calls if call.function in functions}
+        calls = {call for call in decks_of(graph).calls if call.function in functions}
         graph = with_instructions(graph, partial(_opened, calls))
     return graph
 

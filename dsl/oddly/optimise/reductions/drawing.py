@@ -11,17 +11,17 @@ that may have been taken already. Cards that the program reads alike, such as th
 
 from collections.abc import Iterator
 
-from oddly.analysis.interpreter import Interpreter, ranges_of
-from oddly.analysis.ranges import Range, union
-from oddly.analysis.sight.decks import Decks
-from oddly.analysis.variables import pinned
+from oddly.analysis.interpreter import ranges_of
+from oddly.analysis.ranges import union
+from oddly.analysis.sight.decks import Decks, decks_of
 from oddly.ir import core
 from oddly.ir.assembler import Assembler, Targets
-from oddly.ir.core import Each, Op, is_op, op, same
-from oddly.ir.graph import Assign, Branch, Decide, Graph, Instruction
-from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var, fresh
-from oddly.ir.rewrites import copied, substituted, with_instructions
+from oddly.ir.core import Each, Op, is_op, op
+from oddly.ir.graph import Assign, Branch, Graph, Instruction
+from oddly.ir.nodes import Const, Expr, Var, fresh
+from oddly.ir.rewrites import with_instructions
 from oddly.optimise.passes.turning import hoisted, with_takes_apart
+from oddly.optimise.reductions.readings import Reader
 
 CUTTING, PAIRING = ("slice", "without item", "reversed"), ("enumerate", "zip")
 
@@ -30,8 +30,8 @@ def draw_in_turn(graph: Graph) -> Graph:
     if not graph.deals:
         return graph
     apart = with_takes_apart(graph)
-    drawn = apart = hoisted(apart, Decks(apart).sources)
-    for source in sorted(Decks(apart).sources, key=lambda source: source.span.start):
+    drawn = apart = hoisted(apart, decks_of(apart).sources)
+    for source in sorted(decks_of(apart).sources, key=lambda source: source.span.start):
         decks = Decks(drawn, lambda expr, source=source: expr is source)  # type: ignore[misc]
         if _is_only_taken_from(decks, source):
             drawn = Drawing(decks, source).rewritten()
@@ -39,13 +39,12 @@ def draw_in_turn(graph: Graph) -> Graph:
 
 
 def _is_only_taken_from(decks: Decks, source: Expr) -> bool:
-    """Every hand must be one that is turned over anyway, since drawing its cards one by one tells their order."""
+    """This says whether counts can stand for the deck that `source` makes. The program may only cut it and take cards
+    from it, and every hand must be one that is turned over anyway, since drawing cards one by one tells their order.
+    """
     graph, code = decks.graph, decks.graph.code
-    if (
-        decks.searches
-        or decks.calls - {source}
-        or not all(is_op(x, *CUTTING, *PAIRING) for x in decks.keepers - {source})
-    ):
+    is_only_cut = all(is_op(keeper, *CUTTING, *PAIRING) for keeper in decks.keepers - {source})
+    if decks.searches or decks.calls - {source} or not is_only_cut:
         return False
     if any(paths and type(code[place]) not in (Assign, Branch) for place, paths in decks.values.items()):
         return False
@@ -61,6 +60,8 @@ def _is_only_taken_from(decks: Decks, source: Expr) -> bool:
 
 
 class Drawing:
+    """A drawing rewrites a graph so that the cards of one shuffle are drawn from counts."""
+
     def __init__(self, decks: Decks, source: Expr) -> None:
         self.graph, self.takes, self.source = decks.graph, decks.takes, source
         self.has_rows = any(is_op(x, *PAIRING) for x in decks.keepers)  # in which a blank may have company
@@ -96,9 +97,8 @@ class Drawing:
         span, row = item.span, assembler.simple(item) if self.has_rows else None
         blank = op("blank in", row) if row else item
         assembler.assign(self.taken.name, op("widened", self.taken, blank))
-        pair = assembler.assign(
-            fresh(), core.Roll(span, Const(span, 1), op("draws", self.cards, self.left), True, (), ())
-        )
+        draw = core.Roll(span, Const(span, 1), op("draws", self.cards, self.left), True, (), ())
+        pair = assembler.assign(fresh(), draw)
         assembler.assign(self.left.name, op("item", pair, 1))
         return op("filled", row, op("item", pair, 0)) if row else op("item", pair, 0)
 
@@ -111,55 +111,3 @@ class Drawing:
         else:
             reader = Reader(self.graph, {card.name: deck.items})
             yield from (x for take in takes for name in take.writes for x in reader.readings(name, card))
-
-
-class Reader:
-    """A reader finds what a graph makes of a card, which may be anything in the range of the deck's `cards`."""
-
-    def __init__(self, graph: Graph, cards: dict[str, Range]) -> None:
-        self.graph, self.cards = graph, cards
-        self.followed: dict[str, Expr] = {}
-
-    def readings(self, name: str, value: Expr) -> Iterator[Expr]:
-        """A variable may be given this value. Its readings are the largest expressions of it alone that cannot fail."""
-        if name in pinned(self.graph) or not same(self.followed.get(name, value), value):
-            yield value
-        elif name not in self.followed:
-            self.followed[name] = value
-            for place in self.graph.places:
-                if name in (instruction := self.graph.code[place]).value.free and not self.graph.is_idle(place):
-                    yield from self.in_instruction(instruction, name, value)
-
-    def in_instruction(self, instruction: Instruction, name: str, value: Expr) -> Iterator[Expr]:
-        """A whole card in `seeing` is no reading, since what else it shows has no bearing on the game."""
-        pending = [instruction.value]
-        has_seeing = isinstance(instruction, Decide) and instruction.chooser.seeing
-        if has_seeing and isinstance(value, Var) and is_op(instruction.value, "list"):
-            pending = [instruction.value.parts[0], *_beyond_variables(instruction.value.parts[1])]
-        while pending:
-            if name not in (part := pending.pop()).free:
-                continue
-            is_alone = part.free == {name} and not part.effects & (RANDOM | ASKS)
-            if is_alone and (reading := self.safely(part, name, value)):
-                goes_on = part is instruction.value and type(instruction) is Assign
-                yield from self.readings(min(instruction.writes), reading) if goes_on else [reading]
-            elif name in part.reads(frozenset()):
-                yield value
-            else:
-                pending += part.parts
-
-    def safely(self, part: Expr, name: str, value: Expr) -> Expr | None:
-        """The result is the part with the value in place of the variable, unless that can fail for some card."""
-        part = part.parts[0] if is_op(part, "turned") else part
-        reading = copied(substituted(part, name, value))
-        return (
-            None if reading.free - self.cards.keys() or Interpreter().findings(reading, self.cards).risky else reading
-        )
-
-
-def _beyond_variables(shown: Expr) -> Iterator[Expr]:
-    """This yields what a list shows, at any depth, other than whole variables."""
-    if is_op(shown, "list", "listed"):
-        yield from (x for part in shown.parts for x in _beyond_variables(part))
-    elif not isinstance(shown, Var):
-        yield shown

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from oddly.analysis.demands import linear_variables
 from oddly.analysis.interpreter import TooLong, ranges_of
 from oddly.analysis.ranges import is_data, range_of
-from oddly.analysis.sight.decks import Decks
+from oddly.analysis.sight.decks import decks_of
 from oddly.analysis.sight.doubts import sighted
 from oddly.base import THRESHOLDS
 from oddly.ir.core import Call, Draw, goes_by_place, is_op
@@ -140,7 +140,7 @@ def with_state_pinned(game: Graph) -> Graph:
     """Each decision pins the variables that it sees. Totals and decks are left out, since a strategy does not
     show them as they stand.
     """
-    code, totals, holders = list(game.code), optimised(game).game_totals, Decks(game).before if game.deals else {}
+    code, totals, holders = list(game.code), optimised(game).game_totals, decks_of(game).before if game.deals else {}
     for place, old in sighted(game).items():
         decks = {name for name, path in holders.get(place, ()) if not path}
         pins = frozenset(game.live[place]).difference(decks, totals)
