@@ -1,9 +1,15 @@
 """A table says what it shows: its axes, its order, its round of a loop, and no more than bears on it."""
 
 import json
+from fractions import Fraction
 
 import pytest
 
+import oddly
+from oddly.display.json_export import as_json
+from oddly.display.layout import panels
+from oddly.display.numbers import Style
+from oddly.display.spreadsheets import as_csv
 from oddly.shell.outputs import first_stray
 
 SWEEP = "{n: {t: P(n d6 >= t) for t in [4, 18]} for n in [1, 3]}"
@@ -176,3 +182,53 @@ def test_a_mixture_is_shown_with_its_chances(command):
     assert out.splitlines()[1:3] == ["  always: one of these, by their chances", "    1: 1/4"]
     _, out, _ = command("--csv", "-e", "strategy(choose(1..2) == oppose(1..2))")
     assert out.splitlines()[1] == "choose,1,1,0.5,1,2"
+
+
+ENDLESS = "(There are endlessly many outcomes, and these are the "
+
+
+def table(program, **style):
+    """The rows of the program's one table as text, and its last note."""
+    sheet, *_, remark = panels(oddly.Session().run(program)[-1], Style(**style))
+    return [list(map(str, row)) for row in sheet.rows], str(remark)
+
+
+@pytest.mark.parametrize("tail", [None, "at least", "at most"])
+@pytest.mark.parametrize(("program", "means"), [("geometric(1/2)", 0), ("compare(geometric(1/2), d4)", 1)])
+def test_an_endless_table_says_that_it_stops_and_goes_further_in_full(program, means, tail):
+    for full, count in [(False, 20), (True, 200)]:
+        rows, remark = table(program, tail=tail, full=full, form="fraction")
+        chance = Fraction(1, 2 ** (count - (tail == "at least")))
+        assert rows[count - 1][:2] == [str(count), str(1 - chance if tail == "at most" else chance)]
+        assert len(rows) == count + (not tail) + means
+        assert tail or rows[count][:2] == ["other", str(chance)]
+        assert remark.startswith(f"{ENDLESS}{count} likeliest") and remark.endswith("--full shows more.)") != full
+
+
+@pytest.mark.parametrize("tail", ["at least", "at most"])
+@pytest.mark.parametrize("program", ["d6! - d4!", "d2! + d{0: 99, 1/2: 1}", "d2! * d{-1, 3}"])
+def test_tails_count_the_outcomes_between_the_rows(program, tail):
+    roll = oddly.evaluate(program)
+    rows, _ = table(program, tail=tail, form="fraction")
+    ask = roll.at_least if tail == "at least" else roll.at_most
+    assert [Fraction(chance) for _, chance in rows] == [ask(Fraction(outcome)) for outcome, _ in rows]
+
+
+def test_a_table_in_full_is_shorter_if_a_limit_stops_it(monkeypatch):
+    head = oddly.Distribution.head
+
+    def limited(roll, count):
+        if count > 50:
+            raise oddly.LimitError("This is too much.")
+        return head(roll, count)
+
+    monkeypatch.setattr(oddly.Distribution, "head", limited)
+    rows, remark = table("d6!", full=True)
+    assert len(rows) == 51 and remark == f"{ENDLESS}50 likeliest.)"
+
+
+def test_endless_data_says_that_it_stops_and_goes_further_in_full():
+    results = oddly.Session().run("geometric(1/2)")
+    assert as_csv(results, "fraction", "at least").split("\n")[-1] == "and so on,,"
+    assert as_csv(results, "fraction", full=True).split("\n")[-1].startswith(f"other,1/{2**200},")
+    assert json.loads(as_json(results, full=True))[0]["value"]["other"] == f"1/{2**200}"

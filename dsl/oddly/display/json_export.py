@@ -3,25 +3,28 @@
 import json
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from oddly.base import write_fraction
+from oddly.display.endless import furthest, listed
 from oddly.display.numbers import Style, significant
 from oddly.display.tails import chance_left
 from oddly.results.bounds import Bounds
 from oddly.results.distribution import DistributionData
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import is_formula, likely
+from oddly.results.kinds import ENDLESS_ROWS, is_formula
 from oddly.results.result import OUTPUT, PlotData, Result, WorkingData
 
 SAFE_IN_A_DOUBLE = 2**53
 
 
-def as_json(results: list[Result]) -> str:
+def as_json(results: list[Result], *, full: bool = False) -> str:
     entries = []
     for result in results:
         kind = "distribution" if isinstance(result.value, DistributionData) or result.kind == OUTPUT else result.kind
-        value = _chance(result.value) if kind == "probability" else _plain(result.value)
+        value = result.value.subject.value if isinstance(result.value, PlotData) else result.value
+        value = _chance(value) if kind == "probability" else furthest(value, partial(_plain, value), full=full)
         value = value or {"outcomes": []} if kind == "distribution" else value
         assumed = {"assumptions": result.assumptions} if result.assumptions else {}
         looped = {"round": result.round} if result.round else {}
@@ -33,7 +36,7 @@ def _chance(x: Any) -> Any:
     return write_fraction(x) if type(x) is int else _plain(x)
 
 
-def _plain(x: Any) -> Any:
+def _plain(x: Any, count: int = ENDLESS_ROWS) -> Any:
     if x is None or isinstance(x, bool | str) or (type(x) is int and abs(x) < SAFE_IN_A_DOUBLE):
         return x
     if isinstance(x, int | Fraction | float):
@@ -47,12 +50,12 @@ def _plain(x: Any) -> Any:
     if isinstance(x, WorkingData):
         return _working(x.data)
     if isinstance(x, DistributionData):
-        shown = likely(x)
+        shown = listed(x, count)
         outcomes = [{"outcome": _plain(outcome), "probability": _chance(chance)} for outcome, chance in shown.items()]
         return {"outcomes": outcomes} | ({} if x.finite else {"other": _chance(chance_left(shown.values()))})
     if isinstance(x, Mapping):
         texts = all(type(key) is str for key in x)
-        return {key if texts else Style(full=True).value(key): _plain(item) for key, item in x.items()}
+        return {key if texts else Style(full=True).value(key): _plain(item, count) for key, item in x.items()}
     if is_formula(x):
         from oddly.symbolic.latex import latex
         from oddly.symbolic.translation import real_roots_in, written

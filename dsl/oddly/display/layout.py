@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,23 +10,22 @@ from typing import Any, NamedTuple
 from oddly.base import OddlyError
 from oddly.display.charts import Chart, chart_in
 from oddly.display.derivations import Steps, explained
+from oddly.display.endless import cells_of, furthest, listed, stops
 from oddly.display.markup import Line, Text, note
 from oddly.display.numbers import Style, display_width, exponent, may_be_chance, middle, percent, root, significant
 from oddly.display.strategies import strategy_lines
 from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
 from oddly.results.bounds import Bounds, as_bounds, product_of, sum_of
-from oddly.results.distribution import DistributionData, has_formulas, is_endless, weights_of
+from oddly.results.distribution import DistributionData, has_formulas, weights_of
 from oddly.results.estimate import Estimate
 from oddly.results.kinds import (
-    has_key,
     has_tails,
     in_written_order,
     is_distribution,
     is_formula,
     is_number,
     keys_of,
-    likely,
     parts_in,
 )
 from oddly.results.result import OUTPUT, PRINTED, ExplanationData, MapData, PlotData, Result, TreeData
@@ -85,13 +85,13 @@ def _panels(result: Result, style: Style) -> list[Panel]:
     if result.kind == "probability" or result.is_best_chance:
         return [style.probability(value, result.out_of)]
     if isinstance(value, DistributionData):
-        return _distribution(value, result.texts, style)
+        return _as_far_as_it_goes(_distribution, result, style)
     if isinstance(value, Mapping) and value:
         if all(isinstance(column, Mapping) and column for column in value.values()):
-            return _side_by_side(result, style)
+            return _as_far_as_it_goes(_side_by_side, result, style)
         are_amounts = all(is_number(x) or is_formula(x) or isinstance(x, Estimate) for x in value.values())
         if are_amounts and len(result.axes) == 2 and all(type(key) is tuple and len(key) == 2 for key in value):
-            return _side_by_side(result._replace(value=_nested(value)), style)
+            return _as_far_as_it_goes(_side_by_side, result._replace(value=_nested(value)), style)
         if are_amounts or len(style.value(value)) > style.width:
             return [_sweep(result, style)]
     if type(value) is tuple and result.of_chances and (decimals := style.decimals(value)):
@@ -112,12 +112,30 @@ def _caption(key: Any, style: Style) -> Line:
     return Line(f"{style.label(key)}:", role="caption")
 
 
-def _distribution(value: DistributionData, texts: Sequence[str], style: Style) -> list[Panel]:
+def _as_far_as_it_goes(
+    lay_out: Callable[[Result, Style, int], list[Panel]], result: Result, style: Style
+) -> list[Panel]:
+    """A table is laid out with as many endless outcomes as it can have, and gets the notes of that attempt alone."""
+
+    def attempt(count: int) -> tuple[list[Panel], dict[str, None]]:
+        own = replace(style, notes={})
+        return lay_out(result, own, count), own.notes
+
+    shown, notes = furthest(result.value, attempt, full=style.full)
+    style.notes |= notes
+    return shown
+
+
+def _distribution(result: Result, style: Style, count: int) -> list[Panel]:
+    value = result.value
     if not value.finite and has_formulas(value):
         return ["This has endlessly many outcomes, with formulas for chances. Ask for its `E`, or for a `P`."]
     if value.finite and weights_of(value).unexplored:
         style.note("The least likely runs were not explored, and may have other outcomes")
-    outcomes = in_written_order(likely(value), texts)
+    head = listed(value, count)
+    if not value.finite:
+        style.note_endless(f"the {len(head)} likeliest")
+    outcomes = in_written_order(head, result.texts)
     numeric = all(is_number(x) or type(x) is float for x in outcomes)
     after: list[tuple[Text, Any, Any]] = []
     if value.finite and len(outcomes) > MOST_ROWS and not style.full and not has_formulas(value):
@@ -125,13 +143,13 @@ def _distribution(value: DistributionData, texts: Sequence[str], style: Style) -
         if numeric:
             return [_in_bands(value, outcomes, style), *_summary(value, style)]
         outcomes = list(value.head(ROWS_OF_MANY))
-    chances = [value[x] for x in outcomes]
+    chances = [head[x] for x in outcomes]
     if not all(map(is_number, chances)):
         style.note_no_tail()
         return [Sheet(["outcome", "probability"], list(zip(style.outcomes(outcomes), map(style.typeset, chances))))]
     if not value.finite or len(outcomes) < len(value):
         after = [(OTHER, chance_left(chances), None)]
-    beyond = tails(value, outcomes, style.tail or AT_LEAST) if numeric else itertools.repeat(None)
+    beyond = tails(value, outcomes, style.tail or AT_LEAST, head) if numeric else itertools.repeat(None)
     rows = [*zip(style.outcomes(outcomes, [str(OTHER)] * len(after)), chances, beyond), *after]
     return [
         _chances(rows, weights_of(value).total if value.finite else None, style),
@@ -210,15 +228,18 @@ def _sweep(result: Result, style: Style) -> Sheet:
     return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
 
 
-def _side_by_side(result: Result, style: Style) -> list[Panel]:
+def _side_by_side(result: Result, style: Style, count: int) -> list[Panel]:
     value = result.value
     chances = all(map(is_distribution, value.values()))
-    keys = keys_of(value.values())
+    heads = [listed(column, count) for column in value.values()]
+    if is_cut := stops(value):
+        style.note_endless(f"the {count} likeliest of each endless column")
+    keys = keys_of(heads)
     numeric = all(map(is_number, keys))
     if chances:
         keys = sorted(keys) if numeric else in_written_order(keys, result.texts)
 
-    amounts = [x for column in value.values() for x in likely(column).values()]
+    amounts = [x for head in heads for x in head.values()]
     rounds = not style.full and all(is_number(x) or (is_formula(x) and x.is_number) for x in amounts)
     shares = chances or (bool(result.of_chances) and all(map(may_be_chance, filter(is_number, amounts))))
     usual = None if not rounds else "percent" if shares else "decimal"
@@ -232,12 +253,15 @@ def _side_by_side(result: Result, style: Style) -> list[Panel]:
     tail = style.tail if style.tail and has_tails(value) else None
     if chances and not tail:
         style.note_no_tail()
-    columns = [dict(zip(keys, tails(c, keys, tail))) if tail else c for c in value.values()]
-    has_other = chances and not tail and any(map(is_endless, value.values()))
+    columns = [
+        dict(zip(keys, tails(column, keys, tail, head))) if tail else cells_of(column, head, keys)
+        for column, head in zip(value.values(), heads)
+    ]
+    has_other = chances and not tail and is_cut
     names = style.outcomes(keys, [str(OTHER)] * has_other)
-    rows = [[name, *(cell(c[key]) if has_key(c, key) else "" for c in columns)] for name, key in zip(names, keys)]
+    rows = [[name, *(cell(c[key]) if key in c else "" for c in columns)] for name, key in zip(names, keys)]
     if has_other:
-        rows.append([OTHER, *(cell(chance_left(c.get(k, 0) for k in keys)) for c in value.values())])
+        rows.append([OTHER, *(cell(chance_left(c.values())) for c in columns)])
     if chances and numeric:
         rows.append(["mean", *(_mean(column, style, usual) for column in value.values())])
     across, down, *_ = *result.axes, "", ""

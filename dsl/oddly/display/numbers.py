@@ -64,6 +64,9 @@ class Style:
         if self.tail:
             self.note(f"These chances are for exactly each outcome. “{self.tail.capitalize()}” needs dice of numbers")
 
+    def note_endless(self, shown: str) -> None:
+        self.note(f"There are endlessly many outcomes, and these are {shown}", "" if self.full else "more")
+
     def note_long(self) -> None:
         if LONG not in (self.said or ()):
             self.note(LONG, "them whole")

@@ -11,17 +11,19 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.base import write_fraction
 from oddly.display.charts import Chart, chart_in
+from oddly.display.endless import cells_of, furthest, listed, stops
 from oddly.display.numbers import Style, approximately, may_be_chance, middle, significant
 from oddly.display.tails import chance_left, tails
 from oddly.display.trees import nodes_of, words_for
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import has_columns, has_key, has_tails, is_formula, is_number, keys_of, likely, workings_in
+from oddly.results.kinds import ENDLESS_ROWS, has_columns, has_tails, is_formula, is_number, keys_of, workings_in
 from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 from oddly.values.notation import printable
 
@@ -49,7 +51,7 @@ class Grid(NamedTuple):
         return Grid([heading, *self.headings], [[cell, *row] for row in self.rows], self.has_main)
 
 
-def as_csv(results: list[Result], form: str | None = None, tail: str | None = None) -> str:
+def as_csv(results: list[Result], form: str | None = None, tail: str | None = None, *, full: bool = False) -> str:
     """Each result gets a table, with an empty line between. AnyDice's outputs share one, with a column of labels."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
@@ -59,7 +61,7 @@ def as_csv(results: list[Result], form: str | None = None, tail: str | None = No
         tables = [
             _written(grid, form, result.assumptions, result.round)
             for result in results
-            for grid in _grids(result, tail)
+            for grid in _grids(result, tail, full=full)
         ]
     for place, rows in enumerate(tables):
         writer.writerows([[]] * bool(place) + rows)
@@ -74,10 +76,11 @@ def _outputs(results: list[Result], tail: str | None) -> Grid:
     return Grid(["output", tail or "outcome", "probability"], rows, has_main=True)
 
 
-def _grids(result: Result, tail: str | None) -> list[Grid]:
+def _grids(result: Result, tail: str | None, *, full: bool) -> list[Grid]:
     """A result has one table, except that in a list or sweep the trees share one and the explanations another."""
     if not (several := workings_in(result.value)):
-        return [_grid(result, tail)]
+        subject = result.value.subject if isinstance(result.value, PlotData) else result
+        return [furthest(subject.value, partial(_grid, result, tail), full=full)]
     merged: dict[type, Grid] = {}
     for key, working in several.items():
         grid = _grid(Result("", working)).with_first("key", key)
@@ -85,17 +88,17 @@ def _grids(result: Result, tail: str | None) -> list[Grid]:
     return list(merged.values())
 
 
-def _grid(result: Result, tail: str | None = None) -> Grid:
+def _grid(result: Result, tail: str | None = None, count: int = ENDLESS_ROWS) -> Grid:
     value, share = result.value, bool(result.of_chances)
     if isinstance(value, PlotData):
         chart, subject = chart_in(value), value.subject
         if (tail := tail or chart.tail) and has_tails(subject.value):
-            return _tails(subject.value, tail)
+            return _tails(subject.value, tail, count)
         parts = subject.value.values() if isinstance(subject.value, MapData) else [subject.value]
         has_samples = subject.kind != "strategy" and tuple in map(type, parts)
-        return _points(chart) if chart.tail or has_samples else _grid(subject)
+        return _points(chart) if chart.tail or has_samples else _grid(subject, count=count)
     if tail and has_tails(value):
-        return _tails(value, tail)
+        return _tails(value, tail, count)
     if result.kind == "strategy":
         return _strategy(value)
     if isinstance(value, TreeData):
@@ -107,23 +110,24 @@ def _grid(result: Result, tail: str | None = None) -> Grid:
     if not isinstance(value, Mapping):
         return Grid(["source", "value"], [[result.source, Amount(value, share)]], has_main=True)
     if has_columns(value):
-        return _side_by_side(value, share)
-    pairs, is_roll = list(likely(value).items()), isinstance(value, DistributionData)
+        return _side_by_side(value, share, count)
+    pairs, is_roll = list(listed(value, count).items()), isinstance(value, DistributionData)
     if is_endless(value):
         pairs.append((_other(dict(pairs)), chance_left(chance for _, chance in pairs)))
     rows = [[key, Amount(x, share or is_roll)] for key, x in pairs]
     return Grid(["outcome", "probability"] if is_roll else ["key", "value"], rows, has_main=True)
 
 
-def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool) -> Grid:
-    keys = keys_of(columns.values())
+def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool, count: int) -> Grid:
+    heads = [listed(column, count) for column in columns.values()]
+    keys = keys_of(heads)
+    cells = [cells_of(column, head, keys) for column, head in zip(columns.values(), heads)]
     rows = [
-        [key, *(Amount(column[key] if has_key(column, key) else "", share) for column in columns.values())]
+        [key, *(Amount(column.get(key, ""), share) for column in cells)]
         for key in (sorted(keys) if all(map(is_number, keys)) else keys)
     ]
-    if any(map(is_endless, columns.values())):
-        left = (chance_left(column.get(key, 0) for key in keys) for column in columns.values())
-        rows.append([_other(keys), *(Amount(chance, share) for chance in left)])
+    if stops(columns):
+        rows.append([_other(keys), *(Amount(chance_left(column.values()), share) for column in cells)])
     return Grid(["key", *columns], rows)
 
 
@@ -132,12 +136,14 @@ def _other(keys: Collection[Any]) -> str:
     return next(name for n in itertools.count() if (name := "(" * n + "other" + ")" * n) not in keys)
 
 
-def _tails(value: Mapping[Any, Any], tail: str) -> Grid:
+def _tails(value: Mapping[Any, Any], tail: str, count: int) -> Grid:
     is_one = isinstance(value, DistributionData)
     columns = {"probability": value} if is_one else value
-    outcomes = sorted(keys_of(columns.values()))
-    amounts = [[Amount(x, True) for x in tails(column, outcomes, tail)] for column in columns.values()]
-    return Grid([tail, *columns], list(map(list, zip(outcomes, *amounts))), has_main=is_one)
+    heads = [listed(column, count) for column in columns.values()]
+    outcomes = sorted(keys_of(heads))
+    amounts = [[Amount(x, True) for x in tails(c, outcomes, tail, head)] for c, head in zip(columns.values(), heads)]
+    rows = [*map(list, zip(outcomes, *amounts)), *[["and so on", *[""] * len(columns)]] * stops(value)]
+    return Grid([tail, *columns], rows, has_main=is_one)
 
 
 def _points(chart: Chart) -> Grid:

@@ -1,9 +1,10 @@
 """The tail of an outcome is the chance of getting at least that, or at most that."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, chain
 from typing import Any
 
 from oddly.results.bounds import Bounds, as_bounds, as_enclosure, ends
@@ -13,16 +14,41 @@ from oddly.values.bounds import between
 AT_LEAST, AT_MOST = TAILS = "at least", "at most"
 
 
-def tails(chances: Mapping[Any, Any], outcomes: Iterable[Any], tail: str) -> list[Any]:
-    """The list has the tail of each of the `outcomes`, by the `chances` of numbers, which need not include them all."""
+def tails(
+    chances: Mapping[Any, Any], outcomes: Iterable[Any], tail: str, head: Mapping[Any, Any] | None = None
+) -> list[Any]:
+    """The list has the tail of each of the `outcomes`, by the `chances` of numbers, which need not include them all.
+
+    If they are endless, it saves time to give those that are known, as their `head`.
+    """
     if isinstance(chances, DistributionData) and (not chances.finite or has_formulas(chances)):
-        return list(map(chances.at_least if tail == AT_LEAST else chances.at_most, outcomes))
+        ask, outcomes = cache(chances.at_least if tail == AT_LEAST else chances.at_most), list(outcomes)
+        if head and all(type(x) in (int, Fraction) for x in (*outcomes, *head.values())):
+            return list(map(dict(_stepped(sorted(outcomes, reverse=tail == AT_MOST), head, ask)).get, outcomes))
+        return list(map(ask, outcomes))
     if isinstance(chances, DistributionData):
         kept = weights_of(chances)
         return [as_bounds(kept.share(inside)) for inside, _ in _divided(kept.weights, outcomes, tail)]
     # Bounds may leave out outcomes that were never explored, so only what is surely outside limits a tail.
     surely = {outcome: ends(chance)[0] for outcome, chance in chances.items()}
     return [as_bounds(between(inside, 1 - outside)) for inside, outside in _divided(surely, outcomes, tail)]
+
+
+def _stepped(outcomes: list[Any], head: Mapping[Any, Any], ask: Callable[[Any], Any]) -> Iterator[tuple[Any, Any]]:
+    """Each outcome is paired with its tail, from the largest tail down.
+
+    If the tails at both ends differ by just the chances in the `head`, nothing else lies between, and the others follow
+    by subtraction. Otherwise each half is tried.
+    """
+    first, last = ask(outcomes[0]), ask(outcomes[-1])
+    passed = list(accumulate((head.get(x, 0) for x in outcomes[:-1]), initial=0))
+    if len(outcomes) <= 2:
+        yield from zip(outcomes, (first, last))
+    elif Bounds not in (type(first), type(last)) and first - last == passed[-1]:
+        yield from zip(outcomes, (first - chance for chance in passed))
+    else:
+        half = len(outcomes) // 2
+        yield from chain(_stepped(outcomes[: half + 1], head, ask), _stepped(outcomes[half:], head, ask))
 
 
 def chance_left(chances: Iterable[Any]) -> Any:
