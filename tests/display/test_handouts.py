@@ -134,3 +134,19 @@ def test_a_root_does_not_depend_on_the_readers_fonts(command):
     page = handout(command, "symbol N in 1..inf; sd(d(N))", "html")
     assert re.search("<msqrt>(<mrow>)?<mfrac>", page) and re.search(r"msqrt {[^}]*linear-gradient", page)
     assert re.search(r"math {[^}]*Cambria Math[^}]*, math }", page)
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        ("[p, p^2]", "[<p>, <p^{2}>]"),
+        ('[[p], {a: p^2, "b c": "$"}]', '[[<p>], {a: <p^{2}>, "b c": "$"}]'),
+        ("[P(flip(p)), P(flip())]", "[<p>, 1/2] = [<p>, 0.5]"),
+        ("{a: {x: [p, 1]}}", "| x | [<p>, 1] |"),
+        ("d{[p, 1], [p, 2]}", "| [<p>, 2] | 1/2 |"),
+        ("[p] * 2000", "[p, p, p"),
+    ],
+)
+def test_formulas_are_typeset_inside_lists_and_maps(command, value, shown):
+    markdown = handout(command, f"symbol p; {value}", "markdown")
+    assert shown in re.sub(r"\$`\\displaystyle (.*?)`\$", r"<\1>", markdown).replace("\\", "")

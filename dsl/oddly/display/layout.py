@@ -77,7 +77,7 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         parts = ((key, Result("", item, texts=result.texts)) for key, item in several.items())
         return [x for key, part in parts for x in (_caption(key, style), *_panels(part, style))]
     if result.kind == "sample" and style.form:  # these are outcomes, and no amounts
-        return [style.value(value)]
+        return [style.typeset(value)]
     if result.kind == OUTPUT and not value:
         return ["the empty die"]
     if result.kind == "strategy":
@@ -95,8 +95,8 @@ def _panels(result: Result, style: Style) -> list[Panel]:
         if are_amounts or len(style.value(value)) > style.width:
             return [_sweep(result, style)]
     if type(value) is tuple and result.of_chances and (decimals := style.decimals(value)):
-        exact = style.value(value)
-        return [f"{exact} {decimals}"] if display_width(exact + decimals) < style.width else [exact, decimals]
+        line = Line(exact := style.typeset(value), " ", decimals)
+        return [line] if display_width(line) <= style.width else [exact, decimals]
     return [style.number(value, share=bool(result.of_chances)), *(style.limits(value) if is_formula(value) else ())]
 
 
@@ -109,7 +109,7 @@ def _nested(by_pairs: Mapping[Any, Any]) -> MapData:
 
 
 def _caption(key: Any, style: Style) -> Line:
-    return Line(f"{style.label(key)}:", role="caption")
+    return Line(style.label(key), ":", role="caption")
 
 
 def _as_far_as_it_goes(

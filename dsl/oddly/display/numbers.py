@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -23,6 +23,7 @@ PROVEN = "~ marks a proven bound: it is right to within 1 in its last digit"
 LONG = "Long fractions are shown as decimals"
 SIMULATED = "± marks an estimate from a simulation, with its 95% interval"
 FINEST_RANGE = Fraction(1, 100)  # the middle of wider bounds, once rounded, can be more than 1% out
+LONGEST_TYPESET = 5000  # letters of a list or a map, beyond which its formulas stay text
 FORMS = ("fraction", "decimal", "percent")
 
 
@@ -97,14 +98,8 @@ class Style:
             case Estimate():
                 self.note(self.marks(SIMULATED))
                 return self.estimate(x)
-            case tuple():
-                return f"[{', '.join(map(self.value, x))}]"
-            case frozenset():
-                return f"{{{', '.join(map(self.value, x))}}}" if x else "set()"
-            case DistributionData() if not x.finite:
-                return self.value(x.head(5))[:-1] + ", ...}"
-            case Mapping():
-                return "{" + ", ".join(f"{self.key(key, x)}: {self.value(item)}" for key, item in x.items()) + "}"
+            case tuple() | frozenset() | Mapping():
+                return "".join(map(str, self.collection(x, self.value)))
         if not is_formula(x):
             return repr(x)
         from oddly.symbolic.translation import written
@@ -112,6 +107,17 @@ class Style:
         if "~" in (text := written(x)):
             self.note(PROVEN)
         return text
+
+    def collection(self, x: Any, write: Callable[[Any], Text]) -> list[Text]:
+        """The parts of a list, a set or a map are its marks, and what `write` gives for each item and key."""
+        if not isinstance(x, Mapping):
+            opening, closing = "[]" if isinstance(x, tuple) else "{}" if x else ("set(", ")")
+            return [opening, *[part for item in x for part in (", ", write(item))][1:], closing]
+        shown, closing = (x.head(5), ", ...}") if isinstance(x, DistributionData) and not x.finite else (x, "}")
+        are_texts = all(type(key) is str for key in shown)
+        keys = (key if are_texts and _is_name(key) else write(key) for key in shown)
+        parts = [part for key, item in zip(keys, shown.values()) for part in (", ", key, ": ", write(item))]
+        return ["{", *parts[1:], closing]
 
     def estimate(self, x: Estimate) -> str:
         """The margin has two figures, and is rounded up so far that the interval loses nothing to rounding."""
@@ -125,8 +131,10 @@ class Style:
         return self.marks(" ± ".join(write_decimal(part, max(-last, 0)) + unit for part in (near, margin)))
 
     def typeset(self, x: Any) -> Text:
-        """The text is that of `value`, and is marked as mathematics if it is a fraction or a formula."""
+        """The text is that of `value`. Mathematics is marked: a fraction, a formula, or those in a list of formulas."""
         text = self.value(x)
+        if isinstance(x, tuple | frozenset | Mapping) and len(text) <= LONGEST_TYPESET:
+            return _with_formulas(self.collection(x, self.typeset))
         if type(x) is Fraction and "/" in text:
             return fraction(text)
         if not is_formula(x):
@@ -145,11 +153,6 @@ class Style:
         names = [self.label(x) for x in outcomes]
         others = {*taken, *(str(name) for x, name in zip(outcomes, names) if type(x) is not str)}
         return [self.value(x) if type(x) is str and x in others else name for x, name in zip(outcomes, names)]
-
-    def key(self, key: Any, among: Mapping[Any, Any]) -> str:
-        all_text = all(type(other) is str for other in among)
-        bare = all_text and key.isidentifier() and key[:2].lower().strip("d0123456789") != ""
-        return key if bare else self.value(key)
 
     def places(self, x: Bounds) -> int:
         proven = max(exponent(1 / (x.high - x.low)), 0) if x.high > x.low else 12
@@ -193,22 +196,22 @@ class Style:
                 text = ("<" if side > 0 else ">") + write_decimal(near + side * unit, places)
         return text + "%"
 
-    def decimals(self, chances: tuple[Any, ...]) -> str | None:
+    def decimals(self, chances: tuple[Any, ...]) -> Text | None:
         """A list is written again in decimals, after `=` or `≈`, unless it would be shown with no fraction in it."""
         numbers: list[Any] = []
 
-        def written(x: Any) -> str:
+        def written(x: Any) -> Text:
             if type(x) is tuple:
-                return f"[{', '.join(map(written, x))}]"
+                return _with_formulas(self.collection(x, written))
             if type(x) is not Fraction:
-                return self.value(x)
+                return self.typeset(x)
             numbers.append(x)
             return significant(x, 6)
 
         text = written(chances)
         if self.form or all(map(self.is_long, numbers)):
             return None
-        return f"{'=' if all(marked(x, 6)[0] == '=' for x in numbers) else self.marks('≈ ').strip()} {text}"
+        return Line("= " if all(marked(x, 6)[0] == "=" for x in numbers) else self.marks("≈ "), text)
 
     def amount(self, x: Any, *, share: bool) -> Text:
         """An amount that stands by itself is written in the chosen form, and is marked if it was rounded."""
@@ -252,6 +255,18 @@ class Style:
             return Line(self.chance(x, out_of), f" > {shown[1:]}")
         exact = isinstance(x, int | Fraction) and "e" not in shown and Fraction(shown[:-1]) == 100 * x
         return Line(self.chance(x, out_of), self.marks(f" {'=' if exact else '≈'} {shown}"))
+
+
+def _is_name(key: str) -> bool:
+    """A key needs no quotes if it is a name, and cannot be taken for dice."""
+    return key.isidentifier() and key[:2].lower().strip("d0123456789") != ""
+
+
+def _with_formulas(parts: Sequence[Text]) -> Text:
+    """The parts are joined. They keep their markup only if a formula is among them, and they are short enough."""
+    line = Line(*parts)
+    has_formula = any(isinstance(piece, Math) and piece.is_formula for piece in line.pieces)
+    return line if has_formula and len(line.text) <= LONGEST_TYPESET else line.text
 
 
 def key_text(key: Any) -> str:
