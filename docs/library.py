@@ -1,26 +1,26 @@
-"""This writes the library reference from the `##` comments: python docs/library.py > docs/library.md"""
+"""This writes the library reference from the texts of the help: python docs/library.py > docs/library.md"""
 
-import itertools
 import re
 
 import oddly
 from oddly.lower.library import library_index
+from oddly.shell.conversation import notation
 
 
-def as_markdown(doc):
-    return re.sub(r"(?ms)^(> .*?)(?=\n\n|\Z)", r"```oddly\n\1\n```", doc)
+def write(heading, entries, language="oddly"):
+    print(f"\n## {heading}")
+    for entry in entries:
+        doc = re.sub(r"(?ms)^(> .*?)(?=\n\n|\Z)", rf"```{language}\n\1\n```", entry.doc)
+        print(f"\n### `{entry.signature.replace('   ', '`, `')}`\n\n{doc}")
 
 
 if __name__ == "__main__":
-    names = oddly.Session().names()
-    print("# The library\n\nThe functions under `stdlib/` are written in Oddly and need no `use`.")
-    print("`docs/library.py` makes this page from their comments.")
-    for file, group in itertools.groupby(library_index(), lambda name: library_index()[name].name):
-        print(f"\n## {file}")
-        for name in group:
-            print(f"\n### `{names[name].signature}`\n\n{as_markdown(names[name].doc)}")
-    print("\n## Built in\n\n| Function | Gives |\n|---|---|")
-    built_in = {entry.signature: entry.doc.split("\n\n") for entry in names.values() if not entry.source}
-    for signature, (summary, *_) in built_in.items():
-        print(f"| `{signature}` | {summary} |")
-    print("\n" + as_markdown("\n".join(example for _, *examples in built_in.values() for example in examples)))
+    groups = {}
+    for name, entry in oddly.Session().names().items():
+        groups.setdefault(library_index()[name].name if entry.source else "Built in", []).append(entry)
+    print("# The library\n\nThe built-in functions come first. Those under `stdlib/` are written in Oddly, and need no")
+    print("`use`. `docs/library.py` makes this page from the texts that `:help` and the page's reference show.")
+    for group, entries in groups.items():
+        write(group, entries)
+    write("Built into AnyDice's language", oddly.Session(language="anydice").names().values(), "anydice")
+    write("Notation", notation())

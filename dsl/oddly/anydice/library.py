@@ -2,6 +2,8 @@
 dice.
 """
 
+import os
+import re
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
@@ -36,15 +38,22 @@ class Builtin(NamedTuple):
     doc: str
 
 
-POOLS = {"D:d": "dice", "A:d and B:d": "dice of two pools", "A:d and B:d and C:d": "dice of three pools"}
+def _docs() -> dict[str, str]:
+    """The help for each function is under its name in `library.md`, where `oddly test` can update its example."""
+    with open(os.path.join(os.path.dirname(__file__), "library.md"), encoding="utf-8") as file:
+        return dict(re.findall(r"(?s)\n## (.*?)\n\n(.*?)\n(?=\n## |\Z)", re.sub("```.*\n", "", file.read())))
+
+
+DOCS = _docs()
+POOLS = ("D:d", "A:d and B:d", "A:d and B:d and C:d")
 BUILTINS: dict[Signature, Builtin] = {}
 
 
-def _builtin(name: str, run: Callable[..., Value], doc: str) -> None:
+def _builtin(name: str, run: Callable[..., Value]) -> None:
     words = name.split()
     parameters = tuple(Parameter(*f"{word}:?".split(":")[:2]) for word in words if not word.islower())
     signature = " ".join(word if word.islower() else "?" for word in words)
-    BUILTINS[signature] = Builtin(parameters, tuple(CONVERSIONS[kind] for _, kind in parameters), run, doc)
+    BUILTINS[signature] = Builtin(parameters, tuple(CONVERSIONS[kind] for _, kind in parameters), run, DOCS[name])
 
 
 def _explode(context: CallContext, dice: Dice) -> Dice:
@@ -94,19 +103,15 @@ def _occurrences(item: int, values: tuple[int, ...]) -> int:
     return values.count(item)
 
 
-_builtin("absolute N", lambda _, value: each(abs, value), "The number without its sign.")
-_builtin("S:s contains N:n", lambda _, items, n: min(count(items, EQUAL, n), 1), "1 if `N` is in `S`, or else 0.")
-_builtin("count VALUES:s in S:s", _count, "How often the values occur in `S`. One that is listed twice counts twice.")
-_builtin("explode D:d", _explode, "Roll again and add while the highest total shows, as often as the explode depth.")
-_builtin("maximum of D:d", lambda _, dice: max(dice.total.weights, default=0), "The highest total that can be rolled.")
-_builtin("reverse S:s", lambda _, items: backwards(items), "The sequence, last first.")
-_builtin(
-    "sort S:s",
-    lambda context, items: ranked(items, context.settings.highest_first),
-    "The sequence in the position order.",
-)
-_builtin("middle N:n of D:d", partial(_keep, lambda spare: spare // 2), "The sum of the `N` dice in the middle.")
+_builtin("absolute N", lambda _, value: each(abs, value))
+_builtin("S:s contains N:n", lambda _, items, n: min(count(items, EQUAL, n), 1))
+_builtin("count VALUES:s in S:s", _count)
+_builtin("explode D:d", _explode)
+_builtin("maximum of D:d", lambda _, dice: max(dice.total.weights, default=0))
+_builtin("reverse S:s", lambda _, items: backwards(items))
+_builtin("sort S:s", lambda context, items: ranked(items, context.settings.highest_first))
+_builtin("middle N:n of D:d", partial(_keep, lambda spare: spare // 2))
 for _end, _skipped in (("highest", lambda spare: 0), ("lowest", lambda spare: spare)):
-    _builtin(f"{_end} of A and B", lambda _, a, b, name=_end: combine(name, a, b), f"The {_end} of two numbers.")
-    for _pools, _which in POOLS.items():
-        _builtin(f"{_end} N:n of {_pools}", partial(_keep, _skipped), f"The sum of the `N` {_end} {_which}.")
+    _builtin(f"{_end} of A and B", lambda _, a, b, name=_end: combine(name, a, b))
+    for _pools in POOLS:
+        _builtin(f"{_end} N:n of {_pools}", partial(_keep, _skipped))

@@ -18,71 +18,203 @@ from oddly.values.operations import BUILTINS
 from oddly.values.value import Value, abstract_values_in, kind
 
 MODEL = "#model"
-# Built-in names that do more than take values and give one: the signature of each, and what it gives.
+# Built-in names that do more than take values and give one: the signature of each, and its help with an example.
 FORMS = {
-    "P": ("event", "The probability of an event."),
-    "E": ("x", "The mean. That of maps of numbers is taken key by key.\n\n> E({a: d6, b: d4}).b\n5/2 = 2.5"),
-    "mean": ("x", "The same as `E`, over all the rolls behind `x`. The mean of a list is `sum(xs) / len(xs)`."),
-    "variance": ("x", "The variance."),
-    "sd": ("x", "The standard deviation, which may be a square root."),
+    "P": (
+        "event",
+        "The probability, chance, odds or likelihood of an event. `P(a given b)` is a conditional probability."
+        "\n\n> P(2d6 >= 10)\n1/6 ≈ 16.67%",
+    ),
+    "E": (
+        "x",
+        "The expected value: the mean, average or expectation. That of maps of numbers is taken key by key."
+        "\n\n> E(2d6 + 3)\n10",
+    ),
+    "mean": (
+        "x",
+        "The average or expected value, the same as `E`, over all the rolls behind `x`. The mean of a list is "
+        "`sum(xs) / len(xs)`."
+        "\n\n> mean(max(d20, d20))\n553/40 = 13.825",
+    ),
+    "variance": (
+        "x",
+        "The variance, a measure of spread: the mean squared distance from the mean."
+        "\n\n> variance(2d6)\n35/6 ≈ 5.83333",
+    ),
+    "sd": (
+        "x",
+        "The standard deviation, a measure of spread, which may be a square root.\n\n> sd(3d6)\nsqrt(35)/2 ≈ 2.95804",
+    ),
     "covariance": (
         "x, y",
         "The covariance. Name a roll for the two to share it.\n\n> x = d6; covariance(x, x + d6)\n35/12 ≈ 2.91667",
     ),
     "correlation": (
         "x, y",
-        "The covariance over both standard deviations.\n\n> x = d6; correlation(x, x + d6)\nsqrt(2)/2 ≈ 0.707107",
+        "The correlation coefficient: the covariance over both standard deviations."
+        "\n\n> x = d6; correlation(x, x + d6)\nsqrt(2)/2 ≈ 0.707107",
     ),
     "median": (
         "x",
-        "The least outcome that is reached or undercut half of the time. Of a list of data, the middle item, or "
-        "halfway between the two middle ones.\n\n> median([3, 1, 9, 2])\n5/2 = 2.5",
+        "The median, or 50th percentile: the least outcome that is reached or undercut half of the time. Of a list of "
+        "data, the middle item, or halfway between the two middle ones."
+        "\n\n> median(4d6kh3)\n12",
     ),
-    "quantile": ("x, q", "The least outcome that is reached or undercut with chance `q`."),
-    "mode": ("x", "Every outcome that ties for likeliest, or every item of a list of data that ties for commonest."),
-    "dist": ("x", "A map from each outcome to its probability."),
-    "compare": ("x, ...", "A map from the label or text of each argument to its `dist`."),
-    "sample": ("n, x, seed = none", "A list of `n` simulated outcomes, the same for the same seed."),
+    "quantile": (
+        "x, q",
+        "A percentile or quartile: the least outcome that is reached or undercut with chance `q`."
+        "\n\n> quantile(8d6, 90%)\n34",
+    ),
+    "mode": (
+        "x",
+        "The most likely or most common result: every outcome that ties for likeliest, or every item of a list of "
+        "data that ties for commonest."
+        "\n\n> mode(3d6)\n[10, 11]",
+    ),
+    "dist": (
+        "x",
+        "The probability distribution, as a map from each outcome to its chance.\n\n> dist(2d6)[7]\n1/6 ≈ 0.166667",
+    ),
+    "compare": (
+        "x, ...",
+        "Several distributions side by side, as a map from the label or text of each argument to its `dist`."
+        "\n\n> compare(d4, max(d4, d4))"
+        "\noutcome   d4  max(d4, d4)"
+        "\n      1  25%        6.25%"
+        "\n      2  25%       18.75%"
+        "\n      3  25%       31.25%"
+        "\n      4  25%       43.75%"
+        "\n   mean  2.5        3.125"
+        "\n(These are rounded: :full shows the fractions.)",
+    ),
+    "sample": (
+        "n, x, seed = none",
+        "Simulates `n` random rolls of `x`, and lists the outcomes. They are the same for the same seed."
+        "\n\n> sample(6, 4d6kh3, seed = 1)\n[10, 14, 11, 10, 10, 9]",
+    ),
     "estimate": (
         "question, runs = none, seed = none",
-        "A simulated `P(...)` or `E(...)` with its 95% interval, for what is too large to solve. It can be shown, but "
-        "not computed with. Without `runs`, it takes a few seconds at most.",
+        "Simulates a `P(...)` or `E(...)` that is too large to solve: a Monte Carlo simulation, with its 95% "
+        "confidence interval. It can be shown, but not computed with. Without `runs`, it takes a few seconds at most."
+        "\n\n> estimate(P(3d6 >= 13), runs = 1000, seed = 1)"
+        "\n25.0% ± 2.8% (an estimate from 1,000 simulated runs, with its 95% interval)",
     ),
     "read_csv": (
         "name, decimal = none, text = none",
-        'The rows of a CSV file as a list of maps, with exact numbers. `decimal` is "." or ",", and `text` lists '
-        "columns that are to stay text.",
+        'Imports a spreadsheet: the rows of a CSV file as a list of maps, with exact numbers. `decimal` is "." or '
+        '",", and `text` lists columns that are to stay text. If a file has the lines `name,copies`, `Spark,8` and '
+        '`Axe,4`, then `read_csv("cards.csv")` gives the list that is written out here.'
+        '\n\n> cards = [{name: "Spark", copies: 8}, {name: "Axe", copies: 4}]'
+        '\n> P("Axe" in draw(2, {card.name: card.copies for card in cards}))'
+        "\n19/33 ≈ 57.58%",
     ),
     "plot": (
         "x, at_least = false",
-        "A picture of a distribution, comparison, sweep, sample, formula or strategy. Several share one scale, as in "
-        "`plot(sample(20, d6), d6)`.",
+        "A graph, chart or histogram of a distribution, comparison, sweep, sample, formula or strategy. Several share "
+        "one scale, as in `plot(sample(20, d6), d6)`."
+        '\n\n> plot("hit" if d20 >= 9 else "miss")'
+        '\n"hit" if d20 >= 9 else "miss"'
+        "\n hit  60%  ██████████████████████████████"
+        "\nmiss  40%  ████████████████████",
     ),
     "tree": (
         "x, depth = none",
-        "The probability tree of `x`, cut off after `depth` rolls. Faces that lead to the same future are one branch.",
+        "The probability tree diagram of `x`, cut off after `depth` rolls. Faces that lead to the same future are one "
+        "branch."
+        "\n\n> tree(d6 == 6 or d6 == 6)"
+        "\nbranch             chance  outcome  probability"
+        "\n├─ d6 is not 6     5/6"
+        "\n│  ├─ d6 is not 6  5/6     false    5/6 × 5/6 = 25/36"
+        "\n│  └─ d6 is 6      1/6     true     5/6 × 1/6 = 5/36"
+        "\n└─ d6 is 6         1/6     true     1/6"
+        "\ntotal for false: 25/36"
+        "\ntotal for true: 5/36 + 1/6 = 11/36",
     ),
-    "explain": ("question", "The working behind a `P(...)`, `E(...)` or `variance(...)`, checked line by line."),
-    "pool": ("dice, ...", "The separate kept dice as a list, highest first."),
-    "repeat": ("n, x", "A list of `n` fresh rolls of `x`."),
-    "draw": ("n, deck", "`n` cards without replacement, highest first."),
-    "tally": ("dice, ...", "`[face, count in each pool...]` for each face that shows, highest first."),
+    "explain": (
+        "question",
+        "Shows the working behind a `P(...)`, `E(...)` or `variance(...)` step by step, with each line checked."
+        "\n\n> explain(P(2d6 == 7))"
+        "\n1. Counting: of the 36 equally likely cases, 6 fit: (1, 6), (2, 5), (3, 4),"
+        "\n   (4, 3), (5, 2) and (6, 1)."
+        "\n     P(2d6 == 7) = 6/36 = 1/6",
+    ),
+    "pool": (
+        "dice, ...",
+        "A dice pool: the separate kept dice as a list, highest first.\n\n> P(pool(3d6)[1] >= 5)\n7/27 ≈ 25.93%",
+    ),
+    "repeat": (
+        "n, x",
+        "A list of `n` fresh, independent rolls of `x`, in order, as in drawing with replacement."
+        '\n\n> P(repeat(3, coin) == ["H", "T", "H"])\n1/8 = 12.5%',
+    ),
+    "draw": (
+        "n, deck",
+        "Draws a hand of `n` cards from a deck, or balls from a bag or urn, without replacement (hypergeometric). "
+        "They come highest first."
+        '\n\n> P(count(draw(7, {land: 24, spell: 36}), "land") >= 3)\n19113/32509 ≈ 58.79%',
+    ),
+    "tally": (
+        "dice, ...",
+        "`[face, count in each pool...]` for each face that shows, highest first."
+        "\n\n> P(any(n >= 3 for face, n in tally(5d6)))\n23/108 ≈ 21.30%",
+    ),
     "long_run": (
         "step, start",
-        "The state at a random time in an endless run, where the function `step` gives each state's next."
+        "The steady state, or stationary distribution, of a Markov chain: the state at a random time in an endless "
+        "run, where the function `step` gives each state's next."
         "\n\n> def walk(at) = max(1, min(3, at + d{-1, 1, 1}))\n> P(long_run(walk, 1) == 3)\n4/7 ≈ 57.14%",
     ),
-    "solve": ("condition, symbol", "The simplest condition on `symbol` under which `condition` holds."),
-    "subs": ("formula, ...", "The formula with values filled in, as in `subs(f, N = 20)`."),
+    "solve": (
+        "condition, symbol",
+        "Solves an equation or inequality: the simplest condition on `symbol` under which `condition` holds."
+        "\n\n> symbol N in 1..inf\n> solve(P(d(N) >= 13) > 1/2, N)\nN >= 25",
+    ),
+    "subs": (
+        "formula, ...",
+        "Substitutes values for the symbols of a formula."
+        "\n\n> symbol N in 1..inf\n> subs(P(d(N) >= 13), N = 20)\n2/5 = 0.4",
+    ),
     "choose": (
         "options, seeing = ...",
-        "A decision. The player sees all that is face up, or else only the values in the list `seeing`, and remembers.",
+        "A player's decision, or choice among `options`. The player sees all that is face up, or else only the values "
+        "in the list `seeing`, and remembers."
+        "\n\n> def guess(face) = choose(1..6, seeing = [face % 2]) == face\n> best(guess(d6))\n1/3 ≈ 33.33%",
     ),
-    "oppose": ("options, seeing = ...", "An opponent's decision, made with the opposite aim."),
-    "best": ("x", "The largest mean of `x` that any way of choosing reaches."),
-    "least": ("x", "The smallest mean of `x` that any way of choosing reaches."),
-    "strategy": ("x", "The table behind `best(x)`: `{line, state, options}` for each decision that it can reach."),
-    "played": ("x", "`x` under best play, with ties going to the first option and mixtures followed."),
+    "oppose": (
+        "options, seeing = ...",
+        "An opponent's decision in a two-player game, made with the opposite aim (minimax)."
+        '\n\n> best(choose(["left", "right"]) != oppose(["left", "right"]))\n1/2 = 50%',
+    ),
+    "best": (
+        "x",
+        "The value of optimal play: the largest mean of `x`, or chance to win, that any way of choosing reaches."
+        '\n\n> def twice(first) = first if choose(["keep", "again"]) == "keep" else d6'
+        "\n> best(twice(d6))"
+        "\n17/4 = 4.25",
+    ),
+    "least": (
+        "x",
+        "The value of play that minimises `x`: the smallest mean that any way of choosing reaches."
+        '\n\n> def twice(first) = first if choose(["keep", "again"]) == "keep" else d6'
+        "\n> least(twice(d6))"
+        "\n11/4 = 2.75",
+    ),
+    "strategy": (
+        "x",
+        "The optimal strategy, or table of best moves behind `best(x)`: `{line, state, options}` for each decision "
+        "that it can reach."
+        '\n\n> def twice(first) = first if choose(["keep", "again"]) == "keep" else d6'
+        "\n> strategy(twice(d6))"
+        "\nThe decision on line 1:"
+        "\n  first 1 to 3: again; 4 and up: keep",
+    ),
+    "played": (
+        "x",
+        "The outcome of `x` under best play, with ties going to the first option and mixtures followed."
+        '\n\n> def twice(first) = first if choose(["keep", "again"]) == "keep" else d6'
+        "\n> P(played(twice(d6)) == 6)"
+        "\n1/4 = 25%",
+    ),
 }
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from oddly.api.session import Session
 from oddly.base import Budget, OddlyError, Source, did_you_mean
 from oddly.base.advice import ADD_ELSE, advises
+from oddly.base.folders import data_folder
 from oddly.base.platform import enforce
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import FORMS, Style
@@ -165,10 +166,18 @@ class Conversation:
             raise OddlyError(f"Nothing is called `{name}`." if name else "A name is needed.", did_you_mean(name, names))
         return [names[name]]
 
+    def notation_of(self, text: str) -> list[Entry]:
+        """Notation goes by any of its words, or by a whole form such as `d6!`, unless that is a name."""
+        if self.session.language == ANYDICE or text in self.session.names():
+            return []
+        is_word = text.isalpha() and len(text) > 1
+        return [entry for entry in notation() if text in entry.signature.split(None if is_word else "   ")]
+
     def help(self, name: str) -> str:
         if not name:
             return self.tour
-        docs = (f"{entry.signature}\n{entry.doc or KINDS[entry.kind]}" for entry in self.entries(name))
+        entries = self.notation_of(name) or self.entries(name)
+        docs = (f"{entry.signature}\n{entry.doc or KINDS[entry.kind]}" for entry in entries)
         return _lines("\n".join(doc.replace("\n", "\n  ") for doc in docs))
 
     def source(self, name: str) -> str:
@@ -239,6 +248,14 @@ class Conversation:
         self.session.reset()
         self.inputs, self.digits_kept, self.last = [], None, []
         return "Everything you defined is forgotten."
+
+
+def notation() -> list[Entry]:
+    """These are the entries of the reference that are not names. Three spaces part the forms in a signature."""
+    with open(os.path.join(data_folder("web"), "notation.md"), encoding="utf-8") as file:
+        _, *sections = re.sub("```.*\n", "", file.read()).split("\n## ")
+    parted = (section.split("\n", 1) for section in sections)
+    return [Entry("notation", head.replace("`, `", "   ").strip("`"), doc.strip()) for head, doc in parted]
 
 
 def lacks_else(block: Sequence[Any]) -> bool:

@@ -66,7 +66,7 @@ class Operation:
     for the kinds that are taken: a slice of text is text.
 
     A built-in has a `doc`, and a `signature` as a person would write it, in which `=` marks what may be left out.
-    An example may follow the `doc` after an empty line, as in the library.
+    The `doc` ends with an example after an empty line, as in the library.
     """
 
     name: str
@@ -129,78 +129,106 @@ def _spread(name: str, operands: tuple[Value, ...]) -> Value:
 # fmt: off
 ROWS = [
     Operation("min", lists.minimum, "number number ...", "item", LATTICE | ORDERLESS | RANKS, largest=False,
-              signature="x, ..., key = none", doc="The smallest argument, or the smallest item of one list. "
-              '`default=` is for an empty one.\n\n> min(["bb", "a"], key=len)\n"a"'),
+              signature="x, ..., key = none",
+              doc="The minimum: the smallest argument, or lowest item of one list. `default=` is for an empty one."
+                  "\n\n> E(min(d6, d8))\n133/48 ≈ 2.77083"),
     Operation("max", lists.maximum, "number number ...", "item", LATTICE | ORDERLESS | RANKS, largest=True,
-              signature="x, ..., key = none", doc="The largest argument, or the largest item of one list. "
-              "`default=` is for an empty one.\n\n> max(-3, 1, 2, key=abs)\n-3"),
-    Operation("sum", lists.total, "list", "any", summand=(),
-              signature="xs, start = 0", doc="The items added up."),
+              signature="x, ..., key = none",
+              doc="The maximum: the largest argument, or highest item of one list. `default=` is for an empty one."
+                  "\n\n> E(max(d6 - 2, 1))\n2"),
+    Operation("sum", lists.total, "list", "any", summand=(), signature="xs, start = 0",
+              doc="The total of the items, added up.\n\n> E(sum(die for die in pool(3d6) if die >= 4))\n15/2 = 7.5"),
     Operation("product", lists.product, "list", "number",
               signature="xs", doc="The items multiplied together. With several lists or with `repeat=`, every way to "
               "take an item from each.\n\n> P(product(pool(3d6)) % 2 == 0)\n7/8 = 87.5%"),
     Operation("count", lists.count, "list item", "whole", SAFE | MATCHES, summand=("counted",),
-              signature="xs, value = true", doc="How many items are true, or equal to `value`."),
-    Operation("any", lists.any_of, "list", "truth", signature="xs", doc="Whether some item is true."),
-    Operation("all", lists.all_of, "list", "truth", signature="xs", doc="Whether every item is true."),
-    Operation("len", lists.length, "collection", "whole", SAFE | MOVES,
-              "xs", "The number of items, letters or keys."),
-    Operation("abs", lists.absolute, "number", "number", SAFE, "x", "The number without its sign."),
-    Operation("floor", arithmetic.floor, "number", "number", SAFE, "x", "The number rounded down."),
-    Operation("ceil", arithmetic.ceil, "number", "number", SAFE, "x", "The number rounded up."),
-    Operation("round", arithmetic.round_, "number whole", "number", SAFE,
-              signature="x, places = 0", doc="The number rounded, with halves going away from zero."),
+              signature="xs, value = true",
+              doc="How many items are true, or equal to `value`, as in counting sixes or hits."
+                  "\n\n> P(count(pool(5d6), 6) >= 2)\n763/3888 ≈ 19.62%"),
+    Operation("any", lists.any_of, "list", "truth", signature="xs",
+              doc="Whether at least one item is true.\n\n> P(any(die == 6 for die in pool(4d6)))\n671/1296 ≈ 51.77%"),
+    Operation("all", lists.all_of, "list", "truth", signature="xs",
+              doc="Whether every item is true.\n\n> P(all(die >= 3 for die in pool(3d6)))\n8/27 ≈ 29.63%"),
+    Operation("len", lists.length, "collection", "whole", SAFE | MOVES, signature="xs",
+              doc="The length: the number of items, letters or keys.\n\n> len(standard_deck)\n52"),
+    Operation("abs", lists.absolute, "number", "number", SAFE, signature="x",
+              doc="The absolute value: the number without its sign.\n\n> E(abs(d6 - d6))\n35/18 ≈ 1.94444"),
+    Operation("floor", arithmetic.floor, "number", "number", SAFE, signature="x",
+              doc="The number rounded down.\n\n> E(floor(2d6 / 2))\n13/4 = 3.25"),
+    Operation("ceil", arithmetic.ceil, "number", "number", SAFE, signature="x",
+              doc="The number rounded up.\n\n> E(ceil(d6 / 2))\n2"),
+    Operation("round", arithmetic.round_, "number whole", "number", SAFE, signature="x, places = 0",
+              doc="The number rounded, with halves going away from zero.\n\n> round(E(4d6kh3), 2)\n306/25 = 12.24"),
     Operation("sqrt", roots.sqrt, "number", "number",
               signature="x", doc="The exact square root.\n\n> sqrt(8) * sqrt(3)\n2*sqrt(6) ≈ 4.89898"),
     Operation("sorted", lists.ascending, "list", "items", ORDERLESS | RANKS | PERMUTES,
-              signature="xs, reverse = false, key = none", doc="The items, smallest first, or by what the function "
-              "`key` gives for each.\n\n> sorted([-3, 1, 2], key=abs)\n[1, 2, -3]"),
-    Operation("reversed", lists.backwards, "list", "items", REARRANGES, "xs", "The items, last first."),
-    Operation("zip", lists.zipped, "list ...", "rows", SAFE | MOVES,
-              signature="xs, ...", doc="The first items together, then the second items, and so on."),
-    Operation("enumerate", lists.numbered, "list whole", "rows", SAFE | MOVES,
-              signature="xs, start = 0", doc="Each item as `[position, item]`."),
-    Operation("chain", lists.chained, "list ...", "items", SAFE | MOVES, "xs, ...", "The lists joined end to end."),
-    Operation("index", lists.index, "list item", "whole", MATCHES,
-              signature="xs, value", doc="The first position of `value`."),
-    Operation("unique", lists.unique, "list", "items", SAFE | MATCHES,
-              signature="xs", doc="The items without repeats, in their first order."),
+              signature="xs, reverse = false, key = none",
+              doc="The items, smallest first, or by what the function `key` gives for each."
+                  "\n\n> P(sorted(repeat(3, d6)) == [4, 5, 6])\n1/36 ≈ 2.778%"),
+    Operation("reversed", lists.backwards, "list", "items", REARRANGES, signature="xs",
+              doc='The items, last first.\n\n> reversed(["Ann", "Bob", "Cy"])\n["Cy", "Bob", "Ann"]'),
+    Operation("zip", lists.zipped, "list ...", "rows", SAFE | MOVES, signature="xs, ...",
+              doc="The first items together, then the second items, and so on."
+                  "\n\n> E(count(a > b for a, b in zip(pool(3d6), pool(2d6))))\n2797/2592 ≈ 1.07909"),
+    Operation("enumerate", lists.numbered, "list whole", "rows", SAFE | MOVES, signature="xs, start = 0",
+              doc="Each item as `[position, item]`."
+                  "\n\n> P(any(place == card for place, card in enumerate(shuffle(1..4), 1)))\n5/8 = 62.5%"),
+    Operation("chain", lists.chained, "list ...", "items", SAFE | MOVES, signature="xs, ...",
+              doc="The lists joined end to end.\n\n> P(count(chain(pool(2d6), pool(2d8)), 1) >= 2)\n239/2304 ≈ 10.37%"),
+    Operation("index", lists.index, "list item", "whole", MATCHES, signature="xs, value",
+              doc='The first position of `value`.\n\n> E(index(shuffle({ace: 1, other: 4}), "ace"))\n2'),
+    Operation("unique", lists.unique, "list", "items", SAFE | MATCHES, signature="xs",
+              doc="The different items, without repeats or duplicates, in their first order."
+                  "\n\n> P(len(unique(pool(4d6))) == 4)\n5/18 ≈ 27.78%"),
     Operation("without", lists.without, "list list", "items", MATCHES, signature="deck, cards",
               doc="The deck, a list or a map of counts, with one copy of each of `cards` taken out."
                   '\n\n> without(["a", "b", "a"], ["a"])\n["b", "a"]'),
-    Operation("get", lists.get, "map any item", "item", SAFE | MOVES,
-              signature="m, key, default = none", doc="The value of `key` in a map, or `default`."),
-    Operation("items", lists.pairs, "map", "rows", SAFE | MOVES, "m", "Each entry of a map as `[key, value]`."),
-    Operation("keys", lists.keys, "map", "keys", REARRANGES, "m", "The keys of a map."),
-    Operation("values", lists.values, "map", "items", REARRANGES, "m", "The values of a map."),
-    Operation("comb", combinatorics.comb, "whole whole", "whole",
-              signature="n, k", doc="The number of ways to choose `k` things from `n`."),
-    Operation("factorial", combinatorics.factorial, "whole", "whole", signature="n", doc="The product of 1 to `n`."),
-    Operation("isqrt", combinatorics.isqrt, "whole", "whole", signature="n", doc="The square root, rounded down."),
+    Operation("get", lists.get, "map any item", "item", SAFE | MOVES, signature="m, key, default = none",
+              doc="The value of `key` in a map, or `default`.\n\n> E(get({5: 1, 6: 2}, d6, 0))\n1/2 = 0.5"),
+    Operation("items", lists.pairs, "map", "rows", SAFE | MOVES, signature="m",
+              doc="Each entry of a map as `[key, value]`."
+                  "\n\n> sum(prize * chance for prize, chance in items({10: 1/4, 100: 1/50}))\n9/2 = 4.5"),
+    Operation("keys", lists.keys, "map", "keys", REARRANGES, signature="m",
+              doc="The keys of a map.\n\n> keys(dist(2d4))\n[2, 3, 4, 5, 6, 7, 8]"),
+    Operation("values", lists.values, "map", "items", REARRANGES, signature="m",
+              doc="The values of a map.\n\n> sum(values({land: 24, spell: 36}))\n60"),
+    Operation("comb", combinatorics.comb, "whole whole", "whole", signature="n, k",
+              doc="The number of combinations, or ways to choose `k` things from `n`: the binomial coefficient."
+                  "\n\n> comb(52, 5)\n2598960"),
+    Operation("factorial", combinatorics.factorial, "whole", "whole", signature="n",
+              doc="The product of 1 to `n`, which is the number of ways to arrange `n` things.\n\n> factorial(5)\n120"),
+    Operation("isqrt", combinatorics.isqrt, "whole", "whole", signature="n",
+              doc="The square root, rounded down.\n\n> E(isqrt(d100))\n25/4 = 6.25"),
     Operation("gcd", combinatorics.gcd, "whole whole ...", "whole", LATTICE, signature="n, ...",
               doc="The greatest common divisor of the arguments, or of one list.\n\n> gcd(12, 18)\n6"),
     Operation("lcm", combinatorics.lcm, "whole whole ...", "whole", LATTICE, signature="n, ...",
               doc="The least common multiple of the arguments, or of one list.\n\n> lcm(1..6)\n60"),
     Operation("subsets", combinatorics.subsets, "list whole", "rows", MOVES, signature="xs, k = none",
-              doc="Every choice of `k` items, or of any number, each in the list's order."
+              doc="All combinations: every choice of `k` items, or of any number, each in the list's order."
                   "\n\n> subsets(1..3, 2)\n[[1, 2], [1, 3], [2, 3]]"),
     Operation("permutations", combinatorics.permutations, "list whole", "rows", MOVES, signature="xs, k = none",
-              doc="Every order of `k` items, or of all. Equal items count as different ones."
+              doc="All arrangements: every order of `k` items, or of all. Equal items count as different ones."
                   "\n\n> permutations([1, 2, 2], 2)\n[[1, 2], [1, 2], [2, 1], [2, 2], [2, 1], [2, 2]]"),
-    Operation("kind", kind, "any", "text", SAFE,
-              signature="x", doc='One of "nothing", "truth", "number", "text", "list", "set" and "map".'),
-    Operation("bool", _as_condition, "truth", "truth", SAFE,
-              signature="x", doc="False for 0, `none` and whatever is empty, and otherwise true."),
-    Operation("int", texts.integer, "number", "whole", SAFE,
-              signature="x", doc="The number rounded towards zero, or the whole number that a text spells."),
-    Operation("ord", texts.code_of, "any", "whole", signature="letter", doc="The Unicode number of a letter."),
-    Operation("chr", texts.letter_of, "whole", "text", signature="n", doc="The letter with this Unicode number."),
+    Operation("kind", kind, "any", "text", SAFE, signature="x",
+              doc='The type of a value: one of "nothing", "truth", "number", "text", "list", "set" and "map".'
+                  '\n\n> P(kind(d{1, 2, "skull"}) == "number")\n2/3 ≈ 66.67%'),
+    Operation("bool", _as_condition, "truth", "truth", SAFE, signature="x",
+              doc="False for 0, `none` and whatever is empty, and otherwise true.\n\n> P(bool(d6 - d6))\n5/6 ≈ 83.33%"),
+    Operation("int", texts.integer, "number", "whole", SAFE, signature="x",
+              doc="The number rounded towards zero, or the whole number that a text spells."
+                  "\n\n> P(int(str(d6) + str(d6)) >= 45)\n7/18 ≈ 38.89%"),
+    Operation("ord", texts.code_of, "any", "whole", signature="letter",
+              doc='The Unicode number of a letter.\n\n> ord("E") - ord("A")\n4'),
+    Operation("chr", texts.letter_of, "whole", "text", signature="n",
+              doc='The letter with this Unicode number.\n\n> [chr(ord("A") + n) for n in 0..3]\n["A", "B", "C", "D"]'),
     Operation("str", labels.text_of, "any", "text", SAFE,
               signature="x", doc='The value as text.\n\n> "1 in " + str(3/2)\n"1 in 3/2"'),
-    Operation("argmax", lists.argmax, "map", "keys",
-              signature="m", doc="Every key of a map that ties for the largest value."),
-    Operation("argmin", lists.argmin, "map", "keys",
-              signature="m", doc="Every key of a map that ties for the smallest value."),
+    Operation("argmax", lists.argmax, "map", "keys", signature="m",
+              doc="Every key of a map that ties for the largest value."
+                  "\n\n> argmax({n: P(count(pool(n d6), 6) == 1) for n in 1..10})\n[5, 6]"),
+    Operation("argmin", lists.argmin, "map", "keys", signature="m",
+              doc="Every key of a map that ties for the smallest value."
+                  "\n\n> argmin({target: abs(P(3d6 >= target) - 1/4) for target in 3..18})\n[13]"),
     # Operators, and what lowering needs. A program cannot call these by name.
     *(Operation(name, run, "number number", "truth", SAFE, mirror=MIRRORED[name]) for name, run in COMPARISONS.items()),
     Operation("+", arithmetic.add, "number number", "any", LATTICE, signs=(1, 1)),
