@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import sys
 from collections.abc import Callable, Iterator
 from functools import reduce
 
@@ -48,7 +49,7 @@ def comb(n: Value, k: Value) -> Value:
     fewer = min(chosen, size - chosen)
     length = min(size, fewer * (size // max(fewer, 1) * 3).bit_length())
     budget().need_bits(length, "This number of combinations")
-    if fewer < 2000 or size >> 63:
+    if fewer < 2000 or size > sys.maxsize:  # FLINT takes one machine word
         budget().need_seconds(length * length * 1e-12, "This number of combinations")
         return math.comb(size, fewer)
     from flint import fmpz

@@ -245,7 +245,7 @@ class BatchInterpreter(ColumnEvaluator):
             return self.side_by_side(name, batch, *tables[0])
         lengths = np.array([len(outcomes) for outcomes, _ in tables])
         counts = lengths[codes]
-        if counts.sum() > MOST_ROWS:
+        if counts.sum(dtype=np.int64) > MOST_ROWS:
             raise Unsupported
         places = spread((np.cumsum(lengths) - lengths)[codes], counts)
         outcomes = [outcome for outcomes, _ in tables for outcome in outcomes]

@@ -138,14 +138,14 @@ def distinct(arrays: Sequence[Array], size: int) -> tuple[Array, Array]:
     """The result has one example row for each different combination in the arrays, and for every row the number of its
     example.
     """
-    keys, span = np.zeros(size, np.int64), 1
     if not arrays:
-        return keys[:1], keys
+        return np.zeros(min(size, 1), np.intp), np.zeros(size, np.intp)
+    keys, span = np.zeros(size, np.int64), 1
     for array in arrays:
         low, high = int(array.min()), int(array.max())
         if span * (high - low + 1) >> 62:
-            examples, keys = distinct([keys], size)
-            span = len(examples)
+            examples, codes = distinct([keys], size)
+            keys, span = codes.astype(np.int64, copy=False), len(examples)
         if high > low:
             keys, span = keys * (high - low + 1) + (array.astype(np.int64, copy=False) - low), span * (high - low + 1)
     if span > 4 * size + 1024:

@@ -73,7 +73,7 @@ class StateTable:
         self.low, self.bits, self.coarse = [0] * width, [0] * width, [1] * width
         self.count = 0
         self.keys, self.numbers = np.zeros(64, np.int64), np.zeros(64, np.int32)
-        self.slot_keys, self.slot_rows = np.full(1, -1), np.full(1, -1, np.int32)
+        self.slot_keys, self.slot_rows = np.full(1, -1, np.int64), np.full(1, -1, np.int32)
 
     def close(self) -> None:
         """The hash table is freed, since no more states will be looked up."""
@@ -118,7 +118,7 @@ class StateTable:
             self.numbers = np.resize(self.numbers, len(self.keys))
         if changed or 2 * (self.count + size) > len(self.slot_keys):
             slots = 1 << (3 * (self.count + size)).bit_length()
-            self.slot_keys, self.slot_rows = np.full(slots, -1), np.full(slots, -1, np.int32)
+            self.slot_keys, self.slot_rows = np.full(slots, -1, np.int64), np.full(slots, -1, np.int32)
             self.slot_rows[self.slots_for(self.keys[: self.count])] = np.arange(self.count)
 
     def slots_for(self, keys: Array) -> Array:
@@ -126,7 +126,8 @@ class StateTable:
         and the others go on.
         """
         mask = len(self.slot_keys) - 1
-        slots = (keys.view(np.uint64) * GOLDEN >> np.uint64(64 - mask.bit_length())).view(np.int64)
+        hashes = keys.view(np.uint64) * GOLDEN >> np.uint64(64 - mask.bit_length())
+        slots = hashes.view(np.int64).astype(np.intp, copy=False)
         pending = np.flatnonzero(self.slot_keys.take(slots) != keys)
         while len(pending):
             tried, wanted = slots[pending], keys[pending]

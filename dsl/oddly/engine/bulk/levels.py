@@ -261,7 +261,7 @@ class BulkExplorer:
         The states of a level have consecutive numbers, and each has an edge, since its weight must go somewhere.
         """
         origins, *columns = map(np.concatenate, zip(*edges))
-        order, states = np.argsort(origins, kind="stable"), origins >> OPTION_BITS
+        order, states = np.argsort(origins, kind="stable"), (origins >> OPTION_BITS).astype(np.intp, copy=False)
         return [np.bincount(states - states.min()).astype(np.int32), *(column[order] for column in columns)]
 
     def chain(self, levels: list[list[Array]], size: int, exits: int) -> Chain:

@@ -70,7 +70,8 @@ class Throws:
         picks = self.generator.integers(ends[-1], size=size)
         if ends[-1] > SHORT_TABLE:
             return column_of(faces, np.searchsorted(ends, picks, "right"))
-        return column_of(faces, np.searchsorted(ends, np.arange(ends[-1]), "right").take(picks))
+        places = np.searchsorted(ends, np.arange(ends[-1]), "right")
+        return column_of(faces, places.take(picks.astype(np.intp, copy=False)))
 
     def wholes(self, die: Law, size: int) -> Array:
         faces = self.faces(die, size)
