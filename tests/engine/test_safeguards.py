@@ -9,6 +9,7 @@ import oddly
 from oddly.base.thresholds import THRESHOLDS
 from oddly.exact.chains import approximations, games, refinement
 from oddly.exact.chains.absorption import Absorption
+from oddly.exact.chains.approximations import by_blocks
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.limbs import limb_stepper
 from oddly.exact.chains.phases import lags
@@ -58,10 +59,10 @@ def test_reconstruction_gives_long_fractions_and_their_variance(by_elimination, 
 @pytest.mark.parametrize("digits", [None, 3, 12, 30])
 def test_a_sloppy_float_solver_only_costs_time(by_elimination, no_elimination, monkeypatch, digits):
     def sloppy(*arguments):
-        solve, noise = approximations.by_blocks(*arguments), np.random.default_rng(0)
+        solve, noise = by_blocks(*arguments), np.random.default_rng(0)
         return lambda b, *how: solve(b, *how) * (1 + 1e-9 * noise.standard_normal(len(b)))
 
-    monkeypatch.setattr(refinement, "by_blocks", sloppy)
+    monkeypatch.setattr(approximations, "by_blocks", sloppy)
     monkeypatch.setattr(THRESHOLDS, "small_component", 10)
     for got, exact in zip(oddly.Session(digits=digits).evaluate(WALK + FIGURES), by_elimination):
         low, high = ends(got)
@@ -76,16 +77,16 @@ def test_bounds_on_a_mean_allow_for_how_long_the_chain_lasts(monkeypatch):
     monkeypatch.setattr(refinement, "precision", lambda: 20)
 
     def biased(*arguments):
-        solve = approximations.by_blocks(*arguments)
+        solve = by_blocks(*arguments)
         return lambda b, *how: solve(b, *how) * (1 + 1e-7)
 
-    monkeypatch.setattr(refinement, "by_blocks", biased)
+    monkeypatch.setattr(approximations, "by_blocks", biased)
     low, high = ends(as_bounds(refinement.Refinement(chain).moments(0, 1)[1][0]))
     assert low <= 151**2 <= high and high - low < Fraction(1, 2**20)
 
 
 def test_a_lying_float_solver_is_caught(by_elimination, monkeypatch):
-    monkeypatch.setattr(refinement, "by_blocks", lambda *_: lambda b, *how: b * 0.5)
+    monkeypatch.setattr(approximations, "by_blocks", lambda *_: lambda b, *how: b * 0.5)
     assert oddly.evaluate(WALK + FIGURES) == by_elimination
 
 

@@ -11,6 +11,7 @@ class Thresholds:
     """The sizes here were found by measuring, and the switches are turned only by tests."""
 
     passes_off: frozenset[str] = frozenset()  # by their names in the pipeline
+    libraries_off: frozenset[str] = frozenset()  # which are taken not to be installed
     shortcuts: bool = True  # whether laws combine by anything but listing their outcomes
     probed_bits: int = 1000  # of precision, up to which the runs that bounds leave out are searched for errors
     few_outcomes: int = 32  # a table this small is shifted outcome by outcome, sooner than a sum could be set up
@@ -56,6 +57,7 @@ class Thresholds:
     wide_layer: int = 40  # if each has this many on average
     wide_sweep: int = 4000  # and so many, if the layers of a game are to be swept again and again
     small_chain: int = 3000  # bounds only save time past this size of chain
+    narrow_chain: int = 10  # products for each state, below which exact elimination beats refinement without SciPy
     iterate_from: int = 4000  # states of a component, from which iteration gives bounds sooner than factors would
     plain_steps: int = 1_000_000  # edges times rounds that Python gets through while SciPy would still be loading
     shared_product: int = 64_000  # entries of a sparse matrix, from which two threads multiply by it
@@ -64,6 +66,12 @@ class Thresholds:
     small_game: int = 30  # states, up to which a game with secrets is solved exactly even where bounds will do
     small_matrix: int = 2000  # entries of a matrix game, past which it is solved as a linear program of its own
     small_program: int = 50  # rows and columns of a linear program, up to which pivoting in fractions needs no help
+
+    # Without SciPy or HiGHS, work past these sizes is refused at once, since it would take minutes.
+    plain_elimination: int = 200_000_000  # products of floats
+    plain_refinement: int = 150_000_000  # states times bits of the answer
+    plain_stepping: int = 3_000_000_000  # states of a component times rounds times words
+    plain_tableau: int = 10_000_000  # entries of a linear program's dense tableau
 
     long_model: int = 16  # top-level statements with chance, from which those that nothing reads are proved safe
     nested_calls: int = 16  # recursive calls nest on Python's stack to this depth

@@ -14,7 +14,7 @@ from oddly.engine.loops.exits import solved
 from oddly.engine.loops.explorer import lists_at, options_of
 from oddly.engine.states import Env, Position
 from oddly.exact.chains.chain import CHANCE
-from oddly.exact.chains.sparse import by_source, reachable
+from oddly.exact.chains.sparse import graph_of, nodes, reachable, sources
 from oddly.exact.law import Law, Lost, Table
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Value
@@ -23,15 +23,15 @@ from oddly.values.value import Value
 def open_decisions(problem: DecisionProblem) -> Iterator[tuple[Position, list[Value]]]:
     """In a game that hides nothing, this yields each decision that best play can reach, with its best options."""
     assert isinstance(problem.play, OpenPlay)
-    graph = by_source(problem.chain, problem.play.best.copy())
-    graph.eliminate_zeros()
-    reached = reachable(graph, np.array([0]))[: problem.chain.size]
+    chain, best = problem.chain, problem.play.best
+    graph = graph_of(sources(chain)[best], nodes(chain)[best], chain.size + chain.exits)
+    reached = reachable(graph, np.array([0]))[: chain.size]
     states = np.flatnonzero(reached & (problem.owners != CHANCE))
     for done, state in enumerate(states.tolist()):
         budget().tick("Listing decisions", done, len(states))
         position = problem.explored.position(state)
         step = problem.routine.steps[position[0]]
-        marks = problem.play.best[problem.chain.offsets[state] : problem.chain.offsets[state + 1]]
+        marks = best[chain.offsets[state] : chain.offsets[state + 1]]
         chosen = zip(options_of(lists_at(step, step.env(position[1]))), marks)
         yield position, list(dict.fromkeys(option for option, is_best in chosen if is_best))
 

@@ -3,7 +3,6 @@ exactly.
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
@@ -16,10 +15,8 @@ from oddly.base import THRESHOLDS, budget
 from oddly.base.platform import Executor
 from oddly.exact.chains.halves import Halves, by_length
 from oddly.exact.chains.lu import Factoriser
-from oddly.exact.chains.sparse import Array, Matrix, different
+from oddly.exact.chains.sparse import Array, Matrix, Solve, different
 
-# Takes a right-hand side, whether to solve with the transpose, and a relative residual that would be good enough.
-Solve = Callable[[Array, bool, float], Array]
 SMALLEST_BLOCK = 1000
 STEPS_AT_ONCE = 12  # a multiple of the usual numbers of players
 

@@ -88,6 +88,7 @@ class System:
                 scale = 1 / leaving
                 row = {j: scale * x for j, x in row.items()}
             uses = [(k, rows[k].pop(i)) for k in users.pop(i)]
+            self.expect(len(uses) * len(row), len(queue))
             for j in row.keys() & users.keys():
                 users[j].discard(i)
                 users[j].update(k for k, _ in uses if k != j)
@@ -104,6 +105,9 @@ class System:
                 entries * BYTES_PER_ENTRY, "Solving this loop exactly", "" if has_symbols() else TRY_DIGITS
             )
         return pivots
+
+    def expect(self, products: int, left: int) -> None:
+        """The next pivot takes so many `products`, and so many unknowns are `left` in its component."""
 
     def solve(self, constants: Mapping[int, Scalar]) -> dict[int, Scalar]:
         """The result has the values of the unknowns that are needed. One that is left out is 0."""

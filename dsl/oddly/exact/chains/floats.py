@@ -13,7 +13,7 @@ from oddly.base.platform import threads
 from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.halves import Halves
 from oddly.exact.chains.phases import Phase, phases, rows_of
-from oddly.exact.chains.sparse import Array, Matrix, by_source
+from oddly.exact.chains.sparse import Array, Matrix, by_source, transposed
 from oddly.exact.chains.stepper import Stepper
 from oddly.values.bounds import over
 from oddly.values.value import Value
@@ -91,7 +91,7 @@ class FloatStepper(Stepper):
     def finish(self, last: Chain) -> list[Value]:
         self.keep_from_zero()
         chances = np.maximum(_floats(last.chances, self.kind), 2.0**-TINY_BITS)
-        out = by_source(last, chances[last.labels]).T.tocsr()[last.size :]
+        out = transposed(by_source(last, chances[last.labels]))[last.size :]
         ended, counts = out @ self.vector[self.vector > 0], np.diff(out.indptr).tolist()
         return [self.bounds(weight, self.roundings + count + 4) for weight, count in zip(ended, counts)]
 

@@ -11,14 +11,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from oddly.base import THRESHOLDS, budget, ticking
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.elimination import System, rows_of
 from oddly.exact.chains.layers import LayerValues, by_layer, layers_of
-from oddly.exact.chains.sparse import Array, nodes, sources, spread
+from oddly.exact.chains.sparse import Array, components_of, graph_of, grouped, nodes, sources, spread, wholes
 from oddly.values.value import Value
 
 
@@ -52,7 +50,7 @@ class Flow:
             into = np.where(targets < size, targets + power * size, targets + order * size + power * chain.exits)
             parts.append((starts + power * size, into, labels))
             for lower in range(power):
-                rewards, codes = np.unique(chain.rewards[counter], return_inverse=True)
+                rewards, codes = np.unique(wholes(chain.rewards[counter]), return_inverse=True)
                 edges = np.flatnonzero((rewards != 0)[codes])
                 kinds, kind_of = np.unique(
                     labels[edges].astype(np.int64) * len(rewards) + codes[edges], return_inverse=True
@@ -66,8 +64,7 @@ class Flow:
 
 def _without_cycles(network: Network) -> Network:
     size, ends, starts, targets, labels, factors = network
-    graph = csr_array((np.ones(len(starts), bool), (starts, targets)), (size, size))
-    component = connected_components(graph, connection="strong")[1]
+    component = components_of(graph_of(starts, targets, size))
     inner = component[starts] == component[targets]
     if not inner.any():
         return network
@@ -101,21 +98,14 @@ def _without_cycles(network: Network) -> Network:
     return Network(size + len(cyclic), ends, starts, targets, labels, factors)
 
 
-def _grouped(column: Array, size: int) -> tuple[Array, Array]:
-    """The result has the edges in the order of this column, and the place in that order where the edges of each node
-    start.
-    """
-    return np.argsort(column, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(column, minlength=size))])
-
-
 def _flow(network: Network) -> list[Value]:
     """The result has the weight that reaches each end, when node 0 is given a weight of 1."""
     size, ends, starts, targets, labels, factors = network
-    order, offsets = _grouped(starts, size - ends)
+    order, offsets = grouped(starts, size - ends)
     layers = layers_of(offsets, targets[order], size, THRESHOLDS.wide_layer)
     last_use = np.where(layers == layers.max(), layers + 1, layers)
     np.maximum.at(last_use, starts, layers[targets])
-    values, (order, offsets) = LayerValues(layers, last_use, factors, 1), _grouped(targets, size)
+    values, (order, offsets) = LayerValues(layers, last_use, factors, 1), grouped(targets, size)
     for done, members in enumerate(by_layer(layers)):
         budget().tick("Following the weight", done, int(layers[-1]))
         counts, inflows = offsets[members + 1] - offsets[members], (members == 0).astype(int).astype(object)

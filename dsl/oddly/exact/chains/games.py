@@ -15,25 +15,30 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, identity
 
 from oddly.base import THRESHOLDS, OddlyError, budget, cached
+from oddly.base.libraries import is_installed
 from oddly.base.numerals import from_flint
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Indices, Stalled
 from oddly.exact.chains.elimination import Rows, Scalar, System
 from oddly.exact.chains.gauss_seidel import PHASE, ValueIteration
 from oddly.exact.chains.induction import EPS, Induction
-from oddly.exact.chains.lu import Factoriser
+from oddly.exact.chains.plain_factors import PlainFactors
 from oddly.exact.chains.sparse import (
     Array,
     Matrix,
     SparseStructure,
+    by_rows,
     by_source,
     different,
+    graph_of,
+    matrix_of,
     nodes,
     reachable,
     sources,
     spread,
+    transposed,
+    wholes,
 )
 from oddly.exact.endless.series import to_flint
 from oddly.values.bounds import between, precision
@@ -110,7 +115,7 @@ class Game:
         """
         size = self.chain.size
         lacking = np.where(self.owners == CHANCE, 1, np.diff(self.offsets)).astype(np.int32)
-        into = by_source(self.chain, np.ones(len(self.labels), bool)).tocsc()
+        into = transposed(by_source(self.chain, np.ones(len(self.labels), bool)))
         reached = np.arange(size, size + self.chain.exits)
         while len(reached):
             budget().tick("Checking that play ends", 0, None)
@@ -170,8 +175,7 @@ class Game:
         weights = self.chances[self.labels]
         weights *= self.played()
         gains = np.add.reduceat(weights * self.gains(slice(None)), self.offsets[:-1]) if self.rewards else np.zeros(1)
-        shape = self.chain.size, self.chain.size + self.chain.exits
-        return csr_array((weights, self.target, self.offsets.astype(np.int32)), shape), gains
+        return by_rows(weights, self.target, self.offsets, self.chain.size + self.chain.exits), gains
 
     @cached
     def order(self) -> Array:
@@ -185,14 +189,31 @@ class Game:
         """The result has the values of the policy, found by factorising, and their `error`."""
         size, (step, gains) = self.chain.size, self.step()
         budget().tick(PHASE, 0, None)
-        matrix = (identity(size, format="csr") - step[:, :size])[self.order][:, self.order].T
         values, times = np.append(np.zeros(size), self.prizes), np.zeros(step.shape[1])
-        gains = gains + step @ values
-        with suppress(Stalled), Factoriser(PHASE) as factoriser:
-            lu = factoriser.add(matrix, "NATURAL", relax=1, panel_size=1)
-            values[self.order] = factoriser.solve(lu, gains[self.order], transpose=True)
-            times[self.order] = factoriser.solve(lu, np.ones(size), transpose=True)
+        factorised = self.by_scipy if is_installed("scipy") else self.by_elimination
+        with suppress(Stalled):
+            values[:size], times[:size] = factorised(step, [gains + step @ values, np.ones(size)])
         return values, self.error(values, times)
+
+    def by_scipy(self, step: Matrix, gains: list[Array]) -> list[Array]:
+        """For each array of `gains` in one step, the result has the mean total from each state."""
+        from scipy.sparse import identity
+
+        from oddly.exact.chains.lu import Factoriser
+
+        size, places = self.chain.size, np.argsort(self.order)
+        matrix = (identity(size, format="csr") - step[:, :size])[self.order][:, self.order].T
+        with Factoriser(PHASE) as factoriser:
+            lu = factoriser.add(matrix, "NATURAL", relax=1, panel_size=1)
+            return [factoriser.solve(lu, column[self.order], transpose=True)[places] for column in gains]
+
+    def by_elimination(self, step: Matrix, gains: list[Array]) -> list[Array]:
+        size, states = self.chain.size, np.arange(self.chain.size)
+        inner = (self.target < size) & (step.data != 0)
+        parts = (np.ones(size), -step.data[inner]), (states, self.source[inner]), (states, self.target[inner])
+        entries, rows, columns = map(np.concatenate, parts)
+        factors = PlainFactors(matrix_of(entries, rows, columns, (size, size)))
+        return [factors.solve(column, transpose=False) for column in gains]
 
     def error(self, values: Array, times: Array) -> float:
         """The result is a proven bound on how far `values` are from those of the policy. It is infinite if floats are
@@ -239,12 +260,12 @@ class Game:
         prizes, size = [to_flint(payoff) for payoff in self.payoffs], self.chain.size
         gains = [prizes[target - size] if target >= size else 0 for target in self.target[edges].tolist()]
         for worth, rewards in zip(map(to_flint, self.worth), self.chain.rewards):
-            gains = [gain + worth * reward for gain, reward in zip(gains, np.asarray(rewards)[edges].tolist())]
+            gains = [gain + worth * reward for gain, reward in zip(gains, wholes(rewards)[edges].tolist())]
         return gains
 
     def exact_values(self, wanted: Array) -> dict[int, Scalar]:
         size, played = self.chain.size, self.played()
-        graph = csr_array((played[played], (self.source[played], self.target[played])), (size, size + self.chain.exits))
+        graph = graph_of(self.source[played], self.target[played], size + self.chain.exits)
         edges = np.flatnonzero(played & reachable(graph, wanted)[self.source])
         chances = [to_flint(chance) for chance in self.chain.chances]
         rows: Rows = {}

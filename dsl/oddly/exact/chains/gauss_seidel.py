@@ -13,12 +13,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from oddly.base import THRESHOLDS, budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain, Stalled
 from oddly.exact.chains.layers import layers_of
-from oddly.exact.chains.sparse import Array, Matrix, spread, tallied
+from oddly.exact.chains.sparse import Array, Matrix, by_rows, spread, tallied
 
 HUB = 4  # times the mean number of edges that lead to a state
 REMEMBERED = 8  # sweeps
@@ -60,7 +59,7 @@ class ValueIteration:
     def __init__(self, chain: Chain, targets: Array, chances: Array, gains: Callable[[Array], Array] | None) -> None:
         offsets, owners, labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
         layers, widths = _layers(offsets, targets, chain.exits), np.diff(offsets) * (owners != CHANCE)
-        kinds = (widths - layers * (widths.max() + 1)) * 3 + owners
+        kinds = (widths - layers * np.int64(widths.max() + 1)) * 3 + owners
         order = np.argsort(kinds, kind="stable")
         self.first_layer = slice(np.count_nonzero(layers), chain.size)
         self.places = np.arange(chain.size + chain.exits, dtype=np.int32)  # of each state, in the order of a sweep
@@ -74,7 +73,7 @@ class ValueIteration:
             else:
                 edges = spread(offsets[states], counts := offsets[states + 1] - offsets[states])
             firsts, weights = np.append(0, np.cumsum(counts)).astype(np.int32), chances[labels[edges]]
-            rows = csr_array((weights, self.places[targets[edges]], firsts), (len(counts), len(self.places)))
+            rows = by_rows(weights, self.places[targets[edges]], firsts, len(self.places))
             means = np.add.reduceat(weights * gains(edges), firsts[:-1]) if gains else 0.0
             self.blocks.append(Block(slice(start, stop), int(owners[states[0]]), rows, means))
 

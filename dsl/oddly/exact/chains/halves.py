@@ -24,8 +24,8 @@ class Halves:
 
     def __init__(self, matrix: Matrix, thread: Executor) -> None:
         self.thread, self.height = thread, matrix.shape[0]
-        self.middle = np.searchsorted(matrix.indptr, matrix.nnz // 2)
-        shared = matrix.nnz >= THRESHOLDS.shared_product
+        self.middle = np.searchsorted(matrix.indptr, len(matrix.data) // 2)
+        shared = len(matrix.data) >= THRESHOLDS.shared_product
         self.parts = [matrix[: self.middle], matrix[self.middle :]] if shared else [matrix]
 
     def __matmul__(self, vector: Array) -> Array:

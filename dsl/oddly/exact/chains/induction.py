@@ -13,7 +13,7 @@ import numpy as np
 from oddly.base import budget
 from oddly.exact.chains.chain import CHANCE, OPPONENT, Chain
 from oddly.exact.chains.layers import LayerValues, by_layer, layers_of
-from oddly.exact.chains.sparse import Array, nodes, spread
+from oddly.exact.chains.sparse import Array, nodes, spread, wholes
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value, tidy
 
@@ -60,7 +60,7 @@ class Induction:
         """The result is the exact value of the game, and a mask of the edges of best play."""
         chain, best = self.chain, np.ones(len(self.targets), bool)
         first = math.lcm(*(x.denominator for x in (*self.payoffs, *self.worth)))
-        rewards = [(int(w * first), np.asarray(column)) for w, column in zip(self.worth, chain.rewards) if w]
+        rewards = [(int(w * first), wholes(column)) for w, column in zip(self.worth, chain.rewards) if w]
         last_use = self.layers.copy()
         np.maximum.at(last_use, self.targets, np.repeat(self.layers[: chain.size], np.diff(self.offsets)))
         last_use[0] += 1

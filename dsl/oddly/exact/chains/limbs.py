@@ -13,7 +13,7 @@ from oddly.base import THRESHOLDS, budget
 from oddly.base.platform import threads
 from oddly.exact.chains.chain import Chain, Indices, as_list
 from oddly.exact.chains.phases import Phase, phases, rows_of
-from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
+from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator, transposed
 from oddly.exact.chains.stepper import Stepper, flow, need_room, whole_shares
 from oddly.values.bounds import Enclosure, precision
 from oddly.values.value import Value, ratio
@@ -139,7 +139,7 @@ class LimbStepper(Stepper):
         rows, weights = self.occupied(), dict[int, int]()
         for shift in range(0, denominator.bit_length(), 20):  # long chances go 20 bits at a time
             digits = np.array([share >> shift & (1 << 20) - 1 for share in shares], np.uint64)
-            out = by_source(last, digits[last.labels]).T.tocsr()[last.size :]
+            out = transposed(by_source(last, digits[last.labels]))[last.size :]
             for way, weight in _joined([_in_halves(out, block[rows]) for block in self.blocks], self.limb).items():
                 weights[way] = weights.get(way, 0) + (weight << shift)
         return [self.chance(weights.get(way, 0), self.total * denominator) for way in range(last.exits)]

@@ -8,11 +8,10 @@ The chain of blocks then has the same law of exits and counters (Kemeny and Snel
 from fractions import Fraction
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from oddly.base import budget
 from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.sparse import Array, common_denominator, nodes, sources
+from oddly.exact.chains.sparse import Array, common_denominator, matrix_of, nodes, sources, wholes
 
 WORTH_IT = 0.6  # of the states, at most
 MOST_STEPS = 200_000_000  # edges, over all rounds of splitting
@@ -53,17 +52,20 @@ def lumped(chain: Chain) -> Chain | None:
         return None
     weights, kinds = np.array(shares, np.int64)[chain.labels], np.zeros(len(chain.targets), np.int64)
     for column in chain.rewards:
-        amounts, codes = np.unique(column, return_inverse=True)
-        kinds = np.unique(kinds * len(amounts) + codes, return_inverse=True)[1]
+        amounts, codes = np.unique(wholes(column), return_inverse=True)
+        kinds = np.unique(kinds * np.int64(len(amounts)) + codes, return_inverse=True)[1]
     if (blocks := proposed_blocks(chain, weights, kinds)) is None:
         return None
     examples, width = np.unique(blocks[: chain.size], return_index=True)[1], int(kinds.max()) + 1
-    shape = chain.size, (len(examples) + chain.exits) * width
-    rows = csr_array((weights, (sources(chain), blocks[nodes(chain)] * width + kinds)), shape)
-    if blocks[1:].min() == 0 or (rows - rows[examples[blocks[: chain.size]]]).count_nonzero():
+    span = (len(examples) + chain.exits) * width
+    if blocks[1:].min() == 0 or chain.size * span >> 62:
+        return None
+    rows = matrix_of(weights, sources(chain), blocks[nodes(chain)] * np.int64(width) + kinds, (chain.size, span))
+    twins = rows[examples[blocks[: chain.size]]]
+    if not all(map(np.array_equal, (rows.indptr, rows.indices, rows.data), (twins.indptr, twins.indices, twins.data))):
         return None
     rows, one_of_kind = rows[examples], np.unique(kinds, return_index=True)[1]
-    targets, kinds = np.divmod(rows.indices, width)
+    targets, kinds = (part.astype(np.int32) for part in np.divmod(rows.indices, width))
     amounts, labels = np.unique(rows.data, return_inverse=True)
     return Chain(
         chain.exits,
@@ -71,5 +73,5 @@ def lumped(chain: Chain) -> Chain | None:
         np.where(targets < len(examples), targets, ~(targets - len(examples))),
         labels,
         [Fraction(amount, denominator) for amount in amounts.tolist()],
-        tuple(np.asarray(column)[one_of_kind[kinds]] for column in chain.rewards),
+        tuple(wholes(column)[one_of_kind[kinds]] for column in chain.rewards),
     )

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from oddly.base import THRESHOLDS, need_room_for_arrays
+from oddly.base.libraries import is_installed, too_large_without
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.stepper import Stepper
 from oddly.exact.chains.structure import Structure
@@ -12,6 +13,8 @@ from oddly.values.bounds import precision
 from oddly.values.value import Value
 
 LONGEST_CYCLE = 8  # that is taken out of a chain, so that its weight can flow forwards
+
+ROUNDS_PER_WORD = 50  # roughly, for each word in the mean length of an exact weight
 
 
 class Solver(Protocol):
@@ -24,6 +27,8 @@ class Solver(Protocol):
 def structure_of(chain: Chain) -> Structure:
     if isinstance(chain.targets, list):
         return Structure(chain)
+    if not is_installed("scipy"):
+        return Structure(chain.in_lists())
     from oddly.exact.chains.sparse import SparseStructure
 
     return SparseStructure(chain)
@@ -83,6 +88,14 @@ def stepper_for_any_start(chain: Chain, rounds: int) -> Stepper | None:
     return float_stepper(chain, rounds, bits, *without_phases(chain)) or Stepper(chain)
 
 
+def _need_few_steps(chain: Chain, rounds: int, words: int) -> None:
+    """Only the states of a cycle are sure to stay in play for all the rounds."""
+    most = THRESHOLDS.plain_stepping // (rounds * words or 1)
+    if chain.size > most and structure_of(chain).largest_component > max(most, 1):
+        what = f"This loop of {chain.size:,} states over {rounds:,} rounds"
+        raise too_large_without("scipy", what, exactly=precision() is None)
+
+
 def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
     need_room_for_arrays()
     from oddly.exact.chains.floats import float_stepper
@@ -93,5 +106,7 @@ def _with_arrays(chain: Chain, rounds: int) -> Stepper | None:
     if not lag.any():  # no state comes round again
         return None
     bits = precision()
+    if not is_installed("scipy"):
+        _need_few_steps(chain, rounds, 1 if bits else 1 + rounds // ROUNDS_PER_WORD)
     in_floats = float_stepper(chain, rounds, bits, depth, lag) if bits else None
     return in_floats or limb_stepper(chain, rounds, bits, depth, lag)

@@ -7,11 +7,10 @@ start, modulo p, unless they lie downstream of an edge that breaks the pattern.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from oddly.exact.chains.chain import Chain
 from oddly.exact.chains.halves import by_length
-from oddly.exact.chains.sparse import Array, Matrix, by_source, reachable, sources, tallied
+from oddly.exact.chains.sparse import Array, Matrix, by_rows, by_source, reachable, sources, tallied, transposed
 
 PERIODS = (8, 7, 6, 5, 4, 3, 2)
 REGULAR_SHARE = 0.7  # of the edges, for a period to be tried
@@ -61,10 +60,10 @@ def phases(chain: Chain, entries: Array, depth: Array, lag: Array) -> list[Phase
     members = [by_length(states, fan_in) for states in members]
     cycle = []
     for states, following in zip(members, members[1:] + members[:1]):
-        inflow = graph[states].T.tocsr()
+        inflow = transposed(graph[states])
         out = inflow[size:]
         leaving, columns = np.unique(out.indices, return_inverse=True)
-        out = csr_array((out.data, columns, out.indptr), shape=(chain.exits, len(leaving)))
+        out = by_rows(out.data, columns, out.indptr, len(leaving))
         cycle.append(Phase(states, inflow[following], leaving, out))
     return cycle
 

@@ -20,14 +20,24 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
-from scipy.sparse import block_array, csr_array, diags_array
 
-from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, over_limit
+from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, cached, over_limit
+from oddly.base.libraries import is_installed, too_large_without
 from oddly.base.platform import threads
-from oddly.exact.chains.approximations import Solve, by_blocks
 from oddly.exact.chains.chain import Chain, Stalled
-from oddly.exact.chains.lu import Factoriser
-from oddly.exact.chains.sparse import Array, Matrix, by_source, common_denominator
+from oddly.exact.chains.plain_factors import PlainFactors
+from oddly.exact.chains.sparse import (
+    Array,
+    Matrix,
+    Solve,
+    by_rows,
+    common_denominator,
+    matrix_of,
+    nodes,
+    rows_in,
+    sources,
+    transposed,
+)
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value
 
@@ -43,44 +53,74 @@ class Refinement:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
         self.numerators, self.denominators = _whole_rows(chain)
-        diagonal = diags_array(self.denominators, dtype=self.numerators.dtype, format="csr")
-        self.matrix = diagonal - self.inflow(0, 0)[: chain.size]
-        self.determinant_bits = int(np.log2(self.matrix.diagonal(), dtype=float).sum() * (1 + 1e-9)) + 2
+        self.matrix, self.exits = self.equations(0, 0)
+        diagonal = self.matrix.data[self.matrix.indices == rows_in(self.matrix)]
+        self.determinant_bits = int(np.log2(diagonal, dtype=float).sum() * (1 + 1e-9)) + 2
 
-    def inflow(self, counter: int, power: int) -> Matrix:
-        """In row t and column s, the result has the numerator of the edge from s to t, times a power of its reward."""
-        entries = self.numerators
-        if power:
-            rewards = self.chain.rewards[counter]
-            if max(-int(np.min(rewards)), int(np.max(rewards))) ** power * int(entries.max()) >> 40:
-                raise Stalled
-            entries = entries * np.asarray(rewards, np.int64) ** power
-        return by_source(self.chain, entries).T.tocsr()
+    def weighted(self, counter: int, power: int) -> Array:
+        """The result has the numerator of each edge, times a power of its reward."""
+        if not power:
+            return self.numerators
+        rewards = self.chain.rewards[counter]
+        if max(-int(np.min(rewards)), int(np.max(rewards))) ** power * int(self.numerators.max()) >> 40:
+            raise Stalled
+        entries: Array = self.numerators * np.asarray(rewards, np.int64) ** power
+        return entries
+
+    def equations(self, counter: int, order: int) -> tuple[Matrix, Matrix]:
+        """The results are the system for the powers up to `order`, and what takes its solution to the exits."""
+        size, ways, width = self.chain.size, self.chain.exits, self.chain.size * (order + 1)
+        starts, targets, diagonal = sources(self.chain), nodes(self.chain), np.arange(width, dtype=np.int32)
+        if len(starts) * (order + 1) ** 2 + width >> 31:
+            raise Stalled
+        ending, parts = targets >= size, [(np.tile(self.denominators, order + 1), diagonal, diagonal)]
+        for level in range(order + 1):
+            rows = np.where(ending, targets + (order * size + level * ways), targets + level * size)
+            for lower in range(level + 1):  # the binomial theorem
+                entries = math.comb(level, lower) * self.weighted(counter, level - lower)
+                parts.append((np.where(ending, entries, -entries), rows, starts + lower * size))
+        entries, rows, columns = map(np.concatenate, zip(*parts))
+        del parts, starts, targets
+        both = matrix_of(entries, rows, columns, (width + ways * (order + 1), width))
+        del entries, rows, columns
+        return both[:width], both[width:]
 
     def moments(self, counter: int, order: int) -> list[list[Value]]:
         """The result has what `Absorption.moments` gives, for every power up to `order`."""
-        size, ways = self.chain.size, self.chain.exits
+        ways = self.chain.exits
         self.need_room(order)
-        inflows = [self.inflow(counter, power) for power in range(order + 1)]
-
-        def blocks(part: Callable[[int, int], Matrix]) -> Matrix:
-            if not order:  # one block needs no copy
-                return part(0, 0)
-            return block_array([[part(j, i) if i <= j else None for i in range(order + 1)] for j in range(order + 1)])
-
-        system = blocks(lambda j, i: self.matrix if i == j else -math.comb(j, i) * inflows[j - i][:size]).tocsr()
-        exits = blocks(lambda j, i: math.comb(j, i) * inflows[j - i][size:]).tocsr()
-        inflows.clear()
-        at_exits = self.solved(partial(self.refine, system, exits, order, conserved=not order))
+        system, exits = self.equations(counter, order) if order else (self.matrix, self.exits)
+        at_exits = self.solved(partial(self.refine, system, exits, order, conserved=not order), order)
         return [at_exits[level * ways : (level + 1) * ways] for level in range(order + 1)]
 
     def visits(self) -> list[Value]:
         """The result has the mean number of visits to each state."""
         self.need_room(0)
-        each = diags_array(self.denominators, dtype=np.int64).tocsr()
-        return self.solved(partial(self.refine, self.matrix, each, 0, conserved=False))
+        size = self.chain.size
+        each = by_rows(self.denominators.astype(np.int64), np.arange(size), np.arange(size + 1), size)
+        return self.solved(partial(self.refine, self.matrix, each, 0, conserved=False), 0)
 
-    def solved(self, refine: Callable[[Solve], list[Value]]) -> list[Value]:
+    @cached
+    def plain_factors(self) -> PlainFactors:
+        return PlainFactors(self.matrix)
+
+    def plain_solve(self, order: int) -> Solve:
+        """Without SciPy each solve is slow, and an exact answer takes many. So a chain that hardly fills in is left to
+        exact elimination.
+        """
+        size, factors = self.chain.size, self.plain_factors
+        if precision() is None and factors.work < THRESHOLDS.narrow_chain * size:
+            raise Stalled
+        if precision() is None and size * self.determinant_bits * (order + 1) ** 2 > THRESHOLDS.plain_refinement:
+            raise too_large_without("scipy", f"This loop of {size:,} states", exactly=True)
+        return factors.solve
+
+    def solved(self, refine: Callable[[Solve], list[Value]], order: int) -> list[Value]:
+        if not is_installed("scipy"):
+            return refine(self.plain_solve(order))
+        from oddly.exact.chains.approximations import by_blocks
+        from oddly.exact.chains.lu import Factoriser
+
         if precision() is not None and self.chain.size >= THRESHOLDS.iterate_from:
             with suppress(Stalled), Factoriser("Factorising") as factoriser, threads(1) as thread:
                 return refine(by_blocks(self.matrix, factoriser, thread))
@@ -103,7 +143,7 @@ class Refinement:
         if not np.abs(guess).max() * _norm(self.matrix, 0) < 2.0**WORD:
             raise Stalled
         times = np.ceil(guess).astype(np.int64)
-        if times.min() < 0 or (self.matrix.T @ times).min() < scale:
+        if times.min() < 0 or (transposed(self.matrix) @ times).min() < scale:
             raise Stalled
         longest = -(-int(times.max()) // scale)
         return int(_norm(exits, 0) * longest * (1 + _norm(system, 0) * longest) ** order)
@@ -176,7 +216,8 @@ def _norm(matrix: Matrix, axis: int) -> int:
     """The result is an upper bound on the sums of absolute values along an axis. They are added in floats, which cannot
     wrap round.
     """
-    sums = csr_array((np.abs(matrix.data, dtype=float), matrix.indices, matrix.indptr), matrix.shape).sum(axis)
+    sums = np.zeros(matrix.shape[1 - axis])
+    np.add.at(sums, rows_in(matrix) if axis else matrix.indices, np.abs(matrix.data, dtype=float))
     return int(np.max(sums, initial=0) * (1 + 1e-6)) + 1
 
 

@@ -1,18 +1,97 @@
-"""These functions turn a chain into NumPy arrays and SciPy matrices."""
+"""These functions turn a chain into NumPy arrays and SciPy matrices.
+
+Where SciPy is not installed, a matrix is only `Compressed`. Some of its rows can be taken, it can be multiplied by
+an array, and it can be given to the functions here. Code that asks no more of a matrix works either way.
+"""
 
 import math
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oddly.base import LimitError, cached
-from oddly.exact.chains.chain import Chain
+from oddly.base.components import components
+from oddly.base.libraries import is_installed
+from oddly.exact.chains.chain import Chain, Indices
 from oddly.exact.chains.structure import Structure
 
 Array = NDArray[Any]
 Matrix = Any
+# Takes a right-hand side, whether to solve with the transpose, and a relative residual that would be good enough.
+Solve = Callable[[Array, bool, float], Array]
 ROUGH_STEPS = 200
+
+
+class Compressed:
+    """Row `i` has the entries from `indptr[i]` up to `indptr[i + 1]`, in the columns that `indices` gives."""
+
+    def __init__(self, parts: tuple[Array, Array, Array], shape: tuple[int, int]) -> None:
+        (self.data, self.indices, self.indptr), self.shape = parts, shape
+        self.filled = np.flatnonzero(np.diff(self.indptr))
+
+    def __matmul__(self, vector: Array) -> Array:
+        terms = (vector.take(self.indices, axis=0).T * self.data).T
+        product = np.zeros((self.shape[0], *vector.shape[1:]), terms.dtype)
+        product[self.filled] = np.add.reduceat(terms, self.indptr[self.filled])
+        return product
+
+    def __getitem__(self, rows: Array | slice) -> Matrix:
+        entries = spread(self.indptr[:-1][rows], counts := np.diff(self.indptr)[rows])
+        return by_rows(self.data[entries], self.indices[entries], np.append(0, np.cumsum(counts)), self.shape[1])
+
+
+def by_rows(entries: Array, columns: Array, offsets: Array, width: int) -> Matrix:
+    """The result is a matrix that shares its memory with the `entries` and their `columns`."""
+    parts, shape = (entries, columns, offsets.astype(np.int32, copy=False)), (len(offsets) - 1, width)
+    if not is_installed("scipy"):
+        return Compressed(parts, shape)
+    from scipy.sparse import csr_array
+
+    return csr_array(parts, shape)
+
+
+def matrix_of(entries: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
+    """Entries in one place are added up, and those of each row are put in order. There must be under 2^63 places."""
+    if is_installed("scipy"):
+        from scipy.sparse import csr_array
+
+        return csr_array((entries, (rows, columns)), shape)
+    order = np.argsort(places := rows * np.int64(shape[1]) + columns, kind="stable")
+    firsts = np.flatnonzero(np.diff(places[order], prepend=-1))
+    sums, kept = np.add.reduceat(entries[order], firsts, dtype=entries.dtype), order[firsts]
+    return by_rows(sums, columns[kept], np.searchsorted(rows[kept], np.arange(shape[0] + 1)), shape[1])
+
+
+def graph_of(starts: Array, targets: Array, size: int) -> Matrix:
+    return matrix_of(np.ones(len(starts), bool), starts, targets, (size, size))
+
+
+def transposed(matrix: Matrix) -> Matrix:
+    """The result is stored by rows too. Entries in one place stay apart."""
+    if not isinstance(matrix, Compressed):
+        return matrix.T.tocsr()
+    order, offsets = grouped(matrix.indices, matrix.shape[1])
+    return by_rows(matrix.data[order], rows_in(matrix)[order], offsets, matrix.shape[0])
+
+
+def rows_in(matrix: Matrix) -> Array:
+    """The result has the row of each entry."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def grouped(column: Array, size: int) -> tuple[Array, Array]:
+    """The result has the edges in the order of this column, and the place in that order where the edges of each node
+    start.
+    """
+    return np.argsort(column, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(column, minlength=size))])
+
+
+def wholes(column: Indices) -> Array:
+    """The result has exactly these numbers. Left to itself, NumPy makes floats of a list if one is just past 2^63."""
+    array = np.asarray(column)
+    return array if array.dtype.kind == "i" else np.array(column, object)
 
 
 def sources(chain: Chain) -> Array:
@@ -30,12 +109,9 @@ def by_source(chain: Chain, entries: Array) -> Matrix:
     """The result is a matrix of the edges' `entries`, with a row for each state and a column for each state and exit.
     Parallel edges stay apart.
     """
-    from scipy.sparse import csr_array
-
     if len(entries) + chain.size + chain.exits >> 31:  # SciPy's graph routines count in 32 bits
         raise LimitError("This loop has more than two thousand million steps between its states.")
-    offsets = np.array(chain.offsets, np.int32)
-    return csr_array((entries, nodes(chain), offsets), shape=(chain.size, chain.size + chain.exits))
+    return by_rows(entries, nodes(chain), np.array(chain.offsets, np.int32), chain.size + chain.exits)
 
 
 def common_denominator(chain: Chain, first_edge: int = 0) -> tuple[int, list[int]]:
@@ -70,6 +146,8 @@ def different(numbers: Array) -> Array:
 
 def reachable(graph: Matrix, starts: Array) -> Array:
     """The result is a mask of the columns that paths lead to from `starts`, including those themselves."""
+    if isinstance(graph, Compressed):
+        return _components_from(graph, starts.tolist()) >= 0
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order
 
@@ -83,9 +161,29 @@ def reachable(graph: Matrix, starts: Array) -> Array:
     return mask[:size]
 
 
+def components_of(graph: Matrix) -> Array:
+    """The result has the number of each node's strongly connected component, in a graph that `graph_of` could make."""
+    if isinstance(graph, Compressed):
+        return _components_from(graph, range(graph.shape[0]))
+    from scipy.sparse.csgraph import connected_components
+
+    labels: Array = connected_components(graph, connection="strong")[1]
+    return labels
+
+
+def _components_from(graph: Compressed, roots: Iterable[int]) -> Array:
+    """A node that no root leads to gets -1. A view of an array gives Python's numbers without a list of them all."""
+    labels, targets = [-1] * graph.shape[1], graph.indices.data
+    offsets = np.pad(graph.indptr, (0, graph.shape[1] - graph.shape[0]), "edge").data
+    for label, part in enumerate(components(roots, lambda node: targets[offsets[node] : offsets[node + 1]])):
+        for node in part:
+            labels[node] = label
+    return np.array(labels)
+
+
 def crowding(chain: Chain) -> list[float]:
     """The result is a rough guess at the weight that gathers in each state. Nothing but speed rests on it."""
-    onward = by_source(chain, np.array([float(chance) for chance in chain.chances])[chain.labels]).T.tocsr()
+    onward = transposed(by_source(chain, np.array([float(chance) for chance in chain.chances])[chain.labels]))
     weights = np.ones(chain.size)
     for _ in range(ROUGH_STEPS):
         weights = (weights + (onward @ weights)[: chain.size]) / 2
@@ -103,10 +201,7 @@ class SparseStructure(Structure):
 
     @cached
     def component_of(self) -> Array:
-        from scipy.sparse.csgraph import connected_components
-
-        labels: Array = connected_components(self.graph, connection="strong")[1]
-        return labels
+        return components_of(self.graph)
 
     @property
     def largest_component(self) -> int:
@@ -127,7 +222,7 @@ class SparseStructure(Structure):
         return set(np.flatnonzero(reachable(self.graph, starts)[chain.size :]).tolist())
 
     def extent(self, counter: int) -> tuple[int, int]:
-        return int(np.min(self.chain.rewards[counter])), int(np.max(self.chain.rewards[counter]))
+        return int((rewards := wholes(self.chain.rewards[counter])).min()), int(rewards.max())
 
     def as_clock(self, counter: int, sign: int) -> tuple[Chain, list[tuple[int, int]]] | None:
         chain, first = self.chain, self.chain.offsets[1]

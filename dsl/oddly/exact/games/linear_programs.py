@@ -13,12 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, budget
+from oddly.base.libraries import is_installed, too_large_without
 from oddly.exact.chains.chain import Stalled
 from oddly.exact.chains.elimination import BYTES_PER_ENTRY, Scalar
 from oddly.exact.games.extensive import ONE
+from oddly.exact.games.matrices import simplex
 
 Vector = dict[int, Scalar]  # in which what is left out is 0
 PHASE = "Solving a linear program"
+NUDGE = 1e-7
 
 
 class Solution(NamedTuple):
@@ -42,6 +45,8 @@ class LinearProgram:
 
     def in_floats(self) -> Solution:
         """The result is HiGHS's solution, with no promise that it is right. Its basis is kept for `exactly`."""
+        if not is_installed("highspy"):
+            return self.by_tableau()
         import highspy
 
         highs, height, width = highspy.Highs(), len(self.rows), len(self.columns)
@@ -58,6 +63,23 @@ class LinearProgram:
             self.basis = {j for j, status in enumerate(basis.col_status) if status == is_basic}
             self.basis |= {~i for i, status in enumerate(basis.row_status) if status == is_basic}
         return Solution(dict(enumerate(solution.col_value)), {i: -x for i, x in enumerate(solution.row_dual)})
+
+    def by_tableau(self) -> Solution:
+        """Without HiGHS, the simplex method of matrix games finds the basis. Each row's limit is raised by a different
+        trifle, since with so many limits of 0 most pivots would get nowhere.
+        """
+        height, width = len(self.rows), len(self.columns)
+        if height * width > THRESHOLDS.plain_tableau:
+            raise too_large_without("highspy", f"This game, a linear program of {height:,} rows,")
+        tableau = np.zeros((height + 1, width + 1, 1))
+        for i, row in enumerate(self.rows):
+            tableau[i, list(row), 0] = list(map(float, row.values()))
+        tableau[:-1, -1, 0] = np.eye(1, height)[0] + NUDGE * np.random.default_rng(0).uniform(1, 2, height)
+        tableau[-1, 0] = -1
+        with np.errstate(all="ignore"):
+            weights, basis = (column[:, 0].tolist() for column in simplex(tableau))
+        self.basis = {j if j < width else ~(j - width) for j in basis}
+        return Solution(dict(enumerate(weights[:width])), dict(enumerate(weights[width:])))
 
     def exactly(self) -> Solution:
         try:

@@ -36,14 +36,15 @@ def equilibria(payoffs: Array) -> Equilibria:
     tableau[:-1, :-1] = (payoffs - least) / np.where(spread == 0, 1, spread) + 1
     one = least * 0 + 1
     tableau[:-1, -1], tableau[-1, :-1], tableau[-1, -1] = one, -one, one - 1
-    weights = np.maximum(_simplex(tableau), 0)
+    weights = np.maximum(simplex(tableau)[0], 0)
     columns, rows = (side / side.sum(axis=0) for side in (weights[:width], weights[width:]))
     low, high = (payoffs * rows[:, None]).sum(axis=0).min(axis=0), (payoffs * columns).sum(axis=1).max(axis=0)
     return Equilibria(rows, columns, low, high)
 
 
-def _simplex(tableau: Array) -> Array:
-    """The result has the value of each variable, and then the price of each row.
+def simplex(tableau: Array) -> tuple[Array, Array]:
+    """The first result has the value of each variable, and then the price of each row. The second is the basis of the
+    games that were last to end, in which the slacks of the rows are numbered after the variables.
 
     The last row of a tableau has the prices of the variables that are `outside` the basis, and the last column has the
     values of those `inside`. The steepest price is taken at first. After a while it is the variable with the least
@@ -61,11 +62,11 @@ def _simplex(tableau: Array) -> Array:
             done = np.flatnonzero(~going)
             result[inside[:, done], games[done]] = tableau[:-1, -1, done] * (inside[:, done] < width)
             result[outside[:, done], games[done]] = tableau[-1, :-1, done].T * (outside[:, done] >= width)
+            if not going.any():
+                break
             tableau, outside, inside, improves, games = (
                 x.compress(going, axis=-1) for x in (tableau, outside, inside, improves, games)
             )
-            if not len(games):
-                break
         each = np.arange(len(games))
         j = (tableau[-1, :-1] if step < 2 * size else np.where(improves, outside, size)).argmin(axis=0)
         column = tableau[:, j, each]
@@ -78,4 +79,4 @@ def _simplex(tableau: Array) -> Array:
         tableau -= column[:, None] * row
         tableau[:, j, each], tableau[i, :, each], tableau[i, j, each] = -column / pivot, row.T, 1 / pivot
         inside[i, each], outside[j, each] = outside[j, each], inside[i, each]
-    return result
+    return result, inside

@@ -19,7 +19,7 @@ from oddly.exact.chains.chain import CHANCE, Chain
 from oddly.exact.chains.elimination import Scalar
 from oddly.exact.chains.induction import EPS, Induction
 from oddly.exact.chains.layers import BYTES_PER_NUMBER, by_layer
-from oddly.exact.chains.sparse import Array, different, spread
+from oddly.exact.chains.sparse import Array, different, spread, wholes
 from oddly.exact.endless.series import to_flint
 from oddly.exact.games.extensive import PLAYERS, Advice, ExtensiveGame
 from oddly.exact.games.knowledge import secret_from
@@ -114,7 +114,7 @@ class Stages(Induction):
 
     def terms(self, edges: Array) -> Array:
         """For each edge, the result has its chance times its gain and the exact value that it leads to."""
-        gains = (np.asarray(column)[edges].astype(object) * w for w, column in zip(self.game.worth, self.chain.rewards))
+        gains = (wholes(column)[edges].astype(object) * w for w, column in zip(self.game.worth, self.chain.rewards))
         terms: Array = sum(gains, self.values[self.targets[edges]]) * self.exact_chances[self.labels[edges]]
         return terms
 
