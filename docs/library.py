@@ -3,8 +3,8 @@
 import re
 
 import oddly
+from oddly.api.notation import notation
 from oddly.lower.library import library_index
-from oddly.shell.conversation import notation
 
 
 def write(heading, entries, language="oddly"):

@@ -17,12 +17,14 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the cases that take minutes")
+    parser.addoption("--site", metavar="FOLDER", help="test the page of this static site, in place of `oddly serve`")
+    parser.addoption("--firefox", action="store_true", help="test the page in Firefox, in place of Chromium")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--slow"):
-        config.hook.pytest_deselected(items=[item for item in items if "slow" in item.keywords])
-        items[:] = [item for item in items if "slow" not in item.keywords]
+    unwanted = ["served" if config.getoption("--site") else "site", *["slow"] * (not config.getoption("--slow"))]
+    config.hook.pytest_deselected(items=[item for item in items if any(map(item.get_closest_marker, unwanted))])
+    items[:] = [item for item in items if not any(map(item.get_closest_marker, unwanted))]
 
 
 def pytest_configure(config):

@@ -1,4 +1,4 @@
-"""This starts a real `oddly serve`, for the tests and the benchmark of the page.
+"""This starts a real `oddly serve`, or a host for the static site, for the tests and the benchmark of the page.
 
 `python served.py PYTHON` checks that the Oddly of another Python serves its page and answers.
 """
@@ -11,15 +11,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import zlib
 from contextlib import suppress
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 
 BROWSER = os.environ.get("ODDLY_BROWSER") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 ENDLESS = "dreidel(coins=12).winner"  # for minutes, and with progress to report
 
 
@@ -37,7 +40,45 @@ def is_alive(process):
     return False
 
 
-class Server:
+class Host:
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def link(self, program, **settings):
+        packed = zlib.compress(json.dumps({"program": program, **settings}).encode())
+        return f"{self.address}#v1={base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
+
+
+class Site(Host):
+    """This plain static host has the `folder` under a path, and lists the files that are `fetched`."""
+
+    PATH = "/some/where/"
+
+    def __init__(self, folder):
+        site, self.folder, self.fetched = self, folder, []
+
+        class Handler(SimpleHTTPRequestHandler):
+            def translate_path(self, path):
+                self.directory = os.fspath(site.folder)
+                site.fetched.append(path.removeprefix(site.PATH))
+                return super().translate_path(site.fetched[-1] if path.startswith(site.PATH) else "/nothing")
+
+            def log_message(self, *_):
+                pass
+
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.address = f"http://127.0.0.1:{self.server.server_port}{self.PATH}"
+        threading.Thread(target=self.server.serve_forever, daemon=True).start()
+
+    def stop(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+
+class Server(Host):
     def __init__(self, *options, port=0, python=sys.executable, start=("-m", "oddly"), folder=None, browse=False):
         command = [python, *start, "serve", *["--no-browser"] * (not browse), "--port", str(port), *options]
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
@@ -45,12 +86,6 @@ class Server:
         self.address = self.process.stdout.readline().split()[-1]
         self.port = int(self.address.split(":")[2].strip("/"))
         self.token = json.load(self.send("GET", "/token"))["token"]
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.stop()
 
     def stop(self):
         """The server is stopped, and the result is what it wrote to standard error."""
@@ -96,10 +131,6 @@ class Server:
                 return next((x for x in workers if x.cpu_times().user > max(before[x], 1)), None)
 
         return eventually(busy, 60)
-
-    def link(self, program, **settings):
-        packed = zlib.compress(json.dumps({"program": program, **settings}).encode())
-        return f"{self.address}#v1={base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
 
 
 def reply_in(response):

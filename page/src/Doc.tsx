@@ -1,7 +1,9 @@
 // This shows Oddly's messages and `##` comments, in which backticks mark code and `> ` starts an example.
 
+import { Code, Isolated } from "./bidi";
+
 export function Prose({ text }: { text: string }) {
-  return <>{text.split(/`([^`]+)`/).map((piece, n) => (n % 2 ? <code>{piece}</code> : piece))}</>;
+  return <>{text.split(/`([^`]+)`/).map((piece, n) => (n % 2 ? <Code text={piece} /> : <Isolated text={piece} />))}</>;
 }
 
 export function Doc({ text, onTry }: { text: string; onTry?: (program: string) => void }) {

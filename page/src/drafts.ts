@@ -1,6 +1,7 @@
 // Drafts are kept in the browser's storage, each under its own key, so that tabs do not write over each other.
 // A tab also has its own copy of each draft that it has shown, which no other tab can change.
 
+import { newId } from "./ids";
 import type { Work } from "./protocol";
 import { workFrom } from "./work";
 
@@ -38,6 +39,14 @@ export function keep({ id, work, file, saved }: Draft, storage = localStorage): 
   storage.setItem(PREFIX + id, JSON.stringify({ ...work, file, saved }));
 }
 
+let hasAsked = false;
+
+/** A browser may clear a site's storage when it is short of room, unless it has agreed not to. */
+export function askToKeep(): void {
+  if (!hasAsked) void navigator.storage?.persist?.().catch(() => false);
+  hasAsked = true;
+}
+
 /** This makes sure that some draft has this one's program, writing over none, and gives that draft's id. */
 export function rescue(draft: Draft): string {
   const isSame = (other: Draft | null) => other?.work.program === draft.work.program;
@@ -45,7 +54,7 @@ export function rescue(draft: Draft): string {
   const twin = drafts().find(isSame);
   if (twin) return twin.id;
   // Tabs that rescue the same text at the same moment choose the same id.
-  const id = [draft.id, String(draft.saved)].find((id) => !draftAt(id)) ?? crypto.randomUUID();
+  const id = [draft.id, String(draft.saved)].find((id) => !draftAt(id)) ?? newId();
   keep({ ...draft, id });
   return id;
 }

@@ -1,14 +1,17 @@
 // Programs and CSV files are opened here, programs are saved, and results are downloaded.
 
-import { fromBase64, toBase64 } from "./base64";
+import { toBase64 } from "./base64";
 import type { Editor } from "./editor/editor";
 import { notice } from "./notices";
-import type { Backend, Failure, Format, Run } from "./protocol";
+import type { Backend, Failure, Part, Run } from "./protocol";
+import { pngOf, svgOf, svgOfPart } from "./results/pictures";
 import { titleOf } from "./work";
 import { begin, change, fileName, work } from "./workspace";
 
 const LONGEST_FILE = 20_000_000;
 const TYPES = { csv: "text/csv", svg: "image/svg+xml", png: "image/png", html: "text/html" };
+
+export type Format = keyof typeof TYPES;
 
 /** Programs are opened first, so that any CSV files go with the last of them. */
 export async function openFiles(backend: Backend, editor: Editor, files: Iterable<File>): Promise<void> {
@@ -45,12 +48,20 @@ export function saveProgram(): void {
   give(new Blob([program], { type: "application/octet-stream" }), `${stem(program)}.${anydice ? "anydice" : "odds"}`);
 }
 
-/** This downloads one part, or all the results if `part` is null. */
-export async function download(backend: Backend, run: Run, format: Format, part: number | null): Promise<void> {
-  const reply = await backend.ask("file", { ...run, format, part }).catch(() => null);
-  const name = `${stem(run.program)}${part ? `-${part + 1}` : ""}.${format}`;
-  if (reply && !reply.error) give(new Blob([fromBase64(reply.data)], { type: TYPES[format] }), name);
-  else complain(reply);
+/** This downloads the part at a place among the results of a run, or all of them if the place is null. */
+export async function download(backend: Backend, run: Run, format: Format, place: number | null, part?: Part) {
+  const name = `${stem(run.program)}${place ? `-${place + 1}` : ""}.${format}`;
+  const save = (...content: BlobPart[]) => give(new Blob(content, { type: TYPES[format] }), name);
+  if (format === "csv") {
+    const reply = await backend.ask("csv", { ...run, part: place }).catch(() => null);
+    if (reply && !reply.error)
+      save("\ufeff", reply.text); // without the mark, Excel takes it for an older encoding
+    else complain(reply);
+  } else if (format === "html") {
+    const reply = await backend.ask("handout", run).catch(() => null);
+    if (reply && !reply.error) save(...reply.html.map((html, n) => html + svgOf(reply.pictures[n])), "\n");
+    else complain(reply);
+  } else if (part) save(format === "svg" ? svgOfPart(part) : await pngOf(svgOfPart(part)));
 }
 
 /** A failure becomes a notice. If there was no reply at all, the page says already that Oddly has gone. */

@@ -2,4 +2,5 @@ import { signal } from "@preact/signals";
 
 /** A notice tells of something that went wrong outside the program. It stays until it is dismissed. */
 export const notice = signal<string | null>(null);
-export const isConnected = signal(true);
+/** While Oddly cannot be reached, this says why. */
+export const absence = signal<string | null>(null);

@@ -15,27 +15,42 @@ export interface Work {
   digits: number | null;
   /** The texts of CSV files are kept under their names, for `read_csv`. */
   tables: Record<string, string> | null;
+  /** A slider that has been moved keeps its range here, under its name. */
+  ranges: Record<string, Range> | null;
 }
+
+/** A range has its two ends, counted in steps, and how many steps make 1. */
+export type Range = [least: number, most: number, whole: number];
 
 /** Requests with the same `run` are about the same results, samples included. */
 export type Run = Work & { run: string };
-export type Format = "csv" | "svg" | "png" | "html";
 
 export interface Requests {
   guide: object;
   results: Run;
-  file: Run & { format: Format; part: number | null };
+  csv: Run & { part: number | null };
+  handout: Run;
   text: { name: string; data: string };
 }
 
 export interface Replies {
   guide: Guide;
   results: Results;
-  file: { data: string };
+  csv: { text: string };
+  /** A picture goes between each stretch of HTML and the next. */
+  handout: { html: string[]; pictures: Picture[] };
   text: { text: string };
 }
 
-export type Failure = { error: Problem; warnings: Problem[] };
+/** A program that fails may still have results, from its other lines. */
+export interface Failure extends Partial<Results> {
+  error: Problem;
+  warnings: Problem[];
+  /** The program stopped in the statement on this line. */
+  line?: number | null;
+  isInOtherLanguage?: boolean;
+}
+
 export type Reply<K extends keyof Replies> = (Replies[K] & { error?: null }) | Failure;
 /** Notes come before the reply, while a program runs. */
 export type Note = { outline: Outline } | { progress: Progress };
@@ -49,8 +64,8 @@ export interface Listener {
 export interface Backend {
   /** A request rejects if it is aborted, which stops the work, or if Oddly cannot be reached. */
   ask<K extends keyof Requests>(ask: K, request: Requests[K], listener?: Listener): Promise<Reply<K>>;
-  /** The listener is told whether Oddly can be reached, whenever that changes. */
-  watch(onChange: (isThere: boolean) => void): void;
+  /** The listener is told why Oddly cannot be reached, and is given null when it can be again. */
+  watch(onChange: (reason: string | null) => void): void;
 }
 
 export interface Place {
@@ -63,7 +78,8 @@ export interface Problem {
   hint: string;
   place: (Place & { line: number }) | null;
   digits: number | null;
-  isAnyDice: boolean;
+  /** If this is set, more room or time could help. */
+  isTooLarge: boolean;
   /** This code would simulate the question at its place, or only a mean if it `isOther`. */
   estimate: (Place & { code: string; isOther: boolean }) | null;
 }
@@ -73,6 +89,7 @@ export interface Progress {
   done: number;
   total: number | null;
   boundsHelp: boolean;
+  line: number | null;
 }
 
 export interface Name {
@@ -84,7 +101,8 @@ export interface Name {
 
 export interface Outline {
   names: Name[];
-  numbers: (Place & { name: string; line: number })[];
+  numbers: (Place & { name: string; least: number | null; most: number | null })[];
+  fields: string[];
 }
 
 export interface Words {
@@ -95,7 +113,8 @@ export interface Words {
 
 export interface Guide {
   names: (Name & { group: string })[];
-  notation: Pick<Name, "signature" | "doc">[];
+  methods: string[];
+  notation: Name[];
   oddly: Words;
   anydice: Words;
   examples: { title: string; summary: string; program: string }[];
@@ -123,7 +142,9 @@ export type Panel =
   | { kind: "steps"; steps: { heading: Line; lines: Line[] }[] }
   | { kind: "listing"; text: string }
   | ({ kind: "table" } & Table)
-  | ({ kind: "tree" } & Tree);
+  | Tree;
+
+export type Picture = Chart | Tree;
 
 export interface Table {
   headings: Line[];
@@ -139,6 +160,7 @@ export type Stroke = [x1: number, y1: number, x2: number, y2: number];
 
 /** A diagram is measured across in letters, and down in rows. */
 export interface Tree {
+  kind: "tree";
   width: number;
   height: number;
   edges: Stroke[];
@@ -160,6 +182,7 @@ export interface Series {
 
 /** Where there are `categories`, x is a place among them. `gap` is the least distance between two x. */
 export interface Chart {
+  kind: "chart";
   title: string;
   form: "bars" | "lines" | "dots" | "regions";
   series: Series[];
@@ -171,4 +194,6 @@ export interface Chart {
   tail: Work["tail"];
   /** In a chart of regions, this says which variables are held fixed. */
   held: string;
+  /** These say what the chart leaves out. */
+  notes: string[];
 }

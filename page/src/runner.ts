@@ -4,7 +4,8 @@
 // typing. So a light program follows every key, and a heavy one is not started again for each.
 
 import { batch, effect, signal, untracked } from "@preact/signals";
-import type { Backend, Note, Outline, Problem, Progress, Results, Run, Work } from "./protocol";
+import { newId } from "./ids";
+import type { Backend, Failure, Note, Outline, Problem, Progress, Results, Run, Work } from "./protocol";
 import { openings, work } from "./workspace";
 
 const PAUSE = 300;
@@ -12,10 +13,9 @@ const PATIENCE = 700; // before what is wrong with a half-typed line is shown
 const NOTICEABLE = 200;
 const LONG_WAIT = 2000;
 
-export interface Problems {
+export interface Problems extends Omit<Failure, "error"> {
   program: string;
   error: Problem | null;
-  warnings: Problem[];
 }
 
 export type Activity =
@@ -24,13 +24,13 @@ export type Activity =
   | { kind: "working"; started: number; progress: Progress | null };
 
 export class Runner {
-  /** These are the latest results that there were. They stay while the program has an error. */
+  /** These are the latest results that there were. They stay while the program has an error and no others. */
   readonly results = signal<(Results & { work: Work; request: Run }) | null>(null);
   readonly problems = signal<Problems | null>(null);
   readonly outline = signal<(Outline & { program: string }) | null>(null);
   readonly activity = signal<Activity>({ kind: "idle" });
-  /** This says whether the run has reported that proven bounds would be quicker. */
-  readonly boundsHelp = signal(false);
+  /** If the run has reported that proven bounds would be quicker for the line that it is on, this is that line. */
+  readonly boundsHelp = signal<number | null>(null);
 
   private name = "";
   private flight: AbortController | null = null;
@@ -48,7 +48,7 @@ export class Runner {
 
   /** The program is run afresh, with new samples. */
   run(): void {
-    this.name = crypto.randomUUID();
+    this.name = newId();
     void this.send(0);
   }
 
@@ -70,7 +70,7 @@ export class Runner {
   }
 
   private follow(isEdited: boolean): void {
-    if (isEdited) this.name = crypto.randomUUID();
+    if (isEdited) this.name = newId();
     else if (this.activity.value.kind === "stopped") return;
     if (!this.flight) void this.send(isEdited ? PATIENCE : 0);
     else if (isEdited) this.later(() => this.send(PATIENCE - PAUSE), PAUSE);
@@ -100,11 +100,13 @@ export class Runner {
       if ("outline" in note) this.outline.value = { ...note.outline, program: asked.program };
       else if (performance.now() - started > NOTICEABLE) {
         working(note.progress);
-        this.boundsHelp.value ||= note.progress.boundsHelp && performance.now() - started > LONG_WAIT;
+        const { boundsHelp, line } = note.progress;
+        if (boundsHelp && performance.now() - started > LONG_WAIT) this.boundsHelp.value = line;
+        else if (line !== this.boundsHelp.value) this.boundsHelp.value = null;
       }
     };
     this.flight = flight;
-    this.boundsHelp.value = false;
+    this.boundsHelp.value = null;
     setTimeout(working, NOTICEABLE, null);
     const reply = await this.backend.ask("results", request, { signal: flight.signal, onNote }).catch(() => null);
     if (this.flight !== flight) return;
@@ -113,12 +115,16 @@ export class Runner {
     batch(() => {
       this.activity.value = reply && !reply.error ? { kind: "done", milliseconds } : { kind: "idle" };
       if (!reply) return;
-      const problems = { program: asked.program, error: reply.error ?? null, warnings: reply.warnings };
-      if (!reply.error) this.results.value = { ...reply, work: asked, request };
+      const { parts = [], moreParts = 0, canMerge = false, warnings, error = null } = reply;
+      const results = { parts, moreParts, canMerge, warnings, work: asked, request };
+      const report = () => {
+        this.problems.value = { ...reply, error, program: asked.program };
+        if (error && parts.length) this.results.value = results;
+      };
+      if (!error) this.results.value = results;
       if (asked !== work.value) void this.send(PATIENCE);
-      else if (reply.error && patience > milliseconds) {
-        this.later(() => (this.problems.value = problems), patience - milliseconds);
-      } else this.problems.value = problems;
+      else if (error && patience > milliseconds) this.later(report, patience - milliseconds);
+      else report();
     });
   }
 }

@@ -1,22 +1,29 @@
 // This is the backend that `oddly serve` gives. No other module knows that there is a server.
 
+import { failure } from "./problems";
 import type { Backend, Failure, Listener, Note } from "./protocol";
 
 const HEARTBEAT = 2000;
+const PATIENCE = 4000; // a suspended server accepts a connection, and never answers
+const USUAL_PORT = "8620";
+const COMMAND = location.port === USUAL_PORT ? "oddly serve" : `oddly serve --port ${location.port || 80}`;
+const ABSENCE =
+  "The server has stopped, or is suspended. Your work is kept in this browser. " +
+  `Resume it or run \`${COMMAND}\` again, and this page will carry on.`;
 
 let token = "";
 let isThere = true;
-let onChange = (_isThere: boolean) => {};
+let onChange = (_reason: string | null) => {};
 
 function setReachable(now: boolean): void {
   if (now === isThere) return;
   isThere = now;
-  onChange(now);
+  onChange(now ? null : ABSENCE);
 }
 
 /** A server that was started again has another token. */
 async function greet(): Promise<void> {
-  token = (await (await fetch("token")).json()).token;
+  token = (await (await fetch("token", { signal: AbortSignal.timeout(PATIENCE) })).json()).token;
   setReachable(true);
 }
 
@@ -41,11 +48,9 @@ async function* lines(body: ReadableStream<BufferSource>): AsyncGenerator<string
 }
 
 async function refusal(response: Response): Promise<Failure> {
-  const [message, hint] =
-    response.status === 413
-      ? ["This is too long for the server to take.", "`oddly serve --max-source` sets the limit."]
-      : [`The server refused: ${await response.text()}`, ""];
-  return { error: { message, hint, place: null, digits: null, isAnyDice: false, estimate: null }, warnings: [] };
+  return response.status === 413
+    ? failure("This is too long for the server to take.", "`oddly serve --max-source N` sets the limit.")
+    : failure(`The server refused: ${await response.text()}`, "");
 }
 
 async function exchange<T>(request: object, { signal, onNote }: Listener): Promise<T | Failure> {

@@ -1,11 +1,11 @@
 // Work is a program with its settings, as links and drafts keep it.
 
-import { FORMS, TAILS, type Work } from "./protocol";
+import { FORMS, type Range, TAILS, type Work } from "./protocol";
 
 const MOST_DIGITS = 10_000;
 
 export function workOn(program: string): Work {
-  return { program, form: null, tail: null, full: false, together: false, anydice: false, digits: null, tables: null };
+  return workFrom({ program });
 }
 
 /** Reading work throws if it has no program. A setting that is missing or unknown is the usual one. */
@@ -19,16 +19,17 @@ export function workFrom(data: Partial<Record<keyof Work, unknown>>): Work {
     together: data.together === true,
     anydice: data.anydice === true,
     digits: data.anydice === true && areDigits(data.digits) ? data.digits : null,
-    tables: areTables(data.tables) ? data.tables : null,
+    tables: isRecordOf(data.tables, (text) => typeof text === "string") ? data.tables : null,
+    ranges: isRecordOf(data.ranges, isRange) ? data.ranges : null,
   };
 }
 
-function areTables(tables: unknown): tables is Record<string, string> {
-  return (
-    tables instanceof Object &&
-    !Array.isArray(tables) &&
-    Object.values(tables).every((text) => typeof text === "string")
-  );
+function isRecordOf<T>(data: unknown, isItem: (item: unknown) => item is T): data is Record<string, T> {
+  return data instanceof Object && !Array.isArray(data) && Object.values(data).every(isItem);
+}
+
+function isRange(data: unknown): data is Range {
+  return Array.isArray(data) && data.length === 3 && data.every(Number.isSafeInteger);
 }
 
 /** Only digits that Oddly accepts are kept, since no edit of the program could mend the error for any other. */

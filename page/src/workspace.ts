@@ -7,7 +7,8 @@
 // it is showing that text, and otherwise from its copy, when a reload, Back or Forward shows it.
 
 import { batch, signal } from "@preact/signals";
-import { copyAt, type Draft, discard, draftAt, drafts, keep, keepCopy, rescue, watchDrafts } from "./drafts";
+import { askToKeep, copyAt, type Draft, discard, draftAt, drafts, keep, keepCopy, rescue, watchDrafts } from "./drafts";
+import { newId } from "./ids";
 import { BadLink, fragmentOf, workIn } from "./link";
 import { notice } from "./notices";
 import type { Work } from "./protocol";
@@ -63,11 +64,12 @@ function attach(next: Draft | null, borrowed = false): void {
 function save(): void {
   // If another tab has changed this draft, the two go separate ways.
   const own = draft && !isBorrowed && draftAt(draft.id)?.work.program === draft.work.program ? draft : null;
-  const next = { id: own?.id ?? crypto.randomUUID(), work: work.value, file: fileName.value, saved: Date.now() };
+  const next = { id: own?.id ?? newId(), work: work.value, file: fileName.value, saved: Date.now() };
   try {
     if (next.work.program.trim()) keep(next);
     else discard(next.id);
     attach(next);
+    askToKeep();
   } catch {
     reportUnkept();
   }

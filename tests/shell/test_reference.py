@@ -5,7 +5,7 @@ import re
 import pytest
 
 import oddly
-from oddly.shell.conversation import notation
+from oddly.api.notation import notation
 
 ENTRIES = [
     *(("oddly", entry) for entry in [*oddly.Session().names().values(), *notation()]),

@@ -2,9 +2,9 @@
 
 import base64
 import json
+import re
 from fractions import Fraction
 from importlib.resources import files
-from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -14,6 +14,7 @@ import oddly
 from oddly.display.tails import TAILS, tails
 from oddly.web import runs
 from oddly.web.answers import answer
+from served import ENDLESS
 
 LIMITS = oddly.Limits(seconds=60)
 
@@ -26,8 +27,8 @@ def run(program, notes=None, **settings):
     return ask({"ask": "results", "program": program, **settings}, notes)
 
 
-def file(program, form, part=0, **settings):
-    return base64.b64decode(ask({"ask": "file", "program": program, "format": form, "part": part, **settings})["data"])
+def csv(program, part=0, **settings):
+    return ask({"ask": "csv", "program": program, "part": part, **settings})["text"]
 
 
 def table(program, **settings):
@@ -118,12 +119,27 @@ def test_a_strategy_is_a_table():
         ("pig(hold=20, sides=2 * 3)", ["hold 20"]),
         ("total = 0; for n in 1..3 { total += n }; total", []),
         ("def f(a = 2) { b = 3; return pig(hold=a + b, sides=6) }; x = d6", []),
+        ("[pig(hold=2), pig(hold=3)]\nhold = 4", ["hold, line 1 (1) 2", "hold, line 1 (2) 3", "hold, line 2 4"]),
         ("\ufeffn = 3; n", ["n 3"]),
     ],
 )
 def test_the_numbers_that_can_be_varied(program, numbers):
     run(program, notes := [])
     assert [f"{x['name']} {program[x['from'] : x['to']]}" for x in notes[0]["outline"]["numbers"]] == numbers
+
+
+@pytest.mark.parametrize(
+    ("program", "ends"),
+    [
+        ("n = 3; assert n in 2..5; n", [2, 5]),
+        ("def f(a, b) { assert a in 1..9 and b in -2..inf; return a }; n = 3; f(1, n)", [-2, None]),
+        ("pig(sides=4)", [2, None]),
+        ("n = 3; pig(sides=n + 1)", [None, None]),
+    ],
+)
+def test_asserts_bound_a_number(program, ends):
+    run(program, notes := [])
+    assert [[x["least"], x["most"]] for x in notes[0]["outline"]["numbers"]] == [ends]
 
 
 def test_a_programs_names_are_known_even_if_it_fails():
@@ -151,20 +167,72 @@ def test_a_warning_is_kept_beside_an_error_and_for_another_view():
 def test_a_download_has_the_sample_that_was_shown():
     shown = run("sample(40, d100)", run="a")["parts"][0]["panels"][0]["line"][0]
     runs._LATEST.clear()  # as if another worker had the request
-    assert file("sample(40, d100)", "csv", run="a").decode("utf-8-sig").split()[1:] == shown[1:-1].split(", ")
+    assert csv("sample(40, d100)", run="a").split()[1:] == shown[1:-1].split(", ")
     assert run("sample(40, d100)", run="b")["parts"][0]["panels"][0]["line"][0] != shown
 
 
 def test_downloads():
-    assert file("d2; d3", "png", 1).startswith(b"\x89PNG")
-    assert "probability of at most this" in "".join(ElementTree.XML(file("d2", "svg", tail="at most")).itertext())
-    assert "outcome" in "".join(ElementTree.XML(file("tree(d2)", "svg")).itertext())
-    assert file("d2", "csv", tail="at most").endswith(
-        b"at most,probability,numerator,denominator\n1,0.5,1,2\n2,1,1,1\n"
-    )
-    assert file("d1; d2", "csv", tail="at least", together=True).endswith(b"\n1,1,1,1,1\n2,0,0.5,1,2\n")
-    assert b"<h1>Title</h1>" in file("# Title\n\nd2", "html", None)
-    assert file("d{'=1+1'}", "csv", None).decode("utf-8-sig").split()[1] == "'=1+1,1,1,1"
+    assert csv("d2", tail="at most").endswith("at most,probability,numerator,denominator\n1,0.5,1,2\n2,1,1,1\n")
+    assert csv("d1; d2", tail="at least", together=True).endswith("\n1,1,1,1,1\n2,0,0.5,1,2\n")
+    assert csv("d{'=1+1'}", None).split()[1] == "'=1+1,1,1,1"
+    assert len(csv("d6!", full=True).split()) > 100
+    handout = ask({"ask": "handout", "program": "# Title\n\nplot(d2); tree(d2)"})
+    assert "<h1>Title</h1>" in handout["html"][0] and len(handout["html"]) == 3
+    assert [picture["kind"] for picture in handout["pictures"]] == ["chart", "tree"]
+
+
+@pytest.mark.parametrize(
+    ("program", "sources"),
+    [
+        ("1\n1/0\n2\nnope\n3", "1 2 3"),
+        ("1; 2; 1/0; 3\n4", "1 2"),
+        ("1\nP(d6 >\n2", "1 2"),
+        ("1\n\n# Why?\n2 +* 3\n4", "1 4"),
+        ("1\nmax(\n  7,\n  nope,\n)\n2", "1 2"),
+        ("def f() = 1/0\n1\nf()\n2", "1 2"),
+        ("x = 1\nx\nx = 1/0\nx", "x"),
+        ("x = 1\nx\nx += (\nx", "x"),
+        ("x = d6\n1\nobserve x >> 3\nE(x)", "1"),
+        ("xs = []\n1\nxs.append(1/0)\nxs", "1"),
+        ("1\ndef pig() {\n  return )\n}\npig()", "1"),
+        ("1\nif true {\n1/0\n2\n}\n3", "1"),
+    ],
+)
+def test_a_failing_line_hides_only_what_could_depend_on_it(program, sources):
+    reply = run(program)
+    assert reply["error"] and [part["source"] for part in reply["parts"]] == sources.split()
+
+
+def test_a_failing_output_of_anydice_leaves_the_others():
+    assert len(run("output 1\noutput 2 +\noutput 3\nX: Y\noutput 4", anydice=True)["parts"]) == 2
+
+
+def test_what_was_finished_in_time_is_shown():
+    reply = answer({"ask": "results", "program": f"1\n{ENDLESS}\n2"}, oddly.Limits(seconds=0.3), lambda _: None)
+    assert reply["error"]["isTooLarge"] and [part["source"] for part in reply["parts"]] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "at = 0; while flip() { at += d{-1, 1} }; P(at == 0)",
+        "d6! / d6! < 1/d6!",
+        "10^9d10^9",
+        "use 'a.odds'",
+        "X: 1 output X",
+    ],
+)
+def test_hints_speak_only_of_what_the_page_has(program):
+    hint = run(program)["error"]["hint"] or ""
+    assert not re.search(r"(?<!serve )--|Session|Limits|Python", hint), hint
+
+
+@pytest.mark.parametrize(
+    ("program", "anydice", "is_other"),
+    [("X: 3d6 output X", False, True), ("P(d6 > 1)", True, True), ("output X", True, False), ("1 +", False, False)],
+)
+def test_a_program_in_the_other_language_is_noticed(program, anydice, is_other):
+    assert run(program, anydice=anydice)["isInOtherLanguage"] == is_other
 
 
 @pytest.mark.parametrize(
@@ -206,9 +274,9 @@ def test_no_file_can_be_read():
     assert "may not read files" in run('use "stdlib/pig.odds"')["error"]["message"]
 
 
-def test_the_examples_run_cleanly_and_the_games_come_first():
+def test_the_examples_run_cleanly_and_dice_come_first():
     guide = ask({"ask": "guide"})
-    assert [example["title"] for example in guide["examples"][:3]] == ["Greedy Pig", "Dreidel", "Advantage"]
+    assert [example["title"] for example in guide["examples"][:3]] == ["Two dice", "Greedy Pig", "Dreidel"]
     for example in guide["examples"]:
         reply = run(example["program"])
         assert reply["parts"] and not reply["error"] and not reply["warnings"], example["title"]
@@ -218,16 +286,18 @@ def test_the_examples_run_cleanly_and_the_games_come_first():
 
 
 def test_the_notation_is_true(command):
-    assert command("test", "--strict", files("oddly.web") / "notation.md")[0] == 0
+    assert command("test", "--strict", files("oddly.api") / "notation.md")[0] == 0
 
 
-WORDS = st.sampled_from(["results", "file", "text", "csv", "png", "d6", "1", "percent", "at most", "\ud800", ""])
+WORDS = st.sampled_from(["results", "handout", "text", "csv", "d6", "1", "percent", "at most", "\ud800", ""])
 ANYTHING = WORDS | st.none() | st.booleans() | st.integers(-1, 2) | st.lists(WORDS, max_size=1)
-KEYS = ["ask", "program", "run", "form", "tail", "full", "format", "part", "name", "data", "tables"]
+KEYS = ["ask", "program", "run", "form", "tail", "full", "part", "name", "data", "tables"]
 
 
-@given(st.sampled_from(["results", "file", "text"]), st.dictionaries(st.sampled_from(KEYS), ANYTHING, max_size=3))
+@given(
+    st.sampled_from(["results", "csv", "handout", "text"]), st.dictionaries(st.sampled_from(KEYS), ANYTHING, max_size=3)
+)
 def test_any_request_gets_an_answer_or_an_error(kind, changes):
-    usual = {"ask": kind, "program": "d2", "format": "csv", "part": 0, "name": "a", "data": "ZDI="}
+    usual = {"ask": kind, "program": "d2", "part": 0, "name": "a", "data": "ZDI="}
     reply = ask(usual | changes)
-    assert reply.get("error") or reply.keys() & {"parts", "data", "text"}
+    assert reply.get("error") or reply.keys() & {"parts", "html", "text"}

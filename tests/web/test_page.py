@@ -1,84 +1,14 @@
 """These tests do what a person does on the page, in a real browser. Any error in the console fails a test."""
 
-import json
 import re
+import signal
+from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from served import BROWSER, ENDLESS, Server, eventually, is_alive
-
-if not BROWSER:
-    pytest.skip("the page's tests need Chromium, on PATH or in ODDLY_BROWSER", allow_module_level=True)
-expect.set_options(timeout=30_000)
-# When typing replaces coloured text, Chromium itself tries to carry its style over. That comes from no script.
-BREACHES = """addEventListener("securitypolicyviolation", (breach) => {
-    if (breach.sourceFile || breach.effectiveDirective !== "style-src-attr") console.error(breach.effectiveDirective);
-})"""
-
-
-@pytest.fixture(scope="module")
-def server():
-    with Server() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
-
-
-@pytest.fixture
-def context(browser):
-    faults = []
-
-    def logged(message):
-        if message.type == "error" and not message.text.startswith(("Failed to load", "Applying inline")):
-            faults.append(message.text)
-
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        context.add_init_script(BREACHES)
-        context.on("console", logged)
-        context.on("weberror", lambda event: faults.append(event.error))
-        context.on("request", lambda x: re.match("http://127.0.0.1:|blob:", x.url) or faults.append(x.url))
-        yield context
-    assert not faults
-
-
-@pytest.fixture
-def visit(context, server):
-    def opened(program=None, *, address=None, **settings):
-        page = context.new_page()
-        page.goto(address or (server.address if program is None else server.link(program, **settings)))
-        expect(editor(page)).to_be_focused()
-        return page
-
-    return opened
-
-
-def editor(page):
-    return page.get_by_role("textbox", name="Program")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def write(page, program):
-    editor(page).focus()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(program)
-
-
-def row(page, *cells):
-    return page.get_by_role("row", name=" ".join(cells), exact=True)
-
-
-def downloaded(page, action):
-    with page.expect_download() as download:
-        action()
-    return download.value.suggested_filename, download.value.path().read_bytes()
+from browsing import append, button, copied_link, editor, paste, row, write
+from served import ENDLESS, Server, eventually, is_alive
 
 
 def test_typing_gives_a_table_and_a_chart_with_values_on_hover(visit):
@@ -149,10 +79,12 @@ def test_completion_and_help(visit):
     page.keyboard.press("Escape")
     page.locator(".cm-line").hover(position={"x": 30, "y": 8})
     expect(page.locator(".cm-tooltip .signature")).to_have_text("advantage(die: Dice = d20)")
+    page.keyboard.type("(")
+    expect(page.locator(".cm-tooltip .signature")).to_have_count(0)
 
 
 def test_dragging_hold_changes_pig(visit):
-    page = visit()
+    page = visit("hold = 20\npig(hold)")
     slider = page.get_by_role("slider", name="hold")
     slider.fill("10")
     expect(page.get_by_role("rowheader", name="15").first).to_be_visible()
@@ -189,6 +121,7 @@ def test_what_is_long_comes_a_part_at_a_time(visit):
     expect(page.locator(".answer")).to_contain_text("(84,510 digits)")
 
 
+@pytest.mark.served
 def test_stop_kills_the_work_and_another_tab_is_not_held_up(visit, server):
     page = visit(ENDLESS)
     expect(page.get_by_role("progressbar")).to_be_visible()
@@ -204,6 +137,7 @@ def test_stop_kills_the_work_and_another_tab_is_not_held_up(visit, server):
     expect(page.locator(".answer .line")).to_have_text("2")
 
 
+@pytest.mark.served
 def test_a_killed_worker_costs_one_answer(visit, server):
     page = visit(ENDLESS)
     server.busiest().kill()
@@ -248,7 +182,7 @@ def test_a_dropped_csv_file_is_read_and_stays_with_the_work(visit):
     expect(page.locator(".banner")).to_contain_text("Save its sheet as CSV")
 
 
-def test_one_click_runs_an_anydice_program_and_the_link_and_the_file_keep_the_language(visit):
+def test_one_click_runs_an_anydice_program_and_the_link_and_the_file_keep_the_language(visit, downloaded):
     write(page := visit(""), '\\ Two\ncoins \\\nN: 2\noutput Nd2 named "[N] coins"')
     button(page, "Run it as AnyDice").click()
     expect(row(page, "3", "1/2", "50%", "75%")).to_be_visible()
@@ -256,9 +190,7 @@ def test_one_click_runs_an_anydice_program_and_the_link_and_the_file_keep_the_la
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator(".part h2")).to_have_text("3 coins")
     assert downloaded(page, button(page, "Save").click)[0].endswith(".anydice")
-    button(page, "Copy link").click()
-    expect(button(page, "Copied")).to_be_visible()
-    there = visit(address=page.evaluate("navigator.clipboard.readText()"))
+    there = visit(address=copied_link(page))
     expect(there.locator(".part h2")).to_have_text("3 coins")
     there.get_by_label("Oddly", exact=True).check()
     expect(button(there, "Run it as AnyDice")).to_be_visible()
@@ -293,244 +225,6 @@ strategy(d2 if choose(["{text}", "b"]) == "b" else 5); f(1)"""
     assert page.locator("img").count() == page.locator("script").count() == 1 and not page.locator("a").count()
 
 
-def test_a_link_reproduces_the_page_on_another_server(visit):
-    page = visit("")
-    write(page, "# שלום 🎲\nd4")
-    page.get_by_label("at most").check()
-    button(page, "Copy link").click()
-    expect(button(page, "Copied")).to_be_visible()
-    link = page.evaluate("navigator.clipboard.readText()")
-    expect(page).to_have_url(link)
-    with Server() as other:
-        there = visit(address=f"{other.address}#{link.partition('#')[2]}")
-        expect(there.locator(".cm-line")).to_have_text(["# שלום 🎲", "d4"])
-        expect(row(there, "3", "3/4", "75%")).to_be_visible()
-
-
-def test_a_link_of_version_1_opens(visit, server):
-    fragment = "#v1=eJyrViooyk8vSsxVslJKMYnJM0oxUtJRSssvAgkUpBYlp-aVAAVKEjNzgAKJJQo5qYnFYJH89NSSjNQiJauSotLUWgBP5hfi.z"
-    page = visit(address=server.address + fragment)
-    expect(row(page, "3", "50%", "75%")).to_be_visible()
-
-
-def test_a_damaged_link_says_so_and_loses_nothing(visit, server):
-    write(page := visit(""), "3d8")
-    whole = server.link("4d6kh3 + 100")
-    bomb = server.link(" " * 5_000_000)
-    damaged = [whole[:-5], whole[:-9] + "AAAA" + whole[-5:], bomb, server.link(3), f"{server.address}#what"]
-    for link, cause in [*((link, "is damaged") for link in damaged), (whole.replace("v1", "v2"), "a later Oddly")]:
-        page.goto(link)
-        expect(page.locator(".banner")).to_contain_text(cause)
-        expect(editor(page)).to_have_text("3d8")
-        button(page, "Dismiss").click()
-
-
-def test_a_link_with_impossible_digits_opens_without_them(visit, server):
-    page = visit("")
-    for sides, digits in enumerate([0, 10_001, 1e21], 2):
-        page.goto(server.link(f'output d{sides} named "{sides} sides"', anydice=True, digits=digits))
-        expect(page.locator(".part h2")).to_have_text(f"{sides} sides")
-
-
-def test_a_link_does_not_destroy_a_draft(visit, server):
-    write(page := visit(""), "# Mine\n3d8")
-    page.goto(server.link("# Theirs\nd4"))
-    expect(editor(page)).to_contain_text("Theirs")
-    write(page, "# Theirs\nd6")
-    page.go_back()
-    expect(editor(page)).to_contain_text("3d8")
-    button(page, "Drafts").click()
-    expect(page.locator(".card strong")).to_have_text(["Theirs", "Mine"])
-    page.locator(".card").first.click()
-    expect(editor(page)).to_contain_text("d6")
-
-
-def test_a_new_tab_writes_over_no_draft(visit):
-    write(first := visit(""), "d4")
-    editor(second := visit()).press_sequentially("2")
-    expect(editor(second)).to_have_text("2d4")
-    first.reload()
-    expect(editor(first)).to_have_text("d4")
-
-
-def test_two_tabs_on_one_draft_keep_both_edits(visit):
-    write(first := visit(""), "d4")
-    button(second := visit(), "Drafts").click()
-    second.locator(".card").click()
-    editor(second).press_sequentially("2")
-    eventually(lambda: "2d4" in first.evaluate("JSON.stringify(localStorage)"))
-    editor(first).press_sequentially("0")
-    button(first, "Drafts").click()
-    expect(first.locator(".card strong")).to_have_text(["d40", "2d4"])
-
-
-def stored(page):
-    """This gives the programs of all drafts, in alphabetical order."""
-    drafts = page.evaluate("Object.entries(localStorage).filter(([key]) => key.startsWith('oddly.v1.draft.'))")
-    return sorted(json.loads(draft)["program"] for _, draft in drafts)
-
-
-def expect_drafts(page, *programs):
-    """This waits until the drafts are just these, and sees that they stay so."""
-    eventually(lambda: stored(page) == sorted(programs), 10)
-    page.wait_for_timeout(200)
-    assert stored(page) == sorted(programs)
-
-
-def resume(page):
-    """This opens the latest draft in a tab, and gives the tab."""
-    button(page, "Drafts").click()
-    page.locator(".card").first.click()
-    expect(editor(page)).to_be_focused()
-    return page
-
-
-def append(page, text):
-    editor(page).press("ControlOrMeta+End")
-    page.keyboard.type(text)
-
-
-def duplicate(page):
-    """This gives a new tab with the address, history state and session storage of another, as a browser's does."""
-    with page.expect_popup() as popup:
-        page.evaluate("void window.open(location.href)")
-    expect(editor(popup.value)).to_be_visible()
-    popup.value.evaluate("state => history.replaceState(state, '')", page.evaluate("history.state"))
-    popup.value.reload()
-    return popup.value
-
-
-@pytest.mark.parametrize("then", ["reload", "close", "open another"])
-@pytest.mark.parametrize("second_tab", ["resumed", "duplicated"])
-def test_a_tab_keeps_its_text_when_another_edits_its_draft(visit, second_tab, then):
-    write(first := visit(""), "d4")
-    second = resume(visit("")) if second_tab == "resumed" else duplicate(first)
-    append(second, "00")
-    expect_drafts(second, "d4", "d400")
-    if then == "close":
-        first.close()
-    else:
-        if then == "reload":
-            first.reload()
-        else:
-            button(first, "New").click()
-            first.go_back()
-        expect(editor(first)).to_have_text("d4")
-    expect_drafts(second, "d4", "d400")
-
-
-@pytest.mark.parametrize("ending", ["emptied", "deleted"])
-def test_a_tab_keeps_its_text_when_another_does_away_with_its_draft(visit, ending):
-    write(first := visit(""), "d4")
-    second = resume(visit(""))
-    if ending == "emptied":
-        for key in ("ControlOrMeta+End", "Backspace", "Backspace"):
-            editor(second).press(key)
-    else:
-        button(second, "Drafts").click()
-        button(second, "Delete d4").click()
-    expect_drafts(second, "d4")
-    first.close()
-    expect_drafts(second, "d4")
-
-
-@pytest.mark.parametrize("away", ["other work", "another site"])
-def test_back_returns_to_the_text_that_the_tab_had(visit, away):
-    write(first := visit(""), "d4")
-    expect_drafts(first, "d4")  # a browser forgets a history entry's state if the page is left within moments
-    if away == "other work":
-        button(first, "New").click()
-    else:
-        first.goto("about:blank")
-    append(second := resume(visit("")), "0")
-    expect_drafts(second, "d40")
-    for _ in range(2):
-        first.go_back()
-        expect(editor(first)).to_have_text("d4")
-        expect_drafts(second, "d4", "d40")
-        first.go_forward()
-
-
-def test_tabs_that_only_show_a_draft_keep_its_text_once(visit):
-    write(first := visit(""), "d4")
-    others = [visit(), visit(), resume(visit(""))]
-    expect_drafts(first, "d4")
-    append(first, "00")
-    expect_drafts(first, "d4", "d400")
-    for other in others:
-        other.reload()
-        expect(editor(other)).to_have_text("d4")
-    expect_drafts(first, "d4", "d400")
-
-
-def test_one_tab_at_a_time_makes_one_draft_and_can_delete_it(visit):
-    write(first := visit(""), "d4")
-    first.reload()
-    append(first, "0")
-    first.close()
-    append(second := resume(visit("")), "0")
-    append(resume(second), "0")
-    second.go_back()
-    expect_drafts(second, "d4000")
-    button(second, "Drafts").click()
-    button(second, "Delete d4000").click()
-    second.reload()
-    expect(editor(second)).to_be_focused()
-    expect_drafts(second)
-
-
-def test_a_deleted_draft_is_brought_back_as_it_last_was(visit):
-    write(first := visit(""), "d4")
-    button(second := visit(""), "Drafts").click()
-    expect(second.locator(".card")).to_have_count(1)
-    append(first, "0")
-    expect_drafts(second, "d40")
-    first.close()
-    second.get_by_role("button", name="Delete").click()
-    second.get_by_role("button", name="Bring back").click()
-    expect_drafts(second, "d40")
-
-
-def test_a_draft_and_a_history_entry_of_version_1_open(visit):
-    page = visit("")
-    draft = {"program": "output d4", "anydice": True, "tail": "at most", "file": "old.anydice", "saved": 1}
-    page.evaluate("draft => localStorage.setItem('oddly.v1.draft.old', draft)", json.dumps(draft))
-    page.evaluate("history.replaceState({draft: 'old'}, '')")
-    page.reload()
-    expect(row(page, "3", "3/4", "75%")).to_be_visible()
-    append(page, "0")
-    expect_drafts(page, "output d40")
-    assert downloaded(page, button(page, "Save").click) == ("old.anydice", b"output d40")
-
-
-@pytest.mark.parametrize(
-    ("keys", "name"),
-    [
-        ([], "game.odds"),
-        (["ControlOrMeta+a"], "d20.odds"),
-        (["Backspace"] * 8, "d20.odds"),
-        (["Shift+ArrowLeft"] * 6, "d4d20.odds"),
-    ],
-)
-def test_only_the_program_of_a_file_is_saved_under_its_name(visit, keys, name):
-    page = visit("")
-    page.locator("[type=file]").set_input_files({"name": "game.odds", "mimeType": "text/plain", "buffer": b"d4 + d12"})
-    expect(editor(page)).to_have_text("d4 + d12")
-    for key in ["ControlOrMeta+End", *keys]:
-        editor(page).press(key)
-    page.keyboard.insert_text("d20")
-    assert downloaded(page, button(page, "Save").click)[0] == name
-    page.reload()
-    assert downloaded(page, button(page, "Save").click)[0] == name
-
-
-def test_a_program_that_is_typed_over_stays_a_draft(visit):
-    write(page := visit(""), "# Precious\n2d6 + d8")
-    write(page, "d20")
-    button(page, "Drafts").click()
-    expect(page.locator(".card strong")).to_have_text(["d20", "Precious"])
-
-
 def test_a_block_can_be_typed_and_its_result_comes_into_view(visit):
     page = visit("d20; d12; d10\n")
     expect(page.locator(".part")).to_have_count(3)
@@ -540,6 +234,7 @@ def test_a_block_can_be_typed_and_its_result_comes_into_view(visit):
     assert page.locator(".cm-line").all_text_contents()[2:4] == ["    return d6", "}"]
 
 
+@pytest.mark.served
 def test_work_survives_a_reload_and_a_restart(visit):
     with Server() as server:
         page = visit(address=server.address)
@@ -555,7 +250,7 @@ def test_work_survives_a_reload_and_a_restart(visit):
         expect(editor(visit(address=server.address))).to_have_text("E(d7)")
 
 
-def test_files_and_downloads(visit):
+def test_files_and_downloads(visit, downloaded):
     page = visit("")
     choose = page.locator("[type=file]").set_input_files
     choose({"name": "old.odds", "mimeType": "text/plain", "buffer": "# café".encode("cp1252")})
@@ -579,14 +274,14 @@ def test_examples_and_the_reference_by_keyboard_alone(visit):
         page.keyboard.press("Shift+Tab")
     expect(button(page, "Examples")).to_be_focused()
     page.keyboard.press("Enter")
-    expect(page.locator(".card strong").first).to_have_text("Greedy Pig")
-    for key in ("Tab", "Tab", "Tab", "Enter"):
+    expect(page.locator(".card strong").first).to_have_text("Two dice")
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".legend li")).to_have_count(3)
     expect(editor(page)).to_be_focused()
     button(page, "Reference").press("Enter")
     page.keyboard.type("keep highest")
-    expect(page.locator(".reference .signature").first).to_contain_text("4d6kh3")
+    expect(page.locator(".reference .signature").first).to_contain_text("highest(")
     page.get_by_label("Search the reference").fill("reroll")
     expect(page.locator(".reference .signature").first).to_contain_text("reroll(")
     button(page, "Try it").first.press("Enter")
@@ -601,3 +296,136 @@ def test_a_phone_in_the_dark(visit):
     button(page, "Dark theme").click()
     page.reload()
     expect(page.locator(".top")).to_have_css("background-color", "rgb(29, 33, 40)")
+
+
+def test_a_dot_is_followed_by_fields_and_methods(visit):
+    page = visit("game = dreidel(players=2, coins=1, limit=2)\n1\n")
+    expect(page.locator(".part")).to_have_count(1)
+    append(page, "game.wi")
+    expect(page.get_by_role("option")).to_have_text(["winner"])
+    append(page, "nner; [1].ap")
+    expect(page.get_by_role("option")).to_have_text(["append"])
+    append(page, "pend(2); 1..witho")
+    expect(page.get_by_role("option")).to_have_text(["without"])
+
+
+def test_a_bad_line_leaves_the_other_answers(visit):
+    page = visit("E(d3)\nP(d6 >\nE(d5)")
+    expect(page.locator(".answer .line")).to_have_text(["2", "3"])
+    expect(page.locator(".problems")).to_contain_text("Error on line 2")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_problem_stays_in_view_when_the_results_scroll(visit, width):
+    page = visit("d20; d20; d20; d20\nat = 0; while flip() { at += d{-1, 1} }; P(at == 0)")
+    page.set_viewport_size({"width": width, "height": 700})
+    page.locator(".part").nth(2).evaluate("part => part.scrollIntoView()")
+    expect(button(page, "Try 9 proven digits")).to_be_in_viewport(ratio=1)
+
+
+def test_a_late_result_comes_into_view(visit):
+    page = visit("for n in 1..14 { d(n + 5) }\n")
+    expect(page.locator(".part")).to_have_count(12)
+    append(page, "E(d8)")
+    expect(page.locator(".answer").filter(has_text="9/2")).to_be_in_viewport()
+
+
+def test_progress_is_whole_in_a_narrow_window(visit):
+    page = visit(ENDLESS)
+    page.set_viewport_size({"width": 840, "height": 700})
+    expect(page.locator(".phase")).to_be_in_viewport(ratio=1)
+    assert page.locator(".activity").evaluate("x => x.scrollWidth <= x.clientWidth && x.clientWidth > 200")
+    assert page.get_by_role("progressbar").bounding_box()["width"] > 200
+
+
+@pytest.mark.served
+def test_a_suspended_server_gets_a_banner_with_its_port(visit):
+    with Server() as server:
+        page = visit(address=server.address)
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            expect(page.locator(".banner")).to_contain_text(f"oddly serve --port {server.port}")
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        expect(page.locator(".banner")).to_have_count(0)
+
+
+def test_the_digits_button_changes_only_the_setting_that_holds(visit):
+    walk = "at = 0; while flip() { at += d{-1, 1} }; P(at == 0)"
+    page = visit(f"{walk}\n:digits off\n1/3")
+    button(page, "Try 9 proven digits").click()
+    expect(page.locator(".cm-line")).to_have_text([":digits 9", walk, ":digits off", "1/3"])
+    write(page, f":digits 3\n1/3\n:digits off\n{walk}")
+    expect(page.locator(".problems")).to_contain_text("on line 4")
+    button(page, "Try 9 proven digits").click()
+    expect(page.locator(".cm-line")).to_have_text([":digits 3", "1/3", ":digits 9", walk])
+
+
+def test_search_goes_by_meaning_and_starts_at_the_top(visit):
+    button(page := visit(""), "Reference").click()
+    for query, first in [("expected value", "E("), ("exploding dice", "explode("), ("draw()", "draw("), ("//", "//")]:
+        page.locator(".reference").evaluate("x => x.scrollTop = 500")
+        page.get_by_label("Search the reference").fill(query)
+        expect(page.locator(".reference .signature").first).to_contain_text(first)
+        assert page.locator(".reference").evaluate("x => x.scrollTop") == 0
+
+
+def test_right_to_left_tokens_keep_their_order(visit):
+    page = visit('קוביה = 2d6\n["א", "ב", 3] if קוביה > 4 else [1]')
+    lefts = """line => [...line.querySelectorAll("span, bdi")].map((x) => x.getBoundingClientRect().left)"""
+    for line in [page.locator(".cm-line").nth(0), page.locator(".cm-line").nth(1), page.locator(".part h2")]:
+        places = line.evaluate(lefts)
+        assert len(places) > 1 and places == sorted(places)
+
+
+@pytest.mark.parametrize("key", ["S", "ד"])
+def test_control_s_saves_on_any_keyboard(visit, downloaded, key):
+    page, event = visit("d4"), {"key": key, "code": "KeyS", "ctrlKey": True}
+    assert downloaded(page, lambda: editor(page).dispatch_event("keydown", event)) == ("d4.odds", b"d4")
+
+
+def test_a_table_beside_its_chart_is_whole(visit):
+    page = visit("compare(d20, advantage(d20), disadvantage(d20))")
+    for width in (1280, 1400):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.locator(".scroller").evaluate("x => x.scrollWidth <= x.clientWidth")
+
+
+def test_a_slider_keeps_its_range_and_heeds_asserts(visit):
+    page = visit("hold = 20; n = 3; hold + n; E(pig(sides=n, hold=2 * 1))")
+    expect(page.get_by_role("slider", name="n", exact=True)).to_have_attribute("min", "2")
+    page.get_by_role("slider", name="hold").fill("4")
+    expect(page.locator(".answer .line").first).to_have_text("7")
+    page.reload()
+    expect(page.get_by_role("slider", name="hold")).to_have_attribute("max", "40")
+
+
+def test_a_phone_shows_a_slider_with_its_answer(visit):
+    page = visit("n = 3\nd20\nd20\nP(d6 > n)")
+    page.set_viewport_size({"width": 390, "height": 660})
+    page.locator(".answer").scroll_into_view_if_needed()
+    expect(page.get_by_role("slider")).to_be_in_viewport(ratio=1)
+
+
+def test_a_first_paste_takes_the_place_of_the_example(visit):
+    page = visit()
+    expect(row(page, "7", "1/6", "16.67%", "58.33%")).to_be_visible()
+    paste(page, "X: 3d6 output X")
+    expect(editor(page)).to_have_text("X: 3d6 output X")
+    button(page, "Run it as AnyDice").click()
+    paste(page, " + 1")
+    expect(page.get_by_role("rowheader", name="19")).to_be_visible()
+    write(page, "E(d3)")
+    button(page, "Run it as Oddly").click()
+    expect(page.locator(".answer .line")).to_have_text("2")
+
+
+def test_pictures_stand_alone_on_white_and_go_into_handouts(visit, downloaded):
+    page = visit('plot(compare({"<a>\x01": d2, b: d3})); tree(d2 + d2)', tail="at most")
+    button(page, "Dark theme").click()
+    chart, tree = (downloaded(page, button(page, "Download SVG").nth(n).click)[1] for n in (0, 1))
+    assert {"probability of at most this", "b"} <= set(ElementTree.XML(chart).itertext())
+    assert b"rgb(68, 119, 170)" in chart and b"var(" not in chart and b"<a>" not in chart
+    assert {"tree(d2 + d2)", "outcome", "total for 3: 1/4 + 1/4 = 1/2"} <= set(ElementTree.XML(tree).itertext())
+    handout = downloaded(page, button(page, "Download HTML handout").click)[1].decode()
+    assert len(re.findall("<figure [^>]*><svg", handout)) == 2

@@ -111,7 +111,7 @@ def littered(tmp_path):
     """This folder has a file for each module that Oddly might import, which leaves a `.ran` file if it is run."""
     probe = [sys.executable, "-c", "import runpy, sys; print(*sys.modules)"]
     loaded_by_python = subprocess.check_output(probe, text=True).split()  # before `-m` reaches Oddly
-    libraries = ["flint", "lark", "matplotlib", "numpy", "scipy", "starlette", "sympy", "uvicorn", "uvloop", "gmpy2"]
+    libraries = ["flint", "lark", "latex2mathml", "numpy", "scipy", "starlette", "sympy", "uvicorn", "uvloop", "gmpy2"]
     folder = tmp_path / "downloads"
     folder.mkdir()
     for name in {*sys.stdlib_module_names, *libraries}.difference(loaded_by_python):
@@ -131,8 +131,8 @@ def test_no_file_of_the_current_folder_is_run_by_the_server(littered, tmp_path, 
     start = flags if setup is None else [*flags, script(tmp_path, setup)]
     with Server(start=start, folder=littered) as server:
         assert mean_of(server.run("E(d3)")) == "2"
-        picture = {"ask": "file", "program": "d6", "format": "svg", "part": 0}  # which loads Matplotlib late
-        assert reply_in(server.post(json.dumps(picture)))["data"]
+        handout = {"ask": "handout", "program": "d6"}  # which loads latex2mathml late
+        assert reply_in(server.post(json.dumps(handout)))["html"]
         assert server.stop() == ""
     assert not list(littered.glob("*.ran"))
 

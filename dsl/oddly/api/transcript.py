@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from oddly.api.session import Session
-from oddly.base import Source
+from oddly.base import Source, Span
 from oddly.results.result import Placed, Program
 
 
@@ -16,6 +16,11 @@ class Transcript(Session):
         super().__init__(**settings)
         self._seeds = Random(seed)
         self.programs: list[Program] = []
+
+    @property
+    def place(self) -> Span | None:
+        """This is the statement that is running, or at which the latest input stopped."""
+        return self._budget.place
 
     def _ran(self, source: Source, language: str, values: Mapping[str, Any], results: Placed) -> None:
         self.programs.append(Program(source, language, values, results))

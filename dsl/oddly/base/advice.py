@@ -18,6 +18,7 @@ TRY_ANYDICE = (
     'or in `Session(language="anydice")`.'
 )
 TRY_A_RULE = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
+GIVE_PATHS = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
 ADD_ELSE = "`a if condition` needs `else b`; a statement needs `{` on the same line."
 THE_LIMIT_IS = "The limit is"  # which begins the sentence that names a limit
 

@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
 from itertools import islice
@@ -38,6 +39,8 @@ LOOK_INTERVAL = 0.1
 ITEMS_PER_MESSAGE = 256
 CAN_FORK = sys.platform == "linux"
 START = "import sys; sys.path[:] = sys.argv[1:]; from oddly.base.platform import serve_pipes; serve_pipes()"
+# This is set where something outside will end the whole of an overdue Python, so that no watchdog is needed.
+IS_SUPERVISED = ContextVar("is_supervised", default=False)
 
 
 # Running under a budget
@@ -47,7 +50,8 @@ def enforce(budget: Budget, work: Callable[[], T]) -> T:
     """The `work` runs under the `budget`. If Python runs out of stack or memory, that becomes a `LimitError` too."""
     try:
         with setting(RUNNING, budget), _room_to_run(int(budget.limits.nesting * FRAMES_PER_BRACKET)):
-            return _in_one_block(work if budget.limits.seconds is None else partial(Watchdog(budget).watch, work))
+            is_watched = budget.limits.seconds is not None and not IS_SUPERVISED.get()
+            return _in_one_block(partial(Watchdog(budget).watch, work) if is_watched else work)
     except RecursionError:
         raise over_limit("nesting", "Calls or values are nested too deeply.") from None
     except MemoryError:

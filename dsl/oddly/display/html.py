@@ -18,6 +18,7 @@ from oddly.display.pictures import rendered
 from oddly.display.text import text_lines
 from oddly.results.result import Result, TreeData
 
+Draw = Callable[[Chart | TreeData, Style], str]
 BAR = '<td><svg width="160" height="12"><rect width="{:.1f}" height="12" fill="#4477aa"/></svg></td>'
 # Notebooks would otherwise read text between dollar signs as mathematics.
 VERBATIM = 'class="tex2jax_ignore mathjax_ignore"'
@@ -59,7 +60,7 @@ msqrt {{ color: transparent; print-color-adjust: exact; -webkit-print-color-adju
 msqrt > :not(msqrt) {{ color: #1c1c1c }}
 td math {{ math-style: compact; font-size: 1.15em }}
 figure {{ margin: .6em 0 }}
-figure svg {{ max-width: 100%; height: auto }}
+figure > svg {{ max-width: 100%; height: auto }}
 </style>
 </head>
 <body>
@@ -71,9 +72,7 @@ figure svg {{ max-width: 100%; height: auto }}
 class Writer:
     """A writer turns results into HTML. `typeset` and `draw` are all that differs between a notebook and a handout."""
 
-    def __init__(
-        self, style: Style, typeset: Callable[[Math], str], draw: Callable[[Chart | TreeData, Style], str]
-    ) -> None:
+    def __init__(self, style: Style, typeset: Callable[[Math], str], draw: Draw) -> None:
         self.style, self.typeset, self.draw = style, typeset, draw
 
     def result(self, result: Result) -> str:
@@ -117,8 +116,13 @@ def _png(picture: Chart | TreeData, style: Style) -> str:
     return f'<img width="640" alt="{escape(picture.title)}" src="data:image/png;base64,{data}">'
 
 
-def html_handout(handout: Handout, style: Style) -> str:
-    writer, parts = Writer(style, _mathml, _svg), [f"<h1>{escape(handout.title)}</h1>"] * bool(handout.title)
+def html_handout(handout: Handout, style: Style, draw: Draw | None = None) -> str:
+    """The pictures of a handout are SVG from matplotlib, unless there is another way to `draw` them."""
+
+    def figure(picture: Chart | TreeData, style: Style) -> str:
+        return f'<figure role="img" aria-label="{escape(picture.title)}">{(draw or _svg)(picture, style)}</figure>'
+
+    writer, parts = Writer(style, _mathml, figure), [f"<h1>{escape(handout.title)}</h1>"] * bool(handout.title)
     for part in handout.parts:
         if isinstance(part, Result):
             question = writer.line(listing([part.source]))
@@ -137,4 +141,4 @@ def _mathml(math: Math) -> str:
 
 def _svg(picture: Chart | TreeData, style: Style) -> str:
     drawing = rendered(picture, "svg", style, alone=False).decode()
-    return f'<figure role="img" aria-label="{escape(picture.title)}">{drawing[drawing.index("<svg") :]}</figure>'
+    return drawing[drawing.index("<svg") :]

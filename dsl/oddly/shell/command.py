@@ -184,10 +184,10 @@ def _output(results: list[Result], is_all: bool, session: Session, style: Style,
     if isinstance(session, Transcript):
         return _handout(session, results, style, chosen)
     if not chosen.csv:
-        return as_json(results) if chosen.json else _as_text(results, is_all, session, style)
+        return as_json(results, full=chosen.full) if chosen.json else _as_text(results, is_all, session, style)
     from oddly.display.spreadsheets import as_csv
 
-    return as_csv(results, chosen.form)
+    return as_csv(results, chosen.form, full=chosen.full)
 
 
 def _handout(session: Transcript, results: list[Result], style: Style, chosen: Namespace) -> str | None:

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from oddly.api.notation import notation
 from oddly.api.session import Session
 from oddly.base import Budget, OddlyError, Source, did_you_mean
 from oddly.base.advice import ADD_ELSE, advises
-from oddly.base.folders import data_folder
 from oddly.base.platform import enforce
 from oddly.base.storage import save_bytes
 from oddly.display.numbers import FORMS, Style
@@ -248,14 +248,6 @@ class Conversation:
         self.session.reset()
         self.inputs, self.digits_kept, self.last = [], None, []
         return "Everything you defined is forgotten."
-
-
-def notation() -> list[Entry]:
-    """These are the entries of the reference that are not names. Three spaces part the forms in a signature."""
-    with open(os.path.join(data_folder("web"), "notation.md"), encoding="utf-8") as file:
-        _, *sections = re.sub("```.*\n", "", file.read()).split("\n## ")
-    parted = (section.split("\n", 1) for section in sections)
-    return [Entry("notation", head.replace("`, `", "   ").strip("`"), doc.strip()) for head, doc in parted]
 
 
 def lacks_else(block: Sequence[Any]) -> bool:

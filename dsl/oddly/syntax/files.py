@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 
 from oddly.base import OddlyError, Source, budget, did_you_mean, over_limit
+from oddly.base.advice import GIVE_PATHS
 
 LANGUAGES = ODDLY, ANYDICE = "oddly", "anydice"
 FOLDERS: ContextVar[Sequence[str]] = ContextVar("folders", default=())  # those that the running program may read
@@ -70,8 +71,7 @@ def find_program(name: str, user: Source, folders: Sequence[str], ending: str = 
     An error would quote the file, so it must have this `ending`, also once links have been followed.
     """
     if not folders:
-        hint = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
-        raise OddlyError("This session may not read files.", hint)
+        raise OddlyError("This session may not read files.", GIVE_PATHS)
     beside = [os.path.dirname(os.path.abspath(user.name))] if user.name else []
     named = [os.path.join(folder, name) for folder in (*beside, *folders) if "\0" not in name]
     # On Windows, even resolving a path on another machine's share sends that machine the user's credentials.

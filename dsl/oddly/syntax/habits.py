@@ -52,7 +52,9 @@ NAMES = {
 MODULES = ("math", "itertools", "random", "collections", "fractions", "functools")
 MISSING_OPERATOR = "An operator or a comma is missing between them."
 STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
-ANYDICE_STATEMENT = re.compile(r'(?m)^[ \t]*(output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)')
+ANYDICE_STATEMENT = re.compile(
+    r'(?m)^[ \t]*(([A-Z_]+ *:.*\W)?output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)'
+)
 
 
 def is_anydice(text: str) -> bool:

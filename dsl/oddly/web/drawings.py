@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from oddly.display.charts import LONGEST_KEY, LONGEST_TICK, Chart
-from oddly.display.markup import Line, Text, note
+from oddly.display.markup import Text
 from oddly.display.numbers import Style
 from oddly.values.notation import shortened
 from oddly.web.parts import Json
@@ -14,8 +14,8 @@ from oddly.web.parts import Json
 MOST_SERIES, MOST_PLACES, MOST_CATEGORIES, MOST_CELLS = 21, 1200, 120, 12_000
 
 
-def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tuple[Json, list[Line]]:
-    """The drawing comes with notes on what it leaves out. Each point is its x and y, and then the text for each."""
+def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> Json:
+    """The drawing has notes on what it leaves out. Each point is its x and y, and then the text for each."""
     style = replace(style, full=False, notes={})
     names = list(chart.series)[:MOST_SERIES]
     places, cells = _places(chart, names), MOST_CELLS // len(names)
@@ -42,6 +42,7 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tu
         for name in names
     ]
     drawing = {
+        "kind": "chart",
         "title": clipped(chart.title),
         "form": chart.form,
         "series": series,
@@ -58,7 +59,7 @@ def drawing_of(chart: Chart, style: Style, clipped: Callable[[Text], str]) -> tu
         f"{MOST_CATEGORIES} keys": len(chart.categories) > MOST_CATEGORIES,
         f"{cells:,} states of a choice": chart.form == "regions" and max(map(len, chart.series.values())) > cells,
     }
-    return drawing, [note(f"(The chart has only the first {what}.)") for what, is_cut in cuts.items() if is_cut]
+    return drawing | {"notes": [f"(The chart has only the first {what}.)" for what, is_cut in cuts.items() if is_cut]}
 
 
 def _places(chart: Chart, names: list[str]) -> set[float]:

@@ -1,18 +1,20 @@
 """The guide is what the page knows before any program: the names, colours, keywords and examples."""
 
-import re
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import PurePath
 
 from oddly.anydice import lexer as anydice
+from oddly.api.notation import notation
 from oddly.api.session import Session
-from oddly.lower.library import library_index
+from oddly.lower.library import library_index, method_names
 from oddly.lower.names import Entry, parameters_in
 from oddly.syntax.colours import PIECES
 from oddly.syntax.files import ANYDICE
+from oddly.syntax.habits import MODULES
 from oddly.syntax.lexer import KEYWORDS
 from oddly.web.parts import Json
+from oddly.web.problems import for_the_page
 
 
 def guide() -> Json:
@@ -25,18 +27,14 @@ def guide() -> Json:
         "oddly": {"keywords": sorted(KEYWORDS), "colours": PIECES.pattern},
         "anydice": {"keywords": anydice.KEYWORDS, "colours": anydice.PIECES.pattern},
     }
-    return {"names": names, **words, "notation": _notation(), "examples": examples()}
-
-
-def _notation() -> list[Json]:
-    _, *sections = (files("oddly.web") / "notation.md").read_text("utf-8").split("\n## ")
-    parted = (re.sub("```.*\n", "", section).split("\n", 1) for section in sections)
-    return [{"signature": head.replace("`, `", "   ").strip("`"), "doc": doc.strip()} for head, doc in parted]
+    forms = described({entry.signature: entry for entry in notation()})
+    methods = sorted(name for name in method_names() if name.partition("_")[0] not in ("", *MODULES))
+    return {"names": names, **words, "methods": methods, "notation": forms, "examples": examples()}
 
 
 def described(names: Mapping[str, Entry]) -> list[Json]:
     return [
-        {"name": name, "signature": x.signature, "parameters": parameters_in(x.signature), "doc": x.doc}
+        {"name": name, "signature": x.signature, "parameters": parameters_in(x.signature), "doc": for_the_page(x.doc)}
         for name, x in names.items()
     ]
 

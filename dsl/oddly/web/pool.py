@@ -5,18 +5,17 @@ import os
 import time
 from collections.abc import AsyncGenerator, Iterator
 from functools import partial
-from importlib import import_module
 
 from oddly.base.errors import OddlyError
 from oddly.base.limits import BYTES_OF_LIBRARIES, SPACE_OF_ARRAYS, SPACE_OF_THREAD, Limits, over_limit
-from oddly.base.platform import LOST, Executor, Send, Worker
+from oddly.base.platform import LOST, Executor, Worker
+from oddly.web.answers import SPARE_SECONDS, respond
 
 MODULE = "oddly.web.worker"  # which the server itself does not import, since that warms it up
 MOST_BUSY, MOST_IDLE = 8, 3
 MOST_THREADS = 2 * MOST_BUSY + 2  # to wait for each busy worker, and for those that are starting or ending
 SPACE_OF_LIBRARIES = BYTES_OF_LIBRARIES + SPACE_OF_ARRAYS + SPACE_OF_THREAD
-LONGEST_LINE = 200_000_000
-GRACE = 3.0  # seconds past its limit, in which a worker can still give a refusal of its own
+GRACE = SPARE_SECONDS + 1  # seconds past its limit, in which a worker can still give a refusal of its own
 HEAVY = 1.0  # seconds of work, after which a process may be bloated or have threads running
 KEPT = 600.0  # seconds for which an idle worker stays
 
@@ -38,7 +37,7 @@ class WorkerPool:
         self._places, self._is_closed = asyncio.Semaphore(MOST_BUSY), False
         self._spare = threads.submit(self._start)
 
-    async def answer(self, request: bytes, topic: str) -> AsyncGenerator[bytes, None]:
+    async def answer(self, request: str, topic: str) -> AsyncGenerator[str, None]:
         """The lines of the answer are yielded as they come. It is an `OddlyError` if the worker dies or overruns."""
         async with self._places:
             try:
@@ -47,7 +46,7 @@ class WorkerPool:
                 raise OddlyError(f"No process could be started to run this: {error}.") from None
             started, is_done = time.monotonic(), False
             try:
-                lines = worker.call(partial(_respond, request, self._limits))
+                lines = worker.call(partial(respond, request, self._limits))
                 while line := await self._next_line(lines, started):
                     yield line
                 is_done = True
@@ -60,11 +59,11 @@ class WorkerPool:
         for worker in list(self._workers):
             self._retire(worker)
 
-    async def _next_line(self, lines: Iterator[bytes], started: float) -> bytes:
+    async def _next_line(self, lines: Iterator[str], started: float) -> str:
         seconds = self._limits.seconds
         try:
             async with asyncio.timeout(seconds and started + seconds + GRACE - time.monotonic()):
-                return await asyncio.wrap_future(self._threads.submit(next, lines, b""))
+                return await asyncio.wrap_future(self._threads.submit(next, lines, ""))
         except TimeoutError:
             raise over_limit("seconds", f"This takes more than {seconds:g} seconds.") from None
         except (*LOST, ValueError):  # the last if its pipes have been closed
@@ -113,8 +112,3 @@ class WorkerPool:
             self._workers.remove(worker)
             worker.kill()
             self._threads.submit(worker.close)
-
-
-def _respond(request: bytes, limits: Limits, send: Send) -> None:
-    """A worker runs this for each request."""
-    import_module(MODULE).respond(request, limits, send)

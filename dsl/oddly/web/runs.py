@@ -1,15 +1,28 @@
 """A run's name seeds its samples, so every view and download has the same. The latest runs are remembered."""
 
+import re
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
+from oddly.api.outline import parses
 from oddly.api.session import deferred_warnings
 from oddly.api.transcript import Transcript
-from oddly.base import Limits, OddlyError, OddlyWarning, Progress, setting
+from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress, setting
 from oddly.results.result import Program, Result
 from oddly.syntax.files import DROPPED
+from oddly.syntax.lexer import KEYWORDS
 
 REMEMBERED = 4
+SALVAGE_SECONDS = 1.5
+STATEMENT = re.compile(r".*(?:\n[ \t)\]}].*)*")  # a line, and those that are indented under it or close its brackets
+# A statement like one of these may be more than a question, and so change what later lines mean.
+MORE_THAN_A_QUESTION = re.compile(
+    rf"\s*(?:(?:{'|'.join(KEYWORDS)}|symbol|use|del|function|loop|set)\b|:|[A-Z_]+ *:)"
+    r"|[^(#]*[^(#=<>!]=(?!=)|[^#]*(?::=|;|\.\w+\()"
+)
 
 
 class Job(NamedTuple):
@@ -22,16 +35,16 @@ class Job(NamedTuple):
 
 
 class PageRun(NamedTuple):
-    """A run for the page has either a `program` with its results, or an `error`."""
+    """A run for the page has either a `program` or an `error`, which stopped it at a `line`. It has `results` even
+    then, from the other lines.
+    """
 
     program: Program | None
-    error: OddlyError | None
+    results: list[Result]
     warnings: list[OddlyWarning]
     digits: int | None
-
-    @property
-    def results(self) -> list[Result]:
-        return [result for _, result in self.program.results] if self.program else []
+    error: OddlyError | None = None
+    line: int | None = None
 
 
 _LATEST: dict[Job, PageRun] = {}
@@ -39,19 +52,45 @@ _LATEST: dict[Job, PageRun] = {}
 
 def run_of(job: Job, progress: Callable[[Progress], None]) -> PageRun:
     run = _LATEST.pop(job, None) or _anew(job, progress)
-    if run.program:  # an error holds on to all that its run had built
-        _LATEST[job] = run
+    if run.error:  # it holds on to all that its run had built, so it is not remembered
+        return run._replace(results=_salvaged(job, run))
+    _LATEST[job] = run
     if len(_LATEST) > REMEMBERED:
         del _LATEST[next(iter(_LATEST))]
     return run
 
 
-def _anew(job: Job, progress: Callable[[Progress], None]) -> PageRun:
-    seed, failure = job.name.encode(errors="replace"), None
+def _anew(job: Job, progress: Callable[[Progress], None] | None) -> PageRun:
+    seed = job.name.encode(errors="replace")
     session = Transcript(seed, language=job.language, digits=job.digits, limits=job.limits, progress=progress)
     with deferred_warnings(lambda _: None) as warnings, setting(DROPPED, dict(job.tables)):
         try:
-            session.run(job.text)
+            results = session.run(job.text)
         except OddlyError as error:
-            failure = error
-    return PageRun(None if failure else session.programs[0], failure, warnings, session.digits)
+            place = session.place or error.span
+            return PageRun(None, session.finished, warnings, session.digits, error, place and place.line)
+    return PageRun(session.programs[0], results, warnings, session.digits)
+
+
+def _salvaged(job: Job, run: PageRun) -> list[Result]:
+    """The program is run again without each statement that fails, for as long as that is quick."""
+    results, deadline = run.results, time.monotonic() + SALVAGE_SECONDS
+    with suppress(LimitError):
+        while run.line and (left := deadline - time.monotonic()) > 0:
+            if (text := _without(job.text, run.line, job.language)) == job.text:
+                break
+            run = _anew(job := job._replace(text=text, limits=replace(job.limits, seconds=left)), None)
+            results = max(results, run.results, key=len)
+    return results
+
+
+def _without(text: str, line: int, language: str) -> str:
+    """The top-level statement that has this `line` is left out. Unless it only asks a question, so is all after it."""
+    lines = text.split("\n")
+    start = next(n for n in reversed(range(line)) if not n or parses("\n".join(lines[:n]), language))
+    while start < line - 1 and not lines[start].partition("#")[0].strip():
+        start += 1
+    before, after = "".join(f"{x}\n" for x in lines[:start]), "\n".join(lines[start:])
+    if MORE_THAN_A_QUESTION.match(STATEMENT.findall(after)[0]):
+        return before
+    return before + STATEMENT.sub("", after, count=1)

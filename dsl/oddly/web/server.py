@@ -109,7 +109,7 @@ def _application(pool: WorkerPool, limits: Limits) -> Starlette:
             return PlainTextResponse("The token is missing or out of date.", 401, {"WWW-Authenticate": "Bearer"})
         try:
             asked = await request.json()
-            line, topic = json.dumps(asked).encode(), str(asked.get("run"))
+            line, topic = json.dumps(asked), str(asked.get("run"))
         except (ValueError, AttributeError, RecursionError, ClientDisconnect):
             return PlainTextResponse("A request is one JSON object.", 400)
         # From 2.4, Starlette does not listen for a hang-up but waits for a write to fail, and the work would go on.
@@ -121,10 +121,10 @@ def _application(pool: WorkerPool, limits: Limits) -> Starlette:
     return Starlette(routes=[*routes, Mount("/static", PageFiles(directory=STATIC))], max_body_size=most)
 
 
-async def _lines(pool: WorkerPool, request: bytes, topic: str) -> AsyncIterator[bytes]:
+async def _lines(pool: WorkerPool, request: str, topic: str) -> AsyncIterator[str]:
     try:
         async with aclosing(pool.answer(request, topic)) as lines:
             async for line in lines:
                 yield line
     except OddlyError as error:
-        yield json.dumps({"reply": problems(error)}).encode() + b"\n"
+        yield json.dumps({"reply": problems(error)}) + "\n"

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from secrets import token_hex
 
 from oddly.base import Budget, LimitError, Limits, OddlyError, budget
 from oddly.base.platform import enforce
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
-from oddly.display.handouts import listing
+from oddly.display.handouts import handout_of, listing
 from oddly.display.layout import Panel, Sheet, panels
 from oddly.display.markup import Code, Line, Math, Piece, Text, note, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.strategies import by_decision, caption, strategy_table
 from oddly.display.trees import fitting_diagram, tree_lines
-from oddly.results.result import PlotData, Result, TreeData
+from oddly.results.result import PlotData, Program, Result, TreeData
 from oddly.web.drawings import drawing_of
 from oddly.web.parts import Json, picture_of
 
@@ -30,6 +31,20 @@ def views_of(parts: list[Result], style: Style) -> list[Json]:
     """The list has a view of each of the first `parts`, for as many as there is room for."""
     viewer = Viewer(style)
     return [viewer.part(part) for part in parts[:MOST_PARTS] if viewer.room > 0]
+
+
+def handout_view(program: Program, style: Style) -> Json:
+    """The view has the `pictures` of a handout, for the page to draw, and the stretches of `html` around them."""
+    from oddly.display.html import html_handout
+
+    pictures, gap = list[Json](), f"<!--{token_hex()}-->"
+
+    def draw(picture: Chart | TreeData, style: Style) -> str:
+        viewer = Viewer(style)
+        pictures.append(viewer.drawing(picture) if isinstance(picture, Chart) else viewer.diagram(picture))
+        return gap
+
+    return {"html": html_handout(handout_of([program]), style.for_one_run(), draw).split(gap), "pictures": pictures}
 
 
 class Viewer:
@@ -62,9 +77,12 @@ class Viewer:
         assert isinstance(chart, Chart)
         if not is_asked and sum(map(len, chart.series.values())) < 2:
             return None, []
-        drawing, remarks = drawing_of(chart, self.style, self.text)
+        return self.drawing(chart), []
+
+    def drawing(self, chart: Chart) -> Json:
+        drawing = drawing_of(chart, self.style, self.text)
         self.room -= LETTERS_OF_A_CELL * sum(len(series["points"]) for series in drawing["series"])
-        return drawing, remarks
+        return drawing
 
     def panels(self, part: Result, style: Style) -> Iterator[Json]:
         if part.kind == "strategy" and part.value:
@@ -108,9 +126,12 @@ class Viewer:
 
     def tree(self, tree: TreeData) -> Json:
         try:
-            diagram = fitting_diagram(tree, self.style)
+            return self.diagram(tree)
         except OddlyError:  # it is too large for a picture
             return {"kind": "listing", "text": self.text("\n".join(tree_lines(tree, self.style)))}
+
+    def diagram(self, tree: TreeData) -> Json:
+        diagram = fitting_diagram(tree, self.style)
         labels = [label._asdict() | {"text": self.text(label.text)} for label in diagram.labels]
         return {"kind": "tree", **diagram._asdict(), "labels": labels}
 

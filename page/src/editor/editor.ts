@@ -10,6 +10,7 @@ import type { Guide, Name, Place } from "../protocol";
 import type { Runner } from "../runner";
 import { branch, change, fileName, isInUse, openings, work } from "../workspace";
 import { callAt, help, type Names } from "./help";
+import { isolates } from "./isolates";
 import { language } from "./language";
 import { marks, setProblems } from "./marks";
 import { numbers, type Setting, setNumbers } from "./numbers";
@@ -38,7 +39,8 @@ export class Editor {
       const example = anydice.value
         ? "Paste a program, or type output 3d6"
         : "Type dice or a question, such as 3d6 or P(2d6 >= 10)";
-      return [language(colours, anydice.value), help(() => names.value, keywords), placeholder(example)];
+      const members = () => (anydice.value ? [] : [runner.outline.value?.fields ?? [], guide.methods]);
+      return [language(colours, anydice.value), help(() => names.value, keywords, members), placeholder(example)];
     };
     const extensions = [
       basics(),
@@ -46,6 +48,8 @@ export class Editor {
       marks,
       numbers,
       edits,
+      isolates,
+      pasteOver(guide.examples.map(({ program }) => program)),
       EditorView.updateListener.of((update) => this.updated(update, names.value)),
     ];
     effect(() => {
@@ -67,10 +71,7 @@ export class Editor {
     effect(() => {
       const outline = runner.outline.value;
       if (outline?.program !== work.peek().program) return;
-      const places = outline.numbers.map(({ name, line, ...place }) => {
-        const isShared = outline.numbers.filter((other) => other.name === name).length > 1;
-        return { name: isShared ? `${name}, line ${line}` : name, ...inUnits(outline.program, place) };
-      });
+      const places = outline.numbers.map((number) => ({ ...number, ...inUnits(outline.program, number) }));
       untracked(() => this.view.dispatch({ effects: setNumbers.of(places) }));
     });
   }
@@ -81,14 +82,16 @@ export class Editor {
     if (setting) this.view.dispatch({ changes: { ...setting, insert: text }, userEvent: "input.type" });
   }
 
-  /** A `:digits` line goes in the program, so that a link or a file has it too. */
-  allowBounds(digits: number): void {
-    const { state } = this.view;
-    const text = state.doc.toString();
-    const afterComments = text.match(/^(?:#(?!#).*\n|[ \t]*\n)*/)?.[0].length ?? 0;
-    const settings = [...text.matchAll(/^:digits off\b/gm)].map((x) => ({ from: x.index, to: x.index + x[0].length }));
-    const changes = settings.length ? settings.map((place) => ({ ...place, insert: `:digits ${digits}` })) : null;
-    this.view.dispatch({ changes: changes ?? { from: afterComments, insert: `:digits ${digits}\n` } });
+  /** The `:digits` setting that holds on a line is changed or added, so that a link or a file has it too. */
+  allowBounds(digits: number, line: number): void {
+    const { doc } = this.view.state;
+    const before = doc.sliceString(0, doc.line(Math.min(line, doc.lines)).from);
+    const own = [...before.matchAll(/^:digits\b[ \t]*\w*/gm)].at(-1);
+    const afterComments = before.match(/^(?:#(?!#).*\n|[ \t]*\n)*/)?.[0].length ?? 0;
+    const changes = own
+      ? { from: own.index, to: own.index + own[0].length, insert: `:digits ${digits}` }
+      : { from: afterComments, insert: `:digits ${digits}\n` };
+    this.view.dispatch({ changes });
   }
 
   /** A line that reads the CSV file goes at the end, unless the program names that file already. */
@@ -118,6 +121,19 @@ export class Editor {
     if (leavesLessThan(1 / 2, state.field(edits))) fileName.value = null;
     change({ program: state.doc.toString() });
   }
+}
+
+/** A paste takes the place of an untouched example, unless it is a scrap that goes somewhere inside it. */
+function pasteOver(examples: string[]): Extension {
+  return EditorState.transactionFilter.of((edit) => {
+    const { doc, selection } = edit.startState;
+    if (!(edit.isUserEvent("input.paste") && selection.main.empty && examples.includes(doc.toString()))) return edit;
+    let insert = "";
+    edit.changes.iterChanges((_from, _to, _newFrom, _newTo, text) => (insert += text));
+    const isScrap = selection.main.head % doc.length > 0 && !/\n.|\boutput\b/.test(insert);
+    const changes = { from: 0, to: doc.length, insert };
+    return isScrap ? edit : { changes, selection: { anchor: insert.length }, userEvent: "input.paste" };
+  });
 }
 
 /** This says whether a change leaves less than that share of the text before it. */

@@ -17,6 +17,7 @@ import { LETTER } from "./language";
 export type Names = ReadonlyMap<string, Name>;
 
 const WORD = new RegExp(`${LETTER}*`, "u");
+const MEMBER = new RegExp(`(?:[\\p{L}_]\\d*|[)\\]}"'])\\.(?!\\d)${LETTER}*`, "u");
 const BRACKET = new RegExp(`(?<!${LETTER})(${LETTER}*)\\(|\\(|\\)`, "gu");
 const LOOK_BACK = 2000;
 
@@ -46,27 +47,36 @@ function card(name: Name): HTMLElement {
   return element;
 }
 
-export function help(names: () => Names, keywords: string[]): Extension {
+/** After a dot, only `members` are offered: a list of fields, and then one of methods. */
+export function help(names: () => Names, keywords: string[], members: () => string[][]): Extension {
   function complete(context: CompletionContext): CompletionResult | null {
     const word = context.matchBefore(WORD);
-    if (!word || !(word.text || context.explicit) || isProse(context.state, context.pos)) return null;
+    const isMember = context.matchBefore(MEMBER) !== null;
+    if (!word || !(word.text || context.explicit || isMember) || isProse(context.state, context.pos)) return null;
     const parameters = callAt(context.state, context.pos, names())?.parameters ?? [];
-    const all: Completion[] = [
-      ...parameters.map((name) => ({ label: `${name}=`, detail: "parameter", boost: 1 })),
-      ...[...names().values()].map((name) => ({ label: name.name, info: name.doc ? () => card(name) : undefined })),
-      ...keywords.map((label) => ({ label, boost: -1 })),
-    ];
+    const own = members().flatMap((labels, n) => labels.map((label) => ({ label, boost: -n })));
+    const all: Completion[] = isMember
+      ? own
+      : [
+          ...parameters.map((name) => ({ label: `${name}=`, detail: "parameter", boost: 1 })),
+          ...[...names().values()].map((name) => ({ label: name.name, info: name.doc ? () => card(name) : undefined })),
+          ...keywords.map((label) => ({ label, boost: -1 })),
+        ];
     // A lone `d` is the start of a die.
-    const options = word.text === "d" && !context.explicit ? [] : all.filter((x) => x.label.startsWith(word.text));
+    const options =
+      word.text === "d" && !isMember && !context.explicit ? [] : all.filter((x) => x.label.startsWith(word.text));
     return { from: word.from, options: options.filter((x) => x.label !== word.text || options.length > 1) };
   }
 
-  const onHover = hoverTooltip(({ state }, place) => {
-    const word = state.wordAt(place);
-    if (!word || isProse(state, word.to)) return null;
-    const name = names().get(state.sliceDoc(word.from, word.to));
-    return name?.doc ? { pos: word.from, end: word.to, create: () => ({ dom: card(name) }) } : null;
-  });
+  const onHover = hoverTooltip(
+    ({ state }, place) => {
+      const word = state.wordAt(place);
+      if (!word || isProse(state, word.to)) return null;
+      const name = names().get(state.sliceDoc(word.from, word.to));
+      return name?.doc ? { pos: word.from, end: word.to, create: () => ({ dom: card(name) }) } : null;
+    },
+    { hideOnChange: true },
+  );
   // Nothing is chosen until Tab or an arrow is pressed, so Enter still ends a line.
   return [autocompletion({ override: [complete], selectOnOpen: false, icons: false }), onHover];
 }

@@ -1,11 +1,11 @@
 // This field keeps the places of the numbers that can be varied. They follow edits until the next outline comes.
 
 import { StateEffect, StateField } from "@codemirror/state";
-import type { Place } from "../protocol";
+import type { Outline } from "../protocol";
 
-export type Setting = Place & { name: string; text: string };
+export type Setting = Outline["numbers"][number] & { text: string };
 
-export const setNumbers = StateEffect.define<(Place & { name: string })[]>();
+export const setNumbers = StateEffect.define<Outline["numbers"]>();
 
 export const numbers = StateField.define<Setting[]>({
   create: () => [],

@@ -29,6 +29,9 @@ export function Chart({ chart }: { chart: protocol.Chart }) {
       {chart.held && <figcaption>At {chart.held}</figcaption>}
       <div ref={frame} />
       {chart.series.some(({ name }) => name) && <Legend chart={chart} />}
+      {chart.notes.map((note) => (
+        <p class="note">{note}</p>
+      ))}
     </figure>
   );
 }
@@ -48,7 +51,7 @@ function Legend({ chart }: { chart: protocol.Chart }) {
               <rect x="11" width="12" height="12" rx={look === "dots" ? 6 : 2} opacity={look === "pale" ? 0.4 : 1} />
             )}
           </svg>
-          {name}
+          <span>{name}</span>
         </li>
       ))}
     </ul>

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Format } from "../protocol";
+import type { Format } from "../files";
 
 export type Download = (format: Format) => Promise<void>;
 

@@ -1,15 +1,26 @@
 import katex from "katex";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Code, Isolated } from "../bidi";
 import type * as protocol from "../protocol";
 
 export function Line({ line }: { line: protocol.Line }) {
   return (
     <>
       {line.map((piece) =>
-        typeof piece === "string" ? piece : "code" in piece ? <code>{piece.code}</code> : <Formula {...piece} />,
+        typeof piece === "string" ? (
+          <Isolated text={piece} />
+        ) : "code" in piece ? (
+          <Code text={piece.code} />
+        ) : (
+          <Formula {...piece} />
+        ),
       )}
     </>
   );
+}
+
+export function textOf(line: protocol.Line): string {
+  return line.map((piece) => (typeof piece === "string" ? piece : "code" in piece ? piece.code : piece.text)).join("");
 }
 
 /** What KaTeX cannot set is shown as Oddly writes it. */

@@ -1,3 +1,4 @@
+import { Code } from "../bidi";
 import type * as protocol from "../protocol";
 import { Chart } from "./Chart";
 import { type Download, Downloads } from "./Downloads";
@@ -20,7 +21,7 @@ export function Part({ part, download }: { part: protocol.Part; download: Downlo
     <article class={`part ${isAnswer ? "answer" : ""}`}>
       <header>
         <h2>
-          <code>{source}</code>
+          <Code text={source} />
         </h2>
         <Downloads formats={hasPicture ? ["csv", "svg", "png"] : ["csv"]} download={download} />
       </header>

@@ -6,16 +6,18 @@ import { change, switchTo, work } from "../workspace";
 
 const USUAL_DIGITS = 9;
 
-/** Warnings are at their places in the editor. An error is here too, since it stands for the results. */
+/** Warnings are at their places in the editor. An error is here too, since it stands for a result. */
 export function Problems({ runner, editor }: { runner: Runner; editor: Editor }) {
-  const { program, error, warnings = [] } = runner.problems.value ?? {};
+  const { program, error, warnings = [], line, isInOtherLanguage } = runner.problems.value ?? {};
   const estimate = program === work.value.program && error?.estimate; // an edit would have moved its place
-  const digits = error?.digits ?? (runner.boundsHelp.value ? USUAL_DIGITS : null);
+  const slowLine = runner.boundsHelp.value;
+  const wouldHelp = slowLine && (!error || (error.isTooLarge && (line ?? slowLine) === slowLine));
+  const digits = error?.digits ?? (wouldHelp ? USUAL_DIGITS : null);
   const bounds = digits && (
     <button
       type="button"
       class="primary"
-      onClick={() => (work.value.anydice ? change({ digits }) : editor.allowBounds(digits))}
+      onClick={() => (work.value.anydice ? change({ digits }) : editor.allowBounds(digits, line ?? slowLine ?? 1))}
     >
       Try {digits} proven digits
     </button>
@@ -45,9 +47,9 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
               {estimate.isOther ? "Estimate its mean" : "Estimate it"}
             </button>
           )}
-          {error.isAnyDice && (
-            <button type="button" class="primary" onClick={() => switchTo(true)}>
-              Run it as AnyDice
+          {isInOtherLanguage && (
+            <button type="button" class="primary" onClick={() => switchTo(!work.value.anydice)}>
+              Run it as {work.value.anydice ? "Oddly" : "AnyDice"}
             </button>
           )}
         </div>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Prose } from "../Doc";
 import type { Editor } from "../editor/editor";
 import { download } from "../files";
-import { isConnected } from "../notices";
+import { absence } from "../notices";
 import type * as protocol from "../protocol";
 import type { Runner } from "../runner";
 import { work } from "../workspace";
@@ -14,27 +14,30 @@ import { Problems } from "./Problems";
 
 const PARTS_AT_ONCE = 12;
 const NO_RESULT = "A line that is dice or a question gives a result here. Try `3d6`, or `P(2d6 >= 10)`.";
+const WITHOUT_ERROR = "These results leave out what failed, and all that comes after it unless it is only a question.";
 const NO_OUTPUT = "Each `output` gives a result here. Try `output [highest 3 of 4d6]`.";
 
 export function Results({ backend, runner, editor }: { backend: protocol.Backend; runner: Runner; editor: Editor }) {
-  const [count, setCount] = useState(PARTS_AT_ONCE);
   const results = runner.results.value;
-  const list = useNewestInView(results?.parts);
+  const { list, count, setCount } = useNewestInView(results?.parts);
   // They are not dimmed in the moment between a key and its answer.
   const isStale = useComputed(() => {
     const { kind } = runner.activity.value;
-    const isHeldUp = kind === "working" || kind === "stopped" || runner.problems.value?.error || !isConnected.value;
+    const isHeldUp = kind === "working" || kind === "stopped" || runner.problems.value?.error || absence.value;
     return Boolean(isHeldUp) && runner.results.value?.work !== work.value;
   }).value;
   return (
     <section class="results" aria-label="Results">
-      <Options canMerge={results?.canMerge ?? false} />
-      <Problems runner={runner} editor={editor} />
+      <header>
+        <Options canMerge={results?.canMerge ?? false} />
+        <Problems runner={runner} editor={editor} />
+      </header>
       {results && results.parts.length > 0 && (
         <div ref={list} class={isStale ? "parts stale" : "parts"}>
           {isStale && <p class="note">These results are from before your last change.</p>}
+          {!isStale && runner.problems.value?.error && <p class="note">{WITHOUT_ERROR}</p>}
           {results.parts.slice(0, count).map((part, n) => (
-            <Part part={part} download={(format) => download(backend, results.request, format, n)} />
+            <Part part={part} download={(format) => download(backend, results.request, format, n, part)} />
           ))}
           <footer>
             {results.parts.length > count ? (
@@ -64,12 +67,16 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
 /** The result of the line that was just typed is brought into view, where results scroll apart from the editor. */
 function useNewestInView(parts: protocol.Part[] | undefined) {
   const [list, known] = [useRef<HTMLDivElement>(null), useRef<string[] | undefined>(undefined)];
+  const [count, setCount] = useState(PARTS_AT_ONCE);
   useLayoutEffect(() => {
     const [before, sources] = [known.current, parts?.map(({ source }) => source)];
+    const place = (before && sources?.findIndex((source) => !before.includes(source))) ?? -1;
+    if (place >= count) return setCount(place + 1);
     known.current = sources;
-    const place = before && sources?.findIndex((source) => !before.includes(source));
-    const [part, pane] = [list.current?.querySelectorAll(".part")[place ?? -1], list.current?.parentElement];
-    if (part && pane && pane.scrollHeight > pane.clientHeight) part.scrollIntoView({ block: "nearest" });
-  }, [parts]);
-  return list;
+    const [part, pane] = [list.current?.querySelectorAll(".part")[place], list.current?.parentElement];
+    if (!(part && pane && pane.scrollHeight > pane.clientHeight)) return;
+    pane.style.scrollPaddingTop = `${pane.firstElementChild?.clientHeight}px`; // the controls stay over the results
+    part.scrollIntoView({ block: "nearest" });
+  }, [parts, count]);
+  return { list, count, setCount };
 }

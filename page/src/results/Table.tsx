@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type * as protocol from "../protocol";
-import { Line } from "./Line";
+import { Line, textOf } from "./Line";
 
 const FIRST_ROWS = 64;
 const MORE_ROWS = 250;
@@ -9,7 +9,13 @@ const FITS_A_PHONE = 42;
 
 /** This estimates how wide a table is, in letters. */
 export function breadthOf({ headings, rows }: protocol.Table): number {
-  const widest = (_: unknown, n: number) => Math.max(7, ...rows.slice(0, FIRST_ROWS).map((row) => lettersIn(row[n])));
+  // A heading breaks between words.
+  const words = (heading: protocol.Line) =>
+    textOf(heading)
+      .split(" ")
+      .map((word) => word.length);
+  const cells = (n: number) => rows.slice(0, FIRST_ROWS).map((row) => lettersIn(row[n]));
+  const widest = (heading: protocol.Line, n: number) => Math.max(4, ...words(heading), ...cells(n));
   return headings.map(widest).reduce((sum, letters) => sum + letters + 2, 0);
 }
 

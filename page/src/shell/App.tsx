@@ -74,8 +74,10 @@ function takeDrops(take: (files: FileList) => void): void {
 
 function shortcut(event: KeyboardEvent, runner: Runner): void {
   const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey;
+  // A keyboard with no Latin letters has its shortcuts where an English one does.
+  const isS = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() === "s" : event.code === "KeyS";
   if (isCommand && event.key === "Enter") runner.run();
-  else if (isCommand && event.key === "s") saveProgram();
+  else if (isCommand && isS) saveProgram();
   else if (event.key === "Escape" && !event.defaultPrevented && !document.querySelector("dialog[open]")) runner.stop();
   else return;
   event.preventDefault();

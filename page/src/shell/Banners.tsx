@@ -1,14 +1,13 @@
 import { Prose } from "../Doc";
-import { isConnected, notice } from "../notices";
+import { absence, notice } from "../notices";
 
 export function Banners() {
   return (
     <div class="banners" role="alert">
-      {!isConnected.value && (
+      {absence.value && (
         <p class="banner">
           <span>
-            <strong>The server has stopped.</strong> Your work is kept in this browser. Run <code>oddly serve</code>{" "}
-            again, and this page will carry on.
+            <Prose text={absence.value} />
           </span>
         </p>
       )}

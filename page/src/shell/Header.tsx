@@ -19,8 +19,9 @@ export function Header({ backend, guide, editor }: { backend: Backend; guide: Gu
   return (
     <header class="top">
       <h1>
-        <img src="static/icon.svg" alt="" /> Oddly
+        <img src={new URL("icon.svg", import.meta.url).href} alt="" /> Oddly
       </h1>
+      <p class="purpose">Exact odds for dice, cards and games</p>
       <nav aria-label="Library">
         <Drawer name="Examples">
           <Examples examples={guide.examples} />
@@ -72,9 +73,10 @@ function LinkButton() {
   const [isCopied, setCopied] = useState(false);
   async function copy() {
     try {
-      // Safari allows this only if it is begun during the click.
+      // Safari copies only what is begun during the click, which takes an item. Firefox has none before 127.
       const text = link().then((address) => new Blob([address], { type: "text/plain" }));
-      await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
+      if (typeof ClipboardItem === "undefined") await navigator.clipboard.writeText(await link());
+      else await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
       setCopied(true);
       setTimeout(setCopied, 2000, false);
     } catch {

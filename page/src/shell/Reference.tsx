@@ -1,19 +1,14 @@
 import { useState } from "preact/hooks";
 import { Doc } from "../Doc";
-import type { Guide, Name } from "../protocol";
-import { begin, isInUse } from "../workspace";
+import type { Guide } from "../protocol";
+import { begin, isInUse, work } from "../workspace";
+import { search } from "./search";
 
 export function Reference({ guide }: { guide: Guide }) {
-  const names = [
-    ...guide.notation.map((x) => ({ ...x, name: x.signature, parameters: [], group: "notation" })),
-    ...guide.names,
-  ].filter(isInUse);
+  const names = [...guide.notation.map((x) => ({ ...x, group: "notation" })), ...guide.names].filter(isInUse);
   const [query, setQuery] = useState("");
-  const words = query.toLowerCase().match(/\S+/g) ?? [];
-  const matches = names.filter((name) => words.every((word) => textOf(name).includes(word)));
-  const groups = words.length
-    ? new Map([[`${matches.length} found`, matches.sort((a, b) => distance(a, words) - distance(b, words))]])
-    : Map.groupBy(matches, (name) => name.group);
+  const found = query.trim() ? search(names, query) : null;
+  const groups = found ? new Map([[`${found.length} found`, found]]) : Map.groupBy(names, (name) => name.group);
   return (
     <>
       <input
@@ -23,14 +18,14 @@ export function Reference({ guide }: { guide: Guide }) {
         autofocus
         onInput={(event) => setQuery(event.currentTarget.value)}
       />
-      <div class="reference">
+      <div class="reference" key={query}>
         {[...groups].map(([group, entries]) => (
           <section>
             <h3>{group}</h3>
             {entries.map(({ signature, doc }) => (
               <article class="help">
                 <code class="signature">{signature}</code>
-                <Doc text={doc} onTry={(program) => begin(program)} />
+                <Doc text={doc} onTry={(program) => begin(program, work.value.anydice)} />
               </article>
             ))}
           </section>
@@ -38,16 +33,4 @@ export function Reference({ guide }: { guide: Guide }) {
       </div>
     </>
   );
-}
-
-function textOf({ signature, doc, group }: Guide["names"][number]): string {
-  return `${signature} ${doc} ${group}`.toLowerCase();
-}
-
-/** The very name comes first, then notation with that word, then names with those letters. */
-function distance({ name }: Name, words: string[]): number {
-  const own = name.toLowerCase();
-  if (words.includes(own)) return 0;
-  if (own.split(/\W+/).some((word) => words.includes(word))) return 1;
-  return words.some((word) => own.includes(word)) ? 2 : 3;
 }

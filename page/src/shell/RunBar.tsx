@@ -10,6 +10,11 @@ export function RunBar({ runner }: { runner: Runner }) {
   const activity = runner.activity.value;
   return (
     <div class="run-bar">
+      <div class="activity">
+        <span role="status">{activity.kind === "stopped" && "Stopped."}</span>
+        {activity.kind === "done" && duration(activity.milliseconds)}
+        {activity.kind === "working" && <Working {...activity} />}
+      </div>
       <button type="button" class="primary" aria-keyshortcuts="Control+Enter" onClick={() => runner.run()}>
         Run <kbd>{KEYS}</kbd>
       </button>
@@ -22,11 +27,6 @@ export function RunBar({ runner }: { runner: Runner }) {
       >
         Stop
       </button>
-      <div class="activity">
-        <span role="status">{activity.kind === "stopped" && "Stopped."}</span>
-        {activity.kind === "done" && duration(activity.milliseconds)}
-        {activity.kind === "working" && <Working {...activity} />}
-      </div>
       <Choice
         name="Language"
         usual="Oddly"

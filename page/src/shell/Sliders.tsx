@@ -1,7 +1,11 @@
 // Each top-level number gets a slider. It rewrites the program, so a link, a file and a handout all have its value.
 
-import { useId, useRef } from "preact/hooks";
+import { batch } from "@preact/signals";
+import { useId } from "preact/hooks";
 import type { Editor } from "../editor/editor";
+import type { Setting } from "../editor/numbers";
+import type { Range } from "../protocol";
+import { change, work } from "../workspace";
 
 /** A number is counted in steps: of 1, of its last decimal place, or of one over its denominator. */
 interface Scale {
@@ -20,31 +24,35 @@ function scaleOf(text: string): Scale | null {
   return numeral ? { steps: Math.round(Number(text) * whole), whole, write: (n) => (n / whole).toFixed(places) } : null;
 }
 
-/** A chance runs from 0 to 1, and anything else to twice its size. */
-function rangeOf({ steps, whole }: Scale): [number, number] {
-  if (whole > 1 && steps >= 0 && steps <= whole) return [0, whole];
+/** A chance runs from 0 to 1, and anything else to twice its size. A range that was `kept` holds while it fits. */
+function rangeOf({ steps, whole }: Scale, kept: Range | undefined): Range {
+  if (kept?.[2] === whole && kept[0] <= steps && steps <= kept[1]) return kept;
+  if (whole > 1 && steps >= 0 && steps <= whole) return [0, whole, whole];
   const most = Math.max(2 * Math.abs(steps), 10);
-  return [steps > 0 ? 1 : -most, most];
+  return [steps > 0 ? 1 : -most, most, whole];
 }
 
 export function Sliders({ editor }: { editor: Editor }) {
-  const sliders = editor.settings.value.flatMap(({ name, text }, index) => {
-    const scale = scaleOf(text);
+  const sliders = editor.settings.value.flatMap((setting, index) => {
+    const scale = scaleOf(setting.text);
     const vary = (text: string) => editor.vary(index, text);
-    return scale ? <Slider key={`${index} ${name}`} name={name} text={text} scale={scale} vary={vary} /> : [];
+    return scale ? <Slider key={`${index} ${setting.name}`} {...setting} scale={scale} vary={vary} /> : [];
   });
   return sliders.length ? <div class="sliders">{sliders}</div> : null;
 }
 
-function Slider({ name, text, scale, vary }: { name: string; text: string; scale: Scale; vary(text: string): void }) {
+function Slider({ name, text, least, most, scale, vary }: Setting & { scale: Scale; vary(text: string): void }) {
   const id = useId();
-  // The range holds still under a drag, and is chosen again when the number is typed.
-  const own = useRef({ text, range: rangeOf(scale) });
-  if (own.current.text !== text) own.current = { text, range: rangeOf(scale) };
-  const [min, max] = own.current.range;
+  const { ranges } = work.value;
+  const range = rangeOf(scale, ranges?.[name]);
+  const min = least === null ? range[0] : Math.max(range[0], least * scale.whole);
+  const max = most === null ? range[1] : most * scale.whole;
   function moved(input: HTMLInputElement) {
-    own.current.text = scale.write(input.valueAsNumber);
-    vary(own.current.text);
+    const written = scale.write(input.valueAsNumber);
+    batch(() => {
+      if (range !== ranges?.[name]) change({ ranges: { ...ranges, [name]: range } });
+      vary(written);
+    });
   }
   return (
     <>
