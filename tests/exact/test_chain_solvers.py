@@ -3,6 +3,7 @@
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
 
 from oddly.base import THRESHOLDS, OddlyError, setting
@@ -11,7 +12,7 @@ from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.averages import time_averages
 from oddly.exact.chains.chain import CHANCE, Stalled
 from oddly.exact.chains.elimination import System
-from oddly.exact.chains.floats import float_stepper
+from oddly.exact.chains.floats import _floats, float_stepper
 from oddly.exact.chains.flows import Flow
 from oddly.exact.chains.induction import Induction
 from oddly.exact.chains.limbs import FixedPointStepper, limb_stepper
@@ -136,6 +137,13 @@ def test_steppers_say_when_a_chain_ends_and_where_the_rest_is(seed, kind):
     )
     last = stepper.finish(each_its_own_exit._replace(chances=[ONE], rewards=()))
     assert all(fits(playing[state], chance) for state, chance in zip(states, last, strict=True))
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.longdouble])
+def test_a_chance_fills_every_bit_of_a_float(kind):
+    chances = [Fraction(n, 97) for n in range(1, 97)]
+    errors = [Fraction(*x.as_integer_ratio()) / chance - 1 for x, chance in zip(_floats(chances, kind), chances)]
+    assert max(map(abs, errors)) * 2 ** (np.finfo(kind).nmant + 1) <= 3
 
 
 def with_twins(chain, changed=None):

@@ -101,8 +101,12 @@ def _fan_in(matrix: Matrix) -> int:
 
 
 def _floats(chances: Sequence[Value], kind: Any) -> Array:
-    """The result has the chances as floats of this kind, each within three roundings of its true value."""
-    heads = [float(chance) for chance in chances]
-    tails = [float(chance - Fraction(head)) for chance, head in zip(chances, heads)]
-    rounded: Array = np.array(heads, kind) + np.array(tails, kind)
+    """The result has the chances as floats of this kind, each within three roundings of its true value. They are put
+    together from doubles, of which the long double of ARM and WebAssembly takes three.
+    """
+    pieces = [float(chance) for chance in chances]
+    rounded = np.array(pieces, kind)
+    for _ in range(np.finfo(kind).nmant // 53):
+        chances = [chance - Fraction(piece) for chance, piece in zip(chances, pieces)]
+        rounded += np.array(pieces := [float(chance) for chance in chances], kind)
     return rounded
