@@ -14,7 +14,7 @@ def button(page, name):
 def write(page, program):
     editor(page).focus()
     page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(program)
+    paste(page, program)
 
 
 def row(page, *cells):

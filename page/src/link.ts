@@ -23,21 +23,21 @@ export async function workIn(fragment: string): Promise<Work> {
   if (Number(version) > VERSION) throw new BadLink("This link was made by a later Oddly. Upgrade to open it.");
   try {
     const bytes = fromBase64(text.replaceAll("-", "+").replaceAll("_", "/"));
-    const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(capped());
-    return workFrom(await new Response(unpacked).json());
+    return workFrom(JSON.parse(await (await unpacked(new Blob([bytes]))).text()));
   } catch {
     throw new BadLink("This link is damaged, so its program cannot be read. It may have been cut short.");
   }
 }
 
-/** This stream caps what a link unpacks to, which could be a thousand times its length. */
-function capped(): TransformStream<Uint8Array, Uint8Array> {
-  let size = 0;
-  return new TransformStream({
-    transform(chunk, stream) {
-      size += chunk.length;
-      if (size > MOST_BYTES) throw new RangeError("The work is too long.");
-      stream.enqueue(chunk);
-    },
-  });
+/** What a link unpacks to is capped, since it could be a thousand times its length. */
+async function unpacked(packed: Blob): Promise<Blob> {
+  const reader = packed.stream().pipeThrough(new DecompressionStream("deflate")).getReader();
+  const chunks: BlobPart[] = [];
+  for (let size = 0; size <= MOST_BYTES; ) {
+    const { done, value } = await reader.read();
+    if (done) return new Blob(chunks);
+    chunks.push(value);
+    size += value.length;
+  }
+  throw new RangeError("The work is too long.");
 }

@@ -1,9 +1,10 @@
 """Links, drafts and files keep a person's work, in a real browser."""
 
 import json
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from browsing import append, button, copied_link, editor, row, write
 from served import Server, eventually
@@ -91,6 +92,16 @@ def expect_drafts(page, *programs):
     assert stored(page) == sorted(programs)
 
 
+def expect_text(page, text):
+    """This waits for the editor's text, even in a page that Firefox had put by, where Playwright finds no element."""
+
+    def has_text():
+        with suppress(Error):  # the tab is between two pages
+            return page.evaluate("document.querySelector('.cm-line:not(:has(.cm-placeholder))')?.textContent") == text
+
+    eventually(has_text)
+
+
 def resume(page):
     """This opens the latest draft in a tab, and gives the tab."""
     button(page, "Drafts").click()
@@ -154,10 +165,11 @@ def test_back_returns_to_the_text_that_the_tab_had(visit, away):
     append(second := resume(visit("")), "0")
     expect_drafts(second, "d40")
     for _ in range(2):
-        first.go_back()
-        expect(editor(first)).to_have_text("d4")
+        first.evaluate("void setTimeout(() => history.back())")
+        expect_text(first, "d4")
         expect_drafts(second, "d4", "d40")
-        first.go_forward()
+        first.evaluate("void setTimeout(() => history.forward())")
+        expect_text(first, None)
 
 
 def test_tabs_that_only_show_a_draft_keep_its_text_once(visit):

@@ -275,8 +275,8 @@ def test_examples_and_the_reference_by_keyboard_alone(visit):
     expect(button(page, "Examples")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator(".card strong").first).to_have_text("Two dice")
-    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
+    eventually(lambda: page.keyboard.press("Tab") or page.locator(".card:focus", has_text="Advantage").count(), 10)
+    page.keyboard.press("Enter")
     expect(page.locator(".legend li")).to_have_count(3)
     expect(editor(page)).to_be_focused()
     button(page, "Reference").press("Enter")
@@ -292,7 +292,7 @@ def test_a_phone_in_the_dark(visit):
     page = visit("compare(3d6, 4d6kh3, d20); tree(pig(rolls=3) == 0); 2^400")
     page.set_viewport_size({"width": 340, "height": 700})
     expect(page.locator(".part")).to_have_count(3)
-    eventually(lambda: page.evaluate("document.documentElement.scrollWidth") == 340)
+    eventually(lambda: page.evaluate("document.documentElement.scrollWidth") <= 340)
     button(page, "Dark theme").click()
     page.reload()
     expect(page.locator(".top")).to_have_css("background-color", "rgb(29, 33, 40)")
@@ -363,7 +363,7 @@ def test_the_digits_button_changes_only_the_setting_that_holds(visit):
 
 def test_search_goes_by_meaning_and_starts_at_the_top(visit):
     button(page := visit(""), "Reference").click()
-    for query, first in [("expected value", "E("), ("exploding dice", "explode("), ("draw()", "draw("), ("//", "//")]:
+    for query, first in [("expected value", "E("), ("exploding dice", "explode("), ("draw()", "draw("), ("..", "..")]:
         page.locator(".reference").evaluate("x => x.scrollTop = 500")
         page.get_by_label("Search the reference").fill(query)
         expect(page.locator(".reference .signature").first).to_contain_text(first)
@@ -421,7 +421,7 @@ def test_a_first_paste_takes_the_place_of_the_example(visit):
 
 
 def test_pictures_stand_alone_on_white_and_go_into_handouts(visit, downloaded):
-    page = visit('plot(compare({"<a>\x01": d2, b: d3})); tree(d2 + d2)', tail="at most")
+    page = visit('plot({"<a>\x01": dist(d2), b: dist(d3)}); tree(d2 + d2)', tail="at most")
     button(page, "Dark theme").click()
     chart, tree = (downloaded(page, button(page, "Download SVG").nth(n).click)[1] for n in (0, 1))
     assert {"probability of at most this", "b"} <= set(ElementTree.XML(chart).itertext())

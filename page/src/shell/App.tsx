@@ -25,7 +25,7 @@ export function App({ backend, guide, runner, editor }: Props) {
   useLayoutEffect(() => frame.current?.append(editor.view.dom), [editor]);
   useEffect(() => {
     // On a phone, that would cover the results with a keyboard.
-    if (opening && matchMedia("(pointer: fine)").matches) editor.view.focus();
+    if (opening && !matchMedia("(pointer: coarse)").matches) editor.view.focus();
   }, [editor, opening]);
   useLayoutEffect(() => addEventListener("keydown", (event) => shortcut(event, runner)), [runner]);
   useLayoutEffect(() => takeDrops((files) => openFiles(backend, editor, files)), [backend, editor]);

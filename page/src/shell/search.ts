@@ -20,6 +20,7 @@ export function search<T extends Name & { group: string }>(entries: T[], query: 
       /\p{L}/u.test(stem) ? stemsOf(text).some((word) => word.startsWith(stem)) : text.includes(stem);
     const scores = stems.map((stem) => {
       if (name.includes(stem)) return name.length === 1 ? WEIGHTS.name : WEIGHTS.notation;
+      if (!/\p{L}/u.test(stem) && entry.name.includes(stem)) return WEIGHTS.notation;
       if (has(summary, stem)) return WEIGHTS.summary;
       if (entry.signature.toLowerCase().includes(stem)) return WEIGHTS.signature;
       return has(`${entry.doc} ${entry.group}`, stem) ? WEIGHTS.rest : 0;
