@@ -21,6 +21,6 @@ if __name__ == "__main__":
             page.wait_for_selector(".plot")
             page.keyboard.press("Control+Enter")
             page.wait_for_timeout(500)
-            page.locator(".plot").last.hover(position={"x": 330, "y": 100})
+            page.locator(".plot").last.hover(position={"x": 250, "y": 100})
             page.wait_for_timeout(200)
             page.screenshot(path=HERE / "pictures" / f"{name}.png")

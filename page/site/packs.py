@@ -21,7 +21,7 @@ from compression import zstd
 
 UNUSED = re.compile(r"(^|/)(tests?|benchmarks|include|f2py|web/static|oddly/shell)/|\.(pyi|pxd|pyx|a|h|c)$")
 LATE = ["csv", "difflib", "oddly.display.html", "oddly.web.browser"]  # which an everyday question may come to need
-CACHE = "cache"  # the folder of the grammars' tables, beside the packages
+HOME = Path("/packs")  # as in the worker, since Lark knows a grammar's cached tables by the grammar's path
 
 
 def compiled(archive, optimize=0):
@@ -68,12 +68,11 @@ def library(*wheels):
 
 def oddly(*wheels):
     """The result is Oddly's pack, and in JSON what the page shows until that arrives: the guide and a first answer."""
-    home = Path("/tmp/oddly")
     for name, data in (file for wheel in wheels for file in compiled(wheel)):
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_bytes(data)
-    sys.path.append(str(home))
-    os.environ["XDG_CACHE_HOME"] = str(home / CACHE)
+        (HOME / name).parent.mkdir(parents=True, exist_ok=True)
+        (HOME / name).write_bytes(data)
+    sys.path.append(str(HOME))
+    os.environ["XDG_CACHE_HOME"] = str(HOME / "cache")
     from oddly import Limits
     from oddly.web.answers import answer
 
@@ -81,7 +80,7 @@ def oddly(*wheels):
     first = answer({"ask": "results", "program": guide["examples"][0]["program"]}, Limits(), notes.append)
     in_anydice = answer({"ask": "results", "program": "output 1", "anydice": True}, Limits(), lambda _: None)
     assert not (first["error"] or in_anydice["error"])
-    files = ((str(x.relative_to(home)), x.read_bytes()) for x in sorted(home.rglob("*")) if x.is_file())
+    files = ((str(x.relative_to(HOME)), x.read_bytes()) for x in sorted(HOME.rglob("*")) if x.is_file())
     return pack(files), json.dumps({"guide": guide, "outline": notes[0]["outline"], "results": first})
 
 

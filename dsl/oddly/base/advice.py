@@ -19,6 +19,7 @@ TRY_ANYDICE = (
 )
 TRY_A_RULE = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
 GIVE_PATHS = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
+INSTALL_IT = "Install it for work of this size."
 ADD_ELSE = "`a if condition` needs `else b`; a statement needs `{` on the same line."
 THE_LIMIT_IS = "The limit is"  # which begins the sentence that names a limit
 

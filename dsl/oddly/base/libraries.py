@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.util import find_spec
 
-from oddly.base.advice import TRY_DIGITS
+from oddly.base.advice import INSTALL_IT, TRY_DIGITS, hint_of
 from oddly.base.errors import LimitError, NotExact
 from oddly.base.thresholds import THRESHOLDS
 
@@ -21,4 +21,4 @@ def too_large_without(library: str, what: str, *, exactly: bool = False) -> Limi
     `exactly`, the error suggests bounds.
     """
     message = f"{what} needs {NAMES[library]}{' for an exact answer' * exactly}, and that is not installed here."
-    return NotExact(message, TRY_DIGITS) if exactly else LimitError(message)
+    return NotExact(message, hint_of(TRY_DIGITS, INSTALL_IT)) if exactly else LimitError(message, INSTALL_IT)

@@ -8,6 +8,7 @@ from oddly.base import Diagnostic, LimitError, NotExact, Span
 from oddly.base.advice import (
     BOUND_IT_OR_DIGITS,
     GIVE_PATHS,
+    INSTALL_IT,
     THE_LIMIT_IS,
     TRY_ANYDICE,
     TRY_DIGITS,
@@ -20,8 +21,13 @@ from oddly.engine.growth import Unbounded
 from oddly.values.notation import printable, shortened
 
 MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
-# The page has buttons for what these sentences advise.
-SENTENCES = {TRY_ANYDICE: "", TRY_DIGITS: "Proven bounds may be within reach.", GIVE_PATHS: "Paste the file's text in."}
+# The page has buttons, or words of its own, for what these sentences advise.
+SENTENCES = {
+    INSTALL_IT: "",
+    TRY_ANYDICE: "",
+    TRY_DIGITS: "Proven bounds may be within reach.",
+    GIVE_PATHS: "Paste the file's text in.",
+}
 RAISING = re.compile(rf"{THE_LIMIT_IS} `\w+`: .*?(--max-[a-z-]+).*? from Python\.")
 SWITCH = re.compile(r"""`[^`]*`|"[^"]*"|--(digits(?: [0-9]+)?)|(:full)""")
 
@@ -44,12 +50,13 @@ def _problem(error: Diagnostic) -> dict[str, Any]:
     """A problem says which `digits` its hint proposes, and whether it is only a matter of size."""
     advice, limit = RAISING.subn(r"`oddly serve \1 N` sets the limit.", for_the_page(reworded(error, SENTENCES) or ""))
     message, hint = (shortened(printable(text), LONGEST_MESSAGE) for text in (error.message, advice))
+    never_answered = Unbounded if limit or advises(error, INSTALL_IT) else NotExact
     offer = next(iter(offers(error)), None)
     return {
         "message": message,
         "hint": hint,
         "place": place_of(error.span) if error.span and not error.span.source.library else None,
         "digits": USUAL_DIGITS if advises(error, TRY_DIGITS, BOUND_IT_OR_DIGITS) else None,
-        "isTooLarge": isinstance(error, LimitError) and not isinstance(error, Unbounded if limit else NotExact),
+        "isTooLarge": isinstance(error, LimitError) and not isinstance(error, never_answered),
         "estimate": offer and place_of(offer.span) | {"code": offer.code, "isOther": offer.is_other},
     }

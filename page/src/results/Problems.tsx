@@ -38,9 +38,6 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
           <p>
             <Prose text={error.message} />
           </p>
-          <p class="hint">
-            <Prose text={error.hint} />
-          </p>
           {bounds}
           {estimate && (
             <button type="button" class="primary" onClick={() => editor.replace(estimate, estimate.code)}>
@@ -52,6 +49,9 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
               Run it as {work.value.anydice ? "Oddly" : "AnyDice"}
             </button>
           )}
+          <p class="hint">
+            <Prose text={error.hint} />
+          </p>
         </div>
       )}
       {!error && bounds && runner.activity.value.kind !== "done" && (

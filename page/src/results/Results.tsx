@@ -55,6 +55,7 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
           </footer>
         </div>
       )}
+      {!results && <Waiting runner={runner} />}
       {results?.parts.length === 0 && !runner.problems.value?.error && (
         <p class="empty">
           <Prose text={work.value.anydice ? NO_OUTPUT : NO_RESULT} />
@@ -62,6 +63,11 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
       )}
     </section>
   );
+}
+
+function Waiting({ runner }: { runner: Runner }) {
+  const activity = runner.activity.value;
+  return activity.kind === "working" ? <p class="empty">{activity.progress?.phase ?? "Working"}…</p> : null;
 }
 
 /** The result of the line that was just typed is brought into view, where results scroll apart from the editor. */
