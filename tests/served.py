@@ -53,15 +53,20 @@ class Host:
 
 
 class Site(Host):
-    """This plain static host has the `folder` under a path, and lists the files that are `fetched`."""
+    """This plain static host has the `folder` under a path, and lists the files that are `fetched`.
+
+    If it is given an event as `held`, it answers only once that is set.
+    """
 
     PATH = "/some/where/"
 
     def __init__(self, folder):
-        site, self.folder, self.fetched = self, folder, []
+        site, self.folder, self.fetched, self.held = self, folder, [], None
 
         class Handler(SimpleHTTPRequestHandler):
             def translate_path(self, path):
+                if site.held:
+                    site.held.wait(60)
                 self.directory = os.fspath(site.folder)
                 site.fetched.append(path.removeprefix(site.PATH))
                 return super().translate_path(site.fetched[-1] if path.startswith(site.PATH) else "/nothing")

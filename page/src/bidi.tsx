@@ -20,6 +20,11 @@ export function Isolated({ text }: { text: string }) {
   return <>{needsIsolating(text) ? text.split(TOKEN).map((x) => (needsIsolating(x) ? <bdi>{x}</bdi> : x)) : text}</>;
 }
 
+/** A drawing has no elements to isolate with, so Unicode's own marks do it there. */
+export function isolated(text: string): string {
+  return needsIsolating(text) ? text.replace(TOKEN, (x) => (needsIsolating(x) ? `\u2066${x}\u2069` : x)) : text;
+}
+
 export function Code({ text }: { text: string }) {
   return (
     <code>

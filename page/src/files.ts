@@ -9,6 +9,7 @@ import { titleOf } from "./work";
 import { begin, change, fileName, work } from "./workspace";
 
 const LONGEST_FILE = 20_000_000;
+const NOTICEABLE = 400;
 const TYPES = { csv: "text/csv", svg: "image/svg+xml", png: "image/png", html: "text/html" };
 
 export type Format = keyof typeof TYPES;
@@ -34,7 +35,11 @@ async function openFile(backend: Backend, editor: Editor, file: File): Promise<v
   }
   const data = toBase64(new Uint8Array(await file.arrayBuffer()));
   // Oddly reads it, so that a file means the same here as on the command line.
+  const waiting = `Opening ${file.name}…`;
+  const clock = setTimeout(() => (notice.value = waiting), NOTICEABLE);
   const reply = await backend.ask("text", { name: file.name, data }).catch(() => null);
+  clearTimeout(clock);
+  if (notice.value === waiting) notice.value = null;
   const anydice = /\.anydice$/i.test(file.name) || (work.value.anydice && !/\.odds$/i.test(file.name));
   if (!reply || reply.error) complain(reply);
   else if (isTable(file)) {

@@ -37,8 +37,8 @@ function areDigits(digits: unknown): digits is number {
   return typeof digits === "number" && Number.isInteger(digits) && digits >= 1 && digits <= MOST_DIGITS;
 }
 
-/** A program's title is its first line with a word in it, which is mostly a comment. */
+/** A program's title is its first line with a word in it, other than a setting, which is mostly a comment. */
 export function titleOf(program: string): string {
-  const line = program.match(/[^\s#\\][^\\\n]{0,59}/u);
+  const line = program.replace(/^:digits.*/gm, "").match(/[^\s#\\][^\\\n]{0,59}/u);
   return line ? line[0].trim() : "Untitled";
 }

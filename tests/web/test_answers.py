@@ -17,6 +17,8 @@ from oddly.web.answers import answer
 from served import ENDLESS
 
 LIMITS = oddly.Limits(seconds=60)
+SLIPS = ["Observe x > 3", "obsrve(x > 3)", "(x, y) = (5, oops)", "x[len(x)-1] = oops", "x++", "x: 5", "sum(x) = 3"]
+SLIPS += ["fi x < 5 {\nx = 9\n}", "max(x) {\nx = 9\n}"]
 
 
 def ask(request, notes=None):
@@ -195,6 +197,7 @@ def test_downloads():
         ("x = d6\n1\nobserve x >> 3\nE(x)", "1"),
         ("xs = []\n1\nxs.append(1/0)\nxs", "1"),
         ("1\ndef pig() {\n  return )\n}\npig()", "1"),
+        *((f"x = [1]\nx\n{slip}\nx", "x") for slip in SLIPS),
         ("1\nif true {\n1/0\n2\n}\n3", "1"),
     ],
 )
@@ -203,8 +206,8 @@ def test_a_failing_line_hides_only_what_could_depend_on_it(program, sources):
     assert reply["error"] and [part["source"] for part in reply["parts"]] == sources.split()
 
 
-def test_a_failing_output_of_anydice_leaves_the_others():
-    assert len(run("output 1\noutput 2 +\noutput 3\nX: Y\noutput 4", anydice=True)["parts"]) == 2
+def test_a_failing_output_of_anydice_leaves_the_earlier_ones():
+    assert len(run("output 1\noutput 2\noutput 3 +* 1\noutput 4", anydice=True)["parts"]) == 2
 
 
 def test_what_was_finished_in_time_is_shown():

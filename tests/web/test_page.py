@@ -363,7 +363,7 @@ def test_the_digits_button_changes_only_the_setting_that_holds(visit):
 
 def test_search_goes_by_meaning_and_starts_at_the_top(visit):
     button(page := visit(""), "Reference").click()
-    for query, first in [("expected value", "E("), ("exploding dice", "explode("), ("draw()", "draw("), ("..", "..")]:
+    for query, first in [("expected value", "E("), ("exploding dice", "explode("), ("draw()", "draw("), ("//", "//")]:
         page.locator(".reference").evaluate("x => x.scrollTop = 500")
         page.get_by_label("Search the reference").fill(query)
         expect(page.locator(".reference .signature").first).to_contain_text(first)

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,27 @@ def test_stop_ends_the_worker_and_a_spare_takes_over(visit, context):
     assert page.evaluate("window.workers") == 1
     write(page, "E(d3)")
     expect(page.locator(".answer .line")).to_have_text("2")
+
+
+def test_a_library_that_arrives_during_another_run_holds_nothing_up(visit, site):
+    page = visit(address=site.link("d2"))
+    expect(page.locator(".part")).to_be_visible()
+    site.held = threading.Event()
+    write(page, "symbol N in 1..inf; E(d(N))")
+    expect(page.locator(".phase")).to_contain_text("Downloading")
+    write(page, "t = 0; for i in 1..7000000 { t += i }; t")
+    expect(page.locator(".phase")).to_contain_text("Looping")
+    site.held.set()
+    expect(page.locator(".answer .line")).to_have_text("24500003500000")
+
+
+def test_a_download_does_not_wait_for_a_run(visit, downloaded):
+    page = visit("d2")
+    expect(page.locator(".part")).to_be_visible()
+    write(page, ENDLESS)
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    assert b"2,0.5,1,2" in downloaded(page, button(page, "Download CSV").click)[1]
+    expect(button(page, "Stop")).to_be_enabled()
 
 
 def test_what_is_too_large_says_how_to_install(visit, site):

@@ -8,21 +8,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from oddly.api.outline import parses
-from oddly.api.session import deferred_warnings
+from oddly.api.session import Session, deferred_warnings
 from oddly.api.transcript import Transcript
-from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress, setting
+from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress, Source, setting
 from oddly.results.result import Program, Result
-from oddly.syntax.files import DROPPED
-from oddly.syntax.lexer import KEYWORDS
+from oddly.syntax import tree
+from oddly.syntax.files import DROPPED, ODDLY
+from oddly.syntax.parser import parse
 
 REMEMBERED = 4
 SALVAGE_SECONDS = 1.5
 STATEMENT = re.compile(r".*(?:\n[ \t)\]}].*)*")  # a line, and those that are indented under it or close its brackets
-# A statement like one of these may be more than a question, and so change what later lines mean.
-MORE_THAN_A_QUESTION = re.compile(
-    rf"\s*(?:(?:{'|'.join(KEYWORDS)}|symbol|use|del|function|loop|set)\b|:|[A-Z_]+ *:)"
-    r"|[^(#]*[^(#=<>!]=(?!=)|[^#]*(?::=|;|\.\w+\()"
-)
+OPENING = re.compile(r"[0-9]|d[0-9]|(\w+)\(")
+MAY_CHANGE = re.compile(r";|:=|\.\w+\(|\)\s*=(?!=)|\{\s*$|\A\s*[A-Za-z]+ +[A-Za-z]", re.MULTILINE)
 
 
 class Job(NamedTuple):
@@ -91,6 +89,23 @@ def _without(text: str, line: int, language: str) -> str:
     while start < line - 1 and not lines[start].partition("#")[0].strip():
         start += 1
     before, after = "".join(f"{x}\n" for x in lines[:start]), "\n".join(lines[start:])
-    if MORE_THAN_A_QUESTION.match(STATEMENT.findall(after)[0]):
-        return before
-    return before + STATEMENT.sub("", after, count=1)
+    statement = STATEMENT.findall(after)[0]
+    # AnyDice numbers its outputs, so later ones would get the wrong names.
+    return before + after.removeprefix(statement) if language == ODDLY and _is_question(statement) else before
+
+
+def _is_question(statement: str) -> bool:
+    """A statement that has failed was surely meant to change nothing if it opens with a number, dice or a call of
+    Oddly's own, or is an expression that hands no variable to a function. Any other could be a slip for an `observe`,
+    an assignment or an `if`.
+    """
+    if MAY_CHANGE.search(statement):
+        return False
+    if (opening := OPENING.match(statement)) and opening[1] in (None, *Session().names()):
+        return True
+    match parse(Source(statement)) if parses(statement, ODDLY) else ():
+        case [tree.Show(value=tree.Call(arguments=arguments))]:
+            return not any(isinstance(x, tree.Name) for x in tree.walk(tuple(x.value for x in arguments)))
+        case [tree.Show()]:
+            return True
+    return False

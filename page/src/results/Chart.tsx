@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isolated } from "../bidi";
 import type * as protocol from "../protocol";
 import { colourOf, dashesOf, plot, symbolOf } from "./plot";
 
@@ -51,7 +52,7 @@ function Legend({ chart }: { chart: protocol.Chart }) {
               <rect x="11" width="12" height="12" rx={look === "dots" ? 6 : 2} opacity={look === "pale" ? 0.4 : 1} />
             )}
           </svg>
-          <span>{name}</span>
+          <span>{isolated(name)}</span>
         </li>
       ))}
     </ul>

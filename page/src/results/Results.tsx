@@ -14,7 +14,8 @@ import { Problems } from "./Problems";
 
 const PARTS_AT_ONCE = 12;
 const NO_RESULT = "A line that is dice or a question gives a result here. Try `3d6`, or `P(2d6 >= 10)`.";
-const WITHOUT_ERROR = "These results leave out what failed, and all that comes after it unless it is only a question.";
+const WITHOUT_ERROR =
+  "These results leave out what failed, and all that comes after it unless it is plainly only a question.";
 const NO_OUTPUT = "Each `output` gives a result here. Try `output [highest 3 of 4d6]`.";
 
 export function Results({ backend, runner, editor }: { backend: protocol.Backend; runner: Runner; editor: Editor }) {
@@ -48,7 +49,7 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
               results.moreParts > 0 && <p class="note">(The CSV has {results.moreParts} more results.)</p>
             )}
             <Downloads
-              formats={["html", "csv"]}
+              formats={!isStale && runner.problems.value?.error ? ["csv"] : ["html", "csv"]}
               names={{ html: "HTML handout", csv: "CSV of all" }}
               download={(format) => download(backend, results.request, format, null)}
             />

@@ -1,3 +1,4 @@
+import { isolated } from "../bidi";
 import type * as protocol from "../protocol";
 
 // In a font of one width, at the size 10.
@@ -19,7 +20,7 @@ export function Tree({ width, height, edges, leaders, labels }: protocol.Tree) {
         <path class="leaders" d={path(leaders)} />
         {labels.map(({ x, y, text, role }) => (
           <text x={x * LETTER} y={y * ROW} class={role}>
-            {text}
+            {isolated(text)}
           </text>
         ))}
       </svg>

@@ -4,6 +4,7 @@
 // at its place, with what the style sheets gave it as attributes. So the file needs nothing else, in any program.
 
 import { render } from "preact";
+import { isolated } from "../bidi";
 import type { Part, Picture } from "../protocol";
 import { Chart } from "./Chart";
 import { textOf } from "./Line";
@@ -38,11 +39,11 @@ export function svgOf(picture: Picture | undefined, title = "", notes: string[] 
   render(
     <>
       {short.match(LINE_OF_TITLE)?.map((line) => (
-        <p>{line}</p>
+        <p>{isolated(line)}</p>
       ))}
       {picture.kind === "chart" ? <Chart chart={picture} /> : <Tree {...picture} />}
       {notes.map((note) => (
-        <p class="note">{note}</p>
+        <p class="note">{isolated(note)}</p>
       ))}
     </>,
     sheet,

@@ -11,6 +11,7 @@ import {
   symbolTriangle,
   symbolWye,
 } from "d3-shape";
+import { isolated } from "../bidi";
 import type { Chart, Point, Series } from "../protocol";
 
 const COLOURS = 7;
@@ -29,7 +30,12 @@ export function dashesOf(chart: Chart, n: number): string {
 
 /** This gives the outline of a line's marker, if it has one. */
 export function symbolOf(chart: Chart, n: number): string {
-  return (hasSymbols(chart) && symbol(SYMBOLS[n % SYMBOLS.length], 48)()) || "";
+  return (hasSymbols(chart) && symbol(shapeOf(n), 48)()) || "";
+}
+
+/** Each time that the colours come round again, they get other shapes. */
+function shapeOf(n: number) {
+  return SYMBOLS[(n + Math.floor(n / COLOURS)) % SYMBOLS.length];
 }
 
 function hasSymbols(chart: Chart): boolean {
@@ -133,7 +139,7 @@ function acrossAxis(chart: Chart, xs: number[], ems: number, isSlanted: boolean)
     label: null,
     ticks,
     tickSize: 0,
-    tickFormat: (n) => categories[n],
+    tickFormat: (n) => isolated(categories[n] ?? ""),
     tickRotate: isSlanted ? -40 : 0,
   });
 }
@@ -158,7 +164,7 @@ function marksOf(chart: Chart, series: Series, n: number, room: Room): Plot.Mark
     const line = [...points, ...series.holes.map((x) => [x, 0] as const)].sort((a, b) => a[0] - b[0]);
     return [
       Plot.line(line, { x, y, stroke: fill, strokeWidth: 2, strokeDasharray: dashesOf(chart, n) }),
-      hasSymbols(chart) ? Plot.dot(points, { x, y, fill, symbol: SYMBOLS[n % SYMBOLS.length], r: 3.6 }) : null,
+      hasSymbols(chart) ? Plot.dot(points, { x, y, fill, symbol: shapeOf(n), r: 3.6 }) : null,
     ];
   }
   if (!series.bar) {

@@ -45,7 +45,7 @@ function Slider({ name, text, least, most, scale, vary }: Setting & { scale: Sca
   const id = useId();
   const { ranges } = work.value;
   const range = rangeOf(scale, ranges?.[name]);
-  const min = least === null ? range[0] : Math.max(range[0], least * scale.whole);
+  const min = least === null ? range[0] : least * scale.whole;
   const max = most === null ? range[1] : most * scale.whole;
   function moved(input: HTMLInputElement) {
     const written = scale.write(input.valueAsNumber);

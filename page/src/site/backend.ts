@@ -1,5 +1,5 @@
-// This is the back end of the static site. Requests take turns in one Python, which is ended if nobody waits for its
-// answer. A spare one is kept ready to take its place.
+// This is the back end of the static site. Each request has a Python to itself, which is ended if nobody waits for its
+// answer. A spare one is kept ready for that, and for a download during a run.
 
 import { failure } from "../problems";
 import type { Backend, Failure, Guide, Listener, Note, Outline, Reply, Results } from "../protocol";
@@ -12,24 +12,26 @@ const SECONDS = 60;
 const GRACE = 3; // seconds past its limit, in which Python can still give a refusal of its own
 const REPORT_INTERVAL = 100;
 const SPARE_DELAY = 1000; // so that starting a spare does not slow down the answer that is being waited for
+const MOST_IDLE = 2;
 const MEGABYTE = 1e6;
 
 const prepared: { guide: Guide; outline: Outline; results: Results } = JSON.parse(release.prepared);
 /** These libraries have been downloaded. Each comes after those that it needs. */
 const libraries = new Set<string>();
-let current = new Python();
-let spare: Python | null = null;
-let turn: Promise<unknown> = Promise.resolve();
+/** The last of these is the one that was used last, which remembers the latest run. */
+let idle = [new Python()];
 
-function renew(): void {
-  if (!current.isEnded) return;
-  current = spare && !spare.isEnded ? spare : new Python();
-  spare = null;
+function keep(pythons: Python[]): void {
+  idle = pythons.filter((python) => !python.isEnded);
+  for (const python of idle.splice(0, Math.max(idle.length - MOST_IDLE, 0))) python.end();
 }
 
-function prepareSpare(): void {
-  spare ??= new Python();
-  spare.ready(libraries).catch(() => (spare = null));
+/** This sees that there is a Python besides the one in `use`, with the same libraries. */
+function prepareSpare(use: Python): void {
+  keep(idle);
+  const spare = idle.find((python) => python !== use) ?? new Python();
+  if (!idle.includes(spare)) idle.unshift(spare);
+  spare.ready(libraries).catch(() => spare.end());
 }
 
 /** The listener is told how far the `packs` have come until the `work` ends. Aborting ends only the wait. */
@@ -41,22 +43,25 @@ async function waitFor(work: Promise<unknown>, title: string, packs: Pack[], { s
     const amounts = done < total ? { done, total } : { done: 0, total: null };
     onNote?.({ progress: { phase, ...amounts, boundsHelp: false, line: null } });
   }, REPORT_INTERVAL);
-  const aborted = new Promise((_, reject) => signal?.addEventListener("abort", reject));
+  const aborted = new Promise((_, reject) => (signal?.aborted ? reject() : signal?.addEventListener("abort", reject)));
   await Promise.race([work, aborted]).finally(() => clearInterval(clock));
 }
 
-async function load(name: string, listener: Listener): Promise<void> {
+async function load(python: Python, name: string, listener: Listener): Promise<void> {
   const library = release.libraries[name];
   if (!library) return;
-  for (const other of library.needs) await load(other, listener);
-  const work = download(library).then(() => current.ready(libraries.add(name)));
-  await waitFor(work, library.title, [library], listener);
+  for (const other of library.needs) await load(python, other, listener);
+  await waitFor(download(library), library.title, [library], listener);
+  await waitFor(python.ready(libraries.add(name)), library.title, [], listener);
 }
 
 /** The result is the reply, or the name of a library that must be loaded first. */
-async function attempt<T>(request: string, { signal, onNote }: Listener): Promise<T | Failure | string> {
+async function attempt<T>(
+  python: Python,
+  request: string,
+  { signal, onNote }: Listener,
+): Promise<T | Failure | string> {
   signal?.throwIfAborted();
-  const python = current;
   const end = () => python.end();
   let reply: T | Failure = tooLarge("This needs more memory, or deeper calls, than a browser allows.");
   const overdue = () => {
@@ -73,21 +78,26 @@ async function attempt<T>(request: string, { signal, onNote }: Listener): Promis
   const needed = await python.take(request, SECONDS, onLine).catch(() => null);
   clearTimeout(clock);
   signal?.removeEventListener("abort", end);
-  renew();
   signal?.throwIfAborted();
   return needed ?? reply;
 }
 
 async function exchange<T>(request: string, listener: Listener): Promise<T | Failure> {
+  await new Promise((resolve) => setTimeout(resolve)); // for a request that was just aborted to give back its Python
   listener.signal?.throwIfAborted();
-  renew();
-  await waitFor(current.ready(libraries), "Python", Object.values(release.core), listener);
-  for (;;) {
-    const clock = setTimeout(prepareSpare, SPARE_DELAY);
-    const outcome = await attempt<T>(request, listener);
-    if (typeof outcome !== "string") return outcome;
-    clearTimeout(clock);
-    await load(outcome, listener);
+  keep(idle);
+  const python = idle.pop() ?? new Python();
+  try {
+    await waitFor(python.ready(libraries), "Python", Object.values(release.core), listener);
+    for (;;) {
+      const clock = setTimeout(prepareSpare, SPARE_DELAY, python);
+      const outcome = await attempt<T>(python, request, listener);
+      if (typeof outcome !== "string") return outcome;
+      clearTimeout(clock);
+      await load(python, outcome, listener);
+    }
+  } finally {
+    keep([...idle, python]);
   }
 }
 
@@ -113,7 +123,6 @@ function unloaded(error: unknown): Failure {
       "Check the connection, and run it again.",
     );
   }
-  current.end();
   libraries.clear();
   const hint = "Reload the page. If that does not help, try a later browser, and one that allows WebAssembly.";
   return failure(`Python could not start: ${error.message.trim().split("\n").at(-1)}`, hint);
@@ -125,9 +134,6 @@ function isPrepared(request: object): boolean {
   return Object.entries(first).every(([key, value]) => Reflect.get(request, key) === value);
 }
 
-/** This resolves once the first Python has all its files and has started. */
-export const started = current.ready([]);
-
 export const backend: Backend = {
   async ask(ask, request, listener = {}) {
     type Own = Reply<typeof ask>;
@@ -137,8 +143,7 @@ export const backend: Backend = {
       listener.onNote?.({ outline: prepared.outline });
       return prepared.results as Own;
     }
-    const reply = turn.then(() => exchange<Own>(JSON.stringify({ ...request, ask }), listener));
-    turn = reply.catch(() => null);
+    const reply = exchange<Own>(JSON.stringify({ ...request, ask }), listener);
     return reply.then(withAdvice, (error) => (listener.signal?.aborted ? Promise.reject(error) : unloaded(error)));
   },
   watch(onChange) {

@@ -6,6 +6,9 @@ import type { Pack } from "./release";
 /** The host has no such pack, which means that it has a later release. */
 export class Replaced extends Error {}
 
+const LONGEST_SILENCE = 20_000;
+const GONE = [403, 404, 410]; // S3 gives the first for a missing file
+
 const downloads = new Map<Pack, Promise<Blob>>();
 const arrived = new Map<Pack, number>();
 
@@ -24,11 +27,15 @@ async function fetched(pack: Pack): Promise<Blob> {
   // A browser has no cache for a site without HTTPS, and may refuse one to any site.
   const cache = isSecureContext ? await siteCache(location.href).catch(() => null) : null;
   const kept = await cache?.match(pack.file).catch(() => null);
-  const response = kept ?? (await fetch(pack.file));
-  if (response.status >= 500) throw new Error(response.statusText);
+  const stall = new AbortController();
+  let clock = setTimeout(() => stall.abort(), LONGEST_SILENCE);
   arrived.set(pack, 0);
+  const response = kept ?? (await fetch(pack.file, { signal: stall.signal }));
+  if (!response.ok) throw GONE.includes(response.status) ? new Replaced() : new Error(response.statusText);
   const counter = new TransformStream<Uint8Array>({
     transform(chunk, stream) {
+      clearTimeout(clock);
+      clock = setTimeout(() => stall.abort(), LONGEST_SILENCE);
       arrived.set(pack, bytesArrived(pack) + chunk.length);
       stream.enqueue(chunk);
     },

@@ -55,6 +55,9 @@ export class Python {
       download(core.oddly),
     ]);
     await this.obey({ start: { runtime, python, oddly } });
+    // The service worker needs those packs too. By now it finds them in the cache.
+    if (isSecureContext)
+      navigator.serviceWorker?.register(script(new URL("offline.js", location.href))).catch(() => null);
   }
 
   private obey(order: Order, onLine?: (line: string) => void): Promise<string | null> {
