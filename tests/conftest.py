@@ -16,7 +16,7 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the cases that take minutes")
+    parser.addoption("--slow", action="store_true", help="also run the tests that take long")
     parser.addoption("--site", metavar="FOLDER", help="test the page of this static site, in place of `oddly serve`")
     parser.addoption("--firefox", action="store_true", help="test the page in Firefox, in place of Chromium")
 

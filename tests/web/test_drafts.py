@@ -68,6 +68,7 @@ def test_a_new_tab_writes_over_no_draft(visit):
     expect(editor(first)).to_have_text("d4")
 
 
+@pytest.mark.slow
 def test_two_tabs_on_one_draft_keep_both_edits(visit):
     write(first := visit(""), "d4")
     button(second := visit(), "Drafts").click()
@@ -120,6 +121,7 @@ def duplicate(page):
     return popup.value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["reload", "close", "open another"])
 @pytest.mark.parametrize("second_tab", ["resumed", "duplicated"])
 def test_a_tab_keeps_its_text_when_another_edits_its_draft(visit, second_tab, then):
@@ -139,6 +141,7 @@ def test_a_tab_keeps_its_text_when_another_edits_its_draft(visit, second_tab, th
     expect_drafts(second, "d4", "d400")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["emptied", "deleted"])
 def test_a_tab_keeps_its_text_when_another_does_away_with_its_draft(visit, ending):
     write(first := visit(""), "d4")
@@ -154,6 +157,7 @@ def test_a_tab_keeps_its_text_when_another_does_away_with_its_draft(visit, endin
     expect_drafts(second, "d4")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("away", ["other work", "another site"])
 def test_back_returns_to_the_text_that_the_tab_had(visit, away):
     write(first := visit(""), "d4")
@@ -172,6 +176,7 @@ def test_back_returns_to_the_text_that_the_tab_had(visit, away):
         expect_text(first, None)
 
 
+@pytest.mark.slow
 def test_tabs_that_only_show_a_draft_keep_its_text_once(visit):
     write(first := visit(""), "d4")
     others = [visit(), visit(), resume(visit(""))]
@@ -184,6 +189,7 @@ def test_tabs_that_only_show_a_draft_keep_its_text_once(visit):
     expect_drafts(first, "d4", "d400")
 
 
+@pytest.mark.slow
 def test_one_tab_at_a_time_makes_one_draft_and_can_delete_it(visit):
     write(first := visit(""), "d4")
     first.reload()
@@ -200,6 +206,7 @@ def test_one_tab_at_a_time_makes_one_draft_and_can_delete_it(visit):
     expect_drafts(second)
 
 
+@pytest.mark.slow
 def test_a_deleted_draft_is_brought_back_as_it_last_was(visit):
     write(first := visit(""), "d4")
     button(second := visit(""), "Drafts").click()

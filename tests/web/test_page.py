@@ -339,6 +339,7 @@ def test_progress_is_whole_in_a_narrow_window(visit):
 
 
 @pytest.mark.served
+@pytest.mark.slow
 def test_a_suspended_server_gets_a_banner_with_its_port(visit):
     with Server() as server:
         page = visit(address=server.address)
