@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from oddly.api.outline import parses
-from oddly.api.session import Session, deferred_warnings
+from oddly.api.session import deferred_warnings
 from oddly.api.transcript import Transcript
 from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress, Source, setting
+from oddly.lower.names import Names
 from oddly.results.result import Program, Result
 from oddly.syntax import tree
 from oddly.syntax.files import DROPPED, ODDLY
@@ -34,7 +35,7 @@ class Job(NamedTuple):
 
 class PageRun(NamedTuple):
     """A run for the page has either a `program` or an `error`, which stopped it at a `line`. It has `results` even
-    then, from the other lines.
+    then, from the other lines. If it `has_begun`, the program could be read, and the lines before that one have run.
     """
 
     program: Program | None
@@ -43,6 +44,7 @@ class PageRun(NamedTuple):
     digits: int | None
     error: OddlyError | None = None
     line: int | None = None
+    has_begun: bool = True
 
 
 _LATEST: dict[Job, PageRun] = {}
@@ -65,8 +67,8 @@ def _anew(job: Job, progress: Callable[[Progress], None] | None) -> PageRun:
         try:
             results = session.run(job.text)
         except OddlyError as error:
-            place = session.place or error.span
-            return PageRun(None, session.finished, warnings, session.digits, error, place and place.line)
+            line = place.line if (place := session.place or error.span) else None
+            return PageRun(None, session.finished, warnings, session.digits, error, line, session.place is not None)
     return PageRun(session.programs[0], results, warnings, session.digits)
 
 
@@ -75,15 +77,18 @@ def _salvaged(job: Job, run: PageRun) -> list[Result]:
     results, deadline = run.results, time.monotonic() + SALVAGE_SECONDS
     with suppress(LimitError):
         while run.line and (left := deadline - time.monotonic()) > 0:
-            if (text := _without(job.text, run.line, job.language)) == job.text:
+            before, after = _around(job.text, run.line, job.language)
+            if (text := before + after) == job.text or (run.has_begun and not after.strip()):
                 break
             run = _anew(job := job._replace(text=text, limits=replace(job.limits, seconds=left)), None)
             results = max(results, run.results, key=len)
     return results
 
 
-def _without(text: str, line: int, language: str) -> str:
-    """The top-level statement that has this `line` is left out. Unless it only asks a question, so is all after it."""
+def _around(text: str, line: int, language: str) -> tuple[str, str]:
+    """The pair is the text before and after the top-level statement that has this `line`. The second is empty unless
+    that statement only asks a question.
+    """
     lines = text.split("\n")
     start = next(n for n in reversed(range(line)) if not n or parses("\n".join(lines[:n]), language))
     while start < line - 1 and not lines[start].partition("#")[0].strip():
@@ -91,7 +96,7 @@ def _without(text: str, line: int, language: str) -> str:
     before, after = "".join(f"{x}\n" for x in lines[:start]), "\n".join(lines[start:])
     statement = STATEMENT.findall(after)[0]
     # AnyDice numbers its outputs, so later ones would get the wrong names.
-    return before + after.removeprefix(statement) if language == ODDLY and _is_question(statement) else before
+    return before, after.removeprefix(statement) if language == ODDLY and _is_question(statement) else ""
 
 
 def _is_question(statement: str) -> bool:
@@ -101,7 +106,7 @@ def _is_question(statement: str) -> bool:
     """
     if MAY_CHANGE.search(statement):
         return False
-    if (opening := OPENING.match(statement)) and opening[1] in (None, *Session().names()):
+    if (opening := OPENING.match(statement)) and opening[1] in (None, *Names().everything()):
         return True
     match parse(Source(statement)) if parses(statement, ODDLY) else ():
         case [tree.Show(value=tree.Call(arguments=arguments))]:
