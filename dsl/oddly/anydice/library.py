@@ -2,8 +2,6 @@
 dice.
 """
 
-import os
-import re
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
@@ -16,6 +14,7 @@ from oddly.anydice.settings import Settings
 from oddly.anydice.tree import Parameter, Signature
 from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_items, dice_of
 from oddly.base import budget
+from oddly.base.folders import help_sections
 from oddly.exact.convolution import bits_of, need_room
 from oddly.exact.law import reduced
 from oddly.exact.sums import Uniform
@@ -38,13 +37,7 @@ class Builtin(NamedTuple):
     doc: str
 
 
-def _docs() -> dict[str, str]:
-    """The help for each function is under its name in `library.md`, where `oddly test` can update its example."""
-    with open(os.path.join(os.path.dirname(__file__), "library.md"), encoding="utf-8") as file:
-        return dict(re.findall(r"(?s)\n## (.*?)\n\n(.*?)\n(?=\n## |\Z)", re.sub("```.*\n", "", file.read())))
-
-
-DOCS = _docs()
+DOCS = help_sections("anydice", "library.md")  # where `oddly test` can update each example
 POOLS = ("D:d", "A:d and B:d", "A:d and B:d and C:d")
 BUILTINS: dict[Signature, Builtin] = {}
 

@@ -5,6 +5,7 @@ history that is saved there on macOS or Windows.
 """
 
 import os
+import re
 import sys
 
 
@@ -13,6 +14,13 @@ def data_folder(name: str) -> str:
     package = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
     installed = os.path.join(package, name)
     return installed if os.path.isdir(installed) else os.path.normpath(os.path.join(package, "..", "..", name))
+
+
+def help_sections(folder: str, name: str) -> dict[str, str]:
+    """Each `##` heading of one of Oddly's own Markdown files is mapped to its text, without the fences of examples."""
+    with open(os.path.join(data_folder(folder), name), encoding="utf-8") as file:
+        _, *sections = re.sub("```.*\n", "", file.read()).split("\n## ")
+    return {heading: text.strip() for heading, text in (section.split("\n", 1) for section in sections)}
 
 
 def cache_folder() -> str:

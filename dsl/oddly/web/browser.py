@@ -6,7 +6,6 @@ Ctrl-C would, and the page asks again once the library is there.
 
 import sys
 from collections.abc import Callable, Collection
-from importlib import invalidate_caches
 from typing import NamedTuple
 
 from oddly.base import THRESHOLDS, Limits, setting
@@ -20,10 +19,14 @@ USUAL = {name: getattr(THRESHOLDS, name) for name in PATIENT}
 
 
 class Absent(BaseException):
-    """This is no `ImportError`, or a library that can do without the one that is absent would go on without it."""
+    """Importing a module that has not been downloaded raises this. An `ImportError` would not do, since a library that
+    can manage without the module would catch that and go on.
+    """
 
 
 class Finder(NamedTuple):
+    """Python asks this finder last, for a module that no other has found."""
+
     absent: Collection[str]
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
@@ -35,7 +38,6 @@ def take(request: str, absent: Collection[str], seconds: float, send: Callable[[
     """The answer is sent as lines of JSON, unless it needs a module that is `absent`. Then the result names that."""
     for name, value in (PATIENT if "flint" in absent else USUAL).items():
         setattr(THRESHOLDS, name, value)
-    invalidate_caches()
     sys.meta_path.append(finder := Finder(absent))
     try:
         with setting(IS_SUPERVISED, True):

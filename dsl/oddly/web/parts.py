@@ -6,7 +6,7 @@ from oddly.display.charts import Chart, chart_in, chart_of
 from oddly.display.comparisons import comparison_of
 from oddly.display.numbers import key_text
 from oddly.results.kinds import has_tails, parts_in
-from oddly.results.result import PlotData, Result, TreeData
+from oddly.results.result import PlotData, Result
 
 Json = dict[str, Any]
 
@@ -28,10 +28,8 @@ def _split(result: Result) -> list[Result]:
     return [Result(f"{result.source} · {key_text(key)}", item, texts=result.texts) for key, item in parts]
 
 
-def picture_of(part: Result, tail: str | None) -> Chart | TreeData:
+def picture_of(part: Result, tail: str | None) -> Chart:
     """A part is drawn with the `tail` if it has tails. It is an `OddlyError` if there is nothing to draw."""
-    if isinstance(part.value, TreeData):
-        return part.value
     subject = part.value.subject if isinstance(part.value, PlotData) else part
     if tail and has_tails(subject.value):
         return chart_of(subject, tail)

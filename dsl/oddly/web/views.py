@@ -74,7 +74,6 @@ class Viewer:
             return None, [note("(Its chart takes long. Put `plot(...)` around it to wait for that.)")]
         except OddlyError:
             return None, []
-        assert isinstance(chart, Chart)
         if not is_asked and sum(map(len, chart.series.values())) < 2:
             return None, []
         return self.drawing(chart), []
