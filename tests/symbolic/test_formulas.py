@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import oddly
 from oddly.display.numbers import Style
-from oddly.symbolic.real_roots import real_roots
+from oddly.values.real_roots import real_roots
 
 DECLARED = "symbol N in 1..inf; symbol b in 1..N; symbol n in 0..inf; symbol p; symbol t\n"
 
@@ -242,7 +242,8 @@ def test_real_roots_agree_with_sympys(seed):
     coefficients = [generator.randint(-9, 9) * 10 ** generator.randint(0, 4) or 1 for _ in range(4 + seed % 6)]
     part = max((part for part, _ in fmpz_poly(coefficients).factor()[1]), key=fmpz_poly.degree)
     expected = sympy.Poly(list(map(int, reversed(part.coeffs()))), x).nroots(30, maxsteps=500)
-    assert list(map(float, real_roots(part))) == pytest.approx([float(z) for z in expected if z.is_real], rel=1e-12)
+    roots = [float(root.bounds(100)) for root in real_roots(part)]
+    assert roots == pytest.approx([float(z) for z in expected if z.is_real], rel=1e-12)
 
 
 def test_a_polynomial_of_many_terms_is_not_factored_in_full(monkeypatch):

@@ -14,8 +14,8 @@ from oddly.results.bounds import Bounds, as_bounds, as_enclosure, ends
 from oddly.results.distribution import DistributionData
 from oddly.results.estimate import Estimate
 from oddly.results.kinds import is_formula, is_number
+from oddly.values.irrationals import Irrational, proven_digits, square_root
 from oddly.values.notation import printable, quote
-from oddly.values.roots import Root, square_root
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
 STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉") | {ord("±"): "+/-"}
@@ -238,12 +238,11 @@ class Style:
 
     def limits(self, x: Any) -> list[Line]:
         """Each limit of a solved condition that has a square root gets a line with its proven digits."""
-        from oddly.symbolic.enclosures import proven_digits
-        from oddly.symbolic.translation import radical_limits
+        from oddly.symbolic.translation import imported, radical_limits
 
         if limits := radical_limits(x):
             self.note(PROVEN)
-        return [Line("where ", self.typeset(limit), f" is {proven_digits(limit, self.digits)}") for limit in limits]
+        return [Line("where ", self.typeset(x), f" is {proven_digits(imported(x), self.digits)}") for x in limits]
 
     def probability(self, x: Any, out_of: int | None = None) -> Text:
         if self.form:
@@ -343,6 +342,6 @@ def root(x: Any, digits: int = 6) -> str:
     deviation = as_bounds(square_root(as_enclosure(x)))
     if isinstance(deviation, Bounds):
         return Style(digits=4).value(deviation)
-    if isinstance(deviation, Root):
+    if isinstance(deviation, Irrational):
         return "≈ " + significant(deviation.bounds(200).low, digits)
     return marked(deviation, digits).removeprefix("= ")

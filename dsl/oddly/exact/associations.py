@@ -9,7 +9,7 @@ from oddly.exact.splits import transform
 from oddly.exact.summaries import mean, variance
 from oddly.values.arithmetic import divide, multiply, numeric, subtract
 from oddly.values.comparisons import equal, less
-from oddly.values.roots import square_root
+from oddly.values.irrationals import square_root
 from oddly.values.value import Value, assume_nonzero, forced, is_symbolic, kind
 
 

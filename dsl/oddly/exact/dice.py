@@ -19,6 +19,7 @@ from oddly.values import coercion
 from oddly.values.arithmetic import add, divide
 from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
+from oddly.values.irrationals import Irrational
 from oddly.values.notation import brief, describe
 from oddly.values.suffixes import Cut, Explosion, Reroll, Suffix
 from oddly.values.value import Map, Set, Value, forced, is_symbolic, is_whole_formula, kind, written_out
@@ -62,7 +63,7 @@ def weighted(pairs: Iterable[tuple[Value, Value]]) -> Table:
 
 
 def _checked(face: Value, weight: Value) -> Value:
-    if not is_symbolic(weight):
+    if not (is_symbolic(weight) or isinstance(weight, Irrational)):
         weight = coercion.number(weight, f"The weight of {brief(face)}")
     if less(weight, 0) or weight == math.inf:
         raise Unmet(f"A weight cannot be negative or endless, and that of {brief(face)} is {brief(weight)}.")

@@ -13,10 +13,11 @@ from oddly.base import budget, cached
 from oddly.base.limits import SafePoint
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Enclosure, no_bounds_on_formulas, whole_ends
+from oddly.values.irrationals import Irrational
 from oddly.values.operations import Forms, Operation
 from oddly.values.value import ATOMS, FALSE, TRUE, AbstractValue, Truth, Value, abstract_values_in, is_symbolic, ratio
 
-# A whole number; or a formula, or a sum of unknowns, which add and multiply as whole numbers do.
+# A whole number; or an irrational one, a formula, or a sum of unknowns, which add and multiply as whole numbers do.
 Weight: TypeAlias = Any
 BYTES_PER_OUTCOME = 250
 
@@ -109,19 +110,22 @@ class Table(Law):
         """A table is made from outcomes with their chances. Where those are bounds, the slack becomes
         `Lost.ROUNDED`.
         """
-        weights, slack, symbolic = Weights(), False, False
+        weights, slack, symbolic, irrational = Weights(), False, False, list[tuple[Value, Value]]()
         for outcome, chance in chances:
             if isinstance(chance, Enclosure):
-                (low, high, total), slack = whole_ends(chance), True
-                scale = 1 << ((total // (high - low)).bit_length() // 32 + 2) * 32
-                weights.add(outcome, max(low, 0) * scale // total, scale)
+                weights.add(outcome, *_rounded_down(chance))
+                slack = True
             elif chance == 0:
                 continue
             elif isinstance(chance, int | Fraction):
                 weights.add(outcome, chance.numerator, chance.denominator)
+            elif isinstance(chance, Irrational):
+                irrational.append((outcome, chance))
             else:
                 weights.add(outcome, chance, 1)
                 symbolic = symbolic or is_symbolic(chance)
+        for outcome, chance in irrational:
+            weights.add(outcome, *(_rounded_down(chance.enclosed()) if slack else (chance, 1)))
         if slack and symbolic:
             raise no_bounds_on_formulas()
         if slack:
@@ -169,6 +173,11 @@ class Table(Law):
         return set(map(type, self.weights.values())) <= {int}
 
     @cached
+    def numeric_weights(self) -> bool:
+        """The weights are numbers if no symbol or unknown is in them, though they may be irrational."""
+        return self.plain_weights or all(isinstance(x, int | Fraction | Irrational) for x in self.weights.values())
+
+    @cached
     def running_totals(self) -> tuple[list[Value], list[int]]:
         """This has the outcomes that are not lost, and their weights added up as far as each."""
         kept = [outcome for outcome in self.weights if type(outcome) is not Lost]
@@ -205,6 +214,13 @@ class Table(Law):
     def variance(self) -> Value:
         mean = self.mean()
         return subtract(self.moment(2), multiply(mean, mean))
+
+
+def _rounded_down(chance: Enclosure) -> tuple[int, int]:
+    """The result is a weight and a total, whose quotient is a little below the bounds."""
+    low, high, total = whole_ends(chance)
+    scale = 1 << ((total // (high - low)).bit_length() // 32 + 2) * 32
+    return max(low, 0) * scale // total, scale
 
 
 def mean_of(outcome: Value) -> Value:

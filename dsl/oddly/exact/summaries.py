@@ -12,8 +12,8 @@ from oddly.values import coercion
 from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric, subtract
 from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
+from oddly.values.irrationals import enclosed
 from oddly.values.notation import brief
-from oddly.values.roots import enclosed
 from oddly.values.value import (
     TRUE,
     TRUTHS,
@@ -38,6 +38,8 @@ class Conditioned:
 
     def __init__(self, law: Law) -> None:
         table = law.table()
+        if not table.plain_weights and table.numeric_weights and not table.weights.keys().isdisjoint(SLACK):
+            table = Table.of((x, enclosed(chance)) for x, chance in table.chances())
         self.weights, self.slack, self.total = table.weights, 0, table.total
         self.unexplored, self.plain = Lost.UNEXPLORED in table.weights, table.plain_weights
         if Lost not in table.kinds:

@@ -21,7 +21,7 @@ from oddly.results.result import short_repr
 from oddly.values import coercion, lists
 from oddly.values.bounds import PRECISION
 from oddly.values.comparisons import compare
-from oddly.values.roots import square_root
+from oddly.values.irrationals import square_root
 from oddly.values.sizes import collected, need_length
 from oddly.values.value import Map, Value
 

@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import starmap
-from typing import cast
+from typing import Any, cast
 
 from oddly.base import OddlyError, Unmet
 from oddly.symbolic import facts
 from oddly.symbolic.facts import SIGNS
-from oddly.symbolic.formula import SYMBOLIC, Atom, Formula, Power, Radical, of_atom
+from oddly.symbolic.formula import SYMBOLIC, Atom, Exponential, Formula, Power, Radical, of_atom, of_irrational
 from oddly.values.arithmetic import FIELD, multiply, power
 from oddly.values.assumptions import Signs
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, equal, less
-from oddly.values.roots import Root, square_root
+from oddly.values.irrationals import Irrational, exp, square_root
 from oddly.values.value import TRUTHS, AbstractValue, Value, assume_nonzero, ratio
 
 
@@ -34,7 +34,7 @@ class Condition(AbstractValue):
 def _operate(name: str, a: Value, b: Value) -> Value:
     if float in (type(a), type(b)):
         return beside_infinity(name, a, b)
-    a, b = (_as_formula(x) if isinstance(x, Root) else x for x in (a, b))
+    a, b = (of_irrational(x) if isinstance(x, Irrational) else x for x in (a, b))
     if not all(isinstance(x, int | Fraction | Formula) for x in (a, b)):
         return NotImplemented
     if name in RELATIONS:
@@ -50,16 +50,12 @@ def _operate(name: str, a: Value, b: Value) -> Value:
     return _roots_reduced(FIELD[name](a, b))
 
 
-def _as_formula(number: Root) -> Value:
-    return sum(scale * (of_atom(Radical(square)) if square > 1 else 1) for square, scale in number.terms.items())
-
-
 def _roots_reduced(value: Value) -> Value:
     """A polynomial takes a root for one more symbol, so its even powers are replaced here by those of its square.
 
     If no symbol is left, the result is a number.
     """
-    if not isinstance(value, Formula) or Radical not in map(type, value.atoms):
+    if not isinstance(value, Formula) or {Radical, Exponential}.isdisjoint(map(type, value.atoms)):
         return value
 
     def raised(atom: Atom, n: int) -> Value:
@@ -70,7 +66,7 @@ def _roots_reduced(value: Value) -> Value:
         for polynomial in (value.top, value.bottom)
     )
     if isinstance(value := ratio(top, bottom), Formula) and not value.symbols():
-        return value.with_values(lambda atom: square_root(cast(Radical, atom).square))
+        return value.with_values(lambda atom: (exp if isinstance(atom, Exponential) else square_root)(*cast(Any, atom)))
     return value
 
 

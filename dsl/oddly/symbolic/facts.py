@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from oddly.base import Undecided, Unmet
-from oddly.symbolic.formula import Atom, Formula, Power, Symbol, at, of_atom
+from oddly.symbolic.formula import Atom, Exponential, Formula, Power, Symbol, at, of_atom
 from oddly.values.assumptions import FACTS, Fact, Signs
 from oddly.values.comparisons import less
 from oddly.values.value import Value, assume_nonzero, common_step
@@ -105,7 +105,7 @@ def _term_signs(factor: int, atoms: list[tuple[Atom, int]], whole: Formula) -> S
         elif isinstance(atom, Power):
             own = SIGNS[">"] if signs_of(atom.base) == SIGNS[">"] else ANY_SIGN
         else:
-            own = SIGNS[">"] if certainly(atom.square, "!=") else SIGNS[">="]
+            own = SIGNS[">"] if isinstance(atom, Exponential) or certainly(atom.square, "!=") else SIGNS[">="]
         signs = times(signs, _raised(own, exponent))
     return signs
 

@@ -1,11 +1,12 @@
 """A formula is a quotient of polynomials in lowest terms, so equal formulas are equal as keys.
 
-The variables are atoms: symbols, and the powers and roots that arise from them.
+The variables are atoms: symbols, and the powers, roots and exponentials that arise from them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple, NoReturn
@@ -14,7 +15,9 @@ from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
 
 from oddly.base import LimitError, OddlyError, budget
 from oddly.values.arithmetic import add, divide, multiply, power
+from oddly.values.bounds import no_bounds_on_formulas
 from oddly.values.coercion import USES_OF_SYMBOLS
+from oddly.values.irrationals import Irrational, Terms
 from oddly.values.notation import write
 from oddly.values.operations import OPERATIONS, Forms
 from oddly.values.value import AbstractValue, Value, tidy
@@ -54,7 +57,21 @@ class Radical(NamedTuple):
         return -1, repr(self.square) if isinstance(self.square, Formula) else write(self.square)
 
 
-Atom = Symbol | Power | Radical
+@dataclass(frozen=True)
+class Exponential:
+    """An exponential is e to the power of a formula or of a fraction."""
+
+    exponent: Value
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return -2, repr(self.exponent) if isinstance(self.exponent, Formula) else write(self.exponent)
+
+    def __iter__(self) -> Iterator[Value]:
+        yield self.exponent
+
+
+Atom = Symbol | Power | Radical | Exponential
 
 
 def _ring(size: int) -> Any:
@@ -110,6 +127,20 @@ def of_atom(atom: Atom) -> Formula:
     return Formula((atom,), _ring(1).gen(0), _ring(1).constant(1))
 
 
+def of_irrational(number: Irrational) -> Value:
+    """An irrational number that meets a formula is written in atoms, whose relations to each other are then unknown."""
+    if not number.has_formula:
+        raise OddlyError(f"{number.show()} has no formula, so it cannot be combined with a symbol.")
+
+    def in_atoms(terms: Terms) -> Value:
+        return sum(
+            factor * (of_atom(Radical(n)) if n > 1 else 1) * (of_atom(Exponential(e)) if e else 1)
+            for (n, e), factor in terms.items()
+        )
+
+    return in_atoms(number.top) / in_atoms(number.bottom)
+
+
 def at(value: Value, symbol: Symbol, x: Value) -> Value:
     """The value is worked out with `x` in place of the `symbol`, wherever that stands outside any power or root."""
     if not isinstance(value, Formula):
@@ -152,6 +183,7 @@ class Formula(AbstractValue):
         return _restored, (self.atoms, *parts)
 
     def combined(self, other: Any, rule: Callable[[Any, Any, Any, Any], tuple[Any, Any]]) -> Any:
+        other = of_irrational(other) if isinstance(other, Irrational) else other
         if isinstance(other, int | Fraction):
             return quotient(self.atoms, *rule(self.top, self.bottom, other.numerator, other.denominator))
         if not isinstance(other, Formula):
@@ -246,6 +278,12 @@ class Formula(AbstractValue):
 
     def square_root(self) -> Formula:
         return of_atom(Radical(self))
+
+    def exp(self) -> Formula:
+        return of_atom(Exponential(self))
+
+    def enclosed(self) -> NoReturn:
+        raise no_bounds_on_formulas()
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
         form = SYMBOLIC.get(OPERATIONS[name])

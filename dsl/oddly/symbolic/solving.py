@@ -16,16 +16,21 @@ import sympy
 from flint import fmpz_poly
 
 from oddly.base import setting
-from oddly.symbolic import enclosures, exponents
+from oddly.symbolic import exponents
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, SymbolicCase, cases_of, symbols_in
 from oddly.symbolic.facts import signs_of, simplest
 from oddly.symbolic.formula import Formula, Symbol, of_atom
-from oddly.symbolic.real_roots import RealRoot, real_roots
-from oddly.symbolic.translation import expanded, exported, relation, symbol_of
+from oddly.symbolic.real_roots import RealRoot
+from oddly.symbolic.translation import expanded, exported, imported, relation, symbol_of
 from oddly.values import coercion
+from oddly.values.arithmetic import ceil, floor
 from oddly.values.assumptions import FACTS, Fact
-from oddly.values.comparisons import RELATIONS
+from oddly.values.bounds import ends
+from oddly.values.comparisons import RELATIONS, less
+from oddly.values.irrationals import enclosed, of_field
+from oddly.values.number_fields import FieldNumber
+from oddly.values.real_roots import real_roots
 from oddly.values.value import FALSE, Value, forced
 
 HIGHEST_DEGREE = 2000  # FLINT cannot be interrupted while it factors
@@ -128,7 +133,10 @@ class SignChart:
         for part, times in fmpz_poly(list(map(int, reversed(polynomial.all_coeffs())))).factor()[1]:
             has_formula = part.degree() == 1 or (part.degree() == 2 and _is_short(part))
             coefficients = [sympy.Integer(int(c)) for c in reversed(part.coeffs())]
-            roots += (self.by_formula(coefficients, True) if has_formula else real_roots(part)) * times
+            if has_formula:
+                roots += self.by_formula(coefficients, True) * times
+            else:
+                roots += [RealRoot(of_field(FieldNumber(root))) for root in real_roots(part)] * times
         return self.order(polynomial.LC(), 0), roots
 
     def by_formula(self, coefficients: list[Any], is_short: bool) -> list[Any]:
@@ -147,7 +155,7 @@ class SignChart:
         """The sign is 1 or -1 if the value has it over the whole range of the other symbols, and is otherwise 0."""
         shifted = sympy.expand(sympy.sympify(value).subs(self.shifts))
         if not shifted.free_symbols:
-            return enclosures.sign_of(shifted)
+            return _order(shifted, sympy.S.Zero)
         unknowns = sorted(shifted.free_symbols, key=str)
         if all(x.is_nonnegative for x in unknowns) and shifted.is_polynomial(*unknowns):
             polynomial = sympy.Poly(shifted, *unknowns, domain="EX")
@@ -156,7 +164,8 @@ class SignChart:
         return 1 if shifted.is_positive else -1 if shifted.is_negative else 0
 
     def order(self, a: Any, b: Any) -> int:
-        if not (sign := self.sign_of(a - b)):
+        a, b = map(sympy.sympify, (a, b))
+        if not (sign := _order(a, b) if a.is_number and b.is_number else self.sign_of(a - b)):
             raise Unordered
         return sign
 
@@ -183,7 +192,7 @@ class SignChart:
             return sympy.Rel(self.x, point, name, evaluate=False)
         if self.symbol.within:
             point, name = sympy.Integer(_nearest_whole(point, name)), name[0] + "="
-        near = next(enclosures.enclosures(point))
+        near = ends(enclosed(_number(point)))
         verdicts = {RELATIONS[name](sign, 0) for end in near for sign in signs_of(of_atom(self.symbol) - end)}
         return verdicts.pop() if len(verdicts) == 1 else sympy.Rel(self.x, self.distinct(point), name, evaluate=False)
 
@@ -191,10 +200,10 @@ class SignChart:
         """A root that is written as a decimal gets enough places to tell it from every other point."""
         if not isinstance(point, RealRoot):
             return point
-        gaps = (enclosures.least_size(point - other) for other in self.points if other != point and other.is_number)
-        gap = min(gaps, default=0)
+        gaps = (point.number.enclosed() - _number(x) for x in self.points if x != point and x.is_number)
+        gap = min((gap.absolute().low for gap in gaps), default=0)
         places = next(n for n in itertools.count(point.places) if not 0 < gap * 10**n < 2)
-        return RealRoot(point.coefficients, point.ends, places)
+        return RealRoot(point.number, places)
 
     def runs(self) -> Iterator[tuple[int, int]]:
         """Each run of pieces that hold is yielded as its first and last. Pieces with no whole number are skipped."""
@@ -228,8 +237,17 @@ def _is_short(polynomial: Any) -> bool:
 
 def _nearest_whole(point: Any, name: str) -> int:
     """Of the whole numbers that have the relation `name` to the point, this is the nearest."""
-    rule = math.floor if name in ("<=", ">") else math.ceil
-    for low, high in enclosures.enclosures(point):
-        if rule(low) == rule(high):
-            return rule(low) + {"<": -1, ">": 1}.get(name, 0)
-    raise Unordered
+    whole: int = (floor if name in ("<=", ">") else ceil)(_number(point))
+    return whole + {"<": -1, ">": 1}.get(name, 0)
+
+
+def _number(point: Any) -> Value:
+    if (number := imported(point)) is None:
+        raise Unordered
+    return number
+
+
+def _order(a: Any, b: Any) -> int:
+    """The result is the sign of `a - b` for two numbers, or 0 if one has a form that the engine lacks."""
+    a, b = imported(a), imported(b)
+    return 0 if a is None or b is None else less(b, a) - less(a, b)

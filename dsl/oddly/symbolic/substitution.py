@@ -7,12 +7,12 @@ from oddly.base import Unmet
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, symbols_in
 from oddly.symbolic.facts import decide
-from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.symbolic.formula import Atom, Exponential, Formula, Power, Symbol, of_atom
 from oddly.values import coercion
 from oddly.values.arithmetic import numeric, power
 from oddly.values.comparisons import less
+from oddly.values.irrationals import exp, square_root
 from oddly.values.notation import brief
-from oddly.values.roots import square_root
 from oddly.values.value import TRUTHS, Map, Value
 
 
@@ -43,6 +43,8 @@ class Substitution:
             return self.values.get(atom, of_atom(atom))
         if isinstance(atom, Power):
             return power(self.filled(atom.base), self.atom(atom.exponent))
+        if isinstance(atom, Exponential):
+            return exp(self.filled(atom.exponent))
         return square_root(self.filled(atom.square))
 
     def filled(self, value: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -12,13 +13,14 @@ from oddly.base import setting, write_fraction
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.cases import Cases, cases_of
 from oddly.symbolic.facts import ANY_SIGN, SIGNS, certainly, signs_of, simplest
-from oddly.symbolic.formula import Atom, Formula, Power, Symbol, of_atom
+from oddly.symbolic.formula import Atom, Exponential, Formula, Power, Symbol, of_atom
 from oddly.symbolic.real_roots import RealRoot
+from oddly.values.arithmetic import add, multiply, power
 from oddly.values.assumptions import FACTS, Fact
 from oddly.values.bounds import Enclosure, no_bounds_on_formulas
 from oddly.values.comparisons import MIRRORED
-from oddly.values.roots import Root, square_root
-from oddly.values.value import Truth, Value
+from oddly.values.irrationals import Irrational, exp, square_root
+from oddly.values.value import Truth, Value, tidy
 
 RELATION_OF = {signs: name for name, signs in SIGNS.items()}
 # SymPy looks for square factors under a root, which is only quick for short numbers.
@@ -33,9 +35,8 @@ def exported(value: Value) -> Any:
             return sympy.Rational(value.numerator, value.denominator)
         case float():
             return sympy.oo if value > 0 else -sympy.oo
-        case Root():
-            squares = sorted(value.signed_squares, key=abs)
-            return sympy.Add(*map(_root, squares), evaluate=all(map(_is_short, squares)))
+        case Irrational():
+            return _irrational(value if value.has_formula else value.simplest())
         case Formula():
             return _factored(value)
         case Enclosure():
@@ -45,15 +46,40 @@ def exported(value: Value) -> Any:
     return piecewise([(facts, exported(inner)) for facts, inner in cases_of(value)])
 
 
-def _is_short(square: Fraction) -> bool:
-    return abs(square.numerator) * square.denominator < SHORT_ROOT
+def _irrational(number: Irrational) -> Any:
+    if not number.has_formula:
+        return RealRoot(number)
+    is_short = all(square < SHORT_ROOT for terms in (number.top, number.bottom) for square, _ in terms)
+
+    def term(square: int, exponent: Value, factor: Fraction) -> Any:
+        parts = exported(factor), sympy.sqrt(square, evaluate=square < SHORT_ROOT), sympy.exp(exported(exponent))
+        return sympy.Mul(*(part for part in parts if part != 1), evaluate=is_short)
+
+    top, bottom = (
+        sympy.Add(*(term(*key, factor) for key, factor in sorted(terms.items())), evaluate=is_short)
+        for terms in (number.top, number.bottom)
+    )
+    return top if bottom == 1 else sympy.Mul(top, 1 / bottom, evaluate=is_short)
 
 
-def _root(signed_square: Fraction) -> Any:
-    if type(size := square_root(abs(signed_square))) is Root:
-        root = sympy.sqrt(exported(abs(signed_square)), evaluate=_is_short(signed_square))
-        return root if signed_square > 0 else sympy.Mul(-1, root, evaluate=_is_short(signed_square))
-    return exported(size if signed_square > 0 else -size)
+def imported(number: Any) -> Value:
+    """A SymPy number becomes the engine's, whose signs and digits are proven. SymPy's own rest on floats.
+
+    The result is `None` for a form that the engine has no exact number for.
+    """
+    if number.is_Rational or isinstance(number, RealRoot):
+        return tidy(Fraction(int(number.p), int(number.q))) if number.is_Rational else number.number
+    parts = [imported(part) for part in number.args]
+    if any(part is None for part in parts):
+        return None
+    if number.is_Add or number.is_Mul:
+        return reduce(add if number.is_Add else multiply, parts)
+    if number is sympy.E or (isinstance(number, sympy.exp) and not isinstance(parts[0], Irrational)):
+        return exp(*parts or [1])
+    if number.is_Pow and number.exp.is_Integer:
+        return power(*parts)
+    is_root = number.is_Pow and number.base.is_Rational and parts[0] > 0 and (2 * number.exp).is_Integer
+    return power(square_root(parts[0]), int(2 * parts[1])) if is_root else None
 
 
 def symbol_of(symbol: Symbol) -> Any:
@@ -69,6 +95,8 @@ def _atom(atom: Atom) -> Any:
         return symbol_of(atom)
     if isinstance(atom, Power):
         return exported(atom.base) ** symbol_of(atom.exponent)
+    if isinstance(atom, Exponential):
+        return sympy.exp(exported(atom.exponent))
     return sympy.sqrt(exported(atom.square), evaluate=False)
 
 
@@ -165,6 +193,9 @@ class OddlyPrinter(StrPrinter):  # type: ignore[misc]
 
     _print_Integer = _print_Rational
 
+    def _print_Exp1(self, _: Any) -> str:
+        return "exp(1)"
+
     def _print_Abs(self, size: Any) -> str:
         return f"abs({self._print(size.args[0])})"
 
@@ -214,5 +245,6 @@ def approximately(expression: Any) -> Fraction | None:
     """An expression with no symbol, such as a square root, is rounded to 20 digits for showing beside it."""
     if not (isinstance(expression, sympy.Expr) and expression.is_number):
         return None
-    near = sympy.Rational(expression.evalf(20))
-    return Fraction(int(near.p), int(near.q))
+    if (number := imported(expression)) is None:
+        number = imported(sympy.Rational(expression.evalf(20)))
+    return number.bounds(70).low if isinstance(number, Irrational) else Fraction(number)

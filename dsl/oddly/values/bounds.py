@@ -91,7 +91,7 @@ class Enclosure(AbstractValue):
         return -self + other
 
     def __truediv__(self, other: Any) -> Any:
-        return self * (1 / other if isinstance(other, Enclosure) else 1 / Fraction(other))
+        return self * (Fraction(1) / other)
 
     def __rtruediv__(self, other: Any) -> Any:
         if self.low <= 0 <= self.high:
@@ -175,6 +175,8 @@ def over(low: int, high: int, total: int) -> Value:
 def whole_ends(number: Any) -> Ends:
     if isinstance(number, Enclosure):
         return number._ends
+    if isinstance(number, AbstractValue):
+        return whole_ends(number.enclosed())
     top, bottom = number.as_integer_ratio()
     return top, top, bottom
 

@@ -3,8 +3,8 @@
 from oddly.base import OddlyError, write_decimal
 from oddly.values import sizes
 from oddly.values.arithmetic import multiply, numeric, round_
+from oddly.values.irrationals import Irrational
 from oddly.values.notation import write
-from oddly.values.roots import Root
 from oddly.values.value import TRUE, AbstractValue, Map, Value, is_symbolic
 
 
@@ -17,7 +17,7 @@ def text_of(x: Value) -> str:
 def _looked_at(x: Value) -> Value:
     if is_symbolic(x):  # `subs` could not reach it there
         raise OddlyError(f"`{x.show()}` holds a symbol, so it cannot be put in text.", "Fill it in with `subs` first.")
-    if isinstance(x, AbstractValue) and not isinstance(x, Root):
+    if isinstance(x, AbstractValue) and not isinstance(x, Irrational):
         return _looked_at(x.force())
     if isinstance(x, Map):
         return Map((key, _looked_at(item)) for key, item in x.items())

@@ -70,6 +70,13 @@ class AbstractValue:
     def square_root(self) -> Value:
         return NotImplemented
 
+    def exp(self) -> Value:
+        return NotImplemented
+
+    def enclosed(self) -> Value:
+        """The result is narrow bounds on the number, for where it meets others that are only known so."""
+        return self.force()
+
     def as_list(self, name: str, *arguments: Value) -> Value:
         """This does the operation on lists that has this name, such as `len` or `item`."""
         return NotImplemented

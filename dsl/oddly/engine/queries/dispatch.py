@@ -33,7 +33,7 @@ from oddly.lower.forms import ESTIMATES
 from oddly.optimise.passes.turning import rules_of
 from oddly.values.coercion import truth
 from oddly.values.estimates import refuse_as_outcomes
-from oddly.values.roots import square_root
+from oddly.values.irrationals import square_root
 from oddly.values.value import Value
 from oddly.values.value import kind as kind_of
 

@@ -23,8 +23,8 @@ from oddly.values import coercion
 from oddly.values.arithmetic import keys_of_sum
 from oddly.values.bounds import ends
 from oddly.values.estimates import Estimated
+from oddly.values.irrationals import Irrational, enclosed
 from oddly.values.notation import brief
-from oddly.values.roots import Root, enclosed
 from oddly.values.value import NUMBERS, Map, Value, as_number
 
 Z = 1.959964  # the normal law has 95% of its weight within so many standard deviations
@@ -88,7 +88,7 @@ def _number(x: Value) -> int | Fraction:
     """An outcome that is not whole is rounded to a float, or many different denominators would be multiplied."""
     if type(x := as_number(x)) is int:
         return x
-    if type(x) not in NUMBERS and not isinstance(x, Root):
+    if type(x) not in NUMBERS and not isinstance(x, Irrational):
         coercion.number(x, "For an estimate, each outcome")
     if type(x) is float:
         raise OddlyError(f"A run gave `{brief(x)}`, so the mean is not a number that can be estimated.")
