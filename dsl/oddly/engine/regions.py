@@ -24,6 +24,10 @@ LastRound = tuple[Chain, list[Position | Lost]]  # a round in which every edge i
 Rounds = Callable[[Env, Callable[[Env], Table]], Table]
 
 
+class Suspicion(Exception):
+    """A region may have no bound. The arguments are its latest position, and how many states have been found."""
+
+
 class Region(NamedTuple):
     """A region's chain has its states at the `cuts`, and is left at any place that is not `inside`. The heads in
     `through` need no cut.
@@ -34,6 +38,7 @@ class Region(NamedTuple):
 
     `policy` makes the decisions, where they are not left open. The `tail` is code after the loop that could as well be
     counted inside, so that many exits become few. Where the number of rounds is an endless roll, `rounds` plays each.
+    A region that `is_wary` raises `Suspicion`.
     """
 
     graph: Graph
@@ -48,6 +53,7 @@ class Region(NamedTuple):
     policy: Callable[[int, Env], Value] | None = None
     tail: frozenset[int] = frozenset()
     rounds: Rounds | None = None
+    is_wary: bool = False
 
     @property
     def stops(self) -> set[int]:
@@ -70,6 +76,8 @@ class Region(NamedTuple):
         if count > meter.limits.states:
             raise growth.too_many(graph, latest[0])
         meter.need_memory(memory, "This loop")
+        if known and self.is_wary and growth.is_suspect(latest[1], known):
+            raise Suspicion(latest, count)
         if known:
             growth.check(graph.live[latest[0]], latest[1], count, depth, known)
 

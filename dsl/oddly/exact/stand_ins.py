@@ -2,7 +2,7 @@
 
 Code runs as usual with it. Adding to it or scaling it gives another stand-in, and any other use raises `Inspected`. So
 a result that comes out holds for whatever the value turns out to be. This serves the result of a recursive call that is
-still being solved, the running totals of a game, and the total in first-step equations.
+still being solved, the running totals of a game, the level of a walk, and the total in first-step equations.
 
     2 * (total + 3)    # with a stand-in for `total`, this has the factor 2 and the gain 6
 """
@@ -56,7 +56,7 @@ class StandIn(RollHolder):
         return (self.gain,)
 
     def changed(self, changes: Changes) -> Value:
-        return StandIn(self.factors, substitute(self.gain, changes), self.is_number)
+        return type(self)(self.factors, substitute(self.gain, changes), self.is_number)
 
     def operate(self, name: str, a: Value, b: Value) -> Value:
         other = b if a is self else a
@@ -87,4 +87,4 @@ class StandIn(RollHolder):
             known = (term.gain or 0) if isinstance(term, StandIn) else term
             gain = add(gain, known if times == 1 else multiply(known, times))
         left = frozenset(pair for pair in factors.items() if pair[1] != 0)
-        return StandIn(left, gain, self.is_number) if left else gain
+        return type(self)(left, gain, self.is_number) if left else gain

@@ -15,6 +15,7 @@ from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.irrationals import enclosed
 from oddly.values.notation import brief
 from oddly.values.value import (
+    FALSE,
     TRUE,
     TRUTHS,
     AbstractValue,
@@ -81,7 +82,11 @@ class Conditioned:
 
 
 def chance(law: Law, event: Callable[[Value], Value] = lambda x: x) -> Value:
-    kept = Conditioned(transform(law, lambda x: TRUTHS[coercion.verdict(event(x), "An event")]))
+    """If every run that ends is true, the chance can only be that of ending, so one that never ends counts as false."""
+    table = transform(law, lambda x: TRUTHS[coercion.verdict(event(x), "An event")])
+    if table.weights.keys() - {Lost.ROUNDED} == {TRUE, Lost.NEVER}:
+        table = Table({FALSE if x is Lost.NEVER else x: weight for x, weight in table.weights.items()}, table.total)
+    kept = Conditioned(table)
     if not kept.unexplored and len(kept.weights) == 1:
         return int(TRUE in kept.weights)
     return kept.share(kept.weights.get(TRUE, 0))

@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 
 from oddly.base import budget, cached
 from oddly.exact.convolution import compound, convolve, need_room
+from oddly.exact.endless import powers  # noqa: F401  It registers the rule for an endless exponent.
 from oddly.exact.endless.compositions import any_number_of, compounded, fused_sum
 from oddly.exact.endless.polynomials import without_short_counts
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table

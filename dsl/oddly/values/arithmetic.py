@@ -2,8 +2,9 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import reduce
 
 from oddly.base import OddlyError, budget
 from oddly.values import coercion, sets, sizes
@@ -67,6 +68,11 @@ def remainder(a: Value, b: Value) -> Value:
 
 def power(a: Value, b: Value) -> Value:
     return _general("^", power, a, b)
+
+
+def polynomial_at(coefficients: Sequence[Value], x: Value) -> Value:
+    """The constant comes first among the coefficients."""
+    return reduce(lambda total, coefficient: add(multiply(total, x), coefficient), reversed(coefficients), 0)
 
 
 def negative(a: Value) -> Value:

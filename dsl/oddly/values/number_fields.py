@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_poly
 
 from oddly.base import TRY_DIGITS, NotExact, budget
 from oddly.base.numerals import from_flint
-from oddly.values.real_roots import RealRoot, real_roots, root_within
+from oddly.values.real_roots import RealRoot, near, real_roots, roots_of
 
 HIGHEST_DEGREE = 64
 X = fmpq_poly([0, 1])
@@ -116,7 +116,10 @@ def _compositum(a: RealRoot, b: RealRoot) -> tuple[FieldNumber, Any, Any]:
         if basis.rank() == size:
             break
     mine, theirs, last = map(fmpq_poly, basis.solve(wanted).transpose().tolist())
-    root = root_within(X**size - last, lambda bits: a.bounds(bits) + b.bounds(bits) * k)
+    roots, bits = roots_of(X**size - last), 16
+    while len(roots := near(roots, a.bounds(bits) + b.bounds(bits) * k, bits)) > 1:
+        bits *= 2
+    [root] = roots
     assert isinstance(root, RealRoot)  # since `a` is a polynomial in it
     joint = FieldNumber(root)
     return joint, mine % joint.modulus, theirs % joint.modulus

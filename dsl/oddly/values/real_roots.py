@@ -8,7 +8,6 @@ sign. The polynomial has no factor, so it is never 0 at a fraction.
 
 import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -71,14 +70,15 @@ def real_roots(polynomial: Any) -> list[RealRoot]:
     return roots
 
 
-def root_within(polynomial: Any, bounds: Callable[[int], Any]) -> RealRoot | Fraction:
-    """A number that is known to be a root of the polynomial is told from the others by its `bounds` to so many bits."""
+def roots_of(polynomial: Any) -> list[RealRoot | Fraction]:
+    """The list has the different real roots of any polynomial but 0, in no order."""
     roots: list[RealRoot | Fraction] = []
     for factor, _ in fmpq_poly(polynomial).numer().factor()[1]:
         roots += real_roots(factor) if factor.degree() > 1 else [Fraction(-int(factor[0]), int(factor[1]))]
-    bits = 16
-    while len(roots) > 1:
-        (low, high), bits = ends(bounds(bits)), 2 * bits
-        pairs = ((x, ends(x.bounds(bits) if isinstance(x, RealRoot) else x)) for x in roots)
-        roots = [x for x, (least, most) in pairs if least <= high and low <= most]
-    return roots[0]
+    return roots
+
+
+def near(roots: list[RealRoot | Fraction], bounds: Any, bits: int) -> list[RealRoot | Fraction]:
+    """The list has those of the roots that may lie within the `bounds`, as far as so many `bits` of each tell."""
+    (low, high), pairs = ends(bounds), ((x, ends(x.bounds(bits) if isinstance(x, RealRoot) else x)) for x in roots)
+    return [x for x, (least, most) in pairs if least <= high and low <= most]

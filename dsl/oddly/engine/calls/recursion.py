@@ -119,7 +119,7 @@ def _solve(run: Run, cycle: Reentry) -> CallKey:
         except (Unsolvable, Inspected, Split):
             continue
     hint = (
-        "A cycle needs one call on each path, whose result is returned, only added to, or has finitely many outcomes. "
-        "If the calls branch, as a family line does, `solve` the equation for its chance, with a `symbol`."
+        "The results of its calls must have few outcomes, or be only added up and scaled. Cap them with `min`, or "
+        "write a loop that makes them as one more recursion."
     )
     raise Unsolved(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)

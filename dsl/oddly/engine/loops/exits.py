@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -12,10 +12,15 @@ from oddly.base import THRESHOLDS, NotExact
 from oddly.engine import growth
 from oddly.engine.census import working_on
 from oddly.engine.loops.explorer import TooWide, explore
+from oddly.engine.loops.levels import FarChain, explored_or_far
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Position
 from oddly.exact.chains.absorption import Absorption
+from oddly.exact.chains.branching.grammars import Yield
+from oddly.exact.chains.branching.walks import Walk
 from oddly.exact.chains.rewards import Reward
+from oddly.exact.chains.structure import Structure
+from oddly.exact.endless.counts import Count
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Lost, Point, Table
 from oddly.exact.splits import bind
@@ -23,9 +28,11 @@ from oddly.ir.loops import Loop, loops_of
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
 from oddly.values.bounds import no_bounds_on_formulas, precision
+from oddly.values.irrationals import Irrational
 from oddly.values.value import Value
 
 FIRST_CUT, LAST_CUT = 256, 300_000
+EXACT = (int, Fraction, Irrational)
 
 
 def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
@@ -46,32 +53,77 @@ def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
 def solved(region: Region, entry: Table, widest: float = math.inf) -> Table:
     """The result is the law of the position at which the region is left, if it is entered as `entry` says."""
     try:
-        explored = explore(region, entry, widest=widest)
+        explored = explored_or_far(region, entry, widest)
+        if isinstance(explored, FarChain):
+            return _far_ends(region, explored)
         absorption = Absorption(explored.chain)
     except growth.Unbounded:
         if (bits := precision()) is None:
             raise
         explored, absorption = _cut_short(region, entry, bits)
     with working_on(partial(region.census, explored)):
-        return _ends(region, entry, explored, absorption)
+        unbounded = _unbounded(region, explored, absorption.structure)
+        # A total with a largest value may as well be state, and then it is known jointly with everything else.
+        finite = {name for name, ways in zip(region.counters, unbounded) if ways is not None and not ways}
+        as_state = finite and not (_takes_means(region) or _is_timed(absorption))
+        if as_state and not absorption.may_never_end and Lost.UNEXPLORED not in explored.ends:
+            counters = {name: base for name, base in region.counters.items() if name not in finite}
+            return solved(region._replace(counters=counters), entry)
+        return _ends(region, explored, absorption, partial(Reward, absorption), unbounded)
 
 
-def _ends(region: Region, entry: Table, explored: Explored, absorption: Absorption) -> Table:
-    names = list(region.counters)
-    read = [{k for k, end in enumerate(explored.ends) if _slot(region, end, name) is not None} for name in names]
-    unbounded = [absorption.structure.unbounded_exits(n) if ways else ways for n, ways in enumerate(read)]
-    # A total with a largest value may as well be state, and then it is known jointly with everything else.
-    finite = {name for name, ways, far in zip(names, read, unbounded) if ways and not far}
-    as_state = finite and not (_takes_means(region) or _is_timed(absorption))
-    if as_state and not absorption.may_never_end and Lost.UNEXPLORED not in explored.ends:
-        return solved(region._replace(counters={n: v for n, v in region.counters.items() if n not in finite}), entry)
-    ends = [*explored.ends, *([Lost.NEVER] if absorption.may_never_end else [])]
+def _far_ends(region: Region, far: FarChain) -> Table:
+    """This is `_ends` for a walk, whose height at an exit is one more total."""
+    explored, walk = far.explored, far.walk
+    if precision() and any(far.is_far(end) and _slots(region, end) for end in explored.ends):
+        raise growth.Unbounded("Only a chain that is cut short knows the height together with another total.")
+    try:
+        if chain := far.as_rising:
+            absorption = Absorption(chain)
+            unbounded = _unbounded(region, explored, absorption.structure)
+            return _ends(region, explored, absorption, partial(Reward, absorption), unbounded, far)
+        return _ends(region, explored, walk, walk.reward, _unbounded(region, explored, walk), far)
+    except NotExact as error:
+        raise growth.Unbounded(error.message, error.hint) from None
+
+
+def _unbounded(region: Region, explored: Explored, structure: Structure | Walk) -> list[set[int] | None]:
+    """Each counter has the exits at which it has no largest value, or `None` if nothing reads it after any."""
+    read = {n for end in explored.ends for n in _slots(region, end)}
+    return [structure.unbounded_exits(n) if n in read else None for n in range(len(region.counters))]
+
+
+def _ends(
+    region: Region,
+    explored: Explored,
+    solution: Absorption | Walk,
+    reward: Callable[[int, int], Reward | Yield],
+    unbounded: list[set[int] | None],
+    far: FarChain | None = None,
+) -> Table:
+    ends = [*explored.ends, *([Lost.NEVER] if solution.may_never_end else [])]
 
     def outcome(way: int) -> Table:
-        with_totals = any(way in ways for ways in read)
-        return _with_totals(region, explored, absorption, way, unbounded) if with_totals else Point(ends[way])
+        slots, is_far = _slots(region, end := ends[way]), far and far.is_far(end)
+        if isinstance(end, Lost) or not (slots or is_far):
+            return Point(end)
+        family = object() if len(slots) + bool(is_far) > 1 else None
+        if far and is_far:
+            end = far.at_height(end, endless(reward(len(region.counters), way), family=family))
+        state = list(end[1])
+        for n, slot in slots.items():
+            count, is_bounded = reward(n, way), way not in (unbounded[n] or ())
+            unit, base = multiply(explored.units[n], count.sign), state[slot]
+            if is_bounded and _takes_means(region):
+                state[slot] = add(base, multiply(unit, count.moment(1)))
+            elif is_bounded and not family and not count.signed and type(count.chance) in EXACT:
+                totals = Table.of(_all_terms(count)).map(partial(multiply, unit)).map(partial(add, base))
+                return totals.map(lambda x: (end[0], (*state[:slot], x, *state[slot + 1 :])))  # noqa: B023
+            else:
+                state[slot] = endless(count, unit, base, family)
+        return Point((end[0], tuple(state)))
 
-    return bind(Table.of(enumerate(absorption.chances)), outcome).table()
+    return bind(Table.of(enumerate(solution.chances)), outcome).table()
 
 
 def _takes_means(region: Region) -> bool:
@@ -93,32 +145,13 @@ def _is_timed(absorption: Absorption) -> bool:
     return absorption.structure.extent(0) in ((0, 1), (-1, 0)) and absorption.clock(0) is not None
 
 
-def _slot(region: Region, end: Position | Lost, name: str) -> int | None:
+def _slots(region: Region, end: Position | Lost) -> dict[int, int]:
+    """Each counter that is read after this end is mapped, by its number, to its slot there."""
     live = () if isinstance(end, Lost) else region.graph.live[end[0]]
-    return live.index(name) if name in live else None
+    return {n: live.index(name) for n, name in enumerate(region.counters) if name in live}
 
 
-def _with_totals(
-    region: Region, explored: Explored, absorption: Absorption, way: int, unbounded: list[set[int]]
-) -> Table:
-    end = explored.ends[way]
-    assert not isinstance(end, Lost)
-    slots = {n: slot for n, name in enumerate(region.counters) if (slot := _slot(region, end, name)) is not None}
-    state, family = list(end[1]), object() if len(slots) > 1 else None
-    for n, slot in slots.items():
-        count = Reward(absorption, n, way)
-        unit, base = multiply(explored.units[n], count.sign), state[slot]
-        if way not in unbounded[n] and _takes_means(region):
-            state[slot] = add(base, multiply(unit, count.moment(1)))
-            continue
-        if way not in unbounded[n] and not family and not count.signed and isinstance(count.chance, Fraction):
-            sizes = Table.of(_all_terms(count))
-            return sizes.map(lambda k: (end[0], (*state[:slot], add(base, multiply(unit, k)), *state[slot + 1 :])))  # noqa: B023
-        state[slot] = endless(count, unit, base, family)
-    return Point((end[0], tuple(state)))
-
-
-def _all_terms(count: Reward) -> Iterator[tuple[int, Value]]:
+def _all_terms(count: Count) -> Iterator[tuple[int, Value]]:
     first = 8
     while both_ends(sum(count.terms(first)))[1] < 1:
         first *= 2

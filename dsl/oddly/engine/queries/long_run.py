@@ -3,12 +3,14 @@
 from oddly.base import NotExact, OddlyError, setting
 from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
 from oddly.engine import closures, laws
-from oddly.engine.loops.explorer import explore
 from oddly.engine.loops.heads import enter
+from oddly.engine.loops.levels import FarChain, explored_or_far
 from oddly.engine.regions import Explored, Region
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Closure, Env, Position, picker
 from oddly.exact.chains.averages import time_averages
+from oddly.exact.chains.branching.grammars import Yield
+from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Table
 from oddly.exact.splits import bind, transform
 from oddly.ir import core
@@ -19,9 +21,9 @@ from oddly.ir.nodes import OBSERVES, Const, Var, fresh
 from oddly.values.bounds import PRECISION
 from oddly.values.functions import FunctionValue
 from oddly.values.notation import describe
-from oddly.values.value import TRUE, Value
+from oddly.values.value import TRUE, Value, ratio
 
-FINITE = "A long run needs finitely many states: cap what grows with `min`, or take its remainder."
+FINITE = "A long run can have one counter with no bound. Cap anything else with `min`, or take its remainder."
 
 
 def long_run(expr: core.LongRun, env: Env) -> Table:
@@ -45,8 +47,24 @@ def _averaged(expr: core.LongRun, step: Value, env: Env) -> Table:
 
     start = transform(laws.law(expr.start, env), position)
     explored = _explored(Region(graph, enter, frozenset(loop.inside), frozenset([head]), {}, {}, captured, {}), start)
+    if isinstance(explored, FarChain):
+        return _without_wall(explored, slot)
     shares, exits = time_averages(explored.chain)
     return Table.of([*((explored.position(n)[1][slot], x) for n, x in shares.items()), *zip(explored.ends, exits)])
+
+
+def _without_wall(far: FarChain, slot: int) -> Table:
+    """Each state of a walk has its share of the visits between two returns, and a far one has a height as well."""
+    if not (walk := far.walk.regenerated()):
+        message = "This has no long run: it may drift away, or take for ever on average to come back."
+        raise OddlyError(message, "A queue settles only if it shrinks on average, and only in one way.")
+    whole, heights = sum(walk.visits.values()), walk.grammar(0)
+
+    def state(number: int) -> Value:
+        position = far.explored.position(number)
+        return far.at_height(position, endless(Yield(heights, number)) if number in walk.far else 0)[1][slot]
+
+    return Table.of((state(number), ratio(visits, whole)) for number, visits in walk.visits.items())
 
 
 def _endless_loop(expr: core.LongRun, step: Value) -> tuple[Graph, str]:
@@ -66,11 +84,11 @@ def _endless_loop(expr: core.LongRun, step: Value) -> tuple[Graph, str]:
     return assembler.finish(), state.name
 
 
-def _explored(region: Region, start: Table) -> Explored:
+def _explored(region: Region, start: Table) -> Explored | FarChain:
     """The region is explored exactly, since any weight that a step rounded away would be all of it in the long run."""
     try:
         with setting(PRECISION, None):
-            return explore(region, start)
+            return explored_or_far(region, start)
     except NotExact as error:
         error.hint = reworded(error, {BOUND_IT_OR_DIGITS: FINITE, TRY_DIGITS: FINITE})
         raise

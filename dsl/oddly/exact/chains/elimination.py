@@ -11,7 +11,8 @@ from oddly.base import THRESHOLDS, TRY_DIGITS, budget
 from oddly.base.components import components
 from oddly.base.numerals import from_flint
 from oddly.values.assumptions import has_symbols
-from oddly.values.value import assume_nonzero
+from oddly.values.comparisons import less
+from oddly.values.value import AbstractValue, assume_nonzero
 
 Scalar = Any
 Rows = dict[int, dict[int, Scalar]]
@@ -84,7 +85,7 @@ class System:
                 continue
             row, scale = rows.pop(i), 1
             if i in row:
-                assume_nonzero(leaving := 1 - row.pop(i))
+                self.check(leaving := 1 - row.pop(i), len(queue))
                 scale = 1 / leaving
                 row = {j: scale * x for j, x in row.items()}
             uses = [(k, rows[k].pop(i)) for k in users.pop(i)]
@@ -106,6 +107,10 @@ class System:
             )
         return pivots
 
+    def check(self, leaving: Scalar, left: int) -> None:
+        """The next pivot divides by `leaving`, and so many unknowns are `left` in its component."""
+        assume_nonzero(leaving)
+
     def expect(self, products: int, left: int) -> None:
         """The next pivot takes so many `products`, and so many unknowns are `left` in its component."""
 
@@ -124,3 +129,18 @@ class System:
                     solution[i] = sum(terms, pending[i]) if i in pending else sum(terms[1:], terms[0])
                     budget().tick("Solving", done, len(self.parts))
         return solution
+
+
+class Diverges(Exception):
+    """A pivot is not above 0. It `is_critical` if it is the last, and is 0."""
+
+    def __init__(self, is_critical: bool) -> None:
+        self.is_critical = is_critical
+
+
+class GeometricSeries(System):
+    """This system of one component raises `Diverges` unless the powers of its matrix have a finite sum."""
+
+    def check(self, leaving: Scalar, left: int) -> None:
+        if not (less(0, leaving) if isinstance(leaving, AbstractValue) else leaving > 0):
+            raise Diverges(not left and leaving == 0)

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import cast
 
-from oddly.base import budget, cached
+from oddly.base import NotExact, budget, cached, ticking
 from oddly.exact.chains.absorption import Absorption
+from oddly.exact.chains.branching.equations import Node, Term, least_solution
+from oddly.exact.chains.branching.walks import walk_of_total
 from oddly.exact.chains.elimination import System, rows_of
 from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
+from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Lost, Table
-from oddly.values.bounds import ends, no_bounds_on_formulas
-from oddly.values.value import Value
+from oddly.values.arithmetic import divide, power
+from oddly.values.bounds import ends, no_bounds_on_formulas, precision
+from oddly.values.value import Value, ratio
+
+WIDEST_WALK = 100  # states times the largest reward, up to which a total of both signs is solved as a walk
 
 
 class Reward(Count):
     """A reward is the size of a counter, given that the exit `way` is taken. One that goes both ways is `signed`, and
-    has only moments.
+    is split by its sign before it is compared.
     """
 
     def __init__(self, absorption: Absorption, counter: int, way: int) -> None:
@@ -55,6 +62,42 @@ class Reward(Count):
         steps = ((state, target, Fraction(1) * chance) for state, target, chance in chain.steps())
         rows = rows_of(range(-chain.exits, chain.size), steps)
         return System(rows, list(rows)).solve({~self.way: Fraction(1)})
+
+    def by_sign(self) -> Table | None:
+        chain, (least, most) = self.absorption.chain, self.absorption.structure.extent(self.counter)
+        if chain.size * max(-least, most) > WIDEST_WALK or not chain.rational:
+            return None
+        walk, ends = walk_of_total(chain.in_lists(), self.counter, self.way)
+        try:
+            chances = [(way, walk.weights[~way]) for way in range(1, len(ends) + 1) if ~way in walk.weights]
+        except NotExact:
+            if precision() is None:
+                raise
+            return None
+
+        def total(way: int) -> Value:
+            number, side = ends[way - 1]
+            return endless(walk.reward(0, way), side, number)
+
+        return Table.of((total(way), ratio(chance, self.chance)) for way, chance in chances)
+
+    def power_mean(self, base: Value) -> Value:
+        return self.joint_power_mean({self: base})
+
+    def joint_power_mean(self, bases: Mapping[Count, Value]) -> Value:
+        """Each edge is weighed by the powers of what it adds. The weight of the paths to the exit is then a geometric
+        series.
+        """
+        if not all(isinstance(count, Reward) for count in bases):
+            return super().joint_power_mean(bases)
+        chain, counts = self.absorption.chain.in_lists(), cast("Mapping[Reward, Value]", bases)
+        equations: dict[Node, list[Term]] = {~self.way: [(1, ())]}
+        for state in ticking(range(chain.size)):
+            equations[state] = terms = []
+            for e in chain.edges(state):
+                powers = (power(base, chain.rewards[x.counter][e] * x.sign) for x, base in counts.items())
+                terms.append((math.prod(powers, start=chain.chances[chain.labels[e]]), (chain.targets[e],)))
+        return divide(least_solution(equations, [0]).get(0, 0), self.chance)
 
     def signed_values(self, bits: int) -> Table:
         """States and totals are followed together, rounding down, until little weight is still in play."""

@@ -8,12 +8,14 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from fractions import Fraction
+from functools import reduce
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from oddly.base import THRESHOLDS, TRY_DIGITS, NotExact, budget, cached, ticking
 from oddly.exact.law import Table
-from oddly.values.arithmetic import divide, power
+from oddly.exact.splits import needs_both_totals
+from oddly.values.arithmetic import add, divide, multiply, polynomial_at, power, subtract
 from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import precision
 from oddly.values.comparisons import less
@@ -88,9 +90,23 @@ class Count:
         """If the count has a largest value that is a formula, the result describes it from there downwards."""
         return None
 
+    def power_mean(self, base: Value) -> Value:
+        """The result is the mean of `base` to the power of the count. It may be `inf` if the base is above 0, and must
+        be known to converge if that is below.
+        """
+        return self.generating.at(base)
+
+    def joint_power_mean(self, bases: Mapping[Count, Value]) -> Value:
+        """This is `power_mean` for a product of powers of several counts of this one's family."""
+        raise needs_both_totals()
+
+    def by_sign(self) -> Table | None:
+        """The result is the law of a signed count in terms of counts that go one way, if there is a method for it."""
+        return None
+
     def signed_values(self, bits: int) -> Table:
         """The result is a table of the values of a signed count, which leaves out a weight below 2^-bits."""
-        raise NotExact("This total can both rise and fall, so it has only a mean and a variance here.")
+        raise NotExact("This total can both rise and fall, or shrink, so it has only a mean and a variance here.")
 
     def order(self) -> int:
         """The result is a bound on the length of a linear recurrence for the terms."""
@@ -271,7 +287,14 @@ class Beyond(Recurrent):
         if self.whole.jumps_to(self.start):
             return self.generating.moment(order)
         head = sum(term * (k - self.start) ** order for k, term in enumerate(self.whole.terms(self.start)))
-        return ratio(shifted_moment(self.whole, -self.start, order) - head, self.chance)
+        whole = shifted_moment(self.whole, -self.start, order)
+        return whole if whole == math.inf else ratio(whole - head, self.chance)
+
+    def power_mean(self, base: Value) -> Value:
+        if (whole := self.whole.power_mean(base)) == math.inf:
+            return whole
+        rest = subtract(whole, polynomial_at(self.whole.terms(self.start), base))
+        return divide(rest, multiply(self.chance, power(base, self.start)))
 
     def from_top(self) -> Top | None:
         if not (whole := self.whole.from_top()):
@@ -306,7 +329,12 @@ class Short(Count):
     def first_terms(self, count: int) -> Sequence[Value]:
         return [ratio(term, 1 - self.reached) for term in self.whole.terms(min(count, self.stop))]
 
+    def power_mean(self, base: Value) -> Value:
+        return polynomial_at(self.terms(self.stop), base)
+
     def moment(self, order: int) -> Value:
+        if self.whole.moment(order) == math.inf:
+            return sum(term * k**order for k, term in enumerate(self.terms(self.stop)))
         far = self.reached and self.reached * shifted_moment(self.whole.beyond(self.stop)[1], self.stop, order)
         return ratio(self.whole.moment(order) - far, 1 - self.reached)
 
@@ -327,6 +355,8 @@ class Short(Count):
 
 
 def shifted_moment(count: Count, shift: int, order: int) -> Value:
+    if order and count.moment(order) == math.inf:
+        return math.inf
     return shift**order + sum(math.comb(order, k) * shift ** (order - k) * count.moment(k) for k in range(1, order + 1))
 
 
@@ -357,6 +387,8 @@ class Added(Count):
         return total
 
     def moment(self, order: int) -> Value:
+        if any(part.moment(order) == math.inf for part, _, _ in self.parts):
+            return math.inf
         # Cumulants of independent parts add up.
         cumulants: list[Value] = [0] * (order + 1)
         for part, factor, times in self.parts:
@@ -368,6 +400,10 @@ class Added(Count):
         for n in range(1, order + 1):
             moments.append(sum(math.comb(n - 1, k - 1) * cumulants[k] * moments[n - k] for k in range(1, n + 1)))
         return moments[order]
+
+    def power_mean(self, base: Value) -> Value:
+        means = (power(part.power_mean(power(base, factor)), times) for part, factor, times in self.parts)
+        return reduce(multiply, means, 1)
 
     def order(self) -> int:
         return sum(part.order() * factor * times for part, factor, times in self.parts)
@@ -451,7 +487,13 @@ class Mixed(Count):
         return terms
 
     def moment(self, order: int) -> Value:
-        return sum(p * (shifted_moment(part, shift, order) if part else shift**order) for p, shift, part in self.parts)
+        moments = [shifted_moment(part, shift, order) if part else shift**order for _, shift, part in self.parts]
+        return math.inf if math.inf in moments else sum(p * x for (p, _, _), x in zip(self.parts, moments))
+
+    def power_mean(self, base: Value) -> Value:
+        means = [part.power_mean(base) if part else 1 for _, _, part in self.parts]
+        weights = (multiply(chance, power(base, shift)) for chance, shift, _ in self.parts)
+        return math.inf if math.inf in means else reduce(add, map(multiply, weights, means))
 
     def tail(self, start: int) -> Value:
         if not is_far(start):

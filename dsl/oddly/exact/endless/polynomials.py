@@ -108,7 +108,7 @@ class EndlessNumber(RollHolder):
                 (tuple(sorted(p + q, key=id)), multiply(f, g)) for p, f in _terms(a) for q, g in _terms(b)
             )
         if isinstance(b, EndlessNumber):
-            return NotImplemented
+            return raised(b, a) if name == "^" else NotImplemented
         if name == "^":
             return reduce(multiply, [a] * b, 1) if type(b) is int and 0 <= b <= LARGEST_POWER else NotImplemented
         quotient = multiply(a, divide(1, b))
@@ -134,7 +134,7 @@ class EndlessNumber(RollHolder):
             self.listed_out()
         if not sign:
             split = race(self.factors, endless, lambda lazy_roll: cut_short(lazy_roll.source))
-            raise split or one_by_one(self.inner()[0])
+            raise split or self.listing()
         relation, distance = RELATIONS[name], multiply(-sign, self.shift)
         zero_is_far = relation(0, 0) == relation(sign, 0)
         if isinstance(distance, AbstractValue):
@@ -178,7 +178,11 @@ class EndlessNumber(RollHolder):
 
     def force(self) -> NoReturn:
         self.listed_out()
-        raise one_by_one(self.inner()[0])
+        raise self.listing()
+
+    def listing(self) -> Split:
+        """A count that can rise and fall is split first, since what is left of it may not need listing."""
+        return one_by_one(max(self.inner(), key=lambda lazy_roll: lazy_roll.source.signed))
 
     def ask_for_law(self) -> NoReturn:
         """The caller needs only this number's law, and asks its owner for that."""
@@ -233,7 +237,14 @@ def _mean(product: Product) -> Value:
     families: dict[object, Counter[LazyRoll]] = {}
     for lazy_roll in product:
         families.setdefault(lazy_roll.family or lazy_roll, Counter())[lazy_roll] += 1
-    return reduce(multiply, (tidy(_moment(powers)) for powers in families.values()))
+    moments = [tidy(_moment(powers)) for powers in families.values()]
+    if math.inf in moments and any(lazy_roll.source.signed for lazy_roll in product) and len(moments) > 1:
+        raise no_mean()
+    return reduce(multiply, moments)
+
+
+def no_mean() -> OddlyError:
+    return OddlyError("This has no mean, since it can be endlessly large on average and has both signs.")
 
 
 def _moment(powers: Counter[LazyRoll]) -> Value:
@@ -291,13 +302,20 @@ def _family_cases(count: Share, first: int) -> Iterator[tuple[Value, Value]]:
 
 
 def one_by_one(lazy_roll: LazyRoll) -> Split:
-    values = cut_short(count := lazy_roll.source)
+    count = lazy_roll.source
+    values = (count.signed and count.by_sign()) or cut_short(count)
     if not isinstance(count, Share):
         return Split(lazy_roll, values)
     first, unexplored = len(values.weights) - 1, dict(values.chances())[Lost.UNEXPLORED]
     return FamilySplit(
         lazy_roll, Table.of([*itertools.islice(_family_cases(count, first), first), (Lost.UNEXPLORED, unexplored)])
     )
+
+
+@singledispatch
+def raised(exponent: EndlessNumber, base: Value) -> Value:
+    """The result is a power with an endless exponent, or `NotImplemented`. `powers` has the rule."""
+    return NotImplemented
 
 
 @singledispatch

@@ -13,7 +13,12 @@ from oddly.base import TRY_DIGITS, NotExact, budget
 from oddly.base.numerals import Reduced, from_flint
 from oddly.exact.convolution import interruptibly
 from oddly.exact.endless.berlekamp_massey import shortest_recurrence
+from oddly.values.arithmetic import divide, polynomial_at
 from oddly.values.bounds import over
+from oddly.values.comparisons import less
+from oddly.values.irrationals import of_field
+from oddly.values.number_fields import FieldNumber
+from oddly.values.real_roots import roots_of
 from oddly.values.value import Value
 
 LARGEST_ORDER = 1500
@@ -141,6 +146,15 @@ class GeneratingFunction:
         for done in range(order):
             top = (top.derivative() * self.bottom - (done + 1) * top * self.bottom.derivative()) * Z
         return from_flint(top(1) / self.bottom(1) ** (order + 1))
+
+    def at(self, z: Value) -> Value:
+        """The result is the sum of the series at `z`, which is `inf` from its radius of convergence on. No term is
+        negative, so that radius is the least pole above 0 (Pringsheim).
+        """
+        poles = (of_field(x if isinstance(x, Fraction) else FieldNumber(x)) for x in roots_of(self.bottom))
+        if (radius := min((pole for pole in poles if pole > 0), default=None)) and not less(z, radius):
+            return math.inf
+        return divide(*(polynomial_at(part, z) for part in self.coefficients()))
 
     def excess(self, other: GeneratingFunction) -> GeneratingFunction:
         """The result has the chances that this count less the other is 0, 1, 2, and so on.
