@@ -6,7 +6,7 @@ variable that has outgrown them all.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 
 from oddly.base import LimitError, NotExact, OddlyError, budget, over_limit
@@ -23,7 +23,7 @@ from oddly.values.value import Map, Set, Value
 PATIENCE = 400  # the limit on states, over the number at which growth is looked for
 OUTGROWN = 8
 SOON = 1000  # under --digits a false alarm costs nothing
-SUSPICIOUS = 2  # times all the numbers in the program, which a variable must pass to be tried as a walk's level
+SUSPICIOUS = 2  # times all the numbers in the program, which a variable must pass to be suspect
 FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
@@ -80,16 +80,8 @@ def check(names: Iterable[str], state: State, count: int, depth: int, known: int
 
 
 def is_suspect(state: State, known: int) -> bool:
-    """A state is suspect if a number in it is so large that it costs little to look for levels that repeat."""
-    return any(not -SUSPICIOUS * known <= x <= SUSPICIOUS * known for x in _numbers_in(state))
-
-
-def _numbers_in(values: Iterable[Value]) -> Iterator[int | Fraction]:
-    for x in values:
-        if isinstance(x, tuple | Map):
-            yield from _numbers_in(_parts(x))
-        elif isinstance(x, int | Fraction):
-            yield x
+    """A state is suspect if a number in it is so large that it costs little to try a method that needs no bound."""
+    return max(map(size, state), default=0) > SUSPICIOUS * known
 
 
 def too_many(graph: Graph, place: int, unit: str = "states") -> LimitError:

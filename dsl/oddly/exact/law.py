@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-from oddly.base import budget, cached
+from oddly.base import OddlyError, budget, cached
 from oddly.base.limits import SafePoint
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.bounds import Enclosure, no_bounds_on_formulas, whole_ends
@@ -212,8 +212,13 @@ class Table(Law):
         return self.moment(1)
 
     def variance(self) -> Value:
-        mean = self.mean()
-        return subtract(self.moment(2), multiply(mean, mean))
+        return variance_about(self.mean(), lambda: self.moment(2))
+
+
+def variance_about(mean: Value, mean_square: Callable[[], Value]) -> Value:
+    if type(mean) is float:
+        raise OddlyError(f"The mean is `{mean}`, so there is no variance.")
+    return subtract(mean_square(), multiply(mean, mean))
 
 
 def _rounded_down(chance: Enclosure) -> tuple[int, int]:

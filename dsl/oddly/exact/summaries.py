@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 
 from oddly.base import NotExact, OddlyError, Unmet
-from oddly.exact.law import Law, Lost, Table, Weight, mean_of
+from oddly.exact.law import Law, Lost, Table, Weight, mean_of, variance_about
 from oddly.exact.maps import MapLaw
 from oddly.exact.splits import transform
 from oddly.values import coercion
-from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric, subtract
+from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric
+from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.irrationals import enclosed
@@ -54,7 +55,8 @@ class Conditioned:
             if self.slack and self.plain:
                 chance = between(chance, ratio(never + self.slack, table.total))
             how = "never ends" if chance == 1 else f"may never end: the chance that it runs for ever is {brief(chance)}"
-            raise OddlyError(f"A loop or recursion here {how}.", "Check that every run can reach a way out.")
+            hint = "Check that every run can reach a way out. For the chance that it ends, let it give `true` there."
+            raise (Unmet if has_symbols() else OddlyError)(f"A loop or recursion here {how}.", hint)
         assume_nonzero(self.total)
         if not self.weights:
             if self.slack:
@@ -142,10 +144,8 @@ def variance(law: Law) -> Value:
     if law.summable:
         return law.variance()
     kept = _numbers(law)
-    centre = _moment(kept, "variance", lambda x: x)
-    if type(centre) is float:
-        raise OddlyError("An outcome is `inf`, so there is no variance.")
-    return subtract(_moment(kept, "variance", lambda x: multiply(x, x)), multiply(centre, centre))
+    moment = partial(_moment, kept, "variance")
+    return variance_about(moment(lambda x: x), partial(moment, lambda x: multiply(x, x)))
 
 
 def finished(law: Law) -> Table:

@@ -196,6 +196,12 @@ class OddlyPrinter(StrPrinter):  # type: ignore[misc]
     def _print_Exp1(self, _: Any) -> str:
         return "exp(1)"
 
+    def _print_Infinity(self, _: Any) -> str:
+        return "inf"
+
+    def _print_NegativeInfinity(self, _: Any) -> str:
+        return "-inf"
+
     def _print_Abs(self, size: Any) -> str:
         return f"abs({self._print(size.args[0])})"
 

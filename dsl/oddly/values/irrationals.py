@@ -45,11 +45,13 @@ def sqrt(x: Value) -> Value:
     x = numeric(x, "The argument of `sqrt`")
     if less(x, 0):
         raise Unmet(f"A negative number has no square root, and this is {brief(x)}.")
-    return x if type(x) is float else square_root(x)
+    return square_root(x)
 
 
 def square_root(x: Value) -> Value:
     """The root is taken of a number that is known not to be negative."""
+    if type(x) is float:
+        return x
     if isinstance(x, Enclosure):
         places = 16 + int(1 / (x.high - x.low)).bit_length()
         return between(_root_bounds(max(x.low, Fraction(0)), places).low, _root_bounds(x.high, places).high)

@@ -16,6 +16,7 @@ from itertools import product
 from typing import Any, NoReturn
 
 from oddly.base import OddlyError, budget, ticking
+from oddly.base.limits import SafePoint
 from oddly.engine import growth
 from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
 from oddly.engine.graphs import law_of_graph
@@ -35,6 +36,7 @@ from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import Enclosure
 from oddly.values.value import Value, abstract_values_in, common_step, kind, ratio, tidy
 
+WORK_OF_A_CALL = 4
 MOST_PASSES = 200
 MOST_BRANCHING = 100  # outcomes of a call that makes several others
 MOST_TERMS = 100_000
@@ -124,6 +126,7 @@ class Cycle:
     def body(self, number: int) -> Table:
         run, (function, arguments) = self.run, self.keys[number]
         budget().tick("Exploring calls", number, None)
+        budget().safe_point(SafePoint.BEFORE_A_GRAPH, WORK_OF_A_CALL)
         budget().used("equations for {:,} recursive calls", number + 1)
         saved = run.cycle, run.active, run.depth, run.stand_ins
         run.cycle, run.active, run.depth = self, {}, 0

@@ -3,7 +3,7 @@
 from oddly.base import THRESHOLDS, OddlyError, Unsolved, budget
 from oddly.base.limits import SafePoint
 from oddly.engine import growth
-from oddly.engine.calls.cycles import Unsolvable, solve_cycle
+from oddly.engine.calls.cycles import WORK_OF_A_CALL, Unsolvable, solve_cycle
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
@@ -83,6 +83,7 @@ def _from_outermost(run: Run, root: CallKey) -> Law:
                 stack.append(deeper.key)
                 if not len(stack) & 63:
                     function, depth = deeper.key[0], len(stack) * THRESHOLDS.nested_calls
+                    budget().safe_point(SafePoint.BEFORE_A_GRAPH, 64 * THRESHOLDS.nested_calls * WORK_OF_A_CALL)
                     known = known or growth.scale(body_of(function), root[1], {})
                     budget().need_memory(depth * BYTES_PER_OUTCOME, "This recursion", growth.FOR_CALLS)
                     growth.check(function.parameters, deeper.key[1], depth, depth, known, calls=True)

@@ -12,7 +12,9 @@ from oddly.base import THRESHOLDS, NotExact
 from oddly.engine import growth
 from oddly.engine.census import working_on
 from oddly.engine.loops.explorer import TooWide, explore
-from oddly.engine.loops.levels import FarChain, explored_or_far
+from oddly.engine.loops.levels import FarChain
+from oddly.engine.loops.linear_means import LinearMeans
+from oddly.engine.loops.unbounded import explore_any
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Position
 from oddly.exact.chains.absorption import Absorption
@@ -53,7 +55,9 @@ def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
 def solved(region: Region, entry: Table, widest: float = math.inf) -> Table:
     """The result is the law of the position at which the region is left, if it is entered as `entry` says."""
     try:
-        explored = explored_or_far(region, entry, widest)
+        explored = explore_any(region, entry, widest)
+        if isinstance(explored, LinearMeans):
+            return explored.ends()
         if isinstance(explored, FarChain):
             return _far_ends(region, explored)
         absorption = Absorption(explored.chain)

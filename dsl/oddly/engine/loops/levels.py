@@ -15,10 +15,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.base import LimitError, NotExact, OddlyError
 from oddly.engine.edges import Edges
-from oddly.engine.loops.explorer import Explorer, explore
-from oddly.engine.regions import Explored, Region, Suspicion
+from oddly.engine.loops.explorer import Explorer
+from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Env, Position
 from oddly.exact.chains.branching.walks import Walk
 from oddly.exact.chains.chain import Chain
@@ -31,7 +30,6 @@ from oddly.values.comparisons import RELATIONS
 from oddly.values.value import TRUTHS, Map, Value, abstract_values_in, common_step, tidy
 
 MOST_TRIES = 40
-FEWEST_STATES = 2000  # that a walk may have, however few were seen before
 Path = tuple[Value, ...]  # the name of a variable, and then any keys that lead to an item of it
 
 
@@ -167,37 +165,24 @@ class FarChain(NamedTuple):
         return None if resets or min(chain.rewards[-1]) < 0 else chain
 
 
-def explored_or_far(region: Region, start: Table, widest: float = math.inf) -> Explored | FarChain:
-    """A region is explored as usual until it is suspected to be unbounded, and is then tried as a walk."""
-    try:
-        return explore(region._replace(is_wary=not region.policy), start, widest=widest)
-    except Suspicion as suspicion:
-        if far := _as_walk(region, start, *suspicion.args):
-            return far
-    return explore(region, start, widest=widest)
+def explore_far(region: Region, start: Table, latest: Position, most: int) -> FarChain | None:
+    """The result is the region as a walk of no more than `most` states, if it is one and has no bound.
 
-
-def _as_walk(region: Region, start: Table, latest: Position, states: int) -> FarChain | None:
-    """The level is the largest number of the `latest` position. Its step is what a round from there moves it by."""
-    explorer = Explorer(region)
+    The level is the largest number of the `latest` position, and its step is what a round from there moves it by.
+    """
+    explorer, constants = Explorer(region), region.fixed.keys() | region.counters.keys()
 
     def numbers_at(end: Position) -> dict[Path, Value]:
         items = _items(explorer.routine.steps[end[0]].env(end[1]))
         return {path: x for path, x in items if type(x) in (int, Fraction) and path[0] not in constants}
 
-    constants = region.fixed.keys() | region.counters.keys()
     if not (numbers := numbers_at(latest)):
         return None
     path, value = max(numbers.items(), key=lambda pair: abs(pair[1]))
-    try:
-        ends = explorer.kernel(latest[0], explorer.routine.steps[latest[0]].env(latest[1]), first=True).weights
-        step = tidy(common_step([numbers_at(end).get(path, value) - value for end in ends if type(end) is tuple]))
-        far = _explored(region, start, Scale(path, step, -step, step), max(4 * states, FEWEST_STATES))
-        return far if far.walk.is_unbounded else None
-    except (Inspected, OddlyError) as error:  # a true error is met again, with the program's own values
-        if isinstance(error, LimitError) and not isinstance(error, NotExact):
-            raise
-    return None
+    ends = explorer.kernel(latest[0], explorer.routine.steps[latest[0]].env(latest[1]), first=True).weights
+    step = tidy(common_step([numbers_at(end).get(path, value) - value for end in ends if type(end) is tuple]))
+    far = _explored(region, start, Scale(path, step, -step, step), most)
+    return far if far.walk.is_unbounded else None
 
 
 def _explored(region: Region, start: Table, scale: Scale, most: int) -> FarChain:

@@ -1,10 +1,13 @@
 """For `long_run(step, start)`, the loop `while true { x = step(x) }` is explored like any other, and then averaged."""
 
-from oddly.base import NotExact, OddlyError, setting
+from typing import cast
+
+from oddly.base import NotExact, OddlyError, Unmet, setting
 from oddly.base.advice import BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
 from oddly.engine import closures, laws
 from oddly.engine.loops.heads import enter
-from oddly.engine.loops.levels import FarChain, explored_or_far
+from oddly.engine.loops.levels import FarChain
+from oddly.engine.loops.unbounded import explore_any
 from oddly.engine.regions import Explored, Region
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Closure, Env, Position, picker
@@ -57,7 +60,7 @@ def _without_wall(far: FarChain, slot: int) -> Table:
     """Each state of a walk has its share of the visits between two returns, and a far one has a height as well."""
     if not (walk := far.walk.regenerated()):
         message = "This has no long run: it may drift away, or take for ever on average to come back."
-        raise OddlyError(message, "A queue settles only if it shrinks on average, and only in one way.")
+        raise Unmet(message, "A queue settles only if it shrinks on average, and only in one way.")
     whole, heights = sum(walk.visits.values()), walk.grammar(0)
 
     def state(number: int) -> Value:
@@ -88,7 +91,7 @@ def _explored(region: Region, start: Table) -> Explored | FarChain:
     """The region is explored exactly, since any weight that a step rounded away would be all of it in the long run."""
     try:
         with setting(PRECISION, None):
-            return explored_or_far(region, start)
+            return cast("Explored | FarChain", explore_any(region, start))  # it averages no variable
     except NotExact as error:
         error.hint = reworded(error, {BOUND_IT_OR_DIGITS: FINITE, TRY_DIGITS: FINITE})
         raise

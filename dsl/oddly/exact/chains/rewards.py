@@ -12,10 +12,10 @@ from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.branching.equations import Node, Term, least_solution
 from oddly.exact.chains.branching.walks import walk_of_total
 from oddly.exact.chains.elimination import System, rows_of
-from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding
+from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding, mean_given
 from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Lost, Table
-from oddly.values.arithmetic import divide, power
+from oddly.values.arithmetic import power
 from oddly.values.bounds import ends, no_bounds_on_formulas, precision
 from oddly.values.value import Value, ratio
 
@@ -97,7 +97,7 @@ class Reward(Count):
             for e in chain.edges(state):
                 powers = (power(base, chain.rewards[x.counter][e] * x.sign) for x, base in counts.items())
                 terms.append((math.prod(powers, start=chain.chances[chain.labels[e]]), (chain.targets[e],)))
-        return divide(least_solution(equations, [0]).get(0, 0), self.chance)
+        return mean_given(least_solution(equations, [0]).get(0, 0), self.chance)
 
     def signed_values(self, bits: int) -> Table:
         """States and totals are followed together, rounding down, until little weight is still in play."""

@@ -287,14 +287,11 @@ class Beyond(Recurrent):
         if self.whole.jumps_to(self.start):
             return self.generating.moment(order)
         head = sum(term * (k - self.start) ** order for k, term in enumerate(self.whole.terms(self.start)))
-        whole = shifted_moment(self.whole, -self.start, order)
-        return whole if whole == math.inf else ratio(whole - head, self.chance)
+        return mean_given(subtract(shifted_moment(self.whole, -self.start, order), head), self.chance)
 
     def power_mean(self, base: Value) -> Value:
-        if (whole := self.whole.power_mean(base)) == math.inf:
-            return whole
-        rest = subtract(whole, polynomial_at(self.whole.terms(self.start), base))
-        return divide(rest, multiply(self.chance, power(base, self.start)))
+        rest = subtract(self.whole.power_mean(base), polynomial_at(self.whole.terms(self.start), base))
+        return mean_given(rest, multiply(self.chance, power(base, self.start)))
 
     def from_top(self) -> Top | None:
         if not (whole := self.whole.from_top()):
@@ -354,6 +351,11 @@ class Short(Count):
         return Table(weights, sum(weights.values()))
 
 
+def mean_given(total: Value, chance: Value) -> Value:
+    """A mean that counts 0 outside an event becomes the mean given that event, which has this chance."""
+    return total if total == math.inf else ratio(total, chance)
+
+
 def shifted_moment(count: Count, shift: int, order: int) -> Value:
     if order and count.moment(order) == math.inf:
         return math.inf
@@ -402,8 +404,8 @@ class Added(Count):
         return moments[order]
 
     def power_mean(self, base: Value) -> Value:
-        means = (power(part.power_mean(power(base, factor)), times) for part, factor, times in self.parts)
-        return reduce(multiply, means, 1)
+        means = [part.power_mean(power(base, factor)) for part, factor, _ in self.parts]
+        return math.inf if math.inf in means else reduce(multiply, map(power, means, (n for _, _, n in self.parts)), 1)
 
     def order(self) -> int:
         return sum(part.order() * factor * times for part, factor, times in self.parts)

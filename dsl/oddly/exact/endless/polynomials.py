@@ -165,7 +165,11 @@ class EndlessNumber(RollHolder):
                 self.listed_out()
                 if factor.denominator > LARGEST_MODULUS or isinstance(product[0].source, Share):
                     self.force()
-                raise Split(product[0], sections(product[0].source, factor.denominator))
+                try:
+                    cases = sections(product[0].source, factor.denominator)
+                except NotExact:
+                    self.force()
+                raise Split(product[0], cases)
         less(self, 0)  # once its sign is known, adding whole numbers commutes with rounding
         return EndlessNumber(self.factors, rule(Fraction(self.shift)))
 
@@ -244,7 +248,7 @@ def _mean(product: Product) -> Value:
 
 
 def no_mean() -> OddlyError:
-    return OddlyError("This has no mean, since it can be endlessly large on average and has both signs.")
+    return OddlyError("This mean cannot be found: it has terms of both signs, and their sizes add up to `inf`.")
 
 
 def _moment(powers: Counter[LazyRoll]) -> Value:

@@ -6,9 +6,10 @@ sign of every base dropped. A sum that diverges is then `inf` if it has no negat
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 from typing import NoReturn
 
 from oddly.base import NotExact, Unmet
@@ -115,10 +116,11 @@ class EndlessPower(RollHolder):
         for lazy_roll, base in powers:
             families.setdefault(lazy_roll.family or lazy_roll, {})[lazy_roll.source] = base
         if any((x.family or x) in families for x in lazy_rolls_in([factor])):
-            raise no_method()
+            raise NotExact("There is no method for the mean of a power times its own endless exponent.")
         means = [_power_mean(bases) for bases in families.values()]
         if math.inf in means:
-            has_one_sign = not isinstance(factor, EndlessNumber) or less(0, factor.direction() * factor.shift + 1)
+            sign = factor.direction() if isinstance(factor, EndlessNumber) else None
+            has_one_sign = sign is None or (sign and not less(multiply(sign, factor.shift), 0))
             if any(less(base, 0) for _, base in powers) or not has_one_sign:
                 raise no_mean()
             return multiply(math.inf, mean_of(factor))
@@ -162,19 +164,17 @@ class EndlessPower(RollHolder):
         raise one_by_one(max(lazy_rolls_in([self]), key=lambda lazy_roll: lazy_roll.source.signed))
 
 
-def no_method() -> NotExact:
-    return NotExact("This multiplies a power by its own endless exponent, and there is no method for its mean.")
-
-
 def _power_mean(bases: dict[Value, Value]) -> Value:
-    """The counts are of one family. Where a symbol in a base decides whether the mean converges, that is assumed."""
+    """The counts are of one family. A formula in a base is tried with both signs, and is assumed to converge."""
     first = next(iter(bases))
 
-    def mean(taken: dict[Value, Value]) -> Value:
-        return first.joint_power_mean(taken) if len(taken) > 1 else first.power_mean(taken[first])
+    @cache
+    def mean(*taken: Value) -> Value:
+        return first.joint_power_mean(dict(zip(bases, taken))) if taken[1:] else first.power_mean(*taken)
 
-    if (size := mean(sizes := {count: absolute(base) for count, base in bases.items()})) != math.inf:
-        return size if sizes == bases else mean(bases)
-    if any(map(is_symbolic, bases.values())):
-        raise Unmet("The mean of this power does not converge.")
-    return size
+    sizes = [[base, -base] if is_symbolic(base) else [absolute(base)] for base in bases.values()]
+    if any(mean(*trial) == math.inf for trial in itertools.product(*sizes)):
+        if any(map(is_symbolic, bases.values())):
+            raise Unmet("This mean does not converge.")
+        return math.inf
+    return mean(*bases.values())

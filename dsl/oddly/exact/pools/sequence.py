@@ -92,7 +92,7 @@ class Independent(Rolls):
         budget().need_states(coercion.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
-        lists = sum(math.log2(len(table.weights)) * times for table, (_, times) in zip(tables, self.runs))
+        lists = sum(math.log2(len(table.weights) or 1) * times for table, (_, times) in zip(tables, self.runs))
         if lists > math.log2(most or 0.5) and all(table.closed and not table.abstract_values for table in tables):
             return Point(View(LazyRoll(self)))
         return together([*self.tables], "This list")

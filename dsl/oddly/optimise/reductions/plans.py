@@ -14,11 +14,13 @@ from oddly.analysis.sight.decks import decks_of
 from oddly.analysis.sight.doubts import sighted
 from oddly.base import THRESHOLDS
 from oddly.ir.core import Call, Draw, goes_by_place, is_op
+from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Graph, Head, Reject
+from oddly.ir.loops import random_loops
 from oddly.ir.nodes import Const
 from oddly.optimise.passes import sets
 from oddly.optimise.passes.deferral import mark_deferrable
-from oddly.optimise.passes.pipeline import optimised, plain_form
+from oddly.optimise.passes.pipeline import body_of, optimised, plain_form
 from oddly.optimise.reductions import (
     constants,
     copies,
@@ -174,6 +176,7 @@ def _shrunk(graph: Graph) -> tuple[Graph, list[str]]:
     held = frozenset() if graph.deals else mark_deferrable(graph).deferrable
     paying = {"normal forms", *["helpers"] * any(isinstance(x, Call) and x.free & held for x in graph.nodes)}
     plain, prepared = _repeated(graph, PREPARING)
+    paying |= {"helpers"} if _recurses(graph) and not _recurses(plain) else set()  # a loop may have no bound
     graph, done = _repeated(plain, SHRINKING)
     steps = [name for name in SHRINKING[:3] if name in done] if sum(weights_of(graph)) < sum(weights_of(plain)) else []
     return graph, [*(name for name in PREPARING if name in (prepared | done) & paying), *steps]
@@ -270,7 +273,8 @@ class Reducer:
         if is_network and self.attempt("elimination", self.means()):
             yield Plan(self.steps, optimised(self.graph))
             return
-        if not self.is_game and _is_on("factoring") and (heaviest > 1 or _asks_for_leader(self.graph)):
+        has_state = not last or any(loop.carried - self.means() for loop in random_loops(self.graph))
+        if not self.is_game and _is_on("factoring") and has_state and (heaviest > 1 or _asks_for_leader(self.graph)):
             yield Plan([*self.steps, "factoring"], self.graph)
         self.attempt("differences", linear_variables(self.graph) if self.is_game or self.wanted == "mean" else ())
         means = self.means()
@@ -288,6 +292,10 @@ class Reducer:
         if means:
             graph = graph.annotated(averaged=means, deferrable=graph.deferrable - means)
         yield Plan([*self.steps, *last], graph)
+
+
+def _recurses(graph: Graph) -> bool:
+    return any(isinstance(x, Call) and is_recursive(body_of(x.function)) for x in graph.nodes)
 
 
 def _heaviest(graph: Graph) -> int:

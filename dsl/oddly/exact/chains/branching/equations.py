@@ -13,9 +13,11 @@ import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
 
-from oddly.base import budget, ticking
+from oddly.base import Unmet, budget, ticking
 from oddly.base.components import components
 from oddly.exact.chains.elimination import Diverges, GeometricSeries, Rows, System, field
+from oddly.exact.endless.polynomials import no_mean
+from oddly.values.lists import absolute
 from oddly.values.value import Value, is_symbolic, tidy
 
 Node = Hashable
@@ -53,6 +55,19 @@ def least_solution(equations: Equations, wanted: Collection[Node], *, are_chance
         own = [_with_known(rows[node], numbers, solution) for node in nodes]
         solution.update(zip(nodes, map(tidy, _of_component(own, are_chances))))
     return solution
+
+
+def signed_solution(equations: Equations, wanted: Collection[Node]) -> dict[Node, Value]:
+    """This is `least_solution` for linear equations of either sign, which must converge if any sign is negative."""
+    unsigned = {node: [(absolute(x), parts) for x, parts in row] for node, row in equations.items()}
+    sizes = least_solution(unsigned, wanted)
+    if math.inf in sizes.values() and any(map(is_symbolic, (x for row in equations.values() for x, _ in row))):
+        raise Unmet("This mean does not converge.")
+    if unsigned == equations:
+        return sizes
+    if math.inf in sizes.values():
+        raise no_mean()
+    return least_solution(equations, wanted)
 
 
 def product(factors: Sequence[Value]) -> Value:

@@ -16,11 +16,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, NoReturn
 
-from oddly.base import TRY_DIGITS, NotExact, OddlyError, budget, cached, ticking
+from oddly.base import TRY_DIGITS, NotExact, budget, cached, ticking
 from oddly.base.components import components
 from oddly.exact.chains.branching.equations import Node, Term, least_solution, product, total
 from oddly.exact.chains.elimination import System, field, rows_of
-from oddly.exact.endless.counts import Count, all_fractions
+from oddly.exact.endless.counts import Count, all_fractions, mean_given
+from oddly.exact.endless.polynomials import no_mean
 from oddly.values.arithmetic import power
 from oddly.values.value import Value, ratio
 
@@ -34,10 +35,13 @@ class Production(NamedTuple):
     parts: tuple[Part, ...] = ()
 
 
-def weights_of(productions: Mapping[Node, Sequence[Production]], wanted: Collection[Node]) -> dict[Node, Value]:
+Productions = Mapping[Node, Sequence[Production]]
+
+
+def weights_of(productions: Productions, wanted: Collection[Node], *, are_chances: bool = True) -> dict[Node, Value]:
     """The weight of a node is that of all its finite derivations. One that has none is left out."""
     equations = {node: [(x.chance, _nodes(x.parts)) for x in row] for node, row in productions.items()}
-    return least_solution(equations, wanted, are_chances=True)
+    return least_solution(equations, wanted, are_chances=are_chances)
 
 
 def _nodes(parts: Sequence[Part]) -> tuple[Node, ...]:
@@ -50,7 +54,7 @@ class Grammar:
     It keeps only the nodes whose totals may not be 0, and takes any other part into the chance of its production.
     """
 
-    def __init__(self, productions: Mapping[Node, Sequence[Production]], weights: Mapping[Node, Value]) -> None:
+    def __init__(self, productions: Productions, weights: Mapping[Node, Value]) -> None:
         rows = {node: [x for x in productions[node] if all(part in weights for part, _ in x.parts)] for node in weights}
         self.weights, self.rows, self.unbounded = weights, dict[Node, list[Production]](), set[Node]()
         for nodes in components(rows, lambda node: (part for x in rows[node] for part, scale in x.parts if scale)):
@@ -87,8 +91,7 @@ class Grammar:
         """
         size = self.moments(abs, order)[node][order]
         if not self.has_one_sign and size == math.inf:
-            hint = "Its gains and its losses are endless on average."
-            raise OddlyError(f"This total is not proved to have a {'mean' if order == 1 else 'variance'}.", hint)
+            raise no_mean()
         moment = size if self.has_one_sign else self.moments(operator.pos, order)[node][order]
         return product([moment, math.factorial(order)])
 
@@ -176,8 +179,7 @@ class Yield(Count):
         return [ratio(x, self.chance) for x in self.grammar.first_chances(self.node, count)]
 
     def moment(self, order: int) -> Value:
-        moment = self.grammar.moment(self.node, order) if self.node in self.grammar.rows else 0
-        return moment if moment == math.inf else ratio(moment, self.chance)
+        return mean_given(self.grammar.moment(self.node, order) if self.node in self.grammar.rows else 0, self.chance)
 
     def power_mean(self, base: Value) -> Value:
         grammar = self.grammar
@@ -187,8 +189,8 @@ class Yield(Count):
             node: [(x.chance * power(base, self.sign * x.gain), _nodes(x.parts)) for x in row]
             for node, row in grammar.rows.items()
         }
-        mean = least_solution(equations, [self.node]).get(self.node, 0)
-        return mean if mean == math.inf else ratio(mean, self.chance)
+        equations.setdefault(self.node, [(self.chance, ())])
+        return mean_given(least_solution(equations, [self.node]).get(self.node, 0), self.chance)
 
     def order(self) -> int:
         if not self.grammar.is_linear:

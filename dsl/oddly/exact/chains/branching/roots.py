@@ -24,7 +24,9 @@ from oddly.base import TRY_DIGITS, NotExact, Unsolved, budget
 from oddly.base.numerals import from_flint
 from oddly.exact.chains.branching.relations import Guesser
 from oddly.exact.chains.elimination import Diverges, GeometricSeries, rows_of
+from oddly.values.arithmetic import divide
 from oddly.values.bounds import Enclosure, between, ends, precision
+from oddly.values.comparisons import less
 from oddly.values.irrationals import Irrational
 from oddly.values.value import Value, is_symbolic
 
@@ -38,7 +40,7 @@ def least_root(system: Polynomials) -> list[Value]:
     """The root is exact where it can be guessed. Where it cannot, or not soon, it has bounds if those are allowed."""
     coefficients = [x for row in system for x in row.values()]
     if any(map(is_symbolic, coefficients)):
-        raise Unsolved("With a symbol in its chances, this has no formula here.", "Sweep the symbol instead.")
+        return [_by_formula(system)]
     if any(ends(x)[1] < 0 for x in coefficients):
         raise NotExact("This mean is of a sum whose terms have both signs, and it has no method here.")
     if len(system) ** 3 * ATTEMPTS[0][0] > MOST_WORK:
@@ -58,6 +60,16 @@ def least_root(system: Polynomials) -> list[Value]:
         if wanted and box:
             return box
     raise NotExact("These chances are roots of too high a degree to be found exactly.", TRY_DIGITS)
+
+
+def _by_formula(system: Polynomials) -> Value:
+    """One quadratic whose coefficients add up to 1 has the root 1, and so the quotient of its ends for the other."""
+    row = system[0]
+    if len(system) > 1 or max(map(len, row)) > 2 or sum(row.values()) != 1:
+        raise Unsolved("With a symbol in its chances, this has no formula here.", "Sweep the symbol instead.")
+    if not less(0, row[()]):
+        return 0
+    return divide(row[()], row[0, 0]) if less(row[()], row[0, 0]) else 1
 
 
 def _values(system: Polynomials, x: Sequence[Any]) -> list[Any]:

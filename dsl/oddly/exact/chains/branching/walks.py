@@ -15,7 +15,7 @@ grammar with three kinds of node.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple, TypeAlias
 
 from oddly.base import budget, cached, ticking
@@ -155,20 +155,17 @@ class Walk:
 
         return {node: [production(*rule) for rule in rules] for node, rules in self.rules.items()}
 
-    def weights_for(self, nodes: Sequence[Node]) -> dict[Node, Value]:
-        return weights_of(self.productions(None), nodes)
-
     @cached
     def weights(self) -> dict[Node, Value]:
         """These are the weights of the exits and of all that leads to them, which are finite."""
-        return self.weights_for([~way for way in range(self.chain.exits + 1)])
+        return weights_of(self.productions(None), [~way for way in range(self.chain.exits + 1)])
 
     @cached
     def visits(self) -> dict[int, Value]:
         """Each state that is reached has its mean number of visits, which may be `inf`."""
         states = [state for state in self.reached if type(state) is int and state >= 0]
-        self.weights = self.weights_for(self.reached)
-        return {state: self.weights[state] for state in states}
+        self.weights = weights_of(self.productions(None), self.reached, are_chances=False)
+        return {state: self.weights[state] for state in states if state in self.weights}
 
     @cached
     def chances(self) -> list[Value]:
