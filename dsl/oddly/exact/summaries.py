@@ -4,14 +4,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 
-from oddly.base import NotExact, OddlyError, Unmet
+from oddly.base import OddlyError, Unmet
 from oddly.exact.law import Law, Lost, Table, Weight, mean_of, variance_about
 from oddly.exact.maps import MapLaw
 from oddly.exact.splits import transform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric
 from oddly.values.assumptions import has_symbols
-from oddly.values.bounds import Imprecise, between, ends, no_bounds_on_formulas, over
+from oddly.values.bounds import Imprecise, Unexplored, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
 from oddly.values.irrationals import enclosed
 from oddly.values.notation import brief
@@ -97,7 +97,9 @@ def chance(law: Law, event: Callable[[Value], Value] = lambda x: x) -> Value:
 def _moment(kept: Conditioned, what: str, of: Callable[[Value], Value]) -> Value:
     if kept.unexplored:
         hint = "With endlessly many states, --digits gives bounds on probabilities only."
-        raise NotExact(f"The {what} has no proven bounds: the runs that were not explored could have any value.", hint)
+        raise Unexplored(
+            f"The {what} has no proven bounds: the runs that were not explored could have any value.", hint
+        )
     if any(kind(x) == "list" for x in kept.weights):
         hint = f"For the {what} of a list's items, roll it as a die: `d(xs)`."
         if len(kept.weights) > 1 or any(

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from oddly.base import OddlyError, write_decimal, write_fraction
+from oddly.base import NotExact, OddlyError, write_decimal, write_fraction
 from oddly.values.arithmetic import FIELD, power
 from oddly.values.comparisons import RELATIONS, beside_infinity
 from oddly.values.value import TRUTHS, AbstractValue, Value, tidy
@@ -28,6 +28,10 @@ class Imprecise(OddlyError):
 
 class NeedsExact(Imprecise):
     """No bounds will do, however narrow."""
+
+
+class Unexplored(NeedsExact, NotExact):
+    """The answer depends on runs that bounds leave out. An exact method may leave out none."""
 
 
 def no_bounds_on_formulas() -> NeedsExact:

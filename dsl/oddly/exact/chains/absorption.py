@@ -6,10 +6,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from oddly.base import cached
+from oddly.base import cached, ticking
+from oddly.exact.chains.branching.equations import Node, Term, least_solution
 from oddly.exact.chains.chain import Chain, Stalled
 from oddly.exact.chains.elimination import Scalar, System, field, rows_of
 from oddly.exact.chains.methods import Solver, solvers_for, stepper_for, structure_of, with_states_lumped
+from oddly.values import arithmetic
 from oddly.values.value import Value
 
 
@@ -30,6 +32,7 @@ class Absorption:
         self._moments: dict[tuple[int, int], list[Value]] = {}
         self._visits: dict[tuple[int, int], dict[int, Scalar]] = {}
         self._series: dict[int, list[dict[int, Value]]] = {}
+        self._powers: dict[Value, dict[Node, Value]] = {}
         self._clocks: dict[int, tuple[Chain, list[tuple[int, int]]] | None] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -110,6 +113,18 @@ class Absorption:
                         inflow[target] = inflow.get(target, 0) + lower[state] * chance * gain
             self._visits[counter, order] = self.system.solve(inflow)
         return self._visits[counter, order]
+
+    def power_means(self, bases: tuple[tuple[int, Value], ...]) -> dict[Node, Value]:
+        """Each exit `~k` has the mean of a product of bases, each to the power of a counter, counting 0 in the runs
+        that take another exit. Every edge is weighed by the powers of what it adds, and the paths are then summed.
+        """
+        if bases not in self._powers:
+            chain, equations = self.chain.in_lists(), dict[Node, list[Term]]({0: [(1, ())]})
+            for e, (state, target, chance) in enumerate(ticking(chain.steps())):
+                powers = (arithmetic.power(base, chain.rewards[counter][e]) for counter, base in bases)
+                equations.setdefault(target, []).append((math.prod(powers, start=chance), (state,)))
+            self._powers[bases] = least_solution(equations, range(-chain.exits, 0))
+        return self._powers[bases]
 
     def sign(self, counter: int) -> int:
         """The result is 1 if the counter never falls, -1 if it never rises, and otherwise 0."""

@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import cast
 
-from oddly.base import NotExact, budget, cached, ticking
+from oddly.base import NotExact, budget, cached
 from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.branching.equations import Node, Term, least_solution
 from oddly.exact.chains.branching.walks import walk_of_total
 from oddly.exact.chains.elimination import System, rows_of
 from oddly.exact.endless.counts import MOST_UNFOLDED, Count, Unfolding, mean_given
@@ -85,19 +83,9 @@ class Reward(Count):
         return self.joint_power_mean({self: base})
 
     def joint_power_mean(self, bases: Mapping[Count, Value]) -> Value:
-        """Each edge is weighed by the powers of what it adds. The weight of the paths to the exit is then a geometric
-        series.
-        """
-        if not all(isinstance(count, Reward) for count in bases):
-            return super().joint_power_mean(bases)
-        chain, counts = self.absorption.chain.in_lists(), cast("Mapping[Reward, Value]", bases)
-        equations: dict[Node, list[Term]] = {~self.way: [(1, ())]}
-        for state in ticking(range(chain.size)):
-            equations[state] = terms = []
-            for e in chain.edges(state):
-                powers = (power(base, chain.rewards[x.counter][e] * x.sign) for x, base in counts.items())
-                terms.append((math.prod(powers, start=chain.chances[chain.labels[e]]), (chain.targets[e],)))
-        return mean_given(least_solution(equations, [0]).get(0, 0), self.chance)
+        counts = [(count, base) for count, base in bases.items() if isinstance(count, Reward)]
+        powers = tuple([(count.counter, power(base, count.sign)) for count, base in counts])
+        return mean_given(self.absorption.power_means(powers).get(~self.way, 0), self.chance)
 
     def signed_values(self, bits: int) -> Table:
         """States and totals are followed together, rounding down, until little weight is still in play."""
