@@ -55,9 +55,10 @@ def test_best_play_is_the_best_of_all_strategies(floats, moves, mine):
     values = {picks: value_of(moves, picks) for picks in itertools.product(*(range(len(options)) for options in moves))}
     session = oddly.Session()
     session.run(PROGRAM, moves=moves, mine=mine)
-    if None in values.values():
-        with pytest.raises(oddly.OddlyError, match="never end"):
-            session.evaluate("best(game())")
+    if None in values.values():  # a stall that costs the player pays them if they want the least
+        if all(mine):
+            with pytest.raises(oddly.OddlyError, match="never end"):
+                session.evaluate("[best(game()), least(game())]")
         return
     replies = {}
     for picks, value in values.items():

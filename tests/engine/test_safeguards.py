@@ -325,9 +325,10 @@ def test_one_side_at_a_time_changes_its_strategy(monkeypatch):
     assert movers == [{-1}, {1}, set()]
 
 
-def test_a_stall_is_refused_even_if_best_play_avoids_it():
+@pytest.mark.parametrize("stall", ["n += 0", "n += 1", "n += d{-1, 1}", "n -= 1; while true { n += 1 }"])
+def test_a_stall_that_costs_nothing_is_refused(stall):
     with pytest.raises(oddly.OddlyError, match="a way of choosing with which this game may never end"):
-        oddly.evaluate("def f() { n = 0; while choose([true, false]) { n -= 1 }; return n }; best(f())")
+        oddly.evaluate(f"def f() {{ n = 0; while choose([true, false]) {{ {stall} }}; return n }}; best(f())")
 
 
 def test_a_total_that_the_payoff_inspects_is_state():

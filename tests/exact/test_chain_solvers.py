@@ -211,7 +211,50 @@ def test_backward_induction_is_exact_or_narrow(seed):
     assert backwards.exactly(only_value=False)[0] == value and encloses(backwards.within(BITS), value)
 
 
-def test_a_game_in_which_a_player_can_stall_is_refused():
+def stalling_game(seed):
+    """Edges lead anywhere. Each step costs one side, but for a few that gain, and some games have no opponent."""
+    random, rows = Random(seed), [[(1, ONE, 0)]]
+    sides = random.choice([[1], [1, -1]])
+    owners, loser = [CHANCE, 1, *random.choices([CHANCE, *sides], k=4)], random.choice(sides)
+    rewards = [-loser * cost for cost in random.choice([(1, 2, 3), (-1, 2, 3)])]
+    for state in range(1, 6):
+        targets = random.choices([~0, ~1, state, *range(1, 6)], k=random.randint(1 + (state == 1), 3))
+        options = [(target, ONE, random.choice(rewards)) for target in targets]
+        rows.append(options if owners[state] else chains.chancy(random, targets, rewards))
+    return chains.built(rows, owners), min(x * -loser for x in rewards) > 0
+
+
+def iterated(game, start):
+    """Value iteration, slowed by half so that no cycle makes it swing, gives the value after 300 and 600 sweeps."""
+    rows = [[(t, float(p), r) for t, p, r in chains.edges_of(game, state)] for state in range(game.size)]
+    values, firsts = [start] * game.size + [4.0, 0.0], []
+    for _ in range(600):
+        for state, (row, owner) in enumerate(zip(rows, game.owners)):
+            terms = [p * (r + values[t]) for t, p, r in row]
+            values[state] = (values[state] + [sum, max, min][owner](terms)) / 2
+        firsts.append(values[0])
+    return firsts[299], firsts[-1]
+
+
+@pytest.mark.parametrize("floats", ["help", "are useless"])
+def test_a_game_with_stalls_has_the_value_that_iteration_finds_from_any_start(floats, monkeypatch):
+    if floats == "are useless":
+        monkeypatch.setattr(games, "EPS", 1.0)
+        monkeypatch.setattr(THRESHOLDS, "most_sweeps", 0)
+    answered = 0
+    for game, always_costs in map(stalling_game, range(40)):
+        try:
+            value = games.solve(game, [0, 4], [1], only_value=False).value
+        except OddlyError:
+            early, late = iterated(game, 0.0)
+            assert not always_costs or abs(late - early) > 1  # which is an infinite value
+        else:
+            answered += 1
+            assert [iterated(game, start)[1] for start in (-50.0, 50.0)] == pytest.approx([value] * 2, abs=0.01)
+    assert answered > 20
+
+
+def test_a_game_in_which_a_player_can_stall_for_free_is_refused():
     game = chains.built([[(1, ONE, 0)], [(1, ONE, 0), (~0, ONE, 0)]], [CHANCE, 1], exits=1)
     with pytest.raises(Stalled):
         Induction(game, [1], [0])

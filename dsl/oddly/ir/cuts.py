@@ -13,13 +13,17 @@ class CutPoints:
 
     The `cuts` are the decisions; the first roll after each, so that an option leads to a single state; and the heads
     of those loops that could go round without passing another cut. The other heads are passed `through`.
+
+    A `while` loop may be a trap that play never leaves. `with_traps` makes each one a part of the game, so that what it
+    costs can be seen.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, *, with_traps: bool = False) -> None:
         self.graph, code = graph, graph.code
         reached, decisions = set(graph.places), set(graph.decisions)
         self.draws = {place for place in reached if any(is_op(part, "draws") for part in code[place].value.parts)}
-        self.inside = leading_to(graph, decisions | self.draws, reached)
+        traps = {head for head, loop in loops_of(graph).items() if with_traps and not loop.counts_rounds}
+        self.inside = leading_to(graph, decisions | self.draws | traps, reached)
         self.conditions = {p for p in reached if isinstance(code[p], Reject) or code[p].value.effects & OBSERVES}
         uncut = self.uncut()
         rolling = {place for place in self.inside if code[place].value.effects & RANDOM} - uncut
@@ -28,8 +32,9 @@ class CutPoints:
         after += [target for place in graph.reachable(after, calm) for target in code[place].targets]
         self.cuts = decisions | rolling.intersection(after)
         self.through: set[int] = set()
+        may_cut = rolling | decisions | traps
         for place in sorted(self.inside - uncut):
-            if isinstance(code[place], Head) and (loop := loops_of(graph)[place]).inside & (rolling | decisions):
+            if isinstance(code[place], Head) and (loop := loops_of(graph)[place]).inside & may_cut:
                 goes_round = place in graph.reachable(code[place].targets, loop.inside - self.cuts)
                 (self.cuts if goes_round else self.through).add(place)
 

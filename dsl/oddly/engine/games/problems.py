@@ -23,6 +23,7 @@ from oddly.engine.steps import routine_of
 from oddly.exact import summaries
 from oddly.exact.chains.chain import Stalled
 from oddly.exact.chains.sparse import Array
+from oddly.exact.chains.stalls import MAY_NEVER_END
 from oddly.exact.games.beliefs import Beliefs
 from oddly.exact.games.extensive import PLAYERS, Advice, Play
 from oddly.exact.games.stages import Stages
@@ -31,6 +32,7 @@ from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Decide, Graph, Reject
 from oddly.lower.decisions import FIXED_RULE, TWO_PLAYERS
+from oddly.optimise.passes.totals import totals_of_game
 from oddly.values.arithmetic import add, multiply, numeric
 from oddly.values.bounds import Enclosure, NeedsExact, precision
 from oddly.values.lists import length
@@ -40,6 +42,10 @@ from oddly.values.value import Value, forced, kind, tidy
 ENDLESS_SECRETS = "Secrets and moves made at once need a game that is sure to end within some number of moves."
 NOT_OPPOSITE = "This game gives each player a score, but their aims must be opposite: what one wins, the other loses."
 LIMIT_ROUNDS = "Limit the rounds, as in `for round in 1..20`, and put a cap on any dice that explode."
+
+
+class Trapped(OddlyError):
+    """Some runs never come to the next state of the game, nor to its end."""
 
 
 class OpenPlay(NamedTuple):
@@ -68,8 +74,11 @@ class DecisionProblem:
         self.lists: dict[Position, tuple[Sequence[Value], ...]] = {}  # of each decision, by the values that it reads
         try:
             payoffs, worth = self.explore(graph.game_totals)
-        except Inspected:
-            payoffs, worth = self.explore([])
+        except Trapped:
+            if not graph.is_open:
+                raise
+            self.points = CutPoints(graph, with_traps=True)
+            payoffs, worth = self.explore(totals_of_game(self.points))
         self.chain, self.payoffs, self.worth = self.explored.chain, [aim * x for x in payoffs], [aim * x for x in worth]
         self.owners = np.asarray(self.chain.owners)
         if not self.chain.rational:
@@ -81,6 +90,13 @@ class DecisionProblem:
     # Exploring
 
     def explore(self, totals: Sequence[str]) -> tuple[list[Value], list[Value]]:
+        """The results are the payoff of each exit and the worth of each total. If one is inspected, all are state."""
+        try:
+            return self.explore_with(totals)
+        except Inspected:
+            return self.explore_with([])
+
+    def explore_with(self, totals: Sequence[str]) -> tuple[list[Value], list[Value]]:
         points = self.points
         inside, cuts, through = map(frozenset, (points.inside, points.cuts, points.through))
         self.region = Region(self.graph, heads.enter, inside, cuts, dict.fromkeys(totals, 0), {}, {}, {}, through)
@@ -123,12 +139,14 @@ class DecisionProblem:
         if end is Lost.UNEXPLORED:
             raise NeedsExact("The best choice needs exact chances, and some here are only known as bounds.")
         if isinstance(end, Lost):
-            raise OddlyError("There is a way of choosing with which this game may never end.")
+            raise Trapped(MAY_NEVER_END)
         budget().tick()
         frontier, step = Frontier(self.routine, heads.enter), self.routine.steps[end[0]]
         env = step.env(end[1])
         frontier.resume(Point((end[0], step.pack(env | totals))))  # which draws any dice that are still unrolled
         law = frontier.run()
+        if isinstance(law, Table) and Lost.NEVER in law.weights:
+            raise Trapped(MAY_NEVER_END)
         self.ends_surely &= isinstance(law, Table) and len(law.weights) == 1 and not law.lazy
         if isinstance(law, Table) and self.graph.owners - {1}:
             _refuse_separate_aims(next(iter(law.weights)))

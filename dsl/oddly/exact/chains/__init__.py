@@ -10,6 +10,7 @@ solver only costs time. `methods` chooses among these:
 - `stepper` follows a chain with a turn limit. Large ones go to `floats`, or to `limbs` for machine words.
 - `averages` finds the long run of a chain with no end.
 - `games` finds a strategy in floats and proves it, and `induction` works backwards through a game with no cycle.
+- `stalls` finds who can bring a game to its end, where some way of choosing does not.
 
 Flipping until tails has a start, one state and one exit:
 

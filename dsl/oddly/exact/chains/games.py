@@ -29,22 +29,24 @@ from oddly.exact.chains.sparse import (
     Matrix,
     SparseStructure,
     by_rows,
-    by_source,
-    different,
     graph_of,
     matrix_of,
     nodes,
     reachable,
     sources,
     spread,
-    transposed,
     wholes,
 )
+from oddly.exact.chains.stalls import MAY_NEVER_END, WayOut, must_end, ways_out
 from oddly.exact.endless.series import to_flint
 from oddly.values.bounds import between, precision
 from oddly.values.value import Value, tidy
 
 FLOAT_ROUNDS = 40
+
+
+class Unpunished(Exception):
+    """A way of stalling was found that is not proved to cost its chooser."""
 
 
 class Solution(NamedTuple):
@@ -57,8 +59,8 @@ class Solution(NamedTuple):
 
 
 def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_value: bool) -> Solution:
-    """A game is solved backwards if it has no cycle, and otherwise as a `Game`. If `only_value` is wanted, the edges
-    may be left unmarked.
+    """A game is solved backwards if it has no cycle, and otherwise as a `Game` or a `StallingGame`. If `only_value` is
+    wanted, the edges may be left unmarked.
     """
     with suppress(Stalled):
         backwards, bits = Induction(chain, payoffs, worth, THRESHOLDS.wide_layer), precision()
@@ -66,7 +68,15 @@ def solve(chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value], only_v
         if large and bits and (value := backwards.within(bits)) is not None:
             return Solution(value, np.zeros(0, bool))
         return Solution(*backwards.exactly(only_value))
-    return Game(chain, payoffs, worth).solve()
+    if must_end(chain, np.ones(len(chain.labels), bool)):
+        return Game(chain, payoffs, worth).solve()
+    reason = "No player can make sure that it ends."
+    for way_out in ways_out(chain):
+        with suppress(Unpunished):
+            value, best = StallingGame(way_out, payoffs, worth).solve()
+            return Solution(value, best[: len(way_out.open)] & way_out.open)
+        reason = "Stalling must cost its chooser in the long run, and here it may be free, or gain."
+    raise OddlyError(MAY_NEVER_END, f"{reason} Limit the number of moves, or make every option lead towards the end.")
 
 
 class Game:
@@ -74,10 +84,11 @@ class Game:
     and then those of the exits.
     """
 
+    replier = OPPONENT  # whose choices are corrected first
+
     def __init__(self, chain: Chain, payoffs: Sequence[Value], worth: Sequence[Value]) -> None:
         self.chain, self.payoffs, self.worth = chain, payoffs, worth
         self.offsets, self.owners, self.labels = (np.asarray(x) for x in (chain.offsets, chain.owners, chain.labels))
-        self.check_that_it_ends()
         self.target, self.deciders = nodes(chain), np.flatnonzero(self.owners != CHANCE)
         self.widths = np.diff(self.offsets)[self.deciders]
         self.policy = self.offsets[self.deciders]
@@ -108,24 +119,6 @@ class Game:
         best = self.played()
         best[ties] = True
         return Solution(value, best)
-
-    def check_that_it_ends(self) -> None:
-        """This works back from the exits. Chance needs one edge that gets nearer the end, and a decision needs all of
-        its edges to.
-        """
-        size = self.chain.size
-        lacking = np.where(self.owners == CHANCE, 1, np.diff(self.offsets)).astype(np.int32)
-        into = transposed(by_source(self.chain, np.ones(len(self.labels), bool)))
-        reached = np.arange(size, size + self.chain.exits)
-        while len(reached):
-            budget().tick("Checking that play ends", 0, None)
-            states = into.indices[spread(into.indptr[reached], into.indptr[reached + 1] - into.indptr[reached])]
-            states = states[lacking.take(states) > 0]
-            np.subtract.at(lacking, states, np.int32(1))
-            reached = different(states[lacking.take(states) <= 0])
-        if (lacking > 0).any():
-            hint = "Limit the number of moves, or make every option lead on towards the end."
-            raise OddlyError("There is a way of choosing with which this game may never end.", hint)
 
     def played(self) -> Array:
         mask = np.repeat(self.owners == CHANCE, np.diff(self.offsets))
@@ -252,7 +245,7 @@ class Game:
             ties[place] = lead == 0
             if lead > improvements.get(state, (0,))[0]:
                 improvements[state] = lead, e
-        for state in [state for state in improvements if self.owners[state] == OPPONENT] or improvements:
+        for state in [state for state in improvements if self.owners[state] == self.replier] or improvements:
             self.policy[np.searchsorted(self.deciders, state)] = improvements[state][1]
         return tidy(from_flint(values.get(0, to_flint(0)))), doubts[ties], bool(improvements)
 
@@ -278,6 +271,40 @@ class Game:
             if gain:
                 constants[state] = constants.get(state, 0) + chances[label] * gain
         return System(rows, wanted.tolist()).solve(constants)
+
+
+class StallingGame(Game):
+    """In this game some way of choosing never ends, so Bellman's equation may have false solutions.
+
+    A solution is the true one if every way of choosing among its best options ends. For let one player keep to those.
+    Each other option that the second takes loses a fixed amount against the solution, and play that never ends takes
+    endlessly many, so it is infinitely bad for that player. A free stall shows as a cycle of best options.
+
+    The search starts from a policy with which one side is sure to end the game, and that side improves only against
+    best replies. An improvement can then lead to endless play only if stalling gains.
+    """
+
+    def __init__(self, way_out: WayOut, payoffs: Sequence[Value], worth: Sequence[Value]) -> None:
+        super().__init__(way_out.chain, [*payoffs, 0], worth)
+        self.way_out, self.replier = way_out, -way_out.side or OPPONENT
+
+    def solve(self) -> Solution:
+        solution = super().solve()
+        if not must_end(self.chain, solution.best):
+            raise Unpunished
+        return solution
+
+    def float_search(self) -> tuple[Array, float]:
+        found = super().float_search()
+        if must_end(self.chain, self.played() | (self.owners[self.source] == -self.way_out.side)):
+            return found
+        self.policy = self.way_out.policy[self.deciders]
+        return self.evaluate()
+
+    def exact_check(self, doubts: Array) -> tuple[Value, Array, bool]:
+        if not must_end(self.chain, self.played()):
+            raise Unpunished
+        return super().exact_check(doubts)
 
 
 def _floats(numbers: Indices | list[Value]) -> Array:

@@ -29,12 +29,15 @@ class TotalUses(NamedTuple):
 
 
 def mark_totals(graph: Graph) -> Graph:
-    totals, game_totals = {head: dict(_of_loop(loop)) for head, loop in loops_of(graph).items()}, list[str]()
-    if any(isinstance(instruction, Decide) for instruction in graph.code):
-        points = CutPoints(graph)
-        names = sorted({name for place in points.cuts for name in graph.live[place]})
-        game_totals = [name for name in names if _is_game_total(graph, name, points.inside)]
+    totals = {head: dict(_of_loop(loop)) for head, loop in loops_of(graph).items()}
+    decides = any(isinstance(instruction, Decide) for instruction in graph.code)
+    game_totals = totals_of_game(CutPoints(graph)) if decides else []
     return graph.annotated(totals=totals, game_totals=game_totals) if game_totals or any(totals.values()) else graph
+
+
+def totals_of_game(points: CutPoints) -> list[str]:
+    names = sorted({name for place in points.cuts for name in points.graph.live[place]})
+    return [name for name in names if _is_game_total(points.graph, name, points.inside)]
 
 
 def _uses(graph: Graph, name: str, places: set[int]) -> TotalUses:

@@ -3,7 +3,7 @@
 Working backwards, an instruction is needed if it returns, decides, is not safe, or sets a variable that a needed one
 reads. A branch is needed if its sides come to different needed instructions. A `while` loop is always needed, since it
 may never end, and a `for` loop if anything in it is. Of an assignment that is needed only because a part of it is not
-safe, that part alone is kept.
+safe, that part alone is kept. In a game, a loop with no way out keeps its assignments, which show what it costs.
 
     log = []; for turn in 1..30 { roll = d6; log += [roll]; total += roll }; return total
     for turn in 1..30 { roll = d6; total += roll }; return total
@@ -15,7 +15,7 @@ from oddly.analysis.interpreter import Findings, ranges_of
 from oddly.ir.assembler import Assembler, Targets
 from oddly.ir.core import Op
 from oddly.ir.graph import Assign, Branch, Graph, Head
-from oddly.ir.loops import loops_of
+from oddly.ir.loops import leading_to, loops_of
 from oddly.ir.nodes import Expr, fresh
 from oddly.optimise.reductions.edits import edited
 
@@ -36,7 +36,8 @@ class ProgramSlice:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.ranges = graph, ranges_of(graph)
-        self.kept: set[int] = set()
+        places, ends = set(graph.places), {place for place in graph.places if not graph.code[place].targets}
+        self.kept = places - leading_to(graph, ends, places) if graph.decisions else set()
         self.needs = dict.fromkeys(graph.places, frozenset[str]())
         self.coming: dict[int, int] = {}  # the first instruction from each place on that does anything
         while any([self.visit(place) for place in reversed(graph.places)]):  # noqa: C419
