@@ -1,5 +1,7 @@
 """A spelling from Python or the gaming table gives what Oddly's own spelling gives, or a refusal with the cause."""
 
+import re
+
 import pytest
 
 import oddly
@@ -166,6 +168,25 @@ def test_what_has_two_readings_is_refused(program, words):
     with pytest.raises(oddly.OddlyError) as caught:
         oddly.evaluate(program)
     assert words in f"{caught.value.message} {caught.value.hint}"
+
+
+@pytest.mark.parametrize(
+    ("call", "mean", "variance"),
+    [
+        ("normal(100, 15)", 100, 225),
+        ("random.gauss(100, 15)", 100, 225),
+        ("np.random.uniform(0, 1)", 1 / 2, 1 / 12),
+        ("random.random()", 1 / 2, 1 / 12),
+        ("Exponential(2)", 1 / 2, 1 / 4),
+        ("random.betavariate(2, 2)", 1 / 2, 1 / 20),
+    ],
+)
+def test_a_continuous_distribution_is_refused_with_a_grid_that_is_close_to_it(call, mean, variance):
+    with pytest.raises(oddly.OddlyError) as caught:
+        oddly.evaluate(f"E({call})")
+    assert "no continuous distributions" in caught.value.hint
+    [grid] = re.findall(r"`([^`]*)` (?:is a fine grid|does for)", caught.value.hint)
+    assert oddly.evaluate(f"x = {grid}; [E(x), variance(x)]") == pytest.approx((mean, variance), rel=0.01)
 
 
 def test_a_second_name_is_remembered_from_one_input_to_the_next():

@@ -162,7 +162,7 @@ def of_module(scope: Scope, module: str, name: str, span: Span, given: Sequence[
     """`math.comb(...)` is the library's `comb`, whatever the program itself calls by that name."""
     library = scope.in_library()
     if not library.top.defines(name) and name not in BUILTINS:
-        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
+        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(module, name), span)
     if name == "product" and "repeat" not in dict(given):  # even of one list, it does not multiply
         given = (*given, tree.Argument("repeat", tree.Literal(span, 1)))
     return _direct(library, tree.Call(span, tree.Name(span, name), _outside(scope, given)))

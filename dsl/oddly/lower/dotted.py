@@ -52,5 +52,5 @@ def constant_of(scope: Scope, module: str, name: str, span: Span) -> Expr:
     if (definition := method_definition(f"{module}_{name}", 0)) and not definition.parameters:
         return macros.expanded(scope, definition, span, ())
     if not (library := scope.in_library()).knows(name):
-        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(name), span)
+        raise OddlyError(f"Oddly has no `{module}.{name}`.", idioms.for_missing(module, name), span)
     return library.name(tree.Name(span, name))

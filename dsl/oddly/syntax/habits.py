@@ -49,6 +49,21 @@ NAMES = {
     "mod": "Write `a % b`.",
 }
 
+EVEN_GRID = "From 0 to 1, `(d1000 - 1/2) / 1000` is a fine grid."
+# A key has the names of some continuous distributions, and its hint has a grid that is close to them.
+GRIDS = {
+    "random rand": f"For `random() < p`, write `flip(p)`. {EVEN_GRID}",
+    "uniform unif runif": f"{EVEN_GRID} Write `d(1..6)` for whole numbers that are equally likely.",
+    "normal norm rnorm randn gauss gaussian normalvariate normaldist standard_normal": (
+        "For a mean of 100 and an sd of 15, `100 + 15 * (binomial(400, 1/2) - 200) / 10` is a fine grid."
+    ),
+    "exponential expon expo rexp expovariate": "For a rate of 2, `geometric(2/1000) / 1000` is a fine grid.",
+    "beta betavariate gamma gammavariate erlang triangular lognormal lognormvariate weibull weibullvariate pareto "
+    "paretovariate vonmisesvariate cauchy laplace logistic chisquare chi2 student_t": (
+        "Weigh a fine grid by the density, as `d{k / 100: k * (100 - k) for k in 0..100}` does for x(1 - x)."
+    ),
+}
+
 MODULES = ("math", "itertools", "random", "collections", "fractions", "functools")
 MISSING_OPERATOR = "An operator or a comma is missing between them."
 STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
@@ -67,6 +82,12 @@ def offer_anydice(error: OddlyError) -> None:
     if error.span and is_anydice(text := error.span.source.text):
         rewritten = None if "\n" in text.strip() else for_line(text[:200])
         error.hint = hint_of(rewritten, TRY_ANYDICE)
+
+
+def for_continuous(name: str) -> str | None:
+    """A call of a continuous distribution gets a hint, and any other call gets `None`."""
+    grid = next((grid for names, grid in GRIDS.items() if name.lower() in names.split()), None)
+    return grid and f"Oddly has no continuous distributions. {grid}"
 
 
 def stray(mark: str) -> tuple[str, str | None]:

@@ -24,20 +24,22 @@ def for_function(name: str, arguments: Sequence[tree.Argument]) -> str | None:
     if name == "choice" and len(arguments) == 1:
         items = quoted(arguments[0].value.span)
         return f"Write `d({items})` or `random.choice({items})` for a roll, or `choose({items})` for a decision."
-    form = FUNCTIONS.get((name, len(arguments)))
-    return f"Write `{form.format(*[quoted(value.span) for _, value in arguments])}`." if form else None
+    if form := FUNCTIONS.get((name, len(arguments))):
+        return f"Write `{form.format(*[quoted(value.span) for _, value in arguments])}`."
+    return habits.for_continuous(name)
 
 
-def for_missing(name: str) -> str:
+def for_missing(module: str, name: str) -> str:
     """The hint is for a function of one of Python's modules that Oddly does not have."""
-    return habits.NAMES.get(name, "Only what is exact is here. For a constant, write as many digits as you need.")
+    inexact = "Only what is exact is here. For a constant, write as many digits as you need."
+    return (module == "random" and habits.for_continuous(name)) or habits.NAMES.get(name, inexact)
 
 
 def for_method(node: tree.Method, methods: Collection[str], *, is_function: bool) -> str:
     if is_function:
         return f"Write `{node.name}({_listed([tree.Argument(None, node.receiver), *node.arguments])})`."
     held = f'To call a function that a map holds, write `{operand(node.receiver)}["{node.name}"](...)`.'
-    return habits.NAMES.get(node.name) or did_you_mean(node.name, methods) or held
+    return habits.for_continuous(node.name) or habits.NAMES.get(node.name) or did_you_mean(node.name, methods) or held
 
 
 def for_options(name: str, arguments: Sequence[tree.Argument]) -> str:
