@@ -19,6 +19,7 @@ from oddly.engine.translator import Unusual, translated
 from oddly.exact.law import Lost, Point
 from oddly.exact.pools.composites import JoinedList, Spelled
 from oddly.exact.pools.lazy_lists import LazyList
+from oddly.exact.samples.bags import Bag, Question, as_bag
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
 from oddly.ir.graph import Function
@@ -127,6 +128,15 @@ class Compiler:
         name, gather, body = expr.name, expr.gather, self.closure(expr.body)
         finish = {"sum": lists.total, "any": lists.any_of, "all": lists.all_of}.get(gather, lambda xs: xs)
 
+        others = tuple(sorted(expr.body.free - {name}))
+
+        def bagged(bag: Bag, env: Env) -> Value:
+            def items_for(x: Value, given: State) -> State:
+                made = body(env | dict(zip(others, given)) | {name: x})
+                return coercion.items(made, "") if gather == "lists" else (made,)
+
+            return finish(bag.mapped(items_for, tuple([env[other] for other in others])))
+
         def each(xs: Value, env: Env) -> Value:
             def at(x: Value) -> Value:
                 env[name] = x
@@ -135,12 +145,17 @@ class Compiler:
             try:
                 if type(xs) is not tuple and (view := _mapped(xs, expr, env, at)):
                     return finish(view)
+                if isinstance(xs, Bag):
+                    return bagged(xs, env)
                 items = coercion.items(xs, "What follows `in`")
                 if len(items) >= 4 * THRESHOLDS.hot_rounds and not expr.body.effects and self is COMPILER:
                     with suppress(OddlyError, Unusual):  # which then comes again, with its place
-                        given = [env[other] for other in sorted(expr.body.free - {name})]
-                        return GATHERERS[gather](items, partial(_translated(expr), *given))
+                        return GATHERERS[gather](items, partial(_translated(expr), *[env[other] for other in others]))
                 return GATHERERS[gather](items, at)
+            except Question:
+                if type(xs) is not tuple or gather in ("any", "all"):  # which stop at the first answer that decides
+                    raise
+                return bagged(as_bag(xs), env)
             except OddlyError as error:
                 raise error.at(expr.span) from None
 

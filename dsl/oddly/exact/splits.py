@@ -120,7 +120,7 @@ def substitute(value: Value, changes: Changes) -> Value:
         return value.changed(changes)
     if type(value) is Map:
         return Map((key, substitute(item, changes)) for key, item in value.items())
-    return value
+    return changes.get(value, value) if type(value) is LazyRoll else value
 
 
 def fused(outcome: Value) -> Value:

@@ -127,7 +127,8 @@ def _numbers(law: Law) -> Conditioned:
     table = law.table()
 
     def turned(x: Value) -> Value:
-        return x.listed_out() if isinstance(x, AbstractValue) and x.kind == "number" and not x.adds_up else x
+        is_card = isinstance(x, AbstractValue) and x.kind == "number" and not (x.adds_up or x.has_moments)
+        return x.listed_out() if is_card else x
 
     return Conditioned(transform(table, turned) if table.lazy_rolls else table)
 

@@ -5,10 +5,7 @@ from oddly.values.notation import describe
 from oddly.values.value import FALSE, NUMBERS, TRUE, AbstractValue, Map, Number, Set, Truth, Value, forced, is_symbolic
 
 USE_POOL = "Write `pool(...)` for the separate dice, highest first."
-USES_OF_SYMBOLS = (
-    "Symbols can be weights, targets and amounts. Whole ones, as in `symbol n in 1..inf`, can also be sides, "
-    "exponents, counts of dice or cards, and repeats of a loop."
-)
+USES_OF_SYMBOLS = "That has no formula here. Give the symbol a number, or sweep it: `{n: E(f(n)) for n in 1..10}`."
 
 
 def truth(value: Value, role: str = "A condition") -> bool:

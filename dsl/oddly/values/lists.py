@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cmp_to_key, reduce
 from typing import Any
 
@@ -25,6 +26,7 @@ from oddly.values.value import (
     forced,
     identity,
     is_whole,
+    is_whole_formula,
     kind,
 )
 
@@ -63,7 +65,31 @@ def last_of_range(last: Value) -> Value:
     return coercion.whole(last, "The end of a range")
 
 
-def range_of(first: Value, last: Value) -> Items:
+@dataclass(unsafe_hash=True, repr=False)
+class SymbolicRange(AbstractValue):
+    """A range that a symbol starts or ends cannot be listed, but can be a deck."""
+
+    kind = "list"
+
+    first: Value
+    last: Value
+
+    def inner(self) -> Items:
+        return self.first, self.last
+
+    def as_list(self, name: str, *arguments: Value) -> Value:
+        return larger(subtract(self.last, self.first - 1), 0) if name == "len" else NotImplemented
+
+    def force(self) -> Value:
+        return range_of(first_of_range(self.first), coercion.whole(self.last, "The end of a range"))
+
+    def show(self) -> str:
+        return f"{brief(self.first)}..{brief(self.last)}"
+
+
+def range_of(first: Value, last: Value) -> Value:
+    if any(map(is_whole_formula, (first, last))) and all(type(x) is int or is_whole_formula(x) for x in (first, last)):
+        return SymbolicRange(first, last)
     if last == math.inf:
         hint = "`a..inf` can follow `in` in a test, in a `for` loop, and in `any` or `all`."
         raise OddlyError("An endless range is not a list.", hint)
@@ -281,7 +307,7 @@ def _extreme(name: str, pick: Callable[[Value, Value], Value]) -> Callable[..., 
             return result
         candidates = coercion.items(first, f"The one argument of `{name}`")
         if not candidates and default is MISSING:
-            raise OddlyError(f"An empty list has no `{name}`.", f"Write `{name}(xs, default = 0)`.")
+            raise Unmet(f"An empty list has no `{name}`.", f"Write `{name}(xs, default = 0)`.")
         return reduce(pick, candidates) if candidates else default
 
     return extreme

@@ -49,6 +49,7 @@ class AbstractValue:
     kind = "number"
     rank = 0
     adds_up = False  # whether it is a finite number that can be a term of an exact sum
+    has_moments = False  # whether it and its powers have a `mean`, though it cannot be a term of such a sum
     symbolic = False  # whether it is a formula
 
     @property

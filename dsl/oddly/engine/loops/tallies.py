@@ -11,13 +11,16 @@ from oddly.engine.frontier import Frontier
 from oddly.engine.loops.faces import Chosen, RollingTallyWalk, TallyWalk, Transitions
 from oddly.engine.loops.planner import Route, plan_for_tally
 from oddly.engine.loops.rows import TallyBody, body_at
-from oddly.engine.states import Deferred, Env, Particle
+from oddly.engine.states import Deferred, Env, Particle, Position, State
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import Order, Rule
+from oddly.exact.samples.bags import Bag
+from oddly.exact.samples.statistics import is_polynomial
 from oddly.exact.splits import Split, lazy_rolls_in, together, transform
 from oddly.ir.nodes import Expr
+from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.value import Value, plain
 
 
@@ -27,8 +30,8 @@ def pools(body: TallyBody, tally: Expr, env: Env) -> Table:
     """
 
     def held(xs: Value) -> Value:
-        asks = isinstance(xs, LazyList) and len(tally.parts) == 1 and not (body.rolls or xs.endless)
-        return xs if asks and xs.items.ranked is not None else _as_fixed_dice(xs)
+        asks = isinstance(xs, Bag) or (isinstance(xs, LazyList) and not xs.endless and xs.items.ranked is not None)
+        return xs if asks and len(tally.parts) == 1 and not body.rolls else _as_fixed_dice(xs)
 
     def as_pools(law: Law) -> Law:
         if isinstance(law, Pool) and law.plain and (not law.added or law.unsliced):
@@ -53,7 +56,7 @@ def enter(frontier: Frontier, place: int, entries: list[Particle]) -> None:
             if type(chosen) is Lost:
                 for _, weight, total in entries:
                     frontier.out.add(chosen, weight, total)
-            elif isinstance(chosen[0], LazyList):
+            elif isinstance(chosen[0], LazyList | Bag):
                 plan_for_tally(body, None)
                 _ask(transitions, [((state, chosen[0]), weight, total) for state, weight, total in entries])
             else:
@@ -89,9 +92,25 @@ def _end_of(body: TallyBody, pool: Value, env: Env) -> Value:
     out.
     """
     start = tuple([None if name in body.passengers else env[name] for name in body.names])
+    if isinstance(pool, Bag) and Deferred not in map(type, start):
+        return _end_in_statistics(body, pool, start)
     if not isinstance(pool, LazyList) or any(lazy_rolls_in(start)) or Deferred in map(type, start):
         return None
     return pool.ask(Rule(body, (body.end, start), Order.RANKED, not body.reads_face, body.trimmed))
+
+
+def _end_in_statistics(body: TallyBody, bag: Bag, state: State) -> Position | None:
+    """The body is run for every face of a bag, and what it changes is undone where that face is absent. The result is
+    `None` unless it only does arithmetic.
+    """
+    for (face,), times, absent in bag.highest_first().entries():
+        if isinstance(reached := body.after(state, (face, times), plain=False), Lost) or reached[0] != body.end:
+            return None
+        pairs = list(zip(state, reached[1]))
+        if not all(old == new or (is_polynomial(old) and is_polynomial(new)) for old, new in pairs):
+            return None
+        state = tuple(old if old == new else add(new, multiply(absent, subtract(old, new))) for old, new in pairs)
+    return body.end, state
 
 
 def _walk(transitions: Transitions, chosen: Chosen, entries: list[Particle]) -> None:

@@ -79,7 +79,8 @@ def deal_for(rolls: Independent) -> DealSpec | None:
     has a few plain faces with plain weights.
     """
     try:
-        if not (rolls.closed and rolls.table().lazy_rolls and 0 < len(rolls.faces) <= MOST_FACES):
+        is_lazy = type(rolls.size) is int and rolls.closed and rolls.table().lazy_rolls
+        if not (is_lazy and 0 < len(rolls.faces) <= MOST_FACES):
             return None
     except OddlyError:  # the program may never need its table
         return None

@@ -1,5 +1,5 @@
 """An urn is a deck whose counts hold symbols. Its hands are listed, and each has a quotient of falling factorials as
-its chance.
+its chance. A range that a symbol ends is an urn too, whose hands `samples/hands.py` leaves unlisted.
 """
 
 import math
@@ -9,10 +9,12 @@ from itertools import combinations_with_replacement, product
 
 from oddly.base import Unmet, budget, ticking
 from oddly.exact.law import Table
+from oddly.exact.samples.hands import hand_from
 from oddly.values import coercion
 from oddly.values.arithmetic import add, divide, multiply
 from oddly.values.combinatorics import checked_count, falling
 from oddly.values.comparisons import face_order, less
+from oddly.values.lists import SymbolicRange, length
 from oddly.values.notation import brief
 from oddly.values.value import Map, Value, is_symbolic
 
@@ -20,17 +22,25 @@ COST_OF_A_FORMULA = 100  # in plain outcomes
 
 
 def is_urn(deck: Value) -> bool:
-    return isinstance(deck, Map) and any(map(is_symbolic, deck.values()))
+    return isinstance(deck, SymbolicRange) or (isinstance(deck, Map) and any(map(is_symbolic, deck.values())))
 
 
-def drawn(count: Value, urn: Map, *, in_order: bool) -> Table:
+def _need_cards(size: int, total: Value) -> None:
+    if less(total, size):
+        raise Unmet(f"Cannot draw {brief(size)} cards from a deck of {brief(total)}.")
+
+
+def drawn(count: Value, urn: Map | SymbolicRange, *, in_order: bool) -> Table:
     """The result is the law of a hand of `count` cards. They are in the order dealt if `in_order` is set, and otherwise
     highest first.
     """
-    size, cards = coercion.natural(count, "The number of cards"), sorted(urn, key=face_order, reverse=True)
+    size = coercion.natural(count, "The number of cards")
+    if isinstance(urn, SymbolicRange):
+        _need_cards(size, length(urn))
+        return hand_from(size, urn, in_order=in_order)
+    cards = sorted(urn, key=face_order, reverse=True)
     copies = {card: checked_count(urn.get(card), f"The count of {brief(card)}") for card in cards}
-    if less(total := reduce(add, copies.values()), size):
-        raise Unmet(f"Cannot draw {brief(size)} cards from a deck of {brief(total)}.")
+    _need_cards(size, total := reduce(add, copies.values()))
     hands = len(cards) ** min(size, 100) if in_order else math.comb(len(cards) + size - 1, len(cards) - 1)
     budget().need_states(
         hands * COST_OF_A_FORMULA, "With a symbol in the deck, this", "steps", "Use `draw`, or fewer cards."

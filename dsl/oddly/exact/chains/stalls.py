@@ -72,10 +72,10 @@ def ways_out(chain: Chain) -> Iterator[WayOut]:
 
 
 def _safe_steps(chain: Chain, own: Array) -> Array:
-    """The result is the attractor of the exits over the states that are safe for whoever decides in its `own`.
+    """The result is the attractor of the exits over the states that are safe for the side whose `own` are marked.
 
-    A state with no sure chance of an exit is a trap, and so is one from which the side may be taken to a trap. Without
-    those states others may lose their way to an exit, so this is repeated.
+    A state from which the side can be kept from every exit is a trap, and so is one from which it may be taken to a
+    trap. Without those states others may lose their way to an exit, so this is repeated.
     """
     exits, every = chain.size + np.arange(chain.exits), np.ones(len(chain.labels), bool)
     willing, source, edges = own | (np.asarray(chain.owners) == CHANCE), sources(chain), every
@@ -96,7 +96,8 @@ def _with_traps_apart(chain: Chain, side: int, trapped: Array, policy: Array) ->
     within = trapped[target] & trapped[source]
     targets = np.where(within, chain.size + np.searchsorted(traps, target), np.asarray(chain.targets)[copied])
     resigning = len(source) + 2 * np.arange(len(traps))
-    owners = np.where(trapped[: chain.size] & (np.asarray(chain.owners) != CHANCE), side, chain.owners)
+    owners = np.array(chain.owners)
+    owners[traps[owners[traps] != CHANCE]] = side
     apart = Chain(
         chain.exits + 1,
         np.append(chain.offsets, resigning + 2),

@@ -23,6 +23,8 @@ from oddly.exact.pools.joint_folds import face_by_face
 from oddly.exact.pools.lazy_lists import LazyList
 from oddly.exact.pools.rules import LARGEST, LIST, SMALLEST, SORTED, SUM
 from oddly.exact.pools.views import Rolls, Slices, View, positions
+from oddly.exact.samples.bags import Bag
+from oddly.exact.samples.dice import rolled
 from oddly.exact.splits import bind, together, transform
 from oddly.exact.sums import summed
 from oddly.values import coercion, lists
@@ -105,7 +107,7 @@ class Pool(Law):
                 marked = sum(copies for card, copies in deck.weights.items() if equal(card, face))
                 if not self.added and deck.total > 1:
                     return hypergeometric(deck.total, marked, self.size)
-            case ("len",) if not self.added:
+            case ("len",) if not (self.added or self.any_size):
                 return Point(len(self.kept))
         if self.added or not summable or not self.independent:
             return None
@@ -181,6 +183,8 @@ class Pool(Law):
         if self.plain:
             rolls = PoolRolls([type(group)(group.law.table(), group.size) for group in self.groups], self.added)
             return Point(View(LazyRoll(rolls), self.added_counts(), self.slices))
+        if self.any_size and self.independent and not self.slices and (bag := rolled(self.groups, pooled=True)):
+            return bag
         budget().need_states(self.size, "This pool", "dice")
         need_room_for((law.table().weights, n) for law, n in self.groups)
         parts = [Pool([group]) if isinstance(group, CardGroup) else None for group in self.groups]
@@ -218,7 +222,8 @@ def merged(laws: Sequence[Law]) -> Law:
     groups, added = [g for pool in whole for g in pool.groups], [a for pool in whole for a in pool.added]
 
     def joined(listed: Value) -> Law:
-        if not whole and len(listed) == 1 and isinstance(listed[0], LazyList) and (ranked := listed[0].highest_first()):
+        is_alone = not whole and len(listed) == 1
+        if is_alone and isinstance(listed[0], LazyList | Bag) and (ranked := listed[0].highest_first()):
             return Point(ranked)
         parts = [part for xs in listed for part in (xs.parts if isinstance(xs, JoinedList) else [xs])]
         items = [item for xs in parts for item in coercion.items(lists.ascending(xs) if _sortable(xs) else xs, "")]

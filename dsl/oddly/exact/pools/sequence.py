@@ -20,6 +20,7 @@ from oddly.exact.pools.pool import Pool
 from oddly.exact.pools.rules import LIST, Order
 from oddly.exact.pools.views import KnownAnswer, Rolls, View
 from oddly.exact.pools.walks import FaceWalk
+from oddly.exact.samples.dice import rolled
 from oddly.exact.splits import together
 from oddly.exact.sums import summed
 from oddly.values import coercion
@@ -27,7 +28,7 @@ from oddly.values.arithmetic import add
 from oddly.values.comparisons import less
 from oddly.values.operations import Operation
 from oddly.values.sizes import need_length, need_room_for
-from oddly.values.value import Truth, Value
+from oddly.values.value import Truth, Value, is_symbolic
 
 MOST_PARTS = 5000  # ways in which the dice that are left can be spread over a list's different parts
 USE_POOL = "If the order does not matter, write `pool(...)` around it."
@@ -89,6 +90,8 @@ class Independent(Rolls):
         """The result is the table of the lists. If there are more than `most`, its one outcome is a view that has not
         been looked at.
         """
+        if is_symbolic(self.size) and (bag := rolled(self.runs, pooled=False)):
+            return bag
         budget().need_states(coercion.whole(self.size, "The length of a list"), "This list", "items")
         tables = [law.table() for law, _ in self.runs]
         need_room_for((table.weights, times) for table, (_, times) in zip(tables, self.runs))
