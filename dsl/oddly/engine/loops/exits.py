@@ -8,7 +8,8 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from oddly.base import THRESHOLDS, NotExact
+from oddly.base import THRESHOLDS, NotExact, budget
+from oddly.base.limits import SafePoint
 from oddly.engine import growth
 from oddly.engine.census import working_on
 from oddly.engine.loops.explorer import TooWide, explore
@@ -158,7 +159,7 @@ def _slots(region: Region, end: Position | Lost) -> dict[int, int]:
 def _all_terms(count: Count) -> Iterator[tuple[int, Value]]:
     first = 8
     while both_ends(sum(count.terms(first)))[1] < 1:
-        first *= 2
+        budget().safe_point(SafePoint.BEFORE_LISTING, first := 2 * first)
     return enumerate(count.terms(first))
 
 

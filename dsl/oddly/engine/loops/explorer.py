@@ -109,7 +109,7 @@ class Explorer:
                 edges.close_state(CHANCE if depth == rounds else self.expand_next(done))
             done += 1
             if not done & 63:
-                known = known or (self.region.scale(start) if done >= 256 else 0)
+                known = known or (self.region.scale(start) if done >= 256 or self.region.is_wary else 0)
                 latest = next(position for position in reversed(positions) if position[0] >= 0)
                 memory = len(positions) * (BYTES_PER_STATE + 8 * sum(map(growth.length, latest[1])))
                 self.region.check(

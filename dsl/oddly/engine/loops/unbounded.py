@@ -10,7 +10,7 @@ from oddly.engine.regions import Explored, Region, Suspicion
 from oddly.exact.law import Table
 from oddly.exact.stand_ins import Inspected
 
-FEWEST_STATES = 2000  # that such a method may explore, however few were seen before
+FEWEST_STATES = 500  # that such a method may explore, however few were seen before
 
 
 def explore_any(region: Region, start: Table, widest: float = math.inf) -> Explored | FarChain | LinearMeans:
