@@ -12,7 +12,7 @@ from oddly.base.limits import SafePoint
 from oddly.engine.states import DirectCall, Env, State
 from oddly.exact.cards.packs import DealSpec
 from oddly.exact.cards.recall import DeckAbstraction
-from oddly.exact.law import Law
+from oddly.exact.law import Law, Table
 from oddly.ir.core import CallValue, LongRun, Played, Query
 from oddly.ir.graph import Function, Graph
 from oddly.ir.nodes import Expr
@@ -66,9 +66,13 @@ def _size(entry: object) -> int:
 
 
 class StandIns(Protocol):
-    """While a cycle of calls to these `functions` is being solved, this gives what stands in for their results."""
+    """While a cycle of calls to these `functions` is being solved, this gives what stands in for their results.
+
+    A loop that makes such calls adds its `steps`, each of which is like the body of a call. Step n has the number ~n.
+    """
 
     functions: set[Function]
+    steps: list[Table]
 
     def stand_in(self, key: CallKey) -> Law: ...
 

@@ -42,11 +42,11 @@ def as_loop(each: Each, trim: Callable[[Var], Expr] | None = None) -> Call:
 
     if is_op(each.items, "tally"):
         assembler.tally_loop(each.items, body)
-    elif not is_endless(each.items):
+    elif not is_op(each.items, "range"):
         assembler.list_loop(each.items, body)
     else:
-        first, last = each.items.parts
-        assembler.counting_loop(Op(span, "first of range", (first,)), last, "", body, lambda i: None)
+        first, last = (Op(span, f"{end} of range", (x,)) for end, x in zip(("first", "last"), each.items.parts))
+        assembler.counting_loop(first, last, "", body, lambda i: None)
     assembler.emit(Return, span, total, ())
     function.graph = assembler.finish(function)
     return Call(span, function, tuple(Var(span, name) for name in names))

@@ -8,97 +8,40 @@ chances are the least solution of the polynomials.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
-from typing import Any, NoReturn
+from functools import partial
+from itertools import islice
 
-from oddly.base import OddlyError, budget, ticking
+from oddly.base import NotExact, OddlyError, budget, derived, ticking
 from oddly.base.limits import SafePoint
 from oddly.engine import growth
+from oddly.engine.calls.sums import as_grammar
 from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run
+from oddly.engine.unknowns import Unsolvable, pending, terms_of, unknown
 from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.branching.equations import Node, Term, least_solution
-from oddly.exact.chains.branching.grammars import Grammar, Part, Production, Yield, weights_of
+from oddly.exact.chains.branching.equations import Equations, least_solution
 from oddly.exact.chains.rewards import Reward
-from oddly.exact.endless.counts import Count, all_fractions
-from oddly.exact.endless.polynomials import EndlessNumber, endless, endless_number, without_short_counts
-from oddly.exact.law import Law, LazyRoll, Lost, Table, Unknown, Weight
+from oddly.exact.endless.polynomials import EndlessNumber, endless, without_short_counts
+from oddly.exact.law import Law, Lost, Table, Weight
 from oddly.exact.splits import Split
 from oddly.exact.stand_ins import Inspected, StandIn
-from oddly.ir.graph import Function
-from oddly.optimise.passes.pipeline import body_of
+from oddly.ir.core import is_op
+from oddly.ir.graph import Function, Graph
+from oddly.ir.rewrites import with_expressions
+from oddly.optimise.passes.faces import loop_for
+from oddly.optimise.passes.pipeline import body_of, plain_form
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import Enclosure
-from oddly.values.value import Value, abstract_values_in, common_step, kind, ratio, tidy
+from oddly.values.value import Value, abstract_values_in, kind, ratio
 
 WORK_OF_A_CALL = 4
 MOST_PASSES = 200
 MOST_BRANCHING = 100  # outcomes of a call that makes several others
-MOST_TERMS = 100_000
-Unknowns = tuple[int, ...]
 Outcome = tuple[Value, Weight, int]  # an outcome of a body, with its chance as a weight over a total
-
-
-class Unsolvable(Exception):
-    """The cycle is not of the shape being tried."""
-
-
-class Polynomial(Unknown):
-    """This weight maps products of unknowns, each in order, to their coefficients."""
-
-    __slots__ = ("terms",)
-
-    def __init__(self, terms: dict[Unknowns, Weight]) -> None:
-        self.terms = terms
-
-    def __add__(self, other: Any) -> Polynomial:
-        total = dict(self.terms)
-        for unknowns, weight in terms_of(other).items():
-            total[unknowns] = total.get(unknowns, 0) + weight
-        return Polynomial(total)
-
-    def __mul__(self, other: Any) -> Polynomial:
-        if not isinstance(other, Polynomial):
-            return Polynomial({unknowns: weight * other for unknowns, weight in self.terms.items()})
-        if len(self.terms) * len(other.terms) > MOST_TERMS:
-            raise Unsolvable
-        total: dict[Unknowns, Weight] = {}
-        for (a, x), (b, y) in product(self.terms.items(), other.terms.items()):
-            unknowns = tuple(sorted(a + b))
-            total[unknowns] = total.get(unknowns, 0) + x * y
-        return Polynomial(total)
-
-    def __truediv__(self, other: Any) -> NoReturn:
-        raise Unsolvable
-
-    __radd__, __rmul__, __rtruediv__, __sub__, __rsub__ = __add__, __mul__, __truediv__, __truediv__, __truediv__
-
-
-def terms_of(weight: Weight) -> dict[Unknowns, Weight]:
-    return weight.terms if isinstance(weight, Polynomial) else {(): weight} if weight != 0 else {}
-
-
-def _unknown(number: int) -> Polynomial:
-    return Polynomial({(number,): 1})
-
-
-class Pending:
-    """This is the source of a lazy roll that stands for what one call returns. It can only be added and scaled."""
-
-    def __init__(self, call: int) -> None:
-        self.call = call
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(name) if name.startswith("__") else Inspected
-
-
-def _pending_result(call: int) -> Law:
-    return Table({endless_number([((LazyRoll(Pending(call)),), 1)]): _unknown(call)}, 1)
 
 
 def _result_of(call: int) -> StandIn:
@@ -113,6 +56,7 @@ class Cycle:
         self.run, self.result = run, result
         self.functions = functions | (run.cycle.functions if run.cycle else set())
         self.keys, self.numbers, self.known = [root, root], {root: 1}, 0
+        self.steps: list[Table] = []
 
     def stand_in(self, key: CallKey) -> Law:
         if (number := self.numbers.setdefault(key, len(self.keys))) == len(self.keys):
@@ -132,33 +76,49 @@ class Cycle:
         run.cycle, run.active, run.depth = self, {}, 0
         try:
             return law_of_graph(function.graph, function.variables(arguments)).table()
+        except NotExact:  # a comprehension may make an endless number of calls, as only a loop can
+            if not (looped := _with_ranges_as_loops(function.graph)):
+                raise
+            return law_of_graph(looped, function.variables(arguments)).table()
         finally:
             run.cycle, run.active, run.depth, run.stand_ins = saved
+
+    def bodies(self) -> Iterator[tuple[int, Table]]:
+        """This yields the body of every call by its number, and then the steps of loops by theirs."""
+        for number, _ in islice(enumerate(self.keys), 1, None):  # which grow meanwhile
+            yield number, self.body(number)
+        yield from ((~number, table) for number, table in enumerate(self.steps))
+
+
+@derived
+def _with_ranges_as_loops(graph: Graph) -> Graph | None:
+    """The result is `None` if the graph has no comprehension over a range."""
+    looped = with_expressions(plain := plain_form(graph), partial(loop_for, lambda each: is_op(each.items, "range")))
+    return None if looped is plain else looped
 
 
 def solve_cycle(run: Run, root: CallKey, functions: set[Function]) -> Law:
     try:
-        return _as_chain(Cycle(run, root, functions, lambda call: Table({_result_of(call): _unknown(call)}, 1)))
+        return _as_chain(Cycle(run, root, functions, lambda call: Table({_result_of(call): unknown(call)}, 1)))
     except (Unsolvable, Inspected):
         pass
-    sums = None
-    with suppress(Unsolvable, Inspected, Split):
-        sums = _as_grammar(Cycle(run, root, functions, _pending_result))
-    if sums and not sums[0].signed and 1 in sums[0].grammar.unbounded:
-        return _law_of(*sums)
-    try:
-        return _as_system(run, root, functions)
-    except Unsolvable:
-        if not sums:
-            raise
-    return _law_of(*sums)
+    total = None
+    with suppress(Unsolvable, Inspected, Split, OddlyError):  # if that is not the stand-in's fault, it comes again
+        total = as_grammar(Cycle(run, root, functions, lambda call: Table({pending(call): unknown(call)}, 1)).bodies())
+    if not (total and total.is_endless):
+        try:
+            return _as_system(run, root, functions)
+        except Unsolvable:
+            if not total:
+                raise
+    return _with_never(total.chances())
 
 
 def _steps(cycle: Cycle) -> list[list[Outcome]]:
     """The result has the outcomes of the start, and then those of the body of each call. Each must come from at most
     one further call.
     """
-    rows, table = list[list[Outcome]](), Table({_result_of(1): _unknown(1)}, 1)
+    rows, table = list[list[Outcome]](), Table({_result_of(1): unknown(1)}, 1)
     while True:
         for outcome, weight in table.weights.items():
             call = outcome.unknown if isinstance(outcome, StandIn) else None
@@ -232,88 +192,37 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
     outcomes: dict[int, dict[Value, int]] = {}
     callers: dict[int, set[int]] = {}
     tables: dict[int, Table] = {}
-    pending, passes, number = {1: None}, dict[int, int](), 1
+    waiting, passes, number, branches = {1: None}, dict[int, int](), 1, False
 
     def result(call: int) -> Law:
         callers.setdefault(call, set()).add(number)
         if call not in tables:
-            pending[call] = None
-        return Table({x: _unknown(unknown) for x, unknown in outcomes.get(call, {}).items()}, 1)
+            waiting[call] = None
+        return Table({x: unknown(n) for x, n in outcomes.get(call, {}).items()}, 1)
 
     cycle = Cycle(run, root, functions, result)
-    while pending:
-        number = pending.popitem()[0]
+    while waiting:
+        number = waiting.popitem()[0]
         table = tables[number] = without_short_counts(cycle.body(number))
         known = outcomes.setdefault(number, {})
         if new := [x for x in table.weights if x not in known]:
             known.update({x: unknowns.setdefault((number, x), len(unknowns)) for x in new})
-            pending.update(dict.fromkeys(callers.get(number, ())))
+            waiting.update(dict.fromkeys(callers.get(number, ())))
             passes[number] = passes.get(number, 0) + 1
-            branches = any(len(parts) > 1 for weight in table.weights.values() for parts in terms_of(weight))
+            branches |= any(len(parts) > 1 for weight in table.weights.values() for parts in terms_of(weight))
             most = MOST_BRANCHING if branches else MOST_PASSES**2
             if passes[number] > MOST_PASSES or len(known) > most or table.lazy_rolls:
                 raise Unsolvable
-    equations: dict[Node, list[Term]] = {}
-    for (call, x), unknown in unknowns.items():
-        terms = terms_of(tables[call].weights[x])
-        equations[unknown] = [(ratio(weight, tables[call].total), parts) for parts, weight in terms.items()]
+    weights = [(n, tables[call].weights[x], tables[call].total) for (call, x), n in unknowns.items()]
+    weights += [(~n, sum(table.weights.values()), table.total) for n, table in enumerate(cycle.steps)]
+    equations: Equations = {n: [(ratio(x, total), own) for own, x in terms_of(w).items()] for n, w, total in weights}
     solution = least_solution(equations, outcomes[1].values(), are_chances=True)
-    return _with_never([(x, solution.get(unknown, 0)) for x, unknown in outcomes[1].items()])
+    # Weight that was rounded away may have made further calls, and so could come to anything.
+    lost = {Lost.ROUNDED: Lost.UNEXPLORED} if branches else {}
+    return _with_never([(lost.get(x, x), solution.get(n, 0)) for x, n in outcomes[1].items()])
 
 
 def _with_never(chances: list[tuple[Value, Value]]) -> Table:
     if isinstance(never := 1 - sum(chance for _, chance in chances), Enclosure) and never.low <= 0:
         never.undecided("tell whether this recursion ends")
     return Table.of([*chances, (Lost.NEVER, never)])
-
-
-def _as_grammar(cycle: Cycle) -> tuple[Yield, Value]:
-    """Each way through a body is a production, if it gives a number plus multiples of what its calls return.
-
-    The result is the first call's total, with the unit that it counts in. Any other endless count in a sum is unfolded
-    into productions too.
-    """
-    rows: dict[Node, list[Production]] = {}
-    counts: list[tuple[Count, Value]] = []
-
-    def part(count: Count, factor: Value) -> Part:
-        counts.extend([] if (count, factor) in counts else [(count, factor)])
-        return (count, factor), 1
-
-    while (call := len(rows) + 1) < len(cycle.keys):
-        try:
-            table, rows[call] = cycle.body(call), []
-        except OddlyError:  # it may be the stand-in's fault; if not, the other method meets it too
-            raise Unsolvable from None
-        for outcome, weight in (pair for pair in table.weights.items() if pair[0] is not Lost.NEVER):
-            gain, rolls = _summands(outcome)
-            read = [(roll.source.call, factor) for roll, factor in rolls if isinstance(roll.source, Pending)]
-            others = [part(roll.source, factor) for roll, factor in rolls if not isinstance(roll.source, Pending)]
-            for made, share in terms_of(weight).items():
-                unread = (Counter(made) - Counter(call for call, _ in read)).elements()
-                parts = (*read, *others, *((call, 0) for call in unread))
-                rows[call].append(Production(ratio(share, table.total), gain, parts))
-    for count, factor in ticking(counts):  # which grows meanwhile
-        rows[count, factor] = [
-            Production(chance, factor * gain, tuple([part(x, factor * times) for x, times in rest]))
-            for chance, gain, rest in count.unfolded()
-        ]
-    unit = common_step([x.gain for row in rows.values() for x in row])
-    rows = {node: [x._replace(gain=int(x.gain / unit)) for x in row] for node, row in rows.items()}
-    if 1 not in (weights := weights_of(rows, [1])):
-        raise Unsolvable
-    return Yield(Grammar(rows, weights), 1), tidy(unit)
-
-
-def _summands(outcome: Value) -> tuple[Value, list[tuple[LazyRoll, Value]]]:
-    """The outcome must be a fraction plus multiples of independent rolls of its own, which are given with those."""
-    shift, factors = (outcome.shift, outcome.factors) if isinstance(outcome, EndlessNumber) else (outcome, {})
-    rolls = [(rolls[0], factor) for rolls, factor in factors.items() if len(rolls) == 1]
-    is_plain = all(x.free and not x.family and (isinstance(x.source, Pending) or x.source.unfolds) for x, _ in rolls)
-    if len(rolls) < len(factors) or not is_plain or not all_fractions([shift, *factors.values()]):
-        raise Unsolvable
-    return shift, rolls
-
-
-def _law_of(total: Yield, unit: Value) -> Table:
-    return _with_never([(endless(total, multiply(unit, total.sign)), total.chance)])

@@ -3,10 +3,11 @@
 from oddly.base import THRESHOLDS, OddlyError, Unsolved, budget
 from oddly.base.limits import SafePoint
 from oddly.engine import growth
-from oddly.engine.calls.cycles import WORK_OF_A_CALL, Unsolvable, solve_cycle
+from oddly.engine.calls.cycles import WORK_OF_A_CALL, solve_cycle
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
+from oddly.engine.unknowns import Unsolvable
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
 from oddly.exact.splits import Split, lazy_rolls_in
 from oddly.exact.stand_ins import Inspected
@@ -119,8 +120,5 @@ def _solve(run: Run, cycle: Reentry) -> CallKey:
             return key
         except (Unsolvable, Inspected, Split):
             continue
-    hint = (
-        "The results of its calls must have few outcomes, or be only added up and scaled. Cap them with `min`, or "
-        "write a loop that makes them as one more recursion."
-    )
+    hint = "The results of its calls must have few outcomes, or be only added up and scaled. Cap them with `min`."
     raise Unsolved(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)

@@ -12,11 +12,13 @@ from oddly.base import THRESHOLDS, NotExact, budget
 from oddly.base.limits import SafePoint
 from oddly.engine import growth
 from oddly.engine.census import working_on
+from oddly.engine.loops.calling import ends_with_calls, makes_calls
 from oddly.engine.loops.explorer import TooWide, explore
 from oddly.engine.loops.levels import FarChain
 from oddly.engine.loops.linear_means import LinearMeans
 from oddly.engine.loops.unbounded import explore_any
 from oddly.engine.regions import Explored, Region
+from oddly.engine.run import current
 from oddly.engine.states import Position
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.branching.grammars import Yield
@@ -55,6 +57,8 @@ def solved_in_pieces(loop: Loop, region: Region, entry: Table) -> Table:
 
 def solved(region: Region, entry: Table, widest: float = math.inf) -> Table:
     """The result is the law of the position at which the region is left, if it is entered as `entry` says."""
+    if (cycle := current().cycle) and makes_calls(region, cycle):
+        return ends_with_calls(region, entry, cycle)
     try:
         explored = explore_any(region, entry, widest)
         if isinstance(explored, LinearMeans):
