@@ -381,7 +381,7 @@ def test_progress_says_what_is_large(monkeypatch):
 def test_digits_are_offered_only_where_they_can_help(query, offered):
     with pytest.raises(oddly.LimitError, match="keeps growing") as caught:
         oddly.Session(limits=oddly.Limits(states=10**5)).evaluate(
-            f"x = 1; while x > 0 and d9 > 1 {{ x += d3 - 2 }}\n{query}"
+            f"x = 1; while x > 0 and d9 > 1 {{ x += d3 - 2 + x // 99 }}\n{query}"
         )
     assert ("--digits" in caught.value.hint) == offered
 

@@ -31,6 +31,7 @@ while abs(at) < 80 {
     steps += 1
 }
 """
+NO_CLOSED_FORM = "P(isqrt(geometric(1/2)) % 2 > 0)"
 FIGURES = "[P(walk(70, 2/5).won), E(walk(70, 2/5).steps), variance(walk(70, 2/5).steps)]"
 
 
@@ -175,19 +176,16 @@ def test_a_failure_counts_only_if_the_clock_lets_it_be_reached(method):
 
 def test_a_total_that_is_reset_or_read_is_state():
     assert oddly.evaluate("n = 0; while flip() { n += 1; if n == 3 { n = 0 } }; P(n == 0)") == Fraction(4, 7)
-    with pytest.raises(oddly.LimitError, match="`n` keeps growing"):
-        oddly.Session(limits=oddly.Limits(states=10**6)).evaluate(
-            "n = 0; while flip() { n += 1; if flip() { n = 0 } }; E(n)"
-        )
+    assert oddly.evaluate("n = 0; while flip() { n += 1; if flip() { n = 0 } }; E(n)") == Fraction(1, 3)
 
 
 @pytest.mark.parametrize(
     "program",
     [
-        "E(3^geometric(1/2))",
-        "x = 0; while flip() { x += d{-1, 1} }; P(x == 0)",
+        "n = geometric(1/2); E(n * 3^n)",
+        "def size() = 1 if flip(2/3) else 1 + size() + size(); E(2^size())",
         "a = 0; b = 0; while flip() { a += 1; b += d2 }; variance(a + b)",
-        "a = 0; b = 0; while flip() { a += 1; b += d2 }; P(a > 1 and b > 3)",
+        "a = 0; b = 0; while flip() { a += 1; b += d2 }; E(a * b)",
     ],
 )
 def test_what_has_no_proved_value_is_refused(program):
@@ -197,7 +195,7 @@ def test_what_has_no_proved_value_is_refused(program):
 
 def test_bounds_on_unexplored_runs_give_no_mean():
     with pytest.raises(oddly.LimitError, match="no proven bounds"):
-        oddly.Session(digits=9).evaluate("E(3^geometric(1/2))")
+        oddly.Session(digits=9).evaluate("E(factorial(geometric(1/2)))")
 
 
 def test_one_endless_roll_is_not_independent_of_itself():
@@ -250,9 +248,8 @@ def test_bounds_that_overlap_decide_nothing():
     session = oddly.Session(digits=6)
     assert session.evaluate(WALK + "P(walk(70, 1/2).won) == 1/2") is True
     assert session.evaluate("[round(P(walk(70, 1/2).won)), floor(E(walk(70, 1/2).steps))]") == (1, 4900)
-    walk = "x = 0; while flip() { x += d{-1, 1} }\n"
     with pytest.raises(oddly.OddlyError, match="too wide to settle this comparison"):
-        oddly.Session(digits=3, limits=oddly.Limits(states=10**6)).evaluate(walk + "P(x > 0) == P(x < 0)")
+        oddly.Session(digits=3).evaluate(f"{NO_CLOSED_FORM} == {NO_CLOSED_FORM.replace('> 0', '>= 1')}")
 
 
 @pytest.mark.parametrize("use", ["P(flip({}))", "keys({{({}): 1}})[0]", "min(keys(dist(d2 - 1 + {})))"])
@@ -260,7 +257,7 @@ def test_bounds_are_never_keys_weights_or_outcomes(use):
     session = oddly.Session(digits=6, limits=oddly.Limits(states=10**6))
     assert session.evaluate(WALK + use.format("P(walk(70, 1/3).won)")) == Fraction(1, 1 + 2**70)
     with pytest.raises(oddly.OddlyError, match="exact number is needed"):
-        session.evaluate("x = 0; while flip() { x += d{-1, 1} }\n" + use.format("P(x == 0)"))
+        session.evaluate(use.format(NO_CLOSED_FORM))
 
 
 # Formulas

@@ -42,7 +42,7 @@ def test_a_dense_network_runs_only_what_is_asked():
         "a = d6; observe a > 3; b = a + 1; observe b < 4",
         "a = d2; while a > 1 { a = 1 + d2 }",
         "def f(n) = f(n) if n == 2 else 0\na = f(d2)",
-        "a = d6!; b = 2^a",
+        "a = d6!; b = factorial(a)",
     ],
 )
 def test_no_error_is_lost(text, monkeypatch):

@@ -20,7 +20,7 @@ def test_the_least_root_is_found():
 @pytest.mark.parametrize("guess", [1, Fraction(1, 2) + Fraction(1, 10**60)])
 @pytest.mark.parametrize("has_box", [True, False])
 def test_a_guess_that_is_a_larger_root_or_no_root_is_not_taken(monkeypatch, guess, has_box):
-    monkeypatch.setattr(Guesser, "exact", lambda self, places: [guess])
+    monkeypatch.setattr(Guesser, "root_of", lambda *_: [guess])
     if not has_box:
         monkeypatch.setattr(roots, "_box", lambda *_: None)
     with pytest.raises(NotExact):

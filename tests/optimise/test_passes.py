@@ -33,7 +33,7 @@ EXAMPLES = {
     "tail calls": ("def f(n, t) = t if n == 0 else f(n - 1, t + d2)\nf(3, 0)", "n = #1\n  5  head -> 0"),
     "inlining": ("best(d3 == choose([1, 2]))", "#2 = decide listed([1, 2])\n  2  return #1 == #2"),
     "returns": ("def f() { x = 0; for i in 1..3 { x += d2 }; return [x % 2, x] }\nf()", "return [#3, x]"),
-    "cards": ("a = shuffle(1..4)\nall(a[i] != i + 1 for i in 0..3)", "i#5 = item(#2, #3)"),
+    "cards": ("a = shuffle(1..4)\nall(a[i] != i + 1 for i in 0..3)", "#1 = truth(item(^a, i#4) != (i#4 + 1))"),
     "totals": ("x = 0; t = 0; while t < 4 { t += 1; x += d2 }\nx", "; ^t is a clock, ^x is a running total"),
     "deferral": ("a = d4; b = d4; c = a + b\nmax(a, c)", "^a = dice(1, 4)\n  1  ^b = dice(1, 4)  ; deferrable"),
 }

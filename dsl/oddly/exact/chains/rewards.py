@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from oddly.base import NotExact, budget, cached
+from oddly.base import budget, cached
 from oddly.exact.chains.absorption import Absorption
 from oddly.exact.chains.branching.walks import walk_of_total
 from oddly.exact.chains.elimination import System, rows_of
@@ -63,15 +63,10 @@ class Reward(Count):
 
     def by_sign(self) -> Table | None:
         chain, (least, most) = self.absorption.chain, self.absorption.structure.extent(self.counter)
-        if chain.size * max(-least, most) > WIDEST_WALK or not chain.rational:
+        if chain.size * max(-least, most) > WIDEST_WALK or not chain.rational or precision():  # bounds come sooner
             return None
         walk, ends = walk_of_total(chain.in_lists(), self.counter, self.way)
-        try:
-            chances = [(way, walk.weights[~way]) for way in range(1, len(ends) + 1) if ~way in walk.weights]
-        except NotExact:
-            if precision() is None:
-                raise
-            return None
+        chances = [(way, walk.weights[~way]) for way in range(1, len(ends) + 1) if ~way in walk.weights]
 
         def total(way: int) -> Value:
             number, side = ends[way - 1]

@@ -36,7 +36,8 @@ class Guesser(NamedTuple):
         numbers = [self.near[place] for place in places]
         t = numbers[0]
         for tries in range(1, MOST_TRIES + 1):
-            if (root := self.root_near(t)) is None:
+            factors = self.relation([t**n for n in range(self.degree + 1)])
+            if not (root := factors and self.root_near(factors, t)):
                 return None
             found = list[Value]()
             while len(found) < len(numbers) and (x := self.in_field(numbers[len(found)], root, t)) is not None:
@@ -54,13 +55,16 @@ class Guesser(NamedTuple):
         is_small = size * max(factor.bit_length() for factor in factors) < BELIEVABLE * self.bits
         return list(map(int, factors)) if is_small else None
 
-    def root_near(self, t: Any) -> Value:
+    def root_of(self, polynomial: Any, place: int) -> list[Value] | None:
+        """The result has the number at this place, which is known to be a root of the polynomial."""
+        root = self.root_near(polynomial, self.near[place])
+        return root and [of_field(FieldNumber(root) if isinstance(root, RealRoot) else root)]
+
+    def root_near(self, polynomial: Any, t: Any) -> Value:
         """The result is a fraction or a `RealRoot` that lies within the known digits of `t`, or else `None`."""
-        if not (factors := self.relation([t**n for n in range(self.degree + 1)])):
-            return None
         middle = from_flint(t.mid().fmpq())
         margin = middle / 2 ** (self.bits // 2)
-        return next(iter(near(roots_of(factors), Enclosure(middle - margin, middle + margin), self.bits)), None)
+        return next(iter(near(roots_of(polynomial), Enclosure(middle - margin, middle + margin), self.bits)), None)
 
     def in_field(self, x: Any, root: Value, t: Any) -> Value:
         if not isinstance(root, RealRoot):

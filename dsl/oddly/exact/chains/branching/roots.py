@@ -20,10 +20,12 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx, fmpq
 
-from oddly.base import TRY_DIGITS, NotExact, Unsolved, budget
+from oddly.base import TRY_DIGITS, NotExact, Unsolved, budget, ticking
 from oddly.base.numerals import from_flint
 from oddly.exact.chains.branching.relations import Guesser
 from oddly.exact.chains.elimination import Diverges, GeometricSeries, rows_of
+from oddly.exact.endless.counts import all_fractions
+from oddly.exact.endless.series import Z, polynomial
 from oddly.values.arithmetic import divide
 from oddly.values.bounds import Enclosure, between, ends, precision
 from oddly.values.comparisons import less
@@ -34,6 +36,7 @@ Polynomials = Sequence[dict[tuple[int, ...], Any]]  # each maps a product of unk
 ATTEMPTS = (128, 2), (512, 6), (2048, 20)  # so many bits tell a root of up to this degree
 MOST_WORK = 4 * 10**9  # bits times the cube of the number of unknowns
 MOST_STEPS = 400
+HIGHEST_DEGREE = 100  # of the polynomial that a system with one true unknown comes to
 
 
 def least_root(system: Polynomials) -> list[Value]:
@@ -133,21 +136,33 @@ def _box(system: Polynomials, x: list[Any], bits: int) -> list[Value] | None:
 
 
 def _guessed(system: Polynomials, guesser: Guesser) -> list[Value] | None:
-    """Unknowns that many terms use are guessed first, and any whose equation has only known ones is worked out."""
-    uses, known = Counter(j for row in system for own in row for j in own), dict[int, Value]()
-    inputs = [{j for own in row for j in own} for row in system]
-    guessed, order = list[int](), list[int]()
+    """Unknowns that many terms use are guessed first, and any whose equation has only known ones is worked out.
+
+    If one guess will do, the others are polynomials in it, and its own equation gives the polynomial that it solves.
+    """
+    uses, inputs = Counter(j for row in system for own in row for j in own), [set().union(*row) for row in system]
+    guessed, order = list[int](), dict[int, None]()
     while left := [i for i in range(len(system)) if i not in order]:
-        if not (ready := [i for i in left if inputs[i].issubset(order)]):
+        if not (ready := [i for i in left if all(j in order for j in inputs[i])]):
             guessed += (ready := [max(left, key=lambda i: (() in system[i], uses[i]))])
-        order += ready
-    if not (values := guesser.exact(guessed)):
-        return None
-    known.update(zip(guessed, values))
-    for i in order:
-        budget().tick()
-        known[i] = known[i] if i in known else _values([system[i]], known)[0]  # type: ignore[arg-type]
-    return [known[i] for i in range(len(system))]
+        order |= dict.fromkeys(ready)
+
+    def completed(system: Polynomials, values: list[Any]) -> list[Any]:
+        known: Any = dict(zip(guessed, values))
+        for i in ticking(i for i in order if i not in guessed):
+            [known[i]] = _values([system[i]], known)
+        return [known[i] for i in range(len(system))]
+
+    degrees = dict.fromkeys(guessed, 1)
+    for i in (i for i in order if i not in guessed):
+        degrees[i] = max(sum(degrees[j] for j in own) for own in system[i])
+    is_short = max(degrees.values()) <= HIGHEST_DEGREE and all_fractions([x for row in system for x in row.values()])
+    if len(guessed) == 1 and is_short and not precision():
+        whole = [{own: polynomial([x]) for own, x in row.items()} for row in system]
+        values = guesser.root_of(_values([whole[guessed[0]]], completed(whole, [Z]))[0] - Z, guessed[0])
+    else:
+        values = guesser.exact(guessed)
+    return values and completed(system, values)
 
 
 def _is_least_root(system: Polynomials, x: list[Value], box: list[Value] | None) -> bool:
