@@ -61,6 +61,8 @@ def face_of(roll: core.Roll, faces: Range) -> Range:
 def _is_a_die(roll: core.Roll, known: Known) -> bool:
     """The faces of the roll are certain to make a die."""
     faces = known[roll.faces]
+    if core.is_op(roll.faces, "poisson chances"):
+        return True
     if faces.integral:
         return faces.low >= 1
     if faces.known:

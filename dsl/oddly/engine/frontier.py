@@ -5,6 +5,7 @@ barrier, and the lowest-numbered barrier is always dealt with first.
 """
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
 from oddly.base import THRESHOLDS, OddlyError, budget
 from oddly.base.limits import SafePoint
@@ -13,6 +14,7 @@ from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, Particle, State
 from oddly.engine.steps import NEVER, CompiledStep, Routine
 from oddly.exact.cards.states import gathered
+from oddly.exact.endless.colouring import coloured
 from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
 from oddly.exact.pools.sequence import Independent
@@ -123,6 +125,23 @@ class Frontier:
                 return [((*state[:n], Deferred(law), *state[n + 1 :]), weight, total)]
         return []
 
+    def coloured(
+        self, step: CompiledStep, entry: Particle, split: Split, evaluate: Callable[[Expr, Env], Law]
+    ) -> tuple[Law, list[Particle]] | None:
+        """If this instruction rolls a Poisson number of dice, the result has its value, and the state that fits it."""
+        if not isinstance(split, NeedsDistribution) or isinstance(step.instruction, Tally):
+            return None
+        (state, weight, total), env = entry, step.env(entry[0])
+
+        def law_given(name: str, law: Law) -> Law:
+            return evaluate(step.value, env | {name: Deferred(law)})
+
+        for name, x in env.items():
+            holds = name in step.value.free and isinstance(x, EndlessNumber) and split.lazy_roll in x.inner()
+            if holds and (pair := coloured(x, partial(law_given, name), self.drawer, state)):
+                return Point(pair[0]), [(pair[1], weight, total)]
+        return None
+
     def evaluated(
         self, step: CompiledStep, entries: list[Particle], evaluate: Callable[[Expr, Env], Law] = laws.remembered_law
     ) -> list[tuple[Law, list[Particle]]]:
@@ -136,7 +155,11 @@ class Frontier:
             try:
                 group = by_inputs.get(inputs) or by_inputs.setdefault(inputs, (evaluate(step.value, env), []))
             except Split as split:
-                entries += self.handed_over(step, entry, split) or self.refined(entry, split)
+                handed = self.handed_over(step, entry, split)
+                if not handed and (own_group := self.coloured(step, entry, split, evaluate)):
+                    by_inputs[inputs, done] = own_group
+                else:
+                    entries += handed or self.refined(entry, split)
             else:
                 group[1].append(entry)
         return list(by_inputs.values())

@@ -17,6 +17,7 @@ from oddly.exact.cards.decks import dealt
 from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.cards.urns import drawn, is_urn
 from oddly.exact.comprehensions import alike_runs, gathered
+from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Lost, Point, Table, all_lost
 from oddly.exact.maps import MapSum
 from oddly.exact.pools.groups import DiceGroup
@@ -161,7 +162,8 @@ def _each(expr: core.Each, env: Env) -> Law:
     if core.is_op(expr.items, "range") and expr.name not in expr.body.free and all(is_pure(e, env) for e in ends):
         first, last = (closures.closure(end)(env) for end in ends)
         if (times := subtract(lists.last_of_range(last), lists.first_of_range(first) - 1)) != math.inf:
-            return gathered(expr.gather, [(body(None), dice.dice_count(times))] if less(0, times) else [])
+            may_go_round = not less(times, 0) if isinstance(times, EndlessNumber) else less(0, times)
+            return gathered(expr.gather, [(body(None), dice.dice_count(times))] if may_go_round else [])
     items = _endless_range(expr, env) or law(expr.items, env)
     if isinstance(items, RandomList) and (shortcut := items.gathered(expr.gather, bind(items.item, body))):
         return shortcut

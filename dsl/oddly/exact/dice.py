@@ -6,7 +6,8 @@ from functools import reduce, singledispatch
 
 from oddly.base import OddlyError, Unmet
 from oddly.exact.cards.packs import DealSpec
-from oddly.exact.endless.polynomials import EndlessNumber
+from oddly.exact.endless.poisson import Poisson
+from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Law, Lost, Point, Table
 from oddly.exact.pools.explosions import ExplodingDie
 from oddly.exact.pools.groups import CardGroup, DiceGroup
@@ -21,6 +22,7 @@ from oddly.values.combinatorics import checked_count
 from oddly.values.comparisons import compare, equal, less
 from oddly.values.irrationals import Irrational
 from oddly.values.notation import brief, describe
+from oddly.values.poisson import PoissonChances
 from oddly.values.suffixes import Cut, Explosion, Reroll, Suffix
 from oddly.values.value import Map, Set, Value, forced, is_symbolic, is_whole_formula, kind, written_out
 
@@ -41,6 +43,11 @@ def die_of(faces: Value) -> Law:
     if sides < 1:
         raise OddlyError(f"A die needs at least one side, not {brief(sides)}.")
     return uniform(sides)
+
+
+@die_of.register
+def _poisson(chances: PoissonChances) -> Law:
+    return Point(endless(Poisson({1: chances.average})) if chances.average != 0 else 0)
 
 
 def weighted(pairs: Iterable[tuple[Value, Value]]) -> Table:

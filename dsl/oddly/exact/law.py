@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from oddly.base import OddlyError, budget, cached
 from oddly.base.limits import SafePoint
-from oddly.values.arithmetic import add, multiply, subtract
+from oddly.values.arithmetic import add, floor, multiply, subtract
 from oddly.values.bounds import Enclosure, no_bounds_on_formulas, whole_ends
 from oddly.values.irrationals import Irrational
 from oddly.values.operations import Forms, Operation
@@ -178,7 +178,7 @@ class Table(Law):
         return self.plain_weights or all(isinstance(x, int | Fraction | Irrational) for x in self.weights.values())
 
     @cached
-    def running_totals(self) -> tuple[list[Value], list[int]]:
+    def running_totals(self) -> tuple[list[Value], list[Weight]]:
         """This has the outcomes that are not lost, and their weights added up as far as each."""
         kept = [outcome for outcome in self.weights if type(outcome) is not Lost]
         return kept, list(accumulate(self.weights[outcome] for outcome in kept))
@@ -226,6 +226,14 @@ def _rounded_down(chance: Enclosure) -> tuple[int, int]:
     low, high, total = whole_ends(chance)
     scale = 1 << ((total // (high - low)).bit_length() // 32 + 2) * 32
     return max(low, 0) * scale // total, scale
+
+
+def in_parts(weight: Weight, total: Weight, bits: int) -> int:
+    """The result is how many whole parts of 2^-bits there are in the chance `weight / total`, which has no symbol."""
+    if type(weight) is type(total) is int:
+        return (weight << bits) // total
+    parts: int = floor(ratio(weight * (1 << bits), total))
+    return parts
 
 
 def mean_of(outcome: Value) -> Value:

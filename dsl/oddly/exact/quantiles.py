@@ -5,12 +5,13 @@ from collections.abc import Collection
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import takewhile
 
 from oddly.base import NotExact, OddlyError, budget, setting
 from oddly.exact.endless.compositions import as_counts
 from oddly.exact.endless.counts import ROUGH_TAILS, Count, all_fractions, is_far
 from oddly.exact.endless.polynomials import EndlessNumber, has_short_counts, peeled
-from oddly.exact.law import Law, Table
+from oddly.exact.law import Law, Table, Weight, in_parts
 from oddly.exact.splits import lazy_rolls_in, transform
 from oddly.exact.summaries import Conditioned, chance, finished
 from oddly.values import coercion
@@ -50,10 +51,10 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
         kept = Conditioned(opened)
         folded = {x: weight for x, weight in kept.weights.items() if opened.lazy_rolls and any(lazy_rolls_in([x]))}
         weights = {x: weight for x, weight in kept.weights.items() if x not in folded}
-        if not all(type(weight) is int for weight in weights.values()):
+        if not Table(weights, 1).numeric_weights:
             raise OddlyError("Which outcome is likeliest depends on a symbol.", "Fill it in with `subs` first.")
-        doubt = sum(math.ceil(weight * _peak(x, depth)) for x, weight in folded.items())
-        ranked = sorted(weights, key=lambda x: (-weights[x], outcome_order(x)))
+        doubt = sum(weight * _peak(x, depth) for x, weight in folded.items())
+        ranked = _ranked(weights)
         if not folded or (len(ranked) >= count and weights[ranked[count - 1]] > doubt):
             break
         if depth > 64 and len(ranked) >= count and weights[ranked[count - 1]] <= kept.slack:
@@ -62,17 +63,22 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
             return likeliest(narrowed, count, ties=ties)
         depth *= 2
     floor = weights[ranked[min(count, len(ranked)) - 1]] - doubt - kept.slack
-    exact = {x: Fraction(weights[x]) for x in ranked if weights[x] >= floor}
+    exact = {x: weights[x] for x in takewhile(lambda x: weights[x] >= floor, ranked)}
     low, high = _gap(folded) if all(isinstance(x, EndlessNumber) and x.direction() for x in folded) else (0, 0)
     for x in (x for x in exact if folded and not (type(x) is int and low < x < high)):
         same = transform(Table(folded, 1), lambda y, x=x: TRUTHS[equal(x, y)])  # type: ignore[misc]
-        exact[x] += Fraction(same.weights.get(TRUE, 0), same.total)
-    ranked = sorted(exact, key=lambda x: (-exact[x], outcome_order(x)))
+        exact[x] += ratio(same.weights.get(TRUE, 0), same.total)
+    ranked = _ranked(exact)
     if ties:
         if kept.slack and len(ranked) > 1 and exact[ranked[1]] + kept.slack >= exact[ranked[0]]:
             raise Imprecise("The bounds are too wide to tell the likeliest outcome.", "Leave out --digits.")
-        count = sum(exact[x] == exact[ranked[0]] for x in ranked)
+        count = sum(exact[x] >= exact[ranked[0]] for x in ranked)
     return [(x, kept.share(exact[x]) if kept.slack else ratio(exact[x], kept.total)) for x in ranked[:count]]
+
+
+def _ranked(weights: dict[Value, Weight]) -> list[Value]:
+    """The heaviest outcomes come first, and those that tie keep their usual order."""
+    return sorted(sorted(weights, key=outcome_order), key=weights.__getitem__, reverse=True)
 
 
 def _peak(folded: Value, depth: int) -> int | Fraction:
@@ -118,7 +124,7 @@ def mode(law: Law) -> tuple[Value, ...]:
 
 def _numbers_without_symbols(table: Table) -> bool:
     shifts = [x.shift if isinstance(x, EndlessNumber) else x for x in Conditioned(table).weights]
-    return table.plain_weights and all(kind(x) == "number" and not is_symbolic(x) for x in shifts)
+    return table.numeric_weights and all(kind(x) == "number" and not is_symbolic(x) for x in shifts)
 
 
 def quantile(law: Law, level: Value) -> Value:
@@ -169,7 +175,7 @@ def _step_of(table: Table) -> Fraction | None:
     """Every finite outcome is a whole multiple of the step. There is none unless all are made of fractions."""
     outcomes = [x for x in Conditioned(table).weights if type(x) is not float]
     numbers = [n for x in outcomes for n in ([x.shift, *x.factors.values()] if isinstance(x, EndlessNumber) else [x])]
-    return common_step(numbers) if table.plain_weights and all_fractions(numbers) else None
+    return common_step(numbers) if table.numeric_weights and all_fractions(numbers) else None
 
 
 def _by_bisection(table: Table, level: Value) -> Value:
@@ -181,7 +187,7 @@ def _by_bisection(table: Table, level: Value) -> Value:
     if not (step := _step_of(table)):
         raise NotExact("This quantile lies too far out among the endless outcomes to be found.")
     rough = Table.of(
-        (x, over(share := (weight << ROUGH_BITS) // table.total, share + 1, 1 << ROUGH_BITS))
+        (x, over(share := in_parts(weight, table.total, ROUGH_BITS), share + 1, 1 << ROUGH_BITS))
         for x, weight in table.weights.items()
     )
 

@@ -1,6 +1,7 @@
 """The law of a sum gives its mean and variance without a table, so `E(1000000d6)` costs nothing."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
 
@@ -8,12 +9,14 @@ from oddly.base import budget, cached
 from oddly.exact.convolution import compound, convolve, need_room
 from oddly.exact.endless import powers  # noqa: F401  It registers the rule for an endless exponent.
 from oddly.exact.endless.compositions import any_number_of, compounded, fused_sum
-from oddly.exact.endless.polynomials import without_short_counts
+from oddly.exact.endless.counts import Mixed
+from oddly.exact.endless.poisson import Difference, Excess, NoClosedForm, Poisson
+from oddly.exact.endless.polynomials import EndlessNumber, endless, without_short_counts
 from oddly.exact.law import BYTES_PER_OUTCOME, Law, Point, Table
 from oddly.exact.splits import bind, together, transform
 from oddly.values import coercion
 from oddly.values.arithmetic import add, multiply, positive
-from oddly.values.value import AbstractValue, Value, ratio
+from oddly.values.value import AbstractValue, Value, common_step, ratio, tidy
 
 # A law and the factor it is multiplied by. A sum holds each with the number of times it is drawn.
 Term = tuple[Law, Value]
@@ -141,9 +144,50 @@ class Compound(Law):
     @cached
     def _table(self) -> Table:
         counts, die = without_short_counts(self.counts), without_short_counts(self.die.table())
+        if table := poisson_many(counts, die):
+            return table
         dense = die.kinds == {int} and min(die.weights) >= 0 and Fraction(max(die.weights), len(die.weights)) < 8
         if dense and not counts.lazy_rolls:
             return compound(counts, die)
-        if counts.lazy_rolls and (dense or die.lazy_rolls) and (table := compounded(counts, die)):
-            return table
+        with suppress(NoClosedForm):
+            if counts.lazy_rolls and (dense or die.lazy_rolls) and (table := compounded(counts, die)):
+                return table
         return bind(counts, lambda n: summed([(die, 1, coercion.natural(n, "The number of dice"))])).table()
+
+
+def poisson_many(counts: Table, die: Table) -> Table | None:
+    """If every endless one of the `counts` is a Poisson count, or what is left of one, the result is the law of the
+    sum of so many dice. Otherwise it is `None`, as it is if the faces have both signs.
+    """
+    numbers = [x for x in counts.weights if isinstance(x, EndlessNumber)]
+    if not (numbers and die.rational and all(map(is_poisson, numbers))) or min(die.weights) < 0 < max(die.weights):
+        return None
+    step = tidy(common_step(die.weights) * (1 if max(die.weights) > 0 else -1))
+    unit = die.map(lambda face: int(face / Fraction(step)))
+
+    def rolls(times: int) -> Law:
+        return summed([(unit, 1, times)])
+
+    def total(number: Value) -> Law:
+        if not isinstance(number, EndlessNumber):
+            return rolls(number)
+        source = number.inner()[0].source
+        whole, start = (source.whole, source.start) if isinstance(source, Excess) else (source, 0)
+        count = whole.thinned(dict(unit.chances()))
+        if start:  # the runs with fewer dice are taken out again, by weights that are negative
+            fewer = bind(Table.of(enumerate(whole.terms(start))), rolls).table()
+            parts = [(1, 0, count), *((-chance, x, None) for x, chance in fewer.chances())]
+            count = Mixed([(ratio(chance, source.chance), x, part) for chance, x, part in parts])
+        if number.shift < start:
+            count = Difference(count, dict(rolls(start - number.shift).table().chances()))
+        return summed([(Point(endless(count)), 1, 1), (unit, 1, max(number.shift - start, 0))])
+
+    return transform(bind(counts, total), lambda x: multiply(step, x)) if max(unit.weights) else Point(0)
+
+
+def is_poisson(number: EndlessNumber) -> bool:
+    """The number is a shift plus one count of events of size 1, or plus the excess of such a count."""
+    source = number.inner()[0].source
+    whole = source.whole if isinstance(source, Excess) else source
+    is_alone = len(number.inner()) == 1 and list(number.factors.values()) == [1]
+    return is_alone and isinstance(whole, Poisson) and whole.is_simple

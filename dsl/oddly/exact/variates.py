@@ -1,23 +1,30 @@
 """Outcomes of laws and hands of cards are picked at random here, with exactly their chances."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, repeat
 from operator import add
 from random import Random
 
-from oddly.base import OddlyError, budget
-from oddly.exact.endless.polynomials import peeled
-from oddly.exact.law import Law, Lost, Table
-from oddly.exact.splits import Drawer, lazy_rolls_in
+from oddly.base import OddlyError, budget, derived, ticking
+from oddly.exact.endless.poisson import Poisson
+from oddly.exact.endless.polynomials import EndlessNumber, peeled
+from oddly.exact.law import Law, LazyRoll, Lost, Point, Table, Weights, in_parts
+from oddly.exact.splits import Drawer, lazy_rolls_in, substitute
+from oddly.exact.summaries import SLACK
 from oddly.exact.sums import Uniform
-from oddly.values.value import Value
+from oddly.values.arithmetic import ceil, divide
+from oddly.values.value import Value, is_symbolic
 
 FIRST_VALUES = 32
+POINT_BITS = 32
 BYTE, BLOCK = 256, 1024
 FEW_PICKS = 4  # of one die, before it is worth a table
-KEPT_DICE = 1024
+KEPT_DICE, KEPT_CASES = 1024, 64
+LARGEST_MEAN = 250  # of a Poisson count that is picked in one piece
+INEXACT = "Outcomes can only be picked where their chances are exact numbers."
 
 
 class Variates:
@@ -40,12 +47,15 @@ class Variates:
         yield map(pick, repeat(die, FEW_PICKS), repeat(self.generator))
         if isinstance(die, Uniform) and die.sides > BYTE:
             yield map(add, self._below(die.sides), repeat(1))
-        elif not (table := die.table()).lazy_rolls and Lost not in table.kinds:
+        elif (table := die.table()).plain_weights and not table.lazy_rolls and Lost not in table.kinds:
             if table.total <= BYTE:
                 faces = [face for face, weight in table.weights.items() for _ in range(weight)]
                 yield map(faces.__getitem__, self.below(len(faces)))
             outcomes, ends = table.running_totals
             yield map(outcomes.__getitem__, map(bisect_right, repeat(ends), self._below(ends[-1])))
+        elif isinstance(table, Point) and (count := _poisson_count(table.value)):
+            times, piece = _in_pieces(count)
+            yield map(sum, zip(*[self._stream(piece)] * times))
         while True:
             budget().tick()
             yield map(pick, repeat(die, BLOCK), repeat(self.generator))
@@ -73,18 +83,59 @@ def pick(law: Law, generator: Random) -> Value:
     if isinstance(law, Uniform):
         return generator.randrange(law.sides) + 1
     outcome = _pick_row(table := law.table(), generator)
-    while table.lazy_rolls and (lazy_roll := next(lazy_rolls_in([outcome]), None)):
-        if lazy_roll.source.signed:
-            raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
-        drawer = Drawer()
-        drawer.own.add(lazy_roll)
-        cases = drawer.refine(outcome, (peeled(lazy_roll, FIRST_VALUES * (1 + lazy_roll.source.peelings))))
-        outcome = _pick_row(Table({case: weight for case, weight, _ in cases}, 1), generator)
+    while type(outcome) is not int and table.lazy_rolls and (lazy_roll := next(lazy_rolls_in([outcome]), None)):
+        if isinstance(lazy_roll.source, Poisson):
+            times, part = _in_pieces(lazy_roll.source)
+            outcome = substitute(outcome, {lazy_roll: sum(pick(part, generator) for _ in ticking(range(times)))})
+        else:
+            outcome = _pick_row(_cases(outcome, lazy_roll), generator)
     return outcome
 
 
+def _poisson_count(x: Value) -> Poisson | None:
+    is_one_roll = isinstance(x, EndlessNumber) and x == EndlessNumber({(roll := x.inner()[0],): 1}, 0)
+    return roll.source if is_one_roll and isinstance(roll.source, Poisson) else None
+
+
+@derived
+def _in_pieces(count: Poisson) -> tuple[int, Table]:
+    """A Poisson count is the sum of so many like ones with a small mean, whose likely values are in the table."""
+    if is_symbolic(mean := count.moment(1)):
+        raise OddlyError(INEXACT)
+    times = ceil(divide(mean, LARGEST_MEAN))
+    piece = Poisson({size: divide(rate, times) for size, rate in count.rates.items()})
+    return times, peeled(LazyRoll(piece), (2 + math.isqrt(ceil(divide(mean, times)))) ** 2 + FIRST_VALUES // 4).cases
+
+
+@lru_cache(KEPT_CASES)
+def _cases(outcome: Value, lazy_roll: LazyRoll) -> Table:
+    """The table has what the outcome becomes once the first values of one of its lazy rolls are split off."""
+    if lazy_roll.source.signed:
+        raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
+    drawer = Drawer()
+    drawer.own.add(lazy_roll)
+    cases = drawer.refine(outcome, peeled(lazy_roll, FIRST_VALUES * (1 + lazy_roll.source.peelings)))
+    weights = Weights()
+    for case, weight, _ in cases:
+        weights.add(case, weight, 1)
+    return weights.table()
+
+
+_marks: Callable[[Table], dict[int, list[int]]] = derived(lambda table: {})  # its running totals, to so many bits
+
+
 def _pick_row(table: Table, generator: Random) -> Value:
-    if not table.plain_weights or Lost.UNEXPLORED in table.weights or Lost.ROUNDED in table.weights:
-        raise OddlyError("Outcomes can only be picked where their chances are exact fractions.")
+    """A random point is put among the running totals. Where those are irrational, more of its bits are drawn for as
+    long as it agrees with one of them in all that it has so far.
+    """
+    if not table.numeric_weights or (Lost in table.kinds and not table.weights.keys().isdisjoint(SLACK)):
+        raise OddlyError(INEXACT)
     outcomes, ends = table.running_totals
-    return outcomes[bisect_right(ends, generator.randrange(ends[-1]))]
+    if table.plain_weights:
+        return outcomes[bisect_right(ends, generator.randrange(ends[-1]))]
+    known, point, bits = _marks(table), 0, 0
+    while True:
+        point, bits = point << POINT_BITS | generator.getrandbits(POINT_BITS), bits + POINT_BITS
+        marks = known.get(bits) or known.setdefault(bits, [in_parts(end, ends[-1], bits) for end in ticking(ends)])
+        if marks[place := bisect_left(marks, point)] != point:
+            return outcomes[place]

@@ -39,7 +39,6 @@ NAMES = {
     "then": "Write `if condition { ... }`, or `a if condition else b`.",
     "null": "Write `none`.",
     "random": "There are no continuous rolls. For `random() < p`, write `flip(p)`.",
-    "poisson": "Its chances are not fractions. For a mean of 3, `binomial(1000, 3/1000)` is close.",
     "uniform": "Write `d(1..6)` for whole numbers that are equally likely.",
     "hypergeometric": 'Count the cards of a hand: `count(draw(7, {good: 10, bad: 40}), "good")`.',
     "negative_binomial": "For the tries up to `r` successes, write `sum(repeat(r, geometric(p)))`.",

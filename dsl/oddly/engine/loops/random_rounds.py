@@ -8,20 +8,23 @@ tests see only whether a round is the last, so for each round the variable gets 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from oddly.engine.edges import PendingReward, owed_by, unfolded
 from oddly.engine.loops.exits import solved
+from oddly.engine.loops.explorer import Explorer
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
-from oddly.engine.states import Env, State
+from oddly.engine.states import Env, Position, State
 from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import Lost, Table
-from oddly.exact.splits import Drawer, lazy_rolls_in
+from oddly.exact.law import Lost, Point, Table
+from oddly.exact.splits import Drawer, bind, lazy_rolls_in, together, transform
+from oddly.exact.sums import is_poisson, poisson_many
 from oddly.ir.core import summands
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Var
-from oddly.values.arithmetic import multiply, subtract
+from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.value import Value
 
 
@@ -74,9 +77,47 @@ class RandomRounds:
         return ends.map(going_on)
 
 
+class AlikeRounds(RandomRounds):
+    """A Poisson number of rounds has no phases. But if a round changes nothing except to add to one total, then all but
+    the last are so many rolls of one die. Any other loop asks for the number's values one by one.
+    """
+
+    def started(self, state: State) -> State:
+        return state
+
+    def ends(self, region: Region, entry: Table) -> Table:
+        return bind(entry, partial(self.ends_from, region)).table()
+
+    def ends_from(self, region: Region, start: Position) -> Table:
+        (head, state), live = start, self.loop.graph.live
+        env, play = dict(zip(live[head], state)), partial(Explorer(region).kernel, head, first=True)
+        last, middle = (play(env | {self.holder: self.offset + self.sign * left}) for left in (0, 1))
+        if region.moduli or any(self.clock in live[place] for place in self.loop.exits):
+            self.rounds.ask_for_law()
+        if (
+            Lost in middle.kinds | last.kinds
+            or {p for p, _ in middle.weights} != {head}
+            or head in dict(list(last.weights))
+        ):
+            self.rounds.ask_for_law()
+        changed = {name for _, after in middle.weights for name, x in zip(live[head], after) if x != env[name]}
+        name, *others = changed - {self.holder, self.clock} or [self.clock]
+        if others or name not in region.counters:
+            self.rounds.ask_for_law()
+        slot = live[head].index(name)
+        die = Point(0) if name == self.clock else middle.map(lambda end: subtract(end[1][slot], state[slot]))
+        gains = poisson_many(Point(self.rounds), die) or self.rounds.ask_for_law()
+
+        def with_gain(pair: tuple[Position, Value]) -> Position:
+            (place, after), gain = pair
+            return place, tuple([add(x, gain) if own == name else x for own, x in zip(live[place], after)])
+
+        return transform(together([last, gains]), with_gain)
+
+
 def random_rounds(drawer: Drawer, loop: Loop, horizon: Horizon, states: Sequence[State]) -> RandomRounds | None:
     rounds, live = horizon.rounds, loop.graph.live[loop.head]
-    if not isinstance(rounds, EndlessNumber) or rounds.direction() <= 0 or not owed_by(rounds):
+    if not isinstance(rounds, EndlessNumber) or rounds.direction() <= 0 or not (owed_by(rounds) or is_poisson(rounds)):
         return None
     lazy_rolls, env = set(rounds.inner()), dict(zip(live, states[0]))
     holder = next((name for name in live if not lazy_rolls.isdisjoint(lazy_rolls_in([env[name]]))), None)
@@ -86,7 +127,7 @@ def random_rounds(drawer: Drawer, loop: Loop, horizon: Horizon, states: Sequence
     offset, clock = subtract(held, multiply(sign := held.direction(), rounds)), _only_reader(loop, holder, sign)
     if type(offset) is not int or clock not in horizon.counters or not drawer.law_of(held, others):
         return None
-    return RandomRounds(loop, horizon, holder, clock, offset, sign)
+    return (RandomRounds if owed_by(rounds) else AlikeRounds)(loop, horizon, holder, clock, offset, sign)
 
 
 def _only_reader(loop: Loop, holder: str, sign: int) -> str | None:

@@ -8,10 +8,13 @@ from functools import reduce
 
 from oddly.base import NotExact, OddlyError
 from oddly.exact.convolution import dense, spacing
-from oddly.exact.endless.counts import Added, Count, Extreme, Mixed, Powered, Rational, Short, normalised
+from oddly.exact.endless.brackets import BracketedExtreme, ahead_and_behind
+from oddly.exact.endless.counts import Count, Mixed, Powered, Rational, Short, normalised
+from oddly.exact.endless.poisson import NoClosedForm, added
 from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Point, Table
 from oddly.values.arithmetic import multiply
+from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import precision
 from oddly.values.value import AbstractValue, Value, common_step, ratio, tidy
 
@@ -44,7 +47,7 @@ def as_counts(tables: Sequence[Table]) -> tuple[Value, Value, list[Count]] | Non
     def count_of(counts: list[tuple[Count, Value]]) -> Count | None:
         if len(counts) == 1 and counts[0][1] == step:
             return counts[0][0]
-        return shared.setdefault(tuple(counts), Added([(c, int(f / step), 1) for c, f in counts])) if counts else None
+        return shared.setdefault(tuple(counts), added([(c, int(f / step), 1) for c, f in counts])) if counts else None
 
     mixes = [[(p, int((line[0] - start) / step), count_of(line[1])) for line, p in part if line] for part in parts]
     counts = [mix[0][2] if len(mix) == 1 and mix[0][1] == 0 and mix[0][2] else Mixed(mix) for mix in mixes]
@@ -67,17 +70,19 @@ def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Tab
         return Point(0), others
     steps = [step for _, step, _ in fused]
     unit = common_step(steps)
-    up, down = (Added([(c, int(abs(s) / unit), n) for c, s, n in fused if s * sign > 0]) for sign in (1, -1))
-    shift, step = tidy(shift), tidy(unit)
-    if not (up.parts and down.parts):
-        return Point(endless(up, step, shift) if up.parts else endless(down, -step, shift)), others
+    rising, falling = ([(c, int(abs(s) / unit), n) for c, s, n in fused if s * sign > 0] for sign in (1, -1))
+    up, down, shift, step = added(rising), added(falling), tidy(shift), tidy(unit)
+    if not (rising and falling):
+        return Point(endless(up, step, shift) if rising else endless(down, -step, shift)), others
     try:
         ahead = normalised(up.generating.excess(down.generating))
         behind = normalised(down.generating.excess(up.generating.scaled(1, 1)))
-    except NotExact:
-        if precision() is None:
+    except NotExact as error:
+        if precision() is None and not isinstance(error, NoClosedForm):
             raise
-        return Point(endless(up, step, shift)), [*others, (Point(endless(down, -step)), 1)]
+        if precision() is None or has_symbols() or not isinstance(error, NoClosedForm):
+            return Point(endless(up, step, shift)), [*others, (Point(endless(down, -step)), 1)]
+        ahead, behind = ahead_and_behind(up, down)
     cases = [(endless(ahead[1], step, shift), ahead[0]), (endless(behind[1], -step, tidy(shift - step)), behind[0])]
     return Table.of(cases), others
 
@@ -87,7 +92,7 @@ def fused_extreme(tables: Sequence[Table], largest: bool) -> Table | None:
     if scaled is None:
         return None
     start, step, counts = scaled
-    return Point(endless(reduce(lambda a, b: Extreme(a, b, largest == (step > 0)), counts), step, start))
+    return Point(endless(reduce(lambda a, b: BracketedExtreme(a, b, largest == (step > 0)), counts), step, start))
 
 
 def any_number_of(die: Table, factor: Value, times: Value) -> Table:

@@ -1,0 +1,49 @@
+"""A Poisson number of dice is rolled here in such a way that the number can still be read.
+
+Give each event of a Poisson count the face that its die shows. The counts of the faces are then independent Poisson
+counts, whose rates are in proportion to the faces' chances. So new rolls of those can stand for both numbers: the count
+is their sum, and the total of the dice is their sum with the faces for factors.
+
+To learn whether some code gives such a total, it is run on a new count, which it rolls once. If the law that comes out
+is that of dice thrown for this very count, then the code has not looked at the count, and would do the same for any.
+
+    n = poisson(5); k = binomial(n, 0.3)    # n is a + b and k is a, for new counts with the means 1.5 and 3.5
+"""
+
+from collections.abc import Callable
+from functools import reduce
+
+from oddly.base import NotExact
+from oddly.exact.endless.poisson import Poisson
+from oddly.exact.endless.polynomials import EndlessNumber, endless
+from oddly.exact.law import Law, Point
+from oddly.exact.splits import Drawer, Split, substitute
+from oddly.values.arithmetic import add, multiply
+from oddly.values.value import Value
+
+
+def coloured(number: EndlessNumber, law_given: Callable[[Law], Law], drawer: Drawer, state: Value) -> Value:
+    """The result is a pair: the outcome of some code that reads `number`, and the `state` with that number coloured.
+
+    `law_given` gives the code's law from that of the number. The result is `None` unless the number is a sum of the
+    drawer's Poisson counts, and the code gives the total of so many dice, but for a factor and a shift.
+    """
+    rolls = number.inner()
+    is_sum = number == EndlessNumber({(roll,): 1 for roll in rolls}, 0) and drawer.own.issuperset(rolls)
+    if not (is_sum and all(isinstance(roll.source, Poisson) and roll.source.is_simple for roll in rolls)):
+        return None
+    try:
+        table = law_given(Point(endless(trial := Poisson({1: 1})))).table()
+    except (Split, NotExact):
+        return None
+    total, *others = table.weights
+    if others or not (table.closed and isinstance(total, EndlessNumber) and len(total.inner()) == 1):
+        return None
+    [dice] = total.inner()
+    if not (isinstance(dice.source, Poisson) and (origin := dice.source.origin) and origin.number is trial):
+        return None
+    new = [[endless(Poisson({1: roll.source.rates[1] * p})) for p in origin.chances.values()] for roll in rolls]
+    [rows] = drawer.draw(Point(tuple(map(tuple, new)))).weights
+    thrown = reduce(add, (multiply(face, count) for row in rows for face, count in zip(origin.chances, row)))
+    changes = {roll: reduce(add, row) for roll, row in zip(rolls, rows)}
+    return substitute(total, {dice: thrown}), substitute(state, changes)
