@@ -13,10 +13,10 @@ from oddly.base import OddlyError, cached, derived
 from oddly.display.numbers import Style, key_text
 from oddly.display.strategies import by_decision, choice, move_of
 from oddly.display.tails import AT_LEAST, chance_left, tails
-from oddly.results.bounds import product_of
-from oddly.results.distribution import DistributionData, fields_of, is_endless
+from oddly.results.bounds import as_enclosure, product_of
+from oddly.results.distribution import DistributionData, fields_of, is_endless, leading
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import has_columns, in_written_order, is_distribution, is_formula, is_number, keys_of
+from oddly.results.kinds import has_columns, in_order, in_written_order, is_distribution, is_number, keys_of
 from oddly.results.result import MapData, PlotData, Result, title_of
 
 # They stay apart for colour-blind readers.
@@ -137,7 +137,7 @@ def chart_of(result: Result, tail: str | None = None) -> Chart:
         return exactly
     if exactly.categories:
         raise OddlyError("At-least curves need outcomes that are numbers.")
-    outcomes = sorted(keys_of(chances.values()))
+    outcomes = in_order(keys_of(chances.values()))
     curves = {name: _curve(columns[name], head, outcomes, tail) for name, head in chances.items()}
     return replace(_chart(title, "lines", curves, "outcome", f"probability of {tail} this"), tail=tail)
 
@@ -179,19 +179,19 @@ def _experiment(title: str, columns: Mapping[Any, Any], key: Any) -> Chart:
 
 def _height(y: Any) -> float:
     y = y.value if isinstance(y, Estimate) else y
-    if not (is_number(y) or (type(y) is float and math.isfinite(y)) or (is_formula(y) and y.is_number)):
+    if not (is_number(y) or (type(y) is float and math.isfinite(y))):
         raise OddlyError(f"Only numbers can be plotted, not {Style().value(y)}.")
     with contextlib.suppress(OverflowError):
-        if abs(float(y)) < LARGEST:
-            return float(y)
+        if abs(height := float(as_enclosure(y))) < LARGEST:
+            return height
     raise OddlyError("A number here is too large to plot.")
 
 
 def _nearly_all(column: Mapping[Any, Any]) -> Mapping[Any, Any]:
     count = 16
     while isinstance(column, DistributionData) and not column.finite:
-        head = column.head(count)
-        if sum(map(_height, head.values())) > NEARLY_ALL or count > MOST_ENDLESS_OUTCOMES:
+        head, is_proved = leading(column, count)
+        if not is_proved or sum(map(_height, head.values())) > NEARLY_ALL or count > MOST_ENDLESS_OUTCOMES:
             return head
         count *= 2
     return column

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from oddly.display.markup import Code, Line, Math, Text, between
-from oddly.display.numbers import Style
+from oddly.display.numbers import Style, has_decimal
 from oddly.results.result import ExplanationData
 
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -39,9 +39,9 @@ def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
 def _size(data: Mapping[str, Any], style: Style) -> str:
     """The answer is repeated as a decimal or percentage, if that form was chosen or its size would be hard to tell."""
     answer = data["answer"]
-    if type(answer) is not Fraction or style.is_long(answer) or style.form == "fraction":
+    if not has_decimal(answer) or style.is_long(answer) or style.form == "fraction":
         return ""
-    if not style.form and answer.denominator < LARGE_DENOMINATOR:
+    if not style.form and type(answer) is Fraction and answer.denominator < LARGE_DENOMINATOR:
         return ""
     shown, rounded = style.in_form(answer, style.form or "decimal", share=data["question"].startswith("P("))
     text = str(shown)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from oddly.base import Budget, OddlyError, budget
 from oddly.base.platform import enforce
 from oddly.results.distribution import DistributionData, is_endless
-from oddly.results.kinds import ENDLESS_ROWS, has_columns, has_key, is_number, likely
+from oddly.results.kinds import ENDLESS_ROWS, has_columns, has_key, likely, sorted_head
 
 T = TypeVar("T")
 ROWS_IN_FULL = (50, 100, 200)
@@ -40,8 +40,7 @@ def listed(column: Mapping[Any, Any], count: int) -> Mapping[Any, Any]:
     """Only the `count` likeliest outcomes of an endless distribution are kept. Any other mapping stays whole."""
     if count == ENDLESS_ROWS or not isinstance(column, DistributionData) or column.finite:
         return likely(column)
-    head = column.head(count)
-    return dict(sorted(head.items())) if all(map(is_number, head)) else head
+    return sorted_head(column, count)[0]
 
 
 def cells_of(column: Mapping[Any, Any], head: Mapping[Any, Any], keys: Iterable[Any]) -> dict[Any, Any]:

@@ -13,7 +13,7 @@ from oddly.display.tails import chance_left
 from oddly.results.bounds import Bounds
 from oddly.results.distribution import DistributionData
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import ENDLESS_ROWS, is_formula
+from oddly.results.kinds import ENDLESS_ROWS, is_formula, is_irrational
 from oddly.results.result import OUTPUT, PlotData, Result, WorkingData
 
 SAFE_IN_A_DOUBLE = 2**53
@@ -61,7 +61,8 @@ def _plain(x: Any, count: int = ENDLESS_ROWS) -> Any:
         from oddly.symbolic.translation import real_roots_in, written
 
         limits = [_plain(Bounds(*root.bounds())) for root in real_roots_in(x)]
-        return {"formula": written(x), "latex": latex(x)} | ({"limits": limits} if limits else {})
+        decimal = {"decimal": significant(x, 15)} if is_irrational(x) else {}
+        return {"formula": written(x), "latex": latex(x)} | decimal | ({"limits": limits} if limits else {})
     return [_plain(item) for item in x]
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -12,19 +13,32 @@ from oddly.display.charts import Chart, chart_in
 from oddly.display.derivations import Steps, explained
 from oddly.display.endless import cells_of, furthest, listed, stops
 from oddly.display.markup import Line, Text, note
-from oddly.display.numbers import Style, display_width, exponent, may_be_chance, middle, percent, root, significant
+from oddly.display.numbers import (
+    Style,
+    display_width,
+    exponent,
+    has_decimal,
+    may_be_chance,
+    middle,
+    percent,
+    root,
+    significant,
+)
 from oddly.display.strategies import strategy_lines
 from oddly.display.tails import AT_LEAST, AT_MOST, chance_left, tails
 from oddly.display.trees import totals
-from oddly.results.bounds import Bounds, as_bounds, product_of, sum_of
+from oddly.results.bounds import Bounds, as_bounds, as_enclosure, product_of, sum_of
 from oddly.results.distribution import DistributionData, has_formulas, weights_of
 from oddly.results.estimate import Estimate
 from oddly.results.kinds import (
     has_tails,
+    in_order,
     in_written_order,
     is_distribution,
     is_formula,
+    is_irrational,
     is_number,
+    is_ranked,
     keys_of,
     parts_in,
 )
@@ -34,6 +48,7 @@ from oddly.values.notation import printable
 MOST_ROWS = 60
 ROWS_OF_MANY = 30
 MOST_PLACES = 8
+LONG_CELL = 44  # letters of an irrational chance, beyond which it would crowd out the percentages
 OTHER = Line("other")  # the name of the row for all the outcomes that are not listed
 
 
@@ -94,7 +109,8 @@ def _panels(result: Result, style: Style) -> list[Panel]:
             return _as_far_as_it_goes(_side_by_side, result._replace(value=_nested(value)), style)
         if are_amounts or len(style.value(value)) > style.width:
             return [_sweep(result, style)]
-    if type(value) is tuple and result.of_chances and (decimals := style.decimals(value)):
+    is_listed = isinstance(value, tuple | frozenset | MapData)
+    if is_listed and (decimals := style.decimals(value, of_chances=type(value) is tuple and bool(result.of_chances))):
         line = Line(exact := style.typeset(value), " ", decimals)
         return [line] if display_width(line) <= style.width else [exact, decimals]
     return [style.number(value, share=bool(result.of_chances)), *(style.limits(value) if is_formula(value) else ())]
@@ -134,7 +150,7 @@ def _distribution(result: Result, style: Style, count: int) -> list[Panel]:
         style.note("The least likely runs were not explored, and may have other outcomes")
     head = listed(value, count)
     if not value.finite:
-        style.note_endless(f"the {len(head)} likeliest")
+        style.note_endless(f"the {len(head)} likeliest" if is_ranked(value) else f"the first {len(head)}")
     outcomes = in_written_order(head, result.texts)
     numeric = all(is_number(x) or type(x) is float for x in outcomes)
     after: list[tuple[Text, Any, Any]] = []
@@ -160,7 +176,7 @@ def _distribution(result: Result, style: Style, count: int) -> list[Panel]:
 def _in_bands(value: DistributionData, outcomes: list[Any], style: Style) -> Sheet:
     """A long table is shortened by letting neighbouring outcomes share a row. The far tails get one row each."""
     kept = weights_of(value)
-    weights = list(itertools.accumulate(kept.weights[x] for x in outcomes))
+    weights = list(itertools.accumulate(kept.weights[as_enclosure(x)] for x in outcomes))
     first = next(n for n, weight in enumerate(weights) if weight * 2000 > weights[-1])
     last = next(n for n, weight in enumerate(weights) if (weights[-1] - weight) * 2000 < weights[-1])
     step = next(s * 10**e for e in itertools.count() for s in (1, 2, 5) if s * 10**e * ROWS_OF_MANY > last - first)
@@ -183,12 +199,14 @@ def _chances(rows: Sequence[tuple[Text, Any, Any]], out_of: int | None, style: S
         rows, with_tails, heading = [(name, x, None) for name, _, x in rows if x is not None], False, style.tail
     else:
         style.note_no_tail()
-    long = not style.counts and any(style.is_long(chance) for _, chance, _ in rows)
+    long = any(
+        style.is_long(chance, LONG_CELL) and not (style.counts and type(chance) is Fraction) for _, chance, _ in rows
+    )
 
     def cell(chance: Any) -> Text:
         if style.form in ("decimal", "percent"):
             return style.cell(chance, share=True)
-        if long and type(chance) is Fraction and chance.denominator > 1:
+        if long and has_decimal(chance) and chance not in (0, 1):
             style.note_long()
             return style.marks("≈") + significant(chance, 10)
         return style.chance(chance, out_of)
@@ -205,24 +223,25 @@ def _chances(rows: Sequence[tuple[Text, Any, Any]], out_of: int | None, style: S
 
 
 def _summary(value: DistributionData, style: Style) -> list[Panel]:
-    try:
-        mean, variance = value.mean(), value.variance()
-    except OddlyError:  # the table stands without them
-        return []
-    shown = style.amount(mean, share=False) if style.form else style.number(mean)
-    return [Line("mean ", shown, f", sd {style.marks(root(variance))}")]
+    parts: list[Text] = []
+    with suppress(OddlyError):  # the table stands without them
+        parts += ["mean ", style.number(value.mean())]
+        parts += [f", sd {style.marks(root(value.variance()))}"]
+    return [Line(*parts)] if parts else []
 
 
 def _sweep(result: Result, style: Style) -> Sheet:
     if is_distribution(value := result.value):
         outcomes = in_written_order(value, result.texts)
         return _chances([(name, value[x], None) for name, x in zip(style.outcomes(outcomes), outcomes)], None, style)
-    rows = [[style.label(key), style.cell(x, share=bool(result.of_chances))] for key, x in value.items()]
     if not all(map(is_number, value.values())):
-        return Sheet(["key", "value"], rows)
+        cell = partial(style.cell, share=bool(result.of_chances))
+        cells = (style.with_decimal(x) if is_irrational(x) and not style.form else cell(x) for x in value.values())
+        return Sheet(["key", "value"], list(zip(map(style.label, value), cells)))
+    rows = [[style.label(key), style.cell(x, share=bool(result.of_chances))] for key, x in value.items()]
     peak = max(map(middle, value.values()))
     bars = [float(middle(x) / peak) for x in value.values()] if peak > 0 <= min(map(middle, value.values())) else []
-    if style.form or all(type(x) is not Fraction or style.is_long(x) for x in value.values()):
+    if style.form or all(not has_decimal(x) or style.is_long(x) for x in value.values()):
         return Sheet(["key", "value"], rows, bars)
     decimals = ["" if isinstance(x, Bounds) else significant(x, 6) for x in value.values()]
     return Sheet(["key", "value", "decimal"], [[*row, decimal] for row, decimal in zip(rows, decimals)], bars, [2])
@@ -233,14 +252,15 @@ def _side_by_side(result: Result, style: Style, count: int) -> list[Panel]:
     chances = all(map(is_distribution, value.values()))
     heads = [listed(column, count) for column in value.values()]
     if is_cut := stops(value):
-        style.note_endless(f"the {count} likeliest of each endless column")
+        which = f"the {count} likeliest" if all(map(is_ranked, value.values())) else str(count)
+        style.note_endless(f"{which} of each endless column")
     keys = keys_of(heads)
     numeric = all(map(is_number, keys))
     if chances:
-        keys = sorted(keys) if numeric else in_written_order(keys, result.texts)
+        keys = in_order(keys) if numeric else in_written_order(keys, result.texts)
 
     amounts = [x for head in heads for x in head.values()]
-    rounds = not style.full and all(is_number(x) or (is_formula(x) and x.is_number) for x in amounts)
+    rounds = not style.full and all(map(is_number, amounts))
     shares = chances or (bool(result.of_chances) and all(map(may_be_chance, filter(is_number, amounts))))
     usual = None if not rounds else "percent" if shares else "decimal"
     if rounds and chances and not style.form and Bounds not in map(type, amounts):

@@ -11,13 +11,16 @@ from typing import Any
 from oddly.base import write_decimal, write_fraction
 from oddly.display.markup import Line, Math, Text, between
 from oddly.results.bounds import Bounds, as_bounds, as_enclosure, ends
-from oddly.results.distribution import DistributionData
+from oddly.results.distribution import DistributionData, leading
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import is_formula, is_number
-from oddly.values.irrationals import Irrational, proven_digits, square_root
+from oddly.results.kinds import is_formula, is_irrational, is_number
+from oddly.results.result import MapData
+from oddly.values.bounds import Enclosure
+from oddly.values.irrationals import Irrational, enclosed, proven_digits, square_root
 from oddly.values.notation import printable, quote
 
 LONG_BITS = 100  # a fraction with more than this above and below the line together is shown as a decimal
+LONG_FORM = 60  # and so is an irrational number with more letters than this
 STAND_INS = str.maketrans("█●·│└├─×", "#o.|++-*", "▏▎▍▌▋▊▉") | {ord("±"): "+/-"}
 PROVEN = "~ marks a proven bound: it is right to within 1 in its last digit"
 LONG = "Long fractions are shown as decimals"
@@ -74,16 +77,19 @@ class Style:
         if self.said is not None:
             self.said.add(LONG)
 
-    def is_long(self, x: Any) -> bool:
-        shortens = type(x) is Fraction and not self.full and self.form != "fraction"
-        return shortens and x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
+    def is_long(self, x: Any, letters: int = LONG_FORM) -> bool:
+        if self.full or self.form == "fraction" or not has_decimal(x):
+            return False
+        if type(x) is Fraction:
+            return x.numerator.bit_length() + x.denominator.bit_length() > LONG_BITS
+        return len(as_enclosure(x).show()) > letters
 
     def value(self, x: Any) -> str:
         """A value is written on one line, as it would be typed."""
         match x:
             case None | bool():
                 return str(x).lower()
-            case Fraction() if self.is_long(x):
+            case _ if self.is_long(x):
                 self.note_long()
                 return self.marks("≈") + significant(x, 12)
             case int() | Fraction():
@@ -113,7 +119,7 @@ class Style:
         if not isinstance(x, Mapping):
             opening, closing = "[]" if isinstance(x, tuple) else "{}" if x else ("set(", ")")
             return [opening, *[part for item in x for part in (", ", write(item))][1:], closing]
-        shown, closing = (x.head(5), ", ...}") if isinstance(x, DistributionData) and not x.finite else (x, "}")
+        shown, closing = (leading(x, 5)[0], ", ...}") if isinstance(x, DistributionData) and not x.finite else (x, "}")
         are_texts = all(type(key) is str for key in shown)
         keys = (key if are_texts and _is_name(key) else write(key) for key in shown)
         parts = [part for key, item in zip(keys, shown.values()) for part in (", ", key, ": ", write(item))]
@@ -137,7 +143,7 @@ class Style:
             return _with_formulas(self.collection(x, self.typeset))
         if type(x) is Fraction and "/" in text:
             return fraction(text)
-        if not is_formula(x):
+        if not is_formula(x) or self.is_long(x):
             return text
         from oddly.symbolic.latex import latex
 
@@ -150,7 +156,7 @@ class Style:
 
     def outcomes(self, outcomes: Sequence[Any], taken: Collection[str] = ()) -> list[Text]:
         """Outcomes are labels, but text keeps its quotes if another outcome reads the same, or the name is `taken`."""
-        names = [self.label(x) for x in outcomes]
+        names = [self.with_decimal(x) if is_irrational(x) else self.label(x) for x in outcomes]
         others = {*taken, *(str(name) for x, name in zip(outcomes, names) if type(x) is not str)}
         return [self.value(x) if type(x) is str and x in others else name for x, name in zip(outcomes, names)]
 
@@ -159,25 +165,25 @@ class Style:
         return min(proven, self.digits or proven)
 
     def chance(self, x: Any, out_of: int | None = None) -> Text:
-        if self.counts and out_of and isinstance(x, int | Fraction) and (self.full or out_of.bit_length() <= LONG_BITS):
+        is_count = self.counts and isinstance(x, int | Fraction) and type(out_of) is int and not out_of % x.denominator
+        if is_count and out_of and (self.full or out_of.bit_length() <= LONG_BITS):
             return fraction(f"{write_fraction(x * out_of)}/{write_fraction(out_of)}")
         return self.typeset(x)
 
     def in_form(self, x: Any, form: str | None, *, share: bool) -> tuple[Text, bool]:
         """The pair is `x` in that `form`, and whether it was rounded. Only a `share` of a whole can be a percentage."""
-        near = approximately(x) if is_formula(x) and form in FORMS[1:] else None
-        if form not in FORMS[1:] or not (is_number(x) or near is not None):
+        if form not in FORMS[1:] or not is_number(x):
             return self.typeset(x), False
-        share = share and may_be_chance(x if near is None else near)
+        share = share and may_be_chance(x)
         if form == "percent" and share and isinstance(x, Bounds):
             self.note(PROVEN)
             return "~" * (x.high - x.low <= FINEST_RANGE) + percent(x), False
         if form == "percent" and share:
-            text = percent(x if near is None else near)
+            text = percent(x)
             return text, not isinstance(x, int | Fraction) or text[0] == ">" or Fraction(text[:-1]) != 100 * x
         if type(x) is int or isinstance(x, Bounds):
             return self.typeset(x), False
-        return (text := significant(near or x, 6)), near is not None or Fraction(text) != x
+        return (text := significant(x, 6)), is_irrational(x) or Fraction(text) != x
 
     def cell(self, x: Any, *, share: bool = False, usual: str | None = None) -> Text:
         """An amount is written for a table. If it is rounded it has no mark, since one note covers all the cells."""
@@ -196,20 +202,22 @@ class Style:
                 text = ("<" if side > 0 else ">") + write_decimal(near + side * unit, places)
         return text + "%"
 
-    def decimals(self, chances: tuple[Any, ...]) -> Text | None:
-        """A list is written again in decimals, after `=` or `≈`, unless it would be shown with no fraction in it."""
+    def decimals(self, items: Any, *, of_chances: bool) -> Text | None:
+        """A list, set or map is written again in decimals, after `=` or `≈`, if it is shown with an irrational number
+        in it. One `of_chances` needs only a fraction for that.
+        """
         numbers: list[Any] = []
 
         def written(x: Any) -> Text:
-            if type(x) is tuple:
+            if isinstance(x, tuple | frozenset | MapData):
                 return _with_formulas(self.collection(x, written))
-            if type(x) is not Fraction:
+            if not has_decimal(x):
                 return self.typeset(x)
             numbers.append(x)
             return significant(x, 6)
 
-        text = written(chances)
-        if self.form or all(map(self.is_long, numbers)):
+        text = written(items)
+        if self.form or all(self.is_long(x) for x in numbers if of_chances or is_irrational(x)):
             return None
         return Line("= " if all(marked(x, 6)[0] == "=" for x in numbers) else self.marks("≈ "), text)
 
@@ -224,16 +232,11 @@ class Style:
         """A number is written with its decimal beside it, unless a form has been chosen."""
         if isinstance(x, Estimate):
             return f"{self.estimate(x)} (an estimate from {x.runs:,} simulated runs, with its 95% interval)"
-        if self.form:
-            return self.amount(x, share=share)
-        if type(x) is Fraction and not self.is_long(x):
+        return self.amount(x, share=share) if self.form else self.with_decimal(x)
+
+    def with_decimal(self, x: Any) -> Text:
+        if has_decimal(x) and not self.is_long(x):
             return Line(self.typeset(x), self.marks(f" {marked(x, 6)}"))
-        if is_formula(x) and (near := approximately(x)) is not None:
-            text = self.typeset(x)
-            if len(str(text)) <= 60 or self.full:
-                return Line(text, self.marks(f" ≈ {significant(near, 6)}"))
-            self.note_long()
-            return self.marks("≈") + significant(near, 12)
         return self.typeset(x)
 
     def limits(self, x: Any) -> list[Line]:
@@ -247,7 +250,7 @@ class Style:
     def probability(self, x: Any, out_of: int | None = None) -> Text:
         if self.form:
             return self.chance(x, out_of) if self.form == "fraction" else self.amount(x, share=True)
-        if not isinstance(x, int | Fraction | Bounds):
+        if not is_number(x):
             return self.typeset(x)
         shown = percent(x)
         if shown[0] == ">":
@@ -290,14 +293,16 @@ def fraction(text: str) -> Math:
     return Math(text, lambda: re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text))
 
 
-def approximately(x: Any) -> Fraction | None:
-    from oddly.symbolic import translation
-
-    return translation.approximately(x)
+def has_decimal(x: Any) -> bool:
+    """A number has a decimal beside it unless it is whole, or is written in proven digits already."""
+    return type(x) is Fraction or (is_irrational(x) and as_enclosure(x).has_formula)
 
 
 def middle(x: Any) -> Fraction:
-    return (x.low + x.high) / 2 if isinstance(x, Bounds) else Fraction(x)
+    """The result is halfway between bounds. An irrational number is first given bounds that are good to 20 figures."""
+    if isinstance(number := as_enclosure(x), Irrational):
+        return number.bounds(70).low
+    return (x.low + x.high) / 2 if isinstance(x, Bounds) else Fraction(number)
 
 
 def exponent(x: Fraction) -> int:
@@ -306,20 +311,20 @@ def exponent(x: Fraction) -> int:
     return next(e for e in (guess + 1, guess, guess - 1) if abs(x) >= Fraction(10) ** e)
 
 
-def significant(x: int | Fraction, digits: int) -> str:
-    if not x:
+def significant(number: Any, digits: int) -> str:
+    if not (x := middle(number)):
         return "0"
-    power = exponent(x := Fraction(x))
+    power = exponent(x)
     if not -7 < power < 15:
         first = significant(x / Fraction(10) ** power, digits)
         if abs(Fraction(first)) == 10:  # it was rounded up
             first, power = write_decimal(Fraction(first) / 10, digits - 1), power + 1
         return f"{first}e{power}"
     text = write_decimal(x, max(digits - 1 - power, 0))
-    return text.rstrip("0").rstrip(".") if "." in text and Fraction(text) == x else text
+    return text.rstrip("0").rstrip(".") if "." in text and Fraction(text) == number else text
 
 
-def marked(x: int | Fraction, digits: int) -> str:
+def marked(x: Any, digits: int) -> str:
     text = significant(x, digits)
     return f"{'=' if 'e' not in text and Fraction(text) == x else '≈'} {text}"
 
@@ -334,14 +339,16 @@ def percent(x: Any) -> str:
         return write_decimal(share, min(proven, wanted)) + "%"
     if 100 - Fraction(1, 100) < share < 100 and not isinstance(x, Bounds):
         return ">99.99%"
-    return significant(share, 4) + "%"
+    return significant(100 * as_enclosure(x) if is_irrational(x) else share, 4) + "%"
 
 
 def root(x: Any, digits: int = 6) -> str:
     """The square root of a variance is written as a decimal, which is marked if it is not exact."""
-    deviation = as_bounds(square_root(as_enclosure(x)))
-    if isinstance(deviation, Bounds):
-        return Style(digits=4).value(deviation)
-    if isinstance(deviation, Irrational):
-        return "≈ " + significant(deviation.bounds(200).low, digits)
+    if type(x) is float:
+        return str(x)
+    deviation = square_root(enclosed(as_enclosure(x)))
+    if isinstance(x, Bounds):
+        return Style(digits=4).value(as_bounds(deviation))
+    if isinstance(deviation, Enclosure):
+        return "≈ " + significant(deviation.low, digits)
     return marked(deviation, digits).removeprefix("= ")

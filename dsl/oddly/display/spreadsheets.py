@@ -17,13 +17,22 @@ from typing import Any, NamedTuple
 from oddly.base import write_fraction
 from oddly.display.charts import Chart, chart_in
 from oddly.display.endless import cells_of, furthest, listed, stops
-from oddly.display.numbers import Style, approximately, may_be_chance, middle, significant
+from oddly.display.numbers import Style, may_be_chance, significant
 from oddly.display.tails import chance_left, tails
 from oddly.display.trees import nodes_of, words_for
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
 from oddly.results.estimate import Estimate
-from oddly.results.kinds import ENDLESS_ROWS, has_columns, has_tails, is_formula, is_number, keys_of, workings_in
+from oddly.results.kinds import (
+    ENDLESS_ROWS,
+    has_columns,
+    has_tails,
+    in_order,
+    is_irrational,
+    is_number,
+    keys_of,
+    workings_in,
+)
 from oddly.results.result import OUTPUT, ExplanationData, MapData, PlotData, Result, TreeData
 from oddly.values.notation import printable
 
@@ -124,7 +133,7 @@ def _side_by_side(columns: Mapping[Any, Mapping[Any, Any]], share: bool, count: 
     cells = [cells_of(column, head, keys) for column, head in zip(columns.values(), heads)]
     rows = [
         [key, *(Amount(column.get(key, ""), share) for column in cells)]
-        for key in (sorted(keys) if all(map(is_number, keys)) else keys)
+        for key in (in_order(keys) if all(map(is_number, keys)) else keys)
     ]
     if stops(columns):
         rows.append([_other(keys), *(Amount(chance_left(column.values()), share) for column in cells)])
@@ -140,7 +149,7 @@ def _tails(value: Mapping[Any, Any], tail: str, count: int) -> Grid:
     is_one = isinstance(value, DistributionData)
     columns = {"probability": value} if is_one else value
     heads = [listed(column, count) for column in columns.values()]
-    outcomes = sorted(keys_of(heads))
+    outcomes = in_order(keys_of(heads))
     amounts = [[Amount(x, True) for x in tails(c, outcomes, tail, head)] for c, head in zip(columns.values(), heads)]
     rows = [*map(list, zip(outcomes, *amounts)), *[["and so on", *[""] * len(columns)]] * stops(value)]
     return Grid([tail, *columns], rows, has_main=is_one)
@@ -152,7 +161,7 @@ def _points(chart: Chart) -> Grid:
     keys = keys_of(columns)
     rows = [
         [key, *(Amount(column.get(key, 0), chart.is_of_chances) for column in columns)]
-        for key in (keys if chart.categories else sorted(keys))
+        for key in (keys if chart.categories else in_order(keys))
     ]
     unnamed = "probability" if chart.is_of_chances else chart.y_label
     return Grid([chart.tail or chart.x_label, *(name or unnamed for name in chart.exact)], rows)
@@ -216,7 +225,7 @@ def _exact_columns(prefix: str, column: Row, *, always: bool) -> Iterator[list[s
         for part in ("numerator", "denominator"):
             cells = (write_fraction(getattr(x, part)) if type(x) in (int, Fraction) else "" for x in column)
             yield [prefix + part, *cells]
-    irrational = [isinstance(x, Bounds) or (is_formula(x) and approximately(x) is not None) for x in column]
+    irrational = [isinstance(x, Bounds) or is_irrational(x) for x in column]
     if any(irrational):
         yield [f"{prefix}exact", *(_cell(x, "fraction") if wanted else "" for x, wanted in zip(column, irrational))]
 
@@ -231,14 +240,12 @@ def _estimate_columns(name: str, column: Row) -> Iterator[list[str]]:
 def _decimal(x: Any) -> str:
     if isinstance(x, Bounds):
         return Style().value(x).removeprefix("~")
-    return significant(middle(x), 15) if is_number(x) else ""
+    return significant(x, 15) if is_number(x) else ""
 
 
 def _cell(cell: Any, form: str | None) -> str:
     x, share = cell if isinstance(cell, Amount) else (cell, False)
     rounds = form is None or (form != "fraction" and isinstance(cell, Amount))
-    if rounds and is_formula(x):
-        x = approximately(x) or x
     if rounds and is_number(x) and share and form == "percent" and may_be_chance(x):
         text = _decimal(product_of([100, x])) + "%"
     elif rounds and is_number(x):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from oddly.base import OddlyError
 from oddly.display.markup import Line, Text, between
 from oddly.display.numbers import Style, display_width
-from oddly.results.bounds import as_bounds, as_enclosure, product_of, sum_of
+from oddly.results.bounds import product_of, quotient_of, sum_of
 from oddly.results.kinds import is_formula
 from oddly.results.result import TreeData
 
@@ -113,14 +113,14 @@ def totals(tree: TreeData, style: Style, *, advises: bool) -> list[Line]:
             line = Line(line, between(" + ", [_chance(twig.path, style) for twig in group]), " = ")
         line = Line(line, style.cell(_tidied(total), share=True))
         if discards:
-            given = as_bounds(as_enclosure(total) / as_enclosure(kept))
+            given = quotient_of(total, kept)
             line = Line(line, ", which is ", style.cell(_tidied(given), share=True), " of that")
         lines.append(line)
     return lines
 
 
 def _tidied(chance: Any) -> Any:
-    return chance.factor() if is_formula(chance) else chance
+    return chance.factor() if is_formula(chance) and chance.free_symbols else chance
 
 
 class DiagramLabel(NamedTuple):

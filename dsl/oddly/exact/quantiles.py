@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import takewhile
 
 from oddly.base import NotExact, OddlyError, budget, setting
@@ -23,6 +23,10 @@ from oddly.values.value import TRUE, TRUTHS, Value, assume_nonzero, common_step,
 
 DEEPEST_QUANTILE = 64  # values of a count that are written out, before a quantile is searched for instead
 ROUGH_BITS = 128
+
+
+class HeavyTail(NotExact):
+    """The chance of the outcomes that are not yet listed falls too slowly to rule them out as the likeliest."""
 
 
 def unfolded(table: Table, depth: int) -> Table:
@@ -45,7 +49,7 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
     An endless table is unfolded until the most that the folded weight could give to any one outcome is less than the
     chance of the last one chosen, so that nothing unseen can beat it.
     """
-    depth = 8
+    depth, leaders, earlier = 8, list[Value](), 0
     while True:
         opened = finished(unfolded(table, depth)) if table.lazy_rolls else table
         kept = Conditioned(opened)
@@ -61,7 +65,11 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
             raise Imprecise("The bounds are too wide to tell the likeliest outcomes.", "Ask for more digits.")
         if len(ranked) > 2 * count and (narrowed := _far_contenders(table, count, depth)):
             return likeliest(narrowed, count, ties=ties)
-        depth *= 2
+        rest = ratio(doubt, kept.total)
+        is_slow = is_far(depth) and 4 * earlier < 16 * rest < 15 * earlier  # as a power falls, when the depth doubles
+        if is_slow and leaders == ranked[:count] and _has_no_order(table):
+            raise HeavyTail("These endless outcomes thin out too slowly to prove which are the likeliest.")
+        depth, leaders, earlier = 2 * depth, ranked[:count], rest
     floor = weights[ranked[min(count, len(ranked)) - 1]] - doubt - kept.slack
     exact = {x: weights[x] for x in takewhile(lambda x: weights[x] >= floor, ranked)}
     low, high = _gap(folded) if all(isinstance(x, EndlessNumber) and x.direction() for x in folded) else (0, 0)
@@ -74,6 +82,22 @@ def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Val
             raise Imprecise("The bounds are too wide to tell the likeliest outcome.", "Leave out --digits.")
         count = sum(exact[x] >= exact[ranked[0]] for x in ranked)
     return [(x, kept.share(exact[x]) if kept.slack else ratio(exact[x], kept.total)) for x in ranked[:count]]
+
+
+def _has_no_order(table: Table) -> bool:
+    """Only a count with no linear recurrence can have a tail that falls as slowly as a power does."""
+    with suppress(NotExact):
+        return not all(lazy_roll.source.order() for lazy_roll in table.lazy_rolls)
+    return True
+
+
+def earliest(table: Table, count: int) -> list[tuple[Value, Value]]:
+    """The result has the first `count` outcomes that unfolding an endless table gives, each with its whole chance."""
+    depth, plain = count, list[Value]()
+    while len(plain) < count:
+        plain = [x for x in Conditioned(unfolded(table, depth)).in_order() if not any(lazy_rolls_in([x]))]
+        depth *= 2
+    return [(x, chance(table, partial(compare, "==", x))) for x in plain[:count]]
 
 
 def _ranked(weights: dict[Value, Weight]) -> list[Value]:

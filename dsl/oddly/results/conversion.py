@@ -12,6 +12,7 @@ from oddly.base import OddlyError, budget
 from oddly.results.bounds import Bounds, as_enclosure
 from oddly.results.estimate import Estimate, as_estimated
 from oddly.results.result import MapData
+from oddly.values.irrationals import Irrational
 from oddly.values.sets import as_set
 from oddly.values.value import TRUTHS, Map, Value, tidy
 
@@ -19,7 +20,7 @@ from oddly.values.value import TRUTHS, Map, Value, tidy
 @singledispatch
 def from_python(value: Any) -> Value:
     """A Python value goes into the language as data, and never as program text. A float is read as it prints."""
-    if value is None or isinstance(value, Bounds):
+    if value is None or isinstance(value, Bounds) or isinstance(as_enclosure(value), Irrational):
         return as_enclosure(value)
     if isinstance(value, Enum):
         return from_python(value.value)

@@ -155,7 +155,7 @@ class DistributionData(Mapping[Any, Any]):
         return outcomes
 
     def __repr__(self) -> str:
-        shown = dict(itertools.islice(self.items(), SHOWN_IN_REPR) if self.finite else self.head(3).items())
+        shown = dict(itertools.islice(self.items(), SHOWN_IN_REPR) if self.finite else leading(self, 3)[0].items())
         more = "" if self.finite and len(self) <= SHOWN_IN_REPR else ", ..."
         return f"Distribution({short_repr(shown)[:-1]}{more}}})"
 
@@ -176,7 +176,15 @@ def weights_of(distribution: DistributionData) -> summaries.Conditioned:
 
 def has_formulas(distribution: DistributionData) -> bool:
     """A distribution has formulas if a symbol is among its chances."""
-    return not distribution._table.plain_weights
+    return not distribution._table.numeric_weights
+
+
+def leading(distribution: DistributionData, count: int) -> tuple[Mapping[Any, Any], bool]:
+    """The pair has so many outcomes with their chances, and says if they are the likeliest, or only the first."""
+    try:
+        return distribution.head(count), True
+    except quantiles.HeavyTail:
+        return distribution._ask(lambda table: Map(quantiles.earliest(table, count))), False
 
 
 def fields_of(distribution: DistributionData) -> dict[Any, DistributionData]:

@@ -5,9 +5,10 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.base import derived
-from oddly.results.bounds import Bounds, ends, sum_of
-from oddly.results.distribution import DistributionData, fields_of, has_formulas
+from oddly.results.bounds import Bounds, as_enclosure, ends, sum_of
+from oddly.results.distribution import DistributionData, fields_of, has_formulas, leading
 from oddly.results.result import MapData, WorkingData
+from oddly.values.irrationals import Irrational
 
 ENDLESS_ROWS = 20
 
@@ -16,8 +17,17 @@ def is_formula(x: Any) -> bool:
     return hasattr(x, "free_symbols")
 
 
+def is_irrational(x: Any) -> bool:
+    """An irrational number is one of SymPy's, with no symbol in it."""
+    return is_formula(x) and isinstance(as_enclosure(x), Irrational)
+
+
 def is_number(x: Any) -> bool:
-    return isinstance(x, int | Fraction | Bounds) and type(x) is not bool
+    return (isinstance(x, int | Fraction | Bounds) and type(x) is not bool) or is_irrational(x)
+
+
+def in_order(numbers: Iterable[Any]) -> list[Any]:
+    return sorted(numbers, key=as_enclosure)
 
 
 def is_distribution(value: Any) -> bool:
@@ -93,10 +103,20 @@ def parts_in(value: Any) -> Mapping[Any, Any]:
 
 def likely(value: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """Only the likeliest outcomes of an endless distribution are kept. Any other mapping stays whole."""
-    return _likeliest(value) if isinstance(value, DistributionData) and not value.finite else value
+    return _leading(value)[0] if isinstance(value, DistributionData) and not value.finite else value
+
+
+def is_ranked(value: Mapping[Any, Any]) -> bool:
+    """A mapping is ranked unless its tail is too heavy to prove which of its outcomes are likeliest."""
+    return not (isinstance(value, DistributionData) and not value.finite) or _leading(value)[1]
+
+
+def sorted_head(value: DistributionData, count: int) -> tuple[Mapping[Any, Any], bool]:
+    """The pair is that of `leading`, with the outcomes in order if they are numbers."""
+    head, is_proved = leading(value, count)
+    return {x: head[x] for x in in_order(head)} if all(map(is_number, head)) else head, is_proved
 
 
 @derived
-def _likeliest(value: DistributionData) -> Mapping[Any, Any]:
-    head = value.head(ENDLESS_ROWS)
-    return dict(sorted(head.items())) if all(map(is_number, head)) else head
+def _leading(value: DistributionData) -> tuple[Mapping[Any, Any], bool]:
+    return sorted_head(value, ENDLESS_ROWS)

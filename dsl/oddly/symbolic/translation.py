@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -62,6 +62,7 @@ def _irrational(number: Irrational) -> Any:
     return top if bottom == 1 else sympy.Mul(top, 1 / bottom, evaluate=is_short)
 
 
+@lru_cache(maxsize=1024)
 def imported(number: Any) -> Value:
     """A SymPy number becomes the engine's, whose signs and digits are proven. SymPy's own rest on floats.
 
@@ -233,6 +234,9 @@ def _by_side(test: Any) -> tuple[str, bool]:
 
 
 def written(expression: Any) -> str:
+    """An irrational number has the engine's own form, in which the powers of e come in order."""
+    if expression.is_number and isinstance(number := imported(expression), Irrational) and number.has_formula:
+        return number.show()
     return str(OddlyPrinter().doprint(expression)).replace("**", "^")
 
 
@@ -245,12 +249,3 @@ def radical_limits(expression: Any) -> list[Any]:
     """The list has the limits in a solved condition that are written with square roots."""
     tests = [] if isinstance(expression, sympy.Expr) else expression.atoms(sympy.Rel)
     return sorted({test.rhs for test in tests if test.rhs.is_number and not test.rhs.is_Atom}, key=written)
-
-
-def approximately(expression: Any) -> Fraction | None:
-    """An expression with no symbol, such as a square root, is rounded to 20 digits for showing beside it."""
-    if not (isinstance(expression, sympy.Expr) and expression.is_number):
-        return None
-    if (number := imported(expression)) is None:
-        number = imported(sympy.Rational(expression.evalf(20)))
-    return number.bounds(70).low if isinstance(number, Irrational) else Fraction(number)

@@ -15,7 +15,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import partialmethod, reduce
+from functools import lru_cache, partialmethod, reduce
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from oddly.base import TRY_DIGITS, NotExact, OddlyError, Unmet, budget, cached, write_decimal, write_fraction
@@ -113,6 +113,10 @@ class Irrational(AbstractValue):
 
     def __init__(self, top: Terms, bottom: Terms) -> None:
         self.top, self.bottom = top, bottom
+        self._bounds: dict[int, Enclosure] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _quotient, (self.top, self.bottom)
 
     @cached
     def form(self) -> tuple[frozenset[Any], ...]:
@@ -188,14 +192,15 @@ class Irrational(AbstractValue):
     def bounds(self, places: int) -> Enclosure:
         """The bounds have the number's own sign, and are good to so many binary `places` from its first figure."""
         work = places + 16
-        while True:
+        while places not in self._bounds:
             budget().tick()
             top, bottom = (sum(_term_bounds(*term, work) for term in x.items()) for x in (self.top, self.bottom))
             if not ends(bottom)[0] <= 0 <= ends(bottom)[1]:
                 low, high = ends(top / bottom)
-                if (high - low) * (1 << places) < min(abs(low), abs(high)):
-                    return Enclosure(low, high)
+                if (high - low) * (2 << places) < min(abs(low), abs(high)):
+                    self._bounds[places] = _short(low, high, places)
             work *= 2
+        return self._bounds[places]
 
     def enclosed(self) -> Enclosure:
         return self.bounds(_bits_beside_bounds())
@@ -257,8 +262,10 @@ class Irrational(AbstractValue):
     def show(self) -> str:
         if not self.has_formula:
             return proven_digits(self)
+        factors = [*self.top.values(), *self.bottom.values()]
+        scale = 1 if self.bottom is ONE else math.lcm(*(factor.denominator for factor in factors))
         top, bottom = (
-            " + ".join(itertools.starmap(_written, sorted(x.items(), key=_by_size))).replace("+ -", "- ")
+            " + ".join(_written(key, scale * f) for key, f in sorted(x.items(), key=_by_size)).replace("+ -", "- ")
             for x in (self.top, self.bottom)
         )
         return top if self.bottom is ONE else f"({top})/({bottom})" if len(self.top) > 1 else f"{top}/({bottom})"
@@ -392,6 +399,12 @@ def _bits_beside_bounds() -> int:
     return max(BITS_BESIDE_BOUNDS, 2 * (precision() or 0))
 
 
+def _short(low: Fraction, high: Fraction, places: int) -> Enclosure:
+    """Ends of one sign are rounded outwards, to a few more binary `places` from their first figure than are given."""
+    scale = Fraction(2) ** (places + 8 + low.denominator.bit_length() - low.numerator.bit_length())
+    return Enclosure(math.floor(low * scale) / scale, math.ceil(high * scale) / scale)
+
+
 def _term_bounds(key: Key, factor: Any, places: int) -> Value:
     square, exponent = key
     parts = [factor if type(factor) is Fraction else factor.bounds(places)]
@@ -404,6 +417,7 @@ def _root_bounds(x: Fraction, places: int) -> Enclosure:
     return Enclosure(Fraction(low, 1 << places), Fraction(low + 1, 1 << places))
 
 
+@lru_cache(maxsize=256)
 def _exp_bounds(x: int | Fraction, places: int) -> Enclosure:
     from flint import arb, ctx, fmpq
 

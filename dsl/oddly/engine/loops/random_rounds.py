@@ -92,13 +92,8 @@ class AlikeRounds(RandomRounds):
         (head, state), live = start, self.loop.graph.live
         env, play = dict(zip(live[head], state)), partial(Explorer(region).kernel, head, first=True)
         last, middle = (play(env | {self.holder: self.offset + self.sign * left}) for left in (0, 1))
-        if region.moduli or any(self.clock in live[place] for place in self.loop.exits):
-            self.rounds.ask_for_law()
-        if (
-            Lost in middle.kinds | last.kinds
-            or {p for p, _ in middle.weights} != {head}
-            or head in dict(list(last.weights))
-        ):
+        onward, out = ({type(end) is not Lost and end[0] == head for end in ends.weights} for ends in (middle, last))
+        if False in onward or True in out or region.moduli or any(self.clock in live[x] for x in self.loop.exits):
             self.rounds.ask_for_law()
         changed = {name for _, after in middle.weights for name, x in zip(live[head], after) if x != env[name]}
         name, *others = changed - {self.holder, self.clock} or [self.clock]

@@ -11,12 +11,13 @@ from oddly.exact.dice import die_of
 from oddly.exact.law import Law, Lost, Table
 from oddly.values.bounds import Enclosure, Imprecise
 from oddly.values.comparisons import compare, equal
+from oddly.values.irrationals import Irrational
 from oddly.values.notation import brief, describe
 from oddly.values.value import TRUTHS, AbstractValue, Map, Value, kind
 
 
 class EndlessMap(AbstractValue):
-    """This is the `dist` of endless outcomes, or of a loop that was not explored to its end. It cannot be listed."""
+    """This is a `dist` that cannot be listed: its outcomes are endless, or not all explored, or cannot be keys."""
 
     kind = "map"
 
@@ -44,7 +45,8 @@ class EndlessMap(AbstractValue):
 
     def force(self) -> NoReturn:
         hint = "Ask `P(x == k)` for one of them."
-        raise OddlyError("This has endlessly many outcomes, so it cannot be listed.", hint)
+        why = "irrational" if _has_irrationals(self.table) and not self.table.lazy_rolls else "endlessly many"
+        raise OddlyError(f"This has {why} outcomes, so it cannot be listed.", hint)
 
     def show(self) -> str:
         return "a map of endlessly many outcomes"
@@ -101,11 +103,15 @@ class Working(AbstractValue):
         raise OddlyError(f"This {self.kind} can be shown, but cannot be used as a value.")
 
 
+def _has_irrationals(table: Table) -> bool:
+    return any(isinstance(x, Irrational) for x in table.abstract_values)
+
+
 def as_map(law: Law, outcomes: Callable[[], Range] = lambda: ANY) -> Value:
     table = summaries.finished(law)
     kept = summaries.Conditioned(table)
     if kept.unexplored and kept.weights.keys() != set(TRUTHS):
         return EndlessMap(Table({**kept.weights, Lost.UNEXPLORED: kept.slack}, kept.total), outcomes())
-    if not table.lazy_rolls:
+    if not (table.lazy_rolls or _has_irrationals(table)):
         return Map(summaries.distribution(table), is_distribution=True)
     return EndlessMap(Table.of(summaries.distribution(table)), outcomes())

@@ -21,7 +21,7 @@ SPARE_BITS = 32
 
 
 def _from_below(count: Count) -> Table:
-    """The weights of the result are whole and add up to a little less than its total. None is more than it should be."""
+    """The result has whole weights, which are rounded down, and so add up to a little less than its total."""
     with setting(PRECISION, 2 * (precision() or 0) + SPARE_BITS):
         table = Table.of((x, enclosed(chance)) for x, chance in cut_short(count).chances())
     return Table({x: weight for x, weight in table.weights.items() if type(x) is not Lost and weight}, table.total)

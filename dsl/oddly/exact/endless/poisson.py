@@ -108,7 +108,7 @@ class Half(Transcendental):
     """This is half of the count `whole`, rounded down, given that it leaves this `residue`, which has this `chance`.
 
     An outcome x counts `(1 + (-1)^(x + residue)) / 2` times. And `G(-z)` is `G(-1)` times the function of a count whose
-    rates have changed sign for the odd sizes, so the means of `(-1)^x` times powers of x come from that count's moments.
+    rates have changed sign for the odd sizes, so the mean of `(-1)^x` times a power of x comes from its moments.
     """
 
     def __init__(self, whole: Poisson, residue: int) -> None:
@@ -140,10 +140,8 @@ class Difference(Transcendental):
 
     def moment(self, order: int) -> Value:
         own = [1, *map(self.moment, range(1, order))]
-        added = (
-            math.comb(order, k) * own[k] * p * x ** (order - k) for k in range(order) for x, p in self.chances.items()
-        )
-        return self.whole.moment(order) - sum(added)
+        other = [sum(chance * x ** (order - k) for x, chance in self.chances.items()) for k in range(order)]
+        return self.whole.moment(order) - sum(math.comb(order, k) * own[k] * other[k] for k in range(order))
 
 
 def added(parts: Sequence[tuple[Count, int, int]]) -> Count:
