@@ -26,15 +26,16 @@ from oddly.values.arithmetic import FIELD, bits, multiply, numeric
 from oddly.values.bounds import Enclosure, between, ends, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, less
 from oddly.values.notation import brief
-from oddly.values.value import TRUTHS, AbstractValue, Value, common_step, offer, tidy
+from oddly.values.value import TRUTHS, AbstractValue, Value, offer, tidy
 
 if TYPE_CHECKING:
     from oddly.values.number_fields import FieldNumber
+    from oddly.values.power_ratios import PowerRatio
 
 BITS_BESIDE_BOUNDS = 400
 LARGEST_FACTOR = 200  # whose square is taken out from under a root
 FEWEST_PLACES = 6
-HIGHEST_DEGREE = 5000  # of two polynomials in a power of e, whose common factor is looked for
+FEW_TERMS = 3
 Key: TypeAlias = tuple[int, int | Fraction]  # a square and an exponent
 Terms: TypeAlias = dict[Key, Any]  # each with its factor
 PLAIN: Key = 1, 0
@@ -141,25 +142,37 @@ class Irrational(AbstractValue):
     def __float__(self) -> float:
         return float(self.bounds(64))
 
-    def combined(self, other: Any, rule: Callable[[Terms, Terms, Terms, Terms], tuple[Terms, Terms]]) -> Any:
+    @cached
+    def ratio(self) -> PowerRatio | None:
+        return _as_ratio(self.top, self.bottom)
+
+    @property
+    def is_long(self) -> bool:
+        """A number is long if it has so many powers of e that FLINT is quicker with it."""
+        return len(self.top) + len(self.bottom) > FEW_TERMS and any(e for x in (self.top, self.bottom) for _, e in x)
+
+    def combined(self, other: Any, *, is_sum: bool) -> Any:
         if isinstance(other, int | Fraction):
-            return _quotient(*rule(self.top, self.bottom, {PLAIN: Fraction(other)} if other else {}, ONE))
-        if isinstance(other, Irrational):
-            return _quotient(*rule(self.top, self.bottom, other.top, other.bottom))
-        return NotImplemented
+            if other == 0:
+                return self if is_sum else 0
+            other = Irrational({PLAIN: Fraction(other)}, ONE)  # only for as long as this takes
+        if not isinstance(other, Irrational):
+            return NotImplemented
+        is_long = (self.is_long or other.is_long) and self.ratio and other.ratio
+        if is_long and (ratio := self.ratio.combined(other.ratio, is_sum=is_sum)):  # type: ignore[union-attr, arg-type]
+            return LongIrrational(ratio) if ratio.degree else _quotient(*_terms_of(ratio))
+        a, b, c, d = self.top, self.bottom, other.top, other.bottom
+        if not is_sum:
+            return _quotient(_product(a, c), _product(b, d))
+        if b is d or b == d:
+            return _quotient(_gathered(c.items(), a), b)
+        return _quotient(_gathered(_product(c, b).items(), _product(a, d)), _product(b, d))
 
     def __add__(self, other: Any) -> Any:
-        def added(a: Terms, b: Terms, c: Terms, d: Terms) -> tuple[Terms, Terms]:
-            if b is d or b == d:
-                return _gathered(c.items(), a), b
-            return _gathered(_product(c, b).items(), _product(a, d)), _product(b, d)
-
-        return other if type(other) is float else self.combined(other, added)
+        return other if type(other) is float else self.combined(other, is_sum=True)
 
     def __mul__(self, other: Any) -> Any:
-        if type(other) is float:
-            return other * _order(self, 0)
-        return self.combined(other, lambda a, b, c, d: (_product(a, c), _product(b, d)))
+        return other * _order(self, 0) if type(other) is float else self.combined(other, is_sum=False)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -178,6 +191,8 @@ class Irrational(AbstractValue):
         return 0 if type(other) is float else self * (Fraction(1) / other)
 
     def __rtruediv__(self, other: Any) -> Any:
+        if self.is_long and (ratio := self.ratio):
+            return LongIrrational(ratio._replace(top=ratio.bottom, bottom=ratio.top)) * other
         return _quotient(self.bottom, self.top) * other
 
     def __pow__(self, exponent: int) -> Any:
@@ -271,6 +286,22 @@ class Irrational(AbstractValue):
         return top if self.bottom is ONE else f"({top})/({bottom})" if len(self.top) > 1 else f"{top}/({bottom})"
 
 
+class LongIrrational(Irrational):
+    """This number is held as FLINT's `ratio`. Its terms are written out only when something needs them."""
+
+    is_long = True
+
+    def __init__(self, ratio: PowerRatio) -> None:
+        self.ratio, self._bounds = ratio, {}
+
+    def __getattr__(self, name: str) -> Terms:
+        if name not in ("top", "bottom") or not self.ratio:
+            raise AttributeError(name)
+        number = _quotient(*_terms_of(self.ratio))
+        self.top, self.bottom = number.top, number.bottom
+        return self.top if name == "top" else self.bottom
+
+
 def _by_size(term: tuple[Key, Any]) -> tuple[Value, int]:
     return -term[0][1], term[0][0]
 
@@ -330,8 +361,8 @@ def _quotient(top: Terms, bottom: Terms = ONE) -> Value:
     The bottom is divided by its part with the highest power of e, so that it is 1 unless it has several such powers.
     """
     if top and bottom is not ONE:
-        if len({exponent for _, exponent in bottom}) > 1:
-            top, bottom = _cancelled(top, bottom)
+        if len(top) > 1 < len({exponent for _, exponent in bottom}) and (ratio := _as_ratio(top, bottom)):
+            top, bottom = _terms_of(ratio)
         if (leading := _leading(bottom)) != ONE:
             inverse = _inverse(leading)
             top, bottom = _product(top, inverse), _product(bottom, inverse)
@@ -371,25 +402,17 @@ def _conjugate(terms: Terms) -> Terms:
     return {key: factor if _like(key[0], fewer) else -factor for key, factor in terms.items()}
 
 
-def _cancelled(top: Terms, bottom: Terms) -> tuple[Terms, Terms]:
-    """Sums of powers of e with fractions for factors are polynomials in one such power, and lose any common factor."""
-    if len(top) == 1 or not all(n == 1 and type(f) is Fraction for x in (top, bottom) for (n, _), f in x.items()):
-        return top, bottom
-    starts = [min(exponent for _, exponent in x) for x in (top, bottom)]
-    step = common_step([exponent - start for x, start in zip((top, bottom), starts) for _, exponent in x])
-    factors = [{int((e - start) / step): f for (_, e), f in x.items()} for x, start in zip((top, bottom), starts)]
-    if max(map(max, factors)) > HIGHEST_DEGREE:
-        return top, bottom
-    from flint import fmpq, fmpq_poly
+def _as_ratio(top: Terms, bottom: Terms) -> PowerRatio | None:
+    """A quotient can be FLINT's if it has no root in it."""
+    if not all(square == 1 and type(f) is Fraction for x in (top, bottom) for (square, _), f in x.items()):
+        return None
+    from oddly.values.power_ratios import PowerRatio
 
-    a, b = (fmpq_poly([fmpq(*x[n].as_integer_ratio()) if n in x else 0 for n in range(max(x) + 1)]) for x in factors)
-    if (common := a.gcd(b)).degree() < 1:
-        return top, bottom
-    top, bottom = (
-        {(1, tidy(start + n * step)): from_flint(f) for n, f in enumerate((x // common).coeffs()) if f}
-        for x, start in zip((a, b), starts)
-    )
-    return top, bottom
+    return PowerRatio.of(*({exponent: f for (_, exponent), f in x.items()} for x in (top, bottom)))
+
+
+def _terms_of(ratio: PowerRatio) -> list[Terms]:
+    return [{(1, exponent): f for exponent, f in factors.items()} for factors in ratio.factors()]
 
 
 # Bounds
