@@ -108,23 +108,56 @@ def places_for(x: Value) -> int:
 
 
 class Irrational(AbstractValue):
-    """An irrational number is `top / bottom`. It has Python's operators, so that it can be a weight."""
+    """An irrational number is `top / bottom`. It has Python's operators, so that it can be a weight.
+
+    One that `is_long` has so many powers of e that it is quicker to work with as FLINT's `ratio`. If it was made from
+    that, its terms are written out only when something needs them.
+    """
 
     rank = 3
 
     def __init__(self, top: Terms, bottom: Terms) -> None:
-        self.top, self.bottom = top, bottom
-        self._bounds: dict[int, Enclosure] = {}
+        self.terms = top, bottom
+        self.is_long = len(top) + len(bottom) > FEW_TERMS and any(e for x in (top, bottom) for _, e in x)
+
+    @staticmethod
+    def of(ratio: PowerRatio) -> Value:
+        if not ratio.degree:
+            return _quotient(*_terms_of(ratio))
+        number = Irrational.__new__(Irrational)
+        number.ratio, number.is_long = ratio, True
+        return number
+
+    @cached
+    def ratio(self) -> Any:
+        return _as_ratio(self.top, self.bottom)
+
+    @cached
+    def terms(self) -> tuple[Terms, Terms]:
+        top, bottom = _terms_of(self.ratio)
+        return top, bottom if len(bottom) > 1 else ONE
+
+    @property
+    def top(self) -> Terms:
+        return self.terms[0]
+
+    @property
+    def bottom(self) -> Terms:
+        return self.terms[1]
+
+    @cached
+    def _bounds(self) -> dict[int, Enclosure]:
+        return {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _quotient, (self.top, self.bottom)
+        return _quotient, self.terms
 
     @cached
     def form(self) -> tuple[frozenset[Any], ...]:
         """A square root is squared with its factor and keeps its sign, which gives one form however it was written."""
         return tuple(
             frozenset((e, f * abs(f) * square if type(f) is Fraction else f) for (square, e), f in terms.items())
-            for terms in (self.top, self.bottom)
+            for terms in self.terms
         )
 
     def __eq__(self, other: object) -> bool:
@@ -142,15 +175,6 @@ class Irrational(AbstractValue):
     def __float__(self) -> float:
         return float(self.bounds(64))
 
-    @cached
-    def ratio(self) -> PowerRatio | None:
-        return _as_ratio(self.top, self.bottom)
-
-    @property
-    def is_long(self) -> bool:
-        """A number is long if it has so many powers of e that FLINT is quicker with it."""
-        return len(self.top) + len(self.bottom) > FEW_TERMS and any(e for x in (self.top, self.bottom) for _, e in x)
-
     def combined(self, other: Any, *, is_sum: bool) -> Any:
         if isinstance(other, int | Fraction):
             if other == 0:
@@ -159,9 +183,9 @@ class Irrational(AbstractValue):
         if not isinstance(other, Irrational):
             return NotImplemented
         is_long = (self.is_long or other.is_long) and self.ratio and other.ratio
-        if is_long and (ratio := self.ratio.combined(other.ratio, is_sum=is_sum)):  # type: ignore[union-attr, arg-type]
-            return LongIrrational(ratio) if ratio.degree else _quotient(*_terms_of(ratio))
-        a, b, c, d = self.top, self.bottom, other.top, other.bottom
+        if is_long and (ratio := self.ratio.combined(other.ratio, is_sum=is_sum)):
+            return Irrational.of(ratio)
+        a, b, c, d = *self.terms, *other.terms
         if not is_sum:
             return _quotient(_product(a, c), _product(b, d))
         if b is d or b == d:
@@ -192,7 +216,7 @@ class Irrational(AbstractValue):
 
     def __rtruediv__(self, other: Any) -> Any:
         if self.is_long and (ratio := self.ratio):
-            return LongIrrational(ratio._replace(top=ratio.bottom, bottom=ratio.top)) * other
+            return Irrational.of(ratio._replace(top=ratio.bottom, bottom=ratio.top)) * other
         return _quotient(self.bottom, self.top) * other
 
     def __pow__(self, exponent: int) -> Any:
@@ -209,7 +233,7 @@ class Irrational(AbstractValue):
         work = places + 16
         while places not in self._bounds:
             budget().tick()
-            top, bottom = (sum(_term_bounds(*term, work) for term in x.items()) for x in (self.top, self.bottom))
+            top, bottom = (sum(_term_bounds(*term, work) for term in x.items()) for x in self.terms)
             if not ends(bottom)[0] <= 0 <= ends(bottom)[1]:
                 low, high = ends(top / bottom)
                 if (high - low) * (2 << places) < min(abs(low), abs(high)):
@@ -233,7 +257,7 @@ class Irrational(AbstractValue):
         if name == "^" and type(b) is int:
             return a**b
         result = FIELD[name](a, b) if name in FIELD else NotImplemented
-        if isinstance(result, Irrational):
+        if isinstance(result, Irrational) and "terms" in vars(result):  # a ratio has been sized already
             budget().need_bits(max(bits(x) for x in (0, *result.top.values()) if type(x) in (int, Fraction)), "This")
         return result
 
@@ -272,7 +296,7 @@ class Irrational(AbstractValue):
     @property
     def has_formula(self) -> bool:
         """A number has a formula unless it involves a root of a higher degree than 2."""
-        return all(type(factor) is Fraction for terms in (self.top, self.bottom) for factor in terms.values())
+        return all(type(factor) is Fraction for terms in self.terms for factor in terms.values())
 
     def show(self) -> str:
         if not self.has_formula:
@@ -281,25 +305,9 @@ class Irrational(AbstractValue):
         scale = 1 if self.bottom is ONE else math.lcm(*(factor.denominator for factor in factors))
         top, bottom = (
             " + ".join(_written(key, scale * f) for key, f in sorted(x.items(), key=_by_size)).replace("+ -", "- ")
-            for x in (self.top, self.bottom)
+            for x in self.terms
         )
         return top if self.bottom is ONE else f"({top})/({bottom})" if len(self.top) > 1 else f"{top}/({bottom})"
-
-
-class LongIrrational(Irrational):
-    """This number is held as FLINT's `ratio`. Its terms are written out only when something needs them."""
-
-    is_long = True
-
-    def __init__(self, ratio: PowerRatio) -> None:
-        self.ratio, self._bounds = ratio, {}
-
-    def __getattr__(self, name: str) -> Terms:
-        if name not in ("top", "bottom") or not self.ratio:
-            raise AttributeError(name)
-        number = _quotient(*_terms_of(self.ratio))
-        self.top, self.bottom = number.top, number.bottom
-        return self.top if name == "top" else self.bottom
 
 
 def _by_size(term: tuple[Key, Any]) -> tuple[Value, int]:

@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_poly
 
 from oddly.base import budget
 from oddly.base.numerals import from_flint
-from oddly.values.value import common_step, tidy
+from oddly.values.value import common_step, ratio
 
 HIGHEST_DEGREE = 5000
 Factors = Mapping[int | Fraction, Fraction]  # of the powers of e, under their exponents
@@ -49,8 +49,10 @@ class PowerRatio(NamedTuple):
         return int(max(self.top.degree(), self.bottom.degree(), 0))
 
     def factors(self) -> list[Factors]:
-        """The result has the factors of the top, and those of the bottom."""
-        return [{tidy(-n * self.step): from_flint(f) for n, f in enumerate(x.coeffs()) if f} for x in self[1:]]
+        """The result has the factors of the top and of the bottom, scaled so that the bottom's highest power is 1."""
+        first, (step, whole) = next(n for n, f in enumerate(self.bottom.coeffs()) if f), self.step.as_integer_ratio()
+        parts = ((x / self.bottom[first]).coeffs() for x in (self.top, self.bottom))
+        return [{ratio((first - n) * step, whole): from_flint(f) for n, f in enumerate(x) if f} for x in parts]
 
     def combined(self, other: PowerRatio, *, is_sum: bool) -> PowerRatio | None:
         """The result is the sum or else the product of two numbers, or `None` if its degree would be too high."""
@@ -65,6 +67,7 @@ class PowerRatio(NamedTuple):
 
 def _lowest(step: Fraction, top: Any, bottom: Any) -> PowerRatio:
     budget().tick()
+    budget().need_bits(max(top.numer().height_bits(), top.denom().bit_length()), "This")
     if bottom != 1:
         common = top.gcd(bottom) * bottom[bottom.degree()]
         top, bottom = top // common, bottom // common

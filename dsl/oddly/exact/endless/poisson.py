@@ -11,11 +11,12 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple, NoReturn
 
 from oddly.base import TRY_DIGITS, NotExact, budget, cached, ticking
 from oddly.exact.endless.counts import Added, Beyond, Count, shifted_moment
-from oddly.values.arithmetic import multiply
+from oddly.values.arithmetic import add, multiply, power, subtract
 from oddly.values.assumptions import has_symbols
 from oddly.values.irrationals import exp
 from oddly.values.value import Value, added_up, ratio
@@ -78,6 +79,9 @@ class Poisson(Transcendental):
         for n in range(order):
             moments.append(sum(math.comb(n, k) * cumulants[k + 1] * moments[n - k] for k in range(n + 1)))
         return moments[order]
+
+    def power_mean(self, base: Value) -> Value:
+        return exp(reduce(add, (multiply(rate, subtract(power(base, size), 1)) for size, rate in self.rates.items())))
 
     def beyond(self, start: int) -> tuple[Value, Count]:
         return (chance := self.tail(start)), Excess(self, start, chance)

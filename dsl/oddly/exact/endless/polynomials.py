@@ -10,7 +10,6 @@ from typing import NoReturn
 
 from oddly.base import TRY_DIGITS, NotExact, OddlyError
 from oddly.exact.endless.counts import Count, Short, is_far
-from oddly.exact.endless.poisson import NoClosedForm
 from oddly.exact.endless.races import race
 from oddly.exact.endless.shares import Share, Shares
 from oddly.exact.law import LazyRoll, Lost, Table
@@ -338,10 +337,7 @@ def split_at(target: Value, count: Count) -> Table | None:
 
 
 def sections(count: Count, modulus: int) -> Table:
-    try:
-        parts = [count.section(modulus, residue) for residue in range(modulus)]
-    except NoClosedForm:
-        return cut_short(count)
+    parts = [count.section(modulus, residue) for residue in range(modulus)]
     return Table.of((endless(rest, modulus, residue), chance) for residue, (chance, rest) in enumerate(parts))
 
 
