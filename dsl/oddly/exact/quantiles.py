@@ -32,15 +32,15 @@ class HeavyTail(NotExact):
 def unfolded(table: Table, depth: int) -> Table:
     """The result is the table with the first `depth` values of each endless count written out."""
 
-    seen = {lazy_roll.source for lazy_roll in table.lazy_rolls}
-
-    def unfold(x: Value) -> Value:
+    def unfold(counts: set[Count], x: Value) -> Value:
         for lazy_roll in lazy_rolls_in([x]):
-            if lazy_roll.source in seen:
+            if lazy_roll.source in counts:
                 raise peeled(lazy_roll, depth)
         return x
 
-    return transform(table, unfold)
+    if signed := {lazy_roll.source for lazy_roll in table.lazy_rolls if lazy_roll.source.signed}:
+        table = transform(table, partial(unfold, signed))  # which may leave counts that go one way
+    return transform(table, partial(unfold, {lazy_roll.source for lazy_roll in table.lazy_rolls}))
 
 
 def likeliest(table: Table, count: int, *, ties: bool = False) -> list[tuple[Value, Value]]:

@@ -110,7 +110,7 @@ def _in_pieces(count: Poisson) -> tuple[int, Table]:
 @lru_cache(KEPT_CASES)
 def _cases(outcome: Value, lazy_roll: LazyRoll) -> Table:
     """The table has what the outcome becomes once the first values of one of its lazy rolls are split off."""
-    if lazy_roll.source.signed:
+    if lazy_roll.source.signed and not lazy_roll.source.by_sign():
         raise OddlyError("These endless outcomes cannot be picked from.", "Use `sample(n, x)` on the program.")
     drawer = Drawer()
     drawer.own.add(lazy_roll)

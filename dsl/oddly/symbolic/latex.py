@@ -6,7 +6,9 @@ from typing import Any
 import sympy
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
-from oddly.base import write_whole
+from oddly.base import write_fraction, write_whole
+from oddly.symbolic.translation import exported, imported
+from oddly.values.irrationals import Irrational, Terms, by_size, square_root
 
 # Those that LaTeX has a command for.
 GREEK = greek_letters_set - {"omicron"} | set("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split())  # noqa: SIM905
@@ -33,8 +35,22 @@ def _word(word: str) -> str:
     return (r"\mathit{%s}" if word.isascii() else r"\text{%s}") % word.replace("_", r"\_")
 
 
+def _terms(terms: Terms) -> str:
+    """Each power of e stands after its factor. SymPy would put it below the line if its exponent is negative."""
+    printer, parts = FormulaLatexPrinter(), []
+    for (square, exponent), factor in sorted(terms.items(), key=by_size):
+        size = printer.doprint(exported(abs(factor) * square_root(square)))
+        raised = f" e^{{{write_fraction(exponent)}}}" * (exponent != 0)
+        parts += ["-" if factor < 0 else "+", (size * (size != "1" or not raised) + raised).strip()]
+    return " ".join(parts).removeprefix("+ ")
+
+
 def latex(expression: Any) -> str:
     """If some symbol is a word, products are written with a dot, so that the words do not run together."""
+    number = imported(expression) if expression.is_number else None
+    if isinstance(number, Irrational) and number.has_formula and expression.has(sympy.exp):
+        top, bottom = map(_terms, number.terms)
+        return top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"
     words = any(
         len(name := x.name.partition("_")[0]) != 1 and name not in GREEK for x in expression.atoms(sympy.Symbol)
     )

@@ -304,13 +304,13 @@ class Irrational(AbstractValue):
         factors = [*self.top.values(), *self.bottom.values()]
         scale = 1 if self.bottom is ONE else math.lcm(*(factor.denominator for factor in factors))
         top, bottom = (
-            " + ".join(_written(key, scale * f) for key, f in sorted(x.items(), key=_by_size)).replace("+ -", "- ")
+            " + ".join(_written(key, scale * f) for key, f in sorted(x.items(), key=by_size)).replace("+ -", "- ")
             for x in self.terms
         )
         return top if self.bottom is ONE else f"({top})/({bottom})" if len(self.top) > 1 else f"{top}/({bottom})"
 
 
-def _by_size(term: tuple[Key, Any]) -> tuple[Value, int]:
+def by_size(term: tuple[Key, Any]) -> tuple[Value, int]:
     return -term[0][1], term[0][0]
 
 
