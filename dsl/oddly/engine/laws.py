@@ -3,7 +3,7 @@ combine as laws.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from oddly.exact.cards.decks import dealt
 from oddly.exact.cards.rolled import deal_for, face_down
 from oddly.exact.cards.urns import drawn, is_urn
 from oddly.exact.comprehensions import alike_runs, gathered
+from oddly.exact.endless.colouring import can_be_coloured, coloured
 from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Law, Lost, Point, Table, all_lost
 from oddly.exact.maps import MapSum
@@ -26,12 +27,13 @@ from oddly.exact.pools.pool import Pool, merged
 from oddly.exact.pools.random_lists import RandomList, are_counts, are_endless_counts
 from oddly.exact.pools.sequence import Independent
 from oddly.exact.shortcuts import fixed_value, operate
-from oddly.exact.splits import NeedsDistribution, bind, lazy_rolls_in, together, transform
+from oddly.exact.splits import Drawer, NeedsDistribution, bind, lazy_rolls_in, together, transform
 from oddly.exact.sums import Compound
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
 from oddly.ir.effects import is_recursive, reached_from
-from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
+from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var, fresh
+from oddly.ir.rewrites import rewritten
 from oddly.optimise.passes.pipeline import body_of
 from oddly.syntax.quotes import unused_name
 from oddly.values import coercion, lists
@@ -86,6 +88,8 @@ def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) 
         budget().safe_point(SafePoint.BETWEEN_OUTCOMES, 1)
         return again(expr, env | {name: value})
 
+    if thinned := _with_colours(expr, env, name, again):
+        return thinned
     try:
         return bind(_as_read(env[name].law, name, expr), once_rolled)
     except NotExact:  # endless rolls can only be split together if they are drawn together
@@ -93,6 +97,35 @@ def with_shared_rolled(expr: Expr, env: Env, again: Callable[[Expr, Env], Law]) 
         if name not in endless or len(endless) == 1:
             raise
     return bind(together([env[n].law for n in endless]), lambda values: again(expr, env | dict(zip(endless, values))))
+
+
+def _with_colours(expr: Expr, env: Env, name: str, again: Callable[[Expr, Env], Law]) -> Law | None:
+    """If the variable holds a Poisson count, and a part of `expr` rolls so many dice, the two are rolled together."""
+    held, drawer, total = env[name].law, Drawer(), fresh()
+    if current().cycle or not (isinstance(held, Table) and len(held.weights) == 1 and can_be_coloured(*held.weights)):
+        return None
+
+    def law_given(part: Expr, number: Law) -> Law:
+        return law(part, env | {name: Deferred(number)})
+
+    [number], nodes = drawer.draw(held).weights, list(expr.walk())
+    for part in _run_once_at_most(expr):
+        is_alone = {x for x in part.free if type(env[x]) is Deferred} == {name} and nodes.count(part) == 1
+        may_thin = is_alone and part.effects & RANDOM and name not in core.shared(part)
+        if may_thin and (pair := coloured(number, partial(law_given, part), drawer, number)):
+            break
+    else:
+        return None
+    drawer.release()
+    rest = rewritten(expr, {part: Var(part.span, total)}.get)
+    return bind(Point(pair), lambda values: again(rest, env | dict(zip((total, name), values))))
+
+
+def _run_once_at_most(expr: Expr) -> Iterator[Expr]:
+    """The result has those parts of an expression, at any depth, that could as well be worked out before it."""
+    is_open = isinstance(expr, core.Op | core.If | core.Given | core.Call) and not core.is_op(expr, "tally")
+    for part in expr.parts if is_open else ():
+        yield from (part, *_run_once_at_most(part))
 
 
 def _as_read(held: Law, name: str, expr: Expr) -> Law:

@@ -16,12 +16,12 @@ from oddly.exact.law import Table
 from oddly.exact.splits import transform
 from oddly.exact.variates import pick
 from oddly.results import conversion
-from oddly.results.bounds import Bounds
+from oddly.results.bounds import Bounds, as_enclosure
 from oddly.results.result import short_repr
 from oddly.values import coercion, lists
 from oddly.values.bounds import PRECISION
 from oddly.values.comparisons import compare
-from oddly.values.irrationals import square_root
+from oddly.values.irrationals import Irrational, square_root
 from oddly.values.sizes import collected, need_length
 from oddly.values.value import Map, Value
 
@@ -118,6 +118,8 @@ class DistributionData(Mapping[Any, Any]):
 
     def sd(self) -> Any:
         """The standard deviation is a SymPy square root, unless it is a fraction."""
+        if isinstance(as_enclosure(variance := self.variance()), Irrational) and self._bits is None:
+            return variance ** Fraction(1, 2)
         return self._ask(lambda table: square_root(summaries.variance(table)))
 
     def median(self) -> Any:
@@ -140,8 +142,13 @@ class DistributionData(Mapping[Any, Any]):
     def head(self, n: int) -> Mapping[Any, Any]:
         """The mapping has the `n` likeliest outcomes with their probabilities, likeliest first."""
         count = coercion.natural(conversion.from_python(n), "The number of outcomes")
-        head: Mapping[Any, Any] = self._ask(lambda table: Map(quantiles.likeliest(table, count) if count else ()))
-        return head
+        return self._mapping(lambda table: quantiles.likeliest(table, count) if count else [])
+
+    def _mapping(self, question: Callable[[Table], list[tuple[Value, Value]]]) -> Mapping[Any, Any]:
+        """The pairs that the question gives become a public map. The engine's own can have no irrational key."""
+        pairs = self._ask(lambda table: tuple(question(table)))
+        mapping: Mapping[Any, Any] = type(self._to_python(Map()))(pairs)
+        return mapping
 
     def sample(self, n: int, seed: int | str | None = None) -> tuple[Any, ...]:
         """The tuple has `n` outcomes that are drawn at random. The same `seed` draws the same ones."""
@@ -184,7 +191,7 @@ def leading(distribution: DistributionData, count: int) -> tuple[Mapping[Any, An
     try:
         return distribution.head(count), True
     except quantiles.HeavyTail:
-        return distribution._ask(lambda table: Map(quantiles.earliest(table, count))), False
+        return distribution._mapping(lambda table: quantiles.earliest(table, count)), False
 
 
 def fields_of(distribution: DistributionData) -> dict[Any, DistributionData]:

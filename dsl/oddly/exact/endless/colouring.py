@@ -13,28 +13,35 @@ is that of dice thrown for this very count, then the code has not looked at the 
 from collections.abc import Callable
 from functools import reduce
 
-from oddly.base import NotExact
+from oddly.base import OddlyError, budget, setting
 from oddly.exact.endless.poisson import Poisson
 from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Law, Point
 from oddly.exact.splits import Drawer, Split, substitute
 from oddly.values.arithmetic import add, multiply
+from oddly.values.bounds import PRECISION
 from oddly.values.value import Value
+
+
+def can_be_coloured(x: Value) -> bool:
+    """A number can be coloured if it is a sum of simple Poisson counts, and nothing more."""
+    is_sum = isinstance(x, EndlessNumber) and x == EndlessNumber({(roll,): 1 for roll in x.inner()}, 0)
+    return is_sum and all(isinstance(roll.source, Poisson) and roll.source.is_simple for roll in x.inner())
 
 
 def coloured(number: EndlessNumber, law_given: Callable[[Law], Law], drawer: Drawer, state: Value) -> Value:
     """The result is a pair: the outcome of some code that reads `number`, and the `state` with that number coloured.
 
-    `law_given` gives the code's law from that of the number. The result is `None` unless the number is a sum of the
-    drawer's Poisson counts, and the code gives the total of so many dice, but for a factor and a shift.
+    `law_given` gives the code's law from that of the number. The result is `None` unless the drawer owns the number,
+    which can be coloured, and the code gives the total of so many dice, but for a factor and a shift.
     """
-    rolls = number.inner()
-    is_sum = number == EndlessNumber({(roll,): 1 for roll in rolls}, 0) and drawer.own.issuperset(rolls)
-    if not (is_sum and all(isinstance(roll.source, Poisson) and roll.source.is_simple for roll in rolls)):
+    if not (can_be_coloured(number) and drawer.own.issuperset(rolls := number.inner())):
         return None
     try:
-        table = law_given(Point(endless(trial := Poisson({1: 1})))).table()
-    except (Split, NotExact):
+        with setting(PRECISION, None):  # so that code which does look at the count is soon refused
+            table = law_given(Point(endless(trial := Poisson({1: 1})))).table()
+    except (Split, OddlyError):  # an error that a run can reach is met again without this
+        budget().need_to_go_on()
         return None
     total, *others = table.weights
     if others or not (table.closed and isinstance(total, EndlessNumber) and len(total.inner()) == 1):
