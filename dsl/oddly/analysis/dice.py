@@ -48,6 +48,8 @@ def weights_of(roll: core.Roll, faces: Value) -> dict[Value, Value] | None:
 
 def face_of(roll: core.Roll, faces: Range) -> Range:
     """The result is what one die can show, given the range of its number of sides or of its list of faces."""
+    if core.is_op(roll.faces, "poisson chances"):
+        return numbers(0, math.inf, whole=True)
     if faces.integral:
         face = numbers(1, faces.high, whole=True)
         return face._replace(values=frozenset(few)) if (few := face.listed(MOST_VALUES)) else face

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from oddly.analysis.ranges import (
     ANY,
     COLLECTIONS,
-    FAR,
     FINITE,
     LONGEST_VALUE,
     MOST_POSITIONS,
@@ -304,11 +303,6 @@ def halves(pairs: Range) -> tuple[Range, Range]:
 @RULES.of("map of pairs")
 def _map_of_pairs(name: str, pairs: Range) -> Range:
     return maps(*halves(pairs), min(pairs.shortest, 1))
-
-
-@RULES.of("poisson chances")
-def _endless_chances(name: str, mean: Range) -> Effect:
-    return Effect(maps(numbers(0, math.inf, whole=True), NUMBER, FAR), mean.numeric)
 
 
 @RULES.of("stepped range")

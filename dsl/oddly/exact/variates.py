@@ -103,6 +103,7 @@ def _in_pieces(count: Poisson) -> tuple[int, Table]:
     if is_symbolic(mean := count.moment(1)):
         raise OddlyError(INEXACT)
     times = ceil(divide(mean, LARGEST_MEAN))
+    budget().need_states(times, "Sampling a mean so large", "steps")
     piece = Poisson({size: divide(rate, times) for size, rate in count.rates.items()})
     return times, peeled(LazyRoll(piece), (2 + math.isqrt(ceil(divide(mean, times)))) ** 2 + FIRST_VALUES // 4).cases
 

@@ -290,7 +290,7 @@ ROWS = [
     Operation("decimal", labels.decimal, "number whole truth", "text"),
     Operation("force", forced, "any", "any", SAFE),
     Operation("turned", written_out, "any"),
-    Operation("poisson chances", poisson.poisson_chances, "number"),
+    Operation("poisson chances", poisson.poisson_chances, "number", "any", SAFE),
     Operation("blanks", decks.blanks, "list"),
     Operation("cards in", decks.cards_in, "list"),
     Operation("merged counts", decks.merged_counts, "list list"),
