@@ -48,7 +48,7 @@ from oddly.values.notation import printable
 MOST_ROWS = 60
 ROWS_OF_MANY = 30
 MOST_PLACES = 8
-LONG_CELL = 44  # letters of an irrational chance, beyond which it would crowd out the percentages
+LONG_CELL = 32  # letters of an irrational chance, beyond which it would crowd out the bars
 OTHER = Line("other")  # the name of the row for all the outcomes that are not listed
 
 
@@ -199,14 +199,15 @@ def _chances(rows: Sequence[tuple[Text, Any, Any]], out_of: int | None, style: S
         rows, with_tails, heading = [(name, x, None) for name, _, x in rows if x is not None], False, style.tail
     else:
         style.note_no_tail()
-    long = any(
-        style.is_long(chance, LONG_CELL) and not (style.counts and type(chance) is Fraction) for _, chance, _ in rows
-    )
+    # The rest of an irrational table is always far longer than its rows, so it does not decide for them.
+    deciding = (x for name, x, _ in rows if (name is not OTHER if is_irrational(x) else not style.counts))
+    long = any(style.is_long(chance, LONG_CELL) for chance in deciding)
 
     def cell(chance: Any) -> Text:
         if style.form in ("decimal", "percent"):
             return style.cell(chance, share=True)
-        if long and has_decimal(chance) and chance not in (0, 1):
+        is_rounded = long or (is_irrational(chance) and style.is_long(chance, LONG_CELL))
+        if is_rounded and has_decimal(chance) and chance not in (0, 1):
             style.note_long()
             return style.marks("≈") + significant(chance, 10)
         return style.chance(chance, out_of)
