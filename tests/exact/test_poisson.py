@@ -51,6 +51,7 @@ EXACT = [
 ]
 BOUNDED = [
     "a = poisson(2); b = poisson(1); [P(a == b), E(abs(a - b)), variance(max(a - b, 0)), E(max(a, b)), sd(min(a, b))]",
+    "[E(abs(max(poisson(2) - 1, 0) - poisson(1))), E(max(poisson(d2), 2 * poisson(1)))]",
     "[P(poisson(2) % 3 == 0), P((poisson(2)) d{-1, 1} == 0)]",
     ROUNDS % "t = 1 - t" + "[P(f() == 1)]",
     ROUNDS % "t += 1; if flip() { break }" + "[P(f() == 2)]",

@@ -5,6 +5,7 @@ that weight belongs to, it adds at most `sqrt(s * E(Y^(2n)))` to the mean of X^n
 passes. That is the inequality of Cauchy and Schwarz, for X^n and the share of each run that is left out.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 from oddly.base import cached, setting
@@ -13,11 +14,17 @@ from oddly.exact.endless.counts import Added, Count, Extreme
 from oddly.exact.endless.poisson import NoClosedForm, Transcendental
 from oddly.exact.endless.polynomials import cut_short
 from oddly.exact.law import Lost, Table
+from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import PRECISION, between, ends, over, precision
 from oddly.values.irrationals import enclosed, square_root
 from oddly.values.value import Value, ratio
 
 SPARE_BITS = 32
+
+
+def _can_be_bracketed(counts: Sequence[Count]) -> bool:
+    """Bounds must be allowed, and no count may have a heavy tail, which an infinite moment gives away."""
+    return precision() is not None and not has_symbols() and all(count.moment(2) != math.inf for count in counts)
 
 
 def _from_below(count: Count) -> Table:
@@ -49,13 +56,18 @@ class Bracketed(Transcendental):
         return ratio(between(known, known + ends(enclosed(square_root(square)))[1]), self.chance)
 
 
-def ahead_and_behind(up: Count, down: Count) -> list[tuple[Value, Count]]:
-    """The result has `up - down` given that it is not negative, and `down - up - 1` likewise, each after its chance."""
+def ahead_and_behind(up: Count, down: Count) -> list[tuple[Value, Count]] | None:
+    """The result has `up - down` given that it is not negative, and `down - up - 1` likewise, each after its chance.
+
+    It is `None` if they cannot be bracketed, or if one of those chances is too small to tell from 0.
+    """
+    if not _can_be_bracketed([up, down]):
+        return None
     table = convolve([(_from_below(up), 1), (_from_below(down).map(lambda k: -k), 1)])
     slack = table.total - sum(table.weights.values())
     ahead = Bracketed({k: weight for k, weight in table.weights.items() if k >= 0}, slack, table.total, up)
     behind = Bracketed({-k - 1: weight for k, weight in table.weights.items() if k < 0}, slack, table.total, down)
-    return [(ahead.chance, ahead), (behind.chance, behind)]
+    return [(ahead.chance, ahead), (behind.chance, behind)] if ahead.weights and behind.weights else None
 
 
 class BracketedExtreme(Extreme):
@@ -65,7 +77,7 @@ class BracketedExtreme(Extreme):
         try:
             return super().moment(order)
         except NoClosedForm:
-            if precision() is None:
+            if not _can_be_bracketed(self.parts()):
                 raise
         return self.bracketed.moment(order)
 

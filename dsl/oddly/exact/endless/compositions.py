@@ -14,7 +14,6 @@ from oddly.exact.endless.poisson import NoClosedForm, added
 from oddly.exact.endless.polynomials import EndlessNumber, endless
 from oddly.exact.law import Point, Table
 from oddly.values.arithmetic import multiply
-from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import precision
 from oddly.values.value import AbstractValue, Value, common_step, ratio, tidy
 
@@ -80,9 +79,10 @@ def fused_sum(parts: Sequence[tuple[Table, int]]) -> tuple[Table, list[tuple[Tab
     except NotExact as error:
         if precision() is None and not isinstance(error, NoClosedForm):
             raise
-        if precision() is None or has_symbols() or not isinstance(error, NoClosedForm):
+        if not (isinstance(error, NoClosedForm) and (sides := ahead_and_behind(up, down))):
+            # The two stay apart, which still gives the means of polynomials in them.
             return Point(endless(up, step, shift)), [*others, (Point(endless(down, -step)), 1)]
-        ahead, behind = ahead_and_behind(up, down)
+        ahead, behind = sides
     cases = [(endless(ahead[1], step, shift), ahead[0]), (endless(behind[1], -step, tidy(shift - step)), behind[0])]
     return Table.of(cases), others
 

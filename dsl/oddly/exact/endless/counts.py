@@ -514,10 +514,10 @@ class Mixed(Count):
     def generating(self) -> GeneratingFunction:
         from oddly.exact.endless.series import GeneratingFunction
 
+        parts = [(part.generating if part else GeneratingFunction(1), p, shift) for p, shift, part in self.parts]
         if not all_fractions([chance for chance, _, _ in self.parts]):
             raise NotExact("These endless outcomes can only be combined where their chances are fractions.")
-        parts = ((part.generating if part else GeneratingFunction(1)).scaled(p, shift) for p, shift, part in self.parts)
-        return sum(parts, GeneratingFunction(0))
+        return sum((part.scaled(p, shift) for part, p, shift in parts), GeneratingFunction(0))
 
 
 class Extreme(Count):
