@@ -22,7 +22,7 @@ from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.symbolic.tails import as_one_count, is_far
 from oddly.values.arithmetic import divide
-from oddly.values.coercion import USES_OF_SYMBOLS
+from oddly.values.coercion import TRY_A_NUMBER
 from oddly.values.comparisons import RELATIONS, compare, less
 from oddly.values.operations import EXTREMES, Operation
 from oddly.values.value import FALSE, TRUE, Value, is_whole_formula, tidy
@@ -39,7 +39,7 @@ class Cumulative(Law):
         self.at_most, self.breaks = at_most, set(breaks)
 
     def table(self) -> NoReturn:
-        raise Unsolved("This needs each face in turn, and the number of sides is a symbol.", USES_OF_SYMBOLS)
+        raise Unsolved("This needs each face in turn, and the number of sides is a symbol.", TRY_A_NUMBER)
 
     def mean(self) -> Value:
         return tidy(_in_order(self.breaks)[0] + _total(lambda k: 1 - self.at_most(k), self.breaks))

@@ -16,7 +16,7 @@ from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
 from oddly.base import LimitError, OddlyError, budget
 from oddly.values.arithmetic import add, divide, multiply, power
 from oddly.values.bounds import no_bounds_on_formulas
-from oddly.values.coercion import USES_OF_SYMBOLS
+from oddly.values.coercion import TRY_A_NUMBER
 from oddly.values.irrationals import Irrational, Terms
 from oddly.values.notation import write
 from oddly.values.operations import OPERATIONS, Forms
@@ -290,7 +290,7 @@ class Formula(AbstractValue):
         return form(name, a, b) if form else NotImplemented
 
     def force(self) -> NoReturn:
-        raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", USES_OF_SYMBOLS)
+        raise OddlyError(f"This needs a known number, and `{self.show()}` holds a symbol.", TRY_A_NUMBER)
 
     def show(self) -> str:
         return write(self)

@@ -5,7 +5,7 @@ from oddly.values.notation import describe
 from oddly.values.value import FALSE, NUMBERS, TRUE, AbstractValue, Map, Number, Set, Truth, Value, forced, is_symbolic
 
 USE_POOL = "Write `pool(...)` for the separate dice, highest first."
-USES_OF_SYMBOLS = "That has no formula here. Give the symbol a number, or sweep it: `{n: E(f(n)) for n in 1..10}`."
+TRY_A_NUMBER = "That has no formula here. Give the symbol a number, or sweep it: `{n: E(f(n)) for n in 1..10}`."
 
 
 def truth(value: Value, role: str = "A condition") -> bool:
@@ -34,7 +34,7 @@ def verdict(value: Value, role: str) -> bool:
 
 def _plain(value: Value, role: str) -> Value:
     if is_symbolic(value):
-        raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", USES_OF_SYMBOLS)
+        raise OddlyError(f"{role} must be a known number here, and `{value.show()}` holds a symbol.", TRY_A_NUMBER)
     return forced(value)
 
 

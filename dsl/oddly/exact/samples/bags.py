@@ -83,7 +83,7 @@ class Bag(RollHolder):
             return ()
         if not self.ordered:
             message = "This needs the items of a list in turn, and their number depends on a symbol."
-            raise OddlyError(message, coercion.USES_OF_SYMBOLS)
+            raise OddlyError(message, coercion.TRY_A_NUMBER)
         return tuple(x for items, times, _ in self.entries() if items for x in items * coercion.whole(times, "A count"))
 
     def mapped(self, body: Body, given: Items) -> Bag:

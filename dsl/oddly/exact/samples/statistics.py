@@ -18,7 +18,7 @@ from oddly.base import OddlyError, budget, ticking
 from oddly.exact.law import LazyRoll
 from oddly.exact.splits import Changes, RollHolder
 from oddly.values.arithmetic import add, divide, multiply, subtract
-from oddly.values.coercion import USES_OF_SYMBOLS
+from oddly.values.coercion import TRY_A_NUMBER
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare
 from oddly.values.value import TRUTHS, Value, forced, is_symbolic, is_whole, tidy
 
@@ -49,7 +49,7 @@ class Sample:
 
 def too_many_values() -> OddlyError:
     message = "This needs each value of a number in turn, and how many it has depends on a symbol."
-    return OddlyError(message, USES_OF_SYMBOLS)
+    return OddlyError(message, TRY_A_NUMBER)
 
 
 def of_term(roll: LazyRoll, term: Term) -> Statistic:
