@@ -12,7 +12,7 @@ from fractions import Fraction
 from oddly.base import LimitError, NotExact, OddlyError, budget, over_limit
 from oddly.base.advice import BOUND_IT_OR_DIGITS
 from oddly.engine import closures
-from oddly.engine.states import Captured, Env, State
+from oddly.engine.states import Captured, Env, Position, State
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, shown_name
@@ -24,11 +24,18 @@ PATIENCE = 400  # the limit on states, over the number at which growth is looked
 OUTGROWN = 8
 SOON = 1000  # under --digits a false alarm costs nothing
 SUSPICIOUS = 2  # times all the numbers in the program, which a variable must pass to be suspect
+WIDEST_WALK = 100  # states for each unit of that number
 FOR_CALLS = "Give the recursion a way to stop, or write it as a loop, whose running totals need no bound."
 
 
 class Unbounded(NotExact):
-    pass
+    """A variable seems to grow for ever. A loop says where that was `seen`: at the latest of so many positions."""
+
+    seen: tuple[Position, int] | None = None
+
+
+class Suspicion(Unbounded):
+    """It is too soon to refuse the loop, but not to try the methods that need no bound."""
 
 
 def size(value: Value) -> int:
@@ -79,9 +86,10 @@ def check(names: Iterable[str], state: State, count: int, depth: int, known: int
             raise Unbounded(message, over_limit("states", "", FOR_CALLS if calls else BOUND_IT_OR_DIGITS).hint)
 
 
-def is_suspect(state: State, known: int) -> bool:
-    """A state is suspect if a number in it is so large that it costs little to try a method that needs no bound."""
-    return max(map(size, state), default=0) > SUSPICIOUS * known
+def suspect(state: State, count: int, known: int) -> None:
+    """This raises `Suspicion` if a number has outgrown the program while the states are as few as a walk's would be."""
+    if count <= WIDEST_WALK * (known + 10) and max(map(size, state), default=0) > SUSPICIOUS * known:
+        raise Suspicion("This may have endlessly many states.")
 
 
 def too_many(graph: Graph, place: int, unit: str = "states") -> LimitError:

@@ -24,10 +24,6 @@ LastRound = tuple[Chain, list[Position | Lost]]  # a round in which every edge i
 Rounds = Callable[[Env, Callable[[Env], Table]], Table]
 
 
-class Suspicion(Exception):
-    """A region may have no bound. The arguments are its latest position, and how many states have been found."""
-
-
 class Region(NamedTuple):
     """A region's chain has its states at the `cuts`, and is left at any place that is not `inside`. The heads in
     `through` need no cut.
@@ -38,7 +34,7 @@ class Region(NamedTuple):
 
     `policy` makes the decisions, where they are not left open. The `tail` is code after the loop that could as well be
     counted inside, so that many exits become few. Where the number of rounds is an endless roll, `rounds` plays each.
-    A region that `is_wary` raises `Suspicion`.
+    A region that `is_wary` may raise `growth.Suspicion`.
     """
 
     graph: Graph
@@ -76,10 +72,14 @@ class Region(NamedTuple):
         if count > meter.limits.states:
             raise growth.too_many(graph, latest[0])
         meter.need_memory(memory, "This loop")
-        if known and self.is_wary and growth.is_suspect(latest[1], known):
-            raise Suspicion(latest, count)
-        if known:
-            growth.check(graph.live[latest[0]], latest[1], count, depth, known)
+        try:
+            if known and self.is_wary:
+                growth.suspect(latest[1], count, known)
+            if known:
+                growth.check(graph.live[latest[0]], latest[1], count, depth, known)
+        except growth.Unbounded as error:
+            error.seen = latest, count
+            raise
 
 
 class Explored(NamedTuple):

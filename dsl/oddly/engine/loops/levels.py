@@ -30,6 +30,7 @@ from oddly.values.comparisons import RELATIONS
 from oddly.values.value import TRUTHS, Map, Value, abstract_values_in, common_step, tidy
 
 MOST_TRIES = 40
+MOST_FAR = 400
 Path = tuple[Value, ...]  # the name of a variable, and then any keys that lead to an item of it
 
 
@@ -131,7 +132,7 @@ class LevelExplorer(Explorer):
         self.edges.close_state()
         while True:
             while (done := len(self.edges.offsets) - 1) < len(self.positions):
-                if done > self.most:
+                if done > self.most or len(self.far) > MOST_FAR:
                     raise Inspected
                 levels = _levels_in(self.positions[done], self.height)
                 self.slope = levels[0].only_factor[1] if levels else 0
@@ -193,6 +194,7 @@ def _explored(region: Region, start: Table, scale: Scale, most: int) -> FarChain
         except TooNear as near:
             if near.level.height is not explorer.height:
                 raise
+            most -= len(explorer.positions) // 2
             side = "high" if explorer.slope > 0 else "low"
             further = {side: tidy(getattr(scale, side) + near.steps * explorer.slope)}
             scale = scale._replace(step=scale.step * near.times, **further)
