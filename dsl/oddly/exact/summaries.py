@@ -13,7 +13,7 @@ from oddly.values.arithmetic import add, divide, keys_of_sum, multiply, numeric
 from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise, Unexplored, between, ends, no_bounds_on_formulas, over
 from oddly.values.comparisons import compare, outcome_order, representatives
-from oddly.values.irrationals import enclosed
+from oddly.values.irrationals import enclosed, roughly
 from oddly.values.notation import brief
 from oddly.values.value import (
     FALSE,
@@ -33,15 +33,20 @@ from oddly.values.value import (
 SLACK = (Lost.ROUNDED, Lost.UNEXPLORED)
 
 
+def rounded_if_bounded(table: Table) -> Table:
+    """A table that has slack anyway has any irrational weights rounded down to whole ones."""
+    if table.plain_weights or not table.numeric_weights or table.weights.keys().isdisjoint(SLACK):
+        return table
+    return Table.of((x, roughly(chance)) for x, chance in table.chances())
+
+
 class Conditioned:
     """This has the weights of the outcomes of the runs that count. A further weight `slack` belongs to some of them, or
     to none.
     """
 
     def __init__(self, law: Law) -> None:
-        table = law.table()
-        if not table.plain_weights and table.numeric_weights and not table.weights.keys().isdisjoint(SLACK):
-            table = Table.of((x, enclosed(chance)) for x, chance in table.chances())
+        table = rounded_if_bounded(law.table())
         self.weights, self.slack, self.total = table.weights, 0, table.total
         self.unexplored, self.plain = Lost.UNEXPLORED in table.weights, table.plain_weights
         if Lost not in table.kinds:
@@ -55,7 +60,8 @@ class Conditioned:
             if self.slack and self.plain:
                 chance = between(chance, ratio(never + self.slack, table.total))
             how = "never ends" if chance == 1 else f"may never end: the chance that it runs for ever is {brief(chance)}"
-            hint = "Check that every run can reach a way out. For the chance that it ends, let it give `true` there."
+            hint = "Check that every run can reach a way out."
+            hint += " For the chance that it ends, ask `P` of something that is then always true." * (chance != 1)
             raise (Unmet if has_symbols() else OddlyError)(f"A loop or recursion here {how}.", hint)
         assume_nonzero(self.total)
         if not self.weights:
@@ -86,7 +92,7 @@ class Conditioned:
 def chance(law: Law, event: Callable[[Value], Value] = lambda x: x) -> Value:
     """If every run that ends is true, the chance can only be that of ending, so one that never ends counts as false."""
     table = transform(law, lambda x: TRUTHS[coercion.verdict(event(x), "An event")])
-    if table.weights.keys() - {Lost.ROUNDED} == {TRUE, Lost.NEVER}:
+    if table.weights.keys() - set(SLACK) == {TRUE, Lost.NEVER}:
         table = Table({FALSE if x is Lost.NEVER else x: weight for x, weight in table.weights.items()}, table.total)
     kept = Conditioned(table)
     if not kept.unexplored and len(kept.weights) == 1:

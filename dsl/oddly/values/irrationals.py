@@ -93,6 +93,11 @@ def enclosed(x: Value) -> Value:
     return x.enclosed() if isinstance(x, Irrational) else x
 
 
+def roughly(x: Value) -> Value:
+    """This is `enclosed` for a chance that many others will be multiplied by, whose bounds had better be short."""
+    return x.bounds((precision() or BITS_BESIDE_BOUNDS) + 32) if isinstance(x, Irrational) else x
+
+
 def proven_digits(x: Value, places: int | None = None) -> str:
     """A number is written to at least so many `places`, and is right to within 1 in the last."""
     places = max(places or 0, places_for(x))

@@ -35,10 +35,11 @@ from oddly.ir.rewrites import with_expressions
 from oddly.optimise.passes.faces import loop_for
 from oddly.optimise.passes.pipeline import body_of, plain_form
 from oddly.values.arithmetic import add, multiply
-from oddly.values.bounds import Enclosure
+from oddly.values.bounds import Enclosure, ends
 from oddly.values.value import Value, abstract_values_in, kind, ratio
 
 WORK_OF_A_CALL = 4
+MOST_UNEXPLORED = Fraction(1, 20)
 MOST_PASSES = 200
 MOST_BRANCHING = 100  # outcomes of a call that makes several others
 Outcome = tuple[Value, Weight, int]  # an outcome of a body, with its chance as a weight over a total
@@ -192,7 +193,7 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
     outcomes: dict[int, dict[Value, int]] = {}
     callers: dict[int, set[int]] = {}
     tables: dict[int, Table] = {}
-    waiting, passes, number, branches = {1: None}, dict[int, int](), 1, False
+    waiting, passes, number = {1: None}, dict[int, int](), 1
 
     def result(call: int) -> Law:
         callers.setdefault(call, set()).add(number)
@@ -209,20 +210,27 @@ def _as_system(run: Run, root: CallKey, functions: set[Function]) -> Law:
             known.update({x: unknowns.setdefault((number, x), len(unknowns)) for x in new})
             waiting.update(dict.fromkeys(callers.get(number, ())))
             passes[number] = passes.get(number, 0) + 1
-            branches |= any(len(parts) > 1 for weight in table.weights.values() for parts in terms_of(weight))
-            most = MOST_BRANCHING if branches else MOST_PASSES**2
+            most = MOST_BRANCHING if _branches([table, *cycle.steps]) else MOST_PASSES**2
             if passes[number] > MOST_PASSES or len(known) > most or table.lazy_rolls:
                 raise Unsolvable
-    weights = [(n, tables[call].weights[x], tables[call].total) for (call, x), n in unknowns.items()]
-    weights += [(~n, sum(table.weights.values()), table.total) for n, table in enumerate(cycle.steps)]
-    equations: Equations = {n: [(ratio(x, total), own) for own, x in terms_of(w).items()] for n, w, total in weights}
+    rows = [(n, tables[call].weights[x], tables[call].total) for (call, x), n in unknowns.items()]
+    rows += [(~n, sum(table.weights.values()), table.total) for n, table in enumerate(cycle.steps)]
+    equations: Equations = {n: [(ratio(x, total), own) for own, x in terms_of(w).items()] for n, w, total in rows}
     solution = least_solution(equations, outcomes[1].values(), are_chances=True)
     # Weight that was rounded away may have made further calls, and so could come to anything.
+    branches = _branches([*tables.values(), *cycle.steps])
     lost = {Lost.ROUNDED: Lost.UNEXPLORED} if branches else {}
-    return _with_never([(lost.get(x, x), solution.get(n, 0)) for x, n in outcomes[1].items()])
+    chances = [(lost.get(x, x), solution.get(n, 0)) for x, n in outcomes[1].items()]
+    if branches and any(x is Lost.UNEXPLORED and ends(chance)[0] > MOST_UNEXPLORED for x, chance in chances):
+        raise Unsolvable  # a family that goes on for ever is bound to meet what was left out
+    return _with_never(chances)
+
+
+def _branches(tables: list[Table]) -> bool:
+    return any(len(parts) > 1 for table in tables for weight in table.weights.values() for parts in terms_of(weight))
 
 
 def _with_never(chances: list[tuple[Value, Value]]) -> Table:
-    if isinstance(never := 1 - sum(chance for _, chance in chances), Enclosure) and never.low <= 0:
-        never.undecided("tell whether this recursion ends")
-    return Table.of([*chances, (Lost.NEVER, never)])
+    """What the chances leave never ends. If bounds do not show that there is any such, it counts as unexplored."""
+    is_sure = not isinstance(never := 1 - sum(chance for _, chance in chances), Enclosure) or never.low > 0
+    return Table.of([*chances, (Lost.NEVER if is_sure else Lost.UNEXPLORED, never)])

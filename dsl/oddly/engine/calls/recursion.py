@@ -120,5 +120,8 @@ def _solve(run: Run, cycle: Reentry) -> CallKey:
             return key
         except (Unsolvable, Inspected, Split):
             continue
-    hint = "The results of its calls must have few outcomes, or be only added up and scaled. Cap them with `min`."
+    hint = (
+        "The results of its calls must have few outcomes, or be only added up and scaled. Cap them with `min`, and "
+        "likewise a Poisson number of calls."
+    )
     raise Unsolved(f"`{name}` comes back to the same arguments in a way that cannot be solved.", hint)

@@ -26,6 +26,7 @@ from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list, at_once
 from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import LazyRoll, Lost, Point, Table
 from oddly.exact.splits import lazy_rolls_in, transform
+from oddly.exact.summaries import rounded_if_bounded
 from oddly.ir.graph import BOTH, Decide, Head
 from oddly.values import coercion
 from oddly.values.arithmetic import add, remainder, subtract
@@ -177,7 +178,8 @@ class Explorer:
         if not frontier.drawer.own:
             return ends
         given = {lazy_roll for lazy_roll in ends.lazy_rolls if not lazy_roll.free}
-        return shuffles.after_round(transform(ends, partial(self.looked_at, lambda lazy_roll: lazy_roll not in given)))
+        ends = transform(ends, partial(self.looked_at, lambda lazy_roll: lazy_roll not in given))
+        return shuffles.after_round(rounded_if_bounded(ends))
 
     def looked_at(self, owns: Callable[[LazyRoll], bool], end: Position) -> Position:
         """A roll that goes round the loop again must be plain data, or no state would ever be found twice.

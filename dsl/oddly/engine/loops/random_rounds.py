@@ -16,6 +16,7 @@ from oddly.engine.loops.exits import solved
 from oddly.engine.loops.explorer import Explorer
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
+from oddly.engine.run import current
 from oddly.engine.states import Env, Position, State
 from oddly.exact.endless.polynomials import EndlessNumber
 from oddly.exact.law import Lost, Point, Table
@@ -79,7 +80,8 @@ class RandomRounds:
 
 class AlikeRounds(RandomRounds):
     """A Poisson number of rounds has no phases. But if a round changes nothing except to add to one total, then all but
-    the last are so many rolls of one die. Any other loop asks for the number's values one by one.
+    the last are so many rolls of one die. Any other loop asks for the number's values one by one, and so does one in
+    a recursion that is still being solved, whose rounds may not all come back.
     """
 
     def started(self, state: State) -> State:
@@ -93,7 +95,8 @@ class AlikeRounds(RandomRounds):
         env, play = dict(zip(live[head], state)), partial(Explorer(region).kernel, head, first=True)
         last, middle = (play(env | {self.holder: self.offset + self.sign * left}) for left in (0, 1))
         onward, out = ({type(end) is not Lost and end[0] == head for end in ends.weights} for ends in (middle, last))
-        if False in onward or True in out or region.moduli or any(self.clock in live[x] for x in self.loop.exits):
+        reads_clock = region.moduli or any(self.clock in live[x] for x in self.loop.exits)
+        if current().cycle or False in onward or True in out or reads_clock:
             self.rounds.ask_for_law()
         changed = {name for _, after in middle.weights for name, x in zip(live[head], after) if x != env[name]}
         name, *others = changed - {self.holder, self.clock} or [self.clock]

@@ -22,7 +22,7 @@ from oddly.exact.endless.polynomials import endless
 from oddly.exact.law import Lost, Point, Table
 from oddly.symbolic.facts import supposing_positive
 from oddly.symbolic.recurrences import nth
-from oddly.values.arithmetic import add, multiply
+from oddly.values.arithmetic import add, multiply, power
 from oddly.values.value import Value, kind, ratio
 
 MOST_STATES = 40
@@ -84,6 +84,10 @@ class RepeatedTotal(Count):
     def moment(self, order: int) -> Value:
         moments = self.repeats.summary(self.way, self.counter, order + 1, _moments)
         return ratio(moments[order] * self.sign**order, self.chance)
+
+    def power_mean(self, base: Value) -> Value:
+        [mean] = self.repeats.summary(self.way, self.counter, 1, lambda xs, n: [xs[0] * power(base, n * self.sign)])
+        return ratio(mean, self.chance)
 
     def from_top(self) -> Top | None:
         """What each step falls short of the largest reward is a total too, if no run leaves early."""

@@ -12,6 +12,7 @@ from oddly.analysis.survey import range_of_result
 from oddly.base import OddlyError, budget, need_room_for_arrays
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, reworded
 from oddly.engine.queries.answers import Picture, as_map, together
+from oddly.engine.queries.endings import refuse_two_readings
 from oddly.engine.queries.estimates import estimate
 from oddly.engine.queries.long_run import long_run
 from oddly.engine.queries.offers import offering
@@ -96,10 +97,13 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
 def _answer(query: core.Query, env: Env, settings: list[Value]) -> Value:
     kind, subject = query.kind, query.subject
     if kind == "P":
-        table = law_of(subject, query.model, env, WANTED[kind]).table()
+        table = (law := partial(law_of, subject, query.model, env, WANTED[kind]))().table()
         ways = sum(weight for outcome, weight in table.weights.items() if outcome is not Lost.REJECTED)
         current().out_of = ways if type(ways) is int else None
-        return summaries.chance(table)
+        chance = summaries.chance(table)
+        if Lost.NEVER in table.weights:
+            refuse_two_readings(chance, law)
+        return chance
     if kind == "dist" or kind in SUMMARIES:
         return _summary(query, env, settings)
     if kind == "sample":

@@ -30,7 +30,7 @@ def _can_be_bracketed(counts: Sequence[Count]) -> bool:
 def _from_below(count: Count) -> Table:
     """The result has whole weights, which are rounded down, and so add up to a little less than its total."""
     with setting(PRECISION, 2 * (precision() or 0) + SPARE_BITS):
-        table = Table.of((x, enclosed(chance)) for x, chance in cut_short(count).chances())
+        table = cut_short(count)
     return Table({x: weight for x, weight in table.weights.items() if type(x) is not Lost and weight}, table.total)
 
 

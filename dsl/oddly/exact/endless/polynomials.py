@@ -17,6 +17,7 @@ from oddly.exact.splits import Changes, FamilySplit, NeedsDistribution, RollHold
 from oddly.values.arithmetic import add, divide, floor, multiply, subtract
 from oddly.values.bounds import Enclosure, ends, no_bounds_on_formulas, precision
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, less
+from oddly.values.irrationals import roughly
 from oddly.values.value import TRUTHS, AbstractValue, Value, common_step, is_symbolic, kind, tidy
 
 # A product of lazy rolls has them in order of `id`. The empty product holds the constant term.
@@ -355,6 +356,6 @@ def cut_short(count: Count) -> Table:
     first = 8
     while not is_symbolic(rest := 1 - sum(count.terms(first))):
         if ends(rest)[0] * 2**bits <= 1:
-            return Table.of([*enumerate(count.terms(first)), (Lost.UNEXPLORED, rest)])
+            return Table.of([*enumerate(map(roughly, count.terms(first))), (Lost.UNEXPLORED, roughly(rest))])
         first += first // 2
     raise no_bounds_on_formulas()

@@ -20,7 +20,7 @@ from oddly.values.arithmetic import add, divide, multiply, power, subtract
 from oddly.values.comparisons import RELATIONS, beside_infinity, compare, equal, less
 from oddly.values.irrationals import Irrational
 from oddly.values.lists import absolute
-from oddly.values.value import TRUTHS, AbstractValue, Value, is_symbolic, kind
+from oddly.values.value import TRUTHS, AbstractValue, Value, is_symbolic, is_whole, kind
 
 Powers = frozenset[tuple[LazyRoll, Value]]  # a product of bases, each to the power of its own lazy roll
 LARGEST_POWER = 16
@@ -29,7 +29,7 @@ MOST_STEPS = 2000
 
 @raised.register
 def _raised(exponent: EndlessNumber, base: Value) -> Value:
-    is_line = exponent.is_whole and all(len(product) == 1 for product in exponent.factors)
+    is_line = is_whole(exponent.shift) and all(len(x) == 1 and type(f) is int for x, f in exponent.factors.items())
     if not is_line or isinstance(base, RollHolder | float):
         return NotImplemented
     if base == 0:
