@@ -209,7 +209,8 @@ def _written(
     written = [[name, *(_cell(x, form) for x in column)] for name, column in zip(names, columns)]
     if grid.has_main:
         main = values.pop()
-        written += [["decimal", *map(_decimal, main)]] if form else _exact_columns("", main, always=True)
+        decimals = ("" if form == "fraction" and is_irrational(x) else _decimal(x) for x in main)
+        written += [["decimal", *decimals]] if form else _exact_columns("", main, always=True)
     for name, column in () if form else zip(names, values):
         written += _exact_columns(f"{name} ", column, always=False)
     for name, column in zip(names, columns):

@@ -15,7 +15,7 @@ grammar with three kinds of node.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from oddly.base import budget, cached, ticking
@@ -28,6 +28,7 @@ from oddly.values.value import Value
 
 State: TypeAlias = int | tuple[int, int]  # a pair is a state, and the change of height that is left on the way to it
 LEVEL, CLIMB, RESET = range(3)  # what a rule does to the final height
+COST_OF_A_FALL = 100  # in states
 
 
 class Fall(NamedTuple):
@@ -95,7 +96,7 @@ class Walk:
     def go_on_from(self, state: State, landing: Callable[[int, int], int]) -> None:
         for edge, step, target in self.moves(state):
             enters = self.is_far(target) and not self.is_far(state)
-            resets = self.is_far(state) and not self.is_far(target) and target >= 0  # type: ignore[operator]
+            resets = self.is_far(state) and isinstance(target, int) and target >= 0 and target not in self.far
             if step >= 0:
                 self.arrive(target, Rule(edge, (state,), RESET if resets else step))
             for end in self.falls_from(target) if enters or step > 0 else ():
@@ -129,29 +130,34 @@ class Walk:
         self.falls[state] = list(rows)
         self.rules.update({Fall(state, end): rules for end, rules in rows.items()})
         budget().tick("Following falls", len(self.rules), None)
-        budget().need_states(len(self.rules) * 100, "This walk", "steps")
+        budget().need_states(len(self.rules) * COST_OF_A_FALL, "This walk", "steps")
+
+    def parts_among(self, states: Sequence[State]) -> list[list[State]]:
+        """The result has the strongly connected components of these states, each after all that it leads to."""
+        ahead: dict[Node, list[State]] = {state: [] for state in states}
+        for source, target in ((rule.parts[0], x) for x in states for rule in self.rules[x] if rule.parts):
+            ahead.get(source, []).append(target)
+        return list(components(states, ahead.__getitem__))
 
     @property
     def is_unbounded(self) -> bool:
         """The height has no bound if a move up that nothing undoes can be made again and again."""
-
-        def sources(state: State) -> Iterator[State]:
-            return (rule.parts[0] for rule in self.rules[state] if rule.parts and rule.effect != RESET)  # type: ignore[misc]
-
-        cycles = map(set, components(self.reached, sources))
+        cycles = map(set, self.parts_among(list(filter(self.is_far, self.reached))))
         return any(x.effect == CLIMB and x.parts[0] in part for part in cycles for s in part for x in self.rules[s])
 
     def until(self, start: int, home: int) -> Walk:
         return Walk(self.chain, self.far, lambda state, depth: self.landings[state, depth], start, home)
 
     def productions(self, counter: int | None) -> dict[Node, list[Production]]:
+        """The gains are those of this `counter`, if there is one."""
         chain, is_height = self.chain, counter == len(self.chain.rewards) - 1
 
         def production(edge: int | None, parts: tuple[Node, ...], effect: int) -> Production:
-            scale = int(not (is_height and effect == RESET))
-            gain = effect == CLIMB if is_height else None not in (edge, counter) and chain.rewards[counter][edge]  # type: ignore[index]
             chance = 1 if edge is None else chain.chances[chain.labels[edge]]
-            return Production(chance, int(gain), tuple([(part, scale) for part in parts]))
+            if is_height:
+                return Production(chance, int(effect == CLIMB), tuple([(x, int(effect != RESET)) for x in parts]))
+            gain = 0 if edge is None or counter is None else chain.rewards[counter][edge]
+            return Production(chance, gain, tuple([(x, 1) for x in parts]))
 
         return {node: [production(*rule) for rule in rules] for node, rules in self.rules.items()}
 
@@ -195,12 +201,8 @@ class Walk:
         """The result is the walk from a near state until it is back there. It is `None` unless that takes a finite time
         on average, as getting there does from the start. Its visits are then in proportion to the long run's shares.
         """
-        ahead: dict[Node, list[Node]] = {state: [] for state in self.reached}
-        for state in self.reached:
-            for rule in self.rules[state]:
-                ahead[rule.parts[0]].append(state) if rule.parts else None
-        nears = ([x for x in states if type(x) is int and not self.is_far(x)] for states in components([0], ahead.get))  # type: ignore[arg-type]
-        home = min(next(states for states in nears if states))
+        parts = self.parts_among(self.reached)
+        home = next(x for part in parts for x in part if isinstance(x, int) and not self.is_far(x))
         if self.chain.exits or not home:
             return None
         first, again = self.until(0, home), self.until(home, home)
