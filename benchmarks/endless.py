@@ -12,7 +12,7 @@ from functools import partial
 import peers
 from run import duration, in_child, load_oddly, measured, row
 
-PATIENCE = 60
+PATIENCE = 30
 RUIN = "def ruined() {{ x = {}; while x > 0 {{ x += d({}) }}; return true }}; P(ruined())"
 # Each has a start, the weights of its steps, and a wall.
 WALKS = {
@@ -71,20 +71,21 @@ def by_icepool(start, steps, wall):
 def poisson_tail():
     from sympy import Rational, stats
 
-    return stats.P(stats.Poisson("x", Rational(5, 2)) >= 2).doit()
+    return float(stats.P(stats.Poisson("x", Rational(5, 2)) >= 2).doit())
 
 
 def poisson_sum():
     from sympy import Eq, Rational, stats
 
-    return stats.P(Eq(stats.Poisson("x", Rational(3, 2)) + stats.Poisson("y", Rational(11, 10)), 3)).doit()
+    home, away = stats.Poisson("x", Rational(3, 2)), stats.Poisson("y", Rational(11, 10))
+    return float(stats.P(Eq(home + away, 3)).doit())
 
 
 def family_line():
     import sympy
 
     x = sympy.Symbol("x")
-    return min(root for root in sympy.real_roots((1 + x**4) / 2 - x) if root > 0)
+    return float(min(root for root in sympy.real_roots((1 + x**4) / 2 - x) if root > 0))
 
 
 QUESTIONS = {
@@ -96,7 +97,7 @@ QUESTIONS = {
 
 def beside(module, solve, ours, seconds):
     """The result has the cells for a peer's time and ratio."""
-    if in_child(lambda: solve() and True, PATIENCE) is None:
+    if in_child(solve, PATIENCE) is None:
         return f"over {PATIENCE} s", f"over {PATIENCE / seconds:.0f}"
     answer, theirs, _ = measured(partial(__import__, module), solve, plain=float)
     assert abs(answer - ours) < 1e-9, (answer, ours)
