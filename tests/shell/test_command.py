@@ -250,9 +250,9 @@ def test_a_windows_share_is_not_even_resolved(monkeypatch, name):
 
 
 def test_a_program_can_set_its_digits(command, tmp_path):
-    walk = "x = 0; while flip() { x += d{-1, 1} }; P(x == 1)"
-    assert command("-e", f":digits 4\n{walk}")[1].startswith("~0.1547 ≈")
-    assert command("-e", f":digits off\n{walk}", "--digits", "4")[0] == 3
+    endless = "P(isqrt(geometric(1/2) - 1) % 2 == 1)"
+    assert command("-e", f":digits 4\n{endless}")[1].startswith("~0.4394 ≈")
+    assert command("-e", f":digits off\n{endless}", "--digits", "4")[0] == 3
     session = oddly.Session(digits=3, paths=[tmp_path])
     (tmp_path / "used.odds").write_text(":digits 5")
     with pytest.raises(oddly.OddlyError):

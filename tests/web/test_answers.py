@@ -152,9 +152,9 @@ def test_a_programs_names_are_known_even_if_it_fails():
 
 
 def test_digits_are_offered_only_where_a_hint_proposes_them():
-    walk = "at = 0; while flip() { at += d{-1, 1} }; P(at == 0)"
-    assert run(walk)["error"]["digits"] == 9
-    assert run(f":digits 9\n{walk}")["parts"][0]["panels"][0]["line"][0].startswith("~0.57735026")
+    endless = "at = 0; while flip() { at += 1 }; P(isqrt(at) % 2 == 0)"
+    assert run(endless)["error"]["digits"] == 9
+    assert run(f":digits 9\n{endless}")["parts"][0]["panels"][0]["line"][0].startswith("~0.56056210")
     assert run("1/0")["error"]["digits"] is None
     quoting = run('explain("--digits 7")')["error"]
     assert "--digits 7" in quoting["hint"] and quoting["digits"] is None
@@ -218,7 +218,7 @@ def test_what_was_finished_in_time_is_shown():
 @pytest.mark.parametrize(
     "program",
     [
-        "at = 0; while flip() { at += d{-1, 1} }; P(at == 0)",
+        "at = 0; while flip() { at += 1 }; P(isqrt(at) % 2 == 0)",
         "d6! / d6! < 1/d6!",
         "10^9d10^9",
         "use 'a.odds'",

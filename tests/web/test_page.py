@@ -147,17 +147,17 @@ def test_a_killed_worker_costs_one_answer(visit, server):
 
 
 def test_one_click_tries_digits(visit):
-    page = visit("# A walk\n\nat = 0; while flip() { at += d{-1, 1} }; P(at == 0)")
+    page = visit("# A count\n\nat = 0; while flip() { at += 1 }; P(isqrt(at) % 2 == 0)")
     button(page, "Try 9 proven digits").click()
-    expect(page.locator(".answer")).to_contain_text("~0.57735026")
+    expect(page.locator(".answer")).to_contain_text("~0.56056210")
     expect(page.locator(".cm-line").nth(2)).to_have_text(":digits 9")
 
 
 def test_one_click_estimates_what_is_refused(visit):
-    page = visit("# 🎲\nat = 0; while flip() { at += d{-1, 1} }\nP(at == 0)")
+    page = visit("# 🎲\nat = 0; while flip() { at += 1 }\nP(isqrt(at) % 2 == 0)")
     button(page, "Estimate it").click()
-    expect(page.locator(".answer")).to_contain_text(re.compile(r"5[78]\.\d+% ± "))
-    expect(page.locator(".cm-line").nth(2)).to_have_text("estimate(P(at == 0))")
+    expect(page.locator(".answer")).to_contain_text(re.compile(r"5[56]\.\d+% ± "))
+    expect(page.locator(".cm-line").nth(2)).to_have_text("estimate(P(isqrt(at) % 2 == 0))")
 
 
 def test_a_dropped_csv_file_is_read_and_stays_with_the_work(visit):
@@ -317,7 +317,7 @@ def test_a_bad_line_leaves_the_other_answers(visit):
 
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_problem_stays_in_view_when_the_results_scroll(visit, width):
-    page = visit("d20; d20; d20; d20\nat = 0; while flip() { at += d{-1, 1} }; P(at == 0)")
+    page = visit("d20; d20; d20; d20\nat = 0; while flip() { at += 1 }; P(isqrt(at) % 2 == 0)")
     page.set_viewport_size({"width": width, "height": 700})
     page.locator(".part").nth(2).evaluate("part => part.scrollIntoView()")
     expect(button(page, "Try 9 proven digits")).to_be_in_viewport(ratio=1)
@@ -352,14 +352,14 @@ def test_a_suspended_server_gets_a_banner_with_its_port(visit):
 
 
 def test_the_digits_button_changes_only_the_setting_that_holds(visit):
-    walk = "at = 0; while flip() { at += d{-1, 1} }; P(at == 0)"
-    page = visit(f"{walk}\n:digits off\n1/3")
+    endless = "at = 0; while flip() { at += 1 }; P(isqrt(at) % 2 == 0)"
+    page = visit(f"{endless}\n:digits off\n1/3")
     button(page, "Try 9 proven digits").click()
-    expect(page.locator(".cm-line")).to_have_text([":digits 9", walk, ":digits off", "1/3"])
-    write(page, f":digits 3\n1/3\n:digits off\n{walk}")
+    expect(page.locator(".cm-line")).to_have_text([":digits 9", endless, ":digits off", "1/3"])
+    write(page, f":digits 3\n1/3\n:digits off\n{endless}")
     expect(page.locator(".problems")).to_contain_text("on line 4")
     button(page, "Try 9 proven digits").click()
-    expect(page.locator(".cm-line")).to_have_text([":digits 3", "1/3", ":digits 9", walk])
+    expect(page.locator(".cm-line")).to_have_text([":digits 3", "1/3", ":digits 9", endless])
 
 
 def test_search_goes_by_meaning_and_starts_at_the_top(visit):
