@@ -15,6 +15,7 @@ from oddly.exact.cards.recall import DeckAbstraction
 from oddly.exact.law import Law, Table
 from oddly.ir.core import CallValue, LongRun, Played, Query
 from oddly.ir.graph import Function, Graph
+from oddly.ir.loops import Loop
 from oddly.ir.nodes import Expr
 from oddly.values.value import Map, Value
 
@@ -116,6 +117,7 @@ class Run:
         self.recalls: dict[DealSpec, DeckAbstraction] = {}  # for the deals that have made the query at hand start again
         self.first_recall = DeckAbstraction()  # for the others
         self.patience: dict[Graph, float] = {}
+        self.endless_loops: set[Loop] = set()  # those that some runs were found never to leave
 
     def recall_of(self, deal: DealSpec) -> DeckAbstraction:
         return self.recalls.get(deal, self.first_recall)

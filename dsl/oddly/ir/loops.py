@@ -35,6 +35,15 @@ class Loop:
         outside = set(self.graph.places) - self.inside
         return {(place, to) for place in outside for to in self.graph.code[place].targets if to in self.inside}
 
+    @cached
+    def has_last_word(self) -> bool:
+        """A loop has the last word if what follows it rolls nothing, and reads nothing that was set aside before it."""
+        graph = self.graph
+        after = graph.reachable(list(self.exits))
+        earlier = {name for place in set(graph.places) - after for name in graph.code[place].writes} - self.writes
+        rolls = any(graph.code[place].value.effects & RANDOM for place in after)
+        return not rolls and all(earlier.isdisjoint(graph.live[place]) for place in self.exits)
+
     def tail(self, untouched: set[str]) -> frozenset[int]:
         """The tail is what follows the loop, as far as that leaves these variables alone and has no random loop."""
         graph, plain = self.graph, set[int]()

@@ -13,6 +13,7 @@ from oddly.engine.loops.horizon import Horizon
 from oddly.engine.loops.means import with_means
 from oddly.engine.loops.planner import LoopPlan, Route, plan_for_arrivals, plan_for_group
 from oddly.engine.regions import Region
+from oddly.engine.run import current
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Deferred, Env, Particle, State
 from oddly.engine.steps import CompiledStep, rounds_left, routine_of
@@ -139,7 +140,10 @@ def _as_chain(plan: LoopPlan, frontier: Frontier, entries: list[Particle]) -> No
     if not (plan.phases or frontier.stops):
         unread = {*horizon.counters, *(name for name, value in fixed.items() if any(abstract_values_in([value])))}
         region = region._replace(tail=loop.tail(unread))
-    frontier.resume(_ends(plan, loop, horizon, region, entry), share, start.total)
+    ends = _ends(plan, loop, horizon, region, entry)
+    if Lost.NEVER in ends.weights:
+        current().endless_loops.add(loop)
+    frontier.resume(ends, share, start.total)
 
 
 def _ends(plan: LoopPlan, loop: Loop, horizon: Horizon, region: Region, entry: Table) -> Table:

@@ -5,6 +5,9 @@ false, and that the rest goes on. So the experiment is run in that way too, and 
 
     P(dies() and dies())    # either way, both lines must die out
     P(dies() or dies())     # as written, the second is never tried if the first goes on for ever
+
+A loop among the program's own statements has no result that could be false. So if it may never end, nothing else
+may have a say in the answer, as a second walk has in `P(x == 0 or y == 0)`.
 """
 
 from collections.abc import Callable
@@ -12,9 +15,10 @@ from contextlib import suppress
 
 from oddly.base import OddlyError, setting
 from oddly.engine.run import CURRENT, Memo, Run, current
-from oddly.engine.states import State
+from oddly.engine.states import Env, State
 from oddly.exact import summaries
 from oddly.exact.law import Law, Lost, Table
+from oddly.ir.core import LongRun, Played, Query
 from oddly.ir.graph import Function
 from oddly.ir.loops import random_loops
 from oddly.optimise.passes.pipeline import body_of
@@ -50,9 +54,17 @@ def refuse_two_readings(chance: Value, law: Callable[[], Law]) -> None:
         weights[instead] = weights.get(instead, 0) + weights.pop(Lost.NEVER)
         return Table(weights, result.total)
 
-    other = chance
-    with suppress(OddlyError), setting(CURRENT, Run(call, first.answer, Memo(), first.assumed)):
+    def answer(query: Query | Played | LongRun, env: Env) -> Value:
+        with setting(CURRENT, first):
+            return first.answer(query, env)
+
+    other, second = chance, Run(call, answer, Memo(), first.assumed)
+    with suppress(OddlyError), setting(CURRENT, second):
         other = summaries.chance(law())
+    if not all(loop.has_last_word for loop in second.endless_loops):
+        message = "Some runs never leave a loop. It is not clear if those are false, or if the rest goes on."
+        hint = "Put the loop in a function. A call that never ends is then false, as in `P(dies() and dies())`."
+        raise OddlyError(message, hint)
     if (gap := subtract(other, chance)) != 0 and not (isinstance(gap, Enclosure) and gap.low <= 0 <= gap.high):
         message = (
             f"Some runs never end, so this has two readings. It is {brief(chance)} if those are false, and "
