@@ -16,7 +16,7 @@ from oddly.syntax.files import ODDLY
 from oddly.syntax.sites import expression
 
 ANYWHERE = re.compile(
-    r"\(.*(:full shows|proven bound|not explored|95% interval).*\)|assuming .*[<=>].*|mean \S.*, sd \S.*"
+    r"\(.*(:full shows|proven bound|not explored|95% interval).*\)|assuming .*[<=>].*|mean (\S.*, sd \S.*|-?inf)"
     r"|[≈=] \[.*\d.*\]"
     r"|where .*sqrt.* is ~[-\d.]+"
     r"|The (opponent's )?decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
@@ -37,7 +37,7 @@ LEAD_IN = re.compile(r"[^\W\d]+(,? [^\W\d]+)+:")
 TEXT = r'"(\\.|[^"\\])*"'
 TEXT_OR_KEY = re.compile(TEXT + r"|(?<=[{ ])\w+: ")
 MARGIN = re.compile(r" ± [\d.]+%?( \(an estimate from .* interval\))?")
-WORDS = re.compile(r"true|false|none|inf|sqrt|set|e\d*")
+WORDS = re.compile(r"true|false|none|inf|sqrt|exp|set|e\d*")
 FORMULA_WORDS = re.compile(r"if|else|and|or|not|in|floor|ceil|min|max|abs|comb|factorial")
 
 
@@ -131,4 +131,4 @@ class OutputRecogniser:
         words = {word for word in re.findall(r"[^\W\d]\w*", bare) if not WORDS.fullmatch(word)}
         if not words.isdisjoint(self.symbols):
             return all(word in self.symbols or FORMULA_WORDS.fullmatch(word) for word in words)
-        return not words and ("sqrt" in bare or not re.search(r"[*^(]|\d ?[-+]|[=!<>]=", bare))
+        return not words and ("sqrt" in bare or "exp(" in bare or not re.search(r"[*^(]|\d ?[-+]|[=!<>]=", bare))
