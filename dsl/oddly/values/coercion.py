@@ -51,6 +51,9 @@ def number(value: Value, role: str) -> Number:
 def whole(value: Value, role: str) -> int:
     if type(value) is int:
         return value
+    if is_symbolic(value) and value.kind == "number" and not value.is_whole:
+        hint = "`symbol n` is any real number. For a count, write `symbol n in 1..inf`."
+        raise OddlyError(f"{role} must be a whole number, and `{value.show()}` need not be one.", hint)
     value = _plain(value, role)
     if type(value) is Truth:
         return value.number
