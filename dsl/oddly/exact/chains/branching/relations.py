@@ -1,6 +1,6 @@
 """Algebraic numbers are guessed here from their digits. Nothing is proved, so the caller must check each guess.
 
-Lattice reduction (Lenstra, Lenstra and Lovász) finds small whole numbers by which some given ones add up to nearly 0.
+Lattice reduction finds small whole numbers by which some given ones add up to nearly 0.
 Among the powers of a number t, that is a polynomial p with the root t. Among those powers and `x * p'(t)`, it writes x
 as a number of t's field. The factor `p'(t)` keeps the whole numbers small.
 """
@@ -8,10 +8,11 @@ as a number of t's field. The factor `p'(t)` keeps the whole numbers small.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from flint import fmpq_poly, fmpz_mat
+from flint import fmpq_poly
 
 from oddly.base import budget
 from oddly.base.numerals import from_flint
+from oddly.exact.chains.branching.lattices import short_vector
 from oddly.values.bounds import Enclosure
 from oddly.values.irrationals import of_field
 from oddly.values.number_fields import FieldNumber
@@ -51,9 +52,9 @@ class Guesser(NamedTuple):
         budget().tick("Finding roots", 0, None)
         size, scale = len(numbers), 2**self.bits / max(abs(x).mid() for x in numbers)
         last = [(x * scale).mid().floor().unique_fmpz() for x in numbers]
-        *factors, _ = fmpz_mat([[*(int(i == j) for j in range(size)), last[i]] for i in range(size)]).lll().tolist()[0]
+        *factors, _ = short_vector([[*(int(i == j) for j in range(size)), last[i]] for i in range(size)])
         is_small = size * max(factor.bit_length() for factor in factors) < BELIEVABLE * self.bits
-        return list(map(int, factors)) if is_small else None
+        return factors if is_small else None
 
     def root_of(self, polynomial: Any, place: int) -> list[Value] | None:
         """The result has the number at this place, which is known to be a root of the polynomial."""
