@@ -55,6 +55,10 @@ class Region(NamedTuple):
     def stops(self) -> set[int]:
         return (routine_of(self.graph).steps.keys() - self.inside) | self.cuts
 
+    def read_after(self, explored: Explored) -> set[str]:
+        """The result has the variables that may be read after some exit of the explored region."""
+        return {name for end in explored.ends if not isinstance(end, Lost) for name in self.graph.live[end[0]]}
+
     def census(self, explored: Explored) -> Census:
         return Census(self.graph, explored.chain.size - 1, lambda number: explored.position(number + 1))
 

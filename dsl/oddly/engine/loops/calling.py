@@ -47,7 +47,7 @@ def ends_with_calls(region: Region, entry: Table, cycle: StandIns) -> Table:
     """The result is the law of the position at which the region is left, in terms of new unknowns of the cycle."""
     explored = (explorer := CallingExplorer(region)).explore(entry, None, MOST_STATES)
     chain, live = explored.chain, region.graph.live
-    read = {name for end in explored.ends if not isinstance(end, Lost) for name in live[end[0]]} & {*region.counters}
+    read = region.read_after(explored) & {*region.counters}
     if len(read) > 1 or Lost.UNEXPLORED in explored.ends:
         raise Unsolvable
     numbers = {node: ~(len(cycle.steps) + n) for n, node in enumerate(range(-chain.exits, chain.size))}

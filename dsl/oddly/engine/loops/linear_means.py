@@ -83,6 +83,5 @@ def explore_linearly(region: Region, start: Table, most: int) -> LinearMeans | N
     if names.issubset(region.counters):
         return None
     explored = (explorer := LinearExplorer(region, names)).explore(start, None, most)
-    read = {name for end in explored.ends if not isinstance(end, Lost) for name in graph.live[end[0]]}
-    fits = Lost.UNEXPLORED not in explored.ends and read.isdisjoint(explorer.region.counters)
+    fits = Lost.UNEXPLORED not in explored.ends and region.read_after(explored).isdisjoint(explorer.region.counters)
     return LinearMeans(explored, explorer) if fits else None

@@ -1,6 +1,6 @@
 """Lattice reduction (Lenstra, Lenstra and Lovász) finds a short sum of whole multiples of some rows.
 
-FLINT's own reduction stops Pyodide with a fatal error whenever it needs more than doubles. So a browser uses de Weger's
+FLINT's own reduction stops Pyodide with a fatal error on some rows with long entries. So a browser uses de Weger's
 form of the method, which is slower but needs only whole numbers. Let `volumes[k]` be the squared volume that the first
 k rows span, and `shares[k][j]` be `volumes[j + 1]` times the Gram-Schmidt coefficient of row j in row k. Both are
 whole. Each row is shortened by those before it, and changes places with the last of them if that makes a volume smaller

@@ -1,8 +1,8 @@
 """Algebraic numbers are guessed here from their digits. Nothing is proved, so the caller must check each guess.
 
-Lattice reduction finds small whole numbers by which some given ones add up to nearly 0.
-Among the powers of a number t, that is a polynomial p with the root t. Among those powers and `x * p'(t)`, it writes x
-as a number of t's field. The factor `p'(t)` keeps the whole numbers small.
+Lattice reduction finds small whole numbers by which some given ones add up to nearly 0. Among the powers of a number t,
+that is a polynomial p with the root t. Among those powers and `x * p'(t)`, it writes x as a number of t's field. The
+factor `p'(t)` keeps the whole numbers small.
 """
 
 from collections.abc import Sequence

@@ -25,7 +25,7 @@ from oddly.base.numerals import from_flint
 from oddly.exact.chains.branching.relations import Guesser
 from oddly.exact.chains.elimination import Diverges, GeometricSeries, rows_of
 from oddly.exact.endless.counts import all_fractions
-from oddly.exact.endless.series import Z, polynomial
+from oddly.exact.endless.series import Z, polynomial, to_flint
 from oddly.values.arithmetic import divide
 from oddly.values.bounds import Enclosure, between, ends, precision
 from oddly.values.comparisons import less
@@ -90,7 +90,7 @@ def _slopes(system: Polynomials, x: Sequence[Any]) -> Iterator[tuple[int, int, A
 
 def _ball(x: Value) -> Any:
     low, high = ends(x.bounds(ctx.prec) if isinstance(x, Irrational) else x)
-    return arb(fmpq(*low.as_integer_ratio())).union(arb(fmpq(*high.as_integer_ratio())))
+    return arb(to_flint(low)).union(arb(to_flint(high)))
 
 
 def _solved(system: Polynomials, x: Sequence[Any], right: Sequence[Any]) -> list[Any]:
