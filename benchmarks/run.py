@@ -79,7 +79,7 @@ def load_oddly():
     import oddly
     import oddly.api.session
 
-    for package in (oddly.exact, oddly.engine, importlib.import_module("oddly.optimise.reductions")):
+    for package in (oddly.maths, oddly.engine, importlib.import_module("oddly.optimise.reductions")):
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
             if not module.name.endswith("repeats"):
                 importlib.import_module(module.name)

@@ -22,7 +22,7 @@ from oddly.display.json_export import as_json
 from oddly.display.numbers import Style
 from oddly.display.spreadsheets import as_csv
 from oddly.display.text import all_as_text, error_text
-from oddly.exact.chains import lu
+from oddly.maths.chains import lu
 from oddly.syntax import driver
 from oddly.values.operations import OPERATIONS
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import oddly
 from oddly.base.thresholds import THRESHOLDS
-from oddly.exact.chains import games
+from oddly.maths.chains import games
 
 STATES = 3
 # An option pays at once, and then leads to one of a few states. The states from `STATES` on are the ends.

@@ -7,13 +7,13 @@ import pytest
 
 import oddly
 from oddly.base.thresholds import THRESHOLDS
-from oddly.exact.chains import approximations, games, refinement
-from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.approximations import by_blocks
-from oddly.exact.chains.chain import Chain
-from oddly.exact.chains.limbs import limb_stepper
-from oddly.exact.chains.phases import lags
-from oddly.exact.chains.stepper import Stepper
+from oddly.maths.chains import approximations, games, refinement
+from oddly.maths.chains.absorption import Absorption
+from oddly.maths.chains.approximations import by_blocks
+from oddly.maths.chains.chain import Chain
+from oddly.maths.chains.limbs import limb_stepper
+from oddly.maths.chains.phases import lags
+from oddly.maths.chains.stepper import Stepper
 from oddly.results.bounds import as_bounds
 from oracle.comparing import ends, using
 
@@ -46,7 +46,7 @@ def by_elimination():
 
 @pytest.fixture
 def no_elimination(monkeypatch):
-    monkeypatch.delattr("oddly.exact.chains.absorption.Absorption.visits")
+    monkeypatch.delattr("oddly.maths.chains.absorption.Absorption.visits")
 
 
 # Reconstructing a fraction, and bounds
@@ -138,7 +138,7 @@ def test_stepped_bounds_hold_the_exact_answer_and_every_outcome():
 @pytest.mark.parametrize("digits", [8, 40])
 def test_fixed_point_bounds_hold_the_exact_answer_and_every_outcome(monkeypatch, program, digits):
     exact = oddly.evaluate(program)
-    monkeypatch.setattr("oddly.exact.chains.floats.float_stepper", lambda *_: None)
+    monkeypatch.setattr("oddly.maths.chains.floats.float_stepper", lambda *_: None)
     with using("bounds") as session:
         session.digits, session.limits = digits, oddly.Limits()
         bounds = session.evaluate(program)

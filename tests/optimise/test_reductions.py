@@ -475,7 +475,7 @@ def test_a_false_proposal_is_not_lumped(monkeypatch):
     def all_alike(chain, weights, rewards):
         return np.concatenate([[0], np.ones(chain.size - 1, int), 2 + np.arange(chain.exits)])
 
-    from oddly.exact.chains import lumping
+    from oddly.maths.chains import lumping
 
     monkeypatch.setattr(lumping, "proposed_blocks", all_alike)
     assert oddly.evaluate("x = 50; while 0 < x < 200 { x += d{-1, 1} }\nP(x == 200)") == Fraction(1, 4)

@@ -7,7 +7,7 @@ from collections import Counter
 from fractions import Fraction
 from random import Random
 
-from oddly.exact.chains.chain import CHANCE, Chain
+from oddly.maths.chains.chain import CHANCE, Chain
 
 EXITS = 2
 

@@ -5,9 +5,9 @@ from unittest import mock
 
 from oddly.base import setting
 from oddly.engine import restarts
-from oddly.exact.chains import lumping
 from oddly.ir.checker import faults
 from oddly.ir.printer import printed
+from oddly.maths.chains import lumping
 from oddly.optimise.passes.pipeline import PASSES
 from oddly.optimise.reductions.plans import REDUCTIONS
 from oddly.values.assumptions import FACTS

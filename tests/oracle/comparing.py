@@ -16,7 +16,7 @@ from oddly.base.limits import Budget
 from oddly.base.thresholds import THRESHOLDS
 from oddly.display.numbers import Style
 from oddly.engine import restarts
-from oddly.exact.law import Table
+from oddly.maths.law import Table
 from oddly.optimise.passes.pipeline import PASSES
 from oddly.optimise.reductions.plans import SWITCHES
 from oddly.results.distribution import is_endless

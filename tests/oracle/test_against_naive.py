@@ -19,14 +19,14 @@ def test_generated_programs(family, seed):
 
 def test_a_lost_shortcut_is_noticed(monkeypatch):
     before = comparing.check("sum(pool(8d6))")
-    monkeypatch.setattr("oddly.exact.pools.pool.Pool.apply", lambda *_: None)
-    monkeypatch.setattr("oddly.exact.pools.views.View.as_list", lambda *_: NotImplemented)
+    monkeypatch.setattr("oddly.maths.pools.pool.Pool.apply", lambda *_: None)
+    monkeypatch.setattr("oddly.maths.pools.views.View.as_list", lambda *_: NotImplemented)
     assert "usual" in ledger.check("sum(pool(8d6))", before)
 
 
 def test_a_new_refusal_is_noticed(monkeypatch):
     before = comparing.check("3d4kh2")
-    monkeypatch.setattr("oddly.exact.pools.pool.highest_sum", mock.Mock(side_effect=oddly.LimitError("Too large.")))
+    monkeypatch.setattr("oddly.maths.pools.pool.highest_sum", mock.Mock(side_effect=oddly.LimitError("Too large.")))
     assert "usual" in ledger.check("3d4kh2", before)
 
 
@@ -40,7 +40,7 @@ def test_a_crash_in_a_formula_is_noticed(monkeypatch):
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
 
-    monkeypatch.setattr("oddly.exact.pools.pool.highest_sum", lambda die, dice, keep: die)
+    monkeypatch.setattr("oddly.maths.pools.pool.highest_sum", lambda die, dice, keep: die)
     with pytest.raises(AssertionError, match="got"):
         comparing.check("3d4kh2")
 

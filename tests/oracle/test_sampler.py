@@ -7,7 +7,7 @@ import pytest
 
 import oddly
 from oddly.engine.simulation.samplers import Sampler
-from oddly.exact import variates
+from oddly.maths import variates
 from oracle import comparing, frequencies, naive, programs, simulating
 
 SIZE = 20_000

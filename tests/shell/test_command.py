@@ -272,7 +272,7 @@ def test_the_engine_knows_no_library_name():
     names = {name for name, entry in oddly.Session().names().items() if entry.source}
     names -= {"list", "map", "set", "range"}  # these are kinds of value and an operator too
     names -= {"tuple", "dict", "Counter"}  # and these are Python's own types, in the code that the translator writes
-    for layer in ("engine", "exact", "ir", "lint", "lower", "optimise", "symbolic", "values"):
+    for layer in ("engine", "ir", "lint", "lower", "maths", "optimise", "symbolic", "values"):
         for path in (Path(oddly.__file__).parent / layer).rglob("*.py"):
             assert not [name for name in names if f'"{name}"' in path.read_text(encoding="utf-8")], path
 

@@ -1,4 +1,4 @@
-"""This package interprets AnyDice programs, with the laws of `exact/`.
+"""This package interprets AnyDice programs, with the laws of `maths/`.
 
 There a die is a value, each mention of it is a roll of its own, and control never hangs on chance. Chance comes in only
 where a function that takes a number or a sequence is given dice, and is run once for each roll. That leaves nothing for

@@ -12,7 +12,7 @@ import math
 from fractions import Fraction
 
 from oddly.base import THRESHOLDS
-from oddly.exact.law import Table
+from oddly.maths.law import Table
 from oddly.values.bounds import between, precision
 
 EXACT = Fraction(0)

@@ -5,7 +5,7 @@ are few, so does `in_order`. Where they are many, `by_questions` lists only what
 body with its numbers left out of the variables, and its sequences not yet looked at (`rolls`). Reading such a number,
 or asking a sequence something new, stops the run, which starts again for each possible answer. A run that ends has
 given the result of every roll that agrees with its answers, as it has read nothing else. This is the `RollQuestion` of
-`exact/splits.py`. Only the loop that catches it is AnyDice's own, since a weight here is a whole number of ways.
+`maths/splits.py`. Only the loop that catches it is AnyDice's own, since a weight here is a whole number of ways.
 
 That takes for granted that no run sees what the one before it assigned. So the variables that could be seen in this way
 are left out too, and if one is read, the work starts again in order.
@@ -23,8 +23,8 @@ from oddly.anydice.rolls import AskedPool, RollCase
 from oddly.anydice.sequences import PoolRoll
 from oddly.anydice.values import EMPTY, Dice, Value, as_number, dice_of
 from oddly.base import THRESHOLDS, OddlyError, Span, budget, derived
-from oddly.exact.law import LazyRoll, Weights, reduced
-from oddly.exact.splits import RollQuestion
+from oddly.maths.law import LazyRoll, Weights, reduced
+from oddly.maths.splits import RollQuestion
 
 Frame = dict[str, Value]
 # It gives `None` if it ends without a `result`.

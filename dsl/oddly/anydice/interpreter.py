@@ -25,7 +25,7 @@ from oddly.base import (
     over_limit,
 )
 from oddly.base.advice import TRY_TALLY, hint_of, reworded
-from oddly.exact.law import BYTES_PER_OUTCOME, Table
+from oddly.maths.law import BYTES_PER_OUTCOME, Table
 
 
 class GlobalScope(NamedTuple):

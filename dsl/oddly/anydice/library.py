@@ -15,9 +15,9 @@ from oddly.anydice.tree import Parameter, Signature
 from oddly.anydice.values import CONVERSIONS, EMPTY, Dice, Value, as_items, dice_of
 from oddly.base import budget
 from oddly.base.folders import help_sections
-from oddly.exact.convolution import bits_of, need_room
-from oddly.exact.law import reduced
-from oddly.exact.sums import Uniform
+from oddly.maths.convolution import bits_of, need_room
+from oddly.maths.law import reduced
+from oddly.maths.sums import Uniform
 
 WHOLE = Fraction(1)
 

@@ -10,15 +10,15 @@ from oddly.anydice.rolls import Score
 from oddly.anydice.sequences import Items, LazySequence, listed, size_of, total_of
 from oddly.anydice.values import EMPTY, Dice, Value, as_dice, as_items, as_number, dice_of, die_from
 from oddly.base import OddlyError, write_whole
-from oddly.exact import order
-from oddly.exact.convolution import convolve
-from oddly.exact.law import Table, reduced
-from oddly.exact.pools import groups
-from oddly.exact.pools.folds import Fold
-from oddly.exact.pools.pool import Pool, PoolRolls
-from oddly.exact.pools.rules import SUM
-from oddly.exact.splits import bind
-from oddly.exact.sums import Compound, summed
+from oddly.maths import order
+from oddly.maths.convolution import convolve
+from oddly.maths.law import Table, reduced
+from oddly.maths.pools import groups
+from oddly.maths.pools.folds import Fold
+from oddly.maths.pools.pool import Pool, PoolRolls
+from oddly.maths.pools.rules import SUM
+from oddly.maths.splits import bind
+from oddly.maths.sums import Compound, summed
 from oddly.values import arithmetic
 from oddly.values.comparisons import MIRRORED
 

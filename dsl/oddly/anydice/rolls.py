@@ -2,7 +2,7 @@
 
 Whatever a program asks of a sequence, short of all its items, is a sum: of a score for each face, over some places. A
 `RollCase` is the rolls that give the same answers to the questions so far, and a new question parts it into smaller
-ones. For a large pool, the weights of those are found face by face (`exact/pools/`). Once that has cost as much as
+ones. For a large pool, the weights of those are found face by face (`maths/pools/`). Once that has cost as much as
 listing the rolls would, they are listed, and each case sorts out its own. The cases stay with the pool, for later
 calls.
 """
@@ -14,13 +14,13 @@ from collections.abc import Callable
 from typing import Any
 
 from oddly.base import THRESHOLDS, budget, cached
-from oddly.exact.convolution import bits_of, need_room
-from oddly.exact.law import Table
-from oddly.exact.pools import groups
-from oddly.exact.pools.folds import FaceMap, Fold
-from oddly.exact.pools.pool import PoolRolls
-from oddly.exact.pools.rules import LIST, SUM
-from oddly.exact.pools.views import KnownAnswer
+from oddly.maths.convolution import bits_of, need_room
+from oddly.maths.law import Table
+from oddly.maths.pools import groups
+from oddly.maths.pools.folds import FaceMap, Fold
+from oddly.maths.pools.pool import PoolRolls
+from oddly.maths.pools.rules import LIST, SUM
+from oddly.maths.pools.views import KnownAnswer
 
 Score = Callable[[int, Any], int]
 # The places from one up to another, highest first; and `score(face, given)`, or `None` for the face itself.

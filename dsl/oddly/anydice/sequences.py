@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from oddly.anydice.rolls import RollCase, Score, ScoreSum
-from oddly.exact.law import LazyRoll
-from oddly.exact.splits import RollQuestion
+from oddly.maths.law import LazyRoll
+from oddly.maths.splits import RollQuestion
 
 
 class LazySequence:

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 from oddly.anydice.bounds import EXACT, rounded
 from oddly.anydice.sequences import LazySequence
 from oddly.base import OddlyError, cached, write_whole
-from oddly.exact.dice import die_of
-from oddly.exact.law import Law, Point, Table
-from oddly.exact.sums import Uniform, summed
+from oddly.maths.dice import die_of
+from oddly.maths.law import Law, Point, Table
+from oddly.maths.sums import Uniform, summed
 
 Value: TypeAlias = Any
 

@@ -12,9 +12,9 @@ from oddly.anydice.values import Dice, Value, write
 from oddly.api.objects import FrozenMap, to_python
 from oddly.api.precision import within
 from oddly.base import OddlyError, OddlyWarning, Source, Span
-from oddly.exact.law import Table
 from oddly.lower.given import GivenNames
 from oddly.lower.names import Entry
+from oddly.maths.law import Table
 from oddly.results.conversion import from_python
 from oddly.results.result import OUTPUT, Placed, Result
 from oddly.values.notation import describe

@@ -9,7 +9,7 @@ from typing import Any
 
 from oddly.base import budget
 from oddly.engine.queries.answers import EndlessMap, Picture, Working
-from oddly.exact.law import Table
+from oddly.maths.law import Table
 from oddly.results.bounds import as_bounds
 from oddly.results.distribution import DistributionData
 from oddly.results.estimate import Estimate

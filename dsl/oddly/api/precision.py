@@ -13,8 +13,8 @@ from oddly.base import LimitError, NotExact, setting
 from oddly.base.advice import BOUND_IT, BOUND_IT_OR_DIGITS, TRY_DIGITS, reworded
 from oddly.base.context import DIGITS
 from oddly.engine.queries.answers import EndlessMap
-from oddly.exact.law import Table
-from oddly.exact.summaries import Conditioned
+from oddly.maths.law import Table
+from oddly.maths.summaries import Conditioned
 from oddly.values.bounds import PRECISION, Enclosure, Imprecise, NeedsExact
 from oddly.values.value import Map, Value, abstract_values_in, kind
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from oddly.engine.queries.answers import EndlessMap, Picture
-from oddly.exact.law import Table
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import Const, Expr
 from oddly.lower.experiments import graph_of
+from oddly.maths.law import Table
 from oddly.values.value import Map, Value
 
 TESTS = ("==", "!=", "in")

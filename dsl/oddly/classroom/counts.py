@@ -11,7 +11,7 @@ from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import ClassroomQuestion, Draft, Tutor
 from oddly.engine.states import State
-from oddly.exact.law import Lost
+from oddly.maths.law import Lost
 from oddly.values.comparisons import outcome_order
 from oddly.values.value import FALSE, TRUE, Value
 

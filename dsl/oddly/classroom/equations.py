@@ -19,13 +19,13 @@ from oddly.classroom.replay import ChoicePoint, Ending, Frames, PendingCall, Rep
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import ClassroomQuestion, Draft, Equation, Tutor
 from oddly.classroom.vocabulary import vocabulary
-from oddly.exact.chains.elimination import System, rows_of
-from oddly.exact.chains.merging import Merger
-from oddly.exact.law import Lost
-from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import TOP, shown_name
+from oddly.maths.chains.elimination import System, rows_of
+from oddly.maths.chains.merging import Merger
+from oddly.maths.law import Lost
+from oddly.maths.stand_ins import Inspected, StandIn
 from oddly.values.value import Value, abstract_values_in, as_number, tidy
 
 MOST_EQUATIONS = 10

@@ -15,10 +15,10 @@ from oddly.classroom.terms import Stuck, constant, operation
 from oddly.classroom.tutor import ClassroomQuestion, DerivationStep, Draft, Rule, Tutor, checked
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
-from oddly.exact import summaries
 from oddly.ir import core
 from oddly.ir.graph import Reject
 from oddly.lower.experiments import graph_of
+from oddly.maths import summaries
 from oddly.syntax.quotes import quoted
 from oddly.values.notation import printable
 from oddly.values.value import Map, Value

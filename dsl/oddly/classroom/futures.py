@@ -16,8 +16,8 @@ from oddly.base import budget, cached
 from oddly.base.components import components
 from oddly.classroom.labels import described, name_of
 from oddly.classroom.replay import ChoicePoint, Ending, Replay
-from oddly.exact.cards.recall import Retry
-from oddly.exact.chains.merging import Merger
+from oddly.maths.cards.recall import Retry
+from oddly.maths.chains.merging import Merger
 from oddly.values.comparisons import outcome_order
 from oddly.values.value import Value, ratio
 

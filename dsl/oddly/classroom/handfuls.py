@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.terms import NOWHERE, Term, choice, constant, let, one_die, operation, span_of, term_of, variable
-from oddly.exact.dice import deck_of
 from oddly.ir import core
 from oddly.ir.nodes import RANDOM, Const, fresh
+from oddly.maths.dice import deck_of
 from oddly.values.value import Map
 
 CARD = fresh("card")  # the variable for any one card of a hand

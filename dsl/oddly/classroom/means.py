@@ -12,9 +12,9 @@ from oddly.classroom.templates import outline
 from oddly.classroom.terms import Stuck, Term, constant, one_die, span_of
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Equation, Tutor
 from oddly.engine.laws import die
-from oddly.exact import dice
 from oddly.ir import core
 from oddly.ir.nodes import Const
+from oddly.maths import dice
 from oddly.values.suffixes import Explosion
 from oddly.values.value import Value, as_number, ratio
 

@@ -12,9 +12,9 @@ from oddly.classroom.labels import word_for
 from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
 from oddly.classroom.terms import Term, constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
-from oddly.exact.law import Lost
 from oddly.ir import core
 from oddly.ir.nodes import Const, fresh, shown_name
+from oddly.maths.law import Lost
 from oddly.values.value import FALSE, TRUE, Value
 
 MOST_PATHS = 8

@@ -22,14 +22,14 @@ from oddly.engine.closures import Code, closure
 from oddly.engine.run import Divergence
 from oddly.engine.runner import Discarded, Runner, refuse_decisions, rows_left
 from oddly.engine.states import Env, State
-from oddly.exact import dice
-from oddly.exact.cards.recall import Retry
-from oddly.exact.law import Law, Lost, Table
-from oddly.exact.pools.pool import highest_first
-from oddly.exact.summaries import finished
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Return
 from oddly.ir.nodes import RANDOM, Expr
+from oddly.maths import dice
+from oddly.maths.cards.recall import Retry
+from oddly.maths.law import Law, Lost, Table
+from oddly.maths.pools.pool import highest_first
+from oddly.maths.summaries import finished
 from oddly.optimise.passes import fusion, tail_calls, totals
 from oddly.values.bounds import NeedsExact
 from oddly.values.comparisons import outcome_order

@@ -14,11 +14,11 @@ from oddly.engine.queries.outcomes import law_of
 from oddly.engine.queries.probes import probe
 from oddly.engine.recalls import recalling
 from oddly.engine.states import Env
-from oddly.exact.law import Lost
-from oddly.exact.summaries import Conditioned
 from oddly.ir import core
 from oddly.ir.nodes import Const, fresh
 from oddly.lower.experiments import graph_of
+from oddly.maths.law import Lost
+from oddly.maths.summaries import Conditioned
 from oddly.values import coercion
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Map, Value

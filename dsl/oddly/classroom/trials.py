@@ -11,9 +11,9 @@ from oddly.classroom.labels import listed
 from oddly.classroom.notation import figure, one_minus, over, plus, power, times
 from oddly.classroom.terms import NOWHERE, Term, constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Draft, Tutor
-from oddly.exact.dice import deck_of
 from oddly.ir import core
 from oddly.ir.nodes import Const, fresh
+from oddly.maths.dice import deck_of
 from oddly.values.value import FALSE, TRUE, TRUTHS, Value
 
 MOST_TERMS = 10

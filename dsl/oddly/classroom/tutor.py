@@ -18,9 +18,9 @@ from oddly.classroom.replay import ChoicePoint, Ending, Replay
 from oddly.classroom.terms import Stuck
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.recalls import recalling
-from oddly.exact import summaries
-from oddly.exact.law import Law
 from oddly.ir import core
+from oddly.maths import summaries
+from oddly.maths.law import Law
 from oddly.values.suffixes import Reroll
 from oddly.values.value import TRUTHS, Value, as_number
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from oddly.base import LimitError, budget
 from oddly.base.advice import THE_LIMIT_IS, hint_of
 from oddly.engine.states import Deferred, Position
-from oddly.exact.cards.decks import Deck
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import shown_name
+from oddly.maths.cards.decks import Deck
 from oddly.values.value import Map, Set, Value
 
 IN_A_HURRY = 1000  # states that can be counted before the watchdog steps in

@@ -16,15 +16,15 @@ from oddly.base import THRESHOLDS, OddlyError, derived, ticking
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Closure, DirectCall, Env, State, Thunk, picker
 from oddly.engine.translator import Unusual, translated
-from oddly.exact.law import Lost, Point
-from oddly.exact.pools.composites import JoinedList, Spelled
-from oddly.exact.pools.lazy_lists import LazyList
-from oddly.exact.samples.bags import Bag, Question, as_bag
 from oddly.ir import core
 from oddly.ir.arguments import builtin_call, function_call, plain_variable
 from oddly.ir.graph import Function
 from oddly.ir.nodes import DECIDES, TOP, Const, Expr, Var, shown_name
 from oddly.lower.experiments import experiment
+from oddly.maths.law import Lost, Point
+from oddly.maths.pools.composites import JoinedList, Spelled
+from oddly.maths.pools.lazy_lists import LazyList
+from oddly.maths.samples.bags import Bag, Question, as_bag
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values import coercion, lists
 from oddly.values.arithmetic import add

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from oddly.base import Unsolved
 from oddly.engine.states import Position
-from oddly.exact.chains.chain import CHANCE, Chain
-from oddly.exact.endless.counts import Count
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import Lost, Weight
+from oddly.maths.chains.chain import CHANCE, Chain
+from oddly.maths.endless.counts import Count
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.law import Lost, Weight
 from oddly.values.arithmetic import divide, multiply
 from oddly.values.notation import describe
 from oddly.values.value import AbstractValue, Map, Value, common_step, forced, ratio, tidy

@@ -13,14 +13,14 @@ from oddly.engine import laws
 from oddly.engine.census import Census, working_on
 from oddly.engine.states import Deferred, Env, Particle, State
 from oddly.engine.steps import NEVER, CompiledStep, Routine
-from oddly.exact.cards.states import gathered
-from oddly.exact.endless.colouring import coloured
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import Law, Lost, Point, Table, Weight, Weights
-from oddly.exact.pools.sequence import Independent
-from oddly.exact.splits import Drawer, NeedsDistribution, Split
 from oddly.ir.graph import Decide, Head, Return, Tally
 from oddly.ir.nodes import Expr
+from oddly.maths.cards.states import gathered
+from oddly.maths.endless.colouring import coloured
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.law import Law, Lost, Point, Table, Weight, Weights
+from oddly.maths.pools.sequence import Independent
+from oddly.maths.splits import Drawer, NeedsDistribution, Split
 
 CARRIED_LISTS = 40  # times as many as are otherwise listed
 # Takes over the particles at the start of a loop, and gives them back to the frontier where they leave it.

@@ -13,15 +13,15 @@ from oddly.engine.loops.heads import run_graph
 from oddly.engine.recalls import recalling
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.states import Env
-from oddly.exact import summaries
-from oddly.exact.cards.decks import Card
-from oddly.exact.cards.states import shuffles_in
-from oddly.exact.law import Law
-from oddly.exact.splits import transform
 from oddly.ir.core import Call, CallValue, Each, Repeat, is_op
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Graph
 from oddly.ir.nodes import RANDOM
+from oddly.maths import summaries
+from oddly.maths.cards.decks import Card
+from oddly.maths.cards.states import shuffles_in
+from oddly.maths.law import Law
+from oddly.maths.splits import transform
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import Enclosure, precision

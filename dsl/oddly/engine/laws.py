@@ -12,28 +12,28 @@ from oddly.base.limits import SafePoint
 from oddly.engine import closures
 from oddly.engine.run import Divergence, current
 from oddly.engine.states import Deferred, Env, State
-from oddly.exact import dice
-from oddly.exact.cards.decks import dealt
-from oddly.exact.cards.rolled import deal_for, face_down
-from oddly.exact.cards.urns import drawn, is_urn
-from oddly.exact.comprehensions import alike_runs, gathered
-from oddly.exact.endless.colouring import can_be_coloured, coloured
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import Law, Lost, Point, Table, all_lost
-from oddly.exact.maps import MapSum
-from oddly.exact.pools.groups import DiceGroup
-from oddly.exact.pools.lazy_lists import LazyList
-from oddly.exact.pools.pool import Pool, merged
-from oddly.exact.pools.random_lists import RandomList, are_counts, are_endless_counts
-from oddly.exact.pools.sequence import Independent
-from oddly.exact.shortcuts import fixed_value, operate
-from oddly.exact.splits import Drawer, NeedsDistribution, bind, lazy_rolls_in, together, transform
-from oddly.exact.sums import Compound
 from oddly.ir import core
 from oddly.ir.arguments import plain_variable
 from oddly.ir.effects import is_recursive, reached_from
 from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var, fresh
 from oddly.ir.rewrites import rewritten
+from oddly.maths import dice
+from oddly.maths.cards.decks import dealt
+from oddly.maths.cards.rolled import deal_for, face_down
+from oddly.maths.cards.urns import drawn, is_urn
+from oddly.maths.comprehensions import alike_runs, gathered
+from oddly.maths.endless.colouring import can_be_coloured, coloured
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.law import Law, Lost, Point, Table, all_lost
+from oddly.maths.maps import MapSum
+from oddly.maths.pools.groups import DiceGroup
+from oddly.maths.pools.lazy_lists import LazyList
+from oddly.maths.pools.pool import Pool, merged
+from oddly.maths.pools.random_lists import RandomList, are_counts, are_endless_counts
+from oddly.maths.pools.sequence import Independent
+from oddly.maths.shortcuts import fixed_value, operate
+from oddly.maths.splits import Drawer, NeedsDistribution, bind, lazy_rolls_in, together, transform
+from oddly.maths.sums import Compound
 from oddly.optimise.passes.pipeline import body_of
 from oddly.syntax.quotes import unused_name
 from oddly.values import coercion, lists

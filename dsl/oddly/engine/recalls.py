@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from oddly.engine.run import Memo, current
-from oddly.exact.cards.recall import DeckAbstraction, Retry
+from oddly.maths.cards.recall import DeckAbstraction, Retry
 from oddly.values.value import Value
 
 

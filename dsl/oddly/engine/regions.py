@@ -12,9 +12,9 @@ from oddly.engine.census import Census
 from oddly.engine.frontier import Loops
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import routine_of
-from oddly.exact.chains.chain import Chain, Indices
-from oddly.exact.law import Lost, Table
 from oddly.ir.graph import Graph
+from oddly.maths.chains.chain import Chain, Indices
+from oddly.maths.law import Lost, Table
 from oddly.values.value import Value
 
 LastRound = tuple[Chain, list[Position | Lost]]  # a round in which every edge is an exit, and those exits

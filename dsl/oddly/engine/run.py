@@ -10,13 +10,13 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from oddly.base import THRESHOLDS
 from oddly.base.limits import SafePoint
 from oddly.engine.states import DirectCall, Env, State
-from oddly.exact.cards.packs import DealSpec
-from oddly.exact.cards.recall import DeckAbstraction
-from oddly.exact.law import Law, Table
 from oddly.ir.core import CallValue, LongRun, Played, Query
 from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Expr
+from oddly.maths.cards.packs import DealSpec
+from oddly.maths.cards.recall import DeckAbstraction
+from oddly.maths.law import Law, Table
 from oddly.values.value import Map, Value
 
 K = TypeVar("K")

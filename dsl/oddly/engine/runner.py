@@ -9,15 +9,15 @@ from oddly.engine.closures import Code, Compiler, called, truth, value_of_call
 from oddly.engine.quick_forms import WHOLES
 from oddly.engine.states import Env, State
 from oddly.engine.steps import fail
-from oddly.exact import dice
-from oddly.exact.law import Law
-from oddly.exact.pools.pool import highest_first
-from oddly.exact.pools.views import Slices, positions
-from oddly.exact.summaries import finished
 from oddly.ir import core
 from oddly.ir import graph as instructions
 from oddly.ir.graph import Function, Graph
 from oddly.ir.nodes import DECIDES, RANDOM, Expr
+from oddly.maths import dice
+from oddly.maths.law import Law
+from oddly.maths.pools.pool import highest_first
+from oddly.maths.pools.views import Slices, positions
+from oddly.maths.summaries import finished
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion, lists
 from oddly.values.sizes import collected, need_length

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 
 from oddly.engine.states import Env, Particle, State
-from oddly.exact.cards.packs import Pack
-from oddly.exact.cards.states import forgotten, renamed, shuffles_in
-from oddly.exact.law import LazyRoll, Point, Table, Weights
-from oddly.exact.splits import Drawer, lazy_rolls_in
 from oddly.ir.graph import Graph
+from oddly.maths.cards.packs import Pack
+from oddly.maths.cards.states import forgotten, renamed, shuffles_in
+from oddly.maths.law import LazyRoll, Point, Table, Weights
+from oddly.maths.splits import Drawer, lazy_rolls_in
 from oddly.values.value import Value, abstract_values_in, written_out
 
 

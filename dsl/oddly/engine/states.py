@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from oddly.exact.law import Law, Weight
-from oddly.exact.splits import Changes, RollHolder, substitute
 from oddly.ir.graph import Function
 from oddly.ir.nodes import Expr
+from oddly.maths.law import Law, Weight
+from oddly.maths.splits import Changes, RollHolder, substitute
 from oddly.values.functions import FunctionValue
 from oddly.values.value import AbstractValue, Value
 

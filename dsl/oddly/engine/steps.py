@@ -12,12 +12,12 @@ from oddly.engine.hot_loops import HotLoop
 from oddly.engine.run import Divergence
 from oddly.engine.shuffles import shuffles_for
 from oddly.engine.states import Deferred, Env, Position, State, picker
-from oddly.exact.splits import Split
 from oddly.ir import graph as instructions
 from oddly.ir.core import Op, is_op, is_var, op
 from oddly.ir.graph import Graph
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import RANDOM
+from oddly.maths.splits import Split
 from oddly.values import coercion
 from oddly.values.assumptions import has_symbols
 from oddly.values.notation import printable, write

@@ -25,7 +25,6 @@ from oddly.engine.queries.outcomes import certain, checked_law, outcome_of
 from oddly.engine.recalls import recalling
 from oddly.engine.run import current
 from oddly.engine.unread import in_doubt
-from oddly.exact import summaries
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.model import Fragment, Model
@@ -36,6 +35,7 @@ from oddly.lower.experiments import experiment, graph_of
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names, Rolled
 from oddly.lower.units import as_test, lower_expression, lower_statement, printed, shows_or_asks, view_of
+from oddly.maths import summaries
 from oddly.syntax import tree
 from oddly.syntax.files import find_program, read_program
 from oddly.syntax.parser import parse

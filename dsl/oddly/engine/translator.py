@@ -16,11 +16,11 @@ from oddly.analysis.ranges import ANY, Range
 from oddly.base import LimitError, OddlyError, Span, derived
 from oddly.engine.quick_forms import CHANGES, IN_BOUNDS, LOOKS, NAMES, QUICK, SURE, TESTS, Form, most_items, settled
 from oddly.engine.states import Env
-from oddly.exact.splits import Split
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Function, Graph, Head, Return, Tally
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import ASKS, Const, Expr, Var
+from oddly.maths.splits import Split
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
 from oddly.values.buffers import frozen, thawed

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, NoReturn
 
-from oddly.exact.endless.polynomials import endless_number
-from oddly.exact.law import LazyRoll, Unknown, Weight
-from oddly.exact.stand_ins import Inspected
+from oddly.maths.endless.polynomials import endless_number
+from oddly.maths.law import LazyRoll, Unknown, Weight
+from oddly.maths.stand_ins import Inspected
 from oddly.values.value import Value
 
 MOST_TERMS = 100_000

@@ -11,10 +11,10 @@ from typing import Any
 from oddly.base import Budget, Limits, OddlyError, cached, setting
 from oddly.base.platform import enforce
 from oddly.engine.queries.answers import as_map
-from oddly.exact import quantiles, summaries
-from oddly.exact.law import Table
-from oddly.exact.splits import transform
-from oddly.exact.variates import pick
+from oddly.maths import quantiles, summaries
+from oddly.maths.law import Table
+from oddly.maths.splits import transform
+from oddly.maths.variates import pick
 from oddly.results import conversion
 from oddly.results.bounds import Bounds, as_enclosure
 from oddly.results.result import short_repr

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from oddly.base import OddlyError, Unmet, setting
-from oddly.exact.law import Table
+from oddly.maths.law import Table
 from oddly.symbolic.algebra import Condition
 from oddly.symbolic.facts import SIGNS, CaseSplit, decide
 from oddly.symbolic.formula import Formula, Symbol, divisors

@@ -14,10 +14,10 @@ from functools import cmp_to_key
 from typing import NoReturn
 
 from oddly.base import OddlyError, Unmet, Unsolved
-from oddly.exact.dice import die_of
-from oddly.exact.law import SYMBOLIC_LAWS, Law, Point, Table
-from oddly.exact.splits import transform
-from oddly.exact.sums import Sum, Uniform
+from oddly.maths.dice import die_of
+from oddly.maths.law import SYMBOLIC_LAWS, Law, Point, Table
+from oddly.maths.splits import transform
+from oddly.maths.sums import Sum, Uniform
 from oddly.symbolic.facts import certainly, supposing_positive
 from oddly.symbolic.formula import Formula, Symbol, at, of_atom
 from oddly.symbolic.tails import as_one_count, is_far

@@ -9,8 +9,8 @@ from fractions import Fraction
 from typing import Any
 
 from oddly.base import OddlyError, Unmet
-from oddly.exact import summaries
-from oddly.exact.law import Table
+from oddly.maths import summaries
+from oddly.maths.law import Table
 from oddly.symbolic.cases import Cases, SymbolicCase, cases_of, symbols_in
 from oddly.symbolic.solving import Solved
 from oddly.symbolic.substitution import Substitution

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddly.base import OddlyError
-from oddly.exact.endless.berlekamp_massey import shortest_recurrence
+from oddly.maths.endless.berlekamp_massey import shortest_recurrence
 from oddly.symbolic.facts import certainly
 from oddly.symbolic.formula import Formula, Symbol, at, divisors, of_atom
 from oddly.values.arithmetic import power

@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from oddly.base import OddlyError
-from oddly.exact.endless.compositions import as_counts
-from oddly.exact.endless.counts import Count, Top, shifted_moment
-from oddly.exact.endless.polynomials import FARTHEST_TARGET, endless, split_at, stays_below
-from oddly.exact.law import Law, Point, Table
+from oddly.maths.endless.compositions import as_counts
+from oddly.maths.endless.counts import Count, Top, shifted_moment
+from oddly.maths.endless.polynomials import FARTHEST_TARGET, endless, split_at, stays_below
+from oddly.maths.law import Law, Point, Table
 from oddly.symbolic.facts import certainly
 from oddly.symbolic.formula import Formula
 from oddly.symbolic.recurrences import NoFormula, nth

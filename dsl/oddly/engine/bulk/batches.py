@@ -15,16 +15,16 @@ from oddly.engine.bulk.columns import Cells, Column, Regroup, Unsupported, disti
 from oddly.engine.bulk.evaluator import RESULT, ColumnEvaluator, inputs_of, mask_of
 from oddly.engine.states import Deferred, Env, State
 from oddly.engine.steps import fail
-from oddly.exact.cards.states import shuffles_in
-from oddly.exact.chains.sparse import Array, spread
-from oddly.exact.law import Lost, Table
-from oddly.exact.pools.views import Rolls
-from oddly.exact.splits import transform
 from oddly.ir import core
 from oddly.ir import graph as instructions
 from oddly.ir.graph import Function, Graph
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt
+from oddly.maths.cards.states import shuffles_in
+from oddly.maths.chains.sparse import Array, spread
+from oddly.maths.law import Lost, Table
+from oddly.maths.pools.views import Rolls
+from oddly.maths.splits import transform
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values.value import UNSET, Value, written_out
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from oddly.exact.chains.sparse import Array
+from oddly.maths.chains.sparse import Array
 from oddly.values.value import TRUE, TRUTHS, Map, Truth, Value
 
 # Whole numbers stay below this, so that the sum of two cannot wrap round in 32 bits, nor their product in 64.

@@ -15,11 +15,11 @@ from oddly.engine.bulk import columns
 from oddly.engine.bulk.columns import Cells, Coded, Column, Flags, Regroup, as_row, distinct
 from oddly.engine.bulk.vectors import BULK, kinds_in
 from oddly.engine.states import Env, State
-from oddly.exact.chains.sparse import Array
 from oddly.ir import core
 from oddly.ir.core import IDENTITIES
 from oddly.ir.effects import is_recursive
 from oddly.ir.nodes import ASKS, Const, Expr, Var
+from oddly.maths.chains.sparse import Array
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values.operations import OPERATIONS
 from oddly.values.value import FALSE, TRUE, UNSET, Value

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from oddly.engine.bulk.columns import Cells, Coded, Flags, Unsupported, Wholes, as_row, is_whole, record_of
-from oddly.exact.chains.sparse import Array
+from oddly.maths.chains.sparse import Array
 from oddly.values.value import FALSE, TRUE, Value
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -30,11 +30,11 @@ from oddly.engine.census import Census, working_on
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.run import Divergence
 from oddly.engine.states import Env, Position, State
-from oddly.exact.chains.chain import Chain, Indices, at_once
-from oddly.exact.chains.sparse import Array
-from oddly.exact.law import Lost, Table
-from oddly.exact.splits import lazy_rolls_in
 from oddly.ir.graph import BOTH, Decide
+from oddly.maths.chains.chain import Chain, Indices, at_once
+from oddly.maths.chains.sparse import Array
+from oddly.maths.law import Lost, Table
+from oddly.maths.splits import lazy_rolls_in
 
 ROWS_AT_ONCE = 250_000
 WIDEST_ROUND = 400  # rows for each state; past this, merging after every draw is worth more than columns are

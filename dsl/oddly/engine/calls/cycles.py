@@ -22,16 +22,16 @@ from oddly.engine.edges import Edges, PendingReward, owed_by, unfolded
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run
 from oddly.engine.unknowns import Unsolvable, pending, terms_of, unknown
-from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.branching.equations import Equations, least_solution
-from oddly.exact.chains.rewards import Reward
-from oddly.exact.endless.polynomials import EndlessNumber, endless, without_short_counts
-from oddly.exact.law import Law, Lost, Table, Weight
-from oddly.exact.splits import Split
-from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.core import is_op
 from oddly.ir.graph import Function, Graph
 from oddly.ir.rewrites import with_expressions
+from oddly.maths.chains.absorption import Absorption
+from oddly.maths.chains.branching.equations import Equations, least_solution
+from oddly.maths.chains.rewards import Reward
+from oddly.maths.endless.polynomials import EndlessNumber, endless, without_short_counts
+from oddly.maths.law import Law, Lost, Table, Weight
+from oddly.maths.splits import Split
+from oddly.maths.stand_ins import Inspected, StandIn
 from oddly.optimise.passes.faces import loop_for
 from oddly.optimise.passes.pipeline import body_of, plain_form
 from oddly.values.arithmetic import add, multiply

@@ -8,12 +8,12 @@ from oddly.engine.graphs import law_of_graph
 from oddly.engine.run import CallKey, Run, current
 from oddly.engine.states import State
 from oddly.engine.unknowns import Unsolvable
-from oddly.exact.law import BYTES_PER_OUTCOME, Law, Lost, Point
-from oddly.exact.splits import Split, lazy_rolls_in
-from oddly.exact.stand_ins import Inspected
 from oddly.ir.effects import is_recursive
 from oddly.ir.graph import Function
 from oddly.ir.nodes import ASKS, RANDOM
+from oddly.maths.law import BYTES_PER_OUTCOME, Law, Lost, Point
+from oddly.maths.splits import Split, lazy_rolls_in
+from oddly.maths.stand_ins import Inspected
 from oddly.optimise.passes.pipeline import body_of
 
 

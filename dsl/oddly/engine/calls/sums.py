@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from oddly.base import ticking
 from oddly.engine.unknowns import Pending, Unsolvable, terms_of
-from oddly.exact.chains.branching.equations import Node
-from oddly.exact.chains.branching.grammars import Grammar, Part, Production, Yield, weights_of
-from oddly.exact.endless.counts import Count, all_fractions
-from oddly.exact.endless.polynomials import EndlessNumber, endless
-from oddly.exact.law import LazyRoll, Lost, Table
+from oddly.maths.chains.branching.equations import Node
+from oddly.maths.chains.branching.grammars import Grammar, Part, Production, Yield, weights_of
+from oddly.maths.endless.counts import Count, all_fractions
+from oddly.maths.endless.polynomials import EndlessNumber, endless
+from oddly.maths.law import LazyRoll, Lost, Table
 from oddly.values.value import Value, common_step, ratio, tidy
 
 

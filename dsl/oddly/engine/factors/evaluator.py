@@ -16,12 +16,12 @@ from oddly.engine import closures, laws
 from oddly.engine.factors.terms import TERM, Cell, Factor, Inseparable, ProductTerm, cells_in, lowest, mapped, product
 from oddly.engine.run import current
 from oddly.engine.states import Deferred, Env, State
-from oddly.exact.law import Law, Lost, Point, Table, Weights
-from oddly.exact.pools.sequence import Independent
 from oddly.ir import core
 from oddly.ir.core import IDENTITIES
 from oddly.ir.graph import Function
 from oddly.ir.nodes import RANDOM, Const, Expr, Var
+from oddly.maths.law import Law, Lost, Point, Table, Weights
+from oddly.maths.pools.sequence import Independent
 from oddly.values import coercion
 from oddly.values.operations import OPERATIONS, Operation
 from oddly.values.value import FALSE, TRUE, TRUTHS, Map, Value

@@ -10,10 +10,10 @@ from oddly.engine.factors.evaluator import MOST_TERMS, TermEvaluator, Values, la
 from oddly.engine.factors.terms import Cell, Factor, Inseparable, Packed, ProductTerm, cells_in, lowest
 from oddly.engine.run import Divergence
 from oddly.engine.states import Env
-from oddly.exact.law import Lost, Table, Weights
-from oddly.exact.splits import transform
 from oddly.ir.graph import Assign, Branch, Graph, Head, Reject, Return
 from oddly.ir.loops import loops_of
+from oddly.maths.law import Lost, Table, Weights
+from oddly.maths.splits import transform
 from oddly.values import coercion
 from oddly.values.value import UNSET, Value, abstract_values_in, written_out
 

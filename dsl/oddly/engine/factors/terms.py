@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
 from oddly.engine.states import Env, State
-from oddly.exact.law import Weights
+from oddly.maths.law import Weights
 from oddly.values.value import AbstractValue, Map, Value
 
 LARGEST_JOIN = 100_000

@@ -14,10 +14,10 @@ from oddly.engine.games.sure_wins import refuse_sure_wins
 from oddly.engine.recalls import recalling
 from oddly.engine.restarts import RestartPlan, watched
 from oddly.engine.states import Env
-from oddly.exact.cards.states import shuffles_in
-from oddly.exact.law import Table
-from oddly.exact.splits import transform
 from oddly.ir.graph import Graph
+from oddly.maths.cards.states import shuffles_in
+from oddly.maths.law import Table
+from oddly.maths.splits import transform
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.decks import NotInTurn
 from oddly.values.value import Value, written_out

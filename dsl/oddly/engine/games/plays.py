@@ -13,9 +13,9 @@ from oddly.engine.loops import heads
 from oddly.engine.loops.exits import solved
 from oddly.engine.loops.explorer import lists_at, options_of
 from oddly.engine.states import Env, Position
-from oddly.exact.chains.chain import CHANCE
-from oddly.exact.chains.sparse import graph_of, nodes, reachable, sources
-from oddly.exact.law import Law, Lost, Table
+from oddly.maths.chains.chain import CHANCE
+from oddly.maths.chains.sparse import graph_of, nodes, reachable, sources
+from oddly.maths.law import Law, Lost, Table
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Value
 

@@ -20,18 +20,18 @@ from oddly.engine.loops.explorer import Explorer, lists_at
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import routine_of
-from oddly.exact import summaries
-from oddly.exact.chains.chain import Stalled
-from oddly.exact.chains.sparse import Array
-from oddly.exact.chains.stalls import MAY_NEVER_END
-from oddly.exact.games.beliefs import Beliefs
-from oddly.exact.games.extensive import PLAYERS, Advice, Play
-from oddly.exact.games.stages import Stages
-from oddly.exact.law import Lost, Point, Table
-from oddly.exact.stand_ins import Inspected, StandIn
 from oddly.ir.cuts import CutPoints
 from oddly.ir.graph import Decide, Graph, Reject
 from oddly.lower.decisions import FIXED_RULE, TWO_PLAYERS
+from oddly.maths import summaries
+from oddly.maths.chains.chain import Stalled
+from oddly.maths.chains.sparse import Array
+from oddly.maths.chains.stalls import MAY_NEVER_END
+from oddly.maths.games.beliefs import Beliefs
+from oddly.maths.games.extensive import PLAYERS, Advice, Play
+from oddly.maths.games.stages import Stages
+from oddly.maths.law import Lost, Point, Table
+from oddly.maths.stand_ins import Inspected, StandIn
 from oddly.optimise.passes.totals import totals_of_game
 from oddly.values.arithmetic import add, multiply, numeric
 from oddly.values.bounds import Enclosure, NeedsExact, precision
@@ -192,7 +192,7 @@ class DecisionProblem:
     # Solving
 
     def solve_openly(self, *, only_value: bool) -> Value:
-        from oddly.exact.chains.games import solve
+        from oddly.maths.chains.games import solve
 
         value, best = solve(self.chain, self.payoffs, self.worth, only_value)
         self.play = OpenPlay(self.chain.offsets, best)

@@ -15,12 +15,12 @@ from oddly.base.numerals import from_flint
 from oddly.engine.games.plays import open_decisions
 from oddly.engine.games.problems import DecisionProblem
 from oddly.engine.states import Env
-from oddly.exact.cards.views import cards_turned_in_place, face_up, unseen_cards
-from oddly.exact.games.extensive import PLAYERS, Advice, choices, movers
 from oddly.ir.core import is_op
 from oddly.ir.graph import Graph, Head
 from oddly.ir.nodes import shown_name
 from oddly.lower.decisions import OWNERS
+from oddly.maths.cards.views import cards_turned_in_place, face_up, unseen_cards
+from oddly.maths.games.extensive import PLAYERS, Advice, choices, movers
 from oddly.values.comparisons import outcome_order
 from oddly.values.value import Map, Value, kind, tidy
 

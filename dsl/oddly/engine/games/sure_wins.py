@@ -7,10 +7,10 @@ import numpy as np
 from oddly.analysis.sight.doubts import refuse_in_doubt, sighted
 from oddly.base import setting
 from oddly.engine.games.problems import DecisionProblem, OpenPlay
-from oddly.exact.games.beliefs import Beliefs
-from oddly.exact.games.extensive import PLAYERS, ExtensiveGame
-from oddly.exact.games.sure_wins import BlindPlay, may_be_sure
 from oddly.ir.nodes import shown_name
+from oddly.maths.games.beliefs import Beliefs
+from oddly.maths.games.extensive import PLAYERS, ExtensiveGame
+from oddly.maths.games.sure_wins import BlindPlay, may_be_sure
 from oddly.values.arithmetic import multiply
 from oddly.values.bounds import PRECISION, Enclosure
 from oddly.values.value import Value

@@ -12,10 +12,10 @@ from oddly.engine.regions import Region
 from oddly.engine.run import StandIns
 from oddly.engine.states import Position
 from oddly.engine.unknowns import Unsolvable, pending, unknown
-from oddly.exact.chains.chain import Chain
-from oddly.exact.law import LazyRoll, Lost, Table, Weights
 from oddly.ir.core import Call
 from oddly.ir.effects import reached_from
+from oddly.maths.chains.chain import Chain
+from oddly.maths.law import LazyRoll, Lost, Table, Weights
 from oddly.values.arithmetic import add
 from oddly.values.value import Value
 

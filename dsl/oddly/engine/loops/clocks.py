@@ -17,12 +17,12 @@ from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.run import current
 from oddly.engine.states import Position
-from oddly.exact.chains.chain import as_list
-from oddly.exact.chains.methods import stepper_for, stepper_for_any_start
-from oddly.exact.chains.stepper import Stepper
-from oddly.exact.law import Lost, Table
-from oddly.exact.splits import lazy_rolls_in
 from oddly.ir.nodes import ASKS
+from oddly.maths.chains.chain import as_list
+from oddly.maths.chains.methods import stepper_for, stepper_for_any_start
+from oddly.maths.chains.stepper import Stepper
+from oddly.maths.law import Lost, Table
+from oddly.maths.splits import lazy_rolls_in
 from oddly.values.arithmetic import add
 from oddly.values.value import Value, added_up
 

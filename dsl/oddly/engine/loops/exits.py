@@ -20,16 +20,16 @@ from oddly.engine.loops.unbounded import explore_any
 from oddly.engine.regions import Explored, Region
 from oddly.engine.run import current
 from oddly.engine.states import Position
-from oddly.exact.chains.absorption import Absorption
-from oddly.exact.chains.branching.grammars import Yield
-from oddly.exact.chains.branching.walks import Walk
-from oddly.exact.chains.rewards import Reward
-from oddly.exact.chains.structure import Structure
-from oddly.exact.endless.counts import Count
-from oddly.exact.endless.polynomials import endless
-from oddly.exact.law import Lost, Point, Table
-from oddly.exact.splits import bind
 from oddly.ir.loops import Loop, loops_of
+from oddly.maths.chains.absorption import Absorption
+from oddly.maths.chains.branching.grammars import Yield
+from oddly.maths.chains.branching.walks import Walk
+from oddly.maths.chains.rewards import Reward
+from oddly.maths.chains.structure import Structure
+from oddly.maths.endless.counts import Count
+from oddly.maths.endless.polynomials import endless
+from oddly.maths.law import Lost, Point, Table
+from oddly.maths.splits import bind
 from oddly.values.arithmetic import add, multiply
 from oddly.values.bounds import ends as both_ends
 from oddly.values.bounds import no_bounds_on_formulas, precision

@@ -21,13 +21,13 @@ from oddly.engine.regions import Explored, LastRound, Region
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Env, Position
 from oddly.engine.steps import CompiledStep, routine_of
-from oddly.exact.cards.states import shuffles_in
-from oddly.exact.chains.chain import CHANCE, Chain, Indices, as_list, at_once
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import LazyRoll, Lost, Point, Table
-from oddly.exact.splits import lazy_rolls_in, transform
-from oddly.exact.summaries import rounded_if_bounded
 from oddly.ir.graph import BOTH, Decide, Head
+from oddly.maths.cards.states import shuffles_in
+from oddly.maths.chains.chain import CHANCE, Chain, Indices, as_list, at_once
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.law import LazyRoll, Lost, Point, Table
+from oddly.maths.splits import lazy_rolls_in, transform
+from oddly.maths.summaries import rounded_if_bounded
 from oddly.values import coercion
 from oddly.values.arithmetic import add, remainder, subtract
 from oddly.values.value import Value, written_out

@@ -15,11 +15,11 @@ from oddly.base import budget
 from oddly.engine.frontier import Frontier
 from oddly.engine.loops.rows import TallyBody
 from oddly.engine.states import Deferred, Particle
-from oddly.exact.law import Lost, Point, Table, Weight, Weights
-from oddly.exact.pools.groups import Dealer, DiceGroup, Group, faces_of
-from oddly.exact.pools.pool import Pool
-from oddly.exact.pools.sieve import sieve
-from oddly.exact.pools.walks import Counts, Ends, FaceWalk, LazyDict, Options, States, Weighted, Window
+from oddly.maths.law import Lost, Point, Table, Weight, Weights
+from oddly.maths.pools.groups import Dealer, DiceGroup, Group, faces_of
+from oddly.maths.pools.pool import Pool
+from oddly.maths.pools.sieve import sieve
+from oddly.maths.pools.walks import Counts, Ends, FaceWalk, LazyDict, Options, States, Weighted, Window
 from oddly.values.arithmetic import add
 from oddly.values.comparisons import less, representatives
 from oddly.values.value import Value

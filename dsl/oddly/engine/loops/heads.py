@@ -17,11 +17,11 @@ from oddly.engine.run import current
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Deferred, Env, Particle, State
 from oddly.engine.steps import CompiledStep, rounds_left, routine_of
-from oddly.exact.cards.decks import Card
-from oddly.exact.law import Law, Lost, Point, Table, Weights
-from oddly.exact.splits import Split, together
 from oddly.ir.graph import Graph, Tally
 from oddly.ir.loops import Loop
+from oddly.maths.cards.decks import Card
+from oddly.maths.law import Law, Lost, Point, Table, Weights
+from oddly.maths.splits import Split, together
 from oddly.values.value import Value, abstract_values_in
 
 

@@ -19,11 +19,11 @@ from oddly.engine.edges import Edges
 from oddly.engine.loops.explorer import Explorer
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Env, Position
-from oddly.exact.chains.branching.walks import Walk
-from oddly.exact.chains.chain import Chain
-from oddly.exact.law import Lost, Table
-from oddly.exact.splits import Changes, substitute
-from oddly.exact.stand_ins import Inspected, StandIn
+from oddly.maths.chains.branching.walks import Walk
+from oddly.maths.chains.chain import Chain
+from oddly.maths.law import Lost, Table
+from oddly.maths.splits import Changes, substitute
+from oddly.maths.stand_ins import Inspected, StandIn
 from oddly.values import lists
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.comparisons import RELATIONS

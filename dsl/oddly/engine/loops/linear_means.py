@@ -16,10 +16,10 @@ from oddly.engine.edges import Edges
 from oddly.engine.loops.explorer import Explorer
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Env, Position
-from oddly.exact.chains.branching.equations import Node, Term, signed_solution
-from oddly.exact.endless.counts import mean_given
-from oddly.exact.law import Lost, Table
-from oddly.exact.stand_ins import Inspected, StandIn
+from oddly.maths.chains.branching.equations import Node, Term, signed_solution
+from oddly.maths.endless.counts import mean_given
+from oddly.maths.law import Lost, Table
+from oddly.maths.stand_ins import Inspected, StandIn
 from oddly.values.arithmetic import multiply
 from oddly.values.value import Value, as_number, kind
 

@@ -9,10 +9,10 @@ from oddly.base import NotExact
 from oddly.engine.frontier import Frontier
 from oddly.engine.states import Particle, State
 from oddly.engine.steps import CompiledStep
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import Weights
-from oddly.exact.splits import Drawer
-from oddly.exact.summaries import SLACK
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.law import Weights
+from oddly.maths.splits import Drawer
+from oddly.maths.summaries import SLACK
 from oddly.values.irrationals import Irrational
 from oddly.values.value import Value, ratio
 

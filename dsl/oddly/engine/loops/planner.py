@@ -20,11 +20,11 @@ from oddly.engine.loops.random_rounds import RandomRounds, random_rounds
 from oddly.engine.loops.rows import TallyBody
 from oddly.engine.states import Deferred, State
 from oddly.engine.steps import CompiledStep, rounds_left
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.splits import Drawer
 from oddly.ir.graph import Graph
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import shown_name
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.splits import Drawer
 from oddly.values.value import AbstractValue, Value, abstract_values_in, is_symbolic
 
 

@@ -18,13 +18,13 @@ from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
 from oddly.engine.run import current
 from oddly.engine.states import Env, Position, State
-from oddly.exact.endless.polynomials import EndlessNumber
-from oddly.exact.law import Lost, Point, Table
-from oddly.exact.splits import Drawer, bind, lazy_rolls_in, together, transform
-from oddly.exact.sums import is_poisson, poisson_many
 from oddly.ir.core import summands
 from oddly.ir.loops import Loop
 from oddly.ir.nodes import Var
+from oddly.maths.endless.polynomials import EndlessNumber
+from oddly.maths.law import Lost, Point, Table
+from oddly.maths.splits import Drawer, bind, lazy_rolls_in, together, transform
+from oddly.maths.sums import is_poisson, poisson_many
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.value import Value
 

@@ -16,10 +16,10 @@ from oddly.engine.loops.explorer import Explorer
 from oddly.engine.loops.horizon import Horizon
 from oddly.engine.regions import Region
 from oddly.engine.states import Position
-from oddly.exact.chains.chain import Chain
-from oddly.exact.endless.counts import Count, Top
-from oddly.exact.endless.polynomials import endless
-from oddly.exact.law import Lost, Point, Table
+from oddly.maths.chains.chain import Chain
+from oddly.maths.endless.counts import Count, Top
+from oddly.maths.endless.polynomials import endless
+from oddly.maths.law import Lost, Point, Table
 from oddly.symbolic.facts import supposing_positive
 from oddly.symbolic.recurrences import nth
 from oddly.values.arithmetic import add, multiply, power

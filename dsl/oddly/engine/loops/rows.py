@@ -9,10 +9,10 @@ from oddly.engine import closures
 from oddly.engine.states import Env, Position, State
 from oddly.engine.steps import NEVER, PASS, CompiledStep, Routine
 from oddly.engine.translator import Translator, attempted
-from oddly.exact.law import Lost
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Resume
 from oddly.ir.nodes import RANDOM, Const
+from oddly.maths.law import Lost
 from oddly.values.assumptions import has_symbols
 from oddly.values.bounds import Imprecise
 from oddly.values.value import Value

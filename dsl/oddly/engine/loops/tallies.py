@@ -12,14 +12,14 @@ from oddly.engine.loops.faces import Chosen, RollingTallyWalk, TallyWalk, Transi
 from oddly.engine.loops.planner import Route, plan_for_tally
 from oddly.engine.loops.rows import TallyBody, body_at
 from oddly.engine.states import Deferred, Env, Particle, Position, State
-from oddly.exact.law import Law, Lost, Point, Table
-from oddly.exact.pools.lazy_lists import LazyList
-from oddly.exact.pools.pool import Pool
-from oddly.exact.pools.rules import Order, Rule
-from oddly.exact.samples.bags import Bag
-from oddly.exact.samples.statistics import is_polynomial
-from oddly.exact.splits import Split, lazy_rolls_in, together, transform
 from oddly.ir.nodes import Expr
+from oddly.maths.law import Law, Lost, Point, Table
+from oddly.maths.pools.lazy_lists import LazyList
+from oddly.maths.pools.pool import Pool
+from oddly.maths.pools.rules import Order, Rule
+from oddly.maths.samples.bags import Bag
+from oddly.maths.samples.statistics import is_polynomial
+from oddly.maths.splits import Split, lazy_rolls_in, together, transform
 from oddly.values.arithmetic import add, multiply, subtract
 from oddly.values.value import Value, plain
 

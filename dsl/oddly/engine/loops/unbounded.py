@@ -9,8 +9,8 @@ from oddly.engine.loops.levels import FarChain, explore_far
 from oddly.engine.loops.linear_means import LinearMeans, explore_linearly
 from oddly.engine.regions import Explored, Region
 from oddly.engine.states import Position
-from oddly.exact.law import Table
-from oddly.exact.stand_ins import Inspected
+from oddly.maths.law import Table
+from oddly.maths.stand_ins import Inspected
 
 MOST_STATES = 20_000  # that such a method may explore, or else twice as many as were seen before
 

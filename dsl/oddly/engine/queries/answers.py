@@ -6,9 +6,9 @@ from typing import NoReturn
 from oddly.analysis.overlap import may_equal
 from oddly.analysis.ranges import ANY, Range, range_of
 from oddly.base import OddlyError, budget
-from oddly.exact import quantiles, summaries
-from oddly.exact.dice import die_of
-from oddly.exact.law import Law, Lost, Table
+from oddly.maths import quantiles, summaries
+from oddly.maths.dice import die_of
+from oddly.maths.law import Law, Lost, Table
 from oddly.values.bounds import Enclosure, Imprecise
 from oddly.values.comparisons import compare, equal
 from oddly.values.irrationals import Irrational

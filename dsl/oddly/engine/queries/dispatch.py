@@ -23,14 +23,14 @@ from oddly.engine.queries.symbols import formula_answer, whole_value
 from oddly.engine.recalls import recalling
 from oddly.engine.run import current
 from oddly.engine.states import Env
-from oddly.exact import associations, quantiles, summaries
-from oddly.exact.law import Lost, Point, Table
 from oddly.ir import core
 from oddly.ir.graph import Graph
 from oddly.ir.model import NO_MODEL
 from oddly.ir.nodes import ASKS, RANDOM, Expr, Var, is_chancy
 from oddly.lower.experiments import graph_of
 from oddly.lower.forms import ESTIMATES
+from oddly.maths import associations, quantiles, summaries
+from oddly.maths.law import Lost, Point, Table
 from oddly.optimise.passes.turning import rules_of
 from oddly.values.coercion import truth
 from oddly.values.estimates import refuse_as_outcomes

@@ -16,11 +16,11 @@ from contextlib import suppress
 from oddly.base import OddlyError, setting
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env, State
-from oddly.exact import summaries
-from oddly.exact.law import Law, Lost, Table
 from oddly.ir.core import LongRun, Played, Query
 from oddly.ir.graph import Function
 from oddly.ir.loops import random_loops
+from oddly.maths import summaries
+from oddly.maths.law import Law, Lost, Table
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values.arithmetic import subtract
 from oddly.values.bounds import Enclosure

@@ -17,8 +17,8 @@ from oddly.analysis.survey import range_of_result
 from oddly.base import OddlyError, budget
 from oddly.engine.simulation.schedule import FEWEST_RUNS, Simulation
 from oddly.engine.states import Env
-from oddly.exact.law import BYTES_PER_OUTCOME
 from oddly.ir.graph import Graph
+from oddly.maths.law import BYTES_PER_OUTCOME
 from oddly.values import coercion
 from oddly.values.arithmetic import keys_of_sum
 from oddly.values.bounds import ends

@@ -11,16 +11,16 @@ from oddly.engine.loops.unbounded import explore_any
 from oddly.engine.regions import Explored, Region
 from oddly.engine.shuffles import look_at
 from oddly.engine.states import Closure, Env, Position, picker
-from oddly.exact.chains.averages import time_averages
-from oddly.exact.chains.branching.grammars import Yield
-from oddly.exact.endless.polynomials import endless
-from oddly.exact.law import Table
-from oddly.exact.splits import bind, transform
 from oddly.ir import core
 from oddly.ir.assembler import Assembler
 from oddly.ir.graph import Graph, Return
 from oddly.ir.loops import loops_of
 from oddly.ir.nodes import OBSERVES, Const, Var, fresh
+from oddly.maths.chains.averages import time_averages
+from oddly.maths.chains.branching.grammars import Yield
+from oddly.maths.endless.polynomials import endless
+from oddly.maths.law import Table
+from oddly.maths.splits import bind, transform
 from oddly.values.bounds import PRECISION
 from oddly.values.functions import FunctionValue
 from oddly.values.notation import describe

@@ -12,14 +12,14 @@ from oddly.engine.queries.probes import Allowance, probe
 from oddly.engine.recalls import recalling
 from oddly.engine.run import Memo, current
 from oddly.engine.states import Env
-from oddly.exact import summaries
-from oddly.exact.law import Law, Lost, Table
 from oddly.ir.core import Query
 from oddly.ir.graph import Graph
 from oddly.ir.model import Model
 from oddly.ir.nodes import DECIDES, Expr, is_chancy
 from oddly.lint.findings import Slip
 from oddly.lower.experiments import graph_of
+from oddly.maths import summaries
+from oddly.maths.law import Law, Lost, Table
 from oddly.values.bounds import PRECISION, precision
 from oddly.values.estimates import refuse_as_outcomes
 from oddly.values.value import Value

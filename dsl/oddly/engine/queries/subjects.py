@@ -9,10 +9,10 @@ from collections.abc import Callable
 from oddly.analysis.ranges import Origin, Range
 from oddly.base import OddlyError
 from oddly.engine.queries.answers import EndlessMap
-from oddly.exact import dice, quantiles
-from oddly.exact.law import Law
 from oddly.ir import core
 from oddly.lint.findings import Slip
+from oddly.maths import dice, quantiles
+from oddly.maths.law import Law
 from oddly.syntax import tree
 from oddly.syntax.parser import node_at
 from oddly.syntax.quotes import edited, quoted, standalone, unused_name

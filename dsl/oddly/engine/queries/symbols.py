@@ -7,8 +7,8 @@ from oddly.base import OddlyError, setting
 from oddly.engine.queries.outcomes import outcome_of
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
-from oddly.exact.law import Table
 from oddly.ir import core
+from oddly.maths.law import Table
 from oddly.values.assumptions import has_symbols
 from oddly.values.value import Value, forced
 

@@ -12,10 +12,10 @@ from oddly.engine.quick_forms import CHANGES
 from oddly.engine.simulation.samplers import Sampler
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env, State
-from oddly.exact.law import Law
 from oddly.ir import core
 from oddly.ir.graph import Function, Graph, Head
 from oddly.ir.nodes import RANDOM, Const, Expr, Var
+from oddly.maths.law import Law
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values.value import Map, Set, Value
 

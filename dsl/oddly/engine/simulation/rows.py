@@ -41,11 +41,11 @@ from oddly.engine.simulation.shapes import shape
 from oddly.engine.simulation.throws import Piece, Throws
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env
-from oddly.exact.chains.sparse import Array
 from oddly.ir import core
 from oddly.ir.graph import Graph, Head, Resume, Tally
 from oddly.ir.loops import Loop, loops_of
 from oddly.ir.nodes import RANDOM, Expr, Var, fresh
+from oddly.maths.chains.sparse import Array
 from oddly.values import lists
 from oddly.values.value import UNSET, Value
 

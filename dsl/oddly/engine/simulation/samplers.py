@@ -9,10 +9,10 @@ from oddly.engine import laws
 from oddly.engine.closures import Code
 from oddly.engine.runner import Runner, in_pool_order
 from oddly.engine.states import Env, State
-from oddly.exact import dice
-from oddly.exact.law import Law
-from oddly.exact.variates import KEPT_DICE, Variates
 from oddly.ir import core
+from oddly.maths import dice
+from oddly.maths.law import Law
+from oddly.maths.variates import KEPT_DICE, Variates
 from oddly.values.sizes import need_length
 from oddly.values.value import Value
 

@@ -16,8 +16,8 @@ from oddly.engine.runner import Discarded, refuse_decisions
 from oddly.engine.simulation.pilots import Pilot
 from oddly.engine.simulation.translations import HotSampler
 from oddly.engine.states import Env
-from oddly.exact.variates import Variates
 from oddly.ir.graph import Graph
+from oddly.maths.variates import Variates
 from oddly.optimise.passes.pipeline import optimised
 from oddly.values.value import Value
 

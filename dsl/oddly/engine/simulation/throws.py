@@ -11,12 +11,12 @@ from oddly.engine.bulk.vectors import in_order
 from oddly.engine.runner import Term, in_pool_order
 from oddly.engine.simulation.samplers import Sampler
 from oddly.engine.states import State
-from oddly.exact.chains.sparse import Array
-from oddly.exact.law import Law, Lost
-from oddly.exact.pools.views import positions
-from oddly.exact.sums import Uniform
 from oddly.ir import core
 from oddly.ir.nodes import Expr
+from oddly.maths.chains.sparse import Array
+from oddly.maths.law import Law, Lost
+from oddly.maths.pools.views import positions
+from oddly.maths.sums import Uniform
 from oddly.values.value import Value
 
 Piece = tuple[Array, Cells]  # some rows, with what they have rolled

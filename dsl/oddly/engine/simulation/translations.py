@@ -25,10 +25,10 @@ from oddly.engine.simulation.shapes import Shapes, findings_in, shape
 from oddly.engine.states import Env, State, picker
 from oddly.engine.steps import fail
 from oddly.engine.translator import DEEPEST, Lines, Translator, blamed, indented, is_slight
-from oddly.exact.variates import KEPT_DICE, Variates
 from oddly.ir import core
 from oddly.ir.graph import Assign, Fail, Function, Graph, Reject, Resume, Tally
 from oddly.ir.nodes import ASKS, RANDOM, Const, Expr, Var
+from oddly.maths.variates import KEPT_DICE, Variates
 from oddly.optimise.passes.pipeline import body_of
 from oddly.values import coercion
 from oddly.values.buffers import frozen, thawed
