@@ -16,6 +16,7 @@ HEAVY |= {"argparse", "csv", "ctypes", "difflib", "importlib.metadata", "latex2m
 HEAVY |= {"multiprocessing", "queue", "resource", "signal", "socket", "subprocess", "sysconfig"}
 # Each of these is a measurable part of start-up, which most programs can do without.
 SELDOM = ("oddly.api.anydice", "oddly.classroom.", "oddly.display.", "oddly.optimise.reductions.")
+SELDOM += ("oddly.api.python", "oddly.python.")
 
 
 def imported(nodes):

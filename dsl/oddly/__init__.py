@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from typing import Any
 
     from oddly.api.objects import Distribution, Explanation, Plot, Tree
-    from oddly.api.session import Session, evaluate
+    from oddly.api.session import Session, evaluate, exact
     from oddly.base import LimitError, Limits, OddlyError, OddlyWarning, Progress
     from oddly.results.bounds import Bounds
     from oddly.results.estimate import Estimate
     from oddly.results.result import Result
 
 __all__ = ["Bounds", "Distribution", "LimitError", "Limits", "OddlyError", "OddlyWarning", "Plot", "Progress", "Result"]
-__all__ += ["Estimate", "Explanation", "Session", "Tree", "evaluate"]
+__all__ += ["Estimate", "Explanation", "Session", "Tree", "evaluate", "exact"]
 
 
 def __getattr__(name: str) -> "Any":

@@ -181,6 +181,11 @@ class Step:
         if not any(sources) or (row.gives in SCALARS and name != "keys"):
             return None
         result = self.new()
+        if name == "deep copy":  # which shares nothing with the original, but has twice whatever that has twice
+            for a, b in list(self.sharing.of.get(self.new(first, moves=True).name, ())):
+                if a.name == b.name:
+                    self.sharing.add(result.at(*a.path), result.at(*b.path))
+            return result
         if name in VIEWS:
             for source in sources:
                 self.put(result.at(VIEWED), source, SHAPE)

@@ -11,7 +11,7 @@ from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from oddly.api.objects import result_of
+from oddly.api.objects import Distribution, result_of
 from oddly.api.precision import TRIES, precisely, within
 from oddly.api.text_order import has_text_outcomes, texts_in
 from oddly.base import (
@@ -30,7 +30,7 @@ from oddly.base.platform import enforce
 from oddly.classroom.queries import answer
 from oddly.engine.calls.recursion import law_of_call
 from oddly.engine.run import CURRENT, Memo, Run
-from oddly.engine.toplevel import Shown, TopLevel
+from oddly.engine.toplevel import Shown, TopLevel, program_in
 from oddly.lint.findings import Slip
 from oddly.lower.given import GivenNames, free_names
 from oddly.lower.linker import Lowered
@@ -39,7 +39,6 @@ from oddly.results.conversion import from_python
 from oddly.results.result import Placed, Result
 from oddly.syntax import habits, hints, tree
 from oddly.syntax.files import ANYDICE, FOLDERS, LANGUAGES, ODDLY, is_anydice_file, plain_lines, read_program
-from oddly.syntax.parser import parse
 from oddly.values.bounds import precision
 from oddly.values.value import AbstractValue
 
@@ -62,6 +61,7 @@ class Session:
 
     _top_level = TopLevel
     _seeds: Random | None = None
+    _cancel: Callable[[], None] | None = None  # which stops the session that `exact` works in
 
     def __init__(
         self,
@@ -115,6 +115,16 @@ class Session:
         """The program in a file is run with `values` as variables, and gives every result in order."""
         return self._run(path, values)
 
+    def exact(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Distribution:
+        """The result is the distribution of what a Python function returns, with this session's digits and limits.
+
+        The function is read, and never called.
+        """
+        session = _OfFunction(function, args, kwargs, digits=self.digits, limits=self.limits, progress=self.progress)
+        self._cancel = session.cancel
+        value = session._run(Source("", python=True), {})[-1].value
+        return value if isinstance(value, Distribution) else evaluate("d{x}", x=value)  # type: ignore[no-any-return]
+
     def names(self) -> dict[str, Entry]:
         """The mapping describes every name that a program could mention now."""
         if self._language == ODDLY:
@@ -134,6 +144,8 @@ class Session:
     def cancel(self) -> None:
         """The running input stops with a `LimitError`. This may be called from another thread, or from `progress`."""
         self._budget.cancelled = True
+        if self._cancel:
+            self._cancel()
 
     def _run(self, given: Input, values: Mapping[str, Any], *, is_last: bool = True) -> list[Result]:
         """The session runs one input. Unless it `is_last`, the next continues the program that has the `values`."""
@@ -193,8 +205,8 @@ class Session:
         """The session runs an Oddly program. An error gets a hint in the person's own words."""
         results: Placed = []
         try:
-            program = parse(source)
-            names = self._names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
+            program, names = self._program_in(source)
+            names = names.with_variables({name: Known(from_python(value)) for name, value in values.items()})
             if unused.unmentioned:
                 earlier = map(free_names, names.definitions.values())
                 unused = unused._replace(unmentioned=unused.unmentioned.difference(*earlier))
@@ -211,6 +223,9 @@ class Session:
             self._names, self.digits = names, digits
 
         return results, keep, names.given
+
+    def _program_in(self, source: Source) -> tuple[tree.Block, Names]:
+        return program_in(source, self._names)
 
     def _once(self, program: tree.Block, names: Names, digits: int | None, earlier: Placed) -> tuple[Placed, Names]:
         run = Run(law_of_call, answer, self._memos.setdefault(precision(), Memo()), seeds=self._seeds)
@@ -239,6 +254,24 @@ class Session:
             return result._replace(out_of=shown.out_of, assumptions=assumed, round=shown.round, axes=shown.axes)
         except OddlyError as error:
             raise error.at(shown.span) from None
+
+
+class _OfFunction(Session):
+    """The one program of this session is the call of a Python function."""
+
+    def __init__(self, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any], **settings: Any):
+        super().__init__(**settings)
+        self._call = function, args, kwargs
+
+    def _program_in(self, source: Source) -> tuple[tree.Block, Names]:
+        from oddly.python.translation import question_about
+
+        return question_about(*self._call), self._names
+
+
+def exact(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Distribution:
+    """The result is the distribution of what a Python function returns. The function is read, and never called."""
+    return Session().exact(function, *args, **kwargs)
 
 
 def evaluate(source: str, /, **values: Any) -> Any:

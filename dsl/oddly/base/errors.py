@@ -7,11 +7,15 @@ from typing import NamedTuple, Self
 
 
 class Source(NamedTuple):
-    """A source is the text of a program, with the name of its file if it has one."""
+    """A source is the text of a program, with the name of its file if it has one. It may be of the `library`.
+
+    If it is `python`, it is what a program was translated from, and the spans of that program are in it.
+    """
 
     text: str
     name: str | None = None
     library: bool = False
+    python: bool = False
 
 
 class Span(NamedTuple):

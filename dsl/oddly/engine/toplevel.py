@@ -16,7 +16,7 @@ from oddly.analysis.aliases import History, makes_changes
 from oddly.analysis.chances import chances_in, is_best_chance
 from oddly.analysis.ranges import ANY, range_of
 from oddly.analysis.symbols import reads_symbol
-from oddly.base import OddlyError, Span, budget
+from oddly.base import OddlyError, Source, Span, budget
 from oddly.engine import laws, sweeps
 from oddly.engine.graphs import law_of_graph
 from oddly.engine.queries import dispatch, symbols
@@ -37,7 +37,7 @@ from oddly.lower.names import Known, Names, Rolled
 from oddly.lower.units import as_test, lower_expression, lower_statement, printed, shows_or_asks, view_of
 from oddly.maths import summaries
 from oddly.syntax import tree
-from oddly.syntax.files import find_program, read_program
+from oddly.syntax.files import find_program, is_python_file, read_program
 from oddly.syntax.parser import parse
 from oddly.values import coercion, lists
 from oddly.values.notation import brief
@@ -316,10 +316,21 @@ class TopLevel:
 
     def use(self, name: str, span: Span) -> None:
         """The file's definitions and variables join these; its results are not shown."""
-        path = find_program(name, span.source, self.paths)
+        path = find_program(name, span.source, self.paths, ".py" if is_python_file(name) else ".odds")
         if path in self.using:
             chain = " uses ".join(os.path.basename(link) for link in (*self.using[self.using.index(path) :], path))
             raise OddlyError(f"These files use each other in a cycle: {chain}.")
         self.using.append(path)
-        self.program(parse(read_program(path)))
+        program, self.names = program_in(read_program(path), self.names)
+        self.program(program)
         self.using.pop()
+
+
+def program_in(source: Source, names: Names) -> tuple[tree.Block, Names]:
+    """A Python script is translated. If its trial is not a function, the `names` get advice for when one is asked for."""
+    if not source.python:
+        return parse(source), names
+    from oddly.python.translation import translated
+
+    advice = (translation := translated(source)).advice()
+    return translation.program(), names._replace(advice=advice and advice.hint)

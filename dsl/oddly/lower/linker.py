@@ -2,6 +2,7 @@
 
 import re
 import threading
+from copy import copy
 from itertools import chain
 from typing import NamedTuple
 
@@ -57,6 +58,8 @@ class Linker:
     def function(self, definition: tree.Define) -> Function:
         if definition in self.current:
             return self.current[definition]
+        if isinstance(definition.body, tree.Refusal):
+            raise copy(definition.body.error)
         if definition.span.source.library and self.lowered is not _LIBRARY:
             return library_function(definition)
         if definition in self.lowered and definition not in self.stale:

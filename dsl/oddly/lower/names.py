@@ -256,6 +256,7 @@ class Names(NamedTuple):
     assumed: tuple[Value, ...] = ()  # the cases that each top-level `assert` on a symbol leaves
     given: GivenNames = GivenNames()
     history: History | None = None
+    advice: str | None = None  # from a Python script, for a name that it might have had
 
     def definition(self, name: str, count: int | None = None) -> tree.Define | None:
         return self.definitions.get(name) or library_definition(name, count)

@@ -144,7 +144,7 @@ class Body:
         assert isinstance(place, tree.Name)
         if place.name not in self.homes:
             raise changes_the_top_level(place.name, span)
-        shared |= bool(keys) and place.name in self.by_reference
+        shared |= bool(keys) and (place.name in self.by_reference or span.source.python)
         if keys or shared:
             change = graph.Change(span, tuple(keys), old, new, assigns, shared, takes)
             self.assembler.changes[len(self.assembler.code)] = change

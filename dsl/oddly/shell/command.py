@@ -37,7 +37,7 @@ from oddly.shell.terminal import (
     write,
     write_data,
 )
-from oddly.syntax.files import decode, is_file, plain_lines
+from oddly.syntax.files import decode, is_file, is_python_file, plain_lines, read_program
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -102,6 +102,8 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _with_options(chosen: Namespace) -> int:
+    if chosen.programs and all(flag == "-f" and is_python_file(path) for flag, path in chosen.programs):
+        return _of_script(chosen)
     folders = [".", *(os.path.dirname(path) or "." for flag, path in chosen.programs if flag == "-f")]
     session = (Listing if chosen.show_ir else Transcript if chosen.handout else Session)(
         digits=chosen.digits, limits=Limits(**chosen.limits), paths=folders, language=chosen.language
@@ -120,6 +122,21 @@ def _with_options(chosen: Namespace) -> int:
     lay_out = partial(_output, session=session, style=style, chosen=chosen)
     show = write_data if chosen.json or chosen.csv or chosen.handout else write
     return _answer(session, programs, chosen.values, lay_out, show, strict=chosen.strict)
+
+
+def _of_script(chosen: Namespace) -> int:
+    """A Python script has no results of its own. It is printed in Oddly, or else the error says what to ask of it."""
+    from oddly.api.python import Translator
+
+    path, translator = chosen.programs[-1][1], Translator(limits=Limits(**chosen.limits))
+    text = enforce(Budget(translator.limits), lambda: translator.as_oddly(read_program(path)))
+    if not chosen.show_oddly:
+        hint = (
+            f"Add a question, as in `oddly {path} 'E({translator.call()})'`, or see the translation with --show-oddly."
+        )
+        raise OddlyError("A Python script is only read, and has no results of its own.", hint)
+    write_data(text)
+    return 0
 
 
 def _standard_input(most: int) -> str:

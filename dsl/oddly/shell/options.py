@@ -12,7 +12,7 @@ from oddly.api.objects import Distribution
 from oddly.api.session import evaluate
 from oddly.base import USUAL_LIMITS, Limits, OddlyError
 from oddly.display.numbers import FORMS
-from oddly.syntax.files import ANYDICE, ODDLY, is_anydice_file, is_file
+from oddly.syntax.files import ANYDICE, ODDLY, is_anydice_file, is_file, is_python_file
 
 EXAMPLES = """examples:
   oddly                                 start the REPL
@@ -22,6 +22,7 @@ EXAMPLES = """examples:
   oddly 'pig(hold=20)' --plot pig.png   draw a picture
   oddly quiz.odds --html quiz.html      make a handout
   oddly attack.anydice                  run an AnyDice program
+  oddly sim.py 'E(turn())'              solve a simulation that is written in Python
   oddly test README.md                  check the examples in a document
 
 exit status: 0; 1 for an error in the program; 2 for a wrong call; 3 for a limit"""
@@ -93,7 +94,7 @@ def for_programs(arguments: list[str]) -> Namespace:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("given", nargs="*", metavar="PROGRAM", help="files ending in .odds or .anydice, then a program's text")
+    add("given", nargs="*", metavar="PROGRAM", help="files ending in .odds, .anydice or .py, then a program's text")
     add("-e", dest="programs", action="append", type=lambda text: ("-e", text), metavar="TEXT", help="run this text")
     add("-f", dest="programs", action="append", type=lambda path: ("-f", path), metavar="FILE", help="run this file")
     add("--anydice", action="store_true", help="read programs in AnyDice's language")
@@ -103,6 +104,7 @@ def for_programs(arguments: list[str]) -> Namespace:
     for name, (what, _) in HANDOUTS.items():
         form.add_argument(f"--{name}", dest="handout", action="store_const", const=name, help=f"write a handout {what}")
     form.add_argument("--show-ir", action="store_true", help="show the compiled program in place of its results")
+    form.add_argument("--show-oddly", action="store_true", help="write a Python script as an Oddly program")
     add(
         "--digits",
         type=_whole(1, 10_000),
@@ -135,6 +137,8 @@ def for_programs(arguments: list[str]) -> Namespace:
         parser.error("the name after --plot must end in .png or .svg")
     if chosen.show_ir and chosen.plot:
         parser.error("--show-ir works out no result, so there is nothing for --plot to draw")
+    if chosen.show_oddly and [flag == "-f" and is_python_file(text) for flag, text in chosen.programs] != [True]:
+        parser.error("--show-oddly takes one file ending in .py, and no question")
     anydice_files = {is_anydice_file(path) for flag, path in chosen.programs if flag == "-f"}
     chosen.language = ANYDICE if chosen.anydice or anydice_files == {True} else ODDLY
     if chosen.show_ir and (chosen.anydice or any(anydice_files)):

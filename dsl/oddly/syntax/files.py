@@ -13,7 +13,7 @@ LANGUAGES = ODDLY, ANYDICE = "oddly", "anydice"
 FOLDERS: ContextVar[Sequence[str]] = ContextVar("folders", default=())  # those that the running program may read
 # On the page, these texts stand in for files of the same names.
 DROPPED: ContextVar[Mapping[str, str] | None] = ContextVar("dropped", default=None)
-KINDS = {".odds": "a program", ".anydice": "a program", ".csv": "a CSV file"}
+KINDS = {".odds": "a program", ".anydice": "a program", ".py": "a Python script", ".csv": "a CSV file"}
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -53,7 +53,7 @@ def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
 
 def read_program(path: str | os.PathLike[str]) -> Source:
     data = read_bytes(path, int(budget().limits.source))
-    return Source(plain_lines(decode(data, str(path))[0]), str(path))
+    return Source(plain_lines(decode(data, str(path))[0]), str(path), python=is_python_file(str(path)))
 
 
 def read_table(name: str, user: Source) -> str:
@@ -96,7 +96,11 @@ def is_anydice_file(name: str) -> bool:
     return name.lower().endswith(".anydice")
 
 
+def is_python_file(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
 def is_file(argument: str) -> bool:
     """An argument of the command line names a file if it has a program's ending, or is a path that exists."""
-    has_ending = argument.endswith((".odds", ".anydice"))
+    has_ending = argument.endswith((".odds", ".anydice", ".py"))
     return has_ending or (bool(re.search(r"[./]", argument)) and os.path.isfile(argument))

@@ -63,7 +63,7 @@ GRIDS = {
     ),
 }
 
-MODULES = ("math", "itertools", "random", "collections", "fractions", "functools")
+MODULES = ("math", "itertools", "random", "collections", "fractions", "functools", "python")
 MISSING_OPERATOR = "An operator or a comma is missing between them."
 STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
 ANYDICE_STATEMENT = re.compile(

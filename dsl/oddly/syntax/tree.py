@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from oddly.base import Span, derived
+from oddly.base import OddlyError, Span, derived
 from oddly.values import suffixes
 
 
@@ -238,6 +238,13 @@ class Lowered(Node):
 
 
 @dataclass(eq=False, repr=False)
+class Refusal(Node):
+    """This is the body of a Python function that could not be translated. Any use of the function raises the `error`."""
+
+    error: OddlyError
+
+
+@dataclass(eq=False, repr=False)
 class Show(Node):
     """An expression that is used as a statement is shown as a result, unless it is there to change a variable."""
 
@@ -357,6 +364,7 @@ Expression: TypeAlias = (
     | Rolls
     | Group
     | Lowered
+    | Refusal
 )
 # A `ListOf` of targets unpacks; an `Index` has a `Name` at its root.
 Target: TypeAlias = Name | Index | ListOf | Starred

@@ -1,0 +1,72 @@
+"""A Python script is printed as an Oddly program, which a person can read and keep.
+
+Oddly's own `xs[i] = v` is never refused for a second name, as a translation's is. So each function is first checked in
+full, and one that fails is left out with its reason.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from oddly.analysis.aliases import Summaries
+from oddly.api.session import Session
+from oddly.base import OddlyError, Source
+from oddly.lower.linker import Linker
+from oddly.lower.names import Names
+from oddly.python.code import unmarked
+from oddly.python.nodes import parameters_of
+from oddly.python.translation import Piece, translated
+from oddly.syntax import tree
+from oddly.values.notation import printable
+
+
+class Translator(Session):
+    """A translator runs the constants of one script, and then prints it."""
+
+    def _program_in(self, source: Source) -> tuple[tree.Block, Names]:
+        self._translation = translated(source)
+        return self._translation.program(), self._names
+
+    def as_oddly(self, script: Source) -> str:
+        """It is an error if the script has trials, and every one is refused."""
+        self._run(script._replace(python=True), {})
+        pieces = self._translation.in_order()
+        pieces = [x._replace(error=x.error or self._fault_in(x.name)) if x.name else x for x in pieces]
+        trials = [x for x in reversed(pieces) if x.node in self._translation.trials() and not x.is_inner]
+        self._trial = min(trials, key=lambda x: (bool(x.error), bool(_required_by(x))), default=None)
+        if self._trial and self._trial.error:
+            raise self._trial.error
+        return "\n".join(line for piece in pieces for line in _lines_of(piece)).replace("\n\n\n", "\n\n").strip()
+
+    def call(self) -> str:
+        """The result calls what is likeliest to be the trial: the last function that rolls and needs no argument."""
+        return f"{self._trial.name}({', '.join(_required_by(self._trial))})" if self._trial else "trial()"
+
+    def _fault_in(self, name: str) -> OddlyError | None:
+        try:
+            function = (linker := Linker(self._names, self._lowered)).function(self._names.definitions[name])
+            linker.finish()
+            Summaries()(function)
+        except OddlyError as error:
+            return error
+        return None
+
+
+def _required_by(piece: Piece) -> list[str]:
+    assert isinstance(piece.node, ast.FunctionDef)
+    return [name for name, default in parameters_of(piece.node.args).items() if not default]
+
+
+def _lines_of(piece: Piece) -> Iterator[str]:
+    if not piece.name:
+        yield from () if piece.error else map(unmarked, piece.lines)
+        return
+    yield ""
+    if error := piece.error:
+        yield from (
+            [] if piece.is_inner else [printable(f"# `{piece.name}` is left out. Line {error.line}: {error.message}")]
+        )
+    else:
+        assert isinstance(piece.node, ast.FunctionDef)
+        yield from (f"## {printable(line)}".rstrip() for line in (ast.get_docstring(piece.node) or "").splitlines())
+        yield from map(unmarked, piece.lines)
+    yield ""

@@ -1,0 +1,468 @@
+"""This module finds the kinds that each expression of a script can have, and what each call can call.
+
+It is an abstract interpreter. A function's own variables are followed from statement to statement, and everything else
+is one set for the whole script: a parameter, a result, a free variable, or the items of the collections from one site.
+The script is gone through until no set grows. A parameter that nothing in the script gives a value is `OUTSIDE`.
+"""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
+
+from oddly.base import budget
+from oddly.python import kinds as k
+from oddly.python.kinds import ANY, DICTS, KEYS, NOTHING, Heap, Kind, Kinds, of_type, types_of
+from oddly.python.library import BY_NAME, CONSTANTS, EACH, Row
+from oddly.python.nodes import Comprehension, Function, Imported, Instance, is_slice, parameters_of
+from oddly.python.script import Script, Variable
+
+State = dict[Variable, Kinds]
+Bound = dict[str, list[ast.expr]]  # the arguments of each parameter that is given any
+DISPLAYS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set", ast.GeneratorExp: "iterator"}
+DISPLAYS |= {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}
+SCALARS = {kind.type: Kinds([kind]) for kind in (k.INT, k.BOOL, k.STR, k.FLOAT, k.DECIMAL, k.FRACTION, k.UNIFORM)}
+SCALARS |= {"numpy": Kinds([k.NUMPY]), "outside": Kinds([k.OUTSIDE]), "none": NOTHING}
+UNKNOWN = SCALARS["outside"]
+
+
+class Target(NamedTuple):
+    """A call may be of this function or row, with these arguments. `callee` is `None` if it has no translation."""
+
+    name: str
+    callee: Function | Row | None
+    bound: Bound
+
+
+class Inference:
+    def __init__(self, script: Script) -> None:
+        self.script, self.heap = script, Heap()
+        self.kinds = defaultdict[ast.AST, Kinds](Kinds)  # of each expression, and of each function's result
+        self.results = defaultdict[ast.AST, Kinds](Kinds)
+        self.held, self.passed = defaultdict[Variable, Kinds](Kinds), defaultdict[Variable, Kinds](Kinds)
+        self.targets: dict[ast.AST, list[Target]] = {}
+        self.arguments = defaultdict[Variable, set[ast.expr]](set)  # of each parameter
+        self.inputs = defaultdict[ast.AST, Kinds](Kinds)  # what each inexact float is computed from
+        self.edges = defaultdict[tuple[ast.AST, type], State](dict)  # by which a loop goes round, or is left
+        self.loops: list[ast.AST] = []
+        self.state: State = {}
+        self.growth = 0
+        self.shared = {
+            variable
+            for variable, writes in script.writes.items()
+            if variable.owner is None or any(isinstance(x, ast.Name) and script.is_free(x) for x in writes)
+        }
+        self.solve()
+        for function in script.functions:
+            for variable in (Variable(function, name) for name in parameters_of(function.args)):
+                if not self.passed[variable] - {k.NONE}:
+                    self.passed[variable] |= UNKNOWN
+        self.solve()
+
+    def solve(self) -> None:
+        before = None
+        while before != (before := self.growth + self.heap.size):
+            budget().tick()
+            self.state = {}
+            self.block(self.script.statements)
+
+    def grow(self, table: dict[Any, Kinds], key: Hashable, kinds: Kinds) -> Kinds:
+        old = table.get(key, NOTHING)
+        if not kinds <= old:
+            table[key] = old = old | kinds
+            self.growth += 1
+        return old
+
+    # Statements
+
+    def block(self, block: Iterable[ast.AST]) -> None:
+        for node in block:
+            self.statement(node)
+
+    def join(self, other: State) -> None:
+        self.state = other | {variable: x | other.get(variable, x) for variable, x in self.state.items()}
+
+    def jump(self, loop: ast.AST, way: type) -> None:
+        for variable, kinds in self.state.items():
+            self.grow(self.edges[loop, way], variable, kinds)
+        self.state = {}
+
+    def statement(self, node: ast.AST) -> None:
+        match node:
+            case ast.FunctionDef():
+                self.store(node, self.function(node))
+            case ast.Assign(targets=targets, value=value):
+                kinds = self.value(value)
+                for target in targets:
+                    self.store(target, kinds)
+            case ast.AugAssign(target=target, op=operator, value=value):
+                old, other = self.value(target), self.value(value)
+                self.heap.put(in_place := of_type(old, k.MUTABLE - {"array"}), ANY, self.heap.items(other))
+                self.store(target, self.grow(self.kinds, node, in_place | self.arithmetic(node, old - in_place, other)))
+            case ast.If(test=test, body=body, orelse=otherwise):
+                self.value(test)
+                before = dict(self.state)
+                self.block(body)
+                after, self.state = self.state, before
+                self.block(otherwise)
+                self.join(after)
+            case ast.For() | ast.While():
+                items = self.heap.items(self.value(node.iter)) if isinstance(node, ast.For) else NOTHING
+                self.join(self.edges[node, ast.Continue])
+                if isinstance(node, ast.While):
+                    self.value(node.test)
+                done = dict(self.state)
+                if isinstance(node, ast.For):
+                    self.store(node.target, items)
+                self.loops.append(node)
+                self.block(node.body)
+                self.jump(self.loops.pop(), ast.Continue)
+                self.state = done
+                self.block(node.orelse)
+                self.join(self.edges[node, ast.Break])
+            case ast.Break() | ast.Continue() if self.loops:
+                self.jump(self.loops[-1], type(node))
+            case ast.Return(value=value):
+                self.grow(self.results, self.script.home_of(node), self.value(value) if value else Kinds([k.NONE]))
+                self.state = {}
+            case ast.expr():
+                self.value(node)
+            case _:
+                self.block(ast.iter_child_nodes(node))
+
+    def function(self, node: Function) -> Kinds:
+        outer, self.state = self.state, {}
+        for name, default in parameters_of(node.args).items():
+            given = self.grow(
+                self.passed, variable := Variable(node, name), self.value(default) if default else NOTHING
+            )
+            self.grow(self.held, variable, given)
+            self.state[variable] = given
+        if isinstance(node, ast.Lambda):
+            self.grow(self.results, node, self.value(node.body))
+        else:
+            self.block([*node.decorator_list, *node.body])
+            self.grow(self.results, node, Kinds([k.NONE] * can_end(node.body)))
+        self.state = outer
+        return Kinds([Kind("function", node)])
+
+    def store(self, target: ast.AST, kinds: Kinds) -> None:
+        match target:
+            case ast.Name() | ast.FunctionDef():
+                self.grow(self.held, variable := self.script.variables[target], kinds)
+                self.state[variable] = kinds
+            case ast.Tuple(elts=parts) | ast.List(elts=parts):
+                tuples = NOTHING if ast.Starred in map(type, parts) else of_type(kinds, ["tuple"])
+                for place, part in enumerate(parts):
+                    self.store(part, self.heap.values(tuples, place) | self.heap.items(kinds - tuples))
+            case ast.Starred(value=rest):
+                self.store(rest, self.heap.new("list", target, kinds))
+            case ast.Attribute(value=owner, attr=field):
+                self.heap.put(self.value(owner), field, kinds)
+            case ast.Subscript(value=owner, slice=key):
+                self.heap.put(
+                    owners := self.value(owner), _slot(key), self.heap.items(kinds) if is_slice(target) else kinds
+                )
+                self.heap.put(of_type(owners, DICTS), KEYS, self.value(key))
+
+    # Expressions
+
+    def value(self, node: ast.AST) -> Kinds:
+        return self.grow(self.kinds, node, self.found(node))
+
+    def found(self, node: ast.AST) -> Kinds:
+        heap = self.heap
+        match node:
+            case ast.Constant(value=float(number)):
+                is_exact = number in (float("inf"), -float("inf")) or Fraction(repr(number)) == number
+                return SCALARS["float" if is_exact else "decimal"]
+            case ast.Constant(value=constant):
+                return Kinds([Kind(type(constant).__name__)])
+            case Imported(path=path):
+                return _named(path)
+            case ast.Name(id=name):
+                return self.variable(self.script.variables[node], name)
+            case ast.Attribute(value=owner):
+                owners = self.value(owner)
+                owners -= UNKNOWN if of_type(owners, ["name", "object"]) else NOTHING
+                return Kinds().union(*[self.attribute(node, kind) for kind in owners])
+            case ast.Subscript(value=owner, slice=key):
+                owners, keys = self.value(owner), self.value(key)
+                heap.put(of_type(owners, ["defaultdict"]), KEYS, keys)
+                if is_slice(node) or ("array" in types_of(owners) and types_of(keys) & k.SEQUENCES):
+                    return heap.copies(owners, node)
+                return heap.values(owners, _slot(key))
+            case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
+                made = heap.new(DISPLAYS[type(node)], node)
+                for place, part in enumerate(parts):
+                    heap.put(made, ANY if ast.Starred in map(type, parts[: place + 1]) else place, self.value(part))
+                return made
+            case ast.Dict():
+                made = heap.new("object", node.of) if isinstance(node, Instance) else heap.new("dict", node)
+                for label, part in zip(node.keys, node.values):
+                    kinds = self.value(part)
+                    heap.put(made, _slot(label), kinds if label else heap.values(kinds))
+                    heap.put(of_type(made, DICTS), KEYS, self.value(label) if label else heap.items(kinds))
+                return made
+            case ast.Starred(value=items):
+                return heap.items(self.value(items))
+            case _ if isinstance(node, Comprehension):
+                for clause in node.generators:
+                    self.store(clause.target, heap.items(self.value(clause.iter)))
+                    self.block(clause.ifs)
+                parts = [node.value, node.key] if isinstance(node, ast.DictComp) else [node.elt]
+                return heap.new(DISPLAYS[type(node)], node, *map(self.value, parts))
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                self.value(operand)
+                return SCALARS["bool"]
+            case ast.UnaryOp(op=operator, operand=operand):
+                kinds = self.value(operand)
+                return kinds | SCALARS["int"] if k.BOOL in kinds and k.NUMPY not in kinds else heap.copies(kinds, node)
+            case ast.BinOp(left=left, right=right):
+                return self.arithmetic(node, self.value(left), self.value(right))
+            case ast.Compare(left=left, ops=operators, comparators=others):
+                kinds = Kinds().union(*map(self.value, [left, *others]))
+                if isinstance(operators[0], ast.In | ast.NotIn | ast.Is | ast.IsNot):
+                    return SCALARS["bool"]
+                return (
+                    heap.new("array", node, SCALARS["bool"])
+                    if "array" in types_of(kinds)
+                    else kinds & {k.NUMPY} | {k.BOOL}
+                )
+            case ast.BoolOp(values=parts):
+                return Kinds().union(*map(self.value, parts))
+            case ast.IfExp(test=test, body=then, orelse=otherwise):
+                self.value(test)
+                return self.value(then) | self.value(otherwise)
+            case ast.NamedExpr(target=target, value=value):  # which may be in a part that is skipped or repeated
+                self.shared.add(self.script.variables[target])
+                self.store(target, kinds := self.value(value))
+                return kinds
+            case ast.Lambda():
+                return self.function(node)
+            case ast.Call():
+                return self.call(node)
+        self.block(ast.iter_child_nodes(node))
+        return SCALARS["str"] if isinstance(node, ast.JoinedStr) else UNKNOWN
+
+    def variable(self, variable: Variable, name: str) -> Kinds:
+        writes = self.script.writes.get(variable)
+        if variable.owner is None and not writes:
+            return _named(name) if hasattr(builtins, name) else UNKNOWN
+        if writes and variable.owner is None:
+            values = [getattr(self.script.parents[x], "value", None) for x in writes]
+            places = [self.script.place_of(x) for x in writes] if len(writes) > 1 else []
+            if places and all(isinstance(x, Imported) for x in values) and self.only_imports(places[0], places[-1]):
+                return self.kinds[values[-1]]  # type: ignore[index]
+        return self.held[variable] if variable in self.shared else self.state.get(variable, self.held[variable])
+
+    def only_imports(self, first: int, last: int) -> bool:
+        """Among imports with nothing else between them, the last to bind a name is the one that counts."""
+        return all(isinstance(getattr(x, "value", 0), Imported) for x in self.script.statements[first : last + 1])
+
+    def attribute(self, node: ast.Attribute, owner: Kind) -> Kinds:
+        field = node.attr
+        if owner.type == "name":
+            return _named(f"{owner.site}.{field}") if owner.site.count(".") < 4 else UNKNOWN
+        of_class = owner.site.name if isinstance(owner.site, ast.FunctionDef) else owner.site
+        if method := self.script.methods.get((of_class, field)):
+            if "property" in decorators_of(method):
+                self.grow(self.passed, Variable(method, next(iter(parameters_of(method.args)), "")), Kinds([owner]))
+                self.targets[node] = [Target(method.name, method, {})]
+                return self.results[method]
+            is_bound = owner.type == "object" and "staticmethod" not in decorators_of(method)
+            return Kinds([Kind("method" if is_bound else "function", method)])
+        if owner.type == "object":
+            return self.heap.values([owner], field)
+        return SCALARS["int"] if field == "size" else NOTHING if owner == k.NONE else Kinds([Kind("method", field)])
+
+    def arithmetic(self, node: ast.BinOp | ast.AugAssign, left: Kinds, right: Kinds) -> Kinds:
+        heap, both = self.heap, left | right
+        if arrays := of_type(both, ["array"]):
+            items = [heap.items(of_type(x, k.SEQUENCES)) | x - of_type(x, k.SEQUENCES) for x in (left, right)]
+            has_nested = any(of_type(x, [*arrays][0][:1]) for x in items)
+            return heap.new("array", node, UNKNOWN if has_nested else self.arithmetic(node, *items))
+        collections = of_type(both, k.COLLECTIONS)
+        result = heap.copies(collections, node) | of_type(both, ["str", "numpy", "outside", "uniform"])
+        heap.put(result - collections, ANY, heap.values(collections))
+        numbers = [of_type(x, k.NUMBERS | {"outside"}) for x in (left, right)]
+        if not all(numbers):
+            return result
+        types, divisor = types_of(both) & k.NUMBERS, getattr(getattr(node, "right", None) or node.value, "value", None)  # type: ignore[union-attr]
+        if isinstance(node.op, ast.BitAnd | ast.BitOr | ast.BitXor):
+            return result | ({k.BOOL} if types == {"bool"} else {k.INT})
+        if isinstance(node.op, ast.Div) and {k.FRACTION} not in numbers:
+            result |= {k.FLOAT if divisor in (1, 2, 4, 8, 16) else k.DECIMAL}
+            return result | of_type(self.inexact(node, both), ["inexact"])
+        if isinstance(node.op, ast.Pow) and not isinstance(divisor, int):  # the exponent may be negative
+            result |= (
+                {k.DECIMAL} if isinstance(getattr(node, "right", None), ast.UnaryOp) or "float" in types else NOTHING
+            )
+        return result | self.inexact(node, both)
+
+    def inexact(self, site: ast.AST, operands: Kinds) -> Kinds:
+        """The result has the kinds of a sum or a product of numbers of these kinds."""
+        if rough := of_type(operands, ["decimal", "inexact"]):
+            self.grow(self.inputs, site, rough)
+            return Kinds([Kind("inexact", site)]) | operands & {k.NUMPY}
+        return of_type(operands, ["float", "fraction", "numpy", "outside"]) | (
+            {k.INT} if operands & {k.INT, k.BOOL} else NOTHING
+        )
+
+    # Calls
+
+    def call(self, node: ast.Call) -> Kinds:
+        callees = self.value(node.func)
+        self.block([*node.args, *node.keywords])
+        found = [self.target(node, callee) for callee in callees if callee != k.NONE]
+        self.targets[node] = targets = list({(x.name, x.callee): x for x in found}.values())
+        return Kinds().union(*[self.result(node, target) for target in targets])
+
+    def target(self, node: ast.Call, callee: Kind) -> Target:
+        receiver = [node.func.value] if callee.type == "method" and isinstance(node.func, ast.Attribute) else []
+        name = getattr(callee.site, "name", "lambda") if isinstance(callee.site, Function) else callee.site or ""
+        if callee.type == "method" and not receiver:  # it was kept for later
+            return Target(name, None, {})
+        if isinstance(function := callee.site, Function):
+            bound = _bind(function.args, [*receiver, *node.args], node.keywords)
+            return Target(name, None if bound is None else function, bound or {})
+        name = "." * bool(receiver) + name if isinstance(name, str) else ""
+        for row in BY_NAME.get(name, ()):
+            bound = _bind(row.signature, [*receiver, *node.args], node.keywords, spreads=False)
+            if bound is not None and (fits := self.fits(row, bound)) is not False:
+                return Target(name, row if fits and row.oddly is not None else None, bound)
+        return Target(name, None, {})
+
+    def fits(self, row: Row, bound: Bound) -> bool | None:
+        """This says whether the arguments are as the row's annotations ask, or is `None` if that is in doubt."""
+        verdicts: list[bool | None] = []
+        for parameter in (
+            x for x in (*row.signature.args, *row.signature.kwonlyargs) if x.annotation and x.arg in bound
+        ):
+            argument, wanted = bound[parameter.arg][0], ast.unparse(parameter.annotation or parameter)
+            if isinstance(parameter.annotation, ast.Constant):
+                verdicts.append(ast.unparse(argument) == wanted.strip("'"))
+            else:
+                types, family = types_of(self.kinds[argument]) - {k.NONE.type}, k.FAMILIES.get(wanted, {wanted})
+                types -= {"outside"} if wanted != "number" and len(types) > 1 else set()
+                verdicts.append(False if types.isdisjoint(family) else types <= family or None)
+        return False if False in verdicts else None if None in verdicts else True
+
+    def result(self, node: ast.Call, target: Target) -> Kinds:
+        given = {name: Kinds().union(*[self.kinds[x] for x in parts]) for name, parts in target.bound.items()}
+        if isinstance(function := target.callee, Function):
+            for name, kinds in given.items():
+                self.grow(self.passed, Variable(function, name), kinds)
+                self.arguments[Variable(function, name)].update(target.bound[name])
+            return self.results[function]
+        if (row := target.callee) is None:
+            return UNKNOWN if all(self.kinds[x] for x in node.args) else NOTHING
+        first = next(iter(given.values()), NOTHING)
+        for key in of_type(given.get("key", NOTHING), ["function"]):
+            items = given.get("values") or self.heap.items(first)
+            self.grow(self.passed, Variable(key.site, next(iter(parameters_of(key.site.args)), "")), items)
+        stored = self.described(_description(row.stores), node, given)
+        if row.stores.startswith("dict"):
+            self.heap.put(first, KEYS, self.heap.items(stored))
+        self.heap.put(first, ANY, self.heap.values(stored) if row.stores.startswith("dict") else stored)
+        is_each = EACH in row.traits and any("array" in types_of(kinds) for kinds in given.values())
+        if is_each:
+            given = {name: self.heap.items(x) if types_of(x) & k.SEQUENCES else x for name, x in given.items()}
+        kinds = self.described(_description(row.gives), node, given) if row.gives != "none" else Kinds([k.NONE])
+        if target.name in (".get", ".setdefault") and "default" not in given:
+            kinds |= {k.NONE}
+        return self.heap.new("array", node, kinds) if is_each or is_repeated(target) else kinds
+
+    def described(self, description: ast.expr, node: ast.Call, given: dict[str, Kinds]) -> Kinds:
+        """The result has the kinds that a row's `gives` or `stores` stands for at this call."""
+        heap = self.heap
+        match description:
+            case ast.Name(id=name):
+                return given.get(name, SCALARS.get(name, NOTHING))
+            case ast.BinOp(left=left, right=right):
+                return self.described(left, node, given) | self.described(right, node, given)
+            case ast.Subscript(value=ast.Name(id=name), slice=inner):
+                parts = [self.described(x, node, given) for x in getattr(inner, "elts", [inner])]
+                if name in DICTS or len(parts) == 1:
+                    return heap.new(name, (node, description), *reversed(parts))
+                made = heap.new(name, (node, description))
+                for place, part in enumerate(parts):
+                    heap.put(made, place, part)
+                return made
+            case ast.Call(args=[ast.Constant(value=str(module))]):
+                return _named(module)
+        assert isinstance(description, ast.Call) and isinstance(description.func, ast.Name)
+        kinds = self.described(description.args[0], node, given)
+        match description.func.id:
+            case "item":
+                return heap.items(kinds)
+            case "value":
+                return heap.values(kinds - {k.STR})
+            case "same":
+                return heap.copies(kinds, node)
+            case "plain":
+                return kinds - {k.NUMPY}
+            case "real":
+                return of_type(kinds, ["decimal", "inexact"]) | {k.DECIMAL if k.FRACTION in kinds else k.FLOAT}
+            case "result":
+                return Kinds().union(*[self.results[x.site] for x in of_type(kinds, ["function"])])
+        return self.inexact(node, kinds) | of_type(kinds, k.COLLECTIONS | {"str"})
+
+
+def is_repeated(target: Target) -> bool:
+    """One of NumPy's rolls gives an array of separate ones if it has a `size`."""
+    assert isinstance(target.callee, Row)
+    size = target.bound.get("size", [ast.Constant(None)])[0]
+    return "size=None" in target.callee.parameters and ast.unparse(size) != "None"
+
+
+def decorators_of(function: ast.FunctionDef) -> list[str]:
+    return [ast.unparse(getattr(x, "func", x)).split(".")[-1] for x in function.decorator_list]
+
+
+def can_end(block: Sequence[ast.stmt]) -> bool:
+    """This is false if the block is sure to be left by a `return` or a `raise`."""
+    match block[-1] if block else None:
+        case ast.Return() | ast.Raise():
+            return False
+        case ast.If(body=body, orelse=otherwise):
+            return can_end(body) or can_end(otherwise)
+        case ast.While(test=ast.Constant(value=True | 1)) as loop:
+            return any(isinstance(x, ast.Break) for x in ast.walk(loop))
+    return True
+
+
+def _named(path: str) -> Kinds:
+    return SCALARS["float"] if path in CONSTANTS else Kinds([Kind("name", path)])
+
+
+def _slot(key: ast.AST | None) -> Hashable:
+    return key.value if isinstance(key, ast.Constant) else ANY
+
+
+@cache
+def _description(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def _bind(
+    signature: ast.arguments, given: list[ast.expr], named: list[ast.keyword], *, spreads: bool = True
+) -> Bound | None:
+    """The result is `None` if the arguments do not fit. If it `spreads`, a `*xs` may be for any of the parameters."""
+    defaults, bound = parameters_of(signature), Bound()
+    names = [x.arg for x in (*signature.posonlyargs, *signature.args)]
+    if ast.Starred in map(type, given) and not (signature.vararg and not names):
+        bound = dict.fromkeys(names, given) if spreads else {}
+    elif len(given) > len(names) and not signature.vararg:
+        return None
+    else:
+        bound = {name: [x] for name, x in zip(names, given)}
+        bound |= {signature.vararg.arg: given[len(names) :]} if signature.vararg else {}
+    for word in named:
+        if word.arg in bound or (word.arg not in defaults and not signature.kwarg):
+            return None
+        bound[word.arg or ""] = [word.value]
+    return bound if all(default or name in bound for name, default in defaults.items()) else None

@@ -1,0 +1,201 @@
+"""A script is rewritten in fewer of Python's forms, so that each later step has fewer to know.
+
+An import becomes an assignment, `match` a chain of `if`, and `map` and `filter` generators. A function that the library
+will call becomes a `lambda`. A class becomes a function that makes its objects, and one for each method.
+"""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from oddly.base import OddlyError
+from oddly.python.library import exports
+from oddly.python.nodes import Imported, Instance, Unsupported, assignment, placed, refusal, snippet, span_of, within
+
+PLAIN_CLASS = "Oddly reads a class with no base class, whose only special method is `__init__`."
+FOR_SHOW = ("__repr__", "__str__")
+
+
+class Simplifier(ast.NodeTransformer):
+    """A simplifier rewrites one script. It knows all the `names` in it, and notes the `methods` of each class."""
+
+    def __init__(self, module: ast.Module) -> None:
+        nodes = list(ast.walk(module))
+        self.bound = {x.id for x in nodes if isinstance(x, ast.Name) and not isinstance(x.ctx, ast.Load)}
+        self.bound |= {x.arg for x in nodes if isinstance(x, ast.arg)}
+        self.bound |= {x.name for x in nodes if isinstance(x, ast.FunctionDef | ast.ClassDef)}
+        self.names = self.bound | {x.id for x in nodes if isinstance(x, ast.Name)}
+        fields = (x for x in nodes if isinstance(x, ast.Attribute) and not isinstance(x.ctx, ast.Load))
+        self.altered = {ast.unparse(field.value): field for field in fields}
+        self.constants: dict[str, str] = {}  # the name that stands for each `Class.constant`
+        self.methods: dict[tuple[str, str], ast.FunctionDef] = {}
+
+    def unused(self, name: str) -> str:
+        while name in self.names:
+            name += "_"
+        return name
+
+    def visit(self, node: ast.AST) -> Any:
+        result = super().visit(node)
+        for new in result if isinstance(result, list) else [result]:
+            if new is not node:
+                placed(new, span_of(node))
+        return result
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        statements = (x for statement in node.body for x in _unguarded(statement))
+        node.body = [x for old in statements for x in (self.of_class(old) if type(old) is ast.ClassDef else [old])]
+        self.generic_visit(node)
+        node.body = list(map(_as_definition, node.body))
+        return node
+
+    def visit_Import(self, node: ast.Import) -> list[ast.Assign]:
+        paths = {x.asname or x.name.split(".")[0]: x.name if x.asname else x.name.split(".")[0] for x in node.names}
+        return [assignment(name, Imported(path), span_of(node)) for name, path in paths.items()]
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.Assign]:
+        module, names = "." * node.level + (node.module or ""), {x.asname or x.name: x.name for x in node.names}
+        if "*" in names:
+            if not exports(module):
+                raise refusal(node, "{} could give any name another meaning.", "Import what the file needs by name.")
+            names = {name: name for name in sorted(exports(module) & self.names)}
+        return [assignment(name, Imported(f"{module}.{path}"), span_of(node)) for name, path in names.items()]
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.stmt:
+        return ast.Assign([self.visit(node.target)], self.visit(node.value)) if node.value else ast.Pass()
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        constant = isinstance(node.value, ast.Name) and self.constants.get(f"{node.value.id}.{node.attr}")
+        return ast.Name(constant, node.ctx) if constant else self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        node.annotation = None
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_Match(self, node: ast.Match) -> Any:
+        self.generic_visit(node)
+        subject, chain = self.unused("subject"), list[ast.stmt]()
+        for case in reversed(node.cases):
+            if not (test := _test_of(case.pattern, subject)):
+                return node
+            test = ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
+            chain = case.body if isinstance(test, ast.Constant) else [ast.If(test, case.body, chain)]
+        return [assignment(subject, node.subject, span_of(node.subject)), *chain]
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        self.generic_visit(node)
+        name, x = getattr(node.func, "id", None) or getattr(node.func, "attr", ""), self.unused("x")
+        is_usual = name not in self.bound
+        for word in node.keywords if is_usual and name in ("max", "min", "sorted", "sort") else ():
+            if word.arg == "key" and not isinstance(word.value, ast.Lambda | ast.Constant):
+                word.value = placed(snippet(f"lambda {x}: F({x})", F=word.value), span_of(word))
+        match name if is_usual else "", node.args:
+            case "defaultdict", [factory] if not isinstance(factory, ast.Lambda):
+                node.args = [placed(snippet("lambda: F()", F=factory), span_of(factory))]
+            case "any" | "all", [ast.GeneratorExp() | ast.ListComp() as items] if isinstance(node.func, ast.Name):
+                items.elt = placed(snippet("TEST(X)", TEST=Imported("bool"), X=items.elt), span_of(items.elt))
+            case "any" | "all", [items] if isinstance(node.func, ast.Name):
+                node.args = [
+                    placed(snippet(f"(TEST({x}) for {x} in XS)", TEST=Imported("bool"), XS=items), span_of(items))
+                ]
+            case "map", [function, items] if isinstance(node.func, ast.Name):
+                return snippet(f"(F({x}) for {x} in XS)", F=function, XS=items)
+            case "filter", [function, items] if isinstance(node.func, ast.Name):
+                test = x if isinstance(function, ast.Constant) else f"F({x})"
+                return snippet(f"({x} for {x} in XS if {test})", F=function, XS=items)
+        return node
+
+    def of_class(self, node: ast.ClassDef) -> list[ast.stmt]:
+        try:
+            return [placed(x, span_of(node)) for x in self.members(node)]
+        except OddlyError as error:
+            return [assignment(node.name, Unsupported(error), span_of(node))]
+
+    def members(self, node: ast.ClassDef) -> Iterator[ast.stmt]:
+        """The constants and methods of a class are yielded with its name before theirs, and then its constructor."""
+        is_record = [ast.unparse(x).split(".")[-1] for x in node.decorator_list] == ["dataclass"]
+        if node.keywords or node.decorator_list[is_record:] or any(ast.unparse(x) != "object" for x in node.bases):
+            raise refusal(node, "{} is not a simple class.", PLAIN_CLASS)
+        if field := self.altered.get(node.name):
+            raise refusal(
+                field,
+                "{} belongs to the class, so it is carried from one trial to the next.",
+                "Keep it in each object.",
+            )
+        maker, fields = snippet("def new(self): pass"), dict[str, ast.expr]()
+        for member in node.body:
+            match member:
+                case ast.AnnAssign(target=ast.Name(id=name), value=default) if is_record:
+                    _add_field(maker, name, default)
+                case (
+                    ast.Assign(targets=[ast.Name(id=name)], value=value)
+                    | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+                ) if not any(getattr(x, "id", "") in fields for x in ast.walk(value)):
+                    fields[name] = ast.Name(constant := self.unused(f"{node.name}_{name}"), ast.Load())
+                    self.constants[f"{node.name}.{name}"] = constant
+                    yield assignment(constant, value, span_of(member))
+                case ast.FunctionDef(name="__init__", args=ast.arguments(args=[_, *_]), decorator_list=[]):
+                    maker = member
+                case ast.FunctionDef(name=name) if not name.endswith("__"):
+                    self.methods[node.name, name], member.name = member, self.unused(f"{node.name}_{name}")
+                    yield member
+                case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
+                    pass
+                case _ if getattr(member, "name", "") not in FOR_SHOW:
+                    raise refusal(member, "{} cannot be translated in a class.", PLAIN_CLASS)
+        own, maker.name = maker.args.args.pop(0).arg, node.name
+        if not any(isinstance(x, ast.Attribute) and isinstance(x.ctx, ast.Store) for x in within(*maker.body)):
+            fields["class"] = ast.Constant(node.name)  # so that the object is true as a condition
+        for leaving in (x for x in within(*maker.body) if isinstance(x, ast.Return)):
+            leaving.value = ast.Name(own, ast.Load())
+        start = assignment(own, Instance(node.name, fields), span_of(node))
+        maker.body = [start, *maker.body, snippet(f"return {own}")]
+        yield maker
+
+
+def _add_field(maker: ast.FunctionDef, name: str, default: ast.expr | None) -> None:
+    """A field of a data class becomes a parameter of its constructor."""
+    value = snippet(name)
+    match default:
+        case ast.Call(args=[], keywords=[ast.keyword(arg="default_factory", value=factory)]):
+            default, value = ast.Constant(None), snippet(f"F() if {name} is None else {name}", F=factory)
+    maker.args.args.append(ast.arg(name))
+    maker.args.defaults += [default] if default else []
+    maker.body.append(snippet(f"self.{name} = VALUE", VALUE=value))
+
+
+def _unguarded(node: ast.stmt) -> list[ast.stmt]:
+    """What a file does when it is run as a script is as much a part of it as the rest."""
+    match node:
+        case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test) if {"__name__", "'__main__'"} == {
+            ast.unparse(side) for side in (test.left, *test.comparators)
+        }:
+            return node.body
+    return [node]
+
+
+def _as_definition(node: ast.stmt) -> ast.stmt:
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=arguments, body=body)):
+            definition: ast.FunctionDef = snippet(f"def {name}(): return BODY", BODY=body)
+            definition.args = arguments
+            return placed(definition, span_of(node))
+    return node
+
+
+def _test_of(pattern: ast.pattern, subject: str) -> Any:
+    """The result tests whether the variable matches, or is `None` if the pattern binds a name or takes a value apart."""
+    match pattern:
+        case ast.MatchValue(value=value):
+            return placed(snippet(f"{subject} == VALUE", VALUE=value), span_of(pattern))
+        case ast.MatchSingleton(value=value):
+            return placed(snippet(f"{subject} is {value}"), span_of(pattern))
+        case ast.MatchOr(patterns=patterns) if all(tests := [_test_of(x, subject) for x in patterns]):
+            return ast.BoolOp(ast.Or(), tests)
+        case ast.MatchAs(pattern=None, name=None):
+            return ast.Constant(True)
+    return None
