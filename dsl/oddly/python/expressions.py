@@ -4,7 +4,7 @@ import ast
 import math
 
 from oddly.python import calls, floats, operators, uniforms
-from oddly.python.code import Code, Level, listed
+from oddly.python.code import Code, Level, listed, unmarked
 from oddly.python.kinds import BOOL, DICTS, MUTABLE, NONE, SEQUENCES, of_type, types_of
 from oddly.python.library import CONSTANTS, GONE_THROUGH, Row
 from oddly.python.nodes import (
@@ -38,7 +38,7 @@ class Expressions(Writer):
                 "{} is an iterator that is kept, and Python makes its items only once.",
                 "Put `list(...)` around it.",
             )
-        code = self.unmarked(node)
+        code = self.bare(node)
         is_new = (
             bool(of_type(self.kinds[node], MUTABLE)) and not root_of(node) and "dict.fromkeys" in self.consumers(node)
         )
@@ -50,7 +50,7 @@ class Expressions(Writer):
     def consumers(self, node: ast.AST) -> list[str]:
         return [target.name for target in self.inference.targets.get(self.script.parents[node], ())]
 
-    def unmarked(self, node: ast.expr) -> Code:
+    def bare(self, node: ast.expr) -> Code:
         if isinstance(node, ast.Name | ast.Attribute | Imported) and self.types(node) == {"name"}:
             if any(kind.site not in GENERATORS for kind in self.kinds[node]):
                 raise refusal(node, "{} has no translation as a value.", "Write a number, or a `lambda` that calls it.")
@@ -223,7 +223,7 @@ class Expressions(Writer):
             picked = "x for x, y in python.paired([whole, key]) if y" if is_mask else "whole[x] for x in key"
             return self.fill(f"[{picked}]", given)
         if isinstance(node.ctx, ast.Load) or isinstance(self.script.parents[node], ast.AugAssign):
-            if defaults := {self.default_of(node, kind.site) for kind in of_type(owners, ["defaultdict"])}:
+            if defaults := {self.default_of(kind.site) for kind in of_type(owners, ["defaultdict"])}:
                 if len(defaults) > 1 or not self.surely(owners, ["defaultdict"]):
                     raise refusal(node, "{} may have more than one default.", "Use a variable for each dictionary.")
                 method = "setdefault" if isinstance(node.ctx, ast.Load) or of_type(self.kinds[node], MUTABLE) else "get"
@@ -232,13 +232,13 @@ class Expressions(Writer):
                 return self.fill("whole.get(key, 0)", given)
         return self.fill("whole[key]", given)
 
-    def default_of(self, node: ast.AST, site: tuple[ast.Call, ast.expr]) -> str:
+    def default_of(self, site: tuple[ast.Call, ast.expr]) -> str:
         """The result is the text of what a `defaultdict` that was made at this site gives for a missing key."""
         body = getattr(site[0].args[0], "body", site[0])
-        usual = {"int()": "0", "float()": "0", "bool()": "false", "list()": "[]", "set()": "set()", "dict()": "{}"}
-        if isinstance(body, ast.Constant) or ast.unparse(body) in usual:
-            return usual.get(ast.unparse(body)) or self.constant(body, body.value).text  # type: ignore[union-attr]
-        raise refusal(site[0], "{} has a default that is not a constant or empty.", "Use `setdefault`.")
+        names = (x for x in within(body) if isinstance(x, ast.Name))
+        if body is site[0] or any(self.script.variables[x].owner for x in names) or not self.value(body).steady:
+            raise refusal(site[0], "{} has a default that may not always be the same.", "Use `setdefault`.")
+        return unmarked(self.value(body).text)
 
     def key(self, node: ast.expr, *, is_bare: bool = False) -> Code:
         """In a map that is written out, a key is put in brackets, since a bare name would be text."""

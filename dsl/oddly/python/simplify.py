@@ -87,12 +87,20 @@ class Simplifier(ast.NodeTransformer):
         return [assignment(subject, node.subject, span_of(node.subject)), *chain]
 
     def visit_Call(self, node: ast.Call) -> Any:
-        self.generic_visit(node)
+        return self.of_call(self.generic_visit(node))
+
+    def of_call(self, node: Any) -> Any:
         name, x = getattr(node.func, "id", None) or getattr(node.func, "attr", ""), self.unused("x")
         is_usual = name not in self.bound
+        if ast.unparse(node.func) == f"str.{name}" and node.args:
+            node.func.value = node.args.pop(0)
+
+        def applied(function: ast.expr) -> Any:
+            return self.of_call(snippet(f"F({x})", F=function))
+
         for word in node.keywords if is_usual and name in ("max", "min", "sorted", "sort") else ():
             if word.arg == "key" and not isinstance(word.value, ast.Lambda | ast.Constant):
-                word.value = placed(snippet(f"lambda {x}: F({x})", F=word.value), span_of(word))
+                word.value = placed(snippet(f"lambda {x}: CALL", CALL=applied(word.value)), span_of(word))
         match name if is_usual else "", node.args:
             case "defaultdict", [factory] if not isinstance(factory, ast.Lambda):
                 node.args = [placed(snippet("lambda: F()", F=factory), span_of(factory))]
@@ -103,10 +111,10 @@ class Simplifier(ast.NodeTransformer):
                     placed(snippet(f"(TEST({x}) for {x} in XS)", TEST=Imported("bool"), XS=items), span_of(items))
                 ]
             case "map", [function, items] if isinstance(node.func, ast.Name):
-                return snippet(f"(F({x}) for {x} in XS)", F=function, XS=items)
+                return snippet(f"(CALL for {x} in XS)", CALL=applied(function), XS=items)
             case "filter", [function, items] if isinstance(node.func, ast.Name):
-                test = x if isinstance(function, ast.Constant) else f"F({x})"
-                return snippet(f"({x} for {x} in XS if {test})", F=function, XS=items)
+                test = snippet(x) if isinstance(function, ast.Constant) else applied(function)
+                return snippet(f"({x} for {x} in XS if TEST)", TEST=test, XS=items)
         return node
 
     def of_class(self, node: ast.ClassDef) -> list[ast.stmt]:
