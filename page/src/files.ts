@@ -40,7 +40,7 @@ async function openFile(backend: Backend, editor: Editor, file: File): Promise<v
   const reply = await backend.ask("text", { name: file.name, data }).catch(() => null);
   clearTimeout(clock);
   if (notice.value === waiting) notice.value = null;
-  const anydice = /\.anydice$/i.test(file.name) || (work.value.anydice && !/\.odds$/i.test(file.name));
+  const anydice = /\.anydice$/i.test(file.name) || (work.value.anydice && !/\.(odds|py)$/i.test(file.name));
   if (!reply || reply.error) complain(reply);
   else if (isTable(file)) {
     editor.readTable(file.name);

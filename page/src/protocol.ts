@@ -31,6 +31,7 @@ export interface Requests {
   csv: Run & { part: number | null };
   handout: Run;
   text: { name: string; data: string };
+  python: { program: string };
 }
 
 export interface Replies {
@@ -40,6 +41,8 @@ export interface Replies {
   /** A picture goes between each stretch of HTML and the next. */
   handout: { html: string[]; pictures: Picture[] };
   text: { text: string };
+  /** The text is the script as an Oddly program, which ends with a call of its trial. */
+  python: { text: string };
 }
 
 /** A program that fails may still have results, from its other lines. */
@@ -49,6 +52,7 @@ export interface Failure extends Partial<Results> {
   /** The program stopped in the statement on this line. */
   line?: number | null;
   isInOtherLanguage?: boolean;
+  isPython?: boolean;
 }
 
 export type Reply<K extends keyof Replies> = (Replies[K] & { error?: null }) | Failure;

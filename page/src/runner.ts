@@ -6,7 +6,7 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import { newId } from "./ids";
 import type { Backend, Failure, Note, Outline, Problem, Progress, Results, Run, Work } from "./protocol";
-import { openings, work } from "./workspace";
+import { begin, openings, work } from "./workspace";
 
 const PAUSE = 300;
 const PATIENCE = 700; // before what is wrong with a half-typed line is shown
@@ -50,6 +50,15 @@ export class Runner {
   run(): void {
     this.name = newId();
     void this.send(0);
+  }
+
+  /** The translation is opened as new work, so Back leads to the script. A refusal is shown at its line there. */
+  async readAsPython(): Promise<void> {
+    const { program } = work.value;
+    const reply = await this.backend.ask("python", { program }).catch(() => null);
+    if (!reply || program !== work.value.program) return;
+    if (reply.error) this.problems.value = { ...reply, program };
+    else begin(reply.text);
   }
 
   /** When Oddly can be reached again, the program is run if its results are behind. */

@@ -196,6 +196,18 @@ def test_one_click_runs_an_anydice_program_and_the_link_and_the_file_keep_the_la
     expect(button(there, "Run it as AnyDice")).to_be_visible()
 
 
+def test_one_click_translates_a_python_simulation_and_back_leads_to_the_script(visit):
+    script = "import random\ndef trial():\n    return random.randrange(2) + {}\n"
+    write(page := visit(""), script.format("random.gauss(0, 1)"))
+    button(page, "Read it as Python").click()
+    expect(page.locator(".problems")).to_contain_text("random.gauss gives a continuous value")
+    write(page, script.format("round(2.5)"))
+    button(page, "Read it as Python").click()
+    expect(row(page, "3", "1/2", "50%", "50%")).to_be_visible()
+    page.go_back()
+    expect(editor(page)).to_contain_text("random.randrange(2) + round(2.5)")
+
+
 def test_one_click_tries_digits_in_anydice(visit):
     page = visit("X: d2 = 1 loop N over {1..40} { X: X & X } output X + (d3 = 1) > 0", anydice=True)
     button(page, "Try 9 proven digits").click()

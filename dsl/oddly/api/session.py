@@ -216,7 +216,7 @@ class Session:
         except OddlyError as error:
             if not isinstance(error, LimitError | Slip):
                 hints.improve(error, self._names.kind)
-                habits.offer_anydice(error)
+                habits.offer_other_language(error)
             raise
 
         def keep() -> None:

@@ -17,6 +17,7 @@ TRY_ANYDICE = (
     "An AnyDice program runs as it is with `oddly --anydice`, from a file ending in `.anydice`, "
     'or in `Session(language="anydice")`.'
 )
+TRY_PYTHON = "A Python simulation is solved as it is by `oddly sim.py 'E(trial())'`, or by `oddly.exact(trial)`."
 TRY_A_RULE = "Best play cannot be simulated. Write a rule in place of each `choose`, and use `estimate(E(...))`."
 GIVE_PATHS = "Paste the file's text in or, from Python, give it `Session(paths=[folder])`."
 INSTALL_IT = "Install it for work of this size."

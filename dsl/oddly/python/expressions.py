@@ -52,7 +52,8 @@ class Expressions(Writer):
 
     def bare(self, node: ast.expr) -> Code:
         if isinstance(node, ast.Name | ast.Attribute | Imported) and self.types(node) == {"name"}:
-            if any(kind.site not in GENERATORS for kind in self.kinds[node]):
+            is_passed = self.effects.callees(self.script.parents[node])  # each call of it there is written out
+            if not is_passed and any(kind.site not in GENERATORS for kind in self.kinds[node]):
                 raise refusal(node, "{} has no translation as a value.", "Write a number, or a `lambda` that calls it.")
             return Code('"random"')
         match node:
@@ -106,7 +107,10 @@ class Expressions(Writer):
             case ast.Lambda(args=arguments, body=body):
                 is_key = getattr(self.script.parents[node], "arg", "") == "key"
                 [result] = floats.decided(self, [body], [self.value(body)]) if is_key else [self.value(body)]
-                return Code(f"lambda {listed(self.parameters(arguments))}: {result.text}", Level.LAMBDA)
+                names = listed(self.parameters(arguments))  # with none, `lambda:` could be a key or begin a slice
+                return (
+                    Code(f"lambda {names}: {result.text}", Level.LAMBDA) if names else Code(f"(lambda: {result.text})")
+                )
             case ast.Call():
                 return calls.call(self, node)
             case _ if isinstance(node, Comprehension):

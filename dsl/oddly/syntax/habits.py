@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from oddly.base import OddlyError
-from oddly.base.advice import TRY_ANYDICE, hint_of
+from oddly.base.advice import TRY_ANYDICE, TRY_PYTHON, hint_of
 from oddly.syntax import tree
 from oddly.syntax.quotes import DiceText, operand, quoted, suffixes_of, unused_name
 from oddly.values.suffixes import Cut, Explosion, Reroll
@@ -66,6 +66,7 @@ GRIDS = {
 MODULES = ("math", "itertools", "random", "collections", "fractions", "functools", "python")
 MISSING_OPERATOR = "An operator or a comma is missing between them."
 STRICT = "Here `<` and `>` are strict, and compare the total: to count dice at 8 or more, write `successes(5d10, 8)`."
+PYTHON_HEADING = re.compile(r"(?m)^(?:(?:def|class|for|while) [^{#\n]*:[ \t]*(?:#.*)?$|def \w+\([^()\n]*\):)")
 ANYDICE_STATEMENT = re.compile(
     r'(?m)^[ \t]*(([A-Z_]+ *:.*\W)?output(?![a-z_]) *[\w\[({#!+-]|function *:|set *"|loop +[A-Z_]+ +over\b)'
 )
@@ -76,11 +77,14 @@ def is_anydice(text: str) -> bool:
     return bool(ANYDICE_STATEMENT.search(text)) and not re.search(r"\bdef +output\b|\boutput *[-+]?=", text)
 
 
-def offer_anydice(error: OddlyError) -> None:
-    """An AnyDice program's error says how to run it. If it is only one line, the hint also rewrites that."""
-    if error.span and is_anydice(text := error.span.source.text):
+def offer_other_language(error: OddlyError) -> None:
+    """The error of a program in AnyDice or Python says how to run it. One line of AnyDice is also rewritten."""
+    text = error.span.source.text if error.span and not error.span.source.python else ""
+    if is_anydice(text):
         rewritten = None if "\n" in text.strip() else for_line(text[:200])
         error.hint = hint_of(rewritten, TRY_ANYDICE)
+    elif "random" in text and PYTHON_HEADING.search(text):
+        error.hint = hint_of(error.hint, TRY_PYTHON)
 
 
 def for_continuous(name: str) -> str | None:

@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.api.outline import Outline, outline_of, outline_of_anydice, parses
-from oddly.base import Budget, Limits, OddlyError, Progress, Report, budget
-from oddly.base.advice import TRY_ANYDICE, advises
+from oddly.base import Budget, Limits, OddlyError, Progress, Report, Source, budget
+from oddly.base.advice import TRY_ANYDICE, TRY_PYTHON, advises
 from oddly.base.platform import enforce
 from oddly.display.numbers import FORMS, Style
 from oddly.display.spreadsheets import as_csv
@@ -99,6 +99,8 @@ def _answer(request: Any, limits: Limits, tell: Tell) -> Json:
         case {"ask": "text", "name": str(name), "data": str(data)}:
             with suppress(ValueError):
                 return {"text": plain_lines(decode(base64.b64decode(data), name)[0])}
+        case {"ask": "python"}:
+            return {"text": _from_python(_work(request).program, limits)}
         case {"ask": "guide"}:
             return guide()
     raise _unknown()
@@ -134,6 +136,7 @@ def _results(work: PageRequest, limits: Limits, tell: Tell) -> Json:
         parts, can_merge = parts_of(run.results, together=work.together)
         shown = views_of(parts, work.style(run, "“In full”"))
         reply |= {"parts": shown, "moreParts": len(parts) - len(shown), "canMerge": can_merge}
+        reply["isPython"] = bool(run.error and advises(run.error, TRY_PYTHON))
         return reply | {"isInOtherLanguage": bool(run.error and _is_in_other_language(work, run.error))}
     except OddlyError as error:
         return reply | problems(run.error or error, run.warnings)
@@ -154,6 +157,13 @@ def _outline(outline: Outline) -> Json:
 def _is_in_other_language(work: PageRequest, error: OddlyError) -> bool:
     own, other = (ANYDICE, ODDLY) if work.anydice else (ODDLY, ANYDICE)
     return advises(error, TRY_ANYDICE) or (not parses(work.program, own) and parses(work.program, other))
+
+
+def _from_python(script: str, limits: Limits) -> str:
+    from oddly.api.python import Translator
+
+    translator = Translator(limits=limits)
+    return f"{translator.as_oddly(Source(script))}\n\n{translator.call()}\n"
 
 
 def _csv(work: PageRequest, run: PageRun, place: int | None) -> str:

@@ -12,6 +12,7 @@ from oddly.base.advice import (
     THE_LIMIT_IS,
     TRY_ANYDICE,
     TRY_DIGITS,
+    TRY_PYTHON,
     USUAL_DIGITS,
     advises,
     offers,
@@ -25,6 +26,7 @@ MOST_WARNINGS, LONGEST_MESSAGE = 50, 2000
 SENTENCES = {
     INSTALL_IT: "",
     TRY_ANYDICE: "",
+    TRY_PYTHON: "",
     TRY_DIGITS: "Proven bounds may be within reach.",
     GIVE_PATHS: "Paste the file's text in.",
 }

@@ -8,7 +8,7 @@ const USUAL_DIGITS = 9;
 
 /** Warnings are at their places in the editor. An error is here too, since it stands for a result. */
 export function Problems({ runner, editor }: { runner: Runner; editor: Editor }) {
-  const { program, error, warnings = [], line, isInOtherLanguage } = runner.problems.value ?? {};
+  const { program, error, warnings = [], line, isInOtherLanguage, isPython } = runner.problems.value ?? {};
   const estimate = program === work.value.program && error?.estimate; // an edit would have moved its place
   const slowLine = runner.boundsHelp.value;
   const wouldHelp = slowLine && (!error || (error.isTooLarge && (line ?? slowLine) === slowLine));
@@ -47,6 +47,11 @@ export function Problems({ runner, editor }: { runner: Runner; editor: Editor })
           {isInOtherLanguage && (
             <button type="button" class="primary" onClick={() => switchTo(!work.value.anydice)}>
               Run it as {work.value.anydice ? "Oddly" : "AnyDice"}
+            </button>
+          )}
+          {isPython && (
+            <button type="button" class="primary" onClick={() => runner.readAsPython()}>
+              Read it as Python
             </button>
           )}
           <p class="hint">

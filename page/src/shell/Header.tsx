@@ -42,7 +42,7 @@ export function Header({ backend, guide, editor }: { backend: Backend; guide: Gu
         </button>
         <input
           type="file"
-          accept=".odds,.anydice,.txt,.csv"
+          accept=".odds,.anydice,.py,.txt,.csv"
           multiple
           hidden
           ref={chooser}
