@@ -244,6 +244,8 @@ class Deck(Dealt, LazyList):
             # The owner of a real shuffle can forget the order of a hand unseen, which pays unless the hands are few.
             hands = math.comb(self.size + len(self.items.distinct) - 1, self.size)
             return self if hands > THRESHOLDS.few_orders else super().as_list(name)
+        if name == "unique" and self.mapping is None and max(self.pack.deal.copies) == 1 and self.items.ranked:
+            return self
         if name == "zip":
             return Zipped(arguments)
         if name == "cards in" and self.known == self.pack.unseen and self.mapping is None:
