@@ -33,6 +33,10 @@ SCALARS = ("truth", "whole", "number", "text", "keys")
 FRESH = ("list", "map", "map of pairs", "copy", "as list", "range", "slice", "sorted", "+", "*")
 VIEWS = ("listed", "keys", "values", "items", "enumerate", "zip", "reversed")
 COPY = "Make the change and read it by one name, or let the other be a copy, as in `b = a.copy()`."
+BY_INDEX = (
+    "Oddly cannot follow a change through a second name. Keep what is shared in one list, and reach it by its index. "
+    "If it is not meant to be shared, use `copy.deepcopy`."
+)
 
 
 class Facts(NamedTuple):
@@ -55,7 +59,8 @@ def read_too_late(name: str, span: Span, change: Span) -> OddlyError:
         hint = "To change a list in a loop, go through `xs.copy()`. To change its items, write `xs[i]` for each."
         return OddlyError(f"`{change.text}` changes something that is still in use here.", hint, span)
     message = f"`{name}` may hold what `{change.text}` changed on line {change.line}, so it has two readings."
-    return OddlyError(message, f"Python would show that change here, but no value in Oddly changes. {COPY}", span)
+    hint = f"Python would show that change here, but no value in Oddly changes. {COPY}"
+    return OddlyError(message, BY_INDEX if span.source.python else hint, span)
 
 
 class Step:
@@ -106,7 +111,7 @@ class Step:
             if stray and (holder.name == place.name or (is_top and graph.owner)):
                 continue
             if holder.name == place.name:
-                hint = "Make each item afresh, as in `[[] for _ in 1..3]`, or put in a copy: `x.copy()`."
+                hint = "Make each item afresh, as in `[[] for _ in range(3)]`, or put in a copy: `x.copy()`."
                 raise OddlyError(f"`{span.text}` changes an item that may be in its list or map twice.", hint, span)
             if holder.name.startswith(PASSED):
                 self.analysis.changes.add((holder.in_any_round(), stray))
@@ -203,6 +208,7 @@ class Step:
             name = changed.name.removeprefix(PASSED)
             if not stray and expr.arguments[function.parameters.index(name)] is function.defaults.get(name):
                 hint = f"Make its default `none`, and begin with `if {name} == none {{ {name} = ... }}`."
+                hint = "Make it afresh in the function." if expr.span.source.python else hint
                 raise OddlyError(f"`{function.name}` would change the default of `{name}`.", hint, expr.span)
             own = places[name] if name in function.changed else None
             self.change((own or passed[changed.name]).at(*changed.path), expr.span, stray=stray)

@@ -123,7 +123,7 @@ class Session:
         session = _OfFunction(function, args, kwargs, digits=self.digits, limits=self.limits, progress=self.progress)
         self._cancel = session.cancel
         value = session._run(Source("", python=True), {})[-1].value
-        return value if isinstance(value, Distribution) else evaluate("d{x}", x=value)  # type: ignore[no-any-return]
+        return value if isinstance(value, Distribution) else evaluate("d{x}", x=value)
 
     def names(self) -> dict[str, Entry]:
         """The mapping describes every name that a program could mention now."""

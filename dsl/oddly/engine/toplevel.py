@@ -327,10 +327,10 @@ class TopLevel:
 
 
 def program_in(source: Source, names: Names) -> tuple[tree.Block, Names]:
-    """A Python script is translated. If its trial is not a function, the `names` get advice for when one is asked for."""
+    """A Python script is translated. If its trial is no function, the `names` get advice for an unknown name."""
     if not source.python:
         return parse(source), names
     from oddly.python.translation import translated
 
     advice = (translation := translated(source)).advice()
-    return translation.program(), names._replace(advice=advice and advice.hint)
+    return translation.program(), names._replace(advice=advice.hint if advice else None)

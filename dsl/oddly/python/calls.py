@@ -2,13 +2,13 @@
 
 import ast
 
-from oddly.base import OddlyError, did_you_mean
+from oddly.base import OddlyError
 from oddly.python import floats, operators
 from oddly.python.code import Code, Level, listed
-from oddly.python.inference import Target, is_repeated
 from oddly.python.kinds import BOOL, COLLECTIONS, SEQUENCES, STR, Kinds, of_type, types_of
 from oddly.python.library import BY_NAME, EACH, GONE_THROUGH, MATCHES, RANKS, ROUNDS, SEEDS, Row
-from oddly.python.nodes import Function, parameters_of, refusal
+from oddly.python.nodes import Function, parameters_of, receiver_of, refusal
+from oddly.python.targets import Target, is_repeated
 from oddly.python.writer import Writer
 from oddly.syntax.habits import for_continuous
 
@@ -21,20 +21,21 @@ FROM_OUTSIDE = {
 def call(writer: Writer, node: ast.Call) -> Code:
     targets = writer.inference.targets.get(node, [])
     if len(targets) == 1 and isinstance(targets[0].callee, Row):
-        return _of_library(writer, node, targets[0])
+        code, generators = _of_library(writer, node, targets[0]), receiver_of(node) * (targets[0].name[0] != ".")
+        made = [writer.value(x) for x in generators if writer.effects.matters(x)]  # as `Random(seed)` is
+        return Code(f"[{listed([*made, code])}][-1]") if made else code
     is_held = bool(targets) and all(isinstance(x.callee, Function) or not x.name for x in targets)
     if not is_held:
         raise _untranslated(writer, node, targets)
     variable, callee = writer.script.variables.get(node.func), targets[0].callee
-    receiver = [node.func.value] if isinstance(node.func, ast.Attribute) and "method" in writer.types(node.func) else []
-    given = [
-        *map(writer.value, [*receiver, *node.args]),
-        *(_named(writer, x.arg, writer.value(x.value)) for x in node.keywords),
-    ]
-    if variable and writer.script.definition_of(variable) or callee in writer.script.methods.values():
-        if len(targets) > 1 and not variable:
+    given = [*map(writer.value, [*receiver_of(node) * ("method" in writer.types(node.func)), *node.args])]
+    given += [Code(f"{writer.legal(x.arg or '')} = {writer.value(x.value).text}") for x in node.keywords]
+    if variable and (definition := writer.script.definition_of(variable)):
+        return own(writer, definition, given)
+    if isinstance(callee, ast.FunctionDef) and callee in writer.script.classes.methods.values():
+        if len(targets) > 1:
             raise refusal(node, "{} may call the method of more than one class.", "Give the methods different names.")
-        return own(writer, writer.script.definition_of(variable) if variable else callee, given)  # type: ignore[arg-type]
+        return own(writer, callee, given)
     function = writer.value(node.func)
     return Code(f"{function.text if variable else f'[{function.text}][0]'}({listed(given)})")
 
@@ -44,10 +45,6 @@ def own(writer: Writer, function: ast.FunctionDef, given: list[Code]) -> Code:
     passed = writer.state.passed_to(function) if writer.function else []
     more = [Code(f"{writer.passed_as(variable)} = {writer.spelling(variable)}") for variable in passed]
     return Code(f"{writer.program.link(function, writer)}({listed([*given, *more])})")
-
-
-def _named(writer: Writer, name: str | None, code: Code) -> Code:
-    return Code(f"{writer.legal(name or '')} = {code.text}")
 
 
 def _untranslated(writer: Writer, node: ast.Call, targets: list[Target]) -> OddlyError:
@@ -66,21 +63,21 @@ def _untranslated(writer: Writer, node: ast.Call, targets: list[Target]) -> Oddl
         )
     if rows := [row for row in BY_NAME.get(names[0], ()) if row.oddly is not None]:
         forms = " or ".join(dict.fromkeys(f"`{last}({row.parameters})`" for row in rows))
-        return refusal(node, f"`{name}` has no translation with these arguments.", f"Oddly reads {forms}.")
+        hint = f"Oddly reads {forms}{', for arrays of one dimension' * name.startswith('numpy')}."
+        return refusal(node, f"`{name}` has no translation with these arguments.", hint)
     if any(function.name == name for function in writer.script.functions):
         return refusal(node, f"The arguments of {{}} do not fit `{name}`.")
     if f"random{names[0]}" in BY_NAME or f"numpy.random{names[0]}" in BY_NAME:
         hint = "Make the generator at the top of the file, or give the parameter a default that does."
         return refusal(node, "Oddly cannot tell whose generator {} uses.", hint)
-    return refusal(
-        node, f"`{name}` has no translation.", did_you_mean(name, BY_NAME) or "Write it out in plain Python."
-    )
+    return refusal(node, f"`{name}` has no translation.", "Write it out in plain Python.")
 
 
 def _of_library(writer: Writer, node: ast.Call, target: Target) -> Code:
     name, row, bound = target
     assert isinstance(row, Row) and row.oddly is not None
     _check(writer, node, target, row)
+    bound = {parameter: xs for parameter, xs in bound.items() if parameter != "dtype"}
     codes = {
         x: writer.items(x) if parameter in GONE_THROUGH else writer.value(x)
         for parameter, xs in bound.items()
@@ -128,9 +125,16 @@ def _check(writer: Writer, node: ast.Call, target: Target, row: Row) -> None:
         operators.need_to_match(writer, node, of_type(items, COLLECTIONS), of_type(items, COLLECTIONS))
     if SEEDS in row.traits and any(ast.unparse(x).isdigit() for x in node.args) and writer.function:
         raise refusal(node, "{} would make every trial the same.", "Seed the generator once, outside the trial.")
-    if target.name == "str" and not types_of(first) <= {"int", "str", "outside"}:
-        raise refusal(node, "{} may be of something other than text or a whole number.", "Return the value itself.")
-    if target.name.startswith("numpy.") and not target.name.endswith("shuffle"):
+    if target.name == "str":
+        need_to_spell(node, first)
+    is_matrix = target.name == "numpy.array" and types_of(items) == {"array"}
+    if target.name.startswith("numpy.") and not target.name.endswith("shuffle") and not is_matrix:
         is_mixed = STR in items and len(types_of(items)) > 1
         if is_mixed or of_type(items, SEQUENCES) or of_type(given.get("size", ()), SEQUENCES):
             raise refusal(node, "{} is not of one dimension and one type.", "Use plain lists and `random`.")
+
+
+def need_to_spell(node: ast.AST, kinds: Kinds) -> None:
+    """Python and Oddly make the same text only of text and of whole numbers."""
+    if not types_of(kinds) <= {"int", "str", "outside"}:
+        raise refusal(node, "{} may be of something other than text or a whole number.", "Return the value itself.")

@@ -8,7 +8,8 @@ import ast
 from functools import cache
 
 from oddly.base import OddlyError
-from oddly.python.nodes import Imported, refusal, span_of, within
+from oddly.python.library import SEEDS
+from oddly.python.nodes import Imported, receiver_of, refusal, span_of, within
 from oddly.python.script import Variable
 from oddly.python.state import State
 
@@ -54,6 +55,21 @@ class Constants:
             if is_read and variable in self.written_by(statement):
                 hint = "Make it a parameter of the function, and give its value in the question."
                 raise refusal(statement, f"`{variable.name}` changes here, so it has no one value in a trial.", hint)
+
+    def check_seeds(self) -> None:
+        """It is an error if two of the module's generators may start alike, since their rolls would then agree."""
+        holders: dict[tuple[bool, bool, str], set[str]] = {}
+        for call in within(*self.script.statements):
+            if isinstance(call, ast.Call) and self.effects.has(call, SEEDS) and (call.args or call.keywords):
+                [name, *_], [seed, *_] = self.effects.names_of(call), [*call.args, *(x.value for x in call.keywords)]
+                statement, seed_text = self.script.statement_of(call), ast.unparse(seed)
+                whose = receiver_of(call) if name.endswith(".seed") else getattr(statement, "targets", [statement])
+                sort = (name.startswith("numpy"), name.endswith("default_rng"), seed_text)
+                holders.setdefault(sort, set()).update(map(ast.unparse, whose))
+                is_repeated = isinstance(seed, ast.Constant) and ast.ListComp in map(type, self.script.around(call))
+                if seed_text != "None" and (len(holders[sort]) > 1 or is_repeated):
+                    message = "{} gives a second generator the same seed, so the two would roll alike."
+                    raise refusal(call, message, "Use one generator.")
 
     def offered(self) -> list[Variable]:
         """These are the constants that a question may want: those that are written out, or passed to a function."""

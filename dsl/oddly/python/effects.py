@@ -8,7 +8,7 @@ from typing import NamedTuple
 from oddly.python.inference import Inference
 from oddly.python.kinds import MUTABLE, Kinds, of_type
 from oddly.python.library import CHANGES, PERMUTES, READERS, ROLLS, SEEDS, SHOWS, Row, Trait
-from oddly.python.nodes import Function, body_of, parameters_of, root_of, within
+from oddly.python.nodes import Function, body_of, parameters_of, receiver_of, root_of, within
 from oddly.python.script import Variable
 
 READING_BUILTINS = ("isinstance", "format", "repr", "type", "input", ".format")
@@ -29,9 +29,14 @@ class Effects:
         self.inference, self.script, self.kinds = inference, inference.script, inference.kinds
         self.run, self.deep = cache(self._run), cache(lambda node: inference.heap.deep(self.kinds[node]))
         self.changes = {node: found for node in self.script.parents if (found := list(self._changes_at(node)))}
+        self.changed = Kinds().union(*[change.objects for changes in self.changes.values() for change in changes])
 
     def callees(self, node: ast.AST) -> list[Function]:
         return [x.callee for x in self.inference.targets.get(node, ()) if isinstance(x.callee, Function)]
+
+    def names_of(self, node: ast.AST) -> list[str]:
+        """The result has the name of each function that the node may be a call of."""
+        return [target.name for target in self.inference.targets.get(node, ())]
 
     def has(self, node: ast.AST, trait: Trait) -> bool:
         """This says whether the node may be a call of one of the library's functions that has any of these traits."""
@@ -62,7 +67,7 @@ class Effects:
         changed = {x for change in self.changes_in(function) for x in self.variables_of(change)}
         return [name for name in parameters_of(function.args) if Variable(function, name) in changed]
 
-    def matters(self, root: ast.expr) -> bool:
+    def matters(self, root: ast.AST) -> bool:
         """This says whether an expression does anything that shows afterwards, apart from giving its value."""
         inside, script = set(within(root)), self.script
 
@@ -78,7 +83,7 @@ class Effects:
 
     def is_only_shown(self, node: ast.AST) -> bool:
         """This says whether a node is in something that is printed, and that does nothing else."""
-        return any(self.has(x, SHOWS) and not self.matters(x) for x in self.script.around(node))  # type: ignore[arg-type]
+        return any(self.has(x, SHOWS) and not self.matters(x) for x in self.script.around(node))
 
     def _changes_at(self, node: ast.AST) -> Iterator[Change]:
         places, permutes = list[ast.expr](), self.has(node, PERMUTES)
@@ -94,8 +99,7 @@ class Effects:
                     if isinstance(callee, Row) and CHANGES in callee.traits:
                         places += next(iter(bound.values()))
                     elif callee is None and name not in READING_BUILTINS and name.split(".")[0] not in READERS:
-                        is_method = isinstance(node.func, ast.Attribute) and name.startswith(".")
-                        places += [node.func.value] if is_method else node.args  # type: ignore[attr-defined]
+                        places += receiver_of(node) if name.startswith(".") else node.args
         for place in places:
             if objects := of_type(self.kinds[place], MUTABLE):
                 yield Change(node, place, objects, self._mentions(place, objects), permutes)
@@ -105,7 +109,7 @@ class Effects:
         script, found, pending = self.script, set[ast.AST](), list[ast.AST]([place])
         while pending:
             node = pending.pop()
-            is_copied = any(x.name.endswith(".deepcopy") for x in self.inference.targets.get(node, ()))
+            is_copied = "copy.deepcopy" in self.names_of(node)
             if node in found or is_copied or (isinstance(node, ast.expr) and objects.isdisjoint(self.deep(node))):
                 continue
             found.add(node)
@@ -116,14 +120,11 @@ class Effects:
                     x.value for f in callees for x in within(*body_of(f)) if isinstance(x, ast.Return) and x.value
                 ]
             else:
-                pending += ast.iter_child_nodes(node)
-                pending += (
-                    [node.func.value] if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else []
-                )
+                pending += [*ast.iter_child_nodes(node), *receiver_of(node)]
         return frozenset(node for node in found if isinstance(node, ast.Name))
 
     def _sources(self, variable: Variable) -> Iterator[ast.AST]:
-        """Each expression is yielded whose value, or a part of whose value, may be given to the variable or put in it."""
+        """Each expression is yielded whose value, or a part of that, may be given to the variable or put in it."""
         yield from self.inference.arguments[variable]
         for name in (*self.script.writes[variable], *self.script.reads[variable]):
             for part in self.script.around(name):

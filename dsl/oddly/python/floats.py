@@ -29,7 +29,7 @@ def decided(writer: Writer, nodes: list[ast.expr], codes: list[Code], *, always:
     An `assert` decides nothing, since it changes no run that goes on.
     """
     kinds = Kinds().union(*map(writer.effects.deep, nodes))
-    is_asserted = isinstance(writer.state.statement_of(nodes[0]), ast.Assert)
+    is_asserted = isinstance(writer.script.statement_of(nodes[0]), ast.Assert)
     if is_asserted or not of_type(kinds, ["inexact", "decimal"][: 1 + always]):
         return codes
     writer.decided.update(kind.site for kind in of_type(kinds, ["inexact"]))

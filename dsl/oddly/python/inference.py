@@ -11,30 +11,22 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddly.base import budget
 from oddly.python import kinds as k
 from oddly.python.kinds import ANY, DICTS, KEYS, NOTHING, Heap, Kind, Kinds, of_type, types_of
-from oddly.python.library import BY_NAME, CONSTANTS, EACH, Row
-from oddly.python.nodes import Comprehension, Function, Imported, Instance, is_slice, parameters_of
+from oddly.python.library import CONSTANTS, EACH, Row
+from oddly.python.nodes import Comprehension, Function, Imported, Instance, Record, is_slice, parameters_of
 from oddly.python.script import Script, Variable
+from oddly.python.targets import Target, is_repeated, target_of
 
 State = dict[Variable, Kinds]
-Bound = dict[str, list[ast.expr]]  # the arguments of each parameter that is given any
 DISPLAYS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set", ast.GeneratorExp: "iterator"}
 DISPLAYS |= {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}
 SCALARS = {kind.type: Kinds([kind]) for kind in (k.INT, k.BOOL, k.STR, k.FLOAT, k.DECIMAL, k.FRACTION, k.UNIFORM)}
 SCALARS |= {"numpy": Kinds([k.NUMPY]), "outside": Kinds([k.OUTSIDE]), "none": NOTHING}
 UNKNOWN = SCALARS["outside"]
-
-
-class Target(NamedTuple):
-    """A call may be of this function or row, with these arguments. `callee` is `None` if it has no translation."""
-
-    name: str
-    callee: Function | Row | None
-    bound: Bound
 
 
 class Inference:
@@ -98,9 +90,12 @@ class Inference:
                 kinds = self.value(value)
                 for target in targets:
                     self.store(target, kinds)
-            case ast.AugAssign(target=target, op=operator, value=value):
+            case ast.AugAssign(target=target, value=value):
                 old, other = self.value(target), self.value(value)
-                self.heap.put(in_place := of_type(old, k.MUTABLE - {"array"}), ANY, self.heap.items(other))
+                in_place, dicts = of_type(old, k.MUTABLE - {"array"}), of_type(old, DICTS)
+                self.heap.put(in_place - dicts, ANY, self.heap.items(other))
+                self.heap.put(dicts, ANY, self.heap.values(other))
+                self.heap.put(dicts, KEYS, self.heap.items(other))
                 self.store(target, self.grow(self.kinds, node, in_place | self.arithmetic(node, old - in_place, other)))
             case ast.If(test=test, body=body, orelse=otherwise):
                 self.value(test)
@@ -163,10 +158,11 @@ class Inference:
             case ast.Attribute(value=owner, attr=field):
                 self.heap.put(self.value(owner), field, kinds)
             case ast.Subscript(value=owner, slice=key):
-                self.heap.put(
-                    owners := self.value(owner), _slot(key), self.heap.items(kinds) if is_slice(target) else kinds
-                )
-                self.heap.put(of_type(owners, DICTS), KEYS, self.value(key))
+                owners, keys = self.value(owner), self.value(key)
+                is_spread = is_slice(target) or ("array" in types_of(owners) and "array" in types_of(keys))
+                lists = of_type(kinds, k.SEQUENCES) if is_spread else NOTHING
+                self.heap.put(owners, _slot(key), self.heap.items(kinds) if is_slice(target) or lists else kinds)
+                self.heap.put(of_type(owners, DICTS), KEYS, keys)
 
     # Expressions
 
@@ -187,25 +183,26 @@ class Inference:
                 return self.variable(self.script.variables[node], name)
             case ast.Attribute(value=owner):
                 owners = self.value(owner)
-                owners -= UNKNOWN if of_type(owners, ["name", "object"]) else NOTHING
+                owners -= UNKNOWN if of_type(owners, ["name", "object", "tuple"]) else NOTHING
                 return Kinds().union(*[self.attribute(node, kind) for kind in owners])
             case ast.Subscript(value=owner, slice=key):
                 owners, keys = self.value(owner), self.value(key)
                 heap.put(of_type(owners, ["defaultdict"]), KEYS, keys)
-                if is_slice(node) or ("array" in types_of(owners) and types_of(keys) & k.SEQUENCES):
+                if is_slice(node):  # of an array, that is a view of the same items
+                    return of_type(owners, ["array"]) | heap.copies(owners - of_type(owners, ["array"]), node)
+                if "array" in types_of(owners) and types_of(keys) & k.SEQUENCES:
                     return heap.copies(owners, node)
                 return heap.values(owners, _slot(key))
             case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
-                made = heap.new(DISPLAYS[type(node)], node)
+                made = heap.new("tuple", node.of) if isinstance(node, Record) else heap.new(DISPLAYS[type(node)], node)
                 for place, part in enumerate(parts):
                     heap.put(made, ANY if ast.Starred in map(type, parts[: place + 1]) else place, self.value(part))
                 return made
             case ast.Dict():
                 made = heap.new("object", node.of) if isinstance(node, Instance) else heap.new("dict", node)
                 for label, part in zip(node.keys, node.values):
-                    kinds = self.value(part)
-                    heap.put(made, _slot(label), kinds if label else heap.values(kinds))
-                    heap.put(of_type(made, DICTS), KEYS, self.value(label) if label else heap.items(kinds))
+                    heap.put(made, _slot(label), self.value(part))
+                    heap.put(of_type(made, DICTS), KEYS, self.value(label) if label else NOTHING)
                 return made
             case ast.Starred(value=items):
                 return heap.items(self.value(items))
@@ -218,7 +215,7 @@ class Inference:
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 self.value(operand)
                 return SCALARS["bool"]
-            case ast.UnaryOp(op=operator, operand=operand):
+            case ast.UnaryOp(operand=operand):
                 kinds = self.value(operand)
                 return kinds | SCALARS["int"] if k.BOOL in kinds and k.NUMPY not in kinds else heap.copies(kinds, node)
             case ast.BinOp(left=left, right=right):
@@ -252,38 +249,37 @@ class Inference:
         writes = self.script.writes.get(variable)
         if variable.owner is None and not writes:
             return _named(name) if hasattr(builtins, name) else UNKNOWN
-        if writes and variable.owner is None:
-            values = [getattr(self.script.parents[x], "value", None) for x in writes]
-            places = [self.script.place_of(x) for x in writes] if len(writes) > 1 else []
-            if places and all(isinstance(x, Imported) for x in values) and self.only_imports(places[0], places[-1]):
-                return self.kinds[values[-1]]  # type: ignore[index]
+        if writes and writes[1:] and variable.owner is None:
+            # Among imports with nothing else between them, the last to bind a name is the one that counts.
+            stretch = self.script.statements[self.script.place_of(writes[0]) : self.script.place_of(writes[-1]) + 1]
+            imports = [x.value for x in stretch if isinstance(x, ast.Assign) and isinstance(x.value, Imported)]
+            if len(imports) == len(stretch):
+                return self.kinds[imports[-1]]
         return self.held[variable] if variable in self.shared else self.state.get(variable, self.held[variable])
-
-    def only_imports(self, first: int, last: int) -> bool:
-        """Among imports with nothing else between them, the last to bind a name is the one that counts."""
-        return all(isinstance(getattr(x, "value", 0), Imported) for x in self.script.statements[first : last + 1])
 
     def attribute(self, node: ast.Attribute, owner: Kind) -> Kinds:
         field = node.attr
         if owner.type == "name":
             return _named(f"{owner.site}.{field}") if owner.site.count(".") < 4 else UNKNOWN
         of_class = owner.site.name if isinstance(owner.site, ast.FunctionDef) else owner.site
-        if method := self.script.methods.get((of_class, field)):
+        if method := self.script.classes.methods.get((of_class, field)):
             if "property" in decorators_of(method):
                 self.grow(self.passed, Variable(method, next(iter(parameters_of(method.args)), "")), Kinds([owner]))
                 self.targets[node] = [Target(method.name, method, {})]
                 return self.results[method]
-            is_bound = owner.type == "object" and "staticmethod" not in decorators_of(method)
+            is_bound = owner.type != "function" and "staticmethod" not in decorators_of(method)
             return Kinds([Kind("method" if is_bound else "function", method)])
         if owner.type == "object":
             return self.heap.values([owner], field)
+        if field in (fields := self.script.classes.fields.get(of_class, [])):
+            return self.heap.values([owner], fields.index(field))
         return SCALARS["int"] if field == "size" else NOTHING if owner == k.NONE else Kinds([Kind("method", field)])
 
     def arithmetic(self, node: ast.BinOp | ast.AugAssign, left: Kinds, right: Kinds) -> Kinds:
         heap, both = self.heap, left | right
-        if arrays := of_type(both, ["array"]):
+        if "array" in types_of(both):
             items = [heap.items(of_type(x, k.SEQUENCES)) | x - of_type(x, k.SEQUENCES) for x in (left, right)]
-            has_nested = any(of_type(x, [*arrays][0][:1]) for x in items)
+            has_nested = any("array" in types_of(x) for x in items)
             return heap.new("array", node, UNKNOWN if has_nested else self.arithmetic(node, *items))
         collections = of_type(both, k.COLLECTIONS)
         result = heap.copies(collections, node) | of_type(both, ["str", "numpy", "outside", "uniform"])
@@ -291,16 +287,15 @@ class Inference:
         numbers = [of_type(x, k.NUMBERS | {"outside"}) for x in (left, right)]
         if not all(numbers):
             return result
-        types, divisor = types_of(both) & k.NUMBERS, getattr(getattr(node, "right", None) or node.value, "value", None)  # type: ignore[union-attr]
+        types, operand = types_of(both) & k.NUMBERS, node.right if isinstance(node, ast.BinOp) else node.value
+        constant = operand.value if isinstance(operand, ast.Constant) else None
         if isinstance(node.op, ast.BitAnd | ast.BitOr | ast.BitXor):
             return result | ({k.BOOL} if types == {"bool"} else {k.INT})
         if isinstance(node.op, ast.Div) and {k.FRACTION} not in numbers:
-            result |= {k.FLOAT if divisor in (1, 2, 4, 8, 16) else k.DECIMAL}
+            result |= {k.FLOAT if constant in (1, 2, 4, 8, 16) else k.DECIMAL}
             return result | of_type(self.inexact(node, both), ["inexact"])
-        if isinstance(node.op, ast.Pow) and not isinstance(divisor, int):  # the exponent may be negative
-            result |= (
-                {k.DECIMAL} if isinstance(getattr(node, "right", None), ast.UnaryOp) or "float" in types else NOTHING
-            )
+        if isinstance(node.op, ast.Pow) and not isinstance(constant, int):  # the exponent may be negative
+            result |= {k.DECIMAL} if isinstance(operand, ast.UnaryOp) or "float" in types else NOTHING
         return result | self.inexact(node, both)
 
     def inexact(self, site: ast.AST, operands: Kinds) -> Kinds:
@@ -317,39 +312,9 @@ class Inference:
     def call(self, node: ast.Call) -> Kinds:
         callees = self.value(node.func)
         self.block([*node.args, *node.keywords])
-        found = [self.target(node, callee) for callee in callees if callee != k.NONE]
+        found = [target_of(node, callee, self.kinds) for callee in callees if callee != k.NONE]
         self.targets[node] = targets = list({(x.name, x.callee): x for x in found}.values())
         return Kinds().union(*[self.result(node, target) for target in targets])
-
-    def target(self, node: ast.Call, callee: Kind) -> Target:
-        receiver = [node.func.value] if callee.type == "method" and isinstance(node.func, ast.Attribute) else []
-        name = getattr(callee.site, "name", "lambda") if isinstance(callee.site, Function) else callee.site or ""
-        if callee.type == "method" and not receiver:  # it was kept for later
-            return Target(name, None, {})
-        if isinstance(function := callee.site, Function):
-            bound = _bind(function.args, [*receiver, *node.args], node.keywords)
-            return Target(name, None if bound is None else function, bound or {})
-        name = "." * bool(receiver) + name if isinstance(name, str) else ""
-        for row in BY_NAME.get(name, ()):
-            bound = _bind(row.signature, [*receiver, *node.args], node.keywords, spreads=False)
-            if bound is not None and (fits := self.fits(row, bound)) is not False:
-                return Target(name, row if fits and row.oddly is not None else None, bound)
-        return Target(name, None, {})
-
-    def fits(self, row: Row, bound: Bound) -> bool | None:
-        """This says whether the arguments are as the row's annotations ask, or is `None` if that is in doubt."""
-        verdicts: list[bool | None] = []
-        for parameter in (
-            x for x in (*row.signature.args, *row.signature.kwonlyargs) if x.annotation and x.arg in bound
-        ):
-            argument, wanted = bound[parameter.arg][0], ast.unparse(parameter.annotation or parameter)
-            if isinstance(parameter.annotation, ast.Constant):
-                verdicts.append(ast.unparse(argument) == wanted.strip("'"))
-            else:
-                types, family = types_of(self.kinds[argument]) - {k.NONE.type}, k.FAMILIES.get(wanted, {wanted})
-                types -= {"outside"} if wanted != "number" and len(types) > 1 else set()
-                verdicts.append(False if types.isdisjoint(family) else types <= family or None)
-        return False if False in verdicts else None if None in verdicts else True
 
     def result(self, node: ast.Call, target: Target) -> Kinds:
         given = {name: Kinds().union(*[self.kinds[x] for x in parts]) for name, parts in target.bound.items()}
@@ -358,7 +323,7 @@ class Inference:
                 self.grow(self.passed, Variable(function, name), kinds)
                 self.arguments[Variable(function, name)].update(target.bound[name])
             return self.results[function]
-        if (row := target.callee) is None:
+        if not isinstance(row := target.callee, Row):
             return UNKNOWN if all(self.kinds[x] for x in node.args) else NOTHING
         first = next(iter(given.values()), NOTHING)
         for key in of_type(given.get("key", NOTHING), ["function"]):
@@ -412,13 +377,6 @@ class Inference:
         return self.inexact(node, kinds) | of_type(kinds, k.COLLECTIONS | {"str"})
 
 
-def is_repeated(target: Target) -> bool:
-    """One of NumPy's rolls gives an array of separate ones if it has a `size`."""
-    assert isinstance(target.callee, Row)
-    size = target.bound.get("size", [ast.Constant(None)])[0]
-    return "size=None" in target.callee.parameters and ast.unparse(size) != "None"
-
-
 def decorators_of(function: ast.FunctionDef) -> list[str]:
     return [ast.unparse(getattr(x, "func", x)).split(".")[-1] for x in function.decorator_list]
 
@@ -436,7 +394,9 @@ def can_end(block: Sequence[ast.stmt]) -> bool:
 
 
 def _named(path: str) -> Kinds:
-    return SCALARS["float"] if path in CONSTANTS else Kinds([Kind("name", path)])
+    if path in CONSTANTS:
+        return SCALARS["str" if path.startswith("string.") else "float"]
+    return Kinds([Kind("name", path)])
 
 
 def _slot(key: ast.AST | None) -> Hashable:
@@ -446,23 +406,3 @@ def _slot(key: ast.AST | None) -> Hashable:
 @cache
 def _description(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
-
-
-def _bind(
-    signature: ast.arguments, given: list[ast.expr], named: list[ast.keyword], *, spreads: bool = True
-) -> Bound | None:
-    """The result is `None` if the arguments do not fit. If it `spreads`, a `*xs` may be for any of the parameters."""
-    defaults, bound = parameters_of(signature), Bound()
-    names = [x.arg for x in (*signature.posonlyargs, *signature.args)]
-    if ast.Starred in map(type, given) and not (signature.vararg and not names):
-        bound = dict.fromkeys(names, given) if spreads else {}
-    elif len(given) > len(names) and not signature.vararg:
-        return None
-    else:
-        bound = {name: [x] for name, x in zip(names, given)}
-        bound |= {signature.vararg.arg: given[len(names) :]} if signature.vararg else {}
-    for word in named:
-        if word.arg in bound or (word.arg not in defaults and not signature.kwarg):
-            return None
-        bound[word.arg or ""] = [word.value]
-    return bound if all(default or name in bound for name, default in defaults.items()) else None

@@ -30,6 +30,7 @@ COLLECTIONS = MUTABLE | SEQUENCES
 FAMILIES = {
     "number": NUMBERS | {"outside"},
     "int": frozenset(["int", "bool"]),
+    "whole": frozenset(["int", "bool", "outside"]),
     "dict": DICTS,
     "listed": frozenset(["list", "tuple", "range", "array"]),
 }

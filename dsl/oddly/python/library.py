@@ -1,6 +1,7 @@
 """This table has a row for each way to call a function or method of Python's library that can be translated."""
 
 import ast
+import string
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -32,7 +33,8 @@ class Row:
     """A row is for the functions with these `names`. A method has a dot for its module, and takes its object first.
 
     The first row whose `parameters` fit a call is used. An annotation there is a constant that the argument must be, or
-    a type that it must have. With a `size` that is not `None`, the call gives an array of so many results.
+    a type that it must have, where `new_` asks for a value that no variable holds. With a `size` that is not `None`,
+    the call gives an array of so many results.
 
     `gives` is the type of the result, and `stores` what the first argument gains. In these, a parameter stands for its
     own types, `item(xs)` for those of its items, `value(m)` for a dictionary's values, and `list[t]` for a new list.
@@ -59,6 +61,23 @@ def _in(module: str, names: str) -> str:
 
 def _numpy_roll(names: str, parameters: str, oddly: str, gives: str = "int | numpy") -> Row:
     return Row(_in("numpy.random", names), f"{parameters}, size=None".lstrip(", "), gives, oddly, ROLLS | ORDERLESS)
+
+
+def _numpy_picks(parameter: str, population: str, item: str) -> list[Row]:
+    """NumPy picks from a list, or from the whole numbers below a number."""
+    choice, one = "numpy.random.choice", f"{parameter}, size=None, replace: True=True"
+    return [
+        Row(choice, f"{one}, p: None=None", f"item(array[{item}])", f"random.choice({population})", ROLLS | ORDERLESS),
+        Row(choice, f"{one}, p=None", f"item(array[{item}])", f"python.weighted({population}, p)", ROLLS),
+        Row(
+            choice,
+            f"{parameter}, size, replace: False",
+            f"array[{item}]",
+            f"random.sample({population}, size)",
+            ROLLS | ORDERLESS,
+        ),
+        Row("numpy.random.permutation", parameter, f"array[{item}]", f"shuffle({population})", ROLLS | ORDERLESS),
+    ]
 
 
 LOGGING = "debug info warning error"
@@ -103,19 +122,9 @@ ROWS = [
     _numpy_roll("negative_binomial", "n: number, p: number", "sum(geometric(p) - 1 for _ in range(n))"),
     _numpy_roll("hypergeometric", "ngood: number, nbad: number, nsample: number",
                 "sum(deal(nsample, {1: ngood, 0: nbad}))"),
-    Row("numpy.random.choice", "a: int, size=None, replace: True=True, p: None=None", "int | numpy", "randrange(a)",
-        ROLLS),
-    Row("numpy.random.choice", "a: int, size=None, replace: True=True, p=None", "int | numpy",
-        "python.weighted(range(a), p)", ROLLS),
-    Row("numpy.random.choice", "a: int, size, replace: False", "array[int]", "random.sample(range(a), size)", ROLLS),
-    Row("numpy.random.choice", "a, size=None, replace: True=True, p: None=None", "item(array[item(a)])",
-        "random.choice(a)", ROLLS | ORDERLESS),
-    Row("numpy.random.choice", "a, size=None, replace: True=True, p=None", "item(array[item(a)])",
-        "python.weighted(a, p)", ROLLS),
-    Row("numpy.random.choice", "a, size, replace: False", "array[item(a)]", "random.sample(a, size)",
-        ROLLS | ORDERLESS),
-    Row("numpy.random.permutation", "x: int", "array[int]", "shuffle(range(x))", ROLLS),
-    Row("numpy.random.permutation", "x", "array[item(x)]", "shuffle(x)", ROLLS | ORDERLESS),
+    *_numpy_picks("a: int", "range(a)", "int"),
+    *_numpy_picks("a: outside", "python.population(a)", "outside"),
+    *_numpy_picks("a", "a", "item(a)"),
     # Numbers
     Row("int math.trunc", "x: uniform", "int", "int(python.whole_part(x) + 1/2)", ROLLS),
     Row("math.floor", "x: uniform", "int", "python.whole_part(x)", ROLLS),
@@ -123,8 +132,8 @@ ROWS = [
     Row("round", "x: uniform", "int", "python.whole_part([y + 1/2 for y in x])", ROLLS),
     Row("int math.trunc math.floor math.ceil", "x", "int", "", ROUNDS),
     Row("round", "number", "int", "python.round_even(number)", ROUNDS),
-    Row("round", "number, ndigits", "decimal", "python.round_even(python.as_float(number) * 10 ^ ndigits) / 10 ^ ndigits",
-        ROUNDS),
+    Row("round", "number, ndigits", "decimal",
+        "python.round_even(python.as_float(number) * 10 ^ ndigits) / 10 ^ ndigits", ROUNDS),
     Row("numpy.floor", "x", "float | numpy", "floor(x)", ROUNDS | EACH),
     Row("numpy.ceil", "x", "float | numpy", "ceil(x)", ROUNDS | EACH),
     Row("numpy.round numpy.rint", "x", "float | numpy", "python.round_even(x)", ROUNDS | EACH),
@@ -137,13 +146,13 @@ ROWS = [
     Row("numpy.minimum", "x, y", "x | y | numpy", "min(x, y)", EACH),
     Row("numpy.clip", "x, low, high", "x | low | high | numpy", "clamp(x, low, high)", EACH),
     Row("numpy.where", "test, x, y", "x | y | numpy", "x if bool(test) else y", EACH),
-    Row("divmod", "a: int, b: int", "tuple[int, int]"),
-    Row("pow", "base: int, exponent: int, modulus: int", "int"),
+    Row("divmod", "a: whole, b: whole", "tuple[int, int]"),
+    Row("pow", "base: whole, exponent: whole, modulus: whole", "int"),
     Row("pow math.pow", "base, exponent", "inexact(base)", "base ^ exponent"),
     Row("math.sqrt", "x", "decimal | inexact(x)"),
     Row("math.exp", "x", "inexact(decimal)"),
     Row(_in("math", "comb perm factorial gcd lcm isqrt"), "*numbers", "int"),
-    Row("fractions.Fraction", "numerator: int, denominator: int=1", "fraction", "numerator / denominator"),
+    Row("fractions.Fraction", "numerator: whole, denominator: whole=1", "fraction", "numerator / denominator"),
     Row("str", "x", "str"),
     Row("chr", "x", "str"),
     Row("ord", "x", "int"),
@@ -169,6 +178,9 @@ ROWS = [
     Row("sum", "xs, start=0", "inexact(item(xs) | start) | same(start)", "", ORDERLESS),
     Row("math.prod", "xs", "inexact(item(xs))", "product(xs)", ORDERLESS),
     Row("statistics.mean statistics.fmean", "xs", "decimal | inexact(item(xs))", "python.average(xs)", ORDERLESS),
+    Row("statistics.median", "xs", "float | inexact(item(xs))", "python.middle(sorted(xs))", RANKS | ORDERLESS),
+    Row("heapq.nlargest", "n, xs", "list[item(xs)]", "python.first(n, sorted(xs, reverse = true))", RANKS | ORDERLESS),
+    Row("heapq.nsmallest", "n, xs", "list[item(xs)]", "python.first(n, sorted(xs))", RANKS | ORDERLESS),
     Row("max min", "xs, *, key=None, default=None", "item(xs) | default", "", RANKS | ORDERLESS),
     Row("max min", "*values, key=None", "values", "", RANKS),
     Row("sorted", "xs, *, key=None, reverse=False", "list[item(xs)]", "", RANKS | ORDERLESS),
@@ -179,6 +191,7 @@ ROWS = [
     Row("zip", "*lists", "iterator[tuple[item(lists)]]"),
     Row("next", "generator: iterator, default=None", "item(generator) | default"),
     Row("itertools.count", "start=0", "iterator[int]", "itertools.count(start)"),
+    Row("itertools.cycle", "xs", "iterator[item(xs)]", "list(xs)"),
     Row("itertools.chain", "*lists", "iterator[item(lists)]"),
     Row("itertools.chain.from_iterable", "lists", "iterator[item(item(lists))]", "[x for y in lists for x in y]"),
     Row("itertools.product", "*lists, repeat=1", "iterator[tuple[item(lists)]]",
@@ -191,10 +204,21 @@ ROWS = [
     # Arrays of one dimension
     Row("numpy.array", "xs", "array[item(xs)]", "list(xs)", KEEPS_ORDER),
     Row("numpy.arange", "*ends", "array[int]", "range(ends)"),
-    Row("numpy.zeros", "shape: int", "array[float]", "[0] * shape"),
-    Row("numpy.zeros", "shape: int, dtype: 'int'", "array[int]", "[0] * shape"),
-    Row("numpy.zeros", "shape: int, dtype: 'bool'", "array[bool]", "[false] * shape"),
-    Row("numpy.ones", "shape: int", "array[float]", "[1] * shape"),
+    Row("numpy.zeros", "shape: whole", "array[float]", "[0] * shape"),
+    Row("numpy.zeros", "shape: whole, dtype: 'int'", "array[int]", "[0] * shape"),
+    Row("numpy.zeros", "shape: whole, dtype: 'bool'", "array[bool]", "[false] * shape"),
+    Row("numpy.ones", "shape: whole, dtype: 'int'", "array[int]", "[1] * shape"),
+    Row("numpy.ones", "shape: whole, dtype: 'bool'", "array[bool]", "[true] * shape"),
+    Row("numpy.full", "shape: whole, x: number", "array[x]", "[x] * shape"),
+    Row("numpy.repeat", "xs: listed, repeats: whole", "array[item(xs)]", "[x for x in xs for _ in range(repeats)]"),
+    Row("numpy.tile", "xs: listed, reps: whole", "array[item(xs)]", "list(xs) * reps"),
+    Row("numpy.flatnonzero", "xs: listed", "array[int]", "[n for n, x in enumerate(xs) if bool(x)]", MATCHES),
+    Row("numpy.where numpy.nonzero", "xs: listed", "tuple[array[int]]", "[[n for n, x in enumerate(xs) if bool(x)]]",
+        MATCHES),
+    Row("numpy.isin", "xs: listed, ys: listed", "array[bool]", "[x in ys for x in xs]", MATCHES),
+    Row("numpy.setdiff1d", "xs: listed, ys: listed", "array[item(xs)]", "sorted(set(xs) - set(ys))", COUNTS),
+    Row("numpy.array_equal", "xs: listed, ys: listed", "bool", "list(xs) == list(ys)", MATCHES),
+    Row("numpy.ones", "shape: whole", "array[float]", "[1] * shape"),
     Row(".astype", "xs: array, dtype: 'int'", "array[int]", "[int(x) for x in xs]", ROUNDS | KEEPS_ORDER),
     Row(".tolist", "xs: array", "list[plain(item(xs))]", "list(xs)", KEEPS_ORDER),
     Row(".item", "x: number", "plain(x)", "x"),
@@ -222,6 +246,10 @@ ROWS = [
     Row(".insert", "own, place, x", "none", "", CHANGES, "x"),
     Row(".remove .discard", "own, x", "none", "", CHANGES | MATCHES),
     Row(".add", "own, x", "none", "", CHANGES | MATCHES, "x"),
+    Row(".pop", "xs: new_set", "item(xs)", "list(xs)[0]"),
+    Row(".pop", "own: new_list, key=-1", "item(own)", "own[key]"),
+    Row(".pop", "own: set", "item(own)", "own.python_pop_only()", CHANGES),
+    Row(".rotate", "own: deque, n=1", "none", "own.become(python.rotated(own, n))", CHANGES),
     Row(".pop", "own, key=-1, default=None", "value(own) | default", "", CHANGES),
     Row(".clear", "own", "none", "", CHANGES),
     Row(".reverse", "own", "none", "", REORDERS),
@@ -256,6 +284,7 @@ for _row in ROWS:
     for _name in _row.names.split():
         BY_NAME[_name].append(_row)
 CONSTANTS = {"math.inf": "inf", "numpy.inf": "inf"}
+CONSTANTS |= {f"string.{x}": f'"{getattr(string, x)}"' for x in ("ascii_lowercase", "ascii_uppercase", "digits")}
 # These modules have more functions than the table, and `*` imports those too.
 ALSO_EXPORTED = {"numpy": {"divmod", "pow", "bool"}, "math": {"e", "pi"}}
 # No function of these changes its arguments, so a call that the table lacks still leaves the constants as they were.

@@ -1,4 +1,4 @@
-"""Python's own syntax tree is used, with a span on each node and three more kinds of node."""
+"""Python's own syntax tree is used, with a span on each node and four more kinds of node."""
 
 import ast
 import warnings
@@ -34,6 +34,13 @@ class Instance(ast.Dict):
 
     def __init__(self, of: str, fields: dict[str, ast.expr]) -> None:
         self.of, self.keys, self.values = of, [ast.Constant(name) for name in fields], list(fields.values())
+
+
+class Record(ast.Tuple):
+    """This is a new record of a class, with the values of its fields in order."""
+
+    def __init__(self, of: str, values: list[ast.expr]) -> None:
+        self.of, self.elts, self.ctx = of, values, ast.Load()
 
 
 def parsed(source: Source) -> ast.Module:
@@ -131,6 +138,11 @@ def root_of(node: ast.AST) -> ast.Name | None:
     while isinstance(node, ast.Attribute | ast.Subscript) and not is_slice(node):
         node = node.value
     return node if isinstance(node, ast.Name) else None
+
+
+def receiver_of(node: ast.AST) -> list[ast.expr]:
+    """If the node is a call with a dot, the result has what is before the dot."""
+    return [node.func.value] if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else []
 
 
 def is_slice(node: ast.AST) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from itertools import pairwise, product
 
 from oddly.python import floats, uniforms
+from oddly.python.classes import ENUM, NAMED_TUPLE
 from oddly.python.code import Code, Level
-from oddly.python.kinds import BOOL, COLLECTIONS, NUMPY, SEQUENCES, UNIFORM, Kind, Kinds, of_type, types_of
+from oddly.python.kinds import BOOL, COLLECTIONS, DICTS, NONE, NUMPY, SEQUENCES, UNIFORM, Kind, Kinds, of_type, types_of
 from oddly.python.nodes import refusal, root_of
 from oddly.python.writer import Writer
 
@@ -26,7 +27,7 @@ RELATIONS |= {ast.In: "in", ast.NotIn: "not in", ast.Is: "==", ast.IsNot: "!="}
 
 
 def item_by_item(writer: Writer, node: ast.AST, sides: list[Side], one: Callable[[list[Side]], Code]) -> Code:
-    """If any side is an array, `one` is applied to the items of each that has items. Otherwise it is applied to them."""
+    """If any side is an array, `one` is applied to the sides' items in step. If not, it is applied to the sides."""
     if not any("array" in types_of(kinds) for _, kinds in sides):
         return one(sides)
     names, items, arrays, held = ["item", "other", "third"], list[Side](), dict[str, Code](), dict[str, Code]()
@@ -60,6 +61,8 @@ def binary(writer: Writer, node: ast.BinOp | ast.AugAssign) -> Code:
 
 def _arithmetic(writer: Writer, node: ast.BinOp | ast.AugAssign, sides: list[Side]) -> Code:
     (a, left), (b, right) = sides
+    if isinstance(node.op, ast.BitOr) and of_type(left, DICTS):
+        return writer.fill("python.merged(a, b)", {"a": a, "b": b})
     if forms := BITWISE.get(type(node.op)):
         form = 0 if of_type(left | right, COLLECTIONS) else 1 if types_of(left | right) == {BOOL.type} else 2
         return writer.fill(forms[form], {"a": a, "b": b})
@@ -83,7 +86,9 @@ def unary(writer: Writer, node: ast.UnaryOp) -> Code:
         if not isinstance(node.op, ast.Invert):
             return Code(("-" if isinstance(node.op, ast.USub) else "+") + code.at(Level.POWER), Level.SIGN)
         if BOOL in kinds and not (len(sides) == 1 and "array" in writer.types(node) and types_of(kinds) == {BOOL.type}):
-            raise refusal(node, "{} is not the opposite of a truth value in Python.", "Write `not`.")
+            raise refusal(
+                node, "{} is the opposite of a truth value only in NumPy, and this may be plain Python.", "Write `not`."
+            )
         return writer.fill("not x" if BOOL in kinds else "-1 - x", {"x": code})
 
     return item_by_item(writer, node, [(writer.value(node.operand), writer.kinds[node.operand])], one)
@@ -99,11 +104,10 @@ def comparison(writer: Writer, node: ast.Compare) -> Code:
         if isinstance(operator, ast.In | ast.NotIn):
             need_to_match(writer, node, writer.kinds[left], writer.heap.items(writer.kinds[right]))
         elif isinstance(operator, ast.Is | ast.IsNot):
-            is_truth = writer.kinds[left] - {Kind("NoneType")} == {BOOL} and ast.unparse(right) in ("True", "False")
-            if not is_truth and ast.unparse(right) != "None":
-                raise refusal(
-                    node, "{} asks whether two values are one object.", "Compare them, or their names, with `==`."
-                )
+            if not _is_identity_plain(writer, left, right):
+                hint = "Compare them, or their names, with `==`."
+                raise refusal(node, "{} asks whether two values are one object.", hint)
+            _need_to_equal(writer, node, writer.kinds[left], writer.kinds[right], set())
         elif "array" not in writer.types(node):
             _need_to_equal(writer, node, writer.kinds[left], writer.kinds[right], set())
     if not is_search and not isinstance(node.ops[0], ast.Is | ast.IsNot):
@@ -116,6 +120,13 @@ def comparison(writer: Writer, node: ast.Compare) -> Code:
     return (
         item_by_item(writer, node, sides, chain) if "array" in writer.types(node) and len(sides) == 2 else chain(sides)
     )
+
+
+def _is_identity_plain(writer: Writer, left: ast.expr, right: ast.expr) -> bool:
+    """`is` means `==` for `None`, for truth values, and for the members of an `Enum`."""
+    kinds, text = writer.kinds[left] - {NONE}, ast.unparse(right)
+    forms = {writer.script.classes.forms.get(kind.site) for kind in kinds | writer.kinds[right] - {NONE}}
+    return text == "None" or (text in ("True", "False") and kinds == {BOOL}) or forms == {ENUM}
 
 
 def _of_uniform(writer: Writer, node: ast.Compare, operands: list[ast.expr], sides: list[Side]) -> Code:
@@ -150,11 +161,12 @@ def _need_to_equal(writer: Writer, node: ast.AST, left: Kinds, right: Kinds, see
         types = sorted({kind.type for kind in pair})
         if types == ["object"]:
             raise refusal(node, "{} asks whether two objects are the same one.", "Compare their names or positions.")
+        forms = {writer.script.classes.forms.get(kind.site, NAMED_TUPLE) for kind in pair}
+        if pair[0] != pair[1] and forms != {NAMED_TUPLE} and SEQUENCES.issuperset(types):
+            raise refusal(node, "{} may compare values of different classes.", "Compare their fields.")
         if {"view", "iterator", "array"}.intersection(types) or (len(types) > 1 and SEQUENCES.issuperset(types)):
             message = f"{{}} may compare a {types[0]} with a {types[-1]}, which Python does not do item by item."
             raise refusal(node, message, "Put `list(...)` around both.")
-        if "Counter" in types and any(
-            x.objects.intersection(pair) for xs in writer.effects.changes.values() for x in xs
-        ):
+        if "Counter" in types and writer.effects.changed.intersection(pair):
             raise refusal(node, "{} compares a `Counter` that may have counts of 0.", "Compare the counts themselves.")
-        _need_to_equal(writer, node, *[writer.heap.values([kind]) for kind in pair], seen)
+        _need_to_equal(writer, node, writer.heap.values(pair[:1]), writer.heap.values(pair[1:]), seen)

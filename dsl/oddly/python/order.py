@@ -7,18 +7,31 @@ one left. Neither can be translated, so each may be used only where its order ma
 import ast
 from collections.abc import Iterable
 
+from oddly.base import cached
 from oddly.python.effects import Effects
-from oddly.python.inference import Target
 from oddly.python.kinds import DICTS, NUMBERS, types_of
 from oddly.python.library import KEEPS_ORDER, ORDERLESS, PERMUTES, Row
 from oddly.python.nodes import root_of, within
 from oddly.python.script import Variable
+from oddly.python.targets import Target
 
 
 class Order:
     def __init__(self, effects: Effects) -> None:
         self.effects, self.script, self.kinds = effects, effects.script, effects.kinds
         self.assumed: set[Variable] = set()  # the variables whose uses are being gone through
+
+    @cached
+    def takes_from_sets(self) -> bool:
+        """This says whether any set may lose items in place. The order of the rest then depends on what it once had."""
+        changes = (x for changes in self.effects.changes.values() for x in changes if "set" in types_of(x.objects))
+        is_added = (self.effects.names_of(x.node) in ([".add"], [".update"]) for x in changes)
+        is_crossed = (
+            isinstance(getattr(x, "op", None), ast.BitXor) or ".symmetric_difference" in self.effects.names_of(x)
+            for x in self.script.parents
+            if "set" in types_of(self.kinds[x])
+        )
+        return not all(is_added) or any(is_crossed)
 
     def is_hidden(self, node: ast.AST) -> bool:
         """This says whether all is the same, whatever the order of the items of this expression."""
@@ -32,16 +45,15 @@ class Order:
             case ast.For(iter=items) if node is items:
                 return self.commutes(parent)
             case ast.Assign(targets=[ast.Name() as name]):
-                return self.is_reordered(name, self.script.following(parent)) or self.is_hidden_in(name)
-            case ast.Subscript(value=owner, slice=key) if node is owner:
-                return (
-                    ast.unparse(key) == ":" and self.is_hidden(parent)
-                    if isinstance(key, ast.Slice)
-                    else types_of(self.kinds[node]) <= DICTS
-                )
-            case ast.Starred() | ast.List() | ast.BinOp(op=ast.Add()) if not isinstance(parent, ast.List) or isinstance(
-                node, ast.Starred
-            ):
+                reordered = map(self.reordered_by, self.script.after(parent)[:1])
+                return any(x and x.id == name.id for x in reordered) or self.is_hidden_in(name)
+            case ast.Subscript(value=owner, slice=ast.Slice() as key) if node is owner:
+                return ast.unparse(key) == ":" and self.is_hidden(parent)
+            case ast.Subscript(value=owner) if node is owner:
+                return types_of(self.kinds[node]) <= DICTS
+            case ast.Starred() | ast.BinOp(op=ast.Add()):
+                return self.is_hidden(parent)
+            case ast.List() if isinstance(node, ast.Starred):
                 return self.is_hidden(parent)
             case ast.If() | ast.While() | ast.UnaryOp(op=ast.Not()) | ast.Set():
                 return True
@@ -59,13 +71,14 @@ class Order:
                 return ORDERLESS in row.traits and item.arg in map(ast.unparse, getattr(key, "elts", [key]))
         return ORDERLESS in row.traits
 
-    def is_reordered(self, name: ast.Name, statement: ast.stmt | None) -> bool:
-        """This says whether the statement shuffles the variable, or sorts it with no key."""
-        call = getattr(statement, "value", None)
-        if not (isinstance(call, ast.Call) and self.effects.has(call, PERMUTES)):
-            return False
-        is_whole = getattr(call.func, "attr", "") != "reverse" and all(x.arg != "key" for x in call.keywords)
-        return is_whole and [ast.unparse(x.place) for x in self.effects.changes.get(call, ())] == [name.id]
+    def reordered_by(self, statement: ast.stmt) -> ast.Name | None:
+        """If the statement shuffles a variable, or sorts it with no key, the result is that name."""
+        match statement:
+            case ast.Expr(value=ast.Call() as call) if self.effects.has(call, PERMUTES):
+                is_whole = getattr(call.func, "attr", "") != "reverse" and all(x.arg != "key" for x in call.keywords)
+                places = (change.place for change in self.effects.changes.get(call, ()))
+                return next((x for x in places if is_whole and isinstance(x, ast.Name)), None)
+        return None
 
     def is_hidden_in(self, name: ast.Name) -> bool:
         if (variable := self.script.variables[name]) in self.assumed:
@@ -81,7 +94,7 @@ class Order:
         item and then returns a constant. Any other variable that they set must be set before it is read in each round.
         """
         script, inside = self.script, set(within(loop.target, *loop.body))
-        totals, exits, ready = set[ast.AST | None](), set[str](), set(map(script.variables.get, within(loop.target)))
+        totals, exits, ready = set[ast.AST](), set[str](), set(map(script.variables.get, within(loop.target)))
 
         def is_plain(*nodes: ast.AST) -> bool:
             names = (x for x in within(*nodes) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load))
@@ -89,25 +102,26 @@ class Order:
             is_set = any(inside.intersection(script.writes[script.variables[x]]) for x in unready)
             return not is_set and not any(self.effects.matters(x) for x in nodes if isinstance(x, ast.expr))
 
+        def is_set_once(name: ast.Name) -> bool:
+            return len(inside.intersection(script.writes[script.variables[name]])) == 1
+
         def fits(block: Iterable[ast.stmt], *, is_sure: bool) -> bool:
             for node in block:
                 match node:
                     case ast.If(test=test, body=body, orelse=otherwise):
                         is_fine = is_plain(test) and fits(body + otherwise, is_sure=False)
                     case ast.AugAssign(target=total, op=ast.Add() | ast.Sub(), value=value):
-                        is_fine = types_of(self.kinds[value]) <= NUMBERS and is_plain(value)
-                        totals.add(root_of(total))
+                        is_fine = bool(root_of(total)) and types_of(self.kinds[value]) <= NUMBERS and is_plain(value)
+                        totals.add(root_of(total) or total)
                     case ast.Assign(
                         targets=[ast.Name() as total],
                         value=ast.Call(func=ast.Name(id="max" | "min"), args=[a, b], keywords=[]),
                     ) if total.id in (ast.unparse(a), ast.unparse(b)):
                         own, other = (a, b) if ast.unparse(a) == total.id else (b, a)
-                        is_fine = (
-                            is_plain(other) and len(inside.intersection(script.writes[script.variables[total]])) == 1
-                        )
+                        is_fine = is_plain(other) and is_set_once(total)
                         totals.add(own)
                     case ast.Assign(targets=[ast.Name() as flag], value=ast.Constant()) if not is_sure:
-                        is_fine = len(inside.intersection(script.writes[script.variables[flag]])) == 1
+                        is_fine = is_set_once(flag)
                         totals.add(flag)
                     case ast.Assign(targets=[ast.Name() as name], value=value):
                         is_fine = is_sure and is_plain(value)
@@ -123,9 +137,9 @@ class Order:
                     return False
             return True
 
-        if not fits(loop.body, is_sure=True) or len(exits) > 1 or (exits and totals) or None in totals:
+        if not fits(loop.body, is_sure=True) or len(exits) > 1 or (exits and totals):
             return False
-        added = {x for total in totals for x in script.reads[script.variables[total]] if x in inside}  # type: ignore[index]
+        added = {x for total in totals for x in script.reads[script.variables[total]] if x in inside}
         later = (x for variable in ready if variable for x in script.reads[variable] if x not in inside)
         return added <= totals and not any(_may_see(script.around(x), script.variables[x], self) for x in later)
 

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from oddly.python.nodes import Comprehension, Function, body_of, parameters_of, parts_of, placed, span_of
@@ -23,9 +23,23 @@ class Script:
     """`reads` has the names that read each variable, and `writes` the names and definitions that give it a value."""
 
     def __init__(self, module: ast.Module) -> None:
-        simplifier = Simplifier(module)
-        self.statements: list[ast.stmt] = simplifier.visit(module).body
-        self.methods, self.unused = simplifier.methods, simplifier.unused
+        self._simplifier = Simplifier(module)
+        self._module: ast.Module = self._simplifier.visit(module)
+        self.statements, self.classes, self.unused = module.body, self._simplifier.classes, self._simplifier.unused
+        self._read()
+
+    def replace(self, replacements: Mapping[ast.AST, ast.AST]) -> None:
+        """Each of these nodes inside a statement is replaced by another, which may have some of the same parts."""
+
+        class Replacer(ast.NodeTransformer):
+            def visit(self, node: ast.AST) -> ast.AST:
+                new = placed(replacements[node], span_of(node)) if node in replacements else node
+                return self.visit(new) if new is not node else self.generic_visit(node)
+
+        Replacer().visit(self._module)
+        self._read()
+
+    def _read(self) -> None:
         self.parents: dict[ast.AST, ast.AST] = {}
         self.variables: dict[ast.AST, Variable] = {}
         self.reads = defaultdict[Variable, list[ast.Name]](list)
@@ -33,8 +47,8 @@ class Script:
         self.functions: list[ast.FunctionDef] = []
         self._homes: dict[ast.AST, ast.FunctionDef | None] = {}
         for statement in self.statements:
-            self._resolve(placed(statement, span_of(statement)), module, {}, None)
-        simplifier.names |= {variable.name for variable in self.writes}
+            self._resolve(placed(statement, span_of(statement)), self._module, {}, None)
+        self._simplifier.names |= {variable.name for variable in self.writes}
 
     def _resolve(self, node: ast.AST, parent: ast.AST, scope: Scope, home: ast.FunctionDef | None) -> None:
         self.parents[node], self._homes[node] = parent, home
@@ -70,15 +84,18 @@ class Script:
             yield node
             node = self.parents[node]
 
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(x for x in self.around(node) if isinstance(x, ast.stmt))
+
     def place_of(self, node: ast.AST) -> int:
         """The result is the position of the top-level statement that has the node."""
-        return self.statements.index(list(self.around(node))[-1])  # type: ignore[arg-type]
+        return self.statements.index(self.statement_of(list(self.around(node))[-1]))
 
-    def following(self, node: ast.stmt) -> ast.stmt | None:
-        """The result is the next statement of the same block."""
+    def after(self, node: ast.stmt) -> list[ast.stmt]:
+        """The result has the later statements of the same block."""
         blocks = (getattr(self.parents[node], field, []) for field in ("body", "orelse"))
         block = next((block for block in blocks if node in block), [node])
-        return next(iter(block[block.index(node) + 1 :]), None)
+        return block[block.index(node) + 1 :]
 
     def definition_of(self, variable: Variable) -> ast.FunctionDef | None:
         return next((x for x in reversed(self.writes[variable]) if isinstance(x, ast.FunctionDef)), None)

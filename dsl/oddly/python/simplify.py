@@ -1,23 +1,21 @@
 """A script is rewritten in fewer of Python's forms, so that each later step has fewer to know.
 
 An import becomes an assignment, `match` a chain of `if`, and `map` and `filter` generators. A function that the library
-will call becomes a `lambda`. A class becomes a function that makes its objects, and one for each method.
+will call becomes a `lambda`.
 """
 
 import ast
-from collections.abc import Iterator
+from copy import deepcopy
+from functools import reduce
 from typing import Any
 
-from oddly.base import OddlyError
+from oddly.python.classes import Classes
 from oddly.python.library import exports
-from oddly.python.nodes import Imported, Instance, Unsupported, assignment, placed, refusal, snippet, span_of, within
-
-PLAIN_CLASS = "Oddly reads a class with no base class, whose only special method is `__init__`."
-FOR_SHOW = ("__repr__", "__str__")
+from oddly.python.nodes import Imported, assignment, placed, refusal, snippet, span_of
 
 
 class Simplifier(ast.NodeTransformer):
-    """A simplifier rewrites one script. It knows all the `names` in it, and notes the `methods` of each class."""
+    """A simplifier rewrites one script. It knows all the `names` in it, and its `classes`."""
 
     def __init__(self, module: ast.Module) -> None:
         nodes = list(ast.walk(module))
@@ -25,10 +23,7 @@ class Simplifier(ast.NodeTransformer):
         self.bound |= {x.arg for x in nodes if isinstance(x, ast.arg)}
         self.bound |= {x.name for x in nodes if isinstance(x, ast.FunctionDef | ast.ClassDef)}
         self.names = self.bound | {x.id for x in nodes if isinstance(x, ast.Name)}
-        fields = (x for x in nodes if isinstance(x, ast.Attribute) and not isinstance(x.ctx, ast.Load))
-        self.altered = {ast.unparse(field.value): field for field in fields}
-        self.constants: dict[str, str] = {}  # the name that stands for each `Class.constant`
-        self.methods: dict[tuple[str, str], ast.FunctionDef] = {}
+        self.classes = Classes(module, self.unused)
 
     def unused(self, name: str) -> str:
         while name in self.names:
@@ -44,7 +39,7 @@ class Simplifier(ast.NodeTransformer):
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
         statements = (x for statement in node.body for x in _unguarded(statement))
-        node.body = [x for old in statements for x in (self.of_class(old) if type(old) is ast.ClassDef else [old])]
+        node.body = [x for old in statements for x in self.classes.plain(old)]
         self.generic_visit(node)
         node.body = list(map(_as_definition, node.body))
         return node
@@ -65,8 +60,15 @@ class Simplifier(ast.NodeTransformer):
         return ast.Assign([self.visit(node.target)], self.visit(node.value)) if node.value else ast.Pass()
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        constant = isinstance(node.value, ast.Name) and self.constants.get(f"{node.value.id}.{node.attr}")
+        constant = isinstance(node.value, ast.Name) and self.classes.constants.get((node.value.id, node.attr))
         return ast.Name(constant, node.ctx) if constant else self.generic_visit(node)
+
+    def visit_Dict(self, node: ast.Dict) -> Any:
+        self.generic_visit(node)
+        if all(node.keys):
+            return node
+        parts = (ast.Dict([key], [value]) if key else value for key, value in zip(node.keys, node.values))
+        return reduce(lambda a, b: ast.BinOp(a, ast.BitOr(), b), parts, snippet("{}"))
 
     def visit_arg(self, node: ast.arg) -> ast.arg:
         node.annotation = None
@@ -110,70 +112,19 @@ class Simplifier(ast.NodeTransformer):
                 node.args = [
                     placed(snippet(f"(TEST({x}) for {x} in XS)", TEST=Imported("bool"), XS=items), span_of(items))
                 ]
+            case "dict", [] if node.keywords:
+                keys: list[ast.expr | None] = [word.arg and ast.Constant(word.arg) for word in node.keywords]
+                return self.visit_Dict(ast.Dict(keys, [word.value for word in node.keywords]))
+            case "itemgetter", [ast.Constant() as key]:
+                return snippet(f"lambda {x}: {x}[KEY]", KEY=key)
+            case "array", [ast.List(elts=[ast.List(), *_]) as rows] if not node.keywords:
+                rows.elts = [placed(snippet("F(ROW)", F=deepcopy(node.func), ROW=x), span_of(x)) for x in rows.elts]
             case "map", [function, items] if isinstance(node.func, ast.Name):
                 return snippet(f"(CALL for {x} in XS)", CALL=applied(function), XS=items)
             case "filter", [function, items] if isinstance(node.func, ast.Name):
                 test = snippet(x) if isinstance(function, ast.Constant) else applied(function)
                 return snippet(f"({x} for {x} in XS if TEST)", TEST=test, XS=items)
         return node
-
-    def of_class(self, node: ast.ClassDef) -> list[ast.stmt]:
-        try:
-            return [placed(x, span_of(node)) for x in self.members(node)]
-        except OddlyError as error:
-            return [assignment(node.name, Unsupported(error), span_of(node))]
-
-    def members(self, node: ast.ClassDef) -> Iterator[ast.stmt]:
-        """The constants and methods of a class are yielded with its name before theirs, and then its constructor."""
-        is_record = [ast.unparse(x).split(".")[-1] for x in node.decorator_list] == ["dataclass"]
-        if node.keywords or node.decorator_list[is_record:] or any(ast.unparse(x) != "object" for x in node.bases):
-            raise refusal(node, "{} is not a simple class.", PLAIN_CLASS)
-        if field := self.altered.get(node.name):
-            raise refusal(
-                field,
-                "{} belongs to the class, so it is carried from one trial to the next.",
-                "Keep it in each object.",
-            )
-        maker, fields = snippet("def new(self): pass"), dict[str, ast.expr]()
-        for member in node.body:
-            match member:
-                case ast.AnnAssign(target=ast.Name(id=name), value=default) if is_record:
-                    _add_field(maker, name, default)
-                case (
-                    ast.Assign(targets=[ast.Name(id=name)], value=value)
-                    | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
-                ) if not any(getattr(x, "id", "") in fields for x in ast.walk(value)):
-                    fields[name] = ast.Name(constant := self.unused(f"{node.name}_{name}"), ast.Load())
-                    self.constants[f"{node.name}.{name}"] = constant
-                    yield assignment(constant, value, span_of(member))
-                case ast.FunctionDef(name="__init__", args=ast.arguments(args=[_, *_]), decorator_list=[]):
-                    maker = member
-                case ast.FunctionDef(name=name) if not name.endswith("__"):
-                    self.methods[node.name, name], member.name = member, self.unused(f"{node.name}_{name}")
-                    yield member
-                case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
-                    pass
-                case _ if getattr(member, "name", "") not in FOR_SHOW:
-                    raise refusal(member, "{} cannot be translated in a class.", PLAIN_CLASS)
-        own, maker.name = maker.args.args.pop(0).arg, node.name
-        if not any(isinstance(x, ast.Attribute) and isinstance(x.ctx, ast.Store) for x in within(*maker.body)):
-            fields["class"] = ast.Constant(node.name)  # so that the object is true as a condition
-        for leaving in (x for x in within(*maker.body) if isinstance(x, ast.Return)):
-            leaving.value = ast.Name(own, ast.Load())
-        start = assignment(own, Instance(node.name, fields), span_of(node))
-        maker.body = [start, *maker.body, snippet(f"return {own}")]
-        yield maker
-
-
-def _add_field(maker: ast.FunctionDef, name: str, default: ast.expr | None) -> None:
-    """A field of a data class becomes a parameter of its constructor."""
-    value = snippet(name)
-    match default:
-        case ast.Call(args=[], keywords=[ast.keyword(arg="default_factory", value=factory)]):
-            default, value = ast.Constant(None), snippet(f"F() if {name} is None else {name}", F=factory)
-    maker.args.args.append(ast.arg(name))
-    maker.args.defaults += [default] if default else []
-    maker.body.append(snippet(f"self.{name} = VALUE", VALUE=value))
 
 
 def _unguarded(node: ast.stmt) -> list[ast.stmt]:
@@ -196,7 +147,7 @@ def _as_definition(node: ast.stmt) -> ast.stmt:
 
 
 def _test_of(pattern: ast.pattern, subject: str) -> Any:
-    """The result tests whether the variable matches, or is `None` if the pattern binds a name or takes a value apart."""
+    """The result tests whether the variable matches. It is `None` if the pattern binds a name or has parts."""
     match pattern:
         case ast.MatchValue(value=value):
             return placed(snippet(f"{subject} == VALUE", VALUE=value), span_of(pattern))

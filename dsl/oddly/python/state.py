@@ -12,7 +12,7 @@ from functools import cache
 from oddly.python.effects import Change
 from oddly.python.kinds import MUTABLE, of_type
 from oddly.python.library import CHANGES, ROLLS
-from oddly.python.nodes import Function, body_of, is_slice, parameters_of, refusal, root_of, within
+from oddly.python.nodes import Function, body_of, is_slice, refusal, root_of, within
 from oddly.python.order import Order
 from oddly.python.script import Variable
 
@@ -50,10 +50,7 @@ class State:
             variable.owner is None and all(objects.isdisjoint(heap.deep(held[x])) for x in others)
         )
         reads = (x for x in self.script.reads[variable] if self.script.home_of(x) and not self.effects.is_only_shown(x))
-        return all(is_alone and self.written_by(self.statement_of(x)) is x for x in reads)
-
-    def statement_of(self, node: ast.AST) -> ast.AST:
-        return next(x for x in self.script.around(node) if isinstance(x, ast.stmt))
+        return all(is_alone and self.written_by(self.script.statement_of(x)) is x for x in reads)
 
     def written_by(self, node: ast.AST) -> ast.Name | None:
         """If a statement only assigns to a variable or adds to it, the result is that name."""
@@ -66,11 +63,8 @@ class State:
         return None
 
     def is_left_out(self, node: ast.AST) -> bool:
-        return (
-            bool(name := self.written_by(node))
-            and bool(self.script.home_of(node))
-            and self.script.variables[name] in self.unread
-        )  # type: ignore[index]
+        name = self.script.home_of(node) and self.written_by(node)
+        return name is not None and self.script.variables[name] in self.unread
 
     def is_permuted(self, variable: Variable) -> bool:
         return variable not in self.rebound and all(
@@ -120,10 +114,10 @@ class _Scan:
     def block(self, block: Iterable[ast.AST], name: Variable) -> bool:
         return any(self.statement(node, name) for node in block)
 
-    def statement(self, node: ast.AST, name: Variable) -> bool:
-        def is_it(part: ast.AST) -> bool:
-            return self.script.variables.get(part) in (name, self.variable)
+    def is_it(self, node: ast.AST, name: Variable) -> bool:
+        return self.script.variables.get(node) in (name, self.variable)
 
+    def statement(self, node: ast.AST, name: Variable) -> bool:
         match node:
             case ast.If(test=test, body=body, orelse=otherwise):
                 self.reads(test, name)
@@ -136,14 +130,13 @@ class _Scan:
             case ast.Assign(targets=targets, value=value):
                 parts = [x for target in targets for x in getattr(target, "elts", [target])]
                 emptied = [x.value for x in parts if is_slice(x) and ast.unparse(x.slice) == ":"]
-                if any(map(is_it, emptied)) or self.variable in map(self.script.variables.get, parts):
+                if any(self.is_it(x, name) for x in emptied) or self.variable in map(self.script.variables.get, parts):
                     self.reads(value, name)
                     return True
-            case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="clear"))) if is_it(owner):
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="clear"))) if self.is_it(owner, name):
                 return True
-            case ast.Expr(value=call) if self.state.is_permuted(self.variable):
-                places = [change.place for change in self.effects.changes.get(call, ())]
-                if any(isinstance(x, ast.Name) and is_it(x) and self.state.order.is_reordered(x, node) for x in places):
+            case ast.Expr() if self.state.is_permuted(self.variable):
+                if (reordered := self.state.order.reordered_by(node)) and self.is_it(reordered, name):
                     return True
         is_fresh = self.reads(node, name)
         self.leaves_early |= isinstance(node, ast.Return) and not is_fresh
@@ -153,19 +146,14 @@ class _Scan:
         """Each read in a simple statement or an expression is checked. The result says whether a call freshens it."""
         is_fresh, followed = False, set[ast.AST]()
         for node in within(root):
-            for target in self.effects.inference.targets.get(node, ()):
-                if isinstance(callee := target.callee, Function) and not self.effects.is_only_shown(node):
-                    given = {
-                        p: x
-                        for p, xs in target.bound.items()
-                        for x in xs
-                        if self.script.variables.get(x) in (name, self.variable)
-                    }
-                    own = [Variable(callee, p) for p in parameters_of(callee.args) if p in given]
-                    followed.update(given.values())
-                    freshens = [self.function(callee, x) for x in own or [self.variable]]
+            for _, callee, bound in self.effects.inference.targets.get(node, ()):
+                if isinstance(callee, Function) and not self.effects.is_only_shown(node):
+                    given = {x: parameter for parameter, xs in bound.items() for x in xs if self.is_it(x, name)}
+                    followed.update(given)
+                    names = [Variable(callee, parameter) for parameter in given.values()] or [self.variable]
+                    freshens = [self.function(callee, x) for x in names]
                     is_fresh |= all(freshens) and node is getattr(root, "value", None)
-            if self.script.variables.get(node) in (name, self.variable) and node not in followed:
+            if self.is_it(node, name) and node not in followed:
                 is_harmless = self.state.is_permuted(self.variable) and self.state.order.is_hidden(node)
                 if not (is_harmless or self.effects.is_only_shown(node)):
                     raise refusal(node, f"`{self.variable.name}` is carried from one trial to the next.", AFRESH)

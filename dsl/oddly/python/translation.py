@@ -8,6 +8,7 @@ A function that is refused stands as its error, which is raised only if a questi
 import ast
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from oddly.base import OddlyError, Source
@@ -15,13 +16,13 @@ from oddly.lower.names import FORMS
 from oddly.python import floats
 from oddly.python.code import Code, Marks, listed
 from oddly.python.constants import Constants
-from oddly.python.effects import Effects
-from oddly.python.inference import Inference, can_end, decorators_of
+from oddly.python.inference import can_end, decorators_of
 from oddly.python.kinds import MUTABLE, of_type, types_of
 from oddly.python.library import CHANGES
 from oddly.python.live import Snapshot
 from oddly.python.nodes import parsed, refusal, root_of, span_of, within
 from oddly.python.order import Order
+from oddly.python.rewrites import rewritten
 from oddly.python.script import Script, Variable
 from oddly.python.state import State
 from oddly.python.statements import Lines, Statements, is_procedure
@@ -46,13 +47,14 @@ class Piece(NamedTuple):
 class Translation:
     def __init__(self, module: ast.Module) -> None:
         self.script = script = Script(module)
-        self.effects = Effects(Inference(script))
+        self.effects = rewritten(script)
         self.state = State(Order(self.effects))
         self.constants, self.marks = Constants(self.state), Marks()
+        self.constants.check_seeds()
         self.decided: dict[ast.AST | None, set[ast.AST]] = {}  # by each function, and by the top level
         public = [x for x in script.functions if script.variables[x].owner is None]
         self.public = [
-            x for x in public if x not in script.methods.values() and not (is_procedure(x) and x.name in FORMS)
+            x for x in public if x not in script.classes.methods.values() and not (is_procedure(x) and x.name in FORMS)
         ]
         self.write()
         if any(self.decided.values()):
@@ -68,10 +70,8 @@ class Translation:
             with suppress(OddlyError):
                 self.build(variable, None)
         for function in self.public:
-            error = _returns_nothing(function)
-            self.pieces.setdefault(
-                (function, False), Piece(function, self.writer(None).legal(function.name), error=error)
-            )
+            piece = Piece(function, self.writer(None).legal(function.name), error=_returns_nothing(function))
+            self.pieces.setdefault((function, False), piece)
 
     def writer(self, function: ast.FunctionDef | None, *, is_inner: bool = True) -> Statements:
         homes = (
@@ -90,8 +90,8 @@ class Translation:
             except OddlyError as error:
                 self.pieces[key] = piece._replace(error=error)
             self.decided.setdefault(writer.function, set()).update(writer.decided)
-        if error := self.pieces[key].error:
-            raise error
+        if refused := self.pieces[key].error:
+            raise refused
         return self.pieces[key]
 
     # Functions
@@ -147,7 +147,7 @@ class Translation:
     def is_plainly_changed(self, variable: Variable, function: ast.FunctionDef) -> bool:
         """Oddly passes a change back to the caller if a method makes it, or if the function returns nothing."""
         for change in (x for node in within(*function.body) for x in self.effects.changes.get(node, ())):
-            is_direct = self.script.variables.get(root_of(change.place)) == variable  # type: ignore[arg-type]
+            is_direct = root_of(change.place) in self.script.reads[variable]
             if is_direct and (is_procedure(function) or self.effects.has(change.node, CHANGES)):
                 return True
         return False
@@ -184,7 +184,7 @@ class Translation:
     def build(self, variable: Variable, before: int | None) -> None:
         for statement in self.constants.building(variable, before):
             writer = self.writer(None)
-            self.once(Piece(statement), writer, lambda: writer.statement(statement))  # noqa: B023
+            self.once(Piece(statement), writer, partial(writer.statement, statement))
 
     # The result
 
@@ -212,8 +212,7 @@ def question_about(function: Callable[..., Any], arguments: Sequence[Any], named
     """The result is a program whose one result is a call of a function of the running program."""
     snapshot = Snapshot(function, arguments, named)
     translation = Translation(ast.Module(snapshot.statements, []))
-    *_, question = translation.public
-    for callee in translation.effects.callees(question.body[0].value):  # type: ignore[attr-defined]
+    for callee in translation.effects.callees(snapshot.call):
         if isinstance(callee, ast.FunctionDef) and is_procedure(callee):
             raise _returns_nothing(callee)
     call = tree.Call(snapshot.span, tree.Name(snapshot.span, snapshot.question), ())

@@ -77,6 +77,10 @@ class Writer(ABC):
     def passed_as(self, variable: Variable) -> str:
         return self.script.unused(f"{'own' if variable.owner is None else 'outer'}_{variable.name}")
 
+    def is_boxed(self, variable: Variable) -> bool:
+        """A variable that another function gives new values is kept in a map, which can be passed to that."""
+        return self.function is not None and variable in self.state.rebound and variable not in self.state.unread
+
     def library(self, name: str) -> str:
         """This spells one of Oddly's own functions, even if the script has one of that name."""
         is_hidden = self.script.writes.get(Variable(None, name)) and self.script.definition_of(Variable(None, name))

@@ -61,8 +61,9 @@ def _unexpected(source: Source, scanned: list[Token], position: int, wanted: set
 
 
 def node_at(span: Span, kind: type[N]) -> N | None:
-    """The result is the innermost node of this `kind` that was written at exactly this place. The source must parse."""
-    nodes = [node for node in tree.walk(parsed(span.source)) if isinstance(node, kind) and node.span == span]
+    """The result is the innermost node of this `kind` that was written at exactly this place, if that was in Oddly."""
+    program = () if span.source.python else parsed(span.source)
+    nodes = [node for node in tree.walk(program) if isinstance(node, kind) and node.span == span]
     return nodes[-1] if nodes else None
 
 

@@ -239,7 +239,7 @@ class Lowered(Node):
 
 @dataclass(eq=False, repr=False)
 class Refusal(Node):
-    """This is the body of a Python function that could not be translated. Any use of the function raises the `error`."""
+    """This is the body of a Python function that has no translation. Any use of the function raises the `error`."""
 
     error: OddlyError
 

@@ -291,7 +291,7 @@ ROWS = [
     Operation("decimal", labels.decimal, "number whole truth", "text"),
     Operation("nearest float", pythonic.nearest_float, "any"),
     Operation("bitwise", pythonic.bitwise, "any whole whole", "whole"),
-    Operation("in set order", pythonic.in_set_order, "list"),
+    Operation("in set order", pythonic.in_set_order, "list truth"),
     Operation("unseeded", pythonic.unseeded, "any", "text"),
     Operation("deep copy", lambda x: x, "any", "any", SAFE),
     Operation("paired", pythonic.paired, "list"),

@@ -6,9 +6,11 @@ from fractions import Fraction
 from oddly.base import OddlyError
 from oddly.values import coercion, lists
 from oddly.values.notation import brief
-from oddly.values.value import Map, Set, Value, as_number, forced, kind, tidy
+from oddly.values.value import TRUE, Map, Set, Value, as_number, forced, kind, tidy
 
-SMALLEST_TABLE = range(8)  # CPython keeps each of these in the slot of its own number, whatever the size of a set
+# CPython keeps each of these in the slot of its own number, unless a larger one was there first. A difference of sets
+# is built afresh, and so cannot have had one, if it has at most six items.
+SMALLEST_TABLE, BUILT_AFRESH = range(8), 6
 
 
 def nearest_float(x: Value) -> Value:
@@ -34,9 +36,11 @@ def bitwise(name: str, a: Value, b: Value) -> Value:
     return operation(*[coercion.whole(x, f"An operand of a bitwise {name}") for x in (a, b)])
 
 
-def in_set_order(xs: Value) -> Value:
+def in_set_order(xs: Value, has_only_grown: Value) -> Value:
     """A set is let through only if Python is sure to give its items in sorted order too."""
-    if kind(xs) == "set" and len(xs := forced(xs)) > 1 and not all(as_number(x) in SMALLEST_TABLE for x in xs):
+    if kind(xs) != "set" or len(xs := forced(xs)) < 2:
+        return xs
+    if not (has_only_grown is TRUE and len(xs) <= BUILT_AFRESH and all(as_number(x) in SMALLEST_TABLE for x in xs)):
         message = f"The order in which Python gives the items of the set {brief(xs)} could change the result."
         raise OddlyError(message, "Put `sorted(...)` around it.")
     return xs
