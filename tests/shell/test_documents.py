@@ -65,8 +65,9 @@ def test_the_long_examples(command):
     assert command("test", ROOT / "examples")[0] == 0
 
 
-def test_the_python_page():
-    failed, tried = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["python.md", "simulations.md"])
+def test_the_pages_with_python(page):
+    failed, tried = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, encoding="utf-8")
     assert tried and not failed
 
 
