@@ -141,6 +141,15 @@ REFUSAL = re.compile("two readings|still in use|twice|second name|cannot be done
 
 
 class Writer:
+    variables, leaves, expressions, statements, heads, roll_patterns = (
+        VARIABLES,
+        LEAVES,
+        EXPRESSIONS,
+        STATEMENTS,
+        HEADS,
+        ROLLS,
+    )
+
     def __init__(self, seed):
         self.random, self.rolls = random.Random(seed), seed % 2 * 3
 
@@ -150,37 +159,41 @@ class Writer:
     def filled(self, pattern, depth):
         def part(hole):
             if hole[1]:
-                return self.random.choice(VARIABLES[hole[2]])
-            if hole[2] in ROLLS and self.rolls and self.random.random() < 0.4:
+                return self.random.choice(self.variables[hole[2]])
+            if hole[2] in self.roll_patterns and self.rolls and self.random.random() < 0.4:
                 self.rolls -= 1
-                return self.pick(ROLLS[hole[2]])
-            if hole[2] in EXPRESSIONS and (hole[2] == "test" or self.random.random() < depth / 3):
-                return self.filled(self.pick(EXPRESSIONS[hole[2]]), depth - 1)
-            is_named = hole[2] in VARIABLES and self.random.random() < 0.6
-            return self.random.choice(VARIABLES[hole[2]]) if is_named else self.pick(LEAVES[hole[2]])
+                return self.pick(self.roll_patterns[hole[2]])
+            if hole[2] in self.expressions and (hole[2] == "test" or self.random.random() < depth / 3):
+                return self.filled(self.pick(self.expressions[hole[2]]), depth - 1)
+            is_named = hole[2] in self.variables and self.random.random() < 0.6
+            return self.random.choice(self.variables[hole[2]]) if is_named else self.pick(self.leaves[hole[2]])
 
         return re.sub(r"<(\$?)(\w+)>", part, pattern)
 
     def block(self, length, depth):
         for _ in range(length):
             if depth and self.random.random() < 0.25:
-                head, first = self.random.choice(list(HEADS.items()))
+                head, first = self.random.choice(list(self.heads.items()))
                 opening = [self.filled(self.pick(first), 1)] if first else []
                 yield self.filled(head, 2), [*opening, *self.block(self.random.randint(not first, 2), depth - 1)]
             else:
-                yield self.filled(self.pick(STATEMENTS), 2)
+                yield self.filled(self.pick(self.statements), 2)
 
-    def program(self):
-        """The results are the statements, and the expression whose value is compared."""
+    def body(self):
+        """The results are some statements, and the expression whose value is compared."""
         rolled = self.rolls and self.pick("xs; ys; s; word; i")
         start = [
-            f"{name} = {self.pick(ROLLS[kind] if name == rolled else LEAVES[kind])}"
-            for kind, names in VARIABLES.items()
+            f"{name} = {self.pick(self.roll_patterns[kind] if name == rolled else self.leaves[kind])}"
+            for kind, names in self.variables.items()
             for name in names
         ]
         block = [*start, *self.block(self.random.randint(1, 4), 2)]
-        shown = self.random.sample([name for names in VARIABLES.values() for name in names], 4)
+        shown = self.random.sample([name for names in self.variables.values() for name in names], 4)
         result = f"[{self.filled(self.pick('<int>; <truth>; <list>; <rows>; <map>; <text>'), 3)}, {', '.join(shown)}]"
+        return block, result
+
+    def program(self):
+        block, result = self.body()
         if self.random.random() < 0.5:
             return [*HELPERS, *block], result
         return [*HELPERS, ("def main()", [*block, f"return {result}"])], "main()"
@@ -229,8 +242,13 @@ class Replay:
 
 
 def in_python(code, path):
-    """It is an error to take so many steps or items that a loop must be feeding itself."""
     names = {module.__name__: module for module in (math, itertools, functools, collections)} | {"random": Replay(path)}
+    bounded(exec, code, names)
+    return comparable(names["result"])
+
+
+def bounded(function, *arguments):
+    """It is an error to take so many steps or items that a loop must be feeding itself."""
     steps, before = itertools.count(), sys.gettrace()
 
     def trace(frame, *_):
@@ -240,10 +258,9 @@ def in_python(code, path):
 
     sys.settrace(trace)
     try:
-        exec(code, names)
+        return function(*arguments)
     finally:
         sys.settrace(before)
-    return comparable(names["result"])
 
 
 def verdict(seed):

@@ -1,11 +1,10 @@
 """A Python script is printed as an Oddly program, which a person can read and keep.
 
-Oddly's own `xs[i] = v` is never refused for a second name, as a translation's is. So each function is first checked in
-full, and one that fails is left out with its reason.
+A change through a second name is found only when a function is lowered. So each is lowered first, and one that fails is
+left out with its reason.
 """
 
 import ast
-from collections.abc import Iterator
 
 from oddly.analysis.aliases import Summaries
 from oddly.api.session import Session
@@ -56,17 +55,10 @@ def _required_by(piece: Piece) -> list[str]:
     return [name for name, default in parameters_of(piece.node.args).items() if not default]
 
 
-def _lines_of(piece: Piece) -> Iterator[str]:
-    if not piece.name:
-        yield from () if piece.error else map(unmarked, piece.lines)
-        return
-    yield ""
-    if error := piece.error:
-        yield from (
-            [] if piece.is_inner else [printable(f"# `{piece.name}` is left out. Line {error.line}: {error.message}")]
-        )
-    else:
-        assert isinstance(piece.node, ast.FunctionDef)
-        yield from (f"## {printable(line)}".rstrip() for line in (ast.get_docstring(piece.node) or "").splitlines())
-        yield from map(unmarked, piece.lines)
-    yield ""
+def _lines_of(piece: Piece) -> list[str]:
+    """A function stands between empty lines."""
+    if not (error := piece.error):
+        lines = list(map(unmarked, piece.lines))
+        return ["", *lines, ""] if piece.name else lines
+    reason = printable(f"# `{piece.name}` is left out. Line {error.line}: {error.message}")
+    return ["", reason, ""] if piece.name and not piece.is_inner else []

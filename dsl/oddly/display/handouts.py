@@ -36,6 +36,9 @@ def handout_of(programs: Sequence[Program]) -> Handout:
 
 
 def _parts(source: Source, language: str, results: Placed) -> Iterator[Result | Text]:
+    if source.python:
+        yield listing([source.text.strip()])
+        return
     done, waiting, code = 0, results[::-1], list[str]()
     for statement in (*PARSERS[language](source), None):
         span = statement.span if statement else Span(source, len(source.text), len(source.text))

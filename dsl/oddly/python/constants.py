@@ -8,8 +8,9 @@ import ast
 from functools import cache
 
 from oddly.base import OddlyError
+from oddly.python.kinds import STR
 from oddly.python.library import SEEDS
-from oddly.python.nodes import Imported, receiver_of, refusal, span_of, within
+from oddly.python.nodes import Imported, refusal, span_of, within
 from oddly.python.script import Variable
 from oddly.python.state import State
 
@@ -63,7 +64,7 @@ class Constants:
             if isinstance(call, ast.Call) and self.effects.has(call, SEEDS) and (call.args or call.keywords):
                 [name, *_], [seed, *_] = self.effects.names_of(call), [*call.args, *(x.value for x in call.keywords)]
                 statement, seed_text = self.script.statement_of(call), ast.unparse(seed)
-                whose = receiver_of(call) if name.endswith(".seed") else getattr(statement, "targets", [statement])
+                whose = [call.func] if name.endswith(".seed") else getattr(statement, "targets", [statement])
                 sort = (name.startswith("numpy"), name.endswith("default_rng"), seed_text)
                 holders.setdefault(sort, set()).update(map(ast.unparse, whose))
                 is_repeated = isinstance(seed, ast.Constant) and ast.ListComp in map(type, self.script.around(call))
@@ -72,19 +73,18 @@ class Constants:
                     raise refusal(call, message, "Use one generator.")
 
     def offered(self) -> list[Variable]:
-        """These are the constants that a question may want: those that are written out, or passed to a function."""
+        """A question may want the constants that are passed to a function, and those that are written out.
+
+        Text that no function is given is left out, since it may be a password.
+        """
         script, found = self.script, list[Variable]()
         for statement in script.statements:
             match statement:
                 case ast.Assign(targets=[ast.Name() as name], value=value) if not isinstance(value, Imported):
-                    found += [script.variables[name]] * (ast.Call not in map(type, within(value)))
-            calls = (x for x in within(statement) if isinstance(x, ast.Call) and self.effects.callees(x))
-            found += [
-                script.variables[x]
-                for call in calls
-                for x in within(*call.args, *call.keywords)
-                if isinstance(x, ast.Name)
-            ]
+                    is_written = ast.Call not in map(type, within(value))
+                    found += [script.variables[name]] * (is_written and STR not in self.effects.deep(value))
+            for call in (x for x in within(statement) if isinstance(x, ast.Call) and self.effects.callees(x)):
+                found += [script.variables[x] for x in within(*call.args, *call.keywords) if isinstance(x, ast.Name)]
         return [x for x in dict.fromkeys(found) if x.owner is None and len(script.writes[x]) == 1]
 
     def loose_trial(self, drivers: list[ast.FunctionDef]) -> OddlyError | None:

@@ -114,11 +114,15 @@ class Expressions(Writer):
     def parameters(self, arguments: ast.arguments) -> list[Code]:
         for rest in filter(None, [arguments.vararg, arguments.kwarg]):
             raise refusal(rest, "{} takes any number of arguments.", "Pass a list, or name each parameter.")
-        found = []
-        for name, default in parameters_of(arguments).items():
-            if default and self.effects.rolls(default):
-                raise refusal(default, "{} is rolled once, for all the trials.", "Roll it inside the function.")
-            found.append(Code(self.legal(name) + (f" = {self.value(default).text}" if default else "")))
+        found, defaults = [], parameters_of(arguments)
+        for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs):
+            text, span = self.legal(parameter.arg), span_of(parameter)
+            if default := defaults[parameter.arg]:
+                if self.effects.rolls(default):
+                    raise refusal(default, "{} is rolled once, for all the trials.", "Roll it inside the function.")
+                text, end = f"{text} = {self.value(default).text}", span_of(default)
+                span = span._replace(end=max(span.end, end.end)) if end.source is span.source else span
+            found.append(Code(self.program.marks.around(text, span)))
         return found
 
     # Conditions

@@ -28,6 +28,7 @@ from oddly.python.state import State
 from oddly.python.statements import Lines, Statements, is_procedure
 from oddly.python.writer import Writer
 from oddly.syntax import tree
+from oddly.values.notation import printable
 
 HARMLESS = ("staticmethod", "property", "njit", "jit")
 CACHES = ("cache", "lru_cache")
@@ -125,7 +126,8 @@ class Translation:
         ]
         start += [f"{writer.spelling(variable)}.share()" for variable in shared]
         end = ["return none"] if can_end(node.body) or isinstance(node.body[-1], ast.Raise) else []
-        return writer.braced(f"def {name}({listed(parameters)})", [*start, *writer.block(node.body), *end])
+        doc = [f"## {printable(line)}".rstrip() for line in (ast.get_docstring(node) or "").splitlines()]
+        return [*doc, *writer.braced(f"def {name}({listed(parameters)})", [*start, *writer.block(node.body), *end])]
 
     def check(self, node: ast.FunctionDef) -> None:
         for other in self.script.writes[self.script.variables[node]]:

@@ -3,8 +3,8 @@
 In Oddly a change shows through one name alone. So where such an item is changed, the script is rewritten to keep its
 key instead: after `p = players[i]`, `p.coins += 1` becomes `players[p_place].coins += 1`. Python would give both the
 same meaning, so long as the key still leads to the same object. An assignment's *reach* is the rest of its block, and a
-loop's is its body. It is enough that every read of the view is in a reach, and that nothing in one assigns to a
-variable or field on the way to the collection, or changes the collection itself.
+loop's is its body. It is enough that every read of the view is in a reach, and that nothing in one, or in the
+assignment itself, changes the collection or any variable or field on the way to it.
 """
 
 import ast
@@ -43,7 +43,8 @@ def _without(effects: Effects, view: Variable) -> dict[ast.AST, ast.AST] | None:
     whole, reach = takings[0].whole, [x for write in writes for x in _reach(script, write)]
     inside, root = set(within(*reach)), root_of(whole)
     is_changed = any(change.objects & objects for change in effects.changes_in(*reach))
-    if not (root and is_changed and inside.issuperset(reads) and _stays(effects, whole, reach)):
+    heads = [x.target if isinstance(x, ast.For) else x for x in map(script.statement_of, writes)]
+    if not (root and is_changed and inside.issuperset(reads) and _stays(effects, whole, [*heads, *reach])):
         return None
     names = {script.variables[x] for x in within(whole) if isinstance(x, ast.Name)}
     is_hidden = any(x.name == y.name and x != y for x in names for y in map(script.variables.get, inside) if y)
@@ -58,7 +59,7 @@ def _without(effects: Effects, view: Variable) -> dict[ast.AST, ast.AST] | None:
 def _taking(effects: Effects, name: ast.AST) -> Taking | None:
     def taking(whole: ast.expr, types: set[str], old: ast.expr, new: str, **parts: ast.expr) -> Taking | None:
         text = new.replace("PLACES", "RANGE(LEN(WHOLE))").replace("WHOLE", ast.unparse(whole))
-        parts |= {word: Imported(word.lower()) for word in ("RANGE", "LEN", "ZIP")}
+        parts |= {word: Imported(word.lower()) for word in ("RANGE", "LEN", "LIST", "ZIP")}
         is_plain = all(isinstance(x, ast.Name | ast.Attribute | ast.Subscript | ast.Constant) for x in within(whole))
         fits = is_plain and types_of(effects.kinds[whole]) - {"outside"} in [{x} for x in types]
         return Taking(whole, old, snippet(text, **parts)) if fits else None
@@ -68,28 +69,31 @@ def _taking(effects: Effects, name: ast.AST) -> Taking | None:
 
     match effects.script.statement_of(name):
         case ast.Assign(targets=[target], value=value):
-            if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and name in target.elts:
-                is_paired = ast.Starred not in map(type, [*target.elts, *value.elts]) and not effects.matters(value)
-                target, value = next(
-                    (x for x in zip(target.elts, value.elts) if is_paired and x[0] is name), (value,) * 2
-                )
-            match value:
-                case ast.Subscript(value=whole, slice=key) if target is name and not is_slice(value):
-                    return taking(whole, SEQUENCE | MAPPING, value, "KEY", KEY=key)
-                case ast.Call(func=pick, args=[whole]) if target is name and calls(value, "random.choice"):
-                    return taking(whole, SEQUENCE, value, "PICK(PLACES)", PICK=pick)
+            match part := _part_for(name, target, value):
+                case ast.Subscript(value=whole, slice=key) if not is_slice(part):
+                    return taking(whole, SEQUENCE | MAPPING, part, "KEY", KEY=key)
+                case ast.Call(func=pick, args=[whole]) if calls(part, "random.choice"):
+                    return taking(whole, SEQUENCE, part, "PICK(PLACES)", PICK=pick)
         case ast.For(target=target, iter=items) if target is name:
             match items:
                 case ast.Call(func=ast.Attribute(value=whole)) if calls(items, ".values"):
-                    return taking(whole, MAPPING, items, "WHOLE")
+                    return taking(whole, MAPPING, items, "LIST(WHOLE.keys())")
             return taking(items, SEQUENCE, items, "PLACES")
         case ast.For(target=ast.Tuple(elts=[_, target]), iter=items) if target is name:
             match items:
                 case ast.Call(args=[whole, *_]) if calls(items, "enumerate"):
                     return taking(whole, SEQUENCE, whole, "PLACES")
                 case ast.Call(func=ast.Attribute(value=whole)) if calls(items, ".items"):
-                    return taking(whole, MAPPING, items, "ZIP(WHOLE, WHOLE)")
+                    return taking(whole, MAPPING, items, "ZIP(LIST(WHOLE.keys()), LIST(WHOLE.keys()))")
     return None
+
+
+def _part_for(name: ast.AST, target: ast.expr, value: ast.expr) -> ast.expr | None:
+    """The result is the expression that an assignment gives to this name, if that is written out."""
+    match target, value:
+        case ast.Tuple(elts=names), ast.Tuple(elts=parts) if ast.Starred not in map(type, [*names, *parts]):
+            return next((part for other, part in zip(names, parts) if other is name), None)
+    return value if target is name else None
 
 
 def _reach(script: Script, name: ast.AST) -> list[ast.stmt]:
@@ -97,7 +101,7 @@ def _reach(script: Script, name: ast.AST) -> list[ast.stmt]:
     return statement.body if isinstance(statement, ast.For) else script.after(statement)
 
 
-def _stays(effects: Effects, whole: ast.expr, reach: list[ast.stmt]) -> bool:
+def _stays(effects: Effects, whole: ast.expr, reach: list[ast.AST]) -> bool:
     """This says whether each key of the `whole` is sure to lead to the same object all through the `reach`."""
     script, run = effects.script, {node for statement in reach for node in effects.run(statement)}
     names = (script.variables[x] for x in within(whole) if isinstance(x, ast.Name))

@@ -20,7 +20,7 @@ from oddly.lower.names import Entry
 from oddly.results.conversion import from_python
 from oddly.results.result import Result
 from oddly.syntax.colours import PIECES
-from oddly.syntax.files import ANYDICE, is_anydice_file, plain_lines, read_program
+from oddly.syntax.files import ANYDICE, is_anydice_file, is_python_file, plain_lines, read_program
 from oddly.syntax.lexer import KEYWORDS, Unfinished, tokens
 from oddly.syntax.parser import parse
 from oddly.values.notation import printable, write
@@ -227,7 +227,8 @@ class Conversation:
             self.use(name, self.folder)
             return ""
         path = os.path.expanduser(name.strip("\"'"))
-        return all_as_text(self.run(read_program(path).text, path), self.style) or f"Loaded {printable(name)}."
+        text = f"use {Style().value(path)}" if is_python_file(path) else read_program(path).text
+        return all_as_text(self.run(text, path), self.style) or f"Loaded {printable(name)}."
 
     def use(self, name: str, folder: str) -> None:
         self.session.run(f"use {Style().value(name)}")
