@@ -148,8 +148,8 @@ ROLLS = {
 }
 REFUSAL = re.compile(
     pythonic.REFUSAL.pattern
-    + "|carried from|order in which|same one|item by item|makes each item|loop is going through|view of an array"
-    "|other than text|NumPy's truth|top-level variable|one object|opposite of a truth|that is kept"
+    + "|carried from|order in which|whole objects|the same thing|item by item|makes each item|view of an array"
+    "|loop is going through|:=.* has no translation|other than text|NumPy's truth|top-level variable|one object|opposite of a truth|that is kept"
     "|may be in its list|could change the type|has special methods|no first or last"
 )
 
@@ -165,7 +165,8 @@ class Writer(pythonic.Writer):
     statements, heads = f"{STATEMENTS}; {STATEMENTS}; {pythonic.STATEMENTS}", pythonic.HEADS | HEADS
 
     def script(self):
-        self.rolls = 2
+        """Some scripts take their first values as arguments, whose types the translation cannot know."""
+        self.rolls, self.is_given = 2, self.random.random() < 0.3
         block, result = self.body()
         result = re.sub(r", (x|arr|p|q)\b(?=[\w, ]*\]$)", lambda x: SHOWN.get(x[1], f", {x[1]}.coins"), result)
         text = "\n".join(pythonic.lines(block, braces=False)) + result
@@ -178,7 +179,12 @@ class Writer(pythonic.Writer):
         start += [("def inner(a)", ["nonlocal j", "j += a", "return j + len(xs)"])] * ("inner(" in text)
         start += ["u = random.random()"] * bool(re.search(r"\bu\b", text))
         start += ["pot = 1", "random.shuffle(DECK)" if "DECK" in text else "pass"] * (self.random.random() < 0.7)
-        trial = ("def trial()", [*start, *block, f"return {result}"])
+        given = [x for x in block[:12] if self.is_given and re.fullmatch(r"(i|xs|ys|rows|m) = [^(]*", str(x))]
+        given = list({line.split()[0]: line for line in reversed(given)}.values())
+        for line in given:
+            block.remove(line)
+        self.call = f"trial({', '.join(given)})"
+        trial = (f"def trial({', '.join(line.split()[0] for line in given)})", [*start, *block, f"return {result}"])
         return PRELUDE + "\n".join(pythonic.lines([*pythonic.HELPERS, trial], braces=False))
 
 
@@ -222,16 +228,17 @@ class Walk(pythonic.Replay):
         return {"random": self, "numpy": SimpleNamespace(**vars(numpy) | {"random": rolls})}
 
 
-def in_python(code, earlier, path):
+def in_python(code, call, earlier, path):
     """The trial follows the `path`. If there is an `earlier` seed, another trial is made first."""
     modules = (walk := Walk(())).modules()
     own = {"__import__": lambda name, *rest: modules.get(name) or __import__(name, *rest), "print": lambda *_: None}
     exec(code, names := {"__builtins__": vars(builtins) | own, "__name__": "script"})
+    trial = functools.partial(eval, call, names)
     if earlier:
         walk.path = iter(functools.partial(random.Random(earlier).choice, [0, -1]), None)
-        pythonic.bounded(names["trial"])
+        pythonic.bounded(trial)
     walk.path = iter(path)
-    return plain(pythonic.bounded(names["trial"]))
+    return plain(pythonic.bounded(trial))
 
 
 def plain(value):
@@ -250,25 +257,25 @@ def chances_in(value):
 
 def verdict(seed):
     """The result says what came of one script. It is an error if Oddly's answer is not Python's."""
-    text = Writer(seed).script()
+    text = (writer := Writer(seed)).script()
     try:
         with warnings.catch_warnings(action="ignore"):
             wanted = paths.chances_of(
-                functools.partial(in_python, compile(text, "program", "exec"), seed % 2 * seed), 600
+                functools.partial(in_python, compile(text, "program", "exec"), writer.call, seed % 2 * seed), 600
             )
     except (Failed, paths.TooLong, RuntimeError, SyntaxError, NameError, AttributeError):
         return "not Python"
     trial = text[text.index("def trial") :]
     try:
         (session := oddly.Session())._run(Source(text, python=True), {})
-        got = chances_in(session.evaluate("trial()"))
+        got = chances_in(session.evaluate(writer.call))
     except oddly.OddlyError as error:
         assert REFUSAL.search(error.message), f"{seed}\n{trial}\n{error}"
         return "refused"
     assert got == wanted, f"{seed}\n{trial}\n{got}\n{wanted}"
     if seed % 3 == 0:
         printed = Translator().as_oddly(Source(text))
-        assert chances_in(oddly.evaluate(f"{printed}\ntrial()  # meant")) == wanted, f"{seed}\n{printed}"
+        assert chances_in(oddly.evaluate(f"{printed}\n{writer.call}  # meant")) == wanted, f"{seed}\n{printed}"
     return "same"
 
 

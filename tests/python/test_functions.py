@@ -8,6 +8,7 @@ import importlib
 import random
 import subprocess
 import sys
+from collections import defaultdict
 from fractions import Fraction
 from random import randint as roll
 
@@ -143,6 +144,9 @@ def test_the_answer_is_a_distribution():
         (lambda a, b: a.strike() > b.strike(), [Fighter(2), Fighter(3)], "d2 > d3"),
         (lambda cards: random.choice(cards) == Card(1, Suit.RED), [[Card(1, x) for x in Suit]], "flip(1/2)"),
         (lambda p: random.choice([p, Pair(3, 4)]).b, [Pair(1, 2)], "2 * d2"),
+        (lambda: len(defaultdict(int)) + die(), [], "d4"),
+        (lambda t: random.choice(t[1, :]), [np.array([[1, 2], [3, 4]])], "d2 + 2"),
+        (lambda: np.any(np.random.randint(1, 3, 1) == 2), [], "flip(1/2)"),
         (Coin().toss, [], "flip(0.3)"),
         (lambda: Coin(0.9).toss(), [], "flip(0.9)"),
     ],
@@ -198,7 +202,7 @@ def shown():
         (lambda: random.gauss(0, 1), [], "continuous"),
         (lambda: sys.stdin.read(), [], "sys.stdin.read"),
         (lambda x: x, [1j], "no value like this complex"),
-        (lambda x: x[0][0], [np.eye(2)], "not of one dimension"),
+        (lambda x: x[0][0][0], [np.zeros((1, 1, 1))], "not of one dimension"),
         (Oddity(2).strike, [], "not a simple class"),
         (lambda a, b: a.random() < b.random(), [random.Random(1), random.Random(1)], "the same seed"),
         (die, [1, 2], "do not fit"),
@@ -208,6 +212,15 @@ def shown():
 def test_what_cannot_be_read_faithfully_is_refused(function, arguments, words):
     with pytest.raises(oddly.OddlyError, match=words):
         oddly.exact(function, *arguments)
+
+
+def test_what_has_been_patched_is_refused(monkeypatch):
+    (fighter := Fighter(2)).strike = lambda: 6
+    with pytest.raises(oddly.OddlyError, match="no value like this Fighter"):
+        oddly.exact(lambda: fighter.strike())
+    monkeypatch.setattr(random, "randint", lambda a, b: b)
+    with pytest.raises(oddly.OddlyError, match="another meaning"):
+        oddly.exact(turn)
 
 
 def test_an_error_is_at_the_line_of_the_file():
@@ -238,9 +251,9 @@ def test_a_session_gives_its_limits():
 
 def test_the_cells_of_a_notebook(tmp_path):
     cells = [
-        "import random, oddly\nN = 6",
+        "import enum, random, oddly\nN = 6\nclass Step(enum.Enum):\n    UP = 0",
         "class Die:\n    def roll(self):\n        return random.randint(1, N)",
-        "%time pass\ndef trial():\n    return Die().roll()",
+        "%time pass\ndef trial():\n    return Die().roll() + Step.UP.value",
         "N = 8\nprint('mean', oddly.exact(trial).mean())",
     ]
     script = f"import IPython\nshell = IPython.InteractiveShell()\nfor cell in {cells}: shell.run_cell(cell, True)"

@@ -53,6 +53,13 @@ def outcomes(tmp_path):
         ("P = collections.namedtuple('P', 'x, y')", "x, y = p = P(y=randint(1, 2), x=0);; return p.y + y", "2 * d2"),
         ("class M(enum.Enum):\n A = enum.auto()\n B = enum.auto()", "return choice(list(M)) is M.A", "flip(1/2)"),
         (DECK, "a, b = Deck(), Deck();; b.cards.pop(0);; return b[randrange(len(b))] * (b > a)", "d2 + 1"),
+        (
+            f"{DECK}    @property\n    def top(self): return self.cards.pop()",
+            "a = Deck();; print(a.top);; return choice(a.cards)",
+            "d2",
+        ),
+        ("def new(): return [1, 2]\nA = new()\nB = new()", "shuffle(A);; shuffle(B);; return A[0] + B[0]", "2d2"),
+        ("def six(a): return np.any(a == 2)", "return six(np.random.randint(1, 3, 1))", "flip(1/2)"),
         ("T = np.array([[0.5, 0.5], [1, 0]])", "return np.random.choice(2, p=T[0]) + T[1, 0]", "d2"),
         ("", "a = np.random.randint(1, 3, 2);; a[a == 1] = 0;; return a.sum()", "2 * (2d2 - 2)"),
         ("", "a = np.zeros(2, dtype=int);; a[randrange(2)] = 1;; return np.where(a)[0][0]", "d2 - 1"),
@@ -78,6 +85,19 @@ def test_a_script_keeps_the_meaning_of_python(outcomes, top, body, program):
         ("", "s = {8, 1};; s.add(0);; s.remove(8);; return list(s)[0]  # here", "order in which"),
         ("", f"{PLAYERS};; p = ps[0];; ps.reverse();; p['n'] += 1;; return ps[0]['n']  # here", "two readings"),
         ("", f"{PLAYERS};; ps, p = ps[::-1], ps[0];; p['n'] += 1;; return ps[0]['n']  # here", "two readings"),
+        (
+            f"{DECK}    def __str__(self): return str(self.cards.pop())  # here",
+            "return 1",
+            "whenever the object is printed",
+        ),
+        ("A = [1, 2]\nG = {'deck': A}", "shuffle(A);; return G['deck'][0]  # here", "the same thing as `A`"),
+        ("A = B = [1, 2]", "shuffle(A);; return B[0]  # here", "the same thing as `A`"),
+        ("np.random.randint = max  # here", "return np.random.randint(1, 3)", "another meaning"),
+        (
+            "",
+            f"{PLAYERS};; for p in ps[:]:;;     ps[1]['n'] += 1 + p['n']  # here;; return ps[1]['n']",
+            "two readings|in use",
+        ),
         (DECK, "return 1 if Deck() else 0  # here", "special methods"),
         ("T = np.array([[1, 2], [3, 4]])", "return sum(T)[0]  # here", "two dimensions"),
         ("class M(enum.Enum):  # here\n A = 1\n B = 1", "return len(M)", "different values"),
@@ -88,6 +108,15 @@ def test_what_would_change_its_meaning_is_refused(outcomes, top, body, words):
     with pytest.raises(oddly.OddlyError, match=words) as caught:
         outcomes(top, body)
     assert caught.value.span.source.text.split("\n")[caught.value.line - 1].endswith("# here")
+
+
+def test_an_argument_that_only_the_question_gives_can_be_changed(tmp_path):
+    text = "A = [1, 2]\ndef turn(xs):\n    xs.append(xs.pop(0))\n    return xs[0]\n"
+    (tmp_path / "sim.py").write_text(f"import random\n{text}def top(xs):\n    random.shuffle(A)\n    return xs[0]\n")
+    (session := oddly.Session(paths=[tmp_path])).evaluate('use "sim.py"')
+    assert session.evaluate("turn([1, 2, 3])") == 2
+    with pytest.raises(oddly.OddlyError, match="Nothing is called `A`"):
+        session.evaluate("E(top(A))")
 
 
 @pytest.mark.parametrize(

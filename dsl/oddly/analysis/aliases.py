@@ -33,9 +33,9 @@ SCALARS = ("truth", "whole", "number", "text", "keys")
 FRESH = ("list", "map", "map of pairs", "copy", "as list", "range", "slice", "sorted", "+", "*")
 VIEWS = ("listed", "keys", "values", "items", "enumerate", "zip", "reversed")
 COPY = "Make the change and read it by one name, or let the other be a copy, as in `b = a.copy()`."
-BY_INDEX = (
-    "Oddly cannot follow a change through a second name. Keep what is shared in one list, and reach it by its index. "
-    "If it is not meant to be shared, use `copy.deepcopy`."
+ONE_NAME = (
+    "Oddly cannot follow a change through a second name. From that line on, use only the name that made the change. "
+    "If the two are not meant to share anything, use `copy.deepcopy`."
 )
 
 
@@ -60,7 +60,7 @@ def read_too_late(name: str, span: Span, change: Span) -> OddlyError:
         return OddlyError(f"`{change.text}` changes something that is still in use here.", hint, span)
     message = f"`{name}` may hold what `{change.text}` changed on line {change.line}, so it has two readings."
     hint = f"Python would show that change here, but no value in Oddly changes. {COPY}"
-    return OddlyError(message, BY_INDEX if span.source.python else hint, span)
+    return OddlyError(message, ONE_NAME if span.source.python else hint, span)
 
 
 class Step:
@@ -106,7 +106,8 @@ class Step:
         graph = self.analysis.graph
         for holder in list(self.sharing.holders(place)):
             name, is_top = shown_name(holder.name), holder.name.startswith(TOP)
-            if (stray or assigns) and not name and not holder.name.startswith(PASSED):
+            is_seen = span.source.python and holder.path not in ((), (VIEWED,))  # as an item that is yet to come
+            if (stray or assigns) and not (name or is_seen or holder.name.startswith(PASSED)):
                 continue  # a loop goes on through the value that it began with
             if stray and (holder.name == place.name or (is_top and graph.owner)):
                 continue

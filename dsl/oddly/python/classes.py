@@ -11,7 +11,7 @@ from oddly.base import OddlyError
 from oddly.python.nodes import Instance, Record, Unsupported, assignment, placed, refusal, snippet, span_of, within
 
 PLAIN_CLASS = "Oddly reads a class with no base class, a `dataclass`, a named tuple and an `Enum`."
-FOR_SHOW = ("__repr__", "__str__")
+FOR_SHOW = ("__repr__", "__str__", "__format__")
 RELATIONS = {ast.Lt: "__lt__", ast.LtE: "__le__", ast.Gt: "__gt__", ast.GtE: "__ge__", ast.Eq: "__eq__"}
 OF_COLLECTION = ("__len__", "__getitem__", "__iter__", "__contains__", "__bool__")
 SPECIAL = (*RELATIONS.values(), "__ne__", "__hash__", *OF_COLLECTION)
@@ -48,7 +48,7 @@ class Classes:
         if field := self.altered.get(node.name):
             message = "{} belongs to the class, so it is carried from one trial to the next."
             raise refusal(field, message, "Keep it in each object.")
-        self.forms[node.name] = form
+        self.forms[node.name], allowed = form, (*FOR_SHOW, *SPECIAL * (form == OBJECT))
         maker, fields, constants = snippet("def new(self): pass"), dict[str, ast.expr](), dict[str, ast.expr]()
         for member in node.body:
             match member:
@@ -61,12 +61,12 @@ class Classes:
                     constants[name] = value
                 case ast.FunctionDef(name="__init__", args=ast.arguments(args=[_, *_])) if form == OBJECT:
                     maker = member
-                case ast.FunctionDef(name=name) if not name.endswith("__") or (name in SPECIAL and form == OBJECT):
+                case ast.FunctionDef(name=name) if not name.endswith("__") or name in allowed:
                     self.methods[node.name, name], member.name = member, self.unused(f"{node.name}_{name}")
                     yield member
                 case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
                     pass
-                case _ if getattr(member, "name", "") not in FOR_SHOW:
+                case _:
                     raise refusal(member, "{} cannot be translated in a class.", "Write a plain method or constant.")
         names: dict[str, ast.expr] = {}
         for name, value in (_enumerated(node, constants) if form == ENUM else constants).items():

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from oddly.python.inference import Inference
-from oddly.python.kinds import MUTABLE, Kinds, of_type
+from oddly.python.kinds import CHANGEABLE, COLLECTIONS, OUTSIDE, Kinds, of_type
 from oddly.python.library import CHANGES, PERMUTES, READERS, ROLLS, SEEDS, SHOWS, Row, Trait
 from oddly.python.nodes import Function, body_of, parameters_of, receiver_of, root_of, within
 from oddly.python.script import Variable
@@ -92,8 +92,8 @@ class Effects:
                 places = [node.value]
             case ast.Subscript(value=owner) if of_type(self.kinds[owner], ["defaultdict"]):
                 places = [owner]
-            case ast.AugAssign(target=target):
-                places = [target]
+            case ast.AugAssign(target=target, value=value):
+                places = [target] if of_type(self.kinds[target] | self.kinds[value], COLLECTIONS) else []
             case ast.Call():
                 for name, callee, bound in self.inference.targets.get(node, ()):
                     if isinstance(callee, Row) and CHANGES in callee.traits:
@@ -101,10 +101,10 @@ class Effects:
                     elif callee is None and name not in READING_BUILTINS and name.split(".")[0] not in READERS:
                         places += receiver_of(node) if name.startswith(".") else node.args
         for place in places:
-            if objects := of_type(self.kinds[place], MUTABLE):
-                yield Change(node, place, objects, self._mentions(place, objects), permutes)
+            if objects := of_type(self.kinds[place], CHANGEABLE) - {OUTSIDE}:
+                yield Change(node, place, objects, self.mentions(place, objects), permutes)
 
-    def _mentions(self, place: ast.expr, objects: Kinds) -> frozenset[ast.Name]:
+    def mentions(self, place: ast.expr, objects: Kinds) -> frozenset[ast.Name]:
         """The `objects` are followed back from a place, through every expression and variable that can hold one."""
         script, found, pending = self.script, set[ast.AST](), list[ast.AST]([place])
         while pending:

@@ -88,7 +88,7 @@ class Expressions(Writer):
                 yes, condition, no = self.value(then), self.condition(test), self.value(otherwise)
                 text = f"{yes.at(Level.OR)} if {condition.at(Level.OR)} else {no.at(Level.CONDITIONAL)}"
                 return Code(text, Level.CONDITIONAL)
-            case ast.NamedExpr(target=target, value=part):
+            case ast.NamedExpr(target=target, value=part) if not self.is_boxed(self.script.variables[target]):
                 return Code(f"({places.pattern(self, target)} := {self.value(part).text})")
             case ast.Lambda(args=arguments, body=body):
                 is_key = getattr(self.script.parents[node], "arg", "") == "key"

@@ -15,6 +15,7 @@ from typing import Any
 
 from oddly.base import budget
 from oddly.python import kinds as k
+from oddly.python.classes import FOR_SHOW
 from oddly.python.kinds import ANY, DICTS, KEYS, NOTHING, Heap, Kind, Kinds, of_type, types_of
 from oddly.python.library import CONSTANTS, EACH, Row
 from oddly.python.nodes import Comprehension, Function, Imported, Instance, Record, is_slice, parameters_of
@@ -47,11 +48,15 @@ class Inference:
             for variable, writes in script.writes.items()
             if variable.owner is None or any(isinstance(x, ast.Name) and script.is_free(x) for x in writes)
         }
+        for (name, method), function in script.classes.methods.items():
+            if method in FOR_SHOW:
+                own = Kind("tuple" if name in script.classes.fields else "object", name)
+                self.passed[first_parameter_of(function)] |= {own}
         self.solve()
         for function in script.functions:
             for variable in (Variable(function, name) for name in parameters_of(function.args)):
                 if not self.passed[variable] - {k.NONE}:
-                    self.passed[variable] |= UNKNOWN
+                    self.passed[variable] |= {k.OUTSIDE._replace(site=variable)}
         self.solve()
 
     def solve(self) -> None:
@@ -183,7 +188,7 @@ class Inference:
                 return self.variable(self.script.variables[node], name)
             case ast.Attribute(value=owner):
                 owners = self.value(owner)
-                owners -= UNKNOWN if of_type(owners, ["name", "object", "tuple"]) else NOTHING
+                owners = k.known(owners) if of_type(owners, ["name", "object", "tuple"]) else owners
                 return Kinds().union(*[self.attribute(node, kind) for kind in owners])
             case ast.Subscript(value=owner, slice=key):
                 owners, keys = self.value(owner), self.value(key)
@@ -221,14 +226,12 @@ class Inference:
             case ast.BinOp(left=left, right=right):
                 return self.arithmetic(node, self.value(left), self.value(right))
             case ast.Compare(left=left, ops=operators, comparators=others):
-                kinds = Kinds().union(*map(self.value, [left, *others]))
+                kinds = Kinds().union(*(sides := [*map(self.value, [left, *others])]))
                 if isinstance(operators[0], ast.In | ast.NotIn | ast.Is | ast.IsNot):
                     return SCALARS["bool"]
-                return (
-                    heap.new("array", node, SCALARS["bool"])
-                    if "array" in types_of(kinds)
-                    else kinds & {k.NUMPY} | {k.BOOL}
-                )
+                if "array" in types_of(kinds):
+                    return heap.new("array", node, SCALARS["bool"])
+                return kinds & {k.NUMPY} | {k.BOOL} if all(sides) else NOTHING  # a side may yet prove to be an array
             case ast.BoolOp(values=parts):
                 return Kinds().union(*map(self.value, parts))
             case ast.IfExp(test=test, body=then, orelse=otherwise):
@@ -264,8 +267,9 @@ class Inference:
         of_class = owner.site.name if isinstance(owner.site, ast.FunctionDef) else owner.site
         if method := self.script.classes.methods.get((of_class, field)):
             if "property" in decorators_of(method):
-                self.grow(self.passed, Variable(method, next(iter(parameters_of(method.args)), "")), Kinds([owner]))
-                self.targets[node] = [Target(method.name, method, {})]
+                self.grow(self.passed, own := first_parameter_of(method), Kinds([owner]))
+                self.arguments[own].add(node.value)
+                self.targets[node] = [Target(method.name, method, {own.name: [node.value]})]
                 return self.results[method]
             is_bound = owner.type != "function" and "staticmethod" not in decorators_of(method)
             return Kinds([Kind("method" if is_bound else "function", method)])
@@ -273,6 +277,8 @@ class Inference:
             return self.heap.values([owner], field)
         if field in (fields := self.script.classes.fields.get(of_class, [])):
             return self.heap.values([owner], fields.index(field))
+        if owner.type == k.OUTSIDE.type and getattr(self.script.parents[node], "func", None) is not node:
+            return Kinds([owner])
         return SCALARS["int"] if field == "size" else NOTHING if owner == k.NONE else Kinds([Kind("method", field)])
 
     def arithmetic(self, node: ast.BinOp | ast.AugAssign, left: Kinds, right: Kinds) -> Kinds:
@@ -328,7 +334,7 @@ class Inference:
         first = next(iter(given.values()), NOTHING)
         for key in of_type(given.get("key", NOTHING), ["function"]):
             items = given.get("values") or self.heap.items(first)
-            self.grow(self.passed, Variable(key.site, next(iter(parameters_of(key.site.args)), "")), items)
+            self.grow(self.passed, first_parameter_of(key.site), items)
         stored = self.described(_description(row.stores), node, given)
         if row.stores.startswith("dict"):
             self.heap.put(first, KEYS, self.heap.items(stored))
@@ -375,6 +381,10 @@ class Inference:
             case "result":
                 return Kinds().union(*[self.results[x.site] for x in of_type(kinds, ["function"])])
         return self.inexact(node, kinds) | of_type(kinds, k.COLLECTIONS | {"str"})
+
+
+def first_parameter_of(function: Function) -> Variable:
+    return Variable(function, next(iter(parameters_of(function.args)), ""))
 
 
 def decorators_of(function: ast.FunctionDef) -> list[str]:

@@ -21,12 +21,12 @@ NOTHING = Kinds()
 INT, BOOL, STR, NONE, FLOAT, DECIMAL = map(Kind, ["int", "bool", "str", "NoneType", "float", "decimal"])
 FRACTION, UNIFORM = Kind("fraction"), Kind("uniform")  # the second is a result of `random()`
 NUMPY = Kind("numpy")  # beside other kinds, this says that the number or truth value may be NumPy's own
-OUTSIDE = Kind("outside")  # a value that Oddly passes in, or that comes from something with no translation
+OUTSIDE = Kind("outside")  # from something with no translation, or else from Oddly, to the parameter that is its site
 NUMBERS = frozenset(["int", "bool", "float", "decimal", "inexact", "fraction"])
 DICTS = frozenset(["dict", "Counter", "defaultdict"])
 SEQUENCES = frozenset(["list", "tuple", "range", "deque", "array", "view", "iterator"])
 MUTABLE = DICTS | {"list", "deque", "array", "set", "object"}
-COLLECTIONS = MUTABLE | SEQUENCES
+CHANGEABLE, COLLECTIONS = MUTABLE | {OUTSIDE.type}, MUTABLE | SEQUENCES
 FAMILIES = {
     "number": NUMBERS | {"outside"},
     "int": frozenset(["int", "bool"]),
@@ -43,6 +43,11 @@ def types_of(kinds: Iterable[Kind]) -> set[str]:
 
 def of_type(kinds: Iterable[Kind], types: Iterable[str]) -> Kinds:
     return Kinds(kind for kind in kinds if kind.type in types)
+
+
+def known(kinds: Iterable[Kind]) -> Kinds:
+    """This leaves out `None`, on which Python would fail, and a value from outside, which Oddly checks as it runs."""
+    return Kinds(kind for kind in kinds if kind.type not in (NONE.type, OUTSIDE.type))
 
 
 class Heap:

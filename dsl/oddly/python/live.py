@@ -6,6 +6,7 @@ the program's is called. Objects that are one and the same stay so, by having a 
 
 import ast
 import builtins
+import dataclasses
 import dis
 import inspect
 import math
@@ -15,18 +16,19 @@ import sys
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import is_dataclass
+from dataclasses import MISSING, is_dataclass
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from oddly.base import OddlyError, Source, Span, budget
 from oddly.python.library import BY_NAME, READERS
 from oddly.python.nodes import Imported, Instance, Unsupported, assignment, placed, snippet, span_of
-from oddly.python.sources import class_of, codes_in, definition_of, has_source
+from oddly.python.sources import codes_in, definition_of, has_source
 
 MAKERS: dict[type, str] = {set: "set", frozenset: "frozenset", range: "range", Fraction: "fractions.Fraction"}
 MAKERS |= {deque: "collections.deque", Counter: "collections.Counter"}
@@ -49,12 +51,14 @@ class Snapshot:
         self.statements: list[ast.stmt] = []
         self.meanings: dict[str, Any] = {}
         self.names: dict[int, tuple[str, Any]] = {}  # of each object that can be changed, and of each function
+        self.functions: list[FunctionType] = []
         self.generators: dict[bytes, Any] = {}  # by their states
         self.span = Span(Source("", python=True), 0, 0)
         self.call = call = ast.Call(self.literal(function), [], [])
-        self.span = span_of(self.statements[0]) if self.statements else self.span
         call.args = [self.literal(x, f"argument_{place}") for place, x in enumerate(arguments, 1)]
         call.keywords = [ast.keyword(name, self.literal(x, f"argument_{name}")) for name, x in named.items()]
+        for defined in self.functions:
+            self.follow(defined)
         self.question = self.unused("question")
         self.statements.append(placed(snippet(f"def {self.question}(): return CALL", CALL=call), self.span))
 
@@ -72,52 +76,46 @@ class Snapshot:
             return
         if _is_own(value):
             self.names.setdefault(id(value), (name, value))
-            (self.of_class if isinstance(value, type) else self.of_function)(name, value)
+            node = self.of_class(name, value) if isinstance(value, type) else self.definition(name, value)
+            self.statements.append(node)
         else:
             self.statements.append(assignment(name, self.literal(value, name, is_bound=True), self.span))
 
-    def of_function(self, name: str, value: Any) -> None:
+    def definition(self, name: str, value: Any) -> ast.FunctionDef:
+        """The result defines a function by this name. The names that it reads are bound later."""
         function = inspect.unwrap(value)
         if isinstance(value, FunctionType) and value is not function:  # the wrapper is what is called
             raise OddlyError(f"`{name}` has a decorator, which could change what it does.", "Take it off.", self.span)
-        node = definition_of(function)
-        if isinstance(node, ast.Lambda):
-            arguments, node = node.args, placed(snippet("def f(): return BODY", BODY=node.body), span_of(node))
-            node.args = arguments
-        is_wrapped = value is not function
-        node.name, node.decorator_list = name, [placed(snippet("cache"), span_of(node))] * is_wrapped
-        if is_wrapped and not hasattr(value, "cache_info"):
-            node.decorator_list = [placed(snippet("njit" if hasattr(value, "py_func") else "unknown"), span_of(node))]
-        self.with_defaults(node, function)
-        self.statements.append(node)
-        self.follow(function)
-
-    def of_class(self, name: str, value: type) -> None:
-        if (fields := vars(value).get("_fields")) and not vars(value).get("__annotations__"):
-            self.statements.append(placed(snippet(f"{name} = namedtuple('', {fields})"), self.span))
-            return
-        members = {x: getattr(y, "__func__", getattr(y, "fget", y)) for x, y in vars(value).items()}
-        methods = {x: y for x, y in members.items() if has_source(y) and _is_own(y) and "__wrapped__" not in vars(y)}
-        node = class_of(value, methods.values())
-        for member in node.body:
-            if isinstance(member, ast.FunctionDef) and member.name in methods:
-                self.with_defaults(member, methods[member.name])
-            elif isinstance(member, ast.Assign | ast.AnnAssign):
-                field = ast.unparse(member.targets[0] if isinstance(member, ast.Assign) else member.target)
-                if field in members and not issubclass(value, tuple | Enum):
-                    member.value = placed(self.literal(members[field], field), span_of(member))
-        node.name = name
-        self.statements.append(node)
-        for method in methods.values():
-            self.follow(method)
-
-    def with_defaults(self, node: ast.FunctionDef, function: FunctionType) -> None:
-        self.span, given = span_of(node), function.__kwdefaults__ or {}
+        found, given = definition_of(function), function.__kwdefaults__ or {}
+        node = found if isinstance(found, ast.FunctionDef) else snippet("def f(): return BODY", BODY=found.body)
+        wrapper = "cache" if hasattr(value, "cache_info") else "njit" if hasattr(value, "py_func") else "unknown"
+        node.name, node.args, node.decorator_list = name, found.args, [snippet(wrapper)] * (value is not function)
+        self.span = span_of(found)
         node.args.defaults = [self.literal(x, "default") for x in function.__defaults__ or ()]
-        node.args.kw_defaults = [
-            self.literal(given[x.arg], "default") if x.arg in given else None for x in node.args.kwonlyargs
-        ]
-        placed(node, span_of(node))
+        keywords = [x.arg for x in node.args.kwonlyargs]
+        node.args.kw_defaults = [self.literal(given[x], "default") if x in given else None for x in keywords]
+        self.functions.append(function)
+        return placed(node, span_of(found))
+
+    def of_class(self, name: str, value: type) -> ast.stmt:
+        """A class is written from what it has now, since its own source may not have been kept."""
+        node: ast.ClassDef = snippet(_heading_of(name, value))
+        own, fields = vars(value), _fields_of(value)
+        for field, default in fields.items():
+            factory = getattr(own.get("__dataclass_fields__", {}).get(field), "default_factory", MISSING)
+            given = None if default is MISSING else self.literal(default, field)
+            given = given if factory is MISSING else snippet("field(default_factory=F)", F=self.literal(factory))
+            node.body.append(ast.AnnAssign(ast.Name(field, ast.Store()), snippet("object"), given, 1))
+        members = {x: y.value for x, y in value.__members__.items()} if issubclass(value, Enum) else {}
+        for key, member in (dict(own) | members).items():
+            method = getattr(member, "__func__", getattr(member, "fget", member))
+            if _is_own(method) and has_source(inspect.unwrap(method)):
+                node.body.append(definition := self.definition(key, method))
+                definition.decorator_list += [snippet(type(member).__name__)] * (method is not member)
+                definition.decorator_list += [snippet("setter")] * bool(getattr(member, "fset", None))
+            elif key in members or not (key in fields or _is_machinery(value, key, member)):
+                node.body.append(ast.Assign([ast.Name(key, ast.Store())], self.literal(member, key)))
+        return placed(node, self.span)
 
     def follow(self, function: FunctionType) -> None:
         """Each name that the function takes from its closure or its module is bound."""
@@ -134,6 +132,11 @@ class Snapshot:
                 meanings[name] = cell.cell_contents
         for name in sorted(filter(str.isidentifier, meanings)):
             self.bind(name, meanings[name])
+        words = {word for code in codes_in(function.__code__) for word in code.co_names}
+        for module, word in product((x for x in meanings.values() if isinstance(x, ModuleType)), words):
+            path = f"{module.__name__}.{word}"
+            if path in BY_NAME and word in vars(module) and _path_of(vars(module)[word]) not in BY_NAME:
+                raise OddlyError(f"`{path}` has been given another meaning.", "Put it back.", self.span)
 
     def literal(self, value: Any, stem: str = "value", *, is_bound: bool = False) -> ast.expr:
         """The result is an expression for a value. One that can change gets a variable, unless it `is_bound`."""
@@ -179,13 +182,15 @@ class Snapshot:
             return _as_typed(value)
         elif kind.__module__ == "numpy" and str(getattr(value, "dtype", "")) in ("int64", "float64", "bool"):
             items = value.tolist() if value.ndim else [value.item()]
-            array = ast.Call(Imported("numpy.array"), [self.written(items)], [])
+            rows = ast.List([*map(self.written, value)], ast.Load()) if value.ndim == 2 else self.written(items)
+            array = ast.Call(Imported("numpy.array"), [rows], [])
             return array if value.ndim else ast.Subscript(array, ast.Constant(0), ast.Load())
-        elif _is_own(kind) and ("_fields" in vars(kind) or (is_dataclass(kind) and "__setattr__" in vars(kind))):
-            fields = value if isinstance(value, tuple) else vars(value).values()
-            return ast.Call(self.literal(kind), [*map(self.literal, fields)], [])
-        elif _is_own(kind) and hasattr(value, "__dict__"):
-            shared = {x: y for x, y in vars(kind).items() if not (x.startswith("__") or hasattr(y, "__get__"))}
+        elif _is_own(kind) and _fields_of(kind) and (isinstance(value, tuple) or "__setattr__" in vars(kind)):
+            return ast.Call(self.literal(kind), [self.literal(getattr(value, x), x) for x in _fields_of(kind)], [])
+        elif (
+            _is_own(kind) and hasattr(value, "__dict__") and not any(callable(getattr(kind, x, 0)) for x in vars(value))
+        ):
+            shared = {x: y for x, y in vars(kind).items() if not _is_machinery(kind, x, y)}
             held = {x: self.literal(y, x) for x, y in (shared | vars(value)).items()}
             return Instance(ast.unparse(self.literal(kind)), held or {"class": ast.Constant(kind.__name__)})
         else:
@@ -201,6 +206,32 @@ def _as_typed(number: float) -> ast.expr:
         if above / below == number:
             return ast.BinOp(ast.Constant(above), ast.Div(), ast.Constant(below))
     return ast.Constant(number)
+
+
+def _heading_of(name: str, value: type) -> str:
+    """The result is the text of an empty class of the same form. An unusual one gets a base that is refused."""
+    bases = [base.__name__ for base in value.__bases__] + ["Unusual"] * (type(value) not in (type, type(Enum)))
+    if "_fields" in vars(value) and bases == ["tuple"]:
+        return f"class {name}(NamedTuple): pass"
+    if not (settings := vars(value).get("__dataclass_params__")):
+        return f"class {name}({', '.join(bases)}): pass"
+    fields = vars(value)["__dataclass_fields__"].values()
+    is_usual = settings.init and settings.eq and all(x.init and x.compare and x.kw_only is not True for x in fields)
+    is_usual = is_usual and bases == ["object"] and len(fields) == len(_fields_of(value))
+    return f"@dataclass({'frozen=True' * settings.frozen})\nclass {name}({'Unusual' * (not is_usual)}): pass"
+
+
+def _fields_of(value: type) -> dict[str, Any]:
+    """The result has the default of each field of a named tuple or a data class, or else `MISSING`."""
+    if is_dataclass(value):
+        return {field.name: field.default for field in dataclasses.fields(value)}
+    return {x: vars(value).get("_field_defaults", {}).get(x, MISSING) for x in vars(value).get("_fields", ())}
+
+
+def _is_machinery(owner: type, name: str, value: Any) -> bool:
+    """This says whether a member of a class is anything but a constant that the program put there."""
+    is_special = name.startswith("_" if issubclass(owner, tuple | Enum) else "__")
+    return is_special or hasattr(type(value), "__get__") or issubclass(owner, Enum)
 
 
 def _is_own(value: Any) -> bool:

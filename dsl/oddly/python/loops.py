@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oddly.python import iterators, places
 from oddly.python.effects import Change
-from oddly.python.kinds import DICTS, MUTABLE, Kinds, of_type
+from oddly.python.kinds import CHANGEABLE, DICTS, Kinds, of_type
 from oddly.python.nodes import is_slice, refusal, root_of, within
 from oddly.python.writer import Writer
 
@@ -26,7 +26,7 @@ def opening(writer: Writer, loop: ast.For) -> Opening:
     script, effects, sources = writer.script, writer.effects, list(_sources(writer, loop.iter))
     names = {script.variables[x] for x in within(loop.iter) if isinstance(x, ast.Name)}
     read = (y for x in sources for y in (within(x) if isinstance(x, ast.GeneratorExp) else [x]))
-    live, every = of_type(Kinds().union(*[writer.kinds[x] for x in read]), MUTABLE), effects.changes_in(*loop.body)
+    live, every = of_type(Kinds().union(*[writer.kinds[x] for x in read]), CHANGEABLE), effects.changes_in(*loop.body)
     changes = [x for x in every if x.objects & live and names & effects.variables_of(x)]
     is_rebound = any(not set(script.writes[x]).isdisjoint(effects.run(y)) for x in names for y in loop.body)
     is_lazy = any(isinstance(x, ast.GeneratorExp | ast.Name) and "iterator" in writer.types(x) for x in sources)

@@ -105,7 +105,7 @@ def comparison(writer: Writer, node: ast.Compare) -> Code:
             need_to_match(writer, node, writer.kinds[left], writer.heap.items(writer.kinds[right]))
         elif isinstance(operator, ast.Is | ast.IsNot):
             if not _is_identity_plain(writer, left, right):
-                hint = "Compare them, or their names, with `==`."
+                hint = "Compare their values, names or positions with `==`."
                 raise refusal(node, "{} asks whether two values are one object.", hint)
             _need_to_equal(writer, node, writer.kinds[left], writer.kinds[right], set())
         elif "array" not in writer.types(node):
@@ -160,7 +160,7 @@ def _need_to_equal(writer: Writer, node: ast.AST, left: Kinds, right: Kinds, see
         seen.add(pair)
         types = sorted({kind.type for kind in pair})
         if types == ["object"]:
-            raise refusal(node, "{} asks whether two objects are the same one.", "Compare their names or positions.")
+            raise refusal(node, "{} compares whole objects.", "Compare their names or positions, or give a `key`.")
         forms = {writer.script.classes.forms.get(kind.site, NAMED_TUPLE) for kind in pair}
         if pair[0] != pair[1] and forms != {NAMED_TUPLE} and SEQUENCES.issuperset(types):
             raise refusal(node, "{} may compare values of different classes.", "Compare their fields.")

@@ -4,7 +4,7 @@ import ast
 
 from oddly.python import calls, operators
 from oddly.python.code import Code, Level, unmarked
-from oddly.python.kinds import BOOL, DICTS, MUTABLE, NONE, OUTSIDE, SEQUENCES, of_type, types_of
+from oddly.python.kinds import BOOL, DICTS, MUTABLE, NONE, SEQUENCES, known, of_type, types_of
 from oddly.python.library import CHANGES, CONSTANTS, Row
 from oddly.python.nodes import is_slice, refusal, span_of, within
 from oddly.python.writer import Writer
@@ -37,7 +37,7 @@ def attribute(writer: Writer, node: ast.Attribute) -> Code:
     match writer.effects.callees(node):
         case [ast.FunctionDef() as getter] if len(classes) == 1:
             return calls.own(writer, getter, [owner])
-    records = {tuple(writer.script.classes.fields.get(x.site, ())) for x in owners - {NONE, OUTSIDE}}
+    records = {tuple(writer.script.classes.fields.get(x.site, ())) for x in known(owners)}
     if len(records) == 1 and node.attr in (fields := records.pop()):
         return Code(f"{owner.at(Level.TERM)}[{fields.index(node.attr)}]")
     if node.attr == "size" and writer.surely(owners, ["array"]):

@@ -11,7 +11,7 @@ from oddly.python import views
 from oddly.python.classes import OF_COLLECTION, RELATIONS
 from oddly.python.effects import Effects
 from oddly.python.inference import Inference
-from oddly.python.kinds import NONE, NUMBERS, OUTSIDE, of_type, types_of
+from oddly.python.kinds import NUMBERS, OUTSIDE, known, of_type, types_of
 from oddly.python.nodes import is_slice, refusal, snippet
 from oddly.python.script import Script
 
@@ -31,7 +31,7 @@ def rewritten(script: Script) -> Effects:
 
 def _plainer(effects: Effects, node: ast.AST) -> Iterator[ast.AST]:
     def has(owner: ast.expr, method: str) -> bool:
-        kinds = effects.kinds[owner] - {NONE, OUTSIDE}
+        kinds = known(effects.kinds[owner])
         return bool(kinds) and all((kind.site, method) in effects.script.classes.methods for kind in kinds)
 
     match node:

@@ -19,7 +19,9 @@ class Simplifier(ast.NodeTransformer):
 
     def __init__(self, module: ast.Module) -> None:
         nodes = list(ast.walk(module))
-        self.bound = {x.id for x in nodes if isinstance(x, ast.Name) and not isinstance(x.ctx, ast.Load)}
+        imports = {x.targets[0] for x in nodes if isinstance(x, ast.Assign) and isinstance(x.value, Imported)}
+        stores = (x for x in nodes if isinstance(x, ast.Name) and not isinstance(x.ctx, ast.Load))
+        self.bound = {x.id for x in stores if x not in imports}
         self.bound |= {x.arg for x in nodes if isinstance(x, ast.arg)}
         self.bound |= {x.name for x in nodes if isinstance(x, ast.FunctionDef | ast.ClassDef)}
         self.names = self.bound | {x.id for x in nodes if isinstance(x, ast.Name)}

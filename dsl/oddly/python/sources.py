@@ -1,16 +1,15 @@
-"""This module finds the source that a function or class of the running program was compiled from."""
+"""This module finds the source that a function of the running program was compiled from."""
 
 import ast
 import dis
 import linecache
-import sys
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
 from oddly.base import OddlyError, Source
-from oddly.python.nodes import located
+from oddly.python.nodes import Function, located
 from oddly.syntax.files import plain_lines
 
 NO_SOURCE = "Define it in a file, a notebook or IPython. Python's own prompt keeps no source."
@@ -35,7 +34,7 @@ def _edited(name: str) -> OddlyError:
     return OddlyError(f"The source of `{name}` has changed since Python read it.", "Run or import it again.")
 
 
-def definition_of(function: FunctionType) -> Any:
+def definition_of(function: FunctionType) -> Function:
     """The result is the `def` or `lambda` that a function was compiled from. Its source must still compile to it."""
     code = function.__code__
     source, module = _parsed(code.co_filename, code.co_name, function.__globals__)
@@ -47,33 +46,19 @@ def definition_of(function: FunctionType) -> Any:
         raise _edited(code.co_name)
     places = [(line, column) for line, _, column, end in code.co_positions() if line and column is not None and end]
 
-    def is_it(node: ast.AST) -> bool:
+    def is_it(node: Function) -> bool:
         if isinstance(node, ast.FunctionDef):
             return node.name == code.co_name and code.co_firstlineno == min(
                 [node.lineno, *(x.lineno for x in node.decorator_list)]
             )
-        if not isinstance(node, ast.Lambda):
-            return False
         body, is_there = node.body, (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno)
         start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
         return is_there and all(start <= place <= end for place in places)
 
-    found = [node for node in ast.walk(module) if is_it(node)]
+    found = [node for node in ast.walk(module) if isinstance(node, Function) and is_it(node)]
     if not found or (len(found) > 1 and not places):
         raise OddlyError(f"The source of `{code.co_name}` cannot be found.", "Write it with `def`.")
     return located(found[-1], source)
-
-
-def class_of(value: type, methods: Collection[FunctionType]) -> ast.ClassDef:
-    """The result is the `class` statement of that name which has all these methods."""
-    of_module = getattr(sys.modules.get(value.__module__), "__file__", "")
-    source, module = _parsed(next((x.__code__.co_filename for x in methods), of_module), value.__name__)
-    lines = {definition_of(method).lineno for method in methods}
-    found = [x for x in ast.walk(module) if isinstance(x, ast.ClassDef) and x.name == value.__name__]
-    found = [x for x in found if all(x.lineno <= line <= (x.end_lineno or 0) for line in lines)]
-    if len(found) != 1:
-        raise OddlyError(f"The source of `{value.__name__}` cannot be found.", NO_SOURCE)
-    return located(found[0], source)
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

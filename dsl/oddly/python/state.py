@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from oddly.python.effects import Change
-from oddly.python.kinds import MUTABLE, of_type
+from oddly.python.kinds import CHANGEABLE, OUTSIDE, Kinds, of_type
 from oddly.python.library import CHANGES, ROLLS
 from oddly.python.nodes import Function, body_of, is_slice, refusal, root_of, within
 from oddly.python.order import Order
@@ -44,7 +44,7 @@ class State:
         if variable.owner is None and variable not in self.changes:
             return False
         held, heap = self.effects.inference.held, self.effects.inference.heap
-        objects = of_type(held[variable], MUTABLE)
+        objects = of_type(held[variable], CHANGEABLE) - {OUTSIDE}
         others = (x for x in list(held) if x.owner is None and x != variable)
         is_alone = not objects or (
             variable.owner is None and all(objects.isdisjoint(heap.deep(held[x])) for x in others)
@@ -90,6 +90,26 @@ class State:
         """It is an error if the trial may read any state that it has not set afresh."""
         for variable in self.passed_to(trial):
             _Scan(self, variable).function(trial, variable)
+            if variable not in self.rebound:
+                self._check_alone(variable, trial)
+
+    def _check_alone(self, variable: Variable, trial: ast.FunctionDef) -> None:
+        """It is an error if the trial reads another of the module's variables that may hold what it changes in this."""
+        effects, script = self.effects, self.script
+        objects = Kinds().union(*[change.objects for change in self.changes[variable]])
+
+        def is_made_apart(name: Variable) -> bool:
+            assignments = [script.parents[x] for x in script.writes[name]]
+            sources = {script.variables[x] for read in script.reads[name] for x in effects.mentions(read, objects)}
+            is_single = all(len(getattr(x, "targets", ())) == 1 or isinstance(x, ast.AugAssign) for x in assignments)
+            return is_single and all(x.owner or x == name for x in sources)
+
+        for node in (x for x in effects.run(trial) if isinstance(x, ast.Name) and objects & effects.deep(x)):
+            other = script.variables[node]
+            is_second = other.owner is None and other != variable and other not in self.rebound
+            if is_second and not (effects.is_only_shown(node) or (is_made_apart(variable) and is_made_apart(other))):
+                message = f"{{}} may hold the same thing as `{variable.name}`, which a trial changes."
+                raise refusal(node, message, "Use one name for it, or make a copy.")
 
 
 class _Scan:

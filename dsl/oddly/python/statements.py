@@ -179,7 +179,9 @@ class Statements(Expressions):
             return [*lines, f"{old.text}.extend({self.items(node.value).text})"]
         new = operators.binary(self, node)
         if types & MUTABLE:
-            if not self.surely(self.kinds[target], MUTABLE) or is_slice(target) or places.is_selection(self, target):
+            if is_slice(target) or places.is_selection(self, target):
+                raise refusal(node, "{} changes several items at once.", "Change each item in a loop.")
+            if not self.surely(self.kinds[target], MUTABLE):
                 raise refusal(node, "{} may change a value in place, or give a new one.", "Write `x = x + y`.")
             return [*lines, f"{old.text}.become({new.text})"]
         place, operator = places.pattern(self, target), operators.ARITHMETIC.get(type(node.op))

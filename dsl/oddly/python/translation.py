@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 from oddly.base import OddlyError, Source
 from oddly.lower.names import FORMS
 from oddly.python import floats
+from oddly.python.classes import FOR_SHOW
 from oddly.python.code import Code, Marks, listed
 from oddly.python.constants import Constants
 from oddly.python.inference import can_end, decorators_of
 from oddly.python.kinds import MUTABLE, of_type, types_of
-from oddly.python.library import CHANGES
+from oddly.python.library import BY_NAME, CHANGES
 from oddly.python.live import Snapshot
 from oddly.python.nodes import parsed, refusal, root_of, span_of, within
 from oddly.python.order import Order
@@ -51,15 +52,27 @@ class Translation:
         self.effects = rewritten(script)
         self.state = State(Order(self.effects))
         self.constants, self.marks = Constants(self.state), Marks()
-        self.constants.check_seeds()
         self.decided: dict[ast.AST | None, set[ast.AST]] = {}  # by each function, and by the top level
         public = [x for x in script.functions if script.variables[x].owner is None]
         self.public = [
             x for x in public if x not in script.classes.methods.values() and not (is_procedure(x) and x.name in FORMS)
         ]
+        self.constants.check_seeds()
+        self.check_the_unseen()
         self.write()
         if any(self.decided.values()):
             self.write()
+
+    def check_the_unseen(self) -> None:
+        """Printing is left out, and the library is taken as it comes. So neither may do anything unusual."""
+        for (_, name), method in self.script.classes.methods.items():
+            if name in FOR_SHOW and self.writer(method).shared_by(method):
+                raise refusal(method, "{} changes something whenever the object is printed.", "Let it only read.")
+        for node in self.script.parents:
+            if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+                modules = of_type(self.effects.kinds[node.value], ["name"])
+                if any(f"{module.site}.{node.attr}" in BY_NAME for module in modules):
+                    raise refusal(node, "{} is given another meaning here.", "Write a function of your own.")
 
     def write(self) -> None:
         self.pieces: dict[tuple[ast.stmt, bool], Piece] = {}
@@ -164,7 +177,7 @@ class Translation:
             return EMPTY.get(min(types_of(self.effects.inference.held[variable])), "{}")
         self.constants.check_settled(variable)
         self.build(variable, None)
-        return f"{writer.legal(variable.name)}.copy()"
+        return f"{self.writer(None).spelling(variable)}.copy()"
 
     def need(self, name: ast.Name) -> None:
         variable, script = self.script.variables[name], self.script

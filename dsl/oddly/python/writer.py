@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Protocol
 
 from oddly.python.code import Code, Level, Marks
-from oddly.python.kinds import NONE, OUTSIDE, Kinds, types_of
+from oddly.python.kinds import Kinds, known, types_of
 from oddly.python.script import Variable
 from oddly.python.state import State
 from oddly.syntax.habits import MODULES
@@ -56,9 +56,8 @@ class Writer(ABC):
         return types_of(self.kinds[node])
 
     def surely(self, kinds: Kinds, types: Collection[str]) -> bool:
-        """This says whether a value has one of these types, where Python would fail on `None` and Oddly on its own."""
-        known = types_of(kinds) - {NONE.type, OUTSIDE.type}
-        return bool(known) and known.issubset(types)
+        found = types_of(known(kinds))
+        return bool(found) and found.issubset(types)
 
     def temporary(self, stem: str) -> Code:
         self.temporaries += 1
@@ -71,8 +70,11 @@ class Writer(ABC):
 
     def spelling(self, variable: Variable) -> str:
         """What a function is passed from further out has another name there, which none of its own can hide."""
-        is_passed = self.function is not None and variable in self.state.passed_to(self.function)
-        return self.passed_as(variable) if is_passed else self.legal(variable.name)
+        if self.function and variable in self.state.passed_to(self.function):
+            return self.passed_as(variable)
+        if variable in self.state.changes and any(map(self.script.home_of, self.script.reads[variable])):
+            return self.script.unused(f"first_{variable.name}")  # or a question could give a trial a second name for it
+        return self.legal(variable.name)
 
     def passed_as(self, variable: Variable) -> str:
         return self.script.unused(f"{'own' if variable.owner is None else 'outer'}_{variable.name}")
