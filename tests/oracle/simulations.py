@@ -149,7 +149,8 @@ ROLLS = {
 REFUSAL = re.compile(
     pythonic.REFUSAL.pattern
     + "|carried from|order in which|whole objects|the same thing|item by item|makes each item|view of an array"
-    "|loop is going through|:=.* has no translation|other than text|NumPy's truth|top-level variable|one object|opposite of a truth|that is kept"
+    "|loop is going through|:=.* has no translation|in place"
+    "|other than text|NumPy's truth|top-level variable|one object|opposite of a truth|that is kept"
     "|may be in its list|could change the type|has special methods|no first or last"
 )
 

@@ -95,8 +95,8 @@ def test_a_script_keeps_the_meaning_of_python(outcomes, top, body, program):
         ("np.random.randint = max  # here", "return np.random.randint(1, 3)", "another meaning"),
         (
             "",
-            f"{PLAYERS};; for p in ps[:]:;;     ps[1]['n'] += 1 + p['n']  # here;; return ps[1]['n']",
-            "two readings|in use",
+            f"{PLAYERS};; for p in ps[:]:  # here;;     ps[1]['n'] += 1 + p['n'];; return ps[1]['n']",
+            "still in use",
         ),
         (DECK, "return 1 if Deck() else 0  # here", "special methods"),
         ("T = np.array([[1, 2], [3, 4]])", "return sum(T)[0]  # here", "two dimensions"),

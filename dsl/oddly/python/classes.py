@@ -39,6 +39,7 @@ class Classes:
             return [placed(x, span_of(node)) for x in self._members(node)]
         except OddlyError as error:
             self.constants = {key: name for key, name in self.constants.items() if key[0] != node.name}
+            self.methods = {key: method for key, method in self.methods.items() if key[0] != node.name}
             return [assignment(node.name, Unsupported(error), span_of(node))]
 
     def _members(self, node: ast.ClassDef) -> Iterator[ast.stmt]:

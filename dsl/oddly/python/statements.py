@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from oddly.python import loops, operators, places
 from oddly.python.code import Code, listed, unmarked
 from oddly.python.expressions import Expressions
-from oddly.python.kinds import BOOL, MUTABLE, SEQUENCES, types_of
+from oddly.python.kinds import BOOL, MUTABLE, NUMBERS, SEQUENCES, types_of
 from oddly.python.library import CHANGES, SHOWS
 from oddly.python.nodes import is_slice, refusal, span_of, within
 from oddly.python.script import Variable
@@ -14,6 +14,7 @@ from oddly.values.notation import quote
 
 Lines = list[str]
 INDENT = "    "
+IN_PLACE = (ast.Add, ast.Sub, ast.Mult, ast.BitOr, ast.BitAnd, ast.BitXor)  # some collection has each of these
 HINTS = {
     ast.Try: "Test for the case with `if`.",
     ast.With: "Write any data into the script as a constant.",
@@ -184,6 +185,10 @@ class Statements(Expressions):
             if not self.surely(self.kinds[target], MUTABLE):
                 raise refusal(node, "{} may change a value in place, or give a new one.", "Write `x = x + y`.")
             return [*lines, f"{old.text}.become({new.text})"]
+        is_step = not isinstance(node.op, ast.Mult) and self.types(node.value) <= {*NUMBERS, "str"}
+        if "outside" in types and not is_step and isinstance(node.op, IN_PLACE):
+            reason = quote(f"`{ast.unparse(node)}` may change an argument in place. Write `x = x + y`, or a method.")
+            lines.append(f"assert python.is_plain({old.text}), {reason}")
         place, operator = places.pattern(self, target), operators.ARITHMETIC.get(type(node.op))
         if unmarked(old.text) == unmarked(place) and unmarked(new.text).startswith(f"{unmarked(place)} {operator} "):
             return [*lines, f"{place} {operator}= {self.value(node.value).text}"]

@@ -53,9 +53,10 @@ class Translation:
         self.state = State(Order(self.effects))
         self.constants, self.marks = Constants(self.state), Marks()
         self.decided: dict[ast.AST | None, set[ast.AST]] = {}  # by each function, and by the top level
-        public = [x for x in script.functions if script.variables[x].owner is None]
+        methods = script.classes.methods.values()
+        public = (x for x in script.functions if ast.ClassDef not in map(type, script.around(x)) and x not in methods)
         self.public = [
-            x for x in public if x not in script.classes.methods.values() and not (is_procedure(x) and x.name in FORMS)
+            x for x in public if script.variables[x].owner is None and not (is_procedure(x) and x.name in FORMS)
         ]
         self.constants.check_seeds()
         self.check_the_unseen()
