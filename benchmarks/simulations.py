@@ -56,7 +56,7 @@ def main(folder=SCRIPTS):
         outcomes = list(map(float, outcomes))
         assert abs(statistics.fmean(outcomes) - answer) <= 5 * statistics.pstdev(outcomes) / TRIALS**0.5 + 1e-4, path
         ratios.append(sampled / exact)
-        row(f"`{path.stem}`", duration(exact), duration(sampled), f"{ratios[-1]:.2g}")
+        row(f"`{path.stem}`", duration(exact), duration(sampled), f"{ratios[-1]:.3g}")
     sooner, median = sum(x > 1 for x in ratios), statistics.median(ratios)
     print(f"\nSooner for {sooner} of {len(ratios)}. The median ratio is {median:.2g}.")
 
