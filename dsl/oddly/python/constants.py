@@ -64,9 +64,9 @@ class Constants:
             if isinstance(call, ast.Call) and self.effects.has(call, SEEDS) and (call.args or call.keywords):
                 [name, *_], [seed, *_] = self.effects.names_of(call), [*call.args, *(x.value for x in call.keywords)]
                 statement, seed_text = self.script.statement_of(call), ast.unparse(seed)
-                whose = [call.func] if name.endswith(".seed") else getattr(statement, "targets", [statement])
+                whose = [call.func] if name.endswith(".seed") else getattr(statement, "targets", [])
                 sort = (name.startswith("numpy"), name.endswith("default_rng"), seed_text)
-                holders.setdefault(sort, set()).update(map(ast.unparse, whose))
+                holders.setdefault(sort, set()).update([*map(ast.unparse, whose)] or [span_of(statement).text])
                 is_repeated = isinstance(seed, ast.Constant) and ast.ListComp in map(type, self.script.around(call))
                 if seed_text != "None" and (len(holders[sort]) > 1 or is_repeated):
                     message = "{} gives a second generator the same seed, so the two would roll alike."

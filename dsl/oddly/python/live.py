@@ -6,17 +6,15 @@ the program's is called. Objects that are one and the same stay so, by having a 
 
 import ast
 import builtins
-import dataclasses
 import dis
 import inspect
 import math
 import pickle
 import random
-import sys
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import MISSING, is_dataclass
+from dataclasses import MISSING
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -26,13 +24,21 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from oddly.base import OddlyError, Source, Span, budget
-from oddly.python.library import BY_NAME, READERS
+from oddly.python.library import BY_NAME
 from oddly.python.nodes import Imported, Instance, Unsupported, assignment, placed, snippet, span_of
+from oddly.python.reflection import (
+    NUMPY_GENERATORS,
+    fields_of,
+    has_plain_fields,
+    heading_of,
+    is_machinery,
+    is_own,
+    path_of,
+)
 from oddly.python.sources import codes_in, definition_of, has_source
 
 MAKERS: dict[type, str] = {set: "set", frozenset: "frozenset", range: "range", Fraction: "fractions.Fraction"}
 MAKERS |= {deque: "collections.deque", Counter: "collections.Counter"}
-NUMPY_GENERATORS = ("Generator", "RandomState")
 SURE_DIGITS, LARGEST_DENOMINATOR = 15, 10**6
 
 
@@ -45,9 +51,7 @@ class Snapshot:
             function = function.func
         if not isinstance(inspect.unwrap(getattr(function, "__func__", function)), FunctionType):
             hint = "Give the function itself and then its arguments, as in `oddly.exact(turn, 20)`."
-            raise OddlyError(
-                f"`exact` takes a function that is written in Python, not {type(function).__name__}.", hint
-            )
+            raise OddlyError(f"`exact` takes a function in Python, not {type(function).__name__}.", hint)
         self.statements: list[ast.stmt] = []
         self.meanings: dict[str, Any] = {}
         self.names: dict[int, tuple[str, Any]] = {}  # of each object that can be changed, and of each function
@@ -74,7 +78,7 @@ class Snapshot:
         self.meanings[name] = value
         if value is getattr(builtins, name, self):
             return
-        if _is_own(value):
+        if is_own(value):
             self.names.setdefault(id(value), (name, value))
             node = self.of_class(name, value) if isinstance(value, type) else self.definition(name, value)
             self.statements.append(node)
@@ -99,8 +103,8 @@ class Snapshot:
 
     def of_class(self, name: str, value: type) -> ast.stmt:
         """A class is written from what it has now, since its own source may not have been kept."""
-        node: ast.ClassDef = snippet(_heading_of(name, value))
-        own, fields = vars(value), _fields_of(value)
+        node: ast.ClassDef = snippet(heading_of(name, value))
+        own, fields = vars(value), fields_of(value)
         for field, default in fields.items():
             factory = getattr(own.get("__dataclass_fields__", {}).get(field), "default_factory", MISSING)
             given = None if default is MISSING else self.literal(default, field)
@@ -109,22 +113,18 @@ class Snapshot:
         members = {x: y.value for x, y in value.__members__.items()} if issubclass(value, Enum) else {}
         for key, member in (dict(own) | members).items():
             method = getattr(member, "__func__", getattr(member, "fget", member))
-            if _is_own(method) and has_source(inspect.unwrap(method)):
+            if is_own(method) and has_source(inspect.unwrap(method)) and not key.startswith("__annotate"):
                 node.body.append(definition := self.definition(key, method))
                 definition.decorator_list += [snippet(type(member).__name__)] * (method is not member)
                 definition.decorator_list += [snippet("setter")] * bool(getattr(member, "fset", None))
-            elif key in members or not (key in fields or _is_machinery(value, key, member)):
+            elif key in members or not (key in fields or is_machinery(value, key, member)):
                 node.body.append(ast.Assign([ast.Name(key, ast.Store())], self.literal(member, key)))
         return placed(node, self.span)
 
     def follow(self, function: FunctionType) -> None:
         """Each name that the function takes from its closure or its module is bound."""
-        outside = {
-            x.argval
-            for code in codes_in(function.__code__)
-            for x in dis.get_instructions(code)
-            if "_GLOBAL" in x.opname
-        }
+        codes = list(codes_in(function.__code__))
+        outside = {x.argval for code in codes for x in dis.get_instructions(code) if "_GLOBAL" in x.opname}
         meanings = {name: vars(builtins)[name] for name in outside if name in vars(builtins)}
         meanings |= {name: function.__globals__[name] for name in outside if name in function.__globals__}
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
@@ -132,10 +132,10 @@ class Snapshot:
                 meanings[name] = cell.cell_contents
         for name in sorted(filter(str.isidentifier, meanings)):
             self.bind(name, meanings[name])
-        words = {word for code in codes_in(function.__code__) for word in code.co_names}
+        words = {word for code in codes for word in code.co_names}
         for module, word in product((x for x in meanings.values() if isinstance(x, ModuleType)), words):
             path = f"{module.__name__}.{word}"
-            if path in BY_NAME and word in vars(module) and _path_of(vars(module)[word]) not in BY_NAME:
+            if path in BY_NAME and word in vars(module) and path_of(vars(module)[word]) not in BY_NAME:
                 raise OddlyError(f"`{path}` has been given another meaning.", "Put it back.", self.span)
 
     def literal(self, value: Any, stem: str = "value", *, is_bound: bool = False) -> ast.expr:
@@ -144,7 +144,7 @@ class Snapshot:
             return ast.Constant(value)
         if id(value) in self.names:
             return ast.Name(self.names[id(value)][0], ast.Load())
-        if path := _path_of(value):
+        if path := path_of(value):
             self.note_generator(getattr(value, "__self__", value))
             return Imported(path)
         if isinstance(value, Enum):
@@ -155,7 +155,7 @@ class Snapshot:
         if is_scalar or type(value) in (tuple, range, Fraction, float, frozenset):
             return self.written(value)
         if not is_bound:
-            name = self.unused(getattr(value, "__name__", stem).replace("<lambda>", "function"))
+            name = self.unused(getattr(value, "__name__", f"{stem}_").replace("<lambda>", "function"))
             self.bind(name, value)
             return ast.Name(name, ast.Load())
         self.names[id(value)] = stem, value
@@ -185,12 +185,10 @@ class Snapshot:
             rows = ast.List([*map(self.written, value)], ast.Load()) if value.ndim == 2 else self.written(items)
             array = ast.Call(Imported("numpy.array"), [rows], [])
             return array if value.ndim else ast.Subscript(array, ast.Constant(0), ast.Load())
-        elif _is_own(kind) and _fields_of(kind) and (isinstance(value, tuple) or "__setattr__" in vars(kind)):
-            return ast.Call(self.literal(kind), [self.literal(getattr(value, x), x) for x in _fields_of(kind)], [])
-        elif (
-            _is_own(kind) and hasattr(value, "__dict__") and not any(callable(getattr(kind, x, 0)) for x in vars(value))
-        ):
-            shared = {x: y for x, y in vars(kind).items() if not _is_machinery(kind, x, y)}
+        elif is_own(kind) and fields_of(kind) and (isinstance(value, tuple) or "__setattr__" in vars(kind)):
+            return ast.Call(self.literal(kind), [self.literal(getattr(value, x), x) for x in fields_of(kind)], [])
+        elif is_own(kind) and has_plain_fields(value):
+            shared = {x: y for x, y in vars(kind).items() if not is_machinery(kind, x, y)}
             held = {x: self.literal(y, x) for x, y in (shared | vars(value)).items()}
             return Instance(ast.unparse(self.literal(kind)), held or {"class": ast.Constant(kind.__name__)})
         else:
@@ -206,54 +204,3 @@ def _as_typed(number: float) -> ast.expr:
         if above / below == number:
             return ast.BinOp(ast.Constant(above), ast.Div(), ast.Constant(below))
     return ast.Constant(number)
-
-
-def _heading_of(name: str, value: type) -> str:
-    """The result is the text of an empty class of the same form. An unusual one gets a base that is refused."""
-    bases = [base.__name__ for base in value.__bases__] + ["Unusual"] * (type(value) not in (type, type(Enum)))
-    if "_fields" in vars(value) and bases == ["tuple"]:
-        return f"class {name}(NamedTuple): pass"
-    if not (settings := vars(value).get("__dataclass_params__")):
-        return f"class {name}({', '.join(bases)}): pass"
-    fields = vars(value)["__dataclass_fields__"].values()
-    is_usual = settings.init and settings.eq and all(x.init and x.compare and x.kw_only is not True for x in fields)
-    is_usual = is_usual and bases == ["object"] and len(fields) == len(_fields_of(value))
-    return f"@dataclass({'frozen=True' * settings.frozen})\nclass {name}({'Unusual' * (not is_usual)}): pass"
-
-
-def _fields_of(value: type) -> dict[str, Any]:
-    """The result has the default of each field of a named tuple or a data class, or else `MISSING`."""
-    if is_dataclass(value):
-        return {field.name: field.default for field in dataclasses.fields(value)}
-    return {x: vars(value).get("_field_defaults", {}).get(x, MISSING) for x in vars(value).get("_fields", ())}
-
-
-def _is_machinery(owner: type, name: str, value: Any) -> bool:
-    """This says whether a member of a class is anything but a constant that the program put there."""
-    is_special = name.startswith("_" if issubclass(owner, tuple | Enum) else "__")
-    return is_special or hasattr(type(value), "__get__") or issubclass(owner, Enum)
-
-
-def _is_own(value: Any) -> bool:
-    """A function or class is the program's own unless it is from Python's library or a well-known package."""
-    wrapped = getattr(value, "__dict__", {}).get("__wrapped__")
-    is_written = isinstance(value, type | FunctionType) or isinstance(wrapped, FunctionType)
-    package = (getattr(value, "__module__", None) or "").split(".")[0] if is_written else ""
-    return is_written and (package == "__main__" or package not in (*sys.stdlib_module_names, *READERS))
-
-
-def _path_of(value: Any) -> str | None:
-    """The result is the name by which a module, a generator, or a function of a library would be imported."""
-    if isinstance(value, ModuleType):
-        return value.__name__
-    if type(value) in (random.Random, random.SystemRandom) or type(value).__name__ in NUMPY_GENERATORS:
-        return ".".join(type(value).__module__.split(".")[:2])
-    if not callable(value) or _is_own(value) or _is_own(type(value)):
-        return None
-    name, owner = getattr(value, "__name__", ""), getattr(value, "__self__", None)
-    for path in (x for x in BY_NAME if x.rpartition(".")[2] == name and not x.startswith(".")):
-        if getattr(sys.modules.get(path.rpartition(".")[0] or "builtins"), name, None) is value:
-            return path
-    if owner is not None:
-        return (module := _path_of(owner)) and f"{module}.{name}".removeprefix("builtins.")
-    return f"{getattr(value, '__module__', None) or 'numpy'}.{name}".removeprefix("builtins.")

@@ -54,8 +54,7 @@ class Statements(Expressions):
 
     def unmarked_statement(self, node: ast.stmt) -> Lines:
         if self.state.is_left_out(node):
-            parts = _operands_of(node)
-            return [line for x in parts for line in self.for_effect(x, is_shown=False)]
+            return [line for x in _operands_of(node) for line in self.for_effect(x, is_shown=False)]
         match node:
             case ast.Expr(value=value):
                 return self.for_effect(value, is_shown=False)
@@ -155,9 +154,7 @@ class Statements(Expressions):
         assert isinstance(part, ast.Slice)
         low, high = (end and self.value(end) for end in (part.lower, part.upper))
         if part.step or "array" in self.types(target.value) or not all(x.steady for x in (whole, low, high) if x):
-            raise refusal(
-                target, "{} is given items, and is no plain slice of a list.", "Assign to each item in a loop."
-            )
+            raise refusal(target, "{} is given items, and is no plain slice of a list.", "Assign each in a loop.")
         if low and high:
             new = "whole[:low] + list(items) + whole[max(len(whole[:low]), len(whole[:high])):]"
         else:
