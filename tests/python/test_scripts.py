@@ -78,6 +78,10 @@ def test_a_function_has_its_own_heading_and_help(tmp_path):
     assert (session.names()["f"].signature, session.names()["f"].doc) == ("f(a, b=1 + 2)", "Add them.")
 
 
+def test_the_printed_translation_has_nothing_of_the_driver(command):
+    assert command(SCRIPTS / "craps_pass.py", "--show-oddly")[1].endswith("    }\n}\n")
+
+
 def test_a_script_alone_says_what_to_ask(command):
     status, _, errors = command(TURN)
     assert status == 1 and "'E(turn())'" in errors

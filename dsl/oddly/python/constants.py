@@ -75,14 +75,15 @@ class Constants:
     def offered(self) -> list[Variable]:
         """A question may want the constants that are passed to a function, and those that are written out.
 
-        Text that no function is given is left out, since it may be a password.
+        Unless a function needs it, a driver's count of trials is left out, and so is text, which may be a password.
         """
         script, found = self.script, list[Variable]()
         for statement in script.statements:
             match statement:
                 case ast.Assign(targets=[ast.Name() as name], value=value) if not isinstance(value, Imported):
-                    is_written = ast.Call not in map(type, within(value))
-                    found += [script.variables[name]] * (is_written and STR not in self.effects.deep(value))
+                    readers = (self.effects.names_of(script.parents[x]) for x in script.reads[script.variables[name]])
+                    is_wanted = ["range"] not in readers and STR not in self.effects.deep(value)
+                    found += [script.variables[name]] * (is_wanted and ast.Call not in map(type, within(value)))
             for call in (x for x in within(statement) if isinstance(x, ast.Call) and self.effects.callees(x)):
                 found += [script.variables[x] for x in within(*call.args, *call.keywords) if isinstance(x, ast.Name)]
         return [x for x in dict.fromkeys(found) if x.owner is None and len(script.writes[x]) == 1]
