@@ -30,7 +30,8 @@ class Translator(Session):
         self._run(script._replace(python=True), {})
         pieces = self._translation.in_order()
         pieces = [x._replace(error=x.error or self._fault_in(x.name)) if x.name else x for x in pieces]
-        trials = [x for x in reversed(pieces) if x.node in self._translation.trials() and not x.is_inner]
+        functions = self._translation.trials()
+        trials = [x for x in reversed(pieces) if x.node in functions and not x.is_inner]
         self._trial = min(trials, key=lambda x: (bool(x.error), bool(_required_by(x))), default=None)
         if self._trial and self._trial.error:
             raise self._trial.error

@@ -17,6 +17,11 @@ class Source(NamedTuple):
     library: bool = False
     python: bool = False
 
+    @property
+    def is_own(self) -> bool:
+        """This says whether the person wrote the text in Oddly, so that a hint may respell it."""
+        return not (self.library or self.python)
+
 
 class Span(NamedTuple):
     """A span covers the characters of a source from `start` up to, but not including, `end`."""

@@ -38,11 +38,6 @@ RULES: Mapping[type, list[Callable[..., Slip | None]]] = {
 Callee = tuple[Function, frozenset[str]]
 
 
-def _is_own(span: Span) -> bool:
-    """The library has no slips, and Python has its own meaning for what would be one."""
-    return not (span.source.library or span.source.python)
-
-
 class Linter:
     """A linter checks one input. `varying` has the variables of top-level loops that run round by round."""
 
@@ -107,7 +102,7 @@ class Visit:
 
     def expression(self, expr: Expr, around: tuple[Expr, ...], rolled: frozenset[str]) -> None:
         """The parts of an expression are checked first, since a slip in one is the cause of any around it."""
-        if isinstance(expr, core.Call | core.Reference) and _is_own(expr.function.span):
+        if isinstance(expr, core.Call | core.Reference) and expr.function.span.source.is_own:
             given = zip(expr.function.parameters, expr.parts)
             self.callees[expr.function, frozenset(name for name, part in given if is_rolled(part, rolled))] = None
         if isinstance(expr, core.Each | core.Let) and is_rolled(expr.parts[0], rolled):
@@ -115,6 +110,6 @@ class Visit:
         inside = (expr, *around[:1], *around[1:][-1:])
         for part in expr.parts:
             self.expression(part, inside, rolled)
-        for rule in RULES.get(type(expr), ()) if _is_own(expr.span) else ():
+        for rule in RULES.get(type(expr), ()) if expr.span.source.is_own else ():
             if slip := rule(expr, Context(around, rolled, self.range_of, in_call=bool(self.caller))):
                 slip.refuse(*filter(None, [slip.span, expr.span, self.caller]))

@@ -87,11 +87,8 @@ class Scope(ABC):
             hint = f"Write `d({name[1:]})` for computed sides."
         line = node.span.source.text.split("\n")[node.span.line - 1][:200]
         hint = hint or habits.for_line(line) or did_you_mean(name, self.top.everything() | self.variables.keys())
-        return OddlyError(
-            f"Nothing is called `{name}`.",
-            hint if node.span.source.python else self.top.names.advice or hint,
-            node.span,
-        )
+        advice = None if node.span.source.python else self.top.names.advice
+        return OddlyError(f"Nothing is called `{name}`.", advice or hint, node.span)
 
     def may_hold_function(self, name: str) -> bool:
         if name in self.variables:

@@ -18,7 +18,7 @@ from oddly.python.state import State
 class Constants:
     def __init__(self, state: State) -> None:
         self.state, self.effects, self.script = state, state.effects, state.script
-        self.written_by = cache(self._written_by)
+        self.written_by, self.check_settled = cache(self._written_by), cache(self._check_settled)
 
     def _written_by(self, statement: ast.stmt) -> set[Variable]:
         """The result has the module's variables that a statement sets or changes, but for shuffling the state."""
@@ -46,7 +46,7 @@ class Constants:
                 )
         return found
 
-    def check_settled(self, variable: Variable) -> None:
+    def _check_settled(self, variable: Variable) -> None:
         """It is an error if the variable changes once a function, or the default of one, has read it."""
         reads = {x for x in self.script.reads[variable] if self.script.home_of(x)}
         is_read = False

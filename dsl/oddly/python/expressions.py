@@ -64,7 +64,7 @@ class Expressions(Writer):
             case ast.Set(elts=parts):
                 self.need_keys(node)
                 return Code(f"{{{listed(map(self.value, parts))}}}")
-            case ast.Dict(keys=keys, values=values) if all(keys):
+            case ast.Dict(keys=keys, values=values):
                 pairs = (self.entry(key, x) for key, x in zip(keys, values) if key)
                 return Code(f"{{{', '.join(pairs)}}}")
             case ast.Starred(value=items):

@@ -33,8 +33,8 @@ UNKNOWN = SCALARS["outside"]
 class Inference:
     def __init__(self, script: Script) -> None:
         self.script, self.heap = script, Heap()
-        self.kinds = defaultdict[ast.AST, Kinds](Kinds)  # of each expression, and of each function's result
-        self.results = defaultdict[ast.AST, Kinds](Kinds)
+        self.kinds = defaultdict[ast.AST, Kinds](Kinds)  # of each expression
+        self.results = defaultdict[ast.AST, Kinds](Kinds)  # of each function
         self.held, self.passed = defaultdict[Variable, Kinds](Kinds), defaultdict[Variable, Kinds](Kinds)
         self.targets: dict[ast.AST, list[Target]] = {}
         self.arguments = defaultdict[Variable, set[ast.expr]](set)  # of each parameter
@@ -43,11 +43,7 @@ class Inference:
         self.loops: list[ast.AST] = []
         self.state: State = {}
         self.growth = 0
-        self.shared = {
-            variable
-            for variable, writes in script.writes.items()
-            if variable.owner is None or any(isinstance(x, ast.Name) and script.is_free(x) for x in writes)
-        }
+        self.shared = script.rebound | {variable for variable in script.writes if variable.owner is None}
         for (name, method), function in script.classes.methods.items():
             if method in FOR_SHOW:
                 own = Kind("tuple" if name in script.classes.fields else "object", name)

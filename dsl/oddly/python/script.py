@@ -49,6 +49,9 @@ class Script:
         for statement in self.statements:
             self._resolve(placed(statement, span_of(statement)), self._module, {}, None)
         self._simplifier.names |= {variable.name for variable in self.writes}
+        # These variables get a new value in a function that they do not belong to.
+        names = (x for writes in self.writes.values() for x in writes if isinstance(x, ast.Name))
+        self.rebound = {self.variables[x] for x in names if self.is_free(x)}
 
     def _resolve(self, node: ast.AST, parent: ast.AST, scope: Scope, home: ast.FunctionDef | None) -> None:
         self.parents[node], self._homes[node] = parent, home

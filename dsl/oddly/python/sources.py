@@ -5,6 +5,8 @@ import dis
 import linecache
 import warnings
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -20,14 +22,13 @@ def has_source(value: Any) -> bool:
     return isinstance(value, FunctionType) and bool(linecache.getlines(value.__code__.co_filename))
 
 
-def _parsed(filename: str, name: str, namespace: dict[str, Any] | None = None) -> tuple[Source, ast.Module]:
-    if not (text := plain_lines("".join(linecache.getlines(filename, namespace)))):
-        raise OddlyError(f"The source of `{name}` cannot be found.", NO_SOURCE)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return Source(text, filename, python=True), ast.parse(text)
-    except SyntaxError:
-        raise _edited(name) from None
+@lru_cache(maxsize=4)
+def _compiled(text: str) -> tuple[list[Function], list[CodeType]]:
+    """The results are each function in the text of a module, and each piece of code that the text compiles to."""
+    with warnings.catch_warnings(action="ignore"):
+        module = ast.parse(text)
+        code = compile(module, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    return [node for node in ast.walk(module) if isinstance(node, Function)], list(codes_in(code))
 
 
 def _edited(name: str) -> OddlyError:
@@ -37,10 +38,13 @@ def _edited(name: str) -> OddlyError:
 def definition_of(function: FunctionType) -> Function:
     """The result is the `def` or `lambda` that a function was compiled from. Its source must still compile to it."""
     code = function.__code__
-    source, module = _parsed(code.co_filename, code.co_name, function.__globals__)
-    with warnings.catch_warnings(action="ignore"):
-        again = compile(module, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    alike = (x for x in codes_in(again) if (x.co_name, x.co_firstlineno) == (code.co_name, code.co_firstlineno))
+    if not (text := plain_lines("".join(linecache.getlines(code.co_filename, function.__globals__)))):
+        raise OddlyError(f"The source of `{code.co_name}` cannot be found.", NO_SOURCE)
+    try:
+        functions, codes = _compiled(text)
+    except SyntaxError:
+        raise _edited(code.co_name) from None
+    alike = (x for x in codes if (x.co_name, x.co_firstlineno) == (code.co_name, code.co_firstlineno))
     is_instrumented = not all(map(str.isidentifier, code.co_names))  # a test runner has rewritten its assertions
     if not any(is_instrumented or _operands(x) == _operands(code) for x in alike):
         raise _edited(code.co_name)
@@ -55,10 +59,10 @@ def definition_of(function: FunctionType) -> Function:
         start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
         return is_there and all(start <= place <= end for place in places)
 
-    found = [node for node in ast.walk(module) if isinstance(node, Function) and is_it(node)]
+    found = list(filter(is_it, functions))
     if not found or (len(found) > 1 and not places):
         raise OddlyError(f"The source of `{code.co_name}` cannot be found.", "Write it with `def`.")
-    return located(found[-1], source)
+    return located(deepcopy(found[-1]), Source(text, code.co_filename, python=True))
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -25,13 +25,7 @@ class State:
     def __init__(self, order: Order) -> None:
         self.order, self.effects, self.script = order, order.effects, order.script
         script, self.passed_to = self.script, cache(self._passed_to)
-        # These variables get a new value in a function that they do not belong to.
-        self.rebound = {
-            variable
-            for variable, writes in script.writes.items()
-            if any(isinstance(x, ast.Name) and script.is_free(x) for x in writes)
-        }
-        self.changes: dict[Variable, list[Change]] = {x: [] for x in self.rebound if x.owner is None}
+        self.changes: dict[Variable, list[Change]] = {x: [] for x in self.script.rebound if x.owner is None}
         for change in (x for changes in self.effects.changes.values() for x in changes):
             is_shuffle = self.effects.has(change.node, ROLLS)
             for name in change.mentions:
@@ -67,7 +61,7 @@ class State:
         return name is not None and self.script.variables[name] in self.unread
 
     def is_permuted(self, variable: Variable) -> bool:
-        return variable not in self.rebound and all(
+        return variable not in self.script.rebound and all(
             x.permutes and x.objects <= self.effects.inference.held[variable] for x in self.changes[variable]
         )
 
@@ -90,7 +84,7 @@ class State:
         """It is an error if the trial may read any state that it has not set afresh."""
         for variable in self.passed_to(trial):
             _Scan(self, variable).function(trial, variable)
-            if variable not in self.rebound:
+            if variable not in self.script.rebound:
                 self._check_alone(variable, trial)
 
     def _check_alone(self, variable: Variable, trial: ast.FunctionDef) -> None:
@@ -106,7 +100,7 @@ class State:
 
         for node in (x for x in effects.run(trial) if isinstance(x, ast.Name) and objects & effects.deep(x)):
             other = script.variables[node]
-            is_second = other.owner is None and other != variable and other not in self.rebound
+            is_second = other.owner is None and other != variable and other not in self.script.rebound
             if is_second and not (effects.is_only_shown(node) or (is_made_apart(variable) and is_made_apart(other))):
                 message = f"{{}} may hold the same thing as `{variable.name}`, which a trial changes."
                 raise refusal(node, message, "Use one name for it, or make a copy.")

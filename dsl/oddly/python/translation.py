@@ -37,11 +37,14 @@ EMPTY = {"list": "[]", "deque": "[]", "set": "set()"}
 
 
 class Piece(NamedTuple):
-    """A piece is a function with a `name`, or else a statement of the top level. It has `lines`, or else an `error`."""
+    """A piece is a function with a `name`, or else a statement of the top level. It has `lines` and the `block` that
+    they parse to, or else an `error`.
+    """
 
     node: ast.stmt
     name: str = ""
     lines: Lines = []  # noqa: RUF012
+    block: tree.Block = ()
     error: OddlyError | None = None
     is_inner: bool = False
 
@@ -100,8 +103,9 @@ class Translation:
         if (key := (piece.node, piece.is_inner)) not in self.pieces:
             self.pieces[key] = piece
             try:
-                self.pieces[key] = piece._replace(lines=write())
-                self.marks.parsed("\n".join(self.pieces[key].lines), span_of(piece.node))
+                lines = write()
+                block = self.marks.parsed("\n".join(lines), span_of(piece.node))
+                self.pieces[key] = piece._replace(lines=lines, block=block)
             except OddlyError as error:
                 self.pieces[key] = piece._replace(error=error)
             self.decided.setdefault(writer.function, set()).update(writer.decided)
@@ -131,7 +135,7 @@ class Translation:
         else:
             self.state.check(node)
         start = [] if is_inner else [f"{writer.spelling(x)} = {self.start_of(x, writer)}" for x in passed]
-        for variable in sorted(self.state.rebound - self.state.unread, key=lambda x: x.name):
+        for variable in sorted(self.script.rebound - self.state.unread, key=lambda x: x.name):
             if variable.owner is node:
                 own = writer.spelling(variable)
                 start.append(f"{own} = {{value: {own if variable in self.effects.inference.passed else 'none'}}}")
@@ -172,7 +176,7 @@ class Translation:
 
     def start_of(self, variable: Variable, writer: Writer) -> str:
         """The result is what a variable of the state holds until the trial sets it afresh."""
-        if variable in self.state.rebound:
+        if variable in self.script.rebound:
             return "{value: none}"
         if not self.state.is_permuted(variable):
             return EMPTY.get(min(types_of(self.effects.inference.held[variable])), "{}")
@@ -209,11 +213,11 @@ class Translation:
 
     def program(self) -> tree.Block:
         statements: list[tree.Statement] = []
-        for node, name, lines, error, _ in self.in_order():
-            if not error:
-                statements += self.marks.parsed("\n".join(lines), span_of(node))
-            elif name:
-                statements.append(tree.Define(span_of(node), name, (), tree.Refusal(span_of(node), error), ""))
+        for piece in self.in_order():
+            statements += piece.block
+            if piece.error and piece.name:
+                span = span_of(piece.node)
+                statements.append(tree.Define(span, piece.name, (), tree.Refusal(span, piece.error), ""))
         return tuple(statements)
 
     def trials(self) -> list[ast.FunctionDef]:
@@ -242,7 +246,7 @@ def _returns_nothing(function: ast.FunctionDef) -> OddlyError:
 
 def translated(source: Source) -> Translation:
     """It is an error if the script has a trial, but not as a function."""
-    translation = Translation(parsed(source._replace(python=True)))
+    translation = Translation(parsed(source))
     if not translation.trials() and (advice := translation.advice()):
         raise advice
     return translation

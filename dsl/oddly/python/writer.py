@@ -81,7 +81,7 @@ class Writer(ABC):
 
     def is_boxed(self, variable: Variable) -> bool:
         """A variable that another function gives new values is kept in a map, which can be passed to that."""
-        return self.function is not None and variable in self.state.rebound and variable not in self.state.unread
+        return self.function is not None and variable in self.script.rebound and variable not in self.state.unread
 
     def library(self, name: str) -> str:
         """This spells one of Oddly's own functions, even if the script has one of that name."""
@@ -109,8 +109,7 @@ class Writer(ABC):
                 return self.library(word[0])
             code = spelled.get(word[0]) or arguments.get(word[0]) or Code(word[0])
             stands_alone = before.endswith(("(", "[", ", ", "= ")) and after.startswith((")", "]", ","))
-            is_key = before.endswith("{") and not loops
-            return code.text if stands_alone else f"({code.text})" if is_key else code.at(Level.TERM)
+            return code.text if stands_alone else code.at(Level.TERM)
 
         text, outermost = WORD.sub(filled, template), template
         if held:

@@ -20,7 +20,7 @@ QUOTES = "\"'"
 
 def improve(error: OddlyError, earlier: Callable[[str], str | None]) -> None:
     span = error.span
-    if span and not (span.source.library or span.source.python) and len(span.text) <= LONGEST_QUOTE:
+    if span and span.source.is_own and len(span.text) <= LONGEST_QUOTE:
         site = ErrorSite(error, span, earlier)
         hints = (hint for rule in RULES if (hint := rule(site)) and len(hint) <= LONGEST_QUOTE)
         error.hint = next(hints, error.hint)

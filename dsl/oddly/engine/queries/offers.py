@@ -66,7 +66,7 @@ def _is_for_size(error: Diagnostic) -> bool:
 
 
 def _can_be_simulated(query: core.Query) -> bool:
-    is_own = query.kind in SIMULATED and not (query.span.source.library or query.span.source.python)
+    is_own = query.kind in SIMULATED and query.span.source.is_own
     return is_own and is_chancy(query.subject) and not query.subject.effects & DECIDES and not has_symbols()
 
 
