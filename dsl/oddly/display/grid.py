@@ -1,6 +1,6 @@
 """A sheet is written for a terminal as aligned columns of characters, with a bar after each row."""
 
-from oddly.display.layout import Sheet
+from oddly.display.markup import Sheet
 from oddly.display.numbers import Style, display_width
 
 LONGEST_BAR = 30

@@ -11,8 +11,8 @@ from oddly.base import OddlyError
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.layout import Panel, Sheet, panels
-from oddly.display.markup import Code, Math, Text, marked_up
+from oddly.display.layout import Panel, panels
+from oddly.display.markup import Code, Math, Sheet, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.pictures import rendered
 from oddly.display.text import text_lines

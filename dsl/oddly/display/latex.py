@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from oddly.display.charts import COLOURS, Chart
 from oddly.display.derivations import Steps
+from oddly.display.diagrams import diagram_of
 from oddly.display.handouts import Handout, listing
-from oddly.display.layout import Panel, Sheet, panels
-from oddly.display.markup import Code, Math, Text, marked_up
+from oddly.display.layout import Panel, panels
+from oddly.display.markup import Code, Math, Sheet, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.text import text_lines
-from oddly.display.trees import diagram_of
 from oddly.results.result import PlotData, Result, TreeData
 
 PREAMBLE = r"""\documentclass[11pt]{article}

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddly.base import OddlyError
 from oddly.display.charts import Chart, chart_in
 from oddly.display.derivations import Steps, explained
 from oddly.display.endless import cells_of, furthest, listed, stops
-from oddly.display.markup import Line, Text, note
+from oddly.display.markup import Line, Sheet, Text, note
 from oddly.display.numbers import (
     Style,
     display_width,
@@ -50,19 +50,6 @@ ROWS_OF_MANY = 30
 MOST_PLACES = 8
 LONG_CELL = 32  # letters of an irrational chance, beyond which it would crowd out the bars
 OTHER = Line("other")  # the name of the row for all the outcomes that are not listed
-
-
-class Sheet(NamedTuple):
-    """A sheet is a table, with `bars` from 0 to 1. Its `optional` columns are dropped in order if there is no room.
-
-    If it is `even`, its columns after the first are equally wide, where there is room for that.
-    """
-
-    headings: Sequence[Text]
-    rows: Sequence[Sequence[Text]]
-    bars: Sequence[float] = ()
-    optional: Sequence[int] = ()
-    even: bool = False
 
 
 Panel = Text | Sheet | Chart | TreeData | Steps

@@ -5,8 +5,8 @@ from functools import partial
 
 from oddly.display.derivations import Steps
 from oddly.display.handouts import Handout, listing
-from oddly.display.layout import Panel, Sheet, panels
-from oddly.display.markup import Code, Math, Text, marked_up
+from oddly.display.layout import Panel, panels
+from oddly.display.markup import Code, Math, Sheet, Text, marked_up
 from oddly.display.numbers import Style
 from oddly.display.text import text_lines
 from oddly.results.result import Result

@@ -3,7 +3,8 @@
 Only what is wrapped in one of these classes is typeset. A plain `str`, and so all of a person's text, is escaped.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 
 class Markup:
@@ -37,6 +38,19 @@ class Line(Markup):
 
 Piece = str | Math | Code
 Text = Piece | Line
+
+
+class Sheet(NamedTuple):
+    """A sheet is a table, with `bars` from 0 to 1. Its `optional` columns are dropped in order if there is no room.
+
+    If it is `even`, its columns after the first are equally wide, where there is room for that.
+    """
+
+    headings: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    bars: Sequence[float] = ()
+    optional: Sequence[int] = ()
+    even: bool = False
 
 
 def pieces_of(text: Text) -> list[Piece]:

@@ -36,6 +36,7 @@ class Style:
 
     With one of the `FORMS`, amounts are shown in that alone. Outcomes and keys are always exact. With a `tail`,
     a table of numbers has the chance of "at least" or "at most" each. A style `for_one_run` knows what it has `said`.
+    Without `code`, working is written in a textbook's notation.
     """
 
     width: int = 80
@@ -46,6 +47,7 @@ class Style:
     plain: bool = False
     form: str | None = None
     tail: str | None = None
+    code: bool = True
     notes: dict[str, None] = field(default_factory=dict)
     said: set[str] | None = None
 

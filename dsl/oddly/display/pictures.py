@@ -13,8 +13,9 @@ from typing import Any
 from oddly.base import OddlyError, need_room_for_arrays
 from oddly.base.storage import save_bytes
 from oddly.display.charts import COLOURS, LONGEST_KEY, LONGEST_TICK, Chart
+from oddly.display.diagrams import WIDEST_TREE, fitting_diagram
 from oddly.display.numbers import Style
-from oddly.display.trees import WIDEST_TREE, fitting_diagram, totals
+from oddly.display.trees import totals
 from oddly.results.result import TreeData
 from oddly.values.notation import shortened
 

@@ -7,7 +7,8 @@ from oddly.base import Diagnostic
 from oddly.display.charts import Chart
 from oddly.display.derivations import ShownStep, Steps
 from oddly.display.grid import aligned
-from oddly.display.layout import Panel, Sheet, panels
+from oddly.display.layout import Panel, panels
+from oddly.display.markup import Sheet
 from oddly.display.numbers import Style, display_width
 from oddly.display.text_charts import sketch
 from oddly.display.trees import tree_lines

@@ -5,7 +5,7 @@ import math
 
 from oddly.display.charts import Chart
 from oddly.display.grid import aligned
-from oddly.display.layout import Sheet
+from oddly.display.markup import Sheet
 from oddly.display.numbers import Style
 
 HEIGHT = 12

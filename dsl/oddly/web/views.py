@@ -9,12 +9,13 @@ from oddly.base import Budget, LimitError, Limits, OddlyError, budget
 from oddly.base.platform import enforce
 from oddly.display.charts import Chart
 from oddly.display.derivations import Steps
+from oddly.display.diagrams import fitting_diagram
 from oddly.display.handouts import handout_of, listing
-from oddly.display.layout import Panel, Sheet, panels
-from oddly.display.markup import Code, Line, Math, Piece, Text, note, pieces_of
+from oddly.display.layout import Panel, panels
+from oddly.display.markup import Code, Line, Math, Piece, Sheet, Text, note, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.strategies import by_decision, caption, strategy_table
-from oddly.display.trees import fitting_diagram, tree_lines
+from oddly.display.trees import tree_lines
 from oddly.results.result import PlotData, Program, Result, TreeData
 from oddly.web.drawings import drawing_of
 from oddly.web.parts import Json, picture_of
