@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddly.display.markup import Code, Line, Math, Text, between
+from oddly.display.markup import Code, Line, Math, Sheet, Text, between
 from oddly.display.numbers import Style, has_decimal
 from oddly.results.result import ExplanationData
 
@@ -16,7 +16,7 @@ LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken 
 
 class ShownStep(NamedTuple):
     heading: str
-    lines: list[Text]
+    lines: list[Text | Sheet]
 
 
 class Steps(NamedTuple):
@@ -26,9 +26,8 @@ class Steps(NamedTuple):
 def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
     data = explanation.data
     if data["steps"]:
-        steps = [_step(step, style) for step in data["steps"]]
-        steps[-1].lines[-1] = Line(steps[-1].lines[-1], _size(data, style))
-        return [Steps(steps)]
+        *earlier, last = data["steps"]
+        return [Steps([*(_step(step, style) for step in earlier), _step(last, style, _size(data, style))])]
     return [
         "No short derivation was found.",
         f"The method was {data['method']}.",
@@ -52,8 +51,8 @@ def _equals(value: Any, style: Style) -> tuple[str, Text]:
     return " " if style.is_long(value) else " = ", style.typeset(value)
 
 
-def _step(step: Mapping[str, Any], style: Style) -> ShownStep:
-    lines: list[Text] = []
+def _step(step: Mapping[str, Any], style: Style, size: str = "") -> ShownStep:
+    lines: list[Text | Sheet] = []
     for equation in step["equations"]:
         meaning = f"   ({equation['meaning']})" * bool(equation["meaning"])
         lines.append(
@@ -62,7 +61,7 @@ def _step(step: Mapping[str, Any], style: Style) -> ShownStep:
     if solved := [Line(arithmetic(x["unknown"], style), *_equals(x["value"], style)) for x in step["equations"][1:]]:
         lines.append(Line("These give ", between(", ", solved), "."))
     working = (" = ", arithmetic(step["working"], style)) * (step["working"] != Style(full=True).value(step["value"]))
-    lines.append(Line(Code(step["quantity"]), *working, *_equals(step["value"], style)))
+    lines.append(Line(Code(step["quantity"]), *working, *_equals(step["value"], style), size))
     return ShownStep(f"{step['rule']}: {step['reason']}", lines)
 
 

@@ -32,19 +32,23 @@ def text_lines(panel: Panel, style: Style) -> list[str]:
         case Sheet():
             return aligned(panel, style)
         case Steps(steps):
-            return [line for number, step in enumerate(steps, 1) for line in _numbered(number, step, style.width)]
+            return [line for number, step in enumerate(steps, 1) for line in _numbered(number, step, style)]
     return [str(panel)]
 
 
-def _numbered(number: int, step: ShownStep, width: int) -> list[str]:
+def _numbered(number: int, step: ShownStep, style: Style) -> list[str]:
     def wrapped(text: str, first: str, later: int) -> list[str]:
         wrapper = textwrap.TextWrapper(
-            max(width, 40), first, " " * later, break_long_words=False, break_on_hyphens=False
+            max(style.width, 40), first, " " * later, break_long_words=False, break_on_hyphens=False
         )
         tied = TIED.sub(lambda phrase: phrase[0].replace(" ", "\0"), text)
         return [line.replace("\0", " ") for line in wrapper.wrap(tied)]
 
-    return wrapped(step.heading, f"{number}. ", 3) + [x for line in step.lines for x in wrapped(str(line), " " * 5, 9)]
+    lines = wrapped(step.heading, f"{number}. ", 3)
+    for line in step.lines:
+        is_table = isinstance(line, Sheet)
+        lines += [" " * 5 + row for row in text_lines(line, style)] if is_table else wrapped(str(line), " " * 5, 9)
+    return lines
 
 
 def all_as_text(results: list[Result], style: Style, gap: str = "", *, is_all: bool = True) -> str:
