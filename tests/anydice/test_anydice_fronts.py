@@ -98,9 +98,9 @@ def test_exports(command, saved):
     assert none == {"source": "none", "kind": "distribution", "value": {"outcomes": []}}
 
 
-def test_a_handout_has_the_comments_as_prose(command, saved):
+def test_a_handout_has_the_comments_as_wording(command, saved):
     page = command(saved, "--html")[1]
-    assert "<h1>Coins</h1>" in page and "<p>Toss them.</p>" in page and "<b>" not in page
+    assert "<h1>Coins</h1>" in page and "<h2>Toss them.</h2>" in page and "<b>" not in page
 
 
 def test_a_plot_has_every_output(command, saved):

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 import oddly
 from oddly.display.charts import chart_in
-from oddly.display.handouts import Handout
+from oddly.display.handouts import Handout, Question
 from oddly.display.html import as_html
 from oddly.display.json_export import as_json
 from oddly.display.latex import latex_handout
+from oddly.display.layout import panels
 from oddly.display.markdown import as_markdown
 from oddly.display.numbers import Style
 from oddly.display.spreadsheets import as_csv
@@ -54,7 +55,7 @@ def test_the_interval_that_is_shown_holds_the_one_that_was_found(value, margin):
 
 
 def as_latex(result, style):
-    return latex_handout(Handout("", [result]), style)
+    return latex_handout(Handout("", [Question([], None, panels(result, style))]), style)
 
 
 @pytest.mark.parametrize("program", ["p", "[p]", "{1: p, 2: p}"])

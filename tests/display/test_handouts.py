@@ -9,7 +9,17 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+import oddly
+from oddly.display.derivations import ShownStep, Steps
+from oddly.display.markup import Sheet
+from oddly.display.numbers import Style
+from oddly.web.views import views_of
+
 LESSON = Path(__file__).parents[2] / "examples" / "lesson.odds"
+COPIES = [[], ["--no-code"], ["--questions"]]
+LARGE = (
+    "tree(sum(pool(6d2))); tree(pig(rolls=9) == 0); {a: {b: a * b for b in 1..60} for a in 1..14}; explain(E(d30^2))"
+)
 EXTREMES = (
     "plot(d6 * 10^18); plot(d6 / 10^18); plot(d6 * 9999); plot({n: 10^(40 * n) for n in -2..2}); plot({1: 10^-30})"
 )
@@ -53,8 +63,8 @@ class Page(HTMLParser):
         self.text += data
 
 
-def handout(command, program, form):
-    status, out, errors = command(program, f"--{form}")
+def handout(command, program, form, *options):
+    status, out, errors = command(program, f"--{form}", *options)
     assert (status, errors) == (0, "")
     return out
 
@@ -66,31 +76,57 @@ def test_a_page_has_questions_answers_and_pictures_and_needs_no_other_file(comma
     assert "mfrac" in page.tags and all(address.startswith("#") for address in page.addresses)
 
 
-def test_text_stays_text_in_html(command):
-    page = Page(handout(command, EVERYWHERE, "html"))
+@pytest.mark.parametrize("copy", COPIES)
+def test_text_stays_text_in_html(command, copy):
+    page = Page(handout(command, EVERYWHERE, "html", *copy))
     assert not {"script", "b"} & set(page.tags) and page.text.count(HOSTILE) >= 5
 
 
-def test_text_stays_text_in_markdown(command):
+@pytest.mark.parametrize("copy", COPIES)
+def test_text_stays_text_in_markdown(command, copy):
     reader = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    page = Page(reader.render(handout(command, EVERYWHERE, "markdown")))
-    assert not {"script", "b", "em", "a", "s", "ul"} & set(page.tags) and page.text.count(HOSTILE) >= 6
+    page = Page(reader.render(handout(command, EVERYWHERE, "markdown", *copy)))
+    assert not {"script", "b", "em", "a", "s", "ul"} & set(page.tags) and page.text.count(HOSTILE) >= 5
 
 
-def test_text_stays_text_in_latex(command):
-    written = handout(command, EVERYWHERE, "latex")
+@pytest.mark.parametrize("copy", COPIES)
+def test_text_stays_text_in_latex(command, copy):
+    written = handout(command, EVERYWHERE, "latex", *copy)
     assert r"\input" not in written and "$e$" not in written and r"\symbol{92}input\symbol{123}h" in written
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 @pytest.mark.parametrize(
-    "program", [LESSON, EVERYWHERE, EVERY_KIND, EXTREMES], ids=["lesson", "text", "kinds", "sizes"]
+    "program", [LESSON, EVERYWHERE, EVERY_KIND, EXTREMES, LARGE], ids=["lesson", "text", "kinds", "sizes", "large"]
 )
-def test_latex_compiles(command, tmp_path, program):
-    assert command(program, "--latex", tmp_path / "out.tex") == (0, "", "")
+@pytest.mark.parametrize("copy", [[], ["--questions"]])
+def test_latex_compiles(command, tmp_path, program, copy):
+    assert command(program, *copy, "--latex", tmp_path / "out.tex") == (0, "", "")
     call = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "out.tex"]
     done = subprocess.run(call, cwd=tmp_path, capture_output=True, errors="replace")
     assert done.returncode == 0 and (tmp_path / "out.pdf").exists(), done.stdout[-1000:]
+    assert program not in (LESSON, LARGE) or "Overfull" not in done.stdout
+
+
+@pytest.mark.parametrize("copy", COPIES)
+def test_a_large_tree_fits_the_paper_with_text_that_can_be_read(command, copy):
+    sizes = re.findall(
+        r'<svg width="(.*?)pt" height="(.*?)pt".*? font-size="(.*?)"', handout(command, LARGE, "html", *copy)
+    )
+    assert len(sizes) > 2 and all(float(x) < 493 and float(y) < 600 and float(font) >= 8 for x, y, font in sizes)
+
+
+def test_a_step_may_hold_a_table(command, monkeypatch):
+    steps = Steps([ShownStep("Count.", [Sheet(["face", "<ways>"], [["six", "eleven"]]), "So."])])
+    monkeypatch.setattr("oddly.display.layout.explained", lambda *_: [steps])
+    program = "explain(E(d6))"
+    markdown = MarkdownIt("commonmark").enable("table").render(handout(command, program, "markdown"))
+    for page in (markdown, handout(command, program, "html")):
+        assert re.search("(?s)<li>.*<table.*&lt;ways&gt;.*eleven.*</table>.*So.*</li>", page)
+    assert re.search(r"(?s)\\item.*six & eleven.*So\.", handout(command, program, "latex"))
+    assert "| six | \\_" in handout(command, program, "markdown", "--questions")
+    [view] = views_of(oddly.Session().run(program), Style())
+    assert [line["kind"] for line in view["panels"][0]["steps"][0]["lines"]] == ["table", "line"]
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
@@ -120,7 +156,7 @@ def test_a_handout_has_all_that_its_answers_rest_on(command, tmp_path):
     (rules := tmp_path / "rules.odds").write_text("def hit = d8 + bonus")
     (quiz := tmp_path / "quiz.odds").write_text("#!/usr/bin/env oddly\n\n# Quiz\n\nE(hit)")
     blocks = command(rules, quiz, "--set", "bonus=3", "--markdown")[1].split("\n\n")
-    assert blocks[:4] == ["# Quiz", "With `bonus = 3`.", "```text\ndef hit = d8 + bonus\n```", "### `E(hit)`"]
+    assert blocks[:4] == ["# Quiz", "With `bonus = 3`.", "```text\ndef hit = d8 + bonus\n```", "```text\nE(hit)\n```"]
 
 
 def test_a_formula_in_markdown_is_safe_from_escapes(command):

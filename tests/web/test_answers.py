@@ -179,8 +179,12 @@ def test_downloads():
     assert csv("d{'=1+1'}", None).split()[1] == "'=1+1,1,1,1"
     assert len(csv("d6!", full=True).split()) > 100
     handout = ask({"ask": "handout", "program": "# Title\n\nplot(d2); tree(d2)"})
-    assert "<h1>Title</h1>" in handout["html"][0] and len(handout["html"]) == 3
-    assert [picture["kind"] for picture in handout["pictures"]] == ["chart", "tree"]
+    assert "<h1>Title</h1>" in handout["html"][0] and len(handout["html"]) == 2
+    assert [picture["kind"] for picture in handout["pictures"]] == ["chart"]
+    for copy, charts in [("no-code", 1), ("questions", 0)]:
+        handout = ask({"ask": "handout", "program": "plot(d2)", "copy": copy})
+        assert len(handout["pictures"]) == charts and "plot(" not in "".join(handout["html"])
+    assert ask({"ask": "handout", "program": "d2", "copy": "other"})["error"]
 
 
 @pytest.mark.parametrize(
@@ -294,7 +298,7 @@ def test_the_notation_is_true(command):
 
 WORDS = st.sampled_from(["results", "handout", "text", "csv", "d6", "1", "percent", "at most", "\ud800", ""])
 ANYTHING = WORDS | st.none() | st.booleans() | st.integers(-1, 2) | st.lists(WORDS, max_size=1)
-KEYS = ["ask", "program", "run", "form", "tail", "full", "part", "name", "data", "tables"]
+KEYS = ["ask", "program", "run", "form", "tail", "full", "part", "name", "data", "tables", "copy"]
 
 
 @given(

@@ -3,23 +3,27 @@
 import math
 from dataclasses import replace
 
+from oddly.display.blanks import SQUARES_ACROSS, SQUARES_UP, Axes, Block, Room
 from oddly.display.charts import COLOURS, Chart
-from oddly.display.derivations import Steps
-from oddly.display.diagrams import diagram_of
-from oddly.display.handouts import Handout, listing
-from oddly.display.layout import Panel, panels
-from oddly.display.markup import Code, Math, Sheet, Text, marked_up
-from oddly.display.numbers import Style
+from oddly.display.derivations import ShownStep, Steps
+from oddly.display.diagrams import Outline
+from oddly.display.handouts import Handout, Question
+from oddly.display.markup import Blank, Code, Math, Sheet, Text, marked_up
+from oddly.display.numbers import Style, display_width
+from oddly.display.paper import WIDEST_TABLE, WRAPPED_CELL, Piece, pieces_on_paper
 from oddly.display.text import text_lines
-from oddly.results.result import PlotData, Result, TreeData
 
-PREAMBLE = r"""\documentclass[11pt]{article}
+PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage{amsmath,array,color,graphicx,iftex,longtable}
-\IfFileExists{geometry.sty}{\usepackage[margin=25mm]{geometry}}{}
+\setlength{\textwidth}{174mm}\setlength{\oddsidemargin}{-7.4mm}
+\setlength{\textheight}{259mm}\setlength{\topmargin}{-9.4mm}\setlength{\headheight}{0pt}\setlength{\headsep}{0pt}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \ifPDFTeX\usepackage[T1]{fontenc}\fi
 % A letter that pdfLaTeX has no glyph for is shown by its code point.
 \newcommand{\letter}[2]{\ifPDFTeX\ifcsname u8:\detokenize{#2}\endcsname#2\else[U+#1]\fi\else#2\fi}
+\newcommand{\blank}[1]{\rule{0pt}{22pt}\rule[-2pt]{#1}{0.4pt}}
+\newcommand{\cell}[1]{\rule[-9pt]{0pt}{25pt}\raisebox{-6pt}{\framebox(#1,19){}}}
+\newcommand{\ruled}{\nopagebreak\hbox to\linewidth{\rule{0pt}{21pt}\color[gray]{0.5}\dotfill}}
 \definecolor{accent}{RGB}{68,119,170}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{6pt}
@@ -41,22 +45,24 @@ SPECIAL |= {
 SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}", "±": r"\ensuremath{\pm}"}
 # In code these also break ligatures, and keep spaces.
 IN_CODE = SPECIAL | {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}", ",": ",{}"}
-MOST_ROWS, MOST_LEAVES, MOST_POINTS = 25, 40, 3000  # that fit on a page, and in TeX's memory
+MOST_ROWS, MOST_POINTS = 25, 3000  # that fit on a page, and in TeX's memory
 FINEST = 1000  # spans of an axis from 0, since TeX reckons with few digits
 LARGEST = 10_000  # on an axis, since a length in TeX stays below 16,384
-LETTER, ROW, PAGE_WIDTH = 5.6, 20, 440  # in points
+LETTER = 5.5  # points
 
 
 def latex_handout(handout: Handout, style: Style) -> str:
     blocks = [rf"\section*{{{_line(handout.title)}}}"] * bool(handout.title)
     for part in handout.parts:
-        if isinstance(part, Result):
-            question = rf"\medskip{{\color{{accent}}{_listing(listing([part.source]))}}}\nopagebreak"
+        if isinstance(part, Question):
+            opening = [rf"\textbf{{{_line(line)}}}" for line in part.heading]
+            opening += [rf"{{\color{{accent}}{_listing(part.code)}}}"] if part.code else []
             # A page ends after an answer, if the next question would not fit on it with its own.
-            blocks += [question, *(_panel(panel, style) for panel in panels(part, style)), r"\filbreak"]
+            blocks += [r"\medskip", *(rf"{line}\par\nopagebreak" for line in opening)]
+            blocks += [_block(block, style) for block in part.blocks] + [r"\filbreak"] * bool(part.blocks)
         else:
             blocks.append(_listing(part) if isinstance(part, Code) else _line(part))
-    plots = [PLOTS] * any(isinstance(part, Result) and isinstance(part.value, PlotData) for part in handout.parts)
+    plots = [PLOTS] * any(isinstance(x, Chart) for y in handout.parts if isinstance(y, Question) for x in y.blocks)
     return "\n\n".join([PREAMBLE, *plots, r"\begin{document}", *(blocks or [r"\mbox{}"]), r"\end{document}"])
 
 
@@ -64,11 +70,16 @@ def _escaped(text: str, special: dict[str, str] = SPECIAL) -> str:
     return "".join(special.get(x) or (x if x.isascii() else rf"\letter{{{ord(x):04X}}}{{{x}}}") for x in text)
 
 
-def _line(text: Text, size: str = r"\displaystyle ") -> str:
+def _line(text: Text, *, in_table: bool = False) -> str:
+    size = "" if in_table else r"\displaystyle "
+
+    def blank(letters: int) -> str:
+        return rf"\cell{{{letters * LETTER}}}" if in_table else rf"\blank{{{letters * LETTER}pt}}"
+
     def math(piece: Math) -> str:
         return f"${size}{''.join(c if c.isascii() else _escaped(c) for c in piece.latex())}$"
 
-    return marked_up(text, lambda words: _escaped(words).replace("--", "-{}-"), _code, math)
+    return marked_up(text, lambda words: _escaped(words).replace("--", "-{}-"), _code, math, blank)
 
 
 def _code(text: str) -> str:
@@ -79,57 +90,91 @@ def _listing(code: Code | str) -> str:
     return "\\\\\n".join(rf"\mbox{{}}{_code(line)}" for line in str(code).split("\n"))
 
 
-def _panel(panel: Panel, style: Style) -> str:
-    if isinstance(panel, Text):
-        return _line(panel)
-    if isinstance(panel, Sheet):
-        return _table(panel)
-    if isinstance(panel, Steps):
-        steps = ("\\\\\n".join(map(_line, (heading, *lines))) for heading, lines in panel.steps)
-        return "\n".join([r"\begin{enumerate}", *(rf"\item {step}" for step in steps), r"\end{enumerate}"])
-    drawn = _tree(panel, style) if isinstance(panel, TreeData) else _chart(panel)
-    if drawn and isinstance(panel, TreeData):
-        return drawn
-    plain = replace(style, plain=True)
-    sketch = rf"{{\small{_listing(chr(10).join(text_lines(panel, plain)))}\par}}"
-    return "\n".join([r"\ifdefined\pgfplotsset", drawn, r"\else", sketch, r"\fi"]) if drawn else sketch
+def _block(block: Block, style: Style) -> str:
+    match block:
+        case Sheet():
+            return _table(block)
+        case Steps(steps):
+            return "\n".join([r"\begin{enumerate}", *map(_step, steps), r"\end{enumerate}"])
+        case Outline():
+            return "\n\\allowbreak\\nointerlineskip".join(map(_tree, pieces_on_paper(block)))
+        case Room():
+            return r"\ruled" * block.lines
+        case Axes():
+            return _axes(block)
+        case Chart():
+            sketch = rf"{{\small{_listing(chr(10).join(text_lines(block, replace(style, plain=True))))}\par}}"
+            drawn = _chart(block)
+            return "\n".join([r"\ifdefined\pgfplotsset", drawn, r"\else", sketch, r"\fi"]) if drawn else sketch
+    assert isinstance(block, Text)
+    return _line(block)
+
+
+def _step(step: ShownStep) -> str:
+    lines = (_table(line) if isinstance(line, Sheet) else _line(line) for line in step.lines)
+    return "\n\n".join([rf"\item {_line(step.heading)}\par\nopagebreak", *lines])
 
 
 def _table(sheet: Sheet) -> str:
-    bars = [rf"\textcolor{{accent}}{{\rule{{{90 * share:.1f}pt}}{{7pt}}}}" for share in sheet.bars]
-    bars = bars or [""] * len(sheet.rows)
-    head = " & ".join(rf"\textit{{{_line(heading)}}}" for heading in sheet.headings)
-    rows = (" & ".join([*(_line(cell, "") for cell in row), bar]) + r" \\" for row, bar in zip(sheet.rows, bars))
-    kind, columns = "tabular" if len(sheet.rows) <= MOST_ROWS else "longtable", "r" * len(sheet.headings) + "l"
-    return "\n".join([rf"\begin{{{kind}}}{{{columns}}}", rf"{head} & \\ \hline", *rows, rf"\end{{{kind}}}"])
+    """In a table that is too wide, the long columns share what room is left, and their cells are wrapped."""
+    widths = [max(map(display_width, column)) + 2 for column in zip(sheet.headings, *sheet.rows)]
+    long = [width for width in widths if width > WRAPPED_CELL] if sum(widths) > WIDEST_TABLE - 6 else []
+    share = max((WIDEST_TABLE - 6 - sum(widths) + sum(long)) / (len(long) or 1) - 2, 10) * LETTER
+    columns = "".join(rf">{{\raggedleft}}p{{{share:.0f}pt}}" if width in long else "r" for width in widths) + "l"
+    room = min(90, max(WIDEST_TABLE - sum(widths), 0) * LETTER)
+    bars = [rf"\textcolor{{accent}}{{\rule{{{room * bar:.1f}pt}}{{7pt}}}}" for bar in sheet.bars]
+    head = " & ".join(rf"\textit{{{_line(heading, in_table=True)}}}" for heading in sheet.headings)
+    rows = [
+        " & ".join([*(_line(cell, in_table=True) for cell in row), bar]) + r" \\"
+        for row, bar in zip(sheet.rows, bars or [""] * len(sheet.rows))
+    ]
+    is_long = len(rows) * (2 if long else 1) > MOST_ROWS
+    kind, again = ("longtable", r"\endhead") if is_long else ("tabular", "")
+    return "\n".join([rf"\begin{{{kind}}}{{{columns}}}", rf"{head} & \\ \hline{again}", *rows, rf"\end{{{kind}}}"])
 
 
-def _tree(tree: TreeData, style: Style) -> str | None:
-    diagram = diagram_of(tree, style)
-    width, height = diagram.width * LETTER, diagram.height * ROW
-    if diagram.height > MOST_LEAVES or width > 2 * PAGE_WIDTH:
-        return None
+def _axes(axes: Axes) -> str:
+    wide, high = SQUARES_ACROSS, SQUARES_UP
+    marks = [
+        rf"\color[gray]{{0.8}}\multiput(0,0)(1,0){{{wide + 1}}}{{\line(0,1){{{high}}}}}",
+        rf"\multiput(0,0)(0,1){{{high + 1}}}{{\line(1,0){{{wide}}}}}\color{{black}}\thicklines",
+        rf"\put(3,2){{\line(0,1){{{high - 2}}}}}\put(3,2){{\line(1,0){{{wide - 3}}}}}",
+        rf"\put(3,0){{\makebox({wide - 3},1){{{_line(axes.across)}}}}}",
+        rf"\put(0,2){{\makebox(1,{high - 2}){{\rotatebox{{90}}{{{_line(axes.up)}}}}}}}",
+    ]
+    return "\n".join([rf"{{\unitlength=5mm\begin{{picture}}({wide},{high})", *marks, r"\end{picture}}"])
 
-    def at(x: float, y: float) -> str:
-        return f"({x * LETTER:.1f},{height - (y + 0.5) * ROW:.1f})"
+
+def _tree(piece: Piece) -> str:
+    """Fractions stay on one line, since stacked ones would be too small to read."""
+    diagram, letter, row = piece
+
+    def at(x: float, y: float, drop: float = 0) -> str:
+        return f"({x * letter:.1f},{(diagram.height - y - 0.5) * row - drop:.1f})"
 
     def stroke(x: float, y: float, to_x: float, to_y: float) -> str:
         if y == to_y:
-            return rf"\put{at(x, y)}{{\line(1,0){{{max(to_x - x, 0) * LETTER:.1f}}}}}"
+            return rf"\put{at(x, y)}{{\line(1,0){{{max(to_x - x, 0) * letter:.1f}}}}}"
+        if x == to_x:
+            return rf"\put{at(x, y)}{{\line(0,-1){{{(to_y - y) * row:.1f}}}}}"
         return rf"\qbezier{at(x, y)}{at((x + to_x) / 2, (y + to_y) / 2)}{at(to_x, to_y)}"
 
     marks = [stroke(*edge) for edge in diagram.edges]
     marks += [
-        rf"\put{at(x, y)}{{\makebox[{(end - x) * LETTER:.1f}pt]{{\dotfill}}}}" for x, y, end, _ in diagram.leaders
+        rf"\put{at(x, y)}{{\makebox[{(end - x) * letter:.1f}pt]{{\dotfill}}}}" for x, y, end, _ in diagram.leaders
     ]
     for x, y, text, role in diagram.labels:
-        font = {"heading": r"\itshape ", "chance": r"\footnotesize\color{accent}"}.get(role, "")
-        shown = _escaped(str(text)) if role == "chance" else _line(text, "")
-        marks.append(rf"\put{at(x, y)}{{\makebox(0,0){'' if role == 'chance' else '[l]'}{{{font}{shown}}}}}")
-    scale = min(1, PAGE_WIDTH / width, 28 * ROW / height)
-    return "\n".join(
-        [rf"\scalebox{{{scale:.3f}}}{{\begin{{picture}}({width:.0f},{height:.0f})", *marks, r"\end{picture}}"]
-    )
+        font = {"heading": r"\itshape ", "chance": r"\color{accent}"}.get(role, "")
+        if isinstance(text, Blank):
+            marks.append(
+                rf"\put{at(x, y, piece.box / 2)}{{\framebox({len(text.text) * letter:.1f},{piece.box:.1f}){{}}}}"
+            )
+        else:
+            shown = rf"{font}\strut {_line(str(text))}"
+            marks.append(rf"\put{at(x, y)}{{\makebox(0,0){'' if role == 'chance' else '[l]'}{{{shown}}}}}")
+    size = r"\footnotesize" if piece.font < 9.5 else r"\small"  # which are 9 and 10 points
+    frame = f"({diagram.width * letter:.0f},{diagram.height * row:.1f})"
+    return "\n".join([rf"\hbox{{{size}\begin{{picture}}{frame}", *marks, r"\end{picture}}"])
 
 
 def _chart(chart: Chart) -> str | None:

@@ -2,54 +2,79 @@
 
 import re
 from functools import partial
+from textwrap import indent
 
+from oddly.display.blanks import SQUARES_UP, Axes, Block, Room
 from oddly.display.derivations import Steps
-from oddly.display.handouts import Handout, listing
-from oddly.display.layout import Panel, panels
-from oddly.display.markup import Code, Math, Sheet, Text, marked_up
-from oddly.display.numbers import Style
+from oddly.display.diagrams import Outline
+from oddly.display.handouts import Handout, Question
+from oddly.display.layout import panels
+from oddly.display.markup import Blank, Code, Math, Sheet, Text, marked_up
+from oddly.display.numbers import Style, display_width
+from oddly.display.paper import HEADINGS
 from oddly.display.text import text_lines
 from oddly.results.result import Result
 
 # What could start emphasis, a link, HTML, a formula or an emoji; and at the start of a line, a list or a rule.
 MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@{}^]|(?<=\w):(?=\S)|:(?=\w+:)|(?<=www)\.")
 BLOCK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+=](?!\d))")
+RULE = Blank(72)
 
 
 def markdown_handout(handout: Handout, style: Style) -> str:
     blocks = [f"# {_escaped(handout.title)}"] * bool(handout.title)
     for part in handout.parts:
-        if isinstance(part, Result):
-            source = listing([part.source]).text
-            blocks += [_fenced(source) if "\n" in source else f"### {_code(source)}", as_markdown(part, style)]
+        if isinstance(part, Question):
+            blocks += [f"### {_escaped(line)}" for line in part.heading[:1]] + list(map(_line, part.heading[1:]))
+            blocks += [_fenced(part.code.text)] if part.code else []
+            blocks += [_block(block, style) for block in part.blocks]
         else:
-            blocks.append(_fenced(part.text) if isinstance(part, Code) else _line(part, typeset=False))
+            blocks.append(_fenced(part.text) if isinstance(part, Code) else _line(part))
     return "\n\n".join(blocks)
 
 
 def as_markdown(result: Result, style: Style, *, typeset: bool = False) -> str:
     """A result is written for GitHub, where fractions stay text, or for a notebook, where all is `typeset`."""
+    return "\n\n".join(_block(panel, style, typeset=typeset) for panel in panels(result, style))
 
+
+def _block(block: Block, style: Style, *, typeset: bool = False) -> str:
     line = partial(_line, typeset=typeset)
-
-    def block(panel: Panel) -> str:
-        if isinstance(panel, Sheet):
-            head, *rows = ([line(cell) for cell in row] for row in (panel.headings, *panel.rows))
+    match block:
+        case Sheet():
+            head, *rows = ([line(cell) for cell in row] for row in (block.headings, *block.rows))
             return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["--:"] * len(head), *rows))
-        if isinstance(panel, Steps):
-            steps = ([f"{n}. {line(heading)}", *map(line, lines)] for n, (heading, lines) in enumerate(panel.steps, 1))
-            return "\n\n".join("\n\n    ".join(step) for step in steps)
-        return line(panel) if isinstance(panel, Text) else _fenced("\n".join(text_lines(panel, style)))
+        case Steps(steps):
+            written = (
+                [f"{n}. {line(heading)}", *(indent(_block(x, style, typeset=typeset), "    ") for x in lines)]
+                for n, (heading, lines) in enumerate(steps, 1)
+            )
+            return "\n\n".join("\n\n".join(step) for step in written)
+        case Axes(across, up):
+            return _fenced("\n".join([up, *["│"] * SQUARES_UP, f"└{'─' * 60} {across}"]))
+        case Room(lines):
+            return "\n\n".join([line(RULE)] * lines)
+        case Outline():
+            return _fenced(_tree(block))
+    return line(block) if isinstance(block, Text) else _fenced("\n".join(text_lines(block, style)))
 
-    return "\n\n".join(map(block, panels(result, style)))
+
+def _tree(outline: Outline) -> str:
+    rows = [list(HEADINGS)]
+    for twig in outline.twigs[1:] or outline.twigs:
+        stems = ["   " if last else "│  " for last in twig.last[:-1]] + ["└─ " if x else "├─ " for x in twig.last[-1:]]
+        rows.append(["".join(stems) + twig.words, *map(str, (twig.chance, twig.ending or "", twig.product))])
+    widths = [max(map(display_width, column)) for column in zip(*rows)]
+    return "\n".join("  ".join(x + " " * (n - display_width(x)) for x, n in zip(row, widths)).rstrip() for row in rows)
 
 
 def in_dollars(math: Math) -> str:
     return f"$\\displaystyle {math.latex()}$"
 
 
-def _line(text: Text, *, typeset: bool) -> str:
-    return BLOCK.sub(r"\1\\\2", marked_up(text, _escaped, _code, in_dollars if typeset else _for_github).strip())
+def _line(text: Text, *, typeset: bool = False) -> str:
+    written = marked_up(text, _escaped, _code, in_dollars if typeset else _for_github, lambda letters: r"\_" * letters)
+    return BLOCK.sub(r"\1\\\2", written.strip())
 
 
 def _for_github(math: Math) -> str:

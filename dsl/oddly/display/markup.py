@@ -3,6 +3,7 @@
 Only what is wrapped in one of these classes is typeset. A plain `str`, and so all of a person's text, is escaped.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,13 @@ class Code(Markup):
         self.text = text
 
 
+class Blank(Markup):
+    """A blank is room to write in, so many letters wide."""
+
+    def __init__(self, width: int) -> None:
+        self.text = "_" * width
+
+
 class Line(Markup):
     """A line is made of `pieces`. Its `role` is "plain", "caption" if it names what follows, or "note" for a remark."""
 
@@ -36,7 +44,7 @@ class Line(Markup):
         self.text, self.role = "".join(map(str, parts)), role
 
 
-Piece = str | Math | Code
+Piece = str | Math | Code | Blank
 Text = Piece | Line
 
 
@@ -57,16 +65,30 @@ def pieces_of(text: Text) -> list[Piece]:
     return text.pieces if isinstance(text, Line) else [text]
 
 
-def marked_up(text: Text, plain: Callable[[str], str], code: Callable[[str], str], math: Callable[[Math], str]) -> str:
+def marked_up(
+    text: Text,
+    plain: Callable[[str], str],
+    code: Callable[[str], str],
+    math: Callable[[Math], str],
+    blank: Callable[[int], str],
+) -> str:
     """A text is written for some medium, each piece by the function for its kind. `plain` must escape what it gets."""
-    return "".join(
-        math(piece) if isinstance(piece, Math) else code(piece.text) if isinstance(piece, Code) else plain(piece)
-        for piece in pieces_of(text)
-    )
+
+    def written(piece: Piece) -> str:
+        if isinstance(piece, Blank):
+            return blank(len(piece.text))
+        return math(piece) if isinstance(piece, Math) else code(piece.text) if isinstance(piece, Code) else plain(piece)
+
+    return "".join(map(written, pieces_of(text)))
 
 
 def between(separator: str, items: Iterable[Text]) -> Line:
     return Line(*[part for item in items for part in (separator, item)][1:])
+
+
+def is_code(label: str) -> bool:
+    """A label that was copied from a program reads as code, unless it is only names, plain dice and their sums."""
+    return bool(re.search(r"[][(){}=*<>!\"]|\b\d*d\d+[a-z]", label))
 
 
 def note(text: str) -> Line:

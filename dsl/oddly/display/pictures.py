@@ -41,7 +41,7 @@ def save(picture: Chart | TreeData, path: str | os.PathLike[str], style: Style |
 
 
 def rendered(picture: Chart | TreeData, form: str, style: Style, *, alone: bool = True) -> bytes:
-    """The bytes are a picture in that `form`. Unless it stands `alone`, its title and notes are left to the page."""
+    """The bytes are a picture in that `form`. Unless it stands `alone`, its title is left to the page."""
     need_room_for_arrays()
     from matplotlib.figure import Figure
     from matplotlib.style import context
@@ -50,7 +50,7 @@ def rendered(picture: Chart | TreeData, form: str, style: Style, *, alone: bool 
     with context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
-        first = _chart(figure, picture) if isinstance(picture, Chart) else _tree(figure, picture, style, alone)
+        first = _chart(figure, picture) if isinstance(picture, Chart) else _tree(figure, picture, style)
         title = textwrap.fill(textwrap.shorten(picture.title, 140, placeholder="..."), 72)
         first.set_title(title if alone else "", loc="left", fontsize=11)
         if form == "png":  # in SVG the text stays text, for the viewer's own fonts
@@ -84,11 +84,11 @@ def _find_fonts(figure: Any) -> None:
         text.set_fontfamily(families)
 
 
-def _tree(figure: Any, tree: TreeData, style: Style, alone: bool) -> Any:
+def _tree(figure: Any, tree: TreeData, style: Style) -> Any:
     from matplotlib.collections import LineCollection
 
     diagram = fitting_diagram(tree, style)
-    title, notes = (tree.title, list(map(str, totals(tree, style, advises=False)))) if alone else ("", [])
+    title, notes = tree.title, list(map(str, totals(tree, style, advises=False)))
     width = max(diagram.width + 2, min(len(title), 72), *(min(len(note), WIDEST_TREE) for note in notes))
     height = diagram.height + NOTE * len(notes)
     figure.set_size_inches(width * LETTER, (height + 1.5) * ROW)

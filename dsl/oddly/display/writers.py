@@ -12,5 +12,5 @@ from oddly.results.result import Program
 WRITERS = {"html": html_handout, "latex": latex_handout, "markdown": markdown_handout}
 
 
-def written(programs: Sequence[Program], form: str, style: Style) -> str:
-    return WRITERS[form](handout_of(programs), style.for_one_run())
+def written(programs: Sequence[Program], form: str, copy: str, style: Style) -> str:
+    return WRITERS[form](handout_of(programs, style, copy), style)

@@ -213,7 +213,7 @@ def _handout(session: Transcript, results: list[Result], style: Style, chosen: N
     if not results:
         raise OddlyError("There is no result to make a handout of.")
     style.digits = session.digits
-    text = written(session.programs, chosen.handout, style)
+    text = written(session.programs, chosen.handout, chosen.copy, style)
     if not chosen.target:
         return text
     save_bytes(chosen.target, f"{text}\n".encode())

@@ -21,6 +21,7 @@ EXAMPLES = """examples:
   oddly game.odds --set goal=30         run a file
   oddly 'pig(hold=20)' --plot pig.png   draw a picture
   oddly quiz.odds --html quiz.html      make a handout
+  oddly quiz.odds --questions quiz.tex  make a worksheet
   oddly attack.anydice                  run an AnyDice program
   oddly sim.py 'E(turn())'              solve a simulation that is written in Python
   oddly test README.md                  check the examples in a document
@@ -39,6 +40,10 @@ HANDOUTS = {
     "html": ("as one web page, to FILE.html if that follows", (".html", ".htm")),
     "latex": ("in LaTeX, to FILE.tex if that follows", (".tex",)),
     "markdown": ("in Markdown, to FILE.md if that follows", (".md", ".markdown")),
+}
+COPIES = {
+    "questions": "write the pupil's copy of a handout, with no code or answers",
+    "no-code": "write the teacher's copy of a handout without its code",
 }
 PORT = 8620
 PAGE_LIMITS = Limits(memory=2_000_000_000, seconds=60)  # a link can hold any program
@@ -103,6 +108,10 @@ def for_programs(arguments: list[str]) -> Namespace:
     form.add_argument("--csv", action="store_true", help="write CSV")
     for name, (what, _) in HANDOUTS.items():
         form.add_argument(f"--{name}", dest="handout", action="store_const", const=name, help=f"write a handout {what}")
+    copy = parser.add_mutually_exclusive_group()
+    for name, what in COPIES.items():
+        what += ", to FILE.html, .tex or .md if that follows"
+        copy.add_argument(f"--{name}", dest="copy", action="store_const", const=name, help=what)
     form.add_argument("--show-ir", action="store_true", help="show the compiled program in place of its results")
     form.add_argument("--show-oddly", action="store_true", help="write a Python script as an Oddly program")
     add(
@@ -121,8 +130,9 @@ def for_programs(arguments: list[str]) -> Namespace:
     _add_limits(parser)
     # A program may begin with a minus sign.
     arguments = [f" {text}" if re.match(r"-+([0-9(]|[dD][0-9({%F])", text) else text for text in arguments]
-    target = _handout_file(arguments)
+    target, ending = _handout_file(arguments)
     chosen = parser.parse_intermixed_args(arguments, Namespace(target=target))
+    _choose_handout(parser, chosen, ending)
     if chosen.given[:1] == ["test"] and any(text.endswith((".md", ".markdown")) for text in chosen.given):
         parser.error("`test` comes first, before its options")
     if sum(not is_file(text) for text in chosen.given) > 1:
@@ -147,12 +157,30 @@ def for_programs(arguments: list[str]) -> Namespace:
     return chosen
 
 
-def _handout_file(arguments: list[str]) -> str | None:
-    """The name after a handout's option is taken out of the `arguments`, if it has that format's ending."""
+def _handout_file(arguments: list[str]) -> tuple[str | None, str | None]:
+    """The name after a handout's option is taken out of the `arguments` if it ends as a format does, which is given."""
     for place, (option, name) in enumerate(pairwise(arguments)):
-        if option[:2] == "--" and option[2:] in HANDOUTS and name.lower().endswith(HANDOUTS[option[2:]][1]):
-            return arguments.pop(place + 1)
-    return None
+        for form, (_, endings) in HANDOUTS.items():
+            if option[:2] == "--" and option[2:] in (*HANDOUTS, *COPIES) and name.lower().endswith(endings):
+                return arguments.pop(place + 1), form
+    return None, None
+
+
+def _choose_handout(parser: ArgumentParser, chosen: Namespace, ending: str | None) -> None:
+    """A copy that is given no format has that of its file's `ending`, or else HTML."""
+    if ending and chosen.handout not in (None, ending):
+        parser.error(
+            f"--{chosen.handout} writes a file ending in {HANDOUTS[chosen.handout][1][0]}, not {chosen.target}"
+        )
+    if chosen.copy:
+        for other in ("json", "csv", "show_ir", "show_oddly"):
+            if getattr(chosen, other):
+                parser.error(f"--{chosen.copy} writes a handout, so it cannot go with --{other.replace('_', '-')}")
+        chosen.handout = chosen.handout or ending or "html"
+    for name in chosen.given if chosen.handout else ():
+        if re.fullmatch(r"[\w/.-]+\.(pdf|docx?|odt|txt|html?|tex|md)", name.lower()):
+            parser.error(f"a handout goes to one file ending in .html, .tex or .md, right after its option: not {name}")
+    chosen.copy = chosen.copy or "whole"
 
 
 def for_test(arguments: list[str]) -> Namespace:

@@ -15,6 +15,7 @@ from oddly.api.outline import Outline, outline_of, outline_of_anydice, parses
 from oddly.base import Budget, Limits, OddlyError, Progress, Report, Source, budget
 from oddly.base.advice import TRY_ANYDICE, TRY_PYTHON, advises
 from oddly.base.platform import enforce
+from oddly.display.handouts import COPIES, WHOLE
 from oddly.display.numbers import FORMS, Style
 from oddly.display.spreadsheets import as_csv
 from oddly.display.tails import TAILS
@@ -93,9 +94,9 @@ def _answer(request: Any, limits: Limits, tell: Tell) -> Json:
             return _results(_work(request), limits, tell)
         case {"ask": "csv", "part": int() | None as place}:
             return {"text": _csv(work := _work(request), work.ran(limits, tell), place)}
-        case {"ask": "handout"}:
+        case {"ask": "handout"} if (copy := request.get("copy", WHOLE)) in COPIES:
             run = (work := _work(request)).ran(limits, tell)
-            return handout_view(run.program, work.style(run)) if run.program else problems(run.error)
+            return handout_view(run.program, work.style(run), copy) if run.program else problems(run.error)
         case {"ask": "text", "name": str(name), "data": str(data)}:
             with suppress(ValueError):
                 return {"text": plain_lines(decode(base64.b64decode(data), name)[0])}

@@ -34,18 +34,17 @@ def views_of(parts: list[Result], style: Style) -> list[Json]:
     return [viewer.part(part) for part in parts[:MOST_PARTS] if viewer.room > 0]
 
 
-def handout_view(program: Program, style: Style) -> Json:
-    """The view has the `pictures` of a handout, for the page to draw, and the stretches of `html` around them."""
+def handout_view(program: Program, style: Style, copy: str) -> Json:
+    """The view has the `pictures` of a handout's charts, for the page to draw, and the `html` around them."""
     from oddly.display.html import html_handout
 
     pictures, gap = list[Json](), f"<!--{token_hex()}-->"
 
-    def draw(picture: Chart | TreeData, style: Style) -> str:
-        viewer = Viewer(style)
-        pictures.append(viewer.drawing(picture) if isinstance(picture, Chart) else viewer.diagram(picture))
+    def draw(chart: Chart, style: Style) -> str:
+        pictures.append(Viewer(style).drawing(chart))
         return gap
 
-    return {"html": html_handout(handout_of([program]), style.for_one_run(), draw).split(gap), "pictures": pictures}
+    return {"html": html_handout(handout_of([program], style, copy), style, draw).split(gap), "pictures": pictures}
 
 
 class Viewer:
@@ -92,17 +91,18 @@ class Viewer:
         else:
             yield from map(self.panel, panels(part, style))
 
-    def panel(self, panel: Panel) -> Json:
+    def panel(self, panel: Panel, typeset: bool = False) -> Json:
         match panel:
             case Sheet():
-                return self.table(panel.headings, panel.rows, panel.bars, panel.optional)
+                return self.table(panel.headings, panel.rows, panel.bars, panel.optional, typeset)
             case Steps(steps):
-                shown = [{"heading": self.line(x), "lines": [self.line(y, True) for y in ys]} for x, ys in steps]
+                shown = [{"heading": self.line(x), "lines": [self.panel(y, True) for y in ys]} for x, ys in steps]
                 return {"kind": "steps", "steps": shown}
             case TreeData():
                 return self.tree(panel)
         assert isinstance(panel, Text)
-        return {"kind": "line", "role": panel.role if isinstance(panel, Line) else "plain", "line": self.line(panel)}
+        role = panel.role if isinstance(panel, Line) else "plain"
+        return {"kind": "line", "role": role, "line": self.line(panel, typeset)}
 
     def table(
         self,
@@ -110,10 +110,11 @@ class Viewer:
         rows: Iterable[Sequence[Text]],
         bars: Sequence[float] = (),
         optional: Sequence[int] = (),
+        typeset: bool = False,
     ) -> Json:
         rows, shown = iter(rows), list[list[list[str | Json]]]()
         while len(shown) < MOST_ROWS and self.room > 0 and (row := next(rows, None)):
-            shown.append([self.line(cell) for cell in row[:MOST_COLUMNS]])
+            shown.append([self.line(cell, typeset) for cell in row[:MOST_COLUMNS]])
         return {
             "kind": "table",
             "headings": [self.line(heading) for heading in headings[:MOST_COLUMNS]],
@@ -126,12 +127,9 @@ class Viewer:
 
     def tree(self, tree: TreeData) -> Json:
         try:
-            return self.diagram(tree)
+            diagram = fitting_diagram(tree, self.style)
         except OddlyError:  # it is too large for a picture
             return {"kind": "listing", "text": self.text("\n".join(tree_lines(tree, self.style)))}
-
-    def diagram(self, tree: TreeData) -> Json:
-        diagram = fitting_diagram(tree, self.style)
         labels = [label._asdict() | {"text": self.text(label.text)} for label in diagram.labels]
         return {"kind": "tree", **diagram._asdict(), "labels": labels}
 

@@ -1,0 +1,68 @@
+"""A program's comments are read as wording: paragraphs, and the headings of the questions that follow them."""
+
+import itertools
+import re
+from typing import NamedTuple
+
+from oddly.values.notation import printable
+
+MARKER = re.compile(
+    r"(?P<dash>[-–•*]) |(?P<question>Q(uestion )?\.?\d+)|"
+    r"\(?((?P<number>\d{1,2})|(?P<roman>[ivx]+)|(?P<letter>[a-z]|[A-Z](?=\))))(\)|(?P<dot>\.))(\s|\(|$)"
+)
+
+
+class Remark(NamedTuple):
+    """A remark is one line of wording. Its `marker` is the kind of mark that it starts with, if it has one."""
+
+    text: str
+    marker: str
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.marker not in ("", "dash")
+
+
+def with_hashes(gap: str) -> str:
+    """AnyDice's comments, which stand between backslashes, are rewritten as Oddly's."""
+    return re.sub(r"\\([^\\]*)\\", lambda comment: re.sub("(?m)^", "# ", comment[1].strip()), gap)
+
+
+def paragraphs_in(gap: str) -> list[list[Remark]]:
+    """The comments in the `gap` between two statements are joined, except where a line starts with a marker."""
+    lines = [line.strip().lstrip("#").strip() if "#" in line else "" for line in gap.split("\n")]
+    marks = [MARKER.match(line) for line in lines]
+    is_list = sum(bool(mark and mark["dot"]) for mark in marks) > 1
+    paragraphs: list[list[Remark]] = []
+    for before, line, mark in zip(["", *lines], map(printable, lines), marks):
+        # A lone "6." after an unfinished sentence is the end of that sentence.
+        if mark and mark["dot"] and before[-1:] not in ".?!:)]" and not is_list:
+            mark = None
+        marker = next(name for name, text in mark.groupdict().items() if text) if mark else ""
+        if line and not before:
+            paragraphs.append([Remark(line, marker)])
+        elif marker:
+            paragraphs[-1].append(Remark(line, marker))
+        elif line:
+            last = paragraphs[-1].pop()
+            paragraphs[-1].append(last._replace(text=f"{last.text} {line}"))
+    return paragraphs
+
+
+def divided(paragraphs: list[list[Remark]], questions: int, *, adjoins: bool) -> tuple[list[Remark], list[list[str]]]:
+    """The pair is the prose that comes before so many `questions`, and the lines of the headings of the first few.
+
+    Parts such as (a) and (b) go to one question each, if there are just enough. Otherwise the last paragraph heads the
+    first question, if it `adjoins` that, asks something or has a marker.
+    """
+    remarks = [remark for paragraph in paragraphs for remark in paragraph]
+    texts = [remark.text for remark in remarks]
+    if not (remarks and questions):
+        return remarks, []
+    count = len(paragraphs[-1]) if adjoins or "?" in texts[-1] else 0
+    if remarks[-1].is_numbered:
+        parts = len(list(itertools.takewhile(lambda remark: remark.marker == remarks[-1].marker, reversed(remarks))))
+        if parts == questions:
+            return remarks[:-parts], [[text] for text in texts[-parts:]]
+        count = min(parts, len(paragraphs[-1]))
+    return (remarks[:-count], [texts[-count:]]) if count else (remarks, [])
