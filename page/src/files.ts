@@ -3,7 +3,7 @@
 import { toBase64 } from "./base64";
 import type { Editor } from "./editor/editor";
 import { notice } from "./notices";
-import type { Backend, Failure, Part, Run } from "./protocol";
+import type { Backend, Copy, Failure, Part, Run } from "./protocol";
 import { pngOf, svgOf, svgOfPart } from "./results/pictures";
 import { titleOf } from "./work";
 import { begin, change, fileName, work } from "./workspace";
@@ -11,8 +11,9 @@ import { begin, change, fileName, work } from "./workspace";
 const LONGEST_FILE = 20_000_000;
 const NOTICEABLE = 400;
 const TYPES = { csv: "text/csv", svg: "image/svg+xml", png: "image/png", html: "text/html" };
+const SUFFIXES: Record<Copy, string> = { whole: "", "no-code": "-answers", questions: "-worksheet" };
 
-export type Format = keyof typeof TYPES;
+export type Format = Exclude<keyof typeof TYPES, "html"> | Copy;
 
 /** Programs are opened first, so that any CSV files go with the last of them. */
 export async function openFiles(backend: Backend, editor: Editor, files: Iterable<File>): Promise<void> {
@@ -55,18 +56,23 @@ export function saveProgram(): void {
 
 /** This downloads the part at a place among the results of a run, or all of them if the place is null. */
 export async function download(backend: Backend, run: Run, format: Format, place: number | null, part?: Part) {
-  const name = `${stem(run.program)}${place ? `-${place + 1}` : ""}.${format}`;
-  const save = (...content: BlobPart[]) => give(new Blob(content, { type: TYPES[format] }), name);
+  const [suffix, type] = isCopy(format) ? [SUFFIXES[format], "html" as const] : [place ? `-${place + 1}` : "", format];
+  const name = `${stem(run.program)}${suffix}.${type}`;
+  const save = (...content: BlobPart[]) => give(new Blob(content, { type: TYPES[type] }), name);
   if (format === "csv") {
     const reply = await backend.ask("csv", { ...run, part: place }).catch(() => null);
     if (reply && !reply.error)
       save("\ufeff", reply.text); // without the mark, Excel takes it for an older encoding
     else complain(reply);
-  } else if (format === "html") {
-    const reply = await backend.ask("handout", run).catch(() => null);
+  } else if (isCopy(format)) {
+    const reply = await backend.ask("handout", { ...run, copy: format }).catch(() => null);
     if (reply && !reply.error) save(...reply.html.map((html, n) => html + svgOf(reply.pictures[n])), "\n");
     else complain(reply);
   } else if (part) save(format === "svg" ? svgOfPart(part) : await pngOf(svgOfPart(part)));
+}
+
+function isCopy(format: Format): format is Copy {
+  return format in SUFFIXES;
 }
 
 /** A failure becomes a notice. If there was no reply at all, the page says already that Oddly has gone. */

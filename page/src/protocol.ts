@@ -25,11 +25,14 @@ export type Range = [least: number, most: number, whole: number];
 /** Requests with the same `run` are about the same results, samples included. */
 export type Run = Work & { run: string };
 
+/** A handout is whole, or the teacher's copy without code, or the pupil's copy. */
+export type Copy = "whole" | "no-code" | "questions";
+
 export interface Requests {
   guide: object;
   results: Run;
   csv: Run & { part: number | null };
-  handout: Run;
+  handout: Run & { copy: Copy };
   text: { name: string; data: string };
   python: { program: string };
 }
@@ -38,8 +41,8 @@ export interface Replies {
   guide: Guide;
   results: Results;
   csv: { text: string };
-  /** A picture goes between each stretch of HTML and the next. */
-  handout: { html: string[]; pictures: Picture[] };
+  /** A chart goes between each stretch of HTML and the next. */
+  handout: { html: string[]; pictures: Chart[] };
   text: { text: string };
   /** The text is the script as an Oddly program, which ends with a call of its trial. */
   python: { text: string };
@@ -143,7 +146,7 @@ export type Line = Piece[];
 
 export type Panel =
   | { kind: "line"; role: "plain" | "caption" | "note"; line: Line }
-  | { kind: "steps"; steps: { heading: Line; lines: Line[] }[] }
+  | { kind: "steps"; steps: { heading: Line; lines: Panel[] }[] }
   | { kind: "listing"; text: string }
   | ({ kind: "table" } & Table)
   | Tree;

@@ -275,6 +275,8 @@ def test_files_and_downloads(visit, downloaded):
         ("SVG", "game.svg", b"<svg"),
         ("PNG", "game.png", b"\x89PNG"),
         ("HTML handout", "game.html", "<h1>café</h1>".encode()),
+        ("Worksheet", "game-worksheet.html", b"Name: "),
+        ("Answers without code", "game-answers.html", b"<math>"),
     ]:
         saved, data = downloaded(page, button(page, f"Download {name}").click)
         assert saved == file and content in data

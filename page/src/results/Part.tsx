@@ -61,9 +61,7 @@ function Panel({ panel }: { panel: protocol.Panel }) {
             <li>
               <Line line={heading} />
               {lines.map((line) => (
-                <p class="line">
-                  <Line line={line} />
-                </p>
+                <Panel panel={line} />
               ))}
             </li>
           ))}

@@ -49,8 +49,13 @@ export function Results({ backend, runner, editor }: { backend: protocol.Backend
               results.moreParts > 0 && <p class="note">(The CSV has {results.moreParts} more results.)</p>
             )}
             <Downloads
-              formats={!isStale && runner.problems.value?.error ? ["csv"] : ["html", "csv"]}
-              names={{ html: "HTML handout", csv: "CSV of all" }}
+              formats={!isStale && runner.problems.value?.error ? ["csv"] : ["questions", "no-code", "whole", "csv"]}
+              names={{
+                questions: "Worksheet",
+                "no-code": "Answers without code",
+                whole: "HTML handout",
+                csv: "CSV of all",
+              }}
               download={(format) => download(backend, results.request, format, null)}
             />
           </footer>

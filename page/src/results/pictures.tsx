@@ -1,4 +1,4 @@
-// Downloads and handouts have the page's own charts and trees.
+// Downloads have the page's own charts and trees, and handouts have its charts.
 //
 // A picture is laid out on a sheet that is out of sight. Its drawings and lines of text are then copied to one SVG, each
 // at its place, with what the style sheets gave it as attributes. So the file needs nothing else, in any program.
