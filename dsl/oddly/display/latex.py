@@ -14,7 +14,7 @@ from oddly.display.paper import WIDEST_TABLE, WRAPPED_CELL, Piece, pieces_on_pap
 from oddly.display.text import text_lines
 
 PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
-\usepackage{amsmath,array,color,graphicx,iftex,longtable}
+\usepackage{amsmath,array,color,graphicx,iftex}
 \setlength{\textwidth}{174mm}\setlength{\oddsidemargin}{-7.4mm}
 \setlength{\textheight}{259mm}\setlength{\topmargin}{-9.4mm}\setlength{\headheight}{0pt}\setlength{\headsep}{0pt}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
@@ -29,7 +29,6 @@ PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \setlength{\parskip}{6pt}
 \setlength{\lineskip}{4pt}
 \setlength{\lineskiplimit}{4pt}
-\setlength{\LTleft}{0pt}
 \renewcommand{\arraystretch}{1.3}
 \raggedright"""
 PLOTS = r"\IfFileExists{pgfplots.sty}{\usepackage{pgfplots}\pgfplotsset{compat=1.14}}{}"
@@ -45,7 +44,7 @@ SPECIAL |= {
 SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}", "±": r"\ensuremath{\pm}"}
 # In code these also break ligatures, and keep spaces.
 IN_CODE = SPECIAL | {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}", ",": ",{}"}
-MOST_ROWS, MOST_POINTS = 25, 3000  # that fit on a page, and in TeX's memory
+MOST_ROWS, MOST_POINTS = 24, 3000  # that fit on a page, and in TeX's memory
 FINEST = 1000  # spans of an axis from 0, since TeX reckons with few digits
 LARGEST = 10_000  # on an axis, since a length in TeX stays below 16,384
 LETTER = 5.5  # points
@@ -116,7 +115,10 @@ def _step(step: ShownStep) -> str:
 
 
 def _table(sheet: Sheet) -> str:
-    """In a table that is too wide, the long columns share what room is left, and their cells are wrapped."""
+    """In a table that is too wide, the long columns share what room is left, and their cells are wrapped.
+
+    A long one is set in lengths that fit on a page, since `longtable` would need a second run to line up its headings.
+    """
     widths = [max(map(display_width, column)) + 2 for column in zip(sheet.headings, *sheet.rows)]
     long = [width for width in widths if width > WRAPPED_CELL] if sum(widths) > WIDEST_TABLE - 6 else []
     share = max((WIDEST_TABLE - 6 - sum(widths) + sum(long)) / (len(long) or 1) - 2, 10) * LETTER
@@ -128,9 +130,10 @@ def _table(sheet: Sheet) -> str:
         " & ".join([*(_line(cell, in_table=True) for cell in row), bar]) + r" \\"
         for row, bar in zip(sheet.rows, bars or [""] * len(sheet.rows))
     ]
-    is_long = len(rows) * (2 if long else 1) > MOST_ROWS
-    kind, again = ("longtable", r"\endhead") if is_long else ("tabular", "")
-    return "\n".join([rf"\begin{{{kind}}}{{{columns}}}", rf"{head} & \\ \hline{again}", *rows, rf"\end{{{kind}}}"])
+    count = max(MOST_ROWS // math.ceil(max(long, default=1) * LETTER / share), 1)
+    opening = rf"\begin{{tabular}}{{{columns}}}{head} & \\ \hline"
+    lengths = ([opening, *rows[n : n + count], r"\end{tabular}"] for n in range(0, len(rows) or 1, count))
+    return "\n\n".join(map("\n".join, lengths))
 
 
 def _axes(axes: Axes) -> str:
