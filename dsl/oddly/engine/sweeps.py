@@ -35,4 +35,4 @@ def assigned(node: tree.Statement, known: Known, names: Names) -> Known:
     """The variable that a statement has set keeps the axes of its value, if that is a sweep."""
     is_whole = isinstance(node, tree.Assign) and isinstance(node.target, tree.Name) and not node.operator
     axes = axes_of(node.value, names) if isinstance(node, tree.Assign) and is_whole else ()
-    return KnownSweep(known.value, known.of_chances, known.sort, axes) if axes else known
+    return KnownSweep(known.value, known.of_chances, known.sort, known.in_decimals, axes) if axes else known

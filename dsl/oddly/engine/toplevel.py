@@ -31,6 +31,7 @@ from oddly.ir.model import Fragment, Model
 from oddly.ir.nodes import TOP, Const, Expr, Var, fresh, is_chancy, shown_name
 from oddly.lint.linter import Linter
 from oddly.lower import changes
+from oddly.lower.decimals import has_decimals
 from oddly.lower.experiments import experiment, graph_of
 from oddly.lower.linker import Lowered
 from oddly.lower.names import Known, Names, Rolled
@@ -225,10 +226,10 @@ class TopLevel:
         if isinstance(node, tree.Assert) and isinstance(values, AbstractValue):
             self.names = self.names._replace(assumed=(*self.names.assumed, values))
         parts = values.each(len(written)) if isinstance(values, AbstractValue) else values  # type: ignore[attr-defined]
-        chances = chances_in(fragment.graph, {})
+        chances, decimals = chances_in(fragment.graph, {}), has_decimals(fragment.graph, self.names)
         for name, value in zip(written, parts):
             if value is not UNSET:
-                known = Known(value, of_chances=bool(chances.get(TOP + name)), sort=written[name].sort)
+                known = Known(value, bool(chances.get(TOP + name)), written[name].sort, decimals)
                 self.variables[name] = sweeps.assigned(node, known, self.names)
         self.follow(fragment.graph, written)
 

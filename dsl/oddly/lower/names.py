@@ -220,11 +220,15 @@ FORMS = {
 
 @dataclass(frozen=True)
 class Known:
-    """A known top-level variable involves no chance, so its value is put in wherever it is read."""
+    """A known top-level variable involves no chance, so its value is put in wherever it is read.
+
+    Working shows the fractions in it as decimals, unless the statement that made it was not `in_decimals`.
+    """
 
     value: Value
     of_chances: bool = False
     sort: str | None = None
+    in_decimals: bool = True
 
     @cached
     def may_call(self) -> bool:

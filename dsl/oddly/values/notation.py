@@ -3,10 +3,11 @@
 from fractions import Fraction
 from functools import singledispatch
 
-from oddly.base import write_fraction
+from oddly.base import write_decimal, write_fraction
 from oddly.values.value import AbstractValue, Map, Set, Value, kind
 
 BRIEF = 60
+MOST_PLACES = 400
 ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}
 
 
@@ -28,6 +29,13 @@ def write(value: Value) -> str:
         case AbstractValue():
             return value.show()
     return repr(value)
+
+
+def as_decimal(x: Value) -> str | None:
+    """A fraction is written as a decimal, if it has one that ends within a few hundred places."""
+    if type(x) is not Fraction or 10**MOST_PLACES % x.denominator:
+        return None
+    return write_decimal(x, MOST_PLACES).rstrip("0")
 
 
 def quote(text: str) -> str:
