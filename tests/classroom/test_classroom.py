@@ -26,7 +26,7 @@ EXERCISES = [
     ("P(6 in pool(4d6))", 1 - Fraction(5, 6) ** 4, "Complement"),
     ("P(any(2d6 == 12 for throw in 1..24))", 1 - Fraction(35, 36) ** 24, "Complement"),
     ("P(len(unique(pool(3d6))) == 1)", Fraction(6, 6**3), "Counting"),
-    ("P(len(unique(draw(3, {red: 4, blue: 5}))) == 1)", Fraction(4 + 10, 84), "Counting"),
+    ("P(len(unique(draw(3, {red: 4, blue: 5}))) == 1)", Fraction(4 + 10, 84), "Tree"),
     ('P(coin == "H" and d6 > 4)', Fraction(1, 2) * Fraction(2, 6), "Independence"),
     ("x = d20\nP(x % 2 == 0 or x % 5 == 0)", Fraction(10 + 4 - 2, 20), "Addition"),
     ("a = d6; b = d6\nP(a == 6 given a + b >= 10)", Fraction(3, 6), "Conditioning"),
@@ -37,15 +37,19 @@ EXERCISES = [
     ("P(draw(6, 1..49) == [6, 5, 4, 3, 2, 1])", Fraction(1, 13983816), "Hypergeometric"),
     ("a, b = deal(2, {red: 3, blue: 2})\nP(a == b)", Fraction(3 * 2 + 2 * 1, 5 * 4), "Tree"),
     ("P(len(unique(repeat(3, d365))) < 3)", 1 - Fraction(364 * 363, 365**2), "Complement"),
-    ("n = d{2, 3}\nP(binomial(n * 5, 1/2) == 5)", (Fraction(252, 2**10) + Fraction(3003, 2**15)) / 2, "Cases"),
-    ("P(geometric(1/6) > 10)", Fraction(5, 6) ** 10, "Tree"),
+    (
+        "n = d{2, 3}\nP(binomial(n * 5, 1/2) == 5)",
+        (Fraction(252, 2**10) + Fraction(3003, 2**15)) / 2,
+        "Total probability",
+    ),
+    ("P(geometric(1/6) > 10)", Fraction(5, 6) ** 10, "Geometric"),
     ("E(3d6 + 2)", Fraction(25, 2), "Linearity"),
     ("E(10 if d6 == 6 else -1)", Fraction(10 - 5, 6), "Average"),
-    ("n = 1; while d6 != 6 { n += 1 }\nE(n)", 6, "First step"),
+    ("n = 1; while d6 != 6 { n += 1 }\nE(n)", 6, "Geometric"),
     ("x = 1; while 0 < x < 4 { x += d{-1, 1} }\nP(x == 4)", Fraction(1, 4), "First step"),
     ("E(d6!)", Fraction(7, 2) / Fraction(5, 6), "First step"),
     ("variance(d6)", Fraction(35, 12), "Variance"),
-    ("variance(binomial(12, 1/4))", 12 * Fraction(1, 4) * Fraction(3, 4), "Variance"),
+    ("variance(binomial(12, 1/4))", 12 * Fraction(1, 4) * Fraction(3, 4), "Binomial"),
 ]
 
 
@@ -168,12 +172,12 @@ def test_what_the_engine_cannot_solve_still_has_a_cut_tree(program):
 def test_a_tree_in_json(command):
     [result] = json.loads(command("tree(d3 == 1)", "--json")[1])
     branches = [(branch["chance"], branch["then"]) for branch in result["value"]["branches"]]
-    assert branches == [("1/3", {"outcome": True}), ("2/3", {"outcome": False})]
+    assert branches == [("1/3", {"outcome": True, "words": "yes"}), ("2/3", {"outcome": False, "words": "no"})]
 
 
-def test_counts_leave_a_trees_fractions_as_they_were_counted(command):
-    out = command("a, b = deal(2, {red: 3, blue: 2}); tree(a == b)", "--counts")[1]
-    assert "3/5 × 2/4 = 6/20" in out and "total for true: 6/20 + 2/20 = 2/5" in out
+def test_a_trees_fractions_stay_as_they_were_counted(command):
+    out = command("a, b = deal(2, {red: 3, blue: 2}); tree(a == b)")[1]
+    assert "3/5 × 2/4 = 6/20" in out and "total for yes: 6/20 + 2/20 = 8/20 = 2/5" in out
 
 
 def test_a_sweep_of_trees_in_csv(command):
@@ -196,7 +200,7 @@ def test_an_endless_or_huge_tree_is_cut_and_says_so(subject):
 def test_a_condition_discards_paths_and_leaves_the_chances():
     tree = oddly.evaluate("x = d4; tree(x == 4 given x > 1)")
     assert [branch["chance"] for branch in tree.data["branches"]] == [Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)]
-    assert "total for true: 1/4, which is 1/3 of that" in str(tree)
+    assert "total for yes: 1/4, which is 1/3 of that" in str(tree)
 
 
 def test_a_chance_can_be_a_formula():
@@ -222,7 +226,7 @@ def test_order_is_dropped_only_where_it_cannot_matter(subject):
 def test_the_riddle():
     steps = explained("P(min(max(d20, d20), max(d20, d20)) >= 13)").data["steps"]
     lines = [(step["working"], str(step["value"])) for step in steps]
-    assert lines == [("12/20", "3/5"), ("1 - (3/5)^2", "16/25"), ("(16/25)^2", "256/625")]
+    assert lines == [("12/20", "3/5"), ("1 - (12/20)^2", "16/25"), ("(16/25)^2", "256/625")]
 
 
 @pytest.mark.parametrize(("program", "answer", "rule"), EXERCISES)
@@ -252,21 +256,21 @@ def test_what_shares_a_roll_is_not_called_independent(program):
         ("x = d6; x += d4\nE(x)", "E(d6) = (1 + 2"),
         ("x = d6; x -= d2 + 1; x *= d2\nE(x)", "E(d6 - (d2 + 1)) ="),
         ("def hit(s) { r = d(s); return 2 * r }\nE(hit(4) + hit(8))", "E(d(8)) ="),
-        ("x = d2; y = d(x)\nP(y + 2d6 > 9)", "each case of x by"),
-        ("x = d2; x += d6\nP(x > 2d6)", "each case of d2 by"),
-        ("card = 1\nP(count(k == card for k in draw(3, [0, 0, 1, 1, 1])) == 1)", "for which card_1 == card."),
-        ("m = 1; while d6 != 6 { m += 1 }\nE(m)", "E(m) = u = 6"),
-        (f"run = 5; def f() {{ {TWO_HEADS}; return n }}\nE(f())", "(once run in f is 1)"),
-        (f"{TWO_HEADS}; run = 0; while run < 2 {{ n += 1; run += d{{0, 1}} }}\nE(n)", "at one point where run is 1"),
+        ("x = d2; y = d(x)\nP(y + 2d6 > 9)", "in that case x = 1 1/2"),
+        ("x = d2; x += d6\nP(x > 2d6)", "in that case d2 = 1 1/2"),
+        ("card = 1\nP(count(k == card for k in draw(4, [0, 0, 0, 1, 1, 1])) == 1)", "where card 1 = card."),
+        ("m = 2; while d6 != 6 { m += 1 }\nE(m)", "E(m) = u = 7"),
+        (f"run = 5; def f() {{ {TWO_HEADS}; return n }}\nE(f())", "(run in f is 1)"),
+        (f"{TWO_HEADS}; run = 0; while run < 2 {{ n += 1; run += d{{0, 1}} }}\nE(n)", "run is 1, before the pick"),
         ("x = d6; old = x; x = d4\nP(old > 2 and x > 2)", "P(old > 2) = 4/6"),
         ("x = d6; y = d6 if x > 3 else d4\nP(y == 1)", "x is 4 to 6, then y is 1"),
         ("a = d{6, 1, 5, 2, 4, 3}\nP(a > d6)", "1, 2, 3, 4 and 5 where the first roll is 2 to 6"),
         ("x = d6; observe x > 2\nP(x == 6)", "before anything is observed"),
         ("E(d6 + d{3, 4} + d{0, 7} + d{2, 5})", "E(d{0, 7}) ="),
-        ("P(sum(draw(3, [0, 0, 0, 1, 1])) == 1)", "for which card == 1"),
+        ("P(sum(draw(4, [0, 0, 0, 0, 1, 1])) == 1)", "the 2 where card = 1"),
         ("symbol p\nP(2d6 == 7)", "6/36"),
-        ("symbol p; x = flip(p)\nP(x or not x)", "No short derivation"),
-        ("P(binomial(10, 0.3) == 3)", "66706983/250000000 ≈ 0.266828"),
+        ("symbol p; x = flip(p)\nP(x or not x)", "= p + (1 − p) = 1"),
+        ("P(binomial(10, 3/10) == 3)", "≈ 0.266828"),
     ],
 )
 def test_the_words_say_what_is_meant(program, words):
@@ -340,7 +344,8 @@ def test_a_line_with_wrong_wording_is_never_shown():
 def test_a_total_that_is_dropped_is_not_taken_for_the_next_one():
     session = oddly.Session()
     session.run("def f() { n = 0; while d4 > 1 { n -= 1 }; return geometric(1/2) - 1 }")
-    assert classroom.check_explanation(session, "E(f())") == "not derived"
+    assert classroom.check_explanation(session, "E(f())") == "derived"
+    assert "-1" not in str(session.evaluate("explain(E(f()))").data["steps"][-1]["equations"])
 
 
 def test_no_question_rests_on_itself():
@@ -351,7 +356,7 @@ def test_no_question_rests_on_itself():
 
 def test_a_wrong_line_is_never_shown():
     wrong = mock.Mock(return_value=Draft("Guess", "it happens or it does not.", "1/2"))
-    with mock.patch.object(explanations, "CHANCES", [wrong]):
+    with mock.patch.dict(explanations.RULES, P=[wrong]):
         assert [bool(explained(f"P({die} == 1)").data["steps"]) for die in ("d2", "d3")] == [True, False]
 
 

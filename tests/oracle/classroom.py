@@ -6,7 +6,6 @@ python -m oracle.classroom FIRST_SEED SECONDS
 
 import copy
 import itertools
-import math
 import re
 import sys
 import time
@@ -16,6 +15,8 @@ from collections import Counter
 from fractions import Fraction
 from random import Random
 from unittest import mock
+
+import sympy
 
 import oddly
 from oddly.classroom import trees, tutor
@@ -67,14 +68,24 @@ def exercise(seed):
                 f"len(unique({handful()}))",
                 f"len([k for k in {handful()} if k {test()}])",
                 pick(
-                    ["adv(d4)", "(x)d2", "geometric(1/2)", "d4!", "pig(rolls=2, sides=3)", "largest_set(3d4)", "2 * x"]
+                    [
+                        "adv(d4)",
+                        "dis(d6)",
+                        "d{0: 0.1, 3: 0.9}",
+                        "(x)d2",
+                        "geometric(1/2)",
+                        "d4!",
+                        "pig(rolls=2, sides=3)",
+                        "largest_set(3d4)",
+                        "2 * x",
+                    ]
                 ),
             ]
         )
 
     def event(depth):
         if not depth:
-            return pick(["c", "flip()", f"{number(0)} {test()}"])
+            return pick(["c", "flip()", "flip(0.3)", f"{number(0)} {test()}"])
         a, b = event(depth - 1), event(pick(range(depth)))
         return pick(
             [
@@ -187,6 +198,7 @@ def leaves(node, weight=Fraction(1)):
     else:
         assert len(node["branches"]) > 1 or "outcome" not in node["branches"][0]["then"]
         assert sum(branch["chance"] for branch in node["branches"]) == 1
+        assert all(Fraction(x["written"]) == x["chance"] for x in node["branches"] if type(x["chance"]) is Fraction)
         for branch in node["branches"]:
             yield from leaves(branch["then"], weight * branch["chance"])
 
@@ -233,9 +245,19 @@ def check_labels(session, subject):
 
 def arithmetic(working, unknowns):
     """A line is worked out by Python, so that the check which Oddly makes of its own lines is checked too."""
-    exact = re.sub(r"\b\d+", r"Fraction(\g<0>)", working).replace("^", "**")
-    whole = {f.__name__: lambda n, k, f=f: Fraction(f(int(n), int(k))) for f in (math.comb, math.perm)}
-    return eval(exact, {"Fraction": Fraction, **whole, **unknowns})
+    exact = re.sub(r"\b\d+(\.\d+)?", r"Rational('\g<0>')", re.sub(r"(\d+)\.\.(\d+)", r"span(\1, \2)", working))
+    functions = {
+        "comb": sympy.binomial,
+        "perm": sympy.ff,
+        "span": lambda first, last: map(sympy.Integer, range(first, last + 1)),
+        **{name: getattr(sympy, name) for name in ("Rational", "exp", "factorial", "sqrt")},
+        **{name: sympy.sympify(value) for name, value in unknowns.items()},
+    }
+    return eval(exact.replace("^", "**"), functions)
+
+
+def are_equal(a, b):
+    return a == b or sympy.simplify(sympy.sympify(a) - sympy.sympify(b)) == 0
 
 
 def check_explanation(session, question):
@@ -249,14 +271,18 @@ def check_explanation(session, question):
     for step in steps:
         unknowns = {equation["unknown"]: equation["value"] for equation in step["equations"]}
         known = "".join(f"{unknown} = {value}; " for unknown, value in unknowns.items())
-        for line in (*step["equations"], step):
-            assert arithmetic(line["working"], unknowns) == line["value"], step
-            assert copy.copy(session).evaluate(known + line["working"]) == line["value"], step
-        assert copy.copy(session).evaluate(step["quantity"]) == step["value"], step
+        symbols = {str(x): x for x in sympy.sympify(answer).free_symbols}
+        for line in (*step["equations"], *[step] * (not step["is_near"])):
+            assert are_equal(arithmetic(line["working"], symbols | unknowns), line["value"]), step
+            assert are_equal(copy.copy(session).evaluate(known + line["working"]), line["value"]), step
+        assert not step["is_near"] or abs(unknowns[step["working"]] - step["value"]) < Fraction(1, 10**12)
+        for side in filter(None, (step["quantity"], step["formula"], step["written"])):
+            assert are_equal(copy.copy(session).evaluate(side), step["value"]), (side, step)
         assert "\0" not in step["reason"]
         TALLY["lines run"] += 1 + len(step["equations"])
-    shown = " ".join(str(explanation).split())
-    assert re.search(rf"= {answer}( [≈=] [-+\d.e]+)?$", shown) or "(Long fractions" in shown
+    if isinstance(answer, int | Fraction) and not (steps and steps[-1]["is_near"]):
+        *_, sign, last = str(explanation).partition("\n(")[0].replace("−", "-").replace("≈", "≈ ").split()
+        assert Fraction(last) == answer if sign == "=" else abs(Fraction(last) - answer) <= abs(answer) / 10**5
     return "derived" if steps else "not derived"
 
 
@@ -284,7 +310,9 @@ def check(text, *, labels_run=False):
             questions = [f"P({subject})"]
         else:
             questions = [f"E({subject})", f"P(({subject}) >= {likeliest})"] * isinstance(likeliest, int | Fraction)
-            questions += [f"variance({subject})"] * (bool(questions) and len(text) % 4 == 0)
+            questions += [f"{'sd' if len(text) % 3 == 0 else 'variance'}({subject})"] * (
+                bool(questions) and len(text) % 2 == 0
+            )
         for question in questions:
             try:
                 session.evaluate(question)

@@ -2,32 +2,37 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from oddly.classroom.labels import joined, listed, word_for
-from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
+from oddly.classroom.experiments import Experiment
+from oddly.classroom.faces import Naming, column, item_of, keys_of, listed, statement, word_for
+from oddly.classroom.labels import naming_of
+from oddly.classroom.notation import figure, numeral, one_minus, over, plus, power, scaled, times
 from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
-from oddly.classroom.tutor import ClassroomQuestion, Draft, Tutor
+from oddly.classroom.tutor import GIVEN, ClassroomQuestion, Draft, Rows, Tutor
 from oddly.engine.states import State
+from oddly.ir import core
 from oddly.maths.law import Lost
+from oddly.syntax.spoken import joined
 from oddly.values.comparisons import outcome_order
-from oddly.values.value import FALSE, TRUE, Value
+from oddly.values.value import FALSE, TRUE, Truth, Value, kind
 
 MOST_CASES = 8000
 MOST_LISTED = 12
 MOST_VALUES = 20
+WIDEST_TABLE = 8
 
 
-def _cases(tutor: Tutor, question: ClassroomQuestion) -> tuple[ChoicePoint, dict[State, Value]]:
+def _cases(tutor: Tutor, experiment: Experiment) -> tuple[ChoicePoint, dict[State, Value]]:
     """Each way that the dice can fall is mapped to its outcome. All must have as many fair dice, of as many faces."""
-    start = tutor.die_by_die(question)
+    start = tutor.die_by_die(experiment)
     if not isinstance(start, ChoicePoint):
         raise Stuck
     level, cases = dict[State, ChoicePoint]({(): start}), dict[State, Value]()
     while level:
-        sides = {len(point.next) if _is_fair(point) else 0 for point in level.values()}
+        sides = {len(point.next) if is_fair(point) else 0 for point in level.values()}
         if cases or len(sides) > 1 or not 0 < len(level) * max(sides) <= MOST_CASES:
             raise Stuck
         ways = {(*way, face): then for way, point in level.items() for face, then in point.next.items()}
@@ -36,7 +41,7 @@ def _cases(tutor: Tutor, question: ClassroomQuestion) -> tuple[ChoicePoint, dict
     return start, {way: outcome for way, outcome in cases.items() if outcome is not Lost.REJECTED}
 
 
-def _is_fair(point: ChoicePoint) -> bool:
+def is_fair(point: ChoicePoint) -> bool:
     """A roll is fair if its faces are equally likely. A second card is left to the tree, as 3 of the 51 that remain."""
     return len(point.die.weights) == point.die.total > 1 and not point.gone
 
@@ -47,7 +52,7 @@ def _among(question: ClassroomQuestion, start: ChoicePoint, cases: dict[State, V
 
 
 def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
-    start, cases = _cases(tutor, question)
+    start, cases = _cases(tutor, question.asked)
     fit, miss = ([way for way, outcome in cases.items() if outcome is side] for side in (TRUE, FALSE))
     among = f"of {_among(question, start, cases)}"
     if not fit or not miss:
@@ -62,8 +67,23 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
                 verb = (("fits", "fit") if ways is fit else ("does not fit", "do not fit"))[len(ways) > 1]
                 share = over(counted[1], str(len(cases)))
                 reason = f"{among}, {len(ways):,} {verb}: {counted[0]}."
-                return Draft("Counting", reason, share if ways is fit else one_minus(share))
+                table = _sample_space(tutor, question, cases)
+                return Draft("Counting", reason, share if ways is fit else one_minus(share), table=table)
     return None
+
+
+def _sample_space(tutor: Tutor, question: ClassroomQuestion, cases: dict[State, Value]) -> Rows:
+    """Two small rolls get a table of the number that the question is about, with the first roll down the side."""
+    for statistic, _ in question.experiment.statistics() if len(next(iter(cases))) == 2 else ():
+        start, values = _cases(tutor, statistic)
+        sides = [column(values, place) for place in keys_of(values)]
+        is_whole = values.keys() == cases.keys() and len(values) == math.prod(map(len, sides))
+        if is_whole and max(map(len, sides)) <= WIDEST_TABLE and Truth not in map(type, values.values()):
+            second = next(iter(start.next.values()))
+            assert isinstance(second, ChoicePoint)
+            rows = ((word_for(a), *(word_for(values[a, b]) for b in sides[1])) for a in sides[0])
+            return (f"{naming_of(start).heading} \\ {naming_of(second).heading}", *map(word_for, sides[1])), *rows
+    return ()
 
 
 def _written(way: Sequence[Value]) -> str:
@@ -117,7 +137,7 @@ def _by_patterns(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | Non
 
 
 def average(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
-    start, cases = _cases(tutor, question)
+    start, cases = _cases(tutor, question.asked)
     counts = Counter(sorted(cases.values(), key=outcome_order))
     among = _among(question, start, cases)
     values = list(counts)
@@ -127,8 +147,75 @@ def average(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if len(counts) > MOST_VALUES or len(cases) > MOST_VALUES**2:
         return None
     if len(counts) == len(cases):
-        return Draft(
-            "Average", f"add up what {among} give, and divide.", over(plus(map(figure, values)), str(len(cases)))
-        )
+        written = [
+            _outcome(question, way[0], cases[way]) for way in sorted(cases, key=lambda x: outcome_order(cases[x]))
+        ]
+        return Draft("Average", f"add up what {among} give, and divide.", over(plus(written), str(len(cases))))
     total = plus(scaled(figure(value), str(count)) for value, count in counts.items())
-    return Draft("Average", f"weigh each value by how many of {among} give it.", over(total, str(len(cases))))
+    reason = f"multiply each value by how many of {among} give it, add, and divide."
+    return Draft("Average", reason, over(total, str(len(cases))), table=_sample_space(tutor, question, cases))
+
+
+def _outcome(question: ClassroomQuestion, face: Value, outcome: Value) -> str:
+    """An outcome that is asked for as the square of a face is written as that."""
+    is_square = core.is_op(question.experiment.term.expr, "^") and kind(face) == "number" and face * face == outcome
+    return power(numeral(face), 2) if is_square else figure(outcome)
+
+
+def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    """This rule is for one pick from a table of counts or of chances, such as a two-way table or a Venn diagram's."""
+    start = tutor.die_by_die(question.asked)
+    if not isinstance(start, ChoicePoint) or is_fair(start) or start.alike or len(start.next) > MOST_VALUES * 2:
+        return None
+    outcomes = {face: then.outcome for face, then in start.next.items() if isinstance(then, Ending)}
+    if len(outcomes) < len(start.next):
+        return None
+    weights = dict(start.die.weights if start.out_of else start.die.chances())
+    kept = [face for face, outcome in outcomes.items() if outcome is not Lost.REJECTED]
+    fit = [face for face in kept if outcomes[face] is TRUE]
+    naming, is_narrowed = naming_of(start), len(kept) < len(outcomes)
+
+    def added(faces: Iterable[Value]) -> str:
+        return plus(figure(weights[face]) for face in faces)
+
+    def where(some: list[Value], among: Iterable[Value]) -> str:
+        return naming.told([some, [face for face in among if face not in some]])[0][1]
+
+    whole = added(kept) if is_narrowed else str(start.out_of or "")
+    of_whole = f"the {numeral(sum(weights[face] for face in kept))}"
+    of_whole += f" where {where(kept, outcomes)}" if is_narrowed else " in all"
+    table = _two_way(naming, weights)
+    if question.kind != "P":
+        working = plus(scaled(_outcome(question, face, outcomes[face]), figure(weights[face])) for face in kept)
+        reason = f"multiply each value by its {'count' if start.out_of else 'chance'}, and add."
+        reason += f" Divide by {of_whole}." * bool(whole)
+        return Draft("Definition", reason, over(working, whole) if whole else working, table=table)
+    if not fit or fit == kept:
+        return None
+    if start.out_of:
+        count = sum(weights[face] for face in fit)
+        reason = f"of {of_whole}, there {'is' if count == 1 else 'are'} {count} where {where(fit, kept)}."
+        return Draft("Counting", reason, over(added(fit), whole), table=table)
+    if is_narrowed:
+        reason = f"of {of_whole}, take the share where {where(fit, kept)}."
+        return Draft("Conditioning", reason, over(added(fit), whole), table=table)
+    if len(fit) == 1:
+        return Draft(GIVEN, f"read off the chance for “{where(fit, kept)}”.", numeral(weights[fit[0]]))
+    return Draft("Addition", f"add the chances where {where(fit, kept)}.", added(fit), table=table)
+
+
+def _two_way(naming: Naming, weights: Mapping[Value, Value]) -> Rows:
+    """Faces that are pairs get a table with totals, which has the first of each pair down the side."""
+    sides = {key: column(weights, key) for key in keys_of(weights)}
+    if len(sides) != 2 or max(map(len, sides.values())) > WIDEST_TABLE:
+        return ()
+
+    def groups(key: Value) -> dict[str, set[Value]]:
+        name = naming.item_name(key)
+        labels = {x: statement(name, [x]) if name and type(x) is Truth else word_for(x) for x in sides[key]}
+        own = {label: {face for face in weights if item_of(face, key) == x} for x, label in labels.items()}
+        return own | {"Total": set(weights)}
+
+    down, across = map(groups, sides)
+    cells = {x: [numeral(sum(map(weights.__getitem__, down[x] & y))) for y in across.values()] for x in down}
+    return ("", *across), *((label, *row) for label, row in cells.items())

@@ -1,180 +1,127 @@
-"""First-step equations give the answer from each state of a small loop, in terms of the states one round on.
-
-A total that the loop only adds to would make its states endless. So it is set back to its first value at every roll,
-and what it gained is added to the equation. That is right only if the outcome is the total plus something, so the
-total is replaced by a `StandIn`.
-"""
+"""First-step equations give the answer from each state of a small loop or game, in terms of those one round on."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import itertools
+import math
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
-from functools import cache
 from typing import TypeAlias
 
 from oddly.base.components import components
-from oddly.classroom.labels import joined, listed, name_of, word_for
-from oddly.classroom.notation import figure, letter_for, plus, scaled
-from oddly.classroom.replay import ChoicePoint, Ending, Frames, PendingCall, Replay
+from oddly.classroom.experiments import Experiment
+from oddly.classroom.faces import listed, statement
+from oddly.classroom.labels import naming_of
+from oddly.classroom.notation import factor, figure, letter_for, over, plus, power, scaled, times
+from oddly.classroom.replay import ChoicePoint, PendingCall
+from oddly.classroom.rounds import Row, Way, is_decision, rows_of_rounds
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import ClassroomQuestion, Draft, Equation, Tutor
 from oddly.classroom.vocabulary import vocabulary
-from oddly.ir.graph import Graph
-from oddly.ir.loops import loops_of
+from oddly.ir import core
 from oddly.ir.nodes import TOP, shown_name
 from oddly.maths.chains.elimination import System, rows_of
 from oddly.maths.chains.merging import Merger
-from oddly.maths.law import Lost
-from oddly.maths.stand_ins import Inspected, StandIn
-from oddly.values.value import Value, abstract_values_in, as_number, tidy
+from oddly.syntax.spoken import joined
+from oddly.values.value import UNSET, Value, abstract_values_in, ratio, tidy
 
-MOST_EQUATIONS = 10
+MOST_EQUATIONS = 30
 MOST_TERMS = 12
-EARLIER = "earlier gains"
-MOST_ROLLS = 2  # from one state to the next, so that a reader can see where the chances come from
-# The chance of each gain with the state that follows it, or with `None` if that is the end.
-Row: TypeAlias = dict[tuple[Value, ChoicePoint | None], Fraction]
+Rows: TypeAlias = dict[ChoicePoint, Row]
+Members: TypeAlias = dict[ChoicePoint, list[ChoicePoint]]
 
 
-def _amount(total: StandIn) -> Value:
-    """The result is what the total is besides its unknown part, which is what it gained before the latest roll."""
-    return total.gain if total.unknown == EARLIER and isinstance(total.gain, int | Fraction) else total.force()
+def lone_round(tutor: Tutor, experiment: Experiment) -> tuple[int, Value, int | None] | None:
+    """If an experiment counts like rounds until one ends it, this has its least value and the chance of that.
 
-
-class Rounds(Replay):
-    """This replay sets a loop's total back at every roll. `gains` has what the total gained after each face."""
-
-    def __init__(self, graph: Graph) -> None:
-        super().__init__(graph, {}, at_once=MOST_ROLLS)
-        self.gains: dict[tuple[Frames, Value], Value] = {}
-        self.first_value: Value = None
-        self.gained: Value = 0
-        self.has_total = False
-        self.is_carried = False  # whether the total from before the latest roll is still there, and not a new one
-
-    def start(self) -> ChoicePoint | Ending:
-        self.first_value, self.has_total = None, False
-        return super().start()
-
-    def after(self, frames: Frames, face: Value) -> ChoicePoint | Ending:
-        self.gained, self.has_total, self.is_carried = 0, False, False
-        later = super().after(frames, face)
-        if not self.is_carried and any(type(x) is StandIn for _, x in _variables(frames)):
-            raise Stuck  # what it had gained is lost
-        self.gains[frames, face] = self.gained
-        return later
-
-    def outcome(self, value: Value) -> Value:
-        self.is_carried = type(value) is StandIn
-        return _amount(value) if type(value) is StandIn else super().outcome(value)
-
-    def frozen(self) -> Frames:
-        return tuple([self.set_back(x) if isinstance(x, PendingCall) else x for x in super().frozen()])
-
-    def set_back(self, position: PendingCall) -> PendingCall:
-        loops = [loop for loop in loops_of(position.graph).values() if position.place in loop.extent]
-        totals = {name for loop in loops for name, total in loop.totals.items() if not total.tests}
-        variables = dict(position.variables)
-        for name, value in position.variables:
-            if type(value) is StandIn or (name in totals and isinstance(value, int | Fraction)):
-                if self.has_total:
-                    raise Stuck
-                self.is_carried = type(value) is StandIn
-                amount = _amount(value) if type(value) is StandIn else value
-                self.first_value = amount if self.first_value is None else self.first_value
-                self.has_total, self.gained, variables[name] = (
-                    True,
-                    amount - self.first_value,
-                    StandIn.of(EARLIER, self.first_value),
-                )
-        return position._replace(variables=tuple(variables.items()))
-
-
-def _variables(frames: Frames) -> Iterable[tuple[str, Value]]:
-    return (pair for frame in frames if isinstance(frame, PendingCall) for pair in frame.variables)
+    The last of the three is the total that the chance is counted out of, if it is.
+    """
+    rows, _ = _lumped(next(rows_of_rounds(tutor, experiment), {}))
+    for state, row in rows.items() if len(rows) == 1 else ():
+        for first in (0, 1):
+            if row.keys() == {Way(1, state), Way(first, None)}:
+                return first, row[Way(first, None)], state.out_of
+    return None
 
 
 def first_step(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
-    rounds = Rounds(graph := question.asked.graph())
-    try:
-        tutor.choice_points(rounds)
-        return _equations(question.kind, list(rounds.choice_points.values()), rounds.gains)
-    except (Stuck, Inspected):
-        if rounds.first_value is None:  # there is no total, so it is the same with none set back
-            raise
-        tutor.choice_points(replay := Replay(graph, {}, at_once=MOST_ROLLS))
-        return _equations(question.kind, list(replay.choice_points.values()), {})
+    for every_row in rows_of_rounds(tutor, question.asked):
+        rows, members = _lumped(every_row)
+        if any(way.lost for row in rows.values() for way in row):
+            if draft := _all_or_nothing(rows):
+                return draft
+        elif len(rows) <= MOST_EQUATIONS and max(map(len, rows.values())) <= MOST_TERMS:
+            return _equations(question, rows, members)
+    return None
 
 
-def _later(point: ChoicePoint) -> list[ChoicePoint]:
-    if not point.next:
-        raise Stuck
-    return [then for then in point.next.values() if isinstance(then, ChoicePoint)]
-
-
-def _site(point: ChoicePoint) -> object:
-    """The result says where in the program a choice point is, whatever its variables hold."""
-    return tuple((x.graph, x.place) if isinstance(x, PendingCall) else len(x.results) for x in point.frames)
-
-
-def _states(choice_points: list[ChoicePoint]) -> list[ChoicePoint]:
-    """The result has the choice points that get an unknown. They are those where a round starts, or with no cycle,
-    those where a statement does.
+def _all_or_nothing(rows: Rows) -> Draft | None:
+    """A total may be built in so many like rounds, any of which can lose it all. It is then worth its mean gains, if it
+    survives.
     """
-    parts = list(components(choice_points, _later))
-    sites = {_site(part[0]) for part in parts if len(part) > 1 or part[0] in _later(part[0])}
-    if not sites:
-        sites = {_site(x) for x in choice_points if not any(getattr(frame, "results", ()) for frame in x.frames)}
-    others = {point for point in choice_points if _site(point) not in sites}
-    inner = components(
-        [point for point in choice_points if point in others], lambda x: [y for y in _later(x) if y in others]
+    rounds, targets = [], [*list(rows)[1:], None]
+    for (state, row), target in zip(rows.items(), targets):
+        kept = {way: chance for way, chance in row.items() if way != Way(0, None, lost=True)}
+        if is_decision(state) or any(way.lost or way.target is not target for way in kept):
+            return None
+        rounds.append({way.gain: chance for way, chance in kept.items()})
+    if any(gains != rounds[0] for gains in rounds):
+        return None
+    survives, count, letter = sum(rounds[0].values()), len(rounds), letter_for("E")
+    shares = {gain: ratio(chance, survives) for gain, chance in rounds[0].items()}
+    working = plus(scaled(figure(gain), figure(share)) for gain, share in shares.items())
+    if len(set(shares.values())) == 1:
+        working = over(plus(map(figure, shares)), str(len(shares)))
+    mean = Equation(letter, working, tidy(sum(gain * share for gain, share in shares.items())))
+    chance = figure(survives, next(iter(rows)).out_of)
+    reason = (
+        f"there is a score only if none of the {count} rounds loses it, and each is safe with the chance {chance}. "
+        f"A safe round adds {letter} on average."
     )
-    sites |= {_site(x) for part in inner if len(part) > 1 or part[0] in _later(part[0]) for x in part}
-    return [point for point in choice_points if point is choice_points[0] or _site(point) in sites]
+    return Draft("Total expectation", reason, times(power(chance, count), str(count), letter), (), (mean,))
 
 
-def _equations(kind: str, choice_points: list[ChoicePoint], gains: dict[tuple[Frames, Value], Value]) -> Draft | None:
-    """The result is a draft with an equation for each state, or `None` if that is too long. The choice points come in
-    the order in which they were found.
-    """
-    if not choice_points:
-        return None
-    states = dict.fromkeys(_states(choice_points))
-
-    @cache
-    def row_of(point: ChoicePoint, rolls: int = 0) -> Row:
-        if rolls > MOST_ROLLS:
-            raise Stuck
-        row: Row = {}
-        for face, chance in point.die.chances():
-            then, gain = point.next[face], gains.get((point.frames, face), 0)
-            if isinstance(then, ChoicePoint):
-                onward: Row = {(0, then): Fraction(1)} if then in states else row_of(then, rolls + 1)
-            elif then.outcome is Lost.REJECTED:
-                raise Stuck
-            else:
-                onward = {(as_number(then.outcome), None): Fraction(1)}
-            for (more, target), share in onward.items():
-                row[gain + more, target] = row.get((gain + more, target), 0) + chance * share
-        return row
-
-    rows, members = _lumped({state: row_of(state) for state in states})
-    if len(rows) > MOST_EQUATIONS or max(map(len, rows.values())) > MOST_TERMS:
-        return None
-    letter = letter_for(kind)
-    names, meanings = {state: f"{letter}{n or ''}" for n, state in enumerate(rows)}, _meanings(members)
+def _equations(question: ClassroomQuestion, rows: Rows, members: Members) -> Draft:
+    parts = list(components(list(rows), lambda state: [way.target for way in rows[state] if way.target]))
+    has_cycle = any(len(part) > 1 or any(way.target is part[0] for way in rows[part[0]]) for part in parts)
+    decides, start = any(map(is_decision, rows)), next(iter(rows))
+    if has_cycle and decides:
+        raise Stuck
+    values = _solved(rows) if has_cycle else _backwards(question.kind, {state: rows[state] for [state] in parts})
+    meanings, indices = _meanings(members)
+    letter = letter_for(question.kind)
+    names = {state: f"{letter}{indices.get(state, n or '')}" for n, state in enumerate(rows)}
+    # A table that is filled in backwards has each state after all that it needs.
+    depths: dict[ChoicePoint, int] = {}
+    for state in itertools.chain.from_iterable(parts):
+        depths[state] = 1 + max((depths.get(way.target, 0) for way in rows[state] if way.target), default=0)
+    order = list(rows) if has_cycle else sorted(rows, key=lambda state: (depths[state], -indices.get(state, 0)))
     equations = tuple(
         Equation(
-            names[state], _written(row, names, kind), value, meanings[state] if state is not choice_points[0] else ""
+            names[state],
+            _written(question.kind, state, rows[state], names),
+            values[state],
+            meanings[state] * (len(rows) > 1) if state is not start or state in indices else "",
+            _move(rows[state], values, values[state]) if is_decision(state) else "",
         )
-        for (state, row), value in zip(rows.items(), _solved(list(rows.values()), list(rows)))
+        for state in order
     )
-    afresh = ", counting afresh" * any(gains.values())
-    others = f" The others are the same from later states{afresh}." * (len(rows) > 1)
-    return Draft("First step", f"call the answer {letter}, and look one round on.{others}", letter, (), equations)
+    what = "chance" if question.kind == "P" else "mean"
+    if any(way.gain and way.target for row in rows.values() for way in row):
+        what += " of what is still to come"
+    if len(rows) == 1:
+        rule, reason = "First step", f"call the answer {names[start]}, and look one round on."
+    elif has_cycle:
+        rule, reason = "First step", f"write the {what} from each state by looking one round on, and solve."
+    else:
+        rule, reason = "Backwards", f"start from the end, and work out the {what} from each state in turn."
+        reason += " Where there is a choice, take the best move." * decides
+    if is_near := values[start] != question.value:
+        reason += " This ignores the limit on the rounds, which changes the answer by less than one in 10¹²."
+    return Draft(rule, reason, names[start], (), equations, is_near=is_near)
 
 
-def _lumped(rows: dict[ChoicePoint, Row]) -> tuple[dict[ChoicePoint, Row], dict[ChoicePoint, list[ChoicePoint]]]:
+def _lumped(rows: Rows) -> tuple[Rows, Members]:
     """States whose equations are the same, but for naming themselves, become one. The result has the row and the
     members of each that is left.
     """
@@ -182,55 +129,128 @@ def _lumped(rows: dict[ChoicePoint, Row]) -> tuple[dict[ChoicePoint, Row], dict[
 
     def row_of(state: ChoicePoint) -> Row:
         row: Row = {}
-        for (gain, target), chance in rows[state].items():
-            way = gain, target and merger.standing_for(target)
-            row[way] = row.get(way, 0) + chance
+        for way, chance in rows[state].items():
+            way = way._replace(target=way.target and merger.standing_for(way.target))
+            row[way] = row[way] + chance if way in row else chance
         return row
 
-    merger.merge(rows, lambda state: frozenset((g, t is state or t, p) for (g, t), p in row_of(state).items()))
+    def signature(state: ChoicePoint) -> object:
+        ways = frozenset((g, t is state or t, lost, p) for (g, t, lost), p in row_of(state).items())
+        return ways, is_decision(state) and state.roll.expr
+
+    merger.merge(rows, signature)
     for state in rows:
         members.setdefault(merger.standing_for(state), []).append(state)
     return {state: row_of(state) for state in members}, members
 
 
-def _solved(rows: list[Row], states: list[ChoicePoint]) -> list[Value]:
-    entries = ((n, states.index(to), chance) for n, row in enumerate(rows) for (_, to), chance in row.items() if to)
-    matrix = rows_of(range(len(rows)), entries)
-    solution = System(matrix).solve({n: sum(g * p for (g, _), p in row.items()) for n, row in enumerate(rows)})
-    return [tidy(solution.get(n, 0)) for n in range(len(rows))]
+def _solved(rows: Rows) -> dict[ChoicePoint, Value]:
+    numbers = {state: n for n, state in enumerate(rows)}
+    entries = ((numbers[x], numbers[way.target], p) for x in rows for way, p in rows[x].items() if way.target)
+    gains = {numbers[state]: sum(way.gain * p for way, p in row.items()) for state, row in rows.items()}
+    if not all(isinstance(x, int | Fraction) for row in rows.values() for way, p in row.items() for x in (way.gain, p)):
+        raise Stuck
+    solution = System(rows_of(range(len(rows)), entries)).solve(gains)
+    return {state: tidy(solution.get(n, 0)) for state, n in numbers.items()}
 
 
-def _written(row: Row, names: dict[ChoicePoint, str], kind: str) -> str:
+def _backwards(kind: str, rows: Rows) -> dict[ChoicePoint, Value]:
+    """The rows must come after all those that they lead to."""
+    values: dict[ChoicePoint, Value] = {}
+    for state, row in rows.items():
+        worths = [_worth(way, values) for way in row]
+        if is_decision(state):
+            values[state] = max(worths) if _maximises(kind, state) else min(worths)
+        else:
+            values[state] = tidy(sum(chance * worth for chance, worth in zip(row.values(), worths)))
+    return values
+
+
+def _worth(way: Way, values: dict[ChoicePoint, Value]) -> Value:
+    return tidy(way.gain + values[way.target]) if way.target else way.gain
+
+
+def _maximises(kind: str, state: ChoicePoint) -> bool:
+    """A state is worked backwards only if its player sees everything, and moves alone."""
+    decision = state.roll.expr
+    if not isinstance(decision, core.Choose) or decision.chooser.is_paired or decision.chooser.seeing is not None:
+        raise Stuck
+    return (decision.chooser.owner == 1) == (kind == "best")
+
+
+def _move(row: Row, values: dict[ChoicePoint, Value], value: Value) -> str:
+    return listed([option for way, options in row.items() if _worth(way, values) == value for option in options], ())
+
+
+def _written(kind: str, state: ChoicePoint, row: Row, names: dict[ChoicePoint, str]) -> str:
+    """A gain that all ways have is written once, and three or more ways with one chance share it as a factor."""
+    if len(gains := {way.gain for way in row}) == 1 and gains != {0} and any(way.target for way in row):
+        rest = {way._replace(gain=0): chance for way, chance in row.items()}
+        return plus([figure(gains.pop()), _written(kind, state, rest, names)])
+
+    def worth(way: Way) -> str:
+        return plus([figure(way.gain)] * bool(way.gain or not way.target) + ([names[way.target]] if way.target else []))
+
+    if is_decision(state):
+        return f"{'max' if _maximises(kind, state) else 'min'}({', '.join(map(worth, row))})"
+    groups: dict[Value, list[str]] = {}
+    for way in row:
+        groups.setdefault(row[way], []).extend([worth(way)] * bool(way.gain or way.target))
     terms = []
-    for (gain, target), chance in sorted(row.items(), key=lambda pair: names.get(pair[0][1], "")):  # type: ignore[arg-type]
-        if target:
-            terms.append(scaled(figure(chance), f"({figure(gain)} + {names[target]})" if gain else names[target]))
-        elif gain:
-            terms.append(figure(chance) if kind == "P" else scaled(figure(chance), figure(gain)))
+    for chance, worths in groups.items():
+        for text in [plus(worths)] if len(worths) > 2 else worths:
+            share = figure(chance, state.out_of)
+            terms.append(share if kind == "P" and text == "1" else scaled(share, factor(text)))
     return plus(terms)
 
 
-def _meanings(members: dict[ChoicePoint, list[ChoicePoint]]) -> dict[ChoicePoint, str]:
-    """For each state, the result says in words which values of the variables tell it from the others."""
+def _meanings(members: Members) -> tuple[dict[ChoicePoint, str], dict[ChoicePoint, int]]:
+    """For each state, the pair says in words which values of the variables tell it from the others.
+
+    If one whole number does that alone, the pair also has it for each state, as an index for its unknown.
+    """
     seen = {point: dict(_named_values(point)) for choice_points in members.values() for point in choice_points}
-    values: dict[str, set[Value]] = {}
-    for name, value in (pair for variables in seen.values() for pair in variables.items()):
-        values.setdefault(name, set()).add(value)
-    meanings: dict[ChoicePoint, str] = {}
+    groups = {point: state for state, choice_points in members.items() for point in choice_points}
+
+    def values_of(name: str, points: Iterable[ChoicePoint]) -> list[Value]:
+        return list(dict.fromkeys(seen[point][name] for point in points if name in seen[point]))
+
+    def clashes(names: Collection[str]) -> int:
+        views = {point: tuple(seen[point].get(name, UNSET) for name in names) for point in seen}
+        return len({(views[point], groups[point]) for point in seen}) - len(set(views.values()))
+
+    names = list(dict.fromkeys(name for variables in seen.values() for name in variables))
+    for name in reversed(names[:]):
+        if clashes(fewer := [other for other in names if other != name]) == clashes(names):
+            names = fewer
+    owns = {
+        state: [x for x in names if x in seen[state] and len(values_of(x, points)) < len(values_of(x, seen))]
+        for state, points in members.items()
+    }
+    meanings, indices = dict[ChoicePoint, str](), dict[ChoicePoint, int]()
     for state, choice_points in members.items():
-        own = {name: value for name, value in seen[state].items() if len(values[name]) > 1}
-        every = {name: list(dict.fromkeys(seen[x][name] for x in choice_points if name in seen[x])) for name in own}
-        if len(own) == 1 and all(type(value) is int for value in own.values()):
-            words = [f"{name} is {listed(own_values, ())}" for name, own_values in every.items()]
-        else:
-            words = [f"{name} is {word_for(value)}" for name, value in own.items()]
-            words[-1:] = [f"{last}, or the like" if choice_points[1:] else last for last in words[-1:]]
+        own = owns[state]
+        every = {name: values_of(name, choice_points) for name in own}
+        views = {tuple(seen[x].get(name) for name in own) for x in choice_points}
+        is_product = math.prod(map(len, every.values())) == len(views)
+        words = joined([statement(name, every[name][: None if is_product else 1]) for name in own] or [""], "and")
+        words += ", or the like" * (not is_product)
         # States can differ in what has no name, and then the same words fit more than one.
-        told = [{name: seen[x].get(name) for name in own}.items() for x in choice_points]
-        others = [variables.items() for other, variables in seen.items() if other not in choice_points]
-        when = "at one point where" if any(mine <= theirs for mine in told for theirs in others) else "once"
-        meanings[state] = f"{when} {joined(words, 'and')}" if words else f"before a later {name_of(state)}"
-    return meanings
+        others = (seen[x] for x in seen if groups[x] is not state and x.roll.expr is state.roll.expr)
+        is_shared = any(tuple(variables.get(name) for name in own) in views for variables in others)
+        if not words:
+            words = f"before {'a later' if is_shared else 'the'} {_roll(state)}"
+        elif any(groups[x] is not state and owns[groups[x]] and tuple(map(seen[x].get, own)) in views for x in seen):
+            words = f"at one point where {words}" if is_shared else f"{words}, before the {_roll(state)}"
+        meanings[state] = words
+        if len(names) == 1 and own and type(index := seen[state][own[0]]) is int and index >= 0:
+            indices[state] = index
+    return meanings, indices if len(set(indices.values())) == len(members) > 1 else {}
+
+
+def _roll(point: ChoicePoint) -> str:
+    heading = naming_of(point).heading
+    return "choice" if is_decision(point) else "try" if "(" in heading else heading
 
 
 def _named_values(point: ChoicePoint) -> Iterator[tuple[str, Value]]:

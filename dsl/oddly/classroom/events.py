@@ -1,16 +1,15 @@
 """These rules find the chance of an event that is made of other events."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 
 from oddly.classroom.experiments import Experiment
-from oddly.classroom.handfuls import dice_of, handful_of
-from oddly.classroom.notation import figure, one_minus, over, plus, power, times
-from oddly.classroom.templates import outline
+from oddly.classroom.handfuls import extreme_of
+from oddly.classroom.notation import one_minus, over, plus, power, times
 from oddly.classroom.terms import Term, both, constant, operation
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import Const
-from oddly.values.suffixes import Cut
 from oddly.values.value import FALSE, TRUE, Truth
 
 MOST_OPERANDS = 6
@@ -34,14 +33,14 @@ def conditioning(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         roll.expr.free & causes and roll.expr.effects for name, roll in alone.rolls.items() if name not in causes
     )
     reason = "divide the chance of both by the chance of what is given."
-    return Draft("Bayes' rule" if bayes else "Conditioning", reason, over(*(figure(x.value) for x in uses)), uses)
+    return Draft("Bayes' rule" if bayes else "Conditioning", reason, over, uses)
 
 
 def complement(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not core.is_op((experiment := question.experiment).term.expr, "not"):
         return None
     opposite = tutor.derive("P", experiment.about(experiment.term.parts[0]))
-    return Draft("Complement", "take the opposite from 1.", one_minus(figure(opposite.value)), [opposite])
+    return Draft("Complement", "take the opposite from 1.", one_minus, [opposite])
 
 
 def _operands(term: Term, word: str) -> Iterator[Term]:
@@ -64,16 +63,10 @@ def independence(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
             continue
         uses = [tutor.derive("P", experiment.about(event)) for event in events]
         if word == "and":
-            return Draft("Independence", "the parts share no roll, so their chances multiply.", _product(uses), uses)
-        misses = times(*(f"(1 - {figure(used.value)})" for used in uses)).replace("((", "(").replace("))", ")")
-        return Draft(
-            "Complement", "it fails only if every part fails, and they are independent.", f"1 - {misses}", uses
-        )
+            return Draft("Independence", "the events are independent, so multiply their chances.", times, uses)
+        reason = "the events are independent, so multiply the chances that each fails, and take that from 1."
+        return Draft("Complement", reason, lambda *each: one_minus(times(*(f"({one_minus(x)})" for x in each))), uses)
     return None
-
-
-def _product(uses: Sequence[Derivation]) -> str:
-    return times(*(figure(used.value) for used in uses))
 
 
 def addition(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
@@ -82,41 +75,19 @@ def addition(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not 1 < len(events) <= MOST_OPERANDS:
         return None
     uses = [tutor.derive("P", experiment.about(event)) for event in events]
-    working = plus(figure(used.value) for used in uses)
     if sum(used.value for used in uses) == question.value:  # which it is only if no two can happen together
-        return Draft("Addition", "no two of these can happen together, so their chances add.", working, uses)
+        return Draft("Addition", "no two of these can happen together, so add their chances.", lambda *x: plus(x), uses)
     if len(events) > 2:
         return None
     overlap = tutor.derive("P", experiment.about(both(*events)))
     reason = "add the two, and take off what was counted twice."
-    return Draft("Addition", reason, f"{working} - {figure(overlap.value)}", [*uses, overlap])
-
-
-def _extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int]]] | None:
-    """For an extreme of independent rolls, the pair says whether it is the largest, and of how many of each."""
-    term = statistic.term
-    match term.expr:
-        case core.Op(operation=row, operands=(_, _, *_)) if row.largest is not None:
-            apart = statistic.independent(term.parts) and not any(part.known for part in term.parts)
-            return (row.largest, [(statistic.about(part), 1) for part in term.parts]) if apart else None
-        case core.Op(operation=row) if row.largest is not None:
-            largest, handful = row.largest, handful_of(statistic.about(term.parts[0]))
-        case core.Op(name="item", operands=(_, Const(value=0 | -1 as place))):
-            pool = statistic.about(term.parts[0]).opened()
-            largest, handful = place == 0, handful_of(pool) if isinstance(pool.term.expr, core.Pooled) else None
-        case core.Roll(suffixes=(Cut(keeps=True, highest=largest),), amounts=(Const(value=1 | None),)) as roll:
-            text = term.text[: outline(term.text).rindex("k")]
-            plain = Term(core.Roll(roll.span, roll.count, roll.faces, roll.weighted, (), ()), term.parts[:2], text)
-            handful = dice_of(statistic.about(plain))
-        case _:
-            return None
-    return (largest, [(handful.item, handful.size)]) if handful and handful.apart and not handful.deck else None
+    return Draft("Addition", reason, "{} + {} - {}".format, [*uses, overlap])
 
 
 def extremes(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """The highest is below a mark if all are, and the lowest is above one if all are."""
     for statistic, holds in question.experiment.statistics():
-        if not (extreme := _extreme_of(statistic)):
+        if not (extreme := extreme_of(statistic)):
             continue
         (largest, rolls), outcomes = extreme, list(tutor.table(statistic))
         if TRUE in outcomes or FALSE in outcomes:  # which are not listed in their order among numbers
@@ -143,4 +114,5 @@ def extremes(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
 def _all(tutor: Tutor, rolls: list[tuple[Experiment, int]], relation: str, mark: Term) -> tuple[list[Derivation], str]:
     uses = [tutor.derive("P", roll.about(operation(relation, roll.term, mark))) for roll, _ in rolls]
-    return uses, times(*(power(figure(used.value), count) for used, (_, count) in zip(uses, rolls)))
+    factors = Counter(used.figure for used, (_, count) in zip(uses, rolls) for _ in range(count))
+    return uses, times(*(power(figure, count) for figure, count in factors.items()))

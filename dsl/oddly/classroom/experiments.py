@@ -8,7 +8,6 @@ from functools import partial, reduce
 from operator import or_
 from typing import NamedTuple
 
-from oddly.analysis.symbols import may_hold_symbol, reads_symbol
 from oddly.classroom.terms import NOWHERE, Scope, Stuck, Term, constant, named, term_of, variable, written_out
 from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.closures import closure
@@ -17,7 +16,6 @@ from oddly.ir import core
 from oddly.ir.assembler import Assembler
 from oddly.ir.graph import Function, Graph, Return
 from oddly.ir.nodes import OBSERVES, RANDOM, ROLLS, Const, Var, fresh, shown_name
-from oddly.values.assumptions import has_symbols
 from oddly.values.value import Value
 
 Rule = Callable[[Value], Value]
@@ -140,10 +138,6 @@ def experiment_of(graph: Graph, env: Env) -> Experiment:
         function.effects = reduce(or_, (instruction.value.effects for instruction in graph.code), RANDOM | ROLLS)
         term = term_of(core.Call(NOWHERE, function, tuple(Const(NOWHERE, value) for value in env.values())))
     return Experiment({}, term)
-
-
-def has_symbol(graph: Graph, env: Env) -> bool:
-    return has_symbols() and (reads_symbol(graph) or may_hold_symbol(env.values()))
 
 
 def _local(name: str, value: Value) -> Term:

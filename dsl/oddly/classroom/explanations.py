@@ -1,123 +1,164 @@
 """`explain` gives a derivation if the rules find a short one, and otherwise says what the engine did."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from fractions import Fraction
 
-from oddly.base import OddlyError, budget, setting
-from oddly.classroom import counts, equations, events, means, paths, trials
-from oddly.classroom.experiments import Experiment, experiment_of, has_symbol
-from oddly.classroom.handfuls import summed_of
-from oddly.classroom.labels import joined
-from oddly.classroom.notation import figure, power, scaled
+from oddly.base import OddlyError, Undecided, budget, setting
+from oddly.classroom import cases, counts, equations, events, families, means, paths, trials
+from oddly.classroom.experiments import experiment_of
+from oddly.classroom.notation import factor, figure, grouped, over
 from oddly.classroom.phrases import Phrase
-from oddly.classroom.templates import operand
-from oddly.classroom.terms import Stuck, constant, operation
-from oddly.classroom.tutor import ClassroomQuestion, DerivationStep, Draft, Rule, Tutor, checked
+from oddly.classroom.terms import Stuck
+from oddly.classroom.tutor import ClassroomQuestion, Derivation, DerivationStep, Draft, Rule, Tutor, checked
+from oddly.classroom.vocabulary import VOCABULARY, Vocabulary, vocabulary
+from oddly.engine.closures import closure
 from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.graph import Reject
+from oddly.ir.nodes import ASKS, Expr
 from oddly.lower.experiments import graph_of
-from oddly.maths import summaries
 from oddly.syntax.quotes import quoted
+from oddly.syntax.spoken import joined
+from oddly.values.assumptions import FACTS, has_symbols
+from oddly.values.irrationals import Irrational
 from oddly.values.notation import printable
-from oddly.values.value import Map, Value
+from oddly.values.value import Map, Value, is_symbolic
 
 MOST_METHODS = 3
-CHANCES: list[Rule] = [
-    events.complement,
-    events.independence,
-    events.addition,
-    events.extremes,
-    trials.successes,
-    trials.one_hand,
-    trials.all_different,
-    counts.favourable,
-    trials.all_different_by_rule,
-    paths.along_paths,
-    paths.by_cases,
-    equations.first_step,
-]
-MEANS: list[Rule] = [
-    means.linearity,
-    means.indicator,
-    means.product,
-    means.explosion,
-    counts.average,
-    paths.over_paths,
-    paths.by_cases,
-    means.recursion,
-    equations.first_step,
-]
+RULES: dict[str, list[Rule]] = {
+    "P": [
+        events.complement,
+        events.independence,
+        paths.short_tree,
+        events.addition,
+        events.extremes,
+        families.chance,
+        trials.one_hand,
+        trials.all_different,
+        counts.one_roll,
+        counts.favourable,
+        trials.all_different_by_rule,
+        paths.along_paths,
+        cases.by_cases,
+        equations.first_step,
+    ],
+    "E": [
+        families.moment,
+        means.linearity,
+        means.indicator,
+        means.product,
+        means.explosion,
+        families.extreme_mean,
+        cases.by_branches,
+        counts.one_roll,
+        counts.average,
+        paths.over_paths,
+        cases.by_cases,
+        means.recursion,
+        equations.first_step,
+        cases.by_values,
+    ],
+    "variance": [families.moment, means.variance_of_sum, means.variance_by_squares],
+    "sd": [means.deviation],
+    "best": [equations.first_step],
+    "least": [equations.first_step],
+}
 # A condition weighs the whole experiment, so no rule that takes it apart applies.
 CONDITIONED: dict[str, list[Rule]] = {
-    "P": [events.conditioning, counts.favourable, paths.along_paths],
-    "E": [counts.average, paths.over_paths],
+    "P": [counts.one_roll, paths.past_the_given, events.conditioning, counts.favourable, paths.along_paths],
+    "E": [counts.one_roll, counts.average, paths.over_paths],
+    "variance": [means.variance_by_squares],
+    "sd": [means.deviation],
 }
 
 
 def _rules(question: ClassroomQuestion) -> Iterable[Rule]:
-    return CONDITIONED[question.kind] if question.experiment.conditions else CHANCES if question.kind == "P" else MEANS
+    return (CONDITIONED if question.experiment.conditions else RULES).get(question.kind, ())
 
 
-def explanation(query: core.Query, env: Env) -> Map:
+def explanation(request: core.Query, env: Env) -> Map:
     """The map has the `question` and its `answer`, with the `steps` to it, or with none and the engine's `method`."""
-    run, meter = current(), budget()
+    run, meter, subject = current(), budget(), request.subject
     with setting(CURRENT, Run(run.call, run.answer, Memo(), run.assumed)):  # what is remembered shows no method
-        meter.methods, started = {}, meter.work
-        answer = run.answer(query, env)
-        method = _method(meter.methods, meter.work - started)
-        steps = _steps(query, env, answer) if isinstance(answer, int | Fraction) else ()
-    question = printable(quoted(query.span))
-    written = [*map(_written, steps[:-1]), *(_written(step._replace(quantity=question)) for step in steps[-1:])]
+        meter.methods = {}
+        answer = closure(subject)(env)
+        method = _method(meter.methods)
+        # What the working assumes about symbols on its way must not become a condition of the answer.
+        with setting(FACTS, list(FACTS.get())) if has_symbols() else nullcontext():
+            try:
+                steps = _derivation(request, subject, env).steps
+            except (Stuck, OddlyError, Undecided):
+                meter.need_to_go_on()
+                steps = ()
+    question = printable(quoted(subject.span))
+    written = [
+        _written(step._replace(table=()) if any(step.table == x.table for x in steps[:place]) else step)
+        for place, step in enumerate([*steps[:-1], *(last._replace(quantity=question) for last in steps[-1:])])
+    ]
     fields = [("question", question), ("answer", answer), ("steps", tuple(written))]
     return Map(fields if steps else [*fields, ("method", method)])
 
 
-def _steps(query: core.Query, env: Env, answer: Value) -> tuple[DerivationStep, ...]:
-    phrase, kind = Phrase(printable(quoted(query.subject.span))), "P" if query.kind == "P" else "E"
-    try:
-        if has_symbol(graph := graph_of(query.subject, query.model), env):
-            return ()
-        experiment = experiment_of(graph, env)
-        tutor = Tutor(_rules)
-        if query.kind == "variance":
-            derivation = checked(_variance(tutor, experiment, phrase), "", answer)
-        else:
-            tutor.answers[phrase.quantity(kind)] = answer
-            derivation = tutor.derive(kind, experiment, answer, phrase)
-            if not derivation.steps:
-                derivation = checked(Draft("Certain", "nothing is rolled.", figure(derivation.value)), "", answer)
-    except (Stuck, OddlyError):
-        budget().need_to_go_on()
-        return ()
+def _derivation(request: core.Query, question: Expr, env: Env) -> Derivation:
+    """The question is one query, or arithmetic on some, such as the expected frequency `200 * P(d6 == 6)`."""
+    value = closure(question)(env)
+    if not (isinstance(value, int | Fraction | Irrational) or is_symbolic(value)):
+        raise Stuck
+    if isinstance(question, core.Query):
+        own = {name: env[name] for name in question.free}
+        with setting(VOCABULARY, Vocabulary(request, question.subject, own)):
+            return _of_query(question, own, value)
+    queries = list(_queries(question))
+    uses = [_derivation(request, query, env) for query in queries]
+    with setting(VOCABULARY, Vocabulary(request, question, env)):
+        vocabulary().in_decimals |= any("." in used.figure for used in uses)
+        working = _arithmetic(question, {query: used.figure for query, used in zip(queries, uses)}, env)
+        if derivation := checked(Draft("Arithmetic", "put in what is known.", working, uses), "", value):
+            return derivation
+    raise Stuck
+
+
+def _queries(expr: Expr) -> Iterator[Expr]:
+    yield from [expr] if isinstance(expr, core.Query) else (query for part in expr.parts for query in _queries(part))
+
+
+def _arithmetic(expr: Expr, figures: dict[Expr, str], env: Env) -> str:
+    if expr in figures or not expr.effects & ASKS:
+        return figures.get(expr) or figure(closure(expr)(env))
+    assert isinstance(expr, core.Op)
+    left, right = (_arithmetic(part, figures, env) for part in expr.parts)
+    if expr.name == "^":
+        return f"{grouped(left)}^{grouped(right)}"
+    left, right = (f"({x})" if " / " in x else x for x in (left, right))
+    return (
+        over(left, right)
+        if expr.name == "/"
+        else f"{factor(left) if expr.name == '*' else left} {expr.name} {factor(right)}"
+    )
+
+
+def _of_query(query: core.Query, env: Env, answer: Value) -> Derivation:
+    phrase, kind = Phrase(printable(quoted(query.subject.span))), "E" if query.kind == "mean" else query.kind
+    experiment = experiment_of(graph := graph_of(query.subject, query.model), env)
+    tutor = Tutor(_rules)
+    tutor.answers[quantity := phrase.quantity(kind)] = answer
+    derivation: Derivation | None = tutor.derive(kind, experiment, answer, phrase)
+    if derivation and not derivation.steps:
+        derivation = checked(Draft("Certain", "nothing is rolled.", figure(derivation.value)), quantity, answer)
     if not derivation:
-        return ()
+        raise Stuck
     *earlier, last = derivation.steps
     if earlier and any(isinstance(x, Reject) and not query.span.holds(x.span) for x in graph.code):
         last = last._replace(reason=f"{last.reason} The lines above are from before anything is observed.")
-    return (*earlier, last)
+    return Derivation(answer, (*earlier, last))
 
 
-def _variance(tutor: Tutor, experiment: Experiment, phrase: Phrase) -> Draft:
-    handful = summed_of(experiment.opened())
-    if handful and handful.size > 1 and handful.apart and not handful.deck and not experiment.conditions:
-        item, item_phrase = handful.item, tutor.phrase(handful.item)
-        draft, value = _variance(tutor, item, item_phrase), tutor.ask(item, summaries.variance)
-        if one := checked(draft, item_phrase.quantity("variance"), value):
-            reason = "the terms of this sum are alike and independent, so their variances add."
-            return Draft("Variance", reason, scaled(str(handful.size), figure(value)), [tutor.confirmed(one)])
-    squared = experiment.about(operation("^", experiment.term, constant(2)))
-    mean = tutor.derive("E", experiment, phrase=phrase)
-    square = tutor.derive("E", squared, phrase=phrase._replace(text=f"{operand(phrase.text)}^2"))
-    working = f"{figure(square.value)} - {power(figure(abs(mean.value)), 2)}"
-    return Draft("Variance", "the mean of the square, less the square of the mean.", working, [mean, square])
-
-
-def _method(methods: dict[str, int], work: float) -> str:
+def _method(methods: dict[str, int]) -> str:
     largest = sorted(methods, key=lambda method: -methods[method])[:MOST_METHODS]
     told = [method.format(methods[method]) for method in largest]
-    return joined(told, "and") if told else f"the exact laws of its parts, in about {max(round(work), 1):,} steps"
+    return joined(told, "and") if told else "working out the exact distribution of each part, and combining them"
 
 
 def _written(step: DerivationStep) -> Map:

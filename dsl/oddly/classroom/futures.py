@@ -14,7 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oddly.base import budget, cached
 from oddly.base.components import components
-from oddly.classroom.labels import described, name_of
+from oddly.classroom.labels import naming_of
+from oddly.classroom.notation import numeral
 from oddly.classroom.replay import ChoicePoint, Ending, Replay
 from oddly.maths.cards.recall import Retry
 from oddly.maths.chains.merging import Merger
@@ -50,7 +51,8 @@ def _breadth_first(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
         spent = len(levels) > effort.choice_points or faces > effort.faces or levels[point] >= effort.deepest
         if spent and levels[point] >= effort.levels:
             break
-        point.next = {face: replay.after(point.frames, face) for face in point.die.weights}
+        for face in point.die.weights:
+            point.next[face], point.settled[face] = replay.after(point.frames, face), replay.settled
         faces += sum(1 + len(point.frames) // 16 + len(point.roll.results) // 16 for _ in point.next)
         for later in point.next.values():
             if isinstance(later, ChoicePoint) and later not in levels:
@@ -60,8 +62,12 @@ def _breadth_first(replay: Replay, effort: Effort) -> ChoicePoint | Ending:
 
 
 class TreeBranch(NamedTuple):
+    """A branch has a short `label` and whole `words` for its faces. Its chance is `written` in the question's form."""
+
     label: str
+    words: str
     chance: Value
+    written: str
     then: Future
 
 
@@ -71,7 +77,7 @@ class Fork:
     """
 
     def __init__(self, point: ChoicePoint) -> None:
-        self.point, self.name = point, name_of(point)
+        self.point, self.naming = point, naming_of(point)
         self.leads: dict[Value, Future] = {}
 
     def chances(self) -> dict[Future, Value]:
@@ -89,8 +95,11 @@ class Fork:
         order = [face for face in {**self.point.whole.table().weights, **self.leads} if face in self.leads]
         for face in order if listed else sorted(order, key=outcome_order):
             faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.point.alike) else [face])
-        chances = self.chances()
-        return [TreeBranch(label, chances[then], then) for then, label in zip(faces, described(list(faces.values())))]
+        chances, told = self.chances(), self.naming.told(list(faces.values()))
+        return [
+            TreeBranch(*x, chances[then], numeral(chances[then], self.point.out_of), then)
+            for then, x in zip(faces, told)
+        ]
 
 
 Future: TypeAlias = Fork | Ending
@@ -118,7 +127,7 @@ def _signature(merger: Merger[Future], fork: Fork) -> Hashable:
     chances = fork.chances()
     if len(chances) == 1 and fork not in chances:
         [merger.same[fork]] = chances
-    return fork.name, fork.point.alike, frozenset(chances.items())
+    return fork.naming, fork.point.alike, fork.point.out_of, frozenset(chances.items())
 
 
 def _absorbs(twin: Fork, fork: Fork) -> bool:

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from oddly.classroom.experiments import Experiment
+from oddly.classroom.templates import outline
 from oddly.classroom.terms import NOWHERE, Term, choice, constant, let, one_die, operation, span_of, term_of, variable
 from oddly.ir import core
 from oddly.ir.nodes import RANDOM, Const, fresh
 from oddly.maths.dice import deck_of
+from oddly.values.suffixes import Cut
 from oddly.values.value import Map
 
 CARD = fresh("card")  # the variable for any one card of a hand
@@ -116,3 +118,24 @@ def _kept(body: Term, *, counted: bool) -> Term | None:
             item = constant(then.value[0]) if then.known else then.parts[0]
             return condition if counted else choice(condition, item, constant(0))
     return None
+
+
+def extreme_of(statistic: Experiment) -> tuple[bool, list[tuple[Experiment, int]]] | None:
+    """For an extreme of independent rolls, the pair says whether it is the largest, and of how many of each."""
+    term = statistic.term
+    match term.expr:
+        case core.Op(operation=row, operands=(_, _, *_)) if row.largest is not None:
+            apart = statistic.independent(term.parts) and not any(part.known for part in term.parts)
+            return (row.largest, [(statistic.about(part), 1) for part in term.parts]) if apart else None
+        case core.Op(operation=row) if row.largest is not None:
+            largest, handful = row.largest, handful_of(statistic.about(term.parts[0]))
+        case core.Op(name="item", operands=(_, Const(value=0 | -1 as place))):
+            pool = statistic.about(term.parts[0]).opened()
+            largest, handful = place == 0, handful_of(pool) if isinstance(pool.term.expr, core.Pooled) else None
+        case core.Roll(suffixes=(Cut(keeps=True, highest=largest),), amounts=(Const(value=1 | None),)) as roll:
+            text = term.text[: outline(term.text).rindex("k")]
+            plain = Term(core.Roll(roll.span, roll.count, roll.faces, roll.weighted, (), ()), term.parts[:2], text)
+            handful = dice_of(statistic.about(plain))
+        case _:
+            return None
+    return (largest, [(handful.item, handful.size)]) if handful and handful.apart and not handful.deck else None

@@ -1,68 +1,85 @@
-"""A tree needs words for each roll, and for the faces that a branch stands for."""
+"""Each roll of a tree goes by a name, which is the person's own if that means the same where the question stands."""
 
-import itertools
-import math
-from collections.abc import Collection, Sequence
+import re
 
-from oddly.classroom.replay import ChoicePoint, PendingCall, PendingExpression
+from oddly.classroom.faces import LONG_LABEL, Naming
+from oddly.classroom.replay import Chances, ChoicePoint, PendingCall, PendingExpression
 from oddly.classroom.templates import filled, holes_in, template_of
 from oddly.classroom.vocabulary import vocabulary
 from oddly.ir import core
 from oddly.ir.graph import Assign, Return
 from oddly.ir.nodes import RANDOM, TOP, Const, Expr, shown_name
-from oddly.values.comparisons import outcome_order
-from oddly.values.notation import brief, printable
-from oddly.values.value import UNSET, Value, abstract_values_in, is_symbolic
-
-LONG_LABEL = 32
-MOST_NAMED = 6
+from oddly.values.value import ATOMS, TRUTHS, UNSET, Map, Truth, abstract_values_in, as_number, is_symbolic, kind
 
 
-def ordinal(number: int) -> str:
-    return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+def naming_of(point: ChoicePoint) -> Naming:
+    """A roll goes by the variable that it settles, if that says more than its face: `hit` does in `hit = d20 > 10`."""
+    faces, naming = list(point.next), _own_naming(point)
+    is_trial = set(faces) == set(TRUTHS) or (set(faces) == {0, 1} and isinstance(point.whole, Chances))
+    for place in reversed(range(len(point.frames))):
+        if name := _receivers(point, place).get(None):
+            if not faces or not all(place in point.settled[face] for face in faces):
+                break
+            shown = {face: point.settled[face][place] for face in faces}
+            if not naming.is_own and (is_trial or all(type(x) in (str, Truth) for x in shown.values())):
+                return Naming(name, shown=Map(shown.items())) if ATOMS.issuperset(map(type, shown.values())) else naming
+            break
+    if is_trial:
+        return naming._replace(shown=Map((face, TRUTHS[as_number(face)]) for face in faces))
+    is_table = "{" in naming.name or not all(kind(face) == "number" for face in faces)
+    return naming._replace(name="pick") if is_table and not re.fullmatch(r"\w+(\(\))?", naming.name) else naming
 
 
-def joined(words: Sequence[str], last: str = "or") -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
+def _receivers(point: ChoicePoint, place: int) -> dict[int | None, str]:
+    """These are the person's names for the value of the frame at a place, under `None`, and for each of its items."""
+    match point.frames[place - 1] if place else None:
+        case PendingCall(graph=graph, place=at) if isinstance(statement := graph.code[at], Assign):
+            variable = statement.name
+        case PendingExpression(expr=core.Let() as let) if let.value is point.frames[place][0]:
+            variable = let.name
+        case _:
+            return {}
+    return {key: shown_name(x) for key, x in vocabulary().receivers_of(variable).items() if _may_name(x, point)}
 
 
-def name_of(point: ChoicePoint) -> str:
+def _own_naming(point: ChoicePoint) -> Naming:
     """A roll is named after the variable that gets its face, or else the outermost text that stands for it alone."""
     roll, results = point.roll
-    if point.place is not None:
-        alone = isinstance(size := roll.parts[0], Const) and size.value == 1
-        return "draw" if alone else f"{ordinal(point.place + 1)} draw"
-    by_dice = isinstance(outer := point.frames[-2], PendingExpression) and outer.expr is roll
-    if isinstance(roll, core.Roll) and (
-        by_dice or (isinstance(outer, PendingExpression) and isinstance(outer.expr, core.Pooled))
-    ):
+    site, noun, turn = roll, "", point.place
+    outer = point.frames[-2][0]
+    if turn is not None:
+        noun = "draw"
+        turn = None if isinstance(size := roll.parts[0], Const) and size.value == 1 else turn
+    elif isinstance(roll, core.Roll) and (outer is roll or isinstance(outer, core.Pooled)):
         done = len(results) - sum(bool(part.effects & RANDOM) for part in roll.parts)
         if done or roll.explodes or not (isinstance(roll.count, Const) and roll.count.value == 1):
-            return f"{ordinal(done + 1)} die"
-    site = roll
-    for inner, frame in itertools.pairwise(point.frames[::-1]):
+            return Naming("die", done)
+    for place in reversed(range(1, len(point.frames))):
+        inner, frame = point.frames[place], point.frames[place - 1]
+        names = _receivers(point, place)
+        if isinstance(roll, core.Draw) and turn is not None:  # its cards are sorted before they get their names
+            break
+        if (key := point.place if turn is None else turn) in names:
+            return Naming(names[key])
+        if names and key is None:
+            return Naming(noun or _text(site, point), items=Map(names.items()))
         if isinstance(frame, PendingCall):
-            instruction = frame.graph.code[frame.place]
-            if isinstance(instruction, Assign) and _may_name(instruction.name, point):
-                return shown_name(instruction.name)
-            if not isinstance(instruction, Return):
+            if not isinstance(frame.graph.code[frame.place], Return):
                 break
-        elif isinstance(frame.expr, core.Repeat):
-            return f"{ordinal(len(frame.results) + 1 - bool(frame.expr.count.effects & RANDOM))} {_text(site, point)}"
-        elif isinstance(frame.expr, core.Let) and frame.expr.value is inner[0] and _may_name(frame.expr.name, point):
-            return shown_name(frame.expr.name)
+        elif isinstance(frame.expr, core.Repeat) and turn is None:
+            turn = len(frame.results) - bool(frame.expr.count.effects & RANDOM)
         elif isinstance(frame.expr, core.Call) and not any(part.effects & RANDOM for part in frame.expr.parts):
-            site = frame.expr
+            site = frame.expr if turn is None else site
         elif not (frame.expr is roll or _passes_on(frame.expr, inner[0])):
             break
-    return _text(site, point)
+    return Naming(noun or _text(site, point), turn)
 
 
 def _passes_on(expr: Expr, part: object) -> bool:
     """An expression passes a `part` on if its own value is simply the value of that part."""
     if isinstance(expr, core.If | core.Let):
         return expr.parts[0] is not part
-    return isinstance(expr, core.Mention | core.Pooled)
+    return isinstance(expr, core.Mention | core.Pooled) or core.is_op(expr, "unpack", "truth")
 
 
 def _may_name(variable: str, point: ChoicePoint) -> bool:
@@ -98,58 +115,6 @@ def _text(site: Expr, point: ChoicePoint) -> str:
         if _keeps_value(variable, point) or vocabulary().has_value(name, value):
             texts[variable] = name
         elif all(map(is_symbolic, abstract_values_in([value]))):
-            texts[variable] = brief(value)
+            texts[variable] = vocabulary().spelt(value)
     text = filled(template, texts)
     return text if len(text) <= LONG_LABEL and not holes_in(text) else "roll"
-
-
-def described(groups: Sequence[Sequence[Value]]) -> list[str]:
-    """Each group of a die's faces gets a label. The largest may be told by what it is not."""
-    faces = [face for group in groups for face in group]
-    labels = [listed(group, faces) for group in groups]
-    largest = max(range(len(groups)), key=lambda n: len(groups[n]), default=0)
-    if len(groups) > 1 and len(groups[largest]) > 1:
-        other, own = labels[largest - 1], labels[largest]
-        if len(groups) == 2 and " or " not in other and (len(groups[largest - 1]) == 1 or " or " in own):
-            labels[largest] = f"not {other}" if " to " not in other or len(own) > LONG_LABEL else own
-        elif len(own) > LONG_LABEL and sum(label.endswith(" more") for label in labels) == own.endswith(" more"):
-            labels[largest] = "anything else"
-    return labels
-
-
-def listed(faces: Sequence[Value], among: Collection[Value]) -> str:
-    """Faces are listed in words, as in "1, 2 or 5 to 8"."""
-    if all(type(face) is int for face in faces):
-        runs = [[x for _, x in run] for _, run in itertools.groupby(enumerate(sorted(faces)), lambda p: p[1] - p[0])]
-        groups = [group for run in runs for group in ([run] if run[2:] else [[face] for face in run])]
-        words = [f"{group[0]} to {group[-1]}" if group[1:] else str(group[0]) for group in groups]
-    elif pattern := _pattern(faces, among):
-        return pattern
-    else:
-        groups, words = [[face] for face in faces], list(map(word_for, faces))
-    if len(words) > MOST_NAMED:
-        words[MOST_NAMED - 1 :] = [f"one of {sum(map(len, groups[MOST_NAMED - 1 :]))} more"]
-    return joined(words)
-
-
-def word_for(face: Value) -> str:
-    return (
-        printable(face) if type(face) is str and 0 < len(face) <= LONG_LABEL and face == face.strip() else brief(face)
-    )
-
-
-def _pattern(faces: Sequence[Value], among: Collection[Value]) -> str | None:
-    """If the `faces` are all the lists that have certain items, they are written as a pattern such as `[14, any]`."""
-    if (
-        len(faces) < 2
-        or type(faces[0]) is not tuple
-        or not all(type(face) is tuple and len(face) == len(faces[0]) for face in among)
-    ):
-        return None
-    own, every = ([set(column) for column in zip(*group)] for group in (faces, among))
-    if math.prod(map(len, own)) > len(faces) and sum(all(map(set.__contains__, own, x)) for x in among) > len(faces):
-        return None
-    items = (
-        "any" if mine == whole else listed(sorted(mine, key=outcome_order), whole) for mine, whole in zip(own, every)
-    )
-    return f"[{', '.join(items)}]"

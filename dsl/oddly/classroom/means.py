@@ -1,50 +1,64 @@
-"""These rules find a mean from the means of its parts."""
+"""These rules find a mean or a variance from those of its parts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from oddly.classroom.experiments import Experiment, body_of_call
+from oddly.classroom.families import family_of
 from oddly.classroom.handfuls import summed_of
-from oddly.classroom.notation import figure, letter_for, scaled
-from oddly.classroom.templates import outline
-from oddly.classroom.terms import Stuck, Term, constant, one_die, span_of
+from oddly.classroom.notation import figure, letter_for, numeral, plus, power, scaled, times
+from oddly.classroom.templates import operand, outline
+from oddly.classroom.terms import Stuck, Term, constant, one_die, operation, span_of
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Equation, Tutor
 from oddly.engine.laws import die
 from oddly.ir import core
-from oddly.ir.nodes import Const
+from oddly.ir.nodes import Const, Var
 from oddly.maths import dice
 from oddly.values.suffixes import Explosion
 from oddly.values.value import Value, as_number, ratio
 
 MOST_TERMS = 200
 MOST_DIFFERENT = 6
-Terms = Iterator[tuple[Value, Experiment]]
 
 
-def _terms(experiment: Experiment, factor: Value = 1) -> Terms:
-    """An experiment is taken apart as a sum, and each term is yielded with its factor. A named term keeps its name."""
-    opened = experiment.opened()
+class Summand(NamedTuple):
+    """A sum has so many `copies` of a `part`, each times a `factor`. The copies may be rolled `apart`."""
+
+    part: Experiment
+    factor: Value = 1
+    copies: int = 1
+    apart: bool = True
+
+
+def _summands(tutor: Tutor, whole: Summand, *, is_question: bool = False) -> Iterator[Summand]:
+    """A sum is taken apart, as far as the person's names and the families that have formulas of their own."""
+    opened, expr = whole.part.opened(), whole.part.term.expr
+    is_named = isinstance(expr, Var) and tutor.wording.is_public(expr.name)
+    if not is_question and (is_named or (isinstance(expr, core.Call) and family_of(tutor, opened))):
+        return (yield whole)
     term, parts = opened.term, [opened.about(part) for part in opened.term.parts]
+    scaled_parts: list[tuple[Experiment, Value]]
     match term.expr:
         case core.Op(operation=row) if row.signs:
-            for sign, part in zip(row.signs, parts):
-                yield from _terms(part, sign * factor)
-            return
+            scaled_parts = list(zip(parts, row.signs))
         case core.Op(name="negative"):
-            return (yield from _terms(parts[0], -factor))
+            scaled_parts = [(parts[0], -1)]
         case core.Op(name="*", operands=(Const(value=int() | Fraction() as number), _)):
-            return (yield from _terms(parts[1], factor * number))
+            scaled_parts = [(parts[1], number)]
         case core.Op(name="*" | "/" as name, operands=(_, Const(value=int() | Fraction() as number))):
-            return (yield from _terms(parts[0], factor * number if name == "*" else ratio(factor, number)))
+            scaled_parts = [(parts[0], number if name == "*" else ratio(1, number))]
         case core.Op(name="sum" | "count", operands=(_,)) if items := _items(parts[0].opened()):
-            return (yield from (pair for item in items for pair in _terms(item, factor)))
-    handful = summed_of(opened)
-    if handful and (handful.size > 1 or not isinstance(term.expr, core.Roll)):
-        yield from _terms(handful.item, factor * handful.size)
-    else:
-        yield factor, experiment
+            scaled_parts = [(item, 1) for item in items]
+        case _ if (handful := summed_of(opened)) and (handful.size > 1 or not isinstance(term.expr, core.Roll)):
+            apart = whole.apart and handful.apart and not handful.deck
+            whole, scaled_parts = whole._replace(copies=whole.copies * handful.size, apart=apart), [(handful.item, 1)]
+        case _:
+            return (yield whole)
+    for part, factor in scaled_parts:
+        yield from _summands(tutor, whole._replace(part=part, factor=whole.factor * factor))
 
 
 def _items(listed: Experiment) -> list[Experiment]:
@@ -72,52 +86,86 @@ def _phrase_of(tutor: Tutor, experiment: Experiment) -> object:
         return experiment.term
 
 
-def linearity(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
-    terms = list(_terms(question.experiment))
-    shift = sum(factor * as_number(part.term.value) for factor, part in terms if part.term.known)
-    random = [(factor, part) for factor, part in terms if not part.term.known]
-    if not random or (len(terms) == 1 and terms[0][0] == 1):
-        return None
-    # Terms are told once if they are written alike, or if they are many and have one distribution.
-    groups: dict[object, list[tuple[Value, Experiment]]] = {}
-    for factor, part in random:
-        alike: object = _phrase_of(tutor, part), tutor.answer("E", part)
+def _grouped(tutor: Tutor, question: ClassroomQuestion) -> tuple[list[list[Summand]], Value]:
+    """The pair has the random terms of a sum, in groups that are told once, and what its other terms add up to.
+
+    Terms are in one group if they have one factor and are written alike, or if they are many and have one distribution.
+    """
+    terms = list(_summands(tutor, Summand(question.experiment), is_question=True))
+    random = [x for x in terms if not x.part.term.known]
+    groups: dict[object, list[Summand]] = {}
+    for x in random:
+        alike: object = _phrase_of(tutor, x.part), tutor.answer("E", x.part)
         if len(random) > MOST_DIFFERENT // 2:
             with suppress(Stuck):
-                alike = factor, frozenset(tutor.table(part).items())
-        groups.setdefault(alike, []).append((factor, part))
-    if len(groups) > MOST_DIFFERENT:
-        return None
-    uses = [_mean(tutor, group[0][1]) for group in groups.values()]
-    factors = [sum(factor for factor, _ in group) for group in groups.values()]
-    signed = [
-        (x, figure(used.value) if abs(x) == 1 else scaled(figure(abs(x)), figure(used.value)))
-        for x, used in zip(factors, uses)
-    ]
-    signed += [(shift, figure(abs(shift)))] * (shift != 0)
-    working = " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed).removeprefix("+ ")
-    reason = "the mean of a sum is the sum of the means, whether or not its terms are independent."
+                alike = frozenset(tutor.table(x.part).items())
+        groups.setdefault((x.factor, alike), []).append(x)
+    if not 0 < len(groups) <= MOST_DIFFERENT or (len(terms) == 1 and terms[0].factor == terms[0].copies == 1):
+        raise Stuck
+    shift = sum(x.factor * x.copies * as_number(x.part.term.value) for x in terms if x.part.term.known)
+    return list(groups.values()), shift
+
+
+def linearity(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    groups, shift = _grouped(tutor, question)
+    uses = [_mean(tutor, group[0].part) for group in groups]
+    factors = [group[0].factor * sum(x.copies for x in group) for group in groups]
+
+    def working(*means: str) -> str:
+        signed = [(x, mean if abs(x) == 1 else scaled(figure(abs(x)), mean)) for x, mean in zip(factors, means)]
+        signed += [(shift, figure(abs(shift)))] * (shift != 0)
+        return " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed).removeprefix("+ ")
+
+    is_sum = sum(x.copies for group in groups for x in group) > 1
+    reason = "the mean of a sum is the sum of the means." if is_sum else "E(aX + b) = a E(X) + b."
     reason += " A test counts as 1 with its chance." * any(x.steps and x.steps[-1].quantity[0] == "P" for x in uses)
-    reason += " Terms with one distribution have one mean." * any(
-        len({_phrase_of(tutor, x) for _, x in g}) > 1 for g in groups.values()
-    )
-    return Draft("Linearity", reason, working, uses)
+    is_varied = any(len({_phrase_of(tutor, x.part) for x in group}) > 1 for group in groups)
+    return Draft("Linearity", reason + " Terms with one distribution have one mean." * is_varied, working, uses)
+
+
+def variance_of_sum(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    groups, _ = _grouped(tutor, question)
+    terms = [x for group in groups for x in group]
+    read = [name for x in terms for name in x.part.rolls]
+    if len(read) > len(set(read)) or not all(x.apart for x in terms):
+        return None
+    uses = [tutor.derive("variance", group[0].part) for group in groups]
+    counts = [str(sum(x.copies for x in group)) for group in groups]
+    squares = ["1" if abs(group[0].factor) == 1 else power(numeral(group[0].factor), 2) for group in groups]
+    reason = "Var(aX + b) = a² Var(X)."
+    if counts != ["1"]:
+        reason = "the terms are independent, so their variances add"
+        reason += ", even where a term is taken away" * any(x.factor < 0 for x in terms)
+        reason += "." + " A factor counts as its square." * (set(squares) != {"1"})
+    return Draft("Variance", reason, lambda *each: plus(map(times, counts, squares, each)), uses)
+
+
+def variance_by_squares(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    experiment, phrase = question.asked, question.phrase
+    mean = tutor.derive("E", experiment, phrase=phrase)
+    squared = experiment.about(operation("^", experiment.term, constant(2)))
+    square = tutor.derive("E", squared, phrase=phrase._replace(text=f"{operand(phrase.text)}^2"))
+    reason = "take the square of the mean from the mean of the square."
+    return Draft("Variance", reason, lambda mean, square: f"{square} - {power(mean, 2)}", [mean, square])
+
+
+def deviation(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    variance = tutor.derive("variance", question.asked, phrase=question.phrase)
+    return Draft("Standard deviation", "take the square root of the variance.", "sqrt({})".format, [variance])
 
 
 def indicator(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not tutor.is_event(experiment := question.experiment):
         return None
     chance = tutor.derive("P", experiment, question.value, question.phrase)
-    return Draft(
-        "Definition", "a test counts as 1 if it is true, so its mean is its chance.", figure(chance.value), [chance]
-    )
+    return Draft("Definition", "a test counts as 1 if it is true, so its mean is its chance.", str, [chance])
 
 
 def product(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment, term = question.experiment, question.experiment.term
     match term.expr:
         case core.Op(name="*"):
-            factors, rule, reason = term.parts, "Independence", "the factors share no roll, so their means multiply."
+            factors, rule, reason = term.parts, "Independence", "the factors are independent, so multiply their means."
         case core.Roll(suffixes=()) if not term.parts[0].known:
             factors = term.parts[0], one_die(term)
             rule, reason = "Linearity", "multiply the mean number of dice by the mean of one."
@@ -126,7 +174,7 @@ def product(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not experiment.independent(factors):
         return None
     uses = [_mean(tutor, experiment.about(factor)) for factor in factors]
-    return Draft(rule, reason, scaled(*(figure(used.value) for used in uses)), uses)
+    return Draft(rule, reason, scaled, uses)
 
 
 def explosion(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
@@ -175,5 +223,5 @@ def _with_call_as(term: Term, call: Term, value: Term) -> Term:
 
 def _again(reason: str, first: Derivation, again: Value, question: ClassroomQuestion) -> Draft:
     letter = letter_for(question.kind)
-    equation = Equation(letter, f"{figure(first.value)} + {scaled(figure(again), letter)}", question.value)
+    equation = Equation(letter, f"{first.figure} + {scaled(figure(again), letter)}", question.value)
     return Draft("First step", f"call the answer {letter}. {reason.capitalize()}", letter, [first], (equation,))

@@ -1,15 +1,19 @@
 """The arithmetic of a line is written in Oddly, so what a person is shown is the very text that was checked.
 
-A fraction has no spaces, and a line has at most one ` / `, which spans all but a leading `1 - `. The typesetter counts
-on both.
+A number keeps the form that the question gave it: a decimal stays a decimal, and a count stays out of its total. The
+operators of the working have spaces around them, and those within one number, such as `5/(n - 1)`, bind more tightly.
+The typesetter counts on that.
 """
 
 import itertools
+import math
+import re
 import string
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from oddly.base import OddlyError, Source, budget, write_fraction
+from oddly.base import OddlyError, Source, budget
+from oddly.classroom.templates import outline
 from oddly.classroom.terms import Stuck
 from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.queries.outcomes import outcome_of
@@ -19,27 +23,44 @@ from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
-from oddly.values.value import Value, as_number
+from oddly.values.notation import as_decimal, write
+from oddly.values.value import Value, as_number, forced, is_symbolic, kind
+
+FEW_WAYS = 3
+LARGEST_COUNT = 10**7  # of a total that is worth leaving uncancelled
 
 
-def figure(x: Value) -> str:
-    """A number is written so that it can be a factor, which needs brackets if it is negative."""
-    x = as_number(x)
-    return f"({write_fraction(x)})" if x < 0 else write_fraction(x)
+def numeral(x: Value, out_of: Value = None) -> str:
+    """A number is written as a count `out_of` a whole total if it is one, and otherwise in the question's form."""
+    if kind(x := as_number(x)) != "number" or type(x) is float:
+        raise Stuck
+    if type(out_of) is int and 1 < out_of <= LARGEST_COUNT and type(x) is Fraction and not out_of % x.denominator:
+        return f"{x * out_of}/{out_of}"
+    return (vocabulary().in_decimals and as_decimal(x)) or write(x)
+
+
+def factor(text: str) -> str:
+    """A text is put in brackets if it is a sum or is negative."""
+    return f"({text})" if re.search("[-+]", outline(text)) else text
+
+
+def figure(x: Value, out_of: Value = None) -> str:
+    """A number is written so that it can be a factor."""
+    return factor(numeral(x, out_of))
 
 
 def grouped(text: str) -> str:
-    return text if text.isalnum() else f"({text})"
+    return text if re.fullmatch(r"[\w.(]+", outline(text)) else f"({text})"
 
 
-def power(base: str, exponent: int) -> str:
-    return "1" if exponent == 0 else base if exponent == 1 else f"{grouped(base)}^{exponent}"
+def power(base: str, exponent: int | str) -> str:
+    return "1" if exponent == 0 else base if exponent == 1 else f"{grouped(base)}^{grouped(str(exponent))}"
 
 
 def times(*factors: str) -> str:
-    """Like neighbours become a power, and a factor of 1 is left out."""
-    runs = itertools.groupby(factor for factor in factors if factor != "1")
-    return " * ".join(power(factor, len(list(run))) for factor, run in runs) or "1"
+    """Three or more like neighbours become a power, and a factor of 1 is left out."""
+    runs = [(x, len(list(run))) for x, run in itertools.groupby(x for x in factors if x != "1")]
+    return " * ".join(text for x, count in runs for text in ([power(x, count)] if count > 2 else [x] * count)) or "1"
 
 
 def scaled(chance: str, value: str) -> str:
@@ -54,28 +75,52 @@ def plus(terms: Iterable[str]) -> str:
 def over(top: str, bottom: str) -> str:
     if top.isdigit() and bottom.isdigit():
         return f"{top}/{bottom}"
-    needs_brackets = [any(sign in side for sign in ("/", " + ", " - ")) for side in (top, bottom)]
-    return " / ".join(f"({side})" if needs else side for side, needs in zip((top, bottom), needs_brackets))
+    return f"{f'({top})' if re.search('[-+/]', outline(top)) else top} / {_divisor(bottom)}"
+
+
+def _divisor(text: str) -> str:
+    return f"({text})" if re.search("[-+*/]", outline(text)) else text
 
 
 def one_minus(text: str) -> str:
-    whole = " / " in text or not (" + " in text or " - " in text)
-    return f"1 - {text if whole else f'({text})'}"
+    return f"1 - {factor(text)}"
+
+
+def choices(n: int, k: int | str) -> str:
+    """The ways to choose `k` of `n` are written as a plain number where a class would list them."""
+    return str(math.comb(n, k)) if isinstance(k, int) and (n <= FEW_WAYS or k == 0) else f"comb({n}, {k})"
+
+
+def series(term: str, index: str, first: int, last: int) -> str:
+    return f"sum({term} for {index} in {first}..{last})"
 
 
 def letter_for(kind: str) -> str:
-    """This picks a letter for an unknown chance or mean, which the program does not use even with a digit after it."""
-    letters = ("pq" if kind == "P" else "mu") + string.ascii_lowercase.replace("d", "")  # `d1` would be a die
-    for letter in letters:
-        if not any(vocabulary().is_taken(letter + digit) for digit in ("", *string.digits)):
+    """This picks a letter for an unknown or an index, which the program does not use even with digits after it."""
+    taken = {name.rstrip(string.digits) for name in vocabulary().taken}
+    preferred = {"P": "pq", "index": "kj"}.get(kind, "mu")
+    for letter in preferred + string.ascii_lowercase.replace("d", "").replace("e", ""):  # `d1` would be a die
+        if letter not in taken:
             return letter
     raise Stuck
 
 
-def worked_out(arithmetic: str, unknowns: Mapping[str, int | Fraction]) -> Value:
+def total_of(working: str) -> Value:
+    """The result is the denominator that a pupil gets by doing this arithmetic on counts with no cancelling, if any."""
+    if quotient := re.fullmatch(r"(?:1 - )?[^/.]* / ([^/.]*)", working):
+        return worked_out(quotient[1], {})
+    if re.fullmatch(r"[-+*/() \d]+", working) and " / " not in working:
+        terms = re.split(" [-+] ", working)
+        return math.lcm(*(math.prod(map(int, re.findall(r"/(\d+)", term))) for term in terms))
+    return None
+
+
+def worked_out(arithmetic: str, unknowns: Mapping[str, Value]) -> Value:
     [statement] = parse(Source(arithmetic))
     assert isinstance(statement, tree.Show)
-    graph = lower_expression(statement.value, Names({name: Known(x) for name, x in unknowns.items()}), {})
+    symbols = {name: x for name, x in vocabulary().names.variables.items() if isinstance(x, Known)}
+    symbols = {name: x for name, x in symbols.items() if is_symbolic(x.value)}
+    graph = lower_expression(statement.value, Names(symbols | {name: Known(x) for name, x in unknowns.items()}), {})
     return outcome_of(graph.code[0].value, NO_MODEL, {})
 
 
@@ -86,7 +131,8 @@ def read_back(quantity: str) -> Value:
     top_level = TopLevel(names, {}, ())
     try:
         top_level.block(parse(Source(quantity)))
-        return top_level.results[-1].value
+        value = top_level.results[-1].value
+        return forced(value) if kind(value) == "cases" else value
     except OddlyError:
         budget().need_to_go_on()
         return None

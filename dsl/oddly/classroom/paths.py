@@ -1,4 +1,4 @@
-"""These rules go by the first roll: along the paths of the tree, or case by case."""
+"""These rules go along the paths of a question's tree, with the same words and figures as `tree` shows."""
 
 import itertools
 from collections import deque
@@ -6,27 +6,23 @@ from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple
 
-from oddly.classroom.experiments import Experiment
-from oddly.classroom.futures import Fork, Future, future_of
-from oddly.classroom.labels import word_for
-from oddly.classroom.notation import figure, one_minus, over, plus, scaled, times
-from oddly.classroom.terms import Term, constant, operation, variable
-from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
-from oddly.ir import core
-from oddly.ir.nodes import Const, fresh, shown_name
+from oddly.classroom.counts import is_fair
+from oddly.classroom.faces import word_for
+from oddly.classroom.futures import Fork, Future, TreeBranch, future_of
+from oddly.classroom.notation import factor, figure, one_minus, over, plus, scaled, times
+from oddly.classroom.tutor import GIVEN, ClassroomQuestion, Draft, Tutor
 from oddly.maths.law import Lost
 from oddly.values.value import FALSE, TRUE, Value
 
 MOST_PATHS = 8
 MOST_FORKS = 100
 MOST_TOLD = 4  # paths that are put into words
-MOST_CASES = 6
+SHORT_PATH = 3
 
 
 class Turn(NamedTuple):
-    words: str
-    chance: Value
-    written: str
+    fork: Fork
+    branch: TreeBranch
 
 
 class Path(NamedTuple):
@@ -37,21 +33,25 @@ class Path(NamedTuple):
 
     @property
     def chance(self) -> Value:
-        return prod(turn.chance for turn in self.turns)
+        return prod(turn.branch.chance for turn in self.turns)
 
     @property
     def written(self) -> str:
-        return times(*(turn.written for turn in self.turns))
+        return times(*(factor(turn.branch.written) for turn in self.turns))
 
     @property
     def words(self) -> str:
-        runs = [(words, len(list(run))) for words, run in itertools.groupby(turn.words for turn in self.turns)]
+        """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
+        places = [fork.naming.turn for fork, branch in self.turns if branch.words.endswith(f" is {branch.label}")]
+        if places == list(range(len(self.turns))) and all(branch.label.isalpha() for _, branch in self.turns):
+            return ", ".join(branch.label for _, branch in self.turns)
+        runs = [(words, len(list(run))) for words, run in itertools.groupby(turn.branch.words for turn in self.turns)]
         return ", then ".join(words + f" ({n} times)" * (n > 1) for words, n in runs)
 
 
 def _paths(tutor: Tutor, question: ClassroomQuestion) -> Iterator[Path]:
     """The paths of a question's tree are yielded, shortest first."""
-    root = future_of(tutor.die_by_die(question))
+    root = future_of(tutor.die_by_die(question.asked))
     waiting, forks = deque[tuple[Future, tuple[Turn, ...]]]([(root, ())]), 0
     while waiting:
         future, turns = waiting.popleft()
@@ -60,19 +60,45 @@ def _paths(tutor: Tutor, question: ClassroomQuestion) -> Iterator[Path]:
         elif not future.leads or (forks := forks + 1) > MOST_FORKS:
             yield Path(turns, Lost.UNEXPLORED)
         else:
-            for label, chance, then in future.branches:
-                left = future.point.die.total  # cards are counted out of those that are left
-                written = figure(chance) if future.point.place is None else f"{chance * left}/{left}"
-                waiting.append((then, (*turns, Turn(f"{future.name} is {label}", chance, written))))
+            waiting += ((branch.then, (*turns, Turn(future, branch))) for branch in future.branches)
 
 
 def _told(paths: list[Path]) -> str:
     return f": {'; or '.join(path.words for path in paths)}" if len(paths) <= MOST_TOLD else ""
 
 
-def along_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
-    """Paths that add up to the answer are all that there are, even if the tree goes on for ever."""
+def short_tree(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    """A class draws the tree before it tries anything else, if it has two or three stages that are draws or have names.
+
+    Fair dice are counted instead.
+    """
     paths = list(_paths(tutor, question))
+    forks = {turn.fork for path in paths for turn in path.turns}
+    staged = all(x.point.place is not None or (x.naming.is_own and x.naming.turn is None) for x in forks)
+    are_dice = all(is_fair(fork.point) and fork.point.place is None for fork in forks)
+    few = min(sum(path.outcome is side for path in paths) for side in (TRUE, FALSE)) <= MOST_TOLD
+    is_short = 1 < max(len(path.turns) for path in paths) <= SHORT_PATH
+    return _along(paths, question) if staged and few and is_short and not are_dice else None
+
+
+def past_the_given(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    """If what is given only says which way the tree starts, the rest of the tree has the answer."""
+    paths = list(_paths(tutor, question))
+    kept = [path for path in paths if path.outcome is not Lost.REJECTED]
+    shared = len(list(itertools.takewhile(lambda turns: len(set(turns)) == 1, zip(*(x.turns for x in kept)))))
+    given = Path(kept[0].turns[:shared], None) if kept else None
+    if not given or not shared or len(kept) < 2 or sum(path.chance for path in kept) != given.chance:
+        return None
+    draft = _along([Path(path.turns[shared:], path.outcome) for path in kept], question)
+    return draft and draft._replace(rule="Tree", reason=f"start from “{given.words}”, and {draft.reason}")
+
+
+def along_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    return _along(list(_paths(tutor, question)), question)
+
+
+def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
+    """Paths that add up to the answer are all that there are, even if the tree goes on for ever."""
     fit, miss = ([path for path in paths if path.outcome is side] for side in (TRUE, FALSE))
     if not paths[0].turns:
         if paths[0].outcome is Lost.UNEXPLORED:  # no roll made a difference, as far as they were followed
@@ -87,16 +113,19 @@ def along_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         miss = _leaving(fit, paths)
     elif sum(path.chance for path in miss) == 1 - question.value:
         fit = _leaving(miss, paths)
-    for some, chance in sorted([(fit, question.value), (miss, 1 - question.value)], key=lambda pair: len(pair[0])):
+    sides = [(fit, question.value), (miss, 1 - question.value)]
+    for some, chance in reversed(sides) if len(miss) < len(fit) > 2 else sides:
         if not 0 < len(some) <= MOST_PATHS or sum(path.chance for path in some) != chance:
             continue
         working = plus(path.written for path in some)
         if len(fit) == 1 and all(len(path.turns) == 1 for path in paths):
-            return Draft("One roll", f"read off the chance that {fit[0].words}.", fit[0].written)
-        count = "the one path" if len(some) == 1 else f"each of the {len(some)} paths"
-        end = ("true" if some is fit else "false") + ", and add" * bool(some[1:])
-        reason = f"multiply along {count} to {end}{_told(some)}.{' Take that from 1.' * (some is miss)}"
-        return Draft("Tree", reason, working) if some is fit else Draft("Complement", reason, one_minus(working))
+            return Draft(GIVEN, f"read off the chance for “{fit[0].words}”.", fit[0].turns[0].branch.written)
+        which = {(True, False): "the path that fits", (False, False): "the one path that does not fit"}
+        which |= {(True, True): "each path that fits, and add", (False, True): "each path that does not fit, and add"}
+        reason = f"multiply along {which[some is fit, len(some) > 1]}{_told(some)}."
+        if some is fit:
+            return Draft("Tree", reason, working)
+        return Draft("Complement", f"{reason} Take that from 1.", one_minus(working))
     return None
 
 
@@ -121,40 +150,5 @@ def over_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         reason = "weigh each outcome by its path in the tree, and divide by the paths that are possible."
         return Draft("Conditioning", reason, over(working, plus(path.written for path in kept)))
     if all(len(path.turns) == 1 for path in paths):
-        return Draft("Definition", "weigh each outcome by its chance.", working)
-    return Draft("Tree", "weigh each outcome by the chances along its path.", working)
-
-
-def by_cases(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
-    experiment, term = question.experiment, question.experiment.term
-    if isinstance(term.expr, core.If) and not experiment.behind(term.parts[0]):
-        named = variable(name := fresh())
-        experiment = Experiment({name: term.parts[0], **experiment.rolls}, term.having([named, *term.parts[1:]]))
-    if not experiment.rolls:
-        return None
-    name, roll = next(iter(experiment.rolls.items()))
-    first = experiment.about(variable(name) if shown_name(name) else roll)
-    if not 1 < len(table := tutor.table(first)) <= MOST_CASES:
-        return None
-    plain = isinstance(die := first.opened().term.expr, core.Roll) and not die.suffixes and _is_one(die.count)
-    uses, terms = list[Derivation](), []
-    for value, chance in sorted(table.items(), key=lambda pair: pair[0] is FALSE):
-        test = first.about(_shows(first.term, value))
-        uses += [] if plain else [tutor.derive("P", test)]
-        condition = tutor.phrase(test)
-        # A private roll cannot be named after `given`, so there the case goes by what is left of the text.
-        phrase = question.phrase.given(condition) if tutor.wording.is_public(name) else None
-        with tutor.worded(tutor.wording.in_case(experiment, name, value, condition)):
-            uses.append(tutor.derive(question.kind, experiment.fixed(name, value), phrase=phrase))
-        terms.append(scaled(figure(chance), figure(uses[-1].value)))
-    return Draft("Cases", f"weigh each case of {tutor.phrase(first).in_words()} by its chance.", plus(terms), uses)
-
-
-def _shows(roll: Term, value: Value) -> Term:
-    if value is FALSE:
-        return operation("not", roll)
-    return roll if value is TRUE else operation("==", roll, constant(value))
-
-
-def _is_one(count: object) -> bool:
-    return isinstance(count, Const) and count.value == 1
+        return Draft("Definition", "multiply each value by its chance, and add.", working)
+    return Draft("Tree", "multiply each value by the chances along its path, and add.", working)

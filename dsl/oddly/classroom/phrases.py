@@ -20,6 +20,7 @@ from oddly.classroom.vocabulary import origin, vocabulary
 from oddly.ir import core
 from oddly.ir.nodes import TOP, shown_name
 from oddly.syntax.quotes import unused_name
+from oddly.syntax.spoken import spoken
 from oddly.values.value import Value
 
 
@@ -38,7 +39,7 @@ class Phrase(NamedTuple):
         return "; ".join([*self.assignments, f"{kind}({self.text}{given})"])
 
     def in_words(self) -> str:
-        return f"{self.text}, where {' and '.join(self.assignments)}" if self.assignments else self.text
+        return spoken("; ".join([*self.assignments, self.text]))
 
 
 class AssumedCase(NamedTuple):

@@ -19,9 +19,8 @@ def answer(query: core.Query | core.Played | core.LongRun, outer: Env) -> Value:
     env = {name: outer[name] for name in query.subject.free & query.free}
     subject = query.subject
     try:
-        if isinstance(subject, core.Query) and query.kind == "explain":
-            with setting(VOCABULARY, Vocabulary(query, subject.subject, env)):
-                return Working("explanation", subject.span.text, explanation(subject, env))
+        if query.kind == "explain":
+            return Working("explanation", subject.span.text, explanation(query, env))
         [depth] = (outer[option.name] for option in query.settings if isinstance(option, Var))
         with setting(VOCABULARY, Vocabulary(query, subject, env)):
             return Working("tree", subject.span.text, tree(query, env, depth))

@@ -10,33 +10,37 @@ seen. To go on, the frames are entered again from the outside, and a part that i
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from oddly.base import OddlyError, budget, cached
+from oddly.classroom.vocabulary import vocabulary
 from oddly.engine import laws
 from oddly.engine.closures import Code, closure
 from oddly.engine.run import Divergence
-from oddly.engine.runner import Discarded, Runner, refuse_decisions, rows_left
+from oddly.engine.runner import Discarded, Runner, rows_left
 from oddly.engine.states import Env, State
 from oddly.ir import core
 from oddly.ir.graph import Assign, Function, Graph, Return
 from oddly.ir.nodes import RANDOM, Expr
 from oddly.maths import dice
 from oddly.maths.cards.recall import Retry
+from oddly.maths.cards.urns import drawn, is_urn
 from oddly.maths.law import Law, Lost, Table
 from oddly.maths.pools.pool import highest_first
 from oddly.maths.summaries import finished
 from oddly.optimise.passes import fusion, tail_calls, totals
+from oddly.values import coercion
 from oddly.values.bounds import NeedsExact
 from oddly.values.comparisons import outcome_order
 from oddly.values.operations import ORDERLESS
 from oddly.values.value import AbstractValue, Map, Value, plain
 
 MOST_FACES = 10_000
+# A class takes a small hand card by card, and does not know that the second card is as good as the first.
+SMALL_HAND, FEW_HANDS = 3, 150
 
 
 class PendingCall(NamedTuple):
@@ -68,20 +72,30 @@ class Pause(Exception):
         self.die, self.gone, self.place, self.alike = die, gone, place, alike
 
 
+class Chances(Table):
+    """The weights of this die were written as chances. Those of any other are counts."""
+
+
 class ChoicePoint:
-    """A choice point is where a run stands just before a roll. `next` has what follows each face that is explored."""
+    """A choice point is where a run stands just before a roll, or a decision.
+
+    For each face that is explored, `next` has what follows. `settled` has the values that the face gives to those
+    frames which need no other roll, under their places among the frames.
+    """
 
     def __init__(self, frames: Frames, envs: Sequence[Env], pause: Pause) -> None:
         self.envs = envs  # the variables of each frame
         self.frames, self.place, self.alike = frames, pause.place, pause.alike
         self.whole, self.gone = pause.die, pause.gone
         self.next: dict[Value, ChoicePoint | Ending] = {}
+        self.settled: dict[Value, dict[int, Value]] = {}
 
     @cached
     def die(self) -> Table:
         table = self.whole.table()
         if self.gone:
-            return Table(Counter(table.weights) - Counter(self.gone), table.total - len(self.gone))
+            left = ((card, copies - self.gone.count(card)) for card, copies in table.weights.items())
+            return Table({card: copies for card, copies in left if copies != 0}, table.total - len(self.gone))
         if Lost in table.kinds:
             raise NeedsExact("A tree needs exact chances, and some here are only known as bounds.")
         if table.lazy_rolls or len(table.weights) > MOST_FACES:
@@ -89,6 +103,11 @@ class ChoicePoint:
             message = f"This roll has {size} faces, and a tree can branch on {MOST_FACES:,} at most."
             raise OddlyError(message, None, self.roll.expr.span)
         return table
+
+    @property
+    def out_of(self) -> int | None:
+        """If the weights of the die are counts, this is their total."""
+        return self.die.total if self.die.plain_weights and not isinstance(self.whole, Chances) else None
 
     @property
     def roll(self) -> PendingExpression:
@@ -132,11 +151,11 @@ class Replay(Runner):
 
     def __init__(self, graph: Graph, env: Env, *, at_once: float) -> None:
         super().__init__(cache)
-        refuse_decisions(graph)
         self.as_written, self.kinds = cache(_as_written), cache(_kinds)
         self.graph, self.env, self.at_once = self.as_written(graph), env, at_once
         self.frames: list[ReplayFrame] = []
         self.saved: list[PendingCall | PendingExpression] = []  # still to be entered again, innermost first
+        self.settled: dict[int, Value] = {}
         self.choice_points: dict[Frames, ChoicePoint] = {}
         self.turned: dict[Value, frozenset[int]] = {}  # the places that the program looks at, for each size and deck
 
@@ -149,7 +168,7 @@ class Replay(Runner):
         return self.resumed((*outer, PendingExpression(expr, (*results, face))))
 
     def resumed(self, frames: Frames) -> ChoicePoint | Ending:
-        self.frames, self.saved = [], list(reversed(frames))
+        self.frames, self.saved, self.settled = [], list(reversed(frames)), {}
         try:
             return Ending(self.outcome(self.run(self.graph, self.env)))
         except Discarded:
@@ -182,6 +201,7 @@ class Replay(Runner):
             self.frames.append(ReplayFrame(expr, env, self.saved.pop().results if self.saved else ()))  # type: ignore[union-attr]
             outer.results.append(code(env))
             self.frames.pop()
+            self.settled.setdefault(len(self.frames), outer.results[-1])
         outer.read += 1
         return outer.results[outer.read - 1]
 
@@ -215,7 +235,15 @@ class Replay(Runner):
     def call(self, function: Function, arguments: State) -> Value:
         return self.run(self.as_written(function.graph), function.variables(arguments))
 
+    def choose_(self, expr: core.Choose) -> Code:
+        options = self.closure(expr.options)
+        return lambda env: self.face(dice.weighted((option, 1) for option in coercion.items(options(env), "Options")))
+
     # Dice and cards
+
+    def die(self, expr: core.Roll, faces: Value) -> Law:
+        die, pairs = super().die(expr, faces), faces if expr.weighted else faces.items() if type(faces) is Map else ()
+        return Chances(die.table().weights, die.table().total) if any(type(x) is not int for _, x in pairs) else die
 
     def roll_(self, expr: core.Roll) -> Code:
         by_dice, count = super().roll_(expr), self.closure(expr.count)
@@ -255,7 +283,7 @@ class Replay(Runner):
         return None
 
     def draw_(self, expr: core.Draw) -> Code:
-        (count, deck), cards_of = map(self.closure, expr.parts), cache(dice.cards_of)
+        (count, deck), cards_of = map(self.closure, expr.parts), cache(_cards_of)
 
         def draw(env: Env) -> Value:
             cards, size = cards_of(count(env), deck(env))
@@ -264,18 +292,29 @@ class Replay(Runner):
         return draw
 
     def deal_(self, expr: core.Deal) -> Code:
-        (count, deck), cards_of = map(self.closure, expr.parts), cache(dice.cards_of)
+        (count, deck), cards_of = map(self.closure, expr.parts), cache(_cards_of)
 
         def deal(env: Env) -> Value:
             if (asked := (count(env), deck(env)))[0] == 0:
                 return ()
-            (cards, size), turned = cards_of(*asked), self.turned.setdefault(asked, frozenset())
+            cards, size = cards_of(*asked)
+            is_small = size <= SMALL_HAND and len(cards.weights) ** size <= FEW_HANDS
+            turned = self.turned.setdefault(asked, frozenset(range(size * is_small)))
             seen = dict(zip(places := sorted(turned), self.cards(cards, places)))
             return tuple(
                 [seen[place] if place in seen else FaceDownCard(asked, turned, place) for place in range(size)]
             )
 
         return deal
+
+
+def _cards_of(count: Value, deck: Value) -> tuple[Table, int]:
+    """The pair is a deck, whose counts may be formulas, and the number of cards that are taken from it."""
+    if not (isinstance(deck, Map) and is_urn(deck)):
+        return dice.cards_of(count, deck)
+    drawn(count, deck, in_order=False)  # for its errors and its assumptions
+    copies = {card: count for card, count in deck.items() if count != 0}
+    return Table(copies, sum(copies.values())), count
 
 
 def _kinds(deck: Table, each: core.Each, variables: tuple[tuple[str, Value], ...]) -> tuple[Table, Map | None]:
@@ -292,6 +331,7 @@ def _kinds(deck: Table, each: core.Each, variables: tuple[tuple[str, Value], ...
 
 def _as_written(graph: Graph) -> Graph:
     """A graph goes through only those passes that keep every roll where it stands."""
+    vocabulary().learn_receivers(graph)
     return totals.mark_totals(tail_calls.eliminate_tail_calls(fusion.fuse(graph)))
 
 

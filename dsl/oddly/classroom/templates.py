@@ -12,7 +12,7 @@ from oddly.classroom.vocabulary import vocabulary
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
 from oddly.syntax.quotes import TEXT, edited
-from oddly.values.notation import brief, printable
+from oddly.values.notation import printable
 
 HOLE = r"\0([^\0]*)\0"
 DIE = r"[dD][\d({%F]"
@@ -69,7 +69,7 @@ def template_of(expr: Expr) -> str:
             name = node.name
         elif isinstance(node, Const) and node.name and not vocabulary().has_value(node.name, node.value):
             name = fresh(node.name)
-            old_values[name] = brief(node.value)
+            old_values[name] = vocabulary().spelt(node.value)
         else:
             continue
         if span.holds(node.span) and node.span.text == shown_name(name):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from oddly.base import OddlyError, Source, Span, budget
 from oddly.classroom.templates import DIE, UNWRITTEN, filled, hole, holes_in, operand, outline, template_of
@@ -18,7 +18,6 @@ from oddly.engine.run import Divergence
 from oddly.ir import core
 from oddly.ir.graph import Assign, Branch, Fail, Graph, Head, Reject, Return
 from oddly.ir.nodes import RANDOM, Const, Expr, Var, fresh, rebuilt, shown_name
-from oddly.values.notation import brief
 from oddly.values.operations import BUILTINS
 from oddly.values.value import ATOMS, FALSE, TRUE, Value
 
@@ -96,7 +95,7 @@ def term_of(expr: Expr, claimed: Span | None = None) -> Term:
     """Lowering can make several nodes from one piece of source. Its text is then `claimed` by the outermost."""
     if isinstance(expr, Const):
         is_named = type(expr.value) not in ATOMS and expr.name and vocabulary().has_value(expr.name, expr.value)
-        return Term(expr, (), expr.name if expr.name and is_named else brief(expr.value))
+        return Term(expr, (), expr.name if expr.name and is_named else vocabulary().spelt(expr.value))
     if isinstance(expr, Var | core.Mention):
         return Term(expr, (), hole(expr.name))
     if isinstance(expr, core.Reference | core.Played | core.LongRun) and expr.free:
@@ -179,7 +178,7 @@ def span_of(text: str) -> Span:
 
 
 def constant(value: Value) -> Term:
-    return Term(Const(NOWHERE, value), (), brief(value))
+    return Term(Const(NOWHERE, value), (), vocabulary().spelt(value))
 
 
 def variable(name: str) -> Term:
@@ -220,40 +219,72 @@ def written_out(graph: Graph, scope: Scope, endings: list[Scope] | None = None) 
     It is `Stuck` on a loop whose course is random.
     """
     left, loops = iter(range(MOST_INSTRUCTIONS)), any(isinstance(instruction, Head) for instruction in graph.code)
+    vocabulary().learn_receivers(graph)
 
-    def on_from(place: int, scope: Scope) -> Term:
-        instruction = graph.code[place]
+    def on_from(place: int, scope: Scope, until: Join | None = None) -> Term:
+        if until and place == until.place:
+            return term_of(Var(NOWHERE, until.variable)).where(scope)
+        instruction, rest = graph.code[place], partial(on_from, until=until)
         if next(left, None) is None or type(instruction) not in (Assign, Branch, Head, Return):
             raise Stuck
         if isinstance(instruction, Head) or graph.is_idle(place):
-            return on_from(instruction.targets[0], {k: x for k, x in scope.items() if k not in instruction.writes})
+            return rest(instruction.targets[0], {k: x for k, x in scope.items() if k not in instruction.writes})
+        if isinstance(instruction, Branch) and isinstance(graph.code[instruction.targets[1]], Fail):
+            return rest(instruction.targets[0], scope)  # the engine has answered, so no assertion fails
         if not instruction.value.free <= scope.keys():
             raise Stuck
         value = term_of(instruction.value).where(scope)
         if isinstance(instruction, Assign):
-            rest = partial(on_from, instruction.targets[0])
-            return named(instruction.name, value, scope, rest, renames=bool(shown_name(instruction.name)))
+            if until and instruction.targets[0] == until.place and instruction.name == until.variable:
+                return value
+            return named(instruction.name, value, scope, partial(rest, instruction.targets[0]), renames=True)
         if isinstance(instruction, Return):
             if endings is not None:
                 endings.append(scope)
             return value
         yes, no = instruction.targets
-        if value.known or isinstance(graph.code[no], Fail):  # the engine has answered, so no assertion fails
-            return on_from(yes if not value.known or value.value is TRUE else no, scope)
+        if value.known:
+            return rest(yes if value.value is TRUE else no, scope)
         if loops:
             raise Stuck
         if isinstance(graph.code[no], Reject):
-            kept = on_from(yes, scope)
+            kept = rest(yes, scope)
             text = f"{kept.text} given {value.text}"
             return _made(core.Given(NOWHERE, value.expr, kept.expr), (value, kept), text)
-        return choice(value, on_from(yes, scope), on_from(no, scope))
+        if (join := _join_of(graph, place)) and join != until:
+            either = choice(value, on_from(yes, scope, join), on_from(no, scope, join))
+            if either.expr.free.isdisjoint([join.variable]):
+                return named(join.variable, either, scope, partial(rest, join.place), renames=True)
+        return choice(value, rest(yes, scope), rest(no, scope))
 
     return on_from(graph.start, scope)
 
 
+class Join(NamedTuple):
+    """The two sides of an `if` meet again at this `place`, having set one `variable` that is read from there on."""
+
+    place: int
+    variable: str
+
+
+def _join_of(graph: Graph, branch: int) -> Join | None:
+    """Such an `if` is written out as `variable = a if test else b`, so that both spellings get one derivation."""
+    yes, no = (graph.reachable([target]) for target in graph.code[branch].targets)
+    place = min(yes & no, default=0)
+    sides = [graph.code[other] for other in yes | no if other < place]
+    written = {name for instruction in sides for name in instruction.writes}.intersection(graph.live[place])
+    stays_inside = all(type(x) in (Assign, Branch) and max(x.targets) <= place for x in sides)
+    return Join(place, written.pop()) if len(written) == 1 and stays_inside else None
+
+
 def named(name: str, value: Term, scope: Scope, rest: Callable[[Scope], Term], *, renames: bool = False) -> Term:
-    """The term is the `rest`, where `name` is one roll of `value`. A variable is renamed only if this `renames`."""
-    if isinstance(value.expr, Const | core.Recipe) or (isinstance(value.expr, Var) and not renames):
+    """The term is the `rest`, where `name` is one roll of `value`.
+
+    A variable is given a second name only if this `renames`, and that name is one of the person's.
+    """
+    is_alias = isinstance(value.expr, Var) and not (renames and shown_name(name))
+    if is_alias or isinstance(value.expr, Const | core.Recipe):
         return rest({**scope, name: value})
     new = fresh(shown_name(name))
+    vocabulary().receivers[new] = vocabulary().receivers.get(name, {})
     return let(new, value, rest({**scope, name: variable(new)}))

@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from oddly.analysis.symbols import may_hold_symbol, reads_symbol
 from oddly.base import OddlyError, budget, over_limit
-from oddly.classroom.experiments import has_symbol
+from oddly.classroom.faces import statement, word_for
 from oddly.classroom.futures import Effort, Fork, Future, explored, forks_after, future_of
 from oddly.classroom.replay import Ending, Replay
 from oddly.engine.queries.outcomes import law_of
 from oddly.engine.queries.probes import probe
 from oddly.engine.recalls import recalling
+from oddly.engine.runner import refuse_decisions
 from oddly.engine.states import Env
 from oddly.ir import core
-from oddly.ir.nodes import Const, fresh
+from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
 from oddly.lower.experiments import graph_of
 from oddly.maths.law import Lost
 from oddly.maths.summaries import Conditioned
 from oddly.values import coercion
 from oddly.values.arithmetic import multiply
-from oddly.values.value import Map, Value
+from oddly.values.assumptions import has_symbols
+from oddly.values.value import ATOMS, TRUE, Map, Truth, Value
 
 WHOLE_LEAVES, WHOLE_DEPTH = 500, 24  # a tree within these is not cut by default
 CUT_LEAVES, CUT_DEPTH = 40, 5  # and any other is cut to these, but keeps one level
@@ -36,6 +39,7 @@ def tree(query: core.Query, env: Env, depth: Value) -> Map:
         raise OddlyError(f"A tree can be {MOST_DEPTH} rolls deep at most.")
     levels = 1 if depth in (None, math.inf) else depth
     graph = graph_of(query.subject, query.model)
+    refuse_decisions(graph)
     replay = Replay(graph, env, at_once=math.inf)
     root = future_of(explored(replay, EFFORT._replace(levels=levels)))
     if depth is None:
@@ -47,9 +51,10 @@ def tree(query: core.Query, env: Env, depth: Value) -> Map:
         raise over_limit("states", f"This tree has more than {most:,} leaves.", "Ask for less `depth`.")
     if root == Ending(Lost.REJECTED):
         raise OddlyError("The condition is impossible: it is never true.")
-    if not all(point.next for point in replay.choice_points.values()) and not has_symbol(graph, env):
+    has_symbol = has_symbols() and (reads_symbol(graph) or may_hold_symbol(env.values()))
+    if not all(point.next for point in replay.choice_points.values()) and not has_symbol:
         probe(partial(_solve_whole, query, env))
-    return _node(root, 1, depth)
+    return _node(root, 1, depth, query.subject)
 
 
 def _solve_whole(query: core.Query, env: Env) -> None:
@@ -89,10 +94,12 @@ def _usual_depth(root: Future) -> int:
     return max(depth for depth in range(1, CUT_DEPTH + 1) if depth == 1 or leaves[depth] <= CUT_LEAVES)
 
 
-def _node(future: Future, weight: Value, depth: int) -> Map:
+def _node(future: Future, weight: Value, depth: int, subject: Expr) -> Map:
     if isinstance(future, Ending):
-        discarded = future.outcome is Lost.REJECTED
-        return Map([("branches", ()), ("discarded", weight)] if discarded else [("outcome", future.outcome)])
+        if future.outcome is Lost.REJECTED:
+            return Map([("branches", ()), ("discarded", weight)])
+        words = _outcome_words(subject, future.outcome)
+        return Map([("outcome", future.outcome), *[("words", words)] * bool(words)])
     if not depth or not future.leads:
         return Map([("branches", ()), ("cut", weight)])
     budget().tick()
@@ -100,12 +107,24 @@ def _node(future: Future, weight: Value, depth: int) -> Map:
     ways = [("out_of", die.total)] if all(type(weight) is int for weight in die.weights.values()) else []
     branches = [
         [
-            ("roll", future.name),
-            ("label", label),
-            ("chance", chance),
+            ("roll", future.naming.heading),
+            *zip(branch._fields, branch[:-1]),
             *ways,
-            ("then", _node(then, multiply(weight, chance), depth - 1)),
+            ("then", _node(branch.then, multiply(weight, branch.chance), depth - 1, subject)),
         ]
-        for label, chance, then in future.branches
+        for branch in future.branches
     ]
     return Map([("branches", tuple(map(Map, branches)))])
+
+
+def _outcome_words(subject: Expr | None, outcome: Value) -> str:
+    """A truth is told by the name that has it, or as yes or no. Numbers, and lists of those alone, need no words."""
+    if isinstance(subject, core.Given):
+        return _outcome_words(subject.value, outcome)
+    if type(outcome) is Truth:
+        name = shown_name(subject.name) if isinstance(subject, Var) else ""
+        return statement(name, [outcome]) if name else "yes" if outcome is TRUE else "no"
+    if type(outcome) is tuple and set(map(type, outcome)) <= ATOMS and {str, Truth} & set(map(type, outcome)):
+        parts = subject.parts if subject and core.is_op(subject, "list") else [None] * len(outcome)
+        return ", ".join(_outcome_words(part, item) or word_for(item) for part, item in zip(parts, outcome))
+    return word_for(outcome) if type(outcome) is str else ""

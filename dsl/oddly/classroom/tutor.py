@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,14 +10,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.analysis.survey import range_of_result
-from oddly.base import OddlyError, budget
+from oddly.base import OddlyError, Undecided, budget
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.futures import Effort, explored
-from oddly.classroom.notation import read_back, worked_out
+from oddly.classroom.notation import factor, numeral, read_back, total_of, worked_out
 from oddly.classroom.phrases import Phrase, Wording
 from oddly.classroom.replay import ChoicePoint, Ending, Replay
-from oddly.classroom.terms import Stuck
+from oddly.classroom.terms import Stuck, Term
 from oddly.engine.graphs import law_of_graph
+from oddly.engine.queries.dispatch import SUMMARIES, WANTED
 from oddly.engine.recalls import recalling
 from oddly.ir import core
 from oddly.maths import summaries
@@ -24,51 +26,81 @@ from oddly.maths.law import Law
 from oddly.values.suffixes import Reroll
 from oddly.values.value import TRUTHS, Value, as_number
 
-MOST_STEPS = 10
+MOST_STEPS = 14
 LONGEST_WORKING = LONGEST_QUANTITY = 400
+LONGEST_FORMULA = 100
+TOLERANCE = Fraction(1, 10**12)
+GIVEN = "Given"  # the rule for a chance that the question states, which later steps use without showing it
 # Rules may be tried in vain, so a whole derivation gets this many answers from the engine, and this many faces to roll.
 QUESTIONS, FACES = 300, 100_000
 EFFORT = Effort(choice_points=2000, faces=20_000, deepest=25)
 
 
 class Equation(NamedTuple):
-    """An equation says `unknown = working`, and is solved by `value`. `meaning` says when it applies."""
+    """An equation says `unknown = working`, and is solved by `value`. `meaning` says when it applies.
+
+    If the working is the best of several options, `move` names the one to take.
+    """
 
     unknown: str
     working: str
     value: Value
     meaning: str = ""
+    move: str = ""
+
+
+Rows = tuple[tuple[str, ...], ...]  # of a table, with its headings first
 
 
 class DerivationStep(NamedTuple):
-    """A step says that `quantity = working = value`."""
+    """A step says that `quantity = formula = working = value`, and the value is `written` in the question's form.
+
+    The formula is the working with earlier quantities in place of their values, or "" if that would not help. The
+    working of a step that `is_near` is not exactly its value, but within `TOLERANCE` of it, and the step says so.
+    """
 
     rule: str
     reason: str
+    table: Rows
     equations: tuple[Equation, ...]
     quantity: str
+    formula: str
     working: str
     value: Value
+    written: str
+    is_near: bool
 
 
 class Derivation(NamedTuple):
     value: Value
     steps: tuple[DerivationStep, ...]
 
+    @property
+    def figure(self) -> str:
+        """The figure is the value as later steps write it."""
+        return factor(self.steps[-1].written if self.steps else numeral(self.value))
+
 
 class Draft(NamedTuple):
-    """A draft is a step that has not been checked yet, with the derivations that it `uses`."""
+    """A draft is a step that has not been checked yet, with the derivations that it `uses`.
+
+    Its `working` is arithmetic, or a function that makes that from a text for each derivation that it uses.
+    """
 
     rule: str
     reason: str
-    working: str
+    working: str | Callable[..., str]
     uses: Sequence[Derivation] = ()
     equations: tuple[Equation, ...] = ()
+    table: Rows = ()
+    is_near: bool = False
 
 
 @dataclass(eq=False)
 class ClassroomQuestion:
-    """A question wants the "P" or "E" of an `experiment`: the one `asked`, opened. The engine gave the `value`."""
+    """A question wants a `kind` of query, such as "P", of an `experiment`: the one `asked`, opened. The engine gave the
+    `value`.
+    """
 
     kind: str
     phrase: Phrase
@@ -85,7 +117,7 @@ class Tutor:
 
     def __init__(self, rules: Callable[[ClassroomQuestion], Iterable[Rule]]) -> None:
         self.rules, self.questions, self.faces = rules, QUESTIONS, FACES
-        self.explored: dict[ClassroomQuestion, ChoicePoint | Ending] = {}
+        self.explored: dict[tuple[Term, ...], ChoicePoint | Ending] = {}
         self.open: list[object] = []  # the questions that are being derived
         self.wording = Wording.of_question()
         self.answers: dict[str, Value] = {}  # of quantities, as they are printed
@@ -97,9 +129,7 @@ class Tutor:
         return recalling(lambda: summary(law_of_graph(experiment.graph(), {}, wanted)))
 
     def answer(self, kind: str, experiment: Experiment) -> Value:
-        if kind == "P":
-            return self.ask(experiment, summaries.chance, "chance")
-        return self.ask(experiment, summaries.mean, "mean")
+        return self.ask(experiment, summaries.chance if kind == "P" else SUMMARIES[kind], WANTED[kind])
 
     def table(self, experiment: Experiment) -> dict[Value, Value]:
         """Each outcome of an experiment is mapped to its chance. It is `Stuck` if they are endlessly many."""
@@ -124,10 +154,10 @@ class Tutor:
                 raise Stuck
         return start
 
-    def die_by_die(self, question: ClassroomQuestion) -> ChoicePoint | Ending:
-        if question not in self.explored:
-            self.explored[question] = self.choice_points(Replay(question.asked.graph(), {}, at_once=1))
-        return self.explored[question]
+    def die_by_die(self, experiment: Experiment) -> ChoicePoint | Ending:
+        if (key := (experiment.term, *experiment.rolls.values())) not in self.explored:
+            self.explored[key] = self.choice_points(Replay(experiment.graph(), {}, at_once=1))
+        return self.explored[key]
 
     @contextmanager
     def worded(self, wording: Wording) -> Iterator[None]:
@@ -146,7 +176,7 @@ class Tutor:
         """A derivation has no step if no chance is involved. The caller may know the `value`, or have a `phrase`."""
         opened = experiment.opened()
         if opened.term.known and not opened.conditions:
-            return Derivation(as_number(opened.term.value), ())
+            return Derivation(0 if kind in ("variance", "sd") else as_number(opened.term.value), ())
         phrase = phrase or self.phrase(experiment)
         value = self.answer(kind, experiment) if value is None else value
         mark = kind, opened.term.spelling, value, [roll.spelling for roll in opened.rolls.values()]
@@ -161,11 +191,11 @@ class Tutor:
 
     def by_rules(self, question: ClassroomQuestion) -> Derivation:
         quantity = question.phrase.quantity(question.kind)
-        for rule in self.rules(question) if isinstance(question.value, int | Fraction) else ():
+        for rule in self.rules(question):
             try:
                 draft = rule(self, question)
                 derivation = draft and checked(draft, quantity, question.value)
-            except (Stuck, OddlyError):  # a part can fail, or be out of reach, where the whole is not
+            except (Stuck, OddlyError, Undecided):  # a part can fail, or be out of reach, where the whole is not
                 budget().need_to_go_on()
                 continue
             if derivation:
@@ -184,13 +214,32 @@ class Tutor:
 
 def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
     """The draft becomes the last step of a derivation, provided that it is short and its arithmetic is right."""
-    step = DerivationStep(draft.rule, draft.reason, draft.equations, quantity, draft.working, value)
-    steps = tuple(dict.fromkeys([*(earlier for used in draft.uses for earlier in used.steps), step]))
-    short = len(steps) <= MOST_STEPS and len(step.working) <= LONGEST_WORKING
+    working, formula = draft.working, ""
+    if not isinstance(working, str):
+        quantities = [used.steps[-1].quantity if used.steps else used.figure for used in draft.uses]
+        if any(used.steps for used in draft.uses) and all(map(_is_brief, quantities)):
+            formula = working(*quantities)
+        working = working(*(used.figure for used in draft.uses))
+    written = numeral(value, total_of(working) if quantity.rpartition("; ")[2].startswith("P(") else None)
+    formula *= len(formula) <= LONGEST_FORMULA and formula.strip("()") != quantity
+    step = DerivationStep(
+        *draft[:2], draft.table, draft.equations, quantity, formula, working, value, written, draft.is_near
+    )
+    earlier = (step for used in draft.uses for step in used.steps if step.rule != GIVEN)
+    steps = tuple(dict.fromkeys([*earlier, step]))
+    short = len(steps) <= MOST_STEPS and len(re.sub(r"\d+", "0", working)) <= LONGEST_WORKING
     return Derivation(value, steps) if short and is_right(step) else None
+
+
+def _is_brief(quantity: str) -> bool:
+    """A quantity can stand in a formula if it needs no assignment, and holds no call or table that would be noise."""
+    return not re.search(r"[;{]|\(.*\w\(", quantity)
 
 
 def is_right(step: DerivationStep) -> bool:
     unknowns = {equation.unknown: equation.value for equation in step.equations}
-    lines = [(step.working, step.value), *((equation.working, equation.value) for equation in step.equations)]
-    return all(worked_out(working, unknowns) == value for working, value in lines)
+    if any(worked_out(equation.working, unknowns) != equation.value for equation in step.equations):
+        return False
+    result = worked_out(step.working, unknowns)
+    is_close = step.is_near and isinstance(error := result - step.value, Fraction) and abs(error) < TOLERANCE
+    return is_close or bool(result == step.value)

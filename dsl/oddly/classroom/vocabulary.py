@@ -4,32 +4,43 @@ The working is made from text that was written elsewhere: before a name was give
 a name may be printed only if it means the same where the question stands.
 """
 
+import re
 from contextvars import ContextVar
 from functools import cache
 
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.effects import reached_from
-from oddly.ir.graph import Function, Graph
-from oddly.ir.nodes import TOP, Const, Expr, shown_name
+from oddly.ir.graph import Assign, Function, Graph
+from oddly.ir.nodes import TOP, Const, Expr, Var, shown_name
+from oddly.lower.decimals import has_decimals, holds_fraction
+from oddly.lower.experiments import graph_of
 from oddly.lower.names import Known, Names, Rolled
+from oddly.values.notation import BRIEF, as_decimal, brief
 from oddly.values.value import Value
 
 
 class Vocabulary:
     """A vocabulary has the `names` of the top level, with the local variables that the question reads.
 
-    `current` has the experiment's variables whose last values are what their names mean now.
+    `current` has the experiment's variables whose last values are what their names mean now. `receivers` has, for a
+    variable that Oddly made, the person's variables that get its items, under their places, or its whole value, under
+    `None`. The question is `in_decimals` if it has any.
     """
 
     def __init__(self, query: core.Query, subject: Expr, env: Env) -> None:
         assert isinstance(query.names, Names)
         local = {shown_name(name): Known(value) for name, value in env.items()}
         self.names, model = query.names.with_variables(local), query.model
+        self.taken = {*self.names.variables, *self.names.definitions}
         statements = set(model.slice(name for name in subject.free if name.startswith(TOP)))
         rolled = {TOP + name for name, binding in self.names.variables.items() if isinstance(binding, Rolled)}
         written = {name for statement in statements for name in statement.writes}
         self.current = {name for name in written & rolled if model.behind([name]) <= statements}
+        self.receivers: dict[str, dict[int | None, str]] = {}
+        # A local variable has lost its spelling, so the text around the question speaks for it.
+        in_locals = holds_fraction(tuple(env.values())) and re.search(r"\d\.\d|\d%", query.span.source.text)
+        self.in_decimals = bool(in_locals) or has_decimals(graph_of(subject, model), self.names)
         self.later_writes = cache(_later_writes)
         self.is_unchanged = cache(self._is_unchanged)
 
@@ -37,8 +48,30 @@ class Vocabulary:
         binding = self.names.variables.get(name)
         return isinstance(binding, Known) and (binding.value is value or binding.value == value)
 
+    def spelt(self, value: Value) -> str:
+        """A value is written briefly, as the question would have it."""
+        decimal = self.in_decimals and as_decimal(value)
+        return decimal if decimal and len(decimal) <= BRIEF else brief(value)
+
     def is_taken(self, name: str) -> bool:
-        return name in self.names.variables or name in self.names.definitions
+        return name in self.taken
+
+    def learn_receivers(self, graph: Graph) -> None:
+        for instruction in graph.code:
+            match instruction:
+                case Assign(name=name, value=Var(name=source)):
+                    place = None
+                case Assign(name=name, value=core.Op(name="item", operands=(Var(name=source), Const(value=place)))):
+                    pass
+                case _:
+                    continue
+            if shown_name(name) and not shown_name(source):
+                self.receivers.setdefault(source, {})[place] = name
+
+    def receivers_of(self, variable: str) -> dict[int | None, str]:
+        if shown_name(variable):
+            return {None: variable}
+        return self.receivers.get(origin(variable), {}) | self.receivers.get(variable, {})
 
     def is_current(self, variable: str) -> bool:
         return origin(variable) in self.current
@@ -64,9 +97,10 @@ def origin(variable: str) -> str:
 
 
 def _later_writes(graph: Graph, place: int) -> set[str]:
-    """These are the variables that other instructions may set after the one at this place."""
-    later = graph.reachable(graph.code[place].targets) - {place}
-    return {name for other in later for name in graph.code[other].writes}
+    """These are the variables that other instructions may set after the one at this place, but for unpacking it."""
+    packed = {name for name in graph.code[place].writes if not shown_name(name)}
+    later = (graph.code[other] for other in graph.reachable(graph.code[place].targets) - {place})
+    return {name for x in later if not (packed and x.value.free == packed) for name in x.writes}
 
 
 VOCABULARY: ContextVar[Vocabulary] = ContextVar("vocabulary")

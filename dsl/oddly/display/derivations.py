@@ -1,17 +1,22 @@
 """An explanation is laid out as numbered steps. Its arithmetic comes in Oddly, as `classroom/notation.py` says."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddly.display.markup import Code, Line, Math, Sheet, Text, between
-from oddly.display.numbers import Style, has_decimal
+from oddly.base import write_decimal
+from oddly.display.arithmetic import arithmetic
+from oddly.display.markup import Code, Line, Sheet, Text, between
+from oddly.display.numbers import Style, exponent, fraction, has_decimal, marked, middle
 from oddly.results.result import ExplanationData
+from oddly.syntax.spoken import spoken
 
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+FIGURES = 6  # of a number that is too long to show whole
+LONG_NUMBER = 15  # letters
 LARGE_DENOMINATOR = 100_000
-LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken to fit a page
+MOST_LISTED = 3  # equations, beyond which they go in a table
 
 
 class ShownStep(NamedTuple):
@@ -24,89 +29,97 @@ class Steps(NamedTuple):
 
 
 def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
-    data = explanation.data
-    if data["steps"]:
-        *earlier, last = data["steps"]
-        return [Steps([*(_step(step, style) for step in earlier), _step(last, style, _size(data, style))])]
-    return [
-        "No short derivation was found.",
-        f"The method was {data['method']}.",
-        Line(Code(data["question"]), *_equals(data["answer"], style), _size(data, style)),
-    ]
+    data, answer = explanation.data, explanation.data["answer"]
+    if steps := data["steps"]:
+        return [Steps([_step(steps[:number], style, number == len(steps)) for number in range(1, len(steps) + 1)])]
+    equals = (" " if style.is_long(answer) else " = ", style.typeset(answer))
+    size = "" if style.is_long(answer) else _size(answer, data["question"], style)
+    line = Line(_quantity(data["question"], style), *equals, size)
+    return ["No short derivation was found.", f"The method was {data['method']}.", line]
 
 
-def _size(data: Mapping[str, Any], style: Style) -> str:
+def _quantity(text: str, style: Style) -> Text:
+    return Code(text) if style.code else spoken(text)
+
+
+def _size(answer: Any, question: str, style: Style, *, is_wanted: bool = False) -> str:
     """The answer is repeated as a decimal or percentage, if that form was chosen or its size would be hard to tell."""
-    answer = data["answer"]
-    if not has_decimal(answer) or style.is_long(answer) or style.form == "fraction":
+    is_plain = type(answer) is Fraction and answer.denominator < LARGE_DENOMINATOR
+    if not has_decimal(answer) or style.form == "fraction" or (is_plain and not (style.form or is_wanted)):
         return ""
-    if not style.form and type(answer) is Fraction and answer.denominator < LARGE_DENOMINATOR:
-        return ""
-    shown, rounded = style.in_form(answer, style.form or "decimal", share=data["question"].startswith("P("))
+    shown, rounded = style.in_form(answer, style.form or "decimal", share=question.startswith("P("))
     text = str(shown)
     return style.marks(f" {text[0]} {text[1:]}" if text[0] == ">" else f" {'≈' if rounded else '='} {text}")
 
 
-def _equals(value: Any, style: Style) -> tuple[str, Text]:
-    return " " if style.is_long(value) else " = ", style.typeset(value)
+def _is_long(step: Mapping[str, Any], style: Style) -> bool:
+    is_cut = has_decimal(step["value"]) and not style.full and style.form != "fraction"
+    return is_cut and (len(step["written"]) > LONG_NUMBER or type(step["value"]) is not Fraction)
 
 
-def _step(step: Mapping[str, Any], style: Style, size: str = "") -> ShownStep:
-    lines: list[Text | Sheet] = []
-    for equation in step["equations"]:
-        meaning = f"   ({equation['meaning']})" * bool(equation["meaning"])
-        lines.append(
-            Line(arithmetic(equation["unknown"], style), " = ", arithmetic(equation["working"], style), meaning)
-        )
-    if solved := [Line(arithmetic(x["unknown"], style), *_equals(x["value"], style)) for x in step["equations"][1:]]:
-        lines.append(Line("These give ", between(", ", solved), "."))
-    working = (" = ", arithmetic(step["working"], style)) * (step["working"] != Style(full=True).value(step["value"]))
-    lines.append(Line(Code(step["quantity"]), *working, *_equals(step["value"], style), size))
-    return ShownStep(f"{step['rule']}: {step['reason']}", lines)
+def _cut_short(value: Any) -> str:
+    """A number is written by its first figures, with dots for the rest, as a calculator's display is copied down."""
+    places = max(FIGURES - 1 - exponent(x := middle(value)), 1)
+    cut = Fraction(math.trunc(x * 10**places), 10**places)
+    return write_decimal(cut, places) + ("" if cut == value else "…")
 
 
-def arithmetic(source: str, style: Style) -> Line:
-    """Oddly's arithmetic becomes a line with a piece for each term, so that a page can break it at a plus sign."""
-    source = re.sub(r"perm\((\d+), (\d+)\)", lambda call: _falling(int(call[1]), int(call[2])), source)
-    quotient = re.fullmatch(r"(1 - )?(.*) / (.*)", source)
-    if quotient and len(quotient[2]) <= LONG_QUOTIENT:
-        top, bottom = (_latex(_bare(side)) for side in quotient.groups()[1:])
-        return Line(Math(_text(source, style), lambda: rf"{quotient[1] or ''}\frac{{{top}}}{{{bottom}}}"))
-    terms = source.split(" + ")
-    return between(" + ", [Math(_text(term, style), lambda term=term: _latex(term)) for term in terms])  # type: ignore[misc]
+def _step(steps: Sequence[Mapping[str, Any]], style: Style, is_last: bool) -> ShownStep:
+    """This shows the last of these steps. Where it uses a long value of an earlier one, that is cut short."""
+    *earlier, step = steps
+    long = {x["written"]: _cut_short(x["value"]) for x in earlier if _is_long(x, style)}
+
+    def shortened(source: str) -> str:
+        for written in sorted(long, key=len, reverse=True):
+            whole = rf"(?<!\w)\({re.escape(written)}\)|(?<![\w.]){re.escape(written)}(?![\d/])"
+            source = re.sub(whole, f"({long[written]})" if long[written][0] == "-" else long[written], source)
+        return source
+
+    lines = _equations(step["equations"], style, is_answer=step["working"].isalnum())
+    if step["table"]:
+        headings, *rows = ([_cell(shortened(cell), style) for cell in row] for row in step["table"])
+        lines.insert(0, Sheet(headings, rows))
+    value, written, working = step["value"], step["written"], shortened(step["working"])
+    sides: list[Text] = [_quantity(text, style) for text in (step["quantity"], step["formula"]) if text]
+    if step["is_near"]:
+        [near] = (x["value"] for x in step["equations"] if x["unknown"] == working)
+        line = Line(sides[0], style.marks(" ≈ "), arithmetic(working, style), " = ", style.typeset(near))
+        return ShownStep(f"{step['rule']}: {step['reason']}", [*lines, line])
+    forms = [working] if _is_long(step, style) else [working, written]
+    if re.fullmatch(r"\d+/\d+", written) and not _is_long(step, style):
+        forms.append(Style(full=True).value(value))
+    sides += (arithmetic(form, style) for form in dict.fromkeys(forms))
+    size = ""
+    if _is_long(step, style) and not is_last:
+        sides.append(arithmetic(_cut_short(value), style))
+    elif is_last and (style.form == "percent" or _is_long(step, style) or "." not in written):
+        is_wanted = _is_long(step, style) or any(re.search(r"\d\.\d", x["working"]) for x in steps)
+        size = _size(value, step["quantity"], style, is_wanted=is_wanted)
+    return ShownStep(f"{step['rule']}: {step['reason']}", [*lines, Line(between(" = ", sides), size)])
 
 
-def _falling(first: int, count: int) -> str:
-    factors = [str(first - n) for n in range(count)]
-    return " * ".join(factors if count <= 4 else [*factors[:2], "...", factors[-1]])
+def _cell(text: str, style: Style) -> Text:
+    return fraction(text) if re.fullmatch(r"-?\d+/\d+", text) else text
 
 
-def _bare(side: str) -> str:
-    """One side of a quotient loses its brackets, if they are around all of it."""
-    inner = side[1:-1]
-    while inner != (inner := re.sub(r"\([^()]*\)", "", inner)):
-        pass
-    return side[1:-1] if side[0] + side[-1] == "()" and "(" not in inner else side
-
-
-def _text(source: str, style: Style) -> str:
-    text = source.replace("comb(", "C(")
-    if style.plain:
-        return text
-    text = re.sub(r"\^(\d+)", lambda power: power[1].translate(RAISED), text)
-    return text.replace("*", "×").replace("-", "−").replace("...", "…")
-
-
-def _latex(source: str) -> str:
-    rules = [
-        (r"comb\((\d+), (\d+)\)", r"\\binom{\1}{\2}"),
-        (r"(\d+)/(\d+)", r"\\frac{\1}{\2}"),
-        (r"\(([^()]*\\frac[^()]*)\)", r"\\left(\1\\right)"),
-        (r"\^(\d+)", r"^{\1}"),
-        (r"\b([a-z])(\d+)", r"\1_{\2}"),
-        (r"\*", r"\\times"),
-        (r"\.\.\.", r"\\cdots"),
+def _equations(equations: Sequence[Mapping[str, Any]], style: Style, *, is_answer: bool) -> list[Text | Sheet]:
+    """A few equations are listed and then solved, and more go in a table, with a row for each state."""
+    unknowns = [arithmetic(x["unknown"], style) for x in equations]
+    sides = [Line(unknown, " = ", arithmetic(x["working"], style)) for unknown, x in zip(unknowns, equations)]
+    is_long = any(len(Style(full=True).value(x["value"])) > LONG_NUMBER // 2 for x in equations) and not style.full
+    values = [
+        style.marks(marked(x["value"], FIGURES))
+        if is_long and has_decimal(x["value"])
+        else Line("= ", style.typeset(x["value"]))
+        for x in equations
     ]
-    for pattern, replacement in rules:
-        source = re.sub(pattern, replacement, source)
-    return source
+    moves = [x["move"] for x in equations]
+    if len(equations) > MOST_LISTED or any(moves):
+        headings = ["State", "Equation", "Value", *["Best move"] * any(moves)]
+        rows = zip((x["meaning"] or "at the start" for x in equations), sides, values, moves)
+        return [Sheet(headings, [row[: len(headings)] for row in rows])]
+    if len(equations) == 1:  # whose value comes on the next line, if it is the answer
+        return [sides[0] if is_answer else Line(sides[0], " ", values[0])]
+    lines = [Line(side, f"   ({x['meaning']})" * bool(x["meaning"])) for side, x in zip(sides, equations)]
+    solved = [Line(unknown, " ", value) for unknown, value in zip(unknowns, values)]
+    return [*lines, Line("These give ", between(", ", solved), ".")] if lines else []

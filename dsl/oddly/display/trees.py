@@ -1,16 +1,22 @@
 """A probability tree is written as lines of text, with the totals of its leaves."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
+from oddly.display.arithmetic import arithmetic
 from oddly.display.markup import Line, Text, between
 from oddly.display.numbers import Style, display_width
 from oddly.results.bounds import product_of, quotient_of, sum_of
 from oddly.results.kinds import is_formula
 from oddly.results.result import TreeData
+from oddly.values.notation import as_decimal
 
 MOST_FACTORS = 4
+LONG_DECIMAL = 15
 MOST_TOTALS, MOST_TERMS = 12, 6
 
 
@@ -35,18 +41,20 @@ class TreeNode(NamedTuple):
 
     def ending(self, style: Style) -> Text:
         if "outcome" in self.node:
-            return style.typeset(self.node["outcome"])
+            return self.node.get("words") or style.typeset(self.node["outcome"])
         return "(cut)" if "cut" in self.node else "(discarded)"
 
     def product(self, style: Style) -> Text:
         factors, result = [chance_of([branch], style) for branch in self.path], chance_of(self.path, style)
-        if not 1 < len(factors) <= MOST_FACTORS or any(" " in str(factor) for factor in factors):
+        if not 1 < len(factors) <= MOST_FACTORS:
             return result
+        are_sums = (re.search("[-+]", re.sub(r"\(.*\)", "", str(factor).replace("−", "-"))) for factor in factors)
+        factors = [Line("(", factor, ")") if is_sum else factor for factor, is_sum in zip(factors, are_sums)]
         return Line(between(style.marks(" × "), factors), " = ", result)
 
 
 def words_for(branch: Mapping[str, Any]) -> str:
-    return f"{branch['roll']} is {branch['label']}"
+    return str(branch["words"])
 
 
 def _weight(path: Sequence[Mapping[str, Any]]) -> Any:
@@ -54,10 +62,23 @@ def _weight(path: Sequence[Mapping[str, Any]]) -> Any:
 
 
 def chance_of(path: Sequence[Mapping[str, Any]], style: Style) -> Text:
-    chance = _weight(path)
-    if style.counts and style.form in (None, "fraction"):
-        return style.chance(chance, math.prod(branch.get("out_of", 0) for branch in path))
-    return style.cell(chance, share=True)
+    if len(path) == 1 and is_formula(path[0]["chance"]) and path[0]["chance"].free_symbols:
+        return arithmetic(path[0]["written"], style)
+    return _as_asked(_weight(path), [path], style)
+
+
+def _as_asked(chance: Any, paths: Sequence[Sequence[Mapping[str, Any]]], style: Style) -> Text:
+    """The chance of some paths is a decimal if a branch has one, and a count if all do, unless a form was chosen."""
+    written = [[branch["written"] for branch in path] for path in paths]
+    keeps_form = not style.form or (style.counts and style.form == "fraction")
+    if type(chance) is Fraction and keeps_form:
+        if any("." in text for path in written for text in path):
+            if not style.form and (decimal := as_decimal(chance)) and (style.full or len(decimal) <= LONG_DECIMAL):
+                return decimal
+        else:
+            total = math.lcm(*(math.prod(map(int, re.findall(r"/(\d+)", " ".join(path)))) for path in written))
+            return replace(style, counts=True).chance(chance, total)
+    return _cell(chance, style)
 
 
 def nodes_of(tree: TreeData) -> Iterator[TreeNode]:
@@ -89,31 +110,39 @@ def totals(tree: TreeData, style: Style, *, advises: bool) -> list[Line]:
     leaves = [twig for twig in nodes_of(tree) if twig.is_leaf]
     for twig in leaves:  # for the notes that it needs, wherever it is drawn
         twig.product(style)
-    if cut := [twig.node["cut"] for twig in leaves if "cut" in twig.node]:
+    if cut := [twig for twig in leaves if "cut" in twig.node]:
         advice = " Ask for more with depth=." * advises
-        return [Line("What is cut off has the chance ", style.cell(sum_of(cut), share=True), ".", advice)]
+        return [Line("What is cut off has the chance ", _total(cut, style), ".", advice)]
     groups: dict[str, list[TreeNode]] = {}
     for twig in leaves:
         if "outcome" in twig.node:
-            groups.setdefault(str(twig.ending(style)), []).append(twig)
-    kept = sum_of(twig.weight for group in groups.values() for twig in group)
-    discards = any("discarded" in twig.node for twig in leaves)
-    lines = [Line("What is not discarded has the chance ", style.cell(kept, share=True), ".")] * discards
+            groups.setdefault(Style(full=True).value(twig.node["outcome"]), []).append(twig)
+    kept = [twig for group in groups.values() for twig in group]
+    discards = len(kept) < len(leaves)
+    lines = [Line("What is not discarded has the chance ", _total(kept, style), ".")] * discards
     if len(groups) == len(leaves) or len(groups) > MOST_TOTALS:
         return lines
     for group in groups.values():
-        total = sum_of(twig.weight for twig in group)
         spelt = 1 < len(group) <= MOST_TERMS and not any(is_formula(twig.weight) for twig in group)
         line = Line("total for ", group[0].ending(style), ": ")
         if spelt:
             line = Line(line, between(" + ", [chance_of(twig.path, style) for twig in group]), " = ")
-        line = Line(line, style.cell(_tidied(total), share=True))
+        line = Line(line, _total(group, style))
         if discards:
-            given = quotient_of(total, kept)
-            line = Line(line, ", which is ", style.cell(_tidied(given), share=True), " of that")
+            given = quotient_of(*(sum_of(twig.weight for twig in some) for some in (group, kept)))
+            line = Line(line, ", which is ", _cell(given, style), " of that")
         lines.append(line)
     return lines
 
 
-def _tidied(chance: Any) -> Any:
-    return chance.factor() if is_formula(chance) and chance.free_symbols else chance
+def _total(leaves: Sequence[TreeNode], style: Style) -> Text:
+    """A total that is a count is also given in lowest terms."""
+    chance = sum_of(twig.weight for twig in leaves)
+    total, lowest = _as_asked(chance, [twig.path for twig in leaves], style), _cell(chance, style)
+    return Line(total, " = ", lowest) if "/" in str(total) and str(total) != str(lowest) else total
+
+
+def _cell(chance: Any, style: Style) -> Text:
+    if not (is_formula(chance) and chance.free_symbols):
+        return style.cell(chance, share=True)
+    return arithmetic(min((style.value(form) for form in (chance, chance.factor())), key=len), style)

@@ -8,7 +8,7 @@ from oddly.base.advice import TRY_A_RULE
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query
-from oddly.ir.nodes import Const, Expr, Var, fresh, is_chancy
+from oddly.ir.nodes import ASKS, Const, Expr, Var, fresh, is_chancy
 from oddly.lower.decisions import OWNERS, decision
 from oddly.lower.names import FORMS, Known
 from oddly.lower.scope import Scope
@@ -19,7 +19,7 @@ from oddly.values.value import FALSE, is_symbolic
 DEALT = "_dealt"  # `n` cards of a deck in order: private to the library, which checks the arguments
 SHUFFLED = "_shuffled"  # the same, where those are all the cards
 COUNTED = "_counter"  # the same map, but a missing key reads as 0: private to the library too
-EXPLAINED = ("P", "E", "mean", "variance")
+EXPLAINED = ("P", "E", "mean", "variance", "sd", "best", "least")
 NOT_QUERIES = ("pool", "repeat", "draw", "tally", "choose", "oppose", "played", "long_run", "read_csv")
 ESTIMATES = {"P": "estimated chance", "E": "estimated mean", "mean": "estimated mean"}  # the kinds of their queries
 
@@ -72,7 +72,7 @@ def lower(scope: Scope, node: tree.Call) -> Expr:
             raise OddlyError(f"`{asked.kind}(...)` is one number, so it has no tree.", hint, asked.span)
         case "tree":
             return query(scope, span, name, given["x"], given.get("depth", Const(span, None)))
-        case "explain" if not (isinstance(asked := given["question"], Query) and asked.kind in EXPLAINED):
+        case "explain" if not _has_working(given["question"]):
             raise _unexplained(bound["question"])
         case "plot":
             return query(scope, span, name, given["x"], given.get("at_least", Const(span, FALSE)))
@@ -114,11 +114,21 @@ def _not_estimated(call: tree.Call, node: tree.Expression, lowered: Expr) -> Odd
     return OddlyError("`estimate` takes one `P(...)` or `E(...)`, written out.", hint, node.span)
 
 
+def _has_working(expr: Expr) -> bool:
+    """An expression has working if it is a query for one number, or arithmetic on such queries and plain numbers."""
+    if isinstance(expr, Query):
+        return expr.kind in EXPLAINED
+    asking = [part for part in expr.parts if part.effects & ASKS]
+    is_arithmetic = core.is_op(expr, "+", "-", "*", "/", "^") and len(expr.parts) == 2 and not is_chancy(expr)
+    return is_arithmetic and bool(asking) and all(map(_has_working, asking))
+
+
 def _unexplained(node: tree.Expression) -> OddlyError:
     asks = any(isinstance(part, tree.Call) and part.function.name in FORMS for part in tree.walk(node))
     event = _is_event(node)
     hint = None if asks and not event else f"Write `explain({'P' if event else 'E'}({quoted(node.span)}))`."
-    return OddlyError("`explain` takes one `P(...)`, `E(...)` or `variance(...)`, written out.", hint, node.span)
+    message = "`explain` takes a `P`, `E`, `variance`, `sd`, `best` or `least` written out, or arithmetic on those."
+    return OddlyError(message, hint, node.span)
 
 
 def _columns(scope: Scope, node: tree.Call, arguments: Sequence[tree.Argument], kind: str) -> Expr:

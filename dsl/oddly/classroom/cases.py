@@ -1,0 +1,80 @@
+"""The laws of total probability and of total expectation take a question case by case, on its first roll."""
+
+from oddly.classroom.experiments import Experiment
+from oddly.classroom.notation import figure, numeral, plus, scaled
+from oddly.classroom.replay import ChoicePoint, Ending
+from oddly.classroom.terms import Term, constant, operation, variable
+from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
+from oddly.ir import core
+from oddly.ir.nodes import fresh, shown_name
+from oddly.values.value import FALSE, TRUE, Value
+
+MOST_CASES = 6
+MOST_FACES = 200
+
+
+def by_branches(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    """A mean that branches into further rolls, as the damage of an attack does, is taken by cases before all else."""
+    term = question.experiment.term
+    branches = isinstance(term.expr, core.If) and not (term.parts[1].known and term.parts[2].known)
+    return by_cases(tutor, question, needs_roll=True) if branches else None
+
+
+def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
+    """A mean that has few values can be taken by cases on those, which gives its table of chances."""
+    experiment = question.asked
+    if not 1 < len(table := tutor.table(experiment)) <= MOST_CASES:
+        return None
+    uses = [tutor.derive("P", experiment.about(_shows(experiment.term, [value]))) for value in table]
+    rows = (("Value", "Chance"), *((numeral(value), used.figure) for value, used in zip(table, uses)))
+    working = plus(scaled(figure(value), used.figure) for value, used in zip(table, uses))
+    return Draft("Definition", "multiply each value by its chance, and add.", working, uses, table=rows)
+
+
+def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = False) -> Draft | None:
+    """The faces that leave the same question behind are one case."""
+    experiment, term = question.experiment, question.experiment.term
+    if isinstance(term.expr, core.If) and not experiment.behind(term.parts[0]):
+        named = variable(name := fresh())
+        experiment = Experiment({name: term.parts[0], **experiment.rolls}, term.having([named, *term.parts[1:]]))
+    if not experiment.rolls:
+        return None
+    name, roll = next(iter(experiment.rolls.items()))
+    first = experiment.about(variable(name) if shown_name(name) else roll)
+    if len(table := tutor.table(first)) > MOST_FACES:
+        return None
+    cases: dict[object, tuple[Experiment, list[Value]]] = {}
+    for face in sorted(table, key=lambda face: face is FALSE):
+        rest = experiment.fixed(name, face)
+        cases.setdefault(tuple(x.spelling for x in (rest.term, *rest.rolls.values())), (rest, []))[1].append(face)
+    if not 1 < len(cases) <= MOST_CASES or (needs_roll and all(rest.opened().term.known for rest, _ in cases.values())):
+        return None
+    start = tutor.die_by_die(first) if isinstance(first.opened().term.expr, core.Roll) else None
+    is_plain = isinstance(start, ChoicePoint) and all(isinstance(then, Ending) for then in start.next.values())
+    out_of = start.out_of if isinstance(start, ChoicePoint) and is_plain else None
+    uses, rows = list[Derivation](), []
+    for rest, faces in cases.values():
+        test = first.about(_shows(first.term, faces))
+        uses += [] if is_plain else [tutor.derive("P", test)]
+        chance = figure(sum(table[face] for face in faces), out_of) if is_plain else uses[-1].figure
+        condition = tutor.phrase(test)
+        # A private roll cannot be named after `given`, so there the case goes by what is left of the text.
+        phrase = question.phrase.given(condition) if tutor.wording.is_public(name) else None
+        with tutor.worded(tutor.wording.in_case(experiment, name, faces[0], condition)):
+            uses.append(tutor.derive(question.kind, rest, phrase=phrase))
+        rows.append((condition.in_words(), chance, uses[-1].figure))
+    word, rule = ("chance", "Total probability") if question.kind == "P" else ("mean", "Total expectation")
+    reason = f"multiply the chance of each case by the {word} in that case, and add."
+    headings = ("Case", "Chance", f"{word.capitalize()} in that case")
+    return Draft(rule, reason, plus(scaled(*row[1:]) for row in rows), uses, table=(headings, *rows))
+
+
+def _shows(roll: Term, faces: list[Value]) -> Term:
+    """The term tests whether a roll shows one of these faces."""
+    if faces in ([TRUE], [FALSE]):
+        return roll if TRUE in faces else operation("not", roll)
+    if len(faces) == 1:
+        return operation("==", roll, constant(faces[0]))
+    if len(faces) > 2 and all(type(face) is int for face in faces) and max(faces) - min(faces) == len(faces) - 1:
+        return operation("in range", roll, constant(min(faces)), constant(max(faces)))
+    return operation("in", roll, constant(tuple(faces)))
