@@ -2,21 +2,28 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from oddly.display.markup import Sheet
 from oddly.values.notation import printable
 
 MARKER = re.compile(
     r"(?P<dash>[-–•*]) |(?P<question>Q(uestion )?\.?\d+)|"
     r"\(?((?P<number>\d{1,2})|(?P<roman>[ivx]+)|(?P<letter>[a-z]|[A-Z](?=\))))(\)|(?P<dot>\.))(\s|\(|$)"
 )
+BETWEEN_CELLS = re.compile(r"\s*[|\t]\s*|(?<![.?!\s])\s{2,}")
 
 
 class Remark(NamedTuple):
-    """A remark is one line of wording. Its `marker` is the kind of mark that it starts with, if it has one."""
+    """A remark is one line of wording. Its `marker` is the kind of mark that it starts with, if it has one.
+
+    Lines that were typed as a `table` make one remark, which has no text.
+    """
 
     text: str
     marker: str
+    table: Sheet | None = None
 
     @property
     def is_numbered(self) -> bool:
@@ -34,7 +41,13 @@ def paragraphs_in(gap: str) -> list[list[Remark]]:
     marks = [MARKER.match(line) for line in lines]
     is_list = sum(bool(mark and mark["dot"]) for mark in marks) > 1
     paragraphs: list[list[Remark]] = []
-    for before, line, mark in zip(["", *lines], map(printable, lines), marks):
+    before = ""
+    for line in _with_tables(lines):
+        if isinstance(line, Sheet):
+            paragraphs.append([Remark("", "", line)])
+            before = ""
+            continue
+        mark = MARKER.match(line := printable(line))
         # A lone "6." after an unfinished sentence is the end of that sentence.
         if mark and mark["dot"] and before[-1:] not in ".?!:)]" and not is_list:
             mark = None
@@ -46,7 +59,24 @@ def paragraphs_in(gap: str) -> list[list[Remark]]:
         elif line:
             last = paragraphs[-1].pop()
             paragraphs[-1].append(last._replace(text=f"{last.text} {line}"))
+        before = line
     return paragraphs
+
+
+def _with_tables(lines: list[str]) -> Iterator[str | Sheet]:
+    """Two or more lines in a row are a table if bars, tabs or wide spaces part their cells. Its corner may be empty."""
+
+    def is_row(line: str) -> bool:
+        return bool(BETWEEN_CELLS.search(line)) and (line[0] == "|" or not MARKER.match(line))
+
+    for are_rows, run in itertools.groupby(lines, is_row):
+        own = list(run)
+        rows = [list(map(printable, BETWEEN_CELLS.split(x.strip("| ")))) for x in own if x.strip("-+:| ")]
+        missing = {len(row) - len(rows[0]) for row in rows[1:]}
+        if are_rows and missing in ({0}, {1}):
+            yield Sheet([""] * missing.pop() + rows[0], rows[1:])
+        else:
+            yield from own
 
 
 def divided(paragraphs: list[list[Remark]], questions: int, *, adjoins: bool) -> tuple[list[Remark], list[list[str]]]:
@@ -57,7 +87,7 @@ def divided(paragraphs: list[list[Remark]], questions: int, *, adjoins: bool) ->
     """
     remarks = [remark for paragraph in paragraphs for remark in paragraph]
     texts = [remark.text for remark in remarks]
-    if not (remarks and questions):
+    if not (remarks and questions) or remarks[-1].table:
         return remarks, []
     count = len(paragraphs[-1]) if adjoins or "?" in texts[-1] else 0
     if remarks[-1].is_numbered:

@@ -99,7 +99,11 @@ class Setter:
         adjoins = bool(showing) and all(entry.adjoins for entry in entries[: showing[0] + 1])
         prose, headings = divided(entries[0].comments, len(asking or showing), adjoins=adjoins)
         headed = dict(zip(asking if len(headings) > 1 else showing, headings))
-        yield from (Question([x.text], None, []) if x.is_numbered else x.text for x in prose)
+        for remark in prose:
+            if remark.table:
+                yield Question([], None, narrowed(remark.table))
+            else:
+                yield Question([remark.text], None, []) if remark.is_numbered else remark.text
         # A comment that asks nothing, and stands right over several questions, does not say which is which.
         has_several = len(asking) > 1 and all(entry.adjoins for entry in entries[asking[0] + 1 : asking[1] + 1])
         is_shared = has_several and len(headings) == 1 and not re.search(r"[?]|^\(", " ".join(headings[0]))
