@@ -257,7 +257,7 @@ def test_what_shares_a_roll_is_not_called_independent(program):
         ("x = d6; x -= d2 + 1; x *= d2\nE(x)", "E(d6 - (d2 + 1)) ="),
         ("def hit(s) { r = d(s); return 2 * r }\nE(hit(4) + hit(8))", "E(d(8)) ="),
         ("x = d2; y = d(x)\nP(y + 2d6 > 9)", "in that case x = 1 1/2"),
-        ("x = d2; x += d6\nP(x > 2d6)", "in that case d2 = 1 1/2"),
+        ("x = d2; x += d6\nP(x > 2d6)", "in that case one 2-sided die = 1 1/2"),
         ("card = 1\nP(count(k == card for k in draw(4, [0, 0, 0, 1, 1, 1])) == 1)", "where card 1 = card."),
         ("m = 2; while d6 != 6 { m += 1 }\nE(m)", "E(m) = u = 7"),
         (f"run = 5; def f() {{ {TWO_HEADS}; return n }}\nE(f())", "(run in f is 1)"),

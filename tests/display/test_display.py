@@ -192,7 +192,7 @@ def test_at_least_is_given_by_name():
 @pytest.mark.parametrize(
     ("program", "settings", "words", "panels"),
     [
-        ("tree(pig(rolls=3) == 0)", {}, {"not 1", "5/6 × 5/6 × 5/6 = 125/216", "total for false: 125/216"}, 1),
+        ("tree(pig(rolls=3) == 0)", {}, {"not 1", "5/6 × 5/6 × 5/6 = 125/216", "total for no: 125/216"}, 1),
         ("tree(geometric(1/2), depth=2)", {"title": "Heads"}, {"Heads", "What is cut off has the chance 1/4."}, 1),
         ("plot(ours = [1, 2], due = d4)", {}, {"ours", "expected in 2: due"}, 1),
         ("plot(d4, d6)", {"apart": True}, {"d4", "d6"}, 2),

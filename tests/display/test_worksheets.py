@@ -21,7 +21,7 @@ P(secret_die == 2)
 secret; secret_die; [secret, 1]; {red: secret, blue: 1 - secret}; {(secret): 1}; K; [K, 1]
 compare(max(secret_die, 1), d2); {n: {m: secret * n * m for m in 1..2} for n in 1..2}; d{{a: 1}: K, {a: 2}: 1}
 plot(max(secret_die, 1)); plot(sample(K, d6), max(d6, 1)); sample(K, d6); estimate(P(secret_die == 1), seed=1)
-tree(flip(secret) and flip(1/K)); explain(P(flip(1/K) and flip(1/K))); explain(P(abs(20d6) >= 100 + K))
+tree(flip(secret) and flip(1/K)); explain(P(flip(1/K) and flip(1/K))); explain(P(floor(20d6) >= 100 + K))
 strategy(choose(["stay", "go"]) == "go" and flip(1/K))
 d2 + secret_mean; tree(d2 + secret_mean); dist(d2 * secret_mean); d{K}
 for n in 1..secret_mean { P(d20 > n) }
@@ -83,8 +83,24 @@ def test_working_is_told_whether_it_may_use_code(copy, monkeypatch):
         ("# Ours.\nxs = [4, 1]\nxs\n# How many?\nlen(xs)", ["### Ours.", "4, 1", "### How many?", "Answer: _"]),
         ("t = {boys: {bus: 12}}; t", ["|  | boys |", "| --: | --: |", "| bus | 12 |"]),
         ('n = 5; print(f"Roll {n} dice."); 2 * n', ["Roll 5 dice.", "### Work out the answer.", "Answer: _"]),
-        ("P(2d6 == 7)", ["### Find the probability that the total of 2 dice is 7.", "Answer: _"]),
-        ("a = flip(); b = flip(); P(a given b)", ["### Find the probability of a, given b.", "Answer: _"]),
+        ("P(2d6 == 7)", ["### Find P(the total of 2 dice = 7).", "Answer: _"]),
+        ("a = flip(); b = flip(); P(a given b)", ["### Find P(a | b).", "Answer: _"]),
+        (
+            "# The pupils:\n#        bus  car\n#  boys  12   9\n# One is picked.  Who?\nP(d2 == 1)",
+            [
+                "The pupils:",
+                "|  | bus | car |",
+                "| --: | --: | --: |",
+                "| boys | 12 | 9 |",
+                "### One is picked.  Who?",
+                "Answer: _",
+            ],
+        ),
+        (
+            "# | x | 1 |\n# |---|---|\n# | p | b |\n[1]",
+            ["| x | 1 |", "| --: | --: |", "| p | b |", "### Work out the answer.", "Answer: _"],
+        ),
+        ("# (a)  Why?\n# (b)  How?\n1 + 1; 2 + 2", ["### (a)  Why?", "Answer: _", "### (b)  How?", "Answer: _"]),
         ("P(4d6kh3 > 9)", ["### Find the probability.", "Answer: _"]),
     ],
 )

@@ -1,9 +1,11 @@
 """The laws of total probability and of total expectation take a question case by case, on its first roll."""
 
+from contextlib import suppress
+
 from oddly.classroom.experiments import Experiment
-from oddly.classroom.notation import figure, numeral, plus, scaled
+from oddly.classroom.notation import figure, numeral, plus, power, scaled
 from oddly.classroom.replay import ChoicePoint, Ending
-from oddly.classroom.terms import Term, constant, operation, variable
+from oddly.classroom.terms import Stuck, Term, constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import fresh, shown_name
@@ -22,12 +24,12 @@ def by_branches(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
 def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """A mean that has few values can be taken by cases on those, which gives its table of chances."""
-    experiment = question.asked
+    experiment, exponent = question.asked.as_power()
     if not 1 < len(table := tutor.table(experiment)) <= MOST_CASES:
         return None
     uses = [tutor.derive("P", experiment.about(_shows(experiment.term, [value]))) for value in table]
     rows = (("Value", "Chance"), *((numeral(value), used.figure) for value, used in zip(table, uses)))
-    working = plus(scaled(figure(value), used.figure) for value, used in zip(table, uses))
+    working = plus(scaled(power(figure(value), exponent), used.figure) for value, used in zip(table, uses))
     return Draft("Definition", "multiply each value by its chance, and add.", working, uses, table=rows)
 
 
@@ -49,9 +51,10 @@ def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = Fa
         cases.setdefault(tuple(x.spelling for x in (rest.term, *rest.rolls.values())), (rest, []))[1].append(face)
     if not 1 < len(cases) <= MOST_CASES or (needs_roll and all(rest.opened().term.known for rest, _ in cases.values())):
         return None
-    start = tutor.die_by_die(first) if isinstance(first.opened().term.expr, core.Roll) else None
-    is_plain = isinstance(start, ChoicePoint) and all(isinstance(then, Ending) for then in start.next.values())
-    out_of = start.out_of if isinstance(start, ChoicePoint) and is_plain else None
+    is_plain, out_of = False, None  # the chances of one roll are read off, and need no steps
+    with suppress(Stuck):
+        if isinstance(start := tutor.die_by_die(first), ChoicePoint):
+            is_plain, out_of = all(isinstance(then, Ending) for then in start.next.values()), start.out_of
     uses, rows = list[Derivation](), []
     for rest, faces in cases.values():
         test = first.about(_shows(first.term, faces))

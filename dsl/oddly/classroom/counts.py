@@ -2,22 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from oddly.classroom.experiments import Experiment
-from oddly.classroom.faces import Naming, column, item_of, keys_of, listed, statement, word_for
+from oddly.classroom.faces import Naming, column, in_order, item_of, keys_of, listed, statement, word_for
 from oddly.classroom.labels import naming_of
 from oddly.classroom.notation import figure, numeral, one_minus, over, plus, power, scaled, times
 from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import GIVEN, ClassroomQuestion, Draft, Rows, Tutor
 from oddly.engine.states import State
-from oddly.ir import core
 from oddly.maths.law import Lost
-from oddly.syntax.spoken import joined
+from oddly.syntax.spoken import affirmed, joined
 from oddly.values.comparisons import outcome_order
-from oddly.values.value import FALSE, TRUE, Truth, Value, kind
+from oddly.values.value import FALSE, TRUE, Truth, Value
 
 MOST_CASES = 8000
 MOST_LISTED = 12
@@ -47,7 +46,7 @@ def is_fair(point: ChoicePoint) -> bool:
 
 
 def _among(question: ClassroomQuestion, start: ChoicePoint, cases: dict[State, Value]) -> str:
-    noun = "cases" if len(next(iter(cases))) > 1 else "faces" if start.place is None else "cards"
+    noun = "outcomes" if len(next(iter(cases))) > 1 or start.place is None else "draws"
     return f"the {len(cases):,} equally likely {noun}{' that are possible' * question.experiment.conditions}"
 
 
@@ -58,7 +57,7 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not fit or not miss:
         return Draft("Counting", f"{among}, {'all fit' if fit else 'none fits'}.", over(str(len(fit)), str(len(cases))))
     if len(fit[0]) == 1:
-        faces = listed([face for (face,) in fit], [face for (face,) in cases])
+        faces = listed([face for (face,) in fit], [face for (face,) in cases], MOST_VALUES)
         reason = f"{among}, {len(fit):,} {'fit' if fit[1:] else 'fits'}: {faces}."
         return Draft("Counting", reason, over(str(len(fit)), str(len(cases))))
     for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns):
@@ -74,7 +73,7 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
 def _sample_space(tutor: Tutor, question: ClassroomQuestion, cases: dict[State, Value]) -> Rows:
     """Two small rolls get a table of the number that the question is about, with the first roll down the side."""
-    for statistic, _ in question.experiment.statistics() if len(next(iter(cases))) == 2 else ():
+    for statistic, _ in reversed(list(question.experiment.statistics())) if len(next(iter(cases))) == 2 else ():
         start, values = _cases(tutor, statistic)
         sides = [column(values, place) for place in keys_of(values)]
         is_whole = values.keys() == cases.keys() and len(values) == math.prod(map(len, sides))
@@ -147,19 +146,27 @@ def average(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if len(counts) > MOST_VALUES or len(cases) > MOST_VALUES**2:
         return None
     if len(counts) == len(cases):
-        written = [
-            _outcome(question, way[0], cases[way]) for way in sorted(cases, key=lambda x: outcome_order(cases[x]))
-        ]
+        values_written = _values(tutor, question)
+        written = [values_written(way) for way in sorted(cases, key=lambda way: outcome_order(cases[way]))]
         return Draft("Average", f"add up what {among} give, and divide.", over(plus(written), str(len(cases))))
     total = plus(scaled(figure(value), str(count)) for value, count in counts.items())
     reason = f"multiply each value by how many of {among} give it, add, and divide."
     return Draft("Average", reason, over(total, str(len(cases))), table=_sample_space(tutor, question, cases))
 
 
-def _outcome(question: ClassroomQuestion, face: Value, outcome: Value) -> str:
-    """An outcome that is asked for as the square of a face is written as that."""
-    is_square = core.is_op(question.experiment.term.expr, "^") and kind(face) == "number" and face * face == outcome
-    return power(numeral(face), 2) if is_square else figure(outcome)
+def _values(tutor: Tutor, question: ClassroomQuestion) -> Callable[[State], str]:
+    """The function writes the value that some faces give. A power is left for the reader to work out, as in `3^2`."""
+    base, exponent = question.asked.as_power()
+
+    def written(faces: State) -> str:
+        point = tutor.die_by_die(base)
+        for face in faces:
+            point = point.next[face] if isinstance(point, ChoicePoint) else point
+        if not isinstance(point, Ending):
+            raise Stuck
+        return power(figure(point.outcome), exponent)
+
+    return written
 
 
 def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
@@ -167,7 +174,7 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     start = tutor.die_by_die(question.asked)
     if not isinstance(start, ChoicePoint) or is_fair(start) or start.alike or len(start.next) > MOST_VALUES * 2:
         return None
-    outcomes = {face: then.outcome for face, then in start.next.items() if isinstance(then, Ending)}
+    outcomes = {face: then.outcome for face in in_order(start.next) if isinstance(then := start.next[face], Ending)}
     if len(outcomes) < len(start.next):
         return None
     weights = dict(start.die.weights if start.out_of else start.die.chances())
@@ -186,7 +193,7 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     of_whole += f" where {where(kept, outcomes)}" if is_narrowed else " in all"
     table = _two_way(naming, weights)
     if question.kind != "P":
-        working = plus(scaled(_outcome(question, face, outcomes[face]), figure(weights[face])) for face in kept)
+        working = plus(scaled(_values(tutor, question)((face,)), figure(weights[face])) for face in kept)
         reason = f"multiply each value by its {'count' if start.out_of else 'chance'}, and add."
         reason += f" Divide by {of_whole}." * bool(whole)
         return Draft("Definition", reason, over(working, whole) if whole else working, table=table)
@@ -218,4 +225,6 @@ def _two_way(naming: Naming, weights: Mapping[Value, Value]) -> Rows:
 
     down, across = map(groups, sides)
     cells = {x: [numeral(sum(map(weights.__getitem__, down[x] & y))) for y in across.values()] for x in down}
-    return ("", *across), *((label, *row) for label, row in cells.items())
+    corner = " \\ ".join(affirmed(naming.item_name(key)) for key in sides)
+    is_named = all(naming.item_name(key) and Truth not in map(type, sides[key]) for key in sides)
+    return (corner * is_named, *across), *((label, *row) for label, row in cells.items())

@@ -249,8 +249,8 @@ def _meanings(members: Members) -> tuple[dict[ChoicePoint, str], dict[ChoicePoin
 
 
 def _roll(point: ChoicePoint) -> str:
-    heading = naming_of(point).heading
-    return "choice" if is_decision(point) else "try" if "(" in heading else heading
+    naming = naming_of(point)
+    return "choice" if is_decision(point) else "next roll" if "(" in naming.name else naming.heading
 
 
 def _named_values(point: ChoicePoint) -> Iterator[tuple[str, Value]]:

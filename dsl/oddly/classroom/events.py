@@ -65,7 +65,7 @@ def independence(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         if word == "and":
             return Draft("Independence", "the events are independent, so multiply their chances.", times, uses)
         reason = "the events are independent, so multiply the chances that each fails, and take that from 1."
-        return Draft("Complement", reason, lambda *each: one_minus(times(*(f"({one_minus(x)})" for x in each))), uses)
+        return Draft("Complement", reason, one_minus(times(*(f"({one_minus(x.figure)})" for x in uses))), uses)
     return None
 
 

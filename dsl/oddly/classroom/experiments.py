@@ -87,6 +87,13 @@ class Experiment(NamedTuple):
         for statistic, rule in self.about(inner).opened().statistics():
             yield statistic, lambda value, rule=rule: outer(rule(value))  # type: ignore[misc]
 
+    def as_power(self) -> tuple[Experiment, int]:
+        """The pair is what the term raises to a whole power, and that power, which is 1 for any other term."""
+        match self.term.expr:
+            case core.Op(name="^", operands=(_, Const(value=int(exponent)))) if exponent > 1:
+                return self.about(self.term.parts[0]), exponent
+        return self, 1
+
     def graph(self) -> Graph:
         assembler = Assembler()
         for name, roll in self.rolls.items():

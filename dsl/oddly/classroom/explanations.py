@@ -54,11 +54,11 @@ RULES: dict[str, list[Rule]] = {
         cases.by_branches,
         counts.one_roll,
         counts.average,
+        cases.by_values,
         paths.over_paths,
         cases.by_cases,
         means.recursion,
         equations.first_step,
-        cases.by_values,
     ],
     "variance": [families.moment, means.variance_of_sum, means.variance_by_squares],
     "sd": [means.deviation],
@@ -115,7 +115,11 @@ def _derivation(request: core.Query, question: Expr, env: Env) -> Derivation:
     with setting(VOCABULARY, Vocabulary(request, question, env)):
         vocabulary().in_decimals |= any("." in used.figure for used in uses)
         working = _arithmetic(question, {query: used.figure for query, used in zip(queries, uses)}, env)
-        if derivation := checked(Draft("Arithmetic", "put in what is known.", working, uses), "", value):
+        words = "Arithmetic", "put in what is known."
+        kinds = {x.kind if isinstance(x, core.Query) else type(closure(x)(env)) for x in question.parts}
+        if core.is_op(question, "*") and kinds == {"P", int}:
+            words = "Expected number", "multiply the number of tries by the chance."
+        if derivation := checked(Draft(*words, working, uses), "", value):
             return derivation
     raise Stuck
 
@@ -129,14 +133,14 @@ def _arithmetic(expr: Expr, figures: dict[Expr, str], env: Env) -> str:
         return figures.get(expr) or figure(closure(expr)(env))
     assert isinstance(expr, core.Op)
     left, right = (_arithmetic(part, figures, env) for part in expr.parts)
-    if expr.name == "^":
-        return f"{grouped(left)}^{grouped(right)}"
-    left, right = (f"({x})" if " / " in x else x for x in (left, right))
-    return (
-        over(left, right)
-        if expr.name == "/"
-        else f"{factor(left) if expr.name == '*' else left} {expr.name} {factor(right)}"
-    )
+    match expr.name:
+        case "^":
+            return f"{grouped(left)}^{grouped(right)}"
+        case "/":
+            return over(left, right)
+        case "*":
+            return " * ".join(f"({x})" if " / " in x else factor(x) for x in (left, right))
+    return f"{left} {expr.name} {factor(right)}"
 
 
 def _of_query(query: core.Query, env: Env, answer: Value) -> Derivation:

@@ -4,12 +4,12 @@ import itertools
 import math
 import re
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.classroom.templates import DIE
 from oddly.classroom.vocabulary import vocabulary
 from oddly.syntax.spoken import affirmed, denied, joined, ordinal
-from oddly.values.comparisons import outcome_order
 from oddly.values.notation import printable
 from oddly.values.value import FALSE, TRUE, Map, Value
 
@@ -88,7 +88,7 @@ def described(groups: Sequence[Sequence[Value]]) -> list[str]:
     return labels
 
 
-def listed(faces: Sequence[Value], among: Collection[Value]) -> str:
+def listed(faces: Sequence[Value], among: Collection[Value], most: int = MOST_NAMED) -> str:
     """Faces are listed in words, as in "1, 2 or 5 to 8"."""
     if all(type(face) is int for face in faces):
         runs = [[x for _, x in run] for _, run in itertools.groupby(enumerate(sorted(faces)), lambda p: p[1] - p[0])]
@@ -101,8 +101,8 @@ def listed(faces: Sequence[Value], among: Collection[Value]) -> str:
         return " and ".join(listed(own, ()) + places[key] * (not is_clear) for key, own in pattern.items())
     else:
         groups, words = [[face] for face in faces], list(map(word_for, faces))
-    if len(words) > MOST_NAMED:
-        words[MOST_NAMED - 1 :] = [f"one of {sum(map(len, groups[MOST_NAMED - 1 :]))} more"]
+    if len(words) > most:
+        words[most - 1 :] = [f"one of {sum(map(len, groups[most - 1 :]))} more"]
     return joined(words)
 
 
@@ -111,7 +111,7 @@ def word_for(face: Value) -> str:
     if type(face) is tuple and 1 < len(face) <= MOST_NAMED and str in map(type, face):
         return f"({', '.join(map(word_for, face))})"
     is_word = type(face) is str and len(face) <= LONG_LABEL and re.fullmatch(r"(?![-\d./]+$)\S(.*\S)?", face)
-    return printable(face) if is_word else vocabulary().spelt(face)
+    return printable(affirmed(face) if face.isidentifier() else face) if is_word else vocabulary().spelt(face)
 
 
 def keys_of(faces: Collection[Value]) -> list[Value]:
@@ -125,9 +125,13 @@ def item_of(record: Value, key: Value) -> Value:
 
 
 def column(records: Collection[Value], key: Value) -> list[Value]:
-    """These are the values that records have under a key, as they first come, unless they are whole numbers."""
-    values = list(dict.fromkeys(item_of(record, key) for record in records))
-    return sorted(values, key=outcome_order) if all(type(value) is int for value in values) else values
+    """These are the values that records have under a key."""
+    return in_order(list(dict.fromkeys(item_of(record, key) for record in records)))
+
+
+def in_order(faces: Collection[Value]) -> list[Value]:
+    """Numbers are sorted, and any other faces stay in the order in which the person listed them."""
+    return sorted(faces) if all(type(face) in (int, Fraction) for face in faces) else list(faces)
 
 
 def _pattern(faces: Sequence[Value], among: Collection[Value]) -> dict[Value, list[Value]] | None:

@@ -5,6 +5,7 @@ and so is a sum of flips. One rule then serves the chances of all families, and 
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -98,12 +99,14 @@ def _hypergeometric(tutor: Tutor, handful: Handful, chance: Value, is_event: boo
     size, deck, good = handful.size, handful.deck, int(chance * handful.deck)
     event = handful.item.term if is_event else operation("==", handful.item.term, constant(1))
     test = tutor.wording.knowing(handful.item).phrase(event, undefined=[CARD]).in_words()
+    which = f"that are {plain[1]}" if (plain := re.fullmatch(r"card is (\w+(?: \w+)?)", test)) else f"where {test}"
     return Family(
         "Hypergeometric",
-        f"all draws of {size} from {deck} are equally likely. Count how many come from the {good} where {test}",
+        f"all draws of {size} from {deck} are equally likely. Count how many come from the {good} {which}",
         max(size - deck + good, 0),
         min(size, good),
         lambda k: times(choices(good, k), choices(deck - good, _less(size, k))),
+        {"E": ("the mean is the number drawn times their share", f"{size} * {good}/{deck}")},
         divisor=f"comb({deck}, {size})",
     )
 
@@ -180,7 +183,11 @@ def chance(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         )
         if len(some) > (LONGEST_SERIES if some[-1] - some[0] == len(some) - 1 else MOST_TERMS):
             return None
-        which = f"the chance of exactly {some[0]}" if len(some) == 1 else f"the chances of {listed(some, ())}"
+        which = (
+            f"the chances of {listed(some, (), MOST_TERMS)}"
+            if some[1:]
+            else f"the chance of exactly {some[0]}".replace("exactly 0", "none")
+        )
         if some is fitting:
             reason = f"{family.about}. {'Add' if some[1:] else 'Find'} {which}."
             return Draft(family.name, reason, family.added(some), family.uses)
@@ -214,7 +221,7 @@ def extreme_mean(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     wide, narrow = (k, f"{k} - 1") if largest else (f"{sides + 1} - {k}", f"{sides} - {k}")
     cases = f"{power(wide, size)} - {power(narrow, size)}"
     reason = (
-        f"of the {sides**size:,} equally likely cases, {spoken(power(wide, size))} have every die "
+        f"of the {sides**size:,} equally likely outcomes, {spoken(power(wide, size))} have every die "
         f"{'at most' if largest else 'at least'} {k}, so {spoken(cases)} have {k} as the "
         f"{'highest' if largest else 'lowest'}. Multiply each {k} by that count, add, and divide."
     )

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oddly.base import budget, cached
 from oddly.base.components import components
+from oddly.classroom.faces import in_order
 from oddly.classroom.labels import naming_of
 from oddly.classroom.notation import numeral
 from oddly.classroom.replay import ChoicePoint, Ending, Replay
 from oddly.maths.cards.recall import Retry
 from oddly.maths.chains.merging import Merger
-from oddly.values.comparisons import outcome_order
 from oddly.values.value import Value, ratio
 
 
@@ -88,12 +88,10 @@ class Fork:
 
     @cached
     def branches(self) -> list[TreeBranch]:
-        """The branches are in the order in which the die lists its faces, unless those are whole numbers, which are
-        sorted.
-        """
-        faces, listed = dict[Future, list[Value]](), all(type(face) is not int for face in self.leads)
-        order = [face for face in {**self.point.whole.table().weights, **self.leads} if face in self.leads]
-        for face in order if listed else sorted(order, key=outcome_order):
+        faces: dict[Future, list[Value]] = {}
+        for face in in_order(
+            [face for face in {**self.point.whole.table().weights, **self.leads} if face in self.leads]
+        ):
             faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.point.alike) else [face])
         chances, told = self.chances(), self.naming.told(list(faces.values()))
         return [

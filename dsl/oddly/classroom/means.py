@@ -1,5 +1,6 @@
 """These rules find a mean or a variance from those of its parts."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -36,7 +37,9 @@ class Summand(NamedTuple):
 def _summands(tutor: Tutor, whole: Summand, *, is_question: bool = False) -> Iterator[Summand]:
     """A sum is taken apart, as far as the person's names and the families that have formulas of their own."""
     opened, expr = whole.part.opened(), whole.part.term.expr
-    is_named = isinstance(expr, Var) and tutor.wording.is_public(expr.name)
+    is_named = (
+        tutor.wording.is_public(expr.name) if isinstance(expr, Var) else isinstance(expr, core.Call) and not expr.parts
+    )
     if not is_question and (is_named or (isinstance(expr, core.Call) and family_of(tutor, opened))):
         return (yield whole)
     term, parts = opened.term, [opened.about(part) for part in opened.term.parts]
@@ -102,6 +105,8 @@ def _grouped(tutor: Tutor, question: ClassroomQuestion) -> tuple[list[list[Summa
         groups.setdefault((x.factor, alike), []).append(x)
     if not 0 < len(groups) <= MOST_DIFFERENT or (len(terms) == 1 and terms[0].factor == terms[0].copies == 1):
         raise Stuck
+    if len(random) == random[0].copies == 1 and "{" in random[0].part.term.text:  # a table with no name to go by
+        raise Stuck
     shift = sum(x.factor * x.copies * as_number(x.part.term.value) for x in terms if x.part.term.known)
     return list(groups.values()), shift
 
@@ -113,8 +118,9 @@ def linearity(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
     def working(*means: str) -> str:
         signed = [(x, mean if abs(x) == 1 else scaled(figure(abs(x)), mean)) for x, mean in zip(factors, means)]
-        signed += [(shift, figure(abs(shift)))] * (shift != 0)
-        return " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed).removeprefix("+ ")
+        if shift != 0:
+            signed.insert(0 if factors[0] < 0 else len(signed), (shift, figure(abs(shift))))
+        return re.sub(r"^\+ |(?<=^-) ", "", " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed))
 
     is_sum = sum(x.copies for group in groups for x in group) > 1
     reason = "the mean of a sum is the sum of the means." if is_sum else "E(aX + b) = a E(X) + b."
@@ -132,12 +138,14 @@ def variance_of_sum(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     uses = [tutor.derive("variance", group[0].part) for group in groups]
     counts = [str(sum(x.copies for x in group)) for group in groups]
     squares = ["1" if abs(group[0].factor) == 1 else power(numeral(group[0].factor), 2) for group in groups]
-    reason = "Var(aX + b) = a² Var(X)."
+    factors, reason = list(map(times, counts, squares)), "Var(aX + b) = a² Var(X)."
     if counts != ["1"]:
         reason = "the terms are independent, so their variances add"
         reason += ", even where a term is taken away" * any(x.factor < 0 for x in terms)
         reason += "." + " A factor counts as its square." * (set(squares) != {"1"})
-    return Draft("Variance", reason, lambda *each: plus(map(times, counts, squares, each)), uses)
+    return Draft(
+        "Variance", reason, lambda *each: plus(x if n == "1" else scaled(n, x) for n, x in zip(factors, each)), uses
+    )
 
 
 def variance_by_squares(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:

@@ -1,6 +1,7 @@
 """These rules go along the paths of a question's tree, with the same words and figures as `tree` shows."""
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterator
 from math import prod
@@ -43,10 +44,12 @@ class Path(NamedTuple):
     def words(self) -> str:
         """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
         places = [fork.naming.turn for fork, branch in self.turns if branch.words.endswith(f" is {branch.label}")]
-        if places == list(range(len(self.turns))) and all(branch.label.isalpha() for _, branch in self.turns):
+        if places == list(range(len(self.turns))) and not any(
+            re.search(r"[,\d]", branch.label) for _, branch in self.turns
+        ):
             return ", ".join(branch.label for _, branch in self.turns)
         runs = [(words, len(list(run))) for words, run in itertools.groupby(turn.branch.words for turn in self.turns)]
-        return ", then ".join(words + f" ({n} times)" * (n > 1) for words, n in runs)
+        return ", then ".join(text for x, n in runs for text in ([f"{x} ({n} times)"] if n > 2 else [x] * n))
 
 
 def _paths(tutor: Tutor, question: ClassroomQuestion) -> Iterator[Path]:

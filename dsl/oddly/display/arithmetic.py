@@ -73,6 +73,8 @@ def _set(source: str) -> Setting:
             latex = rf"\frac{{{_set(_inside(top)).latex}}}{{{_set(_inside(bottom)).latex}}}"
             return Setting(_set(top).text + parts[-2] + _set(bottom).text, latex)
         pairs = [_sign(part) if place % 2 else _set(part) for place, part in enumerate(parts)]
+        if not parts[0]:
+            return Setting("".join(text for text, _ in pairs), f"{{-{pairs[-1].latex}}}")
         if parts[-2] == "*" and all(re.match(r"\(|[^\W\d]\b", part) for part in parts[2::2]) and "/" not in parts:
             pairs = [Setting(text, f"{latex} ") for text, latex in pairs[::2]]  # as in 2p(1 − p)
         return Setting(*("".join(side) for side in zip(*pairs)))

@@ -10,11 +10,12 @@ from oddly.base import write_decimal
 from oddly.display.arithmetic import arithmetic
 from oddly.display.markup import Code, Line, Sheet, Text, between
 from oddly.display.numbers import Style, exponent, fraction, has_decimal, marked, middle
+from oddly.results.kinds import is_irrational
 from oddly.results.result import ExplanationData
-from oddly.syntax.spoken import spoken
+from oddly.syntax.spoken import spoken, without_code
 
 FIGURES = 6  # of a number that is too long to show whole
-LONG_NUMBER = 15  # letters
+LONG_NUMBER, LONG_DECIMAL = 15, 8  # figures
 LARGE_DENOMINATOR = 100_000
 MOST_LISTED = 3  # equations, beyond which they go in a table
 
@@ -38,8 +39,9 @@ def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
     return ["No short derivation was found.", f"The method was {data['method']}.", line]
 
 
-def _quantity(text: str, style: Style) -> Text:
-    return Code(text) if style.code else spoken(text)
+def _quantity(text: str, style: Style, *, is_answer: bool = True) -> Text:
+    """Without code, an answer that cannot be put into words goes unnamed, since its question stands above it."""
+    return Code(text) if style.code else without_code(text) or ("Answer" if is_answer else spoken(text))
 
 
 def _size(answer: Any, question: str, style: Style, *, is_wanted: bool = False) -> str:
@@ -54,7 +56,10 @@ def _size(answer: Any, question: str, style: Style, *, is_wanted: bool = False) 
 
 def _is_long(step: Mapping[str, Any], style: Style) -> bool:
     is_cut = has_decimal(step["value"]) and not style.full and style.form != "fraction"
-    return is_cut and (len(step["written"]) > LONG_NUMBER or type(step["value"]) is not Fraction)
+    figures = len(step["written"].lstrip("-0.").replace(".", ""))
+    return is_cut and (
+        figures > (LONG_DECIMAL if "." in step["written"] else LONG_NUMBER) or is_irrational(step["value"])
+    )
 
 
 def _cut_short(value: Any) -> str:
@@ -80,7 +85,9 @@ def _step(steps: Sequence[Mapping[str, Any]], style: Style, is_last: bool) -> Sh
         headings, *rows = ([_cell(shortened(cell), style) for cell in row] for row in step["table"])
         lines.insert(0, Sheet(headings, rows))
     value, written, working = step["value"], step["written"], shortened(step["working"])
-    sides: list[Text] = [_quantity(text, style) for text in (step["quantity"], step["formula"]) if text]
+    sides = [_quantity(step["quantity"], style, is_answer=is_last)]
+    if formula := step["formula"] and (Code(step["formula"]) if style.code else without_code(step["formula"])):
+        sides.append(formula)
     if step["is_near"]:
         [near] = (x["value"] for x in step["equations"] if x["unknown"] == working)
         line = Line(sides[0], style.marks(" ≈ "), arithmetic(working, style), " = ", style.typeset(near))
@@ -117,7 +124,7 @@ def _equations(equations: Sequence[Mapping[str, Any]], style: Style, *, is_answe
     if len(equations) > MOST_LISTED or any(moves):
         headings = ["State", "Equation", "Value", *["Best move"] * any(moves)]
         rows = zip((x["meaning"] or "at the start" for x in equations), sides, values, moves)
-        return [Sheet(headings, [row[: len(headings)] for row in rows])]
+        return [Sheet(headings, [row[: len(headings)] for row in rows], left=(0, 1, 3))]
     if len(equations) == 1:  # whose value comes on the next line, if it is the answer
         return [sides[0] if is_answer else Line(sides[0], " ", values[0])]
     lines = [Line(side, f"   ({x['meaning']})" * bool(x["meaning"])) for side, x in zip(sides, equations)]

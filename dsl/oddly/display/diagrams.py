@@ -11,6 +11,7 @@ from oddly.display.trees import TreeNode, chance_of, nodes_of, words_for
 from oddly.results.result import TreeData
 
 MOST_LEAVES, WIDEST_TREE = 500, 600  # in a picture
+HEADINGS = ("branch", "chance", "outcome", "probability")  # of a tree that has a row for each branch
 EDGE = 7  # the length of a branch, in letters, without its chance
 CHANCE_BOX, PRODUCT_BOX, NARROW_BOX = Blank(6), Blank(22), Blank(9)
 

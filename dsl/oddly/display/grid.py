@@ -26,9 +26,9 @@ def aligned(sheet: Sheet, style: Style) -> list[str]:
     bars = ["", *(style.marks(bar(share, room)) for share in sheet.bars)] if room >= 5 else []
     bars += [""] * (len(sheet.rows) + 1 - len(bars))
 
-    def padded(cell: str, size: int) -> str:
-        space = " " * (size - display_width(cell))
-        return space + cell if size <= 40 else cell + space
+    def padded(cell: str, column: int) -> str:
+        space = " " * (widths[column] - display_width(cell))
+        return cell + space if widths[column] > 40 or column in sheet.left else space + cell
 
-    rows = ([padded(row[n], size) for n, size in widths.items()] for row in texts)
+    rows = ([padded(row[n], n) for n in widths] for row in texts)
     return ["  ".join([*cells, drawn]).rstrip() for cells, drawn in zip(rows, bars)]

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
@@ -24,6 +24,7 @@ from oddly.results.result import Result, TreeData
 
 Draw = Callable[[Chart, Style], str]
 BLANK = '<span class="blank" style="width:{:.1f}em"></span>'
+LEFT = ' style="text-align:left"'
 MOST_ROWS = 24  # of a question that is kept on one page
 BAR = '<td><svg width="160" height="12"><rect width="{:.1f}" height="12" fill="#4477aa"/></svg></td>'
 # Notebooks would otherwise read text between dollar signs as mathematics.
@@ -122,9 +123,12 @@ class Writer:
         return marked_up(text, escape, _code, self.typeset, lambda letters: BLANK.format(letters / 2))
 
     def table(self, sheet: Sheet) -> str:
-        head = "".join(f"<th>{self.line(heading)}</th>" for heading in sheet.headings)
+        def cells(tag: str, row: Sequence[Text]) -> str:
+            return "".join(f"<{tag}{LEFT * (n in sheet.left)}>{self.line(x)}</{tag}>" for n, x in enumerate(row))
+
+        head = cells("th", sheet.headings)
         bars = [BAR.format(160 * share) for share in sheet.bars] or [""] * len(sheet.rows)
-        rows = ("".join(f"<td>{self.line(cell)}</td>" for cell in row) + bar for row, bar in zip(sheet.rows, bars))
+        rows = (cells("td", row) + bar for row, bar in zip(sheet.rows, bars))
         return f"<table {VERBATIM}><thead><tr>{head}</tr></thead>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 

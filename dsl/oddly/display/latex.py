@@ -122,7 +122,10 @@ def _table(sheet: Sheet) -> str:
     widths = [max(map(display_width, column)) + 2 for column in zip(sheet.headings, *sheet.rows)]
     long = [width for width in widths if width > WRAPPED_CELL] if sum(widths) > WIDEST_TABLE - 6 else []
     share = max((WIDEST_TABLE - 6 - sum(widths) + sum(long)) / (len(long) or 1) - 2, 10) * LETTER
-    columns = "".join(rf">{{\raggedleft}}p{{{share:.0f}pt}}" if width in long else "r" for width in widths) + "l"
+    flush = [("l", "right") if n in sheet.left else ("r", "left") for n in range(len(widths))]
+    columns = (
+        "".join(rf">{{\ragged{b}}}p{{{share:.0f}pt}}" if x in long else a for x, (a, b) in zip(widths, flush)) + "l"
+    )
     room = min(90, max(WIDEST_TABLE - sum(widths), 0) * LETTER)
     bars = [rf"\textcolor{{accent}}{{\rule{{{room * bar:.1f}pt}}{{7pt}}}}" for bar in sheet.bars]
     head = " & ".join(rf"\textit{{{_line(heading, in_table=True)}}}" for heading in sheet.headings)

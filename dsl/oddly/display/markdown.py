@@ -10,9 +10,8 @@ from oddly.display.diagrams import Outline
 from oddly.display.handouts import Handout, Question
 from oddly.display.layout import panels
 from oddly.display.markup import Blank, Code, Math, Sheet, Text, marked_up
-from oddly.display.numbers import Style, display_width
-from oddly.display.paper import HEADINGS
-from oddly.display.text import text_lines
+from oddly.display.numbers import Style
+from oddly.display.text import outline_lines, text_lines
 from oddly.results.result import Result
 
 # What could start emphasis, a link, HTML, a formula or an emoji; and at the start of a line, a list or a rule.
@@ -43,7 +42,8 @@ def _block(block: Block, style: Style, *, typeset: bool = False) -> str:
     match block:
         case Sheet():
             head, *rows = ([line(cell) for cell in row] for row in (block.headings, *block.rows))
-            return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["--:"] * len(head), *rows))
+            rule = [":--" if n in block.left else "--:" for n in range(len(head))]
+            return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
         case Steps(steps):
             written = (
                 [f"{n}. {line(heading)}", *(indent(_block(x, style, typeset=typeset), "    ") for x in lines)]
@@ -55,17 +55,8 @@ def _block(block: Block, style: Style, *, typeset: bool = False) -> str:
         case Room(lines):
             return "\n\n".join([line(RULE)] * lines)
         case Outline():
-            return _fenced(_tree(block))
+            return _fenced("\n".join(outline_lines(block, style)))
     return line(block) if isinstance(block, Text) else _fenced("\n".join(text_lines(block, style)))
-
-
-def _tree(outline: Outline) -> str:
-    rows = [list(HEADINGS)]
-    for twig in outline.twigs[1:] or outline.twigs:
-        stems = ["   " if last else "│  " for last in twig.last[:-1]] + ["└─ " if x else "├─ " for x in twig.last[-1:]]
-        rows.append(["".join(stems) + twig.words, *map(str, (twig.chance, twig.ending or "", twig.product))])
-    widths = [max(map(display_width, column)) for column in zip(*rows)]
-    return "\n".join("  ".join(x + " " * (n - display_width(x)) for x, n in zip(row, widths)).rstrip() for row in rows)
 
 
 def in_dollars(math: Math) -> str:

@@ -51,7 +51,8 @@ Text = Piece | Line
 class Sheet(NamedTuple):
     """A sheet is a table, with `bars` from 0 to 1. Its `optional` columns are dropped in order if there is no room.
 
-    If it is `even`, its columns after the first are equally wide, where there is room for that.
+    If it is `even`, its columns after the first are equally wide, where there is room for that. Columns are set
+    flush right, except for those that are set flush `left`.
     """
 
     headings: Sequence[Text]
@@ -59,6 +60,7 @@ class Sheet(NamedTuple):
     bars: Sequence[float] = ()
     optional: Sequence[int] = ()
     even: bool = False
+    left: Sequence[int] = ()
 
 
 def pieces_of(text: Text) -> list[Piece]:

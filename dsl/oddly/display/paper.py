@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from oddly.display.diagrams import Diagram, DiagramLabel, Outline, Twig, diagram_of
+from oddly.display.diagrams import HEADINGS, Diagram, DiagramLabel, Outline, Twig, diagram_of
 from oddly.display.markup import Blank, Sheet, Text
 from oddly.display.numbers import display_width
 
@@ -18,7 +18,7 @@ LETTER_OF_FONT = 0.6  # the room for a letter, as a share of the font's size
 WIDEST = 96  # letters, which makes the font's size 8.3 points
 WIDEST_TABLE, WRAPPED_CELL, CELL_MARGIN = 84, 24, 3  # in letters
 ROOMY_LEAVES, WHOLE_LEAVES, PIECE_LEAVES, PIECE_ROWS = 12, 27, 18, 6
-DEEPEST_INDENT, WIDEST_COLUMN, HEADINGS = 30, 18, ("branch", "chance", "outcome", "probability")
+DEEPEST_INDENT, WIDEST_COLUMN = 30, 18
 
 
 class Piece(NamedTuple):
@@ -43,7 +43,7 @@ def narrowed(sheet: Sheet) -> list[Sheet]:
     columns = list(zip(sheet.headings, *sheet.rows))
     first, *widths = (min(max(map(display_width, column)), WRAPPED_CELL) + CELL_MARGIN for column in columns)
     count = max((WIDEST_TABLE - first) // max(widths, default=1), 1)
-    if first + sum(widths) <= WIDEST_TABLE or sheet.bars:
+    if first + sum(widths) <= WIDEST_TABLE or sheet.bars or sheet.left:
         return [sheet]
     tables = (list(zip(columns[0], *columns[n : n + count])) for n in range(1, len(columns), count))
     return [Sheet(headings, rows) for headings, *rows in tables]

@@ -6,17 +6,17 @@ import textwrap
 from oddly.base import Diagnostic
 from oddly.display.charts import Chart
 from oddly.display.derivations import ShownStep, Steps
+from oddly.display.diagrams import HEADINGS, Outline, outline_of
 from oddly.display.grid import aligned
 from oddly.display.layout import Panel, panels
 from oddly.display.markup import Sheet
 from oddly.display.numbers import Style, display_width
 from oddly.display.text_charts import sketch
-from oddly.display.trees import tree_lines
 from oddly.results.result import OUTPUT, PRINTED, Result, TreeData, title_of
 from oddly.values.notation import printable
 
 # No line ends within a case such as (2, 6), or between an answer and its decimal.
-TIED = re.compile(r"\(\d+(, \d+){1,4}\)| ([≈=>]|about) [-\d.e]*[.%][-\d.e%]*$")
+TIED = re.compile(r"\(\w+ [−+] \w+\)|\(\d+(, \d+){1,4}\)| ([≈=>]|about) [-\d.e]*[.%][-\d.e%]*$")
 
 
 def as_text(result: Result, style: Style) -> str:
@@ -28,12 +28,27 @@ def text_lines(panel: Panel, style: Style) -> list[str]:
         case Chart():
             return sketch(panel, style)
         case TreeData():
-            return tree_lines(panel, style)
+            return outline_lines(outline_of(panel, style), style)
         case Sheet():
             return aligned(panel, style)
         case Steps(steps):
             return [line for number, step in enumerate(steps, 1) for line in _numbered(number, step, style)]
     return [str(panel)]
+
+
+def outline_lines(outline: Outline, style: Style) -> list[str]:
+    """A tree gets a row for each branch. If that is too wide, its products are shown by their results alone."""
+    for twigs in (outline.twigs, [twig.tightened() for twig in outline.twigs]):
+        rows = [list(HEADINGS)]
+        for twig in twigs[1:] or twigs:
+            stems = ["   " if x else "│  " for x in twig.last[:-1]] + ["└─ " if x else "├─ " for x in twig.last[-1:]]
+            rows.append(
+                [style.marks("".join(stems)) + twig.words, *map(str, (twig.chance, twig.ending or "", twig.product))]
+            )
+        lines = aligned(Sheet(rows[0], rows[1:], left=range(len(HEADINGS))), style)
+        if max(map(display_width, lines)) <= style.width:
+            break
+    return lines
 
 
 def _numbered(number: int, step: ShownStep, style: Style) -> list[str]:

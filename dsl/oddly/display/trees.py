@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from oddly.display.arithmetic import arithmetic
 from oddly.display.markup import Line, Text, between
-from oddly.display.numbers import Style, display_width
+from oddly.display.numbers import Style
 from oddly.results.bounds import product_of, quotient_of, sum_of
 from oddly.results.kinds import is_formula
 from oddly.results.result import TreeData
@@ -88,21 +88,6 @@ def nodes_of(tree: TreeData) -> Iterator[TreeNode]:
         yield (twig := waiting.pop())
         for place, branch in enumerate(reversed(twig.node.get("branches", ()))):
             waiting.append(TreeNode((*twig.path, branch), (*twig.last, place == 0), branch["then"]))
-
-
-def tree_lines(tree: TreeData, style: Style) -> list[str]:
-    rows = [["branch", "chance", "outcome", "probability"]]
-    for twig in nodes_of(tree):
-        if twig.path or twig.is_leaf:
-            stems = ["   " if last else "│  " for last in twig.last[:-1]]
-            stems += ["└─ " if last else "├─ " for last in twig.last[-1:]]
-            chance = chance_of(twig.path[-1:], style) if twig.path else ""
-            ends = [twig.ending(style), twig.product(style)] if twig.is_leaf else ["", ""]
-            rows.append([style.marks("".join(stems)) + twig.words, *map(str, [chance, *ends])])
-    widths = [max(map(display_width, column)) for column in zip(*rows)]
-    if sum(widths) + 2 * 3 > style.width:
-        rows = [[*row[:3], row[3].rpartition(" = ")[2]] for row in rows]
-    return ["  ".join(x + " " * (width - display_width(x)) for x, width in zip(row, widths)).rstrip() for row in rows]
 
 
 def totals(tree: TreeData, style: Style, *, advises: bool) -> list[Line]:

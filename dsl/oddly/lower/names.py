@@ -124,19 +124,18 @@ FORMS = {
         "\n\n> tree(d6 == 6 or d6 == 6)"
         "\nbranch             chance  outcome  probability"
         "\n├─ d6 is not 6     5/6"
-        "\n│  ├─ d6 is not 6  5/6     false    5/6 × 5/6 = 25/36"
-        "\n│  └─ d6 is 6      1/6     true     5/6 × 1/6 = 5/36"
-        "\n└─ d6 is 6         1/6     true     1/6"
-        "\ntotal for false: 25/36"
-        "\ntotal for true: 5/36 + 1/6 = 11/36",
+        "\n│  ├─ d6 is not 6  5/6     no       5/6 × 5/6 = 25/36"
+        "\n│  └─ d6 is 6      1/6     yes      5/6 × 1/6 = 5/36"
+        "\n└─ d6 is 6         1/6     yes      1/6"
+        "\ntotal for no: 25/36"
+        "\ntotal for yes: 5/36 + 1/6 = 11/36",
     ),
     "explain": (
         "question",
-        "Shows the working behind a `P(...)`, `E(...)` or `variance(...)` step by step, with each line checked."
-        "\n\n> explain(P(2d6 == 7))"
-        "\n1. Counting: of the 36 equally likely cases, 6 fit: (1, 6), (2, 5), (3, 4),"
-        "\n   (4, 3), (5, 2) and (6, 1)."
-        "\n     P(2d6 == 7) = 6/36 = 1/6",
+        "Shows the working behind a `P`, `E`, `variance`, `sd`, `best` or `least`, with each line checked."
+        "\n\n> explain(P(d6 > 4))"
+        "\n1. Counting: of the 6 equally likely outcomes, 2 fit: 5 or 6."
+        "\n     P(d6 > 4) = 2/6 = 1/3",
     ),
     "pool": (
         "dice, ...",

@@ -22,12 +22,14 @@ ANYWHERE = re.compile(
     r"|The (opponent's )?decision on line \d+:|No decision is ever reached\.|This has endlessly many outcomes.*"
     r"|[-+\d.e% ]*(│.*|└─+)|across: .*"
     r"|\(These are rounded\.\)|.*\d\.\d  [● ]*│●*|● .*│ expected in .*"
-    r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|no roll  .*  1|total for .*: [^:]*\d.*"
+    r"|branch +chance +outcome +probability|[│ ]*[├└]─ .*|no roll  .*  1|total for .*: ([^:]*\d.*|\w+)"
     r"|What is (cut off|not discarded) has the chance .*|No short derivation was found\.|.*: the empty die"
 )
 REMARK = re.compile(r"warning: |hint: |\(.*\.\)$")  # which a later release may no longer make
 PLACE = re.compile(r"  at .*line \d+, column \d+|  \|( .*)?")
 STEP = re.compile(r"\d+\. [A-Z][a-z' ]+: .*")
+QUERY = re.compile(r"\b(P|E|mean|variance|sd|best|least)\(.* [=≈]")
+EQUATION_END = re.compile(r"[\d⁰-⁹¹²³%]$|\d…$|^ {5}(.*= | {4})(?!.*[a-z]{2}[ ,.]).*[\w)]$")  # a number or a formula
 NOTE = re.compile(r"\s(#\s|<-|←)")
 REPLY = re.compile(
     r"def |## |Type dice|Amounts are shown|Answers (are exact|may be)|Everything you def|Nothing is def|`\w+` is "
@@ -108,10 +110,10 @@ class OutputRecogniser:
     def is_derived(self, n: int) -> bool:
         """Line `n` is derived if it is in a step of an explanation, up to its last equation, or stands in for steps."""
         if "No short derivation was found." in (self.line(n - 1), self.line(n - 2)):
-            return self.lines[n].startswith(("The method was ", "P(", "E(", "mean(", "variance("))
+            return self.lines[n].startswith("The method was ") or bool(QUERY.search(self.lines[n]))
         first = next((k for k in range(n, -1, -1) if not self.lines[k].startswith("   ")), 0)
         body = takewhile(lambda line: line.startswith("   "), self.lines[max(n, first + 1) :])
-        return bool(STEP.fullmatch(self.lines[first])) and any(re.search(r"[\d⁰-⁹¹²³%]$", line) for line in body)
+        return bool(STEP.fullmatch(self.lines[first])) and any(map(EQUATION_END.search, body))
 
     def is_labelled(self, line: str) -> bool:
         if self.language == ODDLY and LEAD_IN.fullmatch(line):  # only AnyDice's labels can be any words

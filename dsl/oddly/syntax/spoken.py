@@ -15,7 +15,23 @@ from oddly.syntax.quotes import edited, quoted
 from oddly.values.notation import printable
 
 SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "-": "−", "%": "mod"}
-SUMMARIES = {"variance": "Var", "sd": "SD", "mean": "E"}
+CALLS = {
+    "variance": "Var({})",
+    "sd": "SD({})",
+    "mean": "E({})",
+    "sqrt": "√{}",
+    "abs": "|{}|",
+    "sum": "the total of {}",
+    "len": "the number in {}",
+    "max": "the highest of {}",
+    "min": "the lowest of {}",
+    "pool": "{}",
+    "repeat": "{} tries of {}",
+    "draw": "{} drawn from {}",
+}
+QUANTIFIERS = {"all": "for every {1} in {2}, {0}", "any": "for some {1} in {2}, {0}"}
+QUANTIFIERS |= dict.fromkeys(("count", "sum"), "the number of {1} in {2} where {0}")
+CODE = re.compile(r"[][{}]|\b(?!(P|E|Var|SD)\()\w+\(|\b\d*d[\d%F]|\b(if|for \w+ in)\b|//|\.\.|\w\.[^\W\d]")
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # English denies a noun with "no" and a verb with "does not". "Not" is understood before any word, so it has the rest.
 NOUN = re.compile(
@@ -24,7 +40,8 @@ NOUN = re.compile(
 )
 VERB = re.compile(
     r"(pass|miss|catch|finish|watch|go)es|(win|lose|score|hit|fail|rain|snow|work|walk|cycle|drive|play|like|own|take"
-    r"|get|buy|land|stop|make|smoke|grow|save|arrive|survive|germinate)s"
+    r"|swim|run|read|speak|eat|drink|vote|agree|sell|break|open|turn|need|live|get|buy|land"
+    r"|stop|make|smoke|grow|save|arrive|survive|germinate)s"
 )
 HELPERS = {"is": "is not", "was": "was not", "are": "are not", "can": "cannot", "will": "will not", "has": "has no"}
 
@@ -62,6 +79,11 @@ def spoken(text: str) -> str:
     return printable(f"{last}, where {joined(assignments, 'and')}" if assignments else last)
 
 
+def without_code(text: str) -> str | None:
+    """The text is spoken, provided that no code is then left in it."""
+    return None if CODE.search(words := spoken(text)) else words
+
+
 def _said(node: tree.Node) -> str:
     match node:
         case tree.Literal(value=str(text)) if text.strip():
@@ -74,12 +96,19 @@ def _said(node: tree.Node) -> str:
             return f"{affirmed(name)}'s {affirmed(field)}"
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=int(place))):
             return f"{ordinal(place + 1)} of {affirmed(name)}"
-        case tree.Call(function=tree.Name(name="count"), arguments=((None, items), (None, tree.Literal() as sought))):
-            return f"number of {_said(sought)} in {_said(items)}"
-        case tree.Call(function=tree.Name(name=name), arguments=((None, subject),)) if name in SUMMARIES:
-            return f"{SUMMARIES[name]}({_said(subject)})"
-        case tree.Comparison(operators=(relation,), operands=(_, right)) if said := _statement(relation, right):
-            return _between(node, {" ": "", relation.replace(" ", ""): f" {said[0]} "}, {right: said[1]})
+        case tree.Dice(count=None | tree.Literal() as count, faces=tree.Literal(value=int(faces)), suffixes=()):
+            sided = "" if faces == 6 else f"{faces}-sided "
+            return f"the total of {count.value} {sided}dice" if count and count.value != 1 else f"one {sided}die"
+        case tree.ListOf(items=items):
+            return f"({', '.join(map(_said, items))})"
+        case tree.MapOf(pairs=pairs) if all(isinstance(x, tree.Literal) and type(x.value) is int for _, x in pairs):
+            return joined([f"{_said(count)} {_said(kind)}" for kind, count in pairs] or ["{}"], "and")
+        case tree.Call(function=tree.Name(name=name), arguments=arguments) if said := _call(name, arguments):
+            return said
+        case tree.Comparison(operators=(relation,), operands=(left, right)) if said := _statement(
+            left, relation, right
+        ):
+            return said
         case tree.Comparison(operators=relations):
             return _between(node, {x: SIGNS[x] for x in relations if x in SIGNS})
         case tree.Binary(operator="^", right=tree.Literal(value=int(power)) as right):
@@ -91,16 +120,44 @@ def _said(node: tree.Node) -> str:
     return _between(node, {})
 
 
-def _statement(relation: str, right: tree.Node) -> tuple[str, str] | None:
-    """A comparison with text, or with a choice of values, has a verb and the words that follow it."""
+def _call(name: str, arguments: Sequence[tree.Argument]) -> str | None:
+    values = [value for label, value in arguments if not label]
+    match name, values if len(values) == len(arguments) else None:
+        case "count", [items, tree.Literal() as sought]:
+            return f"the number of {_said(sought)} in {_said(items)}"
+        case "len", [tree.Call(function=tree.Name(name="set" | "unique"), arguments=[(None, items)])]:
+            return f"the number of kinds in {_said(items)}"
+        case _, [tree.Comprehension(key=None, element=test, clauses=[tree.Clause(conditions=()) as clause])]:
+            if name in QUANTIFIERS and (name != "sum" or isinstance(test, tree.Comparison)):
+                return QUANTIFIERS[name].format(_said(test), quoted(clause.target.span), _said(clause.items))
+        case "max" | "min", [_, _, *_]:
+            return CALLS[name].format(joined(list(map(_operand, values)), "and"))
+        case _, [*_] if name in CALLS and CALLS[name].count("{}") == len(values):
+            return CALLS[name].format(*map(_said if CALLS[name][-1] in ")|" else _operand, values))
+    return None
+
+
+def _operand(node: tree.Node) -> str:
+    is_compound = isinstance(node, tree.Binary | tree.Comparison | tree.Conditional)
+    return f"({_said(node)})" if is_compound else _said(node)
+
+
+def _statement(left: tree.Node, relation: str, right: tree.Node) -> str | None:
+    """A comparison is a statement in words if it is with text or a choice of values, or if it tests a remainder."""
     verb = "is not" if relation in ("!=", "not in") else "is"
-    match relation, right:
-        case "==" | "!=", tree.Literal(value=str()):
-            return verb, _said(right)
-        case "in" | "not in", tree.Range(first=first, last=last):
-            return verb, f"{_said(first)} to {_said(last)}"
-        case "in" | "not in", tree.ListOf(items=(_, *_) as items):
-            return verb, joined([_said(item) for item in items])
+    match left, relation, right:
+        case tree.Binary(operator="%", left=x, right=tree.Literal(value=2)), "==" | "!=", tree.Literal(value=0 | 1):
+            return f"{_operand(x)} {verb} {'odd' if right.value else 'even'}"
+        case tree.Binary(operator="%", left=x, right=tree.Literal() as divisor), "==" | "!=", tree.Literal(value=0):
+            return f"{_operand(x)} {verb} a multiple of {_said(divisor)}"
+        case (_, "==" | "!=", tree.Literal(value=str()) | tree.ListOf()):
+            return f"{_operand(left)} {verb} {_said(right)}"
+        case _, "in" | "not in", tree.Range(first=first, last=last):
+            return f"{_operand(left)} {verb} {_said(first)} to {_said(last)}"
+        case _, "in" | "not in", tree.ListOf(items=(_, *_) as items):
+            return f"{_operand(left)} {verb} {joined([_said(item) for item in items])}"
+        case tree.Literal(), "in" | "not in", _:
+            return f"{'no' if relation == 'not in' else 'at least one'} {_said(left)} in {_operand(right)}"
     return None
 
 

@@ -15,7 +15,7 @@ from oddly.display.layout import Panel, panels
 from oddly.display.markup import Code, Line, Math, Piece, Sheet, Text, note, pieces_of
 from oddly.display.numbers import Style
 from oddly.display.strategies import by_decision, caption, strategy_table
-from oddly.display.trees import tree_lines
+from oddly.display.text import text_lines
 from oddly.results.result import PlotData, Program, Result, TreeData
 from oddly.web.drawings import drawing_of
 from oddly.web.parts import Json, picture_of
@@ -129,7 +129,7 @@ class Viewer:
         try:
             diagram = fitting_diagram(tree, self.style)
         except OddlyError:  # it is too large for a picture
-            return {"kind": "listing", "text": self.text("\n".join(tree_lines(tree, self.style)))}
+            return {"kind": "listing", "text": self.text("\n".join(text_lines(tree, self.style)))}
         labels = [label._asdict() | {"text": self.text(label.text)} for label in diagram.labels]
         return {"kind": "tree", **diagram._asdict(), "labels": labels}
 
