@@ -8,7 +8,7 @@ from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck, Term, constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
-from oddly.ir.nodes import fresh, shown_name
+from oddly.ir.nodes import RANDOM, fresh, shown_name
 from oddly.values.value import FALSE, TRUE, Value
 
 MOST_CASES = 6
@@ -25,6 +25,11 @@ def by_branches(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """A mean that has few values can be taken by cases on those, which gives its table of chances."""
     experiment, exponent = question.asked.as_power()
+    opened = experiment.opened()
+    if exponent == 1 and len(opened.rolls) == 1 and not opened.term.expr.effects & RANDOM:  # a function of one roll
+        [name] = opened.rolls
+        if all(type(face) is int for face in tutor.table(opened.about(variable(name)))):
+            return by_cases(tutor, question)
     if not 1 < len(table := tutor.table(experiment)) <= MOST_CASES:
         return None
     uses = [tutor.derive("P", experiment.about(_shows(experiment.term, [value]))) for value in table]
@@ -69,6 +74,8 @@ def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = Fa
     word, rule = ("chance", "Total probability") if question.kind == "P" else ("mean", "Total expectation")
     reason = f"multiply the chance of each case by the {word} in that case, and add."
     headings = ("Case", "Chance", f"{word.capitalize()} in that case")
+    if question.kind == "E" and all(rest.opened().term.known for rest, _ in cases.values()):
+        rule, reason, headings = "Definition", "multiply each value by its chance, and add.", (*headings[:2], "Value")
     return Draft(rule, reason, plus(scaled(*row[1:]) for row in rows), uses, table=(headings, *rows))
 
 

@@ -13,6 +13,7 @@ from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import GIVEN, ClassroomQuestion, Draft, Rows, Tutor
 from oddly.engine.states import State
+from oddly.ir import core
 from oddly.maths.law import Lost
 from oddly.syntax.spoken import affirmed, joined
 from oddly.values.comparisons import outcome_order
@@ -73,8 +74,13 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
 def _sample_space(tutor: Tutor, question: ClassroomQuestion, cases: dict[State, Value]) -> Rows:
     """Two small rolls get a table of the number that the question is about, with the first roll down the side."""
-    for statistic, _ in reversed(list(question.experiment.statistics())) if len(next(iter(cases))) == 2 else ():
-        start, values = _cases(tutor, statistic)
+    for statistic, _ in question.experiment.statistics() if len(next(iter(cases))) == 2 else ():
+        if core.is_op(statistic.term.expr, "%"):  # a remainder is only a way to ask for a multiple
+            continue
+        try:
+            start, values = _cases(tutor, statistic)
+        except Stuck:
+            break
         sides = [column(values, place) for place in keys_of(values)]
         is_whole = values.keys() == cases.keys() and len(values) == math.prod(map(len, sides))
         if is_whole and max(map(len, sides)) <= WIDEST_TABLE and Truth not in map(type, values.values()):
@@ -186,11 +192,12 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         return plus(figure(weights[face]) for face in faces)
 
     def where(some: list[Value], among: Iterable[Value]) -> str:
-        return naming.told([some, [face for face in among if face not in some]])[0][1]
+        words = naming.told([some, [face for face in among if face not in some]])[0][1]
+        return f"where {words}" if " is " in words else f"with “{words}”"
 
     whole = added(kept) if is_narrowed else str(start.out_of or "")
     of_whole = f"the {numeral(sum(weights[face] for face in kept))}"
-    of_whole += f" where {where(kept, outcomes)}" if is_narrowed else " in all"
+    of_whole += f" {where(kept, outcomes)}" if is_narrowed else " in all"
     table = _two_way(naming, weights)
     if question.kind != "P":
         working = plus(scaled(_values(tutor, question)((face,)), figure(weights[face])) for face in kept)
@@ -201,14 +208,14 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         return None
     if start.out_of:
         count = sum(weights[face] for face in fit)
-        reason = f"of {of_whole}, there {'is' if count == 1 else 'are'} {count} where {where(fit, kept)}."
+        reason = f"of {of_whole}, there {'is' if count == 1 else 'are'} {count} {where(fit, kept)}."
         return Draft("Counting", reason, over(added(fit), whole), table=table)
     if is_narrowed:
-        reason = f"of {of_whole}, take the share where {where(fit, kept)}."
+        reason = f"of {of_whole}, take the share {where(fit, kept)}."
         return Draft("Conditioning", reason, over(added(fit), whole), table=table)
     if len(fit) == 1:
-        return Draft(GIVEN, f"read off the chance for “{where(fit, kept)}”.", numeral(weights[fit[0]]))
-    return Draft("Addition", f"add the chances where {where(fit, kept)}.", added(fit), table=table)
+        return Draft(GIVEN, f"read off the chance {where(fit, kept)}.", numeral(weights[fit[0]]))
+    return Draft("Addition", f"add the chances {where(fit, kept)}.", added(fit), table=table)
 
 
 def _two_way(naming: Naming, weights: Mapping[Value, Value]) -> Rows:

@@ -188,6 +188,7 @@ def chance(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
             if some[1:]
             else f"the chance of exactly {some[0]}".replace("exactly 0", "none")
         )
+        which = which.replace(" or ", " and ")
         if some is fitting:
             reason = f"{family.about}. {'Add' if some[1:] else 'Find'} {which}."
             return Draft(family.name, reason, family.added(some), family.uses)

@@ -40,7 +40,8 @@ def _summands(tutor: Tutor, whole: Summand, *, is_question: bool = False) -> Ite
     is_named = (
         tutor.wording.is_public(expr.name) if isinstance(expr, Var) else isinstance(expr, core.Call) and not expr.parts
     )
-    if not is_question and (is_named or (isinstance(expr, core.Call) and family_of(tutor, opened))):
+    is_count = isinstance(expr, core.Call) or core.is_op(expr, "sum", "count", "len")
+    if not is_question and (is_named or (is_count and family_of(tutor, opened))):
         return (yield whole)
     term, parts = opened.term, [opened.about(part) for part in opened.term.parts]
     scaled_parts: list[tuple[Experiment, Value]]
@@ -105,7 +106,10 @@ def _grouped(tutor: Tutor, question: ClassroomQuestion) -> tuple[list[list[Summa
         groups.setdefault((x.factor, alike), []).append(x)
     if not 0 < len(groups) <= MOST_DIFFERENT or (len(terms) == 1 and terms[0].factor == terms[0].copies == 1):
         raise Stuck
-    if len(random) == random[0].copies == 1 and "{" in random[0].part.term.text:  # a table with no name to go by
+    # A lone term with no name to go by, such as a table or a function of a roll, is left in its sum.
+    lone = random[0].part
+    is_nameless = "{" in lone.term.text or (lone.rolls and isinstance(lone.term.expr, core.Op | core.If))
+    if len(random) == random[0].copies == 1 and is_nameless and not family_of(tutor, lone.opened()):
         raise Stuck
     shift = sum(x.factor * x.copies * as_number(x.part.term.value) for x in terms if x.part.term.known)
     return list(groups.values()), shift
@@ -172,7 +176,7 @@ def indicator(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 def product(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment, term = question.experiment, question.experiment.term
     match term.expr:
-        case core.Op(name="*"):
+        case core.Op(name="*") if not any(part.known for part in term.parts):
             factors, rule, reason = term.parts, "Independence", "the factors are independent, so multiply their means."
         case core.Roll(suffixes=()) if not term.parts[0].known:
             factors = term.parts[0], one_die(term)

@@ -23,8 +23,8 @@ from oddly.lower.names import Known, Names
 from oddly.lower.units import lower_expression
 from oddly.syntax import tree
 from oddly.syntax.parser import parse
-from oddly.values.notation import as_decimal, write
-from oddly.values.value import Value, as_number, forced, is_symbolic, kind
+from oddly.values.notation import as_decimal, common_total, write
+from oddly.values.value import Value, as_number, forced, is_symbolic, kind, tidy
 
 FEW_WAYS = 3
 LARGEST_COUNT = 10**7  # of a total that is worth leaving uncancelled
@@ -32,8 +32,9 @@ LARGEST_COUNT = 10**7  # of a total that is worth leaving uncancelled
 
 def numeral(x: Value, out_of: Value = None) -> str:
     """A number is written as a count `out_of` a whole total if it is one, and otherwise in the question's form."""
-    if kind(x := as_number(x)) != "number" or type(x) is float:
+    if kind(x := tidy(as_number(x))) != "number" or type(x) is float:
         raise Stuck
+    out_of = out_of or vocabulary().denominators.get(x)
     if type(out_of) is int and 1 < out_of <= LARGEST_COUNT and type(x) is Fraction and not out_of % x.denominator:
         return f"{x * out_of}/{out_of}"
     return (vocabulary().in_decimals and as_decimal(x)) or write(x)
@@ -110,8 +111,7 @@ def total_of(working: str) -> Value:
     if quotient := re.fullmatch(r"(?:1 - )?[^/.]* / ([^/.]*)", working):
         return worked_out(quotient[1], {})
     if re.fullmatch(r"[-+*/() \d]+", working) and " / " not in working:
-        terms = re.split(" [-+] ", working)
-        return math.lcm(*(math.prod(map(int, re.findall(r"/(\d+)", term))) for term in terms))
+        return common_total(re.split(" [-+] ", working))
     return None
 
 

@@ -117,7 +117,7 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
     elif sum(path.chance for path in miss) == 1 - question.value:
         fit = _leaving(miss, paths)
     sides = [(fit, question.value), (miss, 1 - question.value)]
-    for some, chance in reversed(sides) if len(miss) < len(fit) > 2 else sides:
+    for some, chance in reversed(sides) if len(miss) < len(fit) else sides:
         if not 0 < len(some) <= MOST_PATHS or sum(path.chance for path in some) != chance:
             continue
         working = plus(path.written for path in some)

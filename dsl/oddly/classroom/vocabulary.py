@@ -13,7 +13,7 @@ from oddly.ir import core
 from oddly.ir.effects import reached_from
 from oddly.ir.graph import Assign, Function, Graph
 from oddly.ir.nodes import TOP, Const, Expr, Var, shown_name
-from oddly.lower.decimals import has_decimals, holds_fraction
+from oddly.lower.decimals import has_decimals, holds_fraction, uncancelled
 from oddly.lower.experiments import graph_of
 from oddly.lower.names import Known, Names, Rolled
 from oddly.values.notation import BRIEF, as_decimal, brief
@@ -25,7 +25,7 @@ class Vocabulary:
 
     `current` has the experiment's variables whose last values are what their names mean now. `receivers` has, for a
     variable that Oddly made, the person's variables that get its items, under their places, or its whole value, under
-    `None`. The question is `in_decimals` if it has any.
+    `None`. The question is `in_decimals` if it has any, and `denominators` has those that it left uncancelled.
     """
 
     def __init__(self, query: core.Query, subject: Expr, env: Env) -> None:
@@ -40,7 +40,9 @@ class Vocabulary:
         self.receivers: dict[str, dict[int | None, str]] = {}
         # A local variable has lost its spelling, so the text around the question speaks for it.
         in_locals = holds_fraction(tuple(env.values())) and re.search(r"\d\.\d|\d%", query.span.source.text)
-        self.in_decimals = bool(in_locals) or has_decimals(graph_of(subject, model), self.names)
+        graph = graph_of(subject, model)
+        self.in_decimals = bool(in_locals) or has_decimals(graph, self.names)
+        self.denominators = uncancelled(graph)
         self.later_writes = cache(_later_writes)
         self.is_unchanged = cache(self._is_unchanged)
 

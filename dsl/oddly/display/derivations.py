@@ -10,9 +10,12 @@ from oddly.base import write_decimal
 from oddly.display.arithmetic import arithmetic
 from oddly.display.markup import Code, Line, Sheet, Text, between
 from oddly.display.numbers import Style, exponent, fraction, has_decimal, marked, middle
+from oddly.display.prompts import QUANTITIES
 from oddly.results.kinds import is_irrational
 from oddly.results.result import ExplanationData
-from oddly.syntax.spoken import spoken, without_code
+from oddly.syntax import tree
+from oddly.syntax.sites import expression
+from oddly.syntax.spoken import without_code
 
 FIGURES = 6  # of a number that is too long to show whole
 LONG_NUMBER, LONG_DECIMAL = 15, 8  # figures
@@ -39,9 +42,11 @@ def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
     return ["No short derivation was found.", f"The method was {data['method']}.", line]
 
 
-def _quantity(text: str, style: Style, *, is_answer: bool = True) -> Text:
-    """Without code, an answer that cannot be put into words goes unnamed, since its question stands above it."""
-    return Code(text) if style.code else without_code(text) or ("Answer" if is_answer else spoken(text))
+def _quantity(text: str, style: Style) -> Text:
+    """Without code, a quantity that has no words goes by its kind. The step or the question above says what it is."""
+    call = expression(text.rpartition("; ")[2])
+    kind = call.function.name if isinstance(call, tree.Call) else ""
+    return Code(text) if style.code else without_code(text) or QUANTITIES.get(kind, "answer").capitalize()
 
 
 def _size(answer: Any, question: str, style: Style, *, is_wanted: bool = False) -> str:
@@ -85,7 +90,7 @@ def _step(steps: Sequence[Mapping[str, Any]], style: Style, is_last: bool) -> Sh
         headings, *rows = ([_cell(shortened(cell), style) for cell in row] for row in step["table"])
         lines.insert(0, Sheet(headings, rows))
     value, written, working = step["value"], step["written"], shortened(step["working"])
-    sides = [_quantity(step["quantity"], style, is_answer=is_last)]
+    sides = [_quantity(step["quantity"], style)]
     if formula := step["formula"] and (Code(step["formula"]) if style.code else without_code(step["formula"])):
         sides.append(formula)
     if step["is_near"]:

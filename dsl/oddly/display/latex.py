@@ -42,6 +42,8 @@ SPECIAL |= {
     "−": r"\ensuremath{-}",
 }
 SPECIAL |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}", "±": r"\ensuremath{\pm}"}
+SPECIAL |= {"∪": r"\ensuremath{\cup}", "∩": r"\ensuremath{\cap}", "√": r"\ensuremath{\surd}"}
+SPECIAL |= {letter: rf"\textsuperscript{{{digit}}}" for digit, letter in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 # In code these also break ligatures, and keep spaces.
 IN_CODE = SPECIAL | {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}", ",": ",{}"}
 MOST_ROWS, MOST_POINTS = 24, 3000  # that fit on a page, and in TeX's memory

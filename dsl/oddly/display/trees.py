@@ -1,6 +1,5 @@
 """A probability tree is written as lines of text, with the totals of its leaves."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from oddly.display.numbers import Style
 from oddly.results.bounds import product_of, quotient_of, sum_of
 from oddly.results.kinds import is_formula
 from oddly.results.result import TreeData
-from oddly.values.notation import as_decimal
+from oddly.values.notation import as_decimal, common_total
 
 MOST_FACTORS = 4
 LONG_DECIMAL = 15
@@ -76,7 +75,7 @@ def _as_asked(chance: Any, paths: Sequence[Sequence[Mapping[str, Any]]], style: 
             if not style.form and (decimal := as_decimal(chance)) and (style.full or len(decimal) <= LONG_DECIMAL):
                 return decimal
         else:
-            total = math.lcm(*(math.prod(map(int, re.findall(r"/(\d+)", " ".join(path)))) for path in written))
+            total = common_total(map(" ".join, written))
             return replace(style, counts=True).chance(chance, total)
     return _cell(chance, style)
 

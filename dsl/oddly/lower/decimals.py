@@ -3,6 +3,7 @@
 Both are one number, but a decimal is lowered to a constant, and a fraction to a division.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 
@@ -18,8 +19,23 @@ FIRST_ITEMS = 12  # of a list or a map, which every statement that reads it has 
 
 def has_decimals(graph: Graph, names: Names) -> bool:
     """A graph has decimals if it, or a function that it calls, has one written out or reads one from a variable."""
+    return any(_is_decimal(node, names) for node in _nodes(graph))
+
+
+def uncancelled(graph: Graph) -> dict[Value, int]:
+    """A chance that is written as 30/40 is mapped to that denominator, and so is its opposite."""
+    totals: dict[Value, int] = {}
+    for node in _nodes(graph):
+        match node:
+            case core.Op(name="/", operands=(Const(value=int(top)), Const(value=int(total)))) if 0 < top < total:
+                chance = Fraction(top, total)
+                totals |= dict.fromkeys([chance, 1 - chance] * (chance.denominator < total), total)
+    return totals
+
+
+def _nodes(graph: Graph) -> Iterator[Expr]:
     functions = reached_from({node.function for node in graph.nodes if isinstance(node, core.Call)})
-    return any(_is_decimal(node, names) for own in (graph, *(x.graph for x in functions)) for node in own.nodes)
+    return (node for own in (graph, *(x.graph for x in functions)) for node in own.nodes)
 
 
 def _is_decimal(node: Expr, names: Names) -> bool:

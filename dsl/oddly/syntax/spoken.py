@@ -14,7 +14,7 @@ from oddly.syntax.parser import parse
 from oddly.syntax.quotes import edited, quoted
 from oddly.values.notation import printable
 
-SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "-": "−", "%": "mod"}
+SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "-": "−", "%": "mod", "|": "∪", "&": "∩"}
 CALLS = {
     "variance": "Var({})",
     "sd": "SD({})",
@@ -92,6 +92,8 @@ def _said(node: tree.Node) -> str:
             return affirmed(name)
         case tree.Unary(operator="not", operand=tree.Name(name=name)):
             return denied(name)
+        case tree.Unary(operator="not", operand=tree.Comparison(operators=("==",)) as test):
+            return _statement(test.operands[0], "!=", test.operands[1]) or _between(node, {})
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=str(field))):
             return f"{affirmed(name)}'s {affirmed(field)}"
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=int(place))):
@@ -158,6 +160,8 @@ def _statement(left: tree.Node, relation: str, right: tree.Node) -> str | None:
             return f"{_operand(left)} {verb} {joined([_said(item) for item in items])}"
         case tree.Literal(), "in" | "not in", _:
             return f"{'no' if relation == 'not in' else 'at least one'} {_said(left)} in {_operand(right)}"
+        case _, "in" | "not in", _:
+            return f"{_operand(left)} {verb} in {_said(right)}"
     return None
 
 

@@ -1,5 +1,8 @@
 """These functions write values as a program would write them."""
 
+import math
+import re
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import singledispatch
 
@@ -8,6 +11,7 @@ from oddly.values.value import AbstractValue, Map, Set, Value, kind
 
 BRIEF = 60
 MOST_PLACES = 400
+LARGEST_TOTAL = 5000
 ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}
 
 
@@ -36,6 +40,12 @@ def as_decimal(x: Value) -> str | None:
     if type(x) is not Fraction or 10**MOST_PLACES % x.denominator:
         return None
     return write_decimal(x, MOST_PLACES).rstrip("0")
+
+
+def common_total(products: Iterable[str]) -> int | None:
+    """Products of written fractions may be added without cancelling, if one small denominator of theirs serves all."""
+    totals = [math.prod(map(int, re.findall(r"/(\d+)", product))) for product in products]
+    return max(totals) if math.lcm(*totals) == max(totals) <= LARGEST_TOTAL else None
 
 
 def quote(text: str) -> str:
